@@ -1,0 +1,1 @@
+"""Entry points: the commands and the window."""

@@ -1,0 +1,1 @@
+"""Recordings: decoding them and preparing them for a model."""

@@ -1,0 +1,1 @@
+"""Filmed performances to takes."""

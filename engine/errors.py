@@ -1,0 +1,18 @@
+"""Failures that are the user's to act on, as opposed to bugs."""
+
+import importlib
+from types import ModuleType
+
+
+class LipwrightError(Exception):
+    """Its message is one sentence, shown as it is and without a traceback."""
+
+
+def import_extra(module: str, extra: str) -> ModuleType:
+    """Import a module that belongs to one of the package's optional extras."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise LipwrightError(
+            f'This needs {module}, which did not load ({error}): run pip install ".[{extra}]" in Lipwright\'s folder.'
+        ) from error

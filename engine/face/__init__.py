@@ -1,0 +1,1 @@
+"""The vocabulary that every other part shares: channels, takes, characters and poses."""

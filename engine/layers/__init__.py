@@ -1,0 +1,1 @@
+"""Designed motion, laid over what the model sampled."""

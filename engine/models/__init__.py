@@ -1,0 +1,1 @@
+"""Speech to motion: the encoder, the denoiser and the sampler."""

@@ -1,0 +1,1 @@
+"""Making the training set, fitting the model and measuring it."""

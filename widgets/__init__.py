@@ -1,0 +1,1 @@
+"""Qt widgets: values in, signals out."""
