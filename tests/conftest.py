@@ -1,0 +1,100 @@
+"""Fixtures that every part of the suite shares."""
+
+import os
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile(
+    "repeatable",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("repeatable")
+
+
+def pytest_configure(config):
+    """Move settings and caches to a scratch folder, before any module has asked where they are."""
+    # The model hub's cache stays where it is: the speech encoder is too large to fetch for every run.
+    os.environ.setdefault(
+        "HF_HOME", str(Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "huggingface"))
+    )
+    home = tempfile.TemporaryDirectory(prefix="lipwright-tests-", ignore_cleanup_errors=True)
+    config.add_cleanup(home.cleanup)
+    unix = [f"XDG_{kind}_HOME" for kind in ("CACHE", "CONFIG", "DATA", "STATE")]
+    windows = ["WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"]
+    for variable in unix + windows:
+        os.environ[variable] = str(Path(home.name, variable.lower()))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of recordings and rigs that are other people's, and so are not in the repository."""
+    folder = Path(os.environ.get("LIPWRIGHT_TEST_DATA") or ROOT.parent / "shared").resolve()
+    if not (folder / "data").is_dir():
+        pytest.skip(f"no test data in {folder}: set LIPWRIGHT_TEST_DATA")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sample():
+    """The spoken line that ships with the product."""
+    return ROOT / "assets" / "sample.flac"
+
+
+@pytest.fixture(scope="session")
+def performer():
+    from lipwright.engine.models.performer import Performer
+
+    return Performer(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def make_talking_take():
+    """Makes a take of any length that says "ba boo" once a second, blinks, and turns its head and eyes.
+
+    The lips close for 40 ms around 0.25 s and 0.75 s of each second. They are wide open ("aa") at each whole
+    second, and rounded ("ou") at each half.
+    """
+    from lipwright.engine.face.take import Take
+
+    def make(seconds, rate=50):
+        take = Take.resting(Fraction(str(seconds)), Fraction(rate))
+        times = take.times
+        parted = np.clip((np.abs(times % 0.5 - 0.25) - 0.02) / 0.06, 0, 1)
+        rounded = np.abs(times % 1 - 0.5) < 0.25
+        return take.with_curves(
+            {
+                "jawOpen": parted * np.where(rounded, 0.2, 0.55),
+                "mouthPucker": parted * rounded * 0.8,
+                "mouthFunnel": parted * rounded * 0.3,
+                "eyeBlink": np.clip(1 - np.abs(times % 2 - 1.3) / 0.1, 0, 1),
+                "browInnerUp": 0.2 - 0.2 * np.cos(2.1 * times),
+                "headYaw": 12 * np.cos(1.1 * times),
+                "headPitch": 6 * np.cos(1.7 * times + 1),
+                "headRoll": 4 * np.cos(0.7 * times + 0.5),
+                "eyeYaw": 9 * np.sin(2.3 * times + 0.4),
+                "eyePitch": 5 * np.sin(1.3 * times + 2),
+                "sil": 0,
+                "PP": 1 - parted,
+                "aa": parted * ~rounded,
+                "ou": parted * rounded,
+                "loudness": 0.2 + 0.8 * parted,
+            }
+        )
+
+    return make
+
+
+@pytest.fixture
+def talking_take(make_talking_take):
+    return make_talking_take(2)
