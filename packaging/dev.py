@@ -1,0 +1,205 @@
+"""Sets Lipwright up in .venv, then runs or tests it. Needs nothing but Python 3.11 or later.
+
+usage: python packaging/dev.py COMMAND
+
+  run [ARGUMENT ...]     open the window, or run any lipwright command
+  test [ARGUMENT ...]    check style, types and imports, then run pytest with these arguments
+  install [EXTRA ...]    only set up, with optional extras such as capture
+  pin [--upgrade]        write packaging/pins.txt again from pyproject.toml
+"""
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+try:
+    import tomllib
+except ImportError:
+    sys.exit(f"Lipwright needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+
+ROOT = Path(__file__).resolve().parents[1]
+VENV = ROOT / ".venv"
+PROJECT = ROOT / "pyproject.toml"
+PINS = ROOT / "packaging" / "pins.txt"
+PACKAGES = ("app", "assets", "engine", "widgets")
+WINDOWS = os.name == "nt"
+
+TORCH = "2.13.0"
+WINDOWS_CUDA_INDEX = "https://download.pytorch.org/whl/cu130"
+
+COMMAND_EXTRAS = {"track": ["capture"], "train": ["train"], "evaluate": ["train"]}
+
+DEBIAN_LIBRARIES = (
+    "fonts-dejavu-core", "libdbus-1-3", "libegl-mesa0", "libegl1", "libfontconfig1", "libgl1", "libgl1-mesa-dri",
+    "libgles2", "libglib2.0-0", "libportaudio2", "libxcb-cursor0", "libxcb-icccm4", "libxcb-image0",
+    "libxcb-keysyms1", "libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xkb1", "libxkbcommon-x11-0",
+)  # fmt: skip
+DEBIAN_TEST_TOOLS = ("xvfb",)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def call(*command: str | Path) -> None:
+    """Run a step of the set-up, keeping standard output free for the data of the command that follows it."""
+    subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=True)
+
+
+def succeeds(*command: str | Path) -> bool:
+    return bool(shutil.which(command[0])) and subprocess.run(command, capture_output=True).returncode == 0
+
+
+def program(name: str, venv: Path = VENV) -> Path:
+    return venv / "Scripts" / f"{name}.exe" if WINDOWS else venv / "bin" / name
+
+
+def pip_install(*arguments: str | Path, venv: Path = VENV) -> None:
+    if not succeeds(program("python", venv), "-m", "pip", "--version"):
+        call(sys.executable, "-m", "venv", venv)
+    # Compiling every module takes longer than the download, and most are never imported.
+    call(program("python", venv), "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", *arguments)
+
+
+def missing_from_debian(packages: Iterable[str]) -> list[str]:
+    if sys.platform != "linux" or not shutil.which("apt-get"):
+        return []
+    # What a package provides counts too: Ubuntu has renamed several libraries.
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status} ${Package} ${Provides}\n"]
+    rows = [line.replace(",", " ").split() for line in subprocess.check_output(query, text=True).splitlines()]
+    present = {name for status, *names in rows if status == "installed" for name in names}
+    return [package for package in packages if package not in present]
+
+
+def install_from_debian(packages: Iterable[str]) -> list[str]:
+    """Install what is missing, if that needs no password. Returns what is still missing."""
+    missing = missing_from_debian(packages)
+    if missing and (os.geteuid() == 0 or succeeds("sudo", "-n", "true")):
+        say(f"Installing {' '.join(missing)}")
+        apt = [*(["sudo", "-n"] if os.geteuid() else []), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+        subprocess.run([*apt, "update"], stdout=sys.stderr)
+        subprocess.run([*apt, "install", "--no-remove", "--no-install-recommends", *missing], stdout=sys.stderr)
+        return missing_from_debian(missing)
+    return missing
+
+
+def cuda_torch() -> list[str]:
+    """Arguments that make pip take a CUDA build of torch, even where a CPU build is at hand or installed."""
+    if WINDOWS:
+        return ["--index-url", WINDOWS_CUDA_INDEX, f"torch=={TORCH}+{WINDOWS_CUDA_INDEX.rpartition('/')[2]}"]
+    return ["--constraint", str(PINS), f"torch==={TORCH}"]
+
+
+def declared_extras() -> dict[str, list[str]]:
+    return tomllib.loads(PROJECT.read_text(encoding="utf-8"))["project"]["optional-dependencies"]
+
+
+def install_python_packages(extras: set[str]) -> None:
+    """Bring .venv up to date with the pins. Extras, once asked for, are kept."""
+    stamp = VENV / "lipwright-installed.txt"
+    has_nvidia_card = bool(shutil.which("nvidia-smi"))
+    state = hashlib.sha256(PINS.read_bytes() + PROJECT.read_bytes() + f"{ROOT} {has_nvidia_card}".encode()).hexdigest()
+    installed_state, *installed = stamp.read_text().split() if stamp.exists() and program("python").exists() else [""]
+    if state == installed_state and extras <= set(installed):
+        return
+    declared = declared_extras()
+    if unknown := extras - set(declared):
+        sys.exit(f"There is no extra named {min(unknown)}: choose from {', '.join(declared)}.")
+    extras = extras | (set(installed) & set(declared))
+    say(f"Installing Lipwright into {VENV}. The first time takes a few minutes.")
+    if has_nvidia_card:
+        pip_install(*cuda_torch())
+    with_dependencies = ",".join(sorted({"capture" if extra == "train" else extra for extra in extras}))
+    pip_install("--constraint", PINS, "--editable", f".[{with_dependencies}]" if with_dependencies else ".")
+    if "train" in extras:
+        # Their one further dependency, PyAudio, needs a compiler and serves only playback, which training never does.
+        training = [package for package in declared["train"] if not package.startswith("lipwright")]
+        pip_install("--constraint", PINS, "--no-deps", *training)
+    stamp.write_text(" ".join([state, *sorted(extras)]))
+
+
+def install(extras: Iterable[str], debian_tools: Iterable[str] = ()) -> int:
+    venv_module = [] if importlib.util.find_spec("ensurepip") else ["python3-venv"]
+    missing = install_from_debian([*venv_module, *DEBIAN_LIBRARIES, *debian_tools])
+    try:
+        install_python_packages(set(extras))
+    finally:
+        if missing:
+            say(f"Some system packages are missing. Install them with:\n\n  sudo apt-get install {' '.join(missing)}\n")
+    return 1 if missing else 0
+
+
+def run(arguments: list[str]) -> int:
+    install(COMMAND_EXTRAS.get(arguments[0], ()) if arguments else ())
+    command = [str(program("lipwright")), *arguments]
+    if not WINDOWS:
+        os.execv(command[0], command)
+    return subprocess.run(command).returncode
+
+
+def link_packages() -> None:
+    """Lay the packages out as they are installed, under lipwright/, since mypy cannot follow pyproject's mapping."""
+    (ROOT / "lipwright").mkdir(exist_ok=True)
+    for name in PACKAGES:
+        link = ROOT / "lipwright" / name
+        if link.exists():
+            continue
+        if WINDOWS:
+            call("cmd", "/c", "mklink", "/J", link, ROOT / name)  # Unlike a link, a junction needs no privilege.
+        else:
+            link.symlink_to(Path("..", name))
+
+
+def test(arguments: list[str]) -> int:
+    install(declared_extras(), DEBIAN_TEST_TOOLS)
+    link_packages()
+    checks = (
+        ["ruff", "check"],
+        ["ruff", "format", "--check"],
+        ["mypy"],
+        ["mypy", "packaging"],
+        ["lint-imports"],
+        ["pytest", *arguments],
+    )
+    failed = []
+    for name, *options in checks:
+        title = " ".join([name, *options])
+        say(f"\n$ {title}")
+        if subprocess.run([program(name), *options], cwd=ROOT).returncode:
+            failed.append(title)
+    if failed:
+        say(f"\nFailed: {'; '.join(failed)}")
+    return 1 if failed else 0
+
+
+def pin(arguments: list[str]) -> int:
+    """uv resolves for every platform and Python at once, and keeps the versions already pinned where it can."""
+    tools = ROOT / ".venv-pins"
+    pip_install("uv", venv=tools)
+    command = [program("uv", tools), "pip", "compile", PROJECT, "--constraints", "-", "--output-file", PINS, "--quiet"]
+    options = ["--universal", "--all-extras", "--python-version=3.11", "--no-annotate"]
+    header = "--custom-compile-command=python packaging/dev.py pin"
+    return subprocess.run([*command, *options, header, *arguments], input=f"torch=={TORCH}", text=True).returncode
+
+
+def main(command: str = "", *arguments: str) -> int:
+    commands: dict[str, Callable[[list[str]], int]] = {"run": run, "test": test, "install": install, "pin": pin}
+    if command not in commands:
+        say(__doc__)
+        return 0 if command in ("-h", "--help") else 2
+    try:
+        return commands[command](list(arguments))
+    except subprocess.CalledProcessError as error:
+        say(f"The set-up stopped, because this failed: {subprocess.list2cmdline(error.cmd)}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
