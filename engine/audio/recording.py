@@ -1,0 +1,26 @@
+"""A line of speech, as the models hear it."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from ..progress import Progress, silently
+from .decode import read_mono
+
+SAMPLE_RATE = 16_000
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    path: Path
+    channel: int | None
+    samples: np.ndarray
+    """Mono float32 at `SAMPLE_RATE`."""
+    duration: Fraction
+
+
+def load_recording(path: Path | str, channel: int | None = None, progress: Progress = silently) -> Recording:
+    """Read a sound file, or the sound of a video. `channel` counts from 1."""
+    return Recording(Path(path), channel, *read_mono(Path(path), SAMPLE_RATE, channel, progress))
