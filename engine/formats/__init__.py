@@ -1,0 +1,19 @@
+"""Takes out to other programs, and back in. One module per format, listed in `table.FORMATS`."""
+
+from .exporter import estimate_size, export, read_take, would_replace
+from .options import PRESETS, UNITS, UP_AXES, ExportOptions
+from .table import FORMATS, Format, format_of
+
+__all__ = [
+    "FORMATS",
+    "PRESETS",
+    "UNITS",
+    "UP_AXES",
+    "ExportOptions",
+    "Format",
+    "estimate_size",
+    "export",
+    "format_of",
+    "read_take",
+    "would_replace",
+]

@@ -1,0 +1,87 @@
+"""What a format's module is given to write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..face.take import Take
+from ..progress import Progress
+from .options import UNITS, ExportOptions
+from .staging import Staging
+
+if TYPE_CHECKING:
+    from ..audio.recording import Recording
+    from ..face.puppet import Poses, Puppet
+
+BATCH = 2048
+"""Frames posed at a time, which bounds memory and the wait for a cancel."""
+
+Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Some frames of a take, on a character."""
+
+    take: Take
+    puppet: Puppet
+    recording: Recording | None
+    options: ExportOptions
+    """Already settled."""
+    rate: Fraction
+    frames: range
+    """Counted from the take's time 0. The first of them is the file's time 0."""
+    staging: Staging
+    progress: Progress
+
+    @property
+    def destination(self) -> Path:
+        """Where the file will be once it is finished."""
+        return self.staging.destination
+
+    @property
+    def start(self) -> Fraction:
+        return self.frames.start / self.rate
+
+    @property
+    def duration(self) -> Fraction:
+        return min(self.frames.stop / self.rate, self.take.duration) - self.start
+
+    @property
+    def metres_per_unit(self) -> float:
+        return UNITS[self.options.unit or "m"]
+
+    @property
+    def axes(self) -> np.ndarray:
+        """The rotation from the character's axes to the file's."""
+        return Y_UP_TO_Z_UP if self.options.up == "z" else np.eye(3)
+
+    def report(self, done: float) -> None:
+        """Show progress, and give the user the chance to cancel."""
+        self.progress(f"Writing {self.destination.name}", done)
+
+    def batches(self) -> Iterator[range]:
+        """The frames, some at a time, with progress reported."""
+        for done in range(0, len(self.frames), BATCH):
+            self.report(done / len(self.frames))
+            yield self.frames[done : done + BATCH]
+
+    def each_pose(self) -> Iterator[tuple[Poses, int]]:
+        """Every frame, as poses and an index into them, with progress reported."""
+        for done in range(len(self.frames)):
+            self.report(done / len(self.frames))
+            if done % BATCH == 0:
+                poses = self.puppet.pose(self.take, self.frames[done : done + BATCH], self.rate)
+            yield poses, done % BATCH
+
+    def each_frame(self) -> Iterator[list[np.ndarray]]:
+        """Every frame's vertices, mesh by mesh, in the file's unit and axes."""
+        to_file = (self.axes.T / self.metres_per_unit).astype(np.float32)
+        for poses, index in self.each_pose():
+            yield [vertices @ to_file for vertices in self.puppet.deform(poses, index)]

@@ -1,0 +1,101 @@
+"""The way in to every format."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import LipwrightError
+from ..face.take import Take
+from ..progress import Progress, silently
+from . import sound
+from .clip import Clip
+from .options import ExportOptions
+from .staging import Staging
+from .table import FORMATS, Format, format_of
+
+if TYPE_CHECKING:
+    from ..audio.recording import Recording
+    from ..face.puppet import Puppet
+
+
+def export(
+    take: Take,
+    path: Path,
+    puppet: Puppet,
+    options: ExportOptions | None = None,
+    recording: Recording | None = None,
+    progress: Progress = silently,
+    inputs: Iterable[Path] = (),
+) -> list[Path]:
+    """Write a take, and return the files that were written, the export itself first.
+
+    Nothing changes on disk unless all of it succeeds. The recording, the character and any other `inputs`,
+    such as a mapping's or a take's file, are never written over.
+    """
+    sources = [*inputs, puppet.character.source, recording.path if recording else None]
+    staging = Staging(path, filter(None, sources))
+    form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
+    module = form.load()
+    try:
+        staging.check(path)
+        with staging.opened():
+            _check_room(_estimate(form, clip), staging)
+            beside = [sound.write(clip)] if clip.options.audio else []
+            module.write(clip, staging.folder / path.name)
+            clip.report(1.0)
+            written = staging.commit(stale=module.earlier_frames(path) if form.sequence else ())
+    except OSError as error:
+        raise LipwrightError(f"{path} could not be written: {error.strerror or error}.") from error
+    return sorted(written, key=lambda file: (file in beside, file != path, file.suffix != form.extension))
+
+
+def estimate_size(take: Take, puppet: Puppet, options: ExportOptions, path: Path = Path("take.fbx")) -> int | None:
+    """About how many bytes an export will take, or None for a format that is always small."""
+    return _estimate(*_plan(take, puppet, options, None, Staging(path), silently))
+
+
+def would_replace(path: Path, options: ExportOptions) -> list[Path]:
+    """The existing files that an export would take the place of, its own side files apart."""
+    form = format_of(path, options.format)
+    return form.load().earlier_frames(path) if form.sequence else [path] if path.exists() else []
+
+
+def read_take(path: Path) -> Take:
+    """Read a file of any format that holds a take."""
+    readable = {form.extension: form for form in FORMATS.values() if form.readable}
+    if path.suffix.lower() not in readable:
+        raise LipwrightError(f"{path} is not a take: takes are read from {', '.join(readable)} files.")
+    try:
+        return readable[path.suffix.lower()].load().read(path)
+    except OSError as error:
+        raise LipwrightError(f"{path} could not be read: {error.strerror or error}.") from error
+
+
+def _plan(
+    take: Take,
+    puppet: Puppet,
+    options: ExportOptions,
+    recording: Recording | None,
+    staging: Staging,
+    progress: Progress,
+) -> tuple[Format, Clip]:
+    form = format_of(staging.destination, options.format)
+    options = options.settled(form)
+    rate = options.fps if options.fps and "fps" in form.options else take.rate
+    return form, Clip(take, puppet, recording, options, rate, options.frames(take.duration, rate), staging, progress)
+
+
+def _estimate(form: Format, clip: Clip) -> int | None:
+    estimate = getattr(form.load(), "estimate", None)
+    return estimate(clip) if estimate else None
+
+
+def _check_room(size: int | None, staging: Staging) -> None:
+    free = shutil.disk_usage(staging.folder).free
+    if size and size > free:
+        raise LipwrightError(
+            f"{staging.destination} needs about {size / 1e6:,.0f} MB, and its disk has {free / 1e6:,.0f} MB free."
+        )

@@ -1,0 +1,1 @@
+"""Autodesk's FBX, which no library writes with its shape animation."""

@@ -1,0 +1,68 @@
+"""The formats, and the module behind each.
+
+A format's module is imported when it is first used, and consists of plain functions:
+
+- `write(clip: Clip, path: Path) -> None` writes `path`, and any other files in or below its folder. That folder is
+  a private one, whose contents move into place once everything is written.
+- `estimate(clip: Clip) -> int`, where a file can be large, says about how many bytes `write` will write.
+- `read(path: Path) -> Take`, where the row says `readable`.
+- `earlier_frames(path: Path) -> list[Path]`, where the row says `sequence`, lists what earlier exports left there.
+"""
+
+import importlib
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from types import ModuleType
+
+from ..errors import LipwrightError
+
+TIMED = frozenset({"fps", "start", "end", "audio"})
+SPATIAL = TIMED | {"unit", "up", "preset"}
+KEYED = frozenset({"animation_only", "tolerance"})
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    title: str
+    extension: str
+    module: str
+    options: frozenset[str] = TIMED
+    """The fields of `ExportOptions` that it heeds."""
+    fps: Fraction = Fraction(30)
+    unit: str = "m"
+    declares_axes: bool = False
+    """Whether the file tells its reader which way is up."""
+    sequence: bool = False
+    """Whether it is a file for each frame."""
+    readable: bool = False
+
+    def load(self) -> ModuleType:
+        return importlib.import_module(f".{self.module}", __package__)
+
+
+FORMATS = {
+    row.name: row
+    for row in (
+        Format("fbx", "FBX", ".fbx", "fbx.scene", SPATIAL | KEYED, unit="cm", declares_axes=True),
+        Format("obj", "OBJ sequence", ".obj", "obj", SPATIAL, sequence=True),
+        Format("glb", "glTF binary", ".glb", "glb", TIMED | {"tolerance"}),
+        Format("usd", "USD", ".usd", "usd", SPATIAL | KEYED, declares_axes=True),
+        Format("usda", "USD text", ".usda", "usd", SPATIAL | KEYED, declares_axes=True),
+        Format("usdc", "USD binary", ".usdc", "usd", SPATIAL | KEYED, declares_axes=True),
+        Format("abc", "Alembic", ".abc", "alembic", SPATIAL),
+        Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL),
+        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL),
+        Format("mp4", "MP4 preview", ".mp4", "mp4", TIMED | {"size"}),
+    )
+}
+
+
+def format_of(path: Path, name: str | None = None) -> Format:
+    """The format called `name`, or else the first with the extension of `path`."""
+    for row in FORMATS.values():
+        if row.name == name.lower() if name else row.extension == path.suffix.lower():
+            return row
+    problem = f"There is no format called '{name}'" if name else f"The extension of '{path.name}' names no format"
+    raise LipwrightError(f"{problem}: the formats are {', '.join(FORMATS)}.")
