@@ -1,0 +1,81 @@
+"""Opening characters: a module for each format, and one way in."""
+
+import struct
+import zlib
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from ...assets import ASSETS
+from ..errors import LipwrightError
+from ..face.character import Character
+from ..face.mapping import Mapping
+from ..face.puppet import Puppet
+from .limits import TooLargeError
+
+DEFAULT_HEAD = ASSETS / "heads" / "default.glb"
+
+LOADERS = {".glb": ".gltf.scene", ".gltf": ".gltf.scene", ".vrm": ".gltf.scene", ".fbx": ".fbx.scene", ".obj": ".obj"}
+EXTENSIONS = tuple(LOADERS)
+SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
+
+# A file's structure is not checked ahead of use, so damage to it surfaces as one of these.
+MALFORMED = (LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error, zlib.error)
+
+
+def load_character(path: Path | str) -> Character:
+    """Read a GLB, glTF, VRM or FBX file, or a folder of OBJ shapes (or one file in it)."""
+    path = Path(path)
+    try:
+        loader = import_module(LOADERS[_kind(path)], __name__)
+        with np.errstate(all="ignore"):
+            character: Character = loader.load(path)
+    except TooLargeError as error:
+        raise LipwrightError(f"{path} is too large: {error}.") from None
+    except MemoryError:
+        raise LipwrightError(f"{path} is too large for the memory that is free.") from None
+    except OSError as error:
+        raise LipwrightError(f"{path} could not be read: {error.strerror}.") from None
+    except ValueError as error:
+        raise LipwrightError(f"{path} is damaged: {str(error).rstrip('.')}.") from error
+    except MALFORMED as error:
+        raise LipwrightError(f"{path} is damaged: a part of it is missing or malformed.") from error
+    if not character.meshes:
+        raise LipwrightError(f"{path} holds no mesh.")
+    if not character.shape_names and len(character.joints) <= len(character.meshes) == 1:
+        raise LipwrightError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton.")
+    return character
+
+
+def load_puppet(character: Path | str | None = None, mapping: Path | str | None = None) -> Puppet:
+    """A character that can speak: the default head unless one is given, mapped automatically unless a mapping is."""
+    path = character or DEFAULT_HEAD
+    loaded = load_character(path)
+    chosen = Mapping.load(Path(mapping)) if mapping else None
+    if chosen and (missing := chosen.missing_from(loaded)):
+        raise LipwrightError(f"The mapping {mapping} names '{missing[0]}', which {path} does not have.")
+    puppet = Puppet(loaded, chosen)
+    if not puppet.speaks and mapping:
+        raise LipwrightError(f"The mapping {mapping} moves no mouth: map jawOpen, the visemes or a jaw joint.")
+    if not puppet.speaks:
+        raise LipwrightError(
+            f"No mouth was found on {path}: it needs ARKit shapes, visemes, vowels or a jaw joint, or else a mapping."
+        )
+    return puppet
+
+
+def _kind(path: Path) -> str:
+    """The extension that the path's content deserves."""
+    if path.is_dir():
+        return ".obj"
+    if not path.is_file():
+        raise LipwrightError(f"{path} does not exist.")
+    with path.open("rb") as file:
+        start = file.read(16)
+    if not start:
+        raise LipwrightError(f"{path} is empty.")
+    kind = next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), path.suffix.lower())
+    if kind not in LOADERS:
+        raise LipwrightError(f"{path} is not a character: open a GLB, glTF, VRM or FBX file, or a folder of OBJ files.")
+    return kind

@@ -1,0 +1,49 @@
+"""A mapping in plain words."""
+
+from collections.abc import Collection, Sequence
+
+from .channels import MOUTH, SHAPES, VISEMES
+from .character import Character
+from .mapping import Mapping
+
+LONGEST_LIST = 8
+
+
+def account(character: Character, mapping: Mapping, turned: Collection[str], calibrated: bool) -> list[str]:
+    """`turned` holds the roles whose joints are driven, and `calibrated` says that the lips were found."""
+    sentences = [_mouth(mapping)]
+    if mapping.has_jaw or mapping.has_visemes:
+        found = "Lip contact is calibrated to this character."
+        sentences.append(found if calibrated else "No lips that part were found, so lip contact is not calibrated.")
+    if "head" not in turned and "neck" not in turned:
+        sentences.append("No head joint is mapped, so the head stays still.")
+    if "eyeLeft" not in turned and "eyeRight" not in turned:
+        by_shapes = any(name.startswith("eyeLook") for name in mapping.shapes)
+        sentences.append("The eyes turn by their shapes." if by_shapes else "The eyes do not turn.")
+    if "eyeBlinkLeft" not in mapping.shapes and "eyeBlinkRight" not in mapping.shapes:
+        sentences.append("No blink is mapped, so the eyes stay open.")
+    wanted = [*(name for name in SHAPES if name not in MOUTH), *VISEMES[1:]] if mapping.has_visemes else SHAPES
+    if unmapped := [name for name in wanted if name not in mapping.shapes]:
+        sentences.append(f"Channels that move nothing: {_listed(unmapped)}.")
+    used = {*mapping.shape_names, *(shape.name for shape in character.inbetweens)}
+    if unused := [name for name in character.shape_names if name not in used]:
+        sentences.append(f"Shapes that nothing drives: {_listed(unused)}.")
+    return [*sentences, *character.notes]
+
+
+def _mouth(mapping: Mapping) -> str:
+    shapes = sum(name in mapping.shapes for name in MOUTH)
+    visemes = sum(name in mapping.shapes for name in VISEMES)
+    parts = [
+        *([f"{visemes} of {len(VISEMES) - 1} visemes"] if visemes else []),
+        *([f"{shapes} of {len(MOUTH)} ARKit mouth shapes"] if shapes else []),
+        *(["a jaw joint"] if "jaw" in mapping.joints else []),
+    ]
+    if not mapping.has_jaw and not mapping.has_visemes:
+        return "Nothing opens the mouth: map jawOpen, the visemes or a jaw joint."
+    return f"The mouth moves by {' and '.join(parts)}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - LONGEST_LIST} more" if len(names) > LONGEST_LIST else ""
+    return ", ".join(names[:LONGEST_LIST]) + more

@@ -1,0 +1,91 @@
+"""Finding where a character's lips touch, from its geometry alone.
+
+The face is cut down the middle. Seen from the front, the mouth is where two neighbouring points of that profile
+part the most as it opens.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+RAYS = 1500
+LIP_SIZE = 0.45
+"""How far the lips reach from the seam, as a share of the full opening."""
+
+
+@dataclass(frozen=True, eq=False)
+class Lips:
+    """The gap is a weighted sum of the heights of four vertices: a point on an edge of each lip."""
+
+    vertices: np.ndarray
+    factors: np.ndarray
+
+    def gap(self, heights: np.ndarray) -> float:
+        """In millimetres, from every vertex's height in metres."""
+        return float(1000 * self.factors @ heights[self.vertices])
+
+
+def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
+    """From 3 by vertices, with the mouth at rest and open. None where it has no lips that part."""
+    rise = (opened[1] - rest[1]).astype(np.float64)
+    if not rise.any():
+        return None
+    edges, along = _cut(rest[0] - np.average(rest[0], weights=rise**2), triangles)
+    y, z, lift = (row[edges[:, 0]] * (1 - along) + row[edges[:, 1]] * along for row in (rest[1], rest[2], rise))
+    if not lift.any() or not (seam := _seam(y, z, lift)):
+        return None
+    height, parting, middle = seam
+    reach = LIP_SIZE * parting
+    outline = _outlines(y, z, parting / 1000)
+    points = []
+    for side in (1, -1):
+        near = (np.abs(y - height) < 2 * reach) & (side * (lift - middle) > 0)
+        if not near.any():
+            return None
+        # Teeth and tongue lie behind the lips, and on outlines of their own.
+        front = np.flatnonzero(near)[z[near].argmax()]
+        lip = near & (outline == outline[front])
+        lip &= z > z[lip & (np.abs(y - height) <= np.abs(y[lip] - height).min() + reach / 2)].max() - reach
+        points.append(np.flatnonzero(lip)[(side * y[lip]).argmin()])
+    shares = np.stack([1 - along[points], along[points]], axis=1)
+    return Lips(edges[points].ravel(), (shares * [[1], [-1]]).ravel())
+
+
+def _cut(x: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where edges cross x = 0: their two vertices, and how far along. Points 2n and 2n + 1 end a segment."""
+    left = (x > 0)[triangles]
+    crossed = triangles[left.any(axis=1) & ~left.all(axis=1)]
+    edges = np.stack([crossed, np.roll(crossed, 1, axis=1)], axis=2).reshape(-1, 2)
+    edges = edges[(x[edges[:, 0]] > 0) != (x[edges[:, 1]] > 0)]
+    return edges, x[edges[:, 0]] / (x[edges[:, 0]] - x[edges[:, 1]])
+
+
+def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> tuple[float, float, float] | None:
+    """The height at which the visible profile tears, by how much, and a lift halfway between the two sides'."""
+    moving = y[np.abs(lift) > np.abs(lift).max() / 10]
+    margin = np.abs(lift).max() / 2
+    heights = np.linspace(moving.min() - margin, moving.max() + margin, RAYS)
+    ends = np.stack([y, z, lift]).reshape(3, -1, 2)
+    ends = ends[:, (ends[0].max(axis=1) > heights[0]) & (ends[0].min(axis=1) < heights[-1])]
+    start, change = ends[..., 0], ends[..., 1] - ends[..., 0]
+    along = (heights[:, None] - start[0]) / np.where(change[0] == 0, 1e-12, change[0])
+    depths = np.where((along >= 0) & (along <= 1), start[1] + along * change[1], -np.inf)
+    rays = np.flatnonzero(np.isfinite(depths).any(axis=1))
+    if len(rays) < 2:
+        return None
+    hit = depths[rays].argmax(axis=1)
+    seen = start[2, hit] + along[rays, hit] * change[2, hit]
+    tears = np.diff(seen)
+    worst = tears.argmax()
+    if tears[worst] <= np.ptp(seen) / 3:
+        return None
+    return heights[rays[worst]], np.ptp(seen), seen[worst] + tears[worst] / 2
+
+
+def _outlines(y: np.ndarray, z: np.ndarray, tolerance: float) -> np.ndarray:
+    """A label for each point, shared by those that segments join, across seams of UVs and materials too."""
+    _, welded = np.unique(np.round(y / tolerance) + 1j * np.round(z / tolerance), return_inverse=True)
+    links = sparse.coo_array((np.ones(len(y) // 2), (welded[::2], welded[1::2])), shape=(len(y), len(y)))
+    return connected_components(links, directed=False)[1][welded]

@@ -1,0 +1,169 @@
+"""The one evaluation: the viewport and every exporter get their frames from a `Puppet`."""
+
+from fractions import Fraction
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..errors import LipwrightError
+from . import visemes
+from .account import account
+from .automap import automatic_mapping
+from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES, columns
+from .character import Character
+from .contact import Contact
+from .deformer import Deformer
+from .lips import Lips, find_lips
+from .mapping import Mapping
+from .poses import Poses
+from .reference import gap_terms
+from .sampling import reference_gap, sample
+from .skeleton import Skeleton
+from .take import Take
+
+BLOCK = 4096
+"""Frames posed at a time, so that an hour needs no more working memory than a minute."""
+
+PREVIEWS = {
+    "neck": {"headYaw": FULL_GAZE},
+    "head": {"headYaw": FULL_GAZE},
+    "eyeLeft": {"eyeYawLeft": FULL_GAZE, "eyeLookOutLeft": 1},
+    "eyeRight": {"eyeYawRight": FULL_GAZE, "eyeLookInRight": 1},
+    "jaw": {"jawOpen": 1},
+    "tongue": {"DD": 1, "jawOpen": 0.5},
+}
+
+# Editing a mapping makes one puppet after another from the same character.
+_deformer_of = lru_cache(maxsize=1)(Deformer)
+
+
+class Puppet:
+    """A character, its mapping, and the calibration of its lips."""
+
+    def __init__(self, character: Character, mapping: Mapping | None = None) -> None:
+        self.character = character
+        self.mapping = (mapping or automatic_mapping(character)).limited_to(character)
+        self._deformer = _deformer_of(character)
+        self._column = {name: column for column, name in enumerate(character.shape_names)}
+        self._gains = np.zeros((len(CHANNELS), len(self._column)))
+        for channel, gains in self.mapping.shapes.items():
+            self._gains[COLUMN[channel], [self._column[name] for name in gains]] = list(gains.values())
+        defaults = {name: shape.default for mesh in character.meshes for name, shape in mesh.shapes.items()}
+        self._undriven = np.where(self._gains.any(axis=0), 0, [defaults[name] for name in self._column])
+
+        roles = {role: character.joint_names.index(name) for role, name in self.mapping.joints.items()}
+        looks = self._gains[columns(("eyeLookOutLeft", "eyeLookOutRight"))].sum(axis=0)
+        self._skeleton = Skeleton(self._deformer, roles, self._deformer.offsets(looks))
+        self._visemes = visemes.VisemeMixer(self.mapping.shapes) if self.mapping.has_visemes else None
+        self._jaw_stands_in = self._unmapped_opening()
+
+    @property
+    def speaks(self) -> bool:
+        return self.mapping.has_visemes or self.mapping.has_jaw
+
+    def pose(self, take: Take, frames: range, rate: Fraction) -> Poses:
+        """A frame is the same whatever range it is asked for in, and costs the same however long the take."""
+        weights = np.empty((len(frames), len(self._column)), np.float32)
+        rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
+        for start in range(0, len(frames), BLOCK):
+            block = slice(start, start + BLOCK)
+            poses = self._wear(self._fit_mouth(sample(take, frames[block], rate)))
+            weights[block], rotations[block] = poses.weights, poses.rotations
+        return Poses(weights, self._skeleton.joints, rotations)
+
+    def deform(self, poses: Poses, index: int) -> list[np.ndarray]:
+        """Each mesh's vertices on one frame."""
+        return self._deformer.meshes(poses, index)
+
+    def rest(self) -> Poses:
+        return self.preview("jawOpen", 0)
+
+    def preview(self, name: str, amount: float = 1) -> Poses:
+        """One frame that shows what a channel, or the joint in a role, is mapped to."""
+        values = np.zeros((1, len(CHANNELS)))
+        for channel, value in PREVIEWS.get(name, {name: 1}).items():
+            values[0, COLUMN[channel]] = value * amount
+        return self._wear(values)
+
+    def lip_gap(self, poses: Poses) -> np.ndarray:
+        """Millimetres between the character's own lips on each frame, on the midline; negative where they cross."""
+        if self._gap_terms is None:
+            raise LipwrightError(f"No lips that part were found on {self.character.name}.")
+        rest, per_shape, per_jaw = self._gap_terms
+        return rest + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
+
+    def account(self) -> list[str]:
+        """How the character is driven, and what is unmapped, a sentence each."""
+        return account(self.character, self.mapping, self._skeleton.roles, calibrated=self._contact is not None)
+
+    @cached_property
+    def face_bounds(self) -> np.ndarray:
+        """The low and high corners of the head, leaving out hair or horns far from the face."""
+        points = self._deformer.rest
+        inside = np.ones(points.shape[1], bool)
+        if "head" in self._skeleton.roles and (head := self.character.carried_by(self._skeleton.roles["head"])).any():
+            inside = head > head.max() / 2
+        motion = abs(self._deformer.shapes) @ self._gains.any(axis=0).astype(np.float32)
+        if (motion := motion.reshape(3, -1).sum(axis=0)).any():
+            face = points[:, motion > motion.max() / 20]
+            centre = (face.min(axis=1) + face.max(axis=1))[:, None] / 2
+            near = inside & (np.abs(points - centre) <= 1.5 * np.ptp(face, axis=1).max()).all(axis=0)
+            points = np.hstack([face, points[:, near]])
+        else:
+            points = points[:, inside]
+        return np.array([points.min(axis=1), points.max(axis=1)], np.float64)
+
+    def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
+        """Rows of `CHANNELS`, made to suit this mouth."""
+        gap = reference_gap(sampled)
+        values = sampled.astype(np.float64)
+        values[:, COLUMN["jawOpen"]] += values @ self._jaw_stands_in
+        values[:, : len(SHAPES)] = values[:, : len(SHAPES)].clip(0, 1)
+        if self._visemes:
+            self._visemes.mix(values, np.maximum(gap - gap_terms()[0], 0))
+        if self._contact:
+            self._contact.correct(values, gap)
+        return values
+
+    def _wear(self, values: np.ndarray) -> Poses:
+        weights = (values @ self._gains).clip(0, 1) + self._undriven
+        for shape in self.character.inbetweens:
+            followed = weights[:, self._column[shape.follows]]
+            weights[:, self._column[shape.name]] = np.interp(followed, (shape.start, shape.peak, shape.end), (0, 1, 0))
+        return Poses(weights.astype(np.float32), self._skeleton.joints, self._skeleton.rotations(values))
+
+    def _unmapped_opening(self) -> np.ndarray:
+        """For each channel, the jawOpen that makes up for the rig's lack of it."""
+        terms = gap_terms()[1:]
+        lacking = columns(tuple(name for name in MOUTH if name not in (*self.mapping.shapes, "jawOpen")))
+        shares = np.zeros(len(CHANNELS))
+        if len(lacking):
+            shares[lacking] = terms[lacking] / terms[COLUMN["jawOpen"]]
+        return shares
+
+    @cached_property
+    def _lips(self) -> Lips | None:
+        opened = self.preview("aa" if "aa" in self.mapping.shapes else "jawOpen")
+        rest, parted = (self._deformer.points(poses, 0) for poses in (self.rest(), opened))
+        return find_lips(rest, parted, self._deformer.triangles)
+
+    @cached_property
+    def _gap_terms(self) -> tuple[float, np.ndarray, float] | None:
+        """The gap with every weight at 0, what each shape adds to it, and what the jaw joint adds at jawOpen 1."""
+        if (lips := self._lips) is None:
+            return None
+        heights = self._deformer.rest[1]
+        per_shape = 1000 * lips.factors @ self._deformer.shapes[len(heights) + lips.vertices].toarray()
+        ajar = self.preview("jawOpen", 0.25)
+        by_shapes = lips.gap(heights) + ajar.weights[0] @ per_shape
+        per_jaw = (lips.gap(self._deformer.points(ajar, 0)[1]) - by_shapes) / 0.25
+        return lips.gap(heights), per_shape, per_jaw if "jaw" in self._skeleton.roles else 0
+
+    @cached_property
+    def _contact(self) -> Contact | None:
+        if self._gap_terms is None:
+            return None
+        rest, per_shape, per_jaw = self._gap_terms
+        slopes = self._gains @ per_shape
+        slopes[COLUMN["jawOpen"]] += per_jaw
+        return Contact.calibrate(rest + self._undriven @ per_shape, slopes)

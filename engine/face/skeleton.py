@@ -1,0 +1,67 @@
+"""Turning a character's neck, head, eyes, jaw and tongue."""
+
+import numpy as np
+
+from . import quaternions
+from .channels import COLUMN, HEAD, columns
+from .deformer import Deformer
+
+NECK_SHARE = 0.4
+JAW_DEGREES = 22.0
+"""At jawOpen 1, which opens a human mouth about as far as the reference head's."""
+TONGUE_DEGREES = 25.0
+
+EYES = {"eyeLeft": ("eyeYawLeft", "eyePitchLeft"), "eyeRight": ("eyeYawRight", "eyePitchRight")}
+
+
+class Skeleton:
+    def __init__(self, deformer: Deformer, roles: dict[str, int], looks: np.ndarray) -> None:
+        """`looks` is 3 by vertices: how far the mapped eyeLook shapes move them."""
+        self._character = character = deformer.character
+        self.roles = dict(roles)
+        self._reach = {}
+        for role in EYES.keys() & roles.keys():
+            eyeball = character.carried_by(roles[role]) > 0.5
+            points = deformer.rest[:, eyeball] - character.world_rest[roles[role], :3, 3:]
+            if not points.any() or np.linalg.norm(looks[:, eyeball], axis=0).max() > np.ptp(points[0]) / 20:
+                # The shapes turn this eye already, or the joint carries none.
+                del self.roles[role]
+            else:
+                # A flat iris on a distant pivot would leave its socket at a real eye's angles.
+                self._reach[role] = min(0.75 * np.ptp(points[0]) / np.linalg.norm(points, axis=0).max(), 1)
+        self.joints = tuple(sorted(set(self.roles.values())))
+        self._rest = {joint: quaternions.from_matrix(character.joints[joint].rest) for joint in self.joints}
+
+    def rotations(self, values: np.ndarray) -> np.ndarray:
+        """Frames by `joints` by 4, from rows of `CHANNELS`."""
+        local = dict(self._rest)
+        for role, turn in self._turns(values).items():
+            if (joint := self.roles.get(role)) is not None:
+                # The same turn, about the same axis as the joint's own frame sees it.
+                turn[:, :3] = turn[:, :3] @ self._character.world_rest[joint, :3, :3]
+                local[joint] = quaternions.product(local[joint], turn)
+        rotations = np.empty((len(values), len(self.joints), 4), np.float32)
+        for place, joint in enumerate(self.joints):
+            rotations[:, place] = local[joint]
+        return rotations
+
+    def jaw_opening(self, rotations: np.ndarray) -> np.ndarray:
+        """The jawOpen that the jaw joint shows on each frame."""
+        if (joint := self.roles.get("jaw")) is None:
+            return np.zeros(len(rotations))
+        turn = quaternions.product(quaternions.inverse(self._rest[joint]), rotations[:, self.joints.index(joint)])
+        return np.degrees(2 * np.arcsin(turn[:, :3] @ self._character.world_rest[joint, 0, :3])) / JAW_DEGREES
+
+    def _turns(self, values: np.ndarray) -> dict[str, np.ndarray]:
+        """Each role's turn in the character's space, leaving aside what its ancestors do."""
+        angles = values[:, columns(HEAD)].T
+        turns = {"head": quaternions.from_angles(*angles)}
+        if "neck" in self.roles:
+            turns["neck"] = quaternions.from_angles(*angles * (NECK_SHARE if "head" in self.roles else 1))
+            turns["head"] = quaternions.product(quaternions.inverse(turns["neck"]), turns["head"])
+        for role, reach in self._reach.items():
+            turns[role] = quaternions.from_angles(*reach * values[:, columns(EYES[role])].T)
+        turns["jaw"] = quaternions.about(quaternions.X, JAW_DEGREES * values[:, COLUMN["jawOpen"]])
+        lift = values[:, columns(("DD", "nn"))].sum(axis=1).clip(0, 1)
+        turns["tongue"] = quaternions.about(-quaternions.X, TONGUE_DEGREES * lift)
+        return turns

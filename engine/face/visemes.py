@@ -1,0 +1,53 @@
+"""Speaking through visemes or vowels: what was heard picks the shapes, and the take's mouth says how far they go."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from .channels import COLUMN, columns, sides
+
+OPEN = {
+    "TH": (5, 0), "DD": (5, 0), "kk": (7, 0), "CH": (5, 0.6), "SS": (4, 0), "nn": (5, 0), "RR": (5, 0.6),
+    "aa": (13, 0), "E": (9, 0), "ih": (6, 0), "oh": (10, 1), "ou": (5, 1),
+}  # fmt: skip
+"""The visemes that part the lips: the millimetres of opening that each stands for at full weight, and its rounding."""
+
+NAMES = tuple(OPEN)
+OPENINGS, ROUNDINGS = np.array(list(OPEN.values()), np.float32).T
+HEARD = 0.7
+"""How much of the choice of shape is the ear's. The rest, and all of it in a filmed take, follows the lips."""
+
+
+class VisemeMixer:
+    def __init__(self, mapped: Collection[str]) -> None:
+        distance = np.abs(OPENINGS[:, None] - OPENINGS) + 10 * np.abs(ROUNDINGS[:, None] - ROUNDINGS)
+        distance += 1 - np.eye(len(NAMES))
+        distance[:, [name not in mapped for name in NAMES]] = np.inf
+        self._stand_ins = np.eye(len(NAMES), dtype=np.float32)[distance.argmin(axis=1)]
+
+    def mix(self, values: np.ndarray, opening: np.ndarray) -> None:
+        """Turn the viseme columns from probabilities into weights. `opening` is in millimetres past rest."""
+        heard = HEARD * values[:, columns(NAMES)]
+        shares = (heard + (1 - heard.sum(axis=1, keepdims=True)) * _seen(values, opening)) @ self._stand_ins
+        amount = np.tanh(1.2 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
+        values[:, columns(NAMES)] = shares * amount[:, None]
+        values[:, COLUMN["PP"]] *= np.clip(1 - opening / 4, 0, 1)
+        values[:, COLUMN["FF"]] *= 1 - amount
+
+
+def _seen(values: np.ndarray, opening: np.ndarray) -> np.ndarray:
+    """The shares of the five vowels that the lips' own shape suggests."""
+    rounded = np.clip(1.6 * values[:, columns(("mouthPucker", "mouthFunnel"))].sum(axis=1), 0, 1)
+    spread = np.clip(values[:, columns((*sides("mouthStretch"), *sides("mouthSmile")))].sum(axis=1), 0, 1)
+    wide = np.clip(opening / OPEN["oh"][0], 0, 1)
+    vowels = {
+        "aa": (1 - rounded) * wide * (1 - spread),
+        "E": (1 - rounded) * wide * spread,
+        "ih": (1 - rounded) * (1 - wide),
+        "oh": rounded * wide,
+        "ou": rounded * (1 - wide),
+    }
+    shares = np.zeros((len(values), len(NAMES)), np.float32)
+    for name, share in vowels.items():
+        shares[:, NAMES.index(name)] = share
+    return shares
