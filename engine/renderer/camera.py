@@ -1,0 +1,71 @@
+"""Where the picture is taken from."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+FIELD_OF_VIEW = 18.0
+"""Degrees across the picture's shorter side: a portrait lens, since a wide one swells the nose."""
+MARGIN = 1.5
+"""How much more than the face a framed picture holds."""
+CLOSEST, FARTHEST = 0.8, 150.0
+"""The limits of zoom, in multiples of the subject's size."""
+
+_HALF_VIEW = math.tan(math.radians(FIELD_OF_VIEW / 2))
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Circles a target. At yaw and pitch 0 it looks a character in the face."""
+
+    target: tuple[float, float, float]
+    distance: float
+    subject_size: float
+    yaw: float = 0.0
+    """Degrees toward the character's left."""
+    pitch: float = 0.0
+    """Degrees above the target."""
+
+    @classmethod
+    def framing(cls, bounds: np.ndarray) -> Self:
+        """A portrait of a box, given as its low and high corners."""
+        low, high = np.asarray(bounds, float)
+        size = float((high - low).max()) or 1.0
+        x, y, z = ((low + high) / 2).tolist()
+        return cls((x, y, z), MARGIN * size / 2 / _HALF_VIEW, size)
+
+    def orbited(self, yaw: float, pitch: float) -> Self:
+        """Moved around the target by some degrees."""
+        return replace(self, yaw=(self.yaw + yaw) % 360, pitch=min(max(self.pitch + pitch, -89.0), 89.0))
+
+    def panned(self, right: float, up: float) -> Self:
+        """Moved so that the subject follows a drag, measured in shares of the picture's shorter side."""
+        x, y, z = (self.target - self.axes @ (right, up, 0) * 2 * _HALF_VIEW * self.distance).tolist()
+        return replace(self, target=(x, y, z))
+
+    def zoomed(self, factor: float) -> Self:
+        """Moved so that the subject looks `factor` times as large."""
+        distance = min(max(self.distance / factor, CLOSEST * self.subject_size), FARTHEST * self.subject_size)
+        return replace(self, distance=distance)
+
+    @property
+    def axes(self) -> np.ndarray:
+        """Right, up and backward, as columns."""
+        return Rotation.from_euler("YX", (self.yaw, -self.pitch), degrees=True).as_matrix()
+
+    @property
+    def position(self) -> np.ndarray:
+        return self.target + self.axes[:, 2] * self.distance
+
+    def matrix(self, aspect: float) -> np.ndarray:
+        """From the character's space to clip space, for a picture `aspect` times as wide as it is high."""
+        view = np.eye(4)
+        view[:3, :3] = self.axes.T
+        view[:3, 3] = -self.axes.T @ self.position
+        near = self.distance / 20
+        projection = np.diag([1 / _HALF_VIEW / max(aspect, 1), min(aspect, 1) / _HALF_VIEW, -1, 0])
+        projection[2, 3], projection[3, 2] = -2 * near, -1  # With no far plane, nothing behind is cut off.
+        return projection @ view

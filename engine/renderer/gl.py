@@ -1,0 +1,166 @@
+"""The few kinds of OpenGL object that the renderer is made of."""
+
+import ctypes
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+from OpenGL import GL
+from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer  # The wrapped one looks for a window's context.
+from PIL import Image
+
+from ...assets import ASSETS
+
+SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+
+
+def is_software() -> bool:
+    """Whether the current context draws on the CPU."""
+    name = GL.glGetString(GL.GL_RENDERER).decode(errors="replace").lower()
+    return any(software in name for software in SOFTWARE_RENDERERS)
+
+
+def switch(capability: int, on: bool) -> None:
+    (GL.glEnable if on else GL.glDisable)(capability)
+
+
+class Program:
+    """A pair of files in assets/shaders, compiled with some names defined."""
+
+    def __init__(self, name: str, *defines: str) -> None:
+        self.id = GL.glCreateProgram()
+        header = "#version 330 core\n" + "".join(f"#define {define}\n" for define in defines)
+        for stage, suffix in ((GL.GL_VERTEX_SHADER, "vert"), (GL.GL_FRAGMENT_SHADER, "frag")):
+            shader = GL.glCreateShader(stage)
+            GL.glShaderSource(shader, header + (ASSETS / "shaders" / f"{name}.{suffix}").read_text("utf-8"))
+            GL.glCompileShader(shader)
+            if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
+                raise RuntimeError(f"{name}.{suffix}: {GL.glGetShaderInfoLog(shader)}")
+            GL.glAttachShader(self.id, shader)
+            GL.glDeleteShader(shader)
+        GL.glLinkProgram(self.id)
+
+    def use(self, **uniforms: np.ndarray | tuple[float, ...] | float) -> None:
+        """Make this the current program, and set floats, vectors and square matrices."""
+        GL.glUseProgram(self.id)
+        for name, value in uniforms.items():
+            location, array = GL.glGetUniformLocation(self.id, name), np.ascontiguousarray(value, np.float32)
+            if array.ndim == 2:
+                getattr(GL, f"glUniformMatrix{len(array)}fv")(location, 1, True, array)
+            else:
+                getattr(GL, f"glUniform{len(array)}fv")(location, 1, array)
+
+    def release(self) -> None:
+        GL.glDeleteProgram(self.id)
+
+
+class Geometry:
+    """Triangles, and a buffer of floats for each of a shader's input locations."""
+
+    def __init__(self, triangles: np.ndarray) -> None:
+        self._array = GL.glGenVertexArrays(1)
+        self._indices = GL.glGenBuffers(1)
+        self._buffers: dict[int, int] = {}
+        self._count = triangles.size
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._indices)
+        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, np.ascontiguousarray(triangles, np.uint32), GL.GL_STATIC_DRAW)
+
+    def upload(self, location: int, values: np.ndarray) -> None:
+        if location not in self._buffers:
+            self._buffers[location] = GL.glGenBuffers(1)
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffers[location])
+        GL.glBufferData(GL.GL_ARRAY_BUFFER, np.ascontiguousarray(values, np.float32), GL.GL_DYNAMIC_DRAW)
+        glVertexAttribPointer(location, values.shape[1], GL.GL_FLOAT, False, 0, ctypes.c_void_p())
+        GL.glEnableVertexAttribArray(location)
+
+    def draw(self) -> None:
+        GL.glBindVertexArray(self._array)
+        GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
+
+    def release(self) -> None:
+        buffers = [self._indices, *self._buffers.values()]
+        GL.glDeleteBuffers(len(buffers), buffers)
+        GL.glDeleteVertexArrays(1, [self._array])
+
+
+class Texture:
+    def __init__(self, width: int, height: int, rgba: bytes | None = None) -> None:
+        self.id = GL.glGenTextures(1)
+        self.bind()
+        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, rgba)
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+
+    @classmethod
+    def decode(cls, file: bytes | None) -> "Texture":
+        """An image file with its mipmaps, or plain white."""
+        image = Image.open(io.BytesIO(file)).convert("RGBA") if file else Image.new("RGBA", (1, 1), "white")
+        largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
+        image.thumbnail((largest, largest))
+        texture = cls(*image.size, image.tobytes())
+        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+        between_levels = GL.GL_LINEAR_MIPMAP_NEAREST if is_software() else GL.GL_LINEAR_MIPMAP_LINEAR
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, between_levels)
+        return texture
+
+    def bind(self) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
+
+    def release(self) -> None:
+        GL.glDeleteTextures([self.id])
+
+
+class Canvas:
+    """A framebuffer with depth. Its colour ends up in `texture`, however many samples it takes of each pixel."""
+
+    def __init__(self, width: int, height: int, samples: int = 0) -> None:
+        self.size = (width, height)
+        self.texture = Texture(width, height)
+        for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
+            GL.glTexParameteri(GL.GL_TEXTURE_2D, axis, GL.GL_CLAMP_TO_EDGE)
+        self._renderbuffers: list[int] = []
+        self._resolved = GL.glGenFramebuffers(1)
+        self._drawn = GL.glGenFramebuffers(1) if samples else self._resolved
+        with _bound(self._resolved):
+            GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture.id, 0)
+        with _bound(self._drawn):
+            self._attach(GL.GL_DEPTH_ATTACHMENT, GL.GL_DEPTH_COMPONENT32F, samples)
+            if samples:
+                self._attach(GL.GL_COLOR_ATTACHMENT0, GL.GL_RGBA8, samples)
+
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        """Clear the canvas, and send the block's drawing and reading to it."""
+        with _bound(self._drawn):
+            GL.glViewport(0, 0, *self.size)
+            GL.glClearColor(0, 0, 0, 0)
+            GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+            yield
+            if self._drawn != self._resolved:
+                GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._resolved)
+                GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+
+    def release(self) -> None:
+        self.texture.release()
+        GL.glDeleteRenderbuffers(len(self._renderbuffers), self._renderbuffers)
+        GL.glDeleteFramebuffers(2, [self._drawn, self._resolved])
+
+    def _attach(self, attachment: int, storage: int, samples: int) -> None:
+        self._renderbuffers.append(GL.glGenRenderbuffers(1))
+        GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._renderbuffers[-1])
+        GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, storage, *self.size)
+        GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, self._renderbuffers[-1])
+
+
+@contextmanager
+def _bound(framebuffer: int) -> Iterator[None]:
+    """A window's own framebuffer need not be 0, so the one that was bound is put back."""
+    before = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
+    GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
+    try:
+        yield
+    finally:
+        GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, before)

@@ -1,0 +1,56 @@
+"""Frames as arrays, with no window and no display."""
+
+import sys
+from contextlib import ExitStack
+from typing import Any, Self
+
+import glcontext
+import numpy as np
+from OpenGL import GL
+
+from ..errors import LipwrightError
+from ..face.puppet import Poses, Puppet
+from .camera import Camera
+from .gl import Canvas
+from .renderer import Renderer
+
+
+class Offscreen:
+    """A context manager that owns an OpenGL context. Enter and use it on one thread, and not on a window's."""
+
+    def __init__(self, puppet: Puppet, width: int, height: int, multisample: bool | None = None) -> None:
+        self._puppet, self._size, self._multisample = puppet, (width, height), multisample
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            context = _create_context()
+            stack.callback(context.release)
+            stack.enter_context(context)
+            self._renderer = Renderer(self._puppet, self._multisample)
+            stack.callback(self._renderer.release)
+            self._canvas = Canvas(*self._size)
+            stack.callback(self._canvas.release)
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def render(self, poses: Poses, index: int, camera: Camera | None = None) -> np.ndarray:
+        """Height by width by RGB bytes, top row first. The default camera frames the face."""
+        width, height = self._size
+        pixels = np.empty((height, width, 3), np.uint8)
+        with self._canvas.drawing():
+            self._renderer.draw(poses, index, camera or Camera.framing(self._puppet.face_bounds), width, height)
+            GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
+            GL.glReadPixels(0, 0, width, height, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, pixels)
+        return pixels[::-1].copy()
+
+
+def _create_context() -> Any:
+    try:
+        backend = glcontext.get_backend_by_name("egl") if sys.platform == "linux" else glcontext.default_backend()
+        return backend(mode="standalone", glversion=330)
+    except Exception as error:  # glcontext raises nothing more specific.
+        remedy = "install libegl1, libgl1 and libgl1-mesa-dri" if sys.platform == "linux" else "update the GPU's driver"
+        raise LipwrightError(f"Drawing needs OpenGL 3.3, which did not start ({error}): {remedy}.") from error
