@@ -1,0 +1,88 @@
+"""Paints the skin. Places are on the plain base mesh, so one painting fits every design."""
+
+from dataclasses import replace
+
+import makehuman
+import numpy as np
+from scipy.spatial import KDTree
+
+from .body import Body
+from .brows import brow_cover
+from .design import Design
+from .paint import Atlas, encode, mix, noise, rgb, sample, tint
+from .surface import Surface, blob, ramp, unit
+
+SIZE = 2048
+FLUSH = (1.0, 0.83, 0.84)
+GLAZES = (
+    # factors, strength, centre, radii
+    (FLUSH, 0.75, (45, 696, 132), (22, 18, 30)),  # cheeks
+    (FLUSH, 0.55, (0, 693, 165), (17, 12, 18)),  # nose
+    (FLUSH, 0.30, (0, 630, 150), (18, 11, 20)),  # chin
+    (FLUSH, 0.80, (82, 712, 48), (12, 32, 24)),  # ears
+    ((1.03, 1.05, 1.03), 1.0, (0, 772, 150), (42, 20, 40)),  # forehead
+    ((1.03, 1.06, 1.06), 1.0, (33, 712, 138), (16, 6, 20)),  # top of the cheeks
+    ((0.80, 0.71, 0.71), 0.75, (37, 736.5, 138), (17, 4.6, 20)),  # upper lids
+    ((0.88, 0.82, 0.84), 0.45, (17, 728, 138), (6, 8, 20)),  # beside the nose's bridge
+    ((0.80, 0.66, 0.64), 0.60, (26.5, 661, 142), (3, 2.2, 10)),  # corners of the mouth
+)
+
+
+def complexion(body: Body, surface: Surface, design: Design) -> bytes:
+    rng = np.random.default_rng(design.seed)
+    atlas = Atlas(surface, SIZE)
+    places = atlas.spread(body.piece.refine(body.plain))
+    color = _flesh(places, design, rng)
+    color = _lips(color, places, atlas, body, design, rng)
+    color = _eyelids(color, places, atlas, body, design)
+    color = mix(color, rgb(design.hair) * 0.75, brow_cover(places, rng))
+    color = tint(color, (0.52, 0.33, 0.29), atlas.spread(_occlusion(body, rng)))
+    return encode(atlas.image(color))
+
+
+def _flesh(places: np.ndarray, design: Design, rng: np.random.Generator) -> np.ndarray:
+    color = np.broadcast_to(rgb(design.skin), places.shape)
+    for factors, strength, centre, radii in GLAZES:
+        color = tint(color, factors, strength * blob(places, centre, radii))
+    color = tint(color, FLUSH, 0.05 * noise(rng, places / 7) + 0.04 * noise(rng, places / 2))
+    color = tint(color, (0.9, 0.86, 0.84), 0.09 * noise(rng, places / 0.45))
+
+    sunned = blob(places, (18, 708, 148), (30, 13, 40))
+    spots = places[rng.choice(len(places), 260, p=sunned / sunned.sum())]
+    distance, spot = KDTree(spots).query(places, distance_upper_bound=2)
+    radius, depth = rng.uniform(0.5, 1.1, len(spots) + 1), rng.uniform(0.2, 1, len(spots) + 1) ** 2
+    return tint(color, (0.84, 0.74, 0.66), design.freckles * depth[spot] * ramp(distance / radius[spot], 1, 0.2))
+
+
+def _lips(
+    color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: Design, rng: np.random.Generator
+) -> np.ndarray:
+    """The lips, and the flesh of the mouth behind them."""
+    across, up = atlas.spread(body.skin.uvs, per_uv=True).T
+    rings = atlas.spread(body.rings("mouth"))
+    lips = tint(rgb(design.lips), (0.88, 0.8, 0.8), 0.22 * noise(rng, places / (0.45, 4, 4)))
+    lips = tint(lips, (1.07, 1.13, 1.12), blob(places, (0, 655, 156), (13, 3, 6)))
+    lips = tint(lips, (0.9, 0.8, 0.8), ramp(rings, 9, 4))
+    color = mix(color, lips, ramp(sample(makehuman.mask("lips"), across, 1 - up), 0.1, 0.9))
+    inside = mix(rgb("#a5484c"), rgb("#2a0b0d"), ramp(places[:, 2], 146, 105))
+    return mix(color, inside, ramp(rings, 3, 0))
+
+
+def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: Design) -> np.ndarray:
+    """The wet rim of each lid, and the dark line where its lashes grow."""
+    rings = atlas.spread(np.minimum(body.rings("socketLeft"), body.rings("socketRight")))
+    across, height = abs(places[:, 0]), places[:, 1]
+    upper = ramp(height, 726.5, 729)
+    color = mix(color, rgb("#c9827a"), ramp(rings, 4.5, 3))
+    line = ramp(rings, 3.5 - 3 * upper, 4.5 - 3 * upper) * ramp(rings, 6.5 + 1.5 * upper, 4.8 + 1.7 * upper)
+    return mix(color, rgb(design.hair) * 0.4, line * (0.4 + 0.55 * upper) * ramp(across, 18.5, 25))
+
+
+def _occlusion(body: Body, rng: np.random.Generator) -> np.ndarray:
+    """How closely each point is hemmed in. The lips and lids are apart, so that what they uncover is not black."""
+    skin = body.skin
+    blink = skin.shapes["eyeBlinkLeft"] + skin.shapes["eyeBlinkRight"]
+    posed = replace(skin, points=skin.points + 0.12 * skin.shapes["jawOpen"] + 0.3 * blink)
+    rays = unit(posed.normals + 0.98 * unit(rng.standard_normal((48, len(skin.points), 3))))
+    hemmed = ramp(posed.reach(posed.points + 0.05 * posed.normals, rays), 25, 0).mean(axis=0)
+    return skin.smoothed(hemmed, 3)

@@ -1,0 +1,89 @@
+"""Lashes, and the soft shadow that the lids lay on the eyeballs. Both are modelled on the lids, and follow them."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from lipwright.engine.face.character import Material, Mesh
+
+from .body import Body
+from .design import Design
+from .paint import encode, mix, pixel_centres, rgb
+from .surface import Surface, ramp, unit
+
+LASH_RING, WET_RING = 5, 2
+"""Which loops of the lids' edges, counted from the socket."""
+BANDS = {"upper": (0.01, 0.49), "lower": (0.51, 0.79), "shadow": (0.81, 0.99)}
+"""The top and bottom of each strip in the texture."""
+
+
+def lashes(body: Body, design: Design) -> Mesh:
+    shadows, strips = [], []
+    for socket, eye in (("socketLeft", "helper-l-eye"), ("socketRight", "helper-r-eye")):
+        centre, rings = body.centre(eye), body.rings(socket)
+        for lid, sign in (("upper", 1), ("lower", -1)):
+            wet, roots = (_lid(body, np.flatnonzero(rings == ring), centre, sign) for ring in (WET_RING, LASH_RING))
+            shadows.append(_in_band("shadow", body.skin.carrying(partial(_shadow, wet, centre, sign))))
+            strips.append(_in_band(lid, body.skin.carrying(partial(_strip, roots, centre, sign))))
+    material = Material("lashes", (1, 1, 1, 1), _texture(design), roughness=1, alpha="blend", double_sided=True)
+    return Surface.joined(shadows + strips).mesh("lashes", material, {"head": 1})
+
+
+def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndarray:
+    """The upper or lower half of a loop of points, from the inner corner of the eye to the outer."""
+    x, y, _ = (body.skin.points[loop] - body.skin.points[loop].mean(axis=0)).T
+    outward = x * np.sign(centre[0])
+    order = np.argsort(np.arctan2(-3 * sign * y, outward))
+    order = np.roll(order, -outward[order].argmin())
+    return loop[order[: outward[order].argmax() + 1]]
+
+
+def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, skin: np.ndarray) -> Surface:
+    """Lashes grow away from the eyeball's centre, so they sweep down as a lid closes."""
+    roots = skin[lid]
+    along = _along(len(lid))
+    outward = unit((roots - centre) * (0.7, 1, 1) + (3 * np.sign(centre[0]), 0, 0))
+    curl = sign * unit(np.cross(outward, (1, 0, 0)))
+    length = (7.5 if sign > 0 else 3.8) * np.interp(along, (0, 0.15, 0.5, 0.8, 1), (0.1, 0.4, 0.85, 1, 0.75))
+    growth = np.linspace(0, 1, 5)[:, None, None]
+    bend = 0.75 * growth**2 - 0.3 * growth if sign > 0 else 0.3 * growth**2 + 0.3 * growth
+    return Surface.grid(roots + length[:, None] * (growth * outward + bend * curl) - 0.2 * outward)
+
+
+def _shadow(lid: np.ndarray, centre: np.ndarray, sign: int, skin: np.ndarray) -> Surface:
+    """A film that hangs from a lid, just clear of the eyeball."""
+    edge = skin[lid] - centre
+    drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, -3.6 if sign > 0 else 1.2, 0)
+    return Surface.grid(centre + unit(edge + drop) * 15.2)
+
+
+def _along(count: int) -> np.ndarray:
+    return np.linspace(0, 1, count)
+
+
+def _in_band(band: str, surface: Surface) -> Surface:
+    top, bottom = BANDS[band]
+    return replace(surface, uvs=surface.uvs * (1, bottom - top) + (0, top))
+
+
+def _texture(design: Design) -> bytes:
+    rng, size, oversampling = np.random.default_rng(design.seed), 512, 4
+    image = Image.new("L", (size * oversampling,) * 2)
+    pen = ImageDraw.Draw(image)
+    growth = np.linspace(0, 1, 8)
+    for band, count, thickness, ink in (("upper", 130, 0.0042, 255), ("lower", 44, 0.003, 190)):
+        top, bottom = BANDS[band]
+        for root in np.linspace(0.12, 0.97, count) + rng.normal(0, 0.004, count):
+            clump = np.round(root * 26) / 26 - root
+            across = root + (0.7 * clump + rng.normal(0.004, 0.006)) * growth**1.5
+            down = top + (bottom - top) * growth * rng.uniform(0.55, 1)
+            half = thickness * (1 - 0.85 * growth)
+            outline = np.vstack([np.stack([across - half, down], 1), np.stack([across + half, down], 1)[::-1]])
+            pen.polygon((outline * image.width).ravel().tolist(), ink)
+    _, down = pixel_centres(size, size)
+    top, bottom = BANDS["shadow"]
+    in_shadow = down > top - 0.01
+    alpha = np.asarray(image.reduce(oversampling)) / 255 + 0.62 * in_shadow * ramp(down, bottom, top)
+    return encode(mix(rgb(design.hair) * 0.3, rgb("#24100c"), in_shadow), alpha)

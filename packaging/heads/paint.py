@@ -1,0 +1,77 @@
+"""Tools for painting textures as arrays. Colours are sRGB in 0..1, mixed as a painter's program mixes them."""
+
+import io
+
+import numpy as np
+from PIL import Image, ImageColor
+from scipy import ndimage
+
+from .surface import Surface, triangulated
+
+
+def rgb(color: str) -> np.ndarray:
+    return np.array(ImageColor.getrgb(color), np.float32) / 255
+
+
+def mix(under: np.ndarray, over: np.ndarray | tuple[float, ...], cover: np.ndarray) -> np.ndarray:
+    return under + (over - under) * cover[..., None]
+
+
+def tint(under: np.ndarray, factors: tuple[float, float, float], cover: np.ndarray) -> np.ndarray:
+    """A glaze, which works on any colour of skin."""
+    return mix(under, under * np.float32(factors), cover)
+
+
+def noise(rng: np.random.Generator, places: np.ndarray) -> np.ndarray:
+    """Smooth noise with a deviation near 1 and features one unit across. The last axis holds the coordinates."""
+    dimensions = places.shape[-1]
+    lattice = rng.standard_normal((round(2 ** (18 / dimensions)),) * dimensions, np.float32)
+    return 1.5 * ndimage.map_coordinates(lattice, np.moveaxis(places, -1, 0), order=1, mode="grid-wrap")
+
+
+def sample(image: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.ndarray:
+    """A one-channel image's values at places in 0..1, and 0 outside."""
+    return ndimage.map_coordinates(image, [down * image.shape[0] - 0.5, across * image.shape[1] - 0.5], order=1)
+
+
+def pixel_centres(width: int, height: int) -> list[np.ndarray]:
+    """Across and down, in 0..1."""
+    return list(np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height))
+
+
+def encode(colors: np.ndarray, alpha: np.ndarray | None = None) -> bytes:
+    """A JPEG, or a PNG if there is alpha."""
+    channels = colors if alpha is None else np.dstack([np.broadcast_to(colors, (*alpha.shape, 3)), alpha])
+    image, file = Image.fromarray((channels.clip(0, 1) * 255).round().astype(np.uint8)), io.BytesIO()
+    image.save(file, "JPEG" if alpha is None else "PNG", quality=92, subsampling=0)
+    return file.getvalue()
+
+
+class Atlas:
+    """The texels that a surface's UVs cover, so that a texture can be painted as a function of the surface."""
+
+    def __init__(self, surface: Surface, size: int) -> None:
+        corners = surface.uvs[triangulated(surface.uv_quads)] * size - 0.5
+        low = np.ceil(corners.min(axis=1)).astype(int)
+        extent = np.floor(corners.max(axis=1)).astype(int) - low + 1
+        counts = extent.prod(axis=1)
+        triangle = np.repeat(np.arange(len(corners)), counts)
+        down, across = np.divmod(np.arange(counts.sum()) - (counts.cumsum() - counts)[triangle], extent[triangle, 0])
+        texels = low[triangle] + np.stack([across, down], axis=1)
+        to_shares = np.linalg.pinv(np.dstack([corners, np.ones(corners.shape[:2])]))[triangle]
+        shares = np.einsum("ti,tij->tj", texels, to_shares[:, :2]) + to_shares[:, 2]
+        inside = (shares > -1e-6).all(axis=1)
+        self._surface, self._triangle, self._shares = surface, triangle[inside], shares[inside].astype(np.float32)
+        owner = np.full((size, size), -1)
+        owner[texels[inside, 1], texels[inside, 0]] = np.arange(inside.sum())
+        nearest = ndimage.distance_transform_edt(owner < 0, return_distances=False, return_indices=True)
+        self._owner = owner[tuple(nearest)]
+
+    def spread(self, values: np.ndarray, per_uv: bool = False) -> np.ndarray:
+        """From values for each point, or for each UV, to values for each texel."""
+        corners = triangulated(self._surface.uv_quads if per_uv else self._surface.quads)[self._triangle]
+        return np.einsum("tc,tc...->t...", self._shares, values.astype(np.float32)[corners])
+
+    def image(self, values: np.ndarray) -> np.ndarray:
+        """The gaps between islands take the nearest texel's value, so that no seam shows when it is filtered."""
+        return values[self._owner]
