@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,12 +13,14 @@ import numpy as np
 
 from ..face.take import Take
 from ..progress import Progress
+from ..timing import frame_times
 from .options import UNITS, ExportOptions
 from .staging import Staging
 
 if TYPE_CHECKING:
     from ..audio.recording import Recording
     from ..face.puppet import Poses, Puppet
+    from .rig import Rig
 
 BATCH = 2048
 """Frames posed at a time, which bounds memory and the wait for a cancel."""
@@ -58,9 +61,16 @@ class Clip:
         return UNITS[self.options.unit or "m"]
 
     @property
-    def axes(self) -> np.ndarray:
-        """The rotation from the character's axes to the file's."""
-        return Y_UP_TO_Z_UP if self.options.up == "z" else np.eye(3)
+    def times(self) -> np.ndarray:
+        """Each frame's time in the file."""
+        return frame_times(range(len(self.frames)), self.rate)
+
+    @cached_property
+    def rig(self) -> Rig:
+        from .rig import Rig  # Loads the character readers, which a list of formats has no need of.
+
+        axes = Y_UP_TO_Z_UP if self.options.up == "z" else np.eye(3)
+        return Rig.of(self.puppet.character, axes, 1 / self.metres_per_unit)
 
     def report(self, done: float) -> None:
         """Show progress, and give the user the chance to cancel."""
@@ -80,8 +90,6 @@ class Clip:
                 poses = self.puppet.pose(self.take, self.frames[done : done + BATCH], self.rate)
             yield poses, done % BATCH
 
-    def each_frame(self) -> Iterator[list[np.ndarray]]:
-        """Every frame's vertices, mesh by mesh, in the file's unit and axes."""
-        to_file = (self.axes.T / self.metres_per_unit).astype(np.float32)
-        for poses, index in self.each_pose():
-            yield [vertices @ to_file for vertices in self.puppet.deform(poses, index)]
+    def each_frame(self) -> Iterator[np.ndarray]:
+        """Every frame's points, in the order of the rig's."""
+        return (self.rig.points(self.puppet.deform(poses, index)) for poses, index in self.each_pose())

@@ -23,7 +23,7 @@ class Builder:
         self.document.setdefault(kind, []).append(item)
         return len(self.document[kind]) - 1
 
-    def append(self, content: bytes) -> int:
+    def append(self, content: bytes | memoryview) -> int:
         """Put bytes at the next aligned place in the buffer, and return that place."""
         self.binary += bytes(-len(self.binary) % 4)
         self.binary += content

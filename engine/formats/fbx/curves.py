@@ -1,0 +1,57 @@
+"""Animation in FBX: a take with a linear curve for each shape and each axis of a joint."""
+
+import numpy as np
+
+from ...face import quaternions
+from ..clip import Clip
+from ..keys import Keys
+from .document import Document, leaves, properties, ticks
+from .skeleton import joint_angles
+
+LINEAR = np.int32([0x104])
+DEFAULT_TANGENTS = np.int32([0, 0, 3333 << 16 | 3333, 0]).view(np.float32)
+"""No slopes, and weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
+
+Curve = tuple[np.ndarray, np.ndarray]
+"""The frames that have keys, and the values there."""
+
+
+def add_animation(document: Document, clip: Clip, joints: list[np.int64], channels: list[dict[str, np.int64]]) -> None:
+    """`channels` has those of each mesh's shapes."""
+    ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), document.span * 2, strict=True)
+    span = properties(*((name, "KTime", time) for name, time in ends))
+    stack = document.add("AnimationStack", document.take, "", [span], "AnimStack")
+    layer = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
+    document.connect(layer, stack)
+    keys = Keys.of(clip)
+    times = ticks(np.arange(len(clip.frames)), clip.rate)
+
+    def animate(owner: np.int64, name: str, label: str, curves: dict[str, Curve]) -> None:
+        starts = properties(*((f"d|{part}", "Number", float(values[0])) for part, (_, values) in curves.items()))
+        node = document.add("AnimationCurveNode", label, "", [starts], "AnimCurveNode")
+        document.connect(node, layer)
+        document.connect(node, owner, name)
+        for part, (frames, values) in curves.items():
+            content = leaves(
+                Default=float(values[0]),
+                KeyVer=4009,
+                KeyTime=times if len(frames) == len(times) else times[frames],
+                KeyValueFloat=values.astype(np.float32, copy=False),
+                KeyAttrFlags=LINEAR,
+                KeyAttrDataFloat=DEFAULT_TANGENTS,
+                KeyAttrRefCount=np.int32([len(frames)]),
+            )
+            document.connect(document.add("AnimationCurve", "", "", content, "AnimCurve"), node, f"d|{part}")
+
+    for name, column in keys.driven_shapes().items():
+        frames = keys.of_shapes([column])
+        curve = frames, 100 * keys.poses.weights[frames, column]
+        for channel in (mesh[name] for mesh in channels if name in mesh):
+            animate(channel, "DeformPercent", "DeformPercent", {"DeformPercent": curve})
+
+    rotations = clip.rig.rotations(keys.poses)
+    for column, joint in enumerate(keys.poses.joints):
+        matrices = quaternions.to_matrix(rotations[:, column].astype(np.float64))
+        angles = np.unwrap(joint_angles(clip.rig.joints[joint], matrices), period=360, axis=0)
+        frames = keys.of_angles(angles, (joint,))
+        animate(joints[joint], "Lcl Rotation", "R", {axis: (frames, angles[frames, n]) for n, axis in enumerate("XYZ")})

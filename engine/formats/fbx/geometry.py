@@ -1,0 +1,103 @@
+"""Meshes, blend shapes and materials in FBX."""
+
+import zlib
+
+import numpy as np
+
+from ...face.character import Material
+from ..rig import Surface
+from ..textures import image_type, plain_name, tinted_texture
+from .document import Document, leaves, properties
+from .nodes import Node
+
+UV_SET = "map1"
+
+
+def add_geometry(document: Document, surface: Surface) -> np.int64:
+    # The last corner of each polygon is marked by its complement.
+    polygons = surface.triangles.astype(np.int32) ^ np.int32([0, 0, -1])
+    corners, slots = surface.corners.astype(np.int32).ravel(), surface.slots.astype(np.int32)
+    same = len(surface.materials) == 1
+    elements = [
+        _element("Normal", "", "ByPolygonVertex", "Direct", Normals=surface.normals[corners].ravel()),
+        _element("UV", UV_SET, "ByPolygonVertex", "IndexToDirect", UV=surface.uvs.ravel(), UVIndex=corners),
+        _element("Material", "", "AllSame" if same else "ByPolygon", "IndexToDirect", Materials=slots[: same or None]),
+    ]
+    layer = [Node("LayerElement", (), leaves(Type=element.name, TypedIndex=0)) for element in elements]
+    content = leaves(Vertices=surface.points.ravel(), PolygonVertexIndex=polygons.ravel(), GeometryVersion=124)
+    content += [*elements, Node("Layer", (0,), leaves(Version=100) + layer)]
+    return document.add("Geometry", surface.name, "Mesh", content)
+
+
+def _element(kind: str, name: str, mapping: str, reference: str, **arrays: np.ndarray) -> Node:
+    content = leaves(Version=101, Name=name, MappingInformationType=mapping, ReferenceInformationType=reference)
+    return Node(f"LayerElement{kind}", (0,), content + leaves(**arrays))
+
+
+def add_shapes(document: Document, surface: Surface, geometry: np.int64, from_fbx: bool) -> dict[str, np.int64]:
+    """Returns each shape's channel."""
+    if not surface.shapes:
+        return {}
+    # Maya calls a channel "deformer.shape", and its geometry "shape". Some importers go by one, some by the other.
+    owner = next(iter(surface.shapes)).partition(".")[0]
+    is_owned = all(name.startswith(f"{owner}.") for name in surface.shapes)
+    deformer_name = owner if is_owned else f"{surface.name}_shapes"
+    deformer = document.add("Deformer", deformer_name, "BlendShape", leaves(Version=100))
+    document.connect(deformer, geometry)
+
+    channels = {}
+    for name, shape in surface.shapes.items():
+        percent = 100.0 * float(shape.default)
+        content = [*leaves(Version=100), properties(("DeformPercent", "Number", percent))]
+        content += leaves(DeformPercent=percent, FullWeights=np.array([100.0]))
+        channels[name] = document.add("Deformer", name, "BlendShapeChannel", content, "SubDeformer")
+        document.connect(channels[name], deformer)
+        offsets = shape.offsets.ravel()
+        content = leaves(
+            Version=100, Indexes=shape.indices.astype(np.int32), Vertices=offsets, Normals=np.zeros(len(offsets))
+        )
+        target_name = name.removeprefix(f"{owner}.") if is_owned and from_fbx else name
+        document.connect(document.add("Geometry", target_name, "Shape", content), channels[name])
+    return channels
+
+
+def add_material(document: Document, material: Material, name: str) -> np.int64:
+    *color, opacity = map(float, material.color)
+    opacity = 1.0 if material.alpha == "opaque" else opacity
+    shininess = 100.0 * (1 - float(material.roughness)) ** 2
+    settings = properties(
+        ("AmbientColor", "Color", 0.0, 0.0, 0.0),
+        ("DiffuseColor", "Color", *color),
+        ("DiffuseFactor", "Number", 1.0),
+        ("TransparentColor", "Color", *[1 - opacity] * 3),
+        ("TransparencyFactor", "Number", 1.0),
+        ("SpecularColor", "Color", 0.2, 0.2, 0.2),
+        ("SpecularFactor", "Number", 0.25),
+        ("ShininessExponent", "Number", shininess),
+        ("ReflectionFactor", "Number", 0.0),
+        ("Shininess", "double", shininess),
+        ("Opacity", "double", opacity),
+    )
+    result = document.add("Material", name, "", [*leaves(Version=102, ShadingModel="phong", MultiLayer=0), settings])
+    if image := tinted_texture(material):
+        texture = _add_texture(document, name, image)
+        document.connect(texture, result, "DiffuseColor")
+        if material.alpha != "opaque":
+            document.connect(texture, result, "TransparentColor")
+    return result
+
+
+def _add_texture(document: Document, name: str, image: bytes) -> np.int64:
+    """With the image inside the file. Importers tell images apart by their file names, hence the checksum."""
+    file = f"{plain_name(name)}-{zlib.crc32(image):08x}.{image_type(image)}"
+    content = leaves(Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file, Content=image)
+    video = document.add("Video", name, "Clip", content)
+    content = [
+        *leaves(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\1Texture"),
+        properties(("UVSet", "KString", UV_SET), ("UseMaterial", "bool", 1)),
+        *leaves(Media=f"{name}\0\1Video", FileName=file, RelativeFilename=file, ModelUVTranslation=(0.0, 0.0)),
+        *leaves(ModelUVScaling=(1.0, 1.0), Texture_Alpha_Source="None", Cropping=(0, 0, 0, 0)),
+    ]
+    texture = document.add("Texture", name, "", content)
+    document.connect(video, texture)
+    return texture

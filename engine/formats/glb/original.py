@@ -1,0 +1,70 @@
+"""The glTF file that a character came from, gathered into one buffer and otherwise as it was."""
+
+from contextlib import suppress
+from typing import Any
+
+from ...characters import MALFORMED
+from ...characters.gltf.document import Document, extension
+from ...errors import LipwrightError
+from ...face.character import Character
+from .animation import Nodes
+from .builder import Builder
+
+IMAGE_TYPES = {b"\x89P": "png", b"\xff\xd8": "jpeg", b"RI": "webp", b"\xabK": "ktx2"}
+
+
+def exists(character: Character) -> bool:
+    parts = (*character.joints, *character.meshes)
+    return character.source is not None and all(part.node is not None for part in parts)
+
+
+def reopen(character: Character) -> tuple[Builder, Nodes]:
+    assert character.source
+    nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {})
+    for mesh in character.meshes:
+        if mesh.node is not None and mesh.shapes:
+            nodes.shapes[mesh.node] = list(mesh.shapes)
+    with suppress(OSError, ValueError, *MALFORMED):
+        source = Document.open(character.source)
+        if _still_fits(source.json, character, nodes):
+            gltf = Builder(source.json)
+            _gather_buffers(source, gltf)
+            _gather_images(source, gltf)
+            return gltf, nodes
+    raise LipwrightError(f"{character.source} has moved or changed since it was opened: open the character again.")
+
+
+def _still_fits(document: dict[str, Any], character: Character, nodes: Nodes) -> bool:
+    items = document["nodes"]
+    names = (items[node].get("name") or "" for node in nodes.joints)
+    targets = (document["meshes"][items[node]["mesh"]]["primitives"][0]["targets"] for node in nodes.shapes)
+    same_joints = all(map(str.startswith, character.joint_names, names))
+    return same_joints and list(map(len, targets)) == list(map(len, nodes.shapes.values()))
+
+
+def _gather_buffers(source: Document, gltf: Builder) -> None:
+    """Buffers with no data stay: they stand for what meshopt compression unpacks to."""
+    buffers: list[dict[str, Any]] = [{}]
+    places = []
+    for index, buffer in enumerate(source.json["buffers"]):
+        is_placeholder = "uri" not in buffer and (index > 0 or "extensions" in buffer)
+        if is_placeholder:
+            places.append((len(buffers), 0))
+            buffers.append(buffer)
+        else:
+            places.append((0, gltf.append(source.buffer(index))))
+    gltf.document["buffers"] = buffers
+    for view in gltf.document["bufferViews"]:
+        for span in filter(None, (view, extension(view, "EXT_meshopt_compression", "KHR_meshopt_compression"))):
+            span["buffer"], offset = places[span["buffer"]]
+            if offset:
+                span["byteOffset"] = span.get("byteOffset", 0) + offset
+
+
+def _gather_images(source: Document, gltf: Builder) -> None:
+    for image in gltf.document.get("images", []):
+        # An image that is missing, or is outside the character's folder, stays a reference.
+        with suppress(KeyError, OSError, ValueError, LipwrightError):
+            content = source.fetch(image["uri"])
+            image |= {"mimeType": f"image/{IMAGE_TYPES[content[:2]]}", "bufferView": gltf.view(content)}
+            del image["uri"]

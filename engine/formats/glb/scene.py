@@ -1,0 +1,84 @@
+"""A character as a new glTF document."""
+
+from typing import Any
+
+import numpy as np
+
+from ...face import quaternions
+from ...face.character import Character, Material, Mesh
+from ..rig import objects
+from ..textures import image_type
+from .animation import Nodes
+from .builder import INDEX_DATA, VERTEX_DATA, Builder, narrowest
+
+
+def build(character: Character) -> tuple[Builder, Nodes]:
+    gltf = Builder({"asset": {"version": "2.0", "generator": "Lipwright"}})
+    nodes, roots = Nodes([], {}), []
+    for joint in character.joints:
+        translation, rotation = joint.rest[:3, 3].tolist(), quaternions.from_matrix(joint.rest).tolist()
+        nodes.joints.append(gltf.add("nodes", {"name": joint.name, "translation": translation, "rotation": rotation}))
+        siblings = roots if joint.parent is None else gltf.document["nodes"][joint.parent].setdefault("children", [])
+        siblings.append(nodes.joints[-1])
+    if len(roots) > 1:  # A skin's joints must have a common ancestor.
+        roots = [gltf.add("nodes", {"name": character.name, "children": roots})]
+    unbind = np.linalg.inv(character.world_rest).transpose(0, 2, 1).astype(np.float32)
+    unbind[:, :, 3] = 0, 0, 0, 1
+    skin = gltf.add("skins", {"joints": nodes.joints, "inverseBindMatrices": gltf.accessor(unbind)})
+
+    used = dict.fromkeys(mesh.material for mesh in character.meshes)
+    materials = {material: _add_material(gltf, material) for material in used}
+    for name, parts in objects(character).items():
+        defaults = {key: float(shape.default) for part in parts for key, shape in part.shapes.items()}
+        primitives = [_primitive(gltf, part, list(defaults), materials[part.material]) for part in parts]
+        mesh: dict[str, Any] = {"name": name, "primitives": primitives}
+        if defaults:
+            mesh |= {"weights": list(defaults.values()), "extras": {"targetNames": list(defaults)}}
+        node = gltf.add("nodes", {"name": name, "mesh": gltf.add("meshes", mesh), "skin": skin})
+        nodes.shapes[node] = list(defaults)
+    gltf.document["scene"] = gltf.add("scenes", {"name": character.name, "nodes": [*roots, *nodes.shapes]})
+    return gltf, nodes
+
+
+def _primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: int) -> dict[str, Any]:
+    attributes = {
+        "POSITION": mesh.vertices.astype(np.float32),
+        "NORMAL": mesh.normals.astype(np.float32),
+        "TEXCOORD_0": mesh.uvs.astype(np.float32),
+        "JOINTS_0": np.where(mesh.skin > 0, mesh.joints, 0).astype(np.uint16),
+        "WEIGHTS_0": mesh.skin.astype(np.float32),
+    }
+    primitive: dict[str, Any] = {
+        "attributes": {
+            name: gltf.accessor(array, VERTEX_DATA, bounded=name == "POSITION") for name, array in attributes.items()
+        },
+        "indices": gltf.accessor(narrowest(mesh.triangles.ravel()), INDEX_DATA),
+        "material": material,
+    }
+    for name in shape_names:
+        offsets = np.zeros(mesh.vertices.shape, np.float32)
+        if shape := mesh.shapes.get(name):
+            offsets[shape.indices] = shape.offsets
+        primitive.setdefault("targets", []).append({"POSITION": gltf.sparse_accessor(offsets)})
+    return primitive
+
+
+def _add_material(gltf: Builder, material: Material) -> int:
+    surface: dict[str, Any] = {
+        "baseColorFactor": np.clip(material.color, 0.0, 1.0).tolist(),
+        "metallicFactor": 0,
+        "roughnessFactor": float(material.roughness),
+    }
+    if material.texture is not None:
+        image = {"name": material.name, "mimeType": f"image/{image_type(material.texture)}"}
+        source = gltf.add("images", image | {"bufferView": gltf.view(material.texture)})
+        surface["baseColorTexture"] = {"index": gltf.add("textures", {"source": source})}
+    return gltf.add(
+        "materials",
+        {
+            "name": material.name,
+            "pbrMetallicRoughness": surface,
+            "alphaMode": material.alpha.upper(),
+            "doubleSided": material.double_sided,
+        },
+    )

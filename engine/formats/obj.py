@@ -1,0 +1,26 @@
+"""An OBJ file for each frame, `OUT.0001.obj` and on, and one material file."""
+
+import re
+from pathlib import Path
+
+from . import wavefront
+from .clip import Clip
+from .staging import is_ours
+
+
+def write(clip: Clip, path: Path) -> None:
+    names = [f"{path.stem}.{frame + 1:04}.obj" for frame in clip.frames]
+    for name in names:
+        clip.staging.check(clip.destination.with_name(name))
+    writer = wavefront.MeshWriter(clip)
+    for name, points in zip(names, clip.each_frame(), strict=True):
+        writer.write(points, path.with_name(name))
+
+
+def estimate(clip: Clip) -> int:
+    return len(clip.frames) * wavefront.estimate(clip)
+
+
+def earlier_frames(path: Path) -> list[Path]:
+    pattern = re.compile(rf"{re.escape(path.stem)}\.[0-9]{{4,}}\.obj")
+    return sorted(file for file in path.parent.glob("*.obj") if pattern.fullmatch(file.name) and is_ours(file))
