@@ -29,12 +29,18 @@ class Offscreen:
             self._renderer = Renderer(self._puppet, self._multisample)
             stack.callback(self._renderer.release)
             self._canvas = Canvas(*self._size)
-            stack.callback(self._canvas.release)
+            stack.callback(lambda: self._canvas.release())
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    def resize(self, width: int, height: int) -> None:
+        if self._size != (width, height):
+            self._size = (width, height)
+            self._canvas.release()
+            self._canvas = Canvas(width, height)
 
     def render(self, poses: Poses, index: int, camera: Camera | None = None) -> np.ndarray:
         """Height by width by RGB bytes, top row first. The default camera frames the face."""
