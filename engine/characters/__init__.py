@@ -12,6 +12,7 @@ from ..errors import LipwrightError
 from ..face.character import Character
 from ..face.mapping import Mapping
 from ..face.puppet import Puppet
+from .facing import face_forward
 from .limits import TooLargeError
 
 DEFAULT_HEAD = ASSETS / "heads" / "default.glb"
@@ -28,9 +29,9 @@ def load_character(path: Path | str) -> Character:
     """Read a GLB, glTF, VRM or FBX file, or a folder of OBJ shapes (or one file in it)."""
     path = Path(path)
     try:
-        loader = import_module(LOADERS[_kind(path)], __name__)
+        kind = _kind(path)
         with np.errstate(all="ignore"):
-            character: Character = loader.load(path)
+            character: Character = import_module(LOADERS[kind], __name__).load(path)
     except TooLargeError as error:
         raise LipwrightError(f"{path} is too large: {error}.") from None
     except MemoryError:
@@ -45,7 +46,7 @@ def load_character(path: Path | str) -> Character:
         raise LipwrightError(f"{path} holds no mesh.")
     if not character.shape_names and len(character.joints) <= len(character.meshes) == 1:
         raise LipwrightError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton.")
-    return character
+    return face_forward(character, up_is_known=kind != ".obj")
 
 
 def load_puppet(character: Path | str | None = None, mapping: Path | str | None = None) -> Puppet:

@@ -8,18 +8,21 @@ import numpy as np
 from ...assets import ASSETS
 from .channels import COLUMN, MOUTH, VISEMES, sides
 from .character import Character
+from .deformer import deformer_of
+from .lips import find_lips, jaw_opening
 from .mapping import TARGETS, Mapping
 from .spellings import shape_meaning, words
 
 Gains = dict[str, dict[str, float]]
 
 SHIPPED = ASSETS / "mappings"
+LARGEST_JAW_GAIN = 2.0
 EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 """The mouth shapes that can be laid over visemes without speaking a second time."""
 
 
 def automatic_mapping(character: Character) -> Mapping:
-    shapes = _shipped_shapes(character) or _one_mouth(_named_shapes(character) | _declared_shapes(character))
+    shapes = _with_full_jaw(automatic_shapes(character), character)
     mapping = Mapping({channel: shapes[channel] for channel in TARGETS if channel in shapes})
     joints = _joints(character, mapping.shape_names) | character.declared_joints
     if mapping.has_jaw or mapping.has_visemes:
@@ -27,6 +30,24 @@ def automatic_mapping(character: Character) -> Mapping:
     for role, name in joints.items():
         mapping = mapping.with_joint(role, name)
     return mapping
+
+
+def automatic_shapes(character: Character) -> Gains:
+    """The part of the mapping that needs names alone."""
+    return _shipped_shapes(character) or _one_mouth(_named_shapes(character) | _declared_shapes(character))
+
+
+def _with_full_jaw(shapes: Gains, character: Character) -> Gains:
+    """Takes are made for the reference head, so a jawOpen that parts the lips less than its does would mumble."""
+    deformer = deformer_of(character)
+    offsets = deformer.offsets(np.array([shapes.get("jawOpen", {}).get(name, 0) for name in character.shape_names]))
+    if (lips := find_lips(deformer.rest, deformer.rest + offsets, deformer.triangles)) is None:
+        return shapes
+    gain = round(min(float(jaw_opening() / lips.gap(offsets[1])), LARGEST_JAW_GAIN), 2)
+    if gain < 1.03:
+        return shapes
+    paired = shapes.keys() & {"jawOpen", "mouthClose"}
+    return shapes | {channel: {name: gain * own for name, own in shapes[channel].items()} for channel in paired}
 
 
 def _shipped_shapes(character: Character) -> Gains:
@@ -40,7 +61,7 @@ def _shipped_shapes(character: Character) -> Gains:
 
 def _named_shapes(character: Character) -> Gains:
     corrective = {shape.name for shape in character.inbetweens}
-    return _match([[name for name in mesh.shapes if name not in corrective] for mesh in character.meshes])
+    return match_shapes([[name for name in mesh.shapes if name not in corrective] for mesh in character.meshes])
 
 
 def _declared_shapes(character: Character) -> Gains:
@@ -48,13 +69,13 @@ def _declared_shapes(character: Character) -> Gains:
     groups = character.declared_shapes
     shapes = {
         channel: {name: gain * share for group, share in shares.items() for name, gain in groups[group].items()}
-        for channel, shares in _match([list(groups)]).items()
+        for channel, shares in match_shapes([list(groups)]).items()
     }
     return shapes | {channel: gains for channel, gains in groups.items() if channel in TARGETS}
 
 
-def _match(meshes: list[list[str]]) -> Gains:
-    """Give each channel at most one shape of each mesh, or one for each side. The fullest set of names wins."""
+def match_shapes(meshes: list[list[str]]) -> Gains:
+    """From each mesh's shape names. A channel gets one shape of a mesh, or one a side; the fullest set wins."""
     meanings = {name: meaning for names in meshes for name in names if (meaning := shape_meaning(name))}
     sizes = Counter((meaning.family, meaning.stem in VISEMES) for meaning in meanings.values())
     rank = {name: (m.proper, sizes[m.family, m.stem in VISEMES]) for name, m in meanings.items()}

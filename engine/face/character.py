@@ -61,6 +61,8 @@ class Mesh:
     """By the rig's own names and in its order, empty ones too. Shapes of one name on several meshes move together."""
     node: int | None = None
     """Its node in a glTF source."""
+    points: np.ndarray | None = None
+    """Each vertex's number in an FBX or OBJ source, where seams and materials do not split the mesh."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from .channels import COLUMN, sides
+from .lips import jaw_opening
 from .reference import gap_terms
 from .visemes import OPEN
 
@@ -39,10 +40,10 @@ class Contact:
         if vowel > 0:
             scale, levers, release = vowel / OPEN["aa"][0], VISEME_LEVERS, (1.0, 3.0)
         else:
-            scale, levers, release = jaw / gap_terms()[1 + COLUMN["jawOpen"]], JAW_LEVERS, (5.0, 15.0)
+            scale, levers, release = jaw / jaw_opening(), JAW_LEVERS, (5.0, 15.0)
         return cls(rest, slopes, float(scale), tuple(name for name in levers if name in usable), release)
 
-    def correct(self, values: np.ndarray, reference_gap: np.ndarray) -> None:
+    def correct(self, values: np.ndarray, reference_gap: np.ndarray, ceilings: np.ndarray) -> None:
         """Change rows of `CHANNELS` in place. The change is continuous in them, so it adds no jitter."""
         reference_rest = gap_terms()[0]
         closed = self.rest if self.rest <= TOUCHING * self.scale else reference_rest * self.scale
@@ -52,6 +53,6 @@ class Contact:
         # Lips that were modelled to overlap, for a tight seal, may go on doing so.
         error = np.maximum(wanted, min(closed, 0)) - gap
         for column in (COLUMN[name] for name in self.levers):
-            moved = np.clip(values[:, column] + error / self.slopes[column], 0, 1)
+            moved = np.clip(values[:, column] + error / self.slopes[column], 0, ceilings[column])
             error -= (moved - values[:, column]) * self.slopes[column]
             values[:, column] = moved

@@ -1,5 +1,7 @@
 """Where a character's vertices are in a pose: blend shapes, and then skinning."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy import sparse
 
@@ -80,3 +82,9 @@ class Deformer:
             turn[:3, 3] = world[:3, 3] - turn[:3, :3] @ world[:3, 3]
             movements[place] = movements[self._driver(source.parent, poses.joints)] @ turn
         return movements[:-1]
+
+
+@lru_cache(maxsize=1)
+def deformer_of(character: Character) -> Deformer:
+    """Editing a mapping makes one puppet after another from the same character."""
+    return Deformer(character)

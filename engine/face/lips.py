@@ -10,6 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from .channels import COLUMN
+from .reference import gap_terms
+
 RAYS = 1500
 LIP_SIZE = 0.45
 """How far the lips reach from the seam, as a share of the full opening."""
@@ -25,6 +28,11 @@ class Lips:
     def gap(self, heights: np.ndarray) -> float:
         """In millimetres, from every vertex's height in metres."""
         return float(1000 * self.factors @ heights[self.vertices])
+
+
+def jaw_opening() -> float:
+    """The millimetres by which jawOpen parts the lips of the reference head."""
+    return float(gap_terms()[1 + COLUMN["jawOpen"]])
 
 
 def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
@@ -49,6 +57,8 @@ def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Li
         lip = near & (outline == outline[front])
         lip &= z > z[lip & (np.abs(y - height) <= np.abs(y[lip] - height).min() + reach / 2)].max() - reach
         points.append(np.flatnonzero(lip)[(side * y[lip]).argmin()])
+    if abs(y[points[0]] - y[points[1]]) > reach:
+        return None
     shares = np.stack([1 - along[points], along[points]], axis=1)
     return Lips(edges[points].ravel(), (shares * [[1], [-1]]).ravel())
 

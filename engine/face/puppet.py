@@ -1,7 +1,7 @@
 """The one evaluation: the viewport and every exporter get their frames from a `Puppet`."""
 
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
@@ -12,8 +12,8 @@ from .automap import automatic_mapping
 from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES, columns
 from .character import Character
 from .contact import Contact
-from .deformer import Deformer
-from .lips import Lips, find_lips
+from .deformer import deformer_of
+from .lips import Lips, find_lips, jaw_opening
 from .mapping import Mapping
 from .poses import Poses
 from .reference import gap_terms
@@ -33,9 +33,6 @@ PREVIEWS = {
     "tongue": {"DD": 1, "jawOpen": 0.5},
 }
 
-# Editing a mapping makes one puppet after another from the same character.
-_deformer_of = lru_cache(maxsize=1)(Deformer)
-
 
 class Puppet:
     """A character, its mapping, and the calibration of its lips."""
@@ -43,11 +40,12 @@ class Puppet:
     def __init__(self, character: Character, mapping: Mapping | None = None) -> None:
         self.character = character
         self.mapping = (mapping or automatic_mapping(character)).limited_to(character)
-        self._deformer = _deformer_of(character)
+        self._deformer = deformer_of(character)
         self._column = {name: column for column, name in enumerate(character.shape_names)}
         self._gains = np.zeros((len(CHANNELS), len(self._column)))
         for channel, gains in self.mapping.shapes.items():
             self._gains[COLUMN[channel], [self._column[name] for name in gains]] = list(gains.values())
+        self._ceilings = 1 / self._gains.max(axis=1, initial=1)
         defaults = {name: shape.default for mesh in character.meshes for name, shape in mesh.shapes.items()}
         self._undriven = np.where(self._gains.any(axis=0), 0, [defaults[name] for name in self._column])
 
@@ -70,6 +68,13 @@ class Puppet:
             poses = self._wear(self._fit_mouth(sample(take, frames[block], rate)))
             weights[block], rotations[block] = poses.weights, poses.rotations
         return Poses(weights, self._skeleton.joints, rotations)
+
+    def curves(self, take: Take, frames: range, rate: Fraction) -> np.ndarray:
+        """Frames by `CHANNELS`, for formats that name ARKit's shapes whatever the rig: fitted to one that has them."""
+        values = sample(take, frames, rate)
+        if {"jawOpen", "mouthClose"} <= self.mapping.shapes.keys() and not self.mapping.has_visemes:
+            return (self._fit_mouth(values) / self._ceilings).astype(np.float32)
+        return values
 
     def deform(self, poses: Poses, index: int) -> list[np.ndarray]:
         """Each mesh's vertices on one frame."""
@@ -118,11 +123,11 @@ class Puppet:
         gap = reference_gap(sampled)
         values = sampled.astype(np.float64)
         values[:, COLUMN["jawOpen"]] += values @ self._jaw_stands_in
-        values[:, : len(SHAPES)] = values[:, : len(SHAPES)].clip(0, 1)
+        values[:, : len(SHAPES)] = values[:, : len(SHAPES)].clip(0, self._ceilings[: len(SHAPES)])
         if self._visemes:
             self._visemes.mix(values, np.maximum(gap - gap_terms()[0], 0))
         if self._contact:
-            self._contact.correct(values, gap)
+            self._contact.correct(values, gap, self._ceilings)
         return values
 
     def _wear(self, values: np.ndarray) -> Poses:
@@ -134,11 +139,9 @@ class Puppet:
 
     def _unmapped_opening(self) -> np.ndarray:
         """For each channel, the jawOpen that makes up for the rig's lack of it."""
-        terms = gap_terms()[1:]
-        lacking = columns(tuple(name for name in MOUTH if name not in (*self.mapping.shapes, "jawOpen")))
+        lacking = [COLUMN[name] for name in MOUTH if name not in (*self.mapping.shapes, "jawOpen")]
         shares = np.zeros(len(CHANNELS))
-        if len(lacking):
-            shares[lacking] = terms[lacking] / terms[COLUMN["jawOpen"]]
+        shares[lacking] = gap_terms()[1:][lacking] / jaw_opening()
         return shares
 
     @cached_property

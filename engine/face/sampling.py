@@ -26,8 +26,9 @@ def sample(take: Take, frames: range, rate: Fraction) -> np.ndarray:
     """
     times = frame_times(frames, rate)
     values = take.at(times)
-    catching, closures = _missed_closures(take, times, float(1 / rate))
-    values[np.ix_(catching, SPEECH)] = take.values[np.ix_(closures, SPEECH)]
+    if frames:
+        catching, closures = _missed_closures(take, times, float(1 / rate))
+        values[np.ix_(catching, SPEECH)] = take.values[np.ix_(closures, SPEECH)]
     return values
 
 

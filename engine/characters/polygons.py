@@ -1,0 +1,68 @@
+"""Meshes as FBX and OBJ store them: polygons whose corners each have a position, a normal and a UV of their own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..face.character import Material, Mesh, Shape
+from . import assembly, limits
+
+
+@dataclass(frozen=True, eq=False)
+class Polygons:
+    points: np.ndarray
+    corners: np.ndarray
+    """The point at each corner, polygon after polygon."""
+    sizes: np.ndarray
+    """How many corners each polygon has."""
+    materials: np.ndarray
+    """Each polygon's."""
+    normals: np.ndarray | None
+    """Each corner's."""
+    uvs: np.ndarray | None
+    """Each corner's, with v running up the image."""
+
+    def meshes(
+        self, name: str, materials: Sequence[Material], skin: tuple[np.ndarray, np.ndarray], shapes: dict[str, Shape]
+    ) -> list[Mesh]:
+        """A mesh for each material in use. `skin` and `shapes` are given by point."""
+        limits.check(len(self.points), limits.VERTICES, "vertices")
+        if len(self.corners) and (self.corners.min() < 0 or self.corners.max() >= len(self.points)):
+            raise ValueError(f"{name} has a face with a vertex that does not exist")
+        triangles, polygon = self._fans()
+        normals = self.normals
+        if normals is None:
+            normals = assembly.smooth_normals(self.points, self.corners[triangles])[self.corners]
+        uvs = np.zeros((len(self.corners), 2)) if self.uvs is None else self.uvs * (1, -1) + (0, 1)
+        # Corners that agree in everything become one vertex, in the order of the points.
+        keys = np.column_stack([self.corners, uvs, normals.round(4)])
+        order = np.lexsort(keys.T[::-1])
+        starts = np.r_[True, (keys[order[1:]] != keys[order[:-1]]).any(axis=1)][: len(order)]
+        vertex_of = np.empty(len(order), np.intp)
+        vertex_of[order] = starts.cumsum() - 1
+        slots = self.materials[polygon].clip(0, len(materials) - 1)
+        meshes = []
+        for slot in np.unique(slots):
+            used, faces = np.unique(vertex_of[triangles[slots == slot]], return_inverse=True)
+            corner = order[starts][used]
+            point = self.corners[corner]
+            surface = self.points[point], faces, normals[corner], uvs[corner], materials[slot]
+            own_shapes = {shape_name: self._pick(shape, point) for shape_name, shape in shapes.items()}
+            meshes.append(Mesh(name, *surface, skin[0][point], skin[1][point], own_shapes, points=point))
+        return meshes
+
+    def _fans(self) -> tuple[np.ndarray, np.ndarray]:
+        """Triangles of corners, and the polygon that each came from."""
+        counts = np.maximum(self.sizes - 2, 0)
+        limits.check(counts.sum(), limits.TRIANGLES, "triangles")
+        polygon = np.repeat(np.arange(len(counts)), counts)
+        first = (self.sizes.cumsum() - self.sizes)[polygon]
+        step = np.arange(len(polygon)) - (counts.cumsum() - counts)[polygon]
+        return np.stack([first, first + step + 1, first + step + 2], axis=1), polygon
+
+    def _pick(self, shape: Shape, points: np.ndarray) -> Shape:
+        rows = np.full(len(self.points), -1)
+        rows[shape.indices] = np.arange(len(shape.indices))
+        moved = np.flatnonzero(rows[points] >= 0)
+        return Shape(moved, shape.offsets[rows[points[moved]]], shape.default)
