@@ -1,11 +1,11 @@
 // Lays the drawn character over the backdrop, first smoothing its edges if it was not multisampled.
 
 uniform sampler2D drawn;  // With premultiplied alpha.
-uniform vec2 pixel;
+uniform vec2 size;
 
 out vec4 finished;
 
-const vec3 BACKDROP_CENTRE = vec3(0.235, 0.265, 0.315);
+const vec3 BACKDROP_CENTRE = vec3(0.285, 0.320, 0.375);
 const vec3 BACKDROP_EDGE = vec3(0.095, 0.105, 0.130);
 
 vec3 backdrop(vec2 place) {
@@ -15,27 +15,27 @@ vec3 backdrop(vec2 place) {
     return mix(BACKDROP_EDGE, BACKDROP_CENTRE, glow * glow) + dither / 255.0;
 }
 
-float brightness(vec4 color) {
-    return color.g + 0.2 * color.a;
+// Bilinear reads cost software GL three times as much as this one.
+vec4 neighbour(int x, int y) {
+    return texelFetch(drawn, clamp(ivec2(gl_FragCoord.xy) + ivec2(x, y), ivec2(0), ivec2(size) - 1), 0);
 }
 
-// Blurs along an edge and never across it, after Timothy Lottes's FXAA.
-vec4 smoothed(vec2 place) {
-    vec4 a = textureLod(drawn, place + vec2(-0.5, -0.5) * pixel, 0.0);
-    vec4 b = textureLod(drawn, place + vec2(0.5, -0.5) * pixel, 0.0);
-    vec4 c = textureLod(drawn, place + vec2(-0.5, 0.5) * pixel, 0.0);
-    vec4 d = textureLod(drawn, place + vec2(0.5, 0.5) * pixel, 0.0);
-    vec2 along = vec2(brightness(a + b - c - d), brightness(b + d - a - c));
-    vec2 reach = along / (length(along) + 0.12) * 0.9 * pixel;
-    return 0.5 * (textureLod(drawn, place + reach, 0.0) + textureLod(drawn, place - reach, 0.0));
+float contrast(vec4 a, vec4 b) {
+    return abs(a.g - b.g) + 0.2 * abs(a.a - b.a);
+}
+
+// Blurs along an edge and not across it.
+vec4 smoothed(vec4 centre) {
+    vec4 left = neighbour(-1, 0), right = neighbour(1, 0), below = neighbour(0, -1), above = neighbour(0, 1);
+    float upright = contrast(left, right), level = contrast(below, above);
+    vec4 along = (0.3 * upright + 0.02 * level) * (below + above) + (0.3 * level + 0.02 * upright) * (left + right);
+    return ((0.36 * (upright + level) + 0.04) * centre + along) / (upright + level + 0.04);
 }
 
 void main() {
-    vec2 place = gl_FragCoord.xy * pixel;
+    vec4 character = neighbour(0, 0);
 #ifdef SMOOTH_EDGES
-    vec4 character = smoothed(place);
-#else
-    vec4 character = textureLod(drawn, place, 0.0);
+    character = smoothed(character);
 #endif
-    finished = vec4(character.rgb + (1.0 - character.a) * backdrop(place), 1.0);
+    finished = vec4(character.rgb + (1.0 - character.a) * backdrop(gl_FragCoord.xy / size), 1.0);
 }

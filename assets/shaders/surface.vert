@@ -1,17 +1,31 @@
-layout(location = 0) in vec3 vertex_position;
+#include "lighting.glsl"
+
+layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 vertex_normal;
 layout(location = 2) in vec2 vertex_uv;
-layout(location = 3) in vec4 vertex_exposure;
+layout(location = 3) in vec4 exposure_shut;
+layout(location = 4) in vec4 exposure_open;
 
 uniform mat4 camera;
+uniform float mouth_open;
 
-out vec3 normal;
 out vec2 uv;
+#ifdef LIT_BY_VERTEX
+out vec4 light;
+#else
+out vec3 normal;
 out vec4 exposure;
+#endif
 
 void main() {
-    gl_Position = camera * vec4(vertex_position, 1.0);
-    normal = vertex_normal * inversesqrt(dot(vertex_normal, vertex_normal) + 1e-36);
+    gl_Position = camera * vec4(position, 1.0);
     uv = vertex_uv;
-    exposure = vertex_exposure;
+    vec3 unit_normal = vertex_normal * inversesqrt(dot(vertex_normal, vertex_normal) + 1e-36);
+    vec4 reaching = mix(exposure_shut, exposure_open, mouth_open);
+#ifdef LIT_BY_VERTEX
+    light = shade(unit_normal, reaching);
+#else
+    normal = unit_normal;
+    exposure = reaching;
+#endif
 }

@@ -1,7 +1,7 @@
 """The few kinds of OpenGL object that the renderer is made of."""
 
 import ctypes
-import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -33,7 +33,7 @@ class Program:
         header = "#version 330 core\n" + "".join(f"#define {define}\n" for define in defines)
         for stage, suffix in ((GL.GL_VERTEX_SHADER, "vert"), (GL.GL_FRAGMENT_SHADER, "frag")):
             shader = GL.glCreateShader(stage)
-            GL.glShaderSource(shader, header + (ASSETS / "shaders" / f"{name}.{suffix}").read_text("utf-8"))
+            GL.glShaderSource(shader, header + _source(f"{name}.{suffix}"))
             GL.glCompileShader(shader)
             if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
                 raise RuntimeError(f"{name}.{suffix}: {GL.glGetShaderInfoLog(shader)}")
@@ -49,7 +49,7 @@ class Program:
             if array.ndim == 2:
                 getattr(GL, f"glUniformMatrix{len(array)}fv")(location, 1, True, array)
             else:
-                getattr(GL, f"glUniform{len(array)}fv")(location, 1, array)
+                getattr(GL, f"glUniform{array.size}fv")(location, 1, array)
 
     def release(self) -> None:
         GL.glDeleteProgram(self.id)
@@ -94,9 +94,8 @@ class Texture:
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
 
     @classmethod
-    def decode(cls, file: bytes | None) -> "Texture":
-        """An image file with its mipmaps, or plain white."""
-        image = Image.open(io.BytesIO(file)).convert("RGBA") if file else Image.new("RGBA", (1, 1), "white")
+    def of(cls, image: Image.Image) -> "Texture":
+        """An RGBA image, with its mipmaps."""
         largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
         image.thumbnail((largest, largest))
         texture = cls(*image.size, image.tobytes())
@@ -119,8 +118,6 @@ class Canvas:
     def __init__(self, width: int, height: int, samples: int = 0) -> None:
         self.size = (width, height)
         self.texture = Texture(width, height)
-        for axis in (GL.GL_TEXTURE_WRAP_S, GL.GL_TEXTURE_WRAP_T):
-            GL.glTexParameteri(GL.GL_TEXTURE_2D, axis, GL.GL_CLAMP_TO_EDGE)
         self._renderbuffers: list[int] = []
         self._resolved = GL.glGenFramebuffers(1)
         self._drawn = GL.glGenFramebuffers(1) if samples else self._resolved
@@ -153,6 +150,12 @@ class Canvas:
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._renderbuffers[-1])
         GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, storage, *self.size)
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, self._renderbuffers[-1])
+
+
+def _source(name: str) -> str:
+    """GLSL has no #include of its own."""
+    text = (ASSETS / "shaders" / name).read_text("utf-8")
+    return re.sub(r'#include "(.+)"', lambda line: _source(line[1]), text)
 
 
 @contextmanager

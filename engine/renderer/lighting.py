@@ -1,7 +1,7 @@
 """A portrait studio's lights, and how much of each reaches every vertex.
 
-Casting shadows in every frame is too slow on software GL, so they are worked out once. The face is posed with its
-mouth open and its lids down, so that whatever speech uncovers has been lit, and a mouth darkens with depth.
+Casting shadows in every frame is too slow on software GL, so they are worked out beforehand, once with the mouth shut
+and once with it open. Each frame blends the two, so a mouth darkens with depth and as the lips close over it.
 """
 
 from collections.abc import Callable
@@ -10,6 +10,8 @@ from fractions import Fraction
 import numpy as np
 from OpenGL import GL
 
+from ..errors import LipwrightError
+from ..face.poses import Poses
 from ..face.puppet import Puppet
 from ..face.take import Take
 from .gl import Canvas, Program
@@ -19,15 +21,19 @@ def _unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)
 
 
-LIGHTS = _unit(np.array([[-0.48, 0.46, 0.75], [0.75, 0.02, 0.66], [0.72, 0.38, -0.58]]))
+LIGHTS = _unit(np.array([[-0.5, 0.48, 0.72], [0.75, 0.02, 0.66], [0.72, 0.38, -0.58]]))
 """The directions to the key, fill and rim lights."""
-RAYS = (10, 4, 3, 20)
+RAYS = (8, 3, 2, 14)
 """How many directions stand for each light, and last for the sky."""
 SOFTNESS = 0.3
 """The radius of each light, in radians."""
 MAP_SIZE = 512
 
-UNCOVERED = {"jawOpen": 0.3, "mouthUpperUp": 0.8, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "eyeBlink": 0.5}
+SHUT = {"eyeBlink": 0.3}
+OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "DD": 0.4}
+"""The lids and lips are drawn back from whatever blinks and speech will uncover."""
+OPENING = (0.8, 7.0)
+"""The gaps between the lips, in millimetres, over which light enters the mouth."""
 EYE_EXPOSURE = (0.9, 0.8, 0.0, 0.7)
 """Eyeballs turn, and would carry the shadow of their sockets into view, so they are lit evenly."""
 
@@ -37,6 +43,15 @@ def posed(puppet: Puppet, curves: dict[str, float]) -> list[np.ndarray]:
     rate = Fraction(1)
     take = Take.resting(Fraction(1), rate).with_curves(curves)
     return [vertices.copy() for vertices in puppet.deform(puppet.pose(take, range(1), rate), 0)]
+
+
+def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
+    """From 0 to 1. A character whose lips cannot be found is lit as if they were apart."""
+    try:
+        gap = puppet.lip_gap(Poses(poses.weights[[index]], poses.joints, poses.rotations[[index]]))[0]
+    except LipwrightError:
+        return 1.0
+    return float(np.interp(gap, OPENING, (0, 1)) ** 0.7)
 
 
 def eyeballs(puppet: Puppet) -> np.ndarray:

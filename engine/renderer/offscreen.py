@@ -9,7 +9,8 @@ import numpy as np
 from OpenGL import GL
 
 from ..errors import LipwrightError
-from ..face.puppet import Poses, Puppet
+from ..face.poses import Poses
+from ..face.puppet import Puppet
 from .camera import Camera
 from .gl import Canvas
 from .renderer import Renderer
@@ -18,15 +19,15 @@ from .renderer import Renderer
 class Offscreen:
     """A context manager that owns an OpenGL context. Enter and use it on one thread, and not on a window's."""
 
-    def __init__(self, puppet: Puppet, width: int, height: int, multisample: bool | None = None) -> None:
-        self._puppet, self._size, self._multisample = puppet, (width, height), multisample
+    def __init__(self, puppet: Puppet, width: int, height: int, fine: bool | None = None) -> None:
+        self._puppet, self._size, self._fine = puppet, (width, height), fine
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
             context = _create_context()
             stack.callback(context.release)
             stack.enter_context(context)
-            self._renderer = Renderer(self._puppet, self._multisample)
+            self._renderer = Renderer(self._puppet, self._fine)
             stack.callback(self._renderer.release)
             self._canvas = Canvas(*self._size)
             stack.callback(lambda: self._canvas.release())

@@ -3,106 +3,100 @@
 import numpy as np
 from OpenGL import GL
 
-from ..face.character import Mesh
-from ..face.puppet import Poses, Puppet
+from ..face.character import Material
+from ..face.poses import Poses
+from ..face.puppet import Puppet
 from . import lighting
 from .camera import Camera
 from .gl import Canvas, Geometry, Program, Texture, is_software, switch
-from .normals import Normals
+from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, Part, decode
 
-POSITION, NORMAL, UV, EXPOSURE = range(4)
-"""The input locations of surface.vert."""
-ALPHA_MODES = ("opaque", "mask", "blend")
-"""In the order in which they are drawn."""
-
-
-class Part:
-    """One mesh, on the GPU."""
-
-    def __init__(self, mesh: Mesh) -> None:
-        self.material = mesh.material
-        self.normals = Normals(mesh)
-        self.geometry = Geometry(mesh.triangles)
-        self.geometry.upload(UV, mesh.uvs)
-        self._shown = np.empty(0)
-
-    def move(self, vertices: np.ndarray) -> None:
-        if not np.array_equal(vertices, self._shown):
-            self._shown = vertices.copy()
-            self.geometry.upload(POSITION, vertices)
-            self.geometry.upload(NORMAL, self.normals.of(vertices))
+DRAWING_ORDER = ("opaque", "mask", "blend")
+GLOSSY = 0.25
+"""Below this roughness a highlight is too small to be found at the vertices."""
 
 
 class Renderer:
     """Make, use and release it with one OpenGL 3.3 context current.
 
-    Edges are smoothed by multisampling on a GPU and by a cheaper filter on software GL, unless `multisample` says.
+    A `fine` picture is multisampled and lit at every pixel. Otherwise it is lit at the vertices and a filter smooths
+    its edges, which software GL can do in real time. The default is fine on a GPU.
     """
 
-    def __init__(self, puppet: Puppet, multisample: bool | None = None) -> None:
+    def __init__(self, puppet: Puppet, fine: bool | None = None) -> None:
         self._puppet = puppet
-        self._samples = 4 if (not is_software() if multisample is None else multisample) else 0
-        self._parts = [Part(mesh) for mesh in puppet.character.meshes]
-        self._textures = {file: Texture.decode(file) for file in {part.material.texture for part in self._parts}}
-        self._surfaces = {mode: Program("surface", f"ALPHA_{mode.upper()}") for mode in ALPHA_MODES}
-        self._finish = Program("finish") if self._samples else Program("finish", "SMOOTH_EDGES")
+        self._fine = not is_software() if fine is None else fine
+        meshes = puppet.character.meshes
+        images = {file: decode(file) for file in {mesh.material.texture for mesh in meshes}}
+        self._parts = [Part(mesh, images[mesh.material.texture]) for mesh in meshes]
+        self._textures = {file: Texture.of(image) for file, image in images.items()}
+        variants = {self._variant(mesh.material) for mesh in meshes}
+        self._programs = {defines: Program("surface", *defines) for defines in variants}
+        self._finish = Program("finish") if self._fine else Program("finish", "SMOOTH_EDGES")
         self._screen = Geometry(np.arange(3))
         self._canvas = Canvas(1, 1)
         self._cast_shadows()
 
     def draw(self, poses: Poses, index: int, camera: Camera, width: int, height: int) -> None:
         """Draw one of the poses, at a size in device pixels."""
-        width, height = max(width, 1), max(height, 1)
         if self._canvas.size != (width, height):
             self._canvas.release()
-            self._canvas = Canvas(width, height, self._samples)
+            self._canvas = Canvas(width, height, samples=4 if self._fine else 0)
         for part, vertices in zip(self._parts, self._puppet.deform(poses, index), strict=True):
             part.move(vertices)
         with self._canvas.drawing():
-            self._draw_surfaces(camera, width / height)
+            self._draw_surfaces(camera, width / height, lighting.mouth_open(self._puppet, poses, index))
         for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
             GL.glDisable(capability)
-        self._finish.use(pixel=(1 / width, 1 / height))
+        self._finish.use(size=(width, height))
         self._canvas.texture.bind()
         self._screen.draw()
 
     def release(self) -> None:
         for part in self._parts:
             part.geometry.release()
-        for resource in (*self._textures.values(), *self._surfaces.values()):
-            resource.release()
-        self._finish.release()
+        for texture in self._textures.values():
+            texture.release()
+        for program in (*self._programs.values(), self._finish):
+            program.release()
         self._screen.release()
         self._canvas.release()
 
-    def _draw_surfaces(self, camera: Camera, aspect: float) -> None:
+    def _variant(self, material: Material) -> tuple[str, str]:
+        by_pixel = self._fine or material.roughness < GLOSSY
+        return f"ALPHA_{material.alpha.upper()}", "LIT_BY_PIXEL" if by_pixel else "LIT_BY_VERTEX"
+
+    def _draw_surfaces(self, camera: Camera, aspect: float, mouth_open: float) -> None:
+        matrix, to_eye = camera.matrix(aspect), camera.axes[:, 2]
+        for program in self._programs.values():
+            program.use(camera=matrix, to_eye=to_eye, lights=lighting.LIGHTS.T, mouth_open=mouth_open)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
-        for mode, program in self._surfaces.items():
-            switch(GL.GL_BLEND, mode == "blend")
-            program.use(camera=camera.matrix(aspect), to_eye=camera.axes[:, 2], lights=lighting.LIGHTS.T)
-            for part in self._parts:
-                if part.material.alpha == mode:
-                    switch(GL.GL_CULL_FACE, not part.material.double_sided)
-                    program.use(color=part.material.color, roughness=part.material.roughness)
-                    self._textures[part.material.texture].bind()
-                    part.geometry.draw()
+        for part in sorted(self._parts, key=lambda part: DRAWING_ORDER.index(part.material.alpha)):
+            material = part.material
+            switch(GL.GL_BLEND, material.alpha == "blend")
+            switch(GL.GL_CULL_FACE, not material.double_sided)
+            program = self._programs[self._variant(material)]
+            program.use(color=material.color, roughness=material.roughness, albedo=part.albedo)
+            self._textures[material.texture].bind()
+            part.geometry.draw()
 
     def _cast_shadows(self) -> None:
-        def draw_casters() -> None:
-            GL.glEnable(GL.GL_DEPTH_TEST)
-            GL.glDisable(GL.GL_CULL_FACE)
-            for part in self._parts:
-                if part.material.alpha == "opaque":
-                    part.geometry.draw()
+        eyeballs = lighting.eyeballs(self._puppet)
+        for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
+            pose, normals = lighting.posed(self._puppet, curves), []
+            for part, vertices in zip(self._parts, pose, strict=True):
+                part.move(vertices)
+                normals.append(part.normals.of(vertices))
+            exposure = lighting.exposure(np.concatenate(pose), np.concatenate(normals), self._draw_casters)
+            exposure[eyeballs] = lighting.EYE_EXPOSURE
+            ends = np.cumsum([len(vertices) for vertices in pose])
+            for part, shares in zip(self._parts, np.split(exposure, ends[:-1]), strict=True):
+                part.geometry.upload(location, part.normals.blur(part.normals.blur(shares)))
 
-        pose = lighting.posed(self._puppet, lighting.UNCOVERED)
-        normals = []
-        for part, vertices in zip(self._parts, pose, strict=True):
-            part.move(vertices)
-            normals.append(part.normals.of(vertices))
-        exposure = lighting.exposure(np.concatenate(pose), np.concatenate(normals), draw_casters)
-        exposure[lighting.eyeballs(self._puppet)] = lighting.EYE_EXPOSURE
-        ends = np.cumsum([len(vertices) for vertices in pose])
-        for part, shares in zip(self._parts, np.split(exposure, ends[:-1]), strict=True):
-            part.geometry.upload(EXPOSURE, part.normals.blur(part.normals.blur(shares)))
+    def _draw_casters(self) -> None:
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glDisable(GL.GL_CULL_FACE)
+        for part in self._parts:
+            if part.material.alpha == "opaque":
+                part.geometry.draw()

@@ -1,0 +1,35 @@
+"""A character's meshes and materials, on the GPU."""
+
+import io
+
+import numpy as np
+from PIL import Image
+
+from ..face.character import Mesh
+from .gl import Geometry
+from .normals import Normals
+
+POSITION, NORMAL, UV, EXPOSURE_SHUT, EXPOSURE_OPEN = range(5)
+"""The input locations of surface.vert."""
+
+
+def decode(texture: bytes | None) -> Image.Image:
+    """A material with no texture gets a white one."""
+    return Image.open(io.BytesIO(texture)).convert("RGBA") if texture else Image.new("RGBA", (1, 1), "white")
+
+
+class Part:
+    def __init__(self, mesh: Mesh, image: Image.Image) -> None:
+        self.material = mesh.material
+        mean = np.asarray(image.resize((8, 8), Image.Resampling.NEAREST)).mean(axis=(0, 1)) / 255
+        self.albedo = (mean**2.2 * mesh.material.color)[:3]
+        self.normals = Normals(mesh)
+        self.geometry = Geometry(mesh.triangles)
+        self.geometry.upload(UV, mesh.uvs)
+        self._shown = np.empty(0)
+
+    def move(self, vertices: np.ndarray) -> None:
+        if not np.array_equal(vertices, self._shown):
+            self._shown = vertices.copy()
+            self.geometry.upload(POSITION, vertices)
+            self.geometry.upload(NORMAL, self.normals.of(vertices))
