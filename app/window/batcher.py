@@ -1,0 +1,124 @@
+"""Runs the batch dialog, with the window's character, mapping, style and model."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from ...engine.errors import LipwrightError
+from ...engine.jobs.options import Options
+from ...engine.progress import Progress
+from ...widgets.batch_dialog import BatchDialog
+from .document import Document
+from .model import Model
+from .worker import Worker
+
+if TYPE_CHECKING:
+    from ...engine.jobs.batch import Outcome
+    from ...engine.models.performer import Performer
+
+RESULTS = {"done": "done", "skipped": "up to date", "failed": "failed"}
+
+
+class Batcher(QObject):
+    reported = Signal(str)
+    """How a batch ended while its dialog was closed."""
+    _line_finished = Signal(object, object)
+
+    def __init__(self, document: Document, model: Model, window: QWidget) -> None:
+        super().__init__(window)
+        self.dialog = BatchDialog(window)
+        self.running = Worker(self)
+        self._document, self._model = document, model
+        self._tally: Counter[str] = Counter()
+
+        self.dialog.start.clicked.connect(self._start)
+        self.running.report_to(self.dialog.activity)
+        self.running.idle.connect(lambda: self.dialog.set_running(False))
+        self.running.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
+        self.running.failed.connect(self._end)
+        self._line_finished.connect(self._add)
+        for event in (document.events.recipe, document.events.rig, document.events.rate):
+            event.connect(self._follow_document)
+
+    def show(self, source: Path | None = None) -> None:
+        if source and not self.running.busy:
+            self.dialog.source.set_path(source)
+        self._follow_document()
+        self.dialog.show()
+        self.dialog.activateWindow()
+
+    def _follow_document(self) -> None:
+        recipe, rig = self._document.recipe, self._document.rig
+        if not self.running.busy:
+            manner = f", {recipe.style}, seed {recipe.seed}" if recipe else ""
+            self.dialog.cast.setText((rig.character.name if rig else "The default head") + manner)
+            self.dialog.form.set_window_rate(self._document.rate)
+
+    def _options(self) -> Options:
+        document = self._document
+        options = Options(device=document.device, export=self.dialog.form.options())
+        if recipe := document.recipe:
+            options = replace(options, style=recipe.style, seed=recipe.seed)
+        if rig := document.rig:
+            automatic = rig.mapping == document.kept_mappings[rig.character]
+            options = replace(options, character=rig.character.source, mapping=None if automatic else rig.mapping)
+        return options
+
+    def _start(self) -> None:
+        source, output = self.dialog.source.path(), self.dialog.output.path()
+        try:
+            if not (source and output):
+                raise LipwrightError("Choose the lines, and a folder to export them to.")
+            options = self._options()
+        except LipwrightError as error:
+            self.dialog.complain(str(error))
+            return
+        self._follow_document()
+        self._tally = Counter()
+        self.dialog.clear_results()
+        self.dialog.say("")
+        self.dialog.set_running(True)
+        work = partial(self._run, source, output, options, self.dialog.force.isChecked(), self._tally)
+        self.running.start("Starting the batch", work, lambda _: self._report("Finished"))
+
+    def _run(
+        self, source: Path, output: Path, options: Options, force: bool, tally: Counter[str], progress: Progress
+    ) -> None:
+        from ...engine.jobs.batch import run_batch
+        from ...engine.jobs.folder import folder_lines
+        from ...engine.jobs.sheet import sheet_lines
+        from ...engine.jobs.studio import Studio
+
+        def lend(wanted: Options, progress: Progress) -> Performer:
+            """The window's model, unless a sheet asks for another."""
+            if (wanted.model, wanted.encoder, wanted.device) == (options.model, options.encoder, options.device):
+                return self._model.performer(options.device, progress)
+            from ...engine.models.performer import Performer
+
+            return Performer(wanted.model, wanted.device, wanted.encoder, progress)
+
+        lines = (folder_lines if source.is_dir() else sheet_lines)(source, output, options)
+        for outcome in run_batch(lines, output, Studio(lend), progress, force=force):
+            self._line_finished.emit(tally, outcome)
+
+    def _add(self, tally: Counter[str], outcome: Outcome) -> None:
+        if tally is self._tally:
+            tally[outcome.status] += 1
+            result = outcome.error or RESULTS[outcome.status].capitalize()
+            self.dialog.add_result(outcome.label, result, outcome.status == "failed")
+
+    def _report(self, ending: str) -> None:
+        counts = ", ".join(f"{count:,} {word}" for status, word in RESULTS.items() if (count := self._tally[status]))
+        self._end(f"{ending}: {counts or 'no line done'}.", problem=bool(self._tally["failed"]))
+
+    def _end(self, sentence: str, problem: bool = True) -> None:
+        self.dialog.say(sentence, problem)
+        if not self.dialog.isVisible():
+            self.reported.emit(f"Batch: {sentence}")

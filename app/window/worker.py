@@ -1,0 +1,112 @@
+"""Slow work, off the UI thread."""
+
+import logging
+import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal
+
+from ...engine.errors import LipwrightError
+from ...engine.progress import CancelledError, Progress
+from ...widgets.status import Activity
+
+Result = TypeVar("Result")
+
+
+def explain(error: Exception) -> str:
+    """One sentence for the user."""
+    match error:
+        case LipwrightError():
+            return str(error)
+        case OSError(strerror=str(reason)):
+            return f"{reason}: {error.filename}." if error.filename else f"{reason}."
+        case MemoryError():
+            return "There is not enough memory for that."
+    logging.getLogger("lipwright").error("Unexpected error", exc_info=error)
+    return f"Lipwright ran into a fault of its own, and your work is unharmed ({type(error).__name__}: {error})."
+
+
+class Worker(QObject):
+    """A thread with one job at a time. The newest wins: an older one is cancelled, and nothing more is heard of it.
+
+    Signals and results arrive on the UI thread.
+    """
+
+    progressed = Signal(str, float)
+    idle = Signal()
+    failed = Signal(str)
+    cancelled = Signal()
+    _posted = Signal(object, object)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._thread = ThreadPoolExecutor(1, "worker")
+        self._job: threading.Event | None = None
+        """The current job, as the flag that stops it."""
+        self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def report_to(self, activity: Activity) -> None:
+        self.progressed.connect(activity.show_progress)
+        self.idle.connect(activity.finish)
+        activity.cancelled.connect(self.cancel)
+
+    def start(self, task: str, work: Callable[[Progress], Result], done: Callable[[Result], Any]) -> None:
+        if self._job:
+            self._job.set()
+        self._job = threading.Event()
+        self.progressed.emit(task, 0.0)
+        self._thread.submit(self._run, self._job, work, done)
+
+    def drop(self) -> None:
+        """Abandon the job, which is no longer needed."""
+        if self._job:
+            self._job.set()
+            self._job = None
+            self.idle.emit()
+
+    def cancel(self) -> None:
+        """Abandon the job at the user's wish."""
+        if self.busy:
+            self.drop()
+            self.cancelled.emit()
+
+    def finished(self, timeout: float | None = None) -> bool:
+        """Wait for the thread, which runs on after a cancel until its job next reports progress."""
+        through = threading.Event()
+        self._thread.submit(through.set)
+        return through.wait(timeout)
+
+    def _run(self, job: threading.Event, work: Callable[[Progress], Result], done: Callable[[Result], Any]) -> None:
+        shown = None
+
+        def progress(task: str, share: float) -> None:
+            nonlocal shown
+            if job.is_set():
+                raise CancelledError
+            if shown != (shown := (task, round(share, 2))):
+                self._posted.emit(job, partial(self.progressed.emit, task, float(share)))
+
+        if job.is_set():
+            return
+        try:
+            outcome = partial(done, work(progress))
+        except CancelledError:
+            return
+        except Exception as error:
+            outcome = partial(self.failed.emit, explain(error))
+        self._posted.emit(job, partial(self._finish, outcome))
+
+    def _receive(self, job: threading.Event, call: Callable[[], Any]) -> None:
+        if job is self._job:
+            call()
+
+    def _finish(self, outcome: Callable[[], Any]) -> None:
+        self.drop()
+        outcome()

@@ -1,0 +1,156 @@
+"""Small pieces that the panels and dialogs are made of."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QStyledItemDelegate,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+STRETCH = None
+"""Among the parts of a row or a column, takes up the spare room."""
+
+Part = QWidget | QLayout | int | None
+
+
+class Text(QLabel):
+    """A label that never reads markup into a file's or a shape's name."""
+
+    def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+        self.setText(text)
+
+
+class Name(Text):
+    """One line that gives up its middle when room is short."""
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(40, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shortened = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideMiddle, self.width() + 1)
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shortened)
+
+
+class Choice(QComboBox):
+    """A drop-down list of Python values. Listen to `activated`, which only the user causes."""
+
+    def __init__(self, tip: str = "", options: Iterable[tuple[str, Any]] = ()) -> None:
+        super().__init__(toolTip=tip, maxVisibleItems=20)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.set_options(options)
+
+    def set_options(self, options: Iterable[tuple[str, Any]]) -> None:
+        labelled = list(options)
+        self._values = [value for _, value in labelled]
+        self.clear()
+        self.addItems([label for label, _ in labelled])
+
+    def value(self) -> Any:
+        return self._values[self.currentIndex()]
+
+    def set_value(self, value: Any) -> None:
+        self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+
+def button(text: str, tip: str = "", role: str = "") -> QPushButton:
+    made = QPushButton(text, toolTip=tip, autoDefault=False)
+    made.setProperty("role", role)
+    return made
+
+
+def action_button(action: QAction, role: str = "") -> QPushButton:
+    """A button that stands for an action, and is enabled when that is."""
+    made = button(f" {action.iconText()}", action.toolTip(), role)
+    made.setIcon(action.icon())
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setEnabled(action.isEnabled())
+    action.enabledChanged.connect(made.setEnabled)
+    made.clicked.connect(action.trigger)
+    return made
+
+
+def icon_button(action: QAction, size: int = 18) -> QToolButton:
+    made = QToolButton(iconSize=QSize(size, size))
+    made.setDefaultAction(action)
+    return made
+
+
+def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+    """Parts side by side. A number is a gap of that many pixels."""
+    return _filled(QHBoxLayout(), parts, margin, spacing)
+
+
+def column(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, margin, spacing)
+
+
+def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(spacing)
+    for part in parts:
+        match part:
+            case None:
+                layout.addStretch(1)
+            case int():
+                layout.addSpacing(part)
+            case QLayout():
+                layout.addLayout(part)
+            case _:
+                layout.addWidget(part)
+    return layout
+
+
+def boxed(layout: QLayout) -> QWidget:
+    """A layout as one widget, which can be hidden or disabled whole."""
+    box = QWidget()
+    box.setLayout(layout)
+    return box
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    """Change which of the theme's looks a widget has."""
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
+    widget.update()
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that shows `text` as it is. Tooltips have no plain mode."""
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+def ask(parent: QWidget, question: str, *answers: str) -> str | None:
+    """The answer that the user picks, or None for Cancel, which is also what Return and Escape do."""
+    box = QMessageBox(parent)
+    box.setWindowTitle("Lipwright")
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(question)
+    for answer in answers:
+        box.addButton(answer, QMessageBox.ButtonRole.AcceptRole)
+    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
+    box.exec()
+    picked = box.clickedButton()
+    box.deleteLater()
+    return picked.text() if picked and picked.text() in answers else None
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

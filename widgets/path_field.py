@@ -1,0 +1,70 @@
+"""Choosing files and folders."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QStandardPaths, Signal
+from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+
+from .parts import button, row
+
+Browse = Callable[[QWidget, Path], Path | None]
+
+
+def documents() -> Path:
+    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+    return folder if folder.is_dir() else Path.home()
+
+
+def pick_file(parent: QWidget, start: Path, title: str, kinds: str) -> Path | None:
+    brief = QFileDialog.Option.HideNameFilterDetails
+    return _path(QFileDialog.getOpenFileName(parent, title, str(start), f"{kinds};;All files (*)", options=brief)[0])
+
+
+def pick_folder(parent: QWidget, start: Path, title: str) -> Path | None:
+    return _path(QFileDialog.getExistingDirectory(parent, title, str(start)))
+
+
+def pick_destination(parent: QWidget, start: Path, title: str, confirm: bool = True) -> Path | None:
+    """A file to write, which is given the extension of `start` if it is typed with none."""
+    dialog = QFileDialog(parent, title, str(start), f"*{start.suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(start.suffix)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
+    chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
+    dialog.deleteLater()
+    return _path(chosen)
+
+
+def _path(text: str) -> Path | None:
+    return Path(text) if text else None
+
+
+class PathField(QWidget):
+    """A path that can be typed, with a button for each way to browse for it."""
+
+    changed = Signal()
+
+    def __init__(self, browsers: dict[str, Browse], hint: str = "") -> None:
+        super().__init__()
+        self.folder = documents()
+        """What a bare name is relative to."""
+        self.edit = QLineEdit(placeholderText=hint)
+        self.edit.textChanged.connect(self.changed)
+        self.buttons = {title: button(title) for title in browsers}
+        for title, browse in browsers.items():
+            self.buttons[title].clicked.connect(lambda _=False, browse=browse: self._browse(browse))
+        self.setLayout(row(self.edit, *self.buttons.values(), spacing=6))
+
+    def path(self) -> Path | None:
+        text = self.edit.text().strip().strip('"')  # Explorer's "Copy as path" adds quotes.
+        return self.folder / os.path.expanduser(text) if text else None  # noqa: PTH111  # Path's raises on "~name".
+
+    def set_path(self, path: Path) -> None:
+        self.folder = path.parent
+        self.edit.setText(str(path))
+
+    def _browse(self, browse: Browse) -> None:
+        if chosen := browse(self, self.path() or self.folder):
+            self.set_path(chosen)

@@ -1,0 +1,100 @@
+"""Telling the user what is going on: work in progress, notices, and the device in use."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from .parts import Choice, Name, Text, button, icon_button, row, set_role
+from .theme import icon
+
+STEPS = 1000
+QUIET_MS = 150
+"""Work that is over sooner than this does not flash a progress bar."""
+
+
+class Activity(QWidget):
+    """One job's progress, with a button that cancels it. Hidden while there is no job."""
+
+    cancelled = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.task = Name(role="muted")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(120)
+        cancel = QAction(icon("close"), "Cancel", self)
+        cancel.triggered.connect(self.cancelled)
+        self.cancel = icon_button(cancel, 14)
+        self.cancel.setStyleSheet("padding: 1px")
+        self.setLayout(row(8, self.task, self.bar, self.cancel))
+        self._delay = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self._delay.timeout.connect(self.show)
+        self.hide()
+
+    def show_progress(self, task: str, done: float) -> None:
+        self.task.setText(task)
+        self.bar.setMaximum(STEPS if done else 0)
+        self.bar.setValue(round(done * STEPS))
+        if self.isHidden() and not self._delay.isActive():
+            self._delay.start()
+
+    def finish(self) -> None:
+        self._delay.stop()
+        self.hide()
+
+
+class Notice(QFrame):
+    """A sentence, and perhaps a button to act on it. It blocks nothing, and stays until dismissed or replaced."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sentence = Text(wrap=True)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.offer = button("")
+        self.offer.clicked.connect(self._accept)
+        dismiss = QAction(icon("close"), "Dismiss", self)
+        dismiss.triggered.connect(self.hide)
+        self.dismiss = icon_button(dismiss, 14)
+        layout = row(8, self.sentence, self.offer, self.dismiss, margin=6)
+        layout.setStretchFactor(self.sentence, 1)
+        self.setLayout(layout)
+        self._act: Callable[[], object] | None = None
+        self.hide()
+
+    def tell(self, sentence: str, offer: str = "", act: Callable[[], object] | None = None, role: str = "") -> None:
+        self.sentence.setText(sentence)
+        self.offer.setText(offer)
+        self.offer.setVisible(bool(offer))
+        self._act = act
+        set_role(self, role)
+        self.show()
+
+    def warn(self, sentence: str) -> None:
+        self.tell(sentence, role="problem")
+
+    def withdraw(self, act: Callable[[], object]) -> None:
+        """Go away if this is what is on offer."""
+        if self._act == act:
+            self.hide()
+
+    def _accept(self) -> None:
+        self.hide()
+        if self._act:
+            self._act()
+
+
+class DevicePicker(Choice):
+    def __init__(self) -> None:
+        super().__init__("Where the model runs. A GPU that runs out of memory hands over to the CPU.")
+        self.setAccessibleName("Device")
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def show_devices(self, chosen: str, available: tuple[str, ...], in_use: str | None) -> None:
+        titles = {"auto": "Automatic"} | {name: name.upper() for name in (*available, "cpu")}
+        if in_use and in_use != chosen:
+            titles[chosen] = f"{titles[chosen]}, on {in_use.upper()}"
+        self.set_options((title, name) for name, title in titles.items())
+        self.set_value(chosen)

@@ -1,0 +1,66 @@
+"""The colours and icons of every window."""
+
+from dataclasses import asdict, dataclass
+from string import Template
+
+from PySide6.QtCore import QDir, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
+from PySide6.QtWidgets import QApplication
+
+from ..assets import ASSETS
+
+
+@dataclass(frozen=True)
+class Colors:
+    line: str = "#131417"
+    field: str = "#1a1c20"
+    panel: str = "#23262b"
+    raised: str = "#30343b"
+    hover: str = "#3d424b"
+    faint: str = "#686e79"
+    muted: str = "#9ba1ac"
+    text: str = "#e2e4e9"
+    accent: str = "#f0a860"
+    bright: str = "#f7bc80"
+    chosen: str = "#4a3d30"
+    ink: str = "#1b1408"
+    wave: str = "#6f9fb8"
+    problem: str = "#f29a8e"
+    alarm: str = "#57302d"
+
+
+COLORS = Colors()
+
+
+def apply_theme(application: QApplication) -> None:
+    QDir.setSearchPaths("icons", [str(ASSETS / "icons")])
+    application.setStyle("Fusion")
+    application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
+    application.setPalette(_palette())
+    application.setStyleSheet(Template((ASSETS / "theme.qss").read_text("utf-8")).substitute(asdict(COLORS)))
+    application.setWindowIcon(icon("lipwright"))
+
+
+def icon(name: str, color: str | None = None) -> QIcon:
+    """One of assets/icons, in its own colours or else all in `color`."""
+    drawn = QIcon(str(ASSETS / "icons" / f"{name}.svg"))
+    if color is None:
+        return drawn
+    pixmap = drawn.pixmap(64)
+    with QPainter(pixmap) as painter:
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(pixmap.rect(), QColor(color))
+    return QIcon(pixmap)
+
+
+def _palette() -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(COLORS.raised), QColor(COLORS.panel))
+    palette.setColor(role.Base, COLORS.field)
+    palette.setColor(role.Highlight, COLORS.chosen)
+    palette.setColor(role.Accent, COLORS.accent)
+    palette.setColor(role.PlaceholderText, COLORS.faint)
+    for text in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
+        palette.setColor(text, COLORS.text)
+        palette.setColor(QPalette.ColorGroup.Disabled, text, COLORS.faint)
+    return palette
