@@ -9,6 +9,8 @@ from ..face.character import Character, Shape
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 UP, FORWARD = AXES[1], AXES[2]
+CLEARLY_FACING = 0.04
+"""A mean normal. It is small even on a good face, because the inside of the mouth moves too."""
 
 
 def face_forward(character: Character, up_is_known: bool) -> Character:
@@ -24,17 +26,17 @@ def face_forward(character: Character, up_is_known: bool) -> Character:
     normal = np.average(np.vstack([mesh.normals[shape.indices] for mesh, shape in parts]), axis=0, weights=motion)
     mouth = np.average(points, axis=0, weights=motion)
 
-    drop = offsets.sum(axis=0) / motion.sum()
-    up = UP if up_is_known or np.abs(drop).max() < 0.5 else AXES[(AXES @ -drop).argmax()]
+    # A jaw goes about as far back as down, so z is taken for up only when y cannot be.
+    _, along_y, along_z = offsets.sum(axis=0) / motion.sum()
+    up = FORWARD if not up_is_known and along_y > -0.3 and along_z < -0.5 else UP
     everything = np.vstack([mesh.vertices for mesh in character.meshes])
-    level = everything[np.abs((everything - mouth) @ up) <= np.ptp(points @ up)]
-    outward = mouth - (level.min(axis=0) + level.max(axis=0)) / 2
+    head = everything[(everything - mouth) @ up >= -np.ptp(points @ up)]
     ways = AXES[AXES @ up == 0]
-    by_place, by_normal = (ways[(ways @ clue).argmax()] for clue in (outward, normal))
-    # Either clue alone can mislead: a prop beside the head, or the inside of the mouth.
-    if (up == UP).all() and ((by_place == FORWARD).all() or (by_place != by_normal).any()):
+    forward = ways[(ways @ (mouth - (head.min(axis=0) + head.max(axis=0)) / 2)).argmax()]
+    # Its place alone could mislead, as it would with a prop beside the head, so its surface must agree.
+    if (up == UP).all() and ((forward == FORWARD).all() or normal @ forward < CLEARLY_FACING):
         return character
-    return _turned(character, np.array([np.cross(up, by_place), up, by_place]))
+    return _turned(character, np.array([np.cross(up, forward), up, forward]))
 
 
 def _turned(character: Character, rotation: np.ndarray) -> Character:

@@ -24,7 +24,7 @@ EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 def automatic_mapping(character: Character) -> Mapping:
     shapes = _with_full_jaw(automatic_shapes(character), character)
     mapping = Mapping({channel: shapes[channel] for channel in TARGETS if channel in shapes})
-    joints = _joints(character, mapping.shape_names) | character.declared_joints
+    joints = _joints(character, mapping.shape_names)
     if mapping.has_jaw or mapping.has_visemes:
         joints.pop("jaw", None)
     for role, name in joints.items():
@@ -111,7 +111,7 @@ def _one_mouth(shapes: Gains) -> Gains:
 
 
 def _joints(character: Character, face_shapes: Collection[str]) -> dict[str, str]:
-    named: dict[str, list[int]] = {}
+    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
     for index, name in enumerate(character.joint_names):
         found, side = words(name)
         last = found[-1].removesuffix("ball") if found else ""

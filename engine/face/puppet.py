@@ -13,6 +13,7 @@ from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES, columns
 from .character import Character
 from .contact import Contact
 from .deformer import deformer_of
+from .framing import face_bounds
 from .lips import Lips, find_lips, jaw_opening
 from .mapping import Mapping
 from .poses import Poses
@@ -103,20 +104,8 @@ class Puppet:
 
     @cached_property
     def face_bounds(self) -> np.ndarray:
-        """The low and high corners of the head, leaving out hair or horns far from the face."""
-        points = self._deformer.rest
-        inside = np.ones(points.shape[1], bool)
-        if "head" in self._skeleton.roles and (head := self.character.carried_by(self._skeleton.roles["head"])).any():
-            inside = head > head.max() / 2
-        motion = abs(self._deformer.shapes) @ self._gains.any(axis=0).astype(np.float32)
-        if (motion := motion.reshape(3, -1).sum(axis=0)).any():
-            face = points[:, motion > motion.max() / 20]
-            centre = (face.min(axis=1) + face.max(axis=1))[:, None] / 2
-            near = inside & (np.abs(points - centre) <= 1.5 * np.ptp(face, axis=1).max()).all(axis=0)
-            points = np.hstack([face, points[:, near]])
-        else:
-            points = points[:, inside]
-        return np.array([points.min(axis=1), points.max(axis=1)], np.float64)
+        """The low and high corners of a box around the face."""
+        return face_bounds(self._deformer, self._gains.any(axis=0), self._skeleton.roles.get("head"))
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""

@@ -90,7 +90,8 @@ class _Materials:
     def _load(self, source: Object) -> Material:
         image = self._image(source, "DiffuseColor", "Maya|baseColor", "Maya|TEX_color_map")
         color = source.vector("DiffuseColor", 0.8) * source.number("DiffuseFactor", 1)
-        red, green, blue = (1.0, 1.0, 1.0) if image else color.clip(0, 1).tolist()
+        # A textured material's own colour is usually white, which shows no form when the texture is missing.
+        red, green, blue = (1.0, 1.0, 1.0) if image else color.clip(0, 0.5 if source.sources else 1).tolist()
         opacity = min(max(source.number("Opacity", 1), 0), 1)
         cut_out = any(fed in ("TransparentColor", "TransparencyFactor") for _, fed in source.sources)
         alpha = 1.0 if cut_out else opacity
