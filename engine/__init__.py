@@ -1,1 +1,43 @@
-"""Everything but the window. Never imports Qt."""
+"""Everything but the window, and the public Python API. Never imports Qt.
+
+A name's module is loaded when the name is first used, since some of them take seconds.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .audio.recording import load_recording as load_recording
+    from .characters import load_puppet as load_puppet
+    from .errors import LipwrightError as LipwrightError
+    from .face.take import Take as Take
+    from .formats import ExportOptions as ExportOptions
+    from .formats import export as export
+    from .formats import read_take as read_take
+    from .jobs.animate import animate as animate
+    from .models.performer import Performer as Performer
+    from .models.styles import styles as styles
+
+_MODULES = {
+    "ExportOptions": ".formats",
+    "LipwrightError": ".errors",
+    "Performer": ".models.performer",
+    "Take": ".face.take",
+    "animate": ".jobs.animate",
+    "export": ".formats",
+    "load_puppet": ".characters",
+    "load_recording": ".audio.recording",
+    "read_take": ".formats",
+    "styles": ".models.styles",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -16,3 +16,14 @@ def import_extra(module: str, extra: str) -> ModuleType:
         raise LipwrightError(
             f'This needs {module}, which did not load ({error}): run pip install ".[{extra}]" in Lipwright\'s folder.'
         ) from error
+
+
+def explain(error: Exception) -> str:
+    """A failure, in one sentence."""
+    if isinstance(error, LipwrightError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if isinstance(error, MemoryError):
+        return "There is not enough memory."
+    return f"Lipwright met an error of its own ({type(error).__name__}: {error})."

@@ -48,6 +48,8 @@ class ExportOptions:
     """Whether to put the range's sound beside the export."""
     tolerance: float = 0.0
     """How far a thinned curve may stray, as a share of a shape's full weight. 0 keeps a key on every frame."""
+    hold: float = 0.06
+    """The fewest seconds for which a 2D mouth cue is shown."""
     size: tuple[int, int] = (720, 720)
     """A video's width and height."""
 
@@ -57,6 +59,8 @@ class ExportOptions:
         _check_choice("preset", self.preset, PRESETS)
         if not 0 <= self.tolerance <= 1:
             raise LipwrightError(f"A tolerance is a number from 0 to 1, such as 0.01, not {self.tolerance}.")
+        if not 0 <= self.hold <= 1:
+            raise LipwrightError(f"A hold is from 0 to 1 seconds, such as 0.08, not {self.hold}.")
         if not all(side in PICTURE_SIDES for side in self.size):
             raise LipwrightError(
                 f"A video's width and height are even numbers from {PICTURE_SIDES[0]} to {PICTURE_SIDES[-1]}."

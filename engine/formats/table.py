@@ -20,6 +20,7 @@ from ..errors import LipwrightError
 TIMED = frozenset({"fps", "start", "end", "audio"})
 SPATIAL = TIMED | {"unit", "up", "preset"}
 KEYED = frozenset({"animation_only", "tolerance"})
+CUED = TIMED | {"hold"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,12 @@ FORMATS = {
         Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL),
         Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL),
         Format("mp4", "MP4 preview", ".mp4", "mp4", TIMED | {"size"}),
+        Format("json", "Audio2Face JSON", ".json", "audio2face", readable=True),
+        Format("csv", "Live Link Face CSV", ".csv", "livelink", fps=Fraction(60), readable=True),
+        Format("take", "Lipwright take", ".take", "take", TIMED - {"fps"}, readable=True),
+        Format("tsv", "Rhubarb TSV", ".tsv", "cues.rhubarb_tsv", CUED - {"fps"}),
+        Format("rhubarb-json", "Rhubarb JSON", ".json", "cues.rhubarb_json", CUED - {"fps"}),
+        Format("dat", "Moho switch data", ".dat", "cues.moho", CUED, fps=Fraction(24)),
     )
 }
 

@@ -1,0 +1,79 @@
+"""The `lipwright` command. A command's module is imported only when it is run, so that help comes at once."""
+
+import argparse
+import importlib
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..engine.errors import LipwrightError, explain
+
+COMMANDS = {
+    "animate": "animate a recording, a take or a folder of recordings",
+    "batch": "animate the lines of a CSV sheet",
+    "styles": "list the speaking styles",
+    "track": "capture a performance from a video",
+    "train": "train the model",
+    "evaluate": "measure the model on held-out speech",
+}
+
+FAILED, INTERRUPTED = 1, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns the exit status. A command line that cannot be understood exits with 2."""
+    first, *rest = (sys.argv[1:] if arguments is None else arguments) or [None]
+    try:
+        if first in COMMANDS:
+            return _run_command(first, rest)
+        return _open_window([] if first is None else [first, *rest])
+    except (LipwrightError, OSError, MemoryError) as error:
+        print(f"lipwright: {explain(error)}", file=sys.stderr)
+        return FAILED
+    except KeyboardInterrupt:
+        print("lipwright: Stopped.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def _run_command(name: str, arguments: list[str]) -> int:
+    command = importlib.import_module(f".commands.{name}", __package__)
+    # With no abbreviations, an option added later cannot break a script.
+    parser = argparse.ArgumentParser(f"lipwright {name}", description=command.__doc__, allow_abbrev=False)
+    command.add_arguments(parser)
+    # A farm stops a job with SIGTERM, which should tidy up as Ctrl-C does.
+    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return command.run(parser.parse_args(arguments))
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _open_window(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(
+        "lipwright",
+        usage="lipwright [AUDIO]\n       lipwright COMMAND ...",
+        description="Speech in, a talking head out. With no command, opens the window.",
+        epilog="commands:\n"
+        + "".join(f"  {name:<10}  {summary}\n" for name, summary in COMMANDS.items())
+        + "\n'lipwright COMMAND --help' lists a command's options.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", metavar="AUDIO", nargs="?", type=Path, help="a recording, or a character, to open")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    chosen, extra = parser.parse_known_args(arguments)
+    if chosen.file and not chosen.file.exists():
+        parser.error(f"'{chosen.file}' is neither a file nor one of the commands {', '.join(COMMANDS)}.")
+    if extra:
+        parser.error(f"the window takes one file and no options: for '{extra[0]}', see 'lipwright animate --help'.")
+    if chosen.version:
+        from importlib.metadata import version
+
+        print(f"lipwright {version('lipwright')}")
+        return 0
+
+    try:
+        from .window import run
+    except ImportError as error:
+        raise LipwrightError(f"The window cannot open ({error}): see docs/install.md.") from error
+    return run(chosen.file)

@@ -1,0 +1,1 @@
+"""A module for each command in `cli.COMMANDS`, with `add_arguments(parser)` and `run(arguments) -> exit status`."""

@@ -1,0 +1,23 @@
+"""Capture the mouth, brows, blinks, gaze and head of the face in a video. Needs the capture extra."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ...engine.jobs.job import Job
+from ...engine.jobs.studio import Studio
+from .arguments import add_groups, add_output, chosen_options
+from .console import Console
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "lipwright track VIDEO -o OUT [options]"
+    parser.add_argument("video", metavar="VIDEO", type=Path, help="a video of one face")
+    add_output(parser, "OUT", "a file, whose extension picks the format")
+    add_groups(parser, "character", "export")
+
+
+def run(arguments: Namespace) -> int:
+    job = Job(arguments.video, arguments.output, chosen_options(arguments))
+    with Console() as console:
+        console.wrote(Studio(announce=console.say).track(job, console))
+    return 0

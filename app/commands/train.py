@@ -1,0 +1,40 @@
+"""Train the model on filmed and on aligned speech. Needs the train extra."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ...engine.errors import LipwrightError
+from .arguments import add_data, add_output, add_setting, chosen_options
+from .console import Console
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_data(parser)
+    add_output(parser, "WEIGHTS", "the .safetensors file to write, for use with --model")
+    parser.add_argument(
+        "--steps", dest="training_steps", metavar="N", type=int, help="training steps (default: the full schedule)"
+    )
+    parser.add_argument("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
+    parser.add_argument("--prepare-only", action="store_true", help="stop after tracking and aligning")
+    add_setting(parser, "device")
+
+
+def run(arguments: Namespace) -> int:
+    device, steps, output = chosen_options(arguments).device, arguments.training_steps, arguments.output
+    if steps is not None and steps < 1:
+        raise LipwrightError(f"Training takes 1 step or more, not {steps}.")
+    if output.suffix != ".safetensors" or output.is_dir():
+        raise LipwrightError(f"The weights go to a file whose name ends in .safetensors, not to {output}.")
+    for path in filter(None, (arguments.data, arguments.soundfont)):
+        if not path.exists():
+            raise LipwrightError(f"{path} does not exist.")
+
+    from ...engine.training.train import train
+
+    with Console() as console:
+        train(
+            arguments.data, output, arguments.work, steps, device, arguments.soundfont, arguments.prepare_only, console
+        )
+        if not arguments.prepare_only:
+            console.wrote([output])
+    return 0

@@ -1,0 +1,121 @@
+"""Audio2Face's blendshape JSON: a weight for each of the character's shapes, and its head and eye joints."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import LipwrightError
+from ..face import quaternions
+from ..face.automap import match_shapes
+from ..face.channels import HEAD
+from ..face.puppet import Puppet
+from ..face.skeleton import EYES, JAW_DEGREES
+from ..face.take import Take
+from ..timing import parse_rate
+from .clip import Clip
+from .foreign import LARGEST_FILE, foreign_take
+
+RIG = "lipwrightRig"
+"""Our one addition to the format: what the shapes and joints mean, without which the file could not be read back."""
+
+
+def write(clip: Clip, path: Path) -> None:
+    character = clip.puppet.character
+    batches = [clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]
+    driven = batches[0].joints
+    facts = {
+        "exportFps": clip.rate.numerator if clip.rate.denominator == 1 else float(clip.rate),
+        "trackPath": str(clip.recording.path.resolve()) if clip.recording else "",
+        "numPoses": len(character.shape_names),
+        "numFrames": len(clip.frames),
+        "facsNames": character.shape_names,
+        "joints": [character.joint_names[joint] for joint in driven],
+        RIG: _describe(clip.puppet, driven),
+    }
+    places = np.array([character.joints[joint].rest[:3, 3] for joint in driven])
+    tables = {
+        "weightMat": [poses.weights for poses in batches],
+        "rotations": [poses.rotations for poses in batches],
+        "translations": [np.broadcast_to(places, (len(poses), *places.shape)) for poses in batches],
+    }
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write("{\n" + ",\n".join(f'"{name}": {json.dumps(fact)}' for name, fact in facts.items()))
+        for done, (name, blocks) in enumerate(tables.items()):
+            for index, block in enumerate(blocks):
+                clip.report((done + index / len(blocks)) / len(tables))
+                rows = (block.astype(np.float64).round(6) + 0).tolist()
+                file.write((",\n" if index else f',\n"{name}": [\n') + ",\n".join(map(json.dumps, rows)))
+            file.write("\n]")
+        file.write("\n}\n")
+
+
+def _describe(puppet: Puppet, driven: tuple[int, ...]) -> dict[str, Any]:
+    character = puppet.character
+    joints = {
+        role: {
+            "name": name,
+            "rest": quaternions.from_matrix(character.joints[joint].rest).tolist(),
+            "worldRest": quaternions.from_matrix(character.world_rest[joint]).tolist(),
+        }
+        for role, name in puppet.mapping.joints.items()
+        if (joint := character.joint_names.index(name)) in driven
+    }
+    return {"shapes": puppet.mapping.shapes, "joints": joints}
+
+
+def read(path: Path) -> Take:
+    if path.stat().st_size > LARGEST_FILE:
+        raise LipwrightError(f"{path} is larger than {LARGEST_FILE // 10**6} MB, which is the most that is read.")
+    try:
+        content = json.loads(path.read_bytes())
+    except json.JSONDecodeError as error:
+        raise LipwrightError(f"{path} is not valid JSON, at line {error.lineno}: {error.msg}.") from None
+    except (ValueError, RecursionError):
+        raise LipwrightError(f"{path} is not JSON text in UTF-8.") from None
+    for key in ("facsNames", "weightMat", "exportFps"):
+        if not isinstance(content, dict) or content.get(key) is None:
+            raise LipwrightError(f'{path} is not Audio2Face\'s blendshape JSON: it has no "{key}".')
+    try:
+        curves = _shape_curves(content) | _joint_curves(content)
+        if not all(len(curve) == len(content["weightMat"]) and np.isfinite(curve).all() for curve in curves.values()):
+            raise ValueError
+        return foreign_take(curves, parse_rate(content["exportFps"]), path)
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+        raise LipwrightError(
+            f"{path} is damaged: it needs a number for every shape and joint on every frame."
+        ) from None
+
+
+def _shape_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
+    names, weights = content["facsNames"], np.array(content["weightMat"], np.float64)
+    if weights.ndim != 2 or weights.shape[1] != len(names):
+        raise ValueError
+    mapped = content[RIG]["shapes"] if RIG in content else match_shapes([names])
+    gains = np.array([[shapes.get(name, 0) for name in names] for shapes in mapped.values()], np.float64)
+    return dict(zip(mapped, (weights @ np.linalg.pinv(gains)).T, strict=True)) if mapped else {}
+
+
+def _joint_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
+    """Only our own files say how their joints lie at rest."""
+    turns = {}
+    for role, joint in content.get(RIG, {}).get("joints", {}).items():
+        rotations = np.array(content["rotations"], np.float64)[:, content["joints"].index(joint["name"])]
+        rest, axes = (quaternions.to_matrix(np.array(joint[key])) for key in ("rest", "worldRest"))
+        turns[role] = axes @ rest.T @ quaternions.to_matrix(rotations) @ axes.T
+    curves = {}
+    if turns.keys() & {"neck", "head"}:
+        curves |= dict(zip(HEAD, _angles(turns.get("neck", np.eye(3)) @ turns.get("head", np.eye(3))), strict=True))
+    for eye in turns.keys() & EYES.keys():
+        curves |= dict(zip(EYES[eye], _angles(turns[eye]), strict=False))
+    if "jaw" in turns:
+        curves["jawOpen"] = -_angles(turns["jaw"])[1] / JAW_DEGREES
+    return curves
+
+
+def _angles(turns: np.ndarray) -> np.ndarray:
+    """Yaw, pitch and roll, as a take has them."""
+    yaw = np.arctan2(turns[:, 0, 2], turns[:, 2, 2])
+    roll = np.arctan2(turns[:, 1, 0], turns[:, 1, 1])
+    return np.degrees([yaw, np.arcsin(turns[:, 1, 2].clip(-1, 1)), roll])

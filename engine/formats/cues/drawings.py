@@ -1,0 +1,84 @@
+"""How well each of Rhubarb's nine mouth drawings fits each moment of a take."""
+
+import numpy as np
+
+from ...face.channels import SHAPES, VISEMES
+from ...face.reference import lip_gap, lip_width
+from ...face.sampling import CLOSURE
+from ...face.take import Take
+
+DRAWINGS = "XABCDEFGH"
+"""Rest; shut (p, b, m); teeth; open; wide open; rounded; puckered; lip on teeth (f, v); tongue up (l)."""
+
+OF_VISEME = {
+    "sil": "X", "PP": "A", "FF": "G", "TH": "H", "DD": "B", "kk": "B", "CH": "B", "SS": "B", "nn": "B", "RR": "E",
+    "aa": "D", "E": "C", "ih": "B", "oh": "E", "ou": "F",
+}  # fmt: skip
+WHEN_WIDE = {"nn": "H", "ih": "C"}
+"""What takes their place where the lips are far apart."""
+
+OPEN, WIDE = 6.0, 12.0
+"""Millimetres of gap."""
+ROUNDED = 3.0
+"""Millimetres narrower than the speaker's usual mouth."""
+LONGEST_CLOSURE = 0.3
+"""Seconds. Lips that stay together for longer are resting."""
+LIKELY = 0.3
+"""The probability of p, b or m from which lips that meet count as saying one."""
+
+
+def fit_drawings(take: Take) -> tuple[np.ndarray, np.ndarray]:
+    """Frames by `DRAWINGS`, each row summing to 1, and the frames at which the lips shut for p, b or m."""
+    weights = take.values[:, : len(SHAPES)]
+    gap = lip_gap(weights)
+    if (take["sil"] < 0.5).any() or take["loudness"].any():
+        fits, shut = _heard(take, gap), (take["PP"] > 0.5) | ((take["PP"] > LIKELY) & (gap <= CLOSURE))
+    else:
+        # Trackers leave closed lips a little apart, by an amount that differs from face to face.
+        gap = gap - min(np.percentile(gap, 5), OPEN)
+        shut = _brief(gap <= CLOSURE / 2, round(LONGEST_CLOSURE * take.rate))
+        fits = _seen(take, gap, lip_width(weights), shut)
+    return fits, np.array([start + gap[start:stop].argmin() for start, stop in _runs(shut)], np.intp)
+
+
+def _heard(take: Take, gap: np.ndarray) -> np.ndarray:
+    usual, wide = (_one_hot([(OF_VISEME | other)[name] for name in VISEMES]) for other in ({}, WHEN_WIDE))
+    fits = np.where(gap[:, None] < WIDE, take[VISEMES] @ usual, take[VISEMES] @ wide)
+    # An "aa" that the jaw passes over quickly is drawn less wide.
+    half_open, wide_open = DRAWINGS.index("C"), DRAWINGS.index("D")
+    fits[gap < WIDE, half_open] += fits[gap < WIDE, wide_open]
+    fits[gap < WIDE, wide_open] = 0
+    return fits
+
+
+def _seen(take: Take, gap: np.ndarray, width: np.ndarray, shut: np.ndarray) -> np.ndarray:
+    """For takes that were filmed, not heard. The first drawing whose condition holds is the one."""
+    rounded = width < np.median(width) - ROUNDED
+    conditions = {
+        "A": shut,
+        "X": (gap <= CLOSURE / 2) & ~rounded,
+        "G": (take["mouthRollLower"] - take["mouthRollUpper"] > 0.2) & (gap < OPEN),
+        "F": rounded & (gap < WIDE),
+        "E": rounded,
+        "B": gap < OPEN,
+        "C": gap < WIDE,
+        "D": gap >= WIDE,
+    }
+    return _one_hot(list(conditions))[np.argmax(list(conditions.values()), axis=0)]
+
+
+def _one_hot(drawings: list[str]) -> np.ndarray:
+    return np.eye(len(DRAWINGS))[[DRAWINGS.index(drawing) for drawing in drawings]]
+
+
+def _runs(flags: np.ndarray) -> np.ndarray:
+    """The start and stop of each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def _brief(flags: np.ndarray, longest: int) -> np.ndarray:
+    """The short runs alone, less any at the very start or end, which are the rest around a line."""
+    brief = np.zeros_like(flags)
+    for start, stop in _runs(flags):
+        brief[start:stop] = stop - start <= longest and start > 0 and stop < len(flags)
+    return brief

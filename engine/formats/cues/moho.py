@@ -1,0 +1,14 @@
+"""Moho's switch data: a frame, counted from 1, and a Preston Blair name on each line."""
+
+from pathlib import Path
+
+from ..clip import Clip
+from .timing import REST, mouth_cues
+
+NAMES = {"A": "MBP", "B": "etc", "C": "E", "D": "AI", "E": "O", "F": "U", "G": "FV", "H": "L", "X": "rest"}
+
+
+def write(clip: Clip, path: Path) -> None:
+    cues = mouth_cues(clip, clip.rate, len(clip.frames))
+    rows = [*((cue.start, cue.drawing) for cue in cues), (cues[-1].stop, REST)]
+    path.write_text("MohoSwitch1\n" + "".join(f"{start + 1} {NAMES[drawing]}\n" for start, drawing in rows), newline="")

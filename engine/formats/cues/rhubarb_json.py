@@ -1,0 +1,17 @@
+"""Rhubarb Lip Sync's JSON."""
+
+import json
+from pathlib import Path
+
+from ..clip import Clip
+from .timing import hundredths
+
+
+def write(clip: Clip, path: Path) -> None:
+    cues = hundredths(clip)
+    sound = str(clip.recording.path.resolve()) if clip.recording else ""
+    content = {
+        "metadata": {"soundFile": sound, "duration": cues[-1].stop / 100},
+        "mouthCues": [{"start": cue.start / 100, "end": cue.stop / 100, "value": cue.drawing} for cue in cues],
+    }
+    path.write_text(json.dumps(content, indent=2) + "\n", newline="")

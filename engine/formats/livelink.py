@@ -1,0 +1,124 @@
+"""The CSV of Epic's Live Link Face app: ARKit's weights whatever the character, then head and eyes in radians."""
+
+import math
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import LipwrightError
+from ..face.channels import COLUMN, SHAPES
+from ..face.take import Take
+from ..timing import FASTEST_RATE, NTSC_RATES
+from .clip import Clip
+from .foreign import LARGEST_FILE, MOST_FRAMES, foreign_take
+from .spreadsheet import Row, heading, read_table
+
+TIMECODE_RATE = 60
+"""The file states no rate, and Unreal counts its frames at this one. Other rates space their rows out within it."""
+
+DAY = 24 * 3600
+TIMECODE = re.compile(r"(\d{1,2}):(\d\d?):(\d\d?)[:;](\d{1,3}(?:[.,]\d+)?)")
+
+SWAPPED = {"jawLeft": "jawRight", "jawRight": "jawLeft", "mouthLeft": "mouthRight", "mouthRight": "mouthLeft"}
+RADIAN = math.radians(1)
+COLUMNS: dict[str, tuple[str | None, float]] = {
+    **{name[0].upper() + name[1:]: (name, 1) for name in (SWAPPED.get(name, name) for name in SHAPES)},
+    "HeadYaw": ("headYaw", -RADIAN),
+    "HeadPitch": ("headPitch", RADIAN),
+    "HeadRoll": ("headRoll", RADIAN),
+    "LeftEyeYaw": ("eyeYawLeft", -RADIAN),
+    "LeftEyePitch": ("eyePitchLeft", -RADIAN),
+    "LeftEyeRoll": (None, 0),
+    "RightEyeYaw": ("eyeYawRight", -RADIAN),
+    "RightEyePitch": ("eyePitchRight", -RADIAN),
+    "RightEyeRoll": (None, 0),
+}
+"""In the app's order: each column's channel, and what that is multiplied by."""
+
+
+def write(clip: Clip, path: Path) -> None:
+    channels = [COLUMN[channel] if channel else 0 for channel, _ in COLUMNS.values()]
+    factors = np.array([factor for _, factor in COLUMNS.values()])
+    line = f"%s,{len(COLUMNS)}{',%.6f' * len(COLUMNS)}\n"
+    with path.open("w", encoding="utf-8", newline="") as file:
+        file.write(",".join(["Timecode", "BlendshapeCount", *COLUMNS]) + "\n")
+        for frames in clip.batches():
+            # Adding 0 turns -0 into 0.
+            rows = np.round(clip.puppet.curves(clip.take, frames, clip.rate)[:, channels] * factors, 6) + 0
+            for frame, row in zip(frames, rows.tolist(), strict=True):
+                file.write(line % (timecode((frame - clip.frames.start) / clip.rate), *row))
+
+
+def timecode(time: Fraction) -> str:
+    """HH:MM:SS:FF.fff, where the last part is a fraction of a frame."""
+    seconds, thousandths = divmod(round(time * TIMECODE_RATE * 1000), TIMECODE_RATE * 1000)
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}:{thousandths / 1000:06.3f}"
+
+
+def read(path: Path) -> Take:
+    header, rows = read_table(path, ["timecode"], LARGEST_FILE)
+    headings = [heading(cell) for cell in header]
+    wanted = {name: column for name, column in COLUMNS.items() if column[0] and heading(name) in headings}
+    places = [headings.index(heading(name)) for name in ("timecode", *wanted)]
+    table = np.fromiter(_numbers(rows, header, places, path), np.dtype((np.float64, 3 + len(wanted))))
+    if not len(table):
+        raise LipwrightError(f"{path} has no rows below its header.")
+
+    times = _times(seconds=table[:, 1], frames=table[:, 2])
+    if (backwards := np.flatnonzero(np.diff(times) < 0)).size:
+        raise LipwrightError(f"In {path}, the timecode goes backwards at row {table[backwards[0] + 1, 0]:.0f}.")
+    rate = _rate(times)
+    if (count := round(times[-1] * rate) + 1) > MOST_FRAMES:
+        raise LipwrightError(f"The timecodes of {path} span more than {MOST_FRAMES:,} frames.")
+    even = np.arange(count) / float(rate)
+    curves = {
+        str(channel): np.interp(even, times, column / factor)
+        for (channel, factor), column in zip(wanted.values(), table[:, 3:].T, strict=True)
+    }
+    return foreign_take(curves, rate, path)
+
+
+def _numbers(rows: Iterator[Row], header: list[str], places: list[int], path: Path) -> Iterator[list[float]]:
+    """For each row its number, its timecode's seconds and frames, and the rest of the cells at `places`."""
+    for number, cells in rows:
+        if len(cells) > len(header) or len(cells) <= max(places):
+            raise LipwrightError(f"In {path}, row {number} has {len(cells)} cells under {len(header)} headings.")
+        if not (match := TIMECODE.fullmatch(cells[places[0]])):
+            raise LipwrightError(f"In {path}, row {number} has '{cells[places[0]]}' for a timecode, not HH:MM:SS:FF.")
+        hours, minutes, seconds, frames = map(_number, match.groups())
+        values = [_number(cells[place]) for place in places[1:]]
+        if not math.isfinite(sum(values)):
+            place = places[1 + int(np.argmin(np.isfinite(values)))]
+            raise LipwrightError(f"In {path}, row {number} has '{cells[place]}' for {header[place]}, not a number.")
+        yield [number, 3600 * hours + 60 * minutes + seconds, frames, *values]
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def _times(seconds: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """Seconds from the first row. Timecodes are the time of day, at a rate that the turn of a second gives away."""
+    seconds = np.unwrap(seconds, period=DAY)
+    passed, steps = np.diff(seconds), np.diff(frames)
+    within, across = steps[passed == 0], steps[passed == 1]
+    rate = TIMECODE_RATE
+    if len(within) and len(across):
+        rate = max(round(np.median(within) - np.median(across)), int(frames.max()) + 1)
+    return seconds - seconds[0] + (frames - frames[0]) / rate
+
+
+def _rate(times: np.ndarray) -> Fraction:
+    """That of the rows, leaving out the gaps where some were dropped."""
+    steps = np.diff(np.unique(times))
+    if not len(steps):
+        return Fraction(TIMECODE_RATE)
+    measured = min(1 / steps[steps < 1.5 * np.median(steps)].mean(), FASTEST_RATE)
+    usual = min((Fraction(max(round(measured), 1)), *NTSC_RATES), key=lambda rate: abs(rate - measured))
+    return usual if abs(usual / measured - 1) < 0.002 else Fraction(max(measured, 1)).limit_denominator(100)

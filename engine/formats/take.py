@@ -1,0 +1,45 @@
+"""Our own takes, with nothing lost: a safetensors file that holds a curve under each channel's name."""
+
+import json
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ..errors import LipwrightError
+from ..face.channels import CHANNELS
+from ..face.take import Take
+from ..timing import FASTEST_RATE, frame_count
+from .clip import Clip
+
+KEY = "lipwright-take"
+VERSION = 1
+
+
+def write(clip: Clip, path: Path) -> None:
+    curves = np.ascontiguousarray(clip.take.values[clip.frames.start : clip.frames.stop].T, np.float32)
+    facts = {"version": VERSION, "rate": str(clip.rate), "duration": str(clip.duration)}
+    # Under one key, since safetensors writes several in an order that differs from run to run.
+    path.write_bytes(save(dict(zip(CHANNELS, curves, strict=True)), {KEY: json.dumps(facts)}))
+
+
+def read(path: Path) -> Take:
+    """A channel that the file lacks is at rest, so takes outlive additions to the channels."""
+    path.open("rb").close()  # For the system's own account of a missing or forbidden file.
+    try:
+        with safe_open(path, "numpy") as file:
+            facts = json.loads(file.metadata()[KEY])
+            if facts["version"] > VERSION:
+                raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
+            curves = {name: file.get_tensor(name) for name in set(file.keys()) & set(CHANNELS)}
+        rate, duration = Fraction(facts["rate"]), Fraction(facts["duration"])
+        shapes = {curve.shape for curve in curves.values()}
+        if duration <= 0 or not 0 < rate <= FASTEST_RATE or shapes != {(frame_count(duration, rate),)}:
+            raise ValueError
+        if not all(np.isfinite(curve).all() for curve in curves.values()):
+            raise ValueError
+    except (SafetensorError, ValueError, LookupError, TypeError, ArithmeticError):
+        raise LipwrightError(f"{path} is damaged, or is not one of Lipwright's takes.") from None
+    return Take.resting(duration, rate).with_curves(curves)

@@ -1,0 +1,62 @@
+"""Running a list of lines, so that no line's failure stops the rest."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from ..errors import explain
+from ..files import replacing
+from ..progress import CancelledError, Progress, silently
+from .job import Job, Line, Outcome
+from .receipts import Receipts
+from .report import report, report_path
+from .shard import Shard
+from .studio import Studio
+
+
+def run_batch(
+    lines: Sequence[Line],
+    output: Path,
+    studio: Studio,
+    progress: Progress = silently,
+    shard: Shard | None = None,
+    force: bool = False,
+) -> Iterator[Outcome]:
+    """Yield each line's outcome. However the run ends, its report is left at `report_path`."""
+    lines = shard.of(lines) if shard else lines
+    receipts = Receipts(output)
+    outcomes: list[Outcome] = []
+
+    def save_report() -> None:
+        with replacing(report_path(output, shard)) as draft:
+            draft.write_text(report(outcomes, len(lines), shard))
+
+    def show(index: int, task: str, done: float) -> None:
+        progress(f"Line {index + 1} of {len(lines)}: {task}", index / len(lines))
+
+    save_report()  # A kill must not leave an earlier run's report to speak for this one.
+    try:
+        for index, line in enumerate(lines):
+            show(index, line.label, 0)
+            outcomes.append(
+                _attempt(line, studio, receipts, force, partial(show, index)) if isinstance(line, Job) else line
+            )
+            yield outcomes[-1]
+    finally:
+        save_report()
+
+
+def _attempt(job: Job, studio: Studio, receipts: Receipts, force: bool, progress: Progress) -> Outcome:
+    try:
+        studio.check(job)
+        fingerprint = receipts.fingerprint(job, studio.puppet(job.options))
+        if not force and (files := receipts.finished(job, fingerprint)):
+            return job.outcome("skipped", files)
+        receipts.withdraw(job)  # Or a kill just after the export would leave it vouching for the wrong file.
+        files = tuple(studio.run(job, progress))
+        receipts.issue(job, fingerprint, files)
+    except CancelledError:
+        raise
+    except Exception as error:
+        return job.outcome("failed", error=explain(error))
+    return job.outcome("done", files)

@@ -1,0 +1,41 @@
+"""Keeping the lines of a batch from writing over each other's files."""
+
+import os
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+
+from .job import Job, Line
+
+
+def without_clashes(lines: Sequence[Line], inputs: Sequence[Path] = ()) -> list[Line]:
+    """The same lines, with each one refused that would write over an input or over an earlier line's output."""
+    jobs = [line for line in lines if isinstance(line, Job)]
+    named = {*inputs, *(path for job in jobs for path in job.options.files), *(line.source for line in lines)}
+    read = {_identity(path) for path in named if path}
+    outputs: dict[str, Job] = {}
+    sounds: dict[str, Job] = {}
+
+    def clash(job: Job) -> str | None:
+        output, sound = _identity(job.output), _identity(job.output.with_suffix(".wav"))
+        if output in read:
+            return f"{job.output} is one of this batch's inputs."
+        if (earlier := outputs.setdefault(output, job)) is not job:
+            return f"{job.output} would write over the output of {earlier.label}."
+        if job.options.export.audio and _sound(earlier := sounds.setdefault(sound, job)) != _sound(job):
+            return f"The audio beside {job.output} would write over that of {earlier.label}."
+        return None
+
+    return [
+        line.outcome("failed", error=error) if isinstance(line, Job) and (error := clash(line)) else line
+        for line in lines
+    ]
+
+
+def _identity(path: Path) -> str:
+    """Equal for names that are one file on any system, since exports travel to Windows and macOS."""
+    return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
+
+
+def _sound(job: Job) -> tuple[object, ...]:
+    return job.source, job.options.channel, job.options.export.start, job.options.export.end

@@ -1,0 +1,56 @@
+"""The lines of a folder tree: each recording becomes a file of the same name, in the same subfolder."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..errors import LipwrightError
+from ..formats import FORMATS
+from ..formats.staging import is_ours
+from .clashes import without_clashes
+from .job import DEFAULT_FORMAT, Job, Line
+from .options import Options
+
+RECORDING_EXTENSIONS = frozenset((
+    ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".au", ".bwf", ".caf", ".dts", ".eac3", ".flac", ".gsm",
+    ".m4a", ".m4b", ".mka", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".rf64", ".snd", ".sph", ".spx", ".w64", ".wav",
+    ".wave", ".weba", ".wma", ".wv",
+    ".3g2", ".3gp", ".asf", ".avi", ".dv", ".f4v", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg",
+    ".mts", ".mxf", ".ogv", ".qt", ".ts", ".vob", ".webm", ".wmv",
+))  # fmt: skip
+
+
+def folder_lines(folder: Path, output: Path, options: Options) -> list[Line]:
+    extension = FORMATS[options.export.format or DEFAULT_FORMAT].extension
+    # What one run writes must not join the list of the next, nor of a shard that starts later.
+    in_place = output.resolve() == folder.resolve()
+    if in_place and extension in RECORDING_EXTENSIONS:
+        raise LipwrightError(f"Videos written into {folder} would be taken for recordings: choose another folder.")
+    found = _recordings(folder, avoided={output.resolve()})
+    names = [path.relative_to(folder) for path in found if not (in_place and is_ours(path))]
+    if not names:
+        raise LipwrightError(f"{folder} holds no sound or video files.")
+
+    # Recordings that differ only in their extensions keep them: take.wav.fbx and take.mov.fbx.
+    uses = Counter(_stem(name).casefold() for name in names)
+    stems = {name: _stem(name) if uses[_stem(name).casefold()] == 1 else str(name) for name in names}
+    return without_clashes(
+        [Job(folder / name, output / (stem + extension), options, name.as_posix()) for name, stem in stems.items()]
+    )
+
+
+def _stem(name: Path) -> str:
+    return str(name.with_suffix(""))
+
+
+def _recordings(folder: Path, avoided: set[Path]) -> Iterator[Path]:
+    """In an order that is the same on every system, since shards on different machines divide it between them."""
+    avoided = avoided | {folder.resolve()}  # Links are followed, but not in a circle.
+    for path in sorted(folder.iterdir(), key=lambda path: path.name):
+        if path.name.startswith("."):
+            continue
+        if path.is_dir():
+            if path.resolve() not in avoided:
+                yield from _recordings(path, avoided)
+        elif path.suffix.lower() in RECORDING_EXTENSIONS:
+            yield path

@@ -1,0 +1,43 @@
+"""A line of work, and what became of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ..formats import FORMATS
+from .options import Options
+
+Status = Literal["done", "skipped", "failed"]
+
+DEFAULT_FORMAT = "fbx"
+"""For the lines of a batch, where neither a name nor an option says."""
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Path
+    output: Path
+    options: Options
+    label: str = ""
+    """How a batch's messages call it."""
+
+    @property
+    def is_from_take(self) -> bool:
+        return any(form.readable and form.extension == self.source.suffix.lower() for form in FORMATS.values())
+
+    def outcome(self, status: Status, files: tuple[Path, ...] = (), error: str | None = None) -> "Outcome":
+        return Outcome(self.label, status, self.source, self.output, files, error)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    label: str
+    status: Status
+    source: Path | None = None
+    output: Path | None = None
+    files: tuple[Path, ...] = ()
+    error: str | None = None
+
+
+Line = Job | Outcome
+"""An entry in a batch's list: work to do, or the failure of a line that was refused while the list was made."""

@@ -1,0 +1,137 @@
+"""Everything that can be chosen about a line, and how each choice is spelled on the command line and in a sheet."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from ..errors import LipwrightError
+from ..face.mapping import Mapping
+from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
+from ..models.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
+from ..models.styles import DEFAULT_MODEL
+from ..timing import parse_range, parse_rate
+
+DEVICES = ("auto", "cpu", "cuda", "mps")
+LARGEST_NUMBER = 2**63 - 1
+ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+
+
+@dataclass(frozen=True)
+class Options:
+    style: str | None = None
+    seed: int = 0
+    steps: int | None = None
+    channel: int | None = None
+    character: Path | None = None
+    mapping: Path | Mapping | None = None
+    model: str | Path = DEFAULT_MODEL
+    encoder: Path | None = None
+    device: str = "auto"
+    export: ExportOptions = field(default_factory=ExportOptions)
+
+    def __post_init__(self) -> None:
+        checked_steps(self.steps)
+
+    @property
+    def files(self) -> list[Path]:
+        """The inputs that these options name."""
+        return [path for path in (self.character, self.mapping, self.model, self.encoder) if isinstance(path, Path)]
+
+    def updated(self, texts: dict[str, str], locate: Callable[[str], Path] = Path) -> Self:
+        """A copy with some of `SETTINGS` changed. `locate` turns the name of a file into its path."""
+        values: dict[str, Any] = {}
+        for name, text in texts.items():
+            setting = SETTINGS[name]
+            try:
+                value = setting.read(text)
+            except ValueError as expected:
+                raise LipwrightError(f"The {name} must be {expected}, not '{text}'.") from None
+            if isinstance(value, Path):
+                value = locate(text)
+            values |= value if isinstance(value, dict) else {name.replace("-", "_"): value}
+        export = {each.name: values.pop(each.name) for each in fields(ExportOptions) if each.name in values}
+        return replace(self, **values, export=replace(self.export, **export))
+
+
+def _whole_number(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        # Spreadsheets may show 7 as 7.0 or 7,00. Three places could be thousands, so they are refused.
+        match = re.fullmatch(r"\+?(\d{1,19})([.,]00?)?", text)
+        if not match or not least <= int(match[1]) <= LARGEST_NUMBER:
+            raise ValueError(f"a whole number from {least} up, with no separators")
+        return int(match[1])
+
+    return read
+
+
+def _decimal(text: str) -> float:
+    if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)(e-?\d+)?", text, re.IGNORECASE):
+        raise ValueError("a number of 0 or more")
+    return float(text.replace(",", "."))
+
+
+def _answer(text: str) -> bool:
+    if text.lower() not in ANSWERS:
+        raise ValueError("yes or no")
+    return ANSWERS[text.lower()]
+
+
+def _device(text: str) -> str:
+    if text.lower() not in DEVICES:
+        raise ValueError(f"one of {', '.join(DEVICES)}")
+    return text.lower()
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d{1,5}) ?x ?(\d{1,5})", text, re.IGNORECASE)):
+        raise ValueError("a width and a height, such as 1280x720")
+    return int(match[1]), int(match[2])
+
+
+def _range(text: str) -> dict[str, Any]:
+    return dict(zip(("start", "end"), parse_range(text.replace(",", ".")), strict=True))
+
+
+class Setting(NamedTuple):
+    placeholder: str | None
+    """Stands for the value in help. A switch has none."""
+    help: str
+    read: Callable[[str], Any]
+    """Gives the value of the field of that name, or a dict of fields. Its ValueError says what was expected."""
+
+
+PERFORMANCE = {
+    "style": Setting("NAME", "how the face moves; see 'lipwright styles'", str.lower),
+    "seed": Setting("N", "another number gives another take (default: 0)", _whole_number(0)),
+    "steps": Setting("N", f"sampling steps, up to {FULL_SCHEDULE} (default: {DEFAULT_STEPS})", _whole_number(1)),
+    "channel": Setting("N", "the audio channel, from 1 (default: those with the voice)", _whole_number(1)),
+}
+MODEL = {
+    "model": Setting(
+        "NAME",
+        f"{DEFAULT_MODEL} (the default), or a .safetensors file from 'lipwright train'",
+        lambda text: Path(text) if Path(text).suffix else text.lower(),
+    ),
+    "encoder": Setting("FOLDER", "your own copy of wav2vec 2.0 (default: fetched once from the model hub)", Path),
+    "device": Setting("NAME", f"{', '.join(DEVICES)} (default: auto)", _device),
+}
+CHARACTER = {
+    "character": Setting("FILE", "a GLB, glTF, VRM or FBX rig, or a folder of OBJ shapes", Path),
+    "mapping": Setting("FILE", "a mapping saved from the window (default: by the shapes' names)", Path),
+}
+EXPORT = {
+    "format": Setting("NAME", ", ".join(FORMATS), lambda text: format_of(Path(), text.removeprefix(".")).name),
+    "fps": Setting("RATE", "such as 24, 29.97 or 30000/1001", lambda text: parse_rate(text.replace(",", "."))),
+    "range": Setting("FROM:TO", "in seconds; either side may be left out", _range),
+    "preset": Setting("NAME", f"the unit and up axis of {', '.join(PRESETS)}", str.lower),
+    "unit": Setting("UNIT", ", ".join(UNITS), str.lower),
+    "up": Setting("AXIS", " or ".join(UP_AXES), str.lower),
+    "animation-only": Setting(None, "leave out the geometry (FBX and USD)", _answer),
+    "with-audio": Setting(None, "put the sound beside the export, as WAV", lambda text: {"audio": _answer(text)}),
+    "tolerance": Setting("0..1", "thin the keys, straying this far at most (default: 0)", _decimal),
+    "hold": Setting("SECONDS", f"the shortest 2D mouth cue (default: {ExportOptions.hold})", _decimal),
+    "size": Setting("WxH", "an MP4's pixels (default: {}x{})".format(*ExportOptions.size), _size),
+}
+SETTINGS = PERFORMANCE | MODEL | CHARACTER | EXPORT

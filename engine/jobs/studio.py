@@ -1,0 +1,111 @@
+"""Doing jobs one after another, with models and characters kept between them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..characters import load_puppet
+from ..errors import LipwrightError
+from ..face.puppet import Puppet
+from ..face.take import Take
+from ..formats import estimate_size, export, format_of, read_take
+from ..formats.staging import Staging
+from ..models.styles import style_index, styles
+from ..progress import Progress, silently
+from .job import Job
+from .options import Options
+
+if TYPE_CHECKING:
+    from ..audio.recording import Recording
+    from ..models.performer import Performer
+
+KEPT_CHARACTERS = 8
+
+
+def load_performer(options: Options, progress: Progress) -> Performer:
+    from ..models.performer import Performer  # Imports torch, which a take or a finished batch does without.
+
+    return Performer(options.model, options.device, options.encoder, progress)
+
+
+class Studio:
+    """It loads each model and character once, so make a new one to see changes to their files."""
+
+    def __init__(
+        self,
+        load_performer: Callable[[Options, Progress], Performer] = load_performer,
+        announce: Callable[[str], None] = lambda sentence: None,
+    ) -> None:
+        self._load_performer = load_performer
+        self._announce = announce
+        self._performers: dict[tuple[object, ...], Performer | LipwrightError] = {}
+        self._puppets: dict[tuple[object, ...], Puppet] = {}
+
+    def run(self, job: Job, progress: Progress = silently) -> list[Path]:
+        """Animate a recording, or convert a take, and return the files that were written."""
+        self.check(job)
+        if job.is_from_take:
+            return self._write(job, read_take(job.source), None, progress)
+
+        from ..audio.recording import load_recording
+
+        options = job.options
+        recording = load_recording(job.source, options.channel, progress)
+        performer = self.performer(options, progress)
+        speech = performer.listen(recording, progress=progress)
+        take = performer.perform(speech, options.style, options.seed, options.steps, progress=progress)
+        return self._write(job, take, recording, progress)
+
+    def track(self, job: Job, progress: Progress = silently) -> list[Path]:
+        """Capture the performance in a video, and return the files that were written."""
+        from ..audio.recording import load_recording
+        from ..capture.solver import track
+
+        self.check(job)
+        try:
+            recording = load_recording(job.source, progress=progress)
+        except LipwrightError:
+            if job.options.export.audio:
+                raise
+            recording = None  # A silent video is tracked all the same.
+        return self._write(job, track(job.source, progress), recording, progress)
+
+    def check(self, job: Job) -> None:
+        """Refuse what is bound to fail, before anything slow has begun."""
+        format_of(job.output, job.options.export.format).load()
+        Staging(job.output, [job.source, *job.options.files]).check(job.output)
+        self.check_options(job.options)
+
+    def check_options(self, options: Options) -> None:
+        for path in options.files:
+            if not path.exists():
+                raise LipwrightError(f"{path} does not exist.")
+        style_index(styles(options.model), options.style)
+        self.puppet(options)
+
+    def _write(self, job: Job, take: Take, recording: Recording | None, progress: Progress) -> list[Path]:
+        puppet, options = self.puppet(job.options), job.options.export
+        if format_of(job.output, options.format).sequence:
+            size = estimate_size(take, puppet, options, job.output) or 0
+            self._announce(f"The frames of {job.output} will take about {size / 1e6:,.0f} MB.")
+        return export(take, job.output, puppet, options, recording, progress, [job.source, *job.options.files])
+
+    def performer(self, options: Options, progress: Progress = silently) -> Performer:
+        key = (options.model, options.encoder, options.device)
+        if key not in self._performers:
+            try:
+                self._performers[key] = self._load_performer(options, progress)
+            except LipwrightError as error:  # Kept, so that a download that times out does not do so for every line.
+                self._performers[key] = error
+        if isinstance(performer := self._performers[key], LipwrightError):
+            raise LipwrightError(str(performer))
+        return performer
+
+    def puppet(self, options: Options) -> Puppet:
+        key = (options.character, repr(options.mapping))
+        self._puppets[key] = self._puppets.pop(key, None) or load_puppet(options.character, options.mapping)
+        if len(self._puppets) > KEPT_CHARACTERS:
+            del self._puppets[next(iter(self._puppets))]
+        return self._puppets[key]
