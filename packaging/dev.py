@@ -15,6 +15,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 try:
@@ -39,7 +40,15 @@ DEBIAN_LIBRARIES = (
     "libgles2", "libglib2.0-0", "libportaudio2", "libxcb-cursor0", "libxcb-icccm4", "libxcb-image0",
     "libxcb-keysyms1", "libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xkb1", "libxkbcommon-x11-0",
 )  # fmt: skip
-DEBIAN_TEST_TOOLS = ("xvfb",)
+DEBIAN_TEST_TOOLS = (
+    "libasound2-plugins", "libsm6", "libxfixes3", "libxi6", "libxrender1", "libxxf86vm1", "pulseaudio",
+    "pulseaudio-utils", "xauth", "xvfb",
+)  # fmt: skip
+
+BLENDER = "bpy==4.5.18"
+BLENDER_VENV = ROOT / ".venv-blender"
+"""Apart from the rest, because Blender needs Python 3.11 and NumPy 1."""
+VALIDATOR = ROOT / "tests" / "engine" / "formats"
 
 
 def say(message: str) -> None:
@@ -59,9 +68,9 @@ def program(name: str, venv: Path = VENV) -> Path:
     return venv / "Scripts" / f"{name}.exe" if WINDOWS else venv / "bin" / name
 
 
-def pip_install(*arguments: str | Path, venv: Path = VENV) -> None:
+def pip_install(*arguments: str | Path, venv: Path = VENV, python: str = sys.executable) -> None:
     if not succeeds(program("python", venv), "-m", "pip", "--version"):
-        call(sys.executable, "-m", "venv", venv)
+        call(python, "-m", "venv", venv)
     # Compiling every module takes longer than the download, and most are never imported.
     call(program("python", venv), "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", *arguments)
 
@@ -112,7 +121,7 @@ def install_python_packages(extras: set[str]) -> None:
         sys.exit(f"There is no extra named {min(unknown)}: choose from {', '.join(declared)}.")
     extras = extras | (set(installed) & set(declared))
     say(f"Installing Lipwright into {VENV}. The first time takes a few minutes.")
-    if has_nvidia_card:
+    if has_nvidia_card and state != installed_state:
         pip_install(*cuda_torch())
     with_dependencies = ",".join(sorted({"capture" if extra == "train" else extra for extra in extras}))
     pip_install("--constraint", PINS, "--editable", f".[{with_dependencies}]" if with_dependencies else ".")
@@ -155,8 +164,23 @@ def link_packages() -> None:
             link.symlink_to(Path("..", name))
 
 
+def install_checkers() -> None:
+    """Add what some tests use to check exports. Not every platform has them: there, those tests are skipped."""
+    with suppress(subprocess.CalledProcessError):
+        install_python_packages({"alembic"})
+    python = sys.executable if sys.version_info[:2] == (3, 11) else shutil.which("python3.11")
+    stamp = BLENDER_VENV / BLENDER
+    if python and not stamp.exists():
+        with suppress(subprocess.CalledProcessError):
+            pip_install(BLENDER, venv=BLENDER_VENV, python=python)
+            stamp.touch()
+    if (npm := shutil.which("npm")) and not (VALIDATOR / "node_modules" / "gltf-validator").exists():
+        subprocess.run([npm, "install", "--no-audit", "--no-fund", "--no-package-lock"], cwd=VALIDATOR)
+
+
 def test(arguments: list[str]) -> int:
-    install(declared_extras(), DEBIAN_TEST_TOOLS)
+    install(["test", "train"], [*DEBIAN_TEST_TOOLS, *([] if shutil.which("npm") else ["npm"])])
+    install_checkers()
     link_packages()
     checks = (
         ["ruff", "check"],
