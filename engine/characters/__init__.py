@@ -1,7 +1,6 @@
 """Opening characters: a module for each format, and one way in."""
 
 import struct
-import zlib
 from importlib import import_module
 from pathlib import Path
 
@@ -12,8 +11,8 @@ from ..errors import LipwrightError
 from ..face.character import Character
 from ..face.mapping import Mapping
 from ..face.puppet import Puppet
+from .errors import DamagedError, TooLargeError
 from .facing import face_forward
-from .limits import TooLargeError
 
 DEFAULT_HEAD = ASSETS / "heads" / "default.glb"
 
@@ -22,7 +21,7 @@ EXTENSIONS = tuple(LOADERS)
 SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
 
 # A file's structure is not checked ahead of use, so damage to it surfaces as one of these.
-MALFORMED = (LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error, zlib.error)
+MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)
 
 
 def load_character(path: Path | str) -> Character:
@@ -38,13 +37,13 @@ def load_character(path: Path | str) -> Character:
         raise LipwrightError(f"{path} is too large for the memory that is free.") from None
     except OSError as error:
         raise LipwrightError(f"{path} could not be read: {error.strerror}.") from None
-    except ValueError as error:
-        raise LipwrightError(f"{path} is damaged: {str(error).rstrip('.')}.") from error
+    except DamagedError as error:
+        raise LipwrightError(f"{path} is damaged: {error}.") from None
     except MALFORMED as error:
         raise LipwrightError(f"{path} is damaged: a part of it is missing or malformed.") from error
     if not character.meshes:
         raise LipwrightError(f"{path} holds no mesh.")
-    if not character.shape_names and len(character.joints) <= len(character.meshes) == 1:
+    if not character.shape_names and len(character.joints) == 1:
         raise LipwrightError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton.")
     return face_forward(character, up_is_known=kind != ".obj")
 
@@ -76,6 +75,8 @@ def _kind(path: Path) -> str:
         start = file.read(16)
     if not start:
         raise LipwrightError(f"{path} is empty.")
+    if start.startswith(b"version https"):
+        raise LipwrightError(f"{path} is a Git LFS pointer: run git lfs pull to fetch the character.")
     kind = next((kind for signature, kind in SIGNATURES.items() if start.startswith(signature)), path.suffix.lower())
     if kind not in LOADERS:
         raise LipwrightError(f"{path} is not a character: open a GLB, glTF, VRM or FBX file, or a folder of OBJ files.")

@@ -6,9 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..face.character import Joint, Mesh, Shape
+from .errors import DamagedError
 
 STILL = 1e-6
 """Metres. Offsets under this are an exporter's rounding."""
+FARTHEST = 1e9
 
 
 def unique(names: Iterable[str]) -> list[str]:
@@ -31,7 +33,7 @@ def parents_first(wanted: Iterable[int], parents: dict[int, int]) -> list[int]:
         node: int | None = start
         while node is not None and node not in ordered:
             if node in chain:
-                raise ValueError("a node is its own ancestor")
+                raise DamagedError("a node is its own ancestor")
             chain[node] = None
             node = parents.get(node)
         ordered |= dict.fromkeys(reversed(chain))
@@ -55,7 +57,7 @@ def strongest_four(joints: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray,
 
 def unskinned(count: int) -> tuple[np.ndarray, np.ndarray]:
     """The joints and weights of vertices that all follow bone 0."""
-    return np.zeros((count, 4), np.int32), np.tile(np.float32([1, 0, 0, 0]), (count, 1))
+    return np.zeros((count, 4), np.int32), np.tile([1.0, 0, 0, 0], (count, 1))
 
 
 def smooth_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
@@ -71,7 +73,7 @@ def bind(mesh: Mesh, bones: Sequence[int], matrices: np.ndarray) -> Mesh:
 
     Its `joints` index `bones` (the character's joints) and `matrices` (where each bone takes the mesh at rest).
     """
-    _check(mesh)
+    _check(mesh, matrices)
     blended = np.einsum("vk,vkij->vij", mesh.skin, matrices[:, :3][mesh.joints])
     linear = np.ascontiguousarray(blended[:, :, :3], np.float32)
     # The cofactors turn normals correctly under any scale, and need no inverse.
@@ -97,7 +99,7 @@ def rigid_joints(joints: Sequence[Joint], world: np.ndarray, placement: np.ndarr
     Those rotations are what lets exported curves land on the original rig.
     """
     if not np.isfinite(world).all():
-        raise ValueError("a joint's position is not a number")
+        raise DamagedError("a joint's position is not a number")
     rigid = np.tile(np.eye(4), (len(joints), 1, 1))
     result = []
     for index, (joint, name) in enumerate(zip(joints, unique(joint.name for joint in joints), strict=True)):
@@ -125,12 +127,12 @@ def _bound_shape(shape: Shape, linear: np.ndarray) -> Shape:
     return Shape(shape.indices[moved].astype(np.int32), offsets[moved], shape.default)
 
 
-def _check(mesh: Mesh) -> None:
+def _check(mesh: Mesh, matrices: np.ndarray) -> None:
     count = len(mesh.vertices)
     if (mesh.vertices.shape, mesh.normals.shape, mesh.uvs.shape) != ((count, 3), (count, 3), (count, 2)):
-        raise ValueError(f"the arrays of {mesh.name} differ in length")
+        raise DamagedError(f"the arrays of {mesh.name} differ in length")
     if mesh.triangles.min() < 0 or mesh.triangles.max() >= count:
-        raise ValueError(f"{mesh.name} has a face with a vertex that does not exist")
-    arrays = [mesh.vertices, mesh.skin, *(shape.offsets for shape in mesh.shapes.values())]
-    if not all(np.isfinite(array).all() for array in arrays):
-        raise ValueError(f"{mesh.name} has a position or a weight that is not a number")
+        raise DamagedError(f"{mesh.name} has a face with a vertex that does not exist")
+    arrays = [matrices, mesh.vertices, mesh.skin, *(shape.offsets for shape in mesh.shapes.values())]
+    if not all(np.abs(array).max(initial=0) < FARTHEST for array in arrays):
+        raise DamagedError(f"{mesh.name} has a position or a weight that is not a usable number")

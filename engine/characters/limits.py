@@ -1,6 +1,6 @@
 """How large a character may be. Each limit is checked before the memory that it guards is taken."""
 
-from ..errors import LipwrightError
+from .errors import TooLargeError
 
 BYTES = 1_000_000_000
 """Of one file, and of one array or compressed block in it."""
@@ -14,7 +14,3 @@ NODES = 50_000
 def check(count: float, limit: int, what: str) -> None:
     if count > limit:
         raise TooLargeError(f"it has more than {limit:,} {what}")
-
-
-class TooLargeError(LipwrightError):
-    """Its message is the end of a sentence, which `load_character` completes."""

@@ -10,6 +10,7 @@ from ..errors import LipwrightError
 from ..face.character import Character, Joint, Material, Shape
 from ..face.spellings import words
 from . import assembly, limits
+from .errors import DamagedError
 from .polygons import Polygons
 from .resources import Folder, Textures, read_file
 
@@ -21,7 +22,7 @@ FACE_SIZE = 0.15
 
 def load(path: Path) -> Character:
     folder = path if path.is_dir() else path.parent
-    files = sorted(file for file in folder.iterdir() if file.suffix.lower() == ".obj" and file.name[0] != ".")
+    files = sorted(file for file in folder.glob("[!.]*.[oO][bB][jJ]") if file.is_file())
     neutral = _neutral(folder, files)
     text = _read(neutral)
     polygons, material_names = _polygons(text)
@@ -73,7 +74,7 @@ def _rows(text: str, keyword: str, width: int) -> np.ndarray:
     try:
         return np.loadtxt(lines, usecols=range(width), ndmin=2) if lines else np.zeros((0, width))
     except ValueError:
-        raise ValueError(f"a '{keyword}' line does not hold {width} numbers") from None
+        raise DamagedError(f"a '{keyword}' line does not hold {width} numbers") from None
 
 
 def _polygons(text: str) -> tuple[Polygons, list[str]]:
@@ -95,7 +96,7 @@ def _polygons(text: str) -> tuple[Polygons, list[str]]:
             sizes.append(len(fields))
             materials.append(material)
     if not corners:
-        raise ValueError("its neutral face has no polygons")
+        raise DamagedError("its neutral face has no polygons")
     points, uvs, normals = np.array(corners).T
     polygons = Polygons(
         _rows(text, "v", 3),

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..face.character import Material, Mesh, Shape
 from . import assembly, limits
+from .errors import DamagedError
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Polygons:
         """A mesh for each material in use. `skin` and `shapes` are given by point."""
         limits.check(len(self.points), limits.VERTICES, "vertices")
         if len(self.corners) and (self.corners.min() < 0 or self.corners.max() >= len(self.points)):
-            raise ValueError(f"{name} has a face with a vertex that does not exist")
+            raise DamagedError(f"{name} has a face with a vertex that does not exist")
         triangles, polygon = self._fans()
         normals = self.normals
         if normals is None:

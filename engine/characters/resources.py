@@ -59,12 +59,13 @@ class Textures:
         self._failed: list[str] = []
 
     def get(self, name: str, read: Callable[[], bytes]) -> bytes | None:
+        """`name` tells one image from another, and stands for it in the note."""
         if name not in self._loaded:
             try:
                 self._loaded[name] = _portable(read())
             except (LipwrightError, OSError, ValueError, RuntimeError, SyntaxError, Image.DecompressionBombError):
                 self._loaded[name] = None
-                self._failed.append(PureWindowsPath(name).name)
+                self._failed.append(PureWindowsPath(name).name or name)
         return self._loaded[name]
 
     @property
@@ -81,8 +82,13 @@ def _portable(data: bytes) -> bytes:
 
         data, _ = alktx2.decode_ktx2_to_bytes(data, format="tga")
     image = Image.open(io.BytesIO(data), formats=IMAGE_FORMATS)
-    image.load()
-    if image.format in ("PNG", "JPEG"):
+    if image.format == "PNG":
+        image.verify()
+        return data
+    if image.format == "JPEG":
+        # Decoding at the smallest size finds damage as surely, and far sooner.
+        image.draft(None, (1, 1))
+        image.load()
         return data
     pixels, output = image.convert("RGBA"), io.BytesIO()
     if pixels.getchannel("A").getextrema() == (255, 255):

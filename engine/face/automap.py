@@ -1,7 +1,6 @@
-"""Working out a character's mapping from what its file declares, from its names and from its skinning."""
+"""Working out a character's mapping from what its file declares and what its shapes are called."""
 
 from collections import Counter
-from collections.abc import Collection
 
 import numpy as np
 
@@ -11,7 +10,8 @@ from .character import Character
 from .deformer import deformer_of
 from .lips import find_lips, jaw_opening
 from .mapping import TARGETS, Mapping
-from .spellings import shape_meaning, words
+from .roles import find_joints
+from .spellings import shape_meaning
 
 Gains = dict[str, dict[str, float]]
 
@@ -24,10 +24,9 @@ EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 def automatic_mapping(character: Character) -> Mapping:
     shapes = _with_full_jaw(automatic_shapes(character), character)
     mapping = Mapping({channel: shapes[channel] for channel in TARGETS if channel in shapes})
-    joints = _joints(character, mapping.shape_names)
-    if mapping.has_jaw or mapping.has_visemes:
-        joints.pop("jaw", None)
-    for role, name in joints.items():
+    deformer = deformer_of(character)
+    face, mouth = deformer.motion(mapping.shape_names), deformer.motion(shapes.get("jawOpen") or shapes.get("aa", {}))
+    for role, name in find_joints(character, face, mouth).items():
         mapping = mapping.with_joint(role, name)
     return mapping
 
@@ -108,58 +107,3 @@ def _one_mouth(shapes: Gains) -> Gains:
     if "aa" not in shapes or ("jawOpen" in shapes and ("mouthPucker" in shapes or "mouthFunnel" in shapes)):
         return {channel: gains for channel, gains in shapes.items() if channel not in VISEMES}
     return {channel: gains for channel, gains in shapes.items() if channel not in MOUTH or channel in EXPRESSIVE}
-
-
-def _joints(character: Character, face_shapes: Collection[str]) -> dict[str, str]:
-    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
-    for index, name in enumerate(character.joint_names):
-        found, side = words(name)
-        last = found[-1].removesuffix("ball") if found else ""
-        named.setdefault(("jaw" if found[-2:] == ["jaw", "root"] else last) + side, []).append(index)
-    head = _head(character, named.get("head", []), face_shapes)
-    inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
-    roles = {} if head is None else {"head": head}
-    for role in ("eyeLeft", "eyeRight", "jaw"):
-        if carrying := [joint for joint in named.get(role, []) if inside[joint] and character.carried_by(joint).any()]:
-            roles[role] = carrying[0]
-    # A tongue bone of another design would be lifted through the palate.
-    if "tongue" in character.joint_names:
-        roles["tongue"] = character.joint_names.index("tongue")
-    if head is not None and (neck := character.joints[head].parent) in named.get("neck", []):
-        # Some skeletons hang the arms from the neck.
-        assert neck is not None
-        if (character.subtree(neck) & ~inside).sum() <= 3:
-            roles["neck"] = neck
-    return {role: character.joint_names[joint] for role, joint in roles.items()}
-
-
-def _head(character: Character, named: list[int], face_shapes: Collection[str]) -> int | None:
-    """The first joint so named that carries the face, or else the bone that has the most of the face's skin."""
-    moved = []
-    votes = np.zeros(len(character.joints))
-    for mesh in character.meshes:
-        motion = np.zeros(len(mesh.vertices))
-        for shape in (mesh.shapes[name] for name in face_shapes if name in mesh.shapes):
-            motion[shape.indices] += np.einsum("vi,vi->v", shape.offsets, shape.offsets)
-        moved.append(motion)
-        votes += np.bincount(mesh.joints.ravel(), (mesh.skin * motion[:, None]).ravel(), len(votes))
-    face = np.concatenate(moved) if votes.any() else None
-    for joint in named:
-        carried = character.carried_by(joint)
-        # A mesh named "head" that is its own joint would turn away from its teeth, eyes and hair.
-        if (
-            carried.all()
-            if _is_a_mesh(character, joint)
-            else np.average(carried, weights=face) > (face is not None) / 2
-        ):
-            return joint
-    joint = int(votes.argmax())
-    is_bone = character.joints[joint].parent is not None and not _is_a_mesh(character, joint)
-    if face is not None and is_bone and votes[joint] > 0.8 * votes.sum() and character.carried_by(joint).min() == 0:
-        return joint
-    return None
-
-
-def _is_a_mesh(character: Character, joint: int) -> bool:
-    name = character.joint_names[joint]
-    return any(mesh.name == name and (mesh.joints == joint).all() for mesh in character.meshes)

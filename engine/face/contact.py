@@ -11,7 +11,7 @@ from .reference import gap_terms
 from .visemes import OPEN
 
 JAW_LEVERS = ("mouthClose", "jawOpen", *sides("mouthLowerDown"), *sides("mouthUpperUp"), "mouthShrugLower")
-VISEME_LEVERS = ("PP", "aa")
+VISEME_LEVERS: tuple[str, ...] = ("PP", "aa")
 
 TOUCHING = 1.5
 """Millimetres, on a mouth of the reference's size. Lips that rest this near were modelled as closed."""
@@ -47,7 +47,7 @@ class Contact:
         """Change rows of `CHANNELS` in place. The change is continuous in them, so it adds no jitter."""
         reference_rest = gap_terms()[0]
         closed = self.rest if self.rest <= TOUCHING * self.scale else reference_rest * self.scale
-        gap = self.rest + values @ self.slopes
+        gap = self.rest + np.einsum("fc,c->f", values, self.slopes)
         wanted = closed + self.scale * (reference_gap - reference_rest)
         wanted += (gap - wanted) * np.interp(reference_gap, self.release, (0, 1))
         # Lips that were modelled to overlap, for a tight seal, may go on doing so.

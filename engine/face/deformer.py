@@ -1,5 +1,6 @@
 """Where a character's vertices are in a pose: blend shapes, and then skinning."""
 
+from collections.abc import Collection
 from functools import lru_cache
 
 import numpy as np
@@ -29,12 +30,18 @@ class Deformer:
         """3 by vertices: how far one weight for each shape moves them."""
         return (self.shapes @ weights.astype(np.float32)).reshape(3, -1)
 
+    def motion(self, names: Collection[str]) -> np.ndarray:
+        """For each vertex, a measure of how much these shapes move it between them."""
+        chosen = np.array([name in names for name in self.character.shape_names], np.float32)
+        return (abs(self.shapes) @ chosen).reshape(3, -1).sum(axis=0)
+
     def points(self, poses: Poses, index: int) -> np.ndarray:
         """3 by vertices."""
         points = self.rest + self.offsets(poses.weights[index])
         if poses.joints:
             changes = self._movements(poses, index) - np.eye(4)
-            shifts = changes[:, :3, :3].reshape(-1, 3).astype(np.float32) @ points
+            # einsum and not @: waking BLAS's threads costs more than this product does.
+            shifts = np.einsum("rc,cv->rv", changes[:, :3, :3].reshape(-1, 3).astype(np.float32), points)
             shifts += changes[:, :3, 3].reshape(-1, 1).astype(np.float32)
             points += np.einsum("jv,jcv->cv", self._weights(poses.joints), shifts.reshape(len(changes), 3, -1))
         return points
@@ -52,7 +59,11 @@ class Deformer:
                     rows.append((shape.indices + start + np.arange(3)[:, None] * count).ravel())
                     values.append(shape.offsets.T.ravel())
                     ends[-1] += shape.offsets.size
-        arrays = np.concatenate(values, dtype=np.float32), np.concatenate(rows, dtype=np.int32), np.int32(ends)
+        arrays = (
+            np.concatenate(values, dtype=np.float32),
+            np.concatenate(rows, dtype=np.int32),
+            np.array(ends, np.int32),
+        )
         return sparse.csc_array(arrays, shape=(3 * count, len(ends) - 1))
 
     def _driver(self, joint: int | None, driven: tuple[int, ...]) -> int:

@@ -1,5 +1,7 @@
 """Where the face is on a character, which may be a whole body."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from .deformer import Deformer
@@ -8,12 +10,12 @@ REACH = 1.5
 """In sizes of the face. Hair, horns or a hat beyond this are left out of the frame."""
 
 
-def face_bounds(deformer: Deformer, mapped: np.ndarray, head: int | None) -> np.ndarray:
-    """The low and high corners of the head, from the chin up. `mapped` marks the shapes that are the face's."""
+def face_bounds(deformer: Deformer, shapes: Collection[str], head: int | None) -> np.ndarray:
+    """The low and high corners of the head, from the chin up. `shapes` are those of the face."""
     character, points = deformer.character, deformer.rest
     carried = np.ones(points.shape[1]) if head is None else character.carried_by(head)
     inside = carried >= carried.max() / 2
-    motion = (abs(deformer.shapes) @ mapped.astype(np.float32)).reshape(3, -1).sum(axis=0)
+    motion = deformer.motion(shapes)
     if motion.any():
         moving = motion > motion.max() / 10
         low, high = points[:, moving].min(axis=1), points[:, moving].max(axis=1)

@@ -4,6 +4,7 @@ from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
+from scipy import sparse
 
 from ..errors import LipwrightError
 from . import visemes
@@ -25,7 +26,7 @@ from .take import Take
 BLOCK = 4096
 """Frames posed at a time, so that an hour needs no more working memory than a minute."""
 
-PREVIEWS = {
+PREVIEWS: dict[str, dict[str, float]] = {
     "neck": {"headYaw": FULL_GAZE},
     "head": {"headYaw": FULL_GAZE},
     "eyeLeft": {"eyeYawLeft": FULL_GAZE, "eyeLookOutLeft": 1},
@@ -46,6 +47,7 @@ class Puppet:
         self._gains = np.zeros((len(CHANNELS), len(self._column)))
         for channel, gains in self.mapping.shapes.items():
             self._gains[COLUMN[channel], [self._column[name] for name in gains]] = list(gains.values())
+        self._to_shapes = sparse.csr_array(self._gains.T)
         self._ceilings = 1 / self._gains.max(axis=1, initial=1)
         defaults = {name: shape.default for mesh in character.meshes for name, shape in mesh.shapes.items()}
         self._undriven = np.where(self._gains.any(axis=0), 0, [defaults[name] for name in self._column])
@@ -105,13 +107,15 @@ class Puppet:
     @cached_property
     def face_bounds(self) -> np.ndarray:
         """The low and high corners of a box around the face."""
-        return face_bounds(self._deformer, self._gains.any(axis=0), self._skeleton.roles.get("head"))
+        return face_bounds(self._deformer, self.mapping.shape_names, self._skeleton.roles.get("head"))
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""
         gap = reference_gap(sampled)
         values = sampled.astype(np.float64)
-        values[:, COLUMN["jawOpen"]] += values @ self._jaw_stands_in
+        values[:, COLUMN["jawOpen"]] += np.einsum("fc,c->f", values, self._jaw_stands_in)
+        # Lips must not close by more than the jaw could open.
+        values[:, COLUMN["mouthClose"]] -= (values[:, COLUMN["jawOpen"]] - self._ceilings[COLUMN["jawOpen"]]).clip(0)
         values[:, : len(SHAPES)] = values[:, : len(SHAPES)].clip(0, self._ceilings[: len(SHAPES)])
         if self._visemes:
             self._visemes.mix(values, np.maximum(gap - gap_terms()[0], 0))
@@ -120,7 +124,7 @@ class Puppet:
         return values
 
     def _wear(self, values: np.ndarray) -> Poses:
-        weights = (values @ self._gains).clip(0, 1) + self._undriven
+        weights = (self._to_shapes @ values.T).T.clip(0, 1) + self._undriven
         for shape in self.character.inbetweens:
             followed = weights[:, self._column[shape.follows]]
             weights[:, self._column[shape.name]] = np.interp(followed, (shape.start, shape.peak, shape.end), (0, 1, 0))

@@ -1,7 +1,5 @@
 """One FBX geometry: its polygons, its blend shapes and its skin."""
 
-from typing import Any
-
 import numpy as np
 
 from ...face.character import InBetween, Shape
@@ -50,6 +48,7 @@ def shapes(geometry: Object, count: int) -> tuple[dict[str, Shape], list[InBetwe
         for deformer in geometry.connected("Deformer", "BlendShape")
         for channel in deformer.connected("Deformer", "BlendShapeChannel")
     ]
+    limits.check(count * len(channels), limits.SHAPE_OFFSETS, "vertices in its shapes")
     found, inbetweens = {}, []
     for channel, name in zip(channels, assembly.unique(channel.name for channel in channels), strict=True):
         targets = channel.connected("Geometry", "Shape")
@@ -59,8 +58,8 @@ def shapes(geometry: Object, count: int) -> tuple[dict[str, Shape], list[InBetwe
         stops = {float(weight): _offsets(target, count) for weight, target in zip(weights, targets, strict=True)}
         stops = {0.0: np.zeros((count, 3))} | {weight: stops[weight] for weight in sorted(stops) if weight > 0}
         full = _at_full_weight(stops)
-        default: Any = value(channel.record, "DeformPercent", 0)
-        found[name] = assembly.sparse_shape(full, channel.number("DeformPercent", default) / 100)
+        percent = channel.number("DeformPercent", value(channel.record, "DeformPercent", 0))
+        found[name] = assembly.sparse_shape(full, percent / 100)
         knots = [*(weight for weight in stops if weight < 1), 1.0]
         for start, peak, end in zip(knots, knots[1:], knots[2:], strict=False):
             inbetweens.append(InBetween(f"{name}_at_{100 * peak:g}", name, start, peak, end))

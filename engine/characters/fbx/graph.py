@@ -9,6 +9,7 @@ import numpy as np
 from ...errors import LipwrightError
 from ...formats.fbx import nodes
 from ...formats.fbx.nodes import Node
+from ..errors import DamagedError
 from ..resources import read_file
 from . import text
 
@@ -61,11 +62,11 @@ def read(path: Path) -> tuple[Object, list[Object]]:
     try:
         root = nodes.parse(data) if data.startswith(nodes.MAGIC) else text.parse(data)
     except ValueError:
-        raise ValueError("it is cut short, or is not FBX") from None
+        raise DamagedError("it is cut short, or is not FBX") from None
     if root.values[0] < 7000:
         raise LipwrightError(f"{path} is FBX {root.values[0] / 1000:.1f}: export it again as FBX 2011 or later.")
     if not (root.get("Objects") and root.get("Connections")):
-        raise ValueError("it is cut short")
+        raise DamagedError("it is cut short")
     defaults = {
         kind.values[0]: _properties(template)
         for definitions in root.all("Definitions")

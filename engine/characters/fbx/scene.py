@@ -107,14 +107,17 @@ class _Materials:
         for fed in properties:
             layers = [texture for stack in material.connected("LayeredTexture", to=fed) for texture, _ in stack.sources]
             for texture in material.connected("Texture", to=fed) + layers:
-                names = [_file_name(item) for item in (*texture.connected("Video"), texture)]
-                name = next((name for name in names if name in self._embedded), names[-1] or names[0])
-                return self.textures.get(name or texture.name, partial(self._read, name))
+                return self._texture(texture)
         return None
 
-    def _read(self, name: str) -> bytes:
-        content = self._embedded.get(name)
-        return base64.b64decode(content) if isinstance(content, str) else content or self._folder.find(name)
+    def _texture(self, texture: Object) -> bytes | None:
+        video = next(iter(texture.connected("Video")), texture)
+        name = _file_name(texture) or _file_name(video)
+        # Blender gives all the images that were packed in a scene the same file name.
+        if content := _content(video) or self._embedded.get(_file_name(video)):
+            decode = partial(base64.b64decode if isinstance(content, str) else bytes, content)
+            return self.textures.get(f"{video.name} ({video.record.values[0]})", decode)
+        return self.textures.get(name if name.strip(".") else texture.name, partial(self._folder.find, name))
 
 
 def _file_name(item: Object) -> str:

@@ -4,13 +4,13 @@ import re
 
 import numpy as np
 
-from ...formats.fbx.nodes import DEEPEST_NESTING, Node
+from ...formats.fbx.nodes import Node
 
 TOKEN = re.compile(
     rb"""
       ;[^\n]*
     | "(?P<text>[^"]*)"
-    | \*\d+\s*\{\s*(?:a:)?(?P<array>[^}]*)\}
+    | \*\d+\s*\{\s*(?:a:)?(?P<array>[^}]*)\}?
     | (?P<open>\{)
     | (?P<close>\})
     | (?P<word>[^\s,:{}"]+)(?P<key>:)?
@@ -21,33 +21,30 @@ TOKEN = re.compile(
 
 def parse(data: bytes) -> Node:
     """Raises `ValueError` if it is damaged. Every array comes back as floats."""
-    root = Node("")
-    open_nodes, node = [root], root
+    if not (version := re.search(rb"FBXVersion:\s*(\d+)", data[:4096])):
+        raise ValueError("not an ASCII FBX file")
+    root = Node("", (int(version[1]),))
+    open_nodes, node = [root], Node("")
+    values: list[object] = []
     for token in TOKEN.finditer(data):
         match token.lastgroup:
             case "key":
+                node.values, values = tuple(values), []
                 node = Node(token["word"].decode(errors="replace"))
                 open_nodes[-1].children.append(node)
             case "open":
                 open_nodes.append(node)
-            case "close":
+            case "close" if len(open_nodes) > 1:
                 open_nodes.pop()
             case "text":
-                node.values += (token["text"].decode(errors="replace").replace("&quot;", '"'),)
+                values.append(token["text"].decode(errors="replace").replace("&quot;", '"'))
             case "array":
-                node.values += (np.fromstring(token["array"].strip(), sep=","),)
+                values.append(np.fromstring(token["array"].strip(), sep=","))
             case "word":
-                node.values += (_number(token["word"]),)
-        if not 0 < len(open_nodes) <= DEEPEST_NESTING or len(node.values) > 100_000:
-            raise ValueError("it is not FBX")
-        if node.name == "FBXVersion" and node.values:
-            root.values = node.values
-            if root.values[0] < 7000:
-                return root
-    if not root.values:
-        raise ValueError("it is not FBX")
+                values.append(_number(token["word"]))
+    node.values = tuple(values)
     if len(open_nodes) > 1:
-        raise ValueError("it is cut short")
+        raise ValueError("a record is not closed")
     return root
 
 

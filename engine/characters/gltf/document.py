@@ -12,6 +12,7 @@ import numpy as np
 from ...errors import LipwrightError
 from ...face import quaternions
 from .. import limits
+from ..errors import DamagedError
 from ..resources import Folder, read_file
 
 Json = dict[str, Any]
@@ -42,7 +43,7 @@ class Document:
         try:
             content = json.loads(bytes(chunks[b"JSON"]).rstrip(b"\0") if data[:4] == MAGIC else bytes(data))
         except ValueError:
-            raise ValueError("it is cut short, or is not glTF") from None
+            raise DamagedError("it is cut short, or is not glTF") from None
         if not str(content["asset"]["version"]).startswith("2"):
             raise LipwrightError(f"{path} is glTF {content['asset']['version']}: export it again as glTF 2.0.")
         return cls(content, chunks.get(b"BIN\0"), path.parent)
@@ -59,7 +60,7 @@ class Document:
             elif index == 0 and self._binary is not None:
                 self._buffers[index] = self._binary
             else:
-                raise ValueError("a buffer has no data")
+                raise DamagedError("a buffer has no data")
         return self._buffers[index]
 
     def view(self, index: int) -> memoryview:
@@ -95,7 +96,7 @@ class Document:
             try:
                 mesh = DracoPy.decode(bytes(self.view(draco["bufferView"])))
             except DracoPy.FileTypeException:
-                raise ValueError("a Draco mesh does not decode") from None
+                raise DamagedError("a Draco mesh does not decode") from None
             for name, number in draco["attributes"].items():
                 values = mesh.get_attribute_by_unique_id(number)["data"]
                 attributes[name] = _normalised(values, self.json["accessors"][accessors[name]])
@@ -121,7 +122,7 @@ class Document:
     def _slice(self, view: Json) -> memoryview:
         data = self.buffer(view["buffer"])[view.get("byteOffset", 0) :][: view["byteLength"]]
         if len(data) < view["byteLength"]:
-            raise ValueError("its data is cut short")
+            raise DamagedError("its data is cut short")
         return data
 
     def _unpack(self, view: Json) -> memoryview:
@@ -137,16 +138,16 @@ class Document:
         stride = self.json["bufferViews"][place["bufferView"]].get("byteStride") or width * dtype.itemsize
         data = self.view(place["bufferView"])[place.get("byteOffset", 0) :]
         if stride < 0 or (count - 1) * stride + width * dtype.itemsize > len(data):
-            raise ValueError("an array runs past the end of its data")
+            raise DamagedError("an array runs past the end of its data")
         return np.ndarray((count, width), dtype, data, strides=(stride, dtype.itemsize))
 
 
 def _chunks(data: memoryview) -> dict[bytes, memoryview]:
     version, length = struct.unpack_from("<II", data, 4)
     if version != 2:
-        raise ValueError(f"it is GLB version {version}, not 2")
+        raise DamagedError(f"it is GLB version {version}, not 2")
     if length > len(data):
-        raise ValueError(f"it is cut short at {len(data):,} of {length:,} bytes")
+        raise DamagedError(f"it is cut short at {len(data):,} of {length:,} bytes")
     chunks: dict[bytes, memoryview] = {}
     position = 12
     while position + 8 <= length and len(chunks) < 2:

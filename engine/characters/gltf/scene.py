@@ -169,7 +169,9 @@ def _base_color(material: Json) -> tuple[list[float], Json]:
 def _target_names(mesh: Json, owner: str) -> list[str]:
     """glTF has no field for these: exporters put them in the extras of the mesh or of its primitives."""
     extras = [item.get("extras") for item in (mesh, *mesh["primitives"])]
-    given = next((item["targetNames"] for item in extras if isinstance(item, dict) and item.get("targetNames")), [])
+    given: list[str] = next(
+        (item["targetNames"] for item in extras if isinstance(item, dict) and item.get("targetNames")), []
+    )
     count = max((len(primitive.get("targets", [])) for primitive in mesh["primitives"]), default=0)
     names = dict(enumerate(given))
     return assembly.unique(str(names.get(index) or f"{owner}.{index}") for index in range(count))

@@ -39,7 +39,7 @@ def expressions(content: Json, meshes: Sequence[Mesh]) -> dict[str, dict[str, fl
     for name, node, index, gain in _binds(content):
         if 0 <= index < len(targets.get(node, [])):
             groups.setdefault(name, {})[targets[node][index]] = gain
-    declared = {}
+    declared: dict[str, dict[str, float]] = {}
     for name, gains in groups.items():
         channels = PRESETS.get(OLDER_PRESETS.get(name.lower(), name.lower()), (name,))
         declared |= {channel: {shape: gain / len(channels) for shape, gain in gains.items()} for channel in channels}

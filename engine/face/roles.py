@@ -1,0 +1,76 @@
+"""Finding a character's head, neck, eye, jaw and tongue joints, by their names and by what they carry."""
+
+import numpy as np
+
+from .character import Character
+from .deformer import deformer_of
+from .spellings import words
+
+
+def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> dict[str, str]:
+    """The joint for each role. `face` and `mouth` say how far each vertex is moved by all shapes, and by opening."""
+    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
+    for index, name in enumerate(character.joint_names):
+        found, side = words(name)
+        last = "jaw" if found[-2:] == ["jaw", "root"] else "".join(found[-1:]).removesuffix("ball")
+        named.setdefault(last + side, []).append(index)
+    head = _head(character, named.get("head", []), face**2)
+    inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
+    roles = {} if head is None else {"head": head}
+    for role in ("eyeLeft", "eyeRight", "jaw"):
+        if carrying := [joint for joint in named.get(role, []) if inside[joint] and character.carried_by(joint).any()]:
+            roles[role] = carrying[0]
+    # A jaw joint is for what the shapes leave still: the whole mouth, or just the teeth.
+    if "jaw" in roles and np.average(mouth, weights=character.carried_by(roles["jaw"])) > mouth.max() / 20:
+        del roles["jaw"]
+    # A tongue bone of another design would be lifted through the palate.
+    if "tongue" in character.joint_names:
+        roles["tongue"] = character.joint_names.index("tongue")
+    neck = None if head is None else character.joints[head].parent
+    # Some skeletons hang the arms from the neck.
+    if neck is not None and neck in named.get("neck", []) and (character.subtree(neck) & ~inside).sum() <= 3:
+        roles["neck"] = neck
+    return {role: character.joint_names[joint] for role, joint in roles.items()}
+
+
+def _head(character: Character, named: list[int], face: np.ndarray) -> int | None:
+    """The first joint so named that carries the face, or else the one that has most of the face's skin."""
+    weights, enough = (face, 0.5) if face.any() else (None, 0)
+    head = next((joint for joint in named if np.average(character.carried_by(joint), weights=weights) > enough), None)
+    if head is None and face.any():
+        head = _strongest_joint(character, face)
+    while head is not None and _leaves_a_part_behind(character, head):
+        head = character.joints[head].parent
+    if head is None:
+        return None
+    points = deformer_of(character).rest
+    low, high = _bounds(character, head)
+    size = (high - low).max()
+    # A node of a scene with no skeleton may stand anywhere, and may carry a whole body.
+    stands_near = np.linalg.norm(character.world_rest[head, :3, 3] - (low + high) / 2) < size
+    face_size = np.ptp(points[:, face > 0], axis=1).max() if face.any() else 0
+    is_a_head = head in named or size < max(np.ptp(points[1]) / 2, 3 * face_size)
+    return head if stands_near and is_a_head else None
+
+
+def _strongest_joint(character: Character, weights: np.ndarray) -> int:
+    joints, skin = (np.vstack([getattr(mesh, array) for mesh in character.meshes]) for array in ("joints", "skin"))
+    return int(np.bincount(joints.ravel(), (skin * weights[:, None]).ravel()).argmax())
+
+
+def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
+    carried = character.carried_by(joint)
+    points = deformer_of(character).rest[:, carried >= carried.max() / 2]
+    return points.min(axis=1), points.max(axis=1)
+
+
+def _leaves_a_part_behind(character: Character, head: int) -> bool:
+    """Whether teeth, eyes or hair are rigid meshes on a branch of their own, beside this joint's."""
+    low, high = _bounds(character, head)
+    inside = character.subtree(head)
+    for mesh in character.meshes:
+        owner = mesh.joints[0, 0]
+        apart = (mesh.joints == owner).all() and not inside[owner] and not character.subtree(owner)[head]
+        if apart and ((mesh.vertices >= low) & (mesh.vertices <= high)).all(axis=1).mean() > 0.3:
+            return True
+    return False
