@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def export(
     take: Take,
-    path: Path,
+    path: Path | str,
     puppet: Puppet,
     options: ExportOptions | None = None,
     recording: Recording | None = None,
@@ -35,6 +35,7 @@ def export(
     Nothing changes on disk unless all of it succeeds. The recording, the character and any other `inputs`,
     such as a mapping's or a take's file, are never written over.
     """
+    path = Path(path)
     sources = [*inputs, puppet.character.source, recording.path if recording else None]
     staging = Staging(path, filter(None, sources))
     form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
@@ -63,8 +64,9 @@ def would_replace(path: Path, options: ExportOptions) -> list[Path]:
     return form.load().earlier_frames(path) if form.sequence else [path] if path.exists() else []
 
 
-def read_take(path: Path) -> Take:
+def read_take(path: Path | str) -> Take:
     """Read a file of any format that holds a take."""
+    path = Path(path)
     readable = {form.extension: form for form in FORMATS.values() if form.readable}
     if path.suffix.lower() not in readable:
         raise LipwrightError(f"{path} is not a take: takes are read from {', '.join(readable)} files.")

@@ -1,6 +1,7 @@
 """An OBJ file for each frame, `OUT.0001.obj` and on, and one material file."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import wavefront
@@ -13,8 +14,14 @@ def write(clip: Clip, path: Path) -> None:
     for name in names:
         clip.staging.check(clip.destination.with_name(name))
     writer = wavefront.MeshWriter(clip)
-    for name, points in zip(names, clip.each_frame(), strict=True):
-        writer.write(points, path.with_name(name))
+    frames = zip(clip.each_frame(), map(path.with_name, names), strict=True)
+    # Each frame is written while the next is being deformed.
+    with ThreadPoolExecutor(1) as thread:
+        writing = thread.submit(writer.write, *next(frames))
+        for frame in frames:
+            writing.result()
+            writing = thread.submit(writer.write, *frame)
+        writing.result()
 
 
 def estimate(clip: Clip) -> int:

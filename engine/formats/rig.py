@@ -134,8 +134,11 @@ def _surface(name: str, parts: list[Mesh], starts: list[int], axes: np.ndarray, 
 
 def _weld(parts: list[Mesh]) -> tuple[np.ndarray, np.ndarray]:
     """For each point, one of its vertices; and for each vertex, its point."""
-    _, kept, welded = np.unique(_identities(parts), return_index=True, return_inverse=True)
-    order = np.argsort(kept)
+    numbered = [part.points for part in parts if part.points is not None]
+    identities = np.concatenate(numbered) if numbered else _identities(parts)
+    _, kept, welded = np.unique(identities, return_index=True, return_inverse=True)
+    # A source's own order lets a point cache play on the user's own mesh.
+    order = np.arange(len(kept)) if numbered else np.argsort(kept)
     return kept[order], np.argsort(order)[welded]
 
 

@@ -65,8 +65,11 @@ def number_lines(keyword: bytes, rows: np.ndarray) -> bytes:
     Formatting the numbers one by one is ten times too slow. Their digits are looked up into cells of a fixed width
     instead, and the cells' padding is then deleted.
     """
-    whole, millionths = np.divmod(np.rint(np.abs(rows.astype(np.float64)) * 1e6).astype(np.int64), 1_000_000)
-    high, low = np.divmod(millionths.astype(np.int32), 1000)
+    size = np.abs(rows)
+    whole = size.astype(np.int32)
+    millionths = np.minimum(((size - np.floor(size)) * 1e6 + 0.5).astype(np.int32), 999_999)
+    high = millionths // 1000
+    low = millionths - 1000 * high
     wholes = _wholes(int(whole.max()).bit_length())
     number = np.dtype([("whole", wholes.dtype), ("high", np.uint32), ("low", np.uint32)])
     lines = np.empty(len(rows), [("keyword", f"S{len(keyword)}"), ("numbers", number, rows.shape[1:]), ("end", "S1")])

@@ -1,0 +1,59 @@
+"""The process that writes an Alembic archive. Its input is the rate and the topologies, and then frames of points."""
+
+import pickle
+import sys
+from io import BufferedReader, FileIO
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Topology(NamedTuple):
+    name: str
+    point_count: int
+    triangles: np.ndarray
+    uvs: np.ndarray
+    """For each corner."""
+    face_sets: dict[str, np.ndarray]
+
+
+def write_archive(path: str, source: BufferedReader) -> None:
+    import imath
+    from alembic3d import Abc, AbcCoreAbstract, AbcGeom
+
+    def integers(array: np.ndarray) -> Any:
+        return imath.IntArrayFromBuffer(array.astype(np.int32).ravel())
+
+    def next_points(mesh: Topology) -> Any:
+        points = np.frombuffer(source.read(12 * mesh.point_count), np.float32)
+        return imath.V3fArrayFromBuffer(points.reshape(mesh.point_count, 3))
+
+    rate, meshes = pickle.load(source)
+    archive = Abc.CreateArchiveWithInfo(path, rate, "Lipwright", "")
+    sampling = archive.addTimeSampling(AbcCoreAbstract.TimeSampling(1 / rate, 0.0))
+    schemas = []
+    for mesh in meshes:
+        transform = AbcGeom.OXform(archive.getTop(), mesh.name)
+        transform.getSchema().set(AbcGeom.XformSample())
+        schemas.append(AbcGeom.OPolyMesh(transform, f"{mesh.name}Shape", sampling).getSchema())
+        # A sample only points at its arrays, which therefore need names to keep them alive.
+        for material, faces in mesh.face_sets.items():
+            members = integers(faces)
+            schemas[-1].createFaceSet(material).getSchema().set(AbcGeom.OFaceSetSchemaSample(members))
+        points, uvs = next_points(mesh), imath.V2fArrayFromBuffer(mesh.uvs)
+        indices, counts = integers(mesh.triangles), integers(np.full(len(mesh.triangles), 3))
+        uv_sample = AbcGeom.OV2fGeomParamSample(uvs, AbcGeom.GeometryScope.kFacevaryingScope)
+        schemas[-1].set(AbcGeom.OPolyMeshSchemaSample(points, indices, counts, uv_sample))
+
+    while source.peek(1):
+        for mesh, schema in zip(meshes, schemas, strict=True):
+            points = next_points(mesh)
+            schema.set(AbcGeom.OPolyMeshSchemaSample(points))
+
+
+if __name__ == "__main__":
+    from alembic3d import Abc
+
+    write_archive(sys.argv[1], BufferedReader(FileIO(sys.stdin.fileno())))
+    # An archive is finished as its last object is dropped, where a failure may go unreported.
+    Abc.IArchive(sys.argv[1])

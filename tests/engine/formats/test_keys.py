@@ -1,0 +1,73 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from lipwright.engine.face.poses import Poses
+from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.formats.fbx import nodes
+from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
+from lipwright.engine.formats.keys import STRETCH, closures, thin
+
+NOTHING = np.zeros(0, int)
+
+
+def played(values, keys):
+    return np.stack([np.interp(np.arange(len(values)), keys, column[keys]) for column in values.T], axis=1)
+
+
+def shape_curves(path):
+    """Each shape's key times in seconds, and its weights."""
+    root = nodes.parse(path.read_bytes())
+    objects = {node.values[0]: node for node in root["Objects"].children}
+    owner = {link.values[1]: link.values[2] for link in root["Connections"].children if link.values[0] == "OP"}
+    return {
+        target.values[1].split("\0")[0]: (c["KeyTime"].values[0] / TICKS_PER_SECOND, c["KeyValueFloat"].values[0] / 100)
+        for c in root["Objects"].all("AnimationCurve")
+        if (target := objects[owner[owner[c.values[0]]]]).name == "Deformer"
+    }
+
+
+@given(arrays(float, st.tuples(st.integers(1, 60), st.integers(1, 3)), elements=st.floats(0, 1)), st.floats(0, 1))
+def test_thinned_curves_stay_within_the_tolerance(values, tolerance):
+    keys = thin(values, tolerance, NOTHING)
+    assert (keys[0], keys[-1]) == (0, len(values) - 1)
+    assert np.abs(played(values, keys) - values).max() <= tolerance + 1e-12
+
+
+def test_a_long_curve_has_no_seams_and_few_keys():
+    values = np.sin(np.arange(2 * STRETCH + 77) / 40)[:, None]
+    keys = thin(values, 0.01, NOTHING)
+    assert np.abs(played(values, keys) - values).max() <= 0.01
+    assert len(keys) < len(values) / 8
+
+
+def test_a_closure_is_its_first_tightest_and_last_frames():
+    assert closures(np.array([1, 9, 2, 0, 1, 1, 9, 9, 0.5])).tolist() == [0, 0, 0, 2, 3, 5, 8, 8, 8]
+
+
+@pytest.mark.parametrize("tolerance", [0.02, 0.9])
+def test_every_closure_survives_any_tolerance(tolerance, head, make_talking_take, tmp_path):
+    take, rate = make_talking_take(6), Fraction(24)
+    poses = head.pose(take, range(144), rate)
+    options = ExportOptions(fps=rate, animation_only=True, tolerance=tolerance)
+    curves = shape_curves(export(take, tmp_path / "thin.fbx", head, options)[0])
+    weights = np.stack([np.interp(np.arange(144) / 24, *curves[name]) for name in head.character.shape_names], axis=1)
+    gap, thinned = head.lip_gap(poses), head.lip_gap(Poses(weights, poses.joints, poses.rotations))
+    assert (gap <= 2).sum() >= 12
+    assert thinned[gap <= 2] == pytest.approx(gap[gap <= 2], abs=1e-3)
+    assert len(curves["browInnerUp"][0]) < 20
+
+
+def test_by_default_a_moving_shape_has_a_key_on_every_frame(head, talking_take, tmp_path):
+    curves = shape_curves(export(talking_take, tmp_path / "line.fbx", head, ExportOptions(animation_only=True))[0])
+    assert curves["jawOpen"][0] == pytest.approx(np.arange(60) / 30)
+
+
+def test_shapes_that_nothing_drives_get_no_curve(rigs, talking_take, tmp_path):
+    puppet = rigs("rocketbox")
+    curves = shape_curves(export(talking_take, tmp_path / "line.fbx", puppet, ExportOptions(animation_only=True))[0])
+    assert set(curves) == set(puppet.mapping.shape_names) < set(puppet.character.shape_names)
