@@ -2,8 +2,9 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QTableWidget, QTableWidgetItem, QWidget
 
 from .export_form import ExportForm, add_row, form_layout
 from .job_dialog import JobDialog
@@ -27,8 +28,14 @@ class BatchDialog(JobDialog):
         self.cast.setToolTip("As chosen in the window. A sheet's own columns come first.")
         self.form = ExportForm(ranged=False)
         self.force = QCheckBox("Redo the lines that are up to date")
-        self.results = QTreeWidget(rootIsDecorated=False, wordWrap=True)
-        self.results.setHeaderLabels(["Line", "Result"])
+        self.results = QTableWidget(0, 2)
+        self.results.setHorizontalHeaderLabels(["Line", "Result"])
+        self.results.horizontalHeader().setStretchLastSection(True)
+        self.results.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.results.verticalHeader().hide()
+        self.results.setShowGrid(False)
+        self.results.setTabKeyNavigation(False)
+        self.results.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.results.setColumnWidth(0, 180)
         self.results.setMinimumSize(620, 130)
         self.results.setAccessibleName("Results")
@@ -41,14 +48,19 @@ class BatchDialog(JobDialog):
         self.lay_out([above, self.form, below], self.results)
 
     def clear_results(self) -> None:
-        self.results.clear()
+        self.results.setRowCount(0)
         self._failures = 0
 
     def add_result(self, line: str, result: str, failed: bool) -> None:
         """Failures gather at the top."""
-        item = QTreeWidgetItem([line, result])
-        item.setToolTip(0, plain_tip(line))
-        item.setToolTip(1, plain_tip(result))
-        item.setForeground(1, QColor(COLORS.problem if failed else COLORS.muted))
-        self.results.insertTopLevelItem(self._failures if failed else self.results.topLevelItemCount(), item)
+        place = self._failures if failed else self.results.rowCount()
+        self.results.insertRow(place)
+        for column, (text, color) in enumerate(
+            [(line, COLORS.text), (result, COLORS.problem if failed else COLORS.muted)]
+        ):
+            item = QTableWidgetItem(text)
+            item.setToolTip(plain_tip(text))
+            item.setForeground(QColor(color))
+            self.results.setItem(place, column, item)
+        self.results.resizeRowToContents(place)
         self._failures += failed

@@ -94,7 +94,8 @@ class ExportForm(QWidget):
         self.preset.currentIndexChanged.connect(self._follow_preset)
         for signal in (
             *(choice.currentTextChanged for choice in (self.format, self.unit, self.up, self.rate)),
-            *(box.valueChanged for box in (self.start, self.end, *self.picture, self.tolerance, self.hold)),
+            *(box.valueChanged for box in (self.start, self.end, self.tolerance)),
+            *(box.valueChanged for box in (*self.picture, self.hold)),
             *(check.toggled for check in (self.animation_only, self.audio)),
         ):
             signal.connect(self.changed)
@@ -112,7 +113,7 @@ class ExportForm(QWidget):
     def options(self) -> ExportOptions:
         """Raises `LipwrightError` for a value that cannot be. Usual values are left open, for a sheet to decide."""
         form, usual = self.format.value(), self._usual()
-        whole = self.end.value() == self.end.maximum()
+        whole = not self._ranged or self.end.value() == self.end.maximum()
         chosen: dict[str, Any] = {
             "fps": parse_rate(self.rate.currentText()) if "fps" in form.options else None,
             "start": Fraction(str(self.start.value())),

@@ -4,11 +4,20 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSlider, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QLineEdit,
+    QPlainTextEdit,
+    QSlider,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from ..engine.face.channels import MOUTH, SHAPES, VISEMES
 from ..engine.face.character import Character
-from ..engine.face.mapping import LARGEST_GAIN, ROLES, Mapping
+from ..engine.face.mapping import LARGEST_GAIN, ROLES, TARGETS, Mapping
 from .parts import STRETCH, Name, Text, action_button, column, plain_tip, row
 from .theme import COLORS
 
@@ -34,13 +43,19 @@ class MappingEditor(QWidget):
         super().__init__()
         self._character: Character | None = None
         self._mapping = Mapping()
-        self._subject = ("", False)
+        self._channel = "jawOpen"
+        self._subject = (self._channel, False)
 
-        self.name, self.state, self.account = Name(role="title"), Text(role="muted"), Text(wrap=True)
+        self.name, self.state = Name(role="title"), Text(role="problem")
+        # Of a fixed height, so that the lists do not move under the pointer as it changes.
+        self.account = QPlainTextEdit(readOnly=True)
+        self.account.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.account.document().setDocumentMargin(0)
+        self.account.setFixedHeight(6 * self.fontMetrics().lineSpacing())
         self.channels = _tree("Channels", ["Channel", "Drives"], 160)
         self.rows: dict[str, QTreeWidgetItem] = {}
         for title, names in GROUPS.items():
-            group = QTreeWidgetItem(self.channels, [title])
+            group = self.rows[title] = QTreeWidgetItem(self.channels, [title])
             group.setFlags(Qt.ItemFlag.ItemIsEnabled)
             group.setForeground(0, QColor(COLORS.accent))
             group.setForeground(1, QColor(COLORS.muted))
@@ -54,7 +69,9 @@ class MappingEditor(QWidget):
         self.gain = QDoubleSpinBox(prefix="Gain ", minimum=-LARGEST_GAIN, maximum=LARGEST_GAIN, singleStep=0.1)
         self.gain.setKeyboardTracking(False)
         self.gain.setToolTip("How far the selected shape goes when the channel is at 1")
-        self.amount = QSlider(Qt.Orientation.Horizontal, maximum=100, value=100, accessibleName="Preview amount")
+        self.amount = QSlider(Qt.Orientation.Horizontal)
+        self.amount.setValue(self.amount.maximum())
+        self.amount.setAccessibleName("Preview amount")
         self.amount.setMinimumHeight(self.gain.sizeHint().height())
         self.buttons = {action: action_button(action) for action in files} | {done: action_button(done, "primary")}
 
@@ -65,6 +82,7 @@ class MappingEditor(QWidget):
         heading = row(self.name, STRETCH, self.state)
         self.setLayout(column(heading, self.account, lists, buttons, margin=14, spacing=10))
 
+        self.channels.setCurrentItem(self.rows[self._channel])
         self.channels.currentItemChanged.connect(self._follow_channel)
         self.channels.itemClicked.connect(self.preview_channel)
         self.parts.currentItemChanged.connect(self._follow_part)
@@ -74,29 +92,30 @@ class MappingEditor(QWidget):
         self.amount.valueChanged.connect(self._preview)
         self.unmapped_only.toggled.connect(self._filter)
         self.search.textChanged.connect(self._filter)
-        with QSignalBlocker(self):
-            self.channels.setCurrentItem(self.rows["jawOpen"])
 
     def show_mapping(self, character: Character, mapping: Mapping, unsaved: bool) -> None:
         another = character is not self._character
         self._character, self._mapping = character, mapping
         self.name.setText(character.name)
         self.state.setText("Not saved" if unsaved else "")
-        for channel, item in self.rows.items():
-            driven = self._driven(channel)
+        for channel in (*TARGETS, *ROLES):
+            item, driven = self.rows[channel], self._driven(channel)
             text = ", ".join(name if gain == 1 else f"{name} at {gain:g}" for name, gain in driven.items())
             item.setText(1, text or UNMAPPED)
             item.setToolTip(1, plain_tip(text or "Nothing on the character follows this channel"))
             item.setForeground(1, QColor(COLORS.text if driven else COLORS.faint))
-        for names in GROUPS.values():
+        for title, names in GROUPS.items():
             mapped = sum(bool(self._driven(name)) for name in names)
-            self.rows[names[0]].parent().setText(1, f"{mapped} of {len(names)} mapped")
+            self.rows[title].setText(1, f"{mapped} of {len(names)} mapped")
         if another:
+            with QSignalBlocker(self):
+                self.channels.setCurrentItem(self.rows["aa" if "aa" in mapping.shapes else "jawOpen"])
+            self.search.clear()
             self._list_parts()
         self._show_parts()
 
     def show_account(self, sentences: Sequence[str]) -> None:
-        self.account.setText(" ".join(sentences))
+        self.account.setPlainText("\n".join(sentences))
 
     def preview_channel(self) -> None:
         self._subject = (self._channel, False)
@@ -108,8 +127,7 @@ class MappingEditor(QWidget):
         return self._mapping.shapes.get(channel, {})
 
     def _items(self) -> list[QTreeWidgetItem]:
-        root = self.parts.invisibleRootItem()
-        return [root.child(index) for index in range(root.childCount())]
+        return self.parts.findItems("", Qt.MatchFlag.MatchContains)
 
     def _follow_channel(self, item: QTreeWidgetItem | None) -> None:
         if item and item.parent():
@@ -169,8 +187,8 @@ class MappingEditor(QWidget):
             self._edit(self._mapping.with_shapes(channel, others | {name: 1.0} if ticked else others))
 
     def _set_gain(self, gain: float) -> None:
-        gains = self._driven(self._channel) | {self.parts.currentItem().text(0): gain}
-        self._edit(self._mapping.with_shapes(self._channel, gains))
+        if item := self.parts.currentItem():
+            self._edit(self._mapping.with_shapes(self._channel, self._driven(self._channel) | {item.text(0): gain}))
 
     def _edit(self, mapping: Mapping) -> None:
         self.edited.emit(f"map {self._channel}", mapping)
@@ -182,7 +200,10 @@ class MappingEditor(QWidget):
 
 
 def _tree(name: str, headers: list[str], first_width: int) -> QTreeWidget:
-    tree = QTreeWidget(accessibleName=name, indentation=12, uniformRowHeights=True)
+    tree = QTreeWidget()
+    tree.setAccessibleName(name)
+    tree.setIndentation(12)
+    tree.setUniformRowHeights(True)
     tree.setHeaderLabels(headers)
     tree.setColumnWidth(0, first_width)
     # Rigs begin all their names alike, so it is the end that tells.

@@ -53,7 +53,8 @@ class Choice(QComboBox):
     """A drop-down list of Python values. Listen to `activated`, which only the user causes."""
 
     def __init__(self, tip: str = "", options: Iterable[tuple[str, Any]] = ()) -> None:
-        super().__init__(toolTip=tip, maxVisibleItems=20)
+        super().__init__(maxVisibleItems=20)
+        self.setToolTip(tip)
         self.setItemDelegate(QStyledItemDelegate(self))
         self.set_options(options)
 
@@ -71,14 +72,15 @@ class Choice(QComboBox):
 
 
 def button(text: str, tip: str = "", role: str = "") -> QPushButton:
-    made = QPushButton(text, toolTip=tip, autoDefault=False)
+    made = QPushButton(text, autoDefault=False)
+    made.setToolTip(tip)
     made.setProperty("role", role)
     return made
 
 
 def action_button(action: QAction, role: str = "") -> QPushButton:
     """A button that stands for an action, and is enabled when that is."""
-    made = button(f" {action.iconText()}", action.toolTip(), role)
+    made = button(action.iconText() if action.icon().isNull() else f" {action.iconText()}", action.toolTip(), role)
     made.setIcon(action.icon())
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     made.setEnabled(action.isEnabled())
@@ -88,7 +90,8 @@ def action_button(action: QAction, role: str = "") -> QPushButton:
 
 
 def icon_button(action: QAction, size: int = 18) -> QToolButton:
-    made = QToolButton(iconSize=QSize(size, size))
+    made = QToolButton()
+    made.setIconSize(QSize(size, size))
     made.setDefaultAction(action)
     return made
 

@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QColor, QFont, QFontMetrics, QPainter
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSpinBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtGui import QAction, QColor, QFont, QFontMetrics, QPainter, QResizeEvent
+from PySide6.QtWidgets import (
+    QListWidget,
+    QListWidgetItem,
+    QSizePolicy,
+    QSpinBox,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from .parts import Choice, Name, Text, action_button, column, plain_tip, row
 from .theme import COLORS
@@ -61,6 +69,15 @@ class Picker(QListWidget):
         self.setItemDelegate(self._delegate)
         self._entries: Sequence[tuple[str, str]] = ()
 
+    def sizeHint(self) -> QSize:
+        """Room for every row."""
+        rows = sum(self.sizeHintForRow(index) for index in range(self.count()))
+        return QSize(200, rows + self.height() - self.viewport().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.updateGeometry()
+
     def show_entries(self, entries: Sequence[tuple[str, str]], current: int) -> None:
         with QSignalBlocker(self):
             if entries != self._entries:
@@ -86,22 +103,24 @@ class PerformancePanel(QWidget):
         super().__init__()
         self._styles = styles
         self.line = Name("No line", role="title")
+        self.hint = Text("Drop your own audio anywhere in the window.", "muted", wrap=True)
         self.channel = Choice("Which of the file's channels to animate and play")
         self.channel.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.channel.hide()
         self.styles, self.takes = Picker("Style"), Picker("Takes")
-        self.seed = QSpinBox(prefix="Seed ", maximum=LARGEST_SEED, keyboardTracking=False)
+        self.seed = QSpinBox(prefix="Seed ", maximum=LARGEST_SEED)
+        self.seed.setKeyboardTracking(False)
         self.seed.setToolTip("The same line, style and seed always give the same take")
         self.seed.setMinimumWidth(110)
         self.resample = action_button(resample)
 
         layout = column(
-            Text("Line", "heading"), self.line, self.channel, 8,
+            Text("Line", "heading"), self.line, self.hint, self.channel, 8,
             Text("Style", "heading"), self.styles, 8,
             Text("Takes", "heading"), self.takes, row(self.resample, self.seed),
             margin=14, spacing=6,
         )  # fmt: skip
-        layout.setStretchFactor(self.styles, 3)
+        self.takes.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         layout.setStretchFactor(self.takes, 1)
         self.setLayout(layout)
         self.show_choice(None, 0)
@@ -112,7 +131,8 @@ class PerformancePanel(QWidget):
         self.seed.valueChanged.connect(self.seed_chosen)
         self.seed.editingFinished.connect(self.seed.clearFocus)  # So that Space plays again.
 
-    def show_line(self, name: str, channels: int, channel: int | None) -> None:
+    def show_line(self, name: str, channels: int, channel: int | None, is_sample: bool) -> None:
+        self.hint.setVisible(is_sample)
         self.line.setText(name)
         self.line.setToolTip(plain_tip(name))
         numbered = [(f"Channel {number} of {channels}", number) for number in range(1, channels + 1)]

@@ -61,22 +61,25 @@ class Notice(QFrame):
         layout.setStretchFactor(self.sentence, 1)
         self.setLayout(layout)
         self._act: Callable[[], object] | None = None
+        self._topic = ""
+        self.setCursor(Qt.CursorShape.ArrowCursor)
         self.hide()
 
-    def tell(self, sentence: str, offer: str = "", act: Callable[[], object] | None = None, role: str = "") -> None:
+    def tell(
+        self, sentence: str, offer: str = "", act: Callable[[], object] | None = None, role: str = "", topic: str = ""
+    ) -> None:
         self.sentence.setText(sentence)
         self.offer.setText(offer)
         self.offer.setVisible(bool(offer))
-        self._act = act
+        self._act, self._topic = act, topic
         set_role(self, role)
         self.show()
 
     def warn(self, sentence: str) -> None:
         self.tell(sentence, role="problem")
 
-    def withdraw(self, act: Callable[[], object]) -> None:
-        """Go away if this is what is on offer."""
-        if self._act == act:
+    def withdraw(self, topic: str) -> None:
+        if self._topic == topic:
             self.hide()
 
     def _accept(self) -> None:

@@ -25,8 +25,8 @@ def clock_text(seconds: float, decimals: int = 2) -> str:
 
 class Ruler(pg.AxisItem):
     def __init__(self) -> None:
-        super().__init__("top", pen=COLORS.hover, textPen=COLORS.muted, maxTickLength=-5)
-        self.setStyle(maxTextLevel=0, tickTextOffset=3)
+        super().__init__("top", pen=COLORS.hover, textPen=COLORS.muted, maxTickLength=5)
+        self.setStyle(maxTextLevel=0, tickTextOffset=1)
         self.setHeight(26)
 
     def tickSpacing(self, start: float, end: float, pixels: float) -> list[tuple[float, float]]:
@@ -55,7 +55,9 @@ class Timeline(pg.PlotWidget):
 
         plot = self.getPlotItem()
         plot.hideButtons()
-        plot.showAxes((False, True, False, False), showValues=True)
+        plot.hideAxis("left")
+        plot.hideAxis("bottom")
+        plot.layout.setContentsMargins(0, 0, 0, 0)
         self._view = plot.getViewBox()
         self._view.setRange(xRange=(0, 1), yRange=(-1.12, 1.12), padding=0)
         self._view.sigXRangeChanged.connect(self._draw_waveform)
@@ -133,7 +135,7 @@ class Timeline(pg.PlotWidget):
 
     def _draw_waveform(self) -> None:
         if self._waveform:
-            times, lows, highs = self._waveform.outline(*self.span(), int(self.width() * self.devicePixelRatio()))
+            times, lows, highs = self._waveform.outline(*self.span(), int(self.width() * self.devicePixelRatio() * 1.5))
             # One stroke that goes up one column and down the next stays joined at every zoom.
             heights = np.column_stack([lows, highs])
             heights[1::2] = heights[1::2, ::-1]

@@ -26,10 +26,10 @@ class Waveform:
         lows, highs = self._levels[level]
         rate = self._rate / SHRINK**level
         first, last = max(int(start * rate), 0), min(int(np.ceil(end * rate)), len(lows))
-        starts = np.unique(np.linspace(first, last, columns, endpoint=False).astype(np.intp))
-        starts = starts[starts < last]
+        edges = np.linspace(first, last, columns if first < last else 0, endpoint=False)
+        starts, kept = np.unique(edges.astype(np.intp), return_index=True)
         return (
-            starts / rate,
+            edges[kept] / rate,
             np.minimum.reduceat(lows[:last], starts) / self._peak,
             np.maximum.reduceat(highs[:last], starts) / self._peak,
         )

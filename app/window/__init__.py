@@ -33,9 +33,9 @@ def run(path: Path | None = None) -> int:
     app = application()
     window = MainWindow()
     window.show()
-    window.open([path] if path else [], defaults=True)
+    window.open([path] if path else [], or_sample=True)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler cannot run while Qt waits for events.
     status = app.exec()
     if not window.finish(GRACE):
-        os._exit(status)  # Python would wait for ever on a stalled download. All writing has ended by now.
+        os._exit(status)  # Python would wait for ever on a stalled download. Files are written atomically.
     return status

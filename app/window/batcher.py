@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from ...assets import DEFAULT_HEAD
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
 from ...engine.progress import Progress
@@ -44,8 +45,7 @@ class Batcher(QObject):
         self.running.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
         self.running.failed.connect(self._end)
         self._line_finished.connect(self._add)
-        for event in (document.events.recipe, document.events.rig, document.events.rate):
-            event.connect(self._follow_document)
+        document.history.changed.connect(self._follow_document)
 
     def show(self, source: Path | None = None) -> None:
         if source and not self.running.busy:
@@ -57,8 +57,9 @@ class Batcher(QObject):
     def _follow_document(self) -> None:
         recipe, rig = self._document.recipe, self._document.rig
         if not self.running.busy:
-            manner = f", {recipe.style}, seed {recipe.seed}" if recipe else ""
-            self.dialog.cast.setText((rig.character.name if rig else "The default head") + manner)
+            source = rig.character.source if rig else None
+            who = source.name if source and source != DEFAULT_HEAD else "The default head"
+            self.dialog.cast.setText(f"{who}, style {recipe.style}, seed {recipe.seed}" if recipe else who)
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
@@ -94,15 +95,13 @@ class Batcher(QObject):
         from ...engine.jobs.batch import run_batch
         from ...engine.jobs.folder import folder_lines
         from ...engine.jobs.sheet import sheet_lines
-        from ...engine.jobs.studio import Studio
+        from ...engine.jobs.studio import Studio, load_performer
 
         def lend(wanted: Options, progress: Progress) -> Performer:
             """The window's model, unless a sheet asks for another."""
             if (wanted.model, wanted.encoder, wanted.device) == (options.model, options.encoder, options.device):
                 return self._model.performer(options.device, progress)
-            from ...engine.models.performer import Performer
-
-            return Performer(wanted.model, wanted.device, wanted.encoder, progress)
+            return load_performer(wanted, progress)
 
         lines = (folder_lines if source.is_dir() else sheet_lines)(source, output, options)
         for outcome in run_batch(lines, output, Studio(lend), progress, force=force):

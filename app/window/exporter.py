@@ -53,7 +53,7 @@ class Exporter(QObject):
         self.writing.cancelled.connect(lambda: self.dialog.say("Cancelled."))
         self.writing.failed.connect(self._fail)
         self.measuring.failed.connect(self.dialog.complain)
-        for event in (document.events.recipe, document.events.takes, document.events.puppet, document.events.rate):
+        for event in (document.history.changed, document.events.takes, document.events.puppet):
             event.connect(self._follow_document)
 
     def show(self) -> None:

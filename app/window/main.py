@@ -1,6 +1,5 @@
 """The main window: joins what the user does to the controllers that act on it."""
 
-import time
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from .document import Document, Preview
 from .exporter import Exporter
 from .intake import Kind, sort_paths
 from .model import Model
+from .player import device_released
 from .rigger import Rigger
 from .transport import Transport
 from .view import View
@@ -53,16 +53,17 @@ class MainWindow(QMainWindow):
         self._connect_widgets()
         self._connect_notices()
 
-    def open(self, paths: list[Path], defaults: bool = False) -> None:
-        """Open each path as what it is. `defaults` adds the sample line and the default head where none is given."""
-        self.sorting.start("", partial(sort_paths, paths), partial(self._open_sorted, defaults))
+    def open(self, paths: list[Path], or_sample: bool = False) -> None:
+        """Open each path as what it is. With `or_sample`, the sample line stands in if none of them is audio."""
+        self.sorting.start("", partial(sort_paths, paths), partial(self._open_sorted, or_sample))
 
     def finish(self, patience: float) -> bool:
-        """After closing: wait for all writing to end, and for a while for the other work. False if some runs on."""
-        for writer in self._writers:
-            writer.finished()
-        deadline = time.monotonic() + patience
-        return all(worker.finished(max(deadline - time.monotonic(), 0.01)) for worker in self.findChildren(Worker))
+        """After closing, wait for the threads: longer for those with drafts to remove. False if any runs on."""
+        return (
+            all(writer.finished(10 * patience) for writer in self._writers)
+            and all(worker.finished(patience) for worker in self.findChildren(Worker))
+            and device_released(patience)
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -156,7 +157,8 @@ class MainWindow(QMainWindow):
         for given_up in (director.reading.failed, director.reading.cancelled):
             given_up.connect(self.view.show_channel)
         director.stalled.connect(self._offer_to_animate)
-        director.animating.progressed.connect(lambda: notice.withdraw(director.animate))
+        director.animating.progressed.connect(lambda: notice.withdraw("take"))
+        self.document.events.puppet.connect(self._withdraw_mapping_request)
         self.rigger.mute.connect(self._ask_for_mapping)
         self.transport.fell_silent.connect(lambda: notice.tell("No sound device is working, so this plays silently."))
         self.exporter.exported.connect(self._offer_folder)
@@ -166,14 +168,16 @@ class MainWindow(QMainWindow):
         if path := pick_file(self, self.document.folder or documents(), title, kinds):
             self.open([path])
 
-    def _open_sorted(self, defaults: bool, kinds: dict[Kind, list[Path]]) -> None:
+    def _open_sorted(self, or_sample: bool, kinds: dict[Kind, list[Path]]) -> None:
         self.view.notice.hide()
-        usual = {Kind.AUDIO: SAMPLE_LINE, Kind.CHARACTER: DEFAULT_HEAD} if defaults else {}
+        usual = {Kind.AUDIO: SAMPLE_LINE} if or_sample else {}
+        if not (self.document.rig or self.rigger.opening.busy):
+            usual[Kind.CHARACTER] = DEFAULT_HEAD
         first = usual | {kind: paths[0] for kind, paths in kinds.items()}
         if Kind.CHARACTER in first:
             if self._settle():
                 self.rigger.open(first[Kind.CHARACTER], first.get(Kind.MAPPING))
-        elif Kind.MAPPING in first:
+        elif Kind.MAPPING in first and self._settle():
             self.rigger.load_mapping(first[Kind.MAPPING])
         if Kind.AUDIO in first:
             self.director.open(first[Kind.AUDIO])
@@ -202,7 +206,7 @@ class MainWindow(QMainWindow):
 
     def _load_mapping(self) -> None:
         if path := pick_file(self, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):
-            self.rigger.load_mapping(path)
+            self._open_sorted(False, {Kind.MAPPING: [path]})
 
     def _toggle_editor(self, shown: bool) -> None:
         self.view.show_editor(shown)
@@ -215,14 +219,18 @@ class MainWindow(QMainWindow):
     def _ask_for_mapping(self) -> None:
         self.commands.edit_mapping.setChecked(True)
         self.view.notice.tell(
-            "No mouth was found on this character: tick the shapes that jawOpen or the visemes drive."
+            "No mouth was found on this character: tick the shapes that jawOpen or the visemes drive.", topic="mouth"
         )
+
+    def _withdraw_mapping_request(self) -> None:
+        if self.document.puppet and self.document.puppet.speaks:
+            self.view.notice.withdraw("mouth")
 
     def _offer_to_animate(self, reason: str) -> None:
         if reason:
-            self.view.notice.tell(reason, "Try again", self.director.animate, role="problem")
+            self.view.notice.tell(reason, "Try again", self.director.animate, "problem", topic="take")
         else:
-            self.view.notice.tell("This line is not animated yet.", "Animate", self.director.animate)
+            self.view.notice.tell("This line is not animated yet.", "Animate", self.director.animate, topic="take")
 
     def _offer_folder(self, sentence: str, folder: Path) -> None:
         self.view.notice.tell(sentence, "Show folder", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder)))

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +16,11 @@ PATIENCE = 0.5
 
 _speaker = ThreadPoolExecutor(1, "speaker")
 """PortAudio can take long to start and stop, and must be called by one thread at a time."""
+
+
+def device_released(timeout: float) -> bool:
+    """Wait for stopped playbacks to let go of the device, which a dead driver may never allow."""
+    return not wait([_speaker.submit(lambda: None)], timeout).not_done
 
 
 class Playback:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from ...assets import DEFAULT_HEAD
-from ...engine.errors import LipwrightError
+from ...engine.errors import LipwrightError, explain
 from ...engine.face.mapping import Mapping
 from ...engine.progress import Progress
 from .document import Document, Rig
-from .worker import Worker, explain
+from .worker import Worker
 
 if TYPE_CHECKING:
     from ...engine.face.character import Character

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
+from ...assets import SAMPLE_LINE
 from ...engine.models.styles import Style
 from ...widgets.mapping_editor import MappingEditor
-from ...widgets.parts import boxed, column
+from ...widgets.parts import STRETCH, boxed, column
 from ...widgets.performance_panel import PerformancePanel
 from ...widgets.status import DevicePicker, Notice
 from ...widgets.theme import icon
@@ -44,7 +45,7 @@ class View(QSplitter):
             (self._show_mapping, [events.rig, events.kept_mappings]),
             (self._show_account, [events.puppet]),
             (self._show_devices, [events.device, events.devices]),
-            (self._show_actions, [document.history.changed, events.takes, events.puppet]),
+            (self._show_actions, [document.history.changed]),
         ):
             show()
             for cause in causes:
@@ -59,13 +60,13 @@ class View(QSplitter):
 
     def show_channel(self) -> None:
         if line := self._document.line:
-            self.panel.show_line(line.recording.path.name, line.channels, line.recording.channel)
+            path = line.recording.path
+            self.panel.show_line(path.name, line.channels, line.recording.channel, path == SAMPLE_LINE)
 
     def _lay_out(self) -> None:
-        picture = column(self.notice, spacing=0)
-        picture.addWidget(self.viewport, 1)
+        self.viewport.setLayout(column(self.notice, STRETCH, margin=12))
         stage = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
-        stage.addWidget(boxed(picture))
+        stage.addWidget(self.viewport)
         stage.addWidget(boxed(column(self.bar, self.timeline, spacing=0)))
         stage.setStretchFactor(0, 1)
         stage.setSizes([TIMELINE_HEIGHT, TIMELINE_HEIGHT])
@@ -121,8 +122,7 @@ class View(QSplitter):
         ):
             action.setEnabled(bool(commands))
             action.setText(f"{verb} {commands[-1].label}" if commands else verb)
-        for action in (actions.play, actions.to_start, actions.to_end, actions.resample):
+        for action in (actions.play, actions.to_start, actions.to_end, actions.resample, actions.export):
             action.setEnabled(document.line is not None)
         for action in (actions.edit_mapping, actions.load_mapping, actions.save_mapping, actions.reset_mapping):
             action.setEnabled(document.rig is not None)
-        actions.export.setEnabled(document.line is not None)

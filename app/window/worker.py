@@ -3,30 +3,17 @@
 import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from ...engine.errors import LipwrightError
+from ...engine.errors import LipwrightError, explain
 from ...engine.progress import CancelledError, Progress
 from ...widgets.status import Activity
 
 Result = TypeVar("Result")
-
-
-def explain(error: Exception) -> str:
-    """One sentence for the user."""
-    match error:
-        case LipwrightError():
-            return str(error)
-        case OSError(strerror=str(reason)):
-            return f"{reason}: {error.filename}." if error.filename else f"{reason}."
-        case MemoryError():
-            return "There is not enough memory for that."
-    logging.getLogger("lipwright").error("Unexpected error", exc_info=error)
-    return f"Lipwright ran into a fault of its own, and your work is unharmed ({type(error).__name__}: {error})."
 
 
 class Worker(QObject):
@@ -77,11 +64,9 @@ class Worker(QObject):
             self.drop()
             self.cancelled.emit()
 
-    def finished(self, timeout: float | None = None) -> bool:
+    def finished(self, timeout: float) -> bool:
         """Wait for the thread, which runs on after a cancel until its job next reports progress."""
-        through = threading.Event()
-        self._thread.submit(through.set)
-        return through.wait(timeout)
+        return not wait([self._thread.submit(lambda: None)], timeout).not_done
 
     def _run(self, job: threading.Event, work: Callable[[Progress], Result], done: Callable[[Result], Any]) -> None:
         shown = None
@@ -100,6 +85,8 @@ class Worker(QObject):
         except CancelledError:
             return
         except Exception as error:
+            if not isinstance(error, LipwrightError | OSError):
+                logging.getLogger("lipwright").exception("A job failed unexpectedly")
             outcome = partial(self.failed.emit, explain(error))
         self._posted.emit(job, partial(self._finish, outcome))
 

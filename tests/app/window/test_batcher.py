@@ -1,0 +1,40 @@
+import json
+
+import soundfile
+
+
+def rows(dialog):
+    table = dialog.results
+    return [(table.item(row, 0).text(), table.item(row, 1).text()) for row in range(table.rowCount())]
+
+
+def test_a_folder_and_a_sheet(user, sample, tmp_path):
+    lines, out = tmp_path / "lines", tmp_path / "out"
+    lines.mkdir()
+    soundfile.write(lines / "a.wav", *soundfile.read(sample, frames=20_000))
+    (lines / "b.wav").touch()
+    dialog = user.window.batcher.dialog
+
+    def run():
+        user.click(dialog.start)
+        user.wait()
+        return dialog.summary.text()
+
+    user.drop(lines)
+    user.until(dialog.isVisible)
+    assert run() == "Choose the lines, and a folder to export them to."
+    user.type(dialog.output.edit, out)
+    user.choose(dialog.form.format, "Audio2Face")
+    assert run() == "Finished: 1 done, 1 failed."
+    assert rows(dialog) == [("b.wav", f"{lines / 'b.wav'} is empty."), ("a.wav", "Done")]
+    assert run() == "Finished: 1 up to date, 1 failed."
+
+    # The window's own choices carry over, a mapping that was never saved included.
+    user.document.remap("unmap", user.document.rig.mapping.with_shapes("eyeBlinkLeft", {"eyeBlinkRight": 0.5}))
+    assert run() == "Finished: 1 done, 1 failed."
+
+    (lines / "sheet.csv").write_text("audio,output,fps\na.wav,slow,12\n")
+    user.drop(lines / "sheet.csv")
+    user.wait()
+    assert run() == "Finished: 1 done."
+    assert json.loads((out / "slow.json").read_text())["exportFps"] == 12

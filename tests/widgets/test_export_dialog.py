@@ -1,0 +1,59 @@
+from dataclasses import fields
+from fractions import Fraction
+
+import pytest
+
+from lipwright.engine.formats import FORMATS, ExportOptions
+from lipwright.widgets.export_dialog import ExportDialog
+
+
+@pytest.fixture
+def dialog(qtbot):
+    dialog = ExportDialog(None)
+    qtbot.addWidget(dialog)
+    dialog.form.set_duration(Fraction(10, 3))
+    dialog.show()
+    return dialog
+
+
+def test_each_format_shows_its_own_options_and_the_command_line_s_defaults(dialog):
+    form = dialog.form
+    controls = {"fps": form.rate, "size": form.picture[0]}
+    for row in FORMATS.values():
+        form.format.set_value(row)
+        shown = {f.name for f in fields(ExportOptions) if (controls.get(f.name) or getattr(form, f.name)).isVisible()}
+        assert shown == row.options | {"format"}
+        assert form.options() == ExportOptions(row.name)
+
+
+def test_a_preset_sets_unit_and_axis_and_hidden_options_are_left_out(dialog):
+    form = dialog.form
+    form.preset.set_value("unreal")
+    assert (form.unit.currentText(), form.up.currentText()) == ("Centimetres", "Z up")
+    form.unit.set_value("mm")
+    form.animation_only.click()
+    form.tolerance.setValue(2)
+    assert form.options() == ExportOptions("fbx", unit="mm", preset="unreal", animation_only=True, tolerance=0.02)
+    form.format.set_value(FORMATS["mp4"])
+    assert form.options() == ExportOptions("mp4")
+
+
+def test_the_rate_is_the_user_s_then_the_format_s_then_the_window_s(dialog):
+    form = dialog.form
+    form.set_window_rate(Fraction(30000, 1001))
+    for name, text in (("csv", "60"), ("fbx", "29.97")):
+        form.format.set_value(FORMATS[name])
+        assert form.rate.currentText() == text
+    form.rate.setEditText("12")
+    form.format.set_value(FORMATS["csv"])
+    assert form.options().fps == 12
+
+
+def test_the_name_and_the_format_agree(dialog, tmp_path):
+    dialog.file.set_path(tmp_path / "line.fbx")
+    dialog.form.format.set_value(FORMATS["rhubarb-json"])
+    assert dialog.file.path() == tmp_path / "line.json" and dialog.form.format.value().name == "rhubarb-json"
+    dialog.file.edit.setText("Line.GLB")
+    assert dialog.form.format.value().name == "glb" and dialog.destination() == tmp_path / "Line.GLB"
+    dialog.file.edit.setText("scene.v2")
+    assert dialog.destination() == tmp_path / "scene.v2.glb"
