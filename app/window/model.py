@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from ...engine.progress import Progress
@@ -14,6 +17,17 @@ if TYPE_CHECKING:
     from .line import Line
 
 LOADING = "Loading the model"
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Hide what the block makes from the garbage collector. Each sweep of torch stops every thread for 0.1 s."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 class Model:
@@ -33,8 +47,9 @@ class Model:
         try:
             if self._loaded is None or self._loaded[0] != device:
                 progress(LOADING, 0)
-                from ...engine.models.devices import available_devices
-                from ...engine.models.performer import Performer
+                with _uncollected() if self._loaded is None else nullcontext():
+                    from ...engine.models.devices import available_devices
+                    from ...engine.models.performer import Performer
 
                 self._available = tuple(available_devices())
                 self._loaded = (device, Performer(device=device, progress=progress))
