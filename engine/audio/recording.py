@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..progress import Progress, silently
+from . import SAMPLE_RATE
 from .decode import read_mono
-
-SAMPLE_RATE = 16_000
 
 
 @dataclass(frozen=True, eq=False)

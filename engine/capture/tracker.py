@@ -96,6 +96,4 @@ def find_face(video: Path, progress: Progress = silently) -> Sightings:
                     rotations.append(found.facial_transformation_matrixes[0][:3, :3])
     if not times:
         raise LipwrightError(f"No face was found in {video}.")
-    return Sightings(
-        np.array(times), np.array(landmarks), np.array(scores), np.array(rotations), time + 1 / rate, rate
-    )
+    return Sightings(np.array(times), np.array(landmarks), np.array(scores), np.array(rotations), time + 1 / rate, rate)

@@ -1,0 +1,80 @@
+"""The mouth's weights from landmarks. MediaPipe's own scores will not do: several of them hardly move."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from ..face import reference
+from ..face.channels import COLUMN, SHAPES, sides
+from .geometry import LANDMARKS
+
+TRUST = np.array([4.0, 2.0, 0.6, 0.6, 0.4, 0.4, 0.5])
+"""The weight in the fit of each of `measurements`."""
+
+RELUCTANCE = {
+    ("jawOpen",): 1.0,
+    ("jawOpen", "mouthClose"): 5.0,
+    ("mouthPucker",): 2.0,
+    ("mouthFunnel",): 5.0,
+    ("mouthStretch",): 3.0,
+    ("mouthSmile",): 5.0,
+    ("mouthUpperUp",): 3.5,
+    ("mouthRollLower",): 4.0,
+    ("mouthRollUpper",): 5.0,
+}
+"""The moves that the fit may make, and the millimetres of error that each must save: least where rigs agree."""
+
+SHUT = 1.0
+"""A tracked gap below this many millimetres is a closed mouth."""
+SLACK = 0.3
+"""The tracker leaves pressed lips this much further apart than resting ones."""
+
+
+def measurements(points: Mapping[str, np.ndarray]) -> np.ndarray:
+    """The gap, the width, then the heights of the chin, the upper lip, the lips' borders and the corners."""
+    height = {name: point[..., 1] for name, point in points.items()}
+    return np.stack(
+        [
+            height["upper_lip"] - height["lower_lip"],
+            (points["left_corner"] - points["right_corner"])[..., 0],
+            *(height[name] for name in ("chin", "upper_lip", "upper_border", "lower_border")),
+            (height["left_corner"] + height["right_corner"]) / 2,
+        ],
+        axis=-1,
+    )
+
+
+def closed_mouth(measured: np.ndarray) -> np.ndarray:
+    """A speaker's measurements at rest. Where the mouth never closes, its narrowest frames are closed by the jaw."""
+    gap = measured[:, 0]
+    rest = np.median(measured[gap <= max(SHUT, np.percentile(gap, 2))], axis=0)
+    jaw = shape_effects()[COLUMN["jawOpen"]]
+    return rest - jaw * max(rest[0] - SHUT, 0) / jaw[0]
+
+
+def shape_effects() -> np.ndarray:
+    return measurements({name: reference.part(name)[1:] for name in LANDMARKS})
+
+
+def solve_mouth(measured: np.ndarray, rest: np.ndarray) -> np.ndarray:
+    """Frames by 52: the weights in 0..1 that move the reference face most as the speaker's moved."""
+    moves = np.zeros((len(RELUCTANCE), len(SHAPES)))
+    for move, names in zip(moves, RELUCTANCE, strict=True):
+        move[[COLUMN[side] for name in names for side in sides(name)]] = 1
+    wanted = measured - rest
+    wanted[:, 0] = np.maximum(wanted[:, 0] - SLACK, 0)
+    effects = moves @ shape_effects() * TRUST
+    hessian = effects @ effects.T + np.diag(np.square(list(RELUCTANCE.values())))
+    return np.minimum(bounded_minimum(hessian, wanted * TRUST @ effects.T) @ moves, 1)
+
+
+def bounded_minimum(hessian: np.ndarray, pulls: np.ndarray, rounds: int = 300) -> np.ndarray:
+    """For each row of `pulls`, the x in 0..1 that minimises x'Hx / 2 - pull'x, by ADMM (Boyd and others, 2011)."""
+    penalty = np.sqrt(np.prod(np.linalg.eigvalsh(hessian)[[0, -1]])) / 4
+    inverse = np.linalg.inv(hessian + penalty * np.eye(len(hessian)))
+    bounded, excess = np.zeros_like(pulls), np.zeros_like(pulls)
+    for _ in range(rounds):
+        free = (pulls + penalty * (bounded - excess)) @ inverse + excess
+        bounded = np.clip(free, 0, 1)
+        excess = free - bounded
+    return bounded

@@ -1,0 +1,38 @@
+"""Randomness that follows from a seed and from what is said."""
+
+import zlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from .errors import LipwrightError
+
+SIGNATURE_SIZE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Chance:
+    """Seeded noises, blended in proportions that describe the line.
+
+    A hash of the audio would make lines differ too, but would give the MP3 of a line another performance than its WAV.
+    """
+
+    seed: int
+    signature: np.ndarray
+
+    def __post_init__(self) -> None:
+        if self.seed < 0:
+            raise LipwrightError(f"A seed is a whole number from 0 up, not {self.seed}.")
+
+    def normal(self, purpose: str, frames: int, width: int = 1) -> np.ndarray:
+        """Frames by `width` of standard normal noise. Each purpose has its own, and more frames only extend it."""
+        generator = np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+        return generator.standard_normal((frames, width, SIGNATURE_SIZE), np.float32) @ self.signature
+
+
+def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """A unit vector that changes little when a curve changes little: its spectrum at the pace of words."""
+    hertz = np.linspace(0.7, 2.9, SIGNATURE_SIZE // 2)
+    spectrum = rhythm @ np.exp(2j * np.pi * times[:, None] * hertz)
+    vector = np.concatenate([spectrum.real, spectrum.imag]) + 0.1  # Silence needs a direction too.
+    return (vector / np.linalg.norm(vector)).astype(np.float32)

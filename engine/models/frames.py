@@ -1,0 +1,36 @@
+"""The clock that the models run on, and filters along it."""
+
+from collections.abc import Iterator
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..audio import SAMPLE_RATE
+
+FRAME_RATE = 50
+HOP = SAMPLE_RATE // FRAME_RATE
+
+
+def widened(curves: Tensor, frames: int) -> Tensor:
+    """For batch by time: the largest value within some frames each way."""
+    return functional.max_pool1d(curves, 2 * frames + 1, 1, frames)
+
+
+def averaged(curves: Tensor, frames: int) -> Tensor:
+    return functional.avg_pool1d(curves, 2 * frames + 1, 1, frames, count_include_pad=False)
+
+
+def near_speech(voice: Tensor) -> Tensor:
+    """From the chance of a voice in each frame: 1 around speech, fading to 0 within a third of a second of it."""
+    speech = torch.clamp((averaged(voice, 2) - 0.5) * 4, 0, 1)
+    return averaged(averaged(widened(speech, 11), 3), 2)
+
+
+def windows(frames: int, longest: int, context: int) -> Iterator[tuple[slice, slice]]:
+    """Cut time into even pieces. Yields each piece with its context, and where in that the piece lies."""
+    count = -(-frames // longest)
+    for index in range(count):
+        start, stop = frames * index // count, frames * (index + 1) // count
+        first = max(start - context, 0)
+        yield slice(first, min(stop + context, frames)), slice(start - first, stop - first)

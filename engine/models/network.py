@@ -1,0 +1,92 @@
+"""Self-Diffuser's trained part: a listener that runs once for a line, and a denoiser that runs at every step."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..errors import LipwrightError
+from ..face.channels import COLUMN, SHAPES, sides
+from ..files import replacing
+from .phones import PHONES
+from .styles import Style, describe_model, styles
+from .transformer import Transformer
+from .wav2vec2 import FEATURES
+
+MOTION = {
+    "jawOpen": 0.08,
+    "mouthClose": 0.08,
+    "mouthPucker": 0.2,
+    "mouthFunnel": 0.08,
+    "mouthStretch": 0.15,
+    "mouthSmile": 0.1,
+    "mouthUpperUp": 0.15,
+    "mouthRollLower": 0.15,
+    "mouthRollUpper": 0.15,
+    "browInnerUp": 0.15,
+    "browOuterUp": 0.15,
+    "browDown": 0.15,
+}
+"""The channels that the model makes, both sides alike, and the weight that it counts as one unit of each."""
+
+CODE = 64
+HEARD = len(PHONES) + 1 + CODE
+"""What the denoiser is told of a frame: the probabilities of the phones, the loudness, and a learned code."""
+STYLE_WIDTH = 32
+
+
+def motion_to_weights() -> np.ndarray:
+    """The matrix from the model's units to the 52 shapes."""
+    matrix = np.zeros((len(MOTION), len(SHAPES)), np.float32)
+    for row, (name, unit) in zip(matrix, MOTION.items(), strict=True):
+        row[[COLUMN[side] for side in sides(name)]] = unit
+    return matrix
+
+
+class Network(nn.Module):
+    fullest: Tensor
+
+    def __init__(self, styles: tuple[Style, ...]) -> None:
+        super().__init__()
+        self.styles = styles
+        self.listener = Transformer(FEATURES + 1, 256, 4, len(PHONES) + CODE, dropout=0.1)
+        self.subjects = nn.Embedding(len(styles), STYLE_WIDTH)
+        self.denoiser = Transformer(HEARD + STYLE_WIDTH + len(MOTION) + 2, 128, 3, len(MOTION), dropout=0.05)
+        self.register_buffer("fullest", 1 / torch.tensor(list(MOTION.values())), persistent=False)
+
+    def listen(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
+        """What is heard in each frame, and the logits of its phone."""
+        loudness = loudness[..., None]
+        logits, code = self.listener(torch.cat([features, loudness], 2)).float().split([len(PHONES), CODE], 2)
+        return torch.cat([logits.softmax(2).detach(), loudness, code.tanh()], 2), logits
+
+    def denoise(self, noisy: Tensor, signal: Tensor, heard: Tensor, subject: Tensor) -> Tensor:
+        """The clean motion. `signal` is its share of the variance of `noisy`; `subject` is an embedding for each frame."""
+        signal = signal.expand(*noisy.shape[:2], 1)
+        # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
+        inputs = torch.cat([heard, subject, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
+        motion = functional.pad(self.denoiser(inputs).float().mT, (1, 1), mode="replicate").mT
+        return (motion[:, :-2] + 2 * motion[:, 1:-1] + motion[:, 2:]) / 4
+
+    def feasible(self, motion: Tensor) -> Tensor:
+        """Weights in 0..1, with the lips closing no more than the jaw has opened them."""
+        jaw, close, rest = motion.clamp(min=0).minimum(self.fullest).tensor_split([1, 2], -1)
+        return torch.cat([jaw, close.minimum(jaw), rest], -1)
+
+    def save(self, path: Path) -> None:
+        weights = {name: tensor.half().contiguous().cpu() for name, tensor in self.state_dict().items()}
+        with replacing(path) as draft:
+            draft.write_bytes(save(weights, describe_model(self.styles)))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        network = cls(styles(path))
+        try:
+            network.load_state_dict(load_file(path))
+        except RuntimeError:
+            raise LipwrightError(f"{path} is damaged: its weights do not fit the model.") from None
+        return network.eval()

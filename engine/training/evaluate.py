@@ -1,0 +1,170 @@
+"""`lipwright evaluate`: every figure of the model, on a held-out split, through the path that exports take."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from ..audio import SAMPLE_RATE
+from ..audio.recording import Recording, load_recording
+from ..characters import load_puppet
+from ..face.channels import COLUMN, SHAPES
+from ..face.puppet import Puppet
+from ..face.reference import lip_gap
+from ..face.take import Take
+from ..models.performer import Performer, Speech
+from ..progress import Progress, silently
+from ..timing import frame_count
+from . import measures, probes
+from .labels import phones_of, tracks_of
+from .measures import Mouth
+from .phones import Phone
+from .sources import SUBJECTS, Source, Split, find_sources
+
+RATE = Fraction(60)
+LAGS = np.arange(-60, 61, 5) / 1000
+
+Figures = Iterator[tuple[str, float]]
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    source: Source
+    recording: Recording
+    speech: Speech
+    phones: list[Phone]
+
+
+def evaluate(
+    data: Path,
+    performer: Performer,
+    work: Path,
+    split: Split = "test",
+    progress: Progress = silently,
+    puppet: Puppet | None = None,
+) -> dict[str, float]:
+    """With a `puppet`, gaps are those of its own lips, and not of the reference face."""
+    bench = Bench(performer, puppet, work, progress)
+    sources = [source for source in find_sources(data) if source.split == split]
+    read, acted, filmed = (
+        bench.lines([source for source in sources if source.corpus == corpus])
+        for corpus in ("librispeech", "cremad", "grid")
+    )
+    return dict(
+        [
+            *bench.articulation(read, acted),
+            *bench.hardship(read),
+            *bench.rest(sorted(data.glob("music/*.ogg")) if split == "test" else []),
+            *bench.likeness(filmed),
+            *bench.variety(read, filmed),
+        ]
+    )
+
+
+class Bench:
+    def __init__(self, performer: Performer, puppet: Puppet | None, work: Path, progress: Progress) -> None:
+        self.performer, self.own_puppet, self.work, self.progress = performer, puppet, work, progress
+        self.puppet = puppet or load_puppet()
+        self.styles = [style.name for style in performer.styles]
+
+    def lines(self, sources: Sequence[Source]) -> list[Line]:
+        lines = []
+        for index, source in enumerate(sources):
+            self.progress(f"Listening to {source.corpus}", index / len(sources))
+            phones = phones_of(source, self.work)
+            if phones or source.corpus == "grid":
+                recording = load_recording(source.path)
+                lines.append(Line(source, recording, self.performer.listen(recording), phones))
+        return lines
+
+    def mouth(self, take: Take, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> Mouth:
+        frames = range(frame_count(take.duration, rate))
+        weights = self.puppet.curves(take, frames, rate)[:, : len(SHAPES)]
+        gap = self.puppet.lip_gap(self.puppet.pose(take, frames, rate)) if self.own_puppet else lip_gap(weights)
+        return Mouth(weights, gap, float(rate), phones)
+
+    def perform(
+        self, lines: Sequence[Line], style: str | None = None, seed: int = 0, rate: Fraction = RATE
+    ) -> list[Mouth]:
+        mouths = []
+        for index, line in enumerate(lines):
+            self.progress(f"Measuring {style or self.styles[0]}", index / len(lines))
+            mouths.append(self.mouth(self.performer.perform(line.speech, style, seed), line.phones, rate))
+        return mouths
+
+    def perform_sound(self, samples: np.ndarray, phones: Sequence[Phone] = ()) -> Mouth:
+        recording = Recording(Path(), None, samples.astype(np.float32), Fraction(len(samples), SAMPLE_RATE))
+        return self.mouth(self.performer.perform(self.performer.listen(recording, self.progress)), phones)
+
+    def articulation(self, read: Sequence[Line], acted: Sequence[Line]) -> Figures:
+        mouths = self.perform(read)
+        yield from closed_and_open("", mouths)
+        yield "rounding", measures.rounding(mouths)
+        yield "lip on teeth", measures.lip_on_teeth(mouths, COLUMN["mouthRollLower"])
+        yield "least gap (mm)", min(mouth.gap.min() for mouth in mouths)
+        yield from closed_and_open(" at 24 fps", self.perform(read, rate=Fraction(24)))
+        if acted:
+            yield from closed_and_open(" in acted emotion", self.perform(acted))
+
+    def hardship(self, read: Sequence[Line]) -> Figures:
+        random = np.random.default_rng(0)
+        noisy = [self.perform_sound(probes.in_noise(line.recording.samples, random), line.phones) for line in read]
+        yield from closed_and_open(" in noise at 10 dB", noisy)
+        joined = probes.joined([(line.recording.samples, line.phones) for line in read], random)
+        yield from closed_and_open(" in one long file", [self.perform_sound(*joined)])
+
+    def rest(self, songs: Sequence[Path]) -> Figures:
+        for name, samples in probes.voiceless(songs):
+            yield f"rest in {name} (mm)", np.ptp(self.perform_sound(samples).gap)
+
+    def likeness(self, filmed: Sequence[Line]) -> Figures:
+        tracks = tracks_of([line.source for line in filmed], self.work, RATE, self.progress)
+        for name, seen in (("A", True), ("B", False)):
+            trials = []
+            for line in filmed:
+                if (line.source.speaker in SUBJECTS) == seen:
+                    style = self.styles[SUBJECTS.index(line.source.speaker) if seen else 0]
+                    weights = tracks[line.source][SHAPES]
+                    real = Mouth(weights, lip_gap(weights), float(RATE))
+                    trials.append((self.perform([line], style)[0], real, measures.spoken_span(line.recording.samples)))
+            if trials:
+                yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))
+
+    def variety(self, read: Sequence[Line], filmed: Sequence[Line]) -> Figures:
+        styled = [self.perform(read, style) for style in self.styles]
+        yield "closed in the worst style", min(map(measures.closed, styled))
+        yield "open in the worst style", min(map(measures.opened, styled))
+        yield "nearest styles apart (mm)", min(mean_apart(*pair) for pair in combinations(styled, 2))
+        reseeded = self.perform(read, seed=1)
+        yield "seeds apart (mm)", mean_apart(styled[0], reseeded)
+        pairs = zip(styled[0], reseeded, strict=True)
+        upper = [measures.diversity([one.weights[::6], other.weights[::6]], "upper_face") for one, other in pairs]
+        yield "seeds apart above the mouth (mm)", float(np.mean(upper))
+        unseen = [line for line in filmed if line.source.speaker not in SUBJECTS] or filmed[::6]
+        by_line = zip(*(self.perform(unseen, style) for style in self.styles), strict=True)
+        yield "diversity (mm)", float(np.mean([measures.diversity([m.weights for m in line]) for line in by_line]))
+
+
+def closed_and_open(condition: str, mouths: Sequence[Mouth]) -> Figures:
+    yield f"closed{condition}", measures.closed(mouths)
+    yield f"open{condition}", measures.opened(mouths)
+
+
+def mean_apart(some: Sequence[Mouth], others: Sequence[Mouth]) -> float:
+    return float(np.mean(list(map(measures.apart, some, others))))
+
+
+def against_film(trials: Sequence[tuple[Mouth, Mouth, tuple[float, float]]]) -> Figures:
+    """Each trial is our mouth, the filmed one, and when it speaks."""
+    by_lag = [np.mean([measures.likeness(*trial, lag) for trial in trials]) for lag in LAGS]
+    yield "likeness", by_lag[len(LAGS) // 2]
+    yield "best lag (ms)", 1000 * LAGS[np.argmax(by_lag)]
+    ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)
+    yield "acceleration over the filmed", ours / theirs
+    pairs = [(mouth.weights[: len(real.weights)], real.weights[: len(mouth.weights)]) for mouth, real, _ in trials]
+    yield "LVE (mm2)", np.concatenate([measures.lip_vertex_errors(*pair) for pair in pairs]).mean()
+    dynamics = np.array([list(map(measures.upper_face_dynamics, pair)) for pair in pairs])
+    yield "FDD (mm2)", np.mean(dynamics[:, 1] - dynamics[:, 0])

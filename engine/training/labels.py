@@ -1,0 +1,50 @@
+"""What the aligner and the tracker make of a source. Both are slow, so a work folder keeps their findings."""
+
+import json
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from ..audio.recording import load_recording
+from ..capture.solver import solve
+from ..capture.tracker import Sightings, find_face
+from ..face.take import Take
+from ..files import replacing
+from ..progress import Progress
+from .phones import Phone, align
+from .sources import Source
+
+
+def phones_of(source: Source, work: Path) -> list[Phone]:
+    """Empty where there is no transcript, or it could not be aligned."""
+    if source.text is None:
+        return []
+    kept = work / "phones" / f"{source.name}.json"
+    if not kept.exists():
+        with replacing(kept) as draft:
+            draft.write_text(json.dumps(align(load_recording(source.path).samples, source.text)))
+    return [Phone(*phone) for phone in json.loads(kept.read_text())]
+
+
+def sightings_of(source: Source, work: Path) -> Sightings:
+    kept = work / "sightings" / f"{source.name}.npz"
+    if not kept.exists():
+        with replacing(kept) as draft:
+            np.savez(draft, **vars(find_face(source.path)))
+    with np.load(kept) as arrays:
+        return Sightings(**{name: array[()] for name, array in arrays.items()})
+
+
+def tracks_of(sources: Sequence[Source], work: Path, rate: Fraction, progress: Progress) -> dict[Source, Take]:
+    """The filmed performance in each video. A speaker's videos come together, and share one face at rest."""
+    tracks: dict[Source, Take] = {}
+    for _, group in groupby(sources, lambda source: source.speaker):
+        videos, sightings = list(group), []
+        for video in videos:
+            progress("Tracking", (len(tracks) + len(sightings)) / len(sources))
+            sightings.append(sightings_of(video, work))
+        tracks |= zip(videos, solve(sightings, rate), strict=True)
+    return tracks

@@ -1,0 +1,55 @@
+"""What makes motion wrong: distance from a target, and lips that miss what a phone needs of them."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ..face import reference
+from ..models.network import motion_to_weights
+from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
+from .tape import Labels
+
+COSTS = {"closed": 5.0, "teeth": 1.5, "open": 1.0, "rounded": 0.8, "spread": 0.8, "crossed": 1.0, "jerk": 0.06}
+"""Of a millimetre missed, against one frame's squared distance from its target."""
+
+
+class Lips:
+    """Measures the model's motion on the reference face, in millimetres."""
+
+    def __init__(self) -> None:
+        terms = reference.gap_terms(), reference.width_terms()
+        self.resting_gap = float(terms[0][0])
+        self.effects = torch.stack([torch.tensor(motion_to_weights() @ term[1:]) for term in terms], 1)
+
+    def distance(self, motion: Tensor, target: Tensor) -> Tensor:
+        """For each frame: the squared error in position and in speed, with the gap and the width counting extra."""
+        error = motion - target
+        gap, width = (error @ self.effects).split(1, 2)
+        error = torch.cat([error / error.shape[2] ** 0.5, gap / 3, width / 3], 2)
+        return error.square().sum(2) + 2 * error.diff(dim=1, prepend=error[:, :1]).square().sum(2)
+
+    def contact(self, motion: Tensor, labels: Labels) -> dict[str, Tensor]:
+        """Only limits are set, so that when and how the lips get there is still learned from the film."""
+        moved = motion @ self.effects
+        gap, width = moved[..., 0] + self.resting_gap, moved[..., 1]
+        # A stop's lips are shut before it is heard.
+        early_gap = torch.minimum(gap, torch.cat([gap[:, :1], gap[:, :-1]], 1))
+        phone = functional.pad(labels.utterance.diff(dim=1) != 0, (1, 0)).cumsum(1)
+
+        def least(curve: Tensor, names: tuple[str, ...], otherwise: float) -> Tensor:
+            """The curve's least value in each spoken phone of some names."""
+            start = torch.full_like(curve, otherwise)
+            chosen = curve.where(is_among(labels.phone, names), otherwise)
+            return start.scatter_reduce(1, phone, chosen, "amin", include_self=False)
+
+        teeth = least(early_gap, LIP_TO_TEETH, 2)
+        missed = {
+            "closed": least(early_gap, CLOSED, 0) - 0.8,
+            "teeth": (teeth - 2).abs() - 0.7,
+            "open": (6 - gap) * labels.wide_open,
+            "rounded": least(width, ROUNDED, -5) + 5,
+            "spread": -1.5 - least(width, SPREAD, 0),
+            "crossed": 0.2 - gap,
+            "jerk": moved.diff(2, dim=1).square().sum(2),
+        }
+        return {name: COSTS[name] * amount.relu().mean() for name, amount in missed.items()}

@@ -1,0 +1,118 @@
+"""The lip measures and the paper's, on curves in millimetres. docs/measurements.md defines each."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from ..audio import SAMPLE_RATE
+from ..face import reference
+from .phones import CLOSED, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
+
+WIDENING = 0.02
+EPSILON = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Mouth:
+    """One clip as it would be exported."""
+
+    weights: np.ndarray
+    """Frames by 52."""
+    gap: np.ndarray
+    rate: float
+    phones: Sequence[Phone] = ()
+
+    @property
+    def width(self) -> np.ndarray:
+        return reference.lip_width(self.weights)
+
+    def between(self, start: float, end: float) -> slice:
+        """The frames in a stretch of time, or else the one nearest to its middle."""
+        first, last = int(np.ceil(start * self.rate - EPSILON)), int(end * self.rate + EPSILON)
+        if last < first:
+            first = last = round((start + end) / 2 * self.rate)
+        return slice(int(np.clip(first, 0, len(self.gap) - 1)), last + 1)
+
+    def least(self, curve: np.ndarray, names: tuple[str, ...]) -> list[float]:
+        """A curve's least value in each phone of some names."""
+        spans = (self.between(start - WIDENING, end + WIDENING) for name, start, end in self.phones if name in names)
+        return [curve[span].min() for span in spans]
+
+
+def closed(mouths: Iterable[Mouth]) -> float:
+    return float(np.mean([-3 <= gap <= 2 for mouth in mouths for gap in mouth.least(mouth.gap, CLOSED)]))
+
+
+def opened(mouths: Iterable[Mouth]) -> float:
+    middles = (
+        mouth.gap[mouth.between((2 * start + end) / 3, (start + 2 * end) / 3)]
+        for mouth in mouths
+        for name, start, end in mouth.phones
+        if name in OPEN and end - start >= LONG_VOWEL - EPSILON
+    )
+    return float(np.mean([middle.min() >= 4 for middle in middles]))
+
+
+def lip_on_teeth(mouths: Iterable[Mouth], roll: int) -> float:
+    """The share of F and V in which the lips come within 4 mm and the shape in column `roll` tucks the lower one."""
+    met = (
+        gap <= 4 and -tuck >= 0.3
+        for mouth in mouths
+        for gap, tuck in zip(*(mouth.least(c, LIP_TO_TEETH) for c in (mouth.gap, -mouth.weights[:, roll])), strict=True)
+    )
+    return float(np.mean(list(met)))
+
+
+def rounding(mouths: Sequence[Mouth]) -> float:
+    rounded, spread = (
+        np.array([width for mouth in mouths for width in mouth.least(mouth.width - np.median(mouth.width), names)])
+        for names in (ROUNDED, SPREAD)
+    )
+    return float(np.mean(rounded[:, None] < spread))
+
+
+def spoken_span(samples: np.ndarray) -> tuple[float, float]:
+    """From the first sound within 20 dB of the loudest to the last, and 0.1 s each way."""
+    block = SAMPLE_RATE // 100
+    power = samples[: len(samples) // block * block].reshape(-1, block).var(1)
+    loud = np.flatnonzero(power > power.max() / 100)
+    return loud[0] / 100 - 0.1, (loud[-1] + 1) / 100 + 0.1
+
+
+def likeness(mouth: Mouth, filmed: Mouth, span: tuple[float, float], lag: float = 0) -> float:
+    """A positive lag compares as if the mouth were that many seconds late."""
+    frames = np.arange(len(filmed.gap))[filmed.between(*span)]
+    gap = np.interp(frames + lag * mouth.rate, np.arange(len(mouth.gap)), mouth.gap)
+    return correlation(gap, filmed.gap[frames])
+
+
+def correlation(one: np.ndarray, other: np.ndarray) -> float:
+    """A mouth that does not move is like no other."""
+    return float(np.corrcoef(one, other)[0, 1]) if min(np.ptp(one), np.ptp(other)) > EPSILON else 0.0
+
+
+def apart(one: Mouth, other: Mouth) -> float:
+    return float(sum(np.abs(d - d.mean()).mean() for d in (one.gap - other.gap, one.width - other.width)))
+
+
+def acceleration(mouth: Mouth, span: tuple[float, float]) -> float:
+    """Of the gap, root mean square, in metres a second squared."""
+    return float(np.sqrt(np.mean(np.diff(mouth.gap[mouth.between(*span)], 2) ** 2)) * mouth.rate**2 / 1000)
+
+
+def lip_vertex_errors(weights: np.ndarray, filmed: np.ndarray) -> np.ndarray:
+    """For each frame, the largest squared error of a lip vertex. LVE is their mean."""
+    return np.square(reference.offsets("lips", weights - filmed)).sum(-1).max(-1)
+
+
+def upper_face_dynamics(weights: np.ndarray) -> float:
+    """FDD is the filmed face's less ours."""
+    return float(np.square(reference.offsets("upper_face", weights)).sum(-1).std(0).mean())
+
+
+def diversity(performances: Sequence[np.ndarray], region: str = "face") -> float:
+    """The mean distance of a vertex between two performances of one line."""
+    moved = [reference.offsets(region, weights) for weights in performances]
+    return float(np.mean([np.linalg.norm(one - other, axis=-1).mean() for one, other in combinations(moved, 2)]))

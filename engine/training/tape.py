@@ -1,0 +1,115 @@
+"""The training set as one long tape, with labels for every 10 ms tick, and random excerpts from it."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import soundfile
+import torch
+from safetensors.numpy import load_file
+from torch import Tensor
+
+from ..audio import SAMPLE_RATE
+from ..models.network import MOTION
+from ..models.phones import PHONES
+from .dice import chance, log_uniform
+from .phones import ALIGNER_RATE, LONG_VOWEL, OPEN
+from .sources import SUBJECTS
+
+TICK = SAMPLE_RATE // ALIGNER_RATE
+UNKNOWN = -1
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each is by time, or by batch and time."""
+
+    phone: Tensor
+    utterance: Tensor
+    """A number that changes from one spoken phone to the next."""
+    wide_open: Tensor
+    """Whether this is the middle of a long open vowel."""
+    subject: Tensor
+    """Who was filmed, or `UNKNOWN`."""
+    motion: Tensor
+
+    def __getitem__(self, index: Tensor | tuple) -> Self:
+        return type(self)(**{name: label[index] for name, label in vars(self).items()})
+
+    def where(self, chosen: Tensor, other: Self) -> Self:
+        """These labels where `chosen`, which is by batch and time, and the other's elsewhere."""
+        return type(self)(
+            **{
+                name: label.where(chosen[..., None] if name == "motion" else chosen, getattr(other, name))
+                for name, label in vars(self).items()
+            }
+        )
+
+    def unfilmed(self) -> Self:
+        return replace(self, subject=torch.full_like(self.subject, UNKNOWN))
+
+    def silent(self) -> Self:
+        return replace(self.unfilmed(), phone=torch.zeros_like(self.phone), wide_open=torch.zeros_like(self.wide_open))
+
+
+@dataclass(frozen=True)
+class Tape:
+    sound: Tensor
+    labels: Labels
+    groups: dict[str, tuple[int, int]]
+    """The first tick and the length of each subject's or corpus's stretch."""
+
+    @classmethod
+    def load(cls, corpus: Path) -> Self:
+        clips = sorted(json.loads((corpus / "clips.json").read_text()), key=lambda clip: clip["group"])
+        filmed = load_file(corpus / "motion.safetensors")
+        with ThreadPoolExecutor() as pool:
+            sounds = list(pool.map(read_ticks, (corpus / f"{clip['name']}.opus" for clip in clips)))
+        ticks = sum(map(len, sounds))
+        phone, subject = np.full(ticks, UNKNOWN), np.full(ticks, UNKNOWN)
+        begins, wide_open = np.zeros(ticks, bool), np.zeros(ticks, bool)
+        motion = np.zeros((ticks, len(MOTION)), np.float32)
+        groups: dict[str, tuple[int, int]] = {}
+        start = 0
+        for clip, sound in zip(clips, sounds, strict=True):
+            span = slice(start, start + len(sound))
+            first, length = groups.get(clip["group"], (start, 0))
+            groups[clip["group"]] = first, length + len(sound)
+            for name, begin, end in clip["phones"]:
+                begin, end = round(begin * ALIGNER_RATE), round(end * ALIGNER_RATE)
+                phone[span][begin:end] = PHONES.index(name)
+                phone[span][end:] = PHONES.index("SIL")
+                begins[span][begin : begin + 1] = True
+                if name in OPEN and end - begin >= round(LONG_VOWEL * ALIGNER_RATE):
+                    third = (end - begin) // 3
+                    wide_open[span][begin + third : end - third + 1] = True
+            if (track := filmed.get(clip["name"])) is not None:
+                subject[span] = SUBJECTS.index(clip["group"])
+                motion[span] = track[np.minimum(np.arange(len(sound)), len(track) - 1)]
+            start = span.stop
+        labels = Labels(*map(torch.from_numpy, (phone, np.cumsum(begins), wide_open, subject, motion)))
+        return cls(torch.from_numpy(np.concatenate(sounds)).flatten(), labels, groups)
+
+    def to(self, device: torch.device) -> Self:
+        labels = Labels(**{name: label.to(device) for name, label in vars(self.labels).items()})
+        return replace(self, sound=self.sound.to(device), labels=labels)
+
+    def excerpts(self, shares: dict[str, float], count: int, ticks: int) -> tuple[Tensor, Labels]:
+        """Most are played faster or slower, which also makes the voice a smaller or a larger person's."""
+        groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
+        first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None] * TICK
+        speed = log_uniform(0.8, 1.25, count, 1).where(chance(0.7, count, 1), 1)
+        along = (torch.rand(count, 1) * length).floor() + speed.double() * torch.arange(ticks * TICK)
+        before, after = first + along.long() % length, first + (along.long() + 1) % length
+        sound = torch.lerp(self.sound[before].float(), self.sound[after].float(), along.frac().float())
+        return sound, self.labels[before[:, ::TICK] // TICK]
+
+
+def read_ticks(path: Path) -> np.ndarray:
+    """Ticks by samples, at one level for every clip."""
+    samples, _ = soundfile.read(path, dtype="float32")
+    samples = samples[: len(samples) // TICK * TICK] / (samples.std() + 1e-6)
+    return samples.astype(np.float16).reshape(-1, TICK)
