@@ -47,11 +47,11 @@ class Contact:
         """Change rows of `CHANNELS` in place. The change is continuous in them, so it adds no jitter."""
         reference_rest = gap_terms()[0]
         closed = self.rest if self.rest <= TOUCHING * self.scale else reference_rest * self.scale
-        gap = self.rest + np.einsum("fc,c->f", values, self.slopes)
-        wanted = closed + self.scale * (reference_gap - reference_rest)
-        wanted += (gap - wanted) * np.interp(reference_gap, self.release, (0, 1))
+        own = np.einsum("fc,c->f", values, self.slopes)
+        wanted = self.scale * (reference_gap - reference_rest)
+        wanted += (own - wanted) * np.interp(reference_gap, self.release, (0, 1))
         # Lips that were modelled to overlap, for a tight seal, may go on doing so.
-        error = np.maximum(wanted, min(closed, 0)) - gap
+        error = np.maximum(closed + wanted, min(closed, 0)) - (self.rest + own)
         for column in (COLUMN[name] for name in self.levers):
             moved = np.clip(values[:, column] + error / self.slopes[column], 0, ceilings[column])
             error -= (moved - values[:, column]) * self.slopes[column]

@@ -1,0 +1,261 @@
+import base64
+import json
+import struct
+from contextlib import suppress
+
+import alktx2
+import DracoPy
+import meshopt
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lipwright.engine.characters import load_character
+from lipwright.engine.errors import LipwrightError
+from lipwright.engine.face.automap import automatic_mapping
+from lipwright.engine.face.puppet import Puppet
+
+SQUARE = np.float32([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+FACES = np.uint16([0, 1, 2, 0, 2, 3])
+LIFT = np.float32([[0, 0, 0], [0, 0, 0], [0, 0, 1], [0, 0, 0]])
+TYPES = {"i1": 5120, "u1": 5121, "i2": 5122, "u2": 5123, "f4": 5126}
+
+
+class Gltf:
+    """A square with one morph target, to be changed by each test."""
+
+    def __init__(self):
+        self.data = b""
+        self.json = {"asset": {"version": "2.0"}, "bufferViews": [], "accessors": [], "scenes": [{"nodes": [0]}]}
+        self.attributes = {"POSITION": self.accessor(SQUARE)}
+        self.primitive = {"attributes": self.attributes, "indices": self.accessor(FACES[:, None])}
+        self.primitive["targets"] = [{"POSITION": self.accessor(LIFT)}]
+        self.mesh = {"primitives": [self.primitive], "extras": {"targetNames": ["lift"]}}
+        self.json |= {"meshes": [self.mesh], "nodes": [{"mesh": 0, "name": "square"}]}
+
+    def view(self, data, **more):
+        self.json["bufferViews"].append({"buffer": 0, "byteOffset": len(self.data), "byteLength": len(data)} | more)
+        self.data += data + bytes(-len(data) % 4)
+        return len(self.json["bufferViews"]) - 1
+
+    def accessor(self, array, **more):
+        kind = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}[array.shape[1]]
+        entry = {"bufferView": self.view(array.tobytes()), "componentType": TYPES[array.dtype.str[1:]]}
+        self.json["accessors"].append(entry | {"count": len(array), "type": kind} | more)
+        return len(self.json["accessors"]) - 1
+
+    def texture(self, image, extension=None, **use):
+        self.primitive["material"] = 0
+        self.json["materials"] = [{"pbrMetallicRoughness": {"baseColorTexture": {"index": 0} | use}}]
+        self.json["textures"] = [{"extensions": {extension: {"source": 0}}} if extension else {"source": 0}]
+        self.json["images"] = [{"uri": image} if isinstance(image, str) else {"bufferView": self.view(image)}]
+
+    def glb(self, folder, name="rig.glb"):
+        text = json.dumps(self.json | {"buffers": [{"byteLength": len(self.data)}]}).encode()
+        text += b" " * (-len(text) % 4)
+        body = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.data), b"BIN") + self.data
+        (folder / name).write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body)
+        return folder / name
+
+    def gltf(self, folder, uri):
+        content = self.json | {"buffers": [{"byteLength": len(self.data), "uri": uri}]}
+        (folder / "rig.gltf").write_text(json.dumps(content), "utf-8-sig")
+        return folder / "rig.gltf"
+
+
+@pytest.fixture
+def gltf():
+    return Gltf()
+
+
+@pytest.fixture
+def check(morphed):
+    def is_the_square(path):
+        (mesh,) = load_character(path).meshes
+        np.testing.assert_allclose(mesh.vertices[mesh.triangles.ravel()], SQUARE[FACES], atol=1e-3)
+        np.testing.assert_allclose(morphed(mesh, "lift"), SQUARE + LIFT, atol=1e-3)
+        np.testing.assert_allclose(mesh.normals, [[0, 0, 1]] * 4, atol=1e-3)
+
+    return is_the_square
+
+
+def test_a_glb_under_any_extension(gltf, tmp_path, check):
+    check(gltf.glb(tmp_path))
+    check(gltf.glb(tmp_path, "rig.FBX"))
+
+
+def test_text_with_its_buffer_inside_or_beside_it(gltf, tmp_path, check):
+    check(gltf.gltf(tmp_path, "data:application/octet-stream;base64," + base64.b64encode(gltf.data).decode()))
+    (tmp_path / "tête 1.bin").write_bytes(gltf.data)
+    check(gltf.gltf(tmp_path, "t%C3%AAte%201.bin"))
+
+
+def test_a_sparse_target(gltf, tmp_path, check):
+    target = gltf.json["accessors"][2]
+    del target["bufferView"]
+    indices = {"bufferView": gltf.view(bytes([2])), "componentType": 5121}
+    target["sparse"] = {"count": 1, "indices": indices, "values": {"bufferView": gltf.view(LIFT[2].tobytes())}}
+    check(gltf.glb(tmp_path))
+
+
+def test_quantised_and_interleaved_positions_packed_by_meshopt(gltf, tmp_path, check):
+    rows = np.pad(SQUARE * 32767, ((0, 0), (0, 1))).astype(np.int16)
+    packed = gltf.json["bufferViews"][gltf.view(meshopt.encode_gltf_buffer(rows, "ATTRIBUTES"))]
+    extension = {"EXT_meshopt_compression": packed | {"count": 4, "byteStride": 8, "mode": "ATTRIBUTES"}}
+    view = gltf.view(b"", byteStride=8, extensions=extension)
+    gltf.json["accessors"][0] |= {"bufferView": view, "componentType": 5122, "normalized": True}
+    check(gltf.glb(tmp_path))
+
+
+def test_draco(gltf, tmp_path, check):
+    view = gltf.view(DracoPy.encode(SQUARE, FACES.reshape(-1, 3).astype(np.uint32), preserve_order=True))
+    gltf.primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": view, "attributes": {"POSITION": 0}}}
+    del gltf.json["accessors"][0]["bufferView"], gltf.json["accessors"][1]["bufferView"]
+    check(gltf.glb(tmp_path))
+
+
+def test_a_fan_with_no_indices(gltf, tmp_path, check):
+    del gltf.primitive["indices"]
+    gltf.primitive["mode"] = 6
+    check(gltf.glb(tmp_path))
+
+
+def test_target_names_may_be_on_the_primitive_repeated_or_missing(gltf, tmp_path):
+    del gltf.mesh["extras"]
+    gltf.primitive |= {"extras": {"targetNames": ["a", "a"]}, "targets": [*gltf.primitive["targets"] * 2, {}]}
+    gltf.mesh["weights"] = [0, 0.5, 0]
+    shapes = load_character(gltf.glb(tmp_path)).meshes[0].shapes
+    assert {name: shape.default for name, shape in shapes.items()} == {"a": 0, "a.001": 0.5, "square.2": 0}
+
+
+def test_a_mirrored_node_keeps_its_faces_outward(gltf, tmp_path):
+    gltf.json["nodes"][0]["scale"] = [-1, 1, 1]
+    (mesh,) = load_character(gltf.glb(tmp_path)).meshes
+    first, second, third = mesh.vertices[mesh.triangles[0]]
+    assert np.cross(second - first, third - first)[2] > 0
+    assert mesh.normals[0, 2] == 1
+
+
+def test_a_skin_under_a_scaled_armature(gltf, tmp_path, morphed):
+    quarter = [0, 0, 0.5**0.5, 0.5**0.5]
+    gltf.json["nodes"] = [
+        {"name": "head", "translation": [0, 100, 0], "rotation": quarter},
+        {"name": "armature", "scale": [0.01] * 3, "children": [0]},
+        {"mesh": 0, "skin": 0, "translation": [9, 9, 9]},
+        {"mesh": 0, "name": "in no scene"},
+    ]
+    gltf.json["scenes"] = [{"nodes": [1, 2]}]
+    binds = gltf.accessor(np.diag(np.float32([100, 100, 100, 1])).reshape(1, 16))
+    gltf.json["skins"] = [{"joints": [0], "inverseBindMatrices": binds}]
+    gltf.attributes["JOINTS_0"] = gltf.accessor(np.zeros((4, 4), np.uint8))
+    gltf.attributes["WEIGHTS_0"] = gltf.accessor(np.uint8([[254, 0, 0, 0]] * 4), normalized=True)
+    character = load_character(gltf.glb(tmp_path))
+    (mesh,) = character.meshes
+    np.testing.assert_allclose(morphed(mesh, "lift"), [[0, 1, 0], [0, 2, 0], [-1, 2, 1], [-1, 1, 0]], atol=1e-6)
+    assert [(joint.name, joint.node) for joint in character.joints] == [("armature", 1), ("head", 0)]
+    np.testing.assert_allclose(character.joints[1].rest[:3], [[0, -1, 0, 0], [1, 0, 0, 1], [0, 0, 1, 0]], atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP", "KTX2"])
+def test_textures(gltf, tmp_path, picture, color_of, kind):
+    image = alktx2.encode_bytes_to_ktx2(picture("blue"), mime="image/png") if kind == "KTX2" else picture("blue", kind)
+    gltf.texture(image, {"WEBP": "EXT_texture_webp", "KTX2": "KHR_texture_basisu"}.get(kind))
+    assert color_of(load_character(gltf.glb(tmp_path)).meshes[0]) == (0, 0, 1)
+
+
+def test_a_textures_own_coordinates_and_transform(gltf, tmp_path, picture):
+    gltf.attributes["TEXCOORD_1"] = gltf.accessor(SQUARE[:, :2].copy())
+    gltf.texture(picture(), texCoord=1, extensions={"KHR_texture_transform": {"scale": [2, 3], "offset": [1, 0]}})
+    np.testing.assert_allclose(load_character(gltf.glb(tmp_path)).meshes[0].uvs, SQUARE[:, :2] * (2, 3) + (1, 0))
+
+
+def test_a_damaged_texture_costs_only_itself(gltf, tmp_path, picture):
+    gltf.texture(picture()[:-30])
+    character = load_character(gltf.glb(tmp_path))
+    assert character.meshes[0].material.texture is None
+    assert "image 0" in character.notes[0]
+
+
+@pytest.mark.parametrize("reference", ["../x", "%2E%2E/x", "..\\x", "{outside}", "file://{outside}", "link"])
+def test_references_stay_in_the_folder(gltf, tmp_path, picture, reference):
+    folder, outside = tmp_path / "rig", tmp_path / "x"
+    folder.mkdir()
+    try:
+        (folder / "link").symlink_to(outside)
+    except OSError:
+        pytest.skip("this account may not make links")
+    reference = reference.format(outside=outside)
+    outside.write_bytes(gltf.data)
+    with pytest.raises(LipwrightError, match="outside the character's folder"):
+        load_character(gltf.gltf(folder, reference))
+    outside.write_bytes(picture())
+    gltf.texture(reference)
+    assert load_character(gltf.glb(folder)).meshes[0].material.texture is None
+
+
+def test_vrm_0_faces_the_other_way_and_binds_by_mesh(gltf, tmp_path):
+    groups = [{"presetName": "a", "binds": [{"mesh": 0, "index": 0, "weight": 80}]}, {"presetName": "o", "binds": []}]
+    gltf.json["extensions"] = {"VRM": {"blendShapeMaster": {"blendShapeGroups": groups}}}
+    character = load_character(gltf.glb(tmp_path, "rig.vrm"))
+    assert automatic_mapping(character).shapes == {"aa": {"lift": 0.8}}
+    np.testing.assert_array_equal(character.placement.diagonal(), [-1, 1, -1, 1])
+
+
+def test_vrm_1_binds_by_node(gltf, tmp_path):
+    gltf.primitive["targets"] *= 4
+    gltf.mesh["extras"]["targetNames"] = list("wxyz")
+    gltf.json["nodes"] = [{"name": "頭", "children": [1]}, {"mesh": 0}]
+    aa, ee, blink, puff = ({"morphTargetBinds": [{"node": 1, "index": index, "weight": 1}]} for index in range(4))
+    expressions = {"preset": {"aa": aa, "ee": ee, "blink": blink, "happy": aa}, "custom": {"BrowInnerUp": puff}}
+    humanoid = {"humanBones": {"head": {"node": 0}}}
+    gltf.json["extensions"] = {"VRMC_vrm": {"expressions": expressions, "humanoid": humanoid}}
+    character = load_character(gltf.glb(tmp_path, "rig.vrm"))
+    mapping = automatic_mapping(character)
+    assert mapping.joints == {"head": "頭"}
+    assert mapping.shapes == {
+        "aa": {"w": 1},
+        "E": {"x": 1},
+        "eyeBlinkLeft": {"y": 0.5},
+        "eyeBlinkRight": {"y": 0.5},
+        "browInnerUp": {"z": 1},
+    }
+    np.testing.assert_array_equal(character.meshes[0].vertices, SQUARE)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda gltf: gltf.json["accessors"][0].update(count=10**9), "too large"),
+        (lambda gltf: gltf.json["accessors"][0].update(count=1000), "runs past the end"),
+        (lambda gltf: gltf.json["nodes"][0].update(children=[0]), "its own ancestor"),
+        (lambda gltf: gltf.attributes.update(POSITION=gltf.accessor(SQUARE * np.nan)), "not a usable number"),
+        (lambda gltf: gltf.primitive.update(indices=gltf.accessor(FACES[:, None] + 9)), "damaged"),
+        (lambda gltf: gltf.primitive.pop("targets"), "no face to move"),
+        (lambda gltf: gltf.primitive.update(mode=0), "holds no mesh"),
+        (lambda gltf: gltf.json["asset"].update(version="1.0"), "as glTF 2.0"),
+    ],
+)
+def test_what_is_wrong_is_named(gltf, tmp_path, spoil, message):
+    spoil(gltf)
+    with pytest.raises(LipwrightError, match=message):
+        load_character(gltf.glb(tmp_path))
+
+
+@given(st.data())
+def test_a_file_cut_anywhere_is_refused(tmp_path, data):
+    path = Gltf().glb(tmp_path)
+    path.write_bytes(path.read_bytes()[: data.draw(st.integers(1, path.stat().st_size - 1))])
+    with pytest.raises(LipwrightError, match="damaged"):
+        load_character(path)
+
+
+@given(st.data(), st.sampled_from([None, -1, 7, 10**12, 0.5, "x", [], {}, [0]]))
+def test_any_wrong_field_opens_or_is_refused(tmp_path, data, wrong):
+    gltf = Gltf()
+    entries = [gltf.json, gltf.mesh, gltf.primitive, *gltf.json["accessors"], *gltf.json["bufferViews"]]
+    entry = data.draw(st.sampled_from(entries))
+    entry[data.draw(st.sampled_from(sorted(entry)))] = wrong
+    with suppress(LipwrightError):
+        puppet = Puppet(load_character(gltf.glb(tmp_path)))
+        assert np.isfinite(puppet.deform(puppet.rest(), 0)[0]).all()

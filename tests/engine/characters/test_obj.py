@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from lipwright.engine.characters import DEFAULT_HEAD, load_character, load_puppet
+from lipwright.engine.errors import LipwrightError
+
+SQUARE = "v 0 0 0\nv 15 0 0 1 0 0\nv 15 15 0\nv\t0 15 0\n"
+LIFTED = SQUARE.replace("0 0 0", "0 0 1").replace("15 15 0", "15 15 1")
+
+
+def write(folder, **files):
+    for name, text in files.items():
+        (folder / name.replace("_dot_", ".")).write_bytes(text.replace("\n", "\r\n").encode("utf-8-sig"))
+
+
+def test_a_folder_or_any_file_in_it(tmp_path, picture, color_of, morphed):
+    faces = "mtllib my face.mtl\nvt 0 0\nvt 1 1\nusemtl skin\nf 1/1 2/2 3/2\nusemtl lips\nf -4/-2 -2/-1 \\\n -1/-1\n"
+    library = "newmtl skin\n map_Kd -s 1 1 1 my skin.png\nnewmtl lips\nKd 1 0 0\n"
+    write(tmp_path, Face_Neutral_dot_OBJ=SQUARE + faces, lift_dot_obj=LIFTED, _dot__lift_dot_obj="not an OBJ")
+    (tmp_path / "my face.mtl").write_text(library)
+    (tmp_path / "my skin.png").write_bytes(picture("blue"))
+    for path in (tmp_path, tmp_path / "lift.obj"):
+        skin, lips = load_character(path).meshes
+        assert color_of(skin) == (0, 0, 1)
+        assert lips.material.color == (1, 0, 0, 1)
+        np.testing.assert_array_equal(lips.points, [0, 2, 3])
+        np.testing.assert_allclose(morphed(lips, "lift"), [[0, 0, 0.01], [0.15, 0.15, 0.01], [0, 0.15, 0]])
+        np.testing.assert_array_equal(skin.uvs, [[0, 1], [1, 0], [1, 0]])
+
+
+@pytest.mark.parametrize(
+    "axes", [np.eye(3), 1000 * np.diag([-1, 1, -1]), [[100, 0, 0], [0, 0, 100], [0, -100, 0]]], ids=["m", "mm", "z up"]
+)
+def test_a_head_in_any_unit_and_direction_stands_up_and_speaks(tmp_path, morphed, talking_take, axes):
+    skin = max(load_character(DEFAULT_HEAD).meshes, key=lambda mesh: len(mesh.vertices))
+    for name, points in {"neutral": skin.vertices, "jawOpen": morphed(skin, "jawOpen")}.items():
+        with (tmp_path / f"{name}.obj").open("w") as file:
+            np.savetxt(file, points @ axes, "v %.6f %.6f %.6f")
+            np.savetxt(file, skin.triangles + 1, "f %d %d %d")
+    puppet = load_puppet(tmp_path)
+    np.testing.assert_allclose(puppet.character.meshes[0].vertices, skin.vertices, atol=1e-5)
+    assert np.ptp(puppet.lip_gap(puppet.pose(talking_take, range(50), talking_take.rate))) > 10
+    assert puppet.mapping.joints == {"head": "head"}
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({}, "holds no OBJ files"),
+        ({"a_dot_obj": SQUARE, "b_dot_obj": SQUARE}, "as neutral.obj"),
+        ({"neutral_dot_obj": SQUARE + "f 1 2 3"}, "no face to move"),
+        (
+            {"neutral_dot_obj": SQUARE + "f 1 2 3", "a_dot_obj": "v 0 0 0"},
+            "a.obj has 1 vertices where neutral.obj has 4",
+        ),
+        ({"neutral_dot_obj": SQUARE + "f 1 2 3", "a_dot_obj": SQUARE[:-4]}, "does not hold 3 numbers"),
+        ({"neutral_dot_obj": SQUARE + "f 1 2 9", "a_dot_obj": LIFTED}, "a vertex that does not exist"),
+        ({"neutral_dot_obj": SQUARE, "a_dot_obj": LIFTED}, "has no polygons"),
+    ],
+)
+def test_what_is_wrong_is_named(tmp_path, files, message):
+    write(tmp_path, **files)
+    with pytest.raises(LipwrightError, match=message):
+        load_character(tmp_path)

@@ -1,0 +1,54 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lipwright.engine.characters import load_puppet
+from lipwright.engine.errors import LipwrightError
+from lipwright.engine.face.mapping import FORMAT, ROLES, TARGETS, Mapping
+
+NAMES = st.text(min_size=1)
+GAINS = st.dictionaries(NAMES, st.floats(-2, 2), min_size=1, max_size=3)
+
+
+def saved(**content):
+    return json.dumps({"format": FORMAT, "version": 1} | content)
+
+
+@given(st.dictionaries(st.sampled_from(TARGETS), GAINS, max_size=4), st.dictionaries(st.sampled_from(ROLES), NAMES))
+def test_a_saved_mapping_comes_back_the_same(tmp_path, shapes, joints):
+    Mapping(shapes, joints).save(tmp_path / "rig.json")
+    assert Mapping.load(tmp_path / "rig.json") == Mapping(shapes, joints)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_mapping_as_notepad_saves_it(tmp_path, encoding):
+    (tmp_path / "rig.json").write_text(saved(joints={"head": "Tête"}), encoding)
+    assert Mapping.load(tmp_path / "rig.json").joints == {"head": "Tête"}
+
+
+def test_edits_leave_the_original_alone():
+    first = Mapping().with_shapes("jawOpen", {"open": 1}).with_joint("head", "skull")
+    assert first.with_shapes("jawOpen", {}).with_joint("head", None) == Mapping()
+    assert first == Mapping({"jawOpen": {"open": 1}}, {"head": "skull"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{\n"format": ,}', "line 2"),
+        ("[]", "is not a mapping"),
+        (saved(version=2), "newer Lipwright"),
+        (saved(shapes={"jawopen": {"open": 1}}), "'jawopen' is neither"),
+        (saved(shapes={"jawOpen": "open"}), "jawOpen must be written as"),
+        (saved(shapes={"jawOpen": {"open": float("nan")}}), "jawOpen must be written as"),
+        (saved(joints={"skull": "head"}), "'skull' is not one of the roles"),
+        (saved(shapes={"jawOpen": {"open": 1}}), "names 'open', which"),
+        (saved(shapes={"cheekPuff": {"cheekPuff": 1}}), "moves no mouth"),
+    ],
+)
+def test_a_bad_mapping_is_refused_with_its_fault(tmp_path, text, message):
+    (tmp_path / "rig.json").write_text(text)
+    with pytest.raises(LipwrightError, match=message):
+        load_puppet(mapping=tmp_path / "rig.json")

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from lipwright.engine.face.puppet import Puppet
+
+VOWELS = {
+    "A": {"jawOpen": 0.45},
+    "I": {"jawOpen": 0.15, "mouthStretchLeft": 0.5, "mouthStretchRight": 0.5},
+    "U": {"jawOpen": 0.15, "mouthPucker": 1},
+    "E": {"jawOpen": 0.3},
+    "O": {"jawOpen": 0.3, "mouthFunnel": 0.4},
+}
+
+
+@pytest.fixture(scope="module")
+def vowels(rerig):
+    return Puppet(rerig(VOWELS))
+
+
+@pytest.mark.parametrize(
+    ("channels", "shape"),
+    [
+        ({"jawOpen": 0.3, "oh": 1}, "O"),
+        ({"jawOpen": 0.3, "E": 1}, "E"),
+        ({"jawOpen": 0.1, "SS": 1}, "I"),
+        ({"jawOpen": 0.1, "RR": 1}, "U"),
+        ({"jawOpen": 0.4}, "A"),
+        ({"jawOpen": 0.1, "mouthPucker": 0.8}, "U"),
+    ],
+)
+def test_the_ear_picks_the_vowel_or_else_the_lips_do(vowels, strike, channels, shape):
+    assert vowels.character.shape_names[strike(vowels, channels).weights.argmax()] == shape
+
+
+def test_the_takes_mouth_sets_how_far_it_opens(vowels, strike):
+    poses = strike(vowels, *({"aa": 1, "jawOpen": jaw} for jaw in (0, 0.1, 0.2, 0.4, 1)))
+    gaps = vowels.lip_gap(poses)
+    assert 0 <= gaps[0] < 1
+    assert (np.diff(gaps) > 1).all()
+    assert poses.weights.sum(axis=1).max() <= 1.001
+
+
+def test_closed_lips_win_over_a_vowel_still_heard(vowels, strike):
+    assert strike(vowels, {"aa": 0.6, "PP": 0.4, "jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.01
+
+
+def test_a_pp_shape_that_crosses_the_lips_is_held_back(rerig, strike):
+    puppet = Puppet(rerig(VOWELS | {"PP": {"mouthClose": 0.2}}))
+    assert puppet.lip_gap(strike(puppet, {"PP": 1}))[0] == pytest.approx(0.3, abs=0.5)
