@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +16,7 @@ from .character import Character
 from .contact import Contact
 from .deformer import deformer_of
 from .framing import face_bounds
-from .lips import Lips, find_lips, jaw_opening
+from .lips import find_lips, jaw_opening
 from .mapping import Mapping
 from .poses import Poses
 from .reference import gap_terms
@@ -26,6 +27,9 @@ from .take import Take
 BLOCK = 4096
 """Frames posed at a time, so that an hour needs no more working memory than a minute."""
 
+AJAR = 0.25
+"""The jawOpen at which a jaw joint's arc is taken for a straight line."""
+
 PREVIEWS: dict[str, dict[str, float]] = {
     "neck": {"headYaw": FULL_GAZE},
     "head": {"headYaw": FULL_GAZE},
@@ -34,6 +38,14 @@ PREVIEWS: dict[str, dict[str, float]] = {
     "jaw": {"jawOpen": 1},
     "tongue": {"DD": 1, "jawOpen": 0.5},
 }
+
+
+class GapTerms(NamedTuple):
+    """A character's lip gap in millimetres: with every weight at 0, and what each shape and the jaw joint add."""
+
+    bare: float
+    per_shape: np.ndarray
+    per_jaw: float
 
 
 class Puppet:
@@ -57,6 +69,8 @@ class Puppet:
         self._skeleton = Skeleton(self._deformer, roles, self._deformer.offsets(looks))
         self._visemes = visemes.VisemeMixer(self.mapping.shapes) if self.mapping.has_visemes else None
         self._jaw_stands_in = self._unmapped_opening()
+        self._gap = self._measure_lips()
+        self._contact = self._calibrate(self._gap) if self._gap else None
 
     @property
     def speaks(self) -> bool:
@@ -95,10 +109,10 @@ class Puppet:
 
     def lip_gap(self, poses: Poses) -> np.ndarray:
         """Millimetres between the character's own lips on each frame, on the midline; negative where they cross."""
-        if self._gap_terms is None:
+        if self._gap is None:
             raise LipwrightError(f"No lips that part were found on {self.character.name}.")
-        rest, per_shape, per_jaw = self._gap_terms
-        return rest + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
+        bare, per_shape, per_jaw = self._gap
+        return bare + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
 
     def account(self) -> list[str]:
         """How the character is driven, and what is unmapped, a sentence each."""
@@ -137,29 +151,18 @@ class Puppet:
         shares[lacking] = gap_terms()[1:][lacking] / jaw_opening()
         return shares
 
-    @cached_property
-    def _lips(self) -> Lips | None:
+    def _measure_lips(self) -> GapTerms | None:
         opened = self.preview("aa" if "aa" in self.mapping.shapes else "jawOpen")
         rest, parted = (self._deformer.points(poses, 0) for poses in (self.rest(), opened))
-        return find_lips(rest, parted, self._deformer.triangles)
-
-    @cached_property
-    def _gap_terms(self) -> tuple[float, np.ndarray, float] | None:
-        """The gap with every weight at 0, what each shape adds to it, and what the jaw joint adds at jawOpen 1."""
-        if (lips := self._lips) is None:
+        if (lips := find_lips(rest, parted, self._deformer.triangles)) is None:
             return None
-        heights = self._deformer.rest[1]
-        per_shape = 1000 * lips.factors @ self._deformer.shapes[len(heights) + lips.vertices].toarray()
-        ajar = self.preview("jawOpen", 0.25)
-        by_shapes = lips.gap(heights) + ajar.weights[0] @ per_shape
-        per_jaw = (lips.gap(self._deformer.points(ajar, 0)[1]) - by_shapes) / 0.25
-        return lips.gap(heights), per_shape, per_jaw if "jaw" in self._skeleton.roles else 0
+        bare = lips.gap(self._deformer.rest[1])
+        per_shape = 1000 * lips.factors @ self._deformer.shapes[rest.shape[1] + lips.vertices].toarray()
+        ajar = self.preview("jawOpen", AJAR)
+        by_jaw = lips.gap(self._deformer.points(ajar, 0)[1]) - bare - ajar.weights[0] @ per_shape
+        return GapTerms(bare, per_shape, by_jaw / AJAR if "jaw" in self._skeleton.roles else 0)
 
-    @cached_property
-    def _contact(self) -> Contact | None:
-        if self._gap_terms is None:
-            return None
-        rest, per_shape, per_jaw = self._gap_terms
-        slopes = self._gains @ per_shape
-        slopes[COLUMN["jawOpen"]] += per_jaw
-        return Contact.calibrate(rest + self._undriven @ per_shape, slopes)
+    def _calibrate(self, gap: GapTerms) -> Contact | None:
+        slopes = self._gains @ gap.per_shape
+        slopes[COLUMN["jawOpen"]] += gap.per_jaw
+        return Contact.calibrate(gap.bare + self._undriven @ gap.per_shape, slopes)

@@ -7,6 +7,8 @@ from .channels import SHAPES, VISEMES
 
 SIDES = {"l": "Left", "left": "Left", "lf": "Left", "r": "Right", "right": "Right", "rt": "Right"}
 ENDINGS = {"mesh", "shape", "geo", "bs", "target", "morph", "jnt", "joint", "bone", "bind", "def", "jx", "m", "c"}
+UPPER_FACE = {"eye", "eyes", "brow", "brows"}
+"""A smile or a frown of these is not the mouth's."""
 
 ARKIT = {name.removesuffix("Left").removesuffix("Right") for name in SHAPES}
 OTHER_SPELLINGS = {
@@ -65,5 +67,7 @@ def shape_meaning(name: str) -> Meaning | None:
     for start in range(len(found)):
         spelling = "".join(found[start:])
         if spelling in STEMS and side in ("", "Left", "Right"):
+            if STEMS[spelling].startswith("mouth") and UPPER_FACE.intersection(found[:start]):
+                return None
             return Meaning(STEMS[spelling], side, " ".join(found[:start]), spelling in PROPER)
     return None

@@ -49,7 +49,7 @@ def test_spellings_of_five_vowels(names):
 
 
 def test_names_that_only_look_like_channels_are_left_alone():
-    assert match_shapes([["Body_A", "Hair_O", "jaw", "mouth", "jawOpen_fix", "Key 1"]]) == {}
+    assert match_shapes([["Body_A", "Hair_O", "jaw", "mouth", "jawOpen_fix", "Eye_Smile", "Key 1"]]) == {}
 
 
 def test_whole_shapes_and_halves():
