@@ -54,7 +54,7 @@ class Keys:
     def of_angles(self, degrees: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
         """The keys that frames by some angles of these joints share."""
         puppet = self.clip.puppet
-        has_jaw = puppet.mapping.joints.get("jaw") in (puppet.character.joint_names[joint] for joint in joints)
+        has_jaw = any(puppet.character.joint_names[joint] == puppet.mapping.joints.get("jaw") for joint in joints)
         return self._thin(degrees / FULL_GAZE, has_jaw)
 
     def of_rotations(self, rotations: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:

@@ -41,7 +41,7 @@ def write(clip: Clip, path: Path) -> None:
         container.mux([*video.encode(), *packets])
 
 
-def _sound_packets(clip: Clip, stream: Any) -> Iterator[av.Packet]:
+def _sound_packets(clip: Clip, stream: Any) -> Iterator[Any]:
     position = 0
     for block in sound.blocks(clip):
         frame = av.AudioFrame.from_ndarray(block[None], "fltp", "mono")

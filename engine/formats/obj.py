@@ -1,12 +1,16 @@
 """An OBJ file for each frame, `OUT.0001.obj` and on, and one material file."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from . import wavefront
 from .clip import Clip
 from .staging import is_ours
+
+WRITERS = 4
+"""Threads that format frames and wait for the disk, while later frames are deformed."""
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -14,14 +18,14 @@ def write(clip: Clip, path: Path) -> None:
     for name in names:
         clip.staging.check(clip.destination.with_name(name))
     writer = wavefront.MeshWriter(clip)
-    frames = zip(clip.each_frame(), map(path.with_name, names), strict=True)
-    # Each frame is written while the next is being deformed.
-    with ThreadPoolExecutor(1) as thread:
-        writing = thread.submit(writer.write, *next(frames))
-        for frame in frames:
-            writing.result()
-            writing = thread.submit(writer.write, *frame)
-        writing.result()
+    with ThreadPoolExecutor(WRITERS) as threads:
+        pending: deque[Future[None]] = deque()
+        for name, points in zip(names, clip.each_frame(), strict=True):
+            if len(pending) == WRITERS:
+                pending.popleft().result()
+            pending.append(threads.submit(writer.write, points, path.with_name(name)))
+        for frame in pending:
+            frame.result()
 
 
 def estimate(clip: Clip) -> int:

@@ -46,7 +46,7 @@ class Rig:
 
     @classmethod
     def of(cls, character: Character, axes: np.ndarray, scale: float) -> Self:
-        """The character turned by the matrix `axes`, with `scale` units to the metre."""
+        """The character turned by `axes`, a matrix of quarter turns, with `scale` units to the metre."""
         counts = [len(mesh.vertices) for mesh in character.meshes]
         starts = dict(zip(character.meshes, np.cumsum(counts) - counts, strict=True))
         surfaces = tuple(
@@ -65,7 +65,9 @@ class Rig:
     def points(self, vertices: list[np.ndarray]) -> np.ndarray:
         """The surfaces' points end to end, from a deformed character's vertices."""
         sources = np.concatenate([surface.sources for surface in self.surfaces])
-        return np.concatenate(vertices).take(sources, axis=0) @ (self.axes.T * self.scale).astype(np.float32)
+        # The axes only swap and flip. A matrix product would wake BLAS's threads on every frame.
+        points = np.concatenate(vertices).take(sources, axis=0).take(np.abs(self.axes).argmax(axis=1), axis=1)
+        return points * (self.axes.sum(axis=1) * self.scale).astype(np.float32)
 
     def rotations(self, poses: Poses) -> np.ndarray:
         """The poses' rotations, with those of roots turned to the file's axes."""

@@ -1,5 +1,6 @@
 """A rig as Wavefront OBJ text, in which only the points change from frame to frame."""
 
+import os
 from functools import cache
 from pathlib import Path
 
@@ -27,6 +28,8 @@ class MeshWriter:
     def write(self, points: np.ndarray, path: Path) -> None:
         with path.open("wb") as file:
             file.writelines([self._head, number_lines(b"v", points), self._tail])
+            file.flush()
+            os.fsync(file.fileno())  # Now, while there is other work to do, and not for all frames at the end.
 
 
 def write_at_rest(clip: Clip) -> None:

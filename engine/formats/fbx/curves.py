@@ -8,8 +8,8 @@ from ..keys import Keys
 from .document import Document, leaves, properties, ticks
 from .skeleton import joint_angles
 
-LINEAR = np.int32([0x104])
-DEFAULT_TANGENTS = np.int32([0, 0, 3333 << 16 | 3333, 0]).view(np.float32)
+LINEAR = np.array([0x104], np.int32)
+DEFAULT_TANGENTS = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 """No slopes, and weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
 
 Curve = tuple[np.ndarray, np.ndarray]
@@ -39,7 +39,7 @@ def add_animation(document: Document, clip: Clip, joints: list[np.int64], channe
                 KeyValueFloat=values.astype(np.float32, copy=False),
                 KeyAttrFlags=LINEAR,
                 KeyAttrDataFloat=DEFAULT_TANGENTS,
-                KeyAttrRefCount=np.int32([len(frames)]),
+                KeyAttrRefCount=np.array([len(frames)], np.int32),
             )
             document.connect(document.add("AnimationCurve", "", "", content, "AnimCurve"), node, f"d|{part}")
 

@@ -13,9 +13,9 @@ from .nodes import Node
 UV_SET = "map1"
 
 
-def add_geometry(document: Document, surface: Surface) -> np.int64:
+def add_geometry(document: Document, surface: Surface, smoothing_groups: bool) -> np.int64:
     # The last corner of each polygon is marked by its complement.
-    polygons = surface.triangles.astype(np.int32) ^ np.int32([0, 0, -1])
+    polygons = surface.triangles.astype(np.int32) ^ np.array([0, 0, -1], np.int32)
     corners, slots = surface.corners.astype(np.int32).ravel(), surface.slots.astype(np.int32)
     same = len(surface.materials) == 1
     elements = [
@@ -23,6 +23,8 @@ def add_geometry(document: Document, surface: Surface) -> np.int64:
         _element("UV", UV_SET, "ByPolygonVertex", "IndexToDirect", UV=surface.uvs.ravel(), UVIndex=corners),
         _element("Material", "", "AllSame" if same else "ByPolygon", "IndexToDirect", Materials=slots[: same or None]),
     ]
+    if smoothing_groups:
+        elements.append(_element("Smoothing", "", "ByPolygon", "Direct", Smoothing=np.ones_like(slots)))
     layer = [Node("LayerElement", (), leaves(Type=element.name, TypedIndex=0)) for element in elements]
     content = leaves(Vertices=surface.points.ravel(), PolygonVertexIndex=polygons.ravel(), GeometryVersion=124)
     content += [*elements, Node("Layer", (0,), leaves(Version=100) + layer)]
@@ -30,7 +32,12 @@ def add_geometry(document: Document, surface: Surface) -> np.int64:
 
 
 def _element(kind: str, name: str, mapping: str, reference: str, **arrays: np.ndarray) -> Node:
-    content = leaves(Version=101, Name=name, MappingInformationType=mapping, ReferenceInformationType=reference)
+    content = leaves(
+        Version=102 if kind == "Smoothing" else 101,
+        Name=name,
+        MappingInformationType=mapping,
+        ReferenceInformationType=reference,
+    )
     return Node(f"LayerElement{kind}", (0,), content + leaves(**arrays))
 
 

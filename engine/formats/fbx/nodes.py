@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, BinaryIO
 
@@ -15,6 +15,7 @@ LARGEST_FILE = 2**32 - 1
 LARGEST_ARRAY = 2**30
 """Bytes, once inflated."""
 DEEPEST_NESTING = 64
+SMALLEST_DEFLATED = 1024
 
 # Autodesk's reader checks the file's id and its footer against the creation time, by an unpublished rule.
 # These three are known to agree.
@@ -100,21 +101,23 @@ def _parse_value(data: bytes, position: int) -> tuple[Any, int]:
     return np.frombuffer(content, dtype, count), position + 12 + length
 
 
-def write(nodes: Iterable[Node], file: BinaryIO) -> None:
-    """Write the top-level nodes as a whole file of version 7400."""
+def write(nodes: Iterable[Node], file: BinaryIO, pause: Callable[[], None] = lambda: None) -> None:
+    """Write the top-level nodes as a whole file of version 7400. `pause` is called after each large array."""
     file.write(MAGIC + struct.pack("<I", VERSION))
     for node in nodes:
-        _write_node(node, file)
+        _write_node(node, file, pause)
     file.write(bytes(_HEADER.size) + FOOTER_ID)
     file.write(bytes(16 - file.tell() % 16))
     file.write(struct.pack("<II", 0, VERSION) + bytes(120) + FOOTER_MAGIC)
 
 
-def _write_node(node: Node, file: BinaryIO) -> None:
+def _write_node(node: Node, file: BinaryIO, pause: Callable[[], None]) -> None:
     start, name, values = file.tell(), node.name.encode(), b"".join(map(_encode, node.values))
     file.write(bytes(_HEADER.size) + name + values)
+    if len(values) >= SMALLEST_DEFLATED:
+        pause()
     for child in node.children:
-        _write_node(child, file)
+        _write_node(child, file, pause)
     # An object, which its 64-bit id gives away, has a list of children even when that is empty.
     if node.children or not node.values or (len(node.values) == 3 and isinstance(node.values[0], np.int64)):
         file.write(bytes(_HEADER.size))
@@ -128,8 +131,9 @@ def _write_node(node: Node, file: BinaryIO) -> None:
 
 def _encode(value: Any) -> bytes:
     if isinstance(value, np.ndarray):
-        content = value.tobytes()
-        return _ARRAY_CODES[value.dtype] + struct.pack("<III", value.size, 0, len(content)) + content
+        deflated = value.nbytes >= SMALLEST_DEFLATED
+        content = zlib.compress(value.tobytes(), level=1) if deflated else value.tobytes()
+        return _ARRAY_CODES[value.dtype] + struct.pack("<III", value.size, deflated, len(content)) + content
     if isinstance(value, str | bytes):
         code, content = (b"S", value.encode(errors="replace")) if isinstance(value, str) else (b"R", value)
         return code + struct.pack("<I", len(content)) + content

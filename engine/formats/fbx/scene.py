@@ -25,12 +25,18 @@ def write(clip: Clip, path: Path) -> None:
         surfaces = tuple(_stand_in(surface, rig.scale) for surface in surfaces if surface.shapes)
         materials = {STAND_IN_MATERIAL: STAND_IN_MATERIAL.name}
 
-    joints = add_joints(document, rig, one_root=clip.options.preset == "unreal")
+    # Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups.
+    for_unreal = clip.options.preset == "unreal"
+    # An unskinned object of the source is both a joint and a mesh here, and siblings cannot share a name.
+    shaped = {surface.name for surface in surfaces if surface.shapes}
+    joint_names = [f"{j.name}_joint" if j.parent is None and j.name in shaped else j.name for j in rig.joints]
+    joints = add_joints(document, rig, joint_names, one_root=for_unreal)
     shaders = {material: add_material(document, material, name) for material, name in materials.items()}
     from_fbx = any(joint.pre_rotation is not None for joint in rig.joints)
     models, channels = [], []
     for surface in surfaces:
-        model, geometry = add_model(document, surface.name, "Mesh"), add_geometry(document, surface)
+        model = add_model(document, surface.name, "Mesh")
+        geometry = add_geometry(document, surface, smoothing_groups=for_unreal)
         document.connect(model, SCENE)
         for part in (geometry, *(shaders[material] for material in surface.materials)):
             document.connect(part, model)
@@ -42,7 +48,7 @@ def write(clip: Clip, path: Path) -> None:
 
     try:
         with path.open("wb") as file:
-            nodes.write(document.sections(), file)
+            nodes.write(document.sections(), file, pause=lambda: clip.report(1.0))
     except OverflowError:
         raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or thin the keys.") from None
 

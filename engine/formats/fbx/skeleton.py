@@ -22,7 +22,7 @@ def add_model(document: Document, name: str, subtype: str, *transform: tuple) ->
     return document.add("Model", name, subtype, content)
 
 
-def add_joints(document: Document, rig: Rig, one_root: bool) -> list[np.int64]:
+def add_joints(document: Document, rig: Rig, names: list[str], one_root: bool) -> list[np.int64]:
     def add(name: str, parent: np.int64, *transform: tuple) -> np.int64:
         model = add_model(document, name, "LimbNode", *transform)
         document.connect(model, parent)
@@ -31,13 +31,13 @@ def add_joints(document: Document, rig: Rig, one_root: bool) -> list[np.int64]:
 
     top = add("skeleton_root", SCENE) if one_root and sum(joint.parent is None for joint in rig.joints) > 1 else SCENE
     models: list[np.int64] = []
-    for joint in rig.joints:
+    for joint, name in zip(rig.joints, names, strict=True):
         transform = (
             ("PreRotation", "Vector3D", *euler_angles(_pre_rotation(joint))),
             ("Lcl Translation", "Lcl Translation", *joint.rest[:3, 3]),
             ("Lcl Rotation", "Lcl Rotation", *joint_angles(joint, joint.rest[:3, :3])),
         )
-        models.append(add(joint.name, top if joint.parent is None else models[joint.parent], *transform))
+        models.append(add(name, top if joint.parent is None else models[joint.parent], *transform))
     return models
 
 

@@ -34,7 +34,7 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip) -> None:
         if driven.keys() & names:
             columns = [character.shape_names.index(name) for name in names]
             frames = keys.of_shapes(columns)
-            add_channel(node, "weights", frames, keys.poses.weights[np.ix_(frames, columns)].ravel())
+            add_channel(node, "weights", frames, keys.poses.weights[frames[:, None], columns].ravel())
 
     for column, joint in enumerate(keys.poses.joints):
         # A node's own rotation differs from the joint's where loading turned the character to face the front.

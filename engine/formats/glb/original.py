@@ -14,8 +14,7 @@ IMAGE_TYPES = {b"\x89P": "png", b"\xff\xd8": "jpeg", b"RI": "webp", b"\xabK": "k
 
 
 def exists(character: Character) -> bool:
-    parts = (*character.joints, *character.meshes)
-    return character.source is not None and all(part.node is not None for part in parts)
+    return character.source is not None and all(joint.node is not None for joint in character.joints)
 
 
 def reopen(character: Character) -> tuple[Builder, Nodes]:

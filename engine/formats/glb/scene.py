@@ -14,7 +14,8 @@ from .builder import INDEX_DATA, VERTEX_DATA, Builder, narrowest
 
 def build(character: Character) -> tuple[Builder, Nodes]:
     gltf = Builder({"asset": {"version": "2.0", "generator": "Lipwright"}})
-    nodes, roots = Nodes([], {}), []
+    nodes = Nodes([], {})
+    roots: list[int] = []
     for joint in character.joints:
         translation, rotation = joint.rest[:3, 3].tolist(), quaternions.from_matrix(joint.rest).tolist()
         nodes.joints.append(gltf.add("nodes", {"name": joint.name, "translation": translation, "rotation": rotation}))
@@ -41,7 +42,7 @@ def build(character: Character) -> tuple[Builder, Nodes]:
 
 
 def _primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: int) -> dict[str, Any]:
-    attributes = {
+    attributes: dict[str, np.ndarray] = {
         "POSITION": mesh.vertices.astype(np.float32),
         "NORMAL": mesh.normals.astype(np.float32),
         "TEXCOORD_0": mesh.uvs.astype(np.float32),

@@ -93,7 +93,8 @@ from fractions import Fraction
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import export
-export(Take.resting(Fraction(1), Fraction(50)), sys.argv[1], load_puppet(), progress=lambda _, n: n > 0.1 and os._exit(9))
+take = Take.resting(Fraction(1), Fraction(50))
+export(take, sys.argv[1], load_puppet(), progress=lambda _, n: n > 0.1 and os._exit(9))
 """
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "a.obj"], check=False).returncode == 9
     assert {path: data for path, data in contents(tmp_path).items() if not str(path).startswith(".")} == before
