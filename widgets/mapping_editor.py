@@ -51,7 +51,7 @@ class MappingEditor(QWidget):
         self.account = QPlainTextEdit(readOnly=True)
         self.account.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.account.document().setDocumentMargin(0)
-        self.account.setFixedHeight(6 * self.fontMetrics().lineSpacing())
+        self.account.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
         self.channels = _tree("Channels", ["Channel", "Drives"], 160)
         self.rows: dict[str, QTreeWidgetItem] = {}
         for title, names in GROUPS.items():

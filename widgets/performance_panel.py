@@ -148,7 +148,6 @@ class PerformancePanel(QWidget):
         for control in (self.styles, self.seed):
             control.setEnabled(style is not None)
 
-    def show_takes(self, takes: Sequence[tuple[str, int]], current: int) -> None:
-        """`takes` are styles and seeds, and `current` is -1 while the chosen one is being made."""
-        entries = [(f"Take {number}", f"{style}, seed {seed}") for number, (style, seed) in enumerate(takes, 1)]
-        self.takes.show_entries(entries, current)
+    def show_takes(self, takes: Sequence[str], current: int) -> None:
+        """`current` is -1 while the chosen one is being made."""
+        self.takes.show_entries([(f"Take {number}", take) for number, take in enumerate(takes, 1)], current)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,7 +56,10 @@ class RenderThread(QObject):
 
     def close(self) -> None:
         self._wanted = self._shown = None
-        self._thread.submit(self._release).result()
+        self._thread.submit(self._release)
+
+    def finished(self, timeout: float) -> bool:
+        return not wait([self._thread.submit(lambda: None)], timeout).not_done
 
     def _deliver(self, shot: Shot, picture: QImage, problem: str) -> None:
         if self._wanted:
@@ -77,7 +80,7 @@ class RenderThread(QObject):
         except LipwrightError as error:
             self._problem = f"{error}\n\nAnimating, playing and exporting work without the picture."
         except Exception as error:  # Drivers fail in ways of their own.
-            self._problem = f"OpenGL could not draw this character ({type(error).__name__}: {error})."
+            self._problem = f"OpenGL 3.3 could not draw this character ({type(error).__name__}: {error})."
         self._finished.emit(shot, picture, self._problem)
 
     def _draw(self, shot: Shot) -> QImage:

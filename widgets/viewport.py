@@ -48,6 +48,8 @@ class Viewport(QWidget):
         if same:
             self._redraw()
         else:
+            self._picture, self.message = QImage(), ""
+            self.update()
             self.reframe()
 
     def reframe(self) -> None:

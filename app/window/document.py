@@ -108,11 +108,6 @@ class Document:
         return min(round(self.playhead * self.rate), self.last_frame)
 
     @property
-    def line_recipes(self) -> list[Recipe]:
-        """Those of the open line's takes."""
-        return [recipe for recipe in self.takes if recipe.line is self.line]
-
-    @property
     def puppet_ready(self) -> bool:
         return self.puppet is not None and self.rig == Rig(self.puppet.character, self.puppet.mapping)
 
@@ -158,7 +153,8 @@ class Document:
     def resample(self) -> None:
         """Move on to a seed that this line has not had."""
         if self.recipe:
-            self.revise("resample", seed=1 + max(recipe.seed for recipe in [self.recipe, *self.line_recipes]))
+            used = [recipe.seed for recipe in (self.recipe, *self.takes) if recipe.line is self.line]
+            self.revise("resample", seed=max(used) + 1)
 
     def remap(self, label: str, mapping: Mapping) -> None:
         if self.rig:

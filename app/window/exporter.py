@@ -14,6 +14,7 @@ from ...engine.formats import ExportOptions, estimate_size, export, would_replac
 from ...widgets.export_dialog import ExportDialog
 from ...widgets.parts import ask, counted
 from .document import Document
+from .line import Line
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -42,7 +43,7 @@ class Exporter(QObject):
         self.dialog = ExportDialog(window)
         self.writing, self.measuring = Worker(self), Worker(self)
         self._document = document
-        self._named_after: Path | None = None
+        self._line: Line | None = None
         self._offered_folder: Path | None = None
 
         self.dialog.start.clicked.connect(self._check)
@@ -65,12 +66,12 @@ class Exporter(QObject):
         document, dialog = self._document, self.dialog
         if not (dialog.isVisible() and document.line):
             return
-        if (source := document.line.recording.path) != self._named_after:
+        if document.line is not self._line:
+            self._line, source = document.line, document.line.recording.path
             # Exports go beside their recordings until the user picks a folder.
             folder = path.parent if (path := dialog.file.path()) else None
             if folder == self._offered_folder:
                 folder = self._offered_folder = document.folder or dialog.file.folder
-            self._named_after = source
             dialog.file.set_path(Path(folder or "", source.stem + dialog.form.format.value().extension))
             dialog.form.set_duration(document.duration)
         dialog.form.set_window_rate(document.rate)

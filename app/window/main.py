@@ -62,6 +62,7 @@ class MainWindow(QMainWindow):
         return (
             all(writer.finished(10 * patience) for writer in self._writers)
             and all(worker.finished(patience) for worker in self.findChildren(Worker))
+            and self.view.viewport.renderer.finished(patience)
             and device_released(patience)
         )
 
@@ -144,9 +145,7 @@ class MainWindow(QMainWindow):
         view.panel.channel_chosen.connect(self.director.choose_channel)
         view.panel.style_chosen.connect(self.director.choose_style)
         view.panel.seed_chosen.connect(lambda seed: document.revise("seed", seed=seed))
-        view.panel.take_chosen.connect(
-            lambda index: document.history.do("take", "recipe", document.line_recipes[index])
-        )
+        view.panel.take_chosen.connect(lambda index: document.history.do("take", "recipe", list(document.takes)[index]))
         view.editor.edited.connect(document.remap)
         view.editor.previewed.connect(lambda *what: setattr(document, "preview", Preview(*what)))
 

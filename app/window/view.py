@@ -16,10 +16,17 @@ from ...widgets.timeline import Timeline
 from ...widgets.transport_bar import TransportBar
 from ...widgets.viewport import Viewport
 from .actions import Actions
-from .document import Document
+from .document import Document, Recipe
 from .line import Line
 
 PANEL_WIDTH, EDITOR_WIDTH, TIMELINE_HEIGHT = 340, 600, 170
+
+
+def _describe(recipe: Recipe, open_line: Line) -> str:
+    parts, recording = [recipe.style, f"seed {recipe.seed}"], recipe.line.recording
+    if recipe.line is not open_line:
+        parts += [recording.path.name] + ([f"channel {recording.channel}"] if recording.channel else [])
+    return ", ".join(parts)
 
 
 class View(QSplitter):
@@ -86,9 +93,11 @@ class View(QSplitter):
 
     def _show_takes(self) -> None:
         if chosen := self._document.recipe:
-            made = self._document.line_recipes
+            made = list(self._document.takes)
             self.panel.show_choice(chosen.style, chosen.seed)
-            self.panel.show_takes([(r.style, r.seed) for r in made], made.index(chosen) if chosen in made else -1)
+            self.panel.show_takes(
+                [_describe(recipe, chosen.line) for recipe in made], made.index(chosen) if chosen in made else -1
+            )
 
     def _show_pose(self) -> None:
         if (puppet := self._document.puppet) and (pose := self._document.pose()):

@@ -178,6 +178,9 @@ def test_opening_lines_and_choosing_a_channel(user, sample, tmp_path):
     assert user.view.panel.channel.value() is None
     user.press("Ctrl+Z")
     assert document.take is first and user.view.panel.line.text() == sample.name
+    user.press("R")
+    user.click_row(user.view.panel.takes, user.view.panel.takes.item(2))
+    assert document.take is silent and user.view.panel.channel.value() == 3
 
 
 def test_without_opengl_the_rest_works(newcomer, monkeypatch):
