@@ -33,7 +33,9 @@ class Deformer:
     def motion(self, names: Collection[str]) -> np.ndarray:
         """For each vertex, a measure of how much these shapes move it between them."""
         chosen = np.array([name in names for name in self.character.shape_names], np.float32)
-        return (abs(self.shapes) @ chosen).reshape(3, -1).sum(axis=0)
+        # Not abs(), which would sort the matrix in place while another thread draws with it.
+        sizes = sparse.csc_array((np.abs(self.shapes.data), self.shapes.indices, self.shapes.indptr), self.shapes.shape)
+        return (sizes @ chosen).reshape(3, -1).sum(axis=0)
 
     def points(self, poses: Poses, index: int) -> np.ndarray:
         """3 by vertices."""
