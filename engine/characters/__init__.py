@@ -48,16 +48,17 @@ def load_character(path: Path | str) -> Character:
     return face_forward(character, up_is_known=kind != ".obj")
 
 
-def load_puppet(character: Path | str | None = None, mapping: Path | str | None = None) -> Puppet:
+def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | str | None = None) -> Puppet:
     """A character that can speak: the default head unless one is given, mapped automatically unless a mapping is."""
     path = character or DEFAULT_HEAD
     loaded = load_character(path)
-    chosen = Mapping.load(Path(mapping)) if mapping else None
+    chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
+    title = f"The mapping {mapping}" if chosen is not mapping else "The mapping"
     if chosen and (missing := chosen.missing_from(loaded)):
-        raise LipwrightError(f"The mapping {mapping} names '{missing[0]}', which {path} does not have.")
+        raise LipwrightError(f"{title} names '{missing[0]}', which {path} does not have.")
     puppet = Puppet(loaded, chosen)
     if not puppet.speaks and mapping:
-        raise LipwrightError(f"The mapping {mapping} moves no mouth: map jawOpen, the visemes or a jaw joint.")
+        raise LipwrightError(f"{title} moves no mouth: map jawOpen, the visemes or a jaw joint.")
     if not puppet.speaks:
         raise LipwrightError(
             f"No mouth was found on {path}: it needs ARKit shapes, visemes, vowels or a jaw joint, or else a mapping."

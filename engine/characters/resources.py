@@ -57,12 +57,15 @@ class Textures:
     def __init__(self) -> None:
         self._loaded: dict[str, bytes | None] = {}
         self._failed: list[str] = []
+        self._undecodable = False
 
     def get(self, name: str, read: Callable[[], bytes]) -> bytes | None:
         """`name` tells one image from another, and stands for it in the note."""
         if name not in self._loaded:
             try:
                 self._loaded[name] = _portable(read())
+            except ImportError:
+                self._loaded[name], self._undecodable = None, True
             except (LipwrightError, OSError, ValueError, RuntimeError, SyntaxError, Image.DecompressionBombError):
                 self._loaded[name] = None
                 self._failed.append(PureWindowsPath(name).name or name)
@@ -70,9 +73,10 @@ class Textures:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        if not self._failed:
-            return ()
-        return (f"These textures are missing, damaged or outside the character's folder: {', '.join(self._failed)}.",)
+        notes = ["KTX2 textures were left out: their decoder, alktx2, is not installed."] if self._undecodable else []
+        if names := ", ".join(self._failed):
+            notes.append(f"These textures are missing, damaged or outside the character's folder: {names}.")
+        return tuple(notes)
 
 
 def _portable(data: bytes) -> bytes:

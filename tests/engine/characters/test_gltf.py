@@ -1,9 +1,9 @@
 import base64
 import json
 import struct
+import sys
 from contextlib import suppress
 
-import alktx2
 import DracoPy
 import meshopt
 import numpy as np
@@ -159,9 +159,17 @@ def test_a_skin_under_a_scaled_armature(gltf, tmp_path, morphed):
 
 @pytest.mark.parametrize("kind", ["PNG", "JPEG", "WEBP", "KTX2"])
 def test_textures(gltf, tmp_path, picture, color_of, kind):
-    image = alktx2.encode_bytes_to_ktx2(picture("blue"), mime="image/png") if kind == "KTX2" else picture("blue", kind)
+    image = picture("blue", "PNG" if kind == "KTX2" else kind)
+    if kind == "KTX2":
+        image = pytest.importorskip("alktx2").encode_bytes_to_ktx2(image, mime="image/png")
     gltf.texture(image, {"WEBP": "EXT_texture_webp", "KTX2": "KHR_texture_basisu"}.get(kind))
     assert color_of(load_character(gltf.glb(tmp_path)).meshes[0]) == (0, 0, 1)
+
+
+def test_ktx2_with_no_decoder_is_left_out(gltf, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "alktx2", None)
+    gltf.texture(b"\xabKTX 20\xbb", "KHR_texture_basisu")
+    assert "alktx2" in load_character(gltf.glb(tmp_path)).notes[0]
 
 
 def test_a_textures_own_coordinates_and_transform(gltf, tmp_path, picture):

@@ -28,6 +28,11 @@ def test_a_mapping_as_notepad_saves_it(tmp_path, encoding):
     assert Mapping.load(tmp_path / "rig.json").joints == {"head": "Tête"}
 
 
+def test_a_mapping_need_not_be_saved_to_be_used():
+    mapping = Mapping({"jawOpen": {"mouthFunnel": 1}})
+    assert load_puppet(mapping=mapping).mapping == mapping
+
+
 def test_edits_leave_the_original_alone():
     first = Mapping().with_shapes("jawOpen", {"open": 1}).with_joint("head", "skull")
     assert first.with_shapes("jawOpen", {}).with_joint("head", None) == Mapping()
