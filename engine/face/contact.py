@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from .channels import COLUMN, sides
+from .channels import COLUMN, SHAPES, sides
 from .lips import jaw_opening
 from .reference import gap_terms
 from .visemes import OPEN
@@ -15,6 +15,8 @@ VISEME_LEVERS: tuple[str, ...] = ("PP", "aa")
 
 TOUCHING = 1.5
 """Millimetres, on a mouth of the reference's size. Lips that rest this near were modelled as closed."""
+SAME_MOUTH = 1.5
+"""Millimetres. A mouth this near the reference's in every shape is that mouth, measured at another spot."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +35,9 @@ class Contact:
     @classmethod
     def calibrate(cls, rest: float, slopes: np.ndarray) -> Self | None:
         """None where neither the jaw nor the viseme "aa" opens these lips."""
+        reference = np.pad(gap_terms(), (0, len(slopes) - len(SHAPES))).astype(np.float64)
+        if np.abs(np.r_[rest, slopes] - reference).max() < SAME_MOUTH:
+            rest, slopes = reference[0], reference[1:]
         jaw, vowel = slopes[COLUMN["jawOpen"]], slopes[COLUMN["aa"]]
         if max(jaw, vowel) <= 0:
             return None

@@ -11,6 +11,7 @@ from lipwright.engine.face.channels import COLUMN, SHAPES
 from lipwright.engine.face.character import Joint, world_matrices
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import BLOCK, Puppet
+from lipwright.engine.face.reference import lip_gap
 
 RATE = Fraction(30000, 1001)
 
@@ -73,9 +74,12 @@ def test_one_frame_equals_that_frame_of_a_long_range(head_puppet, make_talking_t
     assert len(head_puppet.pose(take, range(0), RATE)) == 0
 
 
-def test_the_default_head_wears_a_take_almost_as_it_is(head_puppet, talking_take):
+def test_the_default_head_wears_a_take_as_it_is_unless_the_lips_cross(head_puppet, talking_take, strike):
+    names = head_puppet.character.shape_names
     poses = head_puppet.pose(talking_take, range(len(talking_take)), talking_take.rate)
-    np.testing.assert_allclose(poses.weights, talking_take[head_puppet.character.shape_names], atol=0.02)
+    np.testing.assert_allclose(poses.weights, talking_take[names], atol=1e-6)
+    crossed = strike(head_puppet, {"jawOpen": 0.1, "mouthClose": 0.4}).weights[0]
+    assert lip_gap(crossed[[names.index(name) for name in SHAPES]]) == pytest.approx(0, abs=1e-3)
 
 
 @pytest.mark.parametrize(
