@@ -25,6 +25,20 @@ def read_mono(
     path: Path, rate: int, channel: int | None = None, progress: Progress = silently
 ) -> tuple[np.ndarray, Fraction]:
     """The samples and exact duration of one channel (counted from 1), or by default of those that hold the voice."""
+    source_rate, mono = mono_blocks(path, channel, progress)
+    resampler = soxr.ResampleStream(source_rate, rate, 1)
+    pieces, length = [], 0
+    for block in mono:
+        pieces.append(resampler.resample_chunk(block))
+        length += len(block)
+    if not length:
+        raise LipwrightError(f"{path} holds no sound.")
+    pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
+    return np.concatenate(pieces), Fraction(length, source_rate)
+
+
+def mono_blocks(path: Path, channel: int | None, progress: Progress) -> tuple[int, Iterator[np.ndarray]]:
+    """The file's own rate, and the sound that `read_mono` takes from it, a block at a time."""
     with open_media(path) as container:
         streams = audio_streams(container, path)
         counts = [stream.channels for stream in streams]
@@ -38,16 +52,7 @@ def read_mono(
         else:
             speakers = [speaker.name for speaker in stream.layout.channels]
             gains = voice_gains(blocks(path, track, progress), speakers)
-
-    resampler = soxr.ResampleStream(source_rate, rate, 1)
-    pieces, length = [], 0
-    for block in blocks(path, track, progress):
-        pieces.append(resampler.resample_chunk(block @ gains))
-        length += len(block)
-    if not length:
-        raise LipwrightError(f"{path} holds no sound.")
-    pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    return np.concatenate(pieces), Fraction(length, source_rate)
+    return source_rate, (block @ gains for block in blocks(path, track, progress))
 
 
 def channel_count(path: Path) -> int:
