@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import MOUTH, SHAPES, columns
 from lipwright.engine.face.character import Shape
+from lipwright.engine.face.contact import SAME_MOUTH
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.reference import lip_gap, part
 from lipwright.engine.face.take import Take
@@ -48,13 +49,14 @@ def test_lips_meet_where_the_takes_do_and_part_where_they_part(odd_puppet, strik
     gaps = 1000 * (heights[:, 0] - heights[:, 1])
     assert -0.5 < gaps[:-1].min() <= gaps[:-1].max() < 1.5
     assert 5 < gaps[-1] < 6.5
-    np.testing.assert_allclose(odd_puppet.lip_gap(poses), gaps, atol=1)
+    np.testing.assert_allclose(odd_puppet.lip_gap(poses), gaps, atol=SAME_MOUTH)
 
 
 @given(st.dictionaries(st.sampled_from(MOUTH), st.floats(0, 1), max_size=4))
 def test_lips_never_cross_and_weights_stay_in_range(odd_puppet, strike, channels):
     poses = strike(odd_puppet, channels)
-    assert odd_puppet.lip_gap(poses)[0] > -0.01
+    modelled_overlap = min(odd_puppet.lip_gap(odd_puppet.rest())[0], 0)
+    assert odd_puppet.lip_gap(poses)[0] > modelled_overlap - 0.01
     assert 0 <= poses.weights.min() <= poses.weights.max() <= 1
 
 

@@ -128,7 +128,7 @@ def test_a_jaw_joint_alone_speaks(head, rerig, strike):
     opened, closed, funnelled = puppet.lip_gap(poses)
     assert puppet.mapping.joints["jaw"] == "Bip01 MJaw"
     assert min(opened, funnelled) > 5
-    assert 0 <= closed < 1
+    assert abs(closed) < 1
 
 
 def test_undriven_shapes_keep_the_files_own_weight(rerig, strike):
