@@ -22,6 +22,8 @@ def explain(error: Exception) -> str:
     """A failure, in one sentence."""
     if isinstance(error, LipwrightError):
         return str(error)
+    if isinstance(error, FileNotFoundError) and error.filename:
+        return f"{error.filename} does not exist."
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
     if isinstance(error, MemoryError):

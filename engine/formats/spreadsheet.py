@@ -53,13 +53,17 @@ def _has_key(row: Row, keys: Collection[str]) -> bool:
 
 
 def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
+    # Strictly, or a stray quotation mark in one row would swallow the rows after it.
+    records = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
-        for number, record in enumerate(csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True), 1):
+        for number, record in enumerate(records, 1):
             cells = [cell.strip() for cell in record]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
                 yield Row(number, cells)
     except csv.Error:
-        raise LipwrightError(f"In {path}, row {number + 1} has a quotation mark that is never closed.") from None
+        raise LipwrightError(
+            f"In {path}, row {number + 1} has a quotation mark that does not enclose a whole cell."
+        ) from None

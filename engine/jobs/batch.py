@@ -11,7 +11,7 @@ from .job import Job, Line, Outcome
 from .receipts import Receipts
 from .report import report, report_path
 from .shard import Shard
-from .studio import Studio
+from .studio import Studio, check_folder
 
 
 def run_batch(
@@ -23,6 +23,7 @@ def run_batch(
     force: bool = False,
 ) -> Iterator[Outcome]:
     """Yield each line's outcome. However the run ends, its report is left at `report_path`."""
+    check_folder(output)
     lines = shard.of(lines) if shard else lines
     receipts = Receipts(output)
     outcomes: list[Outcome] = []

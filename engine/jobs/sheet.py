@@ -59,7 +59,7 @@ def _line(row: Row, width: int, columns: dict[str, int], sheet: Path, output: Pa
     source = None
     try:
         if any(re.search(r"[\x00-\x1f]", cell) for cell in cells.values()):
-            raise LipwrightError("A cell runs over several lines: look for a quotation mark that is never closed.")
+            raise LipwrightError("A cell holds a line break or another control character.")
         if len(row.cells) > width:
             raise LipwrightError("There are more cells than headings: put quotation marks around text with commas.")
         if "audio" not in cells:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
+from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ from ..formats import estimate_size, export, format_of, read_take
 from ..formats.staging import Staging
 from ..models.styles import style_index, styles
 from ..progress import Progress, silently
+from ..timing import FASTEST_RATE
 from .job import Job
 from .options import Options
 
@@ -28,6 +31,15 @@ def load_performer(options: Options, progress: Progress) -> Performer:
     from ..models.performer import Performer  # Imports torch, which a take or a finished batch does without.
 
     return Performer(options.model, options.device, options.encoder, progress)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder for output that could not be made or written in."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise LipwrightError(f"{nearest} is a file, so nothing can be written inside it.")
+    if not os.access(nearest, os.W_OK):
+        raise LipwrightError(f"Writing in {nearest} is not permitted.")
 
 
 class Studio:
@@ -53,6 +65,7 @@ class Studio:
 
         options = job.options
         recording = load_recording(job.source, options.channel, progress)
+        options.export.frames(recording.duration, Fraction(FASTEST_RATE))  # Refuses a range past the end.
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
         take = performer.perform(speech, options.style, options.seed, options.steps, progress=progress)
@@ -76,6 +89,7 @@ class Studio:
         """Refuse what is bound to fail, before anything slow has begun."""
         format_of(job.output, job.options.export.format).load()
         Staging(job.output, [job.source, *job.options.files]).check(job.output)
+        check_folder(job.output.parent)
         self.check_options(job.options)
 
     def check_options(self, options: Options) -> None:

@@ -1,0 +1,93 @@
+"""What every command has in common: help, exit status, and errors in one sentence."""
+
+import subprocess
+import sys
+
+import pytest
+
+from lipwright.app.cli import COMMANDS, main
+from lipwright.engine.jobs.studio import Studio
+
+
+@pytest.fixture
+def refusal(capsys, monkeypatch, tmp_path, sample):
+    """Runs a command that must fail before any model is loaded, and returns what it said."""
+    monkeypatch.setattr(Studio, "performer", lambda *arguments: pytest.fail("the model was loaded"))
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "line.flac").write_bytes(sample.read_bytes())
+    (tmp_path / "empty.wav").touch()
+
+    def run(command):
+        assert main(command.split()) == 1
+        out, err = capsys.readouterr()
+        assert not out and err.startswith("lipwright: ") and err.count("\n") == 1
+        assert (tmp_path / "line.flac").read_bytes() == sample.read_bytes()
+        assert len(list(tmp_path.iterdir())) == 2
+        return err
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("animate gone.wav -o a.fbx", "gone.wav does not exist"),
+        ("animate empty.wav -o a.fbx", "empty.wav is empty"),
+        ("animate line.flac -o a.xyz", "names no format"),
+        ("animate line.flac -o line.flac --format json", "inputs"),
+        ("animate line.flac -o . --format json", "is a folder"),
+        ("animate line.flac -o empty.wav/a.fbx", "empty.wav is a file"),
+        ("animate line.flac -o a.fbx --style shouty", "no style 'shouty'"),
+        ("animate line.flac -o a.fbx --seed 1.5", "whole number"),
+        ("animate line.flac -o a.fbx --steps 5000", "steps"),
+        ("animate line.flac -o a.fbx --channel 3", "no channel 3"),
+        ("animate line.flac -o a.fbx --fps 0", "frame rate"),
+        ("animate line.flac -o a.fbx --range 2:1", "range"),
+        ("animate line.flac -o a.fbx --range 100:", "range holds no frame"),
+        ("animate line.flac -o a.fbx --preset houdini", "no preset"),
+        ("animate line.flac -o a.fbx --device tpu", "device"),
+        ("animate line.flac -o a.fbx --model other", "no model 'other'"),
+        ("animate line.flac -o a.fbx --encoder nowhere", "nowhere does not exist"),
+        ("animate line.flac -o a.fbx --character empty.wav", "empty.wav is empty"),
+        ("animate line.flac -o a.fbx --shard 1/2", "one line"),
+        ("animate . -o out --shard 0/2", "from 1 to N"),
+        ("animate . -o out --style shouty", "no style 'shouty'"),
+        ("animate . -o empty.wav", "empty.wav is a file"),
+        ("batch gone.csv -o out", "gone.csv does not exist"),
+        ("batch line.flac -o out", "not text"),
+        ("track line.flac -o a.xyz", "names no format"),
+        ("train gone -o a.safetensors", "gone does not exist"),
+        ("train . -o line.flac", ".safetensors"),
+        ("evaluate gone", "not a folder"),
+    ],
+)
+def test_bad_input_gets_one_sentence(refusal, command, message):
+    assert message in refusal(command)
+
+
+@pytest.mark.parametrize("command", ["animat a.wav -o a.fbx", "animate a.wav", "animate a.wav -o a.fbx --sty even"])
+def test_a_command_line_that_makes_no_sense_exits_with_2(command):
+    with pytest.raises(SystemExit, match="2"):
+        main(command.split())
+
+
+def test_help_imports_nothing_heavy():
+    script = f"""
+import contextlib, sys
+from lipwright.app.cli import main
+for command, heavy in [([], "numpy"), *(([name], "torch av PySide6") for name in {list(COMMANDS)})]:
+    with contextlib.suppress(SystemExit):
+        main([*command, "--help"])
+    assert not sys.modules.keys() & heavy.split(), command
+"""
+    result = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.count("usage: lipwright") == 1 + len(COMMANDS)
+
+
+@pytest.mark.parametrize("named", [False, True])
+def test_with_no_command_the_window_opens(monkeypatch, sample, named):
+    opened = []
+    monkeypatch.setattr("lipwright.app.window.run", lambda path: opened.append(path) or 0)
+    assert main([str(sample)] * named) == 0
+    assert opened == [sample if named else None]

@@ -1,0 +1,122 @@
+"""The commands from end to end, with the real model."""
+
+import importlib.util
+import json
+import math
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from lipwright.app.cli import main
+from lipwright.app.commands.evaluate import as_json, as_table
+from lipwright.engine import read_take, styles
+from lipwright.engine.jobs.studio import Studio
+
+LIPWRIGHT = Path(sys.executable).with_name("lipwright")
+
+
+@pytest.fixture
+def lipwright(capsys, monkeypatch, tmp_path, performer):
+    """Runs a command in the test's folder, with the model that is already loaded."""
+    monkeypatch.setattr(Studio, "performer", lambda *arguments: performer)
+    monkeypatch.chdir(tmp_path)
+
+    def run(command, *paths, status=0):
+        assert main([*command.split(), *map(str, paths)]) == status
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture
+def lines(tmp_path, sample):
+    """A folder of six short recordings."""
+    sound, rate = soundfile.read(sample)
+    (tmp_path / "lines").mkdir()
+    for number, piece in enumerate(np.array_split(sound[: 4 * rate], 6)):
+        soundfile.write(tmp_path / "lines" / f"{number}.wav", piece, rate)
+    return tmp_path / "lines"
+
+
+def test_styles_are_a_name_and_a_description_each(lipwright):
+    assert [tuple(line.split(maxsplit=1)) for line in lipwright("styles").out.splitlines()] == list(styles())
+
+
+def test_the_sample_line_speaks(lipwright, sample):
+    out, err = lipwright("animate --fps 24 -o line.json", sample)
+    assert not out and err.endswith("Wrote line.json\n")
+    content = json.loads(Path("line.json").read_text())
+    jaw = np.array(content["weightMat"])[:, content["facsNames"].index("jawOpen")]
+    assert len(jaw) == math.ceil(soundfile.info(sample).duration * 24)
+    assert np.ptp(jaw) > 0.15
+    assert content["trackPath"] == str(sample.resolve())
+
+
+def test_the_options_reach_the_model(lipwright, lines, performer):
+    style = styles()[1].name
+    lipwright(f"animate lines/1.wav -o a.take --style {style.upper()} --seed 7 --steps 3")
+    np.testing.assert_array_equal(read_take("a.take").values, performer.animate(lines / "1.wav", style, 7, 3).values)
+
+
+def test_a_take_exports_as_its_recording_does(lipwright, lines):
+    for source, output in (("lines/1.wav", "a.take"), ("lines/1.wav", "direct.csv"), ("a.take", "later.csv")):
+        lipwright(f"animate {source} -o {output}")
+    assert Path("direct.csv").read_bytes() == Path("later.csv").read_bytes()
+
+
+def test_a_sequence_says_its_size_first(lipwright, lines):
+    err = lipwright("animate lines/1.wav -o frames/a.obj --fps 10 --range 0.2:0.4").err
+    assert err.index("will take about") < err.index("Wrote")
+    assert sorted(path.name for path in Path("frames").glob("*.obj")) == ["a.0003.obj", "a.0004.obj"]
+
+
+def test_a_sheet_reports_its_bad_row_and_gives_each_line_as_if_alone(lipwright, lines):
+    (lines / "sheet.csv").write_text("audio;output;seed\n0.wav;first.glb;\ngone.wav;;\n1.wav;act 2/b.take;3\n")
+    out, err = lipwright("batch lines/sheet.csv -o out", status=1)
+    assert [line["status"] for line in json.loads(out)["lines"]] == ["done", "failed", "done"]
+    assert "row 3" in err and "gone.wav does not exist" in err
+    assert Path("out/first.glb").read_bytes().startswith(b"glTF")
+    lipwright("animate lines/1.wav -o alone.take --seed 3")
+    assert Path("alone.take").read_bytes() == Path("out/act 2/b.take").read_bytes()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+def test_shards_at_once_that_are_stopped_or_killed_are_finished_by_a_later_run(lipwright, lines):
+    def start(shard):
+        command = [LIPWRIGHT, "animate", "lines", "-o", "out", "--format", "glb", "--shard", shard]
+        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
+
+    def end_after_a_line(process, how):
+        with process:
+            next(line for line in process.stderr if line.startswith("Wrote"))
+            process.send_signal(how)
+            return process.stderr.read(), process.wait()
+
+    with ThreadPoolExecutor() as pool:
+        stopped, _ = pool.map(end_after_a_line, [start("1/2"), start("2/2")], [signal.SIGTERM, signal.SIGKILL])
+    assert stopped[0].endswith("lipwright: Stopped.\n") and "Traceback" not in stopped[0] and stopped[1] == 130
+    report = json.loads(lipwright("animate lines -o out --format glb").out)
+    assert report["skipped"] >= 2 and report["skipped"] + report["done"] == 6
+    assert sorted(path.name for path in Path("out").glob("[!.]*")) == [f"{number}.glb" for number in range(6)]
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("mediapipe"), reason="the capture extra is not installed")
+def test_a_filmed_face_is_tracked(lipwright, shared, monkeypatch):
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+    lipwright("track -o face.take --with-audio", min((shared / "data/grid/s1").glob("*.mp4")))
+    take = read_take("face.take")
+    assert float(take.duration) == pytest.approx(soundfile.info("face.wav").duration, abs=0.1)
+    assert np.ptp(take["jawOpen"]) > 0.1
+
+
+def test_figures_are_printed_as_a_table_or_as_json():
+    figures = {"closed": np.float32(0.5), "likeness, Test-A": math.nan}
+    assert as_table(figures).splitlines() == ["closed                0.500", "likeness, Test-A        nan"]
+    assert json.loads(as_json(figures)) == {"closed": 0.5, "likeness, Test-A": None}

@@ -1,0 +1,74 @@
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from lipwright.engine import ExportOptions, LipwrightError, export, read_take
+from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
+
+NTSC = Fraction(30000, 1001)
+FOREIGN = {
+    "exportFps": 25,
+    "facsNames": ["JawOpen", "eyeLookUp_L", "earWiggle"],
+    "weightMat": [[0, 0.5, 1], [1.2, 0, 1]],
+}
+
+
+def written(path, content):
+    path.write_text(json.dumps(content))
+    return path
+
+
+def test_it_holds_what_the_viewport_shows(tmp_path, head, talking_take):
+    [path] = export(talking_take, tmp_path / "line.json", head, ExportOptions(fps=NTSC, start=Fraction(1)))
+    content, poses = json.loads(path.read_text()), head.pose(talking_take, range(30, 60), NTSC)
+    assert content["exportFps"] == pytest.approx(29.97, abs=1e-3)
+    assert (content["numFrames"], content["numPoses"], content["facsNames"]) == (30, 52, list(SHAPES))
+    assert {"head", "eyeLeft", "eyeRight"} <= set(content["joints"])
+    np.testing.assert_allclose(content["weightMat"], poses.weights, atol=1e-6)
+    np.testing.assert_allclose(content["rotations"], poses.rotations, atol=1e-6)
+    assert np.shape(content["translations"]) == (30, len(content["joints"]), 3)
+
+
+def test_a_take_of_several_batches_is_one_table(tmp_path, head, make_talking_take):
+    [path] = export(make_talking_take(70), tmp_path / "long.json", head)
+    assert np.shape(json.loads(path.read_text())["weightMat"]) == (2100, 52)
+
+
+@pytest.mark.parametrize("rig", ["default", "rocketbox"])
+def test_it_reads_back_with_head_and_eyes(tmp_path, rigs, talking_take, rig):
+    back = read_take(export(talking_take, tmp_path / "line.json", rigs(rig), ExportOptions(fps=Fraction(50)))[0])
+    assert (back.rate, back.duration) == (50, 2)
+    np.testing.assert_allclose(back[HEAD], talking_take[HEAD], atol=1e-3)
+    np.testing.assert_allclose(back["eyeBlinkLeft"], talking_take["eyeBlinkLeft"], atol=1e-4)
+    assert np.corrcoef(back["jawOpen"], talking_take["jawOpen"])[0, 1] > 0.99
+    if rig == "default":
+        np.testing.assert_allclose(back[GAZE], talking_take[GAZE], atol=1e-3)
+
+
+def test_a_vowel_rigs_file_still_opens_a_jaw(tmp_path, rigs, talking_take):
+    back = read_take(export(talking_take, tmp_path / "line.json", rigs("banana"), ExportOptions(fps=Fraction(50)))[0])
+    assert np.corrcoef(back["jawOpen"], talking_take["jawOpen"])[0, 1] > 0.9
+
+
+def test_another_programs_file_is_read_by_its_names(tmp_path):
+    take = read_take(written(tmp_path / "theirs.json", FOREIGN))
+    assert take.rate == 25
+    np.testing.assert_allclose(take[("jawOpen", "eyePitchLeft")], [[0, 15], [1, 0]], atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ({"mouthCues": []}, 'no "facsNames"'),
+        (FOREIGN | {"exportFps": None}, 'no "exportFps"'),
+        (FOREIGN | {"weightMat": [[0, 0, 0], [0, 0]]}, "damaged"),
+        (FOREIGN | {"weightMat": [[None, 0, 0]]}, "damaged"),
+        (FOREIGN | {"weightMat": []}, "damaged"),
+        (FOREIGN | {"facsNames": ["one", "two", "three"]}, "no curve for the mouth"),
+    ],
+)
+def test_what_cannot_be_read_says_why(tmp_path, content, message):
+    with pytest.raises(LipwrightError, match=message):
+        read_take(written(tmp_path / "bad.json", content))

@@ -1,0 +1,88 @@
+import csv
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from lipwright.engine import ExportOptions, LipwrightError, export, read_take
+from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
+from lipwright.engine.timing import parse_rate
+
+
+def table(path):
+    with path.open(newline="") as file:
+        return list(csv.reader(file))
+
+
+def written(path, *rows, header="Timecode,BlendShapeCount,JawOpen"):
+    path.write_text("\n".join([header, *rows]), encoding="utf-8")
+    return path
+
+
+def test_it_has_the_apps_63_columns_at_60_fps(tmp_path, head, talking_take):
+    take = talking_take.with_curves({"jawLeft": 0.25})
+    header, *rows = table(export(take, tmp_path / "line.csv", head)[0])
+    assert len(header) == 63 and len(rows) == 120
+    assert header[:3] == ["Timecode", "BlendshapeCount", "EyeBlinkLeft"]
+    assert header[17:19] == ["JawRight", "JawLeft"]
+    assert rows[61][:2] == ["00:00:01:01.000", "61"]
+    assert [float(cell) for cell in rows[0][17:19]] == [0, 0.25]
+    assert float(rows[0][header.index("HeadYaw")]) == pytest.approx(np.radians(-12), abs=1e-5)
+
+
+def test_timecodes_at_30_fps_fill_the_whole_second(tmp_path, head, talking_take):
+    rows = table(export(talking_take, tmp_path / "line.csv", head, ExportOptions(fps=Fraction(30)))[0])[1:]
+    assert [row[0] for row in rows[29:31]] == ["00:00:00:58.000", "00:00:01:00.000"]
+
+
+@pytest.mark.parametrize("fps", ["12.5", "23.976", "24", "25", "29.97", "30", "59.94", "60", "120"])
+def test_it_reads_back_at_its_own_rate(tmp_path, head, talking_take, fps):
+    rate = parse_rate(fps)
+    back = read_take(export(talking_take, tmp_path / "line.csv", head, ExportOptions(fps=rate))[0])
+    shown = head.curves(talking_take, range(len(back)), rate)
+    assert back.rate == rate and 0 <= back.duration - talking_take.duration < 1 / rate
+    np.testing.assert_allclose(back[(*SHAPES, *HEAD, *GAZE)], shown[:, :59], atol=1e-3)
+
+
+def test_a_real_take_is_read_and_written_as_the_app_has_it(tmp_path, shared, head):
+    source = shared / "livelink" / "alex_rom_3.csv"
+    header, *rows = table(source)
+    take = read_take(source)
+    assert take.rate == 30 and float(take.duration) == pytest.approx(134.4, abs=0.02)
+    assert take["jawRight"][0] == pytest.approx(float(rows[0][header.index("JawRight")]))
+    assert take[SHAPES].max() == 1
+    assert np.corrcoef(take["eyeYawLeft"], take["eyeLookOutLeft"] - take["eyeLookInLeft"])[0, 1] > 0.99
+    assert np.corrcoef(take["eyePitchRight"], take["eyeLookUpRight"] - take["eyeLookDownRight"])[0, 1] > 0.99
+    assert [name.lower() for name in table(export(take, tmp_path / "out.csv", head)[0])[0]] == [
+        name.lower() for name in header
+    ]
+
+
+def test_a_30_fps_timecode_that_passes_midnight_and_drops_a_row(tmp_path):
+    codes = ["23:59:59:27", "23:59:59:28", "23:59:59:29", "00:00:00:00", "00:00:00:02"]
+    rows = [f"{code},1,{weight}" for code, weight in zip(codes, [0, 0.1, 0.2, 0.3, 0.5], strict=True)]
+    take = read_take(written(tmp_path / "late.csv", *rows))
+    assert take.rate == 30
+    np.testing.assert_allclose(take["jawOpen"], [0, 0.1, 0.2, 0.3, 0.4, 0.5], atol=1e-6)
+
+
+def test_a_european_spreadsheets_copy_reads_the_same(tmp_path):
+    rows = ["00:00:00:00,000;0,25;;", ";;;", "00:00:00:01,000;0,5;;"]
+    take = read_take(written(tmp_path / "copy.csv", *rows, header="\ufeffSlate 4;;;\nTIMECODE;jaw open;;"))
+    assert (take.rate, take["jawOpen"].tolist()) == (60, [0.25, 0.5])
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("00:00:01:01,1,#N/A", "row 3 has '#N/A' for JawOpen"),
+        ("00:00:01:01,1,inf", "row 3 has 'inf' for JawOpen"),
+        ("00:00:01:01,1", "row 3 has 2 cells"),
+        ("00:00:01:01,1,0,5", "row 3 has 4 cells"),
+        ("0.0166,1,0", "row 3 has '0.0166' for a timecode"),
+        ("00:00:00:30,1,0", "backwards at row 3"),
+    ],
+)
+def test_a_bad_row_is_named(tmp_path, row, message):
+    with pytest.raises(LipwrightError, match=message):
+        read_take(written(tmp_path / "bad.csv", "00:00:01:00,1,0", row))

@@ -1,0 +1,142 @@
+"""How batches keep count. A stand-in takes the model's place here: tests/app runs the real one."""
+
+import json
+import os
+import shutil
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from lipwright.engine import LipwrightError, load_puppet, read_take
+from lipwright.engine.characters import DEFAULT_HEAD
+from lipwright.engine.jobs import studio
+from lipwright.engine.jobs.batch import run_batch
+from lipwright.engine.jobs.folder import folder_lines
+from lipwright.engine.jobs.options import Options
+from lipwright.engine.jobs.report import report_path
+from lipwright.engine.jobs.shard import Shard
+from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.models.styles import model_file
+from lipwright.engine.progress import CancelledError
+
+default_head = cache(load_puppet)
+
+
+class Batch:
+    def __init__(self, folder, make_take):
+        self.source, self.output, self.make_take = folder / "in", folder / "out", make_take
+        self.loads = 0
+
+    def load(self, options, progress):
+        self.loads += 1
+        return self
+
+    def listen(self, recording, progress):
+        return recording
+
+    def perform(self, recording, style, seed, steps, progress):
+        return self.make_take(float(recording.duration))
+
+    def run(self, options=None, **arguments):
+        options = (options or Options()).updated({"format": "take"})
+        lines = folder_lines(self.source, self.output, options)
+        return " ".join(outcome.status for outcome in run_batch(lines, self.output, Studio(self.load), **arguments))
+
+    def report(self, shard=None):
+        return json.loads(report_path(self.output, shard).read_text())
+
+
+@pytest.fixture
+def batch(tmp_path, record, make_talking_take, monkeypatch):
+    monkeypatch.setattr(studio, "load_puppet", lambda *files: load_puppet(*files) if any(files) else default_head())
+    for name in "abc":
+        record(f"in/{name}.wav")
+    return Batch(tmp_path, make_talking_take)
+
+
+def test_a_bad_line_is_reported_and_tried_again_while_the_rest_are_done_once(batch, record):
+    (batch.source / "b.wav").write_text("not a sound")
+    assert batch.run() == "done failed done"
+    report = batch.report()
+    assert [report[status] for status in ("done", "skipped", "failed", "unfinished")] == [2, 0, 1, 0]
+    assert report["lines"][0]["files"] == [str(batch.output / "a.take")]
+    assert "b.wav is damaged" in report["lines"][1]["error"]
+    assert batch.run() == "skipped failed skipped"
+    assert batch.loads == 1
+    record("in/b.wav")
+    assert batch.run() == "skipped done skipped"
+    assert batch.run(force=True) == "done done done"
+
+
+def test_a_line_is_done_again_for_new_content_or_a_lost_output_but_not_for_a_new_date(batch, record):
+    batch.run()
+    os.utime(batch.source / "a.wav", (0, 0))
+    record("in/b.wav", seconds=0.5)
+    (batch.output / "c.take").unlink()
+    assert batch.run() == "skipped done done"
+    assert read_take(batch.output / "b.take").duration == 0.5
+
+
+def test_finished_lines_stay_finished_when_the_folders_move(batch, tmp_path):
+    batch.run()
+    batch.source, batch.output = batch.source.rename(tmp_path / "new in"), batch.output.rename(tmp_path / "new out")
+    assert batch.run(Options(device="cpu")) == "skipped skipped skipped"
+
+
+@pytest.mark.parametrize("change", [{"seed": "1"}, {"steps": "3"}, {"channel": "1"}, {"range": "0.1:"}])
+def test_a_changed_option_is_a_changed_input(batch, change):
+    batch.run()
+    assert batch.run(Options().updated(change)) == "done done done"
+
+
+def test_a_changed_model_character_or_mapping_is_a_changed_input(batch, tmp_path):
+    model, character = (tmp_path / shutil.copy(path, tmp_path) for path in (model_file("wav2vec2"), DEFAULT_HEAD))
+    options = Options(model=model, character=character)
+    batch.run(options)
+    assert batch.run(options) == "skipped skipped skipped"
+    model.write_bytes(model.read_bytes()[:-4] + b"edit")
+    assert batch.run(options) == "done done done"
+    character.write_bytes(character.read_bytes().replace(b"tongueOut", b"tongueOUT"))
+    assert batch.run(options) == "done done done"
+    edited = load_puppet(character).mapping.with_shapes("eyeBlinkLeft", {})
+    assert batch.run(replace(options, mapping=edited)) == "done done done"
+
+
+def test_a_cancelled_batch_says_so_and_resumes(batch):
+    def stop_at_the_second(task, done):
+        if "Writing b.take" in task:
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        batch.run(progress=stop_at_the_second)
+    assert (batch.report()["done"], batch.report()["unfinished"]) == (1, 2)
+    assert [path.name for path in batch.output.glob("*.take")] == ["a.take"]
+    assert batch.run() == "skipped done done"
+
+
+def test_shards_divide_the_list_and_report_apart(batch):
+    shards = [Shard.parse(f"{number}/2") for number in (1, 2)]
+    assert [batch.run(shard=shard) for shard in shards] == ["done done", "done"]
+    assert [[line["label"] for line in batch.report(shard)["lines"]] for shard in shards] == [
+        ["a.wav", "c.wav"],
+        ["b.wav"],
+    ]
+    assert batch.run() == "skipped skipped skipped"
+    assert batch.run(shard=Shard(5, 5)) == ""
+
+
+def test_a_model_that_will_not_load_is_tried_once(batch):
+    def refuse(options, progress):
+        batch.loads += 1
+        raise LipwrightError("No network.")
+
+    batch.load = refuse
+    assert (batch.run(), batch.loads) == ("failed failed failed", 1)
+
+
+def test_a_fault_of_our_own_on_one_line_spares_the_rest(batch, record, make_talking_take):
+    record("in/a.wav", seconds=0.5)
+    batch.make_take = lambda seconds: 1 / 0 if seconds == 0.5 else make_talking_take(seconds)
+    assert batch.run() == "failed done done"
+    assert "ZeroDivisionError" in batch.report()["lines"][0]["error"]

@@ -1,0 +1,32 @@
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from lipwright import engine
+from lipwright.engine.characters import DEFAULT_HEAD
+
+MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
+
+
+def test_the_manuals_examples_run(tmp_path, monkeypatch, sample):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(sample, "line.wav")
+    shutil.copy(DEFAULT_HEAD, "hero.glb")
+    for example in re.findall(r"```python\n(.*?)```", MANUAL.read_text(encoding="utf-8"), re.DOTALL):
+        exec(example, {})
+    assert Path("line.fbx").read_bytes().startswith(b"Kaydara FBX Binary")
+    assert Path("line.glb").read_bytes().startswith(b"glTF")
+    assert Path("take-0.csv").read_bytes() != Path("take-1.csv").read_bytes()
+
+
+def test_every_public_name_exists_and_is_in_the_manual():
+    for name in engine.__all__:
+        assert getattr(engine, name).__name__ == name
+        assert f"`{name}" in MANUAL.read_text(encoding="utf-8")
+
+
+def test_a_misspelt_option_is_refused(sample, tmp_path):
+    with pytest.raises(TypeError, match="no option 'sead'"):
+        engine.animate(sample, tmp_path / "line.fbx", sead=1)
