@@ -21,7 +21,7 @@ RIGS = {
     "strong mouthClose": (PLAIN | {"mouthClose": {"mouthClose": 1.5}}, {}),
     "no mouthClose": ({name: shape for name, shape in PLAIN.items() if name != "mouthClose"}, {}),
     "a pucker that parts the lips": (PLAIN | {"mouthPucker": {"mouthPucker": 1, "mouthFunnel": 0.4}}, {}),
-    "a weak jaw": (PLAIN | {"jawOpen": {"jawOpen": 0.55}, "mouthClose": {"mouthClose": 0.55}}, {}),
+    "a weak jaw": (PLAIN | {"jawOpen": {"jawOpen": 0.55}, "mouthClose": {"mouthClose": 0.7}}, {}),
     "jawOpen alone": ({"jawOpen": {"jawOpen": 1}}, {}),
 }
 CLOSED = [{}, {"jawOpen": 0.3, "mouthClose": 0.3}, {"mouthPucker": 0.9}, {"mouthClose": 0.2, "mouthRollLower": 0.5}]
