@@ -2,7 +2,8 @@
 
 in vec2 uv;
 #ifdef LIT_BY_VERTEX
-in vec4 light;
+in vec4 front_light;
+in float back_light;
 #else
 in vec3 normal;
 in vec4 exposure;
@@ -24,7 +25,7 @@ vec3 to_display(vec3 linear) {
 }
 
 void main() {
-    vec4 texel = texture(base_color, uv, -0.5);
+    vec4 texel = texture(base_color, uv);
     float alpha = 1.0;
 #if defined(ALPHA_MASK)
     if (texel.a * color.a < 0.5) discard;
@@ -32,8 +33,12 @@ void main() {
     alpha = texel.a * color.a;
     if (alpha < 0.02) discard;
 #endif
-#ifndef LIT_BY_VERTEX
+#ifdef LIT_BY_VERTEX
+    vec4 light = DOUBLE_SIDED && !gl_FrontFacing ? vec4(vec3(back_light), 0.0) : front_light;
+#else
     vec4 light = shade(normalize(gl_FrontFacing ? normal : -normal), exposure);
 #endif
-    pixel = vec4(to_display(to_linear(texel.rgb) * color.rgb * light.rgb + light.a), 1.0) * alpha;
+    // Where a rough surface is dark it is hair or a crease, which a white sheen would turn grey.
+    vec3 sheen = mix(vec3(1.0), 1.3 * texel.rgb, smoothstep(0.25, 0.6, roughness));
+    pixel = vec4(to_display(to_linear(texel.rgb) * color.rgb * light.rgb + sheen * light.a), 1.0) * alpha;
 }

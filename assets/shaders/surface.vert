@@ -11,7 +11,8 @@ uniform float mouth_open;
 
 out vec2 uv;
 #ifdef LIT_BY_VERTEX
-out vec4 light;
+out vec4 front_light;
+out float back_light;
 #else
 out vec3 normal;
 out vec4 exposure;
@@ -23,7 +24,8 @@ void main() {
     vec3 unit_normal = vertex_normal * inversesqrt(dot(vertex_normal, vertex_normal) + 1e-36);
     vec4 reaching = mix(exposure_shut, exposure_open, mouth_open);
 #ifdef LIT_BY_VERTEX
-    light = shade(unit_normal, reaching);
+    front_light = shade(unit_normal, reaching);
+    back_light = DOUBLE_SIDED ? shade(-unit_normal, reaching).g : 0.0;
 #else
     normal = unit_normal;
     exposure = reaching;

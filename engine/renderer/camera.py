@@ -9,8 +9,10 @@ from scipy.spatial.transform import Rotation
 
 FIELD_OF_VIEW = 18.0
 """Degrees across the picture's shorter side: a portrait lens, since a wide one swells the nose."""
-MARGIN = 1.5
+MARGIN = 1.42
 """How much more than the face a framed picture holds."""
+DROP = 0.09
+"""How far below the middle of the face it is centred, as a share of the face, to take in the neck."""
 CLOSEST, FARTHEST = 0.8, 150.0
 """The limits of zoom, in multiples of the subject's size."""
 
@@ -34,7 +36,7 @@ class Camera:
         """A portrait of a box, given as its low and high corners."""
         low, high = np.asarray(bounds, float)
         size = float((high - low).max()) or 1.0
-        x, y, z = ((low + high) / 2).tolist()
+        x, y, z = ((low + high) / 2 - (0, DROP * size, 0)).tolist()
         return cls((x, y, z), MARGIN * size / 2 / _HALF_VIEW, size)
 
     def orbited(self, yaw: float, pitch: float) -> Self:

@@ -40,6 +40,8 @@ class Program:
             GL.glAttachShader(self.id, shader)
             GL.glDeleteShader(shader)
         GL.glLinkProgram(self.id)
+        if not GL.glGetProgramiv(self.id, GL.GL_LINK_STATUS):
+            raise RuntimeError(f"{name}: {GL.glGetProgramInfoLog(self.id)}")
 
     def use(self, **uniforms: np.ndarray | tuple[float, ...] | float) -> None:
         """Make this the current program, and set floats, vectors and square matrices."""
@@ -102,6 +104,7 @@ class Texture:
         GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
         between_levels = GL.GL_LINEAR_MIPMAP_NEAREST if is_software() else GL.GL_LINEAR_MIPMAP_LINEAR
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, between_levels)
+        GL.glTexParameterf(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_LOD_BIAS, -0.5)
         return texture
 
     def bind(self) -> None:
@@ -140,10 +143,23 @@ class Canvas:
                 GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._resolved)
                 GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
+    def colors(self) -> np.ndarray:
+        """While drawing, and with no multisampling: rows from the bottom up, by columns, by RGB bytes."""
+        return self._read(np.empty((*self.size[::-1], 3), np.uint8), GL.GL_RGB, GL.GL_UNSIGNED_BYTE)
+
+    def depths(self) -> np.ndarray:
+        """Likewise, in 0..1."""
+        return self._read(np.empty(self.size[::-1], np.float32), GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT)
+
     def release(self) -> None:
         self.texture.release()
         GL.glDeleteRenderbuffers(len(self._renderbuffers), self._renderbuffers)
         GL.glDeleteFramebuffers(2, [self._drawn, self._resolved])
+
+    def _read(self, pixels: np.ndarray, channels: int, kind: int) -> np.ndarray:
+        GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
+        GL.glReadPixels(0, 0, *self.size, channels, kind, ctypes.c_void_p(pixels.ctypes.data))
+        return pixels
 
     def _attach(self, attachment: int, storage: int, samples: int) -> None:
         self._renderbuffers.append(GL.glGenRenderbuffers(1))

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from fractions import Fraction
 
 import numpy as np
-from OpenGL import GL
 
 from ..errors import LipwrightError
 from ..face.poses import Poses
@@ -30,9 +29,9 @@ SOFTNESS = 0.3
 MAP_SIZE = 512
 
 SHUT = {"eyeBlink": 0.3}
-OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "DD": 0.4}
+OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "tongueOut": 0.3}
 """The lids and lips are drawn back from whatever blinks and speech will uncover."""
-OPENING = (0.8, 7.0)
+OPENING = (0.8, 5.0)
 """The gaps between the lips, in millimetres, over which light enters the mouth."""
 EYE_EXPOSURE = (0.9, 0.8, 0.0, 0.7)
 """Eyeballs turn, and would carry the shadow of their sockets into view, so they are lit evenly."""
@@ -75,8 +74,7 @@ def exposure(points: np.ndarray, normals: np.ndarray, draw_casters: Callable[[],
         with canvas.drawing():
             program.use(view=view.T / radius, centre=centre)
             draw_casters()
-            nearest = np.empty((MAP_SIZE, MAP_SIZE), np.float32)
-            GL.glReadPixels(0, 0, MAP_SIZE, MAP_SIZE, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT, nearest)
+            nearest = canvas.depths()
         x, y, depth = (lifted @ view).T
         column, row = (((side + 1) / texel).astype(np.intp) for side in (x, y))
         behind = depth - (2 * nearest[row, column] - 1)

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import glcontext
 import numpy as np
-from OpenGL import GL
 
 from ..errors import LipwrightError
 from ..face.poses import Poses
@@ -45,13 +44,9 @@ class Offscreen:
 
     def render(self, poses: Poses, index: int, camera: Camera | None = None) -> np.ndarray:
         """Height by width by RGB bytes, top row first. The default camera frames the face."""
-        width, height = self._size
-        pixels = np.empty((height, width, 3), np.uint8)
         with self._canvas.drawing():
-            self._renderer.draw(poses, index, camera or Camera.framing(self._puppet.face_bounds), width, height)
-            GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
-            GL.glReadPixels(0, 0, width, height, GL.GL_RGB, GL.GL_UNSIGNED_BYTE, pixels)
-        return pixels[::-1].copy()
+            self._renderer.draw(poses, index, camera or Camera.framing(self._puppet.face_bounds), *self._size)
+            return self._canvas.colors()[::-1].copy()
 
 
 def _create_context() -> Any:

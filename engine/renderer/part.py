@@ -5,17 +5,20 @@ import io
 import numpy as np
 from PIL import Image
 
-from ..face.character import Mesh
+from ..face.character import Character, Mesh
 from .gl import Geometry
 from .normals import Normals
 
 POSITION, NORMAL, UV, EXPOSURE_SHUT, EXPOSURE_OPEN = range(5)
 """The input locations of surface.vert."""
+CLAY = "#bcbcbc"
 
 
-def decode(texture: bytes | None) -> Image.Image:
-    """A material with no texture gets a white one."""
-    return Image.open(io.BytesIO(texture)).convert("RGBA") if texture else Image.new("RGBA", (1, 1), "white")
+def textures(character: Character) -> dict[bytes | None, Image.Image]:
+    """Its images, decoded. A character with none at all is toned down, since white would hide its form."""
+    files = {mesh.material.texture for mesh in character.meshes}
+    plain = Image.new("RGBA", (1, 1), "white" if any(files) else CLAY)
+    return {file: Image.open(io.BytesIO(file)).convert("RGBA") if file else plain for file in files}
 
 
 class Part:

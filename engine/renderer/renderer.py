@@ -9,9 +9,8 @@ from ..face.puppet import Puppet
 from . import lighting
 from .camera import Camera
 from .gl import Canvas, Geometry, Program, Texture, is_software, switch
-from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, Part, decode
+from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, Part, textures
 
-DRAWING_ORDER = ("opaque", "mask", "blend")
 GLOSSY = 0.25
 """Below this roughness a highlight is too small to be found at the vertices."""
 
@@ -27,7 +26,7 @@ class Renderer:
         self._puppet = puppet
         self._fine = not is_software() if fine is None else fine
         meshes = puppet.character.meshes
-        images = {file: decode(file) for file in {mesh.material.texture for mesh in meshes}}
+        images = textures(puppet.character)
         self._parts = [Part(mesh, images[mesh.material.texture]) for mesh in meshes]
         self._textures = {file: Texture.of(image) for file, image in images.items()}
         variants = {self._variant(mesh.material) for mesh in meshes}
@@ -42,10 +41,8 @@ class Renderer:
         if self._canvas.size != (width, height):
             self._canvas.release()
             self._canvas = Canvas(width, height, samples=4 if self._fine else 0)
-        for part, vertices in zip(self._parts, self._puppet.deform(poses, index), strict=True):
-            part.move(vertices)
         with self._canvas.drawing():
-            self._draw_surfaces(camera, width / height, lighting.mouth_open(self._puppet, poses, index))
+            self._draw_surfaces(poses, index, camera)
         for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
             GL.glDisable(capability)
         self._finish.use(size=(width, height))
@@ -62,17 +59,26 @@ class Renderer:
         self._screen.release()
         self._canvas.release()
 
-    def _variant(self, material: Material) -> tuple[str, str]:
+    def _variant(self, material: Material) -> tuple[str, ...]:
+        """The definitions with which surface.vert and surface.frag draw a material."""
         by_pixel = self._fine or material.roughness < GLOSSY
-        return f"ALPHA_{material.alpha.upper()}", "LIT_BY_PIXEL" if by_pixel else "LIT_BY_VERTEX"
+        return (
+            f"ALPHA_{material.alpha.upper()}",
+            f"DOUBLE_SIDED {str(material.double_sided).lower()}",
+            "LIT_BY_PIXEL" if by_pixel else "LIT_BY_VERTEX",
+        )
 
-    def _draw_surfaces(self, camera: Camera, aspect: float, mouth_open: float) -> None:
-        matrix, to_eye = camera.matrix(aspect), camera.axes[:, 2]
+    def _draw_surfaces(self, poses: Poses, index: int, camera: Camera) -> None:
+        width, height = self._canvas.size
+        matrix, to_eye = camera.matrix(width / height), camera.axes[:, 2]
+        mouth_open = lighting.mouth_open(self._puppet, poses, index)
         for program in self._programs.values():
             program.use(camera=matrix, to_eye=to_eye, lights=lighting.LIGHTS.T, mouth_open=mouth_open)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
-        for part in sorted(self._parts, key=lambda part: DRAWING_ORDER.index(part.material.alpha)):
+        posed = zip(self._parts, self._puppet.deform(poses, index), strict=True)
+        for part, vertices in sorted(posed, key=lambda pair: pair[0].material.alpha == "blend"):
+            part.move(vertices)
             material = part.material
             switch(GL.GL_BLEND, material.alpha == "blend")
             switch(GL.GL_CULL_FACE, not material.double_sided)
@@ -80,6 +86,7 @@ class Renderer:
             program.use(color=material.color, roughness=material.roughness, albedo=part.albedo)
             self._textures[material.texture].bind()
             part.geometry.draw()
+            GL.glFlush()  # Software GL can now fill this part's pixels while the next one's vertices are worked out.
 
     def _cast_shadows(self) -> None:
         eyeballs = lighting.eyeballs(self._puppet)

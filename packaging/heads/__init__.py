@@ -18,7 +18,7 @@ def build(design: Design) -> Character:
     body = Body(design)
     hair = Hair(body)
     meshes = (
-        skin(body, design),
+        skin(body, hair.shade, design),
         eyeballs(body, design),
         teeth(body),
         tongue(body),

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import makehuman
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import KDTree
 
 from .body import Body
@@ -13,30 +14,32 @@ from .paint import Atlas, encode, mix, noise, rgb, sample, tint
 from .surface import Surface, blob, ramp, unit
 
 SIZE = 2048
+RAYS = 48
 FLUSH = (1.0, 0.83, 0.84)
 GLAZES = (
     # factors, strength, centre, radii
-    (FLUSH, 0.75, (45, 696, 132), (22, 18, 30)),  # cheeks
-    (FLUSH, 0.55, (0, 693, 165), (17, 12, 18)),  # nose
+    (FLUSH, 0.5, (45, 698, 132), (25, 20, 34)),  # cheeks
+    (FLUSH, 0.4, (0, 693, 165), (17, 12, 18)),  # nose
     (FLUSH, 0.30, (0, 630, 150), (18, 11, 20)),  # chin
     (FLUSH, 0.80, (82, 712, 48), (12, 32, 24)),  # ears
     ((1.03, 1.05, 1.03), 1.0, (0, 772, 150), (42, 20, 40)),  # forehead
     ((1.03, 1.06, 1.06), 1.0, (33, 712, 138), (16, 6, 20)),  # top of the cheeks
-    ((0.80, 0.71, 0.71), 0.75, (37, 736.5, 138), (17, 4.6, 20)),  # upper lids
-    ((0.88, 0.82, 0.84), 0.45, (17, 728, 138), (6, 8, 20)),  # beside the nose's bridge
+    ((0.80, 0.71, 0.71), 0.55, (39, 734, 138), (15, 3.8, 20)),  # upper lids
+    ((0.88, 0.82, 0.84), 0.25, (17, 728, 138), (6, 8, 20)),  # beside the nose's bridge
     ((0.80, 0.66, 0.64), 0.60, (26.5, 661, 142), (3, 2.2, 10)),  # corners of the mouth
 )
 
 
-def complexion(body: Body, surface: Surface, design: Design) -> bytes:
+def complexion(body: Body, surface: Surface, hair: Surface, design: Design) -> bytes:
     rng = np.random.default_rng(design.seed)
     atlas = Atlas(surface, SIZE)
-    places = atlas.spread(body.piece.refine(body.plain))
+    places = atlas.spread(body.places)
     color = _flesh(places, design, rng)
     color = _lips(color, places, atlas, body, design, rng)
     color = _eyelids(color, places, atlas, body, design)
-    color = mix(color, rgb(design.hair) * 0.75, brow_cover(places, rng))
-    color = tint(color, (0.52, 0.33, 0.29), atlas.spread(_occlusion(body, rng)))
+    color = mix(color, rgb(design.hair) * 0.7, brow_cover(places, rng))
+    color = mix(color, rgb(design.hair) * 0.6, atlas.spread(_under(hair, body.skin, rng)))
+    color = tint(color, (0.52, 0.35, 0.31), atlas.spread(_occlusion(body.skin, hair, rng) ** 1.15))
     return encode(atlas.image(color))
 
 
@@ -60,10 +63,11 @@ def _lips(
     """The lips, and the flesh of the mouth behind them."""
     across, up = atlas.spread(body.skin.uvs, per_uv=True).T
     rings = atlas.spread(body.rings("mouth"))
-    lips = tint(rgb(design.lips), (0.88, 0.8, 0.8), 0.22 * noise(rng, places / (0.45, 4, 4)))
+    lips = tint(rgb(design.lips), (0.88, 0.8, 0.8), 0.14 * noise(rng, places / (0.45, 3, 3)))
     lips = tint(lips, (1.07, 1.13, 1.12), blob(places, (0, 655, 156), (13, 3, 6)))
     lips = tint(lips, (0.9, 0.8, 0.8), ramp(rings, 9, 4))
-    color = mix(color, lips, ramp(sample(makehuman.mask("lips"), across, 1 - up), 0.1, 0.9))
+    outline = ndimage.gaussian_filter(makehuman.mask("lips"), 2)
+    color = mix(color, lips, ramp(sample(outline, across, 1 - up), 0.45, 0.98))
     inside = mix(rgb("#a5484c"), rgb("#2a0b0d"), ramp(places[:, 2], 146, 105))
     return mix(color, inside, ramp(rings, 3, 0))
 
@@ -73,16 +77,27 @@ def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, de
     rings = atlas.spread(np.minimum(body.rings("socketLeft"), body.rings("socketRight")))
     across, height = abs(places[:, 0]), places[:, 1]
     upper = ramp(height, 726.5, 729)
-    color = mix(color, rgb("#c9827a"), ramp(rings, 4.5, 3))
-    line = ramp(rings, 3.5 - 3 * upper, 4.5 - 3 * upper) * ramp(rings, 6.5 + 1.5 * upper, 4.8 + 1.7 * upper)
-    return mix(color, rgb(design.hair) * 0.4, line * (0.4 + 0.55 * upper) * ramp(across, 18.5, 25))
+    color = mix(color, rgb("#cf8a82"), ramp(rings, 5.5, 4))
+    line = ramp(rings, 4.8 - 3 * upper, 6 - 3 * upper) * ramp(rings, 8.5 + upper, 6.8 + upper)
+    return mix(color, rgb(design.hair) * 0.4, line * (0.3 + 0.65 * upper) * ramp(across, 19.5, 27))
 
 
-def _occlusion(body: Body, rng: np.random.Generator) -> np.ndarray:
+def _under(hair: Surface, skin: Surface, rng: np.random.Generator) -> np.ndarray:
+    """How far each point is hidden by hair, so that no bright scalp or ear shows through a gap in it."""
+    outward = unit(skin.points - (0, 715, 50))
+    hidden = (hair.reach(skin.points, _rays(outward, rng)) < 35).mean(axis=0)
+    return ramp(skin.smoothed(hidden, 6), 0.55, 0.92)
+
+
+def _rays(normals: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Directions out from each point, spread as a matte surface gathers light."""
+    return unit(normals + 0.98 * unit(rng.standard_normal((RAYS, *normals.shape))))
+
+
+def _occlusion(skin: Surface, hair: Surface, rng: np.random.Generator) -> np.ndarray:
     """How closely each point is hemmed in. The lips and lids are apart, so that what they uncover is not black."""
-    skin = body.skin
     blink = skin.shapes["eyeBlinkLeft"] + skin.shapes["eyeBlinkRight"]
     posed = replace(skin, points=skin.points + 0.12 * skin.shapes["jawOpen"] + 0.3 * blink)
-    rays = unit(posed.normals + 0.98 * unit(rng.standard_normal((48, len(skin.points), 3))))
-    hemmed = ramp(posed.reach(posed.points + 0.05 * posed.normals, rays), 25, 0).mean(axis=0)
+    distances = Surface.joined([posed, hair]).reach(posed.points + 0.05 * posed.normals, _rays(posed.normals, rng))
+    hemmed = ramp(distances, 30, 0).mean(axis=0)
     return skin.smoothed(hemmed, 3)

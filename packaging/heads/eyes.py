@@ -9,17 +9,16 @@ from .design import Design
 from .paint import encode, mix, noise, pixel_centres, rgb, tint
 from .surface import Surface, ramp
 
-IRIS, PUPIL = 6.1, 2.1
-CORNEA = 0.9
+IRIS, PUPIL = 6.4, 2.4
+CORNEA = 0.7
 """How far it stands proud of the ball. Its tighter curve keeps the catch-light on the iris."""
 SPAN = 16.0
 """The distance along the ball from the pupil to the texture's edge."""
-TOE_OUT = 0.0
 
 
 def radius(body: Body) -> float:
     helper = body.points[body.base.members("helper-l-eye")]
-    return float(np.ptp(helper[:, 2])) / 2 - CORNEA + 0.2
+    return float(np.ptp(helper[:, 2])) / 2 - 0.4
 
 
 def eyeballs(body: Body, design: Design) -> Mesh:
@@ -47,7 +46,7 @@ def _texture(design: Design) -> bytes:
     def fibres(count: float, length: float) -> np.ndarray:
         return noise(rng, np.dstack([count * x / distance, count * down / distance, distance / length]))
 
-    iris = mix(rgb(design.iris), rgb("#7a4c22"), 0.8 * ramp(distance + 0.25 * fibres(5, 9), 4.2, 2.6))
+    iris = mix(rgb(design.iris), rgb("#6e4826"), 0.8 * ramp(distance + 0.25 * fibres(5, 9), 4.2, 2.6))
     iris = iris * (1 + 0.13 * fibres(16, 3) + 0.08 * fibres(6, 1.2))[..., None]
     # Light from above crosses the cornea and pools in the lower half of the iris.
     iris = iris * (0.95 + 0.3 * down / IRIS)[..., None]

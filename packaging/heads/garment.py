@@ -5,16 +5,17 @@ from scipy import ndimage
 
 from lipwright.engine.face.character import Material, Mesh
 
-from .body import Body, Piece
+from .body import Body
 from .design import Design
 from .paint import encode, noise, pixel_centres, rgb
+from .piece import Piece
 from .skeleton import BASE
 from .surface import Surface, ramp, unit
 
-COLUMNS = 72
+COLUMNS = 56
 COLLAR = np.array([(1.5, -3), (0, 0.5), (0.4, 3), (2.2, 4.4), (7, 4.6), (12, 4.2), (13.5, 2.8), (15.5, 3.8)])
 """The collar's section: distances from the neckline, and from the skin."""
-BELOW_COLLAR = 18
+BELOW_COLLAR = 14
 """Rows."""
 HALF_WIDTH = 178.0
 
@@ -31,7 +32,7 @@ def garment(body: Body, design: Design) -> Mesh:
 
     # The arms are rounded off, as a sculptor would end a bust.
     distances = (torso.reach(heart, rays) ** -8 + (abs(rays[..., 0]) / HALF_WIDTH) ** 8) ** (-1 / 8)
-    draped = ndimage.gaussian_filter(distances[:, :-1], 1.3, mode=("nearest", "wrap"))[
+    draped = ndimage.gaussian_filter(distances[:, :-1], 1.0, mode=("nearest", "wrap"))[
         :, np.arange(COLUMNS + 1) % COLUMNS
     ]
     distances += (draped - distances) * ramp(shares[..., 0], 0.05, 0.25)

@@ -10,10 +10,11 @@ from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
 from .design import Design
+from .eyes import CORNEA, radius
 from .paint import encode, mix, pixel_centres, rgb
 from .surface import Surface, ramp, unit
 
-LASH_RING, WET_RING = 5, 2
+LASH_RING, WET_RING = 6, 3
 """Which loops of the lids' edges, counted from the socket."""
 BANDS = {"upper": (0.01, 0.49), "lower": (0.51, 0.79), "shadow": (0.81, 0.99)}
 """The top and bottom of each strip in the texture."""
@@ -25,7 +26,7 @@ def lashes(body: Body, design: Design) -> Mesh:
         centre, rings = body.centre(eye), body.rings(socket)
         for lid, sign in (("upper", 1), ("lower", -1)):
             wet, roots = (_lid(body, np.flatnonzero(rings == ring), centre, sign) for ring in (WET_RING, LASH_RING))
-            shadows.append(_in_band("shadow", body.skin.carrying(partial(_shadow, wet, centre, sign))))
+            shadows.append(_in_band("shadow", body.skin.carrying(partial(_shadow, wet, centre, sign, radius(body)))))
             strips.append(_in_band(lid, body.skin.carrying(partial(_strip, roots, centre, sign))))
     material = Material("lashes", (1, 1, 1, 1), _texture(design), roughness=1, alpha="blend", double_sided=True)
     return Surface.joined(shadows + strips).mesh("lashes", material, {"head": 1})
@@ -43,24 +44,20 @@ def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndar
 def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, skin: np.ndarray) -> Surface:
     """Lashes grow away from the eyeball's centre, so they sweep down as a lid closes."""
     roots = skin[lid]
-    along = _along(len(lid))
-    outward = unit((roots - centre) * (0.7, 1, 1) + (3 * np.sign(centre[0]), 0, 0))
+    along = np.linspace(0, 1, len(lid))
+    outward = unit((roots - centre) * (0.7, 1.5, 1) + (4 * np.sign(centre[0]), -6, 0))
     curl = sign * unit(np.cross(outward, (1, 0, 0)))
-    length = (7.5 if sign > 0 else 3.8) * np.interp(along, (0, 0.15, 0.5, 0.8, 1), (0.1, 0.4, 0.85, 1, 0.75))
+    length = (7.5 if sign > 0 else 3.0) * np.interp(along, (0, 0.15, 0.5, 0.8, 1), (0.1, 0.4, 0.85, 1, 0.75))
     growth = np.linspace(0, 1, 5)[:, None, None]
-    bend = 0.75 * growth**2 - 0.3 * growth if sign > 0 else 0.3 * growth**2 + 0.3 * growth
+    bend = 0.6 * growth**2 - 0.1 * growth if sign > 0 else 0.2 * growth**2 - 0.2 * growth
     return Surface.grid(roots + length[:, None] * (growth * outward + bend * curl) - 0.2 * outward)
 
 
-def _shadow(lid: np.ndarray, centre: np.ndarray, sign: int, skin: np.ndarray) -> Surface:
+def _shadow(lid: np.ndarray, centre: np.ndarray, sign: int, ball: float, skin: np.ndarray) -> Surface:
     """A film that hangs from a lid, just clear of the eyeball."""
     edge = skin[lid] - centre
-    drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, -3.6 if sign > 0 else 1.2, 0)
-    return Surface.grid(centre + unit(edge + drop) * 15.2)
-
-
-def _along(count: int) -> np.ndarray:
-    return np.linspace(0, 1, count)
+    drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, -3.8 if sign > 0 else 1.2, 0)
+    return Surface.grid(centre + unit(edge + drop) * (ball + CORNEA + 0.15))
 
 
 def _in_band(band: str, surface: Surface) -> Surface:
@@ -73,11 +70,11 @@ def _texture(design: Design) -> bytes:
     image = Image.new("L", (size * oversampling,) * 2)
     pen = ImageDraw.Draw(image)
     growth = np.linspace(0, 1, 8)
-    for band, count, thickness, ink in (("upper", 130, 0.0042, 255), ("lower", 44, 0.003, 190)):
+    for band, count, thickness, ink in (("upper", 170, 0.004, 255), ("lower", 60, 0.0026, 150)):
         top, bottom = BANDS[band]
-        for root in np.linspace(0.12, 0.97, count) + rng.normal(0, 0.004, count):
+        for root in np.linspace(0.2, 0.98, count) + rng.normal(0, 0.004, count):
             clump = np.round(root * 26) / 26 - root
-            across = root + (0.7 * clump + rng.normal(0.004, 0.006)) * growth**1.5
+            across = root + (0.45 * clump + rng.normal(0.004, 0.006)) * growth**1.5
             down = top + (bottom - top) * growth * rng.uniform(0.55, 1)
             half = thickness * (1 - 0.85 * growth)
             outline = np.vstack([np.stack([across - half, down], 1), np.stack([across + half, down], 1)[::-1]])

@@ -16,8 +16,8 @@ def joints(body: Body) -> tuple[Joint, ...]:
     neck = body.centre("joint-neck")
     parents_and_places = {
         "root": (None, (0, BASE, neck[2])),
-        "neck": ("root", neck + (0, 0, 15)),
-        "head": ("neck", body.centre("joint-head") + (0, -15, 20)),
+        "neck": ("root", np.add(neck, (0, 0, 15))),
+        "head": ("neck", np.add(body.centre("joint-head"), (0, -15, 20))),
         "eyeLeft": ("head", body.centre("helper-l-eye")),
         "eyeRight": ("head", body.centre("helper-r-eye")),
         "tongue": ("head", TONGUE_PIVOT),

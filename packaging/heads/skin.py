@@ -11,7 +11,7 @@ from lipwright.engine.face.character import Material, Mesh, Shape
 from .body import Body
 from .complexion import complexion
 from .design import Design
-from .surface import ramp
+from .surface import Surface, ramp
 
 LAYOUT = {
     "head": (0.005, 0.005, 0.995, 0.84),
@@ -23,13 +23,18 @@ LAYOUT = {
 """The left, top, right and bottom of each island in the texture."""
 
 
-def skin(body: Body, design: Design) -> Mesh:
+def skin(body: Body, hair: Surface, design: Design) -> Mesh:
     surface = replace(body.skin, uvs=_laid_out(body))
-    material = Material("skin", (1, 1, 1, 1), complexion(body, surface, design), roughness=0.56)
+    material = Material("skin", (1, 1, 1, 1), complexion(body, surface, hair, design), roughness=0.52)
     head = body.piece.refine(makehuman.bone_weights("head")).clip(0, 1)
-    _, height, depth = body.piece.refine(body.plain).T
+    across, height, depth = body.places.T
     neck = (1 - head) * ramp(height + 0.4 * depth, 590, 630)
-    mesh = surface.mesh("skin", material, {"head": head, "neck": neck, "root": 1 - head - neck})
+    # Software GL pays for every triangle, so the ears under the hair, and the sockets, keep the base mesh's.
+    ears = ((abs(across) > 69) & (abs(height - 710) < 32) & (depth < 72))[surface.quads].all(axis=1)
+    sockets = body.islands["socketLeft"] | body.islands["socketRight"]
+    mesh = surface.coarsened(ears | sockets).mesh(
+        "skin", material, {"head": head, "neck": neck, "root": 1 - head - neck}
+    )
     # The first mesh names every shape, which fixes their order for the whole character.
     nothing = Shape(np.zeros(0, int), np.zeros((0, 3), np.float32))
     return replace(mesh, shapes={name: mesh.shapes.get(name, nothing) for name in SHAPES})

@@ -74,6 +74,24 @@ class Surface:
         """Its twin across the midline, with no shapes."""
         return replace(self.flipped(), points=self.points * MIRROR, shapes={})
 
+    def coarsened(self, chosen: np.ndarray) -> "Surface":
+        """Undo `subdivision` for the old quads whose four new ones are all chosen."""
+        undone = chosen.reshape(-1, 4).all(axis=1)
+        corners, middles = np.moveaxis(self.quads.reshape(-1, 4, 4)[undone, :, :2], 2, 0)
+
+        def straightened(values: np.ndarray) -> np.ndarray:
+            """So that no crack opens beside the quads that stay fine."""
+            values = values.copy()
+            values[middles] = (values[corners] + values[np.roll(corners, -1, axis=1)]) / 2
+            return values
+
+        quads, uv_quads = (
+            np.vstack([fours[~undone].reshape(-1, 4), fours[undone, :, 0]])
+            for fours in (self.quads.reshape(-1, 4, 4), self.uv_quads.reshape(-1, 4, 4))
+        )
+        shapes = {name: straightened(offsets) for name, offsets in self.shapes.items()}
+        return Surface(straightened(self.points), quads, self.uvs, uv_quads, shapes)
+
     def carrying(self, model: Callable[[np.ndarray], "Surface"]) -> "Surface":
         """Something modelled on this surface's points, with shapes that come from modelling it on each of theirs."""
         rest = model(self.points)
@@ -130,7 +148,7 @@ class Surface:
                 shapes[shape] = Shape(moved, (offsets[moved] * MILLIMETRE).astype(np.float32))
         return Mesh(
             name,
-            (self.points[point] * MILLIMETRE).astype(np.float32),
+            (self.points[point].round(6) * MILLIMETRE).astype(np.float32),
             triangulated(quads.reshape(-1, 4)),
             self.normals[point].astype(np.float32),
             self.uvs[uv].astype(np.float32),

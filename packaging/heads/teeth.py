@@ -14,11 +14,11 @@ from .surface import Surface, ramp, unit
 CROWN = np.array(
     # height from the biting edge, width, a blade's thickness, a molar's thickness: all as shares
     [
-        (0.00, 0.70, 0.00, 0.00),
-        (0.02, 0.88, 0.16, 0.70),
-        (0.12, 0.99, 0.28, 0.92),
-        (0.35, 1.02, 0.50, 1.00),
-        (0.70, 0.96, 0.85, 1.00),
+        (0.00, 0.82, 0.00, 0.00),
+        (0.02, 0.96, 0.16, 0.70),
+        (0.12, 1.03, 0.28, 0.92),
+        (0.35, 1.05, 0.50, 1.00),
+        (0.70, 1.00, 0.85, 1.00),
         (1.15, 0.70, 1.00, 0.90),
     ]
 )
@@ -45,7 +45,7 @@ class Arch:
         x, z = np.moveaxis(
             curve(along) + unit(curve(along, 1))[..., ::-1] * (1, -1) * (inward + lean)[..., None], -1, 0
         )
-        smile_line = 3.2 * ramp(abs(along), 0, 55)
+        smile_line = 3.6 * ramp(abs(along), 0, 48)
         return np.stack([x, self.edge + smile_line + self.rootward * rise, z], axis=-1)
 
     def facing_out(self, surface: Surface) -> Surface:
@@ -53,10 +53,10 @@ class Arch:
 
 
 UPPER = Arch(
-    ((0, 149.6), (8.5, 148.2), (14.6, 144.4), (19.2, 138), (23.6, 124), (27, 103)),
-    edge=658.6,
+    ((0, 149.6), (8.8, 148.1), (15.2, 144.2), (20, 137.8), (24.6, 124), (28, 103)),
+    edge=658.8,
     rootward=1,
-    teeth=((8.5, 10.4, 6, 0), (6.7, 8.8, 5.5, 0.6), (7.4, 10, 7, 0), (6.9, 8.2, 8.5, 0.3), (6.8, 7.4, 9, 0.3),
+    teeth=((8.8, 11, 6, 0), (6.9, 9.6, 5.5, 0.5), (7.4, 10.6, 7, 0), (6.9, 9, 8.5, 0.3), (6.8, 8, 9, 0.3),
            (10, 7, 10.5, 0.3)),
 )  # fmt: skip
 LOWER = Arch(
@@ -93,7 +93,7 @@ def _tooth(arch: Arch, end: float, width: float, height: float, thickness: float
     turn = np.radians([180, 235, 280, 315, 340, 360, 380, 405, 440, 485, 540])
     across, forward = (np.sign(side) * abs(side) ** 0.62 for side in (np.sin(turn).round(9), np.cos(turn)))
     depth = thickness * (blade + (molar - blade) * ramp(np.float64(thickness), 6, 9))
-    rounded_edge = 0.1 * thickness * across**2 * (1 - rise).clip(0)
+    rounded_edge = 0.06 * thickness * across**2 * (1 - rise).clip(0)
     points = arch.place(
         end - width / 2 + across * breadth * width / 2,
         depth / 2 * (1 - forward) + 0.5 * ramp(rise, 0.15, 0),
@@ -126,8 +126,8 @@ def _gum(arch: Arch, ends: np.ndarray) -> Surface:
 def _texture() -> bytes:
     """Enamel on the left, and gum on the right."""
     across, down = pixel_centres(128, 128)
-    enamel = mix(rgb("#efe9dd"), rgb("#e2d0b0"), ramp(down, 0.3, 0.9))
-    enamel = mix(enamel, rgb("#cfcfcb"), 0.6 * ramp(down, 0.14, 0))
-    enamel = mix(enamel, rgb("#9a8268"), 0.55 * ramp(abs(across - 0.25), 0.16, 0.24))
+    enamel = mix(rgb("#f3ebdc"), rgb("#e2d0b0"), ramp(down, 0.3, 0.9))
+    enamel = mix(enamel, rgb("#d9d5cb"), 0.6 * ramp(down, 0.14, 0))
+    enamel = mix(enamel, rgb("#9a8268"), 0.4 * ramp(abs(across - 0.25), 0.16, 0.24))
     gum = mix(rgb("#d4858a"), rgb("#a94c55"), ramp(abs(down - 0.45), 0.1, 0.45))
     return encode(mix(enamel, gum, across > 0.5))

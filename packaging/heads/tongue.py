@@ -6,8 +6,9 @@ import numpy as np
 
 from lipwright.engine.face.character import Material, Mesh
 
-from .body import Body, Piece
+from .body import Body
 from .paint import encode, mix, noise, pixel_centres, rgb, tint
+from .piece import Piece
 from .skeleton import TONGUE_PIVOT
 from .surface import ramp
 from .teeth import jaw_shapes
@@ -22,7 +23,7 @@ def tongue(body: Body) -> Mesh:
     front = ramp(z, 95, 140)
     # Narrowed to lie inside the teeth, and thinned at the tip to pass between them.
     midline = np.interp(z, (100, 120, 140), (658, 662.5, 655.5))
-    points = np.stack([0.74 * x, y - 0.45 * front * (y - midline) - 4 * ramp(z, 140, 115), z], axis=1)
+    points = np.stack([0.76 * x, y - 0.45 * front * (y - midline) - 4 * ramp(z, 140, 115), z], axis=1)
     out = np.stack([0 * x, 5.5 * ramp(z, 112, 140), REACH * ramp(z, 50, 135)], axis=1)
     uvs = np.stack([0.5 + x / 60, (z - 60) / 82], axis=1)
     shapes = jaw_shapes(body, points) | {"tongueOut": out}
@@ -34,7 +35,7 @@ def tongue(body: Body) -> Mesh:
 
 def _texture() -> bytes:
     across, forward = pixel_centres(256, 256)
-    color = mix(rgb("#4a181c"), rgb("#cf7478"), ramp(forward, 0.15, 0.9))
+    color = mix(rgb("#4a181c"), rgb("#dc8284"), ramp(forward, 0.15, 0.9))
     color = tint(color, (0.85, 0.75, 0.76), ramp(abs(across - 0.5), 0.04, 0) * ramp(forward, 0.97, 0.75))
     buds = noise(np.random.default_rng(0), np.dstack([across, forward]) * 130)
     return encode(tint(color, (0.9, 0.82, 0.82), 0.25 * buds))

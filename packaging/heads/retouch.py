@@ -1,0 +1,54 @@
+"""An artist's corrections to the base mesh's lips and lids. None changes the gap or the width of the lips."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .surface import Surface, blob, ramp
+
+UP = np.array([0, 1, 0])
+SEAL = 0.7
+"""How much fuller each lip is made, where the base mesh leaves a slit that shows the teeth."""
+CONTACT_RING, LID_RING = 4, 5
+"""The loops on which the lips are measured and the lids meet."""
+
+
+def retouched_lips(skin: Surface, places: np.ndarray, rings: np.ndarray) -> Surface:
+    """`rings` counts loops outward from the inside of the mouth."""
+    across, depth = abs(places[:, 0]), places[:, 2]
+    off_contact = np.maximum(ramp(across, 0, 6), 0.4 * ramp(rings, CONTACT_RING, 2))
+    rim = ramp(rings, 9, 4) * off_contact * ramp(depth, 133, 140) * np.where(rings > 0, 1, 0.5)
+    points = skin.points + SEAL * rim[:, None] * skin.normals * UP
+
+    # The base mesh's lips part in a wide diamond. Real ones stay together at the sides, and open in a round.
+    drop = -skin.shapes["jawOpen"][:, 1]
+    lips = blob(places, (0, 660.5, 152), (1e3, 13, 20)) * ramp(depth, 128, 140)
+    apart = np.outer(lips * (1 - 2 * ramp(drop, 8, 20)), UP)
+    shoulders = (ramp(across, 0, 8) * ramp(across, 19, 8))[:, None]
+    flanks = (ramp(across, 5, 15) * ramp(across, 25, 17))[:, None]
+    # Some of its shapes ride up, to bare teeth or gums that should stay covered.
+    lowered = np.outer(blob(places, (0, 660.5, 154), (45, 22, 40)), -UP)
+    corrections = {
+        "jawOpen": 1.6 * shoulders * apart,
+        "mouthClose": -1.6 * shoulders * apart,
+        "mouthFunnel": 1.3 * shoulders * apart + 1.2 * lowered,
+        "mouthPucker": -1.5 * flanks * apart + 1.2 * lowered,
+        "mouthRollLower": -0.6 * flanks * apart,
+        "mouthRollUpper": -0.6 * flanks * apart,
+    }
+    cheeks = ramp(rings, 14, 20)[:, None]
+    for side in ("Left", "Right"):
+        smile = skin.shapes[f"mouthSmile{side}"]
+        uncreased = cheeks * (skin.smoothed(smile, 14) - smile)
+        corrections[f"mouthSmile{side}"] = uncreased + 1.2 * lowered - 0.3 * flanks * apart
+        corrections[f"mouthPress{side}"] = -0.7 * flanks * apart
+    shapes = {name: offsets + corrections.get(name, 0) for name, offsets in skin.shapes.items()}
+    return replace(skin, points=points, shapes=shapes)
+
+
+def fitted_blink(skin: Surface, side: str, rings: np.ndarray) -> Surface:
+    """With a blink that just closes an eye, however wide its design made it."""
+    blink, rim = skin.shapes[f"eyeBlink{side}"], np.flatnonzero(rings == LID_RING)
+    top, bottom = rim[skin.points[rim, 1].argmax()], rim[skin.points[rim, 1].argmin()]
+    scale = (skin.points[top, 1] - skin.points[bottom, 1] + 0.5) / (blink[bottom, 1] - blink[top, 1])
+    return replace(skin, shapes=skin.shapes | {f"eyeBlink{side}": scale * blink})
