@@ -2,10 +2,13 @@
 
 import zlib
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from .errors import LipwrightError
+from .face.channels import VOWELS
+from .face.take import Take
 
 SIGNATURE_SIZE = 12
 
@@ -23,6 +26,10 @@ class Chance:
     def __post_init__(self) -> None:
         if self.seed < 0:
             raise LipwrightError(f"A seed is a whole number from 0 up, not {self.seed}.")
+
+    @classmethod
+    def of(cls, take: Take, seed: int) -> Self:
+        return cls(seed, signature(take[VOWELS].sum(1) - 0.4 * (1 - take["sil"]), take.times))
 
     def normal(self, purpose: str, frames: int, width: int = 1) -> np.ndarray:
         """Frames by `width` of standard normal noise. Each purpose has its own, and more frames only extend it."""

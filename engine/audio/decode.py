@@ -77,6 +77,10 @@ def blocks(path: Path, track: int, progress: Progress) -> Iterator[np.ndarray]:
         if origin is None:
             origin = float((stream.start_time or 0) * (stream.time_base or 0))
         expected = (container.duration or 0) / av.time_base
+        # AAC fills its last packet, and only MP4's index says where the sound really ends.
+        end = None
+        if "mp4" in container.format.name and stream.duration and stream.time_base:
+            end = round((((stream.start_time or 0) + stream.duration) * stream.time_base - origin) * rate)
         position = 0
         for time, samples in timed_samples(container, stream):
             start = position if time is None else round((time - origin) * rate)
@@ -88,6 +92,8 @@ def blocks(path: Path, track: int, progress: Progress) -> Iterator[np.ndarray]:
                 for begin in range(position, start, rate):
                     yield np.zeros((min(rate, start - begin), channels), np.float32)
                 position = start
+            if end is not None and position < end:
+                samples = samples[: end - position]
             position += len(samples)
             progress(f"Reading {path.name}", min(position / rate / expected, 1) if expected else 0)
             if len(samples):

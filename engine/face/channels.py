@@ -24,6 +24,8 @@ GAZE = ("eyeYawLeft", "eyePitchLeft", "eyeYawRight", "eyePitchRight")
 VISEMES = ("sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "ih", "oh", "ou")
 """The probabilities of Oculus's 15 visemes, which sum to 1."""
 
+VOWELS = VISEMES[-5:]
+
 CHANNELS = (*SHAPES, *HEAD, *GAZE, *VISEMES, "loudness")
 """Loudness is in 0..1, relative to the speech around it."""
 

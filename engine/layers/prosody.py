@@ -5,10 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from ..face.channels import VOWELS
 from ..face.take import Take
 from .curves import blurred, peaks, widened
-
-VOWELS = ("aa", "E", "ih", "oh", "ou")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Speech in, a take out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
@@ -9,24 +9,25 @@ from typing import TypeVar
 
 import numpy as np
 import torch
+from scipy.ndimage import distance_transform_cdt
 from torch import Tensor
 from torch.nn import functional
 
 from ..audio.recording import Recording, load_recording
-from ..chance import Chance, signature
-from ..face.channels import SHAPES, VISEMES, columns
+from ..chance import Chance
+from ..face.channels import COLUMN, SHAPES, VISEMES, columns
 from ..face.take import Take
-from ..layers.prosody import VOWELS
 from ..layers.stack import bring_to_life
 from ..progress import Progress, silently
 from ..timing import frame_count
 from .devices import choose_device, is_out_of_memory
+from .draw import Draw
 from .frames import FRAME_RATE, HOP, near_speech, windows
 from .hub import encoder_weights
 from .loudness import AROUND, NEARBY, levelled
 from .network import HEARD, MOTION, Network, motion_to_weights
 from .phones import PHONES, PHONES_TO_VISEMES
-from .sampler import sample
+from .sampler import Held, sample
 from .steps import checked_steps
 from .styles import DEFAULT_MODEL, model_file, style_index
 from .wav2vec2 import Wav2Vec2
@@ -39,6 +40,8 @@ MARGIN = 15
 ENCODER_WINDOW, ENCODER_CONTEXT = 8 * FRAME_RATE, 25
 WINDOW = 60 * FRAME_RATE
 """Everything but the encoder has a bounded reach, so its windows join exactly."""
+SURROUNDINGS, JOIN = 50, 6
+"""The held frames each side that a range is drawn again among, and those inside it that ease into them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,15 +99,29 @@ class Performer:
         steps: int | None = None,
         progress: Progress = silently,
     ) -> Take:
-        take = Take.resting(speech.duration, RATE)
-        heard = speech.heard[0, MARGIN:-MARGIN].numpy()
-        take.values[:, columns(VISEMES)] = heard[:, : len(PHONES)] @ PHONES_TO_VISEMES
-        take.values[:, columns(("loudness",))] = heard[:, len(PHONES), None]
-        chance = Chance(seed, signature(take[VOWELS].sum(1) - 0.4 * (1 - take["sil"]), take.times))
-        subject = style_index(self.styles, style)
-        motion = self._with_fallback(partial(self._sample, speech, subject, chance, checked_steps(steps), progress))
-        take.values[:, columns(SHAPES)] = np.minimum(motion[0, MARGIN:-MARGIN].numpy() @ motion_to_weights(), 1)
-        return bring_to_life(take, chance)
+        take = self.sample(speech, Draw(style, seed, steps), progress)
+        return bring_to_life(take, Chance.of(take, seed))
+
+    def sample(self, speech: Speech, draw: Draw, progress: Progress = silently) -> Take:
+        """The learned part of a take alone: the mouth, the brows as they were filmed, and what was heard."""
+        take = heard_take(speech.heard[:, MARGIN:-MARGIN], speech.duration)
+        motion = self._with_fallback(partial(self._sample, speech.heard, draw, Chance.of(take, draw.seed), progress))
+        take.values[:, : len(SHAPES)] = to_weights(motion[:, MARGIN:-MARGIN])
+        return take
+
+    def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
+        """A take from `sample`, drawn again in the frames that the mask `free` marks. The others stay as they are."""
+        if not free.any():
+            return take
+        first, last = np.flatnonzero(free)[[0, -1]]
+        span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
+        heard, before = speech.heard[:, MARGIN:-MARGIN][:, span], take.values[span, : len(SHAPES)]
+        chance = Chance.of(heard_take(heard, heard.shape[1] / RATE), draw.seed)
+        held = Held(to_motion(before), torch.from_numpy(~free[span])[None, :, None])
+        drawn = to_weights(self._with_fallback(partial(self._sample, heard, draw, chance, progress, held)))
+        values = take.values.copy()
+        values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
+        return replace(take, values=values)
 
     def _listen(self, samples: Tensor, frames: int, progress: Progress) -> Tensor:
         heard = torch.empty(1, frames, HEARD)
@@ -125,10 +142,12 @@ class Performer:
             done = span.start + kept.stop
         return heard
 
-    def _sample(self, speech: Speech, style: int, chance: Chance, steps: int, progress: Progress) -> Tensor:
-        network, heard = self._network, speech.heard.to(self._device)
-        frames = heard.shape[1]
-        subject = network.subjects.weight[style].expand(1, frames, -1)
+    def _sample(
+        self, heard: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None = None
+    ) -> Tensor:
+        network, heard = self._network, heard.to(self._device)
+        frames, steps = heard.shape[1], checked_steps(draw.steps)
+        subject = network.subjects.weight[style_index(self.styles, draw.style)].expand(1, frames, -1)
         done = 0
 
         def noise(step: int) -> Tensor:
@@ -143,7 +162,8 @@ class Performer:
                 done += kept.stop - kept.start
             return network.feasible(torch.cat(parts, 1))
 
-        return (sample(denoise, noise, steps) * near_speech(1 - heard[..., 0])[..., None]).cpu()
+        motion = network.feasible(sample(denoise, noise, steps, draw.variation, held))
+        return (motion * near_speech(1 - heard[..., 0])[..., None]).cpu()
 
     def _move_to_device(self) -> None:
         self._network.to(self._device)
@@ -159,6 +179,28 @@ class Performer:
             self._device = torch.device("cpu")
             self._move_to_device()
             return work()
+
+
+def heard_take(heard: Tensor, duration: Fraction) -> Take:
+    """A resting face, with the visemes and the loudness."""
+    take, curves = Take.resting(duration, RATE), heard[0].numpy()
+    take.values[:, columns(VISEMES)] = curves[:, : len(PHONES)] @ PHONES_TO_VISEMES
+    take.values[:, COLUMN["loudness"]] = curves[:, len(PHONES)]
+    return take
+
+
+def to_weights(motion: Tensor) -> np.ndarray:
+    return np.minimum(motion[0].numpy() @ motion_to_weights(), 1)
+
+
+def to_motion(weights: np.ndarray) -> Tensor:
+    return torch.from_numpy(weights @ np.linalg.pinv(motion_to_weights()))[None]
+
+
+def eased(free: np.ndarray) -> np.ndarray:
+    """0 on held frames, rising smoothly to 1 within `JOIN` frames of them."""
+    distance = distance_transform_cdt(free) if not free.all() else np.full(len(free), JOIN)
+    return np.sin(np.minimum(distance / JOIN, 1) * np.pi / 2, dtype=np.float32) ** 2
 
 
 def excerpt(samples: Tensor, frames: slice) -> Tensor:

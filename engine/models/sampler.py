@@ -1,6 +1,7 @@
 """The diffusion process: a cosine schedule (Nichol and Dhariwal, 2021), and Self-Diffuser's sampler."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -20,11 +21,22 @@ def noised(motion: Tensor, signal: Tensor, noise: Tensor) -> Tensor:
     return signal.sqrt() * motion + (1 - signal).sqrt() * noise
 
 
-def sample(denoise: Denoiser, noise: Callable[[int], Tensor], steps: int) -> Tensor:
+class Held(NamedTuple):
+    """Motion that is already decided in some frames."""
+
+    motion: Tensor
+    frames: Tensor
+
+
+def sample(
+    denoise: Denoiser, noise: Callable[[int], Tensor], steps: int, variation: float = 1, held: Held | None = None
+) -> Tensor:
     """Start from noise; at each step predict the clean motion, and noise that again, less than before."""
     noisy = noise(0)
     signals = signal_at(torch.linspace(FULL_SCHEDULE, 0, steps + 1, device=noisy.device))
-    motion = denoise(noisy, signals[0])
+    likeliest = motion = denoise(noisy, signals[0])
     for step in range(1, steps):
+        if held:
+            motion = torch.where(held.frames.to(motion.device), held.motion.to(motion), motion)
         motion = denoise(noised(motion, signals[step], noise(step)), signals[step])
-    return motion
+    return torch.lerp(likeliest, motion, variation)

@@ -1,11 +1,17 @@
 """What one step of training sees."""
 
+import random
+from collections import deque
+from collections.abc import Iterator
+from itertools import cycle
 from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
 from ..models.frames import HOP
+from ..models.loudness import levelled
+from ..models.wav2vec2 import Wav2Vec2
 from .corrupt import corrupted
 from .dice import chance, stretch_of
 from .revoice import revoiced
@@ -23,16 +29,53 @@ SHARES = {
 """How often each part of the tape is heard. s1 has most of the film, and would otherwise be the only style learned."""
 REVOICED = 0.1
 VOICELESS = 0.1
+EXCERPT_FRAMES = (100, 200, 300, 450)
+
+
+class Pace(NamedTuple):
+    frames_per_step: int
+    uses: int
+    """How many steps a batch serves on average."""
+    remembered: int
+
+
+GPU_PACE = Pace(9000, 1, 1)
+CPU_PACE = Pace(2400, 6, 200)
+"""On a CPU, hearing a batch takes several times as long as learning from it."""
+
+
+class Heard(NamedTuple):
+    features: Tensor
+    loudness: Tensor
 
 
 class Batch(NamedTuple):
-    clean: Tensor
-    corrupted: Tensor
+    clean: Heard
+    corrupted: Heard
     labels: Labels
     """For each of the model's frames."""
 
 
-def draw_batch(tape: Tape, count: int, frames: int) -> Batch:
+def batches(tape: Tape, encoder: Wav2Vec2) -> Iterator[Batch]:
+    pace = CPU_PACE if tape.sound.is_cpu else GPU_PACE
+    recent: deque[Batch] = deque(maxlen=pace.remembered)
+    order = random.Random(0)
+    for frames in cycle(EXCERPT_FRAMES):
+        *sounds, labels = draw_sounds(tape, pace.frames_per_step // frames, frames)
+        clean, spoiled = (hear(sound, encoder) for sound in sounds)
+        recent.append(Batch(clean, spoiled, labels))
+        yield recent[-1]
+        yield from order.sample(recent, min(pace.uses - 1, len(recent) // 4))
+
+
+def hear(sound: Tensor, encoder: Wav2Vec2) -> Heard:
+    even, loudness = levelled(sound)
+    with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
+        return Heard(encoder(even).half(), loudness)
+
+
+def draw_sounds(tape: Tape, count: int, frames: int) -> tuple[Tensor, Tensor, Labels]:
+    """Excerpts as they were spoken, the same as they might be recorded, and their labels."""
     ticks = frames * HOP // TICK
     sung = max(round(REVOICED * count), 1)
     sound, labels = tape.excerpts(SHARES, count - sung, ticks)
@@ -46,4 +89,4 @@ def draw_batch(tape: Tape, count: int, frames: int) -> Batch:
     labels = labels.where(audible, labels.silent())
     music, _ = tape.excerpts({"music": 1.0}, count, ticks)
     heard = corrupted(sound, music).where(chance(0.85, count, 1), sound)
-    return Batch(sound, heard, labels[:, :: HOP // TICK])
+    return sound, heard, labels[:, :: HOP // TICK]

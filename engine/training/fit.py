@@ -11,12 +11,10 @@ from ..models.network import Network
 from ..models.styles import Style
 from ..models.wav2vec2 import Wav2Vec2
 from ..progress import Progress
-from .batches import draw_batch
+from .batches import batches
 from .lesson import Lesson
 from .tape import Tape
 
-FRAMES_PER_STEP = 9000
-EXCERPT_FRAMES = (100, 200, 300, 450)
 CHECKPOINT_EVERY = 500
 
 log = logging.getLogger(__name__)
@@ -27,7 +25,7 @@ def fit(
 ) -> Network:
     """Trains on torch's default device. Returns the running average of the weights, which is also the teacher."""
     torch.manual_seed(0)
-    lesson = Lesson(Network(styles), encoder)
+    lesson = Lesson(Network(styles))
     rates = (1.5e-3, 5e-3)
     optimiser = torch.optim.AdamW(
         [
@@ -45,12 +43,11 @@ def fit(
         first = saved["step"]
         torch.manual_seed(first)
 
-    for step in range(first + 1, steps + 1):
+    for step, batch in zip(range(first + 1, steps + 1), batches(tape, encoder), strict=False):
         done = step / steps
         for group, rate in zip(optimiser.param_groups, rates, strict=True):
             group["lr"] = rate * min(done / 0.03, 1) * (0.51 + 0.49 * math.cos(math.pi * done))
-        frames = EXCERPT_FRAMES[step % len(EXCERPT_FRAMES)]
-        losses = lesson(draw_batch(tape, FRAMES_PER_STEP // frames, frames), trust=min(max(5 * done - 0.5, 0), 1))
+        losses = lesson(batch, trust=min(max(5 * done - 0.5, 0), 1))
         optimiser.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(lesson.student.parameters(), 1.0)

@@ -8,12 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..models.frames import near_speech
-from ..models.loudness import levelled
 from ..models.network import CODE, MOTION, Network
 from ..models.phones import PHONES
 from ..models.sampler import noised, signal_at
 from ..models.steps import FULL_SCHEDULE
-from ..models.wav2vec2 import Wav2Vec2
 from .batches import Batch
 from .dice import chance, wander
 from .losses import Lips
@@ -32,17 +30,12 @@ JAW_CHANNELS = ("jawOpen", "mouthClose", "mouthFunnel", "mouthUpperUp")
 
 
 class Lesson(nn.Module):
-    def __init__(self, network: Network, encoder: Wav2Vec2) -> None:
+    def __init__(self, network: Network) -> None:
         super().__init__()
         self.student, self.teacher = network, copy.deepcopy(network).requires_grad_(False).eval()
         self.sketch = Sketch(len(network.styles))
-        self.encoder, self.lips = encoder, Lips()
+        self.lips = Lips()
         self.with_jaw = torch.tensor([name in JAW_CHANNELS for name in MOTION])
-
-    def hear(self, sound: Tensor) -> tuple[Tensor, Tensor]:
-        even, loudness = levelled(sound)
-        with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
-            return self.encoder(even).float(), loudness
 
     def forward(self, batch: Batch, trust: float) -> dict[str, Tensor]:
         """`trust` is how far the teacher is believed yet, in 0..1."""
@@ -54,8 +47,8 @@ class Lesson(nn.Module):
         style = filmed_subject.where(own_style, torch.randint(len(self.student.styles), (count, 1))).expand(-1, frames)
 
         with torch.no_grad():
-            features, loudness = self.hear(batch.clean)
-            heard, logits = self.teacher.listen(features, loudness)
+            features, loudness = batch.clean
+            heard, logits = self.teacher.listen(features.float(), loudness)
             likeliest = self.teacher.denoise(
                 torch.zeros_like(labels.motion), torch.zeros(()), heard, self.teacher.subjects(style)
             )
@@ -69,9 +62,9 @@ class Lesson(nn.Module):
             target = torch.where(filmed[..., None], labels.motion + sketch - own_sketch, made_up)
             target = self.student.feasible(target) * active
 
-        features, loudness = self.hear(batch.corrupted)
+        features, loudness = batch.corrupted
         # The noise stands in for the encoder's eight-bit arithmetic.
-        features = functional.dropout(features + 0.03 * torch.randn_like(features), 0.1)
+        features = functional.dropout(features.float() + 0.03 * torch.randn_like(features), 0.1)
         heard, logits = self.student.listen(features, loudness)
         told, code = heard.tensor_split([-CODE], 2)
         heard = torch.cat([told, functional.dropout(code, 0.1) * chance(0.9, count, 1, 1)], 2)

@@ -1,0 +1,91 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+import soundfile
+
+from lipwright.engine.audio import SAMPLE_RATE
+from lipwright.engine.audio.decode import channel_count
+from lipwright.engine.audio.recording import load_recording
+from lipwright.engine.errors import LipwrightError
+from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.face.reference import lip_gap
+
+
+def match(one, other):
+    length = min(len(one), len(other))
+    return abs(np.corrcoef(one[:length], other[:length])[0, 1])
+
+
+@pytest.fixture(scope="module")
+def clean_take(clean, performer):
+    return performer.animate(clean)
+
+
+def test_every_saving_gives_the_same_sound_at_the_same_time(saved, clean):
+    recording = load_recording(saved)
+    assert recording.duration == pytest.approx(3, abs=0.002)
+    assert match(recording.samples, load_recording(clean).samples) > 0.94
+
+
+def test_every_saving_gives_the_same_animation(saved, clean_take, performer):
+    take = performer.animate(saved)
+    assert match(lip_gap(take[SHAPES]), lip_gap(clean_take[SHAPES])) > 0.95
+    assert match(take["headPitch"], clean_take["headPitch"]) > 0.9
+
+
+@pytest.mark.parametrize(("name", "codec"), [("late.mp4", "aac"), ("late.mov", "pcm_s16le"), ("late.mkv", "flac")])
+def test_sound_that_starts_late_stays_with_its_picture(name, codec, write_video, clean):
+    samples = load_recording(write_video(name, codec, delay=0.5)).samples
+    # MP4 stores the delay in whole milliseconds, so the envelopes are compared and not the waves.
+    late, prompt = samples[SAMPLE_RATE // 2 :], load_recording(clean).samples
+    assert match(*(sound[:40_000].reshape(-1, 160).std(1) for sound in (late, prompt))) > 0.99
+
+
+def test_a_channel_is_picked_by_its_number(voice, tmp_path):
+    soundfile.write(path := tmp_path / "three.wav", np.stack([voice, voice[::-1], 0 * voice], 1), SAMPLE_RATE, "FLOAT")
+    assert channel_count(path) == 3
+    assert np.allclose(load_recording(path, 2).samples, voice[::-1], atol=1e-6)
+    for missing in (0, 4):
+        with pytest.raises(LipwrightError, match="from 1 to 3"):
+            load_recording(path, missing)
+
+
+def test_speakers_on_separate_channels_are_both_heard(voice, tmp_path):
+    first = np.arange(len(voice)) < len(voice) // 2
+    soundfile.write(path := tmp_path / "two.wav", np.stack([voice * first, voice * ~first], 1), SAMPLE_RATE)
+    assert match(load_recording(path).samples, voice) > 0.99
+
+
+def test_duration_is_exact(tmp_path):
+    soundfile.write(path := tmp_path / "odd.wav", np.zeros(4411), 44_100)
+    assert load_recording(path).duration == Fraction(4411, 44_100)
+
+
+def test_a_file_that_breaks_off_gives_what_it_has(clean, tmp_path):
+    (path := tmp_path / "cut.wav").write_bytes(clean.read_bytes()[: clean.stat().st_size // 2])
+    assert load_recording(path).duration == pytest.approx(1.5, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [(None, "does not exist"), (b"", "is empty"), (b"Dear director," * 99, "not a sound")]
+)
+def test_bad_files_get_a_sentence(content, words, tmp_path):
+    if content is not None:
+        (tmp_path / "line.wav").write_bytes(content)
+    with pytest.raises(LipwrightError, match=words):
+        load_recording(tmp_path / "line.wav")
+
+
+def test_a_header_alone_and_a_silent_film_get_a_sentence(write_video, tmp_path):
+    soundfile.write(tmp_path / "none.wav", np.zeros(0), SAMPLE_RATE)
+    with pytest.raises(LipwrightError, match="holds no sound"):
+        load_recording(tmp_path / "none.wav")
+    with pytest.raises(LipwrightError, match="no audio track"):
+        load_recording(write_video("film.mp4", codec=None))
+
+
+def test_a_playlist_cannot_reach_other_files(clean):
+    (playlist := clean.with_name("list.wav")).write_text("ffconcat version 1.0\nfile clean.wav\n")
+    with pytest.raises(LipwrightError):
+        load_recording(playlist)
