@@ -19,7 +19,7 @@ def mix(under: np.ndarray, over: np.ndarray | tuple[float, ...], cover: np.ndarr
 
 def tint(under: np.ndarray, factors: tuple[float, float, float], cover: np.ndarray) -> np.ndarray:
     """A glaze, which works on any colour of skin."""
-    return mix(under, under * np.float32(factors), cover)
+    return mix(under, under * np.array(factors, np.float32), cover)
 
 
 def noise(rng: np.random.Generator, places: np.ndarray) -> np.ndarray:

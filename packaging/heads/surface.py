@@ -22,7 +22,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-def ramp(values: np.ndarray, start: float | np.ndarray, end: float | np.ndarray) -> np.ndarray:
+def ramp(values: np.ndarray | float, start: float | np.ndarray, end: float | np.ndarray) -> np.ndarray:
     """Eases from 0 at `start` to 1 at `end`, which may be the lower of the two."""
     share = np.clip((values - start) / (end - start), 0, 1)
     return share * share * (3 - 2 * share)

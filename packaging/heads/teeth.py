@@ -92,12 +92,12 @@ def _tooth(arch: Arch, end: float, width: float, height: float, thickness: float
     rise, breadth, blade, molar = CROWN.T[..., None]
     turn = np.radians([180, 235, 280, 315, 340, 360, 380, 405, 440, 485, 540])
     across, forward = (np.sign(side) * abs(side) ** 0.62 for side in (np.sin(turn).round(9), np.cos(turn)))
-    depth = thickness * (blade + (molar - blade) * ramp(np.float64(thickness), 6, 9))
+    depth = thickness * (blade + (molar - blade) * ramp(thickness, 6, 9))
     rounded_edge = 0.06 * thickness * across**2 * (1 - rise).clip(0)
     points = arch.place(
         end - width / 2 + across * breadth * width / 2,
         depth / 2 * (1 - forward) + 0.5 * ramp(rise, 0.15, 0),
-        set_back + rise * height + rounded_edge * ramp(np.float64(thickness), 4, 7),
+        set_back + rise * height + rounded_edge * ramp(thickness, 4, 7),
     )
     uvs = np.stack(np.broadcast_arrays(0.25 + 0.23 * across, 0.02 + 0.8 * rise), axis=-1)
     return arch.facing_out(Surface.grid(points, uvs))

@@ -14,6 +14,8 @@ from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.offscreen import Offscreen
 
 ONE = Fraction(1)
+UPPER_LIP = np.array([0, 660.81, 155.3])
+"""On the base mesh, in millimetres. The reference measures from here."""
 CORNERS_RAISED = 2.9
 MOUTH = Camera.framing(np.array([[-0.022, 0.655, 0.15], [0.022, 0.665, 0.15]]))
 """Across the picture's 120 pixels, the lips from corner to corner."""
@@ -46,7 +48,7 @@ def posed(puppet, mesh, **curves):
 
 def track(mesh, name):
     """A measured point of the base mesh, found on the head: where it rests, then how each shape moves it, in mm."""
-    place = np.add(reference.part(name)[0], (0, CORNERS_RAISED if "corner" in name else 0, 0))
+    place = UPPER_LIP + reference.part(name)[0] + np.array([0, CORNERS_RAISED * ("corner" in name), 0])
     vertex = np.linalg.norm(1000 * mesh.vertices - place, axis=1).argmin()
     moves = [shape.offsets[shape.indices == vertex].sum(axis=0) for shape in map(mesh.shapes.get, SHAPES)]
     return 1000 * np.array([mesh.vertices[vertex], *moves])
