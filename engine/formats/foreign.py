@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import LipwrightError
 from ..face import visemes
-from ..face.channels import COLUMN, FULL_GAZE, MOUTH, SHAPES, VISEMES
+from ..face.channels import COLUMN, FULL_GAZE, SHAPES, VISEMES
 from ..face.reference import gap_terms
 from ..face.take import Take
 
@@ -28,9 +28,9 @@ def foreign_take(curves: dict[str, np.ndarray], rate: Fraction, path: Path) -> T
     curves = {name: curve.clip(0, 1) if name in (*SHAPES, *VISEMES) else curve for name, curve in curves.items()}
     if "jawOpen" not in curves and "aa" in curves:
         curves |= _mouth_of_visemes(curves)
-    if not curves.keys() & set(MOUTH):
+    if "jawOpen" not in curves:
         raise LipwrightError(f"{path} has no curve for the mouth under a name that is known, such as jawOpen.")
-    rest = np.zeros(len(next(iter(curves.values()))))
+    rest = np.zeros(len(curves["jawOpen"]))
     for angle, (positive, negative) in LOOKS.items():
         gaze = curves.setdefault(angle, FULL_GAZE * (curves.get(positive, rest) - curves.get(negative, rest)))
         curves.setdefault(positive, (gaze / FULL_GAZE).clip(0, 1))

@@ -59,7 +59,7 @@ def timecode(time: Fraction) -> str:
 
 
 def read(path: Path) -> Take:
-    header, rows = read_table(path, ["timecode"], LARGEST_FILE)
+    header, rows = read_table(path, ["timecode"], [heading(name) for name in COLUMNS], LARGEST_FILE)
     headings = [heading(cell) for cell in header]
     wanted = {name: column for name, column in COLUMNS.items() if column[0] and heading(name) in headings}
     places = [headings.index(heading(name)) for name in ("timecode", *wanted)]

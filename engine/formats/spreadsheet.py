@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -26,8 +26,10 @@ def heading(text: str) -> str:
     return re.sub(r"[\W_]", "", text).casefold()
 
 
-def read_table(path: Path, keys: Collection[str], largest: int) -> tuple[list[str], Iterator[Row]]:
-    """The header, which is the first row with one of the `keys` as a heading, and the filled rows below it."""
+def read_table(
+    path: Path, keys: Sequence[str], known: Collection[str], largest: int
+) -> tuple[list[str], Iterator[Row]]:
+    """The header and the filled rows below it. The header has one of the `keys`, and the most `known` headings."""
     if path.stat().st_size > largest:
         raise LipwrightError(f"{path} is larger than {largest // 10**6} MB, which is the most that is read.")
     try:
@@ -35,26 +37,23 @@ def read_table(path: Path, keys: Collection[str], largest: int) -> tuple[list[st
     except UnicodeDecodeError:
         raise LipwrightError(f"{path} is not text in UTF-8: save it from the spreadsheet as 'CSV UTF-8'.") from None
 
-    tables = []
-    for separator in SEPARATORS:
-        rows = _rows(text, separator, path)
-        try:
-            tables.append((next(row for row in islice(rows, HEADER_WITHIN) if _has_key(row, keys)), rows))
-        except (StopIteration, LipwrightError):
-            continue
-    if not tables:
-        raise LipwrightError(f"{path} needs a header row with a column named '{next(iter(keys))}'.")
-    header, rows = max(tables, key=lambda table: len(table[0].cells))
-    return header.cells, (row for row in rows if row.cells != header.cells)
-
-
-def _has_key(row: Row, keys: Collection[str]) -> bool:
-    return any(heading(cell) in keys for cell in row.cells)
-
-
-def _rows(text: str, separator: str, path: Path) -> Iterator[Row]:
+    top = text[: csv.field_size_limit()]
+    candidates = [
+        (len(headings.intersection(known)), row, separator)
+        for separator in SEPARATORS
+        for row in islice(_rows(top, separator, path, strict=False), HEADER_WITHIN)
+        if (headings := set(map(heading, row.cells))).intersection(keys)
+    ]
+    if not candidates:
+        raise LipwrightError(f"{path} needs a header row with a column named '{keys[0]}'.")
+    _, header, separator = max(candidates, key=lambda candidate: candidate[0])
     # Strictly, or a stray quotation mark in one row would swallow the rows after it.
-    records = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows = _rows(text, separator, path, strict=True)
+    return header.cells, (row for row in rows if row.number > header.number and row.cells != header.cells)
+
+
+def _rows(text: str, separator: str, path: Path, strict: bool) -> Iterator[Row]:
+    records = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=strict)
     number = 0
     try:
         for number, record in enumerate(records, 1):

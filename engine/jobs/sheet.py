@@ -15,7 +15,7 @@ from .options import SETTINGS, Options
 LARGEST_SHEET = 100_000_000
 
 HEADINGS = {name: (heading(name),) for name in SETTINGS} | {
-    "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input"),
+    "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input", "file", "filename"),
     "output": ("output", "outputname", "outputfile", "outputpath", "out", "name"),
     "fps": ("fps", "framerate"),
 }
@@ -24,7 +24,8 @@ HEADINGS = {name: (heading(name),) for name in SETTINGS} | {
 
 def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
     """`options` hold wherever a cell is empty."""
-    header, rows = read_table(sheet, HEADINGS["audio"], LARGEST_SHEET)
+    known = [spelling for spellings in HEADINGS.values() for spelling in spellings]
+    header, rows = read_table(sheet, HEADINGS["audio"], known, LARGEST_SHEET)
     columns = _columns(header, sheet)
     lines = [_line(row, len(header), columns, sheet, output, options) for row in rows]
     if not lines:

@@ -24,8 +24,10 @@ def read(tmp_path):
     "text",
     [
         "audio,output,fps,seed,with-audio\nvo/é 1.wav,a.glb,29.97,7,yes\n",
-        "\ufeffsep=;\r\nEpisode 4;;;;\r\n\r\nAudio;Output;FPS;Seed;With audio\r\nvo\\é 1.wav;a.glb;29,97;7,0;TRUE\r\n;;;;\r\n",
-        "Output Name\tFrame rate\tAudio file\t--seed\twith_audio\tText\t\ra.glb\t30000/1001\tvo/é 1.wav\t007\tx\tOh; well, no",
+        "\ufeffsep=;\r\nAudio;Episode 4;;;\r\n\r\nAudio;Output;FPS;Seed;With audio\r\n"
+        "vo\\é 1.wav;a.glb;29,97;7,0;TRUE\r\n;;;;\r\n",
+        "Output Name\tFrame rate\tAudio file\t--seed\twith_audio\tText\t\r"
+        "a.glb\t30000/1001\tvo/é 1.wav\t007\tx\tOh; well, no",
         'audio, output, fps, seed, with-audio, note\n "vo/é 1.wav", a.glb\xa0, "29,97", 7.0, 1, "two\nlines"',
     ],
 )
