@@ -1,0 +1,23 @@
+"""What an animator asks of a line, as plain values. `layers` turns them into motion."""
+
+from .controls import CONTROLS, EMOTIONS, LAYERS, Control, Layer, control
+from .curve import Curve, Ease, Key
+from .direction import Direction
+from .events import GESTURES, Correction, Gesture, Pin
+
+__all__ = [
+    "CONTROLS",
+    "EMOTIONS",
+    "GESTURES",
+    "LAYERS",
+    "Control",
+    "Correction",
+    "Curve",
+    "Direction",
+    "Ease",
+    "Gesture",
+    "Key",
+    "Layer",
+    "Pin",
+    "control",
+]

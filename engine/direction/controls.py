@@ -1,0 +1,68 @@
+"""Everything that can be set or keyed, with its range."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from ..errors import LipwrightError
+from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
+
+Layer = Literal["control", "expression", "gain", "offset", "add", "override"]
+"""Where a curve acts: on one of `CONTROLS`, on a shape (the next three), or by hand on any channel (the last two)."""
+LAYERS: tuple[Layer, ...] = get_args(Layer)
+HAND_EDITS: tuple[Layer, ...] = ("add", "override")
+
+EMOTIONS = (
+    "amazement", "anger", "cheekiness", "disgust", "fear", "grief", "joy", "out_of_breath", "pain", "sadness",
+    "confidence", "confusion",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Control:
+    title: str
+    group: str
+    default: float
+    low: float
+    high: float
+    tip: str = ""
+    unit: str = ""
+    keyable: bool = True
+
+    def limited(self, value: float) -> float:
+        return min(max(value, self.low), self.high)
+
+
+CONTROLS = {
+    **{name: Control(name.replace("_", " ").capitalize(), "emotion", 0, 0, 1) for name in EMOTIONS},
+    "emotion_strength": Control("Strength", "emotion", 1, 0, 1, "Scales every emotion"),
+    "head_yaw": Control("Turn", "head", 0, -60, 60, "Towards the character's left", "°"),
+    "head_pitch": Control("Lift", "head", 0, -40, 40, "Chin up", "°"),
+    "head_roll": Control("Tilt", "head", 0, -40, 40, "Towards the right shoulder", "°"),
+    "head_motion": Control("Own motion", "head", 1, 0, 2, "At 0 the head is fixed: only keys and gestures move it"),
+    "gaze_yaw": Control("Look left", "gaze", 0, -30, 30, "From the head's own forward direction", "°"),
+    "gaze_pitch": Control("Look up", "gaze", 0, -30, 30, "From the head's own forward direction", "°"),
+    "gaze_motion": Control("Darts", "gaze", 1, 0, 2, "At 0 the eyes stay where they are aimed"),
+    "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
+    "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
+    "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From shut to wide"),
+    "jaw_strength": Control("Jaw strength", "face", 1, 0, 2, "How far the jaw opens"),
+    "lip_open_offset": Control("Lip-open offset", "face", 0, -0.2, 0.2, "Parts the lips, except on P, B and M"),
+    "lower_strength": Control("Lower strength", "face", 1, 0, 2, "Scales the jaw, lips and tongue"),
+    "lower_smoothing": Control("Lower smoothing", "face", 0, 0, 0.1, "Softens the mouth; lips still close", "s", False),
+    "upper_strength": Control("Upper strength", "face", 1, 0, 2, "Scales the brows, cheeks and nose"),
+    "upper_smoothing": Control("Upper smoothing", "face", 0, 0, 0.1, "Softens the brows, cheeks and nose", "s", False),
+}
+
+
+def control(name: str, layer: Layer = "control") -> Control:
+    """The default and the range of any curve."""
+    known = CONTROLS if layer == "control" else CHANNELS if layer in HAND_EDITS else SHAPES
+    if name not in known:
+        raise LipwrightError(f"There is no '{name}' among the {layer} curves.")
+    if layer == "control":
+        return CONTROLS[name]
+    if name in HEAD or name in GAZE:
+        return Control(name, layer, 0, -90, 90, unit="°")
+    if layer == "gain":
+        return Control(name, layer, 1, 0, 3)
+    return Control(name, layer, 0, -1 if layer in ("offset", "add") else 0, 1)

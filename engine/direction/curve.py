@@ -1,0 +1,118 @@
+"""A value over time: one number, or keys."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+
+from ..errors import LipwrightError
+
+Ease = Literal["smooth", "linear", "step", "release"]
+"""How a key leads to the next. After "release", a hand edit lets the generated motion through until then."""
+
+SAME_TIME = 1e-4
+"""Seconds. Keys nearer than this are one key."""
+FADE = 0.12
+"""The seconds in which a hand edit takes over before its keys, and lets go after them."""
+
+
+@dataclass(frozen=True)
+class Key:
+    time: float
+    value: float
+    ease: Ease = "smooth"
+
+    def __post_init__(self) -> None:
+        as_floats(self, "time", "value")
+
+
+@dataclass(frozen=True)
+class Curve:
+    keys: tuple[Key, ...] = ()
+    """Put in order of time. Of two at one time, the later given stays."""
+    value: float = 0.0
+    """What the curve is while it has no keys."""
+
+    def __post_init__(self) -> None:
+        as_floats(self, "value")
+        by_time = {round(key.time / SAME_TIME): key for key in self.keys}
+        object.__setattr__(self, "keys", tuple(by_time[tick] for tick in sorted(by_time)))
+
+    def with_key(self, time: float, value: float, ease: Ease = "smooth") -> Self:
+        return self.with_keys([Key(time, value, ease)])
+
+    def with_keys(self, keys: Iterable[Key]) -> Self:
+        return replace(self, keys=(*self.keys, *keys))
+
+    def without_keys(self, start: float, end: float | None = None) -> Self:
+        """A copy without the key at `start`, or those from there to `end`."""
+        first, last = start - SAME_TIME / 2, (start if end is None else end) + SAME_TIME / 2
+        return replace(self, keys=tuple(key for key in self.keys if not first <= key.time <= last))
+
+    def retimed(self, move: Callable[[float], float]) -> Self:
+        return replace(self, keys=tuple(replace(key, time=move(key.time)) for key in self.keys))
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        """Held before the first key and after the last. Smooth keys never overshoot."""
+        if len(self.keys) < 2:
+            return np.full(len(times), self.keys[0].value if self.keys else self.value)
+        index = np.clip(np.searchsorted(self._times, times, "right") - 1, 0, len(self.keys) - 1)
+        since = np.maximum(times - self._times[index], 0)
+        cubic, square, slope, start = self._polynomials[:, index]
+        return ((cubic * since + square) * since + slope) * since + start
+
+    def edit_at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As a hand edit: its values, and how far it holds. That is 1 among its keys and 0 beyond `FADE` of them."""
+        if not self.keys:
+            return self.at(times), np.zeros(len(times))
+        following = np.searchsorted(self._times, times, "right")
+        before, after = np.maximum(following - 1, 0), np.minimum(following, len(self.keys) - 1)
+        leaving = (following > 0) * smoothstep(1 - (times - self._times[before]) / FADE)
+        nearing = (following < len(self.keys)) * smoothstep(1 - (self._times[after] - times) / FADE)
+        # Each key's pull yields to the other's as that one is reached.
+        leaving, nearing = leaving * (1 - nearing * (1 - leaving)), nearing * (1 - leaving * (1 - nearing))
+        pull = leaving + nearing
+        loose = (leaving * self._values[before] + nearing * self._values[after]) / np.maximum(pull, 1e-30)
+        joined = (before < after) & (self._eases[before] != "release")
+        return np.where(joined, self.at(times), loose), np.where(joined, 1, np.minimum(pull, 1))
+
+    @cached_property
+    def _times(self) -> np.ndarray:
+        return np.array([key.time for key in self.keys])
+
+    @cached_property
+    def _values(self) -> np.ndarray:
+        return np.array([key.value for key in self.keys])
+
+    @cached_property
+    def _eases(self) -> np.ndarray:
+        return np.array([key.ease for key in self.keys])
+
+    @cached_property
+    def _polynomials(self) -> np.ndarray:
+        """The four coefficients of the cubic that follows each key (Fritsch and Butland's monotone slopes)."""
+        spans, eases = np.diff(self._times), self._eases[:-1]
+        chords = np.where(eases == "step", 0, np.diff(self._values) / spans)
+        product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
+        slopes = np.pad(np.divide(2 * product, total, out=np.zeros(len(total)), where=product > 0), 1)
+        out, into = (np.where(eases == "linear", chords, ends) for ends in (slopes[:-1], slopes[1:]))
+        terms = [(out + into - 2 * chords) / spans**2, (3 * chords - 2 * out - into) / spans, out]
+        return np.vstack([np.pad(terms, ((0, 0), (0, 1))), self._values])
+
+
+def smoothstep(share: np.ndarray) -> np.ndarray:
+    """0 up to 0 and 1 from 1 on, with no corner at either."""
+    share = np.minimum(np.maximum(share, 0), 1)
+    return share * share * (3 - 2 * share)
+
+
+def as_floats(frozen: object, *fields: str) -> None:
+    """Make fields plain floats, so that a value made of fractions or NumPy's numbers equals itself reloaded."""
+    for field in fields:
+        number = float(getattr(frozen, field))
+        if not math.isfinite(number) or abs(number) > 1e9:
+            raise LipwrightError(f"{number} cannot be a {field}.")
+        object.__setattr__(frozen, field, number)

@@ -1,0 +1,156 @@
+"""All that an animator asks of a line, as one value."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import msgspec
+import numpy as np
+
+from ..errors import LipwrightError
+from .controls import EMOTIONS, HAND_EDITS, Layer, control
+from .curve import Curve, Ease
+from .events import Correction, Gesture, Pin
+
+SAME_BLINK = 0.2
+"""Seconds. Blinks nearer than this are one blink."""
+
+
+@dataclass(frozen=True)
+class Direction:
+    """It knows nothing of the variant beneath it, or of any frame rate, and so outlasts a change of either."""
+
+    curves: dict[Layer, dict[str, Curve]] = field(default_factory=dict)
+    """Only those that differ from their defaults."""
+    gestures: tuple[Gesture, ...] = ()
+    corrections: tuple[Correction, ...] = ()
+    pins: tuple[Pin, ...] = ()
+    blinks: tuple[float, ...] = ()
+    """The times at which the eyes shut in added blinks."""
+    removed_blinks: tuple[float, ...] = ()
+    """No generated blink falls within `SAME_BLINK` of these times."""
+
+    def curve(self, name: str, layer: Layer = "control") -> Curve:
+        return self.curves.get(layer, {}).get(name) or Curve(value=control(name, layer).default)
+
+    def value(self, name: str, time: float = 0, layer: Layer = "control") -> float:
+        return float(self.curve(name, layer).at(np.array([float(time)]))[0])
+
+    def emotions(self, time: float = 0) -> dict[str, float]:
+        """The mix at a time."""
+        return {name: value for name in EMOTIONS if (value := self.value(name, time))}
+
+    def with_curve(self, name: str, curve: Curve, layer: Layer = "control") -> Self:
+        """Values are brought into the range of `control(name, layer)`."""
+        limits = control(name, layer)
+        if curve.keys and not limits.keyable:
+            raise LipwrightError(f"{limits.title} cannot be keyed.")
+        keys = (
+            key if limits.low <= key.value <= limits.high else replace(key, value=limits.limited(key.value))
+            for key in curve.keys
+        )
+        curve = Curve(tuple(keys), limits.default if layer in HAND_EDITS else limits.limited(curve.value))
+        named = {**self.curves.get(layer, {}), name: curve}
+        if curve == Curve(value=limits.default):
+            del named[name]
+        return replace(self, curves={kind: kept for kind, kept in {**self.curves, layer: named}.items() if kept})
+
+    def with_value(self, name: str, value: float, time: float | None = None, layer: Layer = "control") -> Self:
+        """What a slider does: it keys a curve that has keys at `time`, and sets any other for the whole line."""
+        if time is not None and self.curve(name, layer).keys:
+            return self.with_key(name, time, value, layer)
+        return self.with_curve(name, Curve(value=value), layer)
+
+    def with_key(self, name: str, time: float, value: float, layer: Layer = "control", ease: Ease = "smooth") -> Self:
+        return self.with_curve(name, self.curve(name, layer).with_key(time, value, ease), layer)
+
+    def without_keys(self, name: str, start: float, end: float | None = None, layer: Layer = "control") -> Self:
+        return self.with_curve(name, self.curve(name, layer).without_keys(start, end), layer)
+
+    def without_layer(self, layer: Layer) -> Self:
+        return replace(self, curves={kind: named for kind, named in self.curves.items() if kind != layer})
+
+    def with_emotions(self, mix: Mapping[str, float], time: float | None = None) -> Self:
+        """Set all twelve as `with_value` does. Those that the mix leaves out become 0."""
+        for name, value in mix.items():
+            if name not in EMOTIONS:
+                raise LipwrightError(f"'{name}' is not one of the emotions {', '.join(EMOTIONS)}.")
+            if not 0 <= value <= 1:
+                raise LipwrightError(f"An emotion goes from 0 to 1, but {name} is {value:g}.")
+        direction = self
+        for name in EMOTIONS:
+            direction = direction.with_value(name, mix.get(name, 0), time)
+        return direction
+
+    def with_event(self, event: Gesture | Correction | Pin) -> Self:
+        if isinstance(event, Gesture):
+            return replace(self, gestures=(*self.gestures, event))
+        if isinstance(event, Correction):
+            return replace(self, corrections=(*self.corrections, event))
+        return replace(self, pins=(*(pin for pin in self.pins if pin.time != event.time), event))
+
+    def without_event(self, event: Gesture | Correction | Pin) -> Self:
+        return replace(
+            self,
+            gestures=tuple(kept for kept in self.gestures if kept != event),
+            corrections=tuple(kept for kept in self.corrections if kept != event),
+            pins=tuple(kept for kept in self.pins if kept != event),
+        )
+
+    def with_blink(self, time: float) -> Self:
+        """It takes the place of any other that near."""
+        return replace(self, blinks=_placed(time, self.blinks), removed_blinks=_apart(time, self.removed_blinks))
+
+    def without_blink(self, time: float) -> Self:
+        """No blink there, added or generated, in any variant."""
+        return replace(self, blinks=_apart(time, self.blinks), removed_blinks=_placed(time, self.removed_blinks))
+
+    def retimed(self, move: Callable[[float], float]) -> Self:
+        """Every time put through a function."""
+        return replace(
+            self,
+            curves={
+                layer: {name: curve.retimed(move) for name, curve in named.items()}
+                for layer, named in self.curves.items()
+            },
+            gestures=tuple(gesture.retimed(move) for gesture in self.gestures),
+            corrections=tuple(correction.retimed(move) for correction in self.corrections),
+            pins=tuple(replace(pin, time=move(pin.time)) for pin in self.pins),
+            blinks=tuple(float(move(time)) for time in self.blinks),
+            removed_blinks=tuple(float(move(time)) for time in self.removed_blinks),
+        )
+
+    def moments(self) -> Iterator[tuple[float, str]]:
+        """The time of everything that has one, with a few words that say what it is."""
+        for layer, named in self.curves.items():
+            for name, curve in named.items():
+                label = f"{control(name, layer).title} key"
+                yield from ((key.time, label) for key in curve.keys)
+        yield from ((gesture.start, f"{gesture.kind.replace('_', ' ')} gesture") for gesture in self.gestures)
+        yield from ((correction.start, f"{correction.kind} correction") for correction in self.corrections)
+        yield from ((pin.time, "pin") for pin in self.pins)
+        yield from ((time, "blink") for time in self.blinks)
+        yield from ((time, "removed blink") for time in self.removed_blinks)
+
+    def to_json(self) -> dict[str, Any]:
+        return msgspec.to_builtins(self)
+
+    @classmethod
+    def from_json(cls, content: object) -> Self:
+        try:
+            read = msgspec.convert(content, cls)
+        except msgspec.ValidationError as error:
+            raise LipwrightError(f"A line's direction is damaged: {error}.") from None
+        direction = replace(read, curves={})
+        for layer, named in read.curves.items():
+            for name, curve in named.items():
+                direction = direction.with_curve(name, curve, layer)
+        return direction
+
+
+def _apart(time: float, times: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(other for other in times if abs(other - time) >= SAME_BLINK)
+
+
+def _placed(time: float, times: tuple[float, ...]) -> tuple[float, ...]:
+    return tuple(sorted((*_apart(time, times), float(time))))

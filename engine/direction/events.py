@@ -1,0 +1,64 @@
+"""What is laid on the timeline besides keys. Times are seconds of the line's audio."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from ..errors import LipwrightError
+from ..face.channels import VISEMES
+from .curve import as_floats
+
+GESTURES = {"nod": 0.9, "shake": 1.1, "tilt": 1.5, "turn": 1.8, "look_around": 3.0}
+"""Each kind, and the seconds that suit it."""
+
+SHORTEST = 0.02
+
+
+@dataclass(frozen=True)
+class Span:
+    kind: str
+    start: float
+    end: float
+
+    def __post_init__(self) -> None:
+        as_floats(self, "start", "end")
+        object.__setattr__(self, "end", max(self.end, self.start + SHORTEST))
+
+    def retimed(self, move: Callable[[float], float]) -> Self:
+        return replace(self, start=move(self.start), end=move(self.end))
+
+
+@dataclass(frozen=True)
+class Gesture(Span):
+    """A movement of the head: `kind` is one of `GESTURES`."""
+
+    amount: float = 1.0
+    """1 is an ordinary size. Below 0 it goes the other way."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        as_floats(self, "amount")
+        if self.kind not in GESTURES:
+            raise LipwrightError(f"'{self.kind}' is not one of the gestures {', '.join(GESTURES)}.")
+
+
+@dataclass(frozen=True)
+class Correction(Span):
+    """The viseme that the model should have heard: `kind` is one of `VISEMES`, and "PP" closes the lips."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.kind not in VISEMES:
+            raise LipwrightError(f"'{self.kind}' is not one of the visemes {', '.join(VISEMES)}.")
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A generated pose that every later sample passes through. `Generated.pin` makes one."""
+
+    time: float
+    pose: dict[str, float]
+    """The generated curves that are not 0 there."""
+
+    def __post_init__(self) -> None:
+        as_floats(self, "time")
