@@ -33,7 +33,7 @@ def main(path: Path) -> None:
             time.sleep(0.01)
 
     window.show()
-    window.open([], or_sample=True)
+    window.opener.open([], or_sample=True)
     wait(lambda: document.take and document.puppet)
     for action in (window.commands.resample, window.commands.next_style):
         action.trigger()

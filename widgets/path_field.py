@@ -4,7 +4,8 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Signal
+from PySide6.QtCore import QStandardPaths, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from .parts import button, row
@@ -37,6 +38,14 @@ def pick_destination(parent: QWidget, start: Path, title: str, confirm: bool = T
     return _path(chosen)
 
 
+def dropped_paths(event: QDropEvent) -> list[Path]:
+    """The files of a drag or a drop, which is accepted if there are any."""
+    paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+    event.setDropAction(Qt.DropAction.CopyAction)  # After a move, a file manager deletes the original.
+    event.setAccepted(bool(paths))
+    return paths
+
+
 def _path(text: str) -> Path | None:
     return Path(text) if text else None
 
@@ -51,6 +60,8 @@ class PathField(QWidget):
         self.folder = documents()
         """What a bare name is relative to."""
         self.edit = QLineEdit(placeholderText=hint)
+        self.edit.setAcceptDrops(False)  # It would paste a dropped file's URL.
+        self.setAcceptDrops(True)
         self.edit.textChanged.connect(self.changed)
         self.buttons = {title: button(title) for title in browsers}
         for title, browse in browsers.items():
@@ -64,6 +75,13 @@ class PathField(QWidget):
     def set_path(self, path: Path) -> None:
         self.folder = path.parent
         self.edit.setText(str(path))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        dropped_paths(event)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        for path in dropped_paths(event)[:1]:
+            self.set_path(path)
 
     def _browse(self, browse: Browse) -> None:
         if chosen := browse(self, self.path() or self.folder):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -10,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QImage
 
 from ..engine.errors import LipwrightError
+from .lane import Lane
 
 if TYPE_CHECKING:
     from ..engine.face.poses import Poses
@@ -35,7 +35,7 @@ class RenderThread(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, "render")
+        self.lane = Lane("render")
         self._wanted: Shot | None = None
         self._shown: Shot | None = None
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
@@ -52,14 +52,11 @@ class RenderThread(QObject):
 
     def request(self, shot: Shot) -> None:
         self._wanted = shot
-        self._thread.submit(self._draw_newest)
+        self.lane.submit(self._draw_newest)
 
     def close(self) -> None:
         self._wanted = self._shown = None
-        self._thread.submit(self._release)
-
-    def finished(self, timeout: float) -> bool:
-        return not wait([self._thread.submit(lambda: None)], timeout).not_done
+        self.lane.submit(self._release)
 
     def _deliver(self, shot: Shot, picture: QImage, problem: str) -> None:
         if self._wanted:

@@ -1,7 +1,7 @@
 """The desktop app.
 
-`document` holds all state and knows no Qt. The controllers (`director`, `rigger`, `transport`, `exporter`, `batcher`)
-change it and do the slow work on `worker` threads. `main` lays out the widgets, and shows them the document.
+`document` holds all state and knows no Qt. Controllers (`director`, `rigger`, `transport` and the like) change it,
+and do the slow work on `worker` threads. `view` shows it in the widgets, and `main` joins them all.
 """
 
 import os
@@ -33,7 +33,7 @@ def run(path: Path | None = None) -> int:
     app = application()
     window = MainWindow()
     window.show()
-    window.open([path] if path else [], or_sample=True)
+    window.opener.open([path] if path else [], or_sample=True)
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler cannot run while Qt waits for events.
     status = app.exec()
     if not window.finish(GRACE):

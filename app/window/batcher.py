@@ -6,25 +6,44 @@ from collections import Counter
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from ...assets import DEFAULT_HEAD
 from ...engine.errors import LipwrightError
+from ...engine.formats import would_replace
+from ...engine.jobs.folder import folder_lines
+from ...engine.jobs.job import Job, Line, Outcome
 from ...engine.jobs.options import Options
 from ...engine.progress import Progress
 from ...widgets.batch_dialog import BatchDialog
+from ...widgets.parts import ask, counted
 from .document import Document
 from .model import Model
 from .worker import Worker
 
 if TYPE_CHECKING:
-    from ...engine.jobs.batch import Outcome
     from ...engine.models.performer import Performer
 
 RESULTS = {"done": "done", "skipped": "up to date", "failed": "failed"}
+
+
+class Plan(NamedTuple):
+    lines: list[Line]
+    output: Path
+    options: Options
+    existing: int
+    """How many of the lines have files where theirs would go."""
+
+
+def _plan(source: Path, output: Path, options: Options, progress: Progress) -> Plan:
+    from ...engine.jobs.sheet import sheet_lines
+
+    lines = (folder_lines if source.is_dir() else sheet_lines)(source, output, options)
+    existing = sum(bool(would_replace(line.output, line.options.export)) for line in lines if isinstance(line, Job))
+    return Plan(lines, output, options, existing)
 
 
 class Batcher(QObject):
@@ -41,6 +60,7 @@ class Batcher(QObject):
 
         self.dialog.start.clicked.connect(self._start)
         self.running.report_to(self.dialog.activity)
+        self.running.progressed.connect(lambda: self.dialog.set_running(True))
         self.running.idle.connect(lambda: self.dialog.set_running(False))
         self.running.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
         self.running.failed.connect(self._end)
@@ -85,17 +105,21 @@ class Batcher(QObject):
         self._tally = Counter()
         self.dialog.clear_results()
         self.dialog.say("")
-        self.dialog.set_running(True)
-        work = partial(self._run, source, output, options, self.dialog.force.isChecked(), self._tally)
-        self.running.start("Starting the batch", work, lambda _: self._report("Finished"))
+        self.running.start("Listing the lines", partial(_plan, source, output, options), self._confirm)
 
-    def _run(
-        self, source: Path, output: Path, options: Options, force: bool, tally: Counter[str], progress: Progress
-    ) -> None:
+    def _confirm(self, plan: Plan) -> None:
+        question = (
+            f"{plan.output} already has files for {counted(plan.existing, 'line')}. Replace those not up to date?"
+        )
+        if not plan.existing or ask(self.dialog, question, "Replace"):
+            work = partial(self._run, plan, self.dialog.force.isChecked(), self._tally)
+            self.running.start("Starting the batch", work, lambda _: self._report("Finished"))
+
+    def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:
         from ...engine.jobs.batch import run_batch
-        from ...engine.jobs.folder import folder_lines
-        from ...engine.jobs.sheet import sheet_lines
         from ...engine.jobs.studio import Studio, load_performer
+
+        options = plan.options
 
         def lend(wanted: Options, progress: Progress) -> Performer:
             """The window's model, unless a sheet asks for another."""
@@ -103,8 +127,7 @@ class Batcher(QObject):
                 return self._model.performer(options.device, progress)
             return load_performer(wanted, progress)
 
-        lines = (folder_lines if source.is_dir() else sheet_lines)(source, output, options)
-        for outcome in run_batch(lines, output, Studio(lend), progress, force=force):
+        for outcome in run_batch(plan.lines, plan.output, Studio(lend), progress, force=force):
             self._line_finished.emit(tally, outcome)
 
     def _add(self, tally: Counter[str], outcome: Outcome) -> None:

@@ -3,24 +3,20 @@
 import threading
 import time
 from collections import deque
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
+
+from ...widgets.lane import Lane
 
 LATENCY = 0.08
 """Seconds of sound kept ready, so that a busy interpreter does not make it stutter."""
 PATIENCE = 0.5
 """Seconds that the picture waits for a device to start before it goes on alone."""
 
-_speaker = ThreadPoolExecutor(1, "speaker")
+SPEAKER = Lane("speaker")
 """PortAudio can take long to start and stop, and must be called by one thread at a time."""
-
-
-def device_released(timeout: float) -> bool:
-    """Wait for stopped playbacks to let go of the device, which a dead driver may never allow."""
-    return not wait([_speaker.submit(lambda: None)], timeout).not_done
 
 
 class Playback:
@@ -39,7 +35,7 @@ class Playback:
         self._origins: deque[float] = deque(maxlen=16)
         self._cursor: int | None = None
         self._stopped = threading.Event()
-        _speaker.submit(self._play)
+        SPEAKER.submit(self._play)
 
     def position(self) -> float:
         """The seconds of the sound that are leaving the loudspeaker now. It never steps back."""

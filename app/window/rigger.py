@@ -41,7 +41,8 @@ class Rigger(QObject):
         self.opening.start(f"Opening {path.name}", partial(_open_puppet, path), partial(self._opened, mapping))
 
     def load_mapping(self, path: Path) -> None:
-        if not (rig := self._document.rig):
+        if self.opening.busy or not (rig := self._document.rig):
+            self.open(self._path, path)  # It is meant for the character that is on its way.
             return
         try:
             mapping = Mapping.load(path)
@@ -109,7 +110,10 @@ def _open_puppet(path: Path, progress: Progress) -> Puppet:
 
 def _fit_puppet(character: Character, mapping: Mapping | None, progress: Progress) -> Puppet:
     from ...engine.face.puppet import Puppet
+    from ...engine.renderer.camera import Camera
 
     puppet = Puppet(character, mapping)
-    _ = puppet.face_bounds, puppet.account()  # Worked out on first use, which should not be the UI thread's.
+    # These are slow the first time, which should not be on the UI thread.
+    Camera.framing(puppet.face_bounds)
+    puppet.account()
     return puppet

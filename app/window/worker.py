@@ -3,7 +3,6 @@
 import logging
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from functools import partial
 from typing import Any, TypeVar
 
@@ -11,6 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from ...engine.errors import LipwrightError, explain
 from ...engine.progress import CancelledError, Progress
+from ...widgets.lane import Lane
 from ...widgets.status import Activity
 
 Result = TypeVar("Result")
@@ -30,7 +30,8 @@ class Worker(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._thread = ThreadPoolExecutor(1, "worker")
+        self.lane = Lane("worker")
+        """It runs on after a cancel, until its job next reports progress."""
         self._job: threading.Event | None = None
         """The current job, as the flag that stops it."""
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
@@ -49,7 +50,7 @@ class Worker(QObject):
             self._job.set()
         self._job = threading.Event()
         self.progressed.emit(task, 0.0)
-        self._thread.submit(self._run, self._job, work, done)
+        self.lane.submit(self._run, self._job, work, done)
 
     def drop(self) -> None:
         """Abandon the job, which is no longer needed."""
@@ -64,10 +65,6 @@ class Worker(QObject):
             self.drop()
             self.cancelled.emit()
 
-    def finished(self, timeout: float) -> bool:
-        """Wait for the thread, which runs on after a cancel until its job next reports progress."""
-        return not wait([self._thread.submit(lambda: None)], timeout).not_done
-
     def _run(self, job: threading.Event, work: Callable[[Progress], Result], done: Callable[[Result], Any]) -> None:
         shown = None
 
@@ -75,7 +72,8 @@ class Worker(QObject):
             nonlocal shown
             if job.is_set():
                 raise CancelledError
-            if shown != (shown := (task, round(share, 2))):
+            if (report := (task, round(share, 2))) != shown:
+                shown = report
                 self._posted.emit(job, partial(self.progressed.emit, task, float(share)))
 
         if job.is_set():

@@ -39,7 +39,7 @@ def run_until(condition):
 
 def open_and_wait(window, path):
     before = window.document.line
-    window.open([path])
+    window.opener.open([path])
     return run_until(lambda: window.document.line is not before and window.document.take)
 
 

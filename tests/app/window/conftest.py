@@ -92,10 +92,10 @@ class User:
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
         target = on or self.view.viewport
-        point = target.mapTo(self.window, target.rect().center())
+        point = target.mapTo(target.window(), target.rect().center())
         offer = (Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
         for event in (QDragEnterEvent(QPointF(point), *offer), QDropEvent(QPointF(point), *offer)):
-            QApplication.sendEvent(self.window.windowHandle(), event)
+            QApplication.sendEvent(target.window().windowHandle(), event)
             assert event.isAccepted() and event.dropAction() == Qt.DropAction.CopyAction
 
     def will_answer(self, *answers):
@@ -176,7 +176,7 @@ def newcomer(app, qtbot, model, no_portaudio):
 @pytest.fixture
 def user(newcomer):
     """Sits before the window as it starts: the sample line on the default head."""
-    newcomer.window.open([], or_sample=True)
+    newcomer.window.opener.open([], or_sample=True)
     newcomer.wait()
     assert newcomer.document.take and newcomer.document.puppet, newcomer.notice()
     return newcomer

@@ -15,7 +15,9 @@ def test_a_folder_and_a_sheet(user, sample, tmp_path):
     (lines / "b.wav").touch()
     dialog = user.window.batcher.dialog
 
-    def run():
+    def run(*answers):
+        if answers:
+            user.will_answer(*answers)
         user.click(dialog.start)
         user.wait()
         return dialog.summary.text()
@@ -27,14 +29,15 @@ def test_a_folder_and_a_sheet(user, sample, tmp_path):
     user.choose(dialog.form.format, "Audio2Face")
     assert run() == "Finished: 1 done, 1 failed."
     assert rows(dialog) == [("b.wav", f"{lines / 'b.wav'} is empty."), ("a.wav", "Done")]
-    assert run() == "Finished: 1 up to date, 1 failed."
+    assert run("Cancel") == "" and "files for 1 line" in user.questions[0]
+    assert run("Replace") == "Finished: 1 up to date, 1 failed."
 
     # The window's own choices carry over, a mapping that was never saved included.
     user.document.remap("unmap", user.document.rig.mapping.with_shapes("eyeBlinkLeft", {"eyeBlinkRight": 0.5}))
-    assert run() == "Finished: 1 done, 1 failed."
+    assert run("Replace") == "Finished: 1 done, 1 failed."
 
     (lines / "sheet.csv").write_text("audio,output,fps\na.wav,slow,12\n")
-    user.drop(lines / "sheet.csv")
+    user.drop(lines / "sheet.csv", on=dialog.source.edit)
     user.wait()
     assert run() == "Finished: 1 done."
     assert json.loads((out / "slow.json").read_text())["exportFps"] == 12

@@ -85,7 +85,7 @@ def test_failures_and_cancels_leave_nothing_behind(user, tmp_path, monkeypatch):
     user.will_answer("Cancel")
     assert not user.window.close()
     user.click(dialog.activity.cancel)
-    assert user.window.exporter.writing.finished(60)
+    assert user.window.exporter.writing.lane.finished(60)
     assert [path.name for path in tmp_path.iterdir()] == ["file"] and dialog.summary.text() == "Cancelled."
 
 

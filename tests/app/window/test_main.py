@@ -138,7 +138,7 @@ def test_the_newest_request_wins_and_a_cancel_goes_back(user, model):
 
 def test_a_model_that_fails_can_be_tried_again(newcomer, model):
     model.error = LipwrightError("wav2vec 2.0 could not be downloaded.")
-    newcomer.window.open([], or_sample=True)
+    newcomer.window.opener.open([], or_sample=True)
     newcomer.wait()
     assert newcomer.notice() == "wav2vec 2.0 could not be downloaded." and newcomer.document.line
 
@@ -189,7 +189,7 @@ def test_without_opengl_the_rest_works(newcomer, monkeypatch):
 
     monkeypatch.setattr(offscreen.glcontext, "get_backend_by_name", refuse)
     monkeypatch.setattr(offscreen.glcontext, "default_backend", refuse)
-    newcomer.window.open([], or_sample=True)
+    newcomer.window.opener.open([], or_sample=True)
     newcomer.wait()
     assert "OpenGL 3.3" in newcomer.view.viewport.message
     newcomer.press("Space")

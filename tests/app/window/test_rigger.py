@@ -88,7 +88,7 @@ def test_unsaved_edits_are_not_lost_without_a_question(user, stranger, tmp_path)
 def test_bad_characters_and_mappings_change_nothing(newcomer, stranger, tmp_path):
     cut, foreign = tmp_path / "cut.glb", tmp_path / "foreign.json"
     cut.write_bytes(stranger.read_bytes()[:5000])
-    newcomer.window.open([cut], or_sample=True)
+    newcomer.window.opener.open([cut], or_sample=True)
     newcomer.wait()
     assert newcomer.notice().startswith(f"{cut} is damaged") and newcomer.document.puppet.speaks
 
