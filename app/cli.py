@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -23,11 +24,9 @@ FAILED, INTERRUPTED = 1, 130
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status. A command line that cannot be understood exits with 2."""
-    first, *rest = (sys.argv[1:] if arguments is None else arguments) or [None]
+    words = sys.argv[1:] if arguments is None else arguments
     try:
-        if first in COMMANDS:
-            return _run_command(first, rest)
-        return _open_window([] if first is None else [first, *rest])
+        return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
     except (LipwrightError, OSError, MemoryError) as error:
         print(f"lipwright: {explain(error)}", file=sys.stderr)
         return FAILED
@@ -36,7 +35,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
-def _run_command(name: str, arguments: list[str]) -> int:
+def _run_command(name: str, arguments: Sequence[str]) -> int:
     command = importlib.import_module(f".commands.{name}", __package__)
     # With no abbreviations, an option added later cannot break a script.
     parser = argparse.ArgumentParser(f"lipwright {name}", description=command.__doc__, allow_abbrev=False)
@@ -49,7 +48,7 @@ def _run_command(name: str, arguments: list[str]) -> int:
         signal.signal(signal.SIGTERM, earlier)
 
 
-def _open_window(arguments: list[str]) -> int:
+def _open_window(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         "lipwright",
         usage="lipwright [AUDIO]\n       lipwright COMMAND ...",
@@ -72,6 +71,9 @@ def _open_window(arguments: list[str]) -> int:
         print(f"lipwright {version('lipwright')}")
         return 0
 
+    # Qt would abort the process.
+    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
+        raise LipwrightError("There is no display for the window: 'lipwright --help' lists what works without one.")
     try:
         from .window import run
     except ImportError as error:

@@ -205,8 +205,8 @@ def pin(arguments: list[str]) -> int:
     """uv resolves for every platform and Python at once, and keeps the versions already pinned where it can."""
     tools = ROOT / ".venv-pins"
     pip_install("uv", venv=tools)
-    command = [program("uv", tools), "pip", "compile", PROJECT, "--constraints", "-", "--output-file", PINS, "--quiet"]
-    options = ["--universal", "--all-extras", "--python-version=3.11", "--no-annotate"]
+    command = [str(program("uv", tools)), "pip", "compile", str(PROJECT), "--constraints=-", f"--output-file={PINS}"]
+    options = ["--universal", "--all-extras", "--python-version=3.11", "--no-annotate", "--quiet"]
     header = "--custom-compile-command=python packaging/dev.py pin"
     return subprocess.run([*command, *options, header, *arguments], input=f"torch=={TORCH}", text=True).returncode
 

@@ -104,7 +104,7 @@ def _joint_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
         rotations = np.array(content["rotations"], np.float64)[:, content["joints"].index(joint["name"])]
         rest, axes = (quaternions.to_matrix(np.array(joint[key])) for key in ("rest", "worldRest"))
         turns[role] = axes @ rest.T @ quaternions.to_matrix(rotations) @ axes.T
-    curves = {}
+    curves: dict[str, np.ndarray] = {}
     if turns.keys() & {"neck", "head"}:
         curves |= dict(zip(HEAD, _angles(turns.get("neck", np.eye(3)) @ turns.get("head", np.eye(3))), strict=True))
     for eye in turns.keys() & EYES.keys():

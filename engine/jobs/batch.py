@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-from ..errors import explain
+from ..errors import LipwrightError, explain
 from ..files import replacing
 from ..progress import CancelledError, Progress, silently
 from .job import Job, Line, Outcome
@@ -53,7 +53,10 @@ def _attempt(job: Job, studio: Studio, receipts: Receipts, force: bool, progress
         fingerprint = receipts.fingerprint(job, studio.puppet(job.options))
         if not force and (files := receipts.finished(job, fingerprint)):
             return job.outcome("skipped", files)
-        receipts.withdraw(job)  # Or a kill just after the export would leave it vouching for the wrong file.
+        # Among the recordings, a file of the same name may well be a transcript or a rig.
+        if not force and _lies_beside_source(job) and not receipts.has_one_for(job):
+            raise LipwrightError(f"{job.output} is in the way, and no batch wrote it: move it, or force the batch.")
+        receipts.issue(job, "", ())  # A kill just after the export must not leave the old receipt vouching for it.
         files = tuple(studio.run(job, progress))
         receipts.issue(job, fingerprint, files)
     except CancelledError:
@@ -61,3 +64,7 @@ def _attempt(job: Job, studio: Studio, receipts: Receipts, force: bool, progress
     except Exception as error:
         return job.outcome("failed", error=explain(error))
     return job.outcome("done", files)
+
+
+def _lies_beside_source(job: Job) -> bool:
+    return job.output.exists() and job.output.parent.resolve() == job.source.parent.resolve()

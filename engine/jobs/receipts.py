@@ -46,8 +46,8 @@ class Receipts:
         except (OSError, ValueError, LookupError, TypeError):
             return ()
 
-    def withdraw(self, job: Job) -> None:
-        self._path(job).unlink(missing_ok=True)
+    def has_one_for(self, job: Job) -> bool:
+        return self._path(job).exists()
 
     def issue(self, job: Job, fingerprint: str, files: tuple[Path, ...]) -> None:
         with replacing(self._path(job)) as draft:

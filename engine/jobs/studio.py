@@ -119,7 +119,8 @@ class Studio:
 
     def puppet(self, options: Options) -> Puppet:
         key = (options.character, repr(options.mapping))
-        self._puppets[key] = self._puppets.pop(key, None) or load_puppet(options.character, options.mapping)
-        if len(self._puppets) > KEPT_CHARACTERS:
-            del self._puppets[next(iter(self._puppets))]
+        if key not in self._puppets:
+            if len(self._puppets) == KEPT_CHARACTERS:
+                del self._puppets[next(iter(self._puppets))]
+            self._puppets[key] = load_puppet(options.character, options.mapping)
         return self._puppets[key]

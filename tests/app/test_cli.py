@@ -91,3 +91,10 @@ def test_with_no_command_the_window_opens(monkeypatch, sample, named):
     monkeypatch.setattr("lipwright.app.window.run", lambda path: opened.append(path) or 0)
     assert main([str(sample)] * named) == 0
     assert opened == [sample if named else None]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_with_no_display_the_window_says_so(refusal, monkeypatch):
+    for variable in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
+        monkeypatch.delenv(variable, raising=False)
+    assert "no display" in refusal("line.flac")

@@ -103,6 +103,14 @@ def test_a_changed_model_character_or_mapping_is_a_changed_input(batch, tmp_path
     assert batch.run(replace(options, mapping=edited)) == "done done done"
 
 
+def test_among_the_recordings_a_file_of_the_users_is_not_replaced_unasked(batch):
+    batch.output = batch.source
+    (batch.source / "b.take").write_text("mine")
+    assert batch.run() == batch.run(Options(seed=1)) == "done failed done"
+    assert (batch.source / "b.take").read_text() == "mine"
+    assert batch.run(force=True) == "done done done"
+
+
 def test_a_cancelled_batch_says_so_and_resumes(batch):
     def stop_at_the_second(task, done):
         if "Writing b.take" in task:
