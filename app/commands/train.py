@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...engine.errors import LipwrightError
+from ...engine.jobs.studio import check_folder
+from ...engine.models.styles import model_file
 from .arguments import add_data, add_output, add_setting, chosen_options
 from .console import Console
 
@@ -14,6 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--steps", dest="training_steps", metavar="N", type=int, help="training steps (default: the full schedule)"
     )
+    parser.add_argument("--teacher", metavar="MODEL", help="distil a compact model from this wav2vec 2.0 one")
     parser.add_argument("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
     parser.add_argument("--prepare-only", action="store_true", help="stop after tracking and aligning")
     add_setting(parser, "device")
@@ -28,12 +31,24 @@ def run(arguments: Namespace) -> int:
     for path in filter(None, (arguments.data, arguments.soundfont)):
         if not path.exists():
             raise LipwrightError(f"{path} does not exist.")
+    teacher = model_file(arguments.teacher) if arguments.teacher else None
+    if teacher and output.exists() and output.samefile(teacher):
+        raise LipwrightError(f"{output} is the teacher: give the new weights another name.")
+    check_folder(output.parent)
 
     from ...engine.training.train import train
 
     with Console() as console:
         train(
-            arguments.data, output, arguments.work, steps, device, arguments.soundfont, arguments.prepare_only, console
+            arguments.data,
+            output,
+            arguments.work,
+            steps=steps,
+            device=device,
+            soundfont=arguments.soundfont,
+            prepare_only=arguments.prepare_only,
+            progress=console,
+            teacher=teacher,
         )
         if not arguments.prepare_only:
             console.wrote([output])

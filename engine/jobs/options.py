@@ -111,7 +111,7 @@ PERFORMANCE = {
 MODEL = {
     "model": Setting(
         "NAME",
-        f"{DEFAULT_MODEL} (the default), or a .safetensors file from 'lipwright train'",
+        f"a shipped model ({DEFAULT_MODEL} by default), or a .safetensors file from 'lipwright train'",
         lambda text: Path(text) if Path(text).suffix else text.lower(),
     ),
     "encoder": Setting("FOLDER", "your own copy of wav2vec 2.0 (default: fetched once from the model hub)", Path),

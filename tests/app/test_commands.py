@@ -9,13 +9,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 import soundfile
 
 from lipwright.app.cli import main
-from lipwright.app.commands.evaluate import as_json, as_table
+from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import read_take, styles
 from lipwright.engine.jobs.studio import Studio
 
@@ -116,7 +117,20 @@ def test_a_filmed_face_is_tracked(lipwright, shared, monkeypatch):
     assert np.ptp(take["jawOpen"]) > 0.1
 
 
-def test_figures_are_printed_as_a_table_or_as_json():
+def test_train_hands_on_its_options(lipwright):
+    with mock.patch("lipwright.engine.training.train.train", autospec=True) as train:
+        lipwright("train . -o mine.safetensors --work cache --steps 20000 --device cpu --teacher wav2vec2")
+    assert train.call_args.args == (Path(), Path("mine.safetensors"), Path("cache"))
+    assert [train.call_args.kwargs[name] for name in ("steps", "device")] == [20000, "cpu"]
+    assert train.call_args.kwargs["teacher"].name == "wav2vec2.safetensors"
+
+
+def test_evaluate_prints_a_table_or_json(lipwright):
     figures = {"closed": np.float32(0.5), "likeness, Test-A": math.nan}
-    assert as_table(figures).splitlines() == ["closed                0.500", "likeness, Test-A        nan"]
-    assert json.loads(as_json(figures)) == {"closed": 0.5, "likeness, Test-A": None}
+    with mock.patch("lipwright.engine.training.evaluate.evaluate", autospec=True, return_value=figures) as evaluate:
+        table = lipwright("evaluate .").out
+        assert evaluate.call_args.kwargs["puppet"] is None
+        content = json.loads(lipwright("evaluate . --json --split validation --character", DEFAULT_HEAD).out)
+        assert evaluate.call_args.args[3] == "validation" and evaluate.call_args.kwargs["puppet"].speaks
+    assert table.splitlines() == ["closed                0.500", "likeness, Test-A        nan"]
+    assert content == {"closed": 0.5, "likeness, Test-A": None}

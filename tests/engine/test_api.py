@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lipwright import engine
-from lipwright.engine.characters import DEFAULT_HEAD
+from lipwright.assets import DEFAULT_HEAD
 
 MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 

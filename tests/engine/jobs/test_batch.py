@@ -8,8 +8,8 @@ from functools import cache
 
 import pytest
 
+from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import LipwrightError, load_puppet, read_take
-from lipwright.engine.characters import DEFAULT_HEAD
 from lipwright.engine.jobs import studio
 from lipwright.engine.jobs.batch import run_batch
 from lipwright.engine.jobs.folder import folder_lines
