@@ -1,0 +1,9 @@
+"""A scene's dialogue as one frozen value, and keeping it safe on disk."""
+
+from .line import Line
+from .marks import Doubt, Marker, Word
+from .media import Audio, Media
+from .project import EXTENSION, Project
+from .variant import Variant
+
+__all__ = ["EXTENSION", "Audio", "Doubt", "Line", "Marker", "Media", "Project", "Variant", "Word"]

@@ -1,0 +1,76 @@
+"""The files that a project refers to, and how it knows them again."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self
+
+from ..timecode import recorded_at
+
+if TYPE_CHECKING:
+    from ..audio.recording import Recording
+
+State = Literal["intact", "changed", "missing"]
+
+
+@dataclass(frozen=True)
+class Media:
+    """A file, or a character's folder, as it was when it was chosen. `of` and `state` read all of it."""
+
+    path: Path
+    size: int
+    digest: str
+
+    @classmethod
+    def of(cls, path: Path) -> Self:
+        path = Path(os.path.abspath(path))  # noqa: PTH100 - unlike resolve(), it keeps the user's links.
+        return cls(path, _size(path), _digest(path))
+
+    def is_at(self, path: Path) -> bool:
+        """Whether a path holds the very same content."""
+        try:
+            return _size(path) == self.size and _digest(path) == self.digest
+        except OSError:
+            return False
+
+    def state(self) -> State:
+        return "intact" if self.is_at(self.path) else "changed" if os.access(self.path, os.R_OK) else "missing"
+
+
+@dataclass(frozen=True)
+class Audio:
+    """What a line knows of its recording, even while the file is away."""
+
+    file: Media
+    duration: Fraction
+    channel: int | None = None
+    timecode: Fraction | None = None
+    """The seconds from midnight to its first sample, if it is a Broadcast Wave file."""
+
+    @classmethod
+    def of(cls, recording: Recording) -> Self:
+        return cls(Media.of(recording.path), recording.duration, recording.channel, recorded_at(recording.path))
+
+    @property
+    def path(self) -> Path:
+        return self.file.path
+
+
+def _files(path: Path) -> list[Path]:
+    return sorted(file for file in path.glob("[!.]*.[oO][bB][jJ]") if file.is_file()) if path.is_dir() else [path]
+
+
+def _size(path: Path) -> int:
+    return sum(file.stat().st_size for file in _files(path))
+
+
+def _digest(path: Path) -> str:
+    hashed = hashlib.sha256()
+    for name in _files(path):
+        with name.open("rb") as file:
+            hashlib.file_digest(file, lambda: hashed)
+    return hashed.hexdigest()

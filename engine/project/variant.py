@@ -1,0 +1,49 @@
+"""One of the performances that were drawn for a line."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..models.draw import Draw
+
+if TYPE_CHECKING:
+    from ..layers.generated import Generated
+
+
+def new_id() -> str:
+    return secrets.token_hex(8)
+
+
+@dataclass(frozen=True, eq=False)
+class Variant:
+    """Two are equal if they hold the same curves, so a project equals itself saved and opened."""
+
+    name: str
+    draw: Draw
+    """What first made it. Ranges may have been drawn again since, so only `generated` says what it is."""
+    generated: Generated
+    starred: bool = False
+    id: str = field(default_factory=new_id)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Variant)
+            and (self.id, self.name, self.draw, self.starred) == (other.id, other.name, other.draw, other.starred)
+            and _same(self.generated, other.generated)
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.id)
+
+
+def _same(one: Generated, other: Generated) -> bool:
+    if one is other:
+        return True
+    ours, theirs = one.arrays(), other.arrays()
+    return (one.rate, one.duration, ours.keys()) == (other.rate, other.duration, theirs.keys()) and all(
+        np.array_equal(curves, theirs[name]) for name, curves in ours.items()
+    )
