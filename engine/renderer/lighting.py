@@ -26,10 +26,10 @@ RAYS = (8, 3, 2, 14)
 """How many directions stand for each light, and last for the sky."""
 SOFTNESS = 0.3
 """The radius of each light, in radians."""
-MAP_SIZE = 512
+MAP_SIZE = 448
 
 SHUT = {"eyeBlink": 0.3}
-OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "tongueOut": 0.3}
+OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "tongueOut": 0.2}
 """The lids and lips are drawn back from whatever blinks and speech will uncover."""
 OPENING = (0.8, 5.0)
 """The gaps between the lips, in millimetres, over which light enters the mouth."""

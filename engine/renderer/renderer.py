@@ -103,7 +103,7 @@ class Renderer:
 
     def _draw_casters(self) -> None:
         GL.glEnable(GL.GL_DEPTH_TEST)
-        GL.glDisable(GL.GL_CULL_FACE)
         for part in self._parts:
             if part.material.alpha == "opaque":
+                switch(GL.GL_CULL_FACE, not part.material.double_sided)
                 part.geometry.draw()

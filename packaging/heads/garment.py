@@ -25,7 +25,7 @@ def garment(body: Body, design: Design) -> Mesh:
     neck = body.centre("joint-neck")
     heart = np.array([0, BASE, neck[2] + 15])
     turn = np.linspace(-np.pi, np.pi, COLUMNS + 1)
-    neckline = np.stack([60 * np.sin(turn), -2 - 22 * np.cos(turn), 16 + 62 * np.cos(turn)], axis=1) + neck - heart
+    neckline = np.stack([60 * np.sin(turn), -2 - 22 * np.cos(turn), 23 + 55 * np.cos(turn)], axis=1) + neck - heart
     hem = np.stack([1.5 * np.sin(turn), 0 * turn, np.cos(turn)], axis=1)
     shares = np.concatenate([COLLAR[:, 0] / 260, np.linspace(0.08, 1, BELOW_COLLAR)])[:, None, None]
     rays = unit(unit(neckline) * (1 - shares) + unit(hem) * shares)

@@ -30,8 +30,8 @@ STRIPS = 8
 """How many different locks the texture holds, side by side, from dense to wispy."""
 LAYERS = (
     # where the locks lie and their width, as shares of the way round; their height above the shell; their strips
-    ((0.014, 0.03, 0.97, 0.986), 0.034, 1.2, (1, 2)),
-    (np.linspace(0.04, 0.96, 22), 0.022, 2.8, (3, 4, 5)),
+    ((0.014, 0.03, 0.97, 0.986), 0.034, 1.8, (1, 2)),
+    (np.linspace(0.04, 0.96, 20), 0.02, 2.8, (3, 4, 5)),
     ((0.003, 0.006, 0.01, 0.05, 0.1, 0.17, 0.25, 0.75, 0.83, 0.9, 0.95, 0.992, 0.997), 0.02, 4.2, (6, 7)),
 )
 SHELL_COLUMNS = np.linspace(0.014, 0.986, 49)
@@ -52,7 +52,7 @@ class Hair:
         rng = np.random.default_rng(design.seed)
         ridges = rng.uniform(-0.5, 0.5, len(SHELL_COLUMNS))
         outside = self._sheet(SHELL_COLUMNS, HEM * np.linspace(0, 1, 24) ** 1.4, ridges).flipped()
-        inside = self._sheet(SHELL_COLUMNS[::2], np.linspace(0.1, HEM, 14), lift=-2)
+        inside = self._sheet(SHELL_COLUMNS[::2], np.linspace(0.035, HEM, 16), lift=-2)
         tips = np.linspace(HEM - 0.04, 0.995, 4)
         locks = [
             self._sheet(SHELL_COLUMNS[2:-2], tips, lift=-2.5),
@@ -92,11 +92,11 @@ class Hair:
 
     def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> Surface:
         """The higher a lock lies, the more it wanders."""
-        across, share = np.meshgrid(np.linspace(-0.5, 0.5, 3), np.linspace(0, 1, 19) ** 1.3)
+        across, share = np.meshgrid((-0.5, 0.5), np.linspace(0, 1, 19) ** 1.3)
         along = share * rng.uniform(1 - 0.02 * lift, 1)
         wander = 0.002 * lift * np.sin(rng.uniform(3, 7) * along + rng.uniform(0, 7)) * ramp(along, 0, 0.3)
-        height = lift * (1 + 0.25 * np.sin(5 * along + rng.uniform(0, 7))) + 0.6 * (1 - 4 * across**2)
-        height = 0.8 + (height - 0.8) * ramp(along, 0.03, 0.3)
+        height = lift * (1 + 0.25 * np.sin(5 * along + rng.uniform(0, 7)))
+        height = 1.2 + (height - 1.2) * ramp(along, 0.03, 0.3)
         uvs = np.dstack([(strip + 0.5 + 0.98 * across) / STRIPS, 0.005 + 0.99 * share])
         return Surface.grid(self._place(centre + wander + across * width, along, height), uvs).flipped()
 

@@ -27,17 +27,22 @@ def skin(body: Body, hair: Surface, design: Design) -> Mesh:
     surface = replace(body.skin, uvs=_laid_out(body))
     material = Material("skin", (1, 1, 1, 1), complexion(body, surface, hair, design), roughness=0.52)
     head = body.piece.refine(makehuman.bone_weights("head")).clip(0, 1)
-    across, height, depth = body.places.T
+    _, height, depth = body.places.T
     neck = (1 - head) * ramp(height + 0.4 * depth, 590, 630)
-    # Software GL pays for every triangle, so the ears under the hair, and the sockets, keep the base mesh's.
-    ears = ((abs(across) > 69) & (abs(height - 710) < 32) & (depth < 72))[surface.quads].all(axis=1)
-    sockets = body.islands["socketLeft"] | body.islands["socketRight"]
-    mesh = surface.coarsened(ears | sockets).mesh(
+    mesh = surface.coarsened(_unseen(body)).mesh(
         "skin", material, {"head": head, "neck": neck, "root": 1 - head - neck}
     )
     # The first mesh names every shape, which fixes their order for the whole character.
     nothing = Shape(np.zeros(0, int), np.zeros((0, 3), np.float32))
     return replace(mesh, shapes={name: mesh.shapes.get(name, nothing) for name in SHAPES})
+
+
+def _unseen(body: Body) -> np.ndarray:
+    """The quads that need no subdivision, since software GL pays for every triangle."""
+    _, height, depth = body.places[body.skin.quads].mean(axis=1).T
+    under_hair = ((height > 672) & (depth < 72)) | (height > 815)
+    throat = body.islands["mouth"] & (depth < 134)
+    return under_hair | throat | body.islands["socketLeft"] | body.islands["socketRight"]
 
 
 def _laid_out(body: Body) -> np.ndarray:

@@ -23,8 +23,8 @@ def tongue(body: Body) -> Mesh:
     front = ramp(z, 95, 140)
     # Narrowed to lie inside the teeth, and thinned at the tip to pass between them.
     midline = np.interp(z, (100, 120, 140), (658, 662.5, 655.5))
-    points = np.stack([0.76 * x, y - 0.45 * front * (y - midline) - 4 * ramp(z, 140, 115), z], axis=1)
-    out = np.stack([0 * x, 5.5 * ramp(z, 112, 140), REACH * ramp(z, 50, 135)], axis=1)
+    points = np.stack([0.76 * x, y - 0.45 * front * (y - midline) - 1.5 - 3.5 * ramp(z, 140, 115), z], axis=1)
+    out = np.stack([0 * x, 8.5 * ramp(z, 108, 140), REACH * ramp(z, 50, 135)], axis=1)
     uvs = np.stack([0.5 + x / 60, (z - 60) / 82], axis=1)
     shapes = jaw_shapes(body, points) | {"tongueOut": out}
     surface = replace(surface, points=points, uvs=uvs, uv_quads=surface.quads, shapes=shapes)
@@ -35,7 +35,7 @@ def tongue(body: Body) -> Mesh:
 
 def _texture() -> bytes:
     across, forward = pixel_centres(256, 256)
-    color = mix(rgb("#4a181c"), rgb("#dc8284"), ramp(forward, 0.15, 0.9))
+    color = mix(rgb("#4a181c"), rgb("#d0747a"), ramp(forward, 0.25, 1))
     color = tint(color, (0.85, 0.75, 0.76), ramp(abs(across - 0.5), 0.04, 0) * ramp(forward, 0.97, 0.75))
     buds = noise(np.random.default_rng(0), np.dstack([across, forward]) * 130)
     return encode(tint(color, (0.9, 0.82, 0.82), 0.25 * buds))
