@@ -26,6 +26,8 @@ class Part:
         self.material = mesh.material
         mean = np.asarray(image.resize((8, 8), Image.Resampling.NEAREST)).mean(axis=(0, 1)) / 255
         self.albedo = (mean**2.2 * mesh.material.color)[:3]
+        self.turn = 2 if mesh.material.alpha == "blend" else int(bool(mesh.shapes))
+        """When it is drawn. Meshes with no shapes are coarse, and give software GL pixels to fill from the start."""
         self.normals = Normals(mesh)
         self.geometry = Geometry(mesh.triangles)
         self.geometry.upload(UV, mesh.uvs)

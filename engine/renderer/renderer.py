@@ -77,7 +77,7 @@ class Renderer:
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         posed = zip(self._parts, self._puppet.deform(poses, index), strict=True)
-        for part, vertices in sorted(posed, key=lambda pair: pair[0].material.alpha == "blend"):
+        for part, vertices in sorted(posed, key=lambda pair: pair[0].turn):
             part.move(vertices)
             material = part.material
             switch(GL.GL_BLEND, material.alpha == "blend")
