@@ -32,5 +32,6 @@ def windows(frames: int, longest: int, context: int) -> Iterator[tuple[slice, sl
     count = -(-frames // longest)
     for index in range(count):
         start, stop = frames * index // count, frames * (index + 1) // count
-        first = max(start - context, 0)
+        # The compact listener pairs frames, and must pair them alike in every piece.
+        first = max(start - context, 0) // 2 * 2
         yield slice(first, min(stop + context, frames)), slice(start - first, stop - first)

@@ -7,13 +7,14 @@ from torch.nn import functional
 from .frames import FRAME_RATE, HOP, averaged, widened
 
 NEARBY, AROUND = FRAME_RATE, 5 * FRAME_RATE
+LEVELLER_REACH = AROUND + NEARBY
 DEEPEST_DIP = 1e-3
 """Sound is not raised from further than this (30 dB) below what is `AROUND` it: that is background."""
 SILENCE = 1e-12
 
 
 def levelled(sound: Tensor) -> tuple[Tensor, Tensor]:
-    """For batch by samples, in whole frames: the sound with its peaks near 1 and no offset, and each frame's loudness."""
+    """For batch by samples, in whole frames: the sound with its syllables near 1, and each frame's loudness."""
     frames = sound.unflatten(1, (-1, HOP))
     power = frames.var(2, correction=0)
     syllables = averaged(power, 2)

@@ -12,8 +12,9 @@ from torch.nn import functional
 from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES, sides
 from ..files import replacing
+from .compact import Compact
 from .phones import PHONES
-from .styles import Style, describe_model, styles
+from .styles import Description, Kind, Style, describe
 from .transformer import Transformer
 from .wav2vec2 import FEATURES
 
@@ -50,10 +51,11 @@ def motion_to_weights() -> np.ndarray:
 class Network(nn.Module):
     fullest: Tensor
 
-    def __init__(self, styles: tuple[Style, ...]) -> None:
+    def __init__(self, styles: tuple[Style, ...], kind: Kind = "wav2vec2") -> None:
         super().__init__()
-        self.styles = styles
-        self.listener = Transformer(FEATURES + 1, 256, 4, len(PHONES) + CODE, dropout=0.1)
+        self.styles, self.kind = styles, kind
+        outputs = len(PHONES) + CODE
+        self.listener = Compact(outputs) if kind == "compact" else Transformer(FEATURES + 1, 256, 4, outputs, 0.1)
         self.subjects = nn.Embedding(len(styles), STYLE_WIDTH)
         self.denoiser = Transformer(HEARD + STYLE_WIDTH + len(MOTION) + 2, 128, 3, len(MOTION), dropout=0.05)
         self.register_buffer("fullest", 1 / torch.tensor(list(MOTION.values())), persistent=False)
@@ -65,12 +67,16 @@ class Network(nn.Module):
         return torch.cat([logits.softmax(2).detach(), loudness, code.tanh()], 2), logits
 
     def denoise(self, noisy: Tensor, signal: Tensor, heard: Tensor, subject: Tensor) -> Tensor:
-        """The clean motion. `signal` is its share of the variance of `noisy`; `subject` is an embedding for each frame."""
+        """The clean motion. `signal` is its share of the variance of `noisy`; `subject` is an embedding, by frame."""
         signal = signal.expand(*noisy.shape[:2], 1)
         # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
         inputs = torch.cat([heard, subject, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
         motion = functional.pad(self.denoiser(inputs).float().mT, (1, 1), mode="replicate").mT
         return (motion[:, :-2] + 2 * motion[:, 1:-1] + motion[:, 2:]) / 4
+
+    def likeliest(self, heard: Tensor, subject: Tensor) -> Tensor:
+        """The first step's prediction, from pure noise."""
+        return self.denoise(heard.new_zeros(*heard.shape[:2], len(MOTION)), heard.new_zeros(()), heard, subject)
 
     def feasible(self, motion: Tensor) -> Tensor:
         """Weights in 0..1, with the lips closing no more than the jaw has opened them."""
@@ -80,11 +86,11 @@ class Network(nn.Module):
     def save(self, path: Path) -> None:
         weights = {name: tensor.half().contiguous().cpu() for name, tensor in self.state_dict().items()}
         with replacing(path) as draft:
-            draft.write_bytes(save(weights, describe_model(self.styles)))
+            draft.write_bytes(save(weights, Description(self.styles, self.kind).metadata()))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        network = cls(styles(path))
+        network = cls(*describe(path))
         try:
             network.load_state_dict(load_file(path))
         except RuntimeError:

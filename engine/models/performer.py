@@ -15,31 +15,33 @@ from torch.nn import functional
 
 from ..audio.recording import Recording, load_recording
 from ..chance import Chance
+from ..direction import Direction
 from ..face.channels import COLUMN, SHAPES, VISEMES, columns
 from ..face.take import Take
-from ..layers.stack import bring_to_life
+from ..layers.generation import generate
+from ..layers.performance import Performance
 from ..progress import Progress, silently
 from ..timing import frame_count
 from .devices import choose_device, is_out_of_memory
 from .draw import Draw
+from .encoders import encoder_builder
 from .frames import FRAME_RATE, HOP, near_speech, windows
-from .hub import encoder_weights
-from .loudness import AROUND, NEARBY, levelled
+from .loudness import LEVELLER_REACH, levelled
 from .network import HEARD, MOTION, Network, motion_to_weights
 from .phones import PHONES, PHONES_TO_VISEMES
 from .sampler import Held, sample
 from .steps import checked_steps
 from .styles import DEFAULT_MODEL, model_file, style_index
-from .wav2vec2 import Wav2Vec2
 
 Result = TypeVar("Result")
 
 RATE = Fraction(FRAME_RATE)
 MARGIN = 15
 """Frames of silence around a line, so that one cut tight is heard as one with room."""
-ENCODER_WINDOW, ENCODER_CONTEXT = 8 * FRAME_RATE, 25
 WINDOW = 60 * FRAME_RATE
-"""Everything but the encoder has a bounded reach, so its windows join exactly."""
+"""Everything but wav2vec 2.0 has a bounded reach, so its windows join exactly."""
+ENCODER_WINDOWS = {"wav2vec2": (8 * FRAME_RATE, 24), "compact": (2 * WINDOW, 0)}
+"""The frames that each kind of encoder takes at a time, and their context."""
 SURROUNDINGS, JOIN = 50, 6
 """The held frames each side that a range is drawn again among, and those inside it that ease into them."""
 
@@ -51,6 +53,9 @@ class Speech:
     heard: Tensor
     """1 by frames by `HEARD`, with a `MARGIN` at each end."""
     duration: Fraction
+
+    def during(self, frames: slice) -> "Speech":
+        return Speech(self.heard[:, frames.start : frames.stop + 2 * MARGIN], (frames.stop - frames.start) / RATE)
 
 
 class Performer:
@@ -65,7 +70,7 @@ class Performer:
     ) -> None:
         self._device = choose_device(device)
         self._network = Network.load(model_file(model))
-        self._encoder_weights = encoder_weights(encoder, progress)
+        self._build_encoder = encoder_builder(self._network.kind, encoder, progress)
         self.styles = self._network.styles
         self._with_fallback(self._move_to_device)
 
@@ -98,9 +103,10 @@ class Performer:
         seed: int = 0,
         steps: int | None = None,
         progress: Progress = silently,
+        direction: Direction | None = None,
     ) -> Take:
-        take = self.sample(speech, Draw(style, seed, steps), progress)
-        return bring_to_life(take, Chance.of(take, seed))
+        direction = direction or Direction()
+        return Performance(generate(self, speech, Draw(style, seed, steps), direction, progress), direction).baked()
 
     def sample(self, speech: Speech, draw: Draw, progress: Progress = silently) -> Take:
         """The learned part of a take alone: the mouth, the brows as they were filmed, and what was heard."""
@@ -125,21 +131,17 @@ class Performer:
 
     def _listen(self, samples: Tensor, frames: int, progress: Progress) -> Tensor:
         heard = torch.empty(1, frames, HEARD)
-        done = 0
-        for span, kept in windows(frames, WINDOW, AROUND + NEARBY):
-            sound, loudness = levelled(excerpt(samples, span)[None].to(self._device))
-            # The listener reaches less far than the leveller, so the encoder can skip most of the context.
-            reach = self._network.listener.reach
-            first, last = max(kept.start - reach, 0), min(kept.stop + reach, loudness.shape[1])
-            features = []
-            for piece, core in windows(last - first, ENCODER_WINDOW, ENCODER_CONTEXT):
-                progress("Listening", (span.start + first + piece.start) / frames)
+        for span, kept in windows(frames, WINDOW, self._network.listener.reach):
+            around = slice(max(span.start - LEVELLER_REACH, 0), min(span.stop + LEVELLER_REACH, frames))
+            sound, loudness = levelled(excerpt(samples, around)[None].to(self._device))
+            first, features = span.start - around.start, []
+            for piece, core in windows(span.stop - span.start, *ENCODER_WINDOWS[self._network.kind]):
+                progress("Listening", (span.start + piece.start) / frames)
                 features.append(
                     self._encoder(sound[:, (first + piece.start) * HOP : (first + piece.stop) * HOP])[:, core]
                 )
-            part, _ = self._network.listen(torch.cat(features, 1), loudness[:, first:last])
-            heard[:, done : span.start + kept.stop] = part[:, kept.start - first : kept.stop - first]
-            done = span.start + kept.stop
+            part, _ = self._network.listen(torch.cat(features, 1), loudness[:, first : span.stop - around.start])
+            heard[:, span][:, kept] = part[:, kept]
         return heard
 
     def _sample(
@@ -167,7 +169,7 @@ class Performer:
 
     def _move_to_device(self) -> None:
         self._network.to(self._device)
-        self._encoder = Wav2Vec2(self._encoder_weights, self._device)
+        self._encoder = self._build_encoder(self._device)
 
     def _with_fallback(self, work: Callable[[], Result]) -> Result:
         with torch.no_grad():

@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from safetensors import SafetensorError, safe_open
 
@@ -12,10 +12,20 @@ from ..errors import LipwrightError
 DEFAULT_MODEL = "wav2vec2"
 VERSION = 1
 
+Kind = Literal["wav2vec2", "compact"]
+
 
 class Style(NamedTuple):
     name: str
     description: str
+
+
+class Description(NamedTuple):
+    styles: tuple[Style, ...]
+    kind: Kind
+
+    def metadata(self) -> dict[str, str]:
+        return {"lipwright": json.dumps({"version": VERSION, **self._asdict()})}
 
 
 def model_file(model: str | Path) -> Path:
@@ -27,21 +37,20 @@ def model_file(model: str | Path) -> Path:
     return path
 
 
-def styles(model: str | Path = DEFAULT_MODEL) -> tuple[Style, ...]:
-    """A model's styles, the default first."""
-    path = model_file(model)
+def describe(path: Path) -> Description:
     try:
         with safe_open(path, "np") as file:
-            description = json.loads(file.metadata()["lipwright"])
-        if description["version"] > VERSION:
+            fields = json.loads(file.metadata()["lipwright"])
+        if fields["version"] > VERSION:
             raise LipwrightError(f"{path} was trained by a newer Lipwright: update to use it.")
-        return tuple(Style(*style) for style in description["styles"])
+        return Description(tuple(Style(*style) for style in fields["styles"]), fields.get("kind", "wav2vec2"))
     except (SafetensorError, KeyError, TypeError, ValueError):
         raise LipwrightError(f"{path} is damaged, or is not a Lipwright model.") from None
 
 
-def describe_model(styles: tuple[Style, ...]) -> dict[str, str]:
-    return {"lipwright": json.dumps({"version": VERSION, "styles": styles})}
+def styles(model: str | Path = DEFAULT_MODEL) -> tuple[Style, ...]:
+    """A model's styles, the default first."""
+    return describe(model_file(model)).styles
 
 
 def style_index(styles: tuple[Style, ...], name: str | None) -> int:

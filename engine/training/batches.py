@@ -9,24 +9,23 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from ..models.encoders import Encoder
 from ..models.frames import HOP
 from ..models.loudness import levelled
-from ..models.wav2vec2 import Wav2Vec2
+from ..models.styles import Kind
 from .corrupt import corrupted
 from .dice import chance, stretch_of
 from .revoice import revoiced
 from .tape import TICK, Labels, Tape
 
+FILMED = {"s1": 0.16, "s4": 0.06, "s2": 0.03, "s3": 0.03, "s5": 0.03, "s30": 0.02, "s31": 0.02, "s32": 0.02}
+"""s1 has most of the film, and would otherwise be the only style learned."""
 SHARES = {
-    "s1": 0.16,
-    "s4": 0.06,
-    **dict.fromkeys(("s2", "s3", "s5"), 0.03),
-    **dict.fromkeys(("s30", "s31", "s32"), 0.02),
-    "librispeech": 0.42,
-    "cremad": 0.05,
-    "unaligned": 0.16,
+    "wav2vec2": FILMED | {"librispeech": 0.4, "cremad": 0.05, "synthetic": 0.03, "unaligned": 0.08, "languages": 0.07},
+    "compact": FILMED
+    | {"librispeech": 0.55, "cremad": 0.07, "synthetic": 0.03, "unaligned": 0.45, "languages": 0.35, "nonsense": 0.12},
 }
-"""How often each part of the tape is heard. s1 has most of the film, and would otherwise be the only style learned."""
+"""How often each kind of model hears each part of the tape."""
 REVOICED = 0.1
 VOICELESS = 0.1
 EXCERPT_FRAMES = (100, 200, 300, 450)
@@ -56,29 +55,28 @@ class Batch(NamedTuple):
     """For each of the model's frames."""
 
 
-def batches(tape: Tape, encoder: Wav2Vec2) -> Iterator[Batch]:
+def batches(tape: Tape, kind: Kind, teachers: Encoder, students: Encoder) -> Iterator[Batch]:
     pace = CPU_PACE if tape.sound.is_cpu else GPU_PACE
     recent: deque[Batch] = deque(maxlen=pace.remembered)
     order = random.Random(0)
     for frames in cycle(EXCERPT_FRAMES):
-        *sounds, labels = draw_sounds(tape, pace.frames_per_step // frames, frames)
-        clean, spoiled = (hear(sound, encoder) for sound in sounds)
-        recent.append(Batch(clean, spoiled, labels))
+        clean, spoiled, labels = draw_sounds(tape, SHARES[kind], pace.frames_per_step // frames, frames)
+        recent.append(Batch(hear(clean, teachers), hear(spoiled, students), labels))
         yield recent[-1]
         yield from order.sample(recent, min(pace.uses - 1, len(recent) // 4))
 
 
-def hear(sound: Tensor, encoder: Wav2Vec2) -> Heard:
+def hear(sound: Tensor, encoder: Encoder) -> Heard:
     even, loudness = levelled(sound)
     with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
         return Heard(encoder(even).half(), loudness)
 
 
-def draw_sounds(tape: Tape, count: int, frames: int) -> tuple[Tensor, Tensor, Labels]:
+def draw_sounds(tape: Tape, shares: dict[str, float], count: int, frames: int) -> tuple[Tensor, Tensor, Labels]:
     """Excerpts as they were spoken, the same as they might be recorded, and their labels."""
     ticks = frames * HOP // TICK
     sung = max(round(REVOICED * count), 1)
-    sound, labels = tape.excerpts(SHARES, count - sung, ticks)
+    sound, labels = tape.excerpts(shares, count - sung, ticks)
     song, song_labels = revoiced(*tape.excerpts({"librispeech": 1.0}, sung, ticks))
     sound = torch.cat([sound, song])
     labels = Labels(*map(torch.cat, zip(vars(labels).values(), vars(song_labels).values(), strict=True)))

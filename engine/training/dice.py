@@ -28,7 +28,7 @@ def wander(count: int, knots: int, length: int) -> Tensor:
     return stretched(torch.randn(count, knots), length)
 
 
-def stretch_of(count: int, length: int) -> Tensor:
+def stretch_of(count: int, length: int, longest: float = 1) -> Tensor:
     """For each of a batch, a mask of one random stretch, which may run to either end."""
     position = torch.linspace(0, 1, length)
-    return (position - uniform(0, 1, count, 1)).abs() < uniform(0.05, 0.5, count, 1)
+    return (position - uniform(0, 1, count, 1)).abs() < longest * uniform(0.05, 0.5, count, 1)

@@ -1,8 +1,5 @@
 """One step's losses. Filmed speech has a tracked target; the rest is taught by a slow copy of the network."""
 
-import copy
-from dataclasses import replace
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,9 +11,9 @@ from ..models.sampler import noised, signal_at
 from ..models.steps import FULL_SCHEDULE
 from .batches import Batch
 from .dice import chance, wander
-from .losses import Lips
+from .losses import Lips, with_guesses
 from .sketch import Sketch
-from .tape import UNKNOWN, Labels
+from .tape import UNKNOWN
 
 UNFILMED = 0.3
 """How much a made-up target counts beside a tracked one."""
@@ -32,13 +29,14 @@ JAW_CHANNELS = ("jawOpen", "mouthClose", "mouthFunnel", "mouthUpperUp")
 class Lesson(nn.Module):
     def __init__(self, network: Network) -> None:
         super().__init__()
-        self.student, self.teacher = network, copy.deepcopy(network).requires_grad_(False).eval()
+        self.student = network
         self.sketch = Sketch(len(network.styles))
         self.lips = Lips()
         self.with_jaw = torch.tensor([name in JAW_CHANNELS for name in MOTION])
 
-    def forward(self, batch: Batch, trust: float) -> dict[str, Tensor]:
-        """`trust` is how far the teacher is believed yet, in 0..1."""
+    def forward(self, batch: Batch, average: Network, done: float) -> dict[str, Tensor]:
+        """`average` is the teacher, which is believed more as the share of training that is `done` grows."""
+        trust = min(max(5 * done - 0.5, 0), 1)
         labels = batch.labels
         count, frames = labels.phone.shape
         filmed, aligned = labels.subject != UNKNOWN, labels.phone != UNKNOWN
@@ -48,10 +46,8 @@ class Lesson(nn.Module):
 
         with torch.no_grad():
             features, loudness = batch.clean
-            heard, logits = self.teacher.listen(features.float(), loudness)
-            likeliest = self.teacher.denoise(
-                torch.zeros_like(labels.motion), torch.zeros(()), heard, self.teacher.subjects(style)
-            )
+            heard, logits = average.listen(features.float(), loudness)
+            likeliest = average.likeliest(heard, average.subjects(style))
             known = functional.one_hot(labels.phone.clamp(min=0), len(PHONES))
             phones = torch.where(aligned[..., None], known, (1.5 * logits).softmax(2))
             active = near_speech(1 - phones[..., 0])[..., None]
@@ -74,28 +70,15 @@ class Lesson(nn.Module):
         motion = self.student.denoise(noisy, signal, heard, self.student.subjects(style))
 
         believed = torch.where(aligned, 1, trust)
-        feasible = motion + (self.student.feasible(motion) - motion).detach()
         return {
             "phones": 0.6 * (believed * functional.cross_entropy(logits.mT, phones.mT, reduction="none")).mean(),
             "motion": (torch.where(filmed, 1, UNFILMED * believed) * self.lips.distance(motion, target)).mean(),
             "sketch": (filmed * self.lips.distance(own_sketch * active, labels.motion * active)).mean()
             + self.sketch.penalty(),
-            **self.lips.contact(feasible, with_guesses(labels, phones * believed[..., None])),
+            **self.lips.contact(self.student, motion, with_guesses(labels, phones * believed[..., None])),
         }
 
     def effort(self, count: int, frames: int) -> Tensor:
         """Factors near 1 that change about once a word: one for the jaw and one for the lips."""
         jaw, lips = (wander(count, frames // 16, frames)[..., None] for _ in range(2))
         return 1 + VARIATION * torch.where(self.with_jaw, jaw, 1.5 * lips)
-
-    @torch.no_grad()
-    def update_teacher(self, rate: float) -> None:
-        torch._foreach_lerp_(list(self.teacher.parameters()), list(self.student.parameters()), rate)
-
-
-def with_guesses(labels: Labels, phones: Tensor) -> Labels:
-    """Unaligned speech takes the teacher's phones wherever it is sure of them."""
-    certainty, guess = phones.max(2)
-    guess = guess.where(certainty > 0.75, UNKNOWN)
-    aligned = labels.phone != UNKNOWN
-    return replace(labels, phone=labels.phone.where(aligned, guess), utterance=labels.utterance.where(aligned, guess))

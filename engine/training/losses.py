@@ -1,13 +1,15 @@
 """What makes motion wrong: distance from a target, and lips that miss what a phone needs of them."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..face import reference
-from ..models.network import motion_to_weights
+from ..models.network import Network, motion_to_weights
 from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
-from .tape import Labels
+from .tape import UNKNOWN, Labels
 
 COSTS = {"closed": 5.0, "teeth": 1.5, "open": 1.0, "rounded": 0.8, "spread": 0.8, "crossed": 1.0, "jerk": 0.06}
 """Of a millimetre missed, against one frame's squared distance from its target."""
@@ -28,9 +30,10 @@ class Lips:
         error = torch.cat([error / error.shape[2] ** 0.5, gap / 3, width / 3], 2)
         return error.square().sum(2) + 2 * error.diff(dim=1, prepend=error[:, :1]).square().sum(2)
 
-    def contact(self, motion: Tensor, labels: Labels) -> dict[str, Tensor]:
+    def contact(self, network: Network, motion: Tensor, labels: Labels) -> dict[str, Tensor]:
         """Only limits are set, so that when and how the lips get there is still learned from the film."""
-        moved = motion @ self.effects
+        # What is measured is the motion as it will be played, but a weight that is out of range can still learn.
+        moved = (motion + (network.feasible(motion) - motion).detach()) @ self.effects
         gap, width = moved[..., 0] + self.resting_gap, moved[..., 1]
         # A stop's lips are shut before it is heard.
         early_gap = torch.minimum(gap, torch.cat([gap[:, :1], gap[:, :-1]], 1))
@@ -53,3 +56,11 @@ class Lips:
             "jerk": moved.diff(2, dim=1).square().sum(2),
         }
         return {name: COSTS[name] * amount.relu().mean() for name, amount in missed.items()}
+
+
+def with_guesses(labels: Labels, phones: Tensor) -> Labels:
+    """Unaligned speech takes the teacher's phones wherever it is sure of them."""
+    certainty, guess = phones.max(2)
+    guess = guess.where(certainty > 0.75, UNKNOWN)
+    aligned = labels.phone != UNKNOWN
+    return replace(labels, phone=labels.phone.where(aligned, guess), utterance=labels.utterance.where(aligned, guess))

@@ -2,8 +2,11 @@
 
 import json
 import shutil
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import soundfile
@@ -18,10 +21,19 @@ from ..models.network import motion_to_weights
 from ..progress import Progress
 from .labels import phones_of, tracks_of
 from .music import Band
-from .phones import ALIGNER_RATE
-from .sources import SUBJECTS, find_sources
+from .phones import ALIGNER_RATE, Phone, align
+from .sources import SUBJECTS, Source, find_sources
+from .synthetic import LANGUAGES, nonsense, speak
 
 TUNES, TUNE_SECONDS = 400, 5
+SYNTHETIC_LINES, NONSENSE_LINES = 200, 400
+
+
+class Clip(NamedTuple):
+    name: str
+    group: str
+    sound: Path | np.ndarray
+    phones: Sequence[Phone] = ()
 
 
 def prepare(data: Path, work: Path, corpus: Path, soundfont: Path, progress: Progress) -> None:
@@ -33,31 +45,52 @@ def prepare(data: Path, work: Path, corpus: Path, soundfont: Path, progress: Pro
     )
     to_motion = np.linalg.pinv(motion_to_weights())
     motion = {source.name: (take[SHAPES] @ to_motion).astype(np.float16) for source, take in tracks.items()}
-    clips = []
-    for index, source in enumerate(sources):
-        progress("Aligning", index / len(sources))
-        phones = phones_of(source, work)
-        if source.corpus == "grid" and not phones:
-            continue
-        sound = corpus / f"{source.name}.opus"
-        if not sound.exists():
-            with replacing(sound) as draft:
-                if source.path.suffix == ".opus":
-                    shutil.copyfile(source.path, draft)
-                else:
-                    write_opus(draft, load_recording(source.path).samples)
-        group = source.speaker if source.speaker in SUBJECTS else source.corpus if phones else "unaligned"
-        clips.append({"name": source.name, "group": group, "phones": phones})
-    band = Band(soundfont)
-    for index in range(TUNES):
-        progress("Making music", index / TUNES)
-        with replacing(corpus / f"music-{index}.opus") as draft:
-            write_opus(draft, band.improvise(TUNE_SECONDS, np.random.default_rng(index)))
-        clips.append({"name": f"music-{index}", "group": "music", "phones": []})
+    listed = []
+    for clip in chain(synthesised(sources), tunes(soundfont), recorded(sources, work)):
+        progress("Gathering sound", len(listed) / (len(sources) + SYNTHETIC_LINES + NONSENSE_LINES + TUNES))
+        store(clip.sound, corpus / f"{clip.name}.opus")
+        listed.append({"name": clip.name, "group": clip.group, "phones": clip.phones})
     (corpus / "motion.safetensors").write_bytes(save(motion))
     with replacing(corpus / "clips.json") as draft:
-        draft.write_text(json.dumps(clips))
+        draft.write_text(json.dumps(listed))
 
 
-def write_opus(path: Path, samples: np.ndarray) -> None:
-    soundfile.write(path, samples * (0.7 / max(np.abs(samples).max(), 1e-6)), SAMPLE_RATE, "OPUS", format="OGG")
+def recorded(sources: Sequence[Source], work: Path) -> Iterator[Clip]:
+    for source in sources:
+        if phones := phones_of(source, work):
+            yield Clip(
+                source.name, source.speaker if source.speaker in SUBJECTS else source.corpus, source.path, phones
+            )
+        else:
+            yield Clip(source.name, "languages" if source.path.match("common_voice/*/*") else "unaligned", source.path)
+
+
+def synthesised(sources: Sequence[Source]) -> Iterator[Clip]:
+    random = np.random.default_rng(0)
+    texts = [source.text for source in sources if source.corpus == "librispeech" and source.text]
+    for index, text in enumerate(random.choice(texts, SYNTHETIC_LINES)):
+        words = " ".join(text.split()[:12])
+        samples = speak(words, random.choice(["en-us", "en-gb"]), random)
+        if phones := align(samples, words):
+            yield Clip(f"synthetic-{index}", "synthetic", samples, phones)
+    for index, language in enumerate(random.choice(LANGUAGES, NONSENSE_LINES)):
+        yield Clip(f"nonsense-{index}", "nonsense", speak(nonsense(language, random), language, random))
+
+
+def tunes(soundfont: Path) -> Iterator[Clip]:
+    band = Band(soundfont)
+    for index in range(TUNES):
+        yield Clip(f"music-{index}", "music", band.improvise(TUNE_SECONDS, np.random.default_rng(index)))
+
+
+def store(sound: Path | np.ndarray, path: Path) -> None:
+    if path.exists():
+        return
+    with replacing(path) as draft:
+        if isinstance(sound, Path) and sound.suffix == ".opus":
+            shutil.copyfile(sound, draft)
+        else:
+            samples = load_recording(sound).samples if isinstance(sound, Path) else sound
+            soundfile.write(
+                draft, samples * (0.7 / max(np.abs(samples).max(), 1e-6)), SAMPLE_RATE, "OPUS", format="OGG"
+            )

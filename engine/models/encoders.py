@@ -1,0 +1,21 @@
+"""The fixed features that each kind of model listens to."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import Tensor
+
+from ..progress import Progress
+from .hub import encoder_weights
+from .mel import LogMel
+from .styles import Kind
+from .wav2vec2 import Wav2Vec2
+
+Encoder = Callable[[Tensor], Tensor]
+"""From batch by levelled samples, in whole frames, to batch by frames by features."""
+
+
+def encoder_builder(kind: Kind, folder: Path | None, progress: Progress) -> Callable[[torch.device], Encoder]:
+    return LogMel if kind == "compact" else partial(Wav2Vec2, encoder_weights(folder, progress))
