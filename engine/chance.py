@@ -33,8 +33,14 @@ class Chance:
 
     def normal(self, purpose: str, frames: int, width: int = 1) -> np.ndarray:
         """Frames by `width` of standard normal noise. Each purpose has its own, and more frames only extend it."""
-        generator = np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
-        return generator.standard_normal((frames, width, SIGNATURE_SIZE), np.float32) @ self.signature
+        return self._generator(purpose).standard_normal((frames, width, SIGNATURE_SIZE), np.float32) @ self.signature
+
+    def waits(self, purpose: str, count: int, mean: float) -> np.ndarray:
+        """Whole numbers, mostly small, that follow from the seed alone."""
+        return self._generator(purpose).geometric(1 / mean, count)
+
+    def _generator(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
 
 
 def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -31,6 +31,8 @@ CHANNELS = (*SHAPES, *HEAD, *GAZE, *VISEMES, "loudness")
 
 MOUTH = tuple(name for name in SHAPES if name.startswith(("jaw", "mouth", "tongue")))
 
+UPPER_FACE = tuple(name for name in SHAPES if name.startswith(("brow", "cheek", "nose")))
+
 FULL_GAZE = 30.0
 """The degrees of gaze at which an eyeLook weight reaches 1."""
 

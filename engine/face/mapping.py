@@ -73,10 +73,13 @@ class Mapping:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        content = _read(path)
+        return cls.from_json(_read(path), str(path))
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any], name: str) -> Self:
         shapes, joints = content.get("shapes", {}), content.get("joints", {})
         if problem := _shape_problem(shapes) or _joint_problem(joints):
-            raise LipwrightError(f"In the mapping {path}, {problem}.")
+            raise LipwrightError(f"In the mapping {name}, {problem}.")
         return cls(
             {channel: gains for channel, gains in shapes.items() if gains},
             {role: name for role, name in joints.items() if name},

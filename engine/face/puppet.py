@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..errors import LipwrightError
+from ..timing import frame_times
 from . import visemes
 from .account import account
 from .automap import automatic_mapping
@@ -22,7 +23,7 @@ from .poses import Poses
 from .reference import gap_terms
 from .sampling import reference_gap, sample
 from .skeleton import Skeleton
-from .take import Take
+from .take import Animation
 
 BLOCK = 4096
 """Frames posed at a time, so that an hour needs no more working memory than a minute."""
@@ -76,22 +77,26 @@ class Puppet:
     def speaks(self) -> bool:
         return self.mapping.has_visemes or self.mapping.has_jaw
 
-    def pose(self, take: Take, frames: range, rate: Fraction) -> Poses:
+    def pose(self, take: Animation, frames: range, rate: Fraction) -> Poses:
         """A frame is the same whatever range it is asked for in, and costs the same however long the take."""
         weights = np.empty((len(frames), len(self._column)), np.float32)
         rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
         for start in range(0, len(frames), BLOCK):
             block = slice(start, start + BLOCK)
-            poses = self._wear(self._fit_mouth(sample(take, frames[block], rate)))
+            values = self._fit_mouth(sample(take, frames[block], rate))
+            take.retouch(values, frame_times(frames[block], rate))
+            poses = self._wear(values)
             weights[block], rotations[block] = poses.weights, poses.rotations
         return Poses(weights, self._skeleton.joints, rotations)
 
-    def curves(self, take: Take, frames: range, rate: Fraction) -> np.ndarray:
+    def curves(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
         """Frames by `CHANNELS`, for formats that name ARKit's shapes whatever the rig: fitted to one that has them."""
-        values = sample(take, frames, rate)
+        values, ceilings = sample(take, frames, rate), np.ones(len(CHANNELS))
         if {"jawOpen", "mouthClose"} <= self.mapping.shapes.keys() and not self.mapping.has_visemes:
-            return (self._fit_mouth(values) / self._ceilings).astype(np.float32)
-        return values
+            values, ceilings = self._fit_mouth(values), self._ceilings
+        take.retouch(values, frame_times(frames, rate))
+        values[:, : len(SHAPES)] = np.minimum(values[:, : len(SHAPES)] / ceilings[: len(SHAPES)], 1)
+        return values.astype(np.float32)
 
     def deform(self, poses: Poses, index: int) -> list[np.ndarray]:
         """Each mesh's vertices on one frame."""

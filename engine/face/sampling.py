@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 
 from ..timing import frame_times
-from .channels import MOUTH, SHAPES, VISEMES, columns
+from .channels import CHANNELS, MOUTH, SHAPES, VISEMES, columns
 from .reference import gap_terms
-from .take import Take
+from .take import Animation, between
 
 CLOSURE = 2.5
 """Millimetres. A dip of the gap to this or less is a closure."""
@@ -19,16 +19,20 @@ LONGEST_SHIFT = 1 / 24
 SPEECH = columns((*MOUTH, *VISEMES))
 
 
-def sample(take: Take, frames: range, rate: Fraction) -> np.ndarray:
+def sample(take: Animation, frames: range, rate: Fraction) -> np.ndarray:
     """Frames by `CHANNELS`. Where a closure falls between frames, the nearer one shows the mouth at its tightest.
 
     Each frame depends on its own number alone, so it is the same in any range.
     """
-    times = frame_times(frames, rate)
-    values = take.at(times)
-    if frames:
-        catching, closures = _missed_closures(take, times, float(1 / rate))
-        values[np.ix_(catching, SPEECH)] = take.values[np.ix_(closures, SPEECH)]
+    if not frames:
+        return np.empty((0, len(CHANNELS)), np.float32)
+    times, step, own_rate = frame_times(frames, rate), float(1 / rate), float(take.rate)
+    first = int(np.clip((times[0] - step) * own_rate - 2, 0, len(take) - 1))
+    rows = take.rows(range(first, int(np.clip((times[-1] + step) * own_rate + 3, first + 1, len(take)))))
+    before, after, blend = between(times, take.rate, len(take))
+    values = rows[before - first] * (1 - blend) + rows[after - first] * blend
+    catching, closures = _missed_closures(reference_gap(rows), first, own_rate, times, step)
+    values[np.ix_(catching, SPEECH)] = rows[np.ix_(closures, SPEECH)]
     return values
 
 
@@ -38,11 +42,10 @@ def reference_gap(values: np.ndarray) -> np.ndarray:
     return terms[0] + np.einsum("fs,s->f", values[:, : len(SHAPES)], terms[1:])
 
 
-def _missed_closures(take: Take, times: np.ndarray, step: float) -> tuple[np.ndarray, np.ndarray]:
-    """The frames that must move, and the sample of the take that each moves to."""
-    rate = float(take.rate)
-    first = int(np.clip((times[0] - step) * rate - 2, 0, len(take) - 1))
-    gap = reference_gap(take.values[first : max(int((times[-1] + step) * rate) + 3, first + 1)])
+def _missed_closures(
+    gap: np.ndarray, first: int, rate: float, times: np.ndarray, step: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """The frames that must move, and where each moves to in `gap`, which is the take's from its frame `first` on."""
     dips = np.flatnonzero((gap[1:-1] < gap[:-2]) & (gap[1:-1] <= gap[2:]) & (gap[1:-1] <= CLOSURE)) + 1
     # Deepest last, so that it wins where two dips share a frame.
     dips = dips[np.argsort(-gap[dips], kind="stable")]
@@ -53,4 +56,4 @@ def _missed_closures(take: Take, times: np.ndarray, step: float) -> tuple[np.nda
     frame = (nearest - round(times[0] / step)).astype(np.intp)
     missed = (shown > np.maximum(gap[dips], SEALED) + 1e-3) & (np.abs(position - nearest) * step <= LONGEST_SHIFT)
     missed &= (frame >= 0) & (frame < len(times))
-    return frame[missed], first + dips[missed]
+    return frame[missed], dips[missed]

@@ -3,12 +3,33 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from ..timing import frame_count, frame_times
 from .channels import CHANNELS, COLUMN, columns, sides
+
+
+class Animation(Protocol):
+    """What a puppet poses and a format writes: a take, or something that works out its frames on demand."""
+
+    @property
+    def rate(self) -> Fraction: ...
+
+    @property
+    def duration(self) -> Fraction: ...
+
+    def __len__(self) -> int: ...
+
+    def rows(self, frames: range) -> np.ndarray:
+        """Some of its own frames by `CHANNELS`, before any hand edit. Not to be written to."""
+
+    def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
+        """Make the hand edits, in place. They come last, after a character's lips have been made to meet."""
+
+    def baked(self) -> "Take":
+        """Every frame, with its hand edits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,8 +69,21 @@ class Take:
 
     def at(self, times: np.ndarray) -> np.ndarray:
         """Times by `CHANNELS`, interpolated linearly and held beyond the ends."""
-        position = np.clip(np.asarray(times) * float(self.rate), 0, len(self) - 1)
-        before = position.astype(np.intp)
-        after = np.minimum(before + 1, len(self) - 1)
-        blend = (position - before).astype(np.float32)[:, None]
+        before, after, blend = between(times, self.rate, len(self))
         return self.values[before] * (1 - blend) + self.values[after] * blend
+
+    def rows(self, frames: range) -> np.ndarray:
+        return self.values[frames.start : frames.stop]
+
+    def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
+        """A take has no hand edits."""
+
+    def baked(self) -> Self:
+        return self
+
+
+def between(times: np.ndarray, rate: Fraction, frames: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The frames either side of each time, and a column of how far it lies from the one to the other."""
+    position = np.clip(np.asarray(times) * float(rate), 0, frames - 1)
+    before = position.astype(np.intp)
+    return before, np.minimum(before + 1, frames - 1), (position - before).astype(np.float32)[:, None]

@@ -11,14 +11,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..face.take import Take
+from ..face.take import Animation
 from ..progress import Progress
+from ..soundtrack import Soundtrack
+from ..timecode import Timebase
 from ..timing import frame_times
 from .options import UNITS, ExportOptions
 from .staging import Staging
 
 if TYPE_CHECKING:
-    from ..audio.recording import Recording
     from ..face.puppet import Poses, Puppet
     from .rig import Rig
 
@@ -32,14 +33,14 @@ Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 class Clip:
     """Some frames of a take, on a character."""
 
-    take: Take
+    take: Animation
     puppet: Puppet
-    recording: Recording | None
+    sound: Soundtrack | None
     options: ExportOptions
     """Already settled."""
     rate: Fraction
     frames: range
-    """Counted from the take's time 0. The first of them is the file's time 0."""
+    """Counted from the take's time 0."""
     staging: Staging
     progress: Progress
 
@@ -57,12 +58,23 @@ class Clip:
         return min(self.frames.stop / self.rate, self.take.duration) - self.start
 
     @property
+    def timebase(self) -> Timebase:
+        """What the file calls its frames. With no start frame, its first is 0 wherever the range begins."""
+        start = self.options.start_frame
+        return Timebase(self.rate, 0 if start is None else start + self.frames.start, self.options.drop_frame)
+
+    @property
+    def numbers(self) -> range:
+        """Each frame's number in a file that can start at any."""
+        return range(self.timebase.number(0), self.timebase.number(len(self.frames)))
+
+    @property
     def metres_per_unit(self) -> float:
         return UNITS[self.options.unit or "m"]
 
     @property
     def times(self) -> np.ndarray:
-        """Each frame's time in the file."""
+        """Each frame's time in a file that must start at 0."""
         return frame_times(range(len(self.frames)), self.rate)
 
     @cached_property

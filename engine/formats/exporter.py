@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import LipwrightError
-from ..face.take import Take
+from ..face.take import Animation, Take
 from ..progress import Progress, silently
+from ..soundtrack import Soundtrack
 from . import sound
 from .clip import Clip
 from .options import ExportOptions
@@ -22,11 +23,11 @@ if TYPE_CHECKING:
 
 
 def export(
-    take: Take,
+    take: Animation,
     path: Path | str,
     puppet: Puppet,
     options: ExportOptions | None = None,
-    recording: Recording | None = None,
+    recording: Recording | Soundtrack | None = None,
     progress: Progress = silently,
     inputs: Iterable[Path] = (),
 ) -> list[Path]:
@@ -36,6 +37,8 @@ def export(
     such as a mapping's or a take's file, are never written over.
     """
     path = Path(path)
+    if recording and not isinstance(recording, Soundtrack):
+        recording = Soundtrack(recording.path, recording.channel)
     sources = [*inputs, puppet.character.source, recording.path if recording else None]
     staging = Staging(path, filter(None, sources))
     form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
@@ -53,7 +56,7 @@ def export(
     return sorted(written, key=lambda file: (file in beside, file != path, file.suffix != form.extension))
 
 
-def estimate_size(take: Take, puppet: Puppet, options: ExportOptions, path: Path = Path("take.fbx")) -> int | None:
+def estimate_size(take: Animation, puppet: Puppet, options: ExportOptions, path: Path = Path("take.fbx")) -> int | None:
     """About how many bytes an export will take, or None for a format that is always small."""
     return _estimate(*_plan(take, puppet, options, None, Staging(path), silently))
 
@@ -77,10 +80,10 @@ def read_take(path: Path | str) -> Take:
 
 
 def _plan(
-    take: Take,
+    take: Animation,
     puppet: Puppet,
     options: ExportOptions,
-    recording: Recording | None,
+    recording: Soundtrack | None,
     staging: Staging,
     progress: Progress,
 ) -> tuple[Format, Clip]:

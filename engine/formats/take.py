@@ -19,7 +19,7 @@ VERSION = 1
 
 
 def write(clip: Clip, path: Path) -> None:
-    curves = np.ascontiguousarray(clip.take.values[clip.frames.start : clip.frames.stop].T, np.float32)
+    curves = np.ascontiguousarray(clip.take.baked().values[clip.frames.start : clip.frames.stop].T, np.float32)
     facts = {"version": VERSION, "rate": str(clip.rate), "duration": str(clip.duration)}
     # Under one key, since safetensors writes several in an order that differs from run to run.
     path.write_bytes(save(dict(zip(CHANNELS, curves, strict=True)), {KEY: json.dumps(facts)}))

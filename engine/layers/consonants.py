@@ -1,30 +1,39 @@
-"""What a tracker cannot see, posed from the visemes that the model heard: the tongue, and the lip on the teeth."""
+"""What a tracker cannot see, posed from the visemes that the model heard: the lip and the tongue on the teeth."""
 
 import numpy as np
 
-from ..face.channels import COLUMN, SHAPES, sides
-from ..face.reference import gap_terms
+from ..direction.curve import smoothstep
+from ..face.channels import sides
 from ..face.take import Take
-from .curves import blurred
+from .filters import blurred
+from .frames import Frames
+from .lips import opening_of
 
-POSES = {
-    "TH": {"tongueOut": 0.35},
-    "DD": {"tongueOut": 0.06},
-    "nn": {"tongueOut": 0.09},
-    "FF": {"mouthRollLower": 0.65, "mouthUpperUp": 0.3},
-}
-"""A rig with a tongue joint also lifts its tip for DD and nn, through its mapping."""
+ROLLED = 0.65
+"""The mouthRollLower that draws the lower lip back under the upper teeth."""
+TEETH_EDGE = 2.5
+"""The gap, in millimetres, at which that lip meets their edges while the upper lip is at rest."""
+TONGUE_OUT, TONGUE_ROOM = 0.52, 0.15
+"""The tongueOut that puts its tip between the teeth, and the jawOpen that parts them enough."""
 
 
-def shape_consonants(take: Take) -> Take:
-    weights = take[SHAPES]
-    posed = weights.copy()
-    for viseme, pose in POSES.items():
-        presence = np.minimum(1.3 * blurred(take[viseme], 0.02, take), 1)
-        for name, weight in pose.items():
-            for side in sides(name):
-                posed[:, COLUMN[side]] += presence * np.maximum(weight - posed[:, COLUMN[side]], 0)
-    # The jaw makes room for the rolled lip, so that the gap stays the one that the model chose.
-    effects, jaw = gap_terms()[1:], COLUMN["jawOpen"]
-    posed[:, jaw] = np.clip(posed[:, jaw] - (posed - weights) @ effects / effects[jaw], 0, 1)
-    return take.with_curves(dict(zip(SHAPES, posed.T, strict=True)))
+def consonant_cues(take: Take) -> dict[str, np.ndarray]:
+    """A rig with a tongue joint also lifts its tip for DD and nn, through its mapping."""
+    heard = {"lipOnTeeth": take["FF"], "tongueOnTeeth": take["TH"]}
+    return {cue: smoothstep(1.7 * blurred(curve, 0.04)) for cue, curve in heard.items()}
+
+
+def shape_consonants(frames: Frames) -> None:
+    """The gap stays the one that the model chose."""
+    gap, biting = frames.gap, frames["lipOnTeeth"]
+    # The upper lip rises to make the gap, so that the lower one can stay on the teeth.
+    raised = np.clip((gap - TEETH_EDGE) / opening_of("mouthUpperUp"), 0.3, 0.7)
+    for name, weight in (("mouthRollLower", ROLLED), ("mouthUpperUp", raised), ("mouthFunnel", 0), ("mouthClose", 0)):
+        for side in sides(name):
+            frames[side] += biting * (weight - frames[side])
+    jaw = frames["jawOpen"] + (gap - frames.gap) / opening_of("jawOpen")
+
+    lisping = frames["tongueOnTeeth"] * smoothstep(gap / 3 - 0.3)
+    frames["tongueOut"] += lisping * (TONGUE_OUT - frames["tongueOut"])
+    frames["jawOpen"] = np.maximum(jaw + lisping * np.maximum(TONGUE_ROOM - jaw, 0), 0)
+    frames["mouthClose"] += (jaw - frames["jawOpen"]) * opening_of("jawOpen") / opening_of("mouthClose")

@@ -1,55 +1,59 @@
-"""Blinks, and a gaze that holds the listener between small darts and the odd glance away."""
+"""A gaze that holds the listener between small darts and the odd glance away."""
 
 import numpy as np
 
-from ..chance import Chance
-from ..face.channels import FULL_GAZE
-from ..face.take import Take
-from .curves import blurred, drift, held, peaks, pulses
+from ..direction.curve import smoothstep
+from ..face.channels import FULL_GAZE, GAZE
+from .filters import blurred, frames_in
+from .frames import Frames
+from .generated import rows_of
+from .mood import Mood
 from .prosody import Prosody
+from .whim import Whim
 
-BLINK_SPACING = 1.3
-"""Seconds between blinks at the least. On average they are twice as far apart: about 20 a minute."""
-CLOSING, OPENING = 0.08, 0.2
-
-
-def blink(take: Take, prosody: Prosody, chance: Chance) -> Take:
-    """People blink as a phrase ends, and seldom on a stress."""
-    urge = drift(chance, "blink", 0.12, take) - 1.5 * np.minimum(prosody.edges(take), 0)
-    urge -= pulses(prosody.stresses, 0.2, 0.2, take)
-    # The eyes are open on the first and last frames, so that lines can be cut together.
-    whole = (take.times > 2 * CLOSING) & (take.times < take.times[-1] - OPENING)
-    blinks = whole & peaks(np.where(whole, urge, -np.inf), BLINK_SPACING, take) & (urge > 0.5)
-    # Held shut long enough for a frame at 24 fps to catch it.
-    lids = np.minimum(pulses(1.2 * blinks, CLOSING, OPENING, take), 1)
-    curves = {f"eyeBlink{side}": np.maximum(take[f"eyeBlink{side}"], lids) for side in ("Left", "Right")}
-    for name in ("eyeWideLeft", "eyeWideRight", "eyeSquintLeft", "eyeSquintRight"):
-        curves[name] = take[name] * (1 - lids)
-    return take.with_curves(curves)
+ANGLES = rows_of(GAZE)
+LOOKS = tuple(f"eyeLook{way}{side}" for side in ("Left", "Right") for way in ("Out", "In", "Up", "Down"))
+STEADYING = 0.9
+"""The share of the head's idle turning that the eyes undo, so as to stay on what they look at."""
+WIDEST = 35.0
+"""Degrees. No eye turns further."""
 
 
-def gaze(take: Take, prosody: Prosody, chance: Chance) -> Take:
-    """The eyes turn against the head, so that they stay on what they look at. People look away to begin a phrase."""
-    darts = peaks(drift(chance, "dart", 0.08, take), 0.35, take)
-    away = drift(chance, "glance", 0.4, take) + 3 * blurred(prosody.edges(take), 0.25, take) > 1.4
-    aims = []
-    for axis, dart, glance in (("Yaw", 1.8, 9.0), ("Pitch", 1.0, 4.0)):
-        aim = dart * np.tanh(drift(chance, f"dart {axis}", 0.1, take))
-        aim += glance * away * np.tanh(2 * drift(chance, f"glance {axis}", 0.8, take))
-        aims.append(blurred(held(aim, darts), 0.015, take) - 0.9 * take[f"head{axis}"])
-    return take.with_curves(looking(*aims))
+def idle_aim(prosody: Prosody, whim: Whim) -> np.ndarray:
+    """The yaw and pitch of what is looked at, by frames. People look away to begin a phrase."""
+    away = smoothstep(whim.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) - 0.8)
+    aims = np.tanh(whim.drift("dart", 0.3, 2)) * np.float32([[2.4], [1.3]])
+    aims += away * np.tanh(2 * whim.drift("glance way", 1.5, 2)) * np.float32([[9], [4]])
+    # Eyes rest, then jump. The line has no say in when, so that no dart hangs on a detail of its sound.
+    rests = frames_in(0.3) + whim.chance.waits("fixation", whim.frames // frames_in(0.3) + 1, frames_in(0.5))
+    starts = np.repeat(np.cumsum(rests) - rests, rests)[: whim.frames]
+    return np.stack([blurred(aim[starts], 0.02) for aim in aims])
+
+
+def idle_gaze(aim: np.ndarray, head: np.ndarray) -> np.ndarray:
+    """`GAZE` by frames."""
+    return np.tile(aim - STEADYING * head[:2], (2, 1))
+
+
+def direct_gaze(frames: Frames, mood: Mood, turned: np.ndarray) -> None:
+    """`turned` is how far the head was directed away from its idle motion."""
+    idle, own = frames.rows[ANGLES], frames.setting("gaze_motion")
+    angles = idle * (own * mood.factor("darts"))
+    for axis, name in enumerate(("gaze_yaw", "gaze_pitch")):
+        aim = frames.setting(name) + np.minimum(own, 1) * mood.offset(name)
+        angles[axis::2] += aim - frames.setting("eye_contact") * turned[axis]
+    if (angles != idle).any():
+        frames.rows[ANGLES] = angles = np.clip(angles, np.minimum(idle, -WIDEST), np.maximum(idle, WIDEST))
+        frames.rows[rows_of(LOOKS)] += look_weights(angles) - look_weights(idle)
+
+
+def look_weights(gaze: np.ndarray) -> np.ndarray:
+    """`LOOKS` by frames: the ARKit weights that say the same as `GAZE` by frames."""
+    signs = np.float32([1, -1, 1, -1, -1, 1, 1, -1]) / FULL_GAZE
+    return np.clip(gaze.repeat(2, axis=0) * signs[:, None], 0, 1)
 
 
 def looking(yaw: np.ndarray, pitch: np.ndarray) -> dict[str, np.ndarray]:
-    """The curves of both eyes for a gaze in degrees: the angles, and the ARKit weights that say the same."""
-    left, right, up, down = (np.clip(angle / FULL_GAZE, 0, 1) for angle in (yaw, -yaw, pitch, -pitch))
-    return {
-        "eyeYaw": yaw,
-        "eyePitch": pitch,
-        "eyeLookOutLeft": left,
-        "eyeLookInRight": left,
-        "eyeLookInLeft": right,
-        "eyeLookOutRight": right,
-        "eyeLookUp": up,
-        "eyeLookDown": down,
-    }
+    """The curves of both eyes for a gaze in degrees: the angles, and their weights."""
+    gaze = np.stack([yaw, pitch, yaw, pitch])
+    return dict(zip((*GAZE, *LOOKS), (*gaze, *look_weights(gaze)), strict=True))

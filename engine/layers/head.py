@@ -1,46 +1,62 @@
-"""Head and brows: a slow sway, and beats on the stressed syllables."""
+"""The head: a sway and beats on the stressed syllables, then carriage, keys and gestures."""
 
 import numpy as np
 
-from ..chance import Chance
-from ..face.take import Take
-from .curves import blurred, drift, pulses
+from ..direction.curve import smoothstep
+from ..face.channels import HEAD
+from .filters import blurred, pulses
+from .frames import Frames
+from .generated import rows_of
+from .mood import Mood
 from .prosody import Prosody
+from .whim import Whim
+
+ANGLES = rows_of(HEAD)
 
 
-def move_head(take: Take, prosody: Prosody, chance: Chance) -> Take:
-    liveliness = 0.45 + 0.55 * blurred(prosody.speaking, 0.3, take)
-
-    def sway(axis: str) -> np.ndarray:
-        return liveliness * (drift(chance, f"sway {axis}", 0.7, take) + 0.25 * drift(chance, axis, 0.2, take))
-
-    def beats(axis: str, bias: float, rise: float, fall: float) -> np.ndarray:
-        sizes = bias + np.tanh(drift(chance, f"beat {axis}", 0.15, take))
-        return pulses(prosody.stresses * sizes, rise, fall, take)
-
+def idle_head(prosody: Prosody, whim: Whim) -> np.ndarray:
+    """Yaw, pitch and roll by frames. Speakers move on a stress and linger there, more than they wander."""
+    carriage = blurred(prosody.speaking, 0.6)
+    sway = (0.4 + 0.6 * carriage) * (whim.drift("sway", 1.3, 3) + 0.2 * whim.drift("fidget", 0.34, 3))
+    turn, dip, lean, nod = np.tanh(whim.drift("beat", 0.4, 4)) * prosody.stresses
     # The chin comes up as a phrase gathers, and each stress brings it down.
-    carriage = blurred(prosody.speaking, 0.25, take)
-    return take.with_curves(
-        {
-            "headYaw": take["headYaw"] + 2.0 * sway("yaw") + 1.5 * beats("yaw", 0, 0.35, 0.7),
-            "headPitch": take["headPitch"] + 1.0 * sway("pitch") + carriage - 1.7 * beats("pitch", 1, 0.24, 0.42),
-            "headRoll": take["headRoll"] + 1.2 * sway("roll") + 0.8 * beats("roll", 0, 0.35, 0.7),
-        }
+    beats = 1.6 * carriage - 2.2 * pulses(prosody.stresses + 0.8 * nod, 0.22, 0.36)
+    return np.stack(
+        [
+            1.6 * sway[0] + 3.0 * pulses(turn, 0.36, 1.4),
+            0.8 * sway[1] + 1.2 * pulses(dip, 0.36, 1.2) + beats,
+            1.0 * sway[2] + 1.6 * pulses(lean + 0.4 * turn, 0.44, 1.4),
+        ]
     )
 
 
-def move_brows(take: Take, prosody: Prosody, chance: Chance) -> Take:
-    """Most stresses lift the brows, and some knit them."""
-    mood = np.tanh(0.5 + drift(chance, "brow mood", 0.3, take))
-    lift = pulses(prosody.stresses * np.maximum(mood, 0), 0.2, 0.55, take)
-    knit = pulses(prosody.stresses * np.maximum(-mood, 0), 0.25, 0.6, take)
-    idle = 0.04 * (1 + np.tanh(drift(chance, "brow idle", 0.6, take)))
-    lopsided = 0.25 * np.tanh(drift(chance, "brow side", 1.0, take))
-    added = {"browInnerUp": idle + 0.45 * lift}
-    for side, share in (("Left", 1 + lopsided), ("Right", 1 - lopsided)):
-        added[f"browOuterUp{side}"] = share * (idle + 0.4 * lift)
-        added[f"browDown{side}"] = share * 0.35 * knit
-        added[f"eyeWide{side}"] = 0.18 * lift
-        added[f"eyeSquint{side}"] = 0.25 * knit + 0.08 * prosody.speaking
-        added[f"cheekSquint{side}"] = 0.4 * blurred(take[f"mouthSmile{side}"] + take[f"mouthUpperUp{side}"], 0.08, take)
-    return take.with_curves({name: np.clip(take[name] + curve, 0, 1) for name, curve in added.items()})
+def direct_head(frames: Frames, mood: Mood) -> np.ndarray:
+    """Returns how far that turned the head from its idle motion."""
+    idle, own = frames.rows[ANGLES], frames.setting("head_motion")
+    angles = idle * (own * mood.factor("head_motion"))
+    for angle, name in zip(angles, ("head_yaw", "head_pitch", "head_roll"), strict=True):
+        angle += frames.setting(name) + np.minimum(own, 1) * mood.offset(name)
+    angles[1] += np.minimum(own, 1) * 1.5 * mood.breath
+    for gesture, span in frames.during(frames.direction.gestures):
+        progress = (frames.times[span] - gesture.start) / (gesture.end - gesture.start)
+        angles[:, span] += gesture.amount * gesture_angles(gesture.kind, progress)
+    frames.rows[ANGLES] = angles
+    return angles - idle
+
+
+def gesture_angles(kind: str, progress: np.ndarray) -> np.ndarray:
+    """Yaw, pitch and roll through a gesture, which leaves from rest and comes back to it."""
+    held = smoothstep(progress / 0.28) * smoothstep((1 - progress) / 0.36)
+    match kind:
+        case "nod":
+            return np.outer((0, -10, 0), np.sin(2 * np.pi * progress) ** 2 * (1.2 - 0.8 * progress))
+        case "shake":
+            return np.outer((11, 0, -1.5), np.sin(5 * np.pi * progress) * held * (1.2 - 0.6 * progress))
+        case "tilt":
+            return np.outer((2, 1, 12), held)
+        case "turn":
+            # A head dips on its way round.
+            return np.outer((28, 0, -2), held) + np.outer((0, -8, 0), held * (1 - held))
+        case _:
+            side = smoothstep(progress / 0.2) - 2 * smoothstep((progress - 0.34) / 0.28) + smoothstep(5 * progress - 4)
+            return np.outer((22, 0, -2), side) + np.outer((0, 3, 0), side**2)

@@ -5,26 +5,36 @@ from typing import Self
 
 import numpy as np
 
+from ..direction.curve import smoothstep
 from ..face.channels import VOWELS
 from ..face.take import Take
-from .curves import blurred, peaks, widened
+from .filters import RATE, blurred, pulses, widened
 
 
 @dataclass(frozen=True, eq=False)
 class Prosody:
+    """No curve here picks a winner or passes a threshold, so a slightly different sound changes each only slightly."""
+
     speaking: np.ndarray
     """1 through a phrase and 0 between phrases."""
     stresses: np.ndarray
-    """At the peak of each stressed syllable, its strength in 0..1. Zero elsewhere."""
+    """Over the few frames at the peak of a stressed syllable, this sums to its strength in 0..1."""
 
     @classmethod
     def of(cls, take: Take) -> Self:
         # Stressed vowels are louder and longer than their neighbours, and a blur measures both at once.
-        weight = blurred(take[VOWELS].sum(1) * take["loudness"] ** 2, 0.06, take)
-        strength = np.clip((weight - 0.15) / 0.45, 0, 1)
-        speaking = blurred(widened(1 - take["sil"], 0.12, take), 0.1, take)
-        return cls(speaking, strength * peaks(weight, 0.3, take))
+        weight = blurred(take[VOWELS].sum(1) * take["loudness"] ** 2, 0.14)
+        rivalry = np.square(np.square(np.square(weight)))
+        share = rivalry / (pulses(rivalry, 0.5, 0.5) + 1e-12)
+        speaking = blurred(widened(smoothstep(2 * blurred(1 - take["sil"], 0.04) - 0.4), 0.2), 0.16)
+        return cls(speaking, share * smoothstep((weight - 0.05) / 0.5))
 
-    def edges(self, take: Take) -> np.ndarray:
+    @property
+    def voice(self) -> np.ndarray:
+        """How hard the speaker is working, in 0..1: it gathers before a stress, and ebbs after it."""
+        return np.minimum(0.35 * blurred(self.speaking, 0.3) + 0.65 * pulses(self.stresses, 0.24, 0.6), 1)
+
+    @property
+    def edges(self) -> np.ndarray:
         """Towards 1 where a phrase begins and -1 where one ends."""
-        return np.diff(self.speaking, prepend=self.speaking[0]) * float(take.rate) / 4
+        return np.diff(self.speaking, prepend=self.speaking[0]) * RATE / 6

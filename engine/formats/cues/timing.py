@@ -22,13 +22,14 @@ class Cue(NamedTuple):
 
 def mouth_cues(clip: Clip, rate: Fraction, ticks: int) -> list[Cue]:
     """Cues that cover `ticks` steps of a file's clock, none shorter than the hold, with every closure shown."""
-    fits, closures = fit_drawings(clip.take)
+    take = clip.take.baked()
+    fits, closures = fit_drawings(take)
     edges = float(clip.start) + np.arange(ticks + 1) / float(rate)
     middles = (edges[:-1] + edges[1:]) / 2
-    scores = np.stack([np.interp(middles, clip.take.times, fit) for fit in fits.T], axis=1)
+    scores = np.stack([np.interp(middles, take.times, fit) for fit in fits.T], axis=1)
 
     first = clip.start * rate
-    shut = [math.floor(frame * rate / clip.take.rate - first) for frame in closures.tolist()]
+    shut = [math.floor(frame * rate / take.rate - first) for frame in closures.tolist()]
     hold = min(max(math.ceil(Fraction(str(clip.options.hold)) * rate), 1), ticks)
     # Worth more than all that showing a closure can displace.
     scores[[tick for tick in shut if 0 <= tick < ticks], DRAWINGS.index("A")] += 4 * hold + 2 * CHANGE_COST * rate

@@ -1,0 +1,66 @@
+"""The twelve emotions, read from their files in assets/emotions."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ...assets import ASSETS
+from ..face.channels import COLUMN, SHAPES, sides
+
+FOLDER = ASSETS / "emotions"
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How an emotion moves. The first four are factors, and the next five degrees."""
+
+    jaw: float = 1
+    blink_rate: float = 1
+    darts: float = 1
+    head_motion: float = 1
+    head_yaw: float = 0
+    head_pitch: float = 0
+    head_roll: float = 0
+    gaze_yaw: float = 0
+    gaze_pitch: float = 0
+    breath_depth: float = 0
+    """1 is panting."""
+    breath_rate: float = 15
+    """Breaths a minute."""
+
+
+@dataclass(frozen=True, eq=False)
+class Emotion:
+    description: str
+    face: np.ndarray
+    """The weights of `SHAPES` at the height of a stress."""
+    voiced: np.ndarray
+    """More that only the voice brings out."""
+    manner: Manner
+
+
+@cache
+def emotion(name: str) -> Emotion:
+    """One of `EMOTIONS`."""
+    content = _read(name)
+    face, voiced = (_weights(content[table]) for table in ("face", "voiced"))
+    return Emotion(content["description"], face, voiced, Manner(**content["manner"]))
+
+
+def _weights(units: dict[str, float]) -> np.ndarray:
+    """From action units. One that ends in _left or _right moves that side alone."""
+    weights = np.zeros(len(SHAPES), np.float32)
+    for coded, intensity in units.items():
+        unit = coded.removesuffix("_left").removesuffix("_right")
+        side = coded.removeprefix(unit).strip("_").capitalize()
+        for name, weight in _read("action_units")[unit]["shapes"].items():
+            weights[[COLUMN[shape] for shape in sides(name) if shape.endswith(side)]] += intensity * weight
+    return weights
+
+
+@cache
+def _read(name: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / f"{name}.toml").read_text(encoding="utf-8"))

@@ -1,0 +1,74 @@
+"""Laying emotions, a borrowed expression and the face parameters over the speaking face."""
+
+import numpy as np
+
+from ..face.channels import MOUTH, SHAPES, UPPER_FACE, sides
+from .frames import Frames
+from .generated import BROW_CUES, ROW, rows_of
+from .lips import PARTING
+from .mood import Mood
+
+LOWER, UPPER = rows_of(MOUTH), rows_of(UPPER_FACE)
+JAW = rows_of(("jawOpen", "mouthClose"))
+SPREADING = rows_of(tuple(name for name in SHAPES if name[5:].startswith(("Smile", "Stretch", "Dimple", "Press"))))
+
+QUIETS = {"browDown": ("browOuterUp", "browInnerUp"), "browOuterUp": ("browDown",), "mouthFrown": ("mouthSmile",)}
+"""A held shape stills the motion that pulls against it: an angry brow does not lift on a stress."""
+
+
+def smooth(frames: Frames) -> None:
+    """The only layer that reads other frames than its own: those within `smoothing_reach`."""
+    generated = frames.generated
+    for name, rows in (("lower_smoothing", LOWER), ("upper_smoothing", np.r_[UPPER, rows_of(BROW_CUES)])):
+        width = smoothing_reach(frames.direction.value(name)) * float(generated.rate) + 1
+        if width > 1:
+            shifts = np.arange(1 - np.ceil(width), np.ceil(width), dtype=np.intp)
+            taps = np.cos(shifts / width * np.pi / 2, dtype=np.float32) ** 2
+            frames.rows[rows] = sum(
+                tap * generated.values[np.ix_(np.clip(frames.numbers + shift, 0, len(generated) - 1), rows)]
+                for shift, tap in zip(shifts, taps / taps.sum(), strict=True)
+            ).T
+
+
+def smoothing_reach(smoothing: float) -> float:
+    """Seconds each way. The blur is centred, so unlike a half-life's it makes nothing late."""
+    return 2 * smoothing
+
+
+def scale(frames: Frames) -> None:
+    for name, rows in (("lower_strength", LOWER), ("jaw_strength", JAW), ("upper_strength", UPPER)):
+        if name in frames.direction.curves.get("control", ()):
+            frames.rows[rows] *= frames.setting(name)
+
+
+def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
+    """`sealed` is 1 where speech needs the lips together."""
+    borrowed = frames.settings("expression")
+    if not mood and not borrowed:
+        return
+    frames.rows[JAW] *= mood.factor("jaw")
+    face = mood.face(frames["voice"])
+    for name, weight in borrowed.items():
+        face[ROW[name]] += weight
+    # Breath is drawn between phrases.
+    face[ROW["jawOpen"]] += 0.05 * mood.breath * (1 - frames["speaking"])
+    face[rows_of(sides("noseSneer"))] += 0.05 * mood.breath
+    np.clip(face, 0, 1, out=face)
+
+    face[ROW["jawOpen"]] *= 1 - 0.55 * frames["speaking"]
+    face[PARTING] *= 1 - sealed
+    face[SPREADING] *= 1 - np.minimum(frames["mouthPucker"] + frames["mouthFunnel"], 0.6)
+    for name, others in QUIETS.items():
+        held = face[rows_of(sides(name))].mean(axis=0)
+        for other in others:
+            frames.rows[rows_of(sides(other))] *= 1 - held
+    frames.shapes[:] += face * np.maximum(1 - frames.shapes, 0)
+
+
+def adjust(frames: Frames, sealed: np.ndarray) -> None:
+    """The lip-open offset, and each shape's gain and offset."""
+    frames["jawOpen"] += frames.setting("lip_open_offset") * (1 - sealed)
+    for name, gain in frames.settings("gain").items():
+        frames[name] *= gain
+    for name, offset in frames.settings("offset").items():
+        frames[name] += offset

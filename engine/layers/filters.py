@@ -1,0 +1,57 @@
+"""Filters along one curve at the rate of generation."""
+
+from functools import cache
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+RATE = 50
+"""Frames a second: the models' own."""
+
+
+def frames_in(seconds: float) -> int:
+    return round(seconds * RATE)
+
+
+def blurred(curve: np.ndarray, seconds: float) -> np.ndarray:
+    """A weighted mean over `seconds` each way."""
+    kernel = _bump(frames_in(seconds), frames_in(seconds))
+    return np.convolve(_extended(curve, len(kernel) // 2), kernel / kernel.sum(), "valid")
+
+
+def widened(curve: np.ndarray, seconds: float) -> np.ndarray:
+    """The largest value within `seconds` each way."""
+    width, covered = 2 * frames_in(seconds) + 1, 1
+    curve = _extended(curve, width // 2)
+    while covered < width:
+        step = min(covered, width - covered)
+        curve, covered = np.maximum(curve[:-step], curve[step:]), covered + step
+    return curve
+
+
+def peaks(curve: np.ndarray, seconds: float) -> np.ndarray:
+    """The frames that are the highest within `seconds` each way."""
+    return np.flatnonzero(curve == widened(curve, seconds))
+
+
+def pulses(heights: np.ndarray, rise: float, fall: float) -> np.ndarray:
+    """Around every frame with a height, a bump that eases up to it in `rise` seconds and away in `fall`."""
+    before = frames_in(rise)
+    return np.convolve(heights, _bump(before, frames_in(fall)))[before : before + len(heights)]
+
+
+def spline(knots: np.ndarray, step: int) -> np.ndarray:
+    """Rows of knots `step` frames apart, as cubic B-splines. They span three steps fewer than there are knots."""
+    t = np.arange(step, dtype=np.float32) / step
+    basis = np.stack([(1 - t) ** 3, (3 * t - 6) * t * t + 4, ((3 - 3 * t) * t + 3) * t + 1, t**3]) / 6
+    return np.einsum("rkw,ws->rks", sliding_window_view(knots, 4, axis=1), basis).reshape(len(knots), -1)
+
+
+@cache
+def _bump(before: int, after: int) -> np.ndarray:
+    phase = np.concatenate([np.arange(-before, 0) / (before + 1), np.arange(after + 1) / (after + 1)])
+    return np.cos(phase * np.pi / 2, dtype=np.float32) ** 2
+
+
+def _extended(curve: np.ndarray, frames: int) -> np.ndarray:
+    return np.concatenate([curve[:1].repeat(frames), curve, curve[-1:].repeat(frames)])

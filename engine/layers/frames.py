@@ -1,0 +1,59 @@
+"""The frames that are being directed."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from ..direction import Direction, Layer
+from ..direction.events import Span
+from ..face.channels import SHAPES
+from ..face.reference import gap_terms
+from .generated import ROW, Generated
+
+Event = TypeVar("Event", bound=Span)
+Amount = np.ndarray | float
+"""A value for each frame, or one for all of them."""
+
+
+def setting(direction: Direction, name: str, times: np.ndarray, layer: Layer = "control") -> Amount:
+    curve = direction.curve(name, layer)
+    return curve.at(times).astype(np.float32) if curve.keys else curve.value
+
+
+class Frames:
+    """Any frames of a variant, in rising order, as a row for each of `CURVES`. Layers change the rows in place."""
+
+    def __init__(self, generated: Generated, direction: Direction, numbers: np.ndarray) -> None:
+        self.generated, self.direction, self.numbers = generated, direction, numbers
+        self.times = numbers / float(generated.rate)
+        self.rows = np.ascontiguousarray(generated.values[numbers].T)
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.rows[ROW[name]]
+
+    def __setitem__(self, name: str, curve: Amount) -> None:
+        self.rows[ROW[name]] = curve
+
+    @property
+    def shapes(self) -> np.ndarray:
+        return self.rows[: len(SHAPES)]
+
+    @property
+    def gap(self) -> np.ndarray:
+        """Millimetres between the reference head's lips."""
+        return gap_terms()[0] + np.einsum("s,sf->f", gap_terms()[1:], self.shapes)
+
+    def setting(self, name: str, layer: Layer = "control") -> Amount:
+        return setting(self.direction, name, self.times, layer)
+
+    def settings(self, layer: Layer) -> dict[str, Amount]:
+        """Each curve of a layer that is not at its default."""
+        return {name: self.setting(name, layer) for name in self.direction.curves.get(layer, ())}
+
+    def during(self, events: Iterable[Event], margin: float = 0) -> Iterator[tuple[Event, slice]]:
+        """Each event that comes within `margin` seconds of some of these frames, with those frames."""
+        first, last = float(self.times[0]) - margin, float(self.times[-1]) + margin
+        for event in events:
+            if event.start < last and event.end > first:
+                yield event, slice(*np.searchsorted(self.times, (event.start - margin, event.end + margin)))

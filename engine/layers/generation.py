@@ -1,0 +1,195 @@
+"""Drawing a variant, and drawing a range of one again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..chance import Chance
+from ..direction import Direction, Pin
+from ..direction.curve import smoothstep
+from ..errors import LipwrightError
+from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE
+from ..face.take import Take
+from ..progress import Progress, silently
+from . import blinks
+from .brows import idle_brows
+from .consonants import consonant_cues
+from .expression import smoothing_reach
+from .eyes import LOOKS, STEADYING, idle_aim, idle_gaze, look_weights
+from .filters import RATE, frames_in, widened
+from .generated import BROW_CUES, POSE, ROW, Generated, rows_of
+from .head import idle_head
+from .prosody import Prosody
+from .whim import Whim
+
+if TYPE_CHECKING:
+    from ..models.draw import Draw
+    from ..models.performer import Performer, Speech
+
+PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
+LEARNED = {"face": (*MOUTH, *UPPER_FACE), "mouth": MOUTH, "upper": UPPER_FACE, "head": ()}
+"""The model's own channels in each part."""
+
+SURROUNDINGS = 6.0
+"""The seconds each side of a range that are read to draw it again."""
+APPROACH = {name: 0.12 if name in MOUTH else 0.5 for name in POSE}
+"""The seconds in which each curve makes its way to a pinned pose."""
+
+
+def generate(
+    performer: Performer,
+    speech: Speech,
+    draw: Draw,
+    direction: Direction | None = None,
+    progress: Progress = silently,
+) -> Generated:
+    """A new variant, which passes through the direction's pins."""
+    generated = enliven(performer.sample(speech, draw, progress), draw)
+    pins = _pins(generated, direction or Direction(), range(len(generated)))
+    free = np.ones(len(generated), bool)
+    free[list(pins)] = False
+    _meet_pins(generated.values, pins, POSE)
+    generated["blinkRoom"][~_clear_of_held(free)] = 0
+    for frame in pins:
+        span, excerpt = _around(generated, range(frame, frame + 1))
+        near = np.abs(np.arange(span.start, span.stop) - frame) <= frames_in(0.3)
+        _inpaint(performer, speech.during(span), excerpt, free[span] & near, draw, LEARNED["face"], silently)
+    return generated
+
+
+def resample(
+    performer: Performer,
+    speech: Speech,
+    generated: Generated,
+    draw: Draw,
+    direction: Direction,
+    start: float,
+    end: float,
+    part: str = "face",
+    progress: Progress = silently,
+) -> Generated:
+    """A copy with one of `PARTS` drawn again from `start` to `end`. Under this direction nothing else changes."""
+    if part not in PARTS:
+        raise LipwrightError(f"'{part}' is not one of the parts {', '.join(PARTS)}.")
+    # Neither smoothing nor a frame between two of these may carry the change out of the range or onto a pin.
+    reach = smoothing_reach(max(direction.value("lower_smoothing"), direction.value("upper_smoothing")))
+    margin = int(np.ceil(reach * RATE))
+    first = 0 if start <= 0 else int(np.ceil(start * RATE - 1e-6)) + 1 + margin
+    stop = len(generated) if end >= generated.duration else int(end * RATE + 1e-6) - margin
+    if first >= stop:
+        raise LipwrightError("The range is too short to resample: select more of the line.")
+
+    again = Generated(generated.values.copy(), generated.rate, generated.duration)
+    span, excerpt = _around(again, range(first, stop))
+    inside = slice(first - span.start, stop - span.start)
+    pins = _pins(generated, direction, range(first, stop))
+    pinned, free = np.zeros((2, len(excerpt)), bool)
+    pinned[inside][list(pins)] = True
+    free[inside] = ~widened(pinned, margin / RATE)[inside]
+
+    idle = {"face": POSE, "mouth": (), "upper": (*BROW_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
+    strayed = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
+    _meet_pins(excerpt.values[inside], strayed, tuple({*idle, *LEARNED[part]}))
+    _inpaint(performer, speech.during(span), excerpt, free, draw, LEARNED[part], progress)
+    _splice(excerpt, enliven(excerpt.take, draw, _wakefulness(generated["speaking"][::5])), free, part)
+    return again
+
+
+def enliven(take: Take, draw: Draw, awake: float | None = None) -> Generated:
+    """Add the idle motion to a sampled take. A line in which nothing is said is not `awake`, and gets none."""
+    prosody = Prosody.of(take)
+    awake = _wakefulness(prosody.speaking) if awake is None else awake
+    whim = Whim(Chance.of(take, draw.seed if draw.variation else 0), len(take), draw.variation)
+    head = awake * idle_head(prosody, whim)
+    gaze = idle_gaze(awake * idle_aim(prosody, whim), head)
+    curves = {
+        "speaking": prosody.speaking,
+        "voice": prosody.voice,
+        "blinkRoom": awake * blinks.blink_room(prosody, whim),
+        **consonant_cues(take),
+        **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
+        **dict(zip(BROW_CUES, awake * idle_brows(prosody, whim), strict=True)),
+    }
+    return Generated.of(take, curves)
+
+
+def _wakefulness(speaking: np.ndarray) -> float:
+    return float(smoothstep(2 * speaking.max() - 0.6))
+
+
+def _around(generated: Generated, frames: range) -> tuple[slice, Generated]:
+    """Some frames with their surroundings, and those as a variant that shares the memory of this one."""
+    margin = frames_in(SURROUNDINGS)
+    span = slice(max(frames.start - margin, 0), min(frames.stop + margin, len(generated)))
+    return span, Generated(generated.values[span], generated.rate, (span.stop - span.start) / generated.rate)
+
+
+def _pins(generated: Generated, direction: Direction, frames: range) -> dict[int, Pin]:
+    """The pins on some frames, counted from the first of those."""
+    placed = {generated.frame_at(pin.time): pin for pin in direction.pins}
+    return {frame - frames.start: pin for frame, pin in placed.items() if frame in frames}
+
+
+def _meet_pins(values: np.ndarray, pins: dict[int, Pin], names: tuple[str, ...]) -> None:
+    """Bend some curves through pinned poses. No bend reaches another pin, or past the ends."""
+    rows, approach = rows_of(names), np.array([frames_in(APPROACH[name]) for name in names])
+    fences = [-1, *sorted(pins), len(values)]
+    for before, frame, after in zip(fences, fences[1:], fences[2:], strict=False):
+        near = np.arange(max(before + 1, frame - approach.max()), min(after, frame + approach.max()))
+        reach = np.minimum(approach, np.where(near < frame, frame - before, after - frame)[:, None])
+        pull = smoothstep(1 - np.abs(near - frame)[:, None] / reach)
+        pose = [pins[frame].pose.get(name, 0) for name in names]
+        values[np.ix_(near, rows)] = values[np.ix_(near, rows)] * (1 - pull) + pull * pose
+
+
+def _inpaint(
+    performer: Performer,
+    speech: Speech,
+    excerpt: Generated,
+    free: np.ndarray,
+    draw: Draw,
+    names: tuple[str, ...],
+    progress: Progress,
+) -> None:
+    if names:
+        excerpt.values[:, rows_of(names)] = performer.inpaint(speech, excerpt.take, free, draw, progress)[names]
+
+
+def _splice(excerpt: Generated, fresh: Generated, free: np.ndarray, part: str) -> None:
+    """Give the free frames a part's fresh idle motion."""
+    old, new = excerpt.values, fresh.values
+    head, gaze, brows = rows_of(HEAD), rows_of(GAZE), rows_of(BROW_CUES)
+    for run, since, until in _runs(free):
+        change, inward = new[run] - old[run], np.minimum(since, until)[:, None]
+        # The head takes on the new motion and not the new posture, which it could only reach with a jerk.
+        leaving, arriving = smoothstep(1 - since / 1.0)[:, None], smoothstep(1 - until / 1.0)[:, None]
+        posture = (leaving * change[0, head] + arriving * change[-1, head]) / np.maximum(leaving + arriving, 1)
+        turn = (part in ("face", "head")) * smoothstep(inward / 0.2) * (change[:, head] - posture)
+        old[run, head] += turn
+        if part in ("face", "upper"):
+            old[run, brows] += smoothstep(inward / 0.24) * change[:, brows]
+            aim = change[:, gaze] + STEADYING * np.tile(change[:, head[:2]], 2)
+            old[run, gaze] += smoothstep(inward / 0.06) * aim - STEADYING * np.tile(turn[:, :2], 2)
+            old[run, rows_of(LOOKS)] = look_weights(old[run, gaze].T).T
+    if part in ("face", "upper"):
+        clear = _clear_of_held(free)
+        old[clear, ROW["blinkRoom"]] = new[clear, ROW["blinkRoom"]]
+
+
+def _runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+    """Each run of free frames, with their seconds since the held frame before and until the one after, if any."""
+    for first, stop in np.flatnonzero(np.diff(free, prepend=False, append=False)).reshape(-1, 2):
+        since = np.arange(1, stop - first + 1) / RATE
+        yield (
+            slice(first, stop),
+            since + (np.inf if first == 0 else 0),
+            since[::-1] + (np.inf if stop == len(free) else 0),
+        )
+
+
+def _clear_of_held(free: np.ndarray) -> np.ndarray:
+    """The frames on which a blink would move no held frame."""
+    return ~widened(~free, blinks.SHUT + blinks.OPENING)

@@ -1,0 +1,50 @@
+"""A mix of emotions at some times."""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..direction import EMOTIONS, Direction
+from ..direction.emotions import emotion
+from ..face.channels import SHAPES
+from .frames import Amount, setting
+
+FULLEST = 1.4
+"""Emotions add up until their amounts come to this, and share it from there on."""
+AT_REST = 0.78
+"""How much of an emotion's face stays while its speaker is silent."""
+
+
+class Mood:
+    def __init__(self, direction: Direction, times: np.ndarray) -> None:
+        self._times = times
+        names = [name for name in EMOTIONS if name in direction.curves.get("control", ())]
+        amounts = [setting(direction, name, times) for name in names]
+        scale = setting(direction, "emotion_strength", times) / np.maximum(sum(amounts) / FULLEST, 1, dtype=np.float32)
+        self._mix = [(emotion(name), amount * scale) for name, amount in zip(names, amounts, strict=True)]
+
+    def __bool__(self) -> bool:
+        return bool(self._mix)
+
+    def offset(self, manner: str) -> Amount:
+        return sum(amount * getattr(felt.manner, manner) for felt, amount in self._mix)
+
+    def factor(self, manner: str) -> Amount:
+        return np.maximum(1 + sum(amount * (getattr(felt.manner, manner) - 1) for felt, amount in self._mix), 0.1)
+
+    @cached_property
+    def breath(self) -> Amount:
+        """Positive on the way in. Each emotion keeps its own pace, so a change of mix never skips a breath."""
+        return sum(
+            amount * felt.manner.breath_depth * np.sin(self._times * felt.manner.breath_rate * np.pi / 30)
+            for felt, amount in self._mix
+        )
+
+    def face(self, voice: np.ndarray) -> np.ndarray:
+        """`SHAPES` by frames."""
+        face = np.zeros((len(SHAPES), len(voice)), np.float32)
+        for felt, amount in self._mix:
+            rows = np.flatnonzero(felt.face + felt.voiced)
+            held, voiced = felt.face[rows, None], felt.voiced[rows, None]
+            face[rows] += amount * (AT_REST * held + ((1 - AT_REST) * held + voiced) * voice)
+        return face

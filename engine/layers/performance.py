@@ -1,0 +1,112 @@
+"""The one way from a variant and a direction to what a character wears."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from ..direction import Direction
+from ..direction.controls import HAND_EDITS
+from ..face.channels import CHANNELS, COLUMN, GAZE, HEAD, columns
+from ..face.take import Take, between
+from ..timing import frame_times
+from .blinks import blink_times, direct_lids
+from .brows import pose_brows
+from .consonants import shape_consonants
+from .corrections import correct
+from .expression import adjust, express, scale, smooth
+from .eyes import LOOKS, direct_gaze, look_weights
+from .frames import Frames
+from .generated import Generated
+from .head import direct_head
+from .lips import keep_contact, sealing
+from .mood import Mood
+
+BLOCK = 2048
+"""Frames directed at a time, so that their rows stay in the processor's cache."""
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    """An `Animation` that costs nothing to make: each frame is worked out when it is asked for."""
+
+    generated: Generated
+    direction: Direction
+
+    @property
+    def rate(self) -> Fraction:
+        return self.generated.rate
+
+    @property
+    def duration(self) -> Fraction:
+        return self.generated.duration
+
+    def __len__(self) -> int:
+        return len(self.generated)
+
+    def rows(self, frames: range) -> np.ndarray:
+        return self._directed(np.arange(frames.start, frames.stop))
+
+    def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
+        edits = [(layer, *edit) for layer in HAND_EDITS for edit in self.direction.curves.get(layer, {}).items()]
+        if not edits:
+            return
+        gaze = values[:, columns(GAZE)].T
+        for layer, name, curve in edits:
+            keyed, hold = curve.edit_at(times)
+            channel = values[:, COLUMN[name]]
+            channel += hold * (keyed if layer == "add" else keyed - channel)
+            if name not in HEAD and name not in GAZE:
+                np.clip(channel, 0, 1, out=channel)
+        # Some rigs turn their eyes with joints and some with shapes, and a key must reach both.
+        turned = look_weights(values[:, columns(GAZE)].T) - look_weights(gaze)
+        values[:, columns(LOOKS)] = np.clip(values[:, columns(LOOKS)] + turned.T, 0, 1)
+
+    def baked(self) -> Take:
+        frames = range(len(self))
+        values = self.rows(frames)
+        self.retouch(values, frame_times(frames, self.rate))
+        return Take(values, self.rate, self.duration)
+
+    def at(self, times: np.ndarray, edited: bool = True) -> np.ndarray:
+        """Times by `CHANNELS`, for drawing curves. However far apart they lie, only the frames beside them cost."""
+        before, after, blend = between(times, self.rate, len(self))
+        numbers, places = np.unique(np.r_[before, after], return_inverse=True)
+        earlier, later = np.split(self._directed(numbers)[places], 2)
+        values = earlier * (1 - blend) + later * blend
+        if edited:
+            self.retouch(values, np.asarray(times, float))
+        return values
+
+    def blinks(self, start: float = 0, end: float = np.inf) -> np.ndarray:
+        """The times at which the eyes shut."""
+        return blink_times(self.generated, self.direction, start, end)
+
+    def _directed(self, numbers: np.ndarray) -> np.ndarray:
+        values = np.empty((len(numbers), len(CHANNELS)), np.float32)
+        for start in range(0, len(numbers), BLOCK):
+            frames = Frames(self.generated, self.direction, numbers[start : start + BLOCK])
+            _direct(frames)
+            values[start : start + BLOCK] = frames.rows[: len(CHANNELS)].T
+        return values
+
+
+def _direct(frames: Frames) -> None:
+    """The layers, in their order."""
+    mood, spoken = Mood(frames.direction, frames.times), frames.gap
+    smooth(frames)
+    correct(frames, spoken)
+    shape_consonants(frames)
+    pose_brows(frames)
+    scale(frames)
+
+    sealed, plain = sealing(frames, spoken), frames.gap
+    express(frames, mood, sealed)
+    moved = frames.gap - plain
+    direct_gaze(frames, mood, direct_head(frames, mood))
+    direct_lids(frames)
+    adjust(frames, sealed)
+
+    np.clip(frames.shapes, 0, 1, out=frames.shapes)
+    keep_contact(frames, spoken, frames.gap - moved)
+    np.clip(frames.shapes, 0, 1, out=frames.shapes)
