@@ -65,10 +65,10 @@ def upper_face(scores: np.ndarray, rest: np.ndarray, rate: Fraction) -> dict[str
     return curves | looking(yaw * seeing * FULL_GAZE / 2, pitch * seeing * FULL_GAZE / 2)
 
 
-def head_angles(rotations: np.ndarray) -> np.ndarray:
+def head_angles(rotations: np.ndarray, from_mean: bool = True) -> np.ndarray:
     """Yaw, pitch and roll from the head's mean pose, so that where the camera stood does not matter."""
     turns = Rotation.from_matrix(rotations)
-    return (turns.mean().inv() * turns).as_euler("YXZ", degrees=True) * [1, -1, 1]
+    return (turns.mean().inv() * turns if from_mean else turns).as_euler("YXZ", degrees=True) * [1, -1, 1]
 
 
 def retimed(values: np.ndarray, times: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ from .lips import PARTING
 from .mood import Mood
 
 LOWER, UPPER = rows_of(MOUTH), rows_of(UPPER_FACE)
+SQUINTS = rows_of(sides("eyeSquint"))
 JAW = rows_of(("jawOpen", "mouthClose"))
 SPREADING = rows_of(tuple(name for name in SHAPES if name[5:].startswith(("Smile", "Stretch", "Dimple", "Press"))))
 
@@ -54,6 +55,8 @@ def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
     face[ROW["jawOpen"]] += 0.05 * mood.breath * (1 - frames["speaking"])
     face[rows_of(sides("noseSneer"))] += 0.05 * mood.breath
     np.clip(face, 0, 1, out=face)
+    # A lower lid rises only as far as the upper one leaves it room.
+    face[SQUINTS] = np.minimum(face[SQUINTS], 1.3 * (1 - face[rows_of(sides("eyeBlink"))]))
 
     face[ROW["jawOpen"]] *= 1 - 0.55 * frames["speaking"]
     face[PARTING] *= 1 - sealed

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import ClassVar
 
 import numpy as np
 
@@ -32,6 +33,7 @@ class Performance:
 
     generated: Generated
     direction: Direction
+    origin: ClassVar = Fraction(0)
 
     @property
     def rate(self) -> Fraction:

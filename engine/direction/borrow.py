@@ -1,0 +1,49 @@
+"""Taking the head or the expression from a filmed performance or a photo, as keys that can then be edited."""
+
+import numpy as np
+
+from ..face.channels import HEAD, MOUTH, UPPER_FACE
+from ..face.take import Take
+from ..formats.keys import thin
+from .controls import Layer
+from .curve import Key
+from .direction import Direction
+
+EXPRESSION = (*UPPER_FACE, *(name for name in MOUTH if name.startswith("mouth") and name != "mouthClose"))
+"""The jaw, the eyelids and the gaze are controlled apart."""
+
+STILL = 0.1
+"""Seconds. A take no longer than this is a photo, and holds for the whole line."""
+LEAD = 0.4
+"""The seconds in which a curve leaves what it was for a video's values, and goes back."""
+DEGREES, WEIGHT = 0.2, 0.015
+"""How near the keys keep to the film."""
+
+
+def with_head_of(direction: Direction, take: Take, start: float = 0) -> Direction:
+    """A video's head takes the place of the head's own motion from `start` on. A photo's only poses it."""
+    for name, channel in zip(("head_yaw", "head_pitch", "head_roll"), HEAD, strict=True):
+        direction = _laid(direction, name, "control", take, take[channel], start, DEGREES)
+    if take.duration <= STILL:
+        return direction
+    return _laid(direction, "head_motion", "control", take, np.zeros(len(take)), start, WEIGHT)
+
+
+def with_expression_of(direction: Direction, take: Take, start: float = 0) -> Direction:
+    """It is worn as an emotion is, so lips still close. `without_layer("expression")` takes it off."""
+    for name in EXPRESSION:
+        if take[name].max() > WEIGHT or name in direction.curves.get("expression", ()):
+            direction = _laid(direction, name, "expression", take, take[name], start, WEIGHT)
+    return direction
+
+
+def _laid(
+    direction: Direction, name: str, layer: Layer, take: Take, values: np.ndarray, start: float, tolerance: float
+) -> Direction:
+    if take.duration <= STILL:
+        return direction.with_value(name, float(values.mean()), layer=layer)
+    times = start + take.times
+    before, after = times[0] - LEAD, times[-1] + LEAD
+    keys = [Key(times[frame], values[frame]) for frame in thin(values[:, None], tolerance, np.empty(0, np.intp))]
+    keys += [Key(time, direction.value(name, time, layer)) for time in (before, after) if time >= 0]
+    return direction.with_curve(name, direction.curve(name, layer).without_keys(before, after).with_keys(keys), layer)
