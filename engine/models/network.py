@@ -55,9 +55,11 @@ class Network(nn.Module):
         super().__init__()
         self.styles, self.kind = styles, kind
         outputs = len(PHONES) + CODE
-        self.listener = Compact(outputs) if kind == "compact" else Transformer(FEATURES + 1, 256, 4, outputs, 0.1)
+        self.listener = Compact(outputs) if kind == "compact" else Transformer(FEATURES + 1, 256, 4, outputs, 0.05)
         self.subjects = nn.Embedding(len(styles), STYLE_WIDTH)
-        self.denoiser = Transformer(HEARD + STYLE_WIDTH + len(MOTION) + 2, 128, 3, len(MOTION), dropout=0.05)
+        self.denoiser = Transformer(HEARD + STYLE_WIDTH + len(MOTION) + 2, 128, 3, len(MOTION), dropout=0)
+        self.effort = nn.Linear(STYLE_WIDTH, len(MOTION), bias=False)
+        nn.init.zeros_(self.effort.weight)
         self.register_buffer("fullest", 1 / torch.tensor(list(MOTION.values())), persistent=False)
 
     def listen(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,7 +73,8 @@ class Network(nn.Module):
         signal = signal.expand(*noisy.shape[:2], 1)
         # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
         inputs = torch.cat([heard, subject, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
-        motion = functional.pad(self.denoiser(inputs).float().mT, (1, 1), mode="replicate").mT
+        motion = self.denoiser(inputs).float() * (1 + self.effort(subject))
+        motion = functional.pad(motion.mT, (1, 1), mode="replicate").mT
         return (motion[:, :-2] + 2 * motion[:, 1:-1] + motion[:, 2:]) / 4
 
     def likeliest(self, heard: Tensor, subject: Tensor) -> Tensor:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import numpy as np
 import torch
@@ -53,6 +53,12 @@ class Speech:
     heard: Tensor
     """1 by frames by `HEARD`, with a `MARGIN` at each end."""
     duration: Fraction
+    rate: ClassVar = FRAME_RATE
+
+    @property
+    def phones(self) -> np.ndarray:
+        """Frames by the probabilities of `PHONES`."""
+        return self.heard[0, MARGIN:-MARGIN, : len(PHONES)].numpy()
 
     def during(self, frames: slice) -> "Speech":
         return Speech(self.heard[:, frames.start : frames.stop + 2 * MARGIN], (frames.stop - frames.start) / RATE)

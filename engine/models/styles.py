@@ -43,7 +43,7 @@ def describe(path: Path) -> Description:
             fields = json.loads(file.metadata()["lipwright"])
         if fields["version"] > VERSION:
             raise LipwrightError(f"{path} was trained by a newer Lipwright: update to use it.")
-        return Description(tuple(Style(*style) for style in fields["styles"]), fields.get("kind", "wav2vec2"))
+        return Description(tuple(Style(*style) for style in fields["styles"]), fields["kind"])
     except (SafetensorError, KeyError, TypeError, ValueError):
         raise LipwrightError(f"{path} is damaged, or is not a Lipwright model.") from None
 

@@ -18,16 +18,16 @@ from .dice import chance, stretch_of
 from .revoice import revoiced
 from .tape import TICK, Labels, Tape
 
-FILMED = {"s1": 0.16, "s4": 0.06, "s2": 0.03, "s3": 0.03, "s5": 0.03, "s30": 0.02, "s31": 0.02, "s32": 0.02}
+FILMED = {"s1": 0.26, "s4": 0.06, "s2": 0.03, "s3": 0.03, "s5": 0.03, "s30": 0.02, "s31": 0.02, "s32": 0.02}
 """s1 has most of the film, and would otherwise be the only style learned."""
 SHARES = {
-    "wav2vec2": FILMED | {"librispeech": 0.4, "cremad": 0.05, "synthetic": 0.03, "unaligned": 0.08, "languages": 0.07},
+    "wav2vec2": FILMED | {"librispeech": 0.34, "cremad": 0.05, "synthetic": 0.03, "unaligned": 0.08, "languages": 0.07},
     "compact": FILMED
     | {"librispeech": 0.55, "cremad": 0.07, "synthetic": 0.03, "unaligned": 0.45, "languages": 0.35, "nonsense": 0.12},
 }
 """How often each kind of model hears each part of the tape."""
 REVOICED = 0.1
-VOICELESS = 0.1
+VOICELESS = 0.08
 EXCERPT_FRAMES = (100, 200, 300, 450)
 
 
@@ -39,7 +39,7 @@ class Pace(NamedTuple):
 
 
 GPU_PACE = Pace(9000, 1, 1)
-CPU_PACE = Pace(2400, 6, 200)
+CPU_PACE = Pace(2000, 6, 300)
 """On a CPU, hearing a batch takes several times as long as learning from it."""
 
 
@@ -63,7 +63,8 @@ def batches(tape: Tape, kind: Kind, teachers: Encoder, students: Encoder) -> Ite
         clean, spoiled, labels = draw_sounds(tape, SHARES[kind], pace.frames_per_step // frames, frames)
         recent.append(Batch(hear(clean, teachers), hear(spoiled, students), labels))
         yield recent[-1]
-        yield from order.sample(recent, min(pace.uses - 1, len(recent) // 4))
+        for batch in order.sample(recent, min(pace.uses - 1, len(recent) // 4)):
+            yield batch._replace(corrupted=batch.clean) if students is teachers and order.random() < 0.35 else batch
 
 
 def hear(sound: Tensor, encoder: Encoder) -> Heard:

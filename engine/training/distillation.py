@@ -19,7 +19,9 @@ class Distillation(nn.Module):
         super().__init__()
         self.master = master.requires_grad_(False).eval()
         self.student = Network(master.styles, "compact")
-        self.student.subjects, self.student.denoiser = master.subjects, master.denoiser
+        for name, part in master.named_children():
+            if name != "listener":
+                setattr(self.student, name, part)
         self.lips = Lips()
 
     def forward(self, batch: Batch, average: Network, done: float) -> dict[str, Tensor]:

@@ -15,8 +15,8 @@ from .batches import Batch
 from .distillation import Distillation
 from .lesson import Lesson
 
-CHECKPOINT_EVERY = 500
-LEARNING_RATE = 2e-3
+CHECKPOINT_EVERY = 100
+LEARNING_RATE = 1.7e-3
 
 log = logging.getLogger(__name__)
 

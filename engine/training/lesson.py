@@ -60,7 +60,7 @@ class Lesson(nn.Module):
 
         features, loudness = batch.corrupted
         # The noise stands in for the encoder's eight-bit arithmetic.
-        features = functional.dropout(features.float() + 0.03 * torch.randn_like(features), 0.1)
+        features = features.float() + 0.06 * torch.randn(features.shape)
         heard, logits = self.student.listen(features, loudness)
         told, code = heard.tensor_split([-CODE], 2)
         heard = torch.cat([told, functional.dropout(code, 0.1) * chance(0.9, count, 1, 1)], 2)

@@ -11,7 +11,7 @@ from ..models.network import Network, motion_to_weights
 from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
 from .tape import UNKNOWN, Labels
 
-COSTS = {"closed": 5.0, "teeth": 1.5, "open": 1.0, "rounded": 0.8, "spread": 0.8, "crossed": 1.0, "jerk": 0.06}
+COSTS = {"closed": 5.0, "teeth": 1.5, "open": 0.6, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.04}
 """Of a millimetre missed, against one frame's squared distance from its target."""
 
 

@@ -8,6 +8,9 @@ from ..face.channels import VISEMES
 from ..models.network import MOTION
 from ..models.phones import PHONES, PHONES_TO_VISEMES
 
+QUICKNESS = 5
+"""A pose has one weight where the shared filter has many, so it is scaled up to learn as fast."""
+
 
 class Sketch(nn.Module):
     """The film has 51 words, so what a phone or a style adds to its viseme's pose is kept small."""
@@ -25,11 +28,11 @@ class Sketch(nn.Module):
         shared = functional.conv1d(torch.cat([visemes, loudness[..., None]], 2).mT, self.shared, padding="same")
         styled = (functional.one_hot(style, len(self.of_style))[..., None] * visemes[:, :, None]).flatten(2)
         own = (phones @ self.of_phone + styled @ self.of_style.flatten(0, 1)).mT
-        return functional.avg_pool1d(shared + functional.avg_pool1d(own, 5, 1, 2), 3, 1, 1).mT
+        return functional.avg_pool1d(shared + functional.avg_pool1d(QUICKNESS * own, 5, 1, 2), 3, 1, 1).mT
 
     def penalty(self) -> Tensor:
         return (
             1e-3 * self.shared.square().sum()
-            + 2e-4 * self.of_phone.square().sum()
-            + 1e-5 * self.of_style.square().sum()
+            + 4e-3 * self.of_phone.square().sum()
+            + 2e-4 * self.of_style.square().sum()
         )
