@@ -39,8 +39,12 @@ def run_until(condition):
 
 def open_and_wait(window, path):
     before = window.document.line
+    window.view.notice.hide()
     window.opener.open([path])
-    return run_until(lambda: window.document.line is not before and window.document.take)
+    notice = window.view.notice
+    stall = run_until(lambda: (window.document.line is not before and window.document.take) or notice.isVisible())
+    assert not notice.isVisible(), notice.sentence.text()
+    return stall
 
 
 def wait_for_picture(window):
