@@ -11,7 +11,7 @@ from pathlib import Path
 from ..engine.errors import LipwrightError, explain
 
 COMMANDS = {
-    "animate": "animate a recording, a take or a folder of recordings",
+    "animate": "animate a recording or a folder of them, or export a project or a take",
     "batch": "animate the lines of a CSV sheet",
     "styles": "list the speaking styles",
     "track": "capture a performance from a video",
@@ -51,14 +51,14 @@ def _run_command(name: str, arguments: Sequence[str]) -> int:
 def _open_window(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         "lipwright",
-        usage="lipwright [AUDIO]\n       lipwright COMMAND ...",
+        usage="lipwright [AUDIO | PROJECT]\n       lipwright COMMAND ...",
         description="Speech in, a talking head out. With no command, opens the window.",
         epilog="commands:\n"
         + "".join(f"  {name:<10}  {summary}\n" for name, summary in COMMANDS.items())
         + "\n'lipwright COMMAND --help' lists a command's options.",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", metavar="AUDIO", nargs="?", type=Path, help="a recording, or a character, to open")
+    parser.add_argument("file", metavar="FILE", nargs="?", type=Path, help="a recording, a project or a character")
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     chosen, extra = parser.parse_known_args(arguments)
     if chosen.file and not chosen.file.exists():

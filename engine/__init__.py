@@ -9,26 +9,46 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .audio.recording import load_recording as load_recording
     from .characters import load_puppet as load_puppet
+    from .direction import Direction as Direction
     from .errors import LipwrightError as LipwrightError
     from .face.take import Take as Take
     from .formats import ExportOptions as ExportOptions
     from .formats import export as export
     from .formats import read_take as read_take
     from .jobs.animate import animate as animate
+    from .layers.generation import generate as generate
+    from .models.draw import Draw as Draw
     from .models.performer import Performer as Performer
     from .models.styles import styles as styles
+    from .project import Audio as Audio
+    from .project import Line as Line
+    from .project import Project as Project
+    from .project.file import load_project as load_project
+    from .project.file import save_project as save_project
+    from .project.rerecord import rerecord as rerecord
+    from .project.transcript import transcribed as transcribed
 
 _MODULES = {
+    "Audio": ".project",
+    "Direction": ".direction",
+    "Draw": ".models.draw",
     "ExportOptions": ".formats",
+    "Line": ".project",
     "LipwrightError": ".errors",
     "Performer": ".models.performer",
+    "Project": ".project",
     "Take": ".face.take",
     "animate": ".jobs.animate",
     "export": ".formats",
+    "generate": ".layers.generation",
+    "load_project": ".project.file",
     "load_puppet": ".characters",
     "load_recording": ".audio.recording",
     "read_take": ".formats",
+    "rerecord": ".project.rerecord",
+    "save_project": ".project.file",
     "styles": ".models.styles",
+    "transcribed": ".project.transcript",
 }
 __all__ = list(_MODULES)
 

@@ -8,7 +8,8 @@ from typing import Self
 
 from .errors import LipwrightError
 
-LAST_START_FRAME = 24 * 3600 * 120
+DAY = 24 * 3600
+LAST_START_FRAME = 120 * DAY
 PATTERN = re.compile(r"(\d{1,2})[:;](\d\d?)[:;](\d\d?)([:;])(\d{1,3}(?:[.,]\d+)?)", re.ASCII)
 """Hours, minutes, seconds, the separator that marks drop-frame, and frames, perhaps with a fraction."""
 
@@ -41,7 +42,7 @@ class Timebase:
         minute = 60 * nominal - skipped
         tens, within = divmod(self.number(frame), 10 * minute + skipped)
         count = self.number(frame) + skipped * (9 * tens + max(within - skipped, 0) // minute)
-        return divmod(count % (24 * 3600 * nominal), nominal)
+        return divmod(count % (DAY * nominal), nominal)
 
     def timecode(self, frame: int) -> str:
         """HH:MM:SS:FF, with a semicolon before the frames if it is drop-frame."""
@@ -97,4 +98,4 @@ def recorded_at(path: Path) -> Fraction | None:
         rate = container.streams.audio[0].rate if container.streams.audio else 0
     if not rate or not re.fullmatch(r"[0-9]{1,20}", samples):
         return None
-    return Fraction(int(samples), rate) % (24 * 3600) or None
+    return Fraction(int(samples), rate) % DAY or None

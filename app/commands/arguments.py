@@ -23,6 +23,8 @@ def add_setting(parser: ArgumentParser, name: str) -> None:
 
 def _described(name: str, setting: Setting) -> dict[str, Any]:
     form = {"metavar": setting.placeholder} if setting.placeholder else {"action": "store_const", "const": "yes"}
+    if setting.repeatable:
+        form["action"] = "append"
     return {"dest": name, "help": setting.help, **form}
 
 
@@ -44,6 +46,5 @@ def add_data(parser: ArgumentParser) -> None:
 
 
 def chosen_options(arguments: Namespace) -> Options:
-    return Options().updated(
-        {name: text for name, text in vars(arguments).items() if name in SETTINGS and text is not None}
-    )
+    given = {name: text for name, text in vars(arguments).items() if name in SETTINGS and text is not None}
+    return Options().updated({name: " ".join(text) if isinstance(text, list) else text for name, text in given.items()})

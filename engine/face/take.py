@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -19,6 +19,10 @@ class Animation(Protocol):
 
     @property
     def duration(self) -> Fraction: ...
+
+    @property
+    def origin(self) -> Fraction:
+        """The time of its first frame: 0, or up to a frame earlier if it has been moved."""
 
     def __len__(self) -> int: ...
 
@@ -41,6 +45,7 @@ class Take:
     rate: Fraction
     duration: Fraction
     """Seconds. There are `frame_count(duration, rate)` frames."""
+    origin: ClassVar = Fraction(0)
 
     @classmethod
     def resting(cls, duration: Fraction, rate: Fraction) -> Self:

@@ -25,7 +25,7 @@ def write(clip: Clip, path: Path) -> None:
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdin
         with suppress(BrokenPipeError), process.stdin as pipe:
-            pickle.dump((float(clip.rate), _topologies(clip)), pipe)
+            pickle.dump((float(clip.rate), clip.numbers[0], _topologies(clip)), pipe)
             pipe.writelines(points.tobytes() for points in clip.each_frame())
     if process.returncode:
         raise OSError("the Alembic library gave up, as it does when the disk is full")

@@ -1,4 +1,4 @@
-"""The process that writes an Alembic archive. Its input is the rate and the topologies, and then frames of points."""
+"""The process that writes an Alembic archive. It reads the rate, the first frame and the topologies, then points."""
 
 import pickle
 import sys
@@ -28,9 +28,9 @@ def write_archive(path: str, source: BufferedReader) -> None:
         points = np.frombuffer(source.read(12 * mesh.point_count), np.float32)
         return imath.V3fArrayFromBuffer(points.reshape(mesh.point_count, 3))
 
-    rate, meshes = pickle.load(source)
+    rate, first_frame, meshes = pickle.load(source)
     archive = Abc.CreateArchiveWithInfo(path, rate, "Lipwright", "")
-    sampling = archive.addTimeSampling(AbcCoreAbstract.TimeSampling(1 / rate, 0.0))
+    sampling = archive.addTimeSampling(AbcCoreAbstract.TimeSampling(1 / rate, first_frame / rate))
     schemas = []
     for mesh in meshes:
         transform = AbcGeom.OXform(archive.getTop(), mesh.name)

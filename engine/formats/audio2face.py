@@ -27,7 +27,7 @@ def write(clip: Clip, path: Path) -> None:
     driven = batches[0].joints
     facts = {
         "exportFps": clip.rate.numerator if clip.rate.denominator == 1 else float(clip.rate),
-        "trackPath": str(clip.recording.path.resolve()) if clip.recording else "",
+        "trackPath": str(clip.sound.path.resolve()) if clip.sound else "",
         "numPoses": len(character.shape_names),
         "numFrames": len(clip.frames),
         "facsNames": character.shape_names,

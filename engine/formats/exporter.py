@@ -37,7 +37,7 @@ def export(
     such as a mapping's or a take's file, are never written over.
     """
     path = Path(path)
-    if recording and not isinstance(recording, Soundtrack):
+    if recording is not None and not isinstance(recording, Soundtrack):
         recording = Soundtrack(recording.path, recording.channel)
     sources = [*inputs, puppet.character.source, recording.path if recording else None]
     staging = Staging(path, filter(None, sources))

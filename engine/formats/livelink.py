@@ -1,7 +1,6 @@
 """The CSV of Epic's Live Link Face app: ARKit's weights whatever the character, then head and eyes in radians."""
 
 import math
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES
 from ..face.take import Take
+from ..timecode import DAY, PATTERN, clock
 from ..timing import FASTEST_RATE, NTSC_RATES
 from .clip import Clip
 from .foreign import LARGEST_FILE, MOST_FRAMES, foreign_take
@@ -18,9 +18,6 @@ from .spreadsheet import Row, heading, read_table
 
 TIMECODE_RATE = 60
 """The file states no rate, and Unreal counts its frames at this one. Other rates space their rows out within it."""
-
-DAY = 24 * 3600
-TIMECODE = re.compile(r"(\d{1,2}):(\d\d?):(\d\d?)[:;](\d{1,3}(?:[.,]\d+)?)")
 
 SWAPPED = {"jawLeft": "jawRight", "jawRight": "jawLeft", "mouthLeft": "mouthRight", "mouthRight": "mouthLeft"}
 RADIAN = math.radians(1)
@@ -43,19 +40,21 @@ def write(clip: Clip, path: Path) -> None:
     channels = [COLUMN[channel] if channel else 0 for channel, _ in COLUMNS.values()]
     factors = np.array([factor for _, factor in COLUMNS.values()])
     line = f"%s,{len(COLUMNS)}{',%.6f' * len(COLUMNS)}\n"
+    seconds, frames_over = clip.timebase.reading(0)
+    start = seconds + Fraction(frames_over, round(clip.rate))
     with path.open("w", encoding="utf-8", newline="") as file:
         file.write(",".join(["Timecode", "BlendshapeCount", *COLUMNS]) + "\n")
         for frames in clip.batches():
             # Adding 0 turns -0 into 0.
             rows = np.round(clip.puppet.curves(clip.take, frames, clip.rate)[:, channels] * factors, 6) + 0
             for frame, row in zip(frames, rows.tolist(), strict=True):
-                file.write(line % (timecode((frame - clip.frames.start) / clip.rate), *row))
+                file.write(line % (timecode(start + (frame - clip.frames.start) / clip.rate), *row))
 
 
 def timecode(time: Fraction) -> str:
     """HH:MM:SS:FF.fff, where the last part is a fraction of a frame."""
     seconds, thousandths = divmod(round(time * TIMECODE_RATE * 1000), TIMECODE_RATE * 1000)
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}:{thousandths / 1000:06.3f}"
+    return f"{clock(seconds % DAY)}:{thousandths / 1000:06.3f}"
 
 
 def read(path: Path) -> Take:
@@ -86,9 +85,9 @@ def _numbers(rows: Iterator[Row], header: list[str], places: list[int], path: Pa
     for number, cells in rows:
         if len(cells) > len(header) or len(cells) <= max(places):
             raise LipwrightError(f"In {path}, row {number} has {len(cells)} cells under {len(header)} headings.")
-        if not (match := TIMECODE.fullmatch(cells[places[0]])):
+        if not (match := PATTERN.fullmatch(cells[places[0]])):
             raise LipwrightError(f"In {path}, row {number} has '{cells[places[0]]}' for a timecode, not HH:MM:SS:FF.")
-        hours, minutes, seconds, frames = map(_number, match.groups())
+        hours, minutes, seconds, frames = map(_number, match.group(1, 2, 3, 5))
         values = [_number(cells[place]) for place in places[1:]]
         if not math.isfinite(sum(values)):
             place = places[1 + int(np.argmin(np.isfinite(values)))]

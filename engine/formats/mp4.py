@@ -24,9 +24,11 @@ def write(clip: Clip, path: Path) -> None:
     ):
         video = container.add_stream("libx264", clip.rate, {"crf": "18", "preset": "veryfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
+        if clip.options.start_frame is not None:
+            video.metadata["timecode"] = clip.timebase.timecode(0)
         context = video.codec_context
         context.colorspace = context.color_primaries = context.color_trc = BT709
-        audio = container.add_stream("aac", sound.RATE, layout="mono") if clip.recording else None
+        audio = container.add_stream("aac", sound.RATE, layout="mono") if clip.sound else None
         packets = _sound_packets(clip, audio) if audio else iter(())
         heard = Fraction(0)
 

@@ -14,7 +14,8 @@ WRITERS = 4
 
 
 def write(clip: Clip, path: Path) -> None:
-    names = [f"{path.stem}.{frame + 1:04}.obj" for frame in clip.frames]
+    first = 1 if clip.options.start_frame is None else clip.options.start_frame
+    names = [f"{path.stem}.{first + frame:04}.obj" for frame in clip.frames]
     for name in names:
         clip.staging.check(clip.destination.with_name(name))
     writer = wavefront.MeshWriter(clip)

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import NamedTuple, Self
 
 from ..errors import LipwrightError
+from ..timecode import checked_start
 from ..timing import frame_count, parse_rate
 from .table import Format
 
@@ -38,7 +39,7 @@ class ExportOptions:
     """A key of `FORMATS`. By default the path's extension decides."""
     fps: Fraction | None = None
     start: Fraction = Fraction(0)
-    """Seconds. The first frame from here on becomes the file's time 0."""
+    """Seconds. The first frame from here on is the file's first."""
     end: Fraction | None = None
     unit: str | None = None
     up: str | None = None
@@ -52,11 +53,16 @@ class ExportOptions:
     """The fewest seconds for which a 2D mouth cue is shown."""
     size: tuple[int, int] = (720, 720)
     """A video's width and height."""
+    start_frame: int | None = None
+    """The number of the take's frame 0. With one, the frames of a range keep their numbers."""
+    drop_frame: bool = False
+    """Whether timecodes are drop-frame, at the rates that have such."""
 
     def __post_init__(self) -> None:
         _check_choice("unit", self.unit, UNITS)
         _check_choice("up axis", self.up, UP_AXES)
         _check_choice("preset", self.preset, PRESETS)
+        checked_start(self.start_frame or 0)
         if not 0 <= self.tolerance <= 1:
             raise LipwrightError(f"A tolerance is a number from 0 to 1, such as 0.01, not {self.tolerance}.")
         if not 0 <= self.hold <= 1:

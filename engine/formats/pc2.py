@@ -9,7 +9,7 @@ from .clip import Clip
 
 def write(clip: Clip, path: Path) -> None:
     wavefront.write_at_rest(clip)
-    version, first_frame, frames_per_sample = 1, 0.0, 1.0
+    version, first_frame, frames_per_sample = 1, clip.numbers[0], 1.0
     header = b"POINTCACHE2", version, clip.rig.point_count, first_frame, frames_per_sample, len(clip.frames)
     with path.open("wb") as file:
         file.write(struct.pack("<12siiffi", *header))

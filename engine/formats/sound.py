@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import soxr
 
 from ..errors import LipwrightError
 from ..progress import Progress, silently
@@ -17,44 +16,32 @@ RATE = 48_000
 
 def blocks(clip: Clip, progress: Progress = silently) -> Iterator[np.ndarray]:
     """The clip's stretch of its recording, in mono at `RATE`, a little at a time."""
-    if clip.recording is None:
+    if clip.sound is None:
         raise LipwrightError("This take has no recording, so there is no audio to put beside it.")
     start, stop = round(clip.start * RATE), round((clip.start + clip.duration) * RATE)
-    for block in _resampled(clip.recording.path, clip.recording.channel, progress):
-        if len(wanted := block[max(start, 0) : stop]):
-            yield wanted
-        start, stop = start - len(block), stop - len(block)
-        if stop <= 0:
-            return
-
-
-def _resampled(path: Path, channel: int | None, progress: Progress) -> Iterator[np.ndarray]:
-    from ..audio.decode import mono_blocks  # Loads FFmpeg, which most exports do without.
-
-    source_rate, mono = mono_blocks(path, channel, progress)
-    resampler = soxr.ResampleStream(source_rate, RATE, 1)
-    yield from map(resampler.resample_chunk, mono)
-    yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
+    return clip.sound.blocks(RATE, start, stop - start, progress)
 
 
 def write(clip: Clip) -> Path:
     """Put a 16-bit WAV file beside the export, and return where it will be."""
     path = clip.staging.side_file(".wav")
     with path.open("wb") as file:
-        file.write(_header(0))
+        start = file.write(_header(clip, 0))
         for block in blocks(clip, clip.progress):
             file.write(np.round(block.clip(-1, 1) * 32767).astype("<i2").tobytes())
-        size = file.tell() - len(_header(0))
+        size = file.tell() - start
         file.seek(0)
-        file.write(_header(size))
+        file.write(_header(clip, size))
     return clip.destination.with_name(path.name)
 
 
-def _header(size: int) -> bytes:
+def _header(clip: Clip, size: int) -> bytes:
     """Made here, since the standard library's has no room for the tag by which a later export knows the file."""
     layout = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
-    tag = _chunk(b"LIST", b"INFO" + _chunk(b"ISFT", SIGNATURE.encode() + b"\0\0"))
-    body = b"WAVE" + layout + tag + struct.pack("<4sI", b"data", size)
+    tags = _chunk(b"LIST", b"INFO" + _chunk(b"ISFT", SIGNATURE.encode() + b"\0\0"))
+    if clip.numbers[0]:  # Broadcast Wave's chunk, empty but for the timecode.
+        tags += _chunk(b"bext", struct.pack("<338xQ256x", round(clip.numbers[0] / clip.rate * RATE)))
+    body = b"WAVE" + layout + tags + struct.pack("<4sI", b"data", size)
     return struct.pack("<4sI", b"RIFF", len(body) + size) + body
 
 

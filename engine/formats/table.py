@@ -18,7 +18,9 @@ from types import ModuleType
 from ..errors import LipwrightError
 
 TIMED = frozenset({"fps", "start", "end", "audio"})
-SPATIAL = TIMED | {"unit", "up", "preset"}
+NUMBERED = TIMED | {"start_frame"}
+STAMPED = NUMBERED | {"drop_frame"}
+SPATIAL = NUMBERED | {"unit", "up", "preset"}
 KEYED = frozenset({"animation_only", "tolerance"})
 CUED = TIMED | {"hold"}
 
@@ -54,14 +56,14 @@ FORMATS = {
         Format("usdc", "USD binary", ".usdc", "usd", SPATIAL | KEYED, declares_axes=True),
         Format("abc", "Alembic", ".abc", "alembic", SPATIAL),
         Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL),
-        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL),
-        Format("mp4", "MP4 preview", ".mp4", "mp4", TIMED | {"size"}),
+        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL - {"start_frame"}),
+        Format("mp4", "MP4 preview", ".mp4", "mp4", STAMPED | {"size"}),
         Format("json", "Audio2Face JSON", ".json", "audio2face", readable=True),
-        Format("csv", "Live Link Face CSV", ".csv", "livelink", fps=Fraction(60), readable=True),
+        Format("csv", "Live Link Face CSV", ".csv", "livelink", STAMPED, fps=Fraction(60), readable=True),
         Format("take", "Lipwright take", ".take", "take", TIMED - {"fps"}, readable=True),
         Format("tsv", "Rhubarb TSV", ".tsv", "cues.rhubarb_tsv", CUED - {"fps"}),
         Format("rhubarb-json", "Rhubarb JSON", ".json", "cues.rhubarb_json", CUED - {"fps"}),
-        Format("dat", "Moho switch data", ".dat", "cues.moho", CUED, fps=Fraction(24)),
+        Format("dat", "Moho switch data", ".dat", "cues.moho", CUED | NUMBERED, fps=Fraction(24)),
     )
 }
 

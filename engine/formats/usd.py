@@ -24,8 +24,8 @@ def write(clip: Clip, path: Path) -> None:
     UsdGeom.SetStageMetersPerUnit(stage, clip.metres_per_unit)
     stage.SetTimeCodesPerSecond(float(clip.rate))
     stage.SetFramesPerSecond(float(clip.rate))
-    stage.SetStartTimeCode(0)
-    stage.SetEndTimeCode(len(clip.frames) - 1)
+    stage.SetStartTimeCode(clip.numbers[0])
+    stage.SetEndTimeCode(clip.numbers[-1])
 
     rig = clip.rig
     root = UsdSkel.Root.Define(stage, f"/{Tf.MakeValidIdentifier(clip.puppet.character.name)}")
@@ -89,7 +89,7 @@ def _animation(stage: Any, skeleton: Any, clip: Clip) -> Any:
         animation.CreateBlendShapesAttr(names)
         weights = animation.CreateBlendShapeWeightsAttr()
         for frame in keys.of_shapes(list(range(len(names)))).tolist():
-            weights.Set(Vt.FloatArray.FromNumpy(keys.poses.weights[frame]), frame)
+            weights.Set(Vt.FloatArray.FromNumpy(keys.poses.weights[frame]), clip.numbers[frame])
     if joints := keys.poses.joints:
         paths, turns = skeleton.GetJointsAttr().Get(), clip.rig.rotations(keys.poses)
         animation.CreateJointsAttr([paths[joint] for joint in joints])
@@ -97,7 +97,7 @@ def _animation(stage: Any, skeleton: Any, clip: Clip) -> Any:
         animation.CreateScalesAttr([Gf.Vec3h(1)] * len(joints))
         rotations = animation.CreateRotationsAttr()
         for frame in keys.of_rotations(turns, joints).tolist():
-            rotations.Set(Vt.QuatfArray.FromNumpy(turns[frame]), frame)
+            rotations.Set(Vt.QuatfArray.FromNumpy(turns[frame]), clip.numbers[frame])
     return animation
 
 

@@ -1,19 +1,41 @@
 """`lipwright animate`, as one function."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
+from ..errors import LipwrightError
 from ..progress import Progress, silently
+from ..project.file import is_project
+from .batch import run_batch
 from .job import Job
 from .options import SETTINGS, Options
+from .projects import goes_to_folder, line_job, opened, project_lines
 from .studio import Studio
 
 
 def animate(source: Path | str, output: Path | str, *, progress: Progress = silently, **options: object) -> list[Path]:
-    """Animate a recording or a take, and return the files that were written.
+    """Animate a recording, or export a take or a project, and return the files that were written.
 
-    The options are the command's: `fps=29.97`, `range="1:4"`, `with_audio=True`. Each call loads the model.
+    The options are the command's: `fps=29.97`, `range="1:4"`, `emotion={"joy": 0.6}`, `with_audio=True`.
+    Each call for a recording loads the model.
     """
-    texts = {name.replace("_", "-"): str(value) for name, value in options.items() if value is not None}
+    texts = {name.replace("_", "-"): _text(value) for name, value in options.items() if value is not None}
     if unknown := texts.keys() - SETTINGS.keys():
         raise TypeError(f"animate() has no option '{min(unknown)}': choose from {', '.join(SETTINGS)}")
-    return Studio().run(Job(Path(source), Path(output), Options().updated(texts)), progress)
+    job = Job(Path(source), Path(output), Options().updated(texts))
+    if not is_project(job.source):
+        return Studio().run(job, progress)
+    project = opened(job.source)
+    if not goes_to_folder(job):
+        return Studio().run(line_job(job, project), progress)
+    lines = project_lines(project, job.source, job.output, job.options)
+    outcomes = list(run_batch(lines, job.output, Studio(), progress))
+    if failed := next((outcome for outcome in outcomes if outcome.error), None):
+        raise LipwrightError(f"{failed.label}: {failed.error}")
+    return [file for outcome in outcomes for file in outcome.files]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        return " ".join(f"{name}={float(amount):.9f}" for name, amount in value.items())
+    return str(value)

@@ -38,4 +38,10 @@ def _identity(path: Path) -> str:
 
 
 def _sound(job: Job) -> tuple[object, ...]:
-    return job.source, job.options.channel, job.options.export.start, job.options.export.end
+    return (
+        job.source,
+        job.line and job.line.soundtrack,
+        job.options.channel,
+        job.options.export.start,
+        job.options.export.end,
+    )

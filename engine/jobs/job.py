@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from .. import project
 from ..formats import FORMATS
 from .options import Options
 
@@ -20,6 +21,14 @@ class Job:
     options: Options
     label: str = ""
     """How a batch's messages call it."""
+    line: project.Line | None = None
+    """What to export, if the source is a project."""
+    protected: tuple[Path, ...] = ()
+    """The project's other files."""
+
+    @property
+    def inputs(self) -> list[Path]:
+        return [self.source, *self.options.files, *self.protected]
 
     @property
     def is_from_take(self) -> bool:

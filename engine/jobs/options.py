@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from ..direction import EMOTIONS, Direction
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
 from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
+from ..models.draw import BOLDEST, Draw
 from ..models.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.styles import DEFAULT_MODEL
 from ..timing import parse_range, parse_rate
@@ -23,7 +25,10 @@ class Options:
     style: str | None = None
     seed: int = 0
     steps: int | None = None
+    variation: float = 1.0
+    emotion: dict[str, float] | None = None
     channel: int | None = None
+    line: str | None = None
     character: Path | None = None
     mapping: Path | Mapping | None = None
     model: str | Path = DEFAULT_MODEL
@@ -33,6 +38,17 @@ class Options:
 
     def __post_init__(self) -> None:
         checked_steps(self.steps)
+        if not 0 <= self.variation <= BOLDEST:
+            raise LipwrightError(f"The variation goes from 0 to {BOLDEST:g}, not to {self.variation:g}.")
+        self.directed(Direction())
+
+    @property
+    def draw(self) -> Draw:
+        return Draw(self.style, self.seed, self.steps, self.variation)
+
+    def directed(self, direction: Direction) -> Direction:
+        """With these emotions, if any were chosen, in place of its own."""
+        return direction if self.emotion is None else direction.with_emotions(self.emotion)
 
     @property
     def files(self) -> list[Path]:
@@ -72,6 +88,16 @@ def _decimal(text: str) -> float:
     return float(text.replace(",", "."))
 
 
+def _emotions(text: str) -> dict[str, Any]:
+    """From "joy=0.5 anger=0.2", "Joy: 0,5; anger" or "neutral". A name alone is at full strength."""
+    entry = r"([a-z_]+)(?:\s*[=:]\s*(-?\d*[.,]?\d+))?"
+    spelled = re.sub(r"out[ -]?of[ -]?breath", "out_of_breath", text.lower())
+    if re.sub(entry, "", spelled).strip(" ,;+"):
+        raise ValueError("a name and a strength from 0 to 1, such as joy=0.6")
+    mix = {name: float(value.replace(",", ".") or 1) for name, value in re.findall(entry, spelled) if name != "neutral"}
+    return {"emotion": mix}
+
+
 def _answer(text: str) -> bool:
     if text.lower() not in ANSWERS:
         raise ValueError("yes or no")
@@ -100,12 +126,16 @@ class Setting(NamedTuple):
     help: str
     read: Callable[[str], Any]
     """Gives the value of the field of that name, or a dict of fields. Its ValueError says what was expected."""
+    repeatable: bool = False
 
 
 PERFORMANCE = {
     "style": Setting("NAME", "how the face moves; see 'lipwright styles'", str.lower),
     "seed": Setting("N", "another number gives another take (default: 0)", _whole_number(0)),
     "steps": Setting("N", f"sampling steps, up to {FULL_SCHEDULE} (default: {DEFAULT_STEPS})", _whole_number(1)),
+    "variation": Setting(f"0..{BOLDEST:g}", "from the likeliest performance to bold ones (default: 1)", _decimal),
+    "emotion": Setting("NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}", _emotions, repeatable=True),
+    "line": Setting("NAME", "one line of a project, by its name or its number (default: all)", str),
     "channel": Setting("N", "the audio channel, from 1 (default: those with the voice)", _whole_number(1)),
 }
 MODEL = {
@@ -125,6 +155,8 @@ EXPORT = {
     "format": Setting("NAME", ", ".join(FORMATS), lambda text: format_of(Path(), text.removeprefix(".")).name),
     "fps": Setting("RATE", "such as 24, 29.97 or 30000/1001", lambda text: parse_rate(text.replace(",", "."))),
     "range": Setting("FROM:TO", "in seconds; either side may be left out", _range),
+    "start-frame": Setting("N", "the first frame's number, in formats that can carry one", _whole_number(0)),
+    "drop-frame": Setting(None, "write drop-frame timecode, at 29.97 and 59.94 fps", _answer),
     "preset": Setting("NAME", f"the unit and up axis of {', '.join(PRESETS)}", str.lower),
     "unit": Setting("UNIT", ", ".join(UNITS), str.lower),
     "up": Setting("AXIS", " or ".join(UP_AXES), str.lower),

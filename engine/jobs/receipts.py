@@ -33,9 +33,13 @@ class Receipts:
     def fingerprint(self, job: Job, puppet: Puppet) -> str:
         """It follows contents, not paths or dates, which differ between checkouts and between a farm's machines."""
         options = job.options
-        model = [self._digest_of_file(path) for path in (model_file(options.model), options.encoder)]
+        made_from: list[object]
+        if job.line:  # Its own part of the project, so that an edit to one line exports that one again.
+            made_from = [job.line.animation(), job.line.soundtrack]
+        else:
+            made_from = [job.source, *map(self._digest_of_file, (model_file(options.model), options.encoder))]
         choices = replace(options, character=None, mapping=None, model="", encoder=None, device="")
-        return digest([self._version, job.source, choices, model, self._digest_of_puppet(puppet)])
+        return digest([self._version, made_from, choices, self._digest_of_puppet(puppet)])
 
     def finished(self, job: Job, fingerprint: str) -> tuple[Path, ...]:
         """The job's files, if they were made from the same inputs and are all still there."""

@@ -2,15 +2,20 @@
 
 import difflib
 import re
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 
 from ..errors import LipwrightError
 from ..formats import FORMATS, format_of
 from ..formats.spreadsheet import Row, heading, read_table
+from ..project import Project
+from ..project.file import is_project
 from .clashes import without_clashes
 from .job import DEFAULT_FORMAT, Job, Line, Outcome
 from .options import SETTINGS, Options
+from .projects import line_job, opened
 
 LARGEST_SHEET = 100_000_000
 
@@ -18,6 +23,8 @@ HEADINGS = {name: (heading(name),) for name in SETTINGS} | {
     "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input", "file", "filename"),
     "output": ("output", "outputname", "outputfile", "outputpath", "out", "name"),
     "fps": ("fps", "framerate"),
+    "emotion": ("emotion", "emotions"),
+    "line": ("projectline",),  # Scripts have a column "line" for the text.
 }
 """What each column may be called, best first."""
 
@@ -27,7 +34,8 @@ def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
     known = [spelling for spellings in HEADINGS.values() for spelling in spellings]
     header, rows = read_table(sheet, HEADINGS["audio"], known, LARGEST_SHEET)
     columns = _columns(header, sheet)
-    lines = [_line(row, len(header), columns, sheet, output, options) for row in rows]
+    projects = cache(opened)
+    lines = [_line(row, len(header), columns, sheet, output, options, projects) for row in rows]
     if not lines:
         raise LipwrightError(f"{sheet} has no rows below its header.")
     return without_clashes(lines, inputs=[sheet])
@@ -42,7 +50,7 @@ def _columns(header: list[str], sheet: Path) -> dict[str, int]:
             if headings.count(spelling) > 1:
                 raise LipwrightError(f"{sheet} has more than one column named '{spelling}'.")
             columns[name] = headings.index(spelling)
-    absent = [name for name in HEADINGS if name not in columns]
+    absent = [spellings[0] for name, spellings in HEADINGS.items() if name not in columns]
     for index, cell in enumerate(header):
         if index not in columns.values() and (meant := difflib.get_close_matches(heading(cell), absent, 1, 0.8)):
             raise LipwrightError(
@@ -51,7 +59,15 @@ def _columns(header: list[str], sheet: Path) -> dict[str, int]:
     return columns
 
 
-def _line(row: Row, width: int, columns: dict[str, int], sheet: Path, output: Path, options: Options) -> Line:
+def _line(
+    row: Row,
+    width: int,
+    columns: dict[str, int],
+    sheet: Path,
+    output: Path,
+    options: Options,
+    projects: Callable[[Path], Project],
+) -> Line:
     def locate(text: str) -> Path:
         return sheet.parent / _portable(text)
 
@@ -69,9 +85,10 @@ def _line(row: Row, width: int, columns: dict[str, int], sheet: Path, output: Pa
         name = cells.pop("output", None)
         options = options.updated(cells, locate)
         name, form = _named(name, options.export.format, "format" in cells) if name else _unnamed(source, options)
+        job = Job(source, output / name, replace(options, export=replace(options.export, format=form)), label)
+        return line_job(job, projects(source)) if is_project(source) else job
     except LipwrightError as error:
         return Outcome(label, "failed", source, error=str(error))
-    return Job(source, output / name, replace(options, export=replace(options.export, format=form)), label)
 
 
 def _portable(text: str) -> PurePosixPath:

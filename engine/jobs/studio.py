@@ -9,13 +9,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..characters import load_puppet
+from ..direction import Direction
 from ..errors import LipwrightError
 from ..face.puppet import Puppet
-from ..face.take import Take
+from ..face.take import Animation, Take
 from ..formats import estimate_size, export, format_of, read_take
 from ..formats.staging import Staging
-from ..models.styles import style_index, styles
+from ..layers.generated import Generated
+from ..layers.generation import generate
+from ..layers.performance import Performance
+from ..models.styles import DEFAULT_MODEL, style_index, styles
 from ..progress import Progress, silently
+from ..project import Line
+from ..soundtrack import Soundtrack
 from ..timing import FASTEST_RATE
 from .job import Job
 from .options import Options
@@ -42,6 +48,10 @@ def check_folder(folder: Path) -> None:
         raise LipwrightError(f"Writing in {nearest} is not permitted.")
 
 
+def _directed(take: Take, options: Options) -> Animation:
+    return Performance(Generated.finished(take), options.directed(Direction())) if options.emotion else take
+
+
 class Studio:
     """It loads each model and character once, so make a new one to see changes to their files."""
 
@@ -56,10 +66,13 @@ class Studio:
         self._puppets: dict[tuple[object, ...], Puppet] = {}
 
     def run(self, job: Job, progress: Progress = silently) -> list[Path]:
-        """Animate a recording, or convert a take, and return the files that were written."""
+        """Animate a recording, or export a take or a project's line, and return the files that were written."""
         self.check(job)
+        if job.line:
+            self._check_audio(job, job.line)
+            return self._write(job, job.line.animation(), job.line.soundtrack, progress)
         if job.is_from_take:
-            return self._write(job, read_take(job.source), None, progress)
+            return self._write(job, _directed(read_take(job.source), job.options), None, progress)
 
         from ..audio.recording import load_recording
 
@@ -68,8 +81,8 @@ class Studio:
         options.export.frames(recording.duration, Fraction(FASTEST_RATE))  # Refuses a range past the end.
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
-        take = performer.perform(speech, options.style, options.seed, options.steps, progress=progress)
-        return self._write(job, take, recording, progress)
+        generated = generate(performer, speech, options.draw, progress=progress)
+        return self._write(job, Performance(generated, options.directed(Direction())), recording, progress)
 
     def track(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""
@@ -88,7 +101,7 @@ class Studio:
     def check(self, job: Job) -> None:
         """Refuse what is bound to fail, before anything slow has begun."""
         format_of(job.output, job.options.export.format).load()
-        Staging(job.output, [job.source, *job.options.files]).check(job.output)
+        Staging(job.output, job.inputs).check(job.output)
         check_folder(job.output.parent)
         self.check_options(job.options)
 
@@ -96,15 +109,27 @@ class Studio:
         for path in options.files:
             if not path.exists():
                 raise LipwrightError(f"{path} does not exist.")
-        style_index(styles(options.model), options.style)
+        if options.style or options.model != DEFAULT_MODEL:
+            style_index(styles(options.model), options.style)
         self.puppet(options)
 
-    def _write(self, job: Job, take: Take, recording: Recording | None, progress: Progress) -> list[Path]:
+    def _check_audio(self, job: Job, line: Line) -> None:
+        """Curves need no audio, but sound that was not the one animated would be out of step with them."""
+        if (state := line.audio.file.state()) == "intact":
+            return
+        problem = f"{line.audio.path} {'is missing' if state == 'missing' else 'has changed since it was animated'}"
+        if job.options.export.audio or format_of(job.output, job.options.export.format).name == "mp4":
+            raise LipwrightError(f"{problem}, and this export has sound: open {job.source} in the window to relink it.")
+        self._announce(f"{problem}: exporting the curves that the project holds.")
+
+    def _write(
+        self, job: Job, take: Animation, recording: Recording | Soundtrack | None, progress: Progress
+    ) -> list[Path]:
         puppet, options = self.puppet(job.options), job.options.export
         if format_of(job.output, options.format).sequence:
             size = estimate_size(take, puppet, options, job.output) or 0
             self._announce(f"The frames of {job.output} will take about {size / 1e6:,.0f} MB.")
-        return export(take, job.output, puppet, options, recording, progress, [job.source, *job.options.files])
+        return export(take, job.output, puppet, options, recording, progress, job.inputs)
 
     def performer(self, options: Options, progress: Progress = silently) -> Performer:
         key = (options.model, options.encoder, options.device)

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from ..face.take import Animation
 
 REST = Take.resting(Fraction(1), Fraction(1)).values[0]
-STILL = 0.2
-"""The outermost share of a handle, which is wholly at rest."""
+STILL_BEFORE, STILL_AFTER = 0.02, 0.065
+"""The seconds at each end that are wholly at rest, since a frame blends two rows, and the last one begins early."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,9 +74,12 @@ class Cut:
         """Draw the values that lie in a handle towards others, in place."""
         before, after = float(self.start + self.shift), float(self.duration - self.end - self.shift)
         presence = np.ones(len(times))
-        for handle, inside in ((before, times), (after, float(self.duration) - times)):
+        for handle, still, inside in (
+            (before, STILL_BEFORE, times),
+            (after, STILL_AFTER, float(self.duration) - times),
+        ):
             if handle:
-                # The last frame begins up to a frame before the end, and must be at rest all the same.
-                presence *= smoothstep((inside / handle - STILL) / (1 - STILL))
+                still = min(still, handle / 2)
+                presence *= smoothstep((inside - still) / (handle - still))
         easing = presence < 1
         values[easing] = (towards + presence[:, None] * (values - towards))[easing]

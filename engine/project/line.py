@@ -72,7 +72,7 @@ class Line:
     @property
     def origin(self) -> Fraction:
         """For the face, and all on the timeline but the waveform: line time = recording time + origin."""
-        return self.before + max(-self.offset, 0) - self.trim_start
+        return self.before + max(-self.offset, Fraction(0)) - self.trim_start
 
     @property
     def duration(self) -> Fraction:
@@ -103,7 +103,7 @@ class Line:
     def with_trim(self, start: Seconds = 0, end: Seconds | None = None) -> Self:
         """In seconds of the recording, and kept within it."""
         whole = self.audio.duration
-        first = _within(start, 0, max(whole - SHORTEST_TRIM, 0))
+        first = _within(start, 0, max(whole - SHORTEST_TRIM, Fraction(0)))
         last = whole if end is None else _within(end, first + SHORTEST_TRIM, whole)
         return replace(self, trim_start=first, trim_end=None if last == whole else last)
 

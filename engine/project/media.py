@@ -9,6 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
+from ...assets import ASSETS
 from ..timecode import recorded_at
 
 if TYPE_CHECKING:
@@ -27,8 +28,7 @@ class Media:
 
     @classmethod
     def of(cls, path: Path) -> Self:
-        path = Path(os.path.abspath(path))  # noqa: PTH100 - unlike resolve(), it keeps the user's links.
-        return cls(path, _size(path), _digest(path))
+        return cls(absolute(path), _size(path), _digest(path))
 
     def is_at(self, path: Path) -> bool:
         """Whether a path holds the very same content."""
@@ -38,7 +38,10 @@ class Media:
             return False
 
     def state(self) -> State:
-        return "intact" if self.is_at(self.path) else "changed" if os.access(self.path, os.R_OK) else "missing"
+        if not os.access(self.path, os.R_OK):
+            return "missing"
+        # A built-in head that an update has refined is still the head that was chosen.
+        return "intact" if self.path.is_relative_to(ASSETS / "heads") or self.is_at(self.path) else "changed"
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,11 @@ class Audio:
     @property
     def path(self) -> Path:
         return self.file.path
+
+
+def absolute(path: Path) -> Path:
+    """Unlike `resolve`, it keeps the user's links, which may lead elsewhere on another machine."""
+    return Path(os.path.normpath(path.absolute()))
 
 
 def _files(path: Path) -> list[Path]:

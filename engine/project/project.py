@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ..face.mapping import Mapping
-from ..timecode import Timebase, checked_start
+from ..timecode import DAY, Timebase, checked_start
 from .line import Line
 from .media import Media
 
@@ -68,7 +68,7 @@ class Project:
         """What a line's frames are called, on the ruler and in exports."""
         start = self.start_frame
         if line and line.at_timecode and line.audio.timecode is not None:
-            start = round((line.audio.timecode - line.soundtrack.origin) % (24 * 3600) * self.rate)
+            start = round((line.audio.timecode - line.soundtrack.origin) % DAY * self.rate)
         return Timebase(self.rate, start, self.drop_frame)
 
     def export_options(self, line: Line, options: ExportOptions) -> ExportOptions:

@@ -41,9 +41,6 @@ class Variant:
 
 
 def _same(one: Generated, other: Generated) -> bool:
-    if one is other:
-        return True
-    ours, theirs = one.arrays(), other.arrays()
-    return (one.rate, one.duration, ours.keys()) == (other.rate, other.duration, theirs.keys()) and all(
-        np.array_equal(curves, theirs[name]) for name, curves in ours.items()
+    return one is other or (
+        (one.rate, one.duration) == (other.rate, other.duration) and np.array_equal(one.values, other.values)
     )

@@ -11,4 +11,6 @@ NAMES = {"A": "MBP", "B": "etc", "C": "E", "D": "AI", "E": "O", "F": "U", "G": "
 def write(clip: Clip, path: Path) -> None:
     cues = mouth_cues(clip, clip.rate, len(clip.frames))
     rows = [*((cue.start, cue.drawing) for cue in cues), (cues[-1].stop, REST)]
-    path.write_text("MohoSwitch1\n" + "".join(f"{start + 1} {NAMES[drawing]}\n" for start, drawing in rows), newline="")
+    first = max(clip.numbers[0], 1)
+    keys = "".join(f"{first + start} {NAMES[drawing]}\n" for start, drawing in rows)
+    path.write_text(f"MohoSwitch1\n{keys}", newline="")

@@ -24,7 +24,7 @@ def add_animation(document: Document, clip: Clip, joints: list[np.int64], channe
     layer = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
     document.connect(layer, stack)
     keys = Keys.of(clip)
-    times = ticks(np.arange(len(clip.frames)), clip.rate)
+    times = ticks(np.arange(clip.numbers.start, clip.numbers.stop), clip.rate)
 
     def animate(owner: np.int64, name: str, label: str, curves: dict[str, Curve]) -> None:
         starts = properties(*((f"d|{part}", "Number", float(values[0])) for part, (_, values) in curves.items()))

@@ -56,7 +56,7 @@ class Document:
         self._connections: list[Node] = []
         self._ids = map(np.int64, itertools.count(1_000_000))
         self.take = clip.destination.stem
-        self.span = tuple(ticks(np.array([0, len(clip.frames) - 1]), clip.rate))
+        self.span = tuple(ticks(np.array([clip.numbers[0], clip.numbers[-1]]), clip.rate))
 
     def add(self, kind: str, name: str, subtype: str, children: list[Node], family: str | None = None) -> np.int64:
         label = f"{name.replace(chr(0), '')}\0\1{family or kind}"

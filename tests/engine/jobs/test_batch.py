@@ -35,7 +35,7 @@ class Batch:
     def listen(self, recording, progress):
         return recording
 
-    def perform(self, recording, style, seed, steps, progress):
+    def sample(self, recording, draw, progress):
         return self.make_take(float(recording.duration))
 
     def run(self, options=None, **arguments):

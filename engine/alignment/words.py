@@ -1,0 +1,83 @@
+"""When each word of a transcript is said."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from ..progress import Progress, silently
+from .search import Expected, Matches, search
+from .sounds import is_english, probabilities, sounds
+
+SKIPPING, LEAVING, CHANCE = 2.0, 8.0, 0.2
+SURE = 0.4
+"""The mean score of a word's sounds, and of those of the words around it, from which it is believed."""
+PAUSE = frozenset(["SIL"])
+
+UNSPOKEN = re.compile(
+    r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|^WEBVTT.*|^(?:\d+\s*\n)?[\d:.,]+ --> [\d:.,]+.*", re.MULTILINE
+)
+"""Stage directions, tags, and the numbers and times of subtitles."""
+IDEOGRAPHS, KANA = "\u3400-\u9fff", "\u3040-\u30ff"
+WORD = re.compile(
+    rf"[{IDEOGRAPHS}][^\w\s]*|[{KANA}]+[^\w\s]*|[^\s{IDEOGRAPHS}{KANA}\u2013\u2014\u2026]+[\u2013\u2014\u2026]*"
+)
+"""Chinese and Japanese leave no spaces, so there each character, or each run of kana, is a word."""
+
+
+class Found(NamedTuple):
+    text: str
+    start: float
+    """In frames."""
+    end: float
+    sure: bool
+
+
+def split_words(text: str) -> list[str]:
+    words = WORD.findall(UNSPOKEN.sub(" ", unicodedata.normalize("NFC", text)))
+    return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
+
+
+def find_words(text: str, heard: np.ndarray, progress: Progress = silently) -> list[Found]:
+    """Every word, in order, for frames by `PHONES`. Those not heard share the time between their neighbours."""
+    if not (words := split_words(text)):
+        return []
+    english = is_english(words)
+    spoken = [(number, sound) for number, word in enumerate(words) for sound in (*sounds(word, english), PAUSE)]
+    owners, row = zip((-1, PAUSE), *spoken, strict=True)
+    is_pause = np.array([sound is PAUSE for sound in row])
+    expected = Expected(np.stack([probabilities(sound) for sound in row]), SKIPPING * ~is_pause, 0, LEAVING, CHANCE)
+    matches = search(expected, heard, progress)
+    owner = np.where(is_pause, len(words), owners)
+
+    starts, ends = np.full(len(words) + 1, np.inf), np.full(len(words) + 1, -np.inf)
+    np.minimum.at(starts, owner[matches.sounds], matches.frames)
+    np.maximum.at(ends, owner[matches.sounds], matches.frames + 1)
+    sizes = np.bincount(owner, minlength=len(words) + 1)[:-1]
+    sure = _believed(matches, owner, sizes)
+    starts, ends = starts[:-1], ends[:-1]
+    _spread_unheard(starts, ends, np.maximum(sizes, 1), 1 - heard[:, 0])
+    return [Found(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
+
+
+def _believed(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Each sound counts alike, however long it is held. A short word can be found anywhere, so it needs company."""
+    frames = np.bincount(matches.sounds, minlength=len(owner))
+    scores = np.bincount(matches.sounds, matches.scores, len(owner)) / np.maximum(frames, 1) - (frames == 0) * SURE
+    totals = np.bincount(owner, scores, len(sizes) + 1)[:-1]
+    around = uniform_filter1d(totals, 5, mode="constant") - SURE * uniform_filter1d(1.0 * sizes, 5, mode="constant")
+    return (totals > SURE * sizes) & (around > 0)
+
+
+def _spread_unheard(starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, voice: np.ndarray) -> None:
+    """Share out the voice in each gap among the words that belong there, by their lengths."""
+    said = np.cumsum([0, *(voice + 1e-3)])
+    edges = np.flatnonzero(np.diff(np.isinf(starts), prepend=False, append=False))
+    for first, stop in edges.reshape(-1, 2):
+        low, high = int(ends[first - 1]) if first else 0, int(starts[stop]) if stop < len(starts) else len(voice)
+        shares = np.cumsum([0, *sizes[first:stop]]) / sizes[first:stop].sum()
+        amounts = said[low] + (0.02 + 0.96 * shares) * (said[high] - said[low])
+        frames = np.interp(amounts, said[low : high + 1], np.arange(low, high + 1))
+        starts[first:stop], ends[first:stop] = frames[:-1], frames[1:]

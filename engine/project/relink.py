@@ -1,0 +1,49 @@
+"""Finding a project's files again, by their content, after they have been moved or renamed."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from ..progress import Progress, silently
+from .media import absolute
+from .project import Project
+
+MOST_ENTRIES = 200_000
+"""How many files are looked at below a folder, the nearest first, so that a search of a whole disk ends."""
+
+
+def relinked(project: Project, folders: Iterable[Path], progress: Progress = silently) -> Project:
+    """With each missing file that lies in or below one of the folders taken from there. The rest stay as they are.
+
+    A changed file is not looked for: an old copy that was found would hide that its line has been re-recorded.
+    """
+    missing = [media for media in project.media if not os.access(media.path, os.R_OK)]
+    wanted = len(missing)
+    for folder in folders:
+        for entry in islice(_entries(absolute(folder)), MOST_ENTRIES):
+            if not missing:
+                return project
+            progress("Looking for files", 1 - len(missing) / wanted)
+            with suppress(OSError):
+                size = entry.stat().st_size if entry.is_file() else None
+                for media in list(missing):
+                    # Only a character is a folder, and adding up every folder's files would be slow.
+                    is_likely = media.size == size or (entry.is_dir() and media.path.name == entry.name)
+                    if is_likely and media.is_at(Path(entry)):
+                        project = project.with_moved(media, Path(entry))
+                        missing.remove(media)
+    return project
+
+
+def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
+    waiting = deque([str(folder)])
+    while waiting:
+        with suppress(OSError), os.scandir(waiting.popleft()) as listing:
+            for entry in sorted(listing, key=lambda entry: entry.name):
+                if not entry.name.startswith("."):
+                    yield entry
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)

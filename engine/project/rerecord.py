@@ -1,0 +1,95 @@
+"""Giving a line a new reading, with all that was laid on its syllables moved along with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..alignment.readings import Warp
+from ..face.channels import VISEMES
+from ..layers.generation import generate
+from ..models.draw import Draw
+from ..models.phones import PHONES_TO_VISEMES
+from ..progress import Progress, silently
+from .line import Line
+from .marks import Doubt
+from .media import Audio
+from .transcript import transcribed
+
+if TYPE_CHECKING:
+    from ..models.performer import Performer, Speech
+
+NEAR = 0.25
+"""Seconds. Doubts that follow each other this closely are one."""
+SAME_LENGTH, SAME_SOUNDS = 0.06, 0.97
+"""The seconds by which a converted copy's length may differ, and how alike the model finds the two."""
+
+
+def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, progress: Progress = silently) -> Line:
+    """The old audio is not needed, since each variant holds what was heard in it.
+
+    Each variant is drawn again under its own name, style and seed. If the new audio is only another copy of
+    the same reading, they are kept as they are.
+    """
+    after = speech.phones @ PHONES_TO_VISEMES
+    before = line.variant.generated.take[VISEMES] if line.variant else _unheard(line, speech.rate)
+    if line.variant and abs(audio.duration - line.audio.duration) <= SAME_LENGTH and _is_same(before, after):
+        return line.with_audio(audio)
+
+    warp = Warp.between(before, after, progress)
+
+    def move(time: float) -> float:
+        return warp.moved(time * speech.rate) / speech.rate
+
+    unsure = [(move(time), label) for time, label in _moments(line) if not warp.is_sure(time * speech.rate)]
+    moved = transcribed(_retimed(line, audio, move), line.transcript, speech, progress)
+    moved = replace(moved, doubts=tuple(sorted({*moved.doubts, *_doubts(sorted(unsure))})))
+    for variant in line.variants:
+        draw = _possible(variant.draw, performer)
+        generated = generate(performer, speech, draw, moved.direction, progress)
+        moved = moved.with_variant(replace(variant, draw=draw, generated=generated))
+    return moved
+
+
+def _unheard(line: Line, rate: int) -> np.ndarray:
+    """Silence, which matches nothing: everything is then stretched evenly, and doubted."""
+    return np.eye(len(VISEMES), dtype=np.float32)[np.zeros(int(line.audio.duration * rate) + 1, np.intp)]
+
+
+def _is_same(before: np.ndarray, after: np.ndarray) -> bool:
+    """Every half second must agree, or one word put right in a long line would pass unnoticed."""
+    frames = min(len(before), len(after))
+    likeness = np.sqrt(before[:frames] * after[:frames]).sum(axis=1)
+    return all(part.mean() >= SAME_SOUNDS for part in np.array_split(likeness, max(frames // 25, 1)))
+
+
+def _moments(line: Line) -> Iterator[tuple[float, str]]:
+    yield from line.direction.moments()
+    yield from ((marker.time, f"marker {marker.name}".strip()) for marker in line.markers)
+    yield from ((float(time), "trim") for time in (line.trim_start, line.trim_end) if time)
+
+
+def _retimed(line: Line, audio: Audio, move: Callable[[float], float]) -> Line:
+    return replace(
+        line,
+        audio=audio,
+        direction=line.direction.retimed(move),
+        markers=tuple(replace(marker, time=move(marker.time)) for marker in line.markers),
+        doubts=tuple(replace(doubt, time=move(doubt.time)) for doubt in line.doubts),
+    ).with_trim(line.trim_start and move(float(line.trim_start)), line.trim_end and move(float(line.trim_end)))
+
+
+def _doubts(unsure: list[tuple[float, str]]) -> Iterator[Doubt]:
+    starts = [index for index, (time, _) in enumerate(unsure) if not index or time - unsure[index - 1][0] > NEAR]
+    for start, stop in zip(starts, [*starts[1:], len(unsure)], strict=False):
+        (time, label), more = unsure[start], stop - start - 1
+        things = f"{label} and {more} more" if more else label
+        yield Doubt(time, f"Check the {things}: the sound here is not as it was in the old recording.")
+
+
+def _possible(draw: Draw, performer: Performer) -> Draw:
+    """A variant may come from a model with other styles."""
+    return draw if draw.style in [style.name for style in performer.styles] else replace(draw, style=None)

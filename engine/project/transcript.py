@@ -1,0 +1,31 @@
+"""Giving a line its words."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..alignment.words import find_words
+from ..errors import LipwrightError
+from ..progress import Progress, silently
+from .line import Line
+from .marks import Word
+
+if TYPE_CHECKING:
+    from ..models.performer import Speech
+
+LONGEST_TRANSCRIPT = 1_000_000
+"""Characters, which is about twenty hours of speech."""
+
+
+def transcribed(line: Line, text: str, speech: Speech, progress: Progress = silently) -> Line:
+    """With a transcript, and the times of its words. Any text is taken: what the sound does not bear out is unsure."""
+    if len(text) > LONGEST_TRANSCRIPT:
+        raise LipwrightError(f"A line's transcript can hold {LONGEST_TRANSCRIPT:,} characters at most.")
+
+    def seconds(frames: float) -> float:
+        return round(min(max((frames - 0.5) / speech.rate, 0), float(speech.duration)), 4)
+
+    found = find_words(text, speech.phones, progress)
+    words = (Word(word.text, seconds(word.start), seconds(word.end), word.sure) for word in found)
+    return replace(line, transcript=text, words=tuple(words))

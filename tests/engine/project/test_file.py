@@ -1,0 +1,229 @@
+import json
+import os
+import random
+import shutil
+import zipfile
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lipwright.assets import DEFAULT_HEAD, SAMPLE_LINE
+from lipwright.engine import LipwrightError, load_project, save_project
+from lipwright.engine.direction import EMOTIONS, GESTURES, Gesture
+from lipwright.engine.face.channels import COLUMN, SHAPES
+from lipwright.engine.project import Marker, Media, Project, curves
+from lipwright.engine.project.keeper import Keeper
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    save_project(project, tmp_path / "scene.lipwright")
+    return tmp_path / "scene.lipwright"
+
+
+def manifest(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("project.json"))
+
+
+def rewritten(path, content):
+    copy = path.with_name("edited.lipwright")
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(copy, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, json.dumps(content) if name == "project.json" else old.read(name))
+    return copy
+
+
+def test_a_project_comes_back_equal_and_saves_to_the_same_bytes(project, saved):
+    before = saved.read_bytes()
+    assert load_project(saved) == project
+    save_project(load_project(saved), saved)
+    assert saved.read_bytes() == before
+
+
+def test_projects_differ_by_a_single_value_of_a_curve(project, saved):
+    opened = load_project(saved)
+    opened.lines[1].variants[0].generated.values[7, 17] += 1e-6
+    assert opened != project
+
+
+def test_a_file_of_version_1_still_opens():
+    """Never write this file again: it stands for those that users hold."""
+    project = load_project(Path(__file__).with_name("version-1.lipwright"))
+    line = project.lines[0]
+    assert (project.rate, project.start_frame, project.drop_frame) == (Fraction(30_000, 1001), 1001, True)
+    assert project.mapping.shapes["browInnerUp"] == {"browInnerUp": 0.5}
+    assert (line.name, line.audio.path.name, line.audio.timecode) == ("Héllo, 世界", "hello.wav", 36_000)
+    assert (line.trim, line.offset, line.before) == ((Fraction(1, 3), Fraction(19, 10)), Fraction(1, 24), 0.5)
+    assert [(each.name, each.starred, each.draw.seed) for each in line.variants] == [
+        ("Keeper", True, 0),
+        ("Take 2", False, 1),
+    ]
+    assert (line.words[1].sure, line.markers[0].time, line.doubts[0].time) == (False, 1, 0.7)
+    assert sorted(time for time, _ in line.direction.moments()) == [0.2, 0.5, 0.6, 0.7, 0.95, 1, 1.5]
+    assert line.variant.generated.take.values[50, COLUMN["jawOpen"]] == np.float32(0.55)
+
+
+def test_paths_follow_a_folder_that_is_moved_and_stay_when_only_the_project_is(project, saved, tmp_path_factory):
+    assert manifest(saved)["lines"][0]["audio"]["file"]["path"] == "audio/hello.wav"
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    alone = load_project(shutil.copy(saved, elsewhere))
+    assert alone == project
+    shutil.copytree(saved.parent, elsewhere / "copy")
+    moved = load_project(elsewhere / "copy" / saved.name)
+    assert moved.lines[0].audio.path == elsewhere / "copy/audio/hello.wav"
+
+
+def test_built_in_files_are_named_wherever_lipwright_is_installed(line, tmp_path):
+    line = replace(line, audio=replace(line.audio, file=Media.of(SAMPLE_LINE)))
+    project = Project((line,), Media.of(DEFAULT_HEAD))
+    save_project(project, path := tmp_path / "a.lipwright")
+    assert manifest(path)["character"]["path"] == "lipwright:heads/default.glb"
+    assert load_project(path) == project
+    assert replace(project.character, digest="an earlier version's").state() == "intact"
+
+
+@given(name=st.text(st.characters(), max_size=20))
+def test_any_text_survives(line, tmp_path, name):
+    project = Project((replace(line, name=name, transcript=name).with_marker(Marker(0, name)),))
+    save_project(project, tmp_path / "a.lipwright")
+    assert load_project(tmp_path / "a.lipwright") == project
+
+
+def test_a_recording_whose_name_is_not_unicode(line, tmp_path):
+    name = os.fsdecode(b"caf\xe9") if os.name == "posix" else "caf\udce9"
+    project = Project((replace(line, name=name),)).with_moved(line.audio.file, tmp_path / f"{name}.wav")
+    save_project(project, tmp_path / "a.lipwright")
+    assert load_project(tmp_path / "a.lipwright") == project
+
+
+def test_a_newer_file_is_refused_as_newer_whatever_it_holds(saved):
+    with pytest.raises(LipwrightError, match="newer Lipwright"):
+        load_project(rewritten(saved, {"format": "lipwright-project", "version": 2, "lines": 7}))
+
+
+@pytest.mark.parametrize("content", [b"", b"RIFF", b"version https://git-lfs", b"PK\x05\x06" + bytes(18)])
+def test_other_files_are_refused(tmp_path, content):
+    (tmp_path / "a.lipwright").write_bytes(content)
+    with pytest.raises(LipwrightError, match="not a Lipwright project"):
+        load_project(tmp_path / "a.lipwright")
+
+
+def test_a_damaged_file_is_refused_or_else_the_damage_was_harmless(project, saved):
+    whole, dice, refused = saved.read_bytes(), random.Random(0), 0
+    for trial in range(300):
+        place = dice.choice([dice.randrange(len(whole)), dice.randrange(1500), len(whole) - dice.randrange(1, 400)])
+        flipped = whole[:place] + bytes([whole[place] ^ 1 << dice.randrange(8)]) + whole[place + 1 :]
+        saved.write_bytes(flipped if trial % 5 else whole[:place])
+        try:
+            assert load_project(saved) == project
+        except LipwrightError as error:
+            assert "damaged" in str(error)
+            refused += 1
+    assert refused > 200
+
+
+def places(content, above=()):
+    if isinstance(content, dict | list):
+        for key in list(content)[:16] if isinstance(content, dict) else range(len(content)):
+            yield (*above, key)
+            yield from places(content[key], (*above, key))
+
+
+def test_any_wrong_value_is_refused_or_gives_a_project_that_plays_and_saves(saved, head):
+    dice, original = random.Random(0), manifest(saved)
+    wrong = [None, True, -1, 10**30, 1e300, float("nan"), "", "x", "1/0", "-5", "9" * 30, "1e999999999", [], [0], {}]
+    for *parents, key in [place for place in places(original) if place[0] != "mapping" or len(place) < 3]:
+        for value in dice.sample(wrong, 3):
+            content = holder = json.loads(json.dumps(original))
+            for parent in parents:
+                holder = holder[parent]
+            holder[key] = value
+            try:
+                project = load_project(rewritten(saved, content))
+            except LipwrightError:
+                continue
+            for line in project.lines:
+                project.timebase(line).timecode(0)
+                if line.variant:
+                    assert np.isfinite(head.pose(line.animation(), range(28, 31), project.rate).weights).all()
+
+
+def test_a_failed_save_leaves_the_earlier_file_and_nothing_else(project, saved, monkeypatch):
+    def full(generated):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(curves, "to_bytes", full)
+    with pytest.raises(LipwrightError, match="could not be saved: No space"):
+        save_project(replace(project, start_frame=5), saved)
+    assert load_project(saved) == project
+    assert sorted(path.name for path in saved.parent.iterdir()) == ["audio", saved.name]
+
+
+def test_a_save_spares_the_projects_own_audio(project):
+    with pytest.raises(LipwrightError, match="own recordings"):
+        save_project(project, project.lines[0].audio.path)
+    assert project.lines[0].audio.file.state() == "intact"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs links and permissions")
+def test_a_save_keeps_a_link_and_the_files_permissions(project, saved, tmp_path_factory):
+    link = tmp_path_factory.mktemp("links") / "link.lipwright"
+    link.symlink_to(saved)
+    saved.chmod(0o600)
+    save_project(edited := replace(project, start_frame=5), link)
+    assert link.is_symlink()
+    assert load_project(saved) == load_project(link) == edited
+    assert saved.stat().st_mode & 0o777 == 0o600
+
+
+def edit(project, dice, spare):
+    line, time = dice.choice(project.lines), dice.uniform(0, 2)
+    variant, direction = dice.choice(line.variants), line.direction
+    directions = [
+        lambda: direction.with_key(dice.choice(EMOTIONS), time, dice.random()),
+        lambda: direction.with_key(dice.choice(SHAPES), time, dice.random(), dice.choice(["add", "override"])),
+        lambda: direction.with_event(Gesture(dice.choice(list(GESTURES)), time, time + dice.random())),
+        lambda: direction.with_event(variant.generated.pin(time)),
+        lambda: direction.without_blink(time),
+        lambda: direction.retimed(lambda time: time * 0.9 + 0.05),
+    ]
+    lines = [
+        lambda: replace(line, direction=dice.choice(directions)()),
+        lambda: replace(line, direction=dice.choice(directions)()),
+        lambda: line.with_trim(time, time + dice.random()),
+        lambda: line.with_handles(dice.random(), dice.random()).with_offset(time - 1),
+        lambda: line.with_marker(Marker(time, f"m{time}")),
+        lambda: line.with_new_variant(variant.draw, dice.choice(spare.variants).generated),
+        lambda: line.with_variant(replace(variant, starred=not variant.starred)).choosing(variant.id),
+        lambda: line.without_variant(variant.id) if len(line.variants) > 1 else line,
+        lambda: replace(spare, id=str(time)),
+    ]
+    if dice.random() < 0.1:
+        fewer = project.without_line(line.id) if len(project.lines) > 1 else project
+        return replace(fewer, rate=dice.choice([Fraction(24), Fraction(60_000, 1001)]), start_frame=int(time * 999))
+    return project.with_line(dice.choice(lines)(), dice.choice([None, 0]))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_random_walk_of_edits_undos_saves_and_reloads(project, make_line, head, tmp_path, seed):
+    dice, history, keeper, spare = random.Random(seed), [project], Keeper(), make_line("spare.wav", seed=9)
+    for _ in range(150):
+        project, step = history[-1], dice.random()
+        if step < 0.65:
+            history.append(edit(project, dice, spare))
+            keeper.autosave(history[-1])
+        elif step < 0.8:
+            del history[max(len(history) - dice.randint(1, 3), 1) :]
+        else:
+            keeper.save(project, tmp_path / dice.choice(["a.lipwright", "deep/er/b.lipwright"]))
+            history.append(keeper.open(keeper.path))
+            assert history[-1] == project
+            shown = [head.pose(each.lines[0].animation(), range(20), each.rate).weights for each in history[-2:]]
+            np.testing.assert_array_equal(*shown)
+    keeper.close()
