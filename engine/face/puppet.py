@@ -83,7 +83,7 @@ class Puppet:
         rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
         for start in range(0, len(frames), BLOCK):
             block = slice(start, start + BLOCK)
-            values = self._fit_mouth(sample(take, frames[block], rate))
+            values = self._fit_mouth(sample(take, frames[block], rate, soften=self.mapping.has_visemes))
             take.retouch(values, frame_times(frames[block], rate))
             poses = self._wear(values)
             weights[block], rotations[block] = poses.weights, poses.rotations

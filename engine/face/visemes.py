@@ -29,7 +29,7 @@ class VisemeMixer:
         """Turn the viseme columns from probabilities into weights. `opening` is in millimetres past rest."""
         heard = HEARD * values[:, columns(NAMES)]
         shares = (heard + (1 - heard.sum(axis=1, keepdims=True)) * _seen(values, opening)) @ self._stand_ins
-        amount = np.tanh(1.2 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
+        amount = np.tanh(1.6 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
         values[:, columns(NAMES)] = shares * amount[:, None]
         values[:, COLUMN["PP"]] *= np.clip(1 - opening / 4, 0, 1)
         values[:, COLUMN["FF"]] *= 1 - amount

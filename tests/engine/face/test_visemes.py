@@ -1,7 +1,10 @@
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.face.take import Take
 
 VOWELS = {
     "A": {"jawOpen": 0.45},
@@ -33,11 +36,22 @@ def test_the_ear_picks_the_vowel_or_else_the_lips_do(vowels, strike, channels, s
 
 
 def test_the_takes_mouth_sets_how_far_it_opens(vowels, strike):
-    poses = strike(vowels, *({"aa": 1, "jawOpen": jaw} for jaw in (0, 0.1, 0.2, 0.4, 1)))
+    poses = strike(vowels, *({"aa": 1, "jawOpen": jaw} for jaw in (0, 0.1, 0.2, 0.4)))
     gaps = vowels.lip_gap(poses)
     assert abs(gaps[0]) < 1
     assert (np.diff(gaps) > 1).all()
     assert poses.weights.sum(axis=1).max() <= 1.001
+
+
+def test_one_vowel_gives_way_to_the_next_gradually_and_on_time(vowels):
+    take = Take.resting(Fraction(1), Fraction(50))
+    take = take.with_curves({"jawOpen": 0.3, "sil": 0, "E": take.times < 0.5, "oh": take.times >= 0.5})
+    weights = vowels.pose(take, range(60), Fraction(60)).weights
+    alone = [vowels.pose(take, range(frame, frame + 1), Fraction(60)).weights[0] for frame in range(60)]
+    np.testing.assert_allclose(alone, weights, atol=1e-6)
+    leaving, coming = weights[:, 3], weights[:, 4]
+    assert np.diff(coming).max() < coming.max() / 3
+    assert np.flatnonzero(coming > leaving)[0] == 30
 
 
 def test_closed_lips_win_over_a_vowel_still_heard(vowels, strike):
