@@ -71,8 +71,9 @@ def program(name: str, venv: Path = VENV) -> Path:
 def pip_install(*arguments: str | Path, venv: Path = VENV, python: str = sys.executable) -> None:
     if not succeeds(program("python", venv), "-m", "pip", "--version"):
         call(python, "-m", "venv", venv)
-    # Compiling every module takes longer than the download, and most are never imported.
-    call(program("python", venv), "-m", "pip", "install", "--no-compile", "--disable-pip-version-check", *arguments)
+    # Most modules are never imported, so compiling is left to the first import, unless Python is told to keep none.
+    compiling = "--compile" if sys.dont_write_bytecode else "--no-compile"
+    call(program("python", venv), "-m", "pip", "install", compiling, "--disable-pip-version-check", *arguments)
 
 
 def missing_from_debian(packages: Iterable[str]) -> list[str]:
