@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
+from itertools import combinations, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,14 @@ import numpy as np
 from ..audio import SAMPLE_RATE
 from ..audio.recording import Recording, load_recording
 from ..characters import load_puppet
+from ..direction import EMOTIONS, Direction
 from ..face.channels import COLUMN, SHAPES
 from ..face.puppet import Puppet
 from ..face.reference import lip_gap
-from ..face.take import Take
+from ..face.take import Animation
+from ..layers.generation import generate
+from ..layers.performance import Performance
+from ..models.draw import Draw
 from ..models.performer import Performer, Speech
 from ..progress import Progress, silently
 from ..timing import frame_count
@@ -60,6 +64,7 @@ def evaluate(
             *bench.rest(sorted(data.glob("music/*.ogg")) if split == "test" else []),
             *bench.likeness(filmed),
             *bench.variety(read, filmed),
+            *bench.emotions(read),
         ]
     )
 
@@ -80,7 +85,7 @@ class Bench:
                 lines.append(Line(source, recording, self.performer.listen(recording), phones))
         return lines
 
-    def mouth(self, take: Take, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> Mouth:
+    def mouth(self, take: Animation, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> Mouth:
         frames = range(frame_count(take.duration, rate))
         weights = self.puppet.curves(take, frames, rate)[:, : len(SHAPES)]
         gap = self.puppet.lip_gap(self.puppet.pose(take, frames, rate)) if self.own_puppet else lip_gap(weights)
@@ -146,6 +151,24 @@ class Bench:
         unseen = [line for line in filmed if line.source.speaker not in SUBJECTS] or filmed[::6]
         by_line = zip(*(self.perform(unseen, style) for style in self.styles), strict=True)
         yield "diversity (mm)", float(np.mean([measures.diversity([m.weights for m in line]) for line in by_line]))
+
+    def emotions(self, read: Sequence[Line]) -> Figures:
+        variants = [generate(self.performer, line.speech, Draw()) for line in read]
+
+        def feeling(mix: dict[str, float]) -> list[Mouth]:
+            self.progress(f"Measuring {next(iter(mix))}", EMOTIONS.index(next(iter(mix))) / len(EMOTIONS))
+            direction = Direction().with_emotions(mix)
+            pairs = zip(variants, read, strict=True)
+            return [self.mouth(Performance(variant, direction), line.phones) for variant, line in pairs]
+
+        alone = [feeling({name: 1}) for name in EMOTIONS]
+        mixed = [feeling(dict.fromkeys(names, 1)) for names in (*pairwise(EMOTIONS), EMOTIONS)]
+        for kind, felt in (("emotion", alone), ("mix of emotions", mixed)):
+            yield f"closed in the worst {kind}", min(map(measures.closed, felt))
+            yield f"open in the worst {kind}", min(map(measures.opened, felt))
+        yield "least gap in any emotion (mm)", min(mouth.gap.min() for mouths in alone + mixed for mouth in mouths)
+        faces = [np.concatenate([mouth.weights for mouth in mouths]).mean(axis=0) for mouths in alone]
+        yield "nearest emotions apart", min(float(np.linalg.norm(a - b)) for a, b in combinations(faces, 2))
 
 
 def closed_and_open(condition: str, mouths: Sequence[Mouth]) -> Figures:

@@ -86,7 +86,8 @@ class Tape:
                 if name in OPEN and end - begin >= round(LONG_VOWEL * ALIGNER_RATE):
                     third = (end - begin) // 3
                     wide_open[span][begin + third : end - third + 1] = True
-            if (track := filmed.get(clip["name"])) is not None:
+            if clip["group"] in SUBJECTS:
+                track = filmed[clip["name"]]
                 subject[span] = SUBJECTS.index(clip["group"])
                 motion[span] = track[np.minimum(np.arange(len(sound)), len(track) - 1)]
             start = span.stop

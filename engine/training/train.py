@@ -17,11 +17,20 @@ from .distillation import Distillation
 from .fit import fit
 from .lesson import Lesson
 from .music import SOUNDFONT
-from .sources import SUBJECTS
 from .tape import Tape
 
 STEPS = 12_000
-STYLES = tuple(Style(subject, "Not yet described.") for subject in SUBJECTS)
+STYLES = (
+    Style("natural", "Even and clear, with a supple jaw."),
+    Style("crisp", "Lips forward and teeth showing on every sound."),
+    Style("lively", "A big jaw on open vowels, and lifted corners."),
+    Style("relaxed", "An easy jaw, and corners that stay put."),
+    Style("rounded", "A narrow mouth, pushed a little forward."),
+    Style("reserved", "Lips that barely part over a moving jaw."),
+    Style("broad", "Wide and toothy: the largest of them."),
+    Style("neat", "A small jaw, with the upper lip doing the work."),
+)
+"""In the order of the subjects who were filmed."""
 
 
 def train(

@@ -1,0 +1,27 @@
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lipwright.engine.audio import SAMPLE_RATE
+from lipwright.engine.audio.recording import Recording, load_recording
+
+
+@pytest.fixture(scope="session")
+def line(sample):
+    return load_recording(sample).samples
+
+
+@pytest.fixture(scope="session")
+def hear(performer):
+    def hear(samples, performer=performer):
+        duration = Fraction(len(samples), SAMPLE_RATE)
+        return performer.listen(Recording(Path(), None, np.asarray(samples, np.float32), duration))
+
+    return hear
+
+
+@pytest.fixture(scope="session")
+def speech(hear, line):
+    return hear(line)

@@ -1,0 +1,144 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+import torch
+
+from lipwright.engine.audio import SAMPLE_RATE
+from lipwright.engine.errors import LipwrightError
+from lipwright.engine.face.channels import HEAD, SHAPES, VISEMES
+from lipwright.engine.face.reference import lip_gap, lip_width
+from lipwright.engine.models import performer as module
+from lipwright.engine.models.draw import Draw
+from lipwright.engine.models.performer import Performer
+from lipwright.engine.progress import CancelledError
+from lipwright.engine.training import probes
+from lipwright.engine.training.measures import Mouth, apart
+
+
+def gap(take):
+    return lip_gap(take[SHAPES])
+
+
+def mouth(take):
+    return Mouth(take[SHAPES], gap(take), 50)
+
+
+def test_lips_meet_on_what_is_heard_as_a_closure_and_part_on_open_vowels(performer, speech):
+    take = performer.perform(speech)
+    assert (take["PP"] > 0.8).sum() > 5
+    assert np.median(gap(take)[take["PP"] > 0.8]) < 2
+    assert np.median(gap(take)[take["aa"] > 0.8]) > 6
+    width = lip_width(take[SHAPES])
+    assert width[take["ou"] > 0.7].mean() < width[take["ih"] > 0.7].mean() - 2
+
+
+@pytest.mark.parametrize("variation", [0, 1, 3])
+def test_weights_are_in_range_and_lips_do_not_cross(performer, speech, variation):
+    for style in performer.styles:
+        take = performer.sample(speech, Draw(style.name, variation=variation))
+        assert 0 <= take[SHAPES].min() <= take[SHAPES].max() <= 1
+        assert (take["mouthClose"] <= take["jawOpen"] + 1e-6).all()
+        assert gap(take).min() > -1e-3
+    assert np.allclose(take[VISEMES].sum(1), 1, atol=1e-4)
+
+
+def test_a_seed_repeats_exactly_and_another_differs(performer, speech, hear, line):
+    first, again, other = performer.perform(speech), performer.perform(hear(line)), performer.perform(speech, seed=1)
+    assert np.array_equal(first.values, again.values)
+    assert apart(mouth(first), mouth(other)) > 0.3
+    assert np.abs(first[HEAD] - other[HEAD]).mean() > 0.3
+
+
+def test_no_variation_leaves_the_seed_no_say(performer, speech):
+    one, other = (performer.sample(speech, Draw(seed=seed, variation=0)) for seed in (0, 1))
+    assert np.allclose(one.values, other.values, atol=1e-5)
+
+
+def test_every_style_differs_from_every_other(performer, speech):
+    mouths = [mouth(performer.sample(speech, Draw(style.name))) for style in performer.styles]
+    assert len(mouths) == 8
+    assert min(apart(*pair) for pair in combinations(mouths, 2)) > 0.6
+
+
+@pytest.mark.parametrize("steps", [1, 5, 40])
+def test_any_number_of_steps_says_the_same_line(performer, speech, steps):
+    usual, other = (gap(performer.sample(speech, Draw(steps=count))) for count in (None, steps))
+    assert 0.85 < np.corrcoef(usual, other)[0, 1] < 1
+
+
+@pytest.mark.parametrize(
+    ("name", "samples"), probes.voiceless([]), ids=lambda value: value if isinstance(value, str) else ""
+)
+def test_the_mouth_rests_without_a_voice(name, samples, performer, hear, line):
+    assert np.ptp(gap(performer.perform(hear(samples[: 3 * SAMPLE_RATE])))) < 1.5
+    after_speech = gap(performer.perform(hear(np.concatenate([line, samples[: 3 * SAMPLE_RATE]]))))
+    assert np.ptp(after_speech[-125:]) < 1.5
+
+
+@pytest.mark.parametrize("length", [1, 160, 1600])
+def test_the_shortest_sounds_give_a_take(length, performer, hear, line):
+    take = performer.perform(hear(line[20_000 : 20_000 + length]))
+    assert len(take) == -(-length // 320)
+    assert np.isfinite(take.values).all()
+
+
+def test_windows_leave_no_seams(performer, hear, line, speech, monkeypatch):
+    whole = gap(performer.sample(speech, Draw(variation=0)))
+    monkeypatch.setattr(module, "WINDOW", 101)
+    pieces = gap(performer.sample(hear(line), Draw(variation=0)))
+    assert np.abs(whole - pieces).max() < 1.5
+
+
+def test_a_quiet_line_after_a_loud_one_is_spoken_as_fully(performer, hear, line):
+    line = line[: len(line) // 640 * 640]
+    loud, quiet = np.split(gap(performer.sample(hear(np.concatenate([line, line / 30])), Draw(variation=0))), 2)
+    assert np.corrcoef(loud, quiet)[0, 1] > 0.95
+    assert quiet.mean() == pytest.approx(loud.mean(), rel=0.1)
+
+
+def test_inpainting_changes_the_free_frames_alone_and_joins_smoothly(performer, speech):
+    take = performer.sample(speech, Draw())
+    free = (take.times > 1.5) & (take.times < 3) & (np.abs(take.times - 2.2) > 0.03)
+    redrawn = performer.inpaint(speech, take, free, Draw("broad", seed=7))
+    assert np.array_equal(redrawn.values[~free], take.values[~free])
+    change = gap(redrawn) - gap(take)
+    assert np.abs(change).max() > 1
+    assert np.abs(np.diff(change)[np.diff(free)]).max() < 0.5
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [({"style": "opera"}, "no style 'opera'"), ({"steps": 0}, "from 1 to 1000"), ({"seed": -1}, "seed")],
+)
+def test_bad_options_get_a_sentence(options, words, performer, speech):
+    with pytest.raises(LipwrightError, match=words):
+        performer.perform(speech, **options)
+
+
+def test_progress_can_cancel(performer, sample):
+    def cancel(task, done):
+        if task == "Performing":
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        performer.animate(sample, progress=cancel)
+
+
+def test_a_gpu_that_runs_out_of_memory_hands_over_to_the_cpu(performer, speech, hear, line):
+    def full(sound):
+        raise torch.OutOfMemoryError("CUDA out of memory")
+
+    crowded = Performer(device="cpu")
+    crowded._device, crowded._encoder = torch.device("cpu", 0), full
+    crowded.__class__ = type(
+        "OnGpu", (Performer,), {"device": property(lambda self: "cuda" if self._device.index == 0 else "cpu")}
+    )
+    assert torch.equal(hear(line, crowded).heard, speech.heard)
+    assert crowded.device == "cpu"
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
+def test_cuda_says_what_the_cpu_says(performer, speech, hear, line):
+    on_gpu = Performer(device="cuda")
+    assert np.abs(gap(on_gpu.perform(hear(line, on_gpu))) - gap(performer.perform(speech))).mean() < 0.2

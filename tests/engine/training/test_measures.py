@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from lipwright.engine.face.channels import COLUMN, SHAPES
+from lipwright.engine.face.reference import lip_gap
+from lipwright.engine.training import measures
+from lipwright.engine.training.measures import Mouth
+from lipwright.engine.training.phones import Phone
+from lipwright.engine.training.sources import SUBJECTS, UNHEARD, find_sources
+
+TIMES = np.arange(120) / 60
+PHONES = [
+    Phone("B", 0.2, 0.3),
+    Phone("AA", 0.3, 0.7),
+    Phone("M", 0.7, 0.8),
+    Phone("UW", 0.9, 1.1),
+    Phone("IY", 1.4, 1.6),
+]
+
+
+def mouth(jaw, pucker=0):
+    weights = np.zeros((len(TIMES), len(SHAPES)))
+    weights[:, COLUMN["jawOpen"]], weights[:, COLUMN["mouthPucker"]] = jaw, pucker
+    return Mouth(weights, lip_gap(weights), 60, PHONES)
+
+
+RIGHT = mouth(0.3 * np.sin(2 * np.pi * (TIMES - 0.25)) ** 2, np.abs(TIMES - 1) < 0.1)
+
+
+@pytest.mark.parametrize(
+    ("spoken", "closed", "opened"),
+    [(RIGHT, 1, 1), (mouth(0), 1, 0), (mouth(0.3), 0, 1), (mouth(0.3 * np.sin(8 * np.pi * TIMES) ** 2), 1, 0)],
+    ids=["right", "shut", "agape", "flapping"],
+)
+def test_only_the_right_mouth_both_closes_and_opens(spoken, closed, opened):
+    assert (measures.closed([spoken]), measures.opened([spoken])) == (closed, opened)
+
+
+def test_rounding_needs_the_narrowing_in_the_right_vowel():
+    assert measures.rounding([RIGHT]) == 1
+    assert measures.rounding([mouth(0, np.abs(TIMES - 1.5) < 0.1)]) == 0
+
+
+def test_likeness_finds_a_lag():
+    late = mouth(np.roll(RIGHT.weights[:, COLUMN["jawOpen"]], 3))
+    assert measures.likeness(late, RIGHT, (0.2, 1.7)) < 0.85
+    assert measures.likeness(late, RIGHT, (0.2, 1.7), lag=0.05) > 0.99
+
+
+def test_a_constant_offset_is_not_apart():
+    assert measures.apart(mouth(0.1), mouth(0.3)) == pytest.approx(0)
+    assert measures.apart(mouth(0.1), RIGHT) > 2
+
+
+def test_no_held_out_speaker_is_trained_on(shared):
+    sources = find_sources(shared / "data")
+    trained = {(source.corpus, source.speaker) for source in sources if source.split == "train"}
+    assert {speaker for corpus, speaker in trained if corpus == "grid"} == set(SUBJECTS)
+    assert not trained & {("librispeech", "908"), ("librispeech", "7729"), ("voices", UNHEARD), ("cremad", "1005")}
+    assert sum(source.corpus == "grid" and source.split == "test" for source in sources) == 115 + 20
