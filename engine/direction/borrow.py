@@ -44,6 +44,7 @@ def _laid(
         return direction.with_value(name, float(values.mean()), layer=layer)
     times = start + take.times
     before, after = times[0] - LEAD, times[-1] + LEAD
-    keys = [Key(times[frame], values[frame]) for frame in thin(values[:, None], tolerance, np.empty(0, np.intp))]
+    *inner, last = thin(values[:, None], tolerance, np.empty(0, np.intp))
+    keys = [*(Key(times[frame], values[frame], "linear") for frame in inner), Key(times[last], values[last])]
     keys += [Key(time, direction.value(name, time, layer)) for time in (before, after) if time >= 0]
     return direction.with_curve(name, direction.curve(name, layer).without_keys(before, after).with_keys(keys), layer)

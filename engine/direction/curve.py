@@ -1,6 +1,5 @@
 """A value over time: one number, or keys."""
 
-import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -72,12 +71,12 @@ class Curve:
         before, after = np.maximum(following - 1, 0), np.minimum(following, len(self.keys) - 1)
         leaving = (following > 0) * smoothstep(1 - (times - self._times[before]) / FADE)
         nearing = (following < len(self.keys)) * smoothstep(1 - (self._times[after] - times) / FADE)
-        # Each key's pull yields to the other's as that one is reached.
-        leaving, nearing = leaving * (1 - nearing * (1 - leaving)), nearing * (1 - leaving * (1 - nearing))
-        pull = leaving + nearing
-        loose = (leaving * self._values[before] + nearing * self._values[after]) / np.maximum(pull, 1e-30)
+        # Where two fades overlap, each key's value yields to the other's as that one is reached.
+        last, coming = leaving * np.abs(self._times[after] - times), nearing * np.abs(times - self._times[before])
+        share = coming / (last + coming + 1e-30)
+        loose = self._values[before] + (self._values[after] - self._values[before]) * share
         joined = (before < after) & (self._eases[before] != "release")
-        return np.where(joined, self.at(times), loose), np.where(joined, 1, np.minimum(pull, 1))
+        return np.where(joined, self.at(times), loose), np.where(joined, 1, np.minimum(leaving + nearing, 1))
 
     @cached_property
     def _times(self) -> np.ndarray:
@@ -112,7 +111,10 @@ def smoothstep(share: np.ndarray) -> np.ndarray:
 def as_floats(frozen: object, *fields: str) -> None:
     """Make fields plain floats, so that a value made of fractions or NumPy's numbers equals itself reloaded."""
     for field in fields:
-        number = float(getattr(frozen, field))
-        if not math.isfinite(number) or abs(number) > 1e9:
-            raise LipwrightError(f"{number} cannot be a {field}.")
-        object.__setattr__(frozen, field, number)
+        object.__setattr__(frozen, field, checked(getattr(frozen, field), field))
+
+
+def checked(number: float, role: str) -> float:
+    if not abs(number) < 1e9:
+        raise LipwrightError(f"{number} cannot be a {role}.")
+    return float(number)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import Any, Self
 
 import msgspec
@@ -9,7 +10,7 @@ import numpy as np
 
 from ..errors import LipwrightError
 from .controls import EMOTIONS, HAND_EDITS, Layer, control
-from .curve import Curve, Ease
+from .curve import Curve, Ease, checked
 from .events import Correction, Gesture, Pin
 
 SAME_BLINK = 0.2
@@ -30,8 +31,12 @@ class Direction:
     removed_blinks: tuple[float, ...] = ()
     """No generated blink falls within `SAME_BLINK` of these times."""
 
+    def __post_init__(self) -> None:
+        for name in ("blinks", "removed_blinks"):
+            object.__setattr__(self, name, tuple(sorted(checked(time, "time") for time in getattr(self, name))))
+
     def curve(self, name: str, layer: Layer = "control") -> Curve:
-        return self.curves.get(layer, {}).get(name) or Curve(value=control(name, layer).default)
+        return self.curves.get(layer, {}).get(name) or _default(name, layer)
 
     def value(self, name: str, time: float = 0, layer: Layer = "control") -> float:
         return float(self.curve(name, layer).at(np.array([float(time)]))[0])
@@ -51,7 +56,7 @@ class Direction:
         )
         curve = Curve(tuple(keys), limits.default if layer in HAND_EDITS else limits.limited(curve.value))
         named = {**self.curves.get(layer, {}), name: curve}
-        if curve == Curve(value=limits.default):
+        if curve == _default(name, layer):
             del named[name]
         return replace(self, curves={kind: kept for kind, kept in {**self.curves, layer: named}.items() if kept})
 
@@ -116,8 +121,8 @@ class Direction:
             gestures=tuple(gesture.retimed(move) for gesture in self.gestures),
             corrections=tuple(correction.retimed(move) for correction in self.corrections),
             pins=tuple(replace(pin, time=move(pin.time)) for pin in self.pins),
-            blinks=tuple(float(move(time)) for time in self.blinks),
-            removed_blinks=tuple(float(move(time)) for time in self.removed_blinks),
+            blinks=tuple(map(move, self.blinks)),
+            removed_blinks=tuple(map(move, self.removed_blinks)),
         )
 
     def moments(self) -> Iterator[tuple[float, str]]:
@@ -148,9 +153,14 @@ class Direction:
         return direction
 
 
+@cache
+def _default(name: str, layer: Layer) -> Curve:
+    return Curve(value=control(name, layer).default)
+
+
 def _apart(time: float, times: tuple[float, ...]) -> tuple[float, ...]:
     return tuple(other for other in times if abs(other - time) >= SAME_BLINK)
 
 
 def _placed(time: float, times: tuple[float, ...]) -> tuple[float, ...]:
-    return tuple(sorted((*_apart(time, times), float(time))))
+    return (*_apart(time, times), time)

@@ -6,7 +6,7 @@ from typing import Self
 
 from ..errors import LipwrightError
 from ..face.channels import VISEMES
-from .curve import as_floats
+from .curve import as_floats, checked
 
 GESTURES = {"nod": 0.9, "shake": 1.1, "tilt": 1.5, "turn": 1.8, "look_around": 3.0}
 """Each kind, and the seconds that suit it."""
@@ -62,3 +62,4 @@ class Pin:
 
     def __post_init__(self) -> None:
         as_floats(self, "time")
+        object.__setattr__(self, "pose", {name: checked(value, "pinned value") for name, value in self.pose.items()})

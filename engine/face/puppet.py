@@ -83,9 +83,7 @@ class Puppet:
         rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
         for start in range(0, len(frames), BLOCK):
             block = slice(start, start + BLOCK)
-            values = self._fit_mouth(sample(take, frames[block], rate, soften=self.mapping.has_visemes))
-            take.retouch(values, frame_times(frames[block], rate))
-            poses = self._wear(values)
+            poses = self._wear(self._finish(take, frames[block], rate))
             weights[block], rotations[block] = poses.weights, poses.rotations
         return Poses(weights, self._skeleton.joints, rotations)
 
@@ -127,6 +125,19 @@ class Puppet:
     def face_bounds(self) -> np.ndarray:
         """The low and high corners of a box around the face."""
         return face_bounds(self._deformer, self.mapping.shape_names, self._skeleton.roles.get("head"))
+
+    def _finish(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
+        """Rows of `CHANNELS`, made to suit this mouth and then edited by hand."""
+        sampled, times = sample(take, frames, rate, soften=self.mapping.has_visemes), frame_times(frames, rate)
+        if self.mapping.has_visemes and not self.mapping.has_jaw:
+            # An edit of a shape that this rig lacks can only reach it through the choice of visemes.
+            edited = sampled.copy()
+            take.retouch(edited, times)
+            lacking = [COLUMN[name] for name in MOUTH if name not in self.mapping.shapes]
+            sampled[:, lacking] = edited[:, lacking]
+        values = self._fit_mouth(sampled)
+        take.retouch(values, times)
+        return values
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""

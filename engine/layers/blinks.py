@@ -29,6 +29,7 @@ def blink_room(prosody: Prosody, whim: Whim) -> np.ndarray:
     first, stop = frames_in(2 * CLOSING), whim.frames - frames_in(SHUT + OPENING) - 2
     room = np.zeros(whim.frames, np.float32)
     if first < stop:
+        urge[first:stop] -= 1.5 * np.exp(-np.arange(stop - first) / frames_in(0.3))  # A line seldom opens on one.
         chances = first + peaks(urge[first:stop], 0.3)
         nearby = np.clip(np.arange(len(chances))[:, None] + np.arange(-RIVALS, RIVALS + 1), 0, len(chances) - 1)
         distances = np.abs(chances[nearby] - chances[:, None])
@@ -48,7 +49,7 @@ def blink_times(generated: Generated, direction: Direction, start: float, end: f
     times = times[2 * room[span] * rate >= 60]
     for taken in (direction.blinks, direction.removed_blinks):
         if taken:
-            times = times[np.minimum(*_distances(times, np.sort(taken))) >= SAME_BLINK]
+            times = times[np.minimum(*_distances(times, np.array(taken))) >= SAME_BLINK]
     return np.sort(np.r_[times, [time for time in direction.blinks if start <= time < end]])
 
 
@@ -56,7 +57,8 @@ def direct_lids(frames: Frames) -> None:
     blinks = blink_times(frames.generated, frames.direction, frames.times[0] - 1, frames.times[-1] + 1)
     since, until = _distances(frames.times, blinks)
     # Lids fall fast, and slow down as they rise.
-    lids = np.maximum(smoothstep(1 - (until - SHUT) / CLOSING), smoothstep(1 - (since - SHUT) / OPENING) ** 1.5)
+    rising = smoothstep(1 - (since - SHUT) / OPENING)
+    lids = np.maximum(smoothstep(1 - (until - SHUT) / CLOSING), rising * np.sqrt(rising))
     offset = frames.setting("eyelid_offset")
     parted = ((1 - lids) * (1 + np.minimum(offset, 0))).astype(np.float32)
     for side in ("Left", "Right"):

@@ -25,10 +25,8 @@ def smooth(frames: Frames) -> None:
         if width > 1:
             shifts = np.arange(1 - np.ceil(width), np.ceil(width), dtype=np.intp)
             taps = np.cos(shifts / width * np.pi / 2, dtype=np.float32) ** 2
-            frames.rows[rows] = sum(
-                tap * generated.values[np.ix_(np.clip(frames.numbers + shift, 0, len(generated) - 1), rows)]
-                for shift, tap in zip(shifts, taps / taps.sum(), strict=True)
-            ).T
+            nearby = np.clip(frames.numbers + shifts[:, None], 0, len(generated) - 1)
+            frames.rows[rows] = np.einsum("t,tfr->rf", taps / taps.sum(), generated.values[nearby[..., None], rows])
 
 
 def smoothing_reach(smoothing: float) -> float:
@@ -36,10 +34,11 @@ def smoothing_reach(smoothing: float) -> float:
     return 2 * smoothing
 
 
-def scale(frames: Frames) -> None:
+def scale(frames: Frames, shapes: np.ndarray) -> None:
+    """Apply the three strengths to `SHAPES` by frames."""
     for name, rows in (("lower_strength", LOWER), ("jaw_strength", JAW), ("upper_strength", UPPER)):
         if name in frames.direction.curves.get("control", ()):
-            frames.rows[rows] *= frames.setting(name)
+            shapes[rows] *= frames.setting(name)
 
 
 def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
@@ -54,6 +53,7 @@ def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
     # Breath is drawn between phrases.
     face[ROW["jawOpen"]] += 0.05 * mood.breath * (1 - frames["speaking"])
     face[rows_of(sides("noseSneer"))] += 0.05 * mood.breath
+    scale(frames, face)
     np.clip(face, 0, 1, out=face)
     # A lower lid rises only as far as the upper one leaves it room.
     face[SQUINTS] = np.minimum(face[SQUINTS], 1.3 * (1 - face[rows_of(sides("eyeBlink"))]))

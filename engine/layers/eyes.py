@@ -22,8 +22,8 @@ WIDEST = 35.0
 def idle_aim(prosody: Prosody, whim: Whim) -> np.ndarray:
     """The yaw and pitch of what is looked at, by frames. People look away to begin a phrase."""
     away = smoothstep(whim.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) - 0.8)
-    aims = np.tanh(whim.drift("dart", 0.3, 2)) * np.float32([[2.4], [1.3]])
-    aims += away * np.tanh(2 * whim.drift("glance way", 1.5, 2)) * np.float32([[9], [4]])
+    aims = np.tanh(whim.drift("dart", 0.3, 2)) * [[2.4], [1.3]]
+    aims += away * np.tanh(2 * whim.drift("glance way", 1.5, 2)) * [[9], [4]]
     # Eyes rest, then jump. The line has no say in when, so that no dart hangs on a detail of its sound.
     rests = frames_in(0.3) + whim.chance.waits("fixation", whim.frames // frames_in(0.3) + 1, frames_in(0.5))
     starts = np.repeat(np.cumsum(rests) - rests, rests)[: whim.frames]
@@ -49,7 +49,7 @@ def direct_gaze(frames: Frames, mood: Mood, turned: np.ndarray) -> None:
 
 def look_weights(gaze: np.ndarray) -> np.ndarray:
     """`LOOKS` by frames: the ARKit weights that say the same as `GAZE` by frames."""
-    signs = np.float32([1, -1, 1, -1, -1, 1, 1, -1]) / FULL_GAZE
+    signs = np.array([1, -1, 1, -1, -1, 1, 1, -1], np.float32) / FULL_GAZE
     return np.clip(gaze.repeat(2, axis=0) * signs[:, None], 0, 1)
 
 

@@ -3,7 +3,6 @@
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 RATE = 50
 """Frames a second: the models' own."""
@@ -42,9 +41,14 @@ def pulses(heights: np.ndarray, rise: float, fall: float) -> np.ndarray:
 
 def spline(knots: np.ndarray, step: int) -> np.ndarray:
     """Rows of knots `step` frames apart, as cubic B-splines. They span three steps fewer than there are knots."""
+    fours = np.arange(knots.shape[1] - 3)[:, None] + np.arange(4)
+    return np.einsum("rkw,ws->rks", knots[:, fours], _spline_basis(step)).reshape(len(knots), -1)
+
+
+@cache
+def _spline_basis(step: int) -> np.ndarray:
     t = np.arange(step, dtype=np.float32) / step
-    basis = np.stack([(1 - t) ** 3, (3 * t - 6) * t * t + 4, ((3 - 3 * t) * t + 3) * t + 1, t**3]) / 6
-    return np.einsum("rkw,ws->rks", sliding_window_view(knots, 4, axis=1), basis).reshape(len(knots), -1)
+    return np.stack([(1 - t) ** 3, (3 * t - 6) * t * t + 4, ((3 - 3 * t) * t + 3) * t + 1, t**3]) / 6
 
 
 @cache

@@ -15,6 +15,9 @@ Event = TypeVar("Event", bound=Span)
 Amount = np.ndarray | float
 """A value for each frame, or one for all of them."""
 
+GAP_EFFECTS = np.where([name.startswith("nose") for name in SHAPES], 0, gap_terms()[1:])
+"""A sneer lifts the lip by a tenth of a millimetre, which is no reason for it to move the jaw."""
+
 
 def setting(direction: Direction, name: str, times: np.ndarray, layer: Layer = "control") -> Amount:
     curve = direction.curve(name, layer)
@@ -42,7 +45,7 @@ class Frames:
     @property
     def gap(self) -> np.ndarray:
         """Millimetres between the reference head's lips."""
-        return gap_terms()[0] + np.einsum("s,sf->f", gap_terms()[1:], self.shapes)
+        return gap_terms()[0] + np.einsum("s,sf->f", GAP_EFFECTS, self.shapes)
 
     def setting(self, name: str, layer: Layer = "control") -> Amount:
         return setting(self.direction, name, self.times, layer)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
@@ -26,7 +26,11 @@ ROW = {name: row for row, name in enumerate(CURVES)}
 POSE = (*SHAPES, *HEAD, *GAZE, *BROW_CUES)
 """What a pin holds."""
 
+BLOCK = 2048
+"""Frames worked on at a time, so that they stay in the processor's cache."""
 
+
+@cache
 def rows_of(names: tuple[str, ...]) -> np.ndarray:
     return np.array([ROW[name] for name in names], np.intp)
 
@@ -42,8 +46,9 @@ class Generated:
     def of(cls, take: Take, curves: Mapping[str, np.ndarray]) -> Self:
         values = np.zeros((len(take), len(CURVES)), np.float32)
         values[:, : len(CHANNELS)] = take.values
-        for name, curve in curves.items():
-            values[:, ROW[name]] = curve
+        for start in range(0, len(take), BLOCK):
+            for name, curve in curves.items():
+                values[start : start + BLOCK, ROW[name]] = curve[start : start + BLOCK]
         return cls(values, take.rate, take.duration)
 
     @classmethod

@@ -92,7 +92,7 @@ def resample(
 
     idle = {"face": POSE, "mouth": (), "upper": (*BROW_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
     strayed = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
-    _meet_pins(excerpt.values[inside], strayed, tuple({*idle, *LEARNED[part]}))
+    _meet_pins(excerpt.values[inside], strayed, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
     _inpaint(performer, speech.during(span), excerpt, free, draw, LEARNED[part], progress)
     _splice(excerpt, enliven(excerpt.take, draw, _wakefulness(generated["speaking"][::5])), free, part)
     return again

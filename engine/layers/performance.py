@@ -18,13 +18,10 @@ from .corrections import correct
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
 from .frames import Frames
-from .generated import Generated
+from .generated import BLOCK, Generated
 from .head import direct_head
 from .lips import keep_contact, sealing
 from .mood import Mood
-
-BLOCK = 2048
-"""Frames directed at a time, so that their rows stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +97,7 @@ def _direct(frames: Frames) -> None:
     correct(frames, spoken)
     shape_consonants(frames)
     pose_brows(frames)
-    scale(frames)
+    scale(frames, frames.shapes)
 
     sealed, plain = sealing(frames, spoken), frames.gap
     express(frames, mood, sealed)

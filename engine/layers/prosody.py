@@ -19,6 +19,8 @@ class Prosody:
     """1 through a phrase and 0 between phrases."""
     stresses: np.ndarray
     """Over the few frames at the peak of a stressed syllable, this sums to its strength in 0..1."""
+    edges: np.ndarray
+    """Towards 1 where a phrase begins and -1 where one ends, at pauses too short for `speaking` to fall."""
 
     @classmethod
     def of(cls, take: Take) -> Self:
@@ -26,15 +28,12 @@ class Prosody:
         weight = blurred(take[VOWELS].sum(1) * take["loudness"] ** 2, 0.14)
         rivalry = np.square(np.square(np.square(weight)))
         share = rivalry / (pulses(rivalry, 0.5, 0.5) + 1e-12)
-        speaking = blurred(widened(smoothstep(2 * blurred(1 - take["sil"], 0.04) - 0.4), 0.2), 0.16)
-        return cls(speaking, share * smoothstep((weight - 0.05) / 0.5))
+        heard = smoothstep(2 * blurred(1 - take["sil"], 0.04) - 0.4)
+        phrase = blurred(widened(heard, 0.04), 0.16)
+        edges = np.diff(phrase, prepend=phrase[0]) * RATE / 6
+        return cls(blurred(widened(heard, 0.2), 0.16), share * smoothstep((weight - 0.05) / 0.5), edges)
 
     @property
     def voice(self) -> np.ndarray:
         """How hard the speaker is working, in 0..1: it gathers before a stress, and ebbs after it."""
         return np.minimum(0.35 * blurred(self.speaking, 0.3) + 0.65 * pulses(self.stresses, 0.24, 0.6), 1)
-
-    @property
-    def edges(self) -> np.ndarray:
-        """Towards 1 where a phrase begins and -1 where one ends."""
-        return np.diff(self.speaking, prepend=self.speaking[0]) * RATE / 6

@@ -183,7 +183,7 @@ def mean_apart(some: Sequence[Mouth], others: Sequence[Mouth]) -> float:
 def against_film(trials: Sequence[tuple[Mouth, Mouth, tuple[float, float]]]) -> Figures:
     """Each trial is our mouth, the filmed one, and when it speaks."""
     by_lag = [np.mean([measures.likeness(*trial, lag) for trial in trials]) for lag in LAGS]
-    yield "likeness", by_lag[len(LAGS) // 2]
+    yield "likeness", float(by_lag[len(LAGS) // 2])
     yield "best lag (ms)", 1000 * LAGS[np.argmax(by_lag)]
     ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)
     yield "acceleration over the filmed", ours / theirs
