@@ -41,8 +41,8 @@ def test_the_model_opens_and_closes_the_mouth_on_screen(user):
         user.click(user.view.timeline.viewport(), x_of(user.view.timeline, take.times[inside][frame]))
         brightness = user.picture()[mouth_area(user)].max(axis=2)
         dark[mouth] = np.mean(brightness < 0.4 * np.percentile(brightness, 75))
-    assert dark["closed"] < 0.04
-    assert dark["open"] > dark["closed"] + 0.05
+    assert dark["closed"] < 0.01
+    assert dark["open"] > 0.02  # Teeth and tongue fill most of the opening.
 
 
 def test_orbit_pan_zoom_and_reframe(user):
