@@ -74,11 +74,11 @@ def resample(
     """A copy with one of `PARTS` drawn again from `start` to `end`. Under this direction nothing else changes."""
     if part not in PARTS:
         raise LipwrightError(f"'{part}' is not one of the parts {', '.join(PARTS)}.")
-    # Neither smoothing nor a frame between two of these may carry the change out of the range or onto a pin.
+    # Neither smoothing nor sampling at another rate may carry the change out of the range or onto a pin.
     reach = smoothing_reach(max(direction.value("lower_smoothing"), direction.value("upper_smoothing")))
     margin = int(np.ceil(reach * RATE))
-    first = 0 if start <= 0 else int(np.ceil(start * RATE - 1e-6)) + 1 + margin
-    stop = len(generated) if end >= generated.duration else int(end * RATE + 1e-6) - margin
+    first = 0 if start <= 0 else int(np.ceil(start * RATE - 1e-6)) + 2 + margin
+    stop = len(generated) if end >= generated.duration else int(end * RATE + 1e-6) - 1 - margin
     if first >= stop:
         raise LipwrightError("The range is too short to resample: select more of the line.")
 
@@ -163,20 +163,26 @@ def _splice(excerpt: Generated, fresh: Generated, free: np.ndarray, part: str) -
     old, new = excerpt.values, fresh.values
     head, gaze, brows = rows_of(HEAD), rows_of(GAZE), rows_of(BROW_CUES)
     for run, since, until in _runs(free):
-        change, inward = new[run] - old[run], np.minimum(since, until)[:, None]
-        # The head takes on the new motion and not the new posture, which it could only reach with a jerk.
-        leaving, arriving = smoothstep(1 - since / 1.0)[:, None], smoothstep(1 - until / 1.0)[:, None]
-        posture = (leaving * change[0, head] + arriving * change[-1, head]) / np.maximum(leaving + arriving, 1)
-        turn = (part in ("face", "head")) * smoothstep(inward / 0.2) * (change[:, head] - posture)
+        change = new[run] - old[run]
+        turn = (part in ("face", "head")) * _blended_in(change[:, head], since, until)
         old[run, head] += turn
         if part in ("face", "upper"):
-            old[run, brows] += smoothstep(inward / 0.24) * change[:, brows]
+            old[run, brows] = np.clip(old[run, brows] + _blended_in(change[:, brows], since, until), (0, 0, -1), 1)
+            # The eyes stay on their old target beside held frames, and dart only where there is time to rest.
+            darted = (smoothstep((np.minimum(since, until) - 0.14) / 0.06) * (since + until > 0.6))[:, None]
             aim = change[:, gaze] + STEADYING * np.tile(change[:, head[:2]], 2)
-            old[run, gaze] += smoothstep(inward / 0.06) * aim - STEADYING * np.tile(turn[:, :2], 2)
+            old[run, gaze] += darted * aim - STEADYING * np.tile(turn[:, :2], 2)
             old[run, rows_of(LOOKS)] = look_weights(old[run, gaze].T).T
     if part in ("face", "upper"):
         clear = _clear_of_held(free)
         old[clear, ROW["blinkRoom"]] = new[clear, ROW["blinkRoom"]]
+
+
+def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.ndarray:
+    """A change with its motion kept, less the new posture at its ends, which could only be reached with a jerk."""
+    leaving, arriving = smoothstep(1 - since)[:, None], smoothstep(1 - until)[:, None]
+    posture = (leaving * change[0] + arriving * change[-1]) / np.maximum(leaving + arriving, 1)
+    return (smoothstep(since / 0.2) * smoothstep(until / 0.2))[:, None] * (change - posture)
 
 
 def _runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
