@@ -1,40 +1,88 @@
-"""The strip above the timeline: the play buttons, the time, and the frame rate."""
+"""The strip above the timeline: the play buttons, the time, and the ways to look at it."""
 
 from collections.abc import Sequence
-from fractions import Fraction
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QFont
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QFont, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget, QWidgetAction
 
-from ..engine.timing import parse_rate
-from .parts import STRETCH, Choice, Text, icon_button, row
-from .timeline import clock_text
+from ..engine.timecode import Timebase
+from .parts import STRETCH, Text, icon_button, row
+from .theme import icon
 
-RATES = {text: parse_rate(text) for text in ("23.976", "24", "25", "29.97", "30", "48", "50", "59.94", "60")}
+
+class TimeField(QLineEdit):
+    """Shows the playhead's frame, except while another is being typed."""
+
+    entered = Signal(str)
+    left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(objectName="timeField", maxLength=20, alignment=Qt.AlignmentFlag.AlignRight)
+        self.setAccessibleName("Current frame")
+        self.setToolTip("Type a frame, a timecode, or +10 or -10, to go there (Ctrl+G)")
+        font = QFont()
+        font.setFeature(QFont.Tag("tnum"), 1)
+        self.setFont(font)
+        self._time = ""
+
+    def show_time(self, text: str) -> None:
+        self._time = text
+        if not self.hasFocus():
+            self.setText(text)
+
+    def begin(self) -> None:
+        self.setFocus()
+        self.selectAll()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if not (self.isModified() or self.hasSelectedText()):
+            self.selectAll()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered.emit(self.text())
+        elif event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+            return
+        self.left.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.setText(self._time)
 
 
 class TransportBar(QWidget):
-    def __init__(self, playing: Sequence[QAction], viewing: Sequence[QAction]) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.time, self.length, self.frame = Text(role="title"), Text(role="muted"), Text(role="muted")
-        figures = QFont()
-        figures.setFeature(QFont.Tag("tnum"), 1)
-        for label in (self.time, self.length, self.frame):
-            label.setFont(figures)
-        self.rate = Choice(
-            "The frame rate that is shown, and that exports start from",
-            ((f"{text} fps", rate) for text, rate in RATES.items()),
-        )
-        self.rate.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.buttons = {action: icon_button(action, 20) for action in (*playing, *viewing)}
-        left, right = ([self.buttons[action] for action in group] for group in (playing, viewing))
-        self.setLayout(
-            row(*left, 12, self.time, self.length, 14, self.frame, STRETCH, *right, 8, self.rate, margin=6, spacing=2)
-        )
+        self.time, self.length, self.range = TimeField(), Text(role="muted"), Text(role="muted")
+        self.range.setMinimumWidth(1)
+        self.buttons: dict[QAction | QMenu, QToolButton] = {}
 
-    def show_position(self, frame: int, rate: Fraction, duration: Fraction) -> None:
-        self.time.setText(clock_text(float(frame / rate)))
-        self.length.setText(f" / {clock_text(float(duration))}")
-        self.frame.setText(f"frame {frame}")
-        self.rate.set_value(rate)
+    def fill(self, playing: Sequence[QAction], modes: Sequence[QAction], viewing: Sequence[QAction | QMenu]) -> None:
+        left, middle, right = (map(self._button, group) for group in (playing, modes, viewing))
+        parts = *left, 8, self.time, self.length, 12, *middle, 12, self.range, STRETCH, *right
+        self.setLayout(row(*parts, margin=3, spacing=2))
+
+    def show_length(self, last: str, timebase: Timebase) -> None:
+        """`last` is the label of the last frame, which is also the longest."""
+        self.time.setFixedWidth(self.time.fontMetrics().horizontalAdvance(last.rjust(5, "0")) + 26)
+        self.length.setText(f"/ {last}   {float(timebase.rate):.5g} fps")
+
+    def _button(self, source: QAction | QMenu) -> QToolButton:
+        made = self.buttons[source] = icon_button(source.menuAction() if isinstance(source, QMenu) else source)
+        made.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return made
+
+
+def popover(title: str, picture: str, parent: QWidget, content: QWidget | None = None) -> QMenu:
+    """A menu for the bar, which may hold a form."""
+    menu = QMenu(title, parent, icon=icon(picture))
+    menu.menuAction().setIconVisibleInMenu(False)
+    if content:
+        holder = QWidgetAction(menu)
+        holder.setDefaultWidget(content)
+        menu.addAction(holder)
+    return menu

@@ -1,11 +1,19 @@
-"""Moves the document's playhead: by playing, scrubbing or stepping."""
+"""Moves the document's playhead: by playing, shuttling, scrubbing or stepping."""
 
+from functools import partial
+
+import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
-from .document import Document, Recipe
-from .player import Playback
+from .document import Document
+from .playback import Course, Playback, Source
+from .speaker import Speaker
 
 TICK_MS = 5
+FASTEST = 8
+SCRUB = 0.07
+"""The seconds that are heard of each frame that is scrubbed or stepped to."""
+SILENT_RATE = 16_000
 
 
 class Transport(QObject):
@@ -13,29 +21,54 @@ class Transport(QObject):
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
+        self.latency = 0.0
+        """The seconds by which the sound is heard later than its device says."""
+        self.audible_scrubbing = True
+        self.speed = 0.0
         self._document = document
+        self._speaker = Speaker()
         self._playback: Playback | None = None
-        self._silent = False
-        self._resume = False
+        self._planned = range(0)
+        self._looping = self._slow = self._silent = self._resume = self._scrubbing = False
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        document.events.recipe.connect(self._follow_recipe)
-        document.events.preview.connect(self._follow_preview)
+        self._hush = QTimer(self, interval=1000, singleShot=True)
+        self._hush.timeout.connect(self._speaker.stop)
+        events = document.events
+        for event in (events.line, events.sound, events.selection, events.timebase):
+            event.connect(self._follow_line, max_args=0)
+        events.playing.connect(self._follow_playing, max_args=0)
+        events.preview.connect(self._follow_preview, max_args=0)
 
-    def play(self) -> None:
+    @property
+    def marked(self) -> range:
+        """The frames from the in point to the out point."""
         document = self._document
-        if document.line:
-            self._release()
-            if document.frame == document.last_frame:
-                document.playhead = 0.0
-            self._playback = Playback(document.line.sound, document.line.sound_rate, document.playhead)
-            self._timer.start()
-            document.preview = None
-            document.playing = True
+        first, stop = (round(time * document.rate) for time in document.selection or (0, document.duration + 1))
+        first = min(max(first, 0), document.last_frame)
+        return range(first, min(max(stop, first + 1), document.last_frame + 1))
+
+    def play(self, speed: float | None = None, marked: bool = False) -> None:
+        """From the playhead, unless that is at the end. A loop, or `marked`, keeps between the in and out points."""
+        document = self._document
+        if not document.line:
+            return
+        self.speed = speed or (0.5 if self._slow else 1)
+        frames = self._frames(marked or self._looping)
+        ahead = frames[:: 1 if self.speed > 0 else -1]
+        start = document.frame if document.frame in ahead[:-1] and not marked else ahead[0]
+        course = Course(*map(self._seconds, (start, frames.start, frames.stop)), self.speed, self._looping)
+        self._playback, self._planned = self._sound(course), self._frames(self._looping)
+        self._timer.start()
+        document.preview, document.playing = None, True
+        self._show(start)
 
     def pause(self) -> None:
-        self._release()
         self._document.playing = False
+
+    def close(self) -> None:
+        self.pause()
+        self._speaker.close()
 
     def toggle(self) -> None:
         if self._document.playing:
@@ -43,58 +76,105 @@ class Transport(QObject):
         else:
             self.play()
 
+    def shuttle(self, way: int) -> None:
+        """Play forwards (1) or backwards (-1), and twice as fast if it is already going that way."""
+        self.play(way * (min(2 * abs(self.speed), FASTEST) if way * self.speed > 0 else 0.5 if self._slow else 1))
+
+    def set_looping(self, looping: bool) -> None:
+        self._looping = looping
+        if self.speed:
+            self.play(self.speed)
+
+    def set_slow(self, slow: bool) -> None:
+        self._slow = slow
+        if self.speed:
+            self.play(np.sign(self.speed) * (0.5 if slow else 1))
+
     def go_to(self, frame: int) -> None:
         """Playback goes on from there, unless it is the end."""
         document = self._document
         document.preview = None
         self._show(frame)
-        if document.frame == document.last_frame:
+        if document.frame == document.last_frame and not self._looping:
             self.pause()
         elif document.playing:
-            self.play()
+            self.play(self.speed)
 
     def step(self, frames: int) -> None:
         self.pause()
-        self.go_to(self._document.frame + frames)
+        self._audition(self._document.frame + frames)
 
-    def begin_scrub(self) -> None:
-        self._resume = self._document.playing
-        self.pause()
-
-    def scrub(self, seconds: float) -> None:
-        self.go_to(round(seconds * self._document.rate))
+    def scrub(self, frame: int) -> None:
+        first, self._scrubbing = not self._scrubbing, True
+        if first:
+            self._resume = self._document.playing
+            self.pause()
+        if first or min(max(frame, 0), self._document.last_frame) != self._document.frame:
+            self._audition(frame)
 
     def end_scrub(self) -> None:
+        self._scrubbing = False
         if self._resume and self._document.frame < self._document.last_frame:
             self.play()
 
-    def _show(self, frame: int) -> None:
-        document = self._document
-        document.playhead = float(min(max(frame, 0), document.last_frame) / document.rate)
+    def _audition(self, frame: int) -> None:
+        self.go_to(frame)
+        if self.audible_scrubbing and self._document.sound:
+            start = self._document.playhead
+            self._sound(Course(start, start, start + SCRUB))
+            self._hush.start()
 
-    def _release(self) -> None:
-        self._timer.stop()
-        if self._playback:
-            self._playback.stop()
-        self._playback = None
+    def _sound(self, course: Course) -> Playback:
+        self._hush.stop()
+        playback = Playback(*self._source(), course)
+        self._speaker.play(playback)
+        return playback
+
+    def _source(self) -> tuple[Source, int]:
+        line, sound = self._document.line, self._document.sound
+        if line and sound:
+            return partial(line.soundtrack.window, sound.samples, sound.rate), sound.rate
+        return lambda first, count: np.zeros(count, np.float32), SILENT_RATE
+
+    def _frames(self, marked: bool) -> range:
+        return self.marked if marked else range(self._document.last_frame + 1)
+
+    def _seconds(self, frame: int) -> float:
+        return float(frame / self._document.rate)
+
+    def _show(self, frame: int) -> None:
+        self._document.playhead = self._seconds(min(max(frame, 0), self._document.last_frame))
 
     def _tick(self) -> None:
         if not (playback := self._playback):
             return
-        position = playback.position()
+        course, rate = playback.course, float(self._document.rate)
+        elapsed = max(playback.elapsed() - self.latency, 0)
         # The nearest frame is half a frame early on average, which is about what drawing it takes.
-        self._show(round(position * self._document.rate))
+        frame = round(course.at(elapsed) * rate)
+        first, stop = round(course.low * rate), round(course.high * rate)
+        self._show(first if course.loop and frame == stop else min(max(frame, first), stop - 1))
         if playback.silent and not self._silent:
-            self._silent = True
             self.fell_silent.emit()
-        if position >= self._document.duration:
+        self._silent |= playback.silent
+        if course.over(elapsed):
             self.pause()
 
-    def _follow_recipe(self, recipe: Recipe, before: Recipe | None) -> None:
-        if before and before.line is not recipe.line:
-            self.pause()
-            same_file = before.line.recording.path == recipe.line.recording.path
-            self._show(self._document.frame if same_file else 0)
+    def _follow_line(self) -> None:
+        """An edit is heard at once. Only one that moves the ends makes playback begin anew."""
+        if not (playback := self._playback):
+            return
+        source, rate = self._source()
+        if rate == playback.rate and self._frames(self._looping) == self._planned:
+            playback.source = source
+        else:
+            self.play(self.speed)
+
+    def _follow_playing(self) -> None:
+        if not self._document.playing:
+            self._timer.stop()
+            self._speaker.stop()
+            self._playback, self.speed = None, 0
 
     def _follow_preview(self) -> None:
         if self._document.preview:

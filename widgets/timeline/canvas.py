@@ -1,0 +1,231 @@
+"""Hands the pointer and the keys to the tracks."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer, Signal
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QMenu, QToolTip
+
+from ..parts import plain_tip
+from .axis import GUTTER
+from .scene import Scene
+from .stack import Stack
+from .track import Grip, Pointer, Requests, Track
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+EDGE_SPEED = 0.25
+"""The pixels that the view moves in each tick of a drag, for each pixel that the pointer is beyond its edge."""
+
+
+@dataclass
+class Press:
+    button: Qt.MouseButton
+    track: Track
+    began: QPointF
+    now: QPointF
+    grip: Grip
+    moved: bool = False
+
+
+class Canvas(Stack):
+    """The left button acts on a track. The others pan, and a click of the right one opens a menu."""
+
+    menu_opening = Signal(QMenu, bool)
+    """The track has filled it. True if it was opened within the selection."""
+    cancelled = Signal()
+    """The changes of this drag are to be taken back."""
+
+    def __init__(self, tracks: Sequence[Track], requests: Requests) -> None:
+        super().__init__(tracks)
+        self.setAccessibleName("Timeline")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self._requests = requests
+        self._press: Press | None = None
+        self._editing = False
+        self._edge_timer = QTimer(self, interval=30)
+        self._edge_timer.timeout.connect(self._follow_edge)
+
+    def show_scene(self, scene: Scene | None) -> None:
+        """A drag ends if anything else changes the line, since it would put the old one back."""
+        if self.scene and not self._editing and (scene is None or scene.line is not self.scene.line):
+            self._release()
+        super().show_scene(scene, refit=not self._press)
+
+    def set_playhead(self, frame: int) -> None:
+        super().set_playhead(frame, follow=not self._press)
+
+    def point(self, track: Track, time: float, y: float | None = None) -> QPoint:
+        return QPointF(self.axis.x(time), track.top + (track.height / 2 if y is None else y)).toPoint()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = event.position()
+        if self._press or not (track := self._track_at(place)):
+            return
+        self._activate(track)
+        grip = Grip()
+        if event.button() == LEFT and place.x() >= GUTTER:
+            pointer = self._pointer(track, place, event.modifiers())
+            if (held := track.grip(pointer)) is None:
+                track.let_go()
+            grip = self._with_range(held, pointer)
+        self._press = Press(event.button(), track, place, place, grip)
+        self._act(grip.press)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        place = event.position()
+        track = self._track_at(place)
+        if not track or event.button() != LEFT or place.x() < GUTTER or track is self.tracks[0]:
+            self.mousePressEvent(event)
+        elif not track.activate(self._pointer(track, place, event.modifiers())):
+            self._open_menu(track, place)
+        self.refresh()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place = event.position()
+        if not (press := self._press):
+            self.setCursor(self._grip_at(place, event.modifiers()).cursor)
+            return
+        press.moved |= (place - press.began).manhattanLength() > 3 or press.track is self.tracks[0]
+        if press.moved and press.button != LEFT:
+            self.pan(press.now.x() - place.x())
+        if press.moved:
+            press.now = place
+            self._drag(event.modifiers())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (press := self._press) and event.button() == press.button:
+            self._release()
+            if not press.moved and press.button == RIGHT:
+                self._open_menu(press.track, press.began)
+            elif not press.moved:
+                self._act(press.grip.click)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        sideways, upwards = event.angleDelta().x(), event.angleDelta().y()
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier or abs(sideways) > abs(upwards):
+            self.pan(-(sideways or upwards))
+        else:
+            self.zoom(2 ** (upwards / 240), self.axis.time(max(event.position().x(), GUTTER)))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if act := self._key_action(event):
+            act()
+            self.refresh()
+        else:
+            event.ignore()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard and self.scene and self.active:
+            self._open_menu(self.active, QPointF(self.point(self.active, self.playhead)))
+
+    def event(self, event: QEvent) -> bool:
+        kind = event.type()
+        if kind == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._key_action(event):
+            event.accept()
+        elif kind == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            place = QPointF(event.pos())
+            track = self._track_at(place)
+            tip = track.tip if track and place.x() < GUTTER else self._grip_at(place).tip
+            QToolTip.showText(event.globalPos(), tip and plain_tip(tip), self)
+        elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom(1 + event.value(), self.axis.time(event.position().x()))
+        else:
+            return super().event(event)
+        return True
+
+    def _key_action(self, event: QKeyEvent) -> Callable[[], object] | None:
+        if not (self.scene and (track := self.active)):
+            return None
+        if self._press:
+            return self._cancel if event.key() == Qt.Key.Key_Escape else None
+        match event.key():
+            case Qt.Key.Key_Escape if self.scene.selection:
+                return lambda: self._requests.selected.emit(None)
+            case Qt.Key.Key_Delete | Qt.Key.Key_Backspace:
+                return lambda: track.delete(self.playhead)
+            case Qt.Key.Key_Up | Qt.Key.Key_Down:
+                lanes, step = self.visible[1:] or [track], 1 if event.key() == Qt.Key.Key_Down else -1
+                return lambda: self._activate(lanes[(lanes.index(track) + step) % len(lanes) if track in lanes else 0])
+            case Qt.Key.Key_Return | Qt.Key.Key_Enter:
+                return lambda: self._open_menu(track, QPointF(self.point(track, self.playhead)))
+        return None
+
+    def _track_at(self, place: QPointF) -> Track | None:
+        return next((track for track in self.visible if 0 <= place.y() - track.top <= track.height), None)
+
+    def _pointer(self, track: Track, place: QPointF, keys: Qt.KeyboardModifier) -> Pointer:
+        shift, control = (bool(keys & key) for key in (keys.ShiftModifier, keys.ControlModifier))
+        return Pointer(self.axis.time(min(max(place.x(), GUTTER), self.width())), place.y() - track.top, shift, control)
+
+    def _grip_at(self, place: QPointF, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> Grip:
+        if place.x() < GUTTER or not (track := self._track_at(place)):
+            return Grip()
+        return track.grip(self._pointer(track, place, keys)) or Grip(Qt.CursorShape.IBeamCursor)
+
+    def _with_range(self, grip: Grip | None, pointer: Pointer) -> Grip:
+        """Where a track has no use for them, a click moves the playhead and a drag selects."""
+        scene = self.tracks[0].scene
+        grip = grip or Grip(click=lambda: self._requests.sought.emit(scene.frame(pointer.time)))
+        if grip.drag:
+            return grip
+        return replace(grip, drag=lambda to: self._requests.selected.emit(scene.between(pointer.time, to.time)))
+
+    def _activate(self, track: Track) -> None:
+        """The ruler leaves the keyboard with the lane that had it."""
+        if track is not self.active and track is not self.tracks[0]:
+            for other in self.tracks:
+                other.let_go()
+            self.active = track
+
+    def _act(self, act: Callable[[], object]) -> None:
+        self._editing = True
+        try:
+            act()
+        finally:
+            self._editing = False
+        self.refresh()
+
+    def _drag(self, keys: Qt.KeyboardModifier) -> None:
+        if (press := self._press) and (drag := press.grip.drag):
+            self._act(lambda: drag(self._pointer(press.track, press.now, keys)))
+            if not self._edge_timer.isActive():
+                self._edge_timer.start()
+
+    def _follow_edge(self) -> None:
+        x = self._press.now.x() if self._press else GUTTER
+        if beyond := min(x - GUTTER, 0) + max(x - self.width() + 4, 0):
+            self.pan(beyond * EDGE_SPEED)
+            self._drag(QApplication.keyboardModifiers())
+
+    def _release(self) -> None:
+        if press := self._press:
+            self._press = None
+            self._edge_timer.stop()
+            self._act(press.grip.release)
+            self._requests.finished.emit()
+
+    def _cancel(self) -> None:
+        self._act(self.cancelled.emit)
+        self._release()
+
+    def _open_menu(self, track: Track, place: QPointF) -> None:
+        assert self.scene
+        pointer = self._pointer(track, place, Qt.KeyboardModifier.NoModifier)
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if place.x() >= GUTTER:
+            track.fill_menu(menu, pointer)
+            menu.addSeparator()
+        self.menu_opening.emit(menu, place.x() >= GUTTER and self.scene.range_at(pointer.time) is not None)
+        menu.triggered.connect(self.refresh)
+        menu.popup(self.mapToGlobal(place.toPoint()))
+        self.refresh()

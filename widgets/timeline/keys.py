@@ -1,0 +1,189 @@
+"""Lanes that gather the keys of several curves: all those at one time move as one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QMenu
+
+from ...engine.direction import CONTROLS, EMOTIONS, Curve, Key, Layer, control
+from ...engine.direction.controls import HAND_EDITS
+from ...engine.direction.curve import SAME_TIME
+from ...engine.project import Line
+from ..theme import COLORS
+from .axis import GUTTER
+from .drawing import polygon, tint
+from .items import Item, ItemTrack
+from .track import EASES, Pointer, Requests, offer
+
+Address = tuple[str, Layer]
+"""A curve's name and layer."""
+
+EMOTION_COLORS = dict(zip(EMOTIONS, (
+    "#6cc7d9", "#e0655a", "#e58fc8", "#8fb35a", "#9c86d9", "#66709e", "#ecc94f", "#7fc4a8", "#c9627f", "#5f95d6",
+    "#e59a52", "#b3a08a",
+), strict=True))  # fmt: skip
+LEAD_IN = 0.5
+"""The seconds in which the first emotion that is keyed comes on."""
+
+
+class KeyTrack(ItemTrack):
+    """An item's content is its keys, by address."""
+
+    noun = "key"
+    shape = "diamond"
+    color = COLORS.accent
+    tip = "Drag a key to move it. Double-click it to see its curve, or beside it to hold the values there."
+
+    def __init__(self, requests: Requests, title: str, *groups: str) -> None:
+        """`groups` are those of `control(name, layer)`."""
+        super().__init__(requests)
+        self.title, self._groups = title, groups
+
+    @property
+    def curves(self) -> dict[Address, Curve]:
+        return {
+            (name, layer): curve
+            for layer, named in self.direction.curves.items()
+            for name, curve in named.items()
+            if curve.keys and control(name, layer).group in self._groups
+        }
+
+    def sources(self) -> tuple[object, ...]:
+        return (self.curves,)
+
+    @property
+    def empty(self) -> bool:
+        return not (self.always or self.curves)
+
+    def listed(self) -> Iterable[Item]:
+        gathered: dict[int, dict[Address, Key]] = defaultdict(dict)
+        for address, curve in self.curves.items():
+            for key in curve.keys:
+                gathered[round(key.time / SAME_TIME)][address] = key
+        for keys in gathered.values():
+            time = next(iter(keys.values())).time
+            yield Item(time, time, self.describe(keys), keys)
+
+    def describe(self, keys: Mapping[Address, Key]) -> str:
+        if len(keys) > 3:
+            return f"{len(keys)} keys"
+        return ", ".join(f"{(c := control(*at)).title} {key.value:.3g}{c.unit}" for at, key in keys.items())
+
+    def added(self, line: Line, item: Item) -> Line:
+        direction = line.direction
+        for (name, layer), key in item.content.items():
+            direction = direction.with_key(name, item.start, key.value, layer, key.ease)
+        return replace(line, direction=direction)
+
+    def removed(self, line: Line, item: Item) -> Line:
+        return self._without(line, item.start, item.start, item.content)
+
+    def remove(self, *items: Item) -> None:
+        """They are neighbours, and may be thousands."""
+        self.chosen = None
+        self.requests.edit("delete keys", self._without(self.scene.line, items[0].start, items[-1].start, self.curves))
+
+    def hold(self, time: float) -> None:
+        """Key every curve here at the value that it has."""
+        time = self.scene.snapped(time)
+        keys = {at: Key(time, curve.at(np.array([time]))[0]) for at, curve in self.curves.items()}
+        self.add(Item(time, time, content=keys))
+
+    def activate(self, pointer: Pointer) -> bool:
+        if item := self.item_at(pointer.time):
+            self.requests.curve_wanted.emit(*max(item.content, key=lambda at: abs(item.content[at].value)))
+        elif self._holds:
+            self.hold(pointer.time)
+        return bool(item) or self._holds
+
+    def offer_changes(self, menu: QMenu, item: Item) -> None:
+        for ease, title in EASES.items():
+            eased = {at: replace(key, ease=ease) for at, key in item.content.items()}
+            offer(menu, title, partial(self.change, item, content=eased), eased == item.content)
+
+    def offer_additions(self, menu: QMenu, time: float) -> None:
+        if self._holds:
+            offer(menu, "Hold the values here", partial(self.hold, time))
+
+    @property
+    def _holds(self) -> bool:
+        """A key in a hand edit would take over motion that was let through."""
+        return bool(self.curves) and self._groups != HAND_EDITS
+
+    def _without(self, line: Line, start: float, end: float, addresses: Iterable[Address]) -> Line:
+        direction = line.direction
+        for name, layer in addresses:
+            direction = direction.without_keys(name, start - SAME_TIME / 2, end + SAME_TIME / 2, layer)
+        return replace(line, direction=direction)
+
+
+class EmotionTrack(KeyTrack):
+    """The mix is drawn behind its keys, as a stack of colours."""
+
+    tip = "Double-click to key an emotion. Drag a key to move it."
+    least_height = 24
+    always = True
+    color = COLORS.bright
+
+    def __init__(self, requests: Requests) -> None:
+        super().__init__(requests, "Emotions", "emotion")
+
+    @property
+    def mix(self) -> dict[str, Curve]:
+        return {name: curve for name, curve in self.direction.curves.get("control", {}).items() if name in EMOTIONS}
+
+    def looks(self) -> tuple[object, ...]:
+        return self.mix, *super().looks()
+
+    def describe(self, keys: Mapping[Address, Key]) -> str:
+        felt = sorted(((key.value, name) for (name, _), key in keys.items() if name in EMOTIONS), reverse=True)
+        if not felt:
+            return super().describe(keys)
+        return ", ".join(f"{CONTROLS[name].title} {value:.0%}" for value, name in felt if value)
+
+    def paint(self, painter: QPainter) -> None:
+        self.hint = "" if self.mix else "Double-click to key an emotion"
+        if mix := self.mix:
+            xs = np.arange(GUTTER, self.scene.axis.right + 4, 4.0)
+            stack = np.cumsum([0 * xs, *(curve.at(self.scene.axis.time(xs)) for curve in mix.values())], axis=0)
+            ys = self.height - 1 - (self.height - 3) * stack / np.maximum(stack[-1], 1)
+            painter.setPen(Qt.PenStyle.NoPen)
+            for name, below, above in zip(mix, ys, ys[1:], strict=False):
+                if (above < below).any():
+                    painter.setBrush(tint(EMOTION_COLORS[name], 0.35))
+                    painter.drawPolygon(polygon(np.r_[xs, xs[::-1]], np.r_[above, below[::-1]]))
+        super().paint(painter)
+
+    def feel(self, emotion: str | None, time: float) -> None:
+        """Key one emotion alone, or none, and leave the mix at the other keys as it is."""
+        time, direction = self.scene.snapped(time), self.direction
+        others = self.moments() or [max(time - LEAD_IN, self.scene.origin)]
+        for name in {*self.mix, *filter(None, [emotion])}:
+            curve = direction.curve(name)
+            curve = curve.with_keys(map(Key, others, curve.at(np.array(others))))
+            direction = direction.with_curve(name, curve.with_key(time, name == emotion))
+        self.chosen = Item(time, time)
+        self.direct("key emotion", direction)
+
+    def activate(self, pointer: Pointer) -> bool:
+        return bool(self.item_at(pointer.time)) and super().activate(pointer)
+
+    def offer_changes(self, menu: QMenu, item: Item) -> None:
+        self._offer_emotions(menu.addMenu("Change to"), item.start)
+        menu.addSeparator()
+        super().offer_changes(menu, item)
+
+    def offer_additions(self, menu: QMenu, time: float) -> None:
+        self._offer_emotions(menu, time)
+        menu.addSeparator()
+        super().offer_additions(menu, time)
+
+    def _offer_emotions(self, menu: QMenu, time: float) -> None:
+        offer(menu, "Neutral", partial(self.feel, None, time)).setEnabled(bool(self.mix))
+        for name in EMOTIONS:
+            offer(menu, CONTROLS[name].title, partial(self.feel, name, time))

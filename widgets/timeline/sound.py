@@ -1,0 +1,133 @@
+"""The waveform, with the line's trim, handles and offset."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtWidgets import QMenu
+
+from ...engine.direction.curve import smoothstep
+from ...engine.project import Line
+from ..parts import counted
+from ..theme import COLORS
+from .axis import GUTTER, Span
+from .drawing import draw_indexed, draw_text, polygon, tint
+from .track import REACH, Grip, Pointer, Track, offer
+
+TAB = 13
+"""The height of the grips: the handles' at the top, and the trim's at the bottom."""
+
+
+class SoundTrack(Track):
+    title = "Sound"
+    tip = "Drag to select a range. Ctrl+drag slips the sound against the face."
+    least_height = 46
+    stretch = 1
+
+    @property
+    def trim(self) -> Span:
+        start, end = self.scene.line.trim
+        return float(start), float(end)
+
+    @property
+    def handle_ends(self) -> Span:
+        return self.trim[0] - float(self.scene.line.before), self.trim[1] + float(self.scene.line.after)
+
+    def looks(self) -> tuple[object, ...]:
+        return self.scene.waveform, self.trim, self.handle_ends, self.scene.line.offset, self.scene.step
+
+    def paint(self, painter: QPainter) -> None:
+        self._paint_waveform(painter)
+        axis = self.scene.axis
+        for inner, outer in zip(axis.x(np.array(self.trim)), axis.x(np.array(self.handle_ends)), strict=True):
+            left, right = max(min(inner, outer), GUTTER), min(max(inner, outer), axis.right)
+            if left < right:
+                xs = np.linspace(left, right, 32)
+                ys = self.height - (self.height - 6) * smoothstep((xs - outer) / (inner - outer))
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(tint(COLORS.text, 0.1))
+                painter.drawPolygon(polygon(np.r_[left, xs, right], np.r_[self.height, ys, self.height]))
+            painter.fillRect(QRectF(round(inner), 0, 1, self.height), COLORS.hover)
+            painter.setPen(QPen(QColor(COLORS.field), 1))
+            painter.setBrush(QColor(COLORS.muted))
+            painter.drawRoundedRect(QRectF(round(inner) - 3, self.height - TAB, 7, TAB - 1), 2, 2)
+            painter.drawEllipse(QPointF(round(outer) + 0.5, 6), 4, 4)
+        if offset := float(self.scene.line.offset):
+            note = f"{abs(offset) / self.scene.step:.3g} fr {'late' if offset > 0 else 'early'}"
+            draw_text(painter, QRectF(GUTTER + 22, 0, 200, TAB + 2), note, COLORS.muted)
+
+    def _paint_waveform(self, painter: QPainter) -> None:
+        if not (waveform := self.scene.waveform):
+            return
+        axis, offset, ratio = self.scene.axis, float(self.scene.line.offset), painter.device().devicePixelRatio()
+        times = axis.column_times(ratio) - offset
+        known, lows, highs = waveform.outline(axis.start - offset, axis.end - offset, len(times))
+        if not len(known):
+            return
+        nearest = np.maximum(np.searchsorted(known, times) - 1, 0)
+        lows, highs = lows[nearest], highs[nearest]
+        # Each column reaches to the one before it, so that a wave stays joined at every zoom.
+        lows[1:], highs[1:] = np.minimum(lows[1:], highs[:-1]), np.maximum(highs[1:], lows[:-1])
+        levels, half_step = np.linspace(1.1, -1.1, round(self.height * ratio), retstep=True, dtype=np.float32)
+        inked = (levels[:, None] <= highs - half_step * 0.6) & (levels[:, None] >= lows + half_step * 0.6)
+        recorded, kept = ((start <= times) & (times <= end) for start, end in ((0, waveform.duration), self.trim))
+        colors = [tint(COLORS.wave, opacity) for opacity in (0, 0.35, 1)]
+        draw_indexed(painter, inked * (recorded.astype(np.uint8) + kept), colors, 0, self.height)
+
+    def grip(self, pointer: Pointer) -> Grip | None:
+        scene, line = self.scene, self.scene.line
+
+        def sliding(label: str, tip: str, change: Callable[[Fraction], Line]) -> Grip:
+            def drag(to: Pointer) -> None:
+                frames = round((to.time - pointer.time) / scene.step)
+                self.requests.changing.emit(label, change(frames / scene.timebase.rate))
+
+            return Grip(Qt.CursorShape.SizeHorCursor, tip, drag=drag)
+
+        def near(span: Span) -> list[bool]:
+            return [abs(pointer.time - time) <= REACH * scene.axis.pixel for time in span]
+
+        (start, end), before, after = line.trim, line.before, line.after
+        if pointer.control:
+            return sliding("offset", "", lambda by: line.with_offset(line.offset + by))
+        if pointer.y >= self.height - TAB:
+            if near(self.trim)[0]:
+                return sliding("trim", "Trim the start", lambda by: self.trimmed(line, start=start + by))
+            if near(self.trim)[1]:
+                return sliding("trim", "Trim the end", lambda by: line.with_trim(start, end + by))
+        if pointer.y <= TAB:
+            first, last = (counted(round(handle * scene.timebase.rate), "frame") for handle in (before, after))
+            if near(self.handle_ends)[0]:
+                return sliding("handle", f"Ease from rest: {first}", lambda by: line.with_handles(before - by, after))
+            if near(self.handle_ends)[1]:
+                return sliding("handle", f"Ease to rest: {last}", lambda by: line.with_handles(before, after + by))
+        return self._range_edge(near(scene.selection)) if scene.selection else None
+
+    def _range_edge(self, near: list[bool]) -> Grip | None:
+        if not (any(near) and self.scene.selection):
+            return None
+        other = self.scene.selection[near[0]]
+        return Grip(
+            Qt.CursorShape.SplitHCursor, drag=lambda to: self.requests.selected.emit(self.scene.between(other, to.time))
+        )
+
+    def trimmed(self, line: Line, start: Fraction) -> Line:
+        """The start stops short of the end, and does not push it."""
+        return line.with_trim(min(start, line.trim[1] - 1 / self.scene.timebase.rate), line.trim_end)
+
+    def activate(self, pointer: Pointer) -> bool:
+        self.requests.selected.emit(None)
+        return True
+
+    def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
+        def edit(text: str, label: str, change: Callable[[Line], Line], enabled: object) -> None:
+            offer(menu, text, lambda: self.requests.edit(label, change(self.scene.line))).setEnabled(bool(enabled))
+
+        line, span = self.scene.line, self.scene.selection
+        edit("Trim to the range", "trim", lambda line: line.with_trim(*span or line.trim), span)
+        edit("Remove the trim", "trim", Line.with_trim, line.trim != (0, line.audio.duration))
+        edit("Remove the handles", "handles", lambda line: line.with_handles(0, 0), line.before or line.after)
+        edit("Remove the offset", "offset", lambda line: replace(line, offset=Fraction(0)), line.offset)

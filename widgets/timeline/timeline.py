@@ -1,0 +1,140 @@
+"""The lanes in their order, with the scroll bar and the small editors that lie over them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QScrollBar, QWidget
+
+from ...engine.direction import Layer
+from ...engine.direction.controls import HAND_EDITS
+from ..parts import column, row
+from .axis import GUTTER
+from .canvas import Canvas
+from .curve_picker import CurvePicker
+from .curves import CurveTrack
+from .events import BlinkTrack, GestureTrack, PinTrack
+from .keys import EmotionTrack, KeyTrack
+from .notes import DoubtTrack, MarkerTrack
+from .ruler import Ruler
+from .scene import Scene
+from .sound import SoundTrack
+from .speech import VisemeTrack, WordTrack
+from .track import Requests, Track
+
+NAME_WIDTH = 180
+
+
+class NameField(QLineEdit):
+    """Return, or a click elsewhere, keeps what was typed. Escape does not."""
+
+    def __init__(self, parent: QWidget, text: str, done: Callable[[str], object]) -> None:
+        super().__init__(text, parent, maxLength=200, objectName="inlineName")
+        self._parent, self._done = parent, done
+        self.selectAll()
+        self.editingFinished.connect(lambda: self.finish(keep=True))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.finish(keep=False)
+        else:
+            super().keyPressEvent(event)
+        event.accept()
+
+    def finish(self, keep: bool) -> None:
+        self.blockSignals(True)
+        if self.hasFocus():
+            self._parent.setFocus()
+        self.hide()
+        self.deleteLater()
+        if keep:
+            self._done(self.text().strip())
+
+
+class Timeline(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        requests = self.requests = Requests(self)
+        self.ruler = Ruler(requests)
+        self.sound = SoundTrack(requests)
+        self.markers = MarkerTrack(requests)
+        self.doubts = DoubtTrack(requests)
+        self.words = WordTrack(requests)
+        self.visemes = VisemeTrack(requests)
+        self.emotions = EmotionTrack(requests)
+        self.gestures = GestureTrack(requests)
+        self.head = KeyTrack(requests, "Head keys", "head")
+        self.gaze = KeyTrack(requests, "Gaze keys", "gaze")
+        self.blinks = BlinkTrack(requests)
+        self.face = KeyTrack(requests, "Face keys", "eyelids", "face", "expression", "gain", "offset")
+        self.pins = PinTrack(requests)
+        self.edits = KeyTrack(requests, "Hand edits", *HAND_EDITS)
+        self.curves = CurveTrack(requests)
+        self.lanes: list[Track] = [
+            self.markers, self.doubts, self.words, self.visemes, self.emotions, self.gestures, self.head, self.gaze,
+            self.blinks, self.face, self.pins, self.edits,
+        ]  # fmt: skip
+        """Those that can be hidden."""
+        self.canvas = Canvas([self.ruler, self.sound, *self.lanes, self.curves], requests)
+        self.picker = CurvePicker()
+        self.picker.setParent(self.canvas)
+        self.picker.setFixedWidth(GUTTER - 16)
+        self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
+        self.setLayout(column(self.canvas, row(GUTTER, self.scroll_bar, spacing=0), spacing=0))
+
+        self.canvas.laid_out.connect(self._place_picker)
+        self.canvas.axis_changed.connect(self._show_view)
+        self.scroll_bar.actionTriggered.connect(self._scroll)
+        self.picker.picked.connect(self.show_curve)
+        requests.text_wanted.connect(self._ask_text)
+        self.show_curve(self.curves.name, self.curves.layer)
+        self._place_picker()
+
+    def show_scene(self, scene: Scene | None) -> None:
+        if self.canvas.scene and (scene is None or scene.line is not self.canvas.scene.line):
+            for field in self.findChildren(NameField):
+                field.finish(keep=False)
+        self.canvas.show_scene(scene)
+        if scene:
+            self.picker.direction = scene.line.direction
+
+    def show_curve(self, name: str, layer: Layer) -> None:
+        if name != self.curves.name:
+            self.curves.let_go()
+        self.curves.name, self.curves.layer = name, layer
+        self.picker.show_curve(name, layer)
+        self.canvas.refresh()
+
+    def show_track(self, track: Track, shown: bool) -> None:
+        track.shown = shown
+        self.canvas.refresh()
+
+    def moments(self) -> list[int]:
+        """The frames of the keys, markers and the like in the lanes that show."""
+        scene, tracks = self.canvas.scene, self.canvas.visible
+        return sorted({scene.frame(time) for track in tracks for time in track.moments()}) if scene else []
+
+    def _place_picker(self) -> None:
+        self.picker.setVisible(self.curves in self.canvas.visible)
+        self.picker.setGeometry(8, self.curves.top + 26, self.picker.width(), self.curves.height - 26)
+
+    def _show_view(self) -> None:
+        """The scroll bar counts pixels."""
+        axis, scene = self.canvas.axis, self.canvas.scene
+        whole = axis.showing(scene.extent) if scene else axis
+        self.scroll_bar.setRange(0, max(round((whole.length - axis.length) / axis.pixel), 0))
+        self.scroll_bar.setPageStep(axis.pixels)
+        self.scroll_bar.setSingleStep(axis.pixels // 20)
+        self.scroll_bar.setValue(round((axis.start - whole.start) / axis.pixel))
+        self.scroll_bar.setEnabled(self.scroll_bar.maximum() > 0)
+
+    def _scroll(self) -> None:
+        self.canvas.pan(self.scroll_bar.sliderPosition() - self.scroll_bar.value())
+
+    def _ask_text(self, track: Track, time: float, text: str, done: Callable[[str], object]) -> None:
+        self.canvas.refresh()
+        left = min(max(self.canvas.point(track, time).x() + 8, GUTTER), self.canvas.width() - NAME_WIDTH)
+        field = NameField(self.canvas, text, done)
+        field.setGeometry(left, track.top - 1, NAME_WIDTH, track.height + 2)
+        field.show()
+        field.setFocus()

@@ -1,0 +1,127 @@
+"""What every lane of the timeline has in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction, QPainter
+from PySide6.QtWidgets import QMenu
+
+if TYPE_CHECKING:
+    from ...engine.direction import Direction
+    from ...engine.project import Line
+    from .scene import Scene
+
+REACH = 6
+"""The pixels within which the pointer takes hold of a key or an edge."""
+EASES = {"smooth": "Smooth", "linear": "Linear", "step": "Step"}
+
+
+class Requests(QObject):
+    """What the user asks of the timeline. It changes nothing itself, and waits to be shown the outcome."""
+
+    changing = Signal(str, object)
+    """A name for the undo step, and the line as it should be now."""
+    finished = Signal()
+    """The changes so far are one undo step."""
+    selected = Signal(object)
+    """A span, or None."""
+    sought = Signal(int)
+    scrubbed = Signal(int)
+    scrub_finished = Signal()
+    curve_wanted = Signal(str, str)
+    """A name and its layer."""
+    text_wanted = Signal(object, float, str, object)
+    """A track, a time in it, the text so far, and what to call with the new one."""
+
+    def edit(self, label: str, line: Line) -> None:
+        self.changing.emit(label, line)
+        self.finished.emit()
+
+
+@dataclass(frozen=True)
+class Pointer:
+    time: float
+    y: float
+    """Pixels from the top of the track."""
+    shift: bool = False
+    control: bool = False
+
+
+@dataclass(frozen=True)
+class Grip:
+    """What a press at some point takes hold of. It works from the scene as it was then."""
+
+    cursor: Qt.CursorShape = Qt.CursorShape.ArrowCursor
+    tip: str = ""
+    press: Callable[[], object] = lambda: None
+    drag: Callable[[Pointer], object] | None = None
+    """With none, a drag selects a range."""
+    click: Callable[[], object] = lambda: None
+    release: Callable[[], object] = lambda: None
+
+
+class Track:
+    title = ""
+    tip = ""
+    least_height = 20
+    stretch = 0
+    """Its share of the spare height."""
+    scene: Scene
+
+    def __init__(self, requests: Requests) -> None:
+        self.requests = requests
+        self.shown = True
+        """Whether the user wants to see it."""
+        self.top, self.height = 0, self.least_height
+
+    @property
+    def direction(self) -> Direction:
+        return self.scene.line.direction
+
+    @property
+    def empty(self) -> bool:
+        """A lane that is empty takes no room."""
+        return False
+
+    def looks(self) -> tuple[object, ...]:
+        """All that `paint` depends on, besides the axis and the size."""
+        raise NotImplementedError
+
+    def paint(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def grip(self, pointer: Pointer) -> Grip | None:
+        """With none, a click moves the playhead and a drag selects a range."""
+        return None
+
+    def activate(self, pointer: Pointer) -> bool:
+        """Act on a double click. False opens the menu instead."""
+        return False
+
+    def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
+        pass
+
+    def delete(self, playhead: float) -> None:
+        """Remove what is chosen, or else what lies at the playhead."""
+
+    def let_go(self) -> None:
+        """Choose nothing."""
+
+    def moments(self) -> list[float]:
+        """The times that the playhead can jump between."""
+        return []
+
+    def direct(self, label: str, direction: Direction) -> None:
+        self.requests.edit(label, replace(self.scene.line, direction=direction))
+
+
+def offer(menu: QMenu, text: str, act: Callable[[], object], ticked: bool | None = None) -> QAction:
+    action = menu.addAction(text)
+    action.setCheckable(ticked is not None)
+    action.setChecked(bool(ticked))
+    action.triggered.connect(lambda _=False: act())
+    return action
