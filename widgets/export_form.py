@@ -11,9 +11,9 @@ from ..engine.formats.options import PICTURE_SIDES, PRESETS, UNITS, UP_AXES, Exp
 from ..engine.formats.table import FORMATS, Format
 from ..engine.timing import parse_rate
 from .parts import Choice, Text, boxed, row
-from .transport_bar import RATES
 
 UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches", "ft": "Feet"}
+RATES = {text: parse_rate(text) for text in ("23.976", "24", "25", "29.97", "30", "48", "50", "59.94", "60")}
 LABEL_WIDTH = 100
 
 
@@ -38,10 +38,10 @@ class ExportForm(QWidget):
     format_changed = Signal()
 
     def __init__(self, ranged: bool) -> None:
-        """A form that serves many lines is not `ranged`."""
+        """A form for a batch is not `ranged`. One that is serves a project, whose rate every format starts from."""
         super().__init__()
         usual = ExportOptions()
-        self._ranged = ranged
+        self._ranged = self._for_project = ranged
         self._window_rate = self._offered_rate = Format.fps
 
         self.format = Choice(options=((f"{form.title} ({form.extension})", form) for form in FORMATS.values()))
@@ -101,10 +101,16 @@ class ExportForm(QWidget):
             signal.connect(self.changed)
 
     def set_duration(self, duration: Fraction) -> None:
-        """The range goes back to the whole line."""
+        """With another length, the range goes back to the whole line."""
+        if round(float(duration), 3) == self.end.maximum():
+            return
         for box, seconds in ((self.start, 0), (self.end, duration)):
             box.setMaximum(float(duration))
             box.setValue(float(seconds))
+
+    def set_ranged(self, ranged: bool) -> None:
+        self._ranged = ranged
+        self._follow_format()
 
     def set_window_rate(self, rate: Fraction) -> None:
         self._window_rate = rate
@@ -116,7 +122,7 @@ class ExportForm(QWidget):
         whole = not self._ranged or self.end.value() == self.end.maximum()
         chosen: dict[str, Any] = {
             "fps": parse_rate(self.rate.currentText()) if "fps" in form.options else None,
-            "start": Fraction(str(self.start.value())),
+            "start": Fraction(str(self.start.value() if self._ranged else 0)),
             "end": None if whole else Fraction(str(self.end.value())),
             "unit": self.unit.value(),
             "up": self.up.value(),
@@ -127,6 +133,8 @@ class ExportForm(QWidget):
             "size": tuple(side.value() for side in self.picture),
         }
         unusual = {name: value for name, value in chosen.items() if value != getattr(usual, name)}
+        if self._for_project:
+            unusual["fps"] = chosen["fps"]
         unusual["preset"] = self.preset.value()
         return replace(ExportOptions(form.name), **{name: unusual[name] for name in unusual.keys() & form.options})
 
@@ -149,11 +157,15 @@ class ExportForm(QWidget):
     def _offer_rate(self) -> None:
         """A format's own rate comes before the window's, and one that the user typed before both."""
         own = self.format.value().fps
-        untouched = RATES.get(self.rate.currentText()) == self._offered_rate
-        self._offered_rate = self._window_rate if own == Format.fps else own
+        untouched = self.rate.currentText() == _rate_text(self._offered_rate)
+        self._offered_rate = self._window_rate if own == Format.fps or self._for_project else own
         if untouched:
             self.rate.set_value(self._offered_rate)
-            self.rate.setEditText(self.rate.itemText(self.rate.currentIndex()))
+            self.rate.setEditText(_rate_text(self._offered_rate))
+
+
+def _rate_text(rate: Fraction | None) -> str:
+    return next((text for text, usual in RATES.items() if usual == rate), str(rate))
 
 
 def _pair(first: QAbstractSpinBox, word: str, second: QAbstractSpinBox) -> QWidget:

@@ -46,7 +46,7 @@ class MappingEditor(QWidget):
         self._channel = "jawOpen"
         self._subject = (self._channel, False)
 
-        self.name, self.state = Name(role="title"), Text(role="problem")
+        self.name = Name(role="title")
         # Of a fixed height, so that the lists do not move under the pointer as it changes.
         self.account = QPlainTextEdit(readOnly=True)
         self.account.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -79,8 +79,7 @@ class MappingEditor(QWidget):
         lists.addLayout(column(self.unmapped_only, self.channels, row(Text("Preview", "muted"), self.amount)), 6)
         lists.addLayout(column(self.search, self.parts, self.gain), 4)
         buttons = row(*(self.buttons[action] for action in files), STRETCH, self.buttons[done], spacing=6)
-        heading = row(self.name, STRETCH, self.state)
-        self.setLayout(column(heading, self.account, lists, buttons, margin=14, spacing=10))
+        self.setLayout(column(self.name, self.account, lists, buttons, margin=14, spacing=10))
 
         self.channels.setCurrentItem(self.rows[self._channel])
         self.channels.currentItemChanged.connect(self._follow_channel)
@@ -93,11 +92,10 @@ class MappingEditor(QWidget):
         self.unmapped_only.toggled.connect(self._filter)
         self.search.textChanged.connect(self._filter)
 
-    def show_mapping(self, character: Character, mapping: Mapping, unsaved: bool) -> None:
+    def show_mapping(self, character: Character, mapping: Mapping) -> None:
         another = character is not self._character
         self._character, self._mapping = character, mapping
         self.name.setText(character.name)
-        self.state.setText("Not saved" if unsaved else "")
         for channel in (*TARGETS, *ROLES):
             item, driven = self.rows[channel], self._driven(channel)
             text = ", ".join(name if gain == 1 else f"{name} at {gain:g}" for name, gain in driven.items())

@@ -10,10 +10,12 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QHBoxLayout,
+    QInputDialog,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
+    QScrollArea,
     QStyledItemDelegate,
     QToolButton,
     QVBoxLayout,
@@ -22,6 +24,8 @@ from PySide6.QtWidgets import (
 
 STRETCH = None
 """Among the parts of a row or a column, takes up the spare room."""
+
+PANEL_WIDTH = 240
 
 Part = QWidget | QLayout | int | None
 
@@ -140,19 +144,36 @@ def plain_tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>"
 
 
-def ask(parent: QWidget, question: str, *answers: str) -> str | None:
-    """The answer that the user picks, or None for Cancel, which is also what Return and Escape do."""
+def ask(parent: QWidget, question: str, *answers: str, refusal: str = "Cancel") -> str | None:
+    """The answer that the user picks, or None for the refusal, which is also what Return and Escape do."""
     box = QMessageBox(parent)
     box.setWindowTitle("Lipwright")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
     for answer in answers:
         box.addButton(answer, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton("Cancel", QMessageBox.ButtonRole.RejectRole))
+    box.setDefaultButton(box.addButton(refusal, QMessageBox.ButtonRole.RejectRole))
     box.exec()
     picked = box.clickedButton()
     box.deleteLater()
     return picked.text() if picked and picked.text() in answers else None
+
+
+def ask_text(parent: QWidget, title: str, label: str, text: str = "") -> str:
+    """What the user types, or nothing."""
+    typed, accepted = QInputDialog.getText(parent, title, label, text=text)
+    return typed.strip() if accepted else ""
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """A panel's content, which scrolls when its dock is short."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(boxed(layout))
+    area.setMinimumWidth(PANEL_WIDTH)
+    return area
 
 
 def counted(count: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtCore import QStandardPaths, Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from ..engine.jobs.folder import RECORDING_EXTENSIONS
 from .parts import button, row
 
 Browse = Callable[[QWidget, Path], Path | None]
@@ -21,6 +22,15 @@ def documents() -> Path:
 def pick_file(parent: QWidget, start: Path, title: str, kinds: str) -> Path | None:
     brief = QFileDialog.Option.HideNameFilterDetails
     return _path(QFileDialog.getOpenFileName(parent, title, str(start), f"{kinds};;All files (*)", options=brief)[0])
+
+
+def pick_audio(parent: QWidget, start: Path, title: str, several: bool) -> list[Path]:
+    kinds = f"Sound and video ({' '.join(f'*{extension}' for extension in sorted(RECORDING_EXTENSIONS))})"
+    if not several:
+        return [path] if (path := pick_file(parent, start, title, kinds)) else []
+    brief = QFileDialog.Option.HideNameFilterDetails
+    names, _ = QFileDialog.getOpenFileNames(parent, title, str(start), f"{kinds};;All files (*)", options=brief)
+    return [Path(name) for name in names]
 
 
 def pick_folder(parent: QWidget, start: Path, title: str) -> Path | None:

@@ -1,7 +1,7 @@
 """The desktop app.
 
-`document` holds all state and knows no Qt. Controllers (`director`, `rigger`, `transport` and the like) change it,
-and do the slow work on `worker` threads. `view` shows it in the widgets, and `main` joins them all.
+`document` holds all state and knows no Qt. Each controller (`takes`, `filer`, `stage` and the like) shows a part of it,
+edits it, and does its slow work on `worker` threads. They put themselves in the `shell`, and `main` mounts them.
 """
 
 import os
@@ -29,11 +29,11 @@ def application() -> QApplication:
 
 
 def run(path: Path | None = None) -> int:
-    """Open the window on a recording, a character or a mapping, and return once it has been closed."""
+    """Open the window on a project, a recording, a character or a mapping, and return once it has been closed."""
     app = application()
     window = MainWindow()
     window.show()
-    window.opener.open([path] if path else [], or_sample=True)
+    window.opener.start([path] if path else [])
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler cannot run while Qt waits for events.
     status = app.exec()
     if not window.finish(GRACE):

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QWidget
 
-from ...assets import DEFAULT_HEAD
 from ...engine.errors import LipwrightError
 from ...engine.formats import would_replace
 from ...engine.jobs.folder import folder_lines
@@ -20,8 +17,9 @@ from ...engine.jobs.options import Options
 from ...engine.progress import Progress
 from ...widgets.batch_dialog import BatchDialog
 from ...widgets.parts import ask, counted
-from .document import Document
+from .director import Director
 from .model import Model
+from .shell import Shell
 from .worker import Worker
 
 if TYPE_CHECKING:
@@ -47,15 +45,16 @@ def _plan(source: Path, output: Path, options: Options, progress: Progress) -> P
 
 
 class Batcher(QObject):
-    reported = Signal(str)
-    """How a batch ended while its dialog was closed."""
     _line_finished = Signal(object, object)
 
-    def __init__(self, document: Document, model: Model, window: QWidget) -> None:
-        super().__init__(window)
-        self.dialog = BatchDialog(window)
-        self.running = Worker(self)
-        self._document, self._model = document, model
+    def __init__(self, shell: Shell, model: Model, director: Director) -> None:
+        super().__init__(shell)
+        self.dialog = BatchDialog(shell)
+        self.running = shell.watch(Worker(self), warn=False)
+        self.action = shell.action(
+            "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
+        )
+        self._document, self._notice, self._model, self._director = shell.document, shell.notice, model, director
         self._tally: Counter[str] = Counter()
 
         self.dialog.start.clicked.connect(self._start)
@@ -65,7 +64,8 @@ class Batcher(QObject):
         self.running.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
         self.running.failed.connect(self._end)
         self._line_finished.connect(self._add)
-        document.history.changed.connect(self._follow_document)
+        shell.follow(self._follow_document, self._document.stepped, self._document.events.line_id)
+        shell.closing.connect(self.dialog.close)
 
     def show(self, source: Path | None = None) -> None:
         if source and not self.running.busy:
@@ -75,22 +75,23 @@ class Batcher(QObject):
         self.dialog.activateWindow()
 
     def _follow_document(self) -> None:
-        recipe, rig = self._document.recipe, self._document.rig
+        draw, character = self._director.draw, self._document.project.character
         if not self.running.busy:
-            source = rig.character.source if rig else None
-            who = source.name if source and source != DEFAULT_HEAD else "The default head"
-            self.dialog.cast.setText(f"{who}, style {recipe.style}, seed {recipe.seed}" if recipe else who)
+            who = character.path.name if character else "The default head"
+            self.dialog.cast.setText(f"{who}, style {draw.style}, seed {draw.seed}, variation {draw.variation:g}")
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
-        document = self._document
-        options = Options(device=document.device, export=self.dialog.form.options())
-        if recipe := document.recipe:
-            options = replace(options, style=recipe.style, seed=recipe.seed)
-        if rig := document.rig:
-            automatic = rig.mapping == document.kept_mappings[rig.character]
-            options = replace(options, character=rig.character.source, mapping=None if automatic else rig.mapping)
-        return options
+        draw, project = self._director.draw, self._document.project
+        return Options(
+            style=draw.style,
+            seed=draw.seed,
+            variation=draw.variation,
+            character=project.character.path if project.character else None,
+            mapping=project.mapping,
+            device=self._document.device,
+            export=self.dialog.form.options(),
+        )
 
     def _start(self) -> None:
         source, output = self.dialog.source.path(), self.dialog.output.path()
@@ -143,4 +144,4 @@ class Batcher(QObject):
     def _end(self, sentence: str, problem: bool = True) -> None:
         self.dialog.say(sentence, problem)
         if not self.dialog.isVisible():
-            self.reported.emit(f"Batch: {sentence}")
+            self._notice.tell(f"Batch: {sentence}", "Show the lines", self.show)

@@ -1,75 +1,218 @@
-"""Opens lines, and sees to it that the document's recipe has its take."""
+"""Everything that draws on the model: a line's first take, new takes, styles, ranges and comparisons."""
 
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from ...engine.models.draw import Draw
 from ...engine.models.styles import styles
-from .document import Document, Recipe
-from .line import Line, open_line
+from ...engine.progress import Progress
+from ...engine.project import Audio, Line, Project, Variant
 from .model import Model
+from .shell import Shell
 from .worker import Worker
+
+if TYPE_CHECKING:
+    from ...engine.layers.generated import Generated
+    from ...engine.models.performer import Performer, Speech
+
+Result = TypeVar("Result")
+
+
+def _generate(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Generated:
+    from ...engine.layers.generation import generate
+
+    return generate(performer, speech, draw, line.direction, progress)
 
 
 class Director(QObject):
-    stalled = Signal(str)
-    """The recipe is left without a take, for this reason, until `animate` is called again."""
-    failed = Signal(str)
+    draw_changed = Signal()
 
-    def __init__(self, document: Document, model: Model, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, shell: Shell, model: Model) -> None:
+        super().__init__(shell)
         self.styles = styles()
-        self.reading, self.animating = Worker(self), Worker(self)
-        self._document, self._model = document, model
-        self.reading.failed.connect(self.failed)
-        self.animating.failed.connect(self._fall_back)
-        self.animating.cancelled.connect(self._fall_back)
-        self.animating.idle.connect(self._note_devices)
-        document.events.recipe.connect(self._follow_recipe)
-        document.events.device.connect(self.animate)
+        self.animating = shell.watch(Worker(self), warn=False)
+        """Gives each new line its first take, and otherwise listens ahead of need."""
+        self.drawing = shell.watch(Worker(self))
+        self._document, self._notice, self._model = shell.document, shell.notice, model
+        self._usual = Draw(self.styles[0].name)
+        self._wanted: Draw | None = None
+        self._trial: Variant | None = None
+        """A take that only trying a style or a variation made, and that the next try may replace."""
+        self._in_hand: Line | None = None
+        self._attempted: set[tuple[str, Audio]] = set()
 
-    def open(self, path: Path, channel: int | None = None, label: str = "open audio") -> None:
-        self.reading.start(f"Reading {path.name}", partial(open_line, path, channel), partial(self._opened, label))
+        self.animating.failed.connect(self._stall)
+        self.animating.cancelled.connect(self._stall)
+        self.drawing.idle.connect(partial(self._want, None))
+        for worker in (self.animating, self.drawing):
+            worker.idle.connect(lambda: setattr(self._document, "devices", model.devices))
+        events = self._document.events
+        shell.follow(self._animate_next, events.project, events.sound, events.states)
+        events.device.connect(self.animate, max_args=0)
+        events.line_id.connect(lambda: self._want(None))
+        self._document.replaced.connect(self.drawing.drop)
+        self._document.replaced.connect(lambda: self._attempted.clear())
 
-    def choose_channel(self, channel: int | None) -> None:
-        line = self._document.line
-        if line and line.recording.channel != channel:
-            self.open(line.recording.path, channel, "channel")
-        else:
-            self.reading.drop()
-
-    def choose_style(self, name: str) -> None:
-        self._document.revise("style", style=name)
-
-    def step_style(self, step: int) -> None:
-        if recipe := self._document.recipe:
-            names = [style.name for style in self.styles]
-            self.choose_style(names[(names.index(recipe.style) + step) % len(names)])
+    @property
+    def draw(self) -> Draw:
+        """The current take's, or the one that is on its way. A style that this model lacks reads as its first."""
+        variant = self._document.variant
+        return self._possible(self._wanted or (variant.draw if variant else self._usual))
 
     def animate(self) -> None:
-        if recipe := self._document.recipe:
-            work = partial(self._model.perform, recipe, self._document.device)
-            self.animating.start("Animating", work, partial(self._document.add_take, recipe))
+        """Try again for the lines that have no take."""
+        self._attempted.clear()
+        self._animate_next()
 
-    def _opened(self, label: str, line: Line) -> None:
-        before = self._document.recipe
-        self._document.history.do(label, "recipe", Recipe(line, before.style if before else self.styles[0].name))
+    def resample(self) -> None:
+        if line := self._document.line:
+            seed = max(line.unused_seed, self.draw.seed + 1)
+            self._take("resample", line, replace(self.draw, seed=seed), trial=False)
 
-    def _follow_recipe(self) -> None:
-        if self._document.take is None:
-            self.animate()
+    def revise(self, label: str, **changes: Any) -> None:
+        """Go to the take that differs from this one only in its style, variation or seed."""
+        if not (line := self._document.line):
+            return
+        draw = replace(self.draw, **changes)
+        if made := next((variant for variant in reversed(line.variants) if variant.draw == draw), None):
+            self.choose(made.id, label)
         else:
+            self._take(label, line, draw, trial=True)
+
+    def step_style(self, step: int) -> None:
+        names: list[str | None] = [style.name for style in self.styles]
+        self.revise("style", style=names[(names.index(self.draw.style) + step) % len(names)])
+
+    def choose(self, id: str, label: str = "choose take") -> None:
+        if self._wanted:
+            self.drawing.drop()
+        if line := self._document.line:
+            self._document.edit_line(label, line.choosing(id))
+
+    def resample_range(self, part: str, style: str | None = None) -> None:
+        line, variant, selected = self._document.line, self._document.variant, self._document.selected
+        if not (line and variant and selected):
+            return
+        draw = replace(self.draw, style=style or self.draw.style, seed=secrets.randbits(31))
+
+        def work(performer: Performer, speech: Speech, progress: Progress) -> Generated:
+            from ...engine.layers.generation import resample
+
+            return resample(performer, speech, variant.generated, draw, line.direction, *selected, part, progress)
+
+        def done(line: Line, generated: Generated) -> None:
+            for kept in line.variants:
+                if kept.id == variant.id and kept.generated is variant.generated:
+                    self._document.edit_line("resample range", line.with_variant(replace(kept, generated=generated)))
+
+        self.start(self.drawing, "Resampling", line, work, done)
+
+    def compare(self, ids: Sequence[str], style_names: Sequence[str]) -> None:
+        """Some of the line's takes, beside the current one as other styles would perform it."""
+        if not (line := self._document.line):
+            return
+        draws = [replace(self.draw, style=name) for name in style_names]
+
+        def work(performer: Performer, speech: Speech, progress: Progress) -> list[Variant]:
+            return [
+                Variant(str(draw.style).capitalize(), draw, _generate(draw, line, performer, speech, progress))
+                for draw in draws
+            ]
+
+        def done(line: Line, styled: list[Variant]) -> None:
+            if line.id == self._document.line_id:
+                self._document.compared = (*(kept for kept in line.variants if kept.id in ids), *styled)
+
+        if draws:
+            self.start(self.drawing, "Performing the styles", line, work, done)
+        else:
+            done(line, [])
+
+    def start(
+        self,
+        worker: Worker,
+        task: str,
+        line: Line,
+        work: Callable[[Performer, Speech, Progress], Result],
+        done: Callable[[Line, Result], object],
+    ) -> None:
+        """Work on what the model hears in a line. `done` gets the line as it is by then, if it still has that audio."""
+        document = self._document
+        hear = partial(self._model.hear, line.audio, document.sounds.get(line.audio), document.device)
+
+        def finish(result: Result) -> None:
+            if (now := document.project.line(line.id)) and _same_sound(now, line):
+                done(now, result)
+
+        worker.start(task, lambda progress: work(*hear(progress), progress), finish)
+
+    def _take(self, label: str, line: Line, draw: Draw, trial: bool) -> None:
+        def done(line: Line, generated: Generated) -> None:
+            if trial and self._trial and line.variant is self._trial:
+                line = line.with_variant(replace(self._trial, draw=draw, generated=generated))
+            else:
+                line = line.with_new_variant(draw, generated)
+            self._trial, self._usual = line.variant if trial else None, replace(draw, seed=0)
+            self._document.edit_line(label, line)
+
+        self.start(self.drawing, "Performing", line, partial(_generate, draw, line), done)
+        self._want(draw)
+
+    def _want(self, draw: Draw | None) -> None:
+        self._wanted = draw
+        self.draw_changed.emit()
+
+    def _possible(self, draw: Draw) -> Draw:
+        known = any(style.name == draw.style for style in self.styles)
+        return draw if known else replace(draw, style=self.styles[0].name)
+
+    def _animate_next(self) -> None:
+        document, busy = self._document, self._in_hand if self.animating.busy else None
+        if busy and (now := document.project.line(busy.id)) and now.audio == busy.audio and not now.variants:
+            return
+        lines = [line for line in (document.line, *document.project.lines) if line and not line.variants]
+        for line in lines:
+            if (line.id, line.audio) not in self._attempted and document.state(line.audio.file) == "intact":
+                self._notice.withdraw("take")
+                self._in_hand = line
+                work = partial(_generate, self._usual, line)
+                self.start(self.animating, f"Animating {line.name}", line, work, partial(self._settle, self._usual))
+                return
+        line = document.line if document.sound else None
+        if busy and not (line and line.audio == busy.audio):
             self.animating.drop()
+        if line and line.variants and not (self._in_hand and self._in_hand.audio == line.audio):
+            self._in_hand = line
+            self.start(self.animating, "Listening", line, lambda *_: None, lambda *_: None)
 
-    def _fall_back(self, reason: str = "") -> None:
-        """Go back to the take that the face is still playing, so that the panel never names another."""
-        if shown := self._document.shown:
-            self._document.history.do("return to the last take", "recipe", shown)
-            if reason:
-                self.failed.emit(reason)
-        else:
-            self.stalled.emit(reason)
+    def _settle(self, draw: Draw, line: Line, generated: Generated) -> None:
+        first = Variant("Take 1", draw, generated)
 
-    def _note_devices(self) -> None:
-        self._document.devices = self._model.devices
+        def animated(project: Project) -> Project:
+            bare = project.line(line.id)
+            waiting = bare and not bare.variants and _same_sound(bare, line)
+            return project.with_line(bare.with_variant(first)) if bare and waiting else project
+
+        self._document.settle(animated)
+        self._animate_next()
+
+    def _stall(self, reason: str = "") -> None:
+        """One failure stops them all, since it is nearly always the model's and would only repeat."""
+        bare = {(line.id, line.audio) for line in self._document.project.lines if not line.variants}
+        self._attempted |= bare
+        if bare and reason:
+            self._notice.tell(reason, "Try again", self.animate, "problem", topic="take")
+        elif bare:
+            self._notice.tell("Not every line is animated yet.", "Animate", self.animate, topic="take")
+
+
+def _same_sound(one: Line, other: Line) -> bool:
+    """Wherever its file may have moved."""
+    return (one.audio.file.digest, one.audio.channel) == (other.audio.file.digest, other.audio.channel)

@@ -1,47 +1,35 @@
 """All that the window shows, as one evented object that knows no Qt.
 
-The user's choices (`recipe`, `rig`, `rate`) change at once, by undoable commands. What is slow to work out from them
-(`takes`, `puppet`) follows when a controller has it ready.
+`project` is the user's work, and changes only by undoable edits. What is slow to work out from it (`sound`, `puppet`)
+follows when a controller has it ready. The rest says where the user is looking.
 """
 
 from __future__ import annotations
 
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from psygnal import SignalGroupDescriptor
+from psygnal import Signal, SignalGroupDescriptor
 
-from ...assets import SAMPLE_LINE
+from ...assets import ASSETS
+from ...engine.direction import Direction, Layer
+from ...engine.project import Audio, Line, Media, Project, Variant
+from ...engine.project.media import State
+from ...engine.timecode import Timebase
 from ...engine.timing import frame_count
-from .history import History
+from .history import History, Step
 
 if TYPE_CHECKING:
-    from ...engine.face.character import Character
-    from ...engine.face.mapping import Mapping
     from ...engine.face.poses import Poses
     from ...engine.face.puppet import Puppet
-    from ...engine.face.take import Take
-    from .line import Line
+    from .sound import Sound
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """All that decides a take."""
-
-    line: Line
-    style: str
-    seed: int = 0
-
-
-@dataclass(frozen=True)
-class Rig:
-    """All that decides a puppet."""
-
-    character: Character
-    mapping: Mapping
+MOST_COMPARED = 8
 
 
 @dataclass(frozen=True)
@@ -61,42 +49,65 @@ class Devices:
 
 @dataclass(eq=False)
 class Document:
-    events: ClassVar[Any] = SignalGroupDescriptor()
+    events: ClassVar[Any] = SignalGroupDescriptor(
+        equality_operators=dict.fromkeys(("project", "saved", "line"), operator.is_)  # An hour is slow to compare.
+    )
+    stepped = Signal()
+    """What can be undone or redone has changed."""
+    committing = Signal()
+    """The project is about to be saved or left, so whatever is half typed must be put in it."""
+    replaced = Signal()
+    """Another project is about to take this one's place, so work that was begun for this one must stop."""
 
-    recipe: Recipe | None = None
-    rig: Rig | None = None
-    rate: Fraction = Fraction(30)
+    project: Project = field(default_factory=Project)
+    saved: Project | None = None
+    """What closing would leave behind: the file's content, or how an untitled project began."""
+    path: Path | None = None
 
-    takes: dict[Recipe, Take] = field(default_factory=dict)
-    """Every take made so far, oldest first. Undo removes none, so none is ever lost."""
-    shown: Recipe | None = None
-    """Whose take the face plays: the recipe's, or while that is being made, the one before."""
+    line_id: str | None = None
+    line: Line | None = None
+    timebase: Timebase = field(default_factory=Project().timebase)
+    sounds: dict[Audio, Sound] = field(default_factory=dict)
+    sound: Sound | None = None
+    states: dict[Media, State] = field(default_factory=dict)
+    """How the project's files were found when they were last looked for."""
     puppet: Puppet | None = None
-    kept_mappings: dict[Path | Character, Mapping] = field(default_factory=dict)
-    """Those that can be had again: from a file, or automatically from a character."""
 
     playhead: float = 0.0
+    selection: tuple[float, float] | None = None
+    """Like the playhead, in seconds of the line."""
     playing: bool = False
+    compared: tuple[Variant, ...] = ()
+    curve: tuple[str, Layer] | None = None
+    """The one that was touched last."""
     preview: Preview | None = None
     device: str = "auto"
     devices: Devices = Devices()
 
     def __post_init__(self) -> None:
-        self.history = History(self)
-        self.events.recipe.connect(self._follow_recipe)
-        self.events.takes.connect(self._follow_recipe)
+        self.history = History()
+        self.saved = self.project
+        self.events.sounds.connect(self._follow_sounds)
 
     @property
-    def line(self) -> Line | None:
-        return self.recipe.line if self.recipe else None
+    def modified(self) -> bool:
+        return self.project is not self.saved
 
     @property
-    def take(self) -> Take | None:
-        return self.takes.get(self.recipe) if self.recipe else None
+    def direction(self) -> Direction:
+        return self.line.direction if self.line else Direction()
+
+    @property
+    def variant(self) -> Variant | None:
+        return self.line.variant if self.line else None
+
+    @property
+    def rate(self) -> Fraction:
+        return self.project.rate
 
     @property
     def duration(self) -> Fraction:
-        return self.line.recording.duration if self.line else Fraction(0)
+        return self.line.duration if self.line else Fraction(0)
 
     @property
     def last_frame(self) -> int:
@@ -108,31 +119,27 @@ class Document:
         return min(round(self.playhead * self.rate), self.last_frame)
 
     @property
-    def puppet_ready(self) -> bool:
-        return self.puppet is not None and self.rig == Rig(self.puppet.character, self.puppet.mapping)
+    def now(self) -> float:
+        """That frame, in seconds of the recording: where a key goes."""
+        return self.line.to_recording(float(self.frame / self.rate)) if self.line else 0.0
 
     @property
-    def sources(self) -> list[Path]:
-        """The recordings and characters that have been opened, which nothing may write over."""
-        lines = {recipe.line for recipe in (self.recipe, *self.takes) if recipe}
-        characters = [key.source for key in self.kept_mappings if not isinstance(key, Path) and key.source]
-        return [line.recording.path for line in lines] + characters
-
-    @property
-    def mapping_files(self) -> list[Path]:
-        return [key for key in self.kept_mappings if isinstance(key, Path)]
+    def selected(self) -> tuple[float, float] | None:
+        """The selection, in seconds of the recording."""
+        if not (self.line and self.selection):
+            return None
+        return self.line.to_recording(self.selection[0]), self.line.to_recording(self.selection[1])
 
     @property
     def folder(self) -> Path | None:
-        """The line's folder, unless that is Lipwright's own."""
-        path = self.line.recording.path if self.line else SAMPLE_LINE
-        return None if path == SAMPLE_LINE else path.parent
+        """Where the user's files are: beside the project, or else the line, unless that is Lipwright's own."""
+        path = self.path or (self.line.audio.path if self.line else ASSETS)
+        return None if path.is_relative_to(ASSETS) else path.parent
 
-    @property
-    def mapping_unsaved(self) -> bool:
-        return self.rig is not None and self.rig.mapping not in self.kept_mappings.values()
+    def state(self, media: Media | None) -> State:
+        return self.states.get(media, "intact") if media else "intact"
 
-    def pose(self) -> Poses | None:
+    def pose(self, variant: Variant | None = None) -> Poses | None:
         """The one frame that the face should show now."""
         puppet, preview = self.puppet, self.preview
         if puppet is None:
@@ -142,33 +149,118 @@ class Document:
             return replace(rest, weights=np.where(chosen, np.float32(preview.amount), rest.weights))
         if preview:
             return puppet.preview(preview.name, preview.amount)
-        if self.shown:
-            return puppet.pose(self.takes[self.shown], range(self.frame, self.frame + 1), self.rate)
+        if self.line and (variant or self.variant):
+            return puppet.pose(self.line.animation(variant), range(self.frame, self.frame + 1), self.rate)
         return puppet.rest()
 
-    def revise(self, label: str, **changes: Any) -> None:
-        if self.recipe:
-            self.history.do(label, "recipe", replace(self.recipe, **changes))
+    def begin(self, project: Project, saved: Project | None, path: Path | None = None) -> None:
+        """Start afresh on a project, with nothing to undo."""
+        self.replaced.emit()
+        self.history = History()
+        self._show(replace(self.project, lines=()), None)
+        self.path, self.saved, self.states = path, saved, {}
+        self._show(project, None)
+        self.stepped.emit()
 
-    def resample(self) -> None:
-        """Move on to a seed that this line has not had."""
-        if self.recipe:
-            used = [recipe.seed for recipe in (self.recipe, *self.takes) if recipe.line is self.line]
-            self.revise("resample", seed=max(used) + 1)
+    def choose_line(self, id: str | None) -> None:
+        self.finish_drag()
+        self._show(self.project, id)
 
-    def remap(self, label: str, mapping: Mapping) -> None:
-        if self.rig:
-            self.history.do(label, "rig", replace(self.rig, mapping=mapping))
+    def edit(self, label: str, project: Project, dragging: bool = False) -> None:
+        """Edits of one label that are `dragging` make one step, which `finish_drag` ends."""
+        if project == self.project:
+            project = self.project
+        self.history.record(Step(label, self.project, project, self.line_id), dragging)
+        self._show(project, self.line_id)
+        if not dragging:
+            self.stepped.emit()
 
-    def add_take(self, recipe: Recipe, take: Take) -> None:
-        if recipe not in self.takes:
-            self.takes = self.takes | {recipe: take}
+    def edit_line(self, label: str, line: Line, dragging: bool = False) -> None:
+        self.edit(label, self.project.with_line(line), dragging)
 
-    def keep_mapping(self, source: Path | Character, mapping: Mapping) -> None:
-        self.kept_mappings = self.kept_mappings | {source: mapping}
+    def direct(self, label: str, direction: Direction, dragging: bool = False) -> None:
+        if self.line:
+            self.edit_line(label, replace(self.line, direction=direction), dragging)
 
-    def _follow_recipe(self) -> None:
-        if self.recipe in self.takes:
-            self.shown = self.recipe
-        elif self.shown and self.shown.line is not self.line:
-            self.shown = None
+    def adopt(self, variant: Variant) -> None:
+        """Choose one of those that are compared, and keep it if the line does not hold it yet."""
+        if line := self.line:
+            held = any(kept.id == variant.id for kept in line.variants)
+            self.edit_line("choose variant", (line if held else line.with_variant(variant)).choosing(variant.id))
+
+    def finish_drag(self) -> None:
+        if self.history.drag:
+            self._show(self.history.close() or self.project, self.line_id)
+            self.stepped.emit()
+
+    def commit(self) -> None:
+        self.committing.emit()
+        self.finish_drag()
+
+    def cancel_drag(self) -> None:
+        if step := self.history.drag:
+            self.history.drag = None
+            self._show(step.before, self.line_id)
+
+    def undo(self) -> None:
+        self.finish_drag()
+        if self.history.done:
+            self.history.undone.append(step := self.history.done.pop())
+            self._show(step.before, step.line_id)
+            self.stepped.emit()
+
+    def redo(self) -> None:
+        self.finish_drag()
+        if self.history.undone:
+            self.history.done.append(step := self.history.undone.pop())
+            self._show(step.after, step.line_id)
+            self.stepped.emit()
+
+    def settle(self, change: Callable[[Project], Project]) -> None:
+        """Make a change that is not the user's, such as a line's first variant, as if it had always been so."""
+        changed: dict[int, tuple[Project, Project]] = {}
+
+        def once(project: Project) -> Project:
+            if id(project) not in changed:
+                changed[id(project)] = project, change(project)
+            return changed[id(project)][1]
+
+        self.history.rewrite(once)
+        if self.saved and not self.path:
+            vars(self)["saved"] = once(self.saved)
+        self._show(once(self.project), self.line_id)
+
+    def _show(self, project: Project, line_id: str | None) -> None:
+        """Listeners hear of nothing until every field agrees."""
+        line = project.line(line_id) or self._stand_in(project)
+        same = line is not None and self.line is not None and line.id == self.line.id
+        if not same:
+            self.playing = False
+        state, before = vars(self), vars(self).copy()
+        state["compared"] = self._still_compared(line) if line and same else ()
+        state.update(project=project, line=line, line_id=line and line.id, timebase=project.timebase(line))
+        state["sound"] = self.sounds.get(line.audio) if line else None
+        state["playhead"] = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
+        start, end = self.selection if same and self.selection else (0.0, 0.0)
+        state["selection"] = (start, min(end, float(self.duration))) if start < min(end, self.duration) else None
+        changed = [name for name in ("line_id", "timebase", "selection", "compared") if state[name] != before[name]]
+        changed += [name for name in ("sound", "line", "playhead", "project") if state[name] is not before[name]]
+        for name in changed:
+            self.events[name].emit(state[name], before[name])
+
+    def _stand_in(self, project: Project) -> Line | None:
+        """For a line that has gone, the one now in its place."""
+        place = next((index for index, line in enumerate(self.project.lines) if line is self.line), 0)
+        return project.lines[min(place, len(project.lines) - 1)] if project.lines else None
+
+    def _still_compared(self, line: Line) -> tuple[Variant, ...]:
+        """The compared variants as the line now has them. Those that it never held stay, unless its audio changes."""
+        if not (self.compared and self.line and self.line.audio.duration == line.audio.duration):
+            return ()
+        held = {variant.id: variant for variant in line.variants}
+        gone = {variant.id for variant in self.line.variants} - held.keys()
+        kept = tuple(held.get(variant.id, variant) for variant in self.compared if variant.id not in gone)
+        return kept if len(kept) > 1 else ()
+
+    def _follow_sounds(self) -> None:
+        self.sound = self.sounds.get(self.line.audio) if self.line else None

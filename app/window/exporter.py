@@ -6,45 +6,47 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import QLocale, QObject, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QLocale, QObject, QUrl
+from PySide6.QtGui import QDesktopServices
 
 from ...engine.errors import LipwrightError
 from ...engine.formats import ExportOptions, estimate_size, export, would_replace
+from ...engine.jobs.projects import file_names
+from ...engine.progress import Progress
+from ...engine.project import Line
 from ...widgets.export_dialog import ExportDialog
 from ...widgets.parts import ask, counted
-from .document import Document
-from .line import Line
+from ...widgets.theme import COLORS, icon
+from .rigger import Rigger
+from .shell import Shell
 from .worker import Worker
 
 if TYPE_CHECKING:
-    from ...engine.audio.recording import Recording
     from ...engine.face.puppet import Puppet
-    from ...engine.face.take import Take
 
 
 class Order(NamedTuple):
-    """An export as it was asked for. What happens in the window afterwards does not change it."""
+    """A line's export as it was asked for. What happens in the window afterwards does not change it."""
 
-    take: Take
+    line: Line
     path: Path
     puppet: Puppet
     options: ExportOptions
-    recording: Recording
 
 
 class Exporter(QObject):
-    exported = Signal(str, Path)
-    """A sentence, and the folder."""
-    failed = Signal(str)
-
-    def __init__(self, document: Document, window: QWidget) -> None:
-        super().__init__(window)
-        self.dialog = ExportDialog(window)
-        self.writing, self.measuring = Worker(self), Worker(self)
-        self._document = document
-        self._line: Line | None = None
+    def __init__(self, shell: Shell, rigger: Rigger) -> None:
+        super().__init__(shell)
+        self.dialog = ExportDialog(shell)
+        self.writing, self.measuring = shell.watch(Worker(self), warn=False), Worker(self)
+        self._document, self._notice, self._rigger = shell.document, shell.notice, rigger
+        self._offered: tuple[object, ...] = ()
         self._offered_folder: Path | None = None
+        self.action = shell.action(
+            "File", "&Export…", self.show, "Ctrl+E", tip="Export this line, or all of them", short="Export…",
+            enabled=lambda: shell.document.line,
+        )  # fmt: skip
+        self.action.setIcon(icon("export", COLORS.ink))
 
         self.dialog.start.clicked.connect(self._check)
         self.dialog.changed.connect(self._describe)
@@ -54,8 +56,9 @@ class Exporter(QObject):
         self.writing.cancelled.connect(lambda: self.dialog.say("Cancelled."))
         self.writing.failed.connect(self._fail)
         self.measuring.failed.connect(self.dialog.complain)
-        for event in (document.history.changed, document.events.takes, document.events.puppet):
-            event.connect(self._follow_document)
+        events = self._document.events
+        shell.follow(self._follow_document, events.project, events.line_id, events.puppet)
+        shell.closing.connect(self.dialog.close)
 
     def show(self) -> None:
         self.dialog.show()
@@ -63,75 +66,118 @@ class Exporter(QObject):
         self._follow_document()
 
     def _follow_document(self) -> None:
-        document, dialog = self._document, self.dialog
-        if not (dialog.isVisible() and document.line):
+        document, dialog, line = self._document, self.dialog, self._document.line
+        if not dialog.isVisible():
             return
-        if document.line is not self._line:
-            self._line, source = document.line, document.line.recording.path
-            # Exports go beside their recordings until the user picks a folder.
-            folder = path.parent if (path := dialog.file.path()) else None
+        if line and (offered := (line.id, line.name)) != self._offered:
+            # Exports go beside the user's files until they pick a folder.
+            self._offered, folder = offered, dialog.folder()
             if folder == self._offered_folder:
                 folder = self._offered_folder = document.folder or dialog.file.folder
-            dialog.file.set_path(Path(folder or "", source.stem + dialog.form.format.value().extension))
-            dialog.form.set_duration(document.duration)
+            dialog.offer(folder or dialog.file.folder, file_names(document.project)[line.id])
+        dialog.set_line_count(len(document.project.lines))
+        dialog.form.set_duration(document.duration)
         dialog.form.set_window_rate(document.rate)
         self._describe()
 
-    def _order(self) -> Order:
-        document, path = self._document, self.dialog.destination()
-        if not (document.line and document.take and document.puppet and document.puppet_ready):
-            raise LipwrightError("The take is not ready yet.")
+    def _orders(self) -> list[Order]:
+        project, puppet, path = self._document.project, self._rigger.puppet, self.dialog.destination()
+        if not (current := self._document.line):
+            raise LipwrightError("There is no line to export.")
+        lines = project.lines if self.dialog.exports_all else (current,)
+        if waiting := next((line for line in lines if not line.variant), None):
+            raise LipwrightError(f"{waiting.name} is not animated yet.")
+        if not puppet:
+            raise LipwrightError("The character is not ready.")
         if path is None:
-            raise LipwrightError("Give the export a file name.")
-        return Order(document.take, path, document.puppet, self.dialog.form.options(), document.line.recording)
+            raise LipwrightError("Say where to export to.")
+        options, names, extension = (
+            self.dialog.form.options(),
+            file_names(project),
+            self.dialog.form.format.value().extension,
+        )
+        paths = [path / (names[line.id] + extension) for line in lines] if self.dialog.exports_all else [path]
+        return [
+            Order(line, path, puppet, project.export_options(line, options))
+            for line, path in zip(lines, paths, strict=True)
+        ]
 
     def _describe(self) -> None:
         self.measuring.drop()
+        form = self.dialog.form.format.value()
         try:
-            order, form = self._order(), self.dialog.form.format.value()
-            rate = order.options.settled(form).fps if "fps" in form.options else None
-            frames = order.options.frames(order.take.duration, rate or order.take.rate)
+            orders = self._orders()
+            frames = 0
+            for line, _, _, options in orders:
+                rate = options.settled(form).fps if "fps" in form.options else None
+                frames += len(options.frames(line.duration, rate or line.animation().rate))
         except LipwrightError as error:
             self.dialog.say(str(error), problem=True, ready=False)
             return
-        extent = counted(len(frames), "frame") + (", a file for each" if form.sequence else "")
-        warning = "" if order.puppet.speaks else " This character's mouth is not mapped, and will not move."
+        extent = counted(frames, "frame") + (", a file for each" if form.sequence else "")
+        extent = f"{counted(len(orders), 'line')}, {extent}" if orders[1:] else extent
+        warning = "" if orders[0].puppet.speaks else " This character's mouth is not mapped, and will not move."
 
-        def show_size(size: int | None) -> None:
+        def show_size(size: int) -> None:
             sized = f"{extent}, about {_size_text(size)}" if size else extent
             self.dialog.say(f"{sized}.{warning}", problem=bool(warning))
 
         self.dialog.say(f"{extent}…", ready=not form.sequence)
-        self.measuring.start(
-            "", lambda _: estimate_size(order.take, order.puppet, order.options, order.path), show_size
-        )
+        self.measuring.start("", partial(_measure, orders), show_size)
 
     def _check(self) -> None:
-        order = self._order()
+        self._document.commit()
+        orders = self._orders()
         self.measuring.drop()
-        self.writing.start("Exporting", lambda _: would_replace(order.path, order.options), partial(self._write, order))
+        self.writing.start("Exporting", partial(_in_the_way, orders), partial(self._write, orders))
 
-    def _write(self, order: Order, replaced: list[Path]) -> None:
+    def _write(self, orders: list[Order], replaced: list[Path]) -> None:
         if replaced:
-            what = (
-                replaced[0].name if len(replaced) == 1 else f"the {len(replaced):,} earlier frames of {order.path.stem}"
-            )
-            if not ask(self.dialog, f"Replace {what} in {order.path.parent}?", "Replace"):
+            what = replaced[0].name if len(replaced) == 1 else f"{replaced[0].name} and {len(replaced) - 1:,} more"
+            if not ask(self.dialog, f"Replace {what} in {orders[0].path.parent}?", "Replace"):
                 self._describe()
                 return
-        inputs = self._document.sources + self._document.mapping_files
-        work = partial(export, *order, inputs=inputs)
-        self.writing.start(f"Writing {order.path.name}", work, self._written)
+        document = self._document
+        inputs = [*(media.path for media in document.project.media), *self._rigger.mapping_files, document.path]
+        work = partial(_export, orders, [path for path in inputs if path])
+        self.writing.start(f"Writing {orders[0].path.name}", work, self._written)
 
     def _written(self, files: list[Path]) -> None:
         self.dialog.accept()
         others = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
-        self.exported.emit(f"Exported {files[0].name}{others}.", files[0].parent)
+        reveal = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(files[0].parent))
+        self._notice.tell(f"Exported {files[0].name}{others}.", "Show folder", reveal)
 
     def _fail(self, sentence: str) -> None:
         self.dialog.complain(sentence)
         if not self.dialog.isVisible():
-            self.failed.emit(sentence)
+            self._notice.warn(sentence)
+
+
+def _measure(orders: list[Order], progress: Progress) -> int:
+    size = 0
+    for line, path, puppet, options in orders:
+        progress("", 0)
+        size += estimate_size(line.animation(), puppet, options, path) or 0
+    return size
+
+
+def _in_the_way(orders: list[Order], progress: Progress) -> list[Path]:
+    for line, _, _, options in orders:
+        if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
+            raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")
+    return [file for order in orders for file in would_replace(order.path, order.options)]
+
+
+def _export(orders: list[Order], inputs: list[Path], progress: Progress) -> list[Path]:
+    files = []
+    for number, (line, path, puppet, options) in enumerate(orders):
+
+        def report(task: str, share: float, number: int = number) -> None:
+            progress(task, (number + share) / len(orders))
+
+        files += export(line.animation(), path, puppet, options, line.soundtrack, report, inputs)
+    return files
 
 
 def _size_text(size: int) -> str:

@@ -1,49 +1,69 @@
-"""Undo and redo."""
+"""Undo and redo. Projects are immutable, so going back is putting the old one back."""
 
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from psygnal import Signal
+from ...engine.project import Project
+
+CURVE_BUDGET = 2 * 2**30
+"""The bytes of curves that undo may hold on to. Only many resamples of a very long line come near it."""
 
 
 @dataclass(frozen=True)
-class Command:
-    """One field's change. Values are immutable, so going back is putting the old one back."""
-
+class Step:
     label: str
-    field: str
-    before: Any
-    after: Any
+    before: Project
+    after: Project
+    line_id: str | None
+    """The line that was on screen, which undo and redo bring back."""
 
 
 class History:
-    changed = Signal()
+    def __init__(self) -> None:
+        self.done: list[Step] = []
+        self.undone: list[Step] = []
+        self.drag: Step | None = None
+        """The step that a drag is still making."""
 
-    def __init__(self, target: object) -> None:
-        self._target = target
-        self.done: list[Command] = []
-        self.undone: list[Command] = []
+    def record(self, step: Step, dragging: bool) -> None:
+        if self.drag and self.drag.label == step.label:
+            self.drag = replace(self.drag, after=step.after)
+        else:
+            self.close()
+            self.drag = step
+        if not dragging:
+            self.close()
 
-    def do(self, label: str, field: str, value: Any) -> None:
-        """A field's first value is where its history begins, and is not undone."""
-        before = getattr(self._target, field)
-        if before is None:
-            self._set(field, value)
-        elif value != before:
-            self.done.append(Command(label, field, before, value))
-            self.undone.clear()
-            self._set(field, value)
+    def close(self) -> Project | None:
+        """End any drag. If it ended where it began it makes no step, and the project from before it is returned."""
+        step, self.drag = self.drag, None
+        if step is None:
+            return None
+        if step.after == step.before:
+            return step.before
+        self.done.append(step)
+        self.undone.clear()
+        if _curves(step.after) != _curves(step.before):
+            self._forget_the_oldest()
+        return None
 
-    def undo(self) -> None:
-        if self.done:
-            self.undone.append(command := self.done.pop())
-            self._set(command.field, command.before)
+    def rewrite(self, change: Callable[[Project], Project]) -> None:
+        def rewritten(step: Step) -> Step:
+            return replace(step, before=change(step.before), after=change(step.after))
 
-    def redo(self) -> None:
-        if self.undone:
-            self.done.append(command := self.undone.pop())
-            self._set(command.field, command.after)
+        self.done, self.undone = list(map(rewritten, self.done)), list(map(rewritten, self.undone))
+        self.drag = self.drag and rewritten(self.drag)
 
-    def _set(self, field: str, value: Any) -> None:
-        setattr(self._target, field, value)
-        self.changed.emit()
+    def _forget_the_oldest(self) -> None:
+        present, held = _curves(self.done[-1].after), dict[int, int]()
+        for count, step in enumerate(reversed(self.done)):
+            held |= {key: size for key, size in _curves(step.before).items() if key not in present}
+            if count and sum(held.values()) > CURVE_BUDGET:
+                del self.done[:-count]
+                return
+
+
+def _curves(project: Project) -> dict[int, int]:
+    """The bytes of each variant's curves, by their identity."""
+    generated = (variant.generated for line in project.lines for variant in line.variants)
+    return {id(curves): curves.values.nbytes for curves in generated}

@@ -1,60 +1,71 @@
-"""The main window: joins what the user does to the controllers that act on it."""
+"""The main window: mounts the controllers, lays out their docks, and asks before it closes."""
 
-from functools import partial
-from pathlib import Path
+from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from PySide6.QtCore import QSize, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QMainWindow
-
-from ...assets import DEFAULT_HEAD
-from ...widgets.parts import STRETCH, Text, ask, boxed, row
+from ...widgets.parts import STRETCH, Text, action_button, ask, column, row
 from ...widgets.path_field import dropped_paths
-from ...widgets.status import Activity
-from .actions import Actions
+from ...widgets.status import DevicePicker
+from ...widgets.welcome import Welcome
 from .batcher import Batcher
+from .controls import Controls
 from .director import Director
-from .document import Document, Preview
 from .exporter import Exporter
+from .filer import Filer
+from .library import Library
+from .lines import Lines
+from .mapper import Mapper
 from .model import Model
 from .opener import Opener
-from .player import SPEAKER
+from .relinker import Relinker
 from .rigger import Rigger
-from .transport import Transport
-from .view import View
+from .sequencer import Sequencer
+from .shell import Shell
+from .stage import Stage
+from .takes import Takes
 from .worker import Worker
 
-SIZE = QSize(1320, 880)
+SIZE = QSize(1440, 900)
+SIDE_WIDTH, LINES_HEIGHT = 268, 170
+INSPECTORS = ("emotion", "head", "face", "line")
+LAYOUT_VERSION = 1
 
 
-class MainWindow(QMainWindow):
+class MainWindow(Shell):
     def __init__(self, model: Model | None = None) -> None:
         super().__init__()
         model = model or Model()
-        self.document = Document()
-        self.director = Director(self.document, model, self)
-        self.rigger = Rigger(self.document, self)
-        self.transport = Transport(self.document, self)
-        self.exporter = Exporter(self.document, self)
-        self.batcher = Batcher(self.document, model, self)
-        self.opener = Opener(self.document, self.director, self.rigger, self)
-        self.commands = Actions(self)
-        self.view = View(self.document, self.commands, self.director.styles)
-
-        self.setCentralWidget(self.view)
-        self.setAcceptDrops(True)
-        self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.95))
-        self.view.viewport.setFocus()
-        self._fill_status_bar()
-        self._connect_actions()
-        self._connect_widgets()
-        self._connect_notices()
+        self.filer = Filer(self)
+        self._add_history()
+        self.library = Library(self)
+        self.relinker = Relinker(self, self.library, model)
+        self.rigger = Rigger(self, self.relinker.locate)
+        self.director = Director(self, model)
+        self.opener = Opener(self, self.filer, self.library, self.rigger)
+        self.lines = Lines(self, self.library, self.relinker, self.director)
+        self.takes = Takes(self, self.director)
+        self.controls = Controls(self)
+        self.stage = Stage(self)
+        self.sequencer = Sequencer(self)
+        self.mapper = Mapper(self, self.rigger)
+        self.exporter = Exporter(self, self.rigger)
+        self.batcher = Batcher(self, model, self.director)
         self.opener.batch_wanted.connect(self.batcher.show)
+        self._released = False
+
+        self.menus["File"].addSeparator()
+        self.action("File", "&Quit", self.close, "Ctrl+Q")
+        self.setAcceptDrops(True)
+        self._add_stage()
+        self._add_toolbar()
+        self._add_device()
+        self._lay_out()
 
     def finish(self, patience: float) -> bool:
-        """After closing, wait for the threads: longer for those with drafts to remove. False if any runs on."""
-        tidy = all(writer.lane.finished(10 * patience) for writer in self._writers)
-        lanes = [SPEAKER, self.view.viewport.renderer.lane, *(worker.lane for worker in self.findChildren(Worker))]
+        """After closing, wait for the threads: longer for those with files to tidy. False if any runs on."""
+        tidy = all(writer.lane.finished(10 * patience) for writer in (*self._writers, self.filer.saving))
+        lanes = [*self.lanes, *(worker.lane for worker in self.findChildren(Worker))]
         return tidy and all(lane.finished(patience) for lane in lanes)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -64,122 +75,106 @@ class MainWindow(QMainWindow):
         self.opener.open(dropped_paths(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()
         writing = any(writer.busy for writer in self._writers)
-        may_stop = not writing or ask(self, "An export is still running. Stop it?", "Stop and quit")
-        if not (may_stop and self.opener.may_leave_mapping()):
-            event.ignore()
-            return
-        self.transport.pause()
-        for worker in self.findChildren(Worker):
-            worker.drop()
-        self.view.viewport.renderer.close()
-        self.exporter.dialog.close()
-        self.batcher.dialog.close()
+        if not writing or ask(self, "An export is still running. Stop it?", "Stop and quit"):
+            self.filer.leave(self._shut)
+        event.setAccepted(self._released)
 
     @property
     def _writers(self) -> list[Worker]:
         return [self.exporter.writing, self.batcher.running]
 
-    def _fill_status_bar(self) -> None:
-        bar = self.statusBar()
-        bar.setSizeGripEnabled(False)
-        self.activities: dict[Worker, Activity] = {}
-        for worker in (self.director.reading, self.director.animating, self.rigger.opening, *self._writers):
-            self.activities[worker] = Activity()
-            worker.report_to(self.activities[worker])
-        layout = row(*self.activities.values(), STRETCH, Text("Device", "muted"), self.view.device, spacing=4)
-        bar.addPermanentWidget(boxed(layout), 1)
+    def _shut(self) -> None:
+        """At once, or when a save that the user asked for has ended."""
+        if not self._released:
+            self._released = True
+            self.document.playing = False
+            self.closing.emit()
+            for worker in self.findChildren(Worker):
+                worker.retire()
+            self.settings.setValue("geometry", self.saveGeometry())
+            self.settings.setValue("docks", self.saveState(LAYOUT_VERSION))
+            self.settings.sync()
+            self.close()
 
-    def _connect_actions(self) -> None:
-        actions, document, transport, view = self.commands, self.document, self.transport, self.view
-        for action, act in {
-            actions.open_audio: self.opener.pick_audio,
-            actions.open_character: self.opener.pick_character,
-            actions.default_head: partial(self.opener.open, [DEFAULT_HEAD]),
-            actions.load_mapping: self.opener.pick_mapping,
-            actions.save_mapping: self.opener.save_mapping,
-            actions.reset_mapping: self.rigger.reset_mapping,
-            actions.leave_mapping: partial(actions.edit_mapping.setChecked, False),
-            actions.export: self.exporter.show,
-            actions.batch: self.batcher.show,
-            actions.quit: self.close,
-            actions.undo: document.history.undo,
-            actions.redo: document.history.redo,
-            actions.resample: document.resample,
-            actions.next_style: partial(self.director.step_style, 1),
-            actions.previous_style: partial(self.director.step_style, -1),
-            actions.play: transport.toggle,
-            actions.to_start: partial(transport.go_to, 0),
-            actions.to_end: lambda: transport.go_to(document.last_frame),
-            actions.next_frame: partial(transport.step, 1),
-            actions.previous_frame: partial(transport.step, -1),
-            actions.next_second: lambda: transport.step(round(document.rate)),
-            actions.previous_second: lambda: transport.step(-round(document.rate)),
-            actions.reframe: view.viewport.reframe,
-            actions.fit: view.timeline.fit,
-            actions.zoom_in: partial(view.timeline.zoom, 2),
-            actions.zoom_out: partial(view.timeline.zoom, 0.5),
-        }.items():
-            action.triggered.connect(lambda _=False, act=act: act())
-        actions.edit_mapping.toggled.connect(self._toggle_editor)
+    def _add_history(self) -> None:
+        document = self.document
+        self.undo = self.action("Edit", "&Undo", document.undo, "Ctrl+Z", "undo")
+        self.redo = self.action("Edit", "&Redo", document.redo, "Ctrl+Shift+Z Ctrl+Y", "redo")
+        self.menus["Edit"].addSeparator()
+        self.follow(self._name_steps, document.stepped)
 
-    def _connect_widgets(self) -> None:
-        document, view = self.document, self.view
-        view.timeline.scrub_started.connect(self.transport.begin_scrub)
-        view.timeline.scrubbed.connect(self.transport.scrub)
-        view.timeline.scrub_finished.connect(self.transport.end_scrub)
-        view.bar.rate.activated.connect(lambda: document.history.do("frame rate", "rate", view.bar.rate.value()))
-        view.device.activated.connect(lambda: setattr(document, "device", view.device.value()))
-        view.panel.channel_chosen.connect(self.director.choose_channel)
-        view.panel.style_chosen.connect(self.director.choose_style)
-        view.panel.seed_chosen.connect(lambda seed: document.revise("seed", seed=seed))
-        view.panel.take_chosen.connect(lambda index: document.history.do("take", "recipe", list(document.takes)[index]))
-        view.editor.edited.connect(document.remap)
-        view.editor.previewed.connect(lambda *what: setattr(document, "preview", Preview(*what)))
+    def _name_steps(self) -> None:
+        history = self.document.history
+        for action, verb, steps in ((self.undo, "&Undo", history.done), (self.redo, "&Redo", history.undone)):
+            action.setEnabled(bool(steps))
+            action.setText(f"{verb} {steps[-1].label}" if steps else verb)
 
-    def _connect_notices(self) -> None:
-        notice, director = self.view.notice, self.director
-        for failed in (self.opener.sorting.failed, director.failed, self.rigger.failed, self.exporter.failed):
-            failed.connect(notice.warn)
-        for given_up in (director.reading.failed, director.reading.cancelled):
-            given_up.connect(self.view.show_channel)
-        self.opener.began.connect(notice.hide)
-        self.opener.passed_over.connect(self._offer_batch)
-        director.stalled.connect(self._offer_to_animate)
-        director.animating.progressed.connect(lambda: notice.withdraw("take"))
-        self.document.events.puppet.connect(self._withdraw_mapping_request)
-        self.rigger.mute.connect(self._ask_for_mapping)
-        self.transport.fell_silent.connect(lambda: notice.tell("No sound device is working, so this plays silently."))
-        self.exporter.exported.connect(self._offer_folder)
-        self.batcher.reported.connect(lambda sentence: notice.tell(sentence, "Show the lines", self.batcher.show))
+    def _add_stage(self) -> None:
+        """The notice and the welcome float over the face."""
+        self.setCentralWidget(self.stage.widget)
+        self.welcome = Welcome(self.lines.add, self.filer.open_action, self.lines.sample)
+        floating = column(self.notice, STRETCH, row(STRETCH, self.welcome, STRETCH), 12, margin=12)
+        self.stage.viewport.setLayout(floating)
+        self.stage.viewport.setFocus()
+        busy = (self.opener.sorting, self.filer.opening, self.library.adding)
 
-    def _toggle_editor(self, shown: bool) -> None:
-        self.view.show_editor(shown)
-        if shown:
-            self.view.editor.preview_channel()
-        else:
-            self.document.preview = None
-            self.view.viewport.setFocus()
+        def greet() -> None:
+            self.welcome.setVisible(not self.document.line and not any(worker.busy for worker in busy))
 
-    def _ask_for_mapping(self) -> None:
-        self.commands.edit_mapping.setChecked(True)
-        self.view.notice.tell(
-            "No mouth was found on this character: tick the shapes that jawOpen or the visemes drive.", topic="mouth"
+        self.follow(greet, self.document.events.line_id)
+        for worker in busy:
+            worker.idle.connect(greet)
+            worker.progressed.connect(greet)
+
+    def _add_toolbar(self) -> None:
+        bar = self.toolbar = self.addToolBar("Tools")
+        bar.setObjectName("tools")
+        bar.setMovable(False)
+        bar.toggleViewAction().setVisible(False)
+        bar.setIconSize(QSize(18, 18))
+        bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        for group in (
+            (self.filer.open_action, self.filer.save_action),
+            (self.undo, self.redo),
+            (self.mapper.open_character, self.mapper.edit),
+        ):
+            if bar.actions():
+                bar.addSeparator()
+            bar.addActions(group)
+        spacer = QWidget()
+        spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(spacer)
+        bar.addAction(self.batcher.action)
+        self.export_button = action_button(self.exporter.action, "primary")
+        bar.addWidget(self.export_button)
+
+    def _add_device(self) -> None:
+        document, self.device = self.document, DevicePicker()
+        self.add_status(Text("Device", "muted"))
+        self.add_status(self.device)
+        self.device.activated.connect(lambda: setattr(document, "device", self.device.value()))
+        self.follow(
+            lambda: self.device.show_devices(document.device, document.devices.available, document.devices.in_use),
+            document.events.device,
+            document.events.devices,
         )
 
-    def _withdraw_mapping_request(self) -> None:
-        if self.document.puppet and self.document.puppet.speaks:
-            self.view.notice.withdraw("mouth")
-
-    def _offer_to_animate(self, reason: str) -> None:
-        if reason:
-            self.view.notice.tell(reason, "Try again", self.director.animate, "problem", topic="take")
-        else:
-            self.view.notice.tell("This line is not animated yet.", "Animate", self.director.animate, topic="take")
-
-    def _offer_batch(self, opened: Path) -> None:
-        sentence = f"The window holds one line at a time, and has opened {opened.name}."
-        self.view.notice.tell(sentence, "Batch their folder…", partial(self.batcher.show, opened.parent))
-
-    def _offer_folder(self, sentence: str, folder: Path) -> None:
-        self.view.notice.tell(sentence, "Show folder", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(folder)))
+    def _lay_out(self) -> None:
+        first, *others = (self.docks[name] for name in INSPECTORS)
+        for dock in others:
+            self.tabifyDockWidget(first, dock)
+        first.raise_()
+        self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.97))
+        lines, takes = self.docks["lines"], self.docks["takes"]
+        self.resizeDocks([lines, first], [SIDE_WIDTH, SIDE_WIDTH], Qt.Orientation.Horizontal)
+        self.resizeDocks([lines, takes], [LINES_HEIGHT, 3 * LINES_HEIGHT], Qt.Orientation.Vertical)
+        usual = self.saveState(LAYOUT_VERSION)
+        self.menus["View"].addSeparator()
+        self.menus["View"].addMenu(self.panels_menu)
+        self.reset_layout = self.action("View", "Reset the &layout", lambda: self.restoreState(usual, LAYOUT_VERSION))
+        geometry, docks = self.settings.value("geometry"), self.settings.value("docks")
+        if isinstance(geometry, QByteArray) and isinstance(docks, QByteArray):
+            self.restoreGeometry(geometry)
+            self.restoreState(docks, LAYOUT_VERSION)

@@ -34,6 +34,7 @@ class Worker(QObject):
         """It runs on after a cancel, until its job next reports progress."""
         self._job: threading.Event | None = None
         """The current job, as the flag that stops it."""
+        self._retired = False
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -46,6 +47,8 @@ class Worker(QObject):
         activity.cancelled.connect(self.cancel)
 
     def start(self, task: str, work: Callable[[Progress], Result], done: Callable[[Result], Any]) -> None:
+        if self._retired:
+            return
         if self._job:
             self._job.set()
         self._job = threading.Event()
@@ -58,6 +61,11 @@ class Worker(QObject):
             self._job.set()
             self._job = None
             self.idle.emit()
+
+    def retire(self) -> None:
+        """Abandon the job, and take no other."""
+        self._retired = True
+        self.drop()
 
     def cancel(self) -> None:
         """Abandon the job at the user's wish."""

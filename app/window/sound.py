@@ -18,20 +18,20 @@ LONGEST_AT_FULL_RATE = 20 * 60
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class Sound:
     recording: "Recording"
     channels: int
-    sound: np.ndarray
-    sound_rate: int
+    samples: np.ndarray
+    rate: int
     waveform: Waveform
 
 
-def open_line(path: Path, channel: int | None, progress: Progress) -> Line:
+def read_sound(path: Path, channel: int | None, progress: Progress) -> Sound:
     from ...engine.audio.decode import channel_count, read_mono
     from ...engine.audio.recording import SAMPLE_RATE, load_recording
 
     recording = load_recording(path, channel, progress)
-    sound, rate = recording.samples, SAMPLE_RATE
+    samples, rate = recording.samples, SAMPLE_RATE
     if recording.duration <= LONGEST_AT_FULL_RATE:
-        sound, rate = read_mono(path, FULL_RATE, channel, progress)[0], FULL_RATE
-    return Line(recording, channel_count(path), sound, rate, Waveform(sound, rate))
+        samples, rate = read_mono(path, FULL_RATE, channel, progress)[0], FULL_RATE
+    return Sound(recording, channel_count(path), samples, rate, Waveform(samples, rate))

@@ -1,0 +1,118 @@
+"""What every controller is given: the document, and the menus, docks and status bar to put itself in."""
+
+from collections.abc import Callable
+from typing import Any
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QSettings, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabWidget, QWidget
+
+from ...widgets.lane import Lane
+from ...widgets.parts import STRETCH, boxed, row
+from ...widgets.status import Activity, Notice
+from ...widgets.theme import icon
+from .document import Document
+from .worker import Worker
+
+MENUS = ("&File", "&Edit", "&Line", "&Direct", "&Character", "&Play", "&View")
+
+
+class Shell(QMainWindow):
+    closing = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.document = Document()
+        self.notice = Notice()
+        path = user_config_path("lipwright", appauthor=False) / "window.ini"
+        self.settings = QSettings(str(path), QSettings.Format.IniFormat, self)
+        self.menus = {title[1:]: self.menuBar().addMenu(title) for title in MENUS}
+        self.panels_menu = QMenu("&Panels", self)
+        self.docks: dict[str, QDockWidget] = {}
+        self.activities: dict[Worker, Activity] = {}
+        self.range_actions: list[QAction] = []
+        """Those that act on the selection."""
+        self.lanes: list[Lane] = []
+        """Threads besides the workers' that must finish before the process does."""
+        self._conditions: dict[QAction, Callable[[], object]] = {}
+
+        self.setTabPosition(Qt.DockWidgetArea.AllDockWidgetAreas, QTabWidget.TabPosition.North)
+        self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
+        self.setDockOptions(self.DockOption.AllowTabbedDocks | self.DockOption.AllowNestedDocks)
+        self._status = row(STRETCH, spacing=4)
+        self.statusBar().setSizeGripEnabled(False)
+        self.statusBar().addPermanentWidget(boxed(self._status), 1)
+        events = self.document.events
+        causes = (
+            events.states,
+            events.project,
+            events.line,
+            events.sound,
+            events.selection,
+            events.compared,
+            events.puppet,
+        )
+        self.follow(self._enable_actions, *causes, self.document.stepped)
+
+    def action(
+        self,
+        menu: str | None,
+        text: str,
+        act: Callable[..., object],
+        keys: str = "",
+        picture: str = "",
+        tip: str = "",
+        short: str = "",
+        enabled: Callable[[], object] | None = None,
+        checkable: bool = False,
+    ) -> QAction:
+        """`act` is given the new state if it is `checkable`. `enabled` is asked again whenever the document changes."""
+        action = QAction(icon(picture), text, self) if picture else QAction(text, self)
+        action.setShortcuts([QKeySequence(key) for key in keys.split()])
+        action.setIconText(short or action.iconText())
+        action.setIconVisibleInMenu(False)
+        key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip((tip or action.toolTip().rstrip("…")) + (f" ({key})" if key else ""))
+        action.setCheckable(checkable)
+        if checkable:
+            action.toggled.connect(lambda checked: act(checked))
+        else:
+            action.triggered.connect(lambda: act())
+        if enabled:
+            self._conditions[action] = enabled
+            action.setEnabled(bool(enabled()))
+        if menu:
+            self.menus[menu].addAction(action)
+        self.addAction(action)
+        return action
+
+    def add_dock(self, name: str, title: str, widget: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
+        dock = self.docks[name] = QDockWidget(title, self, objectName=name)
+        dock.setWidget(widget)
+        self.addDockWidget(area, dock)
+        self.panels_menu.addAction(dock.toggleViewAction())
+        return dock
+
+    def add_status(self, widget: QWidget) -> None:
+        self._status.addWidget(widget)
+
+    def watch(self, worker: Worker, warn: bool = True) -> Worker:
+        """Show a worker's progress in the status bar, and its failures in the notice."""
+        self.activities[worker] = Activity()
+        worker.report_to(self.activities[worker])
+        self._status.insertWidget(len(self.activities) - 1, self.activities[worker])
+        if warn:
+            worker.failed.connect(self.notice.warn)
+        return worker
+
+    def follow(self, show: Callable[[], object], *events: Any) -> None:
+        """Call `show` now, and after each of some events."""
+        show()
+        for event in events:
+            event.connect(show, max_args=0)
+
+    def _enable_actions(self) -> None:
+        for action, condition in self._conditions.items():
+            action.setEnabled(bool(condition()))

@@ -1,0 +1,1 @@
+"""The docked panels. They take plain values in, and send signals out."""

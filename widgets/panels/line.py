@@ -1,0 +1,140 @@
+"""A line's audio, cut and transcript, and the project's frames."""
+
+from fractions import Fraction
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+
+from ...engine.project import Line, Project
+from ...engine.project.line import LONGEST_HANDLE
+from ...engine.project.media import State
+from ...engine.timecode import Timebase, can_drop
+from ..export_form import RATES
+from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, column, plain_tip, row, scrolling
+from ..slider import Number
+
+PROBLEMS = {"intact": "", "missing": "This file is missing.", "changed": "This file has changed since it was animated."}
+
+
+def _seconds(name: str, tip: str, low: float = 0) -> Number:
+    field = Number(low, LONGEST_HANDLE, 3, " s")
+    field.setSingleStep(0.1)
+    field.setAccessibleName(name)
+    field.setToolTip(tip)
+    field.setButtonSymbols(Number.ButtonSymbols.NoButtons)
+    field.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    return field
+
+
+def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=8, verticalSpacing=4)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    for title, field in rows:
+        label = Text(title, "muted")
+        label.setMinimumSize(56, field.sizeHint().height())
+        layout.addRow(label, field)
+    return layout
+
+
+class LinePanel(QWidget):
+    transcript_typed = Signal(str, str)
+    """The id of the line that it was typed for, and the text."""
+
+    def __init__(self, *, mend: QAction, rerecord: QAction, trim: QAction) -> None:
+        super().__init__()
+        self.file, self.problem = Name(), Text(role="problem", wrap=True)
+        self.channel = Choice("Which of the file's channels to animate and play")
+        self.buttons = {action: action_button(action) for action in (mend, rerecord, trim)}
+        self._mend = self.buttons[mend]
+        self.trim_start = _seconds("Trim start", "Where in the recording the line starts")
+        self.trim_end = _seconds("Trim end", "Where in the recording the line ends")
+        self.before = _seconds("Handle before", "Time before the line, in which the face eases from rest")
+        self.after = _seconds("Handle after", "Time after the line, in which the face eases back to rest")
+        self.offset = _seconds("Audio offset", "How much later the sound comes than the face", -LONGEST_HANDLE)
+        self.at_timecode = QCheckBox(toolTip="Number its frames by the timecode that the recorder stamped on the file")
+        self.transcript = QPlainTextEdit(placeholderText="What is said, to see the words on the timeline")
+        self.transcript.setAccessibleName("Transcript")
+        self.transcript.setProperty("role", "field")
+        self.transcript.setTabChangesFocus(True)
+        self.transcript.setAcceptDrops(False)
+        self.transcript.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 14)
+        self.transcript.installEventFilter(self)
+        self.rate = Choice("The frame rate that is shown and exported")
+        self.start = QLineEdit(toolTip="The first frame's number, or its timecode, such as 01:00:00:00")
+        self.start.setAccessibleName("Start frame")
+        self.drop_frame = QCheckBox("Drop-frame timecode", toolTip="At 29.97 and 59.94 fps")
+        for control, name in ((self.channel, "Channel"), (self.rate, "Frame rate")):
+            control.setAccessibleName(name)
+        for picked in (self.channel, self.rate, self.at_timecode, self.drop_frame):
+            picked.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            picked.setMinimumWidth(90)
+        self._shown: tuple[str, str] = ("", "")
+
+        self.own = boxed(column(
+            Text("Audio", "heading"), self.file, self.problem, self._mend, self.channel, self.buttons[rerecord], 10,
+            Text("Cut", "heading"),
+            _form(
+                ("Trim", boxed(row(self.trim_start, self.trim_end, spacing=4))),
+                ("Handles", boxed(row(self.before, self.after, spacing=4))),
+                ("Offset", boxed(row(self.offset))),
+            ),
+            self.buttons[trim], self.at_timecode, 10,
+            Text("Transcript", "heading"), self.transcript, spacing=4,
+        ))  # fmt: skip
+        frames = _form(("Rate", self.rate), ("Start", self.start))
+        parts = (self.own, 10, Text("Project", "heading"), frames, self.drop_frame, STRETCH)
+        self.setLayout(column(scrolling(column(*parts, margin=10, spacing=4))))
+
+    def show_line(self, line: Line | None, state: State, channels: int, timebase: Timebase) -> None:
+        self.own.setEnabled(line is not None)
+        self.file.setText(line.audio.path.name if line else "No line")
+        self.problem.setText(PROBLEMS[state])
+        for flag in (self.problem, self._mend):
+            flag.setVisible(state != "intact")
+        self.channel.setVisible(channels > 1)
+        stamp = line.audio.timecode if line else None
+        self.at_timecode.setVisible(stamp is not None)
+        if (shown := (line.id, line.transcript) if line else ("", "")) != self._shown:
+            if shown[0] != self._shown[0]:
+                self.submit_transcript()
+            if shown[0] != self._shown[0] or not self.transcript.document().isModified():
+                self.transcript.setPlainText(shown[1])
+            self._shown = shown
+        if not line:
+            return
+        self.file.setToolTip(plain_tip(str(line.audio.path)))
+        if self.channel.count() != channels + 1:
+            numbered = [(f"Channel {number} of {channels}", number) for number in range(1, channels + 1)]
+            self.channel.set_options([("Channels with the voice", None), *numbered])
+        self.channel.set_value(line.audio.channel)
+        for field in (self.trim_start, self.trim_end):
+            with QSignalBlocker(field):
+                field.setMaximum(float(line.audio.duration))
+        fields = (self.trim_start, self.trim_end, self.before, self.after, self.offset)
+        for field, seconds in zip(fields, (*line.trim, line.before, line.after, line.offset), strict=True):
+            field.show_value(float(seconds))
+        if stamp is not None:
+            stamped = Timebase(timebase.rate, 0, timebase.drop_frame).timecode(round(stamp * timebase.rate))
+            self.at_timecode.setText(f"Place it at {stamped}")
+            self.at_timecode.setChecked(line.at_timecode)
+
+    def show_project(self, project: Project) -> None:
+        rates: dict[Fraction, str] = {project.rate: f"{float(project.rate):g}"} | {
+            rate: text for text, rate in RATES.items()
+        }
+        self.rate.set_options((f"{text} fps", rate) for rate, text in sorted(rates.items()))
+        self.rate.set_value(project.rate)
+        self.start.setText(str(project.start_frame))
+        self.drop_frame.setChecked(project.drop_frame)
+        self.drop_frame.setVisible(can_drop(project.rate))
+
+    def submit_transcript(self) -> None:
+        if self.transcript.document().isModified():
+            self.transcript.document().setModified(False)
+            self.transcript_typed.emit(self._shown[0], self.transcript.toPlainText())
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.submit_transcript()
+        return False

@@ -1,0 +1,92 @@
+"""The style and the variation, a line's takes, and drawing a range again."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from ...engine.direction import Control
+from ...engine.models.draw import BOLDEST, Draw
+from ...engine.models.styles import Style
+from ..parts import PANEL_WIDTH, STRETCH, Choice, Text, action_button, column, icon_button, plain_tip, row
+from ..roster import Roster
+from ..slider import Number, Slider
+
+LARGEST_SEED = 2**31 - 1
+VARIATION = Control(
+    "Variation", "take", 1, 0, BOLDEST, "From the likeliest performance, at 0, to bold ones", keyable=False
+)
+
+
+class TakesPanel(QWidget):
+    style_chosen = Signal(str)
+    variation_chosen = Signal(float)
+    seed_chosen = Signal(int)
+
+    def __init__(
+        self,
+        styles: Sequence[Style],
+        parts: Mapping[str, str],
+        *,
+        resample: QAction,
+        compare: QAction,
+        remove: QAction,
+        resample_range: QAction,
+        pin: QAction,
+    ) -> None:
+        super().__init__()
+        self._descriptions = dict(styles)
+        named = [(style.name.capitalize(), style.name) for style in styles]
+        self.styles = Choice("Whose way of speaking (S steps through them)", named)
+        for place, style in enumerate(styles):
+            self.styles.setItemData(place, plain_tip(style.description), Qt.ItemDataRole.ToolTipRole)
+        self.description = Text(role="muted", wrap=True)
+        self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.description.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self.seed = Number(0, LARGEST_SEED, 0)
+        self.seed.setPrefix("Seed ")
+        self.seed.setButtonSymbols(Number.ButtonSymbols.NoButtons)
+        self.seed.setFixedWidth(80)
+        self.seed.setToolTip("The same line, style, variation and seed always give the same take")
+        self.variation = Slider(VARIATION)
+        self.variation.key.hide()
+        self.takes = Roster("Takes")
+        self.part = Choice("What to draw again in the selection", ((title, part) for part, title in parts.items()))
+        self.range_style = Choice("The style in which to draw it", [("Same style", None), *named])
+        for choice, name in ((self.styles, "Style"), (self.part, "Part"), (self.range_style, "Style of the range")):
+            choice.setAccessibleName(name)
+            choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            choice.setMinimumWidth(90)
+        self.range = Text(role="muted")
+        self.buttons = {action: action_button(action) for action in (resample, compare, resample_range)} | {
+            action: icon_button(action) for action in (remove, pin)
+        }
+        button = self.buttons
+        layout = column(
+            row(self.styles, self.seed, spacing=6), self.description, self.variation, self.takes,
+            row(button[resample], button[compare], button[remove], spacing=4), 4,
+            row(Text("Selection", "heading"), STRETCH, self.range),
+            row(self.part, self.range_style, spacing=4), row(button[resample_range], button[pin], spacing=4),
+            spacing=6,
+        )  # fmt: skip
+        layout.setContentsMargins(10, 4, 10, 10)
+        layout.setStretchFactor(self.takes, 1)
+        self.setLayout(layout)
+        self.setMinimumWidth(PANEL_WIDTH)
+
+        self.styles.activated.connect(lambda: self.style_chosen.emit(self.styles.value()))
+        self.seed.valueChanged.connect(lambda seed: self.seed_chosen.emit(int(seed)))
+        self.variation.changed.connect(lambda value, dragging: dragging or self.variation_chosen.emit(value))
+        self.variation.finished.connect(lambda: self.variation_chosen.emit(self.variation.number.value()))
+        self.variation.reset.connect(lambda: self.variation_chosen.emit(VARIATION.default))
+
+    def show_draw(self, draw: Draw) -> None:
+        with QSignalBlocker(self.styles):
+            self.styles.set_value(draw.style)
+        self.description.setText(self._descriptions[self.styles.value()])
+        self.seed.show_value(draw.seed)
+        self.variation.show_value(draw.variation)
+
+    def show_selection(self, selection: tuple[float, float] | None) -> None:
+        self.range.setText(f"{selection[0]:.2f} to {selection[1]:.2f} s" if selection else "Mark one with I and O")

@@ -1,0 +1,163 @@
+"""A list of named things, one of which is current. They can be renamed, and starred or reordered."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from .parts import plain_tip
+from .theme import COLORS, icon
+
+Index = QModelIndex | QPersistentModelIndex
+ID, DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
+ROW_HEIGHT, BADGE, PAD = 26, 16, 7
+
+
+class Entry(NamedTuple):
+    id: str
+    name: str
+    detail: str = ""
+    badge: str = ""
+    """The icon at its right end."""
+    tip: str = ""
+
+
+class Rows(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        option.widget.style().drawPrimitive(
+            QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
+        )
+        area, metrics = option.rect.adjusted(PAD, 0, -PAD, 0), option.fontMetrics
+        if badge := index.data(Qt.ItemDataRole.DecorationRole):
+            badge.paint(painter, badge_area(option.rect))
+            area.adjust(0, 0, -BADGE - 4, 0)
+        centred = Qt.AlignmentFlag.AlignVCenter
+        room = area.width() - min(metrics.horizontalAdvance(index.data(DETAIL)) + PAD, area.width() // 3)
+        name = metrics.elidedText(index.data(), Qt.TextElideMode.ElideMiddle, room)
+        room = area.width() - metrics.horizontalAdvance(name) - PAD + 1
+        painter.save()
+        painter.setPen(QColor(COLORS.text))
+        painter.drawText(area, centred, name)
+        painter.setPen(QColor(COLORS.muted))
+        detail = metrics.elidedText(index.data(DETAIL), Qt.TextElideMode.ElideRight, room)
+        painter.drawText(area, centred | Qt.AlignmentFlag.AlignRight, detail)
+        painter.restore()
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, max(ROW_HEIGHT, option.fontMetrics.height() + 8))
+
+
+def badge_area(row: QRect) -> QRect:
+    return QRect(QPoint(row.right() - BADGE - 4, row.center().y() - BADGE // 2 + 1), QSize(BADGE, BADGE))
+
+
+class Roster(QListWidget):
+    chosen = Signal(str)
+    renamed = Signal(str, str)
+    moved = Signal(str, int)
+    released = Signal()
+    """The mouse has let go, which ends any moving."""
+    badge_clicked = Signal(str)
+    removal_wanted = Signal()
+
+    def __init__(self, name: str, movable: bool = False) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setItemDelegate(Rows(self))
+        self.setUniformItemSizes(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setMinimumHeight(2 * ROW_HEIGHT + 8)
+        self._movable = movable
+        self._entries: Sequence[Entry] = ()
+        self._held: int | None = None
+        """The row from which one is being dragged."""
+        self.currentItemChanged.connect(lambda item: item and self.chosen.emit(item.data(ID)))
+        self.itemChanged.connect(self._rename)
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 4 * ROW_HEIGHT)
+
+    def show_entries(self, entries: Sequence[Entry], current: str | None) -> None:
+        """Rows are reused, so that a click or a renaming that is under way goes on."""
+        with QSignalBlocker(self):
+            while self.count() > len(entries):
+                self.takeItem(self.count() - 1)
+            for place, entry in enumerate(entries):
+                if place >= len(self._entries) or entry != self._entries[place]:
+                    self._fill(self.item(place) or QListWidgetItem(self), entry)
+            self._entries = entries
+            self.setCurrentRow(next((place for place, entry in enumerate(entries) if entry.id == current), -1))
+
+    def rename(self) -> None:
+        if item := self.currentItem():
+            self.editItem(item)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._click_badge(event):
+            return
+        super().mousePressEvent(event)
+        dragged = (
+            self._movable and event.button() == Qt.MouseButton.LeftButton and self.itemAt(event.position().toPoint())
+        )
+        self._held = self.currentRow() if dragged else None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if not self._click_badge(event):
+            super().mouseDoubleClickEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        """The row follows the pointer at once."""
+        if self._held is None or not event.buttons():
+            return
+        place = self.indexAt(QPoint(PAD, round(event.position().y()))).row()
+        if place < 0:
+            place = 0 if event.position().y() < 0 else self.count() - 1
+        if place != self.currentRow():
+            self.moved.emit(self.currentItem().data(ID), place)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        self._held = None
+        self.released.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_F2, Qt.Key.Key_Up, Qt.Key.Key_Down))
+            return event.isAccepted()
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Delete:
+            self.removal_wanted.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def keyboardSearch(self, search: str) -> None:
+        """A letter that is no shortcut must not change the take."""
+
+    def _click_badge(self, event: QMouseEvent) -> bool:
+        point = event.position().toPoint()
+        item = self.itemAt(point)
+        if not item or item.icon().isNull() or point.x() < badge_area(self.visualItemRect(item)).left() - 3:
+            return False
+        self.badge_clicked.emit(item.data(ID))
+        return True
+
+    def _fill(self, item: QListWidgetItem, entry: Entry) -> None:
+        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        item.setText(entry.name)
+        item.setData(ID, entry.id)
+        item.setData(DETAIL, entry.detail)
+        item.setData(Qt.ItemDataRole.DecorationRole, icon(entry.badge) if entry.badge else None)
+        item.setToolTip(plain_tip(entry.tip or entry.name))
+
+    def _rename(self, item: QListWidgetItem) -> None:
+        name, entry = item.text().strip(), self._entries[self.row(item)]
+        with QSignalBlocker(self):
+            item.setText(entry.name)
+        if name:
+            self.renamed.emit(entry.id, name)

@@ -1,0 +1,157 @@
+"""One number: a bar to drag, a field to type in, and perhaps a diamond that keys it."""
+
+from typing import Literal
+
+from PySide6.QtCore import QEvent, QRectF, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QMenu, QSlider, QToolButton, QWidget
+
+from ..engine.direction import Control
+from .parts import row
+from .theme import COLORS, icon
+
+Keying = Literal["unkeyed", "keyed", "on_key"]
+"""Whether a curve has keys, and whether one is at the playhead. Each is an icon's name."""
+HEIGHT = 22
+STEPS = 600
+"""Puts every default on a whole step."""
+OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
+
+
+class Number(QDoubleSpinBox):
+    """Reports a typed number once, and then hands the keyboard back, so that Space plays again."""
+
+    def __init__(self, low: float, high: float, decimals: int, unit: str = "") -> None:
+        super().__init__(suffix=unit, decimals=decimals)
+        self.setRange(low, high)
+        self.setKeyboardTracking(False)
+        self.setCorrectionMode(self.CorrectionMode.CorrectToNearestValue)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.editingFinished.connect(self.clearFocus)
+
+    def show_value(self, value: float) -> None:
+        if round(value, self.decimals()) != self.value():
+            with QSignalBlocker(self):
+                self.setValue(value)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # The wheel scrolls the panel.
+
+
+class Bar(QSlider):
+    """Filled from its origin to its value, with its title inside. A double click asks for a reset."""
+
+    reset = Signal()
+
+    def __init__(self, title: str, origin: float) -> None:
+        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=STEPS // 100, pageStep=STEPS // 10)
+        self.setAccessibleName(title)
+        self.setFixedHeight(HEIGHT)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self._origin = origin
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area, enabled = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), self.isEnabled()
+        start, end = (1 + share * (self.width() - 2) for share in (self._origin, self.value() / STEPS))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(
+                QColor(COLORS.muted if self.hasFocus() else COLORS.hover if self.underMouse() else COLORS.field)
+            )
+            painter.setBrush(QColor(COLORS.field))
+            painter.drawRoundedRect(area, 4, 4)
+            if enabled:
+                moved = abs(end - start) > 0.2
+                painter.fillRect(QRectF(start, 1, end - start, HEIGHT - 2).normalized(), QColor(COLORS.chosen))
+                if moved or self._origin:
+                    painter.fillRect(
+                        QRectF(end - 1, 1, 2, HEIGHT - 2), QColor(COLORS.accent if moved else COLORS.hover)
+                    )
+            painter.setPen(QColor(COLORS.text if enabled else COLORS.faint))
+            painter.drawText(area.adjusted(8, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(True)
+            self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.isSliderDown():
+            self.setValue(round(STEPS * (event.position().x() - 1) / (self.width() - 3)))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.setSliderDown(False)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.reset.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+    def event(self, event: QEvent) -> bool:
+        """While it has the focus, the arrows move it and not the playhead."""
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in OWN_KEYS:
+            event.accept()
+            return True
+        return super().event(event)
+
+
+class Slider(QWidget):
+    changed = Signal(float, bool)
+    """The value, and whether a drag is still going on."""
+    finished = Signal()
+    """A drag has ended."""
+    key_toggled = Signal()
+    reset = Signal()
+    """Back to the default, with no keys."""
+
+    def __init__(self, control: Control, tip: str = "") -> None:
+        super().__init__()
+        self.control, span = control, control.high - control.low
+        self.bar = Bar(control.title, (control.default - control.low) / span)
+        self.bar.setToolTip(f"{(tip or control.tip or control.title).rstrip('.')}.\nDouble-click to reset.")
+        decimals = 0 if control.unit == "/min" else 1 if span > 10 else 2 if span >= 1 else 3
+        self.number = Number(control.low, control.high, decimals, control.unit if control.unit == "°" else "")
+        self.number.setButtonSymbols(Number.ButtonSymbols.NoButtons)
+        self.number.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.number.setSingleStep(10**-decimals if decimals != 1 else 1)
+        self.number.setFixedSize(self.fontMetrics().horizontalAdvance("-0.000") + 8, HEIGHT)
+        self.number.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.number.setAccessibleName(control.title)
+        self.key = QToolButton(iconSize=QSize(18, 18), toolTip="Add or remove a key at the playhead")
+        self.key.setAccessibleName(f"Key {control.title}")
+        self.key.setFixedSize(HEIGHT, HEIGHT)
+        self.key.setEnabled(control.keyable)
+        self.setLayout(row(self.bar, self.number, self.key, spacing=1))
+        self._keying: Keying | None = None
+        self.show_value(control.default)
+
+        self.bar.valueChanged.connect(self._slide)
+        self.bar.sliderReleased.connect(self.finished)
+        self.bar.reset.connect(lambda: self.changed.emit(control.default, False))
+        self.number.valueChanged.connect(lambda value: self.changed.emit(value, False))
+        self.key.clicked.connect(self.key_toggled)
+
+    def show_value(self, value: float, keying: Keying = "unkeyed") -> None:
+        if not self.bar.isSliderDown():
+            with QSignalBlocker(self.bar):
+                self.bar.setValue(round(STEPS * (value - self.control.low) / (self.control.high - self.control.low)))
+            if not self.number.hasFocus():
+                self.number.show_value(value)
+        if keying != self._keying and self.control.keyable:
+            self._keying = keying
+            self.key.setIcon(icon(keying))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Reset" if self._keying in (None, "unkeyed") else "Reset, and remove its keys", self.reset.emit)
+        menu.popup(event.globalPos())
+
+    def _slide(self, step: int) -> None:
+        value = round(self.control.low + (self.control.high - self.control.low) * step / STEPS, self.number.decimals())
+        self.number.show_value(value)
+        self.changed.emit(value, self.bar.isSliderDown())
