@@ -9,12 +9,13 @@ from scipy.ndimage import gaussian_filter1d, uniform_filter1d
 from ..progress import Progress, silently
 from .search import Expected, outside_pauses, search
 
-SKIPPING, STAYING, LEAVING, CHANCE = 0.25, 0.25, 4.0, 0.42
+SKIPPING, STAYING, LEAVING, CHANCE, SETTLED = 0.4, 0.8, 5.0, 0.5, 0.42
+"""See `Expected`."""
 BREAK = 6
 """Frames. A longer step on either side is a pause, a cut or an insertion, and not a change of pace."""
-SYLLABLE = 11
-"""The frames over which a match is judged."""
-SURE = 0.25
+SYLLABLE, PHRASE = 11, 51
+"""The frames over which a match is judged. A syllable's like can be found anywhere, so its phrase must fit too."""
+SURE = 0.3
 """The mean score from which it is believed."""
 
 
@@ -34,7 +35,7 @@ class Warp:
         ends = np.array([[-1, -1], [len(before), len(after)]], float)
         if not len(kept):
             return cls(ends[:, 0], ends[:, 1], np.zeros(len(before), bool))
-        expected = Expected(before[kept], np.full(len(kept), SKIPPING), STAYING, LEAVING, CHANCE)
+        expected = Expected(before[kept], np.full(len(kept), SKIPPING), STAYING, LEAVING, CHANCE, SETTLED)
         matches = search(expected, after, progress)
         pairs = np.stack([kept[matches.sounds], matches.frames], axis=1).astype(float)
         breaks = np.flatnonzero(np.diff(pairs, axis=0).max(axis=1, initial=0) > BREAK) + 1
@@ -47,7 +48,7 @@ class Warp:
             scores[covered] = np.interp(covered, matches.sounds[run], matches.scores[run])
         # Any two silences match, so only speech counts.
         voice = 1 - before[kept, 0] + 1e-3
-        sure = uniform_filter1d((scores - SURE) * voice, SYLLABLE) > 0
+        sure = np.all([uniform_filter1d((scores - SURE) * voice, span) > 0 for span in (SYLLABLE, PHRASE)], axis=0)
         return cls(anchors[:, 0], anchors[:, 1], np.interp(np.arange(len(before)), kept, sure) > 0.5)
 
     def moved(self, frame: float) -> float:

@@ -4,20 +4,24 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import binary_erosion
+from scipy.ndimage import binary_erosion, uniform_filter1d
 
 from ..progress import Progress
 
+LARGEST_TABLE = 16_000_000
+"""The most frames times sounds that are compared at once. A search that fits is exact."""
 PIECE, KEPT = 1200, 800
-"""Frames searched at a time, and those of them that are settled before the search moves on."""
-REACH, FARTHEST_REACH = 2400, 19_200
-"""How many of the expected sounds a piece is compared with: the more for as long as none of them is found."""
+"""In a longer one, the frames searched at a time, and those of them that are settled before it moves on."""
+NEAR = 2500
+"""How many sounds a piece is compared with first."""
+PROOF = 150
+"""The frames that must match well before a piece's place is taken for found."""
 PAUSE_EDGE = 3
 """Frames. The rest of a pause is left out, so that its length counts for nothing."""
 UNLIKE = 0.03
 """The least likeness of two sounds, which bounds what one misheard frame can cost."""
-DRIFT = 0.004
-"""The cost of each expected sound in a stretch that is left out, so that of two equal matches the nearer wins."""
+DRIFT, MOST_DRIFT = 0.004, 10
+"""While the end is open, the cost of each sound that is left out, so that of two equal matches the nearer wins."""
 UNMATCHED = -1
 
 
@@ -30,10 +34,12 @@ class Expected:
     skipping: np.ndarray
     """The cost of passing over each."""
     staying: float
-    """The cost of a second frame on one."""
+    """The share of its score that a further frame on the same one forgoes, so that stretching gains little."""
     leaving: float
     """The cost of breaking off, to leave out any stretch of either side."""
     chance: float
+    settled: float
+    """The mean score over `PROOF` frames that other speech does not reach by accident."""
 
 
 class Matches(NamedTuple):
@@ -53,31 +59,54 @@ def search(expected: Expected, heard: np.ndarray, progress: Progress) -> Matches
     """Its time and memory grow only in proportion to the length."""
     frames = outside_pauses(heard)
     sounds, scores = np.full(len(frames), UNMATCHED), np.zeros(len(frames))
-    first, reach = 0, REACH
-    for start in range(0, len(frames), KEPT):
+    start = first = 0
+    while start < len(frames):
         progress("Aligning", start / len(frames))
-        piece, ahead = slice(start, start + PIECE), slice(first, first + reach)
-        likeness = np.sqrt(heard[frames[piece]]) @ np.sqrt(expected.sounds[ahead]).T
-        table = np.log((likeness + UNLIKE) / expected.chance, dtype=np.float32)
-        is_last = piece.stop >= len(frames)
-        path = _best_path(table, expected, ahead, is_last and ahead.stop >= len(expected.sounds))
-        sounds[piece] = np.where(path == UNMATCHED, UNMATCHED, path + first)
-        scores[piece] = table[np.arange(len(path)), path]
-        if is_last:
+        rest = frames[start:]
+        if len(rest) <= PIECE or len(rest) * (len(expected.sounds) - first) <= LARGEST_TABLE:
+            sounds[start:], scores[start:] = _aligned(expected, heard[rest], first, LARGEST_TABLE // len(rest), True)
             break
-        if np.mean(path[:KEPT] != UNMATCHED) > 0.2:
-            first, reach = first + path[:KEPT].max(), REACH
-        else:
-            sounds[piece], reach = UNMATCHED, min(2 * reach, FARTHEST_REACH)
+        path, its_scores = _proven(expected, heard[rest[:PIECE]], first)
+        sounds[start : start + len(path)], scores[start : start + len(path)] = path, its_scores
+        start, first = start + (max(len(path), PROOF) if len(path) else KEPT), path.max(initial=first)
     matched = sounds != UNMATCHED
     return Matches(frames[matched], sounds[matched], scores[matched])
+
+
+def _proven(expected: Expected, piece: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """A piece's start, as far as it is proven. What follows may be an accident, and must not use up later sounds."""
+    for reach in (NEAR, LARGEST_TABLE // PIECE):
+        path, scores = _aligned(expected, piece, first, reach, is_last=False)
+        proofs = np.flatnonzero(uniform_filter1d(scores * (1 - piece[:, 0]), PROOF, mode="constant") > expected.settled)
+        if len(proofs):
+            break
+    kept = min(proofs.max(initial=0), KEPT)
+    return path[:kept], scores[:kept]
+
+
+def _aligned(
+    expected: Expected, heard: np.ndarray, first: int, reach: int, is_last: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each frame's sound among `reach` of them from `first` on, and its score."""
+    ahead = slice(first, first + reach)
+    table = np.sqrt(heard) @ np.sqrt(expected.sounds[ahead]).T
+    table += UNLIKE
+    table /= expected.chance
+    np.log(table, out=table)
+    path = _best_path(table, expected, ahead, is_last and ahead.stop >= len(expected.sounds))
+    matched = path != UNMATCHED
+    return np.where(matched, path + first, UNMATCHED), matched * table[np.arange(len(path)), path]
 
 
 def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: bool) -> np.ndarray:
     """For frames by sounds of scores, each frame's sound. Viterbi's search, with a start before the first sound."""
     frames, width = len(table), table.shape[1] + 1
     skipped = np.cumsum([0, *expected.skipping[ahead]], dtype=np.float32)
-    drift = DRIFT * np.arange(width, dtype=np.float32)
+    drift = (not to_the_end) * np.minimum(DRIFT * np.arange(width, dtype=np.float32), MOST_DRIFT)
+
+    def staying(scores: np.ndarray) -> np.ndarray:
+        return expected.staying * np.maximum(scores, 0)
+
     # `on` holds the best total that ends on each sound. `off` holds, for each, the best that has broken off by then.
     on = np.full((frames + 1, width), -np.inf, np.float32)
     off = np.full((frames + 1, width), -np.inf, np.float32)
@@ -87,7 +116,7 @@ def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: 
         breaking = np.maximum.accumulate(on[frame] + drift) - drift - expected.leaving
         off[frame + 1] = np.maximum(off[frame], breaking)
         arriving = np.maximum(stepping, off[frame + 1])[:-1]
-        on[frame + 1, 1:] = scores + np.maximum(on[frame, 1:] - expected.staying, arriving)
+        on[frame + 1, 1:] = scores + np.maximum(on[frame, 1:] - staying(scores), arriving)
 
     def way_off(frame: int, sound: int) -> tuple[int, int]:
         """Where the best path that is off at a frame was last on."""
@@ -102,7 +131,7 @@ def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: 
     while frame:
         path[frame - 1] = sound - 1
         steps = on[frame - 1, :sound] + skipped[:sound] - skipped[sound - 1]
-        stay = on[frame - 1, sound] - expected.staying
+        stay = on[frame - 1, sound] - staying(table[frame - 1, sound - 1])
         if off[frame, sound - 1] > max(steps.max(), stay):
             frame, sound = way_off(frame, sound - 1)
         else:

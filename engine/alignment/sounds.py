@@ -26,6 +26,7 @@ LETTERS = {
 """What letters stand for across the languages that use them, which is near enough to find a word by."""
 
 SPELLING = re.compile("|".join(sorted(LETTERS, key=len, reverse=True)))
+TITLES = {"dr": "doctor", "sgt": "sergeant", "lt": "lieutenant", "capt": "captain", "prof": "professor"}
 KIN = 0.1
 """The share of a sound that goes to the phones that look like its own, since those are misheard for each other."""
 
@@ -55,7 +56,7 @@ def sounds(word: str, english: bool) -> list[Sound]:
         # Nothing says in which language a figure is read, so it stands for a stretch of any speech.
         anything = [frozenset(PHONES[1:])] * 3 * len(re.findall(r"\d", word))
         return [sound for part in parts(word) for sound in _guessed(part)] + anything
-    return [sound for part in parts(spelled_out(word.lower())) for sound in _listed(part) or _guessed(part)]
+    return [sound for part in parts(spelled_out(word.lower())) for sound in _in_english(TITLES.get(part, part))]
 
 
 @cache
@@ -63,6 +64,13 @@ def probabilities(sound: Sound) -> np.ndarray:
     own = np.isin(PHONES, list(sound))
     kin = np.isin(VISEME_OF_PHONE, VISEME_OF_PHONE[own])
     return ((1 - KIN) * own / own.sum() + KIN * kin / kin.sum()).astype(np.float32)
+
+
+def _in_english(part: str) -> list[Sound]:
+    if listed := _listed(part):
+        return listed
+    is_initials = not re.search("[aeiouy]", part)
+    return [sound for letter in part for sound in _listed(letter)] if is_initials else _guessed(part)
 
 
 def _listed(part: str) -> list[Sound]:

@@ -11,7 +11,9 @@ from ..progress import Progress, silently
 from .search import Expected, Matches, search
 from .sounds import is_english, probabilities, sounds
 
-SKIPPING, LEAVING, CHANCE = 2.0, 8.0, 0.2
+SKIPPING, STAYING, LEAVING, CHANCE = 2.0, 0.5, 8.0, 0.2
+SETTLED, SETTLED_IF_GUESSED = 1.0, 0.65
+"""See `Expected`. Sounds that are guessed from their letters never score as well as the dictionary's."""
 SURE = 0.4
 """The mean score of a word's sounds, and of those of the words around it, from which it is believed."""
 PAUSE = frozenset(["SIL"])
@@ -48,8 +50,9 @@ def find_words(text: str, heard: np.ndarray, progress: Progress = silently) -> l
     spoken = [(number, sound) for number, word in enumerate(words) for sound in (*sounds(word, english), PAUSE)]
     owners, row = zip((-1, PAUSE), *spoken, strict=True)
     is_pause = np.array([sound is PAUSE for sound in row])
-    expected = Expected(np.stack([probabilities(sound) for sound in row]), SKIPPING * ~is_pause, 0, LEAVING, CHANCE)
-    matches = search(expected, heard, progress)
+    rows = np.stack([probabilities(sound) for sound in row])
+    settled = SETTLED if english else SETTLED_IF_GUESSED
+    matches = search(Expected(rows, SKIPPING * ~is_pause, STAYING, LEAVING, CHANCE, settled), heard, progress)
     owner = np.where(is_pause, len(words), owners)
 
     starts, ends = np.full(len(words) + 1, np.inf), np.full(len(words) + 1, -np.inf)

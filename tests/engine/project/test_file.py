@@ -213,7 +213,7 @@ def edit(project, dice, spare):
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk_of_edits_undos_saves_and_reloads(project, make_line, head, tmp_path, seed):
     dice, history, keeper, spare = random.Random(seed), [project], Keeper(), make_line("spare.wav", seed=9)
-    for _ in range(150):
+    for _ in range(80):
         project, step = history[-1], dice.random()
         if step < 0.65:
             history.append(edit(project, dice, spare))

@@ -24,7 +24,8 @@ if sys.argv[2] == "untitled":
 line = project.lines[0]
 for number in itertools.count(1):
     generated = replace(line.variant.generated, values=line.variant.generated.values + number)
-    edited = replace(project, start_frame=number).with_line(line.with_variant(replace(line.variant, generated=generated)))
+    variant = replace(line.variant, generated=generated)
+    edited = replace(project, start_frame=number).with_line(line.with_variant(variant))
     keeper.save(edited) if sys.argv[2] == "saving" else keeper.autosave(edited)
     print(number, flush=True)
     if sys.argv[2] == "idle":

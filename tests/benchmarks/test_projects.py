@@ -1,0 +1,46 @@
+"""Saving, opening and autosaving, for one line, a feature's dialogue and an hour's recording."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from lipwright.engine import Audio, Draw, Line, Project, load_project, save_project
+from lipwright.engine.layers.generation import enliven
+from lipwright.engine.project import Media
+from lipwright.engine.project.keeper import Keeper
+
+SIZES = {"1 line of 5 s": (1, 5), "500 lines of 5 s": (500, 5), "1 line of 1 h": (1, 3600)}
+VARIANTS, KEYS = 4, 40
+
+
+@pytest.fixture(scope="module", params=SIZES)
+def project(request, make_talking_take):
+    count, seconds = SIZES[request.param]
+    generated = enliven(make_talking_take(seconds), Draw())
+    # As many curves move as in a take from the model.
+    generated.values[:, :52] += generated.values[:, 17:18] / 100
+    line = Line("line", Audio(Media(Path("line.wav").absolute(), 0, ""), generated.duration))
+    for key in range(KEYS):
+        line = replace(line, direction=line.direction.with_key("joy", key * seconds / KEYS, key % 2))
+    lines = [replace(line, id=str(number)) for number in range(count)]
+    for seed in range(VARIANTS):
+        lines = [each.with_new_variant(Draw(seed=seed), replace(generated)) for each in lines]
+    return Project(tuple(lines))
+
+
+def test_save(benchmark, project, tmp_path):
+    benchmark.pedantic(save_project, (project, tmp_path / "a.lipwright"), rounds=3)
+    benchmark.extra_info["MB"] = (tmp_path / "a.lipwright").stat().st_size / 1e6
+
+
+def test_open(benchmark, project, tmp_path):
+    save_project(project, tmp_path / "a.lipwright")
+    assert benchmark.pedantic(load_project, (tmp_path / "a.lipwright",), rounds=3) == project
+
+
+def test_autosave_after_an_edit(benchmark, project):
+    keeper = Keeper()
+    keeper.autosave(project)
+    benchmark.pedantic(keeper.autosave, (replace(project, start_frame=1),), rounds=5)
+    keeper.close()

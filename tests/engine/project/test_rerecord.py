@@ -1,0 +1,109 @@
+"""Transcripts and re-recording, with the real model on the sample line."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from lipwright.engine import (
+    Audio,
+    Draw,
+    Line,
+    Project,
+    generate,
+    load_project,
+    load_recording,
+    rerecord,
+    save_project,
+    transcribed,
+)
+from lipwright.engine.direction import Gesture
+from lipwright.engine.project import Marker
+
+RATE = 16_000
+
+
+@pytest.fixture(scope="module")
+def spoken(performer, sample):
+    recording = load_recording(sample)
+    speech = performer.listen(recording)
+    line = Line.of(Audio.of(recording)).with_new_variant(Draw(seed=3), generate(performer, speech, Draw(seed=3)))
+    return transcribed(line, soundfile.SoundFile(sample).title, speech), recording.samples
+
+
+@pytest.fixture
+def again(performer, tmp_path):
+    def again(line, samples, name="new.wav"):
+        soundfile.write(tmp_path / name, samples, RATE)
+        recording = load_recording(tmp_path / name)
+        return rerecord(line, Audio.of(recording), performer.listen(recording), performer)
+
+    return again
+
+
+def middle(word):
+    return (word.start + word.end) / 2
+
+
+def test_the_samples_words_lie_on_its_sound(spoken):
+    line, samples = spoken
+    assert [word.text for word in line.words] == line.transcript.split()
+    assert np.mean([word.sure for word in line.words]) > 0.9
+    energy = sum(np.square(samples[round(word.start * RATE) : round(word.end * RATE)]).sum() for word in line.words)
+    assert energy > 0.98 * np.square(samples).sum()
+
+
+def test_all_follows_a_later_slower_and_deeper_reading_with_the_old_audio_gone(spoken, again, tmp_path):
+    line, samples = spoken
+    times = [middle(word) for word in line.words]
+    direction = line.direction.with_key("joy", times[1], 0.8).with_key("jawOpen", times[2], 0.3, "add")
+    direction = direction.with_event(Gesture("nod", times[3], times[5])).with_event(
+        line.variant.generated.pin(times[4])
+    )
+    line = replace(line, direction=direction).with_marker(Marker(times[-2], "beat")).with_trim(times[0])
+    line = line.with_variant(replace(line.variant, name="Best", starred=True))
+    save_project(Project((line,)).with_moved(line.audio.file, tmp_path / "gone.wav"), tmp_path / "a.lipwright")
+
+    slower = np.concatenate([np.zeros(RATE), soxr.resample(samples, RATE, 1.2 * RATE)])
+    moved = again(load_project(tmp_path / "a.lipwright").lines[0], slower)
+
+    def moments(line):
+        others = [line.direction.gestures[0].end, line.markers[0].time, float(line.trim_start)]
+        return np.array([*(time for time, _ in line.direction.moments()), *others, *map(middle, line.words)])
+
+    np.testing.assert_allclose(moments(moved), 1 + 1.2 * moments(line), atol=0.07)
+    assert moved.doubts == ()
+    assert (moved.variant.name, moved.variant.starred, moved.variant.draw.seed) == ("Best", True, 3)
+    assert moved.variant.generated.duration == moved.audio.duration
+    (pin,) = moved.direction.pins
+    assert moved.variant.generated.pin(pin.time).pose == pytest.approx(pin.pose, abs=1e-5)
+
+
+def test_a_key_on_words_that_were_cut_is_kept_and_doubted(spoken, again):
+    line, samples = spoken
+    first, cut, last = line.words[0], line.words[3:6], line.words[-1]
+    direction = line.direction
+    for word in (first, cut[1], last):
+        direction = direction.with_key("anger", middle(word), 0.5)
+    start, end = cut[0].start, cut[-1].end
+    moved = again(replace(line, direction=direction), np.delete(samples, slice(round(start * RATE), round(end * RATE))))
+    keys = [key.time for key in moved.direction.curve("anger").keys]
+    np.testing.assert_allclose(keys, [middle(first), start, middle(last) - (end - start)], atol=0.1)
+    (doubt,) = moved.doubts
+    assert doubt.time == keys[1] and "Anger key" in doubt.reason
+
+
+def test_a_converted_copy_keeps_the_approved_take(spoken, again):
+    line, samples = spoken
+    relinked = again(line, samples / 2, "copy.ogg")
+    assert relinked == replace(line, audio=relinked.audio)
+    assert relinked.audio.path.name == "copy.ogg"
+
+
+def test_silence_moves_nothing_silently(spoken, again):
+    line = spoken[0].with_marker(Marker(1))
+    moved = again(line, np.zeros(RATE))
+    assert len(moved.markers) == len(moved.doubts) == 1
+    assert not any(word.sure for word in moved.words)
