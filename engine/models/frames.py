@@ -7,6 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ..audio import SAMPLE_RATE
+from .phones import SHUT_PHONES
 
 FRAME_RATE = 50
 HOP = SAMPLE_RATE // FRAME_RATE
@@ -21,9 +22,10 @@ def averaged(curves: Tensor, frames: int) -> Tensor:
     return functional.avg_pool1d(curves, 2 * frames + 1, 1, frames, count_include_pad=False)
 
 
-def near_speech(voice: Tensor) -> Tensor:
-    """From the chance of a voice in each frame: 1 around speech, fading to 0 within a third of a second of it."""
-    speech = torch.clamp((averaged(voice, 2) - 0.5) * 4, 0, 1)
+def near_speech(phones: Tensor) -> Tensor:
+    """From the phones' probabilities: 1 around sounds that part the lips, fading to 0 within a third of a second."""
+    voice = 1 - phones[..., :SHUT_PHONES].sum(2)
+    speech = torch.clamp((averaged(voice, 2) - 0.45) * 4, 0, 1)
     return averaged(averaged(widened(speech, 11), 3), 2)
 
 

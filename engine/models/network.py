@@ -65,7 +65,7 @@ class Network(nn.Module):
     def listen(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
         """What is heard in each frame, and the logits of its phone."""
         loudness = loudness[..., None]
-        logits, code = self.listener(torch.cat([features, loudness], 2)).float().split([len(PHONES), CODE], 2)
+        logits, code = self.listener(torch.cat([features.float(), loudness], 2)).float().split([len(PHONES), CODE], 2)
         return torch.cat([logits.softmax(2).detach(), loudness, code.tanh()], 2), logits
 
     def denoise(self, noisy: Tensor, signal: Tensor, heard: Tensor, subject: Tensor) -> Tensor:

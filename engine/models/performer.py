@@ -1,67 +1,38 @@
 """Speech in, a take out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from fractions import Fraction
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
-from scipy.ndimage import distance_transform_cdt
 from torch import Tensor
-from torch.nn import functional
 
 from ..audio.recording import Recording, load_recording
 from ..chance import Chance
 from ..direction import Direction
-from ..face.channels import COLUMN, SHAPES, VISEMES, columns
+from ..face.channels import SHAPES
 from ..face.take import Take
 from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..progress import Progress, silently
-from ..timing import frame_count
 from .devices import choose_device, is_out_of_memory
 from .draw import Draw
 from .encoders import encoder_builder
-from .frames import FRAME_RATE, HOP, near_speech, windows
-from .loudness import LEVELLER_REACH, levelled
-from .network import HEARD, MOTION, Network, motion_to_weights
-from .phones import PHONES, PHONES_TO_VISEMES
+from .frames import near_speech, windows
+from .network import MOTION, Network, motion_to_weights
+from .phones import PHONES
 from .sampler import Held, sample
+from .speech import MARGIN, WINDOW, Speech, listen
 from .steps import checked_steps
 from .styles import DEFAULT_MODEL, model_file, style_index
 
 Result = TypeVar("Result")
 
-RATE = Fraction(FRAME_RATE)
-MARGIN = 15
-"""Frames of silence around a line, so that one cut tight is heard as one with room."""
-WINDOW = 60 * FRAME_RATE
-"""Everything but wav2vec 2.0 has a bounded reach, so its windows join exactly."""
-ENCODER_WINDOWS = {"wav2vec2": (8 * FRAME_RATE, 24), "compact": (2 * WINDOW, 0)}
-"""The frames that each kind of encoder takes at a time, and their context."""
 SURROUNDINGS, JOIN = 50, 6
 """The held frames each side that a range is drawn again among, and those inside it that ease into them."""
-
-
-@dataclass(frozen=True, eq=False)
-class Speech:
-    """What the model heard in a recording. Slow to make, and the same for every style and seed."""
-
-    heard: Tensor
-    """1 by frames by `HEARD`, with a `MARGIN` at each end."""
-    duration: Fraction
-    rate: ClassVar = FRAME_RATE
-
-    @property
-    def phones(self) -> np.ndarray:
-        """Frames by the probabilities of `PHONES`."""
-        return self.heard[0, MARGIN:-MARGIN, : len(PHONES)].numpy()
-
-    def during(self, frames: slice) -> "Speech":
-        return Speech(self.heard[:, frames.start : frames.stop + 2 * MARGIN], (frames.stop - frames.start) / RATE)
 
 
 class Performer:
@@ -98,9 +69,8 @@ class Performer:
         return self.perform(speech, style, seed, steps, progress)
 
     def listen(self, recording: Recording, progress: Progress = silently) -> Speech:
-        frames = frame_count(recording.duration, RATE) + 2 * MARGIN
-        heard = self._with_fallback(partial(self._listen, torch.from_numpy(recording.samples), frames, progress))
-        return Speech(heard, recording.duration)
+        samples = torch.from_numpy(recording.samples)
+        return self._with_fallback(lambda: listen(self._network, self._encoder, samples, recording.duration, progress))
 
     def perform(
         self,
@@ -116,7 +86,7 @@ class Performer:
 
     def sample(self, speech: Speech, draw: Draw, progress: Progress = silently) -> Take:
         """The learned part of a take alone: the mouth, the brows as they were filmed, and what was heard."""
-        take = heard_take(speech.heard[:, MARGIN:-MARGIN], speech.duration)
+        take = speech.resting_take()
         motion = self._with_fallback(partial(self._sample, speech.heard, draw, Chance.of(take, draw.seed), progress))
         take.values[:, : len(SHAPES)] = to_weights(motion[:, MARGIN:-MARGIN])
         return take
@@ -128,27 +98,12 @@ class Performer:
         first, last = np.flatnonzero(free)[[0, -1]]
         span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
         heard, before = speech.heard[:, MARGIN:-MARGIN][:, span], take.values[span, : len(SHAPES)]
-        chance = Chance.of(heard_take(heard, heard.shape[1] / RATE), draw.seed)
+        chance = Chance.of(speech.during(span).resting_take(), draw.seed)
         held = Held(to_motion(before), torch.from_numpy(~free[span])[None, :, None])
         drawn = to_weights(self._with_fallback(partial(self._sample, heard, draw, chance, progress, held)))
         values = take.values.copy()
         values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
         return replace(take, values=values)
-
-    def _listen(self, samples: Tensor, frames: int, progress: Progress) -> Tensor:
-        heard = torch.empty(1, frames, HEARD)
-        for span, kept in windows(frames, WINDOW, self._network.listener.reach):
-            around = slice(max(span.start - LEVELLER_REACH, 0), min(span.stop + LEVELLER_REACH, frames))
-            sound, loudness = levelled(excerpt(samples, around)[None].to(self._device))
-            first, features = span.start - around.start, []
-            for piece, core in windows(span.stop - span.start, *ENCODER_WINDOWS[self._network.kind]):
-                progress("Listening", (span.start + piece.start) / frames)
-                features.append(
-                    self._encoder(sound[:, (first + piece.start) * HOP : (first + piece.stop) * HOP])[:, core]
-                )
-            part, _ = self._network.listen(torch.cat(features, 1), loudness[:, first : span.stop - around.start])
-            heard[:, span][:, kept] = part[:, kept]
-        return heard
 
     def _sample(
         self, heard: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None = None
@@ -171,7 +126,7 @@ class Performer:
             return network.feasible(torch.cat(parts, 1))
 
         motion = network.feasible(sample(denoise, noise, steps, draw.variation, held))
-        return (motion * near_speech(1 - heard[..., 0])[..., None]).cpu()
+        return (motion * near_speech(heard[..., : len(PHONES)])[..., None]).cpu()
 
     def _move_to_device(self) -> None:
         self._network.to(self._device)
@@ -189,14 +144,6 @@ class Performer:
             return work()
 
 
-def heard_take(heard: Tensor, duration: Fraction) -> Take:
-    """A resting face, with the visemes and the loudness."""
-    take, curves = Take.resting(duration, RATE), heard[0].numpy()
-    take.values[:, columns(VISEMES)] = curves[:, : len(PHONES)] @ PHONES_TO_VISEMES
-    take.values[:, COLUMN["loudness"]] = curves[:, len(PHONES)]
-    return take
-
-
 def to_weights(motion: Tensor) -> np.ndarray:
     return np.minimum(motion[0].numpy() @ motion_to_weights(), 1)
 
@@ -207,13 +154,8 @@ def to_motion(weights: np.ndarray) -> Tensor:
 
 def eased(free: np.ndarray) -> np.ndarray:
     """0 on held frames, rising smoothly to 1 within `JOIN` frames of them."""
-    distance = distance_transform_cdt(free) if not free.all() else np.full(len(free), JOIN)
-    return np.sin(np.minimum(distance / JOIN, 1) * np.pi / 2, dtype=np.float32) ** 2
-
-
-def excerpt(samples: Tensor, frames: slice) -> Tensor:
-    """The samples of some frames, where the recording starts after `MARGIN`. Its offset carries on past its ends."""
-    start, stop = (frames.start - MARGIN) * HOP, (frames.stop - MARGIN) * HOP
-    inside = samples[max(start, 0) : stop]
-    before = max(-start, 0)
-    return functional.pad(inside - inside.mean().nan_to_num(), (before, stop - start - before - len(inside)))
+    fences = np.r_[-np.inf, np.flatnonzero(~free), np.inf]
+    frames = np.arange(len(free))
+    after = np.searchsorted(fences, frames)
+    distance = np.minimum(fences[after] - frames, frames - fences[after - 1])
+    return np.sin(np.minimum(distance / JOIN, 1) * np.pi / 2) ** 2

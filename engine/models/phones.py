@@ -24,3 +24,5 @@ PHONES_OF_VISEME = {
 PHONES = tuple(phone for viseme in VISEMES for phone in PHONES_OF_VISEME[viseme].split())
 VISEME_OF_PHONE = np.array([index for index, viseme in enumerate(VISEMES) for _ in PHONES_OF_VISEME[viseme].split()])
 PHONES_TO_VISEMES = np.eye(len(VISEMES), dtype=np.float32)[VISEME_OF_PHONE]
+SHUT_PHONES = PHONES.index("M") + 1
+"""How many phones, at the start of the list, are made with the lips together."""

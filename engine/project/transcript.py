@@ -12,7 +12,7 @@ from .line import Line
 from .marks import Word
 
 if TYPE_CHECKING:
-    from ..models.performer import Speech
+    from ..models.speech import Speech
 
 LONGEST_TRANSCRIPT = 1_000_000
 """Characters, which is about twenty hours of speech."""

@@ -1,53 +1,60 @@
-"""One step's losses for the compact listener, which learns to hear in a poor recording what wav2vec 2.0 hears in a good one."""
+"""The compact listener learns to hear in a poor recording what the wav2vec 2.0 one heard in a good one."""
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 from ..models.frames import near_speech
-from ..models.mel import BANDS
+from ..models.mel import BANDS, LogMel
 from ..models.network import CODE, Network
 from ..models.phones import PHONES
-from .batches import Batch
+from .acting import best_phones
+from .batches import FILMED, draw_sounds, encode
 from .dice import chance, stretch_of, uniform
+from .fit import Lesson
 from .losses import Lips, with_guesses
-from .tape import UNKNOWN
+from .tape import UNKNOWN, Tape
+
+SHARES = FILMED | {
+    "librispeech": 0.55,
+    "cremad": 0.07,
+    "synthetic": 0.03,
+    "unaligned": 0.35,
+    "languages": 0.3,
+    "nonsense": 0.08,
+}
 
 
-class Distillation(nn.Module):
-    def __init__(self, master: Network) -> None:
-        super().__init__()
-        self.master = master.requires_grad_(False).eval()
-        self.student = Network(master.styles, "compact")
+class Distillation(Lesson):
+    def __init__(self, master: Network, tape: Tape) -> None:
+        super().__init__(Network(master.styles, "compact"))
         for name, part in master.named_children():
             if name != "listener":
-                setattr(self.student, name, part)
-        self.lips = Lips()
+                setattr(self.student, name, part.requires_grad_(False))
+        self.tape, self.encoder, self.lips = tape, LogMel(tape.sound.device), Lips()
 
-    def forward(self, batch: Batch, average: Network, done: float) -> dict[str, Tensor]:
-        labels = batch.labels
+    def forward(self, average: Network, done: float) -> dict[str, Tensor]:
+        _, sound, labels = draw_sounds(self.tape, SHARES)
+        student, wanted = self.student, labels.heard.float()
         count, frames = labels.phone.shape
         style = labels.subject.amax(1, keepdim=True)
-        style = style.where(style != UNKNOWN, torch.randint(len(self.master.styles), (count, 1))).expand(-1, frames)
-        subject = self.master.subjects(style)
-        with torch.no_grad():
-            wanted, wanted_logits = self.master.listen(batch.clean.features.float(), batch.clean.loudness)
-            phones = wanted_logits.softmax(2)
-            target = self.master.likeliest(wanted, subject)
-        heard, logits = self.student.listen(distorted(batch.corrupted.features.float()), batch.corrupted.loudness)
-        # Here the denoiser is fixed, so the phones may learn from the motion too.
-        heard = torch.cat([logits.softmax(2), heard[..., len(PHONES) :]], 2)
-        motion = self.master.likeliest(heard, subject)
-        filmed = (labels.subject != UNKNOWN)[..., None]
-        target = torch.lerp(target, labels.motion * near_speech(1 - phones[..., 0])[..., None], 0.5 * filmed)
-        aligned = labels.phone != UNKNOWN
-        known = functional.one_hot(labels.phone.clamp(min=0), len(PHONES))
-        phones = torch.lerp(phones, known.float(), 0.3 * aligned[..., None])
+        subject = student.subjects(style.where(style != UNKNOWN, torch.randint(len(student.styles), (count, 1))))
+        subject = subject.expand(-1, frames, -1)
+        phones = torch.lerp(wanted[..., : len(PHONES)], best_phones(labels), 0.3)
+        active = near_speech(phones)[..., None]
+        target = torch.lerp(
+            student.likeliest(wanted, subject), labels.motion, 0.5 * (labels.subject != UNKNOWN)[..., None]
+        )
+
+        spectra, loudness = encode(sound, self.encoder)
+        heard, logits = student.listen(distorted(spectra.float()), loudness)
+        # The denoiser is fixed, so here the phones may learn from the motion too.
+        motion = student.likeliest(torch.cat([logits.softmax(2), heard[..., len(PHONES) :]], 2), subject)
         return {
             "phones": 0.6 * functional.cross_entropy(logits.mT, phones.mT),
-            "code": 2 * functional.mse_loss(heard[..., -CODE:], wanted[..., -CODE:]),
-            "motion": 0.7 * self.lips.distance(motion, target).mean(),
-            **self.lips.contact(self.master, motion, with_guesses(labels, phones)),
+            "code": 2 * (active * (heard - wanted)[..., -CODE:].square()).mean(),
+            "motion": 0.7 * self.lips.distance(motion * active, target * active).mean(),
+            **self.lips.contact(student, motion, with_guesses(labels, phones)),
         }
 
 

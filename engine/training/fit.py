@@ -3,17 +3,14 @@
 import copy
 import logging
 import math
-from collections.abc import Iterator
 from pathlib import Path
 
 import torch
+from torch import nn
 
 from ..files import replacing
 from ..models.network import Network
 from ..progress import Progress
-from .batches import Batch
-from .distillation import Distillation
-from .lesson import Lesson
 
 CHECKPOINT_EVERY = 100
 LEARNING_RATE = 1.7e-3
@@ -21,9 +18,15 @@ LEARNING_RATE = 1.7e-3
 log = logging.getLogger(__name__)
 
 
-def fit(
-    lesson: Lesson | Distillation, batches: Iterator[Batch], steps: int, checkpoint: Path, progress: Progress
-) -> Network:
+class Lesson(nn.Module):
+    """Called with the running average of its student and the share of training done, it gives one step's losses."""
+
+    def __init__(self, student: Network) -> None:
+        super().__init__()
+        self.student = student
+
+
+def fit(lesson: Lesson, steps: int, checkpoint: Path, progress: Progress) -> Network:
     """Returns a running average of the student's weights."""
     average = copy.deepcopy(lesson.student).requires_grad_(False).eval()
     learned = [parameter for parameter in lesson.parameters() if parameter.requires_grad]
@@ -38,10 +41,10 @@ def fit(
         torch.manual_seed(first)
 
     slow, quick = list(average.parameters()), list(lesson.student.parameters())
-    for step, batch in zip(range(first + 1, steps + 1), batches, strict=False):
+    for step in range(first + 1, steps + 1):
         done = step / steps
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / 0.03, 1) * (0.51 + 0.49 * math.cos(math.pi * done))
-        losses = lesson(batch, average, done)
+        losses = lesson(average, done)
         optimiser.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(learned, 1.0)
@@ -52,5 +55,5 @@ def fit(
             log.info("step %d: %s", step, ", ".join(f"{name} {loss.item():.3f}" for name, loss in losses.items()))
             with replacing(checkpoint) as draft:
                 torch.save({name: part.state_dict() for name, part in parts.items()} | {"step": step}, draft)
-        progress("Training", done)
+        progress(type(lesson).__name__, done)
     return average

@@ -11,7 +11,7 @@ from ..models.network import Network, motion_to_weights
 from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
 from .tape import UNKNOWN, Labels
 
-COSTS = {"closed": 5.0, "teeth": 1.5, "open": 0.6, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.04}
+COSTS = {"closed": 6.0, "teeth": 1.0, "open": 0.5, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
 """Of a millimetre missed, against one frame's squared distance from its target."""
 
 
@@ -45,10 +45,10 @@ class Lips:
             chosen = curve.where(is_among(labels.phone, names), otherwise)
             return start.scatter_reduce(1, phone, chosen, "amin", include_self=False)
 
-        teeth = least(early_gap, LIP_TO_TEETH, 2)
+        teeth = least(early_gap, LIP_TO_TEETH, 2.4)
         missed = {
             "closed": least(early_gap, CLOSED, 0) - 0.8,
-            "teeth": (teeth - 2).abs() - 0.7,
+            "teeth": (teeth - 2.4).abs() - 0.6,
             "open": (6 - gap) * labels.wide_open,
             "rounded": least(width, ROUNDED, -5) + 5,
             "spread": -1.5 - least(width, SPREAD, 0),

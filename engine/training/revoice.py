@@ -16,14 +16,19 @@ ENVELOPE_DETAIL = 32
 NOTES = 64
 
 
+def with_held_vowels(labels: Labels, held: Tensor) -> tuple[Labels, Tensor]:
+    """The labels with some vowels drawn out in the `held` excerpts, and the tick that each new one comes from."""
+    count, ticks = labels.phone.shape
+    holds = 1 + 25 * torch.rand(count, NOTES) ** 3 * held
+    dwell = holds.gather(1, labels.utterance % NOTES).where(is_among(labels.phone, VOWELS), 1)
+    source = torch.searchsorted(dwell.cumsum(1), torch.arange(ticks).expand(count, -1) + 0.5).clamp(max=ticks - 1)
+    return labels[torch.arange(count)[:, None], source].unfilmed(), source
+
+
 def revoiced(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
     count, ticks = labels.phone.shape
     whispered = chance(0.25, count, 1)
-    holds = 1 + 25 * torch.rand(count, NOTES) ** 3 * (chance(0.8, count, 1) & ~whispered)
-    dwell = holds.gather(1, labels.utterance % NOTES).where(is_among(labels.phone, VOWELS), 1)
-    source = torch.searchsorted(dwell.cumsum(1), torch.arange(ticks).expand(count, -1) + 0.5).clamp(max=ticks - 1)
-    labels = labels[torch.arange(count)[:, None], source].unfilmed()
-
+    labels, source = with_held_vowels(labels, chance(0.8, count, 1) & ~whispered)
     window = torch.hann_window(FFT)
 
     def spectra(signal: Tensor) -> Tensor:

@@ -4,7 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import soundfile
@@ -13,6 +13,7 @@ from safetensors.numpy import load_file
 from torch import Tensor
 
 from ..audio import SAMPLE_RATE
+from ..models.frames import HOP
 from ..models.network import MOTION
 from ..models.phones import PHONES
 from .dice import chance, log_uniform
@@ -35,24 +36,30 @@ class Labels:
     subject: Tensor
     """Who was filmed, or `UNKNOWN`."""
     motion: Tensor
+    heard: Tensor
+    """What a trained listener makes of the sound. It has no width until there is one."""
 
     def __getitem__(self, index: Tensor | tuple) -> Self:
         return type(self)(**{name: label[index] for name, label in vars(self).items()})
 
-    def where(self, chosen: Tensor, other: Self) -> Self:
-        """These labels where `chosen`, which is by batch and time, and the other's elsewhere."""
-        return type(self)(
-            **{
-                name: label.where(chosen[..., None] if name == "motion" else chosen, getattr(other, name))
-                for name, label in vars(self).items()
-            }
-        )
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(torch.cat, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def by_frame(self) -> Self:
+        return self[:, :: HOP // TICK]
 
     def unfilmed(self) -> Self:
         return replace(self, subject=torch.full_like(self.subject, UNKNOWN))
 
-    def silent(self) -> Self:
-        return replace(self.unfilmed(), phone=torch.zeros_like(self.phone), wide_open=torch.zeros_like(self.wide_open))
+    def silenced(self, audible: Tensor) -> Self:
+        silence = torch.arange(self.heard.shape[2]) == PHONES.index("SIL")
+        return replace(
+            self,
+            phone=self.phone.where(audible, PHONES.index("SIL")),
+            wide_open=self.wide_open & audible,
+            subject=self.subject.where(audible, UNKNOWN),
+            heard=self.heard.where(audible[..., None], silence),
+        )
 
 
 @dataclass(frozen=True)
@@ -91,22 +98,41 @@ class Tape:
                 subject[span] = SUBJECTS.index(clip["group"])
                 motion[span] = track[np.minimum(np.arange(len(sound)), len(track) - 1)]
             start = span.stop
-        labels = Labels(*map(torch.from_numpy, (phone, np.cumsum(begins), wide_open, subject, motion)))
+        labels = Labels(
+            *map(torch.from_numpy, (phone, np.cumsum(begins), wide_open, subject, motion)), torch.empty(ticks, 0)
+        )
         return cls(torch.from_numpy(np.concatenate(sounds)).flatten(), labels, groups)
 
     def to(self, device: torch.device) -> Self:
         labels = Labels(**{name: label.to(device) for name, label in vars(self.labels).items()})
         return replace(self, sound=self.sound.to(device), labels=labels)
 
-    def excerpts(self, shares: dict[str, float], count: int, ticks: int) -> tuple[Tensor, Labels]:
+    def excerpts(self, shares: dict[str, float], count: int, ticks: int) -> "Excerpts":
         """Most are played faster or slower, which also makes the voice a smaller or a larger person's."""
         groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
-        first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None] * TICK
+        first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
         speed = log_uniform(0.8, 1.25, count, 1).where(chance(0.7, count, 1), 1)
-        along = (torch.rand(count, 1) * length).floor() + speed.double() * torch.arange(ticks * TICK)
-        before, after = first + along.long() % length, first + (along.long() + 1) % length
-        sound = torch.lerp(self.sound[before].float(), self.sound[after].float(), along.frac().float())
-        return sound, self.labels[before[:, ::TICK] // TICK]
+        return Excerpts(self, first, length, (torch.rand(count, 1) * length).long(), speed.double(), ticks)
+
+
+class Excerpts(NamedTuple):
+    """Each starts some ticks into its group's stretch of the tape, and wraps around at the end of that."""
+
+    tape: Tape
+    first: Tensor
+    length: Tensor
+    start: Tensor
+    speed: Tensor
+    ticks: int
+
+    def labels(self) -> Labels:
+        along = self.start + (self.speed * torch.arange(self.ticks)).round().long()
+        return self.tape.labels[self.first + along % self.length]
+
+    def sound(self) -> Tensor:
+        along = self.start * TICK + self.speed * torch.arange(self.ticks * TICK)
+        before, after = (self.first * TICK + (along.long() + step) % (self.length * TICK) for step in (0, 1))
+        return torch.lerp(self.tape.sound[before].float(), self.tape.sound[after].float(), along.frac().float())
 
 
 def read_ticks(path: Path) -> np.ndarray:

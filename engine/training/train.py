@@ -1,5 +1,6 @@
 """`lipwright train`: from a data folder to a weights file."""
 
+import shutil
 from pathlib import Path
 
 import torch
@@ -7,19 +8,20 @@ import torch
 from ..errors import LipwrightError
 from ..models.devices import choose_device
 from ..models.hub import encoder_weights
-from ..models.mel import LogMel
 from ..models.network import Network
 from ..models.styles import Style, model_file
 from ..models.wav2vec2 import Wav2Vec2
 from ..progress import Progress, silently
-from .batches import batches
-from .distillation import Distillation
-from .fit import fit
-from .lesson import Lesson
+from . import distillation, rehearsal
+from .dictation import with_heard
+from .fit import Lesson, fit
+from .listening import Listening
 from .music import SOUNDFONT
 from .tape import Tape
 
-STEPS = 12_000
+LISTENING_STEPS, DISTILLATION_STEPS = 1500, 6000
+REHEARSALS = 2
+"""Steps of the second lesson for each of the first."""
 STYLES = (
     Style("natural", "Even and clear, with a supple jaw."),
     Style("crisp", "Lips forward and teeth showing on every sound."),
@@ -49,28 +51,31 @@ def train(
     Each stage keeps its results in `work`, so an interrupted run carries on, here or on another machine.
     """
     chosen = choose_device(device)
-    corpus, checkpoint = work / "corpus", work / ("distillation.pt" if teacher else "training.pt")
+    master = Network.load(model_file(teacher)).to(chosen) if teacher else None
+    if master and master.kind != "wav2vec2":
+        raise LipwrightError(f"{teacher} is itself a compact model: the teacher must be a wav2vec 2.0 one.")
+    corpus = work / "corpus"
     if not (corpus / "clips.json").exists():
         from .prepare import prepare
 
         prepare(data, work, corpus, soundfont or SOUNDFONT, progress)
     if prepare_only:
         return
-    tape = Tape.load(corpus).to(chosen)
-    network = teach(tape, teacher, steps or STEPS, checkpoint, progress)
-    network.save(output)
-    checkpoint.unlink(missing_ok=True)
 
-
-def teach(tape: Tape, teacher: str | Path | None, steps: int, checkpoint: Path, progress: Progress) -> Network:
-    device = tape.sound.device
-    master = Network.load(model_file(teacher)).to(device) if teacher else None
-    if master and master.kind != "wav2vec2":
-        raise LipwrightError(f"{teacher} is itself a compact model: the teacher must be a wav2vec 2.0 one.")
-    wav2vec2 = Wav2Vec2(encoder_weights(None, progress), device)
+    tape, encoder = Tape.load(corpus).to(chosen), Wav2Vec2(encoder_weights(None, progress), chosen)
+    checkpoints = work / ("distilling" if master else "training")
     torch.manual_seed(0)
     torch.set_float32_matmul_precision("high")
-    with device:
-        lesson = Distillation(master) if master else Lesson(Network(STYLES))
-        stream = batches(tape, lesson.student.kind, wav2vec2, LogMel(device) if master else wav2vec2)
-        return fit(lesson, stream, steps, checkpoint, progress)
+    with chosen:
+        if master:
+            tape = with_heard(tape, distillation.SHARES, master, encoder, work, progress)
+            lesson: Lesson = distillation.Distillation(master, tape)
+            network = fit(lesson, steps or DISTILLATION_STEPS, checkpoints / "distillation.pt", progress)
+        else:
+            steps = steps or LISTENING_STEPS
+            network = fit(Listening(Network(STYLES), tape, encoder), steps, checkpoints / "listening.pt", progress)
+            tape = with_heard(tape, rehearsal.SHARES, network, encoder, work, progress)
+            lesson = rehearsal.Rehearsal(network.requires_grad_(), tape)
+            network = fit(lesson, REHEARSALS * steps, checkpoints / "rehearsal.pt", progress)
+    network.save(output)
+    shutil.rmtree(checkpoints, ignore_errors=True)

@@ -13,7 +13,7 @@ from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.generation import enliven, generate, resample
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.performer import Speech
+from lipwright.engine.models.speech import Speech
 
 LENGTHS = {"line": 6, "hour": 3600}
 MIX = Direction().with_emotions({"joy": 0.6, "amazement": 0.4})

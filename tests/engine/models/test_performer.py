@@ -8,7 +8,7 @@ from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD, SHAPES, VISEMES
 from lipwright.engine.face.reference import lip_gap, lip_width
-from lipwright.engine.models import performer as module
+from lipwright.engine.models import speech as module
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError

@@ -8,7 +8,7 @@ from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.models.network import MOTION
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
-from lipwright.engine.training import batches, fit
+from lipwright.engine.training import batches, distillation, fit
 from lipwright.engine.training.prepare import store
 from lipwright.engine.training.sources import SUBJECTS
 from lipwright.engine.training.train import train
@@ -17,13 +17,13 @@ from lipwright.engine.training.train import train
 @pytest.fixture
 def work(sample, tmp_path, monkeypatch):
     """A prepared training set in which every group says the sample line."""
-    monkeypatch.setattr(batches, "CPU_PACE", batches.Pace(200, 1, 1))
+    monkeypatch.setattr(batches, "CPU_FRAMES", 200)
     monkeypatch.setattr(batches, "EXCERPT_FRAMES", (100,))
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 1)
     corpus = tmp_path / "corpus"
     store(load_recording(sample).samples[:32_000], corpus / "line.opus")
     phones = [("SIL", 0, 0.3), ("B", 0.3, 0.4), ("AA", 0.4, 0.9), ("UW", 0.9, 1.4), ("F", 1.4, 2)]
-    groups = [*batches.SHARES["compact"], "music"]
+    groups = [*distillation.SHARES, "music"]
     clips = [{"name": "line", "group": group, "phones": phones * (group in SUBJECTS)} for group in groups]
     (corpus / "clips.json").write_text(json.dumps(clips))
     save_file({"line": np.ones((200, len(MOTION)), np.float16)}, corpus / "motion.safetensors")
@@ -39,8 +39,9 @@ def test_training_resumes_and_its_model_can_teach_a_compact_one(work, sample):
     with pytest.raises(CancelledError):
         train(work, teacher, work, 2, "cpu", progress=stop)
     assert not teacher.exists()
-    train(work, teacher, work, 2, "cpu", progress=lambda task, done: reported.append(done))
-    assert reported == [1]
+    train(work, teacher, work, 2, "cpu", progress=lambda *report: reported.append(report))
+    assert reported[0] == ("Listening", 1)
+    assert reported[-1] == ("Rehearsal", 1)
 
     train(work, compact, work, 2, "cpu", teacher=teacher)
     taught, learned = load_file(teacher), load_file(compact)
