@@ -1,32 +1,40 @@
-"""A variant's generated curves as bytes: a safetensors file that holds each under its name, exactly."""
+"""A variant's generated curves, exactly: a line of JSON that names them, then each one's little-endian float32s."""
 
 from fractions import Fraction
+from typing import IO, Annotated
 
+import msgspec
 import numpy as np
-from safetensors import SafetensorError
-from safetensors.numpy import load, save
+from msgspec import Meta, Struct
 
 from ..layers.generated import Generated
 from ..timing import FASTEST_RATE
 
 MOST_FRAMES = 2_000_000
 
-CLOCK = "clock"
-"""The rate's numerator and denominator, then the duration's."""
+Positive = Annotated[int, Meta(gt=0)]
 
 
-def to_bytes(generated: Generated) -> bytes:
-    clock = np.array([*generated.rate.as_integer_ratio(), *generated.duration.as_integer_ratio()], np.int64)
-    return save(generated.arrays() | {CLOCK: clock})
+class Heading(Struct):
+    rate: tuple[Positive, Positive]
+    duration: tuple[Positive, Positive]
+    names: list[str]
 
 
-def from_bytes(content: bytes) -> Generated:
+def write(generated: Generated, file: IO[bytes]) -> None:
+    """NumPy's own memory goes to the file, so that no long copy holds up Python's other threads."""
+    curves = generated.arrays()
+    heading = Heading(generated.rate.as_integer_ratio(), generated.duration.as_integer_ratio(), list(curves))
+    file.write(msgspec.json.encode(heading) + b"\n")
+    file.write(np.array(list(curves.values()), "<f4").reshape(-1).view(np.uint8).data)
+
+
+def read(content: bytes) -> Generated:
     """Damage raises `ValueError` or `LipwrightError`."""
-    try:
-        curves = load(content)
-        rate, duration = (Fraction(*ratio) for ratio in curves.pop(CLOCK).reshape(2, 2).tolist())
-    except (SafetensorError, LookupError, TypeError, ZeroDivisionError) as error:
-        raise ValueError("a variant's curves cannot be read") from error
-    if not 1 <= rate <= FASTEST_RATE or not 0 < duration * rate <= MOST_FRAMES:
+    start = content.index(b"\n") + 1
+    heading = msgspec.json.decode(content[:start], type=Heading)
+    rate, duration = Fraction(*heading.rate), Fraction(*heading.duration)
+    if not 1 <= rate <= FASTEST_RATE or duration * rate > MOST_FRAMES:
         raise ValueError("a variant has no sensible length")
-    return Generated.from_arrays(curves, rate, duration)
+    curves = np.frombuffer(content, "<f4", offset=start).reshape(len(heading.names), -1)
+    return Generated.from_arrays(dict(zip(heading.names, curves, strict=True)), rate, duration)

@@ -47,7 +47,7 @@ def read_project(path: Path) -> tuple[Project, Edition]:
 
 
 def from_parts(read: Callable[[str], bytes], folder: Path) -> Project:
-    return records.from_json(read(MANIFEST), folder, cache(lambda name: curves.from_bytes(read(name))))
+    return records.from_json(read(MANIFEST), folder, cache(lambda name: curves.read(read(name))))
 
 
 @contextmanager
@@ -97,12 +97,13 @@ def save_project(project: Project, path: Path | str, last_check: Callable[[], No
 
 def _write(project: Project, draft: Path, folder: Path) -> Edition:
     names: dict[Generated, str] = {}
-    manifest = records.to_json(project, folder, lambda each: names.setdefault(each, f"curves/{len(names)}.safetensors"))
+    manifest = records.to_json(project, folder, lambda each: names.setdefault(each, f"curves/{len(names)}"))
     # Undated, so that equal projects are equal files. Curves are not compressed: that would gain little, and slowly.
     with ZipFile(draft, "w") as archive:
         archive.writestr(_part(MANIFEST), manifest, ZIP_DEFLATED, 1)
         for generated, name in names.items():
-            archive.writestr(_part(name), curves.to_bytes(generated))
+            with archive.open(_part(name), "w") as part:
+                curves.write(generated, part)
         return _edition(archive)
 
 

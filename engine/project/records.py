@@ -41,7 +41,7 @@ class VariantRecord(Struct):
     id: str
     name: str
     draw: Draw
-    generated: Annotated[str, Meta(pattern=r"^curves/[0-9]+\.safetensors$")]
+    generated: Annotated[str, Meta(pattern=r"^curves/[0-9]+$")]
     starred: bool = False
 
 

@@ -48,8 +48,9 @@ class Autosave:
     def write(self, project: Project) -> None:
         used = {variant.generated for line in project.lines for variant in line.variants}
         for generated in used - self._names.keys():
-            name = f"curves/{next(self._numbers)}.safetensors"
-            _put(self.folder / name, curves.to_bytes(generated))
+            name = f"curves/{next(self._numbers)}"
+            with replacing(self.folder / name) as draft, draft.open("wb") as file:
+                curves.write(generated, file)
             self._names[generated] = name
         _put(self.folder / MANIFEST, records.to_json(project, self.folder, self._names.__getitem__))
         for generated in self._names.keys() - used:

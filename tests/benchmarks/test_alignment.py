@@ -58,17 +58,21 @@ def synthetic(words, speed, performer, path):
     return Reading("espeak", words, np.cumsum(lengths) - lengths / 2, performer.listen(load_recording(path)).phones)
 
 
+def share(truths):
+    return round(float(np.mean(truths)), 3)
+
+
 def report(benchmark, errors, sure, changed):
     errors, sure = np.abs(errors), np.array(sure)
     benchmark.extra_info |= {
         "words": len(errors),
         "median ms": round(1000 * np.median(errors)),
-        "within 60 ms": np.mean(errors <= NEAR).round(3),
-        "flagged": np.mean(~sure).round(3),
-        "over 120 ms and not flagged": np.mean(sure & (errors > FAR)).round(3),
+        "within 60 ms": share(errors <= NEAR),
+        "flagged": share(~sure),
+        "over 120 ms and not flagged": share(sure & (errors > FAR)),
     }
     if changed:
-        benchmark.extra_info |= {"changed words": len(changed), "of those, flagged": round(1 - np.mean(changed), 3)}
+        benchmark.extra_info |= {"changed words": len(changed), "of those, flagged": share(np.logical_not(changed))}
     print(benchmark.name, benchmark.extra_info)
 
 

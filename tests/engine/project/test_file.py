@@ -155,10 +155,10 @@ def test_any_wrong_value_is_refused_or_gives_a_project_that_plays_and_saves(save
 
 
 def test_a_failed_save_leaves_the_earlier_file_and_nothing_else(project, saved, monkeypatch):
-    def full(generated):
+    def full(generated, file):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(curves, "to_bytes", full)
+    monkeypatch.setattr(curves, "write", full)
     with pytest.raises(LipwrightError, match="could not be saved: No space"):
         save_project(replace(project, start_frame=5), saved)
     assert load_project(saved) == project
