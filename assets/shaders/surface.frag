@@ -1,6 +1,7 @@
 #include "lighting.glsl"
 
 in vec2 uv;
+in vec3 paint;
 #ifdef LIT_BY_VERTEX
 in vec4 front_light;
 in float back_light;
@@ -26,6 +27,12 @@ vec3 to_display(vec3 linear) {
 
 void main() {
     vec4 texel = texture(base_color, uv);
+#ifdef CLAY
+    texel.rgb = paint;
+    vec3 tint = vec3(1.0);
+#else
+    vec3 tint = color.rgb;
+#endif
     float alpha = 1.0;
 #if defined(ALPHA_MASK)
     if (texel.a * color.a < 0.5) discard;
@@ -40,5 +47,5 @@ void main() {
 #endif
     // Where a rough surface is dark it is hair or a crease, which a white sheen would turn grey.
     vec3 sheen = mix(vec3(1.0), 1.3 * texel.rgb, smoothstep(0.25, 0.6, roughness));
-    pixel = vec4(to_display(to_linear(texel.rgb) * color.rgb * light.rgb + sheen * light.a), 1.0) * alpha;
+    pixel = vec4(to_display(to_linear(texel.rgb) * tint * light.rgb + sheen * light.a), 1.0) * alpha;
 }

@@ -6,15 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ...assets import ASSETS
+from ...assets import DEFAULT_HEAD, HEADS, head_named
 from ..errors import LipwrightError
 from ..face.character import Character
 from ..face.mapping import Mapping
 from ..face.puppet import Puppet
 from .errors import DamagedError, TooLargeError
 from .facing import face_forward
-
-DEFAULT_HEAD = ASSETS / "heads" / "default.glb"
 
 LOADERS = {".glb": ".gltf.scene", ".gltf": ".gltf.scene", ".vrm": ".gltf.scene", ".fbx": ".fbx.scene", ".obj": ".obj"}
 EXTENSIONS = tuple(LOADERS)
@@ -25,8 +23,11 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError
 
 
 def load_character(path: Path | str) -> Character:
-    """Read a GLB, glTF, VRM or FBX file, or a folder of OBJ shapes (or one file in it)."""
-    path = Path(path)
+    """Read a GLB, glTF, VRM or FBX file, or a folder of OBJ shapes (or one file in it).
+
+    A string may also be the name of a built-in head.
+    """
+    path = head_named(path) if isinstance(path, str) else path
     try:
         kind = _kind(path)
         with np.errstate(all="ignore"):
@@ -71,7 +72,8 @@ def _kind(path: Path) -> str:
     if path.is_dir():
         return ".obj"
     if not path.is_file():
-        raise LipwrightError(f"{path} does not exist.")
+        heads = "" if path.suffix else f", and is not a built-in head ({', '.join(HEADS)})"
+        raise LipwrightError(f"{path} does not exist{heads}.")
     with path.open("rb") as file:
         start = file.read(16)
     if not start:

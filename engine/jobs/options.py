@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from ...assets import HEADS, head_named
 from ..direction import EMOTIONS, Direction
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
@@ -64,7 +65,7 @@ class Options:
                 value = setting.read(text)
             except ValueError as expected:
                 raise LipwrightError(f"The {name} must be {expected}, not '{text}'.") from None
-            if isinstance(value, Path):
+            if isinstance(value, Path) and value not in HEADS.values():
                 value = locate(text)
             values |= value if isinstance(value, dict) else {name.replace("-", "_"): value}
         export = {each.name: values.pop(each.name) for each in fields(ExportOptions) if each.name in values}
@@ -148,7 +149,9 @@ MODEL = {
     "device": Setting("NAME", f"{', '.join(DEVICES)} (default: auto)", _device),
 }
 CHARACTER = {
-    "character": Setting("FILE", "a GLB, glTF, VRM or FBX rig, or a folder of OBJ shapes", Path),
+    "character": Setting(
+        "NAME", f"{', '.join(HEADS)}; or a GLB, glTF, VRM or FBX rig, or a folder of OBJ shapes", head_named
+    ),
     "mapping": Setting("FILE", "a mapping saved from the window (default: by the shapes' names)", Path),
 }
 EXPORT = {

@@ -26,28 +26,32 @@ def switch(capability: int, on: bool) -> None:
 
 
 class Program:
-    """A pair of files in assets/shaders, compiled with some names defined."""
+    """A vertex and a fragment shader in assets/shaders, compiled with some names defined."""
 
-    def __init__(self, name: str, *defines: str) -> None:
+    def __init__(self, vertex: str, fragment: str, *defines: str) -> None:
         self.id = GL.glCreateProgram()
+        self._held: dict[str, bytes] = {}
         header = "#version 330 core\n" + "".join(f"#define {define}\n" for define in defines)
-        for stage, suffix in ((GL.GL_VERTEX_SHADER, "vert"), (GL.GL_FRAGMENT_SHADER, "frag")):
+        for stage, file in ((GL.GL_VERTEX_SHADER, f"{vertex}.vert"), (GL.GL_FRAGMENT_SHADER, f"{fragment}.frag")):
             shader = GL.glCreateShader(stage)
-            GL.glShaderSource(shader, header + _source(f"{name}.{suffix}"))
+            GL.glShaderSource(shader, header + _source(file))
             GL.glCompileShader(shader)
             if not GL.glGetShaderiv(shader, GL.GL_COMPILE_STATUS):
-                raise RuntimeError(f"{name}.{suffix}: {GL.glGetShaderInfoLog(shader)}")
+                raise RuntimeError(f"{file}: {GL.glGetShaderInfoLog(shader)}")
             GL.glAttachShader(self.id, shader)
             GL.glDeleteShader(shader)
         GL.glLinkProgram(self.id)
         if not GL.glGetProgramiv(self.id, GL.GL_LINK_STATUS):
-            raise RuntimeError(f"{name}: {GL.glGetProgramInfoLog(self.id)}")
+            raise RuntimeError(f"{fragment}: {GL.glGetProgramInfoLog(self.id)}")
 
     def use(self, **uniforms: np.ndarray | tuple[float, ...] | float) -> None:
         """Make this the current program, and set floats, vectors and square matrices."""
         GL.glUseProgram(self.id)
         for name, value in uniforms.items():
-            location, array = GL.glGetUniformLocation(self.id, name), np.ascontiguousarray(value, np.float32)
+            array = np.ascontiguousarray(value, np.float32)
+            if self._held.get(name) == array.tobytes():
+                continue
+            self._held[name], location = array.tobytes(), GL.glGetUniformLocation(self.id, name)
             if array.ndim == 2:
                 getattr(GL, f"glUniformMatrix{len(array)}fv")(location, 1, True, array)
             else:
@@ -62,7 +66,7 @@ class Geometry:
 
     def __init__(self, triangles: np.ndarray) -> None:
         self._array = GL.glGenVertexArrays(1)
-        self._indices = GL.glGenBuffers(1)
+        self._indices, self._edges = GL.glGenBuffers(2)
         self._buffers: dict[int, int] = {}
         self._count = triangles.size
         GL.glBindVertexArray(self._array)
@@ -82,8 +86,16 @@ class Geometry:
         GL.glBindVertexArray(self._array)
         GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
 
+    def draw_lines(self, edges: np.ndarray) -> None:
+        """Between pairs of the same vertices."""
+        GL.glBindVertexArray(self._array)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._edges)
+        GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, np.ascontiguousarray(edges, np.uint32), GL.GL_STREAM_DRAW)
+        GL.glDrawElements(GL.GL_LINES, edges.size, GL.GL_UNSIGNED_INT, None)
+        GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._indices)
+
     def release(self) -> None:
-        buffers = [self._indices, *self._buffers.values()]
+        buffers = [self._indices, self._edges, *self._buffers.values()]
         GL.glDeleteBuffers(len(buffers), buffers)
         GL.glDeleteVertexArrays(1, [self._array])
 
@@ -101,7 +113,14 @@ class Texture:
         largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
         image.thumbnail((largest, largest))
         texture = cls(*image.size, image.tobytes())
-        GL.glGenerateMipmap(GL.GL_TEXTURE_2D)
+        for level in range(1, max(image.size).bit_length()):  # Software GL takes far longer to make them.
+            size = (max(image.width // 2, 1), max(image.height // 2, 1))
+            image = (
+                Image.frombuffer("RGBX", image.size, image.tobytes(), "raw", "RGBX", 0, 1).reduce(2).crop((0, 0, *size))
+            )
+            GL.glTexImage2D(
+                GL.GL_TEXTURE_2D, level, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, image.tobytes()
+            )
         between_levels = GL.GL_LINEAR_MIPMAP_NEAREST if is_software() else GL.GL_LINEAR_MIPMAP_LINEAR
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, between_levels)
         GL.glTexParameterf(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_LOD_BIAS, -0.5)
@@ -133,22 +152,21 @@ class Canvas:
 
     @contextmanager
     def drawing(self) -> Iterator[None]:
-        """Clear the canvas, and send the block's drawing and reading to it."""
+        """Clear the canvas's depth, and send the block's drawing to it."""
         with _bound(self._drawn):
             GL.glViewport(0, 0, *self.size)
-            GL.glClearColor(0, 0, 0, 0)
-            GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
+            GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
             yield
             if self._drawn != self._resolved:
                 GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._resolved)
                 GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def colors(self) -> np.ndarray:
-        """While drawing, and with no multisampling: rows from the bottom up, by columns, by RGB bytes."""
-        return self._read(np.empty((*self.size[::-1], 3), np.uint8), GL.GL_RGB, GL.GL_UNSIGNED_BYTE)
+        """Rows from the bottom up, by columns, by RGBA bytes."""
+        return self._read(np.empty((*self.size[::-1], 4), np.uint8), GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
 
     def depths(self) -> np.ndarray:
-        """Likewise, in 0..1."""
+        """Likewise, in 0..1, if it is not multisampled."""
         return self._read(np.empty(self.size[::-1], np.float32), GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT)
 
     def release(self) -> None:
@@ -157,8 +175,8 @@ class Canvas:
         GL.glDeleteFramebuffers(2, [self._drawn, self._resolved])
 
     def _read(self, pixels: np.ndarray, channels: int, kind: int) -> np.ndarray:
-        GL.glPixelStorei(GL.GL_PACK_ALIGNMENT, 1)
-        GL.glReadPixels(0, 0, *self.size, channels, kind, ctypes.c_void_p(pixels.ctypes.data))
+        with _bound(self._resolved):
+            GL.glReadPixels(0, 0, *self.size, channels, kind, ctypes.c_void_p(pixels.ctypes.data))
         return pixels
 
     def _attach(self, attachment: int, storage: int, samples: int) -> None:

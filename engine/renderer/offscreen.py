@@ -6,12 +6,14 @@ from typing import Any, Self
 
 import glcontext
 import numpy as np
+from PIL import Image
 
 from ..errors import LipwrightError
 from ..face.poses import Poses
 from ..face.puppet import Puppet
 from .camera import Camera
 from .gl import Canvas
+from .look import PLAIN, Look
 from .renderer import Renderer
 
 
@@ -42,11 +44,20 @@ class Offscreen:
             self._canvas.release()
             self._canvas = Canvas(width, height)
 
-    def render(self, poses: Poses, index: int, camera: Camera | None = None) -> np.ndarray:
+    @property
+    def fine(self) -> bool:
+        """If so, a draft is as good as any other picture."""
+        return self._renderer.fine
+
+    def render(self, poses: Poses, index: int, camera: Camera | None = None, look: Look = PLAIN) -> np.ndarray:
         """Height by width by RGB bytes, top row first. The default camera frames the face."""
-        with self._canvas.drawing():
-            self._renderer.draw(poses, index, camera or Camera.framing(self._puppet.face_bounds), *self._size)
-            return self._canvas.colors()[::-1].copy()
+        raw = self.raw(poses, index, camera or Camera.framing(self._puppet.face_bounds), look)
+        return np.array(Image.frombytes("RGB", self._size, raw, "raw", "RGBX", 0, -1))
+
+    def raw(self, poses: Poses, index: int, camera: Camera, look: Look) -> np.ndarray:
+        """The same as OpenGL holds it: RGBA bytes, bottom row first."""
+        self._renderer.draw(poses, index, camera, self._canvas, look)
+        return self._canvas.colors()
 
 
 def _create_context() -> Any:

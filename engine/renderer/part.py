@@ -1,6 +1,7 @@
 """A character's meshes and materials, on the GPU."""
 
 import io
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
@@ -9,28 +10,30 @@ from ..face.character import Character, Mesh
 from .gl import Geometry
 from .normals import Normals
 
-POSITION, NORMAL, UV, EXPOSURE_SHUT, EXPOSURE_OPEN = range(5)
+POSITION, NORMAL, UV, EXPOSURE_SHUT, EXPOSURE_OPEN, PAINT = range(6)
 """The input locations of surface.vert."""
-CLAY = "#bcbcbc"
+UNTEXTURED = "#bcbcbc"
 
 
 def textures(character: Character) -> dict[bytes | None, Image.Image]:
     """Its images, decoded. A character with none at all is toned down, since white would hide its form."""
     files = {mesh.material.texture for mesh in character.meshes}
-    plain = Image.new("RGBA", (1, 1), "white" if any(files) else CLAY)
+    plain = Image.new("RGBA", (1, 1), "white" if any(files) else UNTEXTURED)
     return {file: Image.open(io.BytesIO(file)).convert("RGBA") if file else plain for file in files}
 
 
 class Part:
-    def __init__(self, mesh: Mesh, image: Image.Image) -> None:
-        self.material = mesh.material
+    def __init__(self, mesh: Mesh, image: Image.Image, is_eye: bool) -> None:
+        self.material, self.is_eye = mesh.material, is_eye
+        self.blended = mesh.material.alpha == "blend"
         mean = np.asarray(image.resize((8, 8), Image.Resampling.NEAREST)).mean(axis=(0, 1)) / 255
         self.albedo = (mean**2.2 * mesh.material.color)[:3]
-        self.turn = 2 if mesh.material.alpha == "blend" else int(bool(mesh.shapes))
+        self.turn = 2 if self.blended else int(bool(mesh.shapes))
         """When it is drawn. Meshes with no shapes are coarse, and give software GL pixels to fill from the start."""
         self.normals = Normals(mesh)
         self.geometry = Geometry(mesh.triangles)
         self.geometry.upload(UV, mesh.uvs)
+        self._mesh = mesh
         self._shown = np.empty(0)
 
     def move(self, vertices: np.ndarray) -> None:
@@ -38,3 +41,13 @@ class Part:
             self._shown = vertices.copy()
             self.geometry.upload(POSITION, vertices)
             self.geometry.upload(NORMAL, self.normals.of(vertices))
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """Pairs of vertices. The longest edge of both its triangles is a quad's diagonal, and is left out."""
+        triangles, vertices = self._mesh.triangles.astype(np.int64), self._mesh.vertices
+        ends = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2), axis=2)
+        lengths = np.linalg.norm(vertices[ends[..., 0]] - vertices[ends[..., 1]], axis=2)
+        keys = ends @ (len(vertices), 1)
+        longest, counts = np.unique(keys[np.arange(len(keys)), lengths.argmax(axis=1)], return_counts=True)
+        return np.stack(np.divmod(np.setdiff1d(keys, longest[counts > 1]), len(vertices)), axis=1)

@@ -1,18 +1,19 @@
-"""Draws a puppet into whichever framebuffer is bound."""
+"""Draws a puppet."""
 
 import numpy as np
 from OpenGL import GL
 
-from ..face.character import Material
 from ..face.poses import Poses
 from ..face.puppet import Puppet
-from . import lighting
+from . import lighting, shadows
 from .camera import Camera
 from .gl import Canvas, Geometry, Program, Texture, is_software, switch
-from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, Part, textures
+from .look import PLAIN, Look, heat_colors
+from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, PAINT, Part, textures
 
 GLOSSY = 0.25
 """Below this roughness a highlight is too small to be found at the vertices."""
+CLAY_ALBEDO, CLAY_ROUGHNESS = (0.3, 0.3, 0.3), 0.62
 
 
 class Renderer:
@@ -23,87 +24,108 @@ class Renderer:
     """
 
     def __init__(self, puppet: Puppet, fine: bool | None = None) -> None:
+        self.fine = not is_software() if fine is None else fine
         self._puppet = puppet
-        self._fine = not is_software() if fine is None else fine
-        meshes = puppet.character.meshes
-        images = textures(puppet.character)
-        self._parts = [Part(mesh, images[mesh.material.texture]) for mesh in meshes]
+        meshes, images = puppet.character.meshes, textures(puppet.character)
+        self._ends = np.cumsum([len(mesh.vertices) for mesh in meshes])
+        eyeballs = lighting.eyeballs(puppet)
+        self._parts = [
+            Part(mesh, images[mesh.material.texture], turning.mean() > 0.5)
+            for mesh, turning in zip(meshes, self._by_part(eyeballs), strict=True)
+        ]
         self._textures = {file: Texture.of(image) for file, image in images.items()}
-        variants = {self._variant(mesh.material) for mesh in meshes}
-        self._programs = {defines: Program("surface", *defines) for defines in variants}
-        self._finish = Program("finish") if self._fine else Program("finish", "SMOOTH_EDGES")
+        self._programs: dict[tuple[str, ...], Program] = {}
         self._screen = Geometry(np.arange(3))
         self._canvas = Canvas(1, 1)
-        self._cast_shadows()
+        self._cold = self._heat = np.zeros(self._ends[-1])
+        self._upload(PAINT, heat_colors(self._cold))
+        for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
+            self._upload(location, shadows.cast(self._parts, lighting.posed(puppet, curves), eyeballs))
 
-    def draw(self, poses: Poses, index: int, camera: Camera, width: int, height: int) -> None:
-        """Draw one of the poses, at a size in device pixels."""
-        if self._canvas.size != (width, height):
+    def draw(self, poses: Poses, index: int, camera: Camera, target: Canvas, look: Look = PLAIN) -> None:
+        """Draw one of the poses."""
+        if look.draft and not self.fine:
+            with target.drawing():
+                self._draw_scene(poses, index, camera, target.size, look)
+            return
+        if self._canvas.size != target.size:
             self._canvas.release()
-            self._canvas = Canvas(width, height, samples=4 if self._fine else 0)
+            self._canvas = Canvas(*target.size, samples=4 if self.fine else 0)
         with self._canvas.drawing():
-            self._draw_surfaces(poses, index, camera)
-        for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
-            GL.glDisable(capability)
-        self._finish.use(size=(width, height))
-        self._canvas.texture.bind()
-        self._screen.draw()
+            self._draw_scene(poses, index, camera, target.size, look)
+        with target.drawing():
+            for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
+                GL.glDisable(capability)
+            self._program("screen", "finish", f"SMOOTH_EDGES {int(not self.fine)}").use(size=target.size)
+            self._canvas.texture.bind()
+            self._screen.draw()
 
     def release(self) -> None:
-        for part in self._parts:
-            part.geometry.release()
-        for texture in self._textures.values():
-            texture.release()
-        for program in (*self._programs.values(), self._finish):
-            program.release()
+        geometries = (part.geometry for part in self._parts)
+        for held in (*geometries, *self._textures.values(), *self._programs.values()):
+            held.release()
         self._screen.release()
         self._canvas.release()
 
-    def _variant(self, material: Material) -> tuple[str, ...]:
-        """The definitions with which surface.vert and surface.frag draw a material."""
-        by_pixel = self._fine or material.roughness < GLOSSY
-        return (
-            f"ALPHA_{material.alpha.upper()}",
-            f"DOUBLE_SIDED {str(material.double_sided).lower()}",
-            "LIT_BY_PIXEL" if by_pixel else "LIT_BY_VERTEX",
-        )
+    def _program(self, *recipe: str) -> Program:
+        if recipe not in self._programs:
+            self._programs[recipe] = Program(*recipe)
+        return self._programs[recipe]
 
-    def _draw_surfaces(self, poses: Poses, index: int, camera: Camera) -> None:
-        width, height = self._canvas.size
-        matrix, to_eye = camera.matrix(width / height), camera.axes[:, 2]
-        mouth_open = lighting.mouth_open(self._puppet, poses, index)
-        for program in self._programs.values():
-            program.use(camera=matrix, to_eye=to_eye, lights=lighting.LIGHTS.T, mouth_open=mouth_open)
+    def _by_part(self, values: np.ndarray) -> list[np.ndarray]:
+        return np.split(values, self._ends[:-1])
+
+    def _upload(self, location: int, values: np.ndarray) -> None:
+        for part, own in zip(self._parts, self._by_part(values), strict=True):
+            part.geometry.upload(location, own)
+
+    def _draw_scene(self, poses: Poses, index: int, camera: Camera, size: tuple[int, int], look: Look) -> None:
+        if (heat := self._cold if look.heat is None else look.heat) is not self._heat:
+            self._heat = heat
+            self._upload(PAINT, heat_colors(heat))
+        matrix = camera.matrix(size[0] / size[1])
+        scene = {"camera": matrix, "to_eye": camera.axes[:, 2], "lights": lighting.LIGHTS.T}
+        scene["mouth_open"] = np.array(lighting.mouth_open(self._puppet, poses, index))
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
-        posed = zip(self._parts, self._puppet.deform(poses, index), strict=True)
-        for part, vertices in sorted(posed, key=lambda pair: pair[0].turn):
-            part.move(vertices)
-            material = part.material
-            switch(GL.GL_BLEND, material.alpha == "blend")
-            switch(GL.GL_CULL_FACE, not material.double_sided)
-            program = self._programs[self._variant(material)]
-            program.use(color=material.color, roughness=material.roughness, albedo=part.albedo)
-            self._textures[material.texture].bind()
-            part.geometry.draw()
-            GL.glFlush()  # Software GL can now fill this part's pixels while the next one's vertices are worked out.
+        GL.glPolygonOffset(1, 2)
+        switch(GL.GL_POLYGON_OFFSET_FILL, look.surface == "wireframe")
+        posed = sorted(zip(self._parts, self._puppet.deform(poses, index), strict=True), key=lambda pair: pair[0].turn)
+        for blended in (False, True):
+            switch(GL.GL_BLEND, blended)
+            for part, vertices in posed:
+                if part.blended == blended:
+                    part.move(vertices)
+                    self._draw_part(part, look, scene)
+            if not blended:
+                self._draw_backdrop(size)
+        GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
+        if look.surface == "wireframe":
+            self._program("wire", "wire").use(camera=matrix)
+            for part in self._parts:
+                part.geometry.draw_lines(part.edges)
 
-    def _cast_shadows(self) -> None:
-        eyeballs = lighting.eyeballs(self._puppet)
-        for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
-            pose, normals = lighting.posed(self._puppet, curves), []
-            for part, vertices in zip(self._parts, pose, strict=True):
-                part.move(vertices)
-                normals.append(part.normals.of(vertices))
-            exposure = lighting.exposure(np.concatenate(pose), np.concatenate(normals), self._draw_casters)
-            exposure[eyeballs] = lighting.EYE_EXPOSURE
-            ends = np.cumsum([len(vertices) for vertices in pose])
-            for part, shares in zip(self._parts, np.split(exposure, ends[:-1]), strict=True):
-                part.geometry.upload(location, part.normals.blur(part.normals.blur(shares)))
+    def _draw_part(self, part: Part, look: Look, scene: dict[str, np.ndarray]) -> None:
+        material = part.material
+        clay = look.surface != "shaded" and not part.is_eye  # Blank eyes would hide the gaze.
+        roughness = CLAY_ROUGHNESS if clay else material.roughness
+        program = self._program(
+            "surface",
+            "surface",
+            f"ALPHA_{material.alpha.upper()}",
+            f"DOUBLE_SIDED {str(material.double_sided).lower()}",
+            "LIT_BY_PIXEL" if self.fine or roughness < GLOSSY else "LIT_BY_VERTEX",
+            "CLAY" if clay else "TEXTURED",
+        )
+        program.use(color=material.color, roughness=roughness, albedo=CLAY_ALBEDO if clay else part.albedo, **scene)
+        switch(GL.GL_CULL_FACE, not material.double_sided)
+        self._textures[material.texture].bind()
+        part.geometry.draw()
+        GL.glFlush()  # Software GL can now fill this part's pixels while the next one's vertices are worked out.
 
-    def _draw_casters(self) -> None:
-        GL.glEnable(GL.GL_DEPTH_TEST)
-        for part in self._parts:
-            if part.material.alpha == "opaque":
-                switch(GL.GL_CULL_FACE, not part.material.double_sided)
-                part.geometry.draw()
+    def _draw_backdrop(self, size: tuple[int, int]) -> None:
+        """After the opaque parts, so that only the pixels that they leave are paid for."""
+        GL.glDepthFunc(GL.GL_LEQUAL)
+        self._program("screen", "backdrop").use(size=size)
+        self._screen.draw()
+        GL.glDepthFunc(GL.GL_LESS)

@@ -1,0 +1,28 @@
+"""How a character is painted."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+Surface = Literal["shaded", "clay", "wireframe"]
+
+CLAY = (0.66, 0.64, 0.62)
+HEAT = (CLAY, (0.42, 0.62, 0.82), (0.98, 0.84, 0.32), (0.95, 0.45, 0.16), (0.72, 0.10, 0.16))
+"""In sRGB, evenly spaced from no heat to the most."""
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    surface: Surface = "shaded"
+    heat: np.ndarray | None = None
+    """From 0 to 1 for each vertex, with the meshes end to end. It colours the clay."""
+    draft: bool = False
+    """Leave the edges unsmoothed if they cost time, as they do on software GL."""
+
+
+PLAIN = Look()
+
+
+def heat_colors(heat: np.ndarray) -> np.ndarray:
+    return np.stack([np.interp(heat, np.linspace(0, 1, len(HEAT)), channel) for channel in np.transpose(HEAT)], axis=1)
