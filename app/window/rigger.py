@@ -171,10 +171,9 @@ def _puppets(
 def _puppet(character: Character, mapping: Mapping | None) -> Puppet:
     from ...engine.face.puppet import Puppet
     from ...engine.layers import performance  # noqa: F401
-    from ...engine.renderer.camera import Camera
 
     puppet = Puppet(character, mapping)
     # These, and that import, are slow the first time, which should not be on the UI thread.
-    Camera.framing(puppet.face_bounds)
+    _ = puppet.face_bounds, puppet.mouth_bounds
     puppet.account()
     return puppet

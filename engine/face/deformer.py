@@ -41,7 +41,7 @@ class Deformer:
         """3 by vertices."""
         points = self.rest + self.offsets(poses.weights[index])
         if poses.joints:
-            changes = self._movements(poses, index) - np.eye(4)
+            changes = self.movements(poses, index) - np.eye(4)
             # einsum and not @: waking BLAS's threads costs more than this product does.
             shifts = np.einsum("rc,cv->rv", changes[:, :3, :3].reshape(-1, 3).astype(np.float32), points)
             shifts += changes[:, :3, 3].reshape(-1, 1).astype(np.float32)
@@ -50,6 +50,18 @@ class Deformer:
 
     def meshes(self, poses: Poses, index: int) -> list[np.ndarray]:
         return np.split(np.stack(list(self.points(poses, index)), axis=1), self.starts[1:-1])
+
+    def movements(self, poses: Poses, index: int) -> np.ndarray:
+        """For each driven joint, 4 by 4: from where a point of it rests to where it is."""
+        movements = np.tile(np.eye(4), (len(poses.joints) + 1, 1, 1))
+        rotations = quaternions.to_matrix(poses.rotations[index].astype(np.float64))
+        for place, joint in enumerate(poses.joints):
+            source, world = self.character.joints[joint], self.character.world_rest[joint]
+            turn = np.eye(4)
+            turn[:3, :3] = world[:3, :3] @ source.rest[:3, :3].T @ rotations[place] @ world[:3, :3].T
+            turn[:3, 3] = world[:3, 3] - turn[:3, :3] @ world[:3, 3]
+            movements[place] = movements[self._driver(source.parent, poses.joints)] @ turn
+        return movements[:-1]
 
     def _shape_matrix(self) -> sparse.csc_array:
         count = self.rest.shape[1]
@@ -83,18 +95,6 @@ class Deformer:
             rows = [np.einsum("vk,vk->v", skin, owners == place) for place in range(len(driven))]
             self._followers[driven] = np.array(rows, np.float32)
         return self._followers[driven]
-
-    def _movements(self, poses: Poses, index: int) -> np.ndarray:
-        """For each driven joint, 4 by 4: from where a point of it rests to where it is."""
-        movements = np.tile(np.eye(4), (len(poses.joints) + 1, 1, 1))
-        rotations = quaternions.to_matrix(poses.rotations[index].astype(np.float64))
-        for place, joint in enumerate(poses.joints):
-            source, world = self.character.joints[joint], self.character.world_rest[joint]
-            turn = np.eye(4)
-            turn[:3, :3] = world[:3, :3] @ source.rest[:3, :3].T @ rotations[place] @ world[:3, :3].T
-            turn[:3, 3] = world[:3, 3] - turn[:3, :3] @ world[:3, 3]
-            movements[place] = movements[self._driver(source.parent, poses.joints)] @ turn
-        return movements[:-1]
 
 
 @lru_cache(maxsize=1)

@@ -5,9 +5,12 @@ from collections.abc import Collection
 import numpy as np
 
 from .deformer import Deformer
+from .lips import Lips
 
 REACH = 1.5
 """In sizes of the face. Hair, horns or a hat beyond this are left out of the frame."""
+MOUTH = 0.3
+"""The side of the box around a mouth, in sizes of the face."""
 
 
 def face_bounds(deformer: Deformer, shapes: Collection[str], head: int | None) -> np.ndarray:
@@ -26,3 +29,17 @@ def face_bounds(deformer: Deformer, shapes: Collection[str], head: int | None) -
         near = (np.abs(points - centre[:, None]) <= REACH * size).all(axis=0) & (points[1] >= low[1])
         inside = moving | (inside & near)
     return np.array([points[:, inside].min(axis=1), points[:, inside].max(axis=1)], np.float64)
+
+
+def mouth_bounds(shut: np.ndarray, opened: np.ndarray, lips: Lips | None, face: np.ndarray) -> np.ndarray:
+    """From 3 by vertices. With no lips to go by it takes the front of what opens, or else the lower face."""
+    low, high = face
+    travel = np.linalg.norm(opened - shut, axis=0)
+    if lips:
+        centre = shut[:, lips.vertices].mean(axis=1)
+    elif travel.any():
+        moving = shut[:, travel > travel.max() / 2]
+        centre = np.append(moving[:2].mean(axis=1), moving[2].max())
+    else:
+        centre = low + (high - low) * (0.5, 0.25, 1)
+    return centre + np.array([[-0.5], [0.5]]) * max(MOUTH * (high - low).max(), 1.5 * travel.max())

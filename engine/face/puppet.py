@@ -16,7 +16,7 @@ from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES, columns
 from .character import Character
 from .contact import Contact
 from .deformer import deformer_of
-from .framing import face_bounds
+from .framing import face_bounds, mouth_bounds
 from .lips import find_lips, jaw_opening
 from .mapping import Mapping
 from .poses import Poses
@@ -70,6 +70,7 @@ class Puppet:
         self._skeleton = Skeleton(self._deformer, roles, self._deformer.offsets(looks))
         self._visemes = visemes.VisemeMixer(self.mapping.shapes) if self.mapping.has_visemes else None
         self._jaw_stands_in = self._unmapped_opening()
+        self._lips = find_lips(*self._mouth_shut_and_open(), self._deformer.triangles)
         self._gap = self._measure_lips()
         self._contact = self._calibrate(self._gap) if self._gap else None
 
@@ -139,6 +140,22 @@ class Puppet:
         take.retouch(values, times)
         return values
 
+    @cached_property
+    def mouth_bounds(self) -> np.ndarray:
+        """Likewise around the mouth."""
+        return mouth_bounds(*self._mouth_shut_and_open(), self._lips, self.face_bounds)
+
+    def head_movement(self, poses: Poses, index: int) -> np.ndarray:
+        """4 by 4: from where a point of the head rests to where it is on one frame."""
+        roles = self._skeleton.roles
+        if (joint := roles.get("head", roles.get("neck"))) is None:
+            return np.eye(4)
+        return self._deformer.movements(poses, index)[poses.joints.index(joint)]
+
+    def _mouth_shut_and_open(self) -> tuple[np.ndarray, np.ndarray]:
+        opened = self.preview("aa" if "aa" in self.mapping.shapes else "jawOpen")
+        return self._deformer.points(self.rest(), 0), self._deformer.points(opened, 0)
+
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""
         gap = reference_gap(sampled)
@@ -168,12 +185,10 @@ class Puppet:
         return shares
 
     def _measure_lips(self) -> GapTerms | None:
-        opened = self.preview("aa" if "aa" in self.mapping.shapes else "jawOpen")
-        rest, parted = (self._deformer.points(poses, 0) for poses in (self.rest(), opened))
-        if (lips := find_lips(rest, parted, self._deformer.triangles)) is None:
+        if (lips := self._lips) is None:
             return None
         bare = lips.gap(self._deformer.rest[1])
-        per_shape = 1000 * lips.factors @ self._deformer.shapes[rest.shape[1] + lips.vertices].toarray()
+        per_shape = 1000 * lips.factors @ self._deformer.shapes[self._deformer.rest.shape[1] + lips.vertices].toarray()
         ajar = self.preview("jawOpen", AJAR)
         by_jaw = lips.gap(self._deformer.points(ajar, 0)[1]) - bare - ajar.weights[0] @ per_shape
         return GapTerms(bare, per_shape, by_jaw / AJAR if "jaw" in self._skeleton.roles else 0)

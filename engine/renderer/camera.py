@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 FIELD_OF_VIEW = 18.0
 """Degrees across the picture's shorter side: a portrait lens, since a wide one swells the nose."""
@@ -53,10 +52,24 @@ class Camera:
         distance = min(max(self.distance / factor, CLOSEST * self.subject_size), FARTHEST * self.subject_size)
         return replace(self, distance=distance)
 
+    def following(self, movement: np.ndarray) -> Self:
+        """Carried along by a rigid 4 by 4 movement, but kept upright."""
+        x, y, z, _ = (movement @ (*self.target, 1)).tolist()
+        across, up, ahead = movement[:3, :3] @ self.axes[:, 2]
+        yaw, pitch = math.atan2(across, ahead), math.atan2(up, math.hypot(across, ahead))
+        return replace(self, target=(x, y, z), yaw=math.degrees(yaw) % 360, pitch=math.degrees(pitch))
+
+    def pixel(self, point: np.ndarray, width: int, height: int) -> tuple[float, float]:
+        """Where a point is seen, from the picture's top left corner."""
+        x, y, _, depth = (self.matrix(width / height) @ (*point, 1)).tolist()
+        return (1 + x / depth) * width / 2, (1 - y / depth) * height / 2
+
     @property
     def axes(self) -> np.ndarray:
         """Right, up and backward, as columns."""
-        return Rotation.from_euler("YX", (self.yaw, -self.pitch), degrees=True).as_matrix()
+        yaw, pitch = math.radians(self.yaw), math.radians(self.pitch)
+        (sy, cy), (sp, cp) = ((math.sin(angle), math.cos(angle)) for angle in (yaw, pitch))
+        return np.array([[cy, -sy * sp, sy * cp], [0, cp, sp], [-sy, -cy * sp, cy * cp]])
 
     @property
     def position(self) -> np.ndarray:

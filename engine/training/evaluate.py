@@ -13,6 +13,7 @@ from ..audio.recording import Recording, load_recording
 from ..characters import load_puppet
 from ..direction import EMOTIONS, Direction
 from ..face.channels import COLUMN, SHAPES
+from ..face.difference import diversity
 from ..face.puppet import Puppet
 from ..face.reference import lip_gap
 from ..face.take import Animation
@@ -146,11 +147,11 @@ class Bench:
         reseeded = self.perform(read, seed=1)
         yield "seeds apart (mm)", mean_apart(styled[0], reseeded)
         pairs = zip(styled[0], reseeded, strict=True)
-        upper = [measures.diversity([one.weights[::6], other.weights[::6]], "upper_face") for one, other in pairs]
+        upper = [diversity([one.weights[::6], other.weights[::6]], "upper_face") for one, other in pairs]
         yield "seeds apart above the mouth (mm)", float(np.mean(upper))
         unseen = [line for line in filmed if line.source.speaker not in SUBJECTS] or filmed[::6]
         by_line = zip(*(self.perform(unseen, style) for style in self.styles), strict=True)
-        yield "diversity (mm)", float(np.mean([measures.diversity([m.weights for m in line]) for line in by_line]))
+        yield "diversity (mm)", float(np.mean([diversity([m.weights for m in line]) for line in by_line]))
 
     def emotions(self, read: Sequence[Line]) -> Figures:
         variants = [generate(self.performer, line.speech, Draw()) for line in read]

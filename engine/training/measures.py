@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -110,9 +109,3 @@ def lip_vertex_errors(weights: np.ndarray, filmed: np.ndarray) -> np.ndarray:
 def upper_face_dynamics(weights: np.ndarray) -> float:
     """FDD is the filmed face's less ours."""
     return float(np.square(reference.offsets("upper_face", weights)).sum(-1).std(0).mean())
-
-
-def diversity(performances: Sequence[np.ndarray], region: str = "face") -> float:
-    """The mean distance of a vertex between two performances of one line."""
-    moved = [reference.offsets(region, weights) for weights in performances]
-    return float(np.mean([np.linalg.norm(one - other, axis=-1).mean() for one, other in combinations(moved, 2)]))

@@ -1,0 +1,83 @@
+"""Shows the document's face, or the faces that are compared, in the viewport."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from ...engine.renderer.look import Surface
+from ...widgets.parts import STRETCH, boxed, column, icon_button, row
+from ...widgets.viewport import Face, Viewport
+from .aimer import Aimer
+from .heat import Heat
+from .shell import Shell
+
+SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
+
+
+class Stage(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._document = document = shell.document
+        self.viewport = viewport = Viewport()
+        self.heat, self.aimer = Heat(shell), Aimer(shell, viewport)
+        self._add_actions(shell)
+        self.widget = boxed(row(self._strip(), viewport, spacing=0))
+        self.widget.setFocusProxy(viewport)
+
+        shell.lanes.append(viewport.renderer.lane)
+        shell.closing.connect(viewport.renderer.close)
+        viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
+        viewport.drawn.connect(lambda: setattr(document, "picture_delay", viewport.renderer.delay))
+        self.heat.changed.connect(self._show_faces)
+        events = document.events
+        causes = (events.line, events.puppet, events.playhead, events.timebase, events.preview, events.compared)
+        shell.follow(self._show_faces, *causes)
+
+    def _add_actions(self, shell: Shell) -> None:
+        document, viewport, group = self._document, self.viewport, QActionGroup(self)
+        shell.menus["View"].addSeparator()
+        self.surfaces = {
+            name: shell.action("View", f"&{name.capitalize()}", partial(viewport.set_surface, name), str(key), name)
+            for key, name in enumerate(SURFACES, 1)
+        }
+        for action in self.surfaces.values():
+            group.addAction(action).setCheckable(True)
+        self.surfaces["shaded"].setChecked(True)
+        shell.menus["View"].addSeparator()
+        self.close_up = shell.action("View", "&Mouth close-up", self._close_in, "4", "mouth", checkable=True)
+        self.reframe = shell.action("View", "&Frame the face", viewport.reframe, "F", "frame")
+        leave = partial(setattr, document, "compared", ())
+        self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
+        shell.menus["View"].addSeparator()
+        # A close-up moves with the head, so it would show nothing of a turn.
+        self.aimer.taken_up.connect(partial(self.close_up.setChecked, False))
+
+    def _strip(self) -> QWidget:
+        groups = (self.aimer.tools.values(), self.surfaces.values(), (self.close_up, self.reframe))
+        buttons = [part for group in groups for part in (*map(icon_button, group), 8)]
+        leave = icon_button(self.leave)
+        self.leave.enabledChanged.connect(leave.setVisible)
+        strip = boxed(column(*buttons, leave, STRETCH, margin=4, spacing=1))
+        leave.hide()
+        for button in strip.findChildren(QToolButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return strip
+
+    def _close_in(self, close_up: bool) -> None:
+        if close_up:
+            self.aimer.put_down()
+        self.viewport.set_close_up(close_up)
+
+    def _show_faces(self) -> None:
+        document = self._document
+        if not (puppet := document.puppet):
+            return
+        chosen = document.variant.id if document.variant else None
+        faces = [
+            Face(pose, variant.name, variant.id == chosen) if variant else Face(pose)
+            for variant in document.compared or (None,)
+            if (pose := document.pose(variant))
+        ]
+        self.viewport.show_faces(puppet, faces, self.heat.map)

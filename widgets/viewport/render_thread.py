@@ -1,0 +1,136 @@
+"""OpenGL on a thread of its own, so that neither a slow frame nor a large character holds up the window."""
+
+from __future__ import annotations
+
+import time
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QImage
+
+from ...engine.errors import LipwrightError
+from ...engine.renderer.look import Look
+from ..lane import Lane
+
+if TYPE_CHECKING:
+    from ...engine.face.poses import Poses
+    from ...engine.face.puppet import Puppet
+    from ...engine.renderer.camera import Camera
+    from ...engine.renderer.offscreen import Offscreen
+
+SETTLING = 150
+"""The milliseconds without a change after which a draft is drawn again, properly."""
+DRAFT_PIXELS = 960 * 720
+"""As many as software GL fills in time on two cores. A draft that would have far more is enlarged from these."""
+
+
+class Tile(NamedTuple):
+    pose: Poses
+    camera: Camera
+    look: Look
+
+
+class Shot(NamedTuple):
+    puppet: Puppet
+    tiles: tuple[Tile, ...]
+    size: QSize
+    """Of each tile, in device pixels."""
+    asked: float
+    """When, by `time.perf_counter`."""
+    draft: bool = True
+
+
+class RenderThread(QObject):
+    """Always draws the newest shot, and skips those that it had no time for."""
+
+    drawn = Signal(list, str)
+    """A picture for each tile, or none and the reason."""
+    _finished = Signal(object, object, str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.lane = Lane("render")
+        self.delay = 0.0
+        """The seconds from asking for the last draft to having it."""
+        self._wanted: Shot | None = None
+        self._settling = QTimer(self, singleShot=True, interval=SETTLING)
+        self._settling.timeout.connect(self._refine)
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+        # These belong to the thread.
+        self._taken: Shot | None = None
+        self._pictures: dict[Tile, QImage] = {}
+        self._context = ExitStack()
+        self._offscreen: Offscreen | None = None
+        self._problem = ""
+
+    @property
+    def busy(self) -> bool:
+        """Until the last shot is shown at its best."""
+        return self._wanted is not None
+
+    def request(self, shot: Shot) -> None:
+        self._wanted = shot
+        self._settling.stop()
+        self.lane.submit(self._draw_newest)
+
+    def close(self) -> None:
+        self._wanted = None
+        self.lane.submit(self._release)
+
+    def _refine(self) -> None:
+        if self._wanted:
+            self.request(self._wanted._replace(draft=False))
+
+    def _deliver(self, shot: Shot, pictures: list[QImage], problem: str) -> None:
+        if self._wanted is None:
+            return
+        if shot.draft:
+            self.delay = time.perf_counter() - shot.asked
+        if shot is self._wanted and shot.draft and pictures:
+            self._settling.start()
+        elif shot is self._wanted:
+            self._wanted = None
+        self.drawn.emit(pictures, problem)
+
+    def _draw_newest(self) -> None:
+        shot, before = self._wanted, self._taken
+        if shot is None or shot is before:
+            return
+        # Setting up is slow, and a mapping matters to it only in that the light is worked out with the mouth open.
+        if before and (before.puppet.character, before.puppet.speaks) != (shot.puppet.character, shot.puppet.speaks):
+            self._release()
+        kept = self._pictures if before and shot.draft and before.size == shot.size else {}
+        self._taken, self._pictures = shot, {}
+        try:
+            for tile in () if self._problem else shot.tiles:
+                if not shot.draft and shot is not self._wanted:
+                    return
+                self._pictures[tile] = kept[tile] if tile in kept else self._draw(shot, tile)
+        except LipwrightError as error:
+            self._problem = f"{error}\n\nAnimating, playing and exporting work without the picture."
+        except Exception as error:  # Drivers fail in ways of their own.
+            self._problem = f"OpenGL 3.3 could not draw this character ({type(error).__name__}: {error})."
+        self._finished.emit(shot, [] if self._problem else [self._pictures[tile] for tile in shot.tiles], self._problem)
+
+    def _draw(self, shot: Shot, tile: Tile) -> QImage:
+        if self._offscreen is None:
+            from ...engine.renderer.offscreen import Offscreen
+
+            self._offscreen = self._context.enter_context(Offscreen(shot.puppet, 1, 1))
+        size = shot.size
+        excess = len(shot.tiles) * size.width() * size.height() / DRAFT_PIXELS
+        if shot.draft and excess > 1.25 and not self._offscreen.fine:
+            size = size / excess**0.5
+        self._offscreen.resize(size.width(), size.height())
+        pixels = self._offscreen.raw(tile.pose, 0, tile.camera, replace(tile.look, draft=shot.draft))
+        upside_down = QImage(pixels.data, size.width(), size.height(), QImage.Format.Format_RGBX8888)
+        picture = upside_down.convertToFormat(QImage.Format.Format_RGB32)
+        picture.flip()
+        return picture
+
+    def _release(self) -> None:
+        self._taken, self._offscreen, self._pictures, self._problem = None, None, {}, ""
+        self._context.close()

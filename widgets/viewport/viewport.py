@@ -1,0 +1,222 @@
+"""The face. Drag to orbit, drag with Shift or another button to pan, and wheel to zoom."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from ...engine.renderer.camera import Camera
+from ...engine.renderer.look import PLAIN, Look, Surface
+from ..theme import COLORS
+from .handles import Handle, Tool
+from .render_thread import RenderThread, Shot, Tile
+from .tiles import Face, HeatMap, grid, paint_face, paint_heat_map
+
+if TYPE_CHECKING:
+    from ...engine.face.puppet import Puppet
+
+DEGREES_PER_PIXEL = 0.35
+TILE_ZOOM = 1.25
+"""Side by side, the faces matter more than the air around them."""
+RING = 0.55
+"""The handle's radius, in sizes of the head."""
+
+
+class Viewport(QWidget):
+    drawn = Signal()
+    picked = Signal(int)
+    """One of several faces was clicked."""
+    directing = Signal(dict)
+    """The angles that a drag on the handle has come to, by control."""
+    directed = Signal()
+    abandoned = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Viewport")
+        self.setMinimumSize(280, 220)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.camera: Camera | None = None
+        """As it stands while the head is at rest."""
+        self.message = ""
+        """Why there is no picture."""
+        self.faces: Sequence[Face] = ()
+        self.heat_map: HeatMap | None = None
+        self._puppet: Puppet | None = None
+        self._look, self._close_up = PLAIN, False
+        self._tool: Tool = "orbit"
+        self._angles: Mapping[str, float] = {}
+        self._pictures: list[QImage] = []
+        self._pressed: QPointF | None = None
+        self._pointer: QPointF | None = None
+        """Where a drag of the camera has come to."""
+        self._held: Handle | None = None
+        self.renderer = RenderThread(self)
+        self.renderer.drawn.connect(self._show)
+
+    def sizeHint(self) -> QSize:
+        return QSize(960, 600)
+
+    @property
+    def areas(self) -> list[QRect]:
+        """Each face's, and last the heat map's, whose room is kept while it is being worked out."""
+        return grid(len(self.faces) + 1, self.size()) if len(self.faces) > 1 else [self.rect()]
+
+    @property
+    def handle(self) -> Handle | None:
+        if self._tool == "orbit" or not (self._puppet and self.camera):
+            return None
+        middle, size = self._puppet.face_bounds.mean(axis=0), self.camera.subject_size
+        centre, rim = (
+            QPointF(*self.camera.pixel(point, self.width(), self.height()))
+            for point in (middle, middle + RING * size * self.camera.axes[:, 0])
+        )
+        facing = 1 if self.camera.axes[2, 2] >= 0 else -1
+        return Handle(self._tool, self._angles, centre, max(abs(rim.x() - centre.x()), 30), facing)
+
+    def show_faces(self, puppet: Puppet, faces: Sequence[Face], heat_map: HeatMap | None = None) -> None:
+        """A character that is new gets framed."""
+        same = self._puppet is not None and self._puppet.character is puppet.character
+        self._puppet, self.faces, self.heat_map = puppet, faces, heat_map
+        if same:
+            self._redraw()
+        else:
+            self._show([], "")
+            self.reframe()
+
+    def show_tool(self, tool: Tool, angles: Mapping[str, float]) -> None:
+        if (tool, angles) != (self._tool, self._angles):
+            self._tool, self._angles = tool, angles
+            self.update()
+
+    def set_surface(self, surface: Surface) -> None:
+        self._look = Look(surface)
+        self._redraw()
+
+    def set_close_up(self, close_up: bool) -> None:
+        self._close_up = close_up
+        self.reframe()
+
+    def reframe(self) -> None:
+        if puppet := self._puppet:
+            self._move(Camera.framing(puppet.mouth_bounds if self._close_up else puppet.face_bounds))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        areas = self.areas
+        with QPainter(self) as painter:
+            if len(areas) > 1 or not self._pictures:
+                painter.fillRect(self.rect(), QColor(COLORS.field))
+            if not self._pictures:
+                painter.setPen(QColor(COLORS.muted))
+                centred = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(40, 0, -40, 0), centred, self.message or "Opening the character…")
+                return
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            for area, picture in zip(areas, self._pictures, strict=False):
+                painter.drawImage(area, picture, _cropped(picture, area))
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for area, face in zip(areas[:-1], self.faces, strict=False):
+                paint_face(painter, area, face)
+            if self.heat_map:
+                paint_heat_map(painter, areas[-1], self.heat_map)
+            if handle := self.handle:
+                handle.paint(painter, self.rect())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._redraw()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._held:
+            self._held = self._pressed = None
+            self.abandoned.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self._held:
+            return
+        self._pressed, self._pointer = event.position(), None
+        if _is_plain(event) and (handle := self.handle) and handle.covers(self._pressed):
+            self._held = handle
+            if handle.tool == "gaze":
+                self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        place = event.position()
+        if self._pressed is None or self.camera is None or not event.buttons():
+            on_handle = (handle := self.handle) and handle.covers(place)
+            self.setCursor(Qt.CursorShape.SizeAllCursor if on_handle else Qt.CursorShape.OpenHandCursor)
+        elif self._held:
+            self.directing.emit(self._held.dragged(self._pressed, place))
+        elif self._pointer or (place - self._pressed).manhattanLength() > QApplication.startDragDistance() / 2:
+            move, self._pointer = place - (self._pointer or self._pressed), place
+            if _is_plain(event):
+                self._move(self.camera.orbited(-move.x() * DEGREES_PER_PIXEL, move.y() * DEGREES_PER_PIXEL))
+            else:
+                side = min(self.areas[0].width(), self.areas[0].height())
+                self._move(self.camera.panned(move.x() / side, -move.y() / side))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            return
+        held, clicked = self._held, self._pressed is not None and self._pointer is None
+        self._held = self._pressed = None
+        if held:
+            self.directed.emit()
+        elif clicked and event.button() == Qt.MouseButton.LeftButton:
+            for index, area in enumerate(self.areas[:-1]):
+                if area.contains(event.position().toPoint()):
+                    self.picked.emit(index)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if (handle := self.handle) and handle.covers(event.position()):
+            self.directing.emit(dict.fromkeys(handle.angles, 0.0))
+            self.directed.emit()
+        else:
+            self.reframe()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.camera:
+            self._move(self.camera.zoomed(2 ** (event.angleDelta().y() / 600)))
+
+    def _move(self, camera: Camera) -> None:
+        self.camera = camera
+        self._redraw()
+
+    def _redraw(self) -> None:
+        if not (self._puppet and self.camera):
+            return
+        camera = self.camera.zoomed(TILE_ZOOM) if len(self.faces) > 1 else self.camera
+        shown = [(face.pose, self._look) for face in self.faces]
+        if self.heat_map:
+            shown.append((self.heat_map.pose, self.heat_map.look))
+        tiles = tuple(
+            Tile(pose, camera.following(self._puppet.head_movement(pose, 0)) if self._close_up else camera, look)
+            for pose, look in shown
+        )
+        size = self.areas[0].size() * self.devicePixelRatio()
+        self.renderer.request(Shot(self._puppet, tiles, size, time.perf_counter()))
+
+    def _show(self, pictures: list[QImage], problem: str) -> None:
+        self._pictures, self.message = pictures, problem
+        self.update()
+        if pictures or problem:
+            self.drawn.emit()
+
+
+def _is_plain(event: QMouseEvent) -> bool:
+    return event.buttons() == Qt.MouseButton.LeftButton and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+
+
+def _cropped(picture: QImage, area: QRect) -> QRect:
+    """A picture that was drawn for another size is not stretched while its successor is on the way."""
+    part = QRect(picture.rect().topLeft(), area.size().scaled(picture.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    part.moveCenter(picture.rect().center())
+    return part
