@@ -2,14 +2,15 @@
 
 import sys
 import threading
-from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import soundfile
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLineEdit, QTabBar
 
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.model import Model
@@ -36,18 +37,22 @@ class GatedModel(Model):
 
 class User:
     def __init__(self, window, qtbot):
-        self.window, self.document, self.view = window, window.document, window.view
-        self.questions = []
+        self.window, self.document, self.viewport = window, window.document, window.stage.viewport
+        self.questions, self._timers = [], []
         self._qtbot = qtbot
 
     def until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
 
     def wait(self):
         """Until all work is done and drawn."""
-        self.until(
-            lambda: not any(job.busy for job in [*self.window.findChildren(Worker), self.view.viewport.renderer])
-        )
+        self.settle()
+        self.until(lambda: not self.viewport.renderer.busy)
+
+    def settle(self):
+        """Until all work is done."""
+        workers = self.window.findChildren(Worker)
+        self.until(lambda: not any(worker.busy for worker in workers))
 
     def activate(self, window):
         window.activateWindow()
@@ -55,7 +60,7 @@ class User:
 
     def press(self, keys):
         self.activate(self.window)
-        QTest.keySequence(self.window.focusWidget(), keys)
+        QTest.keySequence(self.window.focusWidget() or self.window, keys)
 
     def click(self, widget, point=None):
         assert widget.isVisible() and widget.isEnabled()
@@ -65,6 +70,29 @@ class User:
         rows.scrollToItem(item)
         area = rows.visualItemRect(item)
         self.click(rows.viewport(), QPoint(area.left() + 12, area.center().y()) if tick else area.center())
+
+    def show(self, dock):
+        """Bring a panel to the front, by its tab if it has one."""
+        for bar in self.window.findChildren(QTabBar):
+            for tab in range(bar.count()):
+                if bar.isVisible() and bar.tabText(tab) == self.window.docks[dock].windowTitle():
+                    self.click(bar, bar.tabRect(tab).center())
+        QApplication.processEvents()
+
+    def pick(self, menu, text):
+        """A menu's entry."""
+        menu = self.window.menus[menu] if isinstance(menu, str) else menu
+        menu.popup(self.window.pos())
+        action = next(action for action in menu.actions() if action.text().replace("&", "").startswith(text))
+        assert action.isEnabled()
+        self.click(menu, menu.actionGeometry(action).center())
+
+    def slide(self, slider, value):
+        """Drag it there from its left end."""
+        bar, limits = slider.bar, slider.control
+        assert bar.isVisible() and bar.isEnabled()
+        x = 1 + (bar.width() - 3) * (value - limits.low) / (limits.high - limits.low)
+        self.drag(bar, QPoint(3, 10), QPoint(round(x), 10))
 
     def choose(self, choice, text):
         self.click(choice)
@@ -91,7 +119,7 @@ class User:
         """As a file manager does it, proposing a move."""
         data = QMimeData()
         data.setUrls([QUrl.fromLocalFile(path) for path in paths])
-        target = on or self.view.viewport
+        target = on or self.viewport
         point = target.mapTo(target.window(), target.rect().center())
         offer = (Qt.DropAction.MoveAction | Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.ShiftModifier)
         for event in (QDragEnterEvent(QPointF(point), *offer), QDropEvent(QPointF(point), *offer)):
@@ -99,13 +127,13 @@ class User:
             assert event.isAccepted() and event.dropAction() == Qt.DropAction.CopyAction
 
     def will_answer(self, *answers):
-        """To the coming questions, in turn: a button's text, or the path that a file dialog gets."""
+        """To the coming questions, in turn: a button's text, or what is typed in a dialog."""
         answers, timer = list(answers), QTimer(self.window)
 
         def answer():
             if (box := QApplication.activeModalWidget()) is None:
                 return
-            if isinstance(box, QFileDialog):
+            if isinstance(box, QFileDialog | QInputDialog):
                 box.findChild(QLineEdit).setText(str(answers.pop(0)))
                 box.accept()
             else:
@@ -116,15 +144,20 @@ class User:
 
         timer.timeout.connect(answer)
         timer.start(10)
+        self._timers.append(timer)
+
+    def leave(self):
+        for timer in self._timers:
+            timer.stop()
 
     def picture(self):
         """What the viewport shows, as rows of RGB."""
         self.wait()
-        image = self.view.viewport.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+        image = self.viewport.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
         return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3].astype(int)
 
     def notice(self):
-        return self.view.notice.sentence.text() if self.view.notice.isVisible() else ""
+        return self.window.notice.sentence.text() if self.window.notice.isVisible() else ""
 
 
 @pytest.fixture(scope="session")
@@ -157,26 +190,92 @@ def no_portaudio(monkeypatch):
     monkeypatch.setattr(sys, "meta_path", [Missing(), *sys.meta_path])
 
 
-@pytest.fixture
-def newcomer(app, qtbot, model, no_portaudio):
-    """Sits before a window in which nothing is open yet."""
-    window = MainWindow(model)
-    window.resize(1100, 720)
-    window.show()
-    user = User(window, qtbot)
-    yield user
-    if rig := window.document.rig:
-        window.document.keep_mapping(Path(), rig.mapping)  # Or closing would ask about it.
+def shut(window):
     for worker in window.findChildren(Worker):
         worker.drop()
+    window.document.commit()
+    window.document.saved = window.document.project  # Or closing would ask.
     assert window.close() and window.finish(60)
+    window.settings.clear()
+    window.settings.sync()
     window.deleteLater()
 
 
+def opened(model):
+    window = MainWindow(model)
+    window.resize(1366, 730)
+    window.show()
+    return window
+
+
 @pytest.fixture
-def user(newcomer):
+def welcome(app, qtbot, model, no_portaudio):
+    """Makes users, each before a window of their own in which nothing is open yet."""
+    users = []
+
+    def welcome():
+        users.append(User(opened(model), qtbot))
+        return users[-1]
+
+    yield welcome
+    for user in users:
+        user.leave()
+        shut(user.window)
+
+
+@pytest.fixture
+def newcomer(welcome):
+    return welcome()
+
+
+@pytest.fixture(scope="session")
+def lasting(app, loaded_model):
+    """Setting up a window's renderer takes seconds, so most tests share one. Also holds the project it began with."""
+    lasting = SimpleNamespace(window=opened(loaded_model), project=None)
+    yield lasting
+    shut(lasting.window)
+
+
+@pytest.fixture
+def user(lasting, qtbot, model, no_portaudio):
     """Sits before the window as it starts: the sample line on the default head."""
-    newcomer.window.opener.open([], or_sample=True)
-    newcomer.wait()
-    assert newcomer.document.take and newcomer.document.puppet, newcomer.notice()
-    return newcomer
+    window, user = lasting.window, User(lasting.window, qtbot)
+    if lasting.project:
+        window.document.saved = window.document.project
+        window.filer.new()
+        window.document.begin(lasting.project, lasting.project)
+    else:
+        window.opener.start([])
+    window.mapper.edit.setChecked(False)
+    window.reset_layout.trigger()
+    user.wait()
+    assert user.document.variant and user.document.sound and user.document.puppet, user.notice()
+    lasting.project = user.document.project
+    user.activate(window)
+    user.viewport.setFocus()
+    yield user
+    user.leave()
+    window.document.playing = False
+    window.document.commit()
+    for worker in window.findChildren(Worker):
+        worker.drop()
+    for dialog in window.findChildren(QDialog):
+        dialog.close()
+
+
+@pytest.fixture
+def window(user):
+    return user.window
+
+
+@pytest.fixture
+def record(sample, tmp_path):
+    """Writes the start of the sample line, after some silence, as a new recording."""
+
+    def record(name, seconds=2, silence=0):
+        speech, rate = soundfile.read(sample)
+        (path := tmp_path / name).parent.mkdir(exist_ok=True)
+        soundfile.write(path, np.r_[np.zeros(round(silence * rate)), speech[: round(seconds * rate)]], rate)
+        return path
+
+    return record
