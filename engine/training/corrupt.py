@@ -39,10 +39,10 @@ def microphone(count: int, length: int) -> Tensor:
     return uneven * torch.sigmoid((highest - hertz) / 50) * torch.sigmoid(8 * (hertz / lowest - 1))
 
 
-def noise(count: int, length: int) -> Tensor:
+def noise(count: int, length: int, reddest: float = -1.1) -> Tensor:
     """From blue to brown; steady, swelling or in bursts."""
     hertz = torch.fft.rfftfreq(length, 1 / SAMPLE_RATE)
-    colour = (hertz + 30) ** uniform(-1.1, 0.3, count, 1)
+    colour = (hertz + 30) ** uniform(reddest, 0.3, count, 1)
     colour = colour * torch.exp(torch.rand(count, 1) ** 2 * wander(count, 24, len(hertz)))
     sound = torch.fft.irfft(torch.fft.rfft(torch.randn(count, length)) * colour)
     swell = torch.exp(uniform(0, 1.5, count, 1) * chance(0.3, count, 1) * wander(count, length // 2500, length))

@@ -2,13 +2,11 @@
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from ..models.network import Network
 from ..models.phones import PHONES
 from .acting import Acting
 from .batches import FILMED, draw_labels
-from .dice import log_uniform
 from .fit import Lesson
 from .tape import Tape
 
@@ -23,8 +21,6 @@ class Rehearsal(Lesson):
 
     def forward(self, average: Network, done: float) -> dict[str, Tensor]:
         labels = draw_labels(self.tape, SHARES)
-        phones, rest = labels.heard.float().tensor_split([len(PHONES)], 2)
-        # The listener is surer of the speech that it learned from than it will be of a stranger's.
-        phones = functional.normalize(phones ** log_uniform(0.6, 1.1, len(phones), 1, 1), 1, dim=2)
-        heard = torch.cat([phones, rest + 0.05 * torch.randn_like(rest)], 2)
+        heard = labels.heard.float()
+        heard[..., len(PHONES) :] += 0.05 * torch.randn_like(heard[..., len(PHONES) :])
         return self.acting(self.student, average, heard, labels, trust=1)
