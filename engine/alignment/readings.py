@@ -11,6 +11,7 @@ from .search import Expected, outside_pauses, search
 
 SKIPPING, STAYING, LEAVING, CHANCE, SETTLED = 0.4, 0.8, 5.0, 0.5, 0.42
 """See `Expected`."""
+QUICKEST = 0.25
 BREAK = 6
 """Frames. A longer step on either side is a pause, a cut or an insertion, and not a change of pace."""
 SYLLABLE, PHRASE = 11, 51
@@ -35,7 +36,10 @@ class Warp:
         ends = np.array([[-1, -1], [len(before), len(after)]], float)
         if not len(kept):
             return cls(ends[:, 0], ends[:, 1], np.zeros(len(before), bool))
-        expected = Expected(before[kept], np.full(len(kept), SKIPPING), STAYING, LEAVING, CHANCE, SETTLED)
+        # A quicker reading has to pass over more. One that is shorter still is an excerpt.
+        share = (1 - after[:, 0]).sum() / (1 - before[:, 0]).sum()
+        skipping = SKIPPING * (np.clip(share, 0.5, 1) if share > QUICKEST else 1)
+        expected = Expected(before[kept], np.full(len(kept), skipping), STAYING, LEAVING, CHANCE, SETTLED)
         matches = search(expected, after, progress)
         pairs = np.stack([kept[matches.sounds], matches.frames], axis=1).astype(float)
         breaks = np.flatnonzero(np.diff(pairs, axis=0).max(axis=1, initial=0) > BREAK) + 1
@@ -49,7 +53,7 @@ class Warp:
         # Any two silences match, so only speech counts.
         voice = 1 - before[kept, 0] + 1e-3
         sure = np.all([uniform_filter1d((scores - SURE) * voice, span) > 0 for span in (SYLLABLE, PHRASE)], axis=0)
-        return cls(anchors[:, 0], anchors[:, 1], np.interp(np.arange(len(before)), kept, sure) > 0.5)
+        return cls(anchors[:, 0].copy(), anchors[:, 1].copy(), np.interp(np.arange(len(before)), kept, sure) > 0.5)
 
     def moved(self, frame: float) -> float:
         """Beyond either end, a distance is kept."""

@@ -24,7 +24,7 @@ class Job:
     line: project.Line | None = None
     """What to export, if the source is a project."""
     protected: tuple[Path, ...] = ()
-    """The project's other files."""
+    """Other files of the project's that lie where the output goes."""
 
     @property
     def inputs(self) -> list[Path]:

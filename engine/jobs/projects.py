@@ -40,12 +40,12 @@ def line_job(job: Job, project: Project) -> Job:
     first, *others = _chosen(project, job.source, job.options)
     if others:
         raise LipwrightError(f"{job.source} has {len(others) + 1} lines: export it to a folder, or choose one line.")
-    return _filled(job, project, first, _protected(project))
+    return _filled(job, project, first, _files_in(job.output.parent, project))
 
 
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[Line]:
     extension = FORMATS[options.export.format or DEFAULT_FORMAT].extension
-    names, protected = file_names(project), _protected(project)
+    names, protected = file_names(project), _files_in(output, project)
     return without_clashes(
         [
             _filled(Job(source, output / (names[line.id] + extension), options, line.name), project, line, protected)
@@ -72,8 +72,11 @@ def _safe(name: str) -> str:
     return f"_{name}" if DEVICES.match(name) else name or "line"
 
 
-def _protected(project: Project) -> tuple[Path, ...]:
-    return tuple(media.path for media in project.media)
+def _files_in(folder: Path, project: Project) -> tuple[Path, ...]:
+    """The only ones that an export there could write over. Every job would be slow to check them all."""
+    real = folder.resolve()
+    paths = (media.path for media in project.media)
+    return tuple(path for path in paths if real in (path.parent.resolve(), path.resolve().parent, path.resolve()))
 
 
 def _chosen(project: Project, source: Path, options: Options) -> list[projects.Line]:

@@ -129,7 +129,7 @@ def _check_replaceable(path: Path, project: Project) -> None:
         raise LipwrightError(f"{path} is a folder: give the project a file's name.")
     if any(os.access(media.path, os.F_OK) and path.samefile(media.path) for media in project.media):
         raise LipwrightError(f"{path} is one of the project's own recordings or its character: choose another name.")
-    if not os.access(path, os.W_OK):
+    if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:  # The second holds for root too.
         raise LipwrightError(f"{path} is read-only: check it out, or save under another name.")
 
 

@@ -20,10 +20,12 @@ from .media import Audio
 from .transcript import transcribed
 
 if TYPE_CHECKING:
-    from ..models.performer import Performer, Speech
+    from ..models.performer import Performer
+    from ..models.speech import Speech
 
 NEAR = 0.25
 """Seconds. Doubts that follow each other this closely are one."""
+SYLLABLE = 0.15
 SAME_LENGTH, SAME_SOUNDS = 0.06, 0.97
 """The seconds by which a converted copy's length may differ, and how alike the model finds the two."""
 
@@ -46,7 +48,8 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
 
     unsure = [(move(time), label) for time, label in _moments(line) if not warp.is_sure(time * speech.rate)]
     moved = transcribed(_retimed(line, audio, move), line.transcript, speech, progress)
-    moved = replace(moved, doubts=tuple(sorted({*moved.doubts, *_doubts(sorted(unsure))})))
+    doubts = {*moved.doubts, *_doubts(sorted(unsure)), *_trim_doubts(line, before, moved, after, speech.rate)}
+    moved = replace(moved, doubts=tuple(sorted(doubts)))
     for variant in line.variants:
         draw = _possible(variant.draw, performer)
         generated = generate(performer, speech, draw, moved.direction, progress)
@@ -88,6 +91,18 @@ def _doubts(unsure: list[tuple[float, str]]) -> Iterator[Doubt]:
         (time, label), more = unsure[start], stop - start - 1
         things = f"{label} and {more} more" if more else label
         yield Doubt(time, f"Check the {things}: the sound here is not as it was in the old recording.")
+
+
+def _trim_doubts(old: Line, before: np.ndarray, new: Line, after: np.ndarray, rate: int) -> Iterator[Doubt]:
+    """Words added at either end of a trimmed line would go unseen."""
+
+    def hidden(line: Line, heard: np.ndarray) -> np.ndarray:
+        head, _, tail = np.split(1 - heard[:, 0], [round(time * rate) for time in line.trim])
+        return np.array([head.sum(), tail.sum()]) / rate
+
+    for time, more in zip(new.trim, hidden(new, after) - hidden(old, before), strict=True):
+        if more > SYLLABLE:
+            yield Doubt(float(time), "Check the trim: it leaves out more speech than it did in the old recording.")
 
 
 def _possible(draw: Draw, performer: Performer) -> Draw:

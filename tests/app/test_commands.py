@@ -50,6 +50,38 @@ def test_styles_are_a_name_and_a_description_each(lipwright):
     assert [tuple(line.split(maxsplit=1)) for line in lipwright("styles").out.splitlines()] == list(styles())
 
 
+def test_emotions_mix_alike_on_the_command_line_in_a_sheet_and_on_a_take(lipwright, lines):
+    lipwright("animate lines/1.wav -o plain.take")
+    lipwright("animate lines/1.wav -o mixed.take --emotion joy=0.8 --emotion amazement=0.5")
+    lipwright("animate plain.take -o later.take --emotion joy")
+    Path("sheet.csv").write_text('audio,output,emotion\nlines/1.wav,sheet.take,"Joy: 0,8; amazement=.5"')
+    lipwright("batch sheet.csv -o out --emotion anger=1")
+    plain, mixed, later = (read_take(f"{name}.take") for name in ("plain", "mixed", "later"))
+    np.testing.assert_array_equal(read_take("out/sheet.take").values, mixed.values)
+    for take, shape in ((mixed, "mouthSmileLeft"), (mixed, "browOuterUpLeft"), (later, "mouthSmileLeft")):
+        assert take[shape].mean() > plain[shape].mean() + 0.1
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--emotion glee=1", "not one of the emotions amazement"),
+        ("--emotion joy=1.5", "from 0 to 1"),
+        ("--emotion joy=", "such as joy=0.6"),
+        ("--variation 4", "from 0 to 3"),
+        ("--start-frame 99999999999", "A start frame is from 0"),
+    ],
+)
+def test_a_bad_performance_option_is_explained(lipwright, sample, option, message):
+    assert message in lipwright(f"animate -o a.csv {option}", sample, status=1).err
+
+
+def test_with_no_variation_the_seed_makes_no_difference(lipwright, lines):
+    for seed in (1, 2):
+        lipwright(f"animate lines/1.wav -o {seed}.take --variation 0 --seed {seed}")
+    np.testing.assert_allclose(read_take("1.take").values, read_take("2.take").values, atol=1e-5)
+
+
 def test_the_sample_line_speaks(lipwright, sample):
     out, err = lipwright("animate --fps 24 -o line.json", sample)
     assert not out and err.endswith("Wrote line.json\n")

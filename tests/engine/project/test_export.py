@@ -140,6 +140,14 @@ def test_refusals(saved, make_line, tmp_path, name, options, message):
         animate(saved, tmp_path / name, **options)
 
 
+def test_exported_sound_that_has_become_another_lines_audio_is_spared(project, saved, tmp_path):
+    _, wav = animate(saved, tmp_path / "out/bye.csv", line="bye", with_audio=True, range=":0.5")
+    first = project.lines[0]
+    save_project(project.with_line(replace(first, audio=replace(first.audio, file=Media.of(wav)))), saved)
+    files = animate(saved, tmp_path / "out", format="csv", line="bye", with_audio=True)
+    assert (files[1].name, soundfile.info(wav).duration) == ("bye-2.wav", pytest.approx(0.5, abs=0.01))
+
+
 def test_a_missing_character_is_named_and_another_can_be_given(project, tmp_path, head):
     save_project(replace(project, character=Media(tmp_path / "gone.glb", 1, "")), saved := tmp_path / "a.lipwright")
     with pytest.raises(LipwrightError, match=r"gone\.glb does not exist"):

@@ -165,6 +165,12 @@ def test_a_failed_save_leaves_the_earlier_file_and_nothing_else(project, saved, 
     assert sorted(path.name for path in saved.parent.iterdir()) == ["audio", saved.name]
 
 
+def test_a_read_only_file_is_not_replaced(project, saved):
+    saved.chmod(0o444)
+    with pytest.raises(LipwrightError, match="read-only"):
+        save_project(project, saved)
+
+
 def test_a_save_spares_the_projects_own_audio(project):
     with pytest.raises(LipwrightError, match="own recordings"):
         save_project(project, project.lines[0].audio.path)

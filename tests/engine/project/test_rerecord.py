@@ -95,6 +95,14 @@ def test_a_key_on_words_that_were_cut_is_kept_and_doubted(spoken, again):
     assert doubt.time == keys[1] and "Anger key" in doubt.reason
 
 
+def test_words_added_beyond_the_trim_are_pointed_out(spoken, again):
+    line, samples = spoken
+    line = line.with_trim(0, line.words[-1].end + 0.02)
+    moved = again(line, np.concatenate([samples, samples[:RATE]]))
+    assert moved.trim_end == pytest.approx(line.trim_end, abs=0.06)
+    assert any("leaves out more speech" in doubt.reason for doubt in moved.doubts)
+
+
 def test_a_converted_copy_keeps_the_approved_take(spoken, again):
     line, samples = spoken
     relinked = again(line, samples / 2, "copy.ogg")
