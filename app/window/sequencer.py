@@ -79,7 +79,7 @@ class Sequencer(QObject):
         self._show_playhead()
 
     def _show_playhead(self) -> None:
-        frame, scene = self._document.frame, self.timeline.canvas.scene
+        frame, scene = self._document.frame, self.timeline.canvas.shown
         self.timeline.canvas.set_playhead(frame)
         self.bar.time.show_time(scene.label(frame) if scene else "")
 

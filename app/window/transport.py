@@ -1,5 +1,8 @@
 """Moves the document's playhead: by playing, shuttling, scrubbing or stepping."""
 
+import math
+import statistics
+from collections import deque
 from functools import partial
 
 import numpy as np
@@ -13,6 +16,7 @@ TICK_MS = 5
 FASTEST = 8
 SCRUB = 0.07
 """The seconds that are heard of each frame that is scrubbed or stepped to."""
+LONGEST_LEAD = 0.25
 SILENT_RATE = 16_000
 
 
@@ -29,7 +33,9 @@ class Transport(QObject):
         self._speaker = Speaker()
         self._playback: Playback | None = None
         self._planned = range(0)
-        self._looping = self._slow = self._silent = self._resume = self._scrubbing = False
+        self._delays = deque([0.0], maxlen=15)
+        self._usual_speed = 1.0
+        self._looping = self._silent = self._resume = self._scrubbing = False
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._hush = QTimer(self, interval=1000, singleShot=True)
@@ -37,6 +43,7 @@ class Transport(QObject):
         events = document.events
         for event in (events.line, events.sound, events.selection, events.timebase):
             event.connect(self._follow_line, max_args=0)
+        events.picture_delay.connect(lambda delay: self._delays.append(delay))
         events.playing.connect(self._follow_playing, max_args=0)
         events.preview.connect(self._follow_preview, max_args=0)
 
@@ -53,7 +60,7 @@ class Transport(QObject):
         document = self._document
         if not document.line:
             return
-        self.speed = speed or (0.5 if self._slow else 1)
+        self.speed = speed or self._usual_speed
         frames = self._frames(marked or self._looping)
         ahead = frames[:: 1 if self.speed > 0 else -1]
         start = document.frame if document.frame in ahead[:-1] and not marked else ahead[0]
@@ -78,7 +85,7 @@ class Transport(QObject):
 
     def shuttle(self, way: int) -> None:
         """Play forwards (1) or backwards (-1), and twice as fast if it is already going that way."""
-        self.play(way * (min(2 * abs(self.speed), FASTEST) if way * self.speed > 0 else 0.5 if self._slow else 1))
+        self.play(way * (min(2 * abs(self.speed), FASTEST) if way * self.speed > 0 else self._usual_speed))
 
     def set_looping(self, looping: bool) -> None:
         self._looping = looping
@@ -86,9 +93,9 @@ class Transport(QObject):
             self.play(self.speed)
 
     def set_slow(self, slow: bool) -> None:
-        self._slow = slow
+        self._usual_speed = 0.5 if slow else 1
         if self.speed:
-            self.play(np.sign(self.speed) * (0.5 if slow else 1))
+            self.play(math.copysign(self._usual_speed, self.speed))
 
     def go_to(self, frame: int) -> None:
         """Playback goes on from there, unless it is the end."""
@@ -149,15 +156,15 @@ class Transport(QObject):
         if not (playback := self._playback):
             return
         course, rate = playback.course, float(self._document.rate)
-        elapsed = max(playback.elapsed() - self.latency, 0)
-        # The nearest frame is half a frame early on average, which is about what drawing it takes.
-        frame = round(course.at(elapsed) * rate)
-        first, stop = round(course.low * rate), round(course.high * rate)
-        self._show(first if course.loop and frame == stop else min(max(frame, first), stop - 1))
+        heard = playback.elapsed() - self.latency
+        # A frame is asked for early by the time that it takes to draw, once the sound has begun.
+        ahead = heard + min(statistics.median(self._delays), LONGEST_LEAD, playback.elapsed())
+        frame = math.floor(course.at(max(ahead, 0)) * rate + 1e-6)
+        self._show(min(max(frame, round(course.low * rate)), round(course.high * rate) - 1))
         if playback.silent and not self._silent:
             self.fell_silent.emit()
         self._silent |= playback.silent
-        if course.over(elapsed):
+        if course.over(heard):
             self.pause()
 
     def _follow_line(self) -> None:

@@ -1,7 +1,7 @@
 """Which seconds lie under which pixels."""
 
-from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,21 +10,20 @@ Times = TypeVar("Times", float, np.ndarray)
 
 GUTTER = 116
 """The pixels at the left that hold the lanes' names."""
-MARGIN = 10
-"""The pixels left free at each end of a line, so that the playhead and the grips show there."""
-SHORTEST_VIEW = 0.25
 
 
 @dataclass(frozen=True)
 class Axis:
+    """The view at one moment, which a lane's picture and a drag can be tied to."""
+
     start: float = 0.0
     end: float = 5.0
-    right: int = 800
-    """The canvas's width. `start` lies at `GUTTER`, and `end` here."""
+    pixels: int = 800
+    """From `start`, which lies at `GUTTER`, to `end`."""
 
     @property
-    def pixels(self) -> int:
-        return max(self.right - GUTTER, 4 * MARGIN)
+    def right(self) -> int:
+        return GUTTER + self.pixels
 
     @property
     def length(self) -> float:
@@ -44,23 +43,3 @@ class Axis:
     def column_times(self, ratio: float) -> np.ndarray:
         """The middle of each column of a screen with `ratio` dots to the pixel."""
         return self.time(GUTTER + (np.arange(round(self.pixels * ratio)) + 0.5) / ratio)
-
-    def showing(self, span: Span) -> Self:
-        middle, length = sum(span) / 2, max(span[1] - span[0], SHORTEST_VIEW)
-        half = length / 2 * self.pixels / (self.pixels - 2 * MARGIN)
-        return replace(self, start=middle - half, end=middle + half)
-
-    def panned(self, seconds: float) -> Self:
-        return replace(self, start=self.start + seconds, end=self.end + seconds)
-
-    def zoomed(self, factor: float, around: float) -> Self:
-        factor = min(factor, self.length / SHORTEST_VIEW)
-        start = around - (around - self.start) / factor
-        return replace(self, start=start, end=start + self.length / factor)
-
-    def within(self, span: Span) -> Self:
-        """Moved, or else narrowed, to show nothing beyond a span and its margins."""
-        whole = self.showing(span)
-        if self.length >= whole.length:
-            return whole
-        return self.panned(max(whole.start - self.start, 0) + min(whole.end - self.end, 0))

@@ -46,22 +46,22 @@ class Canvas(Stack):
     def __init__(self, tracks: Sequence[Track], requests: Requests) -> None:
         super().__init__(tracks)
         self.setAccessibleName("Timeline")
+        self.setAcceptDrops(False)  # Files that are dropped here are the window's.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMouseTracking(True)
         self._requests = requests
         self._press: Press | None = None
         self._editing = False
         self._edge_timer = QTimer(self, interval=30)
         self._edge_timer.timeout.connect(self._follow_edge)
 
-    def show_scene(self, scene: Scene | None) -> None:
+    def show_scene(self, scene: Scene | None, hold_still: bool = False) -> None:
         """A drag ends if anything else changes the line, since it would put the old one back."""
-        if self.scene and not self._editing and (scene is None or scene.line is not self.scene.line):
+        if self.shown and not self._editing and (scene is None or scene.line is not self.shown.line):
             self._release()
-        super().show_scene(scene, refit=not self._press)
+        super().show_scene(scene, hold_still or self._press is not None)
 
-    def set_playhead(self, frame: int) -> None:
-        super().set_playhead(frame, follow=not self._press)
+    def set_playhead(self, frame: int, follow: bool = True) -> None:
+        super().set_playhead(frame, follow and not self._press)
 
     def point(self, track: Track, time: float, y: float | None = None) -> QPoint:
         return QPointF(self.axis.x(time), track.top + (track.height / 2 if y is None else y)).toPoint()
@@ -92,7 +92,7 @@ class Canvas(Stack):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if not (press := self._press):
-            self.setCursor(self._grip_at(place, event.modifiers()).cursor)
+            self.viewport().setCursor(self._grip_at(place, event.modifiers()).cursor)
             return
         press.moved |= (place - press.began).manhattanLength() > 3 or press.track is self.tracks[0]
         if press.moved and press.button != LEFT:
@@ -124,14 +124,17 @@ class Canvas(Stack):
             event.ignore()
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if event.reason() == QContextMenuEvent.Reason.Keyboard and self.scene and self.active:
+        if event.reason() == QContextMenuEvent.Reason.Keyboard and self.shown:
             self._open_menu(self.active, QPointF(self.point(self.active, self.playhead)))
 
     def event(self, event: QEvent) -> bool:
-        kind = event.type()
-        if kind == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._key_action(event):
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and self._key_action(event):
             event.accept()
-        elif kind == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            return True
+        return super().event(event)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             place = QPointF(event.pos())
             track = self._track_at(place)
             tip = track.tip if track and place.x() < GUTTER else self._grip_at(place).tip
@@ -139,16 +142,17 @@ class Canvas(Stack):
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.zoom(1 + event.value(), self.axis.time(event.position().x()))
         else:
-            return super().event(event)
+            return super().viewportEvent(event)
         return True
 
     def _key_action(self, event: QKeyEvent) -> Callable[[], object] | None:
-        if not (self.scene and (track := self.active)):
+        track = self.active
+        if track not in self.visible:
             return None
         if self._press:
             return self._cancel if event.key() == Qt.Key.Key_Escape else None
         match event.key():
-            case Qt.Key.Key_Escape if self.scene.selection:
+            case Qt.Key.Key_Escape if self.shown.selection:
                 return lambda: self._requests.selected.emit(None)
             case Qt.Key.Key_Delete | Qt.Key.Key_Backspace:
                 return lambda: track.delete(self.playhead)
@@ -218,14 +222,14 @@ class Canvas(Stack):
         self._release()
 
     def _open_menu(self, track: Track, place: QPointF) -> None:
-        assert self.scene
+        assert self.shown
         pointer = self._pointer(track, place, Qt.KeyboardModifier.NoModifier)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if place.x() >= GUTTER:
             track.fill_menu(menu, pointer)
             menu.addSeparator()
-        self.menu_opening.emit(menu, place.x() >= GUTTER and self.scene.range_at(pointer.time) is not None)
+        self.menu_opening.emit(menu, place.x() >= GUTTER and self.shown.range_at(pointer.time) is not None)
         menu.triggered.connect(self.refresh)
         menu.popup(self.mapToGlobal(place.toPoint()))
         self.refresh()

@@ -16,9 +16,9 @@ from ...engine.direction.controls import HAND_EDITS
 from ...engine.face.channels import COLUMN, GAZE, HEAD
 from ..theme import COLORS
 from .axis import GUTTER, Span
-from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, polygon, tint
+from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, tint
 from .items import LEAST_SPACING
-from .track import EASES, REACH, Grip, Pointer, Requests, Track, offer
+from .track import EASES, REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 PADDING = 9
 SHAPE = {"add": "circle", "override": "square"}
@@ -54,7 +54,7 @@ def with_fix(curve: Curve, time: float, value: float) -> Curve:
     return curve.with_keys([*joined, Key(time, value, ease(after[0].time - time if after else 0))])
 
 
-class CurveTrack(Track):
+class CurveTrack(PlotTrack):
     title = "Curves"
     tip = "Drag the curve, or double-click, to add a key. Drag across keys to choose several."
     least_height = 96
@@ -69,6 +69,7 @@ class CurveTrack(Track):
         self.chosen: frozenset[tuple[Layer, float]] = frozenset()
         self._box: tuple[Pointer, Pointer] | None = None
         self._held_limits: Span | None = None
+        self._generated, self._finished = (self.add_curve(color, True) for color in (COLORS.faint, COLORS.bright))
         self._sampled_from: object = None
         self._samples = np.empty(0), np.empty((0, 0))
 
@@ -95,7 +96,7 @@ class CurveTrack(Track):
             return np.zeros(len(times))
         return performance.at(times, edited=False)[:, COLUMN[self.name]]
 
-    def plot(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def sampled(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Times in view, and the generated and the finished values there."""
         axis, performance = self.scene.axis, self.scene.performance
         beneath = {layer: named for layer, named in self.direction.curves.items() if layer not in HAND_EDITS}
@@ -119,7 +120,7 @@ class CurveTrack(Track):
         if self.name not in HEAD and self.name not in GAZE:
             limits = control(self.name, "override" if self.by_hand else self.layer)
             return limits.low, limits.high
-        reach = LEAST_DEGREES * math.ceil(1.2 * np.abs(np.r_[self.plot()[1:]]).max(initial=1) / LEAST_DEGREES)
+        reach = LEAST_DEGREES * math.ceil(1.2 * np.abs(np.r_[self.sampled()[1:]]).max(initial=1) / LEAST_DEGREES)
         return -reach, reach
 
     def dots(self, start: float, end: float) -> list[Dot]:
@@ -137,9 +138,14 @@ class CurveTrack(Track):
         low, high = self.limits()
         return high - (high - low) * (y - PADDING) / (self.height - 2 * PADDING)
 
+    def plot(self) -> Span:
+        times, generated, finished = self.sampled()
+        self._generated.setData(times[: len(generated)], generated)
+        self._finished.setData(times, finished)
+        return self.value(self.height), self.value(0)
+
     def paint(self, painter: QPainter) -> None:
         axis, (low, high) = self.scene.axis, self.limits()
-        times, generated, finished = self.plot()
         if self.by_hand:
             columns = axis.column_times(painter.device().devicePixelRatio())
             hold = np.max([curve.edit_at(columns)[1] for curve in self.curves.values()], axis=0)
@@ -147,13 +153,9 @@ class CurveTrack(Track):
             draw_indexed(painter, np.rint(7 * hold)[None], shades, 0, self.height)
         levels = np.linspace(low, high, 3)
         for level, y in zip(levels, self.y(levels), strict=True):
-            painter.fillRect(QRectF(GUTTER, round(y), axis.pixels, 1), COLORS.panel)
+            painter.fillRect(QRectF(GUTTER, round(y), axis.pixels, 1), tint(COLORS.text, 0.05))
             unit = control(self.name, self.layer).unit
             draw_text(painter, QRectF(GUTTER + 14, y - 8, 60, 16), f"{level:g}{unit}", COLORS.faint)
-        for values, color in ((generated, COLORS.faint), (finished, COLORS.bright)):
-            if len(values):
-                painter.setPen(QPen(QColor(color), 0))  # Any wider, and Qt takes twenty times as long.
-                painter.drawPolyline(polygon(axis.x(times), self.y(values)))
         self._paint_keys(painter)
         if self._box:
             painter.setPen(QPen(QColor(COLORS.muted), 1))
@@ -189,7 +191,7 @@ class CurveTrack(Track):
             grip = self._moving("move keys", lambda: line.direction, chosen, pointer, dot.key.time)
             click = partial(self.requests.sought.emit, self.scene.frame(dot.key.time))
             return replace(grip, tip=self._reading(dot), press=partial(setattr, self, "chosen", chosen), click=click)
-        times, _, finished = self.plot()
+        times, _, finished = self.sampled()
         level = float(np.interp(time, times, finished))
         beside = self.y(np.interp(pointer.time + np.arange(-3, 4) * self.scene.axis.pixel, times, finished))
         if beside.min() - REACH <= pointer.y <= beside.max() + REACH:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
@@ -16,6 +17,13 @@ def tint(color: str, opacity: float) -> QColor:
     tinted = QColor(color)
     tinted.setAlphaF(opacity)
     return tinted
+
+
+def still_box() -> pg.ViewBox:
+    """One that shows only the range that it is given."""
+    box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
+    box.setRange(xRange=(0, 1), yRange=(0, 1))
+    return box
 
 
 def polygon(xs: np.ndarray, ys: np.ndarray) -> QPolygonF:

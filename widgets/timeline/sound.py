@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QGuiApplication, QPainter, QPen
 from PySide6.QtWidgets import QMenu
 
 from ...engine.direction.curve import smoothstep
@@ -14,18 +14,22 @@ from ...engine.project import Line
 from ..parts import counted
 from ..theme import COLORS
 from .axis import GUTTER, Span
-from .drawing import draw_indexed, draw_text, polygon, tint
-from .track import REACH, Grip, Pointer, Track, offer
+from .drawing import draw_text, polygon, tint
+from .track import REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 TAB = 13
 """The height of the grips: the handles' at the top, and the trim's at the bottom."""
 
 
-class SoundTrack(Track):
+class SoundTrack(PlotTrack):
     title = "Sound"
     tip = "Drag to select a range. Ctrl+drag slips the sound against the face."
     least_height = 46
     stretch = 1
+
+    def __init__(self, requests: Requests) -> None:
+        super().__init__(requests)
+        self._cut, self._kept = self.add_curve(tint(COLORS.wave, 0.35)), self.add_curve(COLORS.wave)
 
     @property
     def trim(self) -> Span:
@@ -40,7 +44,6 @@ class SoundTrack(Track):
         return self.scene.waveform, self.trim, self.handle_ends, self.scene.line.offset, self.scene.step
 
     def paint(self, painter: QPainter) -> None:
-        self._paint_waveform(painter)
         axis = self.scene.axis
         for inner, outer in zip(axis.x(np.array(self.trim)), axis.x(np.array(self.handle_ends)), strict=True):
             left, right = max(min(inner, outer), GUTTER), min(max(inner, outer), axis.right)
@@ -59,23 +62,17 @@ class SoundTrack(Track):
             note = f"{abs(offset) / self.scene.step:.3g} fr {'late' if offset > 0 else 'early'}"
             draw_text(painter, QRectF(GUTTER + 22, 0, 200, TAB + 2), note, COLORS.muted)
 
-    def _paint_waveform(self, painter: QPainter) -> None:
-        if not (waveform := self.scene.waveform):
-            return
-        axis, offset, ratio = self.scene.axis, float(self.scene.line.offset), painter.device().devicePixelRatio()
-        times = axis.column_times(ratio) - offset
-        known, lows, highs = waveform.outline(axis.start - offset, axis.end - offset, len(times))
-        if not len(known):
-            return
-        nearest = np.maximum(np.searchsorted(known, times) - 1, 0)
-        lows, highs = lows[nearest], highs[nearest]
-        # Each column reaches to the one before it, so that a wave stays joined at every zoom.
-        lows[1:], highs[1:] = np.minimum(lows[1:], highs[:-1]), np.maximum(highs[1:], lows[:-1])
-        levels, half_step = np.linspace(1.1, -1.1, round(self.height * ratio), retstep=True, dtype=np.float32)
-        inked = (levels[:, None] <= highs - half_step * 0.6) & (levels[:, None] >= lows + half_step * 0.6)
-        recorded, kept = ((start <= times) & (times <= end) for start, end in ((0, waveform.duration), self.trim))
-        colors = [tint(COLORS.wave, opacity) for opacity in (0, 0.35, 1)]
-        draw_indexed(painter, inked * (recorded.astype(np.uint8) + kept), colors, 0, self.height)
+    def plot(self) -> Span:
+        axis, offset, waveform = self.scene.axis, float(self.scene.line.offset), self.scene.waveform
+        columns = round(1.5 * axis.pixels * QGuiApplication.primaryScreen().devicePixelRatio())
+        outline = waveform.outline(axis.start - offset, axis.end - offset, columns) if waveform else np.empty((3, 0))
+        # One stroke that goes up one column and down the next stays joined at every zoom.
+        times, heights = np.repeat(outline[0], 2), np.column_stack(outline[1:])
+        heights[1::2] = heights[1::2, ::-1]
+        kept = (self.trim[0] <= times) & (times <= self.trim[1])
+        for curve, drawn in ((self._kept, kept), (self._cut, ~kept)):
+            curve.setData(times + offset, heights.ravel(), connect=drawn)
+        return -1.1, 1.1
 
     def grip(self, pointer: Pointer) -> Grip | None:
         scene, line = self.scene, self.scene.line

@@ -1,107 +1,180 @@
-"""Draws the tracks one above another, and keeps the view.
+"""Lays the tracks one above another in a pyqtgraph view, under the playhead and the range.
 
-Each track's picture is kept until its looks change, and all of them together until any does. Moving the playhead
-copies two narrow strips of that, which leaves the processor to the face.
+Each track's picture and curves are kept until its looks change. Moving the playhead copies two narrow strips of
+those, which leaves the processor to the face.
 """
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QFocusEvent, QFont, QPainter, QPaintEvent, QPixmap, QResizeEvent
-from PySide6.QtWidgets import QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QColor, QFocusEvent, QPainter, QResizeEvent
+from PySide6.QtWidgets import QGraphicsWidget
 
 from ..theme import COLORS
 from .axis import GUTTER, Axis, Span
-from .drawing import draw_shape, draw_text, tint
+from .drawing import draw_text, still_box, tint
 from .scene import Scene
-from .track import Track
+from .track import PlotTrack, Track
 
-PLAYHEAD_REACH = 7
+MARGIN = 10
+"""The pixels left free at each end of a line, so that the playhead and the grips show there."""
+SHORTEST_VIEW = 0.25
+LONGEST_STEP = 8
+"""Frames. A playhead that moves further has jumped."""
 
 
-class Stack(QWidget):
+class TrackPicture(QGraphicsWidget):
+    """A track's name and marks. Its curves lie beneath."""
+
+    def __init__(self, track: Track) -> None:
+        super().__init__()
+        self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
+        self._track = track
+        self._looks: object = None
+        self._focused = False
+
+    def refresh(self, focused: bool) -> None:
+        track, axis = self._track, self._track.scene.axis
+        self.setGeometry(0, track.top, axis.right, track.height + 1)
+        looks, self._looks = self._looks, (axis, track.top, track.height, focused, track.looks())
+        if looks != self._looks:
+            self._focused = focused
+            self.update()
+            if isinstance(track, PlotTrack):
+                track.box.setGeometry(GUTTER, track.top, axis.pixels, track.height)
+                track.box.setRange(xRange=(axis.start, axis.end), yRange=track.plot(), padding=0)
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        track, font = self._track, self.font()
+        font.setPointSizeF(font.pointSizeF() * 0.9)
+        painter.setFont(font)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        track.paint(painter)
+        painter.fillRect(0, 0, GUTTER, track.height, COLORS.panel)
+        painter.fillRect(0, track.height, track.scene.axis.right, 1, COLORS.line)
+        color = COLORS.text if self._focused else COLORS.muted
+        draw_text(painter, QRectF(12, 0, GUTTER - 12, min(track.height, 24)), track.title, color)
+
+
+class Stack(pg.GraphicsView):
     """The first track is the ruler."""
 
     laid_out = Signal()
     axis_changed = Signal()
 
     def __init__(self, tracks: Sequence[Track]) -> None:
-        super().__init__()
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        super().__init__(background=COLORS.field)
+        self.setStyleSheet("Stack { border: none }")
         self.tracks = tracks
         self.visible: list[Track] = []
-        self.active: Track | None = tracks[1]
+        self.active = tracks[1]
         """The one that the keyboard acts on."""
-        self.scene: Scene | None = None
+        self.shown: Scene | None = None
         self.axis = Axis()
         self.looping = False
         self._frame = 0
         self._fitted = True
-        self._picture: QPixmap | None = None
-        self._pictures: dict[Track, tuple[object, QPixmap]] = {}
+
+        self._pictures = {track: TrackPicture(track) for track in tracks}
+        self._view = still_box()
+        self._view.setZValue(1)
+        boxes = [track.box for track in tracks if isinstance(track, PlotTrack)]
+        for item in (*boxes, *self._pictures.values(), self._view):
+            self.addItem(item)
+        self._outside = [self._region(tint(COLORS.line, 0.45)) for _ in range(2)]
+        self._range = self._region(tint(COLORS.accent, 0.1), tint(COLORS.accent, 0.6))
+        self._loop = self._region(QColor(COLORS.accent))
+        self._playhead = pg.InfiniteLine(pen=COLORS.text)
+        self._playhead.addMarker("v", position=1, size=9)
+        self._view.addItem(self._playhead)
+        self.refresh()
 
     @property
     def playhead(self) -> float:
-        return self.scene.time(self._frame) if self.scene else 0.0
+        return self.shown.time(self._frame) if self.shown else 0.0
 
     @property
     def least_height(self) -> int:
         return sum(track.least_height + 1 for track in self.visible)
 
-    def show_scene(self, scene: Scene | None, refit: bool = True) -> None:
-        """A view of the whole line stays one as the line's length changes, if it may `refit`."""
-        before, self.scene = self.scene, scene
+    def padded(self, span: Span) -> Span:
+        margin = max(span[1] - span[0], SHORTEST_VIEW) * MARGIN / (self._pixels - 2 * MARGIN)
+        return span[0] - margin, max(span[1], span[0] + SHORTEST_VIEW) + margin
+
+    def show_scene(self, scene: Scene | None, hold_still: bool = False) -> None:
+        """A view of the whole line stays one as the line's length changes, unless it must `hold_still`."""
+        before, self.shown = self.shown, scene
         if scene and not (before and before.line.id == scene.line.id):
             self._fitted = True
             for track in self.tracks:
                 track.let_go()
-        elif scene and before and before.span != scene.span:
-            self._fitted &= refit
-        self._set_axis(self.axis, self._fitted, bounded=refit)
+        elif scene and before and before.span != scene.span and hold_still:
+            self._fitted = False
+        if scene and not hold_still:
+            low, high = self.padded(scene.extent)
+            self._view.setLimits(xMin=low, xMax=high, minXRange=SHORTEST_VIEW)
+        if self._fitted:
+            self.fit()
+        else:
+            self._follow_view()
 
     def set_playhead(self, frame: int, follow: bool = True) -> None:
         """Turns the page when the playhead leaves the view, unless that was panned away from it."""
-        axis, before, stepped = self.axis, self.playhead, abs(frame - self._frame) <= 8
-        self._update_playhead()
+        axis, before, stepped = self.axis, self.playhead, abs(frame - self._frame) <= LONGEST_STEP
         self._frame = frame
-        self._update_playhead()
+        self._playhead.setValue(self.playhead)
         was_seen, seen = (axis.start <= time <= axis.end for time in (before, self.playhead))
         if follow and not seen and (was_seen or not stepped):
             share = (0.05 if self.playhead > before else 0.95) if stepped else 0.3
-            self._set_axis(axis.panned(self.playhead - axis.start - share * axis.length))
+            self.pan((self.playhead - axis.start) / axis.pixel - share * axis.pixels)
 
     def fit(self) -> None:
-        self._set_axis(self.axis, fitted=True)
+        self.show_span(self.shown.span if self.shown else (0, 1))
 
     def show_span(self, span: Span) -> None:
-        self._set_axis(self.axis.showing(span))
+        self._view.setXRange(*self.padded(span), padding=0)
+        self._follow_view()
 
     def zoom(self, factor: float, around: float | None = None) -> None:
         if around is None:
             around = min(max(self.playhead, self.axis.start), self.axis.end)
-        self._set_axis(self.axis.zoomed(factor, around))
+        self._view.scaleBy(x=1 / min(factor, self.axis.length / SHORTEST_VIEW), center=(around, 0))
+        self._follow_view()
 
     def pan(self, pixels: float) -> None:
-        self._set_axis(self.axis.panned(pixels * self.axis.pixel))
+        self._view.translateBy(x=pixels * self.axis.pixel)
+        self._follow_view()
 
     def refresh(self) -> None:
-        """Lay the tracks out, and draw those that have changed."""
+        """Lay the tracks out, and have those that changed drawn again."""
         before = [(track, track.top, track.height) for track in self.visible]
-        self.visible = [track for track in self.tracks if self.scene and track.shown and not track.empty]
+        self.visible = [track for track in self.tracks if self.shown and track.shown and not track.empty]
+        if self.active not in self.visible:
+            self.active = self.tracks[1]
         least = self.least_height
         spare, shares, top = max(self.height() - least, 0), sum(track.stretch for track in self.visible) or 1, 0
         for track in self.visible:
             track.top, track.height = top, track.least_height + spare * track.stretch // shares
             top += track.height + 1
-        self._picture = None
-        self.update()
+            self._pictures[track].refresh(track is self.active and self.hasFocus())
+        for track, picture in self._pictures.items():
+            picture.setVisible(track in self.visible)
+            if isinstance(track, PlotTrack):
+                track.box.setVisible(track in self.visible)
+        self._view.setVisible(self.shown is not None)
+        if self.shown:
+            self._show_spans(self.shown)
         if before != [(track, track.top, track.height) for track in self.visible]:
             self.laid_out.emit()
             self.setMinimumHeight(least or self.minimumHeight())
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._set_axis(replace(self.axis, right=self.width()), self._fitted)
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event:  # pyqtgraph calls this with none while it is being set up.
+            self._view.setGeometry(GUTTER, 0, self._pixels, self.height())
+            self.show_scene(self.shown)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.refresh()
@@ -109,81 +182,36 @@ class Stack(QWidget):
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.refresh()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self._picture is None or self._picture.devicePixelRatio() != self.devicePixelRatio():
-            self._picture = self._composed()
-        with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._picture)
-            if self.scene and GUTTER <= (x := round(self.axis.x(self.playhead))) <= self.width():
-                painter.fillRect(x, 0, 1, self.height(), COLORS.text)
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                draw_shape(painter, "flag", QPointF(x + 0.5, 17), COLORS.text)
+    @property
+    def _pixels(self) -> int:
+        return max(self.width() - GUTTER, 4 * MARGIN)
 
-    def _set_axis(self, axis: Axis, fitted: bool = False, bounded: bool = True) -> None:
-        if scene := self.scene:
-            axis = axis.showing(scene.span) if fitted else axis.within(scene.extent) if bounded else axis
-            self.scene = replace(scene, axis=axis)
+    def _follow_view(self) -> None:
+        start, end = self._view.viewRange()[0]
+        self.axis = Axis(float(start), float(end), self._pixels)
+        if scene := self.shown:
+            whole = self.padded(scene.span)
+            self._fitted = abs(start - whole[0]) + abs(end - whole[1]) < self.axis.pixel / 100
+            self.shown = replace(scene, axis=self.axis)
             for track in self.tracks:
-                track.scene = self.scene
-            fitted |= axis == axis.showing(scene.span) and bounded
-        self.axis, self._fitted = axis, fitted
+                track.scene = self.shown
         self.refresh()
         self.axis_changed.emit()
 
-    def _update_playhead(self) -> None:
-        if 0 <= (x := self.axis.x(self.playhead)) <= self.width():
-            self.update(QRect(round(x) - PLAYHEAD_REACH, 0, 2 * PLAYHEAD_REACH + 1, self.height()))
+    def _region(self, fill: QColor, edge: QColor | None = None) -> pg.LinearRegionItem:
+        region = pg.LinearRegionItem(brush=fill, pen=pg.mkPen(edge), movable=False)
+        self._view.addItem(region)
+        return region
 
-    def _blank(self, height: int) -> QPixmap:
-        ratio = self.devicePixelRatio()
-        pixmap = QPixmap(round(self.width() * ratio + 0.49), round(height * ratio + 0.49))
-        pixmap.setDevicePixelRatio(ratio)
-        pixmap.fill(COLORS.field)
-        return pixmap
-
-    def _small_font(self) -> QFont:
-        font = self.font()
-        font.setPointSizeF(font.pointSizeF() * 0.9)
-        return font
-
-    def _drawn(self, track: Track) -> QPixmap:
-        looks = self.axis, track.height, self.devicePixelRatio(), track.looks()
-        if track not in self._pictures or self._pictures[track][0] != looks:
-            pixmap = self._blank(track.height)
-            with QPainter(pixmap) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setFont(self._small_font())
-                track.paint(painter)
-            self._pictures[track] = looks, pixmap
-        return self._pictures[track][1]
-
-    def _composed(self) -> QPixmap:
-        picture = self._blank(self.height())
-        with QPainter(picture) as painter:
-            for track in self.visible:
-                painter.drawPixmap(0, track.top, self._drawn(track))
-            if scene := self.scene:
-                self._paint_spans(painter, scene)
-            painter.fillRect(0, 0, GUTTER, self.height(), COLORS.panel)
-            painter.setFont(self._small_font())
-            for track in self.visible:
-                painter.fillRect(0, track.top + track.height, self.width(), 1, COLORS.line)
-                color = COLORS.text if track is self.active and self.hasFocus() else COLORS.muted
-                draw_text(painter, QRectF(12, track.top, GUTTER - 12, min(track.height, 24)), track.title, color)
-        return picture
-
-    def _paint_spans(self, painter: QPainter, scene: Scene) -> None:
-        def area(start: float, end: float, top: int = 0, height: int = self.height()) -> QRect:
-            left, right = (round(min(max(self.axis.x(time), 0), self.width() + 1)) for time in (start, end))
-            return QRect(left, top, right - left, height)
-
-        for outside in ((self.axis.start, scene.span[0]), (scene.span[1], self.axis.end)):
-            if outside[0] < outside[1]:
-                painter.fillRect(area(*outside), tint(COLORS.line, 0.45))
-        if scene.selection:
-            selected = area(*scene.selection)
-            painter.fillRect(selected, tint(COLORS.accent, 0.1))
-            for x in (selected.left(), selected.right() + 1):
-                painter.fillRect(x, 0, 1, self.height(), tint(COLORS.accent, 0.6))
-        if self.looping:
-            painter.fillRect(area(*scene.selection or scene.span, 0, 3), COLORS.accent)
+    def _show_spans(self, scene: Scene) -> None:
+        self._playhead.setValue(self.playhead)
+        self._loop.setSpan(1 - 3 / max(self.height(), 3), 1)
+        for region, span in (
+            (self._outside[0], (self.axis.start, scene.span[0])),
+            (self._outside[1], (scene.span[1], self.axis.end)),
+            (self._range, scene.selection),
+            (self._loop, (scene.selection or scene.span) if self.looping else None),
+        ):
+            region.setVisible(span is not None and span[0] < span[1])
+            if span:
+                region.setRegion(span)

@@ -91,7 +91,7 @@ class Timeline(QWidget):
         self._place_picker()
 
     def show_scene(self, scene: Scene | None) -> None:
-        if self.canvas.scene and (scene is None or scene.line is not self.canvas.scene.line):
+        if self.canvas.shown and (scene is None or scene.line is not self.canvas.shown.line):
             for field in self.findChildren(NameField):
                 field.finish(keep=False)
         self.canvas.show_scene(scene)
@@ -111,7 +111,7 @@ class Timeline(QWidget):
 
     def moments(self) -> list[int]:
         """The frames of the keys, markers and the like in the lanes that show."""
-        scene, tracks = self.canvas.scene, self.canvas.visible
+        scene, tracks = self.canvas.shown, self.canvas.visible
         return sorted({scene.frame(time) for track in tracks for time in track.moments()}) if scene else []
 
     def _place_picker(self) -> None:
@@ -120,12 +120,12 @@ class Timeline(QWidget):
 
     def _show_view(self) -> None:
         """The scroll bar counts pixels."""
-        axis, scene = self.canvas.axis, self.canvas.scene
-        whole = axis.showing(scene.extent) if scene else axis
-        self.scroll_bar.setRange(0, max(round((whole.length - axis.length) / axis.pixel), 0))
+        axis, scene = self.canvas.axis, self.canvas.shown
+        low, high = self.canvas.padded(scene.extent) if scene else (axis.start, axis.end)
+        self.scroll_bar.setRange(0, max(round((high - low - axis.length) / axis.pixel), 0))
         self.scroll_bar.setPageStep(axis.pixels)
         self.scroll_bar.setSingleStep(axis.pixels // 20)
-        self.scroll_bar.setValue(round((axis.start - whole.start) / axis.pixel))
+        self.scroll_bar.setValue(round((axis.start - low) / axis.pixel))
         self.scroll_bar.setEnabled(self.scroll_bar.maximum() > 0)
 
     def _scroll(self) -> None:

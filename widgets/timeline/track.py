@@ -6,9 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import pyqtgraph as pg
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QPainter
+from PySide6.QtGui import QAction, QColor, QPainter
 from PySide6.QtWidgets import QMenu
+
+from .axis import Span
+from .drawing import still_box
 
 if TYPE_CHECKING:
     from ...engine.direction import Direction
@@ -117,6 +121,24 @@ class Track:
 
     def direct(self, label: str, direction: Direction) -> None:
         self.requests.edit(label, replace(self.scene.line, direction=direction))
+
+
+class PlotTrack(Track):
+    """A track with curves beneath its marks."""
+
+    def __init__(self, requests: Requests) -> None:
+        super().__init__(requests)
+        self.box = still_box()
+
+    def add_curve(self, color: str | QColor, antialias: bool = False) -> pg.PlotCurveItem:
+        curve = pg.PlotCurveItem(pen=pg.mkPen(color), antialias=antialias, skipFiniteCheck=True)
+        curve.setCacheMode(curve.CacheMode.DeviceCoordinateCache)
+        self.box.addItem(curve)
+        return curve
+
+    def plot(self) -> Span:
+        """Give the curves their points, and return the values at the track's bottom and top."""
+        raise NotImplementedError
 
 
 def offer(menu: QMenu, text: str, act: Callable[[], object], ticked: bool | None = None) -> QAction:
