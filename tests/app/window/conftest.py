@@ -10,7 +10,7 @@ import soundfile
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLineEdit, QTabBar
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLineEdit, QListView, QMessageBox, QTabBar
 
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.model import Model
@@ -38,11 +38,13 @@ class GatedModel(Model):
 class User:
     def __init__(self, window, qtbot):
         self.window, self.document, self.viewport = window, window.document, window.stage.viewport
-        self.questions, self._timers = [], []
+        self.questions, self._answers = [], []
+        self._timer = QTimer(window, interval=10, timeout=self._answer)
+        self._timer.start()
         self._qtbot = qtbot
 
     def until(self, condition):
-        self._qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self._qtbot.waitUntil(lambda: bool(condition()), timeout=40_000)
 
     def wait(self):
         """Until all work is done and drawn."""
@@ -128,27 +130,31 @@ class User:
 
     def will_answer(self, *answers):
         """To the coming questions, in turn: a button's text, or what is typed in a dialog."""
-        answers, timer = list(answers), QTimer(self.window)
-
-        def answer():
-            if (box := QApplication.activeModalWidget()) is None:
-                return
-            if isinstance(box, QFileDialog | QInputDialog):
-                box.findChild(QLineEdit).setText(str(answers.pop(0)))
-                box.accept()
-            else:
-                self.questions.append(box.text())
-                self.click({button.text(): button for button in box.buttons()}[answers.pop(0)])
-            if not answers:
-                timer.stop()
-
-        timer.timeout.connect(answer)
-        timer.start(10)
-        self._timers.append(timer)
+        self._answers += answers
 
     def leave(self):
-        for timer in self._timers:
-            timer.stop()
+        self._timer.stop()
+        assert not self._answers, "Some questions were never asked."
+
+    def _answer(self):
+        """A question that nobody expected fails the test, which it would otherwise hold up for ever."""
+        box = QApplication.activeModalWidget()
+        if not isinstance(box, QFileDialog | QInputDialog | QMessageBox) or not self._owns(box):
+            return
+        if not self._answers:
+            box.reject()
+            raise AssertionError(f"Unexpected: {box.text() if isinstance(box, QMessageBox) else box.windowTitle()}")
+        if isinstance(box, QMessageBox):
+            self.questions.append(box.text())
+            self.click({button.text(): button for button in box.buttons()}[self._answers.pop(0)])
+        else:
+            for files in box.findChildren(QListView):
+                files.clearSelection()
+            box.findChild(QLineEdit).setText(str(self._answers.pop(0)))
+            QTimer.singleShot(0, box.accept)
+
+    def _owns(self, widget):
+        return widget is self.window or (widget is not None and self._owns(widget.parent()))
 
     def picture(self):
         """What the viewport shows, as rows of RGB."""
@@ -219,8 +225,8 @@ def welcome(app, qtbot, model, no_portaudio):
 
     yield welcome
     for user in users:
-        user.leave()
         shut(user.window)
+        user.leave()
 
 
 @pytest.fixture
@@ -254,13 +260,13 @@ def user(lasting, qtbot, model, no_portaudio):
     user.activate(window)
     user.viewport.setFocus()
     yield user
-    user.leave()
     window.document.playing = False
     window.document.commit()
     for worker in window.findChildren(Worker):
         worker.drop()
     for dialog in window.findChildren(QDialog):
         dialog.close()
+    user.leave()
 
 
 @pytest.fixture
