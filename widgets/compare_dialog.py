@@ -19,7 +19,7 @@ class CompareDialog(QDialog):
         self._most = most
         self.takes = {id: QCheckBox(title.replace("&", "&&")) for id, title in takes.items()}
         self.styles = {name: QCheckBox(name.capitalize(), toolTip=plain_tip(tip)) for name, tip in styles.items()}
-        self.hint = Text(f"Tick from two to {most}.", "muted")
+        self.hint = Text(f"Tick from 2 to {most}.", "muted")
         self.start, cancel = button("Compare", role="primary"), button("Cancel")
         self.start.setDefault(True)
         lists = (

@@ -62,13 +62,12 @@ class Bar(QSlider):
             )
             painter.setBrush(QColor(COLORS.field))
             painter.drawRoundedRect(area, 4, 4)
-            if enabled:
-                moved = abs(end - start) > 0.2
-                painter.fillRect(QRectF(start, 1, end - start, HEIGHT - 2).normalized(), QColor(COLORS.chosen))
-                if moved or self._origin:
-                    painter.fillRect(
-                        QRectF(end - 1, 1, 2, HEIGHT - 2), QColor(COLORS.accent if moved else COLORS.hover)
-                    )
+            if enabled and abs(end - start) > 0.2:
+                filled = QRectF(start, 1, end - start, HEIGHT - 2).normalized()
+                painter.fillRect(filled, QColor(COLORS.chosen))
+                painter.fillRect(filled.adjusted(0, HEIGHT - 4, 0, 0), QColor(COLORS.accent))
+            elif self._origin:
+                painter.fillRect(QRectF(start - 2, HEIGHT - 4, 2, 3), QColor(COLORS.faint))
             painter.setPen(QColor(COLORS.text if enabled else COLORS.faint))
             painter.drawText(area.adjusted(8, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
 
@@ -111,7 +110,7 @@ class Slider(QWidget):
     def __init__(self, control: Control, tip: str = "") -> None:
         super().__init__()
         self.control, span = control, control.high - control.low
-        self.bar = Bar(control.title, (control.default - control.low) / span)
+        self.bar = Bar(control.title, (control.default - control.low) / span if control.default < control.high else 0)
         self.bar.setToolTip(f"{(tip or control.tip or control.title).rstrip('.')}.\nDouble-click to reset.")
         decimals = 0 if control.unit == "/min" else 1 if span > 10 else 2 if span >= 1 else 3
         self.number = Number(control.low, control.high, decimals, control.unit if control.unit == "°" else "")

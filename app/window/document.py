@@ -55,7 +55,7 @@ class Document:
     stepped = Signal()
     """What can be undone or redone has changed."""
     committing = Signal()
-    """The project is about to be saved or left, so whatever is half typed must be put in it."""
+    """The project is about to be saved, or the line left, so whatever is half typed must be put in it."""
     replaced = Signal()
     """Another project is about to take this one's place, so work that was begun for this one must stop."""
 
@@ -77,6 +77,8 @@ class Document:
     selection: tuple[float, float] | None = None
     """Like the playhead, in seconds of the line."""
     playing: bool = False
+    picture_delay: float = 0.0
+    """The seconds from asking for the last picture to showing it."""
     compared: tuple[Variant, ...] = ()
     curve: tuple[str, Layer] | None = None
     """The one that was touched last."""
@@ -163,7 +165,7 @@ class Document:
         self.stepped.emit()
 
     def choose_line(self, id: str | None) -> None:
-        self.finish_drag()
+        self.commit()
         self._show(self.project, id)
 
     def edit(self, label: str, project: Project, dragging: bool = False) -> None:
@@ -173,6 +175,7 @@ class Document:
         self.history.record(Step(label, self.project, project, self.line_id), dragging)
         self._show(project, self.line_id)
         if not dragging:
+            self.finish_drag()
             self.stepped.emit()
 
     def edit_line(self, label: str, line: Line, dragging: bool = False) -> None:

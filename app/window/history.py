@@ -26,13 +26,14 @@ class History:
         """The step that a drag is still making."""
 
     def record(self, step: Step, dragging: bool) -> None:
+        """A step that changes nothing has the very same project before and after."""
         if self.drag and self.drag.label == step.label:
             self.drag = replace(self.drag, after=step.after)
         else:
             self.close()
-            self.drag = step
-        if not dragging:
-            self.close()
+            self.drag = step if dragging else None
+            if not dragging and step.after is not step.before:
+                self._add(step)
 
     def close(self) -> Project | None:
         """End any drag. If it ended where it began it makes no step, and the project from before it is returned."""
@@ -41,10 +42,7 @@ class History:
             return None
         if step.after == step.before:
             return step.before
-        self.done.append(step)
-        self.undone.clear()
-        if _curves(step.after) != _curves(step.before):
-            self._forget_the_oldest()
+        self._add(step)
         return None
 
     def rewrite(self, change: Callable[[Project], Project]) -> None:
@@ -53,6 +51,12 @@ class History:
 
         self.done, self.undone = list(map(rewritten, self.done)), list(map(rewritten, self.undone))
         self.drag = self.drag and rewritten(self.drag)
+
+    def _add(self, step: Step) -> None:
+        self.done.append(step)
+        self.undone.clear()
+        if _curves(step.after) != _curves(step.before):
+            self._forget_the_oldest()
 
     def _forget_the_oldest(self) -> None:
         present, held = _curves(self.done[-1].after), dict[int, int]()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Qt
 
@@ -17,6 +17,7 @@ from ...widgets.panels.line import LinePanel
 from ...widgets.parts import STRETCH, action_button, boxed, column, icon_button, row
 from ...widgets.path_field import documents, pick_audio
 from ...widgets.roster import Entry, Roster
+from ...widgets.slider import Number
 from .director import Director
 from .library import Library
 from .relinker import Relinker
@@ -94,7 +95,7 @@ class Lines(QObject):
 
     def _connect_panel(self) -> None:
         panel = self.panel
-        changes: list[tuple[object, str, Callable[[float, Line], Line]]] = [
+        changes: list[tuple[Number, str, Callable[[float, Line], Line]]] = [
             (panel.trim_start, "trim", lambda time, line: line.with_trim(time, line.trim_end)),
             (panel.trim_end, "trim", lambda time, line: line.with_trim(line.trim_start, _end(time, line))),
             (panel.before, "handles", lambda time, line: line.with_handles(time, line.after)),
@@ -102,7 +103,7 @@ class Lines(QObject):
             (panel.offset, "audio offset", lambda time, line: line.with_offset(time)),
         ]
         for field, label, change in changes:
-            field.valueChanged.connect(partial(self._set, label, change))  # type: ignore[attr-defined]
+            field.valueChanged.connect(partial(self._set, label, change))
         panel.at_timecode.clicked.connect(lambda at: self._change("timecode", partial(replace, at_timecode=at)))
         panel.transcript_typed.connect(self._transcribe)
         panel.channel.activated.connect(lambda: self._relinker.choose_channel(panel.channel.value()))
@@ -147,8 +148,8 @@ class Lines(QObject):
         if line := self._document.project.line(id or self._document.line_id):
             self._document.edit_line(label, change(line))
 
-    def _revise(self, label: str, **changes: object) -> None:
-        self._document.edit(label, replace(self._document.project, **changes))  # type: ignore[arg-type]
+    def _revise(self, label: str, **changes: Any) -> None:
+        self._document.edit(label, replace(self._document.project, **changes))
 
     def _set_start(self) -> None:
         field = self.panel.start

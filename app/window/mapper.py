@@ -41,12 +41,12 @@ class Mapper(QObject):
             short="Reset",
             tip="Back to the automatic one",
         )
-        done = shell.action(None, "Done", partial(self.edit.setChecked, False), tip="Back to the performance")
+        self.done = shell.action(None, "Done", partial(self.edit.setChecked, False), tip="Back to the performance")
 
-        self.editor = MappingEditor([self.load, self.save, self.reset], done)
+        self.editor = MappingEditor([self.load, self.save, self.reset], self.done)
         self.dock = shell.add_dock("mapping", "Mapping", self.editor, Qt.DockWidgetArea.RightDockWidgetArea)
         shell.panels_menu.removeAction(self.dock.toggleViewAction())
-        self.dock.toggleViewAction().toggled.connect(self.edit.setChecked)
+        self.dock.setFeatures(self.dock.DockWidgetFeature.NoDockWidgetFeatures)
         self.dock.hide()
         self._layout = shell.saveState()
 

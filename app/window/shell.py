@@ -6,8 +6,9 @@ from typing import Any
 from platformdirs import user_config_path
 from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QMenu, QTabWidget, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWindow, QMenu, QTabWidget, QWidget
 
+from ...widgets.dock import Dock
 from ...widgets.lane import Lane
 from ...widgets.parts import STRETCH, boxed, row
 from ...widgets.status import Activity, Notice
@@ -44,6 +45,7 @@ class Shell(QMainWindow):
         self._status = row(STRETCH, spacing=4)
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(boxed(self._status), 1)
+        self.document.committing.connect(self._end_typing)
         events = self.document.events
         causes = (
             events.states,
@@ -89,8 +91,7 @@ class Shell(QMainWindow):
         return action
 
     def add_dock(self, name: str, title: str, widget: QWidget, area: Qt.DockWidgetArea) -> QDockWidget:
-        dock = self.docks[name] = QDockWidget(title, self, objectName=name)
-        dock.setWidget(widget)
+        dock = self.docks[name] = Dock(name, title, widget, self)
         self.addDockWidget(area, dock)
         self.panels_menu.addAction(dock.toggleViewAction())
         return dock
@@ -112,6 +113,10 @@ class Shell(QMainWindow):
         show()
         for event in events:
             event.connect(show, max_args=0)
+
+    def _end_typing(self) -> None:
+        if isinstance(field := self.focusWidget(), QAbstractSpinBox | QLineEdit):
+            field.clearFocus()
 
     def _enable_actions(self) -> None:
         for action, condition in self._conditions.items():

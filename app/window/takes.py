@@ -42,7 +42,7 @@ class Takes(QObject):
         director.draw_changed.connect(self._show_takes)
         events = self._document.events
         shell.follow(self._show_takes, events.line)
-        shell.follow(lambda: panel.show_selection(self._document.selection), events.selection)
+        shell.follow(lambda: panel.show_selection(bool(self._document.selection)), events.selection)
 
     def _add_actions(self) -> None:
         document, director, menu = self._document, self._director, self._shell.menus["Direct"]

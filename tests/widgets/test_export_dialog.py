@@ -1,10 +1,13 @@
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
 
 import pytest
 
 from lipwright.engine.formats import FORMATS, ExportOptions
 from lipwright.widgets.export_dialog import ExportDialog
+from lipwright.widgets.export_form import ExportForm
+
+OF_THE_PROJECT = {"start_frame", "drop_frame"}
 
 
 @pytest.fixture
@@ -21,9 +24,10 @@ def test_each_format_shows_its_own_options_and_the_command_line_s_defaults(dialo
     controls = {"fps": form.rate, "size": form.picture[0]}
     for row in FORMATS.values():
         form.format.set_value(row)
-        shown = {f.name for f in fields(ExportOptions) if (controls.get(f.name) or getattr(form, f.name)).isVisible()}
-        assert shown == row.options | {"format"}
-        assert form.options() == ExportOptions(row.name)
+        fielded = (field.name for field in fields(ExportOptions) if field.name not in OF_THE_PROJECT)
+        shown = {name for name in fielded if (controls.get(name) or getattr(form, name)).isVisible()}
+        assert shown == (row.options | {"format"}) - OF_THE_PROJECT
+        assert replace(form.options(), fps=None) == ExportOptions(row.name)
 
 
 def test_a_preset_sets_unit_and_axis_and_hidden_options_are_left_out(dialog):
@@ -33,15 +37,16 @@ def test_a_preset_sets_unit_and_axis_and_hidden_options_are_left_out(dialog):
     form.unit.set_value("mm")
     form.animation_only.click()
     form.tolerance.setValue(2)
-    assert form.options() == ExportOptions("fbx", unit="mm", preset="unreal", animation_only=True, tolerance=0.02)
+    assert form.options() == ExportOptions("fbx", 30, unit="mm", preset="unreal", animation_only=True, tolerance=0.02)
     form.format.set_value(FORMATS["mp4"])
-    assert form.options() == ExportOptions("mp4")
+    assert form.options() == ExportOptions("mp4", 30)
 
 
-def test_the_rate_is_the_user_s_then_the_format_s_then_the_window_s(dialog):
-    form = dialog.form
+@pytest.mark.parametrize(("for_project", "usual"), [(True, "29.97"), (False, "60")])
+def test_the_rate_is_the_user_s_then_for_a_batch_the_format_s_then_the_window_s(qtbot, for_project, usual):
+    qtbot.addWidget(form := ExportForm(for_project))
     form.set_window_rate(Fraction(30000, 1001))
-    for name, text in (("csv", "60"), ("fbx", "29.97")):
+    for name, text in (("csv", usual), ("fbx", "29.97")):
         form.format.set_value(FORMATS[name])
         assert form.rate.currentText() == text
     form.rate.setEditText("12")

@@ -88,5 +88,5 @@ class TakesPanel(QWidget):
         self.seed.show_value(draw.seed)
         self.variation.show_value(draw.variation)
 
-    def show_selection(self, selection: tuple[float, float] | None) -> None:
-        self.range.setText(f"{selection[0]:.2f} to {selection[1]:.2f} s" if selection else "Mark one with I and O")
+    def show_selection(self, selected: bool) -> None:
+        self.range.setText("" if selected else "Drag along the sound")

@@ -10,7 +10,16 @@ import soundfile
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QInputDialog, QLineEdit, QListView, QMessageBox, QTabBar
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QLineEdit,
+    QListView,
+    QMessageBox,
+    QTabBar,
+)
 
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.model import Model

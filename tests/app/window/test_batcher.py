@@ -33,7 +33,7 @@ def test_a_folder_and_a_sheet(user, sample, tmp_path):
     assert run("Replace") == "Finished: 1 up to date, 1 failed."
 
     # The window's own choices carry over, a mapping that was never saved included.
-    user.document.remap("unmap", user.document.rig.mapping.with_shapes("eyeBlinkLeft", {"eyeBlinkRight": 0.5}))
+    user.window.rigger.remap("unmap", user.window.rigger.mapping.with_shapes("eyeBlinkLeft", {"eyeBlinkRight": 0.5}))
     assert run("Replace") == "Finished: 1 done, 1 failed."
 
     (lines / "sheet.csv").write_text("audio,output,fps\na.wav,slow,12\n")

@@ -1,42 +1,128 @@
+"""Random walks of edits, undos, saves and reloads."""
+
+import random
+from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
-import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
-from lipwright.app.window.document import Document, Recipe
-from lipwright.app.window.line import Line
-from lipwright.engine.audio.recording import Recording
-from lipwright.engine.face.take import Take
+from lipwright.app.window import history
+from lipwright.app.window.document import Document
+from lipwright.engine.direction import CONTROLS, GESTURES, Correction, Gesture
+from lipwright.engine.layers.generation import enliven
+from lipwright.engine.models.draw import Draw
+from lipwright.engine.project import Audio, Line, Marker, Media, Project
+from lipwright.engine.project.keeper import Keeper
 
-LINES = [Line(Recording(Path(f"{n}.wav"), None, np.zeros(1), Fraction(n)), 1, np.zeros(1), 1, None) for n in (1, 2)]
-STEPS = {
-    "open": lambda document, n: document.history.do("open", "recipe", Recipe(LINES[n % 2], "a")),
-    "style": lambda document, n: document.revise("style", style="abc"[n % 3]),
-    "resample": lambda document, n: document.resample(),
-    "rate": lambda document, n: document.history.do("rate", "rate", Fraction(24 + n)),
-    "finish": lambda document, n: document.add_take(document.recipe, Take.resting(document.duration, Fraction(50))),
-    "undo": lambda document, n: document.history.undo(),
-    "redo": lambda document, n: document.history.redo(),
-}
+KEYABLE = [name for name, control in CONTROLS.items() if control.keyable]
 
 
-@given(st.lists(st.tuples(st.sampled_from(list(STEPS)), st.integers(0, 5)), max_size=40))
-def test_any_walk_undoes_and_redoes_and_loses_no_take(walk):
+@pytest.fixture
+def generated(make_talking_take):
+    return [enliven(make_talking_take(2), Draw(seed=seed)) for seed in range(3)]
+
+
+@pytest.fixture
+def line(sample, generated):
+    return Line.of(Audio(Media.of(sample), Fraction(2))).with_new_variant(Draw(), generated[0])
+
+
+def edited(document, dice, generated):
+    """The project after any one edit."""
+    project, line, direction = document.project, document.line, document.direction
+    time, value = dice.uniform(0, 2), dice.random()
+    directions = [
+        direction.with_key(dice.choice(KEYABLE), time, value),
+        direction.with_value(dice.choice(KEYABLE), value, time),
+        direction.with_key("jawOpen", time, value, dice.choice(["add", "override", "gain"])),
+        direction.with_event(Gesture(dice.choice(list(GESTURES)), time, time + value)),
+        direction.with_event(Correction("PP", time, time + 0.1)),
+        direction.with_event(line.variant.generated.pin(time)),
+        direction.with_blink(time),
+    ]
+    lines = [
+        *(replace(line, direction=each) for each in directions),
+        line.with_trim(time / 3, 1 + value).with_handles(value, time).with_offset(value - 0.5),
+        line.with_marker(Marker(time, "é")),
+        line.with_new_variant(Draw(seed=line.unused_seed), dice.choice(generated)),
+        line.with_variant(replace(line.variant, starred=True, generated=dice.choice(generated))),
+        line.without_variant(line.chosen) if line.variants[1:] else line,
+        replace(line, id=f"{dice.getrandbits(64):016x}"),
+    ]
+    return dice.choice([
+        *(project.with_line(each) for each in lines),
+        project.with_line(line, 0),
+        project.without_line(line.id) if project.lines[1:] else project,
+        replace(project, rate=dice.choice([Fraction(24), Fraction(30_000, 1001)]), start_frame=dice.randrange(999)),
+    ])  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_walk_gives_back_the_same_document(seed, line, generated, tmp_path):
+    dice, document, keeper, path = random.Random(seed), Document(), Keeper(), tmp_path / "walk.lipwright"
+    document.begin(start := Project((line,)), start)
+    past, future = [start], []
+    for _ in range(200):
+        step = dice.choices(["edit", "drag", "escape", "undo", "redo", "look", "reload"], [8, 3, 1, 4, 3, 2, 0.5])[0]
+        if step == "edit":
+            document.edit("edit", edited(document, dice, generated))
+        elif step in ("drag", "escape"):
+            for _ in range(3):
+                document.edit("drag", edited(document, dice, generated), dragging=True)
+            (document.finish_drag if step == "drag" else document.cancel_drag)()
+        elif step == "undo":
+            document.undo()
+            future += [past.pop()] if past[1:] else []
+        elif step == "redo":
+            document.redo()
+            past += [future.pop()] if future else []
+        elif step == "look":
+            document.choose_line(dice.choice(document.project.lines).id)
+            document.playhead = float(document.last_frame / document.rate)
+        else:
+            keeper.save(document.project, path)
+            document.begin(keeper.open(path), keeper.saved, path)
+            past, future = [past[-1]], []
+        if step in ("edit", "drag") and document.project != past[-1]:
+            past, future = [*past, document.project], []
+        assert document.project == past[-1] and document.modified == (len(past) > 1)
+        assert document.line is document.project.line(document.line_id)
+        assert 0 <= document.playhead <= document.duration
+    keeper.close()
+
+
+def test_undo_lets_the_oldest_curves_go_beyond_its_budget(line, generated, monkeypatch):
+    monkeypatch.setattr(history, "CURVE_BUDGET", 3 * generated[0].values.nbytes)
     document = Document()
-    STEPS["open"](document, 0)
-    first, made = (document.recipe, document.rate), {}
-    for step, number in walk:
-        STEPS[step](document, number)
-        assert made.items() <= document.takes.items()
-        assert step != "resample" or document.take is None
-        assert document.shown is None or document.shown.line is document.line
-        assert document.take is None or document.shown == document.recipe
-        made = document.takes
+    document.begin(Project((line,)), None)
+    for step in range(1, 7):
+        again = replace(generated[0], values=generated[0].values + step)
+        document.edit_line("resample", line.with_variant(replace(line.variant, generated=again)))
+    assert len(document.history.done) == 3
 
-    last, count = (document.recipe, document.rate), len(document.history.done)
-    for move, expected in ((document.history.undo, first), (document.history.redo, last)):
-        for _ in range(count):
+
+def test_a_walk_of_keys_and_drags_in_the_window_survives_its_file(user, tmp_path):
+    dice, document, window = random.Random(0), user.document, user.window
+    sliders, start = list(window.controls.emotion.sliders.values()), document.project
+    for _ in range(40):
+        if dice.random() < 0.6:
+            user.press(dice.choice(["R", "S", "V", "P", "B", "*", "Shift+K", "Shift+Right", "Ctrl+Z", "Ctrl+Y"]))
+        else:
+            user.slide(dice.choice(sliders), dice.random())
+        user.settle()
+    end, steps = document.project, len(document.history.done)
+    for move, expected in ((document.undo, start), (document.redo, end)):
+        for _ in range(steps):
             move()
-        assert (document.recipe, document.rate) == expected
+        assert document.project is expected
+
+    document.playhead = 1.0
+    picture = user.picture()
+    user.will_answer(path := tmp_path / "walk.lipwright")
+    user.press("Ctrl+S")
+    user.settle()
+    user.press("Ctrl+N")
+    user.drop(path)
+    user.settle()
+    document.playhead = 1.0
+    assert steps > 10 and document.project == end and (user.picture() == picture).all()

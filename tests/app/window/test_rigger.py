@@ -9,6 +9,8 @@ from PySide6.QtCore import Qt
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.formats.glb import write_character
+from lipwright.engine.project import Media
+from lipwright.engine.project.file import save_project
 
 
 @pytest.fixture(scope="module")
@@ -30,7 +32,7 @@ def part(editor, name):
 
 
 def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
-    document, editor = user.document, user.view.editor
+    document, editor = user.document, user.window.mapper.editor
     user.drop(stranger)
     resting = user.picture()
     assert editor.isVisible() and user.notice().startswith("No mouth was found")
@@ -38,13 +40,13 @@ def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
 
     user.click_row(editor.parts, part(editor, "key2"))
     opened = user.picture()
-    assert np.abs(opened - resting).mean() > 0.3 and not document.mapping_unsaved
+    assert np.abs(opened - resting).mean() > 0.3 and not document.project.mapping
 
     user.click_row(editor.parts, part(editor, "key2"), tick=True)
     user.type(editor.gain, "0.8")
     user.wait()
     assert document.puppet.mapping.shapes == {"jawOpen": {"key2": 0.8}}
-    assert editor.rows["jawOpen"].text(1) == "key2 at 0.8" and editor.state.text() == "Not saved"
+    assert editor.rows["jawOpen"].text(1) == "key2 at 0.8"
     assert not user.notice()
 
     user.press("Ctrl+Z")
@@ -53,56 +55,56 @@ def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
 
     path = tmp_path / "mine.json"
     user.will_answer(path)
-    user.click(editor.buttons[user.window.commands.save_mapping])
-    assert load_puppet(stranger, path).mapping == document.rig.mapping and not editor.state.text()
+    user.click(editor.buttons[user.window.mapper.save])
+    assert load_puppet(stranger, path).mapping == document.project.mapping
 
-    user.click(editor.buttons[user.window.commands.reset_mapping])
+    user.click(editor.buttons[user.window.mapper.reset])
     user.wait()
     assert not document.puppet.speaks
     user.drop(path)
     user.wait()
-    user.click(editor.buttons[user.window.commands.leave_mapping])
-    assert document.preview is None and user.view.panel.isVisible()
-    assert np.ptp(document.puppet.lip_gap(document.puppet.pose(document.take, range(90), document.rate))) > 3
+    user.click(editor.buttons[user.window.mapper.done])
+    assert document.preview is None and user.window.takes.panel.isVisible()
+    assert (
+        np.ptp(document.puppet.lip_gap(document.puppet.pose(document.line.animation(), range(90), document.rate))) > 3
+    )
 
 
-def test_unsaved_edits_are_not_lost_without_a_question(user, stranger, tmp_path):
-    document, editor = user.document, user.view.editor
-    user.press("Ctrl+M")
-    user.click_row(editor.channels, editor.rows["head"])
-    user.click_row(editor.parts, editor.parts.topLevelItem(0), tick=True)
-    edited = document.rig
-    assert "head" not in edited.mapping.joints
+def test_a_project_keeps_its_character_and_mapping_even_while_that_is_missing(user, stranger, tmp_path):
+    document, window = user.document, user.window
+    (tmp_path / "project").mkdir()
+    (rig := tmp_path / "rig.glb").write_bytes(stranger.read_bytes())
+    mapping = Mapping({"jawOpen": {"key2": 0.7}})
+    project = replace(document.project, character=Media.of(rig), mapping=mapping)
+    save_project(project, path := tmp_path / "project" / "scene.lipwright")
+    moved = rig.rename(tmp_path / "moved.glb")
 
-    user.will_answer("Cancel")
-    user.drop(stranger)
-    user.wait()
-    user.will_answer("Cancel")
-    assert not user.window.close() and document.rig is edited and len(user.questions) == 2
+    user.drop(path)
+    user.settle()
+    assert user.notice().endswith("The default head stands in.") and document.project == project
+    window.exporter.show()
+    assert not window.exporter.dialog.start.isEnabled()
+    window.exporter.dialog.close()
+    user.will_answer(moved)
+    user.click(window.notice.offer)
+    user.settle()
+    assert document.puppet.character.source == moved and window.rigger.puppet.mapping == mapping
 
-    user.will_answer("Save…", tmp_path / "kept")
-    assert user.window.close()
-    assert Mapping.load(tmp_path / "kept.json") == edited.mapping
 
-
-def test_bad_characters_and_mappings_change_nothing(newcomer, stranger, tmp_path):
+def test_bad_characters_and_mappings_change_nothing(user, stranger, tmp_path):
     cut, foreign = tmp_path / "cut.glb", tmp_path / "foreign.json"
     cut.write_bytes(stranger.read_bytes()[:5000])
-    newcomer.window.opener.open([cut], or_sample=True)
-    newcomer.wait()
-    assert newcomer.notice().startswith(f"{cut} is damaged") and newcomer.document.puppet.speaks
-
-    rig = newcomer.document.rig
     Mapping({"jawOpen": {"key2": 1}}).save(foreign)
-    newcomer.drop(foreign)
-    newcomer.wait()
-    assert "another character" in newcomer.notice() and newcomer.document.rig is rig
+    for path, reason in ((cut, "is damaged"), (foreign, "another character")):
+        user.drop(path)
+        user.settle()
+        assert reason in user.notice() and not user.document.modified and user.document.puppet.speaks
 
 
 def test_the_face_of_a_full_body_is_framed(user, shared):
     user.drop(shared / "characters" / "rocketbox_Male_Adult_03_facial.fbx")
     user.wait()
-    camera = user.view.viewport.camera
+    camera = user.viewport.camera
     assert camera.target[1] > 1.5 and camera.subject_size < 0.45
     user.press("Ctrl+Z")
     user.wait()

@@ -1,0 +1,143 @@
+"""Work is never lost: saving, prompts, conflicts, bad files and kills."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from zipfile import ZipFile
+
+import pytest
+
+from lipwright.engine.project.file import MANIFEST, load_project, save_project
+from lipwright.engine.project.recovery import abandoned
+
+
+def edit(user, joy=0.5):
+    user.type(user.window.controls.emotion.sliders["joy", "control"].number, joy)
+
+
+def joy_in(path):
+    return load_project(path).lines[0].direction.value("joy")
+
+
+@pytest.fixture
+def path(user, tmp_path):
+    """Where the user has saved the project."""
+    user.will_answer(tmp_path / "scene")
+    user.press("Ctrl+S")
+    user.settle()
+    return tmp_path / "scene.lipwright"
+
+
+def test_save_save_as_and_recent_files(user, path):
+    document, window = user.document, user.window
+    assert load_project(path) == document.project and window.windowTitle() == "scene[*]"
+    edit(user)
+    assert window.isWindowModified()
+    user.will_answer(path.with_name("R&D v1.2"))
+    user.press("Ctrl+Shift+S")
+    user.settle()
+    assert (joy_in(path), joy_in(path.with_name("R&D v1.2.lipwright"))) == (0, 0.5) and not window.isWindowModified()
+
+    user.pick(window.filer.recent.menu, "scene")
+    user.settle()
+    assert document.path == path and document.direction.value("joy") == 0 and not window.undo.isEnabled()
+
+
+def test_leaving_asks_and_a_save_that_fails_keeps_the_work(user, path, monkeypatch):
+    document = user.document
+    edit(user)
+    edited = document.project
+    for leave in (lambda: user.press("Ctrl+N"), lambda: user.drop(path), user.window.close):
+        user.will_answer("Cancel")
+        leave()
+        user.settle()
+    assert user.questions == ["Save the changes to scene?"] * 3 and user.window.isVisible()
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ZipFile, "writestr", full)
+        user.will_answer("Save")
+        user.press("Ctrl+N")
+        user.settle()
+    assert "No space left" in user.notice() and document.project is edited and joy_in(path) == 0
+
+    user.will_answer("Save")
+    user.press("Ctrl+N")
+    user.settle()
+    assert joy_in(path) == 0.5 and not document.project.lines
+
+
+def test_two_windows_never_save_over_each_other_unasked(user, path, newcomer):
+    newcomer.window.opener.start([path])
+    newcomer.settle()
+    assert "another window" in newcomer.notice()
+    edit(newcomer, 0.9)
+    newcomer.will_answer("Save")
+    newcomer.window.close()
+    newcomer.until(newcomer.window.isHidden)
+
+    edit(user, 0.2)
+    for answer, joy in (("Cancel", 0.9), ("Overwrite", 0.2)):
+        user.will_answer(answer)
+        user.press("Ctrl+S")
+        user.settle()
+        assert joy_in(path) == joy and user.document.modified == (answer == "Cancel")
+    assert "changed by another window" in user.questions[0]
+
+
+def test_damaged_and_newer_files_are_refused_with_nothing_lost(user, path):
+    document = user.document
+    (cut := path.with_stem("cut")).write_bytes(path.read_bytes()[:3000])
+    with ZipFile(path) as source, ZipFile(newer := path.with_stem("newer"), "w") as copy:
+        copy.writestr(MANIFEST, source.read(MANIFEST).replace(b'"version": 1', b'"version": 99'))
+    edit(user)
+    edited = document.project
+    for bad, reason in ((cut, "damaged"), (newer, "newer Lipwright")):
+        user.will_answer("Discard")
+        user.drop(bad)
+        user.settle()
+        assert reason in user.notice() and document.project is edited and document.modified
+    user.press("Ctrl+S")
+    user.settle()
+    assert joy_in(path) == 0.5
+
+
+EDIT_AND_DIE = """
+import os, sys
+from pathlib import Path
+from lipwright.app import window
+from lipwright.engine.project.recovery import recovery_folder
+
+window.model.Model.hear = lambda *_: (None, None)
+app, main = window.application(), window.MainWindow()
+main.filer.open(Path(sys.argv[1]))
+while not main.document.line:
+    app.processEvents()
+main.document.direct("joy", main.document.direction.with_value("joy", 0.75))
+while not any("0.75" in file.read_text() for file in recovery_folder().glob("*/project.json")):
+    app.processEvents()
+os._exit(9)
+"""
+
+
+def test_work_comes_back_after_a_kill(user, tmp_path):
+    document, path = user.document, tmp_path / "scene.lipwright"
+    save_project(replace(document.project, start_frame=7), path)
+    script = EDIT_AND_DIE.replace("project.json", MANIFEST)
+    assert subprocess.run([sys.executable, "-c", script, path], timeout=120).returncode == 9
+
+    user.will_answer("Later")
+    user.pick("File", "Recover")
+    user.settle()
+    assert user.questions[0].startswith("scene has unsaved work") and len(abandoned()) == 1
+
+    user.will_answer("Recover")
+    user.window.opener.start([])
+    user.settle()
+    assert (document.direction.value("joy"), document.project.start_frame) == (0.75, 7)
+    assert document.modified and joy_in(path) == 0 and not abandoned()
+    user.press("Ctrl+S")
+    user.settle()
+    assert joy_in(path) == 0.75

@@ -1,0 +1,37 @@
+"""A dock with a quiet title, which it drops among tabs, since those say it already."""
+
+from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
+
+from .parts import STRETCH, Text, boxed, icon_button, row
+from .theme import icon
+
+
+class Dock(QDockWidget):
+    def __init__(self, name: str, title: str, content: QWidget, window: QMainWindow) -> None:
+        super().__init__(title, window, objectName=name)
+        self._window = window
+        self.setWidget(content)
+        close = QAction(icon("close"), "Close. View, Panels brings it back.", self)
+        close.triggered.connect(self.close)
+        self._title, self._close = Text(title, "heading"), icon_button(close, 12)
+        self._close.setStyleSheet("padding: 0")
+        layout = row(self._title, STRETCH, self._close)
+        layout.setContentsMargins(10, 7, 10, 1)
+        self.setTitleBarWidget(boxed(layout))
+        self.topLevelChanged.connect(self._follow_place)
+        self.visibilityChanged.connect(self._follow_place)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_place()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._follow_place()
+
+    def _follow_place(self) -> None:
+        """What is left among tabs is a strip to drag it by."""
+        tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(self))
+        self._title.setHidden(tabbed)
+        self._close.setHidden(not self.isFloating())
