@@ -1,7 +1,10 @@
 """Fixtures that every part of the suite shares."""
 
 import os
+import shutil
+import subprocess
 import tempfile
+import time
 from fractions import Fraction
 from pathlib import Path
 
@@ -98,3 +101,20 @@ def make_talking_take():
 @pytest.fixture
 def talking_take(make_talking_take):
     return make_talking_take(2)
+
+
+@pytest.fixture
+def pulse(tmp_path_factory):
+    """A PulseAudio server of the test's own, whose null sink plays in real time, and the variables that lead to it."""
+    if not (shutil.which("pulseaudio") and shutil.which("parec")):
+        pytest.skip("PulseAudio is not installed")
+    home = tmp_path_factory.mktemp("pulse")
+    (home / ".asoundrc").write_text("pcm.!default { type pulse }\n")
+    variables = {"HOME": str(home), "XDG_RUNTIME_DIR": str(home), "PULSE_SERVER": f"unix:{home}/socket"}
+    modules = [f"module-native-protocol-unix socket={home}/socket auth-anonymous=1", "module-null-sink norewinds=1"]
+    command = ["pulseaudio", "-n", "--exit-idle-time=-1", "--use-pid-file=no", *(f"--load={m}" for m in modules)]
+    with subprocess.Popen(command, env=os.environ | variables, stderr=subprocess.DEVNULL) as server:
+        while not (home / "socket").exists() and server.poll() is None:
+            time.sleep(0.02)
+        yield server, variables
+        server.kill()

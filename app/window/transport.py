@@ -157,8 +157,10 @@ class Transport(QObject):
             return
         course, rate = playback.course, float(self._document.rate)
         heard = playback.elapsed() - self.latency
-        # A frame is asked for early by the time that it takes to draw, once the sound has begun.
-        ahead = heard + min(statistics.median(self._delays), LONGEST_LEAD, playback.elapsed())
+        # A frame is asked for early by the time that it takes to draw. If that is too long for every frame to be
+        # drawn, each also stays longer, and is chosen for the middle of its stay.
+        delay = statistics.median(self._delays)
+        ahead = heard + min(delay + max(delay - 1 / rate, 0) / 2, LONGEST_LEAD, playback.elapsed())
         frame = math.floor(course.at(max(ahead, 0)) * rate + 1e-6)
         self._show(min(max(frame, round(course.low * rate)), round(course.high * rate) - 1))
         if playback.silent and not self._silent:

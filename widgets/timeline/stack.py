@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Signal
+from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsWidget
 
@@ -20,6 +20,7 @@ from .track import PlotTrack, Track
 
 MARGIN = 10
 """The pixels left free at each end of a line, so that the playhead and the grips show there."""
+USUAL_HEIGHT = 176
 SHORTEST_VIEW = 0.25
 LONGEST_STEP = 8
 """Frames. A playhead that moves further has jumped."""
@@ -169,6 +170,9 @@ class Stack(pg.GraphicsView):
         if before != [(track, track.top, track.height) for track in self.visible]:
             self.laid_out.emit()
             self.setMinimumHeight(least or self.minimumHeight())
+
+    def sizeHint(self) -> QSize:
+        return QSize(800, USUAL_HEIGHT)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
