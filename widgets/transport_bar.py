@@ -1,13 +1,13 @@
 """The strip above the timeline: the play buttons, the time, and the ways to look at it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QFont, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget, QWidgetAction
 
 from ..engine.timecode import Timebase
-from .parts import STRETCH, Text, icon_button, row
+from .parts import STRETCH, Text, counted, icon_button, row
 from .theme import icon
 
 
@@ -20,6 +20,7 @@ class TimeField(QLineEdit):
     def __init__(self) -> None:
         super().__init__(objectName="timeField", maxLength=20, alignment=Qt.AlignmentFlag.AlignRight)
         self.setAccessibleName("Current frame")
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Or it might be handed the keys that play and step.
         self.setToolTip("Type a frame, a timecode, or +10 or -10, to go there (Ctrl+G)")
         font = QFont()
         font.setFeature(QFont.Tag("tnum"), 1)
@@ -69,6 +70,10 @@ class TransportBar(QWidget):
         """`last` is the label of the last frame, which is also the longest."""
         self.time.setFixedWidth(self.time.fontMetrics().horizontalAdvance(last.rjust(5, "0")) + 26)
         self.length.setText(f"/ {last}   {float(timebase.rate):.5g} fps")
+
+    def show_range(self, frames: range | None, label: Callable[[int], str]) -> None:
+        self.range.setText(f"{counted(len(frames), 'frame')} selected" if frames else "")
+        self.range.setToolTip(f"In {label(frames[0])}, out {label(frames[-1])}" if frames else "")
 
     def _button(self, source: QAction | QMenu) -> QToolButton:
         made = self.buttons[source] = icon_button(source.menuAction() if isinstance(source, QMenu) else source)

@@ -245,7 +245,10 @@ class Document:
         state["sound"] = self.sounds.get(line.audio) if line else None
         state["playhead"] = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
         start, end = self.selection if same and self.selection else (0.0, 0.0)
-        state["selection"] = (start, min(end, float(self.duration))) if start < min(end, self.duration) else None
+        if line and same and (shift := float(line.origin - before["line"].origin)) and start < end:
+            start, end = max(start + shift, 0), end + shift  # It stays on its syllables through a trim.
+        end = min(end, float(self.duration))
+        state["selection"] = (start, end) if start < end else None
         changed = [name for name in ("line_id", "timebase", "selection", "compared") if state[name] != before[name]]
         changed += [name for name in ("sound", "line", "playhead", "project") if state[name] is not before[name]]
         for name in changed:

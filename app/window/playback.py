@@ -61,15 +61,19 @@ class Playback:
         self._elapsed = max(self._elapsed, time.perf_counter() - self._origin)
         return self._elapsed
 
+    def lose_device(self) -> None:
+        """If another takes over, it joins in wherever the picture has got to."""
+        self._origins.clear()
+
     def fall_silent(self) -> None:
+        """There is no device to wait for."""
         self._origin = min(self._origin, time.perf_counter() - self._elapsed)
         self.silent = True
 
     def grain(self, heard_at: float) -> np.ndarray | None:
         """The next one, whose middle will be heard at that time by the system's clock. None once it is over."""
-        if self.silent:  # Another device has taken over, and joins in wherever the picture has got to.
-            self._grains, self.silent = round((heard_at - self._origin) / HOP), False
-            self._origins.clear()
+        if self._grains and not self._origins:
+            self._grains = round((heard_at - self._origin) / HOP)
         elapsed, course = self._grains * self.hop / self.rate, self.course
         self._grains += 1
         self._origins.append(heard_at - elapsed)

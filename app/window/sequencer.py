@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, QTimer
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from ...engine.errors import LipwrightError
-from ...engine.project import Line
 from ...widgets.parts import boxed, column
 from ...widgets.theme import icon
 from ...widgets.timeline import Scene, Timeline
@@ -29,7 +28,9 @@ class Sequencer(QObject):
         content = boxed(column(self.bar, self.timeline, spacing=0))
         self.dock = shell.add_dock("timeline", "Timeline", content, Qt.DockWidgetArea.BottomDockWidgetArea)
         self.dock.setTitleBarWidget(QWidget())
-        self._least_height = 0
+        self._least_height = self._spare_height = 0
+        self._resizing = QTimer(self, interval=0, singleShot=True)
+        self._resizing.timeout.connect(self._make_room)
 
         self._connect_timeline()
         self.bar.time.entered.connect(self._go_to_typed)
@@ -43,7 +44,6 @@ class Sequencer(QObject):
         shell.lanes.append(PORTAUDIO)
 
         events = document.events
-        events.line.connect(self._keep_selection)
         events.curve.connect(lambda curve: curve and self.timeline.show_curve(*curve))
         shell.follow(self._show_line, events.line, events.sound, events.timebase, events.selection)
         shell.follow(self._show_playhead, events.playhead)
@@ -61,7 +61,7 @@ class Sequencer(QObject):
         requests.curve_wanted.connect(lambda: self.actions.curves.setChecked(True))
         canvas.cancelled.connect(document.cancel_drag)
         canvas.menu_opening.connect(self._finish_menu)
-        canvas.laid_out.connect(self._make_room)
+        canvas.laid_out.connect(self._note_lanes)
 
     def _show_line(self) -> None:
         document, scene = self._document, None
@@ -70,10 +70,7 @@ class Sequencer(QObject):
             scene = Scene(line, document.timebase, waveform, document.selected, self.actions.timecode.isChecked())
             self.actions.timing.show_line(line, document.rate)
             self.bar.show_length(scene.label(document.last_frame), document.timebase)
-        marked = self.transport.marked
-        self.bar.range.setText(
-            f"Range {scene.label(marked[0])} to {scene.label(marked[-1])}" if scene and scene.selection else ""
-        )
+            self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
         self.bar.setEnabled(scene is not None)
         self.timeline.show_scene(scene)
         self._show_playhead()
@@ -90,12 +87,6 @@ class Sequencer(QObject):
             start, end = (min(max(document.line.to_line(time), 0), float(document.duration)) for time in span)
         document.selection = (start, end) if start < end else None
 
-    def _keep_selection(self, line: Line | None, before: Line | None) -> None:
-        """It stays on its syllables when a trim or a handle moves the line's start."""
-        selection = self._document.selection
-        if selection and line and before and line.origin != before.origin:
-            self._select((before.to_recording(selection[0]), before.to_recording(selection[1])))
-
     def _go_to_typed(self, text: str) -> None:
         document, text = self._document, text.strip()
         try:
@@ -110,10 +101,15 @@ class Sequencer(QObject):
             menu.addSeparator()
         menu.addMenu(self.actions.lanes)
 
+    def _note_lanes(self) -> None:
+        """Several changes in a row make one change of height."""
+        if not self._resizing.isActive():
+            self._spare_height = self.dock.height() - self._least_height
+            if self._least_height and self.timeline.canvas.least_height not in (0, self._least_height):
+                self._resizing.start()
+        self._least_height = self.timeline.canvas.least_height or self._least_height
+
     def _make_room(self) -> None:
         """The dock grows by each lane that appears, and gives the face back the room of each that goes."""
-        least = self.timeline.canvas.least_height
-        if least and self._least_height and least != self._least_height:
-            height = self.dock.height() + least - self._least_height
-            QTimer.singleShot(0, self, lambda: self._shell.resizeDocks([self.dock], [height], Qt.Orientation.Vertical))
-        self._least_height = least or self._least_height
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self._shell.resizeDocks([self.dock], [self._least_height + self._spare_height], Qt.Orientation.Vertical)

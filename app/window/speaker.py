@@ -19,6 +19,8 @@ STALL = 2.5
 POLL = 0.05
 ATTEMPTS = 3
 """How many times one playback opens a device."""
+RETRY = 1.0
+"""Seconds after a failure in which no new playback tries, or scrubbing would try at every frame."""
 
 PORTAUDIO = Lane("speaker")
 """PortAudio can take long to start and stop, and must be called by one thread at a time."""
@@ -30,7 +32,7 @@ class Speaker:
     def __init__(self) -> None:
         self._playback: Playback | None = None
         self._open_until = 0.0
-        self._called = 0.0
+        self._called = self._failed = -math.inf
 
     def play(self, playback: Playback) -> None:
         self._playback, self._open_until = playback, math.inf
@@ -52,25 +54,27 @@ class Speaker:
         except OSError:  # PortAudio is not installed.
             playback.fall_silent()
             return
-        for _ in range(ATTEMPTS):
+        for _ in range(ATTEMPTS if time.perf_counter() > self._failed + RETRY else 0):
             with suppress(sounddevice.PortAudioError):
-                self._stream(sounddevice, playback.rate, playback.hop)
-            if not self._wanted(playback.rate):
-                return
+                if self._stream(sounddevice, playback.rate, playback.hop):
+                    return
             if current := self._playback:
-                current.fall_silent()
+                current.lose_device()
             # PortAudio lists devices only as it starts, and another may have taken the place of this one.
             with suppress(sounddevice.PortAudioError):
                 sounddevice._terminate()
             with suppress(sounddevice.PortAudioError):
                 sounddevice._initialize()
+            self._failed = time.perf_counter()
+        if current := self._playback:
+            current.fall_silent()
 
     def _wanted(self, rate: int) -> bool:
         playback = self._playback
         return time.perf_counter() < self._open_until and (playback is None or playback.rate == rate)
 
-    def _stream(self, sounddevice: Any, rate: int, hop: int) -> None:
-        """Returns when it is no longer wanted, or the device has gone."""
+    def _stream(self, sounddevice: Any, rate: int, hop: int) -> bool:
+        """Returns True when it is no longer wanted, and False when the device has gone."""
         rising = np.sin(np.linspace(0, np.pi / 2, hop, endpoint=False, dtype=np.float32)) ** 2
         silence = tail = np.zeros(hop, np.float32)
 
@@ -89,7 +93,10 @@ class Speaker:
         try:
             latency, self._called = stream.latency, time.perf_counter()
             stream.start()
-            while stream.active and self._wanted(rate) and time.perf_counter() < self._called + STALL:
+            while self._wanted(rate):
+                if not stream.active or time.perf_counter() > self._called + STALL:
+                    return False
                 time.sleep(POLL)
+            return True
         finally:
             stream.close()

@@ -32,8 +32,10 @@ def polygon(xs: np.ndarray, ys: np.ndarray) -> QPolygonF:
 
 def draw_ticks(painter: QPainter, xs: np.ndarray, top: float, bottom: float, color: str | QColor) -> None:
     painter.setPen(QPen(QColor(color), 1))
-    if lines := [QLineF(x, top, x, bottom) for x in np.unique(np.floor(xs) + 0.5).tolist()]:
+    if lines := [QLineF(x, top, x, bottom - 1) for x in np.unique(np.floor(xs)).tolist()]:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawLines(lines)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def draw_indexed(painter: QPainter, indices: np.ndarray, colors: Sequence[QColor], top: float, height: float) -> None:

@@ -14,7 +14,7 @@ from ...engine.project import Line
 from ..parts import counted
 from ..theme import COLORS
 from .axis import GUTTER, Span
-from .drawing import draw_text, polygon, tint
+from .drawing import polygon, tint
 from .track import REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 TAB = 13
@@ -40,6 +40,11 @@ class SoundTrack(PlotTrack):
     def handle_ends(self) -> Span:
         return self.trim[0] - float(self.scene.line.before), self.trim[1] + float(self.scene.line.after)
 
+    @property
+    def note(self) -> str:
+        frames = float(self.scene.line.offset) / self.scene.step
+        return f"{round(abs(frames), 1):g} fr {'late' if frames > 0 else 'early'}" if frames else ""
+
     def looks(self) -> tuple[object, ...]:
         return self.scene.waveform, self.trim, self.handle_ends, self.scene.line.offset, self.scene.step
 
@@ -58,9 +63,6 @@ class SoundTrack(PlotTrack):
             painter.setBrush(QColor(COLORS.muted))
             painter.drawRoundedRect(QRectF(round(inner) - 3, self.height - TAB, 7, TAB - 1), 2, 2)
             painter.drawEllipse(QPointF(round(outer) + 0.5, 6), 4, 4)
-        if offset := float(self.scene.line.offset):
-            note = f"{abs(offset) / self.scene.step:.3g} fr {'late' if offset > 0 else 'early'}"
-            draw_text(painter, QRectF(GUTTER + 22, 0, 200, TAB + 2), note, COLORS.muted)
 
     def plot(self) -> Span:
         axis, offset, waveform = self.scene.axis, float(self.scene.line.offset), self.scene.waveform

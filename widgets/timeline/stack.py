@@ -57,6 +57,7 @@ class TrackPicture(QGraphicsWidget):
         painter.fillRect(0, track.height, track.scene.axis.right, 1, COLORS.line)
         color = COLORS.text if self._focused else COLORS.muted
         draw_text(painter, QRectF(12, 0, GUTTER - 12, min(track.height, 24)), track.title, color)
+        draw_text(painter, QRectF(12, 22, GUTTER - 12, 18), track.note, COLORS.accent)
 
 
 class Stack(pg.GraphicsView):

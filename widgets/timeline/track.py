@@ -91,6 +91,11 @@ class Track:
         """A lane that is empty takes no room."""
         return False
 
+    @property
+    def note(self) -> str:
+        """Shown under the title."""
+        return ""
+
     def looks(self) -> tuple[object, ...]:
         """All that `paint` depends on, besides the axis and the size."""
         raise NotImplementedError

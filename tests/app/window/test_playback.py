@@ -79,7 +79,6 @@ def test_the_sound_goes_on_in_the_device_that_takes_over(play):
     time.sleep(0.2)
     headphones.active = False
     loudspeaker = opened()
-    assert playback.silent
     earliest = playback.elapsed()
     heard = loudspeaker.pull(0.04)[HOP]
     assert 0.15 < earliest - 0.02 < heard < playback.elapsed() + 0.04 and not playback.silent

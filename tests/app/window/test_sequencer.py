@@ -171,7 +171,7 @@ def test_in_and_out_points_bound_the_loop(animator):
     document, seen = animator.document, []
     animator.click(animator.timeline.sound, 2)
     animator.press("I", *["Right"] * 5, "O", "Home")
-    assert animator.bar.range.text() == "Range 60 to 65"
+    assert (animator.bar.range.text(), animator.bar.range.toolTip()) == ("6 frames selected", "In 60, out 65")
     document.events.playhead.connect(lambda _: seen.append(document.frame))
     animator.press("Ctrl+L", "Space")
     animator.until(lambda: (np.diff(seen) < 0).sum() >= 2)
@@ -248,7 +248,7 @@ def test_a_range_is_dragged_out_and_resized_and_a_word_is_clicked(animator):
 
 def test_trim_handles_and_offset_are_dragged_on_the_waveform(animator, heard):
     sound = animator.timeline.sound
-    animator.drag(sound, 3, 4)
+    animator.drag(sound, 5, 6.8)
     bottom = [sound.height - 5] * 2
     animator.drag(sound, 0, 1, bottom)
     animator.drag(sound, 8, 7, bottom)
@@ -257,7 +257,7 @@ def test_trim_handles_and_offset_are_dragged_on_the_waveform(animator, heard):
     line = animator.line
     assert (line.trim, line.before, line.offset) == ((1, 7), 0.5, Fraction(1, 5))
     assert animator.steps == ["trim", "trim", "handle", "offset"]
-    assert animator.document.selected == pytest.approx((3, 4))
+    assert animator.document.selected == pytest.approx((5, 6.8))
 
     animator.press("Space", "K")
     assert not heard[-1].source(0, int(0.7 * RATE)).any()
@@ -359,6 +359,8 @@ def test_blinks_are_removed_added_and_moved(animator):
 def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
     timeline, visible = animator.timeline, lambda: animator.canvas.visible
     assert not {timeline.head, timeline.gaze, timeline.pins, timeline.doubts} & set(visible())
+    animator.at(timeline.sound, 0)
+    height = animator.sequencer.dock.height()
     keyed = Direction().with_key("head_yaw", 1, 20).with_key("head_pitch", 1, -5).with_key("gaze_yaw", 2, 9)
     doubts = (Doubt(3, "The nod may be late."), Doubt(5, "So may the key."))
     begin_with(animator, direction=keyed.with_event(animator.line.variant.generated.pin(4)), doubts=doubts)
@@ -379,6 +381,9 @@ def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
     animator.click(timeline.sound, 1, button=RIGHT)
     animator.pick("&Lanes", "Blinks")
     assert timeline.blinks not in visible()
+    begin_with(animator, direction=Direction(), doubts=())
+    animator.press("G")
+    animator.until(lambda: animator.sequencer.dock.height() == height - timeline.blinks.least_height - 1)
 
 
 def test_the_keyboard_alone_reaches_a_lane(animator):
