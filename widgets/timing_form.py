@@ -59,7 +59,10 @@ class TimingForm(QWidget):
         self.at_timecode.setChecked(line.at_timecode)
 
     def _box(self, label: str, tip: str, change: Callable[[Line, Fraction], Line]) -> QDoubleSpinBox:
-        box = QDoubleSpinBox(decimals=1, suffix=" frames", keyboardTracking=False, toolTip=tip, accessibleName=tip)
+        box = QDoubleSpinBox(decimals=1, suffix=" frames")
+        box.setKeyboardTracking(False)
+        box.setToolTip(tip)
+        box.setAccessibleName(tip)
         box.setMinimumWidth(130)
         box.valueChanged.connect(partial(self._edit, label, change))
         return box
@@ -76,7 +79,8 @@ class TimingForm(QWidget):
 class LatencyForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.latency = QSpinBox(suffix=" ms", singleStep=10, keyboardTracking=False)
+        self.latency = QSpinBox(suffix=" ms", singleStep=10)
+        self.latency.setKeyboardTracking(False)
         self.latency.setRange(*LATENCIES)
         form = QFormLayout(self)
         form.addRow("Output latency", self.latency)

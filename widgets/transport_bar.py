@@ -18,7 +18,7 @@ class TimeField(QLineEdit):
     left = Signal()
 
     def __init__(self) -> None:
-        super().__init__(objectName="timeField", maxLength=20, alignment=Qt.AlignmentFlag.AlignRight)
+        super().__init__(maxLength=20, alignment=Qt.AlignmentFlag.AlignRight)
         self.setAccessibleName("Current frame")
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Or it might be handed the keys that play and step.
         self.setToolTip("Type a frame, a timecode, or +10 or -10, to go there (Ctrl+G)")

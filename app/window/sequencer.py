@@ -44,7 +44,7 @@ class Sequencer(QObject):
         shell.lanes.append(PORTAUDIO)
 
         events = document.events
-        events.curve.connect(lambda curve: curve and self.timeline.show_curve(*curve))
+        events.curve.connect(lambda curve: self.timeline.show_curve(*curve) if curve else None)
         shell.follow(self._show_line, events.line, events.sound, events.timebase, events.selection)
         shell.follow(self._show_playhead, events.playhead)
         shell.follow(lambda: self.actions.play.setIcon(icon("pause" if document.playing else "play")), events.playing)

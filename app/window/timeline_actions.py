@@ -86,9 +86,7 @@ class TimelineActions:
         action = partial(self._shell.action, "Timeline")
         action("Zoom in", partial(canvas.zoom, 2), "+ =")
         action("Zoom out", partial(canvas.zoom, 0.5), "-")
-        self.zoom_to_range = action(
-            "&Zoom to the range", lambda: canvas.show_span(document.selected), "Z", enabled=lambda: document.selection
-        )
+        self.zoom_to_range = action("&Zoom to the range", self._zoom_to_range, "Z", enabled=lambda: document.selection)
         self.fit = action("Show the &whole line", canvas.fit, "A", "fit")
         menu.addSeparator()
         self.timecode = self._remembered("timecode", False, "Timeline", "Show &timecode", bool, picture="clock")
@@ -125,6 +123,10 @@ class TimelineActions:
         self._transport.set_looping(looping)
         self._timeline.canvas.looping = looping
         self._timeline.canvas.refresh()
+
+    def _zoom_to_range(self) -> None:
+        if span := self._document.selected:
+            self._timeline.canvas.show_span(span)
 
     def _jump(self, way: int) -> None:
         frame = self._document.frame

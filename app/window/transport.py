@@ -64,7 +64,8 @@ class Transport(QObject):
         frames = self._frames(marked or self._looping)
         ahead = frames[:: 1 if self.speed > 0 else -1]
         start = document.frame if document.frame in ahead[:-1] and not marked else ahead[0]
-        course = Course(*map(self._seconds, (start, frames.start, frames.stop)), self.speed, self._looping)
+        low, high = self._seconds(frames.start), self._seconds(frames.stop)
+        course = Course(self._seconds(start), low, high, self.speed, self._looping)
         self._playback, self._planned = self._sound(course), self._frames(self._looping)
         self._timer.start()
         document.preview, document.playing = None, True

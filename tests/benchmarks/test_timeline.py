@@ -45,7 +45,7 @@ def settle():
 
 @pytest.fixture(scope="module")
 def hour(qapp, make_talking_take):
-    """Every lane is full, and the curve editor is open."""
+    """Dense with words, keys and gestures, and with the curve editor open."""
     application()
     shell = Shell()
     shell.setCentralWidget(QWidget())

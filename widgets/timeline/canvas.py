@@ -43,25 +43,27 @@ class Canvas(Stack):
     cancelled = Signal()
     """The changes of this drag are to be taken back."""
 
+    _press: Press | None = None
+
     def __init__(self, tracks: Sequence[Track], requests: Requests) -> None:
         super().__init__(tracks)
         self.setAccessibleName("Timeline")
         self.setAcceptDrops(False)  # Files that are dropped here are the window's.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._requests = requests
-        self._press: Press | None = None
         self._editing = False
         self._edge_timer = QTimer(self, interval=30)
         self._edge_timer.timeout.connect(self._follow_edge)
 
-    def show_scene(self, scene: Scene | None, hold_still: bool = False) -> None:
+    @property
+    def held(self) -> bool:
+        return self._press is not None
+
+    def show_scene(self, scene: Scene | None) -> None:
         """A drag ends if anything else changes the line, since it would put the old one back."""
         if self.shown and not self._editing and (scene is None or scene.line is not self.shown.line):
             self._release()
-        super().show_scene(scene, hold_still or self._press is not None)
-
-    def set_playhead(self, frame: int, follow: bool = True) -> None:
-        super().set_playhead(frame, follow and not self._press)
+        super().show_scene(scene)
 
     def point(self, track: Track, time: float, y: float | None = None) -> QPoint:
         return QPointF(self.axis.x(time), track.top + (track.height / 2 if y is None else y)).toPoint()
@@ -152,7 +154,7 @@ class Canvas(Stack):
         if self._press:
             return self._cancel if event.key() == Qt.Key.Key_Escape else None
         match event.key():
-            case Qt.Key.Key_Escape if self.shown.selection:
+            case Qt.Key.Key_Escape if track.scene.selection:
                 return lambda: self._requests.selected.emit(None)
             case Qt.Key.Key_Delete | Qt.Key.Key_Backspace:
                 return lambda: track.delete(self.playhead)
@@ -216,6 +218,7 @@ class Canvas(Stack):
             self._edge_timer.stop()
             self._act(press.grip.release)
             self._requests.finished.emit()
+            super().show_scene(self.shown)
 
     def _cancel(self) -> None:
         self._act(self.cancelled.emit)

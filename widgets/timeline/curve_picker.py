@@ -29,7 +29,6 @@ class CurvePicker(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setObjectName("curvePicker")
         self.direction = Direction()
         self._name = ""
         self.curve = button("")

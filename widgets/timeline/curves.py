@@ -22,6 +22,7 @@ from .track import EASES, REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 PADDING = 9
 SHAPE = {"add": "circle", "override": "square"}
+HAND_EASES: dict[Ease, str] = {**EASES, "release": "Let go until the next key"}
 LONGEST_JOIN = 1.0
 """Seconds. New keys on a shape that lie further apart are separate fixes, and the speech between them is left alone."""
 LEAST_DEGREES = 15
@@ -217,7 +218,7 @@ class CurveTrack(PlotTrack):
         if (dot := self.dot_at(pointer)) and dot.place not in self.chosen:
             self.chosen = frozenset([dot.place])
         if dot:
-            for ease, title in (EASES | ({"release": "Let go until the next key"} if self.by_hand else {})).items():
+            for ease, title in (HAND_EASES if self.by_hand else EASES).items():
                 offer(menu, title, partial(self._ease, ease), ease == dot.key.ease)
             menu.addSeparator()
             offer(menu, "Delete keys" if len(self.chosen) > 1 else "Delete key", partial(self._remove, self.chosen))

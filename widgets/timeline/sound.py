@@ -69,7 +69,7 @@ class SoundTrack(PlotTrack):
         columns = round(1.5 * axis.pixels * QGuiApplication.primaryScreen().devicePixelRatio())
         outline = waveform.outline(axis.start - offset, axis.end - offset, columns) if waveform else np.empty((3, 0))
         # One stroke that goes up one column and down the next stays joined at every zoom.
-        times, heights = np.repeat(outline[0], 2), np.column_stack(outline[1:])
+        times, heights = np.repeat(outline[0], 2), np.column_stack([outline[1], outline[2]])
         heights[1::2] = heights[1::2, ::-1]
         kept = (self.trim[0] <= times) & (times <= self.trim[1])
         for curve, drawn in ((self._kept, kept), (self._cut, ~kept)):

@@ -101,20 +101,25 @@ class Stack(pg.GraphicsView):
     def least_height(self) -> int:
         return sum(track.least_height + 1 for track in self.visible)
 
+    @property
+    def held(self) -> bool:
+        """Whether a drag is going on, in which nothing may move under the pointer."""
+        return False
+
     def padded(self, span: Span) -> Span:
         margin = max(span[1] - span[0], SHORTEST_VIEW) * MARGIN / (self._pixels - 2 * MARGIN)
         return span[0] - margin, max(span[1], span[0] + SHORTEST_VIEW) + margin
 
-    def show_scene(self, scene: Scene | None, hold_still: bool = False) -> None:
-        """A view of the whole line stays one as the line's length changes, unless it must `hold_still`."""
+    def show_scene(self, scene: Scene | None) -> None:
+        """A view of the whole line stays one as the line's length changes."""
         before, self.shown = self.shown, scene
         if scene and not (before and before.line.id == scene.line.id):
             self._fitted = True
             for track in self.tracks:
                 track.let_go()
-        elif scene and before and before.span != scene.span and hold_still:
+        elif scene and before and before.span != scene.span and self.held:
             self._fitted = False
-        if scene and not hold_still:
+        if scene and not self.held:
             low, high = self.padded(scene.extent)
             self._view.setLimits(xMin=low, xMax=high, minXRange=SHORTEST_VIEW)
         if self._fitted:
@@ -122,13 +127,13 @@ class Stack(pg.GraphicsView):
         else:
             self._follow_view()
 
-    def set_playhead(self, frame: int, follow: bool = True) -> None:
+    def set_playhead(self, frame: int) -> None:
         """Turns the page when the playhead leaves the view, unless that was panned away from it."""
         axis, before, stepped = self.axis, self.playhead, abs(frame - self._frame) <= LONGEST_STEP
         self._frame = frame
         self._playhead.setValue(self.playhead)
         was_seen, seen = (axis.start <= time <= axis.end for time in (before, self.playhead))
-        if follow and not seen and (was_seen or not stepped):
+        if not (seen or self.held) and (was_seen or not stepped):
             share = (0.05 if self.playhead > before else 0.95) if stepped else 0.3
             self.pan((self.playhead - axis.start) / axis.pixel - share * axis.pixels)
 
@@ -152,7 +157,8 @@ class Stack(pg.GraphicsView):
     def refresh(self) -> None:
         """Lay the tracks out, and have those that changed drawn again."""
         before = [(track, track.top, track.height) for track in self.visible]
-        self.visible = [track for track in self.tracks if self.shown and track.shown and not track.empty]
+        if not self.held:
+            self.visible = [track for track in self.tracks if self.shown and track.shown and not track.empty]
         if self.active not in self.visible:
             self.active = self.tracks[1]
         least = self.least_height

@@ -29,7 +29,7 @@ class NameField(QLineEdit):
     """Return, or a click elsewhere, keeps what was typed. Escape does not."""
 
     def __init__(self, parent: QWidget, text: str, done: Callable[[str], object]) -> None:
-        super().__init__(text, parent, maxLength=200, objectName="inlineName")
+        super().__init__(text, parent, maxLength=200)
         self._parent, self._done = parent, done
         self.selectAll()
         self.editingFinished.connect(lambda: self.finish(keep=True))

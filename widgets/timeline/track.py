@@ -15,13 +15,13 @@ from .axis import Span
 from .drawing import still_box
 
 if TYPE_CHECKING:
-    from ...engine.direction import Direction
+    from ...engine.direction import Direction, Ease
     from ...engine.project import Line
     from .scene import Scene
 
 REACH = 6
 """The pixels within which the pointer takes hold of a key or an edge."""
-EASES = {"smooth": "Smooth", "linear": "Linear", "step": "Step"}
+EASES: dict[Ease, str] = {"smooth": "Smooth", "linear": "Linear", "step": "Step"}
 
 
 class Requests(QObject):
