@@ -63,7 +63,7 @@ class TimelineActions:
         self.output.latency.setValue(self._shell.settings.value("timeline/latency", 0, int))  # type: ignore[arg-type]
 
     def _add_range_actions(self, menu: QMenu) -> None:
-        document, transport, timeline = self._document, self._transport, self._timeline
+        document, transport = self._document, self._transport
         action = partial(self._shell.action, "Timeline", enabled=lambda: document.line)
         ranged = partial(action, enabled=lambda: document.selection)
         action("Mark &in", self._mark_in, "I")
@@ -73,7 +73,7 @@ class TimelineActions:
         self.clear_range = ranged("Clear the &range", partial(setattr, document, "selection", None), "Alt+X")
         menu.addSeparator()
         action("Add or name a &marker", self._mark, "M").setAutoRepeat(False)
-        action("Close the lips &here", lambda: timeline.visemes.close(document.now), "X").setAutoRepeat(False)
+        action("Close the lips &here", self._close_lips, "X").setAutoRepeat(False)
         action("Trim the &start to here", partial(self._trim, True), "[")
         action("Trim the &end to here", partial(self._trim, False), "]")
         self.timing = TimingForm()
@@ -153,6 +153,13 @@ class TimelineActions:
         self.shown[markers].setChecked(True)
         # While it plays, marks are tapped in, and no name is asked for.
         markers.mark(document.now, 0 if document.playing else float(0.5 / document.rate))
+        self._timeline.canvas.activate(markers)
+
+    def _close_lips(self) -> None:
+        visemes = self._timeline.visemes
+        self.shown[visemes].setChecked(True)
+        visemes.close(self._document.now)
+        self._timeline.canvas.activate(visemes)
 
     def _trim(self, start: bool) -> None:
         """The frame at the playhead is kept, and the playhead stays on it."""

@@ -72,7 +72,7 @@ class Canvas(Stack):
         place = event.position()
         if self._press or not (track := self._track_at(place)):
             return
-        self._activate(track)
+        self.activate(track)
         grip = Grip()
         if event.button() == LEFT and place.x() >= GUTTER:
             pointer = self._pointer(track, place, event.modifiers())
@@ -93,6 +93,8 @@ class Canvas(Stack):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
+        if not event.buttons():
+            self._release()  # A dialog may have taken the button's release.
         if not (press := self._press):
             self.viewport().setCursor(self._grip_at(place, event.modifiers()).cursor)
             return
@@ -160,7 +162,7 @@ class Canvas(Stack):
                 return lambda: track.delete(self.playhead)
             case Qt.Key.Key_Up | Qt.Key.Key_Down:
                 lanes, step = self.visible[1:] or [track], 1 if event.key() == Qt.Key.Key_Down else -1
-                return lambda: self._activate(lanes[(lanes.index(track) + step) % len(lanes) if track in lanes else 0])
+                return lambda: self.activate(lanes[(lanes.index(track) + step) % len(lanes) if track in lanes else 0])
             case Qt.Key.Key_Return | Qt.Key.Key_Enter:
                 return lambda: self._open_menu(track, QPointF(self.point(track, self.playhead)))
         return None
@@ -185,12 +187,13 @@ class Canvas(Stack):
             return grip
         return replace(grip, drag=lambda to: self._requests.selected.emit(scene.between(pointer.time, to.time)))
 
-    def _activate(self, track: Track) -> None:
+    def activate(self, track: Track) -> None:
         """The ruler leaves the keyboard with the lane that had it."""
         if track is not self.active and track is not self.tracks[0]:
             for other in self.tracks:
                 other.let_go()
             self.active = track
+            self.refresh()
 
     def _act(self, act: Callable[[], object]) -> None:
         self._editing = True

@@ -137,7 +137,7 @@ class VisemeTrack(ItemTrack):
         offer(menu, "Close the lips here", partial(self.close, time))
         span = self.scene.range_at(time)
         heard = VISEMES[self.heard(np.array([time]))[0]]
-        choices = menu.addMenu("Make the range" if span else f"Change {heard} to")
+        choices = menu.addMenu("Change the range to" if span else f"Change {heard} to")
         for viseme, sounds in SOUNDS.items():
             offer(choices, f"{viseme}\t{sounds}", partial(self.correct, viseme, span or self.sound_at(time)))
 

@@ -297,7 +297,7 @@ def test_visemes_are_corrected(animator):
     animator.pick("Change aa to", "ou")
     assert animator.final("mouthPucker", 4) > 0.7
     animator.click(animator.timeline.sound, 6)
-    animator.press("X")
+    animator.press("X", "Delete", "X")
     animator.click(visemes, 2)
     animator.press("Delete")
     ou, closed = animator.direction.corrections
