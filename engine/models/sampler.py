@@ -8,6 +8,8 @@ from torch import Tensor
 
 from .steps import FULL_SCHEDULE
 
+CROWDING = 1.8
+
 Denoiser = Callable[[Tensor, Tensor], Tensor]
 """From noisy motion and the share of it that is signal, to clean motion."""
 
@@ -33,7 +35,8 @@ def sample(
 ) -> Tensor:
     """Start from noise; at each step predict the clean motion, and noise that again, less than before."""
     noisy = noise(0)
-    signals = signal_at(torch.linspace(FULL_SCHEDULE, 0, steps + 1, device=noisy.device))
+    # The steps crowd towards the noisy end, where the denoiser was trained most.
+    signals = signal_at(FULL_SCHEDULE * (1 - (torch.arange(steps, device=noisy.device) / steps) ** CROWDING))
     likeliest = motion = denoise(noisy, signals[0])
     for step in range(1, steps):
         if held:

@@ -67,7 +67,7 @@ class Acting(nn.Module):
         return {
             "motion": (torch.where(filmed, 1, UNFILMED * believed) * self.lips.distance(motion, target)).mean(),
             "sketch": (filmed * self.lips.distance(base * active, labels.motion * active)).mean()
-            + self.sketch.penalty(),
+            + self.sketch.penalty(self.lips.effects),
             **self.lips.contact(student, motion, with_guesses(labels, phones * believed[..., None])),
         }
 
