@@ -3,9 +3,9 @@
 from collections.abc import Collection, Mapping
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QWidget
+from PySide6.QtWidgets import QDialog, QWidget
 
-from .parts import STRETCH, Text, button, column, plain_tip, row, scrolling
+from .parts import STRETCH, Text, button, check_box, column, plain_tip, row, scrolling
 
 
 class CompareDialog(QDialog):
@@ -17,8 +17,8 @@ class CompareDialog(QDialog):
         self.setWindowTitle("Compare")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._most = most
-        self.takes = {id: QCheckBox(title.replace("&", "&&")) for id, title in takes.items()}
-        self.styles = {name: QCheckBox(name.capitalize(), toolTip=plain_tip(tip)) for name, tip in styles.items()}
+        self.takes = {id: check_box(title.replace("&", "&&")) for id, title in takes.items()}
+        self.styles = {name: check_box(name.capitalize(), plain_tip(tip)) for name, tip in styles.items()}
         self.hint = Text(f"Tick from 2 to {most}.", "muted")
         self.start, cancel = button("Compare", role="primary"), button("Cancel")
         self.start.setDefault(True)

@@ -9,10 +9,11 @@ from .theme import icon
 
 class Dock(QDockWidget):
     def __init__(self, name: str, title: str, content: QWidget, window: QMainWindow) -> None:
-        super().__init__(title, window, objectName=name)
+        super().__init__(title, window)
+        self.setObjectName(name)
         self._window = window
         self.setWidget(content)
-        close = QAction(icon("close"), "Close. View, Panels brings it back.", self)
+        close = QAction(icon("close"), "Close", self)
         close.triggered.connect(self.close)
         self._title, self._close = Text(title, "heading"), icon_button(close, 12)
         self._close.setStyleSheet("padding: 0")

@@ -8,6 +8,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QHBoxLayout,
     QInputDialog,
@@ -79,6 +80,12 @@ def button(text: str, tip: str = "", role: str = "") -> QPushButton:
     made = QPushButton(text, autoDefault=False)
     made.setToolTip(tip)
     made.setProperty("role", role)
+    return made
+
+
+def check_box(text: str, tip: str = "") -> QCheckBox:
+    made = QCheckBox(text)
+    made.setToolTip(tip)
     return made
 
 

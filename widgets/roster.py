@@ -75,7 +75,7 @@ class Roster(QListWidget):
         self._entries: Sequence[Entry] = ()
         self._held: int | None = None
         """The row from which one is being dragged."""
-        self.currentItemChanged.connect(lambda item: item and self.chosen.emit(item.data(ID)))
+        self.currentItemChanged.connect(lambda item: self.chosen.emit(item.data(ID)) if item else None)
         self.itemChanged.connect(self._rename)
 
     def sizeHint(self) -> QSize:

@@ -44,7 +44,10 @@ class Bar(QSlider):
     reset = Signal()
 
     def __init__(self, title: str, origin: float) -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=STEPS, singleStep=STEPS // 100, pageStep=STEPS // 10)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(STEPS)
+        self.setSingleStep(STEPS // 100)
+        self.setPageStep(STEPS // 10)
         self.setAccessibleName(title)
         self.setFixedHeight(HEIGHT)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -67,7 +70,7 @@ class Bar(QSlider):
                 painter.fillRect(filled, QColor(COLORS.chosen))
                 painter.fillRect(filled.adjusted(0, HEIGHT - 4, 0, 0), QColor(COLORS.accent))
             elif self._origin:
-                painter.fillRect(QRectF(start - 2, HEIGHT - 4, 2, 3), QColor(COLORS.faint))
+                painter.fillRect(QRectF(start - 6, HEIGHT - 3, 12, 2), QColor(COLORS.hover))
             painter.setPen(QColor(COLORS.text if enabled else COLORS.faint))
             painter.drawText(area.adjusted(8, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
 
@@ -120,7 +123,9 @@ class Slider(QWidget):
         self.number.setFixedSize(self.fontMetrics().horizontalAdvance("-0.000") + 8, HEIGHT)
         self.number.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.number.setAccessibleName(control.title)
-        self.key = QToolButton(iconSize=QSize(18, 18), toolTip="Add or remove a key at the playhead")
+        self.key = QToolButton()
+        self.key.setIconSize(QSize(18, 18))
+        self.key.setToolTip("Add or remove a key at the playhead")
         self.key.setAccessibleName(f"Key {control.title}")
         self.key.setFixedSize(HEIGHT, HEIGHT)
         self.key.setEnabled(control.keyable)

@@ -60,14 +60,14 @@ class Controls(QObject):
             "Add or remove a &blink", self._toggle_blink, "B", tip="At the playhead", enabled=lambda: document.variant
         )
         self._shell.menus["Direct"].addSeparator()
-        film = {"picture": "film", "short": "From a video or photo…"}
-        self.borrow_head = action(
+        film = partial(action, picture="film", short="From a video or photo…")
+        self.borrow_head = film(
             "&Head from a video or photo…", partial(self._pick_film, "head"),
-            tip="A video's head motion, from the playhead on, or a photo's pose", **film,
+            tip="A video's head motion, from the playhead on, or a photo's pose",
         )  # fmt: skip
-        self.borrow_expression = action(
+        self.borrow_expression = film(
             "E&xpression from a video or photo…", partial(self._pick_film, "expression"),
-            tip="A video's expression, from the playhead on, or a photo's", **film,
+            tip="A video's expression, from the playhead on, or a photo's",
         )  # fmt: skip
         self.unborrow = action(
             "Remove that expression",

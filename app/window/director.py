@@ -185,12 +185,16 @@ class Director(QObject):
                 work = partial(_generate, self._usual, line)
                 self.start(self.animating, f"Animating {line.name}", line, work, partial(self._settle, self._usual))
                 return
-        line = document.line if document.sound else None
-        if busy and not (line and line.audio == busy.audio):
-            self.animating.drop()
-        if line and line.variants and not (self._in_hand and self._in_hand.audio == line.audio):
-            self._in_hand = line
-            self.start(self.animating, "Listening", line, lambda *_: None, lambda *_: None)
+        self._listen_ahead(document.line if document.sound else None)
+
+    def _listen_ahead(self, line: Line | None) -> None:
+        """So that the first resample after opening a project is as quick as the next."""
+        if line and self._in_hand and self._in_hand.audio == line.audio:
+            return
+        self.animating.drop()
+        self._in_hand = line if line and line.variants else None
+        if self._in_hand:
+            self.start(self.animating, "Listening", self._in_hand, lambda *_: None, lambda *_: None)
 
     def _settle(self, draw: Draw, line: Line, generated: Generated) -> None:
         first = Variant("Take 1", draw, generated)

@@ -199,7 +199,7 @@ class Lines(QObject):
     def _show_line(self) -> None:
         document, line = self._document, self._document.line
         channels = document.sound.channels if document.sound else 0
-        self.panel.show_line(line, document.state(line and line.audio.file), channels, document.timebase)
+        self.panel.show_line(line, document.state(line.audio.file if line else None), channels, document.timebase)
 
     def _show_project(self) -> None:
         self.panel.show_project(self._document.project)

@@ -72,7 +72,8 @@ class Mapper(QObject):
             self.dock.hide()
             shell.restoreState(self._layout)
             self._document.preview = None
-            shell.centralWidget().setFocus()
+            if stage := shell.centralWidget():
+                stage.setFocus()
 
     def _preview(self, name: str, amount: float, is_shape: bool) -> None:
         if self.edit.isChecked():

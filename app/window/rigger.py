@@ -55,7 +55,7 @@ class Rigger(QObject):
         """As the user has it now, though its puppet may still be on its way."""
         project = self._document.project
         automatic = self._automatic.get(project.character)
-        return automatic and (project.mapping or automatic.mapping).limited_to(automatic.character)
+        return (project.mapping or automatic.mapping).limited_to(automatic.character) if automatic else None
 
     def open(self, path: Path, mapping: Path | None = None) -> None:
         self._path = path

@@ -53,7 +53,7 @@ class Takes(QObject):
         menu.addSeparator()
         action("Next &take", partial(self._step, 1), "V")
         action("Previous take", partial(self._step, -1), "Shift+V")
-        self.star = action("St&ar or unstar the take", lambda: self._star(document.line and document.line.chosen), "*")
+        self.star = action("St&ar or unstar the take", self._star, "*")
         self.remove = action(
             "&Delete the take", self._remove, picture="remove",
             enabled=lambda: document.line and len(document.line.variants) > 1,
@@ -92,8 +92,8 @@ class Takes(QObject):
         if (line := self._document.line) and (variant := self._variant(id)):
             self._document.edit_line("rename take", line.with_variant(replace(variant, name=name)))
 
-    def _star(self, id: str | None) -> None:
-        if (line := self._document.line) and (variant := self._variant(id)):
+    def _star(self, id: str | None = None) -> None:
+        if (line := self._document.line) and (variant := self._variant(id or line.chosen)):
             self._document.edit_line("star", line.with_variant(replace(variant, starred=not variant.starred)))
 
     def _remove(self) -> None:
@@ -141,4 +141,4 @@ class Takes(QObject):
             )
             for variant in (line.variants if line else ())
         ]  # fmt: skip
-        self.panel.takes.show_entries(entries, line and line.chosen)
+        self.panel.takes.show_entries(entries, line.chosen if line else None)

@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ...engine.direction import CONTROLS, EMOTIONS, Layer, control
 from ...engine.direction.emotions import emotion
 from ...engine.face.channels import SHAPES
-from ..parts import STRETCH, Choice, Part, Text, action_button, column, icon_button, row, scrolling
+from ..parts import STRETCH, Choice, Part, Text, action_button, check_box, column, icon_button, row, scrolling
 from ..slider import Slider
 
 Address = tuple[str, Layer]
@@ -82,7 +82,7 @@ class EmotionPanel(ControlPanel):
 class HeadPanel(ControlPanel):
     def __init__(self, *, borrow: QAction, blink: QAction) -> None:
         super().__init__()
-        self.fixed = QCheckBox("Fix the head", toolTip="Only keys and gestures move it. The eyes go on blinking.")
+        self.fixed = check_box("Fix the head", "Only keys and gestures move it. The eyes go on blinking.")
         self.fixed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._lay_out(
             Text("Head", "heading"), *self._group("head"), self.fixed, self._button(borrow), 10,

@@ -4,14 +4,14 @@ from fractions import Fraction
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from ...engine.project import Line, Project
 from ...engine.project.line import LONGEST_HANDLE
 from ...engine.project.media import State
 from ...engine.timecode import Timebase, can_drop
 from ..export_form import RATES
-from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, column, plain_tip, row, scrolling
+from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, check_box, column, plain_tip, row, scrolling
 from ..slider import Number
 
 PROBLEMS = {"intact": "", "missing": "This file is missing.", "changed": "This file has changed since it was animated."}
@@ -52,7 +52,7 @@ class LinePanel(QWidget):
         self.before = _seconds("Handle before", "Time before the line, in which the face eases from rest")
         self.after = _seconds("Handle after", "Time after the line, in which the face eases back to rest")
         self.offset = _seconds("Audio offset", "How much later the sound comes than the face", -LONGEST_HANDLE)
-        self.at_timecode = QCheckBox(toolTip="Number its frames by the timecode that the recorder stamped on the file")
+        self.at_timecode = check_box("", "Number its frames by the timecode that the recorder stamped on the file")
         self.transcript = QPlainTextEdit(placeholderText="What is said, to see the words on the timeline")
         self.transcript.setAccessibleName("Transcript")
         self.transcript.setProperty("role", "field")
@@ -61,9 +61,10 @@ class LinePanel(QWidget):
         self.transcript.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 14)
         self.transcript.installEventFilter(self)
         self.rate = Choice("The frame rate that is shown and exported")
-        self.start = QLineEdit(toolTip="The first frame's number, or its timecode, such as 01:00:00:00")
+        self.start = QLineEdit()
+        self.start.setToolTip("The first frame's number, or its timecode, such as 01:00:00:00")
         self.start.setAccessibleName("Start frame")
-        self.drop_frame = QCheckBox("Drop-frame timecode", toolTip="At 29.97 and 59.94 fps")
+        self.drop_frame = check_box("Drop-frame timecode", "At 29.97 and 59.94 fps")
         for control, name in ((self.channel, "Channel"), (self.rate, "Frame rate")):
             control.setAccessibleName(name)
         for picked in (self.channel, self.rate, self.at_timecode, self.drop_frame):

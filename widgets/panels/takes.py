@@ -77,7 +77,7 @@ class TakesPanel(QWidget):
 
         self.styles.activated.connect(lambda: self.style_chosen.emit(self.styles.value()))
         self.seed.valueChanged.connect(lambda seed: self.seed_chosen.emit(int(seed)))
-        self.variation.changed.connect(lambda value, dragging: dragging or self.variation_chosen.emit(value))
+        self.variation.changed.connect(lambda value, dragging: None if dragging else self.variation_chosen.emit(value))
         self.variation.finished.connect(lambda: self.variation_chosen.emit(self.variation.number.value()))
         self.variation.reset.connect(lambda: self.variation_chosen.emit(VARIATION.default))
 
