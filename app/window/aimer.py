@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QActionGroup
 
 from ...widgets.viewport import Tool, Viewport
-from ...widgets.viewport.handles import ANGLES
+from ...widgets.viewport.handles import ANGLES, READ
 from .shell import Shell
 
 TOOLS: dict[Tool, tuple[str, str]] = {
@@ -55,8 +55,8 @@ class Aimer(QObject):
     def _show(self) -> None:
         if self._tool != "orbit" and not self._can_direct():
             self.put_down()
-        direction, now = self._document.direction, self._document.now
-        self._viewport.show_tool(self._tool, {name: direction.value(name, now) for name in ANGLES[self._tool]})
+        document, names = self._document, READ if ANGLES[self._tool] else ()
+        self._viewport.show_tool(self._tool, {name: document.direction.value(name, document.now) for name in names})
 
     def _direct(self, angles: dict[str, float]) -> None:
         """Once any of the tool's angles has keys, a drag keys all that it moves. Until then it sets the whole line."""
@@ -65,7 +65,7 @@ class Aimer(QObject):
         direction = document.direction
         keyed = any(direction.curve(name).keys for name in ANGLES[self._tool])
         for name, angle in angles.items():
-            direction = direction.with_key(name, time, angle) if keyed else direction.with_value(name, angle)
+            direction = direction.with_key(name, time, angle) if keyed else direction.with_value(name, angle, time)
         document.direct("aim gaze" if "gaze_yaw" in angles else "turn head", direction, dragging=True)
 
     def _end(self, end: Callable[[], None]) -> None:

@@ -21,6 +21,7 @@ class Stage(QObject):
         super().__init__(shell)
         self._document = document = shell.document
         self.viewport = viewport = Viewport()
+        self._behind = False
         self.heat, self.aimer = Heat(shell), Aimer(shell, viewport)
         self._add_actions(shell)
         self.widget = boxed(row(self._strip(), viewport, spacing=0))
@@ -29,11 +30,12 @@ class Stage(QObject):
         shell.lanes.append(viewport.renderer.lane)
         shell.closing.connect(viewport.renderer.close)
         viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
-        viewport.drawn.connect(lambda: setattr(document, "picture_delay", viewport.renderer.delay))
+        viewport.drawn.connect(self._catch_up)
         self.heat.changed.connect(self._show_faces)
         events = document.events
-        causes = (events.line, events.puppet, events.playhead, events.timebase, events.preview, events.compared)
+        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes)
+        shell.follow(self._follow_playhead, events.playhead)
 
     def _add_actions(self, shell: Shell) -> None:
         document, viewport, group = self._document, self.viewport, QActionGroup(self)
@@ -56,10 +58,10 @@ class Stage(QObject):
 
     def _strip(self) -> QWidget:
         groups = (self.aimer.tools.values(), self.surfaces.values(), (self.close_up, self.reframe))
-        buttons = [part for group in groups for part in (*map(icon_button, group), 8)]
+        buttons = (column(*map(icon_button, group), spacing=1) for group in groups)
         leave = icon_button(self.leave)
         self.leave.enabledChanged.connect(leave.setVisible)
-        strip = boxed(column(*buttons, leave, STRETCH, margin=4, spacing=1))
+        strip = boxed(column(*buttons, leave, STRETCH, margin=4, spacing=10))
         leave.hide()
         for button in strip.findChildren(QToolButton):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -69,6 +71,17 @@ class Stage(QObject):
         if close_up:
             self.aimer.put_down()
         self.viewport.set_close_up(close_up)
+
+    def _follow_playhead(self) -> None:
+        """Posing several faces for frames that will be skipped would take the time that drawing them needs."""
+        self._behind = bool(self._document.compared) and self.viewport.renderer.drafting
+        if not self._behind:
+            self._show_faces()
+
+    def _catch_up(self) -> None:
+        self._document.picture_delay = self.viewport.renderer.delay
+        if self._behind:
+            self._follow_playhead()
 
     def _show_faces(self) -> None:
         document = self._document

@@ -3,6 +3,7 @@
 uniform mat3 lights;  // The directions to the key, fill and rim lights.
 uniform vec3 to_eye;  // One direction for the whole picture, which a long lens allows.
 uniform vec3 albedo;  // The material's mean.
+uniform vec4 color;
 uniform float roughness;
 
 const vec3 KEY = vec3(1.00, 0.96, 0.92) * 1.15;
@@ -47,4 +48,21 @@ vec4 shade(vec3 normal, vec4 exposure) {
     float wet = 1.0 - smoothstep(0.15, 0.25, roughness);
     shine += 1.5 * wet * exposure.x * smoothstep(0.9945, 0.998, dot(normal, normalize(to_eye + CATCH_LIGHT)));
     return vec4(light, shine);
+}
+
+vec3 to_linear(vec3 srgb) {
+    return srgb * srgb * (0.73 + 0.27 * srgb);
+}
+
+// Rolls highlights off, and encodes for the display.
+vec3 to_display(vec3 linear) {
+    vec3 root = sqrt(linear / (1.0 + 0.3 * linear));
+    return min(root * (1.16 - 0.12 * root), 1.0);
+}
+
+// What the display shows for a texel under the result of `shade`.
+vec3 displayed(vec3 texel, vec4 light) {
+    // Where a rough surface is dark it is hair or a crease, which a white sheen would turn grey.
+    vec3 sheen = mix(vec3(1.0), 1.3 * texel, smoothstep(0.25, 0.6, roughness));
+    return to_display(to_linear(texel) * color.rgb * light.rgb + sheen * light.a);
 }

@@ -9,12 +9,14 @@ layout(location = 5) in vec3 vertex_paint;
 
 uniform mat4 camera;
 uniform float mouth_open;
+uniform vec3 typical;  // Among the texels.
 
 out vec2 uv;
 out vec3 paint;
 #ifdef LIT_BY_VERTEX
-out vec4 front_light;
-out float back_light;
+out vec3 front_gain;
+out vec3 front_sheen;
+out vec3 back_gain;
 #else
 out vec3 normal;
 out vec4 exposure;
@@ -27,8 +29,12 @@ void main() {
     vec3 unit_normal = vertex_normal * inversesqrt(dot(vertex_normal, vertex_normal) + 1e-36);
     vec4 reaching = mix(exposure_shut, exposure_open, mouth_open);
 #ifdef LIT_BY_VERTEX
-    front_light = shade(unit_normal, reaching);
-    back_light = DOUBLE_SIDED ? shade(-unit_normal, reaching).g : 0.0;
+    // A typical texel is taken all the way to the display here, which leaves each pixel only to scale it.
+    vec4 light = shade(unit_normal, reaching);
+    vec3 matte = displayed(typical, vec4(light.rgb, 0.0));
+    front_gain = matte / typical;
+    front_sheen = (displayed(typical, light) - matte) / typical.g;
+    back_gain = DOUBLE_SIDED ? displayed(typical, shade(-unit_normal, reaching)) / typical : vec3(0.0);
 #else
     normal = unit_normal;
     exposure = reaching;

@@ -9,7 +9,7 @@ from .lips import Lips
 
 REACH = 1.5
 """In sizes of the face. Hair, horns or a hat beyond this are left out of the frame."""
-MOUTH = 0.3
+MOUTH = 0.25
 """The side of the box around a mouth, in sizes of the face."""
 
 
@@ -42,4 +42,4 @@ def mouth_bounds(shut: np.ndarray, opened: np.ndarray, lips: Lips | None, face: 
         centre = np.append(moving[:2].mean(axis=1), moving[2].max())
     else:
         centre = low + (high - low) * (0.5, 0.25, 1)
-    return centre + np.array([[-0.5], [0.5]]) * max(MOUTH * (high - low).max(), 1.5 * travel.max())
+    return centre + np.array([[-0.5], [0.5]]) * max(MOUTH * (high - low).max(), 1.2 * travel.max())

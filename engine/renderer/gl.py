@@ -104,7 +104,7 @@ class Texture:
     def __init__(self, width: int, height: int, rgba: bytes | None = None) -> None:
         self.id = GL.glGenTextures(1)
         self.bind()
-        GL.glTexImage2D(GL.GL_TEXTURE_2D, 0, GL.GL_RGBA8, width, height, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, rgba)
+        _fill_texture(0, (width, height), rgba)
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
 
     @classmethod
@@ -113,14 +113,12 @@ class Texture:
         largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
         image.thumbnail((largest, largest))
         texture = cls(*image.size, image.tobytes())
-        for level in range(1, max(image.size).bit_length()):  # Software GL takes far longer to make them.
+        # As RGBX, so that Pillow does not weigh colours by alpha. Software GL takes far longer over the mipmaps.
+        image = Image.frombytes("RGBX", image.size, image.tobytes())
+        for level in range(1, max(image.size).bit_length()):
             size = (max(image.width // 2, 1), max(image.height // 2, 1))
-            image = (
-                Image.frombuffer("RGBX", image.size, image.tobytes(), "raw", "RGBX", 0, 1).reduce(2).crop((0, 0, *size))
-            )
-            GL.glTexImage2D(
-                GL.GL_TEXTURE_2D, level, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, image.tobytes()
-            )
+            image = image.reduce(2).crop((0, 0, *size))
+            _fill_texture(level, size, image.tobytes())
         between_levels = GL.GL_LINEAR_MIPMAP_NEAREST if is_software() else GL.GL_LINEAR_MIPMAP_LINEAR
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, between_levels)
         GL.glTexParameterf(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_LOD_BIAS, -0.5)
@@ -138,7 +136,7 @@ class Canvas:
     """A framebuffer with depth. Its colour ends up in `texture`, however many samples it takes of each pixel."""
 
     def __init__(self, width: int, height: int, samples: int = 0) -> None:
-        self.size = (width, height)
+        self.size, self._samples = (width, height), samples
         self.texture = Texture(width, height)
         self._renderbuffers: list[int] = []
         self._resolved = GL.glGenFramebuffers(1)
@@ -150,6 +148,13 @@ class Canvas:
             if samples:
                 self._attach(GL.GL_COLOR_ATTACHMENT0, GL.GL_RGBA8, samples)
 
+    def resized(self, size: tuple[int, int]) -> "Canvas":
+        """This one if it has that size, and otherwise one to take its place."""
+        if size == self.size:
+            return self
+        self.release()
+        return Canvas(*size, self._samples)
+
     @contextmanager
     def drawing(self) -> Iterator[None]:
         """Clear the canvas's depth, and send the block's drawing to it."""
@@ -160,6 +165,11 @@ class Canvas:
             if self._drawn != self._resolved:
                 GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, self._resolved)
                 GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
+
+    def copy_out(self) -> None:
+        """Copy its colour to the canvas that is being drawn on."""
+        GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._resolved)
+        GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def colors(self) -> np.ndarray:
         """Rows from the bottom up, by columns, by RGBA bytes."""
@@ -184,6 +194,10 @@ class Canvas:
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._renderbuffers[-1])
         GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, storage, *self.size)
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, self._renderbuffers[-1])
+
+
+def _fill_texture(level: int, size: tuple[int, int], rgba: bytes | None) -> None:
+    GL.glTexImage2D(GL.GL_TEXTURE_2D, level, GL.GL_RGBA8, *size, 0, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, rgba)
 
 
 def _source(name: str) -> str:

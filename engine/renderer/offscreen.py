@@ -39,10 +39,8 @@ class Offscreen:
         self._stack.close()
 
     def resize(self, width: int, height: int) -> None:
-        if self._size != (width, height):
-            self._size = (width, height)
-            self._canvas.release()
-            self._canvas = Canvas(width, height)
+        self._size = (width, height)
+        self._canvas = self._canvas.resized(self._size)
 
     @property
     def fine(self) -> bool:

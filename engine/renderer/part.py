@@ -2,16 +2,19 @@
 
 import io
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
 from ..face.character import Character, Mesh
 from .gl import Geometry
+from .look import CLAY
 from .normals import Normals
 
 POSITION, NORMAL, UV, EXPOSURE_SHUT, EXPOSURE_OPEN, PAINT = range(6)
 """The input locations of surface.vert."""
+CLAY_ROUGHNESS = 0.62
 UNTEXTURED = "#bcbcbc"
 
 
@@ -27,9 +30,12 @@ class Part:
         self.material, self.is_eye = mesh.material, is_eye
         self.blended = mesh.material.alpha == "blend"
         mean = np.asarray(image.resize((8, 8), Image.Resampling.NEAREST)).mean(axis=(0, 1)) / 255
-        self.albedo = (mean**2.2 * mesh.material.color)[:3]
+        self.uniforms = _uniforms(mean[:3], mesh.material.color, mesh.material.roughness)
+        self.clay_uniforms = _uniforms(np.array(CLAY), (1, 1, 1, mesh.material.color[3]), CLAY_ROUGHNESS)
         self.turn = 2 if self.blended else int(bool(mesh.shapes))
         """When it is drawn. Meshes with no shapes are coarse, and give software GL pixels to fill from the start."""
+        self.is_hair = self.blended and not mesh.shapes
+        """Cards that lie over one another, whose edges would be a thicket."""
         self.normals = Normals(mesh)
         self.geometry = Geometry(mesh.triangles)
         self.geometry.upload(UV, mesh.uvs)
@@ -51,3 +57,8 @@ class Part:
         keys = ends @ (len(vertices), 1)
         longest, counts = np.unique(keys[np.arange(len(keys)), lengths.argmax(axis=1)], return_counts=True)
         return np.stack(np.divmod(np.setdiff1d(keys, longest[counts > 1]), len(vertices)), axis=1)
+
+
+def _uniforms(mean: np.ndarray, color: tuple[float, ...], roughness: float) -> dict[str, Any]:
+    """From the mean of a texture, in sRGB."""
+    return {"typical": np.maximum(mean, 0.2), "albedo": mean**2.2 * color[:3], "color": color, "roughness": roughness}

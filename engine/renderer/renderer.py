@@ -13,7 +13,6 @@ from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, PAINT, Part, textures
 
 GLOSSY = 0.25
 """Below this roughness a highlight is too small to be found at the vertices."""
-CLAY_ALBEDO, CLAY_ROUGHNESS = (0.3, 0.3, 0.3), 0.62
 
 
 class Renderer:
@@ -36,7 +35,7 @@ class Renderer:
         self._textures = {file: Texture.of(image) for file, image in images.items()}
         self._programs: dict[tuple[str, ...], Program] = {}
         self._screen = Geometry(np.arange(3))
-        self._canvas = Canvas(1, 1)
+        self._canvas, self._backdrop = Canvas(1, 1, samples=4 if self.fine else 0), Canvas(0, 0)
         self._cold = self._heat = np.zeros(self._ends[-1])
         self._upload(PAINT, heat_colors(self._cold))
         for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
@@ -48,24 +47,23 @@ class Renderer:
             with target.drawing():
                 self._draw_scene(poses, index, camera, target.size, look)
             return
-        if self._canvas.size != target.size:
-            self._canvas.release()
-            self._canvas = Canvas(*target.size, samples=4 if self.fine else 0)
+        self._canvas = self._canvas.resized(target.size)
         with self._canvas.drawing():
             self._draw_scene(poses, index, camera, target.size, look)
         with target.drawing():
-            for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
-                GL.glDisable(capability)
-            self._program("screen", "finish", f"SMOOTH_EDGES {int(not self.fine)}").use(size=target.size)
             self._canvas.texture.bind()
-            self._screen.draw()
+            self._cover(target.size, "finish", f"SMOOTH_EDGES {int(not self.fine)}")
 
     def release(self) -> None:
-        geometries = (part.geometry for part in self._parts)
-        for held in (*geometries, *self._textures.values(), *self._programs.values()):
-            held.release()
+        for part in self._parts:
+            part.geometry.release()
+        for texture in self._textures.values():
+            texture.release()
+        for program in self._programs.values():
+            program.release()
         self._screen.release()
         self._canvas.release()
+        self._backdrop.release()
 
     def _program(self, *recipe: str) -> Program:
         if recipe not in self._programs:
@@ -83,6 +81,7 @@ class Renderer:
         if (heat := self._cold if look.heat is None else look.heat) is not self._heat:
             self._heat = heat
             self._upload(PAINT, heat_colors(heat))
+        self._lay_backdrop(size)
         matrix = camera.matrix(size[0] / size[1])
         scene = {"camera": matrix, "to_eye": camera.axes[:, 2], "lights": lighting.LIGHTS.T}
         scene["mouth_open"] = np.array(lighting.mouth_open(self._puppet, poses, index))
@@ -91,41 +90,50 @@ class Renderer:
         GL.glPolygonOffset(1, 2)
         switch(GL.GL_POLYGON_OFFSET_FILL, look.surface == "wireframe")
         posed = sorted(zip(self._parts, self._puppet.deform(poses, index), strict=True), key=lambda pair: pair[0].turn)
-        for blended in (False, True):
-            switch(GL.GL_BLEND, blended)
-            for part, vertices in posed:
-                if part.blended == blended:
-                    part.move(vertices)
-                    self._draw_part(part, look, scene)
-            if not blended:
-                self._draw_backdrop(size)
+        for part, vertices in posed:
+            part.move(vertices)
+            self._draw_part(part, look, scene)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         if look.surface == "wireframe":
+            GL.glEnable(GL.GL_BLEND)
             self._program("wire", "wire").use(camera=matrix)
             for part in self._parts:
-                part.geometry.draw_lines(part.edges)
+                if not part.is_hair:
+                    part.geometry.draw_lines(part.edges)
 
     def _draw_part(self, part: Part, look: Look, scene: dict[str, np.ndarray]) -> None:
         material = part.material
         clay = look.surface != "shaded" and not part.is_eye  # Blank eyes would hide the gaze.
-        roughness = CLAY_ROUGHNESS if clay else material.roughness
+        uniforms = part.clay_uniforms if clay else part.uniforms
         program = self._program(
             "surface",
             "surface",
             f"ALPHA_{material.alpha.upper()}",
             f"DOUBLE_SIDED {str(material.double_sided).lower()}",
-            "LIT_BY_PIXEL" if self.fine or roughness < GLOSSY else "LIT_BY_VERTEX",
+            "LIT_BY_PIXEL" if self.fine or uniforms["roughness"] < GLOSSY else "LIT_BY_VERTEX",
             "CLAY" if clay else "TEXTURED",
         )
-        program.use(color=material.color, roughness=roughness, albedo=CLAY_ALBEDO if clay else part.albedo, **scene)
+        program.use(**uniforms, **scene)
+        switch(GL.GL_BLEND, part.blended)
         switch(GL.GL_CULL_FACE, not material.double_sided)
         self._textures[material.texture].bind()
         part.geometry.draw()
         GL.glFlush()  # Software GL can now fill this part's pixels while the next one's vertices are worked out.
 
-    def _draw_backdrop(self, size: tuple[int, int]) -> None:
-        """After the opaque parts, so that only the pixels that they leave are paid for."""
-        GL.glDepthFunc(GL.GL_LEQUAL)
-        self._program("screen", "backdrop").use(size=size)
+    def _cover(self, size: tuple[int, int], *recipe: str) -> None:
+        """Run a fragment shader over the whole picture."""
+        for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
+            GL.glDisable(capability)
+        self._program("screen", *recipe).use(size=size)
         self._screen.draw()
-        GL.glDepthFunc(GL.GL_LESS)
+
+    def _lay_backdrop(self, size: tuple[int, int]) -> None:
+        """Software GL copies a picture far faster than it draws one."""
+        if self.fine:
+            self._cover(size, "backdrop")
+            return
+        if self._backdrop.size != size:
+            self._backdrop = self._backdrop.resized(size)
+            with self._backdrop.drawing():
+                self._cover(size, "backdrop")
+        self._backdrop.copy_out()

@@ -9,6 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from ...engine.direction import CONTROLS
+from ...engine.renderer.camera import Camera
 from ..theme import COLORS
 
 Tool = Literal["orbit", "head", "gaze"]
@@ -18,7 +19,8 @@ ANGLES: dict[Tool, tuple[str, ...]] = {
     "head": ("head_yaw", "head_pitch", "head_roll"),
     "gaze": ("gaze_yaw", "gaze_pitch"),
 }
-REACH: dict[Tool, float] = {"head": 65, "gaze": 33}
+READ = (*ANGLES["head"], *ANGLES["gaze"], "eye_contact")
+REACH: dict[Tool, float] = {"head": 65, "gaze": 40}
 """The degrees from the middle of the ring to its rim."""
 HINTS: dict[Tool, str] = {
     "head": "Drag the face to turn it, the ring to tilt it, or outside to orbit",
@@ -34,8 +36,20 @@ class Handle:
     angles: Mapping[str, float]
     centre: QPointF
     radius: float
-    facing: int
-    """-1 when seen from behind, where some directions are reversed."""
+    camera: Camera
+
+    @property
+    def facing(self) -> int:
+        """-1 when seen from behind, where some directions are reversed."""
+        return 1 if self.camera.axes[2, 2] >= 0 else -1
+
+    @property
+    def ahead(self) -> QPointF:
+        """The degrees right and up at which unaimed eyes look. The middle of the ring is the camera, if in reach."""
+        carried = 1 - self.angles["eye_contact"]
+        right = math.remainder(carried * self.angles["head_yaw"] - self.camera.yaw, 360)
+        up = carried * self.angles["head_pitch"] - self.camera.pitch
+        return QPointF(CONTROLS["gaze_yaw"].limited(right), CONTROLS["gaze_pitch"].limited(up))
 
     def covers(self, point: QPointF) -> bool:
         return QLineF(self.centre, point).length() <= self.radius + RIM
@@ -45,7 +59,7 @@ class Handle:
         degrees = REACH[self.tool] / self.radius
         if self.tool == "gaze":
             aim = (end - self.centre) * degrees
-            angles = {"gaze_yaw": self.facing * aim.x(), "gaze_pitch": -aim.y()}
+            angles = {"gaze_yaw": aim.x() - self.ahead.x(), "gaze_pitch": -aim.y() - self.ahead.y()}
         elif QLineF(self.centre, start).length() > self.radius - RIM:
             turn = math.remainder(QLineF(self.centre, start).angleTo(QLineF(self.centre, end)), 360)
             angles = {"head_roll": self.angles["head_roll"] + self.facing * turn}
@@ -67,7 +81,7 @@ class Handle:
             knob = QLineF.fromPolar(self.radius, 90 + self.facing * self.angles["head_roll"]).p2()
             painter.drawEllipse(self.centre + knob, 5, 5)
         else:
-            aim = QPointF(self.facing * self.angles["gaze_yaw"], -self.angles["gaze_pitch"])
+            aim = QPointF(self.ahead.x() + self.angles["gaze_yaw"], -self.ahead.y() - self.angles["gaze_pitch"])
             painter.setPen(QPen(accent, 2))
             painter.drawEllipse(self.centre + aim * self.radius / REACH["gaze"], 6, 6)
 

@@ -71,6 +71,11 @@ class RenderThread(QObject):
         """Until the last shot is shown at its best."""
         return self._wanted is not None
 
+    @property
+    def drafting(self) -> bool:
+        """Until the last shot is shown at all."""
+        return self._wanted is not None and self._wanted.draft and not self._settling.isActive()
+
     def request(self, shot: Shot) -> None:
         self._wanted = shot
         self._settling.stop()

@@ -13,15 +13,15 @@ from PySide6.QtWidgets import QApplication, QWidget
 from ...engine.renderer.camera import Camera
 from ...engine.renderer.look import PLAIN, Look, Surface
 from ..theme import COLORS
-from .handles import Handle, Tool
+from .handles import ANGLES, Handle, Tool
 from .render_thread import RenderThread, Shot, Tile
-from .tiles import Face, HeatMap, grid, paint_face, paint_heat_map
+from .tiles import PORTRAIT, Face, HeatMap, grid, paint_face, paint_heat_map
 
 if TYPE_CHECKING:
     from ...engine.face.puppet import Puppet
 
 DEGREES_PER_PIXEL = 0.35
-TILE_ZOOM = 1.25
+TILE_ZOOM = 1.28
 """Side by side, the faces matter more than the air around them."""
 RING = 0.55
 """The handle's radius, in sizes of the head."""
@@ -78,8 +78,7 @@ class Viewport(QWidget):
             QPointF(*self.camera.pixel(point, self.width(), self.height()))
             for point in (middle, middle + RING * size * self.camera.axes[:, 0])
         )
-        facing = 1 if self.camera.axes[2, 2] >= 0 else -1
-        return Handle(self._tool, self._angles, centre, max(abs(rim.x() - centre.x()), 30), facing)
+        return Handle(self._tool, self._angles, centre, max(abs(rim.x() - centre.x()), 30), self.camera)
 
     def show_faces(self, puppet: Puppet, faces: Sequence[Face], heat_map: HeatMap | None = None) -> None:
         """A character that is new gets framed."""
@@ -92,6 +91,7 @@ class Viewport(QWidget):
             self.reframe()
 
     def show_tool(self, tool: Tool, angles: Mapping[str, float]) -> None:
+        """`angles` holds the value of each control in `READ`."""
         if (tool, angles) != (self._tool, self._angles):
             self._tool, self._angles = tool, angles
             self.update()
@@ -177,7 +177,7 @@ class Viewport(QWidget):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (handle := self.handle) and handle.covers(event.position()):
-            self.directing.emit(dict.fromkeys(handle.angles, 0.0))
+            self.directing.emit(dict.fromkeys(ANGLES[handle.tool], 0.0))
             self.directed.emit()
         else:
             self.reframe()
@@ -193,7 +193,9 @@ class Viewport(QWidget):
     def _redraw(self) -> None:
         if not (self._puppet and self.camera):
             return
-        camera = self.camera.zoomed(TILE_ZOOM) if len(self.faces) > 1 else self.camera
+        area, camera = self.areas[0], self.camera
+        if len(self.faces) > 1:
+            camera = camera.zoomed(TILE_ZOOM * min(max(area.height() / area.width(), 1), 1 / PORTRAIT))
         shown = [(face.pose, self._look) for face in self.faces]
         if self.heat_map:
             shown.append((self.heat_map.pose, self.heat_map.look))
@@ -201,7 +203,7 @@ class Viewport(QWidget):
             Tile(pose, camera.following(self._puppet.head_movement(pose, 0)) if self._close_up else camera, look)
             for pose, look in shown
         )
-        size = self.areas[0].size() * self.devicePixelRatio()
+        size = area.size() * self.devicePixelRatio()
         self.renderer.request(Shot(self._puppet, tiles, size, time.perf_counter()))
 
     def _show(self, pictures: list[QImage], problem: str) -> None:

@@ -15,7 +15,9 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.character import Character, Joint, Material, Mesh, Shape
 from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.renderer import shadows
 from lipwright.engine.renderer.camera import Camera
+from lipwright.engine.renderer.look import PLAIN, Look
 from lipwright.engine.renderer.offscreen import Offscreen
 
 SIZE = 64
@@ -50,10 +52,10 @@ def puppet_of(*meshes):
     return Puppet(Character("cards", meshes, (Joint("root", None, np.eye(4)),)))
 
 
-def draw(*meshes, camera=CAMERA, fine=None):
+def draw(*meshes, camera=CAMERA, fine=None, look=PLAIN):
     puppet = puppet_of(*meshes)
     with Offscreen(puppet, SIZE, SIZE, fine) as screen:
-        return screen.render(puppet.rest(), 0, camera).astype(int)
+        return screen.render(puppet.rest(), 0, camera, look).astype(int)
 
 
 def test_a_texture_is_upright_and_unmirrored():
@@ -92,6 +94,51 @@ def test_a_slanted_edge_is_smoothed(fine):
     reds = draw(replace(mesh, triangles=mesh.triangles[:1]), fine=fine)[15:40, 15:45, RED]
     share = (reds - reds.min()) / np.ptp(reds)
     assert ((share > 0.15) & (share < 0.85)).sum() > 15
+
+
+def test_a_draft_differs_only_at_the_edges():
+    mesh = card(color=(1, 0, 0, 1))
+    smooth, draft = (draw(mesh, fine=False, look=Look(draft=draft)) for draft in (False, True))
+    assert 0 < (np.abs(smooth - draft).max(axis=2) > 8).mean() < 0.15
+
+
+@FINE
+def test_clay_hides_colours_but_keeps_holes_and_takes_heat(fine):
+    mesh = card(texture=png([[(255, 0, 0, 255), (255, 0, 0, 0)]]), color=(1, 0.2, 0.2, 1), alpha="mask")
+    clay = draw(mesh, fine=fine, look=Look("clay"))
+    assert np.ptp(clay[LEFT]) < 20 and clay[LEFT].min() > 120 > clay[RIGHT].max()
+    heated = draw(card(), fine=fine, look=Look("clay", np.array([1.0, 1, 0, 0])))
+    assert heated[28, 11, RED] > 2 * heated[28, 11, GREEN]
+    assert np.ptp(heated[28, 53]) < 25
+
+
+def test_a_wireframe_outlines_quads_and_hides_what_is_behind():
+    def small(z):
+        mesh = card(z)
+        return replace(mesh, vertices=mesh.vertices * np.float32([0.5, 0.5, 1]))
+
+    def lines(*meshes):
+        wired, clay = (draw(*meshes, look=Look(surface, draft=True)) for surface in ("wireframe", "clay"))
+        return (clay - wired).min(axis=2)[12:44, 14:50] > 30
+
+    assert lines(card(), small(0.1)).sum() == pytest.approx(4 * 22, abs=12)
+    assert not lines(card(), small(0.1))[8:24, 10:26].any()
+    assert not lines(card(), small(-0.1)).any()
+
+
+def test_shadows_are_cast_once_and_a_damaged_store_of_them_changes_nothing(monkeypatch, tmp_path):
+    monkeypatch.setattr(shadows, "FOLDER", tmp_path)
+    behind = card(-0.3)
+    meshes = card(), replace(behind, vertices=behind.vertices * np.float32([1.3, 1.3, 1]))
+    first = draw(*meshes)
+    with monkeypatch.context() as patch:
+        patch.delattr(shadows, "_exposure")
+        assert np.array_equal(draw(*meshes), first)
+    (file,) = tmp_path.iterdir()
+    file.write_bytes(b"short")
+    assert np.array_equal(draw(*meshes), first)
+    monkeypatch.setattr(shadows, "FOLDER", file / "not a folder")
+    assert np.array_equal(draw(*meshes), first)
 
 
 def test_shading_follows_a_shape():
@@ -146,5 +193,8 @@ def test_other_peoples_characters_are_framed_and_seen_to_speak(shared, name):
     opener = "aa" if "aa" in puppet.mapping.shapes else "jawOpen"
     with Offscreen(puppet, 160, 160) as screen:
         shut, opened = (screen.render(puppet.preview(opener, amount), 0).astype(int) for amount in (0, 1))
+        near = Camera.framing(puppet.mouth_bounds)
+        change = np.ptp([screen.render(puppet.preview(opener, amount), 0, near) for amount in (0, 0.5)], axis=0)
+    assert (change[40:120, 40:120].max(axis=2) > 30).sum() > 500
     assert np.median(shut[60:100, 60:100].max(axis=2)) > shut[CORNER].max() + 40
     assert (np.abs(opened - shut).max(axis=2) > 40).sum() > 30
