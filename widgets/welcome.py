@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame
 
 from .parts import STRETCH, Text, action_button, column, row
+from .theme import COLORS, icon
 
 
 class Welcome(QFrame):
@@ -15,4 +16,5 @@ class Welcome(QFrame):
         for text in texts:
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.buttons = {add: action_button(add, "primary")} | {action: action_button(action) for action in others}
+        self.buttons[add].setIcon(icon("add", COLORS.ink))
         self.setLayout(column(*texts, 6, row(STRETCH, *self.buttons.values(), STRETCH), margin=18, spacing=4))

@@ -36,6 +36,7 @@ class MainWindow(Shell):
     def __init__(self, model: Model | None = None) -> None:
         super().__init__()
         model = model or Model()
+        self.stage = Stage(self)  # First, so that the picture is being drawn while the panels follow an edit.
         self.filer = Filer(self)
         self._add_history()
         self.library = Library(self)
@@ -46,7 +47,6 @@ class MainWindow(Shell):
         self.lines = Lines(self, self.library, self.relinker, self.director)
         self.takes = Takes(self, self.director)
         self.controls = Controls(self)
-        self.stage = Stage(self)
         self.sequencer = Sequencer(self)
         self.mapper = Mapper(self, self.rigger)
         self.exporter = Exporter(self, self.rigger)
