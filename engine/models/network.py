@@ -10,10 +10,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..errors import LipwrightError
-from ..face.channels import COLUMN, SHAPES, sides
+from ..face.channels import COLUMN, SHAPES, VISEMES, sides
 from ..files import replacing
 from .compact import Compact
-from .phones import PHONES
+from .phones import PHONES, PHONES_TO_VISEMES
 from .styles import Description, Kind, Style, describe
 from .transformer import Transformer
 from .wav2vec2 import FEATURES
@@ -50,6 +50,7 @@ def motion_to_weights() -> np.ndarray:
 
 class Network(nn.Module):
     fullest: Tensor
+    to_visemes: Tensor
 
     def __init__(self, styles: tuple[Style, ...], kind: Kind = "wav2vec2") -> None:
         super().__init__()
@@ -59,7 +60,10 @@ class Network(nn.Module):
         self.subjects = nn.Embedding(len(styles), STYLE_WIDTH)
         self.denoiser = Transformer(HEARD + STYLE_WIDTH + len(MOTION) + 2, 128, 3, len(MOTION), dropout=0)
         self.effort = nn.Linear(STYLE_WIDTH, len(MOTION), bias=False)
+        self.poses = nn.Linear(STYLE_WIDTH, len(VISEMES) * len(MOTION), bias=False)
         nn.init.zeros_(self.effort.weight)
+        nn.init.zeros_(self.poses.weight)
+        self.register_buffer("to_visemes", torch.tensor(PHONES_TO_VISEMES), persistent=False)
         self.register_buffer("fullest", 1 / torch.tensor(list(MOTION.values())), persistent=False)
 
     def listen(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,7 +77,10 @@ class Network(nn.Module):
         signal = signal.expand(*noisy.shape[:2], 1)
         # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
         inputs = torch.cat([heard, subject, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
-        motion = self.denoiser(inputs).float() * (1 + self.effort(subject))
+        # A style also acts directly, on the size of the motion and on each viseme's pose. It is learned far sooner so.
+        visemes = functional.avg_pool1d((heard[..., : len(PHONES)] @ self.to_visemes).mT, 5, 1, 2).mT
+        posed = (visemes[..., None] * self.poses(subject).unflatten(2, (len(VISEMES), -1))).sum(2)
+        motion = self.denoiser(inputs) * (1 + self.effort(subject)) + posed
         motion = functional.pad(motion.mT, (1, 1), mode="replicate").mT
         return (motion[:, :-2] + 2 * motion[:, 1:-1] + motion[:, 2:]) / 4
 

@@ -14,13 +14,13 @@ from .losses import Lips, with_guesses
 from .sketch import Sketch
 from .tape import UNKNOWN, Labels
 
-UNFILMED = 0.35
+UNFILMED = 0.45
 """How much a made-up target counts beside a tracked one."""
 ANCHOR = 0.3
 """The sketch's share of a made-up target. With none, the network and its teacher would drift together."""
 RESTYLED = 0.2
 """The share of filmed excerpts taught in another subject's style, so that style is not read from the voice."""
-CONTRAST = 1.3
+CONTRAST = 1.25
 """How much a made-up target overdraws its style, since the limits on the lips pull all styles together."""
 VARIATION = 0.15
 """The spread in effort of made-up targets. With none, every seed would give the same performance."""

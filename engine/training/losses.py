@@ -11,7 +11,7 @@ from ..models.network import Network, motion_to_weights
 from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
 from .tape import UNKNOWN, Labels
 
-COSTS = {"closed": 9.0, "teeth": 1.0, "open": 0.5, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
+COSTS = {"closed": 11.0, "teeth": 1.0, "open": 0.8, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
 """Of a millimetre missed, against one frame's squared distance from its target."""
 
 

@@ -10,7 +10,7 @@ from ..models.phones import PHONES, PHONES_TO_VISEMES
 
 QUICKNESS = 5
 """A pose has one weight where the shared filter has many, so it is scaled up to learn as fast."""
-LEAST_APART = 3.1
+LEAST_APART = 3.3
 """Millimetres of gap and width between two styles' visemes."""
 
 
