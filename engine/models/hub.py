@@ -10,9 +10,11 @@ from torch import Tensor
 
 from ..errors import LipwrightError
 from ..progress import CancelledError, Progress
+from .wav2vec2 import LAYERS
 
 REPOSITORY = "facebook/wav2vec2-base-960h"
 FILE = "model.safetensors"
+UNUSED = tuple(f"encoder.layers.{layer}." for layer in range(LAYERS, 12))
 FINGERPRINT = ("encoder.layers.3.final_layer_norm.bias", 2.2475)
 """A tensor and its length. Other wav2vec 2.0 models have the same shapes, and would give nonsense without a word."""
 
@@ -22,7 +24,8 @@ def encoder_weights(folder: Path | None, progress: Progress) -> dict[str, Tensor
     path = Path(named) / FILE if named else download(progress)
     try:
         with safe_open(path, "pt") as file:
-            weights = {plain_name(name): file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            names = [name for name in file.keys() if not plain_name(name).startswith(UNUSED)]  # noqa: SIM118
+            weights = {plain_name(name): file.get_tensor(name) for name in names}
     except (OSError, SafetensorError):
         raise LipwrightError(f"{path} is missing or damaged: it should be {FILE} from {REPOSITORY}.") from None
     name, length = FINGERPRINT

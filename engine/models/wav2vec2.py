@@ -32,7 +32,8 @@ class Wav2Vec2:
             return weights[name].to(device, torch.float32, copy=True)
 
         def dense(*names: str) -> Callable[[Tensor], Tensor]:
-            return linear_layer(*(torch.cat([get(f"{name}.{part}") for name in names]) for part in ("weight", "bias")))
+            weight, bias = (torch.cat([get(f"{name}.{part}") for name in names]) for part in ("weight", "bias"))
+            return linear_layer(weight, bias)
 
         def norm(name: str) -> Callable[[Tensor], Tensor]:
             gain, bias = get(f"{name}.weight"), get(f"{name}.bias")
@@ -46,7 +47,7 @@ class Wav2Vec2:
         self.projection_norm = norm("feature_projection.layer_norm")
         self.projection = dense("feature_projection.projection")
         direction = get("encoder.pos_conv_embed.conv.weight_v")
-        self.position = get("encoder.pos_conv_embed.conv.weight_g") * functional.normalize(direction, dim=(0, 1))
+        self.position = get("encoder.pos_conv_embed.conv.weight_g") * direction / direction.norm(dim=(0, 1))
         self.position_bias = get("encoder.pos_conv_embed.conv.bias")
         self.input_norm = norm("encoder.layer_norm")
         self.layers = [

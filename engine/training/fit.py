@@ -31,7 +31,7 @@ def fit(lesson: Lesson, steps: int, checkpoint: Path, progress: Progress) -> Net
     average = copy.deepcopy(lesson.student).requires_grad_(False).eval()
     learned = [parameter for parameter in lesson.parameters() if parameter.requires_grad]
     optimiser = torch.optim.AdamW(learned, betas=(0.9, 0.98), weight_decay=0.06, fused=True)
-    parts = {"lesson": lesson, "average": average, "optimiser": optimiser}
+    parts: dict[str, nn.Module | torch.optim.Optimizer] = {"lesson": lesson, "average": average, "optimiser": optimiser}
     first = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, torch.get_default_device(), weights_only=True)
@@ -40,7 +40,7 @@ def fit(lesson: Lesson, steps: int, checkpoint: Path, progress: Progress) -> Net
         first = saved["step"]
         torch.manual_seed(first)
 
-    slow, quick = list(average.parameters()), list(lesson.student.parameters())
+    slow, quick = tuple(average.parameters()), tuple(lesson.student.parameters())
     for step in range(first + 1, steps + 1):
         done = step / steps
         optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / 0.03, 1) * (0.51 + 0.49 * math.cos(math.pi * done))

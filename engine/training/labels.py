@@ -42,7 +42,8 @@ def tracks_of(sources: Sequence[Source], work: Path, rate: Fraction, progress: P
     """The filmed performance in each video. A speaker's videos come together, and share one face at rest."""
     tracks: dict[Source, Take] = {}
     for _, group in groupby(sources, lambda source: source.speaker):
-        videos, sightings = list(group), []
+        videos = list(group)
+        sightings: list[Sightings] = []
         for video in videos:
             progress("Tracking", (len(tracks) + len(sightings)) / len(sources))
             sightings.append(sightings_of(video, work))

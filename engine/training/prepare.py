@@ -45,7 +45,7 @@ def prepare(data: Path, work: Path, corpus: Path, soundfont: Path, progress: Pro
     )
     to_motion = np.linalg.pinv(motion_to_weights())
     motion = {source.name: (take[SHAPES] @ to_motion).astype(np.float16) for source, take in tracks.items()}
-    listed = []
+    listed: list[dict[str, object]] = []
     for clip in chain(synthesised(sources), tunes(soundfont), recorded(sources, work)):
         progress("Gathering sound", len(listed) / (len(sources) + SYNTHETIC_LINES + NONSENSE_LINES + TUNES))
         store(clip.sound, corpus / f"{clip.name}.opus")

@@ -33,9 +33,14 @@ def joined(
 
 def voiceless(songs: Sequence[Path]) -> Iterator[tuple[str, np.ndarray]]:
     phase = 2 * np.pi * np.arange(SECONDS * SAMPLE_RATE) / SAMPLE_RATE
+
+    def tone(hertz: float, harmonics: int) -> np.ndarray:
+        numbers = np.arange(1, harmonics + 1)
+        return np.sin(phase[:, None] * hertz * numbers) @ (0.1 / numbers)
+
     yield "silence", np.zeros_like(phase)
     yield "hiss", 0.03 * np.random.default_rng(0).standard_normal(len(phase))
-    yield "hum", sum(0.1 / harmonic * np.sin(50 * harmonic * phase) for harmonic in range(1, 8))
-    yield "a chord", sum(0.05 / k * np.sin(k * note * phase) for note in (220, 277.2, 329.6) for k in range(1, 7))
+    yield "hum", tone(50, 7)
+    yield "a chord", (tone(220, 6) + tone(277.2, 6) + tone(329.6, 6)) / 2
     for song in songs:
         yield "a band", load_recording(song).samples[: INTRODUCTION * SAMPLE_RATE]

@@ -23,7 +23,8 @@ RIMES = (*"aeiou", *"aeiou", "ai", "ao", "ei", "ou", "an", "en", "in", "ang", "o
 def nonsense(language: str, random: np.random.Generator) -> str:
     def syllable() -> str:
         if language in SCRIPTS:
-            return chr(random.integers(*map(ord, SCRIPTS[language])))
+            first, last = SCRIPTS[language]
+            return chr(random.integers(ord(first), ord(last)))
         tone = str(random.integers(1, 5)) if language.startswith("cmn") else ""
         return random.choice(ONSETS) + random.choice(RIMES) + tone
 

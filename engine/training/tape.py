@@ -98,9 +98,8 @@ class Tape:
                 subject[span] = SUBJECTS.index(clip["group"])
                 motion[span] = track[np.minimum(np.arange(len(sound)), len(track) - 1)]
             start = span.stop
-        labels = Labels(
-            *map(torch.from_numpy, (phone, np.cumsum(begins), wide_open, subject, motion)), torch.empty(ticks, 0)
-        )
+        heard = np.empty((ticks, 0), np.float32)
+        labels = Labels(*map(torch.from_numpy, (phone, np.cumsum(begins), wide_open, subject, motion, heard)))
         return cls(torch.from_numpy(np.concatenate(sounds)).flatten(), labels, groups)
 
     def to(self, device: torch.device) -> Self:
