@@ -2,12 +2,14 @@
 
 from lipwright.engine.face.character import Character
 
+from .accessories import accessories
 from .body import Body
 from .design import Design
 from .eyes import eyeballs
-from .garment import garment
-from .hair import Hair
+from .garment import garments
+from .hair import grow
 from .lashes import lashes
+from .paint import lightened
 from .skeleton import joints
 from .skin import skin
 from .teeth import teeth
@@ -16,14 +18,15 @@ from .tongue import tongue
 
 def build(design: Design) -> Character:
     body = Body(design)
-    hair = Hair(body)
+    hair = grow(body, design)
     meshes = (
-        skin(body, hair.shade, design),
+        skin(body, hair, design),
         eyeballs(body, design),
         teeth(body),
         tongue(body),
-        garment(body, design),
+        *garments(body, design),
+        *accessories(body, design),
         lashes(body, design),
         *hair.meshes(design),
     )
-    return Character(design.name, meshes, joints(body))
+    return Character(design.name, tuple(map(lightened, meshes)) if design.light else meshes, joints(body))

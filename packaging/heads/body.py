@@ -11,13 +11,11 @@ from lipwright.engine.face.channels import SHAPES, sides
 
 from .design import Design
 from .piece import Piece
-from .retouch import fitted_blink, retouched_lips
+from .retouch import cleared_squints, fitted_blink, retouched_lips
 from .surface import MILLIMETRE, blob, ramp
 
 MEASURED = [makehuman.UPPER_LIP, makehuman.LOWER_LIP, makehuman.RIGHT_CORNER, makehuman.LEFT_CORNER]
 MOUTH = (0, 660.5, 148)
-CORNER_LIFT = 3.4
-"""Both corners rise alike, which makes a resting face friendly and changes neither the gap nor the width."""
 
 
 class Body:
@@ -35,10 +33,29 @@ class Body:
         """Where each of the skin's points lies on the plain base mesh."""
         self.skin = retouched_lips(self.skin, self.places, self.rings("mouth"))
         for side in ("Left", "Right"):
-            self.skin = fitted_blink(self.skin, side, self.rings(f"socket{side}"))
+            rings, eye = self.rings(f"socket{side}"), self.centre(f"helper-{side[0].lower()}-eye")
+            self.skin = fitted_blink(self.skin, side, rings)
+            if design.hollow_eyes:
+                self.skin = cleared_squints(self.skin, side, rings, eye, self.eye_radius + 1.2)
+
+    @property
+    def eye_radius(self) -> float:
+        return float(np.ptp(self.points[self.base.members("helper-l-eye"), 2])) / 2 - 0.4
 
     def centre(self, group: str) -> np.ndarray:
         return self.points[self.base.members(group)].mean(axis=0)
+
+    def near(self, place: tuple[float, float, float]) -> np.ndarray:
+        """The skin's point that is nearest to a place on the plain base mesh."""
+        return self.skin.points[np.linalg.norm(self.places - place, axis=1).argmin()]
+
+    @cached_property
+    def weights(self) -> dict[str, np.ndarray]:
+        """How far each of the skin's points follows each joint."""
+        head = self.piece.refine(makehuman.bone_weights("head")).clip(0, 1)
+        _, height, depth = self.places.T
+        neck = (1 - head) * ramp(height + 0.4 * depth, 590, 630)
+        return {"head": head, "neck": neck, "root": 1 - head - neck}
 
     @cached_property
     def islands(self) -> dict[str, np.ndarray]:
@@ -63,10 +80,7 @@ class Body:
 
     def _modelled(self, design: Design) -> np.ndarray:
         """The design's face round the base mesh's own mouth, on which lips are measured and models are trained."""
-        points = self.plain.copy()
-        for pattern, weight in design.targets.items():
-            for name in dict.fromkeys(pattern.replace("*", side) for side in "lr"):
-                points += weight * makehuman.target(name) / MILLIMETRE
+        points = self.plain + _offsets(design.targets)
         for name, weight in design.expression.items():
             points += weight * sum(self.shapes[side] for side in sides(name))
         points *= design.size
@@ -74,5 +88,13 @@ class Body:
         nose = ramp(self.plain[:, 1], 670, 682)
         own_mouth = ramp(np.linalg.norm((self.plain - MOUTH) / (1.9, 1, 2), axis=1), 30, 15) * (1 - nose)
         points += own_mouth[:, None] * (self.plain - points)
-        points[:, 1] += CORNER_LIFT * blob(self.plain, (31, 663, 140), (14, 14, 24))
+        off_the_seam = ramp(abs(self.plain[:, 1] - MOUTH[1]), 1, 6)
+        off_the_seam[MEASURED] = 0
+        points += off_the_seam[:, None] * _offsets(design.lip_targets)
+        points[:, 1] += design.corner_lift * blob(self.plain, (31, 663, 140), (14, 14, 24))
         return points
+
+
+def _offsets(targets: dict[str, float]) -> np.ndarray:
+    named = {pattern.replace("*", side): weight for pattern, weight in targets.items() for side in "lr"}
+    return np.sum([weight * makehuman.target(name) / MILLIMETRE for name, weight in named.items()], axis=0)

@@ -5,12 +5,12 @@ from PIL import Image, ImageDraw
 from scipy import ndimage
 from scipy.interpolate import PchipInterpolator
 
+from .design import Brows
 from .paint import sample
 
 LEFT, TOP, WIDTH, HEIGHT = 0, 765, 70, 35
 PIXELS = 24
 """To a millimetre."""
-HAIRS = 900
 COURSE = PchipInterpolator(
     [0, 0.12, 0.4, 0.68, 1],
     # x, y, half the thickness, and the hairs' degrees from horizontal
@@ -24,18 +24,19 @@ COURSE = PchipInterpolator(
 )
 
 
-def brow_cover(places: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def brow_cover(places: np.ndarray, brows: Brows, rng: np.random.Generator) -> np.ndarray:
     """How much of the skin the brows hide at each place on the plain base mesh."""
     x, y, z = places.T
-    left, right = (sample(_brow(rng), (side * x - LEFT) / WIDTH, (TOP - y) / HEIGHT) for side in (1, -1))
+    left, right = (sample(_brow(brows, rng), (side * x - LEFT) / WIDTH, (TOP - y) / HEIGHT) for side in (1, -1))
     return np.maximum(left, right) * (z > 100)
 
 
-def _brow(rng: np.random.Generator) -> np.ndarray:
+def _brow(brows: Brows, rng: np.random.Generator) -> np.ndarray:
     image = Image.new("L", (WIDTH * PIXELS, HEIGHT * PIXELS))
     pen = ImageDraw.Draw(image)
-    for along, across in zip(rng.beta(1.4, 1.5, HAIRS), rng.triangular(-1.25, 0, 1.15, HAIRS), strict=True):
+    for along, across in zip(rng.beta(1.4, 1.5, brows.hairs), rng.triangular(-1.25, 0, 1.15, brows.hairs), strict=True):
         x, y, half, degrees = COURSE(along)
+        y, half = y - brows.flatness * (y - 744.5), half * brows.thickness
         # Hairs lean toward the brow's middle line, and curl over as they grow.
         angles = np.radians(degrees - 14 * across + rng.normal(0, 6) + np.linspace(12, -12, 5))
         path = np.cumsum(np.stack([np.cos(angles), np.sin(angles)], axis=1) * rng.uniform(0.6, 1.1), axis=0)

@@ -7,14 +7,16 @@ import numpy as np
 from scipy import ndimage
 from scipy.spatial import KDTree
 
+from .beard import bearded
 from .body import Body
 from .brows import brow_cover
 from .design import Design
-from .paint import Atlas, encode, mix, noise, rgb, sample, tint
-from .surface import Surface, blob, ramp, unit
+from .hair import Hair
+from .paint import Atlas, encode, mix, noise, rgb, sample, scattered, tint
+from .surface import Surface, blob, ramp
+from .wrinkles import wrinkled
 
 SIZE = 2048
-RAYS = 48
 FLUSH = (1.0, 0.83, 0.84)
 GLAZES = (
     # factors, strength, centre, radii
@@ -30,23 +32,27 @@ GLAZES = (
 )
 
 
-def complexion(body: Body, surface: Surface, hair: Surface, design: Design) -> bytes:
+def complexion(body: Body, surface: Surface, hair: Hair, design: Design) -> bytes:
     rng = np.random.default_rng(design.seed)
     atlas = Atlas(surface, SIZE)
     places = atlas.spread(body.places)
     color = _flesh(places, design, rng)
+    if design.wrinkles:
+        color = wrinkled(color, places, design.wrinkles, rng)
+    if design.beard:
+        color = bearded(color, places, design.beard, rng)
     color = _lips(color, places, atlas, body, design, rng)
     color = _eyelids(color, places, atlas, body, design)
-    color = mix(color, rgb(design.hair) * 0.7, brow_cover(places, rng))
-    color = mix(color, rgb(design.hair) * 0.6, atlas.spread(_under(hair, body.skin, rng)))
-    color = tint(color, (0.52, 0.35, 0.31), atlas.spread(_occlusion(body.skin, hair, rng) ** 1.15))
+    color = mix(color, rgb(design.dark_hair) * 0.7, brow_cover(places, design.brows, rng))
+    color = hair.paint(color, atlas, design, rng)
+    color = tint(color, (0.52, 0.35, 0.31), atlas.spread(_occlusion(body.skin, hair.shade, rng) ** 1.15))
     return encode(atlas.image(color))
 
 
 def _flesh(places: np.ndarray, design: Design, rng: np.random.Generator) -> np.ndarray:
     color = np.broadcast_to(rgb(design.skin), places.shape)
     for factors, strength, centre, radii in GLAZES:
-        color = tint(color, factors, strength * blob(places, centre, radii))
+        color = tint(color, factors, strength * (design.flush if factors == FLUSH else 1) * blob(places, centre, radii))
     color = tint(color, FLUSH, 0.05 * noise(rng, places / 7) + 0.04 * noise(rng, places / 2))
     color = tint(color, (0.9, 0.86, 0.84), 0.09 * noise(rng, places / 0.45))
 
@@ -67,7 +73,7 @@ def _lips(
     lips = tint(lips, (1.07, 1.13, 1.12), blob(places, (0, 655, 156), (13, 3, 6)))
     lips = tint(lips, (0.9, 0.8, 0.8), ramp(rings, 9, 4))
     outline = ndimage.gaussian_filter(makehuman.mask("lips"), 2)
-    color = mix(color, lips, ramp(sample(outline, across, 1 - up), 0.45, 0.98))
+    color = mix(color, lips, ramp(sample(outline, across, 1 - up), *design.lip_edge))
     inside = mix(rgb("#a5484c"), rgb("#2a0b0d"), ramp(places[:, 2], 146, 105))
     return mix(color, inside, ramp(rings, 3, 0))
 
@@ -77,27 +83,17 @@ def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, de
     rings = atlas.spread(np.minimum(body.rings("socketLeft"), body.rings("socketRight")))
     across, height = abs(places[:, 0]), places[:, 1]
     upper = ramp(height, 726.5, 729)
-    color = mix(color, rgb("#cf8a82"), ramp(rings, 5.5, 4))
+    color = mix(color, rgb(design.lid_rim), ramp(rings, 5.5, 4))
     line = ramp(rings, 4.8 - 3 * upper, 6 - 3 * upper) * ramp(rings, 8.5 + upper, 6.8 + upper)
-    return mix(color, rgb(design.hair) * 0.4, line * (0.3 + 0.65 * upper) * ramp(across, 19.5, 27))
-
-
-def _under(hair: Surface, skin: Surface, rng: np.random.Generator) -> np.ndarray:
-    """How far each point is hidden by hair, so that no bright scalp or ear shows through a gap in it."""
-    outward = unit(skin.points - (0, 715, 50))
-    hidden = (hair.reach(skin.points, _rays(outward, rng)) < 35).mean(axis=0)
-    return ramp(skin.smoothed(hidden, 6), 0.55, 0.92)
-
-
-def _rays(normals: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Directions out from each point, spread as a matte surface gathers light."""
-    return unit(normals + 0.98 * unit(rng.standard_normal((RAYS, *normals.shape))))
+    return mix(
+        color, rgb(design.dark_hair) * 0.4, design.lashes**0.5 * line * (0.3 + 0.65 * upper) * ramp(across, 19.5, 27)
+    )
 
 
 def _occlusion(skin: Surface, hair: Surface, rng: np.random.Generator) -> np.ndarray:
     """How closely each point is hemmed in. The lips and lids are apart, so that what they uncover is not black."""
     blink = skin.shapes["eyeBlinkLeft"] + skin.shapes["eyeBlinkRight"]
     posed = replace(skin, points=skin.points + 0.12 * skin.shapes["jawOpen"] + 0.3 * blink)
-    distances = Surface.joined([posed, hair]).reach(posed.points + 0.05 * posed.normals, _rays(posed.normals, rng))
+    distances = Surface.joined([posed, hair]).reach(posed.points + 0.05 * posed.normals, scattered(posed.normals, rng))
     hemmed = ramp(distances, 30, 0).mean(axis=0)
     return skin.smoothed(hemmed, 3)

@@ -1,6 +1,60 @@
 """What tells one head from another."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+AZIMUTHS = (0, 22, 38, 50, 62, 70, 79, 85, 96, 110, 121, 142, 180)
+"""Degrees round the head from the front, at which a hairline gives its heights. A sideburn lies from 70 to 79."""
+
+
+@dataclass(frozen=True)
+class Curls:
+    """Tight curls, faded to the skin at the sides."""
+
+    hairline: tuple[float, ...]
+    height: float
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Straight hair, combed from the hairline to one place."""
+
+    hairline: tuple[float, ...]
+    toward: tuple[float, float, float]
+    """The direction of that place from the middle of the skull."""
+    height: float
+    bun: float = 0
+    """The radius of a bun there, from which a lock escapes before each ear."""
+
+
+@dataclass(frozen=True)
+class Brows:
+    hairs: int = 900
+    thickness: float = 1.0
+    flatness: float = 0.0
+
+
+@dataclass(frozen=True)
+class Beard:
+    color: str
+    density: float
+    length: float
+    cheeks: float
+    """The density along the jaw, as a share of that round the mouth."""
+
+
+@dataclass(frozen=True)
+class Collar:
+    """A band that stands up the neck and folds down again."""
+
+    color: str
+    rise: float
+    fall: float = 0.04
+    """How far it lies out over the shoulders, as a share of the way to the hem."""
+    opening: float = 0.0
+    """Radians to each side of the throat."""
+    points: float = 0.0
+    """How much farther it falls at the front."""
+    ribs: int = 0
 
 
 @dataclass(frozen=True)
@@ -15,50 +69,34 @@ class Design:
     iris: str
     hair: str
     garment: str
+    lip_targets: dict[str, float] = field(default_factory=dict)
+    """The only targets that reach the lips, and even these stop short of where they meet."""
+    lip_edge: tuple[float, float] = (0.45, 0.98)
+    """Where in the base mesh's mask the lips' colour begins, and where it is full."""
+    corner_lift: float = 3.4
+    """Both corners rise alike, which makes a resting face friendly and changes neither the gap nor the width."""
+    hollow_eyes: bool = False
+    lid_rim: str = "#cf8a82"
+    inner_iris: str = "#6e4826"
+    eye_hair: str | None = None
+    """The colour of brows and lashes, if it is not the hair's."""
+    hairstyle: Curls | Sweep | None = None
+    """None is a bob."""
+    brows: Brows = field(default_factory=Brows)
+    beard: Beard | None = None
+    collar: Collar | None = None
+    glasses: str | None = None
+    earrings: str | None = None
     size: float = 1.0
     """Of everything but the mouth."""
+    lashes: float = 1.0
+    flush: float = 1.0
     freckles: float = 0.0
+    wrinkles: float = 0.0
+    light: bool = True
+    """Whether its textures give up a little colour detail for half their size."""
     seed: int = 0
 
-
-DESIGNS = (
-    Design(
-        name="default",
-        targets={
-            "macrodetails/caucasian-female-young": 0.5,
-            "macrodetails/african-female-young": 0.2,
-            "macrodetails/asian-female-young": 0.3,
-            "head/head-oval": 0.4,
-            "head/head-age-decr": 0.3,
-            "head/head-scale-horiz-decr": 0.15,
-            "chin/chin-bones-decr": 0.3,
-            "chin/chin-height-decr": 0.15,
-            "chin/chin-width-decr": 0.3,
-            "chin/chin-prominent-incr": 0.25,
-            "neck/neck-scale-horiz-decr": 0.4,
-            "ears/*-ear-flap-decr": 1.0,
-            "eyes/*-eye-scale-incr": 0.7,
-            "eyes/*-eye-trans-out": 0.15,
-            "eyes/*-eye-corner1-up": 0.1,
-            "eyes/*-eye-eyefold-down": 0.35,
-            "eyes/*-eye-height2-incr": 0.1,
-            "forehead/forehead-scale-vert-decr": 0.35,
-            "eyes/*-eye-bag-decr": 0.9,
-            "cheek/*-cheek-bones-incr": 0.1,
-            "cheek/*-cheek-inner-incr": 0.3,
-            "cheek/*-cheek-trans-up": 0.3,
-            "nose/nose-point-width-decr": 0.2,
-            "nose/nose-point-up": 0.1,
-            "nose/nose-scale-horiz-decr": 0.3,
-            "nose/nose-scale-vert-decr": 0.15,
-        },
-        expression={"cheekSquint": 0.12},
-        skin="#d9a688",
-        lips="#bb706a",
-        iris="#5f6b45",
-        hair="#4a2d1f",
-        garment="#2f6168",
-        size=1.035,
-        freckles=0.6,
-    ),
-)
+    @property
+    def dark_hair(self) -> str:
+        return self.eye_hair or self.hair

@@ -16,13 +16,8 @@ SPAN = 16.0
 """The distance along the ball from the pupil to the texture's edge."""
 
 
-def radius(body: Body) -> float:
-    helper = body.points[body.base.members("helper-l-eye")]
-    return float(np.ptp(helper[:, 2])) / 2 - 0.4
-
-
 def eyeballs(body: Body, design: Design) -> Mesh:
-    ball = radius(body)
+    ball = body.eye_radius
     polar = np.radians([0, 4, 8, 12, 16, 20, 24, 28, 33, 40, 50, 62, 76, 92, 115, 145, 180])[:, None]
     turn = np.linspace(0, 2 * np.pi, 29)
     arc = ball * polar
@@ -46,7 +41,7 @@ def _texture(design: Design) -> bytes:
     def fibres(count: float, length: float) -> np.ndarray:
         return noise(rng, np.dstack([count * x / distance, count * down / distance, distance / length]))
 
-    iris = mix(rgb(design.iris), rgb("#6e4826"), 0.8 * ramp(distance + 0.25 * fibres(5, 9), 4.2, 2.6))
+    iris = mix(rgb(design.iris), rgb(design.inner_iris), 0.8 * ramp(distance + 0.25 * fibres(5, 9), 4.2, 2.6))
     iris = iris * (1 + 0.13 * fibres(16, 3) + 0.08 * fibres(6, 1.2))[..., None]
     # Light from above crosses the cornea and pools in the lower half of the iris.
     iris = iris * (0.95 + 0.3 * down / IRIS)[..., None]

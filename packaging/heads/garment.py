@@ -1,4 +1,4 @@
-"""A crew-necked jumper, which finishes the bust."""
+"""A crew-necked jumper, which finishes the bust, and the collar that a design may wear with it."""
 
 import numpy as np
 from scipy import ndimage
@@ -6,6 +6,7 @@ from scipy import ndimage
 from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
+from .collar import collar
 from .design import Design
 from .paint import encode, noise, pixel_centres, rgb
 from .piece import Piece
@@ -20,7 +21,7 @@ BELOW_COLLAR = 14
 HALF_WIDTH = 178.0
 
 
-def garment(body: Body, design: Design) -> Mesh:
+def garments(body: Body, design: Design) -> list[Mesh]:
     torso = Piece(body.base.groups == "body").surface(body.points, {})
     neck = body.centre("joint-neck")
     heart = np.array([0, BASE, neck[2] + 15])
@@ -42,7 +43,8 @@ def garment(body: Body, design: Design) -> Mesh:
 
     down = np.concatenate([0.01 + COLLAR[:, 0] / 110, np.linspace(0.19, 0.99, BELOW_COLLAR + 2)])
     surface = Surface.grid(heart + points, np.dstack(np.meshgrid(np.linspace(0, 1, COLUMNS + 1), down)))
-    return surface.mesh("garment", Material("garment", (1, 1, 1, 1), _texture(design), roughness=0.95), {"root": 1})
+    jumper = surface.mesh("garment", Material("garment", (1, 1, 1, 1), _texture(design), roughness=0.95), {"root": 1})
+    return [jumper, collar(body, heart + points, design.collar)] if design.collar else [jumper]
 
 
 def _texture(design: Design) -> bytes:

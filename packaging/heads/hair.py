@@ -1,136 +1,37 @@
-"""A side-parted bob: an opaque shell for its mass, under locks whose edges fray into strands."""
+"""What every hairstyle offers, and the choice among them."""
+
+from typing import Protocol
 
 import numpy as np
-from scipy.interpolate import CubicSpline, RBFInterpolator, RectBivariateSpline
-from scipy.spatial import ConvexHull
 
-from lipwright.engine.face.character import Material, Mesh
+from lipwright.engine.face.character import Mesh
 
+from .bob import Bob
 from .body import Body
-from .design import Design
-from .paint import encode, mix, noise, pixel_centres, rgb
-from .surface import Surface, ramp, unit
-
-SKULL = np.array([0, 750, 52])
-GUIDES = np.array(
-    # From root to tip. The roots run back along the parting, round the crown, and forward again.
-    [
-        [(21, 790, 143), (-14, 776, 150), (-52, 748, 128), (-68, 695, 108), (-56, 632, 110)],
-        [(19, 826, 120), (-30, 824, 122), (-72, 772, 98), (-88, 700, 80), (-72, 630, 80)],
-        [(17, 848, 70), (-42, 836, 66), (-84, 772, 54), (-90, 700, 44), (-74, 630, 42)],
-        [(10, 842, 10), (-38, 826, 2), (-68, 770, -5), (-72, 700, -5), (-56, 634, -2)],
-        [(10, 842, 10), (4, 818, -22), (0, 770, -45), (0, 700, -45), (0, 638, -30)],
-        [(10, 842, 10), (46, 822, 0), (68, 770, -5), (72, 700, -5), (56, 634, -2)],
-        [(17, 848, 70), (58, 826, 62), (84, 770, 52), (90, 700, 44), (74, 630, 42)],
-        [(19, 826, 120), (52, 814, 110), (78, 768, 90), (88, 700, 78), (72, 630, 80)],
-        [(21, 790, 143), (44, 777, 133), (62, 744, 114), (70, 694, 104), (58, 632, 108)],
-    ]
-)
-STRIPS = 8
-"""How many different locks the texture holds, side by side, from dense to wispy."""
-LAYERS = (
-    # where the locks lie and their width, as shares of the way round; their height above the shell; their strips
-    ((0.014, 0.03, 0.97, 0.986), 0.034, 1.8, (1, 2)),
-    (np.linspace(0.04, 0.96, 20), 0.02, 2.8, (3, 4, 5)),
-    ((0.003, 0.006, 0.01, 0.05, 0.1, 0.17, 0.25, 0.75, 0.83, 0.9, 0.95, 0.992, 0.997), 0.02, 4.2, (6, 7)),
-)
-SHELL_COLUMNS = np.linspace(0.014, 0.986, 49)
-HEM = 0.91
-"""How far along the strands the shell ends."""
+from .curls import CurlyHair
+from .design import Curls, Design, Sweep
+from .paint import Atlas
+from .surface import Surface
+from .swept import SweptHair
 
 
-class Hair:
-    def __init__(self, body: Body) -> None:
-        self._radius = _envelope(body)
-        around, along = np.linspace(0, 1, len(GUIDES)), np.linspace(0, 1, 33)
-        strands = CubicSpline(np.linspace(0, 1, GUIDES.shape[1]), GUIDES - SKULL, axis=1)(along)
-        self._flow = [RectBivariateSpline(around, along, axis, (-0.1, 1.1, 0, 1), kx=2) for axis in strands.T.mT]
-        self.shade = self._sheet(np.linspace(-0.004, 1.004, 49), np.linspace(0, 1, 24), lift=4)
-        """A surface that blocks about as much light as the hair does."""
+class Hair(Protocol):
+    shade: Surface
+    """A surface that blocks about as much light as the hair does."""
 
-    def meshes(self, design: Design) -> tuple[Mesh, Mesh]:
-        rng = np.random.default_rng(design.seed)
-        ridges = rng.uniform(-0.5, 0.5, len(SHELL_COLUMNS))
-        outside = self._sheet(SHELL_COLUMNS, HEM * np.linspace(0, 1, 24) ** 1.4, ridges).flipped()
-        inside = self._sheet(SHELL_COLUMNS[::2], np.linspace(0.035, HEM, 16), lift=-2)
-        tips = np.linspace(HEM - 0.04, 0.995, 4)
-        locks = [
-            self._sheet(SHELL_COLUMNS[2:-2], tips, lift=-2.5),
-            self._sheet(SHELL_COLUMNS[3:-2] - 0.01, tips, lift=-3),
-            self._sheet(SHELL_COLUMNS[1:] - 0.01, tips, lift=-1).flipped(),
-            self._sheet(SHELL_COLUMNS, tips, ridges + 0.2).flipped(),
-            *(
-                self._lock(around, width, lift, rng.choice(strips), rng)
-                for places, width, lift, strips in LAYERS
-                for around in places
-            ),
-        ]
-        strands, alpha = _strands(design, rng)
-        mass = Material("hair", (1, 1, 1, 1), encode(strands), roughness=0.58)
-        frayed = Material("locks", (1, 1, 1, 1), encode(strands, alpha), roughness=0.58, alpha="blend")
-        return (
-            Surface.joined([outside, inside]).mesh("hair", mass, {"head": 1}),
-            Surface.joined(locks).mesh("locks", frayed, {"head": 1}),
-        )
+    def meshes(self, design: Design) -> tuple[Mesh, Mesh]: ...
 
-    def _place(self, around: np.ndarray, along: np.ndarray, lift: np.ndarray | float) -> np.ndarray:
-        """Points `lift` above the shell. Hair springs from the scalp, and lies flat beside the face."""
-        directions = unit(np.stack([axis.ev(around, along) for axis in self._flow], axis=-1))
-        radius = self._radius(directions.reshape(-1, 3)).reshape(around.shape)
-        from_face = np.minimum(around, 1 - around)
-        risen = 1 - np.exp(-along / 0.085)
-        fullness = (3.5 + 7 * ramp(from_face, -0.02, 0.1) + lift) * risen + 0.8
-        turned_under = 15 * ramp(along, 0.78, 1.15)
-        points = SKULL + directions * (radius + fullness)[..., None]
-        return points - unit(directions * (1, 0, 1)) * turned_under[..., None]
+    def hides(self, places: np.ndarray) -> np.ndarray:
+        """Which places on the plain base mesh need no subdivision."""
 
-    def _sheet(self, columns: np.ndarray, rows: np.ndarray, lift: np.ndarray | float) -> Surface:
-        """It faces inward, and its columns run to and fro across the dense strips."""
-        around, along = np.meshgrid(columns, rows)
-        strips = np.broadcast_to(abs(np.arange(len(columns)) % 8 - 4), around.shape)
-        return Surface.grid(self._place(around, along, lift), np.dstack([strips / STRIPS, 0.005 + 0.99 * along]))
-
-    def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> Surface:
-        """The higher a lock lies, the more it wanders."""
-        across, share = np.meshgrid((-0.5, 0.5), np.linspace(0, 1, 19) ** 1.3)
-        along = share * rng.uniform(1 - 0.02 * lift, 1)
-        wander = 0.002 * lift * np.sin(rng.uniform(3, 7) * along + rng.uniform(0, 7)) * ramp(along, 0, 0.3)
-        height = lift * (1 + 0.25 * np.sin(5 * along + rng.uniform(0, 7)))
-        height = 1.2 + (height - 1.2) * ramp(along, 0.03, 0.3)
-        uvs = np.dstack([(strip + 0.5 + 0.98 * across) / STRIPS, 0.005 + 0.99 * share])
-        return Surface.grid(self._place(centre + wander + across * width, along, height), uvs).flipped()
+    def paint(self, color: np.ndarray, atlas: Atlas, design: Design, rng: np.random.Generator) -> np.ndarray:
+        """The skin's texels, with what the hair leaves on them."""
 
 
-def _envelope(body: Body) -> RBFInterpolator:
-    """The distance from the skull's centre, by direction, to a smooth surface that hair can hang on."""
-    _, y, z = body.skin.points.T
-    turn = np.linspace(0, 2 * np.pi, 40)
-    hoops = [
-        np.stack([width * np.sin(turn), 0 * turn + height, 42 + depth * np.cos(turn)], axis=1)
-        for height, width, depth in ((770, 70, 60), (735, 81, 80), (695, 83, 80), (660, 78, 78), (590, 60, 64))
-    ]
-    hull = ConvexHull(np.vstack([body.skin.points[(y > 750) | ((y > 660) & (z < 120) & (z > 75))], *hoops]) - SKULL)
-    directions = unit(np.random.default_rng(0).standard_normal((700, 3)))
-    radii = 1 / (directions @ hull.equations[:, :3].T / -hull.equations[:, 3]).max(axis=1)
-    return RBFInterpolator(directions, radii, smoothing=0.02)
-
-
-def _strands(design: Design, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Colour and alpha. The wispier strips are lighter, as the outermost hair is."""
-    across, along = pixel_centres(1024, 512)
-    strip, within = np.divmod(across * STRIPS, 1)
-
-    def streaks(count: float, length: float) -> np.ndarray:
-        return noise(rng, np.dstack([across * count, along / length]))
-
-    fine, clumps = streaks(420, 0.35), streaks(70, 0.8)
-    color = rgb(design.hair) * (0.8 + 0.055 * strip + 0.11 * fine + 0.09 * clumps)[..., None]
-    color = color * (0.7 + 0.3 * ramp(along, 0, 0.1))[..., None]
-    # A glTF material has no sheen along its strands, so the band that a light above would make is painted in.
-    sheen = np.exp(-(((along - 0.24 + 0.022 * streaks(60, 9) + 0.015 * streaks(300, 9)) / 0.06) ** 2))
-    color = mix(color, rgb(design.hair) * 1.5 + 0.16, sheen * (0.42 + 0.16 * fine).clip(0))
-
-    inside = np.minimum(4 * within * (1 - within), np.minimum((1 - along) / 0.09, 0.25 + along / 0.03))
-    density = np.interp(strip, (0, 2, 3, 5, 6, 7), (2.3, 2.1, 1.8, 1.5, 0.9, 0.75))
-    alpha = ramp(inside * density + 0.3 * fine + 0.18 * clumps, 0.45, 1.25) * ramp(inside, 0, 0.2)
-    return color, alpha
+def grow(body: Body, design: Design) -> Hair:
+    match design.hairstyle:
+        case Curls() as curls:
+            return CurlyHair(body, curls)
+        case Sweep() as sweep:
+            return SweptHair(body, sweep)
+    return Bob(body)

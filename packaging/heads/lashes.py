@@ -10,7 +10,7 @@ from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
 from .design import Design
-from .eyes import CORNEA, radius
+from .eyes import CORNEA
 from .paint import encode, mix, pixel_centres, rgb
 from .surface import Surface, ramp, unit
 
@@ -21,13 +21,14 @@ BANDS = {"upper": (0.01, 0.49), "lower": (0.51, 0.79), "shadow": (0.81, 0.99)}
 
 
 def lashes(body: Body, design: Design) -> Mesh:
-    shadows, strips = [], []
+    shadows, strips, ball = [], [], body.eye_radius
     for socket, eye in (("socketLeft", "helper-l-eye"), ("socketRight", "helper-r-eye")):
         centre, rings = body.centre(eye), body.rings(socket)
         for lid, sign in (("upper", 1), ("lower", -1)):
             wet, roots = (_lid(body, np.flatnonzero(rings == ring), centre, sign) for ring in (WET_RING, LASH_RING))
-            shadows.append(_in_band("shadow", body.skin.carrying(partial(_shadow, wet, centre, sign, radius(body)))))
-            strips.append(_in_band(lid, body.skin.carrying(partial(_strip, roots, centre, sign))))
+            reach = -3.8 * design.lashes**0.7 if lid == "upper" else 1.2
+            shadows.append(_in_band("shadow", body.skin.carrying(partial(_shadow, wet, centre, reach, ball))))
+            strips.append(_in_band(lid, body.skin.carrying(partial(_strip, roots, centre, sign, design.lashes))))
     material = Material("lashes", (1, 1, 1, 1), _texture(design), roughness=1, alpha="blend", double_sided=True)
     return Surface.joined(shadows + strips).mesh("lashes", material, {"head": 1})
 
@@ -41,22 +42,22 @@ def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndar
     return loop[order[: outward[order].argmax() + 1]]
 
 
-def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, skin: np.ndarray) -> Surface:
+def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, scale: float, skin: np.ndarray) -> Surface:
     """Lashes grow away from the eyeball's centre, so they sweep down as a lid closes."""
     roots = skin[lid]
     along = np.linspace(0, 1, len(lid))
     outward = unit((roots - centre) * (0.7, 1.5, 1) + (4 * np.sign(centre[0]), -6, 0))
     curl = sign * unit(np.cross(outward, (1, 0, 0)))
-    length = (7.5 if sign > 0 else 3.0) * np.interp(along, (0, 0.15, 0.5, 0.8, 1), (0.1, 0.4, 0.85, 1, 0.75))
+    length = scale * (7.5 if sign > 0 else 3.0) * np.interp(along, (0, 0.15, 0.5, 0.8, 1), (0.1, 0.4, 0.85, 1, 0.75))
     growth = np.linspace(0, 1, 5)[:, None, None]
     bend = 0.6 * growth**2 - 0.1 * growth if sign > 0 else 0.2 * growth**2 - 0.2 * growth
     return Surface.grid(roots + length[:, None] * (growth * outward + bend * curl) - 0.2 * outward)
 
 
-def _shadow(lid: np.ndarray, centre: np.ndarray, sign: int, ball: float, skin: np.ndarray) -> Surface:
+def _shadow(lid: np.ndarray, centre: np.ndarray, reach: float, ball: float, skin: np.ndarray) -> Surface:
     """A film that hangs from a lid, just clear of the eyeball."""
     edge = skin[lid] - centre
-    drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, -3.8 if sign > 0 else 1.2, 0)
+    drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, reach, 0)
     return Surface.grid(centre + unit(edge + drop) * (ball + CORNEA + 0.15))
 
 
@@ -83,4 +84,4 @@ def _texture(design: Design) -> bytes:
     top, bottom = BANDS["shadow"]
     in_shadow = down > top - 0.01
     alpha = np.asarray(image.reduce(oversampling)) / 255 + 0.62 * in_shadow * ramp(down, bottom, top)
-    return encode(mix(rgb(design.hair) * 0.3, rgb("#24100c"), in_shadow), alpha)
+    return encode(mix(rgb(design.dark_hair) * 0.3, rgb("#24100c"), in_shadow), alpha)

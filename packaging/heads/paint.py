@@ -1,12 +1,17 @@
 """Tools for painting textures as arrays. Colours are sRGB in 0..1, mixed as a painter's program mixes them."""
 
 import io
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image, ImageColor
 from scipy import ndimage
 
-from .surface import Surface, triangulated
+from lipwright.engine.face.character import Mesh
+
+from .surface import Surface, triangulated, unit
+
+RAYS = 48
 
 
 def rgb(color: str) -> np.ndarray:
@@ -34,6 +39,11 @@ def sample(image: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.ndarra
     return ndimage.map_coordinates(image, [down * image.shape[0] - 0.5, across * image.shape[1] - 0.5], order=1)
 
 
+def scattered(normals: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Directions out from each point, spread as a matte surface gathers light."""
+    return unit(normals + 0.98 * unit(rng.standard_normal((RAYS, *normals.shape))))
+
+
 def pixel_centres(width: int, height: int) -> list[np.ndarray]:
     """Across and down, in 0..1."""
     return list(np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height))
@@ -45,6 +55,19 @@ def encode(colors: np.ndarray, alpha: np.ndarray | None = None) -> bytes:
     image, file = Image.fromarray((channels.clip(0, 1) * 255).round().astype(np.uint8)), io.BytesIO()
     image.save(file, "JPEG" if alpha is None else "PNG", quality=92, subsampling=0)
     return file.getvalue()
+
+
+def lightened(mesh: Mesh) -> Mesh:
+    """With a JPEG saved as a photograph would be, or a PNG's levels rounded so that it packs better."""
+    if not mesh.material.texture:
+        return mesh
+    image, file = Image.open(io.BytesIO(mesh.material.texture)), io.BytesIO()
+    if image.format == "JPEG":
+        image.save(file, "JPEG", quality=80, optimize=True)
+    else:
+        steps = np.array([3, 3, 3, 17])
+        Image.fromarray((np.round(np.asarray(image) / steps) * steps).astype(np.uint8)).save(file, "PNG", optimize=True)
+    return replace(mesh, material=replace(mesh.material, texture=file.getvalue()))
 
 
 class Atlas:

@@ -52,3 +52,18 @@ def fitted_blink(skin: Surface, side: str, rings: np.ndarray) -> Surface:
     top, bottom = rim[skin.points[rim, 1].argmax()], rim[skin.points[rim, 1].argmin()]
     scale = (skin.points[top, 1] - skin.points[bottom, 1] + 0.5) / (blink[bottom, 1] - blink[top, 1])
     return replace(skin, shapes=skin.shapes | {f"eyeBlink{side}": scale * blink})
+
+
+def cleared_squints(skin: Surface, side: str, rings: np.ndarray, eye: np.ndarray, clearance: float) -> Surface:
+    """With squints that keep the skin under an eye some way from its centre. On a hollow cheek they would bare it."""
+    names = (f"eyeSquint{side}", f"cheekSquint{side}")
+    under = ramp(rings, 7, 10) * (skin.points[:, 1] < eye[1] - 4)
+    push = np.zeros(len(rings))
+    for lid, cheek in ((1, 0), (0, 1), (0.5, 0.5), (1, 1)):
+        x, y, z = (skin.points + lid * skin.shapes[names[0]] + cheek * skin.shapes[names[1]] - eye).T
+        front = np.sqrt((clearance**2 - x**2 - y**2).clip(0))
+        push = np.maximum(push, under * (front > 0) * (z > -3) * (front - z) / (lid + cheek))
+    for _ in range(8):
+        push = np.maximum(push, skin.smoothed(push, 2))
+    forward = np.outer(skin.smoothed(push, 2) * ramp(rings, 5, 8), (0, 0, 1))
+    return replace(skin, shapes=skin.shapes | {name: skin.shapes[name] + forward for name in names})

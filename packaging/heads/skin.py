@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import makehuman
 import numpy as np
 
 from lipwright.engine.face.channels import SHAPES
@@ -11,7 +10,7 @@ from lipwright.engine.face.character import Material, Mesh, Shape
 from .body import Body
 from .complexion import complexion
 from .design import Design
-from .surface import Surface, ramp
+from .hair import Hair
 
 LAYOUT = {
     "head": (0.005, 0.005, 0.995, 0.84),
@@ -23,26 +22,20 @@ LAYOUT = {
 """The left, top, right and bottom of each island in the texture."""
 
 
-def skin(body: Body, hair: Surface, design: Design) -> Mesh:
+def skin(body: Body, hair: Hair, design: Design) -> Mesh:
     surface = replace(body.skin, uvs=_laid_out(body))
     material = Material("skin", (1, 1, 1, 1), complexion(body, surface, hair, design), roughness=0.52)
-    head = body.piece.refine(makehuman.bone_weights("head")).clip(0, 1)
-    _, height, depth = body.places.T
-    neck = (1 - head) * ramp(height + 0.4 * depth, 590, 630)
-    mesh = surface.coarsened(_unseen(body)).mesh(
-        "skin", material, {"head": head, "neck": neck, "root": 1 - head - neck}
-    )
+    mesh = surface.coarsened(_unseen(body, hair)).mesh("skin", material, body.weights)
     # The first mesh names every shape, which fixes their order for the whole character.
     nothing = Shape(np.zeros(0, int), np.zeros((0, 3), np.float32))
     return replace(mesh, shapes={name: mesh.shapes.get(name, nothing) for name in SHAPES})
 
 
-def _unseen(body: Body) -> np.ndarray:
+def _unseen(body: Body, hair: Hair) -> np.ndarray:
     """The quads that need no subdivision, since software GL pays for every triangle."""
-    _, height, depth = body.places[body.skin.quads].mean(axis=1).T
-    under_hair = ((height > 672) & (depth < 72)) | (height > 815)
-    throat = body.islands["mouth"] & (depth < 134)
-    return under_hair | throat | body.islands["socketLeft"] | body.islands["socketRight"]
+    places = body.places[body.skin.quads].mean(axis=1)
+    throat = body.islands["mouth"] & (places[:, 2] < 134)
+    return hair.hides(places) | throat | body.islands["socketLeft"] | body.islands["socketRight"]
 
 
 def _laid_out(body: Body) -> np.ndarray:

@@ -55,6 +55,15 @@ class Surface:
         return cls(points.reshape(-1, 3), quads, uvs.reshape(-1, 2), quads)
 
     @classmethod
+    def tube(cls, path: np.ndarray, radius: float | np.ndarray, across: Sequence[float], sides: int = 6) -> "Surface":
+        """Round a path that never runs along the direction `across`."""
+        onward = unit(np.gradient(path, axis=0))
+        first = unit(np.cross(onward, across))
+        turn = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
+        ring = np.cos(turn) * first[:, None] - np.sin(turn) * np.cross(onward, first)[:, None]
+        return cls.grid(path[:, None] + np.reshape(radius, (-1, 1, 1)) * ring)
+
+    @classmethod
     def joined(cls, parts: Sequence["Surface"]) -> "Surface":
         point_starts = np.cumsum([0] + [len(part.points) for part in parts])
         uv_starts = np.cumsum([0] + [len(part.uvs) for part in parts])
