@@ -15,6 +15,7 @@ from PySide6.QtCore import QEventLoop, QRect, QSize
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lipwright.app.window import application
+from lipwright.app.window.playback import Playback
 from lipwright.app.window.sequencer import Sequencer
 from lipwright.app.window.shell import Shell
 from lipwright.app.window.sound import Sound
@@ -128,7 +129,14 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
     while stage.viewport.renderer.busy:
         settle()
 
-    pictures, loop, ear = [], QEventLoop(), Ear()
+    pictures, clock, loop, ear = [], [], QEventLoop(), Ear()
+    elapsed = Playback.elapsed
+
+    def read_clock(playback):
+        clock.append((time.perf_counter(), elapsed(playback)))
+        return clock[-1][1]
+
+    monkeypatch.setattr(Playback, "elapsed", read_clock)
 
     def look():
         patch = stage.viewport.grab(QRect(stage.viewport.rect().center(), QSize(160, 2))).toImage()
@@ -147,13 +155,15 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
     change = np.abs(pixels - pixels[0]).mean(axis=1)
     turned = times[1:][np.diff((change > change.max() / 2).astype(int)) > 0]
     lags = np.array([1000 * min(turned - click, key=abs) for click in clicks])
+    clock_lags = np.arange(1, len(clicks) + 1) - np.interp(clicks, *np.transpose(clock))
     first, last = lags[:CLICKS_MEASURED], lags[-CLICKS_MEASURED:]
     benchmark.extra_info.update(
         clicks_heard=f"{len(clicks)} of {SYNC_SECONDS - 1}",
         picture_late_ms_at_first=round(np.median(first)),
         picture_late_ms_at_last=round(np.median(last)),
         least_and_most_at_last=(round(last.min()), round(last.max())),
-        ms_between_pictures=round(1000 * np.median(np.diff(times))),
+        ms_between_pictures_at_last=round(1000 * np.diff(times[times > clicks[-CLICKS_MEASURED]]).mean()),
+        clock_late_ms_at_last=round(1000 * np.median(clock_lags[-CLICKS_MEASURED:]), 1),
     )
     with capsys.disabled():
         print(f"\n{benchmark.name}: {benchmark.extra_info}")
