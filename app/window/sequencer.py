@@ -35,7 +35,6 @@ class Sequencer(QObject):
         self._connect_timeline()
         self.bar.time.entered.connect(self._go_to_typed)
         self.bar.time.left.connect(self.timeline.canvas.setFocus)
-        self.actions.timing.edited.connect(document.edit_line)
         self.actions.timecode.toggled.connect(self._show_line)
         self.transport.fell_silent.connect(
             partial(shell.notice.tell, "No sound device is working, so this plays silently.")
@@ -68,7 +67,6 @@ class Sequencer(QObject):
         if line := document.line:
             waveform = document.sound.waveform if document.sound else None
             scene = Scene(line, document.timebase, waveform, document.selected, self.actions.timecode.isChecked())
-            self.actions.timing.show_line(line, document.rate)
             self.bar.show_length(scene.label(document.last_frame), document.timebase)
             self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
         self.bar.setEnabled(scene is not None)

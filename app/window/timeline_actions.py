@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
 from ...widgets.timeline import Timeline
-from ...widgets.timing_form import LatencyForm, TimingForm
+from ...widgets.latency_form import LatencyForm
 from ...widgets.transport_bar import TransportBar, popover
 from .shell import Shell
 from .transport import Transport
@@ -26,7 +26,7 @@ class TimelineActions:
         bar.fill(
             [self.to_start, self.play, self.to_end],
             [self.loop, self.slow],
-            [self.curves, self.lanes, self.timing_menu, self.timecode, self.fit],
+            [self.curves, self.lanes, self.timecode, self.fit],
         )
 
     def _add_play_menu(self, menu: QMenu) -> None:
@@ -76,9 +76,6 @@ class TimelineActions:
         action("Close the lips &here", self._close_lips, "X").setAutoRepeat(False)
         action("Trim the &start to here", partial(self._trim, True), "[")
         action("Trim the &end to here", partial(self._trim, False), "]")
-        self.timing = TimingForm()
-        self.timing_menu = popover("Trim, handles and o&ffset", "trim", menu, self.timing)
-        menu.addMenu(self.timing_menu)
         menu.addSeparator()
 
     def _add_view_actions(self, menu: QMenu) -> None:

@@ -1,5 +1,6 @@
 """The timeline's costs on an hour of sound, and how far the picture is from the sound after five minutes."""
 
+import gc
 import itertools
 import subprocess
 import sys
@@ -60,6 +61,7 @@ def hour(qapp, make_talking_take):
     samples = np.resize(np.random.default_rng(0).uniform(-1, 1, 100_000).astype(np.float32), HOUR * 16_000)
     show(shell, enliven(make_talking_take(HOUR), Draw()), samples, 16_000, direction=direction, words=words)
     settle()
+    gc.freeze()  # As the window does once its model has loaded.
     yield shell.document, sequencer.timeline.canvas
     shell.close()
 
@@ -163,7 +165,7 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
         picture_late_ms_at_last=round(np.median(last)),
         least_and_most_at_last=(round(last.min()), round(last.max())),
         ms_between_pictures_at_last=round(1000 * np.diff(times[times > clicks[-CLICKS_MEASURED]]).mean()),
-        clock_late_ms_at_last=round(1000 * np.median(clock_lags[-CLICKS_MEASURED:]), 1),
+        clock_late_ms_at_last=round(1000 * np.median(clock_lags[-CLICKS_MEASURED:])),
     )
     with capsys.disabled():
         print(f"\n{benchmark.name}: {benchmark.extra_info}")

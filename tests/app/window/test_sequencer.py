@@ -102,7 +102,7 @@ class Animator:
 
 @pytest.fixture(scope="module")
 def line(make_talking_take):
-    audio = Audio(Media(Path("line.wav"), 0, ""), Fraction(SECONDS), timecode=Fraction(3600))
+    audio = Audio(Media(Path("line.wav"), 0, ""), Fraction(SECONDS))
     return Line.of(audio).with_new_variant(Draw(), enliven(make_talking_take(SECONDS), Draw()))
 
 
@@ -266,9 +266,6 @@ def test_trim_handles_and_offset_are_dragged_on_the_waveform(animator, heard):
     animator.click(sound, 2)
     animator.press("[", "Shift+Right", "]")
     assert animator.line.trim == (2, 3 + Fraction(1, 30))
-    animator.enter("12", animator.actions.timing.after)
-    animator.actions.timing.at_timecode.click()
-    assert animator.line.after == Fraction(12, 30) and animator.bar.length.text().startswith("/ 108102 ")
 
 
 def test_markers_are_added_named_moved_and_deleted(animator):
