@@ -7,8 +7,8 @@ from functools import partial
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu
 
-from ...widgets.timeline import Timeline
 from ...widgets.latency_form import LatencyForm
+from ...widgets.timeline import Timeline
 from ...widgets.transport_bar import TransportBar, popover
 from .shell import Shell
 from .transport import Transport
