@@ -27,7 +27,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     try:
         return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
-    except (LipwrightError, OSError, MemoryError) as error:
+    except (LipwrightError, OSError, MemoryError, UnicodeEncodeError) as error:
         print(f"lipwright: {explain(error)}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:

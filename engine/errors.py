@@ -26,6 +26,8 @@ def explain(error: Exception) -> str:
         return f"{error.filename} does not exist."
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if isinstance(error, UnicodeEncodeError):
+        return f"{error.object[:200]!r} cannot be spelt in {error.encoding}: use a UTF-8 locale, or set PYTHONUTF8=1."
     if isinstance(error, MemoryError):
         return "There is not enough memory."
     return f"Lipwright met an error of its own ({type(error).__name__}: {error})."

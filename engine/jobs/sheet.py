@@ -1,6 +1,7 @@
 """The lines of a CSV sheet: a row each, with its audio, its output's name and any options of its own."""
 
 import difflib
+import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -92,8 +93,8 @@ def _line(
 
 
 def _portable(text: str) -> PurePosixPath:
-    """Sheets made on Windows are run on farms that are not."""
-    return PurePosixPath(text.replace("\\", "/"))
+    """Sheets made on Windows are run on farms that are not, some of them in an ASCII locale."""
+    return PurePosixPath(os.fsdecode(text.replace("\\", "/").encode()))
 
 
 def _unnamed(source: Path, options: Options) -> tuple[str, str]:

@@ -166,3 +166,12 @@ def test_evaluate_prints_a_table_or_json(lipwright):
         assert evaluate.call_args.args[3] == "validation" and evaluate.call_args.kwargs["puppet"].speaks
     assert table.splitlines() == ["closed                0.500", "likeness, Test-A        nan"]
     assert content == {"closed": 0.5, "likeness, Test-A": None}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always name files in Unicode")
+def test_a_sheet_names_any_file_in_an_ascii_locale(lipwright, lines, tmp_path):
+    lipwright("animate lines/0.wav -o zwölf.take")
+    (tmp_path / "sheet.csv").write_text("audio,output\nzwölf.take,日本.csv\n", "utf-8")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    subprocess.run([LIPWRIGHT, "batch", "sheet.csv", "-o", "out"], env=ascii_only, check=True)
+    assert (tmp_path / "out" / "日本.csv").read_text().startswith("Timecode,")
