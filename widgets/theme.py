@@ -4,8 +4,8 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import QDir, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtGui import QColor, QIcon, QImage, QPainter, QPalette, QPixmap
+from PySide6.QtWidgets import QApplication, QProxyStyle, QStyleOption
 
 from ..assets import ASSETS
 
@@ -32,9 +32,15 @@ class Colors:
 COLORS = Colors()
 
 
+class Style(QProxyStyle):
+    def generatedIconPixmap(self, mode: QIcon.Mode, pixmap: QPixmap | QImage, option: QStyleOption) -> QPixmap:
+        """Fusion's disabled icons are made for a light theme, and barely dim on a dark one."""
+        return _tinted(pixmap, COLORS.faint) if mode == QIcon.Mode.Disabled else QPixmap(pixmap)
+
+
 def apply_theme(application: QApplication) -> None:
     QDir.setSearchPaths("icons", [str(ASSETS / "icons")])
-    application.setStyle("Fusion")
+    application.setStyle(Style("Fusion"))
     application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setPalette(_palette())
     application.setStyleSheet(Template((ASSETS / "theme.qss").read_text("utf-8")).substitute(asdict(COLORS)))
@@ -44,13 +50,15 @@ def apply_theme(application: QApplication) -> None:
 def icon(name: str, color: str | None = None) -> QIcon:
     """One of assets/icons, in its own colours or else all in `color`."""
     drawn = QIcon(str(ASSETS / "icons" / f"{name}.svg"))
-    if color is None:
-        return drawn
-    pixmap = drawn.pixmap(64)
+    return QIcon(_tinted(drawn.pixmap(64), color)) if color else drawn
+
+
+def _tinted(picture: QPixmap | QImage, color: str) -> QPixmap:
+    pixmap = QPixmap(picture)
     with QPainter(pixmap) as painter:
         painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
         painter.fillRect(pixmap.rect(), QColor(color))
-    return QIcon(pixmap)
+    return pixmap
 
 
 def _palette() -> QPalette:
