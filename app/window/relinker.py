@@ -68,12 +68,17 @@ class Relinker(QObject):
         return rerecord(line, audio, speech, performer, progress), sound
 
     def _realigned(self, old: Line, label: str, result: tuple[Line, Sound]) -> None:
-        (new, sound), now = result, self._document.project.line(old.id)
+        (new, sound), before = result, self._document.project
+        now = before.line(old.id)
         if now is old:
             self._library.keep(new.audio, sound)
-            self._document.edit_line(label, new)
-            if doubts := len(new.doubts):
-                self._shell.notice.tell(f"Re-recorded. The timeline flags {counted(doubts, 'place')} to check.")
+            after = before.with_rerecorded(new)
+            self._document.edit(label, after)
+            news = [f"The timeline flags {counted(len(new.doubts), 'place')} to check."] if new.doubts else []
+            if len(after.lines) > len(before.lines):
+                news.append("The old line is kept below this one, since it has a starred take.")
+            if news:
+                self._shell.notice.tell(" ".join(["Re-recorded.", *news]))
         elif now:  # It was edited meanwhile, and those edits must move too.
             self.rerecord(now, new.audio.path, new.audio.channel, label)
 

@@ -11,6 +11,7 @@ from ..face.mapping import Mapping
 from ..timecode import DAY, Timebase, checked_start
 from .line import Line
 from .media import Media
+from .variant import new_id
 
 if TYPE_CHECKING:
     from ..formats import ExportOptions
@@ -43,6 +44,13 @@ class Project:
         if index is None:
             index = next((place for place, kept in enumerate(self.lines) if kept.id == line.id), len(others))
         return replace(self, lines=(*others[:index], line, *others[index:]))
+
+    def with_rerecorded(self, line: Line) -> Self:
+        """Like `with_line`. If a starred take was drawn again, the old line is kept after it, under another name."""
+        project, old = self.with_line(line), self.line(line.id)
+        if old and any(variant.starred and variant not in line.variants for variant in old.variants):
+            return project.with_line(replace(old, name=f"{old.name} (old)", id=new_id()), self.lines.index(old) + 1)
+        return project
 
     def without_line(self, id: str) -> Self:
         return replace(self, lines=tuple(line for line in self.lines if line.id != id))

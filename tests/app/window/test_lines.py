@@ -119,6 +119,24 @@ def test_keys_follow_a_new_reading_and_a_file_that_has_changed(user, record):
     assert not lines.panel.problem.isVisible()
 
 
+def test_a_starred_take_outlasts_a_new_reading(user, record):
+    document, lines = user.document, user.window.lines
+    user.drop(record("first.wav", 1))
+    user.settle()
+    user.pick("Direct", "Star or unstar the take")
+    approved = document.project
+    user.show("line")
+    user.will_answer(record("second.wav", 1, silence=0.5))
+    user.click(lines.panel.buttons[lines.rerecord])
+    user.settle()
+    new, old = document.project.lines
+    assert names(document) == ["first", "first (old)"] and "old line is kept" in user.notice()
+    assert document.line is new and new.audio.path.name == "second.wav"
+    assert (old.audio, old.variants) == (approved.lines[0].audio, approved.lines[0].variants)
+    user.press("Ctrl+Z")
+    assert document.project is approved
+
+
 def test_missing_audio_loses_no_take_and_one_file_finds_the_rest(user, record, tmp_path):
     document, path = user.document, tmp_path / "project" / "scene.lipwright"
     user.drop(record("old/a.wav", 0.9), record("old/b.wav", 0.7))
