@@ -22,6 +22,8 @@ RESTYLED = 0.2
 """The share of filmed excerpts taught in another subject's style, so that style is not read from the voice."""
 CONTRAST = 1.25
 """How much a made-up target overdraws its style, since the limits on the lips pull all styles together."""
+PROJECTION = 1.2
+"""How much larger than the film all motion is taught. Quiet reading, at its true size, looks mumbled on a character."""
 VARIATION = 0.15
 """The spread in effort of made-up targets. With none, every seed would give the same performance."""
 JAW_CHANNELS = ("jawOpen", "mouthClose", "mouthFunnel", "mouthUpperUp")
@@ -49,11 +51,11 @@ class Acting(nn.Module):
         base_style = labels.subject.clamp(min=0)
         base = self.sketch(phones, loudness, base_style)
         with torch.no_grad():
-            likeliest = teacher.likeliest(labels.heard.float(), teacher.subjects(base_style))
+            likeliest = teacher.likeliest(labels.heard.float(), teacher.subjects(base_style)) / PROJECTION
             restyling = self.sketch(phones, loudness, style) - base
             made_up = torch.lerp(base, likeliest, trust * (1 - ANCHOR)) + CONTRAST * restyling
             target = torch.where(filmed[..., None], labels.motion + restyling, made_up * self.effort(count, frames))
-            target = student.feasible(target) * active
+            target = student.feasible(PROJECTION * target) * active
 
         told, code = heard.tensor_split([-CODE], 2)
         heard = torch.cat([told, functional.dropout(code, 0.1) * chance(0.9, count, 1, 1)], 2)
@@ -67,7 +69,7 @@ class Acting(nn.Module):
         return {
             "motion": (torch.where(filmed, 1, UNFILMED * believed) * self.lips.distance(motion, target)).mean(),
             "sketch": (filmed * self.lips.distance(base * active, labels.motion * active)).mean()
-            + self.sketch.penalty(self.lips.effects),
+            + self.sketch.penalty(phones, self.lips.effects),
             **self.lips.contact(student, motion, with_guesses(labels, phones * believed[..., None])),
         }
 

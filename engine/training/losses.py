@@ -11,7 +11,7 @@ from ..models.network import Network, motion_to_weights
 from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
 from .tape import UNKNOWN, Labels
 
-COSTS = {"closed": 11.0, "teeth": 1.0, "open": 0.8, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
+COSTS = {"closed": 13.0, "teeth": 1.6, "open": 0.6, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
 """Of a millimetre missed, against one frame's squared distance from its target."""
 
 
@@ -49,8 +49,8 @@ class Lips:
         missed = {
             "closed": least(early_gap, CLOSED, 0) - 0.8,
             "teeth": (teeth - 2.4).abs() - 0.6,
-            "open": (6 - gap) * labels.wide_open,
-            "rounded": least(width, ROUNDED, -5) + 5,
+            "open": (8 - gap) * labels.wide_open,
+            "rounded": least(width, ROUNDED, -6.5) + 6.5,
             "spread": -1.5 - least(width, SPREAD, 0),
             "crossed": 0.2 - gap,
             "jerk": moved.diff(2, dim=1).square().sum(2),

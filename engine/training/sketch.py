@@ -10,8 +10,8 @@ from ..models.phones import PHONES, PHONES_TO_VISEMES
 
 QUICKNESS = 5
 """A pose has one weight where the shared filter has many, so it is scaled up to learn as fast."""
-LEAST_APART = 3.3
-"""Millimetres of gap and width between two styles' visemes."""
+LEAST_APART = 2.9
+"""Millimetres of gap and width between two styles' poses, with each viseme counted as often as it is spoken."""
 
 
 class Sketch(nn.Module):
@@ -32,12 +32,13 @@ class Sketch(nn.Module):
         own = (phones @ self.of_phone + styled @ self.of_style.flatten(0, 1)).mT
         return functional.avg_pool1d(shared + functional.avg_pool1d(QUICKNESS * own, 5, 1, 2), 3, 1, 1).mT
 
-    def penalty(self, effects: Tensor) -> Tensor:
+    def penalty(self, phones: Tensor, effects: Tensor) -> Tensor:
         """Large weights cost, and so do two styles too alike to be worth choosing between."""
         size = 1e-3 * self.shared.square().sum() + 4e-3 * self.of_phone.square().sum()
         size = size + 2e-4 * self.of_style.square().sum()
         lips = QUICKNESS * self.of_style[:, 1:] @ effects
         one, other = torch.triu_indices(len(lips), len(lips), 1)
         difference = lips[one] - lips[other]
-        apart = (difference - difference.mean(1, keepdim=True)).square().mean(1).sum(1).add(1e-4).sqrt()
-        return size + 0.02 * (LEAST_APART - apart).relu().square().sum()
+        often = functional.normalize((phones.sum((0, 1)) @ self.to_visemes)[1:], 1, dim=0)
+        apart = (often @ (difference - (often @ difference)[:, None]).abs()).sum(1)
+        return size + 0.03 * (LEAST_APART - apart).relu().square().sum()
