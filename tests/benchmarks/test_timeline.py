@@ -157,7 +157,8 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
     change = np.abs(pixels - pixels[0]).mean(axis=1)
     turned = times[1:][np.diff((change > change.max() / 2).astype(int)) > 0]
     lags = np.array([1000 * min(turned - click, key=abs) for click in clicks])
-    clock_lags = np.arange(1, len(clicks) + 1) - np.interp(clicks, *np.transpose(clock))
+    readings = np.interp(clicks, *np.transpose(clock))
+    clock_lags = np.rint(readings) - readings  # Counting the clicks would be a second out once one was lost.
     first, last = lags[:CLICKS_MEASURED], lags[-CLICKS_MEASURED:]
     benchmark.extra_info.update(
         clicks_heard=f"{len(clicks)} of {SYNC_SECONDS - 1}",
