@@ -14,7 +14,7 @@ from av.container import InputContainer
 from ..errors import LipwrightError
 from ..media import decode, open_media, picture_start
 from ..progress import Progress, silently
-from .mixdown import voice_gains
+from .mixdown import is_steady, voice_gains
 
 LONGEST_HOURS = 6
 SMALLEST_GAP = 0.018
@@ -44,15 +44,21 @@ def mono_blocks(path: Path, channel: int | None, progress: Progress) -> tuple[in
         counts = [stream.channels for stream in streams]
         if channel is not None and not 1 <= channel <= sum(counts):
             raise LipwrightError(f"{path} has no channel {channel}: its channels run from 1 to {sum(counts)}.")
-        track = 0 if channel is None else int(np.searchsorted(np.cumsum(counts), channel))
+        track = int(np.searchsorted(np.cumsum(counts), channel)) if channel else live_track(path, counts, progress)
         stream = streams[track]
         source_rate = stream.rate
         if channel is not None or counts[track] == 1:
-            gains = np.eye(counts[track], dtype=np.float32)[(channel or 1) - 1 - sum(counts[:track])]
+            gains = np.eye(counts[track], dtype=np.float32)[channel - 1 - sum(counts[:track]) if channel else 0]
         else:
             speakers = [speaker.name for speaker in stream.layout.channels]
             gains = voice_gains(blocks(path, track, progress), speakers)
     return source_rate, (block @ gains for block in blocks(path, track, progress))
+
+
+def live_track(path: Path, counts: list[int], progress: Progress) -> int:
+    """The first that is in use. A camera writes a track for each of its inputs, whichever has the microphone."""
+    live = (track for track, count in enumerate(counts) if not is_steady(blocks(path, track, progress), count))
+    return next(live, 0) if len(counts) > 1 else 0
 
 
 def channel_count(path: Path) -> int:

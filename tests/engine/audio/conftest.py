@@ -37,6 +37,16 @@ def encoded(
     return write
 
 
+def camera(path, voice):
+    """A track for each input: nothing, hiss, the voice, and someone else's."""
+    with av.open(str(path), "w") as file:
+        tracks = [0 * voice, hiss(voice), voice, voice[::-1]]
+        for stream, sound in [(file.add_stream("pcm_s24le", RATE, layout="mono"), sound) for sound in tracks]:
+            frame = av.AudioFrame.from_ndarray(sound.astype(np.float32)[None], "flt", "mono")
+            frame.rate, frame.time_base, frame.pts = RATE, Fraction(1, RATE), 0
+            file.mux(stream.encode(frame))
+
+
 def hiss(voice):
     return 0.1 * np.random.default_rng(0).standard_normal(len(voice))
 
@@ -74,6 +84,7 @@ SAVINGS = {
         "flac", layout="5.1", change=lambda v: np.stack([v[::-1], v[::-1], v, 0 * v, chord(v), hiss(v)], 1)
     ),
     "ten tracks.wav": wav(change=lambda voice: np.stack([np.sign(chord(voice)) / 2, *[0 * voice] * 8, voice], 1)),
+    "four tracks.mov": camera,
     "quiet.wav": wav("FLOAT", change=lambda voice: voice / 3000),
     "clipped.wav": wav(change=lambda voice: np.clip(3 * voice, -1, 1)),
     "offset.wav": wav(change=lambda voice: voice / 4 + 0.5),
