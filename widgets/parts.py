@@ -151,15 +151,15 @@ def plain_tip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>"
 
 
-def ask(parent: QWidget, question: str, *answers: str, refusal: str = "Cancel") -> str | None:
-    """The answer that the user picks, or None for the refusal, which is also what Return and Escape do."""
+def ask(parent: QWidget, question: str, *answers: str, refusal: str = "Cancel", safe: bool = False) -> str | None:
+    """The answer that the user picks, or None for the refusal. Return refuses, unless the first answer is `safe`."""
     box = QMessageBox(parent)
     box.setWindowTitle("Lipwright")
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setText(question)
-    for answer in answers:
-        box.addButton(answer, QMessageBox.ButtonRole.AcceptRole)
-    box.setDefaultButton(box.addButton(refusal, QMessageBox.ButtonRole.RejectRole))
+    accepting = [box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers]
+    refusing = box.addButton(refusal, QMessageBox.ButtonRole.RejectRole)
+    box.setDefaultButton(accepting[0] if safe else refusing)
     box.exec()
     picked = box.clickedButton()
     box.deleteLater()

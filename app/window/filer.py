@@ -98,7 +98,7 @@ class Filer(QObject):
         if not self._document.modified:
             then()
             return
-        answer = ask(self._shell, f"Save the changes to {self._title}?", "Save", "Discard")
+        answer = ask(self._shell, f"Save the changes to {self._title}?", "Save", "Discard", safe=True)
         if answer == "Save":
             self.save(lambda: self.leave(then))
         elif answer:
@@ -168,7 +168,7 @@ class Filer(QObject):
     def _offer(self, otherwise: Then | None, recoveries: list[Recovery]) -> None:
         for recovery in recoveries:
             question = f"{recovery.title} has unsaved work from {recovery.time:%d %B, %H:%M}. Recover it?"
-            answer = ask(self._shell, question, "Recover", "Discard", refusal="Later")
+            answer = ask(self._shell, question, "Recover", "Discard", refusal="Later", safe=True)
             if answer == "Recover":
                 self._replace(f"Recovering {recovery.title}", partial(_recover, recovery), _nothing)
                 return
