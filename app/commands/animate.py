@@ -13,7 +13,7 @@ from ...engine.jobs.job import Job
 from ...engine.jobs.projects import goes_to_folder, line_job, opened, project_lines
 from ...engine.jobs.studio import Studio
 from ...engine.project.file import is_project
-from .arguments import GROUPS, add_groups, add_output, chosen_options
+from .arguments import GROUPS, add_groups, add_output, check_output_is_file, chosen_options
 from .batch import add_batch_options, run_lines
 from .console import Console
 
@@ -41,6 +41,7 @@ def run(arguments: Namespace) -> int:
         job = line_job(job, project)
     if arguments.shard:
         raise LipwrightError(f"--shard divides a folder or a sheet, and {arguments.source} is one line.")
+    check_output_is_file(arguments)
     with Console() as console:
         console.wrote(Studio(announce=console.say).run(job, console))
     return 0

@@ -1,9 +1,11 @@
 """Arguments that several commands share."""
 
-from argparse import ArgumentParser, Namespace
+import os
+from argparse import Action, ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from ...engine.errors import LipwrightError
 from ...engine.files import CACHE
 from ...engine.jobs.options import CHARACTER, EXPORT, MODEL, PERFORMANCE, SETTINGS, Options, Setting
 
@@ -29,7 +31,20 @@ def _described(name: str, setting: Setting) -> dict[str, Any]:
 
 
 def add_output(parser: ArgumentParser, placeholder: str, help: str) -> None:
-    parser.add_argument("-o", "--output", metavar=placeholder, type=Path, required=True, help=help)
+    parser.add_argument("-o", "--output", metavar=placeholder, action=_Output, required=True, help=help)
+
+
+class _Output(Action):
+    """Keeps the text as well, since a `Path` forgets the slash at the end of a folder's name."""
+
+    def __call__(self, parser: ArgumentParser, arguments: Namespace, text: Any, option: str | None = None) -> None:
+        arguments.output, arguments.typed_output = Path(text), text
+
+
+def check_output_is_file(arguments: Namespace) -> None:
+    """Or else a script's loop would write every line over one file with the folder's name."""
+    if (text := arguments.typed_output) == "-" or text.endswith(("/", os.sep)):
+        raise LipwrightError(f"The output of one line is a file, such as anim/line.fbx, not '{text}'.")
 
 
 def add_data(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ...engine.jobs.job import Job
 from ...engine.jobs.studio import Studio
-from .arguments import add_groups, add_output, chosen_options
+from .arguments import add_groups, add_output, check_output_is_file, chosen_options
 from .console import Console
 
 
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    check_output_is_file(arguments)
     job = Job(arguments.video, arguments.output, chosen_options(arguments))
     with Console() as console:
         console.wrote(Studio(announce=console.say).track(job, console))

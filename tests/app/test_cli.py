@@ -36,6 +36,8 @@ def refusal(capsys, monkeypatch, tmp_path, sample):
         ("animate line.flac -o a.xyz", "names no format"),
         ("animate line.flac -o line.flac --format json", "inputs"),
         ("animate line.flac -o . --format json", "is a folder"),
+        ("animate line.flac -o anim/ --format json", "not 'anim/'"),
+        ("animate line.flac -o - --format json", "not '-'"),
         ("animate line.flac -o empty.wav/a.fbx", "empty.wav is a file"),
         ("animate line.flac -o a.fbx --style shouty", "no style 'shouty'"),
         ("animate line.flac -o a.fbx --seed 1.5", "whole number"),
