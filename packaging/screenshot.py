@@ -28,7 +28,7 @@ DEFAULT = Path(__file__).parents[1] / "docs" / "images" / "window.png"
 
 def wait(window: MainWindow) -> None:
     QApplication.processEvents()
-    while any(job.busy for job in (*window.findChildren(Worker), window.stage.viewport.renderer)):
+    while window.stage.viewport.renderer.busy or any(worker.busy for worker in window.findChildren(Worker)):
         QApplication.processEvents()
         time.sleep(0.01)
     if window.notice.isVisible():

@@ -47,7 +47,9 @@ class Wav2Vec2:
         self.projection_norm = norm("feature_projection.layer_norm")
         self.projection = dense("feature_projection.projection")
         direction = get("encoder.pos_conv_embed.conv.weight_v")
-        self.position = get("encoder.pos_conv_embed.conv.weight_g") * direction / direction.norm(dim=(0, 1))
+        position = get("encoder.pos_conv_embed.conv.weight_g") * direction / direction.norm(dim=(0, 1))
+        # As a one-row image with its channels last, it convolves twice as fast.
+        self.position = position[:, :, None].contiguous(memory_format=torch.channels_last)
         self.position_bias = get("encoder.pos_conv_embed.conv.bias")
         self.input_norm = norm("encoder.layer_norm")
         self.layers = [
@@ -71,8 +73,9 @@ class Wav2Vec2:
         starts = range(0, frames * PATCHES, piece * PATCHES)
         x = torch.cat([self.convolve(patches[:, at : at + piece * PATCHES + OVERLAP], filters) for at in starts], 1)
         x = self.projection(self.projection_norm(x))
-        position = functional.conv1d(x.transpose(1, 2), self.position, self.position_bias, padding=64, groups=16)
-        x = self.input_norm(x + functional.gelu(position[..., :-1]).transpose(1, 2))
+        image = x[:, None].permute(0, 3, 1, 2)
+        position = functional.conv2d(image, self.position, self.position_bias, padding=(0, 64), groups=16)
+        x = self.input_norm(x + functional.gelu(position[:, :, 0, :-1].mT))
         tapped = []
         for depth, (project, merge, attention_norm, expand, contract, output_norm) in enumerate(self.layers, 1):
             query, key, value = project(x).unflatten(2, (3, HEADS, -1)).permute(2, 0, 3, 1, 4)

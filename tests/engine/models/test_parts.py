@@ -66,8 +66,10 @@ def test_the_full_schedule_samples_what_the_denoiser_knows():
 
 def test_held_frames_guide_their_neighbours():
     held = Held(torch.full((2,), 10.0), torch.tensor([True, False]))
-    drawn = sample(lambda noisy, signal: noisy.flip(0), lambda step: torch.zeros(2), 2, held=held)
-    assert drawn[1] > 5
+    free, guided = (
+        sample(lambda noisy, signal: noisy.flip(0), lambda step: torch.zeros(2), 2, held=given) for given in (None, held)
+    )
+    assert free[1] == 0 < guided[1]
 
 
 def test_other_weights_files_get_a_sentence(tmp_path):

@@ -5,10 +5,12 @@ import pytest
 import torch
 
 from lipwright.engine.audio import SAMPLE_RATE
+from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD, SHAPES, VISEMES
 from lipwright.engine.face.reference import lip_gap, lip_width
-from lipwright.engine.models import speech as module
+from lipwright.engine.layers.generation import generate
+from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
@@ -36,7 +38,7 @@ def test_lips_meet_on_what_is_heard_as_a_closure_and_part_on_open_vowels(perform
 @pytest.mark.parametrize("variation", [0, 1, 3])
 def test_weights_are_in_range_and_lips_do_not_cross(performer, speech, variation):
     for style in performer.styles:
-        take = performer.sample(speech, Draw(style.name, variation=variation))
+        take = Performance(generate(performer, speech, Draw(style.name, variation=variation)), Direction()).baked()
         assert 0 <= take[SHAPES].min() <= take[SHAPES].max() <= 1
         assert (take["mouthClose"] <= take["jawOpen"] + 1e-6).all()
         assert gap(take).min() > -1e-3
@@ -83,11 +85,20 @@ def test_the_shortest_sounds_give_a_take(length, performer, hear, line):
     assert np.isfinite(take.values).all()
 
 
-def test_windows_leave_no_seams(performer, hear, line, speech, monkeypatch):
+def test_the_denoisers_windows_join_exactly(performer, speech, monkeypatch):
+    whole = performer.sample(speech, Draw())
+    monkeypatch.setattr("lipwright.engine.models.performer.WINDOW", 101)
+    assert np.allclose(performer.sample(speech, Draw()).values, whole.values, atol=1e-4)
+
+
+def test_the_encoders_windows_leave_no_seam(performer, hear, line, speech, monkeypatch):
+    """wav2vec 2.0 hears its whole window, so two halves differ a little from the whole, but not more at the join."""
     whole = gap(performer.sample(speech, Draw(variation=0)))
-    monkeypatch.setattr(module, "WINDOW", 101)
-    pieces = gap(performer.sample(hear(line), Draw(variation=0)))
-    assert np.abs(whole - pieces).max() < 1.5
+    monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", len(whole))
+    difference = np.abs(gap(performer.sample(hear(line), Draw(variation=0))) - whole)
+    join = len(whole) // 2
+    assert 0 < difference.mean() < 0.4
+    assert difference[join - 5 : join + 5].max() < 1
 
 
 def test_a_quiet_line_after_a_loud_one_is_spoken_as_fully(performer, hear, line):
