@@ -50,6 +50,7 @@ class MappingEditor(QWidget):
         # Of a fixed height, so that the lists do not move under the pointer as it changes.
         self.account = QPlainTextEdit(readOnly=True)
         self.account.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.account.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.account.document().setDocumentMargin(0)
         self.account.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
         self.channels = _tree("Channels", ["Channel", "Drives"], 160)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from ...engine.direction import Control
 from ...engine.models.draw import BOLDEST, Draw
 from ...engine.models.styles import Style
-from ..parts import PANEL_WIDTH, STRETCH, Choice, Text, action_button, column, icon_button, plain_tip, row
+from ..parts import STRETCH, Choice, Text, action_button, column, icon_button, plain_tip, row
 from ..roster import Roster
 from ..slider import Number, Slider
 
@@ -73,7 +73,6 @@ class TakesPanel(QWidget):
         layout.setContentsMargins(10, 4, 10, 10)
         layout.setStretchFactor(self.takes, 1)
         self.setLayout(layout)
-        self.setMinimumWidth(PANEL_WIDTH)
 
         self.styles.activated.connect(lambda: self.style_chosen.emit(self.styles.value()))
         self.seed.valueChanged.connect(lambda seed: self.seed_chosen.emit(int(seed)))

@@ -146,3 +146,13 @@ def test_styles_are_compared_without_being_kept_until_one_is_chosen(user):
     document.adopt(chosen := document.compared[2])
     assert document.variant is chosen and len(document.compared) == 3
     document.compared = ()
+
+
+def test_the_panel_cannot_be_made_too_narrow_for_its_buttons(user):
+    window, panel = user.window, user.window.takes.panel
+    layout = window.saveState()
+    window.resizeDocks([window.docks["takes"]], [1], Qt.Orientation.Horizontal)
+    user.wait()
+    cut = [button.text() for button in panel.buttons.values() if button.width() < button.sizeHint().width()]
+    window.restoreState(layout)
+    assert not cut
