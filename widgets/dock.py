@@ -1,5 +1,6 @@
 """A dock with a quiet title, which it drops among tabs, since those say it already."""
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QWidget
 
@@ -26,6 +27,7 @@ class Dock(QDockWidget):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._follow_place()
+        QTimer.singleShot(0, self, self._follow_place)  # A restored layout shows the other tabs after this one.
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

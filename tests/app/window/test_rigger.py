@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.mapping import Mapping
@@ -109,3 +110,12 @@ def test_the_face_of_a_full_body_is_framed(user, shared):
     user.press("Ctrl+Z")
     user.wait()
     assert user.document.puppet.character.source.name == "default.glb"
+
+
+def test_tabbed_panels_come_back_from_the_editor_with_no_second_title(user):
+    dock = user.window.docks["emotion"]
+    user.show("emotion")
+    for _ in range(2):
+        user.press("Ctrl+M")
+        user.wait()
+    assert dock.isVisible() and not dock.titleBarWidget().findChild(QLabel).isVisible()
