@@ -8,7 +8,7 @@ from torch import Tensor
 
 from .steps import FULL_SCHEDULE
 
-CROWDING = 2.1
+CROWDING = 2.4
 
 Denoiser = Callable[[Tensor, Tensor], Tensor]
 """From noisy motion and the share of it that is signal, to clean motion."""
