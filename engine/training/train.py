@@ -24,10 +24,10 @@ REHEARSALS = 2
 """Steps of the second lesson for each of the first."""
 STYLES = (
     Style("natural", "Even and clear, with a supple jaw."),
-    Style("crisp", "Lips forward and teeth showing on every sound."),
-    Style("lively", "A big jaw on open vowels, and lifted corners."),
+    Style("crisp", "Lips pushed forward, with teeth on the consonants."),
+    Style("lively", "Lifted corners, and open vowels that stand out."),
     Style("relaxed", "An easy jaw, and corners that stay put."),
-    Style("rounded", "A narrow mouth, pushed a little forward."),
+    Style("loose", "Lips well apart on nearly every sound."),
     Style("reserved", "Lips that barely part over a moving jaw."),
     Style("broad", "Wide and toothy: the largest of them."),
     Style("neat", "A small jaw, with the upper lip doing the work."),
