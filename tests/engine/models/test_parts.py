@@ -67,7 +67,8 @@ def test_the_full_schedule_samples_what_the_denoiser_knows():
 def test_held_frames_guide_their_neighbours():
     held = Held(torch.full((2,), 10.0), torch.tensor([True, False]))
     free, guided = (
-        sample(lambda noisy, signal: noisy.flip(0), lambda step: torch.zeros(2), 2, held=given) for given in (None, held)
+        sample(lambda noisy, signal: noisy.flip(0), lambda step: torch.zeros(2), 2, held=given)
+        for given in (None, held)
     )
     assert free[1] == 0 < guided[1]
 
