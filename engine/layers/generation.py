@@ -182,7 +182,7 @@ def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.
     """A change with its motion kept, less the new posture at its ends, which could only be reached with a jerk."""
     leaving, arriving = smoothstep(1 - since)[:, None], smoothstep(1 - until)[:, None]
     posture = (leaving * change[0] + arriving * change[-1]) / np.maximum(leaving + arriving, 1)
-    return (smoothstep(since / 0.2) * smoothstep(until / 0.2))[:, None] * (change - posture)
+    return (smoothstep(since / 0.26) * smoothstep(until / 0.26))[:, None] * (change - posture)
 
 
 def _runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:

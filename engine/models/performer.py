@@ -13,7 +13,8 @@ from torch import Tensor
 from ..audio.recording import Recording, load_recording
 from ..chance import Chance
 from ..direction import Direction
-from ..face.channels import SHAPES
+from ..face.channels import COLUMN, SHAPES
+from ..face.reference import gap_terms, lip_gap
 from ..face.take import Take
 from ..layers.generation import generate
 from ..layers.performance import Performance
@@ -145,7 +146,10 @@ class Performer:
 
 
 def to_weights(motion: Tensor) -> np.ndarray:
-    return np.minimum(motion[0].numpy() @ motion_to_weights(), 1)
+    """A bold variation can overshoot a closure, and the jaw then opens until the lips only touch."""
+    weights, jaw = np.minimum(motion[0].numpy() @ motion_to_weights(), 1), COLUMN["jawOpen"]
+    weights[:, jaw] -= np.minimum(lip_gap(weights), 0) / gap_terms()[1:][jaw]
+    return weights
 
 
 def to_motion(weights: np.ndarray) -> Tensor:
