@@ -70,7 +70,7 @@ def test_any_number_of_steps_says_the_same_line(performer, speech, steps):
 
 
 @pytest.mark.parametrize(
-    ("name", "samples"), probes.voiceless([]), ids=lambda value: value if isinstance(value, str) else ""
+    ("name", "samples"), list(probes.voiceless([])), ids=lambda value: value if isinstance(value, str) else ""
 )
 def test_the_mouth_rests_without_a_voice(name, samples, performer, hear, line):
     assert np.ptp(gap(performer.perform(hear(samples[: 3 * SAMPLE_RATE])))) < 1.5
