@@ -84,6 +84,9 @@ def build(self, build=window.MainWindow.__init__):
 def hear(self, audio, sound, device, progress):
     progress("Busy", 0)
     BUSY
+    while True:  # As real listening does, until it is cancelled.
+        progress("Listening", 0)
+        time.sleep(0.01)
 
 window.MainWindow.__init__, window.model.Model.hear = build, hear
 sys.exit(window.run())
