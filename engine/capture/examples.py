@@ -1,0 +1,169 @@
+"""Performances to learn from: a video, or a take with its recording, as sound and motion on one clock."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.ndimage import binary_opening, gaussian_filter1d
+
+from ..audio.decode import channel_count
+from ..audio.recording import Recording, load_recording
+from ..errors import LipwrightError
+from ..face import reference
+from ..face.channels import MOUTH, SHAPES, columns
+from ..face.take import Take
+from ..formats import FORMATS, read_take
+from ..media import open_media, picture_start
+from ..progress import Progress, silently
+from .geometry import LANDMARKS
+from .mouth import SHUT, closed_mouth, measurements, solve_mouth
+from .solver import BROWS, solve
+from .tracker import Sightings, find_face
+
+RATE = Fraction(50)
+OWN_SOUND_SLIP = 0.5
+"""The seconds by which a video's own sound may be out of step with it. A separate recording may start anywhere."""
+LEAST_AGREEMENT = 0.3
+"""Lips that correlate less than this with those of a guide are not saying the same thing."""
+STALL = 0.2
+"""The seconds for which a take's curves must all run straight to show that the face was lost."""
+
+Pair = tuple[Path, Path]
+"""The file with the motion, and the one with its sound, which may be the same."""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    path: Path
+    recording: Recording
+    take: Take
+    """At `RATE`, measured from the speaker's own rest, in the shapes that `solve_mouth` uses."""
+    seen: np.ndarray
+    """For each frame, whether the face was found. The others are only filled in."""
+    slip: float = 0
+    """The seconds by which `in_step_with` has moved the motion later."""
+
+    def in_step_with(self, guide: Take) -> Self:
+        """Moved to agree with a model's take of the recording, at `RATE`, and cut or padded to its frames."""
+        reach = round(OWN_SOUND_SLIP * RATE) if self.path == self.recording.path else len(guide) + len(self.take)
+        delay, agreement = _best_delay(_syllables(self.take), self.seen, _syllables(guide), reach)
+        if agreement < LEAST_AGREEMENT:
+            sound = "its sound" if self.path == self.recording.path else self.recording.path
+            raise LipwrightError(f"The lips in {self.path} do not follow {sound}: give a face that is speaking it.")
+        frames = np.arange(len(guide)) - delay
+        kept = frames.clip(0, len(self.take) - 1)
+        take = Take(self.take.values[kept], RATE, guide.duration)
+        return replace(self, take=take, seen=self.seen[kept] & (frames == kept), slip=float(delay / RATE))
+
+
+def read_examples(
+    pairs: Sequence[Pair], progress: Progress = silently, sight: Callable[[Path, Progress], Sightings] = find_face
+) -> list[Example]:
+    """Those of one speaker, as their files have them: see `in_step_with`. `sight` may keep what it has tracked."""
+    recordings = [load_recording(sound, progress=progress) for _, sound in pairs]
+    takes = {path: read_take(path) for path, _ in pairs if is_take(path)}
+    videos = {path: sight(path, progress) for path, _ in pairs if not is_take(path)}
+    motion = dict(zip(takes, _captured(list(takes.values())), strict=True))
+    motion |= zip(videos, _filmed(list(videos.values())), strict=True)
+    return [Example(path, heard, *motion[path]) for (path, _), heard in zip(pairs, recordings, strict=True)]
+
+
+def paired(paths: Sequence[Path]) -> list[Pair]:
+    """Each take or video with its sound: a file of the same name, the only other file given, or else its own."""
+    if missing := next((path for path in paths if not path.exists()), None):
+        raise LipwrightError(f"{missing} does not exist.")
+    takes = [path for path in dict.fromkeys(paths) if is_take(path)]
+    media = [path for path in dict.fromkeys(paths) if not is_take(path)]
+    if len(takes) == len(media) == 1:
+        return [(takes[0], media[0])]
+    sounds = [path for path in media if not _has_picture(path)]
+    videos = [path for path in media if path not in sounds]
+    if not takes and len(videos) == len(sounds) == 1:
+        return [(videos[0], sounds[0])]
+    pairs = [(take, _sound_of(take, [*sounds, *videos, *sorted(take.parent.iterdir())])) for take in takes]
+    used = {sound for _, sound in pairs}
+    pairs += [(video, _sound_of(video, [*sounds, video])) for video in videos if video not in used]
+    if spare := next((path for path in sounds if all(path != sound for _, sound in pairs)), None):
+        raise LipwrightError(f"{spare} is sound alone: give a take or a video of the same name with it.")
+    return pairs
+
+
+def is_take(path: Path) -> bool:
+    return any(form.readable and form.extension == path.suffix.lower() for form in FORMATS.values())
+
+
+def _sound_of(path: Path, candidates: Sequence[Path]) -> Path:
+    # Live Link Face adds these to the names of a take's calibrated and raw curves.
+    stems = {path.stem, path.stem.removesuffix("_cal").removesuffix("_raw")}
+    namesakes = [other for other in candidates if other.stem in stems and not is_take(other)]
+    if sound := next(filter(_has_sound, sorted(namesakes, key=lambda other: other.parent != path.parent)), None):
+        return sound
+    raise LipwrightError(f"{path} has no sound: give its recording too, or put that beside it under the same name.")
+
+
+def _has_sound(path: Path) -> bool:
+    try:
+        return channel_count(path) > 0
+    except LipwrightError:
+        return False
+
+
+def _has_picture(path: Path) -> bool:
+    with open_media(path) as container:
+        return picture_start(container) is not None
+
+
+def _filmed(clips: Sequence[Sightings]) -> list[tuple[Take, np.ndarray]]:
+    def seen(clip: Sightings, times: np.ndarray) -> np.ndarray:
+        fences = np.r_[-1 / clip.rate, np.sort(clip.times), clip.duration, np.inf]
+        return np.diff(fences)[np.searchsorted(fences, times, "right") - 1] < 2.5 / clip.rate
+
+    takes = solve(clips, RATE) if clips else []
+    return [(take, seen(clip, take.times)) for clip, take in zip(clips, takes, strict=True)]
+
+
+def _captured(takes: Sequence[Take]) -> list[tuple[Take, np.ndarray]]:
+    """A phone's weights do not rest at 0, and use shapes that ours do not, so they are solved again as film is."""
+    if not takes:
+        return []
+    timed = [Take(take.at(Take.resting(take.duration, RATE).times), RATE, take.duration) for take in takes]
+    mouths = [
+        measurements({name: reference.part(name)[0] + reference.offsets(name, take[SHAPES]) for name in LANDMARKS})
+        for take in timed
+    ]
+    measured = np.concatenate(mouths)
+    ajar = np.eye(measured.shape[1])[0] * max(np.percentile(measured[:, 0], 5) - SHUT, 0)
+    resting_mouth = closed_mouth(measured - ajar) + ajar
+    resting_brows = np.median(np.concatenate([take[BROWS] for take in timed]), axis=0)
+    solved = []
+    for take, mouth in zip(timed, mouths, strict=True):
+        straight = np.abs(np.diff(take.values, 2, axis=0)).max(1, initial=0) < 1e-5
+        seen = ~binary_opening(np.pad(straight, 1)[: len(take)], np.ones(round(STALL * RATE)))
+        take.values[:, columns(MOUTH)] = solve_mouth(mouth, resting_mouth)[:, columns(MOUTH)]
+        take.values[:, columns(BROWS)] = np.maximum(take[BROWS] - resting_brows, 0)
+        solved.append((take, seen))
+    return solved
+
+
+def _syllables(take: Take) -> np.ndarray:
+    """The gap less its slow drift, such as a mouth left open in a pause."""
+    gap = reference.lip_gap(take[SHAPES]).astype(float)
+    return gap - gaussian_filter1d(gap, 0.25 * float(RATE))
+
+
+def _best_delay(curve: np.ndarray, seen: np.ndarray, guide: np.ndarray, reach: int) -> tuple[int, float]:
+    """The frames by which to delay a curve so that it follows a guide best, and how well it then does."""
+
+    def sliding(fixed: np.ndarray, moved: np.ndarray) -> np.ndarray:
+        length = len(fixed) + len(moved) - 1
+        return np.fft.irfft(np.fft.rfft(fixed, length) * np.fft.rfft(moved[::-1], length), length)
+
+    curve, delays = curve * seen, np.arange(1 - len(curve), len(guide))
+    shared = sliding(guide, curve)
+    # Not divided by the overlap, so that a chance likeness of two ends cannot beat the whole.
+    best = int(np.where(np.abs(delays) <= reach, shared, -np.inf).argmax())
+    power = sliding(guide**2, 1.0 * seen)[best] * sliding(np.ones(len(guide)), curve**2)[best]
+    return int(delays[best]), float(shared[best] / np.sqrt(abs(power) + 1e-6))
