@@ -6,10 +6,14 @@ from pathlib import Path
 from typing import Any
 
 import av
+import numpy as np
 from av.container import InputContainer
 from av.stream import Stream
 
 from .errors import LipwrightError
+
+UNSPECIFIED = 2
+"""FFmpeg's number for a matrix, primaries or a transfer curve that a file does not name."""
 
 
 @contextmanager
@@ -42,3 +46,10 @@ def picture_start(container: InputContainer) -> float | None:
         if not stream.disposition & av.stream.Disposition.attached_pic and stream.time_base:
             return float((stream.start_time or 0) * stream.time_base)
     return None
+
+
+def upright(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
+    """A frame's pixels at some size, then turned and coloured as a player would show them."""
+    is_untagged_hd = frame.colorspace == UNSPECIFIED and min(frame.width, frame.height) >= 720
+    rgb = frame.reformat(width, height, "rgb24", src_colorspace="ITU709" if is_untagged_hd else None)
+    return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), round(frame.rotation / 90)))

@@ -1,17 +1,21 @@
 """MediaPipe's face landmarks for each frame of a video."""
 
 import hashlib
+import itertools
 import os
 import urllib.request
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import av
 import numpy as np
 
 from ..errors import LipwrightError, import_extra
 from ..files import CACHE, replacing
-from ..media import decode, open_media, picture_start
+from ..media import decode, open_media, picture_start, upright
 from ..progress import Progress, silently
 
 LANDMARKER_URL = (
@@ -19,6 +23,17 @@ LANDMARKER_URL = (
 )
 LANDMARKER_SHA256 = "64184e229b263107bc2b804c6625db1341ff2bb731874b0bcc2fe6544e0bc9ff"
 LARGEST_SIDE = 1280
+Y_UP = np.array([1, -1, 1], np.float32)
+"""Turns a face's landmarks into those of `Sightings`, and back."""
+
+
+class Face(NamedTuple):
+    """One face in one picture."""
+
+    landmarks: np.ndarray
+    """478 by 3, in pixels from the picture's top left corner: x to the right, y down, z towards the camera."""
+    scores: np.ndarray
+    rotation: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +49,12 @@ class Sightings:
     """Frames by 3 by 3: the head's, in the camera's frame."""
     duration: float
     rate: float
+
+    @classmethod
+    def of(cls, faces: Mapping[float, Face], duration: float, rate: float) -> Self:
+        """From the face at each time."""
+        landmarks, scores, rotations = map(np.array, zip(*faces.values(), strict=True))
+        return cls(np.array(list(faces)), landmarks * Y_UP, scores, rotations, duration, rate)
 
 
 def landmarker_model() -> bytes:
@@ -56,17 +77,42 @@ def landmarker_model() -> bytes:
     return cached.read_bytes()
 
 
-def upright(frame: av.VideoFrame) -> np.ndarray:
-    """A frame's pixels, turned as a player would show them and no larger than the tracker can use."""
-    shrink = min(1.0, LARGEST_SIDE / max(frame.width, frame.height))
-    pixels = frame.to_ndarray(format="rgb24", width=round(frame.width * shrink), height=round(frame.height * shrink))
-    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)))
+@contextmanager
+def tracker(most: int = 1) -> Iterator[Callable[[np.ndarray], list[Face]]]:
+    """Gives a function from a picture to its faces. Set for one face, it looks where that was in the last picture."""
+    mediapipe = import_extra("mediapipe", "capture")
+    vision = mediapipe.tasks.vision
+    options = vision.FaceLandmarkerOptions(
+        base_options=mediapipe.tasks.BaseOptions(model_asset_buffer=landmarker_model()),
+        running_mode=vision.RunningMode.VIDEO if most == 1 else vision.RunningMode.IMAGE,
+        num_faces=most,
+        output_face_blendshapes=True,
+        output_facial_transformation_matrixes=True,
+    )
+    # Timestamps a second apart switch off the tracker's smoothing, which would make the lips lag.
+    clock = itertools.count(0, 1000)
+
+    def look(pixels: np.ndarray) -> list[Face]:
+        image = mediapipe.Image(mediapipe.ImageFormat.SRGB, np.ascontiguousarray(pixels))
+        found = landmarker.detect_for_video(image, next(clock)) if most == 1 else landmarker.detect(image)
+        size = np.array([image.width, image.height, -image.width], np.float32)
+        return [
+            Face(
+                np.array([(point.x, point.y, point.z) for point in points], np.float32) * size,
+                np.array([category.score for category in categories]),
+                matrix[:3, :3],
+            )
+            for points, categories, matrix in zip(
+                found.face_landmarks, found.face_blendshapes, found.facial_transformation_matrixes, strict=True
+            )
+        ]
+
+    with vision.FaceLandmarker.create_from_options(options) as landmarker:
+        yield look
 
 
 def find_face(video: Path, progress: Progress = silently) -> Sightings:
-    mediapipe = import_extra("mediapipe", "capture")
-    vision = mediapipe.tasks.vision
-    times, landmarks, scores, rotations = [], [], [], []
+    faces: dict[float, Face] = {}
     with open_media(video) as container:
         start = picture_start(container)
         if start is None:
@@ -74,26 +120,13 @@ def find_face(video: Path, progress: Progress = silently) -> Sightings:
         stream = container.streams.video[0]
         rate = float(stream.average_rate or stream.guessed_rate or 25)
         length = (container.duration or 0) / av.time_base
-        options = vision.FaceLandmarkerOptions(
-            base_options=mediapipe.tasks.BaseOptions(model_asset_buffer=landmarker_model()),
-            running_mode=vision.RunningMode.VIDEO,
-            output_face_blendshapes=True,
-            output_facial_transformation_matrixes=True,
-        )
-        with vision.FaceLandmarker.create_from_options(options) as landmarker:
+        with tracker() as look:
             for index, frame in enumerate(decode(container, stream)):
                 time = index / rate if frame.time is None else frame.time - start
                 progress(f"Tracking {video.name}", min(time / length, 1) if length else 0)
-                pixels = upright(frame)
-                # Timestamps a second apart switch off the tracker's smoothing, which would make the lips lag.
-                found = landmarker.detect_for_video(mediapipe.Image(mediapipe.ImageFormat.SRGB, pixels), 1000 * index)
-                if found.face_landmarks:
-                    height, width = pixels.shape[:2]
-                    points = np.array([(point.x, point.y, point.z) for point in found.face_landmarks[0]], np.float32)
-                    times.append(time)
-                    landmarks.append(points * np.array([width, -height, -width], np.float32))
-                    scores.append([category.score for category in found.face_blendshapes[0]])
-                    rotations.append(found.facial_transformation_matrixes[0][:3, :3])
-    if not times:
+                shrink = min(1.0, LARGEST_SIDE / max(frame.width, frame.height))
+                if found := look(upright(frame, round(frame.width * shrink), round(frame.height * shrink))):
+                    faces[time] = found[0]
+    if not faces:
         raise LipwrightError(f"No face was found in {video}.")
-    return Sightings(np.array(times), np.array(landmarks), np.array(scores), np.array(rotations), time + 1 / rate, rate)
+    return Sightings.of(faces, time + 1 / rate, rate)

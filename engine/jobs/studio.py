@@ -68,11 +68,15 @@ class Studio:
     def run(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Animate a recording, or export a take or a project's line, and return the files that were written."""
         self.check(job)
+        return self._write(job, *self.perform(job, progress), progress)
+
+    def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Recording | Soundtrack | None]:
+        """The directed take of a job's source, and the sound that goes with it."""
         if job.line:
             self._check_audio(job, job.line)
-            return self._write(job, job.line.animation(), job.line.soundtrack, progress)
+            return job.line.animation(), job.line.soundtrack
         if job.is_from_take:
-            return self._write(job, _directed(read_take(job.source), job.options), None, progress)
+            return _directed(read_take(job.source), job.options), None
 
         from ..audio.recording import load_recording
 
@@ -82,7 +86,7 @@ class Studio:
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
         generated = generate(performer, speech, options.draw, progress=progress)
-        return self._write(job, Performance(generated, options.directed(Direction())), recording, progress)
+        return Performance(generated, options.directed(Direction())), recording
 
     def track(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""

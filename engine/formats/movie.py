@@ -1,0 +1,70 @@
+"""Writing pictures and sound as an MP4, a frame at a time."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+
+from .sound import RATE as SOUND_RATE
+
+BT709 = 1
+"""FFmpeg's number for HD video's matrix, primaries and transfer curve alike."""
+
+
+class Colours(NamedTuple):
+    """What a picture's red, green and blue mean, by FFmpeg's numbers."""
+
+    primaries: int = BT709
+    transfer: int = BT709
+
+
+def write_movie(
+    path: Path,
+    pictures: Iterable[np.ndarray],
+    rate: Fraction,
+    sound: Iterable[np.ndarray] | None = None,
+    *,
+    tags: Mapping[str, str] | None = None,
+    timecode: str | None = None,
+    colours: Colours | None = None,
+) -> None:
+    """`sound` is blocks of mono at `SOUND_RATE`. H.264 needs even sides, so an odd one loses its last pixel."""
+    pictures = iter(pictures)
+    first = next(pictures)
+    height, width = (side - side % 2 for side in first.shape[:2])
+    with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
+        container.metadata.update(tags or {})
+        video = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
+        video.width, video.height, video.pix_fmt = width, height, "yuv420p"
+        if timecode:
+            video.metadata["timecode"] = timecode
+        context = video.codec_context
+        context.colorspace, (context.color_primaries, context.color_trc) = BT709, colours or Colours()
+        audio = None if sound is None else container.add_stream("aac", SOUND_RATE, layout="mono")
+        packets = iter(()) if sound is None else _sound_packets(sound, audio)
+        heard = Fraction(0)
+
+        for number, picture in enumerate(itertools.chain([first], pictures)):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture[:height, :width]), "rgb24")
+            frame = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+            frame.pts, frame.time_base = number, 1 / rate
+            container.mux(video.encode(frame))
+            while heard <= number / rate and (packet := next(packets, None)) is not None:
+                heard = packet.pts * packet.time_base
+                container.mux(packet)
+        container.mux([*video.encode(), *packets])
+
+
+def _sound_packets(blocks: Iterable[np.ndarray], stream: Any) -> Iterator[Any]:
+    position = 0
+    for block in blocks:
+        frame = av.AudioFrame.from_ndarray(block[None], "fltp", "mono")
+        frame.pts, frame.rate, frame.time_base = position, SOUND_RATE, Fraction(1, SOUND_RATE)
+        position += len(block)
+        yield from stream.encode(frame)
+    yield from stream.encode()

@@ -1,0 +1,60 @@
+"""Writing the video of a real face, with its sound and the mark that it is synthetic."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from ..errors import LipwrightError
+from ..formats.movie import SOUND_RATE, Colours, write_movie
+from ..formats.staging import Staging
+from ..progress import Progress, silently
+from ..timing import frame_count
+from .drive import Drive
+
+MARK = {
+    "comment": "Synthetic video: this face was animated by Lipwright, and did not say these words.",
+    "description": "http://cv.iptc.org/newscodes/digitalsourcetype/compositeWithTrainedAlgorithmicMedia",
+}
+"""For people, and in IPTC's vocabulary for programs."""
+
+
+class Subject(Protocol):
+    """A real face that a take can drive."""
+
+    @property
+    def path(self) -> Path:
+        """The footage or the photograph."""
+
+    @property
+    def rate(self) -> Fraction: ...
+
+    def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+        """The pictures, drawn as they are asked for."""
+
+
+def check_output(output: Path, inputs: list[Path]) -> None:
+    if output.suffix.lower() != ".mp4":
+        raise LipwrightError(f"The video goes to a file whose name ends in .mp4, not to {output}.")
+    Staging(output, inputs).check(output)
+
+
+def film(subject: Subject, drive: Drive, output: Path, progress: Progress = silently) -> Path:
+    """An earlier file of that name stays as it is until the new one is whole."""
+    check_output(output, [subject.path, *([drive.sound.path] if drive.sound else [])])
+    numbers = range(frame_count(drive.duration, subject.rate))
+
+    def pictures() -> Iterator[np.ndarray]:
+        for number, picture in enumerate(subject.frames(drive, numbers)):
+            progress(f"Writing {output.name}", number / len(numbers))
+            yield picture
+
+    sound = drive.sound.blocks(SOUND_RATE, 0, round(drive.duration * SOUND_RATE)) if drive.sound else None
+    colours: Colours | None = getattr(subject, "colours", None)
+    staging = Staging(output)
+    with staging.opened():
+        write_movie(staging.folder / output.name, pictures(), subject.rate, sound, tags=MARK, colours=colours)
+        staging.commit()
+    return output

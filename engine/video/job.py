@@ -1,0 +1,32 @@
+"""From a command's files and options to the take that drives a face."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..errors import LipwrightError
+from ..jobs.job import Job
+from ..jobs.projects import line_job, opened
+from ..jobs.studio import Studio, check_folder
+from ..progress import Progress, silently
+from ..project.file import is_project
+from ..soundtrack import Soundtrack
+from .drive import Drive
+from .film import check_output
+
+
+def drive_of(job: Job, others: Sequence[Path], studio: Studio, progress: Progress = silently) -> Drive:
+    """The directed take of a recording, a take or a project's line. `others` are the job's other inputs.
+
+    What is bound to fail is refused first.
+    """
+    for path in (*others, job.source):
+        if not path.exists():
+            raise LipwrightError(f"{path} does not exist.")
+    if is_project(job.source):
+        job = line_job(job, opened(job.source))
+    check_output(job.output, [*job.inputs, *others])
+    check_folder(job.output.parent)
+    take, sound = studio.perform(job, progress)
+    return Drive(
+        take, sound if sound is None or isinstance(sound, Soundtrack) else Soundtrack(sound.path, sound.channel)
+    )

@@ -1,0 +1,1 @@
+"""What the training and the measuring of both video systems share."""
