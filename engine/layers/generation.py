@@ -98,11 +98,14 @@ def resample(
     return again
 
 
-def enliven(take: Take, draw: Draw, awake: float | None = None) -> Generated:
-    """Add the idle motion to a sampled take. A line in which nothing is said is not `awake`, and gets none."""
+def enliven(take: Take, draw: Draw, awake: float | None = None, chance: Chance | None = None) -> Generated:
+    """Add the idle motion to a sampled take. A line in which nothing is said is not `awake`, and gets none.
+
+    The `chance` follows from what is said, unless one is given: a take that is still growing must keep its own.
+    """
     prosody = Prosody.of(take)
     awake = _wakefulness(prosody.speaking) if awake is None else awake
-    whim = Whim(Chance.of(take, draw.seed if draw.variation else 0), len(take), draw.variation)
+    whim = Whim(chance or Chance.of(take, draw.seed if draw.variation else 0), len(take), draw.variation)
     head = awake * idle_head(prosody, whim)
     gaze = idle_gaze(awake * idle_aim(prosody, whim), head)
     curves = {

@@ -26,7 +26,7 @@ from .frames import near_speech, windows
 from .network import MOTION, Network, motion_to_weights
 from .phones import PHONES
 from .sampler import Held, sample
-from .speech import MARGIN, WINDOW, Speech, listen
+from .speech import WINDOW, Speech, listen, overhear
 from .steps import checked_steps
 from .styles import DEFAULT_MODEL, model_file, style_index
 
@@ -73,6 +73,10 @@ class Performer:
         samples = torch.from_numpy(recording.samples)
         return self._with_fallback(lambda: listen(self._network, self._encoder, samples, recording.duration, progress))
 
+    def overhear(self, samples: np.ndarray, frames: int) -> Speech:
+        """The last `frames` of a stream, given its recent samples in whole frames."""
+        return self._with_fallback(lambda: overhear(self._network, self._encoder, torch.from_numpy(samples), frames))
+
     def perform(
         self,
         speech: Speech,
@@ -89,7 +93,7 @@ class Performer:
         """The learned part of a take alone: the mouth, the brows as they were filmed, and what was heard."""
         take = speech.resting_take()
         motion = self._with_fallback(partial(self._sample, speech.heard, draw, Chance.of(take, draw.seed), progress))
-        take.values[:, : len(SHAPES)] = to_weights(motion[:, MARGIN:-MARGIN])
+        take.values[:, : len(SHAPES)] = to_weights(motion[:, speech.inside])
         return take
 
     def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
@@ -98,7 +102,7 @@ class Performer:
             return take
         first, last = np.flatnonzero(free)[[0, -1]]
         span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
-        heard, before = speech.heard[:, MARGIN:-MARGIN][:, span], take.values[span, : len(SHAPES)]
+        heard, before = speech.heard[:, speech.inside][:, span], take.values[span, : len(SHAPES)]
         chance = Chance.of(speech.during(span).resting_take(), draw.seed)
         held = Held(to_motion(before), torch.from_numpy(~free[span])[None, :, None])
         drawn = to_weights(self._with_fallback(partial(self._sample, heard, draw, chance, progress, held)))

@@ -33,23 +33,30 @@ class Speech:
     """What the model heard in a recording. Slow to make, and the same for every style and seed."""
 
     heard: Tensor
-    """1 by frames by `HEARD`, with a `MARGIN` at each end."""
+    """1 by frames by `HEARD`, with the `margin` at each end."""
     duration: Fraction
+    margin: int = MARGIN
     rate: ClassVar = FRAME_RATE
+
+    @property
+    def inside(self) -> slice:
+        """The frames between the margins."""
+        return slice(self.margin, self.heard.shape[1] - self.margin)
 
     @property
     def phones(self) -> np.ndarray:
         """Frames by the probabilities of `PHONES`."""
-        return self.heard[0, MARGIN:-MARGIN, : len(PHONES)].numpy()
+        return self.heard[0, self.inside, : len(PHONES)].numpy()
 
     def during(self, frames: slice) -> "Speech":
-        return Speech(self.heard[:, frames.start : frames.stop + 2 * MARGIN], (frames.stop - frames.start) / RATE)
+        heard = self.heard[:, frames.start : frames.stop + 2 * self.margin]
+        return Speech(heard, (frames.stop - frames.start) / RATE, self.margin)
 
     def resting_take(self) -> Take:
         """A face at rest, with the visemes and the loudness."""
         take = Take.resting(self.duration, RATE)
         take.values[:, columns(VISEMES)] = self.phones @ PHONES_TO_VISEMES
-        take.values[:, COLUMN["loudness"]] = self.heard[0, MARGIN:-MARGIN, len(PHONES)].numpy()
+        take.values[:, COLUMN["loudness"]] = self.heard[0, self.inside, len(PHONES)].numpy()
         return take
 
 
@@ -66,6 +73,14 @@ def listen(network: Network, encoder: Encoder, samples: Tensor, duration: Fracti
             features.append(encoder(sound[:, (first + piece.start) * HOP : (first + piece.stop) * HOP])[:, core])
         heard[:, span][:, kept] = network.listen(torch.cat(features, 1), loudness[:, first:last])[0][:, kept]
     return Speech(heard, duration)
+
+
+@torch.no_grad()
+def overhear(network: Network, encoder: Encoder, samples: Tensor, frames: int) -> Speech:
+    """The last frames of a sound that is still going on, which silence must not follow. The rest sets their level."""
+    sound, loudness = levelled(samples[None].to(network.fullest.device))
+    heard, _ = network.listen(encoder(sound[:, -frames * HOP :]), loudness[:, -frames:])
+    return Speech(heard.cpu(), frames / RATE, margin=0)
 
 
 def excerpt(samples: Tensor, frames: slice) -> Tensor:
