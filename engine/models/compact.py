@@ -16,11 +16,7 @@ class Block(nn.Module):
         super().__init__()
         self.mix = nn.Conv2d(width, width, (1, taps), padding=(0, taps // 2), groups=width)
         self.feed = nn.Sequential(
-            nn.LayerNorm(width),
-            nn.Linear(width, 2 * width),
-            nn.ReLU(inplace=True),
-            nn.Linear(2 * width, width),
-            nn.Dropout(0.05),
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
 
     def forward(self, x: Tensor) -> Tensor:

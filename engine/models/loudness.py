@@ -16,12 +16,13 @@ SILENCE = 1e-12
 def levelled(sound: Tensor) -> tuple[Tensor, Tensor]:
     """For batch by samples, in whole frames: the sound with its syllables near 1, and each frame's loudness."""
     frames = sound.unflatten(1, (-1, HOP))
-    power = frames.var(2, correction=0)
+    mean = frames.mean(2, keepdim=True)
+    power = (frames - mean).norm(dim=2).square() / HOP  # Several times quicker than `var`.
     syllables = averaged(power, 2)
     level = torch.maximum(widened(syllables, NEARBY), DEEPEST_DIP * widened(syllables, AROUND)) + SILENCE
     # Averaged over less than it was widened by, the gain is already down when a loud passage begins.
     gain = averaged(level.log(), NEARBY // 2).mul(-0.5).exp()
-    offset = averaged(frames.mean(2), 5)
+    offset = averaged(mean[..., 0], 5)
     even = (frames - offset[..., None]).mul_(gain[..., None]).flatten(1)
     # Frames are centred on their times, so each spans half of two blocks.
     centred = functional.avg_pool1d(power * gain**2, 2, 1, 1)[:, :-1]

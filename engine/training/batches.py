@@ -20,10 +20,10 @@ EXCERPT_FRAMES = (100, 200, 300, 450)
 CPU_FRAMES, GPU_FRAMES = 2000, 9000
 
 
-def batch_shape(tape: Tape) -> tuple[int, int, int]:
+def batch_shape(tape: Tape, cpu_frames: int | None = None) -> tuple[int, int, int]:
     """How many excerpts are spoken, how many are revoiced, and the ticks in each."""
     frames = EXCERPT_FRAMES[int(torch.randint(len(EXCERPT_FRAMES), (), device="cpu"))]
-    count = (CPU_FRAMES if tape.sound.is_cpu else GPU_FRAMES) // frames
+    count = (cpu_frames or CPU_FRAMES if tape.sound.is_cpu else GPU_FRAMES) // frames
     sung = max(round(REVOICED * count), 1)
     return count - sung, sung, frames * HOP // TICK
 
@@ -34,9 +34,9 @@ def draw_labels(tape: Tape, shares: dict[str, float]) -> Labels:
     return (tape.excerpts(shares, spoken, ticks).labels() + song).by_frame()
 
 
-def draw_sounds(tape: Tape, shares: dict[str, float]) -> tuple[Tensor, Tensor, Labels]:
+def draw_sounds(tape: Tape, shares: dict[str, float], cpu_frames: int | None = None) -> tuple[Tensor, Tensor, Labels]:
     """Excerpts as they were spoken, the same as they might be recorded, and their labels."""
-    spoken, sung, ticks = batch_shape(tape)
+    spoken, sung, ticks = batch_shape(tape, cpu_frames)
     speech, lyrics = tape.excerpts(shares, spoken, ticks), tape.excerpts(SINGERS, sung, ticks)
     song, song_labels = revoiced(lyrics.sound(), lyrics.labels())
     # Some lines are cut tight and lie in digital silence, and some excerpts hold no voice at all.

@@ -64,4 +64,4 @@ def tones(count: int, length: int) -> Tensor:
 
 
 def at_unit_power(sound: Tensor) -> Tensor:
-    return sound / (sound.std(1, keepdim=True) + 1e-12)
+    return sound / (sound.norm(dim=1, keepdim=True) / sound.shape[1] ** 0.5 + 1e-12)

@@ -1,31 +1,41 @@
 """The compact listener learns to hear in a poor recording what the wav2vec 2.0 one heard in a good one."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim import Optimizer
 
 from ..models.frames import near_speech
-from ..models.mel import BANDS, LogMel
+from ..models.mel import LogMel
 from ..models.network import CODE, Network
 from ..models.phones import PHONES
-from .acting import best_phones
+from .acting import PROJECTION, best_phones
 from .batches import FILMED, draw_sounds, encode
-from .dice import chance, stretch_of, uniform
+from .distort import distorted
 from .fit import Lesson
 from .losses import Lips, with_guesses
+from .muon import Muon
 from .tape import UNKNOWN, Tape
 
-SHARES = FILMED | {
+SHARES = {subject: 0.6 * share for subject, share in FILMED.items()} | {
+    "s1": 0.22,
     "librispeech": 0.55,
     "cremad": 0.07,
-    "synthetic": 0.03,
-    "unaligned": 0.35,
-    "languages": 0.3,
-    "nonsense": 0.08,
+    "synthetic": 0.02,
+    "unaligned": 0.5,
+    "languages": 0.33,
+    "nonsense": 0.1,
 }
+CPU_FRAMES = 3600
+FILM = 0.6
+"""The track's share of the target, where there is one."""
+LEADING_EDGE = 6
+"""The last frames of an excerpt count double: live, a frame is heard with no more future than they have."""
 
 
-class Distillation(Lesson):
+class Distillation(Lesson[Network]):
+    learning_rate = 2.5e-3
+
     def __init__(self, master: Network, tape: Tape) -> None:
         super().__init__(Network(master.styles, "compact"))
         for name, part in master.named_children():
@@ -33,39 +43,33 @@ class Distillation(Lesson):
                 setattr(self.student, name, part.requires_grad_(False))
         self.tape, self.encoder, self.lips = tape, LogMel(tape.sound.device), Lips()
 
+    def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
+        matrices = Muon([weight for weight in learned if weight.ndim == 2], self.learning_rate, weight_decay=0.12)
+        return [matrices, *super().optimisers([weight for weight in learned if weight.ndim != 2])]
+
+    def pace(self, done: float) -> float:
+        return min(done / 0.01, 1, 0.01 + (1 - done) / 0.6)
+
     def forward(self, average: Network, done: float) -> dict[str, Tensor]:
-        _, sound, labels = draw_sounds(self.tape, SHARES)
+        _, sound, labels = draw_sounds(self.tape, SHARES, CPU_FRAMES)
         student, wanted = self.student, labels.heard.float()
         count, frames = labels.phone.shape
         style = labels.subject.amax(1, keepdim=True)
-        subject = student.subjects(style.where(style != UNKNOWN, torch.randint(len(student.styles), (count, 1))))
-        subject = subject.expand(-1, frames, -1)
+        other = torch.randint(-len(student.styles), len(student.styles), (count, 1)).relu()  # Mostly the default.
+        subject = student.subjects(style.where(style != UNKNOWN, other)).expand(-1, frames, -1)
         phones = torch.lerp(wanted[..., : len(PHONES)], best_phones(labels), 0.3)
         active = near_speech(phones)[..., None]
-        target = torch.lerp(
-            student.likeliest(wanted, subject), labels.motion, 0.5 * (labels.subject != UNKNOWN)[..., None]
-        )
+        filmed = FILM * (labels.subject != UNKNOWN)[..., None]
+        target = torch.lerp(student.likeliest(wanted, subject), PROJECTION * labels.motion, filmed)
 
         spectra, loudness = encode(sound, self.encoder)
-        heard, logits = student.listen(distorted(spectra.float()), loudness)
+        heard, logits = student.listen(distorted(spectra.float(), loudness), loudness)
         # The denoiser is fixed, so here the phones may learn from the motion too.
         motion = student.likeliest(torch.cat([logits.softmax(2), heard[..., len(PHONES) :]], 2), subject)
+        weight = 1 + (torch.arange(frames) >= frames - LEADING_EDGE)
         return {
-            "phones": 0.6 * functional.cross_entropy(logits.mT, phones.mT),
-            "code": 2 * (active * (heard - wanted)[..., -CODE:].square()).mean(),
-            "motion": 0.7 * self.lips.distance(motion * active, target * active).mean(),
+            "phones": 0.6 * (weight * functional.cross_entropy(logits.mT, phones.mT, reduction="none")).mean(),
+            "code": 2 * (weight[:, None] * active * (heard - wanted)[..., -CODE:].square()).mean(),
+            "motion": self.lips.distance(motion * active, target * active).mean(),
             **self.lips.contact(student, motion, with_guesses(labels, phones)),
         }
-
-
-def distorted(spectra: Tensor) -> Tensor:
-    """Formants moved by a few bands and, for some, a few bands hidden."""
-    count = len(spectra)
-    bands = torch.arange(BANDS)
-    source = (
-        bands + uniform(-1.5, 1.5, count, 1) + uniform(-1.5, 1.5, count, 1) * torch.sin(bands * 2 * torch.pi / BANDS)
-    )
-    warp = (1 - (bands[:, None] - source.clamp(0, BANDS - 1)[:, None]).abs()).relu()
-    warped = spectra.reshape(count, -1, BANDS) @ warp
-    hidden = stretch_of(count, BANDS, longest=0.2) & chance(0.4, count, 1)
-    return torch.where(hidden[:, None], warped.mean(1, keepdim=True), warped).reshape(spectra.shape)

@@ -4,34 +4,48 @@ import copy
 import logging
 import math
 from pathlib import Path
+from typing import Generic, TypeVar
 
 import torch
 from torch import nn
+from torch.optim import Optimizer
 
 from ..files import replacing
-from ..models.network import Network
 from ..progress import Progress
 
 CHECKPOINT_EVERY = 100
-LEARNING_RATE = 1.7e-3
+WARM_UP = 0.03
+
+Student = TypeVar("Student", bound=nn.Module)
 
 log = logging.getLogger(__name__)
 
 
-class Lesson(nn.Module):
+class Lesson(nn.Module, Generic[Student]):
     """Called with the running average of its student and the share of training done, it gives one step's losses."""
 
-    def __init__(self, student: Network) -> None:
+    learning_rate = 1.7e-3
+
+    def __init__(self, student: Student) -> None:
         super().__init__()
         self.student = student
 
+    def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
+        return [torch.optim.AdamW(learned, self.learning_rate, betas=(0.9, 0.98), weight_decay=0.06, fused=True)]
 
-def fit(lesson: Lesson, steps: int, checkpoint: Path, progress: Progress) -> Network:
+    def pace(self, done: float) -> float:
+        """The share of the learning rate that applies."""
+        return min(done / WARM_UP, 1) * (0.51 + 0.49 * math.cos(math.pi * done))
+
+
+def fit(lesson: Lesson[Student], steps: int, checkpoint: Path, progress: Progress) -> Student:
     """Returns a running average of the student's weights."""
     average = copy.deepcopy(lesson.student).requires_grad_(False).eval()
     learned = [parameter for parameter in lesson.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(learned, betas=(0.9, 0.98), weight_decay=0.06, fused=True)
-    parts: dict[str, nn.Module | torch.optim.Optimizer] = {"lesson": lesson, "average": average, "optimiser": optimiser}
+    optimisers = lesson.optimisers(learned)
+    rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
+    parts: dict[str, nn.Module | Optimizer] = {"lesson": lesson, "average": average}
+    parts |= {f"optimiser {index}": optimiser for index, optimiser in enumerate(optimisers)}
     first = 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, torch.get_default_device(), weights_only=True)
@@ -40,15 +54,18 @@ def fit(lesson: Lesson, steps: int, checkpoint: Path, progress: Progress) -> Net
         first = saved["step"]
         torch.manual_seed(first)
 
+    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
     slow, quick = tuple(average.parameters()), tuple(lesson.student.parameters())
     for step in range(first + 1, steps + 1):
         done = step / steps
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * min(done / 0.03, 1) * (0.51 + 0.49 * math.cos(math.pi * done))
+        for group, rate in zip(groups, rates, strict=True):
+            group["lr"] = rate * lesson.pace(done)
         losses = lesson(average, done)
-        optimiser.zero_grad()
+        lesson.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(learned, 1.0)
-        optimiser.step()
+        for optimiser in optimisers:
+            optimiser.step()
         with torch.no_grad():
             torch._foreach_lerp_(slow, quick, max(10 / (step + 10), 0.003))
         if step % CHECKPOINT_EVERY == 0:

@@ -23,7 +23,7 @@ REPLAYS, REMEMBERED = 5, 300
 Encoded = tuple[Tensor, Tensor]
 
 
-class Listening(Lesson):
+class Listening(Lesson[Network]):
     def __init__(self, student: Network, tape: Tape, encoder: Encoder) -> None:
         super().__init__(student)
         self.acting = Acting(len(student.styles))

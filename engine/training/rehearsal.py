@@ -13,7 +13,7 @@ from .tape import Tape
 SHARES = FILMED | {"s1": 0.45, "librispeech": 0.33, "cremad": 0.04, "synthetic": 0.02}
 
 
-class Rehearsal(Lesson):
+class Rehearsal(Lesson[Network]):
     def __init__(self, student: Network, tape: Tape) -> None:
         super().__init__(student)
         student.listener.requires_grad_(False)

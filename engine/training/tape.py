@@ -22,6 +22,7 @@ from .sources import SUBJECTS
 
 TICK = SAMPLE_RATE // ALIGNER_RATE
 UNKNOWN = -1
+FASTEST = 1.25
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,7 @@ class Tape:
         """Most are played faster or slower, which also makes the voice a smaller or a larger person's."""
         groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
         first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
-        speed = log_uniform(0.8, 1.25, count, 1).where(chance(0.7, count, 1), 1)
+        speed = log_uniform(1 / FASTEST, FASTEST, count, 1).where(chance(0.7, count, 1), 1)
         return Excerpts(self, first, length, (torch.rand(count, 1) * length).long(), speed.double(), ticks)
 
 
@@ -129,9 +130,10 @@ class Excerpts(NamedTuple):
         return self.tape.labels[self.first + along % self.length]
 
     def sound(self) -> Tensor:
-        along = self.start * TICK + self.speed * torch.arange(self.ticks * TICK)
-        before, after = (self.first * TICK + (along.long() + step) % (self.length * TICK) for step in (0, 1))
-        return torch.lerp(self.tape.sound[before].float(), self.tape.sound[after].float(), along.frac().float())
+        along = self.speed.float() * torch.arange(self.ticks * TICK)
+        ticks = self.first + (self.start + torch.arange(int(self.ticks * FASTEST) + 2)) % self.length
+        played, before = self.tape.sound.view(-1, TICK)[ticks].flatten(1).float(), along.long()
+        return torch.lerp(played.gather(1, before), played[:, 1:].gather(1, before), along.frac())
 
 
 def read_ticks(path: Path) -> np.ndarray:

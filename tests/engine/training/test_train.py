@@ -18,6 +18,7 @@ from lipwright.engine.training.train import train
 def work(sample, tmp_path, monkeypatch):
     """A prepared training set in which every group says the sample line."""
     monkeypatch.setattr(batches, "CPU_FRAMES", 200)
+    monkeypatch.setattr(distillation, "CPU_FRAMES", 200)
     monkeypatch.setattr(batches, "EXCERPT_FRAMES", (100,))
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 1)
     corpus = tmp_path / "corpus"
