@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_data(parser)
     parser.add_argument("--split", choices=("test", "validation"), default="test", help="(default: %(default)s)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+    parser.add_argument("--teacher", metavar="MODEL", help="also say how closely the lips follow this model's")
     add_groups(parser, "character", "model")
 
 
@@ -28,7 +29,11 @@ def run(arguments: Namespace) -> int:
 
     with Console() as console:
         performer = studio.performer(options, console)
-        figures = evaluate(arguments.data, performer, arguments.work, arguments.split, progress=console, puppet=puppet)
+        taught = arguments.teacher and options.updated({"model": arguments.teacher})
+        teacher = studio.performer(taught, console) if taught else None
+        figures = evaluate(
+            arguments.data, performer, arguments.work, arguments.split, progress=console, puppet=puppet, teacher=teacher
+        )
     print(as_json(figures) if arguments.json else as_table(figures))
     return 0
 

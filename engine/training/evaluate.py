@@ -24,6 +24,7 @@ from ..models.performer import Performer, Speech
 from ..progress import Progress, silently
 from ..timing import frame_count
 from . import measures, probes
+from .agreement import agreement
 from .labels import phones_of, tracks_of
 from .measures import Mouth
 from .phones import Phone
@@ -50,10 +51,13 @@ def evaluate(
     split: Split = "test",
     progress: Progress = silently,
     puppet: Puppet | None = None,
+    teacher: Performer | None = None,
 ) -> dict[str, float]:
     """With a `puppet`, gaps are those of its own lips, and not of the reference face."""
     bench = Bench(performer, puppet, work, progress)
-    sources = [source for source in find_sources(data) if source.split == split]
+    held_out = [source for source in find_sources(data) if source.split != "train"]
+    sources = [source for source in held_out if source.split == split]
+    untranscribed = [source for source in held_out if source.corpus == "voices"]
     read, acted, filmed = (
         bench.lines([source for source in sources if source.corpus == corpus])
         for corpus in ("librispeech", "cremad", "grid")
@@ -66,6 +70,7 @@ def evaluate(
             *bench.likeness(filmed),
             *bench.variety(read, filmed),
             *bench.emotions(read),
+            *(agreement(performer, teacher, untranscribed + [a.source for a in acted], progress) if teacher else ()),
         ]
     )
 
