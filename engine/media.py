@@ -24,8 +24,11 @@ def open_media(path: Path) -> Iterator[InputContainer]:
         raise LipwrightError(f"{path} is empty.")
     with path.open("rb", buffering=0) as file:
         # With no protocol allowed, a playlist cannot make FFmpeg open other files or the network.
+        options = {"protocol_whitelist": "none"}
+        if path.suffix.lower() == ".wav":
+            options["max_probe_packets"] = "2"  # Its search for DTS among the samples takes longer than reading them.
         try:
-            container = av.open(file, "r", options={"protocol_whitelist": "none"}, metadata_errors="replace")
+            container = av.open(file, "r", options=options, metadata_errors="replace")
         except (av.FFmpegError, OSError):
             raise LipwrightError(f"{path} is damaged, or is not a sound or video file.") from None
         with container:

@@ -1,117 +1,67 @@
-"""Any file's sound as one channel at one rate, in step with its picture."""
+"""Any file's sound as one channel at one rate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import groupby
 from pathlib import Path
 
-import av
 import numpy as np
 import soxr
-from av.audio.stream import AudioStream
-from av.container import InputContainer
 
 from ..errors import LipwrightError
-from ..media import decode, open_media, picture_start
 from ..progress import Progress, silently
-from .mixdown import is_steady, voice_gains
-
-LONGEST_HOURS = 6
-SMALLEST_GAP = 0.018
-"""Seconds. Timestamps stray by less than this in sound files, and a lost packet is longer."""
+from .mixdown import Survey, mixed
+from .track import Track, tracks_of
 
 
 def read_mono(
     path: Path, rate: int, channel: int | None = None, progress: Progress = silently
 ) -> tuple[np.ndarray, Fraction]:
     """The samples and exact duration of one channel (counted from 1), or by default of those that hold the voice."""
-    source_rate, mono = mono_blocks(path, channel, progress)
-    resampler = soxr.ResampleStream(source_rate, rate, 1)
-    pieces, length = [], 0
-    for block in mono:
-        pieces.append(resampler.resample_chunk(block))
-        length += len(block)
-    if not length:
-        raise LipwrightError(f"{path} holds no sound.")
-    pieces.append(resampler.resample_chunk(np.zeros(0, np.float32), last=True))
-    return np.concatenate(pieces), Fraction(length, source_rate)
+    track, gains = _chosen(path, channel, progress)
+    if gains is None:
+        # The voice is nearly always in every channel, and the survey's own pass can then do the mixing too.
+        survey, even = Survey(track), np.full(len(track.speakers), 1 / len(track.speakers), np.float32)
+        sound = _whole(track, mixed(map(survey.noted, track.blocks(progress)), even), rate)
+        if np.array_equal(gains := survey.voice_gains(), even):
+            return sound
+        del sound
+    return _whole(track, mixed(track.blocks(progress), gains), rate)
 
 
 def mono_blocks(path: Path, channel: int | None, progress: Progress) -> tuple[int, Iterator[np.ndarray]]:
     """The file's own rate, and the sound that `read_mono` takes from it, a block at a time."""
-    with open_media(path) as container:
-        streams = audio_streams(container, path)
-        counts = [stream.channels for stream in streams]
-        if channel is not None and not 1 <= channel <= sum(counts):
-            raise LipwrightError(f"{path} has no channel {channel}: its channels run from 1 to {sum(counts)}.")
-        track = int(np.searchsorted(np.cumsum(counts), channel)) if channel else live_track(path, counts, progress)
-        stream = streams[track]
-        source_rate = stream.rate
-        if channel is not None or counts[track] == 1:
-            gains = np.eye(counts[track], dtype=np.float32)[channel - 1 - sum(counts[:track]) if channel else 0]
-        else:
-            speakers = [speaker.name for speaker in stream.layout.channels]
-            gains = voice_gains(blocks(path, track, progress), speakers)
-    return source_rate, (block @ gains for block in blocks(path, track, progress))
-
-
-def live_track(path: Path, counts: list[int], progress: Progress) -> int:
-    """The first that is in use. A camera writes a track for each of its inputs, whichever has the microphone."""
-    live = (track for track, count in enumerate(counts) if not is_steady(blocks(path, track, progress), count))
-    return next(live, 0) if len(counts) > 1 else 0
+    track, gains = _chosen(path, channel, progress)
+    if gains is None:
+        gains = Survey.of(track, progress).voice_gains()
+    return track.rate, mixed(track.blocks(progress), gains)
 
 
 def channel_count(path: Path) -> int:
     """How many channels there are to choose from, through all of a file's audio tracks."""
-    with open_media(path) as container:
-        return sum(stream.channels for stream in audio_streams(container, path))
+    return sum(len(track.speakers) for track in tracks_of(path))
 
 
-def audio_streams(container: InputContainer, path: Path) -> list[AudioStream]:
-    streams = [stream for stream in container.streams.audio if stream.codec_context and stream.rate and stream.channels]
-    if not streams:
-        raise LipwrightError(f"{path} has no audio track.")
-    return streams
+def _chosen(path: Path, channel: int | None, progress: Progress) -> tuple[Track, np.ndarray | None]:
+    """The track to hear, and its channels' gains if they are known without a survey."""
+    tracks = tracks_of(path)
+    if channel is not None:
+        channels = [(track, gains) for track in tracks for gains in np.eye(len(track.speakers), dtype=np.float32)]
+        if not 1 <= channel <= len(channels):
+            raise LipwrightError(f"{path} has no channel {channel}: its channels run from 1 to {len(channels)}.")
+        return channels[channel - 1]
+    # A camera writes a track for each of its inputs, whichever has the microphone.
+    live = (track for track in tracks if len(tracks) == 1 or not Survey.of(track, progress).is_steady())
+    track = next(live, tracks[0])
+    return track, np.ones(1, np.float32) if len(track.speakers) == 1 else None
 
 
-def blocks(path: Path, track: int, progress: Progress) -> Iterator[np.ndarray]:
-    """Samples by channels, from time 0, with silence wherever the file has no sound."""
-    with open_media(path) as container:
-        stream = audio_streams(container, path)[track]
-        rate, channels = stream.rate, stream.channels
-        origin = picture_start(container)
-        if origin is None:
-            origin = float((stream.start_time or 0) * (stream.time_base or 0))
-        expected = (container.duration or 0) / av.time_base
-        # AAC fills its last packet, and only MP4's index says where the sound really ends.
-        end = None
-        if "mp4" in container.format.name and stream.duration and stream.time_base:
-            end = round((((stream.start_time or 0) + stream.duration) * stream.time_base - origin) * rate)
-        position = 0
-        for time, samples in timed_samples(container, stream):
-            start = position if time is None else round((time - origin) * rate)
-            if max(expected, start / rate) > LONGEST_HOURS * 3600:
-                raise LipwrightError(f"{path} is longer than {LONGEST_HOURS} hours: cut it into parts.")
-            if position == 0 and start < 0:
-                samples = samples[-start:]
-            elif start - position > (SMALLEST_GAP * rate if position else 0):
-                for begin in range(position, start, rate):
-                    yield np.zeros((min(rate, start - begin), channels), np.float32)
-                position = start
-            if end is not None and position < end:
-                samples = samples[: end - position]
-            position += len(samples)
-            progress(f"Reading {path.name}", min(position / rate / expected, 1) if expected else 0)
-            if len(samples):
-                yield samples
-
-
-def timed_samples(container: InputContainer, stream: AudioStream) -> Iterator[tuple[float | None, np.ndarray]]:
-    """Each decoded frame's time and finite samples, in the stream's first rate and layout even if they change."""
-    rate, layout = stream.rate, stream.layout
-    for _, frames in groupby(decode(container, stream), lambda f: (f.rate, f.format.name, f.layout.name)):
-        to_float = av.AudioResampler("flt", layout, rate)
-        for frame in frames:
-            for converted in to_float.resample(frame):
-                samples = converted.to_ndarray().reshape(converted.samples, -1)
-                yield frame.time, np.where(np.isfinite(samples), samples, 0)
+def _whole(track: Track, mono: Iterable[np.ndarray], rate: int) -> tuple[np.ndarray, Fraction]:
+    resampler = soxr.ResampleStream(track.rate, rate, 1)
+    samples, length = bytearray(), 0  # It grows in place, where joining pieces would hold an hour twice.
+    for block in mono:
+        samples += resampler.resample_chunk(block).data
+        length += len(block)
+    if not length:
+        raise LipwrightError(f"{track.path} holds no sound.")
+    samples += resampler.resample_chunk(np.zeros(0, np.float32), last=True).data
+    return np.frombuffer(samples, np.float32), Fraction(length, track.rate)

@@ -1,5 +1,6 @@
 from fractions import Fraction
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -89,3 +90,21 @@ def test_a_playlist_cannot_reach_other_files(clean):
     (playlist := clean.with_name("list.wav")).write_text("ffconcat version 1.0\nfile clean.wav\n")
     with pytest.raises(LipwrightError):
         load_recording(playlist)
+
+
+def test_a_dead_side_with_an_offset_is_not_taken_for_the_voice(voice, tmp_path):
+    soundfile.write(path := tmp_path / "two.wav", np.stack([0 * voice + 0.1, voice], 1), SAMPLE_RATE, "FLOAT")
+    assert np.allclose(load_recording(path).samples, voice, atol=1e-6)
+
+
+def test_lost_packets_leave_silence_and_what_follows_stays_in_time(voice, tmp_path):
+    gap = slice(40_000, 44_000)
+    with av.open(str(path := tmp_path / "lost.mka"), "w") as file:
+        stream = file.add_stream("pcm_f32le", SAMPLE_RATE, layout="mono")
+        for start in (*range(0, gap.start, 800), *range(gap.stop, len(voice), 800)):
+            frame = av.AudioFrame.from_ndarray(voice[None, start : start + 800], "flt", "mono")
+            frame.rate, frame.time_base, frame.pts = SAMPLE_RATE, Fraction(1, SAMPLE_RATE), start
+            file.mux(stream.encode(frame))
+    expected = voice.copy()
+    expected[gap] = 0
+    assert np.allclose(load_recording(path).samples, expected, atol=1e-6)
