@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import orjson
 
 from ..errors import LipwrightError
 from ..face import quaternions
@@ -40,15 +41,22 @@ def write(clip: Clip, path: Path) -> None:
         "rotations": [poses.rotations for poses in batches],
         "translations": [np.broadcast_to(places, (len(poses), *places.shape)) for poses in batches],
     }
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write("{\n" + ",\n".join(f'"{name}": {json.dumps(fact)}' for name, fact in facts.items()))
+    with path.open("wb") as file:
+        file.write(("{\n" + ",\n".join(f'"{name}": {json.dumps(fact)}' for name, fact in facts.items())).encode())
         for done, (name, blocks) in enumerate(tables.items()):
             for index, block in enumerate(blocks):
                 clip.report((done + index / len(blocks)) / len(tables))
-                rows = (block.astype(np.float64).round(6) + 0).tolist()
-                file.write((",\n" if index else f',\n"{name}": [\n') + ",\n".join(map(json.dumps, rows)))
-            file.write("\n]")
-        file.write("\n}\n")
+                file.write(b",\n" if index else f',\n"{name}": [\n'.encode())
+                file.write(_lines(block))
+            file.write(b"\n]")
+        file.write(b"\n}\n")
+
+
+def _lines(frames: np.ndarray) -> bytes:
+    """A list on a line of its own for each frame, to six places and with no -0.0."""
+    text = orjson.dumps(frames.astype(np.float64, order="C").round(6) + 0, option=orjson.OPT_SERIALIZE_NUMPY)
+    opening = b"[" * (frames.ndim - 1)
+    return text[1:-1].replace(b"," + opening, b",\n" + opening)
 
 
 def _describe(puppet: Puppet, driven: tuple[int, ...]) -> dict[str, Any]:

@@ -26,8 +26,6 @@ if TYPE_CHECKING:
 BATCH = 2048
 """Frames posed at a time, which bounds memory and the wait for a cancel."""
 
-Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
-
 
 @dataclass(frozen=True, eq=False)
 class Clip:
@@ -79,10 +77,9 @@ class Clip:
 
     @cached_property
     def rig(self) -> Rig:
-        from .rig import Rig  # Loads the character readers, which a list of formats has no need of.
+        from .rig import rig_of  # Loads the character readers, which a list of formats has no need of.
 
-        axes = Y_UP_TO_Z_UP if self.options.up == "z" else np.eye(3)
-        return Rig.of(self.puppet.character, axes, 1 / self.metres_per_unit)
+        return rig_of(self.puppet.character, self.options.up, 1 / self.metres_per_unit)
 
     def report(self, done: float) -> None:
         """Show progress, and give the user the chance to cancel."""

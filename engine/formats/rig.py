@@ -1,6 +1,7 @@
 """A character as modelling programs hold one: whole objects with no open seams, in a file's unit and axes."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,9 @@ from ..characters.assembly import unique
 from ..face import quaternions
 from ..face.character import Character, Joint, Material, Mesh, Shape, world_matrices
 from ..face.poses import Poses
+
+KEPT_RIGS = 2
+Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +78,12 @@ class Rig:
         turn = quaternions.from_matrix(self.axes)
         turns = [turn if self.joints[joint].parent is None else quaternions.IDENTITY for joint in poses.joints]
         return quaternions.product(np.reshape(turns, (-1, 4)).astype(np.float32), poses.rotations)
+
+
+@lru_cache(KEPT_RIGS)
+def rig_of(character: Character, up: str | None, scale: float) -> Rig:
+    """A batch writes one line after another on the same character."""
+    return Rig.of(character, Y_UP_TO_Z_UP if up == "z" else np.eye(3), scale)
 
 
 def objects(character: Character) -> dict[str, list[Mesh]]:

@@ -5,7 +5,7 @@ import numpy as np
 from ...face import quaternions
 from ..clip import Clip
 from ..keys import Keys
-from .document import Document, leaves, properties, ticks
+from .document import Document, leaves, properties, span, ticks
 from .skeleton import joint_angles
 
 LINEAR = np.array([0x104], np.int32)
@@ -18,9 +18,9 @@ Curve = tuple[np.ndarray, np.ndarray]
 
 def add_animation(document: Document, clip: Clip, joints: list[np.int64], channels: list[dict[str, np.int64]]) -> None:
     """`channels` has those of each mesh's shapes."""
-    ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), document.span * 2, strict=True)
-    span = properties(*((name, "KTime", time) for name, time in ends))
-    stack = document.add("AnimationStack", document.take, "", [span], "AnimStack")
+    ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), span(clip) * 2, strict=True)
+    limits = properties(*((name, "KTime", time) for name, time in ends))
+    stack = document.add("AnimationStack", clip.destination.stem, "", [limits], "AnimStack")
     layer = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
     document.connect(layer, stack)
     keys = Keys.of(clip)

@@ -1,19 +1,19 @@
 """The sections of an FBX file around its objects, as Autodesk's own writer lays them out."""
 
-import itertools
 from collections import Counter
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..clip import Clip
-from .nodes import CREATION_TIME, FILE_ID, VERSION, Node
+from .nodes import CREATION_TIME, FILE_ID, VERSION, Node, Records
 
 TICKS_PER_SECOND = 46_186_158_000
 CREATOR = "Lipwright"
 SCENE = np.int64(0)
+FIRST_ID = 1_000_000
 
 CUSTOM_TIME_MODE = 14
 TIME_MODES: dict[Fraction | int, int] = {
@@ -47,20 +47,30 @@ def ticks(frames: np.ndarray, rate: Fraction) -> np.ndarray:
     return frames.astype(np.int64) * whole + np.ceil(frames * float(part)).astype(np.int64)
 
 
+def span(clip: Clip) -> tuple[np.int64, ...]:
+    return tuple(ticks(np.array([clip.numbers[0], clip.numbers[-1]]), clip.rate))
+
+
+class Packed(NamedTuple):
+    """Objects and their connections, encoded once to begin any number of documents."""
+
+    objects: Records
+    connections: Records
+    counts: Counter[str]
+
+
 class Document:
     """The objects of a scene, and the connections between them."""
 
-    def __init__(self, clip: Clip) -> None:
-        self._clip = clip
+    def __init__(self, beginning: Packed | None = None) -> None:
+        self._beginning = beginning or Packed(Records(()), Records(()), Counter())
         self._objects: list[Node] = []
         self._connections: list[Node] = []
-        self._ids = map(np.int64, itertools.count(1_000_000))
-        self.take = clip.destination.stem
-        self.span = tuple(ticks(np.array([clip.numbers[0], clip.numbers[-1]]), clip.rate))
+        self._first_id = FIRST_ID + self._beginning.counts.total()
 
     def add(self, kind: str, name: str, subtype: str, children: list[Node], family: str | None = None) -> np.int64:
         label = f"{name.replace(chr(0), '')}\0\1{family or kind}"
-        self._objects.append(Node(kind, (next(self._ids), label, subtype), children))
+        self._objects.append(Node(kind, (self._next_id(), label, subtype), children))
         return self._objects[-1].values[0]
 
     def connect(self, child: np.int64, parent: np.int64, to_property: str | None = None) -> None:
@@ -68,49 +78,58 @@ class Document:
             Node("C", ("OP", child, parent, to_property) if to_property else ("OO", child, parent))
         )
 
-    def sections(self) -> Iterator[Node]:
+    def packed(self) -> Packed:
+        """What has been added to it."""
+        return Packed(Records(self._objects), Records(self._connections), Counter(node.name for node in self._objects))
+
+    def sections(self, clip: Clip) -> Iterator[Node]:
+        name, times = clip.destination.stem, span(clip)
         yield _header()
         yield from leaves(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=CREATOR)
-        yield self._settings()
-        scene = [properties(("SourceObject", "object"), ("ActiveAnimStackName", "KString", self.take))]
+        yield _settings(clip)
+        scene = [properties(("SourceObject", "object"), ("ActiveAnimStackName", "KString", name))]
         scene += leaves(RootNode=SCENE)
-        yield Node("Documents", (), [*leaves(Count=1), Node("Document", (next(self._ids), "", "Scene"), scene)])
+        yield Node("Documents", (), [*leaves(Count=1), Node("Document", (self._next_id(), "", "Scene"), scene)])
         yield Node("References")
-        counts = Counter(["GlobalSettings", *(node.name for node in self._objects)])
+        counts = Counter(GlobalSettings=1) + self._beginning.counts + Counter(node.name for node in self._objects)
         kinds = [Node("ObjectType", (kind,), leaves(Count=count)) for kind, count in counts.items()]
         yield Node("Definitions", (), [*leaves(Version=100, Count=counts.total()), *kinds])
-        yield Node("Objects", (), self._objects)
-        yield Node("Connections", (), self._connections)
-        take = leaves(FileName=f"{self.take}.tak", LocalTime=self.span, ReferenceTime=self.span)
-        yield Node("Takes", (), [*leaves(Current=self.take), Node("Take", (self.take,), take)])
+        yield Node("Objects", (), self._objects, self._beginning.objects)
+        yield Node("Connections", (), self._connections, self._beginning.connections)
+        take = leaves(FileName=f"{name}.tak", LocalTime=times, ReferenceTime=times)
+        yield Node("Takes", (), [*leaves(Current=name), Node("Take", (name,), take)])
 
-    def _settings(self) -> Node:
-        clip = self._clip
-        up, front, front_sign = (2, 1, -1) if clip.options.up == "z" else (1, 2, 1)
-        centimetres = round(100 * clip.metres_per_unit, 6)
-        settings = properties(
-            ("UpAxis", "int", up),
-            ("UpAxisSign", "int", 1),
-            ("FrontAxis", "int", front),
-            ("FrontAxisSign", "int", front_sign),
-            ("CoordAxis", "int", 0),
-            ("CoordAxisSign", "int", 1),
-            ("OriginalUpAxis", "int", up),
-            ("OriginalUpAxisSign", "int", 1),
-            ("UnitScaleFactor", "double", centimetres),
-            ("OriginalUnitScaleFactor", "double", centimetres),
-            ("AmbientColor", "ColorRGB", 0.0, 0.0, 0.0),
-            ("DefaultCamera", "KString", "Producer Perspective"),
-            ("TimeMode", "enum", TIME_MODES.get(clip.rate, CUSTOM_TIME_MODE)),
-            ("TimeProtocol", "enum", 2),
-            ("SnapOnFrameMode", "enum", 0),
-            ("TimeSpanStart", "KTime", self.span[0]),
-            ("TimeSpanStop", "KTime", self.span[1]),
-            ("CustomFrameRate", "double", float(clip.rate)),
-            ("TimeMarker", "Compound"),
-            ("CurrentTimeMarker", "int", -1),
-        )
-        return Node("GlobalSettings", (), [*leaves(Version=1000), settings])
+    def _next_id(self) -> np.int64:
+        return np.int64(self._first_id + len(self._objects))
+
+
+def _settings(clip: Clip) -> Node:
+    up, front, front_sign = (2, 1, -1) if clip.options.up == "z" else (1, 2, 1)
+    centimetres = round(100 * clip.metres_per_unit, 6)
+    start, stop = span(clip)
+    settings = properties(
+        ("UpAxis", "int", up),
+        ("UpAxisSign", "int", 1),
+        ("FrontAxis", "int", front),
+        ("FrontAxisSign", "int", front_sign),
+        ("CoordAxis", "int", 0),
+        ("CoordAxisSign", "int", 1),
+        ("OriginalUpAxis", "int", up),
+        ("OriginalUpAxisSign", "int", 1),
+        ("UnitScaleFactor", "double", centimetres),
+        ("OriginalUnitScaleFactor", "double", centimetres),
+        ("AmbientColor", "ColorRGB", 0.0, 0.0, 0.0),
+        ("DefaultCamera", "KString", "Producer Perspective"),
+        ("TimeMode", "enum", TIME_MODES.get(clip.rate, CUSTOM_TIME_MODE)),
+        ("TimeProtocol", "enum", 2),
+        ("SnapOnFrameMode", "enum", 0),
+        ("TimeSpanStart", "KTime", start),
+        ("TimeSpanStop", "KTime", stop),
+        ("CustomFrameRate", "double", float(clip.rate)),
+        ("TimeMarker", "Compound"),
+        ("CurrentTimeMarker", "int", -1),
+    )
+    return Node("GlobalSettings", (), [*leaves(Version=1000), settings])
 
 
 def _header() -> Node:

@@ -4,6 +4,7 @@ import struct
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -31,6 +32,7 @@ _ARRAY_CODES = {np.dtype(dtype): code for code, dtype in ARRAYS.items()}
 
 _HEADER = struct.Struct("<IIIB")
 _WIDE_HEADER = struct.Struct("<QQQB")
+_NO_RECORD = bytes(_HEADER.size)
 
 
 @dataclass
@@ -40,6 +42,8 @@ class Node:
     name: str
     values: tuple[Any, ...] = ()
     children: list["Node"] = field(default_factory=list)
+    packed: "Records | None" = None
+    """Children that are already encoded, and are written before the others."""
 
     def all(self, name: str) -> Iterator["Node"]:
         return (child for child in self.children if child.name == name)
@@ -103,39 +107,68 @@ def _parse_value(data: bytes, position: int) -> tuple[Any, int]:
 
 def write(nodes: Iterable[Node], file: BinaryIO, pause: Callable[[], None] = lambda: None) -> None:
     """Write the top-level nodes as a whole file of version 7400. `pause` is called after each large array."""
-    file.write(MAGIC + struct.pack("<I", VERSION))
-    for node in nodes:
-        _write_node(node, file, pause)
-    file.write(bytes(_HEADER.size) + FOOTER_ID)
-    file.write(bytes(16 - file.tell() % 16))
-    file.write(struct.pack("<II", 0, VERSION) + bytes(120) + FOOTER_MAGIC)
+    data = Records(nodes, MAGIC + struct.pack("<I", VERSION), pause).data
+    data += _NO_RECORD + FOOTER_ID
+    data += bytes(16 - len(data) % 16)
+    data += struct.pack("<II", 0, VERSION) + bytes(120) + FOOTER_MAGIC
+    file.write(data)
 
 
-def _write_node(node: Node, file: BinaryIO, pause: Callable[[], None]) -> None:
-    start, name, values = file.tell(), node.name.encode(), b"".join(map(_encode, node.values))
-    file.write(bytes(_HEADER.size) + name + values)
-    if len(values) >= SMALLEST_DEFLATED:
-        pause()
-    for child in node.children:
-        _write_node(child, file, pause)
-    # An object, which its 64-bit id gives away, has a list of children even when that is empty.
-    if node.children or not node.values or (len(node.values) == 3 and isinstance(node.values[0], np.int64)):
-        file.write(bytes(_HEADER.size))
-    end = file.tell()
-    if end > LARGEST_FILE:
-        raise OverflowError("an FBX file of this version holds at most 4 GB")
-    file.seek(start)
-    file.write(_HEADER.pack(end, len(node.values), len(values), len(name)))
-    file.seek(end)
+class Records:
+    """Nodes, encoded. Each opens with the place in `data` where it ends."""
 
+    def __init__(self, nodes: Iterable[Node], preamble: bytes = b"", pause: Callable[[], None] = lambda: None) -> None:
+        self.data, self.starts = bytearray(preamble), list[int]()
+        self._pause = pause
+        self._deflated: dict[int, tuple[np.ndarray, bytes]] = {}
+        """By identity, since curves share their times. Holding an array keeps its id from passing to another."""
+        for node in nodes:
+            self._add(node)
+        self._deflated.clear()
 
-def _encode(value: Any) -> bytes:
-    if isinstance(value, np.ndarray):
-        deflated = value.nbytes >= SMALLEST_DEFLATED
-        content = zlib.compress(value.tobytes(), level=1) if deflated else value.tobytes()
+    def _add(self, node: Node) -> None:
+        data, name, values = self.data, node.name.encode(), b"".join(map(self._encode, node.values))
+        self.starts.append(start := len(data))
+        data += _NO_RECORD + name + values
+        if node.packed:
+            self._include(node.packed)
+        for child in node.children:
+            self._add(child)
+        # An object, which its 64-bit id gives away, has a list of children even when that is empty.
+        if node.children or not node.values or (len(node.values) == 3 and isinstance(node.values[0], np.int64)):
+            data += _NO_RECORD
+        if len(data) > LARGEST_FILE:
+            raise OverflowError("an FBX file of this version holds at most 4 GB")
+        _HEADER.pack_into(data, start, len(data), len(node.values), len(values), len(name))
+
+    def _include(self, other: "Records") -> None:
+        shift = len(self.data)
+        self.data += other.data
+        starts = np.array(other.starts, np.int64) + shift
+        at_every_byte = np.ndarray(len(self.data) - 3, "<u4", self.data, strides=(1,))
+        at_every_byte[starts] += shift
+        self.starts += starts.tolist()
+
+    def _encode(self, value: Any) -> bytes:
+        if isinstance(value, bytes):
+            return b"R" + struct.pack("<I", len(value)) + value
+        if not isinstance(value, np.ndarray):
+            return _encode_text(value) if isinstance(value, str) else _encode_number(value)
+        content, deflated = value.tobytes(), value.nbytes >= SMALLEST_DEFLATED
+        if deflated:
+            if id(value) not in self._deflated:
+                self._deflated[id(value)] = value, zlib.compress(content, level=1)
+                self._pause()
+            content = self._deflated[id(value)][1]
         return _ARRAY_CODES[value.dtype] + struct.pack("<III", value.size, deflated, len(content)) + content
-    if isinstance(value, str | bytes):
-        code, content = (b"S", value.encode(errors="replace")) if isinstance(value, str) else (b"R", value)
-        return code + struct.pack("<I", len(content)) + content
-    code = _SCALAR_CODES[type(value)]
-    return code + struct.pack(SCALARS[code], value)
+
+
+@lru_cache(256)
+def _encode_text(text: str) -> bytes:
+    content = text.encode(errors="replace")
+    return b"S" + struct.pack("<I", len(content)) + content
+
+
+def _encode_number(number: Any) -> bytes:
+    code = _SCALAR_CODES[type(number)]
+    return code + struct.pack(SCALARS[code], number)

@@ -1,32 +1,52 @@
 """A clip as a binary FBX file, version 7400."""
 
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import LipwrightError
 from ...face.character import Material, Shape
 from ..clip import Clip
-from ..rig import Surface
+from ..rig import KEPT_RIGS, Rig, Surface
 from . import nodes
 from .curves import add_animation
-from .document import SCENE, Document
+from .document import SCENE, Document, Packed
 from .geometry import add_geometry, add_material, add_shapes
 from .skeleton import add_bind_pose, add_joints, add_model, add_skin
 
 STAND_IN_MATERIAL = Material("stand_in")
 
 
+class Figure(NamedTuple):
+    """The character's part of a file, which is most of it, and the same for every line."""
+
+    packed: Packed
+    joints: list[np.int64]
+    channels: list[dict[str, np.int64]]
+
+
 def write(clip: Clip, path: Path) -> None:
-    document, rig = Document(clip), clip.rig
-    surfaces, materials = rig.surfaces, rig.materials
-    if clip.options.animation_only:
+    try:
+        figure = _figure(clip.rig, clip.options.animation_only, clip.options.preset == "unreal")
+        document = Document(figure.packed)
+        add_animation(document, clip, figure.joints, figure.channels)
+        with path.open("wb") as file:
+            nodes.write(document.sections(clip), file, pause=lambda: clip.report(1.0))
+    except OverflowError:
+        raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or thin the keys.") from None
+
+
+@lru_cache(KEPT_RIGS)
+def _figure(rig: Rig, animation_only: bool, for_unreal: bool) -> Figure:
+    """Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups."""
+    document, surfaces, materials = Document(), rig.surfaces, rig.materials
+    if animation_only:
         surfaces = tuple(_stand_in(surface, rig.scale) for surface in surfaces if surface.shapes)
         materials = {STAND_IN_MATERIAL: STAND_IN_MATERIAL.name}
 
-    # Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups.
-    for_unreal = clip.options.preset == "unreal"
     # An unskinned object of the source is both a joint and a mesh here, and siblings cannot share a name.
     shaped = {surface.name for surface in surfaces if surface.shapes}
     joint_names = [f"{j.name}_joint" if j.parent is None and j.name in shaped else j.name for j in rig.joints]
@@ -44,13 +64,7 @@ def write(clip: Clip, path: Path) -> None:
         add_skin(document, rig, surface, geometry, joints)
         models.append(model)
     add_bind_pose(document, rig, joints, models)
-    add_animation(document, clip, joints, channels)
-
-    try:
-        with path.open("wb") as file:
-            nodes.write(document.sections(), file, pause=lambda: clip.report(1.0))
-    except OverflowError:
-        raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or thin the keys.") from None
+    return Figure(document.packed(), joints, channels)
 
 
 def _stand_in(surface: Surface, scale: float) -> Surface:

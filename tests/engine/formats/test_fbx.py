@@ -142,3 +142,10 @@ def test_damage_is_a_value_error_or_goes_unnoticed(data):
     except ValueError:
         return
     assert len(root.children) <= 1
+
+
+def test_records_that_were_packed_earlier_are_written_as_the_same_bytes():
+    first, last = Node("A", ("x",), [Node("B", (np.arange(999.0),), [Node("C", (1,))])]), Node("D", (2.0,))
+    packed = Node("Objects", (), [last], nodes.Records([first]))
+    for before in (Node("Name", ("a",)), Node("Name", ("a longer one",))):
+        assert saved(before, packed) == saved(before, Node("Objects", (), [first, last]))
