@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from ..progress import Progress
+from .formant.autocorrelation import Autocorrelation
 from .hub import encoder_weights
 from .mel import LogMel
 from .styles import Kind
@@ -18,4 +19,6 @@ Encoder = Callable[[Tensor], Tensor]
 
 
 def encoder_builder(kind: Kind, folder: Path | None, progress: Progress) -> Callable[[torch.device], Encoder]:
+    if kind == "formant":
+        return Autocorrelation
     return LogMel if kind == "compact" else partial(Wav2Vec2, encoder_weights(folder, progress))

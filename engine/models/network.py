@@ -49,6 +49,10 @@ def motion_to_weights() -> np.ndarray:
 
 
 class Network(nn.Module):
+    consumes: frozenset[str] = frozenset()
+    """The conditions that its faces already hold, and that the layers must not add again."""
+    heard_width = HEARD
+
     fullest: Tensor
     to_visemes: Tensor
 
@@ -65,6 +69,11 @@ class Network(nn.Module):
         nn.init.zeros_(self.poses.weight)
         self.register_buffer("to_visemes", torch.tensor(PHONES_TO_VISEMES), persistent=False)
         self.register_buffer("fullest", 1 / torch.tensor(list(MOTION.values())), persistent=False)
+
+    @property
+    def reach(self) -> int:
+        """The frames each way that listening depends on."""
+        return self.listener.reach
 
     def listen(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
         """What is heard in each frame, and the logits of its phone."""

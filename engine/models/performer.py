@@ -20,14 +20,14 @@ from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..progress import Progress, silently
 from .devices import choose_device, is_out_of_memory
+from .diffusion import diffuse
 from .draw import Draw
 from .encoders import encoder_builder
-from .frames import near_speech, windows
-from .network import MOTION, Network, motion_to_weights
-from .phones import PHONES
-from .sampler import Held, sample
-from .speech import WINDOW, Speech, listen, overhear
-from .steps import checked_steps
+from .formant.network import FormantNetwork
+from .formant.regression import regress
+from .networks import load_network
+from .sampler import Held
+from .speech import Speech, listen, overhear
 from .styles import DEFAULT_MODEL, model_file, style_index
 
 Result = TypeVar("Result")
@@ -47,9 +47,9 @@ class Performer:
         progress: Progress = silently,
     ) -> None:
         self._device = choose_device(device)
-        self._network = Network.load(model_file(model))
+        self._network = load_network(model_file(model))
         self._build_encoder = encoder_builder(self._network.kind, encoder, progress)
-        self.styles = self._network.styles
+        self.styles, self.consumes = self._network.styles, self._network.consumes
         self._with_fallback(self._move_to_device)
 
     @property
@@ -92,8 +92,8 @@ class Performer:
     def sample(self, speech: Speech, draw: Draw, progress: Progress = silently) -> Take:
         """The learned part of a take alone: the mouth, the brows as they were filmed, and what was heard."""
         take = speech.resting_take()
-        motion = self._with_fallback(partial(self._sample, speech.heard, draw, Chance.of(take, draw.seed), progress))
-        take.values[:, : len(SHAPES)] = to_weights(motion[:, speech.inside])
+        weights = self._with_fallback(partial(self._sample, speech.heard, draw, Chance.of(take, draw.seed), progress))
+        take.values[:, : len(SHAPES)] = weights[speech.inside]
         return take
 
     def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
@@ -104,34 +104,21 @@ class Performer:
         span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
         heard, before = speech.heard[:, speech.inside][:, span], take.values[span, : len(SHAPES)]
         chance = Chance.of(speech.during(span).resting_take(), draw.seed)
-        held = Held(to_motion(before), torch.from_numpy(~free[span])[None, :, None])
-        drawn = to_weights(self._with_fallback(partial(self._sample, heard, draw, chance, progress, held)))
+        held = Held(torch.from_numpy(before)[None], torch.from_numpy(~free[span])[None, :, None])
+        drawn = self._with_fallback(partial(self._sample, heard, draw, chance, progress, held))
         values = take.values.copy()
         values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
         return replace(take, values=values)
 
     def _sample(
         self, heard: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None = None
-    ) -> Tensor:
+    ) -> np.ndarray:
+        """Frames by `SHAPES`."""
         network, heard = self._network, heard.to(self._device)
-        frames, steps = heard.shape[1], checked_steps(draw.steps)
-        subject = network.subjects.weight[style_index(self.styles, draw.style)].expand(1, frames, -1)
-        done = 0
-
-        def noise(step: int) -> Tensor:
-            return torch.from_numpy(chance.normal(f"step {step}", frames, len(MOTION)))[None].to(self._device)
-
-        def denoise(noisy: Tensor, signal: Tensor) -> Tensor:
-            nonlocal done
-            parts = []
-            for span, kept in windows(frames, WINDOW, network.denoiser.reach + 1):
-                progress("Performing", done / frames / steps)
-                parts.append(network.denoise(noisy[:, span], signal, heard[:, span], subject[:, span])[:, kept])
-                done += kept.stop - kept.start
-            return network.feasible(torch.cat(parts, 1))
-
-        motion = network.feasible(sample(denoise, noise, steps, draw.variation, held))
-        return (motion * near_speech(heard[..., : len(PHONES)])[..., None]).cpu()
+        subject = network.subjects.weight[style_index(self.styles, draw.style)]
+        if isinstance(network, FormantNetwork):
+            return uncrossed(regress(network, heard, subject, draw, chance, progress))
+        return uncrossed(diffuse(network, heard, subject, draw, chance, progress, held))
 
     def _move_to_device(self) -> None:
         self._network.to(self._device)
@@ -149,15 +136,11 @@ class Performer:
             return work()
 
 
-def to_weights(motion: Tensor) -> np.ndarray:
+def uncrossed(weights: np.ndarray) -> np.ndarray:
     """A bold variation can overshoot a closure, and the jaw then opens until the lips only touch."""
-    weights, jaw = np.minimum(motion[0].numpy() @ motion_to_weights(), 1), COLUMN["jawOpen"]
+    jaw = COLUMN["jawOpen"]
     weights[:, jaw] -= np.minimum(lip_gap(weights), 0) / gap_terms()[1:][jaw]
     return weights
-
-
-def to_motion(weights: np.ndarray) -> Tensor:
-    return torch.from_numpy(weights @ np.linalg.pinv(motion_to_weights()))[None]
 
 
 def eased(free: np.ndarray) -> np.ndarray:

@@ -16,7 +16,7 @@ from ..timing import frame_count
 from .encoders import Encoder
 from .frames import FRAME_RATE, HOP, windows
 from .loudness import LEVELLER_REACH, levelled
-from .network import HEARD, Network
+from .networks import AnyNetwork
 from .phones import PHONES, PHONES_TO_VISEMES
 
 RATE = Fraction(FRAME_RATE)
@@ -24,7 +24,7 @@ MARGIN = 15
 """Frames of silence around a line, so that one cut tight is heard as one with room."""
 WINDOW = 60 * FRAME_RATE
 """Everything but wav2vec 2.0 has a bounded reach, so its windows join exactly."""
-ENCODER_WINDOWS = {"wav2vec2": (11 * FRAME_RATE, 24), "compact": (2 * WINDOW, 0)}
+ENCODER_WINDOWS = {"wav2vec2": (11 * FRAME_RATE, 24), "compact": (2 * WINDOW, 0), "formant": (2 * WINDOW, 0)}
 """The frames that each kind of encoder takes at a time, and their context."""
 
 
@@ -33,7 +33,7 @@ class Speech:
     """What the model heard in a recording. Slow to make, and the same for every style and seed."""
 
     heard: Tensor
-    """1 by frames by `HEARD`, with the `margin` at each end."""
+    """1 by frames by the network's `heard_width`, with the `margin` at each end."""
     duration: Fraction
     margin: int = MARGIN
     rate: ClassVar = FRAME_RATE
@@ -61,12 +61,12 @@ class Speech:
 
 
 @torch.no_grad()
-def listen(network: Network, encoder: Encoder, samples: Tensor, duration: Fraction, progress: Progress) -> Speech:
+def listen(network: AnyNetwork, encoder: Encoder, samples: Tensor, duration: Fraction, progress: Progress) -> Speech:
     frames = frame_count(duration, RATE) + 2 * MARGIN
-    heard = torch.empty(1, frames, HEARD, device="cpu")
-    for span, kept in windows(frames, WINDOW, network.listener.reach):
+    heard = torch.empty(1, frames, network.heard_width, device="cpu")
+    for span, kept in windows(frames, WINDOW, network.reach):
         around = slice(max(span.start - LEVELLER_REACH, 0), min(span.stop + LEVELLER_REACH, frames))
-        sound, loudness = levelled(excerpt(samples, around)[None].to(network.fullest.device))
+        sound, loudness = levelled(excerpt(samples, around)[None].to(network.subjects.weight.device))
         first, last, features = span.start - around.start, span.stop - around.start, []
         for piece, core in windows(last - first, *ENCODER_WINDOWS[network.kind]):
             progress("Listening", (span.start + piece.start) / frames)
@@ -76,9 +76,9 @@ def listen(network: Network, encoder: Encoder, samples: Tensor, duration: Fracti
 
 
 @torch.no_grad()
-def overhear(network: Network, encoder: Encoder, samples: Tensor, frames: int) -> Speech:
+def overhear(network: AnyNetwork, encoder: Encoder, samples: Tensor, frames: int) -> Speech:
     """The last frames of a sound that is still going on, which silence must not follow. The rest sets their level."""
-    sound, loudness = levelled(samples[None].to(network.fullest.device))
+    sound, loudness = levelled(samples[None].to(network.subjects.weight.device))
     heard, _ = network.listen(encoder(sound[:, -frames * HOP :]), loudness[:, -frames:])
     return Speech(heard.cpu(), frames / RATE, margin=0)
 

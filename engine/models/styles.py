@@ -12,7 +12,7 @@ from ..errors import LipwrightError
 DEFAULT_MODEL = "wav2vec2"
 VERSION = 1
 
-Kind = Literal["wav2vec2", "compact"]
+Kind = Literal["wav2vec2", "compact", "formant"]
 
 
 class Style(NamedTuple):

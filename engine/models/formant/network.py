@@ -1,0 +1,123 @@
+"""The network's layers, run along a whole recording at once so that overlapping windows share their work."""
+
+from itertools import pairwise
+from pathlib import Path
+from typing import Self
+
+import torch
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...errors import LipwrightError
+from ...face.channels import COLUMN, SHAPES
+from ...files import replacing
+from ..phones import PHONES
+from ..styles import Description, Kind, Style, describe
+from .autocorrelation import COLUMNS_IN_FRAME, LAGS
+
+PAPER_WIDTH = 256
+FORMANT_CHANNELS = (72, 108, 162, 243, 256)
+"""At the paper's width."""
+TAPS = (4, 3, 3, 3, 3)
+"""Of the articulation layers. Each halves the rate, so that together they span exactly a window."""
+COLUMNS = 64
+"""In a window: 520 ms."""
+STATE, COMPONENTS = 16, 36
+
+
+class Convolution(nn.Linear):
+    """Along the middle axis of rows by positions by channels, then ReLU. Its weight is a matrix, as Muon needs."""
+
+    def __init__(self, inputs: int, outputs: int, taps: int) -> None:
+        super().__init__(taps * inputs, outputs)
+        nn.init.kaiming_normal_(self.weight)
+
+    def forward(self, x: Tensor, stride: int = 1, dilation: int = 1, padding: int = 0) -> Tensor:
+        kernel = self.weight.view(self.out_features, 1, -1, x.shape[2]).permute(0, 3, 1, 2)
+        image = x[None].permute(0, 3, 1, 2)
+        image = functional.conv2d(image, kernel, self.bias, (1, stride), (0, padding), (1, dilation))
+        return image.relu_().permute(0, 2, 3, 1).squeeze(0)
+
+
+class FormantNetwork(nn.Module):
+    """`widths` are those of the formant and the articulation layers, and `mined` how many states it keeps to name."""
+
+    kind: Kind = "formant"
+    consumes = frozenset({"emotion"})
+    heard_width = len(PHONES) + 1 + COLUMNS_IN_FRAME * LAGS
+    """The probabilities of the phones, the loudness, and the columns."""
+    reach = COLUMNS // COLUMNS_IN_FRAME + 3
+
+    states: Tensor
+
+    def __init__(self, styles: tuple[Style, ...], widths: tuple[int, int], mined: int = 0) -> None:
+        super().__init__()
+        self.styles = styles
+        channels = [1, *(round(count * widths[0] / PAPER_WIDTH) for count in FORMANT_CHANNELS)]
+        self.formant = nn.ModuleList(
+            Convolution(*pair, taps) for pair, taps in zip(pairwise(channels), (3, 3, 3, 3, 2), strict=True)
+        )
+        joined = widths[1] + STATE
+        self.articulation = nn.ModuleList(
+            Convolution(joined if index else widths[0], widths[1], taps) for index, taps in enumerate(TAPS)
+        )
+        self.components, self.shapes = nn.Linear(joined, COMPONENTS), nn.Linear(COMPONENTS, len(SHAPES))
+        self.phones = nn.Linear(joined, len(PHONES))
+        self.subjects = nn.Embedding(len(styles), STATE)
+        self.register_buffer("states", torch.zeros(mined, STATE))
+
+    def formants(self, columns: Tensor) -> Tensor:
+        """Batch by columns by lags to batch by columns by channels. Each column is analysed alone."""
+        x = columns.reshape(-1, LAGS, 1)
+        for layer in self.formant:
+            x = layer(x, stride=2, padding=int(x.shape[1] > 2))
+        return x.view(*columns.shape[:2], -1)
+
+    def articulate(self, formants: Tensor, state: Tensor, spacing: int = 1, stride: int = 1) -> Tensor:
+        """The last layer of every `stride`-th window, whose own columns are `spacing` apart. `state` is by window.
+
+        Where the paper strides within one window, a dilation gives the same numbers for all windows at once.
+        """
+        x = formants
+        for index, layer in enumerate(self.articulation):
+            x = layer(x, dilation=spacing * 2**index // stride) if index else layer(x, stride, spacing)
+            around = torch.arange(x.shape[1], device=x.device) - (x.shape[1] - state.shape[1]) // 2
+            x = torch.cat([x, state[:, around.clamp(0, state.shape[1] - 1)]], 2)
+        return x
+
+    def face(self, articulated: Tensor) -> Tensor:
+        return self.shapes(self.components(articulated))
+
+    def feasible(self, weights: Tensor) -> Tensor:
+        """In 0..1, with the lips closing no more than the jaw has opened them."""
+        weights, close = weights.detach().clamp(0, 1), COLUMN["mouthClose"]
+        weights[..., close] = weights[..., close].minimum(weights[..., COLUMN["jawOpen"]])
+        return weights
+
+    def ensemble(self, columns: Tensor, state: Tensor) -> Tensor:
+        """For each frame, the mean of the windows 2 ms before and after it. The layers that follow are linear."""
+        around = functional.pad(columns.reshape(len(columns), -1, LAGS), (0, 0, COLUMNS - 1, COLUMNS - 1))
+        windows = self.articulate(self.formants(around), state.repeat_interleave(COLUMNS_IN_FRAME, 1), spacing=2)
+        return (windows[:, 0::COLUMNS_IN_FRAME] + windows[:, 1::COLUMNS_IN_FRAME]) / 2
+
+    def listen(self, columns: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
+        """What is heard in each frame, and the logits of its phone."""
+        logits = self.phones(self.ensemble(columns, self.subjects.weight[:1, None]))
+        return torch.cat([logits.softmax(2), loudness[..., None], columns], 2), logits
+
+    def save(self, path: Path) -> None:
+        weights = {name: tensor.half().contiguous().cpu() for name, tensor in self.state_dict().items()}
+        with replacing(path) as draft:
+            draft.write_bytes(save(weights, Description(self.styles, self.kind).metadata()))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        styles, weights = describe(path).styles, load_file(path)
+        try:
+            widths = len(weights["formant.4.bias"]), len(weights["articulation.0.bias"])
+            network = cls(styles, widths, len(weights["states"]))
+            network.load_state_dict(weights)
+        except (KeyError, RuntimeError):
+            raise LipwrightError(f"{path} is damaged: its weights do not fit the model.") from None
+        return network.eval()
