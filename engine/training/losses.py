@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 from ..face import reference
-from ..models.network import Network, motion_to_weights
+from ..models.network import motion_to_weights
+from ..models.networks import AnyNetwork
 from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
 from .tape import UNKNOWN, Labels
 
@@ -16,12 +18,13 @@ COSTS = {"closed": 13.0, "teeth": 1.6, "open": 0.6, "rounded": 0.6, "spread": 0.
 
 
 class Lips:
-    """Measures the model's motion on the reference face, in millimetres."""
+    """Measures the model's motion on the reference face, in millimetres. `to_weights` leads from it to the shapes."""
 
-    def __init__(self) -> None:
+    def __init__(self, to_weights: np.ndarray | None = None) -> None:
+        to_weights = motion_to_weights() if to_weights is None else to_weights
         terms = reference.gap_terms(), reference.width_terms()
         self.resting_gap = float(terms[0][0])
-        self.effects = torch.stack([torch.tensor(motion_to_weights() @ term[1:]) for term in terms], 1)
+        self.effects = torch.stack([torch.tensor(to_weights @ term[1:]) for term in terms], 1)
 
     def distance(self, motion: Tensor, target: Tensor) -> Tensor:
         """For each frame: the squared error in position and in speed, with the gap and the width counting extra."""
@@ -30,7 +33,7 @@ class Lips:
         error = torch.cat([error / error.shape[2] ** 0.5, gap / 3, width / 3], 2)
         return error.square().sum(2) + 2 * error.diff(dim=1, prepend=error[:, :1]).square().sum(2)
 
-    def contact(self, network: Network, motion: Tensor, labels: Labels) -> dict[str, Tensor]:
+    def contact(self, network: AnyNetwork, motion: Tensor, labels: Labels) -> dict[str, Tensor]:
         """Only limits are set, so that when and how the lips get there is still learned from the film."""
         # What is measured is the motion as it will be played, but a weight that is out of range can still learn.
         moved = (motion + (network.feasible(motion) - motion).detach()) @ self.effects
