@@ -1,6 +1,8 @@
 """The `lipwright` command. A command's module is imported only when it is run, so that help comes at once."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -36,6 +38,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run_command(name: str, arguments: Sequence[str]) -> int:
+    # Left to itself, the garbage collector sweeps all of torch again and again, and once more on the way out.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     command = importlib.import_module(f".commands.{name}", __package__)
     # With no abbreviations, an option added later cannot break a script.
     parser = argparse.ArgumentParser(f"lipwright {name}", description=command.__doc__, allow_abbrev=False)

@@ -2,9 +2,9 @@
 
 import struct
 import zlib
+from array import array
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -35,7 +35,7 @@ _WIDE_HEADER = struct.Struct("<QQQB")
 _NO_RECORD = bytes(_HEADER.size)
 
 
-@dataclass
+@dataclass(slots=True)
 class Node:
     """Values are numbers, text, bytes or flat arrays. An `int` is written in 32 bits, and an `np.int64` in 64."""
 
@@ -118,7 +118,7 @@ class Records:
     """Nodes, encoded. Each opens with the place in `data` where it ends."""
 
     def __init__(self, nodes: Iterable[Node], preamble: bytes = b"", pause: Callable[[], None] = lambda: None) -> None:
-        self.data, self.starts = bytearray(preamble), list[int]()
+        self.data, self.starts = bytearray(preamble), array("q")
         self._pause = pause
         self._deflated: dict[int, tuple[np.ndarray, bytes]] = {}
         """By identity, since curves share their times. Holding an array keeps its id from passing to another."""
@@ -144,16 +144,17 @@ class Records:
     def _include(self, other: "Records") -> None:
         shift = len(self.data)
         self.data += other.data
-        starts = np.array(other.starts, np.int64) + shift
+        starts = np.frombuffer(other.starts, np.int64) + shift
         at_every_byte = np.ndarray(len(self.data) - 3, "<u4", self.data, strides=(1,))
         at_every_byte[starts] += shift
-        self.starts += starts.tolist()
+        self.starts.frombytes(starts.tobytes())
 
     def _encode(self, value: Any) -> bytes:
-        if isinstance(value, bytes):
-            return b"R" + struct.pack("<I", len(value)) + value
-        if not isinstance(value, np.ndarray):
-            return _encode_text(value) if isinstance(value, str) else _encode_number(value)
+        if code := _SCALAR_CODES.get(type(value)):
+            return code + struct.pack(SCALARS[code], value)
+        if isinstance(value, (str, bytes)):
+            code, content = (b"S", value.encode(errors="replace")) if isinstance(value, str) else (b"R", value)
+            return code + struct.pack("<I", len(content)) + content
         content, deflated = value.tobytes(), value.nbytes >= SMALLEST_DEFLATED
         if deflated:
             if id(value) not in self._deflated:
@@ -161,14 +162,3 @@ class Records:
                 self._pause()
             content = self._deflated[id(value)][1]
         return _ARRAY_CODES[value.dtype] + struct.pack("<III", value.size, deflated, len(content)) + content
-
-
-@lru_cache(256)
-def _encode_text(text: str) -> bytes:
-    content = text.encode(errors="replace")
-    return b"S" + struct.pack("<I", len(content)) + content
-
-
-def _encode_number(number: Any) -> bytes:
-    code = _SCALAR_CODES[type(number)]
-    return code + struct.pack(SCALARS[code], number)
