@@ -20,8 +20,8 @@ from .framing import face_bounds, mouth_bounds
 from .lips import find_lips, jaw_opening
 from .mapping import Mapping
 from .poses import Poses
-from .reference import gap_terms
-from .sampling import reference_gap, sample
+from .reference import gap_terms, lip_gap
+from .sampling import sample
 from .skeleton import Skeleton
 from .take import Animation
 
@@ -158,7 +158,7 @@ class Puppet:
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""
-        gap = reference_gap(sampled)
+        gap = lip_gap(sampled)
         values = sampled.astype(np.float64)
         values[:, COLUMN["jawOpen"]] += np.einsum("fc,c->f", values, self._jaw_stands_in)
         # Lips must not close by more than the jaw could open.

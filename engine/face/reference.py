@@ -6,6 +6,7 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from ...assets import ASSETS
+from .channels import SHAPES
 
 FILE = ASSETS / "heads" / "reference.safetensors"
 
@@ -21,6 +22,7 @@ def offsets(name: str, weights: np.ndarray) -> np.ndarray:
     return np.tensordot(weights, part(name)[1:], 1)
 
 
+@cache
 def gap_terms() -> np.ndarray:
     """The height between the lips at rest, then what each shape adds to it."""
     return (part("upper_lip") - part("lower_lip"))[:, 1]
@@ -31,9 +33,10 @@ def width_terms() -> np.ndarray:
 
 
 def lip_gap(weights: np.ndarray) -> np.ndarray:
-    """For weights of [..., 52]: 0.7 at rest, and negative where the lips cross."""
+    """For rows that begin with the 52 weights: 0.7 at rest, and negative where the lips cross."""
     terms = gap_terms()
-    return terms[0] + weights @ terms[1:]
+    # Unlike @, einsum sums a row alike however many others there are.
+    return terms[0] + np.einsum("...s,s->...", weights[..., : len(SHAPES)], terms[1:])
 
 
 def lip_width(weights: np.ndarray) -> np.ndarray:

@@ -5,8 +5,8 @@ from fractions import Fraction
 import numpy as np
 
 from ..timing import frame_times
-from .channels import CHANNELS, MOUTH, SHAPES, VISEMES, columns
-from .reference import gap_terms
+from .channels import CHANNELS, MOUTH, VISEMES, columns
+from .reference import lip_gap
 from .take import Animation, between
 from .visemes import OPEN
 
@@ -39,15 +39,9 @@ def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False)
         rows = _softened(rows, reach)
     before, after, blend = between(times, take.rate, len(take))
     values = rows[before - first] * (1 - blend) + rows[after - first] * blend
-    catching, closures = _missed_closures(reference_gap(rows), first, own_rate, frames, step, float(take.origin))
+    catching, closures = _missed_closures(lip_gap(rows), first, own_rate, frames, step, float(take.origin))
     values[np.ix_(catching, SPEECH)] = rows[np.ix_(closures, SPEECH)]
     return values
-
-
-def reference_gap(values: np.ndarray) -> np.ndarray:
-    """The gap on the reference head, for rows of `CHANNELS`, summed alike however many rows there are."""
-    terms = gap_terms()
-    return terms[0] + np.einsum("fs,s->f", values[:, : len(SHAPES)], terms[1:])
 
 
 def _softened(rows: np.ndarray, reach: int) -> np.ndarray:

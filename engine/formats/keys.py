@@ -1,13 +1,15 @@
 """A clip as keyed curves, thinned so far as every lip closure survives."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from ..face.channels import FULL_GAZE, MOUTH, VISEMES
 from ..face.poses import Poses
-from ..face.sampling import CLOSURE, reference_gap, sample
+from ..face.reference import lip_gap
+from ..face.sampling import CLOSURE, sample
 from .clip import Clip
 
 STRETCH = 8192
@@ -33,7 +35,7 @@ class Keys:
             rows = slice(frames.start - clip.frames.start, frames.stop - clip.frames.start)
             poses.weights[rows], poses.rotations[rows] = batch.weights, batch.rotations
             if clip.options.tolerance:
-                gap[rows] = reference_gap(sample(clip.take, frames, clip.rate))
+                gap[rows] = lip_gap(sample(clip.take, frames, clip.rate))
         return cls(clip, poses, closures(gap))
 
     def driven_shapes(self) -> dict[str, int]:
@@ -45,11 +47,8 @@ class Keys:
 
     def of_shapes(self, columns: list[int]) -> np.ndarray:
         """The keys that these shapes share."""
-        puppet = self.clip.puppet
-        mouth = {name for channel in (*MOUTH, *VISEMES) for name in puppet.mapping.shapes.get(channel, ())}
-        mouth |= {shape.name for shape in puppet.character.inbetweens if shape.follows in mouth}
-        has_mouth = any(puppet.character.shape_names[column] in mouth for column in columns)
-        return self._thin(self.poses.weights[:, columns], has_mouth)
+        names = self.clip.puppet.character.shape_names
+        return self._thin(self.poses.weights[:, columns], any(names[column] in self._mouth for column in columns))
 
     def of_angles(self, degrees: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
         """The keys that frames by some angles of these joints share."""
@@ -60,6 +59,12 @@ class Keys:
     def of_rotations(self, rotations: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
         """Likewise for quaternions, whose parts change by half the angle."""
         return self.of_angles(2 * np.degrees(rotations.reshape(len(rotations), -1)), joints)
+
+    @cached_property
+    def _mouth(self) -> set[str]:
+        puppet = self.clip.puppet
+        mouth = {name for channel in (*MOUTH, *VISEMES) for name in puppet.mapping.shapes.get(channel, ())}
+        return mouth | {shape.name for shape in puppet.character.inbetweens if shape.follows in mouth}
 
     def _thin(self, values: np.ndarray, of_lips: bool) -> np.ndarray:
         self.clip.report(1.0)

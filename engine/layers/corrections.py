@@ -6,7 +6,7 @@ import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import MOUTH, VISEMES, sides
-from ..face.sampling import reference_gap
+from ..face.reference import lip_gap
 from .frames import Frames
 from .generated import CURVES, ROW, rows_of
 
@@ -40,7 +40,7 @@ def correct(frames: Frames, spoken: np.ndarray) -> None:
         times, pose = frames.times[span], _pose(correction.kind)
         hold = smoothstep(1 - np.maximum(correction.start - times, times - correction.end) / FADE)
         frames.rows[CORRECTED, span] += hold * (pose[CORRECTED, None] - frames.rows[CORRECTED, span])
-        spoken[span] += hold * (reference_gap(pose[None]) - spoken[span])
+        spoken[span] += hold * (lip_gap(pose[None]) - spoken[span])
 
 
 @cache

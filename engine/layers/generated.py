@@ -12,7 +12,7 @@ from ..direction import Pin
 from ..direction.curve import smoothstep
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
-from ..face.sampling import reference_gap
+from ..face.reference import lip_gap
 from ..face.take import Take
 from ..timing import frame_count
 from .filters import RATE, blurred, widened
@@ -55,7 +55,7 @@ class Generated:
     def finished(cls, take: Take) -> Self:
         """A filmed or imported take, to which only a direction adds. Its mouth tells when it speaks."""
         stretch = float(take.rate) / RATE
-        parted = smoothstep(reference_gap(take.values) / 2 - 1)
+        parted = smoothstep(lip_gap(take.values) / 2 - 1)
         speaking = blurred(widened(parted, 0.3 * stretch), 0.16 * stretch)
         return cls.of(take, {"speaking": speaking, "voice": blurred(parted, 0.4 * stretch)})
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.engine.face.channels import COLUMN
-from lipwright.engine.face.sampling import reference_gap, sample
+from lipwright.engine.face.reference import lip_gap
+from lipwright.engine.face.sampling import sample
 from lipwright.engine.face.take import Take
 from lipwright.engine.timing import frame_count, frame_times
 
@@ -26,7 +27,7 @@ def whole(take, rate):
 def test_a_short_closure_gives_a_closed_frame_within_half_a_frame(rate, start, samples):
     curve = np.full(200, 0.4)
     curve[start : start + samples] = 0
-    closed = np.flatnonzero(reference_gap(whole(jaw_take(curve), rate)) <= 1) / float(rate)
+    closed = np.flatnonzero(lip_gap(whole(jaw_take(curve), rate)) <= 1) / float(rate)
     assert len(closed)
     assert closed.min() >= start / 50 - 0.5 / rate - 1e-9
     assert closed.max() <= (start + samples - 1) / 50 + 0.5 / rate + 1e-9
@@ -58,4 +59,4 @@ def test_nothing_moves_where_no_closure_would_be_lost(curve):
 
 
 def test_a_very_low_rate_does_not_show_only_closed_lips(make_talking_take):
-    assert (reference_gap(whole(make_talking_take(5), Fraction(1))) > 10).all()
+    assert (lip_gap(whole(make_talking_take(5), Fraction(1))) > 10).all()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import COLUMN
-from lipwright.engine.face.sampling import reference_gap
+from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.project import Marker, Project
 from lipwright.engine.timing import frame_count
 
@@ -32,7 +32,7 @@ def test_trim_handles_and_offset_move_frames_and_change_none(head, line, rate, c
 @given(rate=RATES, start=st.floats(0, 0.2), before=st.floats(0, 1))
 def test_no_closure_is_lost_at_any_shift(head, line, rate, start, before):
     line = line.with_trim(start).with_handles(before, 0)
-    gap = reference_gap(curves(head, line, rate))
+    gap = lip_gap(curves(head, line, rate))
     for closure in (0.25, 0.75, 1.25, 1.75):
         frame = round(line.to_line(closure) * rate)
         assert gap[max(frame - 1, 0) : frame + 2].min() < 2
