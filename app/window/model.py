@@ -10,6 +10,7 @@ from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 from ...engine.errors import LipwrightError
+from ...engine.models.styles import DEFAULT_MODEL
 from ...engine.progress import Progress
 from ...engine.project import Audio
 from .document import Devices
@@ -47,7 +48,8 @@ def _in_turn(lock: threading.Lock, task: str, progress: Progress) -> Iterator[No
 
 
 class Model:
-    def __init__(self) -> None:
+    def __init__(self, name: str = DEFAULT_MODEL) -> None:
+        self._name = name
         self._loading = threading.Lock()
         self._loaded: tuple[str, Performer] | None = None
         self._available: tuple[str, ...] = ()
@@ -67,7 +69,7 @@ class Model:
                     from ...engine.models.performer import Performer
 
                 self._available = tuple(available_devices())
-                self._loaded = (device, Performer(device=device, progress=progress))
+                self._loaded = (device, Performer(self._name, device, progress=progress))
             return self._loaded[1]
 
     def hear(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
