@@ -1,0 +1,124 @@
+"""A face in a picture, made to wear a take: from its landmarks and a frame's channels to where the landmarks go.
+
+Landmarks here are in a picture's pixels: x right, y down, z towards the camera.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from ..capture.geometry import RIGID
+from ..face import quaternions
+from ..face.channels import COLUMN, HEAD, MOUTH, SHAPES, columns
+from ..face.reference import gap_terms
+from .mesh import EYES, IRISES, LIPS, shape_offsets, typical_face
+
+UP = np.array([0.0, 1.0, 0.0])
+NECK = np.array([0.0, -55.0, -70.0])
+"""What a head turns about, in the millimetres of `typical_face`."""
+TOUCHING = 0.3
+"""Millimetres between the landmarks of closed lips."""
+PARTED, JAW_SHARE = 3.0, 0.6
+"""Lips part by this many millimetres on their own. One picture cannot tell, so the jaw gets a share of the rest."""
+LID_TRAVEL = {"eyeLookDown": (-0.4, -0.12), "eyeLookUp": (0.2, 0.08), "eyeWide": (0.25, 0), "eyeSquint": (-0.1, 0.3)}
+"""How far each shape raises the upper lid and the lower, as shares of the open eye."""
+EYEBALL = 12.0
+"""Its radius in millimetres."""
+
+
+@dataclass(frozen=True, eq=False)
+class Placement:
+    """Where a head is in a picture. It takes the head's own millimetres to pixels."""
+
+    axes: np.ndarray
+    """3 by 3: a millimetre along each of the head's axes, as rows."""
+    origin: np.ndarray
+
+    @classmethod
+    def fitted(cls, landmarks: np.ndarray, face: np.ndarray | None = None) -> Self:
+        """The one that best lays a face, or else the typical one, on the landmarks that speech does not move."""
+        own, seen = (typical_face() if face is None else face)[RIGID], landmarks[RIGID]
+        centred = own - own.mean(0)
+        left, sizes, right = np.linalg.svd(centred.T @ (seen - seen.mean(0)))
+        axes = left @ right * sizes.sum() / np.square(centred).sum()
+        return cls(axes, seen.mean(0) - own.mean(0) @ axes)
+
+    @property
+    def scale(self) -> float:
+        """Pixels to a millimetre."""
+        return float(np.linalg.norm(self.axes[0]))
+
+    def to_picture(self, points: np.ndarray) -> np.ndarray:
+        return points @ self.axes + self.origin
+
+    def to_head(self, pixels: np.ndarray) -> np.ndarray:
+        return (pixels - self.origin) @ np.linalg.inv(self.axes)
+
+    def turned(self, angles: np.ndarray) -> Self:
+        """By a take's yaw, pitch and roll."""
+        axes = quaternions.to_matrix(quaternions.from_angles(*angles)).T @ self.axes
+        return type(self)(axes, self.to_picture(NECK) - NECK @ axes)
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    placement: Placement
+    seen: np.ndarray
+    """The landmarks as they were found, in the head's millimetres."""
+    rest: np.ndarray
+    """The same with the mouth closed. Any other expression, such as a smile, is taken to be the person's own."""
+
+    @classmethod
+    def fitted(cls, landmarks: np.ndarray) -> Self:
+        placement = Placement.fitted(landmarks)
+        seen = placement.to_head(landmarks)
+        jaw = shape_offsets()[COLUMN["jawOpen"]]
+        rest = seen - jaw * JAW_SHARE * max(lip_gap(seen) - PARTED, 0) / lip_gap(jaw)
+        _part_lips(rest, TOUCHING)
+        return cls(placement, seen, rest)
+
+    def shaped(self, row: np.ndarray) -> np.ndarray:
+        """In the head's millimetres, with the expression of a row of `CHANNELS`."""
+        weights = row[: len(SHAPES)]
+        points = self.rest + np.tensordot(weights, shape_offsets(), 1)
+        _part_lips(points, TOUCHING + max(weights @ gap_terms()[1:], 0))
+        for side, eye in EYES.items():
+            upper, lower = np.array([row[COLUMN[name + side]] for name in LID_TRAVEL]) @ list(LID_TRAVEL.values())
+            eye.move(points, upper * eye.gaps(points), lower * eye.gaps(points))
+            gaze = np.radians([row[COLUMN[f"eyeYaw{side}"]], row[COLUMN[f"eyePitch{side}"]]])
+            points[IRISES[side], :2] = self.rest[IRISES[side], :2] + EYEBALL * np.sin(gaze)
+        return blinked(points, row)
+
+    def posed(self, row: np.ndarray) -> np.ndarray:
+        """In pixels, with the row's expression, and turned by its head angles from how the face was found."""
+        return self.placement.turned(row[columns(HEAD)]).to_picture(self.shaped(row))
+
+    def spoken(self, row: np.ndarray) -> np.ndarray:
+        """In pixels, with only the jaw and the lips taken from the row."""
+        mouth = np.zeros_like(row)
+        mouth[columns(MOUTH)] = row[columns(MOUTH)]
+        return self.posed(mouth)
+
+
+def lip_gap(points: np.ndarray) -> float:
+    """On the midline, for landmarks in a head's millimetres."""
+    heights = LIPS.gaps(points)[:, 1]
+    return float(heights[len(heights) // 2])
+
+
+def blinked(points: np.ndarray, row: np.ndarray) -> np.ndarray:
+    """With the lids closed as far as the row's blinks say."""
+    points = points.copy()
+    for side, eye in EYES.items():
+        closing = row[COLUMN[f"eyeBlink{side}"]] * eye.gaps(points)
+        eye.move(points, -0.88 * closing, 0.12 * closing)
+    return points
+
+
+def _part_lips(points: np.ndarray, gap: float) -> None:
+    """Give the lips a gap on the midline, in place. They never cross, and they meet all along at once."""
+    heights = LIPS.gaps(points)[:, 1]
+    arch = np.sin(np.linspace(0, np.pi, len(heights) + 2)[1:-1])
+    change = np.outer(np.clip(heights + (gap - lip_gap(points)) * arch, 0, 1.2 * gap) - heights, UP)
+    LIPS.move(points, 0.4 * change, -0.6 * change)
