@@ -9,16 +9,19 @@ from torch import Tensor
 
 from ..progress import Progress
 from .formant.autocorrelation import Autocorrelation
+from .formant.network import FormantNetwork
 from .hub import encoder_weights
 from .mel import LogMel
-from .styles import Kind
+from .networks import AnyNetwork
 from .wav2vec2 import Wav2Vec2
 
 Encoder = Callable[[Tensor], Tensor]
 """From batch by levelled samples, in whole frames, to batch by frames by features."""
 
 
-def encoder_builder(kind: Kind, folder: Path | None, progress: Progress) -> Callable[[torch.device], Encoder]:
-    if kind == "formant":
+def encoder_builder(network: AnyNetwork, folder: Path | None, progress: Progress) -> Callable[[torch.device], Encoder]:
+    if isinstance(network, FormantNetwork):
         return Autocorrelation
-    return LogMel if kind == "compact" else partial(Wav2Vec2, encoder_weights(folder, progress))
+    if network.encoder:
+        return network.encoder.to
+    return LogMel if network.kind == "compact" else partial(Wav2Vec2, encoder_weights(folder, progress))

@@ -13,7 +13,10 @@ from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES, VISEMES, sides
 from ..files import replacing
 from .compact import Compact
+from .design import SHIPPED, Design
 from .phones import PHONES, PHONES_TO_VISEMES
+from .pretrained import Pretrained
+from .recurrent import Recurrent
 from .styles import Description, Kind, Style, describe
 from .transformer import Transformer
 from .wav2vec2 import FEATURES
@@ -33,6 +36,7 @@ MOTION = {
     "browDown": 0.15,
 }
 """The channels that the model makes, both sides alike, and the weight that it counts as one unit of each."""
+FURTHER_UNIT = 0.15
 
 CODE = 64
 HEARD = len(PHONES) + 1 + CODE
@@ -40,10 +44,11 @@ HEARD = len(PHONES) + 1 + CODE
 STYLE_WIDTH = 32
 
 
-def motion_to_weights() -> np.ndarray:
-    """The matrix from the model's units to the 52 shapes."""
-    matrix = np.zeros((len(MOTION), len(SHAPES)), np.float32)
-    for row, (name, unit) in zip(matrix, MOTION.items(), strict=True):
+def motion_to_weights(further: tuple[str, ...] = ()) -> np.ndarray:
+    """The matrix from the model's units to the 52 shapes, for `MOTION` and then any further channels."""
+    units = MOTION | dict.fromkeys(further, FURTHER_UNIT)
+    matrix = np.zeros((len(units), len(SHAPES)), np.float32)
+    for row, (name, unit) in zip(matrix, units.items(), strict=True):
         row[[COLUMN[side] for side in sides(name)]] = unit
     return matrix
 
@@ -56,19 +61,34 @@ class Network(nn.Module):
     fullest: Tensor
     to_visemes: Tensor
 
-    def __init__(self, styles: tuple[Style, ...], kind: Kind = "wav2vec2") -> None:
+    def __init__(self, styles: tuple[Style, ...], kind: Kind = "wav2vec2", design: Design = SHIPPED) -> None:
         super().__init__()
-        self.styles, self.kind = styles, kind
-        outputs = len(PHONES) + CODE
-        self.listener = Compact(outputs) if kind == "compact" else Transformer(FEATURES + 1, 256, 4, outputs, 0.05)
+        self.styles, self.kind, self.design = styles, kind, design
+        self.to_weights = motion_to_weights(design.further)
+        self.channels = channels = len(self.to_weights)
+        self.encoder = design.encoder and Pretrained(design.encoder)
+        features, outputs = self.encoder.width if self.encoder else FEATURES, len(PHONES) + CODE
+        self.listener = (
+            Compact(outputs)
+            if kind == "compact"
+            else Transformer(features + 1, 256, design.listener_depth, outputs, 0.05)
+        )
         self.subjects = nn.Embedding(len(styles), STYLE_WIDTH)
-        self.denoiser = Transformer(HEARD + STYLE_WIDTH + len(MOTION) + 2, 128, 3, len(MOTION), dropout=0)
-        self.effort = nn.Linear(STYLE_WIDTH, len(MOTION), bias=False)
-        self.poses = nn.Linear(STYLE_WIDTH, len(VISEMES) * len(MOTION), bias=False)
+        if design.emotions:
+            self.emotions = nn.Embedding(len(design.emotions), STYLE_WIDTH)
+            """What each adds to a subject."""
+        told = HEARD + STYLE_WIDTH + channels + 2
+        self.denoiser = (
+            Recurrent(told, 128, channels)
+            if design.decoder == "gru"
+            else Transformer(told, 128, 3, channels, dropout=0)
+        )
+        self.effort = nn.Linear(STYLE_WIDTH, channels, bias=False)
+        self.poses = nn.Linear(STYLE_WIDTH, len(VISEMES) * channels, bias=False)
         nn.init.zeros_(self.effort.weight)
         nn.init.zeros_(self.poses.weight)
         self.register_buffer("to_visemes", torch.tensor(PHONES_TO_VISEMES), persistent=False)
-        self.register_buffer("fullest", 1 / torch.tensor(list(MOTION.values())), persistent=False)
+        self.register_buffer("fullest", 1 / torch.tensor(self.to_weights.max(1)), persistent=False)
 
     @property
     def reach(self) -> int:
@@ -83,7 +103,7 @@ class Network(nn.Module):
 
     def denoise(self, noisy: Tensor, signal: Tensor, heard: Tensor, subject: Tensor) -> Tensor:
         """The clean motion. `signal` is its share of the variance of `noisy`; `subject` is an embedding, by frame."""
-        signal = signal.expand(*noisy.shape[:2], 1)
+        signal = (signal * self.design.diffusion).expand(*noisy.shape[:2], 1)
         # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
         inputs = torch.cat([heard, subject, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
         # A style also acts directly, on the size of the motion and on each viseme's pose. It is learned far sooner so.
@@ -95,7 +115,7 @@ class Network(nn.Module):
 
     def likeliest(self, heard: Tensor, subject: Tensor) -> Tensor:
         """The first step's prediction, from pure noise."""
-        return self.denoise(heard.new_zeros(*heard.shape[:2], len(MOTION)), heard.new_zeros(()), heard, subject)
+        return self.denoise(heard.new_zeros(*heard.shape[:2], self.channels), heard.new_zeros(()), heard, subject)
 
     def feasible(self, motion: Tensor) -> Tensor:
         """Weights in 0..1, with the lips closing no more than the jaw has opened them."""
@@ -105,13 +125,13 @@ class Network(nn.Module):
     def save(self, path: Path) -> None:
         weights = {name: tensor.half().contiguous().cpu() for name, tensor in self.state_dict().items()}
         with replacing(path) as draft:
-            draft.write_bytes(save(weights, Description(self.styles, self.kind).metadata()))
+            draft.write_bytes(save(weights, Description(self.styles, self.kind, self.design).metadata()))
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        network = cls(*describe(path))
         try:
+            network = cls(*describe(path))
             network.load_state_dict(load_file(path))
-        except RuntimeError:
+        except (KeyError, RuntimeError, ValueError):
             raise LipwrightError(f"{path} is damaged: its weights do not fit the model.") from None
         return network.eval()

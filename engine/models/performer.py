@@ -48,7 +48,7 @@ class Performer:
     ) -> None:
         self._device = choose_device(device)
         self._network = load_network(model_file(model))
-        self._build_encoder = encoder_builder(self._network.kind, encoder, progress)
+        self._build_encoder = encoder_builder(self._network, encoder, progress)
         self.styles, self.consumes = self._network.styles, self._network.consumes
         self._with_fallback(self._move_to_device)
 

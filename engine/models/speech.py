@@ -24,7 +24,10 @@ MARGIN = 15
 """Frames of silence around a line, so that one cut tight is heard as one with room."""
 WINDOW = 60 * FRAME_RATE
 """Everything but wav2vec 2.0 has a bounded reach, so its windows join exactly."""
-ENCODER_WINDOWS = {"wav2vec2": (11 * FRAME_RATE, 24), "compact": (2 * WINDOW, 0), "formant": (2 * WINDOW, 0)}
+ENCODER_WINDOWS = {
+    **dict.fromkeys(("wav2vec2", "pretrained"), (11 * FRAME_RATE, 24)),
+    **dict.fromkeys(("compact", "formant"), (2 * WINDOW, 0)),
+}
 """The frames that each kind of encoder takes at a time, and their context."""
 
 

@@ -4,15 +4,18 @@ import json
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+import msgspec
 from safetensors import SafetensorError, safe_open
 
 from ...assets import ASSETS
 from ..errors import LipwrightError
+from .design import SHIPPED, Design
 
 DEFAULT_MODEL = "wav2vec2"
-VERSION = 1
+VERSION = 2
+"""The second added `design`, and a file that has none is still written as the first."""
 
-Kind = Literal["wav2vec2", "compact", "formant"]
+Kind = Literal["wav2vec2", "compact", "formant", "pretrained"]
 
 
 class Style(NamedTuple):
@@ -23,9 +26,11 @@ class Style(NamedTuple):
 class Description(NamedTuple):
     styles: tuple[Style, ...]
     kind: Kind
+    design: Design = SHIPPED
 
     def metadata(self) -> dict[str, str]:
-        return {"lipwright": json.dumps({"version": VERSION, **self._asdict()})}
+        fields = msgspec.to_builtins(self._asdict())
+        return {"lipwright": json.dumps({"version": VERSION if fields["design"] else 1, **fields})}
 
 
 def model_file(model: str | Path) -> Path:
@@ -43,8 +48,9 @@ def describe(path: Path) -> Description:
             fields = json.loads(file.metadata()["lipwright"])
         if fields["version"] > VERSION:
             raise LipwrightError(f"{path} was trained by a newer Lipwright: update to use it.")
-        return Description(tuple(Style(*style) for style in fields["styles"]), fields["kind"])
-    except (SafetensorError, KeyError, TypeError, ValueError):
+        design = msgspec.convert(fields.get("design", {}), Design)
+        return Description(tuple(Style(*style) for style in fields["styles"]), fields["kind"], design)
+    except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError):
         raise LipwrightError(f"{path} is damaged, or is not a Lipwright model.") from None
 
 

@@ -1,0 +1,47 @@
+"""How a diffusion model may differ from the shipped ones. Its file says so, and reading that needs no torch."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+Size = Annotated[int, Meta(ge=1, le=16_384)]
+Depth = Annotated[int, Meta(ge=0, le=64)]
+Decoder = Literal["transformer", "gru"]
+
+
+class Layout(Struct, frozen=True):
+    """The shape of a wav2vec 2.0 or HuBERT encoder, as `transformers` spells it. No other setting reaches that."""
+
+    model_type: Literal["wav2vec2", "hubert"]
+    hidden_size: Size
+    num_hidden_layers: Depth
+    num_attention_heads: Size
+    intermediate_size: Size
+    conv_dim: tuple[Size, ...]
+    conv_stride: tuple[Size, ...]
+    conv_kernel: tuple[Size, ...]
+    conv_bias: bool
+    feat_extract_norm: Literal["group", "layer"]
+    num_conv_pos_embeddings: Size
+    num_conv_pos_embedding_groups: Size
+    do_stable_layer_norm: bool
+    hidden_act: str = "gelu"
+    feat_extract_activation: str = "gelu"
+    layer_norm_eps: float = 1e-5
+    feat_proj_layer_norm: bool = True
+    conv_pos_batch_norm: bool = False
+
+
+class Design(Struct, frozen=True, omit_defaults=True):
+    further: tuple[str, ...] = ()
+    """The shapes that it makes besides the usual twelve."""
+    emotions: tuple[str, ...] = ()
+    """Those that it has learned as a condition."""
+    listener_depth: Depth = 4
+    decoder: Decoder = "transformer"
+    diffusion: bool = True
+    encoder: Layout | None = None
+    """That of an encoder whose weights are in the file too."""
+
+
+SHIPPED = Design()
