@@ -57,10 +57,7 @@ class Acting(nn.Module):
             target = torch.where(filmed[..., None], labels.motion + restyling, made_up * self.effort(count, frames))
             target = student.feasible(PROJECTION * target) * active
 
-        told, code = heard.tensor_split([-CODE], 2)
-        heard = torch.cat([told, functional.dropout(code, 0.1) * chance(0.9, count, 1, 1)], 2)
-        # The first step, from pure noise, decides the most.
-        signal = signal_at(FULL_SCHEDULE * (torch.rand(count, 1, 1) * 1.7).clamp(max=1))
+        heard, signal = with_patchy_code(heard), random_signal(count)
         motion = student.denoise(
             noised(target, signal, torch.randn_like(target)), signal, heard, student.subjects(style)
         )
@@ -77,6 +74,16 @@ class Acting(nn.Module):
         """Factors near 1 that change about once a word: one for the jaw and one for the lips."""
         jaw, lips = (wander(count, frames // 16, frames)[..., None] for _ in range(2))
         return 1 + VARIATION * torch.where(self.with_jaw, jaw, 1.5 * lips)
+
+
+def with_patchy_code(heard: Tensor) -> Tensor:
+    told, code = heard.tensor_split([-CODE], 2)
+    return torch.cat([told, functional.dropout(code, 0.1) * chance(0.9, len(heard), 1, 1)], 2)
+
+
+def random_signal(count: int) -> Tensor:
+    """Often none, since the first step, from pure noise, decides the most."""
+    return signal_at(FULL_SCHEDULE * (torch.rand(count, 1, 1) * 1.7).clamp(max=1))
 
 
 def best_phones(labels: Labels) -> Tensor:

@@ -13,7 +13,7 @@ from ..capture.solver import solve
 from ..capture.tracker import Sightings, find_face
 from ..face.take import Take
 from ..files import replacing
-from ..progress import Progress
+from ..progress import Progress, silently
 from .phones import Phone, align
 from .sources import Source
 
@@ -30,10 +30,13 @@ def phones_of(source: Source, work: Path) -> list[Phone]:
 
 
 def sightings_of(source: Source, work: Path) -> Sightings:
-    kept = work / "sightings" / f"{source.name}.npz"
+    return kept_sightings(source.path, work / "sightings" / f"{source.name}.npz")
+
+
+def kept_sightings(video: Path, kept: Path, progress: Progress = silently) -> Sightings:
     if not kept.exists():
         with replacing(kept) as draft:
-            np.savez(draft, **vars(find_face(source.path)))
+            np.savez(draft, **vars(find_face(video, progress)))
     with np.load(kept) as arrays:
         return Sightings(**{name: array[()] for name, array in arrays.items()})
 

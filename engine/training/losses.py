@@ -27,11 +27,14 @@ class Lips:
         self.effects = torch.stack([torch.tensor(to_weights @ term[1:]) for term in terms], 1)
 
     def distance(self, motion: Tensor, target: Tensor) -> Tensor:
+        return torch.add(*self.errors(motion, target))
+
+    def errors(self, motion: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
         """For each frame: the squared error in position and in speed, with the gap and the width counting extra."""
         error = motion - target
         gap, width = (error @ self.effects).split(1, 2)
         error = torch.cat([error / error.shape[2] ** 0.5, gap / 3, width / 3], 2)
-        return error.square().sum(2) + 2 * error.diff(dim=1, prepend=error[:, :1]).square().sum(2)
+        return error.square().sum(2), 2 * error.diff(dim=1, prepend=error[:, :1]).square().sum(2)
 
     def contact(self, network: AnyNetwork, motion: Tensor, labels: Labels) -> dict[str, Tensor]:
         """Only limits are set, so that when and how the lips get there is still learned from the film."""

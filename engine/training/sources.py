@@ -18,7 +18,7 @@ LIBRISPEECH_SPLITS: dict[str, Split] = {
     **dict.fromkeys(("7729", "8224"), "validation"),
 }
 UNHEARD = "it"
-GRID_SPLITS: dict[int, Split] = {9: "test", 4: "validation"}
+HELD_OUT: dict[int, Split] = {9: "test", 4: "validation"}
 
 # A GRID clip's name spells its sentence, a character for each word.
 GRID_WORDS = (
@@ -69,10 +69,15 @@ def find_sources(data: Path) -> list[Source]:
     ]
 
 
+def split_of(number: int) -> Split:
+    """For a subject's lines, counted from 0."""
+    return HELD_OUT.get(number % 10, "train")
+
+
 def grid(folder: Path) -> Iterator[Source]:
     for speaker in sorted(folder.glob("s*/")):
         for number, path in enumerate(sorted(speaker.glob("*.mp4"))):
-            split = GRID_SPLITS.get(number % 10, "train") if speaker.name in SUBJECTS else "test"
+            split = split_of(number) if speaker.name in SUBJECTS else "test"
             text = " ".join(words[letter] for words, letter in zip(GRID_WORDS, path.stem, strict=True))
             yield Source(path, "grid", speaker.name, split, text)
 
