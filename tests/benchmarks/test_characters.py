@@ -29,11 +29,13 @@ def hour(make_talking_take):
     return make_talking_take(3600)
 
 
+@pytest.mark.speed("Open {name}", 2)
 @pytest.mark.parametrize("name", FACES)
 def test_open(benchmark, shared, name):
     benchmark.pedantic(open_calibrated, [shared / "characters" / name], rounds=3)
 
 
+@pytest.mark.speed("Open the default head", 2)
 def test_open_the_default_head(benchmark):
     benchmark.pedantic(open_calibrated, rounds=3)
 

@@ -1,11 +1,17 @@
-"""Exports of the default head. Targets: a minute to FBX or GLB in under 1 s, and 100 OBJ frames a second."""
+"""Exports of the default head, and reading those back that hold a take."""
 
-from fractions import Fraction
+import importlib.util
+import shutil
 
 import pytest
 
+from lipwright.engine import Direction, Draw
 from lipwright.engine.characters import load_puppet
-from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.formats import FORMATS, ExportOptions, export, read_take
+from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.performance import Performance
+
+FRAME_BY_FRAME = ["obj", "abc", "pc2", "mdd", "mp4"]
 
 
 @pytest.fixture(scope="module")
@@ -13,15 +19,41 @@ def head():
     return load_puppet()
 
 
-@pytest.mark.parametrize("tolerance", [0, 0.01], ids=["every-key", "thinned"])
-@pytest.mark.parametrize("name", ["fbx", "glb", "usdc"])
-def test_a_minute(benchmark, name, tolerance, head, make_talking_take, tmp_path):
-    arguments = make_talking_take(60), tmp_path / f"minute.{name}", head, ExportOptions(tolerance=tolerance)
-    assert benchmark.pedantic(export, arguments, rounds=5, warmup_rounds=1)[0].exists()
+@pytest.fixture
+def exporting(head, make_talking_take, tmp_path):
+    """Gives the arguments of `export`."""
+
+    def arguments(seconds, name, **options):
+        performance = Performance(enliven(make_talking_take(seconds), Draw()), Direction())
+        path = tmp_path / "out" / f"line{FORMATS[name].extension}"
+        return performance, path, head, ExportOptions(format=name, **options)
+
+    yield arguments
+    shutil.rmtree(tmp_path / "out", ignore_errors=True)
 
 
-def test_300_obj_frames(benchmark, head, make_talking_take, tmp_path):
-    arguments = make_talking_take(10), tmp_path / "frames.obj", head, ExportOptions(fps=Fraction(30))
-    assert benchmark.pedantic(export, arguments, rounds=3)[299].name == "frames.0300.obj"
-    for frame in tmp_path.glob("*.obj"):
-        frame.unlink()
+@pytest.mark.speed("Export a minute to `{name}`")
+@pytest.mark.parametrize("name", [name for name in FORMATS if name not in (*FRAME_BY_FRAME, "usd")])
+def test_curves(benchmark, exporting, name, scale):
+    assert benchmark.pedantic(export, exporting(60 * scale, name), rounds=3)[0].exists()
+
+
+@pytest.mark.speed("Export a minute to `{name}`, with its keys thinned")
+@pytest.mark.parametrize("name", ["fbx", "glb"])
+def test_thinned_curves(benchmark, exporting, name, scale):
+    assert benchmark.pedantic(export, exporting(60 * scale, name, tolerance=0.01), rounds=3)[0].exists()
+
+
+@pytest.mark.speed("Export 2 s to `{name}`")
+@pytest.mark.parametrize("name", FRAME_BY_FRAME)
+def test_frames(benchmark, exporting, name, scale):
+    if name == "abc" and not importlib.util.find_spec("alembic3d"):
+        pytest.skip("needs the alembic extra")
+    assert benchmark.pedantic(export, exporting(2 * scale, name))[0].exists()
+
+
+@pytest.mark.speed("Import a minute of `{name}`")
+@pytest.mark.parametrize("name", [name for name, form in FORMATS.items() if form.readable])
+def test_import(benchmark, exporting, name, scale):
+    path = export(*exporting(60 * scale, name))[0]
+    assert benchmark.pedantic(read_take, (path,), rounds=3).duration == 60 * scale

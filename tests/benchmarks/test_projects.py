@@ -1,4 +1,4 @@
-"""Saving, opening and autosaving, for one line, a feature's dialogue and an hour's recording."""
+"""Saving, opening and autosaving, up to a feature's dialogue and an hour's recording."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -10,13 +10,15 @@ from lipwright.engine.layers.generation import enliven
 from lipwright.engine.project import Media
 from lipwright.engine.project.keeper import Keeper
 
-SIZES = {"1 line of 5 s": (1, 5), "500 lines of 5 s": (500, 5), "1 line of 1 h": (1, 3600)}
+SHAPES = {"50 lines of 5 s": lambda scale: (50 * scale, 5), "a line of six minutes": lambda scale: (1, 360 * scale)}
 VARIANTS, KEYS = 4, 40
 
+pytestmark = pytest.mark.parametrize("holding", SHAPES)
 
-@pytest.fixture(scope="module", params=SIZES)
-def project(request, make_talking_take):
-    count, seconds = SIZES[request.param]
+
+@pytest.fixture
+def project(make_talking_take, holding, scale):
+    count, seconds = SHAPES[holding](scale)
     generated = enliven(make_talking_take(seconds), Draw())
     # As many curves move as in a take from the model.
     generated.values[:, :52] += generated.values[:, 17:18] / 100
@@ -29,16 +31,19 @@ def project(request, make_talking_take):
     return Project(tuple(lines))
 
 
+@pytest.mark.speed("Save {holding}, with four takes each")
 def test_save(benchmark, project, tmp_path):
     benchmark.pedantic(save_project, (project, tmp_path / "a.lipwright"), rounds=3)
     benchmark.extra_info["MB"] = (tmp_path / "a.lipwright").stat().st_size / 1e6
 
 
+@pytest.mark.speed("Open {holding}")
 def test_open(benchmark, project, tmp_path):
     save_project(project, tmp_path / "a.lipwright")
     assert benchmark.pedantic(load_project, (tmp_path / "a.lipwright",), rounds=3) == project
 
 
+@pytest.mark.speed("Autosave {holding} after an edit")
 def test_autosave_after_an_edit(benchmark, project):
     keeper = Keeper()
     keeper.autosave(project)

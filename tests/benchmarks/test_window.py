@@ -1,7 +1,4 @@
-"""The window's waits. Frame rates and stalls are printed, and kept in each benchmark's `extra_info`.
-
-Those with "hour" in their names first animate an hour of speech, which takes minutes.
-"""
+"""The window's waits, frame rate and stalls."""
 
 import itertools
 import subprocess
@@ -13,13 +10,15 @@ from functools import partial
 
 import numpy as np
 import pytest
-import soundfile
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from lipwright.app.window import MainWindow, application, speaker
+from lipwright.app.window.model import Model
 from lipwright.app.window.worker import Worker
 
+LENGTHS = {"a 10 s line": 10, "an hour": 3600}
+LONGEST_STALL = 0.05
 UNTIL_VISIBLE = """
 import os
 from lipwright.app import window
@@ -63,20 +62,10 @@ def add_line(window, path):
     return stall
 
 
-@pytest.fixture
-def note(benchmark, capsys):
-    def note(**figures):
-        benchmark.extra_info.update(figures)
-        with capsys.disabled():
-            print(f"\n{benchmark.name}: {figures}")
-
-    return note
-
-
 @pytest.fixture(scope="module")
-def window(qapp, sample):
+def window(qapp, model, sample):
     application()
-    window = MainWindow()
+    window = MainWindow(Model(model))
     window.stage.viewport.setFixedSize(960, 720)
     window.show()
     add_line(window, sample)
@@ -89,14 +78,13 @@ def window(qapp, sample):
 
 
 @pytest.fixture(scope="module")
-def record(sample, tmp_path_factory):
+def record(write_speech, tmp_path_factory):
     """Each file is another, so that the model has not heard it."""
     folder, numbers = tmp_path_factory.mktemp("lines"), itertools.count()
 
     def record(seconds):
-        speech, rate = soundfile.read(sample, dtype="int16")
-        soundfile.write(path := folder / f"{next(numbers)}.wav", np.resize(speech, seconds * rate), rate)
-        return path
+        number = next(numbers)
+        return write_speech(folder / f"{number}.wav", seconds, 48_000 if seconds < 60 else 16_000, variant=number)
 
     return record
 
@@ -106,40 +94,66 @@ def lines():
     return {}
 
 
-@pytest.fixture(params=[10, 3600], ids=["10_s", "hour"])
-def line(request, window, record, lines):
-    """Makes a line of that length the current one. Gives the longest stall from its drop to its first take."""
-    if request.param not in lines:
-        stall = max(add_line(window, record(request.param)), settle(window))
-        lines[request.param] = window.document.line_id, stall
-    id, stall = lines[request.param]
-    window.document.choose_line(id)
-    window.document.playhead = request.param / 2
+@pytest.fixture(params=LENGTHS)
+def line(request, window, record, lines, timing):
+    """Makes a line of that length the current one, and gives its description."""
+    seconds = LENGTHS[request.param]
+    if seconds not in lines:
+        stall = max(add_line(window, record(seconds)), settle(window))
+        timing(f"The window's longest stall as it animates {request.param}", stall, LONGEST_STALL)
+        lines[seconds] = window.document.line_id
+    window.document.choose_line(lines[seconds])
+    window.document.playhead = seconds / 2
     window.notice.hide()
     settle(window)
-    return stall
+    return request.param
 
 
+@pytest.mark.speed("Start to a visible window", 1.5)
 def test_start_to_a_visible_window(benchmark, qapp):
-    benchmark.pedantic(subprocess.run, ([sys.executable, "-c", UNTIL_VISIBLE],), {"check": True}, rounds=5)
+    command = [sys.executable, "-c", UNTIL_VISIBLE]
+    benchmark.pedantic(subprocess.run, (command,), {"check": True}, rounds=3, warmup_rounds=1)
 
 
+@pytest.mark.speed("A new 10 s line at 48 kHz in the open window, to a playable take", 0.1)
 def test_a_new_10_s_line_to_a_playable_take(benchmark, window, record):
-    benchmark.pedantic(add_line, setup=lambda: ((window, record(10)), {}), rounds=5)
+    def drop():
+        settle(window)
+        return (window, record(10)), {}
+
+    benchmark.pedantic(add_line, setup=drop, rounds=9)
 
 
-def test_resample(benchmark, note, window, line):
-    stalls = []
+@pytest.mark.speed("A resample of it", 0.02)
+def test_resample(benchmark, window, record):
+    """From the key to the new take in the document."""
+    add_line(window, record(10))
 
     def resample():
         window.takes.resample.trigger()
-        stalls.append(run_until(lambda: not window.director.drawing.busy))
+        run_until(lambda: not window.director.drawing.busy, every_ms=1)
 
-    rounds = 20 if window.document.duration < 60 else 1
-    benchmark.pedantic(resample, setup=partial(rest, window), rounds=rounds)
-    note(longest_stall_adding_ms=round(1000 * line), longest_stall_resampling_ms=round(1000 * max(stalls)))
+    benchmark.pedantic(resample, setup=partial(rest, window), rounds=20)
 
 
+@pytest.mark.speed("All eight styles of it", 0.1)
+def test_every_style(benchmark, window, record):
+    add_line(window, record(10))
+    styles = [style.name for style in window.director.styles]
+
+    def compare():
+        window.director.compare([], styles)
+        run_until(lambda: len(window.document.compared) == len(styles), every_ms=1)
+
+    def close():
+        window.document.compared = ()
+        settle(window)
+
+    benchmark.pedantic(compare, setup=close, rounds=9)
+    close()
+
+
+@pytest.mark.speed("A slider to the picture, on {line}", 0.05)
 def test_a_slider_reaches_the_picture(benchmark, window, line):
     """From a move of the mouse in a drag to the painting of its picture."""
     bar, viewport, places = (
@@ -162,21 +176,22 @@ def test_a_slider_reaches_the_picture(benchmark, window, line):
     QTest.mouseRelease(bar, Qt.MouseButton.LeftButton)
 
 
-def test_resample_a_range_of_2_s(benchmark, note, window, line):
+@pytest.mark.speed("Resample 2 s of {line}", 0.15)
+def test_resample_a_range_of_2_s(benchmark, window, line):
     """From the key to the new curves in the document."""
-    document, stalls = window.document, []
+    document = window.document
     document.selection = (document.playhead, document.playhead + 2)
 
     def resample():
         before = document.variant
         window.takes.resample_range.trigger()
-        stalls.append(run_until(lambda: document.variant is not before))
+        run_until(lambda: document.variant is not before)
 
     benchmark.pedantic(resample, setup=partial(rest, window), rounds=10)
-    note(longest_stall_ms=round(1000 * max(stalls)))
 
 
-def test_scrubbing(benchmark, note, window, line):
+@pytest.mark.speed
+def test_scrubbing(benchmark, timing, window, line):
     transport = window.sequencer.transport
     frames = list(np.linspace(0, window.document.last_frame, 300, dtype=int))
 
@@ -186,10 +201,11 @@ def test_scrubbing(benchmark, note, window, line):
 
     stall = benchmark.pedantic(run_until, (scrub, 10))
     transport.end_scrub()
-    note(longest_stall_ms=round(1000 * stall))
+    timing(f"The longest stall in scrubbing {line}", stall, LONGEST_STALL)
 
 
-def test_playback_at_960_by_720(benchmark, note, window, line):
+@pytest.mark.speed
+def test_playback_at_960_by_720(benchmark, figure, window, line):
     document, drawn = window.document, []
     document.edit("rate", replace(document.project, rate=Fraction(60)))
     start = document.playhead = document.playhead - 5
@@ -199,8 +215,9 @@ def test_playback_at_960_by_720(benchmark, note, window, line):
 
     window.stage.viewport.drawn.connect(count)
     window.sequencer.transport.play()
-    stall = benchmark.pedantic(run_until, (lambda: document.playhead > start + 9,))
+    benchmark.pedantic(run_until, (lambda: document.playhead > start + 4,))
     window.stage.viewport.drawn.disconnect(count)
     window.sequencer.transport.pause()
     document.undo()
-    note(frames_a_second=round((len(drawn) - 1) / (drawn[-1] - drawn[0]), 1), longest_stall_ms=round(1000 * stall))
+    rate = (len(drawn) - 1) / (drawn[-1] - drawn[0])
+    figure(f"Playback of {line} at 960x720", f"{rate:.0f} fps", "30 fps", rate >= 30)
