@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -11,6 +12,8 @@ from .face.channels import VOWELS
 from .face.take import Take
 
 SIGNATURE_SIZE = 12
+BLOCK = 1024
+"""Frames of noise drawn at a time."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +36,32 @@ class Chance:
 
     def normal(self, purpose: str, frames: int, width: int = 1) -> np.ndarray:
         """Frames by `width` of standard normal noise. Each purpose has its own, and more frames only extend it."""
-        return self._generator(purpose).standard_normal((frames, width, SIGNATURE_SIZE), np.float32) @ self.signature
+        if frames <= BLOCK:
+            return self._blended(_short_noise(self.seed, purpose, frames + -frames % 32, width)[:frames])
+        generator = _generator(self.seed, purpose)
+        counts = (min(BLOCK, frames - start) for start in range(0, frames, BLOCK))
+        return np.concatenate([self._blended(_noise(generator, count, width)) for count in counts])
 
     def waits(self, purpose: str, count: int, mean: float) -> np.ndarray:
         """Whole numbers, mostly small, that follow from the seed alone."""
-        return self._generator(purpose).geometric(1 / mean, count)
+        return _generator(self.seed, purpose).geometric(1 / mean, count)
 
-    def _generator(self, purpose: str) -> np.random.Generator:
-        return np.random.default_rng([self.seed, zlib.crc32(purpose.encode())])
+    def _blended(self, noises: np.ndarray) -> np.ndarray:
+        return np.einsum("fws,s->fw", noises, self.signature)
+
+
+def _generator(seed: int, purpose: str) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
+
+
+def _noise(generator: np.random.Generator, frames: int, width: int) -> np.ndarray:
+    return generator.standard_normal((frames, width, SIGNATURE_SIZE), np.float32)
+
+
+@lru_cache(64)
+def _short_noise(seed: int, purpose: str, frames: int, width: int) -> np.ndarray:
+    """The styles of a line, and a batch's lines of about one length, all blend the same noises."""
+    return _noise(_generator(seed, purpose), frames, width)
 
 
 def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:

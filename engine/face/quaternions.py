@@ -30,7 +30,11 @@ def inverse(rotation: np.ndarray) -> np.ndarray:
 
 def from_angles(yaw: np.ndarray, pitch: np.ndarray, roll: np.ndarray | float = 0.0) -> np.ndarray:
     """From degrees, signed as a take's are."""
-    return product(product(about(Y, yaw), about(-X, pitch)), about(Z, roll))
+    halves = np.radians(np.broadcast_arrays(yaw, pitch, roll), dtype=np.float64) / 2
+    (sy, sp, sr), (cy, cp, cr) = np.sin(halves), np.cos(halves)
+    # About y, then -x, then z, multiplied out.
+    x, y, z, w = -cy * sp, sy * cp, sy * sp, cy * cp
+    return np.stack([x * cr + y * sr, y * cr - x * sr, z * cr + w * sr, w * cr - z * sr], axis=-1)
 
 
 def from_matrix(matrix: np.ndarray) -> np.ndarray:
