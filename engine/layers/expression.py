@@ -46,7 +46,8 @@ def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
     borrowed = frames.settings("expression")
     if not mood and not borrowed:
         return
-    frames.rows[JAW] *= mood.factor("jaw")
+    emoted = frames["emoted"]
+    frames.rows[JAW] *= mood.factor("jaw") * (1 - emoted) + emoted
     face = mood.face(frames["voice"])
     for name, weight in borrowed.items():
         face[ROW[name]] += weight
@@ -65,6 +66,11 @@ def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
         held = face[rows_of(sides(name))].mean(axis=0)
         for other in others:
             frames.rows[rows_of(sides(other))] *= 1 - held
+    if emoted.any():
+        # Only what the model's own face lacks is added, so that no emotion is applied twice.
+        worn = emoted * frames.generated.values[frames.numbers, : len(SHAPES)].T
+        scale(frames, worn)
+        face -= np.minimum(face, worn)
     frames.shapes[:] += face * np.maximum(1 - frames.shapes, 0)
 
 

@@ -18,8 +18,11 @@ from ..timing import frame_count
 from .filters import RATE, blurred, widened
 
 BROW_CUES = ("browLift", "browKnit", "browSide")
-CUES = ("speaking", "voice", "lipOnTeeth", "tongueOnTeeth", *BROW_CUES, "blinkRoom")
-"""What the layers work from besides a take. `blinkRoom` is 0 except where a blink may fall: see `blinks`."""
+CUES = ("speaking", "voice", "lipOnTeeth", "tongueOnTeeth", *BROW_CUES, "blinkRoom", "emoted")
+"""What the layers work from besides a take. `blinkRoom` is 0 except where a blink may fall: see `blinks`.
+
+`emoted` is 1 where the face comes from a model that consumes emotion, and so may already wear one.
+"""
 
 CURVES = (*CHANNELS, *CUES)
 ROW = {name: row for row, name in enumerate(CURVES)}

@@ -11,7 +11,7 @@ from ..chance import Chance
 from ..direction import Direction, Pin
 from ..direction.curve import smoothstep
 from ..errors import LipwrightError
-from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE
+from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE, sides
 from ..face.take import Take
 from ..progress import Progress, silently
 from . import blinks
@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from ..models.performer import Performer, Speech
 
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
-LEARNED = {"face": (*MOUTH, *UPPER_FACE), "mouth": MOUTH, "upper": UPPER_FACE, "head": ()}
+UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
+LEARNED = {"face": (*MOUTH, *UPPER), "mouth": MOUTH, "upper": UPPER, "head": ()}
 """The model's own channels in each part."""
 
 SURROUNDINGS = 6.0
@@ -48,6 +49,7 @@ def generate(
 ) -> Generated:
     """A new variant, which passes through the direction's pins."""
     generated = enliven(performer.sample(speech, draw, progress), draw)
+    generated["emoted"][:] = "emotion" in performer.consumes
     pins = _pins(generated, direction or Direction(), range(len(generated)))
     free = np.ones(len(generated), bool)
     free[list(pins)] = False
@@ -159,6 +161,10 @@ def _inpaint(
 ) -> None:
     if names:
         excerpt.values[:, rows_of(names)] = performer.inpaint(speech, excerpt.take, free, draw, progress)[names]
+        emoted = excerpt["emoted"]
+        for run, since, until in _runs(free):
+            eased = smoothstep(np.minimum(since, until) / 0.12)
+            emoted[run] += eased * (("emotion" in performer.consumes) - emoted[run])
 
 
 def _splice(excerpt: Generated, fresh: Generated, free: np.ndarray, part: str) -> None:

@@ -24,6 +24,8 @@ default_head = cache(load_puppet)
 
 
 class Batch:
+    consumes = frozenset()
+
     def __init__(self, folder, make_take):
         self.source, self.output, self.make_take = folder / "in", folder / "out", make_take
         self.loads = 0
