@@ -16,6 +16,8 @@ COMMANDS = {
     "animate": "animate a recording or a folder of them, or export a project or a take",
     "batch": "animate the lines of a CSV sheet",
     "styles": "list the speaking styles",
+    "mine": "sort the formant model's emotional states, and draw the usable ones",
+    "name": "make styles of mined states",
     "track": "capture a performance from a video",
     "train": "train the model",
     "evaluate": "measure the model on held-out speech",

@@ -60,6 +60,11 @@ def add_data(parser: ArgumentParser) -> None:
     )
 
 
+def add_formant_model(parser: ArgumentParser) -> None:
+    help = "a formant model's name or weights file (default: %(default)s)"
+    parser.add_argument("--model", dest="formant", metavar="NAME", default="formant", help=help)
+
+
 def chosen_options(arguments: Namespace) -> Options:
     given = {name: text for name, text in vars(arguments).items() if name in SETTINGS and text is not None}
     return Options().updated({name: " ".join(text) if isinstance(text, list) else text for name, text in given.items()})

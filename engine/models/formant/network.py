@@ -55,9 +55,8 @@ class FormantNetwork(nn.Module):
         super().__init__()
         self.styles = styles
         channels = [1, *(round(count * widths[0] / PAPER_WIDTH) for count in FORMANT_CHANNELS)]
-        self.formant = nn.ModuleList(
-            Convolution(*pair, taps) for pair, taps in zip(pairwise(channels), (3, 3, 3, 3, 2), strict=True)
-        )
+        self.formant = nn.ModuleList(Convolution(*pair, 3) for pair in pairwise(channels[:-1]))
+        self.formant.append(Convolution(channels[-2], channels[-1], 2))
         joined = widths[1] + STATE
         self.articulation = nn.ModuleList(
             Convolution(joined if index else widths[0], widths[1], taps) for index, taps in enumerate(TAPS)
@@ -70,9 +69,11 @@ class FormantNetwork(nn.Module):
     def formants(self, columns: Tensor) -> Tensor:
         """Batch by columns by lags to batch by columns by channels. Each column is analysed alone."""
         x = columns.reshape(-1, LAGS, 1)
-        for layer in self.formant:
-            x = layer(x, stride=2, padding=int(x.shape[1] > 2))
-        return x.view(*columns.shape[:2], -1)
+        *halving, last = self.formant
+        for layer in halving:
+            x = layer(x, stride=2, padding=1)
+        # The last kernel covers all that is left of the axis, and as a plain product it is twice as quick.
+        return functional.linear(x.reshape(*columns.shape[:2], -1), last.weight, last.bias).relu()
 
     def articulate(self, formants: Tensor, state: Tensor, spacing: int = 1, stride: int = 1) -> Tensor:
         """The last layer of every `stride`-th window, whose own columns are `spacing` apart. `state` is by window.

@@ -1,0 +1,41 @@
+"""Sort the formant model's emotional states: drop those whose mouth never closes or never opens, and those that twitch
+on AUDIO. Prints a verdict for each, and writes a heat map and a contact sheet. 'lipwright name' makes styles of them.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ...engine.errors import LipwrightError
+from ...engine.files import replacing
+from ...engine.jobs.studio import Studio, check_folder
+from .arguments import add_formant_model, add_groups, add_output, chosen_options
+from .console import Console
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("audio", metavar="AUDIO", type=Path, help="speech that the model was not trained on")
+    add_output(parser, "FOLDER", "where to write heat-map.png and contact-sheet.png")
+    add_formant_model(parser)
+    add_groups(parser, "character")
+
+
+def run(arguments: Namespace) -> int:
+    files = [arguments.output / name for name in ("heat-map.png", "contact-sheet.png")]
+    if arguments.audio.resolve() in [path.resolve() for path in files]:
+        raise LipwrightError(f"{arguments.audio} is the input: choose another folder for the pictures.")
+    check_folder(arguments.output)
+    puppet = Studio().puppet(chosen_options(arguments))
+
+    from ...engine.mining.naming import load_formant
+    from ...engine.mining.pictures import contact_sheet, heat_map
+    from ...engine.mining.trials import mine
+
+    with Console() as console:
+        findings = mine(load_formant(arguments.formant), arguments.audio, console)
+        for path, picture in zip(files, (heat_map(findings), contact_sheet(findings, puppet, console)), strict=True):
+            with replacing(path) as draft:
+                picture.save(draft)
+        console.say(f"Kept {len(findings.kept)} of {len(findings.verdicts)} states. Wrote {files[0]} and {files[1]}")
+    for number, verdict in enumerate(findings.verdicts):
+        print(f"{number:>3}  {verdict}")
+    return 0

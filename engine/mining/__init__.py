@@ -1,0 +1,1 @@
+"""Finding the usable ones among a formant model's emotional states, which were learned without names."""
