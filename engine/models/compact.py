@@ -1,9 +1,12 @@
 """The compact listener: depthwise convolutions on log-mel spectra, the deepest of them at half the frame rate."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from .linear import eight_bit_feed, fast_at_int8
 from .mel import BANDS
 
 WIDTH, DEEP_WIDTH = 192, 256
@@ -18,10 +21,17 @@ class Block(nn.Module):
         self.feed = nn.Sequential(
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
+        self.quick_feed: Callable[[Tensor], Tensor] | None = None
+
+    def quicken(self) -> None:
+        """From now on it only listens, in eight bits if that is faster where it is."""
+        norm, expand, _, contract = self.feed
+        assert isinstance(norm, nn.LayerNorm) and isinstance(expand, nn.Linear) and isinstance(contract, nn.Linear)
+        self.quick_feed = eight_bit_feed(norm, expand, contract) if fast_at_int8(norm.weight.device) else None
 
     def forward(self, x: Tensor) -> Tensor:
         # As a one-row image, batch by time by channels is already in the layout that convolves fastest.
-        return x + self.feed(self.mix(x[:, None].permute(0, 3, 1, 2))[:, :, 0].mT)
+        return (self.quick_feed or self.feed)(self.mix(x[:, None].permute(0, 3, 1, 2))[:, :, 0].mT).add_(x)
 
 
 class Compact(nn.Module):

@@ -19,6 +19,10 @@ FINGERPRINT = ("encoder.layers.3.final_layer_norm.bias", 2.2475)
 """A tensor and its length. Other wav2vec 2.0 models have the same shapes, and would give nonsense without a word."""
 
 
+class OfflineError(LipwrightError):
+    pass
+
+
 def encoder_weights(folder: Path | None, progress: Progress) -> dict[str, Tensor]:
     named = folder or os.environ.get("LIPWRIGHT_ENCODER")
     path = Path(named) / FILE if named else download(progress)
@@ -62,7 +66,7 @@ def download(progress: Progress) -> Path:
     except CancelledError:
         raise
     except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.
-        raise LipwrightError(
+        raise OfflineError(
             f"wav2vec 2.0 could not be downloaded ({type(error).__name__}): connect to the internet once, "
             f"or set LIPWRIGHT_ENCODER to a folder that holds {FILE} from huggingface.co/{REPOSITORY}."
         ) from error

@@ -102,13 +102,14 @@ class Network(nn.Module):
         return torch.cat([logits.softmax(2).detach(), loudness, code.tanh()], 2), logits
 
     def denoise(self, noisy: Tensor, signal: Tensor, heard: Tensor, subject: Tensor) -> Tensor:
-        """The clean motion. `signal` is its share of the variance of `noisy`; `subject` is an embedding, by frame."""
+        """The clean motion. `signal` is its share of the variance of `noisy`; `subject` may vary by frame."""
         signal = (signal * self.design.diffusion).expand(*noisy.shape[:2], 1)
         # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
-        inputs = torch.cat([heard, subject, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
+        who = subject.expand(*noisy.shape[:2], -1)
+        inputs = torch.cat([heard, who, 2 * noisy * signal.sqrt(), signal.sqrt(), (1 - signal).sqrt()], 2)
         # A style also acts directly, on the size of the motion and on each viseme's pose. It is learned far sooner so.
         visemes = functional.avg_pool1d((heard[..., : len(PHONES)] @ self.to_visemes).mT, 5, 1, 2).mT
-        posed = (visemes[..., None] * self.poses(subject).unflatten(2, (len(VISEMES), -1))).sum(2)
+        posed = torch.einsum("btv,btvc->btc", visemes, self.poses(subject).unflatten(2, (len(VISEMES), -1)))
         motion = self.denoiser(inputs) * (1 + self.effort(subject)) + posed
         motion = functional.pad(motion.mT, (1, 1), mode="replicate").mT
         return (motion[:, :-2] + 2 * motion[:, 1:-1] + motion[:, 2:]) / 4

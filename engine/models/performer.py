@@ -1,6 +1,7 @@
 """Speech in, a take out."""
 
-from collections.abc import Callable
+import logging
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,21 +20,25 @@ from ..face.take import Take
 from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..progress import Progress, silently
+from .compact import Block
 from .devices import choose_device, is_out_of_memory
 from .diffusion import diffuse
 from .draw import Draw
 from .encoders import encoder_builder
 from .formant.network import FormantNetwork
 from .formant.regression import regress
+from .hub import OfflineError
 from .networks import load_network
 from .sampler import Held
 from .speech import Speech, listen, overhear
-from .styles import DEFAULT_MODEL, model_file, style_index
+from .styles import DEFAULT_MODEL, OFFLINE_MODEL, OFFLINE_NOTICE, model_file, style_index
 
 Result = TypeVar("Result")
 
 SURROUNDINGS, JOIN = 50, 6
 """The held frames each side that a range is drawn again among, and those inside it that ease into them."""
+
+log = logging.getLogger(__name__)
 
 
 class Performer:
@@ -47,8 +52,16 @@ class Performer:
         progress: Progress = silently,
     ) -> None:
         self._device = choose_device(device)
-        self._network = load_network(model_file(model))
-        self._build_encoder = encoder_builder(self._network, encoder, progress)
+        self.offline = False
+        """Whether the compact model stands in for the default one, which could not be downloaded."""
+        try:
+            self._load(model, encoder, progress)
+        except OfflineError:
+            if model != DEFAULT_MODEL:
+                raise
+            log.warning(OFFLINE_NOTICE)
+            self.offline = True
+            self._load(OFFLINE_MODEL, encoder, progress)
         self.styles, self.consumes = self._network.styles, self._network.consumes
         self._with_fallback(self._move_to_device)
 
@@ -91,10 +104,18 @@ class Performer:
 
     def sample(self, speech: Speech, draw: Draw, progress: Progress = silently) -> Take:
         """The learned part of a take alone: the mouth, the brows as they were filmed, and what was heard."""
-        take = speech.resting_take()
-        weights = self._with_fallback(partial(self._sample, speech.heard, draw, Chance.of(take, draw.seed), progress))
-        take.values[:, : len(SHAPES)] = weights[speech.inside]
-        return take
+        return self.sample_styles(speech, draw, [draw.style], progress)[0]
+
+    def sample_styles(
+        self, speech: Speech, draw: Draw, styles: Sequence[str | None], progress: Progress = silently
+    ) -> list[Take]:
+        """The same draw in each of some styles, as one batch."""
+        first = speech.resting_take()
+        takes = [first, *(replace(first, values=first.values.copy()) for _ in styles[1:])]
+        sampling = partial(self._sample, speech.heard, draw, styles, Chance.of(first, draw.seed), progress)
+        for take, weights in zip(takes, self._with_fallback(sampling), strict=True):
+            take.values[:, : len(SHAPES)] = weights[speech.inside]
+        return takes
 
     def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
         """A take from `sample`, drawn again in the frames that the mask `free` marks. The others stay as they are."""
@@ -105,23 +126,36 @@ class Performer:
         heard, before = speech.heard[:, speech.inside][:, span], take.values[span, : len(SHAPES)]
         chance = Chance.of(speech.during(span).resting_take(), draw.seed)
         held = Held(torch.from_numpy(before)[None], torch.from_numpy(~free[span])[None, :, None])
-        drawn = self._with_fallback(partial(self._sample, heard, draw, chance, progress, held))
+        (drawn,) = self._with_fallback(partial(self._sample, heard, draw, [draw.style], chance, progress, held))
         values = take.values.copy()
         values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
         return replace(take, values=values)
 
     def _sample(
-        self, heard: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None = None
-    ) -> np.ndarray:
-        """Frames by `SHAPES`."""
+        self,
+        heard: Tensor,
+        draw: Draw,
+        styles: Sequence[str | None],
+        chance: Chance,
+        progress: Progress,
+        held: Held | None = None,
+    ) -> list[np.ndarray]:
+        """For each style, frames by `SHAPES`."""
         network, heard = self._network, heard.to(self._device)
-        subject = network.subjects.weight[style_index(self.styles, draw.style)]
+        subjects = network.subjects.weight[[style_index(self.styles, style) for style in styles]]
         if isinstance(network, FormantNetwork):
-            return uncrossed(regress(network, heard, subject, draw, chance, progress))
-        return uncrossed(diffuse(network, heard, subject, draw, chance, progress, held))
+            return [uncrossed(regress(network, heard, subject, draw, chance, progress)) for subject in subjects]
+        return list(map(uncrossed, diffuse(network, heard, subjects, draw, chance, progress, held)))
+
+    def _load(self, model: str | Path, encoder: Path | None, progress: Progress) -> None:
+        self.model = model_file(model)
+        self._network = load_network(self.model)
+        self._build_encoder = encoder_builder(self._network, encoder, progress)
 
     def _move_to_device(self) -> None:
-        self._network.to(self._device)
+        for part in self._network.to(self._device).modules():
+            if isinstance(part, Block):
+                part.quicken()
         self._encoder = self._build_encoder(self._device)
 
     def _with_fallback(self, work: Callable[[], Result]) -> Result:

@@ -1,5 +1,6 @@
 """Listening to a recording of any length, and what is kept of it."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import ClassVar
@@ -13,6 +14,7 @@ from ..face.channels import COLUMN, VISEMES, columns
 from ..face.take import Take
 from ..progress import Progress
 from ..timing import frame_count
+from .cores import side_by_side
 from .encoders import Encoder
 from .frames import FRAME_RATE, HOP, windows
 from .loudness import LEVELLER_REACH, levelled
@@ -24,11 +26,10 @@ MARGIN = 15
 """Frames of silence around a line, so that one cut tight is heard as one with room."""
 WINDOW = 60 * FRAME_RATE
 """Everything but wav2vec 2.0 has a bounded reach, so its windows join exactly."""
-ENCODER_WINDOWS = {
-    **dict.fromkeys(("wav2vec2", "pretrained"), (11 * FRAME_RATE, 24)),
-    **dict.fromkeys(("compact", "formant"), (2 * WINDOW, 0)),
-}
-"""The frames that each kind of encoder takes at a time, and their context."""
+ENCODER_WINDOW, ENCODER_CONTEXT = 11 * FRAME_RATE, 24
+"""The frames that wav2vec 2.0 takes at a time."""
+LIGHT = ("compact", "formant")
+"""The kinds of model that hear a window in a moment, on one core."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,25 +66,46 @@ class Speech:
 
 @torch.no_grad()
 def listen(network: AnyNetwork, encoder: Encoder, samples: Tensor, duration: Fraction, progress: Progress) -> Speech:
-    frames = frame_count(duration, RATE) + 2 * MARGIN
-    heard = torch.empty(1, frames, network.heard_width, device="cpu")
-    for span, kept in windows(frames, WINDOW, network.reach):
+    frames, device = frame_count(duration, RATE) + 2 * MARGIN, network.subjects.weight.device
+
+    def encode_in_pieces(sound: Tensor, start: int) -> Tensor:
+        features = []
+        for piece, core in windows(sound.shape[1] // HOP, ENCODER_WINDOW, ENCODER_CONTEXT):
+            progress("Listening", (start + piece.start) / frames)
+            features.append(encoder(sound[:, piece.start * HOP : piece.stop * HOP])[:, core])
+        return torch.cat(features, 1)
+
+    def hear(span: slice) -> Tensor:
         around = slice(max(span.start - LEVELLER_REACH, 0), min(span.stop + LEVELLER_REACH, frames))
-        sound, loudness = levelled(excerpt(samples, around)[None].to(network.subjects.weight.device))
-        first, last, features = span.start - around.start, span.stop - around.start, []
-        for piece, core in windows(last - first, *ENCODER_WINDOWS[network.kind]):
-            progress("Listening", (span.start + piece.start) / frames)
-            features.append(encoder(sound[:, (first + piece.start) * HOP : (first + piece.stop) * HOP])[:, core])
-        heard[:, span][:, kept] = network.listen(torch.cat(features, 1), loudness[:, first:last])[0][:, kept]
+        sound, loudness = levelled(excerpt(samples, around)[None].to(device))
+        first, last = span.start - around.start, span.stop - around.start
+        sound = sound[:, first * HOP : last * HOP]
+        with torch.autocast("cuda", torch.float16, enabled=sound.is_cuda):
+            features = encoder(sound) if network.kind in LIGHT else encode_in_pieces(sound, span.start)
+            return network.listen(features, loudness[:, first:last])[0]
+
+    heard = torch.empty(1, frames, network.heard_width, device="cpu")
+    spans, kept = zip(*windows(frames, WINDOW, network.reach), strict=True)
+    for span, inner, part in zip(spans, kept, _hearing(network, hear, spans), strict=True):
+        heard[:, span][:, inner] = part[:, inner]
+        progress("Listening", (span.start + inner.stop) / frames)
     return Speech(heard, duration)
 
 
 @torch.no_grad()
 def overhear(network: AnyNetwork, encoder: Encoder, samples: Tensor, frames: int) -> Speech:
     """The last frames of a sound that is still going on, which silence must not follow. The rest sets their level."""
-    sound, loudness = levelled(samples[None].to(network.subjects.weight.device))
-    heard, _ = network.listen(encoder(sound[:, -frames * HOP :]), loudness[:, -frames:])
+
+    def hear(span: slice) -> Tensor:
+        sound, loudness = levelled(samples[None].to(network.subjects.weight.device))
+        return network.listen(encoder(sound[:, span.start * HOP :]), loudness[:, span])[0]
+
+    (heard,) = _hearing(network, hear, [slice(-frames, None)])
     return Speech(heard.cpu(), frames / RATE, margin=0)
+
+
+def _hearing(network: AnyNetwork, hear: Callable[[slice], Tensor], spans: Sequence[slice]) -> Iterator[Tensor]:
+    return side_by_side(hear, spans, network.subjects.weight.device) if network.kind in LIGHT else map(hear, spans)
 
 
 def excerpt(samples: Tensor, frames: slice) -> Tensor:

@@ -11,7 +11,9 @@ from ...assets import ASSETS
 from ..errors import LipwrightError
 from .design import SHIPPED, Design
 
-DEFAULT_MODEL = "wav2vec2"
+DEFAULT_MODEL, BEST_MODEL, OFFLINE_MODEL = "auto", "wav2vec2", "compact"
+"""The default is the best one, unless that cannot be downloaded."""
+OFFLINE_NOTICE = "wav2vec 2.0 could not be downloaded, so the compact model is performing in its place."
 VERSION = 2
 """The second added `design`, and a file that has none is still written as the first."""
 
@@ -33,10 +35,14 @@ class Description(NamedTuple):
         return {"lipwright": json.dumps({"version": VERSION if fields["design"] else 1, **fields})}
 
 
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((ASSETS / "models").glob("*.safetensors"))}
+
+
 def model_file(model: str | Path) -> Path:
     """The weights of a shipped model, by its name, or a file that `lipwright train` wrote."""
-    shipped = {path.stem: path for path in (ASSETS / "models").glob("*.safetensors")}
-    path = shipped.get(str(model), Path(model))
+    shipped = shipped_models()
+    path = shipped.get(BEST_MODEL if model == DEFAULT_MODEL else str(model), Path(model))
     if not path.is_file():
         raise LipwrightError(f"There is no model '{model}': give {', '.join(shipped)} or a weights file.")
     return path

@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 REACH = 12
 """The frames each way that one layer attends to."""
@@ -24,15 +23,19 @@ class LocalAttention(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         """Time is cut into blocks, and each attends to itself and its two neighbours."""
-        frames = x.shape[1]
-        padded = functional.pad(self.project(x), (0, 0, REACH, REACH + -frames % REACH))
-        query, key, value = padded.unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
-        query = query[:, :, REACH:-REACH].unflatten(2, (-1, REACH))
-        key, value = key.unfold(2, 3 * REACH, REACH), value.unfold(2, 3 * REACH, REACH)
+        count, frames, _ = x.shape
+        blocks = -(-frames // REACH) + 1
+        # Every head of every excerpt is laid end to end, with gaps between, so that the blocks need no copies.
+        laid = x.new_zeros(3, (count * self.heads * blocks + 2) * REACH, HEAD_WIDTH)
+        heads = laid[:, REACH:-REACH].unflatten(1, (count, self.heads, -1))
+        heads[:, :, :, :frames] = self.project(x).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
+        query, key, value = laid
+        scores = query[REACH:-REACH].unflatten(0, (-1, REACH)) @ key.unfold(0, 3 * REACH, REACH)
         bias = self.bias[:, self.distance.clamp(-REACH, REACH) + REACH]
         mask = bias.masked_fill(self.distance.abs() > REACH, -torch.inf)[:, None]
-        attended = torch.softmax(query @ key * HEAD_WIDTH**-0.5 + mask, -1) @ value.mT
-        return self.merge(attended.flatten(2, 3)[:, :, :frames].transpose(1, 2).flatten(2))
+        scores = mask.add(scores.unflatten(0, (count, self.heads, -1)), alpha=HEAD_WIDTH**-0.5)
+        attended = scores.softmax(-1).flatten(0, 2) @ value.unfold(0, 3 * REACH, REACH).mT
+        return self.merge(attended.view(count, self.heads, -1, HEAD_WIDTH)[:, :, :frames].transpose(1, 2).flatten(2))
 
 
 class Layer(nn.Module):

@@ -6,11 +6,17 @@ import pytest
 
 from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.audio.recording import Recording, load_recording
+from lipwright.engine.models.performer import Performer
 
 
 @pytest.fixture(scope="session")
 def line(sample):
     return load_recording(sample).samples
+
+
+@pytest.fixture(scope="session")
+def compact():
+    return Performer("compact", "cpu")
 
 
 @pytest.fixture(scope="session")

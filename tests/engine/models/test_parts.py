@@ -10,6 +10,7 @@ from safetensors.numpy import save_file
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.models import linear
 from lipwright.engine.models.compact import Compact
+from lipwright.engine.models.cores import side_by_side
 from lipwright.engine.models.frames import windows
 from lipwright.engine.models.hub import FINGERPRINT, encoder_weights
 from lipwright.engine.models.mel import BANDS
@@ -52,6 +53,16 @@ def test_eight_bit_layers_agree_with_exact_ones(taps, monkeypatch):
         monkeypatch.setattr(linear, "fast_at_int8", lambda device, fast=fast: fast)
         results.append(linear.linear_layer(weight, bias, taps)(x))
     assert 0 < (results[0] - results[1]).norm() / results[0].norm() < 0.02
+
+
+def test_pieces_come_back_in_order_from_one_core_each_and_leave_the_callers_threads_alone():
+    threads = torch.get_num_threads()
+
+    def work(piece):
+        return piece, torch.get_num_threads(), torch.is_grad_enabled()
+
+    assert list(side_by_side(work, range(9), torch.device("cpu"))) == [(piece, 1, False) for piece in range(9)]
+    assert torch.get_num_threads() == threads
 
 
 def test_the_full_schedule_samples_what_the_denoiser_knows():

@@ -87,8 +87,46 @@ def test_the_shortest_sounds_give_a_take(length, performer, hear, line):
 
 def test_the_denoisers_windows_join_exactly(performer, speech, monkeypatch):
     whole = performer.sample(speech, Draw())
-    monkeypatch.setattr("lipwright.engine.models.performer.WINDOW", 101)
+    monkeypatch.setattr("lipwright.engine.models.diffusion.LONGEST_PIECE", 101)
     assert np.allclose(performer.sample(speech, Draw()).values, whole.values, atol=1e-4)
+
+
+def test_styles_in_one_batch_are_those_drawn_alone(performer, speech):
+    together = performer.sample_styles(speech, Draw(seed=4), ["neat", "broad"])
+    for take, style in zip(together, ["neat", "broad"], strict=True):
+        assert np.allclose(take.values, performer.sample(speech, Draw(style, 4)).values, atol=1e-4)
+
+
+def test_the_compact_model_says_what_its_teacher_says(compact, performer, speech, hear, line):
+    ours, theirs = gap(compact.perform(hear(line, compact))), gap(performer.perform(speech))
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.9
+
+
+def test_the_compact_models_windows_join(compact, hear, line, monkeypatch):
+    whole = gap(compact.sample(hear(line, compact), Draw()))
+    monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", 70)
+    assert np.abs(gap(compact.sample(hear(line, compact), Draw())) - whole).max() < 0.3
+
+
+def test_eight_bits_do_not_move_the_lips(compact, hear, line, monkeypatch):
+    monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
+    exact = Performer("compact", "cpu")
+    quick, slow = (gap(each.sample(hear(line, each), Draw())) for each in (compact, exact))
+    assert np.abs(quick - slow).mean() < 0.05
+
+
+def test_with_no_network_the_compact_model_stands_in_for_the_default_alone(monkeypatch, caplog):
+    def unreachable(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.delenv("LIPWRIGHT_ENCODER", raising=False)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    stand_in = Performer(device="cpu")
+    assert stand_in.offline and stand_in.model.stem == "compact"
+    assert "the compact model is performing" in caplog.text
+    with pytest.raises(LipwrightError, match="could not be downloaded"):
+        Performer("wav2vec2", "cpu")
 
 
 def test_the_encoders_windows_leave_no_seam(performer, hear, line, speech, monkeypatch):
