@@ -14,7 +14,7 @@ QUINTIC = (3.4445, -4.775, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices only. A learning rate moves the weights about as far as it does in AdamW."""
+    """For matrices and filters. A learning rate moves the weights about as far as it does in AdamW."""
 
     def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
@@ -26,7 +26,8 @@ class Muon(torch.optim.Optimizer):
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 ahead = matrix.grad.lerp(momentum.lerp_(matrix.grad, 1 - MOMENTUM), MOMENTUM)
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
-                matrix.sub_(orthogonal(ahead), alpha=0.2 * group["lr"] * max(matrix.shape) ** 0.5)
+                flat = orthogonal(ahead.flatten(1))
+                matrix.sub_(flat.reshape(matrix.shape), alpha=0.2 * group["lr"] * max(flat.shape) ** 0.5)
 
 
 def orthogonal(x: Tensor, rounds: int = 4) -> Tensor:
