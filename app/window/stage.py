@@ -2,12 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from ...engine.renderer.look import Surface
 from ...widgets.parts import STRETCH, boxed, column, icon_button, row
+from ...widgets.status import QUIET_MS
 from ...widgets.viewport import Face, Viewport
 from .aimer import Aimer
 from .heat import Heat
@@ -22,6 +23,7 @@ class Stage(QObject):
         self._document = document = shell.document
         self.viewport = viewport = Viewport()
         self._behind = False
+        self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
         self.heat, self.aimer = Heat(shell), Aimer(shell, viewport)
         self._add_actions(shell)
         self.widget = boxed(row(self._strip(), viewport, spacing=0))
@@ -32,7 +34,9 @@ class Stage(QObject):
         viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
         viewport.drawn.connect(self._catch_up)
         self.heat.changed.connect(self._show_faces)
+        self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
+        events.line_id.connect(self._await_take, max_args=0)
         causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes)
         shell.follow(self._follow_playhead, events.playhead)
@@ -83,9 +87,16 @@ class Stage(QObject):
         if self._behind:
             self._follow_playhead()
 
+    def _await_take(self) -> None:
+        """A face at rest would only flash, and drawing it would hold up the take."""
+        if self._document.line and not self._document.variant:
+            self._awaiting_take.start()
+
     def _show_faces(self) -> None:
         document = self._document
-        if not (puppet := document.puppet):
+        if document.variant:
+            self._awaiting_take.stop()
+        if not (puppet := document.puppet) or self._awaiting_take.isActive():
             return
         chosen = document.variant.id if document.variant else None
         faces = [

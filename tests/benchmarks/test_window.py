@@ -14,7 +14,6 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from lipwright.app.window import MainWindow, application, speaker
-from lipwright.app.window.model import Model
 from lipwright.app.window.worker import Worker
 
 LENGTHS = {"a 10 s line": 10, "an hour": 3600}
@@ -45,8 +44,11 @@ def run_until(condition, every_ms=2):
 
 
 def settle(window):
+    """Until all work has ended, that which was abandoned too."""
     workers = window.findChildren(Worker)
-    return run_until(lambda: not window.stage.viewport.renderer.busy and not any(worker.busy for worker in workers))
+    stall = run_until(lambda: not window.stage.viewport.renderer.busy and not any(worker.busy for worker in workers))
+    assert all(worker.lane.finished(60) for worker in workers)
+    return stall
 
 
 def rest(window):
@@ -65,7 +67,8 @@ def add_line(window, path):
 @pytest.fixture(scope="module")
 def window(qapp, model, sample):
     application()
-    window = MainWindow(Model(model))
+    window = MainWindow()
+    window.document.model = model
     window.stage.viewport.setFixedSize(960, 720)
     window.show()
     add_line(window, sample)
