@@ -19,6 +19,7 @@ COMMANDS = {
     "mine": "sort the formant model's emotional states, and draw the usable ones",
     "name": "make styles of mined states",
     "track": "capture a performance from a video",
+    "live": "stream a microphone's or a file's face as Live Link UDP",
     "train": "train the model",
     "evaluate": "measure the model on held-out speech",
 }

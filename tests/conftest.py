@@ -2,11 +2,15 @@
 
 import os
 import shutil
+import socket
+import struct
 import subprocess
 import tempfile
+import threading
 import time
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -118,3 +122,45 @@ def pulse(tmp_path_factory):
             time.sleep(0.02)
         yield server, variables
         server.kill()
+
+
+@pytest.fixture
+def microphone(pulse, monkeypatch):
+    """That server's only source, as the default input of this process's children. It hears what is said to it."""
+    import soundfile
+
+    for name, value in pulse[1].items():
+        monkeypatch.setenv(name, value)
+
+    def say(path, seconds):
+        speech, rate = soundfile.read(path, dtype="int16")
+        (raw := Path(pulse[1]["HOME"], "speech.raw")).write_bytes(speech[: round(seconds * rate)].tobytes())
+        return subprocess.Popen(["pacat", "--raw", f"--rate={rate}", "--channels=1", "--format=s16le", raw])
+
+    return SimpleNamespace(
+        say=say,
+        unplug=lambda: subprocess.run(["pactl", "unload-module", "module-null-sink"], check=True),
+        is_open=lambda: bool(subprocess.check_output(["pactl", "list", "short", "source-outputs"])),
+    )
+
+
+@pytest.fixture
+def receiver():
+    """A Live Link listener on loopback: its `host`, and the `packets` that have come."""
+    packets = []
+
+    def listen():
+        while data := ear.recv(2048):
+            version, device, length = struct.unpack_from("<i37s", data) + struct.unpack_from(">i", data, 41)
+            subject, frame, part, *rate, count = struct.unpack_from(f">{length}sifiiB", data, 45)
+            assert (version, device[:1], count) == (6, b"$", 61)
+            packet = SimpleNamespace(time=time.perf_counter(), size=len(data), device=device, subject=subject.decode())
+            vars(packet).update(frame=frame + part, rate=tuple(rate), values=np.frombuffer(data[62 + length :], ">f4"))
+            packets.append(packet)
+
+    with socket.socket(type=socket.SOCK_DGRAM) as ear:
+        ear.bind(("127.0.0.1", 0))
+        (thread := threading.Thread(target=listen)).start()
+        yield SimpleNamespace(host=f"127.0.0.1:{ear.getsockname()[1]}", packets=packets)
+        ear.sendto(b"", ear.getsockname())
+        thread.join()

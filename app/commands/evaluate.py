@@ -15,6 +15,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--split", choices=("test", "validation"), default="test", help="(default: %(default)s)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
     parser.add_argument("--teacher", metavar="MODEL", help="also say how closely the lips follow this model's")
+    parser.add_argument(
+        "--live", metavar="SECONDS", type=int, help="measure the live face instead, on this much of each kind of speech"
+    )
     add_groups(parser, "character", "model")
 
 
@@ -25,15 +28,17 @@ def run(arguments: Namespace) -> int:
     studio.check_options(options)
     puppet = studio.puppet(options) if options.character or options.mapping else None
 
+    from ...engine.live.evaluation import evaluate_live
     from ...engine.training.evaluate import evaluate
 
     with Console() as console:
-        performer = studio.performer(options, console)
+        subject = arguments.data, studio.performer(options, console), arguments.work, arguments.split
         taught = arguments.teacher and options.updated({"model": arguments.teacher})
         teacher = studio.performer(taught, console) if taught else None
-        figures = evaluate(
-            arguments.data, performer, arguments.work, arguments.split, progress=console, puppet=puppet, teacher=teacher
-        )
+        if arguments.live:
+            figures = evaluate_live(*subject, max(arguments.live, 1), console)
+        else:
+            figures = evaluate(*subject, progress=console, puppet=puppet, teacher=teacher)
     print(as_json(figures) if arguments.json else as_table(figures))
     return 0
 

@@ -1,0 +1,115 @@
+"""Stream a face as Live Link UDP: one that follows a microphone, or a recording, a take or a project's line.
+
+Nothing is sent unless --to names a host. Ctrl-C ends it.
+"""
+
+import math
+from argparse import ArgumentParser, Namespace
+from contextlib import closing, nullcontext, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ...engine.direction import Direction
+from ...engine.errors import LipwrightError
+from ...engine.jobs.job import Job
+from ...engine.jobs.options import Options
+from ...engine.jobs.projects import line_job, opened
+from ...engine.jobs.studio import Studio
+from ...engine.live import LIVE_MODEL, PORT, RATE, SUBJECT
+from ...engine.live.link import Address, Link
+from ...engine.live.microphone import Microphone, inputs
+from ...engine.live.recorder import Recorder
+from ...engine.live.stream import follow, play
+from ...engine.project.file import is_project
+from .arguments import add_groups, add_setting, chosen_options
+from .console import Console
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "lipwright live [SOURCE] --to HOST [options]"
+    parser.add_argument("source", metavar="SOURCE", nargs="?", type=Path, help="a file (default: the microphone)")
+    parser.add_argument("--to", metavar="HOST[:PORT]", help=f"where to send the face (the usual port: {PORT})")
+    parser.add_argument("--subject", metavar="NAME", default=SUBJECT, help="its name there (default: %(default)s)")
+    parser.add_argument("--seconds", metavar="N", type=float, default=math.inf, help="stop after this long")
+    add_setting(parser, "fps")
+    group = parser.add_argument_group("from a microphone")
+    group.add_argument("--inputs", action="store_true", help="list the input devices, the default first, and exit")
+    group.add_argument("--input", metavar="NAME", help="one of those, or a part of its name")
+    group.add_argument("--record", metavar="FILE.wav", type=Path, help="also keep the sound, in a new file")
+    parser.add_argument_group("from a file").add_argument("--loop", action="store_true", help="play it until stopped")
+    add_setting(parser, "range")
+    add_groups(parser, "performance", "character", "model")
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.inputs:
+        print("\n".join(inputs()))
+        return 0
+    check(arguments)
+    options = chosen_options(arguments)
+    sending = closing(Link(Address.parse(arguments.to), arguments.subject)) if arguments.to else nullcontext()
+    with sending as link:
+        if arguments.source and link:
+            from_file(arguments, options, link)
+        else:
+            model, device = (
+                options.model if arguments.model else LIVE_MODEL,
+                options.device if arguments.device else "cpu",
+            )
+            from_microphone(arguments, replace(options, model=model, device=device), link)
+    return 0
+
+
+def check(arguments: Namespace) -> None:
+    others = ("input", "record") if arguments.source else ("loop", "range", "line", "steps")
+    if misplaced := next((name for name in others if getattr(arguments, name)), None):
+        raise LipwrightError(f"--{misplaced} is not for {'a file' if arguments.source else 'a microphone'}.")
+    if not (arguments.to or arguments.record):
+        raise LipwrightError("Nothing is sent until you name a host, as in --to localhost or --to 192.168.1.20.")
+    if not arguments.seconds > 0:
+        raise LipwrightError(f"--seconds must be more than 0, not {arguments.seconds:g}.")
+    if arguments.source and not arguments.source.is_file():
+        raise LipwrightError(f"{arguments.source} is not a file.")
+
+
+def from_file(arguments: Namespace, options: Options, link: Link) -> None:
+    job, rate = Job(arguments.source, Path(), options), options.export.fps or RATE
+    if is_project(job.source):
+        project = opened(job.source)
+        if len(project.lines) > 1 and options.line is None:
+            raise LipwrightError(f"{job.source} has {len(project.lines)} lines: choose one with --line.")
+        job = line_job(job, project)
+    with Console() as console:
+        studio = Studio(announce=console.say)
+        studio.check_options(job.options)
+        take, _ = studio.perform(job, console)
+    frames = options.export.frames(take.duration, rate)
+    console.say(f"Streaming {job.source.name} to {link.address}.")
+    with suppress(KeyboardInterrupt) if arguments.loop else nullcontext():
+        play(link, studio.puppet(job.options), take, frames, rate, arguments.loop, arguments.seconds, console.say)
+
+
+def from_microphone(arguments: Namespace, options: Options, link: Link | None) -> None:
+    studio, direction = Studio(), options.directed(Direction())
+    with Console() as console:
+        if link:
+            studio.check_options(options)
+            from ...engine.live.follower import Follower
+
+            follower = Follower(studio.performer(options, console), options.draw)
+    recorder = Recorder(arguments.record) if arguments.record else None
+    with closing(Microphone(arguments.input, options.channel)) as microphone, suppress(KeyboardInterrupt):
+        if recorder:
+            microphone.record(recorder)
+        microphone.wait_until_open()
+        doing = (link and f"Streaming to {link.address}.", recorder and f"Recording to {recorder.path}.")
+        console.say(" ".join([*filter(None, doing), "Ctrl-C stops."]))
+        if link:
+            rate = options.export.fps or RATE
+            follow(link, studio.puppet(options), microphone, follower, direction, rate, arguments.seconds, console.say)
+        else:
+            microphone.wait(arguments.seconds)
+    if recorder and recorder.seconds:
+        console.say(f"Wrote {recorder.path} ({recorder.seconds:.1f} s). {recorder.flaw}".strip())
+    if microphone.problem:
+        raise LipwrightError(microphone.problem)

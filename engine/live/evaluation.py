@@ -1,0 +1,105 @@
+"""`lipwright evaluate --live`: the lips that a model shows live, and what that costs."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ..audio import SAMPLE_RATE
+from ..audio.recording import load_recording
+from ..characters import load_puppet
+from ..direction import Direction
+from ..face.channels import SHAPES
+from ..face.reference import lip_gap
+from ..models.draw import Draw
+from ..models.frames import HOP
+from ..models.performer import Performer
+from ..progress import Progress, silently
+from ..timing import frame_count
+from ..training import measures, probes
+from ..training.evaluate import Figures, against_film, closed_and_open
+from ..training.labels import phones_of, tracks_of
+from ..training.measures import Mouth
+from ..training.phones import Phone
+from ..training.sources import SUBJECTS, Source, Split, find_sources
+from . import RATE
+from .follower import DELAY, STEP, Follower
+
+BLOCK = STEP * HOP
+
+
+def evaluate_live(
+    data: Path, performer: Performer, work: Path, split: Split, seconds: float, progress: Progress = silently
+) -> dict[str, float]:
+    """On some `seconds` of each kind of sound, since a stream takes far longer than a file."""
+    bench = Bench(performer, seconds, work, progress)
+    sources = [source for source in find_sources(data) if source.split == split]
+    read = [source for source in sources if source.corpus == "librispeech" and phones_of(source, work)]
+    filmed = [source for source in sources if source.corpus == "grid"]
+    torch.set_num_threads(1)
+    return dict(
+        [
+            *bench.articulation(read),
+            *bench.likeness("A", [source for source in filmed if source.speaker in SUBJECTS]),
+            *bench.likeness("B", [source for source in filmed if source.speaker not in SUBJECTS]),
+            *bench.rest(),
+            ("share of a core", bench.busy / bench.heard),
+        ]
+    )
+
+
+class Bench:
+    def __init__(self, performer: Performer, seconds: float, work: Path, progress: Progress) -> None:
+        self.performer, self.seconds, self.work, self.progress = performer, seconds, work, progress
+        self.puppet = load_puppet()
+        self.busy = self.heard = 0.0
+
+    def mouth(self, samples: np.ndarray, style: str | None = None, phones: Sequence[Phone] = ()) -> Mouth:
+        """Each frame as it would be shown by a model that took no time, moved back by the `DELAY`."""
+        follower, shown = Follower(self.performer, Draw(style)), list[np.ndarray]()
+        sound = np.pad(samples, (0, round(DELAY * SAMPLE_RATE) + BLOCK))
+        for heard in range(BLOCK, len(sound) + 1, BLOCK):
+            began = time.thread_time()
+            follower.hear(sound[heard - BLOCK : heard])
+            self.busy += time.thread_time() - began
+            if (due := frame_count((heard + BLOCK) / SAMPLE_RATE - DELAY, RATE) - len(shown)) > 0:
+                take, first, _ = follower.at(len(shown) / RATE + DELAY).frame(Direction(), RATE)
+                shown.extend(self.puppet.curves(take, range(first, first + due), RATE)[:, : len(SHAPES)])
+        self.heard += len(sound) / SAMPLE_RATE
+        weights = np.array(shown)
+        return Mouth(weights, lip_gap(weights), float(RATE), phones)
+
+    def some(self, sources: Sequence[Source]) -> Iterator[tuple[Source, np.ndarray]]:
+        """From each speaker in turn, until there is enough."""
+        speakers = dict.fromkeys(source.speaker for source in sources)
+        turns = zip_longest(*([source for source in sources if source.speaker == name] for name in speakers))
+        heard = 0.0
+        for source in (source for turn in turns for source in turn if source):
+            if heard >= self.seconds:
+                return
+            self.progress(f"Following {source.corpus}", heard / self.seconds)
+            recording = load_recording(source.path)
+            heard += recording.duration
+            yield source, recording.samples
+
+    def articulation(self, read: Sequence[Source]) -> Figures:
+        mouths = [self.mouth(samples, phones=phones_of(source, self.work)) for source, samples in self.some(read)]
+        yield from closed_and_open("", mouths)
+        yield "rounding", measures.rounding(mouths)
+
+    def likeness(self, name: str, filmed: Sequence[Source]) -> Figures:
+        tracks, trials = tracks_of(filmed, self.work, RATE, self.progress), []
+        for source, samples in self.some(filmed):
+            style = self.performer.styles[SUBJECTS.index(source.speaker)].name if source.speaker in SUBJECTS else None
+            weights = tracks[source][SHAPES]
+            real = Mouth(weights, lip_gap(weights), float(RATE))
+            trials.append((self.mouth(samples, style), real, measures.spoken_span(samples)))
+        if trials:
+            yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))
+
+    def rest(self) -> Figures:
+        for name, samples in probes.voiceless([]):
+            yield f"rest in {name} (mm)", np.ptp(self.mouth(samples[: round(self.seconds * SAMPLE_RATE / 20)]).gap)

@@ -1,0 +1,49 @@
+"""Performing sound as it arrives, by running a model again and again on the last second or so."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..models.draw import Draw
+from ..models.frames import FRAME_RATE, HOP
+from ..models.loudness import LEVELLER_REACH
+from .plan import Moment, Plan
+
+if TYPE_CHECKING:
+    from ..models.performer import Performer
+
+STEP = 2
+"""The frames from one run of the model to the next."""
+HEARD, PERFORMED = 64, 24
+"""The frames that the listener is given, and those of them that the denoiser is."""
+DELAY = 0.09
+"""The seconds by which the face is behind the sound that has arrived: the model's only sight of the future."""
+
+
+class Follower:
+    """A streaming performer. One thread may call `hear` while others call `at` and set the `draw`."""
+
+    def __init__(self, performer: Performer, draw: Draw) -> None:
+        self.draw = draw
+        """The mouth is always the style's likeliest, so the seed and the variation act on idle motion alone."""
+        self._performer, self._plan = performer, Plan()
+        self._sound = np.zeros(LEVELLER_REACH * HOP, np.float32)
+        self._frames = 0
+
+    def hear(self, samples: np.ndarray) -> None:
+        """Any number of samples at `SAMPLE_RATE`. After a wait it catches up in one run, rather than stay behind."""
+        self._sound = np.concatenate([self._sound, samples], dtype=np.float32)
+        new = (len(self._sound) // HOP - LEVELLER_REACH) // STEP * STEP
+        if not new:
+            return
+        self._sound, draw = self._sound[new * HOP :], self.draw
+        speech = self._performer.overhear(self._sound[: LEVELLER_REACH * HOP], HEARD)
+        sampled = self._performer.sample(speech.during(slice(HEARD - PERFORMED, HEARD)), Draw(draw.style, steps=1))
+        self._plan.revise(sampled, self._frames + new, draw)
+        self._frames += new
+
+    def at(self, time: float) -> Moment:
+        """What to show when `time` seconds of sound have arrived."""
+        return self._plan.at(min(time - DELAY, self._frames / FRAME_RATE))

@@ -1,0 +1,17 @@
+"""What is shown, and sent, at one instant."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from ..face.take import Animation
+
+
+class Frame(NamedTuple):
+    take: Animation
+    number: int
+    rate: Fraction
+
+    @property
+    def arguments(self) -> tuple[Animation, range, Fraction]:
+        """For `Puppet.pose` and `Puppet.curves`."""
+        return self.take, range(self.number, self.number + 1), self.rate

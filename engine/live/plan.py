@@ -1,0 +1,83 @@
+"""A variant that never ends: what a live face has done, and what it will do unless it hears otherwise."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from ..chance import Chance
+from ..direction import Direction
+from ..direction.curve import smoothstep
+from ..face.channels import CHANNELS, COLUMN, GAZE, HEAD, UPPER_FACE
+from ..face.take import Take
+from ..layers.blinks import CLOSING, SHUT
+from ..layers.eyes import LOOKS
+from ..layers.filters import RATE, frames_in
+from ..layers.generated import BROW_CUES, CURVES, ROW, Generated, rows_of
+from ..layers.generation import enliven
+from ..layers.performance import Performance
+from ..models.draw import Draw
+from .frame import Frame
+
+UNSETTLED = 2
+"""The newest frames are heard again when they have more of a future."""
+PAST, FUTURE = frames_in(3), frames_in(4)
+"""The least that idle motion is worked out among. A blink must be the strongest for seconds each way."""
+LAP = frames_in(10)
+"""Idle motion keeps to one noise for this long, so that working it out again changes only what speech has."""
+REEL = frames_in(60)
+"""The frames after which time starts again. Every emotion takes a whole number of breaths in it."""
+
+EASING = {(*HEAD, *GAZE, *LOOKS): 0.5, (*UPPER_FACE, *BROW_CUES, "voice"): 0.24, ("speaking",): 0.06}
+"""The seconds in which curves go over to a new plan. The mouth does so at once."""
+
+
+class Moment(NamedTuple):
+    generated: Generated
+    time: float
+
+    def frame(self, direction: Direction, rate: Fraction) -> Frame:
+        """The direction should have no keys, since the time runs in a loop."""
+        return Frame(Performance(self.generated, direction), round(self.time * rate), rate)
+
+
+class Plan:
+    """One thread may revise it while others read it."""
+
+    def __init__(self) -> None:
+        self._frames = 0
+        self._adoption = _adoption()
+        self._reel = 0, Generated.of(Take.resting(Fraction(PAST + REEL + FUTURE, RATE), Fraction(RATE)), {})
+        """Its number, and its curves."""
+
+    def at(self, time: float) -> Moment:
+        """`time` is seconds of the stream."""
+        number, reel = self._reel
+        return Moment(reel, max(time + (PAST - number * REEL) / RATE, 0))
+
+    def revise(self, sampled: Take, frames: int, draw: Draw) -> None:
+        """`sampled` is the model's take of the last of the stream's `frames`."""
+        number, reel = self._reel
+        values = np.roll(reel.values, -REEL, axis=0) if frames // REEL > number else reel.values
+        lap = values[frames % REEL // LAP * LAP : PAST + frames % REEL + FUTURE]
+        news = sampled.values[self._frames - UNSETTLED - frames :]
+        first = len(lap) - FUTURE - len(news)
+
+        take = Take(lap[:, : len(CHANNELS)].copy(), reel.rate, len(lap) / reel.rate)
+        take.values[first:-FUTURE], take.values[-FUTURE:] = news, news[-1]
+        take.values[-FUTURE:, COLUMN["loudness"]] = 0  # The speaker is expected to go on, but to stress nothing.
+        chance = Chance.of(Take.resting(Fraction(1), reel.rate), draw.seed + frames // LAP)
+        fresh = enliven(take, draw, awake=1, chance=chance).values
+        lap[first:] += self._adoption[: len(lap) - first] * (fresh[first:] - lap[first:])
+        self._frames, self._reel = frames, (frames // REEL, Generated(values, reel.rate, reel.duration))
+
+
+def _adoption() -> np.ndarray:
+    """Frames from the first unsettled one on, by `CURVES`: how far each takes a new plan for the old."""
+    ahead = np.arange(1, PAST + FUTURE + 1)[:, None] / RATE
+    shares = np.ones((len(ahead), len(CURVES)), np.float32)
+    for names, seconds in EASING.items():
+        shares[:, rows_of(names)] = smoothstep(ahead / seconds)
+    # Lids that have begun to fall go through with it, and no blink is called too late to begin.
+    shares[: frames_in(CLOSING + SHUT) + UNSETTLED, ROW["blinkRoom"]] = 0
+    return shares

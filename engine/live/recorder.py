@@ -1,0 +1,56 @@
+"""A WAV file that is whole after every block, so that it outlasts whatever stops the program."""
+
+import os
+import wave
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import LipwrightError
+
+BYTES = 3
+MOST_SAMPLES = 48_000 * 6 * 3600
+"""Six hours is the longest line, and WAV's sizes would overflow soon after."""
+
+
+class Recorder:
+    """Mono, in 24 bits. It never writes over a file, and leaves none if nothing was heard."""
+
+    def __init__(self, path: Path) -> None:
+        if path.suffix.lower() != ".wav":
+            raise LipwrightError(f"A recording is a WAV file, so {path} must end in .wav.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            self._file = path.open("xb")
+        except FileExistsError:
+            raise LipwrightError(f"{path} exists, and a recording is never written over: name a new file.") from None
+        self.path, self.seconds, self.dropouts = path, 0.0, 0
+        self._wave: wave.Wave_write | None = None
+
+    @property
+    def flaw(self) -> str:
+        """A sentence, if the device lost some of the sound."""
+        times = "once" if self.dropouts == 1 else f"{self.dropouts} times"
+        return f"The input device dropped sound {times}: listen to {self.path.name}." if self.dropouts else ""
+
+    def write(self, samples: np.ndarray, rate: int, after_dropout: bool = False) -> None:
+        if not self._wave:
+            self._wave = wave.Wave_write(self._file)
+            self._wave.setparams((1, BYTES, rate, 0, "NONE", ""))
+        if self._wave.tell() + len(samples) > MOST_SAMPLES:
+            raise LipwrightError("The recording is as long as one can be.")
+        whole = np.clip(np.rint(samples * 2**23), -(2**23), 2**23 - 1).astype("<i4")
+        self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, :BYTES].tobytes())  # Also mends the header.
+        self._file.flush()
+        self.dropouts += after_dropout and self.seconds > 0
+        self.seconds = self._wave.tell() / rate
+
+    def close(self) -> None:
+        # A full disk has been reported by `write` already.
+        with suppress(OSError), self._file:
+            if self._wave:
+                self._wave.close()
+                os.fsync(self._file.fileno())
+        if not self.seconds:
+            self.path.unlink(missing_ok=True)

@@ -1,0 +1,38 @@
+"""Sliders that are moved while a line is recorded, as that line's keys."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..direction import Curve, Direction, Key, control
+from ..direction.controls import HAND_EDITS
+from ..formats.keys import thin
+
+SPACING = 0.1
+"""The seconds between looks at a slider, and so the time that a jump takes."""
+TOLERANCE = 0.02
+"""How near the keys keep to it, as a share of its range."""
+
+
+def held(direction: Direction, time: float) -> Direction:
+    """Only its sliders, each set for good to what it shows at a time."""
+    steady = Direction()
+    for layer in direction.curves.keys() - HAND_EDITS:
+        for name in direction.curves[layer]:
+            steady = steady.with_value(name, direction.value(name, time, layer), layer=layer)
+    return steady
+
+
+def keyed(slides: Sequence[tuple[float, Direction]]) -> Direction:
+    """From `held` directions in order, each with the time at which it was set. The first was set at 0."""
+    times = np.arange(0, slides[-1][0] + 2 * SPACING, SPACING)
+    latest = np.searchsorted([time for time, _ in slides], times, "right") - 1
+    direction = slides[-1][1]
+    for layer, name in {(layer, name) for _, each in slides for layer in each.curves for name in each.curves[layer]}:
+        limits = control(name, layer)
+        values = np.array([each.curve(name, layer).value for _, each in slides])[latest]
+        if limits.keyable and np.ptp(values):
+            kept = thin(values[:, None], TOLERANCE * (limits.high - limits.low), np.empty(0, np.intp))
+            keys = tuple(Key(times[index], values[index], "linear") for index in kept)
+            direction = direction.with_curve(name, Curve(keys), layer)
+    return direction

@@ -1,0 +1,82 @@
+"""Sending frames at their times, until there are no more. `say` is told once of each spell of network trouble."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
+from itertools import count, takewhile
+from typing import TYPE_CHECKING
+
+from ..direction import Direction
+from ..errors import LipwrightError
+from ..face.puppet import Puppet
+from ..face.take import Animation
+from . import RATE
+from .frame import Frame
+from .link import Link
+from .microphone import Microphone
+
+if TYPE_CHECKING:
+    from .follower import Follower
+
+Say = Callable[[str], object]
+STALE = 0.05
+"""Seconds. A frame that is later than this is left out, so that a stall does not make the rest late."""
+
+
+def play(
+    link: Link,
+    puppet: Puppet,
+    take: Animation,
+    frames: range,
+    rate: Fraction = RATE,
+    loop: bool = False,
+    seconds: float = math.inf,
+    say: Say = print,
+) -> None:
+    numbers = ticks(rate, seconds if loop else min(seconds, len(frames) / rate))
+    _send(link, puppet, (Frame(take, frames[number % len(frames)], rate) for number in numbers), say)
+
+
+def follow(
+    link: Link,
+    puppet: Puppet,
+    microphone: Microphone,
+    follower: Follower,
+    direction: Direction,
+    rate: Fraction = RATE,
+    seconds: float = math.inf,
+    say: Say = print,
+) -> None:
+    """Until the microphone ends, or else is ended."""
+    from .session import Session  # Imports torch, which playing a take does without.
+
+    session = Session(microphone, follower)
+    try:
+        due = takewhile(lambda _: not (microphone.ended or session.problem), ticks(rate, seconds))
+        _send(link, puppet, (session.now().frame(direction, rate) for _ in due), say)
+    finally:
+        microphone.close()
+        session.wait()
+    if session.problem:
+        raise LipwrightError(session.problem)
+
+
+def ticks(rate: Fraction, seconds: float | Fraction) -> Iterator[int]:
+    """The numbers of frames, each at its time."""
+    start = time.perf_counter()
+    for number in takewhile(lambda number: number / rate < seconds, count()):
+        early = start + number / rate - time.perf_counter()
+        if early > -STALE or (number + 1) / rate >= seconds:
+            time.sleep(max(early, 0))
+            yield number
+
+
+def _send(link: Link, puppet: Puppet, frames: Iterable[Frame], say: Say) -> None:
+    for frame in frames:
+        known = link.problem
+        link.send(puppet, frame)
+        if link.problem and not known:
+            say(link.problem)
