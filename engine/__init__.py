@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from .project.file import save_project as save_project
     from .project.rerecord import rerecord as rerecord
     from .project.transcript import transcribed as transcribed
+    from .video.dub.job import dub as dub
 
 _MODULES = {
     "Audio": ".project",
@@ -39,6 +40,7 @@ _MODULES = {
     "Project": ".project",
     "Take": ".face.take",
     "animate": ".jobs.animate",
+    "dub": ".video.dub.job",
     "export": ".formats",
     "generate": ".layers.generation",
     "load_project": ".project.file",

@@ -47,6 +47,12 @@ def check_output_is_file(arguments: Namespace) -> None:
         raise LipwrightError(f"The output of one line is a file, such as anim/line.fbx, not '{text}'.")
 
 
+def add_face_options(parser: ArgumentParser) -> None:
+    """For the commands that drive a real face."""
+    parser.add_argument("--face", metavar="N", type=int, help="which of several faces, from 1 at the left")
+    parser.add_argument("--weights", metavar="FILE", type=Path, help="a network from 'lipwright train --video'")
+
+
 def add_data(parser: ArgumentParser) -> None:
     parser.add_argument(
         "data", metavar="DATA", type=Path, help="the folder of data sets that docs/training.md lays out"

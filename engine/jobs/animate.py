@@ -1,6 +1,6 @@
 """`lipwright animate`, as one function."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ..errors import LipwrightError
@@ -19,10 +19,7 @@ def animate(source: Path | str, output: Path | str, *, progress: Progress = sile
     The options are the command's: `fps=29.97`, `range="1:4"`, `emotion={"joy": 0.6}`, `with_audio=True`.
     Each call for a recording loads the model.
     """
-    texts = {name.replace("_", "-"): _text(value) for name, value in options.items() if value is not None}
-    if unknown := texts.keys() - SETTINGS.keys():
-        raise TypeError(f"animate() has no option '{min(unknown)}': choose from {', '.join(SETTINGS)}")
-    job = Job(Path(source), Path(output), Options().updated(texts))
+    job = Job(Path(source), Path(output), keyword_options("animate", options))
     if not is_project(job.source):
         return Studio().run(job, progress)
     project = opened(job.source)
@@ -33,6 +30,14 @@ def animate(source: Path | str, output: Path | str, *, progress: Progress = sile
     if failed := next((outcome for outcome in outcomes if outcome.error), None):
         raise LipwrightError(f"{failed.label}: {failed.error}")
     return [file for outcome in outcomes for file in outcome.files]
+
+
+def keyword_options(function: str, options: Mapping[str, object], known: Collection[str] = SETTINGS) -> Options:
+    """From a function's keyword arguments, which are spelled as the command's options are."""
+    texts = {name.replace("_", "-"): _text(value) for name, value in options.items() if value is not None}
+    if unknown := texts.keys() - set(known):
+        raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(known)}")
+    return Options().updated(texts)
 
 
 def _text(value: object) -> str:

@@ -10,6 +10,7 @@ import numpy as np
 from ..errors import LipwrightError
 from ..formats.movie import SOUND_RATE, Colours, write_movie
 from ..formats.staging import Staging
+from ..jobs.studio import check_folder
 from ..progress import Progress, silently
 from ..timing import frame_count
 from .drive import Drive
@@ -39,6 +40,7 @@ def check_output(output: Path, inputs: list[Path]) -> None:
     if output.suffix.lower() != ".mp4":
         raise LipwrightError(f"The video goes to a file whose name ends in .mp4, not to {output}.")
     Staging(output, inputs).check(output)
+    check_folder(output.parent)
 
 
 def film(subject: Subject, drive: Drive, output: Path, progress: Progress = silently) -> Path:

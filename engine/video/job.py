@@ -1,12 +1,14 @@
 """From a command's files and options to the take that drives a face."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
 from ..errors import LipwrightError
 from ..jobs.job import Job
 from ..jobs.projects import line_job, opened
-from ..jobs.studio import Studio, check_folder
+from ..jobs.studio import Studio
 from ..progress import Progress, silently
 from ..project.file import is_project
 from ..soundtrack import Soundtrack
@@ -25,8 +27,8 @@ def drive_of(job: Job, others: Sequence[Path], studio: Studio, progress: Progres
     if is_project(job.source):
         job = line_job(job, opened(job.source))
     check_output(job.output, [*job.inputs, *others])
-    check_folder(job.output.parent)
-    take, sound = studio.perform(job, progress)
+    as_video = replace(job.options, export=replace(job.options.export, format="mp4", start=Fraction(0), end=None))
+    take, sound = studio.perform(replace(job, options=as_video), progress)
     return Drive(
         take, sound if sound is None or isinstance(sound, Soundtrack) else Soundtrack(sound.path, sound.channel)
     )

@@ -1,0 +1,32 @@
+"""Moving a frame's own chin and cheeks to where a take has them."""
+
+import numpy as np
+
+from ..opencv import cv2
+from ..warp import pixel_grid
+from .mesh import JAW, OUTER_LIPS, SKIN, STILL, spread
+
+MOVED = np.r_[OUTER_LIPS, SKIN, JAW]
+REACH = 2 + 9 * np.sin(np.linspace(0, np.pi, len(JAW))) ** 2
+"""Millimetres beyond each point of the jaw: the strip of neck that gives way to the chin, or fills in after it."""
+CELL = 1.5
+"""Millimetres."""
+
+
+def with_jaw_moved(picture: np.ndarray, points: np.ndarray, target: np.ndarray, scale: float) -> np.ndarray:
+    """A copy, changed within the lower face and its `REACH` only. `scale` is in pixels to a millimetre."""
+    outwards = points[JAW] - points[STILL].mean(0)
+    outwards /= np.linalg.norm(outwards, axis=1, keepdims=True)
+    lead = ((target[JAW] - points[JAW]) * outwards).sum(1).clip(0)
+    anchors = np.r_[points[STILL], points[JAW] + outwards * (lead + REACH * scale)[:, None]]
+    low = np.clip(anchors.min(0), 0, picture.shape[1::-1]).astype(int)
+    size = np.clip(anchors.max(0) + 1, 0, picture.shape[1::-1]).astype(int) - low
+    moved = picture.copy()
+    if size.min() > 0:
+        shifts = np.r_[(points - target)[MOVED], np.zeros_like(anchors)]
+        cells = np.ceil(size / max(CELL * scale, 1)).astype(int)
+        field = cv2.resize(spread(np.r_[target[MOVED], anchors] - low, shifts, size, tuple(cells)), tuple(size))
+        where = pixel_grid(tuple(size[::-1])) + field + low.astype(np.float32)
+        part = cv2.remap(picture, where, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+        moved[low[1] : low[1] + size[1], low[0] : low[0] + size[0]] = part
+    return moved

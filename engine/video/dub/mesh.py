@@ -1,0 +1,32 @@
+"""The landmarks that dubbing moves, and the fields that are spread between them."""
+
+import numpy as np
+from scipy.interpolate import LinearNDInterpolator
+
+from .. import mesh
+
+_OUTER = (61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146)
+_INNER = tuple(mesh.LIPS.edge.tolist())
+_AROUND = (164, 165, 186, 57, 106, 83, 313, 335, 287, 410, 391)
+_SKIN = (2, 203, 423, 205, 425, 214, 434, 211, 431, 199)
+_JAW = (132, 58, 172, 136, 150, 149, 176, 148, 152, 377, 400, 378, 379, 365, 397, 288, 361)
+_STILL = (93, 117, 4, 346, 323)
+
+POINTS = [*_OUTER, *_INNER, *_AROUND, *_SKIN, *_JAW, *_STILL]
+"""MediaPipe's number for each of ours."""
+
+
+def _ours(numbers: tuple[int, ...]) -> np.ndarray:
+    return np.array([POINTS.index(number) for number in numbers])
+
+
+OUTER_LIPS, INNER_LIPS, SKIN, JAW, STILL = map(_ours, (_OUTER, _INNER, (*_AROUND, *_SKIN), _JAW, _STILL))
+LIPS = _ours((*_OUTER, *_INNER, *_AROUND))
+UPPER_EDGE, LOWER_EDGE = INNER_LIPS[1:10], INNER_LIPS[:10:-1]
+"""The inner edges of the lips, point opposite point."""
+
+
+def spread(points: np.ndarray, values: np.ndarray, extent: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Values at points, on a grid of `size` cells that reaches from the origin to `extent`. Beyond them it is 0."""
+    across, down = ((np.arange(cells) + 0.5) * length / cells for cells, length in zip(size, extent, strict=True))
+    return LinearNDInterpolator(points, values, fill_value=0)(across, down[:, None]).astype(np.float32)

@@ -1,0 +1,120 @@
+"""Footage as a subject that a take can drive."""
+
+import copy
+import itertools
+import math
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ...errors import LipwrightError
+from ...models.devices import choose_device
+from ...progress import Progress, silently
+from ..drive import Drive
+from ..faces import follow
+from ..footage import Footage, back_and_forth
+from .mouth import Mouth, asked_measures
+from .network import WINDOW, WINDOW_RATE
+from .painter import Painter
+from .references import Mouths, covering, traits
+from .trail import STUDIED, Sight, Trail
+from .weights import SHIPPED, load_network
+
+LEAST_STUDY = 20
+"""Seconds of footage that are searched for references, however short the speech."""
+OVERSAMPLING, FINEST = 1.2, 6.0
+"""References are resampled three times, so they are kept finer than they were filmed: up to this many pixels a mm."""
+ADAPTING_STEPS = 1200
+SPEAKING = 3.0
+"""Millimetres by which lips must part for footage to show speech."""
+CHUNK = 64
+
+
+class Dubbing:
+    """A `Subject`. `face` counts from 1 at the left. Only as much is tracked as `seconds` of speech could need."""
+
+    def __init__(
+        self,
+        path: Path,
+        face: int | None = None,
+        *,
+        seconds: float | Fraction | None = None,
+        weights: Path = SHIPPED,
+        device: str = "auto",
+        progress: Progress = silently,
+    ) -> None:
+        self.path, self.footage = path, Footage(path)
+        self.rate, self.colours = self.footage.rate, self.footage.colours
+        self._device = choose_device(device)
+        self.network = load_network(weights).to(self._device)
+        self._most = None if seconds is None else math.ceil(max(seconds, LEAST_STUDY) * self.rate)
+        self.trail = Trail(follow(self._pictures(progress), face, path), float(self.rate))
+        if not self.trail.studied:
+            within = f"the first {len(self.trail) / float(self.rate):.0f} s of " * (len(self.trail) == self._most)
+            raise LipwrightError(f"No face was found in {within}{path}.")
+        progress("Choosing references", 0)
+        self.mouth = Mouth.fitted(self.trail.shapes(), self.network.usual_moves.cpu().numpy())
+        self.painter = self._painter(progress)
+
+    def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+        """A frame is the same whatever range it is asked for in. One without the face is the footage's own."""
+        shown = (back_and_forth(number, len(self.trail)) for number in numbers)
+        for (picture, sight), driving in zip(self._filmed(shown), self._driving(drive, numbers), strict=True):
+            yield self.painter.dubbed(picture, sight, driving) if sight else picture
+
+    def adapted(self, steps: int = ADAPTING_STEPS, progress: Progress = silently) -> "Dubbing":
+        """A copy whose network has been tuned on this footage."""
+        from ...training.fit import fit
+        from .training.examples import Person
+        from .training.lessons import Adapting
+
+        numbers = range(self.trail.studied[0], len(self.trail), max(round(self.rate / WINDOW_RATE), 1))[:STUDIED]
+        mouths = Mouths.cut(self._seen(numbers, "Reading the mouth", progress), self.network.design.density)
+        if np.ptp(np.percentile(mouths.measures[:, 0], (3, 97))) < SPEAKING:
+            raise LipwrightError(f"The face in {self.path} does not speak, so there is nothing to adapt to.")
+        tuned = copy.copy(self)
+        with tempfile.TemporaryDirectory() as folder, torch.device(self._device), torch.random.fork_rng([]):
+            torch.manual_seed(0)
+            lesson = Adapting(copy.deepcopy(self.network).requires_grad_(), Person(mouths))
+            tuned.network = fit(lesson, steps, Path(folder, "checkpoint.pt"), progress)
+        tuned.painter = replace(self.painter, model=tuned.network)
+        return tuned
+
+    def _pictures(self, progress: Progress) -> Iterator[np.ndarray]:
+        expected = min(self.footage.seconds * self.rate or math.inf, self._most or math.inf)
+        for number, picture in enumerate(itertools.islice(self.footage, self._most)):
+            progress(f"Tracking {self.path.name}", min(number / expected, 1))
+            yield picture
+
+    def _painter(self, progress: Progress) -> Painter:
+        studied = np.array(self.trail.studied)
+        sights = filter(None, self.trail.sights(self.mouth, studied))
+        measures, turns, scales = map(np.array, zip(*((s.measures, s.turn, s.scale) for s in sights), strict=True))
+        chosen, design = studied[covering(traits(measures, turns))].tolist(), self.network.design
+        densities = design.density, float(np.clip(OVERSAMPLING * np.percentile(scales, 90), design.density, FINEST))
+        bank, sharp = (Mouths.cut(self._seen(chosen, "Choosing references", progress), each) for each in densities)
+        return Painter(bank, sharp.pixels, self.network, design.width, self._device)
+
+    def _filmed(self, numbers: Iterator[int]) -> Iterator[tuple[np.ndarray, Sight | None]]:
+        for_pictures, for_sights = itertools.tee(numbers)
+        return zip(self.footage.frames(for_pictures), self.trail.sights(self.mouth, for_sights), strict=True)
+
+    def _seen(self, numbers: Sequence[int], task: str, progress: Progress) -> Iterator[tuple[np.ndarray, Sight]]:
+        for done, (picture, sight) in enumerate(self._filmed(iter(numbers))):
+            progress(task, done / len(numbers))
+            if sight:
+                yield picture, sight
+
+    def _driving(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+        offsets = np.round((np.arange(WINDOW) - WINDOW // 2) * float(self.rate) / WINDOW_RATE).astype(int)
+        for start in range(0, len(numbers), CHUNK):
+            chunk = numbers[start : start + CHUNK]
+            measures = asked_measures(
+                drive.values(range(chunk.start + offsets[0], chunk.stop + offsets[-1]), self.rate)
+            )
+            yield from measures[np.arange(len(chunk))[:, None] + offsets - offsets[0]]

@@ -1,0 +1,1 @@
+"""Training the dubbing network, tuning it to one person, and measuring it."""
