@@ -1,6 +1,7 @@
-"""Telling the user what is going on: work in progress, notices, and the device in use."""
+"""Telling the user what is going on: work in progress, notices, and the model and the device in use."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
@@ -88,16 +89,13 @@ class Notice(QFrame):
             self._act()
 
 
-class DevicePicker(Choice):
-    def __init__(self) -> None:
-        super().__init__("Where the model runs. A GPU that runs out of memory hands over to the CPU.")
-        self.setAccessibleName("Device")
+class StatusChoice(Choice):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(tip)
+        self.setAccessibleName(name)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
-    def show_devices(self, chosen: str, available: tuple[str, ...], in_use: str | None) -> None:
-        titles = {"auto": "Automatic"} | {name: name.upper() for name in (*available, "cpu")}
-        if in_use and in_use != chosen:
-            titles[chosen] = f"{titles[chosen]}, on {in_use.upper()}"
-        self.set_options((title, name) for name, title in titles.items())
+    def offer(self, titles: dict[Any, str], chosen: object) -> None:
+        self.set_options((title, value) for value, title in titles.items())
         self.set_value(chosen)

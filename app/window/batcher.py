@@ -89,6 +89,7 @@ class Batcher(QObject):
             variation=draw.variation,
             character=project.character.path if project.character else None,
             mapping=project.mapping,
+            model=self._document.model,
             device=self._document.device,
             export=self.dialog.form.options(),
         )

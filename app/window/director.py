@@ -33,10 +33,11 @@ def _generate(draw: Draw, line: Line, performer: Performer, speech: Speech, prog
 
 class Director(QObject):
     draw_changed = Signal()
+    styles_changed = Signal()
 
     def __init__(self, shell: Shell, model: Model) -> None:
         super().__init__(shell)
-        self.styles = styles()
+        self.styles = styles(shell.document.model)
         self.animating = shell.watch(Worker(self), warn=False)
         """Gives each new line its first take, and otherwise listens ahead of need."""
         self.drawing = shell.watch(Worker(self))
@@ -55,6 +56,7 @@ class Director(QObject):
             worker.idle.connect(lambda: setattr(self._document, "devices", model.devices))
         events = self._document.events
         shell.follow(self._animate_next, events.project, events.sound, events.states)
+        events.model.connect(self._change_model, max_args=0)
         events.device.connect(self.animate, max_args=0)
         events.line_id.connect(lambda: self._want(None))
         self._document.replaced.connect(self.drawing.drop)
@@ -118,19 +120,22 @@ class Director(QObject):
         """Some of the line's takes, beside the current one as other styles would perform it."""
         if not (line := self._document.line):
             return
-        draws = [replace(self.draw, style=name) for name in style_names]
+        draw = self.draw
 
         def work(performer: Performer, speech: Speech, progress: Progress) -> list[Variant]:
+            from ...engine.layers.generation import generate_styles
+
+            styled = generate_styles(performer, speech, draw, style_names, line.direction, progress)
             return [
-                Variant(str(draw.style).capitalize(), draw, _generate(draw, line, performer, speech, progress))
-                for draw in draws
+                Variant(name.capitalize(), replace(draw, style=name), generated)
+                for name, generated in zip(style_names, styled, strict=True)
             ]
 
         def done(line: Line, styled: list[Variant]) -> None:
             if line.id == self._document.line_id:
                 self._document.compared = (*(kept for kept in line.variants if kept.id in ids), *styled)
 
-        if draws:
+        if style_names:
             self.start(self.drawing, "Performing the styles", line, work, done)
         else:
             done(line, [])
@@ -164,6 +169,15 @@ class Director(QObject):
 
         self.start(self.drawing, "Performing", line, partial(_generate, draw, line), done)
         self._want(draw)
+
+    def _change_model(self) -> None:
+        """Takes stay as they are. The next is the new model's."""
+        self.drawing.drop()
+        self.styles, self._model.name = styles(self._document.model), self._document.model
+        self._usual, self._in_hand, self._trial = self._possible(self._usual), None, None
+        self.styles_changed.emit()
+        self._want(None)
+        self.animate()
 
     def _want(self, draw: Draw | None) -> None:
         self._wanted = draw

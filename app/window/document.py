@@ -18,6 +18,7 @@ from psygnal import Signal, SignalGroupDescriptor
 
 from ...assets import ASSETS
 from ...engine.direction import Direction, Layer
+from ...engine.models.styles import DEFAULT_MODEL
 from ...engine.project import Audio, Line, Media, Project, Variant
 from ...engine.project.media import State
 from ...engine.timecode import Timebase
@@ -45,6 +46,8 @@ class Preview:
 class Devices:
     available: tuple[str, ...] = ()
     in_use: str | None = None
+    offline: bool = False
+    """Whether the compact model is standing in for one that could not be downloaded."""
 
 
 @dataclass(eq=False)
@@ -83,6 +86,7 @@ class Document:
     curve: tuple[str, Layer] | None = None
     """The one that was touched last."""
     preview: Preview | None = None
+    model: str | Path = DEFAULT_MODEL
     device: str = "auto"
     devices: Devices = Devices()
 

@@ -4,11 +4,11 @@ from PySide6.QtCore import QByteArray, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from ...widgets.parts import STRETCH, Text, action_button, ask, column, row
+from ...widgets.parts import STRETCH, action_button, ask, column, row
 from ...widgets.path_field import dropped_paths
-from ...widgets.status import DevicePicker
 from ...widgets.welcome import Welcome
 from .batcher import Batcher
+from .chooser import Chooser
 from .controls import Controls
 from .director import Director
 from .exporter import Exporter
@@ -42,6 +42,7 @@ class MainWindow(Shell):
         self.library = Library(self)
         self.relinker = Relinker(self, self.library, model)
         self.rigger = Rigger(self, self.relinker.locate)
+        self.chooser = Chooser(self, model)
         self.director = Director(self, model)
         self.opener = Opener(self, self.filer, self.library, self.rigger)
         self.lines = Lines(self, self.library, self.relinker, self.director)
@@ -59,7 +60,6 @@ class MainWindow(Shell):
         self.setAcceptDrops(True)
         self._add_stage()
         self._add_toolbar()
-        self._add_device()
         self._lay_out()
 
     def finish(self, patience: float) -> bool:
@@ -149,17 +149,6 @@ class MainWindow(Shell):
         bar.addAction(self.batcher.action)
         self.export_button = action_button(self.exporter.action, "primary")
         bar.addWidget(self.export_button)
-
-    def _add_device(self) -> None:
-        document, self.device = self.document, DevicePicker()
-        self.add_status(Text("Device", "muted"))
-        self.add_status(self.device)
-        self.device.activated.connect(lambda: setattr(document, "device", self.device.value()))
-        self.follow(
-            lambda: self.device.show_devices(document.device, document.devices.available, document.devices.in_use),
-            document.events.device,
-            document.events.devices,
-        )
 
     def _lay_out(self) -> None:
         first, *others = (self.docks[name] for name in INSPECTORS)

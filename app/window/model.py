@@ -7,6 +7,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...engine.errors import LipwrightError
@@ -48,41 +49,46 @@ def _in_turn(lock: threading.Lock, task: str, progress: Progress) -> Iterator[No
 
 
 class Model:
-    def __init__(self, name: str = DEFAULT_MODEL) -> None:
-        self._name = name
+    def __init__(self, name: str | Path = DEFAULT_MODEL) -> None:
+        self.name = name
+        """Any thread may change it, and the next job then loads that model."""
         self._loading = threading.Lock()
-        self._loaded: tuple[str, Performer] | None = None
+        self._loaded: tuple[tuple[str | Path, str], Performer] | None = None
         self._available: tuple[str, ...] = ()
         self._listening: defaultdict[Audio, threading.Lock] = defaultdict(threading.Lock)
-        self._heard: dict[Audio, Speech] = {}
+        self._heard: dict[tuple[str | Path, Audio], Speech] = {}
 
     @property
     def devices(self) -> Devices:
-        return Devices(self._available, self._loaded[1].device if self._loaded else None)
+        if self._loaded is None:
+            return Devices()
+        return Devices(self._available, self._loaded[1].device, self._loaded[1].offline)
 
     def performer(self, device: str, progress: Progress) -> Performer:
         with _in_turn(self._loading, LOADING, progress):
-            if self._loaded is None or self._loaded[0] != device:
+            wanted = (self.name, device)
+            if self._loaded is None or self._loaded[0] != wanted:
                 progress(LOADING, 0)
                 with _uncollected() if self._loaded is None else nullcontext():
                     from ...engine.models.devices import available_devices
                     from ...engine.models.performer import Performer
 
                 self._available = tuple(available_devices())
-                self._loaded = (device, Performer(self._name, device, progress=progress))
+                self._loaded = (wanted, Performer(*wanted, progress=progress))
             return self._loaded[1]
 
     def hear(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
         """Listening is the slow part, so it is done once. With no `sound` at hand, the file is read."""
         performer = self.performer(device, progress)
         with _in_turn(self._listening[audio], "Listening", progress):
-            speech = self._heard.get(audio) or performer.listen(
+            key = (performer.model, audio)
+            speech = self._heard.get(key) or performer.listen(
                 sound.recording if sound else _recording(audio, progress), progress
             )
-            heard = {other: kept for other, kept in self._heard.items() if other != audio}
-            while heard and sum(other.duration for other in heard) + audio.duration > REMEMBERED:
+            heard = {other: kept for other, kept in self._heard.items() if other != key}
+            while heard and sum(kept.duration for kept in heard.values()) + audio.duration > REMEMBERED:
                 del heard[next(iter(heard))]
-            self._heard = heard | {audio: speech}
+            self._heard = heard | {key: speech}
         return performer, speech
 
 

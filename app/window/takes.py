@@ -26,7 +26,7 @@ class Takes(QObject):
         self._shell, self._document, self._director = shell, shell.document, director
         self._add_actions()
         panel = self.panel = TakesPanel(
-            director.styles, PARTS, resample=self.resample, compare=self.compare, remove=self.remove,
+            PARTS, resample=self.resample, compare=self.compare, remove=self.remove,
             resample_range=self.resample_range, pin=self.pin,
         )  # fmt: skip
         shell.add_dock("takes", "Takes", panel, Qt.DockWidgetArea.LeftDockWidgetArea)
@@ -39,6 +39,8 @@ class Takes(QObject):
         panel.takes.renamed.connect(self._rename)
         panel.takes.badge_clicked.connect(self._star)
         panel.takes.removal_wanted.connect(self.remove.trigger)
+        panel.show_styles(director.styles)
+        director.styles_changed.connect(lambda: panel.show_styles(director.styles))
         director.draw_changed.connect(self._show_takes)
         events = self._document.events
         shell.follow(self._show_takes, events.line)

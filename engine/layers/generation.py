@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -48,7 +49,24 @@ def generate(
     progress: Progress = silently,
 ) -> Generated:
     """A new variant, which passes through the direction's pins."""
-    generated = enliven(performer.sample(speech, draw, progress), draw)
+    return _finished(performer, speech, performer.sample(speech, draw, progress), draw, direction)
+
+
+def generate_styles(
+    performer: Performer,
+    speech: Speech,
+    draw: Draw,
+    styles: Sequence[str],
+    direction: Direction | None = None,
+    progress: Progress = silently,
+) -> list[Generated]:
+    """One draw in each of some styles, sooner than one by one."""
+    takes = zip(styles, performer.sample_styles(speech, draw, styles, progress), strict=True)
+    return [_finished(performer, speech, take, replace(draw, style=style), direction) for style, take in takes]
+
+
+def _finished(performer: Performer, speech: Speech, take: Take, draw: Draw, direction: Direction | None) -> Generated:
+    generated = enliven(take, draw)
     generated["emoted"][:] = "emotion" in performer.consumes
     pins = _pins(generated, direction or Direction(), range(len(generated)))
     free = np.ones(len(generated), bool)

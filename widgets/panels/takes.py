@@ -26,7 +26,6 @@ class TakesPanel(QWidget):
 
     def __init__(
         self,
-        styles: Sequence[Style],
         parts: Mapping[str, str],
         *,
         resample: QAction,
@@ -36,11 +35,8 @@ class TakesPanel(QWidget):
         pin: QAction,
     ) -> None:
         super().__init__()
-        self._descriptions = dict(styles)
-        named = [(style.name.capitalize(), style.name) for style in styles]
-        self.styles = Choice("Whose way of speaking (S steps through them)", named)
-        for place, style in enumerate(styles):
-            self.styles.setItemData(place, plain_tip(style.description), Qt.ItemDataRole.ToolTipRole)
+        self._descriptions: dict[str, str] = {}
+        self.styles = Choice("Whose way of speaking (S steps through them)")
         self.description = Text(role="muted", wrap=True)
         self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.description.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
@@ -53,7 +49,7 @@ class TakesPanel(QWidget):
         self.variation.key.hide()
         self.takes = Roster("Takes")
         self.part = Choice("What to draw again in the selection", ((title, part) for part, title in parts.items()))
-        self.range_style = Choice("The style in which to draw it", [("Same style", None), *named])
+        self.range_style = Choice("The style in which to draw it")
         for choice, name in ((self.styles, "Style"), (self.part, "Part"), (self.range_style, "Style of the range")):
             choice.setAccessibleName(name)
             choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -79,6 +75,14 @@ class TakesPanel(QWidget):
         self.variation.changed.connect(lambda value, dragging: None if dragging else self.variation_chosen.emit(value))
         self.variation.finished.connect(lambda: self.variation_chosen.emit(self.variation.number.value()))
         self.variation.reset.connect(lambda: self.variation_chosen.emit(VARIATION.default))
+
+    def show_styles(self, styles: Sequence[Style]) -> None:
+        self._descriptions = dict(styles)
+        named = [(style.name.capitalize(), style.name) for style in styles]
+        self.styles.set_options(named)
+        self.range_style.set_options([("Same style", None), *named])
+        for place, style in enumerate(styles):
+            self.styles.setItemData(place, plain_tip(style.description), Qt.ItemDataRole.ToolTipRole)
 
     def show_draw(self, draw: Draw) -> None:
         with QSignalBlocker(self.styles):

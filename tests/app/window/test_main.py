@@ -68,7 +68,7 @@ def test_a_model_that_fails_can_be_tried_again(user, model, record):
     user.click(user.window.notice.offer)
     user.settle()
     assert user.document.variant and not user.notice()
-    assert user.window.device.currentText().startswith("Automatic, on ")
+    assert user.window.chooser.device.currentText().startswith("Automatic, on ")
 
 
 CLOSE_WHILE_BUSY = """

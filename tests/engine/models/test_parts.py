@@ -93,6 +93,6 @@ def test_other_weights_files_get_a_sentence(tmp_path):
         encoder_weights(tmp_path, silently)
     with pytest.raises(LipwrightError, match="not a Lipwright model"):
         styles(path)
-    save_file({}, path, {"lipwright": json.dumps({"version": 2})})
+    save_file({}, path, {"lipwright": json.dumps({"version": 99})})
     with pytest.raises(LipwrightError, match="newer"):
         styles(path)

@@ -1,0 +1,34 @@
+from lipwright.app.window.document import Devices
+from lipwright.engine.models.network import Network
+from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
+
+
+def test_another_model_brings_its_styles_and_leaves_the_takes(user, model, record, tmp_path, monkeypatch):
+    monkeypatch.setattr(model, "name", DEFAULT_MODEL)  # Put back afterwards, since other tests share the model.
+    mine = Network.load(model_file("compact"))
+    mine.styles = tuple(Style(f"mine{index}", "Mine.") for index in range(len(mine.styles)))
+    mine.save(tmp_path / "mine.safetensors")
+    user.drop(record("a.wav", 1))
+    user.settle()
+    first = user.document.variant
+
+    user.window.chooser.choose(tmp_path / "mine.safetensors")
+    assert user.document.variant is first
+    assert user.window.chooser.model.currentText() == "mine"
+    assert user.window.takes.panel.styles.currentText() == "Mine0"
+    user.window.director.resample()
+    user.settle()
+    assert user.document.variant.draw.style == "mine0" and first in user.document.line.variants
+
+
+def test_a_file_that_is_no_model_changes_nothing(user, tmp_path):
+    (tmp_path / "notes.safetensors").write_text("not weights")
+    user.window.chooser.choose(tmp_path / "notes.safetensors")
+    assert "not a Lipwright model" in user.notice()
+    assert user.document.model == DEFAULT_MODEL and user.window.chooser.model.currentText() == "Automatic"
+
+
+def test_the_window_says_when_the_compact_model_stands_in(user):
+    user.document.devices = Devices(("cpu",), "cpu", offline=True)
+    assert "compact model" in user.notice()
+    assert user.window.chooser.model.currentText() == "Automatic, compact"
