@@ -5,7 +5,9 @@ import math
 from argparse import ArgumentParser, Namespace
 
 from ...engine.errors import LipwrightError
+from ...engine.jobs.options import Options
 from ...engine.jobs.studio import Studio
+from . import video
 from .arguments import add_data, add_groups, chosen_options
 from .console import Console
 
@@ -19,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--live", metavar="SECONDS", type=int, help="measure the live face instead, on this much of each kind of speech"
     )
     add_groups(parser, "character", "model")
+    video.add_evaluation(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -26,6 +29,12 @@ def run(arguments: Namespace) -> int:
     if not arguments.data.is_dir():
         raise LipwrightError(f"{arguments.data} is not a folder.")
     studio.check_options(options)
+    figures = (video.evaluate if arguments.video else _measured)(arguments, options, studio)
+    print(as_json(figures) if arguments.json else as_table(figures))
+    return 0
+
+
+def _measured(arguments: Namespace, options: Options, studio: Studio) -> dict[str, float]:
     puppet = studio.puppet(options) if options.character or options.mapping else None
 
     from ...engine.live.evaluation import evaluate_live
@@ -36,11 +45,8 @@ def run(arguments: Namespace) -> int:
         taught = arguments.teacher and options.updated({"model": arguments.teacher})
         teacher = studio.performer(taught, console) if taught else None
         if arguments.live:
-            figures = evaluate_live(*subject, max(arguments.live, 1), console)
-        else:
-            figures = evaluate(*subject, progress=console, puppet=puppet, teacher=teacher)
-    print(as_json(figures) if arguments.json else as_table(figures))
-    return 0
+            return evaluate_live(*subject, max(arguments.live, 1), console)
+        return evaluate(*subject, progress=console, puppet=puppet, teacher=teacher)
 
 
 def as_json(figures: dict[str, float]) -> str:

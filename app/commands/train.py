@@ -6,6 +6,7 @@ from pathlib import Path
 from ...engine.errors import LipwrightError
 from ...engine.jobs.studio import check_folder
 from ...engine.models.styles import model_file
+from . import video
 from .arguments import add_data, add_output, add_setting, chosen_options
 from .console import Console
 
@@ -20,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
     parser.add_argument("--prepare-only", action="store_true", help="stop after tracking and aligning")
     add_setting(parser, "device")
+    video.add_training(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -35,6 +37,8 @@ def run(arguments: Namespace) -> int:
     if teacher and output.exists() and output.samefile(teacher):
         raise LipwrightError(f"{output} is the teacher: give the new weights another name.")
     check_folder(output.parent)
+    if arguments.video:
+        return video.train(arguments, steps, device)
 
     from ...engine.training.train import train
 
