@@ -1,10 +1,18 @@
+import pytest
+
 from lipwright.app.window.document import Devices
 from lipwright.engine.models.network import Network
 from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
 
 
-def test_another_model_brings_its_styles_and_leaves_the_takes(user, model, record, tmp_path, monkeypatch):
-    monkeypatch.setattr(model, "name", DEFAULT_MODEL)  # Put back afterwards, since other tests share the model.
+@pytest.fixture(autouse=True)
+def leave_the_shared_window_as_it_was(user):
+    yield
+    user.window.chooser.choose(DEFAULT_MODEL)
+    user.document.devices = Devices()
+
+
+def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_path):
     mine = Network.load(model_file("compact"))
     mine.styles = tuple(Style(f"mine{index}", "Mine.") for index in range(len(mine.styles)))
     mine.save(tmp_path / "mine.safetensors")
