@@ -14,6 +14,8 @@ from .wav2vec2 import LAYERS
 
 REPOSITORY = "facebook/wav2vec2-base-960h"
 FILE = "model.safetensors"
+PATIENCE = 5
+"""Seconds for the hub to answer."""
 UNUSED = tuple(f"encoder.layers.{layer}." for layer in range(LAYERS, 12))
 FINGERPRINT = ("encoder.layers.3.final_layer_norm.bias", 2.2475)
 """A tensor and its length. Other wav2vec 2.0 models have the same shapes, and would give nonsense without a word."""
@@ -50,7 +52,7 @@ def download(progress: Progress) -> Path:
     if isinstance(cached := try_to_load_from_cache(REPOSITORY, FILE), str):
         return Path(cached)
 
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
     class Report(tqdm):
@@ -62,6 +64,8 @@ def download(progress: Progress) -> Path:
             progress("Downloading wav2vec 2.0 (380 MB, once)", self.n / self.total if self.total else 0)
 
     try:
+        # With no network a download keeps trying for half a minute, and this gives up at once.
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE), timeout=PATIENCE)
         return Path(hf_hub_download(REPOSITORY, FILE, tqdm_class=Report))
     except CancelledError:
         raise

@@ -121,7 +121,7 @@ def test_with_no_network_the_compact_model_stands_in_for_the_default_alone(monke
 
     monkeypatch.delenv("LIPWRIGHT_ENCODER", raising=False)
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
-    monkeypatch.setattr("huggingface_hub.hf_hub_download", unreachable)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", unreachable)
     stand_in = Performer(device="cpu")
     assert stand_in.offline and stand_in.model.stem == "compact"
     assert "the compact model is performing" in caplog.text
