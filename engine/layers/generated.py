@@ -1,14 +1,14 @@
 """A variant's own curves: all that was left to the model or to chance."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
-from ..direction import Pin
+from ..direction import EMOTIONS, Pin
 from ..direction.curve import smoothstep
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
@@ -28,6 +28,8 @@ CURVES = (*CHANNELS, *CUES)
 ROW = {name: row for row, name in enumerate(CURVES)}
 POSE = (*SHAPES, *HEAD, *GAZE, *BROW_CUES)
 """What a pin holds."""
+FELT = {f"{emotion}.{shape}": (emotion, column) for emotion in EMOTIONS for column, shape in enumerate(SHAPES)}
+"""The names under which the curves of learned emotions are saved."""
 
 BLOCK = 2048
 """Frames worked on at a time, so that they stay in the processor's cache."""
@@ -44,6 +46,8 @@ class Generated:
     """Frames by `CURVES`, float32."""
     rate: Fraction
     duration: Fraction
+    felt: Mapping[str, np.ndarray] = field(default_factory=dict)
+    """For each emotion that its model has learned, what that adds at full strength: frames by `SHAPES`."""
 
     @classmethod
     def of(cls, take: Take, curves: Mapping[str, np.ndarray]) -> Self:
@@ -67,14 +71,21 @@ class Generated:
         """The reverse of `arrays`."""
         frames = frame_count(duration, rate)
         whole = all(curve.shape == (frames,) and np.isfinite(curve).all() for curve in arrays.values())
-        if not (frames > 0 and arrays and whole and arrays.keys() <= ROW.keys()):
+        if not (frames > 0 and arrays and whole and arrays.keys() <= ROW.keys() | FELT.keys()):
             raise LipwrightError("A variant's curves are damaged.")
-        return cls.of(Take(np.zeros((frames, len(CHANNELS)), np.float32), rate, duration), arrays)
+        felt: dict[str, np.ndarray] = {}
+        for key in filter(FELT.get, arrays):
+            emotion, column = FELT[key]
+            felt.setdefault(emotion, np.zeros((frames, len(SHAPES)), np.float32))[:, column] = arrays[key]
+        take = Take(np.zeros((frames, len(CHANNELS)), np.float32), rate, duration)
+        return replace(cls.of(take, {name: arrays[name] for name in arrays.keys() & ROW.keys()}), felt=felt)
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Each curve that is not 0 throughout, by name."""
         used = np.flatnonzero(self.values.any(axis=0))
-        return dict(zip((CURVES[row] for row in used), np.ascontiguousarray(self.values[:, used].T), strict=True))
+        arrays = dict(zip((CURVES[row] for row in used), np.ascontiguousarray(self.values[:, used].T), strict=True))
+        felt = {key: self.felt[emotion][:, column] for key, (emotion, column) in FELT.items() if emotion in self.felt}
+        return arrays | {key: curve for key, curve in felt.items() if curve.any()}
 
     def __len__(self) -> int:
         return len(self.values)

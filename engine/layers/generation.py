@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..chance import Chance
-from ..direction import Direction, Pin
+from ..direction import EMOTIONS, Direction, Pin
 from ..direction.curve import smoothstep
 from ..errors import LipwrightError
 from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE, sides
@@ -68,6 +68,8 @@ def generate_styles(
 def _finished(performer: Performer, speech: Speech, take: Take, draw: Draw, direction: Direction | None) -> Generated:
     generated = enliven(take, draw)
     generated["emoted"][:] = "emotion" in performer.consumes
+    if not performer.consumes.isdisjoint(EMOTIONS):
+        generated = replace(generated, felt=performer.feel(speech, draw))
     pins = _pins(generated, direction or Direction(), range(len(generated)))
     free = np.ones(len(generated), bool)
     free[list(pins)] = False
@@ -102,7 +104,7 @@ def resample(
     if first >= stop:
         raise LipwrightError("The range is too short to resample: select more of the line.")
 
-    again = Generated(generated.values.copy(), generated.rate, generated.duration)
+    again = replace(generated, values=generated.values.copy())
     span, excerpt = _around(again, range(first, stop))
     inside = slice(first - span.start, stop - span.start)
     pins = _pins(generated, direction, range(first, stop))

@@ -1,5 +1,6 @@
 """A mix of emotions at some times."""
 
+from collections.abc import Collection
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +17,14 @@ AT_REST = 0.78
 
 
 class Mood:
-    def __init__(self, direction: Direction, times: np.ndarray) -> None:
+    def __init__(self, direction: Direction, times: np.ndarray, without: Collection[str] = ()) -> None:
+        """The emotions that it goes `without` still take their share of the mix."""
         self._times = times
         names = [name for name in EMOTIONS if name in direction.curves.get("control", ())]
         amounts = [setting(direction, name, times) for name in names]
         scale = setting(direction, "emotion_strength", times) / np.maximum(sum(amounts) / FULLEST, 1, dtype=np.float32)
-        self._mix = [(emotion(name), amount * scale) for name, amount in zip(names, amounts, strict=True)]
+        self.amounts = {name: amount * scale for name, amount in zip(names, amounts, strict=True)}
+        self._mix = [(emotion(name), amount) for name, amount in self.amounts.items() if name not in without]
 
     def __bool__(self) -> bool:
         return bool(self._mix)

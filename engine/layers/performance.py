@@ -17,6 +17,7 @@ from .consonants import shape_consonants
 from .corrections import correct
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
+from .feeling import feel
 from .frames import Frames
 from .generated import BLOCK, Generated
 from .head import direct_head
@@ -94,13 +95,15 @@ def _direct(frames: Frames) -> None:
     """The layers, in their order."""
     mood, spoken = Mood(frames.direction, frames.times), frames.gap
     smooth(frames)
+    feel(frames, mood, spoken)
     correct(frames, spoken)
     shape_consonants(frames)
     pose_brows(frames)
     scale(frames, frames.shapes)
 
     sealed, plain = sealing(frames, spoken), frames.gap
-    express(frames, mood, sealed)
+    felt = frames.generated.felt
+    express(frames, Mood(frames.direction, frames.times, without=felt) if felt else mood, sealed)
     moved = frames.gap - plain
     direct_gaze(frames, mood, direct_head(frames, mood))
     direct_lids(frames)

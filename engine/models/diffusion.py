@@ -54,12 +54,11 @@ def diffuse(
     return np.minimum(motion.cpu().numpy() @ network.to_weights, 1)
 
 
-def emote(network: Network, heard: Tensor, style: Tensor, progress: Progress) -> dict[str, np.ndarray]:
+def emote(network: Network, heard: Tensor, style: Tensor) -> dict[str, np.ndarray]:
     """What each learned emotion changes in the likeliest performance: frames by `SHAPES`. It lasts through silence."""
     frames, parts = heard.shape[1], []
     subjects = style + functional.pad(network.emotions.weight, (0, 0, 1, 0))
     for span, kept in windows(frames, WINDOW, network.denoiser.reach + 1):
-        progress("Feeling", span.start / frames)
         alike = heard[:, span].expand(len(subjects), -1, -1)
         motion = network.feasible(network.likeliest(alike, subjects[:, None]))
         parts.append((motion[1:, kept] - motion[0, kept]).cpu())

@@ -54,8 +54,6 @@ def motion_to_weights(further: tuple[str, ...] = ()) -> np.ndarray:
 
 
 class Network(nn.Module):
-    consumes: frozenset[str] = frozenset()
-    """The conditions that its faces already hold, and that the layers must not add again."""
     heard_width = HEARD
 
     fullest: Tensor
@@ -64,6 +62,8 @@ class Network(nn.Module):
     def __init__(self, styles: tuple[Style, ...], kind: Kind = "wav2vec2", design: Design = SHIPPED) -> None:
         super().__init__()
         self.styles, self.kind, self.design = styles, kind, design
+        self.consumes = frozenset(design.emotions)
+        """The conditions that it answers to, and that the layers must not apply again."""
         self.to_weights = motion_to_weights(design.further)
         self.channels = channels = len(self.to_weights)
         self.encoder = design.encoder and Pretrained(design.encoder)

@@ -22,7 +22,7 @@ from ..layers.performance import Performance
 from ..progress import Progress, silently
 from .compact import Block
 from .devices import choose_device, is_out_of_memory
-from .diffusion import diffuse
+from .diffusion import diffuse, emote
 from .draw import Draw
 from .encoders import encoder_builder
 from .formant.network import FormantNetwork
@@ -117,6 +117,16 @@ class Performer:
             take.values[:, : len(SHAPES)] = weights[speech.inside]
         return takes
 
+    def feel(self, speech: Speech, draw: Draw) -> dict[str, np.ndarray]:
+        """What each emotion that the model has learned would add to a take: frames by `SHAPES`."""
+        network = self._network
+        if isinstance(network, FormantNetwork) or not network.design.emotions:
+            return {}
+        changes = self._with_fallback(
+            lambda: emote(network, speech.heard.to(self._device), self._subjects([draw.style]))
+        )
+        return {name: change[speech.inside] for name, change in changes.items()}
+
     def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
         """A take from `sample`, drawn again in the frames that the mask `free` marks. The others stay as they are."""
         if not free.any():
@@ -141,11 +151,13 @@ class Performer:
         held: Held | None = None,
     ) -> list[np.ndarray]:
         """For each style, frames by `SHAPES`."""
-        network, heard = self._network, heard.to(self._device)
-        subjects = network.subjects.weight[[style_index(self.styles, style) for style in styles]]
+        network, heard, subjects = self._network, heard.to(self._device), self._subjects(styles)
         if isinstance(network, FormantNetwork):
             return [uncrossed(regress(network, heard, subject, draw, chance, progress)) for subject in subjects]
         return list(map(uncrossed, diffuse(network, heard, subjects, draw, chance, progress, held)))
+
+    def _subjects(self, styles: Sequence[str | None]) -> Tensor:
+        return self._network.subjects.weight[[style_index(self.styles, style) for style in styles]]
 
     def _load(self, model: str | Path, encoder: Path | None, progress: Progress) -> None:
         self.model = model_file(model)
