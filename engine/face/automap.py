@@ -22,6 +22,8 @@ EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 
 
 def automatic_mapping(character: Character) -> Mapping:
+    if character.mapping:
+        return Mapping.from_json(character.mapping, f"in {character.name}")
     shapes = _with_full_jaw(automatic_shapes(character), character)
     mapping = Mapping({channel: shapes[channel] for channel in TARGETS if channel in shapes})
     deformer = deformer_of(character)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -100,6 +100,8 @@ class Character:
     """The shapes and gains that the file itself gives for a channel, as a VRM's expressions do."""
     declared_joints: dict[str, str] = field(default_factory=dict)
     """Likewise the joint that it gives for a role."""
+    mapping: dict[str, Any] | None = None
+    """A whole mapping that the file carries, as JSON."""
     notes: tuple[str, ...] = ()
     """What could not be loaded, a sentence each."""
 

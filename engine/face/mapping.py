@@ -66,10 +66,12 @@ class Mapping:
         joints = {role: name for role, name in self.joints.items() if name in character.joint_names}
         return replace(self, shapes=shapes, joints=joints)
 
+    def to_json(self) -> dict[str, Any]:
+        return {"format": FORMAT, "version": VERSION, "joints": self.joints, "shapes": self.shapes}
+
     def save(self, path: Path) -> None:
-        content = {"format": FORMAT, "version": VERSION, "joints": self.joints, "shapes": self.shapes}
         with replacing(path) as draft:
-            draft.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+            draft.write_text(json.dumps(self.to_json(), indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, path: Path) -> Self:

@@ -54,6 +54,7 @@ class _Scene:
             placement,
             declared_shapes=vrm.expressions(self.json, meshes),
             declared_joints=vrm.bones(self.json, rigid),
+            mapping=_own_mapping(self.json),
             notes=self.textures.notes,
         )
 
@@ -157,6 +158,11 @@ class _Scene:
         uri = self.json["images"][source].get("uri", "data:")
         name = f"image {source}" if uri.startswith("data:") else uri
         return self.textures.get(name, partial(self.document.image, source))
+
+
+def _own_mapping(content: Json) -> Json | None:
+    extras = content.get("extras")
+    return dict(extras["lipwright"]) if isinstance(extras, dict) and "lipwright" in extras else None
 
 
 def _base_color(material: Json) -> tuple[list[float], Json]:
