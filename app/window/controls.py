@@ -45,7 +45,7 @@ class Controls(QObject):
             panel.readdressed.connect(self._show)
         self.head.fixed.clicked.connect(self._fix_head)
         events = self._document.events
-        shell.follow(self._show, events.line, events.timebase)
+        shell.follow(self._show, events.line, events.timebase, events.live)
         events.playhead.connect(self._show_keyed, max_args=0)
         self._document.replaced.connect(self.tracking.drop)
 
@@ -168,7 +168,7 @@ class Controls(QObject):
     def _show(self) -> None:
         direction = self._document.direction
         for panel in self.panels.values():
-            panel.setEnabled(self._document.line is not None)
+            panel.setEnabled(bool(self._document.line or self._document.live))
         self._show_sliders(keyed_only=False)
         self.head.fixed.setChecked(direction.curve("head_motion") == Curve(value=0))
         self.face.mark_shapes({*direction.curves.get("gain", ()), *direction.curves.get("offset", ())})

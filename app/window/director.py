@@ -65,7 +65,7 @@ class Director(QObject):
     @property
     def draw(self) -> Draw:
         """The current take's, or the one that is on its way. A style that this model lacks reads as its first."""
-        variant = self._document.variant
+        variant = None if self._document.live else self._document.variant
         return self._possible(self._wanted or (variant.draw if variant else self._usual))
 
     def animate(self) -> None:
@@ -79,11 +79,12 @@ class Director(QObject):
             self._take("resample", line, replace(self.draw, seed=seed), trial=False)
 
     def revise(self, label: str, **changes: Any) -> None:
-        """Go to the take that differs from this one only in its style, variation or seed."""
-        if not (line := self._document.line):
-            return
-        draw = replace(self.draw, **changes)
-        if made := next((variant for variant in reversed(line.variants) if variant.draw == draw), None):
+        """Go to the take that differs only in its style, variation or seed. Live, it is the next line's."""
+        draw, line = replace(self.draw, **changes), self._document.line
+        if self._document.live or not line:
+            self._usual = draw
+            self._want(None)
+        elif made := next((variant for variant in reversed(line.variants) if variant.draw == draw), None):
             self.choose(made.id, label)
         else:
             self._take(label, line, draw, trial=True)

@@ -18,6 +18,9 @@ from psygnal import Signal, SignalGroupDescriptor
 
 from ...assets import ASSETS
 from ...engine.direction import Direction, Layer
+from ...engine.live import RATE as LIVE_RATE
+from ...engine.live.frame import Frame
+from ...engine.live.slides import held
 from ...engine.models.styles import DEFAULT_MODEL
 from ...engine.project import Audio, Line, Media, Project, Variant
 from ...engine.project.media import State
@@ -28,6 +31,7 @@ from .history import History, Step
 if TYPE_CHECKING:
     from ...engine.face.poses import Poses
     from ...engine.face.puppet import Puppet
+    from ...engine.live.plan import Moment
     from .sound import Sound
 
 MOST_COMPARED = 8
@@ -86,6 +90,10 @@ class Document:
     curve: tuple[str, Layer] | None = None
     """The one that was touched last."""
     preview: Preview | None = None
+    live: Direction | None = None
+    """While the face follows a microphone: what the sliders direct in place of the line. It has no keys."""
+    moment: Moment | None = None
+    """Where that face has got to."""
     model: str | Path = DEFAULT_MODEL
     device: str = "auto"
     devices: Devices = Devices()
@@ -101,7 +109,7 @@ class Document:
 
     @property
     def direction(self) -> Direction:
-        return self.line.direction if self.line else Direction()
+        return self.live or (self.line.direction if self.line else Direction())
 
     @property
     def variant(self) -> Variant | None:
@@ -145,6 +153,14 @@ class Document:
     def state(self, media: Media | None) -> State:
         return self.states.get(media, "intact") if media else "intact"
 
+    def shown(self, variant: Variant | None = None) -> Frame | None:
+        """The live face's frame, or else the line's."""
+        if self.live:
+            return self.moment and self.moment.frame(self.live, LIVE_RATE)
+        if self.line and (variant or self.variant):
+            return Frame(self.line.animation(variant), self.frame, self.rate)
+        return None
+
     def pose(self, variant: Variant | None = None) -> Poses | None:
         """The one frame that the face should show now."""
         puppet, preview = self.puppet, self.preview
@@ -155,9 +171,7 @@ class Document:
             return replace(rest, weights=np.where(chosen, np.float32(preview.amount), rest.weights))
         if preview:
             return puppet.preview(preview.name, preview.amount)
-        if self.line and (variant or self.variant):
-            return puppet.pose(self.line.animation(variant), range(self.frame, self.frame + 1), self.rate)
-        return puppet.rest()
+        return puppet.pose(*frame.arguments) if (frame := self.shown(variant)) else puppet.rest()
 
     def begin(self, project: Project, saved: Project | None, path: Path | None = None) -> None:
         """Start afresh on a project, with nothing to undo."""
@@ -186,7 +200,9 @@ class Document:
         self.edit(label, self.project.with_line(line), dragging)
 
     def direct(self, label: str, direction: Direction, dragging: bool = False) -> None:
-        if self.line:
+        if self.live:
+            self.live = held(direction, self.now)
+        elif self.line:
             self.edit_line(label, replace(self.line, direction=direction), dragging)
 
     def adopt(self, variant: Variant) -> None:

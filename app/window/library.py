@@ -11,10 +11,11 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication
 
 from ...assets import SAMPLE_LINE
+from ...engine.direction import Direction
 from ...engine.errors import LipwrightError, explain
 from ...engine.progress import Progress
 from ...engine.project import Audio, Line, Media, Project
-from ...engine.project.media import State
+from ...engine.project.media import State, absolute
 from ...widgets.parts import counted
 from .shell import Shell
 from .sound import Sound, read_sound
@@ -38,6 +39,7 @@ class Library(QObject):
         self.surveying = Worker(self)
         self._document, self._notice = shell.document, shell.notice
         self._waiting: list[Path] = []
+        self._directions: dict[Path, Direction] = {}
         self._media: list[Media] = []
         self._asked: Audio | None = None
         self._seen: dict[Media, tuple[tuple[int, ...], State]] = {}
@@ -50,9 +52,10 @@ class Library(QObject):
         if isinstance(application := QGuiApplication.instance(), QGuiApplication):
             application.applicationStateChanged.connect(self._follow_application)
 
-    def add(self, paths: list[Path], undoable: bool = True) -> None:
+    def add(self, paths: list[Path], undoable: bool = True, direction: Direction | None = None) -> None:
         """All in one step. What a window was started on is not `undoable`, and so is no reason to save."""
         self._waiting += paths
+        self._directions |= dict.fromkeys(map(absolute, paths), direction or Direction())
         work = partial(_read_all, list(self._waiting))
         self.adding.start(f"Reading {paths[0].name}", work, partial(self._arrived, undoable))
 
@@ -70,7 +73,8 @@ class Library(QObject):
         self.surveying.start("", work, partial(setattr, self._document, "states"))
 
     def _arrived(self, undoable: bool, arrivals: Arrivals) -> None:
-        document, lines = self._document, [Line.of(audio) for audio in arrivals.audios]
+        document = self._document
+        lines = [replace(Line.of(audio), direction=self._directions[audio.path]) for audio in arrivals.audios]
         if arrivals.sound:
             self.keep(lines[0].audio, arrivals.sound)
 

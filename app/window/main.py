@@ -15,6 +15,7 @@ from .exporter import Exporter
 from .filer import Filer
 from .library import Library
 from .lines import Lines
+from .live import Live
 from .mapper import Mapper
 from .model import Model
 from .opener import Opener
@@ -23,6 +24,7 @@ from .rigger import Rigger
 from .sequencer import Sequencer
 from .shell import Shell
 from .stage import Stage
+from .streamer import Streamer
 from .takes import Takes
 from .worker import Worker
 
@@ -49,10 +51,13 @@ class MainWindow(Shell):
         self.takes = Takes(self, self.director)
         self.controls = Controls(self)
         self.sequencer = Sequencer(self)
+        self.live = Live(self, self.director, self.library)
+        self.streamer = Streamer(self)
         self.mapper = Mapper(self, self.rigger)
         self.exporter = Exporter(self, self.rigger)
         self.batcher = Batcher(self, model, self.director)
         self.opener.batch_wanted.connect(self.batcher.show)
+        self.live.action.toggled.connect(self.stage.aimer.put_down)
         self._released = False
 
         self.menus["File"].addSeparator()
@@ -103,16 +108,17 @@ class MainWindow(Shell):
         self.undo = self.action("Edit", "&Undo", document.undo, "Ctrl+Z", "undo")
         self.redo = self.action("Edit", "&Redo", document.redo, "Ctrl+Shift+Z Ctrl+Y", "redo")
         self.menus["Edit"].addSeparator()
-        self.follow(self._name_steps, document.stepped)
+        self.follow(self._name_steps, document.stepped, document.events.live)
 
     def _name_steps(self) -> None:
         history = self.document.history
         for action, verb, steps in ((self.undo, "&Undo", history.done), (self.redo, "&Redo", history.undone)):
-            action.setEnabled(bool(steps))
+            action.setEnabled(bool(steps) and not self.document.live)
             action.setText(f"{verb} {steps[-1].label}" if steps else verb)
 
     def _add_stage(self) -> None:
         """The notice and the welcome float over the face."""
+        self.stage.rows.addWidget(self.live.bar)
         self.setCentralWidget(self.stage.widget)
         self.welcome = Welcome(self.lines.add, self.filer.open_action, self.lines.sample)
         floating = column(self.notice, STRETCH, row(STRETCH, self.welcome, STRETCH), 12, margin=12)
@@ -121,9 +127,10 @@ class MainWindow(Shell):
         busy = (self.opener.sorting, self.filer.opening, self.library.adding)
 
         def greet() -> None:
-            self.welcome.setVisible(not self.document.line and not any(worker.busy for worker in busy))
+            empty = not (self.document.line or self.document.live)
+            self.welcome.setVisible(empty and not any(worker.busy for worker in busy))
 
-        self.follow(greet, self.document.events.line_id)
+        self.follow(greet, self.document.events.line_id, self.document.events.live)
         for worker in busy:
             worker.idle.connect(greet)
             worker.progressed.connect(greet)
@@ -139,6 +146,7 @@ class MainWindow(Shell):
             (self.filer.open_action, self.filer.save_action),
             (self.undo, self.redo),
             (self.mapper.open_character, self.mapper.edit),
+            (self.live.action, self.streamer.start),
         ):
             if bar.actions():
                 bar.addSeparator()

@@ -55,6 +55,7 @@ class Shell(QMainWindow):
             events.selection,
             events.compared,
             events.puppet,
+            events.live,
         )
         self.follow(self._enable_actions, *causes, self.document.stepped)
 
@@ -119,5 +120,6 @@ class Shell(QMainWindow):
             field.clearFocus()
 
     def _enable_actions(self) -> None:
+        """They act on the project, which a live face hides."""
         for action, condition in self._conditions.items():
-            action.setEnabled(bool(condition()))
+            action.setEnabled(not self.document.live and bool(condition()))

@@ -26,7 +26,9 @@ class Stage(QObject):
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
         self.heat, self.aimer = Heat(shell), Aimer(shell, viewport)
         self._add_actions(shell)
-        self.widget = boxed(row(self._strip(), viewport, spacing=0))
+        self.rows = column(row(self._strip(), viewport, spacing=0), spacing=0)
+        self.rows.setStretch(0, 1)
+        self.widget = boxed(self.rows)
         self.widget.setFocusProxy(viewport)
 
         shell.lanes.append(viewport.renderer.lane)
@@ -37,7 +39,7 @@ class Stage(QObject):
         self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
         events.line_id.connect(self._await_take, max_args=0)
-        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
+        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared, events.moment)
         shell.follow(self._show_faces, *causes)
         shell.follow(self._follow_playhead, events.playhead)
 

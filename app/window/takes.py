@@ -43,7 +43,7 @@ class Takes(QObject):
         director.styles_changed.connect(lambda: panel.show_styles(director.styles))
         director.draw_changed.connect(self._show_takes)
         events = self._document.events
-        shell.follow(self._show_takes, events.line)
+        shell.follow(self._show_takes, events.line, events.live)
         shell.follow(lambda: panel.show_selection(bool(self._document.selection)), events.selection)
 
     def _add_actions(self) -> None:
@@ -133,8 +133,8 @@ class Takes(QObject):
         dialog.open()
 
     def _show_takes(self) -> None:
-        line = self._document.line
-        self.panel.setEnabled(bool(line and line.variants))
+        line = None if self._document.live else self._document.line
+        self.panel.setEnabled(bool(self._document.live or (line and line.variants)))
         self.panel.show_draw(self._director.draw)
         entries = [
             Entry(

@@ -28,7 +28,7 @@ class Follower:
     def __init__(self, performer: Performer, draw: Draw) -> None:
         self.draw = draw
         """The mouth is always the style's likeliest, so the seed and the variation act on idle motion alone."""
-        self._performer, self._plan = performer, Plan()
+        self._performer, self._plan = performer, Plan("emotion" in performer.consumes)
         self._sound = np.zeros(LEVELLER_REACH * HOP, np.float32)
         self._frames = 0
 

@@ -44,8 +44,9 @@ class Moment(NamedTuple):
 class Plan:
     """One thread may revise it while others read it."""
 
-    def __init__(self) -> None:
-        self._frames = 0
+    def __init__(self, emoted: bool = False) -> None:
+        """`emoted` is for a model that consumes emotion."""
+        self._emoted, self._frames = emoted, 0
         self._adoption = _adoption()
         self._reel = 0, Generated.of(Take.resting(Fraction(PAST + REEL + FUTURE, RATE), Fraction(RATE)), {})
         """Its number, and its curves."""
@@ -68,6 +69,7 @@ class Plan:
         take.values[-FUTURE:, COLUMN["loudness"]] = 0  # The speaker is expected to go on, but to stress nothing.
         chance = Chance.of(Take.resting(Fraction(1), reel.rate), draw.seed + frames // LAP)
         fresh = enliven(take, draw, awake=1, chance=chance).values
+        fresh[:, ROW["emoted"]] = self._emoted
         lap[first:] += self._adoption[: len(lap) - first] * (fresh[first:] - lap[first:])
         self._frames, self._reel = frames, (frames // REEL, Generated(values, reel.rate, reel.duration))
 

@@ -28,7 +28,8 @@ def keyed(slides: Sequence[tuple[float, Direction]]) -> Direction:
     times = np.arange(0, slides[-1][0] + 2 * SPACING, SPACING)
     latest = np.searchsorted([time for time, _ in slides], times, "right") - 1
     direction = slides[-1][1]
-    for layer, name in {(layer, name) for _, each in slides for layer in each.curves for name in each.curves[layer]}:
+    touched = {(layer, name) for _, each in slides for layer, named in each.curves.items() for name in named}
+    for layer, name in sorted(touched):
         limits = control(name, layer)
         values = np.array([each.curve(name, layer).value for _, each in slides])[latest]
         if limits.keyable and np.ptp(values):

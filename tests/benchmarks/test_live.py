@@ -1,0 +1,90 @@
+"""From a sound at a PulseAudio source to its picture in the real window, and to its Live Link packet."""
+
+import subprocess
+import threading
+import time
+
+import numpy as np
+from PySide6.QtCore import QEventLoop, Qt, QTimer
+from scipy.signal import correlate
+
+from lipwright.app.window import MainWindow, application
+from lipwright.app.window.model import Model
+from lipwright.engine.audio.recording import load_recording
+from lipwright.engine.face.reference import lip_gap
+from lipwright.engine.live import LIVE_MODEL
+from lipwright.engine.models.performer import Performer
+
+SECONDS = 7
+
+
+def run_until(condition):
+    loop = QEventLoop()
+    timer = QTimer(interval=20, timeout=lambda: loop.quit() if condition() else None)
+    timer.start()
+    loop.exec()
+    timer.stop()
+
+
+class Ear:
+    """A second listener to the source, which tells by the clock when a sound came, to within its 5 ms."""
+
+    def __init__(self):
+        command = ["parec", "--format=s16le", "--rate=16000", "--channels=1", "--latency-msec=5"]
+        self.process, self.blocks, self.times = subprocess.Popen(command, stdout=subprocess.PIPE), [], []
+        threading.Thread(target=self.listen, daemon=True).start()
+
+    def listen(self):
+        while block := self.process.stdout.read(160):
+            self.times.append(time.perf_counter())
+            self.blocks.append(block)
+
+    def start_of(self, sound):
+        self.process.kill()
+        place = correlate(np.frombuffer(b"".join(self.blocks), np.int16).astype(float), sound, "valid").argmax()
+        origins = np.array(self.times) - np.arange(1, len(self.times) + 1) / 200
+        return origins[place // 80 :].min() + place / 16_000
+
+
+def delay(times, gaps, take):
+    """The shift at which what stood on show, from each time to the next, is most like the recording's own take."""
+    instants, shifts = np.arange(0.5, SECONDS - 0.5, 0.001), np.arange(0, 0.5, 0.001)
+    wanted = np.interp(instants, take.times, lip_gap(take.values))
+    shown = (np.array(gaps)[np.searchsorted(times, instants + shift) - 1] for shift in shifts)
+    likeness = [np.corrcoef(gap, wanted)[0, 1] for gap in shown]
+    assert max(likeness) > 0.7
+    return shifts[np.argmax(likeness)]
+
+
+def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, receiver, sample):
+    application()
+    window, shots, pictures = MainWindow(Model(LIVE_MODEL)), [], []
+    viewport, document = window.stage.viewport, window.document
+    viewport.renderer._finished.connect(lambda shot, *_: shots.append(shot), Qt.ConnectionType.DirectConnection)
+
+    def paint():
+        viewport.repaint()
+        pictures.append((time.perf_counter(), shots.pop(0).tiles[0].pose))
+
+    viewport.drawn.connect(paint)
+    viewport.setFixedSize(960, 720)
+    window.show()
+    window.live.action.trigger()
+    window.streamer.stream_to(receiver.host)
+    ear = Ear()
+    run_until(lambda: document.moment and viewport.renderer.delay and window.live.session.time > 0.5)
+
+    clock = time.pthread_getcpuclockid(next(each.ident for each in threading.enumerate() if each.name == "live"))
+    began, busy, speaking = time.perf_counter(), time.clock_gettime(clock), microphone.say(sample, SECONDS)
+    benchmark.pedantic(run_until, (lambda: speaking.poll() is not None,))
+    busy, passed = time.clock_gettime(clock) - busy, time.perf_counter() - began
+    window.close()
+
+    recording, performer = load_recording(sample), Performer(LIVE_MODEL, "cpu")
+    start, take = ear.start_of(recording.samples[: 3 * 16_000]), performer.perform(performer.listen(recording))
+    drawn = [moment - start for moment, _ in pictures], [document.puppet.lip_gap(pose)[0] for _, pose in pictures]
+    sent = [packet.time - start for packet in receiver.packets]
+    timing("Live: sound to picture at 960x720", delay(*drawn, take), 0.15)
+    timing("Live: sound to packet", delay(sent, lip_gap(np.array([each.values for each in receiver.packets])), take))
+    figure("Live: pictures a second", f"{sum(moment > began for moment, _ in pictures) / passed:.0f}")
+    figure("Live: the model and idle motion", f"{busy / passed:.0%} of a core", "25%", busy / passed < 0.25)
