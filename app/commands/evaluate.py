@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
 from ...engine.jobs.studio import Studio
-from . import video
+from . import own, video
 from .arguments import add_data, add_groups, chosen_options
 from .console import Console
 
@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--live", metavar="SECONDS", type=int, help="measure the live face instead, on this much of each kind of speech"
     )
     add_groups(parser, "character", "model")
+    own.add_selection(parser)
     video.add_evaluation(parser)
 
 
@@ -29,7 +30,11 @@ def run(arguments: Namespace) -> int:
     if not arguments.data.is_dir():
         raise LipwrightError(f"{arguments.data} is not a folder.")
     studio.check_options(options)
-    figures = (video.evaluate if arguments.video else _measured)(arguments, options, studio)
+    if own.is_own(arguments) and not (arguments.video or arguments.teacher or arguments.live):
+        figures = own.evaluate(arguments, options, studio)
+    else:
+        own.refuse_settings(arguments)
+        figures = (video.evaluate if arguments.video else _measured)(arguments, options, studio)
     print(as_json(figures) if arguments.json else as_table(figures))
     return 0
 
@@ -57,4 +62,7 @@ def as_json(figures: dict[str, float]) -> str:
 
 def as_table(figures: dict[str, float]) -> str:
     width = max(map(len, figures))
-    return "\n".join(f"{name:<{width}}  {value:9.3f}" for name, value in figures.items())
+    # A vertex set's own units can make its figures very small.
+    return "\n".join(
+        f"{name:<{width}}  {value:9.3{'e' if 0 < abs(value) < 0.01 else 'f'}}" for name, value in figures.items()
+    )

@@ -1,4 +1,4 @@
-"""Train the model on filmed and on aligned speech. Needs the train extra."""
+"""Train a model on your own videos, takes or vertex sequences, or as the shipped ones were. Needs the train extra."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from ...engine.errors import LipwrightError
 from ...engine.jobs.studio import check_folder
 from ...engine.models.styles import model_file
-from . import video
+from . import own, video
 from .arguments import add_data, add_output, add_setting, chosen_options
 from .console import Console
 
@@ -21,6 +21,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
     parser.add_argument("--prepare-only", action="store_true", help="stop after tracking and aligning")
     add_setting(parser, "device")
+    own.add_selection(parser)
+    own.add_recipe(parser)
     video.add_training(parser)
 
 
@@ -37,6 +39,9 @@ def run(arguments: Namespace) -> int:
     if teacher and output.exists() and output.samefile(teacher):
         raise LipwrightError(f"{output} is the teacher: give the new weights another name.")
     check_folder(output.parent)
+    if own.is_own(arguments) and not (arguments.video or teacher or arguments.prepare_only or arguments.soundfont):
+        return own.train(arguments, steps, device)
+    own.refuse_settings(arguments)
     if arguments.video:
         return video.train(arguments, steps, device)
 

@@ -158,6 +158,8 @@ def test_train_hands_on_its_options(lipwright):
 
 
 def test_evaluate_prints_a_table_or_json(lipwright):
+    for corpus in ("grid", "librispeech"):
+        Path(corpus).mkdir()
     figures = {"closed": np.float32(0.5), "likeness, Test-A": math.nan}
     with mock.patch("lipwright.engine.training.evaluate.evaluate", autospec=True, return_value=figures) as evaluate:
         table = lipwright("evaluate .").out

@@ -1,0 +1,138 @@
+"""Who speaks in each file of a folder, with what emotion, and whether it is held out."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ...direction import EMOTIONS
+from ...errors import LipwrightError
+from ...formats.spreadsheet import heading, read_table
+from ..sources import Split, split_of
+
+SHEET = "labels.csv"
+COLUMNS = ("file", "subject", "emotion", "strength", "split")
+LARGEST_SHEET = 10**7
+
+SYNONYMS = {
+    "neutral": "neu calm",
+    "amazement": "amazed surprise surprised",
+    "anger": "ang angry",
+    "cheekiness": "cheeky",
+    "confidence": "confident",
+    "confusion": "confused",
+    "disgust": "dis disgusted",
+    "fear": "fea fearful afraid",
+    "joy": "hap happy happiness joyful",
+    "sadness": "sad",
+}
+MEANINGS = {heading(name): name for name in ("neutral", *EMOTIONS)} | {
+    word: name for name, words in SYNONYMS.items() for word in words.split()
+}
+SPLITS: dict[str, Split] = {"train": "train", "validation": "validation", "val": "validation", "test": "test"}
+
+
+@dataclass(frozen=True)
+class Label:
+    subject: str
+    emotion: str = "neutral"
+    strength: float = 1
+    split: Split | None = None
+    """None leaves it to `Selection.split`."""
+
+    @property
+    def mix(self) -> dict[str, float]:
+        return {} if self.emotion == "neutral" else {self.emotion: self.strength}
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What is used of a folder. Training and measuring must be given the same."""
+
+    clips: int | None = None
+    """The most files of each subject, in order of name."""
+    unseen: tuple[str, ...] = ()
+    """Subjects who are kept for testing alone."""
+
+    def __post_init__(self) -> None:
+        if self.clips is not None and self.clips < 1:
+            raise LipwrightError(f"Use 1 file of each subject or more, not {self.clips}.")
+
+    def by_subject(self, labels: Mapping[Path, Label]) -> dict[str, list[Path]]:
+        files: dict[str, list[Path]] = {}
+        for path in sorted(labels):
+            files.setdefault(labels[path].subject, []).append(path)
+        if strangers := set(map(style_name, self.unseen)) - files.keys():
+            raise LipwrightError(f"There is no subject '{min(strangers)}': choose from {', '.join(files)}.")
+        return {subject: paths[: self.clips] for subject, paths in files.items()}
+
+    def is_unseen(self, label: Label) -> bool:
+        return label.subject in map(style_name, self.unseen)
+
+    def split(self, label: Label, number: int, published: Split | None = None) -> Split:
+        """`number` counts a subject's lines."""
+        return "test" if self.is_unseen(label) else label.split or published or split_of(number)
+
+
+def labelled(folder: Path, subjects: Mapping[Path, str]) -> dict[Path, Label]:
+    """From the words in each file's path, unless the folder's sheet says otherwise."""
+    labels = {}
+    for path, subject in subjects.items():
+        # A subject may be called Joy.
+        name = path.relative_to(folder).with_suffix("").as_posix().replace(subject, "", 1)
+        labels[path] = Label(style_name(subject), emotion_in(name) or "neutral")
+    if (folder / SHEET).is_file():
+        apply_sheet(folder / SHEET, labels)
+    return labels
+
+
+def style_name(subject: str) -> str:
+    return re.sub(r"\W+", "_", subject.lower()).strip("_") or "own"
+
+
+def emotion_in(name: str) -> str | None:
+    """The last word of a name that is one."""
+    words = re.findall(r"out.?of.?breath|[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return next((MEANINGS[word] for word in map(heading, reversed(words)) if word in MEANINGS), None)
+
+
+def apply_sheet(sheet: Path, labels: dict[Path, Label]) -> None:
+    header, rows = read_table(sheet, COLUMNS[:1], COLUMNS, LARGEST_SHEET)
+    named: dict[str, set[Path]] = {}
+    for path in labels:
+        for name in names_of(path.relative_to(sheet.parent)):
+            named.setdefault(name, set()).add(path)
+    for number, cells in rows:
+        row = {heading(column): cell for column, cell in zip(header, cells, strict=False) if cell}
+        name = row.get("file", "").replace("\\", "/").casefold()
+        try:
+            if not (paths := named.get(name) or named.get(re.sub(r"\.\w+$", "", name))):
+                raise ValueError(f"'{row.get('file', '')}' is not a performance in {sheet.parent}")
+            for path in paths:
+                labels[path] = relabelled(labels[path], row)
+        except ValueError as problem:
+            raise LipwrightError(f"In {sheet}, row {number}: {problem}.") from None
+
+
+def names_of(path: Path) -> Iterable[str]:
+    """A sheet may name a file, with or without its folders, or a folder for all that is in it."""
+    stem = path.with_suffix("")
+    return (name.casefold() for name in (stem.as_posix(), stem.name, *(part.as_posix() for part in stem.parents[:-1])))
+
+
+def relabelled(label: Label, row: Mapping[str, str]) -> Label:
+    if "subject" in row:
+        label = replace(label, subject=style_name(row["subject"]))
+    if "emotion" in row:
+        if heading(row["emotion"]) not in MEANINGS:
+            raise ValueError(f"'{row['emotion']}' is not neutral or one of the emotions {', '.join(EMOTIONS)}")
+        label = replace(label, emotion=MEANINGS[heading(row["emotion"])])
+    if "strength" in row:
+        if not re.fullmatch(r"0?[.,]\d+|[01]([.,]0*)?", row["strength"]):
+            raise ValueError(f"a strength goes from 0 to 1, and '{row['strength']}' does not")
+        label = replace(label, strength=float(row["strength"].replace(",", ".")))
+    if "split" in row:
+        if heading(row["split"]) not in SPLITS:
+            raise ValueError(f"the split is train, validation or test, not '{row['split']}'")
+        label = replace(label, split=SPLITS[heading(row["split"])])
+    return label

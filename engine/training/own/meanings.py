@@ -1,0 +1,69 @@
+"""Finding what each ARKit channel means on a face of any topology, from how it moves when that channel should."""
+
+import numpy as np
+from scipy.ndimage import median_filter
+
+from ...models.network import motion_to_weights
+from .lines import FURTHER
+
+ROUNDS, SWEEPS = 12, 6
+TRUST, SHRINKAGE = 0.01, 0.002
+"""The costs of a channel one unit from its guide, and of a large meaning, against the motion left unexplained."""
+MOST_FRAMES = 20_000
+BLINK, BROW_RAISE = 0.008, 0.008
+"""Metres that a lid drops, and that a brow lifts at full weight."""
+LIVELIEST = 200
+
+
+def find_meanings(amounts: np.ndarray, guide: np.ndarray, learned: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Weights near the guide's, and `SHAPES` by components, whose product is near the amounts of the components.
+
+    The two are solved for in turn, on the frames that the mask `learned` marks.
+    """
+    to_weights = motion_to_weights((*FURTHER, "eyeBlink"))
+    guide = guide @ np.linalg.pinv(to_weights)
+    moving = guide[learned].std(0) > 0.02
+    moving[:2] = True
+    to_weights, guide = to_weights[moving], guide[:, moving].astype(np.float64)
+    size, fullest = np.sqrt(np.square(amounts[learned]).sum(1).mean()), 1 / to_weights.max(1)
+    amounts = amounts / size
+    some = np.flatnonzero(learned)[:: learned.sum() // MOST_FRAMES + 1]
+    motion = guide[some]
+    for _ in range(ROUNDS):
+        ridge = SHRINKAGE * len(some) * np.eye(len(to_weights))
+        meanings = np.linalg.solve(motion.T @ motion + ridge, motion.T @ amounts[some])
+        motion = nearest_motion(amounts[some], meanings, guide[some], fullest)
+    weights = nearest_motion(amounts, meanings, guide, fullest) @ to_weights
+    return weights.astype(np.float32), size * np.linalg.pinv(to_weights) @ meanings * to_weights.any(0)[:, None]
+
+
+def nearest_motion(amounts: np.ndarray, meanings: np.ndarray, guide: np.ndarray, fullest: np.ndarray) -> np.ndarray:
+    """Least squares within a model's limits, a channel at a time for all frames at once."""
+    gram = meanings @ meanings.T + TRUST * np.eye(len(meanings))
+    wanted = meanings @ amounts.T + TRUST * guide.T
+    motion = np.linalg.solve(gram, wanted).clip(0)
+    for channel in SWEEPS * list(range(len(gram))):
+        free = motion[channel] + (wanted[channel] - gram[channel] @ motion) / gram[channel, channel]
+        # The second, mouthClose, goes no further than the jaw.
+        motion[channel] = free.clip(0, motion[0] if channel == 1 else fullest[channel])
+    return motion.T
+
+
+def upper_face_guess(amounts: np.ndarray, rises: np.ndarray) -> dict[str, np.ndarray]:
+    """Sound says little of it, but quick drops are blinks and the rest is brows. `rises` is components by vertices."""
+    if not rises.size:
+        return dict.fromkeys(("eyeBlink", "browInnerUp", "browOuterUp", "browDown"), np.zeros(len(amounts)))
+
+    def liveliest(amounts: np.ndarray) -> np.ndarray:
+        variances = np.einsum("kv,kv->v", np.atleast_2d(np.cov(amounts.T)) @ rises, rises)
+        return amounts @ rises[:, np.argsort(-variances)[:LIVELIEST]]
+
+    slow = median_filter(amounts, (25, 1))
+    blink, lift = -liveliest(amounts - slow).min(1) / BLINK, liveliest(slow).mean(1) / BROW_RAISE
+    blink = np.interp(blink, (0.25, 1), (0, 1))
+    return {
+        "eyeBlink": blink,
+        "browInnerUp": lift.clip(0, 1),
+        "browOuterUp": lift.clip(0, 1),
+        "browDown": (-lift).clip(0, 1),
+    }

@@ -1,0 +1,115 @@
+"""`lipwright train` on a folder of the user's own."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+import torch
+
+from ...errors import LipwrightError
+from ...formats.glb import write_character
+from ...models.design import SHIPPED
+from ...models.devices import choose_device
+from ...models.encoders import Encoder, encoder_builder
+from ...models.network import Network
+from ...models.performer import Performer
+from ...models.styles import describe, model_file
+from ...progress import Progress, silently
+from ..fit import fit
+from .components import read_components
+from .footage import read_footage
+from .imitation import Imitation
+from .labels import Selection
+from .lines import Line
+from .recipe import Recipe, character_file
+from .reel import Reel
+from .students import encoder_for, student_for
+from .vertices import is_vertex_set, read_scans
+
+SHORTEST, LONGEST = 5, 10 * 3600
+"""Seconds of training lines. All are held in memory."""
+
+
+def train(
+    data: Path,
+    output: Path,
+    work: Path,
+    recipe: Recipe,
+    selection: Selection,
+    device: str = "auto",
+    progress: Progress = silently,
+    announce: Callable[[str], None] = lambda sentence: None,
+) -> list[Path]:
+    """Returns the files written. The same call again carries on from where an interrupted one stopped."""
+    description = describe(model_file(recipe.tutor))
+    if description.kind == "formant" or description.design != SHIPPED:
+        raise LipwrightError(f"Training cannot start from {recipe.tutor}: choose a shipped diffusion model.")
+    chosen, encoder, tutor = choose_device(device), encoder_for(recipe), Performer(recipe.tutor, device, None, progress)
+    plot, rig, character = output.with_suffix(".losses.png"), character_file(output), None
+    found: Iterable[Line]
+    if is_vertex_set(data):
+        scans = [scan for scan in read_scans(data, selection) if scan.split != "test"]
+        found, character = read_components(data, scans, tutor, progress, announce)
+    else:
+        found = read_footage(data, selection, ("train", "validation"), tutor, work, progress, announce)
+    lines = within_limits(found)
+    training, validation = ([line for line in lines if line.split == split] for split in ("train", "validation"))
+    announce(account(training, validation))
+
+    torch.manual_seed(recipe.seed)
+    student = student_for(training, recipe, encoder).to(chosen)
+    checkpoint = work / "own" / f"{fingerprint(lines, recipe)}.pt"
+    with chosen:
+        encode = frozen_part(student, recipe, progress)
+        held_out = Reel.of(validation, student, encode, progress) if validation else None
+        lesson = Imitation(student, recipe, Reel.of(training, student, encode, progress), held_out)
+        fit(lesson, recipe.schedule, checkpoint, progress, plot).save(output)
+    if character:
+        write_character(character, rig)
+    checkpoint.unlink(missing_ok=True)
+    return [output, plot, rig] if character else [output, plot]
+
+
+def within_limits(found: Iterable[Line]) -> list[Line]:
+    lines, seconds = [], 0.0
+    for line in found:
+        lines.append(line)
+        if (seconds := seconds + (line.split == "train") * float(line.recording.duration)) > LONGEST:
+            raise LipwrightError(f"Training takes {LONGEST // 3600} hours at most: choose less with --clips.")
+    if seconds < SHORTEST:
+        raise LipwrightError(
+            f"Training needs {SHORTEST} s of a speaking face, better minutes, and has {seconds:.1f} s."
+        )
+    return lines
+
+
+def account(training: Sequence[Line], validation: Sequence[Line]) -> str:
+    def counted(names: Iterable[str]) -> str:
+        return ", ".join(f"{name} {count}" for name, count in Counter(names).most_common())
+
+    minutes = float(sum(line.recording.duration for line in training)) / 60
+    return (
+        f"Training on {len(training)} lines ({minutes:.1f} minutes), and validating on {len(validation)}. "
+        f"Subjects: {counted(line.label.subject for line in training)}. "
+        f"Emotions: {counted(line.label.emotion for line in training)}."
+    )
+
+
+def frozen_part(student: Network, recipe: Recipe, progress: Progress) -> Encoder | None:
+    """What is run over the sound once, before training."""
+    if not recipe.fresh:
+        return None
+    if student.encoder and recipe.tune_encoder:
+        return student.encoder.embed
+    return encoder_builder(student, None, progress)(torch.get_default_device())
+
+
+def fingerprint(lines: Sequence[Line], recipe: Recipe) -> str:
+    """So that no run carries on from the checkpoint of other data or other settings."""
+    digest = hashlib.sha256(repr(recipe).encode() + model_file(recipe.tutor).read_bytes())
+    for line in lines:
+        digest.update(
+            repr((line.label, line.split)).encode() + line.recording.samples.tobytes() + line.weights.tobytes()
+        )
+    return digest.hexdigest()[:24]

@@ -1,0 +1,61 @@
+"""LVE, FDD and diversity: as Self-Diffuser's paper defines them, and as CodeTalker's and FaceDiffuser's code does."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from ..face import reference
+
+Face = Callable[[str], np.ndarray]
+"""From "lips", "upper_face" or "face" to that region's offsets from rest: frames by vertices by 3."""
+
+
+class Misses(NamedTuple):
+    """How one clip differs from its film."""
+
+    lips: np.ndarray
+    """For each frame, the largest and the mean distance of a lip vertex."""
+    dynamics: np.ndarray
+    """The upper face's deviation over time, filmed less ours: of its distances from rest, and of their squares."""
+
+
+def reference_face(weights: np.ndarray) -> Face:
+    """In millimetres."""
+    return partial(reference.offsets, weights=weights)
+
+
+def misses(ours: Face, filmed: Face) -> Misses:
+    def dynamics(face: Face) -> np.ndarray:
+        distances = lengths(face("upper_face"))
+        return np.array([(distances**power).std(0).mean() if distances.size else np.nan for power in (1, 2)])
+
+    errors = lengths(ours("lips") - filmed("lips"))
+    return Misses(np.stack([errors.max(1), errors.mean(1)], 1), dynamics(filmed) - dynamics(ours))
+
+
+def accuracy(clips: Sequence[Misses]) -> dict[str, float]:
+    """The paper's words take the worst lip vertex, and its formula takes them all. Only the code squares."""
+    worst, mean = np.concatenate([clip.lips for clip in clips]).T
+    plain, squared = np.mean([clip.dynamics for clip in clips], axis=0)
+    return {
+        "LVE, paper's text": worst.mean(),
+        "LVE, paper's formula": mean.mean(),
+        "LVE, code": np.square(worst).mean(),
+        "FDD, paper": plain,
+        "FDD, code": squared,
+    }
+
+
+def diversity(clips: Iterable[Sequence[Face]]) -> dict[str, float]:
+    """Between two performances of a clip: the norm of their whole difference, and the mean distance of a vertex."""
+    pairs = (pair for faces in clips for pair in combinations([face("face") for face in faces], 2))
+    distances = (lengths(one - other) for one, other in pairs)
+    norm, mean = np.mean([(np.linalg.norm(each), each.mean()) for each in distances], axis=0)
+    return {"diversity, paper": norm, "diversity, code": mean}
+
+
+def lengths(offsets: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.einsum("fvi,fvi->fv", offsets, offsets))
