@@ -62,7 +62,9 @@ def as_json(figures: dict[str, float]) -> str:
 
 def as_table(figures: dict[str, float]) -> str:
     width = max(map(len, figures))
-    # A vertex set's own units can make its figures very small.
-    return "\n".join(
-        f"{name:<{width}}  {value:9.3{'e' if 0 < abs(value) < 0.01 else 'f'}}" for name, value in figures.items()
-    )
+    return "\n".join(f"{name:<{width}}  {_legible(value)}" for name, value in figures.items())
+
+
+def _legible(value: float) -> str:
+    """A vertex set's own units can make its figures very small."""
+    return f"{value:9.3e}" if 0 < abs(value) < 0.01 else f"{value:9.3f}"

@@ -24,13 +24,7 @@ def add_recipe(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("how to train on your own data").add_argument
     add("--from", dest="tutor", metavar="MODEL", default=DEFAULT_MODEL, help="the shipped model to start from")
     add("--seed", dest="training_seed", metavar="N", type=int, default=0, help="(default: %(default)s)")
-    add(
-        "--losses",
-        metavar="A,B",
-        type=_names,
-        default=LOSSES,
-        help=f"simple and any others (default: {','.join(LOSSES)})",
-    )
+    add("--losses", metavar="A,B", type=_names, default=LOSSES, help=f"simple and more (default: {','.join(LOSSES)})")
     add("--fresh", action="store_true", help="start from random weights, as the paper does; the next four imply it")
     add("--no-diffusion", dest="diffusion", action="store_false", help="predict the face directly")
     add("--decoder", choices=get_args(Decoder), default="transformer", help="(default: %(default)s)")
@@ -40,10 +34,8 @@ def add_recipe(parser: ArgumentParser) -> None:
 
 def is_own(arguments: Namespace) -> bool:
     """Anything but the data of the shipped weights, or a training set that was prepared from it."""
-    data = arguments.data
-    return (
-        not ((data / "librispeech").is_dir() and (data / "grid").is_dir()) and not (data / "corpus/clips.json").exists()
-    )
+    shipped = all((arguments.data / corpus).is_dir() for corpus in ("grid", "librispeech"))
+    return not shipped and not (arguments.data / "corpus" / "clips.json").exists()
 
 
 def refuse_settings(arguments: Namespace) -> None:

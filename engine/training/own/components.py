@@ -60,9 +60,7 @@ def read_components(
     learned = np.concatenate(seen) & np.repeat([scan.split == "train" for scan in scans], lengths)
     weights, meanings = find_meanings(amount, guide, learned)
     lost = energy - np.square(amount).sum() + np.square(amount - weights @ meanings).sum()
-    announce(
-        f"At {rate} frames a second, {len(shapes)} components and their mapping keep {1 - lost / energy:.1%} of the motion."
-    )
+    announce(f"At {rate} fps, {len(shapes)} components and their mapping keep {1 - lost / energy:.1%} of the motion.")
 
     if (triangles := given_triangles(folder, len(template))) is None:
         announce(f"No OBJ or PLY file in {folder} has the template's vertices, so the character's surface is guessed.")

@@ -58,7 +58,7 @@ class Scan:
             raise LipwrightError(f"{self.path} is not a NumPy array of numbers.") from None
         if positions.shape[1:] not in (self.template.shape, (self.template.size,)) or len(positions) < 2:
             raise LipwrightError(
-                f"{self.path} has the shape {positions.shape}, not frames by {self.template.size} as its template needs."
+                f"{self.path} is {positions.shape}, but its template needs frames by {self.template.size}."
             )
         return positions
 
