@@ -5,10 +5,13 @@ from pathlib import Path
 
 from ...engine.errors import LipwrightError
 from ...engine.jobs.studio import check_folder
-from ...engine.models.styles import model_file
+from ...engine.models.styles import BEST_MODEL, model_file
 from . import own, video
 from .arguments import add_data, add_output, add_setting, chosen_options
 from .console import Console
+
+WIDTHS = (64, 192)
+NARROWEST, WIDEST = 8, 2048
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,6 +21,14 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--steps", dest="training_steps", metavar="N", type=int, help="training steps (default: the full schedule)"
     )
     parser.add_argument("--teacher", metavar="MODEL", help="distil a compact model from this wav2vec 2.0 one")
+    parser.add_argument("--model", dest="kind", choices=["formant"], help="train the Audio2Face network")
+    parser.add_argument(
+        "--widths",
+        metavar="N",
+        nargs=2,
+        type=int,
+        help="of its formant and articulation layers (default: {} {}; the paper's: 256 256)".format(*WIDTHS),
+    )
     parser.add_argument("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
     parser.add_argument("--prepare-only", action="store_true", help="stop after tracking and aligning")
     add_setting(parser, "device")
@@ -35,10 +46,11 @@ def run(arguments: Namespace) -> int:
     for path in filter(None, (arguments.data, arguments.soundfont)):
         if not path.exists():
             raise LipwrightError(f"{path} does not exist.")
-    teacher = model_file(arguments.teacher) if arguments.teacher else None
+    teacher = model_file(arguments.teacher or BEST_MODEL) if arguments.teacher or arguments.kind else None
     if teacher and output.exists() and output.samefile(teacher):
         raise LipwrightError(f"{output} is the teacher: give the new weights another name.")
     check_folder(output.parent)
+    formant = _formant_widths(arguments)
     if own.is_own(arguments) and not (arguments.video or teacher or arguments.prepare_only or arguments.soundfont):
         return own.train(arguments, steps, device)
     own.refuse_settings(arguments)
@@ -58,7 +70,21 @@ def run(arguments: Namespace) -> int:
             prepare_only=arguments.prepare_only,
             progress=console,
             teacher=teacher,
+            formant=formant,
         )
         if not arguments.prepare_only:
             console.wrote([output])
     return 0
+
+
+def _formant_widths(arguments: Namespace) -> tuple[int, int] | None:
+    if not arguments.kind:
+        if arguments.widths:
+            raise LipwrightError("--widths goes with --model formant.")
+        return None
+    if arguments.video:
+        raise LipwrightError("Train one network at a time: give --model or --video.")
+    formant, articulation = widths = arguments.widths or WIDTHS
+    if not NARROWEST <= min(widths) <= max(widths) <= WIDEST:
+        raise LipwrightError(f"A width is from {NARROWEST} to {WIDEST} channels.")
+    return formant, articulation

@@ -5,21 +5,19 @@ from typing import Self
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES, VISEMES, sides
-from ..files import replacing
 from .compact import Compact
 from .design import SHIPPED, Design
 from .phones import PHONES, PHONES_TO_VISEMES
 from .pretrained import Pretrained
 from .recurrent import Recurrent
-from .styles import Description, Kind, Style, describe
+from .styles import Description, Kind, Style
 from .transformer import Transformer
 from .wav2vec2 import FEATURES
+from .weights import read_weights, write_weights
 
 MOTION = {
     "jawOpen": 0.08,
@@ -124,15 +122,8 @@ class Network(nn.Module):
         return torch.cat([jaw, close.minimum(jaw), rest], -1)
 
     def save(self, path: Path) -> None:
-        weights = {name: tensor.half().contiguous().cpu() for name, tensor in self.state_dict().items()}
-        with replacing(path) as draft:
-            draft.write_bytes(save(weights, Description(self.styles, self.kind, self.design).metadata()))
+        write_weights(self, Description(self.styles, self.kind, self.design), path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        try:
-            network = cls(*describe(path))
-            network.load_state_dict(load_file(path))
-        except (KeyError, RuntimeError, ValueError):
-            raise LipwrightError(f"{path} is damaged: its weights do not fit the model.") from None
-        return network.eval()
+        return read_weights(path, lambda description, _: cls(*description))

@@ -9,12 +9,15 @@ from ..errors import LipwrightError
 from ..models.devices import choose_device
 from ..models.hub import encoder_weights
 from ..models.network import Network
-from ..models.styles import Style, model_file
+from ..models.networks import AnyNetwork
+from ..models.styles import BEST_MODEL, Style, describe, model_file
 from ..models.wav2vec2 import Wav2Vec2
 from ..progress import Progress, silently
 from . import distillation, rehearsal
 from .dictation import with_heard
 from .fit import Lesson, fit
+from .formant import lesson as regression
+from .formant.train import train_formant
 from .listening import Listening
 from .music import SOUNDFONT
 from .tape import Tape
@@ -45,15 +48,18 @@ def train(
     prepare_only: bool = False,
     progress: Progress = silently,
     teacher: str | Path | None = None,
+    formant: tuple[int, int] | None = None,
 ) -> None:
     """Train a wav2vec 2.0 model or, given one as `teacher`, distil a compact model from it.
 
+    Given its widths as `formant`, train a formant model instead, on the takes of `teacher` or of the shipped model.
     Each stage keeps its results in `work`, so an interrupted run carries on, here or on another machine.
     """
     chosen = choose_device(device)
+    teacher = teacher or (BEST_MODEL if formant else None)
+    if teacher and (kind := describe(model_file(teacher)).kind) != "wav2vec2":
+        raise LipwrightError(f"{teacher} is a {kind} model: the teacher must be a wav2vec 2.0 one.")
     master = Network.load(model_file(teacher)).to(chosen) if teacher else None
-    if master and master.kind != "wav2vec2":
-        raise LipwrightError(f"{teacher} is itself a compact model: the teacher must be a wav2vec 2.0 one.")
     corpus = work / "corpus"
     if not (corpus / "clips.json").exists():
         from .prepare import prepare
@@ -63,11 +69,14 @@ def train(
         return
 
     tape, encoder = Tape.load(corpus).to(chosen), Wav2Vec2(encoder_weights(None, progress), chosen)
-    checkpoints = work / ("distilling" if master else "training")
+    checkpoints = work / ("formant-{}-{}".format(*formant) if formant else "distilling" if master else "training")
     torch.manual_seed(0)
     torch.set_float32_matmul_precision("high")
     with chosen:
-        if master:
+        if master and formant:
+            tape = with_heard(tape, regression.SHARES, master, encoder, work, progress)
+            network: AnyNetwork = train_formant(tape, master, formant, steps, checkpoints / "regression.pt", progress)
+        elif master:
             tape = with_heard(tape, distillation.SHARES, master, encoder, work, progress)
             lesson: Lesson = distillation.Distillation(master, tape)
             network = fit(lesson, steps or DISTILLATION_STEPS, checkpoints / "distillation.pt", progress)

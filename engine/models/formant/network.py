@@ -5,15 +5,13 @@ from pathlib import Path
 from typing import Self
 
 import torch
-from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...errors import LipwrightError
 from ...face.channels import COLUMN, SHAPES
-from ...files import replacing
 from ..phones import PHONES
-from ..styles import Description, Kind, Style, describe
+from ..styles import Description, Kind, Style
+from ..weights import read_weights, write_weights
 from .autocorrelation import COLUMNS_IN_FRAME, LAGS
 
 PAPER_WIDTH = 256
@@ -108,17 +106,12 @@ class FormantNetwork(nn.Module):
         return torch.cat([logits.softmax(2), loudness[..., None], columns], 2), logits
 
     def save(self, path: Path) -> None:
-        weights = {name: tensor.half().contiguous().cpu() for name, tensor in self.state_dict().items()}
-        with replacing(path) as draft:
-            draft.write_bytes(save(weights, Description(self.styles, self.kind).metadata()))
+        write_weights(self, Description(self.styles, self.kind), path)
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        styles, weights = describe(path).styles, load_file(path)
-        try:
+        def build(description: Description, weights: dict[str, Tensor]) -> Self:
             widths = len(weights["formant.4.bias"]), len(weights["articulation.0.bias"])
-            network = cls(styles, widths, len(weights["states"]))
-            network.load_state_dict(weights)
-        except (KeyError, RuntimeError):
-            raise LipwrightError(f"{path} is damaged: its weights do not fit the model.") from None
-        return network.eval()
+            return cls(description.styles, widths, len(weights["states"]))
+
+        return read_weights(path, build)

@@ -41,7 +41,7 @@ STRETCH = SHOT // 3
 """The frames that share a state."""
 STATE_SCALE = 2.5
 """From weights to numbers of about the size of the sound's."""
-COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, "closed": 0.3, "open": 0.6, "crossed": 1.0}
+COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, "closed": 1.5, "open": 0.6, "crossed": 1.0}
 
 
 class Batch(NamedTuple):

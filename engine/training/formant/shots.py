@@ -14,7 +14,7 @@ from ...layers.prosody import Prosody
 from ...models.diffusion import diffuse
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE, HOP, near_speech
-from ...models.network import Network, motion_to_weights
+from ...models.network import Network
 from ...models.phones import PHONES
 from ...models.speech import RATE, Speech
 from ...progress import Progress, silently
@@ -44,10 +44,10 @@ def acted(labels: Labels, teacher: Network, direction: Direction) -> np.ndarray:
     """The track where there is film, and elsewhere the teacher's likeliest take. It has no idle motion."""
     heard = labels.heard.float()
     take = Speech(heard.cpu(), heard.shape[1] / RATE, margin=0).resting_take()
-    made = diffuse(teacher, heard, teacher.subjects.weight[0], Draw(steps=1), Chance.of(take, 0), silently, None)
+    (made,) = diffuse(teacher, heard, teacher.subjects.weight[:1], Draw(steps=1), Chance.of(take, 0), silently, None)
     track = teacher.feasible(PROJECTION * labels.motion) * near_speech(heard[..., : len(PHONES)])[..., None]
     filmed = (labels.subject != UNKNOWN).T.cpu().numpy()
-    take.values[:, : len(SHAPES)] = np.where(filmed, track[0].cpu().numpy() @ motion_to_weights(), made)
+    take.values[:, : len(SHAPES)] = np.where(filmed, track[0].cpu().numpy() @ teacher.to_weights, made)
     prosody = Prosody.of(take)
     generated = Generated.of(take, {"speaking": prosody.speaking, "voice": prosody.voice})
     faces = Performance(generated, direction).baked()[SHAPES]

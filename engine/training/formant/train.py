@@ -17,20 +17,19 @@ from ..tape import TICK, Tape
 from .lesson import SHARES, STRETCH, Regression
 from .shots import act_out
 
-STEPS = 6000
-WIDTHS = (64, 192)
+STEPS = 5000
 CANDIDATES = 100
 CALM = Style("natural", "The mean of the calmest learned states.")
 
 
 def train_formant(
-    tape: Tape, teacher: Network, widths: tuple[int, int], steps: int, checkpoint: Path, progress: Progress
+    tape: Tape, teacher: Network, widths: tuple[int, int], steps: int | None, checkpoint: Path, progress: Progress
 ) -> FormantNetwork:
     """The tape holds what the teacher heard in the groups of `SHARES`."""
     lesson = Regression(FormantNetwork((CALM,), widths), tape, act_out(tape, teacher, progress))
-    network = fit(lesson, steps, checkpoint, progress)
-    frames = torch.cat([torch.arange(first, first + ticks, 100) for first, ticks in map(tape.groups.get, SHARES)])
-    network.states = candidates(network, lesson.states.detach()[(frames * TICK // HOP // STRETCH).unique()])
+    network = fit(lesson, steps or STEPS, checkpoint, progress)
+    ticks = torch.cat([torch.arange(tape.groups[name][0], sum(tape.groups[name]), 100) for name in SHARES])
+    network.states = candidates(network, lesson.states.detach()[(ticks * TICK // HOP // STRETCH).unique()])
     network.subjects.weight[0] = network.states[0]
     return network
 
@@ -40,7 +39,7 @@ def candidates(network: FormantNetwork, states: Tensor) -> Tensor:
     """A calm state, and then learned ones that lie as far apart as can be, with alike faces side by side."""
     expression = resting(network, states).norm(dim=1)
     chosen = states[expression <= expression.quantile(0.25)].mean(0, keepdim=True)
-    while len(chosen) < CANDIDATES:
+    for _ in range(min(CANDIDATES - 1, len(states))):
         chosen = torch.cat([chosen, states[None, torch.cdist(states, chosen).amin(1).argmax()]])
     calm, others = chosen[:1], chosen[1:]
     alike = leaves_list(linkage(resting(network, others).cpu().double().numpy(), "average", optimal_ordering=True))

@@ -4,11 +4,14 @@ import numpy as np
 import pytest
 from safetensors.numpy import load_file, save_file
 
+from lipwright.app.cli import main
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.models.network import MOTION
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training import batches, distillation, fit
+from lipwright.engine.training.formant import lesson, shots
+from lipwright.engine.training.formant import train as formant
 from lipwright.engine.training.prepare import store
 from lipwright.engine.training.sources import SUBJECTS
 from lipwright.engine.training.train import train
@@ -48,3 +51,17 @@ def test_training_resumes_and_its_model_can_teach_a_compact_one(work, sample):
     taught, learned = load_file(teacher), load_file(compact)
     assert all(np.array_equal(taught[name], learned[name]) for name in taught if name.startswith("denoiser"))
     assert np.isfinite(Performer(compact, "cpu").animate(sample).values).all()
+
+
+def test_the_formant_model_learns_a_state_for_each_stretch_and_keeps_some_to_mine(work, sample, monkeypatch):
+    monkeypatch.setattr(shots, "SHOT", 300)
+    monkeypatch.setattr(lesson, "STRETCH", 100)
+    monkeypatch.setattr(formant, "STRETCH", 100)
+    weights = work / "formant.safetensors"
+    arguments = ["--model", "formant", "--widths", "16", "24", "--steps", "2", "--device", "cpu"]
+    assert main(["train", str(work), "--work", str(work), "-o", str(weights), *arguments]) == 0
+    learned = load_file(weights)
+    assert (len(learned["formant.4.bias"]), len(learned["articulation.4.bias"])) == (16, 24)
+    assert np.array_equal(learned["subjects.weight"], learned["states"][:1])
+    assert len(np.unique(learned["states"], axis=0)) > 10
+    assert np.isfinite(Performer(weights, "cpu").animate(sample).values).all()
