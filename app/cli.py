@@ -21,6 +21,7 @@ COMMANDS = {
     "track": "capture a performance from a video",
     "live": "stream a microphone's or a file's face as Live Link UDP",
     "dub": "make the face in a video speak a recording",
+    "portrait": "make the face in a picture speak a recording",
     "train": "train the model",
     "evaluate": "measure the model on held-out speech",
 }

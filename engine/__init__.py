@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .project.rerecord import rerecord as rerecord
     from .project.transcript import transcribed as transcribed
     from .video.dub.job import dub as dub
+    from .video.portrait.job import portrait as portrait
 
 _MODULES = {
     "Audio": ".project",
@@ -41,6 +42,7 @@ _MODULES = {
     "Take": ".face.take",
     "animate": ".jobs.animate",
     "dub": ".video.dub.job",
+    "portrait": ".video.portrait.job",
     "export": ".formats",
     "generate": ".layers.generation",
     "load_project": ".project.file",

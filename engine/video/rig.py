@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from ..capture.geometry import RIGID
+from ..capture.solver import head_angles
 from ..face import quaternions
 from ..face.channels import COLUMN, HEAD, MOUTH, SHAPES, columns
 from ..face.reference import gap_terms
@@ -59,6 +60,11 @@ class Placement:
         """By a take's yaw, pitch and roll."""
         axes = quaternions.to_matrix(quaternions.from_angles(*angles)).T @ self.axes
         return type(self)(axes, self.to_picture(NECK) - NECK @ axes)
+
+    def angles_to(self, other: Self) -> np.ndarray:
+        """The yaw, pitch and roll that turn this one to face as another does."""
+        turn = self.axes @ other.axes.T / (self.scale * other.scale)
+        return head_angles(turn[None], from_mean=False)[0]
 
 
 @dataclass(frozen=True, eq=False)

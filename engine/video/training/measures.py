@@ -49,3 +49,8 @@ def psnr(drawn: np.ndarray, real: np.ndarray, mask: np.ndarray | None = None) ->
     """In decibels, of bytes. The mask picks pixels."""
     errors = np.square(drawn.astype(np.float32) - real)
     return float(10 * np.log10(255**2 / max((errors if mask is None else errors[mask]).mean(), 1e-3)))
+
+
+def flicker(frames: np.ndarray, mouth: np.ndarray) -> float:
+    """The mean size of the second difference in time, which steady motion leaves small."""
+    return float(np.abs(np.diff(frames[:, mouth.any(0)].astype(np.float32), 2, axis=0)).mean())

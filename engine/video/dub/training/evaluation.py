@@ -29,7 +29,7 @@ from ...drive import Drive
 from ...footage import back_and_forth
 from ...mesh import OUTLINE
 from ...opencv import cv2
-from ...training.measures import judged_faces, lip_likeness, psnr, retracked
+from ...training.measures import flicker, judged_faces, lip_likeness, psnr, retracked
 from ..canvas import CANVAS, outline
 from ..network import plain_mix
 from ..references import SURROUNDINGS
@@ -138,7 +138,7 @@ def self_dubbed(clip: Clip, other: Dubbing) -> Figures:
         ours, warped = (np.array(list(each.frames(drive, numbers))) for each in (dubbing, warping))
         yield f"PSNR, from {driver}", psnr(ours, real, mouth)
         yield f"PSNR, from {driver}, warp alone", psnr(warped, real, mouth)
-    yield "flicker", _flicker(ours, mouth) / _flicker(real, mouth)
+    yield "flicker", flicker(ours, mouth) / flicker(real, mouth)
     yield from without_speech(dubbing, drive, numbers, real, mouth)
 
 
@@ -166,8 +166,3 @@ def _changes_beyond(drawn: np.ndarray, real: np.ndarray, faces: np.ndarray) -> n
     hull = cv2.convexHull(np.round(faces[:, OUTLINE, :2].reshape(-1, 2) - 0.5).astype(np.int32))
     distances = cv2.distanceTransform(cv2.fillPoly(np.ones(real.shape[:2], np.uint8), [hull], 0), cv2.DIST_L2, 0)
     return distances[(drawn != real).any(-1)] * EYE_SPAN / eye_span(faces[0])
-
-
-def _flicker(frames: np.ndarray, mouth: np.ndarray) -> float:
-    """The mean size of the second difference in time, which steady motion leaves small."""
-    return float(np.abs(np.diff(frames[:, mouth.any(0)].astype(np.float32), 2, axis=0)).mean())

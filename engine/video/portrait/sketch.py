@@ -1,0 +1,136 @@
+"""The designed half of a frame: the portrait warped to a pose, with teeth drawn in, and hints for the painter."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from ...direction.curve import smoothstep
+from ...face.channels import HEAD, columns
+from ..crop import Crop
+from ..mesh import EYES, LIPS
+from ..opencv import cv2
+from ..rig import Placement, Rig
+from ..warp import pixel_grid, pull
+from .bust import Bust
+from .teeth import Teeth, bite_of
+
+VIEW = 134.0
+VIEW_MIDDLE = np.array([0.0, -44.0, 10.0])
+"""The side and the middle of the square that the painter sees, in a head's millimetres: from the brows to the chin."""
+FINEST = 0.6
+"""Millimetres between the points at which a warp is worked out, in a picture that has more pixels than that."""
+JUMP = 2.0
+"""A stretch changes a warp by less than this across three of those points, so more is an edge."""
+
+
+class Stance(NamedTuple):
+    """What a head does on one frame."""
+
+    points: np.ndarray
+    """The landmarks, in the head's millimetres."""
+    placement: Placement
+    row: np.ndarray
+    bite: np.ndarray
+
+    @classmethod
+    def of(cls, rig: Rig, row: np.ndarray) -> Self:
+        return cls(rig.shaped(row), rig.placement.turned(row[columns(HEAD)]), row, bite_of(row))
+
+
+def view_of(placement: Placement, size: int) -> Crop:
+    across = placement.axes[0]
+    middle = placement.to_picture(VIEW_MIDDLE)[:2]
+    scale = size / VIEW / placement.scale
+    return Crop.centred(middle, np.arctan2(across[1], across[0]), scale, (size, size), (size / 2, size / 2))
+
+
+def placed_in(view: Crop, placement: Placement) -> Placement:
+    origin, *ends = view.place(placement.to_picture(np.r_[np.zeros((1, 3)), np.eye(3)]))
+    return Placement(np.array(ends) - origin, origin)
+
+
+class Sketcher:
+    def __init__(self, picture: np.ndarray, landmarks: np.ndarray, bystanders: Sequence[np.ndarray] = ()) -> None:
+        self.picture, self.rig = picture, Rig.fitted(landmarks)
+        self.bust, self.teeth = Bust(self.rig, bystanders), Teeth.fitted(picture, self.rig)
+        self._canvas = self.teeth.emptied(picture, self.rig)
+        self._grid = pixel_grid(picture.shape[:2])
+        self._shrunk: dict[int, np.ndarray] = {}
+
+    def warped(self, stance: Stance) -> np.ndarray:
+        """The warp alone."""
+        return self._warp(self.picture, stance)
+
+    def whole(self, stance: Stance) -> np.ndarray:
+        picture = self._warp(self._canvas, stance)
+        self.teeth.draw(picture, self.teeth.mouth(picture, stance.points, stance.placement), stance.bite)
+        return picture
+
+    def close_up(self, stance: Stance, view: Crop) -> np.ndarray:
+        """The same in a view, as bytes: RGB; the mouth, the teeth and the open eyes; the stretch; and the brush."""
+        field = self._field(stance, view)
+        canvas = self._canvas_for(view.size[0])
+        origins = view.restore(pixel_grid(view.size) + 0.5 + field) * np.divide(canvas.shape, self._canvas.shape)[1::-1]
+        picture = _remapped(canvas, origins.astype(np.float32) - 0.5, field)
+        placement = placed_in(view, stance.placement)
+        mouth, inside = self.teeth.mouth(picture, stance.points, placement), np.zeros((*picture.shape[:2], 2))
+        inside[mouth.box] = self.teeth.draw(picture, mouth, stance.bite)
+        hints = np.dstack([inside, *_hints(field, placement.to_picture(stance.points), placement.scale)])
+        return np.dstack([picture, (255 * hints + 0.5).astype(np.uint8)])
+
+    def _field(self, stance: Stance, view: Crop) -> np.ndarray:
+        target = self.bust.vertices(stance.points, stance.placement)
+        return pull(view.place(self.bust.source), view.place(target), self.bust.triangles(target), view.size[::-1])
+
+    def _warp(self, picture: np.ndarray, stance: Stance) -> np.ndarray:
+        size = picture.shape[1::-1]
+        coarse = np.ceil(np.divide(size, max(self.rig.placement.scale * FINEST, 1))).astype(int)
+        field = self._field(stance, Crop(np.eye(2, 3), size).resized(tuple(coarse)))
+        return _remapped(picture, self._grid + cv2.resize(field * (size / coarse).astype(np.float32), size), field)
+
+    def _canvas_for(self, size: int) -> np.ndarray:
+        """With no more detail than a view of that size holds, or else it would shimmer there."""
+        if size not in self._shrunk:
+            shrink = min(1.3 * size / VIEW / self.rig.placement.scale, 1)
+            self._shrunk[size] = cv2.resize(self._canvas, None, None, shrink, shrink, cv2.INTER_AREA)
+        return self._shrunk[size]
+
+
+def _remapped(picture: np.ndarray, origins: np.ndarray, field: np.ndarray) -> np.ndarray:
+    """Where one surface slides over another the field jumps, and the edge is softened so that it shows no steps."""
+    moved = cv2.remap(picture, origins, None, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
+    jumps = cv2.morphologyEx(field, cv2.MORPH_GRADIENT, None)
+    edges = (np.maximum(jumps[..., 0], jumps[..., 1]) - JUMP).clip(0, 1)
+    cell = len(moved) / len(field)
+    left, top, width, height = cv2.boundingRect((edges > 0).view(np.uint8))
+    if width:
+        part = moved[
+            round(top * cell) : round((top + height) * cell), round(left * cell) : round((left + width) * cell)
+        ]
+        edges = cv2.resize(edges[top : top + height, left : left + width], part.shape[1::-1])
+        part[:] = cv2.blendLinear(cv2.GaussianBlur(part, (0, 0), 0.7 * cell), part, edges, 1 - edges)
+    return moved
+
+
+def _hints(field: np.ndarray, landmarks: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The brush is where the painter may paint: round the mouth and on stretched skin, but never on an open eye."""
+
+    def filled(*edges: np.ndarray) -> np.ndarray:
+        corners = [np.round((landmarks[edge, :2] - 0.5) * 16).astype(np.int32) for edge in edges]
+        return cv2.fillPoly(np.zeros(field.shape[:2], np.uint8), corners, 1, shift=4).astype(np.float32)
+
+    def blurred(image: np.ndarray, millimetres: float) -> np.ndarray:
+        return cv2.GaussianBlur(image, (0, 0), millimetres * scale)
+
+    down, across = np.gradient(field, axis=(0, 1))
+    area = (1 + across[..., 0]) * (1 + down[..., 1]) - across[..., 1] * down[..., 0]
+    stretch = np.tanh(np.log(np.abs(area) + 0.02))
+    eyes = np.zeros_like(stretch)
+    for eye in EYES.values():
+        eyes += filled(eye.edge) * smoothstep(np.linalg.norm(eye.gaps(landmarks), axis=1).max() / scale / 5)
+    eyes = blurred(eyes.clip(0, 1), 1)
+    mouth = 4 * blurred(filled(np.r_[LIPS.above[-1], LIPS.below[-1, ::-1]]), 7)
+    brush = smoothstep(np.maximum(mouth, 5 * blurred(np.abs(stretch), 3) - 0.2)) * (1 - smoothstep(1.5 * eyes))
+    fade = smoothstep((1 - np.abs(np.linspace(-1, 1, len(brush)))) / 0.14)
+    return eyes, (1 - stretch) / 2, brush * fade * fade[:, None]

@@ -1,0 +1,108 @@
+"""A photograph as a subject that a take can drive."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ...errors import LipwrightError
+from ...face.channels import HEAD, columns
+from ...models.devices import choose_device
+from ...progress import Progress, silently
+from ..crop import Crop, eye_span
+from ..drive import Drive
+from ..faces import chosen_face, find_faces
+from ..footage import read_picture
+from ..opencv import cv2
+from .painter import SHIPPED, Painter, as_tensor, coefficients
+from .sketch import Sketcher, Stance, view_of
+
+RATE = Fraction(25)
+LARGEST = (1920, 1920)
+SMALLEST_FACE = 24
+"""Pixels between the outer corners of the eyes."""
+HEAD_RANGE = np.array([15.0, 10.0, 15.0])
+"""The degrees of yaw, pitch and roll, either way from the photograph's own pose, that are followed exactly."""
+GIVE = 0.3
+"""Past the range, a turn eases to a stop within this share more."""
+CHUNK = 32
+NO_PAINT = 128
+
+
+def within_range(rows: np.ndarray) -> np.ndarray:
+    """Rows of `CHANNELS`, with head angles that a photograph can bear."""
+    rows, angles = rows.copy(), rows[:, columns(HEAD)]
+    inside, give = np.clip(angles, -HEAD_RANGE, HEAD_RANGE), GIVE * HEAD_RANGE
+    rows[:, columns(HEAD)] = inside + give * np.tanh((angles - inside) / give)
+    return rows
+
+
+class Animator:
+    """Draws the frames of one face in a picture."""
+
+    def __init__(self, sketcher: Sketcher, painter: Painter) -> None:
+        self.sketcher, self.painter = sketcher, painter
+        self._device = next(painter.parameters()).device
+        reference = view_of(sketcher.rig.placement, painter.design.size).cut(sketcher.picture)
+        self._seen = painter.see(as_tensor(reference[None]).to(self._device))
+
+    def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
+        """A frame is the same whatever range it is asked for in."""
+        reach = self.painter.reach
+        for start in range(0, len(numbers), CHUNK):
+            chunk = numbers[start : start + CHUNK]
+            rows = within_range(drive.values(range(chunk.start - reach, chunk.stop + reach), rate))
+            stances = [Stance.of(self.sketcher.rig, row) for row in rows]
+            views = [view_of(stance.placement, self.painter.design.size) for stance in stances]
+            paints = self._paints(stances, views)
+            for index in range(reach, reach + len(chunk)):
+                yield _painted(self.sketcher.whole(stances[index]), paints[index], views[index])
+
+    def _paints(self, stances: Sequence[Stance], views: Sequence[Crop]) -> np.ndarray:
+        close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, stances, views))))
+        given = coefficients(np.array([stance.row for stance in stances]))
+        paints = self.painter.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
+        return (255 * paints + NO_PAINT).round().clamp(0, 255).to("cpu", torch.uint8).movedim(1, 3).contiguous().numpy()
+
+
+def _painted(sketch: np.ndarray, paint: np.ndarray, view: Crop) -> np.ndarray:
+    """Paint is added, so the photograph's own fine detail shows through it."""
+    layer = view.paste(np.full_like(sketch, NO_PAINT), paint, np.ones(paint.shape[:2]))
+    return cv2.addWeighted(sketch, 1, layer, 1, -NO_PAINT)
+
+
+class Portrait:
+    """A `Subject`. `face` counts from 1 at the left, and a picture that is larger than `size` is shrunk to fit."""
+
+    def __init__(
+        self,
+        path: Path,
+        face: int | None = None,
+        *,
+        rate: Fraction = RATE,
+        size: tuple[int, int] = LARGEST,
+        weights: Path = SHIPPED,
+        device: str = "auto",
+        progress: Progress = silently,
+    ) -> None:
+        self.path, self.rate = path, rate
+        painter = Painter.load(weights).to(choose_device(device))
+        progress(f"Finding the face in {path.name}", 0)
+        picture = _fitted(read_picture(path), size)
+        faces = find_faces(picture)
+        chosen = chosen_face(faces, face, path)
+        if eye_span(chosen.landmarks) < SMALLEST_FACE:
+            raise LipwrightError(f"The face in {path} is too small to animate: crop closer, or ask for a larger size.")
+        bystanders = [other.landmarks for other in faces if other is not chosen]
+        self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders), painter)
+
+    def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+        return self._animator.frames(drive, numbers, self.rate)
+
+
+def _fitted(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    own = np.array(picture.shape[1::-1])
+    fitted = np.maximum(np.round(own * min(*size / own, 1)), 1).astype(int)
+    return cv2.resize(picture, tuple(fitted), interpolation=cv2.INTER_AREA)

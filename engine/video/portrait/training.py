@@ -1,0 +1,170 @@
+"""FLAP's progressively focused training: head motion, then expression, then time."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.optim import Optimizer
+
+from ...errors import LipwrightError
+from ...face.channels import HEAD
+from ...models.devices import choose_device
+from ...models.sampler import noised, signal_at
+from ...models.steps import FULL_SCHEDULE
+from ...progress import Progress, silently
+from ...training.dice import chance, uniform
+from ...training.fit import Lesson, fit
+from ...training.muon import Muon
+from ...training.sources import grid
+from ..training.augment import recoloured
+from .painter import STROKE, Design, Painter, as_tensor, coefficients
+from .studies import Clip, Study, studies_of, tracked_clips
+
+
+class Scale(NamedTuple):
+    design: Design
+    steps: tuple[int, int, int]
+    """Of each stage."""
+    batch: int
+    """Frames."""
+    clips: int | None
+    """The most that any one speaker gives."""
+    learning_rate: float
+
+
+SCALES = {
+    "small": Scale(Design(96, 2, (16, 48, 64), 1), (600, 4000, 400), 8, 40, 3e-3),
+    "paper": Scale(Design(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4),
+}
+RESTLESS = 0.2
+"""The share of each speaker's clips, those in which the head moves most, that teach head motion."""
+POOL, REUSE = 1024, 8
+"""Frames of studies in hand, and about how often each is used before a new one takes its place."""
+
+
+class Stage(Lesson[Painter]):
+    frames = 1
+    turned = 0.15
+    """The share of synthetic turns."""
+    expressive = True
+
+    def __init__(self, student: Painter, clips: Sequence[Sequence[Clip]], work: Path, scale: Scale) -> None:
+        """`clips` has a list for each speaker, and the speakers are drawn evenly."""
+        super().__init__(student)
+        for name, parameter in student.named_parameters():
+            parameter.requires_grad_(self.learns(set(name.split("."))))
+        self.clips, self.work, self.runs = clips, work, max(scale.batch // self.frames, 1)
+        self.learning_rate = scale.learning_rate
+        self.pool: deque[Study] = deque(maxlen=POOL // self.frames)
+        self.owed = 16.0 * self.runs
+
+    def learns(self, layers: set[str]) -> bool:
+        """Whether a weight is trained, given the names of the layers that it lies in."""
+        raise NotImplementedError
+
+    def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
+        filters, others = ([each for each in learned if (each.ndim == 4) == wanted] for wanted in (True, False))
+        return [Muon(filters, self.learning_rate, 0.05), *super().optimisers(others)]
+
+    def forward(self, average: Painter, done: float) -> dict[str, Tensor]:
+        reference, close_ups, real, given = self.batch()
+        if not self.expressive:
+            given[..., len(HEAD) :] = 0
+        seen = self.student.see(reference)
+        wanted = (real - close_ups[:, :, :3]) * close_ups[:, :, -1:] / (STROKE * seen.level)
+        # Half the studies start from pure noise, as sampling does, and most of the others from near it.
+        time = 1 - chance(0.5, self.runs, 1, 1, 1, 1) * uniform(0, 1, self.runs, 1, 1, 1, 1) ** 2
+        signal = signal_at(FULL_SCHEDULE * time)
+        noisy = noised(wanted, signal, torch.randn_like(wanted[:, :1]))
+        error = self.student.denoise(noisy, signal, close_ups, given, seen) - wanted
+        # The inside of the mouth is a hundredth of the view, and most of the point.
+        error = error * (1 + 2 * close_ups[:, :, 3:4])
+        losses = {"paint": _size(error), "edges": (_size(error.diff(dim=3)) + _size(error.diff(dim=4))) / 2}
+        return losses | ({"flicker": _size(error.diff(dim=1))} if self.frames > 1 else {})
+
+    def batch(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        random = np.random.default_rng(int(torch.randint(2**31, ())))
+        self.owed += self.runs / REUSE
+        while self.owed > 0:
+            speaker = self.clips[random.integers(len(self.clips))]
+            clip, size = speaker[random.integers(len(speaker))], self.student.design.size
+            fresh = list(studies_of(clip, self.work, size, self.frames, self.turned, random))
+            self.pool.extend(fresh)
+            self.owed -= len(fresh)
+        *pictures, rows = map(
+            np.array, zip(*(self.pool[i] for i in random.integers(len(self.pool), size=self.runs)), strict=True)
+        )
+        reference, close_ups, real = (as_tensor(each).contiguous() for each in pictures)
+        return *_recoloured(reference, close_ups, real), torch.stack(list(map(coefficients, rows)))
+
+
+class HeadMotion(Stage):
+    turned, expressive = 0.7, False
+
+    def learns(self, layers: set[str]) -> bool:
+        return not layers & {"expression", "time"}
+
+
+class Expression(Stage):
+    def learns(self, layers: set[str]) -> bool:
+        return not layers & {"head", "time"}
+
+
+class Time(Stage):
+    frames = 4
+
+    def learns(self, layers: set[str]) -> bool:
+        return "time" in layers
+
+
+def _size(error: Tensor) -> Tensor:
+    """Charbonnier's loss, which is the absolute error where that is large."""
+    return (error.square() + 0.25).sqrt().mean() - 0.5
+
+
+def _recoloured(reference: Tensor, close_ups: Tensor, real: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The training faces are all fair, so some get darker skin round the same teeth."""
+    sketches, hints = close_ups[:, :, :3], close_ups[:, :, 3:]
+    darkening = chance(0.3, len(real), 1, 1, 1, 1) * uniform(0, 0.55, len(real), 1, 1, 1, 1)
+    skin = 1 - darkening * (1 - hints[:, :, :1])
+    pictures = recoloured(torch.cat([reference[:, None] * (1 - darkening), sketches * skin, real * skin], 1))
+    sketches, real = pictures[:, 1:].chunk(2, 1)
+    return pictures[:, 0], torch.cat([sketches, hints], 2), real
+
+
+def train(
+    data: Path,
+    output: Path,
+    work: Path,
+    scale: str = "small",
+    steps: int | None = None,
+    device: str = "auto",
+    progress: Progress = silently,
+) -> None:
+    """`steps` is for all three stages together. A run that was stopped resumes from its checkpoints in `work`."""
+    chosen = SCALES[scale]
+    sources = [source for source in grid(data / "grid") if source.split == "train"]
+    if not sources:
+        raise LipwrightError(f"{data} is not a data folder: it needs grid/ (see docs/training.md).")
+    speakers = [
+        tracked_clips([source for source in sources if source.speaker == speaker][: chosen.clips], work, progress)
+        for speaker in dict.fromkeys(source.speaker for source in sources)
+    ]
+    speakers = [sorted(clips, key=lambda clip: -clip.restlessness) for clips in speakers if clips]
+    restless = [clips[: math.ceil(RESTLESS * len(clips))] for clips in speakers]
+    lengths = [math.ceil(each * (steps or sum(chosen.steps)) / sum(chosen.steps)) for each in chosen.steps]
+    checkpoints = [work / f"portrait-{scale}-{output.stem}-{sum(lengths)}-{stage}.pt" for stage in (1, 2, 3)]
+    with choose_device(device):
+        torch.manual_seed(0)
+        painter = Painter(chosen.design)
+        stages = ((HeadMotion, restless), (Expression, speakers), (Time, speakers))
+        for (stage, clips), length, checkpoint in zip(stages, lengths, checkpoints, strict=True):
+            painter = fit(stage(painter, clips, work, chosen), length, checkpoint, progress)
+    painter.save(output)
+    for checkpoint in checkpoints:
+        checkpoint.unlink(missing_ok=True)
