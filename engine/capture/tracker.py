@@ -5,7 +5,7 @@ import itertools
 import os
 import urllib.request
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -17,6 +17,7 @@ from ..errors import LipwrightError, import_extra
 from ..files import CACHE, replacing
 from ..media import decode, open_media, picture_start, upright
 from ..progress import Progress, silently
+from .quiet import hushed
 
 LANDMARKER_URL = (
     "https://storage.googleapis.com/mediapipe-models/face_landmarker/face_landmarker/float16/1/face_landmarker.task"
@@ -107,7 +108,11 @@ def tracker(most: int = 1) -> Iterator[Callable[[np.ndarray], list[Face]]]:
             )
         ]
 
-    with vision.FaceLandmarker.create_from_options(options) as landmarker:
+    with ExitStack() as stack:
+        # MediaPipe logs until it has seen its first picture, and has no setting against it.
+        with hushed():
+            landmarker = stack.enter_context(vision.FaceLandmarker.create_from_options(options))
+            look(np.zeros((16, 16, 3), np.uint8))
         yield look
 
 

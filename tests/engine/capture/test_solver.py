@@ -55,9 +55,10 @@ def test_a_film_of_our_own_head_is_tracked_with_the_right_sides_and_signs(landma
     assert wink[COLUMN["eyeBlinkLeft"]] > wink[COLUMN["eyeBlinkRight"]]
 
 
-def test_a_real_face_shuts_and_opens(landmarker, shared):
+def test_a_real_face_shuts_and_opens(landmarker, shared, capfd):
     gap = reference.lip_gap(track(shared / "data" / "grid" / "s1" / "bbaf2n.mp4")[SHAPES])
     assert gap[:10].max() < 1.5 < 8 < gap.max()
+    assert not capfd.readouterr().err
 
 
 def test_a_recording_has_no_picture(landmarker, sample):
