@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import ctypes
 import gc
+import os
+import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -35,6 +39,12 @@ def _uncollected() -> Iterator[None]:
     finally:
         gc.freeze()
         gc.enable()
+
+
+def _preload_torch() -> None:
+    """Its library takes 0.2 s to start. An import would hold the interpreter meanwhile, and a foreign call does not."""
+    if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
+        ctypes.CDLL(None).dlopen(bytes(Path(spec.origin).with_name("lib") / "libtorch_cpu.so"), os.RTLD_NOW)
 
 
 @contextmanager
@@ -70,6 +80,7 @@ class Model:
             if self._loaded is None or self._loaded[0] != wanted:
                 progress(LOADING, 0)
                 with _uncollected() if self._loaded is None else nullcontext():
+                    _preload_torch()
                     from ...engine.models.devices import available_devices
                     from ...engine.models.performer import Performer
 
