@@ -1,9 +1,12 @@
 """From what a diffusion model heard, and a style, to the face."""
 
+from itertools import product
+
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
+from torch.utils.weak import WeakIdKeyDictionary
 
 from ..chance import Chance
 from ..progress import Progress
@@ -19,14 +22,19 @@ from .steps import checked_steps
 SHORTEST_PIECE, LONGEST_PIECE = 300, 1000
 """Frames for one core. Fewer would be mostly context, and more would outgrow its cache."""
 
+_first_steps = WeakIdKeyDictionary()
+"""For what was heard, while it is kept: the network and styles last asked for, and their first step. No seed has a say
+in that step, so a resample does half the work."""
+
 
 def diffuse(
     network: Network, heard: Tensor, styles: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None
 ) -> np.ndarray:
     """Styles by frames by `SHAPES`. `held` is in shapes too."""
     frames, steps = heard.shape[1], checked_steps(draw.steps)
-    longest = min(max((frames + 1) // 2, SHORTEST_PIECE), LONGEST_PIECE) if heard.is_cpu else WINDOW
-    pieces, done = list(windows(frames, longest, network.denoiser.reach + 1)), 0
+    longest = min(max(-(-len(styles) * frames // 2), SHORTEST_PIECE), LONGEST_PIECE) if heard.is_cpu else WINDOW
+    groups = [slice(row, row + 1) for row in range(len(styles))] if heard.is_cpu else [slice(None)]
+    pieces, done = list(product(groups, windows(frames, longest, network.denoiser.reach + 1))), 0
 
     def noise(step: int) -> Tensor:
         if step == 0:  # The network does not look at pure noise.
@@ -34,22 +42,32 @@ def diffuse(
         return torch.from_numpy(chance.normal(f"step {step}", frames, network.channels))[None].to(heard.device)
 
     def denoise(noisy: Tensor, signal: Tensor) -> Tensor:
-        def clean(piece: tuple[slice, slice]) -> Tensor:
-            span, kept = piece
-            told = heard[:, span].expand(len(styles), -1, -1)
-            return network.feasible(network.denoise(noisy[:, span], signal, told, styles[:, None])[:, kept])
+        def clean(piece: tuple[slice, tuple[slice, slice]]) -> None:
+            group, (span, kept) = piece
+            told = heard[:, span].expand(len(styles[group]), -1, -1)
+            part = network.denoise(noisy[group, span], signal, told, styles[group, None])
+            motion[group, span][:, kept] = network.feasible(part[:, kept])
 
         nonlocal done
-        parts = []
-        for part in side_by_side(clean, pieces, heard.device):
+        motion = torch.empty_like(noisy)
+        for _ in side_by_side(clean, pieces, heard.device):
             progress("Performing", done / len(pieces) / steps)
-            parts.append(part)
             done += 1
-        return torch.cat(parts, 1)
+        return motion
+
+    def recall_or_denoise(noisy: Tensor, signal: Tensor) -> Tensor:
+        nonlocal done
+        if done:
+            return denoise(noisy, signal)
+        asked, motion = _first_steps.get(heard, (None, None))
+        if asked != (wanted := (network, styles.tolist())):
+            _first_steps[heard] = wanted, (motion := denoise(noisy, signal))
+        done = len(pieces)
+        return motion
 
     if held:
         held = held._replace(motion=held.motion @ torch.from_numpy(np.linalg.pinv(network.to_weights)))
-    motion = network.feasible(sample(denoise, noise, steps, draw.variation, held))
+    motion = network.feasible(sample(recall_or_denoise, noise, steps, draw.variation, held))
     motion = motion * near_speech(heard[..., : len(PHONES)])[..., None]
     return np.minimum(motion.cpu().numpy() @ network.to_weights, 1)
 
