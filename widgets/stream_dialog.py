@@ -1,7 +1,7 @@
 """Naming where a Live Link stream goes."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from .parts import STRETCH, Text, button, column, row
 
@@ -15,17 +15,18 @@ class StreamDialog(QDialog):
         self.host, self.subject = QLineEdit(host, placeholderText="localhost, or 192.168.1.20"), QLineEdit(subject)
         self.host.setToolTip(f"The machine that receives it, with :PORT after it unless that is {port}")
         self.subject.setToolTip("The name under which the face appears there")
-        form = QFormLayout()
-        form.addRow("Host", self.host)
-        form.addRow("Subject", self.subject)
+        form = QGridLayout()
+        for place, (title, field) in enumerate((("Host", self.host), ("Subject", self.subject))):
+            form.addWidget(Text(title), place, 0)
+            form.addWidget(field, place, 1)
+            field.setAccessibleName(title)
+            field.textChanged.connect(self._check)
         about = Text("The face that you see is sent, live or played, until you stop. Sound is not.", "muted", wrap=True)
         self.start, cancel = button("Stream", role="primary"), button("Cancel")
         self.start.setDefault(True)
         self.setLayout(column(form, about, row(STRETCH, cancel, self.start), margin=18, spacing=14))
         self.start.clicked.connect(self.accept)
         cancel.clicked.connect(self.reject)
-        for field in (self.host, self.subject):
-            field.textChanged.connect(self._check)
         self._check()
 
     def _check(self) -> None:

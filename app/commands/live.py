@@ -16,7 +16,7 @@ from ...engine.jobs.options import Options
 from ...engine.jobs.projects import line_job, opened
 from ...engine.jobs.studio import Studio
 from ...engine.live import LIVE_MODEL, PORT, RATE, SUBJECT
-from ...engine.live.link import Address, Link
+from ...engine.live.link import Link
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.recorder import Recorder
 from ...engine.live.stream import follow, play
@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> int:
         return 0
     check(arguments)
     options = chosen_options(arguments)
-    sending = closing(Link(Address.parse(arguments.to), arguments.subject)) if arguments.to else nullcontext()
+    sending = closing(Link(arguments.to, arguments.subject)) if arguments.to else nullcontext()
     with sending as link:
         if arguments.source and link:
             from_file(arguments, options, link)

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu
 
 from ...engine.live import LIVE_MODEL, RATE
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.slides import held
+from ...engine.models.draw import Draw
+from ...engine.models.styling.choice import names_in
 from ...engine.progress import Progress
 from ...widgets.live_bar import LiveBar
 from .director import Director
@@ -30,6 +33,8 @@ LINE_DOCKS = ("timeline", "line")
 
 
 class Live(QObject):
+    beginning = Signal()
+
     def __init__(self, shell: Shell, director: Director, library: Library) -> None:
         super().__init__(shell)
         self.finding, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self))
@@ -85,6 +90,7 @@ class Live(QObject):
 
     def _begin(self) -> None:
         document, style = self._document, self._director.draw.style
+        self.beginning.emit()
         document.commit()
         document.playing, document.compared, document.preview = False, (), None
         document.live = held(document.direction, document.now)
@@ -151,11 +157,16 @@ class Live(QObject):
             from ...engine.live.follower import Follower
             from ...engine.live.session import Session
 
-            self.session = Session(self.microphone, Follower(self._performer, self._director.draw))
+            self.session = Session(self.microphone, Follower(self._performer, self._draw(self._performer)))
 
     def _follow_draw(self) -> None:
-        if self.session:
-            self.session.follower.draw = self._director.draw
+        if self.session and self._performer:
+            self.session.follower.draw = self._draw(self._performer)
+
+    def _draw(self, performer: Performer) -> Draw:
+        """The window's model may have styles that the live one lacks."""
+        draw, names = self._director.draw, {style.name for style in performer.styles}
+        return draw if names.issuperset(names_in(draw.style)) else replace(draw, style=None)
 
     def _record(self) -> None:
         if self.microphone:

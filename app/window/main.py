@@ -57,7 +57,8 @@ class MainWindow(Shell):
         self.exporter = Exporter(self, self.rigger)
         self.batcher = Batcher(self, model, self.director)
         self.opener.batch_wanted.connect(self.batcher.show)
-        self.live.action.toggled.connect(self.stage.aimer.put_down)
+        self.live.beginning.connect(self.stage.aimer.put_down)
+        self.live.beginning.connect(lambda: self.mapper.edit.setChecked(False))
         self._released = False
 
         self.menus["File"].addSeparator()

@@ -41,7 +41,7 @@ class Recordist(QObject):
     def begin(self, microphone: Microphone) -> None:
         project, settings = self._document.path, self._shell.settings
         folder = project.parent / "Recordings" if project else documents() / "Lipwright recordings"
-        stem = f"Recording {datetime.now():%Y-%m-%d %H.%M.%S}"
+        stem = f"Recording {datetime.now():%Y-%m-%d %H-%M-%S}"
         paths = (folder / f"{stem}{f' ({number})' * (number > 1)}.wav" for number in count(1))
         try:
             recorder = Recorder(next(path for path in paths if not path.exists()))

@@ -46,9 +46,9 @@ class Streamer(QObject):
 
     def stream_to(self, host: str, subject: str = SUBJECT) -> None:
         def work(progress: Progress) -> Link:
-            from ...engine.live.link import Address, Link
+            from ...engine.live.link import Link
 
-            return Link(Address.parse(host), subject)
+            return Link(host, subject)
 
         self._stop()
         self._shell.settings.setValue("live/host", host)

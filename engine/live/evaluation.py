@@ -6,7 +6,6 @@ from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from ..audio import SAMPLE_RATE
 from ..audio.recording import load_recording
@@ -39,7 +38,6 @@ def evaluate_live(
     sources = [source for source in find_sources(data) if source.split == split]
     read = [source for source in sources if source.corpus == "librispeech" and phones_of(source, work)]
     filmed = [source for source in sources if source.corpus == "grid"]
-    torch.set_num_threads(1)
     return dict(
         [
             *bench.articulation(read),
@@ -62,9 +60,9 @@ class Bench:
         follower, shown = Follower(self.performer, Draw(style)), list[np.ndarray]()
         sound = np.pad(samples, (0, round(DELAY * SAMPLE_RATE) + BLOCK))
         for heard in range(BLOCK, len(sound) + 1, BLOCK):
-            began = time.thread_time()
+            began = time.process_time()
             follower.hear(sound[heard - BLOCK : heard])
-            self.busy += time.thread_time() - began
+            self.busy += time.process_time() - began
             if (due := frame_count((heard + BLOCK) / SAMPLE_RATE - DELAY, RATE) - len(shown)) > 0:
                 take, first, _ = follower.at(len(shown) / RATE + DELAY).frame(Direction(), RATE)
                 shown.extend(self.puppet.curves(take, range(first, first + due), RATE)[:, : len(SHAPES)])

@@ -51,7 +51,9 @@ class Address(NamedTuple):
 class Link:
     """Making one looks its host up, which can be slow. Sending never waits."""
 
-    def __init__(self, address: Address, subject: str = SUBJECT) -> None:
+    def __init__(self, host: str, subject: str = SUBJECT) -> None:
+        """`host` may end in a colon and a port."""
+        self.address = address = Address.parse(host)
         if not (0 < len(subject) <= LONGEST_SUBJECT and subject.isprintable()):
             raise LipwrightError(f"A subject's name is from 1 to {LONGEST_SUBJECT} printable characters.")
         try:
@@ -60,7 +62,6 @@ class Link:
             raise LipwrightError(f"The host '{address.host}' was not found.") from None
         # IPv4 if it has both, since that is what receivers of these packets listen on.
         family, *_, self._target = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        self.address = address
         self.problem: str | None = None
         """Why the last packet did not leave. The next is tried all the same, since networks come back."""
         self._opening = bytes([VERSION]) + _string(str(uuid.uuid4()).upper()) + _string(subject)

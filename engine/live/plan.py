@@ -8,14 +8,16 @@ import numpy as np
 from ..chance import Chance
 from ..direction import Direction
 from ..direction.curve import smoothstep
-from ..face.channels import CHANNELS, COLUMN, GAZE, HEAD, UPPER_FACE
+from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, UPPER_FACE, VISEMES, sides
 from ..face.take import Take
 from ..layers.blinks import CLOSING, SHUT
+from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
 from ..layers.generated import BROW_CUES, CURVES, ROW, Generated, rows_of
 from ..layers.generation import enliven
 from ..layers.performance import Performance
+from ..layers.prosody import Prosody
 from ..models.draw import Draw
 from .frame import Frame
 
@@ -28,8 +30,17 @@ LAP = frames_in(10)
 REEL = frames_in(60)
 """The frames after which time starts again. Every emotion takes a whole number of breaths in it."""
 
-EASING = {(*HEAD, *GAZE, *LOOKS): 0.5, (*UPPER_FACE, *BROW_CUES, "voice"): 0.24, ("speaking",): 0.06}
-"""The seconds in which curves go over to a new plan. The mouth does so at once."""
+IDLING = frames_in(0.16)
+"""The frames from one plan of idle motion to the next."""
+
+LIDS = (*sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
+SPOKEN = {
+    (*MOUTH, *VISEMES, "loudness", "lipOnTeeth", "tongueOnTeeth"): 0.02,
+    ("speaking",): 0.06,
+    (*UPPER_FACE, *LIDS): 0.24,
+}
+IDLE = {(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02}
+"""The curves that each part of the plan decides, and the seconds in which they go over from the old plan to a new."""
 
 
 class Moment(NamedTuple):
@@ -46,9 +57,12 @@ class Plan:
 
     def __init__(self, emoted: bool = False) -> None:
         """`emoted` is for a model that consumes emotion."""
-        self._emoted, self._frames = emoted, 0
-        self._adoption = _adoption()
-        self._reel = 0, Generated.of(Take.resting(Fraction(PAST + REEL + FUTURE, RATE), Fraction(RATE)), {})
+        self._frames = 0
+        self._spoken, self._idle = _adoption(SPOKEN), _adoption(IDLE)
+        # Lids that have begun to fall go through with it, and no blink is called too late to begin.
+        self._idle[: frames_in(CLOSING + SHUT) + UNSETTLED, ROW["blinkRoom"]] = 0
+        rest = Take.resting(Fraction(PAST + REEL + FUTURE, RATE), Fraction(RATE))
+        self._reel = 0, Generated.of(rest, {"emoted": np.full(len(rest), emoted)})
         """Its number, and its curves."""
 
     def at(self, time: float) -> Moment:
@@ -61,25 +75,26 @@ class Plan:
         number, reel = self._reel
         values = np.roll(reel.values, -REEL, axis=0) if frames // REEL > number else reel.values
         lap = values[frames % REEL // LAP * LAP : PAST + frames % REEL + FUTURE]
-        news = sampled.values[self._frames - UNSETTLED - frames :]
-        first = len(lap) - FUTURE - len(news)
+        cues = {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}
+        news = Generated.of(sampled, cues).values[self._frames - UNSETTLED - frames :]
+        # The speaker is expected to go on as they are, but to stress nothing.
+        expected = np.concatenate([news, news[-1:].repeat(FUTURE, axis=0)])
+        expected[-FUTURE:, ROW["loudness"]] = 0
+        unsettled = lap[-len(expected) :]
+        unsettled += self._spoken[: len(unsettled)] * (expected - unsettled)
 
-        take = Take(lap[:, : len(CHANNELS)].copy(), reel.rate, len(lap) / reel.rate)
-        take.values[first:-FUTURE], take.values[-FUTURE:] = news, news[-1]
-        take.values[-FUTURE:, COLUMN["loudness"]] = 0  # The speaker is expected to go on, but to stress nothing.
-        chance = Chance.of(Take.resting(Fraction(1), reel.rate), draw.seed + frames // LAP)
-        fresh = enliven(take, draw, awake=1, chance=chance).values
-        fresh[:, ROW["emoted"]] = self._emoted
-        lap[first:] += self._adoption[: len(lap) - first] * (fresh[first:] - lap[first:])
+        if frames // IDLING > self._frames // IDLING:
+            take = Take(lap[:, : len(CHANNELS)], reel.rate, len(lap) / reel.rate)
+            chance = Chance.of(Take.resting(Fraction(1), reel.rate), draw.seed + frames // LAP)
+            idle = enliven(take, draw, awake=1, chance=chance).values[-len(unsettled) :]
+            unsettled += self._idle[: len(unsettled)] * (idle - unsettled)
         self._frames, self._reel = frames, (frames // REEL, Generated(values, reel.rate, reel.duration))
 
 
-def _adoption() -> np.ndarray:
+def _adoption(easing: dict[tuple[str, ...], float]) -> np.ndarray:
     """Frames from the first unsettled one on, by `CURVES`: how far each takes a new plan for the old."""
     ahead = np.arange(1, PAST + FUTURE + 1)[:, None] / RATE
-    shares = np.ones((len(ahead), len(CURVES)), np.float32)
-    for names, seconds in EASING.items():
+    shares = np.zeros((len(ahead), len(CURVES)), np.float32)
+    for names, seconds in easing.items():
         shares[:, rows_of(names)] = smoothstep(ahead / seconds)
-    # Lids that have begun to fall go through with it, and no blink is called too late to begin.
-    shares[: frames_in(CLOSING + SHUT) + UNSETTLED, ROW["blinkRoom"]] = 0
     return shares

@@ -9,7 +9,6 @@ from queue import Empty, SimpleQueue
 
 import av
 import numpy as np
-import torch
 
 from ..audio import SAMPLE_RATE
 from ..errors import LipwrightError, explain
@@ -56,16 +55,12 @@ class Session:
         self._origin = min(self._origins)
 
     def _run(self) -> None:
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)  # Others would only spin between such small steps.
         try:
             self._follow()
         except Exception as error:
             if not isinstance(error, LipwrightError | OSError):
                 logging.getLogger("lipwright").exception("The live face failed unexpectedly")
             self._microphone.listener, self.problem = None, explain(error)
-        finally:
-            torch.set_num_threads(threads)
 
     def _follow(self) -> None:
         resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)  # soxr's stream would hold back tens of milliseconds.

@@ -15,7 +15,7 @@ from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.live import LIVE_MODEL
 from lipwright.engine.models.performer import Performer
 
-SECONDS = 7
+SECONDS = 6
 
 
 def run_until(condition):
@@ -46,6 +46,12 @@ class Ear:
         return origins[place // 80 :].min() + place / 16_000
 
 
+def cpu_times():
+    """Of the threads that run the networks, and of the one that follows the sound."""
+    spent = [(each.name, time.clock_gettime(time.pthread_getcpuclockid(each.ident))) for each in threading.enumerate()]
+    return np.array([sum(seconds for name, seconds in spent if name.startswith(kind)) for kind in ("core", "live")])
+
+
 def delay(times, gaps, take):
     """The shift at which what stood on show, from each time to the next, is most like the recording's own take."""
     instants, shifts = np.arange(0.5, SECONDS - 0.5, 0.001), np.arange(0, 0.5, 0.001)
@@ -58,15 +64,14 @@ def delay(times, gaps, take):
 
 def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, receiver, sample):
     application()
-    window, shots, pictures = MainWindow(Model(LIVE_MODEL)), [], []
+    window, pictures = MainWindow(Model(LIVE_MODEL)), []
     viewport, document = window.stage.viewport, window.document
-    viewport.renderer._finished.connect(lambda shot, *_: shots.append(shot), Qt.ConnectionType.DirectConnection)
 
-    def paint():
+    def paint(shot, *_):
         viewport.repaint()
-        pictures.append((time.perf_counter(), shots.pop(0).tiles[0].pose))
+        pictures.append((time.perf_counter(), shot.tiles[0].pose))
 
-    viewport.drawn.connect(paint)
+    viewport.renderer._finished.connect(paint, Qt.ConnectionType.QueuedConnection)
     viewport.setFixedSize(960, 720)
     window.show()
     window.live.action.trigger()
@@ -74,10 +79,10 @@ def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, receiver,
     ear = Ear()
     run_until(lambda: document.moment and viewport.renderer.delay and window.live.session.time > 0.5)
 
-    clock = time.pthread_getcpuclockid(next(each.ident for each in threading.enumerate() if each.name == "live"))
-    began, busy, speaking = time.perf_counter(), time.clock_gettime(clock), microphone.say(sample, SECONDS)
+    began, before, speaking = time.perf_counter(), cpu_times(), microphone.say(sample, SECONDS)
     benchmark.pedantic(run_until, (lambda: speaking.poll() is not None,))
-    busy, passed = time.clock_gettime(clock) - busy, time.perf_counter() - began
+    passed = time.perf_counter() - began
+    networks, around = (cpu_times() - before) / passed
     window.close()
 
     recording, performer = load_recording(sample), Performer(LIVE_MODEL, "cpu")
@@ -87,4 +92,7 @@ def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, receiver,
     timing("Live: sound to picture at 960x720", delay(*drawn, take), 0.15)
     timing("Live: sound to packet", delay(sent, lip_gap(np.array([each.values for each in receiver.packets])), take))
     figure("Live: pictures a second", f"{sum(moment > began for moment, _ in pictures) / passed:.0f}")
-    figure("Live: the model and idle motion", f"{busy / passed:.0%} of a core", "25%", busy / passed < 0.25)
+    busy = networks + around
+    figure(
+        "Live: the model and idle motion", f"{busy:.0%} of a core, {networks:.0%} in the networks", "25%", busy < 0.25
+    )
