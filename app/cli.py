@@ -18,6 +18,7 @@ COMMANDS = {
     "styles": "list the speaking styles",
     "mine": "sort the formant model's emotional states, and draw the usable ones",
     "name": "make styles of mined states",
+    "fit": "make a style from a filmed or captured performance",
     "track": "capture a performance from a video",
     "live": "stream a microphone's or a file's face as Live Link UDP",
     "dub": "make the face in a video speak a recording",

@@ -12,14 +12,19 @@ if TYPE_CHECKING:
     from .direction import Direction as Direction
     from .errors import LipwrightError as LipwrightError
     from .face.take import Take as Take
+    from .feeling.proposal import hear_emotions as hear_emotions
+    from .feeling.proposal import with_heard as with_heard
     from .formats import ExportOptions as ExportOptions
     from .formats import export as export
     from .formats import read_take as read_take
     from .jobs.animate import animate as animate
+    from .jobs.fit import fit_style as fit_style
     from .layers.generation import generate as generate
     from .models.draw import Draw as Draw
     from .models.performer import Performer as Performer
     from .models.styles import styles as styles
+    from .models.styling.choice import blend as blend
+    from .models.styling.file import load_style as load_style
     from .project import Audio as Audio
     from .project import Line as Line
     from .project import Project as Project
@@ -41,18 +46,23 @@ _MODULES = {
     "Project": ".project",
     "Take": ".face.take",
     "animate": ".jobs.animate",
+    "blend": ".models.styling.choice",
     "dub": ".video.dub.job",
     "portrait": ".video.portrait.job",
     "export": ".formats",
+    "fit_style": ".jobs.fit",
     "generate": ".layers.generation",
+    "hear_emotions": ".feeling.proposal",
     "load_project": ".project.file",
     "load_puppet": ".characters",
     "load_recording": ".audio.recording",
+    "load_style": ".models.styling.file",
     "read_take": ".formats",
     "rerecord": ".project.rerecord",
     "save_project": ".project.file",
     "styles": ".models.styles",
     "transcribed": ".project.transcript",
+    "with_heard": ".feeling.proposal",
 }
 __all__ = list(_MODULES)
 

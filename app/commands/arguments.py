@@ -73,4 +73,4 @@ def add_formant_model(parser: ArgumentParser) -> None:
 
 def chosen_options(arguments: Namespace) -> Options:
     given = {name: text for name, text in vars(arguments).items() if name in SETTINGS and text is not None}
-    return Options().updated({name: " ".join(text) if isinstance(text, list) else text for name, text in given.items()})
+    return Options().updated({name: "+".join(text) if isinstance(text, list) else text for name, text in given.items()})

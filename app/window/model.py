@@ -14,14 +14,12 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...engine.errors import LipwrightError
 from ...engine.models.styles import DEFAULT_MODEL
 from ...engine.progress import Progress
 from ...engine.project import Audio
 from .document import Devices
 
 if TYPE_CHECKING:
-    from ...engine.audio.recording import Recording
     from ...engine.models.performer import Performer, Speech
     from .sound import Sound
 
@@ -94,18 +92,10 @@ class Model:
         with _in_turn(self._listening[audio], "Listening", progress):
             key = (performer.model, audio)
             speech = self._heard.get(key) or performer.listen(
-                sound.recording if sound else _recording(audio, progress), progress
+                sound.recording if sound else audio.recording(progress), progress
             )
             heard = {other: kept for other, kept in self._heard.items() if other != key}
             while heard and sum(kept.duration for kept in heard.values()) + audio.duration > REMEMBERED:
                 del heard[next(iter(heard))]
             self._heard = heard | {key: speech}
         return performer, speech
-
-
-def _recording(audio: Audio, progress: Progress) -> Recording:
-    from ...engine.audio.recording import load_recording
-
-    if (state := audio.file.state()) != "intact":
-        raise LipwrightError(f"{audio.path.name} {'is missing' if state == 'missing' else 'has changed'}: relink it.")
-    return load_recording(audio.path, audio.channel, progress)

@@ -26,6 +26,8 @@ from .tracker import Sightings, find_face
 RATE = Fraction(50)
 OWN_SOUND_SLIP = 0.5
 """The seconds by which a video's own sound may be out of step with it. A separate recording may start anywhere."""
+FAR_DOUBT = 0.3
+"""How much a likeness counts for less at the furthest slip. In a short line, one syllable can pass for the next."""
 LEAST_AGREEMENT = 0.3
 """Lips that correlate less than this with those of a guide are not saying the same thing."""
 STALL = 0.2
@@ -73,6 +75,8 @@ def read_examples(
 
 def paired(paths: Sequence[Path]) -> list[Pair]:
     """Each take or video with its sound: a file of the same name, the only other file given, or else its own."""
+    if not paths:
+        raise LipwrightError("Give a video, or a take with its recording.")
     if missing := next((path for path in paths if not path.exists()), None):
         raise LipwrightError(f"{missing} does not exist.")
     takes = [path for path in dict.fromkeys(paths) if is_take(path)]
@@ -164,6 +168,7 @@ def _best_delay(curve: np.ndarray, seen: np.ndarray, guide: np.ndarray, reach: i
     curve, delays = curve * seen, np.arange(1 - len(curve), len(guide))
     shared = sliding(guide, curve)
     # Not divided by the overlap, so that a chance likeness of two ends cannot beat the whole.
-    best = int(np.where(np.abs(delays) <= reach, shared, -np.inf).argmax())
+    doubt = np.abs(delays) / reach
+    best = int(np.where(doubt <= 1, shared * (1 - FAR_DOUBT * doubt), -np.inf).argmax())
     power = sliding(guide**2, 1.0 * seen)[best] * sliding(np.ones(len(guide)), curve**2)[best]
     return int(delays[best]), float(shared[best] / np.sqrt(abs(power) + 1e-6))

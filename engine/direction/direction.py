@@ -45,6 +45,10 @@ class Direction:
         """The mix at a time."""
         return {name: value for name in EMOTIONS if (value := self.value(name, time))}
 
+    @property
+    def has_emotions(self) -> bool:
+        return not self.curves.get("control", {}).keys().isdisjoint(EMOTIONS)
+
     def with_curve(self, name: str, curve: Curve, layer: Layer = "control") -> Self:
         """Values are brought into the range of `control(name, layer)`."""
         limits = control(name, layer)

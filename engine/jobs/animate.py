@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ..errors import LipwrightError
+from ..models.styling.choice import Blend, OwnStyle
 from ..progress import Progress, silently
 from ..project.file import is_project
 from .batch import run_batch
@@ -37,10 +38,13 @@ def keyword_options(function: str, options: Mapping[str, object], known: Collect
     texts = {name.replace("_", "-"): _text(value) for name, value in options.items() if value is not None}
     if unknown := texts.keys() - set(known):
         raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(known)}")
+    if isinstance(style := options.get("style"), OwnStyle | Blend):
+        del texts["style"]
+        return Options(style).updated(texts)
     return Options().updated(texts)
 
 
 def _text(value: object) -> str:
     if isinstance(value, Mapping):
-        return " ".join(f"{name}={float(amount):.9f}" for name, amount in value.items())
+        return "+".join(f"{name}={float(amount):.9f}" for name, amount in value.items())
     return str(value)

@@ -14,6 +14,7 @@ from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
 from ..models.draw import BOLDEST, Draw
 from ..models.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.styles import DEFAULT_MODEL
+from ..models.styling.choice import AnyStyle, own_in, parse_style
 from ..timing import parse_range, parse_rate
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -23,11 +24,13 @@ ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("
 
 @dataclass(frozen=True)
 class Options:
-    style: str | None = None
+    style: AnyStyle | None = None
     seed: int = 0
     steps: int | None = None
     variation: float = 1.0
     emotion: dict[str, float] | None = None
+    auto_emotion: bool = False
+    """Whether the voice proposes keys for the emotions that are not chosen."""
     channel: int | None = None
     line: str | None = None
     character: Path | None = None
@@ -54,7 +57,9 @@ class Options:
     @property
     def files(self) -> list[Path]:
         """The inputs that these options name."""
-        return [path for path in (self.character, self.mapping, self.model, self.encoder) if isinstance(path, Path)]
+        styles = (own.path for own in own_in(self.style) if own.path and own.path.exists())
+        named = (self.character, self.mapping, self.model, self.encoder, *styles)
+        return [path for path in named if isinstance(path, Path)]
 
     def updated(self, texts: dict[str, str], locate: Callable[[str], Path] = Path) -> Self:
         """A copy with some of `SETTINGS` changed. `locate` turns the name of a file into its path."""
@@ -62,7 +67,7 @@ class Options:
         for name, text in texts.items():
             setting = SETTINGS[name]
             try:
-                value = setting.read(text)
+                value = setting.read(text, locate) if setting.locates else setting.read(text)
             except ValueError as expected:
                 raise LipwrightError(f"The {name} must be {expected}, not '{text}'.") from None
             if isinstance(value, Path) and value not in HEADS.values():
@@ -90,13 +95,16 @@ def _decimal(text: str) -> float:
 
 
 def _emotions(text: str) -> dict[str, Any]:
-    """From "joy=0.5 anger=0.2", "Joy: 0,5; anger" or "neutral". A name alone is at full strength."""
+    """From "joy=0.5 anger=0.2", "Joy: 0,5; anger", "neutral" or "auto". A name alone is at full strength."""
     entry = r"([a-z_]+)(?:\s*[=:]\s*(-?\d*[.,]?\d+))?"
     spelled = re.sub(r"out[ -]?of[ -]?breath", "out_of_breath", text.lower())
     if re.sub(entry, "", spelled).strip(" ,;+"):
         raise ValueError("a name and a strength from 0 to 1, such as joy=0.6")
     mix = {name: float(value.replace(",", ".") or 1) for name, value in re.findall(entry, spelled) if name != "neutral"}
-    return {"emotion": mix}
+    auto = mix.pop("auto", None)
+    if auto not in (None, 1):
+        raise ValueError("auto with no strength, or a name and a strength, such as joy=0.6")
+    return {"emotion": None if auto and not mix else mix, "auto_emotion": bool(auto)}
 
 
 def _answer(text: str) -> bool:
@@ -125,17 +133,27 @@ class Setting(NamedTuple):
     placeholder: str | None
     """Stands for the value in help. A switch has none."""
     help: str
-    read: Callable[[str], Any]
+    read: Callable[..., Any]
     """Gives the value of the field of that name, or a dict of fields. Its ValueError says what was expected."""
     repeatable: bool = False
+    locates: bool = False
+    """Whether `read` opens files, and so is also given what turns a name into a path."""
 
 
 PERFORMANCE = {
-    "style": Setting("NAME", "how the face moves; see 'lipwright styles'", str.lower),
+    "style": Setting(
+        "NAME|FILE",
+        "one of 'lipwright styles', or a file from 'lipwright fit'; repeat it as NAME=SHARE to blend them",
+        parse_style,
+        repeatable=True,
+        locates=True,
+    ),
     "seed": Setting("N", "another number gives another take (default: 0)", _whole_number(0)),
     "steps": Setting("N", f"sampling steps, up to {FULL_SCHEDULE} (default: {DEFAULT_STEPS})", _whole_number(1)),
     "variation": Setting(f"0..{BOLDEST:g}", "from the likeliest performance to bold ones (default: 1)", _decimal),
-    "emotion": Setting("NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}", _emotions, repeatable=True),
+    "emotion": Setting(
+        "NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}; or auto, from the voice", _emotions, True
+    ),
     "line": Setting("NAME", "one line of a project, by its name or its number (default: all)", str),
     "channel": Setting("N", "the audio channel, from 1 (default: those with the voice)", _whole_number(1)),
 }

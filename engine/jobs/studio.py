@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ from ..layers.generated import Generated
 from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..models.styles import DEFAULT_MODEL, style_index, styles
+from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line
 from ..soundtrack import Soundtrack
@@ -52,6 +54,12 @@ def _directed(take: Take, options: Options) -> Animation:
     return Performance(Generated.finished(take), options.directed(Direction())) if options.emotion else take
 
 
+def _heard(direction: Direction, recording: Recording, progress: Progress) -> Direction:
+    from ..feeling.proposal import hear_emotions, with_heard
+
+    return with_heard(direction, hear_emotions(recording, progress))
+
+
 class Studio:
     """It loads each model and character once, so make a new one to see changes to their files."""
 
@@ -74,8 +82,12 @@ class Studio:
         """The directed take of a job's source, and the sound that goes with it."""
         if job.line:
             self._check_audio(job, job.line)
-            return job.line.animation(), job.line.soundtrack
+            return self._with_heard_emotions(job, job.line, progress).animation(), job.line.soundtrack
         if job.is_from_take:
+            if job.options.auto_emotion:
+                raise LipwrightError(
+                    f"{job.source} is a take, and has no voice to hear emotions in: name them instead."
+                )
             return _directed(read_take(job.source), job.options), None
 
         from ..audio.recording import load_recording
@@ -86,7 +98,10 @@ class Studio:
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
         generated = generate(performer, speech, options.draw, progress=progress)
-        return Performance(generated, options.directed(Direction())), recording
+        direction = options.directed(Direction())
+        if options.auto_emotion:
+            direction = _heard(direction, recording, progress)
+        return Performance(generated, direction), recording
 
     def track(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""
@@ -110,12 +125,26 @@ class Studio:
         self.check_options(job.options)
 
     def check_options(self, options: Options) -> None:
+        self.check_model(options)
+        self.puppet(options)
+
+    def check_model(self, options: Options) -> None:
         for path in options.files:
             if not path.exists():
                 raise LipwrightError(f"{path} does not exist.")
         if options.style or options.model != DEFAULT_MODEL:
-            style_index(styles(options.model), options.style)
-        self.puppet(options)
+            known = styles(options.model)
+            for name in names_in(options.style):
+                style_index(known, name)
+
+    def _with_heard_emotions(self, job: Job, line: Line, progress: Progress) -> Line:
+        """A line that the animator gave emotions keeps those alone."""
+        if not job.options.auto_emotion:
+            return line
+        if line.direction.has_emotions and job.options.emotion is None:
+            self._announce(f"The line '{line.name}' keeps the emotions that it has.")
+            return line
+        return replace(line, direction=_heard(line.direction, line.audio.recording(progress), progress))
 
     def _check_audio(self, job: Job, line: Line) -> None:
         """Curves need no audio, but sound that was not the one animated would be out of step with them."""

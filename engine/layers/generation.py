@@ -29,6 +29,7 @@ from .whim import Whim
 if TYPE_CHECKING:
     from ..models.draw import Draw
     from ..models.performer import Performer, Speech
+    from ..models.styling.choice import AnyStyle
 
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
 UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
@@ -56,7 +57,7 @@ def generate_styles(
     performer: Performer,
     speech: Speech,
     draw: Draw,
-    styles: Sequence[str],
+    styles: Sequence[AnyStyle],
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> list[Generated]:

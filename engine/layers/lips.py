@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from ..direction.curve import smoothstep
-from ..face.channels import SHAPES, columns, sides
+from ..face.channels import COLUMN, SHAPES, columns, sides
 from ..face.reference import gap_terms
 from ..face.sampling import CLOSURE
 from .frames import Frames
@@ -35,16 +35,23 @@ def keep_contact(frames: Frames, spoken: np.ndarray, unmoved: np.ndarray) -> Non
     """`spoken` is the gap as it was generated, and `unmoved` the gap before any emotion."""
     gap = frames.gap
     wanted = np.maximum(gap, np.minimum(unmoved, (unmoved + READABLE) / 2))
-    closure = frames["speaking"] * smoothstep((READABLE - spoken) / (READABLE - CLOSURE))
-    wanted -= closure * np.maximum(wanted - spoken, 0)
-    excess = gap - np.maximum(wanted, np.minimum(spoken, 0))
-    excess *= np.abs(excess) > 1e-4  # Rounding is no reason to touch a frame.
+    wanted -= frames["speaking"] * closing(spoken) * np.maximum(wanted - spoken, 0)
+    narrow(frames.rows, gap - np.maximum(wanted, np.minimum(spoken, 0)))
 
+
+def closing(spoken: np.ndarray) -> np.ndarray:
+    """1 where a generated gap is a closure, and 0 where it is a vowel's."""
+    return smoothstep((READABLE - spoken) / (READABLE - CLOSURE))
+
+
+def narrow(shapes: np.ndarray, excess: np.ndarray) -> None:
+    """Take some millimetres from the gap of `SHAPES` by frames, in place. Where they are negative it widens."""
+    excess = excess * (np.abs(excess) > 1e-4)  # Rounding is no reason to touch a frame.
     # Lips close over an open jaw first, and only then give up their own shape.
-    jaw, close = frames["jawOpen"], frames["mouthClose"]
+    jaw, close = shapes[COLUMN["jawOpen"]], shapes[COLUMN["mouthClose"]]
     change = np.clip(-excess / opening_of("mouthClose"), -close, np.maximum(jaw - close, 0))
     close += change
     excess += change * opening_of("mouthClose")
     jaw -= np.minimum(excess, 0) / opening_of("jawOpen")
-    parted = np.einsum("s,sf->f", gap_terms()[1:][LIP_PARTING], frames.rows[LIP_PARTING])
-    frames.rows[LIP_PARTING] *= 1 - np.clip(excess / np.maximum(parted, 1e-3), 0, 1)
+    parted = np.einsum("s,sf->f", gap_terms()[1:][LIP_PARTING], shapes[LIP_PARTING])
+    shapes[LIP_PARTING] *= 1 - np.clip(excess / np.maximum(parted, 1e-3), 0, 1)

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from .styling.choice import AnyStyle
+
 BOLDEST = 3.0
 
 
 @dataclass(frozen=True)
 class Draw:
-    style: str | None = None
+    style: AnyStyle | None = None
     seed: int = 0
     steps: int | None = None
     variation: float = 1.0

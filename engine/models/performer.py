@@ -29,9 +29,12 @@ from .formant.network import FormantNetwork
 from .formant.regression import regress
 from .hub import OfflineError
 from .networks import load_network
+from .phones import PHONES
 from .sampler import Held
 from .speech import Speech, listen, overhear
 from .styles import DEFAULT_MODEL, OFFLINE_MODEL, OFFLINE_NOTICE, model_file, style_index
+from .styling.choice import AnyStyle
+from .styling.stylist import Stylist
 
 Result = TypeVar("Result")
 
@@ -63,6 +66,7 @@ class Performer:
             self.offline = True
             self._load(OFFLINE_MODEL, encoder, progress)
         self.styles, self.consumes = self._network.styles, self._network.consumes
+        self.stylist = Stylist(self)
         self._with_fallback(self._move_to_device)
 
     @property
@@ -73,7 +77,7 @@ class Performer:
     def animate(
         self,
         audio: Path | str,
-        style: str | None = None,
+        style: AnyStyle | None = None,
         seed: int = 0,
         steps: int | None = None,
         channel: int | None = None,
@@ -93,7 +97,7 @@ class Performer:
     def perform(
         self,
         speech: Speech,
-        style: str | None = None,
+        style: AnyStyle | None = None,
         seed: int = 0,
         steps: int | None = None,
         progress: Progress = silently,
@@ -107,7 +111,7 @@ class Performer:
         return self.sample_styles(speech, draw, [draw.style], progress)[0]
 
     def sample_styles(
-        self, speech: Speech, draw: Draw, styles: Sequence[str | None], progress: Progress = silently
+        self, speech: Speech, draw: Draw, styles: Sequence[AnyStyle | None], progress: Progress = silently
     ) -> list[Take]:
         """The same draw in each of some styles, as one batch."""
         first = speech.resting_take()
@@ -123,7 +127,7 @@ class Performer:
         if isinstance(network, FormantNetwork) or not network.design.emotions:
             return {}
         changes = self._with_fallback(
-            lambda: emote(network, speech.heard.to(self._device), self._subjects([draw.style]))
+            lambda: emote(network, speech.heard.to(self._device), self._subjects([self.stylist.base(draw.style)]))
         )
         return {name: change[speech.inside] for name, change in changes.items()}
 
@@ -145,18 +149,22 @@ class Performer:
         self,
         heard: Tensor,
         draw: Draw,
-        styles: Sequence[str | None],
+        styles: Sequence[AnyStyle | None],
         chance: Chance,
         progress: Progress,
         held: Held | None = None,
     ) -> list[np.ndarray]:
         """For each style, frames by `SHAPES`."""
-        network, heard, subjects = self._network, heard.to(self._device), self._subjects(styles)
-        if isinstance(network, FormantNetwork):
-            return [uncrossed(regress(network, heard, subject, draw, chance, progress)) for subject in subjects]
-        return list(map(uncrossed, diffuse(network, heard, subjects, draw, chance, progress, held)))
 
-    def _subjects(self, styles: Sequence[str | None]) -> Tensor:
+        def sample(names: list[str]) -> list[np.ndarray]:
+            network, told, subjects = self._network, heard.to(self._device), self._subjects(names)
+            if isinstance(network, FormantNetwork):
+                return [uncrossed(regress(network, told, subject, draw, chance, progress)) for subject in subjects]
+            return list(map(uncrossed, diffuse(network, told, subjects, draw, chance, progress, held)))
+
+        return self.stylist.styled(styles, sample, heard[0, :, : len(PHONES)].numpy(), progress)
+
+    def _subjects(self, styles: Sequence[str]) -> Tensor:
         return self._network.subjects.weight[[style_index(self.styles, style) for style in styles]]
 
     def _load(self, model: str | Path, encoder: Path | None, progress: Progress) -> None:

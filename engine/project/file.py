@@ -1,4 +1,4 @@
-"""The project file: a ZIP archive of `project.json` and each variant's curves."""
+"""The project file: a ZIP archive of `project.json` with each variant's curves and each fitted style."""
 
 import os
 import shutil
@@ -6,14 +6,12 @@ import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from ..errors import LipwrightError
 from ..files import replacing
-from ..layers.generated import Generated
-from . import curves, records
+from . import records
 from .media import absolute
 from .project import EXTENSION, Project
 
@@ -47,7 +45,7 @@ def read_project(path: Path) -> tuple[Project, Edition]:
 
 
 def from_parts(read: Callable[[str], bytes], folder: Path) -> Project:
-    return records.from_json(read(MANIFEST), folder, cache(lambda name: curves.read(read(name))))
+    return records.from_json(read(MANIFEST), folder, read)
 
 
 @contextmanager
@@ -96,14 +94,16 @@ def save_project(project: Project, path: Path | str, last_check: Callable[[], No
 
 
 def _write(project: Project, draft: Path, folder: Path) -> Edition:
-    names: dict[Generated, str] = {}
-    manifest = records.to_json(project, folder, lambda each: names.setdefault(each, f"curves/{len(names)}"))
+    names: dict[records.Part, str] = {}
+    manifest = records.to_json(
+        project, folder, lambda each: names.setdefault(each, records.part_name(each, len(names)))
+    )
     # Undated, so that equal projects are equal files. Curves are not compressed: that would gain little, and slowly.
     with ZipFile(draft, "w") as archive:
         archive.writestr(_part(MANIFEST), manifest, ZIP_DEFLATED, 1)
-        for generated, name in names.items():
+        for each, name in names.items():
             with archive.open(_part(name), "w") as part:
-                curves.write(generated, part)
+                records.write_part(each, part)
         return _edition(archive)
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from ...assets import ASSETS
+from ..errors import LipwrightError
+from ..progress import Progress, silently
 from ..timecode import recorded_at
 
 if TYPE_CHECKING:
@@ -61,6 +63,16 @@ class Audio:
     @property
     def path(self) -> Path:
         return self.file.path
+
+    def recording(self, progress: Progress = silently) -> Recording:
+        """Read again, if it is still what the line was made from."""
+        from ..audio.recording import load_recording
+
+        if (state := self.file.state()) != "intact":
+            raise LipwrightError(
+                f"{self.path.name} {'is missing' if state == 'missing' else 'has changed'}: relink it."
+            )
+        return load_recording(self.path, self.channel, progress)
 
 
 def absolute(path: Path) -> Path:

@@ -1,4 +1,4 @@
-"""A project as JSON, less its curves. This is the file format: docs/projects.md says how it may change."""
+"""A project as JSON, less its large parts. This is the file format: docs/projects.md says how it may change."""
 
 import json
 import os
@@ -6,8 +6,9 @@ import re
 from collections.abc import Callable
 from dataclasses import fields
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import IO, Annotated, Any, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
@@ -17,7 +18,10 @@ from ..direction import Direction
 from ..face.mapping import Mapping
 from ..layers.generated import Generated
 from ..models.draw import Draw
+from ..models.styling.choice import AnyStyle, Single, blend, shares
+from ..models.styling.file import OwnStyle
 from ..timing import parse_rate
+from . import curves
 from .line import Line
 from .marks import Doubt, Marker, Word
 from .media import Audio, Media
@@ -25,9 +29,12 @@ from .project import Project
 from .variant import Variant
 
 Twin = TypeVar("Twin")
+Part = Generated | OwnStyle
+"""What is kept beside the JSON."""
 
 FORMAT = "lipwright-project"
-VERSION = 1
+VERSION = 2
+"""The second added fitted and blended styles, and a project that has none is still written as the first."""
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
 """Starts the path of a head or a sound that comes with Lipwright, wherever that is installed."""
@@ -37,10 +44,23 @@ class NewerError(Exception):
     pass
 
 
+class ShareRecord(Struct):
+    name: str
+    share: float
+    file: Annotated[str, Meta(pattern=r"^styles/[0-9]+$")] | None = None
+
+
+class DrawRecord(Struct):
+    style: str | tuple[ShareRecord, ...] | None = None
+    seed: int = 0
+    steps: int | None = None
+    variation: float = 1.0
+
+
 class VariantRecord(Struct):
     id: str
     name: str
-    draw: Draw
+    draw: DrawRecord
     generated: Annotated[str, Meta(pattern=r"^curves/[0-9]+$")]
     starred: bool = False
 
@@ -73,11 +93,28 @@ class ProjectRecord(Struct):
     drop_frame: bool = False
 
 
-def to_json(project: Project, folder: Path, name_of: Callable[[Generated], str]) -> bytes:
-    """Paths start from `folder`. `name_of` says where each variant's curves are kept."""
+def part_name(part: Part, number: int) -> str:
+    return f"{'styles' if isinstance(part, OwnStyle) else 'curves'}/{number}"
+
+
+def write_part(part: Part, file: IO[bytes]) -> None:
+    if isinstance(part, OwnStyle):
+        file.write(part.content)
+    else:
+        curves.write(part, file)
+
+
+def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:
+    """Paths start from `folder`. `name_of` says where each part is kept."""
+
+    def share(part: Single, amount: float) -> ShareRecord:
+        return ShareRecord(str(part), amount, name_of(part) if isinstance(part, OwnStyle) else None)
 
     def variant(each: Variant) -> VariantRecord:
-        return _recast(each, VariantRecord, generated=name_of(each.generated))
+        style = each.draw.style
+        stored = style if isinstance(style, str | None) else tuple(share(*part) for part in shares(style).items())
+        draw = _recast(each.draw, DrawRecord, style=stored)
+        return _recast(each, VariantRecord, draw=draw, generated=name_of(each.generated))
 
     def line(each: Line) -> LineRecord:
         return _recast(each, LineRecord, variants=tuple(map(variant, each.variants)))
@@ -86,13 +123,14 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Generated], str])
         return _stored(value, folder) if isinstance(value, Path) else str(value)
 
     record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)))
-    heading = {"format": FORMAT, "version": VERSION, "folder": folder.as_posix()}
+    styled = any(isinstance(each.draw.style, tuple) for line in record.lines for each in line.variants)
+    heading = {"format": FORMAT, "version": VERSION if styled else 1, "folder": folder.as_posix()}
     # The standard library's writer, since a file's name need not be valid Unicode.
     return json.dumps(heading | msgspec.to_builtins(record, enc_hook=text), allow_nan=False).encode()
 
 
-def from_json(text: bytes, folder: Path, curves_of: Callable[[str], Generated]) -> Project:
-    """Raises `NewerError`, or for damage a `ValueError` or a `LipwrightError`."""
+def from_json(text: bytes, folder: Path, read: Callable[[str], bytes]) -> Project:
+    """`read` gives a part by its name. Raises `NewerError`, or for damage a `ValueError` or a `LipwrightError`."""
     content = json.loads(text, parse_constant=int)
     if not isinstance(content, dict) or content.get("format") != FORMAT or type(content.get("version")) is not int:
         raise ValueError("it does not say what it is")
@@ -107,18 +145,29 @@ def from_json(text: bytes, folder: Path, curves_of: Callable[[str], Generated]) 
             return Fraction(stored)
         raise ValueError(f"{stored!r:.40} is not a {kind.__name__.lower()}")
 
+    curves_of = cache(lambda file: curves.read(read(file)))
+    own_style = cache(lambda name, file: OwnStyle.from_bytes(name, read(file)))
+
+    def style(stored: str | tuple[ShareRecord, ...] | None) -> AnyStyle | None:
+        if not isinstance(stored, tuple):
+            return stored
+        return blend((own_style(part.name, part.file) if part.file else part.name, part.share) for part in stored)
+
+    def variant(each: VariantRecord) -> Variant:
+        draw = _recast(each.draw, Draw, style=style(each.draw.style))
+        return _recast(each, Variant, draw=draw, generated=curves_of(each.generated))
+
     record = msgspec.convert(content, ProjectRecord, dec_hook=value)
-    lines = tuple(_line(line, curves_of) for line in record.lines)
+    lines = tuple(_line(line, tuple(map(variant, line.variants))) for line in record.lines)
     if len({line.id for line in lines}) < len(lines):
         raise ValueError("two lines share an id")
     mapping = None if record.mapping is None else Mapping.from_json(record.mapping, "of the project")
     return _recast(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
 
 
-def _line(record: LineRecord, curves_of: Callable[[str], Generated]) -> Line:
+def _line(record: LineRecord, variants: tuple[Variant, ...]) -> Line:
     if not 0 < record.audio.duration <= LONGEST_LINE:
         raise ValueError(f"the line '{record.name}' has no sensible length")
-    variants = tuple(_recast(each, Variant, generated=curves_of(each.generated)) for each in record.variants)
     line = _recast(record, Line, variants=variants, direction=Direction.from_json(record.direction))
     line = line.with_trim(line.trim_start, line.trim_end).with_offset(line.offset).with_handles(line.before, line.after)
     return line if line.chosen is None and not variants else line.choosing(line.chosen or "")

@@ -18,8 +18,7 @@ from platformdirs import user_data_path
 
 from ..errors import LipwrightError
 from ..files import replacing
-from ..layers.generated import Generated
-from . import curves, records
+from . import records
 from .file import MANIFEST, Edition, from_parts, reading
 from .project import Project
 
@@ -32,29 +31,34 @@ def recovery_folder() -> Path:
 
 
 class Autosave:
-    """One window's folder. Only curves that it does not hold yet are written, so most edits cost one small file."""
+    """One window's folder. Only parts that it does not hold yet are written, so most edits cost one small file."""
 
     def __init__(self) -> None:
         self.folder = recovery_folder() / secrets.token_hex(8)
         self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._lock = _lock_of(self.folder)
         self._lock.acquire()
-        self._names: dict[Generated, str] = {}
+        self._names: dict[records.Part, str] = {}
         self._numbers = itertools.count()
 
     def belongs_to(self, path: Path | None, edition: Edition | None) -> None:
         _put(self.folder / ORIGIN, json.dumps([path and str(path), edition]).encode())
 
     def write(self, project: Project) -> None:
-        used = {variant.generated for line in project.lines for variant in line.variants}
-        for generated in used - self._names.keys():
-            name = f"curves/{next(self._numbers)}"
-            with replacing(self.folder / name) as draft, draft.open("wb") as file:
-                curves.write(generated, file)
-            self._names[generated] = name
-        _put(self.folder / MANIFEST, records.to_json(project, self.folder, self._names.__getitem__))
-        for generated in self._names.keys() - used:
-            (self.folder / self._names.pop(generated)).unlink(missing_ok=True)
+        used = set()
+
+        def kept(part: records.Part) -> str:
+            used.add(part)
+            if part not in self._names:
+                name = records.part_name(part, next(self._numbers))
+                with replacing(self.folder / name) as draft, draft.open("wb") as file:
+                    records.write_part(part, file)
+                self._names[part] = name
+            return self._names[part]
+
+        _put(self.folder / MANIFEST, records.to_json(project, self.folder, kept))
+        for part in self._names.keys() - used:
+            (self.folder / self._names.pop(part)).unlink(missing_ok=True)
 
     def clear(self) -> None:
         """Nothing is unsaved. The curves stay, since the next edit will want them again."""

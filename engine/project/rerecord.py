@@ -13,6 +13,7 @@ from ..face.channels import VISEMES
 from ..layers.generation import generate
 from ..models.draw import Draw
 from ..models.phones import PHONES_TO_VISEMES
+from ..models.styling.choice import is_possible
 from ..progress import Progress, silently
 from .line import Line
 from .marks import Doubt
@@ -107,4 +108,4 @@ def _trim_doubts(old: Line, before: np.ndarray, new: Line, after: np.ndarray, ra
 
 def _possible(draw: Draw, performer: Performer) -> Draw:
     """A variant may come from a model with other styles."""
-    return draw if draw.style in [style.name for style in performer.styles] else replace(draw, style=None)
+    return draw if is_possible(draw.style, [style.name for style in performer.styles]) else replace(draw, style=None)

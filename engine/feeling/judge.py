@@ -1,0 +1,55 @@
+"""From a phrase's cues to its emotion, by their likeness to those of phrases that were trained on."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from ...assets import ASSETS
+from ..errors import LipwrightError
+from ..files import replacing
+
+FILE = ASSETS / "emotions" / "judge.safetensors"
+HEARD = ("anger", "disgust", "fear", "joy", "sadness")
+STRANGEST = 3.5
+"""Standard deviations. A scream is then judged as the strongest of what was trained on, and not as unlike it all."""
+FALLOFF = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    mean: np.ndarray
+    spread: np.ndarray
+    examples: np.ndarray
+    """Some phrases' cues, standardised."""
+    votes: np.ndarray
+    """Examples by scores."""
+    bias: np.ndarray
+
+    def scores(self, cues: np.ndarray) -> np.ndarray:
+        """For each phrase a score for each of `HEARD`, and then one that is above 0 if it is not calm."""
+        return likeness(standardised(cues, self.mean, self.spread), self.examples) @ self.votes + self.bias
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(save({name: np.ascontiguousarray(part, np.float32) for name, part in vars(self).items()}))
+
+    @classmethod
+    def load(cls, path: Path = FILE) -> Self:
+        try:
+            return cls(**load_file(path))
+        except (SafetensorError, TypeError):
+            raise LipwrightError(f"{path} is damaged, or is not a judge of emotion.") from None
+
+
+def standardised(cues: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return np.clip((cues - mean) / spread, -STRANGEST, STRANGEST)
+
+
+def likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """A Gaussian kernel."""
+    distance = (some**2).sum(1)[:, None] + (others**2).sum(1) - 2 * some @ others.T
+    return np.exp(-FALLOFF * distance / some.shape[1])

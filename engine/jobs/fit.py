@@ -1,0 +1,57 @@
+"""`lipwright fit`, as one function."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import av
+
+from ..capture.examples import paired, read_examples
+from ..errors import LipwrightError
+from ..media import open_media
+from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style
+from ..progress import Progress, silently
+from .options import Options
+from .studio import check_folder, load_performer
+
+if TYPE_CHECKING:
+    from ..models.performer import Performer
+
+
+def fit_style(
+    sources: Path | str | Iterable[Path | str],
+    output: Path | str,
+    *,
+    performer: Callable[[Progress], Performer] = lambda progress: load_performer(Options(), progress),
+    progress: Progress = silently,
+) -> OwnStyle:
+    """Write a style file from videos of one speaker, or from takes with their recordings.
+
+    `performer` gives the model to fit it to. That is slow to load, so it is asked for only once the files are read.
+    """
+    output = Path(output)
+    pairs = paired([Path(path) for path in ([sources] if isinstance(sources, Path | str) else sources)])
+    if output.suffix.lower() != EXTENSION or output.is_dir():
+        raise LipwrightError(f"A style goes to a file whose name ends in {EXTENSION}, not to {output}.")
+    if output.exists() and any(output.samefile(path) for pair in pairs for path in pair):
+        raise LipwrightError(f"{output} is one of the performances: give the style another name.")
+    check_folder(output.parent)
+    _check_length(sum(_stated_seconds(sound) for _, sound in pairs))
+    examples = read_examples(pairs, progress)
+    _check_length(sum(float(example.recording.duration) for example in examples))
+    performer(progress).stylist.learn(output.stem, examples, progress).save(output)
+    return load_style(output)
+
+
+def _stated_seconds(path: Path) -> float:
+    with open_media(path) as container:
+        return (container.duration or 0) / av.time_base
+
+
+def _check_length(seconds: float) -> None:
+    if seconds > 60 * LONGEST_MINUTES:
+        raise LipwrightError(
+            f"A style takes {LONGEST_MINUTES} minutes of performance at most, and half a minute will do."
+        )

@@ -1,0 +1,1 @@
+"""Styles beyond a model's own: those fitted to a performance, and blends."""

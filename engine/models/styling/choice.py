@@ -1,0 +1,82 @@
+"""Whatever can be chosen as a style, as a value."""
+
+import math
+import re
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...errors import LipwrightError
+from .file import OwnStyle, load_style
+
+Single = str | OwnStyle
+"""One of a model's styles by its name, or a fitted one."""
+
+
+@dataclass(frozen=True)
+class Blend:
+    parts: tuple[tuple[Single, float], ...]
+    """Two or more, the largest first, with shares that come to 1. `blend` sees to that."""
+
+    def __str__(self) -> str:
+        return " + ".join(f"{style} {share:.0%}" for style, share in self.parts)
+
+
+AnyStyle = Single | Blend
+
+
+def blend(amounts: Iterable[tuple[AnyStyle, float]]) -> AnyStyle:
+    """Only their proportions count. If one alone is above 0, that is the result."""
+    summed: dict[Single, float] = {}
+    for style, amount in amounts:
+        if not 0 <= amount < math.inf:
+            raise LipwrightError(f"A style's share of a blend is 0 or more, but that of {style} is {amount:g}.")
+        for part, share in shares(style).items():
+            summed[part] = summed.get(part, 0) + amount * share
+    if not (total := sum(summed.values())):
+        raise LipwrightError("A blend needs a style whose share is above 0.")
+    # Shares that are already rounded stay as they are, so that a blend equals itself saved and opened.
+    total = 1 if abs(total - 1) < 1e-4 else total
+    parts = [(part, share) for part, amount in summed.items() if (share := round(amount / total, 6))]
+    return Blend(tuple(sorted(parts, key=lambda part: (-part[1], str(part[0]))))) if parts[1:] else parts[0][0]
+
+
+def shares(style: AnyStyle | None) -> dict[Single, float]:
+    """Nothing for None, the default."""
+    return dict(style.parts) if isinstance(style, Blend) else {} if style is None else {style: 1}
+
+
+def names_in(style: AnyStyle | None) -> list[str]:
+    """Those of the model's own styles that it needs."""
+    return [part for part in shares(style) if isinstance(part, str)]
+
+
+def own_in(style: AnyStyle | None) -> list[OwnStyle]:
+    return [part for part in shares(style) if isinstance(part, OwnStyle)]
+
+
+def is_possible(style: AnyStyle | None, names: Collection[str]) -> bool:
+    """Whether it is one that a model with some styles can perform."""
+    return style is not None and all(name in names for name in names_in(style))
+
+
+def title(style: AnyStyle | None) -> str:
+    text = str(style or "")
+    return text[:1].upper() + text[1:]
+
+
+def parse_style(text: str, locate: Callable[[str], Path] = Path) -> AnyStyle:
+    """From "natural", "cast/Ann.style" or "natural=0.7 + Ann.style=0.3". A part with no share has 1."""
+
+    def single(name: str) -> Single:
+        return load_style(locate(name)) if re.search(r"[./\\]", name) else name.lower()
+
+    def part(spelled: str) -> tuple[Single, float]:
+        if not (match := re.fullmatch(r"(.+?)(?:\s*[=:]\s*(-?\d*[.,]?\d+))?", spelled)):
+            raise ValueError("a name, a file, or a blend such as natural=0.7+mine.style=0.3")
+        return single(match[1]), float((match[2] or "1").replace(",", "."))
+
+    # A file's name may have a plus in it too.
+    if "." in text and len(text) < 250 and locate(text).is_file():
+        return single(text)
+    return blend(part(spelled.strip()) for spelled in text.split("+"))

@@ -1,0 +1,122 @@
+"""A style file: the performance that a style came from, in MessagePack. Reading it needs no torch."""
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from ...audio import SAMPLE_RATE
+from ...errors import LipwrightError
+from ...face.channels import SHAPES
+from ...files import replacing
+
+EXTENSION = ".style"
+FORMAT = "lipwright-style"
+VERSION = 1
+RATE = 50
+LONGEST_MINUTES = 10
+LARGEST_FILE = 50_000_000
+FULL_SCALE = 32_767
+
+
+class Heading(Struct):
+    format: str
+    version: int
+
+
+class Clip(Struct, frozen=True):
+    """Sound and motion from one time 0, all little-endian."""
+
+    sound: bytes
+    """16-bit samples at `SAMPLE_RATE`."""
+    motion: bytes
+    """Half-precision frames of `SHAPES` at `RATE`. Those in which the face was lost are not numbers."""
+
+    def __post_init__(self) -> None:
+        if not len(self.samples) or abs(len(self.weights) - len(self.samples) * RATE / SAMPLE_RATE) > 2:
+            raise ValueError("the sound and the motion differ in length")
+
+    @staticmethod
+    def quantised(samples: np.ndarray) -> np.ndarray:
+        """As a clip will give them back, so that fitting again hears what the first fit did."""
+        return np.rint(samples * (FULL_SCALE / max(np.abs(samples).max(), 1e-9))) / np.float32(FULL_SCALE)
+
+    @classmethod
+    def of(cls, quantised: np.ndarray, weights: np.ndarray) -> Self:
+        return cls(np.rint(quantised * FULL_SCALE).astype("<i2").tobytes(), weights.astype("<f2").tobytes())
+
+    @property
+    def samples(self) -> np.ndarray:
+        return np.frombuffer(self.sound, "<i2") / np.float32(FULL_SCALE)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return np.frombuffer(self.motion, "<f2").reshape(-1, len(SHAPES)).astype(np.float32)
+
+
+class Contents(Heading):
+    description: str
+    clips: tuple[Clip, ...]
+    fits: dict[str, list[float]]
+    """Under a digest of the weights that each was made for. Other weights are fitted from the clips."""
+
+
+@dataclass(frozen=True)
+class OwnStyle:
+    """It holds all of its file, so that it works wherever that has gone."""
+
+    name: str
+    content: bytes = field(repr=False)
+    description: str = field(compare=False)
+    path: Path | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, name: str, description: str, clips: tuple[Clip, ...], fits: dict[str, list[float]]) -> Self:
+        return cls(name, msgspec.msgpack.encode(Contents(FORMAT, VERSION, description, clips, fits)), description)
+
+    @classmethod
+    def from_bytes(cls, name: str, content: bytes, path: Path | None = None) -> Self:
+        return cls(name, content, _decoded(content, path or f"The style {name}").description, path)
+
+    @property
+    def contents(self) -> Contents:
+        return msgspec.msgpack.decode(self.content, type=Contents)
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as draft:
+            draft.write_bytes(self.content)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def load_style(path: Path | str) -> OwnStyle:
+    path = Path(path)
+    if not path.is_file():
+        raise LipwrightError(f"{path} is a folder, not a style." if path.is_dir() else f"{path} does not exist.")
+    if path.stat().st_size > LARGEST_FILE:
+        raise LipwrightError(f"{path} is too large to be a style: make one from it with 'lipwright fit'.")
+    return _shared(path.read_bytes(), path)
+
+
+@lru_cache(16)
+def _shared(content: bytes, path: Path) -> OwnStyle:
+    """One copy, however many rows of a sheet name the file."""
+    return OwnStyle.from_bytes(path.stem, content, path)
+
+
+def _decoded(content: bytes, source: Path | str) -> Contents:
+    try:
+        heading = msgspec.msgpack.decode(content, type=Heading)
+        if heading.format == FORMAT and heading.version > VERSION:
+            raise LipwrightError(f"{source} was made by a newer Lipwright: update to use it.")
+        contents = msgspec.msgpack.decode(content, type=Contents)
+        if contents.format == FORMAT and contents.clips:
+            return contents
+    except (ValueError, RecursionError):
+        pass
+    raise LipwrightError(f"{source} is damaged, or is not a style: 'lipwright fit' makes one from a performance.")

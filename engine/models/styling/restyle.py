@@ -1,0 +1,79 @@
+"""A fitted style, as a linear change to the default style's mouth. So it is solved exactly, for any network."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from ...face.channels import COLUMN, MOUTH
+from ...face.reference import lip_gap
+from ...layers.lips import closing, narrow
+from ..frames import averaged, near_speech
+from ..network import MOTION, motion_to_weights
+from ..phones import PHONES_TO_VISEMES
+
+METHOD = 1
+"""Fits that were made by another way of `_features` are of no use."""
+MOVES = [row for row, name in enumerate(MOTION) if name in MOUTH or f"{name}Left" in MOUTH]
+POSE, VISEME = 3, 2
+"""The freedom of the pose that is held through speech, and of each viseme's, beside that of a move's size."""
+RIDGE = 100
+"""In frames: about how much film it takes to move a style halfway from the default."""
+PARTED = 4.6
+"""Millimetres. However a speaker mumbles, an open vowel still shows."""
+FEATURES = len(MOVES) + 1 + PHONES_TO_VISEMES.shape[1]
+
+
+class Attempt(NamedTuple):
+    """The default style's performance of something that was filmed, with the film, each as frames by `SHAPES`."""
+
+    weights: np.ndarray
+    phones: np.ndarray
+    filmed: np.ndarray
+
+    @property
+    def counted(self) -> np.ndarray:
+        """How far each frame teaches: it must be of speech, and the face must have been seen."""
+        return _speaking(self.phones) * np.isfinite(self.filmed).all(1)
+
+
+def fit(attempts: Sequence[Attempt]) -> np.ndarray:
+    """`FEATURES` by `MOVES`, by ridge regression. With no film it is 0, which changes nothing."""
+    features = np.concatenate([_features(_moves(each.weights), each.phones) for each in attempts], dtype=float)
+    wanted = np.concatenate(
+        [_moves(np.nan_to_num(each.filmed, posinf=0, neginf=0) - each.weights) for each in attempts]
+    )
+    weighted = features.T * np.concatenate([each.counted for each in attempts])
+    return np.linalg.solve(weighted @ features + RIDGE * np.eye(FEATURES), weighted @ wanted).astype(np.float32)
+
+
+def restyled(weights: np.ndarray, phones: np.ndarray, change: np.ndarray) -> np.ndarray:
+    """Lips that met still meet, and the face still comes to rest between lines."""
+    moved = _speaking(phones)[:, None] * (_features(_moves(weights), phones) @ change) @ _units()
+    shapes, spoken = np.clip(weights + moved, 0, 1).T, lip_gap(weights)
+    np.minimum(shapes[COLUMN["mouthClose"]], shapes[COLUMN["jawOpen"]], out=shapes[COLUMN["mouthClose"]])
+    gap = lip_gap(shapes.T)
+    wanted = np.maximum(gap, np.minimum(spoken, PARTED))
+    narrow(shapes, gap - wanted + closing(spoken) * (wanted - spoken))
+    return np.clip(shapes.T, 0, 1)
+
+
+def _features(moves: np.ndarray, phones: np.ndarray) -> np.ndarray:
+    visemes = averaged(torch.from_numpy(phones @ PHONES_TO_VISEMES).T, 2).T.numpy()
+    return np.hstack([moves, np.full_like(moves[:, :1], POSE), VISEME * visemes])
+
+
+def _speaking(phones: np.ndarray) -> np.ndarray:
+    return near_speech(torch.from_numpy(phones)[None])[0].numpy()
+
+
+def _moves(weights: np.ndarray) -> np.ndarray:
+    return weights @ (_units().T / np.square(_units()).sum(1))
+
+
+@cache
+def _units() -> np.ndarray:
+    """`MOVES` by `SHAPES`."""
+    return motion_to_weights()[MOVES]

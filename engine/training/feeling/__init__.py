@@ -1,0 +1,1 @@
+"""Training and measuring the judge of emotion in a voice."""

@@ -1,0 +1,81 @@
+"""The judge's figures on held-out speakers, read from the keys that it proposes, with controls for the recordings."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from ...audio import SAMPLE_RATE
+from ...feeling.judge import HEARD, Judge
+from ...feeling.proposal import curves_of, feelings, judged
+from ...progress import Progress, silently
+from ..sources import SUBJECTS, UNHEARD
+from .channels import ACTED_ROOM, Channel, anywhere
+from .corpus import Clip, as_lines, corpora, read_clips
+
+FRAME_RATE = 30
+FAINT = 0.05
+"""A frame whose emotions come to less than this is neutral."""
+CLIPS_EACH = 12
+
+Figures = Iterator[tuple[str, float]]
+
+
+def evaluate_judge(data: Path, judge: Judge, progress: Progress = silently) -> dict[str, float]:
+    random, sources = np.random.default_rng(0), corpora(data)
+    acted = read_clips([each for each in sources["cremad"] if each.split == "test"], progress)
+    calm = {
+        "LibriSpeech": read_clips([s for s in sources["librispeech"] if s.split == "test"], progress, CLIPS_EACH),
+        "GRID": read_clips([each for each in sources["grid"] if each.speaker not in SUBJECTS], progress),
+        "Common Voice": read_clips([each for each in sources["common_voice"] if each.speaker == UNHEARD], progress),
+    }
+    studio = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
+    homes = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
+
+    def remade(clips: Sequence[Clip], change: Callable[..., np.ndarray], *channel: Channel) -> list[Clip]:
+        return [clip._replace(samples=change(*channel, clip.samples, random)) for clip in clips]
+
+    figures = dict(_confusion(judge, acted))
+    figures |= _acted(judge, acted, "acted")
+    figures |= _acted(judge, remade(acted, studio.imitating, homes["LibriSpeech"]), "acted, as LibriSpeech")
+    figures |= _acted(judge, remade(acted, anywhere), "acted, anywhere")
+    for number, (name, home) in enumerate(homes.items()):
+        progress(f"Measuring {name}", number / len(homes))
+        matched = remade([line for clip in calm[name] for line in as_lines(clip)], home.imitating, studio)
+        figures[f"{name}: neutral frames"] = _neutral(judge, calm[name])
+        figures[f"{name}, as CREMA-D: neutral frames"] = _neutral(judge, matched)
+        figures[f"{name}, as CREMA-D, anywhere: neutral frames"] = _neutral(judge, remade(matched, anywhere))
+    return figures
+
+
+def _mixes(judge: Judge, clip: Clip) -> np.ndarray:
+    """Frames by `HEARD`."""
+    duration = len(clip.samples) / SAMPLE_RATE
+    curves, times = (
+        curves_of(list(feelings(*judged(clip.samples, judge))), duration),
+        np.arange(0, duration, 1 / FRAME_RATE),
+    )
+    return np.stack([curves[name].at(times) if name in curves else 0 * times for name in HEARD], 1)
+
+
+def _neutral(judge: Judge, clips: Sequence[Clip]) -> float:
+    return float(np.mean(np.concatenate([_mixes(judge, clip) for clip in clips]).sum(1) < FAINT))
+
+
+def _named(judge: Judge, clip: Clip) -> int:
+    """The likeliest of the five, whether or not the line is taken for calm."""
+    spans, scores = judged(clip.samples, judge)
+    return int((np.diff(spans) * scores[:, :-1]).sum(0).argmax())
+
+
+def _confusion(judge: Judge, clips: Sequence[Clip]) -> Figures:
+    named = [(clip.emotion, _named(judge, clip)) for clip in clips]
+    for meant, heard in np.ndindex(len(HEARD), len(HEARD)):
+        yield f"{HEARD[meant]} named {HEARD[heard]} (lines)", named.count((meant, heard))
+
+
+def _acted(judge: Judge, clips: Sequence[Clip], title: str) -> Figures:
+    meant, totals = np.array([clip.emotion for clip in clips]), np.array([_mixes(judge, c).sum(0) for c in clips])
+    yield f"{title}: named rightly", float(np.mean([_named(judge, clip) for clip in clips] == meant))
+    yield f"{title}: given keys", float(totals.any(1).mean())
+    yield f"{title}: given the right keys", float(np.mean(totals.any(1) & (totals.argmax(1) == meant)))
