@@ -11,6 +11,7 @@ from ..models.network import CODE, Network
 from ..models.phones import PHONES
 from .acting import PROJECTION, best_phones
 from .batches import FILMED, draw_sounds, encode
+from .dice import chance
 from .distort import distorted
 from .fit import Lesson
 from .losses import Lips, with_guesses
@@ -29,6 +30,8 @@ SHARES = {subject: 0.6 * share for subject, share in FILMED.items()} | {
 CPU_FRAMES = 3600
 FILM = 0.6
 """The track's share of the target, where there is one."""
+SPARED = 0.35
+"""As the learning rate falls, up to this share more is heard unspoiled, since most of what users bring is."""
 LEADING_EDGE = 6
 """The last frames of an excerpt count double: live, a frame is heard with no more future than they have."""
 
@@ -51,7 +54,8 @@ class Distillation(Lesson[Network]):
         return min(done / 0.01, 1, 0.01 + (1 - done) / 0.6)
 
     def forward(self, average: Network, done: float) -> dict[str, Tensor]:
-        _, sound, labels = draw_sounds(self.tape, SHARES, CPU_FRAMES)
+        spoken, recorded, labels = draw_sounds(self.tape, SHARES, CPU_FRAMES)
+        sound = spoken.where(chance(SPARED * (1 - self.pace(max(done, 0.1))), len(spoken), 1), recorded)
         student, wanted = self.student, labels.heard.float()
         count, frames = labels.phone.shape
         style = labels.subject.amax(1, keepdim=True)
