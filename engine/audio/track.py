@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
+from av.audio.frame import format_dtypes
 from av.audio.stream import AudioStream
 from av.container import InputContainer
 
@@ -19,6 +21,8 @@ SMALLEST_GAP = 0.018
 """Seconds. Timestamps stray by less than this in sound files, and a lost packet is longer."""
 BLOCK = 2**16
 """Samples. A codec's frames are so short that handling each would cost more than decoding it."""
+MOST_PLANES = 7
+"""PyAV reads past the end of a frame that has a plane each for more channels."""
 LONGEST_PADDING = 4096
 """Samples that an encoder may add to fill its last packets."""
 
@@ -49,17 +53,17 @@ class Track:
                 if max(expected, start / rate) > LONGEST_HOURS * 3600:
                     raise LipwrightError(f"{self.path} is longer than {LONGEST_HOURS} hours: cut it into parts.")
                 if position == 0 and start < 0:
-                    samples = samples[-start:]
+                    samples = samples[:, -start:]
                 elif start - position > (SMALLEST_GAP * rate if position else 0):
                     for begin in range(position, start, BLOCK):
                         yield np.zeros((len(self.speakers), min(BLOCK, start - begin)), np.float32)
                     position = start
-                if end is not None and 0 < position + len(samples) - end <= LONGEST_PADDING:
-                    samples = samples[: max(end - position, 0)]
-                position += len(samples)
+                if end is not None and 0 < position + samples.shape[1] - end <= LONGEST_PADDING:
+                    samples = samples[:, : max(end - position, 0)]
+                position += samples.shape[1]
                 progress(f"Reading {self.path.name}", min(position / rate / expected, 1) if expected else 0)
-                if len(samples):
-                    yield np.ascontiguousarray(samples.T)
+                if samples.size:
+                    yield samples
 
 
 def tracks_of(path: Path) -> list[Track]:
@@ -75,18 +79,28 @@ def tracks_of(path: Path) -> list[Track]:
 
 
 def _timed_samples(container: InputContainer, stream: AudioStream) -> Iterator[tuple[float | None, np.ndarray]]:
-    """Times, and finite samples by channels, in the stream's first rate and layout even if they change."""
+    """Times, and channels by samples, in the stream's first rate and layout even if they change."""
     rate, layout = stream.rate, stream.layout
-    for _, frames in groupby(decode(container, stream), lambda f: (f.rate, f.format.name, f.layout.name)):
-        to_float = av.AudioResampler("flt", layout, rate)
+    for form, frames in groupby(decode(container, stream), lambda f: (f.rate, f.layout.name, f.format.name)):
+        # A converter starts threads of its own, so it is only used where it must be.
+        is_plain = form in {(rate, layout.name, name) for name in format_dtypes} and layout.nb_channels <= MOST_PLANES
+        converter = av.AudioResampler("flt", layout, rate)
         for time, block in _joined(frames):
-            for converted in to_float.resample(block):
-                samples = converted.to_ndarray().reshape(converted.samples, -1)
-                finite = np.isfinite(samples)
-                yield time, samples if finite.all() else np.where(finite, samples, 0)
+            yield from ((time, _floats(part)) for part in ([block] if is_plain else converter.resample(block)))
 
 
-def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float | None, av.AudioFrame | None]]:
+def _floats(frame: av.AudioFrame) -> np.ndarray:
+    """Channels by finite samples, with full scale at 1."""
+    stored = frame.to_ndarray()
+    samples = (stored if frame.format.is_planar else stored.reshape(frame.samples, -1).T).astype(np.float32, "C")
+    if stored.dtype.kind == "f":
+        samples[~np.isfinite(samples)] = 0
+        return samples
+    samples *= 2.0 ** (1 - 8 * stored.itemsize)
+    return samples - 1 if stored.dtype.kind == "u" else samples
+
+
+def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float | None, Any]]:
     """Frames that follow one another as blocks, each with its time."""
     waiting, start = av.AudioFifo(), None
     for frame in frames:

@@ -1,6 +1,7 @@
 """Audio2Face's blendshape JSON: a weight for each of the character's shapes, and its head and eye joints."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +60,7 @@ def _lines(frames: np.ndarray) -> bytes:
     return text[1:-1].replace(b"," + opening, b",\n" + opening)
 
 
+@lru_cache(1)
 def _describe(puppet: Puppet, driven: tuple[int, ...]) -> dict[str, Any]:
     character = puppet.character
     joints = {

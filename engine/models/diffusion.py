@@ -22,6 +22,9 @@ from .steps import checked_steps
 SHORTEST_PIECE, LONGEST_PIECE = 300, 1000
 """Frames for one core. Fewer would be mostly context, and more would outgrow its cache."""
 
+Piece = tuple[slice, tuple[slice, slice]]
+"""Some styles, and one of the `windows`."""
+
 _first_steps = WeakIdKeyDictionary()
 """For what was heard, while it is kept: the network and styles last asked for, and their first step. No seed has a say
 in that step, so a resample does half the work."""
@@ -42,7 +45,7 @@ def diffuse(
         return torch.from_numpy(chance.normal(f"step {step}", frames, network.channels))[None].to(heard.device)
 
     def denoise(noisy: Tensor, signal: Tensor) -> Tensor:
-        def clean(piece: tuple[slice, tuple[slice, slice]]) -> None:
+        def clean(piece: Piece) -> None:
             group, (span, kept) = piece
             told = heard[:, span].expand(len(styles[group]), -1, -1)
             part = network.denoise(noisy[group, span], signal, told, styles[group, None])
@@ -67,9 +70,17 @@ def diffuse(
 
     if held:
         held = held._replace(motion=held.motion @ torch.from_numpy(np.linalg.pinv(network.to_weights)))
-    motion = network.feasible(sample(recall_or_denoise, noise, steps, draw.variation, held))
-    motion = motion * near_speech(heard[..., : len(PHONES)])[..., None]
-    return np.minimum(motion.cpu().numpy() @ network.to_weights, 1)
+    motion = sample(recall_or_denoise, noise, steps, draw.variation, held)
+    to_weights = torch.from_numpy(network.to_weights).to(motion)
+    weights = np.empty((len(styles), frames, to_weights.shape[1]), np.float32)
+
+    def wear(piece: Piece) -> None:
+        group, (span, kept) = piece
+        spoken = network.feasible(motion[group, span]) * near_speech(heard[:, span, : len(PHONES)])[..., None]
+        weights[group, span][:, kept] = (spoken[:, kept] @ to_weights).clamp(max=1).cpu()
+
+    list(side_by_side(wear, pieces, heard.device))
+    return weights
 
 
 def emote(network: Network, heard: Tensor, style: Tensor) -> dict[str, np.ndarray]:

@@ -59,7 +59,8 @@ class Speech:
     def resting_take(self) -> Take:
         """A face at rest, with the visemes and the loudness."""
         take = Take.resting(self.duration, RATE)
-        take.values[:, columns(VISEMES)] = self.phones @ PHONES_TO_VISEMES
+        # einsum and not @: BLAS's threads would go on spinning, on the cores that the sampler is about to need.
+        take.values[:, columns(VISEMES)] = np.einsum("fp,pv->fv", self.phones, PHONES_TO_VISEMES)
         take.values[:, COLUMN["loudness"]] = self.heard[0, self.inside, len(PHONES)].numpy()
         return take
 
@@ -87,7 +88,7 @@ def listen(network: AnyNetwork, encoder: Encoder, samples: Tensor, duration: Fra
     heard = torch.empty(1, frames, network.heard_width, device="cpu")
     spans, kept = zip(*windows(frames, WINDOW, network.reach), strict=True)
     for span, inner, part in zip(spans, kept, _hearing(network, hear, spans), strict=True):
-        heard[:, span][:, inner] = part[:, inner]
+        heard.numpy()[:, span][:, inner] = part[:, inner].cpu()  # torch would wake its threads for this.
         progress("Listening", (span.start + inner.stop) / frames)
     return Speech(heard, duration)
 

@@ -79,7 +79,7 @@ def model():
 @pytest.fixture(scope="session")
 def write_speech(sample):
     """Writes the sample line over and over, from a place in it that `variant` picks."""
-    line, own_rate = soundfile.read(sample, dtype="int16")
+    line, own_rate = soundfile.read(sample, dtype="float32")
     at_rate = {rate: soxr.resample(line, own_rate, rate) for rate in (16_000, 44_100, 48_000)}
 
     def write(path, seconds, rate=16_000, channels=1, variant=0, **options):
