@@ -28,6 +28,10 @@ def pick_audio(parent: QWidget, start: Path, title: str, several: bool) -> list[
     kinds = f"Sound and video ({' '.join(f'*{extension}' for extension in sorted(RECORDING_EXTENSIONS))})"
     if not several:
         return [path] if (path := pick_file(parent, start, title, kinds)) else []
+    return pick_files(parent, start, title, kinds)
+
+
+def pick_files(parent: QWidget, start: Path, title: str, kinds: str) -> list[Path]:
     brief = QFileDialog.Option.HideNameFilterDetails
     names, _ = QFileDialog.getOpenFileNames(parent, title, str(start), f"{kinds};;All files (*)", options=brief)
     return [Path(name) for name in names]

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
 from ...engine.jobs.studio import Studio
-from . import own, video
+from . import judge, own, video
 from .arguments import add_data, add_groups, chosen_options
 from .console import Console
 
@@ -20,9 +20,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--live", metavar="SECONDS", type=int, help="measure the live face instead, on this much of each kind of speech"
     )
+    parser.add_argument("--fitted", action="store_true", help="measure styles that are fitted to speakers instead")
     add_groups(parser, "character", "model")
     own.add_selection(parser)
     video.add_evaluation(parser)
+    judge.add_evaluation(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -30,7 +32,9 @@ def run(arguments: Namespace) -> int:
     if not arguments.data.is_dir():
         raise LipwrightError(f"{arguments.data} is not a folder.")
     studio.check_options(options)
-    if own.is_own(arguments) and not (arguments.video or arguments.teacher or arguments.live):
+    if arguments.judge:
+        figures = judge.evaluate(arguments)
+    elif own.is_own(arguments) and not (arguments.fitted or arguments.video or arguments.teacher or arguments.live):
         figures = own.evaluate(arguments, options, studio)
     else:
         own.refuse_settings(arguments)
@@ -44,11 +48,14 @@ def _measured(arguments: Namespace, options: Options, studio: Studio) -> dict[st
 
     from ...engine.live.evaluation import evaluate_live
     from ...engine.training.evaluate import evaluate
+    from ...engine.training.fitted import evaluate_fitted
 
     with Console() as console:
         subject = arguments.data, studio.performer(options, console), arguments.work, arguments.split
         taught = arguments.teacher and options.updated({"model": arguments.teacher})
         teacher = studio.performer(taught, console) if taught else None
+        if arguments.fitted:
+            return evaluate_fitted(*subject, console)
         if arguments.live:
             return evaluate_live(*subject, max(arguments.live, 1), console)
         return evaluate(*subject, progress=console, puppet=puppet, teacher=teacher)

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...engine.errors import LipwrightError
 from ...engine.jobs.studio import check_folder
 from ...engine.models.styles import BEST_MODEL, model_file
-from . import own, video
+from . import judge, own, video
 from .arguments import add_data, add_output, add_setting, chosen_options
 from .console import Console
 
@@ -35,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     own.add_selection(parser)
     own.add_recipe(parser)
     video.add_training(parser)
+    judge.add_training(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -50,6 +51,10 @@ def run(arguments: Namespace) -> int:
     if teacher and output.exists() and output.samefile(teacher):
         raise LipwrightError(f"{output} is the teacher: give the new weights another name.")
     check_folder(output.parent)
+    if arguments.judge:
+        if teacher or steps or arguments.video:
+            raise LipwrightError("--judge takes no steps, teacher or other network: it is solved in one go.")
+        return judge.train(arguments)
     formant = _formant_widths(arguments)
     if own.is_own(arguments) and not (arguments.video or teacher or arguments.prepare_only or arguments.soundfont):
         return own.train(arguments, steps, device)

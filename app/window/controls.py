@@ -14,6 +14,7 @@ from ...engine.progress import Progress
 from ...widgets.panels.controls import Address, ControlPanel, EmotionPanel, FacePanel, HeadPanel
 from ...widgets.path_field import documents, pick_file
 from .presets import Presets
+from .proposer import Proposer
 from .shell import Shell
 from .worker import Worker
 
@@ -27,10 +28,11 @@ class Controls(QObject):
         self._shell, self._document = shell, shell.document
         self._held: float | None = None
         """The time at which a drag keys, which playback must not move."""
+        self.proposer = Proposer(shell)
         self._add_actions()
         self.presets = Presets(shell, self._set_emotions)
         self.emotion = EmotionPanel(
-            save=self.presets.save, delete=self.presets.delete, key=self.key_emotions,
+            save=self.presets.save, delete=self.presets.delete, hear=self.proposer.action, key=self.key_emotions,
             borrow=self.borrow_expression, unborrow=self.unborrow,
         )  # fmt: skip
         self.presets.attach(self.emotion.presets)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -12,6 +12,8 @@ from PySide6.QtCore import QObject, Signal
 
 from ...engine.models.draw import Draw
 from ...engine.models.styles import styles
+from ...engine.models.styling.choice import AnyStyle, is_possible, own_in, title
+from ...engine.models.styling.file import OwnStyle
 from ...engine.progress import Progress
 from ...engine.project import Audio, Line, Project, Variant
 from .model import Model
@@ -33,7 +35,6 @@ def _generate(draw: Draw, line: Line, performer: Performer, speech: Speech, prog
 
 class Director(QObject):
     draw_changed = Signal()
-    styles_changed = Signal()
 
     def __init__(self, shell: Shell, model: Model) -> None:
         super().__init__(shell)
@@ -43,6 +44,7 @@ class Director(QObject):
         self.drawing = shell.watch(Worker(self))
         self._document, self._notice, self._model = shell.document, shell.notice, model
         self._usual = Draw(self.styles[0].name)
+        self._own: dict[str, OwnStyle] = {}
         self._wanted: Draw | None = None
         self._trial: Variant | None = None
         """A take that only trying a style or a variation made, and that the next try may replace."""
@@ -56,6 +58,7 @@ class Director(QObject):
             worker.idle.connect(lambda: setattr(self._document, "devices", model.devices))
         events = self._document.events
         shell.follow(self._animate_next, events.project, events.sound, events.states)
+        shell.follow(self._offer_used, events.project)
         events.model.connect(self._change_model, max_args=0)
         events.device.connect(self.animate, max_args=0)
         events.line_id.connect(lambda: self._want(None))
@@ -67,6 +70,19 @@ class Director(QObject):
         """The current take's, or the one that is on its way. A style that this model lacks reads as its first."""
         variant = None if self._document.live else self._document.variant
         return self._possible(self._wanted or (variant.draw if variant else self._usual))
+
+    @property
+    def offered(self) -> dict[AnyStyle, str]:
+        """The styles to choose from, with their descriptions: the model's, the fitted ones, and any blend in use."""
+        style = self.draw.style
+        offered: dict[AnyStyle, str] = {each.name: each.description for each in self.styles}
+        offered |= {own: own.description for own in (*self._own.values(), *own_in(style))}
+        return offered if style is None or style in offered else offered | {style: title(style)}
+
+    def offer(self, own: Iterable[OwnStyle]) -> None:
+        """Each takes the place of any other of its name."""
+        self._own |= {style.name: style for style in own}
+        self.draw_changed.emit()
 
     def animate(self) -> None:
         """Try again for the lines that have no take."""
@@ -90,8 +106,8 @@ class Director(QObject):
             self._take(label, line, draw, trial=True)
 
     def step_style(self, step: int) -> None:
-        names: list[str | None] = [style.name for style in self.styles]
-        self.revise("style", style=names[(names.index(self.draw.style) + step) % len(names)])
+        offered: list[AnyStyle | None] = list(self.offered)
+        self.revise("style", style=offered[(offered.index(self.draw.style) + step) % len(offered)])
 
     def choose(self, id: str, label: str = "choose take") -> None:
         if self._wanted:
@@ -99,7 +115,7 @@ class Director(QObject):
         if line := self._document.line:
             self._document.edit_line(label, line.choosing(id))
 
-    def resample_range(self, part: str, style: str | None = None) -> None:
+    def resample_range(self, part: str, style: AnyStyle | None = None) -> None:
         line, variant, selected = self._document.line, self._document.variant, self._document.selected
         if not (line and variant and selected):
             return
@@ -117,7 +133,7 @@ class Director(QObject):
 
         self.start(self.drawing, "Resampling", line, work, done)
 
-    def compare(self, ids: Sequence[str], style_names: Sequence[str]) -> None:
+    def compare(self, ids: Sequence[str], others: Sequence[AnyStyle]) -> None:
         """Some of the line's takes, beside the current one as other styles would perform it."""
         if not (line := self._document.line):
             return
@@ -126,17 +142,17 @@ class Director(QObject):
         def work(performer: Performer, speech: Speech, progress: Progress) -> list[Variant]:
             from ...engine.layers.generation import generate_styles
 
-            styled = generate_styles(performer, speech, draw, style_names, line.direction, progress)
+            styled = generate_styles(performer, speech, draw, others, line.direction, progress)
             return [
-                Variant(name.capitalize(), replace(draw, style=name), generated)
-                for name, generated in zip(style_names, styled, strict=True)
+                Variant(title(style), replace(draw, style=style), generated)
+                for style, generated in zip(others, styled, strict=True)
             ]
 
         def done(line: Line, styled: list[Variant]) -> None:
             if line.id == self._document.line_id:
                 self._document.compared = (*(kept for kept in line.variants if kept.id in ids), *styled)
 
-        if style_names:
+        if others:
             self.start(self.drawing, "Performing the styles", line, work, done)
         else:
             done(line, [])
@@ -176,16 +192,20 @@ class Director(QObject):
         self.drawing.drop()
         self.styles, self._model.name = styles(self._document.model), self._document.model
         self._usual, self._in_hand, self._trial = self._possible(self._usual), None, None
-        self.styles_changed.emit()
         self._want(None)
         self.animate()
+
+    def _offer_used(self) -> None:
+        used = (variant.draw.style for line in self._document.project.lines for variant in line.variants)
+        if new := [own for style in set(used) for own in own_in(style) if own.name not in self._own]:
+            self.offer(sorted(new, key=str))
 
     def _want(self, draw: Draw | None) -> None:
         self._wanted = draw
         self.draw_changed.emit()
 
     def _possible(self, draw: Draw) -> Draw:
-        known = any(style.name == draw.style for style in self.styles)
+        known = is_possible(draw.style, [style.name for style in self.styles])
         return draw if known else replace(draw, style=self.styles[0].name)
 
     def _animate_next(self) -> None:

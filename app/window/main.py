@@ -25,6 +25,7 @@ from .sequencer import Sequencer
 from .shell import Shell
 from .stage import Stage
 from .streamer import Streamer
+from .styler import Styler
 from .takes import Takes
 from .worker import Worker
 
@@ -49,6 +50,7 @@ class MainWindow(Shell):
         self.opener = Opener(self, self.filer, self.library, self.rigger)
         self.lines = Lines(self, self.library, self.relinker, self.director)
         self.takes = Takes(self, self.director)
+        self.styler = Styler(self, self.director, model, self.takes.panel)
         self.controls = Controls(self)
         self.sequencer = Sequencer(self)
         self.live = Live(self, self.director, self.library)
@@ -56,6 +58,7 @@ class MainWindow(Shell):
         self.mapper = Mapper(self, self.rigger)
         self.exporter = Exporter(self, self.rigger)
         self.batcher = Batcher(self, model, self.director)
+        self.opener.styles_wanted.connect(self.styler.open)
         self.opener.batch_wanted.connect(self.batcher.show)
         self.live.beginning.connect(self.stage.aimer.put_down)
         self.live.beginning.connect(lambda: self.mapper.edit.setChecked(False))

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from ...assets import SAMPLE_LINE
+from ...engine.models.styling import file as styling
 from ...engine.progress import Progress
 from ...engine.project import EXTENSION
 from .filer import Filer
@@ -22,10 +23,12 @@ class Kind(Enum):
     CHARACTER = auto()
     MAPPING = auto()
     BATCH = auto()
+    STYLE = auto()
 
 
 class Opener(QObject):
     batch_wanted = Signal(Path)
+    styles_wanted = Signal(list)
 
     def __init__(self, shell: Shell, filer: Filer, library: Library, rigger: Rigger) -> None:
         super().__init__(shell)
@@ -55,6 +58,8 @@ class Opener(QObject):
             self._rigger.load_mapping(first[Kind.MAPPING])
         if Kind.AUDIO in first or starting:
             self._library.add(kinds.get(Kind.AUDIO, [SAMPLE_LINE]), undoable=not starting)
+        if Kind.STYLE in first:
+            self.styles_wanted.emit(kinds[Kind.STYLE])
         if Kind.BATCH in first:
             self.batch_wanted.emit(first[Kind.BATCH])
 
@@ -72,5 +77,5 @@ def _kind(path: Path) -> Kind:
 
     if path.is_dir():
         return Kind.CHARACTER if any(file.suffix.lower() == ".obj" for file in path.iterdir()) else Kind.BATCH
-    others = {".json": Kind.MAPPING, ".csv": Kind.BATCH, EXTENSION: Kind.PROJECT}
+    others = {".json": Kind.MAPPING, ".csv": Kind.BATCH, EXTENSION: Kind.PROJECT, styling.EXTENSION: Kind.STYLE}
     return (dict.fromkeys(EXTENSIONS, Kind.CHARACTER) | others).get(path.suffix.lower(), Kind.AUDIO)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Qt
 
 from ...engine.layers.generation import PARTS
+from ...engine.models.styling.choice import title
 from ...engine.project import Variant
 from ...widgets.compare_dialog import CompareDialog
 from ...widgets.panels.takes import TakesPanel
@@ -17,7 +18,7 @@ from .shell import Shell
 
 def _describe(variant: Variant) -> str:
     draw = variant.draw
-    return (draw.style or "").capitalize() + ("" if draw.variation == 1 else f" at {draw.variation:g}")
+    return title(draw.style) + ("" if draw.variation == 1 else f" at {draw.variation:g}")
 
 
 class Takes(QObject):
@@ -39,8 +40,6 @@ class Takes(QObject):
         panel.takes.renamed.connect(self._rename)
         panel.takes.badge_clicked.connect(self._star)
         panel.takes.removal_wanted.connect(self.remove.trigger)
-        panel.show_styles(director.styles)
-        director.styles_changed.connect(lambda: panel.show_styles(director.styles))
         director.draw_changed.connect(self._show_takes)
         events = self._document.events
         shell.follow(self._show_takes, events.line, events.live)
@@ -72,11 +71,11 @@ class Takes(QObject):
         self._shell.range_actions += [
             self._shell.action(
                 None,
-                f"Resample the {title.lower()}",
+                f"Resample the {name.lower()}",
                 partial(self._resample_range, part),
                 enabled=self.resample_range.isEnabled,
             )
-            for part, title in PARTS.items()
+            for part, name in PARTS.items()
         ]
         self.pin = action(
             "&Pin or unpin the pose", self._pin, "P", "pin", "Pin this pose, so that every resample keeps it"
@@ -124,8 +123,8 @@ class Takes(QObject):
             return
         starred = [variant for variant in line.variants if variant.starred]
         offered = self._document.compared or (starred if starred[1:] else line.variants[-4:])
-        ticked = [variant.id if self._variant(variant.id) else str(variant.draw.style) for variant in offered]
-        styles = {name: description for name, description in self._director.styles if name != self._director.draw.style}
+        ticked = [variant.id if self._variant(variant.id) else variant.draw.style for variant in offered]
+        styles = {style: text for style, text in self._director.offered.items() if style != self._director.draw.style}
         takes = {variant.id: f"{variant.name} ({_describe(variant)})" for variant in line.variants}
         ticked = ticked[:MOST_COMPARED] if ticked[1:] else [*ticked, *list(styles)[:3]]
         dialog = CompareDialog(self._shell, takes, styles, ticked, MOST_COMPARED)
@@ -135,6 +134,7 @@ class Takes(QObject):
     def _show_takes(self) -> None:
         line = None if self._document.live else self._document.line
         self.panel.setEnabled(bool(self._document.live or (line and line.variants)))
+        self.panel.show_styles(self._director.offered)
         self.panel.show_draw(self._director.draw)
         entries = [
             Entry(

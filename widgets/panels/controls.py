@@ -64,7 +64,9 @@ class ControlPanel(QWidget):
 
 
 class EmotionPanel(ControlPanel):
-    def __init__(self, *, save: QAction, delete: QAction, key: QAction, borrow: QAction, unborrow: QAction) -> None:
+    def __init__(
+        self, *, save: QAction, delete: QAction, hear: QAction, key: QAction, borrow: QAction, unborrow: QAction
+    ) -> None:
         super().__init__()
         self.presets = Choice("Your saved mixes")
         self.presets.setAccessibleName("Presets")
@@ -74,7 +76,7 @@ class EmotionPanel(ControlPanel):
         self._lay_out(
             row(self.presets, self._button(save, False), self._button(delete, False), spacing=2), 4,
             *(self._slider(name, tip=emotion(name).description) for name in EMOTIONS), 8,
-            self._slider("emotion_strength"), 4, self._button(key), 10,
+            self._slider("emotion_strength"), 4, row(self._button(key), self._button(hear), spacing=4), 10,
             Text("Expression", "heading"), row(self._button(borrow), self._button(unborrow, False), spacing=2),
         )  # fmt: skip
 

@@ -1,17 +1,18 @@
 """The style and the variation, a line's takes, and drawing a range again."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from ...engine.direction import Control
 from ...engine.models.draw import BOLDEST, Draw
-from ...engine.models.styles import Style
+from ...engine.models.styling.choice import AnyStyle, title
 from ..parts import STRETCH, Choice, Text, action_button, column, icon_button, plain_tip, row
 from ..roster import Roster
 from ..slider import Number, Slider
+from ..theme import icon
 
 LARGEST_SEED = 2**31 - 1
 VARIATION = Control(
@@ -20,7 +21,7 @@ VARIATION = Control(
 
 
 class TakesPanel(QWidget):
-    style_chosen = Signal(str)
+    style_chosen = Signal(object)
     variation_chosen = Signal(float)
     seed_chosen = Signal(int)
 
@@ -35,8 +36,15 @@ class TakesPanel(QWidget):
         pin: QAction,
     ) -> None:
         super().__init__()
-        self._descriptions: dict[str, str] = {}
+        self._descriptions: Mapping[AnyStyle, str] = {}
         self.styles = Choice("Whose way of speaking (S steps through them)")
+        self.more = QToolButton()
+        """Its actions are its menu."""
+        self.more.setIcon(icon("add"))
+        self.more.setToolTip("Make, open or blend styles")
+        self.more.setAccessibleName("More styles")
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more.setStyleSheet("::menu-indicator { image: none }")
         self.description = Text(role="muted", wrap=True)
         self.description.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.description.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
@@ -48,7 +56,7 @@ class TakesPanel(QWidget):
         self.variation = Slider(VARIATION)
         self.variation.key.hide()
         self.takes = Roster("Takes")
-        self.part = Choice("What to draw again in the selection", ((title, part) for part, title in parts.items()))
+        self.part = Choice("What to draw again in the selection", ((name, part) for part, name in parts.items()))
         self.range_style = Choice("The style in which to draw it")
         for choice, name in ((self.styles, "Style"), (self.part, "Part"), (self.range_style, "Style of the range")):
             choice.setAccessibleName(name)
@@ -60,7 +68,7 @@ class TakesPanel(QWidget):
         }
         button = self.buttons
         layout = column(
-            row(self.styles, self.seed, spacing=6), self.description, self.variation, self.takes,
+            row(self.styles, self.more, self.seed, spacing=2), self.description, self.variation, self.takes,
             row(button[resample], button[compare], button[remove], spacing=4), 4,
             row(Text("Selection", "heading"), STRETCH, self.range),
             row(self.part, self.range_style, spacing=4), row(button[resample_range], button[pin], spacing=4),
@@ -76,13 +84,15 @@ class TakesPanel(QWidget):
         self.variation.finished.connect(lambda: self.variation_chosen.emit(self.variation.number.value()))
         self.variation.reset.connect(lambda: self.variation_chosen.emit(VARIATION.default))
 
-    def show_styles(self, styles: Sequence[Style]) -> None:
-        self._descriptions = dict(styles)
-        named = [(style.name.capitalize(), style.name) for style in styles]
+    def show_styles(self, styles: Mapping[AnyStyle, str]) -> None:
+        """They come with their descriptions."""
+        if styles == self._descriptions:
+            return
+        self._descriptions, named = styles, [(title(style), style) for style in styles]
         self.styles.set_options(named)
         self.range_style.set_options([("Same style", None), *named])
-        for place, style in enumerate(styles):
-            self.styles.setItemData(place, plain_tip(style.description), Qt.ItemDataRole.ToolTipRole)
+        for place, description in enumerate(styles.values()):
+            self.styles.setItemData(place, plain_tip(description), Qt.ItemDataRole.ToolTipRole)
 
     def show_draw(self, draw: Draw) -> None:
         with QSignalBlocker(self.styles):

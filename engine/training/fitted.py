@@ -1,0 +1,68 @@
+"""How much nearer to a speaker a style comes by being fitted to half of their clips, measured on the other half."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from ..capture.examples import read_examples
+from ..face.channels import SHAPES
+from ..face.take import Take
+from ..models.performer import Performer
+from ..models.styling.choice import AnyStyle
+from ..progress import Progress, silently
+from . import measures
+from .evaluate import RATE, Bench, Line
+from .labels import sightings_of, tracks_of
+from .measures import Mouth
+from .sources import SUBJECTS, Source, Split, find_sources
+
+CLIPS, READ_LINES = 10, 16
+
+
+def evaluate_fitted(
+    data: Path, performer: Performer, work: Path, split: Split = "test", progress: Progress = silently
+) -> dict[str, float]:
+    """The test split is the unseen speakers. For validation, it is the subjects other than the default style's."""
+    bench, sources = Bench(performer, None, work, progress), find_sources(data)
+    grid = [each for each in sources if each.corpus == "grid" and each.speaker != SUBJECTS[0]]
+    filmed = [s for s in grid if (s.speaker not in SUBJECTS if split == "test" else s.split != "test")]
+    read = [each for each in sources if each.corpus == "librispeech" and each.split == split]
+    read_lines = bench.lines(read[:: len(read) // READ_LINES + 1])
+    figures, spoken = {}, []
+    for speaker, group in groupby(filmed, lambda source: source.speaker):
+        lines = bench.lines(list(group)[:CLIPS])
+        tracks = tracks_of([line.source for line in lines], work, RATE, progress)
+        first, second = lines[: len(lines) // 2], lines[len(lines) // 2 :]
+        errors = []
+        for taught, unseen in ((first, second), (second, first)):
+            style = _fitted(bench, {line.source.path: line.source for line in taught})
+            errors.append([_lve(bench, unseen, each, tracks) for each in (None, style)])
+            spoken.append(_mouths(bench, read_lines, style))
+        default, fitted = np.mean(errors, 0)
+        figures |= {f"{speaker}: LVE, default (mm2)": default, f"{speaker}: LVE, fitted (mm2)": fitted}
+        figures[f"{speaker}: lowered by"] = 1 - fitted / default
+        figures |= {f"{speaker}: lowered by, half {n}": 1 - new / old for n, (old, new) in enumerate(errors, 1)}
+    for name, measure in (("closed", measures.closed), ("open", measures.opened)):
+        figures[f"{name} on read speech, default"] = measure(_mouths(bench, read_lines, None))
+        figures[f"{name} on read speech, the worst fitted"] = min(map(measure, spoken))
+    return figures
+
+
+def _fitted(bench: Bench, clips: dict[Path, Source]) -> AnyStyle:
+    pairs = [(path, path) for path in clips]
+    examples = read_examples(pairs, bench.progress, lambda path, _: sightings_of(clips[path], bench.work))
+    return bench.performer.stylist.learn("a style", examples, bench.progress)
+
+
+def _mouths(bench: Bench, lines: Sequence[Line], style: AnyStyle | None) -> list[Mouth]:
+    return [bench.mouth(bench.performer.perform(line.speech, style), line.phones) for line in lines]
+
+
+def _lve(bench: Bench, lines: Sequence[Line], style: AnyStyle | None, tracks: dict[Source, Take]) -> float:
+    errors = []
+    for line, mouth in zip(lines, _mouths(bench, lines, style), strict=True):
+        filmed = tracks[line.source][SHAPES]
+        errors.append(measures.lip_vertex_errors(mouth.weights[: len(filmed)], filmed[: len(mouth.weights)]))
+    return float(np.concatenate(errors).mean())

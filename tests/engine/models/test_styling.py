@@ -1,0 +1,179 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lipwright.app.cli import main
+from lipwright.engine import Draw, ExportOptions, LipwrightError, Performer, blend, export, fit_style, load_style
+from lipwright.engine.audio.recording import load_recording
+from lipwright.engine.capture.examples import paired, read_examples
+from lipwright.engine.capture.tracker import Sightings
+from lipwright.engine.characters import load_puppet
+from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.face.reference import lip_gap, lip_width
+from lipwright.engine.face.take import Take
+from lipwright.engine.formats import read_take
+from lipwright.engine.jobs.options import Options
+from lipwright.engine.jobs.sheet import sheet_lines
+from lipwright.engine.models.styling.choice import parse_style, shares
+from lipwright.engine.models.styling.restyle import FEATURES, MOVES, restyled
+from lipwright.engine.project.file import load_project, save_project
+from lipwright.engine.training.measures import lip_vertex_errors
+
+
+@pytest.fixture(scope="module")
+def compact():
+    return Performer("compact", "cpu")
+
+
+@pytest.fixture(scope="module")
+def heard(compact, sample):
+    return compact.listen(load_recording(sample))
+
+
+@pytest.fixture(scope="module")
+def acted(compact, heard):
+    """A speaker with a wide jaw and a pout, who also keeps their head moving."""
+    take = compact.sample(heard, Draw(variation=0))
+    pout = take["mouthPucker"] + 0.3 * np.minimum(take["jawOpen"] * 10, 1)
+    return take.with_curves({"jawOpen": 1.4 * take["jawOpen"], "mouthPucker": pout, "headYaw": np.sin(5 * take.times)})
+
+
+@pytest.fixture(scope="module")
+def fitted(compact, sample, tmp_path_factory):
+    def fitted(take, name="Ann"):
+        folder = tmp_path_factory.mktemp("styles")
+        export(take, folder / "take.csv", load_puppet(), ExportOptions(fps=60))
+        return fit_style([folder / "take.csv", sample], folder / f"{name}.style", performer=lambda _: compact)
+
+    return fitted
+
+
+@pytest.fixture(scope="module")
+def ann(fitted, acted):
+    return fitted(acted)
+
+
+def error(performer, speech, style, acted):
+    return lip_vertex_errors(performer.sample(speech, Draw(style, variation=0))[SHAPES], acted[SHAPES]).mean()
+
+
+def test_a_fitted_style_comes_nearer_to_its_speaker(compact, heard, ann, acted):
+    assert error(compact, heard, ann, acted) < 0.4 * error(compact, heard, None, acted)
+
+
+@pytest.mark.parametrize("late", [-40, 135])
+def test_a_take_is_brought_into_step_with_its_sound(compact, heard, fitted, acted, late):
+    values = acted.values[np.arange(-late, len(acted)).clip(0)]
+    style = fitted(Take(values, acted.rate, len(values) / acted.rate))
+    assert error(compact, heard, style, acted) < 0.5 * error(compact, heard, None, acted)
+
+
+def test_a_take_that_freezes_is_not_learned_from_meanwhile(compact, heard, fitted, acted):
+    values, widest = acted.values.copy(), int(acted["jawOpen"][:150].argmax())
+    values[widest : widest + 70] = values[widest]
+    style = fitted(replace(acted, values=values))
+    assert np.isnan(style.contents.clips[0].weights[widest + 3 : widest + 67]).all()
+    assert error(compact, heard, style, acted) < 0.5 * error(compact, heard, None, acted)
+
+
+def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
+    times = np.r_[5:30, 50:75] / 25
+    landmarks = np.tile(np.random.default_rng(0).normal(0, 50, (478, 3)), (len(times), 1, 1))
+    clip = Sightings(times, landmarks, np.zeros((len(times), 52)), np.tile(np.eye(3), (len(times), 1, 1)), 3, 25)
+    (example,) = read_examples([(Path("film.mp4"), sample)], sight=lambda *_: clip)
+    assert example.seen[10:58].all() and example.seen[100:].all()
+    assert not example.seen[:10].any() and not example.seen[58:100].any()
+
+
+def test_a_face_that_says_nothing_is_refused(fitted, acted):
+    with pytest.raises(LipwrightError, match="do not follow"):
+        fitted(Take.resting(acted.duration, acted.rate).with_curves({"headYaw": acted["headYaw"]}))
+
+
+@given(st.integers(0, 1000))
+def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(compact, heard, acted, seed):
+    weights, change = acted[SHAPES] / 1.4, np.random.default_rng(seed).normal(0, 0.15, (FEATURES, len(MOVES)))
+    before, after = lip_gap(weights), lip_gap(restyled(weights, heard.phones, change.astype(np.float32)))
+    assert np.abs(after - before)[before <= 2].max() < 0.3 and after[before > 5].min() > 4
+    assert not restyled(0 * weights, np.eye(40, dtype=np.float32)[[0] * len(weights)], change).any()
+
+
+def test_other_weights_are_fitted_from_what_the_file_keeps(performer, speech, compact, heard, ann, acted):
+    assert error(performer, speech, ann, acted) < 0.6 * error(performer, speech, None, acted)
+    bare = ann.of("Bare", "", ann.contents.clips, {})
+    assert error(compact, heard, bare, acted) == pytest.approx(error(compact, heard, ann, acted), rel=1e-3)
+
+
+def test_a_blend_lies_between_its_styles(compact, heard, ann):
+    other = compact.styles[3].name
+    takes = compact.sample_styles(heard, Draw(), [ann, other, blend([(ann, 3), (other, 1)])])
+    one, two, mixed = (lip_width(take[SHAPES]) for take in takes)
+    assert np.abs(one - two).mean() > 0.5 and mixed == pytest.approx(0.75 * one + 0.25 * two, abs=1e-3)
+
+
+@given(st.dictionaries(st.sampled_from("abcdef"), st.integers(1, 10**6), min_size=1))
+def test_a_blend_is_the_same_however_it_is_written(amounts):
+    mixed = blend(amounts.items())
+    assert sum(shares(mixed).values()) == pytest.approx(1, abs=1e-4) and blend(shares(mixed).items()) == mixed
+    assert parse_style(" + ".join(f"{name.upper()}={amount}" for name, amount in reversed(amounts.items()))) == mixed
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [("a=-1+b", "0 or more"), ("a=0", "above 0"), ("a++b", "a name, a file"), ("gone.style", "does not exist")],
+)
+def test_a_bad_style_is_named(text, complaint):
+    with pytest.raises(LipwrightError, match=complaint):
+        Options().updated({"style": text})
+
+
+def test_a_damaged_or_newer_file_is_refused(ann, tmp_path):
+    fields, path = msgspec.msgpack.decode(ann.content), tmp_path / "other.style"
+    short = [fields["clips"][0] | {"sound": bytes(640)}]
+    for content, complaint in (
+        (ann.content[:-9], "damaged"),
+        (b"", "damaged"),
+        (msgspec.msgpack.encode(fields | {"clips": short}), "damaged"),
+        (msgspec.msgpack.encode(fields | {"version": 2, "clips": 7}), "newer"),
+    ):
+        path.write_bytes(content)
+        with pytest.raises(LipwrightError, match=complaint):
+            load_style(path)
+
+
+def test_each_take_finds_its_own_sound(sample, tmp_path):
+    for name in ("one_cal.csv", "two.csv", "three.csv", "two.txt"):
+        (tmp_path / name).write_text("Timecode")
+    one, two = (Path(shutil.copy(sample, tmp_path / name)) for name in ("one.flac", "two.flac"))
+    takes = [tmp_path / "one_cal.csv", tmp_path / "two.csv"]
+    assert paired(takes) == paired([two, *takes, one]) == list(zip(takes, (one, two), strict=True))
+    with pytest.raises(LipwrightError, match="has no sound"):
+        paired([tmp_path / "three.csv"])
+    with pytest.raises(LipwrightError, match="sound alone"):
+        paired([one])
+
+
+def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(compact, heard, acted, sample, tmp_path):
+    export(acted, tmp_path / "take.csv", load_puppet(), ExportOptions())
+    style, out, model = tmp_path / "Ann Lee.style", tmp_path / "out.take", ["--model", "compact"]
+    assert main(["fit", str(tmp_path / "take.csv"), str(sample), "-o", str(style), *model]) == 0
+    assert main(["animate", str(sample), "-o", str(out), "--style", f"{style}=3", "--style", "natural", *model]) == 0
+    mixed = blend([(load_style(style), 0.75), ("natural", 0.25)])
+    assert read_take(out)["mouthPucker"] == pytest.approx(compact.perform(heard, mixed)["mouthPucker"], abs=1e-3)
+    (tmp_path / "sheet.csv").write_text("audio,style\nline.wav,Ann Lee.style=3 + natural\n")
+    (job,) = sheet_lines(tmp_path / "sheet.csv", tmp_path / "out", Options())
+    assert job.options.style == mixed and style in job.inputs
+
+
+def test_a_project_of_version_2_keeps_its_styles(tmp_path):
+    project = load_project(Path(__file__).parents[1] / "project" / "version-2.lipwright")
+    own, mixed = (variant.draw.style for variant in project.lines[0].variants)
+    assert shares(mixed) == {"natural": 0.75, own: 0.25} and own.name == "Ann" and len(own.contents.clips) == 1
+    save_project(project, tmp_path / "again.lipwright")
+    assert load_project(tmp_path / "again.lipwright") == project
