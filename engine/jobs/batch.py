@@ -1,6 +1,8 @@
 """Running a list of lines, so that no line's failure stops the rest."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +14,11 @@ from .receipts import Receipts
 from .report import report, report_path
 from .shard import Shard
 from .studio import Studio, check_folder
+
+AHEAD = 2
+"""Short lines that are performed on other threads while one is written. Files are written one by one, in order."""
+
+Finish = Callable[[Progress], Outcome]
 
 
 def run_batch(
@@ -36,34 +43,48 @@ def run_batch(
         progress(f"Line {index + 1} of {len(lines)}: {task}", index / len(lines))
 
     save_report()  # A kill must not leave an earlier run's report to speak for this one.
+    threads, begun = ThreadPoolExecutor(AHEAD, "batch"), deque[Finish]()
     try:
         for index, line in enumerate(lines):
             show(index, line.label, 0)
-            outcomes.append(
-                _attempt(line, studio, receipts, force, partial(show, index)) if isinstance(line, Job) else line
-            )
+            for coming in lines[index + len(begun) : index + 1 + AHEAD]:
+                begun.append(_begin(coming, studio, receipts, force, threads))
+            outcomes.append(begun.popleft()(partial(show, index)))
             yield outcomes[-1]
     finally:
         save_report()
+        threads.shutdown(cancel_futures=True)
 
 
-def _attempt(job: Job, studio: Studio, receipts: Receipts, force: bool, progress: Progress) -> Outcome:
+def _begin(line: Line, studio: Studio, receipts: Receipts, force: bool, threads: Executor) -> Finish:
+    """Do what can be done before a line's turn, none of which writes anything, and return the rest."""
+    if not isinstance(job := line, Job):
+        return lambda _: job
     try:
         studio.check(job)
         fingerprint = receipts.fingerprint(job, studio.puppet(job.options))
         if not force and (files := receipts.finished(job, fingerprint)):
-            return job.outcome("skipped", files)
-        # Among the recordings, a file of the same name may well be a transcript or a rig.
-        if not force and _lies_beside_source(job) and not receipts.has_one_for(job):
-            raise LipwrightError(f"{job.output} is in the way, and no batch wrote it: move it, or force the batch.")
-        receipts.issue(job, "", ())  # A kill just after the export must not leave the old receipt vouching for it.
-        files = tuple(studio.run(job, progress))
-        receipts.issue(job, fingerprint, files)
-    except CancelledError:
-        raise
+            return lambda _: job.outcome("skipped", files)
+        early = threads.submit(studio.perform, job) if studio.is_quick(job) else None
     except Exception as error:
-        return job.outcome("failed", error=explain(error))
-    return job.outcome("done", files)
+        failure = job.outcome("failed", error=explain(error))
+        return lambda _: failure
+
+    def finish(progress: Progress) -> Outcome:
+        try:
+            # Among the recordings, a file of the same name may well be a transcript or a rig.
+            if not force and _lies_beside_source(job) and not receipts.has_one_for(job):
+                raise LipwrightError(f"{job.output} is in the way, and no batch wrote it: move it, or force the batch.")
+            receipts.issue(job, "", ())  # A kill just after the export must not leave the old receipt vouching for it.
+            files = tuple(studio.write(job, *(early.result() if early else studio.perform(job, progress)), progress))
+            receipts.issue(job, fingerprint, files)
+        except CancelledError:
+            raise
+        except Exception as error:
+            return job.outcome("failed", error=explain(error))
+        return job.outcome("done", files)
+
+    return finish
 
 
 def _lies_beside_source(job: Job) -> bool:

@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from ..models.performer import Performer
 
 KEPT_CHARACTERS = 8
+SHORT_RECORDING = 2_000_000
+"""Bytes."""
 
 
 def load_performer(options: Options, progress: Progress) -> Performer:
@@ -48,6 +50,10 @@ def check_folder(folder: Path) -> None:
         raise LipwrightError(f"{nearest} is a file, so nothing can be written inside it.")
     if not os.access(nearest, os.W_OK):
         raise LipwrightError(f"Writing in {nearest} is not permitted.")
+
+
+def _model_of(options: Options) -> tuple[object, ...]:
+    return options.model, options.encoder, options.device
 
 
 def _directed(take: Take, options: Options) -> Animation:
@@ -76,7 +82,7 @@ class Studio:
     def run(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Animate a recording, or export a take or a project's line, and return the files that were written."""
         self.check(job)
-        return self._write(job, *self.perform(job, progress), progress)
+        return self.write(job, *self.perform(job, progress), progress)
 
     def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Recording | Soundtrack | None]:
         """The directed take of a job's source, and the sound that goes with it."""
@@ -103,6 +109,13 @@ class Studio:
             direction = _heard(direction, recording, progress)
         return Performance(generated, direction), recording
 
+    def is_quick(self, job: Job) -> bool:
+        """Whether `perform` would load nothing and be over in a moment, and so may be left to another thread."""
+        performer = self._performers.get(_model_of(job.options))
+        if job.line or job.is_from_take or job.options.auto_emotion or isinstance(performer, LipwrightError | None):
+            return False
+        return performer.is_light and job.source.is_file() and job.source.stat().st_size <= SHORT_RECORDING
+
     def track(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""
         from ..audio.recording import load_recording
@@ -115,7 +128,7 @@ class Studio:
             if job.options.export.audio:
                 raise
             recording = None  # A silent video is tracked all the same.
-        return self._write(job, track(job.source, progress), recording, progress)
+        return self.write(job, track(job.source, progress), recording, progress)
 
     def check(self, job: Job) -> None:
         """Refuse what is bound to fail, before anything slow has begun."""
@@ -155,7 +168,7 @@ class Studio:
             raise LipwrightError(f"{problem}, and this export has sound: open {job.source} in the window to relink it.")
         self._announce(f"{problem}: exporting the curves that the project holds.")
 
-    def _write(
+    def write(
         self, job: Job, take: Animation, recording: Recording | Soundtrack | None, progress: Progress
     ) -> list[Path]:
         puppet, options = self.puppet(job.options), job.options.export
@@ -165,7 +178,7 @@ class Studio:
         return export(take, job.output, puppet, options, recording, progress, job.inputs)
 
     def performer(self, options: Options, progress: Progress = silently) -> Performer:
-        key = (options.model, options.encoder, options.device)
+        key = _model_of(options)
         if key not in self._performers:
             try:
                 self._performers[key] = self._load_performer(options, progress)

@@ -31,7 +31,7 @@ from .hub import OfflineError
 from .networks import load_network
 from .phones import PHONES
 from .sampler import Held
-from .speech import Speech, listen, overhear
+from .speech import LIGHT, Speech, listen, overhear
 from .styles import DEFAULT_MODEL, OFFLINE_MODEL, OFFLINE_NOTICE, model_file, style_index
 from .styling.choice import AnyStyle
 from .styling.stylist import Stylist
@@ -73,6 +73,11 @@ class Performer:
     def device(self) -> str:
         """Becomes "cpu" once a GPU has run out of memory."""
         return self._device.type
+
+    @property
+    def is_light(self) -> bool:
+        """Whether a short line takes one core for a moment, so that several threads may as well perform at once."""
+        return self.device == "cpu" and self._network.kind in LIGHT
 
     def animate(
         self,

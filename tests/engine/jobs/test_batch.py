@@ -25,6 +25,7 @@ default_head = cache(load_puppet)
 
 class Batch:
     consumes = frozenset()
+    is_light = True
 
     def __init__(self, folder, make_take):
         self.source, self.output, self.make_take = folder / "in", folder / "out", make_take
@@ -123,6 +124,16 @@ def test_a_cancelled_batch_says_so_and_resumes(batch):
     assert (batch.report()["done"], batch.report()["unfinished"]) == (1, 2)
     assert [path.name for path in batch.output.glob("*.take")] == ["a.take"]
     assert batch.run() == "skipped done done"
+
+
+def test_lines_that_are_performed_ahead_keep_their_own_takes_and_failures(batch, record):
+    lengths = {name: (place + 1) / 4 for place, name in enumerate("abcdefgh")}
+    for name, seconds in lengths.items():
+        record(f"in/{name}.wav", seconds)
+    (batch.source / "f.wav").write_text("not a sound")
+    assert batch.run() == "done done done done done failed done done"
+    del lengths["f"]
+    assert {path.stem: read_take(path).duration for path in batch.output.glob("*.take")} == lengths
 
 
 def test_shards_divide_the_list_and_report_apart(batch):
