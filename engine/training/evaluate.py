@@ -23,7 +23,7 @@ from ..models.draw import Draw
 from ..models.performer import Performer, Speech
 from ..progress import Progress, silently
 from ..timing import frame_count
-from . import measures, probes
+from . import measures, paper, probes
 from .agreement import agreement
 from .labels import phones_of, tracks_of
 from .measures import Mouth
@@ -137,26 +137,33 @@ class Bench:
             trials = []
             for line in filmed:
                 if (line.source.speaker in SUBJECTS) == seen:
-                    style = self.styles[SUBJECTS.index(line.source.speaker) if seen else 0]
+                    style = self.style_of(line.source.speaker)
                     weights = tracks[line.source][SHAPES]
                     real = Mouth(weights, lip_gap(weights), float(RATE))
                     trials.append((self.perform([line], style)[0], real, measures.spoken_span(line.recording.samples)))
             if trials:
                 yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))
 
+    def style_of(self, speaker: str) -> str:
+        """The shipped styles are in the order of their subjects, and a user's are named after theirs."""
+        shipped = dict(zip(SUBJECTS, self.styles, strict=False))
+        return speaker if speaker in self.styles else shipped.get(speaker, self.styles[0])
+
     def variety(self, read: Sequence[Line], filmed: Sequence[Line]) -> Figures:
         styled = [self.perform(read, style) for style in self.styles]
         yield "closed in the worst style", min(map(measures.closed, styled))
         yield "open in the worst style", min(map(measures.opened, styled))
-        yield "nearest styles apart (mm)", min(mean_apart(*pair) for pair in combinations(styled, 2))
         reseeded = self.perform(read, seed=1)
         yield "seeds apart (mm)", mean_apart(styled[0], reseeded)
         pairs = zip(styled[0], reseeded, strict=True)
         upper = [diversity([one.weights[::6], other.weights[::6]], "upper_face") for one, other in pairs]
         yield "seeds apart above the mouth (mm)", float(np.mean(upper))
+        if len(styled) == 1:
+            return
+        yield "nearest styles apart (mm)", min(mean_apart(*pair) for pair in combinations(styled, 2))
         unseen = [line for line in filmed if line.source.speaker not in SUBJECTS] or filmed[::6]
         by_line = zip(*(self.perform(unseen, style) for style in self.styles), strict=True)
-        yield "diversity (mm)", float(np.mean([diversity([m.weights for m in line]) for line in by_line]))
+        yield from paper.diversity([paper.reference_face(mouth.weights) for mouth in line] for line in by_line).items()
 
     def emotions(self, read: Sequence[Line]) -> Figures:
         variants = [generate(self.performer, line.speech, Draw()) for line in read]
@@ -194,6 +201,4 @@ def against_film(trials: Sequence[tuple[Mouth, Mouth, tuple[float, float]]]) -> 
     ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)
     yield "acceleration over the filmed", ours / theirs
     pairs = [(mouth.weights[: len(real.weights)], real.weights[: len(mouth.weights)]) for mouth, real, _ in trials]
-    yield "LVE (mm2)", np.concatenate([measures.lip_vertex_errors(*pair) for pair in pairs]).mean()
-    dynamics = np.array([list(map(measures.upper_face_dynamics, pair)) for pair in pairs])
-    yield "FDD (mm2)", np.mean(dynamics[:, 1] - dynamics[:, 0])
+    yield from paper.accuracy([paper.misses(*map(paper.reference_face, pair)) for pair in pairs]).items()

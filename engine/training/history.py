@@ -51,6 +51,10 @@ class History:
             figure.savefig(draft, dpi=120)
 
 
+def plot_file(weights: Path, name: str = "losses") -> Path:
+    return weights.with_suffix(f".{name}.png")
+
+
 def _extend(curves: Curves, step: int, losses: Mapping[str, float]) -> None:
     for name, loss in losses.items():
         curves.setdefault(name, []).append((step, loss))

@@ -1,4 +1,4 @@
-"""The lip measures and the paper's, on curves in millimetres. docs/measurements.md defines each."""
+"""The lip measures, on curves in millimetres. docs/measurements.md defines each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -104,8 +104,3 @@ def acceleration(mouth: Mouth, span: tuple[float, float]) -> float:
 def lip_vertex_errors(weights: np.ndarray, filmed: np.ndarray) -> np.ndarray:
     """For each frame, the largest squared error of a lip vertex. LVE is their mean."""
     return np.square(reference.offsets("lips", weights - filmed)).sum(-1).max(-1)
-
-
-def upper_face_dynamics(weights: np.ndarray) -> float:
-    """FDD is the filmed face's less ours."""
-    return float(np.square(reference.offsets("upper_face", weights)).sum(-1).std(0).mean())

@@ -18,6 +18,7 @@ from .dictation import with_heard
 from .fit import Lesson, fit
 from .formant import lesson as regression
 from .formant.train import train_formant
+from .history import plot_file
 from .listening import Listening
 from .music import SOUNDFONT
 from .tape import Tape
@@ -70,21 +71,25 @@ def train(
 
     tape, encoder = Tape.load(corpus).to(chosen), Wav2Vec2(encoder_weights(None, progress), chosen)
     checkpoints = work / ("formant-{}-{}".format(*formant) if formant else "distilling" if master else "training")
+    plot = plot_file(output)
     torch.manual_seed(0)
     torch.set_float32_matmul_precision("high")
     with chosen:
         if master and formant:
             tape = with_heard(tape, regression.SHARES, master, encoder, work, progress)
-            network: AnyNetwork = train_formant(tape, master, formant, steps, checkpoints / "regression.pt", progress)
+            network: AnyNetwork = train_formant(
+                tape, master, formant, steps, checkpoints / "regression.pt", progress, plot
+            )
         elif master:
             tape = with_heard(tape, distillation.SHARES, master, encoder, work, progress)
             lesson: Lesson = distillation.Distillation(master, tape)
-            network = fit(lesson, steps or DISTILLATION_STEPS, checkpoints / "distillation.pt", progress)
+            network = fit(lesson, steps or DISTILLATION_STEPS, checkpoints / "distillation.pt", progress, plot)
         else:
             steps = steps or LISTENING_STEPS
-            network = fit(Listening(Network(STYLES), tape, encoder), steps, checkpoints / "listening.pt", progress)
+            lesson = Listening(Network(STYLES), tape, encoder)
+            network = fit(lesson, steps, checkpoints / "listening.pt", progress, plot_file(output, "listening"))
             tape = with_heard(tape, rehearsal.SHARES, network, encoder, work, progress)
             lesson = rehearsal.Rehearsal(network.requires_grad_(), tape)
-            network = fit(lesson, REHEARSALS * steps, checkpoints / "rehearsal.pt", progress)
+            network = fit(lesson, REHEARSALS * steps, checkpoints / "rehearsal.pt", progress, plot)
     network.save(output)
     shutil.rmtree(checkpoints, ignore_errors=True)

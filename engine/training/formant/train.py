@@ -23,11 +23,17 @@ CALM = Style("natural", "The mean of the calmest learned states.")
 
 
 def train_formant(
-    tape: Tape, teacher: Network, widths: tuple[int, int], steps: int | None, checkpoint: Path, progress: Progress
+    tape: Tape,
+    teacher: Network,
+    widths: tuple[int, int],
+    steps: int | None,
+    checkpoint: Path,
+    progress: Progress,
+    plot: Path,
 ) -> FormantNetwork:
     """The tape holds what the teacher heard in the groups of `SHARES`."""
     lesson = Regression(FormantNetwork((CALM,), widths), tape, act_out(tape, teacher, progress))
-    network = fit(lesson, steps or STEPS, checkpoint, progress)
+    network = fit(lesson, steps or STEPS, checkpoint, progress, plot)
     ticks = torch.cat([torch.arange(tape.groups[name][0], sum(tape.groups[name]), 100) for name in SHARES])
     network.states = candidates(network, lesson.states.detach()[(ticks * TICK // HOP // STRETCH).unique()])
     network.subjects.weight[0] = network.states[0]

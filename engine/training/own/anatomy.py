@@ -69,9 +69,9 @@ def given_triangles(folder: Path, vertices: int) -> np.ndarray | None:
     return None
 
 
-def guessed_triangles(template: np.ndarray, moved: np.ndarray) -> np.ndarray:
-    """A fan around each vertex, to the neighbours that stay near it once `moved`: so not across the lips."""
-    joint = np.hstack([template, template + moved])
+def guessed_triangles(template: np.ndarray, opened: np.ndarray) -> np.ndarray:
+    """A fan around each vertex, to the neighbours that stay near it when the mouth opens: so not across the lips."""
+    joint = np.hstack([template, opened])
     near = KDTree(joint).query(joint, NEIGHBOURS + 1)[1][:, 1:]
     spokes = template[near] - template[:, None]
     along, across, _ = np.linalg.svd(spokes)[2].transpose(1, 0, 2)

@@ -30,7 +30,13 @@ class Imitation(Lesson[Network]):
         self.unlabelled = UNLABELLED * bool(training.emotions.any(1).all())
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
-        rates = {"encoder": ENCODER_RATE, "subjects": EMBEDDING_RATE, "emotions": EMBEDDING_RATE}
+        rates = {
+            "encoder": ENCODER_RATE,
+            "subjects": EMBEDDING_RATE,
+            "emotions": EMBEDDING_RATE,
+            "poses": self.learning_rate,
+        }
+        # The denoiser's knowledge is spared, and the direct path from a subject to its poses learns what it can.
         usual = self.learning_rate if self.recipe.fresh else ADAPTING_RATE
         groups = [
             {"params": parameters, "lr": rates.get(name, usual)}

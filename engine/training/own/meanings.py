@@ -3,22 +3,27 @@
 import numpy as np
 from scipy.ndimage import median_filter
 
+from ...face.reference import gap_terms
 from ...models.network import motion_to_weights
 from .lines import FURTHER
 
 ROUNDS, SWEEPS = 12, 6
 TRUST, SHRINKAGE = 0.01, 0.002
 """The costs of a channel one unit from its guide, and of a large meaning, against the motion left unexplained."""
+GAP_WEIGHT = 0.2
 MOST_FRAMES = 20_000
 BLINK, BROW_RAISE = 0.008, 0.008
 """Metres that a lid drops, and that a brow lifts at full weight."""
 LIVELIEST = 200
 
 
-def find_meanings(amounts: np.ndarray, guide: np.ndarray, learned: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def find_meanings(
+    amounts: np.ndarray, guide: np.ndarray, learned: np.ndarray, gaps: np.ndarray | None
+) -> tuple[np.ndarray, np.ndarray]:
     """Weights near the guide's, and `SHAPES` by components, whose product is near the amounts of the components.
 
-    The two are solved for in turn, on the frames that the mask `learned` marks.
+    The two are solved for in turn, on the frames that the mask `learned` marks. `gaps` is how far each component
+    parts the lips, if they were found. A weight then parts them as it does the reference's, as lip contact expects.
     """
     to_weights = motion_to_weights((*FURTHER, "eyeBlink"))
     guide = guide @ np.linalg.pinv(to_weights)
@@ -26,15 +31,24 @@ def find_meanings(amounts: np.ndarray, guide: np.ndarray, learned: np.ndarray) -
     moving[:2] = True
     to_weights, guide = to_weights[moving], guide[:, moving].astype(np.float64)
     size, fullest = np.sqrt(np.square(amounts[learned]).sum(1).mean()), 1 / to_weights.max(1)
-    amounts = amounts / size
     some = np.flatnonzero(learned)[:: learned.sum() // MOST_FRAMES + 1]
-    motion = guide[some]
+    # Errors are measured against the size of the motion, and once more in the gap.
+    measure = np.c_[np.eye(amounts.shape[1]) / size, np.zeros(amounts.shape[1]) if gaps is None else GAP_WEIGHT * gaps]
+    motion, ridge = guide[some], SHRINKAGE * len(some) * np.eye(len(to_weights))
     for _ in range(ROUNDS):
-        ridge = SHRINKAGE * len(some) * np.eye(len(to_weights))
         meanings = np.linalg.solve(motion.T @ motion + ridge, motion.T @ amounts[some])
-        motion = nearest_motion(amounts[some], meanings, guide[some], fullest)
-    weights = nearest_motion(amounts, meanings, guide, fullest) @ to_weights
-    return weights.astype(np.float32), size * np.linalg.pinv(to_weights) @ meanings * to_weights.any(0)[:, None]
+        if gaps is not None:
+            opening = opening_of(amounts[some], amounts[some] @ gaps)
+            meanings += np.outer(to_weights @ gap_terms()[1:] - meanings @ gaps, opening)
+        motion = nearest_motion(amounts[some] @ measure, meanings @ measure, guide[some], fullest)
+    weights = nearest_motion(amounts @ measure, meanings @ measure, guide, fullest) @ to_weights
+    return weights.astype(np.float32), np.linalg.pinv(to_weights) @ meanings * to_weights.any(0)[:, None]
+
+
+def opening_of(amounts: np.ndarray, gap: np.ndarray) -> np.ndarray:
+    """The amounts that usually go with a millimetre of gap."""
+    gap = gap - gap.mean()
+    return gap @ amounts / (gap @ gap + 1e-9)
 
 
 def nearest_motion(amounts: np.ndarray, meanings: np.ndarray, guide: np.ndarray, fullest: np.ndarray) -> np.ndarray:

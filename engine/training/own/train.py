@@ -17,6 +17,7 @@ from ...models.performer import Performer
 from ...models.styles import describe, model_file
 from ...progress import Progress, silently
 from ..fit import fit
+from ..history import plot_file
 from .components import read_components
 from .footage import read_footage
 from .imitation import Imitation
@@ -46,7 +47,7 @@ def train(
     if description.kind == "formant" or description.design != SHIPPED:
         raise LipwrightError(f"Training cannot start from {recipe.tutor}: choose a shipped diffusion model.")
     chosen, encoder, tutor = choose_device(device), encoder_for(recipe), Performer(recipe.tutor, device, None, progress)
-    plot, rig, character = output.with_suffix(".losses.png"), character_file(output), None
+    plot, rig, character = plot_file(output), character_file(output), None
     found: Iterable[Line]
     if is_vertex_set(data):
         scans = [scan for scan in read_scans(data, selection) if scan.split != "test"]

@@ -12,6 +12,7 @@ from lipwright.engine.progress import CancelledError
 from lipwright.engine.training import batches, distillation, fit
 from lipwright.engine.training.formant import lesson, shots
 from lipwright.engine.training.formant import train as formant
+from lipwright.engine.training.history import History
 from lipwright.engine.training.prepare import store
 from lipwright.engine.training.sources import SUBJECTS
 from lipwright.engine.training.train import train
@@ -24,6 +25,7 @@ def work(sample, tmp_path, monkeypatch):
     monkeypatch.setattr(distillation, "CPU_FRAMES", 200)
     monkeypatch.setattr(batches, "EXCERPT_FRAMES", (100,))
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 1)
+    monkeypatch.setattr(History, "plot", lambda self, path, title: path.write_text(title))
     corpus = tmp_path / "corpus"
     store(load_recording(sample).samples[:32_000], corpus / "line.opus")
     phones = [("SIL", 0, 0.3), ("B", 0.3, 0.4), ("AA", 0.4, 0.9), ("UW", 0.9, 1.4), ("F", 1.4, 2)]
