@@ -184,7 +184,7 @@ class Live(QObject):
             self.session = None  # A recording goes on without the face.
             self._shell.notice.warn(session.problem)
         elif session and (frame := int(session.time * RATE)) != self._frame:
-            self._frame, self._document.moment = frame, session.follower.at(frame / RATE)
+            self._frame, self._document.moment = frame, session.follower.show(frame / RATE)
         self.bar.show_level(microphone.peak)
         self.bar.show_recording(microphone.recorder.seconds if microphone.recorder else None)
         self._enable()

@@ -17,7 +17,6 @@ from ..models.draw import Draw
 from ..models.frames import HOP
 from ..models.performer import Performer
 from ..progress import Progress, silently
-from ..timing import frame_count
 from ..training import measures, probes
 from ..training.evaluate import Figures, against_film, closed_and_open
 from ..training.labels import phones_of, tracks_of
@@ -27,7 +26,10 @@ from ..training.sources import SUBJECTS, Source, Split, find_sources
 from . import RATE
 from .follower import DELAY, STEP, Follower
 
+PLAIN = Direction()
 BLOCK = STEP * HOP
+ALLOWED = 0.01
+"""The seconds that each run is taken to need: a quarter of its step."""
 
 
 def evaluate_live(
@@ -56,16 +58,15 @@ class Bench:
         self.busy = self.heard = 0.0
 
     def mouth(self, samples: np.ndarray, style: str | None = None, phones: Sequence[Phone] = ()) -> Mouth:
-        """Each frame as it would be shown by a model that took no time, moved back by the `DELAY`."""
+        """Each frame as it would be shown, moved back by the `DELAY`."""
         follower, shown = Follower(self.performer, Draw(style)), list[np.ndarray]()
         sound = np.pad(samples, (0, round(DELAY * SAMPLE_RATE) + BLOCK))
         for heard in range(BLOCK, len(sound) + 1, BLOCK):
             began = time.process_time()
             follower.hear(sound[heard - BLOCK : heard])
             self.busy += time.process_time() - began
-            if (due := frame_count((heard + BLOCK) / SAMPLE_RATE - DELAY, RATE) - len(shown)) > 0:
-                take, first, _ = follower.at(len(shown) / RATE + DELAY).frame(Direction(), RATE)
-                shown.extend(self.puppet.curves(take, range(first, first + due), RATE)[:, : len(SHAPES)])
+            while (due := len(shown) / RATE + DELAY) < (heard + BLOCK) / SAMPLE_RATE + ALLOWED:
+                shown.append(self.puppet.curves(*follower.show(due).frame(PLAIN, RATE).arguments)[0, : len(SHAPES)])
         self.heard += len(sound) / SAMPLE_RATE
         weights = np.array(shown)
         return Mouth(weights, lip_gap(weights), float(RATE), phones)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..models.draw import Draw
-from ..models.frames import FRAME_RATE, HOP
+from ..models.frames import HOP
 from ..models.loudness import LEVELLER_REACH
 from .plan import Moment, Plan
 
@@ -18,12 +18,12 @@ STEP = 2
 """The frames from one run of the model to the next."""
 HEARD, PERFORMED = 64, 24
 """The frames that the listener is given, and those of them that the denoiser is."""
-DELAY = 0.09
+DELAY = 0.08
 """The seconds by which the face is behind the sound that has arrived: the model's only sight of the future."""
 
 
 class Follower:
-    """A streaming performer. One thread may call `hear` while others call `at` and set the `draw`."""
+    """A streaming performer. One thread may call `hear` while others call `show` and set the `draw`."""
 
     def __init__(self, performer: Performer, draw: Draw) -> None:
         self.draw = draw
@@ -44,6 +44,6 @@ class Follower:
         self._plan.revise(sampled, self._frames + new, draw)
         self._frames += new
 
-    def at(self, time: float) -> Moment:
-        """What to show when `time` seconds of sound have arrived."""
-        return self._plan.at(min(time - DELAY, self._frames / FRAME_RATE))
+    def show(self, time: float) -> Moment:
+        """The face for when `time` seconds of sound have arrived. Later sound changes nothing up to there."""
+        return self._plan.show(time - DELAY)

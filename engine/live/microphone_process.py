@@ -17,7 +17,8 @@ from ..errors import LipwrightError
 
 RATE = 48_000
 BLOCKS_A_SECOND = 100
-BUFFER = 0.04
+BUFFER = 0.03
+"""Seconds. Any more, and ALSA hands blocks over two at a time."""
 STALL = 2.5
 """Seconds without sound, after which a device is taken to have gone."""
 
@@ -43,7 +44,8 @@ def main(wanted: dict[str, Any]) -> None:
     try:
         listen(sounddevice, device, wanted["channel"])
     except sounddevice.PortAudioError as error:
-        raise LipwrightError(f"The input '{device['name']}' cannot be opened ({error.args[0]}).") from None
+        problem = f"The input '{device['name']}' cannot be opened, and may be unplugged or in use ({error.args[0]})."
+        raise LipwrightError(problem) from None
 
 
 def chosen(devices: list[dict[str, Any]], name: str | None) -> dict[str, Any]:

@@ -42,7 +42,7 @@ class Session:
         return self._time
 
     def now(self) -> Moment:
-        return self.follower.at(self.time)
+        return self.follower.show(self.time)
 
     def wait(self) -> None:
         self._thread.join()

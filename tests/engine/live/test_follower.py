@@ -37,7 +37,7 @@ def test_the_live_mouth_is_the_one_that_the_whole_line_gets(live_performer, samp
     follower, recording, gaps = Follower(live_performer, Draw()), load_recording(sample), []
     for frame in range(120):
         follower.hear(recording.samples[320 * frame : 320 * (frame + 1)])
-        gaps.append(row(follower.at((frame - 4) / 50 + DELAY)))
+        gaps.append(row(follower.show((frame - 4) / 50 + DELAY)))
     live, whole = lip_gap(np.array(gaps))[4:], lip_gap(live_performer.perform(live_performer.listen(recording)).values)
     by_lag = {lag: np.corrcoef(live[5:-5], whole[5 - lag : 111 - lag])[0, 1] for lag in (-2, 0, 2)}
     assert by_lag[0] == max(by_lag.values()) > 0.8 and live.min() >= 0
@@ -46,9 +46,9 @@ def test_the_live_mouth_is_the_one_that_the_whole_line_gets(live_performer, samp
 def test_hiss_leaves_the_lips_shut_and_a_direction_acts_at_once(live_performer):
     follower = Follower(live_performer, Draw())
     follower.hear(0.01 * np.random.default_rng(0).standard_normal(70 * 16_000))  # As after the machine has slept.
-    plain, glad = row(follower.at(70)), row(follower.at(70), Direction().with_emotions({"joy": 1}))
+    plain, glad = row(follower.show(70)), row(follower.show(70), Direction().with_emotions({"joy": 1}))
     assert lip_gap(plain[None])[0] < 1.5 and glad[COLUMN["mouthSmileLeft"]] > plain[COLUMN["mouthSmileLeft"]] + 0.3
-    assert len(load_puppet().pose(*follower.at(70).frame(PLAIN, RATE).arguments)) == 1
+    assert len(load_puppet().pose(*follower.show(70).frame(PLAIN, RATE).arguments)) == 1
 
 
 def test_a_style_acts_on_the_next_frames(live_performer, sample):
@@ -58,7 +58,7 @@ def test_a_style_acts_on_the_next_frames(live_performer, sample):
         follower.hear(sound[:16_000])
         follower.draw = Draw(style.name)
         follower.hear(sound[16_000:22_400])
-        shown.append(lip_gap(np.array([row(follower.at(time + DELAY)) for time in (0.8, 1.1, 1.2, 1.3)])))
+        shown.append(lip_gap(np.array([row(follower.show(time + DELAY)) for time in (0.8, 1.1, 1.2, 1.3)])))
     assert shown[0][0] == shown[1][0] and np.abs(shown[0] - shown[1]).max() > 0.3
 
 
@@ -66,7 +66,7 @@ def test_idle_life_goes_on_smoothly_as_time_starts_again(make_talking_take):
     speech, plan, shown = make_talking_take(70), Plan(), []
     for frames in range(REEL - 1100, REEL + 100, 4):
         plan.revise(Take(speech.values[frames - 24 : frames], RATE, 24 / RATE), frames, Draw())
-        shown += [row(plan.at(frame / 50)) for frame in range(frames - 6, frames - 2)]
+        shown += [row(plan.show(frame / 50)) for frame in range(frames - 6, frames - 2)]
     shown = np.array(shown)
     assert np.allclose(shown[:, COLUMN["aa"]], speech["aa"][REEL - 1106 : REEL + 94])
     head = shown[:, columns(HEAD)]
@@ -78,7 +78,7 @@ def test_a_silent_face_blinks_with_lids_that_never_jump():
     plan, lids = Plan(), []
     for frames in range(24, 1500, 4):
         plan.revise(Take.resting(24 / RATE, RATE), frames, Draw())
-        take, last, _ = plan.at((frames - 2) / 50).frame(PLAIN, RATE)
+        take, last, _ = plan.show((frames - 2) / 50).frame(PLAIN, RATE)
         lids.extend(take.rows(range(last - 4, last))[:, COLUMN["eyeBlinkLeft"]])
     assert 5 <= np.sum(np.diff(np.array(lids) > 0.9, prepend=False)) / 2 <= 15
     assert np.abs(np.diff(lids)).max() < 0.5
