@@ -16,7 +16,7 @@ from ..face.reference import gap_terms
 from .mesh import EYES, IRISES, LIPS, shape_offsets, typical_face
 
 UP = np.array([0.0, 1.0, 0.0])
-NECK = np.array([0.0, -55.0, -70.0])
+NECK = np.array([0.0, -45.0, -50.0])
 """What a head turns about, in the millimetres of `typical_face`."""
 TOUCHING = 0.3
 """Millimetres between the landmarks of closed lips."""

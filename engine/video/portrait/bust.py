@@ -27,7 +27,7 @@ LOOPS = np.array(
 )
 """The loops round the face. Each lies a share of the way to the skull's outline, and some millimetres beyond. It takes
 a share of the jaw's motion, and of the head's where it passes the crown and where it passes the throat."""
-FLATTENING = 0.5
+FLATTENING = 0.25
 """The share of their depth that parts behind the eyes lose. A photograph has no pixels for the side of a head."""
 SLIDING = np.array([0, 0.45, 0.85, 1, 1, 1, 0.85, 0.45, 0])
 """The share of a glance that each column of an eye takes. The iris keeps its shape, and the white gives way."""
@@ -79,7 +79,7 @@ class Bust:
         return np.vstack([self._behind, far_to_near(skin(), vertices)])
 
     def _eyeball(self, side: str, points: np.ndarray) -> np.ndarray:
-        """The edge of what the portrait shows of an eye. Lids close over it, and stretch it only when they open wider."""
+        """The edge of what the portrait shows of an eye. Lids close over it, and stretch it when they open wider."""
         eye, iris = EYES[side], IRISES[side]
         glance = np.clip((points - self.rig.seen)[iris].mean(0), -FARTHEST_GLANCE, FARTHEST_GLANCE)
         arcs = []

@@ -30,7 +30,7 @@ from ..opencv import cv2
 from ..rig import Placement
 from ..training.measures import flicker, judged_faces, lip_likeness, psnr, retracked
 from .painter import SHIPPED, Painter
-from .sketch import Sketcher, Stance, view_of
+from .sketch import Sketcher, view_of
 from .subject import HEAD_RANGE, RATE, Animator
 
 if TYPE_CHECKING:
@@ -38,9 +38,9 @@ if TYPE_CHECKING:
 
 CLIPS = {"test": 4, "validation": 1}
 """Of each face. The first frame of each is a portrait."""
-SWINGS = np.r_[np.eye(3), [(0.7, 0.7, -0.7), (0.7, -0.7, 0.7)]]
+SWINGS = np.r_[np.eye(3), [(0.7, -0.7, 0.7)]]
 """The head swings to each of these shares of its range and to the opposite, in turn."""
-SWING = 12
+SWING = 16
 """Frames."""
 VIEW = 96
 
@@ -127,8 +127,8 @@ def against_film(clip: Clip) -> Figures:
     times, landmarks = clip.seen.times[spoken], clip.seen.landmarks[spoken] * Y_UP
     placements = [Placement.fitted(each, sketcher.rig.seen) for each in landmarks]
     rows = clip.filmed.at(times)
-    rows[:, columns(HEAD)] = [sketcher.rig.placement.angles_to(each) for each in placements]
-    stances = [Stance.of(sketcher.rig, row) for row in rows]
+    rows[:, columns(HEAD)] = _angles(clip.seen, clip)[spoken]
+    stances = clip.animator.stances(rows)
 
     views = [view_of(each, VIEW) for each in placements]
     film = clip.footage.frames([round(time * rate) for time in times])

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ...errors import LipwrightError
 from ...jobs.animate import keyword_options
 from ...jobs.job import Job
 from ...jobs.options import EXPORT, MODEL, PERFORMANCE
@@ -36,6 +37,9 @@ def portrait(
 
 def run(image: Path, job: Job, face: int | None, weights: Path | None, studio: Studio, progress: Progress) -> Path:
     weights, export = weights or SHIPPED, job.options.export
+    for path in (image, job.source):
+        if not path.exists():
+            raise LipwrightError(f"{path} does not exist.")
     check_output(job.output, [*job.inputs, image, weights])
     rate, device = export.fps or RATE, job.options.device
     subject = Portrait(image, face, rate=rate, size=export.size, weights=weights, device=device, progress=progress)

@@ -23,7 +23,7 @@ from .teeth import bite_of
 
 PORTRAITS, STUDIES = 4, 8
 """Each time that a clip is decoded: the frames that pose as portraits, and the studies made from each."""
-SYNTHETIC_TURN = np.array([16.0, 11.0, 10.0])
+SYNTHETIC_TURN = np.array([18.0, 12.0, 10.0])
 BITES = np.stack(np.meshgrid(np.arange(-3, 3.1, 1.5), np.arange(-4.5, 4.6, 1.5)), 2).reshape(-1, 2)
 """Millimetres by which a filmed speaker's upper teeth and lower may stand off from the usual."""
 MIRROR = np.array([-1, 1, -1])
@@ -55,12 +55,17 @@ def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> 
     return [Clip(source, takes[source].at(seen.times)) for source, seen in whole]
 
 
+def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
+    """A clip's pictures and their landmarks."""
+    landmarks = sightings_of(source, work).landmarks * Y_UP
+    return list(Footage(source.path).frames(range(len(landmarks)))), landmarks
+
+
 def studies_of(
     clip: Clip, work: Path, size: int, frames: int, turned: float, random: np.random.Generator
 ) -> Iterator[Study]:
     """Runs of some frames each. `turned` is the share of portraits that are given a synthetic turn first."""
-    landmarks = sightings_of(clip.source, work).landmarks * Y_UP
-    pictures = list(Footage(clip.source.path).frames(range(len(landmarks))))
+    pictures, landmarks = filmed(clip.source, work)
     gap, blink = np.maximum(lip_gap(clip.rows), 0), clip.rows[:, COLUMN["eyeBlinkLeft"]]
     # People mostly pose with their eyes open and their lips together, and it is the opposite that needs paint.
     posing = (0.3 + (gap < 2)) * (1.01 - blink) ** 4
@@ -87,7 +92,7 @@ def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -
 
 
 def _study(
-    sketcher: Sketcher, stances: Sequence[Stance], real: Sequence[np.ndarray], size: int, random: np.random.Generator
+    sketcher: Sketcher, stances: Sequence[Stance], frames: Sequence[np.ndarray], size: int, random: np.random.Generator
 ) -> Study:
     """Through a random lens, and half the time in a mirror, so that eight faces come in many shapes."""
     lens = np.diag(np.exp(random.uniform(-0.1, 0.1, 2))) + random.uniform(-0.05, 0.05, (2, 2))
@@ -97,22 +102,22 @@ def _study(
         return Crop(np.c_[lens, shift] @ np.r_[view_of(placement, size).matrix, [(0, 0, 1)]], (size, size))
 
     views = [view(stance.placement) for stance in stances]
-    filmed = np.array(list(map(Crop.cut, views, real)))
+    real = np.array(list(map(Crop.cut, views, frames)))
     # Shown teeth that are in the wrong place, the painter would learn to rub them out.
-    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), stances, views, filmed)))]
+    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), stances, views, real)))]
     stances = [stance._replace(bite=stance.bite + offset) for stance in stances]
     reference = view(sketcher.rig.placement).cut(sketcher.picture)
     close_ups, rows = np.array(list(map(sketcher.close_up, stances, views))), np.array([each.row for each in stances])
     if random.random() < 0.5:
-        reference, close_ups, filmed = (np.flip(each, -2) for each in (reference, close_ups, filmed))
+        reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
         rows[:, columns(HEAD)] *= MIRROR
     return Study(reference, close_ups, filmed, rows)
 
 
-def _misfits(sketcher: Sketcher, stance: Stance, view: Crop, filmed: np.ndarray) -> np.ndarray:
+def _misfits(sketcher: Sketcher, stance: Stance, view: Crop, real: np.ndarray) -> np.ndarray:
     """For each of `BITES`, how unlike the filmed mouth's pattern of light and dark the drawn one's is."""
-    mouth = sketcher.teeth.mouth(filmed, stance.points, placed_in(view, stance.placement))
+    mouth = sketcher.teeth.mouth(real, stance.points, placed_in(view, stance.placement))
     opening = mouth.opening()
-    errors = sketcher.teeth.inside(mouth, stance.bite + BITES)[0][..., 1] - filmed[mouth.box][..., 1]
+    errors = sketcher.teeth.inside(mouth, stance.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
     errors -= 0.7 * (errors * opening).sum((1, 2), keepdims=True) / (opening.sum() + 1)
     return (errors**2 * opening).sum((1, 2)) + 30 * np.square(BITES).sum(1)

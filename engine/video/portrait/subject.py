@@ -23,10 +23,12 @@ RATE = Fraction(25)
 LARGEST = (1920, 1920)
 SMALLEST_FACE = 24
 """Pixels between the outer corners of the eyes."""
-HEAD_RANGE = np.array([15.0, 10.0, 15.0])
+HEAD_RANGE = np.array([12.0, 8.0, 15.0])
 """The degrees of yaw, pitch and roll, either way from the photograph's own pose, that are followed exactly."""
-GIVE = 0.3
+GIVE = 0.25
 """Past the range, a turn eases to a stop within this share more."""
+OVERTURN = np.array([1.48, 1.48, 1.04])
+"""A warped face is read as turning less than it does, since its light and outline lag behind. This makes that up."""
 CHUNK = 32
 NO_PAINT = 128
 
@@ -48,13 +50,17 @@ class Animator:
         reference = view_of(sketcher.rig.placement, painter.design.size).cut(sketcher.picture)
         self._seen = painter.see(as_tensor(reference[None]).to(self._device))
 
+    def stances(self, rows: np.ndarray) -> list[Stance]:
+        rows = within_range(rows)
+        rows[:, columns(HEAD)] *= OVERTURN
+        return [Stance.of(self.sketcher.rig, row) for row in rows]
+
     def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """A frame is the same whatever range it is asked for in."""
         reach = self.painter.reach
         for start in range(0, len(numbers), CHUNK):
             chunk = numbers[start : start + CHUNK]
-            rows = within_range(drive.values(range(chunk.start - reach, chunk.stop + reach), rate))
-            stances = [Stance.of(self.sketcher.rig, row) for row in rows]
+            stances = self.stances(drive.values(range(chunk.start - reach, chunk.stop + reach), rate))
             views = [view_of(stance.placement, self.painter.design.size) for stance in stances]
             paints = self._paints(stances, views)
             for index in range(reach, reach + len(chunk)):

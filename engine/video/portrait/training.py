@@ -38,13 +38,15 @@ class Scale(NamedTuple):
 
 
 SCALES = {
-    "small": Scale(Design(96, 2, (16, 48, 64), 1), (600, 4000, 400), 8, 40, 3e-3),
+    "small": Scale(Design(96, 2, (16, 48, 64), 1), (600, 3000, 300), 8, 40, 3e-3),
     "paper": Scale(Design(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4),
 }
 RESTLESS = 0.2
 """The share of each speaker's clips, those in which the head moves most, that teach head motion."""
 POOL, REUSE = 1024, 8
 """Frames of studies in hand, and about how often each is used before a new one takes its place."""
+HEAD_START = 16
+"""Batches of studies that are made before the first step."""
 
 
 class Stage(Lesson[Painter]):
@@ -61,7 +63,7 @@ class Stage(Lesson[Painter]):
         self.clips, self.work, self.runs = clips, work, max(scale.batch // self.frames, 1)
         self.learning_rate = scale.learning_rate
         self.pool: deque[Study] = deque(maxlen=POOL // self.frames)
-        self.owed = 16.0 * self.runs
+        self.owed = float(HEAD_START * self.runs)
 
     def learns(self, layers: set[str]) -> bool:
         """Whether a weight is trained, given the names of the layers that it lies in."""
