@@ -45,6 +45,7 @@ def diffuse(
         return torch.from_numpy(chance.normal(f"step {step}", frames, network.channels))[None].to(heard.device)
 
     def denoise(noisy: Tensor, signal: Tensor) -> Tensor:
+        @torch.inference_mode()
         def clean(piece: Piece) -> None:
             group, (span, kept) = piece
             told = heard[:, span].expand(len(styles[group]), -1, -1)

@@ -97,6 +97,7 @@ def listen(network: AnyNetwork, encoder: Encoder, samples: Tensor, duration: Fra
 def overhear(network: AnyNetwork, encoder: Encoder, samples: Tensor, frames: int) -> Speech:
     """The last frames of a sound that is still going on, which silence must not follow. The rest sets their level."""
 
+    @torch.inference_mode()
     def hear(span: slice) -> Tensor:
         sound, loudness = levelled(samples[None].to(network.subjects.weight.device))
         return network.listen(encoder(sound[:, span.start * HOP :]), loudness[:, span])[0]
