@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from ...engine.live.session import Session
     from ...engine.models.performer import Performer
 
-TICK_MS = 4
+TICK_MS, WATCH_MS = 3, 60
 LINE_DOCKS = ("timeline", "line")
 """They show a line that the face is not performing."""
 
@@ -45,6 +45,7 @@ class Live(QObject):
         self._performer: Performer | None = None
         self._frame, self._had_timeline = -1, True
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer, timeout=self._tick)
+        self._watching = QTimer(self, interval=WATCH_MS, timeout=self._watch)
         self._add_actions()
         self.bar = LiveBar(record=self.record, keep=self.keep, leave=self.leave)
         self.bar.hide()
@@ -141,7 +142,7 @@ class Live(QObject):
         self._close_microphone()
         self._shell.notice.withdraw("microphone")
         self.microphone = Microphone(self.bar.inputs.value())
-        self._timer.start()
+        self._watching.start()
         self._follow()
 
     def _close_microphone(self) -> None:
@@ -149,6 +150,7 @@ class Live(QObject):
             self.microphone.stop()
         self.microphone = self.session = None
         self._timer.stop()
+        self._watching.stop()
         self.bar.show_level(0)
         self._enable()
 
@@ -158,6 +160,7 @@ class Live(QObject):
             from ...engine.live.session import Session
 
             self.session = Session(self.microphone, Follower(self._performer, self._draw(self._performer)))
+            self._timer.start()
 
     def _follow_draw(self) -> None:
         if self.session and self._performer:
@@ -171,20 +174,21 @@ class Live(QObject):
     def _record(self) -> None:
         if self.microphone:
             self.recordist.begin(self.microphone)
-            self._enable()
+            self._watch()
 
     def _tick(self) -> None:
+        if (session := self.session) and (frame := int(session.time * RATE)) != self._frame:
+            self._frame, self._document.moment = frame, session.follower.show(frame / RATE)
+
+    def _watch(self) -> None:
         if not (microphone := self.microphone):
             return
-        session = self.session
         if microphone.problem:
             self._lose(microphone.problem)
             return
-        if session and session.problem:
+        if self.session and (problem := self.session.problem):
             self.session = None  # A recording goes on without the face.
-            self._shell.notice.warn(session.problem)
-        elif session and (frame := int(session.time * RATE)) != self._frame:
-            self._frame, self._document.moment = frame, session.follower.show(frame / RATE)
+            self._shell.notice.warn(problem)
         self.bar.show_level(microphone.peak)
         self.bar.show_recording(microphone.recorder.seconds if microphone.recorder else None)
         self._enable()

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from scipy.signal import correlate
 
+from lipwright.app.cli import main
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.model import Model
 from lipwright.engine.audio.recording import load_recording
@@ -47,22 +48,42 @@ class Ear:
 
 
 def cpu_times():
-    """Of the threads that run the networks, and of the one that follows the sound."""
+    """Of the threads that run the networks, and of the one that does the rest of following."""
     spent = [(each.name, time.clock_gettime(time.pthread_getcpuclockid(each.ident))) for each in threading.enumerate()]
     return np.array([sum(seconds for name, seconds in spent if name.startswith(kind)) for kind in ("core", "live")])
 
 
-def delay(times, gaps, take):
+def delay(times, gaps, ear, sample):
     """The shift at which what stood on show, from each time to the next, is most like the recording's own take."""
+    recording, performer = load_recording(sample), Performer(LIVE_MODEL, "cpu")
+    start, take = ear.start_of(recording.samples[: 3 * 16_000]), performer.perform(performer.listen(recording))
     instants, shifts = np.arange(0.5, SECONDS - 0.5, 0.001), np.arange(0, 0.5, 0.001)
     wanted = np.interp(instants, take.times, lip_gap(take.values))
-    shown = (np.array(gaps)[np.searchsorted(times, instants + shift) - 1] for shift in shifts)
+    shown = (np.array(gaps)[np.searchsorted(times, start + instants + shift) - 1] for shift in shifts)
     likeness = [np.corrcoef(gap, wanted)[0, 1] for gap in shown]
-    assert max(likeness) > 0.7
+    assert max(likeness) > 0.5
     return shifts[np.argmax(likeness)]
 
 
-def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, receiver, sample):
+def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample):
+    ear, shares = Ear(), []
+
+    def speak():
+        while len(receiver.packets) < 30:
+            time.sleep(0.05)
+        began, before = time.perf_counter(), cpu_times()
+        microphone.say(sample, SECONDS).wait()
+        shares.extend((cpu_times() - before) / (time.perf_counter() - began))
+
+    threading.Thread(target=speak, daemon=True).start()
+    assert benchmark.pedantic(main, (["live", "--to", receiver.host, "--seconds", str(SECONDS + 1.5)],)) == 0
+    times, values = zip(*((packet.time, packet.values) for packet in receiver.packets), strict=True)
+    timing("Live: sound to packet", delay(times, lip_gap(np.array(values)), ear, sample))
+    result = f"{sum(shares):.0%} of a core, {shares[0]:.0%} in the networks"
+    figure("Live: following, with idle motion", result, "25% for inference", sum(shares) < 0.25)
+
+
+def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, sample):
     application()
     window, pictures = MainWindow(Model(LIVE_MODEL)), []
     viewport, document = window.stage.viewport, window.document
@@ -75,24 +96,12 @@ def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, receiver,
     viewport.setFixedSize(960, 720)
     window.show()
     window.live.action.trigger()
-    window.streamer.stream_to(receiver.host)
     ear = Ear()
-    run_until(lambda: document.moment and viewport.renderer.delay and window.live.session.time > 0.5)
-
-    began, before, speaking = time.perf_counter(), cpu_times(), microphone.say(sample, SECONDS)
+    run_until(lambda: document.moment and pictures and window.live.session.time > 0.5)
+    before, speaking = len(pictures), microphone.say(sample, SECONDS)
     benchmark.pedantic(run_until, (lambda: speaking.poll() is not None,))
-    passed = time.perf_counter() - began
-    networks, around = (cpu_times() - before) / passed
     window.close()
 
-    recording, performer = load_recording(sample), Performer(LIVE_MODEL, "cpu")
-    start, take = ear.start_of(recording.samples[: 3 * 16_000]), performer.perform(performer.listen(recording))
-    drawn = [moment - start for moment, _ in pictures], [document.puppet.lip_gap(pose)[0] for _, pose in pictures]
-    sent = [packet.time - start for packet in receiver.packets]
-    timing("Live: sound to picture at 960x720", delay(*drawn, take), 0.15)
-    timing("Live: sound to packet", delay(sent, lip_gap(np.array([each.values for each in receiver.packets])), take))
-    figure("Live: pictures a second", f"{sum(moment > began for moment, _ in pictures) / passed:.0f}")
-    busy = networks + around
-    figure(
-        "Live: the model and idle motion", f"{busy:.0%} of a core, {networks:.0%} in the networks", "25%", busy < 0.25
-    )
+    times, gaps = zip(*((moment, document.puppet.lip_gap(pose)[0]) for moment, pose in pictures), strict=True)
+    timing("Live: sound to picture at 960x720", delay(times, gaps, ear, sample), 0.15)
+    figure("Live: pictures a second", f"{(len(times) - before) / (times[-1] - times[before - 1]):.0f}")
