@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from .jobs.animate import animate as animate
     from .jobs.fit import fit_style as fit_style
     from .layers.generation import generate as generate
+    from .live.follower import Follower as Follower
+    from .live.link import Link as Link
+    from .live.stream import play as play
     from .models.draw import Draw as Draw
     from .models.performer import Performer as Performer
     from .models.styles import styles as styles
@@ -40,7 +43,9 @@ _MODULES = {
     "Direction": ".direction",
     "Draw": ".models.draw",
     "ExportOptions": ".formats",
+    "Follower": ".live.follower",
     "Line": ".project",
+    "Link": ".live.link",
     "LipwrightError": ".errors",
     "Performer": ".models.performer",
     "Project": ".project",
@@ -57,6 +62,7 @@ _MODULES = {
     "load_puppet": ".characters",
     "load_recording": ".audio.recording",
     "load_style": ".models.styling.file",
+    "play": ".live.stream",
     "read_take": ".formats",
     "rerecord": ".project.rerecord",
     "save_project": ".project.file",

@@ -92,6 +92,8 @@ def from_file(arguments: Namespace, options: Options, link: Link) -> None:
 def from_microphone(arguments: Namespace, options: Options, link: Link | None) -> None:
     if options.auto_emotion:
         raise LipwrightError("--emotion auto judges whole phrases, so it is for a file and not for a microphone.")
+    if options.auto_emotion:
+        raise LipwrightError("--emotion auto needs a whole line, so it is not for a microphone.")
     studio, direction = Studio(), options.directed(Direction())
     with Console() as console:
         if link:

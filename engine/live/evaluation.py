@@ -35,7 +35,7 @@ ALLOWED = 0.01
 def evaluate_live(
     data: Path, performer: Performer, work: Path, split: Split, seconds: float, progress: Progress = silently
 ) -> dict[str, float]:
-    """On some `seconds` of each kind of sound, since a stream takes far longer than a file."""
+    """A stream takes far longer than a file, so on some `seconds` of each kind of speech, and a tenth as much noise."""
     bench = Bench(performer, seconds, work, progress)
     sources = [source for source in find_sources(data) if source.split == split]
     read = [source for source in sources if source.corpus == "librispeech" and phones_of(source, work)]
@@ -101,4 +101,4 @@ class Bench:
 
     def rest(self) -> Figures:
         for name, samples in probes.voiceless([]):
-            yield f"rest in {name} (mm)", np.ptp(self.mouth(samples[: round(self.seconds * SAMPLE_RATE / 20)]).gap)
+            yield f"rest in {name} (mm)", np.ptp(self.mouth(samples[: round(self.seconds * SAMPLE_RATE / 10)]).gap)
