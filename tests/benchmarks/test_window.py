@@ -43,6 +43,14 @@ def run_until(condition, every_ms=2):
     return np.diff(turns).max()
 
 
+def run_until_idle(worker):
+    """Until its result has been handed to the window, and the window has taken it in."""
+    loop = QEventLoop()
+    worker.idle.connect(loop.quit)
+    loop.exec()
+    worker.idle.disconnect(loop.quit)
+
+
 def settle(window):
     """Until all work has ended, that which was abandoned too."""
     workers = window.findChildren(Worker)
@@ -120,11 +128,16 @@ def test_start_to_a_visible_window(benchmark, qapp):
 
 @pytest.mark.speed("A new 10 s line at 48 kHz in the open window, to a playable take", 0.1)
 def test_a_new_10_s_line_to_a_playable_take(benchmark, window, record):
-    def drop():
+    def prepare():
         settle(window)
-        return (window, record(10)), {}
+        return (record(10),), {}
 
-    benchmark.pedantic(add_line, setup=drop, rounds=9)
+    def drop(path):
+        window.opener.open([path])
+        run_until_idle(window.director.animating)
+        assert window.document.variant and window.document.sound.recording.path == path
+
+    benchmark.pedantic(drop, setup=prepare, rounds=9)
 
 
 @pytest.mark.speed("A resample of it", 0.02)
@@ -134,26 +147,27 @@ def test_resample(benchmark, window, record):
 
     def resample():
         window.takes.resample.trigger()
-        run_until(lambda: not window.director.drawing.busy, every_ms=1)
+        run_until_idle(window.director.drawing)
 
     benchmark.pedantic(resample, setup=partial(rest, window), rounds=20)
 
 
 @pytest.mark.speed("All eight styles of it", 0.1)
 def test_every_style(benchmark, window, record):
-    add_line(window, record(10))
     styles = [style.name for style in window.director.styles]
 
     def compare():
         window.director.compare([], styles)
-        run_until(lambda: len(window.document.compared) == len(styles), every_ms=1)
+        run_until_idle(window.director.drawing)
+        assert len(window.document.compared) == 8
 
-    def close():
-        window.document.compared = ()
+    def prepare():
+        """On a new line each time, since the model remembers a part of its work."""
+        add_line(window, record(10))
         settle(window)
 
-    benchmark.pedantic(compare, setup=close, rounds=9)
-    close()
+    benchmark.pedantic(compare, setup=prepare, rounds=5)
+    window.document.compared = ()
 
 
 @pytest.mark.speed("A slider to the picture, on {line}", 0.05)
