@@ -13,6 +13,7 @@ from .controls import Controls
 from .director import Director
 from .exporter import Exporter
 from .filer import Filer
+from .filmer import DUB, PORTRAIT, Filmer
 from .library import Library
 from .lines import Lines
 from .live import Live
@@ -59,6 +60,7 @@ class MainWindow(Shell):
         self.exporter = Exporter(self, self.rigger)
         self.batcher = Batcher(self, model, self.director)
         self.opener.styles_wanted.connect(self.styler.open)
+        self.dubber, self.portraitist = Filmer(self, DUB), Filmer(self, PORTRAIT)
         self.opener.batch_wanted.connect(self.batcher.show)
         self.live.beginning.connect(self.stage.aimer.put_down)
         self.live.beginning.connect(lambda: self.mapper.edit.setChecked(False))
@@ -92,7 +94,7 @@ class MainWindow(Shell):
 
     @property
     def _writers(self) -> list[Worker]:
-        return [self.exporter.writing, self.batcher.running]
+        return [self.exporter.writing, self.batcher.running, self.dubber.writing, self.portraitist.writing]
 
     def _shut(self) -> None:
         """At once, or when a save that the user asked for has ended."""

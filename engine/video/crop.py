@@ -49,6 +49,10 @@ class Crop:
         """The same rectangle, in more pixels or fewer."""
         return type(self)(self.matrix * np.divide(size, self.size)[:, None], size)
 
+    def part(self, rows: slice, columns: slice) -> Self:
+        shift = np.array([[0, 0, columns.start], [0, 0, rows.start]])
+        return type(self)(self.matrix - shift, (columns.stop - columns.start, rows.stop - rows.start))
+
     def place(self, landmarks: np.ndarray) -> np.ndarray:
         """Where the picture's landmarks are in the crop."""
         return _moved(landmarks, self.matrix)

@@ -1,7 +1,5 @@
 """What the network is shown of one frame: the outline of the mouth to draw, and references warped to it."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from ..opencv import cv2
@@ -67,14 +65,13 @@ def stretches(target: np.ndarray, sources: np.ndarray) -> np.ndarray:
     return (wanted + 1) / (own + 1)
 
 
-def warped(
-    crops: Sequence[np.ndarray] | np.ndarray, fields: np.ndarray, size: tuple[int, int], sharp: bool = False
-) -> np.ndarray:
-    def warp(crop: np.ndarray, field: np.ndarray) -> np.ndarray:
-        where = cv2.transform(cv2.resize(field, size), np.c_[np.diag(crop.shape[1::-1]), (-0.5, -0.5)])
-        return cv2.remap(crop, where, None, cv2.INTER_CUBIC if sharp else cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+def warped(crops: np.ndarray, fields: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return np.array([sampled(crop, cv2.resize(field, size)) for crop, field in zip(crops, fields, strict=True)])
 
-    return np.array([warp(crop, field) for crop, field in zip(crops, fields, strict=True)])
+
+def sampled(crop: np.ndarray, field: np.ndarray, interpolation: int = cv2.INTER_LINEAR) -> np.ndarray:
+    where = cv2.transform(field, np.c_[np.diag(crop.shape[1::-1]), (-0.5, -0.5)])
+    return cv2.remap(crop, where, None, interpolation, None, cv2.BORDER_REPLICATE)
 
 
 def resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..opencv import cv2
-from .canvas import CANVAS, fields, outline, resized, size_of, stretches, warped
+from .canvas import CANVAS, fields, outline, resized, sampled, size_of, stretches, warped
 from .jaw import with_jaw_moved
 from .network import WINDOW, Drawing, Scene
 from .references import SURROUNDINGS, Mouths, nearest, traits
@@ -17,7 +17,7 @@ from .trail import Sight
 
 TURN_AWAY = (50, 65)
 """Degrees from the camera over which the dub fades out, since the tracker only guesses at lips in profile."""
-FAINT = 0.02
+FAINT = 0.04
 """A reference with less than this share everywhere is not worth warping at full size."""
 
 
@@ -56,12 +56,14 @@ class Painter:
             weights, paint = _recipe(scene, self.model(scene))
 
         full = size_of(round(self.sharp.shape[2] * CANVAS[0] / SURROUNDINGS[0]))
-        mouth = cv2.resize(paint, full, interpolation=cv2.INTER_CUBIC)
-        for index in np.flatnonzero(weights.max((1, 2, 3)) > 0):
-            sharp = warped([self.sharp[chosen[index]]], warps[index : index + 1], full, sharp=True)[0]
-            mouth += sharp * cv2.resize(weights[index], full)
-        patch = cv2.convertScaleAbs(np.maximum(mouth, 0))
-        return crop.resized(full).paste(picture, patch, strength * resized(masks[..., 0], full))
+        hole = strength * resized(masks[..., 0], full)
+        left, top, across, down = cv2.boundingRect(np.uint8(hole > 0))
+        box = np.s_[top : top + max(down, 1), left : left + max(across, 1)]
+        mouth = cv2.resize(paint, full, interpolation=cv2.INTER_CUBIC)[box]
+        for index in np.flatnonzero(weights.any((1, 2, 3))):
+            sharp = sampled(self.sharp[chosen[index]], cv2.resize(warps[index], full)[box], cv2.INTER_CUBIC)
+            mouth += sharp * cv2.resize(weights[index], full)[box]
+        return crop.resized(full).part(*box).paste(picture, cv2.convertScaleAbs(np.maximum(mouth, 0)), hole[box])
 
     def _batch(self, values: np.ndarray) -> Tensor:
         return torch.as_tensor(values[None], dtype=torch.float32, device=self.device)
@@ -75,6 +77,6 @@ def _recipe(scene: Scene, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     """
     mouth, mixing, gains = (each[0] for each in drawing)
     leading = mixing.square() / mixing.square().sum(0).clamp(min=1e-12) * mixing.sum(0)
-    weights = (leading * (leading.amax((1, 2), keepdim=True) > FAINT))[:, None] * gains
+    weights = (leading * ((leading * scene.hole[0]).amax((1, 2), keepdim=True) > FAINT))[:, None] * gains
     paint = 255 * (mouth - (weights * scene.references[0]).sum(0))
     return weights.movedim(1, -1).contiguous().cpu().numpy(), paint.movedim(0, -1).contiguous().cpu().numpy()

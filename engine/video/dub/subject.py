@@ -22,6 +22,7 @@ from .mouth import Mouth, asked_measures
 from .network import WINDOW, WINDOW_RATE
 from .painter import Painter
 from .references import Mouths, covering, traits
+from .stand_ins import stand_ins
 from .trail import STUDIED, Sight, Trail
 from .weights import SHIPPED, load_network
 
@@ -97,7 +98,11 @@ class Dubbing:
         measures, turns, scales = map(np.array, zip(*((s.measures, s.turn, s.scale) for s in sights), strict=True))
         chosen, design = studied[covering(traits(measures, turns))].tolist(), self.network.design
         densities = design.density, float(np.clip(OVERSAMPLING * np.percentile(scales, 90), design.density, FINEST))
-        bank, sharp = (Mouths.cut(self._seen(chosen, "Choosing references", progress), each) for each in densities)
+        task = "Choosing references"
+        drawn = list(stand_ins(measures[:, 0], lambda index: next(self._seen([studied[index]], task, progress))))
+        bank, sharp = (
+            Mouths.cut(itertools.chain(self._seen(chosen, task, progress), drawn), density) for density in densities
+        )
         return Painter(bank, sharp.pixels, self.network, design.width, self._device)
 
     def _filmed(self, numbers: Iterator[int]) -> Iterator[tuple[np.ndarray, Sight | None]]:
