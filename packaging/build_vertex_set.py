@@ -15,13 +15,18 @@ import trimesh
 from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
+from lipwright.engine.direction import Direction
 from lipwright.engine.face.channels import HEAD
 from lipwright.engine.files import CACHE
+from lipwright.engine.layers.generated import Generated
+from lipwright.engine.layers.performance import Performance
 from lipwright.engine.progress import silently
 from lipwright.engine.training.labels import tracks_of
 from lipwright.engine.training.sources import grid
 
 SUBJECTS, SENTENCES, RATE = ("s1", "s2", "s3", "s4"), 20, Fraction(25)
+JOYFUL = 5
+"""The last sentences of each subject wear the designed emotion, and are labelled with it."""
 
 
 def main(data: Path, output: Path, work: Path = CACHE / "training") -> None:
@@ -35,9 +40,11 @@ def main(data: Path, output: Path, work: Path = CACHE / "training") -> None:
     for subject in SUBJECTS:
         sources = [source for source in grid(data / "grid") if source.speaker == subject][:SENTENCES]
         for number, (source, take) in enumerate(tracks_of(sources, work, RATE, silently).items(), 1):
-            poses = puppet.pose(take.with_curves(dict.fromkeys(HEAD, 0.0)), range(len(take)), RATE)
+            joyful = number > SENTENCES - JOYFUL
+            acted = Performance(Generated.finished(take), Direction().with_emotions({"joy": joyful})).baked()
+            poses = puppet.pose(acted.with_curves(dict.fromkeys(HEAD, 0.0)), range(len(take)), RATE)
             frames = [puppet.deform(poses, frame)[skin].ravel() for frame in range(len(take))]
-            name = f"{subject}_e{number:02}"
+            name = f"{subject}_e{number:02}" + "_joy" * joyful
             np.save(output / "vertices_npy" / name, frames)
             soundfile.write(output / "wav" / f"{name}.wav", load_recording(source.path).samples, SAMPLE_RATE)
 

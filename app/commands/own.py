@@ -1,6 +1,7 @@
 """What `train` and `evaluate` do with a folder of the user's own."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
@@ -62,12 +63,13 @@ def train(arguments: Namespace, steps: int | None, device: str) -> int:
 
 def evaluate(arguments: Namespace, options: Options, studio: Studio) -> dict[str, float]:
     selection, beside = _selection(arguments), character_file(model_file(options.model))
-    if not options.character and beside.is_file():
-        options = options.updated({"character": str(beside)})
-    puppet = studio.puppet(options) if options.character else None
 
     from ...engine.training.own.evaluate import evaluate
+    from ...engine.training.own.vertices import is_vertex_set
 
+    if not options.character and beside.is_file():
+        options = replace(options, character=beside)
+    puppet = studio.puppet(options) if options.character and is_vertex_set(arguments.data) else None
     with Console() as console:
         performer = studio.performer(options, console)
         return evaluate(

@@ -14,8 +14,9 @@ from ...audio.recording import Recording
 from ...capture.examples import Example, is_take, paired, read_examples
 from ...capture.tracker import Sightings
 from ...errors import LipwrightError
-from ...face.channels import SHAPES, columns, sides
+from ...face.channels import COLUMN, SHAPES, columns, sides
 from ...face.take import Take
+from ...formats import read_take
 from ...jobs.folder import RECORDING_EXTENSIONS
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE, HOP
@@ -26,7 +27,7 @@ from ...timing import frame_count
 from ..labels import kept_sightings
 from ..sources import Split
 from .labels import SHEET, Selection, emotion_in, labelled
-from .lines import FURTHER, Line
+from .lines import FURTHER, Line, check_length
 
 LINE = 6 * FRAME_RATE
 """The frames that a long recording is cut into, roughly, so that some of it can be held out."""
@@ -43,12 +44,20 @@ def read_footage(
     progress: Progress,
     announce: Callable[[str], None],
 ) -> Iterator[Line]:
-    sound_of = dict(pair for files in performances(folder) for pair in paired(files))
+    sound_of: dict[Path, Path] = {}
+    for files in performances(folder):
+        try:
+            sound_of.update(paired(files))
+        except LipwrightError as error:
+            announce(f"Left out: {error}")
     if not sound_of:
         raise LipwrightError(f"{folder} holds no videos, takes or vertex sequences: see docs/your-data.md.")
     labels = labelled(folder, {path: subject_of(path, folder) for path in sound_of})
-    for subject, paths in selection.by_subject(labels).items():
-        examples = read_examples([(path, sound_of[path]) for path in paths], progress, partial(sight, work))
+    chosen = selection.by_subject(labels)
+    check_length(sound_of[path] for paths in chosen.values() for path in paths)
+    for subject, paths in chosen.items():
+        pairs = [(path, sound_of[path]) for path in paths]
+        examples = list(map(with_frown, read_examples(pairs, progress, partial(sight, work))))
         rest, numbers = further_rest(examples), count()
         for index, example in enumerate(examples):
             progress(f"Listening to {subject}", index / len(examples))
@@ -84,9 +93,9 @@ def performances(folder: Path) -> Iterator[list[Path]]:
 
 
 def holds_curves(path: Path) -> bool:
-    """Not the notes that Live Link Face keeps beside a take, nor the sheet of labels."""
-    notes = re.fullmatch(r"take|frame_log|.*_(metadata|neutral)", path.stem)
-    return is_take(path) and path.name != SHEET and not (notes and path.suffix != ".take" and path.name != "take.csv")
+    """Not the other tables that Live Link Face keeps beside a take, nor the sheet of labels."""
+    calibration = path.stem.endswith("_neutral") and path.with_stem(path.stem.replace("_neutral", "_raw")).exists()
+    return path.suffix.lower() in (".csv", ".take") and path.name not in (SHEET, "frame_log.csv") and not calibration
 
 
 def subject_of(path: Path, folder: Path) -> str:
@@ -101,6 +110,15 @@ def sight(work: Path, video: Path, progress: Progress) -> Sightings:
     with video.open("rb") as file:
         name = hashlib.file_digest(file, "sha256").hexdigest()[:24]
     return kept_sightings(video, work / "sightings" / f"{name}.npz", progress)
+
+
+def with_frown(example: Example) -> Example:
+    """A take's mouth is solved again in the shapes of speech, which leave out the one that shows sadness."""
+    if not is_take(example.path):
+        return example
+    captured = read_take(example.path).at(example.take.times)
+    frown = {side: captured[:, COLUMN[side]] for side in sides("mouthFrown")}
+    return replace(example, take=example.take.with_curves(frown))
 
 
 def further_rest(examples: list[Example]) -> np.ndarray:

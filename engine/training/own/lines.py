@@ -1,14 +1,20 @@
 """What every kind of folder is read into: a few seconds of sound, and the face that went with it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from ...audio.recording import Recording
+from ...errors import LipwrightError
+from ...media import open_media
 from ...models.speech import Speech
 from ..sources import Split
 from .labels import Label
 
+MOST_HOURS = 5
+"""All lines are held in memory."""
 FURTHER = (
     "eyeSquint", "eyeWide", "cheekSquint", "cheekPuff", "noseSneer", "mouthFrown", "mouthDimple", "mouthPress",
     "mouthLowerDown", "mouthShrugLower", "mouthShrugUpper",
@@ -27,3 +33,12 @@ class Line:
     """The frames of the speech by `SHAPES`."""
     seen: np.ndarray
     """For each frame, whether there was a face to see."""
+
+
+def check_length(sounds: Iterable[Path]) -> None:
+    hours = 0.0
+    for path in sounds:
+        with open_media(path) as container:
+            hours += (container.duration or 0) / 3600e6
+        if hours > MOST_HOURS:
+            raise LipwrightError(f"There are more than {MOST_HOURS} hours of recordings: choose fewer with --clips.")

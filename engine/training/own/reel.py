@@ -41,8 +41,13 @@ class Reel:
 
     def drawer(self) -> Callable[[int], Self]:
         """Gives some excerpts. A subject with four times the film is drawn only twice as often."""
-        chances = torch.bincount(self.style)[self.style].double().rsqrt().cumsum(0)
-        return lambda count: self.around(torch.searchsorted(chances, torch.rand(count) * chances[-1]))
+        style = self.style.cpu()
+        chances = torch.bincount(style)[style].double().rsqrt().cumsum(0)
+
+        def draw(count: int) -> Self:
+            return self.around(torch.searchsorted(chances, torch.rand(count).cpu() * chances[-1]).to(self.style.device))
+
+        return draw
 
     def evenly(self, count: int) -> Self:
         return self.around((torch.arange(count) * 2 + 1) * len(self.seen) // (2 * count))

@@ -3,10 +3,12 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 
+from ...characters import load_character
 from ...errors import LipwrightError
 from ...formats.glb import write_character
 from ...models.design import SHIPPED
@@ -28,8 +30,8 @@ from .reel import Reel
 from .students import encoder_for, student_for
 from .vertices import is_vertex_set, read_scans
 
-SHORTEST, LONGEST = 5, 10 * 3600
-"""Seconds of training lines. All are held in memory."""
+SHORTEST = 5
+"""Seconds of training lines."""
 
 
 def train(
@@ -47,16 +49,18 @@ def train(
     if description.kind == "formant" or description.design != SHIPPED:
         raise LipwrightError(f"Training cannot start from {recipe.tutor}: choose a shipped diffusion model.")
     chosen, encoder, tutor = choose_device(device), encoder_for(recipe), Performer(recipe.tutor, device, None, progress)
+    recipe = replace(recipe, tutor=tutor.model)  # Offline, the default is another model.
     plot, rig, character = plot_file(output), character_file(output), None
-    found: Iterable[Line]
     if is_vertex_set(data):
+        check_replaceable(rig)
         scans = [scan for scan in read_scans(data, selection) if scan.split != "test"]
-        found, character = read_components(data, scans, tutor, progress, announce)
+        lines, character = read_components(data, scans, tutor, progress, announce)
     else:
-        found = read_footage(data, selection, ("train", "validation"), tutor, work, progress, announce)
-    lines = within_limits(found)
+        lines = list(read_footage(data, selection, ("train", "validation"), tutor, work, progress, announce))
     training, validation = ([line for line in lines if line.split == split] for split in ("train", "validation"))
-    announce(account(training, validation))
+    if (seconds := float(sum(line.recording.duration for line in training))) < SHORTEST:
+        raise LipwrightError(f"Training needs {SHORTEST} s of a speaking face or more, and {data} has {seconds:.1f} s.")
+    announce(account(training, validation, seconds))
 
     torch.manual_seed(recipe.seed)
     student = student_for(training, recipe, encoder).to(chosen)
@@ -72,26 +76,18 @@ def train(
     return [output, plot, rig] if character else [output, plot]
 
 
-def within_limits(found: Iterable[Line]) -> list[Line]:
-    lines, seconds = [], 0.0
-    for line in found:
-        lines.append(line)
-        if (seconds := seconds + (line.split == "train") * float(line.recording.duration)) > LONGEST:
-            raise LipwrightError(f"Training takes {LONGEST // 3600} hours at most: choose less with --clips.")
-    if seconds < SHORTEST:
-        raise LipwrightError(
-            f"Training needs {SHORTEST} s of a speaking face, better minutes, and has {seconds:.1f} s."
-        )
-    return lines
+def check_replaceable(rig: Path) -> None:
+    """The user named the weights and not this file, so it must not take the place of a character of theirs."""
+    if rig.exists() and not load_character(rig).mapping:
+        raise LipwrightError(f"The set's character would replace {rig}: give the weights another name.")
 
 
-def account(training: Sequence[Line], validation: Sequence[Line]) -> str:
+def account(training: Sequence[Line], validation: Sequence[Line], seconds: float) -> str:
     def counted(names: Iterable[str]) -> str:
         return ", ".join(f"{name} {count}" for name, count in Counter(names).most_common())
 
-    minutes = float(sum(line.recording.duration for line in training)) / 60
     return (
-        f"Training on {len(training)} lines ({minutes:.1f} minutes), and validating on {len(validation)}. "
+        f"Training on {len(training)} lines ({seconds / 60:.1f} minutes), and validating on {len(validation)}. "
         f"Subjects: {counted(line.label.subject for line in training)}. "
         f"Emotions: {counted(line.label.emotion for line in training)}."
     )

@@ -13,6 +13,7 @@ from ...errors import LipwrightError
 from ...jobs.folder import RECORDING_EXTENSIONS
 from ..sources import Split
 from .labels import Label, Selection, labelled
+from .lines import check_length
 from .pickles import read_arrays
 
 SOUNDS, SEQUENCES, TEMPLATES = "wav", "vertices_npy", "templates.pkl"
@@ -83,6 +84,7 @@ def read_scans(folder: Path, selection: Selection) -> list[Scan]:
             if path in published or label.split or not published:
                 split = selection.split(label, number, published.get(path))
                 scans.append(Scan(path, sounds[path.stem], templates[subjects[path]], label, split))
+    check_length(scan.sound for scan in scans)
     return scans
 
 

@@ -60,7 +60,7 @@ def test_the_usual_checkpoint_is_heard_as_it_usually_is(monkeypatch, said):
 
 def test_other_checkpoints_are_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}')
-    with pytest.raises(LipwrightError, match="not a wav2vec 2.0 or HuBERT"):
+    with pytest.raises(LipwrightError, match="or HuBERT checkpoint"):
         Pretrained.named(str(tmp_path))
     (tmp_path / "config.json").write_text('{"model_type": "hubert"}')
     with pytest.raises(LipwrightError, match="could not be loaded"):

@@ -17,6 +17,7 @@ from lipwright.engine.layers.generation import generate
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
+from lipwright.engine.models.styles import describe
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training import fit
 from lipwright.engine.training.history import History
@@ -31,7 +32,7 @@ from lipwright.engine.training.own.train import train
 def takes(tmp_path_factory, said):
     folder, (recording, take), puppet = tmp_path_factory.mktemp("takes") / "Ada", said, load_puppet()
     quiet = take.with_curves({name: take[name] / 2 for name in ("jawOpen", "mouthClose")})
-    joyful = quiet.with_curves({"mouthSmile": 0.4, "cheekSquint": 0.5})
+    joyful = quiet.with_curves({"mouthSmile": 0.4, "cheekSquint": 0.5, "mouthFrown": 0.1})
     for name, acted in (("calm", quiet), ("happy", joyful), ("held", quiet)):
         export(acted, folder / f"{name}.csv", puppet, ExportOptions())
         soundfile.write(folder / f"{name}.wav", recording.samples, SAMPLE_RATE)
@@ -46,6 +47,7 @@ def trained(takes, output, progress=lambda *report: None, **settings):
 
 def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp_path, monkeypatch, tutor, said):
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 25)
+    monkeypatch.setattr(fit.Lesson, "learning_rate", 0.008)  # For so few steps.
     monkeypatch.setattr("lipwright.engine.training.own.evaluate.Performer", lambda device: tutor)
     steps = []
 
@@ -63,6 +65,7 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
 
     ours = Performer(model, "cpu")
     assert [style.name for style in ours.styles] == ["ada"] and ours.consumes == {"joy"}
+    assert describe(model).design.further == ("cheekSquint", "mouthFrown")
     before, after = (evaluate(takes, each, tmp_path, Selection(), "validation") for each in (tutor, ours))
     assert after["LVE, code, A"] < before["LVE, code, A"] / 2
 
@@ -104,8 +107,8 @@ def test_a_long_recording_is_cut_in_its_pauses(said):
 
 
 def test_a_folder_with_nothing_to_learn_from_is_refused(tmp_path, said):
-    with pytest.raises(LipwrightError, match="holds no videos"):
-        trained(tmp_path, tmp_path)
     soundfile.write(tmp_path / "line.wav", said[0].samples, SAMPLE_RATE)
-    with pytest.raises(LipwrightError, match="sound alone"):
-        trained(tmp_path, tmp_path)
+    told = []
+    with pytest.raises(LipwrightError, match="holds no videos"):
+        train(tmp_path, tmp_path / "m.safetensors", tmp_path, Recipe("compact"), Selection(), announce=told.append)
+    assert "line.wav is sound alone" in told[0]

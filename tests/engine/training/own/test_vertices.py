@@ -10,6 +10,7 @@ import soundfile
 import trimesh
 
 from lipwright.app.cli import main
+from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.errors import LipwrightError
@@ -19,7 +20,8 @@ from lipwright.engine.training.own.anatomy import Anatomy, given_triangles
 from lipwright.engine.training.own.labels import Selection
 from lipwright.engine.training.own.vertices import frame_rate, read_scans, some_frames
 
-FACE = np.concatenate([reference.part("lips"), reference.part("face")[:, ::3]], 1)
+AROUND = reference.part("face")[:, np.hypot(*(reference.part("face")[0, :, :2] / (30, 16)).T) > 1]
+FACE = np.concatenate([reference.part("lips"), AROUND[:, ::3]], 1)
 LIPS = reference.part("lips").shape[1]
 
 
@@ -40,7 +42,11 @@ def scans(tmp_path, said):
 def test_a_set_becomes_a_character_that_is_measured_and_exported(scans, tmp_path, sample, monkeypatch, capsys):
     monkeypatch.setattr(History, "plot", lambda *arguments: None)
     model, head, common = tmp_path / "m.safetensors", tmp_path / "m.glb", [str(scans), "--unseen", "M1"]
-    assert main(["train", *common, "-o", str(model), "--from", "compact", "--steps", "5"]) == 0
+    command = ["train", *common, "-o", str(model), "--from", "compact", "--steps", "5"]
+    shutil.copy(DEFAULT_HEAD, head)
+    assert main(command) == 1 and "would replace" in capsys.readouterr().err
+    head.unlink()
+    assert main(command) == 0
     puppet = load_puppet(head)
     assert all(name.startswith("component") for name in puppet.character.shape_names)
     assert puppet.character.meshes[0].vertices == pytest.approx(FACE[0] / 1000, rel=0.25, abs=1e-6)
