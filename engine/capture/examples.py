@@ -28,7 +28,7 @@ OWN_SOUND_SLIP = 0.5
 """The seconds by which a video's own sound may be out of step with it. A separate recording may start anywhere."""
 FAR_DOUBT = 0.3
 """How much a likeness counts for less at the furthest slip. In a short line, one syllable can pass for the next."""
-LEAST_AGREEMENT = 0.3
+LEAST_AGREEMENT = 0.4
 """Lips that correlate less than this with those of a guide are not saying the same thing."""
 STALL = 0.2
 """The seconds for which a take's curves must all run straight to show that the face was lost."""
@@ -87,9 +87,9 @@ def paired(paths: Sequence[Path]) -> list[Pair]:
     videos = [path for path in media if path not in sounds]
     if not takes and len(videos) == len(sounds) == 1:
         return [(videos[0], sounds[0])]
-    pairs = [(take, _sound_of(take, [*sounds, *videos, *sorted(take.parent.iterdir())])) for take in takes]
+    pairs = [(take, _sound_of(take, [*sounds, *videos], sorted(take.parent.iterdir()))) for take in takes]
     used = {sound for _, sound in pairs}
-    pairs += [(video, _sound_of(video, [*sounds, video])) for video in videos if video not in used]
+    pairs += [(video, _sound_of(video, sounds, [video])) for video in videos if video not in used]
     if spare := next((path for path in sounds if all(path != sound for _, sound in pairs)), None):
         raise LipwrightError(f"{spare} is sound alone: give a take or a video of the same name with it.")
     return pairs
@@ -99,11 +99,12 @@ def is_take(path: Path) -> bool:
     return any(form.readable and form.extension == path.suffix.lower() for form in FORMATS.values())
 
 
-def _sound_of(path: Path, candidates: Sequence[Path]) -> Path:
+def _sound_of(path: Path, given: Sequence[Path], at_hand: Sequence[Path]) -> Path:
     # Live Link Face adds these to the names of a take's calibrated and raw curves.
     stems = {path.stem, path.stem.removesuffix("_cal").removesuffix("_raw")}
+    candidates = [*sorted(given, key=lambda other: other.parent != path.parent), *at_hand]
     namesakes = [other for other in candidates if other.stem in stems and not is_take(other)]
-    if sound := next(filter(_has_sound, sorted(namesakes, key=lambda other: other.parent != path.parent)), None):
+    if sound := next(filter(_has_sound, namesakes), None):
         return sound
     raise LipwrightError(f"{path} has no sound: give its recording too, or put that beside it under the same name.")
 
