@@ -76,7 +76,7 @@ class EmotionPanel(ControlPanel):
         self._lay_out(
             row(self.presets, self._button(save, False), self._button(delete, False), spacing=2), 4,
             *(self._slider(name, tip=emotion(name).description) for name in EMOTIONS), 8,
-            self._slider("emotion_strength"), 4, row(self._button(key), self._button(hear), spacing=4), 10,
+            self._slider("emotion_strength"), 4, self._button(key), self._button(hear), 10,
             Text("Expression", "heading"), row(self._button(borrow), self._button(unborrow, False), spacing=2),
         )  # fmt: skip
 
