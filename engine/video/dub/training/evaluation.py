@@ -139,17 +139,6 @@ def self_dubbed(clip: Clip, other: Dubbing) -> Figures:
         yield f"PSNR, from {driver}", psnr(ours, real, mouth)
         yield f"PSNR, from {driver}, warp alone", psnr(warped, real, mouth)
     yield "flicker", flicker(ours, mouth) / flicker(real, mouth)
-    yield from without_speech(dubbing, drive, numbers, real, mouth)
-
-
-def without_speech(dubbing: Dubbing, drive: Drive, numbers: range, real: np.ndarray, mouth: np.ndarray) -> Figures:
-    """With only closed mouths for references, as footage of someone who is silent would give."""
-    painter, gaps = dubbing.painter, dubbing.painter.bank.measures[:, 0]
-    closed = np.flatnonzero(gaps <= gaps.min() + 0.5)
-    for name, model in {"": painter.model, ", warp alone": plain_mix}.items():
-        silent = copy.copy(dubbing)
-        silent.painter = replace(painter, bank=painter.bank[closed], sharp=painter.sharp[closed], model=model)
-        yield f"PSNR, closed references{name}", psnr(np.array(list(silent.frames(drive, numbers))), real, mouth)
 
 
 def _hole(picture: np.ndarray, sight: Sight | None) -> np.ndarray:

@@ -1,0 +1,71 @@
+import threading
+from fractions import Fraction
+
+import av
+import numpy as np
+import pytest
+
+from lipwright.engine.face.channels import COLUMN
+
+pytest.importorskip("cv2")
+
+
+class Swatch:
+    """Stands for a picture of two faces. Its red is the face's number, and its green the take's smile."""
+
+    rate = Fraction(4)
+    go_on = threading.Event()
+
+    def __init__(self, path, face, **options):
+        from lipwright.engine.video.faces import chosen_face
+
+        self.path, self.face = path, chosen_face([1, 2], face, path)
+
+    def frames(self, drive, numbers):
+        for row in drive.values(numbers, self.rate):
+            assert len(numbers) == 1 or self.go_on.wait(30)
+            yield np.full((16, 16, 3), (self.face, 255 * row[COLUMN["mouthSmileLeft"]], 0), np.uint8)
+
+
+@pytest.mark.parametrize(("kind", "subject"), [("dubber", "dub.Dubbing"), ("portraitist", "portrait.Portrait")])
+def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
+    monkeypatch.setattr(f"lipwright.engine.video.{subject}", Swatch)
+    filmer, document = getattr(user.window, kind), user.window.document
+    dialog, source = filmer.dialog, tmp_path / "pair.mp4"
+    source.write_text("footage")
+
+    def shown():
+        user.settle()
+        return dialog.preview.image.pixelColor(0, 0)
+
+    filmer.action.trigger()
+    assert not dialog.start.isEnabled()
+    user.drop(source, on=dialog.source.edit)
+    user.until(dialog.face.isVisible)
+    assert shown().red() == 1
+    user.choose(dialog.face, "2 of 2")
+    plain = shown()
+    document.direct("joy", document.direction.with_emotions({"joy": 1}))
+    assert plain.red() == 2 and shown().green() > plain.green() + 30
+
+    output = dialog.destination()
+    Swatch.go_on.clear()
+    user.click(dialog.start)
+    user.until(lambda: dialog.activity.isVisible() and "Writing" in dialog.activity.task.text())
+    user.click(dialog.activity.cancel)
+    Swatch.go_on.set()
+    assert dialog.summary.text() == "Cancelled."
+    user.until(lambda: list(tmp_path.iterdir()) == [source])
+
+    dialog.file.set_path(source)
+    user.click(dialog.start)
+    user.settle()
+    assert "inputs" in dialog.summary.text() and source.read_text() == "footage"
+
+    dialog.file.set_path(output)
+    user.click(dialog.start)
+    user.until(output.exists)
+    user.settle()
+    with av.open(output) as container:
+        assert [stream.type for stream in container.streams] == ["video", "audio"]
+    assert not dialog.isVisible()

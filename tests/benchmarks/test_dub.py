@@ -1,0 +1,43 @@
+"""Dubbing past tracking: decoding, drawing and encoding 100 frames. 25 frames a second leaves 4 s for them."""
+
+import pytest
+
+from lipwright.engine.formats.movie import write_movie
+from lipwright.engine.video.drive import Drive
+from lipwright.engine.video.footage import Footage
+
+
+@pytest.mark.parametrize("size", [(360, 288), (1280, 720), (1920, 1080)], ids=str)
+def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp_path, size):
+    """A GRID clip, enlarged: at 1080p its face is 550 pixels high."""
+    cv2 = pytest.importorskip("cv2")
+    from lipwright.engine.video.dub import Dubbing
+    from lipwright.engine.video.film import film
+
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+    clip, width = Footage(shared / "data/grid/s1/bbaf5a.mp4"), size[1] * 5 // 4
+    margin = (size[0] - width) // 2
+    enlarged = (cv2.resize(picture, (width, size[1]), interpolation=cv2.INTER_CUBIC) for picture in clip)
+    framed = (cv2.copyMakeBorder(picture, 0, 0, margin, margin, cv2.BORDER_REPLICATE) for picture in enlarged)
+    write_movie(tmp_path / "footage.mp4", framed, clip.rate)
+    dubbing = Dubbing(tmp_path / "footage.mp4", device="cpu")
+    benchmark.pedantic(film, (dubbing, Drive(make_talking_take(4)), tmp_path / "out.mp4"), rounds=2)
+
+
+def test_adapting(benchmark, shared, monkeypatch, tmp_path):
+    """On five clips of an unseen face. `extra_info` has the PSNR of a sixth, self-dubbed, before and after."""
+    pytest.importorskip("cv2")
+    from lipwright.engine.capture.solver import track
+    from lipwright.engine.video.dub import Dubbing
+    from lipwright.engine.video.dub.training.evaluation import Clip, self_dubbed
+
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+    *clips, judged = sorted((shared / "data/grid/s33").glob("*.mp4"))[:6]
+    write_movie(
+        tmp_path / "footage.mp4", (picture for clip in clips for picture in Footage(clip)), Footage(judged).rate
+    )
+    before, take = Dubbing(tmp_path / "footage.mp4", device="cpu"), track(judged)
+    after = benchmark.pedantic(before.adapted, rounds=1)
+    clip = Clip(Dubbing(judged, device="cpu"), Drive(take), take, (0.5, 2.5))
+    for name, dubbing in {"before": before, "after": after}.items():
+        benchmark.extra_info[name] = dict(self_dubbed(clip, dubbing))["PSNR, from tracked take"]
