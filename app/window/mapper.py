@@ -20,7 +20,7 @@ class Mapper(QObject):
         super().__init__(shell)
         self._shell, self._document, self._rigger = shell, shell.document, rigger
         action = partial(shell.action, "Character")
-        mapped = partial(action, enabled=lambda: rigger.mapping)
+        mapped = partial(action, enabled=lambda: rigger.has_mapping)
         self.open_character = action(
             "&Open character…", self._pick_character, "Ctrl+Shift+O", "character",
             "Open a GLB, glTF, VRM, FBX or OBJ rig", "Character",

@@ -51,6 +51,10 @@ class Rigger(QObject):
         return self._document.puppet if self._fitted == (project.character, project.mapping) else None
 
     @property
+    def has_mapping(self) -> bool:
+        return self._document.project.character in self._automatic
+
+    @property
     def mapping(self) -> Mapping | None:
         """As the user has it now, though its puppet may still be on its way."""
         project = self._document.project
