@@ -32,6 +32,8 @@ FILM = 0.6
 """The track's share of the target, where there is one."""
 SPARED = 0.35
 """As the learning rate falls, up to this share more is heard unspoiled, since most of what users bring is."""
+INSISTENCE = 2.5
+"""Likewise, a missed closure costs this much more: a listener that is less sure must shut the lips on less."""
 LEADING_EDGE = 6
 """The last frames of an excerpt count double: live, a frame is heard with no more future than they have."""
 
@@ -55,7 +57,8 @@ class Distillation(Lesson[Network]):
 
     def forward(self, average: Network, done: float) -> dict[str, Tensor]:
         spoken, recorded, labels = draw_sounds(self.tape, SHARES, CPU_FRAMES)
-        sound = spoken.where(chance(SPARED * (1 - self.pace(max(done, 0.1))), len(spoken), 1), recorded)
+        settled = 1 - self.pace(max(done, 0.1))
+        sound = spoken.where(chance(SPARED * settled, len(spoken), 1), recorded)
         student, wanted = self.student, labels.heard.float()
         count, frames = labels.phone.shape
         style = labels.subject.amax(1, keepdim=True)
@@ -71,9 +74,10 @@ class Distillation(Lesson[Network]):
         # The denoiser is fixed, so here the phones may learn from the motion too.
         motion = student.likeliest(torch.cat([logits.softmax(2), heard[..., len(PHONES) :]], 2), subject)
         weight = 1 + (torch.arange(frames) >= frames - LEADING_EDGE)
-        return {
+        limits = self.lips.contact(student, motion, with_guesses(labels, phones))
+        return limits | {
+            "closed": (1 + INSISTENCE * settled) * limits["closed"],
             "phones": 0.6 * (weight * functional.cross_entropy(logits.mT, phones.mT, reduction="none")).mean(),
             "code": 2 * (weight[:, None] * active * (heard - wanted)[..., -CODE:].square()).mean(),
             "motion": self.lips.distance(motion * active, target * active).mean(),
-            **self.lips.contact(student, motion, with_guesses(labels, phones)),
         }

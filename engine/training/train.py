@@ -23,7 +23,7 @@ from .listening import Listening
 from .music import SOUNDFONT
 from .tape import Tape
 
-LISTENING_STEPS, DISTILLATION_STEPS = 1500, 8000
+LISTENING_STEPS, DISTILLATION_STEPS = 1500, 7000
 REHEARSALS = 2
 """Steps of the second lesson for each of the first."""
 STYLES = (
