@@ -47,4 +47,5 @@ class CompareDialog(QDialog):
         return takes, [style for style, box in self.styles.items() if box.isChecked()]
 
     def _count(self) -> None:
-        self.start.setEnabled(2 <= sum(map(len, self.ticked())) <= self._most)
+        takes, styles = self.ticked()
+        self.start.setEnabled(2 <= len(takes) + len(styles) <= self._most)

@@ -102,7 +102,7 @@ def _colour(bands: np.ndarray, level: np.ndarray, voiced: np.ndarray) -> Iterato
     yield from np.log(np.average((shapes - mean) ** 2, 0, weights).reshape(-1, 2).sum(1) + 0.1)
     yield _correlation(shapes[voiced, 0], level[voiced])
     held = (level[3:] > LOUD) & (level[:-3] > LOUD)
-    yield np.log(np.average(np.abs(shapes[3:] - shapes[:-3]).mean(1), 0, held + 1e-6) + 0.1)
+    yield float(np.log(np.average(np.abs(shapes[3:] - shapes[:-3]).mean(1), 0, held + 1e-6) + 0.1))
     peaks = np.percentile(bands, 92, axis=0)
     yield from fft.dct(peaks, norm="ortho")[1:5]
     tops = np.maximum(bands, peaks - DEPTH)

@@ -48,7 +48,8 @@ class Channel:
     def imitating(self, other: Self, clip: np.ndarray, random: Random) -> np.ndarray:
         """One of this corpus's clips with the other's room, colour, noise and level."""
         if other.room:
-            clip = _in_room(clip, *(other.room * random.uniform(0.75, 1.3, 2)), random)
+            decay, strength = other.room * random.uniform(0.75, 1.3, 2)
+            clip = _in_room(clip, decay, strength, random)
         elif self.room:
             clip = _dried(clip)
         model = random.integers(len(other.levels))
