@@ -52,10 +52,8 @@ def run(arguments: Namespace) -> int:
         if arguments.source and link:
             from_file(arguments, options, link)
         else:
-            model, device = (
-                options.model if arguments.model else LIVE_MODEL,
-                options.device if arguments.device else "cpu",
-            )
+            model = options.model if arguments.model else LIVE_MODEL
+            device = options.device if arguments.device else "cpu"
             from_microphone(arguments, replace(options, model=model, device=device), link)
     return 0
 
@@ -92,8 +90,6 @@ def from_file(arguments: Namespace, options: Options, link: Link) -> None:
 def from_microphone(arguments: Namespace, options: Options, link: Link | None) -> None:
     if options.auto_emotion:
         raise LipwrightError("--emotion auto judges whole phrases, so it is for a file and not for a microphone.")
-    if options.auto_emotion:
-        raise LipwrightError("--emotion auto needs a whole line, so it is not for a microphone.")
     studio, direction = Studio(), options.directed(Direction())
     with Console() as console:
         if link:
@@ -106,8 +102,8 @@ def from_microphone(arguments: Namespace, options: Options, link: Link | None) -
         if recorder:
             microphone.record(recorder)
         microphone.wait_until_open()
-        doing = (link and f"Streaming to {link.address}.", recorder and f"Recording to {recorder.path}.")
-        console.say(" ".join([*filter(None, doing), "Ctrl-C stops."]))
+        streaming = f"Streaming to {link.address}. " if link else ""
+        console.say(streaming + (f"Recording to {recorder.path}. " if recorder else "") + "Ctrl-C stops.")
         if link:
             rate = options.export.fps or RATE
             follow(link, studio.puppet(options), microphone, follower, direction, rate, arguments.seconds, console.say)

@@ -44,8 +44,10 @@ class Live(QObject):
         self._shell, self._document, self._director = shell, shell.document, director
         self._performer: Performer | None = None
         self._frame, self._had_timeline = -1, True
-        self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer, timeout=self._tick)
-        self._watching = QTimer(self, interval=WATCH_MS, timeout=self._watch)
+        self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._watching = QTimer(self, interval=WATCH_MS)
+        self._watching.timeout.connect(self._watch)
         self._add_actions()
         self.bar = LiveBar(record=self.record, keep=self.keep, leave=self.leave)
         self.bar.hide()
@@ -178,7 +180,7 @@ class Live(QObject):
 
     def _tick(self) -> None:
         if (session := self.session) and (frame := int(session.time * RATE)) != self._frame:
-            self._frame, self._document.moment = frame, session.follower.show(frame / RATE)
+            self._frame, self._document.moment = frame, session.follower.show(float(frame / RATE))
 
     def _watch(self) -> None:
         if not (microphone := self.microphone):

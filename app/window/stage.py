@@ -39,8 +39,8 @@ class Stage(QObject):
         self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
         events.line_id.connect(self._await_take, max_args=0)
-        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared, events.moment)
-        shell.follow(self._show_faces, *causes)
+        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
+        shell.follow(self._show_faces, *causes, events.live, events.moment)
         shell.follow(self._follow_playhead, events.playhead)
 
     def _add_actions(self, shell: Shell) -> None:

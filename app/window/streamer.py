@@ -30,7 +30,8 @@ class Streamer(QObject):
         self.connecting = shell.watch(Worker(self))
         self._shell, self._document = shell, shell.document
         self._link: Link | None = None
-        self._repeat = QTimer(self, interval=REPEAT_MS, timeout=self._send)
+        self._repeat = QTimer(self, interval=REPEAT_MS)
+        self._repeat.timeout.connect(self._send)
         shell.menus["Live"].addSeparator()
         self.start = shell.action("Live", "S&tream as Live Link…", self._ask, picture="stream", short="Stream")
         self.stop = shell.action("Live", "St&op streaming", self._stop, picture="close")

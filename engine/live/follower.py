@@ -1,4 +1,4 @@
-"""Performing sound as it arrives, by running a model again and again on the last second or so."""
+"""Performing sound as it arrives, by running a model again and again on the last moments."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 STEP = 2
 """The frames from one run of the model to the next."""
-HEARD, PERFORMED = 64, 24
+HEARD, PERFORMED = 40, 24
 """The frames that the listener is given, and those of them that the denoiser is."""
 DELAY = 0.08
 """The seconds by which the face is behind the sound that has arrived: the model's only sight of the future."""

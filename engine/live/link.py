@@ -61,12 +61,12 @@ class Link:
         except (OSError, UnicodeError):
             raise LipwrightError(f"The host '{address.host}' was not found.") from None
         # IPv4 if it has both, since that is what receivers of these packets listen on.
-        family, *_, self._target = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        best = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        self._socket, self._target = socket.socket(best[0], socket.SOCK_DGRAM), best[4]
+        self._socket.setblocking(False)
         self.problem: str | None = None
         """Why the last packet did not leave. The next is tried all the same, since networks come back."""
         self._opening = bytes([VERSION]) + _string(str(uuid.uuid4()).upper()) + _string(subject)
-        self._socket = socket.socket(family, socket.SOCK_DGRAM)
-        self._socket.setblocking(False)
 
     def send(self, puppet: Puppet, frame: Frame) -> None:
         values = puppet.curves(*frame.arguments)[0, SENT] * FACTORS

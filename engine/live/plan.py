@@ -27,7 +27,6 @@ LAP = frames_in(10)
 """Idle motion keeps to one noise for this long, so that working it out again changes only what speech has."""
 REEL = frames_in(60)
 """The frames after which time starts again. Every emotion takes a whole number of breaths in it."""
-
 IDLING = frames_in(0.16)
 """The frames from one plan of idle motion to the next."""
 

@@ -34,6 +34,6 @@ def keyed(slides: Sequence[tuple[float, Direction]]) -> Direction:
         values = np.array([each.curve(name, layer).value for _, each in slides])[latest]
         if limits.keyable and np.ptp(values):
             kept = thin(values[:, None], TOLERANCE * (limits.high - limits.low), np.empty(0, np.intp))
-            keys = tuple(Key(times[index], values[index], "linear") for index in kept)
+            keys = tuple(Key(time, value, "linear") for time, value in zip(times[kept], values[kept], strict=True))
             direction = direction.with_curve(name, Curve(keys), layer)
     return direction

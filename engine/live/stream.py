@@ -36,7 +36,7 @@ def play(
     seconds: float = math.inf,
     say: Say = print,
 ) -> None:
-    numbers = ticks(rate, seconds if loop else min(seconds, len(frames) / rate))
+    numbers = ticks(rate, seconds if loop else min(seconds, float(len(frames) / rate)))
     _send(link, puppet, (Frame(take, frames[number % len(frames)], rate) for number in numbers), say)
 
 
@@ -64,12 +64,12 @@ def follow(
         raise LipwrightError(session.problem)
 
 
-def ticks(rate: Fraction, seconds: float | Fraction) -> Iterator[int]:
+def ticks(rate: Fraction, seconds: float) -> Iterator[int]:
     """The numbers of frames, each at its time."""
     start = time.perf_counter()
-    for number in takewhile(lambda number: number / rate < seconds, count()):
+    for number in takewhile(lambda number: float(number / rate) < seconds, count()):
         early = start + number / rate - time.perf_counter()
-        if early > -STALE or (number + 1) / rate >= seconds:
+        if early > -STALE or float((number + 1) / rate) >= seconds:
             time.sleep(max(early, 0))
             yield number
 
