@@ -19,6 +19,7 @@ from ....direction import Direction
 from ....face.take import Take
 from ....layers.generation import generate
 from ....layers.performance import Performance
+from ....models.draw import Draw
 from ....progress import Progress, silently
 from ....timing import frame_count
 from ....training.labels import tracks_of
@@ -70,7 +71,7 @@ def evaluate(
         clips = []
         for source, filmed in tracks_of(sources, work, RATE, progress).items():
             recording = load_recording(source.path)
-            heard = Drive(Performance(generate(performer, performer.listen(recording)), Direction()))
+            heard = Drive(Performance(generate(performer, performer.listen(recording), Draw()), Direction()))
             dubbing = Dubbing(source.path, weights=weights or SHIPPED, device=performer.device, progress=progress)
             clips.append(Clip(dubbing, heard, filmed, spoken_span(recording.samples)))
         return clips

@@ -36,8 +36,8 @@ class Course(NamedTuple):
 COURSES = {
     "small": Course(
         Design(width=64, channels=48, blocks=2),
-        (Stage(0.2, 32, 12, 1), Stage(0.7, 64, 10, 1), Stage(1, 64, 3, WINDOW)),
-        steps=4000,
+        (Stage(0.29, 32, 12, 1), Stage(0.85, 64, 10, 1), Stage(1, 64, 3, WINDOW)),
+        steps=2800,
         learning_rate=1.5e-3,
         adversarial=0.1,
         critic_channels=16,

@@ -25,7 +25,7 @@ from .critics import Perception, resnet_weights
 from .examples import Person
 from .lessons import COURSES, Inpainting, Syncing
 
-SYNC_SHARE = 0.2
+SYNC_SHARE = 0.29
 """The sync expert's steps, for each of the network's."""
 
 
