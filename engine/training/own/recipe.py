@@ -8,7 +8,7 @@ from ...models.design import Decoder
 from ...models.styles import DEFAULT_MODEL
 
 LOSSES = ("simple", "velocity", "contact")
-ADAPTING_STEPS, FRESH_STEPS = 500, 3000
+ADAPTING_STEPS, FRESH_STEPS = 500, 1000
 
 
 @dataclass(frozen=True)
