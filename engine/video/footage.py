@@ -74,7 +74,7 @@ class Footage:
         kept: dict[int, av.VideoFrame] = {}
         reader, position = self._from(0), 0
         for number in numbers:
-            if number not in kept and not position <= number < position + max(room, 5 * self.rate):
+            if number not in kept and not position <= number < position + max(room, round(5 * self.rate)):
                 position = max(number - room + 1, 0) if number + 1 in kept else number
                 kept.clear()
                 reader = self._from(position)

@@ -59,7 +59,8 @@ def covering(places: np.ndarray, count: int = BANK) -> np.ndarray:
     Each next one is the furthest from those before. Then each gives way to the most typical of its neighbours, since
     the oddest frames are often the tracker's mistakes.
     """
-    chosen, nearest = [], cdist(places, places.mean(0, keepdims=True))[:, 0]
+    chosen: list[np.intp] = []
+    nearest = cdist(places, places.mean(0, keepdims=True))[:, 0]
     while len(chosen) < count and (not chosen or nearest.max() > 0):
         chosen.append(nearest.argmax())
         distances = cdist(places, places[chosen[-1:]])[:, 0]

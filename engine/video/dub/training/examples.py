@@ -98,7 +98,7 @@ class _Shot(NamedTuple):
 def _shots(people: Sequence[Person], clips: int, frames: int, variety: float) -> Iterator[_Shot]:
     random = np.random.default_rng(int(torch.randint(2**62, ())))
     for _ in range(clips):
-        person = people[random.integers(len(people))]
+        person = people[int(random.integers(len(people)))]
         linear = np.eye(2) + variety * random.uniform(-1, 1, (2, 2)) * [[0.18, 0.1], [0.1, 0.22]]
         if variety > 0.5 and random.random() < 0.5:
             linear[0] *= -1
