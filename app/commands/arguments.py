@@ -55,7 +55,7 @@ def add_face_options(parser: ArgumentParser) -> None:
 
 def add_data(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "data", metavar="DATA", type=Path, help="the folder of data sets that docs/training.md lays out"
+        "data", metavar="DATA", type=Path, help="a folder of your own (docs/your-data.md), or ours (docs/training.md)"
     )
     parser.add_argument(
         "--work",

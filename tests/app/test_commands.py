@@ -19,6 +19,8 @@ from lipwright.app.cli import main
 from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import read_take, styles
 from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.training.own.labels import Selection
+from lipwright.engine.training.own.recipe import Recipe
 
 LIPWRIGHT = Path(sys.executable).with_name("lipwright")
 
@@ -155,6 +157,16 @@ def test_train_hands_on_its_options(lipwright):
     assert train.call_args.args == (Path(), Path("mine.safetensors"), Path("cache"))
     assert [train.call_args.kwargs[name] for name in ("steps", "device")] == [20000, "cpu"]
     assert train.call_args.kwargs["teacher"].name == "wav2vec2.safetensors"
+
+
+def test_any_other_folder_is_ones_own_and_the_papers_settings_go_with_that_alone(lipwright):
+    settings = "--decoder gru --no-diffusion --losses simple --tune-encoder --seed 3 --clips 7 --unseen A,b"
+    with mock.patch("lipwright.engine.training.own.train.train", autospec=True, return_value=[]) as train:
+        lipwright(f"train . -o mine.safetensors {settings}")
+    recipe = Recipe(fresh=True, diffusion=False, decoder="gru", losses=("simple",), tune_encoder=True, seed=3)
+    assert train.call_args.args[3:5] == (recipe, Selection(7, ("a", "b")))
+    assert "your own data" in lipwright("train . -o m.safetensors --teacher wav2vec2 --fresh", status=1).err
+    assert "losses are simple" in lipwright("train . -o m.safetensors --losses velocity", status=1).err
 
 
 def test_evaluate_prints_a_table_or_json(lipwright):

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import try_to_load_from_cache
 from safetensors.torch import load_file
 
 from lipwright.engine.errors import LipwrightError
@@ -46,15 +47,12 @@ def test_a_checkpoint_gives_the_features_of_its_first_third(tmp_path, family, se
 
 
 def test_the_usual_checkpoint_is_heard_as_it_usually_is(monkeypatch, said):
+    if not isinstance(try_to_load_from_cache(REPOSITORY, "config.json"), str):
+        pytest.skip("the encoder's config.json has not been downloaded")
     monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    ours, sound = (
-        Wav2Vec2(encoder_weights(None, silently), torch.device("cpu")),
-        torch.tensor(said[0].samples[None, 9600:16_000]),
-    )
-    folder = pytest.importorskip("huggingface_hub").try_to_load_from_cache(REPOSITORY, "config.json")
-    if not isinstance(folder, str):
-        pytest.skip("the encoder's config.json has not been downloaded")
+    ours = Wav2Vec2(encoder_weights(None, silently), torch.device("cpu"))
+    sound = torch.tensor(said[0].samples[None, 9600:16_000])
     assert torch.allclose(Pretrained.named(REPOSITORY)(sound), ours(sound), atol=2e-3)
 
 
