@@ -84,7 +84,7 @@ class Studio:
         self.check(job)
         return self.write(job, *self.perform(job, progress), progress)
 
-    def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Recording | Soundtrack | None]:
+    def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Soundtrack | None]:
         """The directed take of a job's source, and the sound that goes with it."""
         if job.line:
             self._check_audio(job, job.line)
@@ -103,11 +103,12 @@ class Studio:
         options.export.frames(recording.duration, Fraction(FASTEST_RATE))  # Refuses a range past the end.
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
-        generated = generate(performer, speech, options.draw, progress=progress)
         direction = options.directed(Direction())
         if options.auto_emotion:
             direction = _heard(direction, recording, progress)
-        return Performance(generated, direction), recording
+        del recording  # An hour of it is 230 MB.
+        generated = generate(performer, speech, options.draw, progress=progress)
+        return Performance(generated, direction), Soundtrack(job.source, options.channel)
 
     def is_quick(self, job: Job) -> bool:
         """Whether `perform` would load nothing and be over in a moment, and so may be left to another thread."""

@@ -11,7 +11,6 @@ from ..jobs.projects import line_job, opened
 from ..jobs.studio import Studio
 from ..progress import Progress, silently
 from ..project.file import is_project
-from ..soundtrack import Soundtrack
 from .drive import Drive
 from .film import check_output
 
@@ -28,7 +27,4 @@ def drive_of(job: Job, others: Sequence[Path], studio: Studio, progress: Progres
         job = line_job(job, opened(job.source))
     check_output(job.output, [*job.inputs, *others])
     as_video = replace(job.options, export=replace(job.options.export, format="mp4", start=Fraction(0), end=None))
-    take, sound = studio.perform(replace(job, options=as_video), progress)
-    return Drive(
-        take, sound if sound is None or isinstance(sound, Soundtrack) else Soundtrack(sound.path, sound.channel)
-    )
+    return Drive(*studio.perform(replace(job, options=as_video), progress))
