@@ -6,6 +6,7 @@ from torch import Tensor
 
 from ...chance import Chance
 from ...progress import Progress, silently
+from ..cores import side_by_side
 from ..draw import Draw
 from ..frames import FRAME_RATE, near_speech, windows
 from ..phones import PHONES
@@ -34,10 +35,16 @@ def faces(
 ) -> np.ndarray:
     """Away from speech the face comes to rest, whatever noise or music makes of it."""
     frames, (phones, _, columns) = heard.shape[1], heard.tensor_split([len(PHONES), len(PHONES) + 1], 2)
-    states, parts = (state + drift).expand(1, frames, -1), []
-    for span, kept in windows(frames, WINDOW, network.reach):
-        progress("Performing", span.start / frames)
-        parts.append(network.face(network.ensemble(columns[:, span], states[:, span]))[0, kept])
+    states, pieces = (state + drift).expand(1, frames, -1), list(windows(frames, WINDOW, network.reach))
+
+    def face(piece: tuple[slice, slice]) -> Tensor:
+        span, kept = piece
+        return network.face(network.ensemble(columns[:, span], states[:, span]))[0, kept]
+
+    parts: list[Tensor] = []
+    for part in side_by_side(face, pieces, heard.device):
+        progress("Performing", len(parts) / len(pieces))
+        parts.append(part)
     weights = torch.lerp(resting(network, state[None]), torch.cat(parts), near_speech(phones).T)
     return network.feasible(weights).cpu().numpy()
 
@@ -45,4 +52,4 @@ def faces(
 def resting(network: FormantNetwork, states: Tensor) -> Tensor:
     """The face of each state in silence."""
     silence = network.formants(states.new_zeros(1, COLUMNS, LAGS)).expand(len(states), -1, -1)
-    return network.face(network.articulate(silence, states[:, None]))[:, 0]
+    return network.feasible(network.face(network.articulate(silence, states[:, None]))[:, 0])

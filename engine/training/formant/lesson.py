@@ -41,7 +41,9 @@ STRETCH = SHOT // 3
 """The frames that share a state."""
 STATE_SCALE = 2.5
 """From weights to numbers of about the size of the sound's."""
-COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, "closed": 1.5, "open": 0.6, "crossed": 1.0}
+COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, "closed": 4.0, "open": 0.6, "crossed": 1.0}
+EARLY_COSTS, EARLY = COSTS | {"closed": 1.5}, 0.4
+"""For this share of the run a missed closure costs less, while the network learns to hear one."""
 
 
 class Batch(NamedTuple):
@@ -78,7 +80,7 @@ class Regression(Lesson[FormantNetwork]):
         return [Muon(matrices, self.learning_rate, weight_decay=0.06), others]
 
     def pace(self, done: float) -> float:
-        return min(done / 0.02, 1, 0.01 + (1 - done) / 0.7)
+        return min(done / 0.03, 1, 0.01 + (1 - done) / 0.7)
 
     def forward(self, average: FormantNetwork, done: float) -> dict[str, Tensor]:
         student, batch = self.student, self.batch()
@@ -100,7 +102,7 @@ class Regression(Lesson[FormantNetwork]):
             "state": change.square().mean() / (states[:, 0].square().mean() + 1e-3),
             **self.lips.contact(student, faces, with_guesses(batch.labels, phones)[1:,]),
         }
-        return {name: cost * losses[name] for name, cost in COSTS.items()}
+        return {name: cost * losses[name] for name, cost in (EARLY_COSTS if done < EARLY else COSTS).items()}
 
     def batch(self) -> Batch:
         tape, excerpts = self.tape, self.tape.excerpts(SHARES, EXCERPTS, TICKS)

@@ -17,7 +17,7 @@ from ..tape import TICK, Tape
 from .lesson import SHARES, STRETCH, Regression
 from .shots import act_out
 
-STEPS = 5000
+STEPS = 3600
 CANDIDATES = 100
 CALM = Style("natural", "The mean of the calmest learned states.")
 
