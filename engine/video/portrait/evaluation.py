@@ -18,6 +18,7 @@ from ...face.channels import HEAD, columns
 from ...face.take import Take
 from ...layers.generation import generate
 from ...layers.performance import Performance
+from ...models.draw import Draw
 from ...progress import Progress, silently
 from ...timing import frame_count
 from ...training.labels import sightings_of, tracks_of
@@ -73,7 +74,7 @@ def evaluate(
             footage, seen, recording = Footage(source.path), sightings_of(source, work), load_recording(source.path)
             [picture] = footage.frames([round(seen.times[0] * footage.rate)])
             animator = Animator(Sketcher(picture, seen.landmarks[0] * Y_UP), painter)
-            heard = Performance(generate(performer, performer.listen(recording)), Direction())
+            heard = Performance(generate(performer, performer.listen(recording), Draw()), Direction())
             yield Clip(animator, footage, seen, filmed, heard, spoken_span(recording.samples))
 
     faces = {name: list(prepared(sources[: CLIPS[split]])) for name, sources in judged_faces(data, split).items()}
@@ -128,7 +129,8 @@ def against_film(clip: Clip) -> Figures:
     placements = [Placement.fitted(each, sketcher.rig.seen) for each in landmarks]
     rows = clip.filmed.at(times)
     rows[:, columns(HEAD)] = _angles(clip.seen, clip)[spoken]
-    stances = clip.animator.stances(rows)
+    drive, numbers = Drive(Take(rows, rate, Fraction(len(rows)) / rate)), range(len(rows))
+    stances = clip.animator.stances(drive, numbers, rate)
 
     views = [view_of(each, VIEW) for each in placements]
     film = clip.footage.frames([round(time * rate) for time in times])
@@ -137,7 +139,7 @@ def against_film(clip: Clip) -> Figures:
     drawings = {
         "warp alone": map(sketcher.warped, stances),
         "warp and drawn teeth": map(sketcher.whole, stances),
-        "painted": clip.animator.frames(Drive(Take(rows, rate, Fraction(len(rows)) / rate)), range(len(rows)), rate),
+        "painted": clip.animator.frames(drive, numbers, rate),
     }
     for name, pictures in drawings.items():
         pairs = zip(stances, pictures, strict=True)

@@ -55,7 +55,9 @@ class Sketcher:
         self.picture, self.rig = picture, Rig.fitted(landmarks)
         self.bust, self.teeth = Bust(self.rig, bystanders), Teeth.fitted(picture, self.rig)
         self._canvas = self.teeth.emptied(picture, self.rig)
-        self._grid = pixel_grid(picture.shape[:2])
+        reach = self.bust.source[:, :2]
+        self._corner, end = np.clip([reach.min(0), reach.max(0) + 1], 0, picture.shape[1::-1]).astype(int)
+        self._grid = pixel_grid(tuple((end - self._corner)[::-1])) + self._corner.astype(np.float32)
         self._shrunk: dict[int, np.ndarray] = {}
 
     def warped(self, stance: Stance) -> np.ndarray:
@@ -84,10 +86,14 @@ class Sketcher:
         return pull(view.place(self.bust.source), view.place(target), self.bust.triangles(target), view.size[::-1])
 
     def _warp(self, picture: np.ndarray, stance: Stance) -> np.ndarray:
-        size = picture.shape[1::-1]
-        coarse = np.ceil(np.divide(size, max(self.rig.placement.scale * FINEST, 1))).astype(int)
-        field = self._field(stance, Crop(np.eye(2, 3), size).resized(tuple(coarse)))
-        return _remapped(picture, self._grid + cv2.resize(field * (size / coarse).astype(np.float32), size), field)
+        (left, top), (width, height) = self._corner, self._grid.shape[1::-1]
+        coarse = np.ceil(np.divide((width, height), max(self.rig.placement.scale * FINEST, 1))).astype(int)
+        field = self._field(stance, Crop(np.c_[np.eye(2), -self._corner], (width, height)).resized(tuple(coarse)))
+        origins = cv2.resize(field * np.divide((width, height), coarse, dtype=np.float32), (width, height))
+        origins += self._grid
+        warped = picture.copy()
+        warped[top : top + height, left : left + width] = _remapped(picture, origins, field)
+        return warped
 
     def _canvas_for(self, size: int) -> np.ndarray:
         """With no more detail than a view of that size holds, or else it would shimmer there."""
@@ -102,14 +108,13 @@ def _remapped(picture: np.ndarray, origins: np.ndarray, field: np.ndarray) -> np
     moved = cv2.remap(picture, origins, None, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
     jumps = cv2.morphologyEx(field, cv2.MORPH_GRADIENT, None)
     edges = (np.maximum(jumps[..., 0], jumps[..., 1]) - JUMP).clip(0, 1)
-    cell = len(moved) / len(field)
     left, top, width, height = cv2.boundingRect((edges > 0).view(np.uint8))
     if width:
-        part = moved[
-            round(top * cell) : round((top + height) * cell), round(left * cell) : round((left + width) * cell)
-        ]
+        cell = np.divide(moved.shape, field.shape)[:2]
+        low, high = np.round(cell * [(top, left), (top + height, left + width)]).astype(int)
+        part = moved[low[0] : high[0], low[1] : high[1]]
         edges = cv2.resize(edges[top : top + height, left : left + width], part.shape[1::-1])
-        part[:] = cv2.blendLinear(cv2.GaussianBlur(part, (0, 0), 0.7 * cell), part, edges, 1 - edges)
+        part[:] = cv2.blendLinear(cv2.GaussianBlur(part, (0, 0), 0.7 * cell[0]), part, edges, 1 - edges)
     return moved
 
 

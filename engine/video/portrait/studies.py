@@ -111,7 +111,7 @@ def _study(
     if random.random() < 0.5:
         reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
         rows[:, columns(HEAD)] *= MIRROR
-    return Study(reference, close_ups, filmed, rows)
+    return Study(reference, close_ups, real, rows)
 
 
 def _misfits(sketcher: Sketcher, stance: Stance, view: Crop, real: np.ndarray) -> np.ndarray:

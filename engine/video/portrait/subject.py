@@ -1,14 +1,16 @@
 """A photograph as a subject that a take can drive."""
 
+import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.ndimage import uniform_filter1d
 
 from ...errors import LipwrightError
-from ...face.channels import HEAD, columns
+from ...face.channels import COLUMN, HEAD, columns, sides
 from ...models.devices import choose_device
 from ...progress import Progress, silently
 from ..crop import Crop, eye_span
@@ -17,7 +19,7 @@ from ..faces import chosen_face, find_faces
 from ..footage import read_picture
 from ..opencv import cv2
 from .painter import SHIPPED, Painter, as_tensor, coefficients
-from .sketch import Sketcher, Stance, view_of
+from .sketch import VIEW, Sketcher, Stance, view_of
 
 RATE = Fraction(25)
 LARGEST = (1920, 1920)
@@ -27,8 +29,10 @@ HEAD_RANGE = np.array([12.0, 8.0, 15.0])
 """The degrees of yaw, pitch and roll, either way from the photograph's own pose, that are followed exactly."""
 GIVE = 0.25
 """Past the range, a turn eases to a stop within this share more."""
-OVERTURN = np.array([1.48, 1.48, 1.04])
+OVERTURN = np.array([1.55, 1.55, 1.02])
 """A warped face is read as turning less than it does, since its light and outline lag behind. This makes that up."""
+SMILE_LIFT, SMILE_STEADYING = ((0.2, 1), (0, 3.8)), 0.5
+"""Likewise a held smile is read as a bowed head, so the chin rises by up to these degrees, over seconds each way."""
 CHUNK = 32
 NO_PAINT = 128
 
@@ -49,18 +53,24 @@ class Animator:
         self._device = next(painter.parameters()).device
         reference = view_of(sketcher.rig.placement, painter.design.size).cut(sketcher.picture)
         self._seen = painter.see(as_tensor(reference[None]).to(self._device))
+        # Film blurs teeth into the dark round them. Where the picture is sharper, that part of the paint is thinned.
+        sharper = sketcher.rig.placement.scale * VIEW / painter.design.size
+        self._sparing = float(np.interp(sharper, (1.3, 3), (0, 0.85)))
 
-    def stances(self, rows: np.ndarray) -> list[Stance]:
-        rows = within_range(rows)
+    def stances(self, drive: Drive, numbers: range, rate: Fraction) -> list[Stance]:
+        reach = math.ceil(SMILE_STEADYING * rate)
+        rows = within_range(drive.values(range(numbers.start - reach, numbers.stop + reach), rate))
+        smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
+        rows[:, COLUMN["headPitch"]] += np.interp(smile, *SMILE_LIFT)
         rows[:, columns(HEAD)] *= OVERTURN
-        return [Stance.of(self.sketcher.rig, row) for row in rows]
+        return [Stance.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
 
     def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """A frame is the same whatever range it is asked for in."""
         reach = self.painter.reach
         for start in range(0, len(numbers), CHUNK):
             chunk = numbers[start : start + CHUNK]
-            stances = self.stances(drive.values(range(chunk.start - reach, chunk.stop + reach), rate))
+            stances = self.stances(drive, range(chunk.start - reach, chunk.stop + reach), rate)
             views = [view_of(stance.placement, self.painter.design.size) for stance in stances]
             paints = self._paints(stances, views)
             for index in range(reach, reach + len(chunk)):
@@ -70,6 +80,7 @@ class Animator:
         close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, stances, views))))
         given = coefficients(np.array([stance.row for stance in stances]))
         paints = self.painter.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
+        paints *= 1 - self._sparing * close_ups[:, 3:4].to(self._device)
         return (255 * paints + NO_PAINT).round().clamp(0, 255).to("cpu", torch.uint8).movedim(1, 3).contiguous().numpy()
 
 

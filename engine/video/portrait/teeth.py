@@ -7,7 +7,7 @@ import numpy as np
 
 from ...direction.curve import smoothstep
 from ...face.channels import COLUMN
-from ..mesh import LIPS, OUTLINE
+from ..mesh import EYES, LIPS, OUTLINE
 from ..opencv import cv2
 from ..rig import Placement, Rig, lip_gap
 from ..warp import pixel_grid
@@ -16,7 +16,7 @@ UPPER_TEETH = (0, 8.4, 14.6, 19.8, 23.8, 27.2, 30, 60)
 LOWER_TEETH = (0, 5.2, 10.6, 15.8, 20, 23.5, 27, 60)
 """Where each tooth ends, in millimetres from the midline as seen from the front."""
 BEHIND_LIPS = np.array([0.0, 0.0, -6.0])
-UPPER_EDGE, LOWER_EDGE, JAW_DROP = -1.2, 0.5, 26.0
+UPPER_EDGE, LOWER_EDGE, JAW_DROP = -1.0, 0.5, 20.0
 """Millimetres: the front teeth's edges, from where closed lips meet, and how far the lower fall at a jawOpen of 1."""
 SHOWS_TEETH = 4.0
 """A portrait whose lips are this many millimetres apart may show its own teeth."""
@@ -60,8 +60,10 @@ class Teeth:
 
         face = colours(OUTLINE)
         skin, level = np.median(face, axis=0) + 1, np.percentile(face.max(1), 92)
-        # Teeth are far less dark in a dark face than the skin is, and take only some of its hue.
-        enamel = 0.82 * np.sqrt(level * max(level, 190)) * (skin / skin.max()) ** 0.6
+        eyes = np.vstack([colours(eye.edge) for eye in EYES.values()])
+        white = eyes[eyes[:, 2] >= np.percentile(eyes[:, 2], 85)].mean(0) + 1
+        # Teeth are far less dark in a dark face than the skin is. The whites of the eyes tell the colour of the light.
+        enamel = 0.82 * np.sqrt(level * max(level, 190)) * (skin / skin.max()) ** 0.15 * (white / white.max()) ** 0.5
         middle = LIPS.above[0, len(LIPS.above[0]) // 2]
         origin, gap = rig.rest[middle] + BEHIND_LIPS, lip_gap(rig.seen)
         if gap > SHOWS_TEETH:
@@ -85,7 +87,7 @@ class Teeth:
         edge, half = (edge - centre) @ flatten, len(edge) // 2
         upper, lower = (_height(lip, x) for lip in (edge[: half + 1], np.r_[edge[half:], edge[:1]]))
         box = np.s_[low[1] : high[1], low[0] : high[0]]
-        return Mouth(box, x, y, np.maximum(upper, lower), lower, max(1 / placement.scale, 0.45))
+        return Mouth(box, x, y, np.maximum(upper, lower), lower, max(1 / placement.scale, 0.6))
 
     def inside(self, mouth: Mouth, bites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For a bite, or each of several: the colours behind the lips, and how much of each pixel is tooth."""
@@ -112,8 +114,9 @@ class Teeth:
     def emptied(self, picture: np.ndarray, rig: Rig) -> np.ndarray:
         """With an open mouth darkened to just past its edge, or else a line of teeth would show on closed lips."""
         picture, mouth = picture.copy(), self.mouth(picture, rig.seen, rig.placement)
-        wide, own = np.clip((mouth.upper - mouth.lower - 1) / 3, 0, 1), picture[mouth.box]
-        own[:] = own + (wide * mouth.opening(0.7 * wide))[..., None] * (np.minimum(own, 0.7 * self.flesh) - own)
+        margin, own = np.minimum((mouth.upper - mouth.lower) / 2, 0.7), picture[mouth.box]
+        darkened = np.interp(lip_gap(rig.seen), (1, 4), (0, 1)) * mouth.opening(margin)
+        own[:] = own + darkened[..., None] * (np.minimum(own, 0.7 * self.flesh) - own)
         return picture
 
 
@@ -131,5 +134,5 @@ def _row(x: np.ndarray, depth: np.ndarray, ends: tuple[float, ...], pixel: float
     """How far a row of teeth covers each pixel, and how bright it is there. `depth` runs from their edge to the gum."""
     from_middle = np.square(2 * (np.interp(np.abs(x), ends, range(len(ends))) % 1) - 1)
     seam = from_middle**4 * min(0.6 / pixel, 1)
-    shade = (0.3 + 0.7 * np.exp(-np.square(np.square(x / 23)))) * (1 - 0.05 * from_middle - 0.2 * seam)
+    shade = (0.3 + 0.7 * np.exp(-np.square(np.square(x / 23)))) * (1 - 0.06 * from_middle - 0.14 * seam)
     return _cover(depth - 0.7 * seam, pixel), shade

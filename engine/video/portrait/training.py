@@ -38,7 +38,7 @@ class Scale(NamedTuple):
 
 
 SCALES = {
-    "small": Scale(Design(96, 2, (16, 48, 64), 1), (600, 3000, 300), 8, 40, 3e-3),
+    "small": Scale(Design(96, 2, (16, 48, 64), 1), (600, 2400, 200), 8, 40, 3e-3),
     "paper": Scale(Design(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4),
 }
 RESTLESS = 0.2
@@ -93,8 +93,8 @@ class Stage(Lesson[Painter]):
         random = np.random.default_rng(int(torch.randint(2**31, ())))
         self.owed += self.runs / REUSE
         while self.owed > 0:
-            speaker = self.clips[random.integers(len(self.clips))]
-            clip, size = speaker[random.integers(len(speaker))], self.student.design.size
+            speaker = self.clips[random.choice(len(self.clips))]
+            clip, size = speaker[random.choice(len(speaker))], self.student.design.size
             fresh = list(studies_of(clip, self.work, size, self.frames, self.turned, random))
             self.pool.extend(fresh)
             self.owed -= len(fresh)
