@@ -9,7 +9,6 @@ import numpy as np
 
 from ..audio import SAMPLE_RATE
 from ..audio.recording import load_recording
-from ..characters import load_puppet
 from ..direction import Direction
 from ..face.channels import SHAPES
 from ..face.reference import lip_gap
@@ -18,7 +17,7 @@ from ..models.frames import HOP
 from ..models.performer import Performer
 from ..progress import Progress, silently
 from ..training import measures, probes
-from ..training.evaluate import Figures, against_film, closed_and_open
+from ..training.evaluate import Bench, Figures, against_film, closed_and_open
 from ..training.labels import phones_of, tracks_of
 from ..training.measures import Mouth
 from ..training.phones import Phone
@@ -36,7 +35,7 @@ def evaluate_live(
     data: Path, performer: Performer, work: Path, split: Split, seconds: float, progress: Progress = silently
 ) -> dict[str, float]:
     """A stream takes far longer than a file, so on some `seconds` of each kind of speech, and a tenth as much noise."""
-    bench = Bench(performer, seconds, work, progress)
+    bench = LiveBench(performer, seconds, work, progress)
     sources = [source for source in find_sources(data) if source.split == split]
     read = [source for source in sources if source.corpus == "librispeech" and phones_of(source, work)]
     filmed = [source for source in sources if source.corpus == "grid"]
@@ -51,10 +50,10 @@ def evaluate_live(
     )
 
 
-class Bench:
+class LiveBench:
     def __init__(self, performer: Performer, seconds: float, work: Path, progress: Progress) -> None:
         self.performer, self.seconds, self.work, self.progress = performer, seconds, work, progress
-        self.puppet = load_puppet()
+        self.offline = Bench(performer, None, work, progress)
         self.busy = self.heard = 0.0
 
     def mouth(self, samples: np.ndarray, style: str | None = None, phones: Sequence[Phone] = ()) -> Mouth:
@@ -66,7 +65,8 @@ class Bench:
             follower.hear(sound[heard - BLOCK : heard])
             self.busy += time.process_time() - began
             while (due := len(shown) / RATE + DELAY) < (heard + BLOCK) / SAMPLE_RATE + ALLOWED:
-                shown.append(self.puppet.curves(*follower.show(due).frame(PLAIN, RATE).arguments)[0, : len(SHAPES)])
+                frame = follower.show(due).frame(PLAIN, RATE)
+                shown.append(self.offline.puppet.curves(*frame.arguments)[0, : len(SHAPES)])
         self.heard += len(sound) / SAMPLE_RATE
         weights = np.array(shown)
         return Mouth(weights, lip_gap(weights), float(RATE), phones)
@@ -92,7 +92,7 @@ class Bench:
     def likeness(self, name: str, filmed: Sequence[Source]) -> Figures:
         tracks, trials = tracks_of(filmed, self.work, RATE, self.progress), []
         for source, samples in self.some(filmed):
-            style = self.performer.styles[SUBJECTS.index(source.speaker)].name if source.speaker in SUBJECTS else None
+            style = self.offline.style_of(source.speaker)
             weights = tracks[source][SHAPES]
             real = Mouth(weights, lip_gap(weights), float(RATE))
             trials.append((self.mouth(samples, style), real, measures.spoken_span(samples)))

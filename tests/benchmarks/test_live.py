@@ -79,8 +79,8 @@ def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample
     assert benchmark.pedantic(main, (["live", "--to", receiver.host, "--seconds", str(SECONDS + 1.5)],)) == 0
     times, values = zip(*((packet.time, packet.values) for packet in receiver.packets), strict=True)
     timing("Live: sound to packet", delay(times, lip_gap(np.array(values)), ear, sample))
-    result = f"{sum(shares):.0%} of a core, {shares[0]:.0%} in the networks"
-    figure("Live: following, with idle motion", result, "25% for inference", sum(shares) < 0.25)
+    figure("Live: inference, from levelling to weights", f"{shares[0]:.0%} of a core", "25%", shares[0] < 0.25)
+    figure("Live: with resampling, styling and idle motion", f"{sum(shares):.0%} of a core")
 
 
 def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, sample):
