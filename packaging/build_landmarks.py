@@ -27,8 +27,8 @@ from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.files import CACHE
 from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.offscreen import Offscreen
-from lipwright.engine.training.labels import sightings_of
-from lipwright.engine.training.sources import SUBJECTS, grid
+from lipwright.engine.training.corpus.labels import sightings_of
+from lipwright.engine.training.corpus.sources import SUBJECTS, grid
 from lipwright.engine.video.mesh import FILE, LIPS
 from lipwright.engine.video.rig import Placement
 

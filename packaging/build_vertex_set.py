@@ -21,8 +21,8 @@ from lipwright.engine.files import CACHE
 from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.progress import silently
-from lipwright.engine.training.labels import tracks_of
-from lipwright.engine.training.sources import grid
+from lipwright.engine.training.corpus.labels import tracks_of
+from lipwright.engine.training.corpus.sources import grid
 
 SUBJECTS, SENTENCES, RATE = ("s1", "s2", "s3", "s4"), 20, Fraction(25)
 JOYFUL = 5

@@ -47,8 +47,8 @@ def _measured(arguments: Namespace, options: Options, studio: Studio) -> dict[st
     puppet = studio.puppet(options) if options.character or options.mapping else None
 
     from ...engine.live.evaluation import evaluate_live
-    from ...engine.training.evaluate import evaluate
-    from ...engine.training.fitted import evaluate_fitted
+    from ...engine.training.evaluation.evaluate import evaluate
+    from ...engine.training.evaluation.fitted import evaluate_fitted
 
     with Console() as console:
         subject = arguments.data, studio.performer(options, console), arguments.work, arguments.split

@@ -16,12 +16,12 @@ from ..models.draw import Draw
 from ..models.frames import HOP
 from ..models.performer import Performer
 from ..progress import Progress, silently
-from ..training import measures, probes
-from ..training.evaluate import Bench, Figures, against_film, closed_and_open
-from ..training.labels import phones_of, tracks_of
-from ..training.measures import Mouth
-from ..training.phones import Phone
-from ..training.sources import SUBJECTS, Source, Split, find_sources
+from ..training.corpus.labels import phones_of, tracks_of
+from ..training.corpus.phones import Phone
+from ..training.corpus.sources import SUBJECTS, Source, Split, find_sources
+from ..training.evaluation import measures, probes
+from ..training.evaluation.evaluate import Bench, Figures, against_film, closed_and_open
+from ..training.evaluation.measures import Mouth
 from . import RATE
 from .follower import DELAY, STEP, Follower
 

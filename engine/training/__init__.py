@@ -1,1 +1,5 @@
-"""Making the training set, fitting the model and measuring it."""
+"""Training the speech models, and measuring them.
+
+`train` runs the recipes of the shipped weights: `lessons` on the `corpus`, through `augmentation`. `own` trains on a
+user's folder, and `formant` and `feeling` train those two networks. The loop is in `fit`.
+"""

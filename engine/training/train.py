@@ -13,15 +13,15 @@ from ..models.networks import AnyNetwork
 from ..models.styles import BEST_MODEL, Style, describe, model_file
 from ..models.wav2vec2 import Wav2Vec2
 from ..progress import Progress, silently
-from . import distillation, rehearsal
-from .dictation import with_heard
+from .corpus.dictation import with_heard
+from .corpus.music import SOUNDFONT
+from .corpus.tape import Tape
 from .fit import Lesson, fit
 from .formant import lesson as regression
 from .formant.train import train_formant
 from .history import plot_file
-from .listening import Listening
-from .music import SOUNDFONT
-from .tape import Tape
+from .lessons import distillation, rehearsal
+from .lessons.listening import Listening
 
 LISTENING_STEPS, DISTILLATION_STEPS = 1500, 7000
 REHEARSALS = 2
@@ -63,7 +63,7 @@ def train(
     master = Network.load(model_file(teacher)).to(chosen) if teacher else None
     corpus = work / "corpus"
     if not (corpus / "clips.json").exists():
-        from .prepare import prepare
+        from .corpus.prepare import prepare
 
         prepare(data, work, corpus, soundfont or SOUNDFONT, progress)
     if prepare_only:

@@ -173,7 +173,9 @@ def test_evaluate_prints_a_table_or_json(lipwright):
     for corpus in ("grid", "librispeech"):
         Path(corpus).mkdir()
     figures = {"closed": np.float32(0.5), "likeness, Test-A": math.nan}
-    with mock.patch("lipwright.engine.training.evaluate.evaluate", autospec=True, return_value=figures) as evaluate:
+    with mock.patch(
+        "lipwright.engine.training.evaluation.evaluate.evaluate", autospec=True, return_value=figures
+    ) as evaluate:
         table = lipwright("evaluate .").out
         assert evaluate.call_args.kwargs["puppet"] is None
         content = json.loads(lipwright("evaluate . --json --split validation --character", DEFAULT_HEAD).out)

@@ -11,7 +11,7 @@ from ...audio.recording import load_recording
 from ...errors import LipwrightError
 from ...feeling.phrases import TICK, phrases
 from ...progress import Progress
-from ..sources import Source, find_sources
+from ..corpus.sources import Source, find_sources
 
 ACTED = ("ANG", "DIS", "FEA", "HAP", "SAD")
 """CREMA-D's names for the emotions that are heard, in their order."""

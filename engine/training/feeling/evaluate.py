@@ -9,7 +9,7 @@ from ...audio import SAMPLE_RATE
 from ...feeling.judge import HEARD, Judge
 from ...feeling.proposal import curves_of, feelings, judged
 from ...progress import Progress, silently
-from ..sources import SUBJECTS, UNHEARD
+from ..corpus.sources import SUBJECTS, UNHEARD
 from .channels import ACTED_ROOM, Channel, anywhere
 from .corpus import Clip, as_lines, corpora, read_clips
 

@@ -14,14 +14,14 @@ from ...models.formant.network import COLUMNS, COMPONENTS, STATE, FormantNetwork
 from ...models.frames import HOP, widened
 from ...models.loudness import levelled
 from ...models.phones import PHONES
-from ..acting import best_phones
-from ..batches import FILMED
-from ..corrupt import corrupted
-from ..dice import chance
+from ..augmentation.batches import FILMED
+from ..augmentation.corrupt import corrupted
+from ..augmentation.dice import chance
+from ..corpus.tape import TICK, Labels, Tape
 from ..fit import Lesson
-from ..losses import Lips, with_guesses
+from ..lessons.acting import best_phones
+from ..lessons.losses import Lips, with_guesses
 from ..muon import Muon
-from ..tape import TICK, Labels, Tape
 from .shots import SHOT
 
 SHARES = {subject: 0.35 * share for subject, share in FILMED.items()} | {

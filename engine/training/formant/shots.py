@@ -18,8 +18,8 @@ from ...models.network import Network
 from ...models.phones import PHONES
 from ...models.speech import RATE, Speech
 from ...progress import Progress, silently
-from ..acting import PROJECTION
-from ..tape import TICK, UNKNOWN, Labels, Tape
+from ..corpus.tape import TICK, UNKNOWN, Labels, Tape
+from ..lessons.acting import PROJECTION
 
 SHOT, CONTEXT = 36 * FRAME_RATE, FRAME_RATE
 CALM = 0.42

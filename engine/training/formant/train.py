@@ -12,8 +12,8 @@ from ...models.frames import HOP
 from ...models.network import Network
 from ...models.styles import Style
 from ...progress import Progress
+from ..corpus.tape import TICK, Tape
 from ..fit import fit
-from ..tape import TICK, Tape
 from .lesson import SHARES, STRETCH, Regression
 from .shots import act_out
 

@@ -23,9 +23,9 @@ from ...models.performer import Performer
 from ...models.speech import Speech
 from ...progress import Progress, silently
 from ...timing import frame_count
-from .. import paper
-from ..paper import Face
-from ..sources import Split
+from ..corpus.sources import Split
+from ..evaluation import paper
+from ..evaluation.paper import Face
 from .anatomy import Anatomy
 from .footage import read_footage
 from .labels import Label, Selection

@@ -24,8 +24,8 @@ from ...models.performer import Performer
 from ...models.speech import RATE
 from ...progress import Progress
 from ...timing import frame_count
-from ..labels import kept_sightings
-from ..sources import Split
+from ..corpus.labels import kept_sightings
+from ..corpus.sources import Split
 from .labels import SHEET, Selection, emotion_in, labelled
 from .lines import FURTHER, Line, check_length
 

@@ -8,11 +8,11 @@ from torch.optim import Optimizer
 from ...models.network import CODE, Network
 from ...models.phones import PHONES
 from ...models.sampler import noised
-from ..acting import random_signal, with_patchy_code
-from ..dice import chance
+from ..augmentation.dice import chance
+from ..corpus.tape import UNKNOWN, Labels
 from ..fit import Lesson
-from ..losses import Lips, with_guesses
-from ..tape import UNKNOWN, Labels
+from ..lessons.acting import random_signal, with_patchy_code
+from ..lessons.losses import Lips, with_guesses
 from .recipe import Recipe
 from .reel import Reel
 

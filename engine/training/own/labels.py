@@ -8,7 +8,7 @@ from pathlib import Path
 from ...direction import EMOTIONS
 from ...errors import LipwrightError
 from ...formats.spreadsheet import heading, read_table
-from ..sources import Split, split_of
+from ..corpus.sources import Split, split_of
 
 SHEET = "labels.csv"
 COLUMNS = ("file", "subject", "emotion", "strength", "split")

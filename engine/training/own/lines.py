@@ -10,7 +10,7 @@ from ...audio.recording import Recording
 from ...errors import LipwrightError
 from ...media import open_media
 from ...models.speech import Speech
-from ..sources import Split
+from ..corpus.sources import Split
 from .labels import Label
 
 MOST_HOURS = 5

@@ -40,7 +40,7 @@ class _Array:
 def _from_buffer(data: bytes | str, kind: _Type, shape: tuple[int, ...], order: Any) -> np.ndarray:
     # Python 2 kept bytes in strings.
     content = data.encode("latin1") if isinstance(data, str) else data
-    return np.frombuffer(content, np.dtype(kind.code).newbyteorder(kind.order)).reshape(shape, order=order)  # type: ignore[call-overload]
+    return np.frombuffer(content, np.dtype(kind.code).newbyteorder(kind.order)).reshape(shape, order=order)
 
 
 STAND_INS = {

@@ -11,7 +11,7 @@ import numpy as np
 from ...audio.recording import Recording, load_recording
 from ...errors import LipwrightError
 from ...jobs.folder import RECORDING_EXTENSIONS
-from ..sources import Split
+from ..corpus.sources import Split
 from .labels import Label, Selection, labelled
 from .lines import check_length
 from .pickles import read_arrays

@@ -21,9 +21,9 @@ from ...layers.performance import Performance
 from ...models.draw import Draw
 from ...progress import Progress, silently
 from ...timing import frame_count
-from ...training.labels import sightings_of, tracks_of
-from ...training.measures import spoken_span
-from ...training.sources import Source, Split
+from ...training.corpus.labels import sightings_of, tracks_of
+from ...training.corpus.sources import Source, Split
+from ...training.evaluation.measures import spoken_span
 from ..drive import Drive
 from ..footage import Footage
 from ..mesh import LIPS

@@ -13,8 +13,8 @@ from ...capture.tracker import Y_UP
 from ...face.channels import COLUMN, HEAD, columns
 from ...face.reference import lip_gap
 from ...progress import Progress
-from ...training.labels import sightings_of, tracks_of
-from ...training.sources import Source
+from ...training.corpus.labels import sightings_of, tracks_of
+from ...training.corpus.sources import Source
 from ..crop import Crop
 from ..footage import Footage
 from ..rig import Placement, blinked

@@ -17,10 +17,10 @@ from ...models.devices import choose_device
 from ...models.sampler import noised, signal_at
 from ...models.steps import FULL_SCHEDULE
 from ...progress import Progress, silently
-from ...training.dice import chance, uniform
+from ...training.augmentation.dice import chance, uniform
+from ...training.corpus.sources import grid
 from ...training.fit import Lesson, fit
 from ...training.muon import Muon
-from ...training.sources import grid
 from ..training.augment import recoloured
 from .painter import STROKE, Design, Painter, as_tensor, coefficients
 from .studies import Clip, Study, studies_of, tracked_clips

@@ -12,8 +12,8 @@ from ...errors import LipwrightError
 from ...face.channels import SHAPES
 from ...face.reference import lip_gap
 from ...face.take import Take
-from ...training.measures import Mouth, likeness
-from ...training.sources import SUBJECTS, Source, Split, grid
+from ...training.corpus.sources import SUBJECTS, Source, Split, grid
+from ...training.evaluation.measures import Mouth, likeness
 
 
 def judged_faces(data: Path, split: Split) -> dict[str, list[Source]]:

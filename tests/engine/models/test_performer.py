@@ -14,8 +14,8 @@ from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
-from lipwright.engine.training import probes
-from lipwright.engine.training.measures import Mouth, apart
+from lipwright.engine.training.evaluation import probes
+from lipwright.engine.training.evaluation.measures import Mouth, apart
 
 
 def gap(take):

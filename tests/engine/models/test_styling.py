@@ -23,7 +23,7 @@ from lipwright.engine.jobs.sheet import sheet_lines
 from lipwright.engine.models.styling.choice import parse_style, shares
 from lipwright.engine.models.styling.restyle import FEATURES, MOVES, restyled
 from lipwright.engine.project.file import load_project, save_project
-from lipwright.engine.training.measures import lip_vertex_errors
+from lipwright.engine.training.evaluation.measures import lip_vertex_errors
 
 
 @pytest.fixture(scope="module")

@@ -3,10 +3,10 @@ import pytest
 
 from lipwright.engine.face.channels import COLUMN, SHAPES
 from lipwright.engine.face.reference import lip_gap
-from lipwright.engine.training import measures
-from lipwright.engine.training.measures import Mouth
-from lipwright.engine.training.phones import Phone
-from lipwright.engine.training.sources import SUBJECTS, UNHEARD, find_sources
+from lipwright.engine.training.corpus.phones import Phone
+from lipwright.engine.training.corpus.sources import SUBJECTS, UNHEARD, find_sources
+from lipwright.engine.training.evaluation import measures
+from lipwright.engine.training.evaluation.measures import Mouth
 
 TIMES = np.arange(120) / 60
 PHONES = [

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lipwright.engine.training import paper
+from lipwright.engine.training.evaluation import paper
 
 
 def face(distances):

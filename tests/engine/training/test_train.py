@@ -9,12 +9,14 @@ from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.models.network import MOTION
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
-from lipwright.engine.training import batches, distillation, fit
+from lipwright.engine.training import fit
+from lipwright.engine.training.augmentation import batches
+from lipwright.engine.training.corpus.prepare import store
+from lipwright.engine.training.corpus.sources import SUBJECTS
 from lipwright.engine.training.formant import lesson, shots
 from lipwright.engine.training.formant import train as formant
 from lipwright.engine.training.history import History
-from lipwright.engine.training.prepare import store
-from lipwright.engine.training.sources import SUBJECTS
+from lipwright.engine.training.lessons import distillation
 from lipwright.engine.training.train import train
 
 

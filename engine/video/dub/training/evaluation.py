@@ -22,9 +22,9 @@ from ....layers.performance import Performance
 from ....models.draw import Draw
 from ....progress import Progress, silently
 from ....timing import frame_count
-from ....training.labels import tracks_of
-from ....training.measures import spoken_span
-from ....training.sources import Source, Split
+from ....training.corpus.labels import tracks_of
+from ....training.corpus.sources import Source, Split
+from ....training.evaluation.measures import spoken_span
 from ...crop import eye_span
 from ...drive import Drive
 from ...footage import back_and_forth

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ....training.dice import log_uniform
+from ....training.augmentation.dice import log_uniform
 from ...crop import Crop
 from ...training.augment import recoloured
 from ..canvas import CANVAS, FIELD, fields, outline, stretches, warped

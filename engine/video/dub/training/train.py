@@ -12,9 +12,9 @@ from ....errors import LipwrightError
 from ....files import replacing
 from ....models.devices import choose_device
 from ....progress import Progress, silently
+from ....training.corpus.labels import sightings_of
+from ....training.corpus.sources import Source, grid
 from ....training.fit import fit
-from ....training.labels import sightings_of
-from ....training.sources import Source, grid
 from ...footage import Footage
 from ..mouth import NO_MOVES, Mouth, usual_moves
 from ..network import Network

@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from ..models.network import Network
-from ..models.phones import PHONES
+from ...models.network import Network
+from ...models.phones import PHONES
+from ..augmentation.batches import FILMED, draw_labels
+from ..corpus.tape import Tape
+from ..fit import Lesson
 from .acting import Acting
-from .batches import FILMED, draw_labels
-from .fit import Lesson
-from .tape import Tape
 
 SHARES = FILMED | {"s1": 0.45, "librispeech": 0.33, "cremad": 0.04, "synthetic": 0.02}
 

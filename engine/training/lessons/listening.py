@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..models.encoders import Encoder
-from ..models.network import Network
+from ...models.encoders import Encoder
+from ...models.network import Network
+from ..augmentation.batches import FILMED, draw_sounds, encode
+from ..corpus.tape import UNKNOWN, Labels, Tape
+from ..fit import Lesson
 from .acting import Acting, best_phones
-from .batches import FILMED, draw_sounds, encode
-from .fit import Lesson
-from .tape import UNKNOWN, Labels, Tape
 
 SHARES = FILMED | {"librispeech": 0.34, "cremad": 0.05, "synthetic": 0.03, "unaligned": 0.08, "languages": 0.07}
 REPLAYS, REMEMBERED = 5, 300

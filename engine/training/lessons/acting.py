@@ -4,15 +4,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..models.frames import near_speech
-from ..models.network import CODE, MOTION, Network
-from ..models.phones import PHONES
-from ..models.sampler import noised, signal_at
-from ..models.steps import FULL_SCHEDULE
-from .dice import chance, wander
+from ...models.frames import near_speech
+from ...models.network import CODE, MOTION, Network
+from ...models.phones import PHONES
+from ...models.sampler import noised, signal_at
+from ...models.steps import FULL_SCHEDULE
+from ..augmentation.dice import chance, wander
+from ..corpus.tape import UNKNOWN, Labels
 from .losses import Lips, with_guesses
 from .sketch import Sketch
-from .tape import UNKNOWN, Labels
 
 UNFILMED = 0.45
 """How much a made-up target counts beside a tracked one."""

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
-from ..capture.examples import read_examples
-from ..face.channels import SHAPES
-from ..face.take import Take
-from ..models.performer import Performer
-from ..models.styling.choice import AnyStyle
-from ..progress import Progress, silently
+from ...capture.examples import read_examples
+from ...face.channels import SHAPES
+from ...face.take import Take
+from ...models.performer import Performer
+from ...models.styling.choice import AnyStyle
+from ...progress import Progress, silently
+from ..corpus.labels import sightings_of, tracks_of
+from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures
 from .evaluate import RATE, Bench, Line
-from .labels import sightings_of, tracks_of
 from .measures import Mouth
-from .sources import SUBJECTS, Source, Split, find_sources
 
 CLIPS, READ_LINES = 10, 16
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ..errors import LipwrightError
+from ...errors import LipwrightError
 
 Split = Literal["train", "validation", "test"]
 

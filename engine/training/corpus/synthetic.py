@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..audio.recording import load_recording
-from ..errors import LipwrightError
+from ...audio.recording import load_recording
+from ...errors import LipwrightError
 
 LATIN = (
     *("de", "es", "fr", "pt", "nl", "sv", "da", "pl", "cs", "hu", "fi", "tr", "ro", "id", "sw", "vi", "cy"),

@@ -12,11 +12,11 @@ import torch
 from safetensors.numpy import load_file
 from torch import Tensor
 
-from ..audio import SAMPLE_RATE
-from ..models.frames import HOP
-from ..models.network import MOTION
-from ..models.phones import PHONES
-from .dice import chance, log_uniform
+from ...audio import SAMPLE_RATE
+from ...models.frames import HOP
+from ...models.network import MOTION
+from ...models.phones import PHONES
+from ..augmentation.dice import chance, log_uniform
 from .phones import ALIGNER_RATE, LONG_VOWEL, OPEN
 from .sources import SUBJECTS
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..face import reference
+from ...face import reference
 
 Face = Callable[[str], np.ndarray]
 """From "lips", "upper_face" or "face" to that region's offsets from rest: frames by vertices by 3."""

@@ -10,14 +10,14 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor
 
-from ..audio import SAMPLE_RATE
-from ..files import replacing
-from ..models.encoders import Encoder
-from ..models.network import HEARD, Network
-from ..models.speech import MARGIN, listen
-from ..progress import Progress
-from .corrupt import noise
-from .dice import log_uniform
+from ...audio import SAMPLE_RATE
+from ...files import replacing
+from ...models.encoders import Encoder
+from ...models.network import HEARD, Network
+from ...models.speech import MARGIN, listen
+from ...progress import Progress
+from ..augmentation.corrupt import noise
+from ..augmentation.dice import log_uniform
 from .phones import ALIGNER_RATE
 from .tape import TICK, Tape
 

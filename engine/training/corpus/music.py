@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..audio import SAMPLE_RATE
-from ..errors import import_extra
+from ...audio import SAMPLE_RATE
+from ...errors import import_extra
 
 SOUNDFONT = Path("/usr/share/sounds/sf2/FluidR3_GM.sf2")
 """Where Debian's fluid-soundfont-gm puts it."""

@@ -12,13 +12,13 @@ import numpy as np
 import soundfile
 from safetensors.numpy import save
 
-from ..audio import SAMPLE_RATE
-from ..audio.recording import load_recording
-from ..errors import LipwrightError
-from ..face.channels import SHAPES
-from ..files import replacing
-from ..models.network import motion_to_weights
-from ..progress import Progress
+from ...audio import SAMPLE_RATE
+from ...audio.recording import load_recording
+from ...errors import LipwrightError
+from ...face.channels import SHAPES
+from ...files import replacing
+from ...models.network import motion_to_weights
+from ...progress import Progress
 from .labels import phones_of, tracks_of
 from .music import Band
 from .phones import ALIGNER_RATE, Phone, align

@@ -8,7 +8,7 @@ import pocketsphinx
 import torch
 from torch import Tensor
 
-from ..models.phones import PHONES
+from ...models.phones import PHONES
 
 CLOSED = ("P", "B", "M")
 LIP_TO_TEETH = ("F", "V")

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor
 
-from ..models.encoders import Encoder
-from ..models.frames import HOP
-from ..models.loudness import levelled
+from ...models.encoders import Encoder
+from ...models.frames import HOP
+from ...models.loudness import levelled
+from ..corpus.tape import TICK, Labels, Tape
 from .corrupt import corrupted
 from .dice import chance, stretch_of
 from .revoice import revoiced, with_held_vowels
-from .tape import TICK, Labels, Tape
 
 FILMED = {"s1": 0.26, "s4": 0.06, "s2": 0.03, "s3": 0.03, "s5": 0.03, "s30": 0.02, "s31": 0.02, "s32": 0.02}
 """How often each subject is heard. s1 has most of the film, and would otherwise be the only style learned."""

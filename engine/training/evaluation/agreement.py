@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ..audio.recording import Recording, load_recording
-from ..face.channels import SHAPES
-from ..face.reference import lip_gap
-from ..models.performer import Performer
-from ..progress import Progress
+from ...audio.recording import Recording, load_recording
+from ...face.channels import SHAPES
+from ...face.reference import lip_gap
+from ...models.performer import Performer
+from ...progress import Progress
+from ..corpus.sources import Source
 from . import measures
-from .sources import Source
 
 
 def agreement(

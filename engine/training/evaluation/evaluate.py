@@ -8,27 +8,27 @@ from pathlib import Path
 
 import numpy as np
 
-from ..audio import SAMPLE_RATE
-from ..audio.recording import Recording, load_recording
-from ..characters import load_puppet
-from ..direction import EMOTIONS, Direction
-from ..face.channels import COLUMN, SHAPES
-from ..face.difference import diversity
-from ..face.puppet import Puppet
-from ..face.reference import lip_gap
-from ..face.take import Animation
-from ..layers.generation import generate
-from ..layers.performance import Performance
-from ..models.draw import Draw
-from ..models.performer import Performer, Speech
-from ..progress import Progress, silently
-from ..timing import frame_count
+from ...audio import SAMPLE_RATE
+from ...audio.recording import Recording, load_recording
+from ...characters import load_puppet
+from ...direction import EMOTIONS, Direction
+from ...face.channels import COLUMN, SHAPES
+from ...face.difference import diversity
+from ...face.puppet import Puppet
+from ...face.reference import lip_gap
+from ...face.take import Animation
+from ...layers.generation import generate
+from ...layers.performance import Performance
+from ...models.draw import Draw
+from ...models.performer import Performer, Speech
+from ...progress import Progress, silently
+from ...timing import frame_count
+from ..corpus.labels import phones_of, tracks_of
+from ..corpus.phones import Phone
+from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, paper, probes
 from .agreement import agreement
-from .labels import phones_of, tracks_of
 from .measures import Mouth
-from .phones import Phone
-from .sources import SUBJECTS, Source, Split, find_sources
 
 RATE = Fraction(60)
 LAGS = np.arange(-60, 61, 5) / 1000

@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor
 
-from ..audio import SAMPLE_RATE
-from ..models.frames import averaged
+from ...audio import SAMPLE_RATE
+from ...models.frames import averaged
+from ..corpus.phones import UNVOICED, VOWELS, is_among
+from ..corpus.tape import TICK, Labels
 from .corrupt import at_unit_power
 from .dice import chance, log_uniform, stretched, uniform, wander
-from .phones import UNVOICED, VOWELS, is_among
-from .tape import TICK, Labels
 
 FFT = 512
 ENVELOPE_DETAIL = 32

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..face.channels import VISEMES
-from ..models.network import MOTION
-from ..models.phones import PHONES, PHONES_TO_VISEMES
+from ...face.channels import VISEMES
+from ...models.network import MOTION
+from ...models.phones import PHONES, PHONES_TO_VISEMES
 
 QUICKNESS = 5
 """A pose has one weight where the shared filter has many, so it is scaled up to learn as fast."""

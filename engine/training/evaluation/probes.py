@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..audio import SAMPLE_RATE
-from ..audio.recording import load_recording
-from .phones import Phone
+from ...audio import SAMPLE_RATE
+from ...audio.recording import load_recording
+from ..corpus.phones import Phone
 
 SECONDS = 10
 INTRODUCTION = 10

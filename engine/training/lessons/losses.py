@@ -7,11 +7,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ..face import reference
-from ..models.network import motion_to_weights
-from ..models.networks import AnyNetwork
-from .phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
-from .tape import UNKNOWN, Labels
+from ...face import reference
+from ...models.network import motion_to_weights
+from ...models.networks import AnyNetwork
+from ..corpus.phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
+from ..corpus.tape import UNKNOWN, Labels
 
 COSTS = {"closed": 13.0, "teeth": 1.6, "open": 0.6, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
 """Of a millimetre missed, against one frame's squared distance from its target."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..audio import SAMPLE_RATE
-from ..face import reference
-from .phones import CLOSED, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
+from ...audio import SAMPLE_RATE
+from ...face import reference
+from ..corpus.phones import CLOSED, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
 
 WIDENING = 0.02
 EPSILON = 1e-6

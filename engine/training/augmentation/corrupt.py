@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ..audio import SAMPLE_RATE
+from ...audio import SAMPLE_RATE
 from .dice import chance, log_uniform, stretch_of, uniform, wander
 
 

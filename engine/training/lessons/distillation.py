@@ -5,18 +5,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim import Optimizer
 
-from ..models.frames import near_speech
-from ..models.mel import LogMel
-from ..models.network import CODE, Network
-from ..models.phones import PHONES
+from ...models.frames import near_speech
+from ...models.mel import LogMel
+from ...models.network import CODE, Network
+from ...models.phones import PHONES
+from ..augmentation.batches import FILMED, draw_sounds, encode
+from ..augmentation.dice import chance
+from ..augmentation.distort import distorted
+from ..corpus.tape import UNKNOWN, Tape
+from ..fit import Lesson
+from ..muon import Muon
 from .acting import PROJECTION, best_phones
-from .batches import FILMED, draw_sounds, encode
-from .dice import chance
-from .distort import distorted
-from .fit import Lesson
 from .losses import Lips, with_guesses
-from .muon import Muon
-from .tape import UNKNOWN, Tape
 
 SHARES = {subject: 0.6 * share for subject, share in FILMED.items()} | {
     "s1": 0.22,

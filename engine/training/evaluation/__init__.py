@@ -1,0 +1,1 @@
+"""The measures, and the benches that take them on held-out data."""

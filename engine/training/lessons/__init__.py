@@ -1,0 +1,1 @@
+"""What the shipped diffusion models are taught, and the losses that every speech model shares."""
