@@ -64,7 +64,7 @@ class Network(nn.Module):
         """The conditions that it answers to, and that the layers must not apply again."""
         self.to_weights = motion_to_weights(design.further)
         self.channels = channels = len(self.to_weights)
-        self.encoder = design.encoder and Pretrained(design.encoder)
+        self.encoder = Pretrained(design.encoder) if design.encoder else None
         features, outputs = self.encoder.width if self.encoder else FEATURES, len(PHONES) + CODE
         self.listener = (
             Compact(outputs)

@@ -62,7 +62,7 @@ def evaluate(
     if not trials:
         raise LipwrightError(f"{data} has no {split} lines: of a subject's, the 5th validates and the 10th tests.")
     groups = {name: [trial for trial in trials if trial.unseen == (name == "B")] for name in "AB"}
-    figures = {}
+    figures: dict[str, float] = {}
     for name, group in groups.items():
         if group:
             figures |= {f"{figure}, {name}": value for figure, value in accuracy(group, performer, progress).items()}

@@ -15,7 +15,7 @@ LARGEST = 10**9
 class _Type:
     """Stands in for `numpy.dtype`, and admits plain numbers only."""
 
-    order = "="
+    order: Any = "="
 
     def __init__(self, code: str, *flags: object) -> None:
         if not re.fullmatch(r"[fiu][1248]", code):

@@ -39,12 +39,12 @@ class Reel:
             parts.append(frames_of(line, student, encoder))
         return cls(*(torch.cat(column).to(torch.get_default_device()) for column in zip(*parts, strict=True)))
 
-    def drawer(self) -> Callable[[int], Self]:
+    def drawer(self) -> Callable[[int], "Reel"]:
         """Gives some excerpts. A subject with four times the film is drawn only twice as often."""
         style = self.style.cpu()
         chances = torch.bincount(style)[style].double().rsqrt().cumsum(0)
 
-        def draw(count: int) -> Self:
+        def draw(count: int) -> "Reel":
             return self.around(torch.searchsorted(chances, torch.rand(count).cpu() * chances[-1]).to(self.style.device))
 
         return draw
