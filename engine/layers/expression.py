@@ -62,15 +62,15 @@ def express(frames: Frames, mood: Mood, sealed: np.ndarray) -> None:
     face[ROW["jawOpen"]] *= 1 - 0.55 * frames["speaking"]
     face[PARTING] *= 1 - sealed
     face[SPREADING] *= 1 - np.minimum(frames["mouthPucker"] + frames["mouthFunnel"], 0.6)
-    for name, others in QUIETS.items():
-        held = face[rows_of(sides(name))].mean(axis=0)
-        for other in others:
-            frames.rows[rows_of(sides(other))] *= 1 - held
     if emoted.any():
         # Only what the model's own face lacks is added, so that no emotion is applied twice.
         worn = emoted * frames.generated.values[frames.numbers, : len(SHAPES)].T
         scale(frames, worn)
         face -= np.minimum(face, worn)
+    for name, others in QUIETS.items():
+        held = face[rows_of(sides(name))].mean(axis=0)
+        for other in others:
+            frames.rows[rows_of(sides(other))] *= 1 - held
     frames.shapes[:] += face * np.maximum(1 - frames.shapes, 0)
 
 
