@@ -44,6 +44,7 @@ SWINGS = np.r_[np.eye(3), [(0.7, -0.7, 0.7)]]
 SWING = 16
 """Frames."""
 VIEW = 96
+AXES = ("yaw", "pitch", "roll")
 
 Figures = Iterator[tuple[str, float]]
 
@@ -99,6 +100,7 @@ def speaking(clip: Clip, line: Clip) -> Figures:
     yield "likeness", lip_likeness(drawn, line.filmed, line.span)
     yield "likeness to the take", lip_likeness(drawn, line.heard.baked(), line.span)
     errors = np.abs(_angles(drawn, clip) - line.heard.at(drawn.times)[:, columns(HEAD)])
+    yield "head error in speech, mean", errors.mean()
     yield "head error in speech, worst", errors.max()
 
 
@@ -115,10 +117,13 @@ def turning(clip: Clip, line: Clip) -> Figures:
     errors = np.abs(np.array(found) - asked)
     yield "head error in swings, mean", errors.mean()
     yield "head within 3 degrees, share of frames", (errors.max(2) <= 3).mean()
-    for axis, name in enumerate(("yaw", "pitch", "roll")):
+    for axis, name in enumerate(AXES):
         yield f"{name} error in swings, worst", errors[..., axis].max()
         yield f"{name} range, share of that asked", np.ptp(found[0][:, axis]) / np.ptp(asked[:, axis])
-    yield "head range changed by idling, worst", np.abs(np.ptp(found[1], axis=0) / np.ptp(found[0], axis=0) - 1).max()
+    changes = np.abs(np.ptp(found[1], axis=0) / np.ptp(found[0], axis=0) - 1)
+    for name, change in zip(AXES, changes, strict=True):
+        yield f"{name} range changed by idling", change
+    yield "head range changed by idling, worst", changes.max()
 
 
 def against_film(clip: Clip) -> Figures:

@@ -1,0 +1,246 @@
+"""Most of these animate a cartoon, whose landmarks are known."""
+
+import tracemalloc
+
+import av
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+pytest.importorskip("cv2")
+
+from lipwright.app.cli import main
+from lipwright.engine import LipwrightError, export, load_puppet, portrait
+from lipwright.engine.capture.tracker import Face
+from lipwright.engine.face.channels import HEAD, columns
+from lipwright.engine.face.take import Take
+from lipwright.engine.training.fit import fit
+from lipwright.engine.video.drive import Drive
+from lipwright.engine.video.footage import Footage
+from lipwright.engine.video.mesh import EYES, LIPS, OUTLINE, typical_face
+from lipwright.engine.video.opencv import cv2
+from lipwright.engine.video.portrait import Portrait, studies, subject, training
+from lipwright.engine.video.portrait.painter import Design, Painter
+from lipwright.engine.video.portrait.sketch import Sketcher
+from lipwright.engine.video.portrait.subject import HEAD_RANGE, RATE, Animator, within_range
+from lipwright.engine.video.rig import Placement, Rig
+from lipwright.engine.video.training.measures import retracked
+
+WALL, HAIR, SKIN, LIP, WHITE, IRIS = (40, 110, 200), (70, 40, 20), (215, 160, 130), (180, 90, 90), (250,) * 3, (0,) * 3
+TINY = Design(32, 2, (8, 16), 1)
+
+
+def held(frames=1, **curves):
+    return Take.resting(frames / RATE, RATE).with_curves(curves)
+
+
+def face_at(x, y=190, scale=0.8, **curves):
+    placement = Placement(scale * np.diag([1.0, -1, 1]), np.array([x, y, 0.0]))
+    return Rig.fitted(placement.to_picture(typical_face())).posed(held(**curves).values[0])
+
+
+def cartoon(*faces, size=(400, 380)):
+    """The wall is striped, so that a warp of it shows."""
+    picture = np.full((*size[::-1], 3), WALL, np.uint8)
+    picture[:, ::4, 1] += 40
+    for face in faces:
+        points, scale = np.round(16 * (face[:, :2] - 0.5)).astype(np.int32), Placement.fitted(face).scale
+        cv2.circle(picture, points[9], round(16 * 80 * scale), HAIR, -1, cv2.LINE_AA, 4)
+        lips = np.r_[61, LIPS.above[3], 291, LIPS.below[3, ::-1]]
+        for loop, colour in ((OUTLINE, SKIN), (lips, LIP), (LIPS.edge, WHITE)):
+            cv2.fillPoly(picture, [points[loop]], colour if np.ptp(face[loop, 1]) > 6 * scale else LIP, cv2.LINE_AA, 4)
+        for eye, pupil in zip(EYES.values(), (473, 468), strict=True):
+            cv2.fillPoly(picture, [points[eye.edge]], WHITE, cv2.LINE_AA, 4)
+            cv2.circle(picture, points[pupil], round(16 * 3 * scale), IRIS, -1, cv2.LINE_AA, 4)
+    return picture
+
+
+def animator_of(face, *others, size=(400, 380)):
+    return Animator(Sketcher(cartoon(face, *others, size=size), face, others), Painter.load())
+
+
+def drawn(animator, **curves):
+    return next(animator.frames(Drive(held(**curves)), range(1), RATE))
+
+
+def inside(picture, loop):
+    return picture[cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), [loop[:, :2].astype(np.int32)], 1) > 0]
+
+
+@pytest.fixture(scope="module")
+def animator():
+    return animator_of(face_at(200))
+
+
+@pytest.fixture
+def photograph(tmp_path, monkeypatch):
+    """Writes a cartoon, and has a stand-in for the tracker find its faces at whatever size it is shown."""
+
+    def make(*faces, size=(400, 380)):
+        def find(picture):
+            return [Face(face * len(picture) / size[1], np.zeros(52), np.eye(3)) for face in faces]
+
+        monkeypatch.setattr(subject, "find_faces", find)
+        Image.fromarray(cartoon(*faces, size=size)).save(tmp_path / "photo.png")
+        return tmp_path / "photo.png"
+
+    return make
+
+
+@pytest.fixture
+def take_file(tmp_path):
+    return export(held(5, jawOpen=0.3), tmp_path / "line.take", load_puppet())[0]
+
+
+def test_at_rest_it_is_the_photograph(animator):
+    assert np.abs(drawn(animator).astype(int) - animator.sketcher.picture).mean() < 0.1
+
+
+def test_an_open_mouth_has_teeth_and_a_dark_inside(animator):
+    mouth = inside(
+        drawn(animator, jawOpen=0.5, mouthUpperUp=0.5), face_at(200, jawOpen=0.5, mouthUpperUp=0.5)[LIPS.edge]
+    )
+    dark, bright = np.percentile(mouth[:, 1], (20, 95))
+    assert dark < 0.7 * LIP[1] and bright > 1.2 * LIP[1]
+
+
+def test_a_toothy_photograph_closes_its_lips():
+    face = face_at(200, scale=1.6, jawOpen=0.25)
+    animator = animator_of(face)
+    lips = face[np.r_[LIPS.above[3], LIPS.below[3, ::-1]]]
+    assert (inside(animator.sketcher.picture, lips)[:, 2] > 200).sum() > 300
+    assert not (inside(drawn(animator), lips)[:, 2] > 200).any()
+
+
+def test_blinks_hide_the_eyes_and_a_glance_moves_the_iris():
+    face = face_at(200, scale=1.6)
+    animator, eye = animator_of(face), face[EYES["Left"].edge]
+
+    def pupil(**curves):
+        return np.argwhere(drawn(animator, **curves)[..., 0] < 30)[:, 1].mean()
+
+    assert pupil(eyeYaw=15) - pupil() == pytest.approx(1.6 * 12 * np.sin(np.radians(15)), abs=1)
+    assert (inside(drawn(animator), eye)[:, 2] > 230).mean() > 0.5
+    assert (inside(drawn(animator, eyeBlink=1), eye)[:, 2] > 230).mean() < 0.1
+
+
+def test_the_hair_goes_with_the_head_and_the_room_stays(animator):
+    before, after = animator.sketcher.picture, drawn(animator, headRoll=15)
+    middles = [np.argwhere((picture == HAIR).all(2))[:, 1].mean() for picture in (before, after)]
+    assert middles[1] - middles[0] < -15
+    assert (after[:, :20] == before[:, :20]).all() and (after[-15:] == before[-15:]).all()
+
+
+def test_a_face_beside_it_stays_still():
+    other = face_at(290)
+    animator = animator_of(face_at(140), other)
+    features = other[[33, 263, 291, 61]]
+    change = inside(drawn(animator, headRoll=-15).astype(int) - animator.sketcher.picture, features)
+    assert np.abs(change).mean() < 1
+
+
+@pytest.mark.parametrize("place", [(20, 190), (200, 5), (200, 345)], ids=str)
+def test_a_face_may_run_off_the_picture(place):
+    animator = animator_of(face_at(*place))
+    assert (drawn(animator, jawOpen=0.5, headYaw=-15, headPitch=-10) != animator.sketcher.picture).any()
+
+
+def test_head_angles_are_exact_in_range_and_ease_to_a_stop_past_it():
+    shares = np.linspace(-6, 6, 121)[:, None]
+    rows = held(121, **dict(zip(HEAD, (shares * HEAD_RANGE).T, strict=True))).values
+    limited = within_range(rows)[:, columns(HEAD)] / HEAD_RANGE
+    assert limited[50:71] == pytest.approx(shares[50:71].repeat(3, 1), abs=1e-5)
+    assert (
+        np.abs(limited).max() < 1.26 and 0 <= np.diff(limited, axis=0).min() <= np.diff(limited, axis=0).max() < 0.101
+    )
+
+
+def test_a_previewed_frame_is_the_films(animator, monkeypatch):
+    monkeypatch.setattr(subject, "CHUNK", 5)
+    drive = Drive(held(12, jawOpen=0.3 * np.abs(np.sin(np.arange(12))), headYaw=np.arange(12)))
+    film = list(animator.frames(drive, range(9), RATE))
+    [alone] = animator.frames(drive, range(6, 7), RATE)
+    assert np.abs(alone.astype(int) - film[6]).max() <= 1 < np.abs(alone.astype(int) - film[5]).max()
+
+
+def test_memory_does_not_grow_with_length(animator, monkeypatch):
+    monkeypatch.setattr(subject, "CHUNK", 4)
+    drive, peaks = Drive(held(90_000)), []
+    for frames in (range(4), range(90_000)):
+        tracemalloc.start()
+        next(animator.frames(drive, frames, RATE))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_the_command_writes_a_marked_video_of_the_size_and_rate_asked_for(photograph, take_file, tmp_path):
+    image, output = photograph(face_at(200)), tmp_path / "out.mp4"
+    assert main(["portrait", str(image), str(take_file), "-o", str(output), "--fps", "50", "--size", "200x200"]) == 0
+    with av.open(str(output)) as container:
+        stream = container.streams.video[0]
+        assert (stream.width, stream.height, stream.average_rate, stream.frames) == (200, 190, 50, 10)
+        assert "Synthetic" in container.metadata["comment"]
+
+
+def test_what_cannot_be_animated_is_refused_and_nothing_is_written(photograph, take_file, tmp_path):
+    def refusal(image, output=tmp_path / "out.mp4", **options):
+        with pytest.raises(LipwrightError) as error:
+            portrait(image, take_file, output, **options)
+        assert not output.exists()
+        return str(error.value)
+
+    assert "No face" in refusal(photograph())
+    assert "too small" in refusal(photograph(face_at(200, scale=0.2)))
+    assert "2 faces" in refusal(image := photograph(face_at(100), face_at(300)))
+    assert "no face 3" in refusal(image, face=3)
+    assert ".mp4" in refusal(image, tmp_path / "out.gif")
+    assert "--video portrait" in refusal(image, weights=take_file)
+    assert "not a picture" in refusal(take_file)
+    assert "does not exist" in refusal(tmp_path / "absent.jpg")
+
+
+def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
+    jaws = np.abs(0.4 * np.sin(np.arange(6)))
+    faces = np.array([face_at(60, 50, 0.4, jawOpen=jaw, headYaw=20 * jaw) for jaw in jaws])
+    clip = studies.Clip(None, held(6, jawOpen=jaws).values)
+    monkeypatch.setattr(studies, "filmed", lambda *_: ([cartoon(face, size=(120, 120)) for face in faces], faces))
+    monkeypatch.setattr(training, "HEAD_START", 1)
+    scale, painter, changed = training.Scale(TINY, (3, 3, 3), 4, None, 0.01), Painter(TINY), {}
+    for stage in (training.HeadMotion, training.Expression, training.Time):
+        before = {name: weights.clone() for name, weights in painter.named_parameters()}
+        painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / "none.pt", lambda *_: None)
+        moved = (name for name, weights in painter.named_parameters() if not torch.equal(weights, before[name]))
+        changed[stage] = {layer for name in moved for layer in name.split(".")} & {
+            "head",
+            "expression",
+            "time",
+            "reference",
+        }
+    assert list(changed.values()) == [{"head", "reference"}, {"expression", "reference"}, {"time"}]
+    painter.save(tmp_path / "painter.safetensors")
+    assert torch.allclose(
+        Painter.load(tmp_path / "painter.safetensors").finish.weight, painter.finish.weight, atol=1e-3
+    )
+
+
+def test_the_papers_scale_fits_together():
+    design = training.SCALES["paper"].design
+    with torch.device("meta"):
+        painter, frames = Painter(design), torch.empty(1, 2, 8, design.size, design.size)
+        seen = painter.see(frames[:, 0, :3])
+        assert painter.denoise(frames[:, :, :3], torch.empty(()), frames, torch.empty(1, 2, 18), seen).shape[-1] == 512
+
+
+def test_a_real_photograph_on_its_side_follows_the_take(shared, monkeypatch, tmp_path):
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+    [picture] = Footage(shared / "data/grid/s1/bbaf5a.mp4").frames([3])
+    exif = Image.Exif()
+    exif[274] = 6
+    Image.fromarray(np.rot90(picture)).save(tmp_path / "photo.jpg", exif=exif, quality=95)
+    drive = Drive(held(2, jawOpen=np.array([0, 0.3]), headYaw=np.array([0, 10])))
+    seen = retracked(Portrait(tmp_path / "photo.jpg").frames(drive, range(2)), RATE)
+    rest, moved = (Rig.fitted(landmarks * (1, -1, 1)) for landmarks in seen.landmarks)
+    assert rest.placement.angles_to(moved.placement) == pytest.approx([10, 0, 0], abs=3)
+    assert LIPS.gaps(rest.seen)[4, 1] < 2 and LIPS.gaps(moved.seen)[4, 1] > 7
