@@ -8,7 +8,7 @@ from ...direction.curve import smoothstep
 from ..crop import eye_span
 from ..mesh import EYES, IRISES, LIPS, OUTLINE, collar, filling, skin
 from ..rig import Placement, Rig
-from ..warp import far_to_near
+from ..warp import far_to_near, pull
 
 SKULL = np.array([0.0, 0.0, -55.0])
 SKULL_WIDTH, SKULL_HEIGHT = 88.0, 118.0
@@ -29,6 +29,8 @@ LOOPS = np.array(
 a share of the jaw's motion, and of the head's where it passes the crown and where it passes the throat."""
 FLATTENING = 0.25
 """The share of their depth that parts behind the eyes lose. A photograph has no pixels for the side of a head."""
+HIDDEN = 5.0
+"""A landmark counts as hidden from this many millimetres behind the surface."""
 SLIDING = np.array([0, 0.45, 0.85, 1, 1, 1, 0.85, 0.45, 0])
 """The share of a glance that each column of an eye takes. The iris keeps its shape, and the white gives way."""
 FARTHEST_GLANCE = 4.2
@@ -40,7 +42,9 @@ class Bust:
         """`bystanders` are the landmarks of other faces, which are kept still."""
         self.rig = rig
         share, beyond, self._jaw, crown, throat = LOOPS.T[..., None, None]
-        outline, middle = rig.placement.to_picture(rig.seen[OUTLINE]), rig.placement.to_picture(SKULL)
+        landmarks, middle = rig.placement.to_picture(rig.seen), rig.placement.to_picture(SKULL)
+        surface = _on_surface(landmarks, rig.placement.scale)
+        outline = _silhouette(surface, middle)
         spokes = (outline - middle) * (1, 1, 0)
         lengths = np.linalg.norm(spokes, axis=1, keepdims=True)
         upright = rig.placement.axes[1, :2] / np.linalg.norm(rig.placement.axes[1, :2])
@@ -52,7 +56,7 @@ class Bust:
         depths = (middle - outline) * (0, 0, 1) * (1 - np.sqrt(1 - share**2))
         self._loops = outline + spokes / lengths * reach * rig.placement.scale + depths
         self._loops += _forward(self._loops, rig.placement)
-        self._lift = _forward(rig.placement.to_picture(rig.seen), rig.placement) @ np.linalg.inv(rig.placement.axes)
+        self._lift = (surface + _forward(surface, rig.placement) - landmarks) @ np.linalg.inv(rig.placement.axes)
         self._following = crown + (throat - crown) * smoothstep(-1.25 * up)
         for face in bystanders:
             apart = np.linalg.norm(self._loops[1:, :, :2] - face[:, :2].mean(0), axis=2, keepdims=True)
@@ -90,6 +94,27 @@ class Bust:
             own_y, lid_y, z = (np.interp(x, now[order, 0], each[order]) for each in (own[:, 1], now[:, 1], now[:, 2]))
             arcs.append(np.c_[x, outward * np.maximum(outward * (own_y + SLIDING * glance[1]), outward * lid_y), z])
         return np.r_[arcs[0], arcs[1][-2:0:-1]]
+
+
+def _on_surface(landmarks: np.ndarray, scale: float) -> np.ndarray:
+    """Landmarks that a turned face hides are brought forward onto what hides them, so that they stay hidden."""
+    points = (landmarks - landmarks.min(0)) / scale
+    width, height = np.ceil(points[:, :2].max(0)).astype(int) + 1
+    # A shift of x by z is carried to every pixel, which makes a map of depth.
+    depths = pull(points + points[:, 2:] * (1, 0, 0), points, far_to_near(skin(), points), (height, width))[..., 0]
+    hidden = depths[points[:, 1].astype(int), points[:, 0].astype(int)] - points[:, 2]
+    return landmarks + np.outer(np.maximum(hidden - HIDDEN, 0), (0, 0, scale))
+
+
+def _silhouette(landmarks: np.ndarray, middle: np.ndarray) -> np.ndarray:
+    """The tracked outline, moved out to the cheek wherever a turned face shows that instead."""
+    spokes = (landmarks - middle)[:, :2] @ [1, 1j]
+    near = np.abs(np.angle(spokes * spokes[OUTLINE, None].conj())) < np.radians(6)
+    farthest = (np.abs(spokes) * near).argmax(1)
+    hidden = ~np.isin(farthest, OUTLINE)
+    edge, outline = np.where(hidden, farthest, OUTLINE), landmarks[OUTLINE]
+    stretch = np.abs(spokes[edge] / spokes[OUTLINE])[:, None]
+    return np.c_[middle[:2] + (outline - middle)[:, :2] * stretch, landmarks[edge, 2]]
 
 
 def _forward(pixels: np.ndarray, placement: Placement) -> np.ndarray:

@@ -168,7 +168,11 @@ class Painter(nn.Module):
             return grain.to(close_ups).expand_as(close_ups[:, :, :3])
 
         strokes = sample(lambda noisy, signal: self.denoise(noisy, signal, close_ups, given, seen), noise, STEPS)
-        return strokes * STROKE * seen.level
+        # A photograph without colour must not be given any.
+        coloured = (8 * (seen.colour.amax(2, keepdim=True) - seen.colour.amin(2, keepdim=True)) / seen.level).clamp(
+            max=1
+        )
+        return strokes.mean(2, keepdim=True).lerp(strokes, coloured) * STROKE * seen.level
 
     def save(self, path: Path) -> None:
         save_weights(self, "portrait", self.design._asdict(), path)

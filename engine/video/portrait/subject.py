@@ -27,6 +27,8 @@ SMALLEST_FACE = 24
 """Pixels between the outer corners of the eyes."""
 HEAD_RANGE = np.array([12.0, 8.0, 15.0])
 """The degrees of yaw, pitch and roll, either way from the photograph's own pose, that are followed exactly."""
+SIDELONG = (10, 25), (1, 0.4)
+"""Over these degrees of a photograph's own yaw, the range of yaw shrinks to this share."""
 GIVE = 0.25
 """Past the range, a turn eases to a stop within this share more."""
 OVERTURN = np.array([1.55, 1.55, 1.02])
@@ -37,10 +39,10 @@ CHUNK = 32
 NO_PAINT = 128
 
 
-def within_range(rows: np.ndarray) -> np.ndarray:
+def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
     """Rows of `CHANNELS`, with head angles that a photograph can bear."""
     rows, angles = rows.copy(), rows[:, columns(HEAD)]
-    inside, give = np.clip(angles, -HEAD_RANGE, HEAD_RANGE), GIVE * HEAD_RANGE
+    inside, give = np.clip(angles, -limits, limits), GIVE * limits
     rows[:, columns(HEAD)] = inside + give * np.tanh((angles - inside) / give)
     return rows
 
@@ -51,15 +53,18 @@ class Animator:
     def __init__(self, sketcher: Sketcher, painter: Painter) -> None:
         self.sketcher, self.painter = sketcher, painter
         self._device = next(painter.parameters()).device
-        reference = view_of(sketcher.rig.placement, painter.design.size).cut(sketcher.picture)
+        placement = sketcher.rig.placement
+        reference = view_of(placement, painter.design.size).cut(sketcher.picture)
         self._seen = painter.see(as_tensor(reference[None]).to(self._device))
+        aside = np.degrees(np.arccos(min(np.hypot(*placement.axes[0, :2]) / placement.scale, 1)))
+        self._limits = HEAD_RANGE * (np.interp(aside, *SIDELONG), 1, 1)
         # Film blurs teeth into the dark round them. Where the picture is sharper, that part of the paint is thinned.
-        sharper = sketcher.rig.placement.scale * VIEW / painter.design.size
-        self._sparing = float(np.interp(sharper, (1.3, 3), (0, 0.85)))
+        sharper = placement.scale * VIEW / painter.design.size
+        self._sparing = float(np.interp(sharper, (1.3, 2), (0, 0.85)))
 
     def stances(self, drive: Drive, numbers: range, rate: Fraction) -> list[Stance]:
         reach = math.ceil(SMILE_STEADYING * rate)
-        rows = within_range(drive.values(range(numbers.start - reach, numbers.stop + reach), rate))
+        rows = within_range(drive.values(range(numbers.start - reach, numbers.stop + reach), rate), self._limits)
         smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
         rows[:, COLUMN["headPitch"]] += np.interp(smile, *SMILE_LIFT)
         rows[:, columns(HEAD)] *= OVERTURN

@@ -77,6 +77,7 @@ class Teeth:
                 origin[1] = min(origin[1], rig.seen[middle, 1] - drops[last] - UPPER_EDGE)
         flesh = np.median(colours(np.r_[LIPS.below[1], LIPS.below[3, ::-1]]), axis=0)
         flesh *= ((flesh + 1) / (flesh.max() + 1)) ** 0.5
+        flesh *= min(0.55 * skin[1] / (flesh[1] + 1), 1)  # Pale lips, or a picture without colour.
         return cls(origin, enamel, flesh)
 
     def mouth(self, picture: np.ndarray, points: np.ndarray, placement: Placement) -> Mouth:

@@ -132,6 +132,23 @@ def test_the_hair_goes_with_the_head_and_the_room_stays(animator):
     assert (after[:, :20] == before[:, :20]).all() and (after[-15:] == before[-15:]).all()
 
 
+def test_a_photograph_without_colour_gets_none():
+    face = face_at(200)
+    animator = Animator(Sketcher(cartoon(face)[..., [1, 1, 1]].copy(), face), Painter.load())
+    assert np.ptp(drawn(animator, jawOpen=0.4, eyeBlink=1, headYaw=10), axis=2).max() == 0
+
+
+def test_a_turned_face_turns_less_and_shows_no_gap():
+    face = face_at(200, headYaw=-30)
+    picture = cartoon(face)
+    cv2.fillConvexPoly(picture, cv2.convexHull(face[:, :2].astype(np.int32)), SKIN)
+    animator = Animator(Sketcher(picture, face), Painter.load())
+    [stance] = animator.stances(Drive(held(headYaw=28)), range(1), RATE)
+    assert 5 < animator.sketcher.rig.placement.angles_to(stance.placement)[0] < 10
+    skin = np.flatnonzero(animator.sketcher.warped(stance)[215, :, 0] > 150)
+    assert len(skin) == np.ptp(skin) + 1
+
+
 def test_a_face_beside_it_stays_still():
     other = face_at(290)
     animator = animator_of(face_at(140), other)
@@ -149,7 +166,7 @@ def test_a_face_may_run_off_the_picture(place):
 def test_head_angles_are_exact_in_range_and_ease_to_a_stop_past_it():
     shares = np.linspace(-6, 6, 121)[:, None]
     rows = held(121, **dict(zip(HEAD, (shares * HEAD_RANGE).T, strict=True))).values
-    limited = within_range(rows)[:, columns(HEAD)] / HEAD_RANGE
+    limited = within_range(rows, HEAD_RANGE)[:, columns(HEAD)] / HEAD_RANGE
     assert limited[50:71] == pytest.approx(shares[50:71].repeat(3, 1), abs=1e-5)
     assert (
         np.abs(limited).max() < 1.26 and 0 <= np.diff(limited, axis=0).min() <= np.diff(limited, axis=0).max() < 0.101
