@@ -23,7 +23,7 @@ from .history import plot_file
 from .lessons import distillation, rehearsal
 from .lessons.listening import Listening
 
-LISTENING_STEPS, DISTILLATION_STEPS = 1500, 7000
+LISTENING_STEPS, DISTILLATION_STEPS = 1500, 8000
 REHEARSALS = 2
 """Steps of the second lesson for each of the first."""
 STYLES = (

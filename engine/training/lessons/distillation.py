@@ -5,14 +5,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim import Optimizer
 
-from ...models.frames import near_speech
+from ...models.frames import HOP, near_speech
 from ...models.mel import LogMel
 from ...models.network import CODE, Network
 from ...models.phones import PHONES
 from ..augmentation.batches import FILMED, draw_sounds, encode
-from ..augmentation.dice import chance
+from ..augmentation.corrupt import noise, tones
+from ..augmentation.dice import chance, stretch_of, uniform
 from ..augmentation.distort import distorted
-from ..corpus.tape import UNKNOWN, Tape
+from ..corpus.tape import UNKNOWN, Labels, Tape
 from ..fit import Lesson
 from ..muon import Muon
 from .acting import PROJECTION, best_phones
@@ -59,6 +60,7 @@ class Distillation(Lesson[Network]):
         spoken, recorded, labels = draw_sounds(self.tape, SHARES, CPU_FRAMES)
         settled = 1 - self.pace(max(done, 0.1))
         sound = spoken.where(chance(SPARED * settled, len(spoken), 1), recorded)
+        sound, labels = hardened(sound, labels, settled)
         student, wanted = self.student, labels.heard.float()
         count, frames = labels.phone.shape
         style = labels.subject.amax(1, keepdim=True)
@@ -81,3 +83,12 @@ class Distillation(Lesson[Network]):
             "code": 2 * (weight[:, None] * active * (heard - wanted)[..., -CODE:].square()).mean(),
             "motion": self.lips.distance(motion * active, target * active).mean(),
         }
+
+
+def hardened(sound: Tensor, labels: Labels, how_often: float) -> tuple[Tensor, Labels]:
+    """More of what fools a small listener: loud hiss, and a chord that starts out of silence as a sung vowel does."""
+    count, length = sound.shape
+    hiss = chance(0.15 * how_often, count, 1) * uniform(0.2, 0.45, count, 1) * noise(count, length, reddest=-0.3)
+    chord = tones(count, length) * stretch_of(count, length // HOP, longest=1.5).repeat_interleave(HOP, 1)
+    voiced = ~chance(0.07 * how_often, count, 1)
+    return (sound + sound.std(1, keepdim=True) * hiss).where(voiced, chord), labels.silenced(voiced)
