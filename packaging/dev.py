@@ -33,7 +33,9 @@ WINDOWS = os.name == "nt"
 TORCH = "2.13.0"
 WINDOWS_CUDA_INDEX = "https://download.pytorch.org/whl/cu130"
 
-COMMAND_EXTRAS = {"track": ["capture"], "train": ["train"], "evaluate": ["train"]}
+COMMAND_EXTRAS = {name: ["capture"] for name in ("track", "fit", "dub", "portrait")} | {
+    name: ["train"] for name in ("train", "evaluate")
+}
 
 DEBIAN_LIBRARIES = (
     "fonts-dejavu-core", "libdbus-1-3", "libegl-mesa0", "libegl1", "libfontconfig1", "libgl1", "libgl1-mesa-dri",

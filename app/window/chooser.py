@@ -9,6 +9,7 @@ from ...engine.models.styles import DEFAULT_MODEL, OFFLINE_NOTICE, shipped_model
 from ...widgets.parts import Text
 from ...widgets.path_field import pick_file
 from ...widgets.status import StatusChoice
+from .document import Devices
 from .model import Model
 from .shell import Shell
 
@@ -27,7 +28,7 @@ class Chooser(QObject):
         self.device.activated.connect(lambda: setattr(self._document, "device", self.device.value()))
         events = self._document.events
         shell.follow(self._show, events.model, events.device, events.devices)
-        events.devices.connect(lambda now, before: now.offline > before.offline and shell.notice.tell(OFFLINE_NOTICE))
+        events.devices.connect(self._tell_if_offline)
 
     def choose(self, model: str | Path | None) -> None:
         try:
@@ -37,6 +38,10 @@ class Chooser(QObject):
         except LipwrightError as error:
             self._shell.notice.warn(str(error))
         self._show()
+
+    def _tell_if_offline(self, now: Devices, before: Devices) -> None:
+        if now.offline and not before.offline:
+            self._shell.notice.tell(OFFLINE_NOTICE)
 
     def _remembered(self) -> str | Path | None:
         name = str(self._shell.settings.value("model", ""))

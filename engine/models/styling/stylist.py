@@ -57,7 +57,7 @@ class Stylist:
         return first if isinstance(first, str) else self._performer.styles[0].name
 
     def learn(self, name: str, examples: Sequence[Example], progress: Progress) -> OwnStyle:
-        clips, attempts = [], []
+        clips, attempts = list[Clip](), []
         for example in examples:
             progress(f"Fitting {name}", len(clips) / len(examples))
             sound = Clip.quantised(example.recording.samples)

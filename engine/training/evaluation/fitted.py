@@ -30,7 +30,7 @@ def evaluate_fitted(
     filmed = [s for s in grid if (s.speaker not in SUBJECTS if split == "test" else s.split != "test")]
     read = [each for each in sources if each.corpus == "librispeech" and each.split == split]
     read_lines = bench.lines(read[:: len(read) // READ_LINES + 1])
-    figures, spoken = {}, []
+    figures, spoken = dict[str, float](), []
     for speaker, group in groupby(filmed, lambda source: source.speaker):
         lines = bench.lines(list(group)[:CLIPS])
         tracks = tracks_of([line.source for line in lines], work, RATE, progress)

@@ -29,7 +29,7 @@ class Clip(NamedTuple):
 
 def corpora(data: Path) -> dict[str, list[Source]]:
     """Under the names cremad, voices, common_voice, librispeech and grid."""
-    found = defaultdict(list)
+    found = defaultdict[str, list[Source]](list)
     for source in find_sources(data):
         found["common_voice" if source.path.match("common_voice/*/*") else source.corpus].append(source)
     if not found["cremad"]:
@@ -43,7 +43,7 @@ def read_clips(sources: Sequence[Source], progress: Progress, each: int | None =
     for source in sources:
         spoken[_speaker(source)].append(source)
     chosen = [source for own in spoken.values() for source in own[:: max(len(own) // (each or len(own)), 1)][:each]]
-    clips = []
+    clips: list[Clip] = []
     for source in chosen:
         progress(f"Reading {source.corpus}", len(clips) / len(chosen))
         emotion = ACTED.index(source.path.stem.split("_")[2]) if source.corpus == "cremad" else CALM
