@@ -35,6 +35,12 @@ def open_media(path: Path) -> Iterator[InputContainer]:
             yield container
 
 
+def stated_seconds(path: Path) -> float:
+    """How long a file says it is, or 0. Nothing is decoded, so that one too long can be refused at once."""
+    with open_media(path) as container:
+        return (container.duration or 0) / av.time_base
+
+
 def decode(container: InputContainer, stream: Stream) -> Iterator[Any]:
     """A stream's frames, less those of damaged packets, up to wherever the file breaks off."""
     with suppress(av.FFmpegError):

@@ -13,7 +13,7 @@ from ...engine.live import LIVE_MODEL, RATE
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.slides import held
 from ...engine.models.draw import Draw
-from ...engine.models.styling.choice import names_in
+from ...engine.models.styling.choice import is_possible
 from ...engine.progress import Progress
 from ...widgets.live_bar import LiveBar
 from .director import Director
@@ -170,8 +170,8 @@ class Live(QObject):
 
     def _draw(self, performer: Performer) -> Draw:
         """The window's model may have styles that the live one lacks."""
-        draw, names = self._director.draw, {style.name for style in performer.styles}
-        return draw if names.issuperset(names_in(draw.style)) else replace(draw, style=None)
+        draw, names = self._director.draw, [style.name for style in performer.styles]
+        return draw if is_possible(draw.style, names) else replace(draw, style=None)
 
     def _record(self) -> None:
         if self.microphone:

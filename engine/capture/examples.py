@@ -15,7 +15,7 @@ from ..errors import LipwrightError
 from ..face import reference
 from ..face.channels import MOUTH, SHAPES, columns
 from ..face.take import Take
-from ..formats import FORMATS, read_take
+from ..formats import is_take, read_take
 from ..media import open_media, picture_start
 from ..progress import Progress, silently
 from .geometry import LANDMARKS
@@ -93,10 +93,6 @@ def paired(paths: Sequence[Path]) -> list[Pair]:
     if spare := next((path for path in sounds if all(path != sound for _, sound in pairs)), None):
         raise LipwrightError(f"{spare} is sound alone: give a take or a video of the same name with it.")
     return pairs
-
-
-def is_take(path: Path) -> bool:
-    return any(form.readable and form.extension == path.suffix.lower() for form in FORMATS.values())
 
 
 def _sound_of(path: Path, given: Sequence[Path], at_hand: Sequence[Path]) -> Path:

@@ -2,7 +2,7 @@
 
 from .exporter import estimate_size, export, read_take, would_replace
 from .options import PRESETS, UNITS, UP_AXES, ExportOptions
-from .table import FORMATS, Format, format_of
+from .table import FORMATS, Format, format_of, is_take
 
 __all__ = [
     "FORMATS",
@@ -14,6 +14,7 @@ __all__ = [
     "estimate_size",
     "export",
     "format_of",
+    "is_take",
     "read_take",
     "would_replace",
 ]

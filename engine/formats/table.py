@@ -75,3 +75,8 @@ def format_of(path: Path, name: str | None = None) -> Format:
             return row
     problem = f"There is no format called '{name}'" if name else f"The extension of '{path.name}' names no format"
     raise LipwrightError(f"{problem}: the formats are {', '.join(FORMATS)}.")
+
+
+def is_take(path: Path) -> bool:
+    """Whether its name is that of a file which `read_take` reads."""
+    return any(row.readable and row.extension == path.suffix.lower() for row in FORMATS.values())

@@ -6,11 +6,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import av
-
 from ..capture.examples import paired, read_examples
 from ..errors import LipwrightError
-from ..media import open_media
+from ..media import stated_seconds
 from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style
 from ..progress import Progress, silently
 from .options import Options
@@ -38,16 +36,11 @@ def fit_style(
     if output.exists() and any(output.samefile(path) for pair in pairs for path in pair):
         raise LipwrightError(f"{output} is one of the performances: give the style another name.")
     check_folder(output.parent)
-    _check_length(sum(_stated_seconds(sound) for _, sound in pairs))
+    _check_length(sum(stated_seconds(sound) for _, sound in pairs))
     examples = read_examples(pairs, progress)
     _check_length(sum(float(example.recording.duration) for example in examples))
     performer(progress).stylist.learn(output.stem, examples, progress).save(output)
     return load_style(output)
-
-
-def _stated_seconds(path: Path) -> float:
-    with open_media(path) as container:
-        return (container.duration or 0) / av.time_base
 
 
 def _check_length(seconds: float) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from .. import project
-from ..formats import FORMATS
+from ..formats import is_take
 from .options import Options
 
 Status = Literal["done", "skipped", "failed"]
@@ -32,7 +32,11 @@ class Job:
 
     @property
     def is_from_take(self) -> bool:
-        return any(form.readable and form.extension == self.source.suffix.lower() for form in FORMATS.values())
+        return is_take(self.source)
+
+    @property
+    def needs_model(self) -> bool:
+        return not (self.line or self.is_from_take)
 
     def outcome(self, status: Status, files: tuple[Path, ...] = (), error: str | None = None) -> "Outcome":
         return Outcome(self.label, status, self.source, self.output, files, error)

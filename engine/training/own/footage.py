@@ -11,12 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from ...audio.recording import Recording
-from ...capture.examples import Example, is_take, paired, read_examples
+from ...capture.examples import Example, paired, read_examples
 from ...capture.tracker import Sightings
 from ...errors import LipwrightError
 from ...face.channels import COLUMN, SHAPES, columns, sides
 from ...face.take import Take
-from ...formats import read_take
+from ...formats import is_take, read_take
 from ...jobs.folder import RECORDING_EXTENSIONS
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE, HOP

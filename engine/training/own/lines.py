@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 
 from ...audio.recording import Recording
 from ...errors import LipwrightError
-from ...media import open_media
+from ...media import stated_seconds
 from ...models.speech import Speech
 from ..corpus.sources import Split
 from .labels import Label
@@ -36,9 +37,5 @@ class Line:
 
 
 def check_length(sounds: Iterable[Path]) -> None:
-    hours = 0.0
-    for path in sounds:
-        with open_media(path) as container:
-            hours += (container.duration or 0) / 3600e6
-        if hours > MOST_HOURS:
-            raise LipwrightError(f"There are more than {MOST_HOURS} hours of recordings: choose fewer with --clips.")
+    if any(seconds > 3600 * MOST_HOURS for seconds in accumulate(map(stated_seconds, sounds))):
+        raise LipwrightError(f"There are more than {MOST_HOURS} hours of recordings: choose fewer with --clips.")
