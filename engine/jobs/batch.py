@@ -65,19 +65,22 @@ def _begin(line: Line, studio: Studio, receipts: Receipts, force: bool, threads:
         fingerprint = receipts.fingerprint(job, studio.puppet(job.options))
         if not force and (files := receipts.finished(job, fingerprint)):
             return lambda _: job.outcome("skipped", files)
-        early = threads.submit(studio.perform, job) if studio.is_quick(job) else None
+        makeshift = () if force else receipts.finished(job, receipts.of_stand_in(fingerprint))
+        early = threads.submit(studio.perform, job) if studio.is_quick(job) and not makeshift else None
     except Exception as error:
         failure = job.outcome("failed", error=explain(error))
         return lambda _: failure
 
     def finish(progress: Progress) -> Outcome:
         try:
+            if makeshift and studio.is_offline(job, progress):
+                return job.outcome("skipped", makeshift)
             # Among the recordings, a file of the same name may well be a transcript or a rig.
             if not force and _lies_beside_source(job) and not receipts.has_one_for(job):
                 raise LipwrightError(f"{job.output} is in the way, and no batch wrote it: move it, or force the batch.")
             receipts.issue(job, "", ())  # A kill just after the export must not leave the old receipt vouching for it.
             files = tuple(studio.write(job, *(early.result() if early else studio.perform(job, progress)), progress))
-            receipts.issue(job, fingerprint, files)
+            receipts.issue(job, receipts.of_stand_in(fingerprint) if studio.is_offline(job) else fingerprint, files)
         except CancelledError:
             raise
         except Exception as error:

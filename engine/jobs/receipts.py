@@ -15,7 +15,7 @@ import numpy as np
 
 from ..face.puppet import Puppet
 from ..files import replacing
-from ..models.styles import model_file
+from ..models.styles import OFFLINE_MODEL, model_file
 from .job import Job
 from .studio import KEPT_CHARACTERS
 
@@ -27,6 +27,7 @@ class Receipts:
     def __init__(self, output: Path) -> None:
         self._output = output
         self._version = version("lipwright")
+        self._stand_in = model_file(OFFLINE_MODEL)
         self._digest_of_file = cache(digest)
         self._digest_of_puppet = lru_cache(KEPT_CHARACTERS)(lambda puppet: digest([puppet.character, puppet.mapping]))
 
@@ -40,6 +41,10 @@ class Receipts:
             made_from = [job.source, *map(self._digest_of_file, (model_file(options.model), options.encoder))]
         choices = replace(options, character=None, mapping=None, model="", encoder=None, device="")
         return digest([self._version, made_from, choices, self._digest_of_puppet(puppet)])
+
+    def of_stand_in(self, fingerprint: str) -> str:
+        """That of the same line, where the compact model performed it for want of a download."""
+        return digest([fingerprint, self._digest_of_file(self._stand_in)])
 
     def finished(self, job: Job, fingerprint: str) -> tuple[Path, ...]:
         """The job's files, if they were made from the same inputs and are all still there."""

@@ -113,9 +113,13 @@ class Studio:
     def is_quick(self, job: Job) -> bool:
         """Whether `perform` would load nothing and be over in a moment, and so may be left to another thread."""
         performer = self._performers.get(_model_of(job.options))
-        if job.line or job.is_from_take or job.options.auto_emotion or isinstance(performer, LipwrightError | None):
+        if not job.needs_model or job.options.auto_emotion or isinstance(performer, LipwrightError | None):
             return False
         return performer.is_light and job.source.is_file() and job.source.stat().st_size <= SHORT_RECORDING
+
+    def is_offline(self, job: Job, progress: Progress = silently) -> bool:
+        """Whether the compact model stands in for the one that a job asks for. Only loading it can tell."""
+        return job.needs_model and self.performer(job.options, progress).offline
 
     def track(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""

@@ -25,7 +25,7 @@ default_head = cache(load_puppet)
 
 class Batch:
     consumes = frozenset()
-    is_light = True
+    is_light, offline = True, False
 
     def __init__(self, folder, make_take):
         self.source, self.output, self.make_take = folder / "in", folder / "out", make_take
@@ -104,6 +104,17 @@ def test_a_changed_model_character_or_mapping_is_a_changed_input(batch, tmp_path
     assert batch.run(options) == "done done done"
     edited = load_puppet(character).mapping.with_shapes("eyeBlinkLeft", {})
     assert batch.run(replace(options, mapping=edited)) == "done done done"
+
+
+def test_what_was_performed_offline_is_done_again_once_the_download_works(batch, record):
+    batch.offline = True
+    assert batch.run() == "done done done"
+    record("in/a.wav", seconds=0.5)
+    assert batch.run() == "done skipped skipped"
+    batch.offline = False
+    assert batch.run() == "done done done"
+    batch.offline = True
+    assert batch.run() == "skipped skipped skipped"
 
 
 def test_among_the_recordings_a_file_of_the_users_is_not_replaced_unasked(batch):
