@@ -121,12 +121,10 @@ class Batcher(QObject):
         from ...engine.jobs.batch import run_batch
         from ...engine.jobs.studio import Studio, load_performer
 
-        options = plan.options
-
         def lend(wanted: Options, progress: Progress) -> Performer:
-            """The window's model, unless a sheet asks for another."""
-            if (wanted.model, wanted.encoder, wanted.device) == (options.model, options.encoder, options.device):
-                return self._model.performer(options.device, progress)
+            """The window's model, unless a sheet asks for another, or the window has gone on to another."""
+            if (wanted.model, wanted.encoder, wanted.device) == (self._model.name, None, plan.options.device):
+                return self._model.performer(wanted.device, progress)
             return load_performer(wanted, progress)
 
         for outcome in run_batch(plan.lines, plan.output, Studio(lend), progress, force=force):

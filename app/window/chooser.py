@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from ...engine.errors import LipwrightError
+from ...engine.errors import LipwrightError, explain
 from ...engine.models.styles import DEFAULT_MODEL, OFFLINE_NOTICE, shipped_models, styles
 from ...widgets.parts import Text
 from ...widgets.path_field import pick_file
@@ -33,10 +33,12 @@ class Chooser(QObject):
     def choose(self, model: str | Path | None) -> None:
         try:
             if model and styles(model):
+                if model == self._document.model:  # Training may have written its file again, with other styles.
+                    self._document.events.model.emit(model, model)
                 self._document.model = model
                 self._shell.settings.setValue("model", str(model))
-        except LipwrightError as error:
-            self._shell.notice.warn(str(error))
+        except (LipwrightError, OSError) as error:
+            self._shell.notice.warn(explain(error))
         self._show()
 
     def _tell_if_offline(self, now: Devices, before: Devices) -> None:
@@ -47,7 +49,7 @@ class Chooser(QObject):
         name = str(self._shell.settings.value("model", ""))
         try:
             styles(name)
-        except LipwrightError:
+        except (LipwrightError, OSError):
             return None
         return Path(name) if Path(name).suffix else name
 

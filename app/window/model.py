@@ -64,7 +64,7 @@ class Model:
         self._loaded: tuple[tuple[str | Path, str], Performer] | None = None
         self._available: tuple[str, ...] = ()
         self._listening: defaultdict[Audio, threading.Lock] = defaultdict(threading.Lock)
-        self._heard: dict[tuple[str | Path, Audio], Speech] = {}
+        self._heard: dict[tuple[object, Audio], Speech] = {}
 
     @property
     def devices(self) -> Devices:
@@ -75,7 +75,7 @@ class Model:
     def performer(self, device: str, progress: Progress) -> Performer:
         with _in_turn(self._loading, LOADING, progress):
             wanted = (self.name, device)
-            if self._loaded is None or self._loaded[0] != wanted:
+            if self._loaded is None or self._loaded[0] != wanted or self._loaded[1].is_outdated:
                 progress(LOADING, 0)
                 with _uncollected() if self._loaded is None else nullcontext():
                     _preload_torch()
@@ -90,7 +90,7 @@ class Model:
         """Listening is the slow part, so it is done once. With no `sound` at hand, the file is read."""
         performer = self.performer(device, progress)
         with _in_turn(self._listening[audio], "Listening", progress):
-            key = (performer.model, audio)
+            key = (performer.edition, audio)
             speech = self._heard.get(key) or performer.listen(
                 sound.recording if sound else audio.recording(progress), progress
             )

@@ -79,6 +79,11 @@ class Performer:
         """Whether a short line takes one core for a moment, so that several threads may as well perform at once."""
         return self.device == "cpu" and self._network.kind in LIGHT
 
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its file has been written again since it was loaded."""
+        return self.model.exists() and _edition(self.model) != self.edition
+
     def animate(
         self,
         audio: Path | str,
@@ -174,6 +179,7 @@ class Performer:
 
     def _load(self, model: str | Path, encoder: Path | None, progress: Progress) -> None:
         self.model = model_file(model)
+        self.edition = _edition(self.model)
         self._network = load_network(self.model)
         self._build_encoder = encoder_builder(self._network, encoder, progress)
 
@@ -193,6 +199,10 @@ class Performer:
             self._device = torch.device("cpu")
             self._move_to_device()
             return work()
+
+
+def _edition(path: Path) -> tuple[Path, int]:
+    return path, path.stat().st_mtime_ns
 
 
 def uncrossed(weights: np.ndarray) -> np.ndarray:

@@ -29,6 +29,25 @@ def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_
     assert user.document.variant.draw.style == "mine0" and first in user.document.line.variants
 
 
+def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, record, tmp_path):
+    path, mine = tmp_path / "mine.safetensors", Network.load(model_file("compact"))
+    mine.save(path)
+    user.window.chooser.choose(path)
+    user.drop(record("a.wav", 1))
+    user.settle()
+    first = user.document.variant.generated
+
+    mine.styles = tuple(Style(f"again{index}", "Again.") for index in range(len(mine.styles)))
+    for weights in mine.listener.parameters():
+        weights.detach().mul_(0.5)
+    mine.save(path)
+    user.window.chooser.choose(path)
+    user.window.director.resample()
+    user.settle()
+    assert user.document.variant.draw.style == "again0"
+    assert abs(user.document.variant.generated["sil"] - first["sil"]).max() > 0.01
+
+
 def test_a_file_that_is_no_model_changes_nothing(user, tmp_path):
     (tmp_path / "notes.safetensors").write_text("not weights")
     user.window.chooser.choose(tmp_path / "notes.safetensors")
