@@ -71,7 +71,8 @@ def check(arguments: Namespace) -> None:
 
 
 def from_file(arguments: Namespace, options: Options, link: Link) -> None:
-    job, rate = Job(arguments.source, Path(), options), options.export.fps or RATE
+    # Like a take's file, the stream has no sound, and so can do without a project's missing audio.
+    job, rate = Job(arguments.source, Path(), options.updated({"format": "take"})), options.export.fps or RATE
     if is_project(job.source):
         project = opened(job.source)
         if len(project.lines) > 1 and options.line is None:

@@ -86,7 +86,7 @@ class Microphone:
                 assert self._process.stdout
                 self._read(self._process.stdout)
                 problem = "The microphone was unplugged, or stopped working."
-            except (LipwrightError, OSError) as error:
+            except Exception as error:  # Whatever it is, those who wait for the end must see one.
                 problem = explain(error)
             self.problem = None if self._stopped else problem
             self._answered.set()

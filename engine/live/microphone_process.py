@@ -87,12 +87,15 @@ def answer(**content: object) -> None:
 
 
 def send(data: bytes) -> None:
-    sys.stdout.buffer.write(data)
-    sys.stdout.buffer.flush()
+    pipe.write(data)
+    pipe.flush()
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
+    # What a driver prints must not be taken for an answer, or for sound.
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     try:
         main(json.loads(sys.argv[1]))
     except LipwrightError as error:

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,6 +56,13 @@ def test_a_loop_ends_after_its_seconds_with_nobody_listening(make_talking_take, 
     assert time.monotonic() - began > 0.25
 
 
+def test_a_projects_line_is_sent_though_its_audio_is_missing(receiver, capsys):
+    project = Path(__file__).parents[1] / "engine" / "project" / "version-1.lipwright"
+    assert main(["live", str(project), "--line", "1", "--to", receiver.host, "--seconds", "0.05"]) == 0
+    assert "hello.wav is missing" in capsys.readouterr().err
+    until(lambda: receiver.packets)
+
+
 def test_an_unplugged_microphone_loses_nothing(microphone, receiver, sample, tmp_path, capsys):
     def speak():
         until(lambda: receiver.packets and holds(tmp_path / "a.wav", 0.1))
@@ -97,6 +105,7 @@ def test_an_input_is_chosen_by_name(microphone, tmp_path, capsys):
     [
         ("raise OSError('PortAudio library not found')", "needs PortAudio"),
         ("query_devices = list", "No microphone was found"),
+        ("print('A driver says hello.', flush=True); query_devices = list", "No microphone was found"),
         ("import os; os._exit(134)", "did not answer"),
     ],
 )
