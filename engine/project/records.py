@@ -34,7 +34,7 @@ Part = Generated | OwnStyle
 
 FORMAT = "lipwright-project"
 VERSION = 2
-"""The second added fitted and blended styles, and a project that has none is still written as the first."""
+"""The second added fitted styles, blends and learned emotions. A project with none is still written as the first."""
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
 """Starts the path of a head or a sound that comes with Lipwright, wherever that is installed."""
@@ -123,8 +123,8 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
         return _stored(value, folder) if isinstance(value, Path) else str(value)
 
     record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)))
-    styled = any(isinstance(each.draw.style, tuple) for line in record.lines for each in line.variants)
-    heading = {"format": FORMAT, "version": VERSION if styled else 1, "folder": folder.as_posix()}
+    version = max((_version_of(each) for line in project.lines for each in line.variants), default=1)
+    heading = {"format": FORMAT, "version": version, "folder": folder.as_posix()}
     # The standard library's writer, since a file's name need not be valid Unicode.
     return json.dumps(heading | msgspec.to_builtins(record, enc_hook=text), allow_nan=False).encode()
 
@@ -163,6 +163,12 @@ def from_json(text: bytes, folder: Path, read: Callable[[str], bytes]) -> Projec
         raise ValueError("two lines share an id")
     mapping = None if record.mapping is None else Mapping.from_json(record.mapping, "of the project")
     return _recast(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
+
+
+def _version_of(variant: Variant) -> int:
+    """The earliest that can hold it."""
+    emotional = variant.generated.felt or variant.generated["emoted"].any()
+    return VERSION if emotional or not isinstance(variant.draw.style, str | None) else 1
 
 
 def _line(record: LineRecord, variants: tuple[Variant, ...]) -> Line:

@@ -69,6 +69,14 @@ def test_a_file_of_version_1_still_opens():
     assert line.variant.generated.take.values[50, COLUMN["jawOpen"]] == np.float32(0.55)
 
 
+def test_curves_that_version_1_lacks_make_it_version_2(saved):
+    assert manifest(saved)["version"] == 1
+    project = load_project(saved)
+    project.lines[0].variant.generated["emoted"][:] = 1
+    save_project(project, saved)
+    assert manifest(saved)["version"] == 2
+
+
 def test_paths_follow_a_folder_that_is_moved_and_stay_when_only_the_project_is(project, saved, tmp_path_factory):
     assert manifest(saved)["lines"][0]["audio"]["file"]["path"] == "audio/hello.wav"
     elsewhere = tmp_path_factory.mktemp("elsewhere")
