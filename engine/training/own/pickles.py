@@ -34,13 +34,17 @@ class _Array:
 
     def __setstate__(self, state: tuple) -> None:
         *_, shape, kind, fortran, data = state
-        self.values = _from_buffer(data, kind, shape, "F" if fortran else "C")
+        # Python 2 kept bytes in strings.
+        content = data.encode("latin1") if isinstance(data, str) else data
+        numbers = np.frombuffer(content, np.dtype(kind.code).newbyteorder(kind.order))
+        self.values = numbers.reshape(shape, order="F" if fortran else "C")
 
 
-def _from_buffer(data: bytes | str, kind: _Type, shape: tuple[int, ...], order: Any) -> np.ndarray:
-    # Python 2 kept bytes in strings.
-    content = data.encode("latin1") if isinstance(data, str) else data
-    return np.frombuffer(content, np.dtype(kind.code).newbyteorder(kind.order)).reshape(shape, order=order)
+def _from_buffer(data: bytes, kind: _Type, shape: tuple[int, ...], order: str) -> _Array:
+    """A stand-in too: the pickle could go on to call the methods of a real array."""
+    array = _Array()
+    array.__setstate__((shape, kind, order == "F", data))
+    return array
 
 
 STAND_INS = {
@@ -66,10 +70,7 @@ def read_arrays(path: Path) -> dict[str, np.ndarray]:
     with path.open("rb") as file:
         try:
             content = _Unpickler(file, encoding="latin1").load()
-            return {
-                str(name): (array.values if isinstance(array, _Array) else array).astype(np.float32)
-                for name, array in content.items()
-            }
+            return {str(name): array.values.astype(np.float32) for name, array in content.items()}
         except Exception as error:  # The unpickler promises no particular kind.
             reason = error if isinstance(error, pickle.UnpicklingError) else "it holds something else, or is damaged"
             raise LipwrightError(f"{path} must be a pickled dict of plain NumPy arrays: {reason}.") from None
