@@ -177,3 +177,13 @@ def test_a_project_of_version_2_keeps_its_styles(tmp_path):
     assert shares(mixed) == {"natural": 0.75, own: 0.25} and own.name == "Ann" and len(own.contents.clips) == 1
     save_project(project, tmp_path / "again.lipwright")
     assert load_project(tmp_path / "again.lipwright") == project
+
+
+def test_a_style_file_of_version_1_still_performs(compact, heard, acted):
+    """Never write this file again: it stands for those that users hold. It is `acted`'s first two seconds."""
+    style = load_style(Path(__file__).with_name("version-1.style"))
+    (clip,) = style.contents.clips
+    assert (len(clip.samples), len(clip.weights)) == (32_000, 100)
+    refitted = replace(style, content=msgspec.msgpack.encode(msgspec.structs.replace(style.contents, fits={})))
+    for each in (style, refitted):
+        assert error(compact, heard, each, acted) < 0.8 * error(compact, heard, None, acted)
