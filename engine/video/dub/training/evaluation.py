@@ -41,8 +41,8 @@ from ..weights import SHIPPED
 if TYPE_CHECKING:
     from ....models.performer import Performer
 
-CLIPS = {"test": 6, "validation": 2}
-"""Of each face."""
+CLIPS = {"test": None, "validation": 2}
+"""The most of each face."""
 NECK = 15
 """Millimetres under the jaw that count as the face's, since the neck must give way to a chin that moves."""
 
@@ -77,17 +77,17 @@ def evaluate(
         return clips
 
     faces = {name: prepared(sources[: CLIPS[split]]) for name, sources in judged_faces(data, split).items()}
+    turns = [(name, clip, clips[index - 1]) for name, clips in faces.items() for index, clip in enumerate(clips)]
+    # Moved on by a whole speaker's clips, every line is used once, and on another's face.
+    shift = max(map(len, faces.values()))
     overall, by_face = defaultdict(list), defaultdict(list)
-    for done, (name, clips) in enumerate(faces.items()):
-        strangers = [others for other, others in faces.items() if other != name]
-        for index, clip in enumerate(clips):
-            progress("Dubbing", (done + index / len(clips)) / len(faces))
-            lines = strangers[index % len(strangers)]
-            figures = [*cross_dubbed(clip, lines[index % len(lines)]), *self_dubbed(clip, clips[index - 1].dubbing)]
-            for figure, value in figures:
-                overall[figure].append(value)
-                if split == "test":
-                    by_face[f"{name}: {figure}"].append(value)
+    for done, (name, clip, other) in enumerate(turns):
+        progress("Dubbing", done / len(turns))
+        line = turns[(done + shift) % len(turns)][1]
+        for figure, value in (*cross_dubbed(clip, line), *self_dubbed(clip, other.dubbing)):
+            overall[figure].append(value)
+            if split == "test":
+                by_face[f"{name}: {figure}"].append(value)
     return {figure: float(np.mean(values)) for figure, values in (overall | by_face).items()}
 
 
