@@ -13,7 +13,6 @@ from ..audio import SAMPLE_RATE
 from ..audio.recording import load_recording
 from ..errors import LipwrightError
 from ..face import reference
-from ..face.sampling import CLOSURE
 from ..models.formant.autocorrelation import Autocorrelation
 from ..models.formant.network import FormantNetwork
 from ..models.formant.regression import faces
@@ -23,9 +22,9 @@ from ..progress import Progress, silently
 
 Verdict = Literal["kept", "never closes", "never opens", "twitches"]
 
-OPEN = 6.0
-"""The millimetres that a mouth must reach where the calm state's is wide open."""
-TWITCH = 1.5
+SHUT, OPEN = 2.0, 6.0
+"""The millimetres that a mouth must reach where the calm state's is tightest, and where it is widest."""
+TWITCH = 1.4
 """How many times the calm state's hardest jolts make a twitch."""
 SEARCHED, TRIED, LEAST_SPEECH = 120, 12, 1
 """Seconds: of a recording, in which speech is looked for; of the excerpt that is tried; and of speech needed in it."""
@@ -67,7 +66,7 @@ def judged(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
     order = np.argsort(gaps[0])
     shut, wide = (np.median(gaps[:, frames], 1) for frames in (order[: len(order) // 12], order[-len(order) // 4 :]))
     faults: dict[Verdict, np.ndarray] = {
-        "never closes": shut > CLOSURE,
+        "never closes": shut > SHUT,
         "never opens": wide < OPEN,
         "twitches": jolts > TWITCH,
     }

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 from pathlib import Path
-from typing import Self
+from typing import cast
 
 import torch
 from torch import Tensor, nn
@@ -67,7 +67,7 @@ class FormantNetwork(nn.Module):
     def formants(self, columns: Tensor) -> Tensor:
         """Batch by columns by lags to batch by columns by channels. Each column is analysed alone."""
         x = columns.reshape(-1, LAGS, 1)
-        *halving, last = self.formant
+        *halving, last = cast("list[Convolution]", self.formant)
         for layer in halving:
             x = layer(x, stride=2, padding=1)
         # The last kernel covers all that is left of the axis, and as a plain product it is twice as quick.
@@ -109,8 +109,8 @@ class FormantNetwork(nn.Module):
         write_weights(self, Description(self.styles, self.kind), path)
 
     @classmethod
-    def load(cls, path: Path) -> Self:
-        def build(description: Description, weights: dict[str, Tensor]) -> Self:
+    def load(cls, path: Path) -> "FormantNetwork":
+        def build(description: Description, weights: dict[str, Tensor]) -> "FormantNetwork":
             widths = len(weights["formant.4.bias"]), len(weights["articulation.0.bias"])
             return cls(description.styles, widths, len(weights["states"]))
 

@@ -1,6 +1,6 @@
 """The formant model's lesson. With the network it learns an emotional state for every stretch of the tape."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -42,7 +42,7 @@ STRETCH = SHOT // 3
 STATE_SCALE = 2.5
 """From weights to numbers of about the size of the sound's."""
 COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, "closed": 4.0, "open": 0.6, "crossed": 1.0}
-EARLY_COSTS, EARLY = COSTS | {"closed": 1.5}, 0.4
+EARLY_COSTS, EARLY = COSTS | {"closed": 1.5}, 0.3
 """For this share of the run a missed closure costs less, while the network learns to hear one."""
 
 
@@ -71,7 +71,7 @@ class Regression(Lesson[FormantNetwork]):
         output = [*student.components.parameters(), *student.shapes.parameters()]
         apart = {self.states, *matrices, *output}
         # A state is seldom met, so Adam must remember the size of its gradient for long.
-        groups = [
+        groups: list[dict[str, Any]] = [
             {"params": [weight for weight in learned if weight not in apart]},
             {"params": output, "lr": self.learning_rate / 3},
             {"params": [self.states], "lr": 0.003, "betas": (0.9, 0.999)},

@@ -17,7 +17,7 @@ from ..fit import fit
 from .lesson import SHARES, STRETCH, Regression
 from .shots import act_out
 
-STEPS = 3600
+STEPS = 4800
 CANDIDATES = 100
 CALM = Style("natural", "The mean of the calmest learned states.")
 
