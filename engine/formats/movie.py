@@ -41,6 +41,7 @@ def write_movie(
         container.metadata.update(tags or {})
         video = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
+        video.thread_type = "AUTO"  # So that it encodes while the next picture is drawn.
         if timecode:
             video.metadata["timecode"] = timecode
         context = video.codec_context
