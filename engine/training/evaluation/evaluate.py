@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from itertools import combinations, pairwise
 from pathlib import Path
 
@@ -31,7 +32,9 @@ from .agreement import agreement
 from .measures import Mouth
 
 RATE = Fraction(60)
-LAGS = np.arange(-60, 61, 5) / 1000
+LAGS, WIDE_LAGS = np.arange(-60, 61, 5) / 1000, np.arange(-400, 401, 20) / 1000
+OUT_OF_STEP = 0.2
+"""Seconds. A clip whose best lag is longer probably has its picture out of step with its sound."""
 
 Figures = Iterator[tuple[str, float]]
 
@@ -198,6 +201,10 @@ def against_film(trials: Sequence[tuple[Mouth, Mouth, tuple[float, float]]]) -> 
     by_lag = [np.mean([measures.likeness(*trial, lag) for trial in trials]) for lag in LAGS]
     yield "likeness", float(by_lag[len(LAGS) // 2])
     yield "best lag (ms)", 1000 * LAGS[np.argmax(by_lag)]
+    best = [max(WIDE_LAGS, key=partial(measures.likeness, *trial)) for trial in trials]
+    in_step = [measures.likeness(*trial) for trial, lag in zip(trials, best, strict=True) if abs(lag) <= OUT_OF_STEP]
+    yield "clips out of step", len(trials) - len(in_step)
+    yield "likeness in the others", float(np.mean(in_step)) if in_step else np.nan
     ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)
     yield "acceleration over the filmed", ours / theirs
     pairs = [(mouth.weights[: len(real.weights)], real.weights[: len(mouth.weights)]) for mouth, real, _ in trials]
