@@ -129,9 +129,10 @@ def install_python_packages(extras: set[str]) -> None:
     with_dependencies = ",".join(sorted({"capture" if extra == "train" else extra for extra in extras}))
     pip_install("--constraint", PINS, "--editable", f".[{with_dependencies}]" if with_dependencies else ".")
     if "train" in extras:
-        # Their one further dependency, PyAudio, needs a compiler and serves only playback, which training never does.
-        training = [package for package in declared["train"] if not package.startswith("lipwright")]
-        pip_install("--constraint", PINS, "--no-deps", *training)
+        others = [package for package in declared["train"] if not package.startswith(("lipwright", "tinysoundfont"))]
+        pip_install("--constraint", PINS, *others)
+        # Its one dependency, PyAudio, needs a compiler and serves only playback, which training never does.
+        pip_install("--constraint", PINS, "--no-deps", "tinysoundfont")
     stamp.write_text(" ".join([state, *sorted(extras)]))
 
 

@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 TICK_MS, WATCH_MS = 3, 60
 LINE_DOCKS = ("timeline", "line")
 """They show a line that the face is not performing."""
+QUICK_PICTURE, MOST_HURRY = 0.008, 0.025
+"""Seconds. Where a picture takes longer to draw, the face is held back less, at some cost to its lips."""
 
 
 class Live(QObject):
@@ -43,7 +45,7 @@ class Live(QObject):
         self.session: Session | None = None
         self._shell, self._document, self._director = shell, shell.document, director
         self._performer: Performer | None = None
-        self._frame, self._had_timeline = -1, True
+        self._frame, self._hurry, self._had_timeline = -1, 0.0, True
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._watching = QTimer(self, interval=WATCH_MS)
@@ -84,6 +86,8 @@ class Live(QObject):
     def _enable(self) -> None:
         self.record.setEnabled(bool(self.microphone and self.microphone.rate and not self.recordist.recording))
         self.keep.setEnabled(self.recordist.recording)
+        for action in (self.record, self.keep):  # They share a key, which belongs to the one that comes next.
+            action.setShortcut("Ctrl+R" if (action is self.keep) == self.recordist.recording else "")
 
     def _switch(self, on: bool) -> None:
         if on:
@@ -180,7 +184,9 @@ class Live(QObject):
 
     def _tick(self) -> None:
         if (session := self.session) and (frame := int(session.time * RATE)) != self._frame:
-            self._frame, self._document.moment = frame, session.follower.show(float(frame / RATE))
+            wanted = min(max(self._document.picture_delay - QUICK_PICTURE, 0), MOST_HURRY)
+            self._hurry += 0.05 * (wanted - self._hurry)  # Slowly, so that the face's time runs evenly.
+            self._frame, self._document.moment = frame, session.follower.show(float(frame / RATE) + self._hurry)
 
     def _watch(self) -> None:
         if not (microphone := self.microphone):

@@ -13,6 +13,7 @@ import numpy as np
 import torch
 
 from ...errors import LipwrightError
+from ...models.cores import side_by_side
 from ...models.devices import choose_device
 from ...progress import Progress, silently
 from ..drive import Drive
@@ -34,6 +35,8 @@ ADAPTING_STEPS = 1200
 SPEAKING = 3.0
 """Millimetres by which lips must part for footage to show speech."""
 CHUNK = 64
+AT_ONCE = 8
+"""Frames that are held, for the cores to share."""
 
 
 class Dubbing:
@@ -65,8 +68,14 @@ class Dubbing:
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
         """A frame is the same whatever range it is asked for in. One without the face is the footage's own."""
         shown = (back_and_forth(number, len(self.trail)) for number in numbers)
-        for (picture, sight), driving in zip(self._filmed(shown), self._driving(drive, numbers), strict=True):
-            yield self.painter.dubbed(picture, sight, driving) if sight else picture
+        waiting = zip(self._filmed(shown), self._driving(drive, numbers), strict=True)
+
+        def dubbed(frame: tuple[tuple[np.ndarray, Sight | None], np.ndarray]) -> np.ndarray:
+            (picture, sight), driving = frame
+            return self.painter.dubbed(picture, sight, driving) if sight else picture
+
+        while some := list(itertools.islice(waiting, AT_ONCE)):
+            yield from side_by_side(dubbed, some, self._device)
 
     def adapted(self, steps: int = ADAPTING_STEPS, progress: Progress = silently) -> "Dubbing":
         """A copy whose network has been tuned on this footage."""

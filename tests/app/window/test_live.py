@@ -39,7 +39,7 @@ def test_a_performance_becomes_a_line_even_if_the_microphone_is_unplugged(
     user.choose(window.takes.panel.styles, window.director.styles[1].name)
     assert live.session.follower.draw.style == window.director.styles[1].name
 
-    user.click(live.bar.record)
+    user.press("Ctrl+R")
     speaking = microphone.say(sample, 1.2)
     user.until(lambda: speaking.poll() is not None)
     user.slide(window.controls.emotion.sliders["joy", "control"], 0.9)
