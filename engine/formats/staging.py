@@ -1,6 +1,5 @@
 """Putting all of an export's files in place, or none."""
 
-import glob
 import hashlib
 import itertools
 import os
@@ -9,6 +8,7 @@ import time
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 from ..errors import LipwrightError
@@ -25,6 +25,12 @@ def is_ours(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return SIGNATURE.encode() in file.read(256)
+
+
+@lru_cache
+def _drafts_in(folder: Path, period: float) -> list[Path]:
+    """Listed once in a `period`, or each line of a batch would read the names of all those before it."""
+    return list(folder.glob(".lipwright-*/new"))
 
 
 class Staging:
@@ -70,9 +76,9 @@ class Staging:
 
     @contextmanager
     def opened(self) -> Iterator[None]:
-        for remains in self.destination.parent.glob(f"{glob.escape(self._prefix)}*/new"):
+        for remains in _drafts_in(self.destination.parent.absolute(), time.time() // ABANDONED_AFTER):
             with suppress(OSError):
-                if time.time() - remains.stat().st_mtime > ABANDONED_AFTER:
+                if remains.match(f"{self._prefix}*/new") and time.time() - remains.stat().st_mtime > ABANDONED_AFTER:
                     shutil.rmtree(remains.parent)
         try:
             self.folder.mkdir(parents=True)

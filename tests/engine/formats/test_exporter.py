@@ -1,6 +1,5 @@
 """What holds for every format: a failure harms nothing, and inputs are never written over."""
 
-import os
 import shutil
 import subprocess
 import sys
@@ -84,7 +83,7 @@ def test_a_failure_while_moving_a_sequence_into_place_is_undone(head, talking_ta
     assert contents(tmp_path) == before
 
 
-def test_a_crash_leaves_only_a_hidden_folder_which_a_later_export_clears(head, talking_take, tmp_path):
+def test_a_crash_leaves_only_a_hidden_folder_which_a_later_export_clears(head, talking_take, tmp_path, monkeypatch):
     export(talking_take, tmp_path / "a.obj", head, short(2))
     before = contents(tmp_path)
     script = """
@@ -99,7 +98,8 @@ export(take, sys.argv[1], load_puppet(), progress=lambda _, n: n > 0.1 and os._e
     assert subprocess.run([sys.executable, "-c", script, tmp_path / "a.obj"], check=False).returncode == 9
     assert {path: data for path, data in contents(tmp_path).items() if not str(path).startswith(".")} == before
     (remains,) = tmp_path.glob(".*/new")
-    os.utime(remains, (0, remains.stat().st_mtime - 2 * staging.ABANDONED_AFTER))
+    later = remains.stat().st_mtime + 2 * staging.ABANDONED_AFTER
+    monkeypatch.setattr(staging.time, "time", lambda: later)
     export(talking_take, tmp_path / "a.obj", head, short(2))
     assert contents(tmp_path) == before
 
