@@ -47,6 +47,11 @@ def check_output_is_file(arguments: Namespace) -> None:
         raise LipwrightError(f"The output of one line is a file, such as anim/line.fbx, not '{text}'.")
 
 
+def check_weights_name(output: Path) -> None:
+    if output.suffix != ".safetensors" or output.is_dir():
+        raise LipwrightError(f"The weights go to a file whose name ends in .safetensors, not to {output}.")
+
+
 def add_face_options(parser: ArgumentParser) -> None:
     """For the commands that drive a real face."""
     parser.add_argument("--face", metavar="N", type=int, help="which of several faces, from 1 at the left")

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ...engine.errors import LipwrightError
 from ...engine.jobs.studio import check_folder
 from ...engine.models.styles import model_file
-from .arguments import add_formant_model, add_output
+from .arguments import add_formant_model, add_output, check_weights_name
 from .console import Console
 
 
@@ -17,8 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     output = arguments.output
-    if output.suffix != ".safetensors" or output.is_dir():
-        raise LipwrightError(f"The weights go to a file whose name ends in .safetensors, not to {output}.")
+    check_weights_name(output)
     if output.exists() and output.samefile(model_file(arguments.formant)):
         raise LipwrightError(f"{output} is the model that is being read: give the copy another name.")
     check_folder(output.parent)

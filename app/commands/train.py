@@ -7,7 +7,7 @@ from ...engine.errors import LipwrightError
 from ...engine.jobs.studio import check_folder
 from ...engine.models.styles import BEST_MODEL, model_file
 from . import judge, own, video
-from .arguments import add_data, add_output, add_setting, chosen_options
+from .arguments import add_data, add_output, add_setting, check_weights_name, chosen_options
 from .console import Console
 
 WIDTHS = (64, 192)
@@ -42,8 +42,7 @@ def run(arguments: Namespace) -> int:
     device, steps, output = chosen_options(arguments).device, arguments.training_steps, arguments.output
     if steps is not None and steps < 1:
         raise LipwrightError(f"Training takes 1 step or more, not {steps}.")
-    if output.suffix != ".safetensors" or output.is_dir():
-        raise LipwrightError(f"The weights go to a file whose name ends in .safetensors, not to {output}.")
+    check_weights_name(output)
     for path in filter(None, (arguments.data, arguments.soundfont)):
         if not path.exists():
             raise LipwrightError(f"{path} does not exist.")

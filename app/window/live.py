@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -12,8 +11,6 @@ from PySide6.QtWidgets import QMenu
 from ...engine.live import LIVE_MODEL, RATE
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.slides import held
-from ...engine.models.draw import Draw
-from ...engine.models.styling.choice import is_possible
 from ...engine.progress import Progress
 from ...widgets.live_bar import LiveBar
 from .director import Director
@@ -165,17 +162,14 @@ class Live(QObject):
             from ...engine.live.follower import Follower
             from ...engine.live.session import Session
 
-            self.session = Session(self.microphone, Follower(self._performer, self._draw(self._performer)))
+            self.session = Session(
+                self.microphone, Follower(self._performer, self._director.draw.within(self._performer.styles))
+            )
             self._timer.start()
 
     def _follow_draw(self) -> None:
         if self.session and self._performer:
-            self.session.follower.draw = self._draw(self._performer)
-
-    def _draw(self, performer: Performer) -> Draw:
-        """The window's model may have styles that the live one lacks."""
-        draw, names = self._director.draw, [style.name for style in performer.styles]
-        return draw if is_possible(draw.style, names) else replace(draw, style=None)
+            self.session.follower.draw = self._director.draw.within(self._performer.styles)
 
     def _record(self) -> None:
         if self.microphone:

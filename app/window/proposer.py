@@ -22,7 +22,7 @@ class Proposer(QObject):
         self.action = shell.action(
             "Direct", "Emotions from the &voice", self._hear, picture="sound", short="From the voice",
             tip="Key the emotions that are heard in the voice, for you to edit",
-            enabled=lambda: document.line and not document.live,
+            enabled=lambda: document.line,
         )  # fmt: skip
         document.replaced.connect(self.hearing.drop)
 

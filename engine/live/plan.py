@@ -8,14 +8,14 @@ import numpy as np
 from ..chance import Chance
 from ..direction import Direction
 from ..direction.curve import smoothstep
-from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, UPPER_FACE, VISEMES, sides
+from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, VISEMES
 from ..face.take import Take
 from ..layers.blinks import CLOSING, SHUT
 from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
 from ..layers.generated import BROW_CUES, CURVES, ROW, Generated
-from ..layers.generation import enliven
+from ..layers.generation import UPPER, enliven
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
 from ..models.draw import Draw
@@ -36,10 +36,7 @@ def _by_curve(seconds: dict[tuple[str, ...], float], otherwise: float = np.inf) 
     return np.array([named.get(name, otherwise) for name in CURVES], np.float32)
 
 
-LIDS = (*sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
-SPOKEN = _by_curve(
-    {(*MOUTH, *VISEMES, "loudness", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, (*UPPER_FACE, *LIDS): 0.24}
-)
+SPOKEN = _by_curve({(*MOUTH, *VISEMES, "loudness", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, UPPER: 0.24})
 IDLE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02})
 """The seconds in which each curve goes over from the old plan to a new one, of speech or of idle motion."""
 COMMITTED = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)

@@ -11,9 +11,7 @@ import numpy as np
 from ..alignment.readings import Warp
 from ..face.channels import VISEMES
 from ..layers.generation import generate
-from ..models.draw import Draw
 from ..models.phones import PHONES_TO_VISEMES
-from ..models.styling.choice import is_possible
 from ..progress import Progress, silently
 from .line import Line
 from .marks import Doubt
@@ -52,7 +50,7 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     doubts = {*moved.doubts, *_doubts(sorted(unsure)), *_trim_doubts(line, before, moved, after, speech.rate)}
     moved = replace(moved, doubts=tuple(sorted(doubts)))
     for variant in line.variants:
-        draw = _possible(variant.draw, performer)
+        draw = variant.draw.within(performer.styles)
         generated = generate(performer, speech, draw, moved.direction, progress)
         moved = moved.with_variant(replace(variant, draw=draw, generated=generated))
     return moved
@@ -104,8 +102,3 @@ def _trim_doubts(old: Line, before: np.ndarray, new: Line, after: np.ndarray, ra
     for time, more in zip(new.trim, hidden(new, after) - hidden(old, before), strict=True):
         if more > SYLLABLE:
             yield Doubt(float(time), "Check the trim: it leaves out more speech than it did in the old recording.")
-
-
-def _possible(draw: Draw, performer: Performer) -> Draw:
-    """A variant may come from a model with other styles."""
-    return draw if is_possible(draw.style, [style.name for style in performer.styles]) else replace(draw, style=None)

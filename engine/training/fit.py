@@ -55,7 +55,7 @@ def fit(lesson: Lesson[Student], steps: int, checkpoint: Path, progress: Progres
         saved = torch.load(checkpoint, torch.get_default_device(), weights_only=True)
         for name, part in parts.items():
             part.load_state_dict(saved[name])
-        first, history = saved["step"], History(**saved.get("history", {}))
+        first, history = saved["step"], History(**saved["history"])
         torch.manual_seed(first)
 
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]

@@ -2,25 +2,6 @@
 
 import numpy as np
 
-from .mesh import EYES, LIPS, OUTLINE, collar, filling, skin
-
-STILL_BEYOND = 1.45
-"""How many times the size of the face's outline a plain face's warp reaches."""
-
-
-def face_map(source: np.ndarray, target: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """For `cv2.remap`: where each pixel comes from, if a face's landmarks go from `source` to `target`."""
-    middle = source[OUTLINE].mean(0)
-    border = middle + (source[OUTLINE] - middle) * STILL_BEYOND
-    triangles = np.vstack(
-        [
-            collar(np.array([OUTLINE, len(source) + np.arange(len(border))])),
-            *(filling(opening.edge) for opening in (LIPS, *EYES.values())),
-            far_to_near(skin(), target),
-        ]
-    )
-    return pixel_grid(shape) + pull(np.r_[source, border], np.r_[target, border], triangles, shape)
-
 
 def far_to_near(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
     return triangles[np.argsort(points[triangles, 2].sum(1))]

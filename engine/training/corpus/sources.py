@@ -69,6 +69,13 @@ def find_sources(data: Path) -> list[Source]:
     ]
 
 
+def training_film(data: Path) -> list[Source]:
+    """GRID's training clips, for what needs no other corpus."""
+    if not (clips := [clip for clip in grid(data / "grid") if clip.split == "train"]):
+        raise LipwrightError(f"{data} is not a data folder: it needs grid/ (see docs/training.md).")
+    return clips
+
+
 def split_of(number: int) -> Split:
     """For a subject's lines, counted from 0."""
     return HELD_OUT.get(number % 10, "train")

@@ -27,7 +27,7 @@ def dub(
 ) -> Path:
     """Make the face in a video speak a recording, a take or a project's line, and return the MP4.
 
-    The other options are the command's: `style="calm"`, `emotion={"joy": 0.6}`, `line=2`.
+    The other options are the command's: `style="lively"`, `emotion={"joy": 0.6}`, `line=2`.
     """
     job = Job(Path(audio), Path(output), keyword_options("dub", options, PERFORMANCE | MODEL))
     return run(Path(video), job, face, adapt, Path(weights) if weights else None, Studio(), progress)

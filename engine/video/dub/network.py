@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..layers import zeroed
 from .mouth import MEASURES, NO_MOVES
 
 WINDOW = 5
@@ -72,18 +73,12 @@ def layer(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.S
     return nn.Sequential(convolution, nn.LeakyReLU(0.1, inplace=True))
 
 
-def silenced(module: nn.Conv2d | nn.Linear) -> nn.Module:
-    for parameter in module.parameters():
-        nn.init.zeros_(parameter)
-    return module
-
-
 class AdaAT(nn.Module):
     """Adaptive affine transformation: each channel is turned, scaled and shifted by its own amounts."""
 
     def __init__(self, inputs: int, channels: int) -> None:
         super().__init__()
-        self.amounts = nn.Sequential(nn.Linear(inputs, inputs), nn.ReLU(), silenced(nn.Linear(inputs, 4 * channels)))
+        self.amounts = nn.Sequential(nn.Linear(inputs, inputs), nn.ReLU(), zeroed(nn.Linear(inputs, 4 * channels)))
 
     def forward(self, features: Tensor, code: Tensor) -> Tensor:
         # A tenth, or else the first steps of training would throw the features out of the picture.
@@ -117,10 +112,10 @@ class Network(nn.Module):
             nn.Sequential(layer(wide, wide, dilation=1 + block % 2), nn.Conv2d(wide, wide, 3, padding=1))
             for block in range(design.blocks)
         )
-        self.query = silenced(nn.Conv2d(wide, key, 1))
+        self.query = zeroed(nn.Conv2d(wide, key, 1))
         self.finer = nn.ConvTranspose2d(wide, narrow, 2, 2)
         self.paint = nn.Sequential(
-            layer(narrow, narrow), silenced(nn.Conv2d(narrow, 16, 3, padding=1)), nn.PixelShuffle(2)
+            layer(narrow, narrow), zeroed(nn.Conv2d(narrow, 16, 3, padding=1)), nn.PixelShuffle(2)
         )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 

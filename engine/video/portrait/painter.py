@@ -17,6 +17,7 @@ from ....assets import ASSETS
 from ...face.channels import COLUMN, HEAD, columns, sides
 from ...models.network import MOTION
 from ...models.sampler import sample
+from ..layers import zeroed
 from ..weights import load_weights, save_weights
 
 SHIPPED = ASSETS / "video" / "portrait.safetensors"
@@ -58,13 +59,6 @@ class Conditions(NamedTuple):
     noise: Tensor
     head: Tensor
     expression: Tensor
-
-
-def zeroed(layer: nn.Linear | nn.Conv2d) -> nn.Module:
-    """A layer that changes nothing until its stage of training."""
-    for parameter in layer.parameters():
-        nn.init.zeros_(parameter)
-    return layer
 
 
 class Block(nn.Module):

@@ -11,14 +11,13 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ...errors import LipwrightError
 from ...face.channels import HEAD
 from ...models.devices import choose_device
 from ...models.sampler import noised, signal_at
 from ...models.steps import FULL_SCHEDULE
 from ...progress import Progress, silently
 from ...training.augmentation.dice import chance, uniform
-from ...training.corpus.sources import grid
+from ...training.corpus.sources import training_film
 from ...training.fit import Lesson, fit
 from ...training.muon import Muon
 from ..training.augment import recoloured
@@ -150,9 +149,7 @@ def train(
 ) -> None:
     """`steps` is for all three stages together. A run that was stopped resumes from its checkpoints in `work`."""
     chosen = SCALES[scale]
-    sources = [source for source in grid(data / "grid") if source.split == "train"]
-    if not sources:
-        raise LipwrightError(f"{data} is not a data folder: it needs grid/ (see docs/training.md).")
+    sources = training_film(data)
     speakers = [
         tracked_clips([source for source in sources if source.speaker == speaker][: chosen.clips], work, progress)
         for speaker in dict.fromkeys(source.speaker for source in sources)

@@ -8,12 +8,11 @@ import numpy as np
 import torch
 
 from ....capture.tracker import Y_UP, Face, Sightings
-from ....errors import LipwrightError
 from ....files import replacing
 from ....models.devices import choose_device
 from ....progress import Progress, silently
 from ....training.corpus.labels import sightings_of
-from ....training.corpus.sources import Source, grid
+from ....training.corpus.sources import Source, training_film
 from ....training.fit import fit
 from ...footage import Footage
 from ..mouth import NO_MOVES, Mouth, usual_moves
@@ -41,9 +40,7 @@ def train(
     """A run that was stopped goes on from its checkpoints in `work`."""
     course, folder, chosen = COURSES[scale], work / f"dub-{scale}", choose_device(device)
     steps = steps or course.steps
-    clips = [clip for clip in grid(data / "grid") if clip.split == "train"]
-    if not clips:
-        raise LipwrightError(f"{data} is not a data folder: it needs grid/ (see docs/training.md).")
+    clips = training_film(data)
     resnet = resnet_weights()
     people, shapes = [], []
     for speaker, group in groupby(clips, lambda clip: clip.speaker):
