@@ -8,7 +8,7 @@ from typing import get_args
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
 from ...engine.jobs.studio import Studio
-from ...engine.models.design import Decoder
+from ...engine.models.diffusion.design import Decoder
 from ...engine.models.styles import DEFAULT_MODEL, model_file
 from ...engine.training.own.labels import Selection
 from ...engine.training.own.recipe import LOSSES, Recipe, character_file

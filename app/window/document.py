@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ...engine.face.poses import Poses
     from ...engine.face.puppet import Puppet
     from ...engine.live.plan import Moment
-    from .sound import Sound
+    from .lines.sound import Sound
 
 MOST_COMPARED = 8
 

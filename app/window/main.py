@@ -7,27 +7,27 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ...widgets.parts import STRETCH, action_button, ask, column, row
 from ...widgets.path_field import dropped_paths
 from ...widgets.welcome import Welcome
-from .batcher import Batcher
-from .chooser import Chooser
-from .controls import Controls
-from .director import Director
-from .exporter import Exporter
-from .filer import Filer
-from .filmer import DUB, PORTRAIT, Filmer
-from .library import Library
-from .lines import Lines
-from .live import Live
-from .mapper import Mapper
-from .model import Model
-from .opener import Opener
-from .relinker import Relinker
-from .rigger import Rigger
-from .sequencer import Sequencer
+from .acting.chooser import Chooser
+from .acting.controls import Controls
+from .acting.director import Director
+from .acting.model import Model
+from .acting.styler import Styler
+from .acting.takes import Takes
+from .character.mapper import Mapper
+from .character.rigger import Rigger
+from .files.filer import Filer
+from .files.opener import Opener
+from .lines.library import Library
+from .lines.relinker import Relinker
+from .lines.roster import Lines
+from .live.mode import Live
+from .live.streamer import Streamer
+from .output.batcher import Batcher
+from .output.exporter import Exporter
+from .output.filmer import DUB, PORTRAIT, Filmer
 from .shell import Shell
-from .stage import Stage
-from .streamer import Streamer
-from .styler import Styler
-from .takes import Takes
+from .stage.stage import Stage
+from .timeline.sequencer import Sequencer
 from .worker import Worker
 
 SIZE = QSize(1440, 900)

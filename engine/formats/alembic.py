@@ -16,7 +16,7 @@ from ..characters.assembly import unique
 from ..errors import import_extra
 from . import alembic_process
 from .alembic_process import Topology
-from .clip import Clip
+from .common.clip import Clip
 
 
 def write(clip: Clip, path: Path) -> None:

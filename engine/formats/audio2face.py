@@ -16,8 +16,8 @@ from ..face.puppet import Puppet
 from ..face.skeleton import EYES, JAW_DEGREES
 from ..face.take import Take
 from ..timing import parse_rate
-from .clip import Clip
-from .foreign import LARGEST_FILE, foreign_take
+from .common.clip import Clip
+from .common.foreign import LARGEST_FILE, foreign_take
 
 RIG = "lipwrightRig"
 """Our one addition to the format: what the shapes and joints mean, without which the file could not be read back."""

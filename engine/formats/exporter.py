@@ -11,10 +11,10 @@ from ..errors import LipwrightError
 from ..face.take import Animation, Take
 from ..progress import Progress, silently
 from ..soundtrack import Soundtrack
-from . import sound
-from .clip import Clip
+from .common import sound
+from .common.clip import Clip
+from .common.staging import Staging
 from .options import ExportOptions
-from .staging import Staging
 from .table import FORMATS, Format, format_of
 
 if TYPE_CHECKING:

@@ -12,9 +12,9 @@ from ..face.channels import COLUMN, SHAPES
 from ..face.take import Take
 from ..timecode import DAY, PATTERN, clock
 from ..timing import FASTEST_RATE, NTSC_RATES
-from .clip import Clip
-from .foreign import LARGEST_FILE, MOST_FRAMES, foreign_take
-from .spreadsheet import Row, heading, read_table
+from .common.clip import Clip
+from .common.foreign import LARGEST_FILE, MOST_FRAMES, foreign_take
+from .common.spreadsheet import Row, heading, read_table
 
 TIMECODE_RATE = 60
 """The file states no rate, and Unreal counts its frames at this one. Other rates space their rows out within it."""

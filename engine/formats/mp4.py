@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from ..renderer.offscreen import Offscreen
-from . import sound
-from .clip import Clip
-from .movie import write_movie
+from .common import sound
+from .common.clip import Clip
+from .common.movie import write_movie
 
 
 def write(clip: Clip, path: Path) -> None:

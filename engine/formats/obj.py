@@ -5,9 +5,9 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
-from . import wavefront
-from .clip import Clip
-from .staging import is_ours
+from .common import wavefront
+from .common.clip import Clip
+from .common.staging import is_ours
 
 WRITERS = 4
 """Threads that format frames and wait for the disk, while later frames are deformed."""

@@ -3,8 +3,8 @@
 import struct
 from pathlib import Path
 
-from . import wavefront
-from .clip import Clip
+from .common import wavefront
+from .common.clip import Clip
 
 
 def write(clip: Clip, path: Path) -> None:

@@ -12,7 +12,7 @@ from ..errors import LipwrightError
 from ..face.channels import CHANNELS
 from ..face.take import Take
 from ..timing import FASTEST_RATE, frame_count
-from .clip import Clip
+from .common.clip import Clip
 
 KEY = "lipwright-take"
 VERSION = 1

@@ -9,11 +9,11 @@ from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
 from ..characters.assembly import unique
 from ..face.character import Material
-from .clip import Clip
-from .keys import Keys
-from .rig import Rig, Surface
+from .common.clip import Clip
+from .common.keys import Keys
+from .common.rig import Rig, Surface
+from .common.textures import save_texture
 from .table import format_of
-from .textures import save_texture
 
 Types = Sdf.ValueTypeNames
 

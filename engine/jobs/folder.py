@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..errors import LipwrightError
 from ..formats import FORMATS
-from ..formats.staging import is_ours
+from ..formats.common.staging import is_ours
 from .clashes import without_clashes
 from .job import DEFAULT_FORMAT, Job, Line
 from .options import Options

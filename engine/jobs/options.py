@@ -11,8 +11,8 @@ from ..direction import EMOTIONS, Direction
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
 from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
+from ..models.diffusion.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.draw import BOLDEST, Draw
-from ..models.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.styles import DEFAULT_MODEL
 from ..models.styling.choice import AnyStyle, own_in, parse_style
 from ..timing import parse_range, parse_rate

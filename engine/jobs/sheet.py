@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 
 from ..errors import LipwrightError
 from ..formats import FORMATS, format_of
-from ..formats.spreadsheet import Row, heading, read_table
+from ..formats.common.spreadsheet import Row, heading, read_table
 from ..project import Project
 from ..project.file import is_project
 from .clashes import without_clashes

@@ -15,7 +15,7 @@ from ..errors import LipwrightError
 from ..face.puppet import Puppet
 from ..face.take import Animation, Take
 from ..formats import estimate_size, export, format_of, read_take
-from ..formats.staging import Staging
+from ..formats.common.staging import Staging
 from ..layers.generated import Generated
 from ..layers.generation import generate
 from ..layers.performance import Performance

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..models.draw import Draw
 from ..models.frames import HOP
-from ..models.loudness import LEVELLER_REACH
+from ..models.hearing.loudness import LEVELLER_REACH
 from .plan import Moment, Plan
 
 if TYPE_CHECKING:

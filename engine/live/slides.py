@@ -6,7 +6,7 @@ import numpy as np
 
 from ..direction import Curve, Direction, Key, control
 from ..direction.controls import HAND_EDITS
-from ..formats.keys import thin
+from ..formats.common.keys import thin
 
 SPACING = 0.1
 """The seconds between looks at a slider, and so the time that a jump takes."""

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from .diffusion.network import Network
 from .formant.network import FormantNetwork
-from .network import Network
 from .styles import describe
 
 AnyNetwork = Network | FormantNetwork

@@ -20,17 +20,17 @@ from ..face.take import Take
 from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..progress import Progress, silently
-from .compact import Block
 from .devices import choose_device, is_out_of_memory
-from .diffusion import diffuse, emote
+from .diffusion.actor import diffuse, emote
+from .diffusion.compact import Block
+from .diffusion.sampler import Held
 from .draw import Draw
-from .encoders import encoder_builder
 from .formant.network import FormantNetwork
 from .formant.regression import regress
-from .hub import OfflineError
+from .hearing.encoders import encoder_builder
+from .hearing.hub import OfflineError
 from .networks import load_network
 from .phones import PHONES
-from .sampler import Held
 from .speech import LIGHT, Speech, listen, overhear
 from .styles import DEFAULT_MODEL, OFFLINE_MODEL, OFFLINE_NOTICE, model_file, style_index
 from .styling.choice import AnyStyle

@@ -15,9 +15,9 @@ from ..face.take import Take
 from ..progress import Progress
 from ..timing import frame_count
 from .cores import side_by_side
-from .encoders import Encoder
 from .frames import FRAME_RATE, HOP, windows
-from .loudness import LEVELLER_REACH, levelled
+from .hearing.encoders import Encoder
+from .hearing.loudness import LEVELLER_REACH, levelled
 from .networks import AnyNetwork
 from .phones import PHONES, PHONES_TO_VISEMES
 

@@ -9,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from ...assets import ASSETS
 from ..errors import LipwrightError
-from .design import SHIPPED, Design
+from .diffusion.design import SHIPPED, Design
 
 DEFAULT_MODEL, BEST_MODEL, OFFLINE_MODEL = "auto", "wav2vec2", "compact"
 """The default is the best one, unless that cannot be downloaded."""

@@ -7,11 +7,11 @@ import torch
 
 from ..errors import LipwrightError
 from ..models.devices import choose_device
-from ..models.hub import encoder_weights
-from ..models.network import Network
+from ..models.diffusion.network import Network
+from ..models.hearing.hub import encoder_weights
+from ..models.hearing.wav2vec2 import Wav2Vec2
 from ..models.networks import AnyNetwork
 from ..models.styles import BEST_MODEL, Style, describe, model_file
-from ..models.wav2vec2 import Wav2Vec2
 from ..progress import Progress, silently
 from .corpus.dictation import with_heard
 from .corpus.music import SOUNDFONT

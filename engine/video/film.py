@@ -8,8 +8,8 @@ from typing import Protocol
 import numpy as np
 
 from ..errors import LipwrightError
-from ..formats.movie import SOUND_RATE, Colours, write_movie
-from ..formats.staging import Staging
+from ..formats.common.movie import SOUND_RATE, Colours, write_movie
+from ..formats.common.staging import Staging
 from ..jobs.studio import check_folder
 from ..progress import Progress, silently
 from ..timing import frame_count

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..errors import LipwrightError
-from ..formats.movie import Colours
+from ..formats.common.movie import Colours
 from ..media import decode, open_media, picture_start, upright
 from ..timing import parse_rate
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from lipwright.engine.formats.movie import write_movie
+from lipwright.engine.formats.common.movie import write_movie
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.footage import Footage
 

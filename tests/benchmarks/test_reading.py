@@ -28,7 +28,7 @@ def test_sound(benchmark, write_speech, tmp_path, saving, scale):
 def test_tracking(benchmark, shared, monkeypatch, tmp_path, scale):
     pytest.importorskip("mediapipe")
     from lipwright.engine.capture.solver import track
-    from lipwright.engine.formats.movie import write_movie
+    from lipwright.engine.formats.common.movie import write_movie
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     with av.open(shared / "data" / "grid" / "s1" / "bbaf2n.mp4") as clip:

@@ -106,9 +106,9 @@ def test_with_wav2vec2(benchmark, figure, lipwright, write_speech, tmp_path):
 
 def test_beside_the_paper(benchmark, figure, model, write_speech, monkeypatch, tmp_path):
     """Our own network, run as the paper runs its: all of wav2vec 2.0 in float32, and every step of the schedule."""
-    from lipwright.engine.models import hub, wav2vec2
+    from lipwright.engine.models.diffusion.steps import FULL_SCHEDULE
+    from lipwright.engine.models.hearing import hub, wav2vec2
     from lipwright.engine.models.performer import Performer
-    from lipwright.engine.models.steps import FULL_SCHEDULE
 
     path = write_speech(tmp_path / "line.wav", 5)
     ours = median_time(benchmark, Performer(model, "cpu").animate, path, rounds=10)

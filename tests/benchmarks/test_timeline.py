@@ -16,11 +16,11 @@ from PySide6.QtCore import QEventLoop, QRect, QSize
 from PySide6.QtWidgets import QApplication, QWidget
 
 from lipwright.app.window import application
-from lipwright.app.window.playback import Playback
-from lipwright.app.window.sequencer import Sequencer
+from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
-from lipwright.app.window.sound import Sound
-from lipwright.app.window.stage import Stage
+from lipwright.app.window.stage.stage import Stage
+from lipwright.app.window.timeline.playback import Playback
+from lipwright.app.window.timeline.sequencer import Sequencer
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Curve, Direction, Gesture, Key
 from lipwright.engine.face.take import Take
@@ -28,7 +28,7 @@ from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.generation import enliven
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Media, Project, Word
-from lipwright.widgets.waveform import Waveform
+from lipwright.widgets.timeline.waveform import Waveform
 
 HOUR, SYNC_SECONDS, CLICKS_MEASURED = 3600, 312, 10
 

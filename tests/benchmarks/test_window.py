@@ -13,7 +13,8 @@ import pytest
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from lipwright.app.window import MainWindow, application, speaker
+from lipwright.app.window import MainWindow, application
+from lipwright.app.window.timeline import speaker
 from lipwright.app.window.worker import Worker
 
 LENGTHS = {"a 10 s line": 10, "an hour": 3600}

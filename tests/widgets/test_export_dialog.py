@@ -4,8 +4,8 @@ from fractions import Fraction
 import pytest
 
 from lipwright.engine.formats import FORMATS, ExportOptions
-from lipwright.widgets.export_dialog import ExportDialog
-from lipwright.widgets.export_form import ExportForm
+from lipwright.widgets.dialogs.export import ExportDialog
+from lipwright.widgets.dialogs.export_form import ExportForm
 
 OF_THE_PROJECT = {"start_frame", "drop_frame"}
 

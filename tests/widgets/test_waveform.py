@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipwright.widgets.waveform import Waveform
+from lipwright.widgets.timeline.waveform import Waveform
 
 
 @given(st.integers(1, 200_000), st.floats(0, 1), st.floats(0.001, 2), st.integers(1, 2000))

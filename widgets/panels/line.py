@@ -10,7 +10,7 @@ from ...engine.project import Line, Project
 from ...engine.project.line import LONGEST_HANDLE
 from ...engine.project.media import State
 from ...engine.timecode import Timebase, can_drop
-from ..export_form import RATES
+from ..dialogs.export_form import RATES
 from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, check_box, column, plain_tip, row, scrolling
 from ..slider import Number
 

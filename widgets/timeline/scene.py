@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ...engine.layers.performance import Performance
     from ...engine.project import Line
     from ...engine.timecode import Timebase
-    from ..waveform import Waveform
+    from .waveform import Waveform
 
 
 @dataclass(frozen=True, eq=False)

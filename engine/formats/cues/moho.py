@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..clip import Clip
+from ..common.clip import Clip
 from .timing import REST, mouth_cues
 
 NAMES = {"A": "MBP", "B": "etc", "C": "E", "D": "AI", "E": "O", "F": "U", "G": "FV", "H": "L", "X": "rest"}

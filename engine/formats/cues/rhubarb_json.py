@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ..clip import Clip
+from ..common.clip import Clip
 from .timing import hundredths
 
 

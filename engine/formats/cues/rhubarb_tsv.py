@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..clip import Clip
+from ..common.clip import Clip
 from .timing import REST, hundredths
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..clip import Clip
+from ..common.clip import Clip
 from .drawings import DRAWINGS, fit_drawings
 
 REST = "X"

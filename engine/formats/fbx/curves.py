@@ -3,8 +3,8 @@
 import numpy as np
 
 from ...face import quaternions
-from ..clip import Clip
-from ..keys import Keys
+from ..common.clip import Clip
+from ..common.keys import Keys
 from .document import Document, leaves, properties, span, ticks
 from .nodes import Node
 from .skeleton import joint_angles

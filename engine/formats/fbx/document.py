@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..clip import Clip
+from ..common.clip import Clip
 from .nodes import CREATION_TIME, FILE_ID, VERSION, Node, Records
 
 TICKS_PER_SECOND = 46_186_158_000

@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 
 from ...face.character import Material
-from ..rig import Surface
-from ..textures import image_type, plain_name, tinted_texture
+from ..common.rig import Surface
+from ..common.textures import image_type, plain_name, tinted_texture
 from .document import Document, leaves, properties
 from .nodes import Node
 

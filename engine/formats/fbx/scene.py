@@ -9,8 +9,8 @@ import numpy as np
 
 from ...errors import LipwrightError
 from ...face.character import Material, Shape
-from ..clip import Clip
-from ..rig import KEPT_RIGS, Rig, Surface
+from ..common.clip import Clip
+from ..common.rig import KEPT_RIGS, Rig, Surface
 from . import nodes
 from .curves import add_animation
 from .document import SCENE, Document, Packed

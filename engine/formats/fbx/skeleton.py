@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...face.character import Joint
-from ..rig import Rig, Surface
+from ..common.rig import Rig, Surface
 from .document import SCENE, Document, leaves, properties
 from .nodes import Node
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ...face.character import Character
 from ...files import replacing
-from ..clip import Clip
+from ..common.clip import Clip
 from . import original, scene
 from .animation import add_animation
 

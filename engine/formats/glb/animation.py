@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...face import quaternions
-from ..clip import Clip
-from ..keys import Keys
+from ..common.clip import Clip
+from ..common.keys import Keys
 from .builder import Builder
 
 

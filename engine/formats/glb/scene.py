@@ -6,8 +6,8 @@ import numpy as np
 
 from ...face import quaternions
 from ...face.character import Character, Material, Mesh
-from ..rig import objects
-from ..textures import image_type
+from ..common.rig import objects
+from ..common.textures import image_type
 from .animation import Nodes
 from .builder import INDEX_DATA, VERTEX_DATA, Builder, narrowest
 

@@ -10,8 +10,8 @@ import torch
 from ...face.channels import COLUMN, MOUTH
 from ...face.reference import lip_gap
 from ...layers.lips import closing, narrow
+from ..diffusion.network import MOTION, motion_to_weights
 from ..frames import averaged, near_speech
-from ..network import MOTION, motion_to_weights
 from ..phones import PHONES_TO_VISEMES
 
 METHOD = 1

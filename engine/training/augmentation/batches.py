@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
-from ...models.encoders import Encoder
 from ...models.frames import HOP
-from ...models.loudness import levelled
+from ...models.hearing.encoders import Encoder
+from ...models.hearing.loudness import levelled
 from ..corpus.tape import TICK, Labels, Tape
 from .corrupt import corrupted
 from .dice import chance, stretch_of

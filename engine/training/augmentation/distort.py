@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ...models.mel import BANDS
+from ...models.hearing.mel import BANDS
 from .dice import chance, stretch_of, uniform
 
 

@@ -12,8 +12,8 @@ from torch import Tensor
 
 from ...audio import SAMPLE_RATE
 from ...files import replacing
-from ...models.encoders import Encoder
-from ...models.network import HEARD, Network
+from ...models.diffusion.network import HEARD, Network
+from ...models.hearing.encoders import Encoder
 from ...models.speech import MARGIN, listen
 from ...progress import Progress
 from ..augmentation.corrupt import noise

@@ -17,7 +17,7 @@ from ...audio.recording import load_recording
 from ...errors import LipwrightError
 from ...face.channels import SHAPES
 from ...files import replacing
-from ...models.network import motion_to_weights
+from ...models.diffusion.network import motion_to_weights
 from ...progress import Progress
 from .labels import phones_of, tracks_of
 from .music import Band

@@ -13,8 +13,8 @@ from safetensors.numpy import load_file
 from torch import Tensor
 
 from ...audio import SAMPLE_RATE
+from ...models.diffusion.network import MOTION
 from ...models.frames import HOP
-from ...models.network import MOTION
 from ...models.phones import PHONES
 from ..augmentation.dice import chance, log_uniform
 from .phones import ALIGNER_RATE, LONG_VOWEL, OPEN

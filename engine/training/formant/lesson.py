@@ -12,7 +12,7 @@ from ...face.channels import SHAPES
 from ...models.formant.autocorrelation import SPAN, STEP, Autocorrelation
 from ...models.formant.network import COLUMNS, COMPONENTS, STATE, FormantNetwork
 from ...models.frames import HOP, widened
-from ...models.loudness import levelled
+from ...models.hearing.loudness import levelled
 from ...models.phones import PHONES
 from ..augmentation.batches import FILMED
 from ..augmentation.corrupt import corrupted

@@ -11,10 +11,10 @@ from ...layers.eyes import LOOKS
 from ...layers.generated import Generated
 from ...layers.performance import Performance
 from ...layers.prosody import Prosody
-from ...models.diffusion import diffuse
+from ...models.diffusion.actor import diffuse
+from ...models.diffusion.network import Network
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE, HOP, near_speech
-from ...models.network import Network
 from ...models.phones import PHONES
 from ...models.speech import RATE, Speech
 from ...progress import Progress, silently

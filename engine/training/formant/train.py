@@ -6,10 +6,10 @@ import torch
 from scipy.cluster.hierarchy import leaves_list, linkage
 from torch import Tensor
 
+from ...models.diffusion.network import Network
 from ...models.formant.network import FormantNetwork
 from ...models.formant.regression import resting
 from ...models.frames import HOP
-from ...models.network import Network
 from ...models.styles import Style
 from ...progress import Progress
 from ..corpus.tape import TICK, Tape

@@ -4,11 +4,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ...models.diffusion.network import CODE, MOTION, Network
+from ...models.diffusion.sampler import noised, signal_at
+from ...models.diffusion.steps import FULL_SCHEDULE
 from ...models.frames import near_speech
-from ...models.network import CODE, MOTION, Network
 from ...models.phones import PHONES
-from ...models.sampler import noised, signal_at
-from ...models.steps import FULL_SCHEDULE
 from ..augmentation.dice import chance, wander
 from ..corpus.tape import UNKNOWN, Labels
 from .losses import Lips, with_guesses

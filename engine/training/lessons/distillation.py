@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim import Optimizer
 
+from ...models.diffusion.network import CODE, Network
 from ...models.frames import HOP, near_speech
-from ...models.mel import LogMel
-from ...models.network import CODE, Network
+from ...models.hearing.mel import LogMel
 from ...models.phones import PHONES
 from ..augmentation.batches import FILMED, draw_sounds, encode
 from ..augmentation.corrupt import noise, tones

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...models.encoders import Encoder
-from ...models.network import Network
+from ...models.diffusion.network import Network
+from ...models.hearing.encoders import Encoder
 from ..augmentation.batches import FILMED, draw_sounds, encode
 from ..corpus.tape import UNKNOWN, Labels, Tape
 from ..fit import Lesson

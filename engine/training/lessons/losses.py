@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ...face import reference
-from ...models.network import motion_to_weights
+from ...models.diffusion.network import motion_to_weights
 from ...models.networks import AnyNetwork
 from ..corpus.phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
 from ..corpus.tape import UNKNOWN, Labels

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ...models.network import Network
+from ...models.diffusion.network import Network
 from ...models.phones import PHONES
 from ..augmentation.batches import FILMED, draw_labels
 from ..corpus.tape import Tape

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...face.channels import VISEMES
-from ...models.network import MOTION
+from ...models.diffusion.network import MOTION
 from ...models.phones import PHONES, PHONES_TO_VISEMES
 
 QUICKNESS = 5

@@ -17,8 +17,8 @@ from ...face.puppet import Puppet
 from ...face.take import Animation
 from ...layers.generated import Generated
 from ...layers.performance import Performance
+from ...models.diffusion.network import motion_to_weights
 from ...models.draw import Draw
-from ...models.network import motion_to_weights
 from ...models.performer import Performer
 from ...models.speech import Speech
 from ...progress import Progress, silently

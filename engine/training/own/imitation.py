@@ -5,9 +5,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim import Optimizer
 
-from ...models.network import CODE, Network
+from ...models.diffusion.network import CODE, Network
+from ...models.diffusion.sampler import noised
 from ...models.phones import PHONES
-from ...models.sampler import noised
 from ..augmentation.dice import chance
 from ..corpus.tape import UNKNOWN, Labels
 from ..fit import Lesson

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...direction import EMOTIONS
 from ...errors import LipwrightError
-from ...formats.spreadsheet import heading, read_table
+from ...formats.common.spreadsheet import heading, read_table
 from ..corpus.sources import Split, split_of
 
 SHEET = "labels.csv"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import LipwrightError
-from ...models.design import Decoder
+from ...models.diffusion.design import Decoder
 from ...models.styles import DEFAULT_MODEL
 
 LOSSES = ("simple", "velocity", "contact")

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...models.encoders import Encoder
-from ...models.loudness import levelled
-from ...models.network import Network
+from ...models.diffusion.network import Network
+from ...models.hearing.encoders import Encoder
+from ...models.hearing.loudness import levelled
 from ...models.speech import MARGIN, excerpt
 from ...progress import Progress
 from .lines import Line

@@ -8,10 +8,10 @@ from torch import Tensor
 
 from ...direction import EMOTIONS
 from ...face.channels import COLUMN, VISEMES, sides
-from ...models.design import Design
-from ...models.hub import REPOSITORY
-from ...models.network import MOTION, Network
-from ...models.pretrained import Pretrained
+from ...models.diffusion.design import Design
+from ...models.diffusion.network import MOTION, Network
+from ...models.hearing.hub import REPOSITORY
+from ...models.hearing.pretrained import Pretrained
 from ...models.styles import Style, model_file
 from .lines import FURTHER, Line
 from .recipe import Recipe

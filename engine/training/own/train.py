@@ -11,10 +11,10 @@ import torch
 from ...characters import load_character
 from ...errors import LipwrightError
 from ...formats.glb import write_character
-from ...models.design import SHIPPED
 from ...models.devices import choose_device
-from ...models.encoders import Encoder, encoder_builder
-from ...models.network import Network
+from ...models.diffusion.design import SHIPPED
+from ...models.diffusion.network import Network
+from ...models.hearing.encoders import Encoder, encoder_builder
 from ...models.performer import Performer
 from ...models.styles import describe, model_file
 from ...progress import Progress, silently

@@ -15,8 +15,8 @@ from torch.nn import functional
 
 from ....assets import ASSETS
 from ...face.channels import COLUMN, HEAD, columns, sides
-from ...models.network import MOTION
-from ...models.sampler import sample
+from ...models.diffusion.network import MOTION
+from ...models.diffusion.sampler import sample
 from ..layers import zeroed
 from ..weights import load_weights, save_weights
 

@@ -13,8 +13,8 @@ from torch.optim import Optimizer
 
 from ...face.channels import HEAD
 from ...models.devices import choose_device
-from ...models.sampler import noised, signal_at
-from ...models.steps import FULL_SCHEDULE
+from ...models.diffusion.sampler import noised, signal_at
+from ...models.diffusion.steps import FULL_SCHEDULE
 from ...progress import Progress, silently
 from ...training.augmentation.dice import chance, uniform
 from ...training.corpus.sources import training_film

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import DEFAULT_HEAD, load_puppet
 from lipwright.engine.errors import LipwrightError
-from lipwright.engine.formats import FORMATS, ExportOptions, export, staging
+from lipwright.engine.formats import FORMATS, ExportOptions, export
+from lipwright.engine.formats.common import staging
 from lipwright.engine.progress import CancelledError
 
 LARGE_FORMATS = ["fbx", "obj", "glb", "usda", "usdc", "abc", "pc2", "mdd", "mp4"]

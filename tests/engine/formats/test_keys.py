@@ -8,9 +8,9 @@ from hypothesis.extra.numpy import arrays
 
 from lipwright.engine.face.poses import Poses
 from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.formats.common.keys import STRETCH, closures, thin
 from lipwright.engine.formats.fbx import nodes
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
-from lipwright.engine.formats.keys import STRETCH, closures, thin
 
 NOTHING = np.zeros(0, int)
 

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import ExportOptions, estimate_size, export, would_replace
-from lipwright.engine.formats.wavefront import number_lines
+from lipwright.engine.formats.common.wavefront import number_lines
 
 
 def frames(first, stop, **options):

@@ -9,14 +9,14 @@ from safetensors.numpy import save_file
 
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.models import linear
-from lipwright.engine.models.compact import Compact
 from lipwright.engine.models.cores import side_by_side
+from lipwright.engine.models.diffusion.compact import Compact
+from lipwright.engine.models.diffusion.sampler import Held, sample
+from lipwright.engine.models.diffusion.transformer import Transformer
 from lipwright.engine.models.frames import windows
-from lipwright.engine.models.hub import FINGERPRINT, encoder_weights
-from lipwright.engine.models.mel import BANDS
-from lipwright.engine.models.sampler import Held, sample
+from lipwright.engine.models.hearing.hub import FINGERPRINT, encoder_weights
+from lipwright.engine.models.hearing.mel import BANDS
 from lipwright.engine.models.styles import styles
-from lipwright.engine.models.transformer import Transformer
 from lipwright.engine.progress import silently
 
 

@@ -87,7 +87,7 @@ def test_the_shortest_sounds_give_a_take(length, performer, hear, line):
 
 def test_the_denoisers_windows_join_exactly(performer, speech, monkeypatch):
     whole = performer.sample(speech, Draw())
-    monkeypatch.setattr("lipwright.engine.models.diffusion.LONGEST_PIECE", 101)
+    monkeypatch.setattr("lipwright.engine.models.diffusion.actor.LONGEST_PIECE", 101)
     assert np.allclose(performer.sample(speech, Draw()).values, whole.values, atol=1e-4)
 
 

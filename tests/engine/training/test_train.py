@@ -6,7 +6,7 @@ from safetensors.numpy import load_file, save_file
 
 from lipwright.app.cli import main
 from lipwright.engine.audio.recording import load_recording
-from lipwright.engine.models.network import MOTION
+from lipwright.engine.models.diffusion.network import MOTION
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training import fit

@@ -20,7 +20,7 @@ from lipwright.engine.capture.tracker import Face, find_face
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
-from lipwright.engine.formats.movie import write_movie
+from lipwright.engine.formats.common.movie import write_movie
 from lipwright.engine.video import faces
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.dub import Dubbing

@@ -5,10 +5,10 @@ from huggingface_hub import try_to_load_from_cache
 from safetensors.torch import load_file
 
 from lipwright.engine.errors import LipwrightError
-from lipwright.engine.models.hub import REPOSITORY, encoder_weights
+from lipwright.engine.models.hearing.hub import REPOSITORY, encoder_weights
+from lipwright.engine.models.hearing.pretrained import Pretrained
+from lipwright.engine.models.hearing.wav2vec2 import Wav2Vec2
 from lipwright.engine.models.performer import Performer
-from lipwright.engine.models.pretrained import Pretrained
-from lipwright.engine.models.wav2vec2 import Wav2Vec2
 from lipwright.engine.progress import silently
 from lipwright.engine.training.history import History
 from lipwright.engine.training.own import train as training

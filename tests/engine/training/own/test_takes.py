@@ -88,7 +88,7 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
 def test_a_gru_with_no_diffusion_leaves_nothing_to_the_seed(takes, tmp_path, monkeypatch, said):
     monkeypatch.setattr(History, "plot", lambda *arguments: None)
     monkeypatch.setattr(
-        "lipwright.engine.models.wav2vec2.Wav2Vec2.__call__",
+        "lipwright.engine.models.hearing.wav2vec2.Wav2Vec2.__call__",
         lambda self, sound: sound.view(1, -1, 320).repeat(1, 1, 5)[..., :1536],
     )
     model, _ = trained(takes, tmp_path, decoder="gru", diffusion=False, steps=2)

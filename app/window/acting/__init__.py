@@ -1,0 +1,1 @@
+"""Performing a line and directing it: the model, takes, styles and sliders."""

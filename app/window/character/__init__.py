@@ -1,0 +1,1 @@
+"""The project's character and its mapping."""

@@ -1,0 +1,117 @@
+"""The Character menu and the mapping editor."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt
+
+from ....assets import ASSETS, HEADS
+from ....widgets.panels.mapping import MappingEditor
+from ....widgets.path_field import documents, pick_destination, pick_file
+from ..document import Preview
+from ..shell import Shell
+from .rigger import Rigger
+
+EDITOR_WIDTH = 560
+
+
+class Mapper(QObject):
+    def __init__(self, shell: Shell, rigger: Rigger) -> None:
+        super().__init__(shell)
+        self._shell, self._document, self._rigger = shell, shell.document, rigger
+        action = partial(shell.action, "Character")
+        mapped = partial(action, enabled=lambda: rigger.has_mapping)
+        self.open_character = action(
+            "&Open character…", self._pick_character, "Ctrl+Shift+O", "character",
+            "Open a GLB, glTF, VRM, FBX or OBJ rig", "Character",
+        )  # fmt: skip
+        heads = shell.menus["Character"].addMenu("&Built-in heads")
+        self.heads = {name: shell.action(None, name.capitalize(), partial(rigger.open, HEADS[name])) for name in HEADS}
+        heads.addActions(list(self.heads.values()))
+        shell.menus["Character"].addSeparator()
+        self.edit = mapped(
+            "Edit &mapping", self._toggle, "Ctrl+M", "mapping", "See and correct what drives what", "Mapping",
+            checkable=True,
+        )  # fmt: skip
+        self.load = mapped("&Load mapping…", self._pick_mapping, short="Load…")
+        self.save = mapped("&Save mapping…", self._save_mapping, short="Save…", tip="For other projects and commands")
+        self.reset = mapped(
+            "&Reset mapping",
+            partial(rigger.remap, "reset mapping", None),
+            short="Reset",
+            tip="Back to the automatic one",
+        )
+        self.done = shell.action(None, "Done", partial(self.edit.setChecked, False), tip="Back to the performance")
+
+        self.editor = MappingEditor([self.load, self.save, self.reset], self.done)
+        self.dock = shell.add_dock("mapping", "Mapping", self.editor, Qt.DockWidgetArea.RightDockWidgetArea)
+        shell.panels_menu.removeAction(self.dock.toggleViewAction())
+        self.dock.setFeatures(self.dock.DockWidgetFeature.NoDockWidgetFeatures)
+        self.dock.hide()
+        self._layout = shell.saveState()
+
+        self.editor.edited.connect(rigger.remap)
+        self.editor.previewed.connect(self._preview)
+        rigger.mute.connect(self._ask_for_mapping)
+        self._document.events.project.connect(self._show_mapping, max_args=0)
+        self._document.events.puppet.connect(self._show_puppet, max_args=0)
+        shell.closing.connect(partial(self.edit.setChecked, False))
+
+    def _toggle(self, shown: bool) -> None:
+        """The editor needs the room of the other panels, and gives it back."""
+        shell = self._shell
+        if shown:
+            self._layout = shell.saveState()
+            for dock in shell.docks.values():
+                if shell.dockWidgetArea(dock) != Qt.DockWidgetArea.BottomDockWidgetArea:
+                    dock.setVisible(dock is self.dock)
+            shell.resizeDocks([self.dock], [EDITOR_WIDTH], Qt.Orientation.Horizontal)
+            self._show_puppet()
+            self.editor.preview_channel()
+        else:
+            self.dock.hide()
+            shell.restoreState(self._layout)
+            self._document.preview = None
+            if stage := shell.centralWidget():
+                stage.setFocus()
+
+    def _preview(self, name: str, amount: float, is_shape: bool) -> None:
+        if self.edit.isChecked():
+            self._document.preview = Preview(name, amount, is_shape)
+
+    def _show_mapping(self) -> None:
+        puppet = self._document.puppet
+        if self.edit.isChecked() and puppet and (mapping := self._rigger.mapping):
+            self.editor.show_mapping(puppet.character, mapping.limited_to(puppet.character))
+
+    def _show_puppet(self) -> None:
+        self._show_mapping()
+        if puppet := self._document.puppet:
+            self.editor.show_account(puppet.account())
+            if puppet.speaks:
+                self._shell.notice.withdraw("mouth")
+
+    def _ask_for_mapping(self) -> None:
+        self.edit.setChecked(True)
+        self._shell.notice.tell(
+            "No mouth was found on this character: tick the shapes that jawOpen or the visemes drive.", topic="mouth"
+        )
+
+    def _pick_character(self) -> None:
+        kinds = "Characters (*.glb *.gltf *.vrm *.fbx *.obj)"
+        if path := pick_file(self._shell, self._document.folder or documents(), "Open a character", kinds):
+            self._rigger.open(path)
+
+    def _pick_mapping(self) -> None:
+        if path := pick_file(self._shell, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):
+            self._rigger.load_mapping(path)
+
+    def _save_mapping(self) -> None:
+        if path := pick_destination(self._shell, self._mapping_path(), "Save the mapping"):
+            self._rigger.save_mapping(path)
+
+    def _mapping_path(self) -> Path:
+        character = self._document.project.character
+        if character is None or character.path.is_relative_to(ASSETS):
+            return (self._document.folder or documents()) / "head.mapping.json"
+        return character.path.with_name(f"{character.path.stem}.mapping.json")

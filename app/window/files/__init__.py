@@ -1,0 +1,1 @@
+"""The project's file, and the files that are dropped on the window."""

@@ -1,0 +1,81 @@
+"""Takes the files that are dropped on the window, or named on the command line, to whatever opens them."""
+
+from enum import Enum, auto
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from ....assets import SAMPLE_LINE
+from ....engine.models.styling import file as styling
+from ....engine.progress import Progress
+from ....engine.project import EXTENSION
+from ..character.rigger import Rigger
+from ..lines.library import Library
+from ..shell import Shell
+from ..worker import Worker
+from .filer import Filer
+
+
+class Kind(Enum):
+    PROJECT = auto()
+    AUDIO = auto()
+    CHARACTER = auto()
+    MAPPING = auto()
+    BATCH = auto()
+    STYLE = auto()
+
+
+class Opener(QObject):
+    batch_wanted = Signal(Path)
+    styles_wanted = Signal(list)
+
+    def __init__(self, shell: Shell, filer: Filer, library: Library, rigger: Rigger) -> None:
+        super().__init__(shell)
+        self.sorting = shell.watch(Worker(self))
+        self._notice, self._filer, self._library, self._rigger = shell.notice, filer, library, rigger
+
+    def start(self, paths: list[Path]) -> None:
+        """What a new window does: offer any lost work, or else open these, with the sample if they bring no line."""
+        self._filer.offer_recovery(partial(self._sort, paths, True))
+
+    def open(self, paths: list[Path]) -> None:
+        """Open each path as what it is."""
+        self._notice.hide()
+        self._sort(paths, False)
+
+    def _sort(self, paths: list[Path], starting: bool) -> None:
+        self.sorting.start("", partial(_sort, paths), partial(self._open_sorted, starting))
+
+    def _open_sorted(self, starting: bool, kinds: dict[Kind, list[Path]]) -> None:
+        if projects := kinds.pop(Kind.PROJECT, None):
+            self._filer.open(projects[0], then=partial(self._open_sorted, False, kinds))
+            return
+        first = {kind: paths[0] for kind, paths in kinds.items()}
+        if Kind.CHARACTER in first:
+            self._rigger.open(first[Kind.CHARACTER], first.get(Kind.MAPPING))
+        elif Kind.MAPPING in first:
+            self._rigger.load_mapping(first[Kind.MAPPING])
+        if Kind.AUDIO in first or starting:
+            self._library.add(kinds.get(Kind.AUDIO, [SAMPLE_LINE]), undoable=not starting)
+        if Kind.STYLE in first:
+            self.styles_wanted.emit(kinds[Kind.STYLE])
+        if Kind.BATCH in first:
+            self.batch_wanted.emit(first[Kind.BATCH])
+
+
+def _sort(paths: list[Path], progress: Progress) -> dict[Kind, list[Path]]:
+    kinds: dict[Kind, list[Path]] = {}
+    for path in paths:
+        kinds.setdefault(_kind(path), []).append(path.absolute())
+    return kinds
+
+
+def _kind(path: Path) -> Kind:
+    """Whatever is not known is taken for audio, which has many extensions and is judged by its content."""
+    from ....engine.characters import EXTENSIONS
+
+    if path.is_dir():
+        return Kind.CHARACTER if any(file.suffix.lower() == ".obj" for file in path.iterdir()) else Kind.BATCH
+    others = {".json": Kind.MAPPING, ".csv": Kind.BATCH, EXTENSION: Kind.PROJECT, styling.EXTENSION: Kind.STYLE}
+    return (dict.fromkeys(EXTENSIONS, Kind.CHARACTER) | others).get(path.suffix.lower(), Kind.AUDIO)

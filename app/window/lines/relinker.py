@@ -1,0 +1,123 @@
+"""Giving lines other audio: the same file in a new place, another channel of it, or a new reading."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from ....engine.errors import LipwrightError
+from ....engine.progress import Progress
+from ....engine.project import Audio, Line, Media, Project
+from ....widgets.parts import ask, counted
+from ....widgets.path_field import documents, pick_audio, pick_file
+from ..acting.model import Model
+from ..shell import Shell
+from ..worker import Worker
+from .library import Library
+from .sound import Sound, read_sound
+
+
+class Relinker(QObject):
+    def __init__(self, shell: Shell, library: Library, model: Model) -> None:
+        super().__init__(shell)
+        self.searching, self.rerecording = shell.watch(Worker(self)), shell.watch(Worker(self))
+        self._shell, self._document, self._library, self._model = shell, shell.document, library, model
+        self._flagged: tuple[object, ...] = ()
+        for worker in (self.searching, self.rerecording):
+            self._document.replaced.connect(worker.drop)
+        shell.follow(self._flag, self._document.events.states, self._document.events.line_id)
+
+    def locate(self, media: Media) -> None:
+        """The user finds one missing file, and the others are looked for beside it."""
+        start = self._document.folder or documents()
+        if path := pick_file(self._shell, start, f"Where is {media.path.name}?", f"Like it (*{media.path.suffix})"):
+            work = partial(_find, self._document.project, media, path)
+            self.searching.start("Looking for files", work, partial(self._found, media, path))
+
+    def mend(self) -> None:
+        """Whatever the current line's file needs."""
+        if line := self._document.line:
+            if self._document.state(line.audio.file) == "missing":
+                self.locate(line.audio.file)
+            else:
+                self.rerecord(line, line.audio.path, line.audio.channel)
+
+    def pick_reading(self) -> None:
+        if line := self._document.line:
+            for path in pick_audio(self._shell, line.audio.path.parent, f"The new reading of {line.name}", False):
+                self.rerecord(line, path)
+
+    def choose_channel(self, channel: int | None) -> None:
+        if (line := self._document.line) and channel != line.audio.channel:
+            self.rerecord(line, line.audio.path, channel, "channel")
+
+    def rerecord(self, line: Line, path: Path, channel: int | None = None, label: str = "re-record") -> None:
+        work = partial(self._realign, line, path, channel, self._document.device)
+        self.rerecording.start(f"Aligning {path.name}", work, partial(self._realigned, line, label))
+
+    def _realign(
+        self, line: Line, path: Path, channel: int | None, device: str, progress: Progress
+    ) -> tuple[Line, Sound]:
+        from ....engine.project.rerecord import rerecord
+
+        sound = read_sound(path, channel, progress)
+        audio = Audio.of(sound.recording)
+        performer, speech = self._model.hear(audio, sound, device, progress)
+        return rerecord(line, audio, speech, performer, progress), sound
+
+    def _realigned(self, old: Line, label: str, result: tuple[Line, Sound]) -> None:
+        (new, sound), before = result, self._document.project
+        now = before.line(old.id)
+        if now is old:
+            self._library.keep(new.audio, sound)
+            after = before.with_rerecorded(new)
+            self._document.edit(label, after)
+            news = [f"The timeline flags {counted(len(new.doubts), 'place')} to check."] if new.doubts else []
+            if len(after.lines) > len(before.lines):
+                news.append("The old line is kept below this one, since it has a starred take.")
+            if news:
+                self._shell.notice.tell(" ".join(["Re-recorded.", *news]))
+        elif now:  # It was edited meanwhile, and those edits must move too.
+            self.rerecord(now, new.audio.path, new.audio.channel, label)
+
+    def _found(self, wanted: Media, picked: Path, moves: dict[Media, Path]) -> None:
+        project = self._document.project
+        for media, path in moves.items():
+            project = project.with_moved(media, path)
+        self._document.edit("relink", project)
+        if wanted in moves:
+            return
+        line = next(
+            (line for line in (self._document.line, *project.lines) if line and line.audio.file == wanted), None
+        )
+        question = f"{picked.name} is not the file that was animated. Take it as a new reading of the line?"
+        if line and ask(self._shell, question, "Re-record"):
+            self.rerecord(line, picked)
+
+    def _flag(self) -> None:
+        document, notice = self._document, self._shell.notice
+        media = document.line.audio.file if document.line else None
+        if (flagged := (media, document.state(media))) == self._flagged:
+            return
+        self._flagged = flagged
+        if media and flagged[1] == "missing":
+            sentence = f"{media.path.name} is missing. The takes are safe, but there is no sound."
+            notice.tell(sentence, "Locate…", self.mend, "problem", topic="audio")
+        elif media and flagged[1] == "changed":
+            sentence = f"{media.path.name} has changed since it was animated."
+            notice.tell(sentence, "Follow the new recording", self.mend, "problem", topic="audio")
+        else:
+            notice.withdraw("audio")
+
+
+def _find(project: Project, wanted: Media, picked: Path, progress: Progress) -> dict[Media, Path]:
+    from ....engine.project.relink import relinked
+
+    found = {(media.size, media.digest): media.path for media in relinked(project, [picked.parent], progress).media}
+    moves = {media: found[media.size, media.digest] for media in project.media if not media.path.exists()}
+    moves = {media: path for media, path in moves.items() if path.exists()}
+    if wanted not in moves and wanted == project.character:
+        raise LipwrightError(f"{picked.name} is not the project's character: open it as a new one instead.")
+    return moves

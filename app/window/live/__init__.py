@@ -1,0 +1,1 @@
+"""Following a microphone, recording it, and streaming the face."""

@@ -1,0 +1,211 @@
+"""Live mode: the face follows a microphone, and the sliders direct it in place of the line."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QMenu
+
+from ....engine.live import LIVE_MODEL, RATE
+from ....engine.live.microphone import Microphone, inputs
+from ....engine.live.slides import held
+from ....engine.progress import Progress
+from ....widgets.live_bar import LiveBar
+from ..acting.director import Director
+from ..acting.model import LOADING, Model
+from ..lines.library import Library
+from ..shell import Shell
+from ..worker import Worker
+from .recordist import Recordist
+
+if TYPE_CHECKING:
+    from ....engine.live.session import Session
+    from ....engine.models.performer import Performer
+
+TICK_MS, WATCH_MS = 3, 60
+LINE_DOCKS = ("timeline", "line")
+"""They show a line that the face is not performing."""
+QUICK_PICTURE, MOST_HURRY = 0.008, 0.025
+"""Seconds. Where a picture takes longer to draw, the face is held back less, at some cost to its lips."""
+
+
+class Live(QObject):
+    beginning = Signal()
+
+    def __init__(self, shell: Shell, director: Director, library: Library) -> None:
+        super().__init__(shell)
+        self.finding, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self))
+        self.recordist = Recordist(shell, library)
+        self.microphone: Microphone | None = None
+        self.session: Session | None = None
+        self._shell, self._document, self._director = shell, shell.document, director
+        self._performer: Performer | None = None
+        self._frame, self._hurry, self._had_timeline = -1, 0.0, True
+        self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(self._tick)
+        self._watching = QTimer(self, interval=WATCH_MS)
+        self._watching.timeout.connect(self._watch)
+        self._add_actions()
+        self.bar = LiveBar(record=self.record, keep=self.keep, leave=self.leave)
+        self.bar.hide()
+
+        self.bar.inputs.activated.connect(self._choose_input)
+        director.draw_changed.connect(self._follow_draw)
+        for worker in (self.finding, self.loading):
+            worker.failed.connect(self.stop)
+            worker.cancelled.connect(self.stop)
+        for ending in (shell.closing, self._document.replaced):
+            ending.connect(partial(self._end, keep=False))
+        self._document.events.line_id.connect(self.stop, max_args=0)
+
+    def stop(self) -> None:
+        """A recording becomes a line."""
+        self.action.setChecked(False)
+
+    def _add_actions(self) -> None:
+        shell = self._shell
+        shell.menus["Live"] = QMenu("L&ive", shell)
+        shell.menuBar().insertMenu(shell.menus["View"].menuAction(), shell.menus["Live"])
+        action = partial(shell.action, "Live")
+        self.action = action(
+            "&Follow the microphone", self._switch, "Ctrl+Shift+L", "record",
+            "Speak, and the face follows", "Live", checkable=True,
+        )  # fmt: skip
+        self.record = action("&Record a line", self._record, "Ctrl+R", "dot", short="Record")
+        self.keep = action("&Stop recording", self.stop, "Ctrl+R", tip="Stop, and add it as a line", short="Stop")
+        self.leave = shell.action(None, "Done", self.stop, tip="Go back to the project")
+        for once in (self.action, self.record, self.keep):
+            once.setAutoRepeat(False)
+        self._enable()
+
+    def _enable(self) -> None:
+        self.record.setEnabled(bool(self.microphone and self.microphone.rate and not self.recordist.recording))
+        self.keep.setEnabled(self.recordist.recording)
+        for action in (self.record, self.keep):  # They share a key, which belongs to the one that comes next.
+            action.setShortcut("Ctrl+R" if (action is self.keep) == self.recordist.recording else "")
+
+    def _switch(self, on: bool) -> None:
+        if on:
+            self._begin()
+        else:
+            self._end(keep=True)
+
+    def _begin(self) -> None:
+        document, style = self._document, self._director.draw.style
+        self.beginning.emit()
+        document.commit()
+        document.playing, document.compared, document.preview = False, (), None
+        document.live = held(document.direction, document.now)
+        self._director.revise("style", style=style)
+        self._had_timeline = not self._shell.docks["timeline"].isHidden()
+        self._lay_out(live=True)
+        self._find_inputs()
+        if not self._performer:
+            self.loading.start(LOADING, _load, self._loaded)
+
+    def _end(self, keep: bool) -> None:
+        if not self._document.live:
+            return
+        self._close_microphone()
+        self.recordist.finish(keep)
+        self.finding.drop()
+        self.loading.drop()
+        self._shell.notice.withdraw("microphone")
+        self._document.live = self._document.moment = None
+        self.stop()
+        self._enable()
+        self._lay_out(live=False)
+
+    def _lay_out(self, live: bool) -> None:
+        self._shell.docks["timeline"].setVisible(self._had_timeline and not live)
+        for name in LINE_DOCKS:
+            self._shell.docks[name].setEnabled(not live)
+        self.bar.show_recording(None)
+        self.bar.setVisible(live)
+
+    def _loaded(self, performer: Performer) -> None:
+        self._performer = performer
+        self._follow()
+
+    def _find_inputs(self) -> None:
+        if self._document.live:
+            self.finding.start("Looking for microphones", lambda _: inputs(), self._found)
+
+    def _found(self, names: list[str]) -> None:
+        self.bar.show_inputs(names, str(self._shell.settings.value("live/input", "")))
+        self._open_microphone()
+
+    def _choose_input(self) -> None:
+        self._shell.settings.setValue("live/input", self.bar.inputs.value())
+        self._open_microphone()
+
+    def _open_microphone(self) -> None:
+        self._close_microphone()
+        self._shell.notice.withdraw("microphone")
+        self.microphone = Microphone(self.bar.inputs.value())
+        self._watching.start()
+        self._follow()
+
+    def _close_microphone(self) -> None:
+        if self.microphone:
+            self.microphone.stop()
+        self.microphone = self.session = None
+        self._timer.stop()
+        self._watching.stop()
+        self.bar.show_level(0)
+        self._enable()
+
+    def _follow(self) -> None:
+        if self.microphone and self._performer:
+            from ....engine.live.follower import Follower
+            from ....engine.live.session import Session
+
+            self.session = Session(
+                self.microphone, Follower(self._performer, self._director.draw.within(self._performer.styles))
+            )
+            self._timer.start()
+
+    def _follow_draw(self) -> None:
+        if self.session and self._performer:
+            self.session.follower.draw = self._director.draw.within(self._performer.styles)
+
+    def _record(self) -> None:
+        if self.microphone:
+            self.recordist.begin(self.microphone)
+            self._watch()
+
+    def _tick(self) -> None:
+        if (session := self.session) and (frame := int(session.time * RATE)) != self._frame:
+            wanted = min(max(self._document.picture_delay - QUICK_PICTURE, 0), MOST_HURRY)
+            self._hurry += 0.05 * (wanted - self._hurry)  # Slowly, so that the face's time runs evenly.
+            self._frame, self._document.moment = frame, session.follower.show(float(frame / RATE) + self._hurry)
+
+    def _watch(self) -> None:
+        if not (microphone := self.microphone):
+            return
+        if microphone.problem:
+            self._lose(microphone.problem)
+            return
+        if self.session and (problem := self.session.problem):
+            self.session = None  # A recording goes on without the face.
+            self._shell.notice.warn(problem)
+        self.bar.show_level(microphone.peak)
+        self.bar.show_recording(microphone.recorder.seconds if microphone.recorder else None)
+        self._enable()
+
+    def _lose(self, problem: str) -> None:
+        if self.recordist.recording:
+            self.stop()
+        else:
+            self._close_microphone()
+            self._document.moment = None
+            self._shell.notice.tell(problem, "Try again", self._find_inputs, "problem", topic="microphone")
+
+
+def _load(progress: Progress) -> Performer:
+    performer = Model(LIVE_MODEL).performer("cpu", progress)
+    from ....engine.live import session  # noqa: F401  # Here, so that the UI thread need not wait for it.
+
+    return performer

@@ -1,0 +1,1 @@
+"""Exports, batches, dubs and portraits."""

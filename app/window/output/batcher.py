@@ -1,0 +1,146 @@
+"""Runs the batch dialog, with the window's character, mapping, style and model."""
+
+from __future__ import annotations
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from ....engine.errors import LipwrightError
+from ....engine.formats import would_replace
+from ....engine.jobs.folder import folder_lines
+from ....engine.jobs.job import Job, Line, Outcome
+from ....engine.jobs.options import Options
+from ....engine.progress import Progress
+from ....widgets.dialogs.batch import BatchDialog
+from ....widgets.parts import ask, counted
+from ..acting.director import Director
+from ..acting.model import Model
+from ..shell import Shell
+from ..worker import Worker
+
+if TYPE_CHECKING:
+    from ....engine.models.performer import Performer
+
+RESULTS = {"done": "done", "skipped": "up to date", "failed": "failed"}
+
+
+class Plan(NamedTuple):
+    lines: list[Line]
+    output: Path
+    options: Options
+    existing: int
+    """How many of the lines have files where theirs would go."""
+
+
+def _plan(source: Path, output: Path, options: Options, progress: Progress) -> Plan:
+    from ....engine.jobs.sheet import sheet_lines
+
+    lines = (folder_lines if source.is_dir() else sheet_lines)(source, output, options)
+    existing = sum(bool(would_replace(line.output, line.options.export)) for line in lines if isinstance(line, Job))
+    return Plan(lines, output, options, existing)
+
+
+class Batcher(QObject):
+    _line_finished = Signal(object, object)
+
+    def __init__(self, shell: Shell, model: Model, director: Director) -> None:
+        super().__init__(shell)
+        self.dialog = BatchDialog(shell)
+        self.running = shell.watch(Worker(self), warn=False)
+        self.action = shell.action(
+            "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
+        )
+        self._document, self._notice, self._model, self._director = shell.document, shell.notice, model, director
+        self._tally: Counter[str] = Counter()
+
+        self.dialog.start.clicked.connect(self._start)
+        self.running.report_to(self.dialog.activity)
+        self.running.progressed.connect(lambda: self.dialog.set_running(True))
+        self.running.idle.connect(lambda: self.dialog.set_running(False))
+        self.running.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
+        self.running.failed.connect(self._end)
+        self._line_finished.connect(self._add)
+        shell.follow(self._follow_document, self._document.stepped, self._document.events.line_id)
+        shell.closing.connect(self.dialog.close)
+
+    def show(self, source: Path | None = None) -> None:
+        if source and not self.running.busy:
+            self.dialog.source.set_path(source)
+        self._follow_document()
+        self.dialog.show()
+        self.dialog.activateWindow()
+
+    def _follow_document(self) -> None:
+        draw, character = self._director.draw, self._document.project.character
+        if not self.running.busy:
+            who = character.path.name if character else "The default head"
+            self.dialog.cast.setText(f"{who}, style {draw.style}, seed {draw.seed}, variation {draw.variation:g}")
+            self.dialog.form.set_window_rate(self._document.rate)
+
+    def _options(self) -> Options:
+        draw, project = self._director.draw, self._document.project
+        return Options(
+            style=draw.style,
+            seed=draw.seed,
+            variation=draw.variation,
+            character=project.character.path if project.character else None,
+            mapping=project.mapping,
+            model=self._document.model,
+            device=self._document.device,
+            export=self.dialog.form.options(),
+        )
+
+    def _start(self) -> None:
+        source, output = self.dialog.source.path(), self.dialog.output.path()
+        try:
+            if not (source and output):
+                raise LipwrightError("Choose the lines, and a folder to export them to.")
+            options = self._options()
+        except LipwrightError as error:
+            self.dialog.complain(str(error))
+            return
+        self._follow_document()
+        self._tally = Counter()
+        self.dialog.clear_results()
+        self.dialog.say("")
+        self.running.start("Listing the lines", partial(_plan, source, output, options), self._confirm)
+
+    def _confirm(self, plan: Plan) -> None:
+        question = (
+            f"{plan.output} already has files for {counted(plan.existing, 'line')}. Replace those not up to date?"
+        )
+        if not plan.existing or ask(self.dialog, question, "Replace"):
+            work = partial(self._run, plan, self.dialog.force.isChecked(), self._tally)
+            self.running.start("Starting the batch", work, lambda _: self._report("Finished"))
+
+    def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:
+        from ....engine.jobs.batch import run_batch
+        from ....engine.jobs.studio import Studio, load_performer
+
+        def lend(wanted: Options, progress: Progress) -> Performer:
+            """The window's model, unless a sheet asks for another, or the window has gone on to another."""
+            if (wanted.model, wanted.encoder, wanted.device) == (self._model.name, None, plan.options.device):
+                return self._model.performer(wanted.device, progress)
+            return load_performer(wanted, progress)
+
+        for outcome in run_batch(plan.lines, plan.output, Studio(lend), progress, force=force):
+            self._line_finished.emit(tally, outcome)
+
+    def _add(self, tally: Counter[str], outcome: Outcome) -> None:
+        if tally is self._tally:
+            tally[outcome.status] += 1
+            result = outcome.error or RESULTS[outcome.status].capitalize()
+            self.dialog.add_result(outcome.label, result, outcome.status == "failed")
+
+    def _report(self, ending: str) -> None:
+        counts = ", ".join(f"{count:,} {word}" for status, word in RESULTS.items() if (count := self._tally[status]))
+        self._end(f"{ending}: {counts or 'no line done'}.", problem=bool(self._tally["failed"]))
+
+    def _end(self, sentence: str, problem: bool = True) -> None:
+        self.dialog.say(sentence, problem)
+        if not self.dialog.isVisible():
+            self._notice.tell(f"Batch: {sentence}", "Show the lines", self.show)

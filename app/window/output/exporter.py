@@ -1,0 +1,184 @@
+"""Runs the export dialog: says what an export will be, asks before replacing, and writes it."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from PySide6.QtCore import QLocale, QObject, QUrl
+from PySide6.QtGui import QDesktopServices
+
+from ....engine.errors import LipwrightError
+from ....engine.formats import ExportOptions, estimate_size, export, would_replace
+from ....engine.jobs.projects import file_names
+from ....engine.progress import Progress
+from ....engine.project import Line
+from ....widgets.dialogs.export import ExportDialog
+from ....widgets.parts import ask, counted
+from ....widgets.theme import COLORS, icon
+from ..character.rigger import Rigger
+from ..shell import Shell
+from ..worker import Worker
+
+if TYPE_CHECKING:
+    from ....engine.face.puppet import Puppet
+
+
+class Order(NamedTuple):
+    """A line's export as it was asked for. What happens in the window afterwards does not change it."""
+
+    line: Line
+    path: Path
+    puppet: Puppet
+    options: ExportOptions
+
+
+class Exporter(QObject):
+    def __init__(self, shell: Shell, rigger: Rigger) -> None:
+        super().__init__(shell)
+        self.dialog = ExportDialog(shell)
+        self.writing, self.measuring = shell.watch(Worker(self), warn=False), Worker(self)
+        self._document, self._notice, self._rigger = shell.document, shell.notice, rigger
+        self._offered: tuple[object, ...] = ()
+        self._offered_folder: Path | None = None
+        self.action = shell.action(
+            "File", "&Export…", self.show, "Ctrl+E", tip="Export this line, or all of them", short="Export…",
+            enabled=lambda: shell.document.line,
+        )  # fmt: skip
+        self.action.setIcon(icon("export", COLORS.ink))
+
+        self.dialog.start.clicked.connect(self._check)
+        self.dialog.changed.connect(self._describe)
+        self.writing.report_to(self.dialog.activity)
+        self.writing.progressed.connect(lambda: self.dialog.set_running(True))
+        self.writing.idle.connect(lambda: self.dialog.set_running(False))
+        self.writing.cancelled.connect(lambda: self.dialog.say("Cancelled."))
+        self.writing.failed.connect(self._fail)
+        self.measuring.failed.connect(self.dialog.complain)
+        events = self._document.events
+        shell.follow(self._follow_document, events.project, events.line_id, events.puppet)
+        shell.closing.connect(self.dialog.close)
+
+    def show(self) -> None:
+        self.dialog.show()
+        self.dialog.activateWindow()
+        self._follow_document()
+
+    def _follow_document(self) -> None:
+        document, dialog, line = self._document, self.dialog, self._document.line
+        if not dialog.isVisible():
+            return
+        if line and (offered := (line.id, line.name)) != self._offered:
+            # Exports go beside the user's files until they pick a folder.
+            self._offered, folder = offered, dialog.folder()
+            if folder == self._offered_folder:
+                folder = self._offered_folder = document.folder or dialog.file.folder
+            dialog.offer(folder or dialog.file.folder, file_names(document.project)[line.id])
+        dialog.set_line_count(len(document.project.lines))
+        dialog.form.set_duration(document.duration)
+        dialog.form.set_window_rate(document.rate)
+        self._describe()
+
+    def _orders(self) -> list[Order]:
+        project, puppet, path = self._document.project, self._rigger.puppet, self.dialog.destination()
+        if not (current := self._document.line):
+            raise LipwrightError("There is no line to export.")
+        lines = project.lines if self.dialog.exports_all else (current,)
+        if waiting := next((line for line in lines if not line.variant), None):
+            raise LipwrightError(f"{waiting.name} is not animated yet.")
+        if not puppet:
+            raise LipwrightError("The character is not ready.")
+        if path is None:
+            raise LipwrightError("Say where to export to.")
+        options, names, extension = (
+            self.dialog.form.options(),
+            file_names(project),
+            self.dialog.form.format.value().extension,
+        )
+        paths = [path / (names[line.id] + extension) for line in lines] if self.dialog.exports_all else [path]
+        return [
+            Order(line, path, puppet, project.export_options(line, options))
+            for line, path in zip(lines, paths, strict=True)
+        ]
+
+    def _describe(self) -> None:
+        self.measuring.drop()
+        form = self.dialog.form.format.value()
+        try:
+            orders = self._orders()
+            frames = 0
+            for line, _, _, options in orders:
+                rate = options.settled(form).fps if "fps" in form.options else None
+                frames += len(options.frames(line.duration, rate or line.animation().rate))
+        except LipwrightError as error:
+            self.dialog.say(str(error), problem=True, ready=False)
+            return
+        extent = counted(frames, "frame") + (", a file for each" if form.sequence else "")
+        extent = f"{counted(len(orders), 'line')}, {extent}" if orders[1:] else extent
+        warning = "" if orders[0].puppet.speaks else " This character's mouth is not mapped, and will not move."
+
+        def show_size(size: int) -> None:
+            sized = f"{extent}, about {_size_text(size)}" if size else extent
+            self.dialog.say(f"{sized}.{warning}", problem=bool(warning))
+
+        self.dialog.say(f"{extent}…", ready=not form.sequence)
+        self.measuring.start("", partial(_measure, orders), show_size)
+
+    def _check(self) -> None:
+        self._document.commit()
+        orders = self._orders()
+        self.measuring.drop()
+        self.writing.start("Exporting", partial(_in_the_way, orders), partial(self._write, orders))
+
+    def _write(self, orders: list[Order], replaced: list[Path]) -> None:
+        if replaced:
+            what = replaced[0].name if len(replaced) == 1 else f"{replaced[0].name} and {len(replaced) - 1:,} more"
+            if not ask(self.dialog, f"Replace {what} in {orders[0].path.parent}?", "Replace"):
+                self._describe()
+                return
+        document = self._document
+        inputs = [*(media.path for media in document.project.media), *self._rigger.mapping_files, document.path]
+        work = partial(_export, orders, [path for path in inputs if path])
+        self.writing.start(f"Writing {orders[0].path.name}", work, self._written)
+
+    def _written(self, files: list[Path]) -> None:
+        self.dialog.accept()
+        others = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
+        reveal = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(files[0].parent))
+        self._notice.tell(f"Exported {files[0].name}{others}.", "Show folder", reveal)
+
+    def _fail(self, sentence: str) -> None:
+        self.dialog.complain(sentence)
+        if not self.dialog.isVisible():
+            self._notice.warn(sentence)
+
+
+def _measure(orders: list[Order], progress: Progress) -> int:
+    size = 0
+    for line, path, puppet, options in orders:
+        progress("", 0)
+        size += estimate_size(line.animation(), puppet, options, path) or 0
+    return size
+
+
+def _in_the_way(orders: list[Order], progress: Progress) -> list[Path]:
+    for line, _, _, options in orders:
+        if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
+            raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")
+    return [file for order in orders for file in would_replace(order.path, order.options)]
+
+
+def _export(orders: list[Order], inputs: list[Path], progress: Progress) -> list[Path]:
+    files = []
+    for number, (line, path, puppet, options) in enumerate(orders):
+
+        def report(task: str, share: float, number: int = number) -> None:
+            progress(task, (number + share) / len(orders))
+
+        files += export(line.animation(), path, puppet, options, line.soundtrack, report, inputs)
+    return files
+
+
+def _size_text(size: int) -> str:
+    return QLocale.c().formattedDataSize(size, 1, QLocale.DataSizeFormat.DataSizeSIFormat)

@@ -1,0 +1,109 @@
+"""Shows the document's face, or the faces that are compared, in the viewport."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QToolButton, QWidget
+
+from ....engine.renderer.look import Surface
+from ....widgets.parts import STRETCH, boxed, column, icon_button, row
+from ....widgets.status import QUIET_MS
+from ....widgets.viewport import Face, Viewport
+from ..shell import Shell
+from .aimer import Aimer
+from .heat import Heat
+
+SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
+
+
+class Stage(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._document = document = shell.document
+        self.viewport = viewport = Viewport()
+        self._behind = False
+        self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self.heat, self.aimer = Heat(shell), Aimer(shell, viewport)
+        self._add_actions(shell)
+        self.rows = column(row(self._strip(), viewport, spacing=0), spacing=0)
+        self.rows.setStretch(0, 1)
+        self.widget = boxed(self.rows)
+        self.widget.setFocusProxy(viewport)
+
+        shell.lanes.append(viewport.renderer.lane)
+        shell.closing.connect(viewport.renderer.close)
+        viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
+        viewport.drawn.connect(self._catch_up)
+        self.heat.changed.connect(self._show_faces)
+        self._awaiting_take.timeout.connect(self._show_faces)
+        events = document.events
+        events.line_id.connect(self._await_take, max_args=0)
+        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
+        shell.follow(self._show_faces, *causes, events.live, events.moment)
+        shell.follow(self._follow_playhead, events.playhead)
+
+    def _add_actions(self, shell: Shell) -> None:
+        document, viewport, group = self._document, self.viewport, QActionGroup(self)
+        shell.menus["View"].addSeparator()
+        self.surfaces = {
+            name: shell.action("View", f"&{name.capitalize()}", partial(viewport.set_surface, name), str(key), name)
+            for key, name in enumerate(SURFACES, 1)
+        }
+        for action in self.surfaces.values():
+            group.addAction(action).setCheckable(True)
+        self.surfaces["shaded"].setChecked(True)
+        shell.menus["View"].addSeparator()
+        self.close_up = shell.action("View", "&Mouth close-up", self._close_in, "4", "mouth", checkable=True)
+        self.reframe = shell.action("View", "&Frame the face", viewport.reframe, "F", "frame")
+        leave = partial(setattr, document, "compared", ())
+        self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
+        shell.menus["View"].addSeparator()
+        # A close-up moves with the head, so it would show nothing of a turn.
+        self.aimer.taken_up.connect(partial(self.close_up.setChecked, False))
+
+    def _strip(self) -> QWidget:
+        groups = (self.aimer.tools.values(), self.surfaces.values(), (self.close_up, self.reframe))
+        buttons = (column(*map(icon_button, group), spacing=1) for group in groups)
+        leave = icon_button(self.leave)
+        self.leave.enabledChanged.connect(leave.setVisible)
+        strip = boxed(column(*buttons, leave, STRETCH, margin=4, spacing=10))
+        leave.hide()
+        for button in strip.findChildren(QToolButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return strip
+
+    def _close_in(self, close_up: bool) -> None:
+        if close_up:
+            self.aimer.put_down()
+        self.viewport.set_close_up(close_up)
+
+    def _follow_playhead(self) -> None:
+        """Posing several faces for frames that will be skipped would take the time that drawing them needs."""
+        self._behind = bool(self._document.compared) and self.viewport.renderer.drafting
+        if not self._behind:
+            self._show_faces()
+
+    def _catch_up(self) -> None:
+        self._document.picture_delay = self.viewport.renderer.delay
+        if self._behind:
+            self._follow_playhead()
+
+    def _await_take(self) -> None:
+        """A face at rest would only flash, and drawing it would hold up the take."""
+        if self._document.line and not self._document.variant:
+            self._awaiting_take.start()
+
+    def _show_faces(self) -> None:
+        document = self._document
+        if document.variant:
+            self._awaiting_take.stop()
+        if not (puppet := document.puppet) or self._awaiting_take.isActive():
+            return
+        chosen = document.variant.id if document.variant else None
+        faces = [
+            Face(pose, variant.name, variant.id == chosen) if variant else Face(pose)
+            for variant in document.compared or (None,)
+            if (pose := document.pose(variant))
+        ]
+        self.viewport.show_faces(puppet, faces, self.heat.map)

@@ -1,0 +1,1 @@
+"""Time: the timeline, the playhead and the sound that is played."""

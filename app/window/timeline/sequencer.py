@@ -1,0 +1,113 @@
+"""Joins the timeline and the transport to the document."""
+
+from functools import partial
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from ....engine.errors import LipwrightError
+from ....widgets.parts import boxed, column
+from ....widgets.theme import icon
+from ....widgets.timeline import Scene, Timeline
+from ....widgets.timeline.axis import Span
+from ....widgets.timeline.transport_bar import TransportBar
+from ..shell import Shell
+from .actions import TimelineActions
+from .speaker import PORTAUDIO
+from .transport import Transport
+
+
+class Sequencer(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell, document = shell, shell.document
+        self._document = document
+        self.transport = Transport(document, self)
+        self.timeline, self.bar = Timeline(), TransportBar()
+        self.actions = TimelineActions(shell, self.transport, self.timeline, self.bar)
+        content = boxed(column(self.bar, self.timeline, spacing=0))
+        self.dock = shell.add_dock("timeline", "Timeline", content, Qt.DockWidgetArea.BottomDockWidgetArea)
+        self.dock.setTitleBarWidget(QWidget())
+        self._least_height = self._spare_height = 0
+        self._resizing = QTimer(self, interval=0, singleShot=True)
+        self._resizing.timeout.connect(self._make_room)
+
+        self._connect_timeline()
+        self.bar.time.entered.connect(self._go_to_typed)
+        self.bar.time.left.connect(self.timeline.canvas.setFocus)
+        self.actions.timecode.toggled.connect(self._show_line)
+        self.transport.fell_silent.connect(
+            partial(shell.notice.tell, "No sound device is working, so this plays silently.")
+        )
+        shell.closing.connect(self.transport.close)
+        shell.lanes.append(PORTAUDIO)
+
+        events = document.events
+        events.curve.connect(lambda curve: self.timeline.show_curve(*curve) if curve else None)
+        shell.follow(self._show_line, events.line, events.sound, events.timebase, events.selection)
+        shell.follow(self._show_playhead, events.playhead)
+        shell.follow(lambda: self.actions.play.setIcon(icon("pause" if document.playing else "play")), events.playing)
+
+    def _connect_timeline(self) -> None:
+        document, requests, canvas = self._document, self.timeline.requests, self.timeline.canvas
+        requests.changing.connect(lambda label, line: document.edit_line(label, line, dragging=True))
+        requests.finished.connect(document.finish_drag)
+        requests.selected.connect(self._select)
+        requests.sought.connect(self.transport.go_to)
+        requests.scrubbed.connect(self.transport.scrub)
+        requests.scrub_finished.connect(self.transport.end_scrub)
+        requests.curve_wanted.connect(self.timeline.show_curve)
+        requests.curve_wanted.connect(lambda: self.actions.curves.setChecked(True))
+        canvas.cancelled.connect(document.cancel_drag)
+        canvas.menu_opening.connect(self._finish_menu)
+        canvas.laid_out.connect(self._note_lanes)
+
+    def _show_line(self) -> None:
+        document, scene = self._document, None
+        if line := document.line:
+            waveform = document.sound.waveform if document.sound else None
+            scene = Scene(line, document.timebase, waveform, document.selected, self.actions.timecode.isChecked())
+            self.bar.show_length(scene.label(document.last_frame), document.timebase)
+            self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
+        self.bar.setEnabled(scene is not None)
+        self.timeline.show_scene(scene)
+        self._show_playhead()
+
+    def _show_playhead(self) -> None:
+        frame, scene = self._document.frame, self.timeline.canvas.shown
+        self.timeline.canvas.set_playhead(frame)
+        self.bar.time.show_time(scene.label(frame) if scene else "")
+
+    def _select(self, span: Span | None) -> None:
+        """Given in seconds of the recording."""
+        document, start, end = self._document, 0.0, 0.0
+        if span and document.line:
+            start, end = (min(max(document.line.to_line(time), 0), float(document.duration)) for time in span)
+        document.selection = (start, end) if start < end else None
+
+    def _go_to_typed(self, text: str) -> None:
+        document, text = self._document, text.strip()
+        try:
+            relative = text[:1] in ("+", "-") and text[1:].isdecimal()
+            self.transport.go_to(document.frame + int(text) if relative else document.timebase.frame(text))
+        except LipwrightError as error:
+            self._shell.notice.warn(str(error))
+
+    def _finish_menu(self, menu: QMenu, in_range: bool) -> None:
+        if in_range:
+            menu.addActions([*self._shell.range_actions, self.actions.zoom_to_range, self.actions.clear_range])
+            menu.addSeparator()
+        menu.addMenu(self.actions.lanes)
+
+    def _note_lanes(self) -> None:
+        """Several changes in a row make one change of height."""
+        if not self._resizing.isActive():
+            self._spare_height = self.dock.height() - self._least_height
+            if self._least_height and self.timeline.canvas.least_height not in (0, self._least_height):
+                self._resizing.start()
+        self._least_height = self.timeline.canvas.least_height or self._least_height
+
+    def _make_room(self) -> None:
+        """The dock grows by each lane that appears, and gives the face back the room of each that goes."""
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self._shell.resizeDocks([self.dock], [self._least_height + self._spare_height], Qt.Orientation.Vertical)

@@ -1,0 +1,104 @@
+"""What a format's module is given to write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...face.take import Animation
+from ...progress import Progress
+from ...soundtrack import Soundtrack
+from ...timecode import Timebase
+from ...timing import frame_times
+from ..options import UNITS, ExportOptions
+from .staging import Staging
+
+if TYPE_CHECKING:
+    from ...face.puppet import Poses, Puppet
+    from .rig import Rig
+
+BATCH = 2048
+"""Frames posed at a time, which bounds memory and the wait for a cancel."""
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    """Some frames of a take, on a character."""
+
+    take: Animation
+    puppet: Puppet
+    sound: Soundtrack | None
+    options: ExportOptions
+    """Already settled."""
+    rate: Fraction
+    frames: range
+    """Counted from the take's time 0."""
+    staging: Staging
+    progress: Progress
+
+    @property
+    def destination(self) -> Path:
+        """Where the file will be once it is finished."""
+        return self.staging.destination
+
+    @property
+    def start(self) -> Fraction:
+        return self.frames.start / self.rate
+
+    @property
+    def duration(self) -> Fraction:
+        return min(self.frames.stop / self.rate, self.take.duration) - self.start
+
+    @property
+    def timebase(self) -> Timebase:
+        """What the file calls its frames. With no start frame, its first is 0 wherever the range begins."""
+        start = self.options.start_frame
+        return Timebase(self.rate, 0 if start is None else start + self.frames.start, self.options.drop_frame)
+
+    @property
+    def numbers(self) -> range:
+        """Each frame's number in a file that can start at any."""
+        return range(self.timebase.number(0), self.timebase.number(len(self.frames)))
+
+    @property
+    def metres_per_unit(self) -> float:
+        return UNITS[self.options.unit or "m"]
+
+    @property
+    def times(self) -> np.ndarray:
+        """Each frame's time in a file that must start at 0."""
+        return frame_times(range(len(self.frames)), self.rate)
+
+    @cached_property
+    def rig(self) -> Rig:
+        from .rig import rig_of  # Loads the character readers, which a list of formats has no need of.
+
+        return rig_of(self.puppet.character, self.options.up, 1 / self.metres_per_unit)
+
+    def report(self, done: float) -> None:
+        """Show progress, and give the user the chance to cancel."""
+        self.progress(f"Writing {self.destination.name}", done)
+
+    def batches(self) -> Iterator[range]:
+        """The frames, some at a time, with progress reported."""
+        for done in range(0, len(self.frames), BATCH):
+            self.report(done / len(self.frames))
+            yield self.frames[done : done + BATCH]
+
+    def each_pose(self) -> Iterator[tuple[Poses, int]]:
+        """Every frame, as poses and an index into them, with progress reported."""
+        for done in range(len(self.frames)):
+            self.report(done / len(self.frames))
+            if done % BATCH == 0:
+                poses = self.puppet.pose(self.take, self.frames[done : done + BATCH], self.rate)
+            yield poses, done % BATCH
+
+    def each_frame(self) -> Iterator[np.ndarray]:
+        """Every frame's points, in the order of the rig's."""
+        return (self.rig.points(self.puppet.deform(poses, index)) for poses, index in self.each_pose())

@@ -1,0 +1,45 @@
+"""Making a whole take of the curves that another program's file holds."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from ...errors import LipwrightError
+from ...face import visemes
+from ...face.channels import COLUMN, FULL_GAZE, SHAPES, VISEMES
+from ...face.reference import gap_terms
+from ...face.take import Take
+
+LARGEST_FILE = 1_000_000_000
+MOST_FRAMES = 6 * 3600 * 120
+
+LOOKS = {
+    "eyeYawLeft": ("eyeLookOutLeft", "eyeLookInLeft"),
+    "eyeYawRight": ("eyeLookInRight", "eyeLookOutRight"),
+    "eyePitchLeft": ("eyeLookUpLeft", "eyeLookDownLeft"),
+    "eyePitchRight": ("eyeLookUpRight", "eyeLookDownRight"),
+}
+"""The shapes that show each angle of gaze when it is positive, and when it is negative."""
+
+
+def foreign_take(curves: dict[str, np.ndarray], rate: Fraction, path: Path) -> Take:
+    """Rigs differ in which channels they wear, so those that say the same thing are filled in from each other."""
+    curves = {name: curve.clip(0, 1) if name in (*SHAPES, *VISEMES) else curve for name, curve in curves.items()}
+    if "jawOpen" not in curves and "aa" in curves:
+        curves |= _mouth_of_visemes(curves)
+    if "jawOpen" not in curves:
+        raise LipwrightError(f"{path} has no curve for the mouth under a name that is known, such as jawOpen.")
+    rest = np.zeros(len(curves["jawOpen"]))
+    for angle, (positive, negative) in LOOKS.items():
+        gaze = curves.setdefault(angle, FULL_GAZE * (curves.get(positive, rest) - curves.get(negative, rest)))
+        curves.setdefault(positive, (gaze / FULL_GAZE).clip(0, 1))
+        curves.setdefault(negative, (-gaze / FULL_GAZE).clip(0, 1))
+    # A rig's viseme weights are not the probabilities that a take keeps under those names.
+    return Take.resting(len(rest) / rate, rate).with_curves({n: c for n, c in curves.items() if n not in VISEMES})
+
+
+def _mouth_of_visemes(curves: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    names = [name for name in visemes.OPEN if name in curves]
+    opening, rounding = np.array([visemes.OPEN[name] for name in names]).T @ [curves[name] for name in names]
+    return {"jawOpen": opening / gap_terms()[1 + COLUMN["jawOpen"]], "mouthPucker": (0.6 * rounding).clip(0, 1)}

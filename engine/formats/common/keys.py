@@ -1,0 +1,108 @@
+"""A clip as keyed curves, thinned so far as every lip closure survives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ...face.channels import FULL_GAZE, MOUTH, VISEMES
+from ...face.poses import Poses
+from ...face.reference import lip_gap
+from ...face.sampling import CLOSURE, sample
+from .clip import Clip
+
+STRETCH = 8192
+"""Frames thinned at a time, which bounds the worst case."""
+
+
+@dataclass(frozen=True, eq=False)
+class Keys:
+    """Every frame's pose, and which frames of each curve need a key. Frames count from the clip's first."""
+
+    clip: Clip
+    poses: Poses
+    closures: np.ndarray
+    """The frames on which the mouth must be exact."""
+
+    @classmethod
+    def of(cls, clip: Clip) -> Self:
+        rest, count = clip.puppet.rest(), len(clip.frames)
+        poses = Poses(rest.weights.repeat(count, axis=0), rest.joints, rest.rotations.repeat(count, axis=0))
+        gap = np.full(count, np.inf)
+        for frames in clip.batches():
+            batch = clip.puppet.pose(clip.take, frames, clip.rate)
+            rows = slice(frames.start - clip.frames.start, frames.stop - clip.frames.start)
+            poses.weights[rows], poses.rotations[rows] = batch.weights, batch.rotations
+            if clip.options.tolerance:
+                gap[rows] = lip_gap(sample(clip.take, frames, clip.rate))
+        return cls(clip, poses, closures(gap))
+
+    def driven_shapes(self) -> dict[str, int]:
+        """The column of each shape that the take has a say in. Others get no curve, and stay the animator's."""
+        weights, puppet = self.poses.weights, self.clip.puppet
+        moves, mapped = weights.min(axis=0) < weights.max(axis=0), puppet.mapping.shape_names
+        names = puppet.character.shape_names
+        return {name: column for column, name in enumerate(names) if moves[column] or name in mapped}
+
+    def of_shapes(self, columns: list[int]) -> np.ndarray:
+        """The keys that these shapes share."""
+        names = self.clip.puppet.character.shape_names
+        return self._thin(self.poses.weights[:, columns], any(names[column] in self._mouth for column in columns))
+
+    def of_angles(self, degrees: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
+        """The keys that frames by some angles of these joints share."""
+        puppet = self.clip.puppet
+        has_jaw = any(puppet.character.joint_names[joint] == puppet.mapping.joints.get("jaw") for joint in joints)
+        return self._thin(degrees / FULL_GAZE, has_jaw)
+
+    def of_rotations(self, rotations: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
+        """Likewise for quaternions, whose parts change by half the angle."""
+        return self.of_angles(2 * np.degrees(rotations.reshape(len(rotations), -1)), joints)
+
+    @cached_property
+    def _mouth(self) -> set[str]:
+        puppet = self.clip.puppet
+        mouth = {name for channel in (*MOUTH, *VISEMES) for name in puppet.mapping.shapes.get(channel, ())}
+        return mouth | {shape.name for shape in puppet.character.inbetweens if shape.follows in mouth}
+
+    def _thin(self, values: np.ndarray, of_lips: bool) -> np.ndarray:
+        self.clip.report(1.0)
+        return thin(values, self.clip.options.tolerance, self.closures if of_lips else self.closures[:0])
+
+
+def closures(gap: np.ndarray) -> np.ndarray:
+    """The first, tightest and last frame of each closure."""
+    bounds = np.flatnonzero(np.diff(gap <= CLOSURE, prepend=False, append=False)).reshape(-1, 2)
+    return np.array([(start, start + gap[start:stop].argmin(), stop - 1) for start, stop in bounds], np.intp).ravel()
+
+
+def thin(values: np.ndarray, tolerance: float, required: np.ndarray) -> np.ndarray:
+    """Frames between which straight lines keep within `tolerance` of every column of `values`."""
+    keyed = np.zeros(len(values), bool)
+    keyed[[0, -1]] = True
+    if (values == values[0]).all():
+        return np.flatnonzero(keyed)
+    if not tolerance:
+        return np.arange(len(values))
+    keyed[required] = keyed[::STRETCH] = True
+    for start in range(0, len(values) - 1, STRETCH):
+        _add_keys(values[start : start + STRETCH + 1], tolerance, keyed[start : start + STRETCH + 1])
+    return np.flatnonzero(keyed)
+
+
+def _add_keys(values: np.ndarray, tolerance: float, keyed: np.ndarray) -> None:
+    """Douglas and Peucker's method, on all spans at once: key the worst frame of each until none is too far off."""
+    frames = np.flatnonzero(~keyed)
+    while len(frames):
+        keys = np.flatnonzero(keyed)
+        span = np.searchsorted(keys, frames)
+        before, after = keys[span - 1], keys[span]
+        blend = ((frames - before) / (after - before))[:, None]
+        error = np.abs(values[before] * (1 - blend) + values[after] * blend - values[frames]).max(axis=1)
+        worst = np.zeros(len(keys))
+        np.maximum.at(worst, span, error)
+        unsettled = worst[span] > tolerance
+        peaks = np.flatnonzero(unsettled & (error == worst[span]))
+        keyed[frames[peaks[np.unique(span[peaks], return_index=True)[1]]]] = True
+        frames = frames[unsettled & ~keyed[frames]]

@@ -1,0 +1,172 @@
+"""A character as modelling programs hold one: whole objects with no open seams, in a file's unit and axes."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+
+from ...characters.assembly import unique
+from ...face import quaternions
+from ...face.character import Character, Joint, Material, Mesh, Shape, world_matrices
+from ...face.poses import Poses
+
+KEPT_RIGS = 2
+Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """One object. Its points are welded, while its UVs and normals keep their seams."""
+
+    name: str
+    points: np.ndarray
+    sources: np.ndarray
+    """For each point, its vertex among all of the character's, with the meshes end to end."""
+    triangles: np.ndarray
+    uvs: np.ndarray
+    """With v running up the image."""
+    normals: np.ndarray
+    corners: np.ndarray
+    """The triangles again, as indices into `uvs` and `normals`."""
+    materials: tuple[Material, ...]
+    slots: np.ndarray
+    """For each triangle, which of `materials` it has."""
+    joints: np.ndarray
+    skin: np.ndarray
+    shapes: dict[str, Shape]
+    """None is empty, since that crashes Unity."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rig:
+    surfaces: tuple[Surface, ...]
+    joints: tuple[Joint, ...]
+    world: np.ndarray
+    materials: dict[Material, str]
+    """With a name for each that no other has."""
+    axes: np.ndarray
+    scale: float
+
+    @classmethod
+    def of(cls, character: Character, axes: np.ndarray, scale: float) -> Self:
+        """The character turned by `axes`, a matrix of quarter turns, with `scale` units to the metre."""
+        counts = [len(mesh.vertices) for mesh in character.meshes]
+        starts = dict(zip(character.meshes, np.cumsum(counts) - counts, strict=True))
+        surfaces = tuple(
+            _surface(name, parts, [starts[part] for part in parts], axes, scale)
+            for name, parts in objects(character).items()
+        )
+        joints = tuple(_moved(joint, axes, scale) for joint in character.joints)
+        materials = dict.fromkeys(mesh.material for mesh in character.meshes)
+        names = dict(zip(materials, unique(material.name for material in materials), strict=True))
+        return cls(surfaces, joints, world_matrices(joints), names, axes, scale)
+
+    @property
+    def point_count(self) -> int:
+        return sum(len(surface.points) for surface in self.surfaces)
+
+    def points(self, vertices: list[np.ndarray]) -> np.ndarray:
+        """The surfaces' points end to end, from a deformed character's vertices."""
+        sources = np.concatenate([surface.sources for surface in self.surfaces])
+        # The axes only swap and flip. A matrix product would wake BLAS's threads on every frame.
+        points = np.concatenate(vertices).take(sources, axis=0).take(np.abs(self.axes).argmax(axis=1), axis=1)
+        return points * (self.axes.sum(axis=1) * self.scale).astype(np.float32)
+
+    def rotations(self, poses: Poses) -> np.ndarray:
+        """The poses' rotations, with those of roots turned to the file's axes."""
+        turn = quaternions.from_matrix(self.axes)
+        turns = [turn if self.joints[joint].parent is None else quaternions.IDENTITY for joint in poses.joints]
+        return quaternions.product(np.reshape(turns, (-1, 4)).astype(np.float32), poses.rotations)
+
+
+@lru_cache(KEPT_RIGS)
+def rig_of(character: Character, up: str | None, scale: float) -> Rig:
+    """A batch writes one line after another on the same character."""
+    return Rig.of(character, Y_UP_TO_Z_UP if up == "z" else np.eye(3), scale)
+
+
+def objects(character: Character) -> dict[str, list[Mesh]]:
+    """The meshes that were one object in the source, before its materials parted them, under a name of its own."""
+    groups: dict[tuple[str, int | None], list[Mesh]] = {}
+    for mesh in character.meshes:
+        groups.setdefault((mesh.name, mesh.node), []).append(mesh)
+    return dict(zip(unique(name for name, _ in groups), groups.values(), strict=True))
+
+
+def _moved(joint: Joint, axes: np.ndarray, scale: float) -> Joint:
+    rest, pre_rotation = joint.rest.astype(np.float64), joint.pre_rotation
+    rest[:3, 3] *= scale
+    if joint.parent is None:
+        rest[:3] = axes @ rest[:3]
+        pre_rotation = None if pre_rotation is None else axes @ pre_rotation
+    return replace(joint, rest=rest, pre_rotation=pre_rotation)
+
+
+def _surface(name: str, parts: list[Mesh], starts: list[int], axes: np.ndarray, scale: float) -> Surface:
+    def joined(field: str) -> np.ndarray:
+        return np.concatenate([getattr(part, field) for part in parts])
+
+    counts = [len(part.vertices) for part in parts]
+    firsts = np.cumsum(counts) - counts
+    kept, welded = _weld(parts)
+    corners = np.concatenate([part.triangles + first for part, first in zip(parts, firsts, strict=True)])
+    triangles = welded[corners]
+    whole = (triangles != np.roll(triangles, 1, axis=1)).all(axis=1)
+    materials = tuple(dict.fromkeys(part.material for part in parts))
+    slots = np.repeat([materials.index(part.material) for part in parts], [len(part.triangles) for part in parts])
+
+    shapes = {}
+    for shape_name in dict.fromkeys(key for part in parts for key in part.shapes):
+        pieces = [
+            (p.shapes[shape_name], first) for p, first in zip(parts, firsts, strict=True) if shape_name in p.shapes
+        ]
+        vertices = np.concatenate([piece.indices + first for piece, first in pieces]).astype(np.intp)
+        points, rows = np.unique(welded[vertices], return_index=True)
+        offsets = np.concatenate([piece.offsets for piece, _ in pieces])[rows] @ axes.T * scale
+        if not len(points):
+            points, offsets = np.zeros(1, np.intp), np.zeros((1, 3))
+        shapes[shape_name] = Shape(points, offsets, pieces[0][0].default)
+
+    return Surface(
+        name=name,
+        points=joined("vertices")[kept] @ axes.T * scale,
+        sources=np.concatenate([start + np.arange(count) for start, count in zip(starts, counts, strict=True)])[kept],
+        triangles=triangles[whole],
+        uvs=joined("uvs") * (1, -1) + (0, 1),
+        normals=joined("normals") @ axes.T,
+        corners=corners[whole],
+        materials=materials,
+        slots=slots[whole],
+        joints=joined("joints")[kept],
+        skin=joined("skin")[kept],
+        shapes=shapes,
+    )
+
+
+def _weld(parts: list[Mesh]) -> tuple[np.ndarray, np.ndarray]:
+    """For each point, one of its vertices; and for each vertex, its point."""
+    numbered = [part.points for part in parts if part.points is not None]
+    identities = np.concatenate(numbered) if numbered else _identities(parts)
+    _, kept, welded = np.unique(identities, return_index=True, return_inverse=True)
+    # A source's own order lets a point cache play on the user's own mesh.
+    order = np.arange(len(kept)) if numbered else np.argsort(kept)
+    return kept[order], np.argsort(order)[welded]
+
+
+def _identities(parts: list[Mesh]) -> np.ndarray:
+    """A hash for each vertex, the same for those that stay together in every pose."""
+    random = np.random.default_rng(0)
+    place, skin = random.integers(2**63, size=3), random.integers(2**63, size=8)
+    salts = {name: random.integers(2**63, size=3) for part in parts for name in part.shapes}
+
+    def digest(values: np.ndarray, salt: np.ndarray) -> np.ndarray:
+        return np.round(values * 1e7).astype(np.int64) @ salt
+
+    identities = []
+    for part in parts:
+        identity = digest(part.vertices, place) + digest(np.hstack([part.joints * (part.skin > 0), part.skin]), skin)
+        for name, shape in part.shapes.items():
+            identity[shape.indices] += digest(shape.offsets, salts[name])
+        identities.append(identity)
+    return np.concatenate(identities)

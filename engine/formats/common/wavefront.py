@@ -1,0 +1,106 @@
+"""A rig as Wavefront OBJ text, in which only the points change from frame to frame."""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ...characters.assembly import unique
+from ...face.character import Material
+from .clip import Clip
+from .staging import SIGNATURE
+from .textures import plain_name, save_texture
+
+_THOUSANDTHS = np.array([b"%03d" % number for number in range(1000)], "S4").view(np.uint32)
+
+
+class MeshWriter:
+    """Writes the clip's character as one object, with a group for each of its own. Making one saves the materials."""
+
+    def __init__(self, clip: Clip) -> None:
+        library = clip.staging.side_file(".mtl")
+        library.write_bytes(_materials(clip).encode())
+        name = plain_name(clip.puppet.character.name)
+        self._head = f"# {SIGNATURE}\nmtllib {library.name}\no {name}\n".encode(errors="surrogateescape")
+        self._tail = _topology(clip)
+
+    def write(self, points: np.ndarray, path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines([self._head, number_lines(b"v", points), self._tail])
+            file.flush()
+            os.fsync(file.fileno())  # Now, while there is other work to do, and not for all frames at the end.
+
+
+def write_at_rest(clip: Clip) -> None:
+    """Put the mesh beside a point cache, which holds none of its own."""
+    points = np.concatenate([surface.points for surface in clip.rig.surfaces])
+    MeshWriter(clip).write(points, clip.staging.side_file(".obj"))
+
+
+def estimate(clip: Clip) -> int:
+    """About how many bytes one frame takes."""
+    rig = clip.rig
+    uvs, triangles = (sum(len(getattr(surface, field)) for surface in rig.surfaces) for field in ("uvs", "triangles"))
+    index_digits = np.log10(rig.point_count) + 0.5
+    return int(31 * rig.point_count + 21 * uvs + (8 + 6 * index_digits) * triangles)
+
+
+def _topology(clip: Clip) -> bytes:
+    """The UVs and faces."""
+    surfaces, names = clip.rig.surfaces, _material_names(clip)
+    text = [number_lines(b"vt", np.concatenate([surface.uvs for surface in surfaces])), b"s 1\n"]
+    firsts = np.ones(2, np.intp)
+    for surface in surfaces:
+        text.append(f"g {plain_name(surface.name)}\n".encode())
+        faces = np.stack([surface.triangles, surface.corners], axis=-1) + firsts
+        for slot, material in enumerate(surface.materials):
+            own = faces[surface.slots == slot]
+            text.append(f"usemtl {names[material]}\n".encode())
+            text.append(b"f %d/%d %d/%d %d/%d\n" * len(own) % tuple(own.ravel().tolist()))
+        firsts += len(surface.points), len(surface.uvs)
+    return b"".join(text)
+
+
+def number_lines(keyword: bytes, rows: np.ndarray) -> bytes:
+    """A line for each row, with six decimals.
+
+    Formatting the numbers one by one is ten times too slow. Their digits are looked up into cells of a fixed width
+    instead, and the cells' padding is then deleted.
+    """
+    size = np.abs(rows)
+    whole = size.astype(np.int32)
+    millionths = np.minimum(((size - np.floor(size)) * 1e6 + 0.5).astype(np.int32), 999_999)
+    high = millionths // 1000
+    low = millionths - 1000 * high
+    wholes = _wholes(int(whole.max()).bit_length())
+    number = np.dtype([("whole", wholes.dtype), ("high", np.uint32), ("low", np.uint32)])
+    lines = np.empty(len(rows), [("keyword", f"S{len(keyword)}"), ("numbers", number, rows.shape[1:]), ("end", "S1")])
+    lines["keyword"], lines["end"] = keyword, b"\n"
+    lines["numbers"]["whole"] = wholes.take(2 * whole + (rows < 0))
+    lines["numbers"]["high"], lines["numbers"]["low"] = _THOUSANDTHS.take(high), _THOUSANDTHS.take(low)
+    return lines.tobytes().translate(None, b"\0")
+
+
+@cache
+def _wholes(bits: int) -> np.ndarray:
+    return np.array([b" %s%d." % (sign, number) for number in range(2**bits) for sign in (b"", b"-")])
+
+
+def _material_names(clip: Clip) -> dict[Material, str]:
+    materials = clip.rig.materials
+    return dict(zip(materials, unique(map(plain_name, materials.values())), strict=True))
+
+
+def _materials(clip: Clip) -> str:
+    lines = [f"# {SIGNATURE}"]
+    for material, name in _material_names(clip).items():
+        texture = save_texture(material, clip.staging)
+        red, green, blue, opacity = (1, 1, 1, 1) if texture else material.color
+        lines += ["", f"newmtl {name}", f"Kd {red:.4f} {green:.4f} {blue:.4f}", "Ks 0.5 0.5 0.5", "illum 2"]
+        lines.append(f"Ns {1000 * (1 - material.roughness) ** 2:.1f}")
+        if texture:
+            lines.append(f"map_Kd {texture}")
+        if material.alpha != "opaque":
+            lines.append(f"map_d {texture}" if texture else f"d {opacity:.4f}")
+    return "\n".join(lines) + "\n"

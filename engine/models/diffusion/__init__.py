@@ -1,0 +1,1 @@
+"""Self-Diffuser: a listener, a denoiser, and the sampler that runs it."""

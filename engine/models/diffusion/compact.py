@@ -1,0 +1,67 @@
+"""The compact listener: depthwise convolutions on log-mel spectra, the deepest of them at half the frame rate."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ..hearing.mel import BANDS
+from ..linear import eight_bit_feed, fast_at_int8
+
+WIDTH, DEEP_WIDTH = 192, 256
+CHANNEL_REACH = 60
+"""The frames each way over which the colour of the microphone and the room is estimated."""
+
+
+class Block(nn.Module):
+    def __init__(self, width: int, taps: int) -> None:
+        super().__init__()
+        self.mix = nn.Conv2d(width, width, (1, taps), padding=(0, taps // 2), groups=width)
+        self.feed = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+        )
+        self.quick_feed: Callable[[Tensor], Tensor] | None = None
+
+    def quicken(self) -> None:
+        """From now on it only listens, in eight bits if that is faster where it is."""
+        norm, expand, _, contract = self.feed
+        assert isinstance(norm, nn.LayerNorm) and isinstance(expand, nn.Linear) and isinstance(contract, nn.Linear)
+        self.quick_feed = eight_bit_feed(norm, expand, contract) if fast_at_int8(norm.weight.device) else None
+
+    def forward(self, x: Tensor) -> Tensor:
+        # As a one-row image, batch by time by channels is already in the layout that convolves fastest.
+        return (self.quick_feed or self.feed)(self.mix(x[:, None].permute(0, 3, 1, 2))[:, :, 0].mT).add_(x)
+
+
+class Compact(nn.Module):
+    """Batch by time by (two spectra and the loudness), to batch by time by `outputs`."""
+
+    reach = CHANNEL_REACH + 2 * 2 + 2 * (6 * 3 + 1) + 2 * 2
+
+    def __init__(self, outputs: int) -> None:
+        super().__init__()
+        self.embed = nn.Linear(4 * BANDS + 1, WIDTH)
+        self.early = nn.Sequential(*(Block(WIDTH, 5) for _ in range(2)))
+        self.deep = nn.Sequential(
+            nn.Linear(2 * WIDTH, DEEP_WIDTH),
+            *(Block(DEEP_WIDTH, 7) for _ in range(6)),
+            nn.Linear(DEEP_WIDTH, 2 * WIDTH),
+        )
+        self.late = nn.Sequential(*(Block(WIDTH, 5) for _ in range(2)), nn.LayerNorm(WIDTH), nn.Linear(WIDTH, outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        spectra, loudness = x.tensor_split([-1], 2)
+        weight = loudness.square() + 1e-3
+        colour = nearby_sum(spectra[..., :BANDS] * weight) / nearby_sum(weight)
+        x = self.early(
+            self.embed(torch.cat([spectra - colour.repeat(1, 1, 2), colour, spectra[..., :BANDS], loudness], 2))
+        )
+        frames = x.shape[1]
+        pairs = functional.pad(x, (0, 0, 0, frames % 2)).unflatten(1, (-1, 2)).flatten(2)
+        return self.late(x + self.deep(pairs).unflatten(2, (2, -1)).flatten(1, 2)[:, :frames])
+
+
+def nearby_sum(x: Tensor) -> Tensor:
+    running = functional.pad(x.double(), (0, 0, CHANNEL_REACH + 1, CHANNEL_REACH)).cumsum(1)
+    return (running[:, 2 * CHANNEL_REACH + 1 :] - running[:, : x.shape[1]]).float()

@@ -1,0 +1,61 @@
+import pytest
+
+from lipwright.app.window.document import Devices
+from lipwright.engine.models.diffusion.network import Network
+from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
+
+
+@pytest.fixture(autouse=True)
+def leave_the_shared_window_as_it_was(user):
+    yield
+    user.window.chooser.choose(DEFAULT_MODEL)
+    user.document.devices = Devices()
+
+
+def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_path):
+    mine = Network.load(model_file("compact"))
+    mine.styles = tuple(Style(f"mine{index}", "Mine.") for index in range(len(mine.styles)))
+    mine.save(tmp_path / "mine.safetensors")
+    user.drop(record("a.wav", 1))
+    user.settle()
+    first = user.document.variant
+
+    user.window.chooser.choose(tmp_path / "mine.safetensors")
+    assert user.document.variant is first
+    assert user.window.chooser.model.currentText() == "mine"
+    assert user.window.takes.panel.styles.currentText() == "Mine0"
+    user.window.director.resample()
+    user.settle()
+    assert user.document.variant.draw.style == "mine0" and first in user.document.line.variants
+
+
+def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, record, tmp_path):
+    path, mine = tmp_path / "mine.safetensors", Network.load(model_file("compact"))
+    mine.save(path)
+    user.window.chooser.choose(path)
+    user.drop(record("a.wav", 1))
+    user.settle()
+    first = user.document.variant.generated
+
+    mine.styles = tuple(Style(f"again{index}", "Again.") for index in range(len(mine.styles)))
+    for weights in mine.listener.parameters():
+        weights.detach().mul_(0.5)
+    mine.save(path)
+    user.window.chooser.choose(path)
+    user.window.director.resample()
+    user.settle()
+    assert user.document.variant.draw.style == "again0"
+    assert abs(user.document.variant.generated["sil"] - first["sil"]).max() > 0.01
+
+
+def test_a_file_that_is_no_model_changes_nothing(user, tmp_path):
+    (tmp_path / "notes.safetensors").write_text("not weights")
+    user.window.chooser.choose(tmp_path / "notes.safetensors")
+    assert "not a Lipwright model" in user.notice()
+    assert user.document.model == DEFAULT_MODEL and user.window.chooser.model.currentText() == "Automatic"
+
+
+def test_the_window_says_when_the_compact_model_stands_in(user):
+    user.document.devices = Devices(("cpu",), "cpu", offline=True)
+    assert "compact model" in user.notice()
+    assert user.window.chooser.model.currentText() == "Automatic, compact"

@@ -1,0 +1,75 @@
+"""Fitted styles, blends and emotions from the voice, as the animator meets them."""
+
+import shutil
+
+from lipwright.app.window.acting import proposer
+from lipwright.engine.direction import Curve, Key
+from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.models.styling.choice import shares
+from lipwright.engine.project.file import load_project, save_project
+from lipwright.widgets.dialogs.blend import BlendDialog
+
+
+def test_a_style_is_made_blended_and_outlives_its_file(user, sample, tmp_path):
+    document, window = user.document, user.window
+    first = document.variant.generated
+    export(
+        first.take.with_curves({"jawOpen": 1.5 * first["jawOpen"]}),
+        tmp_path / "Ann.csv",
+        document.puppet,
+        ExportOptions(),
+    )
+    shutil.copy(sample, tmp_path / "Ann.flac")
+    user.will_answer(tmp_path / "Ann.csv", tmp_path / "Ann.style")
+    user.pick("Direct", "Make a style")
+    user.wait()
+    ann = document.variant.draw.style
+    assert window.takes.panel.styles.currentText() == "Ann", user.notice()
+    assert document.variant.generated["jawOpen"].mean() > 1.2 * first["jawOpen"].mean()
+
+    user.pick("Direct", "Blend styles")
+    user.slide(window.findChild(BlendDialog).sliders["natural"], 1)
+    user.wait()
+    assert shares(document.variant.draw.style) == {ann: 0.5, "natural": 0.5}
+    document.undo()
+    assert document.variant.draw.style == ann
+
+    save_project(document.project, tmp_path / "scene.lipwright")
+    (tmp_path / "Ann.style").unlink()
+    reopened = load_project(tmp_path / "scene.lipwright")
+    document.begin(reopened, reopened)
+    user.wait()
+    window.takes.resample.trigger()
+    user.wait()
+    assert (document.variant.draw.style, document.variant.draw.seed) == (ann, 1)
+
+
+def test_a_dropped_file_that_is_no_style_changes_nothing(user, tmp_path):
+    before = user.document.project
+    (tmp_path / "notes.style").write_text("Lively")
+    user.drop(tmp_path / "notes.style")
+    user.until(user.notice)
+    assert "not a style" in user.notice() and user.document.project is before
+
+
+def test_heard_emotions_are_one_step_and_replace_nothing_unasked(user, monkeypatch):
+    document, controls = user.document, user.window.controls
+    heard = {}
+    monkeypatch.setattr(proposer, "_heard", lambda *_: heard)
+
+    def press():
+        controls.emotion.buttons[controls.proposer.action].click()
+        user.settle()
+
+    document.direct("fear", own := document.direction.with_key("fear", 1, 0.5).with_value("head_motion", 0))
+    press()
+    assert "calm" in user.notice() and document.direction == own
+
+    heard["joy"] = Curve((Key(0, 0), Key(1, 0.7)))
+    user.will_answer("Cancel", "Replace")
+    press()
+    assert document.direction == own
+    press()
+    assert document.direction.emotions(1) == {"joy": 0.7} and document.direction.value("head_motion") == 0
+    document.undo()
+    assert document.direction == own

@@ -1,0 +1,66 @@
+"""Animating a folder of recordings, or the lines of a sheet."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QTableWidget, QTableWidgetItem, QWidget
+
+from ..parts import Name, plain_tip
+from ..path_field import PathField, pick_file, pick_folder
+from ..theme import COLORS
+from .export_form import ExportForm, add_row, form_layout
+from .job import JobDialog
+
+
+class BatchDialog(JobDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, "Batch", "Animate all")
+        self.source = PathField(
+            {
+                "Folder…": partial(pick_folder, title="Folder of recordings"),
+                "Sheet…": partial(pick_file, title="Sheet of lines", kinds="Sheets (*.csv)"),
+            },
+            "A folder of recordings, or a CSV sheet",
+        )
+        self.output = PathField({"Browse…": partial(pick_folder, title="Export to")}, "A folder for the exports")
+        self.cast = Name()
+        self.cast.setToolTip("As chosen in the window. A sheet's own columns come first.")
+        self.form = ExportForm(ranged=False)
+        self.force = QCheckBox("Redo the lines that are up to date")
+        self.results = QTableWidget(0, 2)
+        self.results.setHorizontalHeaderLabels(["Line", "Result"])
+        self.results.horizontalHeader().setStretchLastSection(True)
+        self.results.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.results.verticalHeader().hide()
+        self.results.setShowGrid(False)
+        self.results.setTabKeyNavigation(False)
+        self.results.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.results.setColumnWidth(0, 180)
+        self.results.setMinimumSize(620, 130)
+        self.results.setAccessibleName("Results")
+        self._failures = 0
+
+        above, below = form_layout(), form_layout()
+        for title, field in (("Lines", self.source), ("Export to", self.output), ("Performer", self.cast)):
+            add_row(above, title, field)
+        add_row(below, "", self.force)
+        self.lay_out([above, self.form, below], self.results)
+
+    def clear_results(self) -> None:
+        self.results.setRowCount(0)
+        self._failures = 0
+
+    def add_result(self, line: str, result: str, failed: bool) -> None:
+        """Failures gather at the top."""
+        place = self._failures if failed else self.results.rowCount()
+        self.results.insertRow(place)
+        for column, (text, color) in enumerate(
+            [(line, COLORS.text), (result, COLORS.problem if failed else COLORS.muted)]
+        ):
+            item = QTableWidgetItem(text)
+            item.setToolTip(plain_tip(text))
+            item.setForeground(QColor(color))
+            self.results.setItem(place, column, item)
+        self.results.resizeRowToContents(place)
+        self._failures += failed

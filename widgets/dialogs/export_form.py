@@ -1,0 +1,175 @@
+"""The choice of a format, and of those options that it heeds."""
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
+
+from ...engine.formats.options import PICTURE_SIDES, PRESETS, UNITS, UP_AXES, ExportOptions
+from ...engine.formats.table import FORMATS, Format
+from ...engine.timing import parse_rate
+from ..parts import Choice, Text, boxed, row
+
+UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches", "ft": "Feet"}
+RATES = {text: parse_rate(text) for text in ("23.976", "24", "25", "29.97", "30", "48", "50", "59.94", "60")}
+LABEL_WIDTH = 100
+
+
+def form_layout() -> QFormLayout:
+    layout = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def add_row(layout: QFormLayout, title: str, field: QWidget) -> None:
+    label = Text(title, "muted")
+    label.setFixedWidth(LABEL_WIDTH)
+    label.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+    label.setMinimumHeight(field.sizeHint().height())
+    field.setAccessibleName(title)
+    layout.addRow(label, field)
+
+
+class ExportForm(QWidget):
+    changed = Signal()
+    format_changed = Signal()
+
+    def __init__(self, ranged: bool) -> None:
+        """A form for a batch is not `ranged`. One that is serves a project, whose rate every format starts from."""
+        super().__init__()
+        usual = ExportOptions()
+        self._ranged = self._for_project = ranged
+        self._window_rate = self._offered_rate = Format.fps
+
+        self.format = Choice(options=((f"{form.title} ({form.extension})", form) for form in FORMATS.values()))
+        self.preset = Choice(
+            "Sets the unit and the up axis that the program expects",
+            [("Any program", None), *((preset.title, name) for name, preset in PRESETS.items())],
+        )
+        self.unit = Choice(options=((UNIT_NAMES[unit], unit) for unit in UNITS))
+        self.up = Choice(options=((f"{axis.upper()} up", axis) for axis in UP_AXES))
+        self.rate = Choice("Frames a second: a number, or a fraction such as 30000/1001", RATES.items())
+        self.rate.setEditable(True)
+        self.rate.setInsertPolicy(self.rate.InsertPolicy.NoInsert)
+        self.rate.setCompleter(None)  # type: ignore[arg-type]
+        self.rate.setEditText(str(self._offered_rate))
+        self.start, self.end = (QDoubleSpinBox(suffix=" s", decimals=3, singleStep=0.1) for _ in range(2))
+        self.picture = [
+            QSpinBox(suffix=" px", minimum=PICTURE_SIDES[0], maximum=PICTURE_SIDES[-1], singleStep=2, value=side)
+            for side in usual.size
+        ]
+        self.tolerance = QDoubleSpinBox(
+            prefix="Within ", suffix=" % of a shape", decimals=1, singleStep=0.5, maximum=20
+        )
+        self.tolerance.setSpecialValueText("Off: a key on every frame")
+        self.tolerance.setToolTip("Drops keys that the curve can do without. Every lip closure is kept.")
+        self.hold = QSpinBox(suffix=" ms", maximum=1000, singleStep=10, value=round(usual.hold * 1000))
+        self.hold.setToolTip("No mouth shape is shown for less than this")
+        self.animation_only = QCheckBox("Animation only, with no mesh")
+        self.audio = QCheckBox("Put the audio beside it")
+
+        self._layout = form_layout()
+        self.setLayout(self._layout)
+        add_row(self._layout, "Format", self.format)
+        self._rows: dict[str, QWidget] = {}
+        for option, title, field in (
+            ("preset", "Made for", self.preset),
+            ("unit", "Unit and axis", boxed(row(self.unit, self.up))),
+            ("fps", "Frame rate", self.rate),
+            ("start", "Range", _pair(self.start, "to", self.end)),
+            ("size", "Picture", _pair(self.picture[0], "by", self.picture[1])),
+            ("tolerance", "Thin the keys", self.tolerance),
+            ("hold", "Shortest hold", self.hold),
+            ("animation_only", "", self.animation_only),
+            ("audio", "", self.audio),
+        ):
+            add_row(self._layout, title, field)
+            self._rows[option] = field
+        self._follow_format()
+
+        self.format.currentIndexChanged.connect(self._follow_format)
+        self.preset.currentIndexChanged.connect(self._follow_preset)
+        for signal in (
+            *(choice.currentTextChanged for choice in (self.format, self.unit, self.up, self.rate)),
+            *(box.valueChanged for box in (self.start, self.end, self.tolerance)),
+            *(box.valueChanged for box in (*self.picture, self.hold)),
+            *(check.toggled for check in (self.animation_only, self.audio)),
+        ):
+            signal.connect(self.changed)
+
+    def set_duration(self, duration: Fraction) -> None:
+        """With another length, the range goes back to the whole line."""
+        if round(float(duration), 3) == self.end.maximum():
+            return
+        for box, seconds in ((self.start, 0), (self.end, duration)):
+            box.setMaximum(float(duration))
+            box.setValue(float(seconds))
+
+    def set_ranged(self, ranged: bool) -> None:
+        self._ranged = ranged
+        self._follow_format()
+
+    def set_window_rate(self, rate: Fraction) -> None:
+        self._window_rate = rate
+        self._offer_rate()
+
+    def options(self) -> ExportOptions:
+        """Raises `LipwrightError` for a value that cannot be. Usual values are left open, for a sheet to decide."""
+        form, usual = self.format.value(), self._usual()
+        whole = not self._ranged or self.end.value() == self.end.maximum()
+        chosen: dict[str, Any] = {
+            "fps": parse_rate(self.rate.currentText()) if "fps" in form.options else None,
+            "start": Fraction(str(self.start.value() if self._ranged else 0)),
+            "end": None if whole else Fraction(str(self.end.value())),
+            "unit": self.unit.value(),
+            "up": self.up.value(),
+            "animation_only": self.animation_only.isChecked(),
+            "audio": self.audio.isChecked(),
+            "tolerance": self.tolerance.value() / 100,
+            "hold": self.hold.value() / 1000,
+            "size": tuple(side.value() for side in self.picture),
+        }
+        unusual = {name: value for name, value in chosen.items() if value != getattr(usual, name)}
+        if self._for_project:
+            unusual["fps"] = chosen["fps"]
+        unusual["preset"] = self.preset.value()
+        return replace(ExportOptions(form.name), **{name: unusual[name] for name in unusual.keys() & form.options})
+
+    def _usual(self) -> ExportOptions:
+        return ExportOptions(preset=self.preset.value()).settled(self.format.value())
+
+    def _follow_format(self) -> None:
+        for option, field in self._rows.items():
+            applies = option in self.format.value().options and (self._ranged or option != "start")
+            self._layout.setRowVisible(field, applies)
+        self._offer_rate()
+        self._follow_preset()
+        self.format_changed.emit()
+
+    def _follow_preset(self) -> None:
+        usual = self._usual()
+        self.unit.set_value(usual.unit)
+        self.up.set_value(usual.up)
+
+    def _offer_rate(self) -> None:
+        """A format's own rate comes before the window's, and one that the user typed before both."""
+        own = self.format.value().fps
+        untouched = self.rate.currentText() == _rate_text(self._offered_rate)
+        self._offered_rate = self._window_rate if own == Format.fps or self._for_project else own
+        if untouched:
+            self.rate.set_value(self._offered_rate)
+            self.rate.setEditText(_rate_text(self._offered_rate))
+
+
+def _rate_text(rate: Fraction | None) -> str:
+    return next((text for text, usual in RATES.items() if usual == rate), str(rate))
+
+
+def _pair(first: QAbstractSpinBox, word: str, second: QAbstractSpinBox) -> QWidget:
+    layout = row(first, Text(word, "muted"), second)
+    for box in (first, second):
+        layout.setStretchFactor(box, 1)
+    return boxed(layout)

@@ -1,0 +1,92 @@
+"""Putting a line on a real face: footage to dub, or a portrait to animate."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRect, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ..parts import Choice, check_box
+from ..path_field import PathField, pick_destination, pick_file
+from ..theme import COLORS
+from .export_form import add_row, form_layout
+from .job import JobDialog
+
+
+class Wording(NamedTuple):
+    title: str
+    verb: str
+    source: str
+    hint: str
+    kinds: str
+
+
+class Still(QWidget):
+    """One picture, as large as will fit, or else a sentence."""
+
+    def __init__(self, sentence: str) -> None:
+        super().__init__()
+        self.sentence, self.image = sentence, QImage()
+        self.setMinimumSize(320, 180)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAccessibleName("Preview")
+
+    def sizeHint(self) -> QSize:
+        return QSize(640, 360)
+
+    def show_picture(self, rgb: np.ndarray | None) -> None:
+        if rgb is None:
+            self.image = QImage()
+        else:
+            self._pixels = np.ascontiguousarray(rgb)  # The image only borrows them.
+            height, width = rgb.shape[:2]
+            self.image = QImage(self._pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(COLORS.line))
+            if self.image.isNull():
+                painter.setPen(QColor(COLORS.muted))
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.sentence)
+                return
+            frame = QRect()
+            frame.setSize(self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
+            frame.moveCenter(self.rect().center())
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(frame, self.image)
+
+
+class FilmDialog(JobDialog):
+    def __init__(self, parent: QWidget, wording: Wording, adaptable: bool) -> None:
+        super().__init__(parent, wording.title, wording.verb)
+        self.source = PathField(
+            {"Browse…": partial(pick_file, title=wording.source, kinds=wording.kinds)}, wording.hint
+        )
+        self.face = Choice("Counted in the first frame that shows any")
+        self.adapt = check_box("Adapt to this person first", "Tunes the network on this footage, for a few minutes")
+        self.file = PathField({"Browse…": lambda parent, start: pick_destination(parent, start, "Save as", False)})
+        self.preview = Still("The frame at the playhead will show here.")
+        self._form = form_layout()
+        for title, field in (
+            (wording.source, self.source),
+            ("Face", self.face),
+            ("Save as", self.file),
+            ("", self.adapt),
+        ):
+            add_row(self._form, title, field)
+        self._form.setRowVisible(self.adapt, adaptable)
+        self.offer_faces(0)
+        self.lay_out([self._form], self.preview)
+
+    def offer_faces(self, count: int) -> None:
+        """With none offered, the choice is None."""
+        self.face.set_options([(f"{n} of {count}, from the left", n) for n in range(1, count + 1)] or [("", None)])
+        self._form.setRowVisible(self.face, count > 0)
+
+    def destination(self) -> Path | None:
+        path = self.file.path()
+        return path.with_name(f"{path.name}.mp4") if path and path.name and path.suffix.lower() != ".mp4" else path
