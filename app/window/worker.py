@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from ...engine.errors import LipwrightError, explain
 from ...engine.progress import CancelledError, Progress
-from ...widgets.lane import Lane
 from ...widgets.status import Activity
+from ...widgets.work_queue import WorkQueue
 
 Result = TypeVar("Result")
 
@@ -28,9 +28,10 @@ class Worker(QObject):
     cancelled = Signal()
     _posted = Signal(object, object)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, queue: WorkQueue | None = None) -> None:
+        """Workers that share a `queue` take turns, and cancel only their own jobs."""
         super().__init__(parent)
-        self.lane = Lane("worker")
+        self.queue = self.lane = queue or WorkQueue("worker")
         """It runs on after a cancel, until its job next reports progress."""
         self._job: threading.Event | None = None
         """The current job, as the flag that stops it."""
@@ -53,7 +54,7 @@ class Worker(QObject):
             self._job.set()
         self._job = threading.Event()
         self.progressed.emit(task, 0.0)
-        self.lane.submit(self._run, self._job, work, done)
+        self.queue.submit(self._run, self._job, work, done)
 
     def drop(self) -> None:
         """Abandon the job, which is no longer needed."""

@@ -57,7 +57,7 @@ def test_a_loop_ends_after_its_seconds_with_nobody_listening(make_talking_take, 
 
 
 def test_a_projects_line_is_sent_though_its_audio_is_missing(receiver, capsys):
-    project = Path(__file__).parents[1] / "engine" / "project" / "version-1.lipwright"
+    project = Path(__file__).parents[1] / "saved" / "project-1.lipwright"
     assert main(["live", str(project), "--line", "1", "--to", receiver.host, "--seconds", "0.05"]) == 0
     assert "hello.wav is missing" in capsys.readouterr().err
     until(lambda: receiver.packets)

@@ -104,6 +104,12 @@ class Filer(QObject):
         elif answer:
             then()
 
+    def set_aside(self) -> None:
+        """The window must close without asking, so leave any unsaved work for the next one to offer."""
+        self._document.commit()
+        self.autosave()
+        self._keeper = Keeper()
+
     @property
     def _title(self) -> str:
         return self._document.path.stem if self._document.path else "Untitled"

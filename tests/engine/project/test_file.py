@@ -54,7 +54,7 @@ def test_projects_differ_by_a_single_value_of_a_curve(project, saved):
 
 def test_a_file_of_version_1_still_opens():
     """Never write this file again: it stands for those that users hold."""
-    project = load_project(Path(__file__).with_name("version-1.lipwright"))
+    project = load_project(Path(__file__).parents[2] / "saved/project-1.lipwright")
     line = project.lines[0]
     assert (project.rate, project.start_frame, project.drop_frame) == (Fraction(30_000, 1001), 1001, True)
     assert project.mapping.shapes["browInnerUp"] == {"browInnerUp": 0.5}

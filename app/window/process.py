@@ -1,0 +1,48 @@
+"""What Python does behind Qt's back, brought into the event loop: collecting garbage, and handling signals."""
+
+import signal
+import socket
+from collections.abc import Callable
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QCoreApplication, QSocketNotifier
+
+COLLECTING_EVERY = 0.5
+"""Seconds."""
+ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+def collect_garbage_on_this_thread(app: QCoreApplication) -> None:
+    """Python collects on whichever thread allocates, but a Qt object may be destroyed only on its own."""
+    collector = GarbageCollector(COLLECTING_EVERY)
+    app.aboutToQuit.connect(lambda: collector.timer.stop())  # Which also keeps the collector alive.
+
+
+def quit_on_signals(app: QCoreApplication, wind_up: Callable[[], object]) -> None:
+    """Ctrl+C, `kill` or a closed terminal calls `wind_up` and ends the event loop. A second one kills at once.
+
+    A handler of Python's cannot run while Qt waits for events, so the signal's number comes through a socket.
+    """
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.fileno())
+    handled = [number for number in ENDINGS if signal.getsignal(number) != signal.SIG_IGN]  # As under nohup.
+    for number in handled:
+        signal.signal(number, lambda *_: None)
+
+    def restore() -> None:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)
+        signal.set_wakeup_fd(-1)
+        notifier.setEnabled(False)
+        reader.close()
+        writer.close()
+
+    def receive() -> None:
+        if (number := reader.recv(1)[0]) in handled:
+            wind_up()
+            app.exit(128 + number)
+
+    notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, app)
+    notifier.activated.connect(receive)
+    app.aboutToQuit.connect(restore)
