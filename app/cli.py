@@ -4,7 +4,6 @@ import argparse
 import atexit
 import gc
 import importlib
-import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -35,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     try:
         return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
-    except (LipwrightError, OSError, MemoryError, UnicodeEncodeError) as error:
+    except (LipwrightError, OSError, ImportError, MemoryError, UnicodeEncodeError) as error:
         print(f"lipwright: {explain(error)}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
@@ -82,11 +81,6 @@ def _open_window(arguments: Sequence[str]) -> int:
         print(f"lipwright {version('lipwright')}")
         return 0
 
-    # Qt would abort the process.
-    if sys.platform == "linux" and not any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-        raise LipwrightError("There is no display for the window: 'lipwright --help' lists what works without one.")
-    try:
-        from .window import run
-    except ImportError as error:
-        raise LipwrightError(f"The window cannot open ({error}): see docs/install.md.") from error
+    from .window import run
+
     return run(chosen.file)

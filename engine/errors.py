@@ -1,7 +1,16 @@
 """Failures that are the user's to act on, as opposed to bugs."""
 
 import importlib
+import re
+import sys
 from types import ModuleType
+
+DEBIAN_EXCEPTIONS = {
+    "libGLESv2.so.2": "libgles2",
+    "libglib-2.0.so.0": "libglib2.0-0",
+    "libgthread-2.0.so.0": "libglib2.0-0",
+}
+"""The libraries whose packages are not named after them by Debian's rule."""
 
 
 class LipwrightError(Exception):
@@ -13,15 +22,20 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ImportError as error:
-        raise LipwrightError(
-            f'This needs {module}, which did not load ({error}): run pip install ".[{extra}]" in Lipwright\'s folder.'
-        ) from error
+        if _missing_library(error):
+            raise LipwrightError(explain(error)) from error
+        remedy = f'run pip install ".[{extra}]" in Lipwright\'s source folder'
+        if getattr(sys, "frozen", False):
+            raise LipwrightError(f"The standalone app does not hold {module}: for this, {remedy}.") from error
+        raise LipwrightError(f"This needs {module}, which did not load ({error}): {remedy}.") from error
 
 
 def explain(error: Exception) -> str:
     """A failure, in one sentence."""
     if isinstance(error, LipwrightError):
         return str(error)
+    if library := _missing_library(error):
+        return f"The system library {library} is missing: {install_advice(_debian_package(library))}."
     if isinstance(error, FileNotFoundError) and error.filename:
         return f"{error.filename} does not exist."
     if isinstance(error, OSError):
@@ -30,4 +44,22 @@ def explain(error: Exception) -> str:
         return f"{error.object[:200]!r} cannot be spelt in {error.encoding}: use a UTF-8 locale, or set PYTHONUTF8=1."
     if isinstance(error, MemoryError):
         return "There is not enough memory."
+    if isinstance(error, ImportError):
+        return f"A package that Lipwright needs did not load ({error}): install Lipwright again."
     return f"Lipwright met an error of its own ({type(error).__name__}: {error})."
+
+
+def install_advice(*packages: str) -> str:
+    """For a Linux system, given the names of Debian's packages."""
+    return f"run 'sudo apt install {' '.join(packages)}', or the like on your distribution"
+
+
+def _missing_library(error: BaseException) -> str | None:
+    """The file that Linux's loader could not find. PyInstaller puts an error of its own in front of the loader's."""
+    found = re.search(r"\b(lib[\w.+-]+\.so\.\d+): cannot open shared object file", f"{error} {error.__cause__}")
+    return found[1] if found else None
+
+
+def _debian_package(library: str) -> str:
+    name, version = library.lower().split(".so.")
+    return DEBIAN_EXCEPTIONS.get(library) or f"{name}{'-' * name[-1].isdigit()}{version}"

@@ -6,26 +6,13 @@ edits it, and does its slow work on `worker` threads. They put themselves in the
 
 import os
 import signal
-import sys
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication
-
-from ...widgets.theme import apply_theme
 from .main import MainWindow
+from .startup import Application, application
 
 GRACE = 1.0
 """Seconds that abandoned work gets to stop once the window has closed."""
-
-
-def application() -> QApplication:
-    app = QApplication.instance() or QApplication(["lipwright"])
-    assert isinstance(app, QApplication)
-    app.setApplicationDisplayName("Lipwright")
-    apply_theme(app)
-    # Each call into Qt or OpenGL lets go of the interpreter, and by default waits 5 ms to get it back from a worker.
-    sys.setswitchinterval(0.0002)
-    return app
 
 
 def run(path: Path | None = None) -> int:
@@ -34,6 +21,8 @@ def run(path: Path | None = None) -> int:
     window = MainWindow()
     window.show()
     window.opener.start([path] if path else [])
+    if isinstance(app, Application):
+        app.file_opened.connect(lambda path: window.opener.open([path]))
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler cannot run while Qt waits for events.
     status = app.exec()
     if not window.finish(GRACE):

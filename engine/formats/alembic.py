@@ -4,14 +4,12 @@ The library aborts its process when the disk fills, so it gets one of its own: s
 """
 
 import pickle
-import subprocess
-import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from .. import child
 from ..characters.assembly import unique
 from ..errors import import_extra
 from . import alembic_process
@@ -21,12 +19,15 @@ from .common.clip import Clip
 
 def write(clip: Clip, path: Path) -> None:
     import_extra("alembic3d", "alembic")
-    command = [sys.executable, "-P", "-m", alembic_process.__name__, str(path)]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        assert process.stdin
-        with suppress(BrokenPipeError), process.stdin as pipe:
-            pickle.dump((float(clip.rate), clip.numbers[0], _topologies(clip)), pipe)
-            pipe.writelines(points.tobytes() for points in clip.each_frame())
+    process = child.start(alembic_process, str(path))
+    assert process.stdin
+    try:
+        with process:
+            pickle.dump((float(clip.rate), clip.numbers[0], _topologies(clip)), process.stdin)
+            process.stdin.writelines(points.tobytes() for points in clip.each_frame())
+    except OSError:
+        if not process.returncode:  # Otherwise it is only the pipe, which broke as the process ended.
+            raise
     if process.returncode:
         raise OSError("the Alembic library gave up, as it does when the disk is full")
 

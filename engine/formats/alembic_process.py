@@ -1,11 +1,15 @@
 """The process that writes an Alembic archive. It reads the rate, the first frame and the topologies, then points."""
 
+import os
 import pickle
 import sys
 from io import BufferedReader, FileIO
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+
+DRAFT = "archive.abc"
 
 
 class Topology(NamedTuple):
@@ -51,9 +55,14 @@ def write_archive(path: str, source: BufferedReader) -> None:
             schema.set(AbcGeom.OPolyMeshSchemaSample(points))
 
 
-if __name__ == "__main__":
+def main(path: Path) -> None:
     from alembic3d import Abc
 
-    write_archive(sys.argv[1], BufferedReader(FileIO(sys.stdin.fileno())))
-    # An archive is finished as its last object is dropped, where a failure may go unreported.
-    Abc.IArchive(sys.argv[1])
+    os.chdir(path.parent)  # The library then sees a name in ASCII, whatever the folder's and the file's are written in.
+    write_archive(DRAFT, BufferedReader(FileIO(sys.stdin.fileno())))
+    Abc.IArchive(DRAFT)  # An archive is finished as its last object is dropped, where a failure may go unreported.
+    Path(DRAFT).replace(path.name)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -3,7 +3,6 @@
 import json
 import math
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from .. import child
 from ..errors import LipwrightError, explain
 from . import microphone_process
 from .recorder import Recorder
@@ -22,11 +22,12 @@ UNANSWERED = "The sound system did not answer."
 
 def inputs() -> list[str]:
     """The devices' names, the default first."""
-    try:
-        listing = subprocess.run(_command(), capture_output=True, timeout=PATIENCE, check=False)
-    except subprocess.TimeoutExpired:
-        raise LipwrightError(UNANSWERED) from None
-    return _answer(listing.stdout)["inputs"]
+    with child.start(microphone_process) as process:
+        try:
+            return _answer(process.communicate(timeout=PATIENCE)[0])["inputs"]
+        except subprocess.TimeoutExpired:
+            process.kill()
+            raise LipwrightError(UNANSWERED) from None
 
 
 class Microphone:
@@ -44,13 +45,12 @@ class Microphone:
         """Of the last moments, where 1 is the loudest that the device can give."""
         self._channel, self._stopped = channel, False
         self._answered, self._ended, self._ending = threading.Event(), threading.Event(), threading.Lock()
-        command = _command(name=name, channel=channel)
-        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self._process = child.start(microphone_process, json.dumps([name, channel]))
         threading.Thread(target=self._run, name="microphone", daemon=True).start()
 
     @property
     def ended(self) -> bool:
-        """And any recording is on the disk."""
+        """Whether it has stopped, with any recording closed and on the disk."""
         return self._ended.is_set()
 
     def record(self, recorder: Recorder) -> None:
@@ -70,7 +70,7 @@ class Microphone:
         self.wait()
 
     def wait(self, seconds: float = math.inf) -> None:
-        """For its end, in short spells, since on Windows Ctrl-C cannot break a long one."""
+        """Wait for it to end, in short spells, since on Windows Ctrl-C cannot break a long one."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not self._ended.wait(0.02):
             pass
@@ -108,10 +108,6 @@ class Microphone:
                 self.recorder.write(samples, self.rate, after_dropout=bool(block[0]))
             if self.listener:
                 self.listener(samples, self.rate)
-
-
-def _command(**wanted: object) -> list[str]:
-    return [sys.executable, "-P", "-m", microphone_process.__name__, json.dumps(wanted)]
 
 
 def _answer(line: bytes) -> dict[str, Any]:

@@ -1,19 +1,26 @@
 """PortAudio's input, in a process of its own.
 
 There no busy thread can make it drop sound, it sees devices that were plugged in a moment ago, and a driver that
-hangs or aborts takes nothing else with it. It is given a JSON object as its argument, and answers with a line of JSON.
-Blocks follow, each a byte that says whether sound was dropped before it and then float32 frames, until the device goes.
+hangs or aborts takes nothing else with it.
+
+With no argument it answers with a line of JSON that lists the inputs. Given a name and a channel, as JSON, its line
+describes the stream. Blocks then follow until the device goes: each is a byte that says whether sound was dropped
+before it, and float32 frames.
 """
 
 import json
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
 from ..errors import LipwrightError
+from ..portaudio import load_sounddevice
+
+Device = dict[str, Any]
 
 RATE = 48_000
 BLOCKS_A_SECOND = 100
@@ -23,12 +30,21 @@ STALL = 2.5
 """Seconds without sound, after which a device is taken to have gone."""
 
 
-def main(wanted: dict[str, Any]) -> None:
+def messages(request: str | None = None) -> Iterator[bytes]:
     try:
-        import sounddevice
-    except OSError:
-        raise LipwrightError("A microphone needs PortAudio, which is not installed: see docs/install.md.") from None
-    # Windows lists each device once for every one of its audio systems.
+        sounddevice = load_sounddevice()
+        devices = input_devices(sounddevice)
+        if request:
+            name, channel = json.loads(request)
+            yield from listen(sounddevice, chosen(devices, name), channel)
+        else:
+            yield line(inputs=[device["name"] for device in devices])
+    except LipwrightError as error:
+        yield line(problem=str(error))
+
+
+def input_devices(sounddevice: Any) -> list[Device]:
+    """The default first. Windows lists each once for every one of its audio systems, so one system is taken."""
     devices = [
         device
         for device in sounddevice.query_devices()
@@ -36,19 +52,10 @@ def main(wanted: dict[str, Any]) -> None:
     ]
     if not devices:
         raise LipwrightError("No microphone was found: plug one in, and check that Lipwright may use it.")
-    devices.sort(key=lambda device: device["index"] != sounddevice.default.device[0])
-    if not wanted:
-        answer(inputs=[device["name"] for device in devices])
-        return
-    device = chosen(devices, wanted["name"])
-    try:
-        listen(sounddevice, device, wanted["channel"])
-    except sounddevice.PortAudioError as error:
-        problem = f"The input '{device['name']}' cannot be opened, and may be unplugged or in use ({error.args[0]})."
-        raise LipwrightError(problem) from None
+    return sorted(devices, key=lambda device: device["index"] != sounddevice.default.device[0])
 
 
-def chosen(devices: list[dict[str, Any]], name: str | None) -> dict[str, Any]:
+def chosen(devices: list[Device], name: str | None) -> Device:
     """By its whole name, or else by a part that no other has."""
     if name is None:
         return devices[0]
@@ -59,7 +66,7 @@ def chosen(devices: list[dict[str, Any]], name: str | None) -> dict[str, Any]:
     raise LipwrightError(f"There is {'more than one' if alike else 'no'} input '{name}': choose from {names}.")
 
 
-def listen(sounddevice: Any, device: dict[str, Any], channel: int | None) -> None:
+def listen(sounddevice: Any, device: Device, channel: int | None) -> Iterator[bytes]:
     most = device["max_input_channels"]
     channels, rate = channel or min(most, 2), RATE
     if channels > most:
@@ -74,31 +81,34 @@ def listen(sounddevice: Any, device: dict[str, Any], channel: int | None) -> Non
         """PortAudio's callback must not wait for anything, and its buffer is gone when it returns."""
         blocks.put(bytes([status.input_overflow]) + block[:])
 
-    stream = sounddevice.RawInputStream(rate, frames, device["index"], channels, "float32", BUFFER, callback=keep)
-    stream.start()
-    answer(rate=rate, frames=frames, channels=channels)
-    with suppress(Empty, OSError):
+    try:
+        stream = sounddevice.RawInputStream(rate, frames, device["index"], channels, "float32", BUFFER, callback=keep)
+        stream.start()
+    except sounddevice.PortAudioError as error:
+        problem = f"The input '{device['name']}' cannot be opened, and may be unplugged or in use ({error.args[0]})."
+        raise LipwrightError(problem) from None
+    yield line(rate=rate, frames=frames, channels=channels)
+    with suppress(Empty):
         while True:
-            send(blocks.get(timeout=STALL))
+            yield blocks.get(timeout=STALL)
 
 
-def answer(**content: object) -> None:
-    send(json.dumps(content).encode() + b"\n")
+def line(**content: object) -> bytes:
+    return json.dumps(content).encode() + b"\n"
 
 
-def send(data: bytes) -> None:
-    pipe.write(data)
-    pipe.flush()
-
-
-if __name__ == "__main__":
+def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent.
     # What a driver prints must not be taken for an answer, or for sound.
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     try:
-        main(json.loads(sys.argv[1]))
-    except LipwrightError as error:
-        answer(problem=str(error))
+        for message in messages(*sys.argv[1:]):
+            pipe.write(message)
+            pipe.flush()
     finally:
-        os._exit(0)  # Closing a device that has gone can hang.
+        os._exit(0)  # Python would stop PortAudio on its way out, which can hang on a device that has gone.
+
+
+if __name__ == "__main__":
+    main()

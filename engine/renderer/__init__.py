@@ -1,1 +1,1 @@
-"""Drawing a posed character with OpenGL 3.3, in a window or with none."""
+"""Drawing a posed character with OpenGL 3.3, into arrays of pixels."""

@@ -1,4 +1,4 @@
-"""The few kinds of OpenGL object that the renderer is made of."""
+"""The few kinds of OpenGL object that the renderer is made of. They last as long as their context."""
 
 import ctypes
 import re
@@ -7,7 +7,6 @@ from contextlib import contextmanager
 
 import numpy as np
 from OpenGL import GL
-from OpenGL.raw.GL.VERSION.GL_2_0 import glVertexAttribPointer  # The wrapped one looks for a window's context.
 from PIL import Image
 
 from ...assets import ASSETS
@@ -57,9 +56,6 @@ class Program:
             else:
                 getattr(GL, f"glUniform{array.size}fv")(location, 1, array)
 
-    def release(self) -> None:
-        GL.glDeleteProgram(self.id)
-
 
 class Geometry:
     """Triangles, and a buffer of floats for each of a shader's input locations."""
@@ -79,7 +75,7 @@ class Geometry:
         GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffers[location])
         GL.glBufferData(GL.GL_ARRAY_BUFFER, np.ascontiguousarray(values, np.float32), GL.GL_DYNAMIC_DRAW)
-        glVertexAttribPointer(location, values.shape[1], GL.GL_FLOAT, False, 0, ctypes.c_void_p())
+        GL.glVertexAttribPointer(location, values.shape[1], GL.GL_FLOAT, False, 0, ctypes.c_void_p())
         GL.glEnableVertexAttribArray(location)
 
     def draw(self) -> None:
@@ -93,11 +89,6 @@ class Geometry:
         GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, np.ascontiguousarray(edges, np.uint32), GL.GL_STREAM_DRAW)
         GL.glDrawElements(GL.GL_LINES, edges.size, GL.GL_UNSIGNED_INT, None)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._indices)
-
-    def release(self) -> None:
-        buffers = [self._indices, self._edges, *self._buffers.values()]
-        GL.glDeleteBuffers(len(buffers), buffers)
-        GL.glDeleteVertexArrays(1, [self._array])
 
 
 class Texture:
@@ -127,9 +118,6 @@ class Texture:
     def bind(self) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
-
-    def release(self) -> None:
-        GL.glDeleteTextures([self.id])
 
 
 class Canvas:
@@ -180,7 +168,8 @@ class Canvas:
         return self._read(np.empty(self.size[::-1], np.float32), GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT)
 
     def release(self) -> None:
-        self.texture.release()
+        """Free it before the context ends, as canvases are large."""
+        GL.glDeleteTextures([self.texture.id])
         GL.glDeleteRenderbuffers(len(self._renderbuffers), self._renderbuffers)
         GL.glDeleteFramebuffers(2, [self._drawn, self._resolved])
 
@@ -208,7 +197,7 @@ def _source(name: str) -> str:
 
 @contextmanager
 def _bound(framebuffer: int) -> Iterator[None]:
-    """A window's own framebuffer need not be 0, so the one that was bound is put back."""
+    """One canvas may be drawn in the middle of another, so the one that was bound is put back."""
     before = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
     GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
     try:

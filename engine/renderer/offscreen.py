@@ -1,20 +1,16 @@
 """Frames as arrays, with no window and no display."""
 
-import sys
 from contextlib import ExitStack
-from typing import Any, Self
+from typing import Self
 
-import glcontext
 import numpy as np
 from PIL import Image
 
-from ..errors import LipwrightError
 from ..face.poses import Poses
 from ..face.puppet import Puppet
 from .camera import Camera
-from .gl import Canvas
+from .context import current_context
 from .look import PLAIN, Look
-from .renderer import Renderer
 
 
 class Offscreen:
@@ -25,13 +21,12 @@ class Offscreen:
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
-            context = _create_context()
-            stack.callback(context.release)
-            stack.enter_context(context)
-            self._renderer = Renderer(self._puppet, self._fine)
-            stack.callback(self._renderer.release)
-            self._canvas = Canvas(*self._size)
-            stack.callback(lambda: self._canvas.release())
+            stack.enter_context(current_context())
+            # Only now, since PyOpenGL cannot even be imported on a system that has no OpenGL.
+            from .gl import Canvas
+            from .renderer import Renderer
+
+            self._renderer, self._canvas = Renderer(self._puppet, self._fine), Canvas(*self._size)
             self._stack = stack.pop_all()
         return self
 
@@ -39,8 +34,7 @@ class Offscreen:
         self._stack.close()
 
     def resize(self, width: int, height: int) -> None:
-        self._size = (width, height)
-        self._canvas = self._canvas.resized(self._size)
+        self._canvas = self._canvas.resized((width, height))
 
     @property
     def fine(self) -> bool:
@@ -50,18 +44,9 @@ class Offscreen:
     def render(self, poses: Poses, index: int, camera: Camera | None = None, look: Look = PLAIN) -> np.ndarray:
         """Height by width by RGB bytes, top row first. The default camera frames the face."""
         raw = self.raw(poses, index, camera or Camera.framing(self._puppet.face_bounds), look)
-        return np.array(Image.frombytes("RGB", self._size, raw, "raw", "RGBX", 0, -1))
+        return np.array(Image.frombytes("RGB", self._canvas.size, raw, "raw", "RGBX", 0, -1))
 
     def raw(self, poses: Poses, index: int, camera: Camera, look: Look) -> np.ndarray:
         """The same as OpenGL holds it: RGBA bytes, bottom row first."""
         self._renderer.draw(poses, index, camera, self._canvas, look)
         return self._canvas.colors()
-
-
-def _create_context() -> Any:
-    try:
-        backend = glcontext.get_backend_by_name("egl") if sys.platform == "linux" else glcontext.default_backend()
-        return backend(mode="standalone", glversion=330)
-    except Exception as error:  # glcontext raises nothing more specific.
-        remedy = "install libegl1, libgl1 and libgl1-mesa-dri" if sys.platform == "linux" else "update the GPU's driver"
-        raise LipwrightError(f"Drawing needs OpenGL 3.3, which did not start ({error}): {remedy}.") from error

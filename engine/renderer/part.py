@@ -32,7 +32,7 @@ class Part:
         mean = np.asarray(image.resize((8, 8), Image.Resampling.NEAREST)).mean(axis=(0, 1)) / 255
         self.uniforms = _uniforms(mean[:3], mesh.material.color, mesh.material.roughness)
         self.clay_uniforms = _uniforms(np.array(CLAY), (1, 1, 1, mesh.material.color[3]), CLAY_ROUGHNESS)
-        self.turn = 2 if self.blended else int(bool(mesh.shapes))
+        self.order = 2 if self.blended else int(bool(mesh.shapes))
         """When it is drawn. Meshes with no shapes are coarse, and give software GL pixels to fill from the start."""
         self.is_hair = self.blended and not mesh.shapes
         """Cards that lie over one another, whose edges would be a thicket."""

@@ -16,7 +16,7 @@ GLOSSY = 0.25
 
 
 class Renderer:
-    """Make, use and release it with one OpenGL 3.3 context current.
+    """Make and use it with one OpenGL 3.3 context current.
 
     A `fine` picture is multisampled and lit at every pixel. Otherwise it is lit at the vertices and a filter smooths
     its edges, which software GL can do in real time. The default is fine on a GPU.
@@ -35,7 +35,8 @@ class Renderer:
         self._textures = {file: Texture.of(image) for file, image in images.items()}
         self._programs: dict[tuple[str, ...], Program] = {}
         self._screen = Geometry(np.arange(3))
-        self._canvas, self._backdrop = Canvas(1, 1, samples=4 if self.fine else 0), Canvas(0, 0)
+        self._canvas = Canvas(1, 1, samples=4 if self.fine else 0)
+        self._backdrop: Canvas | None = None
         self._cold = self._heat = np.zeros(self._ends[-1])
         self._upload(PAINT, heat_colors(self._cold))
         for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
@@ -53,17 +54,6 @@ class Renderer:
         with target.drawing():
             self._canvas.texture.bind()
             self._cover(target.size, "finish", f"SMOOTH_EDGES {int(not self.fine)}")
-
-    def release(self) -> None:
-        for part in self._parts:
-            part.geometry.release()
-        for texture in self._textures.values():
-            texture.release()
-        for program in self._programs.values():
-            program.release()
-        self._screen.release()
-        self._canvas.release()
-        self._backdrop.release()
 
     def _program(self, *recipe: str) -> Program:
         if recipe not in self._programs:
@@ -89,8 +79,8 @@ class Renderer:
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glPolygonOffset(1, 2)
         switch(GL.GL_POLYGON_OFFSET_FILL, look.surface == "wireframe")
-        posed = sorted(zip(self._parts, self._puppet.deform(poses, index), strict=True), key=lambda pair: pair[0].turn)
-        for part, vertices in posed:
+        posed = zip(self._parts, self._puppet.deform(poses, index), strict=True)
+        for part, vertices in sorted(posed, key=lambda pair: pair[0].order):
             part.move(vertices)
             self._draw_part(part, look, scene)
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
@@ -132,8 +122,8 @@ class Renderer:
         if self.fine:
             self._cover(size, "backdrop")
             return
-        if self._backdrop.size != size:
-            self._backdrop = self._backdrop.resized(size)
+        if not self._backdrop or self._backdrop.size != size:
+            self._backdrop = self._backdrop.resized(size) if self._backdrop else Canvas(*size)
             with self._backdrop.drawing():
                 self._cover(size, "backdrop")
         self._backdrop.copy_out()

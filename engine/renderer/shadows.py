@@ -74,7 +74,6 @@ def _exposure(points: np.ndarray, normals: np.ndarray, parts: Sequence[Part]) ->
         facing = np.maximum(np.einsum("dc,vc->dv", directions, normals) + 0.2, 1e-3)
         shares.append(np.average([reached(direction) for direction in directions], axis=0, weights=facing))
     canvas.release()
-    program.release()
     return np.stack(shares, axis=1)
 
 

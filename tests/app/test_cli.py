@@ -1,5 +1,7 @@
 """What every command has in common: help, exit status, and errors in one sentence."""
 
+import os
+import re
 import subprocess
 import sys
 
@@ -95,8 +97,13 @@ def test_with_no_command_the_window_opens(monkeypatch, sample, named):
     assert opened == [sample if named else None]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
-def test_with_no_display_the_window_says_so(refusal, monkeypatch):
-    for variable in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
-        monkeypatch.delenv(variable, raising=False)
-    assert "no display" in refusal("line.flac")
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+@pytest.mark.parametrize(
+    ("variables", "message"),
+    [({}, "There is no display."), ({"QT_QPA_PLATFORM": "easel"}, 'Could not find the Qt platform plugin "easel"')],
+)
+def test_with_no_screen_the_window_says_why_and_does_not_abort(variables, message):
+    script = "from lipwright.app.cli import main; main([])"
+    blind = {name: value for name, value in os.environ.items() if not re.search("DISPLAY|QT_|XDG_SESSION", name)}
+    result = subprocess.run([sys.executable, "-c", script], env=blind | variables, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1) and message in result.stderr

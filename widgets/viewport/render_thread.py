@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 
 from ...engine.errors import LipwrightError
 from ...engine.renderer.look import Look
-from ..lane import Lane
+from ..work_queue import WorkQueue
 
 if TYPE_CHECKING:
     from ...engine.face.poses import Poses
@@ -51,7 +51,7 @@ class RenderThread(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.lane = Lane("render")
+        self.queue = self.lane = WorkQueue("render")
         self.delay = 0.0
         """The seconds from asking for the last draft to having it."""
         self._wanted: Shot | None = None
@@ -79,11 +79,11 @@ class RenderThread(QObject):
     def request(self, shot: Shot) -> None:
         self._wanted = shot
         self._settling.stop()
-        self.lane.submit(self._draw_newest)
+        self.queue.submit(self._draw_newest)
 
     def close(self) -> None:
         self._wanted = None
-        self.lane.submit(self._release)
+        self.queue.submit(self._release)
 
     def _refine(self) -> None:
         if self._wanted:

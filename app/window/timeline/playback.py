@@ -16,6 +16,7 @@ SEARCH = 0.007
 """Seconds each way within which a grain may be moved: together, the period of a deep voice."""
 PATIENCE = 0.5
 """Seconds that the picture waits for a device to start before it goes on alone."""
+NO_DEVICE = "No sound device is working, so this plays silently."
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,8 @@ class Playback:
     def __init__(self, source: Source, rate: int, course: Course) -> None:
         self.source, self.rate, self.course = source, rate, course
         self.hop = round(HOP * rate)
-        self.silent = False
+        self.problem: str | None = None
+        """Why it is silent, if it is."""
         self._elapsed = 0.0
         self._origin = time.perf_counter() + PATIENCE
         """When the course's start is, or would have been, heard."""
@@ -65,10 +67,14 @@ class Playback:
         """If another takes over, it joins in wherever the picture has got to."""
         self._origins.clear()
 
-    def fall_silent(self) -> None:
+    @property
+    def silent(self) -> bool:
+        return self.problem is not None
+
+    def fall_silent(self, problem: str = NO_DEVICE) -> None:
         """There is no device to wait for."""
         self._origin = min(self._origin, time.perf_counter() - self._elapsed)
-        self.silent = True
+        self.problem = problem
 
     def grain(self, heard_at: float) -> np.ndarray | None:
         """The next one, whose middle will be heard at that time by the system's clock. None once it is over."""

@@ -2,12 +2,15 @@
 
 import math
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from ....widgets.lane import Lane
+from ....engine.errors import LipwrightError
+from ....engine.portaudio import load_sounddevice
+from ....widgets.work_queue import WorkQueue
 from .playback import HOP, Playback
 
 BUFFER = 0.08
@@ -22,7 +25,7 @@ ATTEMPTS = 3
 RETRY = 1.0
 """Seconds after a failure in which no new playback tries, or scrubbing would try at every frame."""
 
-PORTAUDIO = Lane("speaker")
+PORTAUDIO = WorkQueue("speaker")
 """PortAudio can take long to start and stop, and must be called by one thread at a time."""
 
 
@@ -50,21 +53,16 @@ class Speaker:
         if playback is not self._playback:
             return
         try:
-            import sounddevice
-        except OSError:  # PortAudio is not installed.
-            playback.fall_silent()
+            sounddevice = load_sounddevice()
+        except LipwrightError as error:
+            playback.fall_silent(str(error))
             return
         for _ in range(ATTEMPTS if time.perf_counter() > self._failed + RETRY else 0):
-            with suppress(sounddevice.PortAudioError):
+            with suppress(sounddevice.PortAudioError), _running(sounddevice):
                 if self._stream(sounddevice, playback.rate, playback.hop):
                     return
             if current := self._playback:
                 current.lose_device()
-            # PortAudio lists devices only as it starts, and another may have taken the place of this one.
-            with suppress(sounddevice.PortAudioError):
-                sounddevice._terminate()
-            with suppress(sounddevice.PortAudioError):
-                sounddevice._initialize()
             self._failed = time.perf_counter()
         if current := self._playback:
             current.fall_silent()
@@ -100,3 +98,18 @@ class Speaker:
             return True
         finally:
             stream.close()
+
+
+@contextmanager
+def _running(sounddevice: Any) -> Iterator[None]:
+    """Run PortAudio for one stream alone, by the functions that `sounddevice` has for experts.
+
+    It picks the default device only as it starts, so it would miss headphones that were plugged in later. And on
+    Windows it must be stopped by the thread that started it.
+    """
+    if not sounddevice._initialized:
+        sounddevice._initialize()
+    try:
+        yield
+    finally:
+        sounddevice._terminate()

@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import glcontext
 import numpy as np
 import pytest
 from PIL import Image
@@ -185,6 +186,19 @@ def test_a_missing_driver_is_one_sentence(monkeypatch):
     monkeypatch.setenv("GLCONTEXT_LINUX_LIBEGL", "no-such-library.so")
     with pytest.raises(LipwrightError, match=r"needs OpenGL 3\.3.*libegl1"):
         draw(card())
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only EGL has a choice of devices")
+def test_a_graphics_card_that_fails_gives_way_to_the_next(monkeypatch):
+    create = glcontext.get_backend_by_name("egl")
+
+    def first_is_off(device_index, **options):
+        if device_index == 0:
+            raise Exception("eglInitialize failed")
+        return create(device_index=device_index - 1, **options)
+
+    monkeypatch.setattr(glcontext, "get_backend_by_name", lambda _: first_is_off)
+    assert draw(card(color=(0, 1, 0, 1)))[MIDDLE].argmax() == GREEN
 
 
 @pytest.mark.parametrize("name", ["cool_banana.vrm", "made_ict_arkit_sparse.glb", "valid_Black_F_1_Casual.glb"])

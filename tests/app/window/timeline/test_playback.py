@@ -37,7 +37,7 @@ def play(monkeypatch):
     """Returns the playback, and a function that waits for the next device to be opened."""
     opened, speaker = Queue(), Speaker()
     portaudio = SimpleNamespace(
-        OutputStream=partial(Device, opened), PortAudioError=OSError, _terminate=int, _initialize=int
+        OutputStream=partial(Device, opened), PortAudioError=OSError, _initialized=1, _terminate=int
     )
     monkeypatch.setitem(sys.modules, "sounddevice", portaudio)
 
