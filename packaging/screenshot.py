@@ -63,7 +63,7 @@ def main(path: Path) -> None:
     document = window.document
     window.opener.start([])
     wait(window)
-    for step in (window.director.resample, window.takes.star.trigger, lambda: window.director.step_style(1)):
+    for step in (window.take_maker.resample, window.takes.star.trigger, lambda: window.take_maker.step_style(1)):
         step()
         wait(window)
 

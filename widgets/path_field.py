@@ -1,55 +1,17 @@
-"""Choosing files and folders."""
+"""A field for a path, which can be typed, browsed for or dropped."""
 
 import os
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
-from ..engine.jobs.folder import RECORDING_EXTENSIONS
+from .dialogs.files import documents, pick_destination, pick_file  # noqa: F401
 from .parts import button, row
 
 Browse = Callable[[QWidget, Path], Path | None]
-
-
-def documents() -> Path:
-    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
-    return folder if folder.is_dir() else Path.home()
-
-
-def pick_file(parent: QWidget, start: Path, title: str, kinds: str) -> Path | None:
-    brief = QFileDialog.Option.HideNameFilterDetails
-    return _path(QFileDialog.getOpenFileName(parent, title, str(start), f"{kinds};;All files (*)", options=brief)[0])
-
-
-def pick_audio(parent: QWidget, start: Path, title: str, several: bool) -> list[Path]:
-    kinds = f"Sound and video ({' '.join(f'*{extension}' for extension in sorted(RECORDING_EXTENSIONS))})"
-    if not several:
-        return [path] if (path := pick_file(parent, start, title, kinds)) else []
-    return pick_files(parent, start, title, kinds)
-
-
-def pick_files(parent: QWidget, start: Path, title: str, kinds: str) -> list[Path]:
-    brief = QFileDialog.Option.HideNameFilterDetails
-    names, _ = QFileDialog.getOpenFileNames(parent, title, str(start), f"{kinds};;All files (*)", options=brief)
-    return [Path(name) for name in names]
-
-
-def pick_folder(parent: QWidget, start: Path, title: str) -> Path | None:
-    return _path(QFileDialog.getExistingDirectory(parent, title, str(start)))
-
-
-def pick_destination(parent: QWidget, start: Path, title: str, confirm: bool = True) -> Path | None:
-    """A file to write, which is given the extension of `start` if it is typed with none."""
-    dialog = QFileDialog(parent, title, str(start), f"*{start.suffix}")
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(start.suffix)
-    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
-    chosen = dialog.selectedFiles()[0] if dialog.exec() else ""
-    dialog.deleteLater()
-    return _path(chosen)
 
 
 def dropped_paths(event: QDropEvent) -> list[Path]:
@@ -58,10 +20,6 @@ def dropped_paths(event: QDropEvent) -> list[Path]:
     event.setDropAction(Qt.DropAction.CopyAction)  # After a move, a file manager deletes the original.
     event.setAccepted(bool(paths))
     return paths
-
-
-def _path(text: str) -> Path | None:
-    return Path(text) if text else None
 
 
 class PathField(QWidget):

@@ -7,27 +7,27 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ...widgets.parts import STRETCH, action_button, ask, column, row
 from ...widgets.path_field import dropped_paths
 from ...widgets.welcome import Welcome
-from .acting.chooser import Chooser
 from .acting.controls import Controls
-from .acting.director import Director
 from .acting.model import Model
-from .acting.styler import Styler
+from .acting.model_choice import ModelChoice
+from .acting.own_styles import OwnStyles
+from .acting.take_maker import TakeMaker
 from .acting.takes import Takes
-from .character.mapper import Mapper
-from .character.rigger import Rigger
+from .character.loader import CharacterLoader
+from .character.mapping import MappingMode
 from .files.filer import Filer
 from .files.opener import Opener
-from .lines.library import Library
+from .lines.audio_files import AudioFiles
+from .lines.line_list import Lines
 from .lines.relinker import Relinker
-from .lines.roster import Lines
 from .live.mode import Live
 from .live.streamer import Streamer
-from .output.batcher import Batcher
-from .output.exporter import Exporter
-from .output.filmer import DUB, PORTRAIT, Filmer
+from .output.batch import BatchExport
+from .output.export import Export
+from .output.real_faces import DUB, PORTRAIT, RealFaceExport
 from .shell import Shell
 from .stage.stage import Stage
-from .timeline.sequencer import Sequencer
+from .timeline.dock import TimelineDock
 from .worker import Worker
 
 SIZE = QSize(1440, 900)
@@ -43,28 +43,30 @@ class MainWindow(Shell):
         self.stage = Stage(self)  # First, so that the picture is being drawn while the panels follow an edit.
         self.filer = Filer(self)
         self._add_history()
-        self.library = Library(self)
-        self.relinker = Relinker(self, self.library, model)
-        self.rigger = Rigger(self, self.relinker.locate)
-        self.chooser = Chooser(self, model)
-        self.director = Director(self, model)
-        self.opener = Opener(self, self.filer, self.library, self.rigger)
-        self.lines = Lines(self, self.library, self.relinker, self.director)
-        self.takes = Takes(self, self.director)
-        self.styler = Styler(self, self.director, model, self.takes.panel)
+        self.audio_files = AudioFiles(self)
+        self.relinker = Relinker(self, self.audio_files, model)
+        self.character_loader = CharacterLoader(self, self.relinker.locate)
+        self.model_choice = ModelChoice(self, model)
+        self.take_maker = TakeMaker(self, model)
+        self.opener = Opener(self, self.filer, self.audio_files, self.character_loader)
+        self.lines = Lines(self, self.audio_files, self.relinker, self.take_maker)
+        self.takes = Takes(self, self.take_maker)
+        self.own_styles = OwnStyles(self, self.take_maker, model, self.takes.panel)
         self.controls = Controls(self)
-        self.sequencer = Sequencer(self)
-        self.live = Live(self, self.director, self.library)
+        self.timeline = TimelineDock(self)
+        self.live = Live(self, self.take_maker, self.audio_files)
         self.streamer = Streamer(self)
-        self.mapper = Mapper(self, self.rigger)
-        self.exporter = Exporter(self, self.rigger)
-        self.batcher = Batcher(self, model, self.director)
-        self.opener.styles_wanted.connect(self.styler.open)
-        self.dubber, self.portraitist = Filmer(self, DUB), Filmer(self, PORTRAIT)
-        self.opener.batch_wanted.connect(self.batcher.show)
-        self.live.beginning.connect(self.stage.aimer.put_down)
-        self.live.beginning.connect(lambda: self.mapper.edit.setChecked(False))
+        self.mapping = MappingMode(self, self.character_loader)
+        self.export = Export(self, self.character_loader)
+        self.batch = BatchExport(self, model, self.take_maker)
+        self.opener.styles_wanted.connect(self.own_styles.open)
+        self.dub, self.portrait = RealFaceExport(self, DUB), RealFaceExport(self, PORTRAIT)
+        self.opener.batch_wanted.connect(self.batch.show)
+        self.live.beginning.connect(self.stage.tools.put_down)
+        self.live.beginning.connect(lambda: self.mapping.edit.setChecked(False))
         self._released = False
+        vars(self).update(director=self.take_maker, library=self.audio_files, rigger=self.character_loader)
+        vars(self).update(sequencer=self.timeline, mapper=self.mapping, chooser=self.model_choice, exporter=self.export)
 
         self.menus["File"].addSeparator()
         self.action("File", "&Quit", self.close, "Ctrl+Q")
@@ -75,9 +77,14 @@ class MainWindow(Shell):
 
     def finish(self, patience: float) -> bool:
         """After closing, wait for the threads: longer for those with files to tidy. False if any runs on."""
-        tidy = all(writer.lane.finished(10 * patience) for writer in (*self._writers, self.filer.saving))
-        lanes = [*self.lanes, *(worker.lane for worker in self.findChildren(Worker))]
-        return tidy and all(lane.finished(patience) for lane in lanes)
+        tidy = all(writer.queue.finished(10 * patience) for writer in (*self._writers, self.filer.saving))
+        queues = [*self.queues, *(worker.queue for worker in self.findChildren(Worker))]
+        return tidy and all(queue.finished(patience) for queue in queues)
+
+    def abandon(self) -> None:
+        """Close without asking. Unsaved work is left for the next window to offer."""
+        self.filer.set_aside()
+        self._shut()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         dropped_paths(event)
@@ -94,7 +101,7 @@ class MainWindow(Shell):
 
     @property
     def _writers(self) -> list[Worker]:
-        return [self.exporter.writing, self.batcher.running, self.dubber.writing, self.portraitist.writing]
+        return [self.export.writing, self.batch.running, self.dub.writing, self.portrait.writing]
 
     def _shut(self) -> None:
         """At once, or when a save that the user asked for has ended."""
@@ -130,7 +137,7 @@ class MainWindow(Shell):
         floating = column(self.notice, STRETCH, row(STRETCH, self.welcome, STRETCH), 12, margin=12)
         self.stage.viewport.setLayout(floating)
         self.stage.viewport.setFocus()
-        busy = (self.opener.sorting, self.filer.opening, self.library.adding)
+        busy = (self.opener.sorting, self.filer.opening, self.audio_files.adding)
 
         def greet() -> None:
             empty = not (self.document.line or self.document.live)
@@ -151,7 +158,7 @@ class MainWindow(Shell):
         for group in (
             (self.filer.open_action, self.filer.save_action),
             (self.undo, self.redo),
-            (self.mapper.open_character, self.mapper.edit),
+            (self.mapping.open_character, self.mapping.edit),
             (self.live.action, self.streamer.start),
         ):
             if bar.actions():
@@ -160,8 +167,8 @@ class MainWindow(Shell):
         spacer = QWidget()
         spacer.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(spacer)
-        bar.addAction(self.batcher.action)
-        self.export_button = action_button(self.exporter.action, "primary")
+        bar.addAction(self.batch.action)
+        self.export_button = action_button(self.export.action, "primary")
         bar.addWidget(self.export_button)
 
     def _lay_out(self) -> None:

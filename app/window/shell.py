@@ -9,10 +9,10 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWindow, QMenu, QTabWidget, QWidget
 
 from ...widgets.dock import Dock
-from ...widgets.lane import Lane
 from ...widgets.parts import STRETCH, boxed, row
 from ...widgets.status import Activity, Notice
 from ...widgets.theme import icon
+from ...widgets.work_queue import WorkQueue
 from .document import Document
 from .worker import Worker
 
@@ -34,7 +34,7 @@ class Shell(QMainWindow):
         self.activities: dict[Worker, Activity] = {}
         self.range_actions: list[QAction] = []
         """Those that act on the selection."""
-        self.lanes: list[Lane] = []
+        self.queues: list[WorkQueue] = []
         """Threads besides the workers' that must finish before the process does."""
         self._conditions: dict[QAction, Callable[[], object]] = {}
 

@@ -19,8 +19,8 @@ from lipwright.app.window import application
 from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
 from lipwright.app.window.stage.stage import Stage
+from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.app.window.timeline.playback import Playback
-from lipwright.app.window.timeline.sequencer import Sequencer
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Curve, Direction, Gesture, Key
 from lipwright.engine.face.take import Take
@@ -52,7 +52,7 @@ def hour(qapp, make_talking_take):
     shell = Shell()
     shell.setCentralWidget(QWidget())
     shell.resize(1366, 740)
-    sequencer = Sequencer(shell)
+    sequencer = TimelineDock(shell)
     sequencer.timeline.curves.shown = True
     keys = Curve(tuple(Key(second, second % 20 / 20) for second in range(0, HOUR, 5)))
     direction = Direction(gestures=tuple(Gesture("nod", second, second + 1) for second in range(0, HOUR, 10)))
@@ -118,7 +118,7 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
         monkeypatch.setenv(name, value)
     application()
     shell = Shell()
-    stage, sequencer, document = Stage(shell), Sequencer(shell), shell.document
+    stage, sequencer, document = Stage(shell), TimelineDock(shell), shell.document
     shell.setCentralWidget(stage.widget)
     stage.viewport.setFixedSize(960, 720)
     document.puppet = load_puppet()

@@ -56,7 +56,7 @@ def settle(window):
     """Until all work has ended, that which was abandoned too."""
     workers = window.findChildren(Worker)
     stall = run_until(lambda: not window.stage.viewport.renderer.busy and not any(worker.busy for worker in workers))
-    assert all(worker.lane.finished(60) for worker in workers)
+    assert all(worker.queue.finished(60) for worker in workers)
     return stall
 
 
@@ -135,7 +135,7 @@ def test_a_new_10_s_line_to_a_playable_take(benchmark, window, record):
 
     def drop(path):
         window.opener.open([path])
-        run_until_idle(window.director.animating)
+        run_until_idle(window.take_maker.animating)
         assert window.document.variant and window.document.sound.recording.path == path
 
     benchmark.pedantic(drop, setup=prepare, rounds=9)
@@ -148,18 +148,18 @@ def test_resample(benchmark, window, record):
 
     def resample():
         window.takes.resample.trigger()
-        run_until_idle(window.director.drawing)
+        run_until_idle(window.take_maker.drawing)
 
     benchmark.pedantic(resample, setup=partial(rest, window), rounds=20)
 
 
 @pytest.mark.speed("All eight styles of it", 0.1)
 def test_every_style(benchmark, window, record):
-    styles = [style.name for style in window.director.styles]
+    styles = [style.name for style in window.take_maker.styles]
 
     def compare():
-        window.director.compare([], styles)
-        run_until_idle(window.director.drawing)
+        window.take_maker.compare([], styles)
+        run_until_idle(window.take_maker.drawing)
         assert len(window.document.compared) == 8
 
     def prepare():
@@ -210,7 +210,7 @@ def test_resample_a_range_of_2_s(benchmark, window, line):
 
 @pytest.mark.speed
 def test_scrubbing(benchmark, timing, window, line):
-    transport = window.sequencer.transport
+    transport = window.timeline.transport
     frames = list(np.linspace(0, window.document.last_frame, 300, dtype=int))
 
     def scrub():
@@ -232,10 +232,10 @@ def test_playback_at_960_by_720(benchmark, figure, window, line):
         drawn.append(time.perf_counter())
 
     window.stage.viewport.drawn.connect(count)
-    window.sequencer.transport.play()
+    window.timeline.transport.play()
     benchmark.pedantic(run_until, (lambda: document.playhead > start + 4,))
     window.stage.viewport.drawn.disconnect(count)
-    window.sequencer.transport.pause()
+    window.timeline.transport.pause()
     document.undo()
     rate = (len(drawn) - 1) / (drawn[-1] - drawn[0])
     figure(f"Playback of {line} at 960x720", f"{rate:.0f} fps", "30 fps", rate >= 30)

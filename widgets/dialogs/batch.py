@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QTableWidget, QTableWidgetItem, QWidget
 
 from ..parts import Name, plain_tip
-from ..path_field import PathField, pick_file, pick_folder
+from ..path_field import PathField
 from ..theme import COLORS
 from .export_form import ExportForm, add_row, form_layout
+from .files import pick_file, pick_folder
 from .job import JobDialog
 
 

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from ...engine.formats.table import FORMATS
 from ..parts import Choice
-from ..path_field import PathField, pick_destination, pick_folder
+from ..path_field import PathField
 from .export_form import ExportForm, add_row, form_layout
+from .files import pick_destination, pick_folder
 from .job import JobDialog
 
 EXTENSIONS = {form.extension: form for form in reversed(FORMATS.values())}

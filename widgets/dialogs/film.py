@@ -10,9 +10,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ..parts import Choice, check_box
-from ..path_field import PathField, pick_destination, pick_file
+from ..path_field import PathField
 from ..theme import COLORS
 from .export_form import add_row, form_layout
+from .files import pick_destination, pick_file
 from .job import JobDialog
 
 

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from ...engine.direction import Control
 from ...engine.models.draw import BOLDEST, Draw
 from ...engine.models.styling.choice import AnyStyle, title
+from ..name_list import NameList
 from ..parts import STRETCH, Choice, Text, action_button, column, icon_button, plain_tip, row
-from ..roster import Roster
 from ..slider import Number, Slider
 from ..theme import icon
 
@@ -55,7 +55,7 @@ class TakesPanel(QWidget):
         self.seed.setToolTip("The same line, style, variation and seed always give the same take")
         self.variation = Slider(VARIATION)
         self.variation.key.hide()
-        self.takes = Roster("Takes")
+        self.takes = NameList("Takes")
         self.part = Choice("What to draw again in the selection", ((name, part) for part, name in parts.items()))
         self.range_style = Choice("The style in which to draw it")
         for choice, name in ((self.styles, "Style"), (self.part, "Part"), (self.range_style, "Style of the range")):

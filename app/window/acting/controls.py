@@ -11,12 +11,12 @@ from ....engine.direction import EMOTIONS, Curve, Direction, Key, control
 from ....engine.direction.direction import SAME_BLINK
 from ....engine.face.take import Take
 from ....engine.progress import Progress
+from ....widgets.dialogs.files import documents, pick_file
 from ....widgets.panels.controls import Address, ControlPanel, EmotionPanel, FacePanel, HeadPanel
-from ....widgets.path_field import documents, pick_file
 from ..shell import Shell
 from ..worker import Worker
 from .presets import Presets
-from .proposer import Proposer
+from .voice_emotions import VoiceEmotions
 
 PICTURES = "Videos and photos (*.mp4 *.mov *.mkv *.webm *.avi *.flv *.jpg *.jpeg *.png *.webp)"
 
@@ -28,11 +28,11 @@ class Controls(QObject):
         self._shell, self._document = shell, shell.document
         self._held: float | None = None
         """The time at which a drag keys, which playback must not move."""
-        self.proposer = Proposer(shell)
+        self.voice_emotions = VoiceEmotions(shell)
         self._add_actions()
         self.presets = Presets(shell, self._set_emotions)
         self.emotion = EmotionPanel(
-            save=self.presets.save, delete=self.presets.delete, hear=self.proposer.action, key=self.key_emotions,
+            save=self.presets.save, delete=self.presets.delete, hear=self.voice_emotions.action, key=self.key_emotions,
             borrow=self.borrow_expression, unborrow=self.unborrow,
         )  # fmt: skip
         self.presets.attach(self.emotion.presets)

@@ -10,20 +10,20 @@ from PySide6.QtCore import QObject
 from ....engine.errors import LipwrightError
 from ....engine.progress import Progress
 from ....engine.project import Audio, Line, Media, Project
+from ....widgets.dialogs.files import AUDIO, documents, pick_file
 from ....widgets.parts import ask, counted
-from ....widgets.path_field import documents, pick_audio, pick_file
 from ..acting.model import Model
 from ..shell import Shell
 from ..worker import Worker
-from .library import Library
+from .audio_files import AudioFiles
 from .sound import Sound, read_sound
 
 
 class Relinker(QObject):
-    def __init__(self, shell: Shell, library: Library, model: Model) -> None:
+    def __init__(self, shell: Shell, audio_files: AudioFiles, model: Model) -> None:
         super().__init__(shell)
         self.searching, self.rerecording = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self._shell, self._document, self._library, self._model = shell, shell.document, library, model
+        self._shell, self._document, self._audio_files, self._model = shell, shell.document, audio_files, model
         self._flagged: tuple[object, ...] = ()
         for worker in (self.searching, self.rerecording):
             self._document.replaced.connect(worker.drop)
@@ -45,9 +45,9 @@ class Relinker(QObject):
                 self.rerecord(line, line.audio.path, line.audio.channel)
 
     def pick_reading(self) -> None:
-        if line := self._document.line:
-            for path in pick_audio(self._shell, line.audio.path.parent, f"The new reading of {line.name}", False):
-                self.rerecord(line, path)
+        line, folder = self._document.line, self._document.folder or documents()
+        if line and (path := pick_file(self._shell, folder, f"The new reading of {line.name}", AUDIO)):
+            self.rerecord(line, path)
 
     def choose_channel(self, channel: int | None) -> None:
         if (line := self._document.line) and channel != line.audio.channel:
@@ -71,7 +71,7 @@ class Relinker(QObject):
         (new, sound), before = result, self._document.project
         now = before.line(old.id)
         if now is old:
-            self._library.keep(new.audio, sound)
+            self._audio_files.keep(new.audio, sound)
             after = before.with_rerecorded(new)
             self._document.edit(label, after)
             news = [f"The timeline flags {counted(len(new.doubts), 'place')} to check."] if new.doubts else []

@@ -11,8 +11,8 @@ from ....widgets.parts import STRETCH, boxed, column, icon_button, row
 from ....widgets.status import QUIET_MS
 from ....widgets.viewport import Face, Viewport
 from ..shell import Shell
-from .aimer import Aimer
-from .heat import Heat
+from .difference import Difference
+from .tools import Tools
 
 SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
 
@@ -24,18 +24,18 @@ class Stage(QObject):
         self.viewport = viewport = Viewport()
         self._behind = False
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
-        self.heat, self.aimer = Heat(shell), Aimer(shell, viewport)
+        self.difference, self.tools = Difference(shell), Tools(shell, viewport)
         self._add_actions(shell)
         self.rows = column(row(self._strip(), viewport, spacing=0), spacing=0)
         self.rows.setStretch(0, 1)
         self.widget = boxed(self.rows)
         self.widget.setFocusProxy(viewport)
 
-        shell.lanes.append(viewport.renderer.lane)
+        shell.queues.append(viewport.renderer.queue)
         shell.closing.connect(viewport.renderer.close)
         viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
         viewport.drawn.connect(self._catch_up)
-        self.heat.changed.connect(self._show_faces)
+        self.difference.changed.connect(self._show_faces)
         self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
         events.line_id.connect(self._await_take, max_args=0)
@@ -60,10 +60,10 @@ class Stage(QObject):
         self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
         shell.menus["View"].addSeparator()
         # A close-up moves with the head, so it would show nothing of a turn.
-        self.aimer.taken_up.connect(partial(self.close_up.setChecked, False))
+        self.tools.taken_up.connect(partial(self.close_up.setChecked, False))
 
     def _strip(self) -> QWidget:
-        groups = (self.aimer.tools.values(), self.surfaces.values(), (self.close_up, self.reframe))
+        groups = (self.tools.choices.values(), self.surfaces.values(), (self.close_up, self.reframe))
         buttons = (column(*map(icon_button, group), spacing=1) for group in groups)
         leave = icon_button(self.leave)
         self.leave.enabledChanged.connect(leave.setVisible)
@@ -75,7 +75,7 @@ class Stage(QObject):
 
     def _close_in(self, close_up: bool) -> None:
         if close_up:
-            self.aimer.put_down()
+            self.tools.put_down()
         self.viewport.set_close_up(close_up)
 
     def _follow_playhead(self) -> None:
@@ -106,4 +106,4 @@ class Stage(QObject):
             for variant in document.compared or (None,)
             if (pose := document.pose(variant))
         ]
-        self.viewport.show_faces(puppet, faces, self.heat.map)
+        self.viewport.show_faces(puppet, faces, self.difference.map)

@@ -261,7 +261,7 @@ def user(lasting, qtbot, model, no_portaudio):
         window.document.begin(lasting.project, lasting.project)
     else:
         window.opener.start([])
-    window.mapper.edit.setChecked(False)
+    window.mapping.edit.setChecked(False)
     window.reset_layout.trigger()
     user.wait()
     assert user.document.variant and user.document.sound and user.document.puppet, user.notice()

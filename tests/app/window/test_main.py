@@ -68,18 +68,19 @@ def test_a_model_that_fails_can_be_tried_again(user, model, record):
     user.click(user.window.notice.offer)
     user.settle()
     assert user.document.variant and not user.notice()
-    assert user.window.chooser.device.currentText().startswith("Automatic, on ")
+    assert user.window.model_choice.device.currentText().startswith("Automatic, on ")
 
 
 CLOSE_WHILE_BUSY = """
 import sys, time
 from PySide6.QtCore import QTimer
 from lipwright.app import window
+from lipwright.app.window.acting.model import Model
 
 def build(self, build=window.MainWindow.__init__):
     print(*sorted({"torch", "scipy", "av", "OpenGL", "sounddevice"} & set(sys.modules)), end="shown", flush=True)
     build(self)
-    self.director.animating.progressed.connect(lambda task: task == "Busy" and QTimer.singleShot(50, self.close))
+    self.take_maker.animating.progressed.connect(lambda task: task == "Busy" and QTimer.singleShot(50, self.close))
 
 def hear(self, audio, sound, device, progress):
     progress("Busy", 0)
@@ -88,7 +89,7 @@ def hear(self, audio, sound, device, progress):
         progress("Listening", 0)
         time.sleep(0.01)
 
-window.MainWindow.__init__, window.model.Model.hear = build, hear
+window.MainWindow.__init__, Model.hear = build, hear
 sys.exit(window.run())
 """
 

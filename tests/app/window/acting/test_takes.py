@@ -15,24 +15,24 @@ def curves(document):
 
 def test_resampling_keeps_the_old_takes_to_name_star_and_delete(user, performer, sample):
     document, takes = user.document, user.window.takes
-    roster, first = takes.panel.takes, document.variant
+    rows, first = takes.panel.takes, document.variant
     user.click(takes.panel.buttons[takes.resample])
     user.settle()
     assert document.line.variants[0] is first and takes.panel.seed.value() == 1
     assert np.allclose(curves(document).values, performer.animate(sample, seed=1).values, atol=1e-4)
 
-    row = roster.visualItemRect(roster.item(0))
-    user.click(roster.viewport(), QPoint(row.right() - 10, row.center().y()))
+    row = rows.visualItemRect(rows.item(0))
+    user.click(rows.viewport(), QPoint(row.right() - 10, row.center().y()))
     assert document.line.variants[0].starred and document.variant.name == "Take 2"
 
-    user.click_row(roster, roster.item(0))
+    user.click_row(rows, rows.item(0))
     user.press("F2")
     QTest.keyClicks(QApplication.focusWidget(), "<b>rs</b>")
     QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Return)
     user.until(lambda: document.variant.name == "<b>rs</b>")
     assert document.variant.generated is first.generated and len(document.line.variants) == 2
 
-    roster.setFocus()
+    rows.setFocus()
     user.press("Del")
     assert [variant.name for variant in document.line.variants] == ["Take 2"] and not takes.remove.isEnabled()
     user.press("Ctrl+Z")
@@ -42,7 +42,7 @@ def test_resampling_keeps_the_old_takes_to_name_star_and_delete(user, performer,
 
 
 def test_one_key_steps_through_the_styles_while_it_plays_without_piling_up_takes(user):
-    document, names = user.document, [style.name for style in user.window.director.styles]
+    document, names = user.document, [style.name for style in user.window.take_maker.styles]
     first = document.variant
     user.press("Space")
     for name in names[1:3]:
@@ -82,7 +82,7 @@ def test_the_newest_request_wins_and_a_cancel_goes_back(user, model):
 
     model.gate.clear()
     user.press("R")
-    activity = window.activities[window.director.drawing]
+    activity = window.activities[window.take_maker.drawing]
     user.until(lambda: activity.isVisible() and activity.task.text() == "Held")
     user.click(activity.cancel)
     assert window.takes.panel.seed.value() == 3 and not activity.isVisible()
@@ -104,7 +104,7 @@ def test_a_range_changes_only_its_part_and_only_inside(user, part, moved, still)
     assert not takes.resample_range.isEnabled()
     document.selection = (1.0, 3.0)
     user.choose(takes.panel.part, part)
-    user.choose(takes.panel.range_style, user.window.director.styles[2].name.capitalize())
+    user.choose(takes.panel.range_style, user.window.take_maker.styles[2].name.capitalize())
     user.click(takes.panel.buttons[takes.resample_range])
     user.settle()
     change = np.abs(curves(document).values - before.values)

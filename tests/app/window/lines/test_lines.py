@@ -18,7 +18,7 @@ def names(document):
 
 def test_lines_are_dropped_renamed_reordered_and_removed(user, record, tmp_path):
     document, lines = user.document, user.window.lines
-    roster = lines.roster
+    rows = lines.names
     (broken := tmp_path / "broken.wav").write_text("not sound")
     user.drop(record("a.wav", 1), broken, record("<b>zwölf.wav", 0.8))
     user.settle()
@@ -34,8 +34,8 @@ def test_lines_are_dropped_renamed_reordered_and_removed(user, record, tmp_path)
     user.will_answer(record("c.wav", 0.6))
     user.click(lines.buttons[lines.add])
     user.settle()
-    last, first = (roster.visualItemRect(roster.item(row)).center() for row in (2, 0))
-    user.drag(roster.viewport(), last, first)
+    last, first = (rows.visualItemRect(rows.item(row)).center() for row in (2, 0))
+    user.drag(rows.viewport(), last, first)
     assert names(document) == ["c", "a", "<b>zwölf"] and len(document.history.done) == 3
 
     user.press("PgDown")
@@ -45,9 +45,9 @@ def test_lines_are_dropped_renamed_reordered_and_removed(user, record, tmp_path)
     user.until(lambda: document.line.name == "Act 1")
     user.click(lines.buttons[lines.remove])
     assert names(document) == ["c", "<b>zwölf"]
-    user.click_row(roster, roster.item(0))
+    user.click_row(rows, rows.item(0))
     user.press("Ctrl+Z")
-    assert document.line.name == "Act 1" and roster.currentRow() == 1
+    assert document.line.name == "Act 1" and rows.currentRow() == 1
 
 
 def test_the_cut_and_the_project_s_frames_are_typed(user):

@@ -23,7 +23,7 @@ def user(user):
     direct(user, head_motion=0, gaze_motion=0, blink_rate=0)
     yield user
     stage = user.window.stage
-    stage.aimer.put_down()
+    stage.tools.put_down()
     stage.close_up.setChecked(False)
     stage.surfaces["shaded"].trigger()
     stage.reframe.trigger()

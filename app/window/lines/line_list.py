@@ -13,15 +13,15 @@ from ....assets import SAMPLE_LINE
 from ....engine.errors import LipwrightError
 from ....engine.progress import Progress
 from ....engine.project import Line, Project, Word
+from ....widgets.dialogs.files import AUDIO, documents, pick_files
+from ....widgets.name_list import Entry, NameList
 from ....widgets.panels.line import LinePanel
 from ....widgets.parts import STRETCH, action_button, boxed, column, icon_button, row
-from ....widgets.path_field import documents, pick_audio
-from ....widgets.roster import Entry, Roster
 from ....widgets.slider import Number
-from ..acting.director import Director
+from ..acting.take_maker import TakeMaker
 from ..shell import Shell
 from ..worker import Worker
-from .library import Library
+from .audio_files import AudioFiles
 from .relinker import Relinker
 
 if TYPE_CHECKING:
@@ -29,17 +29,22 @@ if TYPE_CHECKING:
 
 
 class Lines(QObject):
-    def __init__(self, shell: Shell, library: Library, relinker: Relinker, director: Director) -> None:
+    def __init__(self, shell: Shell, audio_files: AudioFiles, relinker: Relinker, take_maker: TakeMaker) -> None:
         super().__init__(shell)
         self.aligning = shell.watch(Worker(self))
-        self._shell, self._document, self._library, self._director = shell, shell.document, library, director
+        self._shell, self._document, self._audio_files, self._take_maker = (
+            shell,
+            shell.document,
+            audio_files,
+            take_maker,
+        )
         self._relinker = relinker
         self._aligned: set[tuple[str, str]] = set()
-        self.roster = Roster("Lines", movable=True)
+        self.names = NameList("Lines", movable=True)
         self._add_actions()
         self.panel = LinePanel(mend=self.mend, rerecord=self.rerecord, trim=self.trim)
         self.buttons = {self.add: action_button(self.add), self.remove: icon_button(self.remove)}
-        listing = column(self.roster, row(self.buttons[self.add], STRETCH, self.buttons[self.remove]), spacing=6)
+        listing = column(self.names, row(self.buttons[self.add], STRETCH, self.buttons[self.remove]), spacing=6)
         listing.setContentsMargins(10, 4, 10, 10)
         shell.add_dock("lines", "Lines", boxed(listing), Qt.DockWidgetArea.LeftDockWidgetArea)
         shell.add_dock("line", "Line", self.panel, Qt.DockWidgetArea.RightDockWidgetArea)
@@ -59,14 +64,14 @@ class Lines(QObject):
         action = partial(self._shell.action, "Line", enabled=lambda: document.line)
         self.add = action("&Add lines…", self._pick, "Ctrl+I", "add", "Add recordings, or videos' sound", enabled=None)
         self.sample = action(
-            "Add the &sample line", partial(self._library.add, [SAMPLE_LINE]), short="Try the sample", enabled=None
+            "Add the &sample line", partial(self._audio_files.add, [SAMPLE_LINE]), short="Try the sample", enabled=None
         )
         menu.addSeparator()
         action("&Next line", partial(self._step, 1), "PgDown")
         action("&Previous line", partial(self._step, -1), "PgUp")
         menu.addSeparator()
         own = [
-            action("Re&name", self.roster.rename),
+            action("Re&name", self.names.rename),
             action("Move &up", partial(self._shift, -1), "Ctrl+PgUp"),
             action("Move &down", partial(self._shift, 1), "Ctrl+PgDown"),
         ]
@@ -81,17 +86,17 @@ class Lines(QObject):
             "Re&link…", self._relinker.mend, tip="Find a missing file, or follow one that has changed",
             enabled=lambda: document.line and document.state(document.line.audio.file) != "intact",
         )  # fmt: skip
-        self.roster.addActions([*own, self.rerecord, self.mend, self.remove])
+        self.names.addActions([*own, self.rerecord, self.mend, self.remove])
 
     def _connect_roster(self) -> None:
-        document, roster = self._document, self.roster
-        roster.chosen.connect(document.choose_line)
-        roster.renamed.connect(lambda id, name: self._change("rename line", partial(replace, name=name), id))
-        roster.moved.connect(partial(self._move, dragging=True))
-        roster.released.connect(document.finish_drag)
-        roster.removal_wanted.connect(self.remove.trigger)
-        roster.badge_clicked.connect(document.choose_line)
-        roster.badge_clicked.connect(self.mend.trigger)
+        document, names = self._document, self.names
+        names.chosen.connect(document.choose_line)
+        names.renamed.connect(lambda id, name: self._change("rename line", partial(replace, name=name), id))
+        names.moved.connect(partial(self._move, dragging=True))
+        names.released.connect(document.finish_drag)
+        names.removal_wanted.connect(self.remove.trigger)
+        names.badge_clicked.connect(document.choose_line)
+        names.badge_clicked.connect(self.mend.trigger)
 
     def _connect_panel(self) -> None:
         panel = self.panel
@@ -113,8 +118,8 @@ class Lines(QObject):
         panel.start.editingFinished.connect(self._set_start)
 
     def _pick(self) -> None:
-        if paths := pick_audio(self._shell, self._document.folder or documents(), "Add lines", several=True):
-            self._library.add(paths)
+        if paths := pick_files(self._shell, self._document.folder or documents(), "Add lines", AUDIO):
+            self._audio_files.add(paths)
 
     def _place(self) -> int:
         return [line.id for line in self._document.project.lines].index(self._document.line_id or "")
@@ -174,7 +179,7 @@ class Lines(QObject):
             if wanted and self._document.state(line.audio.file) == "intact":
                 self._aligned.add((line.id, line.transcript))
                 work, done = partial(_find_words, line), partial(self._settle_words, line)
-                self._director.start(self.aligning, "Placing the words", line, work, done)
+                self._take_maker.start(self.aligning, "Placing the words", line, work, done)
                 return
 
     def _settle_words(self, typed: Line, _: Line, words: tuple[Word, ...]) -> None:
@@ -194,7 +199,7 @@ class Lines(QObject):
             length = f"{minutes:.0f}:{int(seconds):02}" if minutes else f"{seconds:.1f} s"
             detail, badge = (length if line.variants else "waiting", "") if state == "intact" else (state, "warning")
             entries.append(Entry(line.id, line.name, detail, badge, str(line.audio.path)))
-        self.roster.show_entries(entries, self._document.line_id)
+        self.names.show_entries(entries, self._document.line_id)
 
     def _show_line(self) -> None:
         document, line = self._document, self._document.line

@@ -13,7 +13,7 @@ def test_a_folder_and_a_sheet(user, sample, tmp_path):
     lines.mkdir()
     soundfile.write(lines / "a.wav", *soundfile.read(sample, frames=20_000))
     (lines / "b.wav").touch()
-    dialog = user.window.batcher.dialog
+    dialog = user.window.batch.dialog
 
     def run(*answers):
         if answers:
@@ -33,7 +33,9 @@ def test_a_folder_and_a_sheet(user, sample, tmp_path):
     assert run("Replace") == "Finished: 1 up to date, 1 failed."
 
     # The window's own choices carry over, a mapping that was never saved included.
-    user.window.rigger.remap("unmap", user.window.rigger.mapping.with_shapes("eyeBlinkLeft", {"eyeBlinkRight": 0.5}))
+    user.window.character_loader.remap(
+        "unmap", user.window.character_loader.mapping.with_shapes("eyeBlinkLeft", {"eyeBlinkRight": 0.5})
+    )
     assert run("Replace") == "Finished: 1 done, 1 failed."
 
     (lines / "sheet.csv").write_text("audio,output,fps\na.wav,slow,12\n")

@@ -17,8 +17,8 @@ from ....engine.jobs.options import Options
 from ....engine.progress import Progress
 from ....widgets.dialogs.batch import BatchDialog
 from ....widgets.parts import ask, counted
-from ..acting.director import Director
 from ..acting.model import Model
+from ..acting.take_maker import TakeMaker
 from ..shell import Shell
 from ..worker import Worker
 
@@ -44,17 +44,17 @@ def _plan(source: Path, output: Path, options: Options, progress: Progress) -> P
     return Plan(lines, output, options, existing)
 
 
-class Batcher(QObject):
+class BatchExport(QObject):
     _line_finished = Signal(object, object)
 
-    def __init__(self, shell: Shell, model: Model, director: Director) -> None:
+    def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
         super().__init__(shell)
         self.dialog = BatchDialog(shell)
         self.running = shell.watch(Worker(self), warn=False)
         self.action = shell.action(
             "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
         )
-        self._document, self._notice, self._model, self._director = shell.document, shell.notice, model, director
+        self._document, self._notice, self._model, self._take_maker = shell.document, shell.notice, model, take_maker
         self._tally: Counter[str] = Counter()
 
         self.dialog.start.clicked.connect(self._start)
@@ -75,14 +75,14 @@ class Batcher(QObject):
         self.dialog.activateWindow()
 
     def _follow_document(self) -> None:
-        draw, character = self._director.draw, self._document.project.character
+        draw, character = self._take_maker.draw, self._document.project.character
         if not self.running.busy:
             who = character.path.name if character else "The default head"
             self.dialog.cast.setText(f"{who}, style {draw.style}, seed {draw.seed}, variation {draw.variation:g}")
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
-        draw, project = self._director.draw, self._document.project
+        draw, project = self._take_maker.draw, self._document.project
         return Options(
             style=draw.style,
             seed=draw.seed,

@@ -13,11 +13,11 @@ pytest.importorskip("cv2")
 class Swatch:
     """Stands for a picture of two faces. Its red is the face's number, and its green the take's smile."""
 
-    rate = Fraction(4)
+    rate, colours = Fraction(4), None
     go_on = threading.Event()
 
     def __init__(self, path, face, **options):
-        from lipwright.engine.video.faces import chosen_face
+        from lipwright.engine.capture.faces import chosen_face
 
         self.path, self.face = path, chosen_face([1, 2], face, path)
 
@@ -27,7 +27,7 @@ class Swatch:
             yield np.full((16, 16, 3), (self.face, 255 * row[COLUMN["mouthSmileLeft"]], 0), np.uint8)
 
 
-@pytest.mark.parametrize(("kind", "subject"), [("dubber", "dub.Dubbing"), ("portraitist", "portrait.Portrait")])
+@pytest.mark.parametrize(("kind", "subject"), [("dub", "dub.Dubbing"), ("portrait", "portrait.Portrait")])
 def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
     monkeypatch.setattr(f"lipwright.engine.video.{subject}", Swatch)
     filmer, document = getattr(user.window, kind), user.window.document

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 
 from lipwright.app import cli
-from lipwright.app.window.output import exporter
+from lipwright.app.window.output import export as exporter
 from lipwright.engine.formats import FORMATS
 
 
 @pytest.fixture(autouse=True)
 def usual_options(user):
     """The dialog remembers what it was last set to."""
-    dialog = user.window.exporter.dialog
+    dialog = user.window.export.dialog
     dialog.lines.set_value(False)
     dialog.form.audio.setChecked(False)
     dialog.form.set_window_rate(user.document.rate)
@@ -22,7 +22,7 @@ def usual_options(user):
 
 def open_dialog(user, path):
     user.click(user.window.export_button)
-    dialog = user.window.exporter.dialog
+    dialog = user.window.export.dialog
     user.type(dialog.file.edit, path)
     user.wait()
     return dialog
@@ -65,14 +65,14 @@ def test_all_lines_are_exported_as_the_command_exports_their_project(user, recor
     for field, text in ((panel.trim_start, 0.1), (panel.after, 0.3), (panel.offset, 0.05), (panel.start, 1001)):
         user.type(field, text)
     user.choose(panel.rate, "24")
-    window.rigger.remap("remap", window.rigger.mapping.with_shapes("jawOpen", {"jawOpen": 0.8}))
+    window.character_loader.remap("remap", window.character_loader.mapping.with_shapes("jawOpen", {"jawOpen": 0.8}))
     user.will_answer(project := tmp_path / "scene.lipwright")
     user.press("Ctrl+S")
     user.settle()
 
     dialog = open_dialog(user, tmp_path / "a.json")
     for form in ("json", "csv", "glb"):
-        window.exporter.show()
+        window.export.show()
         user.choose(dialog.lines, "All 2 lines")
         dialog.form.format.set_value(FORMATS[form])
         user.type(dialog.output.edit, tmp_path / "window")
@@ -134,7 +134,7 @@ def test_failures_and_cancels_leave_nothing_behind(user, tmp_path, monkeypatch):
     user.will_answer("Cancel")
     assert not user.window.close()
     user.click(dialog.activity.cancel)
-    assert user.window.exporter.writing.lane.finished(60)
+    assert user.window.export.writing.queue.finished(60)
     assert [path.name for path in tmp_path.iterdir()] == ["file"] and dialog.summary.text() == "Cancelled."
 
 

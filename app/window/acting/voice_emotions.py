@@ -14,7 +14,7 @@ from ..shell import Shell
 from ..worker import Worker
 
 
-class Proposer(QObject):
+class VoiceEmotions(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.hearing = shell.watch(Worker(self))

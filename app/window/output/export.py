@@ -17,7 +17,7 @@ from ....engine.project import Line
 from ....widgets.dialogs.export import ExportDialog
 from ....widgets.parts import ask, counted
 from ....widgets.theme import COLORS, icon
-from ..character.rigger import Rigger
+from ..character.loader import CharacterLoader
 from ..shell import Shell
 from ..worker import Worker
 
@@ -34,12 +34,12 @@ class Order(NamedTuple):
     options: ExportOptions
 
 
-class Exporter(QObject):
-    def __init__(self, shell: Shell, rigger: Rigger) -> None:
+class Export(QObject):
+    def __init__(self, shell: Shell, character_loader: CharacterLoader) -> None:
         super().__init__(shell)
         self.dialog = ExportDialog(shell)
         self.writing, self.measuring = shell.watch(Worker(self), warn=False), Worker(self)
-        self._document, self._notice, self._rigger = shell.document, shell.notice, rigger
+        self._document, self._notice, self._character_loader = shell.document, shell.notice, character_loader
         self._offered: tuple[object, ...] = ()
         self._offered_folder: Path | None = None
         self.action = shell.action(
@@ -81,7 +81,7 @@ class Exporter(QObject):
         self._describe()
 
     def _orders(self) -> list[Order]:
-        project, puppet, path = self._document.project, self._rigger.puppet, self.dialog.destination()
+        project, puppet, path = self._document.project, self._character_loader.puppet, self.dialog.destination()
         if not (current := self._document.line):
             raise LipwrightError("There is no line to export.")
         lines = project.lines if self.dialog.exports_all else (current,)
@@ -138,7 +138,11 @@ class Exporter(QObject):
                 self._describe()
                 return
         document = self._document
-        inputs = [*(media.path for media in document.project.media), *self._rigger.mapping_files, document.path]
+        inputs = [
+            *(media.path for media in document.project.media),
+            *self._character_loader.mapping_files,
+            document.path,
+        ]
         work = partial(_export, orders, [path for path in inputs if path])
         self.writing.start(f"Writing {orders[0].path.name}", work, self._written)
 

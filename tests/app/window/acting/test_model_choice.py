@@ -8,7 +8,7 @@ from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
 @pytest.fixture(autouse=True)
 def leave_the_shared_window_as_it_was(user):
     yield
-    user.window.chooser.choose(DEFAULT_MODEL)
+    user.window.model_choice.choose(DEFAULT_MODEL)
     user.document.devices = Devices()
 
 
@@ -20,11 +20,11 @@ def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_
     user.settle()
     first = user.document.variant
 
-    user.window.chooser.choose(tmp_path / "mine.safetensors")
+    user.window.model_choice.choose(tmp_path / "mine.safetensors")
     assert user.document.variant is first
-    assert user.window.chooser.model.currentText() == "mine"
+    assert user.window.model_choice.model.currentText() == "mine"
     assert user.window.takes.panel.styles.currentText() == "Mine0"
-    user.window.director.resample()
+    user.window.take_maker.resample()
     user.settle()
     assert user.document.variant.draw.style == "mine0" and first in user.document.line.variants
 
@@ -32,7 +32,7 @@ def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_
 def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, record, tmp_path):
     path, mine = tmp_path / "mine.safetensors", Network.load(model_file("compact"))
     mine.save(path)
-    user.window.chooser.choose(path)
+    user.window.model_choice.choose(path)
     user.drop(record("a.wav", 1))
     user.settle()
     first = user.document.variant.generated
@@ -41,8 +41,8 @@ def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, recor
     for weights in mine.listener.parameters():
         weights.detach().mul_(0.5)
     mine.save(path)
-    user.window.chooser.choose(path)
-    user.window.director.resample()
+    user.window.model_choice.choose(path)
+    user.window.take_maker.resample()
     user.settle()
     assert user.document.variant.draw.style == "again0"
     assert abs(user.document.variant.generated["sil"] - first["sil"]).max() > 0.01
@@ -50,12 +50,12 @@ def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, recor
 
 def test_a_file_that_is_no_model_changes_nothing(user, tmp_path):
     (tmp_path / "notes.safetensors").write_text("not weights")
-    user.window.chooser.choose(tmp_path / "notes.safetensors")
+    user.window.model_choice.choose(tmp_path / "notes.safetensors")
     assert "not a Lipwright model" in user.notice()
-    assert user.document.model == DEFAULT_MODEL and user.window.chooser.model.currentText() == "Automatic"
+    assert user.document.model == DEFAULT_MODEL and user.window.model_choice.model.currentText() == "Automatic"
 
 
 def test_the_window_says_when_the_compact_model_stands_in(user):
     user.document.devices = Devices(("cpu",), "cpu", offline=True)
     assert "compact model" in user.notice()
-    assert user.window.chooser.model.currentText() == "Automatic, compact"
+    assert user.window.model_choice.model.currentText() == "Automatic, compact"

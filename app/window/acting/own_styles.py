@@ -10,21 +10,21 @@ from ....engine.models.styling.choice import AnyStyle, Blend
 from ....engine.models.styling.file import EXTENSION, OwnStyle, load_style
 from ....engine.progress import Progress
 from ....widgets.dialogs.blend import BlendDialog
+from ....widgets.dialogs.files import documents, pick_destination, pick_file, pick_files
 from ....widgets.panels.takes import TakesPanel
-from ....widgets.path_field import documents, pick_destination, pick_file, pick_files
 from ..shell import Shell
 from ..worker import Worker
-from .director import Director
 from .model import Model
+from .take_maker import TakeMaker
 
 PERFORMANCES = "Videos, takes and their sound (*.csv *.json *.take *{})".format(" *".join(sorted(RECORDING_EXTENSIONS)))
 
 
-class Styler(QObject):
-    def __init__(self, shell: Shell, director: Director, model: Model, panel: TakesPanel) -> None:
+class OwnStyles(QObject):
+    def __init__(self, shell: Shell, take_maker: TakeMaker, model: Model, panel: TakesPanel) -> None:
         super().__init__(shell)
         self.fitting, self.opening = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self._shell, self._document, self._director, self._model = shell, shell.document, director, model
+        self._shell, self._document, self._take_maker, self._model = shell, shell.document, take_maker, model
         self._dialog: BlendDialog | None = None
         action = partial(shell.action, "Direct")
         panel.more.addAction(action("&Make a style from a performance…", self._pick_performance))
@@ -52,21 +52,21 @@ class Styler(QObject):
         return [fit_style(paths, output, performer=partial(self._model.performer, device), progress=progress)]
 
     def _adopt(self, styles: list[OwnStyle]) -> None:
-        self._director.offer(styles)
+        self._take_maker.offer(styles)
         self._choose(styles[-1])
 
     def _show_blend(self) -> None:
         if self._dialog:
             self._dialog.close()
-        offered = {style: text for style, text in self._director.offered.items() if not isinstance(style, Blend)}
-        dialog = self._dialog = BlendDialog(self._shell, offered, self._director.draw.style)
+        offered = {style: text for style, text in self._take_maker.offered.items() if not isinstance(style, Blend)}
+        dialog = self._dialog = BlendDialog(self._shell, offered, self._take_maker.draw.style)
         dialog.blended.connect(self._choose)
         dialog.finished.connect(lambda: setattr(self, "_dialog", None))
         self._shell.closing.connect(dialog.close)
         dialog.show()
 
     def _choose(self, style: AnyStyle) -> None:
-        self._director.revise("style", style=style)
+        self._take_maker.revise("style", style=style)
 
     @property
     def _folder(self) -> Path:

@@ -6,15 +6,15 @@ from PySide6.QtCore import QObject
 
 from ....engine.errors import LipwrightError, explain
 from ....engine.models.styles import DEFAULT_MODEL, OFFLINE_NOTICE, shipped_models, styles
+from ....widgets.dialogs.files import pick_file
 from ....widgets.parts import Text
-from ....widgets.path_field import pick_file
 from ....widgets.status import StatusChoice
 from ..document import Devices
 from ..shell import Shell
 from .model import Model
 
 
-class Chooser(QObject):
+class ModelChoice(QObject):
     def __init__(self, shell: Shell, model: Model) -> None:
         super().__init__(shell)
         self._shell, self._document = shell, shell.document

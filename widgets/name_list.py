@@ -53,7 +53,7 @@ def badge_area(row: QRect) -> QRect:
     return QRect(QPoint(row.right() - BADGE - 4, row.center().y() - BADGE // 2 + 1), QSize(BADGE, BADGE))
 
 
-class Roster(QListWidget):
+class NameList(QListWidget):
     chosen = Signal(str)
     renamed = Signal(str, str)
     moved = Signal(str, int)

@@ -21,7 +21,7 @@ FAINTEST = 0.5
 """Millimetres. The scale never ends below this, so that faces that hardly differ stay cold."""
 
 
-class Heat(QObject):
+class Difference(QObject):
     changed = Signal()
 
     def __init__(self, shell: Shell) -> None:

@@ -33,7 +33,7 @@ def part(editor, name):
 
 
 def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
-    document, editor = user.document, user.window.mapper.editor
+    document, editor = user.document, user.window.mapping.editor
     user.drop(stranger)
     resting = user.picture()
     assert editor.isVisible() and user.notice().startswith("No mouth was found")
@@ -56,15 +56,15 @@ def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
 
     path = tmp_path / "mine.json"
     user.will_answer(path)
-    user.click(editor.buttons[user.window.mapper.save])
+    user.click(editor.buttons[user.window.mapping.save])
     assert load_puppet(stranger, path).mapping == document.project.mapping
 
-    user.click(editor.buttons[user.window.mapper.reset])
+    user.click(editor.buttons[user.window.mapping.reset])
     user.wait()
     assert not document.puppet.speaks
     user.drop(path)
     user.wait()
-    user.click(editor.buttons[user.window.mapper.done])
+    user.click(editor.buttons[user.window.mapping.done])
     assert document.preview is None and user.window.takes.panel.isVisible()
     assert (
         np.ptp(document.puppet.lip_gap(document.puppet.pose(document.line.animation(), range(90), document.rate))) > 3
@@ -83,13 +83,13 @@ def test_a_project_keeps_its_character_and_mapping_even_while_that_is_missing(us
     user.drop(path)
     user.settle()
     assert user.notice().endswith("The default head stands in.") and document.project == project
-    window.exporter.show()
-    assert not window.exporter.dialog.start.isEnabled()
-    window.exporter.dialog.close()
+    window.export.show()
+    assert not window.export.dialog.start.isEnabled()
+    window.export.dialog.close()
     user.will_answer(moved)
     user.click(window.notice.offer)
     user.settle()
-    assert document.puppet.character.source == moved and window.rigger.puppet.mapping == mapping
+    assert document.puppet.character.source == moved and window.character_loader.puppet.mapping == mapping
 
 
 def test_bad_characters_and_mappings_change_nothing(user, stranger, tmp_path):

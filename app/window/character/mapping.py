@@ -6,27 +6,29 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 
 from ....assets import ASSETS, HEADS
+from ....widgets.dialogs.files import documents, pick_destination, pick_file
 from ....widgets.panels.mapping import MappingEditor
-from ....widgets.path_field import documents, pick_destination, pick_file
 from ..document import Preview
 from ..shell import Shell
-from .rigger import Rigger
+from .loader import CharacterLoader
 
 EDITOR_WIDTH = 560
 
 
-class Mapper(QObject):
-    def __init__(self, shell: Shell, rigger: Rigger) -> None:
+class MappingMode(QObject):
+    def __init__(self, shell: Shell, character_loader: CharacterLoader) -> None:
         super().__init__(shell)
-        self._shell, self._document, self._rigger = shell, shell.document, rigger
+        self._shell, self._document, self._character_loader = shell, shell.document, character_loader
         action = partial(shell.action, "Character")
-        mapped = partial(action, enabled=lambda: rigger.has_mapping)
+        mapped = partial(action, enabled=lambda: character_loader.has_mapping)
         self.open_character = action(
             "&Open character…", self._pick_character, "Ctrl+Shift+O", "character",
             "Open a GLB, glTF, VRM, FBX or OBJ rig", "Character",
         )  # fmt: skip
         heads = shell.menus["Character"].addMenu("&Built-in heads")
-        self.heads = {name: shell.action(None, name.capitalize(), partial(rigger.open, HEADS[name])) for name in HEADS}
+        self.heads = {
+            name: shell.action(None, name.capitalize(), partial(character_loader.open, HEADS[name])) for name in HEADS
+        }
         heads.addActions(list(self.heads.values()))
         shell.menus["Character"].addSeparator()
         self.edit = mapped(
@@ -37,7 +39,7 @@ class Mapper(QObject):
         self.save = mapped("&Save mapping…", self._save_mapping, short="Save…", tip="For other projects and commands")
         self.reset = mapped(
             "&Reset mapping",
-            partial(rigger.remap, "reset mapping", None),
+            partial(character_loader.remap, "reset mapping", None),
             short="Reset",
             tip="Back to the automatic one",
         )
@@ -50,9 +52,9 @@ class Mapper(QObject):
         self.dock.hide()
         self._layout = shell.saveState()
 
-        self.editor.edited.connect(rigger.remap)
+        self.editor.edited.connect(character_loader.remap)
         self.editor.previewed.connect(self._preview)
-        rigger.mute.connect(self._ask_for_mapping)
+        character_loader.mute.connect(self._ask_for_mapping)
         self._document.events.project.connect(self._show_mapping, max_args=0)
         self._document.events.puppet.connect(self._show_puppet, max_args=0)
         shell.closing.connect(partial(self.edit.setChecked, False))
@@ -81,7 +83,7 @@ class Mapper(QObject):
 
     def _show_mapping(self) -> None:
         puppet = self._document.puppet
-        if self.edit.isChecked() and puppet and (mapping := self._rigger.mapping):
+        if self.edit.isChecked() and puppet and (mapping := self._character_loader.mapping):
             self.editor.show_mapping(puppet.character, mapping.limited_to(puppet.character))
 
     def _show_puppet(self) -> None:
@@ -100,15 +102,15 @@ class Mapper(QObject):
     def _pick_character(self) -> None:
         kinds = "Characters (*.glb *.gltf *.vrm *.fbx *.obj)"
         if path := pick_file(self._shell, self._document.folder or documents(), "Open a character", kinds):
-            self._rigger.open(path)
+            self._character_loader.open(path)
 
     def _pick_mapping(self) -> None:
         if path := pick_file(self._shell, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):
-            self._rigger.load_mapping(path)
+            self._character_loader.load_mapping(path)
 
     def _save_mapping(self) -> None:
         if path := pick_destination(self._shell, self._mapping_path(), "Save the mapping"):
-            self._rigger.save_mapping(path)
+            self._character_loader.save_mapping(path)
 
     def _mapping_path(self) -> Path:
         character = self._document.project.character

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
-from lipwright.app.window.timeline.sequencer import Sequencer
+from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.app.window.timeline.speaker import Speaker
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.face.channels import COLUMN
@@ -33,9 +33,9 @@ class Animator:
     def __init__(self, qtbot):
         self.shell = Shell()
         self.shell.setCentralWidget(QWidget())
-        self.sequencer = Sequencer(self.shell)
+        self.sequencer = TimelineDock(self.shell)
         self.document, self.transport = self.shell.document, self.sequencer.transport
-        self.timeline, self.bar, self.actions = self.sequencer.timeline, self.sequencer.bar, self.sequencer.actions
+        self.timeline, self.bar, self.menus = self.sequencer.timeline, self.sequencer.bar, self.sequencer.menus
         self.canvas = self.timeline.canvas
         self.until = qtbot.waitUntil
         self.shell.resize(1000, 700)
@@ -143,7 +143,7 @@ def test_scrubbing_and_stepping_are_heard(animator, heard):
         assert animator.document.frame == frame
     assert heard[4].source(round(heard[4].course.start * RATE), 1) == pytest.approx(61 / 240, abs=1e-3)
 
-    animator.actions.audible.trigger()
+    animator.menus.audible.trigger()
     heard.clear()
     animator.press("Left")
     assert not heard and not animator.steps
@@ -163,7 +163,7 @@ def test_playing_shuttling_and_half_speed(animator):
     animator.press("L", "L", "L", "L")
     animator.until(lambda: not document.playing)
     assert document.frame == 239
-    QTest.mouseClick(animator.bar.buttons[animator.actions.play], LEFT)
+    QTest.mouseClick(animator.bar.buttons[animator.menus.play], LEFT)
     assert document.playing and document.frame == 0
 
 
@@ -185,7 +185,7 @@ def test_in_and_out_points_bound_the_loop(animator):
 
 
 def test_latency_holds_the_picture_back_and_is_remembered(animator, heard, qtbot):
-    animator.enter("400", animator.actions.output.latency)
+    animator.enter("400", animator.menus.output.latency)
     animator.press("Space")
     animator.until(lambda: animator.document.frame > 0)
     assert heard[0].elapsed() > 0.4
@@ -203,7 +203,7 @@ def test_typing_a_frame_or_a_timecode(animator):
         animator.enter(text)
         assert document.frame == frame and animator.canvas.hasFocus()
     assert "There is no timecode 00:01:00;00" in animator.shell.notice.sentence.text()
-    QTest.mouseClick(animator.bar.buttons[animator.actions.timecode], LEFT)
+    QTest.mouseClick(animator.bar.buttons[animator.menus.timecode], LEFT)
     assert animator.bar.time.text() == "00:00:56;20"
 
 

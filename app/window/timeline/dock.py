@@ -12,19 +12,19 @@ from ....widgets.timeline import Scene, Timeline
 from ....widgets.timeline.axis import Span
 from ....widgets.timeline.transport_bar import TransportBar
 from ..shell import Shell
-from .actions import TimelineActions
+from .menus import TimelineMenus
 from .speaker import PORTAUDIO
 from .transport import Transport
 
 
-class Sequencer(QObject):
+class TimelineDock(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._shell, document = shell, shell.document
         self._document = document
         self.transport = Transport(document, self)
         self.timeline, self.bar = Timeline(), TransportBar()
-        self.actions = TimelineActions(shell, self.transport, self.timeline, self.bar)
+        self.menus = TimelineMenus(shell, self.transport, self.timeline, self.bar)
         content = boxed(column(self.bar, self.timeline, spacing=0))
         self.dock = shell.add_dock("timeline", "Timeline", content, Qt.DockWidgetArea.BottomDockWidgetArea)
         self.dock.setTitleBarWidget(QWidget())
@@ -35,18 +35,18 @@ class Sequencer(QObject):
         self._connect_timeline()
         self.bar.time.entered.connect(self._go_to_typed)
         self.bar.time.left.connect(self.timeline.canvas.setFocus)
-        self.actions.timecode.toggled.connect(self._show_line)
+        self.menus.timecode.toggled.connect(self._show_line)
         self.transport.fell_silent.connect(
             partial(shell.notice.tell, "No sound device is working, so this plays silently.")
         )
         shell.closing.connect(self.transport.close)
-        shell.lanes.append(PORTAUDIO)
+        shell.queues.append(PORTAUDIO)
 
         events = document.events
         events.curve.connect(lambda curve: self.timeline.show_curve(*curve) if curve else None)
         shell.follow(self._show_line, events.line, events.sound, events.timebase, events.selection)
         shell.follow(self._show_playhead, events.playhead)
-        shell.follow(lambda: self.actions.play.setIcon(icon("pause" if document.playing else "play")), events.playing)
+        shell.follow(lambda: self.menus.play.setIcon(icon("pause" if document.playing else "play")), events.playing)
 
     def _connect_timeline(self) -> None:
         document, requests, canvas = self._document, self.timeline.requests, self.timeline.canvas
@@ -57,7 +57,7 @@ class Sequencer(QObject):
         requests.scrubbed.connect(self.transport.scrub)
         requests.scrub_finished.connect(self.transport.end_scrub)
         requests.curve_wanted.connect(self.timeline.show_curve)
-        requests.curve_wanted.connect(lambda: self.actions.curves.setChecked(True))
+        requests.curve_wanted.connect(lambda: self.menus.curves.setChecked(True))
         canvas.cancelled.connect(document.cancel_drag)
         canvas.menu_opening.connect(self._finish_menu)
         canvas.laid_out.connect(self._note_lanes)
@@ -66,7 +66,7 @@ class Sequencer(QObject):
         document, scene = self._document, None
         if line := document.line:
             waveform = document.sound.waveform if document.sound else None
-            scene = Scene(line, document.timebase, waveform, document.selected, self.actions.timecode.isChecked())
+            scene = Scene(line, document.timebase, waveform, document.selected, self.menus.timecode.isChecked())
             self.bar.show_length(scene.label(document.last_frame), document.timebase)
             self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
         self.bar.setEnabled(scene is not None)
@@ -95,9 +95,9 @@ class Sequencer(QObject):
 
     def _finish_menu(self, menu: QMenu, in_range: bool) -> None:
         if in_range:
-            menu.addActions([*self._shell.range_actions, self.actions.zoom_to_range, self.actions.clear_range])
+            menu.addActions([*self._shell.range_actions, self.menus.zoom_to_range, self.menus.clear_range])
             menu.addSeparator()
-        menu.addMenu(self.actions.lanes)
+        menu.addMenu(self.menus.lanes)
 
     def _note_lanes(self) -> None:
         """Several changes in a row make one change of height."""

@@ -80,7 +80,7 @@ PORTRAIT = Kind(
 )
 
 
-class Filmer(QObject):
+class RealFaceExport(QObject):
     def __init__(self, shell: Shell, kind: Kind) -> None:
         super().__init__(shell)
         self.dialog = dialog = FilmDialog(shell, kind.wording, adaptable=kind.is_footage)
@@ -195,7 +195,7 @@ class Filmer(QObject):
 
 def _open(kind: Kind, casting: Casting, progress: Progress) -> Subject | int:
     """Or else the number of faces that there are to choose from."""
-    from ....engine.video.faces import SeveralFacesError
+    from ....engine.capture.faces import SeveralFacesError
 
     try:
         return kind.subject(casting, progress)

@@ -14,7 +14,7 @@ from ..shell import Shell
 from .transport import Transport
 
 
-class TimelineActions:
+class TimelineMenus:
     def __init__(self, shell: Shell, transport: Transport, timeline: Timeline, bar: TransportBar) -> None:
         self._shell, self._document = shell, shell.document
         self._transport, self._timeline, self._bar = transport, timeline, bar

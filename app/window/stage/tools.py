@@ -17,7 +17,7 @@ TOOLS: dict[Tool, tuple[str, str]] = {
 }
 
 
-class Aimer(QObject):
+class Tools(QObject):
     taken_up = Signal()
     """The head's or the gaze's tool was chosen."""
 
@@ -27,11 +27,11 @@ class Aimer(QObject):
         self._tool: Tool = "orbit"
         self._time: float | None = None
         """Where the drag began, so that one made during playback leaves one key."""
-        self.tools, group = {}, QActionGroup(self)
+        self.choices, group = {}, QActionGroup(self)
         for tool, (text, key) in TOOLS.items():
             enabled = None if tool == "orbit" else self._can_direct
-            self.tools[tool] = shell.action("View", text, partial(self._choose, tool), key, tool, enabled=enabled)
-            group.addAction(self.tools[tool]).setCheckable(True)
+            self.choices[tool] = shell.action("View", text, partial(self._choose, tool), key, tool, enabled=enabled)
+            group.addAction(self.choices[tool]).setCheckable(True)
         self.put_down()
 
         viewport.directing.connect(self._direct)
@@ -41,7 +41,7 @@ class Aimer(QObject):
         shell.follow(self._show, events.line, events.playhead, events.compared)
 
     def put_down(self) -> None:
-        self.tools["orbit"].trigger()
+        self.choices["orbit"].trigger()
 
     def _can_direct(self) -> bool:
         return self._document.line is not None and not self._document.compared

@@ -2,7 +2,7 @@
 
 import shutil
 
-from lipwright.app.window.acting import proposer
+from lipwright.app.window.acting import voice_emotions
 from lipwright.engine.direction import Curve, Key
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.models.styling.choice import shares
@@ -55,10 +55,10 @@ def test_a_dropped_file_that_is_no_style_changes_nothing(user, tmp_path):
 def test_heard_emotions_are_one_step_and_replace_nothing_unasked(user, monkeypatch):
     document, controls = user.document, user.window.controls
     heard = {}
-    monkeypatch.setattr(proposer, "_heard", lambda *_: heard)
+    monkeypatch.setattr(voice_emotions, "_heard", lambda *_: heard)
 
     def press():
-        controls.emotion.buttons[controls.proposer.action].click()
+        controls.emotion.buttons[controls.voice_emotions.action].click()
         user.settle()
 
     document.direct("fear", own := document.direction.with_key("fear", 1, 0.5).with_value("head_motion", 0))

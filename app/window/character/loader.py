@@ -1,0 +1,183 @@
+"""Opens characters and mappings, and sees to it that the project's character has its puppet."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from ....assets import DEFAULT_HEAD
+from ....engine.errors import LipwrightError, explain
+from ....engine.face.mapping import Mapping
+from ....engine.progress import Progress
+from ....engine.project import Media
+from ..shell import Shell
+from ..worker import Worker
+
+if TYPE_CHECKING:
+    from ....engine.face.character import Character
+    from ....engine.face.puppet import Puppet
+
+KEPT_CHARACTERS = 4
+
+
+class CharacterLoader(QObject):
+    mute = Signal()
+    """A character was opened whose mouth has to be mapped by hand."""
+
+    def __init__(self, shell: Shell, locate: Callable[[Media], None]) -> None:
+        super().__init__(shell)
+        self.opening, self.fitting = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
+        self.mapping_files: list[Path] = []
+        self._document, self._notice, self._locate = shell.document, shell.notice, locate
+        self._automatic: dict[Media | None, Puppet] = {}
+        """Each character with its automatic mapping."""
+        self._wanted: tuple[Media | None, Mapping | None] | None = None
+        self._fitted: tuple[Media | None, Mapping | None] | None = None
+        self._path = DEFAULT_HEAD
+        self.fitting.failed.connect(self._stand_in)
+        self.fitting.cancelled.connect(partial(self._stand_in, "The character was not opened."))
+        shell.follow(self._follow_project, self._document.events.project)
+        self._document.replaced.connect(self.opening.drop)
+
+    @property
+    def puppet(self) -> Puppet | None:
+        """The project's own, and never one that is shown in its place."""
+        project = self._document.project
+        return self._document.puppet if self._fitted == (project.character, project.mapping) else None
+
+    @property
+    def has_mapping(self) -> bool:
+        return self._document.project.character in self._automatic
+
+    @property
+    def mapping(self) -> Mapping | None:
+        """As the user has it now, though its puppet may still be on its way."""
+        project = self._document.project
+        automatic = self._automatic.get(project.character)
+        return (project.mapping or automatic.mapping).limited_to(automatic.character) if automatic else None
+
+    def open(self, path: Path, mapping: Path | None = None) -> None:
+        self._path = path
+        self.opening.start(f"Opening {path.name}", partial(_open_character, path), partial(self._opened, mapping))
+
+    def remap(self, label: str, mapping: Mapping | None) -> None:
+        self._document.edit(label, replace(self._document.project, mapping=mapping))
+
+    def load_mapping(self, path: Path) -> None:
+        chosen = self._document.project.character
+        if self.opening.busy or not (automatic := self._automatic.get(chosen)):
+            # It is meant for the character that is on its way.
+            self.open(self._path if self.opening.busy else chosen.path if chosen else DEFAULT_HEAD, path)
+            return
+        try:
+            mapping = Mapping.load(path)
+        except LipwrightError as error:
+            self._notice.warn(str(error))
+            return
+        fitted, missing = mapping.limited_to(automatic.character), mapping.missing_from(automatic.character)
+        if missing and not fitted.shapes:
+            self._notice.warn(f"{path.name} is for another character: this one has no '{missing[0]}'.")
+            return
+        self.mapping_files.append(path)
+        self.remap("load mapping", fitted)
+        if missing:
+            others = f" and {len(missing) - 1} more" if missing[1:] else ""
+            self._notice.warn(f"{path.name} is loaded without '{missing[0]}'{others}, which this character lacks.")
+
+    def save_mapping(self, path: Path) -> None:
+        document = self._document
+        sources = [source for source in (document.path, *(media.path for media in document.project.media)) if source]
+        try:
+            if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+                raise LipwrightError(f"{path.name} is open in this window: give the mapping another name.")
+            if self.mapping:
+                self.mapping.save(path)
+                self.mapping_files.append(path)
+        except (LipwrightError, OSError) as error:
+            self._notice.warn(explain(error))
+
+    def _opened(self, mapping: Path | None, opened: tuple[Media | None, Puppet]) -> None:
+        (media, puppet), project = opened, self._document.project
+        self._keep(media, puppet)
+        self._document.preview = None
+        # A character that is opened again, as it is after each change to it, keeps its mapping.
+        again = _path_of(media) == _path_of(project.character)
+        self._document.edit(
+            "open character", replace(project, character=media, mapping=project.mapping if again else None)
+        )
+        self._reconsider()
+        if mapping:
+            self.load_mapping(mapping)
+        elif not puppet.speaks and not self._document.project.mapping:
+            self.mute.emit()
+
+    def _keep(self, media: Media | None, automatic: Puppet) -> None:
+        others = [(other, kept) for other, kept in self._automatic.items() if other != media]
+        self._automatic = dict([*others[1 - KEPT_CHARACTERS :], (media, automatic)])
+
+    def _reconsider(self) -> None:
+        self._wanted = None
+        self._follow_project()
+
+    def _follow_project(self) -> None:
+        wanted = (self._document.project.character, self._document.project.mapping)
+        if wanted == self._wanted:
+            return
+        self._wanted, (media, mapping) = wanted, wanted
+        self._notice.withdraw("character")
+        if (automatic := self._automatic.get(media)) and mapping is None:
+            self.fitting.drop()
+            self._fit(wanted, (automatic, automatic))
+        else:
+            task = "Fitting the lips" if automatic else f"Opening {_path_of(media).name}"
+            self.fitting.start(task, partial(_puppets, media, mapping, automatic), partial(self._fit, wanted))
+
+    def _fit(self, fitted: tuple[Media | None, Mapping | None], puppets: tuple[Puppet, Puppet]) -> None:
+        self._keep(fitted[0], puppets[0])
+        self._fitted, self._document.puppet = fitted, puppets[1]
+
+    def _stand_in(self, reason: str) -> None:
+        """The default head shows the work meanwhile, but is not exported in the character's place."""
+        if not (media := self._document.project.character):
+            self._notice.tell(reason, "Try again", self._reconsider, "problem", topic="character")
+            return
+        offer = ("Try again", self._reconsider) if media.path.exists() else ("Locate…", partial(self._locate, media))
+        self._notice.tell(f"{reason} The default head stands in.", *offer, "problem", topic="character")
+        work = partial(_puppets, None, None, self._automatic.get(None))
+        self.fitting.start("Opening the default head", work, partial(self._fit, (None, None)))
+
+
+def _path_of(character: Media | None) -> Path:
+    return character.path if character else DEFAULT_HEAD
+
+
+def _open_character(path: Path, progress: Progress) -> tuple[Media | None, Puppet]:
+    from ....engine.characters import load_character
+
+    character = load_character(path)
+    progress(f"Mapping {path.name}", 0)
+    return None if path == DEFAULT_HEAD else Media.of(character.source or path), _puppet(character, None)
+
+
+def _puppets(
+    media: Media | None, mapping: Mapping | None, automatic: Puppet | None, progress: Progress
+) -> tuple[Puppet, Puppet]:
+    """With the automatic mapping, and with this one."""
+    automatic = automatic or _open_character(_path_of(media), progress)[1]
+    return automatic, _puppet(automatic.character, mapping) if mapping else automatic
+
+
+def _puppet(character: Character, mapping: Mapping | None) -> Puppet:
+    from ....engine.face.puppet import Puppet
+    from ....engine.layers import performance  # noqa: F401
+
+    puppet = Puppet(character, mapping)
+    # These, and that import, are slow the first time, which should not be on the UI thread.
+    _ = puppet.face_bounds, puppet.mouth_bounds
+    puppet.account()
+    return puppet

@@ -1,0 +1,153 @@
+"""The lines' audio files: adding them, reading them, and noticing when they move or change."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QGuiApplication
+
+from ....assets import SAMPLE_LINE
+from ....engine.direction import Direction
+from ....engine.errors import LipwrightError, explain
+from ....engine.progress import Progress
+from ....engine.project import Audio, Line, Media, Project
+from ....engine.project.media import State, absolute
+from ....widgets.parts import counted
+from ..shell import Shell
+from ..worker import Worker
+from .sound import Sound, read_sound
+
+KEPT_SECONDS = 1200
+"""How much sound stays in memory besides the current line's."""
+
+
+class Arrivals(NamedTuple):
+    audios: list[Audio]
+    sound: Sound | None
+    """The first one's."""
+    problems: list[str]
+
+
+class AudioFiles(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.adding, self.reading = shell.watch(Worker(self)), shell.watch(Worker(self))
+        self.surveying = Worker(self)
+        self._document, self._notice = shell.document, shell.notice
+        self._waiting: list[Path] = []
+        self._directions: dict[Path, Direction] = {}
+        self._media: list[Media] = []
+        self._asked: Audio | None = None
+        self._seen: dict[Media, tuple[tuple[int, ...], State]] = {}
+
+        self.adding.idle.connect(self._waiting.clear)
+        self._document.replaced.connect(self._forget)
+        events = self._document.events
+        events.project.connect(self._follow_project)
+        shell.follow(self._read_current, events.line, events.states)
+        if isinstance(application := QGuiApplication.instance(), QGuiApplication):
+            application.applicationStateChanged.connect(self._follow_application)
+
+    def add(self, paths: list[Path], undoable: bool = True, direction: Direction | None = None) -> None:
+        """All in one step. What a window was started on is not `undoable`, and so is no reason to save."""
+        self._waiting += paths
+        self._directions |= dict.fromkeys(map(absolute, paths), direction or Direction())
+        work = partial(_read_all, list(self._waiting))
+        self.adding.start(f"Reading {paths[0].name}", work, partial(self._arrived, undoable))
+
+    def keep(self, audio: Audio, sound: Sound) -> None:
+        kept = {other: each for other, each in self._document.sounds.items() if other != audio}
+        current = self._document.line.audio if self._document.line else None
+        for other in [other for other in kept if other != current]:
+            if sum(each.duration for each in kept if each != current) > KEPT_SECONDS:
+                del kept[other]
+        self._document.sounds = kept | {audio: sound}
+
+    def survey(self) -> None:
+        """Look again at every file. Only those whose size or date has changed are read."""
+        work = partial(self._states, self._document.project.media)
+        self.surveying.start("", work, partial(setattr, self._document, "states"))
+
+    def _arrived(self, undoable: bool, arrivals: Arrivals) -> None:
+        document = self._document
+        lines = [replace(Line.of(audio), direction=self._directions[audio.path]) for audio in arrivals.audios]
+        if arrivals.sound:
+            self.keep(lines[0].audio, arrivals.sound)
+
+        def added(project: Project) -> Project:
+            return replace(project, lines=(*(() if self._is_only_the_sample() else project.lines), *lines))
+
+        if lines and undoable:
+            document.edit(f"add {counted(len(lines), 'line').removeprefix('1 ')}", added(document.project))
+        elif lines:
+            document.settle(added)
+        if lines:
+            document.choose_line(lines[0].id)
+        if problems := arrivals.problems:
+            more = f" {counted(len(problems) - 1, 'other file')} could not be read either." if problems[1:] else ""
+            self._notice.warn(problems[0] + more)
+
+    def _is_only_the_sample(self) -> bool:
+        """Untouched, it makes way for the user's own lines."""
+        document, lines = self._document, self._document.project.lines
+        untouched = document.path is None and document.saved is not None and lines == document.saved.lines
+        return untouched and [line.audio.path for line in lines] == [SAMPLE_LINE]
+
+    def _forget(self) -> None:
+        self.adding.drop()
+        self._media = []
+
+    def _follow_project(self, project: Project) -> None:
+        if (media := project.media) != self._media:
+            self._media = media
+            self.survey()
+
+    def _follow_application(self, state: Qt.ApplicationState) -> None:
+        """Files change while the user is in another program."""
+        if state == Qt.ApplicationState.ApplicationActive:
+            self.survey()
+
+    def _read_current(self) -> None:
+        document, line = self._document, self._document.line
+        wanted = (
+            line.audio if line and not document.sound and document.states.get(line.audio.file) == "intact" else None
+        )
+        if wanted != self._asked:
+            self._asked = wanted
+            self.reading.drop()
+            if wanted:
+                work = partial(read_sound, wanted.path, wanted.channel)
+                self.reading.start(f"Reading {wanted.path.name}", work, partial(self.keep, wanted))
+
+    def _states(self, files: list[Media], progress: Progress) -> dict[Media, State]:
+        states: dict[Media, State] = {}
+        for media in files:
+            progress("", 0)
+            try:
+                status = media.path.stat()
+            except OSError:
+                states[media] = "missing"
+                continue
+            stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+            if media not in self._seen or self._seen[media][0] != stamp:
+                self._seen[media] = (stamp, media.state())
+            states[media] = self._seen[media][1]
+        return states
+
+
+def _read_all(paths: list[Path], progress: Progress) -> Arrivals:
+    from ....engine.audio.recording import load_recording
+
+    audios, first, problems = list[Audio](), None, []
+    for path in paths:
+        try:
+            sound = None if first else read_sound(path, None, progress)
+            audios.append(Audio.of(sound.recording if sound else load_recording(path, None, progress)))
+            first = first or sound
+        except (LipwrightError, OSError) as error:
+            problems.append(explain(error))
+    return Arrivals(audios, first, problems)
