@@ -1,9 +1,11 @@
 """Writing files so that a failure leaves the earlier file as it was."""
 
+import errno
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,13 +15,28 @@ CACHE = user_cache_path("lipwright", appauthor=False)
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a hidden path beside `path`, which takes its place if the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".lipwright-{uuid.uuid4().hex[:12]}{path.suffix}")
+    """Yield a hidden path beside `path`, which takes its place if the block succeeds.
+
+    As if the file were written in place, a link to it stays a link, it keeps its permissions, and it must be writable.
+    """
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise OSError(errno.EINVAL, "It is a folder or a device", str(path))
+    if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o222):  # Root may write all.
+        raise PermissionError(errno.EACCES, "It is read-only", str(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".lipwright-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(path)
+        with suppress(OSError):  # There may be no earlier file, and not every file system has permissions.
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except OSError as error:
+        if error.filename == str(draft) or (error.filename is None and error.errno == errno.ENOSPC):
+            error.filename = str(path)  # The name that the user knows.
+        raise
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

@@ -208,12 +208,12 @@ class Document:
     def adopt(self, variant: Variant) -> None:
         """Choose one of those that are compared, and keep it if the line does not hold it yet."""
         if line := self.line:
-            held = any(kept.id == variant.id for kept in line.variants)
-            self.edit_line("choose variant", (line if held else line.with_variant(variant)).choosing(variant.id))
+            is_kept = any(kept.id == variant.id for kept in line.variants)
+            self.edit_line("choose take", (line if is_kept else line.with_variant(variant)).choosing(variant.id))
 
     def finish_drag(self) -> None:
         if self.history.drag:
-            self._show(self.history.close() or self.project, self.line_id)
+            self._show(self.history.end_drag() or self.project, self.line_id)
             self.stepped.emit()
 
     def commit(self) -> None:
@@ -250,7 +250,7 @@ class Document:
 
         self.history.rewrite(once)
         if self.saved and not self.path:
-            vars(self)["saved"] = once(self.saved)
+            vars(self)["saved"] = once(self.saved)  # With no event, or the window would look modified for a moment.
         self._show(once(self.project), self.line_id)
 
     def _show(self, project: Project, line_id: str | None) -> None:
@@ -259,16 +259,12 @@ class Document:
         same = line is not None and self.line is not None and line.id == self.line.id
         if not same:
             self.playing = False
-        state, before = vars(self), vars(self).copy()
+        state, before = vars(self), vars(self).copy()  # Writing there sends no event.
         state["compared"] = self._still_compared(line) if line and same else ()
+        state["selection"] = self._still_selected(line) if line and same else None
         state.update(project=project, line=line, line_id=line and line.id, timebase=project.timebase(line))
         state["sound"] = self.sounds.get(line.audio) if line else None
         state["playhead"] = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
-        start, end = self.selection if same and self.selection else (0.0, 0.0)
-        if line and same and (shift := float(line.origin - before["line"].origin)) and start < end:
-            start, end = max(start + shift, 0), end + shift  # It stays on its syllables through a trim.
-        end = min(end, float(self.duration))
-        state["selection"] = (start, end) if start < end else None
         changed = [name for name in ("line_id", "timebase", "selection", "compared") if state[name] != before[name]]
         changed += [name for name in ("sound", "line", "playhead", "project") if state[name] is not before[name]]
         for name in changed:
@@ -279,13 +275,21 @@ class Document:
         place = next((index for index, line in enumerate(self.project.lines) if line is self.line), 0)
         return project.lines[min(place, len(project.lines) - 1)] if project.lines else None
 
+    def _still_selected(self, line: Line) -> tuple[float, float] | None:
+        """The selection stays on its syllables through a trim."""
+        if not (self.selection and self.line):
+            return None
+        shift = float(line.origin - self.line.origin)
+        start, end = max(self.selection[0] + shift, 0.0), min(self.selection[1] + shift, float(line.duration))
+        return (start, end) if start < end else None
+
     def _still_compared(self, line: Line) -> tuple[Variant, ...]:
         """The compared variants as the line now has them. Those that it never held stay, unless its audio changes."""
         if not (self.compared and self.line and self.line.audio.duration == line.audio.duration):
             return ()
-        held = {variant.id: variant for variant in line.variants}
-        gone = {variant.id for variant in self.line.variants} - held.keys()
-        kept = tuple(held.get(variant.id, variant) for variant in self.compared if variant.id not in gone)
+        present = {variant.id: variant for variant in line.variants}
+        gone = {variant.id for variant in self.line.variants} - present.keys()
+        kept = tuple(present.get(variant.id, variant) for variant in self.compared if variant.id not in gone)
         return kept if len(kept) > 1 else ()
 
     def _follow_sounds(self) -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from ...engine.layers.generated import Generated
 from ...engine.project import Project
 
-CURVE_BUDGET = 2 * 2**30
-"""The bytes of curves that undo may hold on to. Only many resamples of a very long line come near it."""
+MOST_STEPS = 1000
+CURVE_BUDGET = 2**30
+"""The bytes of curves that undo alone may hold on to. Only many resamples of a very long line come near it."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +18,8 @@ class Step:
     after: Project
     line_id: str | None
     """The line that was on screen, which undo and redo bring back."""
+    weight: int = 0
+    """The bytes of the curves that it took out of the project."""
 
 
 class History:
@@ -30,13 +34,13 @@ class History:
         if self.drag and self.drag.label == step.label:
             self.drag = replace(self.drag, after=step.after)
         else:
-            self.close()
+            self.end_drag()
             self.drag = step if dragging else None
             if not dragging and step.after is not step.before:
                 self._add(step)
 
-    def close(self) -> Project | None:
-        """End any drag. If it ended where it began it makes no step, and the project from before it is returned."""
+    def end_drag(self) -> Project | None:
+        """If it ended where it began it makes no step, and the project from before it is returned."""
         step, self.drag = self.drag, None
         if step is None:
             return None
@@ -53,21 +57,17 @@ class History:
         self.drag = self.drag and rewritten(self.drag)
 
     def _add(self, step: Step) -> None:
-        self.done.append(step)
+        """The oldest steps make room for it."""
+        self.done.append(replace(step, weight=sum(map(_size, _curves(step.before) - _curves(step.after)))))
         self.undone.clear()
-        if _curves(step.after) != _curves(step.before):
-            self._forget_the_oldest()
-
-    def _forget_the_oldest(self) -> None:
-        present, held = _curves(self.done[-1].after), dict[int, int]()
-        for count, step in enumerate(reversed(self.done)):
-            held |= {key: size for key, size in _curves(step.before).items() if key not in present}
-            if count and sum(held.values()) > CURVE_BUDGET:
-                del self.done[:-count]
-                return
+        weight = sum(kept.weight for kept in self.done)
+        while len(self.done) > MOST_STEPS or (weight > CURVE_BUDGET and len(self.done) > 1):
+            weight -= self.done.pop(0).weight
 
 
-def _curves(project: Project) -> dict[int, int]:
-    """The bytes of each variant's curves, by their identity."""
-    generated = (variant.generated for line in project.lines for variant in line.variants)
-    return {id(curves): curves.values.nbytes for curves in generated}
+def _curves(project: Project) -> set[Generated]:
+    return {variant.generated for line in project.lines for variant in line.variants}
+
+
+def _size(generated: Generated) -> int:
+    return generated.values.nbytes + sum(curves.nbytes for curves in generated.felt.values())

@@ -19,7 +19,7 @@ SURE = 0.4
 PAUSE = frozenset(["SIL"])
 
 UNSPOKEN = re.compile(
-    r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|^WEBVTT.*|^(?:\d+\s*\n)?[\d:.,]+ --> [\d:.,]+.*", re.MULTILINE
+    r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|^WEBVTT.*|^(?:\d+\n)?[\d:.,]+ --> [\d:.,]+.*", re.MULTILINE
 )
 """Stage directions, tags, and the numbers and times of subtitles."""
 IDEOGRAPHS, KANA = "\u3400-\u9fff", "\u3040-\u30ff"
@@ -38,7 +38,8 @@ class Found(NamedTuple):
 
 
 def split_words(text: str) -> list[str]:
-    words = WORD.findall(UNSPOKEN.sub(" ", unicodedata.normalize("NFC", text)))
+    lines = unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()
+    words = WORD.findall(UNSPOKEN.sub(" ", "\n".join(line.strip() for line in lines)))
     return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
 
 

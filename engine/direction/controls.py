@@ -1,5 +1,6 @@
 """Everything that can be set or keyed, with its range."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -52,6 +53,14 @@ CONTROLS = {
     "upper_strength": Control("Upper strength", "face", 1, 0, 2, "Scales the brows, cheeks and nose"),
     "upper_smoothing": Control("Upper smoothing", "face", 0, 0, 0.1, "Softens the brows, cheeks and nose", "s", False),
 }
+
+
+def check_mix(mix: Mapping[str, float]) -> None:
+    for name, value in mix.items():
+        if name not in EMOTIONS:
+            raise LipwrightError(f"'{name}' is not one of the emotions {', '.join(EMOTIONS)}.")
+        if not 0 <= value <= 1:
+            raise LipwrightError(f"An emotion goes from 0 to 1, but {name} is {value:g}.")
 
 
 def control(name: str, layer: Layer = "control") -> Control:

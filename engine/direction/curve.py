@@ -116,5 +116,5 @@ def as_floats(frozen: object, *fields: str) -> None:
 
 def checked(number: float, role: str) -> float:
     if not abs(number) < 1e9:
-        raise LipwrightError(f"{number} cannot be a {role}.")
+        raise LipwrightError(f"{number} is not a possible {role}.")
     return float(number)

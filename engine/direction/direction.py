@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from ..errors import LipwrightError
-from .controls import EMOTIONS, HAND_EDITS, Layer, control
+from .controls import EMOTIONS, HAND_EDITS, Layer, check_mix, control
 from .curve import Curve, Ease, checked
 from .events import Correction, Gesture, Pin
 
@@ -81,11 +81,7 @@ class Direction:
 
     def with_emotions(self, mix: Mapping[str, float], time: float | None = None) -> Self:
         """Set all twelve as `with_value` does. Those that the mix leaves out become 0."""
-        for name, value in mix.items():
-            if name not in EMOTIONS:
-                raise LipwrightError(f"'{name}' is not one of the emotions {', '.join(EMOTIONS)}.")
-            if not 0 <= value <= 1:
-                raise LipwrightError(f"An emotion goes from 0 to 1, but {name} is {value:g}.")
+        check_mix(mix)
         direction = self
         for name in EMOTIONS:
             direction = direction.with_value(name, mix.get(name, 0), time)

@@ -9,12 +9,22 @@ from platformdirs import user_config_path
 
 from ..errors import LipwrightError
 from ..files import replacing
-from .direction import Direction
+from .controls import check_mix
 
 FORMAT = "lipwright-emotion-presets"
 VERSION = 1
+LARGEST_FILE = 1_000_000
 
 Presets = dict[str, dict[str, float]]
+
+
+class Heading(msgspec.Struct):
+    format: str
+    version: int
+
+
+class Contents(Heading):
+    presets: Presets
 
 
 def presets_file() -> Path:
@@ -27,25 +37,36 @@ def load_presets() -> Presets:
     if not path.exists():
         return {}
     try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise ValueError("the file is far too large")
         content = json.loads(path.read_bytes())
-        if content["format"] == FORMAT and content["version"] > VERSION:
-            raise LipwrightError(f"The emotion presets in {path} were saved by a newer Lipwright: update to use them.")
-        return msgspec.convert(content["presets"], Presets)
-    except (ValueError, KeyError, TypeError, RecursionError, msgspec.ValidationError):
-        raise LipwrightError(f"The emotion presets in {path} are damaged: mend or remove that file.") from None
+        if (heading := msgspec.convert(content, Heading)).format != FORMAT:
+            raise ValueError("it does not say that it holds presets")
+        if heading.version <= VERSION:
+            return {name: _checked(mix) for name, mix in msgspec.convert(content, Contents).presets.items()}
+    except (ValueError, RecursionError, LipwrightError) as error:
+        reason = f"{error!s:.200}".rstrip(".")
+        raise LipwrightError(f"The presets' file {path} is damaged ({reason}): mend or remove it.") from None
+    raise LipwrightError(f"The emotion presets in {path} were saved by a newer Lipwright: update to use them.")
 
 
 def save_preset(name: str, mix: Mapping[str, float]) -> None:
     """It replaces any other of that name."""
     if not name.strip():
         raise LipwrightError("A preset needs a name.")
-    _write(load_presets() | {name.strip(): Direction().with_emotions(mix).emotions()})
+    _write(load_presets() | {name.strip(): _checked(mix)})
 
 
 def delete_preset(name: str) -> None:
     _write({other: mix for other, mix in load_presets().items() if other != name})
 
 
+def _checked(mix: Mapping[str, float]) -> dict[str, float]:
+    check_mix(mix)
+    return {name: float(value) for name, value in mix.items() if value}
+
+
 def _write(presets: Presets) -> None:
     with replacing(presets_file()) as draft:
-        draft.write_text(json.dumps({"format": FORMAT, "version": VERSION, "presets": presets}, indent=2) + "\n")
+        content = msgspec.to_builtins(Contents(FORMAT, VERSION, presets))
+        draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

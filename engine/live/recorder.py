@@ -10,8 +10,8 @@ import numpy as np
 from ..errors import LipwrightError
 
 BYTES = 3
-MOST_SAMPLES = 48_000 * 6 * 3600
-"""Six hours is the longest line, and WAV's sizes would overflow soon after."""
+LONGEST, FULL_RATE = 6 * 3600, 48_000
+"""Seconds: the longest line. Above this rate, WAV's sizes would overflow sooner."""
 
 
 class Recorder:
@@ -38,11 +38,14 @@ class Recorder:
         if not self._wave:
             self._wave = wave.Wave_write(self._file)
             self._wave.setparams((1, BYTES, rate, 0, "NONE", ""))
-        if self._wave.tell() + len(samples) > MOST_SAMPLES:
+        if self._wave.tell() + len(samples) > LONGEST * min(rate, FULL_RATE):
             raise LipwrightError("The recording is as long as one can be.")
         whole = np.clip(np.rint(samples * 2**23), -(2**23), 2**23 - 1).astype("<i4")
-        self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, :BYTES].tobytes())  # Also mends the header.
-        self._file.flush()
+        try:
+            self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, :BYTES].tobytes())  # Also mends the header.
+            self._file.flush()
+        except OSError as error:
+            raise LipwrightError(f"The recording had to stop: {error.strerror}.") from error
         self.dropouts += after_dropout and self.seconds > 0
         self.seconds = self._wave.tell() / rate
 

@@ -1,25 +1,25 @@
-"""The project file: a ZIP archive of `project.json` with each variant's curves and each fitted style."""
+"""The project file: a ZIP archive of `project.json` and the large `parts`."""
 
 import os
-import shutil
 import time
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache, partial
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ..errors import LipwrightError
 from ..files import replacing
+from ..progress import Progress, silently
 from . import records
 from .media import absolute
+from .parts import Part, part_name, read_part, write_part
 from .project import EXTENSION, Project
 
 MANIFEST = "project.json"
-LARGEST_PART = 1_000_000_000
-"""Bytes, unpacked. The curves of a six-hour line take about a quarter of this."""
-MOST_COMPRESSED = 100
-"""How many times its own size a file may unpack to, beyond `LARGEST_PART`."""
+MOST_COMPRESSED, ALLOWANCE = 4, 4_000_000
+"""A file may unpack to this many times its size, and these bytes more. Lipwright's own are not compressed at all."""
 ABANDONED_AFTER = 3600
 """Seconds without a write, after which a draft is taken for the remains of a kill."""
 
@@ -38,14 +38,11 @@ def load_project(path: Path | str) -> Project:
 
 def read_project(path: Path) -> tuple[Project, Edition]:
     with reading(path), ZipFile(path) as archive:
-        sizes = [part.file_size for part in archive.infolist()]
-        if max(sizes, default=0) > LARGEST_PART or sum(sizes) > LARGEST_PART + MOST_COMPRESSED * path.stat().st_size:
-            raise ValueError("it unpacks to more than any project does")
-        return from_parts(archive.read, _target(path).parent), _edition(archive)
-
-
-def from_parts(read: Callable[[str], bytes], folder: Path) -> Project:
-    return records.from_json(read(MANIFEST), folder, read)
+        if sum(entry.file_size for entry in archive.infolist()) > ALLOWANCE + MOST_COMPRESSED * path.stat().st_size:
+            raise ValueError("it unpacks to more than any project of its size does")
+        read = partial(_unpacked, archive)
+        part = cache(lambda name: read_part(name, read(name)))
+        return records.from_json(read(MANIFEST), _real(path).parent, part), _edition(archive)
 
 
 @contextmanager
@@ -59,10 +56,12 @@ def reading(path: Path) -> Iterator[None]:
         raise LipwrightError(f"{error.filename} does not exist.") from None
     except (PermissionError, IsADirectoryError) as error:
         raise LipwrightError(f"{path} could not be read: {error.strerror}.") from None
+    except MemoryError:
+        raise LipwrightError(f"There is not enough memory to open {path}.") from None
     except (BadZipFile, KeyError, EOFError, RuntimeError, OSError, zlib.error) as error:
         raise LipwrightError(f"{path} is damaged, or is not a Lipwright project.") from error
     except (ValueError, OverflowError, LipwrightError) as error:
-        raise LipwrightError(f"{path} is damaged: {str(error).rstrip('.')}.") from error
+        raise LipwrightError(f"{path} is damaged: {_clause(error)}.") from error
 
 
 def edition_at(path: Path) -> Edition | None:
@@ -76,65 +75,90 @@ def edition_at(path: Path) -> Edition | None:
         return -1
 
 
-def save_project(project: Project, path: Path | str, last_check: Callable[[], None] = lambda: None) -> Edition:
+def save_project(
+    project: Project, path: Path | str, progress: Progress = silently, last_check: Callable[[], None] = lambda: None
+) -> Edition:
     """The earlier file stays whole until the new one is on the disk, and `last_check` has not raised."""
-    path = _target(Path(path))
+    path = _real(Path(path))
+    manifest, parts = _taken_apart(project, path)
     try:
-        _check_replaceable(path, project)
-        _sweep(path)
+        if path.exists() and any(os.access(each.path, os.F_OK) and path.samefile(each.path) for each in project.media):
+            raise LipwrightError(f"{path} is one of the project's recordings, or its character: choose another name.")
+        _sweep(path.parent)
         with replacing(path) as draft:
-            edition = _write(project, draft, path.parent)
-            if path.exists():
-                with suppress(OSError):  # Not every file system has permissions.
-                    shutil.copymode(path, draft)
+            edition = _write(manifest, parts, draft, progress)
             last_check()
     except OSError as error:
         raise LipwrightError(f"{path} could not be saved: {error.strerror or error}.") from error
+    _flush(path.parent)
     return edition
 
 
-def _write(project: Project, draft: Path, folder: Path) -> Edition:
-    names: dict[records.Part, str] = {}
-    manifest = records.to_json(
-        project, folder, lambda each: names.setdefault(each, records.part_name(each, len(names)))
-    )
-    # Undated, so that equal projects are equal files. Curves are not compressed: that would gain little, and slowly.
+def _taken_apart(project: Project, path: Path) -> tuple[bytes, dict[str, Part]]:
+    """The manifest is read back, so that a good file never gives way to one that would not open."""
+    names: dict[Part, str] = {}
+    try:
+        manifest = records.to_json(
+            project, path.parent, lambda part: names.setdefault(part, part_name(part, len(names)))
+        )
+        parts = {name: part for part, name in names.items()}
+        records.from_json(manifest, path.parent, parts.__getitem__)
+    except (ValueError, LipwrightError) as error:
+        raise LipwrightError(f"{path} was not saved, since it would not open again: {_clause(error)}.") from error
+    return manifest, parts
+
+
+def _write(manifest: bytes, parts: dict[str, Part], draft: Path, progress: Progress) -> Edition:
+    # Not compressed: curves would gain little, and slowly.
     with ZipFile(draft, "w") as archive:
-        archive.writestr(_part(MANIFEST), manifest, ZIP_DEFLATED, 1)
-        for each, name in names.items():
-            with archive.open(_part(name), "w") as part:
-                records.write_part(each, part)
+        archive.writestr(_entry(MANIFEST), manifest)
+        for done, (name, part) in enumerate(parts.items()):
+            progress("Saving", done / len(parts))
+            with archive.open(_entry(name), "w", force_zip64=True) as file:
+                write_part(part, file)
         return _edition(archive)
 
 
-def _part(name: str) -> ZipInfo:
-    part = ZipInfo(name)
-    part.external_attr = 0o644 << 16
-    return part
+def _entry(name: str) -> ZipInfo:
+    """Undated, so that equal projects are equal files."""
+    entry = ZipInfo(name)
+    entry.external_attr = 0o644 << 16
+    return entry
+
+
+def _unpacked(archive: ZipFile, name: str) -> bytes:
+    """No more than the archive says it holds. Only with these two methods does `zipfile` stop when it is asked to."""
+    if (entry := archive.getinfo(name)).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise ValueError("it has been packed again with another method than Deflate")
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
 
 
 def _edition(archive: ZipFile) -> Edition:
-    return zlib.crc32(ascii([(part.filename, part.CRC, part.file_size) for part in archive.infolist()]).encode())
+    return zlib.crc32(ascii([(entry.filename, entry.CRC, entry.file_size) for entry in archive.infolist()]).encode())
 
 
-def _target(path: Path) -> Path:
-    """A link to a project stays a link."""
+def _real(path: Path) -> Path:
+    """Paths in a project start from the file's own folder, and not from that of a link to it."""
     return Path(os.path.realpath(path)) if path.is_symlink() else absolute(path)
 
 
-def _check_replaceable(path: Path, project: Project) -> None:
-    if not path.exists():
-        return
-    if path.is_dir():
-        raise LipwrightError(f"{path} is a folder: give the project a file's name.")
-    if any(os.access(media.path, os.F_OK) and path.samefile(media.path) for media in project.media):
-        raise LipwrightError(f"{path} is one of the project's own recordings or its character: choose another name.")
-    if not os.access(path, os.W_OK) or not path.stat().st_mode & 0o222:  # The second holds for root too.
-        raise LipwrightError(f"{path} is read-only: check it out, or save under another name.")
+def _clause(error: Exception) -> str:
+    return f"{error!s:.300}".rstrip(".")
 
 
-def _sweep(path: Path) -> None:
-    for draft in path.parent.glob(f".lipwright-{'[0-9a-f]' * 12}{EXTENSION}"):
+def _sweep(folder: Path) -> None:
+    for draft in folder.glob(f".lipwright-{'[0-9a-f]' * 12}{EXTENSION}"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > ABANDONED_AFTER:
                 draft.unlink()
+
+
+def _flush(folder: Path) -> None:
+    """So that the renaming outlasts a power cut, since the autosave is about to go. Windows cannot open a folder."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

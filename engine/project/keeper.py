@@ -1,6 +1,6 @@
 """A window's hold on its project's file: opening, saving without losing anyone's work, and autosaving."""
 
-import threading
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -8,10 +8,11 @@ from pathlib import Path
 from filelock import FileLock
 
 from ..errors import LipwrightError
-from .file import Edition, edition_at, read_project, save_project
+from ..progress import Progress, silently
+from .file import edition_at, read_project, save_project
 from .media import absolute
 from .project import Project
-from .recovery import Autosave, Recovery, holders, recovery_folder
+from .recovery import Autosave, Origin, Recovery, holders, is_same_path, recovery_folder
 
 PATIENCE = 30
 """The seconds for which a save waits for another window's."""
@@ -22,15 +23,18 @@ class ConflictError(LipwrightError):
 
 
 class Keeper:
-    """One for each window. Its methods may be called from any thread, in the order of the edits."""
+    """One for each project that a window has. It is untitled until it is opened, recovered or saved.
+
+    Its methods may be called from any thread, one at a time and in the order of the edits.
+    """
 
     def __init__(self) -> None:
-        self.path: Path | None = None
-        self.saved: Project | None = None
-        """What the file holds, as far as this window knows."""
-        self._edition: Edition | None = None
+        self._origin = Origin()
         self._autosave: Autosave | None = None
-        self._busy = threading.RLock()
+
+    @property
+    def path(self) -> Path | None:
+        return self._origin.path
 
     @property
     def held_elsewhere(self) -> bool:
@@ -40,74 +44,60 @@ class Keeper:
             return self.path is not None and any(folder != own for folder in holders(self.path))
         return False
 
-    def new(self) -> None:
-        """Start an untitled project, and let the earlier one's autosave go."""
-        with self._busy:
-            self.close()
-            self.path = self.saved = self._edition = None
-
     def open(self, path: Path) -> Project:
-        """If it fails, the earlier project is kept as it was."""
-        with self._busy:
-            project, edition = read_project(path)
-            self.close()
-            self._matches(project, absolute(path), edition)
-            return project
+        project, edition = read_project(path)
+        self._matches(Origin(absolute(path), edition))
+        return project
 
     def recover(self, recovery: Recovery) -> Project:
         """Take over unsaved work. It stays unsaved, and its file is not touched."""
-        with self._busy, recovery.claimed() as project:
-            self.new()
-            self.path, self._edition = recovery.path, recovery.edition
-            self.autosave(project)
+        self._autosave, project = recovery.resume()
+        self._origin = recovery.origin
         return project
 
-    def save(self, project: Project, path: Path | None = None, overwrite: bool = False) -> None:
+    def save(
+        self, project: Project, path: Path | None = None, overwrite: bool = False, progress: Progress = silently
+    ) -> None:
         """To another `path` than its own, it replaces whatever is there: a Save As dialog has asked already."""
-        with self._busy:
-            if not (target := absolute(path) if path else self.path):
-                raise LipwrightError("This project has no file yet: choose one with Save As.")
-            guarded = not overwrite and self.path is not None and target.resolve() == self.path.resolve()
+        if not (target := absolute(path) if path else self.path):
+            raise LipwrightError("This project has no file yet: choose one with Save As.")
+        # Made again, the folder would hide the work from a user who goes on to open the one that was moved.
+        if not path and not (folder := Path(os.path.realpath(target)).parent).is_dir():
+            raise LipwrightError(f"{target.name} could not be saved: {folder} has been moved, removed or unplugged.")
 
-            def check() -> None:
-                if guarded and edition_at(target) not in (self._edition, None):
-                    raise ConflictError(f"{target} has been changed by another window or program since it was opened.")
+        def check() -> None:
+            guarded = not overwrite and is_same_path(self.path, target)
+            if guarded and edition_at(target) not in (self._origin.edition, None):
+                raise ConflictError(f"{target} has been changed by another window or program since it was opened.")
 
-            with _one_save_at_a_time():
-                check()
-                self._matches(project, target, save_project(project, target, check))
+        with _one_save_at_a_time():
+            check()
+            self._matches(Origin(target, save_project(project, target, progress, check)))
 
-    def autosave(self, project: Project) -> None:
-        """Keep a project where a later window will find it, should this one be killed."""
-        with self._busy:
-            try:
-                if project == self.saved:
-                    self._opened_autosave().clear()
-                else:
-                    self._opened_autosave().write(project)
-            except OSError as error:
-                raise LipwrightError(f"Autosave failed in {recovery_folder()}: {error.strerror or error}.") from error
+    def autosave(self, unsaved: Project | None) -> None:
+        """Keep a project where a later window will find it, should this one be killed. None if all is saved."""
+        try:
+            if unsaved:
+                self._autosave = self._autosave or Autosave()
+                self._autosave.write(unsaved, self._origin)
+            elif self._autosave:
+                self._autosave.clear(self._origin)
+        except OSError as error:
+            raise LipwrightError(f"Autosave failed in {recovery_folder()}: {error.strerror or error}.") from error
 
     def close(self) -> None:
         """Let the autosave go, once the work is saved or the user has given it up."""
-        with self._busy, suppress(OSError):
-            autosave, self._autosave = self._autosave, None
-            if autosave:
-                autosave.close()
+        autosave, self._autosave = self._autosave, None
+        if autosave:
+            with suppress(OSError):
+                autosave.remove()
 
-    def _matches(self, project: Project, path: Path, edition: Edition) -> None:
-        self.saved, self.path, self._edition = project, path, edition
-        # With nowhere to autosave, opening and saving must work all the same.
-        with suppress(OSError):
-            self._opened_autosave().clear()
-            self._opened_autosave().belongs_to(path, edition)
-
-    def _opened_autosave(self) -> Autosave:
-        if not self._autosave:
-            autosave = Autosave()
-            autosave.belongs_to(self.path, self._edition)
-            self._autosave = autosave
-        return self._autosave
+    def _matches(self, origin: Origin) -> None:
+        """The file holds all the work. Other windows learn from the autosave's folder that this one has it open."""
+        self._origin = origin
+        with suppress(OSError):  # With nowhere to autosave, opening and saving must work all the same.
+            self._autosave = self._autosave or Autosave()
+            self._autosave.clear(origin)
 
 
 @contextmanager

@@ -40,7 +40,7 @@ class Media:
             return False
 
     def state(self) -> State:
-        if not os.access(self.path, os.R_OK):
+        if not os.access(self.path, os.R_OK) or not (self.path.is_file() or self.path.is_dir()):
             return "missing"
         # A built-in head that an update has refined is still the head that was chosen.
         return "intact" if self.path.is_relative_to(ASSETS / "heads") or self.is_at(self.path) else "changed"
@@ -55,6 +55,10 @@ class Audio:
     channel: int | None = None
     timecode: Fraction | None = None
     """The seconds from midnight to its first sample, if it is a Broadcast Wave file."""
+
+    def __post_init__(self) -> None:
+        if self.channel is not None and not 1 <= self.channel < 2**16:
+            raise LipwrightError(f"{self.path.name} can have no channel {self.channel}.")
 
     @classmethod
     def of(cls, recording: Recording) -> Self:

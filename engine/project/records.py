@@ -4,57 +4,60 @@ import json
 import os
 import re
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
-from functools import cache
 from pathlib import Path
-from typing import IO, Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import msgspec
+import numpy as np
 from msgspec import Meta, Struct
 
 from ...assets import ASSETS
 from ..direction import Direction
 from ..face.mapping import Mapping
-from ..layers.generated import Generated
 from ..models.draw import Draw
 from ..models.styling.choice import AnyStyle, Single, blend, shares
 from ..models.styling.file import OwnStyle
 from ..timing import parse_rate
-from . import curves
 from .line import Line
 from .marks import Doubt, Marker, Word
 from .media import Audio, Media
+from .parts import Part
 from .project import Project
 from .variant import Variant
 
 Twin = TypeVar("Twin")
-Part = Generated | OwnStyle
-"""What is kept beside the JSON."""
 
 FORMAT = "lipwright-project"
 VERSION = 2
-"""The second added fitted styles, blends and learned emotions. A project with none is still written as the first."""
+"""The second added fitted styles, blends and learned emotions."""
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
 """Starts the path of a head or a sound that comes with Lipwright, wherever that is installed."""
+EXACT = re.compile(r"-?\d{1,40}(/[1-9]\d{0,39}|\.\d{1,40})?", re.ASCII)
 
 
 class NewerError(Exception):
     pass
 
 
+class Heading(Struct):
+    format: str
+    version: Annotated[int, Meta(ge=1)]
+
+
 class ShareRecord(Struct):
     name: str
-    share: float
+    share: Annotated[float, Meta(ge=0, le=1)]
     file: Annotated[str, Meta(pattern=r"^styles/[0-9]+$")] | None = None
 
 
 class DrawRecord(Struct):
     style: str | tuple[ShareRecord, ...] | None = None
-    seed: int = 0
+    seed: Annotated[int, Meta(ge=0, lt=2**63 - 1)] = 0
     steps: int | None = None
-    variation: float = 1.0
+    variation: Annotated[float, Meta(ge=0, le=100)] = 1.0
 
 
 class VariantRecord(Struct):
@@ -93,22 +96,11 @@ class ProjectRecord(Struct):
     drop_frame: bool = False
 
 
-def part_name(part: Part, number: int) -> str:
-    return f"{'styles' if isinstance(part, OwnStyle) else 'curves'}/{number}"
-
-
-def write_part(part: Part, file: IO[bytes]) -> None:
-    if isinstance(part, OwnStyle):
-        file.write(part.content)
-    else:
-        curves.write(part, file)
-
-
 def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:
     """Paths start from `folder`. `name_of` says where each part is kept."""
 
-    def share(part: Single, amount: float) -> ShareRecord:
-        return ShareRecord(str(part), amount, name_of(part) if isinstance(part, OwnStyle) else None)
+    def share(style: Single, amount: float) -> ShareRecord:
+        return ShareRecord(str(style), amount, name_of(style) if isinstance(style, OwnStyle) else None)
 
     def variant(each: Variant) -> VariantRecord:
         style = each.draw.style
@@ -117,66 +109,66 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
         return _recast(each, VariantRecord, draw=draw, generated=name_of(each.generated))
 
     def line(each: Line) -> LineRecord:
-        return _recast(each, LineRecord, variants=tuple(map(variant, each.variants)))
+        variants = tuple(map(variant, each.variants))
+        return _recast(each, LineRecord, direction=each.direction.to_json(), variants=variants)
 
-    def text(value: Path | Fraction) -> str:
-        return _stored(value, folder) if isinstance(value, Path) else str(value)
+    def plain(value: Path | Fraction | np.generic) -> object:
+        if isinstance(value, Path):
+            return _stored(value, folder)
+        return str(value) if isinstance(value, Fraction) else value.item()
 
-    record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)))
-    version = max((_version_of(each) for line in project.lines for each in line.variants), default=1)
-    heading = {"format": FORMAT, "version": version, "folder": folder.as_posix()}
+    mapping = project.mapping and project.mapping.to_json()
+    record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)), mapping=mapping)
+    heading = {"format": FORMAT, "version": VERSION, "folder": folder.as_posix()}
     # The standard library's writer, since a file's name need not be valid Unicode.
-    return json.dumps(heading | msgspec.to_builtins(record, enc_hook=text), allow_nan=False).encode()
+    return json.dumps(heading | msgspec.to_builtins(record, enc_hook=plain), allow_nan=False).encode()
 
 
-def from_json(text: bytes, folder: Path, read: Callable[[str], bytes]) -> Project:
-    """`read` gives a part by its name. Raises `NewerError`, or for damage a `ValueError` or a `LipwrightError`."""
-    content = json.loads(text, parse_constant=int)
-    if not isinstance(content, dict) or content.get("format") != FORMAT or type(content.get("version")) is not int:
-        raise ValueError("it does not say what it is")
-    if content["version"] > VERSION:
+def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
+    """`part` gives one by its name. Raises `NewerError`, or for damage a `ValueError` or a `LipwrightError`."""
+    content = json.loads(text)
+    if (heading := msgspec.convert(content, Heading)).format != FORMAT:
+        raise ValueError("it does not say that it is a project")
+    if heading.version > VERSION:
         raise NewerError
     folders = [folder, Path(str(content.get("folder", folder)))]
 
     def value(kind: type, stored: object) -> Path | Fraction:
         if kind is Path and isinstance(stored, str) and "\0" not in stored:
             return _located(stored, folders)
-        if kind is Fraction and isinstance(stored, str) and re.fullmatch(r"-?\d{1,40}(/[1-9]\d{0,39})?", stored):
-            return Fraction(stored)
+        if kind is Fraction and EXACT.fullmatch(str(stored)):
+            return Fraction(str(stored))
         raise ValueError(f"{stored!r:.40} is not a {kind.__name__.lower()}")
 
-    curves_of = cache(lambda file: curves.read(read(file)))
-    own_style = cache(lambda name, file: OwnStyle.from_bytes(name, read(file)))
+    def single(share: ShareRecord) -> Single:
+        return replace(part(share.file), name=share.name) if share.file else share.name
 
     def style(stored: str | tuple[ShareRecord, ...] | None) -> AnyStyle | None:
-        if not isinstance(stored, tuple):
-            return stored
-        return blend((own_style(part.name, part.file) if part.file else part.name, part.share) for part in stored)
+        return blend((single(share), share.share) for share in stored) if isinstance(stored, tuple) else stored
 
     def variant(each: VariantRecord) -> Variant:
         draw = _recast(each.draw, Draw, style=style(each.draw.style))
-        return _recast(each, Variant, draw=draw, generated=curves_of(each.generated))
+        return _recast(each, Variant, draw=draw, generated=part(each.generated))
 
     record = msgspec.convert(content, ProjectRecord, dec_hook=value)
     lines = tuple(_line(line, tuple(map(variant, line.variants))) for line in record.lines)
-    if len({line.id for line in lines}) < len(lines):
-        raise ValueError("two lines share an id")
+    _check_ids(lines, "lines")
     mapping = None if record.mapping is None else Mapping.from_json(record.mapping, "of the project")
     return _recast(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
-
-
-def _version_of(variant: Variant) -> int:
-    """The earliest that can hold it."""
-    emotional = variant.generated.felt or variant.generated["emoted"].any()
-    return VERSION if emotional or not isinstance(variant.draw.style, str | None) else 1
 
 
 def _line(record: LineRecord, variants: tuple[Variant, ...]) -> Line:
     if not 0 < record.audio.duration <= LONGEST_LINE:
         raise ValueError(f"the line '{record.name}' has no sensible length")
+    _check_ids(variants, f"takes of '{record.name}'")
     line = _recast(record, Line, variants=variants, direction=Direction.from_json(record.direction))
     line = line.with_trim(line.trim_start, line.trim_end).with_offset(line.offset).with_handles(line.before, line.after)
     return line if line.chosen is None and not variants else line.choosing(line.chosen or "")
+
+
+def _check_ids(things: tuple[Line, ...] | tuple[Variant, ...], what: str) -> None:
+    if len({thing.id for thing in things} - {""}) < len(things):
+        raise ValueError(f"the {what} do not each have an id of their own")
 
 
 def _recast(value: Any, kind: Callable[..., Twin], **changes: object) -> Twin:

@@ -1,72 +1,95 @@
-"""Autosaves: a folder for each open window, laid out as an unpacked project, and locked while that window lives.
+"""Autosaves: a folder for each open window, laid out as an unpacked project."""
 
-The system drops a lock however its process ends, so a folder that can be locked is one that a kill left behind.
-"""
-
-import itertools
 import json
+import os
 import secrets
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
+from typing import Annotated, NamedTuple
 
-from filelock import FileLock, Timeout
-from platformdirs import user_data_path
+import msgspec
 
+from ..claims import Claim, abandoned_in, data_folder, folders_in, is_claimed
 from ..errors import LipwrightError
 from ..files import replacing
 from . import records
-from .file import MANIFEST, Edition, from_parts, reading
+from .file import MANIFEST, Edition, reading
+from .parts import Part, part_name, read_part, write_part
 from .project import Project
 
 ORIGIN = "origin.json"
-"""Which file the window has open, and which edition of it."""
+
+PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
+
+
+class Origin(NamedTuple):
+    """The file that a window has open, if it has one, and which edition of it."""
+
+    path: Path | None = None
+    edition: Edition | None = None
 
 
 def recovery_folder() -> Path:
-    return user_data_path("lipwright", appauthor=False) / "recovery"
+    return data_folder() / "recovery"
 
 
 class Autosave:
-    """One window's folder. Only parts that it does not hold yet are written, so most edits cost one small file."""
+    """One window's folder. Only parts that it does not hold yet are written, so most edits cost two small files."""
 
-    def __init__(self) -> None:
-        self.folder = recovery_folder() / secrets.token_hex(8)
-        self.folder.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self._lock = _lock_of(self.folder)
-        self._lock.acquire()
-        self._names: dict[records.Part, str] = {}
-        self._numbers = itertools.count()
+    def __init__(self, claim: Claim | None = None) -> None:
+        self._claim = claim or Claim.new(recovery_folder())
+        self.folder = self._claim.folder
+        self._names: dict[Part, str] = {}
 
-    def belongs_to(self, path: Path | None, edition: Edition | None) -> None:
-        _put(self.folder / ORIGIN, json.dumps([path and str(path), edition]).encode())
+    def read(self) -> Project:
+        @cache
+        def part(name: str) -> Part:
+            read = read_part(name, (self.folder / name).read_bytes())
+            self._names[read] = name
+            return read
 
-    def write(self, project: Project) -> None:
-        used = set()
+        with reading(self.folder):
+            return records.from_json((self.folder / MANIFEST).read_bytes(), self.folder, part)
 
-        def kept(part: records.Part) -> str:
-            used.add(part)
-            if part not in self._names:
-                name = records.part_name(part, next(self._numbers))
-                with replacing(self.folder / name) as draft, draft.open("wb") as file:
-                    records.write_part(part, file)
-                self._names[part] = name
-            return self._names[part]
+    def write(self, project: Project, origin: Origin) -> None:
+        """If it fails, the last autosave stays whole, and the room that this one took is given back."""
+        old, new = self._names, dict[Part, str]()
 
-        _put(self.folder / MANIFEST, records.to_json(project, self.folder, kept))
-        for part in self._names.keys() - used:
-            (self.folder / self._names.pop(part)).unlink(missing_ok=True)
+        def name_of(part: Part) -> str:
+            return new.setdefault(part, old.get(part) or part_name(part, secrets.randbits(48)))
 
-    def clear(self) -> None:
+        manifest = records.to_json(project, self.folder, name_of)
+        try:
+            for part, name in new.items():
+                if not (self.folder / name).exists():
+                    with replacing(self.folder / name) as draft, draft.open("wb") as file:
+                        write_part(part, file)
+            self._note(origin)
+            self._put(MANIFEST, manifest)
+            self._names = new
+        finally:
+            for name in {*old.values(), *new.values()}.difference(self._names.values()):
+                (self.folder / name).unlink(missing_ok=True)
+
+    def clear(self, origin: Origin) -> None:
         """Nothing is unsaved. The curves stay, since the next edit will want them again."""
         (self.folder / MANIFEST).unlink(missing_ok=True)
+        self._note(origin)
 
-    def close(self) -> None:
-        _remove(self.folder)
-        _release(self._lock)
+    def remove(self) -> None:
+        # First, so that a kill half way leaves nothing that looks recoverable.
+        (self.folder / MANIFEST).unlink(missing_ok=True)
+        self._claim.remove()
+
+    def _note(self, origin: Origin) -> None:
+        self._put(ORIGIN, json.dumps([origin.path and str(origin.path), origin.edition]).encode())
+
+    def _put(self, name: str, content: bytes) -> None:
+        with replacing(self.folder / name) as draft:
+            draft.write_bytes(content)
 
 
 @dataclass(frozen=True)
@@ -74,97 +97,59 @@ class Recovery:
     """Unsaved work that outlived its window."""
 
     folder: Path
-    path: Path | None
-    """The project's file, or None if it never had one."""
-    edition: Edition | None
+    origin: Origin
     time: datetime
 
     @property
     def title(self) -> str:
-        return self.path.stem if self.path else "Untitled"
+        return self.origin.path.stem if self.origin.path else "Untitled"
 
-    @contextmanager
-    def claimed(self) -> Iterator[Project]:
-        """Yield the project, and remove the autosave if the block succeeds."""
-        with _if_abandoned(self.folder) as free:
-            if not free or not (self.folder / MANIFEST).exists():
-                raise LipwrightError(f"Another window has already recovered {self.title}.")
-            with reading(self.folder):
-                project = from_parts(lambda name: (self.folder / name).read_bytes(), self.folder)
-            yield project
-            _remove(self.folder)
+    def resume(self) -> tuple[Autosave, Project]:
+        """The folder becomes this window's own. Nothing is copied, so it works on a full disk too."""
+        if not (self.folder / MANIFEST).exists() or is_claimed(self.folder):
+            raise LipwrightError(f"Another window has already recovered {self.title}.")
+        autosave = Autosave(claim := Claim(self.folder))
+        try:
+            return autosave, autosave.read()
+        except LipwrightError:
+            claim.release()
+            raise
 
     def discard(self) -> None:
-        with _if_abandoned(self.folder) as free:
-            if free:
-                _remove(self.folder)
+        with suppress(TimeoutError):
+            Autosave(Claim(self.folder)).remove()
 
 
 def abandoned() -> list[Recovery]:
     """Newest first. The folders of windows that died with nothing unsaved are removed on the way."""
     found = []
-    for folder in _folders():
-        with suppress(OSError), _if_abandoned(folder) as free:
-            if free and (folder / MANIFEST).exists():
-                time = datetime.fromtimestamp((folder / MANIFEST).stat().st_mtime)
-                found.append(Recovery(folder, *_origin(folder), time))
-            elif free:
-                _remove(folder)
+    for claim in abandoned_in(recovery_folder()):
+        try:
+            time = datetime.fromtimestamp((claim.folder / MANIFEST).stat().st_mtime)
+            found.append(Recovery(claim.folder, _origin(claim.folder), time))
+        except FileNotFoundError:
+            claim.remove()
+        except OSError:
+            continue
     return sorted(found, key=lambda recovery: recovery.time, reverse=True)
 
 
-def holders(path: Path) -> Iterator[Path]:
-    """The folders of this user's living windows that have a project's file open."""
-    for folder in _folders():
-        if (theirs := _origin(folder)[0]) and theirs.resolve() == path.resolve():
-            with _if_abandoned(folder) as free:
-                held = not free
-            if held:
-                yield folder
+def holders(path: Path) -> list[Path]:
+    """The folders of this user's running windows that have a project's file open."""
+    paths = {folder: _origin(folder).path for folder in folders_in(recovery_folder())}
+    return [folder for folder, theirs in paths.items() if is_same_path(theirs, path) and is_claimed(folder)]
 
 
-def _folders() -> list[Path]:
-    return [folder for folder in recovery_folder().glob("*") if folder.is_dir()]
+def is_same_path(one: Path | None, other: Path) -> bool:
+    return one is not None and os.path.realpath(one) == os.path.realpath(other)
 
 
-def _origin(folder: Path) -> tuple[Path | None, Edition | None]:
+def _origin(folder: Path) -> Origin:
+    """Work whose origin cannot be read is recovered as untitled."""
     try:
-        path, edition = json.loads((folder / ORIGIN).read_bytes())
-        return path and Path(path), edition
-    except (OSError, ValueError, TypeError):
-        return None, None
-
-
-def _lock_of(folder: Path) -> FileLock:
-    """Beside the folder, so that it is held before the folder exists and after it has gone."""
-    return FileLock(folder.with_suffix(".lock"), blocking=False, thread_local=False)
-
-
-@contextmanager
-def _if_abandoned(folder: Path) -> Iterator[bool]:
-    lock = _lock_of(folder)
-    with suppress(Timeout):
-        lock.acquire()
-    try:
-        yield lock.is_locked
-    finally:
-        if lock.is_locked and not folder.exists():
-            _release(lock)
-        lock.release()
-
-
-def _release(lock: FileLock) -> None:
-    lock.release()
-    with suppress(OSError):
-        Path(lock.lock_file).unlink()
-
-
-def _remove(folder: Path) -> None:
-    # First, so that a kill half way leaves nothing that looks recoverable.
-    (folder / MANIFEST).unlink(missing_ok=True)
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-def _put(path: Path, content: bytes) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(content)
+        content = json.loads((folder / ORIGIN).read_bytes())
+        path, edition = msgspec.convert(content, tuple[PathText | None, Edition | None])
+        os.fsencode(path or "")
+    except (OSError, ValueError, RecursionError):
+        return Origin()
+    return Origin(Path(path) if path else None, edition)

@@ -37,7 +37,8 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     """
     after = speech.phones @ PHONES_TO_VISEMES
     before = line.variant.generated.take[VISEMES] if line.variant else _unheard(line, speech.rate)
-    if line.variant and abs(audio.duration - line.audio.duration) <= SAME_LENGTH and _is_same(before, after):
+    is_as_long = line.variant and abs(audio.duration - line.variant.generated.duration) <= SAME_LENGTH
+    if is_as_long and _is_same(before, after):
         return line.with_audio(audio)
 
     warp = Warp.between(before, after, progress)

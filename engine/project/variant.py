@@ -42,5 +42,7 @@ class Variant:
 
 def _same(one: Generated, other: Generated) -> bool:
     return one is other or (
-        (one.rate, one.duration) == (other.rate, other.duration) and np.array_equal(one.values, other.values)
+        (one.rate, one.duration) == (other.rate, other.duration)
+        and np.array_equal(one.values, other.values)
+        and all(np.all(one.felt.get(name, 0) == other.felt.get(name, 0)) for name in {*one.felt, *other.felt})
     )

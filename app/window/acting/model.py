@@ -9,7 +9,8 @@ import sys
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,21 +29,15 @@ REMEMBERED = 3 * 3600
 """The seconds of speech that are kept."""
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Hide what the block makes from the garbage collector. Each sweep of torch stops every thread for 0.1 s."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
-def _preload_torch() -> None:
-    """Its library takes 0.2 s to start. An import would hold the interpreter meanwhile, and a foreign call does not."""
+@cache
+def _import_torch() -> None:
+    """Without holding up the UI thread, then or later."""
+    # Its library takes 0.2 s to start. An import would hold the interpreter meanwhile, and a foreign call does not.
     if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
         ctypes.CDLL(None).dlopen(bytes(Path(spec.origin).with_name("lib") / "libtorch_cpu.so"), os.RTLD_NOW)
+    from ....engine.models import performer  # noqa: F401
+
+    gc.freeze()  # Or each full sweep of the garbage collector would stop every thread for 0.1 s.
 
 
 @contextmanager
@@ -77,10 +72,9 @@ class Model:
             wanted = (self.name, device)
             if self._loaded is None or self._loaded[0] != wanted or self._loaded[1].is_outdated:
                 progress(LOADING, 0)
-                with _uncollected() if self._loaded is None else nullcontext():
-                    _preload_torch()
-                    from ....engine.models.devices import available_devices
-                    from ....engine.models.performer import Performer
+                _import_torch()
+                from ....engine.models.devices import available_devices
+                from ....engine.models.performer import Performer
 
                 self._available = tuple(available_devices())
                 self._loaded = (wanted, Performer(*wanted, progress=progress))
@@ -94,8 +88,12 @@ class Model:
             speech = self._heard.get(key) or performer.listen(
                 sound.recording if sound else audio.recording(progress), progress
             )
-            heard = {other: kept for other, kept in self._heard.items() if other != key}
-            while heard and sum(kept.duration for kept in heard.values()) + audio.duration > REMEMBERED:
-                del heard[next(iter(heard))]
-            self._heard = heard | {key: speech}
+            self._remember(key, speech)
         return performer, speech
+
+    def _remember(self, key: tuple[object, Audio], speech: Speech) -> None:
+        """What was used longest ago makes room. The dictionary is replaced, since other threads may be reading it."""
+        heard = {other: kept for other, kept in self._heard.items() if other != key}
+        while heard and sum(kept.duration for kept in heard.values()) + speech.duration > REMEMBERED:
+            del heard[next(iter(heard))]
+        self._heard = heard | {key: speech}

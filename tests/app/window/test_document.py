@@ -81,7 +81,7 @@ def test_any_walk_gives_back_the_same_document(seed, line, generated, tmp_path):
             document.playhead = float(document.last_frame / document.rate)
         else:
             keeper.save(document.project, path)
-            document.begin(keeper.open(path), keeper.saved, path)
+            document.begin(reopened := keeper.open(path), reopened, path)
             past, future = [past[-1]], []
         if step in ("edit", "drag") and document.project != past[-1]:
             past, future = [*past, document.project], []
@@ -91,7 +91,7 @@ def test_any_walk_gives_back_the_same_document(seed, line, generated, tmp_path):
     keeper.close()
 
 
-def test_undo_lets_the_oldest_curves_go_beyond_its_budget(line, generated, monkeypatch):
+def test_undo_lets_the_oldest_steps_go_beyond_its_limits(line, generated, monkeypatch):
     monkeypatch.setattr(history, "CURVE_BUDGET", 3 * generated[0].values.nbytes)
     document = Document()
     document.begin(Project((line,)), None)
@@ -99,6 +99,9 @@ def test_undo_lets_the_oldest_curves_go_beyond_its_budget(line, generated, monke
         again = replace(generated[0], values=generated[0].values + step)
         document.edit_line("resample", line.with_variant(replace(line.variant, generated=again)))
     assert len(document.history.done) == 3
+    for frame in range(history.MOST_STEPS + 5):
+        document.edit("start frame", replace(document.project, start_frame=frame))
+    assert [step.label for step in document.history.done] == ["start frame"] * history.MOST_STEPS
 
 
 def test_a_walk_of_keys_and_drags_in_the_window_survives_its_file(user, tmp_path):

@@ -77,7 +77,14 @@ def test_presets_are_kept_by_name(presets_file):
 
 @pytest.mark.parametrize(
     ("text", "reason"),
-    [("{", "damaged"), ("[]", "damaged"), (f'{{"format": "{presets.FORMAT}", "version": 2}}', "newer")],
+    [
+        ("{", "line 1 column 2"),
+        ("[]", "damaged"),
+        ('{"format": "lipwright-mapping", "version": 1, "presets": {}}', "damaged"),
+        (f'{{"format": "{presets.FORMAT}", "version": 1, "presets": {{"a": {{"Joy": 1}}}}}}', "'Joy' is not one"),
+        (f'{{"format": "{presets.FORMAT}", "version": 1, "presets": {{"a": {{"joy": NaN}}}}}}', "joy is nan"),
+        (f'{{"format": "{presets.FORMAT}", "version": 2}}', "newer"),
+    ],
 )
 def test_presets_that_cannot_be_read_are_not_written_over(presets_file, text, reason):
     presets_file.write_text(text)

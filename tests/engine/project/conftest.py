@@ -11,6 +11,7 @@ from lipwright.engine.direction import Correction, Direction, Gesture
 from lipwright.engine.layers.generation import enliven
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Doubt, Line, Marker, Project, Word, recovery
+from lipwright.engine.project.file import save_project
 
 
 @pytest.fixture(autouse=True)
@@ -75,3 +76,9 @@ def project(make_line, head):
     mapping = head.mapping.with_shapes("browInnerUp", {"browInnerUp": 0.5})
     lines = (first, make_line("audio/bye.wav", 1, seed=5))
     return Project(lines, None, mapping, Fraction(30_000, 1001), start_frame=1001, drop_frame=True)
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    save_project(project, tmp_path / "scene.lipwright")
+    return tmp_path / "scene.lipwright"

@@ -34,12 +34,6 @@ def head_loaded_once(head, monkeypatch):
     )
 
 
-@pytest.fixture
-def saved(project, tmp_path):
-    save_project(project, tmp_path / "scene.lipwright")
-    return tmp_path / "scene.lipwright"
-
-
 def test_the_export_is_what_the_window_shows_and_needs_neither_torch_nor_the_audio(project, saved, head, tmp_path):
     project.lines[0].audio.path.unlink()
     program = "import sys; from lipwright.app.cli import main; sys.exit(main() or 'torch' in sys.modules)"

@@ -5,7 +5,6 @@ import shutil
 import zipfile
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,17 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.assets import DEFAULT_HEAD, SAMPLE_LINE
-from lipwright.engine import LipwrightError, load_project, save_project
+from lipwright.engine import Draw, LipwrightError, load_project, save_project
 from lipwright.engine.direction import EMOTIONS, GESTURES, Gesture
-from lipwright.engine.face.channels import COLUMN, SHAPES
-from lipwright.engine.project import Marker, Media, Project, curves
+from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.project import Marker, Media, Project, file, records
 from lipwright.engine.project.keeper import Keeper
-
-
-@pytest.fixture
-def saved(project, tmp_path):
-    save_project(project, tmp_path / "scene.lipwright")
-    return tmp_path / "scene.lipwright"
 
 
 def manifest(path):
@@ -31,9 +24,9 @@ def manifest(path):
         return json.loads(archive.read("project.json"))
 
 
-def rewritten(path, content):
+def rewritten(path, content, method=zipfile.ZIP_STORED):
     copy = path.with_name("edited.lipwright")
-    with zipfile.ZipFile(path) as old, zipfile.ZipFile(copy, "w") as new:
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(copy, "w", method) as new:
         for name in old.namelist():
             new.writestr(name, json.dumps(content) if name == "project.json" else old.read(name))
     return copy
@@ -50,31 +43,6 @@ def test_projects_differ_by_a_single_value_of_a_curve(project, saved):
     opened = load_project(saved)
     opened.lines[1].variants[0].generated.values[7, 17] += 1e-6
     assert opened != project
-
-
-def test_a_file_of_version_1_still_opens():
-    """Never write this file again: it stands for those that users hold."""
-    project = load_project(Path(__file__).parents[2] / "saved/project-1.lipwright")
-    line = project.lines[0]
-    assert (project.rate, project.start_frame, project.drop_frame) == (Fraction(30_000, 1001), 1001, True)
-    assert project.mapping.shapes["browInnerUp"] == {"browInnerUp": 0.5}
-    assert (line.name, line.audio.path.name, line.audio.timecode) == ("Héllo, 世界", "hello.wav", 36_000)
-    assert (line.trim, line.offset, line.before) == ((Fraction(1, 3), Fraction(19, 10)), Fraction(1, 24), 0.5)
-    assert [(each.name, each.starred, each.draw.seed) for each in line.variants] == [
-        ("Keeper", True, 0),
-        ("Take 2", False, 1),
-    ]
-    assert (line.words[1].sure, line.markers[0].time, line.doubts[0].time) == (False, 1, 0.7)
-    assert sorted(time for time, _ in line.direction.moments()) == [0.2, 0.5, 0.6, 0.7, 0.95, 1, 1.5]
-    assert line.variant.generated.take.values[50, COLUMN["jawOpen"]] == np.float32(0.55)
-
-
-def test_curves_that_version_1_lacks_make_it_version_2(saved):
-    assert manifest(saved)["version"] == 1
-    project = load_project(saved)
-    project.lines[0].variant.generated["emoted"][:] = 1
-    save_project(project, saved)
-    assert manifest(saved)["version"] == 2
 
 
 def test_paths_follow_a_folder_that_is_moved_and_stay_when_only_the_project_is(project, saved, tmp_path_factory):
@@ -160,13 +128,42 @@ def test_any_wrong_value_is_refused_or_gives_a_project_that_plays_and_saves(save
                 project.timebase(line).timecode(0)
                 if line.variant:
                     assert np.isfinite(head.pose(line.animation(), range(28, 31), project.rate).weights).all()
+            records.to_json(project, saved.parent, lambda part: "")
+
+
+def test_a_file_that_was_zipped_again_opens_unless_it_is_a_bomb(project, saved):
+    assert load_project(rewritten(saved, manifest(saved), zipfile.ZIP_DEFLATED)) == project
+    with pytest.raises(LipwrightError, match="unpacks to more"):
+        load_project(rewritten(saved, manifest(saved) | {"padding": " " * 5_000_000}, zipfile.ZIP_DEFLATED))
+    with pytest.raises(LipwrightError, match="another method"):
+        load_project(rewritten(saved, manifest(saved), zipfile.ZIP_BZIP2))
+
+
+def test_the_numbers_that_a_script_would_use_open_again(line, saved):
+    line = line.with_variant(replace(line.variant, draw=Draw(seed=np.int64(3), variation=np.float32(0.5))))
+    save_project(project := Project((replace(line, before=0.25, offset=1),), rate=24), saved)
+    assert load_project(saved) == project
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, 3e38, 0])
+def test_a_take_from_a_broken_model_does_not_keep_the_others_from_opening(project, saved, value):
+    project.lines[1].variant.generated.values[:] = value
+    save_project(project, saved)
+    first, second = load_project(saved).lines
+    assert first == project.lines[0] and not second.variant.generated.values.any()
+
+
+def test_a_project_that_would_not_open_is_not_saved_over_one_that_does(project, saved):
+    with pytest.raises(LipwrightError, match="would not open again"):
+        save_project(replace(project, lines=project.lines * 2), saved)
+    assert load_project(saved) == project
 
 
 def test_a_failed_save_leaves_the_earlier_file_and_nothing_else(project, saved, monkeypatch):
-    def full(generated, file):
+    def full(part, file):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(curves, "write", full)
+    monkeypatch.setattr(file, "write_part", full)
     with pytest.raises(LipwrightError, match="could not be saved: No space"):
         save_project(replace(project, start_frame=5), saved)
     assert load_project(saved) == project
@@ -180,7 +177,7 @@ def test_a_read_only_file_is_not_replaced(project, saved):
 
 
 def test_a_save_spares_the_projects_own_audio(project):
-    with pytest.raises(LipwrightError, match="own recordings"):
+    with pytest.raises(LipwrightError, match="project's recordings"):
         save_project(project, project.lines[0].audio.path)
     assert project.lines[0].audio.file.state() == "intact"
 

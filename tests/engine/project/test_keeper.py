@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import pytest
 
 from lipwright.engine import LipwrightError, load_project, save_project
 from lipwright.engine.project.keeper import ConflictError, Keeper
-from lipwright.engine.project.recovery import abandoned, recovery_folder
+from lipwright.engine.project.recovery import Autosave, abandoned, recovery_folder
 
 WINDOW = """
 import itertools, sys
@@ -20,7 +21,8 @@ from lipwright.engine.project.keeper import Keeper
 keeper = Keeper()
 project = keeper.open(Path(sys.argv[1]))
 if sys.argv[2] == "untitled":
-    keeper.new()
+    keeper.close()
+    keeper = Keeper()
 line = project.lines[0]
 for number in itertools.count(1):
     generated = replace(line.variant.generated, values=line.variant.generated.values + number)
@@ -31,12 +33,6 @@ for number in itertools.count(1):
     if sys.argv[2] == "idle":
         input()
 """
-
-
-@pytest.fixture
-def saved(project, tmp_path):
-    save_project(project, tmp_path / "scene.lipwright")
-    return tmp_path / "scene.lipwright"
 
 
 @contextmanager
@@ -76,7 +72,7 @@ def test_a_kill_while_autosaving_leaves_work_to_recover(project, saved, doing, w
     recovered = keeper.recover(recovery)
     check_whole(recovered, project)
     assert recovered.media == project.media
-    assert (keeper.path, keeper.saved, abandoned()) == (recovery.path, None, [])
+    assert (keeper.path, abandoned()) == (recovery.origin.path, [])
     assert load_project(saved) == project
     with pytest.raises(LipwrightError, match="already recovered"):
         Keeper().recover(recovery)
@@ -102,6 +98,55 @@ def test_a_damaged_autosave_is_refused_and_kept_until_it_is_discarded(saved):
         Keeper().recover(recovery)
     abandoned()[0].discard()
     assert abandoned() == []
+
+
+def left_behind(project):
+    """The autosave of a keeper that was never closed."""
+    Keeper().autosave(project)
+    (recovery,) = abandoned()
+    return recovery
+
+
+def full_disk(*_):
+    raise OSError(28, "No space left on device")
+
+
+def test_recovering_needs_no_room_and_can_be_called_off(project, monkeypatch):
+    recovery = left_behind(project)
+    monkeypatch.setattr(os, "fsync", full_disk)
+    assert Keeper().recover(recovery) == project
+    assert abandoned() == [recovery]
+
+
+def test_an_autosave_that_fails_leaves_the_last_one_and_takes_no_room(project, make_line, monkeypatch):
+    keeper, longer = Keeper(), project.with_line(make_line("more.wav", seed=7))
+    keeper.autosave(project)
+    before = set(recovery_folder().rglob("*"))
+    monkeypatch.setattr(Autosave, "_put", full_disk)
+    with pytest.raises(LipwrightError, match="No space"):
+        keeper.autosave(longer)
+    assert set(recovery_folder().rglob("*")) == before
+    del keeper
+    gc.collect()  # The error's traceback holds it.
+    assert Keeper().recover(abandoned()[0]) == project
+
+
+@pytest.mark.parametrize("origin", ["", "7", "[[], 1]", '["", 1]', r'["\u0000", 1]', r'["\ud800", 1]', '["a", "b"]'])
+def test_work_whose_origin_is_damaged_comes_back_untitled(project, saved, origin):
+    (left_behind(project).folder / "origin.json").write_text(origin)
+    other, keeper = Keeper(), Keeper()
+    other.open(saved)
+    assert not other.held_elsewhere
+    assert keeper.recover(abandoned()[0]) == project and keeper.path is None
+
+
+def test_a_folder_that_was_moved_is_not_made_again(project, tmp_path):
+    keeper = Keeper()
+    keeper.save(project, tmp_path / "shot/a.lipwright")
+    (tmp_path / "shot").rename(tmp_path / "renamed")
+    with pytest.raises(LipwrightError, match="has been moved"):
+        keeper.save(project)
+    assert not (tmp_path / "shot").exists()
 
 
 def test_another_window_is_seen_only_while_it_lives(saved):

@@ -2,13 +2,15 @@
 
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
 
+from lipwright.app.window.files import autosaver
 from lipwright.engine.project.file import MANIFEST, load_project, save_project
-from lipwright.engine.project.recovery import abandoned
+from lipwright.engine.project.recovery import Autosave, abandoned, recovery_folder
 
 
 def edit(user, joy=0.5):
@@ -69,6 +71,35 @@ def test_leaving_asks_and_a_save_that_fails_keeps_the_work(user, path, monkeypat
     assert joy_in(path) == 0.5 and not document.project.lines
 
 
+def test_nothing_overtakes_a_save_that_is_waiting_for_a_slow_disk(user, path):
+    filer, disk, copy = user.window.filer, threading.Event(), path.with_stem("copy")
+    for wish in ("Ctrl+S", "Ctrl+N"):
+        disk.clear()
+        filer.saving.queue.submit(disk.wait)
+        user.will_answer(copy := copy.with_stem(copy.stem + "y"))
+        edit(user, 0.7)
+        user.press("Ctrl+Shift+S")
+        user.press(wish)
+        disk.set()
+        user.settle()
+        assert (joy_in(path), joy_in(copy)) == (0, 0.7)
+    assert not user.document.project.lines
+
+
+def test_an_autosave_that_fails_is_told_of_and_tried_again(user, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(autosaver, "RETRY_MS", 20)
+    with monkeypatch.context() as patch:
+        patch.setattr(Autosave, "write", full)
+        edit(user)
+        user.window.filer.autosaver.write()
+        user.until(lambda: "Autosave failed" in user.notice())
+    user.until(lambda: not user.notice())
+    assert list(recovery_folder().glob(f"*/{MANIFEST}"))
+
+
 def test_two_windows_never_save_over_each_other_unasked(user, path, newcomer):
     newcomer.window.opener.start([path])
     newcomer.settle()
@@ -91,7 +122,7 @@ def test_damaged_and_newer_files_are_refused_with_nothing_lost(user, path):
     document = user.document
     (cut := path.with_stem("cut")).write_bytes(path.read_bytes()[:3000])
     with ZipFile(path) as source, ZipFile(newer := path.with_stem("newer"), "w") as copy:
-        copy.writestr(MANIFEST, source.read(MANIFEST).replace(b'"version": 1', b'"version": 99'))
+        copy.writestr(MANIFEST, source.read(MANIFEST).replace(b'"version": 2', b'"version": 99'))
     edit(user)
     edited = document.project
     for bad, reason in ((cut, "damaged"), (newer, "newer Lipwright")):
@@ -108,9 +139,10 @@ EDIT_AND_DIE = """
 import os, sys
 from pathlib import Path
 from lipwright.app import window
+from lipwright.app.window.acting.model import Model
 from lipwright.engine.project.recovery import recovery_folder
 
-window.model.Model.hear = lambda *_: (None, None)
+Model.hear = lambda *_: (None, None)
 app, main = window.application(), window.MainWindow()
 main.filer.open(Path(sys.argv[1]))
 while not main.document.line:
@@ -125,8 +157,7 @@ os._exit(9)
 def test_work_comes_back_after_a_kill(user, tmp_path):
     document, path = user.document, tmp_path / "scene.lipwright"
     save_project(replace(document.project, start_frame=7), path)
-    script = EDIT_AND_DIE.replace("project.json", MANIFEST)
-    assert subprocess.run([sys.executable, "-c", script, path], timeout=120).returncode == 9
+    assert subprocess.run([sys.executable, "-c", EDIT_AND_DIE, path], timeout=120).returncode == 9
 
     user.will_answer("Later")
     user.pick("File", "Recover")

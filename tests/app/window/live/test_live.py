@@ -7,6 +7,7 @@ import pytest
 import soundfile
 
 from lipwright.app.window.live import recordist
+from lipwright.engine.live.unfinished import note_recording, take_cut_short
 from lipwright.widgets.dialogs.stream import StreamDialog
 
 JAW_OPEN, SMILE = 17, 23
@@ -83,11 +84,14 @@ def test_no_portaudio_gets_a_sentence(user, live, monkeypatch, tmp_path):
     assert "needs PortAudio" in user.notice() and not user.document.live and user.window.docks["timeline"].isVisible()
 
 
-def test_a_recording_that_outlived_its_window_is_offered(window, welcome, tmp_path):
+def test_a_recording_is_offered_only_once_it_has_outlived_its_window(welcome, tmp_path):
     soundfile.write(tmp_path / "Recording.wav", np.zeros(4800), 48_000)
-    window.settings.setValue(recordist.UNFINISHED, str(tmp_path / "Recording.wav"))
-    window.settings.sync()
+    running = note_recording(tmp_path / "Recording.wav")
+    assert take_cut_short() == []
+    running.release()
     user = welcome()
+    user.settle()
+    user.press("Ctrl+N")  # As when the window starts on a project.
     assert "cut short" in user.notice()
     user.click(user.window.notice.offer)
     user.until(lambda: user.document.line)

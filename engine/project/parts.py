@@ -1,0 +1,65 @@
+"""The large things that a project keeps beside its JSON: each take's curves, and each fitted style.
+
+Curves are stored exactly, as a line of JSON that names them and then each one's little-endian float32s.
+"""
+
+from fractions import Fraction
+from typing import IO, Annotated
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from ..layers.generated import Generated
+from ..models.styling.file import OwnStyle
+from ..timing import FASTEST_RATE
+
+Part = Generated | OwnStyle
+
+MOST_FRAMES, LARGEST_VALUE = 2_000_000, 1e6
+
+Positive = Annotated[int, Meta(gt=0, lt=2**63 - 1)]
+
+
+class Heading(Struct):
+    rate: tuple[Positive, Positive]
+    duration: tuple[Positive, Positive]
+    names: Annotated[list[str], Meta(min_length=1)]
+
+
+def part_name(part: Part, number: int) -> str:
+    return f"{'styles' if isinstance(part, OwnStyle) else 'curves'}/{number}"
+
+
+def write_part(part: Part, file: IO[bytes]) -> None:
+    if isinstance(part, OwnStyle):
+        file.write(part.content)
+        return
+    named = part.arrays() or {"sil": part["sil"]}
+    heading = Heading(part.rate.as_integer_ratio(), part.duration.as_integer_ratio(), list(named))
+    curves = np.array(list(named.values()), "<f4")
+    curves[~_is_sensible(curves)] = 0  # One take from a broken model must not keep the whole project from opening.
+    file.write(msgspec.json.encode(heading) + b"\n")
+    file.write(curves.reshape(-1).view(np.uint8).data)  # NumPy's own memory: a long copy would hold up other threads.
+
+
+def read_part(name: str, content: bytes) -> Part:
+    """Damage raises `ValueError` or `LipwrightError`."""
+    if name.startswith("styles/"):
+        return OwnStyle.from_bytes(name, content)
+    try:
+        start = content.index(b"\n") + 1
+        heading = msgspec.json.decode(content[:start], type=Heading)
+        curves = np.frombuffer(content, "<f4", offset=start).reshape(len(heading.names), -1)
+    except ValueError:
+        raise ValueError(f"{name} does not hold a take's curves") from None
+    rate, named = Fraction(*heading.rate), dict(zip(heading.names, curves, strict=True))
+    if not 1 <= rate <= FASTEST_RATE or curves.shape[1] > MOST_FRAMES:
+        raise ValueError(f"{name} has no sensible length")
+    if not (len(named) == len(curves) and _is_sensible(curves).all()):
+        raise ValueError(f"{name} holds impossible values")
+    return Generated.from_arrays(named, rate, Fraction(*heading.duration))
+
+
+def _is_sensible(curves: np.ndarray) -> np.ndarray:
+    return (curves > -LARGEST_VALUE) & (curves < LARGEST_VALUE)
