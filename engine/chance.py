@@ -68,7 +68,6 @@ def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:
     """A unit vector that changes little when a curve changes little: its spectrum at the pace of words."""
     hertz = np.linspace(0.7, 2.9, SIGNATURE_SIZE // 2)
     phases = np.outer(2 * np.pi * hertz, times).astype(np.float32)  # NumPy's sines are far quicker in float32.
-    vector = (
-        np.einsum("wf,f->w", np.concatenate([np.cos(phases), np.sin(phases)]), rhythm) + 0.1
-    )  # Silence needs a direction too.
+    waves = np.concatenate([np.cos(phases), np.sin(phases)])
+    vector = np.einsum("wf,f->w", waves, rhythm) + 0.1  # Silence needs a direction too.
     return (vector / np.linalg.norm(vector)).astype(np.float32)

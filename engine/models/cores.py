@@ -18,16 +18,29 @@ Result = TypeVar("Result")
 MOST_CORES = 8
 """More would only queue for the interpreter."""
 
+_starting = threading.Lock()
+
 
 def side_by_side(work: Callable[[Piece], Result], pieces: Iterable[Piece], device: torch.device) -> Iterator[Result]:
     """Like `map`, without gradients. Closing the iterator drops the pieces that have not begun."""
-    return (_workers().map if device.type == "cpu" else map)(torch.no_grad()(work), pieces)
+    if device.type != "cpu":
+        return map(torch.no_grad()(work), pieces)
+    with _starting:
+        usual, express = _pools()
+    # A moment of live sound is a single piece, and must not queue behind an hour of a line.
+    pieces = list(pieces)
+    return (express if len(pieces) == 1 else usual).map(torch.no_grad()(work), pieces)
 
 
 @cache
-def _workers() -> ThreadPoolExecutor:
+def _pools() -> tuple[ThreadPoolExecutor, ThreadPoolExecutor]:
     threads = torch.get_num_threads()
-    count = min(threads, MOST_CORES)
+    pools = _pool(min(threads, MOST_CORES)), _pool(min(threads, MOST_CORES))
+    torch.set_num_threads(threads)
+    return pools
+
+
+def _pool(count: int) -> ThreadPoolExecutor:
     pool, started = ThreadPoolExecutor(count, "core"), threading.Barrier(count)
 
     def keep_to_one_core(_: int) -> None:
@@ -36,5 +49,4 @@ def _workers() -> ThreadPoolExecutor:
         started.wait()
 
     list(pool.map(keep_to_one_core, range(count)))
-    torch.set_num_threads(threads)
     return pool

@@ -44,8 +44,8 @@ class Speech:
 
     @property
     def inside(self) -> slice:
-        """The frames between the margins."""
-        return slice(self.margin, self.heard.shape[1] - self.margin)
+        """The frames of the recording itself."""
+        return slice(self.margin, self.margin + frame_count(self.duration, RATE))
 
     @property
     def phones(self) -> np.ndarray:

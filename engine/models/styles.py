@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 from safetensors import SafetensorError, safe_open
@@ -26,7 +26,7 @@ class Style(NamedTuple):
 
 
 class Description(NamedTuple):
-    styles: tuple[Style, ...]
+    styles: Annotated[tuple[Style, ...], msgspec.Meta(min_length=1)]
     kind: Kind
     design: Design = SHIPPED
 
@@ -54,9 +54,8 @@ def describe(path: Path) -> Description:
             fields = json.loads(file.metadata()["lipwright"])
         if fields["version"] > VERSION:
             raise LipwrightError(f"{path} was trained by a newer Lipwright: update to use it.")
-        design = msgspec.convert(fields.get("design", {}), Design)
-        return Description(tuple(Style(*style) for style in fields["styles"]), fields["kind"], design)
-    except (SafetensorError, msgspec.ValidationError, KeyError, TypeError, ValueError):
+        return msgspec.convert((fields["styles"], fields["kind"], fields.get("design", {})), Description)
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
         raise LipwrightError(f"{path} is damaged, or is not a Lipwright model.") from None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
@@ -23,9 +24,11 @@ def write_weights(network: nn.Module, description: Description, path: Path) -> N
 def read_weights(path: Path, build: Callable[[Description, dict[str, Tensor]], Loaded]) -> Loaded:
     """`build` makes the network that the file's description and weights call for."""
     description, weights = describe(path), load_file(path)
+    if not all(np.isfinite(tensor.float().numpy()).all() for tensor in weights.values()):
+        raise LipwrightError(f"{path} is damaged: some of its weights are not numbers.")
     try:
         network = build(description, weights)
         network.load_state_dict(weights)
-    except (KeyError, RuntimeError, ValueError):
+    except (KeyError, RuntimeError, TypeError, ValueError):
         raise LipwrightError(f"{path} is damaged: its weights do not fit the model.") from None
     return network.eval()

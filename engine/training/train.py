@@ -11,7 +11,7 @@ from ..models.diffusion.network import Network
 from ..models.hearing.hub import encoder_weights
 from ..models.hearing.wav2vec2 import Wav2Vec2
 from ..models.networks import AnyNetwork
-from ..models.styles import BEST_MODEL, Style, describe, model_file
+from ..models.styles import BEST_MODEL, Description, Style, describe, model_file
 from ..progress import Progress, silently
 from .corpus.dictation import with_heard
 from .corpus.music import SOUNDFONT
@@ -50,9 +50,11 @@ def train(
     progress: Progress = silently,
     teacher: str | Path | None = None,
     formant: tuple[int, int] | None = None,
+    start: str | Path | None = None,
 ) -> None:
-    """Train a wav2vec 2.0 model or, given one as `teacher`, distil a compact model from it.
+    """Train a wav2vec 2.0 model or, given one as `teacher`, teach another listener what that hears.
 
+    The listener is that of the model `start`, or else a new compact one.
     Given its widths as `formant`, train a formant model instead, on the takes of `teacher` or of the shipped model.
     Each stage keeps its results in `work`, so an interrupted run carries on, here or on another machine.
     """
@@ -60,6 +62,8 @@ def train(
     teacher = teacher or (BEST_MODEL if formant else None)
     if teacher and (kind := describe(model_file(teacher)).kind) != "wav2vec2":
         raise LipwrightError(f"{teacher} is a {kind} model: the teacher must be a wav2vec 2.0 one.")
+    if teacher and start and not can_learn_from(describe(model_file(start)), describe(model_file(teacher))):
+        raise LipwrightError(f"{start} cannot learn from {teacher}: it has another design, or other styles.")
     master = Network.load(model_file(teacher)).to(chosen) if teacher else None
     corpus = work / "corpus"
     if not (corpus / "clips.json").exists():
@@ -70,7 +74,8 @@ def train(
         return
 
     tape, encoder = Tape.load(corpus).to(chosen), Wav2Vec2(encoder_weights(None, progress), chosen)
-    checkpoints = work / ("formant-{}-{}".format(*formant) if formant else "distilling" if master else "training")
+    asked = [*(Path(model).stem for model in (teacher, start) if model), *map(str, formant or ())]
+    checkpoints = work / "-".join(["training", *asked])
     plot = plot_file(output)
     torch.manual_seed(0)
     torch.set_float32_matmul_precision("high")
@@ -82,7 +87,8 @@ def train(
             )
         elif master:
             tape = with_heard(tape, distillation.SHARES, master, encoder, work, progress)
-            lesson: Lesson = distillation.Distillation(master, tape)
+            student = Network.load(model_file(start)).to(chosen) if start else None
+            lesson: Lesson = distillation.Distillation(master, student, tape, encoder)
             network = fit(lesson, steps or DISTILLATION_STEPS, checkpoints / "distillation.pt", progress, plot)
         else:
             steps = steps or LISTENING_STEPS
@@ -93,3 +99,7 @@ def train(
             network = fit(lesson, REHEARSALS * steps, checkpoints / "rehearsal.pt", progress, plot)
     network.save(output)
     shutil.rmtree(checkpoints, ignore_errors=True)
+
+
+def can_learn_from(student: Description, teacher: Description) -> bool:
+    return student.kind in ("wav2vec2", "compact") and student._replace(kind=teacher.kind) == teacher

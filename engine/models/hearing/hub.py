@@ -65,8 +65,8 @@ def download(progress: Progress) -> Path:
 
     try:
         # With no network a download keeps trying for half a minute, and this gives up at once.
-        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE), timeout=PATIENCE)
-        return Path(hf_hub_download(REPOSITORY, FILE, tqdm_class=Report))
+        get_hf_file_metadata(hf_hub_url(REPOSITORY, FILE), token=False, timeout=PATIENCE)
+        return Path(hf_hub_download(REPOSITORY, FILE, token=False, tqdm_class=Report))
     except CancelledError:
         raise
     except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.

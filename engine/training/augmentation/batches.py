@@ -1,5 +1,10 @@
 """What one step of training is given."""
 
+import random
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
 import torch
 from torch import Tensor
 
@@ -14,10 +19,13 @@ from .revoice import revoiced, with_held_vowels
 FILMED = {"s1": 0.26, "s4": 0.06, "s2": 0.03, "s3": 0.03, "s5": 0.03, "s30": 0.02, "s31": 0.02, "s32": 0.02}
 """How often each subject is heard. s1 has most of the film, and would otherwise be the only style learned."""
 SINGERS = {"librispeech": 1.0}
-REVOICED = 0.1
+REVOICED = 0.14
 VOICELESS = 0.08
 EXCERPT_FRAMES = (100, 200, 300, 450)
 CPU_FRAMES, GPU_FRAMES = 2000, 9000
+REPLAYS, REMEMBERED = 5, 300
+
+Batch = TypeVar("Batch")
 
 
 def batch_shape(tape: Tape, cpu_frames: int | None = None) -> tuple[int, int, int]:
@@ -46,6 +54,21 @@ def draw_sounds(tape: Tape, shares: dict[str, float], cpu_frames: int | None = N
     recorded = corrupted(sound, tape.excerpts({"music": 1.0}, count, ticks).sound())
     labels = (speech.labels() + song_labels).silenced(audible)
     return sound, recorded.where(chance(0.85, count, 1), sound), labels.by_frame()
+
+
+def replayed(draw: Callable[[], Batch], tape: Tape) -> Iterator[Batch]:
+    """On a CPU, wav2vec 2.0 takes longer to encode a batch than a listener to learn it, so recent ones come again."""
+    recent: deque[Batch] = deque(maxlen=REMEMBERED if tape.sound.is_cpu else 1)
+    order = random.Random(0)
+    while True:
+        recent.append(draw())
+        yield recent[-1]
+        yield from order.sample(recent, min(REPLAYS, len(recent) // 8))
+
+
+def with_rounding(features: Tensor) -> Tensor:
+    """Noise that stands in for wav2vec 2.0's eight-bit arithmetic."""
+    return features + 0.06 * torch.randn(features.shape)
 
 
 def encode(sound: Tensor, encoder: Encoder) -> tuple[Tensor, Tensor]:

@@ -7,13 +7,13 @@ from ...audio import SAMPLE_RATE
 from .dice import chance, log_uniform, stretch_of, uniform, wander
 
 
-def corrupted(speech: Tensor, music: Tensor) -> Tensor:
-    """Both are batch by samples at about unit power."""
+def corrupted(speech: Tensor, music: Tensor, backing: tuple[float, float] = (0.03, 0.7)) -> Tensor:
+    """Both are batch by samples at about unit power. `backing` bounds the level of what lies behind the voice."""
     count, length = speech.shape
     kind = torch.rand(count, 1)
     background = torch.where(kind < 0.4, noise(count, length), torch.where(kind < 0.55, tones(count, length), music))
     background = background * (stretch_of(count, length) | chance(0.8, count, 1))
-    level = log_uniform(0.03, 0.6, count, 1) * (chance(0.6, count, 1) | (speech == 0).all(1, keepdim=True))
+    level = log_uniform(*backing, count, 1) * (chance(0.6, count, 1) | (speech == 0).all(1, keepdim=True))
     floor = log_uniform(0.001, 0.03, count, 1) * chance(0.4, count, 1) * torch.randn(count, length)
     sound = torch.fft.irfft(
         torch.fft.rfft(speech + level * background) * room(count, length) * microphone(count, length)

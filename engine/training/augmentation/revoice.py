@@ -3,14 +3,12 @@
 import torch
 from torch import Tensor
 
-from ...audio import SAMPLE_RATE
 from ...models.frames import averaged
 from ..corpus.phones import UNVOICED, VOWELS, is_among
 from ..corpus.tape import TICK, Labels
-from .corrupt import at_unit_power
 from .dice import chance, log_uniform, stretched, uniform, wander
+from .vocoder import bin_hertz, filtered, pulse_train, spectra
 
-FFT = 512
 ENVELOPE_DETAIL = 32
 """Cepstral coefficients: enough for the formants, too few for the pitch."""
 NOTES = 64
@@ -27,24 +25,18 @@ def with_held_vowels(labels: Labels, held: Tensor) -> tuple[Labels, Tensor]:
 
 def revoiced(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
     count, ticks = labels.phone.shape
-    whispered = chance(0.25, count, 1)
+    whispered = chance(0.4, count, 1)
     labels, source = with_held_vowels(labels, chance(0.8, count, 1) & ~whispered)
-    window = torch.hann_window(FFT)
-
-    def spectra(signal: Tensor) -> Tensor:
-        return torch.stft(signal, FFT, TICK, window=window, return_complex=True).mT[:, :ticks]
-
     cepstra = torch.fft.irfft((spectra(sound).abs() + 1e-4).log())
     cepstra[..., ENVELOPE_DETAIL : 1 - ENVELOPE_DETAIL] = 0
     envelopes = torch.fft.rfft(cepstra).real[torch.arange(count)[:, None], source].exp()
-    hertz = torch.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
-    envelopes *= torch.where(whispered, (hertz / 900).clamp(max=1) ** 2, 1)[:, None]
+    thinned = (bin_hertz() / uniform(300, 1100, count, 1)).clamp(max=1) ** uniform(0, 2.5, count, 1)
+    envelopes *= thinned.where(whispered, (1 + bin_hertz() / 500) ** uniform(-0.8, 0.3, count, 1))[:, None]
 
     voiced = stretched(averaged((~is_among(labels.phone, UNVOICED) & ~whispered).float(), 1), ticks * TICK)
     breath = 1 - voiced + log_uniform(0.02, 0.4, count, 1)
     excitation = voiced * pulse_train(melody(labels.utterance)) + breath * torch.randn_like(sound)
-    sung = torch.istft((spectra(excitation) * envelopes).mT, FFT, TICK, window=window, length=ticks * TICK)
-    return at_unit_power(sung), labels
+    return filtered(excitation, envelopes), labels
 
 
 def melody(utterance: Tensor) -> Tensor:
@@ -53,11 +45,4 @@ def melody(utterance: Tensor) -> Tensor:
     semitones = averaged(3 * torch.randn(count, NOTES).gather(1, utterance % NOTES), 4)
     vibrato = torch.sin(torch.arange(ticks) * uniform(0.28, 0.44, count, 1))
     semitones += torch.rand(count, 1) ** 2 * vibrato + 0.3 * torch.rand(count, 1) * wander(count, ticks // 4, ticks)
-    return stretched(log_uniform(85, 480, count, 1) * 2 ** (semitones / 12), ticks * TICK)
-
-
-def pulse_train(hertz: Tensor) -> Tensor:
-    """Every harmonic that the sample rate holds, equally strong, at unit power."""
-    phase = torch.pi * (hertz.double().cumsum(1) / SAMPLE_RATE % 1).clamp(1e-6, 1 - 1e-6)
-    harmonics = (0.49 * SAMPLE_RATE / hertz).floor()
-    return ((torch.sin((2 * harmonics + 1) * phase) / torch.sin(phase) - 1) / (2 * harmonics).sqrt()).float()
+    return stretched(log_uniform(85, 620, count, 1) * 2 ** (semitones / 12), ticks * TICK)

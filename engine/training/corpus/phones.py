@@ -12,6 +12,7 @@ from ...models.phones import PHONES
 
 CLOSED = ("P", "B", "M")
 LIP_TO_TEETH = ("F", "V")
+TONGUE_TO_TEETH = ("TH", "DH")
 OPEN = ("AA", "AE", "AW", "AY")
 ROUNDED = ("UW", "W", "OW", "AO")
 SPREAD = ("IY", "EY", "AE")

@@ -22,7 +22,8 @@ from .sources import SUBJECTS
 
 TICK = SAMPLE_RATE // ALIGNER_RATE
 UNKNOWN = -1
-FASTEST = 1.25
+FAST, FASTEST = 1.25, 1.6
+"""How much faster an excerpt may be played: as another person, and as a cartoon."""
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Labels:
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*map(torch.cat, zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def where(self, kept: Tensor, other: Self) -> Self:
+        pairs = zip(vars(self).values(), vars(other).values(), strict=True)
+        return type(self)(*(own.where(kept if own.ndim == 2 else kept[..., None], theirs) for own, theirs in pairs))
 
     def by_frame(self) -> Self:
         return self[:, :: HOP // TICK]
@@ -111,7 +116,8 @@ class Tape:
         """Most are played faster or slower, which also makes the voice a smaller or a larger person's."""
         groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
         first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
-        speed = log_uniform(1 / FASTEST, FASTEST, count, 1).where(chance(0.7, count, 1), 1)
+        speed = log_uniform(1 / FAST, FAST, count, 1).where(chance(0.65, count, 1), 1)
+        speed = log_uniform(FAST, FASTEST, count, 1).where(chance(0.07, count, 1), speed)
         return Excerpts(self, first, length, (torch.rand(count, 1) * length).long(), speed.double(), ticks)
 
 

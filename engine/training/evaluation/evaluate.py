@@ -61,6 +61,7 @@ def evaluate(
     held_out = [source for source in find_sources(data) if source.split != "train"]
     sources = [source for source in held_out if source.split == split]
     untranscribed = [source for source in held_out if source.corpus == "voices"]
+    songs = sorted(data.glob("music/*.ogg")) if split == "test" else []
     read, acted, filmed = (
         bench.lines([source for source in sources if source.corpus == corpus])
         for corpus in ("librispeech", "cremad", "grid")
@@ -68,8 +69,8 @@ def evaluate(
     return dict(
         [
             *bench.articulation(read, acted),
-            *bench.hardship(read),
-            *bench.rest(sorted(data.glob("music/*.ogg")) if split == "test" else []),
+            *bench.hardship(read, songs),
+            *bench.rest(songs),
             *bench.likeness(filmed),
             *bench.variety(read, filmed),
             *bench.emotions(read),
@@ -123,10 +124,16 @@ class Bench:
         if acted:
             yield from closed_and_open(" in acted emotion", self.perform(acted))
 
-    def hardship(self, read: Sequence[Line]) -> Figures:
+    def hardship(self, read: Sequence[Line], songs: Sequence[Path]) -> Figures:
         random = np.random.default_rng(0)
-        noisy = [self.perform_sound(probes.in_noise(line.recording.samples, random), line.phones) for line in read]
-        yield from closed_and_open(" in noise at 10 dB", noisy)
+        for name, harden in probes.hardships(songs, random).items():
+            mouths = []
+            for line in read:
+                samples = harden(line.recording.samples)
+                scale = len(samples) / len(line.recording.samples)
+                phones = [Phone(phone.name, scale * phone.start, scale * phone.end) for phone in line.phones]
+                mouths.append(self.perform_sound(samples, phones))
+            yield from closed_and_open(f" {name}", mouths)
         joined = probes.joined([(line.recording.samples, line.phones) for line in read], random)
         yield from closed_and_open(" in one long file", [self.perform_sound(*joined)])
 
@@ -190,6 +197,7 @@ class Bench:
 def closed_and_open(condition: str, mouths: Sequence[Mouth]) -> Figures:
     yield f"closed{condition}", measures.closed(mouths)
     yield f"open{condition}", measures.opened(mouths)
+    yield f"syllables{condition}", measures.syllables(mouths)
 
 
 def mean_apart(some: Sequence[Mouth], others: Sequence[Mouth]) -> float:
@@ -207,5 +215,4 @@ def against_film(trials: Sequence[tuple[Mouth, Mouth, tuple[float, float]]]) -> 
     yield "likeness in the others", float(np.mean(in_step)) if in_step else np.nan
     ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)
     yield "acceleration over the filmed", ours / theirs
-    pairs = [(mouth.weights[: len(real.weights)], real.weights[: len(mouth.weights)]) for mouth, real, _ in trials]
-    yield from paper.accuracy([paper.misses(*map(paper.reference_face, pair)) for pair in pairs]).items()
+    yield from paper.reference_accuracy((mouth.weights, real.weights) for mouth, real, _ in trials).items()

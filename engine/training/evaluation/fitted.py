@@ -14,7 +14,7 @@ from ...models.styling.choice import AnyStyle
 from ...progress import Progress, silently
 from ..corpus.labels import sightings_of, tracks_of
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
-from . import measures
+from . import measures, paper
 from .evaluate import RATE, Bench, Line
 from .measures import Mouth
 
@@ -61,8 +61,5 @@ def _mouths(bench: Bench, lines: Sequence[Line], style: AnyStyle | None) -> list
 
 
 def _lve(bench: Bench, lines: Sequence[Line], style: AnyStyle | None, tracks: dict[Source, Take]) -> float:
-    errors = []
-    for line, mouth in zip(lines, _mouths(bench, lines, style), strict=True):
-        filmed = tracks[line.source][SHAPES]
-        errors.append(measures.lip_vertex_errors(mouth.weights[: len(filmed)], filmed[: len(mouth.weights)]))
-    return float(np.concatenate(errors).mean())
+    pairs = zip(_mouths(bench, lines, style), lines, strict=True)
+    return paper.reference_accuracy((mouth.weights, tracks[line.source][SHAPES]) for mouth, line in pairs)["LVE, code"]

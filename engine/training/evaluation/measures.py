@@ -7,7 +7,7 @@ import numpy as np
 
 from ...audio import SAMPLE_RATE
 from ...face import reference
-from ..corpus.phones import CLOSED, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
+from ..corpus.phones import CLOSED, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, VOWELS, Phone
 
 WIDENING = 0.02
 EPSILON = 1e-6
@@ -52,6 +52,11 @@ def opened(mouths: Iterable[Mouth]) -> float:
         if name in OPEN and end - start >= LONG_VOWEL - EPSILON
     )
     return float(np.mean([middle.min() >= 4 for middle in middles]))
+
+
+def syllables(mouths: Iterable[Mouth]) -> float:
+    """The share of all vowels, however short, in which the lips part by 3 mm."""
+    return float(np.mean([-gap >= 3 for mouth in mouths for gap in mouth.least(-mouth.gap, VOWELS)]))
 
 
 def lip_on_teeth(mouths: Iterable[Mouth], roll: int) -> float:
@@ -99,8 +104,3 @@ def apart(one: Mouth, other: Mouth) -> float:
 def acceleration(mouth: Mouth, span: tuple[float, float]) -> float:
     """Of the gap, root mean square, in metres a second squared."""
     return float(np.sqrt(np.mean(np.diff(mouth.gap[mouth.between(*span)], 2) ** 2)) * mouth.rate**2 / 1000)
-
-
-def lip_vertex_errors(weights: np.ndarray, filmed: np.ndarray) -> np.ndarray:
-    """For each frame, the largest squared error of a lip vertex. LVE is their mean."""
-    return np.square(reference.offsets("lips", weights - filmed)).sum(-1).max(-1)

@@ -49,6 +49,12 @@ def accuracy(clips: Sequence[Misses]) -> dict[str, float]:
     }
 
 
+def reference_accuracy(clips: Iterable[tuple[np.ndarray, np.ndarray]]) -> dict[str, float]:
+    """On the reference face. Each clip is our weights and the filmed ones, of about the same length."""
+    pairs = ((ours[: len(filmed)], filmed[: len(ours)]) for ours, filmed in clips)
+    return accuracy([misses(*map(reference_face, pair)) for pair in pairs])
+
+
 def diversity(clips: Iterable[Sequence[Face]]) -> dict[str, float]:
     """Between two performances of a clip: the norm of their whole difference, and the mean distance of a vertex."""
     pairs = (pair for faces in clips for pair in combinations([face("face") for face in faces], 2))

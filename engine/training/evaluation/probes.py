@@ -1,9 +1,14 @@
 """Sounds to measure with: speech made harder, and sound with no voice in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
+import av
 import numpy as np
+import soxr
+from scipy import linalg, signal
 
 from ...audio import SAMPLE_RATE
 from ...audio.recording import load_recording
@@ -14,8 +19,56 @@ INTRODUCTION = 10
 """Seconds at the start of the song in the data folder before the singer comes in."""
 
 
-def in_noise(samples: np.ndarray, random: np.random.Generator, decibels: float = 10) -> np.ndarray:
-    return samples + samples.std() * 10 ** (-decibels / 20) * random.standard_normal(len(samples))
+Hardship = Callable[[np.ndarray], np.ndarray]
+
+
+def hardships(songs: Sequence[Path], random: np.random.Generator) -> dict[str, Hardship]:
+    """Ways to make a line harder to follow. With no song, the music is a chord."""
+    backing = list(voiceless(songs))[-1][1]
+    telephone = signal.butter(6, (300, 3400), "bandpass", output="sos", fs=SAMPLE_RATE)
+    return {
+        "in noise at 10 dB": lambda samples: over(samples, random.standard_normal(len(samples)), 10),
+        "over music at 5 dB": lambda samples: over(samples, backing, 5),
+        "by telephone": lambda samples: signal.sosfilt(telephone, samples),
+        "whispered": lambda samples: whispered(samples, random),
+        "half as fast again": lambda samples: hurried(samples, 1.5),
+        "as a cartoon": lambda samples: soxr.resample(samples, 1.4 * SAMPLE_RATE, SAMPLE_RATE),
+    }
+
+
+def over(samples: np.ndarray, background: np.ndarray, decibels: float) -> np.ndarray:
+    return samples + np.resize(background, len(samples)) * samples.std() / background.std() * 10 ** (-decibels / 20)
+
+
+def whispered(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Noise through each moment's linear predictor. Training whispers by another method."""
+    span, order = SAMPLE_RATE // 32, 18
+    bright, taper = signal.lfilter([1, -0.97], 1, samples), signal.get_window("hann", span)
+    whisper = np.zeros(len(samples))
+    for start in range(0, len(samples) - span, span // 4):
+        piece = bright[start : start + span] * taper
+        lags = np.correlate(np.pad(piece, (0, order)), piece)
+        lags[0] = 1.0001 * lags[0] + 1e-12
+        predictor = np.r_[1, -linalg.solve_toeplitz(lags[:-1], lags[1:])]
+        breath = np.sqrt(predictor @ lags / span) * random.standard_normal(span)
+        whisper[start : start + span] += taper * signal.lfilter([1], predictor, breath)
+    return whisper
+
+
+def hurried(samples: np.ndarray, tempo: float) -> np.ndarray:
+    """At the same pitch."""
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(sample_rate=SAMPLE_RATE, format="flt", layout="mono")
+    graph.link_nodes(source, graph.add("atempo", str(tempo)), graph.add("abuffersink")).configure()
+    frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
+    frame.sample_rate = SAMPLE_RATE
+    graph.push(frame)
+    graph.push(None)
+    pieces = []
+    with suppress(EOFError):
+        while True:
+            pieces.append(cast("av.AudioFrame", graph.pull()).to_ndarray()[0])
+    return np.resize(np.concatenate(pieces), round(len(samples) / tempo))
 
 
 def joined(

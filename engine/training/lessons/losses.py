@@ -10,10 +10,20 @@ from torch.nn import functional
 from ...face import reference
 from ...models.diffusion.network import motion_to_weights
 from ...models.networks import AnyNetwork
-from ..corpus.phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, is_among
+from ..corpus.phones import CLOSED, LIP_TO_TEETH, ROUNDED, SPREAD, TONGUE_TO_TEETH, VOWELS, is_among
 from ..corpus.tape import UNKNOWN, Labels
 
-COSTS = {"closed": 13.0, "teeth": 1.6, "open": 0.6, "rounded": 0.6, "spread": 0.6, "crossed": 1.0, "jerk": 0.015}
+COSTS = {
+    "closed": 13.0,
+    "teeth": 1.6,
+    "open": 0.6,
+    "parted": 3.0,
+    "tongue": 1.0,
+    "rounded": 0.6,
+    "spread": 0.6,
+    "crossed": 1.0,
+    "jerk": 0.015,
+}
 """Of a millimetre missed, against one frame's squared distance from its target."""
 
 
@@ -56,6 +66,8 @@ class Lips:
             "closed": least(early_gap, CLOSED, 0) - 0.8,
             "teeth": (teeth - 2.4).abs() - 0.6,
             "open": (8 - gap) * labels.wide_open,
+            "parted": 4.5 + least(-gap, VOWELS, -4.5),
+            "tongue": (3.8 - gap) * is_among(labels.phone, TONGUE_TO_TEETH),
             "rounded": least(width, ROUNDED, -6.5) + 6.5,
             "spread": -1.5 - least(width, SPREAD, 0),
             "crossed": 0.2 - gap,

@@ -6,6 +6,7 @@ from safetensors.numpy import load_file, save_file
 
 from lipwright.app.cli import main
 from lipwright.engine.audio.recording import load_recording
+from lipwright.engine.errors import LipwrightError
 from lipwright.engine.models.diffusion.network import MOTION
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
@@ -55,6 +56,12 @@ def test_training_resumes_and_its_model_can_teach_a_compact_one(work, sample):
     taught, learned = load_file(teacher), load_file(compact)
     assert all(np.array_equal(taught[name], learned[name]) for name in taught if name.startswith("denoiser"))
     assert np.isfinite(Performer(compact, "cpu").animate(sample).values).all()
+
+    train(work, again := work / "again.safetensors", work, 2, "cpu", teacher=teacher, start=teacher)
+    change = np.abs(load_file(again)["listener.embed.weight"] - taught["listener.embed.weight"]).max()
+    assert 0 < change < 0.01
+    with pytest.raises(LipwrightError, match="cannot learn from"):
+        train(work, again, work, 2, "cpu", teacher=teacher, start="formant")
 
 
 def test_the_formant_model_learns_a_state_for_each_stretch_and_keeps_some_to_mine(work, sample, monkeypatch):

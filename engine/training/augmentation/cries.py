@@ -1,0 +1,130 @@
+"""A voice with no words: held notes, screams and laughter, from a formant synthesiser. No corpus of ours has them."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from ...models.diffusion.network import HEARD, MOTION
+from ...models.frames import averaged
+from ...models.phones import PHONES
+from ..corpus.phones import ALIGNER_RATE
+from ..corpus.tape import TICK, UNKNOWN, Labels
+from .dice import chance, log_uniform, stretched, uniform, wander
+from .vocoder import bin_hertz, filtered, pulse_train
+
+FORMANTS = {
+    "AA": (730, 1090, 2440),
+    "AH": (640, 1190, 2390),
+    "AE": (660, 1720, 2410),
+    "EH": (530, 1840, 2480),
+    "AO": (570, 840, 2410),
+    "OW": (450, 850, 2400),
+    "UW": (300, 800, 2240),
+    "IY": (270, 2290, 3010),
+}
+"""A man's first three, in hertz, the most open vowels first."""
+UPPER_FORMANTS = (3300, 4300, 5400, 6500)
+PARTS = 40
+"""The most pauses and phrases in an excerpt."""
+
+
+class Cries(NamedTuple):
+    sound: Tensor
+    labels: Labels
+    size: Tensor
+    """For each tick, how many times larger than a spoken vowel's the mouth is."""
+    smile: Tensor
+
+
+def cries(count: int, ticks: int) -> Cries:
+    kind = torch.rand(count, 1)
+    laughing, screaming = kind < 0.36, kind > 0.74
+    singing = ~laughing & ~screaming
+    part, since, along = phrases(count, ticks, shortest=torch.where(screaming, 0.35, 0.7))
+    sounding = part % 2 == 1
+
+    def each_phrase(values: Tensor) -> Tensor:
+        return values.gather(1, part)
+
+    vowel = each_phrase((torch.rand(count, PARTS) ** 1.6 * torch.where(singing, len(FORMANTS), 4.4)).long())
+    syllables = since * uniform(3.6, 6.6, count, 1) + 0.12 * wander(count, ticks // 25, ticks) * (3 * since).tanh()
+    burst = syllables.remainder(1) / uniform(0.3, 0.65, count, 1)
+
+    vibrato = torch.sin(torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * wander(count, ticks // 30, ticks))
+    notes = averaged(
+        2.5 * torch.randn(count, PARTS).gather(1, part + (since // uniform(0.4, 3, count, 1)).long() % 9), 5
+    )
+    tune = notes + uniform(0, 1.2, count, 1) * chance(0.75, count, 1) * vibrato * (2 * since).tanh()
+    arch = uniform(1, 9, count, 1) * (torch.sin(torch.pi * along ** uniform(0.4, 1.2, count, 1)).relu().sqrt() - 1)
+    chuckle = uniform(-9, 1, count, 1) * along + uniform(-5, 1.5, count, 1) * burst.clamp(max=1)
+    semitones = tune.where(singing, arch.where(screaming, chuckle)) + each_phrase(torch.randn(count, PARTS))
+    semitones += torch.where(singing, 0.2, 0.8) * torch.rand(count, 1) * wander(count, ticks // 5, ticks)
+    lowest, highest = torch.where(screaming, 260, torch.where(singing, 110, 160)), torch.where(screaming, 1500, 720)
+    pitch = lowest * (highest / lowest) ** torch.rand(count, 1) ** 0.8 * 2 ** (semitones / 12)
+
+    level = swell(sounding, since, along) * torch.exp(0.25 * wander(count, ticks // 20, ticks))
+    level = level * torch.exp(-uniform(0, 2.2, count, 1) * along * laughing)
+    pulse = torch.sin(torch.pi * burst.clamp(max=1) ** uniform(0.5, 1, count, 1)).relu() ** uniform(0.5, 2, count, 1)
+    voice = level * pulse.where(laughing, 1)
+    breath = voice * log_uniform(0.01, 0.25, count, 1) * torch.where(singing, 1, 4)
+    breath += level * laughing * log_uniform(0.01, 0.4, count, 1) * torch.exp(0.6 * wander(count, ticks // 5, ticks))
+    roughness = torch.rand(count, 1) ** 2 * torch.where(singing, 0.12, 1)
+    glottis = stretched(voice, ticks * TICK) * rasping(pitch, roughness)
+    dullness = torch.where(screaming, uniform(0.1, 1.2, count, 1), uniform(0.5, 2.2, count, 1))
+    hiss = stretched(breath, ticks * TICK) * torch.randn_like(glottis)
+    sound = filtered(glottis + hiss, throat(vowel, pitch, dullness, torch.where(singing, 1, 1.15)))
+
+    phone = torch.tensor([PHONES.index(name) for name in FORMANTS])[vowel].where(sounding, PHONES.index("SIL"))
+    heard = functional.one_hot(phone, HEARD).float()
+    heard[..., len(PHONES)] = 0.9 * sounding
+    nobody, still = torch.full_like(phone, UNKNOWN), torch.zeros(count, ticks, len(MOTION))
+    labels = Labels(phone, part, torch.zeros_like(sounding), nobody, still, heard)
+    size = torch.where(screaming, 1.7, torch.where(singing, 1.25, 0.85 + 0.45 * averaged(voice, 3).clamp(max=1)))
+    return Cries(sound, labels, size, averaged((laughing & sounding).float(), 12))
+
+
+def phrases(count: int, ticks: int, shortest: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """For each tick: its part, of which the odd ones sound; the seconds since that began; and the share of it gone."""
+    lengths = log_uniform(0.35, 1.3, count, PARTS)
+    lengths[:, 1::2] = shortest * log_uniform(1, 6, count, PARTS // 2)
+    ends = lengths.cumsum(1)
+    times = torch.arange(ticks) / ALIGNER_RATE + lengths[:, :1] * torch.rand(count, 1)
+    part = torch.searchsorted(ends, times)
+    since = times - (ends - lengths).gather(1, part)
+    return part, since, (since / lengths.gather(1, part)).clamp(0, 1)
+
+
+def swell(sounding: Tensor, since: Tensor, along: Tensor) -> Tensor:
+    count = len(sounding)
+    attack, release = since / log_uniform(0.015, 0.2, count, 1), (1 - along) / log_uniform(0.02, 0.35, count, 1)
+    return sounding * attack.clamp(max=1) * release.clamp(max=1)
+
+
+def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
+    """A pulse train whose pitch and strength tremble faster than the ear can follow."""
+    count, ticks = pitch.shape
+    jitter, shimmer = (wander(count, 3 * ticks, ticks * TICK) for _ in range(2))
+    hertz = stretched(pitch, ticks * TICK) * (1 + (0.002 + 0.04 * roughness) * jitter)
+    return pulse_train(hertz) * (1 + 0.7 * roughness * shimmer)
+
+
+def throat(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor) -> Tensor:
+    """Batch by ticks by bins: how a throat of some size colours the vowels. Effort raises the first formant."""
+    count, ticks = vowel.shape
+    hertz, table = bin_hertz(), torch.tensor([(*lower, *UPPER_FORMANTS) for lower in FORMANTS.values()])
+    formants = table[vowel] * uniform(0.92, 1.25, count, 1, 1) * uniform(0.9, 1.1, count, 1, table.shape[1])
+    formants = formants * (1 + 0.03 * wander(count, ticks // 25, ticks)[..., None])
+    # Singers drop the jaw to keep the first formant above a high note.
+    formants[..., 0] = torch.maximum(effort * formants[..., 0], pitch.clamp(max=1100))
+    formants[..., 1] = torch.maximum(formants[..., 1], 1.3 * formants[..., 0])
+    colour = torch.exp(0.45 * wander(count, 16, len(hertz))) * (1 + hertz / 300) ** -dullness
+    gain = torch.exp(
+        uniform(0.5, 1.1, count, 1, 1) * (hertz / 3400).square().clamp(max=4)
+    )  # For the formants left out.
+    for formant in formants[..., None].unbind(2):
+        width = (60 + 0.04 * formant) * log_uniform(0.6, 2.2, count, 1, 1)
+        gain = gain * formant**2 * ((formant**2 - hertz**2) ** 2 + (width * hertz) ** 2).rsqrt()
+    gain = (gain + gain.amax(2, keepdim=True) * log_uniform(0.003, 0.1, count, 1, 1)) * colour[:, None]
+    return gain / gain.square().mean(2, keepdim=True).sqrt()

@@ -1,0 +1,32 @@
+"""A source and a filter: the two halves of a made-up voice."""
+
+import torch
+from torch import Tensor
+
+from ...audio import SAMPLE_RATE
+from ..corpus.tape import TICK
+from .corrupt import at_unit_power
+
+FFT = 512
+
+
+def bin_hertz() -> Tensor:
+    return torch.fft.rfftfreq(FFT, 1 / SAMPLE_RATE)
+
+
+def spectra(sound: Tensor) -> Tensor:
+    """Batch by ticks by bins."""
+    return torch.stft(sound, FFT, TICK, window=torch.hann_window(FFT), return_complex=True).mT[:, :-1]
+
+
+def filtered(source: Tensor, gains: Tensor) -> Tensor:
+    """`gains` are batch by ticks by bins. The result is at unit power."""
+    coloured = (spectra(source) * gains).mT
+    return at_unit_power(torch.istft(coloured, FFT, TICK, window=torch.hann_window(FFT), length=source.shape[1]))
+
+
+def pulse_train(hertz: Tensor) -> Tensor:
+    """Every harmonic that the sample rate holds, equally strong, at unit power."""
+    phase = torch.pi * (hertz.double().cumsum(1) / SAMPLE_RATE % 1).clamp(1e-6, 1 - 1e-6)
+    harmonics = (0.49 * SAMPLE_RATE / hertz).floor()
+    return ((torch.sin((2 * harmonics + 1) * phase) / torch.sin(phase) - 1) / (2 * harmonics).sqrt()).float()
