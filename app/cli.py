@@ -4,10 +4,13 @@ import argparse
 import atexit
 import gc
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import TextIO
 
 from ..engine.errors import LipwrightError, explain
 
@@ -26,20 +29,38 @@ COMMANDS = {
     "evaluate": "measure the model on held-out speech",
 }
 
-FAILED, INTERRUPTED = 1, 130
+FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
+STOPPING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+"""A farm's, and a dropped connection's."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns the exit status. A command line that cannot be understood exits with 2."""
     words = sys.argv[1:] if arguments is None else arguments
     try:
-        return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
+        try:
+            return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
+        finally:
+            _flush(sys.stdout)
+    except BrokenPipeError:  # Its reader, such as `head`, has had enough.
+        with suppress(OSError):
+            _flush(sys.stderr)
+        return PIPE_CLOSED
     except (LipwrightError, OSError, ImportError, MemoryError, UnicodeEncodeError) as error:
         print(f"lipwright: {explain(error)}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
         print("lipwright: Stopped.", file=sys.stderr)
         return INTERRUPTED
+
+
+def _flush(stream: TextIO) -> None:
+    """What cannot be written is dropped, or Python would try again on its way out and print a traceback."""
+    try:
+        print(end="", file=stream, flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        raise
 
 
 def _run_command(name: str, arguments: Sequence[str]) -> int:
@@ -50,12 +71,12 @@ def _run_command(name: str, arguments: Sequence[str]) -> int:
     # With no abbreviations, an option added later cannot break a script.
     parser = argparse.ArgumentParser(f"lipwright {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
-    # A farm stops a job with SIGTERM, which should tidy up as Ctrl-C does.
-    earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
+    with ExitStack() as stack:
+        for number in STOPPING_SIGNALS:
+            if signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
+                earlier = signal.signal(number, signal.default_int_handler)  # So that it tidies up, as Ctrl-C does.
+                stack.callback(signal.signal, number, earlier)
         return command.run(parser.parse_args(arguments))
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
 
 
 def _open_window(arguments: Sequence[str]) -> int:

@@ -1,14 +1,14 @@
 """The desktop app.
 
-`document` holds all state and knows no Qt. Each controller (`takes`, `filer`, `stage` and the like) shows a part of it,
-edits it, and does its slow work on `worker` threads. They put themselves in the `shell`, and `main` mounts them.
+`document` holds all state and knows no Qt. The sub-packages hold controllers, each of which shows a part of it, edits
+it, and does its slow work on `worker` threads. They put themselves in the `shell`, and `main` mounts them.
 """
 
 import os
-import signal
 from pathlib import Path
 
 from .main import MainWindow
+from .process import collect_garbage_on_this_thread, quit_on_signals
 from .startup import Application, application
 
 GRACE = 1.0
@@ -23,7 +23,8 @@ def run(path: Path | None = None) -> int:
     window.opener.start([path] if path else [])
     if isinstance(app, Application):
         app.file_opened.connect(lambda path: window.opener.open([path]))
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler cannot run while Qt waits for events.
+    collect_garbage_on_this_thread(app)
+    quit_on_signals(app, window.abandon)
     status = app.exec()
     if not window.finish(GRACE):
         os._exit(status)  # Python would wait for ever on a stalled download. Files are written atomically.

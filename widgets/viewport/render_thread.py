@@ -51,7 +51,7 @@ class RenderThread(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.queue = self.lane = WorkQueue("render")
+        self.queue = WorkQueue("render")
         self.delay = 0.0
         """The seconds from asking for the last draft to having it."""
         self._wanted: Shot | None = None
