@@ -1,6 +1,8 @@
 """Opening characters: a module for each format, and one way in."""
 
+import re
 import struct
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
@@ -8,17 +10,20 @@ import numpy as np
 
 from ...assets import DEFAULT_HEAD, HEADS, head_named
 from ..errors import LipwrightError
+from ..face.account import listed
 from ..face.character import Character
 from ..face.mapping import Mapping
 from ..face.puppet import Puppet
+from . import limits
 from .errors import DamagedError, TooLargeError
 from .facing import face_forward
 
 LOADERS = {".glb": ".gltf.scene", ".gltf": ".gltf.scene", ".vrm": ".gltf.scene", ".fbx": ".fbx.scene", ".obj": ".obj"}
 EXTENSIONS = tuple(LOADERS)
 SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
+LEVEL_OF_DETAIL = re.compile(r"(?:^|[\W_])lod_?(\d)", re.IGNORECASE)
 
-# A file's structure is not checked ahead of use, so damage to it surfaces as one of these.
+# Damage that no reader has a sentence for surfaces as one of these.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)
 
 
@@ -32,6 +37,7 @@ def load_character(path: Path | str) -> Character:
         kind = _kind(path)
         with np.errstate(all="ignore"):
             character: Character = import_module(LOADERS[kind], __name__).load(path)
+        limits.SHAPES.check(len(character.shape_names))
     except TooLargeError as error:
         raise LipwrightError(f"{path} is too large: {error}.") from None
     except MemoryError:
@@ -46,25 +52,39 @@ def load_character(path: Path | str) -> Character:
         raise LipwrightError(f"{path} holds no mesh.")
     if not character.shape_names and len(character.joints) == 1:
         raise LipwrightError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton.")
-    return face_forward(character, up_is_known=kind != ".obj")
+    return face_forward(_in_full_detail(character))
 
 
 def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | str | None = None) -> Puppet:
     """A character that can speak: the default head unless one is given, mapped automatically unless a mapping is."""
     path = character or DEFAULT_HEAD
     loaded = load_character(path)
+    title = f"The mapping {mapping}" if isinstance(mapping, Path | str) else "The mapping"
     chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
-    title = f"The mapping {mapping}" if chosen is not mapping else "The mapping"
     if chosen and (missing := chosen.missing_from(loaded)):
         raise LipwrightError(f"{title} names '{missing[0]}', which {path} does not have.")
     puppet = Puppet(loaded, chosen)
-    if not puppet.speaks and mapping:
+    if not puppet.speaks and chosen:
         raise LipwrightError(f"{title} moves no mouth: map jawOpen, the visemes or a jaw joint.")
     if not puppet.speaks:
+        has = f"its shapes ({listed(loaded.shape_names)})" if loaded.shape_names else "its joints"
         raise LipwrightError(
-            f"No mouth was found on {path}: it needs ARKit shapes, visemes, vowels or a jaw joint, or else a mapping."
+            f"No mouth was found on {path} by the names of {has}: open it in the window, and save a mapping there."
         )
     return puppet
+
+
+def _in_full_detail(character: Character) -> Character:
+    """A game's character holds its levels of detail one on top of another."""
+    levels = {mesh: int(found[1]) for mesh in character.meshes if (found := LEVEL_OF_DETAIL.search(mesh.name))}
+    finest = min(levels.values(), default=0)
+    if not (coarse := dict.fromkeys(mesh.name for mesh, level in levels.items() if level > finest)):
+        return character
+    meshes = tuple(mesh for mesh in character.meshes if mesh.name not in coarse)
+    names = {name for mesh in meshes for name in mesh.shapes}
+    inbetweens = tuple(shape for shape in character.inbetweens if shape.name in names)
+    note = f"These lower levels of detail were left out: {listed(list(coarse))}."
+    return replace(character, meshes=meshes, inbetweens=inbetweens, notes=(*character.notes, note))
 
 
 def _kind(path: Path) -> str:

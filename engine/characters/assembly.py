@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..face.character import Joint, Mesh, Shape
+from ..face.character import Joint, Mesh, Shape, world_matrices
+from . import limits
 from .errors import DamagedError
 
 STILL = 1e-6
 """Metres. Offsets under this are an exporter's rounding."""
-FARTHEST = 1e9
+FARTHEST = 1e6
+"""Metres. Nothing farther from the origin was meant."""
 
 
 def unique(names: Iterable[str]) -> list[str]:
@@ -27,17 +29,23 @@ def unique(names: Iterable[str]) -> list[str]:
 
 def parents_first(wanted: Iterable[int], parents: dict[int, int]) -> list[int]:
     """The wanted nodes and their ancestors, each after its parent."""
-    ordered: dict[int, None] = {}
+    depths: dict[int | None, int] = {None: 0}
     for start in wanted:
         chain: dict[int, None] = {}
         node: int | None = start
-        while node is not None and node not in ordered:
+        while node is not None and node not in depths:
             if node in chain:
                 raise DamagedError("a node is its own ancestor")
             chain[node] = None
             node = parents.get(node)
-        ordered |= dict.fromkeys(reversed(chain))
-    return list(ordered)
+        limits.DEPTH.check(depths[node] + len(chain))
+        depths.update({link: depth for depth, link in enumerate(reversed(chain), depths[node] + 1)})
+    return [node for node in depths if node is not None]
+
+
+def rgba(*parts: float) -> tuple[float, float, float, float]:
+    red, green, blue, alpha = np.nan_to_num(parts).clip(0, 1).tolist()
+    return red, green, blue, alpha
 
 
 def sparse_shape(offsets: np.ndarray, default: float = 0.0) -> Shape:
@@ -73,7 +81,8 @@ def bind(mesh: Mesh, bones: Sequence[int], matrices: np.ndarray) -> Mesh:
 
     Its `joints` index `bones` (the character's joints) and `matrices` (where each bone takes the mesh at rest).
     """
-    _check(mesh, matrices)
+    if mesh.joints.min() < 0 or mesh.joints.max() >= len(bones):
+        raise DamagedError(f"{mesh.name} follows a joint that its skin does not have")
     blended = np.einsum("vk,vkij->vij", mesh.skin, matrices[:, :3][mesh.joints])
     linear = np.ascontiguousarray(blended[:, :, :3], np.float32)
     # The cofactors turn normals correctly under any scale, and need no inverse.
@@ -81,40 +90,43 @@ def bind(mesh: Mesh, bones: Sequence[int], matrices: np.ndarray) -> Mesh:
     mirrored = np.einsum("vi,vi->", cofactors[:, 0], blended[:, 0, :3]) < 0
     normals = _apply(cofactors, mesh.normals) * (-1 if mirrored else 1)
     lengths = np.linalg.norm(normals, axis=1, keepdims=True)
-    return replace(
+    usable = np.isfinite(lengths) & (lengths > 0)
+    bound = replace(
         mesh,
         vertices=(_apply(blended[:, :, :3], mesh.vertices) + blended[:, :, 3]).astype(np.float32),
         triangles=np.ascontiguousarray(mesh.triangles[:, ::-1] if mirrored else mesh.triangles, np.int32),
-        normals=np.where(lengths > 0, normals / np.maximum(lengths, 1e-300), (0, 0, 1)).astype(np.float32),
-        uvs=np.nan_to_num(mesh.uvs).astype(np.float32),
+        normals=np.where(usable, normals / np.where(usable, lengths, 1), (0, 0, 1)).astype(np.float32),
+        uvs=np.nan_to_num(mesh.uvs).clip(-FARTHEST, FARTHEST).astype(np.float32),
         joints=np.asarray(bones, np.int32)[mesh.joints],
         skin=mesh.skin.astype(np.float32),
         shapes={name: _bound_shape(shape, linear) for name, shape in mesh.shapes.items()},
     )
+    numbers = [bound.vertices, bound.skin, *(part for s in bound.shapes.values() for part in (s.offsets, s.default))]
+    if not all(np.abs(array).max(initial=0) < FARTHEST for array in numbers):
+        raise DamagedError(f"{mesh.name} has a position or a weight that is not a usable number")
+    return bound
 
 
-def rigid_joints(joints: Sequence[Joint], world: np.ndarray, placement: np.ndarray) -> tuple[Joint, ...]:
-    """Joints with unique names and no scale, that stand where `world` has them and keep their own local rotations.
+def rigid_joints(joints: Sequence[Joint], rotations: Sequence[np.ndarray], placement: np.ndarray) -> tuple[Joint, ...]:
+    """The same joints in the character's space, with unique names and no scale.
 
-    Those rotations are what lets exported curves land on the original rig.
+    `rotations` are the parts of their matrices that the file animates, 3 by 3. A joint keeps the axes of its own,
+    which is what lets exported curves land on the original rig.
     """
-    if not np.isfinite(world).all():
-        raise DamagedError("a joint's position is not a number")
-    rigid = np.tile(np.eye(4), (len(joints), 1, 1))
-    result = []
+    world = placement @ world_matrices(joints)
+    if not (np.abs(world[:, :3, 3]) < FARTHEST).all() or not np.isfinite([*rotations, *world[:, :3, :3]]).all():
+        raise DamagedError("a joint has a position or a rotation that is not a usable number")
+    top = placement[:3, :3] / np.cbrt(np.linalg.det(placement))
+    rigid, handed_down, result = np.tile(np.eye(4), (len(joints), 1, 1)), [], []
     for index, (joint, name) in enumerate(zip(joints, unique(joint.name for joint in joints), strict=True)):
-        above = _rotation(placement) if joint.parent is None else rigid[joint.parent, :3, :3]
-        rigid[index, :3, :3] = above @ _rotation(joint.rest)
-        rigid[index, :3, 3] = world[index, :3, 3]
+        axes = (top if joint.parent is None else handed_down[joint.parent]) @ rotations[index]
+        rigid[index, :3] = np.c_[axes, world[index, :3, 3]]
+        # Seen in a mirror, a turn about an axis is a turn about the opposite of that axis's image.
+        signs = np.where(np.diagonal(rotations[index].T @ joint.rest[:3, :3]) < 0, -1, 1)
+        handed_down.append(axes * signs * signs.prod())
         rest = rigid[index] if joint.parent is None else np.linalg.solve(rigid[joint.parent], rigid[index])
         result.append(replace(joint, name=name, rest=rest))
     return tuple(result)
-
-
-def _rotation(matrix: np.ndarray) -> np.ndarray:
-    """The nearest rotation, taking a mirror to be along x."""
-    left, _, right = np.linalg.svd(matrix[:3, :3])
-    return left @ right * (np.sign(np.linalg.det(left @ right)), 1, 1)
 
 
 def _apply(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -123,16 +135,5 @@ def _apply(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
 
 def _bound_shape(shape: Shape, linear: np.ndarray) -> Shape:
     offsets = _apply(linear.take(shape.indices, axis=0), shape.offsets.astype(np.float32))
-    moved = np.einsum("vi,vi->v", offsets, offsets) > STILL**2
+    moved = ~(np.einsum("vi,vi->v", offsets, offsets) <= STILL**2)  # NaN stays, to be refused.
     return Shape(shape.indices[moved].astype(np.int32), offsets[moved], shape.default)
-
-
-def _check(mesh: Mesh, matrices: np.ndarray) -> None:
-    count = len(mesh.vertices)
-    if (mesh.vertices.shape, mesh.normals.shape, mesh.uvs.shape) != ((count, 3), (count, 3), (count, 2)):
-        raise DamagedError(f"the arrays of {mesh.name} differ in length")
-    if mesh.triangles.min() < 0 or mesh.triangles.max() >= count:
-        raise DamagedError(f"{mesh.name} has a face with a vertex that does not exist")
-    arrays = [matrices, mesh.vertices, mesh.skin, *(shape.offsets for shape in mesh.shapes.values())]
-    if not all(np.abs(array).max(initial=0) < FARTHEST for array in arrays):
-        raise DamagedError(f"{mesh.name} has a position or a weight that is not a usable number")

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..face.automap import automatic_shapes
+from ..face.automap import automatic_shapes, opening_shapes
 from ..face.character import Character, Shape
+from ..face.roles import find_jaw
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 UP, FORWARD = AXES[1], AXES[2]
@@ -13,30 +14,46 @@ CLEARLY_FACING = 0.04
 """A mean normal. It is small even on a good face, because the inside of the mouth moves too."""
 
 
-def face_forward(character: Character, up_is_known: bool) -> Character:
-    """Judged by the shape that opens the mouth: it moves down, and lies on the front of the head."""
-    mapped = automatic_shapes(character)
-    names = mapped.get("jawOpen") or mapped.get("aa", {})
-    parts = [(mesh, mesh.shapes[name]) for mesh in character.meshes for name in names if name in mesh.shapes]
-    if not any(len(shape.indices) for _, shape in parts):
+def face_forward(character: Character) -> Character:
+    """Judged by what opens the mouth: it lies low on the front of the head."""
+    points, normals = (
+        np.vstack([getattr(mesh, name) for mesh in character.meshes]) for name in ("vertices", "normals")
+    )
+    if (clues := _by_shapes(character, len(points)) or _by_jaw(character, points)) is None:
         return character
-    offsets = np.vstack([shape.offsets for _, shape in parts])
-    motion = np.linalg.norm(offsets, axis=1)
-    points = np.vstack([mesh.vertices[shape.indices] for mesh, shape in parts])
-    normal = np.average(np.vstack([mesh.normals[shape.indices] for mesh, shape in parts]), axis=0, weights=motion)
-    mouth = np.average(points, axis=0, weights=motion)
-
-    # A jaw goes about as far back as down, so z is taken for up only when y cannot be.
-    _, along_y, along_z = offsets.sum(axis=0) / motion.sum()
-    up = FORWARD if not up_is_known and along_y > -0.3 and along_z < -0.5 else UP
-    everything = np.vstack([mesh.vertices for mesh in character.meshes])
-    head = everything[(everything - mouth) @ up >= -np.ptp(points @ up)]
+    share, z_may_be_up = clues
+    mouth, normal = np.average(points, axis=0, weights=share), np.average(normals, axis=0, weights=share)
+    _, along_y, along_z = np.ptp(points, axis=0)
+    up = FORWARD if z_may_be_up and along_z > along_y else UP
+    head = points[(points - mouth) @ up >= -np.ptp(points[share > 0] @ up)]
     ways = AXES[AXES @ up == 0]
     forward = ways[(ways @ (mouth - (head.min(axis=0) + head.max(axis=0)) / 2)).argmax()]
     # Its place alone could mislead, as it would with a prop beside the head, so its surface must agree.
     if (up == UP).all() and ((forward == FORWARD).all() or normal @ forward < CLEARLY_FACING):
         return character
     return _turned(character, np.array([np.cross(up, forward), up, forward]))
+
+
+def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | None:
+    """How far each vertex takes part in opening the mouth, and whether it opens as it would with z up."""
+    names, offsets, start = opening_shapes(automatic_shapes(character)), np.zeros((count, 3)), 0
+    for mesh in character.meshes:
+        for shape in (mesh.shapes[name] for name in names if name in mesh.shapes):
+            offsets[start + shape.indices] += shape.offsets
+        start += len(mesh.vertices)
+    if not (motion := np.linalg.norm(offsets, axis=1)).any():
+        return None
+    # A jaw goes about as far back as down, so z is taken for up only when y cannot be.
+    _, along_y, along_z = offsets.sum(axis=0) / motion.sum()
+    return motion, along_y > -0.3 and along_z < -0.5
+
+
+def _by_jaw(character: Character, points: np.ndarray) -> tuple[np.ndarray, bool] | None:
+    """Likewise for a jaw joint, whose chin lies in front of its hinge and below it."""
+    if (jaw := find_jaw(character)) is None:
+        return None
+    share = character.carried_by(jaw)
+    return share, np.average(points[:, 2], weights=share) < character.world_rest[jaw, 2, 3]
 
 
 def _turned(character: Character, rotation: np.ndarray) -> Character:

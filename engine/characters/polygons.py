@@ -1,6 +1,6 @@
 """Meshes as FBX and OBJ store them: polygons whose corners each have a position, a normal and a UV of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,9 +26,9 @@ class Polygons:
 
     def meshes(
         self, name: str, materials: Sequence[Material], skin: tuple[np.ndarray, np.ndarray], shapes: dict[str, Shape]
-    ) -> list[Mesh]:
+    ) -> Iterator[Mesh]:
         """A mesh for each material in use. `skin` and `shapes` are given by point."""
-        limits.check(len(self.points), limits.VERTICES, "vertices")
+        limits.VERTICES.check(len(self.points))
         if len(self.corners) and (self.corners.min() < 0 or self.corners.max() >= len(self.points)):
             raise DamagedError(f"{name} has a face with a vertex that does not exist")
         triangles, polygon = self._fans()
@@ -43,27 +43,31 @@ class Polygons:
         vertex_of = np.empty(len(order), np.intp)
         vertex_of[order] = starts.cumsum() - 1
         slots = self.materials[polygon].clip(0, len(materials) - 1)
-        meshes = []
         for slot in np.unique(slots):
             used, faces = np.unique(vertex_of[triangles[slots == slot]], return_inverse=True)
             corner = order[starts][used]
             point = self.corners[corner]
             surface = self.points[point], faces, normals[corner], uvs[corner], materials[slot]
-            own_shapes = {shape_name: self._pick(shape, point) for shape_name, shape in shapes.items()}
-            meshes.append(Mesh(name, *surface, skin[0][point], skin[1][point], own_shapes, points=point))
-        return meshes
+            own_shapes = {shape_name: _on_vertices(shape, point) for shape_name, shape in shapes.items()}
+            yield Mesh(name, *surface, skin[0][point], skin[1][point], own_shapes, points=point)
 
     def _fans(self) -> tuple[np.ndarray, np.ndarray]:
         """Triangles of corners, and the polygon that each came from."""
         counts = np.maximum(self.sizes - 2, 0)
-        limits.check(counts.sum(), limits.TRIANGLES, "triangles")
-        polygon = np.repeat(np.arange(len(counts)), counts)
+        limits.TRIANGLES.check(counts.sum())
+        polygon, step = _runs(counts)
         first = (self.sizes.cumsum() - self.sizes)[polygon]
-        step = np.arange(len(polygon)) - (counts.cumsum() - counts)[polygon]
         return np.stack([first, first + step + 1, first + step + 2], axis=1), polygon
 
-    def _pick(self, shape: Shape, points: np.ndarray) -> Shape:
-        rows = np.full(len(self.points), -1)
-        rows[shape.indices] = np.arange(len(shape.indices))
-        moved = np.flatnonzero(rows[points] >= 0)
-        return Shape(moved, shape.offsets[rows[points[moved]]], shape.default)
+
+def _on_vertices(shape: Shape, points: np.ndarray) -> Shape:
+    """A shape of points as one of vertices. `points` has each vertex's point, in rising order."""
+    first, after = (points.searchsorted(shape.indices, side) for side in ("left", "right"))
+    rows, step = _runs(after - first)
+    return Shape(first[rows] + step, shape.offsets[rows], shape.default)
+
+
+def _runs(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For runs of these lengths, end to end: the run that each place is in, and how far into it."""
+    run = np.repeat(np.arange(len(counts)), counts)
+    return run, np.arange(len(run)) - (counts.cumsum() - counts)[run]

@@ -14,7 +14,7 @@ def account(character: Character, mapping: Mapping, turned: Collection[str], cal
     sentences = [_mouth(mapping)]
     if mapping.has_jaw or mapping.has_visemes:
         found = "Lip contact is calibrated to this character."
-        sentences.append(found if calibrated else "No lips that part were found, so lip contact is not calibrated.")
+        sentences.append(found if calibrated else "No lips that meet were found, so the shapes play as they are.")
     if "head" not in turned and "neck" not in turned:
         sentences.append("No head joint is mapped, so the head stays still.")
     if "eyeLeft" not in turned and "eyeRight" not in turned:
@@ -24,10 +24,10 @@ def account(character: Character, mapping: Mapping, turned: Collection[str], cal
         sentences.append("No blink is mapped, so the eyes stay open.")
     wanted = [*(name for name in SHAPES if name not in MOUTH), *VISEMES[1:]] if mapping.has_visemes else SHAPES
     if unmapped := [name for name in wanted if name not in mapping.shapes]:
-        sentences.append(f"Channels that move nothing: {_listed(unmapped)}.")
+        sentences.append(f"Channels that move nothing: {listed(unmapped)}.")
     used = {*mapping.shape_names, *(shape.name for shape in character.inbetweens)}
     if unused := [name for name in character.shape_names if name not in used]:
-        sentences.append(f"Shapes that nothing drives: {_listed(unused)}.")
+        sentences.append(f"Shapes that nothing drives: {listed(unused)}.")
     return [*sentences, *character.notes]
 
 
@@ -44,6 +44,6 @@ def _mouth(mapping: Mapping) -> str:
     return f"The mouth moves by {' and '.join(parts)}."
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
     more = f" and {len(names) - LONGEST_LIST} more" if len(names) > LONGEST_LIST else ""
     return ", ".join(names[:LONGEST_LIST]) + more

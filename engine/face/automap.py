@@ -1,22 +1,26 @@
 """Working out a character's mapping from what its file declares and what its shapes are called."""
 
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 
 from ...assets import ASSETS
-from .channels import COLUMN, MOUTH, VISEMES, sides
+from .channels import CHANNELS, COLUMN, MOUTH, VISEMES, sides
 from .character import Character
 from .deformer import deformer_of
 from .lips import find_lips, jaw_opening
 from .mapping import TARGETS, Mapping
+from .poses import Poses
 from .roles import find_joints
-from .spellings import shape_meaning
+from .skeleton import Skeleton
+from .spellings import Meaning, shape_meaning
 
 Gains = dict[str, dict[str, float]]
 
 SHIPPED = ASSETS / "mappings"
 LARGEST_JAW_GAIN = 2.0
+HUMAN_JAW = (0.08, 0.18)
+"""Metres: the least and the greatest width of what a person's jawOpen moves."""
 EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 """The mouth shapes that can be laid over visemes without speaking a second time."""
 
@@ -24,13 +28,14 @@ EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 def automatic_mapping(character: Character) -> Mapping:
     if character.mapping:
         return Mapping.from_json(character.mapping, f"in {character.name}")
-    shapes = _with_full_jaw(automatic_shapes(character), character)
-    mapping = Mapping({channel: shapes[channel] for channel in TARGETS if channel in shapes})
-    deformer = deformer_of(character)
-    face, mouth = deformer.motion(mapping.shape_names), deformer.motion(shapes.get("jawOpen") or shapes.get("aa", {}))
-    for role, name in find_joints(character, face, mouth).items():
-        mapping = mapping.with_joint(role, name)
-    return mapping
+    shapes, deformer = automatic_shapes(character), deformer_of(character)
+    face, mouth = deformer.motion(Mapping(shapes).shape_names), deformer.motion(opening_shapes(shapes))
+    joints = find_joints(character, face, mouth)
+    if (gain := _jaw_gain(character, shapes.get("jawOpen", {}), joints)) != 1:
+        # mouthClose undoes jawOpen, so it has to grow with it.
+        for channel in shapes.keys() & ({"jawOpen", "mouthClose"} if gain > 1 else {"jawOpen"}):
+            shapes[channel] = {name: gain * own for name, own in shapes[channel].items() if gain}
+    return Mapping.ordered(shapes, joints)
 
 
 def automatic_shapes(character: Character) -> Gains:
@@ -38,17 +43,33 @@ def automatic_shapes(character: Character) -> Gains:
     return _shipped_shapes(character) or _one_mouth(_named_shapes(character) | _declared_shapes(character))
 
 
-def _with_full_jaw(shapes: Gains, character: Character) -> Gains:
-    """Takes are made for the reference head, so a jawOpen that parts the lips less than its does would mumble."""
+def opening_shapes(shapes: Gains) -> dict[str, float]:
+    return shapes.get("jawOpen") or shapes.get("aa", {})
+
+
+def _jaw_gain(character: Character, gains: dict[str, float], joints: dict[str, str]) -> float:
+    """What makes a jawOpen shape, with any jaw joint, part the lips as far as the reference head's does.
+
+    Takes are made for that head, so less would mumble. A joint that does it all leaves the shape nothing to add.
+    """
+    if not gains:
+        return 1
     deformer = deformer_of(character)
-    offsets = deformer.offsets(np.array([shapes.get("jawOpen", {}).get(name, 0) for name in character.shape_names]))
-    if (lips := find_lips(deformer.rest, deformer.rest + offsets, deformer.triangles)) is None:
-        return shapes
-    gain = round(min(float(jaw_opening() / lips.gap(offsets[1])), LARGEST_JAW_GAIN), 2)
-    if gain < 1.03:
-        return shapes
-    paired = shapes.keys() & {"jawOpen", "mouthClose"}
-    return shapes | {channel: {name: gain * own for name, own in shapes[channel].items()} for channel in paired}
+    weights = np.array([[gains.get(name, 0) for name in character.shape_names]])
+    skeleton = Skeleton(deformer, {role: character.joint_names.index(name) for role, name in joints.items()})
+    turned = skeleton.rotations(np.eye(len(CHANNELS))[[COLUMN["jawOpen"]]])
+    by_shape = deformer.offsets(weights[0])
+    by_joint = deformer.points(Poses(0 * weights, skeleton.joints, turned), 0) - deformer.rest
+    if (lips := find_lips(deformer.rest, deformer.rest + by_shape + by_joint, deformer.triangles)) is None:
+        return 1
+    if (own := lips.gap(by_shape[1])) <= 0:
+        return 1
+    travel = np.linalg.norm(by_shape + by_joint, axis=0)
+    width = np.ptp(deformer.rest[0, travel > travel.max() / 10])
+    wanted = max(jaw_opening() * width / np.clip(width, *HUMAN_JAW), own)
+    jointed = lips.gap(by_joint[1])
+    gain = round(float(min((wanted - jointed) / own, LARGEST_JAW_GAIN if jointed < own else 1)), 2)
+    return 0 if gain < 0.2 else 1 if abs(gain - 1) < 0.03 else gain
 
 
 def _shipped_shapes(character: Character) -> Gains:
@@ -76,32 +97,42 @@ def _declared_shapes(character: Character) -> Gains:
 
 
 def match_shapes(meshes: list[list[str]]) -> Gains:
-    """From each mesh's shape names. A channel gets one shape of a mesh, or one a side; the fullest set wins."""
-    meanings = {name: meaning for names in meshes for name in names if (meaning := shape_meaning(name))}
-    sizes = Counter((meaning.family, meaning.stem in VISEMES) for meaning in meanings.values())
-    rank = {name: (m.proper, sizes[m.family, m.stem in VISEMES]) for name, m in meanings.items()}
+    """From each mesh's shape names. A channel gets one shape of a mesh, or the parts of one; the fullest set wins."""
+    every = dict.fromkeys(name for names in meshes for name in names)
+    meanings = {name: meaning for name in every if (meaning := shape_meaning(name))}
+    sets: dict[tuple[str, bool], list[str]] = defaultdict(list)
+    for meaning in meanings.values():
+        sets[meaning.family, meaning.stem in VISEMES].append(meaning.stem)
+    ranks = {}
+    for name, meaning in meanings.items():
+        stems = sets[meaning.family, meaning.stem in VISEMES]
+        # A few names that end in a letter, such as Hair_A and Hair_E, are no set of visemes.
+        if meaning.stem not in VISEMES or (len(stems) >= 3 and "aa" in stems and ("oh" in stems or "ou" in stems)):
+            ranks[name] = meaning.place > 0, -len(stems), meaning.place
     shapes: Gains = {}
     for names in meshes:
-        best: dict[str, dict[str, str]] = {}
-        for name in sorted((name for name in names if name in meanings), key=rank.__getitem__, reverse=True):
-            meaning = meanings[name]
-            # One name that ends in "A" is no sign of a set of vowels.
-            if meaning.stem not in VISEMES or (rank[name][1] >= 3 and not meaning.side):
-                best.setdefault(meaning.stem, {}).setdefault(meaning.side, name)
-        for stem, by_side in best.items():
-            for channel, gains in _channels(stem, by_side).items():
+        best: dict[str, dict[str, Meaning]] = defaultdict(dict)
+        for name in sorted((name for name in names if name in ranks), key=ranks.__getitem__):
+            best[meanings[name].stem][name] = meanings[name]
+        for stem, candidates in best.items():
+            for channel, gains in _channels(stem, candidates).items():
                 shapes.setdefault(channel, {}).update(gains)
     return shapes
 
 
-def _channels(stem: str, by_side: dict[str, str]) -> Gains:
-    """Rigs split some shapes that ARKit has whole, and have some whole that it splits."""
-    whole, halves = by_side.get(""), {side: name for side, name in by_side.items() if side}
+def _channels(stem: str, candidates: dict[str, Meaning]) -> Gains:
+    """Rigs split some shapes that ARKit has whole, and have some whole that it splits. The best come first."""
+    parts: dict[tuple[str, str], str] = {}
+    for name, meaning in candidates.items():
+        parts.setdefault((meaning.lip, meaning.side), name)
+    parts = {(lip, side): name for (lip, side), name in parts.items() if not lip} or parts
+    unsided = [name for (_, side), name in parts.items() if not side]
+    sided = {name: side for (_, side), name in parts.items() if side}
     if stem in COLUMN:
-        return {stem: dict.fromkeys([whole] if whole else halves.values(), 1.0)}
-    if whole and len(halves) < 2:
-        return {} if stem in ("jaw", "mouth") else {channel: {whole: 0.5} for channel in sides(stem)}
-    return {stem + side: {name: 1.0} for side, name in halves.items()}
+        return {stem: dict.fromkeys(unsided or sided, 1.0)}
+    if unsided and len(sided) < 2:
+        return {} if stem in ("jaw", "mouth") else {channel: dict.fromkeys(unsided, 0.5) for channel in sides(stem)}
+    return {stem + side: {name: 1.0 for name in sided if sided[name] == side} for side in sided.values()}
 
 
 def _one_mouth(shapes: Gains) -> Gains:

@@ -11,7 +11,7 @@ from .reference import gap_terms
 from .visemes import OPEN
 
 JAW_LEVERS = ("mouthClose", "jawOpen", *sides("mouthLowerDown"), *sides("mouthUpperUp"), "mouthShrugLower")
-VISEME_LEVERS: tuple[str, ...] = ("PP", "aa")
+VISEME_LEVERS: tuple[str, ...] = ("PP", "jawOpen", "aa")
 
 TOUCHING = 1.5
 """Millimetres, on a mouth of the reference's size. Lips that rest this near were modelled as closed."""
@@ -42,10 +42,8 @@ class Contact:
         if max(jaw, vowel) <= 0:
             return None
         usable = {name for name, column in COLUMN.items() if abs(slopes[column]) > max(jaw, vowel) / 30}
-        if vowel > 0:
-            scale, levers, release = vowel / OPEN["aa"][0], VISEME_LEVERS, (1.0, 3.0)
-        else:
-            scale, levers, release = jaw / jaw_opening(), JAW_LEVERS, (5.0, 15.0)
+        scale = max(vowel, 0) / OPEN["aa"][0] + max(jaw, 0) / jaw_opening()
+        levers, release = (VISEME_LEVERS, (1.0, 3.0)) if vowel > 0 else (JAW_LEVERS, (5.0, 15.0))
         return cls(rest, slopes, float(scale), tuple(name for name in levers if name in usable), release)
 
     def correct(self, values: np.ndarray, reference_gap: np.ndarray, ceilings: np.ndarray) -> None:

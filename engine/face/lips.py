@@ -14,6 +14,8 @@ from .channels import COLUMN
 from .reference import gap_terms
 
 RAYS = 1500
+LONGEST_PROFILE = 20_000
+"""Points. A face has a few hundred, and each costs memory for every ray."""
 LIP_SIZE = 0.45
 """How far the lips reach from the seam, as a share of the full opening."""
 
@@ -42,7 +44,7 @@ def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Li
         return None
     edges, along = _cut(rest[0] - np.average(rest[0], weights=rise**2), triangles)
     y, z, lift = (row[edges[:, 0]] * (1 - along) + row[edges[:, 1]] * along for row in (rest[1], rest[2], rise))
-    if not lift.any() or not (seam := _seam(y, z, lift)):
+    if not lift.any() or len(y) > LONGEST_PROFILE or not (seam := _seam(y, z, lift)):
         return None
     height, parting, middle = seam
     reach = LIP_SIZE * parting

@@ -1,7 +1,7 @@
 """Which of a character's shapes and joints each channel of a take drives."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from .visemes import OPEN
 TARGETS = (*SHAPES, *VISEMES[1:])
 """The channels that can drive shapes. Silence is the face at rest."""
 
-ROLES = ("neck", "head", "eyeLeft", "eyeRight", "jaw", "tongue")
+ROLES = ("neck", "head", "eyeLeft", "eyeRight", "jaw", "lowerLip", "tongue")
 
 FORMAT = "lipwright-mapping"
 VERSION = 1
@@ -29,14 +29,20 @@ class Mapping:
     joints: dict[str, str] = field(default_factory=dict)
     """For each filled role of `ROLES`, the name of its joint."""
 
+    @classmethod
+    def ordered(cls, shapes: dict[str, dict[str, float]], joints: dict[str, str]) -> Self:
+        """With its channels and roles in their usual order, less those that drive nothing."""
+        return cls(
+            {channel: dict(shapes[channel]) for channel in TARGETS if shapes.get(channel)},
+            {role: joints[role] for role in ROLES if joints.get(role)},
+        )
+
     def with_shapes(self, channel: str, gains: dict[str, float]) -> Self:
         """A copy in which `channel` drives these shapes, or nothing."""
-        shapes = self.shapes | {channel: dict(gains)}
-        return replace(self, shapes={name: shapes[name] for name in TARGETS if shapes.get(name)})
+        return self.ordered(self.shapes | {channel: gains}, self.joints)
 
     def with_joint(self, role: str, name: str | None) -> Self:
-        joints = self.joints | {role: name or ""}
-        return replace(self, joints={role: joints[role] for role in ROLES if joints.get(role)})
+        return self.ordered(self.shapes, self.joints | {role: name or ""})
 
     @property
     def shape_names(self) -> tuple[str, ...]:
@@ -53,18 +59,22 @@ class Mapping:
 
     def missing_from(self, character: Character) -> list[str]:
         """The shapes and joints that it names and the character lacks."""
-        shapes = [name for name in self.shape_names if name not in character.shape_names]
-        return shapes + [name for name in self.joints.values() if name not in character.joint_names]
+        shapes, joints = set(character.shape_names), set(character.joint_names)
+        return [
+            *(n for n in self.shape_names if n not in shapes),
+            *(n for n in self.joints.values() if n not in joints),
+        ]
 
     def limited_to(self, character: Character) -> Self:
         """A copy without what the character lacks."""
-        shapes = {
-            channel: kept
-            for channel, gains in self.shapes.items()
-            if (kept := {name: gain for name, gain in gains.items() if name in character.shape_names})
-        }
-        joints = {role: name for role, name in self.joints.items() if name in character.joint_names}
-        return replace(self, shapes=shapes, joints=joints)
+        shapes, joints = set(character.shape_names), set(character.joint_names)
+        return self.ordered(
+            {
+                channel: {name: gains[name] for name in gains if name in shapes}
+                for channel, gains in self.shapes.items()
+            },
+            {role: name for role, name in self.joints.items() if name in joints},
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, "joints": self.joints, "shapes": self.shapes}
@@ -79,18 +89,20 @@ class Mapping:
 
     @classmethod
     def from_json(cls, content: dict[str, Any], name: str) -> Self:
+        """A project's mapping has no version of its own."""
+        if isinstance(version := content.get("version"), int) and version > VERSION:
+            raise LipwrightError(f"The mapping {name} was saved by a newer Lipwright: update to open it.")
         shapes, joints = content.get("shapes", {}), content.get("joints", {})
         if problem := _shape_problem(shapes) or _joint_problem(joints):
             raise LipwrightError(f"In the mapping {name}, {problem}.")
-        return cls(
-            {channel: gains for channel, gains in shapes.items() if gains},
-            {role: name for role, name in joints.items() if name},
-        )
+        return cls.ordered(shapes, joints)
 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        content = json.loads(path.read_bytes()) if path.stat().st_size <= LARGEST_FILE else None
+        with path.open("rb") as file:
+            data = file.read(LARGEST_FILE + 1)
+        content = json.loads(data) if len(data) <= LARGEST_FILE else None
     except OSError as error:
         raise LipwrightError(f"The mapping {path} could not be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -99,8 +111,6 @@ def _read(path: Path) -> dict[str, Any]:
         raise LipwrightError(f"The mapping {path} is not JSON text in UTF-8.") from None
     if not isinstance(content, dict) or content.get("format") != FORMAT or not isinstance(content.get("version"), int):
         raise LipwrightError(f'{path} is not a mapping: those hold "format": "{FORMAT}" and "version": {VERSION}.')
-    if content["version"] > VERSION:
-        raise LipwrightError(f"The mapping {path} was saved by a newer Lipwright: update to open it.")
     return content
 
 
@@ -109,7 +119,7 @@ def _shape_problem(shapes: object) -> str | None:
         return '"shapes" must be an object with an entry for each channel'
     for channel, gains in shapes.items():
         if channel not in TARGETS:
-            return f"'{channel}' is neither an ARKit shape, such as jawOpen, nor an Oculus viseme, such as aa"
+            return f"{channel!r} is neither an ARKit shape, such as jawOpen, nor an Oculus viseme, such as aa"
         if not isinstance(gains, dict) or not all(
             isinstance(gain, int | float) and abs(gain) <= LARGEST_GAIN for gain in gains.values()
         ):
@@ -122,7 +132,7 @@ def _joint_problem(joints: object) -> str | None:
         return '"joints" must be an object with an entry for each role'
     for role, name in joints.items():
         if role not in ROLES:
-            return f"'{role}' is not one of the roles {', '.join(ROLES)}"
+            return f"{role!r} is not one of the roles {', '.join(ROLES)}"
         if not isinstance(name, str | None):
             return f"{role} must be the name of a joint"
     return None

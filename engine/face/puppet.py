@@ -12,7 +12,7 @@ from ..timing import frame_times
 from . import visemes
 from .account import account
 from .automap import automatic_mapping
-from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES, columns
+from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES
 from .character import Character
 from .contact import Contact
 from .deformer import deformer_of
@@ -37,6 +37,7 @@ PREVIEWS: dict[str, dict[str, float]] = {
     "eyeLeft": {"eyeYawLeft": FULL_GAZE, "eyeLookOutLeft": 1},
     "eyeRight": {"eyeYawRight": FULL_GAZE, "eyeLookInRight": 1},
     "jaw": {"jawOpen": 1},
+    "lowerLip": {"jawOpen": 1},
     "tongue": {"DD": 1, "jawOpen": 0.5},
 }
 
@@ -66,8 +67,8 @@ class Puppet:
         self._undriven = np.where(self._gains.any(axis=0), 0, [defaults[name] for name in self._column])
 
         roles = {role: character.joint_names.index(name) for role, name in self.mapping.joints.items()}
-        looks = self._gains[columns(("eyeLookOutLeft", "eyeLookOutRight"))].sum(axis=0)
-        self._skeleton = Skeleton(self._deformer, roles, self._deformer.offsets(looks))
+        looks = {name for channel, gains in self.mapping.shapes.items() if "eyeLook" in channel for name in gains}
+        self._skeleton = Skeleton(self._deformer, roles, looks)
         self._visemes = visemes.VisemeMixer(self.mapping.shapes) if self.mapping.has_visemes else None
         self._jaw_stands_in = self._unmapped_opening()
         self._lips = find_lips(*self._mouth_shut_and_open(), self._deformer.triangles)
@@ -127,6 +128,18 @@ class Puppet:
         """The low and high corners of a box around the face."""
         return face_bounds(self._deformer, self.mapping.shape_names, self._skeleton.roles.get("head"))
 
+    @cached_property
+    def mouth_bounds(self) -> np.ndarray:
+        """Likewise around the mouth."""
+        return mouth_bounds(*self._mouth_shut_and_open(), self._lips, self.face_bounds)
+
+    def head_movement(self, poses: Poses, index: int) -> np.ndarray:
+        """4 by 4: from where a point of the head rests to where it is on one frame."""
+        roles = self._skeleton.roles
+        if (joint := roles.get("head", roles.get("neck"))) is None:
+            return np.eye(4)
+        return self._deformer.movements(poses, index)[poses.joints.index(joint)]
+
     def _finish(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth and then edited by hand."""
         sampled, times = sample(take, frames, rate, soften=self.mapping.has_visemes), frame_times(frames, rate)
@@ -140,21 +153,10 @@ class Puppet:
         take.retouch(values, times)
         return values
 
-    @cached_property
-    def mouth_bounds(self) -> np.ndarray:
-        """Likewise around the mouth."""
-        return mouth_bounds(*self._mouth_shut_and_open(), self._lips, self.face_bounds)
-
-    def head_movement(self, poses: Poses, index: int) -> np.ndarray:
-        """4 by 4: from where a point of the head rests to where it is on one frame."""
-        roles = self._skeleton.roles
-        if (joint := roles.get("head", roles.get("neck"))) is None:
-            return np.eye(4)
-        return self._deformer.movements(poses, index)[poses.joints.index(joint)]
-
     def _mouth_shut_and_open(self) -> tuple[np.ndarray, np.ndarray]:
-        opened = self.preview("aa" if "aa" in self.mapping.shapes else "jawOpen")
-        return self._deformer.points(self.rest(), 0), self._deformer.points(opened, 0)
+        values = np.zeros((1, len(CHANNELS)))
+        values[0, [COLUMN["aa"], COLUMN["jawOpen"]]] = 1
+        return self._deformer.points(self.rest(), 0), self._deformer.points(self._wear(values), 0)
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""

@@ -4,25 +4,26 @@ import numpy as np
 
 from .character import Character
 from .deformer import deformer_of
-from .spellings import words
+from .skeleton import JAW_DEGREES, JAWS
+from .spellings import joint_role
+
+MOST_NAMESAKES = 16
+"""Joints that are tried for one role."""
 
 
 def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> dict[str, str]:
     """The joint for each role. `face` and `mouth` say how far each vertex is moved by all shapes, and by opening."""
-    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
-    for index, name in enumerate(character.joint_names):
-        found, side = words(name)
-        last = "jaw" if found[-2:] == ["jaw", "root"] else "".join(found[-1:]).removesuffix("ball")
-        named.setdefault(last + side, []).append(index)
+    named = _candidates(character)
     head = _head(character, named.get("head", []), face**2)
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
-    for role in ("eyeLeft", "eyeRight", "jaw"):
-        if carrying := [joint for joint in named.get(role, []) if inside[joint] and character.carried_by(joint).any()]:
-            roles[role] = carrying[0]
-    # A jaw joint is for what the shapes leave still: the whole mouth, or just the teeth.
-    if "jaw" in roles and np.average(mouth, weights=character.carried_by(roles["jaw"])) > mouth.max() / 20:
-        del roles["jaw"]
+    for role in ("eyeLeft", "eyeRight", *JAWS):
+        if (joint := _fullest(character, [joint for joint in named.get(role, []) if inside[joint]])) is not None:
+            roles[role] = joint
+    if "jaw" not in roles or character.subtree(roles["jaw"])[roles.get("lowerLip", roles["jaw"])]:
+        roles.pop("lowerLip", None)
+    if "jaw" in roles and not _is_needed(character, [roles[role] for role in JAWS if role in roles], mouth):
+        roles = {role: joint for role, joint in roles.items() if role not in JAWS}
     # A tongue bone of another design would be lifted through the palate.
     if "tongue" in character.joint_names:
         roles["tongue"] = character.joint_names.index("tongue")
@@ -31,6 +32,39 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> di
     if neck is not None and neck in named.get("neck", []) and (character.subtree(neck) & ~inside).sum() <= 3:
         roles["neck"] = neck
     return {role: character.joint_names[joint] for role, joint in roles.items()}
+
+
+def find_jaw(character: Character) -> int | None:
+    return _fullest(character, _candidates(character).get("jaw", []))
+
+
+def _candidates(character: Character) -> dict[str, list[int]]:
+    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
+    for index, name in enumerate(character.joint_names):
+        if role := joint_role(name):
+            named.setdefault(role, []).append(index)
+    return {role: joints[:MOST_NAMESAKES] for role, joints in named.items()}
+
+
+def _fullest(character: Character, joints: list[int]) -> int | None:
+    """The first of those that carry the most, unless none carries anything."""
+    loads = {joint: load for joint in joints if (load := character.carried_by(joint).sum())}
+    return max(loads, key=loads.__getitem__, default=None)
+
+
+def _is_needed(character: Character, jaws: list[int], mouth: np.ndarray) -> bool:
+    """A jaw joint is for what the shapes leave still: the whole mouth, the chin, or just the teeth."""
+    if not mouth.any():
+        return True
+    points, carried = deformer_of(character).rest, np.sum([character.carried_by(jaw) for jaw in jaws], axis=0)
+    moving = points[:, mouth > mouth.max() / 10]
+    across, height, _ = np.average(points, axis=1, weights=carried)
+    # Unity takes a lock of hair for the jaw of an avatar that has none, and VRM files inherit its mistake.
+    if height > moving[1].max() or not moving[0].min() <= across <= moving[0].max():
+        return False
+    rigid = carried >= 0.9 * carried.max()
+    arms = np.linalg.norm(points[1:, rigid] - character.world_rest[jaws[0], 1:3, 3:], axis=0)
+    return bool((mouth[rigid] < np.radians(JAW_DEGREES) * arms / 10).mean() > 0.25)
 
 
 def _head(character: Character, named: list[int], face: np.ndarray) -> int | None:
@@ -67,10 +101,12 @@ def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
 def _leaves_a_part_behind(character: Character, head: int) -> bool:
     """Whether teeth, eyes or hair are rigid meshes on a branch of their own, beside this joint's."""
     low, high = _bounds(character, head)
-    inside = character.subtree(head)
+    related, above = character.subtree(head), character.joints[head].parent
+    while above is not None:
+        related[above], above = True, character.joints[above].parent
     for mesh in character.meshes:
         owner = mesh.joints[0, 0]
-        apart = (mesh.joints == owner).all() and not inside[owner] and not character.subtree(owner)[head]
+        apart = not related[owner] and (mesh.joints == owner).all()
         if apart and ((mesh.vertices >= low) & (mesh.vertices <= high)).all(axis=1).mean() > 0.3:
             return True
     return False

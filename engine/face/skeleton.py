@@ -1,5 +1,7 @@
 """Turning a character's neck, head, eyes, jaw and tongue."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from . import quaternions
@@ -11,19 +13,22 @@ JAW_DEGREES = 22.0
 """At jawOpen 1, which opens a human mouth about as far as the reference head's."""
 TONGUE_DEGREES = 25.0
 
+JAWS = ("jaw", "lowerLip")
+"""The roles that jawOpen turns. A MetaHuman's lower lip, teeth and tongue hang on a hinge of their own."""
 EYES = {"eyeLeft": ("eyeYawLeft", "eyePitchLeft"), "eyeRight": ("eyeYawRight", "eyePitchRight")}
 
 
 class Skeleton:
-    def __init__(self, deformer: Deformer, roles: dict[str, int], looks: np.ndarray) -> None:
-        """`looks` is 3 by vertices: how far the mapped eyeLook shapes move them."""
+    def __init__(self, deformer: Deformer, roles: dict[str, int], looks: Collection[str] = ()) -> None:
+        """`looks` are the names of the shapes that the eyeLook channels drive."""
         self._character = character = deformer.character
         self.roles = dict(roles)
         self._reach = {}
+        looking = deformer.motion(looks)
         for role in EYES.keys() & roles.keys():
             eyeball = character.carried_by(roles[role]) > 0.5
             points = deformer.rest[:, eyeball] - character.world_rest[roles[role], :3, 3:]
-            if not points.any() or np.linalg.norm(looks[:, eyeball], axis=0).max() > np.ptp(points[0]) / 20:
+            if not points.any() or looking[eyeball].max() > np.ptp(points[0]) / 5:
                 # The shapes turn this eye already, or the joint carries none.
                 del self.roles[role]
             else:
@@ -38,8 +43,8 @@ class Skeleton:
         for role, turn in self._turns(values).items():
             if (joint := self.roles.get(role)) is not None:
                 # The same turn, about the same axis as the joint's own frame sees it.
-                turn[:, :3] = turn[:, :3] @ self._character.world_rest[joint, :3, :3]
-                local[joint] = quaternions.product(local[joint], turn)
+                own = np.c_[turn[:, :3] @ self._character.world_rest[joint, :3, :3], turn[:, 3]]
+                local[joint] = quaternions.product(local[joint], own)
         rotations = np.empty((len(values), len(self.joints), 4), np.float32)
         for place, joint in enumerate(self.joints):
             rotations[:, place] = local[joint]
@@ -61,7 +66,7 @@ class Skeleton:
             turns["head"] = quaternions.product(quaternions.inverse(turns["neck"]), turns["head"])
         for role, reach in self._reach.items():
             turns[role] = quaternions.from_angles(*reach * values[:, columns(EYES[role])].T)
-        turns["jaw"] = quaternions.about(quaternions.X, JAW_DEGREES * values[:, COLUMN["jawOpen"]])
+        turns |= dict.fromkeys(JAWS, quaternions.about(quaternions.X, JAW_DEGREES * values[:, COLUMN["jawOpen"]]))
         lift = values[:, columns(("DD", "nn"))].sum(axis=1).clip(0, 1)
         turns["tongue"] = quaternions.about(-quaternions.X, TONGUE_DEGREES * lift)
         return turns

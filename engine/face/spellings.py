@@ -5,69 +5,140 @@ from dataclasses import dataclass
 
 from .channels import SHAPES, VISEMES
 
-SIDES = {"l": "Left", "left": "Left", "lf": "Left", "r": "Right", "right": "Right", "rt": "Right"}
-ENDINGS = {"mesh", "shape", "geo", "bs", "target", "morph", "jnt", "joint", "bone", "bind", "def", "jx", "m", "c"}
+WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[左右]|[^\W\d_A-Za-z左右]+")
+LONGEST_NAME = 200
+SIDES = dict.fromkeys(("l", "left", "lf", "左"), "Left") | dict.fromkeys(("r", "right", "rt", "右"), "Right")
+ENDINGS = {"mesh", "shape", "geo", "bs", "target", "morph", "div", "jnt", "joint", "bone", "bind", "def", "jx"}
+MIDDLE = {"m", "c"}
+"""Some rigs mark what has no side."""
+LIPS = {"up": "upper", "upper": "upper", "u": "upper", "down": "lower", "lower": "lower", "d": "lower"}
+QUARTERS = {"ul": ["u", "l"], "ur": ["u", "r"], "dl": ["d", "l"], "dr": ["d", "r"]}
+ONE_FOR_EACH_LIP = {"mouthPucker", "mouthFunnel", "mouthClose", "mouthPress"}
 UPPER_FACE = {"eye", "eyes", "brow", "brows"}
 """A smile or a frown of these is not the mouth's."""
+CORRECTIVE = {"cbs", "jcm", "mcm", "corrective"}
 
-ARKIT = {name.removesuffix("Left").removesuffix("Right") for name in SHAPES}
-OTHER_SPELLINGS = {
+# The better spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat.
+OTHER_SHAPES = {
     "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed まばたき",
     "eyeLookUp": "eyeslookup",
     "eyeLookDown": "eyeslookdown",
-    "eyeWide": "eyeswide",
-    "browDown": "browsdown browdrop",
-    "browInnerUp": "browraiseinner",
-    "browOuterUp": "browraiseouter",
+    "eyeSquint": "eyessquint eyesquintinner",
+    "eyeWide": "eyeswide eyewiden eyespread びっくり",
+    "browDown": "browsdown browdrop brwangry 怒り",
+    "browInnerUp": "browraiseinner browraisein brwsorrow 困る",
+    "browOuterUp": "browraiseouter browsup brwsurprised",
+    "cheekPuff": "cheekblow",
     "cheekSquint": "cheekraise",
-    "jawOpen": "mouthopen jawdrop openmouth",
-    "mouthSmile": "smile",
-    "mouthFrown": "frown",
-    "mouthPucker": "pucker kiss",
-    "mouthLowerDown": "mouthdownlower",
-    "mouthUpperUp": "mouthupupper",
-    "aa": "a ah あ",
-    "E": "ee eh え",
-    "ih": "i い",
-    "oh": "o お",
-    "ou": "u oo う",
-    "PP": "mbp",
-    "FF": "fv",
+    "noseSneer": "nosewrinkle",
+    "jawForward": "jawfwd",
+    "jawOpen": "openmouth mouthopen jawdrop jawdown",
+    "mouthClose": "lipstogether",
+    "mouthFunnel": "lipfunnel",
+    "mouthPucker": "pucker lipspurse kiss pout",
+    "mouthSmile": "smile cornerpull mthfun 口角上げ にやり",
+    "mouthFrown": "frown cornerdepress mouthsad mthangry 口角下げ",
+    "mouthRollLower": "rollinlower lowerliprollin lipsucklower",
+    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper",
+    "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdown",
+    "mouthUpperUp": "mouthupupper upperlipraise upperlipup",
 }
-PROPER = {name.lower(): name for name in (*ARKIT, *VISEMES[1:])}
-STEMS = {spelling: name for name, spellings in OTHER_SPELLINGS.items() for spelling in spellings.split()} | PROPER
+# Likewise, with Preston Blair's.
+OTHER_VISEMES = {
+    "PP": "mbp bmp explosive m p ん",
+    "FF": "fv dentallip f",
+    "DD": "tldn t etc",
+    "kk": "kghng k",
+    "CH": "chj affricate sh",
+    "SS": "sz s",
+    "nn": "l n",
+    "RR": "r er",
+    "aa": "a ah ai open あ",
+    "E": "eh ae ee wide え",
+    "ih": "i iy lipopen い",
+    "oh": "o ow tighto お",
+    "ou": "wq u uw oo woo tight う",
+}
+
+
+def _table(stems: tuple[str, ...], others: dict[str, str]) -> dict[str, tuple[str, int]]:
+    """Each spelling's stem, and its place among that stem's spellings."""
+    spellings = {stem: [stem.lower(), *others.get(stem, "").split()] for stem in stems}
+    return {spelling: (stem, place) for stem in stems for place, spelling in enumerate(spellings[stem])}
+
+
+SHAPE_SPELLINGS = _table(tuple(name.removesuffix("Left").removesuffix("Right") for name in SHAPES), OTHER_SHAPES)
+VISEME_SPELLINGS = _table(VISEMES[1:], OTHER_VISEMES)
+JOINT_SPELLINGS = _table(
+    ("neck", "head", "eye", "jaw", "lowerLip"),
+    {
+        "neck": "neckupper upperneck necktwist 首",
+        "head": "頭",
+        "eye": "eyeball 目",
+        "jaw": "jawroot jawmaster jawbone lowerjaw jawlower mandible 顎 あご",
+        "lowerLip": "lowerliprotation",
+    },
+)
+del JOINT_SPELLINGS["lowerlip"]  # A joint of that name moves the lip alone, and has no hinge.
 
 
 @dataclass(frozen=True)
 class Meaning:
     stem: str
     """A channel's name without its side."""
-    side: str
-    """Left, Right or nothing."""
     family: str
     """What the name starts with, which tells one set of shapes from another on the same rig."""
-    proper: bool
-    """Whether this is the stem's standard spelling."""
+    place: int
+    """Among the stem's spellings: 0 is the standard one."""
+    side: str = ""
+    """Left, Right or nothing."""
+    lip: str = ""
+    """Upper or lower, for a shape that moves only one."""
 
 
-def words(name: str) -> tuple[list[str], str]:
-    """A name's words in lower case, less numbers, its side and any ending such as "_jnt"; and that side."""
-    found = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\W\d_A-Za-z]+", name)]
-    sides = [SIDES[word] for word in found if word in SIDES]
-    found = [word for word in found if word not in SIDES]
+def words(name: str) -> list[str]:
+    """In lower case, less numbers and any ending such as "_jnt"."""
+    found = [word.lower() for word in WORD.findall(name[-LONGEST_NAME:])]
     while len(found) > 1 and found[-1] in ENDINGS:
         found.pop()
-    if found and not sides and (joined := re.fullmatch("(.+)(left|right)|(left|right)(.+)", found[-1])):
-        found[-1], sides = joined[1] or joined[4], [SIDES[joined[2] or joined[3]]]
-    return found, "".join(sides)
+    return found
 
 
 def shape_meaning(name: str) -> Meaning | None:
-    found, side = words(name)
+    found = words(name)
+    if not found or CORRECTIVE.intersection(found):
+        return None
+    plain, side = _without_side([*found[:-1], *QUARTERS.get(found[-1], found[-1:])])
+    if shape := _ending(plain, SHAPE_SPELLINGS):
+        stem, family, place = shape
+        elsewhere = stem.startswith("mouth") and UPPER_FACE.intersection(family.split())
+        return None if elsewhere or side not in ("", "Left", "Right") else Meaning(stem, family, place, side)
+    if plain and plain[-1] in LIPS and (shape := _ending(plain[:-1], SHAPE_SPELLINGS)) and shape[0] in ONE_FOR_EACH_LIP:
+        return Meaning(*shape, side, LIPS[plain[-1]])
+    # L, R and M are sounds here, and not sides.
+    return Meaning(*viseme) if (viseme := _ending(found, VISEME_SPELLINGS)) else None
+
+
+def joint_role(name: str) -> str | None:
+    plain, side = _without_side(words(name))
+    if not (joint := _ending(plain, JOINT_SPELLINGS)) or (joint[0] == "jaw" and "upper" in plain):
+        return None
+    return joint[0] + side
+
+
+def _without_side(found: list[str]) -> tuple[list[str], str]:
+    sides = [SIDES[word] for word in found if word in SIDES]
+    plain = [word for word in found if word not in SIDES]
+    while len(plain) > 1 and plain[-1] in ENDINGS | MIDDLE:
+        plain.pop()
+    if plain and not sides and (joined := re.fullmatch("(.+)(left|right)|(left|right)(.+)", plain[-1])):
+        plain[-1], sides = joined[1] or joined[4], [SIDES[joined[2] or joined[3]]]
+    return plain, "".join(sides)
+
+
+def _ending(found: list[str], spellings: dict[str, tuple[str, int]]) -> tuple[str, str, int] | None:
+    """The longest spelling that the words end with: its stem, the words before it, and its place."""
     for start in range(len(found)):
-        spelling = "".join(found[start:])
-        if spelling in STEMS and side in ("", "Left", "Right"):
-            if STEMS[spelling].startswith("mouth") and UPPER_FACE.intersection(found[:start]):
-                return None
-            return Meaning(STEMS[spelling], side, " ".join(found[:start]), spelling in PROPER)
+        if known := spellings.get("".join(found[start:])):
+            return known[0], " ".join(found[:start]), known[1]
     return None

@@ -21,7 +21,8 @@ HEARD = 0.7
 class VisemeMixer:
     def __init__(self, mapped: Collection[str]) -> None:
         distance = np.abs(OPENINGS[:, None] - OPENINGS) + 10 * np.abs(ROUNDINGS[:, None] - ROUNDINGS)
-        distance += 1 - np.eye(len(NAMES))
+        # TH shows the tongue, so it is the last to stand in for another.
+        distance += (1 - np.eye(len(NAMES))) * [5 if name == "TH" else 1 for name in NAMES]
         distance[:, [name not in mapped for name in NAMES]] = np.inf
         self._stand_ins = np.eye(len(NAMES), dtype=np.float32)[distance.argmin(axis=1)]
 

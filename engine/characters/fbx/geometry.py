@@ -5,15 +5,16 @@ import numpy as np
 from ...face.character import InBetween, Shape
 from ...formats.fbx.nodes import Node
 from .. import assembly, limits
+from ..errors import DamagedError
 from ..polygons import Polygons
-from .graph import Object, array, value
+from .graph import Object, array, rows, value
 
 
 def polygons(geometry: Object) -> Polygons:
     record = geometry.record
     # The last corner of each polygon is stored as its complement.
     stored = array(record, "PolygonVertexIndex", np.intp)
-    limits.check(len(stored) / 3, limits.TRIANGLES, "triangles")
+    limits.TRIANGLES.check(len(stored) / 3)
     ends = np.flatnonzero(stored < 0)
     sizes = np.diff(ends, prepend=-1)
     corners = np.where(stored < 0, ~stored, stored)[: sizes.sum()]
@@ -22,7 +23,7 @@ def polygons(geometry: Object) -> Polygons:
     layouts |= dict.fromkeys(("ByVertice", "ByVertex", "ByControlPoint"), corners)
     materials = array(record.get("LayerElementMaterial") or Node(""), "Materials", np.intp)
     return Polygons(
-        array(record, "Vertices").reshape(-1, 3),
+        rows(record, "Vertices", 3),
         corners,
         sizes,
         np.resize(materials, len(sizes)),
@@ -32,13 +33,14 @@ def polygons(geometry: Object) -> Polygons:
 
 
 def _layer(layer: Node | None, name: str, width: int, layouts: dict[str, np.ndarray]) -> np.ndarray | None:
-    """A row for each corner."""
-    if layer is None or (rows := layouts.get(value(layer, "MappingInformationType"))) is None:
+    """A row for each corner, or None where the layer does not have them all."""
+    if layer is None or (places := layouts.get(value(layer, "MappingInformationType"))) is None:
         return None
-    values, indices = array(layer, name).reshape(-1, width), array(layer, f"{name}Index", np.intp)
+    values, indices = rows(layer, name, width), array(layer, f"{name}Index", np.intp)
     if value(layer, "ReferenceInformationType") != "Direct" and len(indices):
-        rows = indices[rows]
-    return values[rows] if len(values) else None
+        places = indices.take(places, mode="clip")
+    # Maya gives a corner that has no UV the index -1.
+    return np.nan_to_num(values.take(places, axis=0, mode="clip")) if places.max(initial=0) < len(values) else None
 
 
 def shapes(geometry: Object, count: int) -> tuple[dict[str, Shape], list[InBetween]]:
@@ -48,29 +50,48 @@ def shapes(geometry: Object, count: int) -> tuple[dict[str, Shape], list[InBetwe
         for deformer in geometry.connected("Deformer", "BlendShape")
         for channel in deformer.connected("Deformer", "BlendShapeChannel")
     ]
-    limits.check(count * len(channels), limits.SHAPE_OFFSETS, "vertices in its shapes")
-    found, inbetweens = {}, []
+    limits.SHAPES.check(len(channels))
+    found, inbetweens, tally = {}, [], limits.Tally()
     for channel, name in zip(channels, assembly.unique(channel.name for channel in channels), strict=True):
-        targets = channel.connected("Geometry", "Shape")
-        weights = array(channel.record, "FullWeights") / 100
-        if len(weights) != len(targets) or not (weights > 0).any():
-            weights = np.arange(1, len(targets) + 1) / max(len(targets), 1)
-        stops = {float(weight): _offsets(target, count) for weight, target in zip(weights, targets, strict=True)}
-        stops = {0.0: np.zeros((count, 3))} | {weight: stops[weight] for weight in sorted(stops) if weight > 0}
+        points, stops = _stops(channel, count, tally)
         full = _at_full_weight(stops)
-        percent = channel.number("DeformPercent", value(channel.record, "DeformPercent", 0))
-        found[name] = assembly.sparse_shape(full, percent / 100)
+        found[name] = Shape(
+            points, full, channel.number("DeformPercent", value(channel.record, "DeformPercent", 0)) / 100
+        )
         knots = [*(weight for weight in stops if weight < 1), 1.0]
         for start, peak, end in zip(knots, knots[1:], knots[2:], strict=False):
             inbetweens.append(InBetween(f"{name}_at_{100 * peak:g}", name, start, peak, end))
-            found[inbetweens[-1].name] = assembly.sparse_shape(stops[peak] - peak * full)
+            found[inbetweens[-1].name] = Shape(points, stops[peak] - peak * full)
     return found, inbetweens
 
 
-def _offsets(target: Object, count: int) -> np.ndarray:
-    offsets = np.zeros((count, 3))
-    offsets[array(target.record, "Indexes", np.intp)] = array(target.record, "Vertices").reshape(-1, 3)
-    return offsets
+def _stops(channel: Object, count: int, tally: limits.Tally) -> tuple[np.ndarray, dict[float, np.ndarray]]:
+    """The points that a channel moves, and their offsets at each weight that has a target, rising from 0."""
+    targets = channel.connected("Geometry", "Shape")
+    weights = array(channel.record, "FullWeights") / 100
+    if len(weights) != len(targets) or not (weights > 0).any():
+        weights = np.arange(1, len(targets) + 1) / max(len(targets), 1)
+    moves = [_per_point(target, "Vertices", 3, count) for target in targets]
+    points = np.unique(np.concatenate([np.zeros(0, np.intp), *(moved for moved, _ in moves)]))
+    tally.add(limits.OFFSETS, len(points) * len(targets))
+    stops = {0.0: np.zeros((len(points), 3), np.float32)}
+    for weight, (moved, offsets) in sorted(zip(weights.tolist(), moves, strict=True), key=lambda stop: stop[0]):
+        if weight > 0:
+            stops[weight] = np.zeros_like(stops[0])
+            stops[weight][points.searchsorted(moved)] = offsets
+    return points, stops
+
+
+def _per_point(owner: Object, name: str, width: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The points that a shape or a cluster lists, and its row for each.
+
+    One that was made before its mesh lost some points still lists them, and those are passed over.
+    """
+    points, values = array(owner.record, "Indexes", np.intp), rows(owner.record, name, width)
+    if len(points) != len(values):
+        raise DamagedError(f"{owner.name} has {len(points):,} Indexes for {len(values):,} {name}")
+    exists = (points >= 0) & (points < count)
+    return points[exists], values[exists]
 
 
 def _at_full_weight(stops: dict[float, np.ndarray]) -> np.ndarray:
@@ -86,16 +107,16 @@ def _at_full_weight(stops: dict[float, np.ndarray]) -> np.ndarray:
 def clusters(geometry: Object) -> list[Object]:
     """What ties it to each bone."""
     skins = geometry.connected("Deformer", "Skin")[:1]
-    return [
-        cluster for skin in skins for cluster in skin.connected("Deformer", "Cluster") if cluster.connected("Model")
-    ]
+    ties = (cluster for skin in skins for cluster in skin.connected("Deformer", "Cluster"))
+    return [cluster for cluster in ties if cluster.connected("Model") and len(array(cluster.record, "Transform")) == 16]
 
 
 def influences(bones: list[Object], count: int) -> tuple[np.ndarray, np.ndarray]:
     """Indices into those clusters, and weights. A point in none of them follows an extra bone, the last."""
     joints, weights = np.full((count, 4), len(bones)), np.zeros((count, 4))
     for bone, cluster in enumerate(bones):
-        points, strengths = array(cluster.record, "Indexes", np.intp), array(cluster.record, "Weights")
+        points, column = _per_point(cluster, "Weights", 1, count)
+        strengths = column[:, 0]
         slots = weights[points].argmin(axis=1)
         stronger = strengths > weights[points, slots]
         places = points[stronger], slots[stronger]

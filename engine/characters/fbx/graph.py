@@ -1,5 +1,6 @@
 """An FBX file's objects, their properties, and the connections between them."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +11,7 @@ from ...errors import LipwrightError
 from ...formats.fbx import nodes
 from ...formats.fbx.nodes import Node
 from ..errors import DamagedError
-from ..resources import read_file
+from ..folder import read_file
 from . import text
 
 Properties = dict[str, tuple[Any, ...]]
@@ -26,8 +27,8 @@ class Object:
     @property
     def name(self) -> str:
         """The binary form has the class after the name, and the ASCII form before it."""
-        label: str = self.record.values[1]
-        return label.partition("\0\1")[0] if "\0\1" in label else label.split("::", 1)[-1]
+        label = str(self.record.values[1])
+        return (label.partition("\0")[0] if "\0" in label else label.split("::", 1)[-1]) or self.record.name.lower()
 
     @property
     def kind(self) -> str:
@@ -41,10 +42,16 @@ class Object:
         ]
 
     def number(self, name: str, default: float = 0) -> float:
-        return float(self.properties.get(name, (default,))[0])
+        return float(self._numbers(name, 1, default)[0])
 
     def vector(self, name: str, default: float = 0) -> np.ndarray:
-        return np.array(self.properties.get(name, (default,) * 3)[:3], float)
+        return self._numbers(name, 3, default)
+
+    def _numbers(self, name: str, count: int, default: float) -> np.ndarray:
+        values = (self.properties.get(name) or (default,) * count)[:count]
+        if len(values) < count or not all(isinstance(value, int | float) and math.isfinite(value) for value in values):
+            raise DamagedError(f"the {name} of {self.name} is not a number")
+        return np.array(values, float)
 
 
 def value(record: Node, name: str, default: Any = None) -> Any:
@@ -53,7 +60,16 @@ def value(record: Node, name: str, default: Any = None) -> Any:
 
 
 def array(record: Node, name: str, dtype: type = float) -> np.ndarray:
-    return np.asarray(value(record, name, ())).astype(dtype)
+    values = np.ravel(value(record, name, ()))
+    if values.dtype.kind not in "biuf":
+        raise DamagedError(f"its {name} are not numbers")
+    return values.astype(dtype, copy=False)
+
+
+def rows(record: Node, name: str, width: int) -> np.ndarray:
+    if len(values := array(record, name)) % width:
+        raise DamagedError(f"its {name} do not come in rows of {width}")
+    return values.reshape(-1, width)
 
 
 def read(path: Path) -> tuple[Object, list[Object]]:
@@ -61,8 +77,8 @@ def read(path: Path) -> tuple[Object, list[Object]]:
     data = read_file(path)
     try:
         root = nodes.parse(data) if data.startswith(nodes.MAGIC) else text.parse(data)
-    except ValueError:
-        raise DamagedError("it is cut short, or is not FBX") from None
+    except ValueError as error:
+        raise DamagedError(str(error)) from None
     if root.values[0] < 7000:
         raise LipwrightError(f"{path} is FBX {root.values[0] / 1000:.1f}: export it again as FBX 2011 or later.")
     if not (root.get("Objects") and root.get("Connections")):
@@ -72,18 +88,21 @@ def read(path: Path) -> tuple[Object, list[Object]]:
         for definitions in root.all("Definitions")
         for kind in definitions.all("ObjectType")
         for template in kind.all("PropertyTemplate")
+        if kind.values
     }
     objects = {
         record.values[0]: Object(record, defaults.get(record.name, {}) | _properties(record))
         for record in root["Objects"].children
         if len(record.values) >= 3
     }
-    for _, source, destination, *fed in (connection.values for connection in root["Connections"].all("C")):
+    links = dict.fromkeys(link.values[1:4] for link in root["Connections"].all("C") if len(link.values) >= 3)
+    for source, destination, *fed in links:
         if source in objects and destination in objects:
             objects[destination].sources.append((objects[source], fed[0] if fed else ""))
-    settings = root.get("GlobalSettings") or Node("GlobalSettings")
-    return Object(settings, _properties(settings)), list(objects.values())
+    settings = _properties(root.get("GlobalSettings") or Node(""))
+    return Object(Node("GlobalSettings", (0, "the scene", "")), settings), list(objects.values())
 
 
 def _properties(record: Node) -> Properties:
-    return {entry.values[0]: entry.values[4:] for table in record.all("Properties70") for entry in table.children}
+    entries = (entry.values for table in record.all("Properties70") for entry in table.children)
+    return {values[0]: values[4:] for values in entries if values}

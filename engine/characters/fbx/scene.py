@@ -1,130 +1,100 @@
 """The character in an FBX scene."""
 
-import base64
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from ...face.character import Character, Joint, Material, world_matrices
+from ...face.account import listed
+from ...face.character import Character, InBetween, Joint, Mesh, world_matrices
 from .. import assembly, limits
-from ..resources import Folder, Textures
+from ..folder import Folder
 from . import geometry, graph, transforms
-from .graph import Object, array, value
+from .graph import Object, array
+from .materials import Materials
 
 BONES = ("LimbNode", "Limb", "Root")
 
 
 def load(path: Path) -> Character:
-    settings, objects = graph.read(path)
-    models = [item for item in objects if item.record.name == "Model"]
-    limits.check(len(models), limits.NODES, "nodes")
-    number = {model: index for index, model in enumerate(models)}
-    parents = {number[child]: number[model] for model in models for child in model.connected("Model")}
-    materials = _Materials(Folder(path.parent), objects)
+    return _Scene(path).character()
 
-    parts, wanted, inbetweens = [], [number[model] for model in models if model.kind in BONES], []
-    for model in models:
-        for source in model.connected("Geometry", "Mesh")[:1]:
-            polygons, clusters = geometry.polygons(source), geometry.clusters(source)
-            shapes, corrections = geometry.shapes(source, len(polygons.points))
-            skin = geometry.influences(clusters, len(polygons.points))
-            binds = [(cluster.connected("Model")[0], _inverse_bind(cluster)) for cluster in clusters]
-            if (skin[0] == len(clusters)).any():
-                binds.append((model, np.eye(4)))
-            matrices = [transforms.from_pivot(bone) @ bind @ transforms.geometric(model) for bone, bind in binds]
-            bones = [number[bone] for bone, _ in binds]
-            parts += [
-                (mesh, bones, matrices) for mesh in polygons.meshes(model.name, materials.of(model), skin, shapes)
-            ]
-            wanted += bones
-            inbetweens += corrections
-            limits.check(sum(len(part[0].vertices) for part in parts), limits.VERTICES, "vertices")
 
-    place = {index: position for position, index in enumerate(assembly.parents_first(sorted(wanted), parents))}
-    joints = [
-        Joint(
-            models[index].name,
-            place.get(parents.get(index, -1)),
-            transforms.local(models[index], models[parents[index]] if index in parents else None),
-            pre_rotation=transforms.pre_rotation(models[index])[:3, :3],
+class _Scene:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.settings, objects = graph.read(path)
+        self.models = [item for item in objects if item.record.name == "Model"]
+        limits.NODES.check(len(self.models))
+        self.materials = Materials(Folder(path.parent), objects)
+        self.inbetweens: dict[str, InBetween] = {}
+
+    def character(self) -> Character:
+        meshed = [model for model in self.models if model.connected("Geometry", "Mesh")]
+        limits.MESHES.check(len(meshed))
+        # Hidden meshes are mostly the targets that shapes were sculpted on.
+        drawn = [model for model in meshed if _is_visible(model)] or meshed
+        hidden = [model.name for model in meshed if model not in drawn]
+        # Maya lets meshes in different groups share a name, and exports know a mesh by its name.
+        names = assembly.unique(model.name for model in drawn)
+        parts, tally = [], limits.Tally()
+        for model, name in zip(drawn, names, strict=True):
+            for mesh, binds in self._meshes(model, name):
+                tally.add_mesh(mesh)
+                parts.append((mesh, binds))
+
+        place, joints = self._joints({bone for _, binds in parts for bone, _ in binds})
+        placement = transforms.placement(self.settings)
+        rigid = assembly.rigid_joints(joints, [transforms.rotation(model)[:3, :3] for model in place], placement)
+        world = placement @ world_matrices(joints)
+        meshes = []
+        for mesh, binds in parts:
+            bones = [place[bone] for bone, _ in binds]
+            meshes.append(assembly.bind(mesh, bones, world[bones] @ np.array([matrix for _, matrix in binds])))
+        notes = [f"These hidden meshes were left out: {listed(hidden)}."] if hidden else []
+        return Character(
+            self.path.stem,
+            tuple(meshes),
+            rigid,
+            self.path,
+            placement,
+            tuple(self.inbetweens.values()),
+            notes=(*notes, *self.materials.textures.notes),
         )
-        for index in place
-    ]
-    placement = transforms.placement(settings)
-    world = placement @ world_matrices(joints)
-    meshes = []
-    for mesh, bones, matrices in parts:
-        own = [place[bone] for bone in bones]
-        meshes.append(assembly.bind(mesh, own, world[own] @ np.array(matrices)))
-    return Character(
-        path.stem,
-        tuple(meshes),
-        assembly.rigid_joints(joints, world, placement),
-        path,
-        placement,
-        tuple(dict.fromkeys(inbetweens)),
-        notes=materials.textures.notes,
-    )
+
+    def _meshes(self, model: Object, name: str) -> Iterator[tuple[Mesh, list[tuple[Object, np.ndarray]]]]:
+        """Each with the models that carry it, and the matrix from its space to each of theirs."""
+        source = model.connected("Geometry", "Mesh")[0]
+        polygons, clusters = geometry.polygons(source), geometry.clusters(source)
+        shapes, inbetweens = geometry.shapes(source, len(polygons.points))
+        skin = geometry.influences(clusters, len(polygons.points))
+        binds = [(cluster.connected("Model")[0], _inverse_bind(cluster)) for cluster in clusters]
+        if (skin[0] == len(clusters)).any():
+            binds.append((model, np.eye(4)))
+        geometric = transforms.geometric(model)
+        binds = [(bone, transforms.from_pivot(bone) @ matrix @ geometric) for bone, matrix in binds]
+        for mesh in polygons.meshes(name, self.materials.of(model), skin, shapes):
+            self.inbetweens |= {shape.name: shape for shape in inbetweens}
+            yield mesh, binds
+
+    def _joints(self, carriers: set[Object]) -> tuple[dict[Object, int], list[Joint]]:
+        """Those models, every bone and their ancestors: the place of each among the joints, and the joints."""
+        number = {model: index for index, model in enumerate(self.models)}
+        parents = {number[child]: number[model] for model in self.models for child in model.connected("Model")}
+        wanted = (number[model] for model in self.models if model in carriers or model.kind in BONES)
+        place = {self.models[index]: at for at, index in enumerate(assembly.parents_first(wanted, parents))}
+        above = [place[self.models[parents[number[model]]]] if number[model] in parents else None for model in place]
+        joints = [
+            Joint(model.name, parent, matrix, pre_rotation=transforms.pre_rotation(model)[:3, :3])
+            for model, parent, matrix in zip(place, above, transforms.local_matrices(list(place), above), strict=True)
+        ]
+        return place, joints
+
+
+def _is_visible(model: Object) -> bool:
+    return bool(model.number("Visibility", 1) and model.number("Show", 1))
 
 
 def _inverse_bind(cluster: Object) -> np.ndarray:
     """In the file, unlike in Autodesk's API, a cluster's Transform runs from the mesh straight to the bone."""
     return array(cluster.record, "Transform").reshape(4, 4).T
-
-
-class _Materials:
-    def __init__(self, folder: Folder, objects: list[Object]) -> None:
-        self.textures = Textures()
-        self._folder = folder
-        self._loaded: dict[Object, Material] = {}
-        # An image that several textures use is embedded only once.
-        videos = [item for item in objects if item.record.name == "Video"]
-        self._embedded = {_file_name(video): content for video in videos if (content := _content(video))}
-
-    def of(self, model: Object) -> list[Material]:
-        sources = model.connected("Material")
-        self._loaded |= {source: self._load(source) for source in sources if source not in self._loaded}
-        return [self._loaded[source] for source in sources] or [Material("default")]
-
-    def _load(self, source: Object) -> Material:
-        image = self._image(source, "DiffuseColor", "Maya|baseColor", "Maya|TEX_color_map")
-        color = source.vector("DiffuseColor", 0.8) * source.number("DiffuseFactor", 1)
-        # A textured material's own colour is usually white, which shows no form when the texture is missing.
-        red, green, blue = (1.0, 1.0, 1.0) if image else color.clip(0, 0.5 if source.sources else 1).tolist()
-        opacity = min(max(source.number("Opacity", 1), 0), 1)
-        cut_out = any(fed in ("TransparentColor", "TransparencyFactor") for _, fed in source.sources)
-        alpha = 1.0 if cut_out else opacity
-        return Material(
-            source.name or "material",
-            (red, green, blue, alpha),
-            image,
-            alpha="mask" if cut_out and image else "blend" if alpha < 1 else "opaque",
-            double_sided=True,
-        )
-
-    def _image(self, material: Object, *properties: str) -> bytes | None:
-        for fed in properties:
-            layers = [texture for stack in material.connected("LayeredTexture", to=fed) for texture, _ in stack.sources]
-            for texture in material.connected("Texture", to=fed) + layers:
-                return self._texture(texture)
-        return None
-
-    def _texture(self, texture: Object) -> bytes | None:
-        video = next(iter(texture.connected("Video")), texture)
-        name = _file_name(texture) or _file_name(video)
-        # Blender gives all the images that were packed in a scene the same file name.
-        if content := _content(video) or self._embedded.get(_file_name(video)):
-            decode = partial(base64.b64decode if isinstance(content, str) else bytes, content)
-            return self.textures.get(f"{video.name} ({video.record.values[0]})", decode)
-        return self.textures.get(name if name.strip(".") else texture.name, partial(self._folder.find, name))
-
-
-def _file_name(item: Object) -> str:
-    return next(filter(None, (value(item.record, key) for key in ("RelativeFilename", "FileName", "Filename"))), "")
-
-
-def _content(video: Object) -> bytes | str:
-    """Bytes in the binary form, and pieces of base64 in the ASCII one."""
-    pieces = content.values if (content := video.record.get("Content")) else ()
-    return pieces[0] if len(pieces) == 1 else "".join(pieces)

@@ -10,19 +10,21 @@ TOKEN = re.compile(
     rb"""
       ;[^\n]*
     | "(?P<text>[^"]*)"
-    | \*\d+\s*\{\s*(?:a:)?(?P<array>[^}]*)\}?
+    | \*(?P<count>\d+)\s*\{\s*(?:a:)?(?P<array>[^}]*)\}?
     | (?P<open>\{)
     | (?P<close>\})
     | (?P<word>[^\s,:{}"]+)(?P<key>:)?
     """,
     re.VERBOSE,
 )
+WINDOWS_NAN = re.compile(rb"1\.#\w+")
+"""Such as -1.#IND, which Maya and 3ds Max write for the normal of a face with no area."""
 
 
 def parse(data: bytes) -> Node:
-    """Raises `ValueError` if it is damaged. Every array comes back as floats."""
-    if not (version := re.search(rb"FBXVersion:\s*(\d+)", data[:4096])):
-        raise ValueError("not an ASCII FBX file")
+    """Raises `ValueError`, with the reason, if it is damaged. Every array comes back as floats."""
+    if not (version := re.search(rb"FBXVersion:\s*(\d+)", data[:65536])):
+        raise ValueError("it is not FBX")
     root = Node("", (int(version[1]),))
     open_nodes, node = [root], Node("")
     values: list[object] = []
@@ -39,13 +41,23 @@ def parse(data: bytes) -> Node:
             case "text":
                 values.append(token["text"].decode(errors="replace").replace("&quot;", '"'))
             case "array":
-                values.append(np.fromstring(token["array"].strip(), sep=","))
+                values.append(_array(node.name, token["array"], int(token["count"])))
             case "word":
                 values.append(_number(token["word"]))
     node.values = tuple(values)
     if len(open_nodes) > 1:
-        raise ValueError("a record is not closed")
+        raise ValueError("it is cut short")
     return root
+
+
+def _array(name: str, text: bytes, count: int) -> np.ndarray:
+    try:
+        numbers = np.fromstring((WINDOWS_NAN.sub(b"nan", text) if b"#" in text else text).strip(), sep=",")
+    except ValueError:
+        raise ValueError(f"its {name} hold something that is not a number") from None
+    if len(numbers) != count:
+        raise ValueError(f"its {name} hold {len(numbers):,} numbers, and should hold {count:,}")
+    return numbers
 
 
 def _number(word: bytes) -> int | float | str:

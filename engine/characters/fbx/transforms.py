@@ -1,50 +1,69 @@
 """FBX's units, axes and chain of pivots, as 4 by 4 matrices."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...face import quaternions
 from .graph import Object
 
-ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx", "xyz")
-IGNORES_PARENT_SCALE = 2
+ORDERS: dict[float, str] = dict(enumerate(("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")))
+SCALES_OWN_AXES, IGNORES_PARENT_SCALE = 0, 2
+"""Values of InheritType. Under the third, 1, a child's matrix is simply multiplied by its parent's."""
 
 
 def placement(settings: Object) -> np.ndarray:
     """From the file's units and axes to metres, y up and z forward."""
-    axes = np.zeros((3, 3))
-    for row, name in enumerate(("CoordAxis", "UpAxis", "FrontAxis")):
-        axes[row, int(settings.number(name, row))] = settings.number(f"{name}Sign", 1)
+    names = ("CoordAxis", "UpAxis", "FrontAxis")
+    chosen = np.array([settings.number(name, default) for default, name in enumerate(names)])
+    signs = np.array([np.sign(settings.number(f"{name}Sign", 1)) for name in names])
     matrix = np.eye(4)
-    if abs(np.linalg.det(axes)) == 1:
-        matrix[:3, :3] = axes
-    return matrix @ _scaling((settings.number("UnitScaleFactor") or 1) / 100)
+    if sorted(chosen) == [0, 1, 2] and signs.all():
+        matrix[:3, :3] = signs[:, None] * (chosen[:, None] == np.arange(3))
+    return matrix @ _scaling((abs(settings.number("UnitScaleFactor")) or 1) / 100)
 
 
-def local(model: Object, parent: Object | None) -> np.ndarray:
-    """Between frames that stand on the two models' rotation pivots, so that a joint turns about its origin."""
-    active = model.number("RotationActive")
-    order = ORDERS[int(model.number("RotationOrder"))] if active else ORDERS[0]
+def local_matrices(models: Sequence[Object], parents: Sequence[int | None]) -> list[np.ndarray]:
+    """Between frames that stand on the models' rotation pivots, so that a joint turns about its origin.
+
+    Parents come before their children.
+    """
+    matrices: list[np.ndarray] = []
+    scales: list[np.ndarray] = []  # Along each model's own axes, with what it inherits along them.
+    for model, parent in zip(models, parents, strict=True):
+        turn, scale, above, inherited = rotation(model), model.vector("Lcl Scaling", 1), np.eye(4), np.ones(3)
+        if parent is not None:
+            above, kind = from_pivot(models[parent]), model.number("InheritType")
+            if kind in (SCALES_OWN_AXES, IGNORES_PARENT_SCALE) and scales[parent].all():
+                ignored = models[parent].vector("Lcl Scaling", 1) if kind == IGNORES_PARENT_SCALE else 1
+                inherited = scales[parent] / ignored
+                turn = _scaling(1 / scales[parent]) @ turn @ _scaling(inherited)
+        scales.append(scale * inherited)
+        pivot, scale_pivot = model.vector("RotationPivot"), model.vector("ScalingPivot")
+        matrices.append(
+            above
+            @ _translation(model.vector("Lcl Translation") + model.vector("RotationOffset") + pivot)
+            @ turn
+            @ _translation(model.vector("ScalingOffset") + scale_pivot - pivot)
+            @ _scaling(scale)
+            @ _translation(pivot - scale_pivot)
+        )
+    return matrices
+
+
+def rotation(model: Object) -> np.ndarray:
+    active = bool(model.number("RotationActive"))
+    order = ORDERS.get(model.number("RotationOrder") * active, "xyz")
     post = _rotation(model.vector("PostRotation") * active)
-    rotation = pre_rotation(model) @ _rotation(model.vector("Lcl Rotation"), order) @ post.T
-    if parent and model.number("InheritType") == IGNORES_PARENT_SCALE:
-        rotation = _scaling(1 / parent.vector("Lcl Scaling", 1)) @ rotation
-    pivot, scale_pivot = model.vector("RotationPivot"), model.vector("ScalingPivot")
-    return (
-        (from_pivot(parent) if parent else np.eye(4))
-        @ _translation(model.vector("Lcl Translation") + model.vector("RotationOffset") + pivot)
-        @ rotation
-        @ _translation(model.vector("ScalingOffset") + scale_pivot - pivot)
-        @ _scaling(model.vector("Lcl Scaling", 1))
-        @ _translation(pivot - scale_pivot)
-    )
+    return pre_rotation(model) @ _rotation(model.vector("Lcl Rotation"), order) @ post.T
 
 
 def pre_rotation(model: Object) -> np.ndarray:
-    return _rotation(model.vector("PreRotation") * model.number("RotationActive"))
+    return _rotation(model.vector("PreRotation") * bool(model.number("RotationActive")))
 
 
 def from_pivot(model: Object) -> np.ndarray:
-    """From FBX's own frame for a model to the one that `local` uses."""
+    """From FBX's own frame for a model to the one that `local_matrices` uses."""
     return _translation(-model.vector("RotationPivot"))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...face.channels import sides
 from ...face.character import Joint, Mesh
-from .document import Json, extension
+from .schema import ABSENT, Gltf, Vrm
 
 ROLES = {"neck": "neck", "head": "head", "leftEye": "eyeLeft", "rightEye": "eyeRight", "jaw": "jaw"}
 
@@ -19,26 +19,25 @@ PRESETS = {
 OLDER_PRESETS = {"a": "aa", "i": "ih", "u": "ou", "e": "ee", "o": "oh", "blink_l": "blinkleft", "blink_r": "blinkright"}
 
 
-def placement(content: Json) -> np.ndarray:
+def placement(gltf: Gltf) -> np.ndarray:
     """VRM 0.x faces -z, and everything else +z."""
-    older = extension(content, "VRM") and not extension(content, "VRMC_vrm")
-    return np.diag([-1.0, 1, -1, 1]) if older else np.eye(4)
+    return np.diag([-1.0, 1, -1, 1]) if gltf.extensions.older_vrm and not gltf.extensions.vrm else np.eye(4)
 
 
-def bones(content: Json, joints: Sequence[Joint]) -> dict[str, str]:
-    listed = extension(content, "VRMC_vrm", "VRM").get("humanoid", {}).get("humanBones", {})
-    entries = listed if isinstance(listed, dict) else {entry.get("bone"): entry for entry in listed}
+def bones(gltf: Gltf, joints: Sequence[Joint]) -> dict[str, str]:
+    listed = _avatar(gltf).humanoid.human_bones
+    entries = listed if isinstance(listed, dict) else {entry.bone: entry for entry in listed}
     names = {joint.node: joint.name for joint in joints}
-    return {role: names[node] for bone, role in ROLES.items() if (node := entries.get(bone, {}).get("node")) in names}
+    return {ROLES[bone]: names[entry.node] for bone, entry in entries.items() if bone in ROLES and entry.node in names}
 
 
-def expressions(content: Json, meshes: Sequence[Mesh]) -> dict[str, dict[str, float]]:
+def expressions(gltf: Gltf, meshes: Sequence[Mesh]) -> dict[str, dict[str, float]]:
     """Each expression's shapes and gains: a preset's under the channels that it stands for, others by their names."""
     targets = {mesh.node: list(mesh.shapes) for mesh in meshes}
     groups: dict[str, dict[str, float]] = {}
-    for name, node, index, gain in _binds(content):
+    for name, node, index, gain in _binds(gltf):
         if 0 <= index < len(targets.get(node, [])):
-            groups.setdefault(name, {})[targets[node][index]] = gain
+            groups.setdefault(name, {})[targets[node][index]] = min(max(gain, 0), 1)
     declared: dict[str, dict[str, float]] = {}
     for name, gains in groups.items():
         channels = PRESETS.get(OLDER_PRESETS.get(name.lower(), name.lower()), (name,))
@@ -46,15 +45,18 @@ def expressions(content: Json, meshes: Sequence[Mesh]) -> dict[str, dict[str, fl
     return declared
 
 
-def _binds(content: Json) -> Iterator[tuple[str, int, int, float]]:
+def _avatar(gltf: Gltf) -> Vrm:
+    return gltf.extensions.vrm or gltf.extensions.older_vrm or Vrm()
+
+
+def _binds(gltf: Gltf) -> Iterator[tuple[str, int, int, float]]:
     """Every expression's name, with the node, target and weight of each shape in it."""
-    newer = extension(content, "VRMC_vrm").get("expressions", {})
-    for name, expression in (newer.get("custom", {}) | newer.get("preset", {})).items():
-        for bind in expression.get("morphTargetBinds", []):
-            yield name, bind["node"], bind["index"], float(bind.get("weight", 1))
-    nodes = {node.get("mesh"): index for index, node in enumerate(content.get("nodes", []))}
-    for group in extension(content, "VRM").get("blendShapeMaster", {}).get("blendShapeGroups", []):
-        preset = group.get("presetName") or "unknown"
-        for bind in group.get("binds", []):
-            name = group.get("name", "") if preset == "unknown" else preset
-            yield name, nodes.get(bind["mesh"], -1), bind["index"], bind.get("weight", 100) / 100
+    avatar = _avatar(gltf)
+    for name, expression in (avatar.expressions.custom | avatar.expressions.preset).items():
+        for bind in expression.morph_target_binds:
+            yield name, bind.node, bind.index, bind.weight
+    nodes = {node.mesh: index for index, node in enumerate(gltf.nodes)}
+    for group in avatar.blend_shape_master.blend_shape_groups:
+        name = group.name if group.preset_name.lower() in ("", "unknown") else group.preset_name
+        for bind in group.binds:
+            yield name, nodes.get(bind.mesh, ABSENT), bind.index, bind.weight / 100

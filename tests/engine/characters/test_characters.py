@@ -64,7 +64,7 @@ def test_shapes_with_no_mouth_open_but_cannot_speak(shared, name, shapes):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_file_that_is_no_character_gets_one_sentence(tmp_path, monkeypatch, name, content, message):
-    monkeypatch.setattr(limits, "BYTES", 10_000)
+    monkeypatch.setattr(limits, "FILE", limits.Limit(10_000, "bytes"))
     if content is not None:
         (tmp_path / name).write_bytes(content)
     with pytest.raises(LipwrightError, match=message):

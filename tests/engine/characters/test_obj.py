@@ -47,7 +47,7 @@ def test_a_head_in_any_unit_and_direction_stands_up_and_speaks(tmp_path, morphed
     ("files", "message"),
     [
         ({}, "holds no OBJ files"),
-        ({"a_dot_obj": SQUARE, "b_dot_obj": SQUARE}, "as neutral.obj"),
+        ({"x_dot_obj": SQUARE, "y_dot_obj": SQUARE}, "as neutral.obj"),
         ({"neutral_dot_obj": SQUARE + "f 1 2 3"}, "no face to move"),
         (
             {"neutral_dot_obj": SQUARE + "f 1 2 3", "a_dot_obj": "v 0 0 0"},

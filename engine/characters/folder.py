@@ -1,0 +1,45 @@
+"""The files that a character refers to. They come from its own folder and from nowhere else."""
+
+from functools import cached_property
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+
+from ..errors import LipwrightError
+from . import limits
+
+MOST_FILES_SEARCHED = 5000
+
+
+def read_file(path: Path) -> bytes:
+    limits.FILE.check(path.stat().st_size)
+    return path.read_bytes()
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path.resolve()
+
+    def read(self, reference: str) -> bytes:
+        """The file at a relative path, which may have been written on Windows."""
+        written = PureWindowsPath(reference)
+        # An absolute path is refused unseen: on Windows, even looking at a share opens a connection.
+        relative = not written.anchor and ":" not in reference
+        if not relative or not (path := self.path.joinpath(*written.parts).resolve()).is_relative_to(self.path):
+            raise LipwrightError(f"{reference} is outside the character's folder, and so was not read.")
+        if not path.is_file():
+            raise LipwrightError(f"{reference} is missing from {self.path}.")
+        return read_file(path)
+
+    def find(self, reference: str) -> bytes:
+        """As `read`, or else a file of the same name nearby: references outlive the disks they were made on."""
+        try:
+            return self.read(reference)
+        except LipwrightError:
+            if namesake := self._nearby.get(PureWindowsPath(reference).name.casefold()):
+                return self.read(str(namesake.relative_to(self.path)))
+            raise
+
+    @cached_property
+    def _nearby(self) -> dict[str, Path]:
+        files = [*islice(self.path.glob("*/*"), MOST_FILES_SEARCHED), *islice(self.path.glob("*"), MOST_FILES_SEARCHED)]
+        return {file.name.casefold(): file for file in files}

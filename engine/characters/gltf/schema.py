@@ -1,0 +1,261 @@
+"""The parts of glTF 2.0 and its extensions that a character is read from. Other fields are passed over."""
+
+from typing import Annotated, Any, Literal, TypeVar
+
+from msgspec import Meta, Struct, field
+
+from ..errors import DamagedError
+
+ABSENT = -1
+"""An index that is left out. Older VRM files spell it out."""
+TRIANGLES, STRIP, FAN = 4, 5, 6
+
+Index = Annotated[int, Meta(ge=ABSENT)]
+Count = Annotated[int, Meta(ge=0, lt=2**32)]
+Pair = tuple[float, float]
+Triple = tuple[float, float, float]
+Quadruple = tuple[float, float, float, float]
+T = TypeVar("T")
+
+
+def at(items: list[T], index: int, what: str) -> T:
+    if not 0 <= index < len(items):
+        raise DamagedError(f"it refers to {what} {index}, which does not exist")
+    return items[index]
+
+
+class Part(Struct, rename="camel"):
+    pass
+
+
+class Buffer(Part):
+    uri: str = ""
+
+
+class Span(Part):
+    buffer: Index
+    byte_length: Count
+    byte_offset: Count = 0
+    byte_stride: Count = 0
+
+
+class Meshopt(Span):
+    count: Count = 0
+    mode: str = ""
+    filter: str = "NONE"
+
+
+class ViewExtensions(Part):
+    meshopt: Meshopt | None = field(default=None, name="EXT_meshopt_compression")
+    newer_meshopt: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
+
+
+class View(Span):
+    extensions: ViewExtensions = field(default_factory=ViewExtensions)
+
+
+class Place(Part, kw_only=True):
+    buffer_view: Index = ABSENT
+    byte_offset: Count = 0
+
+
+class SparseIndices(Place):
+    component_type: Literal[5121, 5123, 5125]
+
+
+class Sparse(Part):
+    count: Count
+    indices: SparseIndices
+    values: Place
+
+
+class Accessor(Place):
+    count: Count
+    type: str
+    component_type: Literal[5120, 5121, 5122, 5123, 5125, 5126]
+    normalized: bool = False
+    sparse: Sparse | None = None
+    name: str = ""
+
+
+class Draco(Part):
+    buffer_view: Index
+    attributes: dict[str, Count]
+
+
+class PrimitiveExtensions(Part):
+    draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
+
+
+class Target(Part):
+    position: Index = field(default=ABSENT, name="POSITION")
+    extras: Any = None
+
+
+class Primitive(Part):
+    attributes: dict[str, Index]
+    indices: Index = ABSENT
+    material: Index = ABSENT
+    mode: Annotated[int, Meta(ge=0, le=FAN)] = TRIANGLES
+    targets: list[Target] = []
+    extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
+    extras: Any = None
+
+    def attribute(self, name: str) -> int:
+        return self.attributes.get(name, ABSENT)
+
+
+class Mesh(Part):
+    primitives: list[Primitive]
+    name: str = ""
+    weights: list[float] = []
+    extras: Any = None
+
+
+class Node(Part):
+    name: str = ""
+    children: list[Count] = []
+    mesh: Index = ABSENT
+    skin: Index = ABSENT
+    weights: list[float] = []
+    matrix: Annotated[list[float], Meta(min_length=16, max_length=16)] | None = None
+    translation: Triple = (0, 0, 0)
+    rotation: Quadruple = (0, 0, 0, 1)
+    scale: Triple = (1, 1, 1)
+
+
+class Skin(Part):
+    joints: Annotated[list[Count], Meta(min_length=1)]
+    inverse_bind_matrices: Index = ABSENT
+
+
+class Scene(Part):
+    nodes: list[Count] = []
+
+
+class Image(Part):
+    uri: str = ""
+    buffer_view: Index = ABSENT
+
+
+class Source(Part):
+    source: Index = ABSENT
+
+
+class TextureExtensions(Part):
+    webp: Source = field(default_factory=Source, name="EXT_texture_webp")
+    ktx2: Source = field(default_factory=Source, name="KHR_texture_basisu")
+
+
+class Texture(Source):
+    extensions: TextureExtensions = field(default_factory=TextureExtensions)
+
+
+class UvTransform(Part):
+    offset: Pair = (0, 0)
+    rotation: float = 0
+    scale: Pair = (1, 1)
+    tex_coord: Index = ABSENT
+
+
+class UseExtensions(Part):
+    transform: UvTransform = field(default_factory=UvTransform, name="KHR_texture_transform")
+
+
+class TextureUse(Part):
+    index: Index = ABSENT
+    tex_coord: Index = 0
+    extensions: UseExtensions = field(default_factory=UseExtensions)
+
+
+class Surface(Part):
+    color: Quadruple = field(default=(1, 1, 1, 1), name="baseColorFactor")
+    texture: TextureUse = field(default_factory=TextureUse, name="baseColorTexture")
+    roughness_factor: float = 1
+
+
+class GlossySurface(Part):
+    color: Quadruple = field(default=(1, 1, 1, 1), name="diffuseFactor")
+    texture: TextureUse = field(default_factory=TextureUse, name="diffuseTexture")
+
+
+class MaterialExtensions(Part):
+    glossy: GlossySurface | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
+
+
+class Material(Part):
+    name: str = ""
+    pbr_metallic_roughness: Surface = field(default_factory=Surface)
+    alpha_mode: str = "OPAQUE"
+    double_sided: bool = False
+    extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
+
+    @property
+    def base(self) -> Surface | GlossySurface:
+        return self.extensions.glossy or self.pbr_metallic_roughness
+
+
+class HumanBone(Part):
+    bone: str = ""
+    node: Index = ABSENT
+
+
+class Humanoid(Part):
+    human_bones: dict[str, HumanBone] | list[HumanBone] = []
+    """By name in VRM 1.0, and a list before it."""
+
+
+class Bind(Part):
+    """VRM 1.0 names a node and weighs in 0..1. Earlier ones name a mesh and weigh in 0..100."""
+
+    index: Index = ABSENT
+    weight: float = 0
+    node: Index = ABSENT
+    mesh: Index = ABSENT
+
+
+class Expression(Part):
+    morph_target_binds: list[Bind] = []
+
+
+class Expressions(Part):
+    preset: dict[str, Expression] = {}
+    custom: dict[str, Expression] = {}
+
+
+class BlendShapeGroup(Part):
+    name: str = ""
+    preset_name: str = ""
+    binds: list[Bind] = []
+
+
+class BlendShapeMaster(Part):
+    blend_shape_groups: list[BlendShapeGroup] = []
+
+
+class Vrm(Part):
+    humanoid: Humanoid = field(default_factory=Humanoid)
+    expressions: Expressions = field(default_factory=Expressions)
+    blend_shape_master: BlendShapeMaster = field(default_factory=BlendShapeMaster)
+
+
+class Extensions(Part):
+    vrm: Vrm | None = field(default=None, name="VRMC_vrm")
+    older_vrm: Vrm | None = field(default=None, name="VRM")
+
+
+class Gltf(Part):
+    buffers: list[Buffer] = []
+    buffer_views: list[View] = []
+    accessors: list[Accessor] = []
+    meshes: list[Mesh] = []
+    nodes: list[Node] = []
+    skins: list[Skin] = []
+    scenes: list[Scene] = []
+    scene: Index = 0
+    images: list[Image] = []
+    textures: list[Texture] = []
+    materials: list[Material] = []
+    extensions_required: list[str] = []
+    extensions: Extensions = field(default_factory=Extensions)
+    extras: Any = None
