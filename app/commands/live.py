@@ -21,8 +21,8 @@ from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.recorder import Recorder
 from ...engine.live.stream import follow, play
 from ...engine.project.file import is_project
-from .arguments import add_groups, add_setting, chosen_options
-from .console import Console
+from .common.arguments import add_groups, add_setting, chosen_options
+from .common.console import Console
 
 
 def add_arguments(parser: ArgumentParser) -> None:

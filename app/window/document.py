@@ -173,13 +173,15 @@ class Document:
             return puppet.preview(preview.name, preview.amount)
         return puppet.pose(*frame.arguments) if (frame := self.shown(variant)) else puppet.rest()
 
-    def begin(self, project: Project, saved: Project | None, path: Path | None = None) -> None:
+    def begin(
+        self, project: Project, saved: Project | None, path: Path | None = None, line_id: str | None = None
+    ) -> None:
         """Start afresh on a project, with nothing to undo."""
         self.replaced.emit()
         self.history = History()
         self._show(replace(self.project, lines=()), None)
         self.path, self.saved, self.states = path, saved, {}
-        self._show(project, None)
+        self._show(project, line_id)
         self.stepped.emit()
 
     def choose_line(self, id: str | None) -> None:
@@ -208,8 +210,9 @@ class Document:
     def adopt(self, variant: Variant) -> None:
         """Choose one of those that are compared, and keep it if the line does not hold it yet."""
         if line := self.line:
-            is_kept = any(kept.id == variant.id for kept in line.variants)
-            self.edit_line("choose take", (line if is_kept else line.with_variant(variant)).choosing(variant.id))
+            if all(kept.id != variant.id for kept in line.variants):
+                line = line.with_variant(replace(variant, name=line.unused_name))
+            self.edit_line("choose take", line.choosing(variant.id))
 
     def finish_drag(self) -> None:
         if self.history.drag:

@@ -31,7 +31,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject, queue: WorkQueue | None = None) -> None:
         """Workers that share a `queue` take turns, and cancel only their own jobs."""
         super().__init__(parent)
-        self.queue = self.lane = queue or WorkQueue("worker")
+        self.queue = queue or WorkQueue("worker")
         """It runs on after a cancel, until its job next reports progress."""
         self._job: threading.Event | None = None
         """The current job, as the flag that stops it."""

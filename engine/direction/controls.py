@@ -39,19 +39,23 @@ CONTROLS = {
     "head_yaw": Control("Turn", "head", 0, -60, 60, "Towards the character's left", "°"),
     "head_pitch": Control("Lift", "head", 0, -40, 40, "Chin up", "°"),
     "head_roll": Control("Tilt", "head", 0, -40, 40, "Towards the right shoulder", "°"),
-    "head_motion": Control("Own motion", "head", 1, 0, 2, "At 0 the head is fixed: only keys and gestures move it"),
+    "head_motion": Control("Idle motion", "head", 1, 0, 2, "At 0 the head is still: only keys and gestures move it"),
     "gaze_yaw": Control("Look left", "gaze", 0, -30, 30, "From the head's own forward direction", "°"),
     "gaze_pitch": Control("Look up", "gaze", 0, -30, 30, "From the head's own forward direction", "°"),
-    "gaze_motion": Control("Darts", "gaze", 1, 0, 2, "At 0 the eyes stay where they are aimed"),
+    "gaze_motion": Control("Eye darts", "gaze", 1, 0, 2, "At 0 the eyes stay where they are aimed"),
     "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
     "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
     "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From shut to wide"),
     "jaw_strength": Control("Jaw strength", "face", 1, 0, 2, "How far the jaw opens"),
     "lip_open_offset": Control("Lip-open offset", "face", 0, -0.2, 0.2, "Parts the lips, except on P, B and M"),
-    "lower_strength": Control("Lower strength", "face", 1, 0, 2, "Scales the jaw, lips and tongue"),
-    "lower_smoothing": Control("Lower smoothing", "face", 0, 0, 0.1, "Softens the mouth; lips still close", "s", False),
-    "upper_strength": Control("Upper strength", "face", 1, 0, 2, "Scales the brows, cheeks and nose"),
-    "upper_smoothing": Control("Upper smoothing", "face", 0, 0, 0.1, "Softens the brows, cheeks and nose", "s", False),
+    "lower_strength": Control("Lower face strength", "face", 1, 0, 2, "Scales the jaw, lips and tongue"),
+    "lower_smoothing": Control(
+        "Lower face smoothing", "face", 0, 0, 0.1, "Softens the mouth; lips still close", "s", False
+    ),
+    "upper_strength": Control("Upper face strength", "face", 1, 0, 2, "Scales the brows, cheeks and nose"),
+    "upper_smoothing": Control(
+        "Upper face smoothing", "face", 0, 0, 0.1, "Softens the brows, cheeks and nose", "s", False
+    ),
 }
 
 

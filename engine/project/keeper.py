@@ -74,12 +74,12 @@ class Keeper:
             check()
             self._matches(Origin(target, save_project(project, target, progress, check)))
 
-    def autosave(self, unsaved: Project | None) -> None:
+    def autosave(self, unsaved: Project | None, line_id: str | None = None) -> None:
         """Keep a project where a later window will find it, should this one be killed. None if all is saved."""
         try:
             if unsaved:
                 self._autosave = self._autosave or Autosave()
-                self._autosave.write(unsaved, self._origin)
+                self._autosave.write(unsaved, self._origin._replace(line_id=line_id))
             elif self._autosave:
                 self._autosave.clear(self._origin)
         except OSError as error:

@@ -136,11 +136,14 @@ class Line:
     def unused_seed(self) -> int:
         return max((variant.draw.seed + 1 for variant in self.variants), default=0)
 
-    def with_new_variant(self, draw: Draw, generated: Generated) -> Self:
-        """Add a variant under the next free name, and choose it."""
+    @property
+    def unused_name(self) -> str:
         numbers = (re.fullmatch(r"Take ([0-9]{1,9})", variant.name) for variant in self.variants)
-        number = max([len(self.variants), *(int(match[1]) for match in numbers if match)]) + 1
-        variant = Variant(f"Take {number}", draw, generated)
+        return f"Take {max([len(self.variants), *(int(match[1]) for match in numbers if match)]) + 1}"
+
+    def with_new_variant(self, draw: Draw, generated: Generated) -> Self:
+        """Add a variant, and choose it."""
+        variant = Variant(self.unused_name, draw, generated)
         return self.with_variant(variant).choosing(variant.id)
 
     def with_variant(self, variant: Variant) -> Self:
@@ -158,7 +161,7 @@ class Line:
 
     def choosing(self, id: str) -> Self:
         if all(variant.id != id for variant in self.variants):
-            raise LipwrightError(f"The line '{self.name}' has no such variant.")
+            raise LipwrightError(f"The line '{self.name}' has no such take.")
         return replace(self, chosen=id)
 
 

@@ -26,10 +26,11 @@ PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
 
 class Origin(NamedTuple):
-    """The file that a window has open, if it has one, and which edition of it."""
+    """The file that a window has open, if it has one, which edition of it, and the line that it shows."""
 
     path: Path | None = None
     edition: Edition | None = None
+    line_id: str | None = None
 
 
 def recovery_folder() -> Path:
@@ -85,7 +86,7 @@ class Autosave:
         self._claim.remove()
 
     def _note(self, origin: Origin) -> None:
-        self._put(ORIGIN, json.dumps([origin.path and str(origin.path), origin.edition]).encode())
+        self._put(ORIGIN, json.dumps([origin.path and str(origin.path), origin.edition, origin.line_id]).encode())
 
     def _put(self, name: str, content: bytes) -> None:
         with replacing(self.folder / name) as draft:
@@ -148,8 +149,8 @@ def _origin(folder: Path) -> Origin:
     """Work whose origin cannot be read is recovered as untitled."""
     try:
         content = json.loads((folder / ORIGIN).read_bytes())
-        path, edition = msgspec.convert(content, tuple[PathText | None, Edition | None])
+        path, edition, line_id = msgspec.convert(content, tuple[PathText | None, Edition | None, str | None])
         os.fsencode(path or "")
     except (OSError, ValueError, RecursionError):
         return Origin()
-    return Origin(Path(path) if path else None, edition)
+    return Origin(Path(path) if path else None, edition, line_id)

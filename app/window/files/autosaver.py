@@ -1,10 +1,10 @@
 """Keeps unsaved work where the next window will find it, should this one be killed."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from ....engine.project import Project
 from ....engine.project.keeper import Keeper
 from ....widgets.work_queue import WorkQueue
 from ..shell import Shell
@@ -30,7 +30,7 @@ class Autosaver(QObject):
 
     def write(self) -> None:
         self._timer.stop()
-        write = partial(self.keeper.autosave, self._unsaved)
+        write = self._of_this_moment()
         self.writing.start("", lambda _: write(), self._succeed)
 
     def change_keeper(self, keeper: Keeper) -> None:
@@ -42,12 +42,12 @@ class Autosaver(QObject):
     def set_aside(self) -> None:
         """Write a last autosave, which closing the window will not remove."""
         self.writing.retire()
-        self.writing.queue.submit(self.keeper.autosave, self._unsaved)
+        self.writing.queue.submit(self._of_this_moment())
         self.keeper = Keeper()
 
-    @property
-    def _unsaved(self) -> Project | None:
-        return self._document.project if self._document.modified else None
+    def _of_this_moment(self) -> Callable[[], None]:
+        document = self._document
+        return partial(self.keeper.autosave, document.project if document.modified else None, document.line_id)
 
     def _write_soon(self) -> None:
         if not self._timer.isActive():

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from ....engine.jobs.projects import file_names
 from ....engine.progress import Progress
@@ -13,13 +13,14 @@ from ....engine.project import EXTENSION, Project
 from ....engine.project.keeper import ConflictError, Keeper
 from ....engine.project.recovery import Recovery, abandoned
 from ....engine.project.relink import relinked
+from ....widgets.dialogs.files import documents, pick_destination, pick_files
 from ....widgets.parts import ask
-from ....widgets.path_field import documents, pick_destination, pick_file
 from ..shell import Shell
 from ..worker import Worker
 from .autosaver import Autosaver
 from .recent import Recent
 
+OPENING = "Open a project, recordings or a character"
 Then = Callable[[], object]
 
 
@@ -30,6 +31,7 @@ class Opened(NamedTuple):
     project: Project
     saved: Project | None
     held_elsewhere: bool = False
+    line_id: str | None = None
 
 
 def _nothing() -> None:
@@ -37,6 +39,9 @@ def _nothing() -> None:
 
 
 class Filer(QObject):
+    picked = Signal(list)
+    """The user has chosen files to open, of whatever kinds."""
+
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.opening, self.saving = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
@@ -46,7 +51,7 @@ class Filer(QObject):
 
         action = partial(shell.action, "File")
         self.new_action = action("&New project", self.new, "Ctrl+N")
-        self.open_action = action("&Open project…", self.pick, "Ctrl+O", "folder", short="Open")
+        self.open_action = action("&Open…", self.pick, "Ctrl+O", "folder", OPENING, "Open")
         self.recent = Recent(shell.settings, shell.menus["File"].addMenu("Open &recent"), self.open)
         self.recover_action = action("Reco&ver unsaved work…", self.offer_recovery)
         shell.menus["File"].addSeparator()
@@ -66,8 +71,8 @@ class Filer(QObject):
 
     def pick(self) -> None:
         start = self._document.folder or documents()
-        if path := pick_file(self._shell, start, "Open a project", f"Lipwright projects (*{EXTENSION})"):
-            self.open(path)
+        if paths := pick_files(self._shell, start, OPENING, f"Anything (*);;Lipwright projects (*{EXTENSION})"):
+            self.picked.emit(paths)
 
     def open(self, path: Path, then: Then = _nothing) -> None:
         self.leave(partial(self._load, f"Opening {path.name}", partial(_open, path), then))
@@ -132,7 +137,7 @@ class Filer(QObject):
     def _begin(self, opened: Opened, then: Then = _nothing) -> None:
         self.autosaver.change_keeper(opened.keeper)
         self._shell.notice.hide()
-        self._document.begin(opened.project, opened.saved, opened.keeper.path)
+        self._document.begin(opened.project, opened.saved, opened.keeper.path, opened.line_id)
         if opened.keeper.path:
             self.recent.add(opened.keeper.path)
         if opened.held_elsewhere:
@@ -200,4 +205,4 @@ def _open(path: Path, progress: Progress) -> Opened:
 
 def _recover(recovery: Recovery, progress: Progress) -> Opened:
     keeper = Keeper()
-    return Opened(keeper, keeper.recover(recovery), None, keeper.held_elsewhere)
+    return Opened(keeper, keeper.recover(recovery), None, keeper.held_elsewhere, recovery.origin.line_id)

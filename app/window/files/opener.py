@@ -1,4 +1,4 @@
-"""Takes the files that are dropped on the window, or named on the command line, to whatever opens them."""
+"""Takes the files that are dropped on the window, picked, or named on the command line to whatever opens them."""
 
 from enum import Enum, auto
 from functools import partial
@@ -10,8 +10,8 @@ from ....assets import SAMPLE_LINE
 from ....engine.models.styling import file as styling
 from ....engine.progress import Progress
 from ....engine.project import EXTENSION
-from ..character.rigger import Rigger
-from ..lines.library import Library
+from ..character.loader import CharacterLoader
+from ..lines.audio_files import AudioFiles
 from ..shell import Shell
 from ..worker import Worker
 from .filer import Filer
@@ -30,10 +30,16 @@ class Opener(QObject):
     batch_wanted = Signal(Path)
     styles_wanted = Signal(list)
 
-    def __init__(self, shell: Shell, filer: Filer, library: Library, rigger: Rigger) -> None:
+    def __init__(self, shell: Shell, filer: Filer, audio_files: AudioFiles, character_loader: CharacterLoader) -> None:
         super().__init__(shell)
         self.sorting = shell.watch(Worker(self))
-        self._notice, self._filer, self._library, self._rigger = shell.notice, filer, library, rigger
+        self._notice, self._filer, self._audio_files, self._character_loader = (
+            shell.notice,
+            filer,
+            audio_files,
+            character_loader,
+        )
+        filer.picked.connect(self.open)
 
     def start(self, paths: list[Path]) -> None:
         """What a new window does: offer any lost work, or else open these, with the sample if they bring no line."""
@@ -53,11 +59,11 @@ class Opener(QObject):
             return
         first = {kind: paths[0] for kind, paths in kinds.items()}
         if Kind.CHARACTER in first:
-            self._rigger.open(first[Kind.CHARACTER], first.get(Kind.MAPPING))
+            self._character_loader.open(first[Kind.CHARACTER], first.get(Kind.MAPPING))
         elif Kind.MAPPING in first:
-            self._rigger.load_mapping(first[Kind.MAPPING])
+            self._character_loader.load_mapping(first[Kind.MAPPING])
         if Kind.AUDIO in first or starting:
-            self._library.add(kinds.get(Kind.AUDIO, [SAMPLE_LINE]), undoable=not starting)
+            self._audio_files.add(kinds.get(Kind.AUDIO, [SAMPLE_LINE]), undoable=not starting)
         if Kind.STYLE in first:
             self.styles_wanted.emit(kinds[Kind.STYLE])
         if Kind.BATCH in first:

@@ -13,9 +13,9 @@ from ....engine.live.microphone import Microphone, inputs
 from ....engine.live.slides import held
 from ....engine.progress import Progress
 from ....widgets.live_bar import LiveBar
-from ..acting.director import Director
 from ..acting.model import LOADING, Model
-from ..lines.library import Library
+from ..acting.take_maker import TakeMaker
+from ..lines.audio_files import AudioFiles
 from ..shell import Shell
 from ..worker import Worker
 from .recordist import Recordist
@@ -34,13 +34,13 @@ QUICK_PICTURE, MOST_HURRY = 0.008, 0.025
 class Live(QObject):
     beginning = Signal()
 
-    def __init__(self, shell: Shell, director: Director, library: Library) -> None:
+    def __init__(self, shell: Shell, take_maker: TakeMaker, audio_files: AudioFiles) -> None:
         super().__init__(shell)
         self.finding, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self.recordist = Recordist(shell, library)
+        self.recordist = Recordist(shell, audio_files)
         self.microphone: Microphone | None = None
         self.session: Session | None = None
-        self._shell, self._document, self._director = shell, shell.document, director
+        self._shell, self._document, self._take_maker = shell, shell.document, take_maker
         self._performer: Performer | None = None
         self._frame, self._hurry, self._had_timeline = -1, 0.0, True
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -52,7 +52,7 @@ class Live(QObject):
         self.bar.hide()
 
         self.bar.inputs.activated.connect(self._choose_input)
-        director.draw_changed.connect(self._follow_draw)
+        take_maker.draw_changed.connect(self._follow_draw)
         for worker in (self.finding, self.loading):
             worker.failed.connect(self.stop)
             worker.cancelled.connect(self.stop)
@@ -93,12 +93,12 @@ class Live(QObject):
             self._end(keep=True)
 
     def _begin(self) -> None:
-        document, style = self._document, self._director.draw.style
+        document, style = self._document, self._take_maker.draw.style
         self.beginning.emit()
         document.commit()
         document.playing, document.compared, document.preview = False, (), None
         document.live = held(document.direction, document.now)
-        self._director.revise("style", style=style)
+        self._take_maker.revise("style", style=style)
         self._had_timeline = not self._shell.docks["timeline"].isHidden()
         self._lay_out(live=True)
         self._find_inputs()
@@ -163,13 +163,13 @@ class Live(QObject):
             from ....engine.live.session import Session
 
             self.session = Session(
-                self.microphone, Follower(self._performer, self._director.draw.within(self._performer.styles))
+                self.microphone, Follower(self._performer, self._take_maker.draw.within(self._performer.styles))
             )
             self._timer.start()
 
     def _follow_draw(self) -> None:
         if self.session and self._performer:
-            self.session.follower.draw = self._director.draw.within(self._performer.styles)
+            self.session.follower.draw = self._take_maker.draw.within(self._performer.styles)
 
     def _record(self) -> None:
         if self.microphone:

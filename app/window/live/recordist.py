@@ -17,17 +17,17 @@ from ....engine.live.recorder import Recorder
 from ....engine.live.slides import keyed
 from ....engine.live.unfinished import note_recording, take_cut_short
 from ....engine.progress import Progress
-from ....widgets.path_field import documents
-from ..lines.library import Library
+from ....widgets.dialogs.files import documents
+from ..lines.audio_files import AudioFiles
 from ..shell import Shell
 from ..worker import Worker
 
 
 class Recordist(QObject):
-    def __init__(self, shell: Shell, library: Library) -> None:
+    def __init__(self, shell: Shell, audio_files: AudioFiles) -> None:
         super().__init__(shell)
         self.finishing, self.searching = Worker(self), Worker(self)
-        self._document, self._notice, self._library = shell.document, shell.notice, library
+        self._document, self._notice, self._audio_files = shell.document, shell.notice, audio_files
         self._microphone: Microphone | None = None
         self._note: Claim | None = None
         self._slides: list[tuple[float, Direction]] = []
@@ -89,7 +89,7 @@ class Recordist(QObject):
         self._cut_short = paths
         if paths:
             sentence = f"A recording was cut short, and what it heard is in {' and '.join(map(str, paths))}."
-            self._notice.tell(sentence, "Add as a line", partial(self._accept, paths))
+            self._notice.tell(sentence, "Add as a line", partial(self._accept, paths), topic="recording")
 
     def _offer_again(self) -> None:
         """Once, since the project that a window opens or recovers as it starts would sweep the offer away unseen."""
@@ -98,10 +98,10 @@ class Recordist(QObject):
 
     def _accept(self, paths: list[Path]) -> None:
         self._cut_short = []
-        self._library.add(paths)
+        self._audio_files.add(paths)
 
     def _add(self, path: Path, direction: Direction, trouble: str) -> None:
-        self._library.add([path], direction=direction)
+        self._audio_files.add([path], direction=direction)
         show = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(path.parent))
         sentence = f"{trouble} The recording is kept in {path.parent}.".strip()
         self._notice.tell(sentence, "Show folder", show, "problem" if trouble else "")

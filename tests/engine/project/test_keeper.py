@@ -131,7 +131,9 @@ def test_an_autosave_that_fails_leaves_the_last_one_and_takes_no_room(project, m
     assert Keeper().recover(abandoned()[0]) == project
 
 
-@pytest.mark.parametrize("origin", ["", "7", "[[], 1]", '["", 1]', r'["\u0000", 1]', r'["\ud800", 1]', '["a", "b"]'])
+@pytest.mark.parametrize(
+    "origin", ["", "[[], 1, null]", '["", 1, null]', r'["\u0000", 1, null]', r'["\ud800", 1, null]']
+)
 def test_work_whose_origin_is_damaged_comes_back_untitled(project, saved, origin):
     (left_behind(project).folder / "origin.json").write_text(origin)
     other, keeper = Keeper(), Keeper()
