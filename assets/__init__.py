@@ -1,4 +1,4 @@
-"""Heads, trained weights, shaders and a sample line."""
+"""Heads, trained weights, shaders, icons, a pronouncing dictionary and a sample line."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ ASSETS = Path(__file__).parent
 HEADS = {name: ASSETS / "heads" / f"{name}.glb" for name in ("default", "cropped", "silver", "bun")}
 DEFAULT_HEAD = HEADS["default"]
 SAMPLE_LINE = ASSETS / "sample.flac"
+DICTIONARY = ASSETS / "dictionary" / "cmudict.gz"
 
 
 def head_named(text: str) -> Path:
