@@ -73,8 +73,7 @@ class NameList(QListWidget):
         self.setMinimumHeight(2 * ROW_HEIGHT + 8)
         self._movable = movable
         self._entries: Sequence[Entry] = ()
-        self._held: int | None = None
-        """The row from which one is being dragged."""
+        self._dragging = False
         self.currentItemChanged.connect(lambda item: self.chosen.emit(item.data(ID)) if item else None)
         self.itemChanged.connect(self._rename)
 
@@ -100,10 +99,8 @@ class NameList(QListWidget):
         if self._click_badge(event):
             return
         super().mousePressEvent(event)
-        dragged = (
-            self._movable and event.button() == Qt.MouseButton.LeftButton and self.itemAt(event.position().toPoint())
-        )
-        self._held = self.currentRow() if dragged else None
+        on_row = self.itemAt(event.position().toPoint()) is not None
+        self._dragging = self._movable and on_row and event.button() == Qt.MouseButton.LeftButton
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if not self._click_badge(event):
@@ -111,7 +108,7 @@ class NameList(QListWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         """The row follows the pointer at once."""
-        if self._held is None or not event.buttons():
+        if not (self._dragging and event.buttons()):
             return
         place = self.indexAt(QPoint(PAD, round(event.position().y()))).row()
         if place < 0:
@@ -121,7 +118,7 @@ class NameList(QListWidget):
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
-        self._held = None
+        self._dragging = False
         self.released.emit()
 
     def event(self, event: QEvent) -> bool:

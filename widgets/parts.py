@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -69,11 +69,19 @@ class Choice(QComboBox):
         self.clear()
         self.addItems([label for label, _ in labelled])
 
+    def set_tips(self, tips: Iterable[str]) -> None:
+        """One for each option, in order."""
+        for place, tip in enumerate(tips):
+            self.setItemData(place, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
+
     def value(self) -> Any:
         return self._values[self.currentIndex()]
 
     def set_value(self, value: Any) -> None:
         self.setCurrentIndex(self._values.index(value) if value in self._values else 0)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a panel must not change what passes under the pointer.
 
 
 def button(text: str, tip: str = "", role: str = "") -> QPushButton:
@@ -166,9 +174,9 @@ def ask(parent: QWidget, question: str, *answers: str, refusal: str = "Cancel", 
     return picked.text() if picked and picked.text() in answers else None
 
 
-def ask_text(parent: QWidget, title: str, label: str, text: str = "") -> str:
+def ask_text(parent: QWidget, title: str, label: str) -> str:
     """What the user types, or nothing."""
-    typed, accepted = QInputDialog.getText(parent, title, label, text=text)
+    typed, accepted = QInputDialog.getText(parent, title, label)
     return typed.strip() if accepted else ""
 
 

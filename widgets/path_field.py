@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from .dialogs.files import documents, pick_destination, pick_file  # noqa: F401
+from .dialogs.files import documents
 from .parts import button, row
 
 Browse = Callable[[QWidget, Path], Path | None]

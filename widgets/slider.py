@@ -12,7 +12,7 @@ from .theme import COLORS, icon
 
 Keying = Literal["unkeyed", "keyed", "on_key"]
 """Whether a curve has keys, and whether one is at the playhead. Each is an icon's name."""
-HEIGHT = 22
+HEIGHT, KNOB = 22, 10
 STEPS = 600
 """Puts every default on a whole step."""
 OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -34,12 +34,18 @@ class Number(QDoubleSpinBox):
             with QSignalBlocker(self):
                 self.setValue(value)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            with QSignalBlocker(self):
+                self.setValue(self.value())  # Puts its text back.
+        super().keyPressEvent(event)
+
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # The wheel scrolls the panel.
 
 
 class Bar(QSlider):
-    """Filled from its origin to its value, with its title inside. A double click asks for a reset."""
+    """Filled from its origin to its knob, with its title inside. A double click asks for a reset."""
 
     reset = Signal()
 
@@ -57,22 +63,25 @@ class Bar(QSlider):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, enabled = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), self.isEnabled()
-        start, end = (1 + share * (self.width() - 2) for share in (self._origin, self.value() / STEPS))
+        start, end = (KNOB / 2 + share * (self.width() - KNOB) for share in (self._origin, self.value() / STEPS))
+        moved, lit = enabled and abs(end - start) > 0.2, enabled and (self.underMouse() or self.hasFocus())
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(
-                QColor(COLORS.muted if self.hasFocus() else COLORS.hover if self.underMouse() else COLORS.field)
-            )
+            painter.setPen(QColor(COLORS.muted if self.hasFocus() else COLORS.field))
             painter.setBrush(QColor(COLORS.field))
             painter.drawRoundedRect(area, 4, 4)
-            if enabled and abs(end - start) > 0.2:
-                filled = QRectF(start, 1, end - start, HEIGHT - 2).normalized()
-                painter.fillRect(filled, QColor(COLORS.chosen))
-                painter.fillRect(filled.adjusted(0, HEIGHT - 4, 0, 0), QColor(COLORS.accent))
-            elif self._origin:
-                painter.fillRect(QRectF(start - 6, HEIGHT - 3, 12, 2), QColor(COLORS.hover))
+            painter.fillRect(QRectF(2, HEIGHT - 3, self.width() - 4, 2), QColor(COLORS.hover))
+            if moved:
+                filled = QRectF(start if self._origin else 1, 1, 0, HEIGHT - 2)
+                filled.setRight(end)
+                painter.fillRect(filled.normalized(), QColor(COLORS.chosen))
+                painter.fillRect(filled.normalized().adjusted(0, HEIGHT - 4, 0, 0), QColor(COLORS.accent))
+            if enabled:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(QColor(COLORS.text if lit else COLORS.bright if moved else COLORS.faint))
+                painter.drawRoundedRect(QRectF(end - KNOB / 2, HEIGHT - 4, KNOB, 4), 2, 2)
             painter.setPen(QColor(COLORS.text if enabled else COLORS.faint))
-            painter.drawText(area.adjusted(8, 0, -4, 0), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
+            painter.drawText(area.adjusted(8, 0, -4, -2), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -81,7 +90,7 @@ class Bar(QSlider):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            self.setValue(round(STEPS * (event.position().x() - 1) / (self.width() - 3)))
+            self.setValue(round(STEPS * (event.position().x() - KNOB / 2) / (self.width() - KNOB)))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

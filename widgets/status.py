@@ -11,6 +11,8 @@ from .parts import Choice, Name, Text, button, icon_button, row, set_role
 from .theme import icon
 
 STEPS = 1000
+LONGEST_NAME = 210
+"""Pixels."""
 QUIET_MS = 150
 """Work that is over sooner than this does not flash a progress bar."""
 
@@ -23,6 +25,7 @@ class Activity(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.task = Name(role="muted")
+        self.task.setMaximumWidth(LONGEST_NAME)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(120)
         cancel = QAction(icon("close"), "Cancel", self)
@@ -47,7 +50,7 @@ class Activity(QWidget):
 
 
 class Notice(QFrame):
-    """A sentence, and perhaps a button to act on it. It blocks nothing, and stays until dismissed or replaced."""
+    """A sentence, and perhaps a button to act on it. It blocks nothing."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -60,6 +63,7 @@ class Notice(QFrame):
         self.dismiss = icon_button(dismiss, 14)
         layout = row(8, self.sentence, self.offer, self.dismiss, margin=6)
         layout.setStretchFactor(self.sentence, 1)
+        self.sentence.setMinimumWidth(1)  # Or a long file name would widen the window.
         self.setLayout(layout)
         self._act: Callable[[], object] | None = None
         self._topic = ""
@@ -83,6 +87,11 @@ class Notice(QFrame):
         if self._topic == topic:
             self.hide()
 
+    def withdraw_news(self) -> None:
+        """The user has gone on with their work. A problem stays, and so does a topic that is still open."""
+        if not (self._topic or self.property("role")):
+            self.hide()
+
     def _accept(self) -> None:
         self.hide()
         if self._act:
@@ -93,6 +102,7 @@ class StatusChoice(Choice):
     def __init__(self, name: str, tip: str) -> None:
         super().__init__(tip)
         self.setAccessibleName(name)
+        self.setMaximumWidth(LONGEST_NAME)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 

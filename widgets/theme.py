@@ -67,6 +67,7 @@ def _palette() -> QPalette:
     palette.setColor(role.Base, COLORS.field)
     palette.setColor(role.Highlight, COLORS.chosen)
     palette.setColor(role.Accent, COLORS.accent)
+    palette.setColor(role.Link, COLORS.accent)
     palette.setColor(role.PlaceholderText, COLORS.faint)
     for text in (role.WindowText, role.Text, role.ButtonText, role.HighlightedText):
         palette.setColor(text, COLORS.text)

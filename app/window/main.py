@@ -1,6 +1,6 @@
-"""The main window: mounts the controllers, lays out their docks, and asks before it closes."""
+"""The main window: mounts the controllers, and asks before it closes."""
 
-from PySide6.QtCore import QByteArray, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -8,6 +8,8 @@ from ...widgets.parts import STRETCH, action_button, ask, column, row
 from ...widgets.path_field import dropped_paths
 from ...widgets.welcome import Welcome
 from .acting.controls import Controls
+from .acting.every_line import EveryLine
+from .acting.first_takes import FirstTakes
 from .acting.model import Model
 from .acting.model_choice import ModelChoice
 from .acting.own_styles import OwnStyles
@@ -15,11 +17,16 @@ from .acting.take_maker import TakeMaker
 from .acting.takes import Takes
 from .character.loader import CharacterLoader
 from .character.mapping import MappingMode
+from .character.menu import CharacterMenu
 from .files.filer import Filer
 from .files.opener import Opener
+from .help import Help
+from .layout import Layout
 from .lines.audio_files import AudioFiles
-from .lines.line_list import Lines
+from .lines.details import LineDetails
+from .lines.line_list import LineList
 from .lines.relinker import Relinker
+from .lines.transcripts import Transcripts
 from .live.mode import Live
 from .live.streamer import Streamer
 from .output.batch import BatchExport
@@ -30,54 +37,55 @@ from .stage.stage import Stage
 from .timeline.dock import TimelineDock
 from .worker import Worker
 
-SIZE = QSize(1440, 900)
-SIDE_WIDTH, LINES_HEIGHT = 268, 170
-INSPECTORS = ("emotion", "head", "face", "line")
-LAYOUT_VERSION = 1
-
 
 class MainWindow(Shell):
     def __init__(self, model: Model | None = None) -> None:
         super().__init__()
         model = model or Model()
+        self._closed = False
+        # Each adds to the menus, which are therefore in this order.
         self.stage = Stage(self)  # First, so that the picture is being drawn while the panels follow an edit.
         self.filer = Filer(self)
-        self._add_history()
+        self._add_undo()
         self.audio_files = AudioFiles(self)
         self.relinker = Relinker(self, self.audio_files, model)
         self.character_loader = CharacterLoader(self, self.relinker.locate)
+        self.opener = Opener(self, self.filer, self.audio_files, self.character_loader)
         self.model_choice = ModelChoice(self, model)
         self.take_maker = TakeMaker(self, model)
-        self.opener = Opener(self, self.filer, self.audio_files, self.character_loader)
-        self.lines = Lines(self, self.audio_files, self.relinker, self.take_maker)
+        self.first_takes = FirstTakes(self, model, self.take_maker)
+        self.lines = LineList(self, self.audio_files, self.relinker)
+        self.line_details = LineDetails(self, self.lines, self.relinker)
+        self.transcripts = Transcripts(self, self.line_details.panel.transcript, self.take_maker)
+        self.every_line = EveryLine(self, model, self.take_maker)
         self.takes = Takes(self, self.take_maker)
         self.own_styles = OwnStyles(self, self.take_maker, model, self.takes.panel)
         self.controls = Controls(self)
         self.timeline = TimelineDock(self)
         self.live = Live(self, self.take_maker, self.audio_files)
         self.streamer = Streamer(self)
+        self.character_menu = CharacterMenu(self, self.character_loader)
         self.mapping = MappingMode(self, self.character_loader)
         self.export = Export(self, self.character_loader)
         self.batch = BatchExport(self, model, self.take_maker)
-        self.opener.styles_wanted.connect(self.own_styles.open)
         self.dub, self.portrait = RealFaceExport(self, DUB), RealFaceExport(self, PORTRAIT)
-        self.opener.batch_wanted.connect(self.batch.show)
-        self.live.beginning.connect(self.stage.tools.put_down)
-        self.live.beginning.connect(lambda: self.mapping.edit.setChecked(False))
-        self._released = False
-        vars(self).update(director=self.take_maker, library=self.audio_files, rigger=self.character_loader)
-        vars(self).update(sequencer=self.timeline, mapper=self.mapping, chooser=self.model_choice, exporter=self.export)
-
+        self.help = Help(self)
         self.menus["File"].addSeparator()
         self.action("File", "&Quit", self.close, "Ctrl+Q")
+
+        self.opener.styles_wanted.connect(self.own_styles.open)
+        self.opener.batch_wanted.connect(self.batch.show)
+        self.timeline.widget.requests.transcript_wanted.connect(self.line_details.begin_transcript)
+        self.live.beginning.connect(self.stage.tools.put_down)
+        self.live.beginning.connect(lambda: self.mapping.edit.setChecked(False))
         self.setAcceptDrops(True)
         self._add_stage()
         self._add_toolbar()
-        self._lay_out()
+        self.dock_layout = Layout(self)
 
     def finish(self, patience: float) -> bool:
         """After closing, wait for the threads: longer for those with files to tidy. False if any runs on."""
-        tidy = all(writer.queue.finished(10 * patience) for writer in (*self._writers, self.filer.saving))
+        tidy = all(writer.queue.finished(10 * patience) for writer in (*self.writers, self.filer.saving))
         queues = [*self.queues, *(worker.queue for worker in self.findChildren(Worker))]
         return tidy and all(queue.finished(patience) for queue in queues)
 
@@ -94,33 +102,27 @@ class MainWindow(Shell):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()
-        writing = any(writer.busy for writer in self._writers)
+        writing = any(writer.busy for writer in self.writers)
         if not writing or ask(self, "An export is still running. Stop it?", "Stop and quit"):
             self.filer.leave(self._shut)
-        event.setAccepted(self._released)
-
-    @property
-    def _writers(self) -> list[Worker]:
-        return [self.export.writing, self.batch.running, self.dub.writing, self.portrait.writing]
+        event.setAccepted(self._closed)
 
     def _shut(self) -> None:
         """At once, or when a save that the user asked for has ended."""
-        if not self._released:
-            self._released = True
+        if not self._closed:
+            self._closed = True
             self.document.playing = False
             self.closing.emit()
             for worker in self.findChildren(Worker):
                 worker.retire()
-            self.settings.setValue("geometry", self.saveGeometry())
-            self.settings.setValue("docks", self.saveState(LAYOUT_VERSION))
+            self.dock_layout.remember()
             self.settings.sync()
             self.close()
 
-    def _add_history(self) -> None:
+    def _add_undo(self) -> None:
         document = self.document
         self.undo = self.action("Edit", "&Undo", document.undo, "Ctrl+Z", "undo")
         self.redo = self.action("Edit", "&Redo", document.redo, "Ctrl+Shift+Z Ctrl+Y", "redo")
-        self.menus["Edit"].addSeparator()
         self.follow(self._name_steps, document.stepped, document.events.live)
 
     def _name_steps(self) -> None:
@@ -128,6 +130,7 @@ class MainWindow(Shell):
         for action, verb, steps in ((self.undo, "&Undo", history.done), (self.redo, "&Redo", history.undone)):
             action.setEnabled(bool(steps) and not self.document.live)
             action.setText(f"{verb} {steps[-1].label}" if steps else verb)
+            action.setStatusTip(action.text().removeprefix("&"))
 
     def _add_stage(self) -> None:
         """The notice and the welcome float over the face."""
@@ -158,7 +161,7 @@ class MainWindow(Shell):
         for group in (
             (self.filer.open_action, self.filer.save_action),
             (self.undo, self.redo),
-            (self.mapping.open_character, self.mapping.edit),
+            (self.character_menu.open, self.mapping.edit),
             (self.live.action, self.streamer.start),
         ):
             if bar.actions():
@@ -170,21 +173,3 @@ class MainWindow(Shell):
         bar.addAction(self.batch.action)
         self.export_button = action_button(self.export.action, "primary")
         bar.addWidget(self.export_button)
-
-    def _lay_out(self) -> None:
-        first, *others = (self.docks[name] for name in INSPECTORS)
-        for dock in others:
-            self.tabifyDockWidget(first, dock)
-        first.raise_()
-        self.resize(SIZE.boundedTo(self.screen().availableSize() * 0.97))
-        lines, takes = self.docks["lines"], self.docks["takes"]
-        self.resizeDocks([lines, first], [SIDE_WIDTH, SIDE_WIDTH], Qt.Orientation.Horizontal)
-        self.resizeDocks([lines, takes], [LINES_HEIGHT, 3 * LINES_HEIGHT], Qt.Orientation.Vertical)
-        usual = self.saveState(LAYOUT_VERSION)
-        self.menus["View"].addSeparator()
-        self.menus["View"].addMenu(self.panels_menu)
-        self.reset_layout = self.action("View", "Reset the &layout", lambda: self.restoreState(usual, LAYOUT_VERSION))
-        geometry, docks = self.settings.value("geometry"), self.settings.value("docks")
-        if isinstance(geometry, QByteArray) and isinstance(docks, QByteArray):
-            self.restoreGeometry(geometry)
-            self.restoreState(docks, LAYOUT_VERSION)

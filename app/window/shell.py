@@ -5,18 +5,18 @@ from typing import Any
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWindow, QMenu, QTabWidget, QWidget
 
 from ...widgets.dock import Dock
-from ...widgets.parts import STRETCH, boxed, row
+from ...widgets.parts import boxed, row
 from ...widgets.status import Activity, Notice
 from ...widgets.theme import icon
 from ...widgets.work_queue import WorkQueue
 from .document import Document
 from .worker import Worker
 
-MENUS = ("&File", "&Edit", "&Line", "&Direct", "&Character", "&Play", "&View")
+MENUS = ("&File", "&Edit", "&Line", "&Direct", "&Character", "&Play", "&Timeline", "&View", "&Help")
 
 
 class Shell(QMainWindow):
@@ -32,8 +32,10 @@ class Shell(QMainWindow):
         self.panels_menu = QMenu("&Panels", self)
         self.docks: dict[str, QDockWidget] = {}
         self.activities: dict[Worker, Activity] = {}
-        self.range_actions: list[QAction] = []
-        """Those that act on the selection."""
+        self.selection_actions: list[QAction] = []
+        """For the timeline's menu within the selection."""
+        self.writers: list[Worker] = []
+        """Those whose jobs write the user's files, and so are not stopped without asking."""
         self.queues: list[WorkQueue] = []
         """Threads besides the workers' that must finish before the process does."""
         self._conditions: dict[QAction, Callable[[], object]] = {}
@@ -42,9 +44,10 @@ class Shell(QMainWindow):
         self.setCorner(Qt.Corner.BottomRightCorner, Qt.DockWidgetArea.RightDockWidgetArea)
         self.setCorner(Qt.Corner.BottomLeftCorner, Qt.DockWidgetArea.LeftDockWidgetArea)
         self.setDockOptions(self.DockOption.AllowTabbedDocks | self.DockOption.AllowNestedDocks)
-        self._status = row(STRETCH, spacing=4)
+        self._status = row(spacing=4)
         self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addPermanentWidget(boxed(self._status), 1)
+        self.statusBar().addPermanentWidget(boxed(self._status))
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # So that a click anywhere else ends typing in a field.
         self.document.committing.connect(self._end_typing)
         events = self.document.events
         causes = (
@@ -58,6 +61,7 @@ class Shell(QMainWindow):
             events.live,
         )
         self.follow(self._enable_actions, *causes, self.document.stepped)
+        self.follow(self._clear_news, self.document.stepped, events.line_id)
 
     def action(
         self,
@@ -71,13 +75,17 @@ class Shell(QMainWindow):
         enabled: Callable[[], object] | None = None,
         checkable: bool = False,
     ) -> QAction:
-        """`act` is given the new state if it is `checkable`. `enabled` is asked again whenever the document changes."""
+        """A command for one of `MENUS`, or for buttons only. `short` is its label on a button.
+
+        `act` is given the new state if it is `checkable`. `enabled` is asked again whenever the document changes.
+        """
         action = QAction(icon(picture), text, self) if picture else QAction(text, self)
         action.setShortcuts([QKeySequence(key) for key in keys.split()])
         action.setIconText(short or action.iconText())
         action.setIconVisibleInMenu(False)
         key = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip((tip or action.toolTip().rstrip("…")) + (f" ({key})" if key else ""))
+        action.setStatusTip(tip)
         action.setCheckable(checkable)
         if checkable:
             action.toggled.connect(lambda checked: act(checked))
@@ -100,6 +108,10 @@ class Shell(QMainWindow):
     def add_status(self, widget: QWidget) -> None:
         self._status.addWidget(widget)
 
+    def hint(self, sentence: str) -> None:
+        """A quiet word in the status bar, until the next edit."""
+        self.statusBar().showMessage(sentence)
+
     def watch(self, worker: Worker, warn: bool = True) -> Worker:
         """Show a worker's progress in the status bar, and its failures in the notice."""
         self.activities[worker] = Activity()
@@ -114,6 +126,17 @@ class Shell(QMainWindow):
         show()
         for event in events:
             event.connect(show, max_args=0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape takes the keyboard back from a field or a slider, so that Space plays again."""
+        if event.key() == Qt.Key.Key_Escape:
+            self.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _clear_news(self) -> None:
+        self.notice.withdraw_news()
+        self.hint("")
 
     def _end_typing(self) -> None:
         if isinstance(field := self.focusWidget(), QAbstractSpinBox | QLineEdit):

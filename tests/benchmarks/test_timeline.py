@@ -53,7 +53,7 @@ def hour(qapp, make_talking_take):
     shell.setCentralWidget(QWidget())
     shell.resize(1366, 740)
     sequencer = TimelineDock(shell)
-    sequencer.timeline.curves.shown = True
+    sequencer.widget.curves.shown = True
     keys = Curve(tuple(Key(second, second % 20 / 20) for second in range(0, HOUR, 5)))
     direction = Direction(gestures=tuple(Gesture("nod", second, second + 1) for second in range(0, HOUR, 10)))
     direction = direction.with_curve("joy", keys).with_curve("head_yaw", keys).with_curve("jawOpen", keys, "add")
@@ -62,7 +62,7 @@ def hour(qapp, make_talking_take):
     show(shell, enliven(make_talking_take(HOUR), Draw()), samples, 16_000, direction=direction, words=words)
     settle()
     gc.freeze()  # As the window does once its model has loaded.
-    yield shell.document, sequencer.timeline.canvas
+    yield shell.document, sequencer.widget.canvas
     shell.close()
 
 

@@ -135,7 +135,7 @@ def test_a_new_10_s_line_to_a_playable_take(benchmark, window, record):
 
     def drop(path):
         window.opener.open([path])
-        run_until_idle(window.take_maker.animating)
+        run_until_idle(window.first_takes.animating)
         assert window.document.variant and window.document.sound.recording.path == path
 
     benchmark.pedantic(drop, setup=prepare, rounds=9)
@@ -202,7 +202,7 @@ def test_resample_a_range_of_2_s(benchmark, window, line):
 
     def resample():
         before = document.variant
-        window.takes.resample_range.trigger()
+        window.takes.resample_selection.trigger()
         run_until(lambda: document.variant is not before)
 
     benchmark.pedantic(resample, setup=partial(rest, window), rounds=10)

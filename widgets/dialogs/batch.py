@@ -38,12 +38,12 @@ class BatchDialog(JobDialog):
         self.results.setTabKeyNavigation(False)
         self.results.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.results.setColumnWidth(0, 180)
-        self.results.setMinimumSize(620, 130)
+        self.results.setMinimumSize(620, 80)
         self.results.setAccessibleName("Results")
         self._failures = 0
 
         above, below = form_layout(), form_layout()
-        for title, field in (("Lines", self.source), ("Export to", self.output), ("Performer", self.cast)):
+        for title, field in (("Lines", self.source), ("Export to", self.output), ("Using", self.cast)):
             add_row(above, title, field)
         add_row(below, "", self.force)
         self.lay_out([above, self.form, below], self.results)

@@ -13,6 +13,7 @@ from .export_form import ExportForm, add_row, form_layout
 from .files import pick_destination, pick_folder
 from .job import JobDialog
 
+PATH_WIDTH = 480
 EXTENSIONS = {form.extension: form for form in reversed(FORMATS.values())}
 """Where formats share an extension, it means the first of them."""
 
@@ -24,11 +25,11 @@ class ExportDialog(JobDialog):
         super().__init__(parent, "Export", "Export")
         self.form = ExportForm(ranged=True)
         self.file = PathField({"Browse…": lambda parent, start: pick_destination(parent, start, "Export to", False)})
-        self.file.setMinimumWidth(420)
+        self.file.setMinimumWidth(PATH_WIDTH)
         where = self._where = form_layout()
         self.lines = Choice(options=[("This line", False), ("All lines", True)])
         self.output = PathField({"Browse…": partial(pick_folder, title="Export to")}, "Each line is named after itself")
-        self.output.setMinimumWidth(420)
+        self.output.setMinimumWidth(PATH_WIDTH)
         for title, field in (("Lines", self.lines), ("File", self.file), ("Folder", self.output)):
             add_row(where, title, field)
         where.setRowVisible(self.output, False)

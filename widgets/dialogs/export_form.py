@@ -4,16 +4,17 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
 from ...engine.formats.options import PICTURE_SIDES, PRESETS, UNITS, UP_AXES, ExportOptions
 from ...engine.formats.table import FORMATS, Format
-from ...engine.timing import parse_rate
+from ...engine.timecode import Timebase
+from ...engine.timing import frame_count, parse_rate
 from ..parts import Choice, Text, boxed, row
+from ..rates import RATES, rate_text
 
 UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches", "ft": "Feet"}
-RATES = {text: parse_rate(text) for text in ("23.976", "24", "25", "29.97", "30", "48", "50", "59.94", "60")}
 LABEL_WIDTH = 100
 
 
@@ -43,6 +44,7 @@ class ExportForm(QWidget):
         usual = ExportOptions()
         self._ranged = self._for_project = ranged
         self._window_rate = self._offered_rate = Format.fps
+        self._duration, self._timebase = Fraction(0), Timebase(Format.fps)
 
         self.format = Choice(options=((f"{form.title} ({form.extension})", form) for form in FORMATS.values()))
         self.preset = Choice(
@@ -56,7 +58,9 @@ class ExportForm(QWidget):
         self.rate.setInsertPolicy(self.rate.InsertPolicy.NoInsert)
         self.rate.setCompleter(None)  # type: ignore[arg-type]
         self.rate.setEditText(str(self._offered_rate))
-        self.start, self.end = (QDoubleSpinBox(suffix=" s", decimals=3, singleStep=0.1) for _ in range(2))
+        self.start, self.end = QSpinBox(), QSpinBox()
+        for box in (self.start, self.end):
+            box.setToolTip("As the timeline numbers them. Both are included.")
         self.picture = [
             QSpinBox(suffix=" px", minimum=PICTURE_SIDES[0], maximum=PICTURE_SIDES[-1], singleStep=2, value=side)
             for side in usual.size
@@ -69,7 +73,7 @@ class ExportForm(QWidget):
         self.hold = QSpinBox(suffix=" ms", maximum=1000, singleStep=10, value=round(usual.hold * 1000))
         self.hold.setToolTip("No mouth shape is shown for less than this")
         self.animation_only = QCheckBox("Animation only, with no mesh")
-        self.audio = QCheckBox("Put the audio beside it")
+        self.audio = QCheckBox("Also write the sound, as WAV")
 
         self._layout = form_layout()
         self.setLayout(self._layout)
@@ -79,9 +83,9 @@ class ExportForm(QWidget):
             ("preset", "Made for", self.preset),
             ("unit", "Unit and axis", boxed(row(self.unit, self.up))),
             ("fps", "Frame rate", self.rate),
-            ("start", "Range", _pair(self.start, "to", self.end)),
+            ("start", "Frames", _pair(self.start, "to", self.end)),
             ("size", "Picture", _pair(self.picture[0], "by", self.picture[1])),
-            ("tolerance", "Thin the keys", self.tolerance),
+            ("tolerance", "Reduce keys", self.tolerance),
             ("hold", "Shortest hold", self.hold),
             ("animation_only", "", self.animation_only),
             ("audio", "", self.audio),
@@ -100,13 +104,15 @@ class ExportForm(QWidget):
         ):
             signal.connect(self.changed)
 
-    def set_duration(self, duration: Fraction) -> None:
-        """With another length, the range goes back to the whole line."""
-        if round(float(duration), 3) == self.end.maximum():
-            return
-        for box, seconds in ((self.start, 0), (self.end, duration)):
-            box.setMaximum(float(duration))
-            box.setValue(float(seconds))
+    def set_line(self, duration: Fraction, timebase: Timebase) -> None:
+        """With other frames, the range goes back to the whole line."""
+        first, last = timebase.number(0), timebase.number(max(frame_count(duration, timebase.rate) - 1, 0))
+        if (duration, timebase) != (self._duration, self._timebase):
+            self._duration, self._timebase = duration, timebase
+            with QSignalBlocker(self):
+                for box, number in ((self.start, first), (self.end, last)):
+                    box.setRange(first, last)
+                    box.setValue(number)
 
     def set_ranged(self, ranged: bool) -> None:
         self._ranged = ranged
@@ -122,8 +128,8 @@ class ExportForm(QWidget):
         whole = not self._ranged or self.end.value() == self.end.maximum()
         chosen: dict[str, Any] = {
             "fps": parse_rate(self.rate.currentText()) if "fps" in form.options else None,
-            "start": Fraction(str(self.start.value() if self._ranged else 0)),
-            "end": None if whole else Fraction(str(self.end.value())),
+            "start": self._seconds(self.start.value()) if self._ranged else 0,
+            "end": None if whole else self._seconds(self.end.value() + 1),
             "unit": self.unit.value(),
             "up": self.up.value(),
             "animation_only": self.animation_only.isChecked(),
@@ -137,6 +143,9 @@ class ExportForm(QWidget):
             unusual["fps"] = chosen["fps"]
         unusual["preset"] = self.preset.value()
         return replace(ExportOptions(form.name), **{name: unusual[name] for name in unusual.keys() & form.options})
+
+    def _seconds(self, number: int) -> Fraction:
+        return (number - self._timebase.start_frame) / self._timebase.rate
 
     def _usual(self) -> ExportOptions:
         return ExportOptions(preset=self.preset.value()).settled(self.format.value())
@@ -157,15 +166,11 @@ class ExportForm(QWidget):
     def _offer_rate(self) -> None:
         """A format's own rate comes before the window's, and one that the user typed before both."""
         own = self.format.value().fps
-        untouched = self.rate.currentText() == _rate_text(self._offered_rate)
+        untouched = self.rate.currentText() == rate_text(self._offered_rate)
         self._offered_rate = self._window_rate if own == Format.fps or self._for_project else own
         if untouched:
             self.rate.set_value(self._offered_rate)
-            self.rate.setEditText(_rate_text(self._offered_rate))
-
-
-def _rate_text(rate: Fraction | None) -> str:
-    return next((text for text, usual in RATES.items() if usual == rate), str(rate))
+            self.rate.setEditText(rate_text(self._offered_rate))
 
 
 def _pair(first: QAbstractSpinBox, word: str, second: QAbstractSpinBox) -> QWidget:

@@ -1,4 +1,4 @@
-"""What the export and batch dialogs share. They block nothing, and closing one leaves its job running."""
+"""What the dialogs that write files share. They block nothing, and closing one leaves its job running."""
 
 from PySide6.QtWidgets import QDialog, QWidget
 
@@ -18,6 +18,10 @@ class JobDialog(QDialog):
         self.close_button.clicked.connect(self.reject)
         self.running = False
         self._ready = True
+
+    def bring_up(self) -> None:
+        self.show()
+        self.activateWindow()
 
     def lay_out(self, settings: list[Part], *results: Part) -> None:
         self._settings = boxed(column(*settings))

@@ -68,7 +68,7 @@ class EmotionPanel(ControlPanel):
         self, *, save: QAction, delete: QAction, hear: QAction, key: QAction, borrow: QAction, unborrow: QAction
     ) -> None:
         super().__init__()
-        self.presets = Choice("Your saved mixes")
+        self.presets = Choice("Your saved mixes of emotions")
         self.presets.setAccessibleName("Presets")
         self.presets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.presets.setPlaceholderText("Unsaved mix")
@@ -84,10 +84,10 @@ class EmotionPanel(ControlPanel):
 class HeadPanel(ControlPanel):
     def __init__(self, *, borrow: QAction, blink: QAction) -> None:
         super().__init__()
-        self.fixed = check_box("Fix the head", "Only keys and gestures move it. The eyes go on blinking.")
-        self.fixed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.still = check_box("Hold the head still", "Only keys and gestures move it. The eyes go on blinking.")
+        self.still.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._lay_out(
-            Text("Head", "heading"), *self._group("head"), self.fixed, self._button(borrow), 10,
+            Text("Head", "heading"), *self._group("head"), self.still, self._button(borrow), 10,
             Text("Gaze", "heading"), *self._group("gaze"), 10,
             Text("Eyelids", "heading"), *self._group("eyelids"), 4, self._button(blink),
         )  # fmt: skip
@@ -102,8 +102,8 @@ class FacePanel(ControlPanel):
         self.shape.set_value("jawOpen")
         self._changed: set[str] = set()
         self._lay_out(
-            Text("Parameters", "heading"), *self._group("face"), 10,
-            Text("Each shape", "heading"), self.shape,
+            Text("Whole face", "heading"), *self._group("face"), 10,
+            Text("One shape", "heading"), self.shape,
             self._slider("jawOpen", "gain", "Gain", "Scales this shape"),
             self._slider("jawOpen", "offset", "Offset", "Is added to this shape"),
         )  # fmt: skip

@@ -1,17 +1,15 @@
 """A line's audio, cut and transcript, and the project's frames."""
 
-from fractions import Fraction
-
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from ...engine.project import Line, Project
 from ...engine.project.line import LONGEST_HANDLE
 from ...engine.project.media import State
 from ...engine.timecode import Timebase, can_drop
-from ..dialogs.export_form import RATES
 from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, check_box, column, plain_tip, row, scrolling
+from ..rates import RateChoice
 from ..slider import Number
 
 PROBLEMS = {"intact": "", "missing": "This file is missing.", "changed": "This file has changed since it was animated."}
@@ -37,10 +35,48 @@ def _form(*rows: tuple[str, QWidget]) -> QFormLayout:
     return layout
 
 
-class LinePanel(QWidget):
-    transcript_typed = Signal(str, str)
+class TranscriptField(QPlainTextEdit):
+    """Reports its text on Return, or when it is left. Shift+Return breaks a line."""
+
+    typed = Signal(str, str)
     """The id of the line that it was typed for, and the text."""
 
+    def __init__(self) -> None:
+        super().__init__(placeholderText="Type what is said and press Return, to see the words on the timeline")
+        self.setAccessibleName("Transcript")
+        self.setProperty("role", "field")
+        self.setTabChangesFocus(True)
+        self.setAcceptDrops(False)
+        self.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 14)
+        self._id = self._text = ""
+
+    def show_text(self, id: str, text: str) -> None:
+        """What is being typed for the same line stays."""
+        another = id != self._id
+        if another:
+            self.submit()
+        if another or (text != self._text and not self.document().isModified()):
+            self.setPlainText(text)
+        self._id, self._text = id, text
+
+    def submit(self) -> None:
+        if self.document().isModified():
+            self.document().setModified(False)
+            self.typed.emit(self._id, self.toPlainText())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not shifted:
+            self.clearFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.submit()
+
+
+class LinePanel(QWidget):
     def __init__(self, *, mend: QAction, rerecord: QAction, trim: QAction) -> None:
         super().__init__()
         self.file, self.problem = Name(), Text(role="problem", wrap=True)
@@ -53,24 +89,15 @@ class LinePanel(QWidget):
         self.after = _seconds("Handle after", "Time after the line, in which the face eases back to rest")
         self.offset = _seconds("Audio offset", "How much later the sound comes than the face", -LONGEST_HANDLE)
         self.at_timecode = check_box("", "Number its frames by the timecode that the recorder stamped on the file")
-        self.transcript = QPlainTextEdit(placeholderText="What is said, to see the words on the timeline")
-        self.transcript.setAccessibleName("Transcript")
-        self.transcript.setProperty("role", "field")
-        self.transcript.setTabChangesFocus(True)
-        self.transcript.setAcceptDrops(False)
-        self.transcript.setFixedHeight(4 * self.fontMetrics().lineSpacing() + 14)
-        self.transcript.installEventFilter(self)
-        self.rate = Choice("The frame rate that is shown and exported")
+        self.transcript, self.rate = TranscriptField(), RateChoice()
         self.start = QLineEdit()
         self.start.setToolTip("The first frame's number, or its timecode, such as 01:00:00:00")
         self.start.setAccessibleName("Start frame")
         self.drop_frame = check_box("Drop-frame timecode", "At 29.97 and 59.94 fps")
-        for control, name in ((self.channel, "Channel"), (self.rate, "Frame rate")):
-            control.setAccessibleName(name)
-        for picked in (self.channel, self.rate, self.at_timecode, self.drop_frame):
+        self.channel.setAccessibleName("Channel")
+        for picked in (self.channel, self.at_timecode, self.drop_frame):
             picked.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             picked.setMinimumWidth(90)
-        self._shown: tuple[str, str] = ("", "")
 
         self.own = boxed(column(
             Text("Audio", "heading"), self.file, self.problem, self._mend, self.channel, self.buttons[rerecord], 10,
@@ -96,12 +123,7 @@ class LinePanel(QWidget):
         self.channel.setVisible(channels > 1)
         stamp = line.audio.timecode if line else None
         self.at_timecode.setVisible(stamp is not None)
-        if (shown := (line.id, line.transcript) if line else ("", "")) != self._shown:
-            if shown[0] != self._shown[0]:
-                self.submit_transcript()
-            if shown[0] != self._shown[0] or not self.transcript.document().isModified():
-                self.transcript.setPlainText(shown[1])
-            self._shown = shown
+        self.transcript.show_text(*((line.id, line.transcript) if line else ("", "")))
         if not line:
             return
         self.file.setToolTip(plain_tip(str(line.audio.path)))
@@ -121,21 +143,7 @@ class LinePanel(QWidget):
             self.at_timecode.setChecked(line.at_timecode)
 
     def show_project(self, project: Project) -> None:
-        rates: dict[Fraction, str] = {project.rate: f"{float(project.rate):g}"} | {
-            rate: text for text, rate in RATES.items()
-        }
-        self.rate.set_options((f"{text} fps", rate) for rate, text in sorted(rates.items()))
-        self.rate.set_value(project.rate)
+        self.rate.show_rate(project.rate)
         self.start.setText(str(project.start_frame))
         self.drop_frame.setChecked(project.drop_frame)
         self.drop_frame.setVisible(can_drop(project.rate))
-
-    def submit_transcript(self) -> None:
-        if self.transcript.document().isModified():
-            self.transcript.document().setModified(False)
-            self.transcript_typed.emit(self._shown[0], self.transcript.toPlainText())
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.FocusOut:
-            self.submit_transcript()
-        return False

@@ -53,7 +53,7 @@ class MappingEditor(QWidget):
         self.account.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.account.document().setDocumentMargin(0)
         self.account.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
-        self.channels = _tree("Channels", ["Channel", "Drives"], 160)
+        self.channels = _tree("Channels", ["Channel", "Drives"], 168)
         self.rows: dict[str, QTreeWidgetItem] = {}
         for title, names in GROUPS.items():
             group = self.rows[title] = QTreeWidgetItem(self.channels, [title])
@@ -67,12 +67,14 @@ class MappingEditor(QWidget):
         self.unmapped_only.setMinimumHeight(self.search.sizeHint().height())
         self.parts = _tree("Shapes or joints", [""], 0)
         self.parts.setRootIsDecorated(False)
+        self.parts.setTextElideMode(Qt.TextElideMode.ElideLeft)  # Rigs begin all their names alike.
         self.gain = QDoubleSpinBox(prefix="Gain ", minimum=-LARGEST_GAIN, maximum=LARGEST_GAIN, singleStep=0.1)
         self.gain.setKeyboardTracking(False)
         self.gain.setToolTip("How far the selected shape goes when the channel is at 1")
         self.amount = QSlider(Qt.Orientation.Horizontal)
         self.amount.setValue(self.amount.maximum())
         self.amount.setAccessibleName("Preview amount")
+        self.amount.setToolTip("How far the character shows the channel or the shape that you clicked")
         self.amount.setMinimumHeight(self.gain.sizeHint().height())
         self.buttons = {action: action_button(action) for action in files} | {done: action_button(done, "primary")}
 
@@ -99,9 +101,10 @@ class MappingEditor(QWidget):
         self.name.setText(character.name)
         for channel in (*TARGETS, *ROLES):
             item, driven = self.rows[channel], self._driven(channel)
-            text = ", ".join(name if gain == 1 else f"{name} at {gain:g}" for name, gain in driven.items())
-            item.setText(1, text or UNMAPPED)
-            item.setToolTip(1, plain_tip(text or "Nothing on the character follows this channel"))
+            full = [(name, "" if gain == 1 else f" at {gain:g}") for name, gain in driven.items()]
+            item.setText(1, ", ".join((name.rpartition(".")[2] or name) + gain for name, gain in full) or UNMAPPED)
+            tip = ", ".join(map("".join, full)) or "Nothing on the character follows this channel"
+            item.setToolTip(1, plain_tip(tip))
             item.setForeground(1, QColor(COLORS.text if driven else COLORS.faint))
         for title, names in GROUPS.items():
             mapped = sum(bool(self._driven(name)) for name in names)
@@ -205,6 +208,4 @@ def _tree(name: str, headers: list[str], first_width: int) -> QTreeWidget:
     tree.setUniformRowHeights(True)
     tree.setHeaderLabels(headers)
     tree.setColumnWidth(0, first_width)
-    # Rigs begin all their names alike, so it is the end that tells.
-    tree.setTextElideMode(Qt.TextElideMode.ElideLeft)
     return tree

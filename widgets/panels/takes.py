@@ -1,8 +1,8 @@
-"""The style and the variation, a line's takes, and drawing a range again."""
+"""The style and the variation, a line's takes, and resampling the selection."""
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QToolButton, QWidget
 
@@ -10,13 +10,13 @@ from ...engine.direction import Control
 from ...engine.models.draw import BOLDEST, Draw
 from ...engine.models.styling.choice import AnyStyle, title
 from ..name_list import NameList
-from ..parts import STRETCH, Choice, Text, action_button, column, icon_button, plain_tip, row
+from ..parts import STRETCH, Choice, Text, action_button, column, icon_button, row
 from ..slider import Number, Slider
 from ..theme import icon
 
 LARGEST_SEED = 2**31 - 1
 VARIATION = Control(
-    "Variation", "take", 1, 0, BOLDEST, "From the likeliest performance, at 0, to bold ones", keyable=False
+    "Variation", "take", 1, 0, BOLDEST, "How much takes differ: at 0 all are the likeliest one", keyable=False
 )
 
 
@@ -32,12 +32,12 @@ class TakesPanel(QWidget):
         resample: QAction,
         compare: QAction,
         remove: QAction,
-        resample_range: QAction,
+        resample_selection: QAction,
         pin: QAction,
     ) -> None:
         super().__init__()
         self._descriptions: Mapping[AnyStyle, str] = {}
-        self.styles = Choice("Whose way of speaking (S steps through them)")
+        self.styles = Choice("The way of speaking (S steps through them)")
         self.more = QToolButton()
         """Its actions are its menu."""
         self.more.setIcon(icon("add"))
@@ -51,27 +51,32 @@ class TakesPanel(QWidget):
         self.seed = Number(0, LARGEST_SEED, 0)
         self.seed.setPrefix("Seed ")
         self.seed.setButtonSymbols(Number.ButtonSymbols.NoButtons)
-        self.seed.setFixedWidth(80)
+        self.seed.setFixedWidth(76)
         self.seed.setToolTip("The same line, style, variation and seed always give the same take")
         self.variation = Slider(VARIATION)
         self.variation.key.hide()
         self.takes = NameList("Takes")
-        self.part = Choice("What to draw again in the selection", ((name, part) for part, name in parts.items()))
-        self.range_style = Choice("The style in which to draw it")
-        for choice, name in ((self.styles, "Style"), (self.part, "Part"), (self.range_style, "Style of the range")):
+        self.part = Choice("What to resample in the selection", ((name, part) for part, name in parts.items()))
+        self.selection_style = Choice("The style in which to resample it")
+        for choice, name in (
+            (self.styles, "Style"),
+            (self.part, "Part"),
+            (self.selection_style, "Style of the selection"),
+        ):
             choice.setAccessibleName(name)
             choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             choice.setMinimumWidth(90)
-        self.range = Text(role="muted")
-        self.buttons = {action: action_button(action) for action in (resample, compare, resample_range)} | {
+        self.hint = Text(role="muted")
+        self.buttons = {action: action_button(action) for action in (resample, compare, resample_selection)} | {
             action: icon_button(action) for action in (remove, pin)
         }
-        button = self.buttons
+        button, style = self.buttons, row(Text("Style", "muted"), 6, self.styles, self.more, spacing=2)
+        style.setStretchFactor(self.styles, 1)
         layout = column(
-            row(self.styles, self.more, self.seed, spacing=2), self.description, self.variation, self.takes,
+            style, self.description, row(self.variation, self.seed, spacing=4), self.takes,
             row(button[resample], button[compare], button[remove], spacing=4), 4,
-            row(Text("Selection", "heading"), STRETCH, self.range),
-            row(self.part, self.range_style, spacing=4), row(button[resample_range], button[pin], spacing=4),
+            row(Text("Selection", "heading"), STRETCH, self.hint),
+            row(self.part, self.selection_style, spacing=4), row(button[resample_selection], button[pin], spacing=4),
             spacing=6,
         )  # fmt: skip
         layout.setContentsMargins(10, 4, 10, 10)
@@ -90,16 +95,14 @@ class TakesPanel(QWidget):
             return
         self._descriptions, named = styles, [(title(style), style) for style in styles]
         self.styles.set_options(named)
-        self.range_style.set_options([("Same style", None), *named])
-        for place, description in enumerate(styles.values()):
-            self.styles.setItemData(place, plain_tip(description), Qt.ItemDataRole.ToolTipRole)
+        self.selection_style.set_options([("Same style", None), *named])
+        self.styles.set_tips(styles.values())
 
     def show_draw(self, draw: Draw) -> None:
-        with QSignalBlocker(self.styles):
-            self.styles.set_value(draw.style)
+        self.styles.set_value(draw.style)
         self.description.setText(self._descriptions[self.styles.value()])
         self.seed.show_value(draw.seed)
         self.variation.show_value(draw.variation)
 
     def show_selection(self, selected: bool) -> None:
-        self.range.setText("" if selected else "Drag along the sound")
+        self.hint.setText("" if selected else "Click a word, or drag")

@@ -1,6 +1,5 @@
 """The curve editor's own controls: which curve it shows, and whether new keys add or override."""
 
-from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -20,7 +19,7 @@ CHANNEL_GROUPS = {
     "Head and eye angles": (*HEAD, *GAZE),
     "Visemes and loudness": (*VISEMES, "loudness"),
 }
-CONTROL_GROUPS = {"emotion": "Emotions", "head": "Head", "gaze": "Gaze", "eyelids": "Eyelids", "face": "Face"}
+CONTROL_GROUPS = {"emotion": "Emotion", "head": "Head", "gaze": "Gaze", "eyelids": "Eyelid", "face": "Face"}
 
 
 class CurvePicker(QWidget):
@@ -51,24 +50,27 @@ class CurvePicker(QWidget):
             self.layer.set_value(layer)
 
     def _fill(self, menu: QMenu) -> None:
-        def listing(menu: QMenu, names: Iterable[str], layer: Layer) -> None:
-            for name in names:
-                text = f"{_title(name, layer)}\t{layer}" if layer in HAND_EDITS and menu is top else _title(name, layer)
-                offer(menu, text, partial(self.picked.emit, name, layer))
+        """The curves that have keys come first."""
 
-        top = menu
+        def add(menu: QMenu, name: str, layer: Layer, note: str = "") -> None:
+            offer(menu, _title(name, layer) + note, partial(self.picked.emit, name, layer))
+
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
         menu.clear()
         for layer, named in self.direction.curves.items():
-            listing(menu, (name for name, curve in named.items() if curve.keys), layer)
+            for name in (name for name, curve in named.items() if curve.keys):
+                add(menu, name, layer, f"\t{layer}" if layer in HAND_EDITS else "")
         menu.addSeparator()
         for title, names in CHANNEL_GROUPS.items():
-            listing(menu.addMenu(title), names, self.layer.value())
+            submenu = menu.addMenu(title)
+            for name in names:
+                add(submenu, name, self.layer.value())
         menu.addSeparator()
         for group, title in CONTROL_GROUPS.items():
-            keyable = (name for name, limits in CONTROLS.items() if limits.group == group and limits.keyable)
-            listing(menu.addMenu(title), keyable, "control")
+            submenu = menu.addMenu(f"{title} sliders")
+            for name in (name for name, limits in CONTROLS.items() if limits.group == group and limits.keyable):
+                add(submenu, name, "control")
 
 
 def _title(name: str, layer: Layer) -> str:

@@ -13,11 +13,13 @@ from PySide6.QtWidgets import QMenu
 
 from ...engine.direction import Curve, Direction, Ease, Key, Layer, control
 from ...engine.direction.controls import HAND_EDITS
+from ...engine.direction.keying import key_near
 from ...engine.face.channels import COLUMN, GAZE, HEAD
 from ..theme import COLORS
 from .axis import GUTTER, Span
 from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, tint
 from .items import LEAST_SPACING
+from .keys import reading
 from .track import EASES, REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 PADDING = 9
@@ -26,6 +28,7 @@ HAND_EASES: dict[Ease, str] = {**EASES, "release": "Let go until the next key"}
 LONGEST_JOIN = 1.0
 """Seconds. New keys on a shape that lie further apart are separate fixes, and the speech between them is left alone."""
 LEAST_DEGREES = 15
+HINT = "Drag the curve up or down to key it"
 
 
 @dataclass(frozen=True)
@@ -158,6 +161,8 @@ class CurveTrack(PlotTrack):
             unit = control(self.name, self.layer).unit
             draw_text(painter, QRectF(GUTTER + 14, y - 8, 60, 16), f"{level:g}{unit}", COLORS.faint)
         self._paint_keys(painter)
+        if not self.moments():
+            draw_text(painter, QRectF(GUTTER + 60, 8, axis.pixels - 60, 20), HINT, COLORS.faint)
         if self._box:
             painter.setPen(QPen(QColor(COLORS.muted), 1))
             painter.setBrush(tint(COLORS.text, 0.06))
@@ -185,7 +190,7 @@ class CurveTrack(PlotTrack):
         return dots[distances.argmin()] if dots and distances.min() <= REACH + 2 else None
 
     def grip(self, pointer: Pointer) -> Grip:
-        line, time = self.scene.line, self.scene.snapped(pointer.time)
+        line, time = self.scene.line, self._snapped(pointer.time)
         seek = partial(self.requests.sought.emit, self.scene.frame(pointer.time))
         if dot := self.dot_at(pointer):
             chosen = self.chosen | {dot.place} if pointer.shift or dot.place in self.chosen else frozenset([dot.place])
@@ -238,8 +243,13 @@ class CurveTrack(PlotTrack):
         return self.generated(np.array(times)) if layer == "add" else np.zeros(len(times))
 
     def _reading(self, dot: Dot) -> str:
-        unit = control(self.name, dot.layer).unit
-        return f"{dot.key.value:{'+' if dot.layer == 'add' else ''}.{1 if unit == '°' else 2}f}{unit}"
+        return reading(self.name, dot.layer, dot.key.value)
+
+    def _snapped(self, time: float) -> float:
+        """The nearest frame, or else the key that belongs to it."""
+        time = self.scene.snapped(time)
+        key = key_near(self.curves[self.layer], time, self.scene.step / 2)
+        return key.time if key else time
 
     def _with_key(self, direction: Direction, time: float, level: float) -> Direction:
         curve, value = direction.curve(self.name, self.layer), level - self._beneath(self.layer, [time])[0]
@@ -248,7 +258,7 @@ class CurveTrack(PlotTrack):
         return direction.with_curve(self.name, curve, self.layer)
 
     def _add_key(self, pointer: Pointer) -> None:
-        time = self.scene.snapped(pointer.time)
+        time = self._snapped(pointer.time)
         self.chosen = frozenset([(self.layer, time)])
         self.direct(
             "add key", self._with_key(self.direction, time, float(np.clip(self.value(pointer.y), *self.limits())))
@@ -303,6 +313,7 @@ class CurveTrack(PlotTrack):
 
             self.chosen = frozenset((layer, time + later) for layer, time in places)
             self.requests.changing.emit(label, replace(scene.line, direction=self._changed(keyed(), places, move)))
+            self.requests.key_dragged.emit(scene.frame(anchor + later))
 
         return Grip(Qt.CursorShape.SizeAllCursor, drag=drag, release=partial(setattr, self, "_held_limits", None))
 

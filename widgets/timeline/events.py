@@ -24,7 +24,7 @@ class GestureTrack(ItemTrack):
 
     title = "Gestures"
     tip = "Drag a gesture to move it, an end to stretch it, and with Shift up or down for its strength."
-    hint = "Double-click to lay a nod, a shake, a tilt, a turn or a look around"
+    hint = "Double-click to add a nod, a shake, a tilt, a turn or a look around"
     noun = "gesture"
     color = VIOLET
     least_height = 22
@@ -106,12 +106,6 @@ class BlinkTrack(ItemTrack):
     def removed(self, line: Line, item: Item) -> Line:
         return replace(line, direction=line.direction.without_blink(item.start))
 
-    def toggle(self, time: float) -> None:
-        if item := self.item_at(time):
-            self.remove(item)
-        else:
-            self.add(Item(self.scene.snapped(time), self.scene.snapped(time)))
-
     def paint_item(self, painter: QPainter, item: Item, area: QRectF) -> None:
         color = COLORS.accent if item.content else COLORS.faint
         draw_shape(painter, "circle", QPointF(area.left(), area.center().y()), color, item == self.chosen)
@@ -149,12 +143,9 @@ class PinTrack(ItemTrack):
     def removed(self, line: Line, item: Item) -> Line:
         return replace(line, direction=line.direction.without_event(item.content))
 
-    def toggle(self, time: float) -> None:
-        if item := self.item_at(time):
-            self.remove(item)
-        elif (generated := self.scene.generated) is not None:
-            pin = generated.pin(self.scene.snapped(time))
-            self.add(Item(pin.time, pin.time, content=pin))
+    def new_item(self, time: float) -> Item | None:
+        pin = None if self.scene.generated is None else self.scene.generated.pin(time)
+        return pin and Item(pin.time, pin.time, content=pin)
 
     def activate(self, pointer: Pointer) -> bool:
         self.toggle(pointer.time)

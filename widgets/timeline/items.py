@@ -95,7 +95,7 @@ class ItemTrack(Track):
         axis = self.scene.axis
         items = self.between(axis.time(GUTTER - REACH), axis.time(axis.right + REACH))
         if self.hint and not self.items:
-            draw_text(painter, QRectF(GUTTER + 14, 0, axis.pixels, self.height), self.hint, tint(COLORS.faint, 0.8))
+            draw_text(painter, QRectF(GUTTER + 14, 0, axis.pixels - 14, self.height), self.hint, COLORS.faint)
         if len(items) > axis.pixels / LEAST_SPACING:
             starts = axis.x(np.array([item.start for item in items]))
             draw_ticks(painter, starts, 5, self.height - 5, tint(self.color, 0.6))
@@ -152,6 +152,16 @@ class ItemTrack(Track):
 
         return drag
 
+    def toggle(self, time: float) -> None:
+        """Remove the item that is there, or else add one."""
+        if item := self.item_at(time):
+            self.remove(item)
+        elif item := self.new_item(self.scene.snapped(time)):
+            self.add(item)
+
+    def new_item(self, time: float) -> Item | None:
+        return Item(time, time)
+
     def click(self, item: Item) -> None:
         self.requests.sought.emit(self.scene.frame(item.start))
 
@@ -187,7 +197,7 @@ class ItemTrack(Track):
             self.offer_additions(menu, pointer.time)
         if (span := self.scene.range_at(pointer.time)) and (inside := self.between(*span)):
             menu.addSeparator()
-            offer(menu, f"Delete the {self.noun}s in the range", partial(self.remove, *inside))
+            offer(menu, f"Delete the {self.noun}s in the selection", partial(self.remove, *inside))
 
     def offer_changes(self, menu: QMenu, item: Item) -> None:
         pass

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QMenu
 from ...engine.direction import CONTROLS, EMOTIONS, Curve, Key, Layer, control
 from ...engine.direction.controls import HAND_EDITS
 from ...engine.direction.curve import SAME_TIME
+from ...engine.direction.keying import emotion_keys, with_emotions_keyed
 from ...engine.project import Line
 from ..theme import COLORS
 from .axis import GUTTER
@@ -29,6 +30,12 @@ EMOTION_COLORS = dict(zip(EMOTIONS, (
 ), strict=True))  # fmt: skip
 LEAD_IN = 0.5
 """The seconds in which the first emotion that is keyed comes on."""
+
+
+def reading(name: str, layer: Layer, value: float) -> str:
+    """A key's value, as it is written beside the key."""
+    unit = control(name, layer).unit
+    return f"{round(value, 1 if unit else 2):{'+' if layer == 'add' else ''}g}{unit}"
 
 
 class KeyTrack(ItemTrack):
@@ -72,7 +79,7 @@ class KeyTrack(ItemTrack):
     def describe(self, keys: Mapping[Address, Key]) -> str:
         if len(keys) > 3:
             return f"{len(keys)} keys"
-        return ", ".join(f"{(c := control(*at)).title} {key.value:.3g}{c.unit}" for at, key in keys.items())
+        return ", ".join(f"{control(*at).title} {reading(*at, key.value)}" for at, key in keys.items())
 
     def added(self, line: Line, item: Item) -> Line:
         direction = line.direction
@@ -142,9 +149,9 @@ class EmotionTrack(KeyTrack):
 
     def describe(self, keys: Mapping[Address, Key]) -> str:
         felt = sorted(((key.value, name) for (name, _), key in keys.items() if name in EMOTIONS), reverse=True)
-        if not felt:
+        if not felt or (len(felt) < len(self.mix) and felt[0][0] < 0.005):
             return super().describe(keys)
-        return ", ".join(f"{CONTROLS[name].title} {value:.0%}" for value, name in felt if value)
+        return ", ".join(f"{CONTROLS[name].title} {value:.0%}" for value, name in felt if value >= 0.005) or "Neutral"
 
     def paint(self, painter: QPainter) -> None:
         self.hint = "" if self.mix else "Double-click to key an emotion"
@@ -161,12 +168,12 @@ class EmotionTrack(KeyTrack):
 
     def feel(self, emotion: str | None, time: float) -> None:
         """Key one emotion alone, or none, and leave the mix at the other keys as it is."""
-        time, direction = self.scene.snapped(time), self.direction
-        others = self.moments() or [max(time - LEAD_IN, self.scene.origin)]
-        for name in {*self.mix, *filter(None, [emotion])}:
-            curve = direction.curve(name)
-            curve = curve.with_keys(map(Key, others, curve.at(np.array(others))))
-            direction = direction.with_curve(name, curve.with_key(time, name == emotion))
+        time, direction, reach = self.scene.snapped(time), self.direction, self.scene.step / 2
+        mix = {name: float(name == emotion) for name in (*self.mix, emotion) if name}
+        if not emotion_keys(direction).keys:
+            lead_in, held = max(time - LEAD_IN, self.scene.origin), {name: direction.value(name) for name in mix}
+            direction = with_emotions_keyed(direction, held, lead_in, reach)
+        direction = with_emotions_keyed(direction, mix, time, reach)
         self.chosen = Item(time, time)
         self.direct("key emotion", direction)
 

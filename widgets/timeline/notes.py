@@ -55,7 +55,7 @@ class MarkerTrack(ItemTrack):
 class DoubtTrack(ItemTrack):
     title = "To check"
     tip = "Edits that may have missed their place in the new recording. Click to go to one, double-click to dismiss it."
-    noun = "doubt"
+    noun = "flag"
     shape = "warning"
     color = COLORS.problem
     movable = False
@@ -77,4 +77,4 @@ class DoubtTrack(ItemTrack):
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
         if item := self.item_at(pointer.time):
             offer(menu, "Dismiss", partial(self.remove, item))
-        offer(menu, "Dismiss all", lambda: self.requests.edit("dismiss doubts", replace(self.scene.line, doubts=())))
+        offer(menu, "Dismiss all", lambda: self.requests.edit("dismiss flags", replace(self.scene.line, doubts=())))

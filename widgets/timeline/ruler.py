@@ -62,7 +62,8 @@ class Ruler(Track):
             draw_ticks(painter, axis.x(scene.origin + np.array(ticks) * scene.step), top, self.height, COLORS.hover)
         for frame in major:
             area = QRectF(axis.x(scene.time(frame)) + 5, 3, room, self.height - 7)
-            draw_text(painter, area, scene.label(frame), COLORS.muted)
+            if area.left() + painter.fontMetrics().horizontalAdvance(scene.label(frame)) <= axis.right:
+                draw_text(painter, area, scene.label(frame), COLORS.muted)
 
     def grip(self, pointer: Pointer) -> Grip | None:
         if pointer.shift:

@@ -23,7 +23,7 @@ TAB = 13
 
 class SoundTrack(PlotTrack):
     title = "Sound"
-    tip = "Drag to select a range. Ctrl+drag slips the sound against the face."
+    tip = "Drag to select. Ctrl+drag slips the sound against the face."
     least_height = 46
     stretch = 1
 
@@ -43,7 +43,7 @@ class SoundTrack(PlotTrack):
     @property
     def note(self) -> str:
         frames = float(self.scene.line.offset) / self.scene.step
-        return f"{round(abs(frames), 1):g} fr {'late' if frames > 0 else 'early'}" if frames else ""
+        return f"{round(abs(frames), 1):g} frames {'late' if frames > 0 else 'early'}" if frames else ""
 
     def looks(self) -> tuple[object, ...]:
         return self.scene.waveform, self.trim, self.handle_ends, self.scene.line.offset, self.scene.step
@@ -126,7 +126,7 @@ class SoundTrack(PlotTrack):
             offer(menu, text, lambda: self.requests.edit(label, change(self.scene.line))).setEnabled(bool(enabled))
 
         line, span = self.scene.line, self.scene.selection
-        edit("Trim to the range", "trim", lambda line: line.with_trim(*span or line.trim), span)
+        edit("Trim to the selection", "trim", lambda line: line.with_trim(*span or line.trim), span)
         edit("Remove the trim", "trim", Line.with_trim, line.trim != (0, line.audio.duration))
         edit("Remove the handles", "handles", lambda line: line.with_handles(0, 0), line.before or line.after)
         edit("Remove the offset", "offset", lambda line: replace(line, offset=Fraction(0)), line.offset)

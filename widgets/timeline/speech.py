@@ -33,7 +33,9 @@ LONGEST_SOUND = 0.5
 class WordTrack(ItemTrack):
     title = "Words"
     tip = "Click a word to select it, and Shift+click to reach to another. Dim words may be out of place."
+    hint = "Double-click to type what is said"
     movable = False
+    always = True
 
     def sources(self) -> tuple[object, ...]:
         return (self.scene.line.words,)
@@ -58,13 +60,15 @@ class WordTrack(ItemTrack):
     def activate(self, pointer: Pointer) -> bool:
         if word := self.item_at(pointer.time):
             self._select((word.start, word.end))
+        else:
+            self.requests.transcript_wanted.emit()
         return True
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
-        """Words belong to the transcript, and are not edited here."""
+        offer(menu, "Edit the transcript", self.requests.transcript_wanted.emit)
 
     def delete(self, playhead: float) -> None:
-        pass
+        """Words belong to the transcript."""
 
     def _select(self, span: Span) -> None:
         self.requests.selected.emit(span)
@@ -137,7 +141,7 @@ class VisemeTrack(ItemTrack):
         offer(menu, "Close the lips here", partial(self.close, time))
         span = self.scene.range_at(time)
         heard = VISEMES[self.heard(np.array([time]))[0]]
-        choices = menu.addMenu("Change the range to" if span else f"Change {heard} to")
+        choices = menu.addMenu("Change the selection to" if span else f"Change {heard} to")
         for viseme, sounds in SOUNDS.items():
             offer(choices, f"{viseme}\t{sounds}", partial(self.correct, viseme, span or self.sound_at(time)))
 

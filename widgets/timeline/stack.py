@@ -1,4 +1,4 @@
-"""Lays the tracks one above another in a pyqtgraph view, under the playhead and the range.
+"""Lays the tracks one above another in a pyqtgraph view, under the playhead and the selection.
 
 Each track's picture and curves are kept until its looks change. Moving the playhead copies two narrow strips of
 those, which leaves the processor to the face.
@@ -20,7 +20,7 @@ from .track import PlotTrack, Track
 
 MARGIN = 10
 """The pixels left free at each end of a line, so that the playhead and the grips show there."""
-USUAL_HEIGHT = 176
+USUAL_HEIGHT = 194
 SHORTEST_VIEW = 0.25
 LONGEST_STEP = 8
 """Frames. A playhead that moves further has jumped."""

@@ -34,10 +34,13 @@ class Requests(QObject):
     selected = Signal(object)
     """A span, or None."""
     sought = Signal(int)
+    key_dragged = Signal(int)
+    """To that frame, which the face should show unless it is playing."""
     scrubbed = Signal(int)
     scrub_finished = Signal()
     curve_wanted = Signal(str, str)
     """A name and its layer."""
+    transcript_wanted = Signal()
     text_wanted = Signal(object, float, str, object)
     """A track, a time in it, the text so far, and what to call with the new one."""
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget, QWidgetAct
 
 from ...engine.timecode import Timebase
 from ..parts import STRETCH, Text, counted, icon_button, row
+from ..rates import RateChoice
 from ..theme import icon
 
 
@@ -58,18 +59,20 @@ class TransportBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.time, self.length, self.range = TimeField(), Text(role="muted"), Text(role="muted")
+        self.rate = RateChoice()
         self.range.setMinimumWidth(1)
         self.buttons: dict[QAction | QMenu, QToolButton] = {}
 
     def fill(self, playing: Sequence[QAction], modes: Sequence[QAction], viewing: Sequence[QAction | QMenu]) -> None:
         left, middle, right = (map(self._button, group) for group in (playing, modes, viewing))
-        parts = *left, 8, self.time, self.length, 12, *middle, 12, self.range, STRETCH, *right
+        parts = *left, 8, self.time, self.length, 4, self.rate, 4, *middle, 12, self.range, STRETCH, *right
         self.setLayout(row(*parts, margin=3, spacing=2))
 
     def show_length(self, last: str, timebase: Timebase) -> None:
         """`last` is the label of the last frame, which is also the longest."""
         self.time.setFixedWidth(self.time.fontMetrics().horizontalAdvance(last.rjust(5, "0")) + 26)
-        self.length.setText(f"/ {last}   {float(timebase.rate):.5g} fps")
+        self.length.setText(f"/ {last}")
+        self.rate.show_rate(timebase.rate)
 
     def show_range(self, frames: range | None, label: Callable[[int], str]) -> None:
         self.range.setText(f"{counted(len(frames), 'frame')} selected" if frames else "")

@@ -19,7 +19,8 @@ ANGLES: dict[Tool, tuple[str, ...]] = {
     "head": ("head_yaw", "head_pitch", "head_roll"),
     "gaze": ("gaze_yaw", "gaze_pitch"),
 }
-READ = (*ANGLES["head"], *ANGLES["gaze"], "eye_contact")
+NEEDED = (*ANGLES["head"], *ANGLES["gaze"], "eye_contact")
+"""The controls whose values a handle is drawn from."""
 REACH: dict[Tool, float] = {"head": 65, "gaze": 40}
 """The degrees from the middle of the ring to its rim."""
 HINTS: dict[Tool, str] = {

@@ -31,9 +31,9 @@ class Face:
 class HeatMap:
     pose: Poses
     look: Look
-    label: str
-    hottest: str
-    """What the end of the scale stands for."""
+    diversity: float
+    hottest: float
+    """Both in millimetres. The scale ends at `hottest`."""
 
 
 def grid(count: int, room: QSize) -> list[QRect]:
@@ -60,16 +60,20 @@ def paint_face(painter: QPainter, area: QRect, face: Face) -> None:
 
 
 def paint_heat_map(painter: QPainter, area: QRect, heat: HeatMap) -> None:
-    _caption(painter, area, heat.label, COLORS.line, COLORS.text)
-    metrics = painter.fontMetrics()
+    _caption(painter, area, "Where they differ", COLORS.line, COLORS.text)
+    metrics, hottest = painter.fontMetrics(), f"{heat.hottest:.1f} mm"
     line = QRect(area.left() + PAD, area.top() + PAD // 2, min(area.width() - 2 * PAD, 220), metrics.height())
     painter.drawText(line, Qt.AlignmentFlag.AlignLeft, "0")
-    painter.drawText(line, Qt.AlignmentFlag.AlignRight, heat.hottest)
-    left, right = (metrics.horizontalAdvance(text) + 6 for text in ("0", heat.hottest))
+    painter.drawText(line, Qt.AlignmentFlag.AlignRight, hottest)
+    left, right = (metrics.horizontalAdvance(text) + 6 for text in ("0", hottest))
     bar = QRect(line.left() + left, line.center().y() - 2, line.width() - left - right, 6)
     ramp = QLinearGradient(bar.topLeft(), bar.topRight())
     ramp.setStops([(step / (len(HEAT) - 1), QColor.fromRgbF(*color)) for step, color in enumerate(HEAT)])
     painter.fillRect(bar, ramp)
+    painter.setPen(QColor(COLORS.muted))
+    painter.drawText(
+        line.translated(0, line.height()), Qt.AlignmentFlag.AlignLeft, f"Diversity {heat.diversity:.2f} mm"
+    )
 
 
 def _caption(painter: QPainter, area: QRect, text: str, paper: str, ink: str) -> None:

@@ -91,7 +91,7 @@ class Viewport(QWidget):
             self.reframe()
 
     def show_tool(self, tool: Tool, angles: Mapping[str, float]) -> None:
-        """`angles` holds the value of each control in `READ`."""
+        """`angles` holds the value of each control in `NEEDED`."""
         if (tool, angles) != (self._tool, self._angles):
             self._tool, self._angles = tool, angles
             self.update()
@@ -151,8 +151,7 @@ class Viewport(QWidget):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         place = event.position()
         if self._pressed is None or self.camera is None or not event.buttons():
-            on_handle = (handle := self.handle) and handle.covers(place)
-            self.setCursor(Qt.CursorShape.SizeAllCursor if on_handle else Qt.CursorShape.OpenHandCursor)
+            self.setCursor(self._cursor_at(place))
         elif self._held:
             self.directing.emit(self._held.dragged(self._pressed, place))
         elif self._pointer or (place - self._pressed).manhattanLength() > QApplication.startDragDistance() / 2:
@@ -171,9 +170,9 @@ class Viewport(QWidget):
         if held:
             self.directed.emit()
         elif clicked and event.button() == Qt.MouseButton.LeftButton:
-            for index, area in enumerate(self.areas[:-1]):
-                if area.contains(event.position().toPoint()):
-                    self.picked.emit(index)
+            index = self._compared_at(event.position())
+            if index is not None:
+                self.picked.emit(index)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if (handle := self.handle) and handle.covers(event.position()):
@@ -185,6 +184,14 @@ class Viewport(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         if self.camera:
             self._move(self.camera.zoomed(2 ** (event.angleDelta().y() / 600)))
+
+    def _compared_at(self, place: QPointF) -> int | None:
+        return next((index for index, area in enumerate(self.areas[:-1]) if area.contains(place.toPoint())), None)
+
+    def _cursor_at(self, place: QPointF) -> Qt.CursorShape:
+        if (handle := self.handle) and handle.covers(place):
+            return Qt.CursorShape.SizeAllCursor
+        return Qt.CursorShape.OpenHandCursor if self._compared_at(place) is None else Qt.CursorShape.PointingHandCursor
 
     def _move(self, camera: Camera) -> None:
         self.camera = camera

@@ -13,13 +13,20 @@ from ..document import Devices
 from ..shell import Shell
 from .model import Model
 
+TIPS: dict[object, str] = {
+    DEFAULT_MODEL: "Wav2vec2, or Compact if that cannot be downloaded",
+    "wav2vec2": "The best lips. It downloads 380 MB, once.",
+    "compact": "Many times faster, and needs no download",
+    "formant": "The Audio2Face paper's network, whose styles are emotional states",
+}
+
 
 class ModelChoice(QObject):
     def __init__(self, shell: Shell, model: Model) -> None:
         super().__init__(shell)
         self._shell, self._document = shell, shell.document
         self._document.model = model.name = self._remembered() or model.name
-        self.model = StatusChoice("Model", "What performs new takes. Compact is many times faster than wav2vec2.")
+        self.model = StatusChoice("Model", "What performs new takes")
         self.device = StatusChoice("Device", "Where it runs. A GPU that runs out of memory hands over to the CPU.")
         for choice in (self.model, self.device):
             shell.add_status(Text(choice.accessibleName(), "muted"))
@@ -43,7 +50,7 @@ class ModelChoice(QObject):
 
     def _tell_if_offline(self, now: Devices, before: Devices) -> None:
         if now.offline and not before.offline:
-            self._shell.notice.tell(OFFLINE_NOTICE)
+            self._shell.notice.tell(OFFLINE_NOTICE, topic="model")
 
     def _remembered(self) -> str | Path | None:
         name = str(self._shell.settings.value("model", ""))
@@ -63,6 +70,7 @@ class ModelChoice(QObject):
         if isinstance(model, Path):
             models[model] = model.stem
         self.model.offer(models | {None: "From a file…"}, model)
+        self.model.set_tips(TIPS.get(name, "A model that you trained") for name in (*models, None))
         titles = {"auto": "Automatic"} | {name: name.upper() for name in (*devices.available, "cpu")}
         if devices.in_use and devices.in_use != device:
             titles[device] = f"{titles[device]}, on {devices.in_use.upper()}"

@@ -47,9 +47,9 @@ class OwnStyles(QObject):
             self.fitting.start(f"Fitting {output.stem}", work, self._adopt)
 
     def _fit(self, paths: list[Path], output: Path, device: str, progress: Progress) -> list[OwnStyle]:
-        from ....engine.jobs.fit import fit_style
+        from ....engine.jobs.fit import fit_with
 
-        return [fit_style(paths, output, performer=partial(self._model.performer, device), progress=progress)]
+        return [fit_with(partial(self._model.performer, device), paths, output, progress)]
 
     def _adopt(self, styles: list[OwnStyle]) -> None:
         self._take_maker.offer(styles)

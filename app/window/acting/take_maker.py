@@ -1,4 +1,4 @@
-"""Everything that draws on the model: a line's first take, new takes, styles, ranges and comparisons."""
+"""Asks the model for new takes, for a selection again, and for styles to compare."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from ....engine.models.styles import styles
 from ....engine.models.styling.choice import AnyStyle, is_possible, own_in, title
 from ....engine.models.styling.file import OwnStyle
 from ....engine.progress import Progress
-from ....engine.project import Audio, Line, Project, Variant
+from ....engine.project import Line, Project, Variant
 from ..shell import Shell
 from ..worker import Worker
 from .model import Model
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def _generate(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Generated:
+def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Generated:
     from ....engine.layers.generation import generate
 
     return generate(performer, speech, draw, line.direction, progress)
@@ -39,37 +39,28 @@ class TakeMaker(QObject):
     def __init__(self, shell: Shell, model: Model) -> None:
         super().__init__(shell)
         self.styles = styles(shell.document.model)
-        self.animating = shell.watch(Worker(self), warn=False)
-        """Gives each new line its first take, and otherwise listens ahead of need."""
         self.drawing = shell.watch(Worker(self))
-        self._document, self._notice, self._model = shell.document, shell.notice, model
-        self._usual = Draw(self.styles[0].name)
+        self._shell, self._document, self._model = shell, shell.document, model
+        self.usual = Draw(self.styles[0].name)
+        """What a new line is performed with: the style and the variation that were used last."""
         self._own: dict[str, OwnStyle] = {}
         self._wanted: Draw | None = None
         self._trial: Variant | None = None
         """A take that only trying a style or a variation made, and that the next try may replace."""
-        self._in_hand: Line | None = None
-        self._attempted: set[tuple[str, Audio]] = set()
 
-        self.animating.failed.connect(self._stall)
-        self.animating.cancelled.connect(self._stall)
         self.drawing.idle.connect(partial(self._want, None))
-        for worker in (self.animating, self.drawing):
-            worker.idle.connect(lambda: setattr(self._document, "devices", model.devices))
+        self.drawing.idle.connect(lambda: setattr(self._document, "devices", model.devices))
         events = self._document.events
-        shell.follow(self._animate_next, events.project, events.sound, events.states)
         shell.follow(self._offer_used, events.project)
         events.model.connect(self._change_model, max_args=0)
-        events.device.connect(self.animate, max_args=0)
         events.line_id.connect(lambda: self._want(None))
         self._document.replaced.connect(self.drawing.drop)
-        self._document.replaced.connect(lambda: self._attempted.clear())
 
     @property
     def draw(self) -> Draw:
         """The current take's, or the one that is on its way. A style that this model lacks reads as its first."""
         variant = None if self._document.live else self._document.variant
-        return self._possible(self._wanted or (variant.draw if variant else self._usual))
+        return self._possible(self._wanted or (variant.draw if variant else self.usual))
 
     @property
     def offered(self) -> dict[AnyStyle, str]:
@@ -84,11 +75,6 @@ class TakeMaker(QObject):
         self._own |= {style.name: style for style in own}
         self.draw_changed.emit()
 
-    def animate(self) -> None:
-        """Try again for the lines that have no take."""
-        self._attempted.clear()
-        self._animate_next()
-
     def resample(self) -> None:
         if line := self._document.line:
             seed = max(line.unused_seed, self.draw.seed + 1)
@@ -98,7 +84,7 @@ class TakeMaker(QObject):
         """Go to the take that differs only in its style, variation or seed. Live, it is the next line's."""
         draw, line = replace(self.draw, **changes), self._document.line
         if self._document.live or not line:
-            self._usual = draw
+            self.usual = draw
             self._want(None)
         elif made := next((variant for variant in reversed(line.variants) if variant.draw == draw), None):
             self.choose(made.id, label)
@@ -115,7 +101,7 @@ class TakeMaker(QObject):
         if line := self._document.line:
             self._document.edit_line(label, line.choosing(id))
 
-    def resample_range(self, part: str, style: AnyStyle | None = None) -> None:
+    def resample_selection(self, part: str, style: AnyStyle | None = None) -> None:
         line, variant, selected = self._document.line, self._document.variant, self._document.selected
         if not (line and variant and selected):
             return
@@ -129,7 +115,10 @@ class TakeMaker(QObject):
         def done(line: Line, generated: Generated) -> None:
             for kept in line.variants:
                 if kept.id == variant.id and kept.generated is variant.generated:
-                    self._document.edit_line("resample range", line.with_variant(replace(kept, generated=generated)))
+                    self._document.edit_line(
+                        "resample selection", line.with_variant(replace(kept, generated=generated))
+                    )
+                    self._shell.hint("Resampled. Shift+Space plays the selection, and Ctrl+Z takes it back.")
 
         self.start(self.drawing, "Resampling", line, work, done)
 
@@ -170,7 +159,7 @@ class TakeMaker(QObject):
         hear = partial(self._model.hear, line.audio, document.sounds.get(line.audio), document.device)
 
         def finish(result: Result) -> None:
-            if (now := document.project.line(line.id)) and _same_sound(now, line):
+            if now := present(document.project, line):
                 done(now, result)
 
         worker.start(task, lambda progress: work(*hear(progress), progress), finish)
@@ -181,19 +170,18 @@ class TakeMaker(QObject):
                 line = line.with_variant(replace(self._trial, draw=draw, generated=generated))
             else:
                 line = line.with_new_variant(draw, generated)
-            self._trial, self._usual = line.variant if trial else None, replace(draw, seed=0)
+            self._trial, self.usual = line.variant if trial else None, replace(draw, seed=0)
             self._document.edit_line(label, line)
 
-        self.start(self.drawing, "Performing", line, partial(_generate, draw, line), done)
+        self.start(self.drawing, "Performing", line, partial(generate_take, draw, line), done)
         self._want(draw)
 
     def _change_model(self) -> None:
         """Takes stay as they are. The next is the new model's."""
         self.drawing.drop()
         self.styles, self._model.name = styles(self._document.model), self._document.model
-        self._usual, self._in_hand, self._trial = self._possible(self._usual), None, None
+        self.usual, self._trial = self._possible(self.usual), None
         self._want(None)
-        self.animate()
 
     def _offer_used(self) -> None:
         used = (variant.draw.style for line in self._document.project.lines for variant in line.variants)
@@ -208,50 +196,10 @@ class TakeMaker(QObject):
         known = is_possible(draw.style, [style.name for style in self.styles])
         return draw if known else replace(draw, style=self.styles[0].name)
 
-    def _animate_next(self) -> None:
-        document, busy = self._document, self._in_hand if self.animating.busy else None
-        if busy and (now := document.project.line(busy.id)) and now.audio == busy.audio and not now.variants:
-            return
-        lines = [line for line in (document.line, *document.project.lines) if line and not line.variants]
-        for line in lines:
-            if (line.id, line.audio) not in self._attempted and document.state(line.audio.file) == "intact":
-                self._notice.withdraw("take")
-                self._in_hand = line
-                work = partial(_generate, self._usual, line)
-                self.start(self.animating, f"Animating {line.name}", line, work, partial(self._settle, self._usual))
-                return
-        self._listen_ahead(document.line if document.sound else None)
 
-    def _listen_ahead(self, line: Line | None) -> None:
-        """So that the first resample after opening a project is as quick as the next."""
-        if line and self._in_hand and self._in_hand.audio == line.audio:
-            return
-        self.animating.drop()
-        self._in_hand = line if line and line.variants else None
-        if self._in_hand:
-            self.start(self.animating, "Listening", self._in_hand, lambda *_: None, lambda *_: None)
-
-    def _settle(self, draw: Draw, line: Line, generated: Generated) -> None:
-        first = Variant("Take 1", draw, generated)
-
-        def animated(project: Project) -> Project:
-            bare = project.line(line.id)
-            waiting = bare and not bare.variants and _same_sound(bare, line)
-            return project.with_line(bare.with_variant(first)) if bare and waiting else project
-
-        self._document.settle(animated)
-        self._animate_next()
-
-    def _stall(self, reason: str = "") -> None:
-        """One failure stops them all, since it is nearly always the model's and would only repeat."""
-        bare = {(line.id, line.audio) for line in self._document.project.lines if not line.variants}
-        self._attempted |= bare
-        if bare and reason:
-            self._notice.tell(reason, "Try again", self.animate, "problem", topic="take")
-        elif bare:
-            self._notice.tell("Not every line is animated yet.", "Animate", self.animate, topic="take")
-
-
-def _same_sound(one: Line, other: Line) -> bool:
-    """Wherever its file may have moved."""
-    return (one.audio.file.digest, one.audio.channel) == (other.audio.file.digest, other.audio.channel)
+def present(project: Project, earlier: Line) -> Line | None:
+    """A line as it is now, if it still has the same sound, wherever its file may have moved."""
+    line = project.line(earlier.id)
+    if line and (line.audio.file.digest, line.audio.channel) == (earlier.audio.file.digest, earlier.audio.channel):
+        return line
+    return None

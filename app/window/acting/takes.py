@@ -1,4 +1,4 @@
-"""The Takes panel and its commands: styles, variants, comparing, ranges and pins."""
+"""The Takes panel and its commands: styles, takes, comparing, the selection and pins."""
 
 from dataclasses import replace
 from functools import partial
@@ -28,7 +28,7 @@ class Takes(QObject):
         self._add_actions()
         panel = self.panel = TakesPanel(
             PARTS, resample=self.resample, compare=self.compare, remove=self.remove,
-            resample_range=self.resample_range, pin=self.pin,
+            resample_selection=self.resample_selection, pin=self.pin,
         )  # fmt: skip
         shell.add_dock("takes", "Takes", panel, Qt.DockWidgetArea.LeftDockWidgetArea)
         panel.takes.addActions([shell.action(None, "Rename", panel.takes.rename), self.star, self.remove])
@@ -49,14 +49,14 @@ class Takes(QObject):
         document, take_maker, menu = self._document, self._take_maker, self._shell.menus["Direct"]
         action = partial(self._shell.action, "Direct", enabled=lambda: document.variant)
         self.resample = action(
-            "&Resample", take_maker.resample, "R", "resample", "Make another take, and keep this one"
+            "&Resample", take_maker.resample, "R", "resample", "Have the line performed again, as a new take"
         )
         action("Next &style", partial(take_maker.step_style, 1), "S")
         action("Previous style", partial(take_maker.step_style, -1), "Shift+S")
         menu.addSeparator()
         action("Next &take", partial(self._step, 1), "V")
         action("Previous take", partial(self._step, -1), "Shift+V")
-        self.star = action("St&ar or unstar the take", self._star, "*")
+        self.star = action("St&ar or unstar the take", self._star, "*", tip="Mark the take as approved")
         self.remove = action(
             "&Delete the take", self._remove, picture="remove",
             enabled=lambda: document.line and len(document.line.variants) > 1,
@@ -66,23 +66,23 @@ class Takes(QObject):
         )
         menu.addSeparator()
         ranged = partial(action, enabled=lambda: document.variant and document.selection)
-        self.resample_range = ranged(
-            "Resample the s&election", self._resample_range, "Shift+R",
-            tip="Draw only the selection again. Nothing outside it changes.", short="Resample selection",
+        self.resample_selection = ranged(
+            "Resample the s&election", self._resample_selection, "Shift+R",
+            tip="Have only the selection performed again. Nothing outside it changes.", short="Resample selection",
         )  # fmt: skip
-        self._shell.range_actions += [
+        self._shell.selection_actions += [
             self._shell.action(
                 None,
                 f"Resample the {name.lower()}",
-                partial(self._resample_range, part),
-                enabled=self.resample_range.isEnabled,
+                partial(self._resample_selection, part),
+                enabled=self.resample_selection.isEnabled,
             )
             for part, name in PARTS.items()
         ]
         self.pin = action(
             "&Pin or unpin the pose", self._pin, "P", "pin", "Pin this pose, so that every resample keeps it"
         )
-        for held in (self.resample, self.resample_range, self.pin):
+        for held in (self.resample, self.resample_selection, self.pin):
             held.setAutoRepeat(False)
         menu.addSeparator()
 
@@ -107,8 +107,8 @@ class Takes(QObject):
         variants = self._document.line.variants if self._document.line else ()
         return next((variant for variant in variants if variant.id == id), None)
 
-    def _resample_range(self, part: str | None = None) -> None:
-        self._take_maker.resample_range(part or self.panel.part.value(), self.panel.range_style.value())
+    def _resample_selection(self, part: str | None = None) -> None:
+        self._take_maker.resample_selection(part or self.panel.part.value(), self.panel.selection_style.value())
 
     def _pin(self) -> None:
         document, direction = self._document, self._document.direction

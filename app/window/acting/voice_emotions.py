@@ -12,6 +12,7 @@ from ....widgets.parts import ask
 from ..lines.sound import Sound
 from ..shell import Shell
 from ..worker import Worker
+from .take_maker import present
 
 
 class VoiceEmotions(QObject):
@@ -35,17 +36,13 @@ class VoiceEmotions(QObject):
     def _propose(self, heard_in: Line, curves: dict[str, Curve]) -> None:
         from ....engine.feeling.proposal import with_heard
 
-        line = self._line(heard_in)
+        document = self._shell.document
+        line = present(document.project, heard_in)
         if line and not curves:
             self._shell.notice.tell(f"The voice in {line.name} sounds calm, so nothing was keyed.")
-        elif line and self._may_replace(line, curves) and (line := self._line(heard_in)):
+        elif line and self._may_replace(line, curves) and (line := present(document.project, heard_in)):
             direction = with_heard(line.direction.with_emotions({}), curves)
-            self._shell.document.edit_line("emotions from the voice", replace(line, direction=direction))
-
-    def _line(self, earlier: Line) -> Line | None:
-        """As it is now, if it still has that sound."""
-        line = self._shell.document.project.line(earlier.id)
-        return line if line and line.audio == earlier.audio else None
+            document.edit_line("emotions from the voice", replace(line, direction=direction))
 
     def _may_replace(self, line: Line, curves: dict[str, Curve]) -> bool:
         heard = ", ".join(control(name).title.lower() for name in curves)

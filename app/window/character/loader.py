@@ -26,19 +26,22 @@ KEPT_CHARACTERS = 4
 
 
 class CharacterLoader(QObject):
-    mute = Signal()
+    found_no_mouth = Signal()
     """A character was opened whose mouth has to be mapped by hand."""
 
     def __init__(self, shell: Shell, locate: Callable[[Media], None]) -> None:
         super().__init__(shell)
         self.opening, self.fitting = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
         self.mapping_files: list[Path] = []
+        """Those that were loaded or saved, which no export may replace."""
         self._document, self._notice, self._locate = shell.document, shell.notice, locate
+        self._hint = shell.hint
         self._automatic: dict[Media | None, Puppet] = {}
         """Each character with its automatic mapping."""
         self._wanted: tuple[Media | None, Mapping | None] | None = None
         self._fitted: tuple[Media | None, Mapping | None] | None = None
-        self._path = DEFAULT_HEAD
+        """The character and the mapping that the project asks for, and those that the puppet has."""
+        self._last_opened = DEFAULT_HEAD
         self.fitting.failed.connect(self._stand_in)
         self.fitting.cancelled.connect(partial(self._stand_in, "The character was not opened."))
         shell.follow(self._follow_project, self._document.events.project)
@@ -62,7 +65,7 @@ class CharacterLoader(QObject):
         return (project.mapping or automatic.mapping).limited_to(automatic.character) if automatic else None
 
     def open(self, path: Path, mapping: Path | None = None) -> None:
-        self._path = path
+        self._last_opened = path
         self.opening.start(f"Opening {path.name}", partial(_open_character, path), partial(self._opened, mapping))
 
     def remap(self, label: str, mapping: Mapping | None) -> None:
@@ -72,7 +75,7 @@ class CharacterLoader(QObject):
         chosen = self._document.project.character
         if self.opening.busy or not (automatic := self._automatic.get(chosen)):
             # It is meant for the character that is on its way.
-            self.open(self._path if self.opening.busy else chosen.path if chosen else DEFAULT_HEAD, path)
+            self.open(self._last_opened if self.opening.busy else chosen.path if chosen else DEFAULT_HEAD, path)
             return
         try:
             mapping = Mapping.load(path)
@@ -114,7 +117,9 @@ class CharacterLoader(QObject):
         if mapping:
             self.load_mapping(mapping)
         elif not puppet.speaks and not self._document.project.mapping:
-            self.mute.emit()
+            self.found_no_mouth.emit()
+        else:
+            self._hint(f"{puppet.account()[0]} Mapping has the details.")
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]

@@ -1,11 +1,11 @@
-"""The Character menu and the mapping editor."""
+"""The mapping editor, which takes the place of the side panels while it is open."""
 
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 
-from ....assets import ASSETS, HEADS
+from ....assets import ASSETS
 from ....widgets.dialogs.files import documents, pick_destination, pick_file
 from ....widgets.panels.mapping import MappingEditor
 from ..document import Preview
@@ -16,32 +16,23 @@ EDITOR_WIDTH = 560
 
 
 class MappingMode(QObject):
-    def __init__(self, shell: Shell, character_loader: CharacterLoader) -> None:
+    def __init__(self, shell: Shell, loader: CharacterLoader) -> None:
         super().__init__(shell)
-        self._shell, self._document, self._character_loader = shell, shell.document, character_loader
-        action = partial(shell.action, "Character")
-        mapped = partial(action, enabled=lambda: character_loader.has_mapping)
-        self.open_character = action(
-            "&Open character…", self._pick_character, "Ctrl+Shift+O", "character",
-            "Open a GLB, glTF, VRM, FBX or OBJ rig", "Character",
-        )  # fmt: skip
-        heads = shell.menus["Character"].addMenu("&Built-in heads")
-        self.heads = {
-            name: shell.action(None, name.capitalize(), partial(character_loader.open, HEADS[name])) for name in HEADS
-        }
-        heads.addActions(list(self.heads.values()))
-        shell.menus["Character"].addSeparator()
+        self._shell, self._document, self._loader = shell, shell.document, loader
+        mapped = partial(shell.action, "Character", enabled=lambda: loader.has_mapping)
         self.edit = mapped(
-            "Edit &mapping", self._toggle, "Ctrl+M", "mapping", "See and correct what drives what", "Mapping",
-            checkable=True,
+            "Edit &mapping", self._toggle, "Ctrl+M", "mapping", "See and correct which of the character's shapes move",
+            "Mapping", checkable=True,
         )  # fmt: skip
         self.load = mapped("&Load mapping…", self._pick_mapping, short="Load…")
-        self.save = mapped("&Save mapping…", self._save_mapping, short="Save…", tip="For other projects and commands")
+        self.save = mapped(
+            "&Save mapping…", self._save_mapping, short="Save…", tip="Save the mapping, for other projects and commands"
+        )
         self.reset = mapped(
             "&Reset mapping",
-            partial(character_loader.remap, "reset mapping", None),
+            partial(loader.remap, "reset mapping", None),
             short="Reset",
-            tip="Back to the automatic one",
+            tip="Go back to the automatic mapping",
         )
         self.done = shell.action(None, "Done", partial(self.edit.setChecked, False), tip="Back to the performance")
 
@@ -52,9 +43,9 @@ class MappingMode(QObject):
         self.dock.hide()
         self._layout = shell.saveState()
 
-        self.editor.edited.connect(character_loader.remap)
+        self.editor.edited.connect(loader.remap)
         self.editor.previewed.connect(self._preview)
-        character_loader.mute.connect(self._ask_for_mapping)
+        loader.found_no_mouth.connect(self._ask_for_mapping)
         self._document.events.project.connect(self._show_mapping, max_args=0)
         self._document.events.puppet.connect(self._show_puppet, max_args=0)
         shell.closing.connect(partial(self.edit.setChecked, False))
@@ -83,7 +74,7 @@ class MappingMode(QObject):
 
     def _show_mapping(self) -> None:
         puppet = self._document.puppet
-        if self.edit.isChecked() and puppet and (mapping := self._character_loader.mapping):
+        if self.edit.isChecked() and puppet and (mapping := self._loader.mapping):
             self.editor.show_mapping(puppet.character, mapping.limited_to(puppet.character))
 
     def _show_puppet(self) -> None:
@@ -99,18 +90,13 @@ class MappingMode(QObject):
             "No mouth was found on this character: tick the shapes that jawOpen or the visemes drive.", topic="mouth"
         )
 
-    def _pick_character(self) -> None:
-        kinds = "Characters (*.glb *.gltf *.vrm *.fbx *.obj)"
-        if path := pick_file(self._shell, self._document.folder or documents(), "Open a character", kinds):
-            self._character_loader.open(path)
-
     def _pick_mapping(self) -> None:
         if path := pick_file(self._shell, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):
-            self._character_loader.load_mapping(path)
+            self._loader.load_mapping(path)
 
     def _save_mapping(self) -> None:
         if path := pick_destination(self._shell, self._mapping_path(), "Save the mapping"):
-            self._character_loader.save_mapping(path)
+            self._loader.save_mapping(path)
 
     def _mapping_path(self) -> Path:
         character = self._document.project.character

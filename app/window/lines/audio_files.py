@@ -15,18 +15,20 @@ from ....engine.direction import Direction
 from ....engine.errors import LipwrightError, explain
 from ....engine.progress import Progress
 from ....engine.project import Audio, Line, Media, Project
-from ....engine.project.media import State, absolute
+from ....engine.project.media import State
 from ....widgets.parts import counted
 from ..shell import Shell
 from ..worker import Worker
 from .sound import Sound, read_sound
 
+SAMPLE_WORDS = "Hello! Give me a few words, or maybe a poem, and watch both my lips move."
+FIRST_STEPS = "Space plays it. Drop your own recordings on the window, or press F1 for the tutorial."
 KEPT_SECONDS = 1200
 """How much sound stays in memory besides the current line's."""
 
 
 class Arrivals(NamedTuple):
-    audios: list[Audio]
+    lines: list[Line]
     sound: Sound | None
     """The first one's."""
     problems: list[str]
@@ -37,9 +39,8 @@ class AudioFiles(QObject):
         super().__init__(shell)
         self.adding, self.reading = shell.watch(Worker(self)), shell.watch(Worker(self))
         self.surveying = Worker(self)
-        self._document, self._notice = shell.document, shell.notice
-        self._waiting: list[Path] = []
-        self._directions: dict[Path, Direction] = {}
+        self._shell, self._document = shell, shell.document
+        self._waiting: list[tuple[Path, Direction]] = []
         self._media: list[Media] = []
         self._asked: Audio | None = None
         self._seen: dict[Media, tuple[tuple[int, ...], State]] = {}
@@ -54,8 +55,7 @@ class AudioFiles(QObject):
 
     def add(self, paths: list[Path], undoable: bool = True, direction: Direction | None = None) -> None:
         """All in one step. What a window was started on is not `undoable`, and so is no reason to save."""
-        self._waiting += paths
-        self._directions |= dict.fromkeys(map(absolute, paths), direction or Direction())
+        self._waiting += [(path, direction or Direction()) for path in paths]
         work = partial(_read_all, list(self._waiting))
         self.adding.start(f"Reading {paths[0].name}", work, partial(self._arrived, undoable))
 
@@ -73,8 +73,7 @@ class AudioFiles(QObject):
         self.surveying.start("", work, partial(setattr, self._document, "states"))
 
     def _arrived(self, undoable: bool, arrivals: Arrivals) -> None:
-        document = self._document
-        lines = [replace(Line.of(audio), direction=self._directions[audio.path]) for audio in arrivals.audios]
+        document, lines = self._document, arrivals.lines
         if arrivals.sound:
             self.keep(lines[0].audio, arrivals.sound)
 
@@ -87,9 +86,10 @@ class AudioFiles(QObject):
             document.settle(added)
         if lines:
             document.choose_line(lines[0].id)
+            self._shell.hint(FIRST_STEPS if lines[0].audio.path == SAMPLE_LINE else "")
         if problems := arrivals.problems:
             more = f" {counted(len(problems) - 1, 'other file')} could not be read either." if problems[1:] else ""
-            self._notice.warn(problems[0] + more)
+            self._shell.notice.warn(problems[0] + more)
 
     def _is_only_the_sample(self) -> bool:
         """Untouched, it makes way for the user's own lines."""
@@ -120,8 +120,14 @@ class AudioFiles(QObject):
             self._asked = wanted
             self.reading.drop()
             if wanted:
-                work = partial(read_sound, wanted.path, wanted.channel)
-                self.reading.start(f"Reading {wanted.path.name}", work, partial(self.keep, wanted))
+                work, done = partial(_read_again, wanted), partial(self._was_read, wanted)
+                self.reading.start(f"Reading {wanted.path.name}", work, done)
+
+    def _was_read(self, audio: Audio, sound: Sound | None) -> None:
+        if sound:
+            self.keep(audio, sound)
+        else:
+            self.survey()
 
     def _states(self, files: list[Media], progress: Progress) -> dict[Media, State]:
         states: dict[Media, State] = {}
@@ -139,15 +145,27 @@ class AudioFiles(QObject):
         return states
 
 
-def _read_all(paths: list[Path], progress: Progress) -> Arrivals:
+def _read_all(waiting: list[tuple[Path, Direction]], progress: Progress) -> Arrivals:
     from ....engine.audio.recording import load_recording
 
-    audios, first, problems = list[Audio](), None, []
-    for path in paths:
+    lines, first, problems = list[Line](), None, []
+    for path, direction in waiting:
         try:
             sound = None if first else read_sound(path, None, progress)
-            audios.append(Audio.of(sound.recording if sound else load_recording(path, None, progress)))
+            line = Line.of(Audio.of(sound.recording if sound else load_recording(path, None, progress)))
+            lines.append(replace(line, direction=direction, transcript=SAMPLE_WORDS if path == SAMPLE_LINE else ""))
             first = first or sound
         except (LipwrightError, OSError) as error:
             problems.append(explain(error))
-    return Arrivals(audios, first, problems)
+    return Arrivals(lines, first, problems)
+
+
+def _read_again(audio: Audio, progress: Progress) -> Sound | None:
+    """None if the file has changed since it was last looked at."""
+    try:
+        sound = read_sound(audio.path, audio.channel, progress)
+    except (LipwrightError, OSError):
+        if audio.file.is_at(audio.path):
+            raise
+        return None
+    return sound if audio.file.is_at(audio.path) else None

@@ -14,13 +14,14 @@ from ....engine.formats import would_replace
 from ....engine.jobs.folder import folder_lines
 from ....engine.jobs.job import Job, Line, Outcome
 from ....engine.jobs.options import Options
+from ....engine.models.styling.choice import title
 from ....engine.progress import Progress
 from ....widgets.dialogs.batch import BatchDialog
 from ....widgets.parts import ask, counted
 from ..acting.model import Model
 from ..acting.take_maker import TakeMaker
 from ..shell import Shell
-from ..worker import Worker
+from .writer import writer_for
 
 if TYPE_CHECKING:
     from ....engine.models.performer import Performer
@@ -50,7 +51,7 @@ class BatchExport(QObject):
     def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
         super().__init__(shell)
         self.dialog = BatchDialog(shell)
-        self.running = shell.watch(Worker(self), warn=False)
+        self.writing = writer_for(self.dialog, shell)
         self.action = shell.action(
             "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
         )
@@ -58,27 +59,23 @@ class BatchExport(QObject):
         self._tally: Counter[str] = Counter()
 
         self.dialog.start.clicked.connect(self._start)
-        self.running.report_to(self.dialog.activity)
-        self.running.progressed.connect(lambda: self.dialog.set_running(True))
-        self.running.idle.connect(lambda: self.dialog.set_running(False))
-        self.running.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
-        self.running.failed.connect(self._end)
+        self.writing.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
         self._line_finished.connect(self._add)
         shell.follow(self._follow_document, self._document.stepped, self._document.events.line_id)
-        shell.closing.connect(self.dialog.close)
 
     def show(self, source: Path | None = None) -> None:
-        if source and not self.running.busy:
+        if source and not self.writing.busy:
             self.dialog.source.set_path(source)
         self._follow_document()
-        self.dialog.show()
-        self.dialog.activateWindow()
+        self.dialog.bring_up()
 
     def _follow_document(self) -> None:
         draw, character = self._take_maker.draw, self._document.project.character
-        if not self.running.busy:
+        if not self.writing.busy:
             who = character.path.name if character else "The default head"
-            self.dialog.cast.setText(f"{who}, style {draw.style}, seed {draw.seed}, variation {draw.variation:g}")
+            self.dialog.cast.setText(
+                f"{who}, style {title(draw.style)}, seed {draw.seed}, variation {draw.variation:g}"
+            )
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
@@ -107,7 +104,7 @@ class BatchExport(QObject):
         self._tally = Counter()
         self.dialog.clear_results()
         self.dialog.say("")
-        self.running.start("Listing the lines", partial(_plan, source, output, options), self._confirm)
+        self.writing.start("Listing the lines", partial(_plan, source, output, options), self._confirm)
 
     def _confirm(self, plan: Plan) -> None:
         question = (
@@ -115,7 +112,7 @@ class BatchExport(QObject):
         )
         if not plan.existing or ask(self.dialog, question, "Replace"):
             work = partial(self._run, plan, self.dialog.force.isChecked(), self._tally)
-            self.running.start("Starting the batch", work, lambda _: self._report("Finished"))
+            self.writing.start("Starting the batch", work, lambda _: self._report("Finished"))
 
     def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:
         from ....engine.jobs.batch import run_batch
@@ -138,9 +135,7 @@ class BatchExport(QObject):
 
     def _report(self, ending: str) -> None:
         counts = ", ".join(f"{count:,} {word}" for status, word in RESULTS.items() if (count := self._tally[status]))
-        self._end(f"{ending}: {counts or 'no line done'}.", problem=bool(self._tally["failed"]))
-
-    def _end(self, sentence: str, problem: bool = True) -> None:
-        self.dialog.say(sentence, problem)
+        sentence = f"{ending}: {counts or 'no line done'}."
+        self.dialog.say(sentence, problem=bool(self._tally["failed"]))
         if not self.dialog.isVisible():
-            self._notice.tell(f"Batch: {sentence}", "Show the lines", self.show)
+            self._notice.tell(f"Batch: {sentence}", "Show the lines", self.show, topic="batch")

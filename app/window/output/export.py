@@ -10,7 +10,7 @@ from PySide6.QtCore import QLocale, QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from ....engine.errors import LipwrightError
-from ....engine.formats import ExportOptions, estimate_size, export, would_replace
+from ....engine.formats import FORMATS, ExportOptions, estimate_size, export, would_replace
 from ....engine.jobs.projects import file_names
 from ....engine.progress import Progress
 from ....engine.project import Line
@@ -20,6 +20,7 @@ from ....widgets.theme import COLORS, icon
 from ..character.loader import CharacterLoader
 from ..shell import Shell
 from ..worker import Worker
+from .writer import writer_for
 
 if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
@@ -35,11 +36,12 @@ class Order(NamedTuple):
 
 
 class Export(QObject):
-    def __init__(self, shell: Shell, character_loader: CharacterLoader) -> None:
+    def __init__(self, shell: Shell, loader: CharacterLoader) -> None:
         super().__init__(shell)
         self.dialog = ExportDialog(shell)
-        self.writing, self.measuring = shell.watch(Worker(self), warn=False), Worker(self)
-        self._document, self._notice, self._character_loader = shell.document, shell.notice, character_loader
+        self.writing, self.measuring = writer_for(self.dialog, shell), Worker(self)
+        self._document, self._notice, self._loader = shell.document, shell.notice, loader
+        self._settings = shell.settings
         self._offered: tuple[object, ...] = ()
         self._offered_folder: Path | None = None
         self.action = shell.action(
@@ -47,22 +49,17 @@ class Export(QObject):
             enabled=lambda: shell.document.line,
         )  # fmt: skip
         self.action.setIcon(icon("export", COLORS.ink))
+        self.dialog.form.format.set_value(FORMATS.get(str(self._settings.value("export/format"))))
+        self.dialog.form.preset.set_value(self._settings.value("export/preset"))
 
         self.dialog.start.clicked.connect(self._check)
         self.dialog.changed.connect(self._describe)
-        self.writing.report_to(self.dialog.activity)
-        self.writing.progressed.connect(lambda: self.dialog.set_running(True))
-        self.writing.idle.connect(lambda: self.dialog.set_running(False))
-        self.writing.cancelled.connect(lambda: self.dialog.say("Cancelled."))
-        self.writing.failed.connect(self._fail)
         self.measuring.failed.connect(self.dialog.complain)
         events = self._document.events
         shell.follow(self._follow_document, events.project, events.line_id, events.puppet)
-        shell.closing.connect(self.dialog.close)
 
     def show(self) -> None:
-        self.dialog.show()
-        self.dialog.activateWindow()
+        self.dialog.bring_up()
         self._follow_document()
 
     def _follow_document(self) -> None:
@@ -76,26 +73,23 @@ class Export(QObject):
                 folder = self._offered_folder = document.folder or dialog.file.folder
             dialog.offer(folder or dialog.file.folder, file_names(document.project)[line.id])
         dialog.set_line_count(len(document.project.lines))
-        dialog.form.set_duration(document.duration)
+        dialog.form.set_line(document.duration, document.timebase)
         dialog.form.set_window_rate(document.rate)
         self._describe()
 
     def _orders(self) -> list[Order]:
-        project, puppet, path = self._document.project, self._character_loader.puppet, self.dialog.destination()
+        project, puppet, path = self._document.project, self._loader.puppet, self.dialog.destination()
         if not (current := self._document.line):
             raise LipwrightError("There is no line to export.")
         lines = project.lines if self.dialog.exports_all else (current,)
         if waiting := next((line for line in lines if not line.variant), None):
             raise LipwrightError(f"{waiting.name} is not animated yet.")
         if not puppet:
-            raise LipwrightError("The character is not ready.")
+            raise LipwrightError("The character is not open yet.")
         if path is None:
             raise LipwrightError("Say where to export to.")
-        options, names, extension = (
-            self.dialog.form.options(),
-            file_names(project),
-            self.dialog.form.format.value().extension,
-        )
+        options, names = self.dialog.form.options(), file_names(project)
+        extension = self.dialog.form.format.value().extension
         paths = [path / (names[line.id] + extension) for line in lines] if self.dialog.exports_all else [path]
         return [
             Order(line, path, puppet, project.export_options(line, options))
@@ -140,7 +134,7 @@ class Export(QObject):
         document = self._document
         inputs = [
             *(media.path for media in document.project.media),
-            *self._character_loader.mapping_files,
+            *self._loader.mapping_files,
             document.path,
         ]
         work = partial(_export, orders, [path for path in inputs if path])
@@ -148,14 +142,11 @@ class Export(QObject):
 
     def _written(self, files: list[Path]) -> None:
         self.dialog.accept()
+        self._settings.setValue("export/format", self.dialog.form.format.value().name)
+        self._settings.setValue("export/preset", self.dialog.form.preset.value() or "")
         others = f" and {counted(len(files) - 1, 'more file')}" if files[1:] else ""
         reveal = partial(QDesktopServices.openUrl, QUrl.fromLocalFile(files[0].parent))
         self._notice.tell(f"Exported {files[0].name}{others}.", "Show folder", reveal)
-
-    def _fail(self, sentence: str) -> None:
-        self.dialog.complain(sentence)
-        if not self.dialog.isVisible():
-            self._notice.warn(sentence)
 
 
 def _measure(orders: list[Order], progress: Progress) -> int:

@@ -21,6 +21,7 @@ from ....widgets.dialogs.film import FilmDialog, Wording
 from ....widgets.parts import ask, counted
 from ..shell import Shell
 from ..worker import Worker
+from .writer import writer_for
 
 if TYPE_CHECKING:
     from ....engine.video.film import Subject
@@ -29,7 +30,7 @@ TRACKED_BY = 20
 """Seconds. Footage is tracked in steps of this, so that another line or a trim seldom has it tracked again."""
 
 
-class Casting(NamedTuple):
+class Source(NamedTuple):
     """All that a subject is made from."""
 
     path: Path
@@ -38,21 +39,21 @@ class Casting(NamedTuple):
     device: str
 
 
-def _footage(casting: Casting, progress: Progress) -> Subject:
+def _footage(source: Source, progress: Progress) -> Subject:
     from ....engine.video.dub import Dubbing
 
-    return Dubbing(casting.path, casting.face, seconds=casting.seconds, device=casting.device, progress=progress)
+    return Dubbing(source.path, source.face, seconds=source.seconds, device=source.device, progress=progress)
 
 
-def _portrait(casting: Casting, progress: Progress) -> Subject:
+def _portrait(source: Source, progress: Progress) -> Subject:
     from ....engine.video.portrait import Portrait
 
-    return Portrait(casting.path, casting.face, device=casting.device, progress=progress)
+    return Portrait(source.path, source.face, device=source.device, progress=progress)
 
 
 class Kind(NamedTuple):
     wording: Wording
-    subject: Callable[[Casting, Progress], Subject]
+    subject: Callable[[Source, Progress], Subject]
     is_footage: bool
 
 
@@ -84,32 +85,25 @@ class RealFaceExport(QObject):
     def __init__(self, shell: Shell, kind: Kind) -> None:
         super().__init__(shell)
         self.dialog = dialog = FilmDialog(shell, kind.wording, adaptable=kind.is_footage)
-        self.opening, self.drawing, self.writing = Worker(self), Worker(self), shell.watch(Worker(self), warn=False)
+        self.opening, self.drawing, self.writing = Worker(self), Worker(self), writer_for(dialog, shell)
         self.action = shell.action("File", f"{kind.wording.title}…", self.show, enabled=lambda: shell.document.line)
         self._kind, self._document, self._notice = kind, shell.document, shell.notice
-        self._casting: Casting | None = None
+        self._source: Source | None = None
         self._subject: Subject | None = None
         self._offered: Path | None = None
 
         dialog.start.clicked.connect(self._start)
         dialog.source.changed.connect(self._follow_source)
         dialog.face.activated.connect(self._follow)
-        for worker in (self.opening, self.writing):
-            worker.report_to(dialog.activity)
-        self.opening.failed.connect(lambda sentence: dialog.say(sentence, problem=True))
+        self.opening.report_to(dialog.activity)
+        self.opening.failed.connect(dialog.complain)
         self.opening.cancelled.connect(lambda: dialog.say("Cancelled."))
         self.drawing.failed.connect(dialog.complain)
-        self.writing.progressed.connect(lambda: dialog.set_running(True))
-        self.writing.idle.connect(lambda: dialog.set_running(False))
-        self.writing.cancelled.connect(lambda: dialog.say("Cancelled."))
-        self.writing.failed.connect(self._fail)
         events = self._document.events
         shell.follow(self._follow, events.line, events.playhead, events.playing, events.device)
-        shell.closing.connect(dialog.close)
 
     def show(self) -> None:
-        self.dialog.show()
-        self.dialog.activateWindow()
+        self.dialog.bring_up()
         self._follow()
 
     def _follow_source(self) -> None:
@@ -123,14 +117,14 @@ class RealFaceExport(QObject):
         if not (line and line.variant):
             dialog.say(f"{line.name} is not animated yet." if line else "There is no line.", ready=False)
         elif not (path and path.is_file()):
-            self._cast(None)
+            self._open_source(None)
             dialog.say(
                 f"{path} is not a file." if path else "Use only the faces of people who agree.", bool(path), False
             )
         else:
             self._offer(path, line)
             seconds = TRACKED_BY * math.ceil(line.duration / TRACKED_BY) if self._kind.is_footage else None
-            self._cast(Casting(path, dialog.face.value(), seconds, self._document.device))
+            self._open_source(Source(path, dialog.face.value(), seconds, self._document.device))
             if self._subject:
                 self._preview(self._subject, line)
 
@@ -140,15 +134,15 @@ class RealFaceExport(QObject):
             self._offered = path.with_name(f"{path.stem} - {file_names(self._document.project)[line.id]}.mp4")
             self.dialog.file.set_path(self._offered)
 
-    def _cast(self, casting: Casting | None) -> None:
-        if casting != self._casting:
-            self._casting, self._subject = casting, None
+    def _open_source(self, source: Source | None) -> None:
+        if source != self._source:
+            self._source, self._subject = source, None
             self.opening.drop()
             self.drawing.drop()
             self.dialog.preview.show_picture(None)
-            if casting:
+            if source:
                 self.dialog.say("", ready=False)
-                self.opening.start(f"Opening {casting.path.name}", partial(_open, self._kind, casting), self._opened)
+                self.opening.start(f"Opening {source.path.name}", partial(_open, self._kind, source), self._opened)
 
     def _opened(self, subject: Subject | int) -> None:
         if isinstance(subject, int):
@@ -167,7 +161,7 @@ class RealFaceExport(QObject):
         document, output = self._document, self.dialog.destination()
         document.commit()
         if not (self._subject and document.line):  # The opening failed, or was cancelled: try again.
-            self._cast(None)
+            self._open_source(None)
             self._follow()
         elif output is None:
             self.dialog.complain("Say where to save the video.")
@@ -187,18 +181,13 @@ class RealFaceExport(QObject):
             f"Wrote {output.name}.", "Play", partial(QDesktopServices.openUrl, QUrl.fromLocalFile(output))
         )
 
-    def _fail(self, sentence: str) -> None:
-        self.dialog.complain(sentence)
-        if not self.dialog.isVisible():
-            self._notice.warn(sentence)
 
-
-def _open(kind: Kind, casting: Casting, progress: Progress) -> Subject | int:
+def _open(kind: Kind, source: Source, progress: Progress) -> Subject | int:
     """Or else the number of faces that there are to choose from."""
     from ....engine.capture.faces import SeveralFacesError
 
     try:
-        return kind.subject(casting, progress)
+        return kind.subject(source, progress)
     except SeveralFacesError as several:
         return several.count
 

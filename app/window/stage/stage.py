@@ -6,6 +6,8 @@ from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QToolButton, QWidget
 
+from ....engine.models.styling.choice import title
+from ....engine.project import Variant
 from ....engine.renderer.look import Surface
 from ....widgets.parts import STRETCH, boxed, column, icon_button, row
 from ....widgets.status import QUIET_MS
@@ -15,6 +17,7 @@ from .difference import Difference
 from .tools import Tools
 
 SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
+COMPARING = "Click a face to choose it. Esc goes back to one face."
 
 
 class Stage(QObject):
@@ -23,6 +26,7 @@ class Stage(QObject):
         self._document = document = shell.document
         self.viewport = viewport = Viewport()
         self._behind = False
+        """Whether the playhead has moved since the faces were posed."""
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
         self.difference, self.tools = Difference(shell), Tools(shell, viewport)
         self._add_actions(shell)
@@ -38,6 +42,7 @@ class Stage(QObject):
         self.difference.changed.connect(self._show_faces)
         self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
+        events.compared.connect(lambda compared: shell.hint(COMPARING if compared else ""))
         events.line_id.connect(self._await_take, max_args=0)
         causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes, events.live, events.moment)
@@ -102,8 +107,14 @@ class Stage(QObject):
             return
         chosen = document.variant.id if document.variant else None
         faces = [
-            Face(pose, variant.name, variant.id == chosen) if variant else Face(pose)
+            Face(pose, _caption(variant), variant.id == chosen) if variant else Face(pose)
             for variant in document.compared or (None,)
             if (pose := document.pose(variant))
         ]
         self.viewport.show_faces(puppet, faces, self.difference.map)
+
+
+def _caption(variant: Variant) -> str:
+    """A style that is only being compared is named after itself."""
+    style = title(variant.draw.style)
+    return style if variant.name == style else f"{variant.name}: {style}"

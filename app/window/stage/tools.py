@@ -1,4 +1,4 @@
-"""Turns drags in the viewport into the head's and the gaze's angles."""
+"""The viewport's tools, which turn drags into the head's and the gaze's angles."""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,8 +6,10 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QActionGroup
 
+from ....engine.direction import Curve
+from ....engine.direction.keying import with_key_near
 from ....widgets.viewport import Tool, Viewport
-from ....widgets.viewport.handles import ANGLES, READ
+from ....widgets.viewport.handles import ANGLES, NEEDED
 from ..shell import Shell
 
 TOOLS: dict[Tool, tuple[str, str]] = {
@@ -55,17 +57,18 @@ class Tools(QObject):
     def _show(self) -> None:
         if self._tool != "orbit" and not self._can_direct():
             self.put_down()
-        document, names = self._document, READ if ANGLES[self._tool] else ()
+        document, names = self._document, NEEDED if ANGLES[self._tool] else ()
         self._viewport.show_tool(self._tool, {name: document.direction.value(name, document.now) for name in names})
 
     def _direct(self, angles: dict[str, float]) -> None:
         """Once any of the tool's angles has keys, a drag keys all that it moves. Until then it sets the whole line."""
         document = self._document
         time = self._time = document.now if self._time is None else self._time
-        direction = document.direction
+        direction, reach = document.direction, float(0.5 / document.rate)
         keyed = any(direction.curve(name).keys for name in ANGLES[self._tool])
         for name, angle in angles.items():
-            direction = direction.with_key(name, time, angle) if keyed else direction.with_value(name, angle, time)
+            curve = with_key_near(direction.curve(name), time, angle, reach) if keyed else Curve(value=angle)
+            direction = direction.with_curve(name, curve)
         document.direct("aim gaze" if "gaze_yaw" in angles else "turn head", direction, dragging=True)
 
     def _end(self, end: Callable[[], None]) -> None:

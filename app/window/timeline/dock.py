@@ -1,6 +1,6 @@
-"""Joins the timeline and the transport to the document."""
+"""The dock under the face, which joins the timeline and the transport to the document."""
 
-from functools import partial
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
@@ -23,9 +23,11 @@ class TimelineDock(QObject):
         self._shell, document = shell, shell.document
         self._document = document
         self.transport = Transport(document, self)
-        self.timeline, self.bar = Timeline(), TransportBar()
-        self.menus = TimelineMenus(shell, self.transport, self.timeline, self.bar)
-        content = boxed(column(self.bar, self.timeline, spacing=0))
+        self.widget, self.bar = Timeline(), TransportBar()
+        self.menus = TimelineMenus(shell, self.transport, self.widget, self.bar)
+        self.bar.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.bar.setFocusProxy(self.widget.canvas)
+        content = boxed(column(self.bar, self.widget, spacing=0))
         self.dock = shell.add_dock("timeline", "Timeline", content, Qt.DockWidgetArea.BottomDockWidgetArea)
         self.dock.setTitleBarWidget(QWidget())
         self._least_height = self._spare_height = 0
@@ -34,29 +36,29 @@ class TimelineDock(QObject):
 
         self._connect_timeline()
         self.bar.time.entered.connect(self._go_to_typed)
-        self.bar.time.left.connect(self.timeline.canvas.setFocus)
+        self.bar.time.left.connect(self.widget.canvas.setFocus)
         self.menus.timecode.toggled.connect(self._show_line)
-        self.transport.fell_silent.connect(
-            partial(shell.notice.tell, "No sound device is working, so this plays silently.")
-        )
+        self.transport.fell_silent.connect(shell.notice.tell)
+        self.bar.rate.activated.connect(self._set_rate)
         shell.closing.connect(self.transport.close)
         shell.queues.append(PORTAUDIO)
 
         events = document.events
-        events.curve.connect(lambda curve: self.timeline.show_curve(*curve) if curve else None)
+        events.curve.connect(self._follow_slider, max_args=0)
         shell.follow(self._show_line, events.line, events.sound, events.timebase, events.selection)
         shell.follow(self._show_playhead, events.playhead)
         shell.follow(lambda: self.menus.play.setIcon(icon("pause" if document.playing else "play")), events.playing)
 
     def _connect_timeline(self) -> None:
-        document, requests, canvas = self._document, self.timeline.requests, self.timeline.canvas
+        document, requests, canvas = self._document, self.widget.requests, self.widget.canvas
         requests.changing.connect(lambda label, line: document.edit_line(label, line, dragging=True))
         requests.finished.connect(document.finish_drag)
         requests.selected.connect(self._select)
         requests.sought.connect(self.transport.go_to)
+        requests.key_dragged.connect(lambda frame: document.playing or self.transport.go_to(frame))
         requests.scrubbed.connect(self.transport.scrub)
         requests.scrub_finished.connect(self.transport.end_scrub)
-        requests.curve_wanted.connect(self.timeline.show_curve)
+        requests.curve_wanted.connect(self.widget.show_curve)
         requests.curve_wanted.connect(lambda: self.menus.curves.setChecked(True))
         canvas.cancelled.connect(document.cancel_drag)
         canvas.menu_opening.connect(self._finish_menu)
@@ -70,13 +72,20 @@ class TimelineDock(QObject):
             self.bar.show_length(scene.label(document.last_frame), document.timebase)
             self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
         self.bar.setEnabled(scene is not None)
-        self.timeline.show_scene(scene)
+        self.widget.show_scene(scene)
         self._show_playhead()
 
     def _show_playhead(self) -> None:
-        frame, scene = self._document.frame, self.timeline.canvas.shown
-        self.timeline.canvas.set_playhead(frame)
+        frame, scene = self._document.frame, self.widget.canvas.shown
+        self.widget.canvas.set_playhead(frame)
         self.bar.time.show_time(scene.label(frame) if scene else "")
+
+    def _follow_slider(self) -> None:
+        if self._document.curve and self.menus.curves.isChecked():
+            self.widget.show_curve(*self._document.curve)
+
+    def _set_rate(self) -> None:
+        self._document.edit("frame rate", replace(self._document.project, rate=self.bar.rate.value()))
 
     def _select(self, span: Span | None) -> None:
         """Given in seconds of the recording."""
@@ -95,7 +104,7 @@ class TimelineDock(QObject):
 
     def _finish_menu(self, menu: QMenu, in_range: bool) -> None:
         if in_range:
-            menu.addActions([*self._shell.range_actions, self.menus.zoom_to_range, self.menus.clear_range])
+            menu.addActions([*self._shell.selection_actions, self.menus.zoom_to_range, self.menus.clear_range])
             menu.addSeparator()
         menu.addMenu(self.menus.lanes)
 
@@ -103,9 +112,9 @@ class TimelineDock(QObject):
         """Several changes in a row make one change of height."""
         if not self._resizing.isActive():
             self._spare_height = self.dock.height() - self._least_height
-            if self._least_height and self.timeline.canvas.least_height not in (0, self._least_height):
+            if self._least_height and self.widget.canvas.least_height not in (0, self._least_height):
                 self._resizing.start()
-        self._least_height = self.timeline.canvas.least_height or self._least_height
+        self._least_height = self.widget.canvas.least_height or self._least_height
 
     def _make_room(self) -> None:
         """The dock grows by each lane that appears, and gives the face back the room of each that goes."""

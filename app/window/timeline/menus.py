@@ -13,13 +13,13 @@ from ....widgets.timeline.transport_bar import TransportBar, popover
 from ..shell import Shell
 from .transport import Transport
 
+CURVES_TIP = "The curve editor, for fixing any shape by hand"
+
 
 class TimelineMenus:
     def __init__(self, shell: Shell, transport: Transport, timeline: Timeline, bar: TransportBar) -> None:
         self._shell, self._document = shell, shell.document
         self._transport, self._timeline, self._bar = transport, timeline, bar
-        shell.menus["Timeline"] = QMenu("&Timeline", shell)
-        shell.menuBar().insertMenu(shell.menus["View"].menuAction(), shell.menus["Timeline"])
         self._add_play_menu(shell.menus["Play"])
         self._add_range_actions(shell.menus["Timeline"])
         self._add_view_actions(shell.menus["Timeline"])
@@ -35,10 +35,10 @@ class TimelineMenus:
         self.play = action("&Play or pause", transport.toggle, "Space", "play")
         for once in (
             self.play,
-            action("Play the &range", partial(transport.play, marked=True), "Shift+Space"),
-            action("Backwards, faster each time", partial(transport.shuttle, -1), "J"),
+            action("Play the selection", partial(transport.play, marked=True), "Shift+Space"),
+            action("Shuttle backwards", partial(transport.shuttle, -1), "J"),
             action("Stop", transport.pause, "K"),
-            action("Forwards, faster each time", partial(transport.shuttle, 1), "L"),
+            action("Shuttle forwards", partial(transport.shuttle, 1), "L"),
         ):
             once.setAutoRepeat(False)
         menu.addSeparator()
@@ -52,7 +52,9 @@ class TimelineMenus:
         self.to_end = action("Go to the &end", lambda: transport.go_to(document.last_frame), "End", "end")
         action("&Go to a frame or timecode…", self._bar.time.begin, "Ctrl+G")
         menu.addSeparator()
-        self.loop = action("&Loop", self._set_looping, "Ctrl+L", "loop", "Loop the range, or the line", checkable=True)
+        self.loop = action(
+            "&Loop", self._set_looping, "Ctrl+L", "loop", "Loop the selection, or the line", checkable=True
+        )
         self.slow = action("&Half speed", transport.set_slow, "H", "half", checkable=True)
         hear = partial(setattr, transport, "audible_scrubbing")
         self.audible = self._remembered("scrubbing", True, "Play", "&Audible scrubbing", hear)
@@ -66,14 +68,14 @@ class TimelineMenus:
         document, transport = self._document, self._transport
         action = partial(self._shell.action, "Timeline", enabled=lambda: document.line)
         ranged = partial(action, enabled=lambda: document.selection)
-        action("Mark &in", self._mark_in, "I")
-        action("Mark &out", self._mark_out, "O")
+        action("Select from here (mark &in)", self._mark_in, "I")
+        action("Select to here (mark &out)", self._mark_out, "O")
         ranged("Go to the in point", lambda: transport.go_to(transport.marked[0]), "Shift+I")
         ranged("Go to the out point", lambda: transport.go_to(transport.marked[-1]), "Shift+O")
-        self.clear_range = ranged("Clear the &range", partial(setattr, document, "selection", None), "Alt+X")
+        self.clear_range = ranged("Clear the se&lection", partial(setattr, document, "selection", None), "Alt+X")
         menu.addSeparator()
         action("Add or name a &marker", self._mark, "M").setAutoRepeat(False)
-        action("Close the lips &here", self._close_lips, "X").setAutoRepeat(False)
+        action("Close the li&ps here", self._close_lips, "X").setAutoRepeat(False)
         action("Trim the &start to here", partial(self._trim, True), "[")
         action("Trim the &end to here", partial(self._trim, False), "]")
         menu.addSeparator()
@@ -83,13 +85,17 @@ class TimelineMenus:
         action = partial(self._shell.action, "Timeline")
         action("Zoom in", partial(canvas.zoom, 2), "+ =")
         action("Zoom out", partial(canvas.zoom, 0.5), "-")
-        self.zoom_to_range = action("&Zoom to the range", self._zoom_to_range, "Z", enabled=lambda: document.selection)
+        self.zoom_to_range = action(
+            "&Zoom to the selection", self._zoom_to_range, "Z", enabled=lambda: document.selection
+        )
         self.fit = action("Show the &whole line", canvas.fit, "A", "fit")
         menu.addSeparator()
-        self.timecode = self._remembered("timecode", False, "Timeline", "Show &timecode", bool, picture="clock")
+        self.timecode = self._remembered("timecode", False, "Timeline", "Show &timecode", picture="clock")
         show = partial(timeline.show_track, timeline.curves)
-        self.curves = self._remembered("curves", False, "Timeline", "&Curve editor", show, keys="G", picture="curve")
-        self.lanes = popover("&Lanes", "lanes", menu)
+        self.curves = self._remembered(
+            "curves", False, "Timeline", "&Curve editor", show, keys="G", picture="curve", tip=CURVES_TIP
+        )
+        self.lanes = popover("L&anes", "lanes", menu)
         menu.addMenu(self.lanes)
         self.shown = {
             lane: self._remembered(f"lanes/{lane.title}", True, None, lane.title, partial(timeline.show_track, lane))
@@ -99,8 +105,9 @@ class TimelineMenus:
         self.lanes.aboutToShow.connect(self._note_empty_lanes)
 
     def _remembered(
-        self, name: str, default: bool, menu: str | None, text: str, act: Callable[[bool], object], **looks: str
+        self, name: str, default: bool, menu: str | None, text: str, act: Callable[[bool], object] = bool, **looks: str
     ) -> QAction:
+        """A switch that the next window finds as it was left."""
         settings, key = self._shell.settings, f"timeline/{name}"
         action = self._shell.action(menu, text, act, checkable=True, enabled=None, **looks)
         action.setChecked(bool(settings.value(key, default, bool)))

@@ -21,7 +21,8 @@ SILENT_RATE = 16_000
 
 
 class Transport(QObject):
-    fell_silent = Signal()
+    fell_silent = Signal(str)
+    """Why, the first time that it happens."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
@@ -164,9 +165,9 @@ class Transport(QObject):
         ahead = heard + min(delay + max(delay - 1 / rate, 0) / 2, LONGEST_LEAD, playback.elapsed())
         frame = math.floor(course.at(max(ahead, 0)) * rate + 1e-6)
         self._show(min(max(frame, round(course.low * rate)), round(course.high * rate) - 1))
-        if playback.silent and not self._silent:
-            self.fell_silent.emit()
-        self._silent |= playback.silent
+        if playback.problem and not self._silent:
+            self._silent = True
+            self.fell_silent.emit(playback.problem)
         if course.over(heard):
             self.pause()
 

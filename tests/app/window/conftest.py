@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.acting.model import Model
 from lipwright.app.window.worker import Worker
+from lipwright.widgets.slider import KNOB
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -102,7 +103,7 @@ class User:
         """Drag it there from its left end."""
         bar, limits = slider.bar, slider.control
         assert bar.isVisible() and bar.isEnabled()
-        x = 1 + (bar.width() - 3) * (value - limits.low) / (limits.high - limits.low)
+        x = KNOB / 2 + (bar.width() - KNOB) * (value - limits.low) / (limits.high - limits.low)
         self.drag(bar, QPoint(3, 10), QPoint(round(x), 10))
 
     def choose(self, choice, text):
@@ -218,6 +219,7 @@ def shut(window):
 
 def opened(model):
     window = MainWindow(model)
+    window.setWindowState(Qt.WindowState.WindowNoState)
     window.resize(1366, 730)
     window.show()
     return window
@@ -262,7 +264,7 @@ def user(lasting, qtbot, model, no_portaudio):
     else:
         window.opener.start([])
     window.mapping.edit.setChecked(False)
-    window.reset_layout.trigger()
+    window.dock_layout.reset.trigger()
     user.wait()
     assert user.document.variant and user.document.sound and user.document.puppet, user.notice()
     lasting.project = user.document.project

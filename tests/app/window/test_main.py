@@ -80,7 +80,7 @@ from lipwright.app.window.acting.model import Model
 def build(self, build=window.MainWindow.__init__):
     print(*sorted({"torch", "scipy", "av", "OpenGL", "sounddevice"} & set(sys.modules)), end="shown", flush=True)
     build(self)
-    self.take_maker.animating.progressed.connect(lambda task: task == "Busy" and QTimer.singleShot(50, self.close))
+    self.first_takes.animating.progressed.connect(lambda task: task == "Busy" and QTimer.singleShot(50, self.close))
 
 def hear(self, audio, sound, device, progress):
     progress("Busy", 0)
@@ -100,3 +100,12 @@ def test_it_starts_without_heavy_imports_and_closes_while_busy(busy, qapp):
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120)
     assert (result.returncode, result.stdout) == (0, "shown"), result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_news_goes_with_the_next_edit_but_a_problem_stays_and_neither_widens_the_window(user):
+    notice, width = user.window.notice, user.window.minimumSizeHint().width()
+    for say, stays in ((notice.tell, False), (notice.warn, True)):
+        say("long_" * 60)
+        user.press("B")
+        user.settle()
+        assert notice.isVisible() == stays and user.window.minimumSizeHint().width() < width + 100

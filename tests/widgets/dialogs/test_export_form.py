@@ -4,6 +4,7 @@ from fractions import Fraction
 import pytest
 
 from lipwright.engine.formats import FORMATS, ExportOptions
+from lipwright.engine.timecode import Timebase
 from lipwright.widgets.dialogs.export import ExportDialog
 from lipwright.widgets.dialogs.export_form import ExportForm
 
@@ -14,7 +15,7 @@ OF_THE_PROJECT = {"start_frame", "drop_frame"}
 def dialog(qtbot):
     dialog = ExportDialog(None)
     qtbot.addWidget(dialog)
-    dialog.form.set_duration(Fraction(10, 3))
+    dialog.form.set_line(Fraction(10, 3), Timebase(Fraction(30)))
     dialog.show()
     return dialog
 
@@ -62,3 +63,19 @@ def test_the_name_and_the_format_agree(dialog, tmp_path):
     assert dialog.form.format.value().name == "glb" and dialog.destination() == tmp_path / "Line.GLB"
     dialog.file.edit.setText("scene.v2")
     assert dialog.destination() == tmp_path / "scene.v2.glb"
+
+
+def test_the_range_holds_the_very_frames_that_the_timeline_numbers(dialog):
+    form, rate = dialog.form, Fraction(30_000, 1001)
+    form.set_line(Fraction(600), Timebase(rate, 1001))
+    form.start.setValue(1001 + 17_000)
+    form.end.setValue(1001 + 17_010)
+    assert form.options().frames(Fraction(600), rate) == range(17_000, 17_011)
+
+
+def test_a_long_name_does_not_widen_the_dialog(dialog, qapp):
+    width = dialog.width()
+    dialog.activity.show_progress("Writing " + "очень_длинное_имя_" * 12, 0.5)
+    dialog.activity.show()
+    qapp.processEvents()
+    assert dialog.width() == width

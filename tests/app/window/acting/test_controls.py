@@ -79,7 +79,7 @@ def test_presets_are_saved_applied_keyed_and_deleted(user):
 def test_a_fixed_head_holds_its_angle_and_still_blinks(user):
     document, controls = user.document, user.window.controls
     user.show("head")
-    user.click(controls.head.fixed)
+    user.click(controls.head.still)
     user.type(controls.head.sliders["head_yaw", "control"].number, "20")
     assert np.allclose(curves(document)[HEAD], (20, 0, 0), atol=1e-4)
 
@@ -114,12 +114,46 @@ def test_the_head_and_the_expression_come_from_a_photo(user, shared, tmp_path, m
     user.viewport.grab().save(str(photo := tmp_path / "photo.png"))
     document.undo()
 
-    for dock, action in (("head", controls.borrow_head), ("emotion", controls.borrow_expression)):
+    for dock, action in (("head", controls.borrowing.head), ("emotion", controls.borrowing.expression)):
         user.show(dock)
         user.will_answer(photo)
         user.click(controls.panels[dock].buttons[action])
         user.settle()
     assert document.direction.value("head_yaw") > 10, user.notice()
     assert document.direction.value("mouthSmileLeft", layer="expression") > 0.1
-    user.click(controls.emotion.buttons[controls.unborrow])
+    user.click(controls.emotion.buttons[controls.borrowing.remove])
     assert "expression" not in document.direction.curves
+
+
+def test_an_emotion_raised_late_in_an_arc_leaves_the_start_alone(user):
+    document, sliders = user.document, user.window.controls.emotion.sliders
+    user.type(sliders["joy", "control"].number, "0.7")
+    user.click(sliders["joy", "control"].key)
+    document.playhead = 4.0
+    user.type(sliders["anger", "control"].number, "0.9")
+    assert [document.direction.emotions(time) for time in (0, 4)] == [{"joy": 0.7}, {"joy": 0.7, "anger": 0.9}]
+
+
+def test_a_new_frame_rate_moves_neither_keys_nor_sound_and_a_key_gets_no_twin(user):
+    document, timeline, joy = (
+        user.document,
+        user.window.timeline,
+        user.window.controls.emotion.sliders["joy", "control"],
+    )
+    canvas, time = timeline.widget.canvas, 101 / 24
+
+    def lanes():
+        user.wait()
+        return canvas.grab(canvas.rect().adjusted(0, timeline.widget.sound.top, 0, 0)).toImage()
+
+    user.choose(timeline.bar.rate, "24")
+    document.direct("keys", keyed := document.direction.with_key("joy", 1, 0).with_key("joy", time, 1))
+    before = lanes()
+    user.choose(timeline.bar.rate, "29.97")
+    assert document.direction == keyed and lanes() == before
+    assert timeline.bar.length.text() == "/ 182" and user.window.line_details.panel.rate.currentText() == "29.97 fps"
+
+    for _ in range(2):
+        user.press(".")
+    user.type(joy.number, "0.5")
+    assert document.frame == 126 and document.direction == keyed.with_key("joy", time, 0.5)

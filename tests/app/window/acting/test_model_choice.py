@@ -1,6 +1,7 @@
 import pytest
 
 from lipwright.app.window.document import Devices
+from lipwright.engine.mining.naming import load_formant, name_states
 from lipwright.engine.models.diffusion.network import Network
 from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
 
@@ -59,3 +60,17 @@ def test_the_window_says_when_the_compact_model_stands_in(user):
     user.document.devices = Devices(("cpu",), "cpu", offline=True)
     assert "compact model" in user.notice()
     assert user.window.model_choice.model.currentText() == "Automatic, compact"
+
+
+def test_a_named_state_is_in_the_style_picker(user, record, tmp_path):
+    network = load_formant("formant")
+    network.states[5] = network.subjects.weight[[style.name for style in network.styles].index("joyful")].detach()
+    name_states(network, ["5=gleeful"])
+    network.save(tmp_path / "ours.safetensors")
+    user.window.model_choice.choose(tmp_path / "ours.safetensors")
+    user.drop(record("a.wav", 1))
+    user.settle()
+    assert user.document.variant.generated["mouthSmileLeft"].mean() < 0.2
+    user.choose(user.window.takes.panel.styles, "Gleeful")
+    user.settle()
+    assert user.document.variant.generated["mouthSmileLeft"].mean() > 0.5

@@ -101,11 +101,11 @@ def test_an_edit_made_while_the_model_works_is_kept(user, model):
 def test_a_range_changes_only_its_part_and_only_inside(user, part, moved, still):
     document, takes = user.document, user.window.takes
     before = curves(document)
-    assert not takes.resample_range.isEnabled()
+    assert not takes.resample_selection.isEnabled()
     document.selection = (1.0, 3.0)
     user.choose(takes.panel.part, part)
-    user.choose(takes.panel.range_style, user.window.take_maker.styles[2].name.capitalize())
-    user.click(takes.panel.buttons[takes.resample_range])
+    user.choose(takes.panel.selection_style, user.window.take_maker.styles[2].name.capitalize())
+    user.click(takes.panel.buttons[takes.resample_selection])
     user.settle()
     change = np.abs(curves(document).values - before.values)
     assert change[50:150, columns(moved)].max() > 0.02
@@ -144,7 +144,7 @@ def test_styles_are_compared_without_being_kept_until_one_is_chosen(user):
     assert not document.modified
 
     document.adopt(chosen := document.compared[2])
-    assert document.variant is chosen and len(document.compared) == 3
+    assert (document.variant.id, document.variant.name) == (chosen.id, "Take 2") and len(document.compared) == 3
     document.compared = ()
 
 

@@ -5,11 +5,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from lipwright.engine.face.reference import lip_gap
+
+LEFT = Qt.MouseButton.LeftButton
 
 
 def names(document):
@@ -51,7 +53,7 @@ def test_lines_are_dropped_renamed_reordered_and_removed(user, record, tmp_path)
 
 
 def test_the_cut_and_the_project_s_frames_are_typed(user):
-    document, panel = user.document, user.window.lines.panel
+    document, panel = user.document, user.window.line_details.panel
     user.show("line")
     for field, seconds in ((panel.trim_start, 1), (panel.trim_end, 3), (panel.before, 0.5), (panel.offset, -0.25)):
         user.type(field, seconds)
@@ -70,9 +72,12 @@ def test_the_cut_and_the_project_s_frames_are_typed(user):
 
 
 def test_a_transcript_gets_its_words_and_is_saved_even_while_it_is_typed(user, sample, tmp_path):
-    document, panel, text = user.document, user.window.lines.panel, soundfile.SoundFile(sample).title
+    document, panel, text = user.document, user.window.line_details.panel, soundfile.SoundFile(sample).title
+    assert [word.text for word in document.line.words] == text.split()
+    text = text.upper()
     user.show("line")
     user.click(panel.transcript.viewport())
+    panel.transcript.selectAll()
     QTest.keyClicks(panel.transcript, text)
     assert not document.modified
     user.will_answer(tmp_path / "scene")
@@ -83,7 +88,7 @@ def test_a_transcript_gets_its_words_and_is_saved_even_while_it_is_typed(user, s
 
 
 def test_a_channel_is_chosen(user, sample, tmp_path):
-    document, panel = user.document, user.window.lines.panel
+    document, panel = user.document, user.window.line_details.panel
     speech, rate = soundfile.read(sample, frames=30_000)
     soundfile.write(path := tmp_path / "three.wav", np.c_[0 * speech, speech, 0 * speech], rate)
     user.show("line")
@@ -105,18 +110,21 @@ def test_keys_follow_a_new_reading_and_a_file_that_has_changed(user, record):
     document.direct("key", document.direction.with_key("joy", 1.5, 1))
     user.show("line")
     user.will_answer(record("second.wav", 2.5, silence=0.5))
-    user.click(lines.panel.buttons[lines.rerecord])
+    user.click(user.window.line_details.panel.buttons[lines.rerecord])
     user.settle()
     assert document.direction.curve("joy").keys[0].time == pytest.approx(2, abs=0.05) and document.sound
 
     record("second.wav", 2.5, silence=1)
     QApplication.instance().applicationStateChanged.emit(Qt.ApplicationState.ApplicationActive)
     user.settle()
-    assert user.notice() == "second.wav has changed since it was animated." and lines.panel.problem.isVisible()
+    assert (
+        user.notice() == "second.wav has changed since it was animated."
+        and user.window.line_details.panel.problem.isVisible()
+    )
     user.click(user.window.notice.offer)
     user.settle()
     assert document.direction.curve("joy").keys[0].time == pytest.approx(2.5, abs=0.05)
-    assert not lines.panel.problem.isVisible()
+    assert not user.window.line_details.panel.problem.isVisible()
 
 
 def test_a_starred_take_outlasts_a_new_reading(user, record):
@@ -127,7 +135,7 @@ def test_a_starred_take_outlasts_a_new_reading(user, record):
     approved = document.project
     user.show("line")
     user.will_answer(record("second.wav", 1, silence=0.5))
-    user.click(lines.panel.buttons[lines.rerecord])
+    user.click(user.window.line_details.panel.buttons[lines.rerecord])
     user.settle()
     new, old = document.project.lines
     assert names(document) == ["first", "first (old)"] and "old line is kept" in user.notice()
@@ -158,3 +166,35 @@ def test_missing_audio_loses_no_take_and_one_file_finds_the_rest(user, record, t
     user.settle()
     assert [line.audio.path.parent.name for line in document.project.lines] == ["new", "new"] and document.sound
     assert document.line.variants == saved.lines[0].variants and not user.notice()
+
+
+def test_no_field_keeps_the_keyboard_and_scrolling_past_a_list_changes_nothing(user):
+    document, window, panel = user.document, user.window, user.window.line_details.panel
+    for text, leave in {
+        "one": lambda: QTest.keyClick(panel.transcript, Qt.Key.Key_Return),
+        "two": lambda: QTest.keyClick(panel.transcript, Qt.Key.Key_Escape),
+        "three": lambda: QTest.mouseClick(window.windowHandle(), LEFT, pos=panel.file.mapTo(window, QPoint(5, 5))),
+    }.items():
+        window.timeline.widget.requests.transcript_wanted.emit()
+        panel.transcript.selectAll()
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        leave()
+        assert document.line.transcript == text and not panel.transcript.hasFocus()
+
+    panel.before.setFocus()
+    panel.before.selectAll()
+    QTest.keyClicks(panel.before, "2")
+    QTest.keyClick(panel.before, Qt.Key.Key_Escape)
+    QTest.wheelEvent(window.windowHandle(), panel.rate.mapTo(window, QPoint(9, 9)), QPoint(0, 120))
+    user.press("Right")
+    assert (document.line.before, document.rate, document.frame) == (0, 30, 1)
+
+
+def test_a_file_that_is_overwritten_unnoticed_is_not_taken_for_the_old_one(user, record):
+    document = user.document
+    user.drop(record("a.wav", 0.5), record("b.wav", 0.6))
+    user.settle()
+    record("b.wav", 0.6, silence=0.3)
+    user.press("PgDown")
+    user.until(user.notice)
+    assert user.notice() == "b.wav has changed since it was animated." and not document.sound

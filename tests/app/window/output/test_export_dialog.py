@@ -17,7 +17,8 @@ def usual_options(user):
     dialog.form.audio.setChecked(False)
     dialog.form.set_window_rate(user.document.rate)
     dialog.form.rate.setEditText("30")
-    dialog.form.set_duration(0)
+    dialog.form.set_line(0, user.document.timebase)
+    dialog.form.format.set_value(FORMATS["fbx"])
 
 
 def open_dialog(user, path):
@@ -30,14 +31,14 @@ def open_dialog(user, path):
 
 def test_what_was_on_screen_is_what_is_exported(user, tmp_path):
     user.show("line")
-    user.choose(user.window.lines.panel.rate, "25")
+    user.choose(user.window.line_details.panel.rate, "25")
     for _ in range(2):
         user.press("Shift+Right")
     seen = dict(zip(user.document.puppet.character.shape_names, user.document.pose().weights[0], strict=True))
 
     dialog = open_dialog(user, tmp_path / "line.json")
-    user.type(dialog.form.start, "1")
-    user.type(dialog.form.end, "3")
+    user.type(dialog.form.start, "25")
+    user.type(dialog.form.end, "74")
     user.click(dialog.form.audio)
     user.wait()
     assert dialog.summary.text().startswith("50 frames")
@@ -61,7 +62,7 @@ def test_all_lines_are_exported_as_the_command_exports_their_project(user, recor
     user.press("Shift+R")
     user.settle()
     user.show("line")
-    panel = window.lines.panel
+    panel = window.line_details.panel
     for field, text in ((panel.trim_start, 0.1), (panel.after, 0.3), (panel.offset, 0.05), (panel.start, 1001)):
         user.type(field, text)
     user.choose(panel.rate, "24")
@@ -87,7 +88,7 @@ def test_all_lines_are_exported_as_the_command_exports_their_project(user, recor
 def test_a_sequence_gives_its_size_first_and_asks_before_replacing(user, tmp_path):
     dialog = open_dialog(user, tmp_path / "line")
     user.choose(dialog.form.format, "OBJ")
-    user.type(dialog.form.end, "0.1")
+    user.type(dialog.form.end, "2")
     user.wait()
     size, unit = dialog.summary.text().removeprefix("3 frames, a file for each, about ").split()
     user.click(dialog.start)
@@ -141,7 +142,7 @@ def test_failures_and_cancels_leave_nothing_behind(user, tmp_path, monkeypatch):
 def test_a_video_is_drawn_while_the_viewport_is_live(user, tmp_path):
     before = user.picture()
     dialog = open_dialog(user, tmp_path / "line.mp4")
-    user.type(dialog.form.end, "0.1")
+    user.type(dialog.form.end, "2")
     user.click(dialog.start)
     user.wait()
     assert user.notice() == "Exported line.mp4."

@@ -30,15 +30,15 @@ class Swatch:
 @pytest.mark.parametrize(("kind", "subject"), [("dub", "dub.Dubbing"), ("portrait", "portrait.Portrait")])
 def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
     monkeypatch.setattr(f"lipwright.engine.video.{subject}", Swatch)
-    filmer, document = getattr(user.window, kind), user.window.document
-    dialog, source = filmer.dialog, tmp_path / "pair.mp4"
+    export, document = getattr(user.window, kind), user.window.document
+    dialog, source = export.dialog, tmp_path / "pair.mp4"
     source.write_text("footage")
 
     def shown():
         user.settle()
         return dialog.preview.image.pixelColor(0, 0)
 
-    filmer.action.trigger()
+    export.action.trigger()
     assert not dialog.start.isEnabled()
     user.drop(source, on=dialog.source.edit)
     user.until(dialog.face.isVisible)

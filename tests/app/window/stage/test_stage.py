@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import glcontext
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -12,7 +13,6 @@ from lipwright.assets import HEADS
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.layers.generated import Generated
 from lipwright.engine.project import Variant
-from lipwright.engine.renderer import offscreen
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -209,8 +209,10 @@ def test_compared_faces_have_a_heat_map_and_a_click_chooses_one(user):
     first, second, third, heat = (within(picture, area)[30:-30] for area in viewport.areas)
     assert not unlike(first, third).any() and unlike(first, second).sum() > 100
     assert viewport.handle is None
-    assert [face.label for face in viewport.faces] == ["<b>shut</b>", "open", "<b>shut</b>"]
-    assert float(viewport.heat_map.label.split()[1]) > 0.5
+    assert [face.label for face in viewport.faces] == [
+        f"{name}: Natural" for name in ("<b>shut</b>", "open", "<b>shut</b>")
+    ]
+    assert viewport.heat_map.diversity > 0.5
     hot_rows, _ = np.nonzero(heat[..., 0] > heat[..., 2] + 100)
     assert len(hot_rows) > 100 and hot_rows.min() > len(heat) / 2
 
@@ -235,7 +237,7 @@ def test_eight_faces_follow_the_playhead_together(user):
     changed = unlike(before, user.picture())
     *faces, heat = (within(changed, area).sum() for area in user.viewport.areas)
     assert len(faces) == 8 and min(faces) == max(faces) > 50 and heat == 0
-    assert user.viewport.heat_map.label == "Diversity 0.00 mm"
+    assert user.viewport.heat_map.diversity == 0
 
 
 def test_a_built_in_head_is_chosen_from_the_menu(user):
@@ -249,8 +251,8 @@ def test_without_opengl_the_rest_works(welcome, monkeypatch):
     def refuse(*_, **__):
         raise Exception("no context")
 
-    monkeypatch.setattr(offscreen.glcontext, "get_backend_by_name", refuse)
-    monkeypatch.setattr(offscreen.glcontext, "default_backend", refuse)
+    monkeypatch.setattr(glcontext, "get_backend_by_name", refuse)
+    monkeypatch.setattr(glcontext, "default_backend", refuse)
     newcomer = welcome()
     newcomer.window.opener.start([])
     newcomer.wait()

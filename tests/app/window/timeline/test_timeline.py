@@ -35,7 +35,7 @@ class Animator:
         self.shell.setCentralWidget(QWidget())
         self.sequencer = TimelineDock(self.shell)
         self.document, self.transport = self.shell.document, self.sequencer.transport
-        self.timeline, self.bar, self.menus = self.sequencer.timeline, self.sequencer.bar, self.sequencer.menus
+        self.timeline, self.bar, self.menus = self.sequencer.widget, self.sequencer.bar, self.sequencer.menus
         self.canvas = self.timeline.canvas
         self.until = qtbot.waitUntil
         self.shell.resize(1000, 700)
@@ -376,7 +376,7 @@ def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
     assert animator.line.doubts == doubts[1:]
 
     animator.click(timeline.sound, 1, button=RIGHT)
-    animator.pick("&Lanes", "Blinks")
+    animator.pick("L&anes", "Blinks")
     assert timeline.blinks not in visible()
     begin_with(animator, direction=Direction(), doubts=())
     animator.press("G")
@@ -384,7 +384,7 @@ def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
 
 
 def test_the_keyboard_alone_reaches_a_lane(animator):
-    animator.press("Shift+Right", "Down", "Down", "Down", "Return")
+    animator.press("Shift+Right", *["Down"] * 4, "Return")
     animator.pick("Nod")
     assert animator.direction.gestures == (Gesture("nod", 1, 1.9),)
 
@@ -396,6 +396,7 @@ def test_a_key_that_adds_to_the_motion_stays_under_the_pointer(animator):
     before = animator.final("jawOpen", 2)
     animator.drag(curves, 2, 2, (animator.height_of(before), animator.height_of(0.8)))
     assert animator.final("jawOpen", 2) == pytest.approx(0.8, abs=0.02) and animator.steps == ["add key"]
+    assert animator.document.frame == 60
     animator.drag(curves, 2, 2.5, (animator.height_of(0.8), animator.height_of(0.7)))
     assert animator.final("jawOpen", 2.5) == pytest.approx(0.7, abs=0.03)
     assert animator.final("jawOpen", 2) == before

@@ -1,3 +1,0 @@
-from .take_maker import TakeMaker as Director
-
-__all__ = ["Director"]

@@ -1,3 +1,0 @@
-from .loader import CharacterLoader as Rigger
-
-__all__ = ["Rigger"]

@@ -1,0 +1,61 @@
+"""The Help menu: the tutorial and the manual, which need no network, the keys, and the version."""
+
+from functools import cached_property, partial
+from importlib.metadata import version
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu, QMessageBox
+
+from ...assets import ASSETS
+from ...widgets.dialogs.keys import KeysDialog
+from ...widgets.dialogs.manual import ManualDialog
+from .shell import Shell
+
+DOCS = ASSETS.resolve().parent / "docs"
+FIRST_PAGES = ("tutorial", "window", "timeline", "viewport", "directing", "projects", "characters", "export")
+"""The rest follow by name."""
+ABOUT = """Lipwright {version}
+Lip-sync authoring for 3D characters.
+
+Free software under the Apache License 2.0. It uses Qt under the LGPL 3.
+The file NOTICE, which comes with it, credits the data and the assets."""
+
+
+class Help(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._shell = shell
+        action = partial(shell.action, "Help")
+        self.tutorial = action("&Tutorial", partial(self._read, "tutorial"), "F1", tip="A first line, in ten minutes")
+        action("&Manual", partial(self._read, "window"))
+        action("&Keyboard shortcuts", self._show_keys, "?")
+        shell.menus["Help"].addSeparator()
+        action("&About Lipwright", self._show_about)
+
+    @cached_property
+    def manual(self) -> ManualDialog:
+        first = [DOCS / f"{name}.md" for name in FIRST_PAGES]
+        dialog = ManualDialog(self._shell, first + sorted(set(DOCS.glob("*.md")) - set(first)))
+        self._shell.closing.connect(dialog.close)
+        return dialog
+
+    def _read(self, page: str) -> None:
+        self.manual.turn_to(DOCS / f"{page}.md")
+        self.manual.show()
+        self.manual.activateWindow()
+
+    def _show_keys(self) -> None:
+        groups = {name: keys for name, menu in self._shell.menus.items() if (keys := _keys_in(menu))}
+        KeysDialog(self._shell, groups).open()
+
+    def _show_about(self) -> None:
+        QMessageBox.about(self._shell, "About Lipwright", ABOUT.format(version=version("lipwright")))
+
+
+def _keys_in(menu: QMenu) -> dict[str, str]:
+    return {
+        action.text().replace("&", "").rstrip("…"): action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        for action in menu.actions()
+        if not action.shortcut().isEmpty()
+    }

@@ -1,3 +1,0 @@
-from .audio_files import AudioFiles as Library
-
-__all__ = ["Library"]

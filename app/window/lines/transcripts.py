@@ -1,0 +1,69 @@
+"""Keeps a line's transcript as soon as it is typed, and places its words once the model has heard them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from ....engine.progress import Progress
+from ....engine.project import Line, Project, Word
+from ....widgets.panels.line import TranscriptField
+from ..acting.take_maker import TakeMaker
+from ..shell import Shell
+from ..worker import Worker
+
+if TYPE_CHECKING:
+    from ....engine.models.performer import Performer, Speech
+
+
+class Transcripts(QObject):
+    def __init__(self, shell: Shell, field: TranscriptField, take_maker: TakeMaker) -> None:
+        super().__init__(shell)
+        self.aligning = shell.watch(Worker(self))
+        self._document, self._take_maker = shell.document, take_maker
+        self._tried: set[tuple[str, str]] = set()
+        """Lines' ids and texts, so that one with no words to place is not tried for ever."""
+        field.typed.connect(self._transcribe)
+        self._document.committing.connect(field.submit)
+        self._document.replaced.connect(self._forget)
+        shell.follow(self._align_next, self._document.events.project, self._document.events.states)
+
+    def _forget(self) -> None:
+        self.aligning.drop()
+        self._tried.clear()
+
+    def _transcribe(self, id: str, text: str) -> None:
+        self._tried.discard((id, text))
+        if (line := self._document.project.line(id)) and text != line.transcript:
+            self._document.edit_line("transcript", replace(line, transcript=text, words=()))
+
+    def _align_next(self) -> None:
+        """Only lines that have a take, so that a model that fails is reported once, and by what makes those."""
+        for line in () if self.aligning.busy else self._document.project.lines:
+            wanted = line.transcript and line.variants and not line.words
+            if wanted and (line.id, line.transcript) not in self._tried and self._is_intact(line):
+                self._tried.add((line.id, line.transcript))
+                work, done = partial(_find_words, line), partial(self._settle_words, line)
+                self._take_maker.start(self.aligning, "Placing the words", line, work, done)
+                return
+
+    def _is_intact(self, line: Line) -> bool:
+        return self._document.state(line.audio.file) == "intact"
+
+    def _settle_words(self, typed: Line, _: Line, words: tuple[Word, ...]) -> None:
+        def worded(project: Project) -> Project:
+            line = project.line(typed.id)
+            fits = line and (line.transcript, line.audio, line.words) == (typed.transcript, typed.audio, ())
+            return project.with_line(replace(line, words=words)) if line and fits else project
+
+        self._document.settle(worded)
+        self._align_next()
+
+
+def _find_words(line: Line, performer: Performer, speech: Speech, progress: Progress) -> tuple[Word, ...]:
+    from ....engine.project.transcript import transcribed
+
+    return transcribed(line, line.transcript, speech, progress).words

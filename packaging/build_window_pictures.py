@@ -1,0 +1,162 @@
+"""Film the real window for the README, and take the manual's pictures of it, with the sample line and default head.
+
+xvfb-run -a -s "-screen 0 1600x1000x24" python packaging/build_window_pictures.py [FOLDER]
+
+The playhead is stepped and each frame is waited for, so the film runs in real time however slow the machine is.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QFont
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QWidget
+
+from lipwright.app.window import MainWindow, application
+from lipwright.app.window.worker import Worker
+from lipwright.engine.direction import Direction, Gesture
+from lipwright.engine.direction.curve import smoothstep
+from lipwright.engine.project import Word
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+SIZE = (1240, 780)
+RATE = 25
+QUALITY, MOST_BYTES = 72, 3_000_000
+ARROW = np.array([(0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)])
+
+POINTER = (
+    # By this second, it is on this emotion's slider, at this value, having dragged it there or not.
+    (0.1, "amazement", 0.0, False),
+    (0.5, "amazement", 0.8, True),
+    (1.3, "amazement", 0.8, True),
+    (1.9, "amazement", 0.0, True),
+    (2.3, "joy", 0.0, False),
+    (3.2, "joy", 0.8, True),
+    (4.6, "joy", 0.8, True),
+    (5.6, "joy", 0.25, True),
+)
+STYLES = ("lively", "reserved")
+
+
+class Sitting:
+    def __init__(self) -> None:
+        window = self.window = MainWindow()
+        self.document = window.document
+        window.setWindowState(Qt.WindowState.WindowNoState)
+        window.resize(*SIZE)
+        window.show()
+        window.opener.start([])
+        self.wait()
+        self.document.edit("frame rate", replace(self.document.project, rate=Fraction(RATE)))
+
+    def wait(self) -> None:
+        """Until all work is done and drawn at its best."""
+        workers = self.window.findChildren(Worker)
+        QApplication.processEvents()
+        while self.window.stage.viewport.renderer.busy or any(worker.busy for worker in workers):
+            time.sleep(0.01)
+            QApplication.processEvents()
+        if self.window.notice.isVisible():
+            sys.exit(self.window.notice.sentence.text())
+
+    def picture(self, widget: QWidget | None = None) -> Image.Image:
+        self.wait()
+        return Image.fromqpixmap((widget or self.window).grab()).convert("RGB")
+
+    def word(self, text: str) -> Word:
+        return next(word for word in self.document.line.words if word.text.startswith(text))
+
+    def compare(self, *styles: str) -> None:
+        self.window.take_maker.compare([self.document.variant.id], styles)
+        self.wait()
+
+    def play(self, start: float, end: float) -> Iterator[float]:
+        self.document.playing = True
+        for frame in range(round(start * RATE), round(end * RATE)):
+            self.document.playhead = frame / RATE
+            yield frame / RATE
+        self.document.playing = False
+
+
+def dragging_emotions(sitting: Sitting) -> Iterator[Image.Image]:
+    window = sitting.window
+    bars = [window.controls.emotion.sliders[name, "control"].bar for _, name, _, _ in POINTER]
+    seconds, _, values, drags = zip(*POINTER, strict=True)
+    stops = [bar.mapTo(window, QPoint(round(at * bar.width()), 14)) for bar, at in zip(bars, values, strict=True)]
+    for now in sitting.play(0, float(sitting.document.duration) - 0.2):
+        coming = min(max(np.searchsorted(seconds, now), 1), len(stops) - 1)
+        share = float(smoothstep((now - seconds[coming - 1]) / (seconds[coming] - seconds[coming - 1])))
+        place = stops[coming - 1] + (stops[coming] - stops[coming - 1]) * share
+        if drags[coming]:
+            QTest.mouseClick(bars[coming], Qt.MouseButton.LeftButton, pos=bars[coming].mapFrom(window, place))
+        picture = sitting.picture()
+        ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + place.toTuple())], "white", "black")
+        yield picture
+
+
+def comparing_styles(sitting: Sitting) -> Iterator[Image.Image]:
+    sitting.compare(*STYLES)
+    for _ in sitting.play(sitting.word("Give").start - 0.1, sitting.word("move").end + 0.2):
+        yield sitting.picture()
+    sitting.document.compared = ()
+
+
+def film(sitting: Sitting, path: Path) -> None:
+    nod = Gesture("nod", sitting.word("both").start, sitting.word("move").start)
+    sitting.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
+    first, *others = *dragging_emotions(sitting), *comparing_styles(sitting)
+    for quality in range(QUALITY, 0, -10):
+        first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=quality, kmax=0)
+        if path.stat().st_size <= MOST_BYTES:
+            break
+
+
+def follow_the_tutorial(sitting: Sitting, folder: Path) -> None:
+    window, document, word = sitting.window, sitting.document, sitting.word
+    vowel = (word("Hello").start + word("Hello").end) / 2
+    document.direct("begin", Direction())
+    document.playhead = vowel
+    sitting.compare("crisp", "lively", "relaxed")
+    sitting.picture(window.stage.viewport).save(folder / "tutorial-compare.jpg", quality=85)
+    document.adopt(document.compared[2])
+    document.compared = ()
+
+    arc = Direction().with_event(Gesture("nod", word("both").start, word("both").start + 0.9))
+    for text, mix in {"Hello": {"amazement": 0.8, "joy": 0}, "poem": {"amazement": 0, "joy": 0.7}}.items():
+        for name, value in mix.items():
+            arc = arc.with_key(name, word(text).start, value)
+    document.direct("arc", arc)
+    document.playhead = word("poem").start + 0.2
+    sitting.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
+    sitting.picture().save(folder / "window.jpg", quality=88)
+
+    window.timeline.menus.curves.setChecked(True)
+    document.direct("fix", arc.with_key("jawOpen", vowel, 0.4, "add"))
+    document.playhead = vowel
+    sitting.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
+
+
+def main(folder: Path) -> None:
+    app = application()
+    app.setFont(QFont(["Inter", app.font().family()], 10))
+    sitting = Sitting()
+    film(sitting, folder / "window.webp")
+    follow_the_tutorial(sitting, folder)
+    sitting.window.abandon()
+    sitting.window.finish(5)
+
+
+if __name__ == "__main__":
+    # Neither the user's layout nor their unsaved work may show, or be touched.
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, XDG_STATE_HOME=home)
+        main(Path(sys.argv[1]) if sys.argv[1:] else IMAGES)
