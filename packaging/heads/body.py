@@ -11,7 +11,7 @@ from lipwright.engine.face.channels import SHAPES, sides
 
 from .design import Design
 from .piece import Piece
-from .retouch import cleared_squints, fitted_blink, retouched_lips
+from .retouch import cleared_squints, fitted_blink, raised_inner_brows, retouched_lips
 from .surface import MILLIMETRE, blob, ramp
 
 MEASURED = [makehuman.UPPER_LIP, makehuman.LOWER_LIP, makehuman.RIGHT_CORNER, makehuman.LEFT_CORNER]
@@ -32,6 +32,7 @@ class Body:
         self.places = self.piece.refine(self.plain)
         """Where each of the skin's points lies on the plain base mesh."""
         self.skin = retouched_lips(self.skin, self.places, self.rings("mouth"))
+        self.skin = raised_inner_brows(self.skin, self.places)
         for side in ("Left", "Right"):
             rings, eye = self.rings(f"socket{side}"), self.centre(f"helper-{side[0].lower()}-eye")
             self.skin = fitted_blink(self.skin, side, rings)

@@ -33,9 +33,8 @@ def garments(body: Body, design: Design) -> list[Mesh]:
 
     # The arms are rounded off, as a sculptor would end a bust.
     distances = (torso.reach(heart, rays) ** -8 + (abs(rays[..., 0]) / HALF_WIDTH) ** 8) ** (-1 / 8)
-    draped = ndimage.gaussian_filter(distances[:, :-1], 1.0, mode=("nearest", "wrap"))[
-        :, np.arange(COLUMNS + 1) % COLUMNS
-    ]
+    draped = ndimage.gaussian_filter(distances[:, :-1], 1.0, mode=("nearest", "wrap"))
+    draped = np.c_[draped, draped[:, 0]]
     distances += (draped - distances) * ramp(shares[..., 0], 0.05, 0.25)
     clearance = np.concatenate([COLLAR[:, 1], np.full(BELOW_COLLAR, 4)])[:, None]
     points = rays * (distances + clearance)[..., None]

@@ -1,4 +1,4 @@
-"""An artist's corrections to the base mesh's lips and lids. None changes the gap or the width of the lips."""
+"""An artist's corrections to the base mesh's lips, lids and brows. None changes the gap or the width of the lips."""
 
 from dataclasses import replace
 
@@ -44,6 +44,12 @@ def retouched_lips(skin: Surface, places: np.ndarray, rings: np.ndarray) -> Surf
         corrections[f"mouthPress{side}"] = -0.7 * flanks * apart
     shapes = {name: offsets + corrections.get(name, 0) for name, offsets in skin.shapes.items()}
     return replace(skin, points=points, shapes=shapes)
+
+
+def raised_inner_brows(skin: Surface, places: np.ndarray) -> Surface:
+    """The base mesh's browInnerUp only just undoes browDown, and a sad face needs the two to slant the brows."""
+    gain = 1 + 1.3 * ramp(abs(places[:, :1]), 34, 10)
+    return replace(skin, shapes=skin.shapes | {"browInnerUp": gain * skin.shapes["browInnerUp"]})
 
 
 def fitted_blink(skin: Surface, side: str, rings: np.ndarray) -> Surface:

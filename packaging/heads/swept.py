@@ -45,10 +45,8 @@ class SweptHair:
             across, along = np.meshgrid((-0.5, 0.5), np.linspace(0, 1, 17))
             for around in rng.random(12):
                 wisp = self._bun(around + 0.07 * across + rng.normal(0, 0.1) * along, along, rng.uniform(1.5, 3))
-                locks.append(
-                    Surface.grid(wisp.points.reshape(-1, 2, 3), lock_uvs(rng.choice((4, 5, 6, 7)), across, along))
-                )
-                locks[-1] = locks[-1].flipped()
+                uvs = lock_uvs(rng.choice((4, 5, 6, 7)), across, along)
+                locks.append(Surface.grid(wisp.points.reshape(-1, 2, 3), uvs).flipped())
             for strip, stray in ((6, 0), (7, 5), (7, -5)):
                 locks += [(tendril := self._tendril(strip, stray)).flipped(), tendril]
                 locks += [tendril.mirrored(), tendril.flipped().mirrored()]
