@@ -19,7 +19,7 @@ Gains = dict[str, dict[str, float]]
 
 SHIPPED = ASSETS / "mappings"
 LARGEST_JAW_GAIN = 2.0
-HUMAN_JAW = (0.08, 0.18)
+HUMAN_JAW = (0.11, 0.14)
 """Metres: the least and the greatest width of what a person's jawOpen moves."""
 EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
 """The mouth shapes that can be laid over visemes without speaking a second time."""

@@ -90,9 +90,11 @@ def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> tuple[float, float,
     hit = depths[rays].argmax(axis=1)
     seen = start[2, hit] + along[rays, hit] * change[2, hit]
     tears = np.diff(seen)
-    worst = tears.argmax()
-    if tears[worst] <= np.ptp(seen) / 3:
+    if not len(wide := np.flatnonzero(tears > max(np.ptp(seen) / 3, tears.max() / 2))):
         return None
+    # The back of a jaw may rise behind the chin, and tear from the neck there.
+    depth = depths[rays, hit]
+    worst = wide[np.maximum(depth[wide], depth[wide + 1]).argmax()]
     return heights[rays[worst]], np.ptp(seen), seen[worst] + tears[worst] / 2
 
 

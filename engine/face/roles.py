@@ -17,16 +17,18 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> di
     head = _head(character, named.get("head", []), face**2)
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
-    for role in ("eyeLeft", "eyeRight", *JAWS):
-        if (joint := _fullest(character, [joint for joint in named.get(role, []) if inside[joint]])) is not None:
+    size = _face_size(character, head, face)
+    for role in ("eyeLeft", "eyeRight", *JAWS, "tongue"):
+        # A mesh that is merely named so may have its origin anywhere, and would be swung out of the head.
+        near = [joint for joint in named.get(role, []) if inside[joint] and _distance(character, joint) < size]
+        if (joint := _fullest(character, near)) is not None:
             roles[role] = joint
     if "jaw" not in roles or character.subtree(roles["jaw"])[roles.get("lowerLip", roles["jaw"])]:
         roles.pop("lowerLip", None)
     if "jaw" in roles and not _is_needed(character, [roles[role] for role in JAWS if role in roles], mouth):
         roles = {role: joint for role, joint in roles.items() if role not in JAWS}
-    # A tongue bone of another design would be lifted through the palate.
-    if "tongue" in character.joint_names:
-        roles["tongue"] = character.joint_names.index("tongue")
+    if "tongue" in roles and not _is_at_the_root(character, roles["tongue"]):
+        del roles["tongue"]
     neck = None if head is None else character.joints[head].parent
     # Some skeletons hang the arms from the neck.
     if neck is not None and neck in named.get("neck", []) and (character.subtree(neck) & ~inside).sum() <= 3:
@@ -41,7 +43,8 @@ def find_jaw(character: Character) -> int | None:
 def _candidates(character: Character) -> dict[str, list[int]]:
     named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
     for index, name in enumerate(character.joint_names):
-        if role := joint_role(name):
+        # A tongue bone of another design than the built-in heads' would be lifted through the palate.
+        if role := "tongue" if name == "tongue" else joint_role(name):
             named.setdefault(role, []).append(index)
     return {role: joints[:MOST_NAMESAKES] for role, joints in named.items()}
 
@@ -50,6 +53,23 @@ def _fullest(character: Character, joints: list[int]) -> int | None:
     """The first of those that carry the most, unless none carries anything."""
     loads = {joint: load for joint in joints if (load := character.carried_by(joint).sum())}
     return max(loads, key=loads.__getitem__, default=None)
+
+
+def _face_size(character: Character, head: int | None, face: np.ndarray) -> float:
+    points = deformer_of(character).rest
+    if head is not None:
+        return float(np.ptp(_bounds(character, head), axis=0).max())
+    return float(np.ptp(points[:, face > 0] if face.any() else points, axis=1).max())
+
+
+def _distance(character: Character, joint: int) -> float:
+    """From a joint to the middle of what it carries."""
+    return float(np.linalg.norm(character.world_rest[joint, :3, 3] - np.mean(_bounds(character, joint), axis=0)))
+
+
+def _is_at_the_root(character: Character, tongue: int) -> bool:
+    (*_, back), (*_, tip) = _bounds(character, tongue)
+    return bool(character.world_rest[tongue, 2, 3] < back + (tip - back) / 3)
 
 
 def _is_needed(character: Character, jaws: list[int], mouth: np.ndarray) -> bool:
@@ -78,10 +98,9 @@ def _head(character: Character, named: list[int], face: np.ndarray) -> int | Non
     if head is None:
         return None
     points = deformer_of(character).rest
-    low, high = _bounds(character, head)
-    size = (high - low).max()
+    size = _face_size(character, head, face)
     # A node of a scene with no skeleton may stand anywhere, and may carry a whole body.
-    stands_near = np.linalg.norm(character.world_rest[head, :3, 3] - (low + high) / 2) < size
+    stands_near = _distance(character, head) < size
     face_size = np.ptp(points[:, face > 0], axis=1).max() if face.any() else 0
     is_a_head = head in named or size < max(np.ptp(points[1]) / 2, 3 * face_size)
     return head if stands_near and is_a_head else None

@@ -14,6 +14,8 @@ OPEN = {
 
 NAMES = tuple(OPEN)
 OPENINGS, ROUNDINGS = np.array(list(OPEN.values()), np.float32).T
+WIDEST = 20
+"""Millimetres. As the take opens this far, whatever was heard gives way to aa or oh, the only shapes that can follow."""
 HEARD = 0.7
 """How much of the choice of shape is the ear's. The rest, and all of it in a filmed take, follows the lips."""
 
@@ -29,11 +31,21 @@ class VisemeMixer:
     def mix(self, values: np.ndarray, opening: np.ndarray) -> None:
         """Turn the viseme columns from probabilities into weights. `opening` is in millimetres past rest."""
         heard = HEARD * values[:, columns(NAMES)]
-        shares = (heard + (1 - heard.sum(axis=1, keepdims=True)) * _seen(values, opening)) @ self._stand_ins
-        amount = np.tanh(1.6 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
+        shares = heard + (1 - heard.sum(axis=1, keepdims=True)) * _seen(values, opening)
+        shares = _widened(shares, opening) @ self._stand_ins
+        amount = np.tanh(1.3 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
         values[:, columns(NAMES)] = shares * amount[:, None]
         values[:, COLUMN["PP"]] *= np.clip(1 - opening / 4, 0, 1)
         values[:, COLUMN["FF"]] *= 1 - amount
+
+
+def _widened(shares: np.ndarray, opening: np.ndarray) -> np.ndarray:
+    usual, rounded = shares @ OPENINGS, shares @ ROUNDINGS
+    beyond = np.clip((opening - usual) / (WIDEST - usual), 0, 1)
+    shares = shares * (1 - beyond[:, None])
+    shares[:, NAMES.index("aa")] += beyond * (1 - rounded)
+    shares[:, NAMES.index("oh")] += beyond * rounded
+    return shares
 
 
 def _seen(values: np.ndarray, opening: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 import base64
 from functools import partial
+from pathlib import PureWindowsPath
 
 from ...face.character import Material
 from ..assembly import rgba
@@ -20,7 +21,7 @@ class Materials:
         self._loaded: dict[Object, Material] = {}
         # An image that several textures use is embedded only once.
         videos = [item for item in objects if item.record.name == "Video"]
-        self._embedded = {_file_name(video): video for video in videos if _content(video)}
+        self._embedded = {_file_name(video): video for video in videos if _content(video) and _file_name(video)}
 
     def of(self, model: Object) -> list[Material]:
         sources = model.connected("Material")
@@ -48,16 +49,16 @@ class Materials:
 
     def _texture(self, texture: Object) -> bytes | None:
         video = next(iter(texture.connected("Video")), texture)
-        # Blender gives all the images that were packed in a scene the same file name, so a video's own comes first.
         if holder := video if _content(video) else self._embedded.get(_file_name(video)):
             return self.textures.get(f"{holder.name} ({holder.record.values[0]})", partial(_decoded, holder))
         name = _file_name(texture) or _file_name(video)
-        return self.textures.get(name if name.strip(".") else texture.name, partial(self._folder.find, name))
+        return self.textures.get(name or video.name, partial(self._folder.find, name))
 
 
 def _file_name(item: Object) -> str:
-    names = (value(item.record, key) for key in ("RelativeFilename", "FileName", "Filename"))
-    return next((name for name in names if isinstance(name, str) and name), "")
+    """Nothing for an image that was packed in a Blender scene: all of those are given one folder's name."""
+    names = (str(value(item.record, key, "")) for key in ("RelativeFilename", "FileName", "Filename"))
+    return next((name for name in names if PureWindowsPath(name).suffix not in ("", ".fbm")), "")
 
 
 def _content(video: Object) -> list[bytes | str]:
