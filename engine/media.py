@@ -6,14 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import av
-import numpy as np
 from av.container import InputContainer
 from av.stream import Stream
 
 from .errors import LipwrightError
-
-UNSPECIFIED = 2
-"""FFmpeg's number for a matrix, primaries or a transfer curve that a file does not name."""
 
 
 @contextmanager
@@ -28,7 +24,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
         if path.suffix.lower() == ".wav":
             options["max_probe_packets"] = "2"  # Its search for DTS among the samples takes longer than reading them.
         try:
-            container = av.open(file, "r", options=options, metadata_errors="replace")
+            container = av.open(file, "r", container_options=options, metadata_errors="replace")
         except (av.FFmpegError, OSError):
             raise LipwrightError(f"{path} is damaged, or is not a sound or video file.") from None
         with container:
@@ -55,10 +51,3 @@ def picture_start(container: InputContainer) -> float | None:
         if not stream.disposition & av.stream.Disposition.attached_pic and stream.time_base:
             return float((stream.start_time or 0) * stream.time_base)
     return None
-
-
-def upright(frame: av.VideoFrame, width: int, height: int) -> np.ndarray:
-    """A frame's pixels at some size, then turned and coloured as a player would show them."""
-    is_untagged_hd = frame.colorspace == UNSPECIFIED and min(frame.width, frame.height) >= 720
-    rgb = frame.reformat(width, height, "rgb24", src_colorspace="ITU709" if is_untagged_hd else None)
-    return np.ascontiguousarray(np.rot90(rgb.to_ndarray(), round(frame.rotation / 90)))

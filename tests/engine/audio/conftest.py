@@ -114,8 +114,8 @@ def saved(request, voice, tmp_path):
 
 @pytest.fixture
 def write_video(voice, tmp_path):
-    def write(name, codec="aac", delay=0):
-        encoded(codec, picture=True, delay=delay)(tmp_path / name, voice)
+    def write(name, codec="aac", delay=0, picture=True):
+        encoded(codec, picture=picture, delay=delay)(tmp_path / name, voice)
         return tmp_path / name
 
     return write

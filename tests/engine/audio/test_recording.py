@@ -108,3 +108,36 @@ def test_lost_packets_leave_silence_and_what_follows_stays_in_time(voice, tmp_pa
     expected = voice.copy()
     expected[gap] = 0
     assert np.allclose(load_recording(path).samples, expected, atol=1e-6)
+
+
+def test_a_damaged_ogg_page_is_silence_in_its_place_and_is_mentioned(voice, tmp_path, caplog):
+    soundfile.write(path := tmp_path / "line.ogg", np.tile(voice, 2), 48_000)
+    whole, data = load_recording(path).samples, bytearray(path.read_bytes())
+    assert not caplog.text
+    data[len(data) // 2] ^= 255
+    path.write_bytes(data)
+    damaged = load_recording(path).samples
+    assert len(damaged) == len(whole) and match(damaged[-SAMPLE_RATE:], whole[-SAMPLE_RATE:]) > 0.99
+    assert "line.ogg may be damaged" in caplog.text
+
+
+@pytest.mark.parametrize("packet", [20, -1])
+def test_one_damaged_timestamp_does_not_add_hours_of_silence(packet, write_video):
+    path = write_video("line.flv", "aac", picture=False)
+    whole, data = load_recording(path), bytearray(path.read_bytes())
+    with av.open(path) as container:
+        tags = [each.pos for each in container.demux() if each.pos]
+    data[tags[packet] + 7] = 1  # The top byte of its time: over four hours.
+    path.write_bytes(data)
+    assert load_recording(path).duration == pytest.approx(whole.duration, abs=0.05)
+
+
+def test_a_damaged_float_is_not_a_deafening_click(voice, tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", np.r_[voice, 1e30, voice], 48_000, "FLOAT")
+    assert np.abs(load_recording(path).samples).max() < 2
+
+
+def test_an_absurd_rate_is_refused_before_it_is_resampled(tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", np.zeros(99_999), 7)
+    with pytest.raises(LipwrightError, match="7 samples a second"):
+        load_recording(path)
