@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from .models.styles import styles as styles
     from .models.styling.choice import blend as blend
     from .models.styling.file import load_style as load_style
+    from .progress import CancelledError as CancelledError
     from .project import Audio as Audio
     from .project import Line as Line
     from .project import Project as Project
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
 
 _MODULES = {
     "Audio": ".project",
+    "CancelledError": ".progress",
     "Direction": ".direction",
     "Draw": ".models.draw",
     "ExportOptions": ".formats",
@@ -53,7 +55,6 @@ _MODULES = {
     "animate": ".jobs.animate",
     "blend": ".models.styling.choice",
     "dub": ".video.dub.job",
-    "portrait": ".video.portrait.job",
     "export": ".formats",
     "fit_style": ".jobs.fit",
     "generate": ".layers.generation",
@@ -63,6 +64,7 @@ _MODULES = {
     "load_recording": ".audio.recording",
     "load_style": ".models.styling.file",
     "play": ".live.stream",
+    "portrait": ".video.portrait.job",
     "read_take": ".formats",
     "rerecord": ".project.rerecord",
     "save_project": ".project.file",

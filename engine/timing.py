@@ -26,6 +26,7 @@ def parse_rate(value: str | float | Fraction) -> Fraction:
         rate = Fraction(0)
     if not 1 <= rate <= FASTEST_RATE:
         raise LipwrightError(f"A frame rate is a number from 1 to {FASTEST_RATE}, such as 24 or 29.97, not '{value}'.")
+    rate = rate.limit_denominator(10_000)  # A video file holds its rate in 32 bits.
     return next((ntsc for ntsc in NTSC_RATES if abs(ntsc - rate) < Fraction(1, 200)), rate)
 
 

@@ -1,23 +1,25 @@
 """Animate each row of a CSV sheet with the columns audio, output, and any of the options below.
 
-Options given here hold wherever a cell is empty. A JSON report goes to standard output.
+Options given here hold wherever a cell is empty. A JSON report goes to standard output, unless that is a terminal.
 """
 
+import sys
 from argparse import ArgumentParser, Namespace
-from collections import Counter
-from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from ...engine.jobs.batch import run_batch
+from ...engine.jobs.batch import Batch
 from ...engine.jobs.folder import folder_lines
-from ...engine.jobs.job import Line
-from ...engine.jobs.options import Options
-from ...engine.jobs.report import report_path
+from ...engine.jobs.job import Line, Outcome
+from ...engine.jobs.report import Report
 from ...engine.jobs.shard import Shard
 from ...engine.jobs.sheet import sheet_lines
 from ...engine.jobs.studio import Studio
-from .arguments import GROUPS, add_groups, add_output, chosen_options
-from .console import Console
+from .common.arguments import GROUPS, add_groups, add_output, chosen_options
+from .common.console import Console
+
+MOST_REPEATED = 20
+"""Failures that are listed again at the end."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,26 +33,50 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_batch_options(parser: ArgumentParser, title: str) -> None:
     group = parser.add_argument_group(title)
     group.add_argument("--shard", metavar="I/N", help="do only the Ith of N shares of the list, counting from 1")
-    group.add_argument("--force", action="store_true", help="do finished lines again")
+    group.add_argument(
+        "--force", action="store_true", help="do finished lines again, even those whose exports were edited"
+    )
 
 
 def run(arguments: Namespace) -> int:
-    return run_lines(folder_lines if arguments.sheet.is_dir() else sheet_lines, arguments.sheet, arguments)
+    list_lines = folder_lines if arguments.sheet.is_dir() else sheet_lines
+    return run_lines(list_lines(arguments.sheet, arguments.output, chosen_options(arguments)), arguments)
 
 
-def run_lines(list_lines: Callable[[Path, Path, Options], list[Line]], source: Path, arguments: Namespace) -> int:
-    options, output = chosen_options(arguments), arguments.output
+def run_lines(lines: list[Line], arguments: Namespace) -> int:
     shard = None if arguments.shard is None else Shard.parse(arguments.shard)
-    counts: Counter[str] = Counter()
     with Console() as console:
         studio = Studio(announce=console.say)
-        studio.check_options(options)
-        for outcome in run_batch(list_lines(source, output, options), output, studio, console, shard, arguments.force):
-            counts[outcome.status] += 1
-            if outcome.status == "failed":
-                console.say(f"Failed, {outcome.label}: {outcome.error}")
-            elif outcome.status == "done":
-                console.wrote(outcome.files)
-        console.say(f"{counts['done']} done, {counts['skipped']} skipped, {counts['failed']} failed.")
-    print(report_path(output, shard).read_text(), end="")
-    return 1 if counts["failed"] else 0
+        studio.check_options(chosen_options(arguments))
+        batch = Batch(lines, arguments.output, studio, shard, arguments.force)
+        try:
+            with closing(batch.run(console)) as outcomes:
+                for outcome in outcomes:
+                    if outcome.status == "failed":
+                        console.say(_failure(outcome))
+                    elif outcome.status == "done" and not console.has_bar:
+                        console.wrote(outcome.files)
+        finally:
+            _sum_up(batch.report, console)
+    return 1 if batch.report.counts()["failed"] else 0
+
+
+def _failure(outcome: Outcome) -> str:
+    return f"Failed, {outcome.label}: {outcome.error}"
+
+
+def _sum_up(report: Report, console: Console) -> None:
+    counts = report.counts()
+    if counts["done"] > MOST_REPEATED and not console.has_bar:  # In a log, the failures are lost among the rest.
+        for outcome in [outcome for outcome in report.outcomes if outcome.error][:MOST_REPEATED]:
+            console.say(_failure(outcome))
+    if offline := sum(outcome.offline for outcome in report.outcomes):
+        console.say(
+            f"The compact model stood in for {offline:,} of the lines. A run that can download wav2vec 2.0 does them"
+            " again, unless it has --model compact."
+        )
+    console.say(", ".join(f"{n:,} {status}" for status, n in counts.items() if n or status != "unfinished") + ".")
+    if sys.stdout.isatty():  # Thousands of lines of JSON would push all that off the screen.
+        console.say(f"The report is in {report.path}.")
+    else:
+        print(report.text(), end="")

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from ...engine.models.styles import styles
-from .arguments import add_setting, chosen_options
+from .common.arguments import add_setting, chosen_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:

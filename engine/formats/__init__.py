@@ -2,9 +2,10 @@
 
 from .exporter import estimate_size, export, read_take, would_replace
 from .options import PRESETS, UNITS, UP_AXES, ExportOptions
-from .table import FORMATS, Format, format_of, is_take
+from .table import EXTENSIONS, FORMATS, Format, format_of, is_take
 
 __all__ = [
+    "EXTENSIONS",
     "FORMATS",
     "PRESETS",
     "UNITS",

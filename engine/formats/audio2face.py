@@ -1,7 +1,6 @@
 """Audio2Face's blendshape JSON: a weight for each of the character's shapes, and its head and eye joints."""
 
 import json
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,16 +10,20 @@ import orjson
 from ..errors import LipwrightError
 from ..face import quaternions
 from ..face.automap import match_shapes
-from ..face.channels import HEAD
+from ..face.channels import CHANNELS, HEAD
 from ..face.puppet import Puppet
 from ..face.skeleton import EYES, JAW_DEGREES
 from ..face.take import Take
 from ..timing import parse_rate
 from .common.clip import Clip
 from .common.foreign import LARGEST_FILE, foreign_take
+from .common.kept import kept_with_first_argument
+from .common.spreadsheet import check_size
 
 RIG = "lipwrightRig"
 """Our one addition to the format: what the shapes and joints mean, without which the file could not be read back."""
+RIG_VERSION = 1
+MOST_SHAPES = 10_000
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -60,7 +63,7 @@ def _lines(frames: np.ndarray) -> bytes:
     return text[1:-1].replace(b"," + opening, b",\n" + opening)
 
 
-@lru_cache(1)
+@kept_with_first_argument
 def _describe(puppet: Puppet, driven: tuple[int, ...]) -> dict[str, Any]:
     character = puppet.character
     joints = {
@@ -72,12 +75,11 @@ def _describe(puppet: Puppet, driven: tuple[int, ...]) -> dict[str, Any]:
         for role, name in puppet.mapping.joints.items()
         if (joint := character.joint_names.index(name)) in driven
     }
-    return {"shapes": puppet.mapping.shapes, "joints": joints}
+    return {"version": RIG_VERSION, "shapes": puppet.mapping.shapes, "joints": joints}
 
 
 def read(path: Path) -> Take:
-    if path.stat().st_size > LARGEST_FILE:
-        raise LipwrightError(f"{path} is larger than {LARGEST_FILE // 10**6} MB, which is the most that is read.")
+    check_size(path, LARGEST_FILE)
     try:
         content = json.loads(path.read_bytes())
     except json.JSONDecodeError as error:
@@ -88,7 +90,10 @@ def read(path: Path) -> Take:
         if not isinstance(content, dict) or content.get(key) is None:
             raise LipwrightError(f'{path} is not Audio2Face\'s blendshape JSON: it has no "{key}".')
     try:
-        curves = _shape_curves(content) | _joint_curves(content)
+        if content.get(RIG, {}).get("version", 1) > RIG_VERSION:
+            raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
+        with np.errstate(all="ignore"):
+            curves = _shape_curves(content) | _joint_curves(content)
         if not all(len(curve) == len(content["weightMat"]) and np.isfinite(curve).all() for curve in curves.values()):
             raise ValueError
         return foreign_take(curves, parse_rate(content["exportFps"]), path)
@@ -100,10 +105,13 @@ def read(path: Path) -> Take:
 
 def _shape_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
     names, weights = content["facsNames"], np.array(content["weightMat"], np.float64)
-    if weights.ndim != 2 or weights.shape[1] != len(names):
+    if weights.ndim != 2 or weights.shape[1] != len(names) or len(names) > MOST_SHAPES:
         raise ValueError
     mapped = content[RIG]["shapes"] if RIG in content else match_shapes([names])
+    mapped = {channel: shapes for channel, shapes in mapped.items() if channel in CHANNELS}
     gains = np.array([[shapes.get(name, 0) for name in names] for shapes in mapped.values()], np.float64)
+    if not np.isfinite(gains).all():
+        raise ValueError
     return dict(zip(mapped, (weights @ np.linalg.pinv(gains)).T, strict=True)) if mapped else {}
 
 

@@ -15,7 +15,7 @@ from .common import sound
 from .common.clip import Clip
 from .common.staging import Staging
 from .options import ExportOptions
-from .table import FORMATS, Format, format_of
+from .table import READABLE, Format, format_of, is_take
 
 if TYPE_CHECKING:
     from ..audio.recording import Recording
@@ -25,18 +25,20 @@ if TYPE_CHECKING:
 def export(
     take: Animation,
     path: Path | str,
-    puppet: Puppet,
+    puppet: Puppet | None = None,
     options: ExportOptions | None = None,
     recording: Recording | Soundtrack | None = None,
     progress: Progress = silently,
     inputs: Iterable[Path] = (),
 ) -> list[Path]:
-    """Write a take, and return the files that were written, the export itself first.
+    """Write a take, on the default head unless a puppet is given, and return the files, the export itself first.
 
     Nothing changes on disk unless all of it succeeds. The recording, the character and any other `inputs`,
     such as a mapping's or a take's file, are never written over.
     """
-    path = Path(path)
+    from ..characters import load_puppet  # Loads the character readers, which a list of formats has no need of.
+
+    path, puppet = Path(path), puppet or load_puppet()
     if recording is not None and not isinstance(recording, Soundtrack):
         recording = Soundtrack(recording.path, recording.channel)
     sources = [*inputs, puppet.character.source, recording.path if recording else None]
@@ -70,11 +72,10 @@ def would_replace(path: Path, options: ExportOptions) -> list[Path]:
 def read_take(path: Path | str) -> Take:
     """Read a file of any format that holds a take."""
     path = Path(path)
-    readable = {form.extension: form for form in FORMATS.values() if form.readable}
-    if path.suffix.lower() not in readable:
-        raise LipwrightError(f"{path} is not a take: takes are read from {', '.join(readable)} files.")
+    if not is_take(path):
+        raise LipwrightError(f"{path} is not a take: takes are read from {', '.join(READABLE)} files.")
     try:
-        return readable[path.suffix.lower()].load().read(path)
+        return READABLE[path.suffix.lower()].load().read(path)
     except OSError as error:
         raise LipwrightError(f"{path} could not be read: {error.strerror or error}.") from error
 

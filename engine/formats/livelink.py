@@ -13,11 +13,14 @@ from ..face.take import Take
 from ..timecode import DAY, PATTERN, clock
 from ..timing import FASTEST_RATE, NTSC_RATES
 from .common.clip import Clip
-from .common.foreign import LARGEST_FILE, MOST_FRAMES, foreign_take
+from .common.foreign import LARGEST_FILE, check_length, foreign_take
 from .common.spreadsheet import Row, heading, read_table
 
 TIMECODE_RATE = 60
 """The file states no rate, and Unreal counts its frames at this one. Other rates space their rows out within it."""
+
+LONGEST_GAP = 60
+"""Seconds between two rows. A longer one is a mistyped timecode, or two takes in one file."""
 
 SWAPPED = {"jawLeft": "jawRight", "jawRight": "jawLeft", "mouthLeft": "mouthRight", "mouthRight": "mouthLeft"}
 RADIAN = math.radians(1)
@@ -60,21 +63,25 @@ def timecode(time: Fraction) -> str:
 def read(path: Path) -> Take:
     header, rows = read_table(path, ["timecode"], [heading(name) for name in COLUMNS], LARGEST_FILE)
     headings = [heading(cell) for cell in header]
+    if twice := next((name for name in ("Timecode", *COLUMNS) if headings.count(heading(name)) > 1), None):
+        raise LipwrightError(f"{path} has more than one column named '{twice}'.")
     wanted = {name: column for name, column in COLUMNS.items() if column[0] and heading(name) in headings}
     places = [headings.index(heading(name)) for name in ("timecode", *wanted)]
     table = np.fromiter(_numbers(rows, header, places, path), np.dtype((np.float64, 3 + len(wanted))))
-    if not len(table):
-        raise LipwrightError(f"{path} has no rows below its header.")
+    tracked = ~np.isnan(table[:, 3:]).any(axis=1)
+    if not tracked.any():
+        raise LipwrightError(f"{path} has no rows of weights below its header.")
 
     times = _times(seconds=table[:, 1], frames=table[:, 2])
-    if (backwards := np.flatnonzero(np.diff(times) < 0)).size:
-        raise LipwrightError(f"In {path}, the timecode goes backwards at row {table[backwards[0] + 1, 0]:.0f}.")
+    steps = np.diff(times, prepend=0)
+    for fault, is_faulty in (("goes backwards", steps < 0), (f"jumps by over {LONGEST_GAP} s", steps > LONGEST_GAP)):
+        if is_faulty.any():
+            raise LipwrightError(f"In {path}, the timecode {fault} at row {table[is_faulty.argmax(), 0]:.0f}.")
     rate = _rate(times)
-    if (count := round(times[-1] * rate) + 1) > MOST_FRAMES:
-        raise LipwrightError(f"The timecodes of {path} span more than {MOST_FRAMES:,} frames.")
+    check_length(count := round(times[-1] * rate) + 1, rate, path)
     even = np.arange(count) / float(rate)
     curves = {
-        str(channel): np.interp(even, times, column / factor)
+        str(channel): np.interp(even, times[tracked], column[tracked] / factor)
         for (channel, factor), column in zip(wanted.values(), table[:, 3:].T, strict=True)
     }
     return foreign_take(curves, rate, path)
@@ -83,14 +90,15 @@ def read(path: Path) -> Take:
 def _numbers(rows: Iterator[Row], header: list[str], places: list[int], path: Path) -> Iterator[list[float]]:
     """For each row its number, its timecode's seconds and frames, and the rest of the cells at `places`."""
     for number, cells in rows:
-        if len(cells) > len(header) or len(cells) <= max(places):
+        has_no_face = places[0] == 0 and cells[1:] == ["0"]  # A timecode, and a count of no shapes.
+        if not (has_no_face or max(places) < len(cells) <= len(header)):
             raise LipwrightError(f"In {path}, row {number} has {len(cells)} cells under {len(header)} headings.")
         if not (match := PATTERN.fullmatch(cells[places[0]])):
             raise LipwrightError(f"In {path}, row {number} has '{cells[places[0]]}' for a timecode, not HH:MM:SS:FF.")
         hours, minutes, seconds, frames = map(_number, match.group(1, 2, 3, 5))
-        values = [_number(cells[place]) for place in places[1:]]
-        if not math.isfinite(sum(values)):
-            place = places[1 + int(np.argmin(np.isfinite(values)))]
+        values = [math.nan if has_no_face else _number(cells[place]) for place in places[1:]]
+        if not (has_no_face or sum(map(abs, values)) < 1e30):
+            place = places[1 + int(np.argmax(np.abs(values)))]
             raise LipwrightError(f"In {path}, row {number} has '{cells[place]}' for {header[place]}, not a number.")
         yield [number, 3600 * hours + 60 * minutes + seconds, frames, *values]
 

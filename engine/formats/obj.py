@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .common import wavefront
 from .common.clip import Clip
-from .common.staging import is_ours
+from .common.staging import in_order, is_ours
 
 WRITERS = 4
 """Threads that format frames and wait for the disk, while later frames are deformed."""
@@ -35,4 +35,5 @@ def estimate(clip: Clip) -> int:
 
 def earlier_frames(path: Path) -> list[Path]:
     pattern = re.compile(rf"{re.escape(path.stem)}\.[0-9]{{4,}}\.obj")
-    return sorted(file for file in path.parent.glob("*.obj") if pattern.fullmatch(file.name) and is_ours(file))
+    frames = (file for file in path.parent.glob("*.obj") if pattern.fullmatch(file.name) and is_ours(file))
+    return sorted(frames, key=in_order)

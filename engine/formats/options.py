@@ -59,6 +59,8 @@ class ExportOptions:
     """Whether timecodes are drop-frame, at the rates that have such."""
 
     def __post_init__(self) -> None:
+        if self.fps is not None:
+            object.__setattr__(self, "fps", parse_rate(self.fps))  # Scripts give 29.97, and mean 30000/1001.
         _check_choice("unit", self.unit, UNITS)
         _check_choice("up axis", self.up, UP_AXES)
         _check_choice("preset", self.preset, PRESETS)
@@ -81,8 +83,7 @@ class ExportOptions:
                 # Importers take a file that does not say otherwise to be y up, whatever their own habit.
                 unit, up = preset.unit, preset.up if form.declares_axes else "y"
             unit, up = self.unit or unit, self.up or up
-        fps = form.fps if self.fps is None else parse_rate(self.fps)
-        return replace(self, format=form.name, fps=fps, unit=unit, up=up)
+        return replace(self, format=form.name, fps=self.fps or form.fps, unit=unit, up=up)
 
     def frames(self, duration: Fraction, rate: Fraction) -> range:
         """The frames that begin within the range."""

@@ -66,6 +66,8 @@ FORMATS = {
         Format("dat", "Moho switch data", ".dat", "cues.moho", CUED | NUMBERED, fps=Fraction(24)),
     )
 }
+EXTENSIONS = frozenset(row.extension for row in FORMATS.values())
+READABLE = {row.extension: row for row in FORMATS.values() if row.readable}
 
 
 def format_of(path: Path, name: str | None = None) -> Format:
@@ -79,4 +81,4 @@ def format_of(path: Path, name: str | None = None) -> Format:
 
 def is_take(path: Path) -> bool:
     """Whether its name is that of a file which `read_take` reads."""
-    return any(row.readable and row.extension == path.suffix.lower() for row in FORMATS.values())
+    return path.suffix.lower() in READABLE

@@ -1,7 +1,6 @@
 """Our own takes, with nothing lost: a safetensors file that holds a curve under each channel's name."""
 
 import json
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +10,14 @@ from safetensors.numpy import save
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS
 from ..face.take import Take
-from ..timing import FASTEST_RATE, frame_count
+from ..timing import FASTEST_RATE, exact, frame_count
 from .common.clip import Clip
+from .common.foreign import check_length
 
 KEY = "lipwright-take"
 VERSION = 1
+LARGEST_VALUE = 1000
+"""Weights go up to 1, and angles are in degrees."""
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -33,13 +35,15 @@ def read(path: Path) -> Take:
             facts = json.loads(file.metadata()[KEY])
             if facts["version"] > VERSION:
                 raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
-            curves = {name: file.get_tensor(name) for name in set(file.keys()) & set(CHANNELS)}
-        rate, duration = Fraction(facts["rate"]), Fraction(facts["duration"])
-        shapes = {curve.shape for curve in curves.values()}
-        if duration <= 0 or not 0 < rate <= FASTEST_RATE or shapes != {(frame_count(duration, rate),)}:
+            rate, duration = exact(facts["rate"]), exact(facts["duration"])
+            names, count = set(file.keys()) & set(CHANNELS), frame_count(duration, rate)
+            shapes = {tuple(file.get_slice(name).get_shape()) for name in names}
+            if duration <= 0 or not 1 <= rate <= FASTEST_RATE or shapes != {(count,)}:
+                raise ValueError
+            check_length(count, rate, path)
+            curves = {name: file.get_tensor(name) for name in names}
+        if not all(curve.dtype == np.float32 and (np.abs(curve) < LARGEST_VALUE).all() for curve in curves.values()):
             raise ValueError
-        if not all(np.isfinite(curve).all() for curve in curves.values()):
-            raise ValueError
-    except (SafetensorError, ValueError, LookupError, TypeError, ArithmeticError):
+    except (SafetensorError, ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError):
         raise LipwrightError(f"{path} is damaged, or is not one of Lipwright's takes.") from None
     return Take.resting(duration, rate).with_curves(curves)

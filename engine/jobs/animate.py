@@ -7,44 +7,61 @@ from ..errors import LipwrightError
 from ..models.styling.choice import Blend, OwnStyle
 from ..progress import Progress, silently
 from ..project.file import is_project
-from .batch import run_batch
-from .job import Job
+from .batch import Batch
+from .folder import folder_lines
+from .job import Job, Line
 from .options import SETTINGS, Options
 from .projects import goes_to_folder, line_job, opened, project_lines
 from .studio import Studio
 
+BETWEEN_PAIRS = {"range": ":", "size": "x"}
+
 
 def animate(source: Path | str, output: Path | str, *, progress: Progress = silently, **options: object) -> list[Path]:
-    """Animate a recording, or export a take or a project, and return the files that were written.
+    """Animate a recording or a folder of them, or export a take or a project, and return the files.
 
-    The options are the command's: `fps=29.97`, `range="1:4"`, `emotion={"joy": 0.6}`, `with_audio=True`.
-    Each call for a recording loads the model.
+    The options are the command's: `fps=29.97`, `range=(1, 4)`, `emotion={"joy": 0.6}`, `with_audio=True`.
+    Each call for recordings loads the model.
     """
-    job = Job(Path(source), Path(output), keyword_options("animate", options))
-    if not is_project(job.source):
-        return Studio().run(job, progress)
-    project = opened(job.source)
-    if not goes_to_folder(job):
-        return Studio().run(line_job(job, project), progress)
-    lines = project_lines(project, job.source, job.output, job.options)
-    outcomes = list(run_batch(lines, job.output, Studio(), progress))
+    work = plan(Job(Path(source), Path(output), keyword_options("animate", options)))
+    if isinstance(work, Job):
+        return Studio().run(work, progress)
+    outcomes = list(Batch(work, Path(output), Studio()).run(progress))
     if failed := next((outcome for outcome in outcomes if outcome.error), None):
         raise LipwrightError(f"{failed.label}: {failed.error}")
     return [file for outcome in outcomes for file in outcome.files]
 
 
+def plan(job: Job) -> Job | list[Line]:
+    """What is to be done about a source of any kind: one job, or the lines of a batch."""
+    if job.source.is_dir():
+        return folder_lines(job.source, job.output, job.options)
+    if not job.source.exists():
+        raise LipwrightError(f"{job.source} does not exist.")
+    if not is_project(job.source):
+        return job
+    project = opened(job.source)
+    return (
+        project_lines(project, job.source, job.output, job.options) if goes_to_folder(job) else line_job(job, project)
+    )
+
+
 def keyword_options(function: str, options: Mapping[str, object], known: Collection[str] = SETTINGS) -> Options:
-    """From a function's keyword arguments, which are spelled as the command's options are."""
-    texts = {name.replace("_", "-"): _text(value) for name, value in options.items() if value is not None}
-    if unknown := texts.keys() - set(known):
-        raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(known)}")
+    """From a function's keyword arguments, which are the command's options with underscores for hyphens."""
+    names = {name.replace("-", "_"): name for name in known}
+    if unknown := options.keys() - names.keys():
+        raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(names)}")
+    texts = {names[name]: _text(name, value) for name, value in options.items() if value is not None}
     if isinstance(style := options.get("style"), OwnStyle | Blend):
         del texts["style"]
         return Options(style).updated(texts)
     return Options().updated(texts)
 
 
-def _text(value: object) -> str:
+def _text(name: str, value: object) -> str:
+    """As it would be typed, so that there is one reader of options."""
     if isinstance(value, Mapping):
-        return "+".join(f"{name}={float(amount):.9f}" for name, amount in value.items())
+        return "+".join(f"{key}={float(amount):.9f}" for key, amount in value.items())
+    if name in BETWEEN_PAIRS and isinstance(value, tuple | list):
+        return BETWEEN_PAIRS[name].join("" if side is None else str(side) for side in value)
     return str(value)

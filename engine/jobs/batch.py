@@ -1,94 +1,104 @@
 """Running a list of lines, so that no line's failure stops the rest."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from functools import partial
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from threading import Event
 
 from ..errors import LipwrightError, explain
-from ..files import replacing
+from ..models.styles import DEFAULT_MODEL, OFFLINE_MODEL
 from ..progress import CancelledError, Progress, silently
 from .job import Job, Line, Outcome
 from .receipts import Receipts
-from .report import report, report_path
+from .report import Report
 from .shard import Shard
 from .studio import Studio, check_folder
 
-AHEAD = 2
-"""Short lines that are performed on other threads while one is written. Files are written one by one, in order."""
-
-Finish = Callable[[Progress], Outcome]
+AT_ONCE = 3
+"""Quick lines in hand, so that the cores have work while one waits for the disk."""
 
 
-def run_batch(
-    lines: Sequence[Line],
-    output: Path,
-    studio: Studio,
-    progress: Progress = silently,
-    shard: Shard | None = None,
-    force: bool = False,
-) -> Iterator[Outcome]:
-    """Yield each line's outcome. However the run ends, its report is left at `report_path`."""
-    check_folder(output)
-    lines = shard.of(lines) if shard else lines
-    receipts = Receipts(output)
-    outcomes: list[Outcome] = []
+class Batch:
+    def __init__(
+        self, lines: Sequence[Line], output: Path, studio: Studio, shard: Shard | None = None, force: bool = False
+    ) -> None:
+        check_folder(output)
+        self._lines, self._studio, self._force = shard.of(lines) if shard else lines, studio, force
+        self._receipts = Receipts(output)
+        self.report = Report(output, len(self._lines), shard)
 
-    def save_report() -> None:
-        with replacing(report_path(output, shard)) as draft:
-            draft.write_text(report(outcomes, len(lines), shard))
+    def run(self, progress: Progress = silently) -> Generator[Outcome, None, None]:
+        """Yield each line's outcome, in order. However the run ends, the report is saved."""
+        outcomes, total, stopped = self.report.outcomes, len(self._lines), Event()
+        in_hand = deque[tuple[Job, Future[Outcome]]]()
 
-    def show(index: int, task: str, done: float) -> None:
-        progress(f"Line {index + 1} of {len(lines)}: {task}", index / len(lines))
+        def show(task: str, done: float) -> None:
+            progress(f"Line {len(outcomes) + 1} of {total}: {task}", len(outcomes) / total)
 
-    save_report()  # A kill must not leave an earlier run's report to speak for this one.
-    threads, begun = ThreadPoolExecutor(AHEAD, "batch"), deque[Finish]()
-    try:
-        for index, line in enumerate(lines):
-            show(index, line.label, 0)
-            for coming in lines[index + len(begun) : index + 1 + AHEAD]:
-                begun.append(_begin(coming, studio, receipts, force, threads))
-            outcomes.append(begun.popleft()(partial(show, index)))
-            yield outcomes[-1]
-    finally:
-        save_report()
-        threads.shutdown(cancel_futures=True)
+        def unless_stopped(task: str, done: float) -> None:
+            if stopped.is_set():
+                raise CancelledError
 
-
-def _begin(line: Line, studio: Studio, receipts: Receipts, force: bool, threads: Executor) -> Finish:
-    """Do what can be done before a line's turn, none of which writes anything, and return the rest."""
-    if not isinstance(job := line, Job):
-        return lambda _: job
-    try:
-        studio.check(job)
-        fingerprint = receipts.fingerprint(job, studio.puppet(job.options))
-        if not force and (files := receipts.finished(job, fingerprint)):
-            return lambda _: job.outcome("skipped", files)
-        makeshift = () if force else receipts.finished(job, receipts.of_stand_in(fingerprint))
-        early = threads.submit(studio.perform, job) if studio.is_quick(job) and not makeshift else None
-    except Exception as error:
-        failure = job.outcome("failed", error=explain(error))
-        return lambda _: failure
-
-    def finish(progress: Progress) -> Outcome:
+        self.report.save()  # A kill must not leave an earlier run's report to speak for this one.
+        threads = ThreadPoolExecutor(AT_ONCE, "batch")
         try:
-            if makeshift and studio.is_offline(job, progress):
-                return job.outcome("skipped", makeshift)
-            # Among the recordings, a file of the same name may well be a transcript or a rig.
-            if not force and _lies_beside_source(job) and not receipts.has_one_for(job):
-                raise LipwrightError(f"{job.output} is in the way, and no batch wrote it: move it, or force the batch.")
-            receipts.issue(job, "", ())  # A kill just after the export must not leave the old receipt vouching for it.
-            files = tuple(studio.write(job, *(early.result() if early else studio.perform(job, progress)), progress))
-            receipts.issue(job, receipts.of_stand_in(fingerprint) if studio.is_offline(job) else fingerprint, files)
+            for index, line in enumerate(self._lines):
+                show(line.label, 0)
+                for coming in self._lines[index + len(in_hand) : index + 2 * AT_ONCE]:
+                    if not isinstance(coming, Job) or not self._may_join(coming, [job for job, _ in in_hand]):
+                        break
+                    in_hand.append((coming, threads.submit(self._attempt, coming, unless_stopped)))
+                if in_hand:
+                    wait([in_hand[0][1]])
+                    outcomes.append(in_hand.popleft()[1].result())
+                else:
+                    outcomes.append(self._attempt(line, show) if isinstance(line, Job) else line)
+                yield outcomes[-1]
+        finally:
+            stopped.set()
+            threads.shutdown(cancel_futures=True)
+            outcomes += (work.result() for _, work in in_hand if not work.cancelled() and not work.exception())
+            with suppress(OSError):  # On a full disk, the lines' own errors say more.
+                self.report.save()
+
+    def _may_join(self, job: Job, in_hand: list[Job]) -> bool:
+        """Exports of one stem can share their side files."""
+        stems = {other.output.stem.casefold() for other in in_hand}
+        return self._studio.is_quick(job) and job.output.stem.casefold() not in stems
+
+    def _attempt(self, job: Job, progress: Progress) -> Outcome:
+        try:
+            return self._do(job, progress)
         except CancelledError:
             raise
         except Exception as error:
             return job.outcome("failed", error=explain(error))
-        return job.outcome("done", files)
 
-    return finish
+    def _do(self, job: Job, progress: Progress) -> Outcome:
+        studio, receipts = self._studio, self._receipts
+        studio.check(job)
+        inputs = receipts.inputs_of(job, studio.puppet(job.options))
+        stand_in = replace(job, options=replace(job.options, model=OFFLINE_MODEL))
+        if not self._force:
+            if files := receipts.finished(job, inputs):
+                return job.outcome("skipped", files)
+            files = receipts.finished(stand_in, inputs) if job.options.model == DEFAULT_MODEL else ()
+            if files and studio.is_offline(job, progress):
+                return job.outcome("skipped", files, offline=True)
+            if reason := receipts.reason_to_keep(job):
+                raise LipwrightError(f"{job.output} {reason}: move it, or force the batch.")
+
+        take, sound = studio.perform(job, progress)
+        receipts.withdraw(job)  # A kill just after the export must not leave the old receipt vouching for it.
+        files, offline = tuple(studio.write(job, take, sound, progress)), studio.is_offline(job)
+        receipts.issue(stand_in if offline else job, inputs, files)
+        return job.outcome("done", files, offline=offline)
 
 
-def _lies_beside_source(job: Job) -> bool:
-    return job.output.exists() and job.output.parent.resolve() == job.source.parent.resolve()
+def run_batch(
+    lines: Sequence[Line], output: Path, studio: Studio, progress: Progress = silently, force: bool = False
+) -> Generator[Outcome, None, None]:
+    return Batch(lines, output, studio, force=force).run(progress)

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..formats.common.staging import is_ours
 from .job import Job, Line
 
 
@@ -22,7 +23,17 @@ def without_clashes(lines: Sequence[Line], inputs: Sequence[Path] = ()) -> list[
             return f"{job.output} is one of this batch's inputs."
         if (earlier := outputs.setdefault(output, job)) is not job:
             return f"{job.output} would write over the output of {earlier.label}."
-        if job.options.export.audio and _sound(earlier := sounds.setdefault(sound, job)) != _sound(job):
+        if not job.options.export.audio:
+            return None
+        # Only a sound that an export wrote is ever replaced, and never by the line that reads it.
+        if (
+            sound in read
+            and sound != _identity(job.source)
+            and not job.line
+            and is_ours(job.output.with_suffix(".wav"))
+        ):
+            return f"The audio beside {job.output} would write over one of this batch's inputs."
+        if _sound(earlier := sounds.setdefault(sound, job)) != _sound(job):
             return f"The audio beside {job.output} would write over that of {earlier.label}."
         return None
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,8 @@ from ..errors import LipwrightError
 from ..media import stated_seconds
 from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style
 from ..progress import Progress, silently
-from .options import Options
+from .animate import keyword_options
+from .options import MODEL
 from .studio import check_folder, load_performer
 
 if TYPE_CHECKING:
@@ -22,13 +24,24 @@ def fit_style(
     sources: Path | str | Iterable[Path | str],
     output: Path | str,
     *,
-    performer: Callable[[Progress], Performer] = lambda progress: load_performer(Options(), progress),
     progress: Progress = silently,
+    **options: object,
 ) -> OwnStyle:
     """Write a style file from videos of one speaker, or from takes with their recordings.
 
-    `performer` gives the model to fit it to. That is slow to load, so it is asked for only once the files are read.
+    The options are the command's: `model`, `encoder` and `device`.
     """
+    performer = partial(load_performer, keyword_options("fit_style", options, MODEL))
+    return fit_with(performer, sources, output, progress)
+
+
+def fit_with(
+    performer: Callable[[Progress], Performer],
+    sources: Path | str | Iterable[Path | str],
+    output: Path | str,
+    progress: Progress = silently,
+) -> OwnStyle:
+    """`performer` gives the model. That is slow to load, so it is asked for only once the files are read."""
     output = Path(output)
     pairs = paired([Path(path) for path in ([sources] if isinstance(sources, Path | str) else sources)])
     if output.suffix.lower() != EXTENSION or output.is_dir():

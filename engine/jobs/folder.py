@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import LipwrightError
-from ..formats import FORMATS
 from ..formats.common.staging import is_ours
 from .clashes import without_clashes
-from .job import DEFAULT_FORMAT, Job, Line
+from .job import Job, Line, check_is_folder_name, extension_of
 from .options import Options
 
 RECORDING_EXTENSIONS = frozenset((
@@ -21,7 +20,8 @@ RECORDING_EXTENSIONS = frozenset((
 
 
 def folder_lines(folder: Path, output: Path, options: Options) -> list[Line]:
-    extension = FORMATS[options.export.format or DEFAULT_FORMAT].extension
+    check_is_folder_name(output)
+    extension = extension_of(options)
     # What one run writes must not join the list of the next, nor of a shard that starts later.
     in_place = output.resolve() == folder.resolve()
     if in_place and extension in RECORDING_EXTENSIONS:

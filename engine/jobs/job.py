@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Literal
 
 from .. import project
-from ..formats import is_take
+from ..errors import LipwrightError
+from ..formats import EXTENSIONS, FORMATS, is_take
 from .options import Options
 
 Status = Literal["done", "skipped", "failed"]
@@ -38,8 +39,10 @@ class Job:
     def needs_model(self) -> bool:
         return not (self.line or self.is_from_take)
 
-    def outcome(self, status: Status, files: tuple[Path, ...] = (), error: str | None = None) -> "Outcome":
-        return Outcome(self.label, status, self.source, self.output, files, error)
+    def outcome(
+        self, status: Status, files: tuple[Path, ...] = (), error: str | None = None, offline: bool = False
+    ) -> "Outcome":
+        return Outcome(self.label, status, self.source, self.output, files, error, offline)
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,20 @@ class Outcome:
     output: Path | None = None
     files: tuple[Path, ...] = ()
     error: str | None = None
+    offline: bool = False
+    """Whether the compact model stood in for the default one, which could not be downloaded."""
 
 
 Line = Job | Outcome
 """An entry in a batch's list: work to do, or the failure of a line that was refused while the list was made."""
+
+
+def extension_of(options: Options) -> str:
+    """For a line of a batch that has no name of its own."""
+    return FORMATS[options.export.format or DEFAULT_FORMAT].extension
+
+
+def check_is_folder_name(output: Path) -> None:
+    """Or else `-o anim.glb` would make a folder of that name, and fill it with FBX files."""
+    if output.suffix.lower() in EXTENSIONS and not output.is_dir():
+        raise LipwrightError(f"Many lines go to a folder, not to a file such as {output}: --format picks their format.")

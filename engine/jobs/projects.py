@@ -8,12 +8,12 @@ from pathlib import Path
 
 from .. import project as projects
 from ..errors import LipwrightError
-from ..formats import FORMATS
+from ..formats import EXTENSIONS
 from ..project import Project
 from ..project.file import load_project
 from ..project.relink import relinked
 from .clashes import without_clashes
-from .job import DEFAULT_FORMAT, Job, Line
+from .job import Job, Line, extension_of
 from .options import Options
 
 DRAWING = ("style", "seed", "steps", "variation", "channel")
@@ -31,8 +31,7 @@ def opened(path: Path) -> Project:
 
 def goes_to_folder(job: Job) -> bool:
     """It follows from the output's name, so that a script's result does not change shape when a line is added."""
-    extensions = {form.extension for form in FORMATS.values()}
-    return job.output.is_dir() or not (job.output.suffix.lower() in extensions or job.output.suffix[1:].isalpha())
+    return job.output.is_dir() or not (job.output.suffix.lower() in EXTENSIONS or job.output.suffix[1:].isalpha())
 
 
 def line_job(job: Job, project: Project) -> Job:
@@ -44,7 +43,7 @@ def line_job(job: Job, project: Project) -> Job:
 
 
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[Line]:
-    extension = FORMATS[options.export.format or DEFAULT_FORMAT].extension
+    extension = extension_of(options)
     names, protected = file_names(project), _files_in(output, project)
     return without_clashes(
         [

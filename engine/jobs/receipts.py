@@ -1,98 +1,109 @@
 """Knowing which lines are finished, by what they were made from.
 
-Each output has a receipt to itself, so shards that share a folder share no file, and a kill loses one line at most.
+Each output has a receipt to itself, so shards that share a folder share no file. A receipt is written in place: one
+that a kill cuts short cannot be read, and its line is done again.
 """
 
 import hashlib
 import json
-from collections.abc import Iterator
-from dataclasses import fields, is_dataclass, replace
-from functools import cache, lru_cache
+import os
+from dataclasses import replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
+import msgspec
 
 from ..face.puppet import Puppet
-from ..files import replacing
-from ..models.styles import OFFLINE_MODEL, model_file
+from ..formats.common.kept import kept_with_first_argument
+from ..models.styles import model_file
+from .digest import digest
 from .job import Job
-from .studio import KEPT_CHARACTERS
 
 RECORDS = ".lipwright"
 """The subfolder of a batch's output that holds its receipts and reports."""
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """A later Lipwright finds the digests different, but still needs the size."""
+
+    version: int = 1
+    inputs: str = ""
+    model: str = ""
+    files: tuple[str, ...] = ()
+    size: int | None = None
+    """Of the output as it was written. Unlike a date it survives copying, and it costs nothing to check."""
 
 
 class Receipts:
     def __init__(self, output: Path) -> None:
         self._output = output
         self._version = version("lipwright")
-        self._stand_in = model_file(OFFLINE_MODEL)
-        self._digest_of_file = cache(digest)
-        self._digest_of_puppet = lru_cache(KEPT_CHARACTERS)(lambda puppet: digest([puppet.character, puppet.mapping]))
+        self._digest_of_model = cache(lambda model, encoder: digest([model_file(model), encoder]))
 
-    def fingerprint(self, job: Job, puppet: Puppet) -> str:
-        """It follows contents, not paths or dates, which differ between checkouts and between a farm's machines."""
-        options = job.options
-        made_from: list[object]
-        if job.line:  # Its own part of the project, so that an edit to one line exports that one again.
-            made_from = [job.line.animation(), job.line.soundtrack]
-        else:
-            made_from = [job.source, *map(self._digest_of_file, (model_file(options.model), options.encoder))]
-        choices = replace(options, character=None, mapping=None, model="", encoder=None, device="")
-        return digest([self._version, made_from, choices, self._digest_of_puppet(puppet)])
+    def inputs_of(self, job: Job, puppet: Puppet) -> str:
+        """All but the model. It follows contents, not paths or dates, which differ between a farm's machines."""
+        # A project's line goes by its own part of the project, so that an edit to one line exports that one again.
+        source = [job.line.animation(), job.line.soundtrack] if job.line else job.source
+        choices = replace(job.options, character=None, mapping=None, model="", encoder=None, device="")
+        return digest([self._version, source, choices, _digest_of_puppet(puppet)])
 
-    def of_stand_in(self, fingerprint: str) -> str:
-        """That of the same line, where the compact model performed it for want of a download."""
-        return digest([fingerprint, self._digest_of_file(self._stand_in)])
+    def finished(self, job: Job, inputs: str) -> tuple[Path, ...]:
+        """The job's files, if they were made from the same inputs by the same model, and are all still there."""
+        receipt = self._read(job)
+        files = tuple(self._output / name for name in receipt.files)
+        is_current = (receipt.inputs, receipt.model) == (inputs, self._model(job))
+        return files if is_current and all(map(_size, files)) else ()
 
-    def finished(self, job: Job, fingerprint: str) -> tuple[Path, ...]:
-        """The job's files, if they were made from the same inputs and are all still there."""
+    def reason_to_keep(self, job: Job) -> str | None:
+        """Why the file that is now at a job's output may be someone's work, as the rest of a sentence."""
+        if not (size := _size(job.output)):
+            return None
+        if self._read(job).size not in (None, size):
+            return "is out of date, but has been edited since a batch wrote it"
+        # Among the recordings, a file of the same name may well be a transcript or a rig.
+        if not self._path(job).exists() and job.output.parent.resolve() == job.source.parent.resolve():
+            return "is in the way, and no batch wrote it"
+        return None
+
+    def issue(self, job: Job, inputs: str, files: tuple[Path, ...]) -> None:
+        names = tuple(self._name(file) for file in files)
+        self._write(job, Receipt(inputs=inputs, model=self._model(job), files=names, size=_size(job.output)))
+
+    def withdraw(self, job: Job) -> None:
+        """What is left says only that the output is a batch's."""
+        self._write(job, Receipt())
+
+    def _read(self, job: Job) -> Receipt:
         try:
-            receipt = json.loads(self._path(job).read_bytes())
-            files = tuple(self._output / name for name in receipt["files"])
-            return files if receipt["fingerprint"] == fingerprint and all(file.stat().st_size for file in files) else ()
-        except (OSError, ValueError, LookupError, TypeError):
-            return ()
+            return msgspec.convert(json.loads(self._path(job).read_bytes()), Receipt)
+        except (OSError, ValueError, RecursionError, msgspec.ValidationError):
+            return Receipt()
 
-    def has_one_for(self, job: Job) -> bool:
-        return self._path(job).exists()
+    def _write(self, job: Job, receipt: Receipt) -> None:
+        path = self._path(job)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.unlink(missing_ok=True)  # On a farm, it may be another user's.
+        path.write_text(json.dumps(msgspec.structs.asdict(receipt)))
 
-    def issue(self, job: Job, fingerprint: str, files: tuple[Path, ...]) -> None:
-        with replacing(self._path(job)) as draft:
-            draft.write_text(json.dumps({"fingerprint": fingerprint, "files": [self._name(file) for file in files]}))
+    def _model(self, job: Job) -> str:
+        return self._digest_of_model(job.options.model, job.options.encoder) if job.needs_model else ""
 
     def _name(self, file: Path) -> str:
         return file.relative_to(self._output).as_posix()
 
     def _path(self, job: Job) -> Path:
-        return self._output / RECORDS / "receipts" / digest(self._name(job.output).casefold())[:32]
+        name = os.fsencode(self._name(job.output).casefold())
+        return self._output / RECORDS / "receipts" / hashlib.sha256(name).hexdigest()[:32]
 
 
-def digest(value: object) -> str:
-    """A hash of plain data, in which a path stands for what it holds."""
-    hashed = hashlib.sha256()
-    for piece in _pieces(value):
-        hashed.update(piece)
-    return hashed.hexdigest()
+@kept_with_first_argument
+def _digest_of_puppet(puppet: Puppet) -> str:
+    return digest([puppet.character, puppet.mapping])
 
 
-def _pieces(value: object) -> Iterator[bytes]:
-    if is_dataclass(value):
-        yield from _pieces([getattr(value, field.name) for field in fields(value)])
-    elif isinstance(value, dict):
-        yield from _pieces(list(value.items()))
-    elif isinstance(value, list | tuple):
-        for item in (len(value), *value):
-            yield from _pieces(item)
-    elif isinstance(value, np.ndarray):
-        yield value.tobytes()
-    elif isinstance(value, bytes):
-        yield value
-    elif isinstance(value, Path) and value.is_dir():
-        yield from _pieces({path.name: path for path in sorted(value.glob("[!.]*")) if path.is_file()})
-    elif isinstance(value, Path) and value.is_file():
-        with value.open("rb") as file:
-            yield hashlib.file_digest(file, "sha256").digest()
-    else:
-        yield f"{value!a},".encode()
+def _size(path: Path) -> int | None:
+    try:
+        return path.stat().st_size
+    except (OSError, ValueError):
+        return None

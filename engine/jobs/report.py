@@ -1,11 +1,11 @@
 """The JSON account of a batch."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
+from ..files import replacing
 from .job import Outcome, Status
 from .receipts import RECORDS
 from .shard import Shard
@@ -13,21 +13,26 @@ from .shard import Shard
 VERSION = 1
 
 
-def report_path(output: Path, shard: Shard | None = None) -> Path:
-    """Apart from the exports, which may be JSON too."""
-    return output / RECORDS / (f"report-{shard.number}-of-{shard.total}.json" if shard else "report.json")
+class Report:
+    def __init__(self, output: Path, expected: int, shard: Shard | None = None) -> None:
+        # Apart from the exports, which may be JSON too.
+        self.path = output / RECORDS / (f"report-{shard.number}-of-{shard.total}.json" if shard else "report.json")
+        self.outcomes: list[Outcome] = []
+        self._expected, self._shard = expected, shard
 
+    def counts(self) -> dict[str, int]:
+        counts = {status: sum(outcome.status == status for outcome in self.outcomes) for status in get_args(Status)}
+        return counts | {"unfinished": self._expected - len(self.outcomes)}
 
-def tally(outcomes: Sequence[Outcome]) -> dict[str, int]:
-    return {status: sum(outcome.status == status for outcome in outcomes) for status in get_args(Status)}
+    def text(self) -> str:
+        content = {
+            "version": VERSION,
+            "shard": f"{self._shard.number}/{self._shard.total}" if self._shard else None,
+            **self.counts(),
+            "lines": [asdict(outcome) for outcome in self.outcomes],
+        }
+        return json.dumps(content, indent=2, default=str) + "\n"
 
-
-def report(outcomes: Sequence[Outcome], expected: int, shard: Shard | None) -> str:
-    content = {
-        "version": VERSION,
-        "shard": f"{shard.number}/{shard.total}" if shard else None,
-        **tally(outcomes),
-        "unfinished": expected - len(outcomes),
-        "lines": [asdict(outcome) for outcome in outcomes],
-    }
-    return json.dumps(content, indent=2, default=str) + "\n"
+    def save(self) -> None:
+        with replacing(self.path) as draft:
+            draft.write_text(self.text())

@@ -1,28 +1,25 @@
 """The lines of a CSV sheet: a row each, with its audio, its output's name and any options of its own."""
 
-import difflib
 import os
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PurePosixPath
 
-from ..errors import LipwrightError
+from ..errors import LipwrightError, explain
 from ..formats import FORMATS, format_of
-from ..formats.common.spreadsheet import Row, heading, read_table
+from ..formats.common.spreadsheet import Record, heading, read_sheet
 from ..project import Project
 from ..project.file import is_project
 from .clashes import without_clashes
-from .job import DEFAULT_FORMAT, Job, Line, Outcome
+from .job import DEFAULT_FORMAT, Job, Line, Outcome, check_is_folder_name, extension_of
 from .options import SETTINGS, Options
 from .projects import line_job, opened
 
-LARGEST_SHEET = 100_000_000
-
-HEADINGS = {name: (heading(name),) for name in SETTINGS} | {
+HEADINGS = {
     "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input", "file", "filename"),
     "output": ("output", "outputname", "outputfile", "outputpath", "out", "name"),
+    **{name: (heading(name),) for name in SETTINGS},
     "fps": ("fps", "framerate"),
     "emotion": ("emotion", "emotions"),
     "line": ("projectline",),  # Scripts have a column "line" for the text.
@@ -32,79 +29,41 @@ HEADINGS = {name: (heading(name),) for name in SETTINGS} | {
 
 def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
     """`options` hold wherever a cell is empty."""
-    known = [spelling for spellings in HEADINGS.values() for spelling in spellings]
-    header, rows = read_table(sheet, HEADINGS["audio"], known, LARGEST_SHEET)
-    columns = _columns(header, sheet)
+    check_is_folder_name(output)
     projects = cache(opened)
-    lines = [_line(row, len(header), columns, sheet, output, options, projects) for row in rows]
+    lines = [_line(row, sheet.parent, output, options, projects) for row in read_sheet(sheet, HEADINGS)]
     if not lines:
         raise LipwrightError(f"{sheet} has no rows below its header.")
     return without_clashes(lines, inputs=[sheet])
 
 
-def _columns(header: list[str], sheet: Path) -> dict[str, int]:
-    """Where each column that we know is. The others, such as the script's text, are the user's own."""
-    headings = [heading(cell) for cell in header]
-    columns = {}
-    for name, spellings in HEADINGS.items():
-        if spelling := next((spelling for spelling in spellings if spelling in headings), None):
-            if headings.count(spelling) > 1:
-                raise LipwrightError(f"{sheet} has more than one column named '{spelling}'.")
-            columns[name] = headings.index(spelling)
-    absent = [spellings[0] for name, spellings in HEADINGS.items() if name not in columns]
-    for index, cell in enumerate(header):
-        if index not in columns.values() and (meant := difflib.get_close_matches(heading(cell), absent, 1, 0.8)):
-            raise LipwrightError(
-                f"In {sheet}, the column '{cell}' looks like a slip for '{meant[0]}': correct it, or rename it."
-            )
-    return columns
-
-
-def _line(
-    row: Row,
-    width: int,
-    columns: dict[str, int],
-    sheet: Path,
-    output: Path,
-    options: Options,
-    projects: Callable[[Path], Project],
-) -> Line:
+def _line(row: Record, folder: Path, output: Path, options: Options, projects: Callable[[Path], Project]) -> Line:
     def locate(text: str) -> Path:
-        return sheet.parent / _portable(text)
+        return folder / _portable(text)
 
-    label = f"row {row.number}"
-    cells = {name: row.cells[index] for name, index in columns.items() if index < len(row.cells) and row.cells[index]}
-    source = None
+    label, cells, source = f"row {row.number}", dict(row.cells), None
+    if row.fault or "audio" not in cells:
+        return Outcome(label, "failed", error=row.fault or "The audio cell is empty.")
     try:
-        if any(re.search(r"[\x00-\x1f]", cell) for cell in cells.values()):
-            raise LipwrightError("A cell holds a line break or another control character.")
-        if len(row.cells) > width:
-            raise LipwrightError("There are more cells than headings: put quotation marks around text with commas.")
-        if "audio" not in cells:
-            raise LipwrightError("The audio cell is empty.")
-        source = locate(cells.pop("audio"))
-        name = cells.pop("output", None)
+        source, name = locate(cells.pop("audio")), cells.pop("output", None)
         options = options.updated(cells, locate)
-        name, form = _named(name, options.export.format, "format" in cells) if name else _unnamed(source, options)
-        job = Job(source, output / name, replace(options, export=replace(options.export, format=form)), label)
+        form = options.export.format
+        name, form = _named(name, form, "format" in cells) if name else (source.stem + extension_of(options), form)
+        export = replace(options.export, format=form or DEFAULT_FORMAT)
+        job = Job(source, output / name, replace(options, export=export), label)
         return line_job(job, projects(source)) if is_project(source) else job
-    except LipwrightError as error:
-        return Outcome(label, "failed", source, error=str(error))
+    except (LipwrightError, OSError) as error:
+        return Outcome(label, "failed", source, error=explain(error))
 
 
-def _portable(text: str) -> PurePosixPath:
+def _portable(text: str) -> str:
     """Sheets made on Windows are run on farms that are not, some of them in an ASCII locale."""
-    return PurePosixPath(os.fsdecode(text.replace("\\", "/").encode()))
-
-
-def _unnamed(source: Path, options: Options) -> tuple[str, str]:
-    form = FORMATS[options.export.format or DEFAULT_FORMAT]
-    return source.stem + form.extension, form.name
+    return os.fsdecode(text.replace("\\", "/").encode())
 
 
 def _named(text: str, chosen: str | None, chosen_in_row: bool) -> tuple[str, str]:
     """An output's path within the batch's folder, and its format: the row's, the name's, or else the batch's."""
-    name = _portable(text)
+    name = PurePosixPath(_portable(text))
     if name.is_absolute() or ":" in text or ".." in name.parts:
         raise LipwrightError(f"The output '{text}' must be a name inside the output folder, such as act1/line.fbx.")
     if not name.name or text.endswith(("/", "\\")) or any(part.startswith(".") for part in name.parts):

@@ -7,8 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from threading import Lock
+from typing import TYPE_CHECKING, TypeVar
 
+from ...assets import HEADS
 from ..characters import load_puppet
 from ..direction import Direction
 from ..errors import LipwrightError
@@ -32,9 +34,14 @@ if TYPE_CHECKING:
     from ..audio.recording import Recording
     from ..models.performer import Performer
 
+Key = tuple[object, ...]
+Loaded = TypeVar("Loaded")
+
 KEPT_CHARACTERS = 8
 SHORT_RECORDING = 2_000_000
 """Bytes."""
+SLOW_FORMATS = ("obj", "abc", "pc2", "mdd", "mp4")
+"""Those that deform or draw every frame."""
 
 
 def load_performer(options: Options, progress: Progress) -> Performer:
@@ -52,8 +59,20 @@ def check_folder(folder: Path) -> None:
         raise LipwrightError(f"Writing in {nearest} is not permitted.")
 
 
-def _model_of(options: Options) -> tuple[object, ...]:
+def _model_of(options: Options) -> Key:
     return options.model, options.encoder, options.device
+
+
+def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[], Loaded]) -> Loaded:
+    """A refusal is kept too, so that a download that times out does not do so for every line."""
+    if key not in kept:
+        try:
+            kept[key] = load()
+        except LipwrightError as error:
+            kept[key] = error
+    if isinstance(result := kept[key], LipwrightError):
+        raise LipwrightError(str(result))
+    return result
 
 
 def _directed(take: Take, options: Options) -> Animation:
@@ -76,8 +95,9 @@ class Studio:
     ) -> None:
         self._load_performer = load_performer
         self._announce = announce
-        self._performers: dict[tuple[object, ...], Performer | LipwrightError] = {}
-        self._puppets: dict[tuple[object, ...], Puppet] = {}
+        self._performers: dict[Key, Performer | LipwrightError] = {}
+        self._puppets: dict[Key, Puppet | LipwrightError] = {}
+        self._opening = Lock()
 
     def run(self, job: Job, progress: Progress = silently) -> list[Path]:
         """Animate a recording, or export a take or a project's line, and return the files that were written."""
@@ -111,17 +131,21 @@ class Studio:
         return Performance(generated, direction), Soundtrack(job.source, options.channel)
 
     def is_quick(self, job: Job) -> bool:
-        """Whether `perform` would load nothing and be over in a moment, and so may be left to another thread."""
-        performer = self._performers.get(_model_of(job.options))
-        if not job.needs_model or job.options.auto_emotion or isinstance(performer, LipwrightError | None):
+        """Whether it would load no model and be over in a moment, and so may be left to another thread."""
+        options, performer = job.options, self._performers.get(_model_of(job.options))
+        if not job.needs_model or options.auto_emotion or isinstance(performer, LipwrightError | None):
             return False
-        return performer.is_light and job.source.is_file() and job.source.stat().st_size <= SHORT_RECORDING
+        try:
+            is_short = job.source.stat().st_size <= SHORT_RECORDING
+        except OSError:
+            return False
+        return is_short and performer.is_light and options.export.format not in SLOW_FORMATS
 
     def is_offline(self, job: Job, progress: Progress = silently) -> bool:
         """Whether the compact model stands in for the one that a job asks for. Only loading it can tell."""
         return job.needs_model and self.performer(job.options, progress).offline
 
-    def track(self, job: Job, progress: Progress = silently) -> list[Path]:
+    def track(self, job: Job, progress: Progress = silently, face: int | None = None) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""
         from ..audio.recording import load_recording
         from ..capture.solver import track
@@ -133,7 +157,7 @@ class Studio:
             if job.options.export.audio:
                 raise
             recording = None  # A silent video is tracked all the same.
-        return self.write(job, track(job.source, progress), recording, progress)
+        return self.write(job, track(job.source, progress, face), recording, progress)
 
     def check(self, job: Job) -> None:
         """Refuse what is bound to fail, before anything slow has begun."""
@@ -149,7 +173,10 @@ class Studio:
     def check_model(self, options: Options) -> None:
         for path in options.files:
             if not path.exists():
-                raise LipwrightError(f"{path} does not exist.")
+                hint = (
+                    f": a character is a rig's file, or one of {', '.join(HEADS)}" if path == options.character else ""
+                )
+                raise LipwrightError(f"{path} does not exist{hint}.")
         if options.style or options.model != DEFAULT_MODEL:
             known = styles(options.model)
             for name in names_in(options.style):
@@ -180,23 +207,16 @@ class Studio:
         if format_of(job.output, options.format).sequence:
             size = estimate_size(take, puppet, options, job.output) or 0
             self._announce(f"The frames of {job.output} will take about {size / 1e6:,.0f} MB.")
-        return export(take, job.output, puppet, options, recording, progress, job.inputs)
+        return export(take, job.output, puppet, options, recording, progress=progress, inputs=job.inputs)
 
     def performer(self, options: Options, progress: Progress = silently) -> Performer:
-        key = _model_of(options)
-        if key not in self._performers:
-            try:
-                self._performers[key] = self._load_performer(options, progress)
-            except LipwrightError as error:  # Kept, so that a download that times out does not do so for every line.
-                self._performers[key] = error
-        if isinstance(performer := self._performers[key], LipwrightError):
-            raise LipwrightError(str(performer))
-        return performer
+        return _loaded(self._performers, _model_of(options), lambda: self._load_performer(options, progress))
 
     def puppet(self, options: Options) -> Puppet:
         key = (options.character, repr(options.mapping))
-        if key not in self._puppets:
-            if len(self._puppets) == KEPT_CHARACTERS:
+        with self._opening:
+            if key in self._puppets:
+                self._puppets[key] = self._puppets.pop(key)  # The first to go is the one that was used longest ago.
+            elif len(self._puppets) == KEPT_CHARACTERS:
                 del self._puppets[next(iter(self._puppets))]
-            self._puppets[key] = load_puppet(options.character, options.mapping)
-        return self._puppets[key]
+            return _loaded(self._puppets, key, lambda: load_puppet(options.character, options.mapping))

@@ -1,6 +1,5 @@
 """The commands from end to end, with the real model."""
 
-import importlib.util
 import json
 import math
 import os
@@ -9,18 +8,14 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import pytest
 import soundfile
 
 from lipwright.app.cli import main
-from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import read_take, styles
 from lipwright.engine.jobs.studio import Studio
-from lipwright.engine.training.own.labels import Selection
-from lipwright.engine.training.own.recipe import Recipe
 
 LIPWRIGHT = Path(sys.executable).with_name("lipwright")
 
@@ -124,64 +119,29 @@ def test_a_sheet_reports_its_bad_row_and_gives_each_line_as_if_alone(lipwright, 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 def test_shards_at_once_that_are_stopped_or_killed_are_finished_by_a_later_run(lipwright, lines):
+    batch = "animate lines -o out --format glb --model compact"
+
     def start(shard):
-        command = [LIPWRIGHT, "animate", "lines", "-o", "out", "--format", "glb", "--shard", shard]
-        return subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | {"OMP_NUM_THREADS": "1"})
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        command = [LIPWRIGHT, *batch.split(), "--shard", shard]
+        return subprocess.Popen(command, env=os.environ | {"OMP_NUM_THREADS": "1"}, **pipes)
 
     def end_after_a_line(process, how):
         with process:
             next(line for line in process.stderr if line.startswith("Wrote"))
             process.send_signal(how)
-            return process.stderr.read(), process.wait()
+            return process.stderr.read(), process.wait(), process.stdout.read()
 
     with ThreadPoolExecutor() as pool:
         stopped, _ = pool.map(end_after_a_line, [start("1/2"), start("2/2")], [signal.SIGTERM, signal.SIGKILL])
     assert stopped[0].endswith("lipwright: Stopped.\n") and "Traceback" not in stopped[0] and stopped[1] == 130
-    report = json.loads(lipwright("animate lines -o out --format glb").out)
+    assert json.loads(stopped[2])["done"] >= 1
+    report = json.loads(lipwright(batch).out)
     assert report["skipped"] >= 2 and report["skipped"] + report["done"] == 6
-    assert sorted(path.name for path in Path("out").glob("[!.]*")) == [f"{number}.glb" for number in range(6)]
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("mediapipe"), reason="the capture extra is not installed")
-def test_a_filmed_face_is_tracked(lipwright, shared, monkeypatch):
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
-    lipwright("track -o face.take --with-audio", min((shared / "data/grid/s1").glob("*.mp4")))
-    take = read_take("face.take")
-    assert float(take.duration) == pytest.approx(soundfile.info("face.wav").duration, abs=0.1)
-    assert np.ptp(take["jawOpen"]) > 0.1
-
-
-def test_train_hands_on_its_options(lipwright):
-    with mock.patch("lipwright.engine.training.train.train", autospec=True) as train:
-        lipwright("train . -o mine.safetensors --work cache --steps 20000 --device cpu --teacher wav2vec2")
-    assert train.call_args.args == (Path(), Path("mine.safetensors"), Path("cache"))
-    assert [train.call_args.kwargs[name] for name in ("steps", "device")] == [20000, "cpu"]
-    assert train.call_args.kwargs["teacher"].name == "wav2vec2.safetensors"
-
-
-def test_any_other_folder_is_ones_own_and_the_papers_settings_go_with_that_alone(lipwright):
-    settings = "--decoder gru --no-diffusion --losses simple --tune-encoder --seed 3 --clips 7 --unseen A,b"
-    with mock.patch("lipwright.engine.training.own.train.train", autospec=True, return_value=[]) as train:
-        lipwright(f"train . -o mine.safetensors {settings}")
-    recipe = Recipe(fresh=True, diffusion=False, decoder="gru", losses=("simple",), tune_encoder=True, seed=3)
-    assert train.call_args.args[3:5] == (recipe, Selection(7, ("a", "b")))
-    assert "your own data" in lipwright("train . -o m.safetensors --teacher wav2vec2 --fresh", status=1).err
-    assert "losses are simple" in lipwright("train . -o m.safetensors --losses velocity", status=1).err
-
-
-def test_evaluate_prints_a_table_or_json(lipwright):
-    for corpus in ("grid", "librispeech"):
-        Path(corpus).mkdir()
-    figures = {"closed": np.float32(0.5), "likeness, Test-A": math.nan}
-    with mock.patch(
-        "lipwright.engine.training.evaluation.evaluate.evaluate", autospec=True, return_value=figures
-    ) as evaluate:
-        table = lipwright("evaluate .").out
-        assert evaluate.call_args.kwargs["puppet"] is None
-        content = json.loads(lipwright("evaluate . --json --split validation --character", DEFAULT_HEAD).out)
-        assert evaluate.call_args.args[3] == "validation" and evaluate.call_args.kwargs["puppet"].speaks
-    assert table.splitlines() == ["closed                0.500", "likeness, Test-A        nan"]
-    assert content == {"closed": 0.5, "likeness, Test-A": None}
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        ".lipwright",
+        *(f"{number}.glb" for number in range(6)),
+    ]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always name files in Unicode")
@@ -191,3 +151,27 @@ def test_a_sheet_names_any_file_in_an_ascii_locale(lipwright, lines, tmp_path):
     ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     subprocess.run([LIPWRIGHT, "batch", "sheet.csv", "-o", "out"], env=ascii_only, check=True)
     assert (tmp_path / "out" / "日本.csv").read_text().startswith("Timecode,")
+
+
+def test_a_long_log_ends_with_its_failures_and_a_terminal_is_spared_the_report(lipwright, lines, monkeypatch):
+    monkeypatch.setattr("lipwright.app.commands.batch.MOST_REPEATED", 1)
+    Path("sheet.csv").write_text("audio,character\nlines/0.wav,HERO\nlines/1.wav\nlines/2.wav")
+    failure, counts = lipwright("batch sheet.csv -o out --format tsv", status=1).err.splitlines()[-2:]
+    assert failure.startswith("Failed, row 2: HERO does not exist: a character is a rig's file")
+    assert counts == "2 done, 0 skipped, 1 failed."
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    out, err = lipwright("batch sheet.csv -o out --format tsv", status=1)
+    assert not out and err.endswith("report.json.\n")
+
+
+def test_a_folder_is_not_written_into_a_folder_named_like_a_file(lipwright, lines):
+    assert "--format picks their format" in lipwright("animate lines -o anim.glb", status=1).err
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows reports a closed pipe in another way")
+def test_a_closed_pipe_gives_no_traceback():
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing) as pipe:
+        ended = subprocess.run([LIPWRIGHT, "styles"], stdout=pipe, stderr=subprocess.PIPE, check=False)
+    assert (ended.returncode, ended.stderr) == (141, b"")

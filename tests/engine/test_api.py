@@ -27,6 +27,12 @@ def test_every_public_name_exists_and_is_in_the_manual():
         assert f"`{name}" in MANUAL.read_text(encoding="utf-8")
 
 
+def test_animate_takes_a_folder_and_options_as_python_values(sample, tmp_path):
+    shutil.copy(sample, tmp_path / "line.flac")
+    [path] = engine.animate(tmp_path, tmp_path / "out", format="take", range=(0.5, 1.5), size=(64, 48), model="compact")
+    assert (path.name, engine.read_take(path).duration) == ("line.take", 1)
+
+
 def test_a_misspelt_option_is_refused(sample, tmp_path):
-    with pytest.raises(TypeError, match="no option 'sead'"):
+    with pytest.raises(TypeError, match=r"no option 'sead'.* with_audio"):
         engine.animate(sample, tmp_path / "line.fbx", sead=1)

@@ -18,6 +18,10 @@ def test_rounded_rates_mean_the_exact_ones(text, rate):
     assert parse_rate(text) == parse_rate(float(text)) == Fraction(rate)
 
 
+def test_a_rate_of_many_digits_fits_a_video_file():
+    assert parse_rate("12.499999999999998") == Fraction(25, 2)
+
+
 def test_ten_minutes_of_ntsc_do_not_drift():
     assert frame_count(Fraction(600), parse_rate("29.97")) == 17_983
 

@@ -10,9 +10,12 @@ from ...face import visemes
 from ...face.channels import COLUMN, FULL_GAZE, SHAPES, VISEMES
 from ...face.reference import gap_terms
 from ...face.take import Take
+from ...timecode import DAY
 
-LARGEST_FILE = 1_000_000_000
-MOST_FRAMES = 6 * 3600 * 120
+LARGEST_FILE = 300_000_000
+MOST_FRAMES = 2_000_000
+HEAVIEST_WEIGHT = 5
+"""Trackers and solvers overshoot 1 a little. A file that goes beyond this is in other units."""
 
 LOOKS = {
     "eyeYawLeft": ("eyeLookOutLeft", "eyeLookInLeft"),
@@ -23,14 +26,25 @@ LOOKS = {
 """The shapes that show each angle of gaze when it is positive, and when it is negative."""
 
 
+def check_length(frames: int, rate: Fraction, path: Path) -> None:
+    """Before a small file's claims are given memory."""
+    if frames > MOST_FRAMES or frames / rate > DAY:
+        raise LipwrightError(f"{path} is too long: a take has {MOST_FRAMES:,} frames at most, and lasts a day at most.")
+
+
 def foreign_take(curves: dict[str, np.ndarray], rate: Fraction, path: Path) -> Take:
     """Rigs differ in which channels they wear, so those that say the same thing are filled in from each other."""
-    curves = {name: curve.clip(0, 1) if name in (*SHAPES, *VISEMES) else curve for name, curve in curves.items()}
+    weights = {name: curve for name, curve in curves.items() if name in (*SHAPES, *VISEMES)}
+    for name, curve in weights.items():
+        if (heaviest := np.abs(curve).max()) > HEAVIEST_WEIGHT:
+            raise LipwrightError(f"In {path}, {name} reaches {heaviest:g}, and weights go from 0 to 1.")
+    curves = {name: curve.clip(0, 1) if name in weights else curve.clip(-180, 180) for name, curve in curves.items()}
     if "jawOpen" not in curves and "aa" in curves:
         curves |= _mouth_of_visemes(curves)
     if "jawOpen" not in curves:
         raise LipwrightError(f"{path} has no curve for the mouth under a name that is known, such as jawOpen.")
     rest = np.zeros(len(curves["jawOpen"]))
+    check_length(len(rest), rate, path)
     for angle, (positive, negative) in LOOKS.items():
         gaze = curves.setdefault(angle, FULL_GAZE * (curves.get(positive, rest) - curves.get(negative, rest)))
         curves.setdefault(positive, (gaze / FULL_GAZE).clip(0, 1))

@@ -10,6 +10,7 @@ from ...face.channels import FULL_GAZE, MOUTH, VISEMES
 from ...face.poses import Poses
 from ...face.reference import lip_gap
 from ...face.sampling import CLOSURE, sample
+from ...face.skeleton import JAWS
 from .clip import Clip
 
 STRETCH = 8192
@@ -40,10 +41,9 @@ class Keys:
 
     def driven_shapes(self) -> dict[str, int]:
         """The column of each shape that the take has a say in. Others get no curve, and stay the animator's."""
-        weights, puppet = self.poses.weights, self.clip.puppet
-        moves, mapped = weights.min(axis=0) < weights.max(axis=0), puppet.mapping.shape_names
-        names = puppet.character.shape_names
-        return {name: column for column, name in enumerate(names) if moves[column] or name in mapped}
+        character, mapped = self.clip.puppet.character, set(self.clip.puppet.mapping.shape_names)
+        driven = mapped | {shape.name for shape in character.inbetweens if shape.follows in mapped}
+        return {name: column for column, name in enumerate(character.shape_names) if name in driven}
 
     def of_shapes(self, columns: list[int]) -> np.ndarray:
         """The keys that these shapes share."""
@@ -53,7 +53,8 @@ class Keys:
     def of_angles(self, degrees: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
         """The keys that frames by some angles of these joints share."""
         puppet = self.clip.puppet
-        has_jaw = any(puppet.character.joint_names[joint] == puppet.mapping.joints.get("jaw") for joint in joints)
+        jaws = {puppet.mapping.joints.get(role) for role in JAWS}
+        has_jaw = any(puppet.character.joint_names[joint] in jaws for joint in joints)
         return self._thin(degrees / FULL_GAZE, has_jaw)
 
     def of_rotations(self, rotations: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
@@ -73,19 +74,23 @@ class Keys:
 
 def closures(gap: np.ndarray) -> np.ndarray:
     """The first, tightest and last frame of each closure."""
-    bounds = np.flatnonzero(np.diff(gap <= CLOSURE, prepend=False, append=False)).reshape(-1, 2)
-    return np.array([(start, start + gap[start:stop].argmin(), stop - 1) for start, stop in bounds], np.intp).ravel()
+    frames = [(start, start + gap[start:stop].argmin(), stop - 1) for start, stop in runs(gap <= CLOSURE)]
+    return np.array(frames, np.intp).ravel()
+
+
+def runs(flags: np.ndarray) -> np.ndarray:
+    """The start and stop of each run of true values."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
 def thin(values: np.ndarray, tolerance: float, required: np.ndarray) -> np.ndarray:
     """Frames between which straight lines keep within `tolerance` of every column of `values`."""
-    keyed = np.zeros(len(values), bool)
-    keyed[[0, -1]] = True
     if (values == values[0]).all():
-        return np.flatnonzero(keyed)
+        return np.array(sorted({0, len(values) - 1}))
     if not tolerance:
         return np.arange(len(values))
-    keyed[required] = keyed[::STRETCH] = True
+    keyed = np.zeros(len(values), bool)
+    keyed[required] = keyed[::STRETCH] = keyed[-1] = True
     for start in range(0, len(values) - 1, STRETCH):
         _add_keys(values[start : start + STRETCH + 1], tolerance, keyed[start : start + STRETCH + 1])
     return np.flatnonzero(keyed)

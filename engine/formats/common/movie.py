@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import av
 import numpy as np
-from av.video.reformatter import ColorRange, Colorspace
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from .sound import RATE as SOUND_RATE
 
@@ -46,13 +46,18 @@ def write_movie(
             video.metadata["timecode"] = timecode
         context = video.codec_context
         context.colorspace, (context.color_primaries, context.color_trc) = BT709, colours or Colours()
+        context.color_range = ColorRange.MPEG
         audio = None if sound is None else container.add_stream("aac", SOUND_RATE, layout="mono")
         packets = iter(()) if sound is None else _sound_packets(sound, audio)
-        heard = Fraction(0)
+        heard, converter = Fraction(0), VideoReformatter()
 
         for number, picture in enumerate(itertools.chain([first], pictures)):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture[:height, :width]), "rgb24")
-            frame = frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+            frame = converter.reformat(
+                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture[:height, :width]), "rgb24"),
+                format="yuv420p",
+                dst_colorspace=Colorspace.ITU709,
+                dst_color_range=ColorRange.MPEG,
+            )
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(video.encode(frame))
             while heard <= number / rate and (packet := next(packets, None)) is not None:

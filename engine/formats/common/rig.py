@@ -1,7 +1,6 @@
 """A character as modelling programs hold one: whole objects with no open seams, in a file's unit and axes."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -10,8 +9,8 @@ from ...characters.assembly import unique
 from ...face import quaternions
 from ...face.character import Character, Joint, Material, Mesh, Shape, world_matrices
 from ...face.poses import Poses
+from .kept import kept_with_first_argument
 
-KEPT_RIGS = 2
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
 
@@ -80,9 +79,8 @@ class Rig:
         return quaternions.product(np.reshape(turns, (-1, 4)).astype(np.float32), poses.rotations)
 
 
-@lru_cache(KEPT_RIGS)
+@kept_with_first_argument
 def rig_of(character: Character, up: str | None, scale: float) -> Rig:
-    """A batch writes one line after another on the same character."""
     return Rig.of(character, Y_UP_TO_Z_UP if up == "z" else np.eye(3), scale)
 
 

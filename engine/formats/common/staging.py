@@ -3,21 +3,15 @@
 import hashlib
 import itertools
 import os
-import shutil
-import time
-import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from functools import lru_cache
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ...errors import LipwrightError
+from .drafts import draft_folder, in_use
 
 SIGNATURE = "Written by Lipwright"
 """Stands near the start of every frame and side file, and tells them from a user's own."""
-
-ABANDONED_AFTER = 3600
-"""Seconds without a write, after which a private folder is taken for the remains of a crash."""
 
 
 def is_ours(path: Path) -> bool:
@@ -27,21 +21,13 @@ def is_ours(path: Path) -> bool:
         return SIGNATURE.encode() in file.read(256)
 
 
-@lru_cache
-def _drafts_in(folder: Path, period: float) -> list[Path]:
-    """Listed once in a `period`, or each line of a batch would read the names of all those before it."""
-    return list(folder.glob(".lipwright-*/new"))
-
-
 class Staging:
     """A hidden folder beside the destination, in which an export is written under its final names."""
 
     def __init__(self, destination: Path, inputs: Iterable[Path] = ()) -> None:
         self.destination = destination
         self._inputs = [path for path in inputs if path.exists()]
-        self._prefix = f".lipwright-{hashlib.sha256(os.fsencode(destination.name)).hexdigest()[:8]}-"
-        self._private = destination.parent / f"{self._prefix}{uuid.uuid4().hex[:8]}"
-        self.folder = self._private / "new"
+        self.folder = draft_folder(destination.parent)
 
     def is_input(self, path: Path) -> bool:
         """Whether it is a file that the export is made from, or lies in such a folder, under whatever name."""
@@ -51,16 +37,19 @@ class Staging:
         """Refuse to replace an input, or any file of the user's but the one that they named."""
         if target.is_dir():
             raise LipwrightError(f"{target} is a folder: give the export a file's name.")
+        if target.exists() and not target.is_file():
+            raise LipwrightError(f"{target} is a device or a pipe: give the export a file's name.")
         if self.is_input(target):
             raise LipwrightError(f"{target} is one of this export's inputs: give the export another name.")
         if target != self.destination and target.exists() and not is_ours(target):
             raise LipwrightError(f"{target} is in the way, and Lipwright did not write it: choose another name.")
+        if target.exists() and not target.stat().st_mode & 0o222:  # As version control leaves what is not checked out.
+            raise LipwrightError(f"{target} is read-only: make it writable, or choose another name.")
 
-    def side_file(self, extension: str) -> Path:
+    def side_file(self, extension: str, stem: str | None = None) -> Path:
         """Where to write a file that goes with the export, under a name that no file of the user's has."""
-        stem = self.destination.stem
         for infix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
-            target = self.destination.with_name(stem + infix + extension)
+            target = self.destination.with_name((stem or self.destination.stem) + infix + extension)
             if target != self.destination and not self.is_input(target) and (is_ours(target) or not target.exists()):
                 break
         return self.folder / target.name
@@ -74,47 +63,49 @@ class Staging:
             (self.folder / name).write_bytes(content)
         return name
 
-    @contextmanager
-    def opened(self) -> Iterator[None]:
-        for remains in _drafts_in(self.destination.parent.absolute(), time.time() // ABANDONED_AFTER):
-            with suppress(OSError):
-                if remains.match(f"{self._prefix}*/new") and time.time() - remains.stat().st_mtime > ABANDONED_AFTER:
-                    shutil.rmtree(remains.parent)
-        try:
-            self.folder.mkdir(parents=True)
-            yield
-        finally:
-            shutil.rmtree(self._private, ignore_errors=True)
+    def opened(self) -> AbstractContextManager[None]:
+        return in_use(self.folder)
 
     def commit(self, stale: Iterable[Path] = ()) -> list[Path]:
-        """Move what was written into place, and remove `stale`. A failure puts back what was there."""
-        drafts = sorted(filter(Path.is_file, self.folder.rglob("*")), key=lambda path: (len(path.name), path))
-        moves = {self.destination.parent / draft.relative_to(self.folder): draft for draft in drafts}
-        for target, draft in moves.items():
-            if draft.parent == self.folder:
+        """Move what was written into place, and remove `stale`. A failure puts back what was there.
+
+        A kill cannot be undone, so the order sees to it that nothing then passes for whole. Every old file leaves
+        before any new one comes, and a sequence's first frame is the first to leave and the last to come. The named
+        file is replaced last and in one step, so that it is never absent and never ahead of its side files.
+        """
+        parent = self.destination.parent
+        drafts = sorted(filter(Path.is_file, self.folder.rglob("*")), key=in_order)
+        targets = {parent / draft.relative_to(self.folder): draft for draft in drafts}
+        for target, draft in targets.items():
+            if target.parent == parent:
                 self.check(target)
             with draft.open("rb+") as file:
                 os.fsync(file.fileno())
-        stale = [path for path in stale if path not in moves and not self.is_input(path)]
 
-        undo: list[tuple[Path, Path]] = []
+        others = [target for target in targets if target != self.destination]
+        old = dict.fromkeys(path for path in (*stale, *others) if path.parent == parent and path.exists())
+        moves = [(path, self.folder.with_name(f"old-{n}")) for n, path in enumerate(old) if not self.is_input(path)]
+        arrivals = list(reversed(targets))
+        arrivals.sort(key=lambda path: (path == self.destination, path.suffix == ".obj"))
+        _move_all_or_none([*moves, *((targets[target], target) for target in arrivals)])
+        return list(targets)
 
-        def move(source: Path, target: Path) -> None:
+
+def in_order(path: Path) -> tuple[int, Path]:
+    """A key by which frame 10000 comes after frame 9999."""
+    return len(path.name), path
+
+
+def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    begun = []
+    try:
+        for source, target in moves:
+            target.parent.mkdir(exist_ok=True)
+            begun.append((source, target))  # First, since Ctrl-C can come between any two lines.
             source.replace(target)
-            undo.append((target, source))
-
-        # The named file goes last and in one step, so that it is never absent and never ahead of its side files.
-        try:
-            for target in [*stale, *(target for target in moves if target != self.destination)]:
-                target.parent.mkdir(exist_ok=True)
-                if target.exists() and target.parent == self.destination.parent:
-                    move(target, self._private / f"old-{len(undo)}")
-                if target in moves:
-                    move(moves[target], target)
-            if self.destination in moves:
-                moves[self.destination].replace(self.destination)
-        except BaseException:
-            for source, target in reversed(undo):
-                source.replace(target)
-            raise
-        return list(moves)
+    except BaseException:
+        if moves[-1][0].exists():
+            for source, target in reversed(begun):
+                if not source.exists():
+                    target.replace(source)
+        raise

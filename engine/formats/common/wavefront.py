@@ -1,6 +1,7 @@
 """A rig as Wavefront OBJ text, in which only the points change from frame to frame."""
 
 import os
+import re
 from functools import cache
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from .clip import Clip
 from .staging import SIGNATURE
 from .textures import plain_name, save_texture
 
+LARGEST_LOOKED_UP = 2**14
 _THOUSANDTHS = np.array([b"%03d" % number for number in range(1000)], "S4").view(np.uint32)
 
 
@@ -19,7 +21,8 @@ class MeshWriter:
     """Writes the clip's character as one object, with a group for each of its own. Making one saves the materials."""
 
     def __init__(self, clip: Clip) -> None:
-        library = clip.staging.side_file(".mtl")
+        # In OBJ, a space parts the names of two libraries, and # begins a comment.
+        library = clip.staging.side_file(".mtl", re.sub(r"[\s#]", "_", clip.destination.stem))
         library.write_bytes(_materials(clip).encode())
         name = plain_name(clip.puppet.character.name)
         self._head = f"# {SIGNATURE}\nmtllib {library.name}\no {name}\n".encode(errors="surrogateescape")
@@ -69,6 +72,8 @@ def number_lines(keyword: bytes, rows: np.ndarray) -> bytes:
     instead, and the cells' padding is then deleted.
     """
     size = np.abs(rows)
+    if not size.max() < LARGEST_LOOKED_UP:
+        return (keyword + b" %.6f" * rows.shape[1] + b"\n") * len(rows) % tuple(rows.ravel().tolist())
     whole = size.astype(np.int32)
     millionths = np.minimum(((size - np.floor(size)) * 1e6 + 0.5).astype(np.int32), 999_999)
     high = millionths // 1000

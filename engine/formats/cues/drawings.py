@@ -6,6 +6,7 @@ from ...face.channels import SHAPES, VISEMES
 from ...face.reference import lip_gap, lip_width
 from ...face.sampling import CLOSURE
 from ...face.take import Take
+from ..common.keys import runs
 
 DRAWINGS = "XABCDEFGH"
 """Rest; shut (p, b, m); teeth; open; wide open; rounded; puckered; lip on teeth (f, v); tongue up (l)."""
@@ -38,7 +39,7 @@ def fit_drawings(take: Take) -> tuple[np.ndarray, np.ndarray]:
         gap = gap - min(np.percentile(gap, 5), OPEN)
         shut = _brief(gap <= CLOSURE / 2, round(LONGEST_CLOSURE * take.rate))
         fits = _seen(take, gap, lip_width(weights), shut)
-    return fits, np.array([start + gap[start:stop].argmin() for start, stop in _runs(shut)], np.intp)
+    return fits, np.array([start + gap[start:stop].argmin() for start, stop in runs(shut)], np.intp)
 
 
 def _heard(take: Take, gap: np.ndarray) -> np.ndarray:
@@ -71,14 +72,9 @@ def _one_hot(drawings: list[str]) -> np.ndarray:
     return np.eye(len(DRAWINGS))[[DRAWINGS.index(drawing) for drawing in drawings]]
 
 
-def _runs(flags: np.ndarray) -> np.ndarray:
-    """The start and stop of each run of true values."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-
-
 def _brief(flags: np.ndarray, longest: int) -> np.ndarray:
     """The short runs alone, less any at the very start or end, which are the rest around a line."""
     brief = np.zeros_like(flags)
-    for start, stop in _runs(flags):
+    for start, stop in runs(flags):
         brief[start:stop] = stop - start <= longest and start > 0 and stop < len(flags)
     return brief

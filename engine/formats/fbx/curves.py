@@ -1,64 +1,87 @@
 """Animation in FBX: a take with a linear curve for each shape and each axis of a joint."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...face import quaternions
-from ..common.clip import Clip
 from ..common.keys import Keys
+from ..common.rig import Rig
 from .document import Document, leaves, properties, span, ticks
-from .nodes import Node
 from .skeleton import joint_angles
 
 LINEAR = np.array([0x104], np.int32)
 DEFAULT_TANGENTS = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 """No slopes, and weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
 
-Curve = tuple[np.ndarray, np.ndarray]
-"""The frames that have keys, and the values there."""
+
+class Wiring(NamedTuple):
+    """The ids of a take and its curves, which are connected to the character before there are any keys."""
+
+    take: np.int64
+    shapes: dict[str, list[np.int64]]
+    """A curve for each mesh that has the shape."""
+    joints: list[list[np.int64]]
+    """For each driven joint, a curve for each axis."""
 
 
-def add_animation(document: Document, clip: Clip, joints: list[np.int64], channels: list[dict[str, np.int64]]) -> None:
-    """`channels` has those of each mesh's shapes."""
+def wire(document: Document, rig: Rig, channels: dict[str, list[np.int64]], joints: dict[int, np.int64]) -> Wiring:
+    """Make ready to animate some shapes' channels, and some of the rig's joints."""
+    take, layer = document.new_id(), document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
+    document.connect(layer, take)
+
+    def curves(owner: np.int64, name: str, label: str, rests: dict[str, float]) -> list[np.int64]:
+        parts = properties(*((f"d|{part}", "Number", rest) for part, rest in rests.items()))
+        node, ids = document.add("AnimationCurveNode", label, "", [parts], "AnimCurveNode"), []
+        document.connect(node, layer)
+        document.connect(node, owner, name)
+        for part in rests:
+            ids.append(document.new_id())
+            document.connect(ids[-1], node, f"d|{part}")
+        return ids
+
+    weight = "DeformPercent"
+    shapes = {
+        name: [id for owner in owners for id in curves(owner, weight, weight, {weight: 0.0})]
+        for name, owners in channels.items()
+    }
+    rests = [joint_angles(rig.joints[joint], rig.joints[joint].rest[:3, :3]) for joint in joints]
+    turns = [
+        curves(model, "Lcl Rotation", "R", dict(zip("XYZ", rest, strict=True)))
+        for model, rest in zip(joints.values(), rests, strict=True)
+    ]
+    return Wiring(take, shapes, turns)
+
+
+def add_animation(document: Document, keys: Keys, wiring: Wiring) -> None:
+    clip = keys.clip
     ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), span(clip) * 2, strict=True)
     limits = properties(*((name, "KTime", time) for name, time in ends))
-    stack = document.add("AnimationStack", clip.destination.stem, "", [limits], "AnimStack")
-    layer = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
-    document.connect(layer, stack)
-    keys = Keys.of(clip)
+    document.add("AnimationStack", clip.destination.stem, "", [limits], "AnimStack", wiring.take)
     times = ticks(np.arange(clip.numbers.start, clip.numbers.stop), clip.rate)
 
-    def animate(owners: list[np.int64], name: str, label: str, curves: dict[str, Curve]) -> None:
-        starts = properties(*((f"d|{part}", "Number", float(values[0])) for part, (_, values) in curves.items()))
-        contents = {part: _content(times, *curve) for part, curve in curves.items()}
-        for owner in owners:
-            node = document.add("AnimationCurveNode", label, "", [starts], "AnimCurveNode")
-            document.connect(node, layer)
-            document.connect(node, owner, name)
-            for part, content in contents.items():
-                document.connect(document.add("AnimationCurve", "", "", content, "AnimCurve"), node, f"d|{part}")
+    def add_curve(id: np.int64, frames: np.ndarray, values: np.ndarray) -> None:
+        content = leaves(
+            Default=float(values[0]),
+            KeyVer=4009,
+            KeyTime=times if len(frames) == len(times) else times[frames],
+            KeyValueFloat=values.astype(np.float32, copy=False),
+            KeyAttrFlags=LINEAR,
+            KeyAttrDataFloat=DEFAULT_TANGENTS,
+            KeyAttrRefCount=np.array([len(frames)], np.int32),
+        )
+        document.add("AnimationCurve", "", "", content, "AnimCurve", id)
 
     for name, column in keys.driven_shapes().items():
         frames = keys.of_shapes([column])
-        curve = frames, 100 * keys.poses.weights[frames, column]
-        owners = [mesh[name] for mesh in channels if name in mesh]
-        animate(owners, "DeformPercent", "DeformPercent", {"DeformPercent": curve})
+        percents = 100 * keys.poses.weights[frames, column]
+        for id in wiring.shapes[name]:
+            add_curve(id, frames, percents)
 
     rotations = clip.rig.rotations(keys.poses)
-    for column, joint in enumerate(keys.poses.joints):
+    for column, (joint, ids) in enumerate(zip(keys.poses.joints, wiring.joints, strict=True)):
         matrices = quaternions.to_matrix(rotations[:, column].astype(np.float64))
         angles = np.unwrap(joint_angles(clip.rig.joints[joint], matrices), period=360, axis=0)
         frames = keys.of_angles(angles, (joint,))
-        axes = {axis: (frames, angles[frames, place]) for place, axis in enumerate("XYZ")}
-        animate([joints[joint]], "Lcl Rotation", "R", axes)
-
-
-def _content(times: np.ndarray, frames: np.ndarray, values: np.ndarray) -> list[Node]:
-    return leaves(
-        Default=float(values[0]),
-        KeyVer=4009,
-        KeyTime=times if len(frames) == len(times) else times[frames],
-        KeyValueFloat=values.astype(np.float32, copy=False),
-        KeyAttrFlags=LINEAR,
-        KeyAttrDataFloat=DEFAULT_TANGENTS,
-        KeyAttrRefCount=np.array([len(frames)], np.int32),
-    )
+        for id, values in zip(ids, angles[frames].T, strict=True):
+            add_curve(id, frames, values)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..common.clip import Clip
-from .nodes import CREATION_TIME, FILE_ID, VERSION, Node, Records
+from .nodes import Node
+from .records import CREATION_TIME, FILE_ID, VERSION, Continued, Records
 
 TICKS_PER_SECOND = 46_186_158_000
 CREATOR = "Lipwright"
@@ -57,21 +58,35 @@ class Packed(NamedTuple):
     objects: Records
     connections: Records
     counts: Counter[str]
+    next_id: int
 
 
 class Document:
     """The objects of a scene, and the connections between them."""
 
     def __init__(self, beginning: Packed | None = None) -> None:
-        self._beginning = beginning or Packed(Records(()), Records(()), Counter())
+        self._beginning = beginning or Packed(Records(()), Records(()), Counter(), FIRST_ID)
         self._objects: list[Node] = []
         self._connections: list[Node] = []
-        self._first_id = FIRST_ID + self._beginning.counts.total()
+        self._next_id = self._beginning.next_id
 
-    def add(self, kind: str, name: str, subtype: str, children: list[Node], family: str | None = None) -> np.int64:
-        label = f"{name.replace(chr(0), '')}\0\1{family or kind}"
-        self._objects.append(Node(kind, (self._next_id(), label, subtype), children))
-        return self._objects[-1].values[0]
+    def new_id(self) -> np.int64:
+        """An object can be connected by its id before it is added."""
+        self._next_id += 1
+        return np.int64(self._next_id - 1)
+
+    def add(
+        self,
+        kind: str,
+        name: str,
+        subtype: str,
+        children: list[Node],
+        family: str | None = None,
+        id: np.int64 | None = None,
+    ) -> np.int64:
+        id, label = id or self.new_id(), f"{name.replace(chr(0), '')}\0\1{family or kind}"
+        self._objects.append(Node(kind, (id, label, subtype), children))
+        return id
 
     def connect(self, child: np.int64, parent: np.int64, to_property: str | None = None) -> None:
         self._connections.append(
@@ -79,8 +94,8 @@ class Document:
         )
 
     def packed(self) -> Packed:
-        """What has been added to it."""
-        return Packed(Records(self._objects), Records(self._connections), Counter(node.name for node in self._objects))
+        counts = Counter(node.name for node in self._objects)
+        return Packed(Records(self._objects), Records(self._connections), counts, self._next_id)
 
     def sections(self, clip: Clip) -> Iterator[Node]:
         name, times = clip.destination.stem, span(clip)
@@ -89,18 +104,15 @@ class Document:
         yield _settings(clip)
         scene = [properties(("SourceObject", "object"), ("ActiveAnimStackName", "KString", name))]
         scene += leaves(RootNode=SCENE)
-        yield Node("Documents", (), [*leaves(Count=1), Node("Document", (self._next_id(), "", "Scene"), scene)])
+        yield Node("Documents", (), [*leaves(Count=1), Node("Document", (self.new_id(), "", "Scene"), scene)])
         yield Node("References")
         counts = Counter(GlobalSettings=1) + self._beginning.counts + Counter(node.name for node in self._objects)
         kinds = [Node("ObjectType", (kind,), leaves(Count=count)) for kind, count in counts.items()]
         yield Node("Definitions", (), [*leaves(Version=100, Count=counts.total()), *kinds])
-        yield Node("Objects", (), self._objects, self._beginning.objects)
-        yield Node("Connections", (), self._connections, self._beginning.connections)
+        yield Continued("Objects", (), self._objects, earlier=self._beginning.objects)
+        yield Continued("Connections", (), self._connections, earlier=self._beginning.connections)
         take = leaves(FileName=f"{name}.tak", LocalTime=times, ReferenceTime=times)
         yield Node("Takes", (), [*leaves(Current=name), Node("Take", (name,), take)])
-
-    def _next_id(self) -> np.int64:
-        return np.int64(self._first_id + len(self._objects))
 
 
 def _settings(clip: Clip) -> Node:

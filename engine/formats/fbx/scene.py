@@ -1,18 +1,18 @@
 """A clip as a binary FBX file, version 7400."""
 
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from ...errors import LipwrightError
 from ...face.character import Material, Shape
 from ..common.clip import Clip
-from ..common.rig import KEPT_RIGS, Rig, Surface
-from . import nodes
-from .curves import add_animation
+from ..common.kept import kept_with_first_argument
+from ..common.keys import Keys
+from ..common.rig import Rig, Surface
+from . import records
+from .curves import Wiring, add_animation, wire
 from .document import SCENE, Document, Packed
 from .geometry import add_geometry, add_material, add_shapes
 from .skeleton import add_bind_pose, add_joints, add_model, add_skin
@@ -20,28 +20,27 @@ from .skeleton import add_bind_pose, add_joints, add_model, add_skin
 STAND_IN_MATERIAL = Material("stand_in")
 
 
-class Figure(NamedTuple):
-    """The character's part of a file, which is most of it, and the same for every line."""
-
-    packed: Packed
-    joints: list[np.int64]
-    channels: list[dict[str, np.int64]]
-
-
 def write(clip: Clip, path: Path) -> None:
+    keys, options = Keys.of(clip), clip.options
+    driven = tuple(keys.driven_shapes()), keys.poses.joints
     try:
-        figure = _figure(clip.rig, clip.options.animation_only, clip.options.preset == "unreal")
-        document = Document(figure.packed)
-        add_animation(document, clip, figure.joints, figure.channels)
+        figure, wiring = _figure(clip.rig, *driven, options.animation_only, options.preset == "unreal")
+        document = Document(figure)
+        add_animation(document, keys, wiring)
         with path.open("wb") as file:
-            nodes.write(document.sections(clip), file, pause=lambda: clip.report(1.0))
+            records.write(document.sections(clip), file, pause=lambda: clip.report(1.0))
     except OverflowError:
         raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or thin the keys.") from None
 
 
-@lru_cache(KEPT_RIGS)
-def _figure(rig: Rig, animation_only: bool, for_unreal: bool) -> Figure:
-    """Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups."""
+@kept_with_first_argument
+def _figure(
+    rig: Rig, driven_shapes: tuple[str, ...], driven_joints: tuple[int, ...], animation_only: bool, for_unreal: bool
+) -> tuple[Packed, Wiring]:
+    """All of a file but its keys, which is the same for every line.
+
+    Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups.
+    """
     document, surfaces, materials = Document(), rig.surfaces, rig.materials
     if animation_only:
         surfaces = tuple(_stand_in(surface, rig.scale) for surface in surfaces if surface.shapes)
@@ -64,7 +63,9 @@ def _figure(rig: Rig, animation_only: bool, for_unreal: bool) -> Figure:
         add_skin(document, rig, surface, geometry, joints)
         models.append(model)
     add_bind_pose(document, rig, joints, models)
-    return Figure(document.packed(), joints, channels)
+    owners = {name: [mesh[name] for mesh in channels if name in mesh] for name in driven_shapes}
+    wiring = wire(document, rig, owners, {joint: joints[joint] for joint in driven_joints})
+    return document.packed(), wiring
 
 
 def _stand_in(surface: Surface, scale: float) -> Surface:

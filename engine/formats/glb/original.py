@@ -4,13 +4,14 @@ from contextlib import suppress
 from typing import Any
 
 from ...characters import MALFORMED
-from ...characters.gltf.document import Document, extension
+from ...characters.gltf.document import Document
 from ...errors import LipwrightError
 from ...face.character import Character
 from .animation import Nodes
 from .builder import Builder
 
 IMAGE_TYPES = {b"\x89P": "png", b"\xff\xd8": "jpeg", b"RI": "webp", b"\xabK": "ktx2"}
+MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
 def exists(character: Character) -> bool:
@@ -54,7 +55,7 @@ def _gather_buffers(source: Document, gltf: Builder) -> None:
             places.append((0, gltf.append(source.buffer(index))))
     gltf.document["buffers"] = buffers
     for view in gltf.document["bufferViews"]:
-        for span in filter(None, (view, extension(view, "EXT_meshopt_compression", "KHR_meshopt_compression"))):
+        for span in filter(None, (view, *map(view.get("extensions", {}).get, MESHOPT))):
             span["buffer"], offset = places[span["buffer"]]
             if offset:
                 span["byteOffset"] = span.get("byteOffset", 0) + offset

@@ -1,8 +1,11 @@
 import json
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lipwright.engine import ExportOptions, LipwrightError, export, read_take
 from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
@@ -67,8 +70,25 @@ def test_another_programs_file_is_read_by_its_names(tmp_path):
         (FOREIGN | {"weightMat": [[None, 0, 0]]}, "damaged"),
         (FOREIGN | {"weightMat": []}, "damaged"),
         (FOREIGN | {"facsNames": ["one", "two", "three"]}, "no curve for the mouth"),
+        (FOREIGN | {"weightMat": [[80, 0, 0]]}, "weights go from 0 to 1"),
+        (FOREIGN | {"lipwrightRig": {"version": 2}}, "newer Lipwright"),
     ],
 )
 def test_what_cannot_be_read_says_why(tmp_path, content, message):
     with pytest.raises(LipwrightError, match=message):
         read_take(written(tmp_path / "bad.json", content))
+
+
+anything = st.recursive(
+    st.none() | st.floats() | st.sampled_from([0, 1, 10**400, "jawOpen", "1e999999999"]),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["shapes", "joints", "jawOpen"]), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@given(key=st.sampled_from([*FOREIGN, "lipwrightRig"]), value=anything)
+def test_any_value_anywhere_gives_a_finite_take_or_a_message(tmp_path, key, value):
+    with suppress(LipwrightError):
+        assert np.isfinite(read_take(written(tmp_path / "any.json", FOREIGN | {key: value})).values).all()

@@ -1,8 +1,12 @@
 """What holds for every format: a failure harms nothing, and inputs are never written over."""
 
+import itertools
+import os
 import shutil
 import subprocess
 import sys
+import weakref
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,7 +20,8 @@ from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import DEFAULT_HEAD, load_puppet
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.formats import FORMATS, ExportOptions, export
-from lipwright.engine.formats.common import staging
+from lipwright.engine.formats.common import drafts
+from lipwright.engine.formats.common.rig import rig_of
 from lipwright.engine.progress import CancelledError
 
 LARGE_FORMATS = ["fbx", "obj", "glb", "usda", "usdc", "abc", "pc2", "mdd", "mp4"]
@@ -84,25 +89,86 @@ def test_a_failure_while_moving_a_sequence_into_place_is_undone(head, talking_ta
     assert contents(tmp_path) == before
 
 
-def test_a_crash_leaves_only_a_hidden_folder_which_a_later_export_clears(head, talking_take, tmp_path, monkeypatch):
+def test_at_no_moment_of_moving_in_does_a_mixed_or_partial_sequence_have_its_first_frame(
+    head, talking_take, tmp_path, monkeypatch
+):
+    def frames():
+        return {path.name: path.stat().st_ino for path in tmp_path.glob("*.obj")}
+
+    export(talking_take, tmp_path / "a.obj", head, short(3))
+    moments, move = [frames()], Path.replace
+    monkeypatch.setattr(Path, "replace", lambda source, target: (move(source, target), moments.append(frames())))
     export(talking_take, tmp_path / "a.obj", head, short(2))
-    before = contents(tmp_path)
+    old, *between, new = moments
+    assert all(now in (old, new) for now in between if "a.0001.obj" in now)
+    assert all(now.items() <= old.items() or now.items() <= new.items() for now in between)
+
+
+@pytest.mark.parametrize("moves", [1, 2, 3])
+def test_ctrl_c_after_any_move_leaves_an_export_and_its_sound_of_one_age(
+    moves, head, talking_take, recording, tmp_path, monkeypatch
+):
+    path = tmp_path / "a.csv"
+    old = [file.read_bytes() for file in export(talking_take, path, head, short(2, audio=True), recording)]
+    counter, move = itertools.count(1), Path.replace
+
+    def interrupted(source, target):
+        move(source, target)
+        if next(counter) == moves:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        export(talking_take, path, head, short(3, audio=True), recording)
+    assert (path.read_bytes() == old[0]) == ((tmp_path / "a.wav").read_bytes() == old[1]) == (moves < 3)
+
+
+def test_what_a_kill_leaves_is_cleared_by_the_next_export_and_work_in_hand_is_not(head, talking_take, tmp_path):
     script = """
-import os, sys
-from fractions import Fraction
-from lipwright.engine.characters import load_puppet
-from lipwright.engine.face.take import Take
-from lipwright.engine.formats import export
-take = Take.resting(Fraction(1), Fraction(50))
-export(take, sys.argv[1], load_puppet(), progress=lambda _, n: n > 0.1 and os._exit(9))
+import os, pathlib, sys
+from lipwright.engine.formats.common.staging import Staging
+with (staging := Staging(pathlib.Path(sys.argv[1]))).opened():
+    (staging.folder / "a.fbx").write_text("half")
+    os._exit(9)
 """
-    assert subprocess.run([sys.executable, "-c", script, tmp_path / "a.obj"], check=False).returncode == 9
-    assert {path: data for path, data in contents(tmp_path).items() if not str(path).startswith(".")} == before
-    (remains,) = tmp_path.glob(".*/new")
-    later = remains.stat().st_mtime + 2 * staging.ABANDONED_AFTER
-    monkeypatch.setattr(staging.time, "time", lambda: later)
-    export(talking_take, tmp_path / "a.obj", head, short(2))
-    assert contents(tmp_path) == before
+    in_hand = drafts.draft_folder(tmp_path)
+    with drafts.in_use(in_hand):
+        subprocess.run([sys.executable, "-c", script, tmp_path / "a.fbx"], check=False)
+        far, far_and_old = (tmp_path / f"{drafts.PREFIX}another-machine-{number}" for number in (1, 2))
+        far.mkdir()
+        far_and_old.mkdir()
+        os.utime(far_and_old, (0, 0))
+        assert len(list(tmp_path.iterdir())) == 4
+        drafts._sweep.cache_clear()
+        [path] = export(talking_take, tmp_path / "b.tsv", head)
+        assert set(tmp_path.iterdir()) == {in_hand.parent, far, path}
+
+
+def test_a_read_only_file_or_a_pipe_is_not_replaced(head, talking_take, tmp_path):
+    (tmp_path / "a.tsv").touch(0o444)
+    with pytest.raises(LipwrightError, match="is read-only"):
+        export(talking_take, tmp_path / "a.tsv", head)
+    if hasattr(os, "mkfifo"):
+        os.mkfifo(tmp_path / "b.tsv")
+        with pytest.raises(LipwrightError, match="a device or a pipe"):
+            export(talking_take, tmp_path / "b.tsv", head)
+
+
+@pytest.mark.parametrize("output", FORMATS, indirect=True)
+def test_a_name_with_an_umlaut_is_not_garbled(output, head, talking_take, recording):
+    path = output.with_stem("Tür 台詞")
+    options = short(1, audio=True, animation_only=True)
+    main, *_, sound = export(talking_take, path, head, options, recording)
+    assert (main.name.replace(".0001", ""), sound.name) == (path.name, "Tür 台詞.wav")
+    assert {main.name, sound.name} <= {file.name for file in path.parent.iterdir()}
+
+
+def test_a_scene_of_several_characters_keeps_each_ones_rig_for_as_long_as_it_lives(head):
+    cast = [replace(head.character, meshes=head.character.meshes[-1:]) for _ in range(3)]
+    rigs = [weakref.ref(rig_of(character, "y", 1.0)) for character in cast]
+    assert [rig_of(character, "y", 1.0) for character in cast] == [rig() for rig in rigs]
+    cast.clear()
+    assert not any(rig() for rig in rigs)
 
 
 def test_a_sequence_too_large_for_the_disk_is_refused_at_once(head, talking_take, tmp_path, monkeypatch):

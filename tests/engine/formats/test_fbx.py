@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from lipwright.engine.characters import load_character
 from lipwright.engine.formats import ExportOptions, export
-from lipwright.engine.formats.fbx import nodes
+from lipwright.engine.formats.fbx import nodes, records
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND, ticks
 from lipwright.engine.formats.fbx.nodes import Node
 from lipwright.engine.formats.fbx.skeleton import euler_angles
@@ -20,7 +20,7 @@ NTSC = Fraction(30000, 1001)
 
 def saved(*top):
     file = io.BytesIO()
-    nodes.write(top, file)
+    records.write(top, file)
     return file.getvalue()
 
 
@@ -72,6 +72,15 @@ def test_animation_only_keeps_names_and_curves_but_no_geometry(head, talking_tak
     )
     assert (alone["last_weights"], alone["bones"]) == (whole["last_weights"], whole["bones"])
     assert set(alone["meshes"].values()) == {3}
+
+
+def test_every_shape_has_a_name_of_its_own_as_maya_needs(head, talking_take, tmp_path):
+    root = nodes.parse(export(talking_take, tmp_path / "line.fbx", head)[0].read_bytes())
+    objects = {node.values[0]: (node.values[1].split("\0")[0], node.values[2]) for node in root["Objects"].children}
+    links = [(objects[link.values[1]], objects.get(link.values[2])) for link in root["Connections"].children]
+    shapes = [(name, channel) for (name, kind), channel in links if kind == "Shape"]
+    assert {name for name, _ in shapes} == set(head.character.shape_names)
+    assert all(channel == (name, "BlendShapeChannel") for name, channel in shapes)
 
 
 def test_the_records_are_those_that_maya_writes(head, talking_take, shared, tmp_path):
@@ -144,8 +153,21 @@ def test_damage_is_a_value_error_or_goes_unnoticed(data):
     assert len(root.children) <= 1
 
 
+def test_small_arrays_cannot_add_up_to_too_much_memory(monkeypatch):
+    data = saved(*(Node("Zeros", (np.zeros(1000),)) for _ in range(3)))
+    monkeypatch.setattr(nodes, "MOST_INFLATED", 20_000)
+    with pytest.raises(ValueError, match="its arrays would take more than"):
+        nodes.parse(data)
+
+
+def test_a_value_cannot_run_into_the_next_record():
+    data = saved(Node("A", ("four",)), Node("B", ("more text",)))
+    with pytest.raises(ValueError, match="past the end of its record"):
+        nodes.parse(data.replace(b"\4\0\0\0four", b"\6\0\0\0four"))
+
+
 def test_records_that_were_packed_earlier_are_written_as_the_same_bytes():
     first, last = Node("A", ("x",), [Node("B", (np.arange(999.0),), [Node("C", (1,))])]), Node("D", (2.0,))
-    packed = Node("Objects", (), [last], nodes.Records([first]))
+    packed = records.Continued("Objects", (), [last], earlier=records.Records([first]))
     for before in (Node("Name", ("a",)), Node("Name", ("a longer one",))):
         assert saved(before, packed) == saved(before, Node("Objects", (), [first, last]))

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from lipwright.engine.characters import DEFAULT_HEAD, load_character, load_puppet
 from lipwright.engine.characters.gltf.document import Document
@@ -57,8 +58,9 @@ def test_a_text_gltf_with_files_beside_it_and_matrices_becomes_one_file(talking_
     (tmp_path / "rig" / "picture").write_bytes(source.image(0))
     text["images"][0] = {"uri": "picture"}
     for index in text["skins"][0]["joints"]:
-        kept = {key: value for key, value in text["nodes"][index].items() if key in ("name", "children")}
-        text["nodes"][index] = kept | {"matrix": source.local_matrix(index).T.ravel().tolist()}
+        node, matrix = text["nodes"][index], np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = Rotation.from_quat(node.pop("rotation")).as_matrix(), node.pop("translation")
+        node["matrix"] = matrix.T.ravel().tolist()
     (tmp_path / "rig" / "head.gltf").write_text(json.dumps(text))
 
     (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(tmp_path / "rig" / "head.gltf"))

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lipwright.engine.face.poses import Poses
+from lipwright.engine.face.take import Take
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.formats.common.keys import STRETCH, closures, thin
 from lipwright.engine.formats.fbx import nodes
@@ -71,3 +72,26 @@ def test_shapes_that_nothing_drives_get_no_curve(rigs, talking_take, tmp_path):
     puppet = rigs("rocketbox")
     curves = shape_curves(export(talking_take, tmp_path / "line.fbx", puppet, ExportOptions(animation_only=True))[0])
     assert set(curves) == set(puppet.mapping.shape_names) < set(puppet.character.shape_names)
+
+
+def test_a_sine_on_one_shape_arrives_smooth_with_a_linear_key_on_every_frame(head, tmp_path):
+    take = Take.resting(Fraction(2), Fraction(50))
+    take = take.with_curves({"browInnerUp": 0.5 + 0.4 * np.sin(3 * take.times)})
+    (path,) = export(take, tmp_path / "sine.fbx", head, ExportOptions(fps=30, animation_only=True))
+    times, weights = shape_curves(path)["browInnerUp"]
+    assert times == pytest.approx(np.arange(60) / 30)
+    assert weights == pytest.approx(0.5 + 0.4 * np.sin(3 * times), abs=2e-3)
+    curves = nodes.parse(path.read_bytes())["Objects"].all("AnimationCurve")
+    constant, linear, cubic = 2, 4, 8
+    assert {curve["KeyAttrFlags"].values[0][0] & (constant | linear | cubic) for curve in curves} == {linear}
+
+
+def test_a_blink_ten_minutes_in_at_29_97_fps_has_not_drifted(head, tmp_path):
+    take = Take.resting(Fraction(600), Fraction(50))
+    take = take.with_curves({"eyeBlink": np.clip(1 - np.abs(take.times - 599) / 0.1, 0, 1)})
+    (path,) = export(take, tmp_path / "long.fbx", head, ExportOptions(fps=29.97, animation_only=True))
+    times, weights = shape_curves(path)["eyeBlinkLeft"]
+    assert (len(times), times[weights.argmax()]) == (17_983, pytest.approx(599, abs=1 / 60))
+    (path,) = export(take, tmp_path / "long.csv", head, ExportOptions(fps=29.97, start=598))
+    shut = max((line.split(",") for line in path.read_text().splitlines()[1:]), key=lambda row: row[2])
+    assert shut[0] == "00:00:00:58.058"  # Frame 17,952, which is 29 after the range's first.

@@ -1,10 +1,13 @@
 import csv
+from contextlib import suppress
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from lipwright.engine import ExportOptions, LipwrightError, export, read_take
+from lipwright.engine import ExportOptions, LipwrightError, Take, export, read_take
 from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
 from lipwright.engine.timing import parse_rate
 
@@ -30,9 +33,13 @@ def test_it_has_the_apps_63_columns_at_60_fps(tmp_path, head, talking_take):
     assert float(rows[0][header.index("HeadYaw")]) == pytest.approx(np.radians(-12), abs=1e-5)
 
 
-def test_timecodes_at_30_fps_fill_the_whole_second(tmp_path, head, talking_take):
-    rows = table(export(talking_take, tmp_path / "line.csv", head, ExportOptions(fps=Fraction(30)))[0])[1:]
+def test_a_ramp_at_30_fps_fills_each_second_as_unreal_counts_it(tmp_path, head):
+    take = Take.resting(Fraction(2), Fraction(50))
+    take = take.with_curves({"browInnerUp": take.times / 2})
+    header, *rows = table(export(take, tmp_path / "line.csv", head, ExportOptions(fps=30))[0])
     assert [row[0] for row in rows[29:31]] == ["00:00:00:58.000", "00:00:01:00.000"]
+    played = [int(row[0][6:8]) + float(row[0][9:]) / 60 for row in rows]
+    assert [2 * float(row[header.index("BrowInnerUp")]) for row in rows] == pytest.approx(played, abs=0.01)
 
 
 @pytest.mark.parametrize("fps", ["12.5", "23.976", "24", "25", "29.97", "30", "59.94", "60", "120"])
@@ -81,8 +88,30 @@ def test_a_european_spreadsheets_copy_reads_the_same(tmp_path):
         ("00:00:01:01,1,0,5", "row 3 has 4 cells"),
         ("0.0166,1,0", "row 3 has '0.0166' for a timecode"),
         ("00:00:00:30,1,0", "backwards at row 3"),
+        ("05:00:01:01,1,0", "jumps by over 60 s at row 3"),
+        ("00:00:01:01,1,431.237", "jawOpen reaches 431.237"),
     ],
 )
 def test_a_bad_row_is_named(tmp_path, row, message):
     with pytest.raises(LipwrightError, match=message):
         read_take(written(tmp_path / "bad.csv", "00:00:01:00,1,0", row))
+
+
+def test_rows_with_no_face_keep_their_time(tmp_path):
+    rows = ["00:00:00:00,0", "00:00:00:01,1,0.2", "00:00:00:02,0", "00:00:00:03,1,0.4"]
+    assert read_take(written(tmp_path / "lost.csv", *rows))["jawOpen"] == pytest.approx([0.2, 0.2, 0.3, 0.4])
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.from_regex(r"00:0[01]:0[0-2]:[0-9]{1,3}(\.[0-9]{1,9})?", fullmatch=True),
+            st.sampled_from(["0", "1", "0.5", "-1", "1e308", "nan", "", '"0,5"']),
+        ),
+        max_size=4,
+    )
+)
+def test_any_rows_give_a_sound_take_or_a_message(tmp_path, rows):
+    with suppress(LipwrightError):
+        take = read_take(written(tmp_path / "any.csv", *(f"{code},1,{weight}" for code, weight in sorted(rows))))
+        assert take.duration < 120 and 0 <= take["jawOpen"].min() <= take["jawOpen"].max() <= 1

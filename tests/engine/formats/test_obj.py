@@ -25,20 +25,25 @@ def points(path):
     return np.array([line.split()[1:] for line in path.read_text().splitlines() if line.startswith("v ")], float)
 
 
-@given(arrays(np.float32, st.tuples(st.integers(1, 9), st.integers(2, 3)), elements=st.floats(-5e3, 5e3, width=32)))
+@given(arrays(np.float32, st.tuples(st.integers(1, 9), st.integers(2, 3)), elements=st.floats(-3e4, 3e4, width=32)))
 def test_numbers_read_back(rows):
     lines = [line.split(" ") for line in number_lines(b"vt", rows).decode().splitlines()]
     assert {line[0] for line in lines} == {"vt"}
     assert np.array([line[1:] for line in lines], float) == pytest.approx(rows, abs=1.1e-6)
 
 
+def test_a_huge_number_is_written_at_once():
+    assert number_lines(b"v", np.array([[-1e12, 0.5]])) == b"v -1000000000000.000000 0.500000\n"
+
+
 def test_frames_are_numbered_from_the_start_and_differ_only_in_their_points(head, talking_take, tmp_path):
     written = export(talking_take, tmp_path / "my line.obj", head, frames(10, 13))
     assert [path.name for path in written[:3]] == ["my line.0011.obj", "my line.0012.obj", "my line.0013.obj"]
-    assert names(tmp_path) == [*(path.name for path in written[:3]), "my line.mtl"]
+    assert names(tmp_path) == [*(path.name for path in written[:3]), "my_line.mtl"]
     first, last = (written[index].read_text().splitlines() for index in (0, 2))
     assert {one.split()[0] for one, other in zip(first, last, strict=True) if one != other} == {"v"}
-    library = (tmp_path / "my line.mtl").read_text().splitlines()
+    assert "mtllib my_line.mtl" in first
+    library = (tmp_path / "my_line.mtl").read_text().splitlines()
     assert {line[7:] for line in first if line.startswith("usemtl")} == {x[7:] for x in library if x[:6] == "newmtl"}
     assert all((tmp_path / line[7:]).is_file() for line in library if line.startswith("map_Kd"))
 

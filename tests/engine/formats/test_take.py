@@ -42,7 +42,15 @@ def test_a_newer_version_is_refused(tmp_path):
 
 @pytest.mark.parametrize(
     ("curve", "facts"),
-    [([0, np.nan, 0], {}), ([0, 0], {}), ([0, 0, 0], {"duration": "999999999999"}), ([0, 0, 0], {"rate": "1/0"})],
+    [
+        ([0, np.nan, 0], {}),
+        ([0, 1e30, 0], {}),
+        ([0, 0], {}),
+        ([0, 0, 0], {"duration": "999999999999"}),
+        ([0, 0, 0], {"duration": "1e999999999"}),
+        ([0, 0, 0], {"rate": "1/0"}),
+        ([0, 0, 0], {"rate": "1/1000000000", "duration": "3000000000"}),
+    ],
 )
 def test_contents_that_disagree_are_refused(tmp_path, curve, facts):
     with pytest.raises(LipwrightError, match="damaged"):

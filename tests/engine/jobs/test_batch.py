@@ -11,19 +11,19 @@ import pytest
 from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import LipwrightError, load_puppet, read_take
 from lipwright.engine.jobs import studio
-from lipwright.engine.jobs.batch import run_batch
+from lipwright.engine.jobs.batch import Batch
 from lipwright.engine.jobs.folder import folder_lines
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.report import report_path
+from lipwright.engine.jobs.report import Report
 from lipwright.engine.jobs.shard import Shard
 from lipwright.engine.jobs.studio import Studio
 from lipwright.engine.models.styles import model_file
-from lipwright.engine.progress import CancelledError
+from lipwright.engine.progress import CancelledError, silently
 
 default_head = cache(load_puppet)
 
 
-class Batch:
+class Rehearsal:
     consumes = frozenset()
     is_light, offline = True, False
 
@@ -41,13 +41,15 @@ class Batch:
     def sample(self, recording, draw, progress):
         return self.make_take(float(recording.duration))
 
-    def run(self, options=None, **arguments):
+    def run(self, options=None, progress=silently, **arguments):
         options = (options or Options()).updated({"format": "take"})
         lines = folder_lines(self.source, self.output, options)
-        return " ".join(outcome.status for outcome in run_batch(lines, self.output, Studio(self.load), **arguments))
+        return " ".join(
+            outcome.status for outcome in Batch(lines, self.output, Studio(self.load), **arguments).run(progress)
+        )
 
     def report(self, shard=None):
-        return json.loads(report_path(self.output, shard).read_text())
+        return json.loads(Report(self.output, 0, shard).path.read_text())
 
 
 @pytest.fixture
@@ -55,7 +57,7 @@ def batch(tmp_path, record, make_talking_take, monkeypatch):
     monkeypatch.setattr(studio, "load_puppet", lambda *files: load_puppet(*files) if any(files) else default_head())
     for name in "abc":
         record(f"in/{name}.wav")
-    return Batch(tmp_path, make_talking_take)
+    return Rehearsal(tmp_path, make_talking_take)
 
 
 def test_a_bad_line_is_reported_and_tried_again_while_the_rest_are_done_once(batch, record):
@@ -111,10 +113,45 @@ def test_what_was_performed_offline_is_done_again_once_the_download_works(batch,
     assert batch.run() == "done done done"
     record("in/a.wav", seconds=0.5)
     assert batch.run() == "done skipped skipped"
+    assert all(line["offline"] for line in batch.report()["lines"])
     batch.offline = False
+    assert batch.run(Options(model="compact")) == "skipped skipped skipped"
     assert batch.run() == "done done done"
     batch.offline = True
     assert batch.run() == "skipped skipped skipped"
+
+
+def test_an_export_that_someone_has_edited_is_replaced_only_by_force(batch):
+    batch.run()
+    (batch.output / "b.take").write_text("polished by hand")
+    assert batch.run() == "skipped skipped skipped"
+    assert batch.run(Options(seed=1)) == batch.run(Options(seed=2)) == "done failed done"
+    assert "has been edited" in batch.report()["lines"][1]["error"]
+    assert (batch.output / "b.take").read_text() == "polished by hand"
+    assert batch.run(Options(seed=2), force=True) == "done done done"
+
+
+def test_a_damaged_receipt_costs_only_its_line(batch):
+    batch.run()
+    receipt = min((batch.output / ".lipwright" / "receipts").iterdir())
+    for damaged in (b"", receipt.read_bytes()[:-9], b"[1]", b'{"files": 7}', b"\xff" * 9, b"[" * 9999):
+        receipt.write_bytes(damaged)
+        assert sorted(batch.run().split()) == ["done", "skipped", "skipped"]
+
+
+def test_a_batch_that_is_stopped_with_lines_in_hand_reports_all_that_it_wrote(batch, record):
+    for name in "defgh":
+        record(f"in/{name}.wav")
+
+    def stop_at_the_third(task, done):
+        if task.startswith("Line 3 of 8"):
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        batch.run(progress=stop_at_the_third)
+    done = [line["output"] for line in batch.report()["lines"]]
+    assert sorted(map(str, batch.output.iterdir())) == [str(batch.output / ".lipwright"), *done]
+    assert batch.run().split().count("skipped") == len(done) == 8 - batch.report()["done"]
 
 
 def test_among_the_recordings_a_file_of_the_users_is_not_replaced_unasked(batch):
@@ -127,7 +164,7 @@ def test_among_the_recordings_a_file_of_the_users_is_not_replaced_unasked(batch)
 
 def test_a_cancelled_batch_says_so_and_resumes(batch):
     def stop_at_the_second(task, done):
-        if "Writing b.take" in task:
+        if task.startswith("Line 2 of 3"):
             raise CancelledError
 
     with pytest.raises(CancelledError):
@@ -137,7 +174,7 @@ def test_a_cancelled_batch_says_so_and_resumes(batch):
     assert batch.run() == "skipped done done"
 
 
-def test_lines_that_are_performed_ahead_keep_their_own_takes_and_failures(batch, record):
+def test_lines_that_are_done_at_once_keep_their_own_takes_and_failures(batch, record):
     lengths = {name: (place + 1) / 4 for place, name in enumerate("abcdefgh")}
     for name, seconds in lengths.items():
         record(f"in/{name}.wav", seconds)

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.engine import ExportOptions, LipwrightError
+from lipwright.engine.formats.common.staging import SIGNATURE
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import SETTINGS, Options
 from lipwright.engine.jobs.sheet import sheet_lines
@@ -35,6 +36,33 @@ def test_however_it_was_saved_it_gives_one_job(tmp_path, read, text):
     [job] = read(text)
     assert (job.source, job.output) == (tmp_path / "vo" / "é 1.wav", tmp_path / "out" / "a.glb")
     assert job.options == Options(seed=7, export=ExportOptions("glb", Fraction(30000, 1001), audio=True))
+
+
+SAVED_BY = {
+    "Excel, CSV": 'Audio,Range,With audio,Text\r\nvo\\a.wav,1:04,TRUE,"It\u2019s me,\nZoë"\r\n,,,\r\n'.encode("cp1252"),
+    "Excel, CSV UTF-8, German": "\ufeffAudio;Range;With audio;Text\r\nvo\\a.wav;01:04;1;Ich, Zoë\r\n".encode(),
+    "Excel, CSV (Macintosh)": "Audio,Range,With audio,Text\rvo/a.wav,1:04,TRUE,Zoë".encode("mac_roman"),
+    "Numbers": b'Table 1\r\nAudio,Range,With audio,Character name,,\r\nvo/a.wav,1:4,TRUE,"""Zo""",,\r\n,,,,,',
+    "Google Sheets, TSV": b'Audio\tRange\tWith audio\tText\r\nvo/a.wav\t1:04\tTRUE\tShe said "no", twice',
+}
+
+
+@pytest.mark.parametrize("program", SAVED_BY)
+def test_each_spreadsheets_habits_give_the_same_job(tmp_path, read, program):
+    [job] = read(SAVED_BY[program].decode("latin-1"), encoding="latin-1")
+    assert job.source == tmp_path / "vo" / "a.wav"
+    assert job.options == Options(export=ExportOptions("fbx", start=1, end=4, audio=True))
+
+
+def test_a_name_that_is_not_utf_8_fails_its_row_and_is_not_guessed(read):
+    good, bad = read("audio,output\na.wav,a\nb.wav,Zoë", encoding="cp1252")
+    assert isinstance(good, Job) and "CSV UTF-8" in bad.error
+
+
+def test_the_sound_beside_one_row_spares_another_rows_recording(tmp_path, read):
+    (tmp_path / "a.wav").write_text(f"RIFF {SIGNATURE}")
+    first, second = read("audio,output,with-audio\nz.flac,a,yes\na.wav,b", output=".")
+    assert "one of this batch's inputs" in first.error and isinstance(second, Job)
 
 
 def test_a_cell_overrides_the_batchs_option_for_its_row_alone(tmp_path, read):
@@ -94,7 +122,7 @@ def test_a_bad_row_fails_alone(read, row, message):
         ("audio,sytle\na.wav,bold", "'sytle' looks like a slip for 'style'"),
         ("audio,seed,Seed\na.wav,1,2", "more than one column named 'seed'"),
         ('audio,text\na.wav,"Oh\nb.wav,No', "row 2 has a quotation mark"),
-        ("audio\né.wav", "CSV UTF-8"),
+        ("audio\na.wav".encode("utf-16").decode("cp1252"), "CSV UTF-8"),
     ],
 )
 def test_a_sheet_that_cannot_be_understood_says_why(read, text, message):

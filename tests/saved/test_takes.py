@@ -1,0 +1,43 @@
+"""Takes, and what a batch leaves in its folder, as earlier versions saved them."""
+
+import json
+import shutil
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from lipwright.engine import read_take
+from lipwright.engine.jobs.batch import Batch
+from lipwright.engine.jobs.job import Job
+from lipwright.engine.jobs.options import Options
+from lipwright.engine.jobs.studio import Studio
+
+HERE = Path(__file__).parent
+
+
+def test_a_take_of_version_1():
+    take = read_take(HERE / "take-1.take")
+    assert (take.rate, take.duration) == (Fraction(30000, 1001), Fraction(1, 10))
+    for name, first in {"eyeBlinkLeft": 1, "jawOpen": 18, "tongueOut": 52, "headYaw": 53, "loudness": 75}.items():
+        assert take[name].tolist() == [first / 128, first / 256, first / 512]
+    assert take.values.shape[0] == 3 and np.count_nonzero(take.values[0]) >= 75
+
+
+def test_an_audio2face_file_with_a_rig_of_version_1():
+    take = read_take(HERE / "audio2face-1.json")
+    assert (take.rate, take.duration) == (25, Fraction(2, 25))
+    for name, value in {"browInnerUp": 0.5, "eyeBlinkRight": 0.25, "headYaw": 10, "eyePitchLeft": -5}.items():
+        assert take[name] == pytest.approx([0, value], abs=1e-3)
+
+
+@pytest.mark.parametrize(("content", "status"), [("as it was written", "done"), ("edited", "failed")])
+def test_a_receipt_of_version_1_still_tells_an_edited_export_and_the_report_keeps_its_fields(tmp_path, content, status):
+    (receipts := tmp_path / ".lipwright" / "receipts").mkdir(parents=True)
+    shutil.copy(HERE / "receipt-1.json", receipts / "eb4d3f91de39a526605928d84f6d46b9")
+    (tmp_path / "Line.tsv").write_text(content)
+    batch = Batch([Job(HERE / "take-1.take", tmp_path / "Line.tsv", Options())], tmp_path, Studio())
+    assert [outcome.status for outcome in batch.run()] == [status]
+    now, then = (json.loads(path.read_text()) for path in (batch.report.path, HERE / "report-1.json"))
+    assert now.keys() >= then.keys() and now["lines"][0].keys() >= then["lines"][0].keys()
