@@ -1,77 +1,147 @@
-"""Measure the model's lips on speech and faces that it was not trained on. Needs the train extra."""
+"""Measure a model on speech and faces that it was not trained on. Needs the train extra."""
 
 import json
 import math
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
 
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
 from ...engine.jobs.studio import Studio
-from . import judge, own, video
-from .arguments import add_data, add_groups, chosen_options
-from .console import Console
+from ...engine.models.styles import model_file
+from ...engine.training.own.recipe import character_file
+from .common.arguments import add_groups, chosen_options
+from .common.console import Console
+from .common.modes import Mode, check_options, describe_modes
+from .common.training import VIDEO_SYSTEMS, WORK, add_data, check_data, is_shipped_data
+
+Figures = dict[str, float]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "lipwright evaluate DATA [options]"
+    describe_modes(parser, "What it can measure", MODES)
     add_data(parser)
-    parser.add_argument("--split", choices=("test", "validation"), default="test", help="(default: %(default)s)")
+    parser.add_argument("--split", choices=("test", "validation"), help="(default: test)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
-    parser.add_argument("--teacher", metavar="MODEL", help="also say how closely the lips follow this model's")
-    parser.add_argument(
-        "--live", metavar="SECONDS", type=int, help="measure the live face instead, on this much of each kind of speech"
-    )
-    parser.add_argument("--fitted", action="store_true", help="measure styles that are fitted to speakers instead")
+    add = parser.add_argument_group("the shipped models' data").add_argument
+    add("--teacher", metavar="MODEL", help="also say how closely the lips follow this model's")
+    add("--live", metavar="SECONDS", type=int, help="measure the live face, on this much of each kind of speech")
+    add("--fitted", action="store_true", help="measure styles that are fitted to speakers")
+    add("--video", choices=VIDEO_SYSTEMS, help="measure that command on filmed faces")
+    add("--judge", action="store_true", help="measure what --emotion auto hears")
+    add("--weights", metavar="FILE", type=Path, help="from 'train --video' or '--judge' (default: the shipped ones)")
     add_groups(parser, "character", "model")
-    own.add_selection(parser)
-    video.add_evaluation(parser)
-    judge.add_evaluation(parser)
 
 
 def run(arguments: Namespace) -> int:
-    options, studio = chosen_options(arguments), Studio()
-    if not arguments.data.is_dir():
-        raise LipwrightError(f"{arguments.data} is not a folder.")
-    studio.check_options(options)
-    if arguments.judge:
-        figures = judge.evaluate(arguments)
-    elif own.is_own(arguments) and not (arguments.fitted or arguments.video or arguments.teacher or arguments.live):
-        figures = own.evaluate(arguments, options, studio)
-    else:
-        own.refuse_settings(arguments)
-        figures = (video.evaluate if arguments.video else _measured)(arguments, options, studio)
-    print(as_json(figures) if arguments.json else as_table(figures))
+    check_data(arguments.data)
+    mode = _mode(arguments)
+    check_options(arguments, mode, MODES)
+    arguments.work, arguments.split = arguments.work or WORK, arguments.split or "test"
+    options = chosen_options(arguments)
+    with Console() as console:
+        studio = Studio(announce=console.say)
+        studio.check_options(options)
+        figures = mode.run(arguments, options, studio, console)
+    print(_as_json(figures) if arguments.json else _as_table(figures))
     return 0
 
 
-def _measured(arguments: Namespace, options: Options, studio: Studio) -> dict[str, float]:
-    puppet = studio.puppet(options) if options.character or options.mapping else None
+def _mode(arguments: Namespace) -> Mode:
+    from ...engine.training.own.vertices import is_vertex_set
 
-    from ...engine.live.evaluation import evaluate_live
+    asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FITTED: arguments.fitted, LIVE: arguments.live is not None}
+    asked |= {LIPS: is_shipped_data(arguments.data), VERTICES: is_vertex_set(arguments.data)}
+    return next(filter(asked.get, asked), FOOTAGE)
+
+
+def _footage(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+    from ...engine.training.own.evaluate import evaluate_footage
+    from ...engine.training.own.labels import Selection
+
+    selection, performer = Selection(arguments.clips, arguments.unseen or ()), studio.performer(options, console)
+    return evaluate_footage(arguments.data, performer, arguments.work, selection, arguments.split, console, console.say)
+
+
+def _vertices(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+    character = options.character or character_file(model_file(options.model))
+    if not character.exists():
+        raise LipwrightError(f"Give --character the .glb file that training on {arguments.data} wrote.")
+    puppet = studio.puppet(replace(options, character=character))
+
+    from ...engine.training.own.evaluate import evaluate_vertices
+    from ...engine.training.own.labels import Selection
+
+    selection, performer = Selection(arguments.clips, arguments.unseen or ()), studio.performer(options, console)
+    return evaluate_vertices(arguments.data, performer, puppet, selection, arguments.split, console)
+
+
+def _lips(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
     from ...engine.training.evaluation.evaluate import evaluate
-    from ...engine.training.evaluation.fitted import evaluate_fitted
 
-    with Console() as console:
-        subject = arguments.data, studio.performer(options, console), arguments.work, arguments.split
-        taught = arguments.teacher and options.updated({"model": arguments.teacher})
-        teacher = studio.performer(taught, console) if taught else None
-        if arguments.fitted:
-            return evaluate_fitted(*subject, console)
-        if arguments.live:
-            return evaluate_live(*subject, max(arguments.live, 1), console)
-        return evaluate(*subject, progress=console, puppet=puppet, teacher=teacher)
-
-
-def as_json(figures: dict[str, float]) -> str:
-    return json.dumps(
-        {name: float(value) if math.isfinite(value) else None for name, value in figures.items()}, indent=2
+    puppet = studio.puppet(options) if options.character or options.mapping else None
+    teacher = studio.performer(options.updated({"model": arguments.teacher}), console) if arguments.teacher else None
+    performer = studio.performer(options, console)
+    return evaluate(
+        arguments.data, performer, arguments.work, arguments.split, progress=console, puppet=puppet, teacher=teacher
     )
 
 
-def as_table(figures: dict[str, float]) -> str:
-    width = max(map(len, figures))
-    return "\n".join(f"{name:<{width}}  {_legible(value)}" for name, value in figures.items())
+def _live(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+    if arguments.live < 1:
+        raise LipwrightError(f"--live takes 1 second or more, not {arguments.live}.")
+
+    from ...engine.live.evaluation import evaluate_live
+
+    performer = studio.performer(options, console)
+    return evaluate_live(arguments.data, performer, arguments.work, arguments.split, arguments.live, console)
 
 
-def _legible(value: float) -> str:
+def _fitted(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+    from ...engine.training.evaluation.fitted import evaluate_fitted
+
+    return evaluate_fitted(arguments.data, studio.performer(options, console), arguments.work, arguments.split, console)
+
+
+def _video(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+    if arguments.video == "dub":
+        from ...engine.video.dub.training.evaluate import evaluate
+    else:
+        from ...engine.video.portrait.training.evaluate import evaluate
+
+    performer = studio.performer(options, console)
+    return evaluate(arguments.data, performer, arguments.work, arguments.split, arguments.weights, console)
+
+
+def _judge(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+    from ...engine.feeling.judge import SHIPPED, Judge
+    from ...engine.training.feeling.evaluate import evaluate_judge
+
+    return evaluate_judge(arguments.data, Judge.load(arguments.weights or SHIPPED), console)
+
+
+def _as_json(figures: Figures) -> str:
+    finite = {name: float(value) if math.isfinite(value) else None for name, value in figures.items()}
+    return json.dumps(finite, indent=2)
+
+
+def _as_table(figures: Figures) -> str:
     """A vertex set's own units can make its figures very small."""
-    return f"{value:9.3e}" if 0 < abs(value) < 0.01 else f"{value:9.3f}"
+    width = max(map(len, figures))
+    return "\n".join(
+        f"{name:<{width}}  {value:9.3{'e' if 0 < abs(value) < 0.01 else 'f'}}" for name, value in figures.items()
+    )
+
+
+_MODEL, _OWN, _RIG = "--model --encoder --device --split --work", "--clips --unseen", "--character --mapping"
+MODES = (
+    FOOTAGE := Mode("your own videos or takes", "DATA has them", f"{_OWN} {_MODEL}", _footage),
+    VERTICES := Mode("your own vertex sequences", "DATA has them", f"{_OWN} {_RIG} {_MODEL}", _vertices),
+    LIPS := Mode("the lip measures", "DATA is the shipped models'", f"--teacher {_RIG} {_MODEL}", _lips),
+    LIVE := Mode("the live face", "with --live", f"--live {_MODEL}", _live),
+    FITTED := Mode("fitted styles", "with --fitted", f"--fitted {_MODEL}", _fitted),
+    VIDEO := Mode("dubbing or portraits", "with --video", f"--video --weights {_MODEL}", _video),
+    JUDGE := Mode("the judge of emotion", "with --judge", "--judge --weights", _judge),
+)

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from ...engine.jobs.studio import Studio
-from .arguments import add_groups, add_output, chosen_options
-from .console import Console
+from .common.arguments import add_groups, add_output, chosen_options
+from .common.console import Console
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -26,11 +26,10 @@ def run(arguments: Namespace) -> int:
     options, studio = chosen_options(arguments), Studio()
     studio.check_model(options)
 
-    from ...engine.jobs.fit import fit_style
+    from ...engine.jobs.fit import fit_with
 
     with Console() as console:
-        performer = partial(studio.performer, options)
-        style = fit_style(arguments.sources, arguments.output, performer=performer, progress=console)
+        style = fit_with(partial(studio.performer, options), arguments.sources, arguments.output, console)
         console.say(f"{style.description}.")
         console.wrote([arguments.output])
     return 0

@@ -8,8 +8,9 @@ from pathlib import Path
 from ...engine.errors import LipwrightError
 from ...engine.files import replacing
 from ...engine.jobs.studio import Studio, check_folder
-from .arguments import add_formant_model, add_groups, add_output, chosen_options
-from .console import Console
+from .common.arguments import add_groups, add_output, chosen_options
+from .common.console import Console
+from .common.training import add_formant_model
 
 
 def add_arguments(parser: ArgumentParser) -> None:

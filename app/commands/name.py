@@ -2,11 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...engine.errors import LipwrightError
-from ...engine.jobs.studio import check_folder
 from ...engine.models.styles import model_file
-from .arguments import add_formant_model, add_output, check_weights_name
-from .console import Console
+from .common.arguments import add_output
+from .common.console import Console
+from .common.training import add_formant_model, check_weights_output
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,11 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    output = arguments.output
-    check_weights_name(output)
-    if output.exists() and output.samefile(model_file(arguments.formant)):
-        raise LipwrightError(f"{output} is the model that is being read: give the copy another name.")
-    check_folder(output.parent)
+    check_weights_output(output := arguments.output, model_file(arguments.formant))
 
     from ...engine.mining.naming import load_formant, name_states
 

@@ -1,18 +1,20 @@
-"""Capture the mouth, brows, blinks, gaze and head of the face in a video. Needs the capture extra."""
+"""Capture the mouth, brows, blinks, gaze and head of a face in a video. Needs the capture extra."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...engine.jobs.job import Job
 from ...engine.jobs.studio import Studio
-from .arguments import add_groups, add_output, check_output_is_file, chosen_options
-from .console import Console
+from .common.arguments import add_groups, add_output, check_output_is_file, chosen_options
+from .common.console import Console
+from .common.faces import add_face
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "lipwright track VIDEO -o OUT [options]"
-    parser.add_argument("video", metavar="VIDEO", type=Path, help="a video of one face")
+    parser.add_argument("video", metavar="VIDEO", type=Path, help="a video of a face")
     add_output(parser, "OUT", "a file, whose extension picks the format")
+    add_face(parser)
     add_groups(parser, "character", "export")
 
 
@@ -20,5 +22,5 @@ def run(arguments: Namespace) -> int:
     check_output_is_file(arguments)
     job = Job(arguments.video, arguments.output, chosen_options(arguments))
     with Console() as console:
-        console.wrote(Studio(announce=console.say).track(job, console))
+        console.wrote(Studio(announce=console.say).track(job, console, arguments.face))
     return 0

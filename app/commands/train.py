@@ -1,94 +1,160 @@
-"""Train a model on your own videos, takes or vertex sequences, or as the shipped ones were. Needs the train extra."""
+"""Train a model on your own data, or as the shipped ones were. Needs the train extra."""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import fields
 from pathlib import Path
+from typing import Any, get_args
 
 from ...engine.errors import LipwrightError
-from ...engine.jobs.studio import check_folder
+from ...engine.jobs.options import Options
+from ...engine.models.diffusion.design import Decoder
 from ...engine.models.styles import BEST_MODEL, model_file
-from . import judge, own, video
-from .arguments import add_data, add_output, add_setting, check_weights_name, chosen_options
-from .console import Console
+from ...engine.training.own.recipe import LOSSES, Recipe
+from .common.arguments import add_output, add_setting
+from .common.console import Console
+from .common.modes import Mode, check_options, describe_modes
+from .common.training import (
+    VIDEO_SYSTEMS,
+    WORK,
+    add_data,
+    check_data,
+    check_weights_output,
+    is_shipped_data,
+    names,
+)
 
-WIDTHS = (64, 192)
-NARROWEST, WIDEST = 8, 2048
+WIDTHS, NARROWEST, WIDEST = (64, 192), 8, 2048
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "lipwright train DATA -o WEIGHTS [options]"
+    describe_modes(parser, "What it can train", MODES)
+    add_output(parser, "WEIGHTS", "the .safetensors file to write")
     add_data(parser)
-    add_output(parser, "WEIGHTS", "the .safetensors file to write, for use with --model")
-    parser.add_argument(
-        "--steps", dest="training_steps", metavar="N", type=int, help="training steps (default: the full schedule)"
-    )
-    parser.add_argument("--teacher", metavar="MODEL", help="distil a compact model from this wav2vec 2.0 one")
-    parser.add_argument("--model", dest="kind", choices=["formant"], help="train the Audio2Face network")
-    parser.add_argument(
-        "--widths",
-        metavar="N",
-        nargs=2,
-        type=int,
-        help="of its formant and articulation layers (default: {} {}; the paper's: 256 256)".format(*WIDTHS),
-    )
-    parser.add_argument("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
-    parser.add_argument("--prepare-only", action="store_true", help="stop after tracking and aligning")
     add_setting(parser, "device")
-    own.add_selection(parser)
-    own.add_recipe(parser)
-    video.add_training(parser)
-    judge.add_training(parser)
+    add = parser.add_argument
+    add("--steps", metavar="N", type=int, help="training steps (default: the full schedule)")
+    add("--from", dest="from", metavar="MODEL", help="the model to start from")
+
+    add = parser.add_argument_group("your own data").add_argument
+    add("--seed", metavar="N", type=int, help="(default: 0)")
+    add("--losses", metavar="A,B", type=names, help=f"simple, and any of the others (default: {','.join(LOSSES)})")
+    add("--fresh", action="store_true", help="start from random weights, as the paper does; the next four imply it")
+    add("--no-diffusion", action="store_true", help="predict the face directly")
+    add("--decoder", choices=get_args(Decoder), help=f"(default: {Recipe.decoder})")
+    add("--encoder", metavar="NAME", help="a wav2vec 2.0 or HuBERT checkpoint, or its folder")
+    add("--tune-encoder", action="store_true", help="train the encoder's Transformer layers too")
+
+    add = parser.add_argument_group("the shipped models' data").add_argument
+    add("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
+    add("--prepare-only", action="store_true", help="stop after tracking and aligning")
+    add("--teacher", metavar="MODEL", help="the wav2vec 2.0 model to learn from")
+    add("--model", choices=["formant"], help="train the Audio2Face network")
+    widths = "of its formant and articulation layers (default: {} {}; the paper's: 256 256)".format(*WIDTHS)
+    add("--widths", metavar="N", nargs=2, type=int, help=widths)
+    add("--video", choices=VIDEO_SYSTEMS, help="train the network for that command's --weights")
+    add("--scale", choices=("small", "paper"), help="its size (default: small; the paper's needs a GPU)")
+    add("--judge", action="store_true", help="train what --emotion auto hears emotions with")
 
 
 def run(arguments: Namespace) -> int:
-    device, steps, output = chosen_options(arguments).device, arguments.training_steps, arguments.output
-    if steps is not None and steps < 1:
-        raise LipwrightError(f"Training takes 1 step or more, not {steps}.")
-    check_weights_name(output)
-    for path in filter(None, (arguments.data, arguments.soundfont)):
-        if not path.exists():
-            raise LipwrightError(f"{path} does not exist.")
-    teacher = model_file(arguments.teacher or BEST_MODEL) if arguments.teacher or arguments.kind else None
-    if teacher and output.exists() and output.samefile(teacher):
-        raise LipwrightError(f"{output} is the teacher: give the new weights another name.")
-    check_folder(output.parent)
-    if arguments.judge:
-        if teacher or steps or arguments.video:
-            raise LipwrightError("--judge takes no steps, teacher or other network: it is solved in one go.")
-        return judge.train(arguments)
-    formant = _formant_widths(arguments)
-    if own.is_own(arguments) and not (arguments.video or teacher or arguments.prepare_only or arguments.soundfont):
-        return own.train(arguments, steps, device)
-    own.refuse_settings(arguments)
-    if arguments.video:
-        return video.train(arguments, steps, device)
-
-    from ...engine.training.train import train
-
+    check_data(arguments.data)
+    mode = _mode(arguments)
+    check_options(arguments, mode, MODES)
+    if arguments.steps is not None and arguments.steps < 1:
+        raise LipwrightError(f"Training takes 1 step or more, not {arguments.steps}.")
+    arguments.work = arguments.work or WORK
+    arguments.device = Options().updated({"device": arguments.device or "auto"}).device
     with Console() as console:
-        train(
-            arguments.data,
-            output,
-            arguments.work,
-            steps=steps,
-            device=device,
-            soundfont=arguments.soundfont,
-            prepare_only=arguments.prepare_only,
-            progress=console,
-            teacher=teacher,
-            formant=formant,
-        )
-        if not arguments.prepare_only:
-            console.wrote([output])
+        for path in mode.run(arguments, console):
+            console.wrote([path])
     return 0
 
 
-def _formant_widths(arguments: Namespace) -> tuple[int, int] | None:
-    if not arguments.kind:
-        if arguments.widths:
-            raise LipwrightError("--widths goes with --model formant.")
-        return None
-    if arguments.video:
-        raise LipwrightError("Train one network at a time: give --model or --video.")
-    formant, articulation = widths = arguments.widths or WIDTHS
-    if not NARROWEST <= min(widths) <= max(widths) <= WIDEST:
+def _mode(arguments: Namespace) -> Mode:
+    asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model, DISTILLED: arguments.teacher}
+    return next(filter(asked.get, asked), WAV2VEC2 if is_shipped_data(arguments.data) else OWN)
+
+
+def _own(arguments: Namespace, console: Console) -> list[Path]:
+    settings: dict[str, Any] = vars(arguments) | {
+        "tutor": vars(arguments)["from"],
+        "diffusion": not arguments.no_diffusion,
+    }
+    recipe = Recipe(**{field.name: value for field in fields(Recipe) if (value := settings[field.name]) is not None})
+    encoder = Path(recipe.encoder, "model.safetensors") if recipe.encoder else None
+    check_weights_output(arguments.output, model_file(recipe.tutor), encoder)
+
+    from ...engine.training.own.labels import Selection
+    from ...engine.training.own.train import train
+
+    selection = Selection(arguments.clips, arguments.unseen or ())
+    return train(
+        arguments.data, arguments.output, arguments.work, recipe, selection, arguments.device, console, console.say
+    )
+
+
+def _shipped(arguments: Namespace, console: Console) -> list[Path]:
+    formant = _widths(*arguments.widths or WIDTHS) if arguments.model else None
+    named = arguments.teacher or (BEST_MODEL if formant else None), vars(arguments)["from"]
+    teacher, start = (model_file(name) if name else None for name in named)
+    check_weights_output(arguments.output, teacher, start)
+
+    from ...engine.training.train import train
+
+    train(
+        arguments.data,
+        arguments.output,
+        arguments.work,
+        steps=arguments.steps,
+        device=arguments.device,
+        soundfont=arguments.soundfont,
+        prepare_only=arguments.prepare_only,
+        progress=console,
+        teacher=teacher,
+        formant=formant,
+        start=start,
+    )
+    return [] if arguments.prepare_only else [arguments.output]
+
+
+def _widths(formant: int, articulation: int) -> tuple[int, int]:
+    if not all(NARROWEST <= width <= WIDEST for width in (formant, articulation)):
         raise LipwrightError(f"A width is from {NARROWEST} to {WIDEST} channels.")
     return formant, articulation
+
+
+def _video(arguments: Namespace, console: Console) -> list[Path]:
+    check_weights_output(output := arguments.output)
+    if arguments.video == "dub":
+        from ...engine.video.dub.training.train import train
+    else:
+        from ...engine.video.portrait.training.train import train
+
+    train(
+        arguments.data, output, arguments.work, arguments.scale or "small", arguments.steps, arguments.device, console
+    )
+    return [output]
+
+
+def _judge(arguments: Namespace, console: Console) -> list[Path]:
+    check_weights_output(arguments.output)
+
+    from ...engine.training.feeling.train import train_judge
+
+    for name, figure in train_judge(arguments.data, arguments.output, console).items():
+        console.say(f"{name}: {figure:.3f}")
+    return [arguments.output]
+
+
+_STEPS = "--steps --device --work"
+_CORPUS = f"{_STEPS} --soundfont --prepare-only"
+_RECIPE = "--from --seed --losses --fresh --no-diffusion --decoder --encoder --tune-encoder"
+MODES = (
+    OWN := Mode("your own data", "DATA has videos, takes or vertices", f"{_STEPS} --clips --unseen {_RECIPE}", _own),
+    WAV2VEC2 := Mode("the wav2vec2 model", "DATA is the shipped models'", _CORPUS, _shipped),
+    DISTILLED := Mode("a distilled model", "with --teacher", f"--teacher --from {_CORPUS}", _shipped),
+    FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _shipped),
+    VIDEO := Mode("dubbing or portraits", "with --video", f"--video --scale {_STEPS}", _video),
+    JUDGE := Mode("the judge of emotion", "with --judge", "--judge", _judge),
+)

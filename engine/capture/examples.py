@@ -9,17 +9,17 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import binary_opening, gaussian_filter1d
 
-from ..audio.decode import channel_count
 from ..audio.recording import Recording, load_recording
 from ..errors import LipwrightError
 from ..face import reference
 from ..face.channels import MOUTH, SHAPES, columns
 from ..face.take import Take
 from ..formats import is_take, read_take
-from ..media import open_media, picture_start
 from ..progress import Progress, silently
 from .geometry import LANDMARKS
 from .mouth import SHUT, closed_mouth, measurements, solve_mouth
+from .pairing import Pair
+from .pairing import paired as paired
 from .solver import BROWS, solve
 from .tracker import Sightings, find_face
 
@@ -32,9 +32,6 @@ LEAST_AGREEMENT = 0.4
 """Lips that correlate less than this with those of a guide are not saying the same thing."""
 STALL = 0.2
 """The seconds for which a take's curves must all run straight to show that the face was lost."""
-
-Pair = tuple[Path, Path]
-"""The file with the motion, and the one with its sound, which may be the same."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,50 +68,6 @@ def read_examples(
     motion = dict(zip(takes, _captured(list(takes.values())), strict=True))
     motion |= zip(videos, _filmed(list(videos.values())), strict=True)
     return [Example(path, heard, *motion[path]) for (path, _), heard in zip(pairs, recordings, strict=True)]
-
-
-def paired(paths: Sequence[Path]) -> list[Pair]:
-    """Each take or video with its sound: a file of the same name, the only other file given, or else its own."""
-    if not paths:
-        raise LipwrightError("Give a video, or a take with its recording.")
-    if missing := next((path for path in paths if not path.exists()), None):
-        raise LipwrightError(f"{missing} does not exist.")
-    takes = [path for path in dict.fromkeys(paths) if is_take(path)]
-    media = [path for path in dict.fromkeys(paths) if not is_take(path)]
-    if len(takes) == len(media) == 1:
-        return [(takes[0], media[0])]
-    sounds = [path for path in media if not _has_picture(path)]
-    videos = [path for path in media if path not in sounds]
-    if not takes and len(videos) == len(sounds) == 1:
-        return [(videos[0], sounds[0])]
-    pairs = [(take, _sound_of(take, [*sounds, *videos], sorted(take.parent.iterdir()))) for take in takes]
-    used = {sound for _, sound in pairs}
-    pairs += [(video, _sound_of(video, sounds, [video])) for video in videos if video not in used]
-    if spare := next((path for path in sounds if all(path != sound for _, sound in pairs)), None):
-        raise LipwrightError(f"{spare} is sound alone: give a take or a video of the same name with it.")
-    return pairs
-
-
-def _sound_of(path: Path, given: Sequence[Path], at_hand: Sequence[Path]) -> Path:
-    # Live Link Face adds these to the names of a take's calibrated and raw curves.
-    stems = {path.stem, path.stem.removesuffix("_cal").removesuffix("_raw")}
-    candidates = [*sorted(given, key=lambda other: other.parent != path.parent), *at_hand]
-    namesakes = [other for other in candidates if other.stem in stems and not is_take(other)]
-    if sound := next(filter(_has_sound, namesakes), None):
-        return sound
-    raise LipwrightError(f"{path} has no sound: give its recording too, or put that beside it under the same name.")
-
-
-def _has_sound(path: Path) -> bool:
-    try:
-        return channel_count(path) > 0
-    except LipwrightError:
-        return False
-
-
-def _has_picture(path: Path) -> bool:
-    with open_media(path) as container:
-        return picture_start(container) is not None
 
 
 def _filmed(clips: Sequence[Sightings]) -> list[tuple[Take, np.ndarray]]:

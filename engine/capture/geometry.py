@@ -20,14 +20,19 @@ LANDMARKS = {
 """MediaPipe's number for each named point of the reference face."""
 
 
+def eye_span(landmarks: np.ndarray) -> float:
+    """The pixels between the outer corners of the eyes, were the head to face the camera: the measure of a face."""
+    return float(np.linalg.norm(np.subtract(*landmarks[list(OUTER_EYE_CORNERS)])))
+
+
 def steady_points(landmarks: np.ndarray, rotations: np.ndarray) -> dict[str, np.ndarray]:
     """Each named point's path, with the head's own turning, moving and nearing taken out."""
-    centred = landmarks - landmarks[:, RIGID].mean(1, keepdims=True)
-    frontal = centred @ rotations
-    frontal /= np.linalg.norm(frontal[:, RIGID], axis=(1, 2), keepdims=True)
+    used = [*RIGID, *LANDMARKS.values()]
+    rigid, eyes = slice(len(RIGID)), [RIGID.index(corner) for corner in OUTER_EYE_CORNERS]
+    frontal = (landmarks[:, used] - landmarks[:, RIGID].mean(1, keepdims=True)) @ rotations
+    frontal /= np.linalg.norm(frontal[:, rigid], axis=(1, 2), keepdims=True)
     # The tracker's rotation wobbles with the jaw, so each frame is fitted again to the mean of the rigid points.
-    mean = frontal.mean(0)
-    left, _, right = np.linalg.svd(frontal[:, RIGID].transpose(0, 2, 1) @ mean[RIGID])
-    scale = EYE_SPAN / np.linalg.norm(np.subtract(*mean[list(OUTER_EYE_CORNERS)]))
-    points = frontal[:, list(LANDMARKS.values())] @ left @ right * scale
+    mean = frontal[:, rigid].mean(0)
+    left, _, right = np.linalg.svd(frontal[:, rigid].mT @ mean)
+    points = frontal[:, rigid.stop :] @ left @ right * (EYE_SPAN / np.linalg.norm(np.subtract(*mean[eyes])))
     return dict(zip(LANDMARKS, points.transpose(1, 0, 2), strict=True))

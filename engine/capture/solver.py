@@ -26,9 +26,9 @@ STEADYING = 0.03
 """Seconds of smoothing for the brows, gaze and head. Lips and blinks are too quick for any."""
 
 
-def track(video: Path | str, progress: Progress = silently) -> Take:
-    """The mouth, brows, blinks, gaze and head of the face in a video."""
-    return solve([find_face(Path(video), progress)])[0]
+def track(video: Path | str, progress: Progress = silently, face: int | None = None) -> Take:
+    """The mouth, brows, blinks, gaze and head of a face in a video. Of several, `face` counts from 1 at the left."""
+    return solve([find_face(Path(video), progress, face)])[0]
 
 
 def solve(clips: Sequence[Sightings], rate: Fraction = RATE) -> list[Take]:

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from safetensors import SafetensorError
+from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from ...assets import ASSETS
 from ..errors import LipwrightError
 from ..files import replacing
 
-FILE = ASSETS / "emotions" / "judge.safetensors"
+SHIPPED = ASSETS / "emotions" / "judge.safetensors"
+VERSION = 1
 HEARD = ("anger", "disgust", "fear", "joy", "sadness")
 STRANGEST = 3.5
 """Standard deviations. A scream is then judged as the strongest of what was trained on, and not as unlike it all."""
@@ -34,15 +35,21 @@ class Judge:
         return likeness(standardised(cues, self.mean, self.spread), self.examples) @ self.votes + self.bias
 
     def save(self, path: Path) -> None:
+        parts = {name: np.ascontiguousarray(part, np.float32) for name, part in vars(self).items()}
         with replacing(path) as draft:
-            draft.write_bytes(save({name: np.ascontiguousarray(part, np.float32) for name, part in vars(self).items()}))
+            draft.write_bytes(save(parts, {"version": str(VERSION)}))
 
     @classmethod
-    def load(cls, path: Path = FILE) -> Self:
+    def load(cls, path: Path = SHIPPED) -> Self:
+        if not path.is_file():
+            raise LipwrightError(f"{path} does not exist.")
         try:
+            with safe_open(path, "np") as file:
+                if int((file.metadata() or {}).get("version", 1)) > VERSION:
+                    raise LipwrightError(f"{path} was made by a newer Lipwright: update to use it.")
             return cls(**load_file(path))
-        except (SafetensorError, TypeError):
-            raise LipwrightError(f"{path} is damaged, or is not a judge of emotion.") from None
+        except (SafetensorError, TypeError, ValueError):
+            raise LipwrightError(f"{path} is damaged, or is not from 'lipwright train --judge'.") from None
 
 
 def standardised(cues: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:

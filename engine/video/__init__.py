@@ -1,5 +1,4 @@
 """Real faces on video, driven by a take. Needs the capture extra.
 
-A picture is height by width by RGB, in bytes. Landmarks are the tracker's, in pixels from the picture's top left
-corner: x to the right, y down, z towards the camera.
+Pictures and landmarks are as in `capture`: in pixels from the top left corner, with y down and z towards the camera.
 """

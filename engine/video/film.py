@@ -32,6 +32,9 @@ class Subject(Protocol):
     @property
     def rate(self) -> Fraction: ...
 
+    @property
+    def colours(self) -> Colours: ...
+
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
         """The pictures, drawn as they are asked for."""
 
@@ -54,9 +57,8 @@ def film(subject: Subject, drive: Drive, output: Path, progress: Progress = sile
             yield picture
 
     sound = drive.sound.blocks(SOUND_RATE, 0, round(drive.duration * SOUND_RATE)) if drive.sound else None
-    colours: Colours | None = getattr(subject, "colours", None)
     staging = Staging(output)
     with staging.opened():
-        write_movie(staging.folder / output.name, pictures(), subject.rate, sound, tags=MARK, colours=colours)
+        write_movie(staging.folder / output.name, pictures(), subject.rate, sound, tags=MARK, colours=subject.colours)
         staging.commit()
     return output

@@ -1,7 +1,4 @@
-"""A face in a picture, made to wear a take: from its landmarks and a frame's channels to where the landmarks go.
-
-Landmarks here are in a picture's pixels: x right, y down, z towards the camera.
-"""
+"""A face in a picture, made to wear a take: from its landmarks and a frame's channels to where the landmarks go."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -11,7 +8,7 @@ import numpy as np
 from ..capture.geometry import RIGID
 from ..capture.solver import head_angles
 from ..face import quaternions
-from ..face.channels import COLUMN, HEAD, MOUTH, SHAPES, columns
+from ..face.channels import COLUMN, HEAD, SHAPES, columns
 from ..face.reference import gap_terms
 from .mesh import EYES, IRISES, LIPS, shape_offsets, typical_face
 
@@ -99,12 +96,6 @@ class Rig:
     def posed(self, row: np.ndarray) -> np.ndarray:
         """In pixels, with the row's expression, and turned by its head angles from how the face was found."""
         return self.placement.turned(row[columns(HEAD)]).to_picture(self.shaped(row))
-
-    def spoken(self, row: np.ndarray) -> np.ndarray:
-        """In pixels, with only the jaw and the lips taken from the row."""
-        mouth = np.zeros_like(row)
-        mouth[columns(MOUTH)] = row[columns(MOUTH)]
-        return self.posed(mouth)
 
 
 def lip_gap(points: np.ndarray) -> float:

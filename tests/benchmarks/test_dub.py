@@ -2,9 +2,9 @@
 
 import pytest
 
+from lipwright.engine.capture.footage import Footage
 from lipwright.engine.formats.common.movie import write_movie
 from lipwright.engine.video.drive import Drive
-from lipwright.engine.video.footage import Footage
 
 
 @pytest.mark.parametrize("size", [(360, 288), (1280, 720), (1920, 1080)], ids=str)
@@ -29,7 +29,8 @@ def test_adapting(benchmark, shared, monkeypatch, tmp_path):
     pytest.importorskip("cv2")
     from lipwright.engine.capture.solver import track
     from lipwright.engine.video.dub import Dubbing
-    from lipwright.engine.video.dub.training.evaluation import Clip, self_dubbed
+    from lipwright.engine.video.dub.training.evaluate import self_dubbed
+    from lipwright.engine.video.training.bench import Line
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     *clips, judged = sorted((shared / "data/grid/s33").glob("*.mp4"))[:6]
@@ -38,6 +39,6 @@ def test_adapting(benchmark, shared, monkeypatch, tmp_path):
     )
     before, take = Dubbing(tmp_path / "footage.mp4", device="cpu"), track(judged)
     after = benchmark.pedantic(before.adapted, rounds=1)
-    clip = Clip(Dubbing(judged, device="cpu"), Drive(take), take, (0.5, 2.5))
+    other, line = Dubbing(judged, device="cpu"), Line(None, take, take, (0.5, 2.5))
     for name, dubbing in {"before": before, "after": after}.items():
-        benchmark.extra_info[name] = dict(self_dubbed(clip, dubbing))["PSNR, from tracked take"]
+        benchmark.extra_info[name] = dict(self_dubbed(other, line, dubbing))["PSNR, from tracked take"]

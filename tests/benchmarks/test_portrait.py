@@ -3,8 +3,8 @@
 import pytest
 from PIL import Image
 
+from lipwright.engine.capture.footage import Footage
 from lipwright.engine.video.drive import Drive
-from lipwright.engine.video.footage import Footage
 
 
 @pytest.mark.parametrize("size", [(360, 288), (1280, 1024), (1920, 1536)], ids=str)

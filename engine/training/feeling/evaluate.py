@@ -51,10 +51,8 @@ def evaluate_judge(data: Path, judge: Judge, progress: Progress = silently) -> d
 def _mixes(judge: Judge, clip: Clip) -> np.ndarray:
     """Frames by `HEARD`."""
     duration = len(clip.samples) / SAMPLE_RATE
-    curves, times = (
-        curves_of(list(feelings(*judged(clip.samples, judge))), duration),
-        np.arange(0, duration, 1 / FRAME_RATE),
-    )
+    times = np.arange(0, duration, 1 / FRAME_RATE)
+    curves = curves_of(list(feelings(*judged(clip.samples, judge))), duration)
     return np.stack([curves[name].at(times) if name in curves else 0 * times for name in HEARD], 1)
 
 

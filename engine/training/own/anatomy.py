@@ -50,7 +50,7 @@ class Anatomy:
 
 def read_region(path: Path, vertices: int) -> np.ndarray:
     words = re.findall(r"[^\s,]+", path.read_text(encoding="utf-8-sig", errors="replace"))
-    if not words or not all(word.isdecimal() and int(word) < vertices for word in words):
+    if not words or not all(word.isdecimal() and float(word) < vertices for word in words):
         raise LipwrightError(f"{path} must list vertex numbers from 0 to {vertices - 1}.")
     return np.array(words, int)
 

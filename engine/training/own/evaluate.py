@@ -21,6 +21,7 @@ from ...models.diffusion.network import motion_to_weights
 from ...models.draw import Draw
 from ...models.performer import Performer
 from ...models.speech import Speech
+from ...models.styles import OFFLINE_MODEL
 from ...progress import Progress, silently
 from ...timing import frame_count
 from ..corpus.sources import Split
@@ -30,7 +31,7 @@ from .anatomy import Anatomy
 from .footage import read_footage
 from .labels import Label, Selection
 from .lines import FURTHER, Line
-from .vertices import Scan, frame_rate, is_vertex_set, read_scans, some_frames
+from .vertices import Scan, frame_rate, read_scans, some_frames
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,22 +44,32 @@ class Trial:
     """On the same vertices and frames."""
 
 
-def evaluate(
+def evaluate_footage(
     data: Path,
     performer: Performer,
     work: Path,
     selection: Selection,
-    split: Split = "test",
-    puppet: Puppet | None = None,
+    split: Split,
     progress: Progress = silently,
     announce: Callable[[str], None] = lambda sentence: None,
 ) -> dict[str, float]:
-    """A vertex set needs the `puppet` that training made of it. Figures are then in its units, and otherwise in mm."""
-    if is_vertex_set(data):
-        trials = list(scanned(data, selection, split, puppet))
-    else:
-        lines = read_footage(data, selection, [split], Performer(device=performer.device), work, progress, announce)
-        trials = [filmed(line, selection.is_unseen(line.label)) for line in lines]
+    """In millimetres. One model puts the film in step with its sound whichever is measured, so that figures compare."""
+    tutor = Performer(OFFLINE_MODEL, performer.device)
+    lines = read_footage(data, selection, [split], tutor, work, progress, announce)
+    trials = [filmed(line, selection.is_unseen(line.label)) for line in lines]
+    return measured(trials, performer, data, split, progress)
+
+
+def evaluate_vertices(
+    data: Path, performer: Performer, puppet: Puppet, selection: Selection, split: Split, progress: Progress = silently
+) -> dict[str, float]:
+    """In the set's own units. `puppet` is the one that training made of it."""
+    return measured(list(scanned(data, selection, split, puppet)), performer, data, split, progress)
+
+
+def measured(
+    trials: list[Trial], performer: Performer, data: Path, split: Split, progress: Progress
+) -> dict[str, float]:
     if not trials:
         raise LipwrightError(f"{data} has no {split} lines: of a subject's, the 5th validates and the 10th tests.")
     groups = {name: [trial for trial in trials if trial.unseen == (name == "B")] for name in "AB"}
@@ -111,14 +122,12 @@ def filmed(line: Line, unseen: bool) -> Trial:
     return Trial(line.label, unseen, line.recording, face(line.weights), lambda take: face(take.baked()[SHAPES]))
 
 
-def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet | None) -> Iterator[Trial]:
+def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) -> Iterator[Trial]:
     scans = read_scans(folder, selection)
     training = [scan for scan in scans if scan.split == "train"] or scans
     template, rate = training[0].template, Fraction(frame_rate(training))
-    if puppet is None or sum(len(mesh.vertices) for mesh in puppet.character.meshes) != len(template):
-        raise LipwrightError(
-            f"Give --character the .glb file that training on {folder} wrote: it has the set's vertices."
-        )
+    if sum(len(mesh.vertices) for mesh in puppet.character.meshes) != len(template):
+        raise LipwrightError(f"The character has other vertices than {folder}: give the .glb file from its training.")
     anatomy, deformer = Anatomy.of(folder, template, some_frames(training)), deformer_of(puppet.character)
     if not len(anatomy.regions["lips"]):
         raise LipwrightError(f"No lips were found in {folder}: list their vertices in a file called lve.txt.")

@@ -11,7 +11,8 @@ from pathlib import Path
 import numpy as np
 
 from ...audio.recording import Recording
-from ...capture.examples import Example, paired, read_examples
+from ...capture.examples import Example, read_examples
+from ...capture.pairing import paired, performance_name
 from ...capture.tracker import Sightings
 from ...errors import LipwrightError
 from ...face.channels import COLUMN, SHAPES, columns, sides
@@ -85,7 +86,7 @@ def performances(folder: Path) -> Iterator[list[Path]]:
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
         if not hidden and path.is_file() and (path.suffix.lower() in RECORDING_EXTENSIONS or holds_curves(path)):
-            groups.setdefault(path.with_name(re.sub(r"_(cal|raw)$", "", path.stem)), []).append(path)
+            groups.setdefault(path.with_name(performance_name(path)), []).append(path)
     for files in groups.values():
         # Live Link Face saves the curves twice, and the calibrated ones are the better.
         takes = sorted(filter(is_take, files), key=lambda path: not path.stem.endswith("_cal"))

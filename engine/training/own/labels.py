@@ -1,18 +1,27 @@
 """Who speaks in each file of a folder, with what emotion, and whether it is held out."""
 
+import posixpath
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ...capture.pairing import performance_name
 from ...direction import EMOTIONS
 from ...errors import LipwrightError
-from ...formats.common.spreadsheet import heading, read_table
+from ...formats.common.spreadsheet import heading, read_sheet
 from ..corpus.sources import Split, split_of
 
 SHEET = "labels.csv"
-COLUMNS = ("file", "subject", "emotion", "strength", "split")
-LARGEST_SHEET = 10**7
+COLUMNS = {
+    "file": ("file", "filename", "path"),
+    "subject": ("subject", "speaker", "actor"),
+    "emotion": ("emotion",),
+    "strength": ("strength", "intensity"),
+    "split": ("split",),
+}
 
 SYNONYMS = {
     "neutral": "neu calm",
@@ -87,7 +96,7 @@ def labelled(folder: Path, subjects: Mapping[Path, str]) -> dict[Path, Label]:
 
 
 def style_name(subject: str) -> str:
-    return re.sub(r"\W+", "_", subject.lower()).strip("_") or "own"
+    return re.sub(r"\W+", "_", unicodedata.normalize("NFC", subject).lower()).strip("_") or "own"
 
 
 def emotion_in(name: str) -> str | None:
@@ -97,14 +106,14 @@ def emotion_in(name: str) -> str | None:
 
 
 def apply_sheet(sheet: Path, labels: dict[Path, Label]) -> None:
-    header, rows = read_table(sheet, COLUMNS[:1], COLUMNS, LARGEST_SHEET)
     named: dict[str, set[Path]] = {}
     for path in labels:
         for name in names_of(path.relative_to(sheet.parent)):
-            named.setdefault(name, set()).add(path)
-    for number, cells in rows:
-        row = {heading(column): cell for column, cell in zip(header, cells, strict=False) if cell}
-        name = row.get("file", "").replace("\\", "/").casefold()
+            named.setdefault(plain_path(name), set()).add(path)
+    for number, row, fault in read_sheet(sheet, COLUMNS):
+        if fault:
+            raise LipwrightError(f"In {sheet}, row {number}: {fault}")
+        name = plain_path(row.get("file", ""))
         try:
             if not (paths := named.get(name) or named.get(re.sub(r"\.\w+$", "", name))):
                 raise ValueError(f"'{row.get('file', '')}' is not a performance in {sheet.parent}")
@@ -115,9 +124,21 @@ def apply_sheet(sheet: Path, labels: dict[Path, Label]) -> None:
 
 
 def names_of(path: Path) -> Iterable[str]:
-    """A sheet may name a file, with or without its folders, or a folder for all that is in it."""
-    stem = path.with_suffix("")
-    return (name.casefold() for name in (stem.as_posix(), stem.name, *(part.as_posix() for part in stem.parents[:-1])))
+    """A sheet may name any file of a performance, with or without its folders, or a folder for all that is in it."""
+    stems = {path.with_suffix(""), path.with_name(performance_name(path))}
+    return [*map(str, stems), *(stem.name for stem in stems), *map(str, path.parents[:-1])]
+
+
+def plain_path(text: str) -> str:
+    """Alike however it was typed, and on whatever system."""
+    return posixpath.normpath(unicodedata.normalize("NFC", text).replace("\\", "/")).casefold()
+
+
+def strength_in(cell: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (strength := float(cell.replace(",", "."))) <= 1:
+            return strength
+    raise ValueError(f"a strength goes from 0 to 1, and '{cell}' does not")
 
 
 def relabelled(label: Label, row: Mapping[str, str]) -> Label:
@@ -128,9 +149,7 @@ def relabelled(label: Label, row: Mapping[str, str]) -> Label:
             raise ValueError(f"'{row['emotion']}' is not neutral or one of the emotions {', '.join(EMOTIONS)}")
         label = replace(label, emotion=MEANINGS[heading(row["emotion"])])
     if "strength" in row:
-        if not re.fullmatch(r"0?[.,]\d+|[01]([.,]0*)?", row["strength"]):
-            raise ValueError(f"a strength goes from 0 to 1, and '{row['strength']}' does not")
-        label = replace(label, strength=float(row["strength"].replace(",", ".")))
+        label = replace(label, strength=strength_in(row["strength"]))
     if "split" in row:
         if heading(row["split"]) not in SPLITS:
             raise ValueError(f"the split is train, validation or test, not '{row['split']}'")

@@ -1,7 +1,15 @@
-"""Reading a pickled dict of arrays without running any of it. NumPy itself is never handed a pickle's contents."""
+"""Reading a pickled dict of arrays without unpickling it.
 
-import pickle
+Its instructions are followed only as far as to see what they would call, and the arrays are read out of that. Python's
+own unpickler can be made to hang or to fill the memory even where it may call nothing.
+"""
+
+import codecs
+import io
+import pickletools
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,68 +17,120 @@ import numpy as np
 
 from ...errors import LipwrightError
 
-LARGEST = 10**9
+LARGEST = 200_000_000
+"""Bytes, of the file and of its arrays."""
+MOST_INSTRUCTIONS = 100_000
+OPCODES = {opcode.code.encode("latin1"): opcode for opcode in pickletools.opcodes}
+CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
 
 
-class _Type:
-    """Stands in for `numpy.dtype`, and admits plain numbers only."""
+@dataclass
+class Call:
+    """One that is never made."""
 
-    order: Any = "="
-
-    def __init__(self, code: str, *flags: object) -> None:
-        if not re.fullmatch(r"[fiu][1248]", code):
-            raise pickle.UnpicklingError(f"an array of type {code}")
-        self.code = code
-
-    def __setstate__(self, state: tuple) -> None:
-        self.order = state[1]
-
-
-class _Array:
-    """Stands in for `numpy.ndarray`."""
-
-    def __init__(self, *ignored: object) -> None:
-        self.values = np.empty(0)
-
-    def __setstate__(self, state: tuple) -> None:
-        *_, shape, kind, fortran, data = state
-        # Python 2 kept bytes in strings.
-        content = data.encode("latin1") if isinstance(data, str) else data
-        numbers = np.frombuffer(content, np.dtype(kind.code).newbyteorder(kind.order))
-        self.values = numbers.reshape(shape, order="F" if fortran else "C")
-
-
-def _from_buffer(data: bytes, kind: _Type, shape: tuple[int, ...], order: str) -> _Array:
-    """A stand-in too: the pickle could go on to call the methods of a real array."""
-    array = _Array()
-    array.__setstate__((shape, kind, order == "F", data))
-    return array
-
-
-STAND_INS = {
-    ("numpy", "ndarray"): _Array,
-    ("numpy", "_reconstruct"): _Array,
-    ("numpy", "_frombuffer"): _from_buffer,
-    ("numpy", "dtype"): _Type,
-    ("_codecs", "encode"): lambda text, encoding: text.encode("latin1"),
-    ("collections", "OrderedDict"): dict,
-}
-
-
-class _Unpickler(pickle.Unpickler):
-    def find_class(self, module: str, name: str) -> Any:
-        if stand_in := STAND_INS.get((module.partition(".")[0], name)):
-            return stand_in
-        raise pickle.UnpicklingError(f"it asks for {module}.{name}")
+    name: str
+    arguments: Any
+    state: Any = None
+    items: list = field(default_factory=list)
+    """Keys and values by turns."""
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
     if path.stat().st_size > LARGEST:
         raise LipwrightError(f"{path} is larger than {LARGEST // 10**6} MB, which is the most that is read.")
-    with path.open("rb") as file:
-        try:
-            content = _Unpickler(file, encoding="latin1").load()
-            return {str(name): array.values.astype(np.float32) for name, array in content.items()}
-        except Exception as error:  # The unpickler promises no particular kind.
-            reason = error if isinstance(error, pickle.UnpicklingError) else "it holds something else, or is damaged"
-            raise LipwrightError(f"{path} must be a pickled dict of plain NumPy arrays: {reason}.") from None
+    arrays, size = {}, 0
+    try:
+        for name, call in _entries(_outline(path.read_bytes())):
+            array = _array(call)
+            if not isinstance(name, str) or (size := size + 4 * array.size) > LARGEST:
+                raise ValueError
+            with np.errstate(all="ignore"):
+                arrays[name] = array.astype(np.float32)
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        raise LipwrightError(f"{path} is damaged, or is not a pickled dict of plain NumPy arrays.") from None
+    return arrays
+
+
+def _entries(call: Any) -> list:
+    match call:
+        case Call("dict" | "OrderedDict", [], _, items):
+            return list(zip(items[::2], items[1::2], strict=True))
+        case Call("OrderedDict", [list(pairs)]):  # Python 2's.
+            return pairs
+    raise ValueError
+
+
+def _array(call: Any) -> np.ndarray:
+    match call:
+        case Call("_reconstruct", _, [*_, shape, kind, fortran, data]):
+            order: Any = "F" if fortran else "C"
+        case Call("_frombuffer", [data, kind, shape, order]):
+            pass
+        case _:
+            raise ValueError
+    match data:
+        case str(text) | Call("encode", [str(text), "latin1"]):  # Bytes, before protocol 3.
+            data = text.encode("latin1")
+    match kind:
+        case Call("dtype", [str(code), *_], [_, "<" | ">" | "|" as ends, *_]) if re.fullmatch(r"[fiu][1248]", code):
+            return np.frombuffer(data, ends + code).reshape(shape, order=order)
+    raise ValueError
+
+
+def _outline(content: bytes) -> Any:
+    """What the pickle holds, with lists for its tuples and a `Call` for anything else that is not a plain value."""
+    stack, marks, memo = list[Any](), list[int](), dict[int, Any]()
+
+    def popped(count: int | None = None) -> list:
+        """So many, or else all since the last mark."""
+        start = marks.pop() if count is None else len(stack) - count
+        values, stack[start:] = stack[start:], []
+        return values
+
+    for name, value in _instructions(io.BytesIO(content)):
+        match name:
+            case "PROTO" | "FRAME":
+                pass
+            case "MARK":
+                marks.append(len(stack))
+            case "PUT" | "BINPUT" | "LONG_BINPUT" | "MEMOIZE":
+                memo[len(memo) if value is None else value] = stack[-1]
+            case "GET" | "BINGET" | "LONG_BINGET":
+                stack.append(memo[value])
+            case "TUPLE" | "LIST":
+                stack.append(popped())
+            case "EMPTY_TUPLE" | "EMPTY_LIST" | "TUPLE1" | "TUPLE2" | "TUPLE3":
+                stack.append(popped(int(name[-1]) if name[-1].isdigit() else 0))
+            case "EMPTY_DICT" | "DICT":
+                stack.append(Call("dict", [], items=popped() if name == "DICT" else []))
+            case "APPEND" | "APPENDS":
+                values = popped(1 if name == "APPEND" else None)
+                stack[-1].extend(values)
+            case "SETITEM" | "SETITEMS":
+                values = popped(2 if name == "SETITEM" else None)
+                stack[-1].items.extend(values)
+            case "GLOBAL" | "STACK_GLOBAL":
+                stack.append((value.split(" ") if value else popped(2))[1])
+            case "REDUCE":
+                stack.append(Call(*popped(2)))
+            case "BUILD":
+                state = stack.pop()
+                stack[-1].state = state
+            case _ if name in CONSTANTS or re.search("INT|LONG|FLOAT|STRING|UNICODE|BYTE", name):
+                stack.append(CONSTANTS.get(name, value))
+            case _:
+                raise ValueError
+    return stack.pop()
+
+
+def _instructions(file: io.BytesIO) -> Iterator[tuple[str, Any]]:
+    """As `pickletools.genops`, but for the strings of Python 2's protocol 0, which that takes to be ASCII."""
+    for _ in range(MOST_INSTRUCTIONS):
+        opcode = OPCODES[file.read(1)]
+        if opcode.name == "STOP":
+            return
+        if opcode.name == "STRING":
+            yield opcode.name, codecs.decode(file.readline().rstrip()[1:-1], "unicode_escape")
+        else:
+            yield opcode.name, opcode.arg and opcode.arg.reader(file)
+    raise ValueError

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 
@@ -54,8 +55,10 @@ class Scan:
 
     def _positions(self) -> np.ndarray:
         try:
-            positions = np.load(self.path, mmap_mode="r")
-        except (ValueError, EOFError):
+            positions = np.lib.format.open_memmap(self.path, "r")
+            if positions.dtype.kind not in "fiu":
+                raise ValueError
+        except (ValueError, TokenError):
             raise LipwrightError(f"{self.path} is not a NumPy array of numbers.") from None
         if positions.shape[1:] not in (self.template.shape, (self.template.size,)) or len(positions) < 2:
             raise LipwrightError(

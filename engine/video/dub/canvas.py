@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..opencv import cv2
+from ...capture.opencv import cv2
 from .mesh import INNER_LIPS, JAW, LOWER_EDGE, OUTER_LIPS, SKIN, UPPER_EDGE, spread
 from .references import SURROUNDINGS
 

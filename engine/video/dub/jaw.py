@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..opencv import cv2
+from ...capture.opencv import cv2
 from ..warp import pixel_grid
 from .mesh import JAW, OUTER_LIPS, SKIN, STILL, spread
 
@@ -13,20 +13,19 @@ CELL = 1.5
 """Millimetres."""
 
 
-def with_jaw_moved(picture: np.ndarray, points: np.ndarray, target: np.ndarray, scale: float) -> np.ndarray:
-    """A copy, changed within the lower face and its `REACH` only. `scale` is in pixels to a millimetre."""
+def move_jaw(picture: np.ndarray, points: np.ndarray, target: np.ndarray, scale: float) -> None:
+    """In place, and within the lower face and its `REACH` only. `scale` is in pixels to a millimetre."""
     outwards = points[JAW] - points[STILL].mean(0)
     outwards /= np.linalg.norm(outwards, axis=1, keepdims=True)
     lead = ((target[JAW] - points[JAW]) * outwards).sum(1).clip(0)
     anchors = np.r_[points[STILL], points[JAW] + outwards * (lead + REACH * scale)[:, None]]
     low = np.clip(anchors.min(0), 0, picture.shape[1::-1]).astype(int)
     size = np.clip(anchors.max(0) + 1, 0, picture.shape[1::-1]).astype(int) - low
-    moved = picture.copy()
     if size.min() > 0:
         shifts = np.r_[(points - target)[MOVED], np.zeros_like(anchors)]
         cells = np.ceil(size / max(CELL * scale, 1)).astype(int)
-        field = cv2.resize(spread(np.r_[target[MOVED], anchors] - low, shifts, size, tuple(cells)), tuple(size))
-        where = pixel_grid(tuple(size[::-1])) + field + low.astype(np.float32)
+        field = spread(np.r_[target[MOVED], anchors] - low, shifts, size, tuple(cells))
+        where = cv2.resize(field + low.astype(np.float32), tuple(size))
+        where += pixel_grid(tuple(size[::-1]))
         part = cv2.remap(picture, where, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
-        moved[low[1] : low[1] + size[1], low[0] : low[0] + size[0]] = part
-    return moved
+        picture[low[1] : low[1] + size[1], low[0] : low[0] + size[0]] = part

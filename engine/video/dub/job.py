@@ -2,16 +2,17 @@
 
 from pathlib import Path
 
+from ...capture.footage import Footage
 from ...jobs.animate import keyword_options
 from ...jobs.job import Job
 from ...jobs.options import MODEL, PERFORMANCE
 from ...jobs.studio import Studio
 from ...progress import Progress, silently
+from ..drive import Drive
 from ..film import film
-from ..footage import Footage
-from ..job import drive_of
+from ..job import prepared
+from .network import SHIPPED
 from .subject import Dubbing
-from .weights import SHIPPED
 
 
 def dub(
@@ -36,9 +37,10 @@ def dub(
 def run(
     video: Path, job: Job, face: int | None, adapt: bool, weights: Path | None, studio: Studio, progress: Progress
 ) -> Path:
-    Footage(video)  # Refuses what is no video before the speech is listened to.
     weights = weights or SHIPPED
-    drive = drive_of(job, [video, weights], studio, progress)
+    job = prepared(job, [video, weights], studio)
+    Footage(video)  # Refuses what is no video before the speech is listened to.
+    drive = Drive(*studio.perform(job, progress))
     dubbing = Dubbing(
         video, face, seconds=drive.duration, weights=weights, device=job.options.device, progress=progress
     )

@@ -6,15 +6,18 @@ which can be carried out at any resolution.
 """
 
 import math
-from typing import NamedTuple
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ..layers import zeroed
+from ....assets import ASSETS
+from ..networks import load_weights, save_weights, zeroed
 from .mouth import MEASURES, NO_MOVES
 
+SHIPPED = ASSETS / "video" / "dub.safetensors"
 WINDOW = 5
 """Frames of driving features."""
 WINDOW_RATE = 25
@@ -127,9 +130,8 @@ class Network(nn.Module):
         source = self.source_coarse(fine)
 
         doubt = scene.outline[:, None, 2:] * scene.stretches.log()[:, :, None, None, None]
-        keys = self.reference(_packed(4 * references.flatten(0, 1) - 2, doubt.flatten(0, 1))).unflatten(
-            0, (len(mix), -1)
-        )
+        keys = self.reference(_packed(4 * references.flatten(0, 1) - 2, doubt.flatten(0, 1)))
+        keys = keys.unflatten(0, (len(mix), -1))
         pooled = self.pooled((keys * shares[:, :, None]).sum(1))
         driving = self.driving(scene.driving / 5)
         code = torch.cat([self.alignment(_packed(source, pooled)), driving], 1)
@@ -144,6 +146,13 @@ class Network(nn.Module):
         skin = (mix * scene.hole).mean((2, 3), keepdim=True) / scene.hole.mean((2, 3), keepdim=True).clamp(min=1e-3)
         painted = skin * (1 - mixing.sum(1, keepdim=True)) + (skin + 0.1) * paint / 2
         return Drawing((mixing[:, :, None] * references).sum(1) + painted, mixing, gains)
+
+    def save(self, path: Path) -> None:
+        save_weights(self, "dub", self.design._asdict(), path)
+
+    @classmethod
+    def load(cls, path: Path = SHIPPED) -> Self:
+        return load_weights(path, "dub", lambda design: cls(Design(**design)))
 
 
 def _packed(*parts: Tensor) -> Tensor:

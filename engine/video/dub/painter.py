@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..opencv import cv2
+from ...capture.opencv import cv2
 from .canvas import CANVAS, fields, outline, resized, sampled, size_of, stretches, warped
-from .jaw import with_jaw_moved
+from .jaw import move_jaw
 from .network import WINDOW, Drawing, Scene
 from .references import SURROUNDINGS, Mouths, nearest, traits
 from .trail import Sight
@@ -36,12 +36,12 @@ class Painter:
         return traits(self.bank.measures, self.bank.turns)
 
     def dubbed(self, picture: np.ndarray, sight: Sight, driving: np.ndarray) -> np.ndarray:
-        """`driving` is `WINDOW` frames of measurements, with this frame's in the middle."""
+        """Drawn on the picture itself. `driving` is `WINDOW` frames of measurements, centred on this one."""
         strength = np.interp(np.abs(sight.turn).max(), TURN_AWAY, (1, 0))
         if not strength:
             return picture
         points = sight.points + strength * (sight.speaking(driving[WINDOW // 2]) - sight.points)
-        picture = with_jaw_moved(picture, sight.points, points, sight.scale)
+        move_jaw(picture, sight.points, points, sight.scale)
         crop, size = sight.crop(CANVAS), size_of(self.width)
         target = crop.place(points)
         chosen, shares = nearest(self._traits, traits(driving[WINDOW // 2], sight.turn))

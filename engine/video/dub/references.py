@@ -20,6 +20,16 @@ ALIKE = 0.7
 """Mouths nearer than this are about as good as each other."""
 
 
+Cutting = tuple[np.ndarray, ...]
+"""One frame of `Mouths`."""
+
+
+def cut_out(picture: np.ndarray, sight: Sight, density: float) -> Cutting:
+    """`density` is in pixels to a millimetre."""
+    crop, size = sight.crop(SURROUNDINGS), (round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density))
+    return crop.resized(size).cut(picture), crop.place(sight.points), sight.measures, sight.turn
+
+
 @dataclass(frozen=True, eq=False)
 class Mouths:
     """Frames, cropped to `SURROUNDINGS`."""
@@ -31,15 +41,8 @@ class Mouths:
     turns: np.ndarray
 
     @classmethod
-    def cut(cls, frames: Iterable[tuple[np.ndarray, Sight]], density: float) -> Self:
-        """`density` is in pixels to a millimetre."""
-        size = round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density)
-
-        def kept(picture: np.ndarray, sight: Sight) -> tuple[np.ndarray, ...]:
-            crop = sight.crop(SURROUNDINGS)
-            return crop.resized(size).cut(picture), crop.place(sight.points), sight.measures, sight.turn
-
-        return cls(*map(np.array, zip(*(kept(*frame) for frame in frames), strict=True)))
+    def of(cls, cuttings: Iterable[Cutting]) -> Self:
+        return cls(*map(np.array, zip(*cuttings, strict=True)))
 
     def __len__(self) -> int:
         return len(self.pixels)

@@ -7,25 +7,25 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 
+from ...capture.faces import follow
+from ...capture.footage import Footage
 from ...errors import LipwrightError
 from ...models.cores import side_by_side
 from ...models.devices import choose_device
 from ...progress import Progress, silently
 from ..drive import Drive
-from ..faces import follow
-from ..footage import Footage, back_and_forth
 from .mouth import Mouth, asked_measures
-from .network import WINDOW, WINDOW_RATE
+from .network import SHIPPED, WINDOW, WINDOW_RATE, Network
 from .painter import Painter
-from .references import Mouths, covering, traits
+from .references import Mouths, covering, cut_out, traits
 from .stand_ins import stand_ins
 from .trail import STUDIED, Sight, Trail
-from .weights import SHIPPED, load_network
 
 LEAST_STUDY = 20
 """Seconds of footage that are searched for references, however short the speech."""
@@ -35,8 +35,14 @@ ADAPTING_STEPS = 1200
 SPEAKING = 3.0
 """Millimetres by which lips must part for footage to show speech."""
 CHUNK = 64
-AT_ONCE = 8
-"""Frames that are held, for the cores to share."""
+"""Frames of the take that are evaluated together."""
+AT_ONCE = 4
+"""Frames that are handed to the cores together."""
+
+
+def back_and_forth(number: int, count: int) -> int:
+    """Which of `count` frames shows at a frame's number, when they play forwards, then backwards, and so on."""
+    return count - 1 - abs(number % (2 * count - 2) - (count - 1)) if count > 1 else 0
 
 
 class Dubbing:
@@ -55,7 +61,7 @@ class Dubbing:
         self.path, self.footage = path, Footage(path)
         self.rate, self.colours = self.footage.rate, self.footage.colours
         self._device = choose_device(device)
-        self.network = load_network(weights).to(self._device)
+        self.network = Network.load(weights).to(self._device)
         self._most = None if seconds is None else math.ceil(max(seconds, LEAST_STUDY) * self.rate)
         self.trail = Trail(follow(self._pictures(progress), face, path), float(self.rate))
         if not self.trail.studied:
@@ -74,8 +80,12 @@ class Dubbing:
             (picture, sight), driving = frame
             return self.painter.dubbed(picture, sight, driving) if sight else picture
 
+        # The next few are handed over before the last few are collected, so that no core waits for the video's codec.
+        begun: Iterator[np.ndarray] = iter(())
         while some := list(itertools.islice(waiting, AT_ONCE)):
-            yield from side_by_side(dubbed, some, self._device)
+            earlier, begun = begun, side_by_side(dubbed, some, self._device)
+            yield from earlier
+        yield from begun
 
     def adapted(self, steps: int = ADAPTING_STEPS, progress: Progress = silently) -> "Dubbing":
         """A copy whose network has been tuned on this footage."""
@@ -84,7 +94,8 @@ class Dubbing:
         from .training.lessons import Adapting
 
         numbers = range(self.trail.studied[0], len(self.trail), max(round(self.rate / WINDOW_RATE), 1))[:STUDIED]
-        mouths = Mouths.cut(self._seen(numbers, "Reading the mouth", progress), self.network.design.density)
+        frames = self._seen(numbers, "Reading the mouth", progress)
+        mouths = Mouths.of(cut_out(*frame, self.network.design.density) for frame in frames)
         if np.ptp(np.percentile(mouths.measures[:, 0], (3, 97))) < SPEAKING:
             raise LipwrightError(f"The face in {self.path} does not speak, so there is nothing to adapt to.")
         tuned = copy.copy(self)
@@ -97,7 +108,7 @@ class Dubbing:
 
     def _pictures(self, progress: Progress) -> Iterator[np.ndarray]:
         expected = min(self.footage.seconds * self.rate or math.inf, self._most or math.inf)
-        for number, picture in enumerate(itertools.islice(self.footage, self._most)):
+        for number, picture in enumerate(itertools.islice(Footage(self.path, quick=True), self._most)):
             progress(f"Tracking {self.path.name}", min(number / expected, 1))
             yield picture
 
@@ -107,11 +118,10 @@ class Dubbing:
         measures, turns, scales = map(np.array, zip(*((s.measures, s.turn, s.scale) for s in sights), strict=True))
         chosen, design = studied[covering(traits(measures, turns))].tolist(), self.network.design
         densities = design.density, float(np.clip(OVERSAMPLING * np.percentile(scales, 90), design.density, FINEST))
-        task = "Choosing references"
-        drawn = list(stand_ins(measures[:, 0], lambda index: next(self._seen([studied[index]], task, progress))))
-        bank, sharp = (
-            Mouths.cut(itertools.chain(self._seen(chosen, task, progress), drawn), density) for density in densities
-        )
+        seen = partial(self._seen, task="Choosing references", progress=progress)
+        frames = itertools.chain(seen(chosen), stand_ins(measures[:, 0], lambda index: next(seen([studied[index]]))))
+        cuttings = [[cut_out(*frame, density) for density in densities] for frame in frames]
+        bank, sharp = map(Mouths.of, zip(*cuttings, strict=True))
         return Painter(bank, sharp.pixels, self.network, design.width, self._device)
 
     def _filmed(self, numbers: Iterator[int]) -> Iterator[tuple[np.ndarray, Sight | None]]:

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from ...capture.tracker import Face
-from ..crop import Crop
+from ...capture.crop import Crop
+from ...capture.landmarker import Face
 from ..rig import Placement
 from .mesh import INNER_LIPS, LIPS, LOWER_EDGE, POINTS, UPPER_EDGE
 from .mouth import Mouth

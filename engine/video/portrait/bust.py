@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...capture.geometry import eye_span
 from ...direction.curve import smoothstep
-from ..crop import eye_span
 from ..mesh import EYES, IRISES, LIPS, OUTLINE, collar, filling, skin
 from ..rig import Placement, Rig
 from ..warp import far_to_near, pull

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from ...errors import LipwrightError
 from ...jobs.animate import keyword_options
 from ...jobs.job import Job
-from ...jobs.options import EXPORT, MODEL, PERFORMANCE
+from ...jobs.options import MODEL, PERFORMANCE
 from ...jobs.studio import Studio
 from ...progress import Progress, silently
-from ..film import check_output, film
-from ..job import drive_of
+from ..drive import Drive
+from ..film import film
+from ..job import prepared
 from .painter import SHIPPED
 from .subject import LARGEST, RATE, Portrait
 
@@ -20,6 +20,7 @@ def portrait(
     output: Path | str,
     *,
     face: int | None = None,
+    size: str = "{}x{}".format(*LARGEST),
     weights: Path | str | None = None,
     progress: Progress = silently,
     **options: object,
@@ -28,19 +29,14 @@ def portrait(
 
     The other options are the command's: `emotion={"joy": 0.6}`, `fps=30`, `size="1080x1080"`.
     """
-    known = PERFORMANCE | MODEL | {name: EXPORT[name] for name in ("fps", "size")}
-    job = Job(
-        Path(audio), Path(output), keyword_options("portrait", {"size": "{}x{}".format(*LARGEST)} | options, known)
-    )
+    known = [*PERFORMANCE, *MODEL, "fps", "size"]
+    job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known))
     return run(Path(image), job, face, Path(weights) if weights else None, Studio(), progress)
 
 
 def run(image: Path, job: Job, face: int | None, weights: Path | None, studio: Studio, progress: Progress) -> Path:
-    weights, export = weights or SHIPPED, job.options.export
-    for path in (image, job.source):
-        if not path.exists():
-            raise LipwrightError(f"{path} does not exist.")
-    check_output(job.output, [*job.inputs, image, weights])
-    rate, device = export.fps or RATE, job.options.device
-    subject = Portrait(image, face, rate=rate, size=export.size, weights=weights, device=device, progress=progress)
-    return film(subject, drive_of(job, [image, weights], studio, progress), job.output, progress)
+    weights, asked = weights or SHIPPED, job.options  # A project's own rate and size are for its character.
+    job = prepared(job, [image, weights], studio)
+    rate, size = asked.export.fps or RATE, asked.export.size
+    subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
+    return film(subject, Drive(*studio.perform(job, progress)), job.output, progress)

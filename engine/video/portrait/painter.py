@@ -17,8 +17,7 @@ from ....assets import ASSETS
 from ...face.channels import COLUMN, HEAD, columns, sides
 from ...models.diffusion.network import MOTION
 from ...models.diffusion.sampler import sample
-from ..layers import zeroed
-from ..weights import load_weights, save_weights
+from ..networks import load_weights, save_weights, zeroed
 
 SHIPPED = ASSETS / "video" / "portrait.safetensors"
 EXPRESSION = MOTION | {"eyeBlink": 0.5, "eyeLookUp": 0.5, "eyeLookDown": 0.5}
@@ -163,10 +162,8 @@ class Painter(nn.Module):
 
         strokes = sample(lambda noisy, signal: self.denoise(noisy, signal, close_ups, given, seen), noise, STEPS)
         # A photograph without colour must not be given any.
-        coloured = (8 * (seen.colour.amax(2, keepdim=True) - seen.colour.amin(2, keepdim=True)) / seen.level).clamp(
-            max=1
-        )
-        return strokes.mean(2, keepdim=True).lerp(strokes, coloured) * STROKE * seen.level
+        saturation = (seen.colour.amax(2, keepdim=True) - seen.colour.amin(2, keepdim=True)) / seen.level
+        return strokes.mean(2, keepdim=True).lerp(strokes, (8 * saturation).clamp(max=1)) * STROKE * seen.level
 
     def save(self, path: Path) -> None:
         save_weights(self, "portrait", self.design._asdict(), path)

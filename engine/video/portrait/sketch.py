@@ -5,11 +5,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...capture.crop import Crop
+from ...capture.opencv import cv2
 from ...direction.curve import smoothstep
 from ...face.channels import HEAD, columns
-from ..crop import Crop
 from ..mesh import EYES, LIPS
-from ..opencv import cv2
 from ..rig import Placement, Rig
 from ..warp import pixel_grid, pull
 from .bust import Bust

@@ -9,16 +9,18 @@ import numpy as np
 import torch
 from scipy.ndimage import uniform_filter1d
 
+from ...capture.crop import Crop
+from ...capture.faces import chosen_face, find_faces
+from ...capture.geometry import eye_span
+from ...capture.opencv import cv2
 from ...errors import LipwrightError
 from ...face.channels import COLUMN, HEAD, columns, sides
+from ...formats.common.movie import Colours
 from ...models.devices import choose_device
 from ...progress import Progress, silently
-from ..crop import Crop, eye_span
 from ..drive import Drive
-from ..faces import chosen_face, find_faces
-from ..footage import read_picture
-from ..opencv import cv2
 from .painter import SHIPPED, Painter, as_tensor, coefficients
+from .photograph import read_photograph
 from .sketch import VIEW, Sketcher, Stance, view_of
 
 RATE = Fraction(25)
@@ -98,6 +100,8 @@ def _painted(sketch: np.ndarray, paint: np.ndarray, view: Crop) -> np.ndarray:
 class Portrait:
     """A `Subject`. `face` counts from 1 at the left, and a picture that is larger than `size` is shrunk to fit."""
 
+    colours = Colours()
+
     def __init__(
         self,
         path: Path,
@@ -112,7 +116,7 @@ class Portrait:
         self.path, self.rate = path, rate
         painter = Painter.load(weights).to(choose_device(device))
         progress(f"Finding the face in {path.name}", 0)
-        picture = _fitted(read_picture(path), size)
+        picture = read_photograph(path, size)
         faces = find_faces(picture)
         chosen = chosen_face(faces, face, path)
         if eye_span(chosen.landmarks) < SMALLEST_FACE:
@@ -122,9 +126,3 @@ class Portrait:
 
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
         return self._animator.frames(drive, numbers, self.rate)
-
-
-def _fitted(picture: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    own = np.array(picture.shape[1::-1])
-    fitted = np.maximum(np.round(own * min(*size / own, 1)), 1).astype(int)
-    return cv2.resize(picture, tuple(fitted), interpolation=cv2.INTER_AREA)

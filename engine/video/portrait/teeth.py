@@ -5,10 +5,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from ...capture.opencv import cv2
 from ...direction.curve import smoothstep
 from ...face.channels import COLUMN
 from ..mesh import EYES, LIPS, OUTLINE
-from ..opencv import cv2
 from ..rig import Placement, Rig, lip_gap
 from ..warp import pixel_grid
 

@@ -2,35 +2,22 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 
+from ...capture.landmarker import landmarker
 from ...capture.solver import solve
-from ...capture.tracker import Sightings, tracker
+from ...capture.tracker import Sightings
 from ...errors import LipwrightError
 from ...face.channels import SHAPES
 from ...face.reference import lip_gap
 from ...face.take import Take
-from ...training.corpus.sources import SUBJECTS, Source, Split, grid
 from ...training.evaluation.measures import Mouth, likeness
-
-
-def judged_faces(data: Path, split: Split) -> dict[str, list[Source]]:
-    """Each face's clips. For the test split they are the unseen faces: two of GRID's, and CREMA-D's actor."""
-    clips = [clip for clip in grid(data / "grid") if clip.split == split]
-    if split == "test":
-        clips = [clip for clip in clips if clip.speaker not in SUBJECTS]
-        clips += [Source(path, "cremad", path.stem[:4], split) for path in sorted(data.glob("cremad/video/*.flv"))]
-    if not clips:
-        raise LipwrightError(f"{data} is not a data folder: it needs grid/ (see docs/training.md).")
-    speakers = dict.fromkeys(clip.speaker for clip in clips)
-    return {speaker: [clip for clip in clips if clip.speaker == speaker] for speaker in speakers}
 
 
 def retracked(pictures: Iterable[np.ndarray], rate: Fraction) -> Sightings:
     """As `find_face` would give for a video of these pictures."""
-    with tracker() as look:
+    with landmarker() as look:
         found = [look(picture) for picture in pictures]
     faces = {float(number / rate): each[0] for number, each in enumerate(found) if each}
     if not faces:

@@ -1,6 +1,12 @@
+from fractions import Fraction
+
+import av
 import numpy as np
 import pytest
+import soundfile
 
+from lipwright.app.cli import main
+from lipwright.engine.capture import landmarker as landmarking
 from lipwright.engine.capture.geometry import LANDMARKS
 from lipwright.engine.capture.mouth import closed_mouth, measurements, solve_mouth
 from lipwright.engine.capture.solver import track
@@ -8,7 +14,8 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face import reference
 from lipwright.engine.face.channels import COLUMN, HEAD, SHAPES
-from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.formats import ExportOptions, export, read_take
+from lipwright.engine.formats.common.movie import write_movie
 
 
 def measured(weights):
@@ -59,6 +66,36 @@ def test_a_real_face_shuts_and_opens(landmarker, shared, capfd):
     gap = reference.lip_gap(track(shared / "data" / "grid" / "s1" / "bbaf2n.mp4")[SHAPES])
     assert gap[:10].max() < 1.5 < 8 < gap.max()
     assert not capfd.readouterr().err
+
+
+def test_a_small_face_in_a_wide_shot_of_wide_pixels_is_tracked_as_a_close_one(landmarker, shared, tmp_path):
+    from lipwright.engine.capture.footage import Footage
+
+    close = list(Footage(shared / "data/grid/s1/bbaf2n.mp4").frames(range(20, 36)))
+    write_movie(tmp_path / "close.mp4", close, Fraction(25))
+    with av.open(tmp_path / "wide.mp4", "w") as container:
+        stream = container.add_stream("libx264", 25, {"preset": "ultrafast"})
+        stream.width, stream.height, stream.codec_context.sample_aspect_ratio = 960, 720, Fraction(4, 3)
+        for picture in close:
+            wide = np.pad(picture, ((200, 232), (700, 220), (0, 0)), "edge")
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(wide, "rgb24").reformat(960, 720)))
+        container.mux(stream.encode())
+    gaps = [reference.lip_gap(track(tmp_path / name)[SHAPES]) for name in ("close.mp4", "wide.mp4")]
+    assert follows(*gaps) > 0.95 and gaps[1].std() == pytest.approx(gaps[0].std(), rel=0.1)
+
+
+def test_a_damaged_tracker_file_is_named(monkeypatch, sample):
+    pytest.importorskip("mediapipe")
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(sample))
+    with pytest.raises(LipwrightError, match="is not the face tracker"), landmarking.landmarker():
+        pass
+
+
+def test_the_command_writes_the_take_and_its_sound(landmarker, shared, tmp_path):
+    assert main(["track", str(shared / "data/grid/s1/bbaf2n.mp4"), "-o", str(tmp_path / "a.take"), "--with-audio"]) == 0
+    take = read_take(tmp_path / "a.take")
+    assert float(take.duration) == pytest.approx(soundfile.info(tmp_path / "a.wav").duration, abs=0.1)
+    assert np.ptp(take["jawOpen"]) > 0.1
 
 
 def test_a_recording_has_no_picture(landmarker, sample):

@@ -13,26 +13,28 @@ from hypothesis import strategies as st
 
 pytest.importorskip("cv2")
 
+
 from lipwright.app.cli import main
 from lipwright.engine import LipwrightError, dub, export, load_puppet
+from lipwright.engine.capture import faces
+from lipwright.engine.capture.footage import Footage
 from lipwright.engine.capture.geometry import steady_points
-from lipwright.engine.capture.tracker import Face, find_face
+from lipwright.engine.capture.landmarker import Face
+from lipwright.engine.capture.opencv import cv2
+from lipwright.engine.capture.tracker import find_face
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats.common.movie import write_movie
-from lipwright.engine.video import faces
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.dub import Dubbing
 from lipwright.engine.video.dub.network import AdaAT, Design, Network
-from lipwright.engine.video.dub.references import Mouths, covering, nearest
+from lipwright.engine.video.dub.references import Mouths, covering, cut_out, nearest
+from lipwright.engine.video.dub.subject import back_and_forth
 from lipwright.engine.video.dub.training import lessons
 from lipwright.engine.video.dub.training.critics import Perception, SyncExpert
 from lipwright.engine.video.dub.training.examples import Person, batch
-from lipwright.engine.video.dub.weights import load_network, save_network
-from lipwright.engine.video.footage import Footage
 from lipwright.engine.video.mesh import LIPS, OUTLINE, shape_offsets, typical_face
-from lipwright.engine.video.opencv import cv2
 
 RATE = Fraction(25)
 WALL, SKIN, LIP, DARK = (40, 110, 200), (220, 170, 140), (180, 80, 80), (50, 15, 15)
@@ -68,7 +70,7 @@ def cartoons(monkeypatch):
                 found.append(Face(points.astype(np.float32), np.zeros(52), np.eye(3)))
         return found
 
-    monkeypatch.setattr(faces, "tracker", contextmanager(lambda most=1: (yield look)))
+    monkeypatch.setattr(faces, "landmarker", contextmanager(lambda most=1: (yield look)))
 
 
 @pytest.fixture
@@ -105,6 +107,27 @@ def test_short_footage_plays_back_and_forth_and_a_frame_is_the_same_alone(talker
     assert np.array_equal(drawn[13], drawn[9]) and np.array_equal(drawn[24], drawn[2])
     assert not np.array_equal(drawn[13], drawn[10])
     assert np.array_equal(next(dubbing.frames(drive, range(19, 20))), drawn[19])
+
+
+@given(st.integers(0, 10**6), st.integers(2, 500))
+def test_back_and_forth_never_jumps_or_stops(number, count):
+    here, after = back_and_forth(number, count), back_and_forth(number + 1, count)
+    assert 0 <= here < count and abs(after - here) == 1
+    assert here == number or number >= count
+
+
+def test_each_reference_is_decoded_once(talker, monkeypatch):
+    asked, frames = [], Footage.frames
+    monkeypatch.setattr(Footage, "frames", lambda self, numbers: frames(self, (asked.append(n) or n for n in numbers)))
+    assert len(Dubbing(talker).painter.bank) == len(asked) == len(set(asked))
+
+
+def test_tracking_keeps_to_the_largest_or_the_chosen_face(cartoons, tmp_path):
+    small, large = cartoon(((100, 90), 0)), cv2.resize(cartoon(((100, 90), 0))[:200], (240, 240))
+    write_movie(path := tmp_path / "pair.mp4", [np.hstack([small, large])] * 3, RATE)
+    assert find_face(path).landmarks[..., 0].min() > 200 > find_face(path, face=1).landmarks[..., 0].max()
+    assert main(["track", str(path), "-o", str(tmp_path / "a.take")]) == 1
+    assert main(["track", str(path), "-o", str(tmp_path / "a.take"), "--face", "2"]) == 0
 
 
 def test_one_of_several_faces_is_chosen_and_kept_to(cartoons, tmp_path):
@@ -194,11 +217,11 @@ def test_adaat_moves_each_channel_by_its_own_amounts():
 def person(talker):
     dubbing = Dubbing(talker)
     frames = zip(Footage(talker), dubbing.trail.sights(dubbing.mouth, range(12)), strict=True)
-    return Person(Mouths.cut((frame for frame in frames if frame[1]), 1))
+    return Person(Mouths.of(cut_out(picture, sight, 1) for picture, sight in frames if sight))
 
 
 def test_the_network_cannot_see_the_filmed_mouth(person):
-    network, scene = load_network(), batch([person], 2, 1, (64, 48), variety=0)
+    network, scene = Network.load(), batch([person], 2, 1, (64, 48), variety=0)
     other = scene._replace(source=torch.where(scene.hole > 0.9999, 1 - scene.source, scene.source))
     assert (scene.outline[:, 1:2] > 0.5).le(scene.hole > 0.9).all()
     assert (network(scene).mouth - network(other).mouth).abs().max() < 0.01
@@ -219,8 +242,8 @@ def test_every_loss_of_the_last_stage_reaches_every_weight(person, scale, tmp_pa
         gradients = torch.autograd.grad(loss, list(network.parameters()), retain_graph=True, allow_unused=True)
         assert [each is not None for each in gradients] == ["critic" not in name] * len(gradients), name
     assert losses.keys() >= {"perceptual", "frame realness", "clip realness", "sync"}
-    save_network(network, tmp_path / "dub.safetensors")
-    assert load_network(tmp_path / "dub.safetensors").design == network.design
+    network.save(tmp_path / "dub.safetensors")
+    assert Network.load(tmp_path / "dub.safetensors").design == network.design
 
 
 def test_a_real_face_is_tracked_again_saying_the_take(shared, monkeypatch, make_talking_take, tmp_path):

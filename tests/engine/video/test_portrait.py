@@ -12,18 +12,19 @@ pytest.importorskip("cv2")
 
 from lipwright.app.cli import main
 from lipwright.engine import LipwrightError, export, load_puppet, portrait
-from lipwright.engine.capture.tracker import Face
+from lipwright.engine.capture.footage import Footage
+from lipwright.engine.capture.landmarker import Face
+from lipwright.engine.capture.opencv import cv2
 from lipwright.engine.face.channels import HEAD, columns
 from lipwright.engine.face.take import Take
 from lipwright.engine.training.fit import fit
 from lipwright.engine.video.drive import Drive
-from lipwright.engine.video.footage import Footage
 from lipwright.engine.video.mesh import EYES, LIPS, OUTLINE, typical_face
-from lipwright.engine.video.opencv import cv2
-from lipwright.engine.video.portrait import Portrait, studies, subject, training
+from lipwright.engine.video.portrait import Portrait, subject
 from lipwright.engine.video.portrait.painter import Design, Painter
 from lipwright.engine.video.portrait.sketch import Sketcher
 from lipwright.engine.video.portrait.subject import HEAD_RANGE, RATE, Animator, within_range
+from lipwright.engine.video.portrait.training import lessons, studies
 from lipwright.engine.video.rig import Placement, Rig
 from lipwright.engine.video.training.measures import retracked
 
@@ -223,18 +224,14 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
     faces = np.array([face_at(60, 50, 0.4, jawOpen=jaw, headYaw=20 * jaw) for jaw in jaws])
     clip = studies.Clip(None, held(6, jawOpen=jaws).values)
     monkeypatch.setattr(studies, "filmed", lambda *_: ([cartoon(face, size=(120, 120)) for face in faces], faces))
-    monkeypatch.setattr(training, "HEAD_START", 1)
-    scale, painter, changed = training.Scale(TINY, (3, 3, 3), 4, None, 0.01), Painter(TINY), {}
-    for stage in (training.HeadMotion, training.Expression, training.Time):
+    monkeypatch.setattr(lessons, "HEAD_START", 1)
+    scale, painter, changed = lessons.Course(TINY, (3, 3, 3), 4, None, 0.01), Painter(TINY), {}
+    for stage in (lessons.HeadMotion, lessons.Expression, lessons.Time):
         before = {name: weights.clone() for name, weights in painter.named_parameters()}
         painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / "none.pt", lambda *_: None)
         moved = (name for name, weights in painter.named_parameters() if not torch.equal(weights, before[name]))
-        changed[stage] = {layer for name in moved for layer in name.split(".")} & {
-            "head",
-            "expression",
-            "time",
-            "reference",
-        }
+        layers = {layer for name in moved for layer in name.split(".")}
+        changed[stage] = layers & {"head", "expression", "time", "reference"}
     assert list(changed.values()) == [{"head", "reference"}, {"expression", "reference"}, {"time"}]
     painter.save(tmp_path / "painter.safetensors")
     assert torch.allclose(
@@ -243,7 +240,7 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
 
 
 def test_the_papers_scale_fits_together():
-    design = training.SCALES["paper"].design
+    design = lessons.COURSES["paper"].design
     with torch.device("meta"):
         painter, frames = Painter(design), torch.empty(1, 2, 8, design.size, design.size)
         seen = painter.see(frames[:, 0, :3])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.engine.face import reference
-from lipwright.engine.face.channels import CHANNELS, COLUMN, MOUTH
+from lipwright.engine.face.channels import CHANNELS, MOUTH
 from lipwright.engine.video.mesh import EYES, LIPS, typical_face
 from lipwright.engine.video.rig import TOUCHING, Placement, Rig, lip_gap
 from lipwright.engine.video.warp import pull
@@ -52,13 +52,6 @@ def test_a_wink_shuts_one_eye():
     assert np.abs(EYES["Left"].gaps(points)).max() < 1e-4
     assert EYES["Right"].gaps(points) == pytest.approx(EYES["Right"].gaps(RIG.rest))
     assert points[EYES["Left"].edge, 0].min() > 0
-
-
-def test_speech_alone_leaves_the_head_and_the_eyes():
-    spoken = row(jawOpen=0.3)
-    directed = spoken.copy()
-    directed[[COLUMN["headYaw"], COLUMN["eyeBlinkLeft"]]] = 20, 1
-    assert RIG.spoken(directed) == pytest.approx(RIG.posed(spoken))
 
 
 @given(st.integers(0, 1000))

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ....capture.crop import Crop
 from ....training.augmentation.dice import log_uniform
-from ...crop import Crop
 from ...training.augment import recoloured
 from ..canvas import CANVAS, FIELD, fields, outline, stretches, warped
 from ..network import WINDOW, Scene

@@ -1,25 +1,26 @@
 """`lipwright train --video dub`."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from itertools import groupby
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from ....capture.tracker import Y_UP, Face, Sightings
+from ....capture.footage import Footage
+from ....capture.landmarker import Face
+from ....capture.tracker import Y_UP, Sightings
 from ....files import replacing
 from ....models.devices import choose_device
-from ....progress import Progress, silently
+from ....progress import Progress
 from ....training.corpus.labels import sightings_of
 from ....training.corpus.sources import Source, training_film
 from ....training.fit import fit
-from ...footage import Footage
 from ..mouth import NO_MOVES, Mouth, usual_moves
 from ..network import Network
-from ..references import Mouths
+from ..references import Mouths, cut_out
 from ..trail import Trail
-from ..weights import save_network
 from .critics import Perception, resnet_weights
 from .examples import Person
 from .lessons import COURSES, Inpainting, Syncing
@@ -28,15 +29,7 @@ SYNC_SHARE = 0.29
 """The sync expert's steps, for each of the network's."""
 
 
-def train(
-    data: Path,
-    output: Path,
-    work: Path,
-    scale: str = "small",
-    steps: int | None = None,
-    device: str = "auto",
-    progress: Progress = silently,
-) -> None:
+def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, device: str, progress: Progress) -> None:
     """A run that was stopped goes on from its checkpoints in `work`."""
     course, folder, chosen = COURSES[scale], work / f"dub-{scale}", choose_device(device)
     steps = steps or course.steps
@@ -44,9 +37,11 @@ def train(
     resnet = resnet_weights()
     people, shapes = [], []
     for speaker, group in groupby(clips, lambda clip: clip.speaker):
-        own = list(group)
-        own = own[:: -(-len(own) // course.clips_per_speaker)]
-        trails = [trail_of(sightings_of(clip, work)) for clip in _reported(own, progress)]
+        own, trails = list(group), list[Trail]()
+        own = own[:: math.ceil(len(own) / course.clips_per_speaker)]
+        for clip in own:
+            progress(f"Tracking {speaker}", len(trails) / len(own))
+            trails.append(_trail(sightings_of(clip, work)))
         shapes.append(np.concatenate([trail.shapes() for trail in trails]))
         mouth = Mouth.fitted(shapes[-1], NO_MOVES)
         people.append(Person(_mouths(own, trails, mouth, course.design.density, folder / f"{speaker}.npz")))
@@ -58,12 +53,12 @@ def train(
         network = Network(course.design)
         network.usual_moves.copy_(torch.as_tensor(usual_moves(shapes)))
         lesson = Inpainting(network, course, people, Perception(resnet, course.perception_blocks), expert)
-        save_network(fit(lesson, steps, checkpoints[1], progress), output)
+        fit(lesson, steps, checkpoints[1], progress).save(output)
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
 
 
-def trail_of(sightings: Sightings) -> Trail:
+def _trail(sightings: Sightings) -> Trail:
     numbers = np.round(sightings.times * sightings.rate).astype(int)
     faces = dict(
         zip(numbers, map(Face, sightings.landmarks * Y_UP, sightings.scores, sightings.rotations), strict=True)
@@ -71,21 +66,15 @@ def trail_of(sightings: Sightings) -> Trail:
     return Trail(map(faces.get, range(numbers[-1] + 1)), sightings.rate)
 
 
-def _reported(clips: Sequence[Source], progress: Progress) -> Iterator[Source]:
-    for number, clip in enumerate(clips):
-        progress(f"Tracking {clip.speaker}", number / len(clips))
-        yield clip
-
-
 def _mouths(clips: Sequence[Source], trails: Sequence[Trail], mouth: Mouth, density: float, kept: Path) -> Mouths:
     if not kept.exists():
-        frames = (
-            (picture, sight)
+        mouths = Mouths.of(
+            cut_out(picture, sight, density)
             for clip, trail in zip(clips, trails, strict=True)
             for picture, sight in zip(Footage(clip.path), trail.sights(mouth, range(len(trail))), strict=False)
             if sight
         )
         with replacing(kept) as draft:
-            np.savez(draft, **vars(Mouths.cut(frames, density)))
+            np.savez(draft, **vars(mouths))
     with np.load(kept) as arrays:
         return Mouths(**arrays)

@@ -23,6 +23,7 @@ def labels_of(folder, *names):
         ("ada/sad/neutral-2.mp4", Label("ada")),
         ("ada/takeOutOfBreath3.mov", Label("ada", "out_of_breath")),
         ("20260101_Sad_2/Sad_2_iPhone.csv", Label("own", "sadness")),
+        ("Zoe\N{COMBINING DIAERESIS}/line.mp4", Label("zoë")),
         ("danger/painting.mp4", Label("danger")),
     ],
 )
@@ -37,6 +38,12 @@ def test_a_sheet_overrules_the_names(tmp_path):
     assert labels == [Label("joy"), Label("joy", "fear", 0.5, "validation")]
 
 
+@pytest.mark.parametrize("cell", ["Zoë/", "./zoë/A_cal.csv", "Zoë\\A.mov", "A"])
+def test_a_sheet_finds_a_file_however_it_is_typed(tmp_path, cell):
+    (tmp_path / "labels.csv").write_text(f"Filename,Speaker\n{cell},Bo\n", "utf-8")
+    assert labels_of(tmp_path, "Zoe\N{COMBINING DIAERESIS}/A_cal.csv") == [Label("bo")]
+
+
 @pytest.mark.parametrize(
     ("row", "problem"),
     [
@@ -44,6 +51,7 @@ def test_a_sheet_overrules_the_names(tmp_path):
         ("a,bored", "'bored' is not"),
         ("a,joy,2", "from 0 to 1"),
         ("a,,,x", "split"),
+        ("a,joy,0,5,test", "more cells than headings"),
     ],
 )
 def test_a_sheets_mistake_is_named_with_its_row(tmp_path, row, problem):

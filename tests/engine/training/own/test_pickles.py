@@ -1,9 +1,12 @@
 import os
 import pickle
 from collections import OrderedDict
+from contextlib import suppress
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.training.own.pickles import read_arrays
@@ -31,6 +34,39 @@ def test_python_2_kept_the_numbers_in_a_string(tmp_path):
         b"\x89U\x60" + TEMPLATE.tobytes() + b"tbs."
     )
     assert np.array_equal(read(tmp_path, content)["F1"], TEMPLATE)
+
+
+def test_python_2_by_default_escaped_that_string(tmp_path):
+    content = (
+        b"(dp0\nS'F1'\np1\ncnumpy.core.multiarray\n_reconstruct\np2\n(cnumpy\nndarray\np3\n(I0\ntp4\nS'b'\np5\ntp6\nRp7\n"
+        b"(I1\n(L4L\nL3L\ntp8\ncnumpy\ndtype\np9\n(S'f8'\np10\nI0\nI1\ntp11\nRp12\n(I3\nS'<'\np13\nNNNI-1\nI-1\nI0\ntp14\n"
+        b"bI00\nS" + repr(TEMPLATE.tobytes())[1:].encode() + b"\np15\ntp16\nbs."
+    )
+    assert np.array_equal(read(tmp_path, content)["F1"], TEMPLATE)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"}r\xff\xff\xff\x7f0.",
+        b"}Nq\x00" + b"h\x00\x86q\x00" * 99 + b"Ns.",
+        b"}N" + b"\x85" * 90_000 + b"Ns.",
+        b"\x80\x05\x96" + (2**40).to_bytes(8, "little"),
+    ],
+    ids=["a huge memo", "a key that doubles 99 times", "a deep key", "a terabyte"],
+)
+def test_what_would_hang_or_crash_pythons_unpickler_is_refused(tmp_path, content):
+    with pytest.raises(LipwrightError, match="is damaged"):
+        read(tmp_path, content)
+
+
+@given(st.integers(0, 5), st.lists(st.tuples(st.integers(0, 400), st.binary(max_size=3)), min_size=1, max_size=3))
+def test_any_damage_gives_arrays_or_a_refusal(tmp_path, protocol, changes):
+    content = pickle.dumps({"F1": TEMPLATE, "M1": TEMPLATE}, protocol)
+    for at, new in changes:
+        content = content[:at] + new + content[at + 1 :]
+    with suppress(LipwrightError):
+        assert all(array.dtype == np.float32 for array in read(tmp_path, content).values())
 
 
 def test_nothing_else_is_admitted_or_run(tmp_path):

@@ -21,7 +21,7 @@ from lipwright.engine.models.styles import describe
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training import fit
 from lipwright.engine.training.history import History
-from lipwright.engine.training.own.evaluate import evaluate
+from lipwright.engine.training.own.evaluate import evaluate_footage
 from lipwright.engine.training.own.footage import pieces
 from lipwright.engine.training.own.labels import Selection
 from lipwright.engine.training.own.recipe import Recipe
@@ -48,7 +48,6 @@ def trained(takes, output, progress=lambda *report: None, **settings):
 def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp_path, monkeypatch, tutor, said):
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 25)
     monkeypatch.setattr(fit.Lesson, "learning_rate", 0.008)  # For so few steps.
-    monkeypatch.setattr("lipwright.engine.training.own.evaluate.Performer", lambda device: tutor)
     steps = []
 
     def interrupt(task, done):
@@ -66,7 +65,7 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
     ours = Performer(model, "cpu")
     assert [style.name for style in ours.styles] == ["ada"] and ours.consumes == {"joy"}
     assert describe(model).design.further == ("cheekSquint", "mouthFrown")
-    before, after = (evaluate(takes, each, tmp_path, Selection(), "validation") for each in (tutor, ours))
+    before, after = (evaluate_footage(takes, each, tmp_path, Selection(), "validation") for each in (tutor, ours))
     assert after["LVE, code, A"] < before["LVE, code, A"] / 2
 
     variant = generate(ours, ours.listen(said[0]), Draw())

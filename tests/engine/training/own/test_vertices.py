@@ -81,6 +81,7 @@ def test_the_rate_the_lips_and_the_triangles_are_found(scans):
         (lambda folder: np.save(folder / "vertices_npy/M1_e01", np.full((9, FACE[0].size), np.nan)), "not numbers"),
         (lambda folder: np.save(folder / "vertices_npy/M1_e01", np.array([{}])), "not a NumPy array of numbers"),
         (lambda folder: (folder / "templates.pkl").write_bytes(pickle.dumps({"F_1": FACE[0]})), "SUBJECT_SENTENCE"),
+        (lambda folder: np.save(folder / "vertices_npy/M1_e01", np.full((2, FACE[0].size), "x")), "array of numbers"),
         (lambda folder: shutil.rmtree(folder / "wav"), "has a recording"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The file of a video system's network: its weights in half precision, and the design that they fit."""
+"""What the networks of both systems share. Their file holds the weights in half precision, and the design."""
 
 import json
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from ..errors import LipwrightError
@@ -18,10 +18,17 @@ VERSION = 1
 Network = TypeVar("Network", bound=nn.Module)
 
 
+def zeroed(layer: nn.Linear | nn.Conv2d) -> nn.Module:
+    """A layer that changes nothing until it is trained."""
+    for parameter in layer.parameters():
+        nn.init.zeros_(parameter)
+    return layer
+
+
 def save_weights(network: nn.Module, system: str, design: dict[str, Any], path: Path) -> None:
     weights = {name: tensor.half().contiguous().cpu() for name, tensor in network.state_dict().items()}
     with replacing(path) as draft:
-        save_file(weights, draft, {system: json.dumps({"version": VERSION, "design": design})})
+        draft.write_bytes(save(weights, {system: json.dumps({"version": VERSION, "design": design})}))
 
 
 def load_weights(path: Path, system: str, build: Callable[[dict[str, Any]], Network]) -> Network:

@@ -1,6 +1,5 @@
 """FLAP's progressively focused training: head motion, then expression, then time."""
 
-import math
 from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,21 +10,18 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Optimizer
 
-from ...face.channels import HEAD
-from ...models.devices import choose_device
-from ...models.diffusion.sampler import noised, signal_at
-from ...models.diffusion.steps import FULL_SCHEDULE
-from ...progress import Progress, silently
-from ...training.augmentation.dice import chance, uniform
-from ...training.corpus.sources import training_film
-from ...training.fit import Lesson, fit
-from ...training.muon import Muon
-from ..training.augment import recoloured
-from .painter import STROKE, Design, Painter, as_tensor, coefficients
-from .studies import Clip, Study, studies_of, tracked_clips
+from ....face.channels import HEAD
+from ....models.diffusion.sampler import noised, signal_at
+from ....models.diffusion.steps import FULL_SCHEDULE
+from ....training.augmentation.dice import chance, uniform
+from ....training.fit import Lesson
+from ....training.muon import Muon
+from ...training.augment import recoloured
+from ..painter import STROKE, Design, Painter, as_tensor, coefficients
+from .studies import Clip, Study, studies_of
 
 
-class Scale(NamedTuple):
+class Course(NamedTuple):
     design: Design
     steps: tuple[int, int, int]
     """Of each stage."""
@@ -36,12 +32,10 @@ class Scale(NamedTuple):
     learning_rate: float
 
 
-SCALES = {
-    "small": Scale(Design(96, 2, (16, 48, 64), 1), (600, 2400, 200), 8, 40, 3e-3),
-    "paper": Scale(Design(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4),
+COURSES = {
+    "small": Course(Design(96, 2, (16, 48, 64), 1), (600, 2400, 200), 8, 40, 3e-3),
+    "paper": Course(Design(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4),
 }
-RESTLESS = 0.2
-"""The share of each speaker's clips, those in which the head moves most, that teach head motion."""
 POOL, REUSE = 1024, 8
 """Frames of studies in hand, and about how often each is used before a new one takes its place."""
 HEAD_START = 16
@@ -54,13 +48,13 @@ class Stage(Lesson[Painter]):
     """The share of synthetic turns."""
     expressive = True
 
-    def __init__(self, student: Painter, clips: Sequence[Sequence[Clip]], work: Path, scale: Scale) -> None:
+    def __init__(self, student: Painter, clips: Sequence[Sequence[Clip]], work: Path, course: Course) -> None:
         """`clips` has a list for each speaker, and the speakers are drawn evenly."""
         super().__init__(student)
         for name, parameter in student.named_parameters():
             parameter.requires_grad_(self.learns(set(name.split("."))))
-        self.clips, self.work, self.runs = clips, work, max(scale.batch // self.frames, 1)
-        self.learning_rate = scale.learning_rate
+        self.clips, self.work, self.runs = clips, work, max(course.batch // self.frames, 1)
+        self.learning_rate = course.learning_rate
         self.pool: deque[Study] = deque(maxlen=POOL // self.frames)
         self.owed = float(HEAD_START * self.runs)
 
@@ -136,34 +130,3 @@ def _recoloured(reference: Tensor, close_ups: Tensor, real: Tensor) -> tuple[Ten
     pictures = recoloured(torch.cat([reference[:, None] * (1 - darkening), sketches * skin, real * skin], 1))
     sketches, real = pictures[:, 1:].chunk(2, 1)
     return pictures[:, 0], torch.cat([sketches, hints], 2), real
-
-
-def train(
-    data: Path,
-    output: Path,
-    work: Path,
-    scale: str = "small",
-    steps: int | None = None,
-    device: str = "auto",
-    progress: Progress = silently,
-) -> None:
-    """`steps` is for all three stages together. A run that was stopped resumes from its checkpoints in `work`."""
-    chosen = SCALES[scale]
-    sources = training_film(data)
-    speakers = [
-        tracked_clips([source for source in sources if source.speaker == speaker][: chosen.clips], work, progress)
-        for speaker in dict.fromkeys(source.speaker for source in sources)
-    ]
-    speakers = [sorted(clips, key=lambda clip: -clip.restlessness) for clips in speakers if clips]
-    restless = [clips[: math.ceil(RESTLESS * len(clips))] for clips in speakers]
-    lengths = [math.ceil(each * (steps or sum(chosen.steps)) / sum(chosen.steps)) for each in chosen.steps]
-    checkpoints = [work / f"portrait-{scale}-{output.stem}-{sum(lengths)}-{stage}.pt" for stage in (1, 2, 3)]
-    with choose_device(device):
-        torch.manual_seed(0)
-        painter = Painter(chosen.design)
-        stages = ((HeadMotion, restless), (Expression, speakers), (Time, speakers))
-        for (stage, clips), length, checkpoint in zip(stages, lengths, checkpoints, strict=True):
-            painter = fit(stage(painter, clips, work, chosen), length, checkpoint, progress)
-    painter.save(output)
-    for checkpoint in checkpoints:
-        checkpoint.unlink(missing_ok=True)

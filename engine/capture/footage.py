@@ -1,19 +1,21 @@
-"""Videos and photographs, as a player or a viewer would show them."""
+"""A video's pictures, as a player would show them."""
 
 import math
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
 import numpy as np
-from PIL import Image, ImageOps
+from av.container import InputContainer
+from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
 from ..errors import LipwrightError
-from ..formats.common.movie import Colours
-from ..media import decode, open_media, picture_start, upright
+from ..formats.common.movie import BT709, Colours
+from ..media import decode, open_media
 from ..timing import parse_rate
+from .opencv import cv2
 
 MOST_PIXELS = 8192 * 8192
 FASTEST_RATE = 120
@@ -21,58 +23,54 @@ KEPT_BYTES = 128 << 20
 """Of decoded frames. Video decodes forwards only, so it is played backwards by stretches of this size."""
 RUN_UPS = (0.5, 12, math.inf)
 """Seconds before a wanted frame from which to try decoding, since some files seek to later than they are asked."""
-HDR_TRANSFERS = (16, 18)
-
-
-def read_picture(path: Path) -> np.ndarray:
-    """Turned as its EXIF says, and on white where it is clear."""
-    try:
-        with Image.open(path) as image:
-            _check_size(path, *image.size)
-            turned = ImageOps.exif_transpose(image)
-            if turned.mode.startswith("I;16"):
-                turned = Image.fromarray((np.asarray(turned) >> 8).astype(np.uint8))
-            paper = Image.new("RGBA", turned.size, "white")
-            return np.array(Image.alpha_composite(paper, turned.convert("RGBA")).convert("RGB"))
-    except (FileNotFoundError, PermissionError, IsADirectoryError):
-        raise
-    except (OSError, Image.DecompressionBombError):
-        raise LipwrightError(f"{path} is damaged, or is not a picture such as a JPEG, PNG or WebP.") from None
-
-
-def _check_size(path: Path, width: int, height: int) -> None:
-    if width * height > MOST_PIXELS:
-        raise LipwrightError(f"{path} is {width} by {height}, and the limit is {MOST_PIXELS // 10**6} megapixels.")
+UNSPECIFIED = 2
+"""FFmpeg's number for a matrix, primaries or a transfer curve that a file does not name."""
+UNNAMED = (0, UNSPECIFIED, 3)
+"""Of primaries and transfer curves, with the two numbers that are reserved."""
+EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+"""Without the last two, FFmpeg makes every pixel a level or two darker."""
+TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Footage:
-    """A video at a constant rate: where the file's varies, each frame shows what a player would at that time."""
+    """A video at a constant rate: where the file's varies, each frame shows what a player would at that time.
 
-    def __init__(self, path: Path) -> None:
+    Each picture is the caller's to draw on. `quick` gives up exact colours, which tracking does not need.
+    """
+
+    def __init__(self, path: Path, quick: bool = False) -> None:
         self.path = path
         with open_media(path) as container:
-            if (start := picture_start(container)) is None:
-                raise LipwrightError(f"{path} has no picture.")
-            stream = container.streams.video[0]
-            _check_size(path, stream.width, stream.height)
+            stream = self._stream(container)
+            if stream.codec_context:
+                _check_size(path, stream.width, stream.height)
             if (first := next(decode(container, stream), None)) is None:
                 raise LipwrightError(f"{path} has no picture that can be decoded.")
-            self._start = start
-            self._size = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
+            self._start = float((stream.start_time or 0) * (stream.time_base or 0))
+            self._size = max(round(first.width * (stream.sample_aspect_ratio or 1)), 1), first.height
+            _check_size(path, *self._size)
             self.rate = _steady_rate(stream.guessed_rate, stream.average_rate)
             self.seconds = (container.duration or 0) / av.time_base
             """As the file says, so fit for progress only."""
-            is_hdr = first.color_trc in HDR_TRANSFERS
-            self.colours = Colours(first.color_primaries, first.color_trc) if is_hdr else Colours()
+        self.colours = Colours(*(BT709 if tag in UNNAMED else tag for tag in (first.color_primaries, first.color_trc)))
+        is_untagged_hd = first.colorspace == UNSPECIFIED and min(first.width, first.height) >= 720
+        self._matrix = Colorspace.ITU709 if is_untagged_hd else None
+        self._interpolation = None if quick else EXACT
+        self._is_mirrored, self._turns = _is_mirrored(first), round(first.rotation / 90) % 4
 
     def __iter__(self) -> Iterator[np.ndarray]:
-        return (upright(frame, *self._size) for frame in self._from(0))
+        return map(self._converter(), self._from(0))
+
+    def as_filmed(self) -> Iterator[tuple[float, np.ndarray]]:
+        """The file's own pictures, each with its time."""
+        shown = self._converter()
+        return ((time, shown(frame)) for time, frame in self._decoded(0))
 
     def frames(self, numbers: Iterable[int]) -> Iterator[np.ndarray]:
         """In any order, and quickest in runs that go forwards or backwards."""
         room = max(KEPT_BYTES // (2 * math.prod(self._size)), 2)
         kept: dict[int, av.VideoFrame] = {}
-        reader, position = self._from(0), 0
+        reader, position, shown = self._from(0), 0, self._converter()
         for number in numbers:
             if number not in kept and not position <= number < position + max(room, round(5 * self.rate)):
                 position = max(number - room + 1, 0) if number + 1 in kept else number
@@ -84,7 +82,25 @@ class Footage:
                 kept[position] = frame
                 kept.pop(position - room, None)
                 position += 1
-            yield upright(kept[number], *self._size)
+            yield shown(kept[number])
+
+    def _converter(self) -> Callable[[av.VideoFrame], np.ndarray]:
+        """One for each reader, since it is slow to set up and cannot be shared by threads."""
+        reformatter = VideoReformatter()
+
+        def shown(frame: av.VideoFrame) -> np.ndarray:
+            rgb = reformatter.reformat(frame, *self._size, "rgb24", self._matrix, interpolation=self._interpolation)
+            picture = rgb.to_ndarray().copy() if rgb is frame else rgb.to_ndarray()
+            picture = cv2.flip(picture, 0) if self._is_mirrored else picture
+            return cv2.rotate(picture, TURNS[self._turns]) if self._turns else np.ascontiguousarray(picture)
+
+        return shown
+
+    def _stream(self, container: InputContainer) -> av.VideoStream:
+        cover = av.stream.Disposition.attached_pic
+        if stream := next((each for each in container.streams.video if not each.disposition & cover), None):
+            return stream
+        raise LipwrightError(f"{self.path} has no picture.")
 
     def _from(self, number: int) -> Iterator[av.VideoFrame]:
         """What shows at the middle of each frame, from one on."""
@@ -110,7 +126,7 @@ class Footage:
 
     def _after_seeking(self, time: float) -> Generator[tuple[float, av.VideoFrame]]:
         with open_media(self.path) as container:
-            stream = container.streams.video[0]
+            stream = self._stream(container)
             stream.thread_type = "AUTO"
             if time > 0:
                 with suppress(av.FFmpegError):
@@ -122,12 +138,18 @@ class Footage:
                     yield float(index / self.rate), frame
 
 
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MOST_PIXELS:
+        raise LipwrightError(f"{path} is {width} by {height}, and the limit is {MOST_PIXELS // 10**6} megapixels.")
+
+
+def _is_mirrored(frame: av.VideoFrame) -> bool:
+    """`rotation` leaves this out. Where it is so, the picture is flipped top to bottom and then turned."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    return matrix is not None and np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) < 0
+
+
 def _steady_rate(nominal: Fraction | None, average: Fraction | None) -> Fraction:
     """The nominal rate loses none of the frames of a variable one, but some files give their clock's as that."""
     is_usual = nominal and (nominal <= 60 or (average and nominal < 1.1 * average))
     return parse_rate(min(max(nominal if nominal and is_usual else round(average or 25), 1), FASTEST_RATE))
-
-
-def back_and_forth(number: int, count: int) -> int:
-    """Which of `count` frames shows at a frame's number, when they play forwards, then backwards, and so on."""
-    return count - 1 - abs(number % (2 * count - 2) - (count - 1)) if count > 1 else 0

@@ -1,24 +1,29 @@
 """Finding the faces in a picture, and following one of them through a video."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
-from ..capture.tracker import Face, tracker
 from ..errors import LipwrightError
-from .crop import Crop, eye_span
+from .crop import Crop
+from .geometry import eye_span
+from .landmarker import Face, Look, landmarker
 
 MOST_FACES = 12
 SMALLEST_TILE = 320
 """Pixels. The detector misses a face that is small in what it is shown, so it is shown tiles as well as the whole."""
 WINDOW, WINDOW_SPAN = 384, 96
 """The pixels in which the tracker is shown the face that it follows, and the eye span there."""
+SHOWN_WHOLE = 480
+"""A picture of one face that has no more pixels than this to a side needs no window."""
 SURVEY_EVERY, SEARCH_EVERY = 30, 3
 """Frames between looks at the whole picture: while the face is in sight, and while it is lost."""
 
-Look = Callable[[np.ndarray], list[Face]]
+Choice = int | Literal["largest"] | None
+"""Which of several faces. A number counts from 1 at the left, and None is for a picture that has only one."""
 
 
 class SeveralFacesError(LipwrightError):
@@ -29,45 +34,49 @@ class SeveralFacesError(LipwrightError):
 
 def find_faces(picture: np.ndarray) -> list[Face]:
     """From left to right."""
-    with tracker(MOST_FACES) as look:
+    with landmarker(MOST_FACES) as look:
         return _survey(look, picture)
 
 
-def chosen_face(faces: Sequence[Face], number: int | None, path: Path) -> Face:
-    """`number` counts from 1, and may be left out where there is no choice."""
+def chosen_face(faces: Sequence[Face], choice: Choice, path: Path) -> Face:
     if not faces:
         raise LipwrightError(f"No face was found in {path}.")
-    if number is None and len(faces) > 1:
+    if choice == "largest":
+        return max(faces, key=lambda face: eye_span(face.landmarks))
+    if choice is None and len(faces) > 1:
         raise SeveralFacesError(path, len(faces))
-    if number is not None and not 1 <= number <= len(faces):
-        raise LipwrightError(f"{path} shows {len(faces)} face{'s' * (len(faces) > 1)}, so there is no face {number}.")
-    return faces[(number or 1) - 1]
+    if choice is not None and not 1 <= choice <= len(faces):
+        raise LipwrightError(f"{path} shows {len(faces)} face{'s' * (len(faces) > 1)}, so there is no face {choice}.")
+    return faces[(choice or 1) - 1]
 
 
-def follow(pictures: Iterable[np.ndarray], number: int | None, path: Path) -> Iterator[Face | None]:
+def follow(pictures: Iterable[np.ndarray], choice: Choice, path: Path) -> Iterator[Face | None]:
     """One face in each picture, or None. It is chosen in the first that shows any, and known thereafter by place."""
     last: Face | None = None
     others: list[Face] = []
-    face, unseen = None, 0
+    unseen = 0
 
-    def ours(found: list[Face]) -> Face | None:
-        assert last
-        known = [last, *others]
-        near = [each for each in found if min(known, key=lambda other: _apart(each, other)) is last]
-        return min(near, key=lambda each: _apart(each, known[0]), default=None)
+    def near(picture: np.ndarray, face: Face) -> Face | None:
+        is_small = max(picture.shape) <= SHOWN_WHOLE and not others
+        return _same(face, look(picture) if is_small else _around(look, picture, face), others)
 
-    with tracker() as look, tracker(MOST_FACES) as look_for_all:
+    with landmarker() as look, landmarker(MOST_FACES) as look_for_all:
         for index, picture in enumerate(pictures):
-            face = ours(_around(look, picture, last)) if last else None
-            if not (index % SURVEY_EVERY if face else unseen % SEARCH_EVERY):
-                found = _survey(look_for_all, picture)
-                if face is None and found:
-                    face = ours(found) if last else chosen_face(found, number, path)
-                    face = face and next(iter(_around(look, picture, face)), face)
-                if face:
-                    others = [each for each in found if _apart(each, face) > 1]
+            face = last and near(picture, last)
+            is_due = index % SURVEY_EVERY == 0 if face else unseen % SEARCH_EVERY == 0
+            if is_due and (found := _survey(look_for_all, picture)):
+                ours = face or (_same(last, found, others) if last else chosen_face(found, choice, path))
+                if ours:
+                    others = [each for each in found if _apart(each, ours) > 1]
+                    face = face or near(picture, ours) or ours
             last, unseen = (face, 0) if face else (last, unseen + 1)
             yield face
+
+
+def _same(face: Face, found: list[Face], others: list[Face]) -> Face | None:
+    """The found face that is nearest to it, of those that are not nearer to another."""
+    likely = [each for each in found if all(_apart(each, face) <= _apart(each, other) for other in others)]
+    return min(likely, key=lambda each: _apart(each, face), default=None)
 
 
 def _apart(one: Face, other: Face) -> float:
@@ -76,7 +85,7 @@ def _apart(one: Face, other: Face) -> float:
 
 
 def _around(look: Look, picture: np.ndarray, face: Face) -> list[Face]:
-    window = Crop.around(face.landmarks, (WINDOW, WINDOW), WINDOW_SPAN, (WINDOW / 2, 0.42 * WINDOW), level=False)
+    window = Crop.around(face.landmarks, (WINDOW, WINDOW), WINDOW_SPAN, (WINDOW / 2, 0.42 * WINDOW))
     return [each._replace(landmarks=window.restore(each.landmarks)) for each in look(window.cut(picture))]
 
 

@@ -9,17 +9,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...capture.tracker import Y_UP
-from ...face.channels import COLUMN, HEAD, columns
-from ...face.reference import lip_gap
-from ...progress import Progress
-from ...training.corpus.labels import sightings_of, tracks_of
-from ...training.corpus.sources import Source
-from ..crop import Crop
-from ..footage import Footage
-from ..rig import Placement, blinked
-from .sketch import Sketcher, Stance, placed_in, view_of
-from .teeth import bite_of
+from ....capture.crop import Crop
+from ....capture.footage import Footage
+from ....capture.tracker import Y_UP
+from ....face.channels import COLUMN, HEAD, columns
+from ....face.reference import lip_gap
+from ....progress import Progress
+from ....training.corpus.labels import sightings_of, tracks_of
+from ....training.corpus.sources import Source
+from ...rig import Placement, blinked
+from ..sketch import Sketcher, Stance, placed_in, view_of
+from ..teeth import bite_of
 
 PORTRAITS, STUDIES = 4, 8
 """Each time that a clip is decoded: the frames that pose as portraits, and the studies made from each."""

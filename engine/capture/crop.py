@@ -5,13 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from ..capture.geometry import OUTER_EYE_CORNERS
+from .geometry import OUTER_EYE_CORNERS, eye_span
 from .opencv import cv2
-
-
-def eye_span(landmarks: np.ndarray) -> float:
-    """The pixels between the outer corners of the eyes, were the head to face the camera: the measure of a face."""
-    return float(np.linalg.norm(np.subtract(*landmarks[list(OUTER_EYE_CORNERS)])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,13 +19,10 @@ class Crop:
     """Width and height."""
 
     @classmethod
-    def around(
-        cls, landmarks: np.ndarray, size: tuple[int, int], span: float, eyes: tuple[float, float], level: bool = True
-    ) -> Self:
-        """The crop in which a face has that eye span, with the point between its eyes at `eyes`."""
+    def around(cls, landmarks: np.ndarray, size: tuple[int, int], span: float, eyes: tuple[float, float]) -> Self:
+        """The upright crop in which a face has that eye span, with the point between its eyes at `eyes`."""
         right, left = landmarks[list(OUTER_EYE_CORNERS), :2]
-        angle = np.arctan2(*(left - right)[::-1]) if level else 0.0
-        return cls.centred((left + right) / 2, angle, span / eye_span(landmarks), size, eyes)
+        return cls.centred((left + right) / 2, 0, span / eye_span(landmarks), size, eyes)
 
     @classmethod
     def centred(
@@ -72,15 +64,14 @@ class Crop:
         return cv2.warpAffine(part, _by_centres(matrix), self.size, None, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)
 
     def paste(self, picture: np.ndarray, patch: np.ndarray, mask: np.ndarray) -> np.ndarray:
-        """A copy of the picture with a patch blended in. Where the mask, in 0..1, is 0, every byte is as it was."""
+        """Blend a patch into the picture itself. Where the mask, in 0..1, is 0, every byte is as it was."""
         rows, columns = self._reach(picture)
-        pasted = picture.copy()
-        part, matrix = pasted[rows, columns], _by_centres(self._from(rows, columns))
+        part, matrix = picture[rows, columns], _by_centres(self._from(rows, columns))
         size, back = part.shape[1::-1], cv2.WARP_INVERSE_MAP
         patch = cv2.warpAffine(patch, matrix, size, None, cv2.INTER_CUBIC | back, cv2.BORDER_REPLICATE)
         mask = cv2.warpAffine(mask.astype(np.float32), matrix, size, None, cv2.INTER_LINEAR | back)
         part[:] = cv2.blendLinear(patch, part, mask, 1 - mask)
-        return pasted
+        return picture
 
     def _reach(self, picture: np.ndarray) -> tuple[slice, slice]:
         """The rows and the columns of the picture that the crop touches: at least one of each."""

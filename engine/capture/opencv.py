@@ -1,0 +1,13 @@
+"""OpenCV, which MediaPipe brings, or else a sentence on how to get it."""
+
+import os
+from typing import Any
+
+from ..errors import import_extra
+
+_before = dict(os.environ)
+cv2: Any = import_extra("cv2", "capture")
+# On Linux it points Qt at plug-ins of its own, which would break a window opened later, or a player that we start.
+for _name in ("QT_QPA_PLATFORM_PLUGIN_PATH", "QT_QPA_FONTDIR"):
+    os.environ.pop(_name, None)
+os.environ.update(_before)

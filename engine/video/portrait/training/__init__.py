@@ -1,0 +1,1 @@
+"""Training the portrait painter, and measuring it."""

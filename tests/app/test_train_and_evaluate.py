@@ -1,0 +1,120 @@
+"""Which mode the options choose, and what it is handed. The modes themselves are tested with the engine."""
+
+import json
+import math
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pytest
+
+from lipwright.app.cli import main
+from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.training.own.labels import Selection
+from lipwright.engine.training.own.recipe import Recipe
+
+
+@pytest.fixture
+def lipwright(capsys, monkeypatch, tmp_path):
+    """Runs a command among folders called own and shipped. A model's name stands in for it."""
+    monkeypatch.setattr(Studio, "performer", lambda self, options, progress: options.model)
+    monkeypatch.chdir(tmp_path)
+    for folder in ("own", "shipped/grid", "shipped/librispeech"):
+        Path(folder).mkdir(parents=True)
+
+    def run(command, status=0):
+        assert main(command.split()) == status
+        return capsys.readouterr()
+
+    return run
+
+
+def engine(name, result):
+    return mock.patch(f"lipwright.engine.{name}", autospec=True, return_value=result)
+
+
+def test_distilling_is_handed_its_options(lipwright):
+    with engine("training.train.train", None) as train:
+        lipwright(
+            "train shipped -o m.safetensors --work cache --steps 9 --device CPU --teacher wav2vec2 --from compact"
+        )
+    given = train.call_args.kwargs
+    assert train.call_args.args == (Path("shipped"), Path("m.safetensors"), Path("cache"))
+    assert (given["steps"], given["device"], given["teacher"].stem, given["start"].stem) == (
+        9,
+        "cpu",
+        "wav2vec2",
+        "compact",
+    )
+
+
+def test_any_other_folder_is_ones_own_and_takes_the_papers_settings(lipwright):
+    settings = "--decoder gru --no-diffusion --losses simple --tune-encoder --seed 3 --clips 7 --unseen A,b"
+    with engine("training.own.train.train", []) as train:
+        lipwright(f"train own -o m.safetensors {settings}")
+    recipe = Recipe(fresh=True, diffusion=False, decoder="gru", losses=("simple",), tune_encoder=True, seed=3)
+    assert train.call_args.args[3:5] == (recipe, Selection(7, ("a", "b")))
+
+
+@pytest.mark.parametrize(
+    ("command", "function"),
+    [
+        ("train shipped -o m.safetensors --judge", "training.feeling.train.train_judge"),
+        ("train shipped -o m.safetensors --video dub --steps 1", "video.dub.training.train.train"),
+        ("train shipped -o m.safetensors --video portrait --scale paper", "video.portrait.training.train.train"),
+        ("evaluate own --model compact --clips 3", "training.own.evaluate.evaluate_footage"),
+        ("evaluate shipped --live 5 --split validation", "live.evaluation.evaluate_live"),
+        ("evaluate shipped --fitted --work cache", "training.evaluation.fitted.evaluate_fitted"),
+        ("evaluate shipped --judge", "training.feeling.evaluate.evaluate_judge"),
+        ("evaluate shipped --video dub", "video.dub.training.evaluate.evaluate"),
+        ("evaluate shipped --video portrait", "video.portrait.training.evaluate.evaluate"),
+    ],
+)
+def test_each_mode_reaches_its_function(lipwright, command, function):
+    if "--video" in command:
+        pytest.importorskip("cv2")
+    with engine(function, {"figure": 1}) as called:
+        lipwright(command)
+    called.assert_called_once()
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train shipped -o m.safetensors --seed 0", "--seed is not for the wav2vec2 model, but for your own data."),
+        ("train own -o m.safetensors --scale small", "--scale is not for"),
+        ("train own -o m.safetensors --widths 8 8", "--widths is not for"),
+        ("train shipped -o m.safetensors --judge --video dub", "--video is not for"),
+        ("train shipped -o m.safetensors --model formant --from compact", "--from is not for"),
+        ("train shipped -o m.safetensors --model formant --widths 1 64", "A width is from"),
+        ("train own -o m.safetensors --losses velocity", "losses are simple"),
+        ("train own -o m.safetensors --steps 0", "1 step or more"),
+        ("evaluate own --character default", "--character is not for"),
+        ("evaluate shipped --weights m.safetensors", "--weights is not for"),
+        ("evaluate shipped --fitted --live 5", "--live is not for"),
+        ("evaluate shipped --live 5 --teacher compact", "--teacher is not for"),
+        ("evaluate shipped --live 0", "1 second or more"),
+        ("evaluate shipped --judge --split validation", "--split is not for"),
+        ("evaluate shipped --judge --weights gone", "gone does not exist"),
+    ],
+)
+def test_an_option_that_would_have_no_effect_or_no_sense_is_refused(lipwright, command, message):
+    assert message in lipwright(command, status=1).err
+
+
+@pytest.mark.parametrize("options", ["own --from", "shipped --teacher", "shipped --teacher wav2vec2 --from"])
+def test_weights_that_are_read_are_not_written_over(lipwright, options):
+    Path("m.safetensors").touch()
+    assert "one of the inputs" in lipwright(f"train {options} m.safetensors -o own/../m.safetensors", status=1).err
+
+
+def test_evaluate_prints_a_table_or_json(lipwright):
+    figures = {"closed": np.float32(0.5), "small": 2e-5, "likeness": math.nan}
+    with engine("training.evaluation.evaluate.evaluate", figures) as evaluate:
+        table = lipwright("evaluate shipped").out
+        assert evaluate.call_args.kwargs["puppet"] is None
+        content = lipwright("evaluate shipped --json --split validation --character default --teacher compact").out
+    assert evaluate.call_args.args[3] == "validation" and evaluate.call_args.kwargs["puppet"].speaks
+    assert evaluate.call_args.kwargs["teacher"] == "compact"
+    assert table.splitlines() == ["closed        0.500", "small     2.000e-05", "likeness        nan"]
+    assert json.loads(content) == {"closed": 0.5, "small": 2e-5, "likeness": None}
