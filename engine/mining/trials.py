@@ -36,8 +36,6 @@ class Findings:
 
     gaps: np.ndarray
     """Millimetres, by frame of the known line."""
-    jolts: np.ndarray
-    """On the new line, as multiples of the calm state's."""
     looks: np.ndarray
     """The mean weights while it speaks."""
     verdicts: tuple[Verdict, ...]
@@ -58,11 +56,14 @@ def mine(network: FormantNetwork, audio: Path, progress: Progress = silently) ->
         jolts.append(jolt(on_new))
         looks.append(on_known[speaking].mean(0))
     relative = np.array(jolts) / max(jolts[0], 1e-6)
-    return Findings(np.array(gaps), relative, np.array(looks), judged(np.array(gaps)[:, speaking], relative))
+    verdicts = judged(np.array(gaps)[:, speaking], relative)
+    if "kept" not in verdicts:
+        raise LipwrightError(f"No state is usable, and even the calm one {verdicts[0]}: train the model for longer.")
+    return Findings(np.array(gaps), np.array(looks), verdicts)
 
 
 def judged(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
-    """`gaps` are of spoken frames only, since any mouth may be shut or hang open in a pause."""
+    """`gaps` are of spoken frames only, since any mouth may hang open in a pause. `jolts` are over the calm state's."""
     order = np.argsort(gaps[0])
     shut, wide = (np.median(gaps[:, frames], 1) for frames in (order[: len(order) // 12], order[-len(order) // 4 :]))
     faults: dict[Verdict, np.ndarray] = {

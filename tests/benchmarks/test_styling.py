@@ -11,9 +11,7 @@ def test_fitting_a_style(benchmark, write_speech, tmp_path, name):
     sound = write_speech(tmp_path / "take.wav", 30)
     take = Performer("compact").animate(sound)
     export(take, tmp_path / "take.csv", load_puppet(), ExportOptions())
-    benchmark.pedantic(
-        lambda: fit_style(tmp_path / "take.csv", tmp_path / "own.style", performer=lambda _: Performer(name)), rounds=2
-    )
+    benchmark.pedantic(lambda: fit_style(tmp_path / "take.csv", tmp_path / "own.style", model=name), rounds=2)
 
 
 @pytest.mark.speed("Emotion keys for an hour of speech")

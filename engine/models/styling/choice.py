@@ -1,6 +1,5 @@
 """Whatever can be chosen as a style, as a value."""
 
-import math
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
@@ -8,6 +7,8 @@ from pathlib import Path
 
 from ...errors import LipwrightError
 from .file import OwnStyle, load_style
+
+LARGEST_SHARE = 1e9
 
 Single = str | OwnStyle
 """One of a model's styles by its name, or a fitted one."""
@@ -29,8 +30,10 @@ def blend(amounts: Iterable[tuple[AnyStyle, float]]) -> AnyStyle:
     """Only their proportions count. If one alone is above 0, that is the result."""
     summed: dict[Single, float] = {}
     for style, amount in amounts:
-        if not 0 <= amount < math.inf:
-            raise LipwrightError(f"A style's share of a blend is 0 or more, but that of {style} is {amount:g}.")
+        if not 0 <= amount <= LARGEST_SHARE:
+            raise LipwrightError(
+                f"A style's share of a blend is 0 or more, up to a billion, but that of {style} is {amount:g}."
+            )
         for part, share in shares(style).items():
             summed[part] = summed.get(part, 0) + amount * share
     if not (total := sum(summed.values())):
@@ -72,9 +75,11 @@ def parse_style(text: str, locate: Callable[[str], Path] = Path) -> AnyStyle:
         return load_style(locate(name)) if re.search(r"[./\\]", name) else name.lower()
 
     def part(spelled: str) -> tuple[Single, float]:
-        if not (match := re.fullmatch(r"(.+?)(?:\s*[=:]\s*(-?\d*[.,]?\d+))?", spelled)):
+        if not spelled:
             raise ValueError("a name, a file, or a blend such as natural=0.7+mine.style=0.3")
-        return single(match[1]), float((match[2] or "1").replace(",", "."))
+        if match := re.fullmatch(r"(.+)[=:]\s*(-?(?:\d*[.,])?\d+)", spelled):
+            return single(match[1].rstrip()), float(match[2].replace(",", "."))
+        return single(spelled), 1
 
     # A file's name may have a plus in it too.
     if "." in text and len(text) < 250 and locate(text).is_file():

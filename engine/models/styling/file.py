@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ...audio import SAMPLE_RATE
 from ...errors import LipwrightError
@@ -20,7 +20,10 @@ VERSION = 1
 RATE = 50
 LONGEST_MINUTES = 10
 LARGEST_FILE = 50_000_000
+MOST_CLIPS = 1000
 FULL_SCALE = 32_767
+
+Fit = Annotated[list[Annotated[float, Meta(ge=-1000, le=1000)]], Meta(max_length=10_000)]
 
 
 class Heading(Struct):
@@ -37,7 +40,8 @@ class Clip(Struct, frozen=True):
     """Half-precision frames of `SHAPES` at `RATE`. Those in which the face was lost are not numbers."""
 
     def __post_init__(self) -> None:
-        if not len(self.samples) or abs(len(self.weights) - len(self.samples) * RATE / SAMPLE_RATE) > 2:
+        frames = len(self.weights)
+        if not (frames and self.sound) or abs(frames - len(self.samples) * RATE / SAMPLE_RATE) > 2:
             raise ValueError("the sound and the motion differ in length")
 
     @staticmethod
@@ -55,13 +59,13 @@ class Clip(Struct, frozen=True):
 
     @property
     def weights(self) -> np.ndarray:
-        return np.frombuffer(self.motion, "<f2").reshape(-1, len(SHAPES)).astype(np.float32)
+        return np.frombuffer(self.motion, "<f2").reshape(-1, len(SHAPES)).astype(np.float32).clip(0, 1)
 
 
 class Contents(Heading):
-    description: str
-    clips: tuple[Clip, ...]
-    fits: dict[str, list[float]]
+    description: Annotated[str, Meta(max_length=1000)]
+    clips: Annotated[tuple[Clip, ...], Meta(min_length=1, max_length=MOST_CLIPS)]
+    fits: Annotated[dict[str, Fit], Meta(max_length=100)]
     """Under a digest of the weights that each was made for. Other weights are fitted from the clips."""
 
 
@@ -112,11 +116,10 @@ def _shared(content: bytes, path: Path) -> OwnStyle:
 def _decoded(content: bytes, source: Path | str) -> Contents:
     try:
         heading = msgspec.msgpack.decode(content, type=Heading)
-        if heading.format == FORMAT and heading.version > VERSION:
-            raise LipwrightError(f"{source} was made by a newer Lipwright: update to use it.")
-        contents = msgspec.msgpack.decode(content, type=Contents)
-        if contents.format == FORMAT and contents.clips:
-            return contents
+        if heading.format == FORMAT:
+            if heading.version > VERSION:
+                raise LipwrightError(f"{source} was made by a newer Lipwright: update to use it.")
+            return msgspec.msgpack.decode(content, type=Contents)
     except (ValueError, RecursionError):
         pass
     raise LipwrightError(f"{source} is damaged, or is not a style: 'lipwright fit' makes one from a performance.")

@@ -15,7 +15,7 @@ from ..frames import averaged, near_speech
 from ..phones import PHONES_TO_VISEMES
 
 METHOD = 1
-"""Fits that were made by another way of `_features` are of no use."""
+"""Raise it when `_features` changes, so that the fits in saved styles are made again."""
 MOVES = [row for row, name in enumerate(MOTION) if name in MOUTH or f"{name}Left" in MOUTH]
 POSE, VISEME = 3, 2
 """The freedom of the pose that is held through speech, and of each viseme's, beside that of a move's size."""
@@ -42,9 +42,7 @@ class Attempt(NamedTuple):
 def fit(attempts: Sequence[Attempt]) -> np.ndarray:
     """`FEATURES` by `MOVES`, by ridge regression. With no film it is 0, which changes nothing."""
     features = np.concatenate([_features(_moves(each.weights), each.phones) for each in attempts], dtype=float)
-    wanted = np.concatenate(
-        [_moves(np.nan_to_num(each.filmed, posinf=0, neginf=0) - each.weights) for each in attempts]
-    )
+    wanted = np.concatenate([_moves(np.nan_to_num(each.filmed) - each.weights) for each in attempts])
     weighted = features.T * np.concatenate([each.counted for each in attempts])
     return np.linalg.solve(weighted @ features + RIDGE * np.eye(FEATURES), weighted @ wanted).astype(np.float32)
 

@@ -19,7 +19,7 @@ from ...face.take import Take
 from ...progress import Progress
 from ..draw import Draw
 from .choice import AnyStyle, Single, shares
-from .file import RATE, Clip, OwnStyle
+from .file import MOST_CLIPS, RATE, Clip, OwnStyle
 from .restyle import FEATURES, METHOD, MOVES, Attempt, fit, restyled
 
 if TYPE_CHECKING:
@@ -57,6 +57,8 @@ class Stylist:
         return first if isinstance(first, str) else self._performer.styles[0].name
 
     def learn(self, name: str, examples: Sequence[Example], progress: Progress) -> OwnStyle:
+        if len(examples) > MOST_CLIPS:
+            raise LipwrightError(f"A style takes {MOST_CLIPS:,} files at most, and half a minute will do.")
         clips, attempts = list[Clip](), []
         for example in examples:
             progress(f"Fitting {name}", len(clips) / len(examples))
@@ -79,7 +81,7 @@ class Stylist:
         if (change := self._fits.get(style)) is None:
             contents = style.contents
             change = np.array(contents.fits.get(self._key, ()), np.float32)
-            if change.size != FEATURES * len(MOVES) or not np.isfinite(change).all():
+            if change.size != FEATURES * len(MOVES):
                 change = fit([self._attempt(clip, progress) for clip in contents.clips])
             change = change.reshape(FEATURES, -1)
             self._fits = dict(list(self._fits.items())[1 - KEPT_FITS :]) | {style: change}

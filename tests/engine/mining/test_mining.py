@@ -69,6 +69,13 @@ def test_a_naming_that_makes_no_sense_is_refused(naming):
         name_states(load_formant("formant"), [naming])
 
 
+def test_a_model_with_no_usable_state_says_so(few, sample):
+    network = load_formant(few)
+    network.states = network.states[2:]
+    with pytest.raises(LipwrightError, match="the calm one never closes"):
+        mine(network, sample)
+
+
 def test_what_cannot_be_mined_or_would_be_lost_is_refused(few, tmp_path, capsys):
     soundfile.write(tmp_path / "silence.wav", np.zeros(32_000), 16_000)
     with pytest.raises(LipwrightError, match="too little speech"):

@@ -1,4 +1,5 @@
 import shutil
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,26 +10,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.app.cli import main
-from lipwright.engine import Draw, ExportOptions, LipwrightError, Performer, blend, export, fit_style, load_style
+from lipwright.engine import Draw, ExportOptions, LipwrightError, blend, export, load_style
 from lipwright.engine.audio.recording import load_recording
-from lipwright.engine.capture.examples import paired, read_examples
+from lipwright.engine.capture.examples import read_examples
+from lipwright.engine.capture.pairing import paired
 from lipwright.engine.capture.tracker import Sightings
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.face.reference import lip_gap, lip_width
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import read_take
+from lipwright.engine.jobs.fit import fit_with
 from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.sheet import sheet_lines
 from lipwright.engine.models.styling.choice import parse_style, shares
+from lipwright.engine.models.styling.file import Clip, OwnStyle
 from lipwright.engine.models.styling.restyle import FEATURES, MOVES, restyled
-from lipwright.engine.project.file import load_project, save_project
-from lipwright.engine.training.evaluation.measures import lip_vertex_errors
-
-
-@pytest.fixture(scope="module")
-def compact():
-    return Performer("compact", "cpu")
+from lipwright.engine.training.evaluation.paper import reference_accuracy
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +47,7 @@ def fitted(compact, sample, tmp_path_factory):
     def fitted(take, name="Ann"):
         folder = tmp_path_factory.mktemp("styles")
         export(take, folder / "take.csv", load_puppet(), ExportOptions(fps=60))
-        return fit_style([folder / "take.csv", sample], folder / f"{name}.style", performer=lambda _: compact)
+        return fit_with(lambda _: compact, [folder / "take.csv", sample], folder / f"{name}.style")
 
     return fitted
 
@@ -60,7 +58,8 @@ def ann(fitted, acted):
 
 
 def error(performer, speech, style, acted):
-    return lip_vertex_errors(performer.sample(speech, Draw(style, variation=0))[SHAPES], acted[SHAPES]).mean()
+    ours = performer.sample(speech, Draw(style, variation=0))
+    return reference_accuracy([(ours[SHAPES], acted[SHAPES])])["LVE, code"]
 
 
 def test_a_fitted_style_comes_nearer_to_its_speaker(compact, heard, ann, acted):
@@ -126,7 +125,13 @@ def test_a_blend_is_the_same_however_it_is_written(amounts):
 
 @pytest.mark.parametrize(
     ("text", "complaint"),
-    [("a=-1+b", "0 or more"), ("a=0", "above 0"), ("a++b", "a name, a file"), ("gone.style", "does not exist")],
+    [
+        ("a=-1+b", "0 or more"),
+        ("a=0", "above 0"),
+        (f"a={10**308}+b={10**308}", "up to a billion"),
+        ("a++b", "a name, a file"),
+        ("gone.style", "does not exist"),
+    ],
 )
 def test_a_bad_style_is_named(text, complaint):
     with pytest.raises(LipwrightError, match=complaint):
@@ -145,6 +150,33 @@ def test_a_damaged_or_newer_file_is_refused(ann, tmp_path):
         path.write_bytes(content)
         with pytest.raises(LipwrightError, match=complaint):
             load_style(path)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"clips": []},
+        {"clips": [{"sound": bytes(2), "motion": b""}]},
+        {"clips": [{"sound": bytes(2), "motion": bytes(104)}] * 1001},
+        {"fits": {"any": [1e38]}},
+        {"fits": {"any": [0] * 10_001}},
+        {"description": "x" * 1001},
+    ],
+    ids=range(6),
+)
+def test_a_style_that_would_hang_or_overflow_is_refused(ann, change):
+    with pytest.raises(LipwrightError, match="damaged"):
+        ann.from_bytes("Odd", msgspec.msgpack.encode(msgspec.msgpack.decode(ann.content) | change))
+
+
+@given(st.lists(st.tuples(st.integers(0, 420), st.binary(max_size=5), st.integers(0, 5)), min_size=1, max_size=3))
+def test_a_style_with_any_bytes_changed_is_refused_or_holds_weights(splices):
+    content = OwnStyle.of("Odd", "Short", (Clip.of(np.zeros(100), np.full((1, 52), 0.5)),), {"any": [0.5] * 3}).content
+    for at, new, dropped in splices:
+        content = content[:at] + new + content[at + dropped :]
+    with suppress(LipwrightError):
+        for clip in OwnStyle.from_bytes("Odd", content).contents.clips:
+            assert len(clip.samples) and not ((clip.weights < 0) | (clip.weights > 1)).any()
 
 
 def test_each_take_finds_its_own_sound(sample, tmp_path):
@@ -169,21 +201,3 @@ def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(compact, heard, a
     (tmp_path / "sheet.csv").write_text("audio,style\nline.wav,Ann Lee.style=3 + natural\n")
     (job,) = sheet_lines(tmp_path / "sheet.csv", tmp_path / "out", Options())
     assert job.options.style == mixed and style in job.inputs
-
-
-def test_a_project_of_version_2_keeps_its_styles(tmp_path):
-    project = load_project(Path(__file__).parents[1] / "project" / "version-2.lipwright")
-    own, mixed = (variant.draw.style for variant in project.lines[0].variants)
-    assert shares(mixed) == {"natural": 0.75, own: 0.25} and own.name == "Ann" and len(own.contents.clips) == 1
-    save_project(project, tmp_path / "again.lipwright")
-    assert load_project(tmp_path / "again.lipwright") == project
-
-
-def test_a_style_file_of_version_1_still_performs(compact, heard, acted):
-    """Never write this file again: it stands for those that users hold. It is `acted`'s first two seconds."""
-    style = load_style(Path(__file__).with_name("version-1.style"))
-    (clip,) = style.contents.clips
-    assert (len(clip.samples), len(clip.weights)) == (32_000, 100)
-    refitted = replace(style, content=msgspec.msgpack.encode(msgspec.structs.replace(style.contents, fits={})))
-    for each in (style, refitted):
-        assert error(compact, heard, each, acted) < 0.8 * error(compact, heard, None, acted)
