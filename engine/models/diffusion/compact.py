@@ -63,5 +63,6 @@ class Compact(nn.Module):
 
 
 def nearby_sum(x: Tensor) -> Tensor:
-    running = functional.pad(x.double(), (0, 0, CHANNEL_REACH + 1, CHANNEL_REACH)).cumsum(1)
+    exact = x if x.is_mps else x.double()  # MPS has no float64.
+    running = functional.pad(exact, (0, 0, CHANNEL_REACH + 1, CHANNEL_REACH)).cumsum(1)
     return (running[:, 2 * CHANNEL_REACH + 1 :] - running[:, : x.shape[1]]).float()

@@ -27,6 +27,7 @@ def filtered(source: Tensor, gains: Tensor) -> Tensor:
 
 def pulse_train(hertz: Tensor) -> Tensor:
     """Every harmonic that the sample rate holds, equally strong, at unit power."""
-    phase = torch.pi * (hertz.double().cumsum(1) / SAMPLE_RATE % 1).clamp(1e-6, 1 - 1e-6)
+    turns = (hertz.cpu().double().cumsum(1) / SAMPLE_RATE + 0.5) % 1 - 0.5  # MPS has no float64.
+    phase = torch.pi * turns.abs().clamp(min=1e-6).float().to(hertz.device)
     harmonics = (0.49 * SAMPLE_RATE / hertz).floor()
-    return ((torch.sin((2 * harmonics + 1) * phase) / torch.sin(phase) - 1) / (2 * harmonics).sqrt()).float()
+    return (torch.sin((2 * harmonics + 1) * phase) / torch.sin(phase) - 1) / (2 * harmonics).sqrt()

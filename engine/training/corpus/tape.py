@@ -118,7 +118,7 @@ class Tape:
         first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
         speed = log_uniform(1 / FAST, FAST, count, 1).where(chance(0.65, count, 1), 1)
         speed = log_uniform(FAST, FASTEST, count, 1).where(chance(0.07, count, 1), speed)
-        return Excerpts(self, first, length, (torch.rand(count, 1) * length).long(), speed.double(), ticks)
+        return Excerpts(self, first, length, (torch.rand(count, 1) * length).long(), speed, ticks)
 
 
 class Excerpts(NamedTuple):
@@ -136,7 +136,7 @@ class Excerpts(NamedTuple):
         return self.tape.labels[self.first + along % self.length]
 
     def sound(self) -> Tensor:
-        along = self.speed.float() * torch.arange(self.ticks * TICK)
+        along = self.speed * torch.arange(self.ticks * TICK)
         ticks = self.first + (self.start + torch.arange(int(self.ticks * FASTEST) + 2)) % self.length
         played, before = self.tape.sound.view(-1, TICK)[ticks].flatten(1).float(), along.long()
         return torch.lerp(played.gather(1, before), played[:, 1:].gather(1, before), along.frac())
