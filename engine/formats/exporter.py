@@ -28,6 +28,7 @@ def export(
     puppet: Puppet | None = None,
     options: ExportOptions | None = None,
     recording: Recording | Soundtrack | None = None,
+    *,
     progress: Progress = silently,
     inputs: Iterable[Path] = (),
 ) -> list[Path]:

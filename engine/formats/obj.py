@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .common import wavefront
 from .common.clip import Clip
-from .common.staging import in_order, is_ours
+from .common.staging import in_order, is_ours, stem_of
 
 WRITERS = 4
 """Threads that format frames and wait for the disk, while later frames are deformed."""
@@ -15,7 +15,7 @@ WRITERS = 4
 
 def write(clip: Clip, path: Path) -> None:
     first = 1 if clip.options.start_frame is None else clip.options.start_frame
-    names = [f"{path.stem}.{first + frame:04}.obj" for frame in clip.frames]
+    names = [f"{clip.name}.{first + frame:04}.obj" for frame in clip.frames]
     for name in names:
         clip.staging.check(clip.destination.with_name(name))
     writer = wavefront.MeshWriter(clip)
@@ -34,6 +34,6 @@ def estimate(clip: Clip) -> int:
 
 
 def earlier_frames(path: Path) -> list[Path]:
-    pattern = re.compile(rf"{re.escape(path.stem)}\.[0-9]{{4,}}\.obj")
+    pattern = re.compile(rf"{re.escape(stem_of(path))}\.[0-9]{{4,}}\.obj")
     frames = (file for file in path.parent.glob("*.obj") if pattern.fullmatch(file.name) and is_ours(file))
     return sorted(frames, key=in_order)

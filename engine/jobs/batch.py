@@ -22,6 +22,8 @@ AT_ONCE = 3
 
 
 class Batch:
+    """With `force`, finished lines are done again. With a `shard`, only its share of the lines is done."""
+
     def __init__(
         self, lines: Sequence[Line], output: Path, studio: Studio, shard: Shard | None = None, force: bool = False
     ) -> None:
@@ -79,7 +81,7 @@ class Batch:
 
     def _do(self, job: Job, progress: Progress) -> Outcome:
         studio, receipts = self._studio, self._receipts
-        studio.check(job)
+        studio.check_options(job.options)
         inputs = receipts.inputs_of(job, studio.puppet(job.options))
         stand_in = replace(job, options=replace(job.options, model=OFFLINE_MODEL))
         if not self._force:
@@ -88,17 +90,12 @@ class Batch:
             files = receipts.finished(stand_in, inputs) if job.options.model == DEFAULT_MODEL else ()
             if files and studio.is_offline(job, progress):
                 return job.outcome("skipped", files, offline=True)
-            if reason := receipts.reason_to_keep(job):
-                raise LipwrightError(f"{job.output} {reason}: move it, or force the batch.")
 
+        studio.check(job)  # Only now, since a finished export may well be read-only.
+        if not self._force and (reason := receipts.reason_to_keep(job)):
+            raise LipwrightError(f"{job.output} {reason}: move it, or force the batch.")
         take, sound = studio.perform(job, progress)
         receipts.withdraw(job)  # A kill just after the export must not leave the old receipt vouching for it.
         files, offline = tuple(studio.write(job, take, sound, progress)), studio.is_offline(job)
         receipts.issue(stand_in if offline else job, inputs, files)
         return job.outcome("done", files, offline=offline)
-
-
-def run_batch(
-    lines: Sequence[Line], output: Path, studio: Studio, progress: Progress = silently, force: bool = False
-) -> Generator[Outcome, None, None]:
-    return Batch(lines, output, studio, force=force).run(progress)

@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..capture.examples import paired, read_examples
+from ..capture.examples import read_examples
+from ..capture.pairing import paired
 from ..errors import LipwrightError
 from ..media import stated_seconds
 from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style

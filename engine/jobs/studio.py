@@ -171,12 +171,11 @@ class Studio:
         self.puppet(options)
 
     def check_model(self, options: Options) -> None:
+        if (rig := options.character) and not rig.exists():  # In a sheet, it is often the speaker's name.
+            raise LipwrightError(f"{rig} does not exist: a character is a rig's file, or one of {', '.join(HEADS)}.")
         for path in options.files:
             if not path.exists():
-                hint = (
-                    f": a character is a rig's file, or one of {', '.join(HEADS)}" if path == options.character else ""
-                )
-                raise LipwrightError(f"{path} does not exist{hint}.")
+                raise LipwrightError(f"{path} does not exist.")
         if options.style or options.model != DEFAULT_MODEL:
             known = styles(options.model)
             for name in names_in(options.style):

@@ -17,7 +17,7 @@ from ...soundtrack import Soundtrack
 from ...timecode import Timebase
 from ...timing import frame_times
 from ..options import UNITS, ExportOptions
-from .staging import Staging
+from .staging import Staging, stem_of
 
 if TYPE_CHECKING:
     from ...face.puppet import Poses, Puppet
@@ -46,6 +46,11 @@ class Clip:
     def destination(self) -> Path:
         """Where the file will be once it is finished."""
         return self.staging.destination
+
+    @property
+    def name(self) -> str:
+        """What a file calls its animation, and what its frames and side files are named after."""
+        return stem_of(self.destination)
 
     @property
     def start(self) -> Fraction:

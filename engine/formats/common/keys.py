@@ -23,21 +23,19 @@ class Keys:
 
     clip: Clip
     poses: Poses
-    closures: np.ndarray
-    """The frames on which the mouth must be exact."""
 
     @classmethod
     def of(cls, clip: Clip) -> Self:
-        rest, count = clip.puppet.rest(), len(clip.frames)
-        poses = Poses(rest.weights.repeat(count, axis=0), rest.joints, rest.rotations.repeat(count, axis=0))
-        gap = np.full(count, np.inf)
-        for frames in clip.batches():
-            batch = clip.puppet.pose(clip.take, frames, clip.rate)
-            rows = slice(frames.start - clip.frames.start, frames.stop - clip.frames.start)
-            poses.weights[rows], poses.rotations[rows] = batch.weights, batch.rotations
-            if clip.options.tolerance:
-                gap[rows] = lip_gap(sample(clip.take, frames, clip.rate))
-        return cls(clip, poses, closures(gap))
+        batches = [clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]
+        weights = np.concatenate([batch.weights for batch in batches])
+        rotations = np.concatenate([batch.rotations for batch in batches])
+        return cls(clip, Poses(weights, batches[0].joints, rotations))
+
+    @cached_property
+    def _closures(self) -> np.ndarray:
+        """The frames on which the mouth must be exact."""
+        take, rate = self.clip.take, self.clip.rate
+        return closures(np.concatenate([lip_gap(sample(take, frames, rate)) for frames in self.clip.batches()]))
 
     def driven_shapes(self) -> dict[str, int]:
         """The column of each shape that the take has a say in. Others get no curve, and stay the animator's."""
@@ -69,7 +67,8 @@ class Keys:
 
     def _thin(self, values: np.ndarray, of_lips: bool) -> np.ndarray:
         self.clip.report(1.0)
-        return thin(values, self.clip.options.tolerance, self.closures if of_lips else self.closures[:0])
+        tolerance = self.clip.options.tolerance
+        return thin(values, tolerance, self._closures if tolerance and of_lips else np.zeros(0, np.intp))
 
 
 def closures(gap: np.ndarray) -> np.ndarray:

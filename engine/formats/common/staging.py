@@ -12,6 +12,8 @@ from .drafts import draft_folder, in_use
 
 SIGNATURE = "Written by Lipwright"
 """Stands near the start of every frame and side file, and tells them from a user's own."""
+FRAME = ".obj"
+"""The extension of a sequence's frames."""
 
 
 def is_ours(path: Path) -> bool:
@@ -19,6 +21,11 @@ def is_ours(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return SIGNATURE.encode() in file.read(256)
+
+
+def stem_of(path: Path) -> str:
+    """The end of "scene.010" is no extension, and "scene.020" must not share its frames or its sound."""
+    return path.stem if path.suffix[1:2].isalpha() else path.name
 
 
 class Staging:
@@ -49,7 +56,7 @@ class Staging:
     def side_file(self, extension: str, stem: str | None = None) -> Path:
         """Where to write a file that goes with the export, under a name that no file of the user's has."""
         for infix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
-            target = self.destination.with_name((stem or self.destination.stem) + infix + extension)
+            target = self.destination.with_name((stem or stem_of(self.destination)) + infix + extension)
             if target != self.destination and not self.is_input(target) and (is_ours(target) or not target.exists()):
                 break
         return self.folder / target.name
@@ -86,7 +93,7 @@ class Staging:
         old = dict.fromkeys(path for path in (*stale, *others) if path.parent == parent and path.exists())
         moves = [(path, self.folder.with_name(f"old-{n}")) for n, path in enumerate(old) if not self.is_input(path)]
         arrivals = list(reversed(targets))
-        arrivals.sort(key=lambda path: (path == self.destination, path.suffix == ".obj"))
+        arrivals.sort(key=lambda path: (path == self.destination, path.suffix == FRAME))
         _move_all_or_none([*moves, *((targets[target], target) for target in arrivals)])
         return list(targets)
 

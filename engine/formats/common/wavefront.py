@@ -22,7 +22,7 @@ class MeshWriter:
 
     def __init__(self, clip: Clip) -> None:
         # In OBJ, a space parts the names of two libraries, and # begins a comment.
-        library = clip.staging.side_file(".mtl", re.sub(r"[\s#]", "_", clip.destination.stem))
+        library = clip.staging.side_file(".mtl", re.sub(r"[\s#]", "_", clip.name))
         library.write_bytes(_materials(clip).encode())
         name = plain_name(clip.puppet.character.name)
         self._head = f"# {SIGNATURE}\nmtllib {library.name}\no {name}\n".encode(errors="surrogateescape")

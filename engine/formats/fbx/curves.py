@@ -8,6 +8,7 @@ from ...face import quaternions
 from ..common.keys import Keys
 from ..common.rig import Rig
 from .document import Document, leaves, properties, span, ticks
+from .nodes import Node
 from .skeleton import joint_angles
 
 LINEAR = np.array([0x104], np.int32)
@@ -57,20 +58,23 @@ def add_animation(document: Document, keys: Keys, wiring: Wiring) -> None:
     clip = keys.clip
     ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), span(clip) * 2, strict=True)
     limits = properties(*((name, "KTime", time) for name, time in ends))
-    document.add("AnimationStack", clip.destination.stem, "", [limits], "AnimStack", wiring.take)
+    document.add("AnimationStack", clip.name, "", [limits], "AnimStack", wiring.take)
     times = ticks(np.arange(clip.numbers.start, clip.numbers.stop), clip.rate)
+    layouts: dict[bytes, list[Node]] = {}
 
     def add_curve(id: np.int64, frames: np.ndarray, values: np.ndarray) -> None:
-        content = leaves(
-            Default=float(values[0]),
-            KeyVer=4009,
-            KeyTime=times if len(frames) == len(times) else times[frames],
-            KeyValueFloat=values.astype(np.float32, copy=False),
-            KeyAttrFlags=LINEAR,
-            KeyAttrDataFloat=DEFAULT_TANGENTS,
-            KeyAttrRefCount=np.array([len(frames)], np.int32),
-        )
-        document.add("AnimationCurve", "", "", content, "AnimCurve", id)
+        """Most curves have their keys on the same frames, and share the nodes that say so."""
+        if (which := frames.tobytes()) not in layouts:
+            layouts[which] = leaves(
+                KeyVer=4009,
+                KeyTime=times[frames],
+                KeyAttrFlags=LINEAR,
+                KeyAttrDataFloat=DEFAULT_TANGENTS,
+                KeyAttrRefCount=np.array([len(frames)], np.int32),
+            )
+        version, key_times, *attributes = layouts[which]
+        default, key_values = leaves(Default=float(values[0]), KeyValueFloat=values.astype(np.float32, copy=False))
+        document.add("AnimationCurve", "", "", [default, version, key_times, key_values, *attributes], "AnimCurve", id)
 
     for name, column in keys.driven_shapes().items():
         frames = keys.of_shapes([column])

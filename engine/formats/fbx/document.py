@@ -98,7 +98,7 @@ class Document:
         return Packed(Records(self._objects), Records(self._connections), counts, self._next_id)
 
     def sections(self, clip: Clip) -> Iterator[Node]:
-        name, times = clip.destination.stem, span(clip)
+        name, times = clip.name, span(clip)
         yield _header()
         yield from leaves(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=CREATOR)
         yield _settings(clip)

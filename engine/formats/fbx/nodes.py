@@ -64,6 +64,8 @@ class _Reader:
             end, count, _, name_length = self._unpack(self._header.format)
             if end == 0:
                 break
+            if end > len(self._data):
+                raise ValueError("it is cut short")
             if not self._position <= end <= stop or depth > DEEPEST_NESTING:
                 raise ValueError("a record lies outside its parent")
             name = self._take(name_length, end).decode(errors="replace")

@@ -50,14 +50,16 @@ class Records:
     def __init__(self, nodes: Iterable[Node], preamble: bytes = b"", pause: Callable[[], None] = lambda: None) -> None:
         self.data, self.starts = bytearray(preamble), array("q")
         self._pause = pause
-        self._deflated: dict[int, tuple[np.ndarray, bytes]] = {}
-        """By identity, since curves share their times. Holding an array keeps its id from passing to another."""
+        self._encoded: dict[int, tuple[Node, bytes]] = {}
+        """By identity, since curves share nodes. Holding a node keeps its id from passing to another."""
         for node in nodes:
             self._add(node)
-        self._deflated.clear()
+        self._encoded.clear()
 
     def _add(self, node: Node) -> None:
-        data, name, values = self.data, node.name.encode(), b"".join(map(self._encode, node.values))
+        if (known := self._encoded.get(id(node))) is None:
+            known = self._encoded[id(node)] = node, b"".join(map(self._encode, node.values))
+        data, name, values = self.data, node.name.encode(), known[1]
         self.starts.append(start := len(data))
         data += NO_RECORD + name + values
         if isinstance(node, Continued):
@@ -87,8 +89,6 @@ class Records:
             return code + struct.pack("<I", len(content)) + content
         content, deflated = value.tobytes(), value.nbytes >= SMALLEST_DEFLATED
         if deflated:
-            if id(value) not in self._deflated:
-                self._deflated[id(value)] = value, zlib.compress(content, level=1)
-                self._pause()
-            content = self._deflated[id(value)][1]
+            content = zlib.compress(content, level=1)
+            self._pause()
         return ARRAY_CODES[value.dtype] + struct.pack("<III", value.size, deflated, len(content)) + content

@@ -20,7 +20,7 @@ class Nodes(NamedTuple):
 
 def add_animation(gltf: Builder, nodes: Nodes, clip: Clip) -> None:
     character, keys = clip.puppet.character, Keys.of(clip)
-    animation: dict[str, Any] = {"name": clip.destination.stem, "channels": [], "samplers": []}
+    animation: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
     inputs: dict[bytes, int] = {}
 
     def add_channel(node: int, path: str, frames: np.ndarray, values: np.ndarray) -> None:

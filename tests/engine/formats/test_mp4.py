@@ -32,7 +32,10 @@ def test_the_video_shows_the_viewport_in_step_with_the_sound(head, talking_take,
     assert abs(np.argmax(np.abs(heard) > 0.3) - (60_000 - 48_000 * 30 / NTSC)) < 48
 
 
-def test_a_take_with_no_recording_gives_a_silent_video(head, talking_take, tmp_path):
-    (path,) = export(talking_take, tmp_path / "a.mp4", head, ExportOptions(end=Fraction(1, 10), size=SIZE))
+def test_a_take_with_no_recording_gives_a_silent_video_even_at_a_rate_too_fast_for_a_timecode(
+    head, talking_take, tmp_path
+):
+    options = ExportOptions(fps=1000, end=Fraction(3, 1000), size=SIZE, start_frame=999)
+    (path,) = export(talking_take, tmp_path / "a.mp4", head, options)
     with av.open(path) as container:
         assert [(stream.type, stream.frames) for stream in container.streams] == [("video", 3)]

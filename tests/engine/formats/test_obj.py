@@ -72,6 +72,12 @@ def test_a_shorter_export_removes_our_stale_frames_and_nothing_else(head, talkin
     assert {name: (tmp_path / name).read_text() for name in theirs} == theirs
 
 
+def test_a_number_after_a_full_stop_is_part_of_the_name(head, talking_take, tmp_path):
+    for name in ("sc.010", "sc.020"):
+        export(talking_take, tmp_path / name, head, frames(0, 1, format="obj"))
+    assert names(tmp_path) == ["sc.010.0001.obj", "sc.010.mtl", "sc.020.0001.obj", "sc.020.mtl"]
+
+
 def test_a_users_own_files_are_not_written_over(head, talking_take, tmp_path):
     for name in ("a.mtl", "a.0002.obj"):
         (tmp_path / name).write_text("theirs")

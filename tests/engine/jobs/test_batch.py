@@ -131,6 +131,13 @@ def test_an_export_that_someone_has_edited_is_replaced_only_by_force(batch):
     assert batch.run(Options(seed=2), force=True) == "done done done"
 
 
+def test_finished_exports_that_version_control_made_read_only_are_still_finished(batch):
+    batch.run()
+    (batch.output / "b.take").chmod(0o444)
+    assert batch.run() == "skipped skipped skipped"
+    assert batch.run(Options(seed=1)) == "done failed done"
+
+
 def test_a_damaged_receipt_costs_only_its_line(batch):
     batch.run()
     receipt = min((batch.output / ".lipwright" / "receipts").iterdir())
