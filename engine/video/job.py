@@ -19,7 +19,10 @@ def prepared(job: Job, others: list[Path], studio: Studio) -> Job:
             raise LipwrightError(f"{path} does not exist.")
     studio.check_model(job.options)
     if is_project(job.source):
-        job = line_job(job, opened(job.source))
+        project = opened(job.source)
+        if len(project.lines) > 1 and job.options.line is None:
+            raise LipwrightError(f"{job.source} has {len(project.lines)} lines: choose one with --line.")
+        job = line_job(job, project)
     check_output(job.output, [*job.inputs, *others])
     export = replace(job.options.export, format="mp4", start=Fraction(0), end=None)
     return replace(job, options=replace(job.options, export=export))

@@ -42,18 +42,16 @@ def outline(target: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 def fields(target: np.ndarray, sources: np.ndarray) -> np.ndarray:
     """For each of the sources' points, a field of where each cell of the canvas lies in its crop, in 0..1."""
-    whole = np.linalg.lstsq(np.c_[target, np.ones(len(target))], np.hstack(list(sources)))[0]
     # Teeth keep their height as the mouth opens, and what lies between them takes up the difference.
     (top, drop), (tops, drops) = (
         (points[..., UPPER_EDGE[::2], :], (points[..., LOWER_EDGE, :] - points[..., UPPER_EDGE, :])[..., ::2, :])
         for points in (target, sources)
     )
     share = np.clip(stretches(target, sources) / 3, 0.2, 0.48)[:, None, None]
-    here = np.concatenate([target[WARPED], top + drop / 3, top + 2 * drop / 3])
-    there = np.concatenate([sources[:, WARPED], tops + drops * share, tops + drops * (1 - share)], axis=1)
-    values = np.r_[np.hstack(list(there)), np.c_[FAR_CORNERS, np.ones(4)] @ whole] / np.tile(SURROUNDINGS, len(sources))
-    spreads = spread(np.r_[here, FAR_CORNERS], values, np.array(CANVAS), FIELD)
-    return np.ascontiguousarray(spreads.reshape(*FIELD[::-1], -1, 2).transpose(2, 0, 1, 3))
+    far = np.c_[FAR_CORNERS, np.ones(4)] @ np.linalg.pinv(np.c_[target, np.ones(len(target))]) @ sources
+    here = np.concatenate([target[WARPED], top + drop / 3, top + 2 * drop / 3, FAR_CORNERS])
+    there = np.concatenate([sources[:, WARPED], tops + drops * share, tops + drops * (1 - share), far], axis=1)
+    return spread(here, there / SURROUNDINGS, np.array(CANVAS), FIELD)
 
 
 def stretches(target: np.ndarray, sources: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ def move_jaw(picture: np.ndarray, points: np.ndarray, target: np.ndarray, scale:
     if size.min() > 0:
         shifts = np.r_[(points - target)[MOVED], np.zeros_like(anchors)]
         cells = np.ceil(size / max(CELL * scale, 1)).astype(int)
-        field = spread(np.r_[target[MOVED], anchors] - low, shifts, size, tuple(cells))
+        [field] = spread(np.r_[target[MOVED], anchors] - low, shifts[None], size, tuple(cells))
         where = cv2.resize(field + low.astype(np.float32), tuple(size))
         where += pixel_grid(tuple(size[::-1]))
         part = cv2.remap(picture, where, None, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)

@@ -1,9 +1,10 @@
 """The landmarks that dubbing moves, and the fields that are spread between them."""
 
 import numpy as np
-from scipy.interpolate import LinearNDInterpolator
+from scipy.spatial import Delaunay
 
 from .. import mesh
+from ..warp import pull
 
 _OUTER = (61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291, 375, 321, 405, 314, 17, 84, 181, 91, 146)
 _INNER = tuple(mesh.LIPS.edge.tolist())
@@ -26,7 +27,10 @@ UPPER_EDGE, LOWER_EDGE = INNER_LIPS[1:10], INNER_LIPS[:10:-1]
 """The inner edges of the lips, point opposite point."""
 
 
-def spread(points: np.ndarray, values: np.ndarray, extent: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Values at points, on a grid of `size` cells that reaches from the origin to `extent`. Beyond them it is 0."""
-    across, down = ((np.arange(cells) + 0.5) * length / cells for cells, length in zip(size, extent, strict=True))
-    return LinearNDInterpolator(points, values, fill_value=0)(across, down[:, None]).astype(np.float32)
+def spread(points: np.ndarray, pairs: np.ndarray, extent: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """For each set of a pair of values at each point, a grid of `size` cells from the origin to `extent`.
+
+    Beyond the points it is 0. SciPy's interpolator does the same, but wakes the threads of BLAS for every triangle.
+    """
+    triangles, cells = Delaunay(points).simplices, points * (size / extent)
+    return np.array([pull(cells + values, cells, triangles, size[::-1]) for values in pairs])
