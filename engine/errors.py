@@ -24,10 +24,12 @@ def import_extra(module: str, extra: str) -> ModuleType:
     except ImportError as error:
         if _missing_library(error):
             raise LipwrightError(explain(error)) from error
-        remedy = f'run pip install ".[{extra}]" in Lipwright\'s source folder'
         if getattr(sys, "frozen", False):
-            raise LipwrightError(f"The standalone app does not hold {module}: for this, {remedy}.") from error
-        raise LipwrightError(f"This needs {module}, which did not load ({error}): {remedy}.") from error
+            problem = f"The standalone app does not hold {module}: install Lipwright with pip, and its {extra} extra."
+        else:
+            command = f'"{sys.executable}" -m pip install "lipwright[{extra}]"'
+            problem = f"This needs {module}, which did not load ({error}): run {command}."
+        raise LipwrightError(problem) from error
 
 
 def explain(error: Exception) -> str:
@@ -40,12 +42,15 @@ def explain(error: Exception) -> str:
         return f"{error.filename} does not exist."
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if isinstance(error, UnicodeEncodeError) and error.encoding == "utf-8":
+        return f"{error.object[:200]!r} has bytes that are not UTF-8: give it another name."
     if isinstance(error, UnicodeEncodeError):
         return f"{error.object[:200]!r} cannot be spelt in {error.encoding}: use a UTF-8 locale, or set PYTHONUTF8=1."
     if isinstance(error, MemoryError):
         return "There is not enough memory."
     if isinstance(error, ImportError):
-        return f"A package that Lipwright needs did not load ({error}): install Lipwright again."
+        cause = str(error).strip().rpartition("\n")[2]  # NumPy puts a page of advice before it.
+        return f"A package that Lipwright needs did not load ({cause}): install Lipwright again."
     return f"Lipwright met an error of its own ({type(error).__name__}: {error})."
 
 

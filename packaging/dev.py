@@ -1,10 +1,11 @@
-"""Sets Lipwright up in .venv, then runs or tests it. Needs nothing but Python 3.11 or later.
+"""Sets Lipwright up in .venv, then runs or tests it. Needs nothing but Python 3.11 to 3.14.
 
 usage: python packaging/dev.py COMMAND
 
   run [ARGUMENT ...]     open the window, or run any lipwright command
   test [ARGUMENT ...]    check style, types and imports, then run pytest with these arguments
   install [EXTRA ...]    only set up, with optional extras such as capture
+  build [cpu | cuda]     make the standalone app in dist/, and check it
   pin [--upgrade]        write packaging/pins.txt again from pyproject.toml
 """
 
@@ -12,16 +13,17 @@ import hashlib
 import importlib.util
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
-try:
-    import tomllib
-except ImportError:
-    sys.exit(f"Lipwright needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+if not (3, 11) <= sys.version_info[:2] <= (3, 14):  # The pinned packages have wheels for these.
+    sys.exit(f"Lipwright needs Python 3.11 to 3.14, and this is {sys.version.split()[0]}.")
+
+import tomllib
 
 ROOT = Path(__file__).resolve().parents[1]
 VENV = ROOT / ".venv"
@@ -29,9 +31,13 @@ PROJECT = ROOT / "pyproject.toml"
 PINS = ROOT / "packaging" / "pins.txt"
 PACKAGES = ("app", "assets", "engine", "widgets")
 WINDOWS = os.name == "nt"
+COMPILING = "--compile" if sys.dont_write_bytecode else "--no-compile"
+"""Most modules are never imported, so compiling is left to the first import, unless Python is told to keep none."""
 
 TORCH = "2.13.0"
-WINDOWS_CUDA_INDEX = "https://download.pytorch.org/whl/cu130"
+TORCH_INDEX = "https://download.pytorch.org/whl"
+"""PyTorch's own, for the builds that PyPI lacks: CUDA on Windows, and CPU only on Linux."""
+WINDOWS_CUDA = "cu130"
 
 COMMAND_EXTRAS = {name: ["capture"] for name in ("track", "fit", "dub", "portrait")} | {
     name: ["train"] for name in ("train", "evaluate")
@@ -42,6 +48,7 @@ DEBIAN_LIBRARIES = (
     "libgles2", "libglib2.0-0", "libportaudio2", "libxcb-cursor0", "libxcb-icccm4", "libxcb-image0",
     "libxcb-keysyms1", "libxcb-randr0", "libxcb-render-util0", "libxcb-shape0", "libxcb-xkb1", "libxkbcommon-x11-0",
 )  # fmt: skip
+DEBIAN_VENV = () if importlib.util.find_spec("ensurepip") else ("python3-venv",)
 DEBIAN_TEST_TOOLS = (
     "libasound2-plugins", "libsm6", "libxfixes3", "libxi6", "libxrender1", "libxxf86vm1", "pulseaudio",
     "pulseaudio-utils", "xauth", "xvfb",
@@ -70,12 +77,14 @@ def program(name: str, venv: Path = VENV) -> Path:
     return venv / "Scripts" / f"{name}.exe" if WINDOWS else venv / "bin" / name
 
 
-def pip_install(*arguments: str | Path, venv: Path = VENV, python: str = sys.executable) -> None:
+def make_venv(venv: Path, python: str = sys.executable) -> None:
     if not succeeds(program("python", venv), "-m", "pip", "--version"):
         call(python, "-m", "venv", venv)
-    # Most modules are never imported, so compiling is left to the first import, unless Python is told to keep none.
-    compiling = "--compile" if sys.dont_write_bytecode else "--no-compile"
-    call(program("python", venv), "-m", "pip", "install", compiling, "--disable-pip-version-check", *arguments)
+
+
+def pip_install(*arguments: str | Path, venv: Path = VENV, python: str = sys.executable) -> None:
+    make_venv(venv, python)
+    call(program("python", venv), "-m", "pip", "install", COMPILING, "--disable-pip-version-check", *arguments)
 
 
 def missing_from_debian(packages: Iterable[str]) -> list[str]:
@@ -100,11 +109,32 @@ def install_from_debian(packages: Iterable[str]) -> list[str]:
     return missing
 
 
-def cuda_torch() -> list[str]:
-    """Arguments that make pip take a CUDA build of torch, even where a CPU build is at hand or installed."""
+def advice_on(missing: list[str]) -> str:
+    return f"Some system packages are missing. Install them with:\n\n  sudo apt-get install {' '.join(missing)}\n"
+
+
+def install_cuda_torch(venv: Path) -> None:
+    """Even where a CPU build is at hand or installed."""
     if WINDOWS:
-        return ["--index-url", WINDOWS_CUDA_INDEX, f"torch=={TORCH}+{WINDOWS_CUDA_INDEX.rpartition('/')[2]}"]
-    return ["--constraint", str(PINS), f"torch==={TORCH}"]
+        pip_install(
+            "--no-deps", "--index-url", f"{TORCH_INDEX}/{WINDOWS_CUDA}", f"torch=={TORCH}+{WINDOWS_CUDA}", venv=venv
+        )
+    else:
+        pip_install("--constraint", PINS, f"torch==={TORCH}", venv=venv)
+
+
+def install_cpu_torch(venv: Path) -> bool:
+    """From where pip usually looks, as a studio's mirror may have it, or else from PyTorch. False if neither does."""
+    if sys.platform != "linux":
+        return True  # It comes with the other packages.
+    make_venv(venv)
+    wanted = ["--no-deps", f"torch=={TORCH}+cpu"]
+    if not succeeds(program("python", venv), "-m", "pip", "install", COMPILING, *wanted):
+        try:
+            pip_install("--retries=1", "--index-url", f"{TORCH_INDEX}/cpu", *wanted, venv=venv)
+        except subprocess.CalledProcessError:
+            return False
+    return True
 
 
 def declared_extras() -> dict[str, list[str]]:
@@ -124,8 +154,11 @@ def install_python_packages(extras: set[str]) -> None:
         sys.exit(f"There is no extra named {min(unknown)}: choose from {', '.join(declared)}.")
     extras = extras | (set(installed) & set(declared))
     say(f"Installing Lipwright into {VENV}. The first time takes a few minutes.")
-    if has_nvidia_card and state != installed_state:
-        pip_install(*cuda_torch())
+    if state != installed_state:
+        if has_nvidia_card:
+            install_cuda_torch(VENV)
+        elif not install_cpu_torch(VENV):
+            say("PyTorch's small CPU build could not be fetched, so its usual one of several gigabytes is taken.")
     with_dependencies = ",".join(sorted({"capture" if extra == "train" else extra for extra in extras}))
     pip_install("--constraint", PINS, "--editable", f".[{with_dependencies}]" if with_dependencies else ".")
     if "train" in extras:
@@ -137,13 +170,12 @@ def install_python_packages(extras: set[str]) -> None:
 
 
 def install(extras: Iterable[str], debian_tools: Iterable[str] = ()) -> int:
-    venv_module = [] if importlib.util.find_spec("ensurepip") else ["python3-venv"]
-    missing = install_from_debian([*venv_module, *DEBIAN_LIBRARIES, *debian_tools])
+    missing = install_from_debian([*DEBIAN_VENV, *DEBIAN_LIBRARIES, *debian_tools])
     try:
         install_python_packages(set(extras))
     finally:
         if missing:
-            say(f"Some system packages are missing. Install them with:\n\n  sudo apt-get install {' '.join(missing)}\n")
+            say(advice_on(missing))
     return 1 if missing else 0
 
 
@@ -152,6 +184,7 @@ def run(arguments: list[str]) -> int:
     command = [str(program("lipwright")), *arguments]
     if not WINDOWS:
         os.execv(command[0], command)
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches the command too, which must be left to tidy up.
     return subprocess.run(command).returncode
 
 
@@ -205,6 +238,24 @@ def test(arguments: list[str]) -> int:
     return 1 if failed else 0
 
 
+def build(arguments: list[str]) -> int:
+    """In an environment that holds only what the app does, since PyInstaller takes whatever it can import."""
+    flavour = " ".join(arguments) or "cpu"
+    if flavour not in (("cpu",) if sys.platform == "darwin" else ("cpu", "cuda")):
+        sys.exit("The app's flavour is cpu, or on Linux and Windows cuda.")
+    if missing := install_from_debian([*DEBIAN_VENV, *DEBIAN_LIBRARIES, "binutils"]):
+        sys.exit(advice_on(missing))
+    venv = ROOT / f".venv-app-{flavour}"
+    if flavour == "cuda":
+        install_cuda_torch(venv)
+    elif not install_cpu_torch(venv):
+        sys.exit(f"PyTorch's CPU build could not be fetched from {TORCH_INDEX}.")
+    shutil.rmtree(ROOT / "build", ignore_errors=True)  # setuptools would pack the deleted modules that it keeps there.
+    pip_install("--constraint", PINS, ".[standalone]", venv=venv)
+    pip_install("--constraint", PINS, "--no-deps", "mediapipe", venv=venv)
+    return subprocess.run([program("python", venv), ROOT / "packaging" / "build_app.py", flavour]).returncode
+
+
 def pin(arguments: list[str]) -> int:
     """uv resolves for every platform and Python at once, and keeps the versions already pinned where it can."""
     tools = ROOT / ".venv-pins"
@@ -216,7 +267,9 @@ def pin(arguments: list[str]) -> int:
 
 
 def main(command: str = "", *arguments: str) -> int:
-    commands: dict[str, Callable[[list[str]], int]] = {"run": run, "test": test, "install": install, "pin": pin}
+    commands: dict[str, Callable[[list[str]], int]] = {
+        command.__name__: command for command in (run, test, install, build, pin)
+    }
     if command not in commands:
         say(__doc__)
         return 0 if command in ("-h", "--help") else 2

@@ -26,7 +26,8 @@ def current_context() -> Iterator[None]:
 
 def _create() -> Any:
     if sys.platform == "linux":
-        create, remedy = glcontext.get_backend_by_name("egl"), install_advice("libegl1", "libgl1", "libgl1-mesa-dri")
+        create = glcontext.get_backend_by_name("egl")
+        remedy = install_advice("libegl1", "libegl-mesa0", "libgl1", "libgl1-mesa-dri")
         choices = [{"libgl": "libGL.so.1", "libegl": "libEGL.so.1", "device_index": n} for n in range(EGL_DEVICES)]
     else:
         create, remedy, choices = glcontext.default_backend(), "update the graphics driver", [{}]

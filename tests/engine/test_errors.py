@@ -1,5 +1,6 @@
 """What is said when a part of the installation is missing."""
 
+import re
 import sys
 
 import pytest
@@ -30,8 +31,10 @@ def test_an_extra_that_lacks_a_system_library_is_not_said_to_be_missing(monkeypa
         import_extra("seeing", "capture")
 
 
-@pytest.mark.parametrize(("frozen", "message"), [(False, "This needs absent"), (True, "standalone app does not hold")])
-def test_a_missing_extra_is_named(monkeypatch, frozen, message):
+@pytest.mark.parametrize(
+    ("frozen", "advice"), [(False, '-m pip install "lipwright[capture]"'), (True, "capture extra")]
+)
+def test_a_missing_extra_is_named(monkeypatch, frozen, advice):
     monkeypatch.setattr(sys, "frozen", frozen, raising=False)
-    with pytest.raises(LipwrightError, match=rf'{message}.*pip install ".\[capture\]"'):
+    with pytest.raises(LipwrightError, match=re.escape(advice)):
         import_extra("absent", "capture")

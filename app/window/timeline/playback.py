@@ -67,10 +67,6 @@ class Playback:
         """If another takes over, it joins in wherever the picture has got to."""
         self._origins.clear()
 
-    @property
-    def silent(self) -> bool:
-        return self.problem is not None
-
     def fall_silent(self, problem: str = NO_DEVICE) -> None:
         """There is no device to wait for."""
         self._origin = min(self._origin, time.perf_counter() - self._elapsed)

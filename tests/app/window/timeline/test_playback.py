@@ -71,6 +71,26 @@ def test_a_loop_neither_clicks_nor_drifts(play):
     assert course.at(1000 * 0.1234 + 0.05) == pytest.approx(1.05)
 
 
+def test_portaudio_starts_again_for_each_stream_so_that_it_finds_new_headphones(play):
+    portaudio, calls = sys.modules["sounddevice"], []
+    vars(portaudio).update(
+        _initialized=0, _initialize=partial(calls.append, "start"), _terminate=partial(calls.append, "stop")
+    )
+    opened = play(NOISE, Course(0, 0, 4))[1]
+    opened().active = False
+    opened()
+    assert calls == ["start", "stop", "start"]
+
+
+@pytest.mark.parametrize(("failure", "message"), [("OSError", "needs PortAudio"), ("Exception", "did not start")])
+def test_without_portaudio_the_picture_goes_on_and_the_reason_is_given(play, monkeypatch, tmp_path, failure, message):
+    (tmp_path / "sounddevice.py").write_text(f"raise {failure}")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.delitem(sys.modules, "sounddevice")
+    playback, _ = play(NOISE, Course(0, 0, 4))
+    assert PORTAUDIO.finished(10) and message in playback.problem and playback.elapsed() > 0
+
+
 def test_the_sound_goes_on_in_the_device_that_takes_over(play):
     ramp = np.arange(60 * RATE, dtype=np.float32) / RATE
     playback, opened = play(ramp, Course(0, 0, 60))
@@ -81,4 +101,4 @@ def test_the_sound_goes_on_in_the_device_that_takes_over(play):
     loudspeaker = opened()
     earliest = playback.elapsed()
     heard = loudspeaker.pull(0.04)[HOP]
-    assert 0.15 < earliest - 0.02 < heard < playback.elapsed() + 0.04 and not playback.silent
+    assert 0.15 < earliest - 0.02 < heard < playback.elapsed() + 0.04 and not playback.problem

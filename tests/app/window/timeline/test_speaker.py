@@ -44,17 +44,17 @@ ear.stdout.read(2)
 scrubbed = listen(play(0.48, 0.48, 0.55), 1)
 ear.stdout.read(9600)
 playback = play(0.75, 0, 60)
-heard, was_silent = listen(playback, 5), playback.silent
+heard, was_silent = listen(playback, 5), playback.problem
 
 os.kill(int(sys.argv[1]), signal.SIGKILL)
 began, elapsed = time.perf_counter(), playback.elapsed()
-until(lambda: playback.silent and time.perf_counter() > began + 0.5)
+until(lambda: playback.problem and time.perf_counter() > began + 0.5)
 drift = playback.elapsed() - elapsed - (time.perf_counter() - began)
 
 deviceless = play(0, 0, 60)
-until(lambda: deviceless.silent and deviceless.elapsed() > 0.1)
+until(lambda: deviceless.problem and deviceless.elapsed() > 0.1)
 speaker.close()
-silent = [was_silent, playback.silent, deviceless.silent]
+silent = [bool(problem) for problem in (was_silent, playback.problem, deviceless.problem)]
 print(json.dumps({"scrubbed": scrubbed, "heard": heard, "silent": silent, "drift": drift}))
 """
 
