@@ -19,7 +19,6 @@ from ..progress import Progress, silently
 from .geometry import LANDMARKS
 from .mouth import SHUT, closed_mouth, measurements, solve_mouth
 from .pairing import Pair
-from .pairing import paired as paired
 from .solver import BROWS, solve
 from .tracker import Sightings, find_face
 

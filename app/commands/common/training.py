@@ -25,7 +25,7 @@ def names(text: str) -> tuple[str, ...]:
 
 def check_data(data: Path) -> None:
     if not data.is_dir():
-        raise LipwrightError(f"{data} is not a folder." if data.exists() else f"{data} does not exist.")
+        raise LipwrightError(f"{data} does not exist, or is not a folder.")
 
 
 def is_shipped_data(data: Path) -> bool:
