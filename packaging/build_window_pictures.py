@@ -9,6 +9,7 @@ import os
 import sys
 import tempfile
 import time
+from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -25,7 +26,7 @@ from lipwright.app.window import MainWindow, application
 from lipwright.app.window.worker import Worker
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.direction.curve import smoothstep
-from lipwright.engine.project import Word
+from lipwright.engine.project import Line, Word
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (1240, 780)
@@ -72,11 +73,16 @@ class Sitting:
         self.wait()
         return Image.fromqpixmap((widget or self.window).grab()).convert("RGB")
 
+    @property
+    def line(self) -> Line:
+        assert self.document.line
+        return self.document.line
+
     def word(self, text: str) -> Word:
-        return next(word for word in self.document.line.words if word.text.startswith(text))
+        return next(word for word in self.line.words if word.text.startswith(text))
 
     def compare(self, *styles: str) -> None:
-        self.window.take_maker.compare([self.document.variant.id], styles)
+        self.window.take_maker.compare([take.id for take in self.line.variants], styles)
         self.wait()
 
     def play(self, start: float, end: float) -> Iterator[float]:
@@ -93,13 +99,13 @@ def dragging_emotions(sitting: Sitting) -> Iterator[Image.Image]:
     seconds, _, values, drags = zip(*POINTER, strict=True)
     stops = [bar.mapTo(window, QPoint(round(at * bar.width()), 14)) for bar, at in zip(bars, values, strict=True)]
     for now in sitting.play(0, float(sitting.document.duration) - 0.2):
-        coming = min(max(np.searchsorted(seconds, now), 1), len(stops) - 1)
-        share = float(smoothstep((now - seconds[coming - 1]) / (seconds[coming] - seconds[coming - 1])))
+        coming = min(max(bisect(seconds, now), 1), len(stops) - 1)
+        share = float(smoothstep(np.interp([now], seconds[coming - 1 : coming + 1], (0, 1)))[0])
         place = stops[coming - 1] + (stops[coming] - stops[coming - 1]) * share
         if drags[coming]:
             QTest.mouseClick(bars[coming], Qt.MouseButton.LeftButton, pos=bars[coming].mapFrom(window, place))
         picture = sitting.picture()
-        ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + place.toTuple())], "white", "black")
+        ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + np.array([place.x(), place.y()]))], "white", "black")
         yield picture
 
 
@@ -151,7 +157,8 @@ def main(folder: Path) -> None:
     sitting = Sitting()
     film(sitting, folder / "window.webp")
     follow_the_tutorial(sitting, folder)
-    sitting.window.abandon()
+    sitting.document.saved = sitting.document.project
+    sitting.window.close()
     sitting.window.finish(5)
 
 

@@ -101,6 +101,8 @@ class MainWindow(Shell):
         self.opener.open(dropped_paths(event))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closed:
+            return
         event.ignore()
         writing = any(writer.busy for writer in self.writers)
         if not writing or ask(self, "An export is still running. Stop it?", "Stop and quit"):

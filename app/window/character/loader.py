@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -96,7 +97,7 @@ class CharacterLoader(QObject):
         document = self._document
         sources = [source for source in (document.path, *(media.path for media in document.project.media)) if source]
         try:
-            if path.exists() and any(source.exists() and path.samefile(source) for source in sources):
+            if path.exists() and any(os.access(source, os.F_OK) and path.samefile(source) for source in sources):
                 raise LipwrightError(f"{path.name} is open in this window: give the mapping another name.")
             if self.mapping:
                 self.mapping.save(path)
@@ -151,7 +152,8 @@ class CharacterLoader(QObject):
         if not (media := self._document.project.character):
             self._notice.tell(reason, "Try again", self._reconsider, "problem", topic="character")
             return
-        offer = ("Try again", self._reconsider) if media.path.exists() else ("Locate…", partial(self._locate, media))
+        there = os.access(media.path, os.F_OK)  # Path.exists raises in a folder that may not be read.
+        offer = ("Try again", self._reconsider) if there else ("Locate…", partial(self._locate, media))
         self._notice.tell(f"{reason} The default head stands in.", *offer, "problem", topic="character")
         work = partial(_puppets, None, None, self._automatic.get(None))
         self.fitting.start("Opening the default head", work, partial(self._fit, (None, None)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -116,8 +117,8 @@ def _find(project: Project, wanted: Media, picked: Path, progress: Progress) -> 
     from ....engine.project.relink import relinked
 
     found = {(media.size, media.digest): media.path for media in relinked(project, [picked.parent], progress).media}
-    moves = {media: found[media.size, media.digest] for media in project.media if not media.path.exists()}
-    moves = {media: path for media, path in moves.items() if path.exists()}
+    missing = [media for media in project.media if not os.access(media.path, os.F_OK)]
+    moves = {media: path for media in missing if os.access(path := found[media.size, media.digest], os.F_OK)}
     if wanted not in moves and wanted == project.character:
         raise LipwrightError(f"{picked.name} is not the project's character: open it as a new one instead.")
     return moves

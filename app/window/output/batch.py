@@ -115,7 +115,7 @@ class BatchExport(QObject):
             self.writing.start("Starting the batch", work, lambda _: self._report("Finished"))
 
     def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:
-        from ....engine.jobs.batch import run_batch
+        from ....engine.jobs.batch import Batch
         from ....engine.jobs.studio import Studio, load_performer
 
         def lend(wanted: Options, progress: Progress) -> Performer:
@@ -124,7 +124,7 @@ class BatchExport(QObject):
                 return self._model.performer(wanted.device, progress)
             return load_performer(wanted, progress)
 
-        for outcome in run_batch(plan.lines, plan.output, Studio(lend), progress, force=force):
+        for outcome in Batch(plan.lines, plan.output, Studio(lend), force=force).run(progress):
             self._line_finished.emit(tally, outcome)
 
     def _add(self, tally: Counter[str], outcome: Outcome) -> None:

@@ -171,7 +171,7 @@ def _export(orders: list[Order], inputs: list[Path], progress: Progress) -> list
         def report(task: str, share: float, number: int = number) -> None:
             progress(task, (number + share) / len(orders))
 
-        files += export(line.animation(), path, puppet, options, line.soundtrack, report, inputs)
+        files += export(line.animation(), path, puppet, options, line.soundtrack, progress=report, inputs=inputs)
     return files
 
 

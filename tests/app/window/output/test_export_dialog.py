@@ -125,7 +125,7 @@ def test_failures_and_cancels_leave_nothing_behind(user, tmp_path, monkeypatch):
             while done > 0 and not threading.Event().wait(0.01):
                 progress(task, done)
 
-        return export(take, path, puppet, options, recording, linger, inputs)
+        return export(take, path, puppet, options, recording, progress=linger, inputs=inputs)
 
     monkeypatch.setattr(exporter, "export", held)
     user.type(dialog.file.edit, tmp_path / "line.obj")
