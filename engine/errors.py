@@ -27,7 +27,8 @@ def import_extra(module: str, extra: str) -> ModuleType:
         if getattr(sys, "frozen", False):
             problem = f"The standalone app does not hold {module}: install Lipwright with pip, and its {extra} extra."
         else:
-            command = f'"{sys.executable}" -m pip install "lipwright[{extra}]"'
+            python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+            command = f'{python} -m pip install "lipwright[{extra}]"'
             problem = f"This needs {module}, which did not load ({error}): run {command}."
         raise LipwrightError(problem) from error
 
