@@ -62,7 +62,7 @@ def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | s
     title = f"The mapping {mapping}" if isinstance(mapping, Path | str) else "The mapping"
     chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
     if chosen and (missing := chosen.missing_from(loaded)):
-        raise LipwrightError(f"{title} names '{missing[0]}', which {path} does not have.")
+        raise LipwrightError(f"{title} names {missing[0]!r}, which {path} does not have.")
     puppet = Puppet(loaded, chosen)
     if not puppet.speaks and chosen:
         raise LipwrightError(f"{title} moves no mouth: map jawOpen, the visemes or a jaw joint.")

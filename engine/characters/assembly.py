@@ -117,13 +117,14 @@ def rigid_joints(joints: Sequence[Joint], rotations: Sequence[np.ndarray], place
     if not (np.abs(world[:, :3, 3]) < FARTHEST).all() or not np.isfinite([*rotations, *world[:, :3, :3]]).all():
         raise DamagedError("a joint has a position or a rotation that is not a usable number")
     top = placement[:3, :3] / np.cbrt(np.linalg.det(placement))
-    rigid, handed_down, result = np.tile(np.eye(4), (len(joints), 1, 1)), [], []
+    rigid, result = np.tile(np.eye(4), (len(joints), 1, 1)), []
+    handed_down = np.empty((len(joints), 3, 3))
     for index, (joint, name) in enumerate(zip(joints, unique(joint.name for joint in joints), strict=True)):
         axes = (top if joint.parent is None else handed_down[joint.parent]) @ rotations[index]
         rigid[index, :3] = np.c_[axes, world[index, :3, 3]]
         # Seen in a mirror, a turn about an axis is a turn about the opposite of that axis's image.
         signs = np.where(np.diagonal(rotations[index].T @ joint.rest[:3, :3]) < 0, -1, 1)
-        handed_down.append(axes * signs * signs.prod())
+        handed_down[index] = axes * signs * signs.prod()
         rest = rigid[index] if joint.parent is None else np.linalg.solve(rigid[joint.parent], rigid[index])
         result.append(replace(joint, name=name, rest=rest))
     return tuple(result)

@@ -31,7 +31,7 @@ def face_forward(character: Character) -> Character:
     # Its place alone could mislead, as it would with a prop beside the head, so its surface must agree.
     if (up == UP).all() and ((forward == FORWARD).all() or normal @ forward < CLEARLY_FACING):
         return character
-    return _turned(character, np.array([np.cross(up, forward), up, forward]))
+    return turned(character, np.array([np.cross(up, forward), up, forward]))
 
 
 def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | None:
@@ -56,7 +56,7 @@ def _by_jaw(character: Character, points: np.ndarray) -> tuple[np.ndarray, bool]
     return share, np.average(points[:, 2], weights=share) < character.world_rest[jaw, 2, 3]
 
 
-def _turned(character: Character, rotation: np.ndarray) -> Character:
+def turned(character: Character, rotation: np.ndarray) -> Character:
     matrix, rows = np.eye(4), rotation.T.astype(np.float32)
     matrix[:3, :3] = rotation
     meshes = tuple(

@@ -23,7 +23,7 @@ class Folder:
         """The file at a relative path, which may have been written on Windows."""
         written = PureWindowsPath(reference)
         # An absolute path is refused unseen: on Windows, even looking at a share opens a connection.
-        relative = not written.anchor and ":" not in reference
+        relative = not written.anchor and ":" not in reference and "\0" not in reference
         if not relative or not (path := self.path.joinpath(*written.parts).resolve()).is_relative_to(self.path):
             raise LipwrightError(f"{reference} is outside the character's folder, and so was not read.")
         if not path.is_file():

@@ -84,11 +84,12 @@ def _text(data: bytes) -> str:
 
 
 def _statements(text: str, keyword: str) -> list[str]:
-    return re.findall(rf"\n[ \t]*{keyword}[ \t]+([^\n]*)", text)
+    return re.findall(rf"\n[ \t]*{keyword}(?!\S)[ \t]*([^\n]*)", text)
 
 
 def _rows(text: str, keyword: str, width: int, file: str) -> np.ndarray:
-    lines = _statements(text, keyword)
+    # loadtxt would pass over a line with nothing on it, and so renumber the rest.
+    lines = [line.partition("#")[0].strip() or "none" for line in _statements(text, keyword)]
     try:
         return np.loadtxt(lines, usecols=range(width), ndmin=2) if lines else np.zeros((0, width))
     except ValueError:

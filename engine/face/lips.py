@@ -5,8 +5,10 @@ part the most as it opens.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
@@ -32,6 +34,16 @@ class Lips:
         return float(1000 * self.factors @ heights[self.vertices])
 
 
+class Seam(NamedTuple):
+    """Where the visible profile tears as the mouth opens."""
+
+    height: float
+    parting: float
+    """The range of the whole profile's lift."""
+    middle: float
+    """A lift halfway between those of the two sides."""
+
+
 def jaw_opening() -> float:
     """The millimetres by which jawOpen parts the lips of the reference head."""
     return float(gap_terms()[1 + COLUMN["jawOpen"]])
@@ -44,25 +56,30 @@ def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Li
         return None
     edges, along = _cut(rest[0] - np.average(rest[0], weights=rise**2), triangles)
     y, z, lift = (row[edges[:, 0]] * (1 - along) + row[edges[:, 1]] * along for row in (rest[1], rest[2], rise))
-    if not lift.any() or len(y) > LONGEST_PROFILE or not (seam := _seam(y, z, lift)):
+    if np.abs(lift).max(initial=0) < np.abs(rise).max() / 100 or len(y) > LONGEST_PROFILE:
         return None
-    height, parting, middle = seam
-    reach = LIP_SIZE * parting
-    outline = _outlines(y, z, parting / 1000)
+    if not (seam := _seam(y, z, lift)) or not (points := _touching_points(y, z, lift, seam)):
+        return None
+    shares = np.stack([1 - along[points], along[points]], axis=1)
+    return Lips(edges[points].ravel(), (shares * [[1], [-1]]).ravel())
+
+
+def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam) -> list[int] | None:
+    """The lowest point of the upper lip and the highest of the lower, if a seam has two such that nearly meet."""
+    reach = LIP_SIZE * seam.parting
+    outline = _outlines(y, z, seam.parting / 1000)
     points = []
     for side in (1, -1):
-        near = (np.abs(y - height) < 2 * reach) & (side * (lift - middle) > 0)
+        distance = np.abs(y - seam.height)
+        near = (distance < 2 * reach) & (side * (lift - seam.middle) > 0)
         if not near.any():
             return None
         # Teeth and tongue lie behind the lips, and on outlines of their own.
         front = np.flatnonzero(near)[z[near].argmax()]
         lip = near & (outline == outline[front])
-        lip &= z > z[lip & (np.abs(y - height) <= np.abs(y[lip] - height).min() + reach / 2)].max() - reach
+        lip &= z > z[lip & (distance <= distance[lip].min() + reach / 2)].max() - reach
         points.append(np.flatnonzero(lip)[(side * y[lip]).argmin()])
-    if abs(y[points[0]] - y[points[1]]) > reach:
-        return None
-    shares = np.stack([1 - along[points], along[points]], axis=1)
-    return Lips(edges[points].ravel(), (shares * [[1], [-1]]).ravel())
+    return points if abs(y[points[0]] - y[points[1]]) <= reach else None
 
 
 def _cut(x: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -74,28 +91,28 @@ def _cut(x: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return edges, x[edges[:, 0]] / (x[edges[:, 0]] - x[edges[:, 1]])
 
 
-def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> tuple[float, float, float] | None:
-    """The height at which the visible profile tears, by how much, and a lift halfway between the two sides'."""
-    moving = y[np.abs(lift) > np.abs(lift).max() / 10]
+def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> Seam | None:
+    moving = y[np.abs(lift) > np.abs(lift).max() / 10].astype(np.float64)
     margin = np.abs(lift).max() / 2
-    heights = np.linspace(moving.min() - margin, moving.max() + margin, RAYS)
+    heights, step = np.linspace(moving.min() - margin, moving.max() + margin, RAYS, retstep=True)
     ends = np.stack([y, z, lift]).reshape(3, -1, 2)
     ends = ends[:, (ends[0].max(axis=1) > heights[0]) & (ends[0].min(axis=1) < heights[-1])]
     start, change = ends[..., 0], ends[..., 1] - ends[..., 0]
     along = (heights[:, None] - start[0]) / np.where(change[0] == 0, 1e-12, change[0])
     depths = np.where((along >= 0) & (along <= 1), start[1] + along * change[1], -np.inf)
-    rays = np.flatnonzero(np.isfinite(depths).any(axis=1))
+    # Between lips that rest apart one sees the throat, whose lift is halfway between theirs and would hide the tear.
+    depth, steps = depths.max(axis=1, initial=-np.inf), round(margin / step)
+    front = sliding_window_view(np.pad(depth, steps, "edge"), 2 * steps + 1).max(axis=1)
+    rays = np.flatnonzero(depth > front - 2 * margin)
     if len(rays) < 2:
         return None
     hit = depths[rays].argmax(axis=1)
     seen = start[2, hit] + along[rays, hit] * change[2, hit]
     tears = np.diff(seen)
-    if not len(wide := np.flatnonzero(tears > max(np.ptp(seen) / 3, tears.max() / 2))):
+    worst = tears.argmax()
+    if tears[worst] <= np.ptp(seen) / 3:
         return None
-    # The back of a jaw may rise behind the chin, and tear from the neck there.
-    depth = depths[rays, hit]
-    worst = wide[np.maximum(depth[wide], depth[wide + 1]).argmax()]
-    return heights[rays[worst]], np.ptp(seen), seen[worst] + tears[worst] / 2
+    return Seam(heights[rays[worst : worst + 2]].mean(), np.ptp(seen), seen[worst] + tears[worst] / 2)
 
 
 def _outlines(y: np.ndarray, z: np.ndarray, tolerance: float) -> np.ndarray:

@@ -90,7 +90,7 @@ class Mapping:
     @classmethod
     def from_json(cls, content: dict[str, Any], name: str) -> Self:
         """A project's mapping has no version of its own."""
-        if isinstance(version := content.get("version"), int) and version > VERSION:
+        if isinstance(version := content.get("version"), int | float) and version > VERSION:
             raise LipwrightError(f"The mapping {name} was saved by a newer Lipwright: update to open it.")
         shapes, joints = content.get("shapes", {}), content.get("joints", {})
         if problem := _shape_problem(shapes) or _joint_problem(joints):
@@ -109,7 +109,11 @@ def _read(path: Path) -> dict[str, Any]:
         raise LipwrightError(f"The mapping {path} is not valid JSON, at line {error.lineno}: {error.msg}.") from None
     except (ValueError, RecursionError):
         raise LipwrightError(f"The mapping {path} is not JSON text in UTF-8.") from None
-    if not isinstance(content, dict) or content.get("format") != FORMAT or not isinstance(content.get("version"), int):
+    if (
+        not isinstance(content, dict)
+        or content.get("format") != FORMAT
+        or not isinstance(content.get("version"), int | float)
+    ):
         raise LipwrightError(f'{path} is not a mapping: those hold "format": "{FORMAT}" and "version": {VERSION}.')
     return content
 

@@ -115,7 +115,7 @@ class Puppet:
     def lip_gap(self, poses: Poses) -> np.ndarray:
         """Millimetres between the character's own lips on each frame, on the midline; negative where they cross."""
         if self._gap is None:
-            raise LipwrightError(f"No lips that part were found on {self.character.name}.")
+            raise LipwrightError(f"No lips that meet were found on {self.character.name}.")
         bare, per_shape, per_jaw = self._gap
         return bare + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
 

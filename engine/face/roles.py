@@ -4,7 +4,7 @@ import numpy as np
 
 from .character import Character
 from .deformer import deformer_of
-from .skeleton import JAW_DEGREES, JAWS
+from .skeleton import EYES, JAW_DEGREES, JAWS
 from .spellings import joint_role
 
 MOST_NAMESAKES = 16
@@ -18,15 +18,17 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> di
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
     size = _face_size(character, head, face)
-    for role in ("eyeLeft", "eyeRight", *JAWS, "tongue"):
+    for role in (*EYES, *JAWS, "tongue"):
         # A mesh that is merely named so may have its origin anywhere, and would be swung out of the head.
         near = [joint for joint in named.get(role, []) if inside[joint] and _distance(character, joint) < size]
-        if (joint := _fullest(character, near)) is not None:
+        if (joint := _best(character, role, near)) is not None:
             roles[role] = joint
-    if "jaw" not in roles or character.subtree(roles["jaw"])[roles.get("lowerLip", roles["jaw"])]:
-        roles.pop("lowerLip", None)
-    if "jaw" in roles and not _is_needed(character, [roles[role] for role in JAWS if role in roles], mouth):
-        roles = {role: joint for role, joint in roles.items() if role not in JAWS}
+    jaw, lip = roles.pop("jaw", None), roles.pop("lowerLip", None)
+    if jaw is not None:
+        # A hinge that hangs from the jaw turns with it already.
+        jaws = [jaw] if lip is None or character.subtree(jaw)[lip] else [jaw, lip]
+        if _is_needed(character, jaws, mouth):
+            roles.update(zip(JAWS, jaws, strict=False))
     if "tongue" in roles and not _is_at_the_root(character, roles["tongue"]):
         del roles["tongue"]
     neck = None if head is None else character.joints[head].parent
@@ -37,7 +39,7 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> di
 
 
 def find_jaw(character: Character) -> int | None:
-    return _fullest(character, _candidates(character).get("jaw", []))
+    return _best(character, "jaw", _candidates(character).get("jaw", []))
 
 
 def _candidates(character: Character) -> dict[str, list[int]]:
@@ -49,10 +51,10 @@ def _candidates(character: Character) -> dict[str, list[int]]:
     return {role: joints[:MOST_NAMESAKES] for role, joints in named.items()}
 
 
-def _fullest(character: Character, joints: list[int]) -> int | None:
-    """The first of those that carry the most, unless none carries anything."""
-    loads = {joint: load for joint in joints if (load := character.carried_by(joint).sum())}
-    return max(loads, key=loads.__getitem__, default=None)
+def _best(character: Character, role: str, joints: list[int]) -> int | None:
+    """An eyeball follows its joint wholly, as the lids around it do not. Otherwise the more it carries, the better."""
+    loads = {joint: carried[carried > 0] for joint in joints if (carried := character.carried_by(joint)).any()}
+    return max(loads, key=lambda joint: loads[joint].mean() if role in EYES else loads[joint].sum(), default=None)
 
 
 def _face_size(character: Character, head: int | None, face: np.ndarray) -> float:

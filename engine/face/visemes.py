@@ -15,7 +15,7 @@ OPEN = {
 NAMES = tuple(OPEN)
 OPENINGS, ROUNDINGS = np.array(list(OPEN.values()), np.float32).T
 WIDEST = 20
-"""Millimetres. As the take opens this far, whatever was heard gives way to aa or oh, the only shapes that can follow."""
+"""Millimetres. Toward this opening, whatever was heard gives way to aa or oh: no other shape can follow."""
 HEARD = 0.7
 """How much of the choice of shape is the ear's. The rest, and all of it in a filmed take, follows the lips."""
 

@@ -91,6 +91,13 @@ def test_it_has_the_base_meshs_mouth_at_rest_and_under_every_shape(name, meshes)
     assert (left - right)[:, 0] == pytest.approx(reference.width_terms(), abs=0.1)
 
 
+def test_the_brows_of_grief_slant_up_toward_the_middle(puppet, meshes):
+    skin = meshes["skin"]
+    rise = (posed(puppet, skin, browInnerUp=1, browDown=1) - posed(puppet, skin))[:, 1]
+    across = 1000 * np.abs(skin.vertices[:, 0])
+    assert rise[across < 20].max() > rise[across > 35].max() + 3
+
+
 def test_only_their_joints_turn_the_eyeballs(puppet, meshes):
     eyes = meshes["eyes"]
     assert not any(len(shape.indices) for shape in eyes.shapes.values())

@@ -13,7 +13,7 @@ from .graph import Object, array, rows, value
 def polygons(geometry: Object) -> Polygons:
     record = geometry.record
     # The last corner of each polygon is stored as its complement.
-    stored = array(record, "PolygonVertexIndex", np.intp)
+    stored = array(record, "PolygonVertexIndex", np.int32)
     limits.TRIANGLES.check(len(stored) / 3)
     ends = np.flatnonzero(stored < 0)
     sizes = np.diff(ends, prepend=-1)

@@ -37,8 +37,13 @@ class Materials:
             image = self.textures.cut_out(f"{source.name} ({source.record.values[0]})", image, opacity)
         cut_out = any(fed in OPACITY_MAPS for _, fed in source.sources)
         alpha = 1 if cut_out else source.number("Opacity", 1)
-        mode = "mask" if cut_out and image else "blend" if alpha < 1 else "opaque"
-        return Material(source.name, rgba(*color, alpha), image, alpha=mode, double_sided=True)
+        return Material(
+            source.name,
+            rgba(*color, alpha),
+            image,
+            alpha="mask" if cut_out and image else "blend" if alpha < 1 else "opaque",
+            double_sided=True,
+        )
 
     def _image(self, material: Object, properties: tuple[str, ...]) -> bytes | None:
         for fed in properties:

@@ -8,7 +8,7 @@ from ...formats.fbx.nodes import Node
 
 TOKEN = re.compile(
     rb"""
-      ;[^\n]*
+      ;[^\r\n]*
     | "(?P<text>[^"]*)"
     | \*(?P<count>\d+)\s*\{\s*(?:a:)?(?P<array>[^}]*)\}?
     | (?P<open>\{)

@@ -31,24 +31,29 @@ def local_matrices(models: Sequence[Object], parents: Sequence[int | None]) -> l
     matrices: list[np.ndarray] = []
     scales: list[np.ndarray] = []  # Along each model's own axes, with what it inherits along them.
     for model, parent in zip(models, parents, strict=True):
-        turn, scale, above, inherited = rotation(model), model.vector("Lcl Scaling", 1), np.eye(4), np.ones(3)
+        matrix, scale = _chain(model), model.vector("Lcl Scaling", 1)
         if parent is not None:
-            above, kind = from_pivot(models[parent]), model.number("InheritType")
+            kind = model.number("InheritType")
             if kind in (SCALES_OWN_AXES, IGNORES_PARENT_SCALE) and scales[parent].all():
                 ignored = models[parent].vector("Lcl Scaling", 1) if kind == IGNORES_PARENT_SCALE else 1
                 inherited = scales[parent] / ignored
-                turn = _scaling(1 / scales[parent]) @ turn @ _scaling(inherited)
-        scales.append(scale * inherited)
-        pivot, scale_pivot = model.vector("RotationPivot"), model.vector("ScalingPivot")
-        matrices.append(
-            above
-            @ _translation(model.vector("Lcl Translation") + model.vector("RotationOffset") + pivot)
-            @ turn
-            @ _translation(model.vector("ScalingOffset") + scale_pivot - pivot)
-            @ _scaling(scale)
-            @ _translation(pivot - scale_pivot)
-        )
+                matrix[:3, :3] *= inherited / scales[parent][:, None]
+                scale *= inherited
+            matrix = from_pivot(models[parent]) @ matrix
+        scales.append(scale)
+        matrices.append(matrix @ _translation(model.vector("RotationPivot")))
     return matrices
+
+
+def _chain(model: Object) -> np.ndarray:
+    pivot, scale_pivot = model.vector("RotationPivot"), model.vector("ScalingPivot")
+    return (
+        _translation(model.vector("Lcl Translation") + model.vector("RotationOffset") + pivot)
+        @ rotation(model)
+        @ _translation(model.vector("ScalingOffset") + scale_pivot - pivot)
+        @ _scaling(model.vector("Lcl Scaling", 1))
+        @ _translation(-scale_pivot)
+    )
 
 
 def rotation(model: Object) -> np.ndarray:

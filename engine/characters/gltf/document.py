@@ -24,12 +24,6 @@ UNDERSTOOD = (
 """How the names begin of the extensions that are read, and of those that leave a character's form alone."""
 
 
-def extension(item: Json, *names: str) -> Json:
-    """The first of these extensions that an item has, or an empty one."""
-    extensions = item.get("extensions") or {}
-    return next((extensions[name] for name in names if name in extensions), {})
-
-
 class Document:
     def __init__(self, content: Json, binary: memoryview | None, folder: Path) -> None:
         self.json = content
@@ -37,6 +31,8 @@ class Document:
             self.gltf = msgspec.convert(_without_nulls(content), Gltf, strict=False)
         except msgspec.ValidationError as error:
             raise DamagedError(f"it is not valid glTF ({error})") from None
+        except RecursionError:
+            raise DamagedError("its JSON is nested too deeply") from None
         self._binary = binary
         self._folder = Folder(folder)
         self._tally = limits.Tally()

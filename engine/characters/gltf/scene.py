@@ -141,10 +141,11 @@ class _Scene:
 
     def _target_names(self, mesh: schema.Mesh, owner: str) -> list[str]:
         """glTF has no field for these. Most exporters list them in extras, and some name each target or its data."""
-        lists = (_extra(item.extras, "targetNames", list) for item in (mesh, *mesh.primitives))
-        listed = dict(enumerate(next(filter(None, lists), [])))
+        extras = [mesh.extras, *(primitive.extras for primitive in mesh.primitives)]
+        listed = dict(enumerate(next(filter(None, (_extra(each, "targetNames", list) for each in extras)), [])))
+        targets = {index: target for primitive in mesh.primitives for index, target in enumerate(primitive.targets)}
         names = []
-        for index, target in enumerate(max((primitive.targets for primitive in mesh.primitives), key=len, default=[])):
+        for index, target in targets.items():
             of_data = target.position != ABSENT and self._accessor(target.position).name
             names.append(str(listed.get(index) or _extra(target.extras, "name", str) or of_data or f"{owner}.{index}"))
         return assembly.unique(names)

@@ -1,8 +1,14 @@
 import io
+import re
 
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 from PIL import Image
+
+from lipwright.engine.characters import load_character
+from lipwright.engine.errors import LipwrightError
+from lipwright.engine.face.puppet import Puppet
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +44,33 @@ def morphed():
         return vertices
 
     return apply
+
+
+@pytest.fixture(scope="session")
+def opens_or_is_refused(make_talking_take):
+    """Checks that a file gives a character that can be posed, or else a refusal that says more than "malformed"."""
+    take = make_talking_take(0.1)
+
+    def check(path):
+        try:
+            puppet = Puppet(load_character(path))
+        except LipwrightError as error:
+            assert "missing or malformed" not in str(error)
+        else:
+            assert np.isfinite(np.vstack(puppet.deform(puppet.pose(take, range(1), take.rate), 0))).all()
+
+    return check
+
+
+@pytest.fixture(scope="session")
+def mistyped():
+    """A strategy for a text with one of its words, numbers or marks replaced."""
+
+    @st.composite
+    def mistype(draw, text):
+        tokens = re.findall(r"[\w.-]+|\s+|.", text)
+        wrong = ["", "-1", "0", "9", "nan", "1e999", "9" * 20, "x", "{", "}", '"', ",", "/", "#", "\n"]
+        tokens[draw(st.integers(0, len(tokens) - 1))] = draw(st.sampled_from(wrong))
+        return "".join(tokens)
+
+    return mistype

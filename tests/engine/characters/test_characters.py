@@ -45,7 +45,7 @@ def test_other_peoples_faces_are_mapped_and_visibly_speak(shared, name):
 )
 def test_shapes_with_no_mouth_open_but_cannot_speak(shared, name, shapes):
     assert len(load_character(shared / "characters" / name).shape_names) == shapes
-    with pytest.raises(LipwrightError, match="No mouth was found"):
+    with pytest.raises(LipwrightError, match=r"No mouth was found .* its shapes \(.+\)"):
         load_puppet(shared / "characters" / name)
 
 

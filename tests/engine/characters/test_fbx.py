@@ -1,10 +1,12 @@
 import base64
+import io
 from fractions import Fraction
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
@@ -102,6 +104,42 @@ def test_the_chain_of_pivots_is_the_one_that_autodesk_documents(load, seed):
     np.testing.assert_allclose(character.meshes[0].vertices, expected, atol=1e-5)
 
 
+@pytest.mark.parametrize(("kind", "corner"), [(0, (-3, 2, 0)), (1, (-2, 3, 0)), (2, (-1, 1, 0))])
+def test_a_parents_scale_is_inherited_in_the_way_that_the_child_asks(load, kind, corner):
+    parent = f'Model: 6, "Model::group", "Null" {{\n{properties(Lcl_Scaling=(2, 3, 1))}}}\n'
+    character = load(scene(parent, [(1, 6)], properties(Lcl_Rotation=(0, 0, 90), InheritType=kind)))
+    np.testing.assert_allclose(character.meshes[0].vertices[2], corner, atol=1e-6)
+
+
+def twin(**values):
+    """A second model of the square's name and geometry."""
+    return f'Model: 6, "Model::rig:square", "Mesh" {{\n{properties(**values)}}}\n', [(2, 6)]
+
+
+def test_two_meshes_of_one_name_are_exported_as_two(load, tmp_path, talking_take):
+    puppet = Puppet(load(scene(*twin(Lcl_Translation=(500, 0, 0)))))
+    exported = load_character(export(talking_take, tmp_path / "out.fbx", puppet)[0])
+    assert [mesh.vertices[:, 0].max() for mesh in exported.meshes] == pytest.approx([1, 6])
+
+
+def test_a_hidden_mesh_is_left_out_and_named(load):
+    character = load(scene(*twin(Visibility=0)))
+    assert len(character.meshes) == 1
+    assert "rig:square" in character.notes[0]
+
+
+@pytest.mark.parametrize("point", [-2, 4])
+def test_a_shape_of_a_point_that_is_gone_moves_no_other(load, point):
+    character = load(scene().replace(numbers("Indexes", [2]), numbers("Indexes", [point])))
+    assert len(character.meshes[0].shapes["shapes.lift"].indices) == 0
+
+
+def test_a_normal_that_windows_could_not_print_costs_nothing(load):
+    normals = numbers("Normals", [0, 0, 1] * 4).replace("a: 0", "a: -1.#IND")
+    layer = f'LayerElementNormal: 0 {{\nMappingInformationType: "ByVertice"\n{normals}}}\n'
+    np.testing.assert_array_equal(load(scene(layers=layer)).meshes[0].normals, [[0, 0, 1]] * 4)
+
+
 def test_a_joint_turns_about_its_pivot(load):
     character = load(scene(model=properties(RotationPivot=(10, 20, 30))))
     np.testing.assert_allclose(character.world_rest[0, :3, 3], (0.1, 0.2, 0.3))
@@ -146,6 +184,20 @@ def test_an_embedded_texture_wins_over_another_of_its_name(load, picture, color_
     assert color_of(load(scene(f"{objects}Video: 9{other}", links)).meshes[0]) == (0, 0, 1)
 
 
+def test_an_image_that_blender_left_out_is_not_replaced_by_another(load, picture):
+    objects, links = textured("rig.fbm")
+    other = textured("rig.fbm", picture())[0].split("Video: 8")[1]
+    assert load(scene(f"{objects}Video: 9{other}", links)).meshes[0].material.texture is None
+
+
+def test_an_opacity_map_cuts_out_the_colour_map(load, tmp_path, picture):
+    objects, links = textured("lashes.png", picture("blue"))
+    (tmp_path / "opacity.png").write_bytes(picture("#404040"))
+    objects += 'Texture: 9, "Texture::opacity", "" {\nRelativeFilename: "opacity.png"\n}\n'
+    material = load(scene(objects, [*links, (9, 6, "TransparentColor")])).meshes[0].material
+    assert (material.alpha, Image.open(io.BytesIO(material.texture)).getpixel((0, 0))) == ("mask", (0, 0, 255, 64))
+
+
 def test_a_texture_from_the_artists_own_disk_is_found_by_name(load, tmp_path, picture, color_of):
     text = scene(*textured("D:\\work\\maps\\Skin.TGA"))
     assert "Skin.TGA" in load(text).notes[0]
@@ -163,6 +215,15 @@ def test_an_old_version_is_named(load):
 def test_ascii_cut_anywhere_is_refused(load, length):
     with pytest.raises(LipwrightError, match="damaged"):
         load(scene()[:length])
+
+
+@settings(max_examples=150)
+@given(st.data())
+def test_ascii_mistyped_anywhere_opens_or_is_refused(tmp_path, mistyped, opens_or_is_refused, data):
+    model = properties(Lcl_Scaling=(1, 1, 1), RotationActive=1, RotationOrder=0)
+    text = scene(shape(6, 80), [(6, 4)], model, properties(UpAxis=1, UnitScaleFactor=1), weights=(25, 100))
+    (tmp_path / "rig.fbx").write_text(data.draw(mistyped(text)))
+    opens_or_is_refused(tmp_path / "rig.fbx")
 
 
 def test_a_binary_export_opens_as_the_same_character_and_not_when_cut(tmp_path, talking_take):

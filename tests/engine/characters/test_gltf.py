@@ -2,19 +2,24 @@ import base64
 import json
 import struct
 import sys
-from contextlib import suppress
+from fractions import Fraction
 
 import DracoPy
 import meshopt
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lipwright.engine.characters import load_character
+from lipwright.engine.characters.gltf import arrays
+from lipwright.engine.characters.gltf.document import Document
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.automap import automatic_mapping
+from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.face.take import Take
+from lipwright.engine.formats import export
 
 SQUARE = np.float32([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
 FACES = np.uint16([0, 1, 2, 0, 2, 3])
@@ -99,19 +104,30 @@ def test_a_sparse_target(gltf, tmp_path, check):
     check(gltf.glb(tmp_path))
 
 
-def test_quantised_and_interleaved_positions_packed_by_meshopt(gltf, tmp_path, check):
+def packed_by_meshopt(gltf):
     rows = np.pad(SQUARE * 32767, ((0, 0), (0, 1))).astype(np.int16)
     packed = gltf.json["bufferViews"][gltf.view(meshopt.encode_gltf_buffer(rows, "ATTRIBUTES"))]
     extension = {"EXT_meshopt_compression": packed | {"count": 4, "byteStride": 8, "mode": "ATTRIBUTES"}}
     view = gltf.view(b"", byteStride=8, extensions=extension)
     gltf.json["accessors"][0] |= {"bufferView": view, "componentType": 5122, "normalized": True}
-    check(gltf.glb(tmp_path))
 
 
-def test_draco(gltf, tmp_path, check):
+def packed_by_draco(gltf):
     view = gltf.view(DracoPy.encode(SQUARE, FACES.reshape(-1, 3).astype(np.uint32), preserve_order=True))
     gltf.primitive["extensions"] = {"KHR_draco_mesh_compression": {"bufferView": view, "attributes": {"POSITION": 0}}}
     del gltf.json["accessors"][0]["bufferView"], gltf.json["accessors"][1]["bufferView"]
+
+
+@pytest.mark.parametrize("pack", [packed_by_meshopt, packed_by_draco])
+def test_compressed_and_quantised_positions(gltf, tmp_path, check, pack):
+    pack(gltf)
+    check(gltf.glb(tmp_path))
+
+
+def test_what_exporters_write_for_nothing(gltf, tmp_path, check):
+    gltf.attributes["NORMAL"] = gltf.primitive["material"] = gltf.json["nodes"][0]["skin"] = -1
+    gltf.json["nodes"][0] |= {"children": None, "rotation": [0, 0, 0, 0]}
+    gltf.json["accessors"][0]["count"] = 4.0
     check(gltf.glb(tmp_path))
 
 
@@ -127,6 +143,34 @@ def test_target_names_may_be_on_the_primitive_repeated_or_missing(gltf, tmp_path
     gltf.mesh["weights"] = [0, 0.5, 0]
     shapes = load_character(gltf.glb(tmp_path)).meshes[0].shapes
     assert {name: shape.default for name, shape in shapes.items()} == {"a": 0, "a.001": 0.5, "square.2": 0}
+
+
+def test_a_target_may_be_named_by_its_own_extras_or_by_its_data(gltf, tmp_path):
+    del gltf.mesh["extras"]
+    gltf.primitive["targets"] = [{"POSITION": 2, "extras": {"name": "a"}}, {"POSITION": gltf.accessor(LIFT, name="b")}]
+    assert load_character(gltf.glb(tmp_path)).shape_names == ("a", "b")
+
+
+def test_only_the_finest_level_of_detail_is_kept(gltf, tmp_path):
+    gltf.json["nodes"] = [{"mesh": 0, "name": name} for name in ("Face_LOD1", "Face_LOD0", "Melody2")]
+    gltf.json["scenes"] = [{"nodes": [0, 1, 2]}]
+    character = load_character(gltf.glb(tmp_path))
+    assert [mesh.name for mesh in character.meshes] == ["Face_LOD0", "Melody2"]
+    assert "Face_LOD1" in character.notes[0]
+
+
+@pytest.mark.parametrize("scales", [([1, 1, -1], [1, 1, 1]), ([-2, -2, -2], [1, -1, 1]), ([1, 1, 1], [-1, -1, -1])])
+def test_a_mirrored_head_turns_in_its_export_as_it_does_in_the_viewport(gltf, tmp_path, scales):
+    group = {"scale": scales[0], "rotation": [0.6, 0, 0, 0.8], "children": [0]}
+    gltf.json["nodes"][0] |= {"scale": scales[1], "rotation": [0, 0.6, 0, 0.8]}
+    gltf.json |= {"nodes": [gltf.json["nodes"][0], group], "scenes": [{"nodes": [1]}]}
+    puppet = Puppet(load_character(gltf.glb(tmp_path)), Mapping(joints={"head": "square"}))
+    take = Take.resting(Fraction(1, 10), Fraction(30)).with_curves({"headYaw": 20, "headPitch": 10, "headRoll": 5})
+    exported = Document.open(export(take, tmp_path / "out.glb", puppet)[0])
+    (sampler,) = exported.json["animations"][0]["samplers"]
+    gltf.json["nodes"][0]["rotation"] = arrays.read(exported, sampler["output"], 4, np.arange(1))[0].tolist()
+    shown = puppet.deform(puppet.pose(take, range(1), take.rate), 0)[0]
+    np.testing.assert_allclose(load_character(gltf.glb(tmp_path)).meshes[0].vertices, shown, atol=1e-5)
 
 
 def test_a_mirrored_node_keeps_its_faces_outward(gltf, tmp_path):
@@ -170,6 +214,12 @@ def test_ktx2_with_no_decoder_is_left_out(gltf, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "alktx2", None)
     gltf.texture(b"\xabKTX 20\xbb", "KHR_texture_basisu")
     assert "alktx2" in load_character(gltf.glb(tmp_path)).notes[0]
+
+
+def test_a_ktx2_that_claims_to_be_vast_is_not_decoded(gltf, tmp_path, monkeypatch):
+    monkeypatch.setattr(pytest.importorskip("alktx2"), "decode_ktx2_to_bytes", lambda *_, **__: pytest.fail("decoded"))
+    gltf.texture(b"\xabKTX 20".ljust(20) + struct.pack("<II", 60_000, 60_000), "KHR_texture_basisu")
+    assert "too large" in load_character(gltf.glb(tmp_path)).notes[0]
 
 
 def test_a_textures_own_coordinates_and_transform(gltf, tmp_path, picture):
@@ -238,7 +288,15 @@ def test_vrm_1_binds_by_node(gltf, tmp_path):
         (lambda gltf: gltf.json["accessors"][0].update(count=1000), "runs past the end"),
         (lambda gltf: gltf.json["nodes"][0].update(children=[0]), "its own ancestor"),
         (lambda gltf: gltf.attributes.update(POSITION=gltf.accessor(SQUARE * np.nan)), "not a usable number"),
-        (lambda gltf: gltf.primitive.update(indices=gltf.accessor(FACES[:, None] + 9)), "damaged"),
+        (lambda gltf: gltf.primitive.update(indices=gltf.accessor(FACES[:, None] + 9)), "has 4 elements, where 13"),
+        (lambda gltf: gltf.primitive.update(material=3), "material 3, which does not exist"),
+        (lambda gltf: gltf.primitive.update(indices=-2), r"meshes\[0\].primitives\[0\].indices"),
+        (lambda gltf: gltf.attributes.update(POSITION=1), "SCALAR, where VEC3"),
+        (lambda gltf: gltf.json["nodes"][0].update(scale=[1e30] * 3), "not a usable number"),
+        (lambda gltf: gltf.primitive.update(targets=[{}] * 10_001), "more than 10,000 shapes"),
+        (lambda gltf: gltf.mesh.update(primitives=[gltf.primitive] * 2001), "more than 2,000 meshes"),
+        (lambda gltf: gltf.json["nodes"].extend({"children": [n]} for n in range(300)), "200 levels"),
+        (lambda gltf: gltf.json.update(extensionsRequired=["ACME_packing"]), "needs the extension ACME_packing"),
         (lambda gltf: gltf.primitive.pop("targets"), "no face to move"),
         (lambda gltf: gltf.primitive.update(mode=0), "holds no mesh"),
         (lambda gltf: gltf.json["asset"].update(version="1.0"), "as glTF 2.0"),
@@ -258,12 +316,31 @@ def test_a_file_cut_anywhere_is_refused(tmp_path, data):
         load_character(path)
 
 
-@given(st.data(), st.sampled_from([None, -1, 7, 10**12, 0.5, "x", [], {}, [0]]))
-def test_any_wrong_field_opens_or_is_refused(tmp_path, data, wrong):
+def fields(value):
+    """Every dictionary or list in some JSON, with each of its keys."""
+    for key in value if isinstance(value, dict) else range(len(value)):
+        yield value, key
+        if isinstance(value[key], dict | list):
+            yield from fields(value[key])
+
+
+@settings(max_examples=150)
+@given(st.data(), st.sampled_from([None, -1, -2, 0, 7, 10**12, 1e30, 0.5, "x", "\ud800", [], {}, [0]]))
+def test_any_wrong_field_opens_or_is_refused(tmp_path, picture, opens_or_is_refused, data, wrong):
     gltf = Gltf()
-    entries = [gltf.json, gltf.mesh, gltf.primitive, *gltf.json["accessors"], *gltf.json["bufferViews"]]
-    entry = data.draw(st.sampled_from(entries))
-    entry[data.draw(st.sampled_from(sorted(entry)))] = wrong
-    with suppress(LipwrightError):
-        puppet = Puppet(load_character(gltf.glb(tmp_path)))
-        assert np.isfinite(puppet.deform(puppet.rest(), 0)[0]).all()
+    gltf.texture(picture())
+    data.draw(st.sampled_from([packed_by_meshopt, packed_by_draco, id]))(gltf)
+    gltf.json["extensions"] = {"VRM": {"blendShapeMaster": {"blendShapeGroups": [{"presetName": "a", "binds": [{}]}]}}}
+    places = list(fields(gltf.json))
+    owner, key = places[data.draw(st.integers(0, len(places) - 1))]
+    owner[key] = wrong
+    opens_or_is_refused(gltf.glb(tmp_path))
+
+
+@given(st.data(), st.sampled_from([packed_by_meshopt, packed_by_draco]), st.binary(min_size=1, max_size=4))
+def test_damaged_data_opens_or_is_refused(tmp_path, opens_or_is_refused, data, pack, damage):
+    gltf = Gltf()
+    pack(gltf)
+    place = data.draw(st.integers(0, len(gltf.data) - 4))
+    gltf.data = gltf.data[:place] + damage + gltf.data[place + len(damage) :]
+    opens_or_is_refused(gltf.glb(tmp_path))

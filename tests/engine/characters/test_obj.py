@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from lipwright.engine.characters import DEFAULT_HEAD, load_character, load_puppet
 from lipwright.engine.errors import LipwrightError
@@ -28,9 +30,27 @@ def test_a_folder_or_any_file_in_it(tmp_path, picture, color_of, morphed):
         np.testing.assert_array_equal(skin.uvs, [[0, 1], [1, 0], [1, 0]])
 
 
-@pytest.mark.parametrize(
-    "axes", [np.eye(3), 1000 * np.diag([-1, 1, -1]), [[100, 0, 0], [0, 0, 100], [0, -100, 0]]], ids=["m", "mm", "z up"]
-)
+def test_the_one_file_that_is_named_after_no_shape_is_the_face_at_rest(tmp_path):
+    write(tmp_path, hero_dot_obj=SQUARE + "f 1 2 3 # a comment", jawOpen_dot_obj=LIFTED)
+    assert load_character(tmp_path).shape_names == ("jawOpen",)
+
+
+def test_a_shape_that_was_modelled_beside_the_face_is_brought_back_to_it(tmp_path):
+    beside = "v 40 0 0\rv 55 0 0\rv 55 15 1\rv 40 15 0\r"
+    write(tmp_path, neutral_dot_obj=SQUARE + "f 1 2 3 4", lift_dot_obj=beside)
+    lift = load_character(tmp_path).meshes[0].shapes["lift"]
+    assert lift.indices.tolist() == [2]
+    assert lift.offsets[0, :2].tolist() == [0, 0]
+
+
+@given(st.data())
+def test_a_face_mistyped_anywhere_opens_or_is_refused(tmp_path, mistyped, opens_or_is_refused, data):
+    face = SQUARE + "vt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1 4/1/1"
+    write(tmp_path, neutral_dot_obj=data.draw(mistyped(face)), jawOpen_dot_obj=LIFTED)
+    opens_or_is_refused(tmp_path)
+
+
+@pytest.mark.parametrize("axes", [1000 * np.diag([-1, 1, -1]), [[1, 0, 0], [0, 0, 1], [0, -1, 0]]], ids=["mm", "z up"])
 def test_a_head_in_any_unit_and_direction_stands_up_and_speaks(tmp_path, morphed, talking_take, axes):
     skin = max(load_character(DEFAULT_HEAD).meshes, key=lambda mesh: len(mesh.vertices))
     for name, points in {"neutral": skin.vertices, "jawOpen": morphed(skin, "jawOpen")}.items():
@@ -53,7 +73,8 @@ def test_a_head_in_any_unit_and_direction_stands_up_and_speaks(tmp_path, morphed
             {"neutral_dot_obj": SQUARE + "f 1 2 3", "a_dot_obj": "v 0 0 0"},
             "a.obj has 1 vertices where neutral.obj has 4",
         ),
-        ({"neutral_dot_obj": SQUARE + "f 1 2 3", "a_dot_obj": SQUARE[:-4]}, "does not hold 3 numbers"),
+        ({"neutral_dot_obj": SQUARE + "f 1 2 3", "a_dot_obj": SQUARE[:-4]}, "line of a.obj does not hold 3"),
+        ({"neutral_dot_obj": SQUARE + "f 1 2 x", "a_dot_obj": LIFTED}, "line 5 of neutral.obj"),
         ({"neutral_dot_obj": SQUARE + "f 1 2 9", "a_dot_obj": LIFTED}, "a vertex that does not exist"),
         ({"neutral_dot_obj": SQUARE, "a_dot_obj": LIFTED}, "has no polygons"),
     ],

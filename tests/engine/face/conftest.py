@@ -6,6 +6,7 @@ import pytest
 
 from lipwright.engine.characters import DEFAULT_HEAD, load_character
 from lipwright.engine.characters.assembly import sparse_shape
+from lipwright.engine.face.character import Shape
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 
@@ -54,3 +55,21 @@ def strike():
         return puppet.pose(take, range(len(frames)), take.rate)
 
     return pose
+
+
+@pytest.fixture(scope="session")
+def resized():
+    """Scales a rig's meshes."""
+
+    def resize(rig, scale):
+        meshes = [
+            replace(
+                m,
+                vertices=m.vertices * scale,
+                shapes={n: Shape(s.indices, s.offsets * scale) for n, s in m.shapes.items()},
+            )
+            for m in rig.meshes
+        ]
+        return replace(rig, meshes=tuple(meshes))
+
+    return resize

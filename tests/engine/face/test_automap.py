@@ -28,6 +28,7 @@ def snake(name):
         lambda name: f"rig:blendShape1.{name}",
         lambda name: f"A{SHAPES.index(name):02}_{snake(name).title()}",
         lambda name: f"{name}_mesh.001",
+        lambda name: f"Genesis8_1Female__facs_bs_{name[0].upper()}{name[1:]}_div2",
     ],
 )
 def test_spellings_of_arkit(spell):
@@ -48,8 +49,37 @@ def test_spellings_of_five_vowels(names):
     assert match_shapes([list(names)]) == {v: {n: 1} for v, n in zip(("aa", "ih", "ou", "E", "oh"), names, strict=True)}
 
 
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        ("{}", "MBP FV - etc - - - L - AI E - O WQ"),
+        ("{}", "B_M_P F_V TH T_L_D_N K_G_H_NG Ch_J S_Z - R Ah AE IH Oh W_OO"),
+        ("V_{}", "Explosive Dental_Lip - - - Affricate - - - Open Wide Lip_Open Tight_O Tight"),
+        ("head__eCTRLv{}", "M F TH T K SH S L ER AA EH IH OW UW"),
+    ],
+    ids=["Preston Blair", "Character Creator's direct set", "its paired set", "Daz"],
+)
+def test_other_sets_of_visemes(pattern, names):
+    wanted = {v: pattern.format(name) for v, name in zip(VISEMES[1:], names.split(), strict=True) if name != "-"}
+    assert match_shapes([list(wanted.values())]) == {viseme: {name: 1} for viseme, name in wanted.items()}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"Mouth_Pucker_{lip}_{side}" for lip in ("Up", "Down") for side in "LR"],
+        [f"CTRL_expressions_mouthLipsPurse{lip}{side}" for lip in "UD" for side in "LR"],
+        [f"LipPucker{lip}{side}" for lip in ("Upper", "Lower") for side in ("Left", "Right")],
+    ],
+)
+def test_the_quarters_of_a_shape_move_together_unless_there_is_a_whole(names):
+    assert match_shapes([names]) == {"mouthPucker": dict.fromkeys(names, 1)}
+    assert match_shapes([[*names, "Mouth_Pucker"]]) == {"mouthPucker": {"Mouth_Pucker": 1}}
+
+
 def test_names_that_only_look_like_channels_are_left_alone():
     assert match_shapes([["Body_A", "Hair_O", "jaw", "mouth", "jawOpen_fix", "Eye_Smile", "Key 1"]]) == {}
+    assert match_shapes([[*(f"Mouth_{letter}" for letter in "ABCDEFGHI"), "facs_cbs_EyeBlinkLeft"]]) == {}
 
 
 def test_whole_shapes_and_halves():
@@ -92,6 +122,9 @@ def renamed(character, names):
         ("Bip01 Neck", "Bip01 Head", "Bip01 LEye", "Bip01 REye"),
         ("J_Bip_C_Neck", "J_Bip_C_Head", "J_Adj_L_FaceEye", "J_Adj_R_FaceEye"),
         ("neck_02_jnt", "head_jnt", "eyeball.L", "eyeball.R"),
+        ("CC_Base_NeckTwist02", "CC_Base_Head", "CC_Base_L_Eye", "CC_Base_R_Eye"),
+        ("neckUpper", "head", "lEye", "rEye"),
+        ("首", "頭", "左目", "目.R"),
     ],
 )
 def test_spellings_of_joints(head, names):
@@ -115,3 +148,17 @@ def test_with_no_skeleton_the_teeth_turn_with_the_head_or_nothing_does(head, hei
     joints = Joint("group", None, group), Joint("head", 0, np.eye(4)), Joint("the rest", 0, np.eye(4))
     meshes = [replace(m, joints=np.full_like(m.joints, 1 + bool(index))) for index, m in enumerate(head.meshes)]
     assert automatic_mapping(replace(head, meshes=tuple(meshes), joints=joints)).joints == expected
+
+
+def test_a_mesh_that_is_merely_called_tongue_is_not_swung_about_its_origin(head):
+    joints = (*renamed(head, {"tongue": "old"}).joints, Joint("tongue", None, np.eye(4)))
+    meshes = [
+        replace(m, joints=np.full_like(m.joints, len(head.joints))) if m.name == "tongue" else m for m in head.meshes
+    ]
+    assert "tongue" not in automatic_mapping(replace(head, meshes=tuple(meshes), joints=joints)).joints
+
+
+@pytest.mark.parametrize(("scale", "gain"), [(0.01, 1), (0.01, 0.6), (100, 0.6)])
+def test_a_weak_jaw_is_made_up_for_at_any_size_and_a_small_face_is_not(rerig, resized, scale, gain):
+    rig = resized(rerig({"jawOpen": {"jawOpen": gain}}), scale)
+    assert automatic_mapping(rig).shapes["jawOpen"]["jawOpen"] == pytest.approx(1 / gain, rel=0.15)

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +5,9 @@ from hypothesis import strategies as st
 
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import MOUTH, SHAPES, columns
-from lipwright.engine.face.character import Shape
 from lipwright.engine.face.contact import SAME_MOUTH
+from lipwright.engine.face.deformer import deformer_of
+from lipwright.engine.face.lips import find_lips
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.reference import lip_gap, part
 from lipwright.engine.face.take import Take
@@ -69,15 +68,9 @@ def test_no_jitter_is_added(odd_puppet, talking_take):
     assert np.diff(gap, 2).std() < 1.25 * np.diff(lip_gap(take[SHAPES]), 2).std()
 
 
-def test_a_giant_is_calibrated_as_a_person_is(rerig, strike):
+def test_a_giant_is_calibrated_as_a_person_is(rerig, resized, strike):
     person = rerig(*RIGS["lips parted at rest"])
-    meshes = [
-        replace(
-            m, vertices=m.vertices * 100, shapes={n: Shape(s.indices, s.offsets * 100) for n, s in m.shapes.items()}
-        )
-        for m in person.meshes
-    ]
-    small, large = (strike(Puppet(rig), *CLOSED).weights for rig in (person, replace(person, meshes=tuple(meshes))))
+    small, large = (strike(Puppet(rig), *CLOSED).weights for rig in (person, resized(person, 100)))
     np.testing.assert_allclose(small, large, atol=0.01)
 
 
@@ -92,3 +85,16 @@ def test_the_ict_head_follows_a_filmed_take_by_its_own_landmarks(shared):
     assert truth.min() > -1
     assert truth[wanted <= 0.7].max() < 1.5
     assert truth[wanted >= 4.5].min() > 4
+
+
+def test_lips_that_rest_apart_are_found_though_the_throat_shows_between_them(shared):
+    puppet = load_puppet(shared / "characters" / "rocketbox_Male_Adult_03_facial.fbx")
+    shut, ajar, opened = (np.vstack(puppet.deform(puppet.preview("jawOpen", a), 0)).T for a in (0, 0.1, 0.5))
+    lips = find_lips(ajar, opened, deformer_of(puppet.character).triangles)
+    assert lips.gap(shut[1]) == pytest.approx(0, abs=1)
+
+
+def test_a_skull_whose_jaw_rises_behind_its_chin_is_measured_at_its_teeth(shared):
+    puppet = load_puppet(shared / "characters" / "spooky_scary.vrm")
+    assert puppet.lip_gap(puppet.rest())[0] < 6
+    assert puppet.lip_gap(puppet.preview("aa"))[0] > 35

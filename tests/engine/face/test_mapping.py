@@ -1,5 +1,8 @@
 import json
+from contextlib import suppress
+from dataclasses import replace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,6 +10,7 @@ from hypothesis import strategies as st
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.mapping import FORMAT, ROLES, TARGETS, Mapping
+from lipwright.engine.face.puppet import Puppet
 
 NAMES = st.text(min_size=1)
 GAINS = st.dictionaries(NAMES, st.floats(-2, 2), min_size=1, max_size=3)
@@ -57,3 +61,21 @@ def test_a_bad_mapping_is_refused_with_its_fault(tmp_path, text, message):
     (tmp_path / "rig.json").write_text(text)
     with pytest.raises(LipwrightError, match=message):
         load_puppet(mapping=tmp_path / "rig.json")
+
+
+def test_a_newer_mapping_inside_a_character_is_refused_too(head):
+    with pytest.raises(LipwrightError, match="newer Lipwright"):
+        Puppet(replace(head, mapping={"version": 2}))
+
+
+JSON = st.recursive(
+    st.none() | st.floats() | st.text(max_size=2),
+    lambda inner: st.lists(inner, max_size=1) | st.dictionaries(st.sampled_from(["jawOpen", "head", "x"]), inner),
+)
+
+
+@given(JSON, JSON)
+def test_any_json_is_refused_or_can_be_worn(head, shapes, joints):
+    with suppress(LipwrightError):
+        puppet = Puppet(head, Mapping.from_json({"shapes": shapes or {}, "joints": joints or {}}, "of the test"))
+        assert np.isfinite(puppet.preview("jawOpen").weights).all()

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 from lipwright.engine.characters.assembly import sparse_shape
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import COLUMN, SHAPES
-from lipwright.engine.face.character import Joint, world_matrices
+from lipwright.engine.face.character import world_matrices
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import BLOCK, Puppet
 from lipwright.engine.face.reference import lip_gap
@@ -111,24 +111,6 @@ def test_eyeballs_turn_once_whether_by_joints_or_by_shapes(head, strike):
 def test_the_tongue_lifts_for_d_and_n(head_puppet, strike):
     forward = turn_of(head_puppet, strike(head_puppet, {"DD": 0.5, "nn": 0.5}), "tongue").apply((0, 0, 1))
     assert forward[1] > 0.3
-
-
-def test_a_jaw_joint_alone_speaks(head, rerig, strike):
-    def on_the_jaw(mesh, source):
-        share = np.zeros(len(mesh.vertices), np.float32)
-        if shape := source.shapes.get("jawOpen"):
-            share[shape.indices] = (np.linalg.norm(shape.offsets, axis=1) / 0.03).clip(0, 1)
-        joints = np.c_[mesh.joints[:, :3], np.full(len(share), len(head.joints))]
-        return replace(mesh, joints=joints, skin=np.c_[mesh.skin[:, :3] * (1 - share[:, None]), share])
-
-    bare, jaw = rerig({}), Joint("Bip01 MJaw", head.joint_names.index("head"), np.eye(4))
-    meshes = tuple(map(on_the_jaw, bare.meshes, head.meshes))
-    puppet = Puppet(replace(bare, meshes=meshes, joints=(*head.joints, jaw)))
-    poses = strike(puppet, {"jawOpen": 0.3}, {"jawOpen": 0.3, "mouthClose": 0.3}, {"mouthFunnel": 0.6})
-    opened, closed, funnelled = puppet.lip_gap(poses)
-    assert puppet.mapping.joints["jaw"] == "Bip01 MJaw"
-    assert min(opened, funnelled) > 5
-    assert abs(closed) < 1
 
 
 def test_undriven_shapes_keep_the_files_own_weight(rerig, strike):

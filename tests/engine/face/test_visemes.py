@@ -61,3 +61,13 @@ def test_closed_lips_win_over_a_vowel_still_heard(vowels, strike):
 def test_a_pp_shape_that_crosses_the_lips_is_held_back(rerig, strike):
     puppet = Puppet(rerig(VOWELS | {"PP": {"mouthClose": 0.2}}))
     assert puppet.lip_gap(strike(puppet, {"PP": 1}))[0] == pytest.approx(0, abs=1)
+
+
+def test_a_wide_jaw_shows_though_a_narrow_sound_is_heard(vowels, strike):
+    spoken, forced = vowels.lip_gap(strike(vowels, {"ih": 1, "jawOpen": 0.15}, {"ih": 1, "jawOpen": 0.7}))
+    assert forced > 2.5 * spoken
+
+
+def test_the_tongue_of_th_stands_in_for_no_other_consonant(rerig, strike):
+    puppet = Puppet(rerig(VOWELS | {"TH": {"tongueOut": 0.5}, "DD": {"jawOpen": 0.1}}))
+    assert puppet.character.shape_names[strike(puppet, {"nn": 1, "jawOpen": 0.1}).weights.argmax()] == "DD"

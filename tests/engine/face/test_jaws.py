@@ -1,0 +1,81 @@
+"""Rigs whose mouths open by a joint, alone or with shapes."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lipwright.engine.characters.facing import face_forward, turned
+from lipwright.engine.face.character import Joint
+from lipwright.engine.face.puppet import Puppet
+
+INSIDE = ("teeth", "tongue")
+JAW_OPEN = {"Jaw_Open": {"jawOpen": 1}}
+
+
+@pytest.fixture(scope="module")
+def hinged(head):
+    """Gives a rig one more joint, which carries as much of some meshes as the head's jawOpen moves."""
+
+    def add(rig, name, meshes=("skin", *INSIDE)):
+        def on_the_jaw(mesh, source):
+            share, shape = np.ones(len(mesh.vertices), np.float32), source.shapes.get("jawOpen")
+            if shape:
+                share[:] = 0
+                share[shape.indices] = (np.linalg.norm(shape.offsets, axis=1) / 0.03).clip(0, 1)
+            joints = np.c_[mesh.joints[:, :3], np.full(len(share), len(rig.joints))]
+            return replace(mesh, joints=joints, skin=np.c_[mesh.skin[:, :3] * (1 - share[:, None]), share])
+
+        skinned = [on_the_jaw(m, s) if m.name in meshes else m for m, s in zip(rig.meshes, head.meshes, strict=True)]
+        return replace(
+            rig, meshes=tuple(skinned), joints=(*rig.joints, Joint(name, head.joint_names.index("head"), np.eye(4)))
+        )
+
+    return add
+
+
+def with_shapes_on_the_skin_alone(rig):
+    return replace(rig, meshes=tuple(mesh if mesh.name == "skin" else replace(mesh, shapes={}) for mesh in rig.meshes))
+
+
+def drops(puppet, strike):
+    """Millimetres at jawOpen 0.3: the gap between the lips, and how far the lower teeth fall."""
+    poses, teeth = strike(puppet, {"jawOpen": 0.3}), [mesh.name for mesh in puppet.character.meshes].index("teeth")
+    fall = puppet.character.meshes[teeth].vertices - puppet.deform(poses, 0)[teeth]
+    return puppet.lip_gap(poses)[0], 1000 * fall[:, 1].max()
+
+
+def test_a_jaw_joint_alone_speaks(rerig, hinged, strike):
+    puppet = Puppet(hinged(rerig({}), "Bip01 MJaw"))
+    poses = strike(puppet, {"jawOpen": 0.3}, {"jawOpen": 0.3, "mouthClose": 0.3}, {"mouthFunnel": 0.6})
+    opened, closed, funnelled = puppet.lip_gap(poses)
+    assert puppet.mapping.joints["jaw"] == "Bip01 MJaw"
+    assert min(opened, funnelled) > 5
+    assert abs(closed) < 1
+
+
+@pytest.mark.parametrize("meshes", [INSIDE, ("skin", *INSIDE)], ids=["teeth on the joint", "skin on it too"])
+def test_teeth_that_no_shape_moves_follow_and_the_lips_open_only_once(rerig, hinged, strike, meshes):
+    puppet = Puppet(hinged(with_shapes_on_the_skin_alone(rerig(JAW_OPEN)), "CC_Base_JawRoot", meshes))
+    assert drops(puppet, strike) == pytest.approx((11, 11), abs=2.5)
+
+
+def test_a_joint_is_left_alone_where_the_shapes_do_its_work(rerig, hinged):
+    assert "jaw" not in Puppet(hinged(rerig(JAW_OPEN), "lowerJaw")).mapping.joints
+
+
+def test_a_mouth_on_two_hinges_with_only_a_corrective_shape(rerig, hinged, strike):
+    rig = hinged(rerig({"head_lod0_mesh__jaw_open": {"jawOpen": 0.03}}), "FACIAL_C_Jaw", ["skin"])
+    assert drops(Puppet(hinged(rig, "FACIAL_C_LowerLipRotation", INSIDE)), strike) == pytest.approx((11, 11), abs=2.5)
+
+
+def test_hair_that_a_vrm_calls_its_jaw_stays_still(rerig, hinged):
+    rig = replace(hinged(rerig(JAW_OPEN), "fringe", ["hair"]), declared_joints={"jaw": "fringe"})
+    assert "jaw" not in Puppet(rig).mapping.joints
+
+
+@pytest.mark.parametrize("axes", [np.eye(3), [[1, 0, 0], [0, 0, -1], [0, 1, 0]], [[0, 0, 1], [0, 1, 0], [-1, 0, 0]]])
+def test_a_jaw_joint_shows_which_way_is_up_and_forward(rerig, hinged, axes):
+    rig = hinged(rerig({}), "jaw")
+    stood_up = face_forward(turned(rig, np.array(axes, float)))
+    np.testing.assert_allclose(stood_up.meshes[0].vertices, rig.meshes[0].vertices, atol=1e-6)
