@@ -4,10 +4,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-import pocketsphinx
 import torch
 from torch import Tensor
 
+from ...errors import import_extra
 from ...models.phones import PHONES
 
 CLOSED = ("P", "B", "M")
@@ -43,7 +43,7 @@ def membership(names: tuple[str, ...], device: torch.device) -> Tensor:
 
 @cache
 def aligner() -> Any:
-    return pocketsphinx.Decoder(lm=None, bestpath=False, loglevel="FATAL")
+    return import_extra("pocketsphinx", "train").Decoder(lm=None, bestpath=False, loglevel="FATAL")
 
 
 def align(samples: np.ndarray, text: str) -> list[Phone]:
