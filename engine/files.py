@@ -28,8 +28,7 @@ def replacing(path: Path) -> Iterator[Path]:
     draft = target.with_name(f".lipwright-{uuid.uuid4().hex[:12]}{path.suffix}")
     try:
         yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush(draft)
         with suppress(OSError):  # There may be no earlier file, and not every file system has permissions.
             shutil.copymode(target, draft)
         draft.replace(target)
@@ -40,3 +39,9 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def flush(path: Path) -> None:
+    """Wait until a file's content would outlast a power cut."""
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())

@@ -20,7 +20,6 @@ from ...assets import ASSETS
 from ...engine.direction import Direction, Layer
 from ...engine.live import RATE as LIVE_RATE
 from ...engine.live.frame import Frame
-from ...engine.live.slides import held
 from ...engine.models.styles import DEFAULT_MODEL
 from ...engine.project import Audio, Line, Media, Project, Variant
 from ...engine.project.media import State
@@ -203,7 +202,7 @@ class Document:
 
     def direct(self, label: str, direction: Direction, dragging: bool = False) -> None:
         if self.live:
-            self.live = held(direction, self.now)
+            self.live = direction.held_at(self.now)
         elif self.line:
             self.edit_line(label, replace(self.line, direction=direction), dragging)
 

@@ -40,6 +40,7 @@ def quit_on_signals(app: QCoreApplication, wind_up: Callable[[], object]) -> Non
 
     def receive() -> None:
         if (number := reader.recv(1)[0]) in handled:
+            restore()
             wind_up()
             app.exit(128 + number)
 

@@ -1,13 +1,13 @@
 """The phones to expect of a written word: the dictionary's, or else a guess from its letters."""
 
+import gzip
 import re
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
 import numpy as np
 from anyascii import anyascii
 
+from ...assets import DICTIONARY
 from ..models.phones import PHONES, VISEME_OF_PHONE
 from .numbers import spelled_out
 
@@ -33,10 +33,8 @@ KIN = 0.1
 
 @cache
 def dictionary() -> dict[str, str]:
-    """The CMU dictionary in PocketSphinx's package. A word's later pronunciations are under word(2) and on."""
-    package = find_spec("pocketsphinx")
-    assert package and package.origin
-    with (Path(package.origin).parent / "model/en-us/cmudict-en-us.dict").open(encoding="utf-8") as file:
+    """The CMU dictionary. A word's later pronunciations are under word(2) and on."""
+    with gzip.open(DICTIONARY, "rt", encoding="utf-8") as file:
         return {word: phones for word, _, phones in (entry.partition(" ") for entry in file)}
 
 

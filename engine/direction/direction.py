@@ -110,6 +110,14 @@ class Direction:
         """No blink there, added or generated, in any variant."""
         return replace(self, blinks=_apart(time, self.blinks), removed_blinks=_placed(time, self.removed_blinks))
 
+    def held_at(self, time: float) -> "Direction":
+        """Only its sliders, each set for good to what it shows at a time."""
+        held = Direction()
+        for layer in self.curves.keys() - HAND_EDITS:
+            for name in self.curves[layer]:
+                held = held.with_value(name, self.value(name, time, layer), layer=layer)
+        return held
+
     def retimed(self, move: Callable[[float], float]) -> Self:
         """Every time put through a function."""
         return replace(

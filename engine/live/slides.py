@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..direction import Curve, Direction, Key, control
-from ..direction.controls import HAND_EDITS
 from ..formats.common.keys import thin
 
 SPACING = 0.1
@@ -14,17 +13,8 @@ TOLERANCE = 0.02
 """How near the keys keep to it, as a share of its range."""
 
 
-def held(direction: Direction, time: float) -> Direction:
-    """Only its sliders, each set for good to what it shows at a time."""
-    steady = Direction()
-    for layer in direction.curves.keys() - HAND_EDITS:
-        for name in direction.curves[layer]:
-            steady = steady.with_value(name, direction.value(name, time, layer), layer=layer)
-    return steady
-
-
 def keyed(slides: Sequence[tuple[float, Direction]]) -> Direction:
-    """From `held` directions in order, each with the time at which it was set. The first was set at 0."""
+    """From directions with no keys, in order, each with the time at which it was set. The first was set at 0."""
     times = np.arange(0, slides[-1][0] + 2 * SPACING, SPACING)
     latest = np.searchsorted([time for time, _ in slides], times, "right") - 1
     direction = slides[-1][1]

@@ -90,7 +90,7 @@ def save_project(
             last_check()
     except OSError as error:
         raise LipwrightError(f"{path} could not be saved: {error.strerror or error}.") from error
-    _flush(path.parent)
+    _flush_folder(path.parent)
     return edition
 
 
@@ -154,7 +154,7 @@ def _sweep(folder: Path) -> None:
                 draft.unlink()
 
 
-def _flush(folder: Path) -> None:
+def _flush_folder(folder: Path) -> None:
     """So that the renaming outlasts a power cut, since the autosave is about to go. Windows cannot open a folder."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)

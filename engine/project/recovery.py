@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +15,7 @@ import msgspec
 
 from ..claims import Claim, abandoned_in, data_folder, folders_in, is_claimed
 from ..errors import LipwrightError
-from ..files import replacing
+from ..files import flush, replacing
 from . import records
 from .file import MANIFEST, Edition, reading
 from .parts import Part, part_name, read_part, write_part
@@ -64,10 +65,7 @@ class Autosave:
 
         manifest = records.to_json(project, self.folder, name_of)
         try:
-            for part, name in new.items():
-                if not (self.folder / name).exists():
-                    with replacing(self.folder / name) as draft, draft.open("wb") as file:
-                        write_part(part, file)
+            _write_parts({path: part for part, name in new.items() if not (path := self.folder / name).exists()})
             self._note(origin)
             self._put(MANIFEST, manifest)
             self._names = new
@@ -143,6 +141,16 @@ def holders(path: Path) -> list[Path]:
 
 def is_same_path(one: Path | None, other: Path) -> bool:
     return one is not None and os.path.realpath(one) == os.path.realpath(other)
+
+
+def _write_parts(parts: dict[Path, Part]) -> None:
+    """In place, since no manifest names them yet."""
+    for path, part in parts.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            write_part(part, file)
+    with ThreadPoolExecutor(16) as threads:  # A disk serves many flushes at once as quickly as one.
+        list(threads.map(flush, parts))
 
 
 def _origin(folder: Path) -> Origin:

@@ -1,7 +1,7 @@
 """The user's saved mixes of emotions."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -38,24 +38,22 @@ class Presets(QObject):
 
     def _save(self) -> None:
         mix, name = self._mix, ask_text(self._shell, "Save a preset", "Name")
-        with self._reloading():
-            if name and (name not in load_presets() or ask(self._shell, f"Replace the preset {name}?", "Replace")):
+
+        def save() -> None:
+            if name not in load_presets() or ask(self._shell, f"Replace the preset {name}?", "Replace"):
                 save_preset(name, mix)
+
+        if name:
+            self._reload(after=save)
 
     def _delete(self) -> None:
         name = self._choice.currentText()
         if ask(self._shell, f"Delete the preset {name}?", "Delete"):
-            with self._reloading():
-                delete_preset(name)
+            self._reload(after=partial(delete_preset, name))
 
-    def _reload(self) -> None:
-        with self._reloading():
-            pass
-
-    @contextmanager
-    def _reloading(self) -> Iterator[None]:
+    def _reload(self, after: Callable[[], None] = lambda: None) -> None:
         try:
-            yield
+            after()
             self._mixes = [(NEUTRAL, {}), *sorted(load_presets().items(), key=lambda preset: preset[0].casefold())]
         except (LipwrightError, OSError) as error:
             self._shell.notice.warn(explain(error))

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QMenu
 
 from ....engine.live import LIVE_MODEL, RATE
 from ....engine.live.microphone import Microphone, inputs
-from ....engine.live.slides import held
 from ....engine.progress import Progress
 from ....widgets.live_bar import LiveBar
 from ..acting.model import LOADING, Model
@@ -97,7 +96,7 @@ class Live(QObject):
         self.beginning.emit()
         document.commit()
         document.playing, document.compared, document.preview = False, (), None
-        document.live = held(document.direction, document.now)
+        document.live = document.direction.held_at(document.now)
         self._take_maker.revise("style", style=style)
         self._had_timeline = not self._shell.docks["timeline"].isHidden()
         self._lay_out(live=True)

@@ -14,7 +14,6 @@ from ....engine.direction import Direction
 from ....engine.errors import LipwrightError, explain
 from ....engine.live.microphone import Microphone
 from ....engine.live.recorder import Recorder
-from ....engine.live.slides import keyed
 from ....engine.live.unfinished import note_recording, take_cut_short
 from ....engine.progress import Progress
 from ....widgets.dialogs.files import documents
@@ -58,6 +57,8 @@ class Recordist(QObject):
             return
 
         def work(progress: Progress) -> Direction:
+            from ....engine.live.slides import keyed
+
             microphone.wait()
             return keyed(slides)
 

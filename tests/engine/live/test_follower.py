@@ -15,7 +15,7 @@ from lipwright.engine.face.take import Take
 from lipwright.engine.live import LIVE_MODEL
 from lipwright.engine.live.follower import DELAY, Follower
 from lipwright.engine.live.plan import REEL, Plan
-from lipwright.engine.live.slides import held, keyed
+from lipwright.engine.live.slides import keyed
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
 
@@ -89,7 +89,7 @@ def test_no_breath_is_cut_when_time_starts_again():
 
 
 def test_sliders_moved_while_recording_become_keys():
-    start = held(Direction().with_key("anger", 0, 0).with_key("anger", 2, 1).with_key("jawOpen", 1, 1, "add"), 1)
+    start = Direction().with_key("anger", 0, 0).with_key("anger", 2, 1).with_key("jawOpen", 1, 1, "add").held_at(1)
     assert start == Direction().with_value("anger", 0.5) == keyed([(0, start)])
     drag = [(2 + step / 60, start.with_value("joy", step / 60)) for step in range(61)]
     direction = keyed([(0, start), *drag, (5, start)])

@@ -135,29 +135,32 @@ def test_damaged_and_newer_files_are_refused_with_nothing_lost(user, path):
     assert joy_in(path) == 0.5
 
 
-EDIT_AND_DIE = """
-import os, sys
+EDIT_AND_BE_KILLED = """
+import signal, sys
 from pathlib import Path
+from PySide6.QtCore import QTimer
 from lipwright.app import window
 from lipwright.app.window.acting.model import Model
 from lipwright.engine.project.recovery import recovery_folder
 
-Model.hear = lambda *_: (None, None)
-app, main = window.application(), window.MainWindow()
-main.filer.open(Path(sys.argv[1]))
-while not main.document.line:
-    app.processEvents()
-main.document.direct("joy", main.document.direction.with_value("joy", 0.75))
-while not any("0.75" in file.read_text() for file in recovery_folder().glob("*/project.json")):
-    app.processEvents()
-os._exit(9)
+def step(document):
+    if document.line and not document.modified:
+        document.direct("joy", document.direction.with_value("joy", 0.125))
+    elif any("0.125" in file.read_text() for file in recovery_folder().glob("*/project.json")):
+        document.direct("joy", document.direction.with_value("joy", 0.75))  # Too late for the next autosave.
+        signal.raise_signal(signal.SIGTERM)
+        return
+    QTimer.singleShot(20, lambda: step(document))
+
+Model.hear, window.MainWindow.show = lambda *_: (None, None), lambda self: step(self.document)
+sys.exit(window.run(Path(sys.argv[1])))
 """
 
 
-def test_work_comes_back_after_a_kill(user, tmp_path):
+def test_the_last_edit_comes_back_after_a_kill(user, tmp_path):
     document, path = user.document, tmp_path / "scene.lipwright"
     save_project(replace(document.project, start_frame=7), path)
-    assert subprocess.run([sys.executable, "-c", EDIT_AND_DIE, path], timeout=120).returncode == 9
+    assert subprocess.run([sys.executable, "-c", EDIT_AND_BE_KILLED, path], timeout=120).returncode == 143
 
     user.will_answer("Later")
     user.pick("File", "Recover")
