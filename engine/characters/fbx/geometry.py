@@ -7,7 +7,7 @@ from ...formats.fbx.nodes import Node
 from .. import assembly, limits
 from ..errors import DamagedError
 from ..polygons import Polygons
-from .graph import Object, array, rows, value
+from .graph import Object, array, rows, text_of, value
 
 
 def polygons(geometry: Object) -> Polygons:
@@ -34,10 +34,10 @@ def polygons(geometry: Object) -> Polygons:
 
 def _layer(layer: Node | None, name: str, width: int, layouts: dict[str, np.ndarray]) -> np.ndarray | None:
     """A row for each corner, or None where the layer does not have them all."""
-    if layer is None or (places := layouts.get(value(layer, "MappingInformationType"))) is None:
+    if layer is None or (places := layouts.get(text_of(layer, "MappingInformationType"))) is None:
         return None
     values, indices = rows(layer, name, width), array(layer, f"{name}Index", np.intp)
-    if value(layer, "ReferenceInformationType") != "Direct" and len(indices):
+    if text_of(layer, "ReferenceInformationType") != "Direct" and len(indices):
         places = indices.take(places, mode="clip")
     # Maya gives a corner that has no UV the index -1.
     return np.nan_to_num(values.take(places, axis=0, mode="clip")) if places.max(initial=0) < len(values) else None

@@ -32,7 +32,7 @@ class Object:
 
     @property
     def kind(self) -> str:
-        return self.record.values[2]
+        return str(self.record.values[2])
 
     def connected(self, record: str, kind: str | None = None, to: str = "") -> list[Self]:
         return [
@@ -57,6 +57,10 @@ class Object:
 def value(record: Node, name: str, default: Any = None) -> Any:
     child = record.get(name)
     return child.values[0] if child and child.values else default
+
+
+def text_of(record: Node, name: str) -> str:
+    return str(value(record, name, ""))
 
 
 def array(record: Node, name: str, dtype: type = float) -> np.ndarray:
@@ -84,18 +88,18 @@ def read(path: Path) -> tuple[Object, list[Object]]:
     if not (root.get("Objects") and root.get("Connections")):
         raise DamagedError("it is cut short")
     defaults = {
-        kind.values[0]: _properties(template)
+        str(kind.values[0]): _properties(template)
         for definitions in root.all("Definitions")
         for kind in definitions.all("ObjectType")
         for template in kind.all("PropertyTemplate")
         if kind.values
     }
     objects = {
-        record.values[0]: Object(record, defaults.get(record.name, {}) | _properties(record))
+        str(record.values[0]): Object(record, defaults.get(record.name, {}) | _properties(record))
         for record in root["Objects"].children
         if len(record.values) >= 3
     }
-    links = dict.fromkeys(link.values[1:4] for link in root["Connections"].all("C") if len(link.values) >= 3)
+    links = dict.fromkeys(tuple(map(str, c.values[1:4])) for c in root["Connections"].all("C") if len(c.values) >= 3)
     for source, destination, *fed in links:
         if source in objects and destination in objects:
             objects[destination].sources.append((objects[source], fed[0] if fed else ""))
@@ -105,4 +109,4 @@ def read(path: Path) -> tuple[Object, list[Object]]:
 
 def _properties(record: Node) -> Properties:
     entries = (entry.values for table in record.all("Properties70") for entry in table.children)
-    return {values[0]: values[4:] for values in entries if values}
+    return {str(values[0]): values[4:] for values in entries if values}

@@ -8,7 +8,7 @@ from ...face.character import Material
 from ..assembly import rgba
 from ..folder import Folder
 from ..textures import Textures
-from .graph import Object, value
+from .graph import Object, text_of
 
 COLOR_MAPS = ("DiffuseColor", "Maya|baseColor", "Maya|TEX_color_map", "3dsMax|Parameters|base_color_map")
 OPACITY_MAPS = ("TransparentColor", "TransparencyFactor")
@@ -62,7 +62,7 @@ class Materials:
 
 def _file_name(item: Object) -> str:
     """Nothing for an image that was packed in a Blender scene: all of those are given one folder's name."""
-    names = (str(value(item.record, key, "")) for key in ("RelativeFilename", "FileName", "Filename"))
+    names = (text_of(item.record, key) for key in ("RelativeFilename", "FileName", "Filename"))
     return next((name for name in names if PureWindowsPath(name).suffix not in ("", ".fbm")), "")
 
 

@@ -33,6 +33,9 @@ class Document:
             raise DamagedError(f"it is not valid glTF ({error})") from None
         except RecursionError:
             raise DamagedError("its JSON is nested too deeply") from None
+        for view in self.gltf.buffer_views:
+            for span in filter(None, (view, view.extensions.meshopt, view.extensions.newer_meshopt)):
+                at(self.gltf.buffers, span.buffer, "buffer")
         self._binary = binary
         self._folder = Folder(folder)
         self._tally = limits.Tally()

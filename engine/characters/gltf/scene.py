@@ -1,5 +1,6 @@
 """The character in a glTF scene."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,9 @@ class _Scene:
         for node in drawn:
             bones = [place[bone] for bone in self._bones(node)]
             matrices = world[bones] @ self._inverse_binds(node)
-            for mesh in self._meshes(node):
+            # The node of a skinned mesh does not move it, but if it is mirrored it still reverses its triangles.
+            inside_out = self._is_mirrored(node, parents) and np.linalg.det(matrices[0]) > 0
+            for mesh in self._meshes(node, inside_out):
                 tally.add_mesh(mesh)
                 meshes.append(assembly.bind(mesh, bones, matrices))
         return Character(
@@ -70,6 +73,13 @@ class _Scene:
             if parents.get(node) in shown:
                 shown.add(node)
         return [node for node in sorted(shown) if at(self.nodes, node, "node").mesh != ABSENT]
+
+    def _is_mirrored(self, node: int, parents: dict[int, int]) -> bool:
+        lineage = (self.nodes[each] for each in assembly.parents_first([node], parents))
+        mirrors = (
+            (np.linalg.det(np.reshape(n.matrix, (4, 4))) if n.matrix else math.prod(n.scale)) < 0 for n in lineage
+        )
+        return bool(sum(mirrors) % 2)
 
     def _source(self, node: int) -> schema.Mesh:
         return at(self.gltf.meshes, self.nodes[node].mesh, "mesh")
@@ -113,7 +123,7 @@ class _Scene:
         columns = arrays.read(self.document, skin.inverse_bind_matrices, 16, np.arange(len(skin.joints)))
         return columns.reshape(-1, 4, 4).transpose(0, 2, 1)
 
-    def _meshes(self, node: int) -> Iterator[Mesh]:
+    def _meshes(self, node: int, inside_out: bool) -> Iterator[Mesh]:
         source, skinned = self._source(node), self._skin(node) is not None
         name = self.nodes[node].name or source.name or f"node{node}"
         names = self._target_names(source, name)
@@ -122,17 +132,20 @@ class _Scene:
             geometry = Geometry(self.document, primitive)
             if not len(geometry.triangles) or (positions := geometry.attribute("POSITION", 3)) is None:
                 continue
-            vertices, triangles = positions.astype(np.float32), geometry.triangles
+            vertices = positions.astype(np.float32)
+            triangles = geometry.triangles[:, ::-1] if inside_out else geometry.triangles
             if (normals := geometry.attribute("NORMAL", 3)) is None:
                 normals = assembly.smooth_normals(vertices, triangles)
-            shapes = dict(zip(names, self._shapes(primitive, geometry.used, defaults), strict=False))
+            # Some exporters leave the targets off a primitive that they do not move.
+            targets = primitive.targets + [schema.Target()] * (len(names) - len(primitive.targets))
+            shapes = dict(zip(names, self._shapes(targets, geometry.used, defaults), strict=True))
             joints, skin = _influences(geometry) if skinned else assembly.unskinned(len(vertices))
             material, uvs = self.materials.get(primitive.material), self.materials.uvs(primitive.material, geometry)
             yield Mesh(name, vertices, triangles, normals, uvs, material, joints, skin, shapes, node)
 
-    def _shapes(self, primitive: schema.Primitive, used: np.ndarray, defaults: dict[int, float]) -> Iterator[Shape]:
+    def _shapes(self, targets: list[schema.Target], used: np.ndarray, defaults: dict[int, float]) -> Iterator[Shape]:
         tally = limits.Tally()
-        for index, target in enumerate(primitive.targets):
+        for index, target in enumerate(targets):
             moves = target.position != ABSENT
             offsets = arrays.read(self.document, target.position, 3, used) if moves else np.zeros((0, 3))
             shape = assembly.sparse_shape(offsets.astype(np.float32, copy=False), defaults.get(index, 0))

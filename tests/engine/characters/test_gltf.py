@@ -181,6 +181,15 @@ def test_a_mirrored_node_keeps_its_faces_outward(gltf, tmp_path):
     assert mesh.normals[0, 2] == 1
 
 
+def test_a_skinned_mesh_under_a_mirrored_node_is_wound_the_other_way(gltf, tmp_path):
+    gltf.json["nodes"] = [{"mesh": 0, "skin": 0, "scale": [-1, 1, 1]}, {}]
+    gltf.json["skins"] = [{"joints": [1]}]
+    gltf.attributes["JOINTS_0"] = gltf.attributes["WEIGHTS_0"] = gltf.accessor(np.zeros((4, 4), np.uint8))
+    (mesh,) = load_character(gltf.glb(tmp_path)).meshes
+    np.testing.assert_array_equal(mesh.vertices, SQUARE)
+    np.testing.assert_array_equal(mesh.triangles, FACES.reshape(-1, 3)[:, ::-1])
+
+
 def test_a_skin_under_a_scaled_armature(gltf, tmp_path, morphed):
     quarter = [0, 0, 0.5**0.5, 0.5**0.5]
     gltf.json["nodes"] = [
