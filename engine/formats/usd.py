@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from pxr import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 
 from ..characters.assembly import unique
 from ..face.character import Material
 from .common.clip import Clip
 from .common.keys import Keys
+from .common.openusd import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 from .common.rig import Rig, Surface
 from .common.textures import save_texture
 from .table import format_of

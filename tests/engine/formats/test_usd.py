@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -39,3 +41,20 @@ def test_animation_only_keeps_the_rigs_own_names(rigs, talking_take, tmp_path):
     _, skeleton, animation = stage.Traverse()
     assert tuple(UsdSkel.Skeleton(skeleton).GetJointNamesAttr().Get()) == character.joint_names
     assert tuple(UsdSkel.Animation(animation).GetBlendShapesAttr().Get()) == character.shape_names
+
+
+def test_loading_usd_beside_a_thread_that_does_arithmetic_does_not_freeze():
+    script = """
+import os, threading, time
+import numpy as np
+
+def work(large=np.ones(40_000)):
+    while True:
+        large + large - large
+        time.sleep(0)
+
+threading.Thread(target=work).start()
+import lipwright.engine.formats.common.openusd
+os._exit(0)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
