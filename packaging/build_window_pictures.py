@@ -10,9 +10,10 @@ import sys
 import tempfile
 import time
 from bisect import bisect
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -29,9 +30,11 @@ from lipwright.engine.direction.curve import smoothstep
 from lipwright.engine.project import Line, Word
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
-SIZE = (1240, 780)
+SIZE, SMALL_SIZE = (1248, 784), (742, 466)
 RATE = 25
-QUALITY, MOST_BYTES = 72, 3_000_000
+QUALITY, BLOCK, UNNOTICED = 80, 8, 4
+"""At this quality libwebp takes blocks of 8 pixels for equal if no value differs by more than 4."""
+OTHER_LINES = {"020 Greeting": (0, 1), "030 Request": (1, 3.8), "040 Boast": (3.8, 6)}
 ARROW = np.array([(0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)])
 
 POINTER = (
@@ -45,7 +48,7 @@ POINTER = (
     (4.6, "joy", 0.8, True),
     (5.6, "joy", 0.25, True),
 )
-STYLES = ("lively", "reserved")
+STYLE, OTHER_STYLE = "lively", "reserved"
 
 
 class Sitting:
@@ -57,7 +60,9 @@ class Sitting:
         window.show()
         window.opener.start([])
         self.wait()
-        self.document.edit("frame rate", replace(self.document.project, rate=Fraction(RATE)))
+        others = (replace(self.line.with_trim(*trim), name=name, id=name) for name, trim in OTHER_LINES.items())
+        lines = (replace(self.line, name="010 Welcome"), *others)
+        self.document.edit("set the scene", replace(self.document.project, lines=lines, rate=Fraction(RATE)))
 
     def wait(self) -> None:
         """Until all work is done and drawn at its best."""
@@ -82,7 +87,7 @@ class Sitting:
         return next(word for word in self.line.words if word.text.startswith(text))
 
     def compare(self, *styles: str) -> None:
-        self.window.take_maker.compare([take.id for take in self.line.variants], styles)
+        self.window.take_maker.compare([self.line.variants[-1].id], styles)
         self.wait()
 
     def play(self, start: float, end: float) -> Iterator[float]:
@@ -110,26 +115,38 @@ def dragging_emotions(sitting: Sitting) -> Iterator[Image.Image]:
 
 
 def comparing_styles(sitting: Sitting) -> Iterator[Image.Image]:
-    sitting.compare(*STYLES)
-    for _ in sitting.play(sitting.word("Give").start - 0.1, sitting.word("move").end + 0.2):
+    sitting.compare(OTHER_STYLE)
+    for _ in sitting.play(sitting.word("Give").start - 0.1, sitting.word("poem").end + 0.3):
         yield sitting.picture()
     sitting.document.compared = ()
 
 
+def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
+    """WebP's encoder skips each block that barely differs from the last frame's, so slow motion would never arrive.
+
+    Here a block stays as it is until it has drifted far enough to be noticed by the encoder.
+    """
+    shown = np.full((SIZE[1] // BLOCK, BLOCK, SIZE[0] // BLOCK, BLOCK, 3), -255, np.int16)
+    for picture in pictures:
+        blocks = np.asarray(picture, np.int16).reshape(shown.shape)
+        shown = np.where(np.abs(blocks - shown).max(axis=(1, 3, 4), keepdims=True) > UNNOTICED, blocks, shown)
+        yield Image.fromarray(shown.reshape(SIZE[1], SIZE[0], 3).astype(np.uint8))
+
+
 def film(sitting: Sitting, path: Path) -> None:
+    before = sitting.document.project
+    sitting.window.take_maker.revise("style", style=STYLE)
+    sitting.wait()
     nod = Gesture("nod", sitting.word("both").start, sitting.word("move").start)
     sitting.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
-    first, *others = *dragging_emotions(sitting), *comparing_styles(sitting)
-    for quality in range(QUALITY, 0, -10):
-        first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=quality, kmax=0)
-        if path.stat().st_size <= MOST_BYTES:
-            break
+    first, *others = in_visible_steps(chain(dragging_emotions(sitting), comparing_styles(sitting)))
+    first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=QUALITY, method=5, kmax=0)
+    sitting.document.edit("begin again", before)
 
 
 def follow_the_tutorial(sitting: Sitting, folder: Path) -> None:
     window, document, word = sitting.window, sitting.document, sitting.word
     vowel = (word("Hello").start + word("Hello").end) / 2
-    document.direct("begin", Direction())
     document.playhead = vowel
     sitting.compare("crisp", "lively", "relaxed")
     sitting.picture(window.stage.viewport).save(folder / "tutorial-compare.jpg", quality=85)
@@ -143,7 +160,7 @@ def follow_the_tutorial(sitting: Sitting, folder: Path) -> None:
     document.direct("arc", arc)
     document.playhead = word("poem").start + 0.2
     sitting.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
-    sitting.picture().save(folder / "window.jpg", quality=88)
+    sitting.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
 
     window.timeline.menus.curves.setChecked(True)
     document.direct("fix", arc.with_key("jawOpen", vowel, 0.4, "add"))

@@ -26,6 +26,7 @@ class Activity(QWidget):
         super().__init__()
         self.task = Name(role="muted")
         self.task.setMaximumWidth(LONGEST_NAME)
+        self.task.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedWidth(120)
         cancel = QAction(icon("close"), "Cancel", self)

@@ -36,7 +36,7 @@ class Help(QObject):
     @cached_property
     def manual(self) -> ManualDialog:
         first = [DOCS / f"{name}.md" for name in FIRST_PAGES]
-        dialog = ManualDialog(self._shell, first + sorted(set(DOCS.glob("*.md")) - set(first)))
+        dialog = ManualDialog(first + sorted(set(DOCS.glob("*.md")) - set(first)))
         self._shell.closing.connect(dialog.close)
         return dialog
 

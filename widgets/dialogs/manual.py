@@ -1,69 +1,83 @@
 """Reading a folder of Markdown pages."""
 
 from pathlib import Path
-from typing import Any
 
-from PySide6.QtCore import QSize, Qt, QUrl
-from PySide6.QtGui import QColor, QImage, QTextBlock, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
+from PySide6.QtCore import QSize, QUrl
+from PySide6.QtGui import QColor, QDesktopServices, QTextBlock, QTextCursor, QTextLength, QTextTable
+from PySide6.QtWidgets import QDialog, QTextBrowser
 
 from ..name_list import Entry, NameList
 from ..parts import row
 from ..theme import COLORS
 
 SIZE = QSize(1060, 860)
-CONTENTS_WIDTH, WIDEST_PICTURE = 230, 740
+CONTENTS_WIDTH = 230
 
 
 class Page(QTextBrowser):
     def __init__(self) -> None:
-        super().__init__(openExternalLinks=True)
+        super().__init__(openLinks=False)
         self.setAccessibleName("Page")
         self.document().setDocumentMargin(20)
         self.sourceChanged.connect(self._set_type)
+        self.anchorClicked.connect(self._follow_link)
 
-    def loadResource(self, kind: int, name: QUrl | str) -> Any:  # noqa: N802
-        """Qt would show a picture at its full size."""
-        content = super().loadResource(kind, name)
-        if kind != QTextDocument.ResourceType.ImageResource.value or not content:
-            return content
-        picture, ratio = QImage.fromData(content), self.devicePixelRatio()
-        width = round(ratio * min(picture.width(), WIDEST_PICTURE))
-        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
-        picture.setDevicePixelRatio(ratio)
-        return picture
+    def _follow_link(self, link: QUrl) -> None:
+        """Links to the source code lead nowhere, since an installed copy has none beside the pages."""
+        target = self.source().resolved(link)
+        if not target.isLocalFile():
+            QDesktopServices.openUrl(target)
+        elif target.path().endswith(".md"):
+            self.setSource(target)
 
     def _set_type(self, source: QUrl) -> None:
-        """Qt reads Markdown, but sets it tight and gives its headings no anchors."""
+        """Qt reads Markdown, but sets it tight, gives its headings no anchors, and lets pictures overflow."""
+        edit = QTextCursor(self.document())
+        edit.beginEditBlock()  # Laid out once at the end. Change by change, Qt loses paragraphs.
         for table in self.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 looks = table.format()
                 looks.setBorderBrush(QColor(COLORS.hover))
                 looks.setBorderCollapse(True)
                 looks.setCellPadding(5)
+                looks.setTopMargin(6)
+                looks.setBottomMargin(10)
                 table.setFormat(looks)
         block = self.document().begin()
         while block.isValid():
             if block.blockFormat().headingLevel():
                 self._set_heading(block)
+            elif block.text() and block.begin().fragment().charFormat().isImageFormat():
+                self._fit_picture(block)
             block = block.next()
+        edit.endEditBlock()
         self.scrollToAnchor(source.fragment())
 
     def _set_heading(self, block: QTextBlock) -> None:
-        cursor, spacing, letters = QTextCursor(block), block.blockFormat(), block.begin().fragment().charFormat()
+        spacing, letters = block.blockFormat(), block.begin().fragment().charFormat()
         spacing.setTopMargin(22)
         spacing.setBottomMargin(8)
-        cursor.setBlockFormat(spacing)
+        QTextCursor(block).setBlockFormat(spacing)
         letters.setAnchor(True)
         letters.setAnchorNames(["-".join(block.text().lower().replace(",", "").split())])
-        cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
-        cursor.setCharFormat(letters)
+        _first_character(block).setCharFormat(letters)
+
+    def _fit_picture(self, block: QTextBlock) -> None:
+        picture = block.begin().fragment().charFormat().toImageFormat()
+        picture.setMaximumWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
+        _first_character(block).setCharFormat(picture)
+
+
+def _first_character(block: QTextBlock) -> QTextCursor:
+    cursor = QTextCursor(block)
+    cursor.movePosition(QTextCursor.MoveOperation.NextCharacter, QTextCursor.MoveMode.KeepAnchor)
+    return cursor
 
 
 class ManualDialog(QDialog):
-    def __init__(self, parent: QWidget, pages: list[Path]) -> None:
-        """Each page begins with its title."""
-        super().__init__(parent)
+    def __init__(self, pages: list[Path]) -> None:
+        """Each page begins with its title. It has no parent, so that the window can come in front of it."""
+        super().__init__()
         self.setWindowTitle("Manual")
         self._entries = [Entry(str(page), page.read_text("utf-8").partition("\n")[0].lstrip("# ")) for page in pages]
         self.contents, self.page = NameList("Pages"), Page()

@@ -60,7 +60,13 @@ def draw_block(painter: QPainter, area: QRectF, text: str, fill: QColor, ink: st
     painter.setPen(QPen(QColor(COLORS.text), 1) if chosen else Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(area, 3, 3)
-    draw_text(painter, area.adjusted(1, 0, -1, 0), text, ink, centred=True)
+    if area.width() > 6:
+        fits = painter.fontMetrics().horizontalAdvance(text) <= area.width() - 2
+        side = Qt.AlignmentFlag.AlignHCenter if fits else Qt.AlignmentFlag.AlignLeft  # A word's start tells most.
+        painter.setPen(QColor(ink))
+        painter.drawText(
+            area.adjusted(1, 0, -1, 0), side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
+        )
 
 
 def draw_shape(painter: QPainter, shape: str, centre: QPointF, color: str, chosen: bool = False) -> None:

@@ -145,7 +145,7 @@ class PinTrack(ItemTrack):
 
     def new_item(self, time: float) -> Item | None:
         pin = None if self.scene.generated is None else self.scene.generated.pin(time)
-        return pin and Item(pin.time, pin.time, content=pin)
+        return Item(pin.time, pin.time, content=pin) if pin else None
 
     def activate(self, pointer: Pointer) -> bool:
         self.toggle(pointer.time)

@@ -62,7 +62,8 @@ def paint_face(painter: QPainter, area: QRect, face: Face) -> None:
 def paint_heat_map(painter: QPainter, area: QRect, heat: HeatMap) -> None:
     _caption(painter, area, "Where they differ", COLORS.line, COLORS.text)
     metrics, hottest = painter.fontMetrics(), f"{heat.hottest:.1f} mm"
-    line = QRect(area.left() + PAD, area.top() + PAD // 2, min(area.width() - 2 * PAD, 220), metrics.height())
+    line = QRect(area.left() + PAD, area.top() + PAD // 2, min(area.width() - 2 * PAD, 150), metrics.height())
+    painter.fillRect(line.adjusted(-PAD, -PAD // 2, PAD, line.height() + PAD // 2), QColor(COLORS.line))
     painter.drawText(line, Qt.AlignmentFlag.AlignLeft, "0")
     painter.drawText(line, Qt.AlignmentFlag.AlignRight, hottest)
     left, right = (metrics.horizontalAdvance(text) + 6 for text in ("0", hottest))

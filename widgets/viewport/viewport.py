@@ -39,7 +39,7 @@ class Viewport(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setAccessibleName("Viewport")
-        self.setMinimumSize(280, 220)
+        self.setMinimumSize(280, 120)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
@@ -89,6 +89,10 @@ class Viewport(QWidget):
         else:
             self._show([], "")
             self.reframe()
+
+    def show_heat_map(self, heat_map: HeatMap) -> None:
+        self.heat_map = heat_map
+        self._redraw()
 
     def show_tool(self, tool: Tool, angles: Mapping[str, float]) -> None:
         """`angles` holds the value of each control in `NEEDED`."""

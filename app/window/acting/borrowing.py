@@ -23,11 +23,11 @@ class Borrowing(QObject):
         document = shell.document
         action = partial(shell.action, "Direct", picture="film", enabled=lambda: document.line)
         self.head = action(
-            "&Head from a video or photo…", partial(self._pick, "head"), short="From a video or photo…",
+            "&Head from a video or photo…", partial(self._pick, "head"), short="From video or photo…",
             tip="Take a video's head motion, from the playhead on, or a photo's pose",
         )  # fmt: skip
         self.expression = action(
-            "E&xpression from a video or photo…", partial(self._pick, "expression"), short="From a video or photo…",
+            "E&xpression from a video or photo…", partial(self._pick, "expression"), short="From video or photo…",
             tip="Take a video's expression, from the playhead on, or a photo's",
         )  # fmt: skip
         self.remove = action(

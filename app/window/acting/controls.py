@@ -90,7 +90,10 @@ class Controls(QObject):
             self._document.direct("emotions", self._document.direction.with_emotions(mix))
 
     def _key_mix(self, mix: dict[str, float]) -> None:
-        document, whole = self._document, dict.fromkeys(EMOTIONS, 0.0) | mix
+        """Emotions that the line never has get no keys, unless that would leave none to say "neutral here"."""
+        document = self._document
+        used = [name for name in EMOTIONS if name in mix or name in document.direction.curves.get("control", ())]
+        whole = {name: mix.get(name, 0) for name in used or EMOTIONS}
         document.direct("key emotions", with_emotions_keyed(document.direction, whole, document.now, self._reach))
 
     def _toggle_key(self, address: Address) -> None:

@@ -36,7 +36,7 @@ class EveryLine(QObject):
         )
         self.menu = shell.menus["Line"].addMenu("Give &every line")
         self.menu.addActions([
-            action("This &style", self._share_style, tip="As a new take. Starred takes stay chosen."),
+            action("This &style", self._share_style, tip="Every take is kept, and starred ones stay chosen."),
             action("This mix of &emotions", self._share_emotions, tip="Lines whose emotions have keys keep them."),
             action("These &Head and Face sliders", self._share_sliders, tip="Sliders with keys are left alone."),
         ])  # fmt: skip
@@ -64,7 +64,7 @@ class EveryLine(QObject):
 
     def _keep(self, orders: list[tuple[Line, Draw]], made: list[Generated]) -> None:
         lines = (
-            now.with_new_variant(draw, generated)
+            _with_take(now, draw, generated)
             for (line, draw), generated in zip(orders, made, strict=True)
             if (now := present(self._document.project, line))
         )
@@ -88,6 +88,12 @@ class EveryLine(QObject):
         self._document.edit(label, replace(project, lines=after))
         count = sum(old != new for old, new in zip(project.lines, after, strict=True))
         self._shell.hint(f"Changed {counted(count, 'line')}.")
+
+
+def _with_take(line: Line, draw: Draw, generated: Generated) -> Line:
+    """One that the line already has is chosen again, with whatever was resampled in it."""
+    made = next((variant for variant in reversed(line.variants) if variant.draw == draw), None)
+    return line.choosing(made.id) if made else line.with_new_variant(draw, generated)
 
 
 def _with_sliders(direction: Direction, source: Direction) -> Direction:

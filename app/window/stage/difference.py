@@ -22,7 +22,7 @@ FAINTEST = 0.5
 
 
 class Difference(QObject):
-    changed = Signal()
+    measured = Signal(object)
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
@@ -43,7 +43,7 @@ class Difference(QObject):
 
     def _measured(self, heat_map: HeatMap) -> None:
         self.map = heat_map
-        self.changed.emit()
+        self.measured.emit(heat_map)
 
 
 def _measure(puppet: Puppet, performances: list[Generated], progress: Progress) -> HeatMap:

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QToolButton, QWidget
+from PySide6.QtWidgets import QToolBar, QToolButton
 
 from ....engine.models.styling.choice import title
 from ....engine.project import Variant
 from ....engine.renderer.look import Surface
-from ....widgets.parts import STRETCH, boxed, column, icon_button, row
+from ....widgets.parts import boxed, column, row
 from ....widgets.status import QUIET_MS
 from ....widgets.viewport import Face, Viewport
 from ..shell import Shell
@@ -39,10 +39,11 @@ class Stage(QObject):
         shell.closing.connect(viewport.renderer.close)
         viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
         viewport.drawn.connect(self._catch_up)
-        self.difference.changed.connect(self._show_faces)
+        self.difference.measured.connect(viewport.show_heat_map)
         self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
         events.compared.connect(lambda compared: shell.hint(COMPARING if compared else ""))
+        document.stepped.connect(lambda: shell.hint(COMPARING) if document.compared else None)
         events.line_id.connect(self._await_take, max_args=0)
         causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes, events.live, events.moment)
@@ -67,13 +68,14 @@ class Stage(QObject):
         # A close-up moves with the head, so it would show nothing of a turn.
         self.tools.taken_up.connect(partial(self.close_up.setChecked, False))
 
-    def _strip(self) -> QWidget:
-        groups = (self.tools.choices.values(), self.surfaces.values(), (self.close_up, self.reframe))
-        buttons = (column(*map(icon_button, group), spacing=1) for group in groups)
-        leave = icon_button(self.leave)
-        self.leave.enabledChanged.connect(leave.setVisible)
-        strip = boxed(column(*buttons, leave, STRETCH, margin=4, spacing=10))
-        leave.hide()
+    def _strip(self) -> QToolBar:
+        """Where the timeline leaves it too little height, its last buttons go into a menu."""
+        strip = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(18, 18))
+        for group in (self.tools.choices.values(), self.surfaces.values(), (self.close_up, self.reframe)):
+            if strip.actions():
+                strip.addSeparator()
+            strip.addActions(list(group))
+        self.leave.enabledChanged.connect(lambda shown: (strip.addAction if shown else strip.removeAction)(self.leave))
         for button in strip.findChildren(QToolButton):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         return strip

@@ -55,7 +55,7 @@ class TimelineDock(QObject):
         requests.finished.connect(document.finish_drag)
         requests.selected.connect(self._select)
         requests.sought.connect(self.transport.go_to)
-        requests.key_dragged.connect(lambda frame: document.playing or self.transport.go_to(frame))
+        requests.key_dragged.connect(lambda frame: None if document.playing else self.transport.go_to(frame))
         requests.scrubbed.connect(self.transport.scrub)
         requests.scrub_finished.connect(self.transport.end_scrub)
         requests.curve_wanted.connect(self.widget.show_curve)

@@ -8,13 +8,15 @@ from lipwright.app.window.help import DOCS
 
 def test_the_tutorial_opens_with_its_pictures_and_leads_to_a_heading_of_the_manual(user):
     user.press("F1")
-    page, contents = user.window.help.manual.page, user.window.help.manual.contents
-    assert page.toPlainText().startswith("Tutorial") and contents.count() == len(list(DOCS.glob("*.md")))
+    manual = user.window.help.manual
+    manual.close()
+    page = manual.page
+    assert page.toPlainText().startswith("Tutorial") and manual.contents.count() == len(list(DOCS.glob("*.md")))
     pictures = re.findall(r"images/[\w.-]+", (DOCS / "tutorial.md").read_text())
-    assert pictures and all(0 < page.loadResource(2, QUrl(name)).width() <= page.width() for name in pictures)
+    assert pictures and all((DOCS / name).exists() for name in pictures) and not page.horizontalScrollBar().maximum()
 
-    page.setSource(QUrl("window.md#mapping-editor"))
-    assert contents.currentItem().text() == "The window" and page.verticalScrollBar().value() > 500
+    page.anchorClicked.emit(QUrl("window.md#mapping-editor"))
+    assert manual.contents.currentItem().text() == "The window" and page.verticalScrollBar().value() > 500
 
 
 def test_the_sheet_of_keys_comes_from_the_menus(user):

@@ -109,3 +109,17 @@ def test_news_goes_with_the_next_edit_but_a_problem_stays_and_neither_widens_the
         user.press("B")
         user.settle()
         assert notice.isVisible() == stays and user.window.minimumSizeHint().width() < width + 100
+
+
+def test_all_the_lanes_and_the_curve_editor_fit_a_laptop(user):
+    document, window = user.document, user.window
+    direction = document.direction.with_event(document.variant.generated.pin(1)).with_key("jawOpen", 1, 0.2, "add")
+    for name in ("head_yaw", "gaze_yaw", "jaw_strength"):
+        direction = direction.with_key(name, 1, 0.5)
+    document.direct("keys", direction)
+    for key in "MG":
+        user.press(key)
+    user.wait()
+    height = window.minimumSizeHint().height()
+    user.press("G")
+    assert height <= 700
