@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from ..errors import LipwrightError
 from ..progress import Progress, silently
 from .search import Expected, Matches, search
-from .sounds import is_english, probabilities, sounds
+from .sounds import Sound, is_english, probabilities, sounds
 
 SKIPPING, STAYING, LEAVING, CHANCE = 2.0, 0.5, 8.0, 0.2
 SETTLED, SETTLED_IF_GUESSED = 1.0, 0.65
@@ -17,6 +18,10 @@ SETTLED, SETTLED_IF_GUESSED = 1.0, 0.65
 SURE = 0.4
 """The mean score of a word's sounds, and of those of the words around it, from which it is believed."""
 PAUSE = frozenset(["SIL"])
+SPARE_SOUNDS = 100_000
+"""How many more a text may have than its recording has frames: about as many as a feature's script."""
+LONGEST_WORD = 1000
+"""Characters. Some scripts leave no spaces in a sentence."""
 
 UNSPOKEN = re.compile(
     r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|^WEBVTT.*|^(?:\d+\n)?[\d:.,]+ --> [\d:.,]+.*", re.MULTILINE
@@ -48,8 +53,7 @@ def find_words(text: str, heard: np.ndarray, progress: Progress = silently) -> l
     if not (words := split_words(text)):
         return []
     english = is_english(words)
-    spoken = [(number, sound) for number, word in enumerate(words) for sound in (*sounds(word, english), PAUSE)]
-    owners, row = zip((-1, PAUSE), *spoken, strict=True)
+    owners, row = zip((-1, PAUSE), *_spoken(words, english, len(heard) + SPARE_SOUNDS), strict=True)
     is_pause = np.array([sound is PAUSE for sound in row])
     rows = np.stack([probabilities(sound) for sound in row])
     settled = SETTLED if english else SETTLED_IF_GUESSED
@@ -64,6 +68,16 @@ def find_words(text: str, heard: np.ndarray, progress: Progress = silently) -> l
     starts, ends = starts[:-1], ends[:-1]
     _spread_unheard(starts, ends, np.maximum(sizes, 1), 1 - heard[:, 0])
     return [Found(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
+
+
+def _spoken(words: list[str], english: bool, most: int) -> list[tuple[int, Sound]]:
+    """Each sound to expect, after the number of its word."""
+    spoken: list[tuple[int, Sound]] = []
+    for number, word in enumerate(words):
+        spoken += [(number, sound) for sound in (*sounds(word[:LONGEST_WORD], english), PAUSE)]
+        if len(spoken) > most:
+            raise LipwrightError("The transcript is far longer than its recording: keep only this line's words.")
+    return spoken
 
 
 def _believed(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.ndarray:

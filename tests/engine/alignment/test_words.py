@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipwright.engine.alignment import search
+from lipwright.engine.alignment import search, words
 from lipwright.engine.alignment.numbers import spelled_out
 from lipwright.engine.alignment.words import find_words, split_words
+from lipwright.engine.errors import LipwrightError
 
 
 @pytest.mark.parametrize(
@@ -25,7 +26,7 @@ def test_figures_are_read_out(text, spoken):
 
 
 @pytest.mark.parametrize(
-    ("text", "words"),
+    ("text", "spoken"),
     [
         ("Wait\u2014what… <i>No!</i> [door slams] - Go.", "Wait\u2014 what… No! Go."),
         (
@@ -37,8 +38,8 @@ def test_figures_are_read_out(text, spoken):
         ("你好。ありがとう", "你 好。 ありがとう"),
     ],
 )
-def test_only_what_is_spoken_becomes_words(text, words):
-    assert split_words(text) == words.split()
+def test_only_what_is_spoken_becomes_words(text, spoken):
+    assert split_words(text) == spoken.split()
 
 
 @pytest.mark.parametrize(
@@ -67,6 +68,12 @@ def test_a_word_that_was_not_said_is_unsure_and_an_ad_lib_is_passed_over(say):
 
 def test_the_wrong_transcript_is_unsure(say, prose):
     assert np.mean([word.sure for word in find_words(prose(60), say(prose(60, seed=1))[0])]) < 0.05
+
+
+def test_a_whole_book_is_refused_for_one_line(say, monkeypatch):
+    monkeypatch.setattr(words, "SPARE_SOUNDS", 100)
+    with pytest.raises(LipwrightError, match="far longer"):
+        find_words("and so on " * 100, say("and so on")[0])
 
 
 def test_a_long_recording_is_searched_in_pieces_past_a_missing_page(say, prose, monkeypatch):

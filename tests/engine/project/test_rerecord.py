@@ -20,6 +20,7 @@ from lipwright.engine import (
     transcribed,
 )
 from lipwright.engine.direction import Gesture
+from lipwright.engine.layers.generation import resample
 from lipwright.engine.project import Marker
 
 RATE = 16_000
@@ -108,6 +109,15 @@ def test_a_converted_copy_keeps_the_approved_take(spoken, again):
     relinked = again(line, samples / 2, "copy.ogg")
     assert relinked == replace(line, audio=relinked.audio)
     assert relinked.audio.path.name == "copy.ogg"
+
+
+def test_the_end_of_a_take_can_be_resampled_from_a_slightly_shorter_copy(spoken, again, performer):
+    line, samples = spoken
+    relinked = again(line, samples[:-800])
+    generated, speech = relinked.variant.generated, performer.listen(relinked.audio.recording())
+    assert generated is line.variant.generated
+    drawn = resample(performer, speech, generated, Draw(seed=4), line.direction, 3, float(line.duration))
+    assert drawn.values.shape == generated.values.shape and (drawn.values != generated.values).any()
 
 
 def test_silence_moves_nothing_silently(spoken, again):

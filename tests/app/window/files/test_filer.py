@@ -45,6 +45,13 @@ def test_save_save_as_and_recent_files(user, path):
     assert document.path == path and document.direction.value("joy") == 0 and not window.undo.isEnabled()
 
 
+def test_open_takes_a_recording_too(user, record):
+    user.will_answer(record("hello.wav", 0.5))
+    user.press("Ctrl+O")
+    user.settle()
+    assert user.document.line.name == "hello"
+
+
 def test_leaving_asks_and_a_save_that_fails_keeps_the_work(user, path, monkeypatch):
     document = user.document
     edit(user)
