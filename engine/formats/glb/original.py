@@ -37,9 +37,10 @@ def reopen(character: Character) -> tuple[Builder, Nodes]:
 def _still_fits(document: dict[str, Any], character: Character, nodes: Nodes) -> bool:
     items = document["nodes"]
     names = (items[node].get("name") or "" for node in nodes.joints)
-    targets = (document["meshes"][items[node]["mesh"]]["primitives"][0]["targets"] for node in nodes.shapes)
+    meshes = (document["meshes"][items[node]["mesh"]] for node in nodes.shapes)
+    targets = [max(len(part.get("targets") or ()) for part in mesh["primitives"]) for mesh in meshes]
     same_joints = all(map(str.startswith, character.joint_names, names))
-    return same_joints and list(map(len, targets)) == list(map(len, nodes.shapes.values()))
+    return same_joints and targets == list(map(len, nodes.shapes.values()))
 
 
 def _gather_buffers(source: Document, gltf: Builder) -> None:

@@ -14,6 +14,7 @@ from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.formats.glb import write_character
+from lipwright.engine.formats.glb.builder import Builder
 
 GLTF_RIGS = ["cool_banana.vrm", "made_ict_LR_draco.glb", "valid_Black_F_1_Casual.glb", "made_valid_ktx2.glb"]
 
@@ -68,6 +69,15 @@ def test_a_text_gltf_with_files_beside_it_and_matrices_becomes_one_file(talking_
     assert gltf_errors(path) == [[]]
     assert Document.open(path).image(0) == source.image(0)
     assert np.array_equal(load_character(path).meshes[0].vertices, load_character(DEFAULT_HEAD).meshes[0].vertices)
+
+
+def test_a_mesh_whose_first_primitive_has_no_targets_is_exported(talking_take, tmp_path):
+    source = Document.open(DEFAULT_HEAD)
+    parts = next(mesh for mesh in source.json["meshes"] if "weights" in mesh)["primitives"]
+    parts.insert(0, {key: value for key, value in parts[0].items() if key != "targets"})
+    Builder(source.json, bytearray(source.buffer(0))).save(tmp_path / "rig.glb")
+    (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(tmp_path / "rig.glb"))
+    assert Document.open(path).json["animations"][-1]["name"] == "line"
 
 
 def test_a_source_that_is_gone_gets_a_message(talking_take, tmp_path):
