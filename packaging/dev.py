@@ -39,9 +39,7 @@ TORCH_INDEX = "https://download.pytorch.org/whl"
 """PyTorch's own, for the builds that PyPI lacks: CUDA on Windows, and CPU only on Linux."""
 WINDOWS_CUDA = "cu130"
 
-COMMAND_EXTRAS = {name: ["capture"] for name in ("track", "fit", "dub", "portrait")} | {
-    name: ["train"] for name in ("train", "evaluate")
-}
+EXTRA_COMMANDS = {"capture": {"track", "fit", "dub", "portrait"}, "train": {"train", "evaluate"}}
 
 DEBIAN_LIBRARIES = (
     "fonts-dejavu-core", "libdbus-1-3", "libegl-mesa0", "libegl1", "libfontconfig1", "libgl1", "libgl1-mesa-dri",
@@ -116,9 +114,8 @@ def advice_on(missing: list[str]) -> str:
 def install_cuda_torch(venv: Path) -> None:
     """Even where a CPU build is at hand or installed."""
     if WINDOWS:
-        pip_install(
-            "--no-deps", "--index-url", f"{TORCH_INDEX}/{WINDOWS_CUDA}", f"torch=={TORCH}+{WINDOWS_CUDA}", venv=venv
-        )
+        index = f"{TORCH_INDEX}/{WINDOWS_CUDA}"
+        pip_install("--no-deps", "--index-url", index, f"torch=={TORCH}+{WINDOWS_CUDA}", venv=venv)
     else:
         pip_install("--constraint", PINS, f"torch==={TORCH}", venv=venv)
 
@@ -180,7 +177,7 @@ def install(extras: Iterable[str], debian_tools: Iterable[str] = ()) -> int:
 
 
 def run(arguments: list[str]) -> int:
-    install(COMMAND_EXTRAS.get(arguments[0], ()) if arguments else ())
+    install(extra for extra, commands in EXTRA_COMMANDS.items() if commands.intersection(arguments[:1]))
     command = [str(program("lipwright")), *arguments]
     if not WINDOWS:
         os.execv(command[0], command)
@@ -243,7 +240,8 @@ def build(arguments: list[str]) -> int:
     flavour = " ".join(arguments) or "cpu"
     if flavour not in (("cpu",) if sys.platform == "darwin" else ("cpu", "cuda")):
         sys.exit("The app's flavour is cpu, or on Linux and Windows cuda.")
-    if missing := install_from_debian([*DEBIAN_VENV, *DEBIAN_LIBRARIES, "binutils"]):
+    shared_python = [f"libpython3.{sys.version_info.minor}"] if sys.base_prefix == "/usr" else []
+    if missing := install_from_debian([*DEBIAN_VENV, *DEBIAN_LIBRARIES, "binutils", *shared_python]):
         sys.exit(advice_on(missing))
     venv = ROOT / f".venv-app-{flavour}"
     if flavour == "cuda":

@@ -1,6 +1,7 @@
 """PyInstaller's recipe, which build_app.py runs."""
 
 import sys
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -9,18 +10,14 @@ from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs, co
 from standalone import contents, desktop, notices
 
 here, work = Path(SPECPATH), Path(workpath).parent
-icon = str(work / "icon.png")
+icon = None if sys.platform == "linux" else str(work / "icon.png")
 
+unseen = list(contents.EXTRAS)
+for package in contents.WHOLE_PACKAGES:
+    unseen += collect_submodules(package, contents.is_wanted_module)
 app = Analysis(
     [str(here / "launcher.py")],
-    hiddenimports=[
-        *contents.EXTRAS,
-        *(
-            name
-            for package in contents.WHOLE_PACKAGES
-            for name in collect_submodules(package, contents.is_wanted_module)
-        ),
-    ],
+    hiddenimports=unseen,
     binaries=[*collect_dynamic_libs("mediapipe"), *collect_dynamic_libs("pxr")],
     datas=[
         *collect_data_files("lipwright.assets"),
@@ -34,27 +31,14 @@ app = Analysis(
 )
 app.exclude_system_libraries(list(contents.CARRIED_FROM_LINUX))
 binaries, datas = contents.wanted_files(app.binaries), contents.wanted_files(app.datas)
-notices.write_notices(
-    (source for _, source, _ in [*app.pure, *app.scripts, *binaries, *datas] if source), work / "licences"
-)
+sources = [source for _, source, _ in [*app.pure, *app.scripts, *binaries, *datas] if source]
+notices.write_notices(sources, work / "licences")
 
-modules, options = PYZ(app.pure), [("X utf8", None, "OPTION")]
-consoles = {"lipwright": sys.platform != "darwin"} | (
-    {desktop.WINDOWS_PROGRAM: False} if sys.platform == "win32" else {}
-)
-programs = [
-    EXE(
-        modules,
-        app.scripts,
-        options,
-        exclude_binaries=True,
-        name=name,
-        console=console,
-        icon=None if sys.platform == "linux" else icon,
-        upx=False,
-    )
-    for name, console in consoles.items()
-]
+parts = [PYZ(app.pure), app.scripts, [("X utf8", None, "OPTION")]]
+program = partial(EXE, *parts, exclude_binaries=True, icon=icon, upx=False)
+programs = [program(name="lipwright", console=sys.platform != "darwin")]
+if sys.platform == "win32":
+    programs.append(program(name=desktop.WINDOWS_PROGRAM, console=False))
 folder = COLLECT(*programs, binaries, datas, name="lipwright", upx=False)
 if sys.platform == "darwin":
     BUNDLE(

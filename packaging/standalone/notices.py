@@ -11,6 +11,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 LICENCE_FILE = re.compile(r"(^|[-_.])(licen[cs]e|copying|notice|third.party)", re.IGNORECASE)
+FIELDS = ("License", "License-Expression", "Classifier", "Home-page", "Project-URL")
 SYSTEM_FOLDERS = ("/lib", "/usr/lib")
 
 
@@ -28,16 +29,10 @@ def write_notices(sources: Iterable[str], folder: Path) -> None:
 
 def notice(package: Distribution) -> str:
     """What a package says of its licence and its source, and then each licence file that it holds."""
-    fields = package.metadata.items()  # type: ignore[attr-defined]
-    terms = [
-        f"{key}: {value}"
-        for key, value in fields
-        if key in ("License", "License-Expression") or "License ::" in value[:10]
-    ]
-    homes = [f"{key}: {value}" for key, value in fields if key in ("Home-page", "Project-URL")]
-    files = [
-        file for file in package.files or () if LICENCE_FILE.search(file.name) and file.suffix not in (".py", ".pyc")
-    ]
+    fields = [f"{key}: {value}" for key in FIELDS for value in package.metadata.get_all(key, [])]
+    terms = [field for field in fields if field.startswith(("License", "Classifier: License"))]
+    homes = [field for field in fields if field.startswith(("Home-page", "Project-URL"))]
+    files = [file for file in package.files or () if LICENCE_FILE.search(file.name) and ".py" not in file.suffix]
     if not (terms or files):
         raise SystemExit(f"{package.name} states no licence: add it to UNWANTED_MODULES.")
     texts = [f"\n===== {file} =====\n{file.read_binary().decode(errors='replace')}" for file in files]
