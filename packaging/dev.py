@@ -40,6 +40,8 @@ TORCH_INDEX = "https://download.pytorch.org/whl"
 WINDOWS_CUDA = "cu130"
 
 EXTRA_COMMANDS = {"capture": {"track", "fit", "dub", "portrait"}, "train": {"train", "evaluate"}}
+CORPUS_TOOLS = ("pocketsphinx", "tinysoundfont")
+"""On the newest Pythons they need a compiler, and all else works without them. What they depend on only plays sound."""
 
 DEBIAN_LIBRARIES = (
     "fonts-dejavu-core", "libdbus-1-3", "libegl-mesa0", "libegl1", "libfontconfig1", "libgl1", "libgl1-mesa-dri",
@@ -159,10 +161,11 @@ def install_python_packages(extras: set[str]) -> None:
     with_dependencies = ",".join(sorted({"capture" if extra == "train" else extra for extra in extras}))
     pip_install("--constraint", PINS, "--editable", f".[{with_dependencies}]" if with_dependencies else ".")
     if "train" in extras:
-        others = [package for package in declared["train"] if not package.startswith(("lipwright", "tinysoundfont"))]
+        others = [package for package in declared["train"] if not package.startswith(("lipwright", *CORPUS_TOOLS))]
         pip_install("--constraint", PINS, *others)
-        # Its one dependency, PyAudio, needs a compiler and serves only playback, which training never does.
-        pip_install("--constraint", PINS, "--no-deps", "tinysoundfont")
+        for tool in CORPUS_TOOLS:
+            with suppress(subprocess.CalledProcessError):
+                pip_install("--constraint", PINS, "--no-deps", tool)
     stamp.write_text(" ".join([state, *sorted(extras)]))
 
 
