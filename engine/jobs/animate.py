@@ -17,7 +17,9 @@ from .studio import Studio
 BETWEEN_PAIRS = {"range": ":", "size": "x"}
 
 
-def animate(source: Path | str, output: Path | str, *, progress: Progress = silently, **options: object) -> list[Path]:
+def animate(
+    source: Path | str, output: Path | str, *, force: bool = False, progress: Progress = silently, **options: object
+) -> list[Path]:
     """Animate a recording or a folder of them, or export a take or a project, and return the files.
 
     The options are the command's: `fps=29.97`, `range=(1, 4)`, `emotion={"joy": 0.6}`, `with_audio=True`.
@@ -26,7 +28,7 @@ def animate(source: Path | str, output: Path | str, *, progress: Progress = sile
     work = plan(Job(Path(source), Path(output), keyword_options("animate", options)))
     if isinstance(work, Job):
         return Studio().run(work, progress)
-    outcomes = list(Batch(work, Path(output), Studio()).run(progress))
+    outcomes = list(Batch(work, Path(output), Studio(), force=force).run(progress))
     if failed := next((outcome for outcome in outcomes if outcome.error), None):
         raise LipwrightError(f"{failed.label}: {failed.error}")
     return [file for outcome in outcomes for file in outcome.files]

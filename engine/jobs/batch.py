@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from threading import Event
 
-from ..errors import LipwrightError, explain
+from ..errors import explain
 from ..models.styles import DEFAULT_MODEL, OFFLINE_MODEL
 from ..progress import CancelledError, Progress, silently
 from .job import Job, Line, Outcome
@@ -92,10 +92,11 @@ class Batch:
                 return job.outcome("skipped", files, offline=True)
 
         studio.check(job)  # Only now, since a finished export may well be read-only.
-        if not self._force and (reason := receipts.reason_to_keep(job)):
-            raise LipwrightError(f"{job.output} {reason}: move it, or force the batch.")
+        if not self._force:
+            receipts.check_replaceable(job)
         take, sound = studio.perform(job, progress)
-        receipts.withdraw(job)  # A kill just after the export must not leave the old receipt vouching for it.
-        files, offline = tuple(studio.write(job, take, sound, progress)), studio.is_offline(job)
+        with receipts.withdrawn(job):
+            files = tuple(studio.write(job, take, sound, progress))
+        offline = studio.is_offline(job)
         receipts.issue(stand_in if offline else job, inputs, files)
         return job.outcome("done", files, offline=offline)

@@ -7,6 +7,9 @@ that a kill cuts short cannot be read, and its line is done again.
 import hashlib
 import json
 import os
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -14,7 +17,9 @@ from pathlib import Path
 
 import msgspec
 
+from ..errors import LipwrightError
 from ..face.puppet import Puppet
+from ..formats import would_replace
 from ..formats.common.kept import kept_with_first_argument
 from ..models.styles import model_file
 from .digest import digest
@@ -25,14 +30,14 @@ RECORDS = ".lipwright"
 
 
 class Receipt(msgspec.Struct, frozen=True):
-    """A later Lipwright finds the digests different, but still needs the size."""
+    """A later Lipwright finds the digests different, but still needs the checksums."""
 
     version: int = 1
     inputs: str = ""
     model: str = ""
     files: tuple[str, ...] = ()
-    size: int | None = None
-    """Of the output as it was written. Unlike a date it survives copying, and it costs nothing to check."""
+    checksums: tuple[int, ...] = ()
+    """The CRC-32 of the export, or of each of its frames. Side files have none, since exports may share them."""
 
 
 class Receipts:
@@ -53,26 +58,35 @@ class Receipts:
         receipt = self._read(job)
         files = tuple(self._output / name for name in receipt.files)
         is_current = (receipt.inputs, receipt.model) == (inputs, self._model(job))
-        return files if is_current and all(map(_size, files)) else ()
+        return files if is_current and all(map(_has_content, files)) else ()
 
-    def reason_to_keep(self, job: Job) -> str | None:
-        """Why the file that is now at a job's output may be someone's work, as the rest of a sentence."""
-        if not (size := _size(job.output)):
-            return None
-        if self._read(job).size not in (None, size):
-            return "is out of date, but has been edited since a batch wrote it"
+    def check_replaceable(self, job: Job) -> None:
+        """Refuse to write over what may be someone's work."""
+        written = set(self._read(job).checksums)
         # Among the recordings, a file of the same name may well be a transcript or a rig.
-        if not self._path(job).exists() and job.output.parent.resolve() == job.source.parent.resolve():
-            return "is in the way, and no batch wrote it"
-        return None
+        is_foreign = not self._path(job).exists() and job.output.parent.resolve() == job.source.parent.resolve()
+        for file in filter(_has_content, would_replace(job.output, job.options.export)):
+            if is_foreign:
+                raise LipwrightError(f"{file} is in the way, and no batch wrote it: move it, or force the batch.")
+            if written and _checksum(file) not in written:
+                raise LipwrightError(f"{file} is out of date, but has been edited: move it, or force the batch.")
+
+    @contextmanager
+    def withdrawn(self, job: Job) -> Iterator[None]:
+        """While a job's files are replaced, so that a kill cannot leave the old receipt vouching for the new files."""
+        earlier = self._read(job)
+        self._write(job, Receipt())  # It still says that the output is a batch's.
+        try:
+            yield
+        except Exception:  # An export that fails or is cancelled changes nothing.
+            with suppress(OSError):
+                self._write(job, earlier)
+            raise
 
     def issue(self, job: Job, inputs: str, files: tuple[Path, ...]) -> None:
-        names = tuple(self._name(file) for file in files)
-        self._write(job, Receipt(inputs=inputs, model=self._model(job), files=names, size=_size(job.output)))
-
-    def withdraw(self, job: Job) -> None:
-        """What is left says only that the output is a batch's."""
-        self._write(job, Receipt())
+        names = tuple(map(self._name, files))
+        checksums = tuple(map(_checksum, would_replace(job.output, job.options.export)))
+        self._write(job, Receipt(inputs=inputs, model=self._model(job), files=names, checksums=checksums))
 
     def _read(self, job: Job) -> Receipt:
         try:
@@ -102,8 +116,16 @@ def _digest_of_puppet(puppet: Puppet) -> str:
     return digest([puppet.character, puppet.mapping])
 
 
-def _size(path: Path) -> int | None:
+def _has_content(path: Path) -> bool:
     try:
-        return path.stat().st_size
+        return path.stat().st_size > 0
     except (OSError, ValueError):
-        return None
+        return False
+
+
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(2**18):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

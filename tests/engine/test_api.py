@@ -31,6 +31,9 @@ def test_animate_takes_a_folder_and_options_as_python_values(sample, tmp_path):
     shutil.copy(sample, tmp_path / "line.flac")
     [path] = engine.animate(tmp_path, tmp_path / "out", format="take", range=(0.5, 1.5), size=(64, 48), model="compact")
     assert (path.name, engine.read_take(path).duration) == ("line.take", 1)
+    path.write_text("edited")
+    engine.animate(tmp_path, tmp_path / "out", format="take", range=(0, 0.5), model="compact", force=True)
+    assert engine.read_take(path).duration == 0.5
 
 
 def test_a_misspelt_option_is_refused(sample, tmp_path):

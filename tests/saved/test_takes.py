@@ -32,7 +32,7 @@ def test_an_audio2face_file_with_a_rig_of_version_1():
         assert take[name] == pytest.approx([0, value], abs=1e-3)
 
 
-@pytest.mark.parametrize(("content", "status"), [("as it was written", "done"), ("edited", "failed")])
+@pytest.mark.parametrize(("content", "status"), [("as it was written", "done"), ("as it was altered", "failed")])
 def test_a_receipt_of_version_1_still_tells_an_edited_export_and_the_report_keeps_its_fields(tmp_path, content, status):
     (receipts := tmp_path / ".lipwright" / "receipts").mkdir(parents=True)
     shutil.copy(HERE / "receipt-1.json", receipts / "eb4d3f91de39a526605928d84f6d46b9")

@@ -5,6 +5,7 @@ import os
 import shutil
 from dataclasses import replace
 from functools import cache
+from unittest.mock import Mock
 
 import pytest
 
@@ -25,7 +26,7 @@ default_head = cache(load_puppet)
 
 class Rehearsal:
     consumes = frozenset()
-    is_light, offline = True, False
+    is_light, offline, format = True, False, "take"
 
     def __init__(self, folder, make_take):
         self.source, self.output, self.make_take = folder / "in", folder / "out", make_take
@@ -42,7 +43,7 @@ class Rehearsal:
         return self.make_take(float(recording.duration))
 
     def run(self, options=None, progress=silently, **arguments):
-        options = (options or Options()).updated({"format": "take"})
+        options = (options or Options()).updated({"format": self.format})
         lines = folder_lines(self.source, self.output, options)
         return " ".join(
             outcome.status for outcome in Batch(lines, self.output, Studio(self.load), **arguments).run(progress)
@@ -123,12 +124,32 @@ def test_what_was_performed_offline_is_done_again_once_the_download_works(batch,
 
 def test_an_export_that_someone_has_edited_is_replaced_only_by_force(batch):
     batch.run()
-    (batch.output / "b.take").write_text("polished by hand")
+    polished = (batch.output / "b.take").read_bytes()[:-4] + b"edit"
+    (batch.output / "b.take").write_bytes(polished)
     assert batch.run() == "skipped skipped skipped"
     assert batch.run(Options(seed=1)) == batch.run(Options(seed=2)) == "done failed done"
     assert "has been edited" in batch.report()["lines"][1]["error"]
-    assert (batch.output / "b.take").read_text() == "polished by hand"
+    assert (batch.output / "b.take").read_bytes() == polished
     assert batch.run(Options(seed=2), force=True) == "done done done"
+
+
+def test_an_edited_frame_is_kept_too_while_a_lost_one_is_made_again(batch):
+    batch.format, options = "obj", Options().updated({"range": ":0.06"})
+    batch.run(options)
+    (batch.output / "a.0002.obj").unlink()
+    with (batch.output / "b.0002.obj").open("a") as frame:
+        frame.write("# sculpted")
+    assert batch.run(options) == "done skipped skipped"
+    assert batch.run(replace(options, seed=1)) == "done failed done"
+    assert "b.0002.obj is out of date, but has been edited" in batch.report()["lines"][1]["error"]
+
+
+def test_an_export_that_fails_leaves_the_earlier_one_finished(batch, monkeypatch):
+    batch.run()
+    with monkeypatch.context() as patch:
+        patch.setattr(studio, "export", Mock(side_effect=OSError("The disk is full")))
+        assert batch.run(Options(seed=1)) == "failed failed failed"
+    assert batch.run() == "skipped skipped skipped"
 
 
 def test_finished_exports_that_version_control_made_read_only_are_still_finished(batch):
