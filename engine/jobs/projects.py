@@ -10,7 +10,7 @@ from .. import project as projects
 from ..errors import LipwrightError
 from ..formats import EXTENSIONS
 from ..project import Project
-from ..project.file import load_project
+from ..project.file import is_project, load_project
 from ..project.relink import relinked
 from .clashes import without_clashes
 from .job import Job, Line, extension_of
@@ -40,6 +40,16 @@ def line_job(job: Job, project: Project) -> Job:
     if others:
         raise LipwrightError(f"{job.source} has {len(others) + 1} lines: export it to a folder, or choose one line.")
     return _filled(job, project, first, _files_in(job.output.parent, project))
+
+
+def single_job(job: Job) -> Job:
+    """For what has no use for several lines, such as a dub: a job from any source, given its line if it needs one."""
+    if not is_project(job.source):
+        return job
+    project = opened(job.source)
+    if len(project.lines) > 1 and job.options.line is None:
+        raise LipwrightError(f"{job.source} has {len(project.lines)} lines: choose one with --line.")
+    return line_job(job, project)
 
 
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[Line]:

@@ -6,9 +6,8 @@ from pathlib import Path
 
 from ..errors import LipwrightError
 from ..jobs.job import Job
-from ..jobs.projects import line_job, opened
+from ..jobs.projects import single_job
 from ..jobs.studio import Studio
-from ..project.file import is_project
 from .film import check_output
 
 
@@ -18,11 +17,7 @@ def prepared(job: Job, others: list[Path], studio: Studio) -> Job:
         if not path.exists():
             raise LipwrightError(f"{path} does not exist.")
     studio.check_model(job.options)
-    if is_project(job.source):
-        project = opened(job.source)
-        if len(project.lines) > 1 and job.options.line is None:
-            raise LipwrightError(f"{job.source} has {len(project.lines)} lines: choose one with --line.")
-        job = line_job(job, project)
+    job = single_job(job)
     check_output(job.output, [*job.inputs, *others])
     export = replace(job.options.export, format="mp4", start=Fraction(0), end=None)
     return replace(job, options=replace(job.options, export=export))

@@ -2,12 +2,12 @@
 
 import hashlib
 import itertools
-import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ...errors import LipwrightError
+from ...files import flush
 from .drafts import draft_folder, in_use
 
 SIGNATURE = "Written by Lipwright"
@@ -86,8 +86,7 @@ class Staging:
         for target, draft in targets.items():
             if target.parent == parent:
                 self.check(target)
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
+            flush(draft)
 
         others = [target for target in targets if target != self.destination]
         old = dict.fromkeys(path for path in (*stale, *others) if path.parent == parent and path.exists())
