@@ -13,14 +13,13 @@ from ...engine.direction import Direction
 from ...engine.errors import LipwrightError
 from ...engine.jobs.job import Job
 from ...engine.jobs.options import Options
-from ...engine.jobs.projects import line_job, opened
+from ...engine.jobs.projects import single_job
 from ...engine.jobs.studio import Studio
 from ...engine.live import LIVE_MODEL, PORT, RATE, SUBJECT
 from ...engine.live.link import Link
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.recorder import Recorder
 from ...engine.live.stream import follow, play
-from ...engine.project.file import is_project
 from .common.arguments import add_groups, add_setting, chosen_options
 from .common.console import Console
 
@@ -72,12 +71,8 @@ def check(arguments: Namespace) -> None:
 
 def from_file(arguments: Namespace, options: Options, link: Link) -> None:
     # Like a take's file, the stream has no sound, and so can do without a project's missing audio.
-    job, rate = Job(arguments.source, Path(), options.updated({"format": "take"})), options.export.fps or RATE
-    if is_project(job.source):
-        project = opened(job.source)
-        if len(project.lines) > 1 and options.line is None:
-            raise LipwrightError(f"{job.source} has {len(project.lines)} lines: choose one with --line.")
-        job = line_job(job, project)
+    job = single_job(Job(arguments.source, Path(), options.updated({"format": "take"})))
+    rate = options.export.fps or RATE
     with Console() as console:
         studio = Studio(announce=console.say)
         studio.check_options(job.options)

@@ -40,8 +40,9 @@ class Cries(NamedTuple):
 
 def cries(count: int, ticks: int) -> Cries:
     kind = torch.rand(count, 1)
-    laughing, screaming = kind < 0.36, kind > 0.74
+    laughing, screaming = kind < 0.33, kind > 0.8
     singing = ~laughing & ~screaming
+    human = chance(0.7, count, 1)  # The others are as steady and as clean as a synthesiser's voice.
     part, since, along = phrases(count, ticks, shortest=torch.where(screaming, 0.35, 0.7))
     sounding = part % 2 == 1
 
@@ -52,29 +53,34 @@ def cries(count: int, ticks: int) -> Cries:
     syllables = since * uniform(3.6, 6.6, count, 1) + 0.12 * wander(count, ticks // 25, ticks) * (3 * since).tanh()
     burst = syllables.remainder(1) / uniform(0.3, 0.65, count, 1)
 
-    vibrato = torch.sin(torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * wander(count, ticks // 30, ticks))
+    vibrato = torch.sin(
+        torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * human * wander(count, ticks // 30, ticks)
+    )
     notes = averaged(
         2.5 * torch.randn(count, PARTS).gather(1, part + (since // uniform(0.4, 3, count, 1)).long() % 9), 5
     )
-    tune = notes + uniform(0, 1.2, count, 1) * chance(0.75, count, 1) * vibrato * (2 * since).tanh()
+    tune = (
+        notes * chance(0.6, count, 1)
+        + uniform(0, 1.2, count, 1) * chance(0.75, count, 1) * vibrato * (2 * since).tanh()
+    )
     arch = uniform(1, 9, count, 1) * (torch.sin(torch.pi * along ** uniform(0.4, 1.2, count, 1)).relu().sqrt() - 1)
     chuckle = uniform(-9, 1, count, 1) * along + uniform(-5, 1.5, count, 1) * burst.clamp(max=1)
     semitones = tune.where(singing, arch.where(screaming, chuckle)) + each_phrase(torch.randn(count, PARTS))
-    semitones += torch.where(singing, 0.2, 0.8) * torch.rand(count, 1) * wander(count, ticks // 5, ticks)
+    semitones += human * torch.where(singing, 0.2, 0.8) * torch.rand(count, 1) * wander(count, ticks // 5, ticks)
     lowest, highest = torch.where(screaming, 260, torch.where(singing, 110, 160)), torch.where(screaming, 1500, 720)
     pitch = lowest * (highest / lowest) ** torch.rand(count, 1) ** 0.8 * 2 ** (semitones / 12)
 
-    level = swell(sounding, since, along) * torch.exp(0.25 * wander(count, ticks // 20, ticks))
+    level = swell(sounding, since, along) * torch.exp(0.25 * human * wander(count, ticks // 20, ticks))
     level = level * torch.exp(-uniform(0, 2.2, count, 1) * along * laughing)
     pulse = torch.sin(torch.pi * burst.clamp(max=1) ** uniform(0.5, 1, count, 1)).relu() ** uniform(0.5, 2, count, 1)
     voice = level * pulse.where(laughing, 1)
-    breath = voice * log_uniform(0.01, 0.25, count, 1) * torch.where(singing, 1, 4)
+    breath = human * voice * log_uniform(0.01, 0.25, count, 1) * torch.where(singing, 1, 4)
     breath += level * laughing * log_uniform(0.01, 0.4, count, 1) * torch.exp(0.6 * wander(count, ticks // 5, ticks))
-    roughness = torch.rand(count, 1) ** 2 * torch.where(singing, 0.12, 1)
+    roughness = human * torch.rand(count, 1) ** 2 * torch.where(singing, 0.18, 1)
     glottis = stretched(voice, ticks * TICK) * rasping(pitch, roughness)
     dullness = torch.where(screaming, uniform(0.1, 1.2, count, 1), uniform(0.5, 2.2, count, 1))
     hiss = stretched(breath, ticks * TICK) * torch.randn_like(glottis)
-    sound = filtered(glottis + hiss, throat(vowel, pitch, dullness, torch.where(singing, 1, 1.15)))
+    sound = filtered(glottis + hiss, throat(vowel, pitch, dullness, torch.where(singing, 1, 1.15), human))
 
     phone = torch.tensor([PHONES.index(name) for name in FORMANTS])[vowel].where(sounding, PHONES.index("SIL"))
     heard = functional.one_hot(phone, HEARD).float()
@@ -106,25 +112,28 @@ def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
     """A pulse train whose pitch and strength tremble faster than the ear can follow."""
     count, ticks = pitch.shape
     jitter, shimmer = (wander(count, 3 * ticks, ticks * TICK) for _ in range(2))
-    hertz = stretched(pitch, ticks * TICK) * (1 + (0.002 + 0.04 * roughness) * jitter)
+    hertz = stretched(pitch, ticks * TICK) * (1 + 0.04 * roughness * jitter)
     return pulse_train(hertz) * (1 + 0.7 * roughness * shimmer)
 
 
-def throat(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor) -> Tensor:
+def throat(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor, human: Tensor) -> Tensor:
     """Batch by ticks by bins: how a throat of some size colours the vowels. Effort raises the first formant."""
     count, ticks = vowel.shape
     hertz, table = bin_hertz(), torch.tensor([(*lower, *UPPER_FORMANTS) for lower in FORMANTS.values()])
     formants = table[vowel] * uniform(0.92, 1.25, count, 1, 1) * uniform(0.9, 1.1, count, 1, table.shape[1])
-    formants = formants * (1 + 0.03 * wander(count, ticks // 25, ticks)[..., None])
+    formants = formants * (1 + 0.03 * human * wander(count, ticks // 25, ticks))[..., None]
     # Singers drop the jaw to keep the first formant above a high note.
     formants[..., 0] = torch.maximum(effort * formants[..., 0], pitch.clamp(max=1100))
     formants[..., 1] = torch.maximum(formants[..., 1], 1.3 * formants[..., 0])
     colour = torch.exp(0.45 * wander(count, 16, len(hertz))) * (1 + hertz / 300) ** -dullness
     gain = torch.exp(
-        uniform(0.5, 1.1, count, 1, 1) * (hertz / 3400).square().clamp(max=4)
+        uniform(0.5, 1.1, count, 1, 1).where(human[..., None], -torch.rand(count, 1, 1))
+        * (hertz / 3400).square().clamp(max=4)
     )  # For the formants left out.
     for formant in formants[..., None].unbind(2):
         width = (60 + 0.04 * formant) * log_uniform(0.6, 2.2, count, 1, 1)
         gain = gain * formant**2 * ((formant**2 - hertz**2) ** 2 + (width * hertz) ** 2).rsqrt()
-    gain = (gain + gain.amax(2, keepdim=True) * log_uniform(0.003, 0.1, count, 1, 1)) * colour[:, None]
+    gain = (gain + gain.amax(2, keepdim=True) * log_uniform(0.003, 0.1, count, 1, 1) * human[..., None]) * colour[
+        :, None
+    ]
     return gain / gain.square().mean(2, keepdim=True).sqrt()

@@ -56,7 +56,7 @@ def evaluate(
     puppet: Puppet | None = None,
     teacher: Performer | None = None,
 ) -> dict[str, float]:
-    """With a `puppet`, gaps are those of its own lips, and not of the reference face."""
+    """With a `puppet`, gaps are those of its own lips, and not of the reference face. Hardships are left out."""
     bench = Bench(performer, puppet, work, progress)
     held_out = [source for source in find_sources(data) if source.split != "train"]
     sources = [source for source in held_out if source.split == split]
@@ -69,7 +69,7 @@ def evaluate(
     return dict(
         [
             *bench.articulation(read, acted),
-            *bench.hardship(read, songs),
+            *(() if puppet else bench.hardship(read, songs)),
             *bench.rest(songs),
             *bench.likeness(filmed),
             *bench.variety(read, filmed),

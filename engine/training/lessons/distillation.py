@@ -1,8 +1,5 @@
 """A listener learns to hear in a poor recording what its teacher heard in a good one, and to hear cries."""
 
-from collections.abc import Iterator
-from functools import partial
-from itertools import repeat, starmap
 from typing import NamedTuple
 
 import torch
@@ -15,7 +12,7 @@ from ...models.frames import HOP, near_speech
 from ...models.hearing.encoders import Encoder
 from ...models.hearing.mel import LogMel
 from ...models.phones import PHONES
-from ..augmentation.batches import FILMED, draw_sounds, encode, replayed, with_rounding
+from ..augmentation.batches import FILMED, draw_sounds, encode, with_rounding
 from ..augmentation.corrupt import corrupted, noise, tones
 from ..augmentation.cries import cries
 from ..augmentation.dice import chance, stretch_of, uniform
@@ -42,7 +39,7 @@ FILM = 0.8
 """The track's share of the target, where there is one."""
 SPARED = 0.25
 """This share more is heard unspoiled, since most of what users bring is."""
-INSISTENCE = {"compact": 4.0, "wav2vec2": 2.5}
+INSISTENCE = 4.5
 """How many times more a missed closure costs: a listener that is unsure must shut the lips on less."""
 LEADING_EDGE = 6
 """The last frames of an excerpt count double: live, a frame is heard with no more future than they have."""
@@ -70,8 +67,7 @@ class Distillation(Lesson[Network]):
             if name != "listener":
                 setattr(self.student, name, part.requires_grad_(False))
         self.tape, self.lips, self.compact = tape, Lips(), self.student.kind == "compact"
-        draw = partial(self.draw, LogMel(tape.sound.device) if self.compact else wav2vec2)
-        self.batches: Iterator[Batch] = starmap(draw, repeat(())) if self.compact else replayed(draw, tape)
+        self.encoder = LogMel(tape.sound.device) if self.compact else wav2vec2
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
         def is_matrix(weight: Tensor) -> bool:
@@ -84,7 +80,7 @@ class Distillation(Lesson[Network]):
         return min(done / 0.02, 1, 0.01 + (1 - done) / 0.7)
 
     def forward(self, average: Network, done: float) -> dict[str, Tensor]:
-        student, (features, loudness, labels, subject, target, spoken) = self.student, next(self.batches)
+        student, (features, loudness, labels, subject, target, spoken) = self.student, self.draw()
         features = distorted(features.float(), loudness) if self.compact else with_rounding(features)
         heard, logits = student.listen(features, loudness)
         # The denoiser is fixed, so here the phones may learn from the motion too.
@@ -98,14 +94,15 @@ class Distillation(Lesson[Network]):
         limits = self.lips.contact(student, motion, with_guesses(labels, phones))
         distance = self.lips.distance(motion * active, target * active)
         return limits | {
-            "closed": INSISTENCE[student.kind] * limits["closed"],
+            "closed": INSISTENCE * limits["closed"],
             "phones": 0.6 * (weight * functional.cross_entropy(logits.mT, phones.mT, reduction="none")).mean(),
             "code": 1.5 * ((weight * spoken)[..., None] * active * code.square()).mean(),
             "motion": (torch.where(spoken, 1, 0.3) * distance).mean(),
         }
 
     @torch.no_grad()
-    def draw(self, encoder: Encoder) -> Batch:
+    def draw(self) -> Batch:
+        """Always a new one. On sound that it has heard before, a listener never learns what to do in doubt."""
         clean, recorded, spoken = draw_sounds(self.tape, SHARES, CPU_FRAMES)
         sound, labels = hardened(clean.where(chance(SPARED, len(clean), 1), recorded), spoken)
         # Some excerpts come again, with cries in place of all or part of their words.
@@ -113,7 +110,7 @@ class Distillation(Lesson[Network]):
         cried, crying = cries(count, frames * HOP // TICK), stretch_of(count, frames, 1.6) | chance(0.5, count, 1)
         mixed = cried.sound.where(crying.repeat_interleave(HOP, 1), clean[:count])
         band = self.tape.excerpts({"music": 1.0}, count, frames * HOP // TICK).sound()
-        sound = torch.cat([sound, corrupted(mixed, band, (0.08, 1.1)).where(chance(0.85, count, 1), mixed)])
+        sound = torch.cat([sound, corrupted(mixed, band, (0.08, 1.1)).where(chance(0.75, count, 1), mixed)])
         labels += cried.labels.by_frame().where(crying, spoken[:count,])
 
         network, own = self.student, labels.subject.amax(1, keepdim=True)
@@ -123,13 +120,15 @@ class Distillation(Lesson[Network]):
         target = torch.lerp(network.likeliest(labels.heard.float(), subject), PROJECTION * labels.motion, filmed)
         target[-count:] *= cried.size[:, :: HOP // TICK].where(crying, 1)[..., None]
         target[-count:, :, list(MOTION).index("mouthSmile")] += SMILE * crying * cried.smile[:, :: HOP // TICK]
-        return Batch(*encode(sound, encoder), labels, subject, target, ~functional.pad(crying, (0, 0, len(clean), 0)))
+        return Batch(
+            *encode(sound, self.encoder), labels, subject, target, ~functional.pad(crying, (0, 0, len(clean), 0))
+        )
 
 
 def hardened(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
     """More of what fools a listener: loud hiss, and a chord that starts out of silence as a sung vowel does."""
     count, length = sound.shape
-    hiss = chance(0.15, count, 1) * uniform(0.2, 0.45, count, 1) * noise(count, length, reddest=-0.3)
+    hiss = chance(0.2, count, 1) * uniform(0.2, 0.45, count, 1) * noise(count, length, reddest=-0.3)
     chord = tones(count, length) * stretch_of(count, length // HOP, longest=1.5).repeat_interleave(HOP, 1)
     voiced = ~chance(0.05, count, 1)
     return (sound + sound.std(1, keepdim=True) * hiss).where(voiced, chord), labels.silenced(voiced)
