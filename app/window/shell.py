@@ -134,6 +134,14 @@ class Shell(QMainWindow):
         else:
             super().keyPressEvent(event)
 
+    def focusNextPrevChild(self, forwards: bool) -> bool:  # noqa: N802
+        """Qt only moves a dock off the screen when another tab covers it, so the Tab key would go on visiting it."""
+        covered = [dock for dock in self.docks.values() if dock.visibleRegion().isEmpty()]
+        while super().focusNextPrevChild(forwards):
+            if not any(dock.isAncestorOf(self.focusWidget()) for dock in covered):
+                return True
+        return False
+
     def _clear_news(self) -> None:
         self.notice.withdraw_news()
         self.hint("")

@@ -28,7 +28,7 @@ class BatchDialog(JobDialog):
         self.cast = Name()
         self.cast.setToolTip("As chosen in the window. A sheet's own columns come first.")
         self.form = ExportForm(ranged=False)
-        self.force = QCheckBox("Redo the lines that are up to date")
+        self.force = QCheckBox("Force: redo every line, even if its export was edited")
         self.results = QTableWidget(0, 2)
         self.results.setHorizontalHeaderLabels(["Line", "Result"])
         self.results.horizontalHeader().setStretchLastSection(True)

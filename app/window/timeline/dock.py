@@ -5,6 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
+from ....engine.direction import control
 from ....engine.errors import LipwrightError
 from ....widgets.parts import boxed, column
 from ....widgets.theme import icon
@@ -81,8 +82,8 @@ class TimelineDock(QObject):
         self.bar.time.show_time(scene.label(frame) if scene else "")
 
     def _follow_slider(self) -> None:
-        if self._document.curve and self.menus.curves.isChecked():
-            self.widget.show_curve(*self._document.curve)
+        if (curve := self._document.curve) and control(*curve).keyable and self.menus.curves.isChecked():
+            self.widget.show_curve(*curve)
 
     def _set_rate(self) -> None:
         self._document.edit("frame rate", replace(self._document.project, rate=self.bar.rate.value()))

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QApplication, QLabel
 from lipwright.app.window.help import DOCS
 
 
-def test_the_tutorial_opens_with_its_pictures_and_leads_to_a_heading_of_the_manual(user):
+def test_the_tutorial_opens_with_its_pictures_and_leads_to_a_heading_of_the_manual(user, request):
     user.press("F1")
     manual = user.window.help.manual
-    manual.close()
+    request.addfinalizer(manual.close)
     page = manual.page
     assert page.toPlainText().startswith("Tutorial") and manual.contents.count() == len(list(DOCS.glob("*.md")))
     pictures = re.findall(r"images/[\w.-]+", (DOCS / "tutorial.md").read_text())

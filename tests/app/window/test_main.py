@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QScrollBar, QToolButton
 
 from lipwright.engine.errors import LipwrightError
@@ -123,3 +124,13 @@ def test_all_the_lanes_and_the_curve_editor_fit_a_laptop(user):
     height = window.minimumSizeHint().height()
     user.press("G")
     assert height <= 700
+
+
+def test_the_tab_key_goes_round_what_is_on_screen_and_nothing_else(user):
+    user.show("face")
+    visited = []
+    while (control := user.window.focusWidget()) not in visited:
+        visited.append(control)
+        QTest.keyClick(control, Qt.Key.Key_Tab)
+    assert user.window.controls.face.shape in visited and user.window.timeline.widget.canvas in visited
+    assert not [control for control in visited if control.visibleRegion().isEmpty()]

@@ -446,3 +446,12 @@ def test_with_no_line_nothing_happens(animator):
     QTest.mouseDClick(animator.canvas.viewport(), LEFT)
     animator.canvas.grab()
     assert not (animator.document.playing or animator.canvas.visible or animator.steps)
+
+
+def test_the_open_curve_editor_follows_a_slider_unless_that_cannot_be_keyed(animator):
+    animator.document.curve = ("joy", "control")
+    animator.press("G")
+    assert animator.timeline.curves.name == "jawOpen"
+    for name in ("fear", "lower_smoothing"):
+        animator.document.curve = (name, "control")
+    assert animator.timeline.curves.name == "fear"
