@@ -48,7 +48,7 @@ POINTER = (
     (4.6, "joy", 0.8, True),
     (5.6, "joy", 0.25, True),
 )
-STYLE, OTHER_STYLE = "lively", "reserved"
+STYLE, OTHER_STYLE = "broad", "reserved"
 
 
 class Sitting:
@@ -62,7 +62,7 @@ class Sitting:
         self.wait()
         others = (replace(self.line.with_trim(*trim), name=name, id=name) for name, trim in OTHER_LINES.items())
         lines = (replace(self.line, name="010 Welcome"), *others)
-        self.document.edit("set the scene", replace(self.document.project, lines=lines, rate=Fraction(RATE)))
+        self.document.edit("set the scene", replace(self.document.project, lines=lines))
 
     def wait(self) -> None:
         """Until all work is done and drawn at its best."""
@@ -135,6 +135,7 @@ def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
 
 def film(sitting: Sitting, path: Path) -> None:
     before = sitting.document.project
+    sitting.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
     sitting.window.take_maker.revise("style", style=STYLE)
     sitting.wait()
     nod = Gesture("nod", sitting.word("both").start, sitting.word("move").start)
@@ -150,7 +151,7 @@ def follow_the_tutorial(sitting: Sitting, folder: Path) -> None:
     document.playhead = vowel
     sitting.compare("crisp", "lively", "relaxed")
     sitting.picture(window.stage.viewport).save(folder / "tutorial-compare.jpg", quality=85)
-    document.adopt(document.compared[2])
+    document.adopt(document.compared[1])
     document.compared = ()
 
     arc = Direction().with_event(Gesture("nod", word("both").start, word("both").start + 0.9))

@@ -52,8 +52,8 @@ def hour(qapp, make_talking_take):
     shell = Shell()
     shell.setCentralWidget(QWidget())
     shell.resize(1366, 740)
-    sequencer = TimelineDock(shell)
-    sequencer.widget.curves.shown = True
+    timeline_dock = TimelineDock(shell)
+    timeline_dock.widget.curves.shown = True
     keys = Curve(tuple(Key(second, second % 20 / 20) for second in range(0, HOUR, 5)))
     direction = Direction(gestures=tuple(Gesture("nod", second, second + 1) for second in range(0, HOUR, 10)))
     direction = direction.with_curve("joy", keys).with_curve("head_yaw", keys).with_curve("jawOpen", keys, "add")
@@ -62,7 +62,7 @@ def hour(qapp, make_talking_take):
     show(shell, enliven(make_talking_take(HOUR), Draw()), samples, 16_000, direction=direction, words=words)
     settle()
     gc.freeze()  # As the window does once its model has loaded.
-    yield shell.document, sequencer.widget.canvas
+    yield shell.document, timeline_dock.widget.canvas
     shell.close()
 
 
@@ -118,7 +118,7 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
         monkeypatch.setenv(name, value)
     application()
     shell = Shell()
-    stage, sequencer, document = Stage(shell), TimelineDock(shell), shell.document
+    stage, timeline_dock, document = Stage(shell), TimelineDock(shell), shell.document
     shell.setCentralWidget(stage.widget)
     stage.viewport.setFixedSize(960, 720)
     document.puppet = load_puppet()
@@ -146,10 +146,10 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
 
     stage.viewport.drawn.connect(look)
     document.events.playing.connect(lambda playing: playing or loop.quit())
-    sequencer.transport.play()
+    timeline_dock.transport.play()
     benchmark.pedantic(loop.exec)
     clicks = ear.clicks()
-    sequencer.transport.close()
+    timeline_dock.transport.close()
     shell.closing.emit()
     shell.close()
 

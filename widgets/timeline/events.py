@@ -24,11 +24,14 @@ class GestureTrack(ItemTrack):
 
     title = "Gestures"
     tip = "Drag a gesture to move it, an end to stretch it, and with Shift up or down for its strength."
-    hint = "Double-click to add a nod, a shake, a tilt, a turn or a look around"
     noun = "gesture"
     color = VIOLET
     least_height = 22
     always = True
+
+    @property
+    def hint(self) -> str:
+        return "Double-click to add a nod, a shake, a tilt, a turn or a look around"
 
     def sources(self) -> tuple[object, ...]:
         return (self.direction.gestures,)

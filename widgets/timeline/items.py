@@ -41,7 +41,6 @@ class ItemTrack(Track):
     movable = True
     always = False
     """Whether it shows while it is empty, with its `hint`."""
-    hint = ""
 
     def __init__(self, requests: Requests) -> None:
         super().__init__(requests)
@@ -70,6 +69,10 @@ class ItemTrack(Track):
             self._spans = np.array([[item.start for item in self._items], [item.end for item in self._items]])
         self._listed_from = sources
         return self._items
+
+    @property
+    def hint(self) -> str:
+        return ""
 
     @property
     def empty(self) -> bool:

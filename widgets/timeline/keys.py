@@ -144,6 +144,10 @@ class EmotionTrack(KeyTrack):
     def mix(self) -> dict[str, Curve]:
         return {name: curve for name, curve in self.direction.curves.get("control", {}).items() if name in EMOTIONS}
 
+    @property
+    def hint(self) -> str:
+        return "" if self.mix else "Double-click to key an emotion"
+
     def looks(self) -> tuple[object, ...]:
         return self.mix, *super().looks()
 
@@ -154,7 +158,6 @@ class EmotionTrack(KeyTrack):
         return ", ".join(f"{CONTROLS[name].title} {value:.0%}" for value, name in felt if value >= 0.005) or "Neutral"
 
     def paint(self, painter: QPainter) -> None:
-        self.hint = "" if self.mix else "Double-click to key an emotion"
         if mix := self.mix:
             xs = np.arange(GUTTER, self.scene.axis.right + 4, 4.0)
             stack = np.cumsum([0 * xs, *(curve.at(self.scene.axis.time(xs)) for curve in mix.values())], axis=0)

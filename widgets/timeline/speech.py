@@ -33,12 +33,15 @@ LONGEST_SOUND = 0.5
 class WordTrack(ItemTrack):
     title = "Words"
     tip = "Click a word to select it, and Shift+click to reach to another. Dim words may be out of place."
-    hint = "Double-click to type what is said"
     movable = False
     always = True
 
     def sources(self) -> tuple[object, ...]:
-        return (self.scene.line.words,)
+        return self.scene.line.words, self.scene.line.transcript
+
+    @property
+    def hint(self) -> str:
+        return "" if self.scene.line.transcript else "Double-click to type what is said"
 
     def listed(self) -> Iterable[Item]:
         return (Item(word.start, word.end, word.text, word.sure) for word in self.scene.line.words)

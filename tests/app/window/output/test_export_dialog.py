@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lipwright.app import cli
-from lipwright.app.window.output import export as exporter
+from lipwright.app.window.output import export as exporting
 from lipwright.engine.formats import FORMATS
 
 
@@ -120,14 +120,14 @@ def test_failures_and_cancels_leave_nothing_behind(user, tmp_path, monkeypatch):
     assert "frame rate" in dialog.summary.text() and not dialog.start.isEnabled()
     user.type(dialog.form.rate.lineEdit(), "24")
 
-    def held(take, path, puppet, options, recording, progress, inputs, export=exporter.export):
+    def held(take, path, puppet, options, recording, progress, inputs, export=exporting.export):
         def linger(task, done):
             while done > 0 and not threading.Event().wait(0.01):
                 progress(task, done)
 
         return export(take, path, puppet, options, recording, progress=linger, inputs=inputs)
 
-    monkeypatch.setattr(exporter, "export", held)
+    monkeypatch.setattr(exporting, "export", held)
     user.type(dialog.file.edit, tmp_path / "line.obj")
     user.wait()
     user.click(dialog.start)

@@ -33,9 +33,13 @@ class Animator:
     def __init__(self, qtbot):
         self.shell = Shell()
         self.shell.setCentralWidget(QWidget())
-        self.sequencer = TimelineDock(self.shell)
-        self.document, self.transport = self.shell.document, self.sequencer.transport
-        self.timeline, self.bar, self.menus = self.sequencer.widget, self.sequencer.bar, self.sequencer.menus
+        self.timeline_dock = TimelineDock(self.shell)
+        self.document, self.transport = self.shell.document, self.timeline_dock.transport
+        self.timeline, self.bar, self.menus = (
+            self.timeline_dock.widget,
+            self.timeline_dock.bar,
+            self.timeline_dock.menus,
+        )
         self.canvas = self.timeline.canvas
         self.until = qtbot.waitUntil
         self.shell.resize(1000, 700)
@@ -357,7 +361,7 @@ def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
     timeline, visible = animator.timeline, lambda: animator.canvas.visible
     assert not {timeline.head, timeline.gaze, timeline.pins, timeline.doubts} & set(visible())
     animator.at(timeline.sound, 0)
-    height = animator.sequencer.dock.height()
+    height = animator.timeline_dock.dock.height()
     keyed = Direction().with_key("head_yaw", 1, 20).with_key("head_pitch", 1, -5).with_key("gaze_yaw", 2, 9)
     doubts = (Doubt(3, "The nod may be late."), Doubt(5, "So may the key."))
     begin_with(animator, direction=keyed.with_event(animator.line.variant.generated.pin(4)), doubts=doubts)
@@ -380,7 +384,7 @@ def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
     assert timeline.blinks not in visible()
     begin_with(animator, direction=Direction(), doubts=())
     animator.press("G")
-    animator.until(lambda: animator.sequencer.dock.height() == height - timeline.blinks.least_height - 1)
+    animator.until(lambda: animator.timeline_dock.dock.height() == height - timeline.blinks.least_height - 1)
 
 
 def test_the_keyboard_alone_reaches_a_lane(animator):
