@@ -19,7 +19,7 @@ def idle_brows(prosody: Prosody, whim: Whim) -> np.ndarray:
 
 def pose_brows(frames: Frames) -> None:
     lift, knit, lopsided = frames["browLift"], frames["browKnit"], 0.25 * frames["browSide"]
-    frames["browInnerUp"] += 0.5 * lift
+    frames["browInnerUp"] += 0.28 * lift
     for side, share in (("Left", 1 + lopsided), ("Right", 1 - lopsided)):
         frames[f"browOuterUp{side}"] += 0.5 * share * lift
         frames[f"browDown{side}"] += 0.45 * share * knit

@@ -103,7 +103,7 @@ def resample(
     first = 0 if start <= 0 else int(np.ceil(start * RATE - 1e-6)) + 2 + margin
     stop = len(generated) if end >= generated.duration else int(end * RATE + 1e-6) - 1 - margin
     if first >= stop:
-        raise LipwrightError("The range is too short to resample: select more of the line.")
+        raise LipwrightError("The selection is too short to resample: select more of the line.")
 
     again = replace(generated, values=generated.values.copy())
     span, excerpt = _around(again, range(first, stop))
