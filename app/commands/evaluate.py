@@ -93,7 +93,7 @@ def _live(arguments: Namespace, options: Options, studio: Studio, console: Conso
     if arguments.live < 1:
         raise LipwrightError(f"--live takes 1 second or more, not {arguments.live}.")
 
-    from ...engine.live.evaluation import evaluate_live
+    from ...engine.training.evaluation.live import evaluate_live
 
     performer = studio.performer(options, console)
     return evaluate_live(arguments.data, performer, arguments.work, arguments.split, arguments.live, console)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..face.channels import HEAD, MOUTH, UPPER_FACE
 from ..face.take import Take
-from ..formats.common.keys import thin
+from ..thinning import thin
 from .controls import Layer
 from .curve import Key
 from .direction import Direction

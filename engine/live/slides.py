@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..direction import Curve, Direction, Key, control
-from ..formats.common.keys import thin
+from ..thinning import thin
 
 SPACING = 0.1
 """The seconds between looks at a slider, and so the time that a jump takes."""

@@ -3,11 +3,11 @@
 import numpy as np
 
 from ...face.character import InBetween, Shape
-from ...formats.fbx.nodes import Node
 from .. import assembly, limits
 from ..errors import DamagedError
 from ..polygons import Polygons
 from .graph import Object, array, rows, text_of, value
+from .nodes import Node
 
 
 def polygons(geometry: Object) -> Polygons:

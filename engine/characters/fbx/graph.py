@@ -8,11 +8,10 @@ from typing import Any, Self
 import numpy as np
 
 from ...errors import LipwrightError
-from ...formats.fbx import nodes
-from ...formats.fbx.nodes import Node
 from ..errors import DamagedError
 from ..folder import read_file
-from . import text
+from . import nodes, text
+from .nodes import Node
 
 Properties = dict[str, tuple[Any, ...]]
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...formats.fbx.nodes import Node
+from .nodes import Node
 
 TOKEN = re.compile(
     rb"""

@@ -11,10 +11,8 @@ from ...face.poses import Poses
 from ...face.reference import lip_gap
 from ...face.sampling import CLOSURE, sample
 from ...face.skeleton import JAWS
+from ...thinning import thin
 from .clip import Clip
-
-STRETCH = 8192
-"""Frames thinned at a time, which bounds the worst case."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,33 +78,3 @@ def closures(gap: np.ndarray) -> np.ndarray:
 def runs(flags: np.ndarray) -> np.ndarray:
     """The start and stop of each run of true values."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-
-
-def thin(values: np.ndarray, tolerance: float, required: np.ndarray) -> np.ndarray:
-    """Frames between which straight lines keep within `tolerance` of every column of `values`."""
-    if (values == values[0]).all():
-        return np.array(sorted({0, len(values) - 1}))
-    if not tolerance:
-        return np.arange(len(values))
-    keyed = np.zeros(len(values), bool)
-    keyed[required] = keyed[::STRETCH] = keyed[-1] = True
-    for start in range(0, len(values) - 1, STRETCH):
-        _add_keys(values[start : start + STRETCH + 1], tolerance, keyed[start : start + STRETCH + 1])
-    return np.flatnonzero(keyed)
-
-
-def _add_keys(values: np.ndarray, tolerance: float, keyed: np.ndarray) -> None:
-    """Douglas and Peucker's method, on all spans at once: key the worst frame of each until none is too far off."""
-    frames = np.flatnonzero(~keyed)
-    while len(frames):
-        keys = np.flatnonzero(keyed)
-        span = np.searchsorted(keys, frames)
-        before, after = keys[span - 1], keys[span]
-        blend = ((frames - before) / (after - before))[:, None]
-        error = np.abs(values[before] * (1 - blend) + values[after] * blend - values[frames]).max(axis=1)
-        worst = np.zeros(len(keys))
-        np.maximum.at(worst, span, error)
-        unsettled = worst[span] > tolerance
-        peaks = np.flatnonzero(unsettled & (error == worst[span]))
-        keyed[frames[peaks[np.unique(span[peaks], return_index=True)[1]]]] = True
-        frames = frames[unsettled & ~keyed[frames]]

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...characters.fbx.nodes import Node
 from ...face import quaternions
 from ..common.keys import Keys
 from ..common.rig import Rig
 from .document import Document, leaves, properties, span, ticks
-from .nodes import Node
 from .skeleton import joint_angles
 
 LINEAR = np.array([0x104], np.int32)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...characters.fbx.nodes import Node
 from ..common.clip import Clip
-from .nodes import Node
 from .records import CREATION_TIME, FILE_ID, VERSION, Continued, Records
 
 TICKS_PER_SECOND = 46_186_158_000

@@ -4,11 +4,11 @@ import zlib
 
 import numpy as np
 
+from ...characters.fbx.nodes import Node
 from ...face.character import Material
 from ..common.rig import Surface
 from ..common.textures import image_type, plain_name, tinted_texture
 from .document import Document, leaves, properties
-from .nodes import Node
 
 UV_SET = "map1"
 

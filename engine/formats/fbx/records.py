@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from .nodes import ARRAYS, HEADER, MAGIC, SCALARS, Node
+from ...characters.fbx.nodes import ARRAYS, HEADER, MAGIC, SCALARS, Node
 
 VERSION = 7400
 LARGEST_FILE = 2**32 - 1

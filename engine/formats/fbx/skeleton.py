@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ...characters.fbx.nodes import Node
 from ...face.character import Joint
 from ..common.rig import Rig, Surface
 from .document import SCENE, Document, leaves, properties
-from .nodes import Node
 
 SCALE_AS_MAYA = 1
 """The `InheritType` under which matrices simply multiply."""

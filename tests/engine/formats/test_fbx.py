@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from lipwright.engine.characters import load_character
+from lipwright.engine.characters.fbx import nodes
+from lipwright.engine.characters.fbx.nodes import Node
 from lipwright.engine.formats import ExportOptions, export
-from lipwright.engine.formats.fbx import nodes, records
+from lipwright.engine.formats.fbx import records
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND, ticks
-from lipwright.engine.formats.fbx.nodes import Node
 from lipwright.engine.formats.fbx.skeleton import euler_angles
 from lipwright.engine.timing import NTSC_RATES
 

@@ -15,10 +15,10 @@ from hypothesis import strategies as st
 
 from lipwright.app.cli import main
 from lipwright.engine import LipwrightError, animate, read_take, save_project
+from lipwright.engine.characters.fbx.nodes import parse
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import FORMATS
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
-from lipwright.engine.formats.fbx.nodes import parse
 from lipwright.engine.jobs import studio
 from lipwright.engine.jobs.projects import file_names
 from lipwright.engine.project import Media, Project

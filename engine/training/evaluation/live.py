@@ -7,23 +7,23 @@ from pathlib import Path
 
 import numpy as np
 
-from ..audio import SAMPLE_RATE
-from ..audio.recording import load_recording
-from ..direction import Direction
-from ..face.channels import SHAPES
-from ..face.reference import lip_gap
-from ..models.draw import Draw
-from ..models.frames import HOP
-from ..models.performer import Performer
-from ..progress import Progress, silently
-from ..training.corpus.labels import phones_of, tracks_of
-from ..training.corpus.phones import Phone
-from ..training.corpus.sources import SUBJECTS, Source, Split, find_sources
-from ..training.evaluation import measures, probes
-from ..training.evaluation.evaluate import Bench, Figures, against_film, closed_and_open
-from ..training.evaluation.measures import Mouth
-from . import RATE
-from .follower import DELAY, STEP, Follower
+from ...audio import SAMPLE_RATE
+from ...audio.recording import load_recording
+from ...direction import Direction
+from ...face.channels import SHAPES
+from ...face.reference import lip_gap
+from ...live import RATE
+from ...live.follower import DELAY, STEP, Follower
+from ...models.draw import Draw
+from ...models.frames import HOP
+from ...models.performer import Performer
+from ...progress import Progress, silently
+from ..corpus.labels import phones_of, tracks_of
+from ..corpus.phones import Phone
+from ..corpus.sources import SUBJECTS, Source, Split, find_sources
+from . import measures, probes
+from .evaluate import Bench, Figures, against_film, closed_and_open
+from .measures import Mouth
 
 PLAIN = Direction()
 BLOCK = STEP * HOP
