@@ -35,7 +35,7 @@ def exporting(head, make_talking_take, tmp_path):
 @pytest.mark.speed("Export a minute to `{name}`")
 @pytest.mark.parametrize("name", [name for name in FORMATS if name not in (*FRAME_BY_FRAME, "usd")])
 def test_curves(benchmark, exporting, name, scale):
-    assert benchmark.pedantic(export, exporting(60 * scale, name), rounds=3)[0].exists()
+    assert benchmark.pedantic(export, exporting(60 * scale, name), rounds=3, warmup_rounds=1)[0].exists()
 
 
 @pytest.mark.speed("Export a minute to `{name}`, with its keys thinned")
