@@ -38,57 +38,39 @@ class Cries(NamedTuple):
     smile: Tensor
 
 
+class Score:
+    """What each excerpt of a batch cries, and when. All is by batch, and then by tick where it changes."""
+
+    def __init__(self, count: int, ticks: int) -> None:
+        kind = torch.rand(count, 1)
+        self.laughing, self.screaming = kind < 0.33, kind > 0.8
+        self.singing = ~self.laughing & ~self.screaming
+        self.human = chance(0.7, count, 1)
+        """The others are as steady and as clean as a synthesiser's voice."""
+        self.part, self.since, self.along = phrases(count, ticks, shortest=torch.where(self.screaming, 0.35, 0.7))
+        self.sounding = self.part % 2 == 1
+        vowels = torch.rand(count, PARTS) ** 1.6 * torch.where(self.singing, len(FORMANTS), 4.4)
+        self.vowel = vowels.long().gather(1, self.part)
+        beats = self.since * uniform(3.6, 6.6, count, 1)
+        beats += 0.12 * wander(count, ticks // 25, ticks) * (3 * self.since).tanh()
+        self.burst = (beats.remainder(1) / uniform(0.3, 0.65, count, 1)).clamp(max=1)
+        """The share of one "ha" that has gone."""
+
+
 def cries(count: int, ticks: int) -> Cries:
-    kind = torch.rand(count, 1)
-    laughing, screaming = kind < 0.33, kind > 0.8
-    singing = ~laughing & ~screaming
-    human = chance(0.7, count, 1)  # The others are as steady and as clean as a synthesiser's voice.
-    part, since, along = phrases(count, ticks, shortest=torch.where(screaming, 0.35, 0.7))
-    sounding = part % 2 == 1
-
-    def each_phrase(values: Tensor) -> Tensor:
-        return values.gather(1, part)
-
-    vowel = each_phrase((torch.rand(count, PARTS) ** 1.6 * torch.where(singing, len(FORMANTS), 4.4)).long())
-    syllables = since * uniform(3.6, 6.6, count, 1) + 0.12 * wander(count, ticks // 25, ticks) * (3 * since).tanh()
-    burst = syllables.remainder(1) / uniform(0.3, 0.65, count, 1)
-
-    vibrato = torch.sin(
-        torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * human * wander(count, ticks // 30, ticks)
-    )
-    notes = averaged(
-        2.5 * torch.randn(count, PARTS).gather(1, part + (since // uniform(0.4, 3, count, 1)).long() % 9), 5
-    )
-    tune = (
-        notes * chance(0.6, count, 1)
-        + uniform(0, 1.2, count, 1) * chance(0.75, count, 1) * vibrato * (2 * since).tanh()
-    )
-    arch = uniform(1, 9, count, 1) * (torch.sin(torch.pi * along ** uniform(0.4, 1.2, count, 1)).relu().sqrt() - 1)
-    chuckle = uniform(-9, 1, count, 1) * along + uniform(-5, 1.5, count, 1) * burst.clamp(max=1)
-    semitones = tune.where(singing, arch.where(screaming, chuckle)) + each_phrase(torch.randn(count, PARTS))
-    semitones += human * torch.where(singing, 0.2, 0.8) * torch.rand(count, 1) * wander(count, ticks // 5, ticks)
-    lowest, highest = torch.where(screaming, 260, torch.where(singing, 110, 160)), torch.where(screaming, 1500, 720)
-    pitch = lowest * (highest / lowest) ** torch.rand(count, 1) ** 0.8 * 2 ** (semitones / 12)
-
-    level = swell(sounding, since, along) * torch.exp(0.25 * human * wander(count, ticks // 20, ticks))
-    level = level * torch.exp(-uniform(0, 2.2, count, 1) * along * laughing)
-    pulse = torch.sin(torch.pi * burst.clamp(max=1) ** uniform(0.5, 1, count, 1)).relu() ** uniform(0.5, 2, count, 1)
-    voice = level * pulse.where(laughing, 1)
-    breath = human * voice * log_uniform(0.01, 0.25, count, 1) * torch.where(singing, 1, 4)
-    breath += level * laughing * log_uniform(0.01, 0.4, count, 1) * torch.exp(0.6 * wander(count, ticks // 5, ticks))
-    roughness = human * torch.rand(count, 1) ** 2 * torch.where(singing, 0.18, 1)
+    score = Score(count, ticks)
+    pitch = pitch_of(score)
+    voice, breath = levels_of(score)
+    roughness = score.human * torch.rand(count, 1) ** 2 * torch.where(score.singing, 0.18, 1)
     glottis = stretched(voice, ticks * TICK) * rasping(pitch, roughness)
-    dullness = torch.where(screaming, uniform(0.1, 1.2, count, 1), uniform(0.5, 2.2, count, 1))
+    dullness = torch.where(score.screaming, uniform(0.1, 1.2, count, 1), uniform(0.5, 2.2, count, 1))
     hiss = stretched(breath, ticks * TICK) * torch.randn_like(glottis)
-    sound = filtered(glottis + hiss, throat(vowel, pitch, dullness, torch.where(singing, 1, 1.15), human))
+    effort = torch.where(score.singing, 1, 1.15)
+    sound = filtered(glottis + hiss, throat(score.vowel, pitch, dullness, effort, score.human))
 
-    phone = torch.tensor([PHONES.index(name) for name in FORMANTS])[vowel].where(sounding, PHONES.index("SIL"))
-    heard = functional.one_hot(phone, HEARD).float()
-    heard[..., len(PHONES)] = 0.9 * sounding
-    nobody, still = torch.full_like(phone, UNKNOWN), torch.zeros(count, ticks, len(MOTION))
-    labels = Labels(phone, part, torch.zeros_like(sounding), nobody, still, heard)
-    size = torch.where(screaming, 1.7, torch.where(singing, 1.25, 0.85 + 0.45 * averaged(voice, 3).clamp(max=1)))
-    return Cries(sound, labels, size, averaged((laughing & sounding).float(), 12))
+    shaking = 0.85 + 0.45 * averaged(voice, 3).clamp(max=1)
+    size = torch.where(score.screaming, 1.7, torch.where(score.singing, 1.25, shaking))
+    return Cries(sound, labels_of(score), size, averaged((score.laughing & score.sounding).float(), 12))
 
 
 def phrases(count: int, ticks: int, shortest: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -102,10 +84,46 @@ def phrases(count: int, ticks: int, shortest: Tensor) -> tuple[Tensor, Tensor, T
     return part, since, (since / lengths.gather(1, part)).clamp(0, 1)
 
 
-def swell(sounding: Tensor, since: Tensor, along: Tensor) -> Tensor:
-    count = len(sounding)
-    attack, release = since / log_uniform(0.015, 0.2, count, 1), (1 - along) / log_uniform(0.02, 0.35, count, 1)
-    return sounding * attack.clamp(max=1) * release.clamp(max=1)
+def pitch_of(score: Score) -> Tensor:
+    """Hertz. A song has notes and a vibrato, a scream arches, and a laugh falls."""
+    (count, ticks), since, along = score.part.shape, score.since, score.along
+    phase = torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * score.human * wander(count, ticks // 30, ticks)
+    notes = 2.5 * torch.randn(count, PARTS).gather(1, score.part + (since // uniform(0.4, 3, count, 1)).long() % 9)
+    tune = averaged(notes, 5) * chance(0.6, count, 1)
+    tune += uniform(0, 1.2, count, 1) * chance(0.75, count, 1) * phase.sin() * (2 * since).tanh()
+    arch = uniform(1, 9, count, 1) * (torch.sin(torch.pi * along ** uniform(0.4, 1.2, count, 1)).relu().sqrt() - 1)
+    fall = uniform(-9, 1, count, 1) * along + uniform(-5, 1.5, count, 1) * score.burst
+    semitones = tune.where(score.singing, arch.where(score.screaming, fall))
+    semitones += torch.randn(count, PARTS).gather(1, score.part)
+    waver = score.human * torch.where(score.singing, 0.2, 0.8) * torch.rand(count, 1)
+    semitones += waver * wander(count, ticks // 5, ticks)
+    lowest = torch.where(score.screaming, 260, torch.where(score.singing, 110, 160))
+    highest = torch.where(score.screaming, 1500, 720)
+    return lowest * (highest / lowest) ** torch.rand(count, 1) ** 0.8 * 2 ** (semitones / 12)
+
+
+def levels_of(score: Score) -> tuple[Tensor, Tensor]:
+    """Of the voice and of the breath. A laugh comes in bursts that die away, with breath between them."""
+    (count, ticks), laughing = score.part.shape, score.laughing
+    attack = (score.since / log_uniform(0.015, 0.2, count, 1)).clamp(max=1)
+    release = ((1 - score.along) / log_uniform(0.02, 0.35, count, 1)).clamp(max=1)
+    level = score.sounding * attack * release * torch.exp(0.25 * score.human * wander(count, ticks // 20, ticks))
+    level *= torch.exp(-uniform(0, 2.2, count, 1) * score.along * laughing)
+    pulse = torch.sin(torch.pi * score.burst ** uniform(0.5, 1, count, 1)).relu() ** uniform(0.5, 2, count, 1)
+    voice = level * pulse.where(laughing, 1)
+    breath = score.human * voice * log_uniform(0.01, 0.25, count, 1) * torch.where(score.singing, 1, 4)
+    breath += level * laughing * log_uniform(0.01, 0.4, count, 1) * torch.exp(0.6 * wander(count, ticks // 5, ticks))
+    return voice, breath
+
+
+def labels_of(score: Score) -> Labels:
+    """One vowel lasts through a whole laugh, so that the lips stay apart."""
+    phone = torch.tensor([PHONES.index(name) for name in FORMANTS])[score.vowel]
+    phone = phone.where(score.sounding, PHONES.index("SIL"))
+    heard = functional.one_hot(phone, HEARD).float()
+    heard[..., len(PHONES)] = 0.9 * score.sounding
+    nobody, still = torch.full_like(phone, UNKNOWN), torch.zeros(*phone.shape, len(MOTION))
+    return Labels(phone, score.part, torch.zeros_like(score.sounding), nobody, still, heard)
 
 
 def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:

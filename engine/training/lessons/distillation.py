@@ -120,9 +120,8 @@ class Distillation(Lesson[Network]):
         target = torch.lerp(network.likeliest(labels.heard.float(), subject), PROJECTION * labels.motion, filmed)
         target[-count:] *= cried.size[:, :: HOP // TICK].where(crying, 1)[..., None]
         target[-count:, :, list(MOTION).index("mouthSmile")] += SMILE * crying * cried.smile[:, :: HOP // TICK]
-        return Batch(
-            *encode(sound, self.encoder), labels, subject, target, ~functional.pad(crying, (0, 0, len(clean), 0))
-        )
+        worded = ~functional.pad(crying, (0, 0, len(clean), 0))
+        return Batch(*encode(sound, self.encoder), labels, subject, target, worded)
 
 
 def hardened(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
