@@ -4,13 +4,18 @@ import errno
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
 CACHE = user_cache_path("lipwright", appauthor=False)
+
+
+def is_one_of(path: Path, files: Iterable[Path | None]) -> bool:
+    """Under whatever name. `os.access` passes over a file in a folder that may not be read, where `exists` raises."""
+    return path.exists() and any(file and os.access(file, os.F_OK) and path.samefile(file) for file in files)
 
 
 @contextmanager

@@ -132,6 +132,11 @@ class Document:
         return min(round(self.playhead * self.rate), self.last_frame)
 
     @property
+    def half_frame(self) -> float:
+        """Seconds. A key this near to a frame belongs to it."""
+        return float(0.5 / self.rate)
+
+    @property
     def now(self) -> float:
         """That frame, in seconds of the recording: where a key goes."""
         return self.line.to_recording(float(self.frame / self.rate)) if self.line else 0.0

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from ..capture.examples import read_examples
 from ..capture.pairing import paired
 from ..errors import LipwrightError
+from ..files import is_one_of
 from ..media import stated_seconds
 from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style
 from ..progress import Progress, silently
@@ -47,7 +48,7 @@ def fit_with(
     pairs = paired([Path(path) for path in ([sources] if isinstance(sources, Path | str) else sources)])
     if output.suffix.lower() != EXTENSION or output.is_dir():
         raise LipwrightError(f"A style goes to a file whose name ends in {EXTENSION}, not to {output}.")
-    if output.exists() and any(output.samefile(path) for pair in pairs for path in pair):
+    if is_one_of(output, (path for pair in pairs for path in pair)):
         raise LipwrightError(f"{output} is one of the performances: give the style another name.")
     check_folder(output.parent)
     _check_length(sum(stated_seconds(sound) for _, sound in pairs))

@@ -10,7 +10,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ..errors import LipwrightError
-from ..files import replacing
+from ..files import is_one_of, replacing
 from ..progress import Progress, silently
 from . import records
 from .media import absolute
@@ -82,7 +82,7 @@ def save_project(
     path = _real(Path(path))
     manifest, parts = _taken_apart(project, path)
     try:
-        if path.exists() and any(os.access(each.path, os.F_OK) and path.samefile(each.path) for each in project.media):
+        if is_one_of(path, (media.path for media in project.media)):
             raise LipwrightError(f"{path} is one of the project's recordings, or its character: choose another name.")
         _sweep(path.parent)
         with replacing(path) as draft:

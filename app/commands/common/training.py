@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from ....engine.errors import LipwrightError
-from ....engine.files import CACHE
+from ....engine.files import CACHE, is_one_of
 from ....engine.jobs.studio import check_folder
 
 WORK = CACHE / "training"
@@ -36,7 +36,7 @@ def is_shipped_data(data: Path) -> bool:
 def check_weights_output(output: Path, *inputs: Path | None) -> None:
     if output.suffix != ".safetensors" or output.is_dir():
         raise LipwrightError(f"The weights go to a file whose name ends in .safetensors, not to {output}.")
-    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+    if is_one_of(output, inputs):
         raise LipwrightError(f"{output} is one of the inputs: give the new weights another name.")
     check_folder(output.parent)
 

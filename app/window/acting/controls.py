@@ -60,10 +60,6 @@ class Controls(QObject):
         )
         self._shell.menus["Direct"].addSeparator()
 
-    @property
-    def _reach(self) -> float:
-        return float(0.5 / self._document.rate)
-
     def _set(self, address: Address, value: float, dragging: bool) -> None:
         """A curve with keys gets another, as does any emotion once one has keys. The rest are set for the line."""
         document = self._document
@@ -71,9 +67,9 @@ class Controls(QObject):
         self._held, document.curve = time if dragging else None, address
         (name, layer), direction = address, document.direction
         if name in EMOTIONS and emotion_keys(direction).keys:
-            direction = with_emotions_keyed(direction, {name: value}, time, self._reach)
+            direction = with_emotions_keyed(direction, {name: value}, time, document.half_frame)
         elif (curve := direction.curve(name, layer)).keys:
-            direction = direction.with_curve(name, with_key_near(curve, time, value, self._reach), layer)
+            direction = direction.with_curve(name, with_key_near(curve, time, value, document.half_frame), layer)
         else:
             direction = direction.with_value(name, value, None, layer)
         document.direct(_label(address), direction, dragging)
@@ -94,13 +90,14 @@ class Controls(QObject):
         document = self._document
         used = [name for name in EMOTIONS if name in mix or name in document.direction.curves.get("control", ())]
         whole = {name: mix.get(name, 0) for name in used or EMOTIONS}
-        document.direct("key emotions", with_emotions_keyed(document.direction, whole, document.now, self._reach))
+        keyed = with_emotions_keyed(document.direction, whole, document.now, document.half_frame)
+        document.direct("key emotions", keyed)
 
     def _toggle_key(self, address: Address) -> None:
         document, (name, layer) = self._document, address
         curve, value = document.direction.curve(name, layer), document.direction.value(name, document.now, layer)
         document.curve = address
-        if here := key_near(curve, document.now, self._reach):
+        if here := key_near(curve, document.now, document.half_frame):
             label, curve = "remove key", replace(curve.without_keys(here.time), value=value)
         else:
             label, curve = "add key", curve.with_key(document.now, value)
@@ -143,7 +140,7 @@ class Controls(QObject):
                 curve = direction.curves.get(layer, {}).get(name)
                 if curve and curve.keys:
                     value = direction.value(name, now, layer)
-                    slider.show_value(value, "on_key" if key_near(curve, now, self._reach) else "keyed")
+                    slider.show_value(value, "on_key" if key_near(curve, now, self._document.half_frame) else "keyed")
                 else:
                     value = curve.value if curve else slider.control.default
                     if not keyed_only:

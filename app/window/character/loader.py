@@ -14,6 +14,7 @@ from PySide6.QtCore import QObject, Signal
 from ....assets import DEFAULT_HEAD
 from ....engine.errors import LipwrightError, explain
 from ....engine.face.mapping import Mapping
+from ....engine.files import is_one_of
 from ....engine.progress import Progress
 from ....engine.project import Media
 from ..shell import Shell
@@ -95,9 +96,8 @@ class CharacterLoader(QObject):
 
     def save_mapping(self, path: Path) -> None:
         document = self._document
-        sources = [source for source in (document.path, *(media.path for media in document.project.media)) if source]
         try:
-            if path.exists() and any(os.access(source, os.F_OK) and path.samefile(source) for source in sources):
+            if is_one_of(path, [document.path, *(media.path for media in document.project.media)]):
                 raise LipwrightError(f"{path.name} is open in this window: give the mapping another name.")
             if self.mapping:
                 self.mapping.save(path)

@@ -64,7 +64,7 @@ class Tools(QObject):
         """Once any of the tool's angles has keys, a drag keys all that it moves. Until then it sets the whole line."""
         document = self._document
         time = self._time = document.now if self._time is None else self._time
-        direction, reach = document.direction, float(0.5 / document.rate)
+        direction, reach = document.direction, document.half_frame
         keyed = any(direction.curve(name).keys for name in ANGLES[self._tool])
         for name, angle in angles.items():
             curve = with_key_near(direction.curve(name), time, angle, reach) if keyed else Curve(value=angle)
