@@ -1,5 +1,6 @@
 """A value over time: one number, or keys."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -37,11 +38,16 @@ class Curve:
 
     def __post_init__(self) -> None:
         as_floats(self, "value")
-        by_time = {round(key.time / SAME_TIME): key for key in self.keys}
+        by_time = {_tick(key): key for key in self.keys}
         object.__setattr__(self, "keys", tuple(by_time[tick] for tick in sorted(by_time)))
 
     def with_key(self, time: float, value: float, ease: Ease = "smooth") -> Self:
-        return self.with_keys([Key(time, value, ease)])
+        """Insert one key by bisection, without sorting the rest again, so that a loop over many stays quick."""
+        key = Key(time, value, ease)
+        start, stop = (find(self.keys, _tick(key), key=_tick) for find in (bisect_left, bisect_right))
+        curve = replace(self, keys=())
+        object.__setattr__(curve, "keys", (*self.keys[:start], key, *self.keys[stop:]))
+        return curve
 
     def with_keys(self, keys: Iterable[Key]) -> Self:
         return replace(self, keys=(*self.keys, *keys))
@@ -100,6 +106,10 @@ class Curve:
         out, into = (np.where(eases == "linear", chords, ends) for ends in (slopes[:-1], slopes[1:]))
         terms = [(out + into - 2 * chords) / spans**2, (3 * chords - 2 * out - into) / spans, out]
         return np.vstack([np.pad(terms, ((0, 0), (0, 1))), self._values])
+
+
+def _tick(key: Key) -> int:
+    return round(key.time / SAME_TIME)
 
 
 def smoothstep(share: np.ndarray) -> np.ndarray:

@@ -52,13 +52,17 @@ class Direction:
     def with_curve(self, name: str, curve: Curve, layer: Layer = "control") -> Self:
         """Values are brought into the range of `control(name, layer)`."""
         limits = control(name, layer)
-        if curve.keys and not limits.keyable:
-            raise LipwrightError(f"{limits.title} cannot be keyed.")
         keys = (
             key if limits.low <= key.value <= limits.high else replace(key, value=limits.limited(key.value))
             for key in curve.keys
         )
         curve = Curve(tuple(keys), limits.default if layer in HAND_EDITS else limits.limited(curve.value))
+        return self._with_limited(name, curve, layer)
+
+    def _with_limited(self, name: str, curve: Curve, layer: Layer) -> Self:
+        """Put in a curve whose values are already within range."""
+        if curve.keys and not (limits := control(name, layer)).keyable:
+            raise LipwrightError(f"{limits.title} cannot be keyed.")
         named = {**self.curves.get(layer, {}), name: curve}
         if curve == _default(name, layer):
             del named[name]
@@ -71,7 +75,8 @@ class Direction:
         return self.with_curve(name, Curve(value=value), layer)
 
     def with_key(self, name: str, time: float, value: float, layer: Layer = "control", ease: Ease = "smooth") -> Self:
-        return self.with_curve(name, self.curve(name, layer).with_key(time, value, ease), layer)
+        limited = control(name, layer).limited(checked(value, "value"))
+        return self._with_limited(name, self.curve(name, layer).with_key(time, limited, ease), layer)
 
     def without_keys(self, name: str, start: float, end: float | None = None, layer: Layer = "control") -> Self:
         return self.with_curve(name, self.curve(name, layer).without_keys(start, end), layer)

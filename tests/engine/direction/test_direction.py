@@ -3,8 +3,10 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from lipwright.engine.direction import Correction, Direction, Gesture, Pin, presets
+from lipwright.engine.direction import Correction, Curve, Direction, Gesture, Key, Pin, presets
 from lipwright.engine.direction.borrow import with_expression_of, with_head_of
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD
@@ -106,3 +108,25 @@ def test_a_photo_lends_its_expression_to_the_whole_line_and_not_its_jaw(make_tal
     direction = with_expression_of(Direction(), photo)
     assert direction.value("mouthSmileLeft", 60, "expression") == 0.75
     assert "jawOpen" not in direction.curves["expression"]
+
+
+@given(st.lists(st.tuples(st.integers(0, 40).map(lambda n: n * 4e-5), st.floats(-2, 2)), min_size=1))
+def test_keys_added_one_by_one_are_those_added_at_once(keys):
+    one_by_one = Direction()
+    for time, value in keys:
+        one_by_one = one_by_one.with_key("joy", time, value)
+    assert one_by_one == Direction().with_curve("joy", Curve(tuple(Key(*key) for key in keys)))
+
+
+def test_adding_a_key_does_not_look_at_every_other():
+    looked_at = set()
+
+    class Watched(Key):
+        def __getattribute__(self, name):
+            looked_at.add(id(self))
+            return super().__getattribute__(name)
+
+    direction = Direction().with_curve("joy", Curve(tuple(Watched(time, 0.5) for time in range(1000))))
+    looked_at.clear()
+    assert len(direction.with_key("joy", 300.5, 1).curve("joy").keys) == 1001
+    assert 0 < len(looked_at) < 30
