@@ -11,7 +11,9 @@ usage: python packaging/dev.py COMMAND
 
 import hashlib
 import importlib.util
+import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -36,8 +38,13 @@ COMPILING = "--compile" if sys.dont_write_bytecode else "--no-compile"
 
 TORCH = "2.13.0"
 TORCH_INDEX = "https://download.pytorch.org/whl"
-"""PyTorch's own, for the builds that PyPI lacks: CUDA on Windows, and CPU only on Linux."""
-WINDOWS_CUDA = "cu130"
+"""PyTorch's own, for the builds that PyPI lacks: all but one on Linux, and CUDA on Windows."""
+USUAL_CUDA = "cu130"
+"""The build that PyPI has for Linux."""
+CUDA_BUILDS = {USUAL_CUDA: (7.5, math.inf, 580), "cu126": (5.0, 9.0, 528 if WINDOWS else 525)}
+"""Best first: the lowest and highest compute capability that each runs on, and the oldest driver."""
+UNPINNED = ("cuda-bindings", "cuda-toolkit")
+"""Each CUDA build needs its own versions of these, so a pin would make pip swap one build for the other."""
 
 EXTRA_COMMANDS = {"capture": {"track", "fit", "dub", "portrait"}, "train": {"train", "evaluate"}}
 CORPUS_TOOLS = ("pocketsphinx", "tinysoundfont")
@@ -113,13 +120,26 @@ def advice_on(missing: list[str]) -> str:
     return f"Some system packages are missing. Install them with:\n\n  sudo apt-get install {' '.join(missing)}\n"
 
 
-def install_cuda_torch(venv: Path) -> None:
-    """Even where a CPU build is at hand or installed."""
-    if WINDOWS:
-        index = f"{TORCH_INDEX}/{WINDOWS_CUDA}"
-        pip_install("--no-deps", "--index-url", index, f"torch=={TORCH}+{WINDOWS_CUDA}", venv=venv)
-    else:
+def cuda_build() -> str | None:
+    """Choose the build that runs on the newest NVIDIA card and its driver, if any does."""
+    query = ["nvidia-smi", "--query-gpu=compute_cap,driver_version", "--format=csv,noheader"]
+    try:
+        answer = subprocess.run(query, capture_output=True, text=True, errors="replace", timeout=60).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    # A driver that is not running, or is too old to know the query, answers with a sentence.
+    cards = [(float(card), int(driver)) for card, driver in re.findall(r"^(\d+\.\d+), (\d+)", answer, re.MULTILINE)]
+    card, driver = max(cards, default=(0.0, 0))
+    fitting = (name for name, (low, high, oldest) in CUDA_BUILDS.items() if low <= card <= high and driver >= oldest)
+    return next(fitting, None)
+
+
+def install_cuda_torch(venv: Path, build: str = USUAL_CUDA) -> None:
+    """Install a CUDA build, even where another is at hand or installed."""
+    if build == USUAL_CUDA and not WINDOWS:
         pip_install("--constraint", PINS, f"torch==={TORCH}", venv=venv)
+    else:  # Its dependencies come with the other packages.
+        pip_install("--no-deps", "--index-url", f"{TORCH_INDEX}/{build}", f"torch=={TORCH}+{build}", venv=venv)
 
 
 def install_cpu_torch(venv: Path) -> bool:
@@ -136,6 +156,20 @@ def install_cpu_torch(venv: Path) -> bool:
     return True
 
 
+def install_torch(venv: Path, build: str | None) -> None:
+    """Install a CUDA build, or else the CPU's."""
+    if build:
+        try:
+            install_cuda_torch(venv, build)
+            return
+        except subprocess.CalledProcessError:
+            if build == USUAL_CUDA:
+                raise
+            say(f"PyTorch's {build} build could not be fetched, so the CPU is used. Delete {venv} to try again.")
+    if not install_cpu_torch(venv):
+        say("PyTorch's small CPU build could not be fetched, so its usual one of several gigabytes is taken.")
+
+
 def declared_extras() -> dict[str, list[str]]:
     return tomllib.loads(PROJECT.read_text(encoding="utf-8"))["project"]["optional-dependencies"]
 
@@ -143,8 +177,8 @@ def declared_extras() -> dict[str, list[str]]:
 def install_python_packages(extras: set[str]) -> None:
     """Bring .venv up to date with the pins. Extras, once asked for, are kept."""
     stamp = VENV / "lipwright-installed.txt"
-    has_nvidia_card = bool(shutil.which("nvidia-smi"))
-    state = hashlib.sha256(PINS.read_bytes() + PROJECT.read_bytes() + f"{ROOT} {has_nvidia_card}".encode()).hexdigest()
+    build = cuda_build()
+    state = hashlib.sha256(PINS.read_bytes() + PROJECT.read_bytes() + f"{ROOT} {build}".encode()).hexdigest()
     installed_state, *installed = stamp.read_text().split() if stamp.exists() and program("python").exists() else [""]
     if state == installed_state and extras <= set(installed):
         return
@@ -154,10 +188,7 @@ def install_python_packages(extras: set[str]) -> None:
     extras = extras | (set(installed) & set(declared))
     say(f"Installing Lipwright into {VENV}. The first time takes a few minutes.")
     if state != installed_state:
-        if has_nvidia_card:
-            install_cuda_torch(VENV)
-        elif not install_cpu_torch(VENV):
-            say("PyTorch's small CPU build could not be fetched, so its usual one of several gigabytes is taken.")
+        install_torch(VENV, build)
     with_dependencies = ",".join(sorted({"capture" if extra == "train" else extra for extra in extras}))
     pip_install("--constraint", PINS, "--editable", f".[{with_dependencies}]" if with_dependencies else ".")
     if "train" in extras:
@@ -263,6 +294,7 @@ def pin(arguments: list[str]) -> int:
     pip_install("uv", venv=tools)
     command = [str(program("uv", tools)), "pip", "compile", str(PROJECT), "--constraints=-", f"--output-file={PINS}"]
     options = ["--universal", "--all-extras", "--python-version=3.11", "--no-annotate", "--quiet"]
+    options += [f"--no-emit-package={name}" for name in UNPINNED]
     header = "--custom-compile-command=python packaging/dev.py pin"
     return subprocess.run([*command, *options, header, *arguments], input=f"torch=={TORCH}", text=True).returncode
 

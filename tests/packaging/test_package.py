@@ -67,3 +67,44 @@ def test_linux_with_no_card_looks_for_the_small_torch_before_it_gives_up(monkeyp
     monkeypatch.setattr(dev, "program", lambda *_: sys.executable)
     monkeypatch.setattr(subprocess, "run", pip)
     assert (dev.install_cpu_torch(tmp_path), sources) == (found, ["usual", "pytorch"][:tried])
+
+
+@pytest.mark.parametrize(
+    ("answer", "build"),
+    [
+        ("8.6, 580.65.06", "cu130"),
+        ("12.0, 591.44", "cu130"),
+        ("6.1, 580.65.06", "cu126"),
+        ("8.6, 550.54", "cu126"),
+        ("6.1, 580.65\n8.9, 580.65", "cu130"),
+        ("12.0, 570.86", None),
+        ("3.5, 535.1", None),
+        ("7.5, 515.65", None),
+        ('Field "compute_cap" is not a valid field to query.', None),
+        ("NVIDIA-SMI has failed because it couldn't communicate with the NVIDIA driver.", None),
+    ],
+)
+def test_the_build_of_torch_fits_the_card_and_its_driver(monkeypatch, answer, build):
+    monkeypatch.setattr(subprocess, "run", lambda command, **_: subprocess.CompletedProcess(command, 0, answer))
+    assert dev.cuda_build() == build
+
+
+def test_with_no_nvidia_driver_there_is_no_cuda_build(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert dev.cuda_build() is None
+
+
+@pytest.mark.parametrize("reachable", [True, False])
+def test_an_older_card_gets_its_build_or_else_the_cpus(monkeypatch, tmp_path, reachable):
+    installed = []
+
+    def pip_install(*arguments, venv):
+        if not reachable:
+            raise subprocess.CalledProcessError(1, "pip")
+        installed.append(arguments[-1])
+
+    monkeypatch.setattr(dev, "pip_install", pip_install)
+    monkeypatch.setattr(dev, "install_cpu_torch", lambda venv: not installed.append("cpu"))
+    dev.install_torch(tmp_path, "cu126")
+    assert installed == [f"torch=={dev.TORCH}+cu126" if reachable else "cpu"]
+    assert not set(dev.UNPINNED) & {line.partition("==")[0] for line in dev.PINS.read_text("utf-8").splitlines()}
