@@ -119,7 +119,7 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
 
     mapping = project.mapping and project.mapping.to_json()
     record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)), mapping=mapping)
-    heading = {"format": FORMAT, "version": VERSION, "folder": folder.as_posix()}
+    heading = {"format": FORMAT, "version": VERSION}
     # The standard library's writer, since a file's name need not be valid Unicode.
     return json.dumps(heading | msgspec.to_builtins(record, enc_hook=plain), allow_nan=False).encode()
 
@@ -187,7 +187,7 @@ def _stored(path: Path, folder: Path) -> str:
 
 
 def _located(stored: str, folders: list[Path]) -> Path:
-    """From the project's folder; or, if the project has moved and left the file behind, from where it was saved."""
+    """From the project's folder; or else from where it was saved, which only version 0.1 recorded."""
     if stored.startswith(BUILT_IN):
         return ASSETS / stored.removeprefix(BUILT_IN)
     paths = [Path(os.path.normpath(folder / stored)) for folder in folders]

@@ -86,7 +86,7 @@ def test_the_sample_line_speaks(lipwright, sample):
     jaw = np.array(content["weightMat"])[:, content["facsNames"].index("jawOpen")]
     assert len(jaw) == math.ceil(soundfile.info(sample).duration * 24)
     assert np.ptp(jaw) > 0.15
-    assert content["trackPath"] == str(sample.resolve())
+    assert content["trackPath"] == sample.name
 
 
 def test_the_options_reach_the_model(lipwright, lines, performer):

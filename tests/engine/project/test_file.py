@@ -45,14 +45,22 @@ def test_projects_differ_by_a_single_value_of_a_curve(project, saved):
     assert opened != project
 
 
-def test_paths_follow_a_folder_that_is_moved_and_stay_when_only_the_project_is(project, saved, tmp_path_factory):
+def test_paths_follow_a_folder_that_is_moved_and_the_file_does_not_name_its_own(project, saved, tmp_path_factory):
     assert manifest(saved)["lines"][0]["audio"]["file"]["path"] == "audio/hello.wav"
     elsewhere = tmp_path_factory.mktemp("elsewhere")
-    alone = load_project(shutil.copy(saved, elsewhere))
-    assert alone == project
+    assert saved.parent.name.encode() not in saved.read_bytes()
     shutil.copytree(saved.parent, elsewhere / "copy")
     moved = load_project(elsewhere / "copy" / saved.name)
     assert moved.lines[0].audio.path == elsewhere / "copy/audio/hello.wav"
+
+
+def test_a_project_that_names_its_folder_as_the_first_release_did_finds_its_files_there(project, saved, tmp_path):
+    content = manifest(saved) | {"folder": saved.parent.as_posix()}
+    (tmp_path / "alone").mkdir()
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(alone := tmp_path / "alone" / saved.name, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(name, json.dumps(content) if name == "project.json" else source.read(name))
+    assert load_project(alone) == project
 
 
 def test_built_in_files_are_named_wherever_lipwright_is_installed(line, tmp_path):
