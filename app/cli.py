@@ -5,14 +5,14 @@ import atexit
 import gc
 import importlib
 import os
-import signal
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
 from ..engine.errors import LipwrightError, explain
+from . import signals
 
 COMMANDS = {
     "animate": "animate a recording or a folder of them, or export a project or a take",
@@ -29,9 +29,7 @@ COMMANDS = {
     "evaluate": "measure the model on held-out speech",
 }
 
-FAILED, INTERRUPTED, PIPE_CLOSED = 1, 130, 141
-STOPPING_SIGNALS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-"""A farm's, and a dropped connection's."""
+FAILED, PIPE_CLOSED = 1, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -39,7 +37,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = sys.argv[1:] if arguments is None else arguments
     try:
         try:
-            return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
+            with signals.handled_by(signals.exit_at_once):  # Until a command or the window takes them over.
+                return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
         finally:
             _flush(sys.stdout)
     except BrokenPipeError:  # Its reader, such as `head`, has had enough.
@@ -50,8 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"lipwright: {explain(error)}", file=sys.stderr)
         return FAILED
     except KeyboardInterrupt:
-        print("lipwright: Stopped.", file=sys.stderr)
-        return INTERRUPTED
+        return signals.report_stop()
 
 
 def _flush(stream: TextIO) -> None:
@@ -71,11 +69,7 @@ def _run_command(name: str, arguments: Sequence[str]) -> int:
     # With no abbreviations, an option added later cannot break a script.
     parser = argparse.ArgumentParser(f"lipwright {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
-    with ExitStack() as stack:
-        for number in STOPPING_SIGNALS:
-            if signal.getsignal(number) != signal.SIG_IGN:  # As it is under nohup.
-                earlier = signal.signal(number, signal.default_int_handler)  # So that it tidies up, as Ctrl-C does.
-                stack.callback(signal.signal, number, earlier)
+    with signals.handled_by(signals.interrupt):
         return command.run(parser.parse_args(arguments))
 
 

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QCoreApplication, QSocketNotifier
 
+from ..signals import heeded
+
 COLLECTING_EVERY = 0.5
 """Seconds."""
-ENDINGS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 def collect_garbage_on_this_thread(app: QCoreApplication) -> None:
@@ -26,7 +27,7 @@ def quit_on_signals(app: QCoreApplication, wind_up: Callable[[], object]) -> Non
     reader, writer = socket.socketpair()
     writer.setblocking(False)
     signal.set_wakeup_fd(writer.fileno())
-    handled = [number for number in ENDINGS if signal.getsignal(number) != signal.SIG_IGN]  # As under nohup.
+    handled = heeded()
     for number in handled:
         signal.signal(number, lambda *_: None)
 
