@@ -11,11 +11,21 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 CACHE = user_cache_path("lipwright", appauthor=False)
+IN_USE = (5, 32)
+"""Windows's errors for replacing, and for moving, a file that a program holds open."""
 
 
 def is_one_of(path: Path, files: Iterable[Path | None]) -> bool:
     """Under whatever name. `os.access` passes over a file in a folder that may not be read, where `exists` raises."""
     return path.exists() and any(file and os.access(file, os.F_OK) and path.samefile(file) for file in files)
+
+
+def has_content(path: Path) -> bool:
+    """Tell whether a file exists and is not empty."""
+    try:
+        return path.stat().st_size > 0
+    except (OSError, ValueError):
+        return False
 
 
 @contextmanager
@@ -36,7 +46,7 @@ def replacing(path: Path) -> Iterator[Path]:
         flush(draft)
         with suppress(OSError):  # There may be no earlier file, and not every file system has permissions.
             shutil.copymode(target, draft)
-        draft.replace(target)
+        move(draft, target)
     except OSError as error:
         if error.filename == str(draft) or (error.filename is None and error.errno == errno.ENOSPC):
             error.filename = str(path)  # The name that the user knows.
@@ -44,6 +54,18 @@ def replacing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def move(source: Path, target: Path) -> None:
+    """Rename a file, replacing any at the target. Where Windows says only "Access is denied", name the cause."""
+    try:
+        source.replace(target)
+    except PermissionError as error:
+        if getattr(error, "winerror", None) not in IN_USE:
+            raise
+        held = target if target.exists() else source
+        problem = f"Another program has {held.name} open, or it is protected: close it there, and try again"
+        raise PermissionError(errno.EACCES, problem, str(held)) from error
 
 
 def flush(path: Path) -> None:

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    work = plan(Job(arguments.source, arguments.output, chosen_options(arguments)))
+    work = plan(Job(arguments.source, arguments.output, chosen_options(arguments), force=arguments.force))
     if not isinstance(work, Job):
         return run_lines(work, arguments)
     if arguments.shard:

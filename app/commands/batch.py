@@ -15,7 +15,7 @@ from ...engine.jobs.report import Report
 from ...engine.jobs.shard import Shard
 from ...engine.jobs.sheet import sheet_lines
 from ...engine.jobs.studio import Studio
-from .common.arguments import GROUPS, add_groups, add_output, chosen_options
+from .common.arguments import GROUPS, add_force, add_groups, add_output, chosen_options
 from .common.console import Console
 
 MOST_REPEATED = 20
@@ -33,9 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def add_batch_options(parser: ArgumentParser, title: str) -> None:
     group = parser.add_argument_group(title)
     group.add_argument("--shard", metavar="I/N", help="do only the Ith of N shares of the list, counting from 1")
-    group.add_argument(
-        "--force", action="store_true", help="do finished lines again, even those whose exports were edited"
-    )
+    add_force(parser, "; in a batch, also do finished lines again")
 
 
 def run(arguments: Namespace) -> int:

@@ -1,6 +1,6 @@
 """Takes out to other programs, and back in. One module per format, listed in `table.FORMATS`."""
 
-from .exporter import estimate_size, export, read_take, would_replace
+from .exporter import check_unforced, estimate_size, export, read_take, would_replace
 from .options import PRESETS, UNITS, UP_AXES, ExportOptions
 from .table import EXTENSIONS, FORMATS, Format, format_of, is_take
 
@@ -12,6 +12,7 @@ __all__ = [
     "UP_AXES",
     "ExportOptions",
     "Format",
+    "check_unforced",
     "estimate_size",
     "export",
     "format_of",

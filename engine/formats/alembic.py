@@ -15,6 +15,7 @@ from ..errors import import_extra
 from . import alembic_process
 from .alembic_process import Topology
 from .common.clip import Clip
+from .common.signature import PLACEHOLDER
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -23,7 +24,7 @@ def write(clip: Clip, path: Path) -> None:
     assert process.stdin
     try:
         with process:
-            pickle.dump((float(clip.rate), clip.numbers[0], _topologies(clip)), process.stdin)
+            pickle.dump((PLACEHOLDER, float(clip.rate), clip.numbers[0], _topologies(clip)), process.stdin)
             process.stdin.writelines(points.tobytes() for points in clip.each_frame())
     except OSError:
         if not process.returncode:  # Otherwise it is only the pipe, which broke as the process ended.

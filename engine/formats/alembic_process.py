@@ -1,4 +1,4 @@
-"""The process that writes an Alembic archive. It reads the rate, the first frame and the topologies, then points."""
+"""The process that writes an Alembic archive. It reads a description, the timing and the topologies, then points."""
 
 import os
 import pickle
@@ -32,8 +32,8 @@ def write_archive(path: str, source: BufferedReader) -> None:
         points = np.frombuffer(source.read(12 * mesh.point_count), np.float32)
         return imath.V3fArrayFromBuffer(points.reshape(mesh.point_count, 3))
 
-    rate, first_frame, meshes = pickle.load(source)
-    archive = Abc.CreateArchiveWithInfo(path, rate, "Lipwright", "")
+    description, rate, first_frame, meshes = pickle.load(source)
+    archive = Abc.CreateArchiveWithInfo(path, rate, "Lipwright", description)
     sampling = archive.addTimeSampling(AbcCoreAbstract.TimeSampling(1 / rate, first_frame / rate))
     schemas = []
     for mesh in meshes:

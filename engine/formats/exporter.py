@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,9 +13,10 @@ from ..progress import Progress, silently
 from ..soundtrack import Soundtrack
 from .common import sound
 from .common.clip import Clip
+from .common.signature import check_replaceable, sign
 from .common.staging import Staging
 from .options import ExportOptions
-from .table import READABLE, Format, format_of, is_take
+from .table import READABLE, SIGNED_EXTENSIONS, Format, format_of, is_take
 
 if TYPE_CHECKING:
     from ..audio.recording import Recording
@@ -31,11 +32,15 @@ def export(
     *,
     progress: Progress = silently,
     inputs: Iterable[Path] = (),
+    force: bool = False,
+    before_commit: Callable[[Path], None] = lambda draft: None,
 ) -> list[Path]:
     """Write a take, on the default head unless a puppet is given, and return the files, the export itself first.
 
     Nothing changes on disk unless all of it succeeds. The recording, the character and any other `inputs`,
-    such as a mapping's or a take's file, are never written over.
+    such as a mapping's or a take's file, are never written over. Nor, without `force`, is a 3D file or a video that
+    Lipwright did not write, or that has been changed since. `before_commit` is given the finished export's
+    temporary path.
     """
     from ..characters import load_puppet  # Loads the character readers, which a list of formats has no need of.
 
@@ -46,14 +51,24 @@ def export(
     staging = Staging(path, filter(None, sources))
     form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
     module = form.load()
-    try:
+
+    def check() -> None:
         staging.check(path)
+        if not force:
+            check_unforced(path, clip.options)
+
+    try:
+        check()
         with staging.opened():
             _check_room(_estimate(form, clip), staging)
             beside = [sound.write(clip)] if clip.options.audio else []
-            module.write(clip, staging.folder / path.name)
+            module.write(clip, draft := staging.folder / path.name)
+            if form.signed and not form.sequence:
+                sign(draft)
             clip.report(1.0)
-            written = staging.commit(stale=module.earlier_frames(path) if form.sequence else ())
+            check()  # Someone may have saved there meanwhile.
+            before_commit(draft)
+            written = staging.commit(stale=would_replace(path, clip.options) if form.sequence else ())
     except OSError as error:
         raise LipwrightError(f"{path} could not be written: {error.strerror or error}.") from error
     return sorted(written, key=lambda file: (file in beside, file != path, file.suffix != form.extension))
@@ -67,7 +82,15 @@ def estimate_size(take: Animation, puppet: Puppet, options: ExportOptions, path:
 def would_replace(path: Path, options: ExportOptions) -> list[Path]:
     """The existing files that an export would take the place of, its own side files apart."""
     form = format_of(path, options.format)
-    return form.load().earlier_frames(path) if form.sequence else [path] if path.exists() else []
+    if form.sequence:
+        return form.load().earlier_frames(path, options.settled(form))
+    return [path] if path.exists() else []
+
+
+def check_unforced(path: Path, options: ExportOptions) -> None:
+    """Refuse an export that would replace a 3D file or a video which may be someone's work."""
+    if format_of(path, options.format).signed or path.suffix.lower() in SIGNED_EXTENSIONS:
+        check_replaceable(would_replace(path, options))
 
 
 def read_take(path: Path | str) -> Take:

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from .common import wavefront
 from .common.clip import Clip
-from .common.staging import in_order, is_ours, stem_of
+from .common.signature import is_ours
+from .common.staging import in_order, stem_of
+from .options import ExportOptions
 
 WRITERS = 4
 """Threads that format frames and wait for the disk, while later frames are deformed."""
 
 
 def write(clip: Clip, path: Path) -> None:
-    first = 1 if clip.options.start_frame is None else clip.options.start_frame
-    names = [f"{clip.name}.{first + frame:04}.obj" for frame in clip.frames]
+    names = [f"{clip.name}.{_first_number(clip.options) + frame:04}.obj" for frame in clip.frames]
     for name in names:
         clip.staging.check(clip.destination.with_name(name))
     writer = wavefront.MeshWriter(clip)
@@ -33,7 +34,15 @@ def estimate(clip: Clip) -> int:
     return len(clip.frames) * wavefront.estimate(clip)
 
 
-def earlier_frames(path: Path) -> list[Path]:
-    pattern = re.compile(rf"{re.escape(stem_of(path))}\.[0-9]{{4,}}\.obj")
-    frames = (file for file in path.parent.glob("*.obj") if pattern.fullmatch(file.name) and is_ours(file))
-    return sorted(frames, key=in_order)
+def earlier_frames(path: Path, options: ExportOptions) -> list[Path]:
+    """List the frames that earlier exports left under this name: with a range, only those within it."""
+    assert options.fps
+    pattern = re.compile(rf"{re.escape(stem_of(path))}\.([0-9]{{4,}})\.obj")
+    numbers = {file: int(match[1]) for file in path.parent.glob("*.obj") if (match := pattern.fullmatch(file.name))}
+    span, first = options.span(options.fps), _first_number(options)
+    frames = (file for file, number in numbers.items() if not options.has_range or number - first in span)
+    return sorted(filter(is_ours, frames), key=in_order)
+
+
+def _first_number(options: ExportOptions) -> int:
+    return 1 if options.start_frame is None else options.start_frame

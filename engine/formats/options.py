@@ -1,5 +1,6 @@
 """What a user may choose about an export."""
 
+import sys
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -85,12 +86,21 @@ class ExportOptions:
             unit, up = self.unit or unit, self.up or up
         return replace(self, format=form.name, fps=self.fps or form.fps, unit=unit, up=up)
 
-    def frames(self, duration: Fraction, rate: Fraction) -> range:
-        """The frames that begin within the range."""
+    @property
+    def has_range(self) -> bool:
+        return bool(self.start) or self.end is not None
+
+    def span(self, rate: Fraction) -> range:
+        """List the frames that begin within the range, in a take of any length."""
         # By way of text, so that the float 0.1 means a tenth.
-        start, end = Fraction(str(self.start)), duration if self.end is None else Fraction(str(self.end))
-        frames = range(frame_count(start, rate), frame_count(min(end, duration), rate))
-        if start < 0 or not frames:
+        stop = sys.maxsize if self.end is None else frame_count(Fraction(str(self.end)), rate)
+        return range(frame_count(Fraction(str(self.start)), rate), stop)
+
+    def frames(self, duration: Fraction, rate: Fraction) -> range:
+        """List the frames of a take that begin within the range."""
+        span = self.span(rate)
+        frames = range(span.start, min(span.stop, frame_count(duration, rate)))
+        if self.start < 0 or not frames:
             raise LipwrightError(f"The range holds no frame of this take, which lasts {float(duration):.2f} s.")
         return frames
 

@@ -6,7 +6,10 @@ A format's module is imported when it is first used, and consists of plain funct
   a private one, whose contents move into place once everything is written.
 - `estimate(clip: Clip) -> int`, where a file can be large, says about how many bytes `write` will write.
 - `read(path: Path) -> Take`, where the row says `readable`.
-- `earlier_frames(path: Path) -> list[Path]`, where the row says `sequence`, lists what earlier exports left there.
+- `earlier_frames(path: Path, options: ExportOptions) -> list[Path]`, where the row says `sequence`, lists the frames
+  of earlier exports that this one replaces.
+
+Where the row says `signed`, `write` puts `signature.PLACEHOLDER` in its file, if the format has room for it.
 """
 
 import importlib
@@ -40,6 +43,8 @@ class Format:
     sequence: bool = False
     """Whether it is a file for each frame."""
     readable: bool = False
+    signed: bool = False
+    """Whether it holds geometry or video. Such a file gets a checksum, and is replaced only while it matches."""
 
     def load(self) -> ModuleType:
         return importlib.import_module(f".{self.module}", __package__)
@@ -48,16 +53,16 @@ class Format:
 FORMATS = {
     row.name: row
     for row in (
-        Format("fbx", "FBX", ".fbx", "fbx.scene", SPATIAL | KEYED, unit="cm", declares_axes=True),
-        Format("obj", "OBJ sequence", ".obj", "obj", SPATIAL, sequence=True),
-        Format("glb", "glTF binary", ".glb", "glb", TIMED | {"tolerance"}),
-        Format("usd", "USD", ".usd", "usd", SPATIAL | KEYED, declares_axes=True),
-        Format("usda", "USD text", ".usda", "usd", SPATIAL | KEYED, declares_axes=True),
-        Format("usdc", "USD binary", ".usdc", "usd", SPATIAL | KEYED, declares_axes=True),
-        Format("abc", "Alembic", ".abc", "alembic", SPATIAL),
-        Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL),
-        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL - {"start_frame"}),
-        Format("mp4", "MP4 preview", ".mp4", "mp4", STAMPED | {"size"}),
+        Format("fbx", "FBX", ".fbx", "fbx.scene", SPATIAL | KEYED, unit="cm", declares_axes=True, signed=True),
+        Format("obj", "OBJ sequence", ".obj", "obj", SPATIAL, sequence=True, signed=True),
+        Format("glb", "glTF binary", ".glb", "glb", TIMED | {"tolerance"}, signed=True),
+        Format("usd", "USD", ".usd", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
+        Format("usda", "USD text", ".usda", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
+        Format("usdc", "USD binary", ".usdc", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
+        Format("abc", "Alembic", ".abc", "alembic", SPATIAL, signed=True),
+        Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL, signed=True),
+        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL - {"start_frame"}, signed=True),
+        Format("mp4", "MP4 preview", ".mp4", "mp4", STAMPED | {"size"}, signed=True),
         Format("json", "Audio2Face JSON", ".json", "audio2face", readable=True),
         Format("csv", "Live Link Face CSV", ".csv", "livelink", STAMPED, fps=Fraction(60), readable=True),
         Format("take", "Lipwright take", ".take", "take", TIMED - {"fps"}, readable=True),
@@ -67,6 +72,7 @@ FORMATS = {
     )
 }
 EXTENSIONS = frozenset(row.extension for row in FORMATS.values())
+SIGNED_EXTENSIONS = frozenset(row.extension for row in FORMATS.values() if row.signed)
 READABLE = {row.extension: row for row in FORMATS.values() if row.readable}
 
 

@@ -12,6 +12,7 @@ from .common.clip import Clip
 from .common.keys import Keys
 from .common.openusd import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
 from .common.rig import Rig, Surface
+from .common.signature import PLACEHOLDER
 from .common.textures import save_texture
 from .table import format_of
 
@@ -46,6 +47,12 @@ def write(clip: Clip, path: Path) -> None:
             mesh = _mesh(stage, where, surface)
             _bind_skin_and_shapes(mesh, surface, skeleton)
             _bind_materials(mesh, surface, materials)
+
+    # The binary form compresses strings, but not arrays of bytes.
+    is_text = clip.options.format == "usda"
+    stage.GetRootLayer().customLayerData = {
+        "lipwright": PLACEHOLDER if is_text else Vt.UCharArray(list(PLACEHOLDER.encode()))
+    }
 
     # USD picks text or binary by the extension, which need not be the one that the user gave.
     draft = path.with_name(f"stage{format_of(path, clip.options.format).extension}")

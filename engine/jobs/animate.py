@@ -25,7 +25,7 @@ def animate(
     The options are the command's: `fps=29.97`, `range=(1, 4)`, `emotion={"joy": 0.6}`, `with_audio=True`.
     Each call for recordings loads the model.
     """
-    work = plan(Job(Path(source), Path(output), keyword_options("animate", options)))
+    work = plan(Job(Path(source), Path(output), keyword_options("animate", options), force=force))
     if isinstance(work, Job):
         return Studio().run(work, progress)
     outcomes = list(Batch(work, Path(output), Studio(), force=force).run(progress))

@@ -22,7 +22,7 @@ AT_ONCE = 3
 
 
 class Batch:
-    """With `force`, finished lines are done again. With a `shard`, only its share of the lines is done."""
+    """With `force`, every line is done, whatever it replaces. With a `shard`, only its share of the lines is done."""
 
     def __init__(
         self, lines: Sequence[Line], output: Path, studio: Studio, shard: Shard | None = None, force: bool = False
@@ -91,12 +91,18 @@ class Batch:
             if files and studio.is_offline(job, progress):
                 return job.outcome("skipped", files, offline=True)
 
-        studio.check(job)  # Only now, since a finished export may well be read-only.
-        if not self._force:
-            receipts.check_replaceable(job)
-        take, sound = studio.perform(job, progress)
-        with receipts.withdrawn(job):
-            files = tuple(studio.write(job, take, sound, progress))
+        def check() -> None:
+            if not self._force:
+                receipts.check_replaceable(job)
+
+        def before_commit(draft: Path) -> None:
+            check()  # Someone may have saved there meanwhile.
+            receipts.expect(job, draft)
+
+        forced = replace(job, force=True)  # The receipts decide what may be replaced.
+        studio.check(forced)  # Only now, since a finished export may well be read-only.
+        check()
+        files = tuple(studio.write(forced, *studio.perform(job, progress), progress, before_commit))
         offline = studio.is_offline(job)
         receipts.issue(stand_in if offline else job, inputs, files)
         return job.outcome("done", files, offline=offline)

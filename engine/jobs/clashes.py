@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..formats.common.staging import is_ours
+from ..formats.common.signature import is_ours
 from .job import Job, Line
 
 

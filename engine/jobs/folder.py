@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..errors import LipwrightError
-from ..formats.common.staging import is_ours
+from ..formats.common.signature import is_ours
 from .clashes import without_clashes
 from .job import Job, Line, check_is_folder_name, extension_of
 from .options import Options

@@ -26,6 +26,8 @@ class Job:
     """What to export, if the source is a project."""
     protected: tuple[Path, ...] = ()
     """Other files of the project's that lie where the output goes."""
+    force: bool = False
+    """Whether to replace a 3D file or a video that Lipwright did not write, or that has been changed since."""
 
     @property
     def inputs(self) -> list[Path]:

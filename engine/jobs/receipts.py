@@ -1,15 +1,13 @@
-"""Knowing which lines are finished, by what they were made from.
+"""Knowing which lines are finished, and which files a batch may replace, by what they were made from.
 
-Each output has a receipt to itself, so shards that share a folder share no file. A receipt is written in place: one
-that a kill cuts short cannot be read, and its line is done again.
+Each output has a receipt to itself, so shards that share a folder share no file.
 """
 
 import hashlib
 import json
 import os
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import secrets
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 from importlib.metadata import version
@@ -19,8 +17,10 @@ import msgspec
 
 from ..errors import LipwrightError
 from ..face.puppet import Puppet
+from ..files import has_content
 from ..formats import would_replace
 from ..formats.common.kept import kept_with_first_argument
+from ..formats.common.signature import checksum
 from ..models.styles import model_file
 from .digest import digest
 from .job import Job
@@ -38,6 +38,10 @@ class Receipt(msgspec.Struct, frozen=True):
     files: tuple[str, ...] = ()
     checksums: tuple[int, ...] = ()
     """The CRC-32 of the export, or of each of its frames. Side files have none, since exports may share them."""
+    source_path: str = ""
+    """A digest of the path from the output's folder to the source."""
+    source_id: str = ""
+    """A digest of the source's content, or the id of a project's line."""
 
 
 class Receipts:
@@ -58,35 +62,59 @@ class Receipts:
         receipt = self._read(job)
         files = tuple(self._output / name for name in receipt.files)
         is_current = (receipt.inputs, receipt.model) == (inputs, self._model(job))
-        return files if is_current and all(map(_has_content, files)) else ()
+        if not (is_current and all(map(has_content, files))):
+            return ()
+        if receipt.source_path != (source_path := self._source_path(job)):  # It has moved, and may change next.
+            with suppress(OSError):
+                self._write(job, msgspec.structs.replace(receipt, source_path=source_path))
+        return files
 
     def check_replaceable(self, job: Job) -> None:
-        """Refuse to write over what may be someone's work."""
-        written = set(self._read(job).checksums)
-        # Among the recordings, a file of the same name may well be a transcript or a rig.
-        is_foreign = not self._path(job).exists() and job.output.parent.resolve() == job.source.parent.resolve()
-        for file in filter(_has_content, would_replace(job.output, job.options.export)):
-            if is_foreign:
-                raise LipwrightError(f"{file} is in the way, and no batch wrote it: move it, or force the batch.")
-            if written and _checksum(file) not in written:
-                raise LipwrightError(f"{file} is out of date, but has been edited: move it, or force the batch.")
+        """Refuse to write over any file but what a batch made from the same source, as it left it."""
+        receipt = self._read(job)
+        files, written = (
+            list(filter(has_content, would_replace(job.output, job.options.export))),
+            set(receipt.checksums),
+        )
+        if not files:
+            return
+        if not written:
+            problem = f"{files[0]} is in the way, and no batch wrote it"
+        elif not self._is_same_source(job, receipt):
+            problem = f"{files[0]} was made from another source than {job.source}"
+        elif edited := next((file for file in files if checksum(file) not in written), None):
+            problem = f"{edited} is out of date, but has been edited"
+        else:
+            return
+        raise LipwrightError(f"{problem}: move it, or force the batch.")
 
-    @contextmanager
-    def withdrawn(self, job: Job) -> Iterator[None]:
-        """While a job's files are replaced, so that a kill cannot leave the old receipt vouching for the new files."""
+    def expect(self, job: Job, draft: Path) -> None:
+        """Note that a draft is about to move into place.
+
+        After a kill the line is then unfinished, and both the old files and the new are known from edited ones.
+        """
         earlier = self._read(job)
-        self._write(job, Receipt())  # It still says that the output is a batch's.
-        try:
-            yield
-        except Exception:  # An export that fails or is cancelled changes nothing.
-            with suppress(OSError):
-                self._write(job, earlier)
-            raise
+        kept = earlier.checksums if self._is_same_source(job, earlier) else ()
+        checksums = tuple(dict.fromkeys((*kept, *_checksums(draft, job))))
+        self._write(job, Receipt(checksums=checksums, source_path=self._source_path(job), source_id=_source_id(job)))
 
     def issue(self, job: Job, inputs: str, files: tuple[Path, ...]) -> None:
-        names = tuple(map(self._name, files))
-        checksums = tuple(map(_checksum, would_replace(job.output, job.options.export)))
-        self._write(job, Receipt(inputs=inputs, model=self._model(job), files=names, checksums=checksums))
+        """Note that the expected draft is in place."""
+        receipt, names = self._read(job), tuple(map(self._name, files))
+        # The frames outside a range are still an earlier run's.
+        checksums = receipt.checksums if job.options.export.has_range else _checksums(job.output, job)
+        done = msgspec.structs.replace(receipt, inputs=inputs, model=self._model(job), files=names, checksums=checksums)
+        self._write(job, done)
+
+    def _is_same_source(self, job: Job, receipt: Receipt) -> bool:
+        """Tell whether the source has changed in place, or moved unchanged. The earliest receipts name none."""
+        return receipt.source_path in ("", self._source_path(job)) or receipt.source_id == _source_id(job)
+
+    def _source_path(self, job: Job) -> str:
+        source, output = job.source.resolve(), self._output.resolve()
+        # Nothing leads from one of Windows's drives to another.
+        path = Path(os.path.relpath(source, output)) if source.anchor == output.anchor else source
+        return digest(path.as_posix())
 
     def _read(self, job: Job) -> Receipt:
         try:
@@ -97,8 +125,10 @@ class Receipts:
     def _write(self, job: Job, receipt: Receipt) -> None:
         path = self._path(job)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.unlink(missing_ok=True)  # On a farm, it may be another user's.
-        path.write_text(json.dumps(msgspec.structs.asdict(receipt)))
+        # Not by `replacing`, which waits for the disk, and refuses another user's file on a farm.
+        draft = path.with_suffix(f".{secrets.token_hex(4)}")
+        draft.write_text(json.dumps(msgspec.structs.asdict(receipt)))
+        draft.replace(path)
 
     def _model(self, job: Job) -> str:
         return self._digest_of_model(job.options.model, job.options.encoder) if job.needs_model else ""
@@ -116,16 +146,9 @@ def _digest_of_puppet(puppet: Puppet) -> str:
     return digest([puppet.character, puppet.mapping])
 
 
-def _has_content(path: Path) -> bool:
-    try:
-        return path.stat().st_size > 0
-    except (OSError, ValueError):
-        return False
+def _source_id(job: Job) -> str:
+    return job.line.id if job.line else digest(job.source)
 
 
-def _checksum(path: Path) -> int:
-    checksum = 0
-    with path.open("rb") as file:
-        while block := file.read(2**18):
-            checksum = zlib.crc32(block, checksum)
-    return checksum
+def _checksums(export: Path, job: Job) -> tuple[int, ...]:
+    return tuple(map(checksum, would_replace(export, job.options.export)))

@@ -16,7 +16,7 @@ from ..direction import Direction
 from ..errors import LipwrightError
 from ..face.puppet import Puppet
 from ..face.take import Animation, Take
-from ..formats import estimate_size, export, format_of, read_take
+from ..formats import check_unforced, estimate_size, export, format_of, read_take
 from ..formats.common.staging import Staging
 from ..layers.generated import Generated
 from ..layers.generation import generate
@@ -163,6 +163,8 @@ class Studio:
         """Refuse what is bound to fail, before anything slow has begun."""
         format_of(job.output, job.options.export.format).load()
         Staging(job.output, job.inputs).check(job.output)
+        if not job.force:
+            check_unforced(job.output, job.options.export)
         check_folder(job.output.parent)
         self.check_options(job.options)
 
@@ -200,13 +202,21 @@ class Studio:
         self._announce(f"{problem}: exporting the curves that the project holds.")
 
     def write(
-        self, job: Job, take: Animation, recording: Recording | Soundtrack | None, progress: Progress
+        self,
+        job: Job,
+        take: Animation,
+        recording: Recording | Soundtrack | None,
+        progress: Progress,
+        before_commit: Callable[[Path], None] = lambda draft: None,
     ) -> list[Path]:
         puppet, options = self.puppet(job.options), job.options.export
         if format_of(job.output, options.format).sequence:
             size = estimate_size(take, puppet, options, job.output) or 0
             self._announce(f"The frames of {job.output} will take about {size / 1e6:,.0f} MB.")
-        return export(take, job.output, puppet, options, recording, progress=progress, inputs=job.inputs)
+        return export(
+            take, job.output, puppet, options, recording,
+            progress=progress, inputs=job.inputs, force=job.force, before_commit=before_commit,
+        )  # fmt: skip
 
     def performer(self, options: Options, progress: Progress = silently) -> Performer:
         return _loaded(self._performers, _model_of(options), lambda: self._load_performer(options, progress))

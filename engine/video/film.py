@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import LipwrightError
 from ..formats.common.movie import SOUND_RATE, Colours, write_movie
+from ..formats.common.signature import check_replaceable, sign
 from ..formats.common.staging import Staging
 from ..jobs.studio import check_folder
 from ..progress import Progress, silently
@@ -39,16 +40,19 @@ class Subject(Protocol):
         """The pictures, drawn as they are asked for."""
 
 
-def check_output(output: Path, inputs: list[Path]) -> None:
+def check_output(output: Path, inputs: list[Path], force: bool = False) -> None:
     if output.suffix.lower() != ".mp4":
         raise LipwrightError(f"The video goes to a file whose name ends in .mp4, not to {output}.")
     Staging(output, inputs).check(output)
     check_folder(output.parent)
+    if not force:
+        check_replaceable([output])
 
 
-def film(subject: Subject, drive: Drive, output: Path, progress: Progress = silently) -> Path:
-    """An earlier file of that name stays as it is until the new one is whole."""
-    check_output(output, [subject.path, *([drive.sound.path] if drive.sound else [])])
+def film(subject: Subject, drive: Drive, output: Path, progress: Progress = silently, force: bool = False) -> Path:
+    """Write the video. An earlier file of that name stays as it is until the new one is whole."""
+    inputs = [subject.path, *([drive.sound.path] if drive.sound else [])]
+    check_output(output, inputs, force)
     numbers = range(frame_count(drive.duration, subject.rate))
 
     def pictures() -> Iterator[np.ndarray]:
@@ -59,6 +63,9 @@ def film(subject: Subject, drive: Drive, output: Path, progress: Progress = sile
     sound = drive.sound.blocks(SOUND_RATE, 0, round(drive.duration * SOUND_RATE)) if drive.sound else None
     staging = Staging(output)
     with staging.opened():
-        write_movie(staging.folder / output.name, pictures(), subject.rate, sound, tags=MARK, colours=subject.colours)
+        draft = staging.folder / output.name
+        write_movie(draft, pictures(), subject.rate, sound, tags=MARK, colours=subject.colours)
+        sign(draft)
+        check_output(output, inputs, force)  # Someone may have saved there meanwhile.
         staging.commit()
     return output

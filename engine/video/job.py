@@ -18,6 +18,6 @@ def prepared(job: Job, others: list[Path], studio: Studio) -> Job:
             raise LipwrightError(f"{path} does not exist.")
     studio.check_model(job.options)
     job = single_job(job)
-    check_output(job.output, [*job.inputs, *others])
+    check_output(job.output, [*job.inputs, *others], job.force)
     export = replace(job.options.export, format="mp4", start=Fraction(0), end=None)
     return replace(job, options=replace(job.options, export=export))

@@ -2,13 +2,18 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from lipwright.app.cli import COMMANDS, main
+from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine.jobs.studio import Studio
+
+TAKE = Path(__file__).parents[1] / "saved" / "take-1.take"
 
 
 @pytest.fixture
@@ -107,3 +112,57 @@ def test_with_no_screen_the_window_says_why_and_does_not_abort(variables, messag
     blind = {name: value for name, value in os.environ.items() if not re.search("DISPLAY|QT_|XDG_SESSION", name)}
     result = subprocess.run([sys.executable, "-c", script], env=blind | variables, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1) and message in result.stderr
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "animate line.flac -o mine.glb",
+        "track line.flac -o mine.glb",
+        "dub line.flac line.flac -o mine.mp4",
+        "portrait line.flac line.flac -o mine.mp4",
+    ],
+)
+def test_a_file_of_the_users_is_refused_at_once_and_force_gets_past_it(command, capsys, monkeypatch, tmp_path):
+    if not command.startswith("animate"):
+        pytest.importorskip("cv2")
+    monkeypatch.chdir(tmp_path)
+    Path("line.flac").write_text("no sound")
+    (mine := Path(command.split()[-1])).write_text("mine")
+    assert main(command.split()) == 1 and "replace it with --force" in capsys.readouterr().err
+    assert main([*command.split(), "--force"]) == 1 and "line.flac" in capsys.readouterr().err
+    assert mine.read_text() == "mine"
+
+
+def test_force_replaces_a_users_character(tmp_path):
+    mine = Path(shutil.copy(DEFAULT_HEAD, tmp_path / "mine.glb"))
+    assert main(["animate", str(TAKE), "-o", str(mine), "--force"]) == 0
+    assert mine.read_bytes() != DEFAULT_HEAD.read_bytes()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
+@pytest.mark.parametrize(
+    ("module", "command"),
+    [("PySide6", ""), ("numpy", "styles"), ("lipwright.engine.formats.fbx.scene", "animate a.take -o a.fbx")],
+)
+def test_ctrl_c_inside_an_import_gets_one_line(module, command, tmp_path):
+    script = f"""
+import signal, sys, time
+from lipwright.app.cli import main
+
+class Library:
+    def find_spec(name, *_):
+        if name == {module!r}:
+            try:
+                signal.raise_signal(signal.SIGINT)
+                time.sleep(0.1)
+            except KeyboardInterrupt:
+                raise RuntimeError("initialisation failed")
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.meta_path.insert(0, Library)
+sys.exit(main({command.split()}))
+"""
+    shutil.copy(TAKE, tmp_path / "a.take")
+    result = subprocess.run([sys.executable, "-P", "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (130, "lipwright: Stopped.\n")

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lipwright.engine import read_take
+from lipwright.engine import animate, read_take
 from lipwright.engine.jobs.batch import Batch
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
@@ -41,3 +41,18 @@ def test_a_receipt_of_version_1_still_tells_an_edited_export_and_the_report_keep
     assert [outcome.status for outcome in batch.run()] == [status]
     now, then = (json.loads(path.read_text()) for path in (batch.report.path, HERE / "report-1.json"))
     assert now.keys() >= then.keys() and now["lines"][0].keys() >= then["lines"][0].keys()
+
+
+@pytest.mark.parametrize(("source", "status"), [("take-1.take", "done"), ("audio2face-1.json", "failed")])
+def test_a_receipt_that_names_its_source_still_tells_it_from_another(tmp_path, source, status):
+    (receipts := tmp_path / ".lipwright" / "receipts").mkdir(parents=True)
+    shutil.copy(HERE / "receipt-1-source.json", receipts / "eb4d3f91de39a526605928d84f6d46b9")
+    (tmp_path / "Line.tsv").write_bytes(b"0.00\tA\n0.10\tX\n")
+    batch = Batch([Job(HERE / source, tmp_path / "Line.tsv", Options(seed=1))], tmp_path, Studio())
+    assert [outcome.status for outcome in batch.run()] == [status]
+
+
+def test_an_export_with_a_checksum_is_still_known_as_unedited(tmp_path):
+    path = Path(shutil.copy(HERE / "signed-1.usdc", tmp_path))
+    animate(HERE / "take-1.take", path, animation_only=True, fps=12)
+    assert path.read_bytes() != (HERE / "signed-1.usdc").read_bytes()

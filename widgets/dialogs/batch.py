@@ -28,7 +28,7 @@ class BatchDialog(JobDialog):
         self.cast = Name()
         self.cast.setToolTip("As chosen in the window. A sheet's own columns come first.")
         self.form = ExportForm(ranged=False)
-        self.force = QCheckBox("Force: redo every line, even if its export was edited")
+        self.force = QCheckBox("Force: redo every line, and replace any file of its name")
         self.results = QTableWidget(0, 2)
         self.results.setHorizontalHeaderLabels(["Line", "Result"])
         self.results.horizontalHeader().setStretchLastSection(True)

@@ -33,6 +33,11 @@ def add_output(parser: ArgumentParser, placeholder: str, help: str) -> None:
     parser.add_argument("-o", "--output", metavar=placeholder, action=_Output, required=True, help=help)
 
 
+def add_force(parser: ArgumentParser, also: str = "") -> None:
+    help = f"replace a file that Lipwright did not write, or that has been changed since{also}"
+    parser.add_argument("--force", action="store_true", help=help)
+
+
 class _Output(Action):
     """Keeps the text as well, since a `Path` forgets the slash at the end of a folder's name."""
 

@@ -107,11 +107,11 @@ class BatchExport(QObject):
         self.writing.start("Listing the lines", partial(_plan, source, output, options), self._confirm)
 
     def _confirm(self, plan: Plan) -> None:
-        question = (
-            f"{plan.output} already has files for {counted(plan.existing, 'line')}. Replace those not up to date?"
-        )
+        force = self.dialog.force.isChecked()
+        which = "them all, whoever wrote or edited them" if force else "the batch's own that are out of date"
+        question = f"{plan.output} already has files for {counted(plan.existing, 'line')}. Replace {which}?"
         if not plan.existing or ask(self.dialog, question, "Replace"):
-            work = partial(self._run, plan, self.dialog.force.isChecked(), self._tally)
+            work = partial(self._run, plan, force, self._tally)
             self.writing.start("Starting the batch", work, lambda _: self._report("Finished"))
 
     def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:

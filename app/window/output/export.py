@@ -20,6 +20,7 @@ from ....widgets.theme import COLORS, icon
 from ..character.loader import CharacterLoader
 from ..shell import Shell
 from ..worker import Worker
+from .replacing import replacing_question
 from .writer import writer_for
 
 if TYPE_CHECKING:
@@ -123,21 +124,19 @@ class Export(QObject):
         self._document.commit()
         orders = self._orders()
         self.measuring.drop()
-        self.writing.start("Exporting", partial(_in_the_way, orders), partial(self._write, orders))
+        self.writing.start("Exporting", partial(_question, orders), partial(self._write, orders))
 
-    def _write(self, orders: list[Order], replaced: list[Path]) -> None:
-        if replaced:
-            what = replaced[0].name if len(replaced) == 1 else f"{replaced[0].name} and {len(replaced) - 1:,} more"
-            if not ask(self.dialog, f"Replace {what} in {orders[0].path.parent}?", "Replace"):
-                self._describe()
-                return
+    def _write(self, orders: list[Order], question: str | None) -> None:
+        if question and not ask(self.dialog, question, "Replace"):
+            self._describe()
+            return
         document = self._document
         inputs = [
             *(media.path for media in document.project.media),
             *self._loader.mapping_files,
             document.path,
         ]
-        work = partial(_export, orders, [path for path in inputs if path])
+        work = partial(_export, orders, [path for path in inputs if path], bool(question))
         self.writing.start(f"Writing {orders[0].path.name}", work, self._written)
 
     def _written(self, files: list[Path]) -> None:
@@ -157,21 +156,22 @@ def _measure(orders: list[Order], progress: Progress) -> int:
     return size
 
 
-def _in_the_way(orders: list[Order], progress: Progress) -> list[Path]:
+def _question(orders: list[Order], progress: Progress) -> str | None:
     for line, _, _, options in orders:
         if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
             raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")
-    return [file for order in orders for file in would_replace(order.path, order.options)]
+    return replacing_question([file for order in orders for file in would_replace(order.path, order.options)])
 
 
-def _export(orders: list[Order], inputs: list[Path], progress: Progress) -> list[Path]:
+def _export(orders: list[Order], inputs: list[Path], force: bool, progress: Progress) -> list[Path]:
     files = []
     for number, (line, path, puppet, options) in enumerate(orders):
 
         def report(task: str, share: float, number: int = number) -> None:
             progress(task, (number + share) / len(orders))
 
-        files += export(line.animation(), path, puppet, options, line.soundtrack, progress=report, inputs=inputs)
+        take, sound = line.animation(), line.soundtrack
+        files += export(take, path, puppet, options, sound, progress=report, inputs=inputs, force=force)
     return files
 
 

@@ -21,6 +21,7 @@ from ....widgets.dialogs.film import FilmDialog, Wording
 from ....widgets.parts import ask, counted
 from ..shell import Shell
 from ..worker import Worker
+from .replacing import replacing_question
 from .writer import writer_for
 
 if TYPE_CHECKING:
@@ -168,11 +169,11 @@ class RealFaceExport(QObject):
         else:
             inputs = [self._subject.path, *(media.path for media in document.project.media)]
             write = partial(self._write, self._subject, document.line, output)
-            self.writing.start("Checking", partial(_replaces, document.line, output, inputs), write)
+            self.writing.start("Checking", partial(_question, document.line, output, inputs), write)
 
-    def _write(self, subject: Subject, line: Line, output: Path, replaces: bool) -> None:
-        if not replaces or ask(self.dialog, f"Replace {output.name} in {output.parent}?", "Replace"):
-            work = partial(_film, subject, line, output, self.dialog.adapt.isChecked())
+    def _write(self, subject: Subject, line: Line, output: Path, question: str | None) -> None:
+        if not question or ask(self.dialog, question, "Replace"):
+            work = partial(_film, subject, line, output, self.dialog.adapt.isChecked(), bool(question))
             self.writing.start(f"Writing {output.name}", work, self._written)
 
     def _written(self, output: Path) -> None:
@@ -198,20 +199,20 @@ def _draw(subject: Subject, line: Line, number: int, progress: Progress) -> np.n
     return next(subject.frames(Drive(line.animation()), range(number, number + 1)))
 
 
-def _replaces(line: Line, output: Path, inputs: list[Path], progress: Progress) -> bool:
+def _question(line: Line, output: Path, inputs: list[Path], progress: Progress) -> str | None:
     from ....engine.video.film import check_output
 
-    check_output(output, inputs)
+    check_output(output, inputs, force=True)
     if (state := line.audio.file.state()) != "intact":
         raise LipwrightError(f"The video has sound, but the audio of {line.name} is {state}: relink it first.")
-    return output.exists()
+    return replacing_question([output] if output.exists() else [])
 
 
-def _film(subject: Subject, line: Line, output: Path, adapt: bool, progress: Progress) -> Path:
+def _film(subject: Subject, line: Line, output: Path, adapt: bool, force: bool, progress: Progress) -> Path:
     from ....engine.video.drive import Drive
     from ....engine.video.dub import Dubbing
     from ....engine.video.film import film
 
     if adapt and isinstance(subject, Dubbing):
         subject = subject.adapted(progress=progress)
-    return film(subject, Drive(line.animation(), line.soundtrack), output, progress)
+    return film(subject, Drive(line.animation(), line.soundtrack), output, progress, force)

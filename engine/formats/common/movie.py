@@ -1,6 +1,7 @@
 """Writing pictures and sound as an MP4, a frame at a time."""
 
 import itertools
+import struct
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
 from pathlib import Path
@@ -10,6 +11,7 @@ import av
 import numpy as np
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
+from .signature import PLACEHOLDER
 from .sound import RATE as SOUND_RATE
 
 BT709 = 1
@@ -64,6 +66,8 @@ def write_movie(
                 heard = packet.pts * packet.time_base
                 container.mux(packet)
         container.mux([*video.encode(), *packets])
+    with path.open("ab") as file:  # Players pass over a box of free space.
+        file.write(struct.pack(">I4s", 8 + len(PLACEHOLDER), b"free") + PLACEHOLDER.encode())
 
 
 def _sound_packets(blocks: Iterable[np.ndarray], stream: Any) -> Iterator[Any]:

@@ -9,7 +9,7 @@ import numpy as np
 from ...errors import LipwrightError
 from ...progress import Progress, silently
 from .clip import Clip
-from .staging import SIGNATURE
+from .signature import PLACEHOLDER, sign
 
 RATE = 48_000
 
@@ -32,13 +32,14 @@ def write(clip: Clip) -> Path:
         size = file.tell() - start
         file.seek(0)
         file.write(_header(clip, size))
+    sign(path)
     return clip.destination.with_name(path.name)
 
 
 def _header(clip: Clip, size: int) -> bytes:
     """Made here, since the standard library's has no room for the tag by which a later export knows the file."""
     layout = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
-    tags = _chunk(b"LIST", b"INFO" + _chunk(b"ISFT", SIGNATURE.encode() + b"\0\0"))
+    tags = _chunk(b"LIST", b"INFO" + _chunk(b"ISFT", PLACEHOLDER.encode() + b"\0"))  # An even length.
     if clip.numbers[0]:  # Broadcast Wave's chunk, empty but for the timecode.
         tags += _chunk(b"bext", struct.pack("<338xQ256x", round(clip.numbers[0] / clip.rate * RATE)))
     body = b"WAVE" + layout + tags + struct.pack("<4sI", b"data", size)

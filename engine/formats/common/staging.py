@@ -7,20 +7,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ...errors import LipwrightError
-from ...files import flush
+from ...files import flush, move
 from .drafts import draft_folder, in_use
+from .signature import is_checksum_file, is_edited, is_ours
 
-SIGNATURE = "Written by Lipwright"
-"""Stands near the start of every frame and side file, and tells them from a user's own."""
 FRAME = ".obj"
 """The extension of a sequence's frames."""
-
-
-def is_ours(path: Path) -> bool:
-    if path.is_symlink() or not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return SIGNATURE.encode() in file.read(256)
 
 
 def stem_of(path: Path) -> str:
@@ -54,10 +46,11 @@ class Staging:
             raise LipwrightError(f"{target} is read-only: make it writable, or choose another name.")
 
     def side_file(self, extension: str, stem: str | None = None) -> Path:
-        """Where to write a file that goes with the export, under a name that no file of the user's has."""
+        """Choose where to write a file that goes with the export, so that no file that a user made or edited goes."""
         for infix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
             target = self.destination.with_name((stem or stem_of(self.destination)) + infix + extension)
-            if target != self.destination and not self.is_input(target) and (is_ours(target) or not target.exists()):
+            is_free = not target.exists() or (is_ours(target) and not is_edited(target))
+            if is_free and target != self.destination and not self.is_input(target):
                 break
         return self.folder / target.name
 
@@ -94,7 +87,7 @@ class Staging:
         arrivals = list(reversed(targets))
         arrivals.sort(key=lambda path: (path == self.destination, path.suffix == FRAME))
         _move_all_or_none([*moves, *((targets[target], target) for target in arrivals)])
-        return list(targets)
+        return [target for target in targets if not is_checksum_file(target)]
 
 
 def in_order(path: Path) -> tuple[int, Path]:
@@ -108,7 +101,7 @@ def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
         for source, target in moves:
             target.parent.mkdir(exist_ok=True)
             begun.append((source, target))  # First, since Ctrl-C can come between any two lines.
-            source.replace(target)
+            move(source, target)
     except BaseException:
         if moves[-1][0].exists():
             for source, target in reversed(begun):

@@ -1,6 +1,5 @@
 """A rig as Wavefront OBJ text, in which only the points change from frame to frame."""
 
-import os
 import re
 from functools import cache
 from pathlib import Path
@@ -9,8 +8,9 @@ import numpy as np
 
 from ...characters.assembly import unique
 from ...face.character import Material
+from ...files import flush
 from .clip import Clip
-from .staging import SIGNATURE
+from .signature import PLACEHOLDER, sign
 from .textures import plain_name, save_texture
 
 LARGEST_LOOKED_UP = 2**14
@@ -24,15 +24,16 @@ class MeshWriter:
         # In OBJ, a space parts the names of two libraries, and # begins a comment.
         library = clip.staging.side_file(".mtl", re.sub(r"[\s#]", "_", clip.name))
         library.write_bytes(_materials(clip).encode())
+        sign(library)
         name = plain_name(clip.puppet.character.name)
-        self._head = f"# {SIGNATURE}\nmtllib {library.name}\no {name}\n".encode(errors="surrogateescape")
+        self._head = f"# {PLACEHOLDER}\nmtllib {library.name}\no {name}\n".encode(errors="surrogateescape")
         self._tail = _topology(clip)
 
     def write(self, points: np.ndarray, path: Path) -> None:
         with path.open("wb") as file:
             file.writelines([self._head, number_lines(b"v", points), self._tail])
-            file.flush()
-            os.fsync(file.fileno())  # Now, while there is other work to do, and not for all frames at the end.
+        sign(path)
+        flush(path)  # Now, while there is other work to do, and not for all frames at the end.
 
 
 def write_at_rest(clip: Clip) -> None:
@@ -98,7 +99,7 @@ def _material_names(clip: Clip) -> dict[Material, str]:
 
 
 def _materials(clip: Clip) -> str:
-    lines = [f"# {SIGNATURE}"]
+    lines = [f"# {PLACEHOLDER}"]
     for material, name in _material_names(clip).items():
         texture = save_texture(material, clip.staging)
         red, green, blue, opacity = (1, 1, 1, 1) if texture else material.color

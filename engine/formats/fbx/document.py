@@ -9,6 +9,7 @@ import numpy as np
 
 from ...characters.fbx.nodes import Node
 from ..common.clip import Clip
+from ..common.signature import PLACEHOLDER
 from .records import CREATION_TIME, FILE_ID, VERSION, Continued, Records
 
 TICKS_PER_SECOND = 46_186_158_000
@@ -146,7 +147,7 @@ def _settings(clip: Clip) -> Node:
 
 def _header() -> Node:
     stamp = leaves(Version=1000, Year=1970, Month=1, Day=1, Hour=10, Minute=0, Second=0, Millisecond=0)
-    about = leaves(Version=100, Title="", Subject="", Author="", Keywords="", Revision="", Comment="")
+    about = leaves(Version=100, Title="", Subject="", Author="", Keywords="", Revision="", Comment=PLACEHOLDER)
     origin = properties(
         ("Original", "Compound"),
         ("Original|ApplicationName", "KString", CREATOR),

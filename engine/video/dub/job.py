@@ -23,6 +23,7 @@ def dub(
     face: int | None = None,
     adapt: bool = False,
     weights: Path | str | None = None,
+    force: bool = False,
     progress: Progress = silently,
     **options: object,
 ) -> Path:
@@ -30,7 +31,7 @@ def dub(
 
     The other options are the command's: `style="lively"`, `emotion={"joy": 0.6}`, `line=2`.
     """
-    job = Job(Path(audio), Path(output), keyword_options("dub", options, PERFORMANCE | MODEL))
+    job = Job(Path(audio), Path(output), keyword_options("dub", options, PERFORMANCE | MODEL), force=force)
     return run(Path(video), job, face, adapt, Path(weights) if weights else None, Studio(), progress)
 
 
@@ -44,4 +45,4 @@ def run(
     dubbing = Dubbing(
         video, face, seconds=drive.duration, weights=weights, device=job.options.device, progress=progress
     )
-    return film(dubbing.adapted(progress=progress) if adapt else dubbing, drive, job.output, progress)
+    return film(dubbing.adapted(progress=progress) if adapt else dubbing, drive, job.output, progress, job.force)

@@ -22,6 +22,7 @@ def portrait(
     face: int | None = None,
     size: str = "{}x{}".format(*LARGEST),
     weights: Path | str | None = None,
+    force: bool = False,
     progress: Progress = silently,
     **options: object,
 ) -> Path:
@@ -30,7 +31,7 @@ def portrait(
     The other options are the command's: `emotion={"joy": 0.6}`, `fps=30`, `size="1080x1080"`.
     """
     known = [*PERFORMANCE, *MODEL, "fps", "size"]
-    job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known))
+    job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known), force=force)
     return run(Path(image), job, face, Path(weights) if weights else None, Studio(), progress)
 
 
@@ -39,4 +40,4 @@ def run(image: Path, job: Job, face: int | None, weights: Path | None, studio: S
     job = prepared(job, [image, weights], studio)
     rate, size = asked.export.fps or RATE, asked.export.size
     subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
-    return film(subject, Drive(*studio.perform(job, progress)), job.output, progress)
+    return film(subject, Drive(*studio.perform(job, progress)), job.output, progress, job.force)

@@ -90,7 +90,7 @@ def test_a_failure_while_moving_a_sequence_into_place_is_undone(head, talking_ta
 
 
 def test_at_no_moment_of_moving_in_does_a_mixed_or_partial_sequence_have_its_first_frame(
-    head, talking_take, tmp_path, monkeypatch
+    head, talking_take, make_talking_take, tmp_path, monkeypatch
 ):
     def frames():
         return {path.name: path.stat().st_ino for path in tmp_path.glob("*.obj")}
@@ -98,8 +98,9 @@ def test_at_no_moment_of_moving_in_does_a_mixed_or_partial_sequence_have_its_fir
     export(talking_take, tmp_path / "a.obj", head, short(3))
     moments, move = [frames()], Path.replace
     monkeypatch.setattr(Path, "replace", lambda source, target: (move(source, target), moments.append(frames())))
-    export(talking_take, tmp_path / "a.obj", head, short(2))
+    export(make_talking_take(0.08), tmp_path / "a.obj", head, ExportOptions(fps=25))
     old, *between, new = moments
+    assert (len(old), len(new)) == (3, 2)
     assert all(now in (old, new) for now in between if "a.0001.obj" in now)
     assert all(now.items() <= old.items() or now.items() <= new.items() for now in between)
 
@@ -235,3 +236,84 @@ def test_a_choice_overrides_its_preset_and_only_files_that_say_so_are_z_up():
 def test_listing_the_formats_loads_no_heavy_library():
     script = "import sys, lipwright.engine.formats; print({'av', 'scipy', 'pxr', 'PIL', 'OpenGL'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("output", LARGE_FORMATS, indirect=True)
+def test_a_3d_file_or_a_video_is_replaced_only_while_it_is_as_lipwright_wrote_it(output, head, talking_take):
+    export(talking_take, output, head, short(2))
+    main, *_ = export(talking_take, output, head, short(1))
+    written = main.read_bytes()
+    edited = bytearray(written)
+    edited[len(edited) // 2] ^= 1
+    main.write_bytes(edited)
+    before = contents(output.parent)
+    with pytest.raises(LipwrightError, match="has been changed since"):
+        export(talking_take, output, head, short(1))
+    assert contents(output.parent) == before
+    export(talking_take, output, head, short(1), force=True)
+    assert main.read_bytes() != edited
+
+
+@pytest.mark.parametrize("form", [None, "json"])
+def test_a_users_character_is_not_replaced_but_an_empty_file_is(form, head, talking_take, tmp_path):
+    mine = Path(shutil.copy(DEFAULT_HEAD, tmp_path / "mine.glb"))
+    with pytest.raises(LipwrightError, match="not a file that Lipwright wrote"):
+        export(talking_take, mine, head, short(1, format=form))
+    assert mine.read_bytes() == DEFAULT_HEAD.read_bytes()
+    mine.write_bytes(b"")
+    export(talking_take, mine, head, short(1, format=form))
+    assert mine.stat().st_size
+
+
+def test_an_export_is_known_after_a_move_and_when_its_character_was_an_export(head, talking_take, tmp_path):
+    [first] = export(talking_take, tmp_path / "first.glb", head, short(1))
+    [second] = export(talking_take, tmp_path / "second.glb", load_puppet(first), short(1))
+    moved = second.rename(tmp_path / "moved.glb")
+    before = moved.read_bytes()
+    export(talking_take, moved, head, short(2))
+    assert moved.read_bytes() != before and set(tmp_path.iterdir()) == {first, moved}
+
+
+def test_a_file_that_is_saved_during_an_export_is_kept(head, talking_take, tmp_path):
+    path = tmp_path / "a.fbx"
+    with pytest.raises(LipwrightError, match="not a file that Lipwright wrote"):
+        export(talking_take, path, head, short(1, animation_only=True), progress=lambda *_: path.write_text("mine"))
+    assert path.read_text() == "mine"
+
+
+def test_edited_side_files_are_kept(head, talking_take, recording, tmp_path):
+    def names():
+        written = export(talking_take, tmp_path / "a.pc2", head, short(1, audio=True), recording)
+        return sorted(file.name for file in written if file.parent == tmp_path)
+
+    assert names() == names() == ["a.mtl", "a.obj", "a.pc2", "a.wav"]
+    edited = {file: file.read_bytes() + b"\n\n" for file in (tmp_path / f"a.{kind}" for kind in ("mtl", "obj", "wav"))}
+    for file, content in edited.items():
+        file.write_bytes(content)
+    assert names() == ["a-2.mtl", "a-2.obj", "a-2.wav", "a.pc2"]
+    assert {file: file.read_bytes() for file in edited} == edited
+
+
+@pytest.mark.parametrize("output", FORMATS, indirect=True)
+def test_no_export_names_a_folder_of_the_users(output, talking_take, recording, tmp_path):
+    puppet = load_puppet(shutil.copy(DEFAULT_HEAD, tmp_path))
+    for file in export(talking_take, output, puppet, short(1, audio=True), recording):
+        assert tmp_path.name.encode() not in file.read_bytes()
+
+
+@pytest.mark.parametrize(("held", "code"), [("a.csv", 5), ("a.wav", 32)])
+def test_a_file_that_windows_holds_open_is_named(held, code, head, talking_take, recording, tmp_path, monkeypatch):
+    export(talking_take, tmp_path / "a.csv", head, short(1, audio=True), recording)
+    before, move = contents(tmp_path), Path.replace
+
+    def as_on_windows(source, target):
+        if tmp_path / held in (source, target):
+            error = PermissionError(13, "Access is denied")
+            error.winerror = code
+            raise error
+        return move(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    with pytest.raises(LipwrightError, match=f"Another program has {held} open"):
+        export(talking_take, tmp_path / "a.csv", head, short(2, audio=True), recording)
+    assert contents(tmp_path) == before

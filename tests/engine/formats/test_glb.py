@@ -40,6 +40,7 @@ def test_a_gltf_rig_comes_back_as_itself_plus_an_animation(name, shared, talking
     before, after = Document.open(source), Document.open(path)
     assert after.buffer(0)[: len(before.buffer(0))] == before.buffer(0)
     assert after.json["animations"][-1]["name"] == "line"
+    assert after.json["asset"].pop("extras").keys() == {"lipwright"}
     for key in before.json.keys() - {"buffers"}:
         grown = key in ("animations", "accessors", "bufferViews")
         assert (after.json[key][: len(before.json[key])] if grown else after.json[key]) == before.json[key]

@@ -41,7 +41,7 @@ def test_frames_are_numbered_from_the_start_and_differ_only_in_their_points(head
     assert [path.name for path in written[:3]] == ["my line.0011.obj", "my line.0012.obj", "my line.0013.obj"]
     assert names(tmp_path) == [*(path.name for path in written[:3]), "my_line.mtl"]
     first, last = (written[index].read_text().splitlines() for index in (0, 2))
-    assert {one.split()[0] for one, other in zip(first, last, strict=True) if one != other} == {"v"}
+    assert {one.split()[0] for one, other in zip(first[1:], last[1:], strict=True) if one != other} == {"v"}
     assert "mtllib my_line.mtl" in first
     library = (tmp_path / "my_line.mtl").read_text().splitlines()
     assert {line[7:] for line in first if line.startswith("usemtl")} == {x[7:] for x in library if x[:6] == "newmtl"}
@@ -60,16 +60,36 @@ def test_the_size_is_known_beforehand(head, talking_take, tmp_path):
     assert estimate_size(talking_take, head, options) == pytest.approx(size, rel=0.1)
 
 
-def test_a_shorter_export_removes_our_stale_frames_and_nothing_else(head, talking_take, tmp_path):
+def test_a_shorter_take_removes_our_stale_frames_and_nothing_else(head, talking_take, make_talking_take, tmp_path):
     export(talking_take, tmp_path / "a[1].obj", head, frames(0, 4))
     export(talking_take, tmp_path / "a[1].b.obj", head, frames(2, 3))
     theirs = {"a[1].0004.obj": "sculpted by hand", "a[1].0009.obj": "v 0 0 0", "a[1].obj": "v 1 1 1"}
     for name, text in theirs.items():
         (tmp_path / name).write_text(text)
-    assert len(would_replace(tmp_path / "a[1].obj", frames(1, 2))) == 3
-    export(talking_take, tmp_path / "a[1].obj", head, frames(1, 2))
-    assert names(tmp_path) == sorted([*theirs, "a[1].0002.obj", "a[1].mtl", "a[1].b.0003.obj", "a[1].b.mtl"])
+    assert len(would_replace(tmp_path / "a[1].obj", ExportOptions())) == 3
+    export(make_talking_take(0.1), tmp_path / "a[1].obj", head, ExportOptions(fps=10))
+    assert names(tmp_path) == sorted([*theirs, "a[1].0001.obj", "a[1].mtl", "a[1].b.0003.obj", "a[1].b.mtl"])
     assert {name: (tmp_path / name).read_text() for name in theirs} == theirs
+
+
+@pytest.mark.parametrize("start_frame", [None, 1001])
+def test_a_range_replaces_only_its_own_frames(start_frame, head, talking_take, tmp_path):
+    written = export(talking_take, tmp_path / "a.obj", head, frames(0, 3, start_frame=start_frame))[:3]
+    with written[2].open("a") as frame:
+        frame.write("# sculpted")
+    before, options = [file.read_bytes() for file in written], frames(1, 2, start_frame=start_frame, unit="cm")
+    assert would_replace(tmp_path / "a.obj", options) == [written[1]]
+    export(talking_take, tmp_path / "a.obj", head, options)
+    assert [file.read_bytes() == old for file, old in zip(written, before, strict=True)] == [True, False, True]
+
+
+def test_a_shorter_take_does_not_remove_an_edited_frame(head, make_talking_take, tmp_path):
+    last = export(make_talking_take(0.2), tmp_path / "a.obj", head, ExportOptions(fps=10))[1]
+    with last.open("a") as frame:
+        frame.write("# sculpted")
+    with pytest.raises(LipwrightError, match=r"a\.0002\.obj .* has been changed"):
+        export(make_talking_take(0.1), tmp_path / "a.obj", head, ExportOptions(fps=10))
+    assert last.read_text().endswith("# sculpted")
 
 
 def test_a_number_after_a_full_stop_is_part_of_the_name(head, talking_take, tmp_path):

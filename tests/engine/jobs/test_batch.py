@@ -11,10 +11,13 @@ import pytest
 
 from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import LipwrightError, load_puppet, read_take
+from lipwright.engine.formats import take
+from lipwright.engine.formats.common.staging import Staging
 from lipwright.engine.jobs import studio
 from lipwright.engine.jobs.batch import Batch
 from lipwright.engine.jobs.folder import folder_lines
 from lipwright.engine.jobs.options import Options
+from lipwright.engine.jobs.receipts import Receipts
 from lipwright.engine.jobs.report import Report
 from lipwright.engine.jobs.shard import Shard
 from lipwright.engine.jobs.studio import Studio
@@ -159,12 +162,12 @@ def test_finished_exports_that_version_control_made_read_only_are_still_finished
     assert batch.run(Options(seed=1)) == "done failed done"
 
 
-def test_a_damaged_receipt_costs_only_its_line(batch):
+def test_a_damaged_receipt_costs_only_its_line_whose_file_is_then_kept(batch):
     batch.run()
     receipt = min((batch.output / ".lipwright" / "receipts").iterdir())
     for damaged in (b"", receipt.read_bytes()[:-9], b"[1]", b'{"files": 7}', b"\xff" * 9, b"[" * 9999):
         receipt.write_bytes(damaged)
-        assert sorted(batch.run().split()) == ["done", "skipped", "skipped"]
+        assert sorted(batch.run().split()) == ["failed", "skipped", "skipped"]
 
 
 def test_a_batch_that_is_stopped_with_lines_in_hand_reports_all_that_it_wrote(batch, record):
@@ -182,12 +185,74 @@ def test_a_batch_that_is_stopped_with_lines_in_hand_reports_all_that_it_wrote(ba
     assert batch.run().split().count("skipped") == len(done) == 8 - batch.report()["done"]
 
 
-def test_among_the_recordings_a_file_of_the_users_is_not_replaced_unasked(batch):
-    batch.output = batch.source
-    (batch.source / "b.take").write_text("mine")
+@pytest.mark.parametrize("folder", ["in", "art"])
+def test_a_file_of_the_users_is_not_replaced_unasked(batch, tmp_path, folder):
+    batch.output = tmp_path / folder
+    batch.output.mkdir(exist_ok=True)
+    (batch.output / "b.take").write_text("mine")
+    (batch.output / "c.take").touch()
     assert batch.run() == batch.run(Options(seed=1)) == "done failed done"
-    assert (batch.source / "b.take").read_text() == "mine"
+    assert (batch.output / "b.take").read_text() == "mine"
+    assert "no batch wrote it" in batch.report()["lines"][1]["error"]
     assert batch.run(force=True) == "done done done"
+
+
+def test_the_export_of_another_recording_of_the_same_name_is_not_replaced_unasked(batch, record):
+    batch.run()
+    first, before = batch.source, (batch.output / "a.take").read_bytes()
+    batch.source = record("ep2/a.wav", seconds=0.5).parent
+    assert batch.run() == "failed"
+    assert "made from another source" in batch.report()["lines"][0]["error"]
+    assert (batch.output / "a.take").read_bytes() == before
+    assert batch.run(force=True) == "done"
+    batch.source = first
+    assert batch.run() == "failed skipped skipped"
+
+
+def test_recordings_that_have_moved_are_still_the_same_sources(batch, record, tmp_path):
+    batch.run()
+    batch.source = batch.source.rename(tmp_path / "moved")
+    assert batch.run(Options(seed=1)) == "done done done"
+    batch.source = batch.source.rename(tmp_path / "again")
+    assert batch.run(Options(seed=1)) == "skipped skipped skipped"
+    record("again/b.wav", seconds=0.5)
+    assert batch.run(Options(seed=1)) == "skipped done skipped"
+
+
+@pytest.mark.parametrize(
+    ("stopped", "status"), [((take, "write"), "skipped"), ((Staging, "commit"), "failed")], ids=["writing", "moving"]
+)
+def test_an_edit_outlasts_a_forced_batch_that_is_stopped(batch, monkeypatch, stopped, status):
+    batch.run()
+    (batch.output / "a.take").write_text("polished")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(*stopped, Mock(side_effect=KeyboardInterrupt))
+        batch.run(force=True)
+    assert batch.run() == f"{status} skipped skipped"
+    assert (batch.output / "a.take").read_text() == "polished"
+
+
+@pytest.mark.parametrize("stopped", [(Staging, "commit"), (Receipts, "issue")], ids=["before", "after"])
+def test_a_line_that_is_stopped_as_it_moves_into_place_is_done_again(batch, record, monkeypatch, stopped):
+    batch.run()
+    record("in/a.wav", seconds=0.5)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(*stopped, Mock(side_effect=KeyboardInterrupt))
+        batch.run()
+    assert batch.run() == "done skipped skipped"
+
+
+def test_a_file_that_is_saved_while_its_line_is_animated_is_kept(batch, make_talking_take):
+    batch.make_take = lambda seconds: (batch.output / "a.take").write_text("mine") and make_talking_take(seconds)
+    assert batch.run() == "failed done done"
+    assert (batch.output / "a.take").read_text() == "mine"
+
+
+def test_the_frames_outside_a_range_are_still_the_batchs_own(batch):
+    batch.format = "obj"
+    for span in (":0.06", ":0.03", ":0.06"):
+        assert batch.run(Options().updated({"range": span}), shard=Shard(1, 3)) == "done"
+        assert (batch.output / "a.0002.obj").exists()
 
 
 def test_a_cancelled_batch_says_so_and_resumes(batch):

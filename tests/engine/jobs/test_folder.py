@@ -1,7 +1,7 @@
 import pytest
 
 from lipwright.engine import ExportOptions, LipwrightError
-from lipwright.engine.formats.common.staging import SIGNATURE
+from lipwright.engine.formats.common.signature import SIGNATURE
 from lipwright.engine.jobs.folder import folder_lines
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.engine import ExportOptions, LipwrightError
-from lipwright.engine.formats.common.staging import SIGNATURE
+from lipwright.engine.formats.common.signature import SIGNATURE
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import SETTINGS, Options
 from lipwright.engine.jobs.sheet import sheet_lines

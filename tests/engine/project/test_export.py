@@ -135,7 +135,7 @@ def test_refusals(saved, make_line, tmp_path, name, options, message):
 
 
 def test_exported_sound_that_has_become_another_lines_audio_is_spared(project, saved, tmp_path):
-    _, wav = animate(saved, tmp_path / "out/bye.csv", line="bye", with_audio=True, range=":0.5")
+    _, wav = animate(saved, tmp_path / "out", format="csv", line="bye", with_audio=True, range=":0.5")
     first = project.lines[0]
     save_project(project.with_line(replace(first, audio=replace(first.audio, file=Media.of(wav)))), saved)
     files = animate(saved, tmp_path / "out", format="csv", line="bye", with_audio=True)
@@ -161,3 +161,17 @@ def test_file_names_are_safe_and_distinct(line, names):
         assert 0 < len(file.encode()) < 200
         assert not set(file) & set('/\\:*?"<>|\0\n')
         assert not file.startswith(".") and file.split(".")[0].lower() not in ("con", "nul")
+
+
+def test_a_project_replaces_its_own_lines_under_any_name_and_no_other_projects(project, saved, tmp_path):
+    out, other = tmp_path / "out", tmp_path / "other.lipwright"
+    first, *_ = animate(saved, out, format="take")
+    before = first.read_bytes()
+    edited = replace(project.lines[0], direction=project.lines[0].direction.with_emotions({"pain": 1}))
+    save_project(replace(project, lines=(replace(edited, id="another"),)), other)
+    with pytest.raises(LipwrightError, match="made from another source"):
+        animate(other, out, format="take")
+    assert first.read_bytes() == before
+    save_project(replace(project, lines=(edited,)), other)
+    animate(other, out, format="take")
+    assert first.read_bytes() != before

@@ -170,12 +170,12 @@ def test_a_failure_leaves_the_earlier_video(talker, talking_take, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        dub(talker, take, output, progress=stop)
+        dub(talker, take, output, force=True, progress=stop)
     write_movie(empty := tmp_path / "wall.mp4", [cartoon()] * 2, RATE)
     with pytest.raises(LipwrightError, match="No face was found"):
-        dub(empty, take, output)
+        dub(empty, take, output, force=True)
     with pytest.raises(LipwrightError, match="is damaged"):
-        dub(talker, take, output, weights=take)
+        dub(talker, take, output, weights=take, force=True)
     assert [(file.name, file.read_text()) for file in output.parent.iterdir()] == [("old.mp4", "approved")]
 
 

@@ -120,12 +120,12 @@ def test_failures_and_cancels_leave_nothing_behind(user, tmp_path, monkeypatch):
     assert "frame rate" in dialog.summary.text() and not dialog.start.isEnabled()
     user.type(dialog.form.rate.lineEdit(), "24")
 
-    def held(take, path, puppet, options, recording, progress, inputs, export=exporting.export):
+    def held(take, path, puppet, options, recording, progress, export=exporting.export, **others):
         def linger(task, done):
             while done > 0 and not threading.Event().wait(0.01):
                 progress(task, done)
 
-        return export(take, path, puppet, options, recording, progress=linger, inputs=inputs)
+        return export(take, path, puppet, options, recording, progress=linger, **others)
 
     monkeypatch.setattr(exporting, "export", held)
     user.type(dialog.file.edit, tmp_path / "line.obj")
@@ -149,3 +149,15 @@ def test_a_video_is_drawn_while_the_viewport_is_live(user, tmp_path):
     user.click(user.window.notice.dismiss)
     user.press("F")
     assert np.array_equal(user.picture(), before)
+
+
+def test_a_file_of_the_users_is_said_to_be_theirs_and_replaced_only_on_a_yes(user, tmp_path):
+    (mine := tmp_path / "hero.fbx").write_text("my rig")
+    dialog = open_dialog(user, mine)
+    for answer in ("Cancel", "Replace"):
+        user.wait()
+        user.will_answer(answer)
+        user.click(dialog.start)
+        user.wait()
+        assert "hero.fbx is not a file that Lipwright wrote" in user.questions[-1]
+        assert mine.read_bytes().startswith(b"Kaydara") == (answer == "Replace")

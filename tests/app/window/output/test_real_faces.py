@@ -69,3 +69,14 @@ def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
     with av.open(output) as container:
         assert [stream.type for stream in container.streams] == ["video", "audio"]
     assert not dialog.isVisible()
+
+    for is_edited in (False, True):
+        if is_edited:
+            output.write_text("graded")
+        export.action.trigger()
+        user.settle()
+        user.will_answer("Replace")
+        user.click(dialog.start)
+        user.until(lambda: not dialog.isVisible())
+        assert ("has been changed since" in user.questions[-1]) == is_edited
+    assert b"ftyp" in output.read_bytes()[:8]
