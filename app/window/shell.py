@@ -8,6 +8,7 @@ from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWindow, QMenu, QTabWidget, QWidget
 
+from ...engine.log import LOG, CallbackHandler
 from ...widgets.dock import Dock
 from ...widgets.parts import boxed, row
 from ...widgets.status import Activity, Notice
@@ -21,11 +22,15 @@ MENUS = ("&File", "&Edit", "&Line", "&Direct", "&Character", "&Play", "&Timeline
 
 class Shell(QMainWindow):
     closing = Signal()
+    _warned = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
         self.document = Document()
         self.notice = Notice()
+        self._warned.connect(self.notice.warn)
+        LOG.addHandler(warnings := CallbackHandler(self._warned.emit))
+        self.closing.connect(lambda: LOG.removeHandler(warnings))
         path = user_config_path("lipwright", appauthor=False) / "window.ini"
         self.settings = QSettings(str(path), QSettings.Format.IniFormat, self)
         self.menus = {title[1:]: self.menuBar().addMenu(title) for title in MENUS}

@@ -3,11 +3,14 @@
 import sys
 import time
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 from tqdm import tqdm
+
+from ....engine.log import LOG, CallbackHandler
 
 LOG_EVERY = 10
 """Seconds between lines of progress, where they go to a log."""
@@ -20,15 +23,18 @@ class Console:
         layout = "{percentage:3.0f}% |{bar:20}| {desc}"
         self._bar = tqdm(total=1, bar_format=layout, leave=False, disable=None, dynamic_ncols=True, miniters=0)
         self._logged = time.monotonic()
+        self._warnings = CallbackHandler(cache(self.say))  # Once each, however often a file is read.
 
     @property
     def has_bar(self) -> bool:
         return not self._bar.disable
 
     def __enter__(self) -> Self:
+        LOG.addHandler(self._warnings)
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        LOG.removeHandler(self._warnings)
         self._bar.close()
 
     def __call__(self, task: str, done: float) -> None:
