@@ -1,13 +1,12 @@
 """The phones to expect of a written word: the dictionary's, or else a guess from its letters."""
 
-import gzip
 import re
 from functools import cache
 
 import numpy as np
 from anyascii import anyascii
 
-from ...assets import DICTIONARY
+from ..dictionary import dictionary
 from ..models.phones import PHONES, VISEME_OF_PHONE
 from .numbers import spelled_out
 
@@ -29,13 +28,6 @@ SPELLING = re.compile("|".join(sorted(LETTERS, key=len, reverse=True)))
 TITLES = {"dr": "doctor", "sgt": "sergeant", "lt": "lieutenant", "capt": "captain", "prof": "professor"}
 KIN = 0.1
 """The share of a sound that goes to the phones that look like its own, since those are misheard for each other."""
-
-
-@cache
-def dictionary() -> dict[str, str]:
-    """The CMU dictionary. A word's later pronunciations are under word(2) and on."""
-    with gzip.open(DICTIONARY, "rt", encoding="utf-8") as file:
-        return {word: phones for word, _, phones in (entry.partition(" ") for entry in file)}
 
 
 def parts(word: str) -> list[str]:

@@ -1,7 +1,6 @@
 """When each word of a transcript is said."""
 
 import re
-import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy.ndimage import uniform_filter1d
 
 from ..errors import LipwrightError
 from ..progress import Progress, silently
+from .script import spoken_text
 from .search import Expected, Matches, search
 from .sounds import Sound, is_english, probabilities, sounds
 
@@ -23,10 +23,8 @@ SPARE_SOUNDS = 100_000
 LONGEST_WORD = 1000
 """Characters. Some scripts leave no spaces in a sentence."""
 
-UNSPOKEN = re.compile(
-    r"\[[^\[\]\n]*\]|<[^<>\n]*>|\{[^{}\n]*\}|^WEBVTT.*|^(?:\d+\n)?[\d:.,]+ --> [\d:.,]+.*", re.MULTILINE
-)
-"""Stage directions, tags, and the numbers and times of subtitles."""
+TYPED_BREAK = re.compile(r"(?<=[^\s.-])(?:-{2,}|\.{3,})(?=\w)")
+"""A dash or an ellipsis as a plain keyboard has them, with no space after it."""
 IDEOGRAPHS, KANA = "\u3400-\u9fff", "\u3040-\u30ff"
 WORD = re.compile(
     rf"[{IDEOGRAPHS}][^\w\s]*|[{KANA}]+[^\w\s]*|[^\s{IDEOGRAPHS}{KANA}\u2013\u2014\u2026]+[\u2013\u2014\u2026]*"
@@ -43,8 +41,7 @@ class Found(NamedTuple):
 
 
 def split_words(text: str) -> list[str]:
-    lines = unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()
-    words = WORD.findall(UNSPOKEN.sub(" ", "\n".join(line.strip() for line in lines)))
+    words = WORD.findall(TYPED_BREAK.sub(r"\g<0> ", spoken_text(text)))
     return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
 
 

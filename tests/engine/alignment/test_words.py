@@ -35,6 +35,22 @@ def test_figures_are_read_out(text, spoken):
         ),
         ("\ufeff1\r00:00:01,000 --> 00:00:02,500\rWho?", "Who?"),
         ("WEBVTT\n\n 00:01.000 --> 00:02.000\n12\n\n00:03.000 --> 00:04.000\n13", "12 13"),
+        ("GUARD: Halt! (beat) Who's there? *sighs*\nOLD MAN 2 (V.O.): Me.", "Halt! Who's there? Me."),
+        ("Halt. DR. NO: Why?\n- ANN: So.", "Halt. Why? So."),
+        ("Guard: Halt!\nAnna Lee: No.", "Halt! No."),
+        ("Listen: at 10:30 we go.", "Listen: at 10:30 we go."),
+        ("GUARD (CONT'D)\n(quietly)\nI know.\n\nSTOP\n\nNO!\nYes.", "I know. STOP NO! Yes."),
+        ("Go [he turns\nto the door] now.", "Go now."),
+        ("One (two\n\nthree) four", "One (two three) four"),
+        ("*door slams* I *really* do, *coughs* sir. *Never* doubt it.", "I really do, sir. Never doubt it."),
+        ("words--or well-known ones...maybe", "words-- or well-known ones... maybe"),
+        ("0:00:01.000,0:00:02.500\nWho's there?\n\n0:00:03.000,0:00:04.000\n12", "Who's there? 12"),
+        (
+            "WEBVTT - Act 1\nKind: captions\n\nNOTE checked\nby Ann\n\nSTYLE\n::cue { color: red }\n\nintro line\n"
+            "00:01.000 --> 00:02.000 align:start\n<v Ann>Tom &amp; I\n\nNOTE\nlater",
+            "Tom & I",
+        ),
+        ("NOTE how it moves.", "NOTE how it moves."),
         ("你好。ありがとう", "你 好。 ありがとう"),
     ],
 )

@@ -1,0 +1,64 @@
+"""What is spoken in a text that was pasted from a script or from subtitles."""
+
+import html
+import re
+import unicodedata
+
+TIME = r"\d{1,3}(?::\d\d){1,2}[.,]\d{1,3}"
+CUE_TIMES = rf"(?:[\d:.,]+ *--> *[\d:.,]+.*|{TIME},{TIME}$)"
+"""As SRT and WebVTT have them, and as SBV does."""
+CUE = re.compile(rf"(?:\A.+\n|^\d+\n)?^{CUE_TIMES}", re.MULTILINE)
+"""In a paragraph, the times with the name or number above them."""
+WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
+
+BRACKETED = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|\uff08[^\uff08\uff09]*\uff09|\{[^{}]*\}|<[^<>\n]*>")
+STARRED = re.compile(r"(?<![*\w])\*([^*\s][^*]{0,200})\*(?![*\w])")
+SOUND = re.compile(
+    r"\b(?:sigh|laugh|chuckl|giggl|cough|gasp|groan|grunt|sniff|sob|scoff|snort|yawn|gulp|pant|whisper|shrug|nod|paus"
+    r"|inhal|exhal|smil|grin)(?:e|s|es|ing)?\b|^(?:beat|clears throat)$",
+    re.IGNORECASE,
+)
+SENTENCE_END = '.!?:\u2026"\u201d'
+NAME = r"(?:(?i:mrs?|ms|dr|sgt|lt|capt|prof)\. )?[^\W\d_][\w'\u2019-]{0,30}(?: [\w'\u2019#-]{1,30}){0,3}"
+LABEL = re.compile(rf"(?:^(?:[->\u2013\u2014]+ *)?|(?<=[.!?] ))({NAME}) *:(?!\S)", re.MULTILINE)
+CHARACTER_CUE = re.compile(rf"{NAME}\n+(.+)")
+"""A screenplay names the speaker on a line of its own, above the speech."""
+
+
+def spoken_text(text: str) -> str:
+    """Take out the stage directions, the speakers' names, and all of a subtitle file but its dialogue."""
+    lines = unicodedata.normalize("NFC", text).removeprefix("\ufeff").splitlines()
+    paragraphs = re.split(r"\n{2,}", "\n".join(line.strip() for line in lines).strip())
+    if any(CUE.search(paragraph) for paragraph in paragraphs):
+        cues = (paragraph for paragraph in paragraphs if CUE.search(paragraph) or not WEBVTT_BLOCK.match(paragraph))
+        paragraphs = [CUE.sub("", cue) for cue in cues]
+    paragraphs = [_without_character_cue(_without_directions(paragraph)) for paragraph in paragraphs]
+    return _without_labels(html.unescape("\n".join(paragraphs)))
+
+
+def _without_directions(paragraph: str) -> str:
+    plain = STARRED.sub(_emphasised, BRACKETED.sub(" ", paragraph))
+    return "\n".join(" ".join(line.split()) for line in plain.split("\n"))
+
+
+def _emphasised(starred: re.Match[str]) -> str:
+    """Keep words in asterisks that are part of a sentence, as in "I *really* do", unless they name a sound."""
+    text, start, end = starred.string, starred.start(), starred.end()
+    before, after = text[max(start - 3, 0) : start].rstrip(" ")[-1:], text[end : end + 3].lstrip(" ")[:1]
+    stands_alone = before in f"{SENTENCE_END}\n" and not (after.islower() or (after and after in ",.!?"))
+    return " " if stands_alone or SOUND.search(starred[1]) else starred[1]
+
+
+def _without_character_cue(paragraph: str) -> str:
+    cue = CHARACTER_CUE.match(paragraph)
+    if cue and paragraph[: cue.start(1)].isupper() and not cue[1].isupper() and not cue[1][0].islower():
+        return paragraph[cue.start(1) :]
+    return paragraph
+
+
+def _without_labels(text: str) -> str:
+    """Take out "GUARD:", and "Guard:" too where several such labels show that it is no "Listen:"."""
+    is_dialogue = sum(label[1].istitle() for label in LABEL.finditer(text)) > 1
+    return LABEL.sub(
+        lambda label: " " if label[1].isupper() or (is_dialogue and label[1].istitle()) else label[0], text
+    )
