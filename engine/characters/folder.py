@@ -5,6 +5,7 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from ..errors import LipwrightError
+from ..paths import folded, portable
 from . import limits
 
 MOST_FILES_SEARCHED = 5000
@@ -35,11 +36,11 @@ class Folder:
         try:
             return self.read(reference)
         except LipwrightError:
-            if namesake := self._nearby.get(PureWindowsPath(reference).name.casefold()):
+            if namesake := self._nearby.get(folded(portable(PureWindowsPath(reference).name))):
                 return self.read(str(namesake.relative_to(self.path)))
             raise
 
     @cached_property
     def _nearby(self) -> dict[str, Path]:
         files = [*islice(self.path.glob("*/*"), MOST_FILES_SEARCHED), *islice(self.path.glob("*"), MOST_FILES_SEARCHED)]
-        return {file.name.casefold(): file for file in files}
+        return {folded(file.name): file for file in files}

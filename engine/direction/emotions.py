@@ -12,6 +12,21 @@ from ..face.channels import COLUMN, SHAPES, sides
 
 FOLDER = ASSETS / "emotions"
 
+_OTHER_NAMES = {
+    "neutral": "neu calm",
+    "amazement": "amazed surprise surprised",
+    "anger": "ang angry",
+    "cheekiness": "cheeky",
+    "confidence": "confident",
+    "confusion": "confused",
+    "disgust": "dis disgusted",
+    "fear": "fea fearful afraid",
+    "joy": "hap happy happiness joyful",
+    "sadness": "sad",
+}
+SYNONYMS = {word: name for name, words in _OTHER_NAMES.items() for word in words.split()}
+"""The emotion that each word of a script, or each code of a data set, stands for."""
+
 
 @dataclass(frozen=True)
 class Manner:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ...assets import HEADS, head_named
 from ..direction import EMOTIONS, Direction
+from ..direction.emotions import SYNONYMS
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
 from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
@@ -19,7 +21,17 @@ from ..timing import parse_range, parse_rate
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 LARGEST_NUMBER = 2**63 - 1
-ANSWERS = dict.fromkeys(("yes", "y", "true", "x", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
+TRUE = (
+    "YES", "Y", "X", "1", "ON", "JA", "OUI", "SI", "SÍ", "TRUE", "WAHR", "VRAI", "VERDADERO", "VERO", "VERDADEIRO",
+    "WAAR", "SANT", "SAND", "SANN", "TOSI", "PRAWDA", "PRAVDA", "IGAZ", "DOĞRU", "ИСТИНА",
+)  # fmt: skip
+FALSE = (
+    "NO", "N", "0", "OFF", "NEIN", "NON", "FALSE", "FALSCH", "FAUX", "FALSO", "ONWAAR", "FALSKT", "FALSK", "USANN",
+    "EPÄTOSI", "FAŁSZ", "NEPRAVDA", "HAMIS", "YANLIŞ", "ЛОЖЬ",
+)  # fmt: skip
+"""Spreadsheets save these in the user's language."""
+NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)"
+SCIENTIFIC = re.compile(rf"(?<![\d.,]){NUMBER}e[+-]?\d{{1,2}}(?!\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -77,8 +89,17 @@ class Options:
         return replace(self, **values, export=replace(self.export, **export))
 
 
+def _plain(text: str) -> str:
+    """Respell the numbers in a text with decimal points and no exponents."""
+    return SCIENTIFIC.sub(lambda number: f"{Decimal(number[0].replace(',', '.')):f}", text).replace(",", ".")
+
+
 def _whole_number(least: int) -> Callable[[str], int]:
     def read(text: str) -> int:
+        if SCIENTIFIC.fullmatch(text):
+            if Decimal(text.replace(",", ".")).as_tuple().exponent not in range(-20, 1):  # 1.23E+11 was rounded.
+                raise ValueError("a whole number with all its digits")
+            text = re.sub(r"\.0+$", "", _plain(text))
         # Spreadsheets may show 7 as 7.0 or 7,00. Three places could be thousands, so they are refused.
         match = re.fullmatch(r"\+?(\d{1,19})([.,]00?)?", text)
         if not match or not least <= int(match[1]) <= LARGEST_NUMBER:
@@ -89,18 +110,19 @@ def _whole_number(least: int) -> Callable[[str], int]:
 
 
 def _decimal(text: str) -> float:
-    if not re.fullmatch(r"(\d+[.,]?\d*|[.,]\d+)(e-?\d+)?", text, re.IGNORECASE):
+    if not re.fullmatch(NUMBER, plain := _plain(text)):
         raise ValueError("a number of 0 or more")
-    return float(text.replace(",", "."))
+    return float(plain)
 
 
 def _emotions(text: str) -> dict[str, Any]:
-    """From "joy=0.5 anger=0.2", "Joy: 0,5; anger", "neutral" or "auto". A name alone is at full strength."""
-    entry = r"([a-z_]+)(?:\s*[=:]\s*(-?\d*[.,]?\d+))?"
+    """From "joy=0.5 anger=0.2", "Happy: 0,5; angry", "neutral" or "auto". A name alone is at full strength."""
+    entry = r"([a-z_]+)(?:\s*[=:]\s*(-?\d*[.,]?\d+(?:e[+-]?\d+)?))?"
     spelled = re.sub(r"out[ -]?of[ -]?breath", "out_of_breath", text.lower())
     if re.sub(entry, "", spelled).strip(" ,;+"):
         raise ValueError("a name and a strength from 0 to 1, such as joy=0.6")
-    mix = {name: float(value.replace(",", ".") or 1) for name, value in re.findall(entry, spelled) if name != "neutral"}
+    mix = {SYNONYMS.get(name, name): float(_plain(value) or 1) for name, value in re.findall(entry, spelled)}
+    mix.pop("neutral", None)
     auto = mix.pop("auto", None)
     if auto not in (None, 1):
         raise ValueError("auto with no strength, or a name and a strength, such as joy=0.6")
@@ -108,9 +130,9 @@ def _emotions(text: str) -> dict[str, Any]:
 
 
 def _answer(text: str) -> bool:
-    if text.lower() not in ANSWERS:
+    if text.upper() not in TRUE + FALSE:
         raise ValueError("yes or no")
-    return ANSWERS[text.lower()]
+    return text.upper() in TRUE
 
 
 def _device(text: str) -> str:
@@ -126,7 +148,7 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _range(text: str) -> dict[str, Any]:
-    return dict(zip(("start", "end"), parse_range(text.replace(",", ".")), strict=True))
+    return dict(zip(("start", "end"), parse_range(_plain(text)), strict=True))
 
 
 class Setting(NamedTuple):
@@ -174,7 +196,7 @@ CHARACTER = {
 }
 EXPORT = {
     "format": Setting("NAME", ", ".join(FORMATS), lambda text: format_of(Path(), text.removeprefix(".")).name),
-    "fps": Setting("RATE", "such as 24, 29.97 or 30000/1001", lambda text: parse_rate(text.replace(",", "."))),
+    "fps": Setting("RATE", "such as 24, 29.97 or 30000/1001", lambda text: parse_rate(_plain(text))),
     "range": Setting("FROM:TO", "in seconds; either side may be left out", _range),
     "start-frame": Setting("N", "the first frame's number, in formats that can carry one", _whole_number(0)),
     "drop-frame": Setting(None, "write drop-frame timecode, at 29.97 and 59.94 fps", _answer),

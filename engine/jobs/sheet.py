@@ -1,6 +1,5 @@
-"""The lines of a CSV sheet: a row each, with its audio, its output's name and any options of its own."""
+"""The lines of a sheet: a row each, with its audio, its output's name and any options of its own."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
@@ -9,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from ..errors import LipwrightError, explain
 from ..formats import FORMATS, format_of
 from ..formats.common.spreadsheet import Record, heading, read_sheet
+from ..paths import FileFinder, portable
 from ..project import Project
 from ..project.file import is_project
 from .clashes import without_clashes
@@ -30,17 +30,16 @@ HEADINGS = {
 def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
     """`options` hold wherever a cell is empty."""
     check_is_folder_name(output)
-    projects = cache(opened)
-    lines = [_line(row, sheet.parent, output, options, projects) for row in read_sheet(sheet, HEADINGS)]
+    locate, projects = FileFinder(sheet.parent).find, cache(opened)
+    lines = [_line(row, locate, output, options, projects) for row in read_sheet(sheet, HEADINGS)]
     if not lines:
         raise LipwrightError(f"{sheet} has no rows below its header.")
     return without_clashes(lines, inputs=[sheet])
 
 
-def _line(row: Record, folder: Path, output: Path, options: Options, projects: Callable[[Path], Project]) -> Line:
-    def locate(text: str) -> Path:
-        return folder / _portable(text)
-
+def _line(
+    row: Record, locate: Callable[[str], Path], output: Path, options: Options, projects: Callable[[Path], Project]
+) -> Line:
     label, cells, source = f"row {row.number}", dict(row.cells), None
     if row.fault or "audio" not in cells:
         return Outcome(label, "failed", error=row.fault or "The audio cell is empty.")
@@ -56,14 +55,9 @@ def _line(row: Record, folder: Path, output: Path, options: Options, projects: C
         return Outcome(label, "failed", source, error=explain(error))
 
 
-def _portable(text: str) -> str:
-    """Sheets made on Windows are run on farms that are not, some of them in an ASCII locale."""
-    return os.fsdecode(text.replace("\\", "/").encode())
-
-
 def _named(text: str, chosen: str | None, chosen_in_row: bool) -> tuple[str, str]:
     """An output's path within the batch's folder, and its format: the row's, the name's, or else the batch's."""
-    name = PurePosixPath(_portable(text))
+    name = PurePosixPath(portable(text))
     if name.is_absolute() or ":" in text or ".." in name.parts:
         raise LipwrightError(f"The output '{text}' must be a name inside the output folder, such as act1/line.fbx.")
     if not name.name or text.endswith(("/", "\\")) or any(part.startswith(".") for part in name.parts):

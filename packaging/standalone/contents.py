@@ -14,7 +14,7 @@ USD_PACKAGES = (
 """Those that the exporter imports, and those that their C++ then does."""
 
 WHOLE_PACKAGES = (
-    "lipwright.app", "lipwright.engine", "lipwright.widgets", "glcontext", "huggingface_hub",
+    "lipwright.app", "lipwright.engine", "lipwright.widgets", "chardet", "glcontext", "huggingface_hub",
     *(f"pxr.{name}" for name in USD_PACKAGES),
 )  # fmt: skip
 """Their modules are imported by name, which PyInstaller cannot see."""

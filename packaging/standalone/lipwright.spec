@@ -23,6 +23,7 @@ app = Analysis(
         *collect_data_files("lipwright.assets"),
         *collect_data_files("lipwright.docs"),
         *collect_data_files("anyascii", include_py_files=True),
+        *collect_data_files("chardet"),
         *collect_data_files("pxr", subdir="pluginfo"),
         *copy_metadata("lipwright"),
     ],

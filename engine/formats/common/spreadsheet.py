@@ -1,22 +1,35 @@
-"""Tables as spreadsheets save them: any usual separator, titles above the header, padding and empty rows."""
+"""Tables as spreadsheets save them: any usual encoding and separator, titles above the header, and empty rows."""
 
 import csv
 import difflib
 import io
+import locale
 import re
+import sys
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
+from ...dictionary import dictionary
 from ...errors import LipwrightError
+from ...log import LOG
+from . import workbook
 
+EXTENSIONS = (*workbook.EXTENSIONS, ".csv", ".tsv", ".txt")
 SEPARATORS = ",;\t|"
+UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949")
+"""A few accents cannot tell one Latin code page from another, so the others count only where they are the system's."""
 HEADER_WITHIN = 50
 """Rows."""
 LARGEST_SHEET = 100_000_000
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
-RESAVE = "save it from the spreadsheet as 'CSV UTF-8'"
+RESAVE = "save it from the spreadsheet as .xlsx or 'CSV UTF-8'"
+FORMULA_ERROR = re.compile(r"#(N/A|NV|[A-Z/0]+[!?])")
+FILE_NAME = re.compile(r".+\.(?:[a-z]\w{2,3}|lipwright)", re.IGNORECASE)
+IN_POINTS = {"in", "start", "tcin", "timein"}
+"""Beside one of these headings, "out" is the end of a cue."""
 
 
 class Row(NamedTuple):
@@ -33,13 +46,18 @@ class Record(NamedTuple):
     """Why the row cannot be trusted, as a sentence."""
 
 
+class NoHeaderError(LipwrightError):
+    def __init__(self, path: Path, key: str) -> None:
+        super().__init__(f"{path} needs a header row with a column named '{key}'.")
+
+
 def heading(text: str) -> str:
-    """A column's name without its letter case, spaces and punctuation."""
+    """Strip a column's name of its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]", "", text).casefold()
 
 
 def read_sheet(path: Path, spellings: Mapping[str, Sequence[str]]) -> Iterator[Record]:
-    """The rows of a sheet that a person typed. Columns that are not in `spellings` are their own, and are ignored.
+    """Read the rows of a sheet that a person typed. Columns that are not in `spellings` are their own, and are ignored.
 
     `spellings` has the headings that each column may go by, best first. The first column must be there.
     """
@@ -49,41 +67,33 @@ def read_sheet(path: Path, spellings: Mapping[str, Sequence[str]]) -> Iterator[R
     for number, row in rows:
         cells = {name: row[index] for name, index in columns.items() if index < len(row) and row[index]}
         text, fault = "".join(cells.values()), None
-        if len(row) > len(header):
+        if len(row) > len(header) and not _is_workbook(path):
             fault = "There are more cells than headings: head every column, and quote any text that has commas."
         elif UNREADABLE in text:
-            fault = f"The sheet is not text in UTF-8: {RESAVE}."
+            fault = f"A cell has letters that could not be read: {RESAVE}."
         elif re.search(r"[\x00-\x1f]", text):
             fault = "A cell holds a line break or another control character."
+        elif error := next(filter(FORMULA_ERROR.fullmatch, cells.values()), None):
+            fault = f"A cell's formula gives the error {error}."
         yield Record(number, cells, fault)
 
 
 def read_table(
     path: Path, keys: Sequence[str], known: Collection[str], largest: int
 ) -> tuple[list[str], Iterator[Row]]:
-    """The header and the filled rows below it. The header has one of the `keys`, and the most `known` headings."""
+    """Read the header and the filled rows below it. The header has one of the `keys`, and the most `known` headings."""
     check_size(path, largest)
-    with _opened(path) as file:
-        top = file.read(csv.field_size_limit())
-    if "\0" in top:  # A workbook, or Excel's "Unicode Text".
-        raise LipwrightError(f"{path} is not text in UTF-8: {RESAVE}.")
-    candidates = [
-        (len(headings.intersection(known)), row, separator)
-        for separator in SEPARATORS
-        for row in islice(_rows(io.StringIO(top), separator, path, strict=False), HEADER_WITHIN)
-        if (headings := set(map(heading, row.cells))).intersection(keys)
-    ]
-    if not candidates:
-        raise LipwrightError(f"{path} needs a header row with a column named '{keys[0]}'.")
-    _, header, separator = max(candidates, key=lambda candidate: candidate[0])
+    header, rows = _worksheet(path, keys, known, largest) if _is_workbook(path) else _text_table(path, keys, known)
+    return header.cells, (row for row in rows if row.number > header.number and row.cells != header.cells)
 
-    def below_header() -> Iterator[Row]:
-        with _opened(path) as file:
-            # Strictly, or a stray quotation mark in one row would swallow the rows after it.
-            rows = _rows(file, separator, path, strict=True)
-            yield from (row for row in rows if row.number > header.number and row.cells != header.cells)
 
-    return header.cells, below_header()
+def has_column(path: Path, keys: Sequence[str], largest: int) -> bool:
+    """Tell whether a table has a header with one of the `keys`."""
+    try:
+        read_table(path, keys, keys, largest)
+    except NoHeaderError:
+        return False
+    return True
 
 
 def check_size(path: Path, largest: int) -> None:
@@ -91,29 +101,109 @@ def check_size(path: Path, largest: int) -> None:
         raise LipwrightError(f"{path} is larger than {largest // 10**6} MB, which is the most that is read.")
 
 
-def _opened(path: Path) -> TextIO:
-    """Excel's plain "CSV" is not UTF-8, which does no harm where its curly quotes are in a column that is ignored."""
-    return path.open(encoding="utf-8-sig", errors="replace")
+def _is_workbook(path: Path) -> bool:
+    return path.suffix.lower() in workbook.EXTENSIONS
+
+
+def _worksheet(path: Path, keys: Sequence[str], known: Collection[str], largest: int) -> tuple[Row, Iterator[Row]]:
+    """Find the one worksheet that has a header, and return that and all its rows."""
+    tables = {}
+    for name, records in workbook.worksheets(path, largest).items():
+        rows = _filled(records)
+        top = list(islice(rows, HEADER_WITHIN))
+        if headers := [row for row in top if _header_score(row, keys, known)]:
+            tables[name] = max(headers, key=lambda row: _header_score(row, keys, known)), chain(top, rows)
+    if not tables:
+        raise NoHeaderError(path, keys[0])
+    tables = {name: table for name, table in tables.items() if not _is_title(table[0], keys)} or tables
+    if len(tables) > 1:
+        raise LipwrightError(f"{path} has lines on the worksheets {', '.join(tables)}: hide all but one.")
+    return tables.popitem()[1]
+
+
+def _text_table(path: Path, keys: Sequence[str], known: Collection[str]) -> tuple[Row, Iterator[Row]]:
+    """Find the header under whichever separator gives the best, and return it and all the rows."""
+    encoding = _encoding(path)
+    with path.open(encoding=encoding, errors="replace") as file:
+        top = file.read(csv.field_size_limit())
+    if "\0" in top:
+        raise LipwrightError(f"{path} is not text: {RESAVE}.")
+    candidates = [
+        (score, row, separator)
+        for separator in SEPARATORS
+        for row in islice(_rows(io.StringIO(top), separator, path, strict=False), HEADER_WITHIN)
+        if (score := _header_score(row, keys, known))
+    ]
+    if not candidates:
+        raise NoHeaderError(path, keys[0])
+    _, header, separator = max(candidates, key=lambda candidate: candidate[0])
+
+    def rows() -> Iterator[Row]:
+        if encoding not in UNICODE:
+            LOG.warning(f"{path} is not Unicode, and is read as {encoding}. If names come out wrong, {RESAVE}.")
+        with path.open(encoding=encoding, errors="replace") as file:
+            # Strictly, or a stray quotation mark in one row would swallow the rows after it.
+            yield from _rows(file, separator, path, strict=True)
+
+    return header, rows()
+
+
+def _encoding(path: Path) -> str:
+    import chardet
+
+    data = path.read_bytes()
+    allowed = [*UNICODE, *CODE_PAGES, *([locale.getencoding()] if sys.platform == "win32" else [])]
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=allowed, compat_names=False)
+    return found["encoding"] or "utf-8-sig"  # It names none for text with many control characters.
+
+
+def _header_score(row: Row, keys: Sequence[str], known: Collection[str]) -> tuple[int, ...]:
+    """Rank a row as a header, against titles and data that happen to hold a key. One with no key scores ()."""
+    headings = set(map(heading, row.cells))
+    if headings.isdisjoint(keys):
+        return ()
+    best_key = min(keys.index(key) for key in headings.intersection(keys))
+    return not _is_title(row, keys), len(headings.intersection(known)), -best_key, len(headings)
+
+
+def _is_title(row: Row, keys: Sequence[str]) -> bool:
+    """Tell whether a row with a key is a title, as "File:,Episode 4" is, or names a file, as no header does."""
+    pairs = zip(row.cells, row.cells[1:], strict=False)
+    is_label = any(heading(cell) in keys and cell.endswith(":") and not after.endswith(":") for cell, after in pairs)
+    return is_label or any(map(FILE_NAME.fullmatch, row.cells))
 
 
 def _rows(lines: Iterable[str], separator: str, path: Path, strict: bool) -> Iterator[Row]:
-    records = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
     number = 0
+
+    def records() -> Iterator[list[str]]:
+        nonlocal number
+        for record in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict):
+            number += 1
+            yield record
+
     try:
-        for number, record in enumerate(records, 1):
-            cells = [cell.strip() for cell in record]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield Row(number, cells)
+        yield from _filled(records())
     except csv.Error:
         raise LipwrightError(
             f"In {path}, row {number + 1} has a quotation mark that does not enclose a whole cell."
         ) from None
 
 
+def _filled(records: Iterable[list[str]]) -> Iterator[Row]:
+    for number, record in enumerate(records, 1):
+        cells = [cell.strip() for cell in record]
+        while cells and not cells[-1]:
+            cells.pop()
+        if cells:
+            yield Row(number, cells)
+
+
 def _columns(header: list[str], spellings: Mapping[str, Sequence[str]], path: Path) -> dict[str, int]:
     headings = [heading(cell) for cell in header]
+    if "out" in headings and IN_POINTS.intersection(headings):
+        LOG.warning(f"The in and out times in {path} are ignored: a column 'range' exports part of a recording.")
+        headings = ["" if name == "out" else name for name in headings]
     columns = {}
     for name, choices in spellings.items():
         if spelling := next((choice for choice in choices if choice in headings), None):
@@ -121,11 +211,20 @@ def _columns(header: list[str], spellings: Mapping[str, Sequence[str]], path: Pa
                 raise LipwrightError(f"{path} has more than one column named '{spelling}'.")
             columns[name] = headings.index(spelling)
     absent = [choices[0] for name, choices in spellings.items() if name not in columns]
-    for index, typed in enumerate(headings):
-        # A slip is about as long as what was meant: "Character name" is a column of the user's own.
-        alike = [name for name in absent if abs(len(name) - len(typed)) <= 1]
-        if index not in columns.values() and (meant := difflib.get_close_matches(typed, alike, 1, 0.8)):
+    for index, cell in enumerate(header):
+        if index not in columns.values() and (meant := _misspelt(cell, absent)):
             raise LipwrightError(
-                f"In {path}, the column '{header[index]}' looks like a slip for '{meant[0]}': correct it, or rename it."
+                f"In {path}, the column '{cell}' looks like a slip for '{meant}': correct it, or rename it."
             )
     return columns
+
+
+def _misspelt(cell: str, names: Sequence[str]) -> str | None:
+    """Return the name that a heading is a slip for. Real words, such as "Speed", head columns of the user's own."""
+    typed, words = heading(cell), re.findall(r"[^\W_]+", cell.lower())
+    # A slip is about as long as what was meant.
+    alike = [name for name in names if abs(len(name) - len(typed)) <= 1]
+    if not (meant := difflib.get_close_matches(typed, alike, 1, 0.8)):
+        return None
+    differs_in_number = typed.rstrip("s") == meant[0].rstrip("s")
+    return meant[0] if differs_in_number or not all(word in dictionary() for word in words) else None

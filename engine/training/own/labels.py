@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...capture.pairing import performance_name
 from ...direction import EMOTIONS
+from ...direction.emotions import SYNONYMS
 from ...errors import LipwrightError
 from ...formats.common.spreadsheet import heading, read_sheet
 from ..corpus.sources import Split, split_of
@@ -23,21 +24,7 @@ COLUMNS = {
     "split": ("split",),
 }
 
-SYNONYMS = {
-    "neutral": "neu calm",
-    "amazement": "amazed surprise surprised",
-    "anger": "ang angry",
-    "cheekiness": "cheeky",
-    "confidence": "confident",
-    "confusion": "confused",
-    "disgust": "dis disgusted",
-    "fear": "fea fearful afraid",
-    "joy": "hap happy happiness joyful",
-    "sadness": "sad",
-}
-MEANINGS = {heading(name): name for name in ("neutral", *EMOTIONS)} | {
-    word: name for name, words in SYNONYMS.items() for word in words.split()
-}
+MEANINGS = {heading(name): name for name in ("neutral", *EMOTIONS)} | SYNONYMS
 SPLITS: dict[str, Split] = {"train": "train", "validation": "validation", "val": "validation", "test": "test"}
 
 

@@ -1,11 +1,15 @@
 import contextlib
+import zipfile
+from datetime import time
 from fractions import Fraction
 
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.engine import ExportOptions, LipwrightError
+from lipwright.engine.formats.common import spreadsheet
 from lipwright.engine.formats.common.signature import SIGNATURE
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import SETTINGS, Options
@@ -54,9 +58,132 @@ def test_each_spreadsheets_habits_give_the_same_job(tmp_path, read, program):
     assert job.options == Options(export=ExportOptions("fbx", start=1, end=4, audio=True))
 
 
-def test_a_name_that_is_not_utf_8_fails_its_row_and_is_not_guessed(read):
-    good, bad = read("audio,output\na.wav,a\nb.wav,Zoë", encoding="cp1252")
-    assert isinstance(good, Job) and "CSV UTF-8" in bad.error
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("café", "cp1252"),
+        ("señor", "cp1252"),
+        ("Grüße", "cp1252"),
+        ("привет", "cp1251"),
+        ("衛兵のセリフ", "cp932"),
+        ("café", "utf-16"),
+        ("café", "utf-16-be"),
+    ],
+)
+def test_text_in_any_usual_encoding(tmp_path, read, caplog, name, encoding):
+    [job] = read(f"audio;output\r\nvo/{name}.wav;{name}\r\n", encoding=encoding)
+    assert (job.source, job.output) == (tmp_path / "vo" / f"{name}.wav", tmp_path / "out" / f"{name}.fbx")
+    assert (f"read as {encoding}" in caplog.text) == encoding.startswith("cp")
+
+
+def workbook_lines(folder, hidden=(), **worksheets):
+    with xlsxwriter.Workbook(folder / "sheet.xlsx", {"default_date_format": "h:mm"}) as book:
+        for name, rows in worksheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number + 2, 1, row)
+            if name in hidden:
+                sheet.hide()
+        book.add_worksheet("Empty")
+    return sheet_lines(folder / "sheet.xlsx", folder / "out", Options())
+
+
+def test_an_excel_workbook_gives_what_its_cells_show(tmp_path):
+    rows = [["audio", "output", "seed", "fps", "with audio", "range"], ["é.wav", 10, 7, 29.97, True, time(1, 4), "x"]]
+    [job] = workbook_lines(tmp_path, ["Old"], Cover=[["File:", "Episode 4"]], Old=[["audio"], ["b.wav"]], Lines=rows)
+    assert (job.source, job.output, job.label) == (tmp_path / "é.wav", tmp_path / "out" / "10.fbx", "row 4")
+    assert job.options == Options(seed=7, export=ExportOptions("fbx", Fraction(30000, 1001), 1, 4, audio=True))
+
+
+def test_a_formulas_error_fails_its_row(tmp_path, read):
+    with xlsxwriter.Workbook(tmp_path / "sheet.xlsx") as book:
+        (sheet := book.add_worksheet()).write_row(0, 0, ["audio", "output"])
+        sheet.write(1, 0, "a.wav")
+        sheet.write_formula(1, 1, "=NA()", None, "#N/A")
+    lines = [*sheet_lines(tmp_path / "sheet.xlsx", tmp_path, Options()), *read("audio,output\na.wav,#N/A")]
+    assert [line.error for line in lines] == ["A cell's formula gives the error #N/A."] * 2
+
+
+def test_an_opendocument_workbook(tmp_path):
+    def row(*cells):
+        return f"<table:table-row>{''.join(f'<table:table-cell {cell}/>' for cell in cells)}</table:table-row>"
+
+    text = 'office:value-type="string" office:string-value="{}"'.format
+    rows = row(text("audio"), text("seed")) + row(text("é.wav"), 'office:value-type="float" office:value="7"')
+    with zipfile.ZipFile(tmp_path / "sheet.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="Lines">{rows}</table:table>')
+    [job] = sheet_lines(tmp_path / "sheet.ods", tmp_path / "out", Options())
+    assert (job.source, job.options.seed) == (tmp_path / "é.wav", 7)
+
+
+def test_a_workbook_that_cannot_be_understood_says_why(tmp_path, monkeypatch):
+    rows = [["audio"], ["a.wav"]]
+    with pytest.raises(LipwrightError, match="worksheets One, Two: hide all but one"):
+        workbook_lines(tmp_path, One=rows, Two=rows)
+    (tmp_path / "cut.xlsx").write_bytes((tmp_path / "sheet.xlsx").read_bytes()[:2000])
+    with pytest.raises(LipwrightError, match="could not be read as a workbook"):
+        sheet_lines(tmp_path / "cut.xlsx", tmp_path, Options())
+    monkeypatch.setattr(spreadsheet, "LARGEST_SHEET", 20_000)
+    with pytest.raises(LipwrightError, match="unpacks to over"):
+        workbook_lines(tmp_path, One=[*rows, ["x" * 30_000]])
+
+
+@pytest.mark.parametrize(
+    ("column", "cell", "plain"),
+    [
+        ("with-audio", "WAHR", "yes"),
+        ("with-audio", "Vrai", "yes"),
+        ("with-audio", "FALSCH", "no"),
+        ("with-audio", "FAUX", "no"),
+        ("seed", "1E+00", "1"),
+        ("seed", "7,000E+00", "7"),
+        ("start-frame", "1.001E+03", "1001"),
+        ("variation", "5,0E-01", "0.5"),
+        ("fps", "2.40E+01", "24"),
+        ("emotion", "Angry", "anger"),
+        ("emotion", "happy=5E-01 sad", "joy=0.5 sadness"),
+    ],
+)
+def test_a_value_as_spreadsheets_and_scripts_spell_it(read, column, cell, plain):
+    spelt, clean = read(f"audio\t{column}\na.wav\t{cell}\nb.wav\t{plain}")
+    assert spelt.options == clean.options
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "audio,Speed,Mode,Motion\na.wav,2,b,c",
+        "File:,Episode4.xlsx\naudio,text\na.wav,Hello",
+        "File,Episode4.xlsx\nFile,Text\na.wav,Hello",
+        "File:,Episode 4,Name:,Ann\n\nFile\na.wav",
+        "Source,Studio A\naudio,text\na.wav,Hello",
+        "file,type\na.wav,audio",
+        "File,In,Out\na.wav,0.5,1.2",
+    ],
+)
+def test_a_scripts_own_titles_and_columns_change_nothing(read, text):
+    [job], [plain] = read(text), read("audio\na.wav")
+    assert (job.source, job.output, job.options) == (plain.source, plain.output, plain.options)
+
+
+def test_out_names_the_output_unless_it_is_a_cues_end(read, caplog):
+    assert read("File,Out\na.wav,1.2")[0].output.name == "1.2.fbx" and not caplog.text
+    assert read("File,In,Out\na.wav,1,1.2")[0].output.name == "a.fbx" and "times" in caplog.text
+
+
+def test_a_path_in_another_case_or_with_decomposed_accents_finds_its_file(record, read):
+    first, second, rig = record("vo/a.wav"), record("vo/caf\xe9.wav"), record("rigs/hero.glb")
+    one, other = read("audio,character\nVO\\A.wav,Rigs\\HERO.glb\nvo/../VO/cafe\u0301.wav,")
+    assert one.source.samefile(first) and one.options.character.samefile(rig) and other.source.samefile(second)
+
+
+def test_a_path_that_two_files_match_is_not_guessed(record, read):
+    if record("ab.wav").samefile(record("AB.wav")):
+        pytest.skip("this file system ignores letter case")
+    exact, doubtful = read("audio,output\nAB.wav,one\nAb.wav,two")
+    assert exact.source.name == "AB.wav" and "could be" in doubtful.error
 
 
 def test_the_sound_beside_one_row_spares_another_rows_recording(tmp_path, read):
@@ -103,6 +230,7 @@ def test_the_format_is_the_rows_then_the_names_then_the_batchs(tmp_path, read, c
         ("b.wav,first.glb", "audio beside"),
         (",b", "audio cell is empty"),
         ("b.wav,b,1.000", "seed must be a whole number"),
+        ("b.wav,b,1.23457E+11", "with all its digits"),
         ("b.wav,b,1,2", "more cells than headings"),
     ],
 )
@@ -122,7 +250,8 @@ def test_a_bad_row_fails_alone(read, row, message):
         ("audio,sytle\na.wav,bold", "'sytle' looks like a slip for 'style'"),
         ("audio,seed,Seed\na.wav,1,2", "more than one column named 'seed'"),
         ('audio,text\na.wav,"Oh\nb.wav,No', "row 2 has a quotation mark"),
-        ("audio\na.wav".encode("utf-16").decode("cp1252"), "CSV UTF-8"),
+        ("audio,Seeds\na.wav,1", "'Seeds' looks like a slip for 'seed'"),
+        ("PK\3\4\24\0\6\0\b\0\0\0!\0", "is not text"),
     ],
 )
 def test_a_sheet_that_cannot_be_understood_says_why(read, text, message):
