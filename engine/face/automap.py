@@ -1,6 +1,7 @@
 """Working out a character's mapping from what its file declares and what its shapes are called."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -40,7 +41,7 @@ def automatic_mapping(character: Character) -> Mapping:
 
 def automatic_shapes(character: Character) -> Gains:
     """The part of the mapping that needs names alone."""
-    return _shipped_shapes(character) or _one_mouth(_named_shapes(character) | _declared_shapes(character))
+    return shipped_shapes(character.shape_names) or _one_mouth(_named_shapes(character) | _declared_shapes(character))
 
 
 def opening_shapes(shapes: Gains) -> dict[str, float]:
@@ -72,12 +73,13 @@ def _jaw_gain(character: Character, gains: dict[str, float], joints: dict[str, s
     return 0 if gain < 0.2 else 1 if abs(gain - 1) < 0.03 else gain
 
 
-def _shipped_shapes(character: Character) -> Gains:
-    """Those of a mapping that comes with Lipwright, if the character has nearly all that it names."""
+def shipped_shapes(names: Iterable[str]) -> Gains:
+    """Return the gains of a mapping that comes with Lipwright, if nearly all its shapes are among the `names`."""
+    present = set(names)
     for path in sorted(SHIPPED.glob("*.json")):
         mapping = Mapping.load(path)
-        if len(mapping.missing_from(character)) < len(mapping.shape_names) / 3:
-            return mapping.limited_to(character).shapes
+        if len(set(mapping.shape_names) - present) < len(mapping.shape_names) / 3:
+            return mapping.limited_to_shapes(present).shapes
     return {}
 
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -67,14 +68,15 @@ class Mapping:
 
     def limited_to(self, character: Character) -> Self:
         """A copy without what the character lacks."""
-        shapes, joints = set(character.shape_names), set(character.joint_names)
-        return self.ordered(
-            {
-                channel: {name: gains[name] for name in gains if name in shapes}
-                for channel, gains in self.shapes.items()
-            },
-            {role: name for role, name in self.joints.items() if name in joints},
-        )
+        joints = {role: name for role, name in self.joints.items() if name in character.joint_names}
+        return self.ordered(self.limited_to_shapes(set(character.shape_names)).shapes, joints)
+
+    def limited_to_shapes(self, names: set[str]) -> Self:
+        """Return a copy that drives no shapes but these."""
+        shapes = {
+            channel: {name: gains[name] for name in gains if name in names} for channel, gains in self.shapes.items()
+        }
+        return self.ordered(shapes, self.joints)
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, "version": VERSION, "joints": self.joints, "shapes": self.shapes}
@@ -93,7 +95,7 @@ class Mapping:
         if isinstance(version := content.get("version"), int | float) and version > VERSION:
             raise LipwrightError(f"The mapping {name} was saved by a newer Lipwright: update to open it.")
         shapes, joints = content.get("shapes", {}), content.get("joints", {})
-        if problem := _shape_problem(shapes) or _joint_problem(joints):
+        if problem := _shape_problem(shapes) or _joint_problem(joints) or _misplaced(content):
             raise LipwrightError(f"In the mapping {name}, {problem}.")
         return cls.ordered(shapes, joints)
 
@@ -102,7 +104,7 @@ def _read(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as file:
             data = file.read(LARGEST_FILE + 1)
-        content = json.loads(data) if len(data) <= LARGEST_FILE else None
+        content = json.loads(data, object_pairs_hook=partial(_object, path)) if len(data) <= LARGEST_FILE else None
     except OSError as error:
         raise LipwrightError(f"The mapping {path} could not be read: {error.strerror}.") from None
     except json.JSONDecodeError as error:
@@ -116,6 +118,27 @@ def _read(path: Path) -> dict[str, Any]:
     ):
         raise LipwrightError(f'{path} is not a mapping: those hold "format": "{FORMAT}" and "version": {VERSION}.')
     return content
+
+
+def _object(path: Path, pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Refuse a key that is there twice, of which JSON would keep only the last. Comments may repeat."""
+    content: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in content and content[key] != value and (key in ROLES or not isinstance(value, str)):
+            raise LipwrightError(f'In the mapping {path}, "{key}" is there twice: join the two, or remove one.')
+        content[key] = value
+    return content
+
+
+def _misplaced(content: dict[str, Any]) -> str | None:
+    """Find channels or roles outside "shapes" and "joints". Other keys are the user's own notes."""
+    for key, value in content.items():
+        for section, names in (("shapes", TARGETS), ("joints", ROLES)):
+            if key in names:
+                return f'"{key}" must be inside "{section}"'
+            if key != section and isinstance(value, dict) and not value.keys().isdisjoint(names):
+                return f'"{key}" must be named "{section}"'
+    return None
 
 
 def _shape_problem(shapes: object) -> str | None:

@@ -9,14 +9,14 @@ import orjson
 
 from ..errors import LipwrightError
 from ..face import quaternions
-from ..face.automap import match_shapes
-from ..face.channels import CHANNELS, HEAD
+from ..face.automap import match_shapes, shipped_shapes
+from ..face.channels import CHANNELS, HEAD, VISEMES
 from ..face.puppet import Puppet
 from ..face.skeleton import EYES, JAW_DEGREES
 from ..face.take import Take
 from ..timing import parse_rate
 from .common.clip import Clip
-from .common.foreign import LARGEST_FILE, foreign_take
+from .common.foreign import LARGEST_FILE, foreign_take, report_dropped
 from .common.kept import kept_with_first_argument
 from .common.spreadsheet import check_size
 
@@ -93,26 +93,34 @@ def read(path: Path) -> Take:
         if content.get(RIG, {}).get("version", 1) > RIG_VERSION:
             raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
         with np.errstate(all="ignore"):
-            curves = _shape_curves(content) | _joint_curves(content)
+            curves, dropped = _shape_curves(content)
+            curves |= _joint_curves(content)
         if not all(len(curve) == len(content["weightMat"]) and np.isfinite(curve).all() for curve in curves.values()):
             raise ValueError
-        return foreign_take(curves, parse_rate(content["exportFps"]), path)
+        take = foreign_take(curves, parse_rate(content["exportFps"]), path)
+        if RIG not in content:  # In our own files, what the mapping leaves out is correctives and constants.
+            report_dropped([*dropped, *(f"the joint {name}" for name in content.get("joints") or ())], path)
+        return take
     except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
         raise LipwrightError(
             f"{path} is damaged: it needs a number for every shape and joint on every frame."
         ) from None
 
 
-def _shape_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
+def _shape_curves(content: dict[str, Any]) -> tuple[dict[str, np.ndarray], list[str]]:
+    """Solve for the channels, and list the moving shapes that have no part in them."""
     names, weights = content["facsNames"], np.array(content["weightMat"], np.float64)
     if weights.ndim != 2 or weights.shape[1] != len(names) or len(names) > MOST_SHAPES:
         raise ValueError
-    mapped = content[RIG]["shapes"] if RIG in content else match_shapes([names])
+    mapped = content[RIG]["shapes"] if RIG in content else shipped_shapes(names) or match_shapes([names])
     mapped = {channel: shapes for channel, shapes in mapped.items() if channel in CHANNELS}
     gains = np.array([[shapes.get(name, 0) for name in names] for shapes in mapped.values()], np.float64)
     if not np.isfinite(gains).all():
         raise ValueError
-    return dict(zip(mapped, (weights @ np.linalg.pinv(gains)).T, strict=True)) if mapped else {}
+    curves = dict(zip(mapped, (weights @ np.linalg.pinv(gains)).T, strict=True)) if mapped else {}
+    unused = VISEMES if "jawOpen" in mapped else ()
+    used = {name for channel, shapes in mapped.items() if channel not in unused for name in shapes}
+    return curves, [name for name, curve in zip(names, weights.T, strict=True) if name not in used and curve.any()]
 
 
 def _joint_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:

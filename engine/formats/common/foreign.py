@@ -1,5 +1,6 @@
 """Making a whole take of the curves that another program's file holds."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ...face import visemes
 from ...face.channels import COLUMN, FULL_GAZE, SHAPES, VISEMES
 from ...face.reference import gap_terms
 from ...face.take import Take
+from ...log import LOG
 from ...timecode import DAY
 
 LARGEST_FILE = 300_000_000
@@ -30,6 +32,12 @@ def check_length(frames: int, rate: Fraction, path: Path) -> None:
     """Before a small file's claims are given memory."""
     if frames > MOST_FRAMES or frames / rate > DAY:
         raise LipwrightError(f"{path} is too long: a take has {MOST_FRAMES:,} frames at most, and lasts a day at most.")
+
+
+def report_dropped(names: Sequence[str], path: Path) -> None:
+    """Name the curves that hold something other than 0 and that no channel takes."""
+    if names:
+        LOG.warning(f"These curves of {path} match no channel, and were dropped: {', '.join(names)}.")
 
 
 def foreign_take(curves: dict[str, np.ndarray], rate: Fraction, path: Path) -> Take:

@@ -106,8 +106,9 @@ def test_a_rig_with_two_mouths_uses_the_better_one(rerig, arkit, expected):
     assert automatic_mapping(rig).shapes.keys() == expected
 
 
-def test_a_shipped_mapping_is_chosen_by_its_names(rerig):
-    shipped = Mapping.load(SHIPPED / "valid.json")
+@pytest.mark.parametrize("file", ["valid.json", "audio2face.json"])
+def test_a_shipped_mapping_is_chosen_by_its_names(rerig, file):
+    shipped = Mapping.load(SHIPPED / file)
     assert automatic_mapping(rerig({name: {} for name in shipped.shape_names})).shapes == shipped.shapes
 
 

@@ -32,6 +32,12 @@ def test_a_mapping_as_notepad_saves_it(tmp_path, encoding):
     assert Mapping.load(tmp_path / "rig.json").joints == {"head": "Tête"}
 
 
+def test_a_mapping_may_hold_its_authors_notes(tmp_path):
+    text = saved(note="One", also="Two", about={"rig": 3}, joints={"head": "skull"})
+    (tmp_path / "rig.json").write_text(text.replace("also", "note"))
+    assert Mapping.load(tmp_path / "rig.json").joints == {"head": "skull"}
+
+
 def test_a_mapping_need_not_be_saved_to_be_used():
     mapping = Mapping({"jawOpen": {"mouthFunnel": 1}})
     assert load_puppet(mapping=mapping).mapping == mapping
@@ -48,6 +54,10 @@ def test_edits_leave_the_original_alone():
     [
         ('{\n"format": ,}', "line 2"),
         ("[]", "is not a mapping"),
+        (saved(shapes={"jawOpen": {"a": 1}, "aa": {}}).replace("aa", "jawOpen"), '"jawOpen" is there twice'),
+        (saved(joints={"head": "a", "neck": "b"}).replace("neck", "head"), '"head" is there twice'),
+        (saved(joint={"head": "skull"}), '"joint" must be named "joints"'),
+        (saved(jawOpen={"open": 1}), '"jawOpen" must be inside "shapes"'),
         (saved(version=2), "newer Lipwright"),
         (saved(shapes={"jawopen": {"open": 1}}), "'jawopen' is neither"),
         (saved(shapes={"jawOpen": "open"}), "jawOpen must be written as"),
