@@ -25,6 +25,13 @@ def test_a_take_of_version_1():
     assert take.values.shape[0] == 3 and np.count_nonzero(take.values[0]) >= 75
 
 
+def test_a_live_link_file_keeps_its_sides():
+    take = read_take(HERE / "livelink-1.csv")
+    assert (take.rate, take.duration) == (60, Fraction(1, 20))
+    sides = {"jawLeft": 0.25, "jawRight": 0, "mouthLeft": 0, "mouthRight": 0.5, "eyeYawLeft": 10, "eyeYawRight": 5}
+    assert take[tuple(sides)][0] == pytest.approx(list(sides.values()), abs=1e-3)
+
+
 def test_an_audio2face_file_with_a_rig_of_version_1():
     take = read_take(HERE / "audio2face-1.json")
     assert (take.rate, take.duration) == (25, Fraction(2, 25))

@@ -55,10 +55,34 @@ def test_a_vowel_rigs_file_still_opens_a_jaw(tmp_path, rigs, talking_take):
     assert np.corrcoef(back["jawOpen"], talking_take["jawOpen"])[0, 1] > 0.9
 
 
-def test_another_programs_file_is_read_by_its_names(tmp_path):
+def test_another_programs_file_is_read_by_its_names(tmp_path, caplog):
     take = read_take(written(tmp_path / "theirs.json", FOREIGN))
     assert take.rate == 25
     np.testing.assert_allclose(take[("jawOpen", "eyePitchLeft")], [[0, 15], [1, 0]], atol=1e-5)
+    assert caplog.messages[0].endswith("dropped: earWiggle.")
+
+
+def test_the_apps_own_46_poses_all_arrive(shared, caplog):
+    source = shared / "curves" / "audio2face-46-poses.json"
+    content, take = json.loads(source.read_text()), read_take(source)
+    poses = dict(zip(content["facsNames"], np.transpose(content["weightMat"]), strict=True))
+    expected = {
+        "mouthSmileLeft": poses["lipCornerPullerL"],
+        "mouthStretchRight": poses["lipStretcherR"],
+        "mouthRollUpper": poses["lipSuck"],
+        "jawRight": poses["jawSlideRight"],
+        "eyeLookOutRight": poses["eyesLookRight"],
+        "jawOpen": poses["jawDrop"] + poses["jawDropLipTowards"],
+    }
+    np.testing.assert_allclose(take[tuple(expected)].T, list(expected.values()), atol=1e-6)
+    assert not caplog.messages
+
+
+def test_the_microservices_csv_is_read_at_its_rate(shared, caplog):
+    source = shared / "curves" / "audio2face-3d.csv"
+    take, table = read_take(source), np.loadtxt(source, delimiter=",", skiprows=1)
+    assert (take.rate, take.duration) == (30, 2) and not caplog.messages
+    np.testing.assert_allclose(take[SHAPES], table[:, 2:54], atol=1e-6)
 
 
 @pytest.mark.parametrize(

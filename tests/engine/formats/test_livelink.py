@@ -56,13 +56,38 @@ def test_a_real_take_is_read_and_written_as_the_app_has_it(tmp_path, shared, hea
     header, *rows = table(source)
     take = read_take(source)
     assert take.rate == 30 and float(take.duration) == pytest.approx(134.4, abs=0.02)
-    assert take["jawRight"][0] == pytest.approx(float(rows[0][header.index("JawRight")]))
+    assert take["jawLeft"][0] == pytest.approx(float(rows[0][header.index("JawRight")]))
+    stretch = take["mouthStretchLeft"] - take["mouthStretchRight"]
+    for part in ("mouth", "jaw"):
+        assert np.corrcoef(take[f"{part}Left"] - take[f"{part}Right"], stretch)[0, 1] > 0.75
     assert take[SHAPES].max() == 1
-    assert np.corrcoef(take["eyeYawLeft"], take["eyeLookOutLeft"] - take["eyeLookInLeft"])[0, 1] > 0.99
+    assert np.corrcoef(take["eyeYawLeft"], take["eyeLookOutLeft"] - take["eyeLookInLeft"])[0, 1] > 0.9995
     assert np.corrcoef(take["eyePitchRight"], take["eyeLookUpRight"] - take["eyeLookDownRight"])[0, 1] > 0.99
     assert [name.lower() for name in table(export(take, tmp_path / "out.csv", head)[0])[0]] == [
         name.lower() for name in header
     ]
+
+
+@pytest.mark.parametrize(("roll", "sides"), [("0.01", [0.2, 0.1, 0, 9]), ("0", [0.1, 0.2, 9, 0])])
+def test_only_a_phones_sides_are_crossed(tmp_path, roll, sides):
+    header = "Timecode,JawOpen,MouthLeft,MouthRight,LeftEyeYaw,RightEyeYaw,LeftEyeRoll"
+    take = read_take(written(tmp_path / "a.csv", f"00:00:00:00,0,0.1,0.2,-0.15708,0,{roll}", header=header))
+    assert take[("mouthLeft", "mouthRight", "eyeYawLeft", "eyeYawRight")][0] == pytest.approx(sides, abs=1e-3)
+
+
+def test_dropped_columns_are_named_unless_they_hold_nothing(tmp_path, caplog):
+    header = "Timecode,BlendShapeCount,JawOpen,TongueTipUp,Ears,Nose"
+    read_take(written(tmp_path / "a.csv", "00:00:00:00,4,0,0,0.0,0.2", "00:00:00:01,4,0,0.5", header=header))
+    assert caplog.messages[0].endswith("dropped: TongueTipUp, Nose.")
+
+
+@pytest.mark.parametrize(("seconds", "fps"), [(0.5, 60), (0.5, 30), (0.25, 24), (2, 2)])
+def test_a_short_clip_shows_unreal_its_rate_and_reads_back_no_longer(tmp_path, head, make_talking_take, seconds, fps):
+    [path] = export(make_talking_take(seconds), tmp_path / "line.csv", head, ExportOptions(fps=fps))
+    _, *rows = table(path)
+    assert max(int(row[0][9:11]) for row in rows) > 30 and rows[-1][1:] == rows[-2][1:]
+    back = read_take(path)
+    assert (back.rate, back.duration) == (fps, seconds)
 
 
 def test_a_30_fps_timecode_that_passes_midnight_and_drops_a_row(tmp_path):
