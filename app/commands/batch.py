@@ -1,4 +1,4 @@
-"""Animate each row of a CSV sheet with the columns audio, output, and any of the options below.
+"""Animate each row of a sheet with the columns audio, output, and any of the options below.
 
 Options given here hold wherever a cell is empty. A JSON report goes to standard output, unless that is a terminal.
 """
@@ -9,11 +9,10 @@ from contextlib import closing
 from pathlib import Path
 
 from ...engine.jobs.batch import Batch
-from ...engine.jobs.folder import folder_lines
 from ...engine.jobs.job import Line, Outcome
 from ...engine.jobs.report import Report
 from ...engine.jobs.shard import Shard
-from ...engine.jobs.sheet import sheet_lines
+from ...engine.jobs.sources import batch_lines
 from ...engine.jobs.studio import Studio
 from .common.arguments import GROUPS, add_force, add_groups, add_output, chosen_options
 from .common.console import Console
@@ -24,7 +23,9 @@ MOST_REPEATED = 20
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "lipwright batch SHEET -o FOLDER [options]"
-    parser.add_argument("sheet", metavar="SHEET", type=Path, help="a CSV file; paths in it start from its own folder")
+    parser.add_argument(
+        "sheet", metavar="SHEET", type=Path, help="CSV, XLSX or ODS; paths in it start from its own folder"
+    )
     add_output(parser, "FOLDER", "where the exports go, as FBX unless a name or an option says otherwise")
     add_groups(parser, *GROUPS)
     add_batch_options(parser, "batch")
@@ -37,8 +38,7 @@ def add_batch_options(parser: ArgumentParser, title: str) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    list_lines = folder_lines if arguments.sheet.is_dir() else sheet_lines
-    return run_lines(list_lines(arguments.sheet, arguments.output, chosen_options(arguments)), arguments)
+    return run_lines(batch_lines(arguments.sheet, arguments.output, chosen_options(arguments)), arguments)
 
 
 def run_lines(lines: list[Line], arguments: Namespace) -> int:

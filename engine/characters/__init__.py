@@ -14,6 +14,7 @@ from ..face.account import listed
 from ..face.character import Character
 from ..face.mapping import Mapping
 from ..face.puppet import Puppet
+from ..log import LOG
 from . import limits
 from .errors import DamagedError, TooLargeError
 from .facing import face_forward
@@ -71,6 +72,8 @@ def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | s
         raise LipwrightError(
             f"No mouth was found on {path} by the names of {has}: open it in the window, and save a mapping there."
         )
+    for note in loaded.notes:
+        LOG.warning(f"{path}: {note}")
     return puppet
 
 

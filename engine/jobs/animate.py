@@ -12,6 +12,8 @@ from .folder import folder_lines
 from .job import Job, Line
 from .options import SETTINGS, Options
 from .projects import goes_to_folder, line_job, opened, project_lines
+from .sheet import sheet_lines
+from .sources import is_sheet
 from .studio import Studio
 
 BETWEEN_PAIRS = {"range": ":", "size": "x"}
@@ -40,6 +42,8 @@ def plan(job: Job) -> Job | list[Line]:
         return folder_lines(job.source, job.output, job.options)
     if not job.source.exists():
         raise LipwrightError(f"{job.source} does not exist.")
+    if is_sheet(job.source):
+        return sheet_lines(job.source, job.output, job.options)
     if not is_project(job.source):
         return job
     project = opened(job.source)

@@ -14,7 +14,7 @@ import pytest
 import soundfile
 
 from lipwright.app.cli import main
-from lipwright.engine import read_take, styles
+from lipwright.engine import export, read_take, styles
 from lipwright.engine.jobs.studio import Studio
 
 LIPWRIGHT = Path(sys.executable).with_name("lipwright")
@@ -175,3 +175,20 @@ def test_a_closed_pipe_gives_no_traceback():
     with os.fdopen(writing) as pipe:
         ended = subprocess.run([LIPWRIGHT, "styles"], stdout=pipe, stderr=subprocess.PIPE, check=False)
     assert (ended.returncode, ended.stderr) == (141, b"")
+
+
+@pytest.mark.parametrize(("rig", "note"), [("hero.fbx", "was left out"), ("hero.glb", "is kept in GLB exports")])
+def test_a_characters_own_animation_is_not_dropped_silently(lipwright, talking_take, rig, note):
+    export(talking_take, rig)
+    export(talking_take.resting(talking_take.duration, talking_take.rate), "still.fbx")
+    export(talking_take, "line.take")
+    assert f"{rig}: Its own animation {note}" in lipwright(f"animate line.take -o a.json --character {rig}").err
+    assert "animation" not in lipwright("animate line.take -o b.json --character still.fbx").err
+
+
+def test_sheets_and_takes_are_told_apart_by_either_command(lipwright):
+    Path("phone.csv").write_text("Source:,Phone\nTimecode,JawOpen,Ears\n00:00:00:00,0.5,1")
+    Path("cues.csv").write_text("Timecode,File,Output\n01:00:00:00,phone.csv,cue")
+    assert lipwright("batch phone.csv -o one --format take").err.count("dropped: Ears.") == 1
+    lipwright("animate cues.csv -o two --format take")
+    assert read_take("one/phone.take")["jawOpen"] == read_take("two/cue.take")["jawOpen"] == 0.5

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QTableWidget, QTableWidgetItem, QWidget
 
+from ...engine.formats.common.spreadsheet import EXTENSIONS
 from ..parts import Name, plain_tip
 from ..path_field import PathField
 from ..theme import COLORS
@@ -20,9 +21,9 @@ class BatchDialog(JobDialog):
         self.source = PathField(
             {
                 "Folder…": partial(pick_folder, title="Folder of recordings"),
-                "Sheet…": partial(pick_file, title="Sheet of lines", kinds="Sheets (*.csv)"),
+                "Sheet…": partial(pick_file, title="Sheet of lines", kinds=f"Sheets (*{' *'.join(EXTENSIONS)})"),
             },
-            "A folder of recordings, or a CSV sheet",
+            "A folder of recordings, a sheet or a take",
         )
         self.output = PathField({"Browse…": partial(pick_folder, title="Export to")}, "A folder for the exports")
         self.cast = Name()

@@ -115,6 +115,8 @@ class CharacterLoader(QObject):
             "open character", replace(project, character=media, mapping=project.mapping if again else None)
         )
         self._reconsider()
+        if notes := puppet.character.notes:
+            self._notice.tell(" ".join(notes), topic="character")
         if mapping:
             self.load_mapping(mapping)
         elif not puppet.speaks and not self._document.project.mapping:

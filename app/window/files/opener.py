@@ -80,8 +80,12 @@ def _sort(paths: list[Path], progress: Progress) -> dict[Kind, list[Path]]:
 def _kind(path: Path) -> Kind:
     """Whatever is not known is taken for audio, which has many extensions and is judged by its content."""
     from ....engine.characters import EXTENSIONS
+    from ....engine.formats.common import spreadsheet
+    from ....engine.jobs.sources import holds_take
 
     if path.is_dir():
         return Kind.CHARACTER if any(file.suffix.lower() == ".obj" for file in path.iterdir()) else Kind.BATCH
-    others = {".json": Kind.MAPPING, ".csv": Kind.BATCH, EXTENSION: Kind.PROJECT, styling.EXTENSION: Kind.STYLE}
+    if path.suffix.lower() in spreadsheet.EXTENSIONS or (path.is_file() and holds_take(path)):
+        return Kind.BATCH
+    others = {".json": Kind.MAPPING, EXTENSION: Kind.PROJECT, styling.EXTENSION: Kind.STYLE}
     return (dict.fromkeys(EXTENSIONS, Kind.CHARACTER) | others).get(path.suffix.lower(), Kind.AUDIO)

@@ -11,7 +11,6 @@ from PySide6.QtCore import QObject, Signal
 
 from ....engine.errors import LipwrightError
 from ....engine.formats import would_replace
-from ....engine.jobs.folder import folder_lines
 from ....engine.jobs.job import Job, Line, Outcome
 from ....engine.jobs.options import Options
 from ....engine.models.styling.choice import title
@@ -38,9 +37,9 @@ class Plan(NamedTuple):
 
 
 def _plan(source: Path, output: Path, options: Options, progress: Progress) -> Plan:
-    from ....engine.jobs.sheet import sheet_lines
+    from ....engine.jobs.sources import batch_lines
 
-    lines = (folder_lines if source.is_dir() else sheet_lines)(source, output, options)
+    lines = batch_lines(source, output, options)
     existing = sum(bool(would_replace(line.output, line.options.export)) for line in lines if isinstance(line, Job))
     return Plan(lines, output, options, existing)
 

@@ -26,6 +26,7 @@ class _Scene:
         self.settings, objects = graph.read(path)
         self.models = [item for item in objects if item.record.name == "Model"]
         limits.NODES.check(len(self.models))
+        self.is_animated = any(_moves(item) for item in objects if item.record.name == "AnimationCurve")
         self.materials = Materials(Folder(path.parent), objects)
         self.inbetweens: dict[str, InBetween] = {}
 
@@ -52,6 +53,8 @@ class _Scene:
             bones = [place[bone] for bone, _ in binds]
             meshes.append(assembly.bind(mesh, bones, world[bones] @ np.array([matrix for _, matrix in binds])))
         notes = [f"These hidden meshes were left out: {listed(hidden)}."] if hidden else []
+        if self.is_animated:
+            notes.append("Its own animation was left out, so exports hold only Lipwright's face and head motion.")
         return Character(
             self.path.stem,
             tuple(meshes),
@@ -93,6 +96,12 @@ class _Scene:
 
 def _is_visible(model: Object) -> bool:
     return bool(model.number("Visibility", 1) and model.number("Show", 1))
+
+
+def _moves(curve: Object) -> bool:
+    """Tell animation from the constant keys that exporters put on a pose."""
+    values = array(curve.record, "KeyValueFloat")
+    return not np.allclose(values, values[:1], atol=1e-3)
 
 
 def _inverse_bind(cluster: Object) -> np.ndarray:

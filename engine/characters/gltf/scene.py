@@ -53,6 +53,9 @@ class _Scene:
             for mesh in self._meshes(node, inside_out):
                 tally.add_mesh(mesh)
                 meshes.append(assembly.bind(mesh, bones, matrices))
+        notes = (
+            ["Its own animation is kept in GLB exports, and left out of the others."] if self.gltf.animations else []
+        )
         return Character(
             path.stem,
             tuple(meshes),
@@ -62,7 +65,7 @@ class _Scene:
             declared_shapes=vrm.expressions(self.gltf, meshes),
             declared_joints=vrm.bones(self.gltf, rigid),
             mapping=_extra(self.gltf.extras, "lipwright", dict),
-            notes=self.materials.textures.notes,
+            notes=(*notes, *self.materials.textures.notes),
         )
 
     def _drawn_nodes(self, parents: dict[int, int]) -> list[int]:

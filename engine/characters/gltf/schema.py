@@ -252,6 +252,7 @@ class Gltf(Part):
     nodes: list[Node] = []
     skins: list[Skin] = []
     scenes: list[Scene] = []
+    animations: Any = None
     scene: Index = 0
     images: list[Image] = []
     textures: list[Texture] = []

@@ -2,6 +2,8 @@ import json
 
 import soundfile
 
+from lipwright.engine import export
+
 
 def rows(dialog):
     table = dialog.results
@@ -43,3 +45,26 @@ def test_a_folder_and_a_sheet(user, sample, tmp_path):
     user.wait()
     assert run() == "Finished: 1 done."
     assert json.loads((out / "slow.json").read_text())["exportFps"] == 12
+
+
+def test_a_dropped_take_or_sheet_of_any_kind_is_exported(user, talking_take, tmp_path):
+    for name in ("own.take", "curves.json"):
+        export(talking_take, tmp_path / name)
+    (tmp_path / "phone.csv").write_text("Timecode,JawOpen,Ears\n00:00:00:00,0.5,1")
+    (tmp_path / "sheet.tsv").write_text("audio\toutput\nown.take\tsheet\n", "utf-16")
+    dialog = user.window.batch.dialog
+    for name in ("own.take", "curves.json", "sheet.tsv", "phone.csv"):
+        user.drop(tmp_path / name)
+        user.until(lambda name=name: dialog.isVisible() and dialog.source.path() == tmp_path / name)
+        user.type(dialog.output.edit, tmp_path / "out")
+        user.choose(dialog.form.format, "Audio2Face")
+        user.click(dialog.start)
+        user.wait()
+        assert (tmp_path / "out" / name).with_suffix(".json").exists()
+    assert user.notice().endswith("dropped: Ears.")
+
+
+def test_opening_an_animated_character_says_that_its_animation_is_left_out(user, talking_take, tmp_path):
+    user.drop(*export(talking_take, tmp_path / "hero.fbx"))
+    user.wait()
+    assert "Its own animation was left out" in user.notice()
