@@ -46,6 +46,7 @@ CONTROLS = {
     "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
     "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
     "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From shut to wide"),
+    "effort": Control("Effort", "face", 0, -1, 1, "Adds to the effort heard: from a whisper to a shout"),
     "jaw_strength": Control("Jaw strength", "face", 1, 0, 2, "How far the jaw opens"),
     "lip_open_offset": Control("Lip-open offset", "face", 0, -0.2, 0.2, "Parts the lips, except on P, B and M"),
     "lower_strength": Control("Lower face strength", "face", 1, 0, 2, "Scales the jaw, lips and tongue"),
@@ -76,6 +77,8 @@ def control(name: str, layer: Layer = "control") -> Control:
         return CONTROLS[name]
     if name in HEAD or name in GAZE:
         return Control(name, layer, 0, -90, 90, unit="°")
+    if name == "effort":
+        return Control(name, layer, 0, -2, 2)
     if layer == "gain":
         return Control(name, layer, 1, 0, 3)
     return Control(name, layer, 0, -1 if layer in ("offset", "add") else 0, 1)

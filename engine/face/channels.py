@@ -26,8 +26,11 @@ VISEMES = ("sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E
 
 VOWELS = VISEMES[-5:]
 
-CHANNELS = (*SHAPES, *HEAD, *GAZE, *VISEMES, "loudness")
-"""Loudness is in 0..1, relative to the speech around it."""
+CHANNELS = (*SHAPES, *HEAD, *GAZE, *VISEMES, "loudness", "effort")
+"""Loudness is in 0..1, relative to the speech around it. Effort is 0 in calm reading, 1 in a shout, and may be less."""
+
+SIGNED = (*HEAD, *GAZE, "effort")
+"""The channels that are not limited to 0..1."""
 
 MOUTH = tuple(name for name in SHAPES if name.startswith(("jaw", "mouth", "tongue")))
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from ..direction import Direction
 from ..direction.controls import HAND_EDITS
-from ..face.channels import CHANNELS, COLUMN, GAZE, HEAD, columns
+from ..face.channels import CHANNELS, COLUMN, GAZE, SIGNED, columns
 from ..face.take import Take, between
 from ..timing import frame_times
 from .blinks import blink_times, direct_lids
 from .brows import pose_brows
 from .consonants import shape_consonants
 from .corrections import correct
+from .effort import add_effort
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
 from .feeling import feel
@@ -56,7 +57,7 @@ class Performance:
             keyed, hold = curve.edit_at(times)
             channel = values[:, COLUMN[name]]
             channel += hold * (keyed if layer == "add" else keyed - channel)
-            if name not in HEAD and name not in GAZE:
+            if name not in SIGNED:
                 np.clip(channel, 0, 1, out=channel)
         # Some rigs turn their eyes with joints and some with shapes, and a key must reach both.
         turned = look_weights(values[:, columns(GAZE)].T) - look_weights(gaze)
@@ -97,6 +98,7 @@ def _direct(frames: Frames) -> None:
     smooth(frames)
     feel(frames, mood, spoken)
     correct(frames, spoken)
+    add_effort(frames)
     shape_consonants(frames)
     pose_brows(frames)
     scale(frames, frames.shapes)

@@ -36,7 +36,9 @@ def _by_curve(seconds: dict[tuple[str, ...], float], otherwise: float = np.inf) 
     return np.array([named.get(name, otherwise) for name in CURVES], np.float32)
 
 
-SPOKEN = _by_curve({(*MOUTH, *VISEMES, "loudness", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, UPPER: 0.24})
+SPOKEN = _by_curve(
+    {(*MOUTH, *VISEMES, "loudness", "effort", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, UPPER: 0.24}
+)
 IDLE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02})
 """The seconds in which each curve goes over from the old plan to a new one, of speech or of idle motion."""
 COMMITTED = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)

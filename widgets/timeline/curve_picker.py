@@ -17,7 +17,7 @@ CHANNEL_GROUPS = {
     "Eyes": [name for name in SHAPES if name.startswith("eye")],
     "Brows, cheeks and nose": UPPER_FACE,
     "Head and eye angles": (*HEAD, *GAZE),
-    "Visemes and loudness": (*VISEMES, "loudness"),
+    "Visemes and voice": (*VISEMES, "loudness", "effort"),
 }
 CONTROL_GROUPS = {"emotion": "Emotion", "head": "Head", "gaze": "Gaze", "eyelids": "Eyelid", "face": "Face"}
 

@@ -82,6 +82,7 @@ def test_short_of_hand_edits_lips_close_and_never_cross(generated, directions, d
         (lambda d: d.with_value("blink_rate", 50).with_blink(2), LIDS),
         (lambda d: d.with_value("eyelid_offset", -0.5), LIDS),
         (lambda d: d.with_value("jaw_strength", 1.5), MOUTH),
+        (lambda d: d.with_key("effort", 1, -1).with_key("effort", 3, 1), (*MOUTH, "effort")),
         (lambda d: d.with_value("lip_open_offset", 0.1), MOUTH),
         (lambda d: d.with_value("lower_smoothing", 0.08).with_value("lower_strength", 0.5), MOUTH),
         (lambda d: d.with_value("upper_strength", 0), UPPER_FACE),
@@ -99,6 +100,26 @@ def test_a_fixed_head_stays_at_its_angles_and_still_blinks(generated):
     take = baked(generated, PLAIN.with_emotions({"grief": 1}).with_value("head_motion", 0).with_value("head_yaw", 25))
     assert (take[HEAD] == (25, 0, 0)).all()
     assert take["eyeBlinkLeft"].max() == 1
+
+
+def test_keyed_effort_adds_to_what_was_heard(generated):
+    heard = Generated.of(generated.take, {"speaking": generated["speaking"], "effort": np.full(500, -0.4)})
+    direction = PLAIN.with_key("effort", 1, -1).with_key("effort", 2, 1)
+    calm, take = baked(heard, PLAIN), baked(heard, direction)
+    assert (calm[MOUTH] == baked(generated, PLAIN)[MOUTH]).all()
+    assert take["effort"][[50, 100]] == pytest.approx([-1.4, 0.6])
+    assert (lip_gap(take.values) / lip_gap(calm.values))[[50, 100]] == pytest.approx([0.6, 1.8], abs=0.05)
+
+
+def test_effort_leaves_parted_lips_at_rest(generated):
+    ajar = Generated.of(generated.take.with_curves({"jawOpen": 0.2}), {})
+    assert (baked(ajar, PLAIN.with_value("effort", 1))[SHAPES] == baked(ajar, PLAIN)[SHAPES]).all()
+
+
+@pytest.mark.parametrize("value", [-0.8, 1.3])
+def test_a_hand_edit_of_effort_is_not_limited_to_a_weight(generated, puppet, tmp_path, value):
+    export(Performance(generated, PLAIN.with_key("effort", 2, value, "override")), tmp_path / "line.take", puppet)
+    assert read_take(tmp_path / "line.take")["effort"][100] == pytest.approx(value)
 
 
 def test_strengths_scale_an_emotion_too(generated):

@@ -74,6 +74,12 @@ def test_idle_life_goes_on_smoothly_as_time_starts_again(make_talking_take):
     assert np.abs(np.diff(shown[:, COLUMN["eyeYawLeft"]])).max() > 0.5
 
 
+def test_the_effort_that_is_heard_reaches_the_face(make_talking_take):
+    whisper, plan = make_talking_take(0.48).with_curves({"effort": -0.8}), Plan()
+    plan.revise(whisper, 24, Draw())
+    assert row(plan.show(0.4))[COLUMN["effort"]] == pytest.approx(-0.8)
+
+
 def test_a_silent_face_blinks_with_lids_that_never_jump():
     plan, lids = Plan(), []
     for frames in range(24, 1500, 4):

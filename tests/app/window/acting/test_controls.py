@@ -103,6 +103,8 @@ def test_each_shape_has_its_own_gain_and_offset(user):
     before = curves(document)["jawOpen"].max()
     user.slide(panel.sliders["jaw_strength", "control"], 0.5)
     assert curves(document)["jawOpen"].max() < 0.7 * before
+    user.slide(panel.sliders["effort", "control"], 1)
+    assert curves(document)["jawOpen"].max() > 0.8 * before
 
 
 def test_the_head_and_the_expression_come_from_a_photo(user, shared, tmp_path, monkeypatch):
