@@ -64,6 +64,8 @@ class Document:
     """The project is about to be saved, or the line left, so whatever is half typed must be put in it."""
     replaced = Signal()
     """Another project is about to take this one's place, so work that was begun for this one must stop."""
+    opening = Signal(Project)
+    """Follows `replaced`, with the project that is about to be shown."""
 
     project: Project = field(default_factory=Project)
     saved: Project | None = None
@@ -182,6 +184,7 @@ class Document:
     ) -> None:
         """Start afresh on a project, with nothing to undo."""
         self.replaced.emit()
+        self.opening.emit(project)
         self.history = History()
         self._show(replace(self.project, lines=()), None)
         self.path, self.saved, self.states = path, saved, {}

@@ -56,7 +56,7 @@ class MainWindow(Shell):
         self.first_takes = FirstTakes(self, model, self.take_maker)
         self.lines = LineList(self, self.audio_files, self.relinker)
         self.line_details = LineDetails(self, self.lines, self.relinker)
-        self.transcripts = Transcripts(self, self.line_details.panel.transcript, self.take_maker)
+        self.transcripts = Transcripts(self, self.line_details.panel.transcript, model, self.take_maker)
         self.every_line = EveryLine(self, model, self.take_maker)
         self.takes = Takes(self, self.take_maker)
         self.own_styles = OwnStyles(self, self.take_maker, model, self.takes.panel)

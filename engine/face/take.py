@@ -24,6 +24,9 @@ class Animation(Protocol):
     def origin(self) -> Fraction:
         """The time of its first frame: 0, or up to a frame earlier if it has been moved."""
 
+    @property
+    def model(self) -> str: ...
+
     def __len__(self) -> int: ...
 
     def rows(self, frames: range) -> np.ndarray:
@@ -45,6 +48,8 @@ class Take:
     rate: Fraction
     duration: Fraction
     """Seconds. There are `frame_count(duration, rate)` frames."""
+    model: str = ""
+    """NAME@CHECKSUM of the model that made it, where that is known."""
     origin: ClassVar = Fraction(0)
 
     @classmethod

@@ -1,6 +1,7 @@
 """Our own takes, with nothing lost: a safetensors file that holds a curve under each channel's name."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -21,10 +22,16 @@ LARGEST_VALUE = 1000
 
 
 def write(clip: Clip, path: Path) -> None:
-    curves = np.ascontiguousarray(clip.take.baked().values[clip.frames.start : clip.frames.stop].T, np.float32)
+    rows = np.ascontiguousarray(clip.take.baked().values[clip.frames.start : clip.frames.stop].T, np.float32)
+    curves = dict(zip(CHANNELS, rows, strict=True))
     facts = {"version": VERSION, "rate": str(clip.rate), "duration": str(clip.duration)}
+    # What a take lacks is left out, so that an older project still exports the same bytes.
+    if clip.take.model:
+        facts["model"] = clip.take.model
+    if not curves["effort"].any():
+        del curves["effort"]
     # Under one key, since safetensors writes several in an order that differs from run to run.
-    path.write_bytes(save(dict(zip(CHANNELS, curves, strict=True)), {KEY: json.dumps(facts)}))
+    path.write_bytes(save(curves, {KEY: json.dumps(facts)}))
 
 
 def read(path: Path) -> Take:
@@ -35,10 +42,10 @@ def read(path: Path) -> Take:
             facts = json.loads(file.metadata()[KEY])
             if facts["version"] > VERSION:
                 raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
-            rate, duration = exact(facts["rate"]), exact(facts["duration"])
+            rate, duration, model = exact(facts["rate"]), exact(facts["duration"]), facts.get("model", "")
             names, count = set(file.keys()) & set(CHANNELS), frame_count(duration, rate)
             shapes = {tuple(file.get_slice(name).get_shape()) for name in names}
-            if duration <= 0 or not 1 <= rate <= FASTEST_RATE or shapes != {(count,)}:
+            if duration <= 0 or not 1 <= rate <= FASTEST_RATE or shapes != {(count,)} or not isinstance(model, str):
                 raise ValueError
             check_length(count, rate, path)
             curves = {name: file.get_tensor(name) for name in names}
@@ -46,4 +53,4 @@ def read(path: Path) -> Take:
             raise ValueError
     except (SafetensorError, ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError):
         raise LipwrightError(f"{path} is damaged, or is not one of Lipwright's takes.") from None
-    return Take.resting(duration, rate).with_curves(curves)
+    return replace(Take.resting(duration, rate).with_curves(curves), model=model)

@@ -48,6 +48,8 @@ class Generated:
     duration: Fraction
     felt: Mapping[str, np.ndarray] = field(default_factory=dict)
     """For each emotion that its model has learned, what that adds at full strength: frames by `SHAPES`."""
+    model: str = ""
+    """As a `Take`'s."""
 
     @classmethod
     def of(cls, take: Take, curves: Mapping[str, np.ndarray]) -> Self:
@@ -56,7 +58,7 @@ class Generated:
         for start in range(0, len(take), BLOCK):
             for name, curve in curves.items():
                 values[start : start + BLOCK, ROW[name]] = curve[start : start + BLOCK]
-        return cls(values, take.rate, take.duration)
+        return cls(values, take.rate, take.duration, model=take.model)
 
     @classmethod
     def finished(cls, take: Take) -> Self:
@@ -67,7 +69,7 @@ class Generated:
         return cls.of(take, {"speaking": speaking, "voice": blurred(parted, 0.4 * stretch)})
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], rate: Fraction, duration: Fraction) -> Self:
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], rate: Fraction, duration: Fraction, model: str = "") -> Self:
         """The reverse of `arrays`."""
         frames = frame_count(duration, rate)
         whole = all(curve.shape == (frames,) and np.isfinite(curve).all() for curve in arrays.values())
@@ -77,7 +79,7 @@ class Generated:
         for key in filter(FELT.get, arrays):
             emotion, column = FELT[key]
             felt.setdefault(emotion, np.zeros((frames, len(SHAPES)), np.float32))[:, column] = arrays[key]
-        take = Take(np.zeros((frames, len(CHANNELS)), np.float32), rate, duration)
+        take = Take(np.zeros((frames, len(CHANNELS)), np.float32), rate, duration, model)
         return replace(cls.of(take, {name: arrays[name] for name in arrays.keys() & ROW.keys()}), felt=felt)
 
     def arrays(self) -> dict[str, np.ndarray]:
@@ -96,7 +98,7 @@ class Generated:
     @property
     def take(self) -> Take:
         """The sampled face, the idle head and gaze, and what was heard. It shares this one's memory."""
-        return Take(self.values[:, : len(CHANNELS)], self.rate, self.duration)
+        return Take(self.values[:, : len(CHANNELS)], self.rate, self.duration, self.model)
 
     @cached_property
     def blink_chances(self) -> tuple[np.ndarray, np.ndarray]:

@@ -67,7 +67,7 @@ def generate_styles(
 
 
 def _finished(performer: Performer, speech: Speech, take: Take, draw: Draw, direction: Direction | None) -> Generated:
-    generated = enliven(take, draw)
+    generated = replace(enliven(take, draw), model=performer.model_id)
     generated["emoted"][:] = "emotion" in performer.consumes
     if not performer.consumes.isdisjoint(EMOTIONS):
         generated = replace(generated, felt=performer.feel(speech, draw))

@@ -42,6 +42,10 @@ class Performance:
     def duration(self) -> Fraction:
         return self.generated.duration
 
+    @property
+    def model(self) -> str:
+        return self.generated.model
+
     def __len__(self) -> int:
         return len(self.generated)
 
@@ -67,7 +71,7 @@ class Performance:
         frames = range(len(self))
         values = self.rows(frames)
         self.retouch(values, frame_times(frames, self.rate))
-        return Take(values, self.rate, self.duration)
+        return Take(values, self.rate, self.duration, self.model)
 
     def at(self, times: np.ndarray, edited: bool = True) -> np.ndarray:
         """Times by `CHANNELS`, for drawing curves. However far apart they lie, only the frames beside them cost."""

@@ -29,6 +29,7 @@ from .formant.network import FormantNetwork
 from .formant.regression import regress
 from .hearing.encoders import encoder_builder
 from .hearing.hub import OfflineError
+from .identity import model_id
 from .networks import load_network
 from .phones import PHONES
 from .speech import LIGHT, Speech, listen, overhear
@@ -180,6 +181,7 @@ class Performer:
     def _load(self, model: str | Path, encoder: Path | None, progress: Progress) -> None:
         self.model = model_file(model)
         self.edition = _edition(self.model)
+        self.model_id = model_id(self.model)
         self._network = load_network(self.model)
         self._build_encoder = encoder_builder(self._network, encoder, progress)
 

@@ -42,6 +42,10 @@ class Cut:
         """The time of the first row, which is less than a row before 0."""
         return self.shift - self._rows_ahead / self.rate
 
+    @property
+    def model(self) -> str:
+        return self.whole.model
+
     def __len__(self) -> int:
         return frame_count(self.duration - self.origin, self.rate)
 
@@ -64,7 +68,7 @@ class Cut:
         frames = range(frame_count(self.duration, self.rate))
         values = sample(self, frames, self.rate)
         self.retouch(values, frame_times(frames, self.rate))
-        return Take(values, self.rate, self.duration)
+        return Take(values, self.rate, self.duration, self.model)
 
     @property
     def _rows_ahead(self) -> int:

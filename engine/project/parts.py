@@ -25,6 +25,7 @@ class Heading(Struct):
     rate: tuple[Positive, Positive]
     duration: tuple[Positive, Positive]
     names: Annotated[list[str], Meta(min_length=1)]
+    model: str = ""
 
 
 def part_name(part: Part, number: int) -> str:
@@ -36,7 +37,7 @@ def write_part(part: Part, file: IO[bytes]) -> None:
         file.write(part.content)
         return
     named = part.arrays() or {"sil": part["sil"]}
-    heading = Heading(part.rate.as_integer_ratio(), part.duration.as_integer_ratio(), list(named))
+    heading = Heading(part.rate.as_integer_ratio(), part.duration.as_integer_ratio(), list(named), part.model)
     curves = np.array(list(named.values()), "<f4")
     curves[~_is_sensible(curves)] = 0  # One take from a broken model must not keep the whole project from opening.
     file.write(msgspec.json.encode(heading) + b"\n")
@@ -58,7 +59,7 @@ def read_part(name: str, content: bytes) -> Part:
         raise ValueError(f"{name} has no sensible length")
     if not (len(named) == len(curves) and _is_sensible(curves).all()):
         raise ValueError(f"{name} holds impossible values")
-    return Generated.from_arrays(named, rate, Fraction(*heading.duration))
+    return Generated.from_arrays(named, rate, Fraction(*heading.duration), heading.model)
 
 
 def _is_sensible(curves: np.ndarray) -> np.ndarray:

@@ -30,8 +30,8 @@ from .variant import Variant
 Twin = TypeVar("Twin")
 
 FORMAT = "lipwright-project"
-VERSION = 2
-"""The second added fitted styles, blends and learned emotions."""
+VERSION = 3
+"""The second added fitted styles, blends and learned emotions. The third added effort, and each take's model."""
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
 """Starts the path of a head or a sound that comes with Lipwright, wherever that is installed."""

@@ -29,6 +29,11 @@ class Variant:
     starred: bool = False
     id: str = field(default_factory=new_id)
 
+    @property
+    def model(self) -> str:
+        """NAME@CHECKSUM of the model that first made it. Empty in projects from before version 3."""
+        return self.generated.model
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Variant)
@@ -42,7 +47,7 @@ class Variant:
 
 def _same(one: Generated, other: Generated) -> bool:
     return one is other or (
-        (one.rate, one.duration) == (other.rate, other.duration)
+        (one.rate, one.duration, one.model) == (other.rate, other.duration, other.model)
         and np.array_equal(one.values, other.values)
         and all(np.all(one.felt.get(name, 0) == other.felt.get(name, 0)) for name in {*one.felt, *other.felt})
     )

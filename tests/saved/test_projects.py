@@ -74,12 +74,27 @@ def test_version_2():
     assert (direction.blinks, direction.removed_blinks) == ((1,), (1.5,))
 
 
-def test_a_saved_project_moves_as_it_did():
+def test_version_3():
+    (line,) = load_project(HERE / "project-3.lipwright").lines
+    assert line.variant.model == "compact@0123456789ab"
+    assert line.variant.generated["effort"][[0, -1]].tolist() == [-0.75, 1.25]
+    assert line.direction.curve("effort").keys == (Key(0.5, -1), Key(2, 1))
+    assert line.direction.curve("effort", "override").keys == (Key(2.5, -1.5),)
+
+
+@pytest.mark.parametrize("name", ["project-1", "project-2"])
+def test_earlier_versions_have_no_effort_and_no_model(name):
+    line = load_project(HERE / f"{name}.lipwright").lines[0]
+    assert not any(each.model or line.animation(each).baked()["effort"].any() for each in line.variants)
+
+
+@pytest.mark.parametrize(("name", "last"), [("project-2", "loudness"), ("project-3", "effort")])
+def test_a_saved_project_moves_as_it_did(name, last):
     """A change to the layers or the emotions that fails this would change scenes that users have approved."""
-    line = load_project(HERE / "project-2.lipwright").lines[0]
-    with np.load(HERE / "project-2.npz") as approved:
+    line = load_project(HERE / f"{name}.lipwright").lines[0]
+    with np.load(HERE / f"{name}.npz") as approved:
         for variant in line.variants[:2]:
-            every_other_frame = line.animation(variant).baked().values[::2]
+            every_other_frame = line.animation(variant).baked().values[::2, : COLUMN[last] + 1]
             np.testing.assert_allclose(every_other_frame, approved[variant.id], rtol=1e-3, atol=1e-3)
 
 

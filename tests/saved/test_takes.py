@@ -23,6 +23,12 @@ def test_a_take_of_version_1():
     for name, first in {"eyeBlinkLeft": 1, "jawOpen": 18, "tongueOut": 52, "headYaw": 53, "loudness": 75}.items():
         assert take[name].tolist() == [first / 128, first / 256, first / 512]
     assert take.values.shape[0] == 3 and np.count_nonzero(take.values[0]) >= 75
+    assert not take["effort"].any() and not take.model
+
+
+def test_a_take_of_version_1_with_effort_and_its_model():
+    take = read_take(HERE / "take-1-effort.take")
+    assert (take["effort"].tolist(), take.model) == ([-0.75, 0, 1.25], "compact@0123456789ab")
 
 
 def test_a_live_link_file_keeps_its_sides():

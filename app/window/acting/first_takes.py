@@ -23,6 +23,7 @@ class FirstTakes(QObject):
         super().__init__(shell)
         self.animating = shell.watch(Worker(self), warn=False)
         self._document, self._notice, self._take_maker = shell.document, shell.notice, take_maker
+        self._model = model
         self._in_hand: Line | None = None
         """The line that was last animated or listened to."""
         self._given_up: set[tuple[str, Audio]] = set()
@@ -34,7 +35,13 @@ class FirstTakes(QObject):
         shell.follow(self._animate_next, events.project, events.sound, events.states)
         events.model.connect(self._start_again, max_args=0)
         events.device.connect(self._start_again, max_args=0)
-        self._document.replaced.connect(lambda: self._given_up.clear())
+        self._document.opening.connect(self._wait_if_downloading)
+
+    def _wait_if_downloading(self, project: Project) -> None:
+        """Leave a project's lines that have no take until the user asks, if animating them might start a download."""
+        self._given_up.clear()
+        if self._model.may_download:
+            self._give_up(project)
 
     def _start_again(self) -> None:
         self._given_up.clear()
@@ -53,10 +60,10 @@ class FirstTakes(QObject):
                 work, done = partial(generate_take, draw, line), partial(self._settle, draw)
                 self._take_maker.start(self.animating, f"Animating {line.name}", line, work, done)
                 return
-        self._listen_ahead(document.line if document.sound else None)
+        self._listen_ahead(document.line if document.sound and self._model.is_loaded else None)
 
     def _listen_ahead(self, line: Line | None) -> None:
-        """So that the first resample after opening a project is as quick as the next."""
+        """So that a line's first resample is as quick as the next."""
         if line and self._in_hand and self._in_hand.audio == line.audio:
             return
         self.animating.drop()
@@ -76,7 +83,10 @@ class FirstTakes(QObject):
 
     def _stall(self, reason: str = "") -> None:
         """One failure stops them all, since it is nearly always the model's and would only repeat."""
-        bare = {(line.id, line.audio) for line in self._document.project.lines if not line.variants}
+        self._give_up(self._document.project, reason)
+
+    def _give_up(self, project: Project, reason: str = "") -> None:
+        bare = {(line.id, line.audio) for line in project.lines if not line.variants}
         self._given_up |= bare
         if bare and reason:
             self._notice.tell(reason, "Try again", self._start_again, "problem", topic="take")

@@ -1,4 +1,4 @@
-"""The window's one copy of the model, and what it has heard. Call it from worker threads only: it imports torch."""
+"""The window's one copy of the model, and what it has heard. Call its methods from workers only: they import torch."""
 
 from __future__ import annotations
 
@@ -15,7 +15,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ....engine.models.styles import DEFAULT_MODEL
+from ....engine.errors import LipwrightError
+from ....engine.models.styles import DEFAULT_MODEL, describe, model_file
 from ....engine.progress import Progress
 from ....engine.project import Audio
 from ..document import Devices
@@ -66,6 +67,18 @@ class Model:
         if self._loaded is None:
             return Devices()
         return Devices(self._available, self._loaded[1].device, self._loaded[1].offline)
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None and self._loaded[0][0] == self.name
+
+    @property
+    def may_download(self) -> bool:
+        """Whether the next job has yet to load wav2vec 2.0."""
+        try:
+            return not self.is_loaded and describe(model_file(self.name)).kind == "wav2vec2"
+        except (LipwrightError, OSError):
+            return False  # Loading it will say what is wrong.
 
     def performer(self, device: str, progress: Progress) -> Performer:
         with _in_turn(self._loading, LOADING, progress):

@@ -21,6 +21,11 @@ def _describe(variant: Variant) -> str:
     return title(draw.style) + ("" if draw.variation == 1 else f" at {draw.variation:g}")
 
 
+def _tip(variant: Variant) -> str:
+    model = f", model {variant.model}" if variant.model else ""
+    return f"{variant.name}: {_describe(variant)}, seed {variant.draw.seed}{model}"
+
+
 class Takes(QObject):
     def __init__(self, shell: Shell, take_maker: TakeMaker) -> None:
         super().__init__(shell)
@@ -141,10 +146,7 @@ class Takes(QObject):
         self.panel.show_styles(self._take_maker.offered)
         self.panel.show_draw(self._take_maker.draw)
         entries = [
-            Entry(
-                variant.id, variant.name, _describe(variant), "starred" if variant.starred else "star",
-                f"{variant.name}: {_describe(variant)}, seed {variant.draw.seed}",
-            )
+            Entry(variant.id, variant.name, _describe(variant), "starred" if variant.starred else "star", _tip(variant))
             for variant in (line.variants if line else ())
-        ]  # fmt: skip
+        ]
         self.panel.takes.show_entries(entries, line.chosen if line else None)

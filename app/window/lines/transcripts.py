@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject
 from ....engine.progress import Progress
 from ....engine.project import Line, Project, Word
 from ....widgets.panels.line import TranscriptField
+from ..acting.model import Model
 from ..acting.take_maker import TakeMaker
 from ..shell import Shell
 from ..worker import Worker
@@ -20,30 +21,36 @@ if TYPE_CHECKING:
 
 
 class Transcripts(QObject):
-    def __init__(self, shell: Shell, field: TranscriptField, take_maker: TakeMaker) -> None:
+    def __init__(self, shell: Shell, field: TranscriptField, model: Model, take_maker: TakeMaker) -> None:
         super().__init__(shell)
         self.aligning = shell.watch(Worker(self))
-        self._document, self._take_maker = shell.document, take_maker
+        self._document, self._model, self._take_maker = shell.document, model, take_maker
+        self._has_typed = False
+        """Until the user has, no download is started for the words of a project that was only opened."""
         self._tried: set[tuple[str, str]] = set()
         """Lines' ids and texts, so that one with no words to place is not tried for ever."""
         field.typed.connect(self._transcribe)
         self._document.committing.connect(field.submit)
         self._document.replaced.connect(self._forget)
-        shell.follow(self._align_next, self._document.events.project, self._document.events.states)
+        events = self._document.events
+        shell.follow(self._align_next, events.project, events.states, events.devices)
 
     def _forget(self) -> None:
         self.aligning.drop()
         self._tried.clear()
+        self._has_typed = False
 
     def _transcribe(self, id: str, text: str) -> None:
         self._tried.discard((id, text))
         if (line := self._document.project.line(id)) and text != line.transcript:
+            self._has_typed = True
             self._document.edit_line("transcript", replace(line, transcript=text, words=()))
 
     def _align_next(self) -> None:
         """Only lines that have a take, so that a model that fails is reported once, and by what makes those."""
         for line in () if self.aligning.busy else self._document.project.lines:
             wanted = line.transcript and line.variants and not line.words
+            wanted = wanted and (self._has_typed or not self._model.may_download)
             if wanted and (line.id, line.transcript) not in self._tried and self._is_intact(line):
                 self._tried.add((line.id, line.transcript))
                 work, done = partial(_find_words, line), partial(self._settle_words, line)

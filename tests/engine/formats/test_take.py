@@ -49,6 +49,7 @@ def test_a_newer_version_is_refused(tmp_path):
         ([0, 0, 0], {"duration": "999999999999"}),
         ([0, 0, 0], {"duration": "1e999999999"}),
         ([0, 0, 0], {"rate": "1/0"}),
+        ([0, 0, 0], {"model": ["compact"]}),
         ([0, 0, 0], {"rate": "1/1000000000", "duration": "3000000000"}),
     ],
 )
