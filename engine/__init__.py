@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from .audio.recording import load_recording as load_recording
     from .characters import load_puppet as load_puppet
     from .direction import Direction as Direction
+    from .emotion.proposal import hear_emotions as hear_emotions
+    from .emotion.proposal import with_heard as with_heard
     from .errors import LipwrightError as LipwrightError
     from .face.take import Take as Take
-    from .feeling.proposal import hear_emotions as hear_emotions
-    from .feeling.proposal import with_heard as with_heard
     from .formats import ExportOptions as ExportOptions
     from .formats import export as export
     from .formats import read_take as read_take
@@ -58,7 +58,7 @@ _MODULES = {
     "export": ".formats",
     "fit_style": ".jobs.fit",
     "generate": ".layers.generation",
-    "hear_emotions": ".feeling.proposal",
+    "hear_emotions": ".emotion.proposal",
     "load_project": ".project.file",
     "load_puppet": ".characters",
     "load_recording": ".audio.recording",
@@ -70,7 +70,7 @@ _MODULES = {
     "save_project": ".project.file",
     "styles": ".models.styles",
     "transcribed": ".project.transcript",
-    "with_heard": ".feeling.proposal",
+    "with_heard": ".emotion.proposal",
 }
 __all__ = list(_MODULES)
 

@@ -116,10 +116,10 @@ def _video(arguments: Namespace, options: Options, studio: Studio, console: Cons
 
 
 def _judge(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
-    from ...engine.feeling.judge import SHIPPED, Judge
-    from ...engine.training.feeling.evaluate import evaluate_judge
+    from ...engine.emotion.classifier import SHIPPED, EmotionClassifier
+    from ...engine.training.emotion.evaluate import evaluate_classifier
 
-    return evaluate_judge(arguments.data, Judge.load(arguments.weights or SHIPPED), console)
+    return evaluate_classifier(arguments.data, EmotionClassifier.load(arguments.weights or SHIPPED), console)
 
 
 def _as_json(figures: Figures) -> str:
@@ -143,5 +143,5 @@ MODES = (
     LIVE := Mode("the live face", "with --live", f"--live {_MODEL}", _live),
     FITTED := Mode("fitted styles", "with --fitted", f"--fitted {_MODEL}", _fitted),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --weights {_MODEL}", _video),
-    JUDGE := Mode("the judge of emotion", "with --judge", "--judge --weights", _judge),
+    JUDGE := Mode("the emotion classifier", "with --judge", "--judge --weights", _judge),
 )

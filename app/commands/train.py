@@ -140,9 +140,9 @@ def _video(arguments: Namespace, console: Console) -> list[Path]:
 def _judge(arguments: Namespace, console: Console) -> list[Path]:
     check_weights_output(arguments.output)
 
-    from ...engine.training.feeling.train import train_judge
+    from ...engine.training.emotion.train import train_classifier
 
-    for name, figure in train_judge(arguments.data, arguments.output, console).items():
+    for name, figure in train_classifier(arguments.data, arguments.output, console).items():
         console.say(f"{name}: {figure:.3f}")
     return [arguments.output]
 
@@ -156,5 +156,5 @@ MODES = (
     DISTILLED := Mode("a distilled model", "with --teacher", f"--teacher --from {_CORPUS}", _shipped),
     FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _shipped),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --scale {_STEPS}", _video),
-    JUDGE := Mode("the judge of emotion", "with --judge", "--judge", _judge),
+    JUDGE := Mode("the emotion classifier", "with --judge", "--judge", _judge),
 )

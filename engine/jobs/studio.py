@@ -80,7 +80,7 @@ def _directed(take: Take, options: Options) -> Animation:
 
 
 def _heard(direction: Direction, recording: Recording, progress: Progress) -> Direction:
-    from ..feeling.proposal import hear_emotions, with_heard
+    from ..emotion.proposal import hear_emotions, with_heard
 
     return with_heard(direction, hear_emotions(recording, progress))
 

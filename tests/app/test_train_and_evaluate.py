@@ -59,13 +59,13 @@ def test_any_other_folder_is_ones_own_and_takes_the_papers_settings(lipwright):
 @pytest.mark.parametrize(
     ("command", "function"),
     [
-        ("train shipped -o m.safetensors --judge", "training.feeling.train.train_judge"),
+        ("train shipped -o m.safetensors --judge", "training.emotion.train.train_classifier"),
         ("train shipped -o m.safetensors --video dub --steps 1", "video.dub.training.train.train"),
         ("train shipped -o m.safetensors --video portrait --scale paper", "video.portrait.training.train.train"),
         ("evaluate own --model compact --clips 3", "training.own.evaluate.evaluate_footage"),
         ("evaluate shipped --live 5 --split validation", "training.evaluation.live.evaluate_live"),
         ("evaluate shipped --fitted --work cache", "training.evaluation.fitted.evaluate_fitted"),
-        ("evaluate shipped --judge", "training.feeling.evaluate.evaluate_judge"),
+        ("evaluate shipped --judge", "training.emotion.evaluate.evaluate_classifier"),
         ("evaluate shipped --video dub", "video.dub.training.evaluate.evaluate"),
         ("evaluate shipped --video portrait", "video.portrait.training.evaluate.evaluate"),
     ],

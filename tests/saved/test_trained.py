@@ -13,8 +13,8 @@ import pytest
 import torch
 
 from lipwright.engine import Draw, Performer, load_puppet, load_recording, load_style
+from lipwright.engine.emotion.classifier import EmotionClassifier
 from lipwright.engine.face.take import Take
-from lipwright.engine.feeling.judge import Judge
 from lipwright.engine.models.diffusion.network import Network
 from lipwright.engine.models.formant.autocorrelation import Autocorrelation
 from lipwright.engine.models.formant.network import FormantNetwork
@@ -116,5 +116,10 @@ def test_a_portrait_painter_paints_as_it_did(unpacked):
     assert gist(made) == [-0.06, -0.326, 0.073, 0.474]
 
 
-def test_a_judge_of_emotion_scores_as_it_did():
-    assert gist(Judge.load(HERE / "judge-1.safetensors").scores(wave(2, 53).numpy())) == [0.872, 0.355, 0.521, 0.617]
+def test_an_emotion_classifier_scores_as_it_did():
+    assert gist(EmotionClassifier.load(HERE / "judge-1.safetensors").scores(wave(2, 53).numpy())) == [
+        0.872,
+        0.355,
+        0.521,
+        0.617,
+    ]

@@ -34,7 +34,7 @@ class VoiceEmotions(QObject):
             self.hearing.start("Listening for emotion", work, partial(self._propose, line))
 
     def _propose(self, heard_in: Line, curves: dict[str, Curve]) -> None:
-        from ....engine.feeling.proposal import with_heard
+        from ....engine.emotion.proposal import with_heard
 
         document = self._shell.document
         line = present(document.project, heard_in)
@@ -51,6 +51,6 @@ class VoiceEmotions(QObject):
 
 
 def _heard(audio: Audio, sound: Sound | None, progress: Progress) -> dict[str, Curve]:
-    from ....engine.feeling.proposal import hear_emotions
+    from ....engine.emotion.proposal import hear_emotions
 
     return hear_emotions(sound.recording if sound else audio.recording(progress), progress)

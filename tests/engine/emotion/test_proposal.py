@@ -9,17 +9,19 @@ from scipy.signal import sawtooth
 from lipwright.engine import Audio, Direction, Draw, Line, LipwrightError, animate, hear_emotions, load_recording
 from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.direction import Curve, Key
-from lipwright.engine.feeling import proposal
-from lipwright.engine.feeling.cues import cues_of
-from lipwright.engine.feeling.judge import HEARD, Judge
-from lipwright.engine.feeling.phrases import LONGEST, TICKS, phrases
-from lipwright.engine.feeling.proposal import Feeling, curves_of, judged
+from lipwright.engine.emotion import proposal
+from lipwright.engine.emotion.classifier import CLASSES, EmotionClassifier
+from lipwright.engine.emotion.cues import cues_of
+from lipwright.engine.emotion.phrases import LONGEST, TICKS, phrases
+from lipwright.engine.emotion.proposal import EmotionSpan, curves_of, score_phrases
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.studio import Studio
 from lipwright.engine.layers.generated import Generated
-from lipwright.engine.training.feeling.channels import ACTED_ROOM, Channel, anywhere
-from lipwright.engine.training.feeling.train import Phrase, fit_judge
+from lipwright.engine.progress import silently
+from lipwright.engine.training.emotion.channels import ACTED_ROOM, Channel, anywhere
+from lipwright.engine.training.emotion.corpus import CALM, corpora, read_clips
+from lipwright.engine.training.emotion.train import Phrase, fit_classifier
 
 SECONDS = np.arange(2 * SAMPLE_RATE) / SAMPLE_RATE
 
@@ -43,7 +45,10 @@ def test_phrases_are_short_and_leave_out_a_pause(recording):
 
 
 def test_the_level_and_an_offset_make_no_difference(recording):
-    loud, quiet = (judged(samples, Judge.load())[1] for samples in (recording.samples, recording.samples / 50 + 0.01))
+    loud, quiet = (
+        score_phrases(samples, EmotionClassifier.load())[1]
+        for samples in (recording.samples, recording.samples / 50 + 0.01)
+    )
     assert quiet == pytest.approx(loud, abs=0.03)
 
 
@@ -54,13 +59,13 @@ def test_what_is_no_voice_is_neutral(recording, sound):
     assert hear_emotions(replace(recording, samples=sound.astype(np.float32))) == {}
 
 
-@given(st.lists(st.tuples(st.floats(0, 3), st.floats(0.4, 2.4), st.sampled_from(HEARD[:2]), st.floats(0.4, 0.9))))
+@given(st.lists(st.tuples(st.floats(0, 3), st.floats(0.4, 2.4), st.sampled_from(CLASSES[:2]), st.floats(0.4, 0.9))))
 def test_keys_hold_each_phrase_and_let_go_in_long_pauses(script):
     felt, end = [], 0
     for pause, length, emotion, amount in script:
-        felt.append(Feeling(end + pause, end := end + pause + length, emotion, amount))
+        felt.append(EmotionSpan(end + pause, end := end + pause + length, emotion, amount))
     curves = curves_of(felt, end + 4)
-    assert curves.keys() == {feeling.emotion for feeling in felt}
+    assert curves.keys() == {span.emotion for span in felt}
     for start, stop, emotion, _ in felt:
         assert curves[emotion].at(np.linspace(start + 0.01, stop - 0.01, 9)).min() >= 0.399
     assert all(curve.at(np.array([end + 1]))[0] == 0 and curve.keys[0].time >= 0 for curve in curves.values())
@@ -84,16 +89,17 @@ def test_auto_fills_in_only_what_nobody_chose(recording, talking_take, monkeypat
         animate(tmp_path / "old.take", tmp_path / "new.csv", emotion="auto")
 
 
-def test_a_judge_learns_what_can_be_learned(tmp_path):
+def test_a_classifier_learns_what_can_be_learned(tmp_path):
     random, emotions = np.random.default_rng(0), np.arange(240) % 6 - 1
     cues = 6 * np.eye(6)[emotions] + random.normal(size=(240, 6))
+    corpus, channels = ("cremad", "emodb"), ("recorded", "anywhere")
     heard = [
-        Phrase(cue, f"actor {n // 12}", f"line {n // 20}", emotion, ("acted", "anywhere")[n // 6 % 2])
+        Phrase(cue, corpus[n // 12 % 2], f"actor {n // 12}", f"line {n // 20}", emotion, channels[n // 6 % 2])
         for n, (cue, emotion) in enumerate(zip(cues, emotions, strict=True))
     ]
-    judge, figures = fit_judge(heard, random)
-    judge.save(tmp_path / "judge.safetensors")
-    scores = Judge.load(tmp_path / "judge.safetensors").scores(6 * np.eye(6))
+    classifier, figures = fit_classifier(heard, random)
+    classifier.save(tmp_path / "judge.safetensors")
+    scores = EmotionClassifier.load(tmp_path / "judge.safetensors").scores(6 * np.eye(6))
     assert min(figures.values()) > 0.9 and list(scores[:5, :5].argmax(1)) == list(range(5))
     assert scores[5, -1] < 0 < scores[:5, -1].min()
 
@@ -113,3 +119,18 @@ def test_shouted_lines_get_keys_and_calm_reading_does_not(shared):
 
     assert sum("anger" in names for names in keyed("cremad/audio/10?[12]_*_ANG_*")) >= 5
     assert sum(map(bool, keyed("librispeech/7729/*"))) <= 1
+
+
+def test_fearful_lines_get_fear_keys(shared):
+    paths = sorted((shared / "data/emodb").glob("1[15]???A*"))
+    assert sum("fear" in hear_emotions(load_recording(path)) for path in paths) >= len(paths) / 2 > 0
+
+
+def test_emodb_is_split_by_actor_and_labelled_by_name(shared):
+    sources = corpora(shared / "data")["emodb"]
+    held_out = {(each.speaker, each.split) for each in sources if each.split != "train"}
+    assert held_out == {("03", "test"), ("16", "test"), ("08", "validation")}
+    named = {each.path.stem[5]: each for each in sources}
+    clips = read_clips([named[letter] for letter in "WEAFTNL"], silently)
+    assert sorted(clip.emotion for clip in clips) == [CALM, CALM, 0, 1, 2, 3, 4]
+    assert CLASSES[read_clips([named["A"]], silently)[0].emotion] == "fear"

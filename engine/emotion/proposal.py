@@ -12,28 +12,30 @@ from ..audio.recording import Recording
 from ..direction import Curve, Direction, Key
 from ..direction.curve import smoothstep
 from ..progress import Progress, silently
+from .classifier import CLASSES, EmotionClassifier
 from .cues import cues_of
-from .judge import HEARD, Judge
 from .phrases import TICKS, phrases
 
 ONSET, RELEASE, HOLD = 0.4, 0.7, 1.5
 """Seconds: an emotion's rise before its phrase, its fall after, and the longest pause that it is kept through."""
 FAINTEST, FULLEST = 0.4, 0.9
 SHARPNESS = 5
-"""Turns the judge's scores into log-odds that are about right for unseen actors."""
+"""Turns the classifier's scores into log-odds that are about right for unseen actors."""
 
 
-class Feeling(NamedTuple):
+class EmotionSpan(NamedTuple):
     start: float
     end: float
     emotion: str
     amount: float
 
 
-def hear_emotions(recording: Recording, progress: Progress = silently, judge: Judge | None = None) -> dict[str, Curve]:
+def hear_emotions(
+    recording: Recording, progress: Progress = silently, classifier: EmotionClassifier | None = None
+) -> dict[str, Curve]:
     """A keyed curve for each emotion that is heard. A calm voice gives none."""
-    spans, scores = judged(recording.samples, judge or Judge.load(), progress)
-    return curves_of(list(feelings(spans, scores)), len(recording.samples) / SAMPLE_RATE)
+    spans, scores = score_phrases(recording.samples, classifier or EmotionClassifier.load(), progress)
+    return curves_of(list(emotion_spans(spans, scores)), len(recording.samples) / SAMPLE_RATE)
 
 
 def with_heard(direction: Direction, curves: Mapping[str, Curve]) -> Direction:
@@ -43,7 +45,9 @@ def with_heard(direction: Direction, curves: Mapping[str, Curve]) -> Direction:
     return direction
 
 
-def judged(samples: np.ndarray, judge: Judge, progress: Progress = silently) -> tuple[np.ndarray, np.ndarray]:
+def score_phrases(
+    samples: np.ndarray, classifier: EmotionClassifier, progress: Progress = silently
+) -> tuple[np.ndarray, np.ndarray]:
     """Each voiced phrase's start and end in seconds, and its scores."""
     spans, cues = [], []
     for phrase in phrases(samples):
@@ -51,10 +55,10 @@ def judged(samples: np.ndarray, judge: Judge, progress: Progress = silently) -> 
         if (heard := cues_of(samples, phrase)) is not None:
             spans.append((phrase.start / TICKS, phrase.stop / TICKS))
             cues.append(heard)
-    return np.reshape(spans, (-1, 2)), judge.scores(np.reshape(cues, (-1, len(judge.mean))))
+    return np.reshape(spans, (-1, 2)), classifier.scores(np.reshape(cues, (-1, len(classifier.mean))))
 
 
-def feelings(spans: np.ndarray, scores: np.ndarray) -> Iterator[Feeling]:
+def emotion_spans(spans: np.ndarray, scores: np.ndarray) -> Iterator[EmotionSpan]:
     """One phrase is weak evidence, so its neighbours have a say, and the more so the sooner they follow."""
     lengths, nearness = np.diff(spans), 0.6 * np.exp(spans[:-1, 1:] - spans[1:, :1])
     own = lengths * np.c_[scores, np.ones(len(scores))]
@@ -65,15 +69,15 @@ def feelings(spans: np.ndarray, scores: np.ndarray) -> Iterator[Feeling]:
         if felt > 0:
             odds = softmax(SHARPNESS * np.array(named))
             sureness = smoothstep(felt / 0.4) * smoothstep((odds.max() - 0.2) / 0.4)
-            yield Feeling(start, end, HEARD[odds.argmax()], round(FAINTEST + (FULLEST - FAINTEST) * sureness, 1))
+            yield EmotionSpan(start, end, CLASSES[odds.argmax()], round(FAINTEST + (FULLEST - FAINTEST) * sureness, 1))
 
 
-def curves_of(felt: Sequence[Feeling], duration: float) -> dict[str, Curve]:
-    runs: list[list[Feeling]] = []
-    for feeling in felt:
-        if not (runs and runs[-1][-1].emotion == feeling.emotion and feeling.start - runs[-1][-1].end < HOLD):
+def curves_of(felt: Sequence[EmotionSpan], duration: float) -> dict[str, Curve]:
+    runs: list[list[EmotionSpan]] = []
+    for span in felt:
+        if not (runs and runs[-1][-1].emotion == span.emotion and span.start - runs[-1][-1].end < HOLD):
             runs.append([])
-        runs[-1].append(feeling)
+        runs[-1].append(span)
     keys: dict[str, list[Key]] = {}
     for run in runs:
         earlier = keys.setdefault(run[0].emotion, [])
@@ -84,7 +88,7 @@ def curves_of(felt: Sequence[Feeling], duration: float) -> dict[str, Curve]:
     return {name: Curve(tuple(each)) for name, each in keys.items()}
 
 
-def _keys(run: Sequence[Feeling], opens: bool, closes: bool) -> list[Key]:
+def _keys(run: Sequence[EmotionSpan], opens: bool, closes: bool) -> list[Key]:
     """An emotion that opens or closes the line is there from its first frame, or to its last."""
     first, last = run[0], run[-1]
     changes = [Key((new.start + new.end) / 2, new.amount) for old, new in pairwise(run) if new.amount != old.amount]

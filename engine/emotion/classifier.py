@@ -1,4 +1,4 @@
-"""From a phrase's cues to its emotion, by their likeness to those of phrases that were trained on."""
+"""From a phrase's cues to its emotion, by their similarity to those of phrases that were trained on."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,14 +14,14 @@ from ..files import replacing
 
 SHIPPED = ASSETS / "emotions" / "judge.safetensors"
 VERSION = 1
-HEARD = ("anger", "disgust", "fear", "joy", "sadness")
+CLASSES = ("anger", "disgust", "fear", "joy", "sadness")
 STRANGEST = 3.5
-"""Standard deviations. A scream is then judged as the strongest of what was trained on, and not as unlike it all."""
+"""Standard deviations. A scream is then scored as the strongest of what was trained on, and not as unlike it all."""
 FALLOFF = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class EmotionClassifier:
     mean: np.ndarray
     spread: np.ndarray
     examples: np.ndarray
@@ -31,8 +31,8 @@ class Judge:
     bias: np.ndarray
 
     def scores(self, cues: np.ndarray) -> np.ndarray:
-        """For each phrase a score for each of `HEARD`, and then one that is above 0 if it is not calm."""
-        return likeness(standardised(cues, self.mean, self.spread), self.examples) @ self.votes + self.bias
+        """For each phrase a score for each of `CLASSES`, and then one that is above 0 if it is not calm."""
+        return kernel(standardised(cues, self.mean, self.spread), self.examples) @ self.votes + self.bias
 
     def save(self, path: Path) -> None:
         parts = {name: np.ascontiguousarray(part, np.float32) for name, part in vars(self).items()}
@@ -56,7 +56,7 @@ def standardised(cues: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.n
     return np.clip((cues - mean) / spread, -STRANGEST, STRANGEST)
 
 
-def likeness(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+def kernel(some: np.ndarray, others: np.ndarray) -> np.ndarray:
     """A Gaussian kernel."""
     distance = (some**2).sum(1)[:, None] + (others**2).sum(1) - 2 * some @ others.T
     return np.exp(-FALLOFF * distance / some.shape[1])

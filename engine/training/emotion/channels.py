@@ -1,6 +1,6 @@
 """Making one corpus sound as if it had been recorded as another was, or anywhere at all.
 
-The acted lines were recorded in one room and the calm ones elsewhere, which a judge would sooner learn than emotion.
+Each corpus was recorded in its own way, which a classifier would sooner learn than emotion.
 """
 
 import io

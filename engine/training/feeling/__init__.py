@@ -1,1 +1,0 @@
-"""Training and measuring the judge of emotion in a voice."""
