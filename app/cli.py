@@ -16,7 +16,7 @@ from . import signals
 
 COMMANDS = {
     "animate": "animate a recording or a folder of them, or export a project or a take",
-    "batch": "animate the lines of a CSV sheet",
+    "batch": "animate the lines of a sheet",
     "styles": "list the speaking styles",
     "mine": "sort the formant model's emotional states, and draw the usable ones",
     "name": "make styles of mined states",

@@ -19,11 +19,11 @@ if TYPE_CHECKING:
     from .formats import read_take as read_take
     from .jobs.animate import animate as animate
     from .jobs.fit import fit_style as fit_style
-    from .layers.generation import generate as generate
     from .live.follower import Follower as Follower
     from .live.link import Link as Link
     from .live.stream import play as play
     from .models.draw import Draw as Draw
+    from .models.generation import generate as generate
     from .models.performer import Performer as Performer
     from .models.styles import styles as styles
     from .models.styling.choice import blend as blend
@@ -57,7 +57,7 @@ _MODULES = {
     "dub": ".video.dub.job",
     "export": ".formats",
     "fit_style": ".jobs.fit",
-    "generate": ".layers.generation",
+    "generate": ".models.generation",
     "hear_emotions": ".emotion.proposal",
     "load_project": ".project.file",
     "load_puppet": ".characters",

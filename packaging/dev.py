@@ -57,7 +57,7 @@ DEBIAN_LIBRARIES = (
 )  # fmt: skip
 DEBIAN_VENV = () if importlib.util.find_spec("ensurepip") else ("python3-venv",)
 DEBIAN_TEST_TOOLS = (
-    "libasound2-plugins", "libsm6", "libxfixes3", "libxi6", "libxrender1", "libxxf86vm1", "pulseaudio",
+    "espeak-ng", "libasound2-plugins", "libsm6", "libxfixes3", "libxi6", "libxrender1", "libxxf86vm1", "pulseaudio",
     "pulseaudio-utils", "xauth", "xvfb",
 )  # fmt: skip
 

@@ -68,11 +68,6 @@ def _sum_up(report: Report, console: Console) -> None:
     if counts["done"] > MOST_REPEATED and not console.has_bar:  # In a log, the failures are lost among the rest.
         for outcome in [outcome for outcome in report.outcomes if outcome.error][:MOST_REPEATED]:
             console.say(_failure(outcome))
-    if offline := sum(outcome.offline for outcome in report.outcomes):
-        console.say(
-            f"The compact model stood in for {offline:,} of the lines. A run that can download wav2vec 2.0 does them"
-            " again, unless it has --model compact."
-        )
     console.say(", ".join(f"{n:,} {status}" for status, n in counts.items() if n or status != "unfinished") + ".")
     if sys.stdout.isatty():  # Thousands of lines of JSON would push all that off the screen.
         console.say(f"The report is in {report.path}.")

@@ -26,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--split", choices=("test", "validation"), help="(default: test)")
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
     add = parser.add_argument_group("the shipped models' data").add_argument
-    add("--teacher", metavar="MODEL", help="also say how closely the lips follow this model's")
+    add("--baselines", action="store_true", help="also measure a ridge regression and the tracked faces")
     add("--live", metavar="SECONDS", type=int, help="measure the live face, on this much of each kind of speech")
     add("--fitted", action="store_true", help="measure styles that are fitted to speakers")
     add("--video", choices=VIDEO_SYSTEMS, help="measure that command on filmed faces")
@@ -45,7 +45,12 @@ def run(arguments: Namespace) -> int:
         studio = Studio(announce=console.say)
         studio.check_options(options)
         figures = mode.run(arguments, options, studio, console)
-    print(_as_json(figures) if arguments.json else _as_table(figures))
+    bases = {}
+    if mode is LIPS:
+        from ...engine.training.evaluation.evaluate import basis
+
+        bases = {name: basis(name) for name in figures}
+    print(_as_json(figures, bases) if arguments.json else _as_table(figures, bases))
     return 0
 
 
@@ -82,11 +87,8 @@ def _lips(arguments: Namespace, options: Options, studio: Studio, console: Conso
     from ...engine.training.evaluation.evaluate import evaluate
 
     puppet = studio.puppet(options) if options.character or options.mapping else None
-    teacher = studio.performer(options.updated({"model": arguments.teacher}), console) if arguments.teacher else None
     performer = studio.performer(options, console)
-    return evaluate(
-        arguments.data, performer, arguments.work, arguments.split, progress=console, puppet=puppet, teacher=teacher
-    )
+    return evaluate(arguments.data, performer, arguments.work, arguments.split, console, puppet, arguments.baselines)
 
 
 def _live(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
@@ -122,16 +124,17 @@ def _judge(arguments: Namespace, options: Options, studio: Studio, console: Cons
     return evaluate_classifier(arguments.data, EmotionClassifier.load(arguments.weights or SHIPPED), console)
 
 
-def _as_json(figures: Figures) -> str:
+def _as_json(figures: Figures, bases: dict[str, str]) -> str:
     finite = {name: float(value) if math.isfinite(value) else None for name, value in figures.items()}
-    return json.dumps(finite, indent=2)
+    return json.dumps(finite | ({"basis": bases} if bases else {}), indent=2)
 
 
-def _as_table(figures: Figures) -> str:
+def _as_table(figures: Figures, bases: dict[str, str]) -> str:
     """A vertex set's own units can make its figures very small."""
     width = max(map(len, figures))
     return "\n".join(
-        f"{name:<{width}}  {value:9.3{'e' if 0 < abs(value) < 0.01 else 'f'}}" for name, value in figures.items()
+        f"{name:<{width}}  {value:9.3{'e' if 0 < abs(value) < 0.01 else 'f'}}  {bases.get(name, '')}".rstrip()
+        for name, value in figures.items()
     )
 
 
@@ -139,7 +142,7 @@ _MODEL, _OWN, _RIG = "--model --encoder --device --split --work", "--clips --uns
 MODES = (
     FOOTAGE := Mode("your own videos or takes", "DATA has them", f"{_OWN} {_MODEL}", _footage),
     VERTICES := Mode("your own vertex sequences", "DATA has them", f"{_OWN} {_RIG} {_MODEL}", _vertices),
-    LIPS := Mode("the lip measures", "DATA is the shipped models'", f"--teacher {_RIG} {_MODEL}", _lips),
+    LIPS := Mode("the lip measures", "DATA is the shipped models'", f"--baselines {_RIG} {_MODEL}", _lips),
     LIVE := Mode("the live face", "with --live", f"--live {_MODEL}", _live),
     FITTED := Mode("fitted styles", "with --fitted", f"--fitted {_MODEL}", _fitted),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --weights {_MODEL}", _video),

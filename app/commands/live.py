@@ -15,7 +15,7 @@ from ...engine.jobs.job import Job
 from ...engine.jobs.options import Options
 from ...engine.jobs.projects import single_job
 from ...engine.jobs.studio import Studio
-from ...engine.live import LIVE_MODEL, PORT, RATE, SUBJECT
+from ...engine.live import PORT, RATE, SUBJECT
 from ...engine.live.link import Link
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.recorder import Recorder
@@ -51,9 +51,8 @@ def run(arguments: Namespace) -> int:
         if arguments.source and link:
             from_file(arguments, options, link)
         else:
-            model = options.model if arguments.model else LIVE_MODEL
             device = options.device if arguments.device else "cpu"
-            from_microphone(arguments, replace(options, model=model, device=device), link)
+            from_microphone(arguments, replace(options, device=device), link)
     return 0
 
 

@@ -5,10 +5,13 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
 
+import msgspec
+
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
 from ...engine.models.diffusion.design import Decoder
-from ...engine.models.styles import BEST_MODEL, model_file
+from ...engine.models.styles import DEFAULT_MODEL, describe, model_file
+from ...engine.training.config import CONFIGS
 from ...engine.training.own.recipe import LOSSES, Recipe
 from .common.arguments import add_output, add_setting
 from .common.console import Console
@@ -23,6 +26,8 @@ from .common.training import (
     names,
 )
 
+SOUNDFONT = Path("/usr/share/sounds/sf2/FluidR3_GM.sf2")
+"""Where Debian's fluid-soundfont-gm puts it."""
 WIDTHS, NARROWEST, WIDEST = (64, 192), 8, 2048
 
 
@@ -34,9 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_setting(parser, "device")
     add = parser.add_argument
     add("--steps", metavar="N", type=int, help="training steps (default: the full schedule)")
-    add("--from", dest="from", metavar="MODEL", help="the model to start from")
 
     add = parser.add_argument_group("your own data").add_argument
+    add("--from", dest="from", metavar="MODEL", help="the model to start from")
     add("--seed", metavar="N", type=int, help="(default: 0)")
     add("--losses", metavar="A,B", type=names, help=f"simple, and any of the others (default: {','.join(LOSSES)})")
     add("--fresh", action="store_true", help="start from random weights, as the paper does; the next four imply it")
@@ -47,9 +52,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("the shipped models' data").add_argument
     add("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
-    add("--prepare-only", action="store_true", help="stop after tracking and aligning")
-    add("--teacher", metavar="MODEL", help="the wav2vec 2.0 model to learn from")
-    add("--model", choices=["formant"], help="train the Audio2Face network")
+    add("--prepare-only", action="store_true", help="stop once the training set is labelled")
+    add("--model", choices=[*CONFIGS, "formant"], help=f"the model to train (default: {DEFAULT_MODEL})")
+    add("--teacher", metavar="MODEL", help="the diffusion model whose takes the formant model learns")
     widths = "of its formant and articulation layers (default: {} {}; the paper's: 256 256)".format(*WIDTHS)
     add("--widths", metavar="N", nargs=2, type=int, help=widths)
     add("--video", choices=VIDEO_SYSTEMS, help="train the network for that command's --weights")
@@ -64,6 +69,7 @@ def run(arguments: Namespace) -> int:
     if arguments.steps is not None and arguments.steps < 1:
         raise LipwrightError(f"Training takes 1 step or more, not {arguments.steps}.")
     arguments.work = arguments.work or WORK
+    arguments.soundfont = arguments.soundfont or SOUNDFONT
     arguments.device = Options().updated({"device": arguments.device or "auto"}).device
     with Console() as console:
         for path in mode.run(arguments, console):
@@ -72,8 +78,8 @@ def run(arguments: Namespace) -> int:
 
 
 def _mode(arguments: Namespace) -> Mode:
-    asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model, DISTILLED: arguments.teacher}
-    return next(filter(asked.get, asked), WAV2VEC2 if is_shipped_data(arguments.data) else OWN)
+    asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model == "formant"}
+    return next(filter(asked.get, asked), DIFFUSION if arguments.model or is_shipped_data(arguments.data) else OWN)
 
 
 def _own(arguments: Namespace, console: Console) -> list[Path]:
@@ -94,28 +100,36 @@ def _own(arguments: Namespace, console: Console) -> list[Path]:
     )
 
 
-def _shipped(arguments: Namespace, console: Console) -> list[Path]:
-    formant = _widths(*arguments.widths or WIDTHS) if arguments.model else None
-    named = arguments.teacher or (BEST_MODEL if formant else None), vars(arguments)["from"]
-    teacher, start = (model_file(name) if name else None for name in named)
-    check_weights_output(arguments.output, teacher, start)
+def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
+    check_weights_output(arguments.output)
+    config = CONFIGS[arguments.model or DEFAULT_MODEL]
+    if steps := arguments.steps:
+        config = msgspec.structs.replace(config, encoder_steps=steps, denoiser_steps=min(steps, config.denoiser_steps))
 
-    from ...engine.training.train import train
+    from ...engine.training.history import logged
+    from ...engine.training.train import prepare_dataset, train
 
-    train(
-        arguments.data,
-        arguments.output,
-        arguments.work,
-        steps=arguments.steps,
-        device=arguments.device,
-        soundfont=arguments.soundfont,
-        prepare_only=arguments.prepare_only,
-        progress=console,
-        teacher=teacher,
-        formant=formant,
-        start=start,
-    )
-    return [] if arguments.prepare_only else [arguments.output]
+    if arguments.prepare_only:
+        prepare_dataset(arguments.data, arguments.work, config, arguments.soundfont, arguments.device, console)
+        return []
+    with logged(console.say):
+        train(arguments.data, arguments.output, arguments.work, config, arguments.soundfont, arguments.device, console)
+    return [arguments.output]
+
+
+def _formant(arguments: Namespace, console: Console) -> list[Path]:
+    widths, teacher = _widths(*arguments.widths or WIDTHS), model_file(arguments.teacher or DEFAULT_MODEL)
+    check_weights_output(arguments.output, teacher)
+    if describe(teacher).kind == "formant":
+        raise LipwrightError(f"{arguments.teacher} is a formant model: the teacher must be a diffusion model.")
+
+    from ...engine.training.formant.train import train_formant
+    from ...engine.training.train import prepare_dataset
+
+    config, device = CONFIGS[DEFAULT_MODEL], arguments.device
+    dataset, _ = prepare_dataset(arguments.data, arguments.work, config, arguments.soundfont, device, console)
+    train_formant(dataset, teacher, arguments.output, widths, arguments.steps, device, console)
+    return [arguments.output]
 
 
 def _widths(formant: int, articulation: int) -> tuple[int, int]:
@@ -148,13 +162,14 @@ def _judge(arguments: Namespace, console: Console) -> list[Path]:
 
 
 _STEPS = "--steps --device --work"
-_CORPUS = f"{_STEPS} --soundfont --prepare-only"
+_CORPUS = f"{_STEPS} --soundfont"
 _RECIPE = "--from --seed --losses --fresh --no-diffusion --decoder --encoder --tune-encoder"
 MODES = (
     OWN := Mode("your own data", "DATA has videos, takes or vertices", f"{_STEPS} --clips --unseen {_RECIPE}", _own),
-    WAV2VEC2 := Mode("the wav2vec2 model", "DATA is the shipped models'", _CORPUS, _shipped),
-    DISTILLED := Mode("a distilled model", "with --teacher", f"--teacher --from {_CORPUS}", _shipped),
-    FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _shipped),
+    DIFFUSION := Mode(
+        "a shipped diffusion model", "DATA is the shipped models'", f"--model --prepare-only {_CORPUS}", _diffusion
+    ),
+    FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _formant),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --scale {_STEPS}", _video),
     JUDGE := Mode("the emotion classifier", "with --judge", "--judge", _judge),
 )

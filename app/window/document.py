@@ -49,8 +49,6 @@ class Preview:
 class Devices:
     available: tuple[str, ...] = ()
     in_use: str | None = None
-    offline: bool = False
-    """Whether the compact model is standing in for one that could not be downloaded."""
 
 
 @dataclass(eq=False)

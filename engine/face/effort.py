@@ -1,10 +1,13 @@
 """What vocal effort does to the mouth: 0 is calm reading, 1 a shout, 1.3 a scream, -0.4 a murmur, -0.8 a whisper."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from .channels import COLUMN, columns, sides
 from .lips import jaw_opening
-from .reference import gap_terms, lip_gap
+from .reference import gap_terms
 from .sampling import CLOSURE
 
 OPENING_GAIN = 1.9
@@ -23,26 +26,28 @@ PUCKER, SHAPING, STRETCH, RAISE = slice(0, 1), slice(0, 5), slice(3, 5), slice(5
 """Parts of `LIPS`."""
 
 
-def with_effort(shapes: np.ndarray, effort: np.ndarray | float) -> np.ndarray:
-    """Return weights of [..., 52] as spoken with more or less effort, which broadcasts to [...].
+def with_effort(shapes: Any, effort: Any, as_array: Callable[[np.ndarray], Any] = np.asarray) -> Any:
+    """Return (..., 52) weights as spoken with more or less effort, which is (...) or one number.
 
-    Only frames whose lips are parted change, so closures and rest stay as they are.
+    Only frames whose lips are parted change, so closures and rest stay as they are. Training gives tensors, and an
+    `as_array` that makes one, so only what both kinds of array have is used.
     """
-    effort = np.asarray(effort, shapes.dtype)[..., None]
-    opening = np.maximum(lip_gap(shapes) - CLOSURE, 0)[..., None]
+    terms, columns = as_array(gap_terms()), as_array(LIPS)
+    effort = (shapes[..., 0] * 0 + effort)[..., None]
+    opening = (terms[0] + (shapes * terms[1:]).sum(-1) - CLOSURE).clip(min=0)[..., None]
     added = opening * (OPENING_GAIN**effort - 1)
 
-    before = shapes[..., LIPS]
-    lips, baring = before.copy(), added * np.clip(1 - before[..., PUCKER] / ROUNDED, 0, 1)
-    lips[..., SHAPING] *= QUIET_LIP_GAIN ** (np.maximum(-effort, 0) * np.minimum(opening / PARTED, 1))
-    lips[..., STRETCH] += CORNER_STRETCH * np.maximum(baring, 0)
+    before, lips = shapes[..., columns], shapes[..., columns]
+    baring = added * (1 - before[..., PUCKER] / ROUNDED).clip(0, 1)
+    lips[..., SHAPING] *= QUIET_LIP_GAIN ** ((-effort).clip(min=0) * (opening / PARTED).clip(max=1))
+    lips[..., STRETCH] += CORNER_STRETCH * baring.clip(min=0)
     lips[..., RAISE] += UPPER_LIP_RAISE * baring
-    lips = np.clip(lips, np.minimum(before, 0), np.maximum(before, 1))
+    lips = lips.clip(before.clip(max=0), before.clip(min=1))
 
     # The jaw gives what the lips have not, but shuts no further than mouthClose leaves room for.
     jaw, close = shapes[..., COLUMN["jawOpen"]], shapes[..., COLUMN["mouthClose"]]
-    drop = (added[..., 0] - np.einsum("...s,s->...", lips - before, gap_terms()[1:][LIPS])) / jaw_opening()
-    changed = shapes.copy()
-    changed[..., LIPS] = lips
-    changed[..., COLUMN["jawOpen"]] = np.clip(jaw + drop, np.minimum(jaw, close), np.maximum(jaw, 1))
+    drop = (added[..., 0] - ((lips - before) * terms[1:][columns]).sum(-1)) / jaw_opening()
+    changed = shapes * 1
+    changed[..., columns] = lips
+    changed[..., COLUMN["jawOpen"]] = (jaw + drop).clip(jaw.clip(max=close), jaw.clip(min=1))
     return changed

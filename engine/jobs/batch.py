@@ -9,7 +9,6 @@ from pathlib import Path
 from threading import Event
 
 from ..errors import explain
-from ..models.styles import DEFAULT_MODEL, OFFLINE_MODEL
 from ..progress import CancelledError, Progress, silently
 from .job import Job, Line, Outcome
 from .receipts import Receipts
@@ -83,13 +82,8 @@ class Batch:
         studio, receipts = self._studio, self._receipts
         studio.check_options(job.options)
         inputs = receipts.inputs_of(job, studio.puppet(job.options))
-        stand_in = replace(job, options=replace(job.options, model=OFFLINE_MODEL))
-        if not self._force:
-            if files := receipts.finished(job, inputs):
-                return job.outcome("skipped", files)
-            files = receipts.finished(stand_in, inputs) if job.options.model == DEFAULT_MODEL else ()
-            if files and studio.is_offline(job, progress):
-                return job.outcome("skipped", files, offline=True)
+        if not self._force and (files := receipts.finished(job, inputs)):
+            return job.outcome("skipped", files)
 
         def check() -> None:
             if not self._force:
@@ -103,6 +97,5 @@ class Batch:
         studio.check(forced)  # Only now, since a finished export may well be read-only.
         check()
         files = tuple(studio.write(forced, *studio.perform(job, progress), progress, before_commit))
-        offline = studio.is_offline(job)
-        receipts.issue(stand_in if offline else job, inputs, files)
-        return job.outcome("done", files, offline=offline)
+        receipts.issue(job, inputs, files)
+        return job.outcome("done", files)

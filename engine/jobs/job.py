@@ -41,10 +41,8 @@ class Job:
     def needs_model(self) -> bool:
         return not (self.line or self.is_from_take)
 
-    def outcome(
-        self, status: Status, files: tuple[Path, ...] = (), error: str | None = None, offline: bool = False
-    ) -> "Outcome":
-        return Outcome(self.label, status, self.source, self.output, files, error, offline)
+    def outcome(self, status: Status, files: tuple[Path, ...] = (), error: str | None = None) -> "Outcome":
+        return Outcome(self.label, status, self.source, self.output, files, error)
 
 
 @dataclass(frozen=True)
@@ -55,8 +53,6 @@ class Outcome:
     output: Path | None = None
     files: tuple[Path, ...] = ()
     error: str | None = None
-    offline: bool = False
-    """Whether the compact model stood in for the default one, which could not be downloaded."""
 
 
 Line = Job | Outcome

@@ -19,8 +19,8 @@ from ..face.take import Animation, Take
 from ..formats import check_unforced, estimate_size, export, format_of, read_take
 from ..formats.common.staging import Staging
 from ..layers.generated import Generated
-from ..layers.generation import generate
 from ..layers.performance import Performance
+from ..models.generation import generate
 from ..models.styles import DEFAULT_MODEL, style_index, styles
 from ..models.styling.choice import names_in
 from ..progress import Progress, silently
@@ -140,10 +140,6 @@ class Studio:
         except OSError:
             return False
         return is_short and performer.is_light and options.export.format not in SLOW_FORMATS
-
-    def is_offline(self, job: Job, progress: Progress = silently) -> bool:
-        """Whether the compact model stands in for the one that a job asks for. Only loading it can tell."""
-        return job.needs_model and self.performer(job.options, progress).offline
 
     def track(self, job: Job, progress: Progress = silently, face: int | None = None) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""

@@ -8,5 +8,3 @@ from fractions import Fraction
 
 RATE = Fraction(60)
 PORT, SUBJECT = 11111, "Lipwright"
-LIVE_MODEL = "compact"
-"""The one whose lips measure best on a quarter of a core: see `evaluation`."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..models.draw import Draw
+from ..models.encoders.loudness import LEVELLER_REACH
 from ..models.frames import HOP
-from ..models.hearing.loudness import LEVELLER_REACH
 from .plan import Moment, Plan
 
 if TYPE_CHECKING:
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 STEP = 2
 """The frames from one run of the model to the next."""
-HEARD, PERFORMED = 40, 24
-"""The frames that the listener is given, and those of them that the denoiser is."""
+ENCODED, PERFORMED = 40, 24
+"""The frames that the encoder is given, and those of them that the denoiser is."""
 DELAY = 0.08
 """The seconds by which the face is behind the sound that has arrived: the model's only sight of the future."""
 
@@ -39,8 +39,8 @@ class Follower:
         if not new:
             return
         self._sound, draw = self._sound[new * HOP :], self.draw
-        speech = self._performer.overhear(self._sound[: LEVELLER_REACH * HOP], HEARD)
-        sampled = self._performer.sample(speech.during(slice(HEARD - PERFORMED, HEARD)), Draw(draw.style, steps=1))
+        speech = self._performer.listen_live(self._sound[: LEVELLER_REACH * HOP], ENCODED)
+        sampled = self._performer.sample(speech.during(slice(ENCODED - PERFORMED, ENCODED)), Draw(draw.style, steps=1))
         self._plan.revise(sampled, self._frames + new, draw)
         self._frames += new
 

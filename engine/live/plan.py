@@ -15,10 +15,11 @@ from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
 from ..layers.generated import BROW_CUES, CURVES, ROW, Generated
-from ..layers.generation import UPPER, enliven
+from ..layers.idle import enliven
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
 from ..models.draw import Draw
+from ..models.generation import UPPER
 from .frame import Frame
 
 PAST, FUTURE = frames_in(3), frames_in(4)
@@ -89,5 +90,5 @@ class Plan:
         if frames // IDLING > self._frames // IDLING:
             take = Take(lap[:, : len(CHANNELS)], reel.rate, len(lap) / reel.rate)
             chance = Chance.of(Take.resting(Fraction(1), reel.rate), draw.seed + frames // LAP)
-            adopt(enliven(take, draw, awake=1, chance=chance).values, IDLE)
+            adopt(enliven(take, draw.seed, draw.variation, awake=1, chance=chance).values, IDLE)
         self._reel, self._frames = (frames // REEL, Generated(values, reel.rate, reel.duration)), frames

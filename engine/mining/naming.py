@@ -8,20 +8,20 @@ import torch
 from torch import nn
 
 from ..errors import LipwrightError
-from ..models.formant.network import FormantNetwork
+from ..models.formant.model import FormantModel
 from ..models.styles import Style, describe, model_file
 
 NAMING = re.compile(r"(\d{1,9})=(\w[\w-]*)(?::(.*))?", re.DOTALL)
 
 
-def load_formant(model: str | Path) -> FormantNetwork:
+def load_formant(model: str | Path) -> FormantModel:
     path = model_file(model)
     if describe(path).kind != "formant":
         raise LipwrightError(f"{model} has no emotional states: only a formant model learns them.")
-    return FormantNetwork.load(path)
+    return FormantModel.load(path)
 
 
-def name_states(network: FormantNetwork, namings: Iterable[str]) -> None:
+def name_states(network: FormantModel, namings: Iterable[str]) -> None:
     """Each is NUMBER=NAME or NUMBER=NAME:DESCRIPTION. A name that is already in use moves to its new state."""
     named = {style.name: (style, state) for style, state in zip(network.styles, network.subjects.weight, strict=True)}
     for naming in namings:
@@ -32,5 +32,5 @@ def name_states(network: FormantNetwork, namings: Iterable[str]) -> None:
             raise LipwrightError(f"There is no state {number}: they go from 0 to {len(network.states) - 1}.")
         description = " ".join((parts[3] or "").split()) or f"Learned emotional state {number}."
         named[name] = Style(name, description), network.states[number]
-    network.styles = tuple(style for style, _ in named.values())
+    network.description = network.description._replace(styles=tuple(style for style, _ in named.values()))
     network.subjects = nn.Embedding.from_pretrained(torch.stack([state for _, state in named.values()]))

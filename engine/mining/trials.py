@@ -14,10 +14,9 @@ from ..audio.recording import load_recording
 from ..errors import LipwrightError
 from ..face import reference
 from ..models.formant.autocorrelation import Autocorrelation
-from ..models.formant.network import FormantNetwork
-from ..models.formant.regression import faces
+from ..models.formant.model import FormantModel
 from ..models.frames import FRAME_RATE
-from ..models.speech import Speech, listen
+from ..models.speech import Speech, encode_recording
 from ..progress import Progress, silently
 
 Verdict = Literal["kept", "never closes", "never opens", "twitches"]
@@ -45,13 +44,13 @@ class Findings:
         return [number for number, verdict in enumerate(self.verdicts) if verdict == "kept"]
 
 
-def mine(network: FormantNetwork, audio: Path, progress: Progress = silently) -> Findings:
+def mine(network: FormantModel, audio: Path, progress: Progress = silently) -> Findings:
     """`audio` is the new line. The known one is the sample that comes with Lipwright."""
     known, new = (spoken_part(network, path, progress) for path in (SAMPLE_LINE, audio))
     speaking, gaps, jolts, looks = known.phones[:, 0] < 0.5, [], [], []
     for number, state in enumerate(network.states):
         progress("Trying the states", number / len(network.states))
-        on_known, on_new = (faces(network, speech.heard, state)[speech.inside] for speech in (known, new))
+        on_known, on_new = (network.faces(speech.conditioning, state)[speech.inside] for speech in (known, new))
         gaps.append(reference.lip_gap(on_known))
         jolts.append(jolt(on_new))
         looks.append(on_known[speaking].mean(0))
@@ -81,9 +80,11 @@ def jolt(weights: np.ndarray) -> float:
     return float(np.quantile(np.maximum(*hardest), 0.99))
 
 
-def spoken_part(network: FormantNetwork, path: Path, progress: Progress) -> Speech:
+def spoken_part(network: FormantModel, path: Path, progress: Progress) -> Speech:
     samples = torch.from_numpy(load_recording(path, progress=progress).samples[: SEARCHED * SAMPLE_RATE])
-    speech = listen(network, Autocorrelation(samples.device), samples, Fraction(len(samples), SAMPLE_RATE), progress)
+    speech = encode_recording(
+        network, Autocorrelation(samples.device), samples, Fraction(len(samples), SAMPLE_RATE), progress
+    )
     frames = min(TRIED * FRAME_RATE, len(speech.phones))
     spoken = np.convolve(speech.phones[:, 0] < 0.5, np.ones(frames), "valid")
     if spoken.max() < LEAST_SPEECH * FRAME_RATE:

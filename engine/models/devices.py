@@ -18,6 +18,6 @@ def choose_device(name: str) -> torch.device:
     return torch.device(available[0] if name == "auto" else name)
 
 
-def is_out_of_memory(error: RuntimeError) -> bool:
+def is_out_of_memory(error: Exception) -> bool:
     """Only CUDA's allocator has an exception for it. Its libraries and MPS say so in their messages."""
     return any(words in str(error).lower() for words in ("out of memory", "alloc_failed"))

@@ -11,6 +11,10 @@ from .phones import SHUT_PHONES
 
 FRAME_RATE = 50
 HOP = SAMPLE_RATE // FRAME_RATE
+WINDOW = 20 * FRAME_RATE
+"""The frames that a network takes at a time."""
+SHORT_PAUSE = 25
+"""Frames. With speech this near on both sides, people do not bring their lips to rest."""
 
 
 def widened(curves: Tensor, frames: int) -> Tensor:
@@ -23,10 +27,12 @@ def averaged(curves: Tensor, frames: int) -> Tensor:
 
 
 def near_speech(phones: Tensor) -> Tensor:
-    """From the phones' probabilities: 1 around sounds that part the lips, fading to 0 within a third of a second."""
+    """Turn (B, T, PHONES) probabilities into 1 around sounds that part the lips, and 0 a third of a second from any."""
     voice = 1 - phones[..., :SHUT_PHONES].sum(2)
     speech = torch.clamp((averaged(voice, 2) - 0.45) * 4, 0, 1)
-    return averaged(averaged(widened(speech, 11), 3), 2)
+    peaks = functional.max_pool1d(functional.pad(speech, (SHORT_PAUSE, SHORT_PAUSE)), SHORT_PAUSE + 1, 1)
+    bridged = torch.minimum(peaks[:, :-SHORT_PAUSE], peaks[:, SHORT_PAUSE:])
+    return averaged(averaged(widened(bridged, 11), 3), 2)
 
 
 def windows(frames: int, longest: int, context: int) -> Iterator[tuple[slice, slice]]:
@@ -34,6 +40,6 @@ def windows(frames: int, longest: int, context: int) -> Iterator[tuple[slice, sl
     count = -(-frames // longest)
     for index in range(count):
         start, stop = frames * index // count, frames * (index + 1) // count
-        # The compact listener pairs frames, and must pair them alike in every piece.
+        # An encoder that pairs frames must pair them alike in every piece.
         first = max(start - context, 0) // 2 * 2
         yield slice(first, min(stop + context, frames)), slice(start - first, stop - first)

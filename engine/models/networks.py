@@ -1,13 +1,17 @@
-"""The two families of network. Both listen once for a recording, and hold a vector for each style in `subjects`."""
+"""Loading a model of either family."""
 
+import os
 from pathlib import Path
 
-from .diffusion.network import Network
-from .formant.network import FormantNetwork
-from .styles import describe
+from .diffusion.model import DiffusionModel
+from .formant.model import FormantModel
+from .model import Model
+from .styles import describe, shipped_models
 
-AnyNetwork = Network | FormantNetwork
 
-
-def load_network(path: Path) -> AnyNetwork:
-    return (FormantNetwork if describe(path).kind == "formant" else Network).load(path)
+def load_model(path: Path) -> Model:
+    model = (FormantModel if describe(path).kind == "formant" else DiffusionModel).load(path)
+    # A graph is a program, so none is run from outside the package.
+    if path in shipped_models().values() and os.environ.get("LIPWRIGHT_PRECISION") != "float32":
+        model.use_graph(path.with_suffix(".onnx"))
+    return model

@@ -9,15 +9,14 @@ from safetensors import SafetensorError, safe_open
 
 from ...assets import ASSETS
 from ..errors import LipwrightError
-from .diffusion.design import SHIPPED, Design
+from .diffusion.design import Design
 
-DEFAULT_MODEL, BEST_MODEL, OFFLINE_MODEL = "auto", "wav2vec2", "compact"
-"""The default is the best one, unless that cannot be downloaded."""
-OFFLINE_NOTICE = "wav2vec 2.0 could not be downloaded, so the compact model is performing in its place."
-VERSION = 2
-"""The second added `design`, and a file that has none is still written as the first."""
+DEFAULT_MODEL = "compact"
+VERSION = 3
+"""The second added `design`, and the third the Whisper encoder, the explicit latent and `provenance`."""
 
-Kind = Literal["wav2vec2", "compact", "formant", "pretrained"]
+Kind = Literal["whisper", "wav2vec2", "compact", "pretrained", "formant"]
+"""The formant network, or the audio encoder of a diffusion model: see `encoders/kinds.py`."""
 
 
 class Style(NamedTuple):
@@ -28,11 +27,12 @@ class Style(NamedTuple):
 class Description(NamedTuple):
     styles: Annotated[tuple[Style, ...], msgspec.Meta(min_length=1)]
     kind: Kind
-    design: Design = SHIPPED
+    design: Design = Design()
 
-    def metadata(self) -> dict[str, str]:
-        fields = msgspec.to_builtins(self._asdict())
-        return {"lipwright": json.dumps({"version": VERSION if fields["design"] else 1, **fields})}
+    def metadata(self, provenance: object = None) -> dict[str, str]:
+        """Make the file's header. `provenance` says how it was trained, and is only for people to read."""
+        fields = {"version": VERSION, **self._asdict(), "provenance": provenance}
+        return {"lipwright": msgspec.json.encode(fields).decode()}
 
 
 def shipped_models() -> dict[str, Path]:
@@ -42,7 +42,7 @@ def shipped_models() -> dict[str, Path]:
 def model_file(model: str | Path) -> Path:
     """The weights of a shipped model, by its name, or a file that `lipwright train` wrote."""
     shipped = shipped_models()
-    path = shipped.get(BEST_MODEL if model == DEFAULT_MODEL else str(model), Path(model))
+    path = shipped.get(DEFAULT_MODEL if model == "auto" else str(model), Path(model))
     if not path.is_file():
         raise LipwrightError(f"There is no model '{model}': give {', '.join(shipped)} or a weights file.")
     return path

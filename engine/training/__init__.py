@@ -1,5 +1,6 @@
 """Training the speech models, and measuring them.
 
-`train` runs the recipes of the shipped weights: `lessons` on the `corpus`, through `augmentation`. `own` trains on a
-user's folder, and `formant` and `emotion` train those two networks. The loop is in `fit`.
+`train` makes the shipped diffusion models: the `teacher` labels the `corpus`, and two `stages` learn from it through
+`augmentation`. `own` trains on a user's folder, and `formant` and `emotion` train those two networks.
+They all use the loop in `fit`.
 """

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Generic, TypeVar
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim import Optimizer
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from ..files import replacing
 from ..progress import Progress
@@ -17,14 +18,18 @@ CHECKPOINT_EVERY = 100
 WARM_UP = 0.03
 REPORTS = 10
 """How often in a run the average is validated and the losses are plotted."""
+CHOSEN_FROM = 0.75
+"""The share of a run before which no weights are kept: what validation does not measure is still being learned."""
 
 Student = TypeVar("Student", bound=nn.Module)
 
 
-class Lesson(nn.Module, Generic[Student]):
-    """Called with the running average of its student and the share of training done, it gives one step's losses."""
+class Stage(nn.Module, Generic[Student]):
+    """A stage of training. Called with its student's moving average and the share done, it gives one step's losses."""
 
     learning_rate = 1.7e-3
+    criterion: str | None = None
+    """The validation figure whose highest value chooses the weights. With none, the last weights are kept."""
 
     def __init__(self, student: Student) -> None:
         super().__init__()
@@ -33,22 +38,28 @@ class Lesson(nn.Module, Generic[Student]):
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
         return [torch.optim.AdamW(learned, self.learning_rate, betas=(0.9, 0.98), weight_decay=0.06, fused=True)]
 
-    def pace(self, done: float) -> float:
-        """The share of the learning rate that applies."""
+    def schedule(self, done: float) -> float:
+        """Return the share of the learning rate that applies."""
         return min(done / WARM_UP, 1) * (0.51 + 0.49 * math.cos(math.pi * done))
 
     def validate(self, average: Student) -> dict[str, float]:
-        """Losses on held-out data, if the lesson has any."""
+        """Measure the moving average on held-out data, if the stage has any."""
         return {}
 
 
-def fit(lesson: Lesson[Student], steps: int, checkpoint: Path, progress: Progress, plot: Path | None = None) -> Student:
-    """Returns a running average of the student's weights. `plot` is a picture of the losses, redrawn as they fall."""
-    average = copy.deepcopy(lesson.student).requires_grad_(False).eval()
-    learned = [parameter for parameter in lesson.parameters() if parameter.requires_grad]
-    optimisers = lesson.optimisers(learned)
+def linear_decay(done: float) -> float:
+    """Warm up, hold the learning rate, and let it fall in a line over the last 70%."""
+    return min(done / WARM_UP, 1, 0.01 + (1 - done) / 0.7)
+
+
+def fit(stage: Stage[Student], steps: int, checkpoint: Path, progress: Progress, plot: Path | None = None) -> Student:
+    """Train, and return a moving average of the student's weights. `plot` is a picture of the losses."""
+    average = copy.deepcopy(stage.student).requires_grad_(False).eval()
+    best = copy.deepcopy(average) if stage.criterion else average
+    learned = [parameter for parameter in stage.parameters() if parameter.requires_grad]
+    optimisers = stage.optimisers(learned)
     rates = [group["lr"] for optimiser in optimisers for group in optimiser.param_groups]
-    parts: dict[str, nn.Module | Optimizer] = {"lesson": lesson, "average": average}
+    parts: dict[str, nn.Module | Optimizer] = {"stage": stage, "average": average, "best": best}
     parts |= {f"optimiser {index}": optimiser for index, optimiser in enumerate(optimisers)}
     first, history = 0, History()
     if checkpoint.exists():
@@ -59,28 +70,39 @@ def fit(lesson: Lesson[Student], steps: int, checkpoint: Path, progress: Progres
         torch.manual_seed(first)
 
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    pairs = zip(average.parameters(), lesson.student.parameters(), strict=True)
-    slow, quick = zip(*(pair for pair in pairs if pair[1].requires_grad), strict=True)
+    pairs = zip(average.parameters(), stage.student.parameters(), strict=True)
+    slow, quick = map(list, zip(*(pair for pair in pairs if pair[1].requires_grad), strict=True))
+    unread: dict[int, dict[str, Tensor]] = {}  # Reading a loss waits for the GPU, so it is put off until a checkpoint.
     for step in range(first + 1, steps + 1):
         done = step / steps
         for group, rate in zip(groups, rates, strict=True):
-            group["lr"] = rate * lesson.pace(done)
-        losses = lesson(average, done)
-        lesson.zero_grad()
+            group["lr"] = rate * stage.schedule(done)
+        losses = stage(average, done)
+        stage.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
         torch.nn.utils.clip_grad_norm_(learned, 1.0)
         for optimiser in optimisers:
             optimiser.step()
-        with torch.no_grad():
-            torch._foreach_lerp_(slow, quick, max(10 / (step + 10), 0.003))
-            history.trained(step, {name: loss.item() for name, loss in losses.items()})
-            if plot and (step == steps or step % max(steps // REPORTS, REPORTS) == 0):
-                history.validated(step, lesson.validate(average))
-                history.plot(plot, type(lesson).__name__)
-        if step % CHECKPOINT_EVERY == 0:
+        get_ema_multi_avg_fn(1 - max(10 / (step + 10), 0.003))(slow, quick, step)
+        unread[step] = {name: loss.detach() for name, loss in losses.items()}
+
+        reporting = step == steps or step % max(steps // REPORTS, REPORTS) == 0
+        saving = step == steps or step % CHECKPOINT_EVERY == 0
+        if reporting or saving:
+            for number, late in unread.items():
+                history.trained(number, {name: loss.item() for name, loss in late.items()})
+            unread.clear()
+        if reporting:
+            with torch.no_grad():
+                history.validated(step, stage.validate(average))
+            if stage.criterion and history.is_at_best(stage.criterion, CHOSEN_FROM * steps):
+                best.load_state_dict(average.state_dict())
+            if plot:
+                history.plot(plot, type(stage).__name__)
+        if saving:
             history.log(step, CHECKPOINT_EVERY)
             state = {name: part.state_dict() for name, part in parts.items()}
             with replacing(checkpoint) as draft:
                 torch.save(state | {"step": step, "history": vars(history)}, draft)
-        progress(type(lesson).__name__, done)
-    return average
+        progress(type(stage).__name__, done)
+    return best

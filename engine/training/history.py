@@ -1,7 +1,8 @@
 """The losses of a run, and their picture."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from ..errors import import_extra
 from ..files import replacing
+from ..log import CallbackHandler
 
 POINTS = 60
 """The most in a curve. Each is the mean of its steps."""
@@ -26,8 +28,15 @@ class History:
     def trained(self, step: int, losses: Mapping[str, float]) -> None:
         _extend(self.training, step, losses)
 
-    def validated(self, step: int, losses: Mapping[str, float]) -> None:
-        _extend(self.validation, step, losses)
+    def validated(self, step: int, figures: Mapping[str, float]) -> None:
+        _extend(self.validation, step, figures)
+        if figures:
+            log.info("step %d, held out: %s", step, ", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
+
+    def is_at_best(self, name: str, since: float) -> bool:
+        """Say whether no value of a validation figure, from a step on, is above its latest."""
+        _, latest = self.validation[name][-1]
+        return not any(value > latest for step, value in self.validation[name] if step >= since)
 
     def log(self, step: int, last: int) -> None:
         means = (f"{name} {np.mean(curve[-last:], axis=0)[1]:.3f}" for name, curve in self.training.items())
@@ -49,6 +58,19 @@ class History:
         figure.legend(loc="outside right upper", frameon=False)
         with replacing(path) as draft:
             figure.savefig(draft, dpi=120)
+
+
+@contextmanager
+def logged(show: Callable[[str], None]) -> Iterator[None]:
+    """Pass on a line of losses at each checkpoint, and a line of figures at each validation."""
+    handler = CallbackHandler(show)
+    for part in (handler, log):
+        part.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)
 
 
 def plot_file(weights: Path, name: str = "losses") -> Path:

@@ -1,105 +1,114 @@
-"""`lipwright train`: from a data folder to a weights file."""
+"""`lipwright train` for the shipped models: from a data folder to a weights file."""
 
+import hashlib
+import logging
 import shutil
+import subprocess
 from pathlib import Path
 
+import msgspec
 import torch
+from msgspec.structs import replace
+from torch import nn
 
 from ..errors import LipwrightError
 from ..models.devices import choose_device
-from ..models.diffusion.network import Network
-from ..models.hearing.hub import encoder_weights
-from ..models.hearing.wav2vec2 import Wav2Vec2
-from ..models.networks import AnyNetwork
-from ..models.styles import BEST_MODEL, Description, Style, describe, model_file
+from ..models.diffusion.model import DiffusionModel
+from ..models.encoders.loudness import levelled
+from ..models.encoders.whisper import WhisperStudent
+from ..models.styles import Description
 from ..progress import Progress, silently
-from .corpus.dictation import with_heard
-from .corpus.music import SOUNDFONT
-from .corpus.tape import Tape
-from .fit import Lesson, fit
-from .formant import lesson as regression
-from .formant.train import train_formant
+from .augmentation.batches import SHARES
+from .config import Config
+from .corpus.dataset import Dataset
+from .corpus.manifest import MANIFEST, checksums, missing_corpora
+from .corpus.prepare import prepare
+from .corpus.sources import find_sources
+from .evaluation.validation import Validation
+from .fit import fit
 from .history import plot_file
-from .lessons import distillation, rehearsal
-from .lessons.listening import Listening
+from .stages.denoiser import DenoiserStage
+from .stages.encoder import EncoderStage
+from .stages.pruning import start_from_whisper
+from .stages.styles import STYLES
+from .teacher.label import labelled
 
-LISTENING_STEPS, DISTILLATION_STEPS = 1500, 8000
-REHEARSALS = 2
-"""Steps of the second lesson for each of the first."""
-STYLES = (
-    Style("natural", "Even and clear, with a supple jaw."),
-    Style("crisp", "Lips pushed forward, with teeth on the consonants."),
-    Style("lively", "Lifted corners, and open vowels that stand out."),
-    Style("relaxed", "An easy jaw, and corners that stay put."),
-    Style("loose", "Lips well apart on nearly every sound."),
-    Style("reserved", "Lips that barely part over a moving jaw."),
-    Style("broad", "Wide and toothy: the largest of them."),
-    Style("neat", "A small jaw, with the upper lip doing the work."),
-)
-"""In the order of the subjects who were filmed."""
+CALIBRATION = 32, 600
+"""The number of excerpts, and the ticks in each, on which whisper-tiny is pruned."""
+
+log = logging.getLogger(__name__)
+
+
+def prepare_dataset(
+    data: Path, work: Path, config: Config, soundfont: Path, device: str = "auto", progress: Progress = silently
+) -> tuple[Dataset, dict[str, str]]:
+    """Gather and label the training set, or open it if `work` has it. Also returns the checksum of each corpus."""
+    missing = missing_corpora(data)
+    missing += [f"{soundfont} (a General MIDI SoundFont)"] * (not soundfont.is_file())
+    missing += ["the program espeak-ng"] * (not shutil.which("espeak-ng"))
+    if missing:
+        raise LipwrightError(f"Training needs {'; '.join(missing)}. See docs/training.md.")
+    found = checksums(data)
+    if other := [name for name, corpus in MANIFEST.items() if found[name] != corpus.checksum]:
+        log.warning("The shipped weights were made from other files than those in %s.", ", ".join(other))
+    sources = [source for source in find_sources(data) if source.split == "train"]
+    store = prepare(sources, work / f"store-{digest(found)}", soundfont, progress)
+    torch.manual_seed(config.seed)
+    with choose_device(device):
+        return labelled(store, sources, config, work, progress), found
 
 
 def train(
     data: Path,
     output: Path,
     work: Path,
-    steps: int | None = None,
+    config: Config,
+    soundfont: Path,
     device: str = "auto",
-    soundfont: Path | None = None,
-    prepare_only: bool = False,
     progress: Progress = silently,
-    teacher: str | Path | None = None,
-    formant: tuple[int, int] | None = None,
-    start: str | Path | None = None,
 ) -> None:
-    """Train a wav2vec 2.0 model or, given one as `teacher`, teach another listener what that hears.
-
-    The listener is that of the model `start`, or else a new compact one.
-    Given its widths as `formant`, train a formant model instead, on the takes of `teacher` or of the shipped model.
-    Each stage keeps its results in `work`, so an interrupted run carries on, here or on another machine.
-    """
-    chosen = choose_device(device)
-    teacher = teacher or (BEST_MODEL if formant else None)
-    if teacher and (kind := describe(model_file(teacher)).kind) != "wav2vec2":
-        raise LipwrightError(f"{teacher} is a {kind} model: the teacher must be a wav2vec 2.0 one.")
-    if teacher and start and not can_learn_from(describe(model_file(start)), describe(model_file(teacher))):
-        raise LipwrightError(f"{start} cannot learn from {teacher}: it has another design, or other styles.")
-    master = Network.load(model_file(teacher)).to(chosen) if teacher else None
-    corpus = work / "corpus"
-    if not (corpus / "clips.json").exists():
-        from .corpus.prepare import prepare
-
-        prepare(data, work, corpus, soundfont or SOUNDFONT, progress)
-    if prepare_only:
-        return
-
-    tape, encoder = Tape.load(corpus).to(chosen), Wav2Vec2(encoder_weights(None, progress), chosen)
-    asked = [*(Path(model).stem for model in (teacher, start) if model), *map(str, formant or ())]
-    checkpoints = work / "-".join(["training", *asked])
-    plot = plot_file(output)
-    torch.manual_seed(0)
+    """Train a diffusion model. Each stage keeps its results in `work`, so a stopped run can resume."""
+    commit, chosen = current_commit(), choose_device(device)
+    dataset, found = prepare_dataset(data, work, config, soundfont, device, progress)
+    validation = Validation(data)
+    # The encoder is trained before a bare denoiser, so that its checkpoint serves any other.
+    bare = replace(config, design=replace(config.design, denoiser_width=32, denoiser_depth=0), denoiser_steps=0)
     torch.set_float32_matmul_precision("high")
     with chosen:
-        if master and formant:
-            tape = with_heard(tape, regression.SHARES, master, encoder, work, progress)
-            network: AnyNetwork = train_formant(
-                tape, master, formant, steps, checkpoints / "regression.pt", progress, plot
-            )
-        elif master:
-            tape = with_heard(tape, distillation.SHARES, master, encoder, work, progress)
-            student = Network.load(model_file(start)).to(chosen) if start else None
-            lesson: Lesson = distillation.Distillation(master, student, tape, encoder)
-            network = fit(lesson, steps or DISTILLATION_STEPS, checkpoints / "distillation.pt", progress, plot)
-        else:
-            steps = steps or LISTENING_STEPS
-            lesson = Listening(Network(STYLES), tape, encoder)
-            network = fit(lesson, steps, checkpoints / "listening.pt", progress, plot_file(output, "listening"))
-            tape = with_heard(tape, rehearsal.SHARES, network, encoder, work, progress)
-            lesson = rehearsal.Rehearsal(network.requires_grad_(), tape)
-            network = fit(lesson, REHEARSALS * steps, checkpoints / "rehearsal.pt", progress, plot)
-    network.save(output)
-    shutil.rmtree(checkpoints, ignore_errors=True)
+        model = new_model(bare)
+        features = model.front_end(None, progress)(chosen)
+        if isinstance(model.encoder, WhisperStudent):
+            speech = dataset.excerpts(SHARES, *CALIBRATION).sound()
+            start_from_whisper(model.encoder, config.design.hidden, features(levelled(speech)[0]), progress)
+        first = EncoderStage(model, config, dataset, features, validation)
+        checkpoint = dataset.store.folder / f"encoder-{digest(bare)}.pt"
+        encoder = fit(first, config.encoder_steps, checkpoint, progress, plot_file(output, "encoder")).encoder
+
+        model = new_model(config)
+        model.encoder = encoder
+        second = DenoiserStage(model, dataset, features, validation)
+        checkpoint = dataset.store.folder / f"denoiser-{digest(config)}.pt"
+        model = fit(second, config.denoiser_steps, checkpoint, progress, plot_file(output))
+    model.save(output, {"config": config, "commit": commit, "data": found})
 
 
-def can_learn_from(student: Description, teacher: Description) -> bool:
-    return student.kind in ("wav2vec2", "compact") and student._replace(kind=teacher.kind) == teacher
+def new_model(config: Config) -> DiffusionModel:
+    """Seed the run, and build a model whose denoiser passes on the encoder's estimate."""
+    torch.manual_seed(config.seed)
+    model = DiffusionModel(Description(STYLES, config.kind, config.design))
+    for parameter in model.denoiser.get_submodule("read.1").parameters():
+        nn.init.zeros_(parameter)
+    return model
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value)).hexdigest()[:12]
+
+
+def current_commit() -> str | None:
+    """Return the commit of the source that is running, marked if that has been changed. An installed copy has none."""
+    root = Path(__file__).resolve().parents[2]
+    if not (root / ".git").exists() or not shutil.which("git"):
+        return None
+    command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True).stdout.strip() or None

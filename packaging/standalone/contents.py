@@ -28,6 +28,7 @@ UNWANTED_MODULES = (
     "OpenGL.GLE", "OpenGL.GLU", "OpenGL.GLUT",
     "PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools",
     "huggingface_hub.cli", "huggingface_hub.inference",
+    "onnx", "onnxruntime.quantization", "onnxruntime.tools", "onnxruntime.transformers", "onnxscript",
     "pyqtgraph.examples", "pyqtgraph.opengl",
     "torch.distributed.checkpoint", "torch.onnx", "torch.utils.benchmark", "torch.utils.tensorboard",
     *(f"torch.testing._internal.{name}" for name in ("common_utils", "distributed", "opinfo")),

@@ -33,19 +33,13 @@ def engine(name, result):
     return mock.patch(f"lipwright.engine.{name}", autospec=True, return_value=result)
 
 
-def test_distilling_is_handed_its_options(lipwright):
+@pytest.mark.parametrize(("option", "kind"), [("", "whisper"), ("--model wav2vec2", "wav2vec2")])
+def test_a_shipped_model_is_trained_by_its_config(lipwright, option, kind):
     with engine("training.train.train", None) as train:
-        lipwright(
-            "train shipped -o m.safetensors --work cache --steps 9 --device CPU --teacher wav2vec2 --from compact"
-        )
-    given = train.call_args.kwargs
-    assert train.call_args.args == (Path("shipped"), Path("m.safetensors"), Path("cache"))
-    assert (given["steps"], given["device"], given["teacher"].stem, given["start"].stem) == (
-        9,
-        "cpu",
-        "wav2vec2",
-        "compact",
-    )
+        lipwright(f"train shipped -o m.safetensors --work cache --steps 9 --device CPU {option}")
+    *paths, config, _, device, _ = train.call_args.args
+    assert paths == [Path("shipped"), Path("m.safetensors"), Path("cache")]
+    assert (config.kind, config.encoder_steps, config.denoiser_steps, device) == (kind, 9, 9, "cpu")
 
 
 def test_any_other_folder_is_ones_own_and_takes_the_papers_settings(lipwright):
@@ -81,7 +75,10 @@ def test_each_mode_reaches_its_function(lipwright, command, function):
 @pytest.mark.parametrize(
     ("command", "message"),
     [
-        ("train shipped -o m.safetensors --seed 0", "--seed is not for the wav2vec2 model, but for your own data."),
+        (
+            "train shipped -o m.safetensors --seed 0",
+            "--seed is not for a shipped diffusion model, but for your own data.",
+        ),
         ("train own -o m.safetensors --scale small", "--scale is not for"),
         ("train own -o m.safetensors --widths 8 8", "--widths is not for"),
         ("train shipped -o m.safetensors --judge --video dub", "--video is not for"),
@@ -92,7 +89,7 @@ def test_each_mode_reaches_its_function(lipwright, command, function):
         ("evaluate own --character default", "--character is not for"),
         ("evaluate shipped --weights m.safetensors", "--weights is not for"),
         ("evaluate shipped --fitted --live 5", "--live is not for"),
-        ("evaluate shipped --live 5 --teacher compact", "--teacher is not for"),
+        ("evaluate shipped --live 5 --baselines", "--baselines is not for"),
         ("evaluate shipped --live 0", "1 second or more"),
         ("evaluate shipped --judge --split validation", "--split is not for"),
         ("evaluate shipped --judge --weights gone", "gone does not exist"),
@@ -102,19 +99,24 @@ def test_an_option_that_would_have_no_effect_or_no_sense_is_refused(lipwright, c
     assert message in lipwright(command, status=1).err
 
 
-@pytest.mark.parametrize("options", ["own --from", "shipped --teacher", "shipped --teacher wav2vec2 --from"])
+@pytest.mark.parametrize("options", ["own --from", "shipped --model formant --teacher"])
 def test_weights_that_are_read_are_not_written_over(lipwright, options):
     Path("m.safetensors").touch()
     assert "one of the inputs" in lipwright(f"train {options} m.safetensors -o own/../m.safetensors", status=1).err
 
 
-def test_evaluate_prints_a_table_or_json(lipwright):
-    figures = {"closed": np.float32(0.5), "small": 2e-5, "likeness": math.nan}
+def test_evaluate_prints_a_table_or_json_that_says_what_each_figure_rests_on(lipwright):
+    figures = {"closed": np.float32(0.5), "rest": 2e-5, "film": math.nan}
     with engine("training.evaluation.evaluate.evaluate", figures) as evaluate:
         table = lipwright("evaluate shipped").out
-        assert evaluate.call_args.kwargs["puppet"] is None
-        content = lipwright("evaluate shipped --json --split validation --character default --teacher compact").out
-    assert evaluate.call_args.args[3] == "validation" and evaluate.call_args.kwargs["puppet"].speaks
-    assert evaluate.call_args.kwargs["teacher"] == "compact"
-    assert table.splitlines() == ["closed        0.500", "small     2.000e-05", "likeness        nan"]
-    assert json.loads(content) == {"closed": 0.5, "small": 2e-5, "likeness": None}
+        assert evaluate.call_args.args[5:] == (None, False)
+        content = lipwright("evaluate shipped --json --split validation --character default --baselines").out
+    *_, split, _, puppet, baselines = evaluate.call_args.args
+    assert split == "validation" and puppet.speaks and baselines
+    assert table.splitlines() == [
+        "closed      0.500  trained for",
+        "rest    2.000e-05  made by a rule",
+        "film          nan  independent",
+    ]
+    bases = {"closed": "trained for", "rest": "made by a rule", "film": "independent"}
+    assert json.loads(content) == {"closed": 0.5, "rest": 2e-5, "film": None, "basis": bases}

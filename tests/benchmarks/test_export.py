@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from lipwright.engine import Direction, Draw
+from lipwright.engine import Direction
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.formats import FORMATS, ExportOptions, export, read_take
-from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.idle import enliven
 from lipwright.engine.layers.performance import Performance
 
 FRAME_BY_FRAME = ["obj", "abc", "pc2", "mdd", "mp4"]
@@ -24,7 +24,7 @@ def exporting(head, make_talking_take, tmp_path):
     """Gives the arguments of `export`."""
 
     def arguments(seconds, name, **options):
-        performance = Performance(enliven(make_talking_take(seconds), Draw()), Direction())
+        performance = Performance(enliven(make_talking_take(seconds)), Direction())
         path = tmp_path / "out" / f"line{FORMATS[name].extension}"
         return performance, path, head, ExportOptions(format=name, **options)
 

@@ -13,7 +13,6 @@ from lipwright.app.window import MainWindow, application
 from lipwright.app.window.acting.model import Model
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.face.reference import lip_gap
-from lipwright.engine.live import LIVE_MODEL
 from lipwright.engine.models.performer import Performer
 
 SECONDS = 6
@@ -55,7 +54,7 @@ def cpu_times():
 
 def delay(times, gaps, ear, sample):
     """The shift at which what stood on show, from each time to the next, is most like the recording's own take."""
-    recording, performer = load_recording(sample), Performer(LIVE_MODEL, "cpu")
+    recording, performer = load_recording(sample), Performer(device="cpu")
     start, take = ear.start_of(recording.samples[: 3 * 16_000]), performer.perform(performer.listen(recording))
     instants, shifts = np.arange(0.5, SECONDS - 0.5, 0.001), np.arange(0, 0.5, 0.001)
     wanted = np.interp(instants, take.times, lip_gap(take.values))
@@ -85,7 +84,7 @@ def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample
 
 def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, sample):
     application()
-    window, pictures = MainWindow(Model(LIVE_MODEL)), []
+    window, pictures = MainWindow(Model()), []
     viewport, document = window.stage.viewport, window.document
 
     def paint(shot, *_):

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from lipwright.engine import Audio, Draw, Line, Project, load_project, save_project
-from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.idle import enliven
 from lipwright.engine.project import Media
 from lipwright.engine.project.keeper import Keeper
 
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.parametrize("holding", SHAPES)
 @pytest.fixture
 def project(make_talking_take, holding, scale):
     count, seconds = SHAPES[holding](scale)
-    generated = enliven(make_talking_take(seconds), Draw())
+    generated = enliven(make_talking_take(seconds))
     # As many curves move as in a take from the model.
     generated.values[:, :52] += generated.values[:, 17:18] / 100
     line = Line("line", Audio(Media(Path("line.wav").absolute(), 0, ""), generated.duration))

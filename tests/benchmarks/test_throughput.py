@@ -104,26 +104,6 @@ def test_with_wav2vec2(benchmark, figure, lipwright, write_speech, tmp_path):
         figure("Ours with `--model wav2vec2`, on 30 s", pace(30, median_time(benchmark, convert, path)))
 
 
-def test_beside_the_paper(benchmark, figure, model, write_speech, monkeypatch, tmp_path):
-    """Our own network, run as the paper runs its: all of wav2vec 2.0 in float32, and every step of the schedule."""
-    from lipwright.engine.models.diffusion.steps import FULL_SCHEDULE
-    from lipwright.engine.models.hearing import hub, wav2vec2
-    from lipwright.engine.models.performer import Performer
-
-    path = write_speech(tmp_path / "line.wav", 5)
-    ours = median_time(benchmark, Performer(model, "cpu").animate, path, rounds=10)
-    monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
-    monkeypatch.setattr(wav2vec2, "LAYERS", 12)
-    monkeypatch.setattr(hub, "UNUSED", ())
-    paper = Performer("wav2vec2", "cpu")
-    paper.animate(path)
-    start = time.perf_counter()
-    paper.animate(path, steps=FULL_SCHEDULE)
-    theirs = time.perf_counter() - start
-    result = f"{theirs / ours:.0f} times as fast ({1000 * ours:.0f} ms against {theirs:.1f} s)"
-    figure("A 5 s line to a take, beside the paper's inference", result)
-
-
 def test_an_hour(benchmark, figure, lipwright, write_speech, long, tmp_path):
     hour = write_speech(tmp_path / "hour.wav", HOUR)
     with lipwright() as convert:

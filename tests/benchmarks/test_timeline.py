@@ -25,7 +25,7 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Curve, Direction, Gesture, Key
 from lipwright.engine.face.take import Take
 from lipwright.engine.layers.generated import Generated
-from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.idle import enliven
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Media, Project, Word
 from lipwright.widgets.timeline.waveform import Waveform
@@ -59,7 +59,7 @@ def hour(qapp, make_talking_take):
     direction = direction.with_curve("joy", keys).with_curve("head_yaw", keys).with_curve("jawOpen", keys, "add")
     words = tuple(Word("word", count / 3, (count + 1) / 3) for count in range(3 * HOUR))
     samples = np.resize(np.random.default_rng(0).uniform(-1, 1, 100_000).astype(np.float32), HOUR * 16_000)
-    show(shell, enliven(make_talking_take(HOUR), Draw()), samples, 16_000, direction=direction, words=words)
+    show(shell, enliven(make_talking_take(HOUR)), samples, 16_000, direction=direction, words=words)
     settle()
     gc.freeze()  # As the window does once its model has loaded.
     yield shell.document, timeline_dock.widget.canvas

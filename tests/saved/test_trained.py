@@ -15,10 +15,10 @@ import torch
 from lipwright.engine import Draw, Performer, load_puppet, load_recording, load_style
 from lipwright.engine.emotion.classifier import EmotionClassifier
 from lipwright.engine.face.take import Take
-from lipwright.engine.models.diffusion.network import Network
+from lipwright.engine.models.diffusion.model import DiffusionModel
+from lipwright.engine.models.encoders.mel import LogMel
 from lipwright.engine.models.formant.autocorrelation import Autocorrelation
-from lipwright.engine.models.formant.network import FormantNetwork
-from lipwright.engine.models.hearing.mel import LogMel
+from lipwright.engine.models.formant.model import FormantModel
 from lipwright.engine.models.styles import describe
 from lipwright.engine.models.styling.choice import parse_style, shares
 
@@ -71,12 +71,12 @@ def test_a_fitted_style_keeps_its_speaker_alone_and_in_a_blend(sample):
 def test_a_model_of_ones_own_data_moves_as_it_did(unpacked, name, kind, further, emotions, features, expected):
     if kind == "pretrained":
         pytest.importorskip("transformers")
-    network = Network.load(unpacked(name))
-    assert (network.kind, network.design.further, network.design.emotions) == (kind, further, emotions)
+    network = DiffusionModel.load(unpacked(name))
+    assert (network.description.kind, network.design.further, network.design.emotions) == (kind, further, emotions)
     assert network.styles[1] == ("bo", "Learned from 30 s of this speaker.")
-    encoded = wave(1, 20, features) if features else (network.encoder or LogMel(CHIRP.device))(CHIRP)
+    encoded = wave(1, 20, features) if features else (network.pretrained or LogMel(CHIRP.device))(CHIRP)
     subject = network.subjects.weight[1] + (network.emotions.weight[0] if emotions else 0)
-    assert gist(network.likeliest(network.listen(encoded, wave(1, 20))[0], subject[None, None])) == expected
+    assert gist(network.likeliest(network.encode(encoded, wave(1, 20))[0], subject[None, None])) == expected
 
 
 def test_the_character_of_a_vertex_set_keeps_its_mapping():
@@ -88,7 +88,7 @@ def test_the_character_of_a_vertex_set_keeps_its_mapping():
 
 def test_a_formant_model_keeps_its_named_states(unpacked):
     path = unpacked("formant-1")
-    network = FormantNetwork.load(path)
+    network = FormantModel.load(path)
     assert describe(path).styles == (("natural", "Calm."), ("gleeful", "All smiles."))
     assert torch.equal(network.subjects.weight, network.states[[0, 2]])
     columns = Autocorrelation(CHIRP.device)(CHIRP)

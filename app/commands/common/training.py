@@ -29,8 +29,8 @@ def check_data(data: Path) -> None:
 
 
 def is_shipped_data(data: Path) -> bool:
-    """Whether it has the corpora of the shipped models, or the training set that is prepared from them."""
-    return all((data / name).is_dir() for name in ("grid", "librispeech")) or (data / "corpus" / "clips.json").exists()
+    """Whether it has the corpora of the shipped models."""
+    return all((data / name).is_dir() for name in ("grid", "librispeech"))
 
 
 def check_weights_output(output: Path, *inputs: Path | None) -> None:

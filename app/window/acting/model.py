@@ -22,7 +22,8 @@ from ....engine.project import Audio
 from ..document import Devices
 
 if TYPE_CHECKING:
-    from ....engine.models.performer import Performer, Speech
+    from ....engine.models.performer import Performer
+    from ....engine.models.speech import Speech
     from ..lines.sound import Sound
 
 LOADING = "Loading the model"
@@ -66,7 +67,7 @@ class Model:
     def devices(self) -> Devices:
         if self._loaded is None:
             return Devices()
-        return Devices(self._available, self._loaded[1].device, self._loaded[1].offline)
+        return Devices(self._available, self._loaded[1].device)
 
     @property
     def is_loaded(self) -> bool:

@@ -5,18 +5,16 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from ....engine.errors import LipwrightError, explain
-from ....engine.models.styles import DEFAULT_MODEL, OFFLINE_NOTICE, shipped_models, styles
+from ....engine.models.styles import model_file, shipped_models, styles
 from ....widgets.dialogs.files import pick_file
 from ....widgets.parts import Text
 from ....widgets.status import StatusChoice
-from ..document import Devices
 from ..shell import Shell
 from .model import Model
 
 TIPS: dict[object, str] = {
-    DEFAULT_MODEL: "Wav2vec2, or Compact if that cannot be downloaded",
-    "wav2vec2": "The best lips. It downloads 380 MB, once.",
-    "compact": "Many times faster, and needs no download",
+    "compact": "The default: the fastest, and the most like real faces",
+    "wav2vec2": "Self-Diffuser's own encoder. It is far slower, and downloads 380 MB, once.",
     "formant": "The Audio2Face paper's network, whose styles are emotional states",
 }
 
@@ -27,7 +25,7 @@ class ModelChoice(QObject):
         self._shell, self._document = shell, shell.document
         self._document.model = model.name = self._remembered() or model.name
         self.model = StatusChoice("Model", "What performs new takes")
-        self.device = StatusChoice("Device", "Where it runs. A GPU that runs out of memory hands over to the CPU.")
+        self.device = StatusChoice("Device", "Where it runs. A GPU that fails hands over to the CPU.")
         for choice in (self.model, self.device):
             shell.add_status(Text(choice.accessibleName(), "muted"))
             shell.add_status(choice)
@@ -35,7 +33,6 @@ class ModelChoice(QObject):
         self.device.activated.connect(lambda: setattr(self._document, "device", self.device.value()))
         events = self._document.events
         shell.follow(self._show, events.model, events.device, events.devices)
-        events.devices.connect(self._tell_if_offline)
 
     def choose(self, model: str | Path | None) -> None:
         try:
@@ -48,25 +45,20 @@ class ModelChoice(QObject):
             self._shell.notice.warn(explain(error))
         self._show()
 
-    def _tell_if_offline(self, now: Devices, before: Devices) -> None:
-        if now.offline and not before.offline:
-            self._shell.notice.tell(OFFLINE_NOTICE, topic="model")
-
     def _remembered(self) -> str | Path | None:
         name = str(self._shell.settings.value("model", ""))
         try:
             styles(name)
         except (LipwrightError, OSError):
             return None
-        return Path(name) if Path(name).suffix else name
+        return Path(name) if Path(name).suffix else model_file(name).stem
 
     def _browse(self) -> Path | None:
         return pick_file(self._shell, self._document.folder or Path.home(), "Open a model", "Models (*.safetensors)")
 
     def _show(self) -> None:
         model, device, devices = self._document.model, self._document.device, self._document.devices
-        models: dict[str | Path | None, str] = {DEFAULT_MODEL: "Automatic" + ", compact" * devices.offline}
-        models |= {name: name.capitalize() for name in shipped_models()}
+        models: dict[str | Path | None, str] = {name: name.capitalize() for name in shipped_models()}
         if isinstance(model, Path):
             models[model] = model.stem
         self.model.offer(models | {None: "From a file…"}, model)

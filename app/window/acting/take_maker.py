@@ -22,13 +22,14 @@ from .model import Model
 
 if TYPE_CHECKING:
     from ....engine.layers.generated import Generated
-    from ....engine.models.performer import Performer, Speech
+    from ....engine.models.performer import Performer
+    from ....engine.models.speech import Speech
 
 Result = TypeVar("Result")
 
 
 def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Generated:
-    from ....engine.layers.generation import generate
+    from ....engine.models.generation import generate
 
     return generate(performer, speech, draw, line.direction, progress)
 
@@ -108,7 +109,7 @@ class TakeMaker(QObject):
         draw = replace(self.draw, style=style or self.draw.style, seed=secrets.randbits(31))
 
         def work(performer: Performer, speech: Speech, progress: Progress) -> Generated:
-            from ....engine.layers.generation import resample
+            from ....engine.models.generation import resample
 
             return resample(performer, speech, variant.generated, draw, line.direction, *selected, part, progress)
 
@@ -129,7 +130,7 @@ class TakeMaker(QObject):
         draw = self.draw
 
         def work(performer: Performer, speech: Speech, progress: Progress) -> list[Variant]:
-            from ....engine.layers.generation import generate_styles
+            from ....engine.models.generation import generate_styles
 
             styled = generate_styles(performer, speech, draw, others, line.direction, progress)
             return [

@@ -17,7 +17,8 @@ from ..shell import Shell
 from ..worker import Worker
 
 if TYPE_CHECKING:
-    from ....engine.models.performer import Performer, Speech
+    from ....engine.models.performer import Performer
+    from ....engine.models.speech import Speech
 
 
 class Transcripts(QObject):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QMenu
 
-from ....engine.live import LIVE_MODEL, RATE
+from ....engine.live import RATE
 from ....engine.live.microphone import Microphone, inputs
 from ....engine.progress import Progress
 from ....widgets.live_bar import LiveBar
@@ -204,7 +204,7 @@ class Live(QObject):
 
 
 def _load(progress: Progress) -> Performer:
-    performer = Model(LIVE_MODEL).performer("cpu", progress)
+    performer = Model().performer("cpu", progress)
     from ....engine.live import session  # noqa: F401  # Here, so that the UI thread need not wait for it.
 
     return performer

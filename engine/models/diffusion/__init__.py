@@ -1,1 +1,1 @@
-"""Self-Diffuser: a listener, a denoiser, and the sampler that runs it."""
+"""Self-Diffuser: an audio encoder, a denoiser, and the sampler that runs it."""

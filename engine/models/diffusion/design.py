@@ -1,4 +1,4 @@
-"""How a diffusion model may differ from the shipped ones. Its file says so, and reading that needs no torch."""
+"""The architecture of a diffusion model. Its file says it, and reading that needs no torch."""
 
 from typing import Annotated, Literal
 
@@ -38,10 +38,14 @@ class Design(Struct, frozen=True, omit_defaults=True):
     emotions: tuple[str, ...] = ()
     """Those that it has learned as a condition."""
     listener_depth: Depth = 4
+    """The audio encoder's Transformer layers."""
+    hidden: Size = 1536
+    """The feed-forward units in each of those, if they are Whisper's."""
+    explicit: bool = False
+    """Whether the encoder's latent is vocal effort and a first estimate of the motion, and not learned freely."""
+    denoiser_width: Size = 128
+    denoiser_depth: Depth = 3
     decoder: Decoder = "transformer"
     diffusion: bool = True
     encoder: Layout | None = None
     """That of an encoder whose weights are in the file too."""
-
-
-SHIPPED = Design()

@@ -1,11 +1,11 @@
 """The diffusion process: a cosine schedule (Nichol and Dhariwal, 2021), and Self-Diffuser's sampler."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
+from ..model import Held
 from .steps import FULL_SCHEDULE
 
 CROWDING = 2.4
@@ -21,13 +21,6 @@ def signal_at(time: Tensor) -> Tensor:
 
 def noised(motion: Tensor, signal: Tensor, noise: Tensor) -> Tensor:
     return signal.sqrt() * motion + (1 - signal).sqrt() * noise
-
-
-class Held(NamedTuple):
-    """Motion that is already decided in some frames."""
-
-    motion: Tensor
-    frames: Tensor
 
 
 def sample(

@@ -10,7 +10,7 @@ import torch
 from ...face.channels import COLUMN, MOUTH
 from ...face.reference import lip_gap
 from ...layers.lips import closing, narrow
-from ..diffusion.network import MOTION, motion_to_weights
+from ..diffusion.motion import MOTION, motion_to_weights
 from ..frames import averaged, near_speech
 from ..phones import PHONES_TO_VISEMES
 

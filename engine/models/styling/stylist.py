@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,14 +15,12 @@ from ...errors import LipwrightError
 from ...face.channels import SHAPES
 from ...face.take import Take
 from ...progress import Progress
-from ..draw import Draw
 from .choice import AnyStyle, Single, shares
 from .file import MOST_CLIPS, RATE, Clip, OwnStyle
 from .restyle import FEATURES, METHOD, MOVES, Attempt, fit, restyled
 
 if TYPE_CHECKING:
     from ...capture.examples import Example
-    from ..performer import Performer
 
 LEAST_SPEECH, AMPLE_SPEECH = 1, 10
 """Seconds."""
@@ -32,8 +28,11 @@ KEPT_FITS = 16
 
 
 class Stylist:
-    def __init__(self, performer: Performer) -> None:
-        self._performer = performer
+    def __init__(
+        self, default: str, model_id: str, likeliest: Callable[[Recording, Progress], tuple[Take, np.ndarray]]
+    ) -> None:
+        """`likeliest` gives the `default` style's likeliest take of a recording, and its (T, PHONES) probabilities."""
+        self._default, self._key, self._likeliest = default, f"{model_id.rpartition('@')[2]}-{METHOD}", likeliest
         self._fits: dict[OwnStyle, np.ndarray] = {}
 
     def styled(
@@ -44,7 +43,7 @@ class Stylist:
         progress: Progress,
     ) -> list[np.ndarray]:
         """`sample` draws the model's own styles from one noise, so lips that meet in each meet in a blend of them."""
-        mixes = [shares(self._performer.styles[0].name if style is None else style) for style in styles]
+        mixes = [shares(self._default if style is None else style) for style in styles]
         changes = {part: self._fit(part, progress) for mix in mixes for part in mix if isinstance(part, OwnStyle)}
         names = list(dict.fromkeys(self.base(part) for mix in mixes for part in mix))
         drawn: dict[Single, np.ndarray] = dict(zip(names, sample(names), strict=True))
@@ -54,7 +53,7 @@ class Stylist:
     def base(self, style: AnyStyle | None) -> str:
         """The one of the model's own that has most say in it."""
         first = next(iter(shares(style)), None)
-        return first if isinstance(first, str) else self._performer.styles[0].name
+        return first if isinstance(first, str) else self._default
 
     def learn(self, name: str, examples: Sequence[Example], progress: Progress) -> OwnStyle:
         if len(examples) > MOST_CLIPS:
@@ -63,7 +62,7 @@ class Stylist:
         for example in examples:
             progress(f"Fitting {name}", len(clips) / len(examples))
             sound = Clip.quantised(example.recording.samples)
-            guide, phones = self._rehearse(sound, progress)
+            guide, phones = self._perform(sound, progress)
             aligned = example.in_step_with(guide)
             clips.append(Clip.of(sound, np.where(aligned.seen[:, None], aligned.take[SHAPES], np.nan)))
             attempts.append(Attempt(guide[SHAPES], phones, clips[-1].weights))
@@ -72,10 +71,6 @@ class Stylist:
             raise LipwrightError(f"{examples[0].path} shows too little of a face that speaks: give half a minute.")
         description = f"Fitted to {seconds:.0f} s of speech" + ", which is little" * bool(seconds < AMPLE_SPEECH)
         return OwnStyle.of(name, description, tuple(clips), {self._key: fit(attempts).ravel().tolist()})
-
-    @cached_property
-    def _key(self) -> str:
-        return f"{hashlib.sha256(self._performer.model.read_bytes()).hexdigest()}-{METHOD}"
 
     def _fit(self, style: OwnStyle, progress: Progress) -> np.ndarray:
         if (change := self._fits.get(style)) is None:
@@ -88,15 +83,12 @@ class Stylist:
         return change
 
     def _attempt(self, clip: Clip, progress: Progress) -> Attempt:
-        guide, phones = self._rehearse(clip.samples, progress)
+        guide, phones = self._perform(clip.samples, progress)
         frames = min(len(guide), len(clip.weights))
         return Attempt(guide[SHAPES][:frames], phones[:frames], clip.weights[:frames])
 
-    def _rehearse(self, samples: np.ndarray, progress: Progress) -> tuple[Take, np.ndarray]:
-        """The default style's likeliest performance, and the phones that were heard."""
-        recording = Recording(Path(), None, samples, Fraction(len(samples), SAMPLE_RATE))
-        speech = self._performer.listen(recording, progress)
-        return self._performer.sample(speech, Draw(steps=1, variation=0), progress), speech.phones
+    def _perform(self, samples: np.ndarray, progress: Progress) -> tuple[Take, np.ndarray]:
+        return self._likeliest(Recording(Path(), None, samples, Fraction(len(samples), SAMPLE_RATE)), progress)
 
 
 def _mixed(drawn: dict[Single, np.ndarray], mix: dict[Single, float]) -> np.ndarray:

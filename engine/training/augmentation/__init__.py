@@ -1,1 +1,1 @@
-"""Random excerpts of the tape, as other voices might speak them and other rooms and microphones record them."""
+"""Random excerpts of the training set, as other voices might speak them and other rooms and microphones record them."""

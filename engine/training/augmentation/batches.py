@@ -1,78 +1,81 @@
-"""What one step of training is given."""
+"""Batches of augmented speech, song, whispers and cries, with their labels."""
 
-import random
-from collections import deque
-from collections.abc import Callable, Iterator
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
 
-from ...models.frames import HOP
-from ...models.hearing.encoders import Encoder
-from ...models.hearing.loudness import levelled
-from ..corpus.tape import TICK, Labels, Tape
-from .corrupt import corrupted
-from .dice import chance, stretch_of
-from .revoice import revoiced, with_held_vowels
+from ...models.encoders.loudness import levelled
+from ...models.model import Features
+from ..corpus.dataset import TICK, TICKS, Dataset, Labels
+from .corrupt import at_unit_power, corrupted, noise, tones
+from .cries import cries
+from .random import chance, log_uniform, stretch_of, uniform
+from .revoice import revoiced
 
-FILMED = {"s1": 0.26, "s4": 0.06, "s2": 0.03, "s3": 0.03, "s5": 0.03, "s30": 0.02, "s31": 0.02, "s32": 0.02}
-"""How often each subject is heard. s1 has most of the film, and would otherwise be the only style learned."""
-SINGERS = {"librispeech": 1.0}
-REVOICED = 0.14
-VOICELESS = 0.08
-EXCERPT_FRAMES = (100, 200, 300, 450)
-CPU_FRAMES, GPU_FRAMES = 2000, 9000
-REPLAYS, REMEMBERED = 5, 300
-
-Batch = TypeVar("Batch")
-
-
-def batch_shape(tape: Tape, cpu_frames: int | None = None) -> tuple[int, int, int]:
-    """How many excerpts are spoken, how many are revoiced, and the ticks in each."""
-    frames = EXCERPT_FRAMES[int(torch.randint(len(EXCERPT_FRAMES), (), device="cpu"))]
-    count = (cpu_frames or CPU_FRAMES if tape.sound.is_cpu else GPU_FRAMES) // frames
-    sung = max(round(REVOICED * count), 1)
-    return count - sung, sung, frames * HOP // TICK
-
-
-def draw_labels(tape: Tape, shares: dict[str, float]) -> Labels:
-    spoken, sung, ticks = batch_shape(tape)
-    song, _ = with_held_vowels(tape.excerpts(SINGERS, sung, ticks).labels(), chance(0.5, sung, 1))
-    return (tape.excerpts(shares, spoken, ticks).labels() + song).by_frame()
+FILMED = {"s1": 0.1, "s4": 0.012, "s2": 0.005, "s3": 0.005, "s5": 0.005, "s30": 0.002, "s31": 0.002, "s32": 0.002}
+SHARES = FILMED | {
+    "languages": 0.37,
+    "librispeech": 0.26,
+    "voices": 0.07,
+    "speechocean762": 0.09,
+    "emodb": 0.035,
+    "cremad": 0.025,
+    "synthetic": 0.017,
+}
+"""How often each group is drawn."""
+SINGERS = {"librispeech": 0.6, "languages": 0.4}
+REVOICED, CRIED, VOICELESS = 0.08, 0.05, 0.035
+"""Shares of the excerpts."""
+EXCERPT_FRAMES = (64, 100, 100, 160)
+CPU_FRAMES, GPU_FRAMES = 1600, 12_800
+"""In a batch."""
+DRAWN_TOGETHER = 4
+"""Batches. The synthesisers cost nearly as much for one excerpt as for several."""
 
 
-def draw_sounds(tape: Tape, shares: dict[str, float], cpu_frames: int | None = None) -> tuple[Tensor, Tensor, Labels]:
-    """Excerpts as they were spoken, the same as they might be recorded, and their labels."""
-    spoken, sung, ticks = batch_shape(tape, cpu_frames)
-    speech, lyrics = tape.excerpts(shares, spoken, ticks), tape.excerpts(SINGERS, sung, ticks)
-    song, song_labels = revoiced(lyrics.sound(), lyrics.labels())
-    # Some lines are cut tight and lie in digital silence, and some excerpts hold no voice at all.
-    count = spoken + sung
-    audible = (stretch_of(count, ticks) | chance(0.85, count, 1)) & ~chance(VOICELESS, count, 1)
-    sound = torch.cat([speech.sound(), song]) * audible.repeat_interleave(TICK, 1)
-    recorded = corrupted(sound, tape.excerpts({"music": 1.0}, count, ticks).sound())
-    labels = (speech.labels() + song_labels).silenced(audible)
-    return sound, recorded.where(chance(0.85, count, 1), sound), labels.by_frame()
+class Batch(NamedTuple):
+    features: Tensor
+    loudness: Tensor
+    labels: Labels
+    """By frame."""
 
 
-def replayed(draw: Callable[[], Batch], tape: Tape) -> Iterator[Batch]:
-    """On a CPU, wav2vec 2.0 takes longer to encode a batch than a listener to learn it, so recent ones come again."""
-    recent: deque[Batch] = deque(maxlen=REMEMBERED if tape.sound.is_cpu else 1)
-    order = random.Random(0)
+def batches(dataset: Dataset, features: Features) -> Iterator[Batch]:
+    """Yield fresh batches for ever, on the default device."""
+    poses, size = dataset.phone_poses(), CPU_FRAMES if torch.get_default_device().type == "cpu" else GPU_FRAMES
     while True:
-        recent.append(draw())
-        yield recent[-1]
-        yield from order.sample(recent, min(REPLAYS, len(recent) // 8))
+        frames = EXCERPT_FRAMES[int(torch.randint(len(EXCERPT_FRAMES), (), device="cpu"))]
+        sound, labels = draw(dataset, poses, DRAWN_TOGETHER * (size // frames), TICKS * frames)
+        for rows in torch.randperm(len(sound)).chunk(DRAWN_TOGETHER):
+            even, loudness = levelled(sound[rows])
+            with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
+                found = features(even)
+            yield Batch(found.float(), loudness, labels[rows].by_frame())
 
 
-def with_rounding(features: Tensor) -> Tensor:
-    """Noise that stands in for wav2vec 2.0's eight-bit arithmetic."""
-    return features + 0.06 * torch.randn(features.shape)
+def draw(dataset: Dataset, poses: Tensor, count: int, ticks: int) -> tuple[Tensor, Labels]:
+    """Return (count, ticks * TICK) samples, and their labels by tick. `poses` is each phone's mean motion."""
+    sung, cried = max(round(REVOICED * count), 1), max(round(CRIED * count), 1)
+    speech, lyrics = dataset.excerpts(SHARES, count - sung, ticks), dataset.excerpts(SINGERS, sung, ticks)
+    song, song_labels = revoiced(lyrics.sound(), lyrics.labels())
+    sound, labels = torch.cat([speech.sound(), song]), speech.labels() + song_labels
 
+    cry, cry_labels = cries(cried, ticks, poses)
+    crying = stretch_of(cried, ticks, 1.6) | chance(0.6, cried, 1)
+    sound[:cried] = cry.where(crying.repeat_interleave(TICK, 1), sound[:cried])
+    labels = cry_labels.where(crying, labels[:cried,]) + labels[cried:,]
 
-def encode(sound: Tensor, encoder: Encoder) -> tuple[Tensor, Tensor]:
-    """Features and loudness, as a listener takes them."""
-    even, loudness = levelled(sound)
-    with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
-        return encoder(even).half(), loudness
+    # Some lines are cut tight and lie in digital silence, and some excerpts hold no voice at all.
+    audible = (stretch_of(count, ticks, 1.3) | chance(0.85, count, 1)) & ~chance(VOICELESS, count, 1)
+    sounding, music = audible.repeat_interleave(TICK, 1), dataset.excerpts({"music": 1.0}, count, ticks).sound()
+    # In some of those, a chord or a band plays until the voice starts.
+    interlude = tones(count, ticks * TICK).where(chance(0.65, count, 1), music) * log_uniform(0.2, 2, count, 1)
+    sound = sound.where(sounding, interlude * chance(0.4, count, 1))
+
+    order = torch.randperm(count)
+    damaged, hissing = order[: round(0.55 * count)], order[round(0.55 * count) : round(0.7 * count)]
+    sound[damaged] = corrupted(sound[damaged], at_unit_power(music[damaged]))
+    sound[hissing] += uniform(0.15, 0.45, len(hissing), 1) * noise(len(hissing), ticks * TICK, reddest=-0.3)
+    return sound, labels.silenced(audible)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ...audio import SAMPLE_RATE
-from .dice import chance, log_uniform, stretch_of, uniform, wander
+from .random import chance, log_uniform, stretch_of, uniform, wander
 
 
 def corrupted(speech: Tensor, music: Tensor, backing: tuple[float, float] = (0.03, 0.7)) -> Tensor:

@@ -1,17 +1,16 @@
 """A voice with no words: held notes, screams and laughter, from a formant synthesiser. No corpus of ours has them."""
 
-from typing import NamedTuple
-
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from ...models.diffusion.network import HEARD, MOTION
+from ...models.diffusion.motion import MOTION
 from ...models.frames import averaged
 from ...models.phones import PHONES
+from ..corpus.dataset import TICK, Labels, on_device
 from ..corpus.phones import ALIGNER_RATE
-from ..corpus.tape import TICK, UNKNOWN, Labels
-from .dice import chance, log_uniform, stretched, uniform, wander
+from .random import chance, log_uniform, stretched, uniform, wander
 from .vocoder import bin_hertz, filtered, pulse_train
 
 FORMANTS = {
@@ -28,14 +27,8 @@ FORMANTS = {
 UPPER_FORMANTS = (3300, 4300, 5400, 6500)
 PARTS = 40
 """The most pauses and phrases in an excerpt."""
-
-
-class Cries(NamedTuple):
-    sound: Tensor
-    labels: Labels
-    size: Tensor
-    """For each tick, how many times larger than a spoken vowel's the mouth is."""
-    smile: Tensor
+HELD_EFFORT, SCREAM_EFFORT = 0.3, 1.25
+SMILE = 0.3 / MOTION["mouthSmile"]
 
 
 class Score:
@@ -57,7 +50,8 @@ class Score:
         """The share of one "ha" that has gone."""
 
 
-def cries(count: int, ticks: int) -> Cries:
+def cries(count: int, ticks: int, poses: Tensor) -> tuple[Tensor, Labels]:
+    """Return (count, ticks * TICK) samples and their labels. `poses` is the (PHONES, MOTION) mean motion in speech."""
     score = Score(count, ticks)
     pitch = pitch_of(score)
     voice, breath = levels_of(score)
@@ -68,9 +62,7 @@ def cries(count: int, ticks: int) -> Cries:
     effort = torch.where(score.singing, 1, 1.15)
     sound = filtered(glottis + hiss, throat(score.vowel, pitch, dullness, effort, score.human))
 
-    shaking = 0.85 + 0.45 * averaged(voice, 3).clamp(max=1)
-    size = torch.where(score.screaming, 1.7, torch.where(score.singing, 1.25, shaking))
-    return Cries(sound, labels_of(score), size, averaged((score.laughing & score.sounding).float(), 12))
+    return sound, labels_of(score, voice, poses)
 
 
 def phrases(count: int, ticks: int, shortest: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -116,14 +108,16 @@ def levels_of(score: Score) -> tuple[Tensor, Tensor]:
     return voice, breath
 
 
-def labels_of(score: Score) -> Labels:
-    """One vowel lasts through a whole laugh, so that the lips stay apart."""
-    phone = torch.tensor([PHONES.index(name) for name in FORMANTS])[score.vowel]
-    phone = phone.where(score.sounding, PHONES.index("SIL"))
-    heard = functional.one_hot(phone, HEARD).float()
-    heard[..., len(PHONES)] = 0.9 * score.sounding
-    nobody, still = torch.full_like(phone, UNKNOWN), torch.zeros(*phone.shape, len(MOTION))
-    return Labels(phone, score.part, torch.zeros_like(score.sounding), nobody, still, heard)
+def labels_of(score: Score, voice: Tensor, poses: Tensor) -> Labels:
+    """Design the labels. One vowel lasts through a whole laugh, so that the lips stay apart."""
+    vowels = on_device(np.array([PHONES.index(name) for name in FORMANTS]))
+    phone = vowels[score.vowel].where(score.sounding, PHONES.index("SIL"))
+    shaking = (0.85 + 0.35 * averaged(voice, 3).clamp(max=1)).where(score.laughing, 1.1)
+    smile = SMILE * score.laughing[..., None] * (torch.arange(len(MOTION)) == list(MOTION).index("mouthSmile"))
+    motion = (shaking[..., None] * poses[phone] + smile) * score.sounding[..., None]
+    motion = functional.avg_pool1d(motion.mT, 9, 1, 4, count_include_pad=False).mT
+    effort = torch.where(score.screaming, SCREAM_EFFORT, HELD_EFFORT).expand_as(voice)
+    return Labels(phone, score.part, functional.one_hot(phone, len(PHONES)).float(), motion, effort)
 
 
 def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
@@ -137,7 +131,7 @@ def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
 def throat(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor, human: Tensor) -> Tensor:
     """Batch by ticks by bins: how a throat of some size colours the vowels. Effort raises the first formant."""
     count, ticks = vowel.shape
-    hertz, table = bin_hertz(), torch.tensor([(*lower, *UPPER_FORMANTS) for lower in FORMANTS.values()])
+    hertz, table = bin_hertz(), on_device(np.array([(*low, *UPPER_FORMANTS) for low in FORMANTS.values()]))
     formants = table[vowel] * uniform(0.92, 1.25, count, 1, 1) * uniform(0.9, 1.1, count, 1, table.shape[1])
     formants = formants * (1 + 0.03 * human * wander(count, ticks // 25, ticks))[..., None]
     # Singers drop the jaw to keep the first formant above a high note.

@@ -1,26 +1,29 @@
 """Read speech, sung or whispered by a source-filter vocoder. Without it a held note would pass for an instrument."""
 
+from dataclasses import replace
+
 import torch
 from torch import Tensor
 
 from ...models.frames import averaged
+from ..corpus.dataset import TICK, Labels
 from ..corpus.phones import UNVOICED, VOWELS, is_among
-from ..corpus.tape import TICK, Labels
-from .dice import chance, log_uniform, stretched, uniform, wander
+from .random import chance, log_uniform, stretched, uniform, wander
 from .vocoder import bin_hertz, filtered, pulse_train, spectra
 
 ENVELOPE_DETAIL = 32
 """Cepstral coefficients: enough for the formants, too few for the pitch."""
 NOTES = 64
+SONG_EFFORT, WHISPER_EFFORT = 0.15, -0.8
 
 
 def with_held_vowels(labels: Labels, held: Tensor) -> tuple[Labels, Tensor]:
     """The labels with some vowels drawn out in the `held` excerpts, and the tick that each new one comes from."""
     count, ticks = labels.phone.shape
     holds = 1 + 25 * torch.rand(count, NOTES) ** 3 * held
-    dwell = holds.gather(1, labels.utterance % NOTES).where(is_among(labels.phone, VOWELS), 1)
+    dwell = holds.gather(1, labels.segment % NOTES).where(is_among(labels.phone, VOWELS), 1)
     source = torch.searchsorted(dwell.cumsum(1), torch.arange(ticks).expand(count, -1) + 0.5).clamp(max=ticks - 1)
-    return labels[torch.arange(count)[:, None], source].unfilmed(), source
+    return labels[torch.arange(count)[:, None], source], source
 
 
 def revoiced(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
@@ -33,16 +36,19 @@ def revoiced(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
     thinned = (bin_hertz() / uniform(300, 1100, count, 1)).clamp(max=1) ** uniform(0, 2.5, count, 1)
     envelopes *= thinned.where(whispered, (1 + bin_hertz() / 500) ** uniform(-0.8, 0.3, count, 1))[:, None]
 
-    voiced = stretched(averaged((~is_among(labels.phone, UNVOICED) & ~whispered).float(), 1), ticks * TICK)
+    voiced = stretched(
+        averaged((~is_among(labels.targets().argmax(2), UNVOICED) & ~whispered).float(), 1), ticks * TICK
+    )
     breath = 1 - voiced + log_uniform(0.02, 0.4, count, 1)
-    excitation = voiced * pulse_train(melody(labels.utterance)) + breath * torch.randn_like(sound)
-    return filtered(excitation, envelopes), labels
+    excitation = voiced * pulse_train(melody(labels.segment)) + breath * torch.randn_like(sound)
+    effort = torch.where(whispered, WHISPER_EFFORT, SONG_EFFORT).expand(-1, ticks)
+    return filtered(excitation, envelopes), replace(labels, effort=effort)
 
 
-def melody(utterance: Tensor) -> Tensor:
+def melody(segment: Tensor) -> Tensor:
     """Hertz for every sample: a note for each phone, with glides, and with more or less of a vibrato and a waver."""
-    count, ticks = utterance.shape
-    semitones = averaged(3 * torch.randn(count, NOTES).gather(1, utterance % NOTES), 4)
+    count, ticks = segment.shape
+    semitones = averaged(3 * torch.randn(count, NOTES).gather(1, segment % NOTES), 4)
     vibrato = torch.sin(torch.arange(ticks) * uniform(0.28, 0.44, count, 1))
     semitones += torch.rand(count, 1) ** 2 * vibrato + 0.3 * torch.rand(count, 1) * wander(count, ticks // 4, ticks)
     return stretched(log_uniform(85, 620, count, 1) * 2 ** (semitones / 12), ticks * TICK)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from ...audio import SAMPLE_RATE
-from ..corpus.tape import TICK
+from ..corpus.dataset import TICK
 from .corrupt import at_unit_power
 
 FFT = 512
@@ -27,7 +27,8 @@ def filtered(source: Tensor, gains: Tensor) -> Tensor:
 
 def pulse_train(hertz: Tensor) -> Tensor:
     """Every harmonic that the sample rate holds, equally strong, at unit power."""
-    turns = (hertz.cpu().double().cumsum(1) / SAMPLE_RATE + 0.5) % 1 - 0.5  # MPS has no float64.
+    exact = hertz.cpu() if hertz.is_mps else hertz  # MPS has no float64.
+    turns = (exact.double().cumsum(1) / SAMPLE_RATE + 0.5) % 1 - 0.5
     phase = torch.pi * turns.abs().clamp(min=1e-6).float().to(hertz.device)
     harmonics = (0.49 * SAMPLE_RATE / hertz).floor()
     return (torch.sin((2 * harmonics + 1) * phase) / torch.sin(phase) - 1) / (2 * harmonics).sqrt()

@@ -1,1 +1,1 @@
-"""The training set of the shipped weights: its sources and splits, their labels, and the tape that holds it."""
+"""The training set of the shipped weights: its sources and splits, their labels, and the files that hold it."""

@@ -7,8 +7,6 @@ import numpy as np
 from ...audio import SAMPLE_RATE
 from ...errors import import_extra
 
-SOUNDFONT = Path("/usr/share/sounds/sf2/FluidR3_GM.sf2")
-"""Where Debian's fluid-soundfont-gm puts it."""
 VOCAL_PROGRAMS = (52, 53, 54, 85, 91)
 SCALE = np.array([0, 2, 4, 5, 7, 9, 11])
 DRUMS = 9

@@ -1,96 +1,61 @@
-"""Making the training set: one small folder that holds all that fitting needs, and nothing of a held-out split."""
+"""Gathering the sound of the training split, with synthetic speech and music, into a store."""
 
-import json
-import shutil
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
-import soundfile
-from safetensors.numpy import save
 
-from ...audio import SAMPLE_RATE
 from ...audio.recording import load_recording
-from ...errors import LipwrightError
-from ...face.channels import SHAPES
-from ...files import replacing
-from ...models.diffusion.network import motion_to_weights
+from ...models.frames import HOP
 from ...progress import Progress
-from .labels import phones_of, tracks_of
+from .ipa import voice_for
 from .music import Band
-from .phones import ALIGNER_RATE, Phone, align
-from .sources import SUBJECTS, Source, find_sources
-from .synthetic import LANGUAGES, nonsense, speak
+from .sources import Source
+from .store import Entry, Store
+from .synthetic import speak
 
-TUNES, TUNE_SECONDS = 400, 5
-SYNTHETIC_LINES, NONSENSE_LINES = 200, 400
+TUNES, TUNE_SECONDS, SYNTHETIC_LINES = 400, 5, 300
+QUIET, ROOM = 10**-2.8, 15
+"""Frames this far (28 dB) below the loudest are cut from a clip's ends, but for so many."""
 
-
-class Clip(NamedTuple):
-    name: str
-    group: str
-    sound: Path | np.ndarray
-    phones: Sequence[Phone] = ()
+Clip = tuple[Entry, np.ndarray]
 
 
-def prepare(data: Path, work: Path, corpus: Path, soundfont: Path, progress: Progress) -> None:
-    if not soundfont.is_file():
-        raise LipwrightError(f"Training needs a General MIDI SoundFont, and {soundfont} does not exist.")
-    sources = [source for source in find_sources(data) if source.split == "train"]
-    tracks = tracks_of(
-        [source for source in sources if source.corpus == "grid"], work, Fraction(ALIGNER_RATE), progress
-    )
-    to_motion = np.linalg.pinv(motion_to_weights())
-    motion = {source.name: (take[SHAPES] @ to_motion).astype(np.float16) for source, take in tracks.items()}
-    listed: list[dict[str, object]] = []
-    for clip in chain(synthesised(sources), tunes(soundfont), recorded(sources, work)):
-        progress("Gathering sound", len(listed) / (len(sources) + SYNTHETIC_LINES + NONSENSE_LINES + TUNES))
-        store(clip.sound, corpus / f"{clip.name}.opus")
-        listed.append({"name": clip.name, "group": clip.group, "phones": clip.phones})
-    (corpus / "motion.safetensors").write_bytes(save(motion))
-    with replacing(corpus / "clips.json") as draft:
-        draft.write_text(json.dumps(listed))
+def prepare(sources: Sequence[Source], folder: Path, soundfont: Path, progress: Progress) -> Store:
+    """Open the store in `folder`, after writing it if there is none."""
+
+    def clips() -> Iterator[Clip]:
+        recordings = map(recorded, sorted(sources, key=group_of))
+        for index, clip in enumerate(chain(recordings, synthesised(sources), tunes(soundfont))):
+            progress("Gathering sound", index / (len(sources) + SYNTHETIC_LINES + TUNES))
+            yield clip
+
+    return Store.open(folder) if Store.exists(folder) else Store.write(folder, clips())
 
 
-def recorded(sources: Sequence[Source], work: Path) -> Iterator[Clip]:
-    for source in sources:
-        if phones := phones_of(source, work):
-            yield Clip(
-                source.name, source.speaker if source.speaker in SUBJECTS else source.corpus, source.path, phones
-            )
-        else:
-            yield Clip(source.name, "languages" if source.path.match("common_voice/*/*") else "unaligned", source.path)
+def group_of(source: Source) -> str:
+    return source.speaker if source.corpus == "grid" else source.corpus
+
+
+def recorded(source: Source) -> Clip:
+    samples = load_recording(source.path).samples
+    power = samples[: len(samples) // HOP * HOP].reshape(-1, HOP).var(1)
+    first, last = np.flatnonzero(power >= QUIET * power.max())[[0, -1]]
+    first = max(int(first) - ROOM, 0)
+    entry = Entry(source.name, group_of(source), source.language, source.text, source.emotion, first)
+    return entry, samples[first * HOP : (last + ROOM) * HOP]
 
 
 def synthesised(sources: Sequence[Source]) -> Iterator[Clip]:
     random = np.random.default_rng(0)
-    texts = [source.text for source in sources if source.corpus == "librispeech" and source.text]
-    for index, text in enumerate(random.choice(texts, SYNTHETIC_LINES)):
-        words = " ".join(text.split()[:12])
-        samples = speak(words, random.choice(["en-us", "en-gb"]), random)
-        if phones := align(samples, words):
-            yield Clip(f"synthetic-{index}", "synthetic", samples, phones)
-    for index, language in enumerate(random.choice(LANGUAGES, NONSENSE_LINES)):
-        yield Clip(f"nonsense-{index}", "nonsense", speak(nonsense(language, random), language, random))
+    lines = [each for each in sources if each.corpus in ("librispeech", "languages") and voice_for(each.language)]
+    for index, choice in enumerate(random.integers(len(lines), size=SYNTHETIC_LINES)):
+        text, language = " ".join(str(lines[choice].text).split()[:12]), lines[choice].language
+        yield Entry(f"synthetic-{index}", "synthetic", language, text), speak(text, str(voice_for(language)), random)
 
 
 def tunes(soundfont: Path) -> Iterator[Clip]:
     band = Band(soundfont)
     for index in range(TUNES):
-        yield Clip(f"music-{index}", "music", band.improvise(TUNE_SECONDS, np.random.default_rng(index)))
-
-
-def store(sound: Path | np.ndarray, path: Path) -> None:
-    if path.exists():
-        return
-    with replacing(path) as draft:
-        if isinstance(sound, Path) and sound.suffix == ".opus":
-            shutil.copyfile(sound, draft)
-        else:
-            samples = load_recording(sound).samples if isinstance(sound, Path) else sound
-            soundfile.write(
-                draft, samples * (0.7 / max(np.abs(samples).max(), 1e-6)), SAMPLE_RATE, "OPUS", format="OGG"
-            )
+        yield Entry(f"music-{index}", "music"), band.improvise(TUNE_SECONDS, np.random.default_rng(index))

@@ -1,7 +1,7 @@
 """The recordings of a data folder, with what is said in each and the split that it belongs to."""
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,6 +17,11 @@ LIBRISPEECH_SPLITS: dict[str, Split] = {
     **dict.fromkeys(("908", "6829", "8230", "8455", "8463", "8555"), "test"),
     **dict.fromkeys(("7729", "8224"), "validation"),
 }
+LANGUAGE_SPLITS: dict[str, Split] = {
+    **dict.fromkeys(("it", "pl", "tr", "vi", "zh-HK"), "test"),
+    **dict.fromkeys(("nl", "fa"), "validation"),
+}
+EMODB_SPLITS: dict[str, Split] = {"03": "test", "16": "test", "08": "validation"}
 UNHEARD = "it"
 HELD_OUT: dict[int, Split] = {9: "test", 4: "validation"}
 
@@ -43,15 +48,19 @@ CREMAD_LINES = {
     "TSI": "the surface is slick",
     "WSI": "we'll stop in a couple of minutes",
 }
+EMODB_EMOTIONS = dict(zip("WFAENLT", ("anger", "joy", "fear", "disgust", "neutral", "boredom", "sadness"), strict=True))
+CREMAD_EMOTIONS = {"ANG": "anger", "HAP": "joy", "FEA": "fear", "DIS": "disgust", "NEU": "neutral", "SAD": "sadness"}
 
 
 @dataclass(frozen=True)
 class Source:
     path: Path
-    corpus: Literal["grid", "librispeech", "cremad", "voices"]
+    corpus: Literal["grid", "librispeech", "cremad", "voices", "languages", "emodb", "speechocean762"]
     speaker: str
     split: Split
     text: str | None = None
+    language: str = "en"
+    emotion: str | None = None
 
     @property
     def name(self) -> str:
@@ -66,6 +75,9 @@ def find_sources(data: Path) -> list[Source]:
         *librispeech(data / "librispeech"),
         *cremad(data / "cremad"),
         *voices(data / "voices"),
+        *languages(data / "languages"),
+        *emodb(data / "emodb"),
+        *speechocean(data / "speechocean762"),
     ]
 
 
@@ -90,21 +102,55 @@ def grid(folder: Path) -> Iterator[Source]:
 
 
 def librispeech(folder: Path) -> Iterator[Source]:
-    with (folder / "transcripts.tsv").open(encoding="utf-8", newline="") as file:
-        for name, text in csv.reader(file, delimiter="\t"):
-            speaker = name.split("-")[0]
-            split = LIBRISPEECH_SPLITS.get(speaker, "train")
-            yield Source(folder / speaker / f"{name}.opus", "librispeech", speaker, split, text)
+    for row in table(folder / "transcripts.tsv", ("name", "text")):
+        speaker = row["name"].split("-")[0]
+        split = LIBRISPEECH_SPLITS.get(speaker, "train")
+        yield Source(folder / speaker / f"{row['name']}.opus", "librispeech", speaker, split, row["text"])
 
 
 def cremad(folder: Path) -> Iterator[Source]:
     for path in sorted(folder.glob("audio/*.opus")):
-        actor, line, *_ = path.stem.split("_")
-        yield Source(path, "cremad", actor, "test" if actor[-1] in "05" else "train", CREMAD_LINES[line])
+        actor, line, emotion, *_ = path.stem.split("_")
+        split: Split = "test" if actor[-1] in "05" else "train"
+        yield Source(path, "cremad", actor, split, CREMAD_LINES[line], emotion=CREMAD_EMOTIONS[emotion])
 
 
 def voices(folder: Path) -> Iterator[Source]:
     """These have no split of their own, so every tenth clip is held out, and one language altogether."""
     for number, path in enumerate(sorted(folder.rglob("*.opus"))):
         language = path.parent.name
-        yield Source(path, "voices", language, "validation" if number % 10 == 4 or language == UNHEARD else "train")
+        split: Split = "validation" if number % 10 == 4 or language == UNHEARD else "train"
+        yield Source(path, "voices", language, split, language="en" if language == "librispeech" else language)
+
+
+def languages(folder: Path) -> Iterator[Source]:
+    for row in table(folder / "transcripts.tsv"):
+        language = row["clip"].split("/")[0]
+        path, split = folder / f"{row['clip']}.opus", LANGUAGE_SPLITS.get(language, "train")
+        yield Source(path, "languages", f"{language}-{row['speaker']}", split, row["text"], language)
+
+
+def emodb(folder: Path) -> Iterator[Source]:
+    """The lines are cut off at 2 s, so they are given no text."""
+    for path in sorted(folder.glob("*.opus")):
+        actor, emotion = path.stem[:2], EMODB_EMOTIONS[path.stem[5]]
+        yield Source(path, "emodb", actor, EMODB_SPLITS.get(actor, "train"), None, "de", emotion)
+
+
+def speechocean(folder: Path) -> Iterator[Source]:
+    """Of the corpus's own training speakers, those whose number ends in 4 validate."""
+    for part in ("train", "test"):
+        texts = {row["name"]: row["text"] for row in table(folder / part / "text", ("name", "text"))}
+        for row in table(folder / part / "wav.scp", ("name", "file")):
+            path = folder / row["file"]
+            speaker = path.parent.name.removeprefix("SPEAKER")
+            split: Split = "test" if part == "test" else "validation" if speaker.endswith("4") else "train"
+            yield Source(path, "speechocean762", speaker, split, texts[row["name"]].lower())
+
+
+def table(path: Path, columns: Sequence[str] | None = None) -> list[dict[str, str]]:
+    """Read tab-separated rows, whose first is the header unless `columns` are given. A missing file has none."""
+    if not path.exists():
+        return []
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, columns, delimiter="\t", quoting=csv.QUOTE_NONE))

@@ -1,24 +1,21 @@
 """The acted and the calm speech of a data folder."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ...audio.recording import load_recording
+from ...emotion.classifier import CLASSES
 from ...emotion.phrases import TICK, phrases
 from ...errors import LipwrightError
 from ...progress import Progress
-from ..corpus.sources import Source, Split, find_sources
+from ..corpus.sources import Source, find_sources
 
 ACTED = {"cremad": "CREMA-D", "emodb": "EmoDB"}
 CALM = -1
-CREMAD_LABELS = {"ANG": 0, "DIS": 1, "FEA": 2, "HAP": 3, "SAD": 4}
-EMODB_LABELS = {"W": 0, "E": 1, "A": 2, "F": 3, "T": 4, "N": CALM, "L": CALM}
-"""Places in `CLASSES`. Boredom has no face of its own, so it counts as calm."""
-EMODB_SPLITS: dict[str, Split] = {"03": "test", "16": "test", "08": "validation"}
 MARGIN = 45
 """The ticks of silence around a line of CREMA-D."""
 
@@ -36,7 +33,6 @@ def corpora(data: Path) -> dict[str, list[Source]]:
     found = defaultdict[str, list[Source]](list)
     for source in find_sources(data):
         found["common_voice" if source.path.match("common_voice/*/*") else source.corpus].append(source)
-    found["emodb"] = list(_emodb(data / "emodb"))
     for name, title in ACTED.items():
         if not found[name]:
             raise LipwrightError(f"{data / name} has none of {title}'s lines (see docs/emotion-from-voice.md).")
@@ -52,7 +48,7 @@ def read_clips(sources: Sequence[Source], progress: Progress, each: int | None =
     clips: list[Clip] = []
     for source in chosen:
         progress(f"Reading {source.corpus}", len(clips) / len(chosen))
-        labels = _labels(source.corpus, source.path)
+        labels = _labels(source)
         clips.append(Clip(load_recording(source.path).samples, source.corpus, _speaker(source), *labels))
     return clips
 
@@ -67,21 +63,10 @@ def as_lines(clip: Clip) -> list[Clip]:
     return lines
 
 
-def _emodb(folder: Path) -> Iterator[Source]:
-    for path in sorted(folder.glob("[!.]*.opus")):
-        actor = path.stem[:2]
-        yield Source(path, "emodb", actor, EMODB_SPLITS.get(actor, "train"))  # type: ignore[arg-type]
-
-
-def _labels(corpus: str, path: Path) -> tuple[int, str]:
-    """Read the emotion and the sentence from an acted line's name."""
-    try:
-        if corpus == "cremad":
-            _, sentence, emotion, *_ = path.stem.split("_")
-            return CREMAD_LABELS[emotion], sentence
-        return (EMODB_LABELS[path.stem[5]], path.stem[2:5]) if corpus == "emodb" else (CALM, "")
-    except LookupError:
-        raise LipwrightError(f"The name of {path} gives no emotion that the classifier knows.") from None
+def _labels(source: Source) -> tuple[int, str]:
+    """Return an acted line's place in `CLASSES`, and its sentence. Boredom has no face, so it counts as calm."""
+    sentence = source.path.stem.split("_")[1] if source.corpus == "cremad" else source.path.stem[2:5]
+    return CLASSES.index(source.emotion) if source.emotion in CLASSES else CALM, sentence if source.emotion else ""
 
 
 def _speaker(source: Source) -> str:

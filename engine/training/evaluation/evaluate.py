@@ -1,6 +1,7 @@
 """`lipwright evaluate`: every figure of the model, on a held-out split, through the path that exports take."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -17,26 +18,39 @@ from ...face.channels import COLUMN, SHAPES
 from ...face.difference import diversity
 from ...face.puppet import Puppet
 from ...face.reference import lip_gap
-from ...face.take import Animation
-from ...layers.generation import generate
+from ...face.take import Animation, Take
 from ...layers.performance import Performance
 from ...models.draw import Draw
-from ...models.performer import Performer, Speech
+from ...models.generation import generate
+from ...models.performer import Performer
+from ...models.speech import Speech
 from ...progress import Progress, silently
 from ...timing import frame_count
 from ..corpus.labels import phones_of, tracks_of
 from ..corpus.phones import Phone
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
-from . import measures, paper, probes
-from .agreement import agreement
+from . import measures, paper, probes, references
+from .baseline import RidgeBaseline
 from .measures import Mouth
+from .references import Film, Word
 
 RATE = Fraction(60)
 LAGS, WIDE_LAGS = np.arange(-60, 61, 5) / 1000, np.arange(-400, 401, 20) / 1000
 OUT_OF_STEP = 0.2
 """Seconds. A clip whose best lag is longer probably has its picture out of step with its sound."""
+ACCENTED_STEP: dict[Split, int] = {"test": 10, "validation": 2}
+"""Every so many of speechocean762's lines are measured."""
+INTRODUCTION, BREATH = 4, 0.3
+"""Seconds of a chord before a line, and those at its end in which the lips may get ready."""
+BASES = {
+    "baseline": "ridge|tracked face",
+    "independent": "film|travel|audited|likeness|best lag|clips out|acceleration|LVE|FDD|MVE",
+    "made by a rule": "rest|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions|seeds apart above",
+}
+"""How the names of figures start. The losses use the same aligner or the same rule as the others do."""
 
 Figures = Iterator[tuple[str, float]]
+MouthOf = Callable[[Recording, Sequence[Phone]], Mouth]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,29 +68,84 @@ def evaluate(
     split: Split = "test",
     progress: Progress = silently,
     puppet: Puppet | None = None,
-    teacher: Performer | None = None,
+    baselines: bool = False,
 ) -> dict[str, float]:
-    """With a `puppet`, gaps are those of its own lips, and not of the reference face. Hardships are left out."""
-    bench = Bench(performer, puppet, work, progress)
-    held_out = [source for source in find_sources(data) if source.split != "train"]
-    sources = [source for source in held_out if source.split == split]
-    untranscribed = [source for source in held_out if source.corpus == "voices"]
+    """With a `puppet`, gaps are those of its own lips, and not of the reference face, and no sound is degraded."""
+    bench, everything = Bench(performer, puppet, work, progress), find_sources(data)
+    sources = [source for source in everything if source.split == split]
     songs = sorted(data.glob("music/*.ogg")) if split == "test" else []
-    read, acted, filmed = (
-        bench.lines([source for source in sources if source.corpus == corpus])
-        for corpus in ("librispeech", "cremad", "grid")
+    read, acted, filmed, accented = (
+        bench.lines([source for source in sources if source.corpus == corpus][::step])
+        for corpus, step in (("librispeech", 1), ("cremad", 1), ("grid", 1), ("speechocean762", ACCENTED_STEP[split]))
     )
-    return dict(
-        [
-            *bench.articulation(read, acted),
-            *(() if puppet else bench.hardship(read, songs)),
-            *bench.rest(songs),
-            *bench.likeness(filmed),
-            *bench.variety(read, filmed),
-            *bench.emotions(read),
-            *(agreement(performer, teacher, untranscribed + [a.source for a in acted], progress) if teacher else ()),
-        ]
-    )
+    film, words = references.film(data, split), references.audited(data, split)
+    figures = [
+        *against_references(bench.mouth_of, film, words),
+        *bench.likeliest(film, filmed),
+        *bench.likeness(filmed),
+        *bench.articulation(read, acted, accented),
+        *(() if puppet else bench.degraded(read, songs)),
+        *bench.effort([source for source in sources if source.corpus == "emodb"]),
+        *bench.rest(songs, read),
+        *bench.variety(read, filmed),
+        *bench.emotions(read),
+    ]
+    if baselines:
+        ridge = RidgeBaseline(everything, work, progress)
+        tracks = tracks_of([line.source for line in filmed], work, RATE, progress)
+        figures += [(f"ridge: {name}", value) for name, value in ridge_figures(ridge, film, words, filmed, tracks)]
+        figures += [(f"tracked face: {name}", value) for name, value in tracked_figures(film, filmed, tracks)]
+    return dict(figures)
+
+
+def basis(name: str) -> str:
+    """Say how far a figure of `evaluate` can be trusted."""
+    return next((kind for kind, pattern in BASES.items() if re.match(pattern, name)), "trained for")
+
+
+def against_references(mouth_of: MouthOf, film: Sequence[Film], words: Sequence[Word]) -> Figures:
+    if film:
+        mouths = [mouth_of(clip.recording, ()) for clip in film]
+        yield "film", float(np.mean([measures.film(mouth, *clip) for mouth, clip in zip(mouths, film, strict=True)]))
+        yield "travel on film (mm)", median_travel(mouths, film)
+    if mouths := [mouth_of(*word) for word in words]:
+        yield "audited closed", measures.closed_after_vowels(mouths)
+        yield "audited wrongly closed", measures.wrongly_closed(mouths)
+        if any(np.ptp(mouth.width) for mouth in mouths):
+            yield "audited rounding", measures.rounding(mouths)
+
+
+def median_travel(mouths: Sequence[Mouth], film: Sequence[Film]) -> float:
+    spans = [measures.spoken_span(clip.recording.samples) for clip in film]
+    return float(np.median(list(map(measures.travel, mouths, spans))))
+
+
+def by_test_set(filmed: Sequence[Line]) -> Iterator[tuple[str, list[Line]]]:
+    """Yield GRID's Test-A, which is the subjects' own lines, and Test-B, which is other speakers'."""
+    for name, seen in (("A", True), ("B", False)):
+        if lines := [line for line in filmed if (line.source.speaker in SUBJECTS) == seen]:
+            yield name, lines
+
+
+def ridge_figures(
+    ridge: RidgeBaseline,
+    film: Sequence[Film],
+    words: Sequence[Word],
+    filmed: Sequence[Line],
+    tracks: dict[Source, Take],
+) -> Figures:
+    yield from against_references(ridge.mouth, film, words)
+    for name, lines in by_test_set(filmed):
+        scores = [measures.film(ridge.mouth(line.recording), line.recording, tracks[line.source]) for line in lines]
+        yield f"likeness, {name}", float(np.mean(scores))
+
+
+def tracked_figures(film: Sequence[Film], filmed: Sequence[Line], tracks: dict[Source, Take]) -> Figures:
+    if film:
+        yield "travel on film (mm)", median_travel([Mouth.of(clip.track) for clip in film], film)
+    mouths = [Mouth.of(tracks[line.source], line.phones) for line in filmed if line.phones]
+    yield from closed_and_open(" on GRID", mouths)
+    yield "rounding on GRID", measures.rounding(mouths)
 
 
 class Bench:
@@ -111,10 +180,37 @@ class Bench:
         return mouths
 
     def perform_sound(self, samples: np.ndarray, phones: Sequence[Phone] = ()) -> Mouth:
-        recording = Recording(Path(), None, samples.astype(np.float32), Fraction(len(samples), SAMPLE_RATE))
+        duration = Fraction(len(samples), SAMPLE_RATE)
+        return self.mouth_of(Recording(Path(), None, samples.astype(np.float32), duration), phones)
+
+    def mouth_of(self, recording: Recording, phones: Sequence[Phone] = ()) -> Mouth:
         return self.mouth(self.performer.perform(self.performer.listen(recording, self.progress)), phones)
 
-    def articulation(self, read: Sequence[Line], acted: Sequence[Line]) -> Figures:
+    def likeliest(self, film: Sequence[Film], filmed: Sequence[Line]) -> Figures:
+        def score(speech: Speech, recording: Recording, track: Take, style: str | None = None) -> float:
+            take = Performance(generate(self.performer, speech, Draw(style, variation=0)), Direction())
+            return measures.film(self.mouth(take), recording, track)
+
+        if scores := [score(self.performer.listen(clip.recording), *clip) for clip in film]:
+            yield "film at variation 0", float(np.mean(scores))
+        tracks = tracks_of([line.source for line in filmed], self.work, RATE, self.progress)
+        for name, lines in by_test_set(filmed):
+            scores = [score(x.speech, x.recording, tracks[x.source], self.style_of(x.source.speaker)) for x in lines]
+            yield f"likeness at variation 0, {name}", float(np.mean(scores))
+
+    def effort(self, acted: Sequence[Source]) -> Figures:
+        """Compare each actor's angry and neutral readings of a sentence, which the start of a file's name tells."""
+
+        def travel(source: Source, level: float) -> float:
+            samples = load_recording(source.path).samples
+            return measures.travel(self.perform_sound(samples * level / samples.std()), measures.spoken_span(samples))
+
+        calm = {source.path.stem[:5]: travel(source, 0.1) for source in acted if source.emotion == "neutral"}
+        if angry := [source for source in acted if source.emotion == "anger" and source.path.stem[:5] in calm]:
+            for name, level in (("effort", 0.1), ("effort with the shout 30 dB quieter", 0.1 * 10**-1.5)):
+                yield name, float(np.median([travel(source, level) / calm[source.path.stem[:5]] for source in angry]))
+
+    def articulation(self, read: Sequence[Line], acted: Sequence[Line], accented: Sequence[Line]) -> Figures:
         mouths = self.perform(read)
         yield from closed_and_open("", mouths)
         yield "rounding", measures.rounding(mouths)
@@ -123,13 +219,15 @@ class Bench:
         yield from closed_and_open(" at 24 fps", self.perform(read, rate=Fraction(24)))
         if acted:
             yield from closed_and_open(" in acted emotion", self.perform(acted))
+        if accented:
+            yield from closed_and_open(" with an accent", self.perform(accented))
 
-    def hardship(self, read: Sequence[Line], songs: Sequence[Path]) -> Figures:
+    def degraded(self, read: Sequence[Line], songs: Sequence[Path]) -> Figures:
         random = np.random.default_rng(0)
-        for name, harden in probes.hardships(songs, random).items():
+        for name, degrade in probes.degradations(songs, random).items():
             mouths = []
             for line in read:
-                samples = harden(line.recording.samples)
+                samples = degrade(line.recording.samples)
                 scale = len(samples) / len(line.recording.samples)
                 phones = [Phone(phone.name, scale * phone.start, scale * phone.end) for phone in line.phones]
                 mouths.append(self.perform_sound(samples, phones))
@@ -137,22 +235,24 @@ class Bench:
         joined = probes.joined([(line.recording.samples, line.phones) for line in read], random)
         yield from closed_and_open(" in one long file", [self.perform_sound(*joined)])
 
-    def rest(self, songs: Sequence[Path]) -> Figures:
+    def rest(self, songs: Sequence[Path], read: Sequence[Line]) -> Figures:
         for name, samples in probes.voiceless(songs):
             yield f"rest in {name} (mm)", np.ptp(self.perform_sound(samples).gap)
+        mouths = [self.perform_sound(probes.introduced(line.recording.samples, INTRODUCTION)) for line in read[::20]]
+        yield "rest just before speech (mm)", max(np.ptp(x.gap[x.between(0, INTRODUCTION - BREATH)]) for x in mouths)
 
     def likeness(self, filmed: Sequence[Line]) -> Figures:
         tracks = tracks_of([line.source for line in filmed], self.work, RATE, self.progress)
-        for name, seen in (("A", True), ("B", False)):
-            trials = []
-            for line in filmed:
-                if (line.source.speaker in SUBJECTS) == seen:
-                    style = self.style_of(line.source.speaker)
-                    weights = tracks[line.source][SHAPES]
-                    real = Mouth(weights, lip_gap(weights), float(RATE))
-                    trials.append((self.perform([line], style)[0], real, measures.spoken_span(line.recording.samples)))
-            if trials:
-                yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))
+        for name, lines in by_test_set(filmed):
+            trials = [
+                (
+                    self.perform([line], self.style_of(line.source.speaker))[0],
+                    Mouth.of(tracks[line.source]),
+                    measures.spoken_span(line.recording.samples),
+                )
+                for line in lines
+            ]
+            yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))
 
     def style_of(self, speaker: str) -> str:
         """The shipped styles are in the order of their subjects, and a user's are named after theirs."""
@@ -196,6 +296,7 @@ class Bench:
 
 def closed_and_open(condition: str, mouths: Sequence[Mouth]) -> Figures:
     yield f"closed{condition}", measures.closed(mouths)
+    yield f"wrongly closed{condition}", measures.wrongly_closed(mouths)
     yield f"open{condition}", measures.opened(mouths)
     yield f"syllables{condition}", measures.syllables(mouths)
 

@@ -93,8 +93,7 @@ class LiveBench:
         tracks, trials = tracks_of(filmed, self.work, RATE, self.progress), []
         for source, samples in self.some(filmed):
             style = self.offline.style_of(source.speaker)
-            weights = tracks[source][SHAPES]
-            real = Mouth(weights, lip_gap(weights), float(RATE))
+            real = Mouth.of(tracks[source])
             trials.append((self.mouth(samples, style), real, measures.spoken_span(samples)))
         if trials:
             yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))

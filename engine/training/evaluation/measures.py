@@ -2,15 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from ...audio import SAMPLE_RATE
+from ...audio.recording import Recording
 from ...face import reference
-from ..corpus.phones import CLOSED, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, VOWELS, Phone
+from ...face.channels import SHAPES
+from ...face.take import Take
+from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, VOWELS, Phone
 
 WIDENING = 0.02
 EPSILON = 1e-6
+UNROUNDED = tuple(name for name in VOWELS if name not in (*ROUNDED, "UH", "OY", "AW", "ER"))
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +27,10 @@ class Mouth:
     gap: np.ndarray
     rate: float
     phones: Sequence[Phone] = ()
+
+    @classmethod
+    def of(cls, take: Take, phones: Sequence[Phone] = ()) -> Self:
+        return cls(take[SHAPES], reference.lip_gap(take.values), float(take.rate), phones)
 
     @property
     def width(self) -> np.ndarray:
@@ -36,12 +45,42 @@ class Mouth:
 
     def least(self, curve: np.ndarray, names: tuple[str, ...]) -> list[float]:
         """A curve's least value in each phone of some names."""
-        spans = (self.between(start - WIDENING, end + WIDENING) for name, start, end in self.phones if name in names)
-        return [curve[span].min() for span in spans]
+        return [self.least_in(curve, phone) for phone in self.phones if phone.name in names]
+
+    def least_in(self, curve: np.ndarray, phone: Phone) -> float:
+        return curve[self.between(phone.start - WIDENING, phone.end + WIDENING)].min()
+
+    def least_gaps(
+        self, names: Sequence[str], before: Sequence[str], after: Sequence[str] | None = None
+    ) -> list[float]:
+        """The least gap in each phone of some names that follows one of `before`, and leads to one of any `after`."""
+        spoken = ["", *(phone.name for phone in self.phones), ""]
+        return [
+            self.least_in(self.gap, phone)
+            for last, phone, following in zip(spoken, self.phones, spoken[2:], strict=False)
+            if phone.name in names and last in before and (after is None or following in after)
+        ]
 
 
 def closed(mouths: Iterable[Mouth]) -> float:
     return float(np.mean([-3 <= gap <= 2 for mouth in mouths for gap in mouth.least(mouth.gap, CLOSED)]))
+
+
+def closed_after_vowels(mouths: Iterable[Mouth]) -> float:
+    return float(np.mean([-3 <= gap <= 2 for mouth in mouths for gap in mouth.least_gaps(CLOSED, VOWELS)]))
+
+
+def wrongly_closed(mouths: Iterable[Mouth]) -> float:
+    """The share of the tongue's consonants, between two unrounded vowels, in which the lips meet."""
+    return float(np.mean([gap <= 2 for mouth in mouths for gap in mouth.least_gaps(LINGUAL, UNROUNDED, UNROUNDED)]))
+
+
+def separation(mouths: Sequence[Mouth]) -> float:
+    """The chance that the lips come nearer in a P, B or M than in a consonant of the tongue, each after a vowel."""
+    lips, tongue = (
+        np.array([gap for each in mouths for gap in each.least_gaps(names, VOWELS)]) for names in (CLOSED, LINGUAL)
+    )
+    return float(np.mean(lips[:, None] < tongue))
 
 
 def opened(mouths: Iterable[Mouth]) -> float:
@@ -88,8 +127,16 @@ def spoken_span(samples: np.ndarray) -> tuple[float, float]:
 def likeness(mouth: Mouth, filmed: Mouth, span: tuple[float, float], lag: float = 0) -> float:
     """A positive lag compares as if the mouth were that many seconds late."""
     frames = np.arange(len(filmed.gap))[filmed.between(*span)]
-    gap = np.interp(frames + lag * mouth.rate, np.arange(len(mouth.gap)), mouth.gap)
+    gap = np.interp((frames / filmed.rate + lag) * mouth.rate, np.arange(len(mouth.gap)), mouth.gap)
     return correlation(gap, filmed.gap[frames])
+
+
+def film(mouth: Mouth, recording: Recording, track: Take) -> float:
+    return likeness(mouth, Mouth.of(track), spoken_span(recording.samples))
+
+
+def travel(mouth: Mouth, span: tuple[float, float]) -> float:
+    return float(np.ptp(np.percentile(mouth.gap[mouth.between(*span)], (5, 95))))
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:

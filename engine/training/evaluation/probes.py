@@ -19,10 +19,10 @@ INTRODUCTION = 10
 """Seconds at the start of the song in the data folder before the singer comes in."""
 
 
-Hardship = Callable[[np.ndarray], np.ndarray]
+Degradation = Callable[[np.ndarray], np.ndarray]
 
 
-def hardships(songs: Sequence[Path], random: np.random.Generator) -> dict[str, Hardship]:
+def degradations(songs: Sequence[Path], random: np.random.Generator) -> dict[str, Degradation]:
     """Ways to make a line harder to follow. With no song, the music is a chord."""
     backing = list(voiceless(songs))[-1][1]
     telephone = signal.butter(6, (300, 3400), "bandpass", output="sos", fs=SAMPLE_RATE)
@@ -82,6 +82,12 @@ def joined(
         phones += [Phone(name, time + start, time + end) for name, start, end in own]
         time += len(samples) / SAMPLE_RATE
     return np.concatenate(sounds), phones
+
+
+def introduced(samples: np.ndarray, seconds: float) -> np.ndarray:
+    """Put a chord of three sines before a line."""
+    phase = 2 * np.pi * np.arange(round(seconds * SAMPLE_RATE)) / SAMPLE_RATE
+    return np.r_[samples.std() * np.sin(phase[:, None] * (220, 277, 330)).sum(1), samples]
 
 
 def voiceless(songs: Sequence[Path]) -> Iterator[tuple[str, np.ndarray]]:

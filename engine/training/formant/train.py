@@ -6,15 +6,16 @@ import torch
 from scipy.cluster.hierarchy import leaves_list, linkage
 from torch import Tensor
 
-from ...models.diffusion.network import Network
-from ...models.formant.network import FormantNetwork
-from ...models.formant.regression import resting
-from ...models.frames import HOP
+from ...models.devices import choose_device
+from ...models.formant.model import FormantModel
+from ...models.performer import Performer
 from ...models.styles import Style
 from ...progress import Progress
-from ..corpus.tape import TICK, Tape
+from ..augmentation.batches import SHARES
+from ..corpus.dataset import TICKS, Dataset
 from ..fit import fit
-from .lesson import SHARES, STRETCH, Regression
+from ..history import plot_file
+from .regression import STRETCH, Regression
 from .shots import act_out
 
 STEPS = 4800
@@ -23,30 +24,35 @@ CALM = Style("natural", "The mean of the calmest learned states.")
 
 
 def train_formant(
-    tape: Tape,
-    teacher: Network,
+    dataset: Dataset,
+    teacher: Path,
+    output: Path,
     widths: tuple[int, int],
     steps: int | None,
-    checkpoint: Path,
+    device: str,
     progress: Progress,
-    plot: Path,
-) -> FormantNetwork:
-    """The tape holds what the teacher heard in the groups of `SHARES`."""
-    lesson = Regression(FormantNetwork((CALM,), widths), tape, act_out(tape, teacher, progress))
-    network = fit(lesson, steps or STEPS, checkpoint, progress, plot)
-    ticks = torch.cat([torch.arange(tape.groups[name][0], sum(tape.groups[name]), 100) for name in SHARES])
-    network.states = candidates(network, lesson.states.detach()[(ticks * TICK // HOP // STRETCH).unique()])
+) -> None:
+    """Train on the takes of the diffusion model `teacher`. The same call carries on where one stopped."""
+    performer, steps = Performer(teacher, device, None, progress), steps or STEPS
+    faces = act_out(dataset.store.sound, performer, progress)
+    checkpoint = dataset.store.folder / f"formant-{performer.model_id}-{widths[0]}-{widths[1]}-{steps}.pt"
+    torch.manual_seed(0)
+    with choose_device(device) as chosen:
+        stage = Regression(FormantModel((CALM,), widths), dataset, faces.to(chosen))
+        network = fit(stage, steps, checkpoint, progress, plot_file(output))
+        ticks = torch.cat([torch.arange(dataset.groups[name][0], sum(dataset.groups[name]), 100) for name in SHARES])
+        network.states = candidates(network, stage.states.detach()[(ticks // TICKS // STRETCH).unique()])
     network.subjects.weight[0] = network.states[0]
-    return network
+    network.save(output)
 
 
 @torch.no_grad()
-def candidates(network: FormantNetwork, states: Tensor) -> Tensor:
+def candidates(network: FormantModel, states: Tensor) -> Tensor:
     """A calm state, and then learned ones that lie as far apart as can be, with alike faces side by side."""
-    expression = resting(network, states).norm(dim=1)
+    expression = network.resting(states).norm(dim=1)
     chosen = states[expression <= expression.quantile(0.25)].mean(0, keepdim=True)
     for _ in range(min(CANDIDATES - 1, len(states))):
         chosen = torch.cat([chosen, states[None, torch.cdist(states, chosen).amin(1).argmax()]])
     calm, others = chosen[:1], chosen[1:]
-    alike = leaves_list(linkage(resting(network, others).cpu().double().numpy(), "average", optimal_ordering=True))
+    alike = leaves_list(linkage(network.resting(others).cpu().double().numpy(), "average", optimal_ordering=True))
     return torch.cat([calm, others[alike.tolist()]])

@@ -17,11 +17,10 @@ from ...face.puppet import Puppet
 from ...face.take import Animation
 from ...layers.generated import Generated
 from ...layers.performance import Performance
-from ...models.diffusion.network import motion_to_weights
+from ...models.diffusion.motion import motion_to_weights
 from ...models.draw import Draw
 from ...models.performer import Performer
 from ...models.speech import Speech
-from ...models.styles import OFFLINE_MODEL
 from ...progress import Progress, silently
 from ...timing import frame_count
 from ..corpus.sources import Split
@@ -54,7 +53,7 @@ def evaluate_footage(
     announce: Callable[[str], None] = lambda sentence: None,
 ) -> dict[str, float]:
     """In millimetres. One model puts the film in step with its sound whichever is measured, so that figures compare."""
-    tutor = Performer(OFFLINE_MODEL, performer.device)
+    tutor = Performer(device=performer.device)
     lines = read_footage(data, selection, [split], tutor, work, progress, announce)
     trials = [filmed(line, selection.is_unseen(line.label)) for line in lines]
     return measured(trials, performer, data, split, progress)
@@ -108,7 +107,9 @@ def variety(trials: Sequence[Trial], performer: Performer, progress: Progress) -
 
 def learned(performer: Performer, speech: Speech, draw: Draw, label: Label) -> Animation:
     """With the line's emotion, but none of the designed blinks and brow beats, which would drown the upper face."""
-    generated = replace(Generated.finished(performer.sample(speech, draw)), felt=performer.feel(speech, draw))
+    generated = replace(
+        Generated.finished(performer.sample(speech, draw)), felt=performer.emotion_offsets(speech, draw)
+    )
     return Performance(generated, Direction().with_emotions(label.mix))
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import median_filter
 
 from ...face.reference import gap_terms
-from ...models.diffusion.network import motion_to_weights
+from ...models.diffusion.motion import motion_to_weights
 from .lines import FURTHER
 
 ROUNDS, SWEEPS = 12, 6

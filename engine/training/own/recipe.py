@@ -16,7 +16,7 @@ class Recipe:
     tutor: str | Path = DEFAULT_MODEL
     """The model that finds the phones and puts sound and face in step. Training starts from its weights."""
     fresh: bool = False
-    """Start from random weights and with no listener, as the paper does."""
+    """Start from random weights and with no Transformer layers of our own in the encoder, as the paper does."""
     diffusion: bool = True
     decoder: Decoder = "transformer"
     losses: tuple[str, ...] = LOSSES

@@ -3,7 +3,6 @@
 import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -12,21 +11,20 @@ from ...characters import load_character
 from ...errors import LipwrightError
 from ...formats.glb import write_character
 from ...models.devices import choose_device
-from ...models.diffusion.design import SHIPPED
-from ...models.diffusion.network import Network
-from ...models.hearing.encoders import Encoder, encoder_builder
+from ...models.diffusion.model import DiffusionModel
+from ...models.model import Features
 from ...models.performer import Performer
 from ...models.styles import describe, model_file
 from ...progress import Progress, silently
 from ..fit import fit
 from ..history import plot_file
 from .components import read_components
+from .dataset import Frames
 from .footage import read_footage
-from .imitation import Imitation
 from .labels import Selection
 from .lines import Line
 from .recipe import Recipe, character_file
-from .reel import Reel
+from .stage import FilmStage
 from .students import encoder_for, student_for
 from .vertices import is_vertex_set, read_scans
 
@@ -46,10 +44,10 @@ def train(
 ) -> list[Path]:
     """Returns the files written. The same call again carries on from where an interrupted one stopped."""
     description = describe(model_file(recipe.tutor))
-    if description.kind == "formant" or description.design != SHIPPED:
+    design = description.design
+    if description.kind == "formant" or design.further or design.emotions or not design.listener_depth:
         raise LipwrightError(f"Training cannot start from {recipe.tutor}: choose a shipped diffusion model.")
     chosen, encoder, tutor = choose_device(device), encoder_for(recipe), Performer(recipe.tutor, device, None, progress)
-    recipe = replace(recipe, tutor=tutor.model)  # Offline, the default is another model.
     plot, rig, character = plot_file(output), character_file(output), None
     if is_vertex_set(data):
         check_replaceable(rig)
@@ -67,9 +65,9 @@ def train(
     checkpoint = work / "own" / f"{fingerprint(lines, recipe)}.pt"
     with chosen:
         encode = frozen_part(student, recipe, progress)
-        held_out = Reel.of(validation, student, encode, progress) if validation else None
-        lesson = Imitation(student, recipe, Reel.of(training, student, encode, progress), held_out)
-        fit(lesson, recipe.schedule, checkpoint, progress, plot).save(output)
+        held_out = Frames.of(validation, student, encode, progress) if validation else None
+        stage = FilmStage(student, recipe, Frames.of(training, student, encode, progress), held_out)
+        fit(stage, recipe.schedule, checkpoint, progress, plot).save(output)
     if character:
         write_character(character, rig)
     checkpoint.unlink(missing_ok=True)
@@ -93,13 +91,13 @@ def account(training: Sequence[Line], validation: Sequence[Line], seconds: float
     )
 
 
-def frozen_part(student: Network, recipe: Recipe, progress: Progress) -> Encoder | None:
+def frozen_part(student: DiffusionModel, recipe: Recipe, progress: Progress) -> Features | None:
     """What is run over the sound once, before training."""
     if not recipe.fresh:
         return None
-    if student.encoder and recipe.tune_encoder:
-        return student.encoder.embed
-    return encoder_builder(student, None, progress)(torch.get_default_device())
+    if student.pretrained and recipe.tune_encoder:
+        return student.pretrained.embed
+    return student.front_end(None, progress)(torch.get_default_device())
 
 
 def fingerprint(lines: Sequence[Line], recipe: Recipe) -> str:

@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from ....assets import ASSETS
 from ...face.channels import COLUMN, HEAD, columns, sides
-from ...models.diffusion.network import MOTION
+from ...models.diffusion.motion import MOTION
 from ...models.diffusion.sampler import sample
 from ..networks import load_weights, save_weights, zeroed
 

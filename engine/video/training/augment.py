@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from ...training.augmentation.dice import chance, log_uniform, uniform
+from ...training.augmentation.random import chance, log_uniform, uniform
 
 
 def recoloured(pictures: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ import pytest
 from lipwright.app.window import history
 from lipwright.app.window.document import Document
 from lipwright.engine.direction import CONTROLS, GESTURES, Correction, Gesture
-from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.idle import enliven
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Marker, Media, Project
 from lipwright.engine.project.keeper import Keeper
@@ -19,7 +19,7 @@ KEYABLE = [name for name, control in CONTROLS.items() if control.keyable]
 
 @pytest.fixture
 def generated(make_talking_take):
-    return [enliven(make_talking_take(2), Draw(seed=seed)) for seed in range(3)]
+    return [enliven(make_talking_take(2), seed=seed) for seed in range(3)]
 
 
 @pytest.fixture

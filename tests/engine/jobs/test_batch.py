@@ -29,7 +29,7 @@ default_head = cache(load_puppet)
 
 class Rehearsal:
     consumes = frozenset()
-    is_light, offline, format = True, False, "take"
+    is_light, format = True, "take"
 
     def __init__(self, folder, make_take):
         self.source, self.output, self.make_take = folder / "in", folder / "out", make_take
@@ -110,19 +110,6 @@ def test_a_changed_model_character_or_mapping_is_a_changed_input(batch, tmp_path
     assert batch.run(options) == "done done done"
     edited = load_puppet(character).mapping.with_shapes("eyeBlinkLeft", {})
     assert batch.run(replace(options, mapping=edited)) == "done done done"
-
-
-def test_what_was_performed_offline_is_done_again_once_the_download_works(batch, record):
-    batch.offline = True
-    assert batch.run() == "done done done"
-    record("in/a.wav", seconds=0.5)
-    assert batch.run() == "done skipped skipped"
-    assert all(line["offline"] for line in batch.report()["lines"])
-    batch.offline = False
-    assert batch.run(Options(model="compact")) == "skipped skipped skipped"
-    assert batch.run() == "done done done"
-    batch.offline = True
-    assert batch.run() == "skipped skipped skipped"
 
 
 def test_an_export_that_someone_has_edited_is_replaced_only_by_force(batch):

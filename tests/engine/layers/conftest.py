@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine.direction import CONTROLS, GESTURES, Correction, Direction, Gesture, control
 from lipwright.engine.face.channels import CHANNELS, SHAPES, VISEMES
-from lipwright.engine.layers.generation import enliven
-from lipwright.engine.models.draw import Draw
+from lipwright.engine.layers.idle import enliven
 
 
 @pytest.fixture(scope="session")
@@ -27,7 +26,7 @@ def make_sampled(make_talking_take):
 
 @pytest.fixture(scope="session")
 def generated(make_sampled):
-    return enliven(make_sampled(10), Draw())
+    return enliven(make_sampled(10))
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from lipwright.engine.direction import EMOTIONS, Direction
 from lipwright.engine.face.channels import HEAD, SHAPES
 from lipwright.engine.face.reference import lip_gap, lip_width
-from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.idle import enliven
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.models.draw import Draw
 
 
 def feeling(generated, **mix):
@@ -25,7 +24,7 @@ def test_any_two_mean_faces_lie_apart(generated):
 @given(st.dictionaries(st.sampled_from(EMOTIONS), st.floats(0, 1) | st.just(1.0)))
 def test_no_mix_spoils_a_closure_or_a_narrow_vowel(make_sampled, mix):
     take = make_sampled(5)
-    generated = enliven(take.with_curves({"jawOpen": 0.3 * take["jawOpen"], "mouthFunnel": 0}), Draw())
+    generated = enliven(take.with_curves({"jawOpen": 0.3 * take["jawOpen"], "mouthFunnel": 0}))
     plain, felt = (lip_gap(feeling(generated, **emotions)[SHAPES]) for emotions in ({}, mix))
     assert felt[generated["PP"] == 1].max() < 1
     assert felt[plain >= 4].min() >= 4
@@ -47,7 +46,7 @@ def test_a_jaw_hangs_between_phrases(generated):
 
 
 def test_emotions_change_the_manner(make_sampled):
-    generated = enliven(make_sampled(300), Draw())
+    generated = enliven(make_sampled(300))
     blinks = {name: len(Performance(generated, Direction().with_value(name, 1)).blinks()) for name in EMOTIONS}
     assert blinks["fear"] > 2 * blinks["amazement"]
     angry, sad, winded = (feeling(generated, **{name: 1}) for name in ("anger", "sadness", "out_of_breath"))

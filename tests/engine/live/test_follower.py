@@ -12,7 +12,6 @@ from lipwright.engine.direction.emotions import emotion
 from lipwright.engine.face.channels import COLUMN, HEAD, columns
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
-from lipwright.engine.live import LIVE_MODEL
 from lipwright.engine.live.follower import DELAY, Follower
 from lipwright.engine.live.plan import REEL, Plan
 from lipwright.engine.live.slides import keyed
@@ -25,7 +24,7 @@ PLAIN = Direction()
 
 @pytest.fixture(scope="module")
 def live_performer():
-    return Performer(LIVE_MODEL, "cpu")
+    return Performer(device="cpu")
 
 
 def row(moment, direction=PLAIN):

@@ -15,8 +15,8 @@ def line(sample):
 
 
 @pytest.fixture(scope="session")
-def compact():
-    return Performer("compact", "cpu")
+def wav2vec2():
+    return Performer("wav2vec2", "cpu")
 
 
 @pytest.fixture(scope="session")

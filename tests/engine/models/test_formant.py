@@ -7,13 +7,13 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.face.reference import lip_gap
-from lipwright.engine.layers.generation import generate, resample
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.formant import regression
 from lipwright.engine.models.formant.autocorrelation import FINE_STEP, LAGS, SPAN, STEP, Autocorrelation
-from lipwright.engine.models.formant.network import COLUMNS, STATE, FormantNetwork
+from lipwright.engine.models.formant.model import COLUMNS, STATE, FormantModel
 from lipwright.engine.models.frames import HOP
+from lipwright.engine.models.generation import generate, resample
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.models.styles import Style, model_file
 
@@ -45,7 +45,7 @@ def one_window(network, sound, state):
 @torch.no_grad()
 def test_a_frame_is_the_mean_of_two_lone_windows_4_ms_apart():
     torch.manual_seed(0)
-    network, sound, state = FormantNetwork(STYLES, (32, 32)), torch.randn(1, 40 * HOP), torch.randn(1, 1, STATE)
+    network, sound, state = FormantModel(STYLES, (32, 32)), torch.randn(1, 40 * HOP), torch.randn(1, 1, STATE)
     faces, window = network.face(network.ensemble(ENCODER(sound), state)), 520 * SAMPLE_RATE // 1000
     for frame in (15, 16, 23):
         starts = (frame * HOP - window // 2 + side * FINE_STEP // 2 for side in (-1, 1))
@@ -55,7 +55,7 @@ def test_a_frame_is_the_mean_of_two_lone_windows_4_ms_apart():
 
 
 def test_the_papers_widths_give_the_papers_layers():
-    network = FormantNetwork(STYLES, (256, 256))
+    network = FormantModel(STYLES, (256, 256))
     assert [layer.out_features for layer in network.formant] == [72, 108, 162, 243, 256]
     assert [layer.out_features for layer in network.articulation] == [256] * 5
 
@@ -68,8 +68,8 @@ def test_a_tone_correlates_with_itself_a_period_later_and_silence_is_zero():
     assert torch.allclose(ENCODER.columns(torch.zeros(1, SPAN), STEP), torch.zeros(LAGS), atol=1e-5)
 
 
-def test_the_lips_follow_the_diffusion_models(formant, heard, compact, hear, line):
-    ours, theirs = formant.sample(heard, Draw()), compact.sample(hear(line, compact), Draw(variation=0))
+def test_the_lips_follow_the_diffusion_models(formant, heard, performer, hear, line):
+    ours, theirs = formant.sample(heard, Draw()), performer.sample(hear(line, performer), Draw(variation=0))
     assert np.corrcoef(lip_gap(ours[SHAPES]), lip_gap(theirs[SHAPES]))[0, 1] > 0.8
     assert np.corrcoef(ours["PP"], theirs["PP"])[0, 1] > 0.6
     assert np.allclose(ours["loudness"], theirs["loudness"], atol=0.01)
@@ -116,7 +116,7 @@ def test_a_slider_does_not_add_again_the_emotion_that_a_state_has(formant, heard
 
 
 def test_weights_that_do_not_fit_are_called_damaged(tmp_path):
-    network = FormantNetwork.load(model_file("formant"))
+    network = FormantModel.load(model_file("formant"))
     del network.phones
     network.save(tmp_path / "cut.safetensors")
     with pytest.raises(LipwrightError, match="damaged"):

@@ -15,7 +15,7 @@ from lipwright.engine import (
     read_take,
     save_project,
 )
-from lipwright.engine.layers.generation import resample
+from lipwright.engine.models.generation import resample
 from lipwright.engine.models.identity import model_id
 from lipwright.engine.models.styles import model_file
 

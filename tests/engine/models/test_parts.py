@@ -1,5 +1,9 @@
 import json
+import os
+import subprocess
+import sys
 
+import huggingface_hub
 import numpy as np
 import pytest
 import torch
@@ -8,16 +12,17 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from lipwright.engine.errors import LipwrightError
-from lipwright.engine.models import linear
 from lipwright.engine.models.cores import side_by_side
-from lipwright.engine.models.diffusion.compact import Compact
-from lipwright.engine.models.diffusion.sampler import Held, sample
-from lipwright.engine.models.diffusion.transformer import Transformer
+from lipwright.engine.models.diffusion.sampler import sample
+from lipwright.engine.models.encoders.convolutional import Convolutional
+from lipwright.engine.models.encoders.hub import download
+from lipwright.engine.models.encoders.mel import BANDS
+from lipwright.engine.models.encoders.wav2vec2 import CHECKPOINT, FINGERPRINT, wav2vec2_weights
 from lipwright.engine.models.frames import windows
-from lipwright.engine.models.hearing.hub import FINGERPRINT, encoder_weights
-from lipwright.engine.models.hearing.mel import BANDS
+from lipwright.engine.models.model import Held
 from lipwright.engine.models.styles import styles
-from lipwright.engine.progress import silently
+from lipwright.engine.models.transformer import Transformer
+from lipwright.engine.progress import CancelledError, silently
 
 
 @given(st.integers(1, 5000), st.integers(1, 700), st.integers(0, 90))
@@ -31,8 +36,8 @@ def test_windows_cover_every_frame_once_with_context(frames, longest, context):
 
 @pytest.mark.parametrize(
     ("build", "inputs"),
-    [(lambda: Transformer(5, 64, 2, 3, 0), 5), (lambda: Compact(3), 2 * BANDS + 1)],
-    ids=["attention", "compact"],
+    [(lambda: Transformer(5, 64, 2, 3, 0), 5), (lambda: Convolutional(3), 2 * BANDS + 1)],
+    ids=["attention", "convolutional"],
 )
 def test_an_output_depends_on_nothing_beyond_its_reach(build, inputs):
     torch.manual_seed(0)
@@ -44,15 +49,28 @@ def test_an_output_depends_on_nothing_beyond_its_reach(build, inputs):
     assert not torch.allclose(whole[:, first], part[:, 0], atol=1e-4)
 
 
-@pytest.mark.parametrize("taps", [1, 3])
-def test_eight_bit_layers_agree_with_exact_ones(taps, monkeypatch):
-    torch.manual_seed(0)
-    weight, bias, x = torch.randn(32, 64 * taps), torch.randn(32), torch.randn(2, 41, 64)
-    results = []
-    for fast in (False, True):
-        monkeypatch.setattr(linear, "fast_at_int8", lambda device, fast=fast: fast)
-        results.append(linear.linear_layer(weight, bias, taps)(x))
-    assert 0 < (results[0] - results[1]).norm() / results[0].norm() < 0.02
+def test_onnx_runtime_is_told_to_report_nothing(tmp_path):
+    """Left to itself it makes an identifier of the machine, and a queue of events for Microsoft."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("ORT_", "CI", "XDG_"))}
+    script = "from lipwright.engine import Performer; import sys; Performer(device='cpu'); sys.modules['onnxruntime']"
+    subprocess.run([sys.executable, "-c", script], env=environment | {"HOME": str(tmp_path)}, check=True)
+    assert not list(tmp_path.rglob("*onnxruntime*"))
+
+
+def test_a_download_stops_when_progress_says_so_and_is_of_one_revision(monkeypatch):
+    def fetch(repository, file, revision, token, tqdm_class):
+        assert revision == CHECKPOINT.revision and huggingface_hub.constants.HF_HUB_DISABLE_XET
+        tqdm_class(total=10).update(1)
+
+    def cancel(task, done):
+        raise CancelledError
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_XET", False)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", lambda *_, **__: None)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", fetch)
+    with pytest.raises(CancelledError):
+        download(CHECKPOINT, cancel)
 
 
 def test_pieces_come_back_in_order_from_one_core_each_and_leave_the_callers_threads_alone():
@@ -87,10 +105,10 @@ def test_held_frames_guide_their_neighbours():
 def test_other_weights_files_get_a_sentence(tmp_path):
     path = tmp_path / "model.safetensors"
     with pytest.raises(LipwrightError, match="missing or damaged"):
-        encoder_weights(tmp_path, silently)
+        wav2vec2_weights(tmp_path, silently)
     save_file({FINGERPRINT[0]: np.ones(768, np.float32)}, path)
     with pytest.raises(LipwrightError, match="another model"):
-        encoder_weights(tmp_path, silently)
+        wav2vec2_weights(tmp_path, silently)
     with pytest.raises(LipwrightError, match="not a Lipwright model"):
         styles(path)
     save_file({}, path, {"lipwright": json.dumps({"version": 99})})

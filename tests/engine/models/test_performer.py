@@ -9,9 +9,9 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD, SHAPES, VISEMES
 from lipwright.engine.face.reference import lip_gap, lip_width
-from lipwright.engine.layers.generation import generate
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
+from lipwright.engine.models.generation import generate
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training.evaluation import probes
@@ -87,7 +87,7 @@ def test_the_shortest_sounds_give_a_take(length, performer, hear, line):
 
 def test_the_denoisers_windows_join_exactly(performer, speech, monkeypatch):
     whole = performer.sample(speech, Draw())
-    monkeypatch.setattr("lipwright.engine.models.diffusion.actor.LONGEST_PIECE", 101)
+    monkeypatch.setattr("lipwright.engine.models.diffusion.inference.LONGEST_PIECE", 101)
     assert np.allclose(performer.sample(speech, Draw()).values, whole.values, atol=1e-4)
 
 
@@ -97,40 +97,33 @@ def test_styles_in_one_batch_are_those_drawn_alone(performer, speech):
         assert np.allclose(take.values, performer.sample(speech, Draw(style, 4)).values, atol=1e-4)
 
 
-def test_the_compact_model_says_what_its_teacher_says(compact, performer, speech, hear, line):
-    ours, theirs = gap(compact.perform(hear(line, compact))), gap(performer.perform(speech))
-    assert np.corrcoef(ours, theirs)[0, 1] > 0.85  # The shipped weights give 0.87 on this synthetic voice.
+def test_both_diffusion_models_say_the_same_line(wav2vec2, performer, speech, hear, line):
+    ours, theirs = gap(wav2vec2.perform(hear(line, wav2vec2))), gap(performer.perform(speech))
+    assert np.corrcoef(ours, theirs)[0, 1] > 0.75
 
 
-def test_the_compact_models_windows_join(compact, hear, line, monkeypatch):
-    whole = gap(compact.sample(hear(line, compact), Draw()))
-    monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", 70)
-    assert np.abs(gap(compact.sample(hear(line, compact), Draw())) - whole).max() < 0.3
-
-
-def test_eight_bits_do_not_move_the_lips(compact, hear, line, monkeypatch):
+def test_int8_does_not_move_the_lips(performer, speech, hear, line, monkeypatch):
+    """This also fails if the shipped graph was exported from other weights."""
     monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
-    exact = Performer("compact", "cpu")
-    quick, slow = (gap(each.sample(hear(line, each), Draw())) for each in (compact, exact))
-    assert np.abs(quick - slow).mean() < 0.05
+    exact = Performer(device="cpu")
+    difference = gap(performer.sample(speech, Draw())) - gap(exact.sample(hear(line, exact), Draw()))
+    assert 0 < np.abs(difference).mean() < 0.1
 
 
-def test_with_no_network_the_compact_model_stands_in_for_the_default_alone(monkeypatch, caplog):
+def test_with_no_network_the_default_performs_and_wav2vec2_says_why_it_cannot(monkeypatch, performer):
     def unreachable(*_, **__):
-        raise ConnectionError
+        raise ConnectionError("No route to host")
 
     monkeypatch.delenv("LIPWRIGHT_ENCODER", raising=False)
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_, **__: None)
     monkeypatch.setattr("huggingface_hub.get_hf_file_metadata", unreachable)
-    stand_in = Performer(device="cpu")
-    assert stand_in.offline and stand_in.model.stem == "compact"
-    assert "the compact model is performing" in caplog.text
-    with pytest.raises(LipwrightError, match="could not be downloaded"):
+    assert Performer("auto", "cpu").model_id == performer.model_id
+    with pytest.raises(LipwrightError, match=r"could not be downloaded.*No route to host"):
         Performer("wav2vec2", "cpu")
 
 
 def test_the_encoders_windows_leave_no_seam(performer, hear, line, speech, monkeypatch):
-    """wav2vec 2.0 hears its whole window, so two halves differ a little from the whole, but not more at the join."""
+    """The encoder knows where in its window a frame lies, so two halves differ a little from the whole, but not more at the join."""
     whole = gap(performer.sample(speech, Draw(variation=0)))
     monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", len(whole))
     difference = np.abs(gap(performer.sample(hear(line), Draw(variation=0))) - whole)
@@ -174,17 +167,31 @@ def test_progress_can_cancel(performer, sample):
         performer.animate(sample, progress=cancel)
 
 
-def test_a_gpu_that_runs_out_of_memory_hands_over_to_the_cpu(performer, speech, hear, line):
-    def full(sound):
-        raise torch.OutOfMemoryError("CUDA out of memory")
+def on_a_failing_gpu(device, error):
+    def fail(sound):
+        raise error
 
-    crowded = Performer(device="cpu")
-    crowded._device, crowded._encoder = torch.device("cpu", 0), full
-    crowded.__class__ = type(
+    performer = Performer(device="cpu")
+    performer._device, performer._features, performer._is_auto = torch.device("cpu", 0), fail, device == "auto"
+    performer.__class__ = type(
         "OnGpu", (Performer,), {"device": property(lambda self: "cuda" if self._device.index == 0 else "cpu")}
     )
-    assert torch.equal(hear(line, crowded).heard, speech.heard)
-    assert crowded.device == "cpu"
+    return performer
+
+
+@pytest.mark.parametrize(
+    ("device", "error"),
+    [("cuda", torch.OutOfMemoryError("CUDA out of memory")), ("auto", RuntimeError("no kernel image is available"))],
+)
+def test_a_gpu_that_fails_hands_over_to_the_cpu(speech, hear, line, device, error):
+    failing = on_a_failing_gpu(device, error)
+    assert torch.equal(hear(line, failing).conditioning, speech.conditioning)
+    assert failing.device == "cpu"
+
+
+def test_a_gpu_that_was_asked_for_and_cannot_run_gets_a_sentence(hear, line):
+    with pytest.raises(LipwrightError, match=r"'cuda' failed .no kernel image"):
+        hear(line, on_a_failing_gpu("cuda", RuntimeError("no kernel image\nCompile with...")))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")

@@ -30,24 +30,24 @@ from lipwright.engine.training.evaluation.paper import reference_accuracy
 
 
 @pytest.fixture(scope="module")
-def heard(compact, sample):
-    return compact.listen(load_recording(sample))
+def heard(performer, sample):
+    return performer.listen(load_recording(sample))
 
 
 @pytest.fixture(scope="module")
-def acted(compact, heard):
+def acted(performer, heard):
     """A speaker with a wide jaw and a pout, who also keeps their head moving."""
-    take = compact.sample(heard, Draw(variation=0))
+    take = performer.sample(heard, Draw(variation=0))
     pout = take["mouthPucker"] + 0.3 * np.minimum(take["jawOpen"] * 10, 1)
     return take.with_curves({"jawOpen": 1.4 * take["jawOpen"], "mouthPucker": pout, "headYaw": np.sin(5 * take.times)})
 
 
 @pytest.fixture(scope="module")
-def fitted(compact, sample, tmp_path_factory):
+def fitted(performer, sample, tmp_path_factory):
     def fitted(take, name="Ann"):
         folder = tmp_path_factory.mktemp("styles")
         export(take, folder / "take.csv", load_puppet(), ExportOptions(fps=60))
-        return fit_with(lambda _: compact, [folder / "take.csv", sample], folder / f"{name}.style")
+        return fit_with(lambda _: performer, [folder / "take.csv", sample], folder / f"{name}.style")
 
     return fitted
 
@@ -62,23 +62,23 @@ def error(performer, speech, style, acted):
     return reference_accuracy([(ours[SHAPES], acted[SHAPES])])["LVE, code"]
 
 
-def test_a_fitted_style_comes_nearer_to_its_speaker(compact, heard, ann, acted):
-    assert error(compact, heard, ann, acted) < 0.4 * error(compact, heard, None, acted)
+def test_a_fitted_style_comes_nearer_to_its_speaker(performer, heard, ann, acted):
+    assert error(performer, heard, ann, acted) < 0.4 * error(performer, heard, None, acted)
 
 
 @pytest.mark.parametrize("late", [-40, 135])
-def test_a_take_is_brought_into_step_with_its_sound(compact, heard, fitted, acted, late):
+def test_a_take_is_brought_into_step_with_its_sound(performer, heard, fitted, acted, late):
     values = acted.values[np.arange(-late, len(acted)).clip(0)]
     style = fitted(Take(values, acted.rate, len(values) / acted.rate))
-    assert error(compact, heard, style, acted) < 0.5 * error(compact, heard, None, acted)
+    assert error(performer, heard, style, acted) < 0.5 * error(performer, heard, None, acted)
 
 
-def test_a_take_that_freezes_is_not_learned_from_meanwhile(compact, heard, fitted, acted):
+def test_a_take_that_freezes_is_not_learned_from_meanwhile(performer, heard, fitted, acted):
     values, widest = acted.values.copy(), int(acted["jawOpen"][:150].argmax())
     values[widest : widest + 70] = values[widest]
     style = fitted(replace(acted, values=values))
     assert np.isnan(style.contents.clips[0].weights[widest + 3 : widest + 67]).all()
-    assert error(compact, heard, style, acted) < 0.5 * error(compact, heard, None, acted)
+    assert error(performer, heard, style, acted) < 0.5 * error(performer, heard, None, acted)
 
 
 def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
@@ -96,22 +96,23 @@ def test_a_face_that_says_nothing_is_refused(fitted, acted):
 
 
 @given(st.integers(0, 1000))
-def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(compact, heard, acted, seed):
+def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(performer, heard, acted, seed):
     weights, change = acted[SHAPES] / 1.4, np.random.default_rng(seed).normal(0, 0.15, (FEATURES, len(MOVES)))
     before, after = lip_gap(weights), lip_gap(restyled(weights, heard.phones, change.astype(np.float32)))
     assert np.abs(after - before)[before <= 2].max() < 0.3 and after[before > 5].min() > 4
     assert not restyled(0 * weights, np.eye(40, dtype=np.float32)[[0] * len(weights)], change).any()
 
 
-def test_other_weights_are_fitted_from_what_the_file_keeps(performer, speech, compact, heard, ann, acted):
-    assert error(performer, speech, ann, acted) < 0.6 * error(performer, speech, None, acted)
+def test_other_weights_are_fitted_from_what_the_file_keeps(wav2vec2, hear, line, performer, heard, ann, acted):
+    speech = hear(line, wav2vec2)
+    assert error(wav2vec2, speech, ann, acted) < 0.6 * error(wav2vec2, speech, None, acted)
     bare = ann.of("Bare", "", ann.contents.clips, {})
-    assert error(compact, heard, bare, acted) == pytest.approx(error(compact, heard, ann, acted), rel=1e-3)
+    assert error(performer, heard, bare, acted) == pytest.approx(error(performer, heard, ann, acted), rel=1e-3)
 
 
-def test_a_blend_lies_between_its_styles(compact, heard, ann):
-    other = compact.styles[3].name
-    takes = compact.sample_styles(heard, Draw(), [ann, other, blend([(ann, 3), (other, 1)])])
+def test_a_blend_lies_between_its_styles(performer, heard, ann):
+    other = performer.styles[3].name
+    takes = performer.sample_styles(heard, Draw(), [ann, other, blend([(ann, 3), (other, 1)])])
     one, two, mixed = (lip_width(take[SHAPES]) for take in takes)
     assert np.abs(one - two).mean() > 0.5 and mixed == pytest.approx(0.75 * one + 0.25 * two, abs=1e-3)
 
@@ -191,13 +192,13 @@ def test_each_take_finds_its_own_sound(sample, tmp_path):
         paired([one])
 
 
-def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(compact, heard, acted, sample, tmp_path):
+def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(performer, heard, acted, sample, tmp_path):
     export(acted, tmp_path / "take.csv", load_puppet(), ExportOptions())
     style, out, model = tmp_path / "Ann Lee.style", tmp_path / "out.take", ["--model", "compact"]
     assert main(["fit", str(tmp_path / "take.csv"), str(sample), "-o", str(style), *model]) == 0
     assert main(["animate", str(sample), "-o", str(out), "--style", f"{style}=3", "--style", "natural", *model]) == 0
     mixed = blend([(load_style(style), 0.75), ("natural", 0.25)])
-    assert read_take(out)["mouthPucker"] == pytest.approx(compact.perform(heard, mixed)["mouthPucker"], abs=1e-3)
+    assert read_take(out)["mouthPucker"] == pytest.approx(performer.perform(heard, mixed)["mouthPucker"], abs=1e-3)
     (tmp_path / "sheet.csv").write_text("audio,style\nline.wav,Ann Lee.style=3 + natural\n")
     (job,) = sheet_lines(tmp_path / "sheet.csv", tmp_path / "out", Options())
     assert job.options.style == mixed and style in job.inputs

@@ -1,4 +1,4 @@
-"""What users of other lip-sync tools report, tried on both shipped listeners."""
+"""What users of other lip-sync tools report, tried on the default model."""
 
 from pathlib import Path
 
@@ -14,15 +14,13 @@ from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.training.corpus.phones import Phone, align
 from lipwright.engine.training.evaluation import measures, probes
 
-MODELS = ["performer", "compact"]
 SAID = "hello give me a few words or maybe a poem and watch both my lips move"
 CHORD = dict(probes.voiceless([]))["a chord"]
 
 
-@pytest.fixture(params=MODELS)
-def act(request, hear):
-    performer = request.getfixturevalue(request.param)
-    return lambda samples, **options: performer.perform(hear(samples, performer), **options)
+@pytest.fixture
+def act(performer, hear):
+    return lambda samples, **options: performer.perform(hear(samples), **options)
 
 
 @pytest.fixture(scope="module")
@@ -64,10 +62,10 @@ def test_the_mouth_rests_in_zeros_and_faint_noise_after_speech(act, line):
 
 
 def test_a_harder_line_still_closes_and_keeps_its_syllables(act, line, phones):
-    """The line has only nine closures, so this is a guard. `lipwright evaluate` measures each hardship."""
+    """The line has only nine closures, so this is a guard. `lipwright evaluate` measures each degradation."""
     mouths = []
-    for harden in probes.hardships([], np.random.default_rng(0)).values():
-        take = act(samples := harden(line))
+    for degrade in probes.degradations([], np.random.default_rng(0)).values():
+        take = act(samples := degrade(line))
         scale = len(samples) / len(line)
         moved = [Phone(name, scale * start, scale * end) for name, start, end in phones]
         mouths.append(measures.Mouth(take[SHAPES], gap(take), 50, moved))
@@ -92,15 +90,7 @@ def test_th_brings_the_tongue_out(act):
     assert take["tongueOut"].max() > 0.3 and take["tongueOut"][take.times > 1].max() < 0.1
 
 
-@pytest.mark.parametrize(
-    ("act", "pitch", "vibrato"),
-    [
-        *((model, *tone) for model in MODELS for tone in [(120, 0), (220, 0.02), (660, 0.04)]),
-        ("compact", 440, 0.03),
-        pytest.param("performer", 440, 0.03, marks=pytest.mark.xfail(reason="It takes this tone for an instrument.")),
-    ],
-    indirect=["act"],
-)
+@pytest.mark.parametrize(("pitch", "vibrato"), [(120, 0), (220, 0.02), (440, 0.03), (660, 0.04)])
 def test_a_held_note_holds_the_jaw_open_without_jitter(act, pitch, vibrato):
     take = act(np.r_[silence(0.5), note(pitch, 2, vibrato), silence(0.5)])
     held = (take.times > 0.75) & (take.times < 2.25)
@@ -121,11 +111,6 @@ def test_a_scream_opens_wider_than_speech(act, line):
     assert np.median(gap(act(np.r_[silence(0.4), scream, silence(0.4)]), 0.6, 1.2)) > np.percentile(gap(act(line)), 95)
 
 
-@pytest.mark.parametrize(
-    "act",
-    ["performer", pytest.param("compact", marks=pytest.mark.xfail(reason="It nearly shuts the lips twice."))],
-    indirect=True,
-)
 def test_the_lips_stay_apart_through_laughter(act):
     bursts = [np.r_[aah(np.linspace(pitch, 0.8 * pitch, 1600)), silence(0.1)] for pitch in range(330, 210, -15)]
     voice = np.concatenate(bursts)
@@ -133,3 +118,15 @@ def test_the_lips_stay_apart_through_laughter(act):
         *signal.butter(2, (700, 3000), "bandpass", fs=SAMPLE_RATE), np.random.default_rng(0).standard_normal(len(voice))
     )
     assert gap(act(np.r_[silence(0.4), voice + 0.02 * breath, silence(0.4)]), 0.55, 1.8).min() > 3
+
+
+def test_the_lips_rest_through_a_chord_that_stops_as_speech_starts(act, line):
+    assert np.ptp(gap(act(probes.introduced(line, 4)), 0, 3.7)) < 1.5
+
+
+def test_calm_reading_has_no_effort_and_a_whisper_less_at_any_level(act, line):
+    calm, quiet, whisper = act(line), act(line / 30), act(probes.whispered(line, np.random.default_rng(0)))
+    spoken = calm["sil"] < 0.5
+    assert abs(calm["effort"][spoken].mean()) < 0.2 and whisper["effort"][spoken].mean() < -0.4
+    assert np.abs(quiet["effort"] - calm["effort"])[spoken].max() < 0.05
+    assert np.percentile(gap(whisper), 95) < 0.85 * np.percentile(gap(calm), 95)

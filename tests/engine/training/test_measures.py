@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -36,6 +38,22 @@ def test_only_the_right_mouth_both_closes_and_opens(spoken, closed, opened):
     assert (measures.closed([spoken]), measures.opened([spoken])) == (closed, opened)
 
 
+@pytest.mark.parametrize(
+    ("shut_at", "closed", "wrongly"), [((0.55,), 1, 0), ((0.55, 1.05), 1, 1), ((1.05, 1.55), 0, 1)]
+)
+def test_shutting_on_every_consonant_is_found_out(shut_at, closed, wrongly):
+    """Only the first T lies between unrounded vowels, and only the second M follows a vowel."""
+    starts = (0, 0.1, 0.5, 0.6, 1, 1.1, 1.5, 1.6, 2)
+    phones = list(map(Phone, ("M", "AA", "M", "IY", "T", "AA", "T", "UW"), starts, starts[1:]))
+    spoken = replace(mouth(0.3 * (np.abs(TIMES[:, None] - shut_at).min(1) > 0.04)), phones=phones)
+    assert (measures.closed_after_vowels([spoken]), measures.wrongly_closed([spoken])) == (closed, wrongly)
+
+
+def test_travel_leaves_out_the_extremes_and_the_silence():
+    steady = mouth(np.where((TIMES == 0.5) | (TIMES > 1.5), 0.9, 0.2))
+    assert measures.travel(steady, (0, 1.4)) == 0 and measures.travel(RIGHT, (0, 2)) > 9
+
+
 def test_rounding_needs_the_narrowing_in_the_right_vowel():
     assert measures.rounding([RIGHT]) == 1
     assert measures.rounding([mouth(0, np.abs(TIMES - 1.5) < 0.1)]) == 0
@@ -57,4 +75,7 @@ def test_no_held_out_speaker_is_trained_on(shared):
     trained = {(source.corpus, source.speaker) for source in sources if source.split == "train"}
     assert {speaker for corpus, speaker in trained if corpus == "grid"} == set(SUBJECTS)
     assert not trained & {("librispeech", "908"), ("librispeech", "7729"), ("voices", UNHEARD), ("cremad", "1005")}
+    assert not trained & {("emodb", "03"), ("emodb", "08"), ("emodb", "16")}
+    spoken = {source.language for source in sources if source.split == "train"}
+    assert len(spoken) > 50 and not spoken & {"it", "pl", "tr", "vi", "zh-HK", "nl", "fa"}
     assert sum(source.corpus == "grid" and source.split == "test" for source in sources) == 115 + 20

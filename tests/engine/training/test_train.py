@@ -1,76 +1,152 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file, save_file
+import soundfile
+from msgspec.structs import replace
+from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from lipwright.app.cli import main
-from lipwright.engine.audio.recording import load_recording
-from lipwright.engine.errors import LipwrightError
-from lipwright.engine.models.diffusion.network import MOTION
-from lipwright.engine.models.performer import Performer
-from lipwright.engine.progress import CancelledError
-from lipwright.engine.training import fit
+from lipwright.engine import CancelledError, Performer, load_recording
+from lipwright.engine.formats import export
+from lipwright.engine.models.encoders.whisper import WhisperMel
+from lipwright.engine.training import config, fit, train
 from lipwright.engine.training.augmentation import batches
-from lipwright.engine.training.corpus.prepare import store
+from lipwright.engine.training.corpus import prepare
+from lipwright.engine.training.corpus.dataset import UNKNOWN, ticks_of
+from lipwright.engine.training.corpus.phones import Phone
 from lipwright.engine.training.corpus.sources import SUBJECTS
-from lipwright.engine.training.formant import lesson, shots
+from lipwright.engine.training.formant import regression, shots
 from lipwright.engine.training.formant import train as formant
 from lipwright.engine.training.history import History
-from lipwright.engine.training.lessons import distillation
-from lipwright.engine.training.train import train
+from lipwright.engine.training.teacher import encoders, label, phones
+
+SPANS = [
+    ("SIL", 0, 0.3),
+    ("AA", 0.3, 0.6),
+    ("B", 0.6, 0.7),
+    ("IY", 0.7, 1),
+    ("T", 1, 1.1),
+    ("AA", 1.1, 1.4),
+    ("UW", 1.4, 2),
+]
+KINDS = {"AA": "open", "B": "bilabial", "IY": "spread", "T": "lingual", "UW": "rounded"}
+SMALL = replace(config.CONFIGS["compact"], encoder_steps=2, denoiser_steps=2, phone_steps=2, teachers=("spectra",))
 
 
-@pytest.fixture
-def work(sample, tmp_path, monkeypatch):
-    """A prepared training set in which every group says the sample line."""
-    monkeypatch.setattr(batches, "CPU_FRAMES", 200)
-    monkeypatch.setattr(distillation, "CPU_FRAMES", 200)
-    monkeypatch.setattr(batches, "EXCERPT_FRAMES", (100,))
-    monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 1)
-    monkeypatch.setattr(History, "plot", lambda self, path, title: path.write_text(title))
-    corpus = tmp_path / "corpus"
-    store(load_recording(sample).samples[:32_000], corpus / "line.opus")
-    phones = [("SIL", 0, 0.3), ("B", 0.3, 0.4), ("AA", 0.4, 0.9), ("UW", 0.9, 1.4), ("F", 1.4, 2)]
-    groups = [*distillation.SHARES, "music"]
-    clips = [{"name": "line", "group": group, "phones": phones * (group in SUBJECTS)} for group in groups]
-    (corpus / "clips.json").write_text(json.dumps(clips))
-    save_file({"line": np.ones((200, len(MOTION)), np.float16)}, corpus / "motion.safetensors")
-    return tmp_path
+class Band:
+    def __init__(self, soundfont):
+        pass
+
+    def improvise(self, seconds, random):
+        return np.sin(np.arange(16_000 * seconds) / 9)
 
 
-def test_training_resumes_and_its_model_can_teach_a_compact_one(work, sample):
-    teacher, compact, reported = work / "teacher.safetensors", work / "compact.safetensors", []
+@pytest.fixture(scope="module")
+def data(sample, make_talking_take, tmp_path_factory):
+    """Every corpus, each of one line. The slow tools that label them are replaced by quick ones."""
+    folder = tmp_path_factory.mktemp("data")
+    soundfile.write(line := folder / "line.wav", load_recording(sample).samples[:32_000], 16_000)
+    recordings = [
+        *(f"grid/{subject}/bbaf2n.mp4" for subject in SUBJECTS),
+        *("librispeech/1/1-1.opus", "voices/librispeech/2.opus", "languages/de/3.opus", "emodb/10a01Wa.opus"),
+        *(
+            "cremad/audio/1001_DFA_SAD_XX.opus",
+            "speechocean762/WAVE/SPEAKER0001/4.WAV",
+            "film/0.opus",
+            "audited/a/a.opus",
+        ),
+    ]
+    tables = {
+        "librispeech/transcripts.tsv": "1-1\thello",
+        "languages/transcripts.tsv": "clip\tspeaker\ttext\nde/3\t0\tHallo, Mama",
+        "speechocean762/train/text": "4\tHELLO",
+        "speechocean762/train/wav.scp": "4\tWAVE/SPEAKER0001/4.WAV",
+        "film/clips.tsv": "clip\tsplit\n0\tvalidation",
+        "audited/phones.tsv": "clip\tstart\tend\tkind\n"
+        + "".join(f"a/a\t{a}\t{b}\t{KINDS[x]}\n" for x, a, b in SPANS[1:]),
+        "font.sf2": "",
+    }
+    for name in (*recordings, *tables):
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(tables[name]) if name in tables else shutil.copy(line, folder / name)
+    export(make_talking_take(2), folder / "film/0.take")
+
+    def tracks(sources, work, rate, progress):
+        return dict.fromkeys(sources, make_talking_take(2))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(label, "tracks_of", tracks)
+        patch.setattr(label, "phones_of", lambda source, work: [Phone(*span) for span in SPANS])
+        patch.setitem(encoders.ENCODERS, "spectra", lambda device, progress: WhisperMel(device))
+        patch.setitem(config.CONFIGS, "compact", SMALL)
+        patch.setattr(phones, "WORST_FIT", (-99, -9))
+        patch.setattr(prepare, "Band", Band)
+        patch.setattr(prepare, "TUNES", 1)
+        patch.setattr(prepare, "SYNTHETIC_LINES", 1)
+        patch.setattr(train, "CALIBRATION", (8, 200))
+        patch.setattr(batches, "CPU_FRAMES", 400)
+        patch.setattr(batches, "EXCERPT_FRAMES", (100,))
+        patch.setattr(fit, "CHECKPOINT_EVERY", 1)
+        patch.setattr(History, "plot", lambda self, path, title: path.write_text(title))
+        yield folder
+
+
+def test_all_that_is_missing_is_named_at_once(tmp_path, capsys):
+    (tmp_path / "grid").mkdir()
+    assert main(["train", str(tmp_path), "--model", "compact", "-o", str(tmp_path / "m.safetensors")]) != 0
+    message = capsys.readouterr().err
+    assert "GRID" in message and "speechocean762" in message and "VoxAngeles" in message
+
+
+def test_the_teacher_labels_every_clip_and_keeps_the_labels_on_disk(data):
+    dataset, _ = train.prepare_dataset(data, data / "work", SMALL, data / "font.sf2", "cpu")
+    assert isinstance(dataset.records, np.memmap) and isinstance(dataset.store.sound, np.memmap)
+    labels = {entry.group: dataset.records[ticks_of(entry)] for entry in dataset.store.entries}
+    assert (labels["languages"]["phone"] != UNKNOWN).all() and (labels["voices"]["phone"] == UNKNOWN).all()
+    assert labels["s2"]["subject"][0] == 1 and labels["s2"]["tracked"].any() and not labels["voices"]["tracked"].any()
+    assert labels["voices"]["motion"].std() > 0 and np.isfinite(dataset.records["motion"]).all()
+    assert not labels["music"]["motion"].any() and (labels["music"]["probabilities"][:, 0] == 1).all()
+
+
+def test_training_resumes_and_its_weights_say_how_they_were_made(data, sample, tmp_path):
+    arguments, reported = (
+        (data, weights := tmp_path / "m.safetensors", data / "work", SMALL, data / "font.sf2", "cpu"),
+        [],
+    )
 
     def stop(task, done):
-        raise CancelledError
+        if task == "EncoderStage":
+            raise CancelledError
 
     with pytest.raises(CancelledError):
-        train(work, teacher, work, 2, "cpu", progress=stop)
-    assert not teacher.exists()
-    train(work, teacher, work, 2, "cpu", progress=lambda *report: reported.append(report))
-    assert reported[0] == ("Listening", 1)
-    assert reported[-1] == ("Rehearsal", 1)
+        train.train(*arguments, stop)
+    assert not weights.exists()
+    train.train(*arguments, lambda *report: reported.append(report))
+    assert reported == [("EncoderStage", 1), ("DenoiserStage", 0.5), ("DenoiserStage", 1)]
 
-    train(work, compact, work, 2, "cpu", teacher=teacher)
-    taught, learned = load_file(teacher), load_file(compact)
-    assert all(np.array_equal(taught[name], learned[name]) for name in taught if name.startswith("denoiser"))
-    assert np.isfinite(Performer(compact, "cpu").animate(sample).values).all()
-
-    train(work, again := work / "again.safetensors", work, 2, "cpu", teacher=teacher, start=teacher)
-    change = np.abs(load_file(again)["listener.embed.weight"] - taught["listener.embed.weight"]).max()
-    assert 0 < change < 0.01
-    with pytest.raises(LipwrightError, match="cannot learn from"):
-        train(work, again, work, 2, "cpu", teacher=teacher, start="formant")
+    with safe_open(weights, "np") as file:
+        provenance = json.loads(file.metadata()["lipwright"])["provenance"]
+    assert provenance["config"]["encoder_steps"] == 2 and "commit" in provenance and "grid" in provenance["data"]
+    assert np.isfinite(Performer(weights, "cpu").animate(sample).values).all()
 
 
-def test_the_formant_model_learns_a_state_for_each_stretch_and_keeps_some_to_mine(work, sample, monkeypatch):
+def test_the_same_recipe_trains_the_wav2vec2_model(data, sample, tmp_path):
+    small = replace(SMALL, kind="wav2vec2", design=config.CONFIGS["wav2vec2"].design, encoder_steps=1, denoiser_steps=1)
+    train.train(data, tmp_path / "m.safetensors", data / "work", small, data / "font.sf2", "cpu")
+    assert Performer(tmp_path / "m.safetensors", "cpu").animate(sample)["effort"].any()
+
+
+def test_the_formant_model_learns_a_state_for_each_stretch_and_keeps_some_to_mine(data, sample, tmp_path, monkeypatch):
     monkeypatch.setattr(shots, "SHOT", 300)
-    monkeypatch.setattr(lesson, "STRETCH", 100)
+    monkeypatch.setattr(regression, "STRETCH", 100)
     monkeypatch.setattr(formant, "STRETCH", 100)
-    weights = work / "formant.safetensors"
+    weights = tmp_path / "formant.safetensors"
     arguments = ["--model", "formant", "--widths", "16", "24", "--steps", "2", "--device", "cpu"]
-    assert main(["train", str(work), "--work", str(work), "-o", str(weights), *arguments]) == 0
+    arguments += ["--work", str(data / "work"), "--soundfont", str(data / "font.sf2")]
+    assert main(["train", str(data), "-o", str(weights), *arguments]) == 0
     learned = load_file(weights)
     assert (len(learned["formant.4.bias"]), len(learned["articulation.4.bias"])) == (16, 24)
     assert np.array_equal(learned["subjects.weight"], learned["states"][:1])

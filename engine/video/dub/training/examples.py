@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ....capture.crop import Crop
-from ....training.augmentation.dice import log_uniform
+from ....training.augmentation.random import log_uniform
 from ...training.augment import recoloured
 from ..canvas import CANVAS, FIELD, fields, outline, stretches, warped
 from ..network import WINDOW, Scene

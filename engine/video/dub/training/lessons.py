@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ....training.fit import Lesson
+from ....training.fit import Stage
 from ..canvas import size_of
 from ..network import WINDOW, Design, Network, Scene
 from .critics import Discriminator, Perception, SyncExpert
 from .examples import Person, batch, real_clips
 
 
-class Stage(NamedTuple):
+class Phase(NamedTuple):
     until: float
     """The share of training at which it ends."""
     width: int
@@ -24,7 +24,7 @@ class Stage(NamedTuple):
 
 class Course(NamedTuple):
     design: Design
-    stages: tuple[Stage, ...]
+    stages: tuple[Phase, ...]
     steps: int
     learning_rate: float
     adversarial: float
@@ -36,7 +36,7 @@ class Course(NamedTuple):
 COURSES = {
     "small": Course(
         Design(width=64, channels=48, blocks=2),
-        (Stage(0.29, 32, 12, 1), Stage(0.85, 64, 10, 1), Stage(1, 64, 3, WINDOW)),
+        (Phase(0.29, 32, 12, 1), Phase(0.85, 64, 10, 1), Phase(1, 64, 3, WINDOW)),
         steps=2800,
         learning_rate=1.5e-3,
         adversarial=0.1,
@@ -46,7 +46,7 @@ COURSES = {
     ),
     "paper": Course(
         Design(width=256, channels=256, blocks=4),
-        (Stage(0.25, 64, 24, 1), Stage(0.5, 128, 24, 1), Stage(0.75, 256, 24, 1), Stage(1, 256, 3, WINDOW)),
+        (Phase(0.25, 64, 24, 1), Phase(0.5, 128, 24, 1), Phase(0.75, 256, 24, 1), Phase(1, 256, 3, WINDOW)),
         steps=400_000,
         learning_rate=1e-4,
         adversarial=1.0,
@@ -65,7 +65,7 @@ def pixel_error(drawn: Tensor, scene: Scene) -> Tensor:
     return functional.l1_loss(drawn, scene.source) / scene.hole.mean()
 
 
-class Syncing(Lesson[SyncExpert]):
+class Syncing(Stage[SyncExpert]):
     """Tells each real clip's own features from those of the others in its batch."""
 
     CLIPS = 12
@@ -81,7 +81,7 @@ class Syncing(Lesson[SyncExpert]):
         return {"matching": matched, "score": (1 - scores.diagonal()).square().mean()}
 
 
-class Inpainting(Lesson[Network]):
+class Inpainting(Stage[Network]):
     def __init__(
         self, network: Network, course: Course, people: Sequence[Person], perception: Perception, expert: SyncExpert
     ) -> None:
@@ -114,7 +114,7 @@ class Inpainting(Lesson[Network]):
         return losses
 
 
-class Adapting(Lesson[Network]):
+class Adapting(Stage[Network]):
     """On one person. It needs no critic, and so nothing is downloaded: errors in edges stand in for them."""
 
     learning_rate = 5e-4

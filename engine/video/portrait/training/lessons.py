@@ -13,8 +13,8 @@ from torch.optim import Optimizer
 from ....face.channels import HEAD
 from ....models.diffusion.sampler import noised, signal_at
 from ....models.diffusion.steps import FULL_SCHEDULE
-from ....training.augmentation.dice import chance, uniform
-from ....training.fit import Lesson
+from ....training.augmentation.random import chance, uniform
+from ....training.fit import Stage
 from ....training.muon import Muon
 from ...training.augment import recoloured
 from ..painter import STROKE, Design, Painter, as_tensor, coefficients
@@ -42,7 +42,7 @@ HEAD_START = 16
 """Batches of studies that are made before the first step."""
 
 
-class Stage(Lesson[Painter]):
+class PainterStage(Stage[Painter]):
     frames = 1
     turned = 0.15
     """The share of synthetic turns."""
@@ -98,19 +98,19 @@ class Stage(Lesson[Painter]):
         return *_recoloured(reference, close_ups, real), torch.stack(list(map(coefficients, rows)))
 
 
-class HeadMotion(Stage):
+class HeadMotion(PainterStage):
     turned, expressive = 0.7, False
 
     def learns(self, layers: set[str]) -> bool:
         return not layers & {"expression", "time"}
 
 
-class Expression(Stage):
+class Expression(PainterStage):
     def learns(self, layers: set[str]) -> bool:
         return not layers & {"head", "time"}
 
 
-class Time(Stage):
+class Time(PainterStage):
     frames = 4
 
     def learns(self, layers: set[str]) -> bool:

@@ -1,8 +1,7 @@
 import pytest
 
-from lipwright.app.window.document import Devices
 from lipwright.engine.mining.naming import load_formant, name_states
-from lipwright.engine.models.diffusion.network import Network
+from lipwright.engine.models.diffusion.model import DiffusionModel
 from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
 
 
@@ -10,12 +9,11 @@ from lipwright.engine.models.styles import DEFAULT_MODEL, Style, model_file
 def leave_the_shared_window_as_it_was(user):
     yield
     user.window.model_choice.choose(DEFAULT_MODEL)
-    user.document.devices = Devices()
 
 
 def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_path):
-    mine = Network.load(model_file("compact"))
-    mine.styles = tuple(Style(f"mine{index}", "Mine.") for index in range(len(mine.styles)))
+    mine = DiffusionModel.load(model_file("compact"))
+    mine.description = mine.description._replace(styles=tuple(Style(f"mine{n}", "Mine.") for n in range(8)))
     mine.save(tmp_path / "mine.safetensors")
     user.drop(record("a.wav", 1))
     user.settle()
@@ -31,15 +29,15 @@ def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_
 
 
 def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, record, tmp_path):
-    path, mine = tmp_path / "mine.safetensors", Network.load(model_file("compact"))
+    path, mine = tmp_path / "mine.safetensors", DiffusionModel.load(model_file("compact"))
     mine.save(path)
     user.window.model_choice.choose(path)
     user.drop(record("a.wav", 1))
     user.settle()
     first = user.document.variant.generated
 
-    mine.styles = tuple(Style(f"again{index}", "Again.") for index in range(len(mine.styles)))
-    for weights in mine.listener.parameters():
+    mine.description = mine.description._replace(styles=tuple(Style(f"again{n}", "Again.") for n in range(8)))
+    for weights in mine.encoder.parameters():
         weights.detach().mul_(0.5)
     mine.save(path)
     user.window.model_choice.choose(path)
@@ -53,13 +51,7 @@ def test_a_file_that_is_no_model_changes_nothing(user, tmp_path):
     (tmp_path / "notes.safetensors").write_text("not weights")
     user.window.model_choice.choose(tmp_path / "notes.safetensors")
     assert "not a Lipwright model" in user.notice()
-    assert user.document.model == DEFAULT_MODEL and user.window.model_choice.model.currentText() == "Automatic"
-
-
-def test_the_window_says_when_the_compact_model_stands_in(user):
-    user.document.devices = Devices(("cpu",), "cpu", offline=True)
-    assert "compact model" in user.notice()
-    assert user.window.model_choice.model.currentText() == "Automatic, compact"
+    assert user.document.model == DEFAULT_MODEL and user.window.model_choice.model.currentText() == "Compact"
 
 
 def test_a_named_state_is_in_the_style_picker(user, record, tmp_path):

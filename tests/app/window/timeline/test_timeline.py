@@ -16,7 +16,7 @@ from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.app.window.timeline.speaker import Speaker
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.face.channels import COLUMN
-from lipwright.engine.layers.generation import enliven
+from lipwright.engine.layers.idle import enliven
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Doubt, Line, Marker, Media, Project, Word
@@ -107,7 +107,7 @@ class Animator:
 @pytest.fixture(scope="module")
 def line(make_talking_take):
     audio = Audio(Media(Path("line.wav"), 0, ""), Fraction(SECONDS))
-    return Line.of(audio).with_new_variant(Draw(), enliven(make_talking_take(SECONDS), Draw()))
+    return Line.of(audio).with_new_variant(Draw(), enliven(make_talking_take(SECONDS)))
 
 
 @pytest.fixture

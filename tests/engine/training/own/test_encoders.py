@@ -5,9 +5,8 @@ from huggingface_hub import try_to_load_from_cache
 from safetensors.torch import load_file
 
 from lipwright.engine.errors import LipwrightError
-from lipwright.engine.models.hearing.hub import REPOSITORY, encoder_weights
-from lipwright.engine.models.hearing.pretrained import Pretrained
-from lipwright.engine.models.hearing.wav2vec2 import Wav2Vec2
+from lipwright.engine.models.encoders.pretrained import Pretrained
+from lipwright.engine.models.encoders.wav2vec2 import CHECKPOINT, Wav2Vec2, wav2vec2_weights
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import silently
 from lipwright.engine.training.history import History
@@ -47,13 +46,13 @@ def test_a_checkpoint_gives_the_features_of_its_first_third(tmp_path, family, se
 
 
 def test_the_usual_checkpoint_is_heard_as_it_usually_is(monkeypatch, said):
-    if not isinstance(try_to_load_from_cache(REPOSITORY, "config.json"), str):
+    if not isinstance(try_to_load_from_cache(CHECKPOINT.repository, "config.json"), str):
         pytest.skip("the encoder's config.json has not been downloaded")
     monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
-    ours = Wav2Vec2(encoder_weights(None, silently), torch.device("cpu"))
+    ours = Wav2Vec2(wav2vec2_weights(None, silently), torch.device("cpu"))
     sound = torch.tensor(said[0].samples[None, 9600:16_000])
-    assert torch.allclose(Pretrained.named(REPOSITORY)(sound), ours(sound), atol=2e-3)
+    assert torch.allclose(Pretrained.named(CHECKPOINT.repository)(sound), ours(sound), atol=2e-3)
 
 
 def test_other_checkpoints_are_refused(tmp_path):

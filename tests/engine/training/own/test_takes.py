@@ -13,9 +13,9 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.layers.generated import Generated
-from lipwright.engine.layers.generation import generate
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
+from lipwright.engine.models.generation import generate
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.models.styles import describe
 from lipwright.engine.progress import CancelledError
@@ -47,7 +47,7 @@ def trained(takes, output, progress=lambda *report: None, **settings):
 
 def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp_path, monkeypatch, tutor, said):
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 25)
-    monkeypatch.setattr(fit.Lesson, "learning_rate", 0.008)  # For so few steps.
+    monkeypatch.setattr(fit.Stage, "learning_rate", 0.008)  # For so few steps.
     steps = []
 
     def interrupt(task, done):
@@ -87,7 +87,7 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
 def test_a_gru_with_no_diffusion_leaves_nothing_to_the_seed(takes, tmp_path, monkeypatch, said):
     monkeypatch.setattr(History, "plot", lambda *arguments: None)
     monkeypatch.setattr(
-        "lipwright.engine.models.hearing.wav2vec2.Wav2Vec2.__call__",
+        "lipwright.engine.models.encoders.wav2vec2.Wav2Vec2.__call__",
         lambda self, sound: sound.view(1, -1, 320).repeat(1, 1, 5)[..., :1536],
     )
     model, _ = trained(takes, tmp_path, decoder="gru", diffusion=False, steps=2)

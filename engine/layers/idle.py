@@ -1,0 +1,89 @@
+"""Adding the idle motion of the head, eyes and brows to a sampled take, and replacing it in a range."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..chance import Chance
+from ..direction.curve import smoothstep
+from ..face.channels import GAZE, HEAD
+from ..face.take import Take
+from . import blinks
+from .brows import idle_brows
+from .consonants import consonant_cues
+from .eyes import LOOKS, STEADYING, idle_aim, idle_gaze, look_weights
+from .filters import RATE, widened
+from .generated import BROW_CUES, ROW, Generated, rows_of
+from .head import idle_head
+from .prosody import Prosody
+from .whim import Whim
+
+
+def enliven(
+    take: Take, seed: int = 0, variation: float = 1, awake: float | None = None, chance: Chance | None = None
+) -> Generated:
+    """Add the idle motion to a sampled take. A line in which nothing is said is not `awake`, and gets none.
+
+    The `chance` follows from what is said, unless one is given: a take that is still growing must keep its own.
+    """
+    prosody = Prosody.of(take)
+    awake = wakefulness(prosody.speaking) if awake is None else awake
+    whim = Whim(chance or Chance.of(take, seed if variation else 0), len(take), variation)
+    head = awake * idle_head(prosody, whim)
+    gaze = idle_gaze(awake * idle_aim(prosody, whim), head)
+    curves = {
+        "speaking": prosody.speaking,
+        "voice": prosody.voice,
+        "blinkRoom": awake * blinks.blink_room(prosody, whim),
+        **consonant_cues(take),
+        **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
+        **dict(zip(BROW_CUES, awake * idle_brows(prosody, whim), strict=True)),
+    }
+    return Generated.of(take, curves)
+
+
+def wakefulness(speaking: np.ndarray) -> float:
+    return float(smoothstep(2 * speaking.max() - 0.6))
+
+
+def splice(excerpt: Generated, fresh: Generated, free: np.ndarray, part: str) -> None:
+    """Give the free frames a part's fresh idle motion."""
+    old, new = excerpt.values, fresh.values
+    head, gaze, brows = rows_of(HEAD), rows_of(GAZE), rows_of(BROW_CUES)
+    for run, since, until in runs(free):
+        change = new[run] - old[run]
+        turn = (part in ("face", "head")) * _blended_in(change[:, head], since, until)
+        old[run, head] += turn
+        if part in ("face", "upper"):
+            old[run, brows] = np.clip(old[run, brows] + _blended_in(change[:, brows], since, until), (0, 0, -1), 1)
+            # The eyes stay on their old target beside held frames, and dart only where there is time to rest.
+            darted = (smoothstep((np.minimum(since, until) - 0.14) / 0.06) * (since + until > 0.6))[:, None]
+            aim = change[:, gaze] + STEADYING * np.tile(change[:, head[:2]], 2)
+            old[run, gaze] += darted * aim - STEADYING * np.tile(turn[:, :2], 2)
+            old[run, rows_of(LOOKS)] = look_weights(old[run, gaze].T).T
+    if part in ("face", "upper"):
+        clear = clear_of_held(free)
+        old[clear, ROW["blinkRoom"]] = new[clear, ROW["blinkRoom"]]
+
+
+def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.ndarray:
+    """A change with its motion kept, less the new posture at its ends, which could only be reached with a jerk."""
+    leaving, arriving = smoothstep(1 - since)[:, None], smoothstep(1 - until)[:, None]
+    posture = (leaving * change[0] + arriving * change[-1]) / np.maximum(leaving + arriving, 1)
+    return (smoothstep(since / 0.26) * smoothstep(until / 0.26))[:, None] * (change - posture)
+
+
+def runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+    """Each run of free frames, with their seconds since the held frame before and until the one after, if any."""
+    for first, stop in np.flatnonzero(np.diff(free, prepend=False, append=False)).reshape(-1, 2):
+        since = np.arange(1, stop - first + 1) / RATE
+        yield (
+            slice(first, stop),
+            since + (np.inf if first == 0 else 0),
+            since[::-1] + (np.inf if stop == len(free) else 0),
+        )
+
+
+def clear_of_held(free: np.ndarray) -> np.ndarray:
+    """The frames on which a blink would move no held frame."""
+    return ~widened(~free, blinks.SHUT + blinks.OPENING)

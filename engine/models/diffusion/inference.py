@@ -1,0 +1,101 @@
+"""Sampling a line of any length, piece by piece, on all cores."""
+
+from collections.abc import Callable
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.weak import WeakIdKeyDictionary
+
+from ...chance import Chance
+from ...progress import Progress
+from ..cores import side_by_side
+from ..draw import Draw
+from ..frames import WINDOW, near_speech, windows
+from ..model import Held
+from ..phones import PHONES
+from .sampler import sample
+from .steps import checked_steps
+
+SHORTEST_PIECE, LONGEST_PIECE = 300, 1000
+"""Frames for one core. Fewer would be mostly context, and more would outgrow its cache."""
+
+Piece = tuple[slice, tuple[slice, slice]]
+"""Some styles, and one of the `windows`."""
+
+_first_steps = WeakIdKeyDictionary()
+"""For a line's conditioning, while it is kept: the network and styles last asked for, and their first step. No seed has
+a say in that step, so a resample does half the work."""
+
+
+class Denoising(NamedTuple):
+    """What sampling needs of a `DiffusionModel`."""
+
+    denoise: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
+    feasible: Callable[[Tensor], Tensor]
+    reach: int
+    to_weights: np.ndarray
+
+
+def sample_weights(
+    network: Denoising,
+    conditioning: Tensor,
+    subjects: Tensor,
+    draw: Draw,
+    chance: Chance,
+    progress: Progress,
+    held: Held | None,
+) -> np.ndarray:
+    """Make (S, T, SHAPES) weights, which come to rest away from speech."""
+    frames, steps, channels = conditioning.shape[1], checked_steps(draw.steps), len(network.to_weights)
+    on_cpu, device = conditioning.is_cpu, conditioning.device
+    longest = min(max(-(-len(subjects) * frames // 2), SHORTEST_PIECE), LONGEST_PIECE) if on_cpu else WINDOW
+    groups = [slice(row, row + 1) for row in range(len(subjects))] if on_cpu else [slice(None)]
+    pieces, done = list(product(groups, windows(frames, longest, network.reach))), 0
+
+    def noise(step: int) -> Tensor:
+        if step == 0:  # The network does not look at pure noise.
+            return conditioning.new_zeros(len(subjects), frames, channels)
+        return torch.from_numpy(chance.normal(f"step {step}", frames, channels))[None].to(device)
+
+    def denoise(noisy: Tensor, signal: Tensor) -> Tensor:
+        @torch.inference_mode()
+        def clean(piece: Piece) -> None:
+            group, (span, kept) = piece
+            shared = conditioning[:, span].expand(len(subjects[group]), -1, -1)
+            part = network.denoise(noisy[group, span], signal, shared, subjects[group, None])
+            motion[group, span][:, kept] = network.feasible(part[:, kept])
+
+        nonlocal done
+        motion = torch.empty_like(noisy)
+        for _ in side_by_side(clean, pieces, device):
+            progress("Performing", done / len(pieces) / steps)
+            done += 1
+        return motion
+
+    def recall_or_denoise(noisy: Tensor, signal: Tensor) -> Tensor:
+        nonlocal done
+        if done:
+            return denoise(noisy, signal)
+        asked, motion = _first_steps.get(conditioning, (None, None))
+        if asked != (wanted := (network.denoise, subjects.tolist())):
+            _first_steps[conditioning] = wanted, (motion := denoise(noisy, signal))
+        done = len(pieces)
+        return motion
+
+    if held:
+        held = held._replace(motion=held.motion @ torch.from_numpy(np.linalg.pinv(network.to_weights)))
+    motion = sample(recall_or_denoise, noise, steps, draw.variation, held)
+    to_weights = torch.from_numpy(network.to_weights).to(motion)
+    weights = np.empty((len(subjects), frames, to_weights.shape[1]), np.float32)
+    (speaking,) = side_by_side(near_speech, [conditioning[..., : len(PHONES)]], device)
+
+    def finish(piece: Piece) -> None:
+        group, (span, kept) = piece
+        spoken = network.feasible(motion[group, span]) * speaking[:, span, None]
+        weights[group, span][:, kept] = (spoken[:, kept] @ to_weights).clamp(max=1).cpu()
+
+    list(side_by_side(finish, pieces, device))
+    return weights

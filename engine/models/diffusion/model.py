@@ -1,0 +1,146 @@
+"""Self-Diffuser's network: an audio encoder that runs once for a line, and a denoiser that runs at every step."""
+
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ...chance import Chance
+from ...face.channels import VISEMES
+from ...progress import Progress
+from ..draw import Draw
+from ..encoders.kinds import ENCODER_KINDS
+from ..encoders.pretrained import Pretrained
+from ..frames import WINDOW, averaged, windows
+from ..model import FrontEnd, Held, Model
+from ..onnx import Function, load_graph
+from ..phones import PHONES, PHONES_TO_VISEMES
+from ..styles import Description
+from ..transformer import Transformer
+from ..weights import read_weights
+from .inference import Denoising, sample_weights
+from .motion import MOTION, motion_to_weights
+from .recurrent import Recurrent
+
+LOUDNESS, EFFORT = len(PHONES), len(PHONES) + 1
+"""Columns of the conditioning. The latent starts at `EFFORT`, which it holds only if it is explicit."""
+LEARNED_LATENT = 64
+STYLE_WIDTH = 32
+EFFORT_SMOOTHING = 6
+"""Frames each way."""
+
+
+class DiffusionModel(Model):
+    fullest: Tensor
+    to_visemes: Tensor
+
+    def __init__(self, description: Description) -> None:
+        super().__init__(description)
+        self.design = design = description.design
+        self.consumes, self.kind = frozenset(design.emotions), ENCODER_KINDS[description.kind]
+        self.to_weights = motion_to_weights(design.further)
+        self.channels = channels = len(self.to_weights)
+        self.estimated = len(MOTION) * design.explicit
+        """The channels of which the latent holds a first estimate, at its end."""
+        latent = 1 + self.estimated if design.explicit else LEARNED_LATENT
+
+        self.pretrained = Pretrained(design.encoder) if design.encoder else None
+        self.encoder = self.kind.network(design, len(PHONES) + latent)
+        self.graph: Function | None = None
+        self.subjects = nn.Embedding(len(self.styles), STYLE_WIDTH)
+        if design.emotions:
+            self.emotions = nn.Embedding(len(design.emotions), STYLE_WIDTH)
+            """What each adds to a subject."""
+        self.conditioning_width, self.is_light = EFFORT + latent, self.kind.is_light
+        self.effort_column = EFFORT if design.explicit else None
+        inputs, outputs = (
+            self.conditioning_width + STYLE_WIDTH + self.estimated + channels + 2,
+            self.estimated + channels,
+        )
+        self.denoiser = (
+            Recurrent(inputs, design.denoiser_width, outputs)
+            if design.decoder == "gru"
+            else Transformer(inputs, design.denoiser_width, design.denoiser_depth, outputs)
+        )
+        self.reach = self.encoder.reach + EFFORT_SMOOTHING * design.explicit
+        self.gains = nn.Linear(STYLE_WIDTH, channels, bias=False)
+        self.poses = nn.Linear(STYLE_WIDTH, len(VISEMES) * channels, bias=False)
+        nn.init.zeros_(self.gains.weight)
+        nn.init.zeros_(self.poses.weight)
+        self.register_buffer("to_visemes", torch.tensor(PHONES_TO_VISEMES), persistent=False)
+        self.register_buffer("fullest", 1 / torch.tensor(self.to_weights.max(1)), persistent=False)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return read_weights(path, lambda description, _: cls(description))
+
+    def front_end(self, folder: Path | None, progress: Progress) -> FrontEnd:
+        if self.kind.front_end:
+            return self.kind.front_end(folder, progress)
+        assert self.pretrained
+        return self.pretrained.to
+
+    def use_graph(self, path: Path) -> None:
+        self.graph = load_graph(path.read_bytes()) if path.exists() else None
+
+    def encode(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
+        encoder = self.graph if self.graph and features.is_cpu else self.encoder
+        outputs = encoder(torch.cat([features.float(), loudness[..., None]], 2)).float()
+        logits, latent = outputs.tensor_split([len(PHONES)], 2)
+        if self.design.explicit:
+            latent = torch.cat([averaged(latent[..., 0], EFFORT_SMOOTHING)[..., None], latent[..., 1:]], 2)
+        else:
+            latent = latent.tanh()
+        return torch.cat([logits.softmax(2).detach(), loudness[..., None], latent], 2), logits
+
+    def denoise(self, noisy: Tensor, signal: Tensor, conditioning: Tensor, subject: Tensor) -> Tensor:
+        """Predict the clean (B, T, channels) motion.
+
+        `signal` is the clean motion's share of the variance of `noisy`, and `subject` is (B, 1 or T, STYLE_WIDTH).
+        """
+        signal = (signal * self.design.diffusion).expand(*noisy.shape[:2], 1)
+        # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
+        noisy, who = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
+        estimate = conditioning[..., self.conditioning_width - self.estimated :]
+        # Emphasis scales the estimate, so the noisy motion shows it in their product.
+        product = noisy[..., : self.estimated] * estimate / 2
+        outputs = self.denoiser(torch.cat([conditioning, who, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
+        scale, motion = outputs.tensor_split([self.estimated], 2)
+        motion = motion + functional.pad((1 + scale) * estimate, (0, self.channels - self.estimated))
+
+        # A style also acts directly, on the size of the motion and on each viseme's pose. It is learned far sooner so.
+        visemes = functional.avg_pool1d((conditioning[..., : len(PHONES)] @ self.to_visemes).mT, 5, 1, 2).mT
+        poses = self.poses(subject).unflatten(2, (len(VISEMES), -1))
+        motion = motion * (1 + self.gains(subject)) + torch.einsum("btv,btvc->btc", visemes, poses)
+        motion = torch.cat([motion[:, :1], motion, motion[:, -1:]], 1)
+        return (motion[:, :-2] + 2 * motion[:, 1:-1] + motion[:, 2:]) / 4
+
+    def likeliest(self, conditioning: Tensor, subject: Tensor) -> Tensor:
+        """Predict the motion from pure noise, as the first step does."""
+        nothing = conditioning.new_zeros(*conditioning.shape[:2], self.channels)
+        return self.denoise(nothing, conditioning.new_zeros(()), conditioning, subject)
+
+    def feasible(self, motion: Tensor) -> Tensor:
+        jaw, close, rest = motion.clamp(min=0).minimum(self.fullest).tensor_split([1, 2], -1)
+        return torch.cat([jaw, close.minimum(jaw), rest], -1)
+
+    def sample(
+        self, conditioning: Tensor, subjects: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None
+    ) -> np.ndarray:
+        denoising = Denoising(self.denoise, self.feasible, self.denoiser.reach + 1, self.to_weights)
+        return sample_weights(denoising, conditioning, subjects, draw, chance, progress, held)
+
+    def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
+        """Compare the likeliest performances. An emotion lasts through silence."""
+        if not self.design.emotions:
+            return {}
+        subjects, parts = subject + functional.pad(self.emotions.weight, (0, 0, 1, 0)), []
+        for span, kept in windows(conditioning.shape[1], WINDOW, self.denoiser.reach + 1):
+            motion = self.feasible(
+                self.likeliest(conditioning[:, span].expand(len(subjects), -1, -1), subjects[:, None])
+            )
+            parts.append((motion[1:, kept] - motion[0, kept]).cpu())
+        return dict(zip(self.design.emotions, torch.cat(parts, 1).numpy() @ self.to_weights, strict=True))

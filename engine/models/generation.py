@@ -1,0 +1,160 @@
+"""Drawing a variant, and drawing a range of one again."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..direction import EMOTIONS, Direction, Pin
+from ..direction.curve import smoothstep
+from ..errors import LipwrightError
+from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE, sides
+from ..face.take import Take
+from ..layers.expression import smoothing_reach
+from ..layers.eyes import LOOKS
+from ..layers.filters import RATE, frames_in, widened
+from ..layers.generated import BROW_CUES, POSE, Generated, rows_of
+from ..layers.idle import clear_of_held, enliven, runs, splice, wakefulness
+from ..progress import Progress, silently
+from .draw import Draw
+from .styling.choice import AnyStyle
+
+if TYPE_CHECKING:  # They import torch, which exporting a saved take does without.
+    from .inference import Inference
+    from .speech import Speech
+
+PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
+UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
+LEARNED = {"face": (*MOUTH, *UPPER), "mouth": MOUTH, "upper": UPPER, "head": ()}
+"""The model's own channels in each part."""
+
+SURROUNDINGS = 6.0
+"""The seconds each side of a range that are read to draw it again."""
+APPROACH = {name: 0.12 if name in MOUTH else 0.5 for name in POSE}
+"""The seconds in which each curve makes its way to a pinned pose."""
+
+
+def generate(
+    performer: Inference,
+    speech: Speech,
+    draw: Draw,
+    direction: Direction | None = None,
+    progress: Progress = silently,
+) -> Generated:
+    """A new variant, which passes through the direction's pins."""
+    return _finished(performer, speech, performer.sample(speech, draw, progress), draw, direction)
+
+
+def generate_styles(
+    performer: Inference,
+    speech: Speech,
+    draw: Draw,
+    styles: Sequence[AnyStyle],
+    direction: Direction | None = None,
+    progress: Progress = silently,
+) -> list[Generated]:
+    """One draw in each of some styles, sooner than one by one."""
+    takes = zip(styles, performer.sample_styles(speech, draw, styles, progress), strict=True)
+    return [_finished(performer, speech, take, replace(draw, style=style), direction) for style, take in takes]
+
+
+def _finished(performer: Inference, speech: Speech, take: Take, draw: Draw, direction: Direction | None) -> Generated:
+    generated = replace(enliven(take, draw.seed, draw.variation), model=performer.model_id)
+    generated["emoted"][:] = "emotion" in performer.consumes
+    if not performer.consumes.isdisjoint(EMOTIONS):
+        generated = replace(generated, felt=performer.emotion_offsets(speech, draw))
+    pins = _pins(generated, direction or Direction(), range(len(generated)))
+    free = np.ones(len(generated), bool)
+    free[list(pins)] = False
+    _meet_pins(generated.values, pins, POSE)
+    generated["blinkRoom"][~clear_of_held(free)] = 0
+    for frame in pins:
+        span, excerpt = _around(generated, range(frame, frame + 1))
+        near = np.abs(np.arange(span.start, span.stop) - frame) <= frames_in(0.3)
+        _inpaint(performer, speech.during(span), excerpt, free[span] & near, draw, LEARNED["face"], silently)
+    return generated
+
+
+def resample(
+    performer: Inference,
+    speech: Speech,
+    generated: Generated,
+    draw: Draw,
+    direction: Direction,
+    start: float,
+    end: float,
+    part: str = "face",
+    progress: Progress = silently,
+) -> Generated:
+    """A copy with one of `PARTS` drawn again from `start` to `end`. Under this direction nothing else changes."""
+    if part not in PARTS:
+        raise LipwrightError(f"'{part}' is not one of the parts {', '.join(PARTS)}.")
+    # Neither smoothing nor sampling at another rate may carry the change out of the range or onto a pin.
+    reach = smoothing_reach(max(direction.value("lower_smoothing"), direction.value("upper_smoothing")))
+    margin = int(np.ceil(reach * RATE))
+    first = 0 if start <= 0 else int(np.ceil(start * RATE - 1e-6)) + 2 + margin
+    stop = len(generated) if end >= generated.duration else int(end * RATE + 1e-6) - 1 - margin
+    if first >= stop:
+        raise LipwrightError("The selection is too short to resample: select more of the line.")
+
+    again = replace(generated, values=generated.values.copy())
+    span, excerpt = _around(again, range(first, stop))
+    inside = slice(first - span.start, stop - span.start)
+    pins = _pins(generated, direction, range(first, stop))
+    pinned, free = np.zeros((2, len(excerpt)), bool)
+    pinned[inside][list(pins)] = True
+    free[inside] = ~widened(pinned, margin / RATE)[inside]
+
+    idle = {"face": POSE, "mouth": (), "upper": (*BROW_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
+    strayed = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
+    _meet_pins(excerpt.values[inside], strayed, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
+    _inpaint(performer, speech.during(span), excerpt, free, draw, LEARNED[part], progress)
+    splice(
+        excerpt, enliven(excerpt.take, draw.seed, draw.variation, wakefulness(generated["speaking"][::5])), free, part
+    )
+    return again
+
+
+def _around(generated: Generated, frames: range) -> tuple[slice, Generated]:
+    """Some frames with their surroundings, and those as a variant that shares the memory of this one."""
+    margin = frames_in(SURROUNDINGS)
+    span = slice(max(frames.start - margin, 0), min(frames.stop + margin, len(generated)))
+    return span, Generated(generated.values[span], generated.rate, (span.stop - span.start) / generated.rate)
+
+
+def _pins(generated: Generated, direction: Direction, frames: range) -> dict[int, Pin]:
+    """The pins on some frames, counted from the first of those."""
+    placed = {generated.frame_at(pin.time): pin for pin in direction.pins}
+    return {frame - frames.start: pin for frame, pin in placed.items() if frame in frames}
+
+
+def _meet_pins(values: np.ndarray, pins: dict[int, Pin], names: tuple[str, ...]) -> None:
+    """Bend some curves through pinned poses. No bend reaches another pin, or past the ends."""
+    rows, approach = rows_of(names), np.array([frames_in(APPROACH[name]) for name in names])
+    fences = [-1, *sorted(pins), len(values)]
+    for before, frame, after in zip(fences, fences[1:], fences[2:], strict=False):
+        near = np.arange(max(before + 1, frame - approach.max()), min(after, frame + approach.max()))
+        reach = np.minimum(approach, np.where(near < frame, frame - before, after - frame)[:, None])
+        pull = smoothstep(1 - np.abs(near - frame)[:, None] / reach)
+        pose = [pins[frame].pose.get(name, 0) for name in names]
+        values[np.ix_(near, rows)] = values[np.ix_(near, rows)] * (1 - pull) + pull * pose
+
+
+def _inpaint(
+    performer: Inference,
+    speech: Speech,
+    excerpt: Generated,
+    free: np.ndarray,
+    draw: Draw,
+    names: tuple[str, ...],
+    progress: Progress,
+) -> None:
+    if names:
+        excerpt.values[:, rows_of(names)] = performer.inpaint(speech, excerpt.take, free, draw, progress)[names]
+        emoted = excerpt["emoted"]
+        for run, since, until in runs(free):
+            eased = smoothstep(np.minimum(since, until) / 0.12)
+            emoted[run] += eased * (("emotion" in performer.consumes) - emoted[run])

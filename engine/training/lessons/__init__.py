@@ -1,1 +1,0 @@
-"""What the shipped diffusion models are taught, and the losses that every speech model shares."""

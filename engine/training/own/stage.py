@@ -1,0 +1,85 @@
+"""Self-Diffuser's own training: noise a filmed performance, and predict it from that, the speech and the subject."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+from torch.optim import Optimizer
+
+from ...models.diffusion.model import LOUDNESS, DiffusionModel
+from ...models.diffusion.sampler import noised
+from ...models.phones import PHONES
+from ..augmentation.random import chance
+from ..corpus.dataset import UNKNOWN
+from ..fit import Stage
+from ..stages.denoiser import random_signal
+from ..stages.losses import Lips, with_guesses
+from .dataset import Frames
+from .recipe import Recipe
+
+BATCH, VALIDATION_BATCH = 8, 24
+ADAPTING_RATE, ENCODER_RATE, EMBEDDING_RATE = 4e-4, 5e-5, 1e-2
+UNLABELLED = 0.15
+"""Where no line is neutral, this share of excerpts is taught without its emotion, so that none is the usual manner."""
+
+
+class FilmStage(Stage[DiffusionModel]):
+    def __init__(self, student: DiffusionModel, recipe: Recipe, training: Frames, validation: Frames | None) -> None:
+        super().__init__(student.train())
+        self.recipe, self.lips = recipe, Lips(student.to_weights)
+        self.draw, self.held_out = training.drawer(), validation and validation.evenly(VALIDATION_BATCH)
+        self.unlabelled = UNLABELLED * bool(training.emotions.any(1).all())
+
+    def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
+        rates = {
+            "pretrained": ENCODER_RATE,
+            "subjects": EMBEDDING_RATE,
+            "emotions": EMBEDDING_RATE,
+            "poses": self.learning_rate,
+        }
+        # The denoiser's knowledge is spared, and the direct path from a subject to its poses learns what it can.
+        usual = self.learning_rate if self.recipe.fresh else ADAPTING_RATE
+        groups = [
+            {"params": parameters, "lr": rates.get(name, usual)}
+            for name, part in self.student.named_children()
+            if (parameters := [parameter for parameter in part.parameters() if parameter.requires_grad])
+        ]
+        return [torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)]
+
+    def forward(self, average: DiffusionModel, done: float) -> dict[str, Tensor]:
+        student, film = self.student, self.draw(BATCH)
+        conditioning, logits = self.encode(student, film)
+        subject = condition(student, film.style, film.emotions * ~chance(self.unlabelled, BATCH, 1, 1))
+        signal = random_signal(BATCH)
+        noisy = noised(film.motion, signal, torch.randn_like(film.motion))
+        motion = student.denoise(noisy, signal, conditioning, subject)
+
+        position, velocity = self.lips.errors(motion, film.motion)
+        phones = film.conditioning[..., : len(PHONES)]
+        losses = {"simple": (film.seen * position).mean(), "velocity": (film.seen * velocity).mean()}
+        if "contact" in self.recipe.losses:
+            # The other limits would press the shipped manner on the speaker.
+            phone = with_guesses(torch.full_like(film.style, UNKNOWN), phones)
+            missed = self.lips.contact(student, motion, phone, phone)
+            losses["contact"] = missed["closed"] + missed["crossed"]
+        losses = {name: losses[name] for name in self.recipe.losses}
+        # Visemes, rest and the transcript all need phones, whatever is learned of the face.
+        return losses if logits is None else losses | {"phones": 0.2 * functional.cross_entropy(logits.mT, phones.mT)}
+
+    def validate(self, average: DiffusionModel) -> dict[str, float]:
+        """From pure noise, which is the hardest case and the one that matters."""
+        if (film := self.held_out) is None:
+            return {}
+        motion = average.likeliest(self.encode(average, film)[0], condition(average, film.style, film.emotions))
+        return {"simple": (film.seen * self.lips.errors(motion, film.motion)[0]).mean().item()}
+
+    def encode(self, network: DiffusionModel, film: Frames) -> tuple[Tensor, Tensor | None]:
+        if not self.recipe.fresh:
+            return film.conditioning, None
+        features = film.features.float()
+        if network.pretrained and self.recipe.tune_encoder:
+            features = network.pretrained.attend(features)
+        return network.encode(features, film.conditioning[..., LOUDNESS])
+
+
+def condition(network: DiffusionModel, style: Tensor, emotions: Tensor) -> Tensor:
+    return network.subjects(style) + (emotions @ network.emotions.weight if network.design.emotions else 0)
