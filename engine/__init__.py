@@ -18,14 +18,16 @@ if TYPE_CHECKING:
     from .formats import export as export
     from .formats import read_take as read_take
     from .jobs.animate import animate as animate
+    from .jobs.dub import dub as dub
     from .jobs.fit import fit_style as fit_style
+    from .jobs.portrait import portrait as portrait
     from .live.follower import Follower as Follower
     from .live.link import Link as Link
     from .live.stream import play as play
+    from .models.description import styles as styles
     from .models.draw import Draw as Draw
     from .models.generation import generate as generate
     from .models.performer import Performer as Performer
-    from .models.styles import styles as styles
     from .models.styling.choice import blend as blend
     from .models.styling.file import load_style as load_style
     from .progress import CancelledError as CancelledError
@@ -36,8 +38,6 @@ if TYPE_CHECKING:
     from .project.file import save_project as save_project
     from .project.rerecord import rerecord as rerecord
     from .project.transcript import transcribed as transcribed
-    from .video.dub.job import dub as dub
-    from .video.portrait.job import portrait as portrait
 
 _MODULES = {
     "Audio": ".project",

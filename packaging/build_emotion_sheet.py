@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import CONTROLS, EMOTIONS, Direction
 from lipwright.engine.face.take import Take
-from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.variant_curves import Generated
 from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.offscreen import Offscreen
 

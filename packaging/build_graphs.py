@@ -1,10 +1,10 @@
 """Exports the default model's encoder, in int8, for ONNX Runtime. Run it whenever those weights change."""
 
-from lipwright.engine.files import replacing
+from lipwright.engine.models.description import DEFAULT_MODEL, model_file
 from lipwright.engine.models.diffusion.model import DiffusionModel
 from lipwright.engine.models.encoders.whisper import BANDS
 from lipwright.engine.models.onnx import export_int8
-from lipwright.engine.models.styles import DEFAULT_MODEL, model_file
+from lipwright.engine.system.files import replacing
 
 if __name__ == "__main__":
     weights = model_file(DEFAULT_MODEL)

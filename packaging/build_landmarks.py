@@ -24,9 +24,9 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import COLUMN, SHAPES, sides
 from lipwright.engine.face.poses import Poses
 from lipwright.engine.face.puppet import Puppet
-from lipwright.engine.files import CACHE
 from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.offscreen import Offscreen
+from lipwright.engine.system.files import CACHE
 from lipwright.engine.training.corpus.labels import sightings_of
 from lipwright.engine.training.corpus.sources import SUBJECTS, grid
 from lipwright.engine.video.mesh import FILE, LIPS

@@ -17,10 +17,10 @@ from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Direction
 from lipwright.engine.face.channels import HEAD
-from lipwright.engine.files import CACHE
-from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.variant_curves import Generated
 from lipwright.engine.progress import silently
+from lipwright.engine.system.files import CACHE
 from lipwright.engine.training.corpus.labels import tracks_of
 from lipwright.engine.training.corpus.sources import grid
 

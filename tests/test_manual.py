@@ -16,7 +16,7 @@ from lipwright import engine
 from lipwright.app.cli import COMMANDS, main
 from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine.face.mapping import Mapping
-from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.jobs.runner import Studio
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from PySide6.QtCore import Qt
 
-from ..engine.timing import parse_rate
+from ..engine.timing.rates import parse_rate
 from .parts import Choice
 
 RATES = {text: parse_rate(text) for text in ("23.976", "24", "25", "29.97", "30", "48", "50", "59.94", "60")}

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...engine.errors import LipwrightError
 from ...engine.jobs.animate import plan
 from ...engine.jobs.job import Job
-from ...engine.jobs.studio import Studio
+from ...engine.jobs.runner import Studio
 from .batch import add_batch_options, run_lines
 from .common.arguments import GROUPS, add_groups, add_output, check_output_is_file, chosen_options
 from .common.console import Console

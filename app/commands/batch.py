@@ -11,9 +11,9 @@ from pathlib import Path
 from ...engine.jobs.batch import Batch
 from ...engine.jobs.job import Line, Outcome
 from ...engine.jobs.report import Report
+from ...engine.jobs.runner import Studio
 from ...engine.jobs.shard import Shard
 from ...engine.jobs.sources import batch_lines
-from ...engine.jobs.studio import Studio
 from .common.arguments import GROUPS, add_force, add_groups, add_output, chosen_options
 from .common.console import Console
 

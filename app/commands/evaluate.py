@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
-from ...engine.jobs.studio import Studio
-from ...engine.models.styles import model_file
-from ...engine.training.own.recipe import character_file
+from ...engine.jobs.runner import Studio
+from ...engine.models.description import model_file
+from ...engine.training.user_data.recipe import character_file
 from .common.arguments import add_groups, chosen_options
 from .common.console import Console
 from .common.modes import Mode, check_options, describe_modes
@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _mode(arguments: Namespace) -> Mode:
-    from ...engine.training.own.vertices import is_vertex_set
+    from ...engine.training.user_data.vertices import is_vertex_set
 
     asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FITTED: arguments.fitted, LIVE: arguments.live is not None}
     asked |= {LIPS: is_shipped_data(arguments.data), VERTICES: is_vertex_set(arguments.data)}
@@ -63,8 +63,8 @@ def _mode(arguments: Namespace) -> Mode:
 
 
 def _footage(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
-    from ...engine.training.own.evaluate import evaluate_footage
-    from ...engine.training.own.labels import Selection
+    from ...engine.training.user_data.evaluate import evaluate_footage
+    from ...engine.training.user_data.labels import Selection
 
     selection, performer = Selection(arguments.clips, arguments.unseen or ()), studio.performer(options, console)
     return evaluate_footage(arguments.data, performer, arguments.work, selection, arguments.split, console, console.say)
@@ -76,8 +76,8 @@ def _vertices(arguments: Namespace, options: Options, studio: Studio, console: C
         raise LipwrightError(f"Give --character the .glb file that training on {arguments.data} wrote.")
     puppet = studio.puppet(replace(options, character=character))
 
-    from ...engine.training.own.evaluate import evaluate_vertices
-    from ...engine.training.own.labels import Selection
+    from ...engine.training.user_data.evaluate import evaluate_vertices
+    from ...engine.training.user_data.labels import Selection
 
     selection, performer = Selection(arguments.clips, arguments.unseen or ()), studio.performer(options, console)
     return evaluate_vertices(arguments.data, performer, puppet, selection, arguments.split, console)
@@ -109,9 +109,9 @@ def _fitted(arguments: Namespace, options: Options, studio: Studio, console: Con
 
 def _video(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
     if arguments.video == "dub":
-        from ...engine.video.dub.training.evaluate import evaluate
+        from ...engine.training.video.dub.evaluate import evaluate
     else:
-        from ...engine.video.portrait.training.evaluate import evaluate
+        from ...engine.training.video.portrait.evaluate import evaluate
 
     performer = studio.performer(options, console)
     return evaluate(arguments.data, performer, arguments.work, arguments.split, arguments.weights, console)

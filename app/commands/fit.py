@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from ...engine.jobs.studio import Studio
+from ...engine.jobs.runner import Studio
 from .common.arguments import add_groups, add_output, chosen_options
 from .common.console import Console
 

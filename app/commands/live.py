@@ -14,7 +14,7 @@ from ...engine.errors import LipwrightError
 from ...engine.jobs.job import Job
 from ...engine.jobs.options import Options
 from ...engine.jobs.projects import single_job
-from ...engine.jobs.studio import Studio
+from ...engine.jobs.runner import Studio
 from ...engine.live import PORT, RATE, SUBJECT
 from ...engine.live.link import Link
 from ...engine.live.microphone import Microphone, inputs

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...engine.errors import LipwrightError
-from ...engine.files import replacing
-from ...engine.jobs.studio import Studio, check_folder
+from ...engine.jobs.runner import Studio, check_folder
+from ...engine.system.files import replacing
 from .common.arguments import add_groups, add_output, chosen_options
 from .common.console import Console
 from .common.training import add_formant_model
@@ -27,9 +27,9 @@ def run(arguments: Namespace) -> int:
     check_folder(arguments.output)
     puppet = Studio().puppet(chosen_options(arguments))
 
-    from ...engine.mining.naming import load_formant
-    from ...engine.mining.pictures import contact_sheet, heat_map
-    from ...engine.mining.trials import mine
+    from ...engine.models.formant.mining.naming import load_formant
+    from ...engine.models.formant.mining.pictures import contact_sheet, heat_map
+    from ...engine.models.formant.mining.screening import mine
 
     with Console() as console:
         findings = mine(load_formant(arguments.formant), arguments.audio, console)

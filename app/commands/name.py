@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...engine.models.styles import model_file
+from ...engine.models.description import model_file
 from .common.arguments import add_output
 from .common.console import Console
 from .common.training import add_formant_model, check_weights_output
@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_weights_output(output := arguments.output, model_file(arguments.formant))
 
-    from ...engine.mining.naming import load_formant, name_states
+    from ...engine.models.formant.mining.naming import load_formant, name_states
 
     network = load_formant(arguments.formant)
     name_states(network, arguments.namings)

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...engine.jobs.studio import Studio
+from ...engine.jobs.runner import Studio
 from .common.console import Console
 from .common.faces import add_speech, speech_job
 
@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     job = speech_job(arguments)
 
-    from ...engine.video.portrait.job import run as animate
+    from ...engine.jobs.portrait import run as animate
 
     with Console() as console:
         studio = Studio(announce=console.say)

@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from ...engine.models.styles import styles
+from ...engine.models.description import styles
 from .common.arguments import add_setting, chosen_options
 
 

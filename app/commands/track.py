@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...engine.jobs.job import Job
-from ...engine.jobs.studio import Studio
+from ...engine.jobs.runner import Studio
 from .common.arguments import add_force, add_groups, add_output, check_output_is_file, chosen_options
 from .common.console import Console
 from .common.faces import add_face

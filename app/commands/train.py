@@ -9,10 +9,10 @@ import msgspec
 
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
+from ...engine.models.description import DEFAULT_MODEL, describe, model_file
 from ...engine.models.diffusion.design import Decoder
-from ...engine.models.styles import DEFAULT_MODEL, describe, model_file
 from ...engine.training.config import CONFIGS
-from ...engine.training.own.recipe import LOSSES, Recipe
+from ...engine.training.user_data.recipe import LOSSES, Recipe
 from .common.arguments import add_output, add_setting
 from .common.console import Console
 from .common.modes import Mode, check_options, describe_modes
@@ -91,8 +91,8 @@ def _own(arguments: Namespace, console: Console) -> list[Path]:
     encoder = Path(recipe.encoder, "model.safetensors") if recipe.encoder else None
     check_weights_output(arguments.output, model_file(recipe.tutor), encoder)
 
-    from ...engine.training.own.labels import Selection
-    from ...engine.training.own.train import train
+    from ...engine.training.user_data.labels import Selection
+    from ...engine.training.user_data.train import train
 
     selection = Selection(arguments.clips, arguments.unseen or ())
     return train(
@@ -141,9 +141,9 @@ def _widths(formant: int, articulation: int) -> tuple[int, int]:
 def _video(arguments: Namespace, console: Console) -> list[Path]:
     check_weights_output(output := arguments.output)
     if arguments.video == "dub":
-        from ...engine.video.dub.training.train import train
+        from ...engine.training.video.dub.train import train
     else:
-        from ...engine.video.portrait.training.train import train
+        from ...engine.training.video.portrait.train import train
 
     train(
         arguments.data, output, arguments.work, arguments.scale or "small", arguments.steps, arguments.device, console

@@ -20,11 +20,11 @@ from ...assets import ASSETS
 from ...engine.direction import Direction, Layer
 from ...engine.live import RATE as LIVE_RATE
 from ...engine.live.frame import Frame
-from ...engine.models.styles import DEFAULT_MODEL
+from ...engine.models.description import DEFAULT_MODEL
 from ...engine.project import Audio, Line, Media, Project, Variant
 from ...engine.project.media import State
-from ...engine.timecode import Timebase
-from ...engine.timing import frame_count
+from ...engine.timing.rates import frame_count
+from ...engine.timing.timecode import Timebase
 from .history import History, Step
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...engine.layers.generated import Generated
+from ...engine.layers.variant_curves import Generated
 from ...engine.project import Project
 
 MOST_STEPS = 1000

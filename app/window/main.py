@@ -7,19 +7,11 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from ...widgets.parts import STRETCH, action_button, ask, column, row
 from ...widgets.path_field import dropped_paths
 from ...widgets.welcome import Welcome
-from .acting.controls import Controls
-from .acting.every_line import EveryLine
-from .acting.first_takes import FirstTakes
-from .acting.model import Model
-from .acting.model_choice import ModelChoice
-from .acting.own_styles import OwnStyles
-from .acting.take_maker import TakeMaker
-from .acting.takes import Takes
 from .character.loader import CharacterLoader
 from .character.mapping import MappingMode
 from .character.menu import CharacterMenu
-from .files.filer import Filer
 from .files.opener import Opener
+from .files.project_controller import Filer
 from .help import Help
 from .layout import Layout
 from .lines.audio_files import AudioFiles
@@ -31,10 +23,18 @@ from .live.mode import Live
 from .live.streamer import Streamer
 from .output.batch import BatchExport
 from .output.export import Export
-from .output.real_faces import DUB, PORTRAIT, RealFaceExport
+from .output.video import DUB, PORTRAIT, RealFaceExport
+from .performance.apply_to_all import EveryLine
+from .performance.controls import Controls
+from .performance.custom_styles import OwnStyles
+from .performance.first_takes import FirstTakes
+from .performance.model_cache import Model
+from .performance.model_choice import ModelChoice
+from .performance.take_generator import TakeMaker
+from .performance.takes import Takes
 from .shell import Shell
-from .stage.stage import Stage
 from .timeline.dock import TimelineDock
+from .viewport.controller import Stage
 from .worker import Worker
 
 

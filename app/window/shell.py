@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWindow, QMenu, QTabWidget, QWidget
 
-from ...engine.log import LOG, CallbackHandler
+from ...engine.system.log import LOG, CallbackHandler
 from ...widgets.dock import Dock
 from ...widgets.parts import boxed, row
 from ...widgets.status import Activity, Notice

@@ -8,9 +8,9 @@ from scipy.ndimage import uniform_filter1d
 
 from ..errors import LipwrightError
 from ..progress import Progress, silently
+from .pronunciation import Sound, is_english, probabilities, sounds
 from .script import spoken_text
 from .search import Expected, Matches, search
-from .sounds import Sound, is_english, probabilities, sounds
 
 SKIPPING, STAYING, LEAVING, CHANCE = 2.0, 0.5, 8.0, 0.2
 SETTLED, SETTLED_IF_GUESSED = 1.0, 0.65

@@ -9,8 +9,8 @@ import soxr
 
 from ..errors import LipwrightError
 from ..progress import Progress, silently
+from .demux import Track, tracks_of
 from .mixdown import Survey, mixed
-from .track import Track, tracks_of
 
 
 def read_mono(

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..progress import Progress
-from .track import Track
+from .demux import Track
 
 WIDEST_SWING = 30.0
 """Decibels from loud to quiet that mark a channel as speech beyond doubt."""

@@ -11,10 +11,10 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import Colorspace, Interpolation, VideoReformatter
 
+from ..audio.media import decode, open_media
 from ..errors import LipwrightError
 from ..formats.common.movie import BT709, Colours
-from ..media import decode, open_media
-from ..timing import parse_rate
+from ..timing.rates import parse_rate
 from .opencv import cv2
 
 MOST_PIXELS = 8192 * 8192

@@ -14,8 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import LipwrightError, import_extra
-from ..files import CACHE, replacing
-from .quiet import hushed
+from ..system.files import CACHE, replacing
+from ..system.log import hushed
 
 URL = "https://storage.googleapis.com/mediapipe-models/face_landmarker/face_landmarker/float16/1/face_landmarker.task"
 SHA256 = "64184e229b263107bc2b804c6625db1341ff2bb731874b0bcc2fe6544e0bc9ff"

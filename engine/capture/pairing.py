@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..audio.decode import channel_count
+from ..audio.media import open_media, picture_start
 from ..errors import LipwrightError
 from ..formats import is_take
-from ..media import open_media, picture_start
 
 Pair = tuple[Path, Path]
 """The file with the motion, and the one with its sound, which may be the same."""

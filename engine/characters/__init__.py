@@ -10,11 +10,11 @@ import numpy as np
 
 from ...assets import DEFAULT_HEAD, HEADS, head_named
 from ..errors import LipwrightError
-from ..face.account import listed
 from ..face.character import Character
 from ..face.mapping import Mapping
+from ..face.mapping_summary import listed
 from ..face.puppet import Puppet
-from ..log import LOG
+from ..system.log import LOG
 from . import limits
 from .errors import DamagedError, TooLargeError
 from .facing import face_forward

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..face.automap import automatic_shapes, opening_shapes
 from ..face.character import Character, Shape
-from ..face.roles import find_jaw
+from ..face.joint_roles import find_jaw
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 UP, FORWARD = AXES[1], AXES[2]

@@ -5,7 +5,7 @@ from itertools import islice
 from pathlib import Path, PureWindowsPath
 
 from ..errors import LipwrightError
-from ..paths import folded, portable
+from ..system.paths import folded, portable
 from . import limits
 
 MOST_FILES_SEARCHED = 5000

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import LipwrightError
 from ..face.character import Character, Joint, Material, Shape
-from ..face.spellings import shape_meaning, words
+from ..face.naming_schemes import shape_meaning, words
 from . import assembly, limits
 from .errors import DamagedError
 from .folder import Folder, read_file

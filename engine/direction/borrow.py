@@ -4,10 +4,10 @@ import numpy as np
 
 from ..face.channels import HEAD, MOUTH, UPPER_FACE
 from ..face.take import Take
-from ..thinning import thin
 from .controls import Layer
 from .curve import Key
 from .direction import Direction
+from .key_reduction import thin
 
 EXPRESSION = (*UPPER_FACE, *(name for name in MOUTH if name.startswith("mouth") and name != "mouthClose"))
 """The jaw, the eyelids and the gaze are controlled apart."""

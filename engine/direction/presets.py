@@ -8,7 +8,7 @@ import msgspec
 from platformdirs import user_config_path
 
 from ..errors import LipwrightError
-from ..files import replacing
+from ..system.files import replacing
 from .controls import check_mix
 
 FORMAT = "lipwright-emotion-presets"

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file, save
 
 from ...assets import ASSETS
 from ..errors import LipwrightError
-from ..files import replacing
+from ..system.files import replacing
 
 SHIPPED = ASSETS / "emotions" / "judge.safetensors"
 VERSION = 1

@@ -13,7 +13,7 @@ from ..direction import Curve, Direction, Key
 from ..direction.curve import smoothstep
 from ..progress import Progress, silently
 from .classifier import CLASSES, EmotionClassifier
-from .cues import cues_of
+from .features import cues_of
 from .phrases import TICKS, phrases
 
 ONSET, RELEASE, HOLD = 0.4, 0.7, 1.5

@@ -9,12 +9,12 @@ from ...assets import ASSETS
 from .channels import CHANNELS, COLUMN, MOUTH, VISEMES, sides
 from .character import Character
 from .deformer import deformer_of
+from .joint_roles import find_joints
 from .lips import find_lips, jaw_opening
 from .mapping import TARGETS, Mapping
+from .naming_schemes import Meaning, shape_meaning
 from .poses import Poses
-from .roles import find_joints
 from .skeleton import Skeleton
-from .spellings import Meaning, shape_meaning
 
 Gains = dict[str, dict[str, float]]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from ..errors import LipwrightError
-from ..files import replacing
+from ..system.files import replacing
 from .channels import SHAPES, VISEMES
 from .character import Character
 from .visemes import OPEN

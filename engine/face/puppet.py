@@ -8,9 +8,8 @@ import numpy as np
 from scipy import sparse
 
 from ..errors import LipwrightError
-from ..timing import frame_times
+from ..timing.rates import frame_times
 from . import visemes
-from .account import account
 from .automap import automatic_mapping
 from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES
 from .character import Character
@@ -19,6 +18,7 @@ from .deformer import deformer_of
 from .framing import face_bounds, mouth_bounds
 from .lips import find_lips, jaw_opening
 from .mapping import Mapping
+from .mapping_summary import account
 from .poses import Poses
 from .reference import gap_terms, lip_gap
 from .sampling import sample

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..timing import frame_times
+from ..timing.rates import frame_times
 from .channels import CHANNELS, MOUTH, VISEMES, columns
 from .reference import lip_gap
 from .take import Animation, between

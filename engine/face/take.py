@@ -7,7 +7,7 @@ from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
-from ..timing import frame_count, frame_times
+from ..timing.rates import frame_count, frame_times
 from .channels import CHANNELS, COLUMN, columns, sides
 
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import child
 from ..characters.assembly import unique
 from ..errors import import_extra
+from ..system import child_process
 from . import alembic_process
 from .alembic_process import Topology
 from .common.clip import Clip
@@ -20,7 +20,7 @@ from .common.signature import PLACEHOLDER
 
 def write(clip: Clip, path: Path) -> None:
     import_extra("alembic3d", "alembic")
-    process = child.start(alembic_process, str(path))
+    process = child_process.start(alembic_process, str(path))
     assert process.stdin
     try:
         with process:

@@ -14,10 +14,10 @@ from ..face.channels import CHANNELS, HEAD, VISEMES
 from ..face.puppet import Puppet
 from ..face.skeleton import EYES, JAW_DEGREES
 from ..face.take import Take
-from ..timing import parse_rate
+from ..timing.rates import parse_rate
+from .common.caching import kept_with_first_argument
 from .common.clip import Clip
 from .common.foreign import LARGEST_FILE, foreign_take, report_dropped
-from .common.kept import kept_with_first_argument
 from .common.spreadsheet import check_size
 
 RIG = "lipwrightRig"

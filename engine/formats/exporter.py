@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..audio.soundtrack import Soundtrack
 from ..errors import LipwrightError
 from ..face.take import Animation, Take
 from ..progress import Progress, silently
-from ..soundtrack import Soundtrack
 from .common import sound
 from .common.clip import Clip
 from .common.signature import check_replaceable, sign

@@ -14,8 +14,8 @@ import numpy as np
 from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES
 from ..face.take import Take
-from ..timecode import DAY, PATTERN, clock
-from ..timing import FASTEST_RATE, NTSC_RATES
+from ..timing.rates import FASTEST_RATE, NTSC_RATES
+from ..timing.timecode import DAY, PATTERN, clock
 from .common.clip import Clip
 from .common.foreign import LARGEST_FILE, check_length, foreign_take, report_dropped
 from .common.spreadsheet import Row, heading, read_table

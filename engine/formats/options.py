@@ -7,8 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple, Self
 
 from ..errors import LipwrightError
-from ..timecode import checked_start
-from ..timing import frame_count, parse_rate
+from ..timing.rates import frame_count, parse_rate
+from ..timing.timecode import checked_start
 from .table import Format
 
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}

@@ -11,7 +11,7 @@ from safetensors.numpy import save
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS
 from ..face.take import Take
-from ..timing import FASTEST_RATE, exact, frame_count
+from ..timing.rates import FASTEST_RATE, exact, frame_count
 from .common.clip import Clip
 from .common.foreign import check_length
 

@@ -12,9 +12,9 @@ from .folder import folder_lines
 from .job import Job, Line
 from .options import SETTINGS, Options
 from .projects import goes_to_folder, line_job, opened, project_lines
+from .runner import Studio
 from .sheet import sheet_lines
 from .sources import is_sheet
-from .studio import Studio
 
 BETWEEN_PAIRS = {"range": ":", "size": "x"}
 

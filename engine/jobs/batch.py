@@ -13,8 +13,8 @@ from ..progress import CancelledError, Progress, silently
 from .job import Job, Line, Outcome
 from .receipts import Receipts
 from .report import Report
+from .runner import Studio, check_folder
 from .shard import Shard
-from .studio import Studio, check_folder
 
 AT_ONCE = 3
 """Quick lines in hand, so that the cores have work while one waits for the disk."""

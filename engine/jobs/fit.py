@@ -7,16 +7,16 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..audio.media import stated_seconds
 from ..capture.examples import read_examples
 from ..capture.pairing import paired
 from ..errors import LipwrightError
-from ..files import is_one_of
-from ..media import stated_seconds
 from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style
 from ..progress import Progress, silently
+from ..system.files import is_one_of
 from .animate import keyword_options
 from .options import MODEL
-from .studio import check_folder, load_performer
+from .runner import check_folder, load_performer
 
 if TYPE_CHECKING:
     from ..models.performer import Performer

@@ -13,11 +13,11 @@ from ..direction.emotions import SYNONYMS
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
 from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
+from ..models.description import DEFAULT_MODEL
 from ..models.diffusion.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.draw import BOLDEST, Draw
-from ..models.styles import DEFAULT_MODEL
 from ..models.styling.choice import AnyStyle, own_in, parse_style
-from ..timing import parse_range, parse_rate
+from ..timing.rates import parse_range, parse_rate
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 LARGEST_NUMBER = 2**63 - 1

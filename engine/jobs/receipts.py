@@ -17,11 +17,11 @@ import msgspec
 
 from ..errors import LipwrightError
 from ..face.puppet import Puppet
-from ..files import has_content
 from ..formats import would_replace
-from ..formats.common.kept import kept_with_first_argument
+from ..formats.common.caching import kept_with_first_argument
 from ..formats.common.signature import checksum
-from ..models.styles import model_file
+from ..models.description import model_file
+from ..system.files import has_content
 from .digest import digest
 from .job import Job
 

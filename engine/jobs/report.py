@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import get_args
 
-from ..files import replacing
+from ..system.files import replacing
 from .job import Outcome, Status
 from .receipts import RECORDS
 from .shard import Shard

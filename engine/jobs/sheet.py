@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from ..errors import LipwrightError, explain
 from ..formats import FORMATS, format_of
 from ..formats.common.spreadsheet import Record, heading, read_sheet
-from ..paths import FileFinder, portable
 from ..project import Project
 from ..project.file import is_project
+from ..system.paths import FileFinder, portable
 from .clashes import without_clashes
 from .job import DEFAULT_FORMAT, Job, Line, Outcome, check_is_folder_name, extension_of
 from .options import SETTINGS, Options

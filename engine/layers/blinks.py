@@ -9,12 +9,12 @@ import numpy as np
 from ..direction import Direction
 from ..direction.curve import smoothstep
 from ..direction.direction import SAME_BLINK
+from .emotion_mix import Mood
 from .filters import RATE, frames_in, peaks, pulses
 from .frames import Frames, setting
-from .generated import Generated
-from .mood import Mood
+from .noise import Whim
 from .prosody import Prosody
-from .whim import Whim
+from .variant_curves import Generated
 
 CLOSING, SHUT, OPENING = 0.09, 0.024, 0.2
 """Seconds. The lids stay shut for `SHUT` each side of a blink's time, so that a frame at 24 fps catches it."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from .filters import pulses
 from .frames import Frames
+from .noise import Whim
 from .prosody import Prosody
-from .whim import Whim
 
 
 def idle_brows(prosody: Prosody, whim: Whim) -> np.ndarray:

@@ -8,7 +8,7 @@ from ..direction.curve import smoothstep
 from ..face.channels import MOUTH, VISEMES, sides
 from ..face.reference import lip_gap
 from .frames import Frames
-from .generated import CURVES, ROW, rows_of
+from .variant_curves import CURVES, ROW, rows_of
 
 FADE = 0.07
 """The seconds outside a correction in which the mouth makes its way there and back."""

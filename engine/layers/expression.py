@@ -3,10 +3,10 @@
 import numpy as np
 
 from ..face.channels import MOUTH, SHAPES, UPPER_FACE, sides
+from .emotion_mix import Mood
 from .frames import Frames
-from .generated import BROW_CUES, ROW, rows_of
 from .lips import PARTING
-from .mood import Mood
+from .variant_curves import BROW_CUES, ROW, rows_of
 
 LOWER, UPPER = rows_of(MOUTH), rows_of(UPPER_FACE)
 SQUINTS = rows_of(sides("eyeSquint"))

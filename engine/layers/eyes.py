@@ -4,12 +4,12 @@ import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import FULL_GAZE, GAZE
+from .emotion_mix import Mood
 from .filters import blurred, frames_in
 from .frames import Frames
-from .generated import rows_of
-from .mood import Mood
+from .noise import Whim
 from .prosody import Prosody
-from .whim import Whim
+from .variant_curves import rows_of
 
 ANGLES = rows_of(GAZE)
 LOOKS = tuple(f"eyeLook{way}{side}" for side in ("Left", "Right") for way in ("Out", "In", "Up", "Down"))

@@ -9,7 +9,7 @@ from ..direction import Direction, Layer
 from ..direction.events import Span
 from ..face.channels import SHAPES
 from ..face.reference import gap_terms
-from .generated import ROW, Generated
+from .variant_curves import ROW, Generated
 
 Event = TypeVar("Event", bound=Span)
 Amount = np.ndarray | float

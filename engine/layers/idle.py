@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..chance import Chance
 from ..direction.curve import smoothstep
 from ..face.channels import GAZE, HEAD
 from ..face.take import Take
@@ -13,10 +12,10 @@ from .brows import idle_brows
 from .consonants import consonant_cues
 from .eyes import LOOKS, STEADYING, idle_aim, idle_gaze, look_weights
 from .filters import RATE, widened
-from .generated import BROW_CUES, ROW, Generated, rows_of
 from .head import idle_head
+from .noise import Chance, Whim
 from .prosody import Prosody
-from .whim import Whim
+from .variant_curves import BROW_CUES, ROW, Generated, rows_of
 
 
 def enliven(

@@ -10,20 +10,19 @@ from ..direction import Direction
 from ..direction.controls import HAND_EDITS
 from ..face.channels import CHANNELS, COLUMN, GAZE, SIGNED, columns
 from ..face.take import Take, between
-from ..timing import frame_times
+from ..timing.rates import frame_times
 from .blinks import blink_times, direct_lids
 from .brows import pose_brows
 from .consonants import shape_consonants
 from .corrections import correct
-from .effort import add_effort
+from .emotion_mix import Mood
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
-from .feeling import feel
 from .frames import Frames
-from .generated import BLOCK, Generated
 from .head import direct_head
-from .lips import keep_contact, sealing
-from .mood import Mood
+from .learned_emotions import feel
+from .lips import add_effort, keep_contact, sealing
+from .variant_curves import BLOCK, Generated
 
 
 @dataclass(frozen=True, eq=False)

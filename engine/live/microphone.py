@@ -10,8 +10,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from .. import child
 from ..errors import LipwrightError, explain
+from ..system import child_process
 from . import microphone_process
 from .recorder import Recorder
 
@@ -22,7 +22,7 @@ UNANSWERED = "The sound system did not answer."
 
 def inputs() -> list[str]:
     """The devices' names, the default first."""
-    with child.start(microphone_process) as process:
+    with child_process.start(microphone_process) as process:
         try:
             return _answer(process.communicate(timeout=PATIENCE)[0])["inputs"]
         except subprocess.TimeoutExpired:
@@ -45,7 +45,7 @@ class Microphone:
         """Of the last moments, where 1 is the loudest that the device can give."""
         self._channel, self._stopped = channel, False
         self._answered, self._ended, self._ending = threading.Event(), threading.Event(), threading.Lock()
-        self._process = child.start(microphone_process, json.dumps([name, channel]))
+        self._process = child_process.start(microphone_process, json.dumps([name, channel]))
         threading.Thread(target=self._run, name="microphone", daemon=True).start()
 
     @property

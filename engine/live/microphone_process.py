@@ -17,8 +17,8 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from ..audio.portaudio import load_sounddevice
 from ..errors import LipwrightError
-from ..portaudio import load_sounddevice
 
 Device = dict[str, Any]
 

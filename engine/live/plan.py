@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..chance import Chance
 from ..direction import Direction
 from ..direction.curve import smoothstep
 from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, VISEMES
@@ -14,10 +13,11 @@ from ..layers.blinks import CLOSING, SHUT
 from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
-from ..layers.generated import BROW_CUES, CURVES, ROW, Generated
 from ..layers.idle import enliven
+from ..layers.noise import Chance
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
+from ..layers.variant_curves import BROW_CUES, CURVES, ROW, Generated
 from ..models.draw import Draw
 from ..models.generation import UPPER
 from .frame import Frame

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
-from .styles import Style
+from .description import Style
 from .styling.choice import AnyStyle, is_possible
 
 BOLDEST = 3.0

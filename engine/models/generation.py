@@ -16,8 +16,8 @@ from ..face.take import Take
 from ..layers.expression import smoothing_reach
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in, widened
-from ..layers.generated import BROW_CUES, POSE, Generated, rows_of
 from ..layers.idle import clear_of_held, enliven, runs, splice, wakefulness
+from ..layers.variant_curves import BROW_CUES, POSE, Generated, rows_of
 from ..progress import Progress, silently
 from .draw import Draw
 from .styling.choice import AnyStyle

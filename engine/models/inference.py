@@ -11,20 +11,20 @@ import torch
 from torch import Tensor
 
 from ..audio.recording import Recording
-from ..chance import Chance
 from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES
 from ..face.reference import gap_terms, lip_gap
 from ..face.take import Take
+from ..layers.noise import Chance
 from ..progress import Progress, silently
+from .description import style_index
 from .devices import choose_device, is_out_of_memory
 from .draw import Draw
-from .model import Held, Model
 from .phones import PHONES
 from .speech import Speech, encode_recording, encode_stream
-from .styles import style_index
+from .speech_model import Held, Model
 from .styling.choice import AnyStyle
-from .styling.stylist import Stylist
+from .styling.mixer import Stylist
 
 Result = TypeVar("Result")
 

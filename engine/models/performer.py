@@ -8,13 +8,12 @@ from ..direction import Direction
 from ..face.take import Take
 from ..layers.performance import Performance
 from ..progress import Progress, silently
+from .description import DEFAULT_MODEL, model_file, model_id
 from .draw import Draw
 from .generation import generate
-from .identity import model_id
 from .inference import Inference
-from .networks import load_model
+from .loading import load_model
 from .speech import Speech
-from .styles import DEFAULT_MODEL, model_file
 from .styling.choice import AnyStyle
 
 

@@ -13,12 +13,12 @@ from torch.nn import functional
 from ..face.channels import COLUMN, VISEMES, columns
 from ..face.take import Take
 from ..progress import Progress
-from ..timing import frame_count
-from .cores import side_by_side
+from ..timing.rates import frame_count
 from .encoders.loudness import LEVELLER_REACH, levelled
 from .frames import FRAME_RATE, HOP, WINDOW, windows
-from .model import Features, Model
+from .parallel import side_by_side
 from .phones import PHONES, PHONES_TO_VISEMES
+from .speech_model import Features, Model
 
 RATE = Fraction(FRAME_RATE)
 MARGIN = 15

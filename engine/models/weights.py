@@ -9,8 +9,8 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from ..errors import LipwrightError
-from ..files import replacing
-from .styles import Description, describe
+from ..system.files import replacing
+from .description import Description, describe
 
 Loaded = TypeVar("Loaded", bound=nn.Module)
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..direction.curve import smoothstep
 from ..face.sampling import sample
 from ..face.take import Take
-from ..timing import frame_count, frame_times
+from ..timing.rates import frame_count, frame_times
 
 if TYPE_CHECKING:
     from ..face.take import Animation

@@ -10,8 +10,8 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ..errors import LipwrightError
-from ..files import is_one_of, replacing
 from ..progress import Progress, silently
+from ..system.files import is_one_of, replacing
 from . import records
 from .media import absolute
 from .parts import Part, part_name, read_part, write_part

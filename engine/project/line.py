@@ -17,17 +17,17 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING, Self
 
+from ..audio.soundtrack import Soundtrack
 from ..direction import Direction
 from ..errors import LipwrightError
 from ..models.draw import Draw
-from ..soundtrack import Soundtrack
 from .marks import Doubt, Marker, Word
 from .media import Audio
 from .variant import Variant, new_id
 
 if TYPE_CHECKING:
     from ..face.take import Animation
-    from ..layers.generated import Generated
+    from ..layers.variant_curves import Generated
 
 Seconds = Fraction | float
 SHORTEST_TRIM = Fraction(1, 50)

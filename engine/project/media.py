@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Literal, Self
 from ...assets import ASSETS
 from ..errors import LipwrightError
 from ..progress import Progress, silently
-from ..timecode import recorded_at
+from ..timing.timecode import recorded_at
 
 if TYPE_CHECKING:
     from ..audio.recording import Recording

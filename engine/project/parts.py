@@ -10,9 +10,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from ..layers.generated import Generated
+from ..layers.variant_curves import Generated
 from ..models.styling.file import OwnStyle
-from ..timing import FASTEST_RATE
+from ..timing.rates import FASTEST_RATE
 
 Part = Generated | OwnStyle
 

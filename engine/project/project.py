@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from ..face.mapping import Mapping
-from ..timecode import DAY, Timebase, checked_start
+from ..timing.timecode import DAY, Timebase, checked_start
 from .line import Line
 from .media import Media
 from .variant import new_id

@@ -19,7 +19,7 @@ from ..face.mapping import Mapping
 from ..models.draw import Draw
 from ..models.styling.choice import AnyStyle, Single, blend, shares
 from ..models.styling.file import OwnStyle
-from ..timing import parse_rate
+from ..timing.rates import parse_rate
 from .line import Line
 from .marks import Doubt, Marker, Word
 from .media import Audio, Media

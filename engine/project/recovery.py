@@ -13,9 +13,9 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from ..claims import Claim, abandoned_in, data_folder, folders_in, is_claimed
 from ..errors import LipwrightError
-from ..files import flush, replacing
+from ..system.files import flush, replacing
+from ..system.locks import Claim, abandoned_in, data_folder, folders_in, is_claimed
 from . import records
 from .file import MANIFEST, Edition, reading
 from .parts import Part, part_name, read_part, write_part

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..alignment.readings import Warp
+from ..alignment.time_warp import Warp
 from ..face.channels import VISEMES
 from ..models.generation import generate
 from ..models.phones import PHONES_TO_VISEMES

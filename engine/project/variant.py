@@ -11,7 +11,7 @@ import numpy as np
 from ..models.draw import Draw
 
 if TYPE_CHECKING:
-    from ..layers.generated import Generated
+    from ..layers.variant_curves import Generated
 
 
 def new_id() -> str:

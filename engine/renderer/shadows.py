@@ -7,7 +7,7 @@ from contextlib import suppress
 import numpy as np
 from OpenGL import GL
 
-from ..files import CACHE, replacing
+from ..system.files import CACHE, replacing
 from .gl import Canvas, Program, switch
 from .lighting import LIGHTS, unit
 from .part import Part

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
+from ..models.description import Kind
 from ..models.diffusion.design import Design
-from ..models.styles import Kind
 
 
 class Config(Struct, frozen=True):

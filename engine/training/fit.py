@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.optim import Optimizer
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
-from ..files import replacing
 from ..progress import Progress
+from ..system.files import replacing
 from .history import History
 
 CHECKPOINT_EVERY = 100

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import import_extra
-from ..files import replacing
-from ..log import CallbackHandler
+from ..system.files import replacing
+from ..system.log import CallbackHandler
 
 POINTS = 60
 """The most in a curve. Each is the mean of its steps."""

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from torch import nn
 
 from ..errors import LipwrightError
+from ..models.description import Description
 from ..models.devices import choose_device
 from ..models.diffusion.model import DiffusionModel
 from ..models.encoders.loudness import levelled
 from ..models.encoders.whisper import WhisperStudent
-from ..models.styles import Description
 from ..progress import Progress, silently
 from .augmentation.batches import SHARES
 from .config import Config

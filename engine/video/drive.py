@@ -5,10 +5,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from ..audio.soundtrack import Soundtrack
 from ..face.sampling import sample
 from ..face.take import Animation
-from ..soundtrack import Soundtrack
-from ..timing import frame_times
+from ..timing.rates import frame_times
 
 
 @dataclass(frozen=True, eq=False)

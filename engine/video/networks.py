@@ -11,7 +11,7 @@ from safetensors.torch import load_file, save
 from torch import nn
 
 from ..errors import LipwrightError
-from ..files import replacing
+from ..system.files import replacing
 
 VERSION = 1
 

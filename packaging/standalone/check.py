@@ -83,7 +83,7 @@ def batch(folder: Path) -> None:
 
 
 def transcripts(_: Path) -> None:
-    from lipwright.engine.alignment.sounds import sounds
+    from lipwright.engine.alignment.pronunciation import sounds
 
     assert len(sounds("through", english=True)) == 3
 
@@ -119,7 +119,7 @@ def libraries(_: Path) -> None:
 
 def window(_: Path) -> None:
     from lipwright.app.window import MainWindow, application
-    from lipwright.app.window.acting.model import Model
+    from lipwright.app.window.performance.model_cache import Model
     from lipwright.widgets.viewport.render_thread import RenderThread
 
     app, main = application(), MainWindow(Model("compact"))

@@ -11,7 +11,7 @@ import pytest
 
 from lipwright.app.cli import COMMANDS, main
 from lipwright.assets import DEFAULT_HEAD
-from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.jobs.runner import Studio
 
 TAKE = Path(__file__).parents[1] / "saved" / "take-1.take"
 

@@ -15,7 +15,7 @@ import soundfile
 
 from lipwright.app.cli import main
 from lipwright.engine import export, read_take, styles
-from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.jobs.runner import Studio
 
 LIPWRIGHT = Path(sys.executable).with_name("lipwright")
 

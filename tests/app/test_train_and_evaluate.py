@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from lipwright.app.cli import main
-from lipwright.engine.jobs.studio import Studio
-from lipwright.engine.training.own.labels import Selection
-from lipwright.engine.training.own.recipe import Recipe
+from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.training.user_data.labels import Selection
+from lipwright.engine.training.user_data.recipe import Recipe
 
 
 @pytest.fixture

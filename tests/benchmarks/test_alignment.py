@@ -13,7 +13,7 @@ import pytest
 import soundfile
 
 from lipwright.engine import load_recording
-from lipwright.engine.alignment.readings import Warp
+from lipwright.engine.alignment.time_warp import Warp
 from lipwright.engine.alignment.words import find_words
 from lipwright.engine.models.phones import PHONES_TO_VISEMES
 

@@ -9,8 +9,8 @@ import pytest
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Direction, Gesture
-from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.variant_curves import Generated
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.generation import enliven, generate, resample
 from lipwright.engine.models.speech import Speech

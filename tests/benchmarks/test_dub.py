@@ -12,7 +12,7 @@ def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp
     """A GRID clip, enlarged: at 1080p its face is 550 pixels high."""
     cv2 = pytest.importorskip("cv2")
     from lipwright.engine.video.dub import Dubbing
-    from lipwright.engine.video.film import film
+    from lipwright.engine.video.writer import film
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     clip, width = Footage(shared / "data/grid/s1/bbaf5a.mp4"), size[1] * 5 // 4
@@ -28,9 +28,9 @@ def test_adapting(benchmark, shared, monkeypatch, tmp_path):
     """On five clips of an unseen face. `extra_info` has the PSNR of a sixth, self-dubbed, before and after."""
     pytest.importorskip("cv2")
     from lipwright.engine.capture.solver import track
+    from lipwright.engine.training.video.dub.evaluate import self_dubbed
+    from lipwright.engine.training.video.held_out import Line
     from lipwright.engine.video.dub import Dubbing
-    from lipwright.engine.video.dub.training.evaluate import self_dubbed
-    from lipwright.engine.video.training.bench import Line
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     *clips, judged = sorted((shared / "data/grid/s33").glob("*.mp4"))[:6]

@@ -10,7 +10,7 @@ from scipy.signal import correlate
 
 from lipwright.app.cli import main
 from lipwright.app.window import MainWindow, application
-from lipwright.app.window.acting.model import Model
+from lipwright.app.window.performance.model_cache import Model
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.models.performer import Performer

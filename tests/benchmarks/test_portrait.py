@@ -11,8 +11,8 @@ from lipwright.engine.video.drive import Drive
 def test_fifty_frames(benchmark, shared, monkeypatch, make_talking_take, tmp_path, size):
     """A GRID frame, enlarged."""
     pytest.importorskip("cv2")
-    from lipwright.engine.video.film import film
     from lipwright.engine.video.portrait import Portrait
+    from lipwright.engine.video.writer import film
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     [picture] = Footage(shared / "data/grid/s1/bbaf5a.mp4").frames([3])

@@ -8,7 +8,7 @@ import pytest
 from lipwright.engine import Audio, Draw, Line, Project, load_project, save_project
 from lipwright.engine.layers.idle import enliven
 from lipwright.engine.project import Media
-from lipwright.engine.project.keeper import Keeper
+from lipwright.engine.project.store import Keeper
 
 SHAPES = {"50 lines of 5 s": lambda scale: (50 * scale, 5), "a line of six minutes": lambda scale: (1, 360 * scale)}
 VARIANTS, KEYS = 4, 40

@@ -18,14 +18,14 @@ from PySide6.QtWidgets import QApplication, QWidget
 from lipwright.app.window import application
 from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
-from lipwright.app.window.stage.stage import Stage
 from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.app.window.timeline.playback import Playback
+from lipwright.app.window.viewport.controller import Stage
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Curve, Direction, Gesture, Key
 from lipwright.engine.face.take import Take
-from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.variant_curves import Generated
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Media, Project, Word
 from lipwright.widgets.timeline.waveform import Waveform

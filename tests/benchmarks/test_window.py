@@ -14,7 +14,7 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from lipwright.app.window import MainWindow, application
-from lipwright.app.window.timeline import speaker
+from lipwright.app.window.timeline import audio_output
 from lipwright.app.window.worker import Worker
 
 LENGTHS = {"a 10 s line": 10, "an hour": 3600}
@@ -83,7 +83,7 @@ def window(qapp, model, sample):
     add_line(window, sample)
     settle(window)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(speaker.Speaker, "play", lambda _, playback: playback.fall_silent())
+        patch.setattr(audio_output.Speaker, "play", lambda _, playback: playback.fall_silent())
         yield window
     window.document.saved = window.document.project
     window.close()

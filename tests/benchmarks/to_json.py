@@ -9,7 +9,7 @@ from pathlib import Path
 
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.jobs.runner import Studio
 
 model, output = sys.argv[1:]
 studio = Studio()

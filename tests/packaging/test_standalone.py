@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 from standalone import contents, desktop, launcher, notices
 
-from lipwright.engine import child
 from lipwright.engine.live import microphone_process
+from lipwright.engine.system import child_process
 
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="is about Linux's desktop and loader")
 
@@ -24,7 +24,7 @@ def test_the_launcher_stands_in_for_python_when_a_child_is_started(monkeypatch, 
     (tmp_path / "sounddevice.py").write_text("query_devices = list")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), os.pathsep)
     monkeypatch.setattr(sys, "executable", str(app))
-    answer, _ = child.start(microphone_process, '["Headset", null]').communicate(timeout=60)
+    answer, _ = child_process.start(microphone_process, '["Headset", null]').communicate(timeout=60)
     assert "No microphone" in json.loads(answer)["problem"]
 
 

@@ -11,7 +11,7 @@ from lipwright.assets import ASSETS, SAMPLE_LINE
 from lipwright.engine import Draw, load_project, save_project
 from lipwright.engine.direction import CONTROLS, EMOTIONS, GESTURES, LAYERS, Correction, Gesture, Key, Pin, presets
 from lipwright.engine.face.channels import COLUMN
-from lipwright.engine.layers.generated import CURVES
+from lipwright.engine.layers.variant_curves import CURVES
 from lipwright.engine.models.styling.choice import shares
 from lipwright.engine.models.styling.file import OwnStyle
 from lipwright.engine.project import Audio, Doubt, Marker, Media, Word

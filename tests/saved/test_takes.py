@@ -12,7 +12,7 @@ from lipwright.engine import animate, read_take
 from lipwright.engine.jobs.batch import Batch
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.studio import Studio
+from lipwright.engine.jobs.runner import Studio
 
 HERE = Path(__file__).parent
 

@@ -15,11 +15,11 @@ import torch
 from lipwright.engine import Draw, Performer, load_puppet, load_recording, load_style
 from lipwright.engine.emotion.classifier import EmotionClassifier
 from lipwright.engine.face.take import Take
+from lipwright.engine.models.description import describe
 from lipwright.engine.models.diffusion.model import DiffusionModel
 from lipwright.engine.models.encoders.mel import LogMel
 from lipwright.engine.models.formant.autocorrelation import Autocorrelation
 from lipwright.engine.models.formant.model import FormantModel
-from lipwright.engine.models.styles import describe
 from lipwright.engine.models.styling.choice import parse_style, shares
 
 HERE = Path(__file__).parent
@@ -108,7 +108,7 @@ def test_a_dubbing_network_draws_as_it_did(unpacked):
 
 def test_a_portrait_painter_paints_as_it_did(unpacked):
     pytest.importorskip("cv2")
-    from lipwright.engine.video.portrait.painter import Painter
+    from lipwright.engine.video.portrait.network import Painter
 
     painter = Painter.load(unpacked("portrait-1"))
     seen = painter.see(wave(1, 3, 16, 16))

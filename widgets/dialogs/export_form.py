@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QForm
 
 from ...engine.formats.options import PICTURE_SIDES, PRESETS, UNITS, UP_AXES, ExportOptions
 from ...engine.formats.table import FORMATS, Format
-from ...engine.timecode import Timebase
-from ...engine.timing import frame_count, parse_rate
+from ...engine.timing.rates import frame_count, parse_rate
+from ...engine.timing.timecode import Timebase
 from ..parts import Choice, Text, boxed, row
 from ..rates import RATES, rate_text
 

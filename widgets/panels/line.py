@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolic
 from ...engine.project import Line, Project
 from ...engine.project.line import LONGEST_HANDLE
 from ...engine.project.media import State
-from ...engine.timecode import Timebase, can_drop
+from ...engine.timing.timecode import Timebase, can_drop
 from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, check_box, column, plain_tip, row, scrolling
 from ..rates import RateChoice
 from ..slider import Number

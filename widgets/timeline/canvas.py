@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from ..parts import plain_tip
 from .axis import GUTTER
+from .lane import Grip, Pointer, Requests, Track
 from .scene import Scene
 from .stack import Stack
-from .track import Grip, Pointer, Requests, Track
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 EDGE_SPEED = 0.25

@@ -9,7 +9,7 @@ from ...engine.direction import CONTROLS, Direction, Layer, control
 from ...engine.direction.controls import HAND_EDITS
 from ...engine.face.channels import GAZE, HEAD, MOUTH, SHAPES, UPPER_FACE, VISEMES
 from ..parts import STRETCH, Choice, button, column
-from .track import offer
+from .lane import offer
 
 CHANNEL_GROUPS = {
     "Jaw and tongue": [name for name in MOUTH if not name.startswith("mouth")],

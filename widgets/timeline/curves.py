@@ -20,7 +20,7 @@ from .axis import GUTTER, Span
 from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, tint
 from .items import LEAST_SPACING
 from .keys import reading
-from .track import EASES, REACH, Grip, PlotTrack, Pointer, Requests, offer
+from .lane import EASES, REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 PADDING = 9
 SHAPE = {"add": "circle", "override": "square"}

@@ -13,7 +13,7 @@ from ...engine.project import Line
 from ..theme import COLORS
 from .drawing import GREEN, VIOLET, draw_shape
 from .items import Item, ItemTrack
-from .track import Grip, Pointer, offer
+from .lane import Grip, Pointer, offer
 
 STRENGTHS = (0.25, 0.5, 0.75, 1, 1.5, 2)
 PIXELS_TO_FULL_STRENGTH = 80

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QMenu
 from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import draw_block, draw_shape, draw_text, draw_ticks, tint
-from .track import REACH, Grip, Pointer, Requests, Track, offer
+from .lane import REACH, Grip, Pointer, Requests, Track, offer
 
 if TYPE_CHECKING:
     from ...engine.project import Line

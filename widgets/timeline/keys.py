@@ -19,7 +19,7 @@ from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import polygon, tint
 from .items import Item, ItemTrack
-from .track import EASES, Pointer, Requests, offer
+from .lane import EASES, Pointer, Requests, offer
 
 Address = tuple[str, Layer]
 """A curve's name and layer."""

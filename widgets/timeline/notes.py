@@ -10,7 +10,7 @@ from ...engine.project import Line
 from ...engine.project.marks import Doubt, Marker
 from ..theme import COLORS
 from .items import Item, ItemTrack
-from .track import Pointer, offer
+from .lane import Pointer, offer
 
 
 class MarkerTrack(ItemTrack):

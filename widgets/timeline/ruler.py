@@ -8,11 +8,11 @@ import numpy as np
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from ...engine.timecode import DAY, Timebase
+from ...engine.timing.timecode import DAY, Timebase
 from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import draw_text, draw_ticks
-from .track import Grip, Pointer, Track
+from .lane import Grip, Pointer, Track
 
 ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600)
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ...engine.timing import frame_count
+from ...engine.timing.rates import frame_count
 from .axis import Axis, Span
 
 if TYPE_CHECKING:
-    from ...engine.layers.generated import Generated
     from ...engine.layers.performance import Performance
+    from ...engine.layers.variant_curves import Generated
     from ...engine.project import Line
-    from ...engine.timecode import Timebase
+    from ...engine.timing.timecode import Timebase
     from .waveform import Waveform
 
 

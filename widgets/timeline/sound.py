@@ -15,7 +15,7 @@ from ..parts import counted
 from ..theme import COLORS
 from .axis import GUTTER, Span
 from .drawing import polygon, tint
-from .track import REACH, Grip, PlotTrack, Pointer, Requests, offer
+from .lane import REACH, Grip, PlotTrack, Pointer, Requests, offer
 
 TAB = 13
 """The height of the grips: the handles' at the top, and the trim's at the bottom."""

@@ -16,7 +16,7 @@ from ..theme import COLORS
 from .axis import GUTTER, Span
 from .drawing import GREEN, ROSE, draw_block, draw_indexed, draw_text, tint
 from .items import Item, ItemTrack
-from .track import Grip, Pointer, offer
+from .lane import Grip, Pointer, offer
 
 SOUNDS = {
     "sil": "at rest", "PP": "p, b, m", "FF": "f, v", "TH": "th", "DD": "t, d", "kk": "k, g", "CH": "ch, j, sh",

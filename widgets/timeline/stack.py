@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QGraphicsWidget
 from ..theme import COLORS
 from .axis import GUTTER, Axis, Span
 from .drawing import draw_text, still_box, tint
+from .lane import PlotTrack, Track
 from .scene import Scene
-from .track import PlotTrack, Track
 
 MARGIN = 10
 """The pixels left free at each end of a line, so that the playhead and the grips show there."""

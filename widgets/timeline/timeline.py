@@ -15,12 +15,12 @@ from .curve_picker import CurvePicker
 from .curves import CurveTrack
 from .events import BlinkTrack, GestureTrack, PinTrack
 from .keys import EmotionTrack, KeyTrack
+from .lane import Requests, Track
 from .notes import DoubtTrack, MarkerTrack
 from .ruler import Ruler
 from .scene import Scene
 from .sound import SoundTrack
 from .speech import VisemeTrack, WordTrack
-from .track import Requests, Track
 
 NAME_WIDTH = 180
 

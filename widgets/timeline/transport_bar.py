@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QFont, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QToolButton, QWidget, QWidgetAction
 
-from ...engine.timecode import Timebase
+from ...engine.timing.timecode import Timebase
 from ..parts import STRETCH, Text, counted, icon_button, row
 from ..rates import RateChoice
 from ..theme import icon

@@ -10,7 +10,7 @@ from typing import Self
 
 from tqdm import tqdm
 
-from ....engine.log import LOG, CallbackHandler
+from ....engine.system.log import LOG, CallbackHandler
 
 LOG_EVERY = 10
 """Seconds between lines of progress, where they go to a log."""

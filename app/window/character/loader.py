@@ -14,9 +14,9 @@ from PySide6.QtCore import QObject, Signal
 from ....assets import DEFAULT_HEAD
 from ....engine.errors import LipwrightError, explain
 from ....engine.face.mapping import Mapping
-from ....engine.files import is_one_of
 from ....engine.progress import Progress
 from ....engine.project import Media
+from ....engine.system.files import is_one_of
 from ..shell import Shell
 from ..worker import Worker
 

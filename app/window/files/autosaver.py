@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from ....engine.project.keeper import Keeper
+from ....engine.project.store import Keeper
 from ....widgets.work_queue import WorkQueue
 from ..shell import Shell
 from ..worker import Worker

@@ -14,7 +14,7 @@ from ..character.loader import CharacterLoader
 from ..lines.audio_files import AudioFiles
 from ..shell import Shell
 from ..worker import Worker
-from .filer import Filer
+from .project_controller import Filer
 
 
 class Kind(Enum):

@@ -13,7 +13,7 @@ from ....engine.progress import Progress
 from ....engine.project import Audio, Line, Media, Project
 from ....widgets.dialogs.files import AUDIO, documents, pick_file
 from ....widgets.parts import ask, counted
-from ..acting.model import Model
+from ..performance.model_cache import Model
 from ..shell import Shell
 from ..worker import Worker
 from .audio_files import AudioFiles

@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject
 from ....engine.progress import Progress
 from ....engine.project import Line, Project, Word
 from ....widgets.panels.line import TranscriptField
-from ..acting.model import Model
-from ..acting.take_maker import TakeMaker
+from ..performance.model_cache import Model
+from ..performance.take_generator import TakeMaker
 from ..shell import Shell
 from ..worker import Worker
 

@@ -12,12 +12,12 @@ from ....engine.live import RATE
 from ....engine.live.microphone import Microphone, inputs
 from ....engine.progress import Progress
 from ....widgets.live_bar import LiveBar
-from ..acting.model import LOADING, Model
-from ..acting.take_maker import TakeMaker
 from ..lines.audio_files import AudioFiles
+from ..performance.model_cache import LOADING, Model
+from ..performance.take_generator import TakeMaker
 from ..shell import Shell
 from ..worker import Worker
-from .recordist import Recordist
+from .recording import Recordist
 
 if TYPE_CHECKING:
     from ....engine.live.session import Session

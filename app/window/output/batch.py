@@ -17,10 +17,10 @@ from ....engine.models.styling.choice import title
 from ....engine.progress import Progress
 from ....widgets.dialogs.batch import BatchDialog
 from ....widgets.parts import ask, counted
-from ..acting.model import Model
-from ..acting.take_maker import TakeMaker
+from ..performance.model_cache import Model
+from ..performance.take_generator import TakeMaker
 from ..shell import Shell
-from .writer import writer_for
+from .writing import writer_for
 
 if TYPE_CHECKING:
     from ....engine.models.performer import Performer
@@ -115,7 +115,7 @@ class BatchExport(QObject):
 
     def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:
         from ....engine.jobs.batch import Batch
-        from ....engine.jobs.studio import Studio, load_performer
+        from ....engine.jobs.runner import Studio, load_performer
 
         def lend(wanted: Options, progress: Progress) -> Performer:
             """The window's model, unless a sheet asks for another, or the window has gone on to another."""

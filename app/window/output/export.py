@@ -20,8 +20,7 @@ from ....widgets.theme import COLORS, icon
 from ..character.loader import CharacterLoader
 from ..shell import Shell
 from ..worker import Worker
-from .replacing import replacing_question
-from .writer import writer_for
+from .writing import replacing_question, writer_for
 
 if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet

@@ -13,8 +13,8 @@ from ....widgets.timeline import Scene, Timeline
 from ....widgets.timeline.axis import Span
 from ....widgets.timeline.transport_bar import TransportBar
 from ..shell import Shell
+from .audio_output import PORTAUDIO
 from .menus import TimelineMenus
-from .speaker import PORTAUDIO
 from .transport import Transport
 
 

@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ..document import Document
+from .audio_output import Speaker
 from .playback import Course, Playback, Source
-from .speaker import Speaker
 
 TICK_MS = 5
 FASTEST = 8

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ...face.account import listed
 from ...face.character import Character, InBetween, Joint, Mesh, world_matrices
+from ...face.mapping_summary import listed
 from .. import assembly, limits
 from ..folder import Folder
 from . import geometry, graph, transforms

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...audio.soundtrack import Soundtrack
 from ...face.take import Animation
 from ...progress import Progress
-from ...soundtrack import Soundtrack
-from ...timecode import Timebase
-from ...timing import frame_times
+from ...timing.rates import frame_times
+from ...timing.timecode import Timebase
 from ..options import UNITS, ExportOptions
 from .staging import Staging, stem_of
 

@@ -11,8 +11,8 @@ from ...face import visemes
 from ...face.channels import COLUMN, FULL_GAZE, SHAPES, VISEMES
 from ...face.reference import gap_terms
 from ...face.take import Take
-from ...log import LOG
-from ...timecode import DAY
+from ...system.log import LOG
+from ...timing.timecode import DAY
 
 LARGEST_FILE = 300_000_000
 MOST_FRAMES = 2_000_000

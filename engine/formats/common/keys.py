@@ -6,12 +6,12 @@ from typing import Self
 
 import numpy as np
 
+from ...direction.key_reduction import thin
 from ...face.channels import FULL_GAZE, MOUTH, VISEMES
 from ...face.poses import Poses
 from ...face.reference import lip_gap
 from ...face.sampling import CLOSURE, sample
 from ...face.skeleton import JAWS
-from ...thinning import thin
 from .clip import Clip
 
 

@@ -9,7 +9,7 @@ from ...characters.assembly import unique
 from ...face import quaternions
 from ...face.character import Character, Joint, Material, Mesh, Shape, world_matrices
 from ...face.poses import Poses
-from .kept import kept_with_first_argument
+from .caching import kept_with_first_argument
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...errors import LipwrightError
-from ...files import has_content
+from ...system.files import has_content
 
 SIGNATURE = "Written by Lipwright"
 BLANK = "00000000"

@@ -11,9 +11,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...dictionary import dictionary
+from ...alignment.dictionary import dictionary
 from ...errors import LipwrightError
-from ...log import LOG
+from ...system.log import LOG
 from . import workbook
 
 EXTENSIONS = (*workbook.EXTENSIONS, ".csv", ".tsv", ".txt")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from ...errors import LipwrightError
-from ...files import flush, move
+from ...system.files import flush, move
 from .drafts import draft_folder, in_use
 from .signature import is_checksum_file, is_edited, is_ours
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...characters.assembly import unique
 from ...face.character import Material
-from ...files import flush
+from ...system.files import flush
 from .clip import Clip
 from .signature import PLACEHOLDER, sign
 from .textures import plain_name, save_texture

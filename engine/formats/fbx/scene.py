@@ -7,8 +7,8 @@ import numpy as np
 
 from ...errors import LipwrightError
 from ...face.character import Material, Shape
+from ..common.caching import kept_with_first_argument
 from ..common.clip import Clip
-from ..common.kept import kept_with_first_argument
 from ..common.keys import Keys
 from ..common.rig import Rig, Surface
 from . import records

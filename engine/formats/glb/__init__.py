@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ...face.character import Character
-from ...files import replacing
+from ...system.files import replacing
 from ..common.clip import Clip
 from ..common.signature import PLACEHOLDER
 from . import original, scene

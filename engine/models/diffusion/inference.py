@@ -9,13 +9,13 @@ import torch
 from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
-from ...chance import Chance
+from ...layers.noise import Chance
 from ...progress import Progress
-from ..cores import side_by_side
 from ..draw import Draw
 from ..frames import WINDOW, near_speech, windows
-from ..model import Held
+from ..parallel import side_by_side
 from ..phones import PHONES
+from ..speech_model import Held
 from .sampler import sample
 from .steps import checked_steps
 

@@ -8,17 +8,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...chance import Chance
 from ...face.channels import VISEMES
+from ...layers.noise import Chance
 from ...progress import Progress
+from ..description import Description
 from ..draw import Draw
-from ..encoders.kinds import ENCODER_KINDS
 from ..encoders.pretrained import Pretrained
+from ..encoders.table import ENCODER_KINDS
 from ..frames import WINDOW, averaged, windows
-from ..model import FrontEnd, Held, Model
 from ..onnx import Function, load_graph
 from ..phones import PHONES, PHONES_TO_VISEMES
-from ..styles import Description
+from ..speech_model import FrontEnd, Held, Model
 from ..transformer import Transformer
 from ..weights import read_weights
 from .inference import Denoising, sample_weights

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from ..model import Held
+from ..speech_model import Held
 from .steps import FULL_SCHEDULE
 
 CROWDING = 2.4

@@ -9,15 +9,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ...chance import Chance
 from ...face.channels import COLUMN, SHAPES
+from ...layers.noise import Chance
 from ...progress import Progress, silently
-from ..cores import side_by_side
+from ..description import Description, Style
 from ..draw import Draw
 from ..frames import FRAME_RATE, near_speech, windows
-from ..model import FrontEnd, Held, Model
+from ..parallel import side_by_side
 from ..phones import PHONES
-from ..styles import Description, Style
+from ..speech_model import FrontEnd, Held, Model
 from ..weights import read_weights
 from .autocorrelation import COLUMNS_IN_FRAME, LAGS, Autocorrelation
 

@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from ...audio import SAMPLE_RATE
 from ...errors import LipwrightError
 from ...face.channels import SHAPES
-from ...files import replacing
+from ...system.files import replacing
 
 EXTENSION = ".style"
 FORMAT = "lipwright-style"

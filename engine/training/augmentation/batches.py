@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ...models.encoders.loudness import levelled
-from ...models.model import Features
+from ...models.speech_model import Features
 from ..corpus.dataset import TICK, TICKS, Dataset, Labels
 from .corrupt import at_unit_power, corrupted, noise, tones
 from .cries import cries

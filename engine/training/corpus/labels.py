@@ -12,8 +12,8 @@ from ...audio.recording import load_recording
 from ...capture.solver import solve
 from ...capture.tracker import Sightings, find_face
 from ...face.take import Take
-from ...files import replacing
 from ...progress import Progress, silently
+from ...system.files import replacing
 from .phones import Phone, align
 from .sources import Source
 

@@ -8,8 +8,8 @@ from typing import Self
 import msgspec
 import numpy as np
 
-from ...files import replacing
 from ...models.frames import HOP
+from ...system.files import replacing
 
 
 class Entry(msgspec.Struct, frozen=True):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...emotion.classifier import CLASSES, EmotionClassifier, kernel, standardised
-from ...emotion.cues import cues_of
+from ...emotion.features import cues_of
 from ...emotion.phrases import TICK, phrases
 from ...errors import LipwrightError
 from ...progress import Progress, silently

@@ -25,7 +25,7 @@ from ...models.generation import generate
 from ...models.performer import Performer
 from ...models.speech import Speech
 from ...progress import Progress, silently
-from ...timing import frame_count
+from ...timing.rates import frame_count
 from ..corpus.labels import phones_of, tracks_of
 from ..corpus.phones import Phone
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources

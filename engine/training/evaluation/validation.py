@@ -8,7 +8,7 @@ import torch
 from ...audio.recording import Recording
 from ...models.draw import Draw
 from ...models.inference import Inference
-from ...models.model import Model
+from ...models.speech_model import Model
 from . import measures, references
 from .measures import Mouth
 

@@ -10,9 +10,9 @@ from ...audio.recording import Recording
 from ...direction import EMOTIONS, Direction
 from ...face.channels import SHAPES, columns
 from ...layers.eyes import LOOKS
-from ...layers.generated import Generated
 from ...layers.performance import Performance
 from ...layers.prosody import Prosody
+from ...layers.variant_curves import Generated
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE
 from ...models.inference import Inference

@@ -6,10 +6,10 @@ import torch
 from scipy.cluster.hierarchy import leaves_list, linkage
 from torch import Tensor
 
+from ...models.description import Style
 from ...models.devices import choose_device
 from ...models.formant.model import FormantModel
 from ...models.performer import Performer
-from ...models.styles import Style
 from ...progress import Progress
 from ..augmentation.batches import SHARES
 from ..corpus.dataset import TICKS, Dataset

@@ -14,7 +14,7 @@ from ...models.diffusion.motion import MOTION
 from ...models.diffusion.sampler import noised, signal_at
 from ...models.diffusion.steps import FULL_SCHEDULE
 from ...models.frames import averaged, widened
-from ...models.model import Features
+from ...models.speech_model import Features
 from ..augmentation.batches import batches
 from ..augmentation.random import chance, wander
 from ..corpus.dataset import Dataset, Labels, on_device

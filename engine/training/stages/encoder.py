@@ -10,8 +10,8 @@ from torch.optim import AdamW, Optimizer
 from ...models.diffusion.model import EFFORT, DiffusionModel
 from ...models.encoders.whisper import WhisperStudent
 from ...models.frames import widened
-from ...models.model import Features
 from ...models.phones import SHUT_PHONES
+from ...models.speech_model import Features
 from ..augmentation.batches import batches
 from ..augmentation.distort import distorted
 from ..config import Config

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from ...face import reference
 from ...models.diffusion.motion import lip_effects
-from ...models.model import Model
+from ...models.speech_model import Model
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, VOWELS, is_among
 
 COSTS = {

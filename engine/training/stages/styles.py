@@ -6,8 +6,8 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
+from ...models.description import Style
 from ...models.phones import PHONES_TO_VISEMES
-from ...models.styles import Style
 from ..corpus.dataset import Dataset, on_device
 from ..corpus.sources import SUBJECTS
 from ..teacher.motion import WIDTH_CHANNELS

@@ -6,13 +6,13 @@ from numpy.lib.format import open_memmap
 from torch import Tensor
 from torch.nn import functional
 
-from ...files import replacing
-from ...models.cores import side_by_side
 from ...models.encoders.loudness import levelled
 from ...models.frames import HOP
 from ...models.onnx import Function
+from ...models.parallel import side_by_side
 from ...models.speech import MARGIN
 from ...progress import Progress
+from ...system.files import replacing
 from ..corpus.store import Entry, Store
 from .encoders import ENCODERS, encode_clip
 

@@ -9,12 +9,12 @@ import torch
 from numpy.lib.format import open_memmap
 
 from ...face.channels import SHAPES
-from ...files import replacing
 from ...models.diffusion.motion import motion_to_weights
 from ...models.encoders.loudness import levelled
 from ...models.frames import FRAME_RATE
 from ...models.phones import PHONES
 from ...progress import Progress
+from ...system.files import replacing
 from ..config import Config
 from ..corpus.dataset import RECORD, TICKS, UNKNOWN, Dataset, at_ticks, ticks_of
 from ..corpus.labels import phones_of, tracks_of

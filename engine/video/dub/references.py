@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .trail import Sight
+from .face_track import Sight
 
 REFERENCES = 5
 BANK = 24

@@ -16,16 +16,16 @@ import torch
 from ...capture.faces import follow
 from ...capture.footage import Footage
 from ...errors import LipwrightError
-from ...models.cores import side_by_side
 from ...models.devices import choose_device
+from ...models.parallel import side_by_side
 from ...progress import Progress, silently
 from ..drive import Drive
+from .face_track import STUDIED, Sight, Trail
+from .inpainter import Painter
 from .mouth import Mouth, asked_measures
 from .network import SHIPPED, WINDOW, WINDOW_RATE, Network
-from .painter import Painter
 from .references import Mouths, covering, cut_out, traits
-from .stand_ins import stand_ins
-from .trail import STUDIED, Sight, Trail
+from .synthetic_references import stand_ins
 
 LEAST_STUDY = 20
 """Seconds of footage that are searched for references, however short the speech."""
@@ -90,8 +90,8 @@ class Dubbing:
     def adapted(self, steps: int = ADAPTING_STEPS, progress: Progress = silently) -> "Dubbing":
         """A copy whose network has been tuned on this footage."""
         from ...training.fit import fit
-        from .training.examples import Person
-        from .training.lessons import Adapting
+        from ...training.video.dub.examples import Person
+        from ...training.video.dub.stages import Adapting
 
         numbers = range(self.trail.studied[0], len(self.trail), max(round(self.rate / WINDOW_RATE), 1))[:STUDIED]
         frames = self._seen(numbers, "Reading the mouth", progress)

@@ -19,7 +19,7 @@ from ...formats.common.movie import Colours
 from ...models.devices import choose_device
 from ...progress import Progress, silently
 from ..drive import Drive
-from .painter import SHIPPED, Painter, as_tensor, coefficients
+from .network import SHIPPED, Painter, as_tensor, coefficients
 from .photograph import read_photograph
 from .sketch import VIEW, Sketcher, Stance, view_of
 

@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from lipwright.app.window import MainWindow, application
-from lipwright.app.window.acting.model import Model
+from lipwright.app.window.performance.model_cache import Model
 from lipwright.app.window.worker import Worker
 from lipwright.widgets.slider import KNOB
 

@@ -12,7 +12,7 @@ from lipwright.engine.direction import CONTROLS, GESTURES, Correction, Gesture
 from lipwright.engine.layers.idle import enliven
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Marker, Media, Project
-from lipwright.engine.project.keeper import Keeper
+from lipwright.engine.project.store import Keeper
 
 KEYABLE = [name for name, control in CONTROLS.items() if control.keyable]
 

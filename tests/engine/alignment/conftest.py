@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lipwright.engine.alignment.sounds import dictionary
+from lipwright.engine.alignment.pronunciation import dictionary
 from lipwright.engine.models.phones import PHONES
 
 

@@ -10,8 +10,8 @@ from lipwright.engine.direction import Correction, Curve, Direction, Gesture, Ke
 from lipwright.engine.direction.borrow import with_expression_of, with_head_of
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD
-from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.variant_curves import Generated
 
 BUSY = (
     Direction()

@@ -11,13 +11,13 @@ from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.direction import Curve, Key
 from lipwright.engine.emotion import proposal
 from lipwright.engine.emotion.classifier import CLASSES, EmotionClassifier
-from lipwright.engine.emotion.cues import cues_of
+from lipwright.engine.emotion.features import cues_of
 from lipwright.engine.emotion.phrases import LONGEST, TICKS, phrases
 from lipwright.engine.emotion.proposal import EmotionSpan, curves_of, score_phrases
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.studio import Studio
-from lipwright.engine.layers.generated import Generated
+from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.layers.variant_curves import Generated
 from lipwright.engine.progress import silently
 from lipwright.engine.training.emotion.channels import ACTED_ROOM, Channel, anywhere
 from lipwright.engine.training.emotion.corpus import CALM, corpora, read_clips

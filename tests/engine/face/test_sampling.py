@@ -9,7 +9,7 @@ from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.sampling import sample
 from lipwright.engine.face.take import Take
-from lipwright.engine.timing import frame_count, frame_times
+from lipwright.engine.timing.rates import frame_count, frame_times
 
 RATES = st.sampled_from([12, 15, Fraction(24000, 1001), 24, 25, Fraction(30000, 1001), 30, 48, 50, 60]).map(Fraction)
 

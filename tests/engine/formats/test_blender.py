@@ -10,7 +10,7 @@ import pytest
 from scipy.spatial import KDTree
 
 from lipwright.engine.formats import UNITS, ExportOptions, export, format_of
-from lipwright.engine.timing import frame_count
+from lipwright.engine.timing.rates import frame_count
 
 NTSC = Fraction(30000, 1001)
 TOLERANCE = 0.05e-3

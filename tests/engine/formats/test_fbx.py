@@ -14,7 +14,7 @@ from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.formats.fbx import records
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND, ticks
 from lipwright.engine.formats.fbx.skeleton import euler_angles
-from lipwright.engine.timing import NTSC_RATES
+from lipwright.engine.timing.rates import NTSC_RATES
 
 NTSC = Fraction(30000, 1001)
 

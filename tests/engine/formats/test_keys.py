@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from lipwright.engine.characters.fbx import nodes
+from lipwright.engine.direction.key_reduction import STRETCH, thin
 from lipwright.engine.face.poses import Poses
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.formats.common.keys import closures
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
-from lipwright.engine.thinning import STRETCH, thin
 
 NOTHING = np.zeros(0, int)
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine import ExportOptions, LipwrightError, Take, export, read_take
 from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
-from lipwright.engine.timing import parse_rate
+from lipwright.engine.timing.rates import parse_rate
 
 
 def table(path):

@@ -13,15 +13,15 @@ from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine import LipwrightError, load_puppet, read_take
 from lipwright.engine.formats import take
 from lipwright.engine.formats.common.staging import Staging
-from lipwright.engine.jobs import studio
+from lipwright.engine.jobs import runner
 from lipwright.engine.jobs.batch import Batch
 from lipwright.engine.jobs.folder import folder_lines
 from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.receipts import Receipts
 from lipwright.engine.jobs.report import Report
+from lipwright.engine.jobs.runner import Studio
 from lipwright.engine.jobs.shard import Shard
-from lipwright.engine.jobs.studio import Studio
-from lipwright.engine.models.styles import model_file
+from lipwright.engine.models.description import model_file
 from lipwright.engine.progress import CancelledError, silently
 
 default_head = cache(load_puppet)
@@ -58,7 +58,7 @@ class Rehearsal:
 
 @pytest.fixture
 def batch(tmp_path, record, make_talking_take, monkeypatch):
-    monkeypatch.setattr(studio, "load_puppet", lambda *files: load_puppet(*files) if any(files) else default_head())
+    monkeypatch.setattr(runner, "load_puppet", lambda *files: load_puppet(*files) if any(files) else default_head())
     for name in "abc":
         record(f"in/{name}.wav")
     return Rehearsal(tmp_path, make_talking_take)
@@ -137,7 +137,7 @@ def test_an_edited_frame_is_kept_too_while_a_lost_one_is_made_again(batch):
 def test_an_export_that_fails_leaves_the_earlier_one_finished(batch, monkeypatch):
     batch.run()
     with monkeypatch.context() as patch:
-        patch.setattr(studio, "export", Mock(side_effect=OSError("The disk is full")))
+        patch.setattr(runner, "export", Mock(side_effect=OSError("The disk is full")))
         assert batch.run(Options(seed=1)) == "failed failed failed"
     assert batch.run() == "skipped skipped skipped"
 

@@ -16,8 +16,8 @@ from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.sampling import sample
 from lipwright.engine.formats import export, read_take
 from lipwright.engine.layers.eyes import LOOKS
-from lipwright.engine.layers.generated import Generated
 from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.variant_curves import Generated
 
 PLAIN = Direction()
 LIDS = tuple(name for name in SHAPES if name.startswith(("eyeBlink", "eyeWide", "eyeSquint")))

@@ -14,7 +14,7 @@ from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
 from lipwright.engine.live.follower import DELAY, Follower
 from lipwright.engine.live.plan import REEL, Plan
-from lipwright.engine.live.slides import keyed
+from lipwright.engine.live.slider_keys import keyed
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
 

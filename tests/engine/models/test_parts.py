@@ -12,15 +12,15 @@ from hypothesis import strategies as st
 from safetensors.numpy import save_file
 
 from lipwright.engine.errors import LipwrightError
-from lipwright.engine.models.cores import side_by_side
+from lipwright.engine.models.description import styles
 from lipwright.engine.models.diffusion.sampler import sample
 from lipwright.engine.models.encoders.convolutional import Convolutional
 from lipwright.engine.models.encoders.hub import download
 from lipwright.engine.models.encoders.mel import BANDS
 from lipwright.engine.models.encoders.wav2vec2 import CHECKPOINT, FINGERPRINT, wav2vec2_weights
 from lipwright.engine.models.frames import windows
-from lipwright.engine.models.model import Held
-from lipwright.engine.models.styles import styles
+from lipwright.engine.models.parallel import side_by_side
+from lipwright.engine.models.speech_model import Held
 from lipwright.engine.models.transformer import Transformer
 from lipwright.engine.progress import CancelledError, silently
 

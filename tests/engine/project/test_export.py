@@ -19,18 +19,18 @@ from lipwright.engine.characters.fbx.nodes import parse
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import FORMATS
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
-from lipwright.engine.jobs import studio
+from lipwright.engine.jobs import runner
 from lipwright.engine.jobs.projects import file_names
 from lipwright.engine.project import Media, Project
-from lipwright.engine.timecode import recorded_at
-from lipwright.engine.timing import frame_count
+from lipwright.engine.timing.rates import frame_count
+from lipwright.engine.timing.timecode import recorded_at
 
 
 @pytest.fixture(autouse=True)
 def head_loaded_once(head, monkeypatch):
-    real = studio.load_puppet
+    real = runner.load_puppet
     monkeypatch.setattr(
-        studio, "load_puppet", lambda file, mapping: real(file) if file else Puppet(head.character, mapping)
+        runner, "load_puppet", lambda file, mapping: real(file) if file else Puppet(head.character, mapping)
     )
 
 

@@ -16,7 +16,7 @@ from lipwright.engine import Draw, LipwrightError, load_project, save_project
 from lipwright.engine.direction import EMOTIONS, GESTURES, Gesture
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.project import Marker, Media, Project, file, records
-from lipwright.engine.project.keeper import Keeper
+from lipwright.engine.project.store import Keeper
 
 
 def manifest(path):

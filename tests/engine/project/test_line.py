@@ -11,7 +11,7 @@ from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.project import Marker, Project
-from lipwright.engine.timing import frame_count
+from lipwright.engine.timing.rates import frame_count
 
 RATES = st.sampled_from([Fraction(24_000, 1001), Fraction(24), Fraction(25), Fraction(30_000, 1001), Fraction(60)])
 

@@ -26,14 +26,14 @@ from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats.common.movie import write_movie
+from lipwright.engine.training.video.dub import stages
+from lipwright.engine.training.video.dub.critics import Perception, SyncExpert
+from lipwright.engine.training.video.dub.examples import Person, batch
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.dub import Dubbing
 from lipwright.engine.video.dub.network import AdaAT, Design, Network
 from lipwright.engine.video.dub.references import Mouths, covering, cut_out, nearest
 from lipwright.engine.video.dub.subject import back_and_forth
-from lipwright.engine.video.dub.training import lessons
-from lipwright.engine.video.dub.training.critics import Perception, SyncExpert
-from lipwright.engine.video.dub.training.examples import Person, batch
 from lipwright.engine.video.mesh import LIPS, OUTLINE, shape_offsets, typical_face
 
 RATE = Fraction(25)
@@ -227,9 +227,9 @@ def test_the_network_cannot_see_the_filmed_mouth(person):
     assert (network(scene).mouth - network(other).mouth).abs().max() < 0.01
 
 
-@pytest.mark.parametrize("scale", lessons.COURSES)
+@pytest.mark.parametrize("scale", stages.COURSES)
 def test_every_loss_of_the_last_stage_reaches_every_weight(person, scale, tmp_path):
-    course = lessons.COURSES[scale]
+    course = stages.COURSES[scale]
     course = course._replace(stages=(course.stages[-1]._replace(width=32, clips=1),), critic_channels=4)
     resnet = {"conv1.weight": torch.randn(8, 3, 7, 7)} | {
         f"bn1.{name}": torch.ones(8) for name in ("weight", "bias", "running_mean", "running_var")
@@ -237,7 +237,7 @@ def test_every_loss_of_the_last_stage_reaches_every_weight(person, scale, tmp_pa
     network = Network(Design(32, 12, course.design.blocks))
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, 0, 0.1)
-    losses = lessons.Inpainting(network, course, [person], Perception(resnet, 0), SyncExpert())(network, 1)
+    losses = stages.Inpainting(network, course, [person], Perception(resnet, 0), SyncExpert())(network, 1)
     for name, loss in losses.items():
         gradients = torch.autograd.grad(loss, list(network.parameters()), retain_graph=True, allow_unused=True)
         assert [each is not None for each in gradients] == ["critic" not in name] * len(gradients), name

@@ -18,15 +18,15 @@ from lipwright.engine.capture.opencv import cv2
 from lipwright.engine.face.channels import HEAD, columns
 from lipwright.engine.face.take import Take
 from lipwright.engine.training.fit import fit
+from lipwright.engine.training.video.measures import retracked
+from lipwright.engine.training.video.portrait import examples, stages
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.mesh import EYES, LIPS, OUTLINE, typical_face
 from lipwright.engine.video.portrait import Portrait, subject
-from lipwright.engine.video.portrait.painter import Design, Painter
+from lipwright.engine.video.portrait.network import Design, Painter
 from lipwright.engine.video.portrait.sketch import Sketcher
 from lipwright.engine.video.portrait.subject import HEAD_RANGE, RATE, Animator, within_range
-from lipwright.engine.video.portrait.training import lessons, studies
 from lipwright.engine.video.rig import Placement, Rig
-from lipwright.engine.video.training.measures import retracked
 
 WALL, HAIR, SKIN, LIP, WHITE, IRIS = (40, 110, 200), (70, 40, 20), (215, 160, 130), (180, 90, 90), (250,) * 3, (0,) * 3
 TINY = Design(32, 2, (8, 16), 1)
@@ -222,11 +222,11 @@ def test_what_cannot_be_animated_is_refused_and_nothing_is_written(photograph, t
 def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
     jaws = np.abs(0.4 * np.sin(np.arange(6)))
     faces = np.array([face_at(60, 50, 0.4, jawOpen=jaw, headYaw=20 * jaw) for jaw in jaws])
-    clip = studies.Clip(None, held(6, jawOpen=jaws).values)
-    monkeypatch.setattr(studies, "filmed", lambda *_: ([cartoon(face, size=(120, 120)) for face in faces], faces))
-    monkeypatch.setattr(lessons, "HEAD_START", 1)
-    scale, painter, changed = lessons.Course(TINY, (3, 3, 3), 4, None, 0.01), Painter(TINY), {}
-    for stage in (lessons.HeadMotion, lessons.Expression, lessons.Time):
+    clip = examples.Clip(None, held(6, jawOpen=jaws).values)
+    monkeypatch.setattr(examples, "filmed", lambda *_: ([cartoon(face, size=(120, 120)) for face in faces], faces))
+    monkeypatch.setattr(stages, "HEAD_START", 1)
+    scale, painter, changed = stages.Course(TINY, (3, 3, 3), 4, None, 0.01), Painter(TINY), {}
+    for stage in (stages.HeadMotion, stages.Expression, stages.Time):
         before = {name: weights.clone() for name, weights in painter.named_parameters()}
         painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / "none.pt", lambda *_: None)
         moved = (name for name, weights in painter.named_parameters() if not torch.equal(weights, before[name]))
@@ -240,7 +240,7 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
 
 
 def test_the_papers_scale_fits_together():
-    design = lessons.COURSES["paper"].design
+    design = stages.COURSES["paper"].design
     with torch.device("meta"):
         painter, frames = Painter(design), torch.empty(1, 2, 8, design.size, design.size)
         seen = painter.see(frames[:, 0, :3])

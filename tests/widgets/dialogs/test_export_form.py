@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from lipwright.engine.formats import FORMATS, ExportOptions
-from lipwright.engine.timecode import Timebase
+from lipwright.engine.timing.timecode import Timebase
 from lipwright.widgets.dialogs.export import ExportDialog
 from lipwright.widgets.dialogs.export_form import ExportForm
 

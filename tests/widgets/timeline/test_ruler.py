@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipwright.engine.timecode import Timebase
-from lipwright.engine.timing import parse_rate
+from lipwright.engine.timing.rates import parse_rate
+from lipwright.engine.timing.timecode import Timebase
 from lipwright.widgets.timeline.ruler import numbered_ticks, timecode_ticks
 
 RATES = st.sampled_from(["23.976", "24", "25", "29.97", "30", "50", "59.94", "60"]).map(parse_rate)

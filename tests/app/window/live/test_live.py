@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from lipwright.app.window.live import recordist
-from lipwright.engine.live.unfinished import note_recording, take_cut_short
+from lipwright.app.window.live import recording
+from lipwright.engine.live.recovery import note_recording, take_cut_short
 from lipwright.widgets.dialogs.stream import StreamDialog
 
 JAW_OPEN, SMILE = 17, 23
@@ -15,7 +15,7 @@ JAW_OPEN, SMILE = 17, 23
 
 @pytest.fixture
 def live(window, monkeypatch, tmp_path):
-    monkeypatch.setattr(recordist, "documents", lambda: tmp_path)
+    monkeypatch.setattr(recording, "documents", lambda: tmp_path)
     monkeypatch.setattr(window.stage.viewport.renderer, "request", lambda shot: None)  # Drawing would starve the rest.
     yield window.live
     window.live.stop()

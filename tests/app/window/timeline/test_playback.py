@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from lipwright.app.window.timeline.audio_output import PORTAUDIO, Speaker
 from lipwright.app.window.timeline.playback import Course, Playback
-from lipwright.app.window.timeline.speaker import PORTAUDIO, Speaker
-from lipwright.engine.soundtrack import Soundtrack
+from lipwright.engine.audio.soundtrack import Soundtrack
 
 RATE, HOP = 16_000, 320
 TONE = np.sin(2 * np.pi * 137 * np.arange(4 * RATE) / RATE).astype(np.float32)

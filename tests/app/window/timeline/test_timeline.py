@@ -12,8 +12,8 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
+from lipwright.app.window.timeline.audio_output import Speaker
 from lipwright.app.window.timeline.dock import TimelineDock
-from lipwright.app.window.timeline.speaker import Speaker
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.layers.idle import enliven

@@ -1,0 +1,208 @@
+"""The project's file: new, open, save and recovery. Nothing here lets work go without asking."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, Signal
+
+from ....engine.jobs.projects import file_names
+from ....engine.progress import Progress
+from ....engine.project import EXTENSION, Project
+from ....engine.project.recovery import Recovery, abandoned
+from ....engine.project.relink import relinked
+from ....engine.project.store import ConflictError, Keeper
+from ....widgets.dialogs.files import documents, pick_destination, pick_files
+from ....widgets.parts import ask
+from ..shell import Shell
+from ..worker import Worker
+from .autosaver import Autosaver
+from .recent import Recent
+
+OPENING = "Open a project, recordings or a character"
+Then = Callable[[], object]
+
+
+class Opened(NamedTuple):
+    """With a keeper of its own, so that an opening that is abandoned leaves the window's as it was."""
+
+    keeper: Keeper
+    project: Project
+    saved: Project | None
+    held_elsewhere: bool = False
+    line_id: str | None = None
+
+
+def _nothing() -> None:
+    pass
+
+
+class Filer(QObject):
+    picked = Signal(list)
+    """The user has chosen files to open, of whatever kinds."""
+
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.opening, self.saving = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
+        self.autosaver = Autosaver(shell, self.saving.queue)
+        self._shell, self._document = shell, shell.document
+        self._after_saving: Then = _nothing
+
+        action = partial(shell.action, "File")
+        self.new_action = action("&New project", self.new, "Ctrl+N")
+        self.open_action = action("&Open…", self.pick, "Ctrl+O", "folder", OPENING, "Open")
+        self.recent = Recent(shell.settings, shell.menus["File"].addMenu("Open &recent"), self.open)
+        self.recover_action = action("Reco&ver unsaved work…", self.offer_recovery)
+        shell.menus["File"].addSeparator()
+        self.save_action = action("&Save", self.save, "Ctrl+S", "save", "Save the project")
+        self.save_as_action = action("Save &as…", self.save_as, "Ctrl+Shift+S")
+        shell.menus["File"].addSeparator()
+
+        self.saving.failed.connect(self._complain)
+        # A save may be cancelled too late, so what the file holds is no longer known.
+        self.saving.cancelled.connect(partial(setattr, self._document, "saved", None))
+        events = self._document.events
+        shell.follow(self._show_title, events.project, events.saved, events.path)
+
+    def new(self) -> None:
+        self.opening.drop()
+        self.leave(partial(self._begin, Opened(Keeper(), empty := Project(), empty)))
+
+    def pick(self) -> None:
+        start = self._document.folder or documents()
+        if paths := pick_files(self._shell, start, OPENING, f"Anything (*);;Lipwright projects (*{EXTENSION})"):
+            self.picked.emit(paths)
+
+    def open(self, path: Path, then: Then = _nothing) -> None:
+        self.leave(partial(self._load, f"Opening {path.name}", partial(_open, path), then))
+
+    def offer_recovery(self, otherwise: Then | None = None) -> None:
+        """Ask about the work of each window that was killed, the newest first."""
+        self.opening.start("", lambda _: abandoned(), partial(self._offer, otherwise))
+
+    def save(self, then: Then = _nothing) -> None:
+        if self._waits(partial(self.save, then)):
+            return
+        if self._document.path:
+            self._save(None, then)
+        else:
+            self.save_as(then)
+
+    def save_as(self, then: Then = _nothing) -> None:
+        if self._waits(partial(self.save_as, then)):
+            return
+        document = self._document
+        name = next(iter(file_names(document.project).values())) if document.folder and document.line else "Untitled"
+        start = document.path or (document.folder or documents()) / f"{name}{EXTENSION}"
+        if path := pick_destination(self._shell, start, "Save the project"):
+            named = path if path.suffix.lower() == EXTENSION else path.with_name(path.name + EXTENSION)
+            if named == path or not named.exists() or ask(self._shell, f"Replace {named.name}?", "Replace"):
+                self._save(named, then)
+
+    def leave(self, then: Then, given_up: Project | None = None) -> None:
+        """Go on once the project is saved, or the user has let it go. They are not asked again about `given_up`."""
+        if self._waits(partial(self.leave, then, given_up)):
+            return
+        self._document.commit()
+        if not self._document.modified or self._document.project is given_up:
+            then()
+            return
+        answer = ask(self._shell, f"Save the changes to {self._title}?", "Save", "Discard", safe=True)
+        if answer == "Save":
+            self.save(partial(self.leave, then))
+        elif answer:
+            then()
+
+    def set_aside(self) -> None:
+        """The window must close without asking, so leave any unsaved work for the next one to offer."""
+        self._document.commit()
+        self.autosaver.set_aside()
+
+    @property
+    def _title(self) -> str:
+        return self._document.path.stem if self._document.path else "Untitled"
+
+    def _waits(self, wish: Then) -> bool:
+        """Whether a save is under way. Nothing may overtake it, so the user's latest wish is met when it succeeds."""
+        if self.saving.busy:
+            self._after_saving = wish
+        return self.saving.busy
+
+    def _load(self, task: str, work: Callable[[Progress], Opened], then: Then) -> None:
+        """The project stays until the other has been read, so a file that is refused costs nothing."""
+        given_up = self._document.project
+        self.opening.start(task, work, lambda opened: self.leave(partial(self._begin, opened, then), given_up))
+
+    def _begin(self, opened: Opened, then: Then = _nothing) -> None:
+        self.autosaver.change_keeper(opened.keeper)
+        self._shell.notice.hide()
+        self._document.begin(opened.project, opened.saved, opened.keeper.path, opened.line_id)
+        if opened.keeper.path:
+            self.recent.add(opened.keeper.path)
+        if opened.held_elsewhere:
+            self._shell.notice.tell(f"{self._title} is open in another window too. Neither will save over the other.")
+        then()
+
+    def _save(self, path: Path | None, then: Then, overwrite: bool = False) -> None:
+        self._document.commit()
+        keeper, project = self.autosaver.keeper, self._document.project
+
+        def work(progress: Progress) -> str | None:
+            try:
+                keeper.save(project, path, overwrite, progress)
+            except ConflictError as conflict:
+                return str(conflict)
+            return None
+
+        def done(conflict: str | None) -> None:
+            if conflict:
+                self._resolve(conflict, self._after_saving)
+            elif keeper.path:
+                self._document.path, self._document.saved = keeper.path, project
+                self._shell.notice.withdraw("save")
+                self.recent.add(keeper.path)
+                self.autosaver.write()  # Saving cleared the autosave, and there may have been edits meanwhile.
+                self._after_saving()
+
+        self._after_saving = then
+        self.saving.start("Saving", work, done)
+
+    def _complain(self, reason: str) -> None:
+        self._shell.notice.tell(reason, "Save as…", self.save_as, "problem", topic="save")
+
+    def _resolve(self, conflict: str, then: Then) -> None:
+        answer = ask(self._shell, conflict, "Save as…", "Overwrite")
+        if answer == "Overwrite":
+            self._save(None, then, overwrite=True)
+        elif answer:
+            self.save_as(then)
+
+    def _offer(self, otherwise: Then | None, recoveries: list[Recovery]) -> None:
+        for recovery in recoveries:
+            question = f"{recovery.title} has unsaved work from {recovery.time:%d %B, %H:%M}. Recover it?"
+            answer = ask(self._shell, question, "Recover", "Discard", refusal="Later", safe=True)
+            if answer == "Recover":
+                self.leave(partial(self._load, f"Recovering {recovery.title}", partial(_recover, recovery), _nothing))
+                return
+            if answer:
+                self.saving.queue.submit(recovery.discard)
+        if otherwise:
+            otherwise()
+        elif not recoveries:
+            self._shell.notice.tell("There is no unsaved work to recover.")
+
+    def _show_title(self) -> None:
+        self._shell.setWindowTitle(self._title.replace("[*]", "[*][*]") + "[*]")
+        self._shell.setWindowModified(self._document.modified)
+
+
+def _open(path: Path, progress: Progress) -> Opened:
+    keeper = Keeper()
+    saved = keeper.open(path)
+    return Opened(keeper, relinked(saved, [path.parent], progress), saved, keeper.held_elsewhere)
+
+
+def _recover(recovery: Recovery, progress: Progress) -> Opened:
+    keeper = Keeper()
+    return Opened(keeper, keeper.recover(recovery), None, keeper.held_elsewhere, recovery.origin.line_id)

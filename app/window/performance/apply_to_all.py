@@ -1,0 +1,106 @@
+"""Giving the whole scene the current line's style, emotions or sliders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from ....engine.direction import Direction, Layer, control
+from ....engine.direction.keying import emotion_keys
+from ....engine.models.draw import Draw
+from ....engine.progress import Progress
+from ....engine.project import Line
+from ....widgets.parts import counted
+from ..shell import Shell
+from ..worker import Worker
+from .model_cache import Model
+from .take_generator import TakeMaker, generate_take, present
+
+if TYPE_CHECKING:
+    from ....engine.layers.variant_curves import Generated
+
+SLIDER_LAYERS: tuple[Layer, ...] = ("control", "gain", "offset")
+
+
+class EveryLine(QObject):
+    def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
+        super().__init__(shell)
+        self.performing = shell.watch(Worker(self))
+        self._shell, self._document, self._model, self._take_maker = shell, shell.document, model, take_maker
+        action = partial(
+            shell.action, None, enabled=lambda: shell.document.variant and shell.document.project.lines[1:]
+        )
+        self.menu = shell.menus["Line"].addMenu("Give &every line")
+        self.menu.addActions([
+            action("This &style", self._share_style, tip="Every take is kept, and starred ones stay chosen."),
+            action("This mix of &emotions", self._share_emotions, tip="Lines whose emotions have keys keep them."),
+            action("These &Head and Face sliders", self._share_sliders, tip="Sliders with keys are left alone."),
+        ])  # fmt: skip
+        self._document.replaced.connect(self.performing.drop)
+
+    def _share_style(self) -> None:
+        document, wanted = self._document, self._take_maker.draw
+        orders = [
+            (line, draw)
+            for line in document.project.lines
+            if line.variant and not line.variant.starred and document.state(line.audio.file) == "intact"
+            if (draw := replace(wanted, seed=line.variant.draw.seed)) != line.variant.draw
+        ]
+        self.performing.start("", partial(self._perform, orders, document.device), partial(self._keep, orders))
+
+    def _perform(self, orders: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[Generated]:
+        made: list[Generated] = []
+
+        def report(task: str, share: float) -> None:
+            progress("Performing every line", len(made) / len(orders))
+
+        for line, draw in orders:
+            made.append(generate_take(draw, line, *self._model.hear(line.audio, None, device, report), report))
+        return made
+
+    def _keep(self, orders: list[tuple[Line, Draw]], made: list[Generated]) -> None:
+        lines = (
+            _with_take(now, draw, generated)
+            for (line, draw), generated in zip(orders, made, strict=True)
+            if (now := present(self._document.project, line))
+        )
+        self._edit("style of every line", lines)
+
+    def _share_emotions(self) -> None:
+        document = self._document
+        mix = document.direction.emotions(document.now)
+        unkeyed = (line for line in document.project.lines if not emotion_keys(line.direction).keys)
+        self._edit("emotions of every line", (replace(it, direction=it.direction.with_emotions(mix)) for it in unkeyed))
+
+    def _share_sliders(self) -> None:
+        source, lines = self._document.direction, self._document.project.lines
+        self._edit(
+            "sliders of every line", (replace(it, direction=_with_sliders(it.direction, source)) for it in lines)
+        )
+
+    def _edit(self, label: str, lines: Iterable[Line]) -> None:
+        project, changed = self._document.project, {line.id: line for line in lines}
+        after = tuple(changed.get(line.id, line) for line in project.lines)
+        self._document.edit(label, replace(project, lines=after))
+        count = sum(old != new for old, new in zip(project.lines, after, strict=True))
+        self._shell.hint(f"Changed {counted(count, 'line')}.")
+
+
+def _with_take(line: Line, draw: Draw, generated: Generated) -> Line:
+    """One that the line already has is chosen again, with whatever was resampled in it."""
+    made = next((variant for variant in reversed(line.variants) if variant.draw == draw), None)
+    return line.choosing(made.id) if made else line.with_new_variant(draw, generated)
+
+
+def _with_sliders(direction: Direction, source: Direction) -> Direction:
+    """With the values of another's Head and Face sliders, where neither has keys."""
+    for layer in SLIDER_LAYERS:
+        for name in (*source.curves.get(layer, ()), *direction.curves.get(layer, ())):
+            curve = source.curve(name, layer)
+            if control(name, layer).group != "emotion" and not (curve.keys or direction.curve(name, layer).keys):
+                direction = direction.with_curve(name, curve, layer)
+    return direction

@@ -1,0 +1,94 @@
+"""Gives each new line its first take, and otherwise listens to the current line ahead of need."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from ....engine.models.draw import Draw
+from ....engine.project import Audio, Line, Project, Variant
+from ..shell import Shell
+from ..worker import Worker
+from .model_cache import Model
+from .take_generator import TakeMaker, generate_take, present
+
+if TYPE_CHECKING:
+    from ....engine.layers.variant_curves import Generated
+
+
+class FirstTakes(QObject):
+    def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
+        super().__init__(shell)
+        self.animating = shell.watch(Worker(self), warn=False)
+        self._document, self._notice, self._take_maker = shell.document, shell.notice, take_maker
+        self._model = model
+        self._in_hand: Line | None = None
+        """The line that was last animated or listened to."""
+        self._given_up: set[tuple[str, Audio]] = set()
+
+        self.animating.failed.connect(self._stall)
+        self.animating.cancelled.connect(self._stall)
+        self.animating.idle.connect(lambda: setattr(self._document, "devices", model.devices))
+        events = self._document.events
+        shell.follow(self._animate_next, events.project, events.sound, events.states)
+        events.model.connect(self._start_again, max_args=0)
+        events.device.connect(self._start_again, max_args=0)
+        self._document.opening.connect(self._wait_if_downloading)
+
+    def _wait_if_downloading(self, project: Project) -> None:
+        """Leave a project's lines that have no take until the user asks, if animating them might start a download."""
+        self._given_up.clear()
+        if self._model.may_download:
+            self._give_up(project)
+
+    def _start_again(self) -> None:
+        self._given_up.clear()
+        self._in_hand = None
+        self._animate_next()
+
+    def _animate_next(self) -> None:
+        document, busy = self._document, self._in_hand if self.animating.busy else None
+        if busy and (now := document.project.line(busy.id)) and now.audio == busy.audio and not now.variants:
+            return
+        lines = [line for line in (document.line, *document.project.lines) if line and not line.variants]
+        for line in lines:
+            if (line.id, line.audio) not in self._given_up and document.state(line.audio.file) == "intact":
+                self._notice.withdraw("take")
+                self._in_hand, draw = line, self._take_maker.usual
+                work, done = partial(generate_take, draw, line), partial(self._settle, draw)
+                self._take_maker.start(self.animating, f"Animating {line.name}", line, work, done)
+                return
+        self._listen_ahead(document.line if document.sound and self._model.is_loaded else None)
+
+    def _listen_ahead(self, line: Line | None) -> None:
+        """So that a line's first resample is as quick as the next."""
+        if line and self._in_hand and self._in_hand.audio == line.audio:
+            return
+        self.animating.drop()
+        self._in_hand = line if line and line.variants else None
+        if self._in_hand:
+            self._take_maker.start(self.animating, "Listening", self._in_hand, lambda *_: None, lambda *_: None)
+
+    def _settle(self, draw: Draw, line: Line, generated: Generated) -> None:
+        first = Variant("Take 1", draw, generated)
+
+        def animated(project: Project) -> Project:
+            bare = present(project, line)
+            return project.with_line(bare.with_variant(first)) if bare and not bare.variants else project
+
+        self._document.settle(animated)
+        self._animate_next()
+
+    def _stall(self, reason: str = "") -> None:
+        """One failure stops them all, since it is nearly always the model's and would only repeat."""
+        self._give_up(self._document.project, reason)
+
+    def _give_up(self, project: Project, reason: str = "") -> None:
+        bare = {(line.id, line.audio) for line in project.lines if not line.variants}
+        self._given_up |= bare
+        if bare and reason:
+            self._notice.tell(reason, "Try again", self._start_again, "problem", topic="take")
+        elif bare:
+            self._notice.tell("Not every line is animated yet.", "Animate", self._start_again, topic="take")

@@ -1,0 +1,113 @@
+"""The window's one copy of the model, and what it has heard. Call its methods from workers only: they import torch."""
+
+from __future__ import annotations
+
+import ctypes
+import gc
+import os
+import sys
+import threading
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ....engine.errors import LipwrightError
+from ....engine.models.description import DEFAULT_MODEL, describe, model_file
+from ....engine.progress import Progress
+from ....engine.project import Audio
+from ..document import Devices
+
+if TYPE_CHECKING:
+    from ....engine.models.performer import Performer
+    from ....engine.models.speech import Speech
+    from ..lines.sound import Sound
+
+LOADING = "Loading the model"
+REMEMBERED = 3 * 3600
+"""The seconds of speech that are kept."""
+
+
+@cache
+def _import_torch() -> None:
+    """Without holding up the UI thread, then or later."""
+    # Its library takes 0.2 s to start. An import would hold the interpreter meanwhile, and a foreign call does not.
+    if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
+        ctypes.CDLL(None).dlopen(bytes(Path(spec.origin).with_name("lib") / "libtorch_cpu.so"), os.RTLD_NOW)
+    from ....engine.models import performer  # noqa: F401
+
+    gc.freeze()  # Or each full sweep of the garbage collector would stop every thread for 0.1 s.
+
+
+@contextmanager
+def _in_turn(lock: threading.Lock, task: str, progress: Progress) -> Iterator[None]:
+    """Hold a lock. The wait for it can be cancelled."""
+    while not lock.acquire(timeout=0.1):
+        progress(task, 0)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+class Model:
+    def __init__(self, name: str | Path = DEFAULT_MODEL) -> None:
+        self.name = name
+        """Any thread may change it, and the next job then loads that model."""
+        self._loading = threading.Lock()
+        self._loaded: tuple[tuple[str | Path, str], Performer] | None = None
+        self._available: tuple[str, ...] = ()
+        self._listening: defaultdict[Audio, threading.Lock] = defaultdict(threading.Lock)
+        self._heard: dict[tuple[object, Audio], Speech] = {}
+
+    @property
+    def devices(self) -> Devices:
+        if self._loaded is None:
+            return Devices()
+        return Devices(self._available, self._loaded[1].device)
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._loaded is not None and self._loaded[0][0] == self.name
+
+    @property
+    def may_download(self) -> bool:
+        """Whether the next job has yet to load wav2vec 2.0."""
+        try:
+            return not self.is_loaded and describe(model_file(self.name)).kind == "wav2vec2"
+        except (LipwrightError, OSError):
+            return False  # Loading it will say what is wrong.
+
+    def performer(self, device: str, progress: Progress) -> Performer:
+        with _in_turn(self._loading, LOADING, progress):
+            wanted = (self.name, device)
+            if self._loaded is None or self._loaded[0] != wanted or self._loaded[1].is_outdated:
+                progress(LOADING, 0)
+                _import_torch()
+                from ....engine.models.devices import available_devices
+                from ....engine.models.performer import Performer
+
+                self._available = tuple(available_devices())
+                self._loaded = (wanted, Performer(*wanted, progress=progress))
+            return self._loaded[1]
+
+    def hear(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
+        """Listening is the slow part, so it is done once. With no `sound` at hand, the file is read."""
+        performer = self.performer(device, progress)
+        with _in_turn(self._listening[audio], "Listening", progress):
+            key = (performer.edition, audio)
+            speech = self._heard.get(key) or performer.listen(
+                sound.recording if sound else audio.recording(progress), progress
+            )
+            self._remember(key, speech)
+        return performer, speech
+
+    def _remember(self, key: tuple[object, Audio], speech: Speech) -> None:
+        """What was used longest ago makes room. The dictionary is replaced, since other threads may be reading it."""
+        heard = {other: kept for other, kept in self._heard.items() if other != key}
+        while heard and sum(kept.duration for kept in heard.values()) + speech.duration > REMEMBERED:
+            del heard[next(iter(heard))]
+        self._heard = heard | {key: speech}

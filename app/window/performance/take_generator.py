@@ -1,0 +1,206 @@
+"""Asks the model for new takes, for a selection again, and for styles to compare."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from PySide6.QtCore import QObject, Signal
+
+from ....engine.models.description import styles
+from ....engine.models.draw import Draw
+from ....engine.models.styling.choice import AnyStyle, is_possible, own_in, title
+from ....engine.models.styling.file import OwnStyle
+from ....engine.progress import Progress
+from ....engine.project import Line, Project, Variant
+from ..shell import Shell
+from ..worker import Worker
+from .model_cache import Model
+
+if TYPE_CHECKING:
+    from ....engine.layers.variant_curves import Generated
+    from ....engine.models.performer import Performer
+    from ....engine.models.speech import Speech
+
+Result = TypeVar("Result")
+
+
+def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Generated:
+    from ....engine.models.generation import generate
+
+    return generate(performer, speech, draw, line.direction, progress)
+
+
+class TakeMaker(QObject):
+    draw_changed = Signal()
+
+    def __init__(self, shell: Shell, model: Model) -> None:
+        super().__init__(shell)
+        self.styles = styles(shell.document.model)
+        self.drawing = shell.watch(Worker(self))
+        self._shell, self._document, self._model = shell, shell.document, model
+        self.usual = Draw(self.styles[0].name)
+        """What a new line is performed with: the style and the variation that were used last."""
+        self._own: dict[str, OwnStyle] = {}
+        self._wanted: Draw | None = None
+        self._trial: Variant | None = None
+        """A take that only trying a style or a variation made, and that the next try may replace."""
+
+        self.drawing.idle.connect(partial(self._want, None))
+        self.drawing.idle.connect(lambda: setattr(self._document, "devices", model.devices))
+        events = self._document.events
+        shell.follow(self._offer_used, events.project)
+        events.model.connect(self._change_model, max_args=0)
+        events.line_id.connect(lambda: self._want(None))
+        self._document.replaced.connect(self.drawing.drop)
+
+    @property
+    def draw(self) -> Draw:
+        """The current take's, or the one that is on its way. A style that this model lacks reads as its first."""
+        variant = None if self._document.live else self._document.variant
+        return self._possible(self._wanted or (variant.draw if variant else self.usual))
+
+    @property
+    def offered(self) -> dict[AnyStyle, str]:
+        """The styles to choose from, with their descriptions: the model's, the fitted ones, and any blend in use."""
+        style = self.draw.style
+        offered: dict[AnyStyle, str] = {each.name: each.description for each in self.styles}
+        offered |= {own: own.description for own in (*self._own.values(), *own_in(style))}
+        return offered if style is None or style in offered else offered | {style: title(style)}
+
+    def offer(self, own: Iterable[OwnStyle]) -> None:
+        """Each takes the place of any other of its name."""
+        self._own |= {style.name: style for style in own}
+        self.draw_changed.emit()
+
+    def resample(self) -> None:
+        if line := self._document.line:
+            seed = max(line.unused_seed, self.draw.seed + 1)
+            self._take("resample", line, replace(self.draw, seed=seed), trial=False)
+
+    def revise(self, label: str, **changes: Any) -> None:
+        """Go to the take that differs only in its style, variation or seed. Live, it is the next line's."""
+        draw, line = replace(self.draw, **changes), self._document.line
+        if self._document.live or not line:
+            self.usual = draw
+            self._want(None)
+        elif made := next((variant for variant in reversed(line.variants) if variant.draw == draw), None):
+            self.choose(made.id, label)
+        else:
+            self._take(label, line, draw, trial=True)
+
+    def step_style(self, step: int) -> None:
+        offered: list[AnyStyle | None] = list(self.offered)
+        self.revise("style", style=offered[(offered.index(self.draw.style) + step) % len(offered)])
+
+    def choose(self, id: str, label: str = "choose take") -> None:
+        if self._wanted:
+            self.drawing.drop()
+        if line := self._document.line:
+            self._document.edit_line(label, line.choosing(id))
+
+    def resample_selection(self, part: str, style: AnyStyle | None = None) -> None:
+        line, variant, selected = self._document.line, self._document.variant, self._document.selected
+        if not (line and variant and selected):
+            return
+        draw = replace(self.draw, style=style or self.draw.style, seed=secrets.randbits(31))
+
+        def work(performer: Performer, speech: Speech, progress: Progress) -> Generated:
+            from ....engine.models.generation import resample
+
+            return resample(performer, speech, variant.generated, draw, line.direction, *selected, part, progress)
+
+        def done(line: Line, generated: Generated) -> None:
+            for kept in line.variants:
+                if kept.id == variant.id and kept.generated is variant.generated:
+                    self._document.edit_line(
+                        "resample selection", line.with_variant(replace(kept, generated=generated))
+                    )
+                    self._shell.hint("Resampled. Shift+Space plays the selection, and Ctrl+Z takes it back.")
+
+        self.start(self.drawing, "Resampling", line, work, done)
+
+    def compare(self, ids: Sequence[str], others: Sequence[AnyStyle]) -> None:
+        """Some of the line's takes, beside the current one as other styles would perform it."""
+        if not (line := self._document.line):
+            return
+        draw = self.draw
+
+        def work(performer: Performer, speech: Speech, progress: Progress) -> list[Variant]:
+            from ....engine.models.generation import generate_styles
+
+            styled = generate_styles(performer, speech, draw, others, line.direction, progress)
+            return [
+                Variant(title(style), replace(draw, style=style), generated)
+                for style, generated in zip(others, styled, strict=True)
+            ]
+
+        def done(line: Line, styled: list[Variant]) -> None:
+            if line.id == self._document.line_id:
+                self._document.compared = (*(kept for kept in line.variants if kept.id in ids), *styled)
+
+        if others:
+            self.start(self.drawing, "Performing the styles", line, work, done)
+        else:
+            done(line, [])
+
+    def start(
+        self,
+        worker: Worker,
+        task: str,
+        line: Line,
+        work: Callable[[Performer, Speech, Progress], Result],
+        done: Callable[[Line, Result], object],
+    ) -> None:
+        """Work on what the model hears in a line. `done` gets the line as it is by then, if it still has that audio."""
+        document = self._document
+        hear = partial(self._model.hear, line.audio, document.sounds.get(line.audio), document.device)
+
+        def finish(result: Result) -> None:
+            if now := present(document.project, line):
+                done(now, result)
+
+        worker.start(task, lambda progress: work(*hear(progress), progress), finish)
+
+    def _take(self, label: str, line: Line, draw: Draw, trial: bool) -> None:
+        def done(line: Line, generated: Generated) -> None:
+            if trial and self._trial and line.variant is self._trial:
+                line = line.with_variant(replace(self._trial, draw=draw, generated=generated))
+            else:
+                line = line.with_new_variant(draw, generated)
+            self._trial, self.usual = line.variant if trial else None, replace(draw, seed=0)
+            self._document.edit_line(label, line)
+
+        self.start(self.drawing, "Performing", line, partial(generate_take, draw, line), done)
+        self._want(draw)
+
+    def _change_model(self) -> None:
+        """Takes stay as they are. The next is the new model's."""
+        self.drawing.drop()
+        self.styles, self._model.name = styles(self._document.model), self._document.model
+        self.usual, self._trial = self._possible(self.usual), None
+        self._want(None)
+
+    def _offer_used(self) -> None:
+        used = (variant.draw.style for line in self._document.project.lines for variant in line.variants)
+        if new := [own for style in set(used) for own in own_in(style) if own.name not in self._own]:
+            self.offer(sorted(new, key=str))
+
+    def _want(self, draw: Draw | None) -> None:
+        self._wanted = draw
+        self.draw_changed.emit()
+
+    def _possible(self, draw: Draw) -> Draw:
+        known = is_possible(draw.style, [style.name for style in self.styles])
+        return draw if known else replace(draw, style=self.styles[0].name)
+
+
+def present(project: Project, earlier: Line) -> Line | None:
+    """A line as it is now, if it still has the same sound, wherever its file may have moved."""
+    line = project.line(earlier.id)
+    if line and (line.audio.file.digest, line.audio.channel) == (earlier.audio.file.digest, earlier.audio.channel):
+        return line
+    return None

@@ -1,0 +1,56 @@
+"""The button that proposes emotion keys from the voice."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from ....engine.direction import Curve, control
+from ....engine.progress import Progress
+from ....engine.project import Audio, Line
+from ....widgets.parts import ask
+from ..lines.sound import Sound
+from ..shell import Shell
+from ..worker import Worker
+from .take_generator import present
+
+
+class VoiceEmotions(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self.hearing = shell.watch(Worker(self))
+        self._shell, document = shell, shell.document
+        self.action = shell.action(
+            "Direct", "Emotions from the &voice", self._hear, picture="sound", short="From the voice",
+            tip="Key the emotions that are heard in the voice, for you to edit",
+            enabled=lambda: document.line,
+        )  # fmt: skip
+        document.replaced.connect(self.hearing.drop)
+
+    def _hear(self) -> None:
+        document = self._shell.document
+        if line := document.line:
+            work = partial(_heard, line.audio, document.sound)
+            self.hearing.start("Listening for emotion", work, partial(self._propose, line))
+
+    def _propose(self, heard_in: Line, curves: dict[str, Curve]) -> None:
+        from ....engine.emotion.proposal import with_heard
+
+        document = self._shell.document
+        line = present(document.project, heard_in)
+        if line and not curves:
+            self._shell.notice.tell(f"The voice in {line.name} sounds calm, so nothing was keyed.")
+        elif line and self._may_replace(line, curves) and (line := present(document.project, heard_in)):
+            direction = with_heard(line.direction.with_emotions({}), curves)
+            document.edit_line("emotions from the voice", replace(line, direction=direction))
+
+    def _may_replace(self, line: Line, curves: dict[str, Curve]) -> bool:
+        heard = ", ".join(control(name).title.lower() for name in curves)
+        question = f"{line.name} already has emotions. Replace them with what its voice has: {heard}?"
+        return not line.direction.has_emotions or bool(ask(self._shell, question, "Replace"))
+
+
+def _heard(audio: Audio, sound: Sound | None, progress: Progress) -> dict[str, Curve]:
+    from ....engine.emotion.proposal import hear_emotions
+
+    return hear_emotions(sound.recording if sound else audio.recording(progress), progress)

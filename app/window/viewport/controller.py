@@ -1,0 +1,122 @@
+"""Shows the document's face, or the faces that are compared, in the viewport."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QToolBar, QToolButton
+
+from ....engine.models.styling.choice import title
+from ....engine.project import Variant
+from ....engine.renderer.look import Surface
+from ....widgets.parts import boxed, column, row
+from ....widgets.status import QUIET_MS
+from ....widgets.viewport import Face, Viewport
+from ..shell import Shell
+from .heat_map import Difference
+from .tools import Tools
+
+SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
+COMPARING = "Click a face to choose it. Esc goes back to one face."
+
+
+class Stage(QObject):
+    def __init__(self, shell: Shell) -> None:
+        super().__init__(shell)
+        self._document = document = shell.document
+        self.viewport = viewport = Viewport()
+        self._behind = False
+        """Whether the playhead has moved since the faces were posed."""
+        self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
+        self.difference, self.tools = Difference(shell), Tools(shell, viewport)
+        self._add_actions(shell)
+        self.rows = column(row(self._strip(), viewport, spacing=0), spacing=0)
+        self.rows.setStretch(0, 1)
+        self.widget = boxed(self.rows)
+        self.widget.setFocusProxy(viewport)
+
+        shell.queues.append(viewport.renderer.queue)
+        shell.closing.connect(viewport.renderer.close)
+        viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
+        viewport.drawn.connect(self._catch_up)
+        self.difference.measured.connect(viewport.show_heat_map)
+        self._awaiting_take.timeout.connect(self._show_faces)
+        events = document.events
+        events.compared.connect(lambda compared: shell.hint(COMPARING if compared else ""))
+        document.stepped.connect(lambda: shell.hint(COMPARING) if document.compared else None)
+        events.line_id.connect(self._await_take, max_args=0)
+        causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
+        shell.follow(self._show_faces, *causes, events.live, events.moment)
+        shell.follow(self._follow_playhead, events.playhead)
+
+    def _add_actions(self, shell: Shell) -> None:
+        document, viewport, group = self._document, self.viewport, QActionGroup(self)
+        shell.menus["View"].addSeparator()
+        self.surfaces = {
+            name: shell.action("View", f"&{name.capitalize()}", partial(viewport.set_surface, name), str(key), name)
+            for key, name in enumerate(SURFACES, 1)
+        }
+        for action in self.surfaces.values():
+            group.addAction(action).setCheckable(True)
+        self.surfaces["shaded"].setChecked(True)
+        shell.menus["View"].addSeparator()
+        self.close_up = shell.action("View", "&Mouth close-up", self._close_in, "4", "mouth", checkable=True)
+        self.reframe = shell.action("View", "&Frame the face", viewport.reframe, "F", "frame")
+        leave = partial(setattr, document, "compared", ())
+        self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
+        shell.menus["View"].addSeparator()
+        # A close-up moves with the head, so it would show nothing of a turn.
+        self.tools.taken_up.connect(partial(self.close_up.setChecked, False))
+
+    def _strip(self) -> QToolBar:
+        """Where the timeline leaves it too little height, its last buttons go into a menu."""
+        strip = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(18, 18))
+        for group in (self.tools.choices.values(), self.surfaces.values(), (self.close_up, self.reframe)):
+            if strip.actions():
+                strip.addSeparator()
+            strip.addActions(list(group))
+        self.leave.enabledChanged.connect(lambda shown: (strip.addAction if shown else strip.removeAction)(self.leave))
+        for button in strip.findChildren(QToolButton):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        return strip
+
+    def _close_in(self, close_up: bool) -> None:
+        if close_up:
+            self.tools.put_down()
+        self.viewport.set_close_up(close_up)
+
+    def _follow_playhead(self) -> None:
+        """Posing several faces for frames that will be skipped would take the time that drawing them needs."""
+        self._behind = bool(self._document.compared) and self.viewport.renderer.drafting
+        if not self._behind:
+            self._show_faces()
+
+    def _catch_up(self) -> None:
+        self._document.picture_delay = self.viewport.renderer.delay
+        if self._behind:
+            self._follow_playhead()
+
+    def _await_take(self) -> None:
+        """A face at rest would only flash, and drawing it would hold up the take."""
+        if self._document.line and not self._document.variant:
+            self._awaiting_take.start()
+
+    def _show_faces(self) -> None:
+        document = self._document
+        if document.variant:
+            self._awaiting_take.stop()
+        if not (puppet := document.puppet) or self._awaiting_take.isActive():
+            return
+        chosen = document.variant.id if document.variant else None
+        faces = [
+            Face(pose, _caption(variant), variant.id == chosen) if variant else Face(pose)
+            for variant in document.compared or (None,)
+            if (pose := document.pose(variant))
+        ]
+        self.viewport.show_faces(puppet, faces, self.difference.map)
+
+
+def _caption(variant: Variant) -> str:
+    """A style that is only being compared is named after itself."""
+    style = title(variant.draw.style)
+    return style if variant.name == style else f"{variant.name}: {style}"

@@ -1,0 +1,53 @@
+"""Opening sound and video files, and decoding them past damage."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Stream
+
+from ..errors import LipwrightError
+
+
+@contextmanager
+def open_media(path: Path) -> Iterator[InputContainer]:
+    if not path.is_file():
+        raise LipwrightError(f"{path} is a folder, not a file." if path.is_dir() else f"{path} does not exist.")
+    if path.stat().st_size == 0:
+        raise LipwrightError(f"{path} is empty.")
+    with path.open("rb", buffering=0) as file:
+        # With no protocol allowed, a playlist cannot make FFmpeg open other files or the network.
+        options = {"protocol_whitelist": "none"}
+        if path.suffix.lower() == ".wav":
+            options["max_probe_packets"] = "2"  # Its search for DTS among the samples takes longer than reading them.
+        try:
+            container = av.open(file, "r", container_options=options, metadata_errors="replace")
+        except (av.FFmpegError, OSError):
+            raise LipwrightError(f"{path} is damaged, or is not a sound or video file.") from None
+        with container:
+            yield container
+
+
+def stated_seconds(path: Path) -> float:
+    """How long a file says it is, or 0. Nothing is decoded, so that one too long can be refused at once."""
+    with open_media(path) as container:
+        return (container.duration or 0) / av.time_base
+
+
+def decode(container: InputContainer, stream: Stream) -> Iterator[Any]:
+    """A stream's frames, less those of damaged packets, up to wherever the file breaks off."""
+    with suppress(av.FFmpegError):
+        for packet in container.demux(stream):
+            with suppress(av.FFmpegError):
+                yield from packet.decode()
+
+
+def picture_start(container: InputContainer) -> float | None:
+    """When the first picture is shown, which is time 0 for everything read from a video."""
+    for stream in container.streams.video:
+        if not stream.disposition & av.stream.Disposition.attached_pic and stream.time_base:
+            return float((stream.start_time or 0) * stream.time_base)
+    return None

@@ -1,0 +1,65 @@
+"""The sound that goes with an animation: a stretch of a recording, laid at a time, in silence."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+
+from ..progress import Progress, silently
+
+FADE = 0.004
+"""The seconds over which the sound comes and goes at a cut, which would otherwise click."""
+
+
+@dataclass(frozen=True)
+class Soundtrack:
+    """Samples are counted from the animation's time 0, and any span of them may be asked for."""
+
+    path: Path
+    channel: int | None = None
+    origin: Fraction = Fraction(0)
+    """The animation's time at the recording's first sample."""
+    start: Fraction = Fraction(0)
+    """The seconds of the recording before which, and after which, it is silenced."""
+    end: Fraction | None = None
+
+    def window(self, recording: np.ndarray, rate: int, first: int, count: int) -> np.ndarray:
+        """`count` samples from `first` on, given all of the recording's at that rate."""
+        return self._excerpt(recording, 0, rate, first - round(self.origin * rate), count)
+
+    def blocks(self, rate: int, first: int, count: int, progress: Progress = silently) -> Iterator[np.ndarray]:
+        """The same samples as `window` gives, read from the file a little at a time."""
+        position = first - round(self.origin * rate)
+        stop, read = position + count, 0
+        for block in self._decoded(rate, progress):
+            while position < (reach := min(read + len(block), stop, position + rate)):
+                yield self._excerpt(block, read, rate, position, reach - position)
+                position = reach
+            read += len(block)
+            if position >= stop or (self.end is not None and read >= self.end * rate):
+                break
+        yield from (np.zeros(min(rate, stop - silent), np.float32) for silent in range(position, stop, rate))
+
+    def _excerpt(self, block: np.ndarray, block_start: int, rate: int, first: int, count: int) -> np.ndarray:
+        """By the recording's own count of samples, from a block of them."""
+        sound = np.zeros(count, np.float32)
+        low, high = max(first, block_start), min(first + count, block_start + len(block))
+        if low < high:
+            sound[low - first : high - first] = block[low - block_start : high - block_start]
+        for cut, side in ((self.start, 1), (self.end, -1)):
+            if cut:
+                inside = side * (np.arange(first, first + count) + 0.5 - round(cut * rate))
+                sound *= np.clip(inside / (FADE * rate), 0, 1).astype(np.float32)
+        return sound
+
+    def _decoded(self, rate: int, progress: Progress) -> Iterator[np.ndarray]:
+        import soxr
+
+        from .decode import mono_blocks  # Loads FFmpeg, which most exports do without.
+
+        source_rate, mono = mono_blocks(self.path, self.channel, progress)
+        resampler = soxr.ResampleStream(source_rate, rate, 1)
+        yield from map(resampler.resample_chunk, mono)
+        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)

@@ -1,0 +1,133 @@
+"""Finding a character's head, neck, eye, jaw and tongue joints, by their names and by what they carry."""
+
+import numpy as np
+
+from .character import Character
+from .deformer import deformer_of
+from .naming_schemes import joint_role
+from .skeleton import EYES, JAW_DEGREES, JAWS
+
+MOST_NAMESAKES = 16
+"""Joints that are tried for one role."""
+
+
+def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> dict[str, str]:
+    """The joint for each role. `face` and `mouth` say how far each vertex is moved by all shapes, and by opening."""
+    named = _candidates(character)
+    head = _head(character, named.get("head", []), face**2)
+    inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
+    roles = {} if head is None else {"head": head}
+    size = _face_size(character, head, face)
+    for role in (*EYES, *JAWS, "tongue"):
+        # A mesh that is merely named so may have its origin anywhere, and would be swung out of the head.
+        near = [joint for joint in named.get(role, []) if inside[joint] and _distance(character, joint) < size]
+        if (joint := _best(character, role, near)) is not None:
+            roles[role] = joint
+    jaw, lip = roles.pop("jaw", None), roles.pop("lowerLip", None)
+    if jaw is not None:
+        # A hinge that hangs from the jaw turns with it already.
+        jaws = [jaw] if lip is None or character.subtree(jaw)[lip] else [jaw, lip]
+        if _is_needed(character, jaws, mouth):
+            roles.update(zip(JAWS, jaws, strict=False))
+    if "tongue" in roles and not _is_at_the_root(character, roles["tongue"]):
+        del roles["tongue"]
+    neck = None if head is None else character.joints[head].parent
+    # Some skeletons hang the arms from the neck.
+    if neck is not None and neck in named.get("neck", []) and (character.subtree(neck) & ~inside).sum() <= 3:
+        roles["neck"] = neck
+    return {role: character.joint_names[joint] for role, joint in roles.items()}
+
+
+def find_jaw(character: Character) -> int | None:
+    return _best(character, "jaw", _candidates(character).get("jaw", []))
+
+
+def _candidates(character: Character) -> dict[str, list[int]]:
+    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
+    for index, name in enumerate(character.joint_names):
+        # A tongue bone of another design than the built-in heads' would be lifted through the palate.
+        if role := "tongue" if name == "tongue" else joint_role(name):
+            named.setdefault(role, []).append(index)
+    return {role: joints[:MOST_NAMESAKES] for role, joints in named.items()}
+
+
+def _best(character: Character, role: str, joints: list[int]) -> int | None:
+    """An eyeball follows its joint wholly, as the lids around it do not. Otherwise the more it carries, the better."""
+    loads = {joint: carried[carried > 0] for joint in joints if (carried := character.carried_by(joint)).any()}
+    return max(loads, key=lambda joint: loads[joint].mean() if role in EYES else loads[joint].sum(), default=None)
+
+
+def _face_size(character: Character, head: int | None, face: np.ndarray) -> float:
+    points = deformer_of(character).rest
+    if head is not None:
+        return float(np.ptp(_bounds(character, head), axis=0).max())
+    return float(np.ptp(points[:, face > 0] if face.any() else points, axis=1).max())
+
+
+def _distance(character: Character, joint: int) -> float:
+    """From a joint to the middle of what it carries."""
+    return float(np.linalg.norm(character.world_rest[joint, :3, 3] - np.mean(_bounds(character, joint), axis=0)))
+
+
+def _is_at_the_root(character: Character, tongue: int) -> bool:
+    (*_, back), (*_, tip) = _bounds(character, tongue)
+    return bool(character.world_rest[tongue, 2, 3] < back + (tip - back) / 3)
+
+
+def _is_needed(character: Character, jaws: list[int], mouth: np.ndarray) -> bool:
+    """A jaw joint is for what the shapes leave still: the whole mouth, the chin, or just the teeth."""
+    if not mouth.any():
+        return True
+    points, carried = deformer_of(character).rest, np.sum([character.carried_by(jaw) for jaw in jaws], axis=0)
+    moving = points[:, mouth > mouth.max() / 10]
+    across, height, _ = np.average(points, axis=1, weights=carried)
+    # Unity takes a lock of hair for the jaw of an avatar that has none, and VRM files inherit its mistake.
+    if height > moving[1].max() or not moving[0].min() <= across <= moving[0].max():
+        return False
+    rigid = carried >= 0.9 * carried.max()
+    arms = np.linalg.norm(points[1:, rigid] - character.world_rest[jaws[0], 1:3, 3:], axis=0)
+    return bool((mouth[rigid] < np.radians(JAW_DEGREES) * arms / 10).mean() > 0.25)
+
+
+def _head(character: Character, named: list[int], face: np.ndarray) -> int | None:
+    """The first joint so named that carries the face, or else the one that has most of the face's skin."""
+    weights, enough = (face, 0.5) if face.any() else (None, 0)
+    head = next((joint for joint in named if np.average(character.carried_by(joint), weights=weights) > enough), None)
+    if head is None and face.any():
+        head = _strongest_joint(character, face)
+    while head is not None and _leaves_a_part_behind(character, head):
+        head = character.joints[head].parent
+    if head is None:
+        return None
+    points = deformer_of(character).rest
+    size = _face_size(character, head, face)
+    # A node of a scene with no skeleton may stand anywhere, and may carry a whole body.
+    stands_near = _distance(character, head) < size
+    face_size = np.ptp(points[:, face > 0], axis=1).max() if face.any() else 0
+    is_a_head = head in named or size < max(np.ptp(points[1]) / 2, 3 * face_size)
+    return head if stands_near and is_a_head else None
+
+
+def _strongest_joint(character: Character, weights: np.ndarray) -> int:
+    joints, skin = (np.vstack([getattr(mesh, array) for mesh in character.meshes]) for array in ("joints", "skin"))
+    return int(np.bincount(joints.ravel(), (skin * weights[:, None]).ravel()).argmax())
+
+
+def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
+    carried = character.carried_by(joint)
+    points = deformer_of(character).rest[:, carried >= carried.max() / 2]
+    return points.min(axis=1), points.max(axis=1)
+
+
+def _leaves_a_part_behind(character: Character, head: int) -> bool:
+    """Whether teeth, eyes or hair are rigid meshes on a branch of their own, beside this joint's."""
+    low, high = _bounds(character, head)
+    related, above = character.subtree(head), character.joints[head].parent
+    while above is not None:
+        related[above], above = True, character.joints[above].parent
+    for mesh in character.meshes:
+        owner = mesh.joints[0, 0]
+        apart = not related[owner] and (mesh.joints == owner).all()
+        if apart and ((mesh.vertices >= low) & (mesh.vertices <= high)).all(axis=1).mean() > 0.3:
+            return True
+    return False

@@ -1,0 +1,43 @@
+"""`lipwright portrait`, as one function."""
+
+from pathlib import Path
+
+from ..progress import Progress, silently
+from ..video.drive import Drive
+from ..video.portrait.network import SHIPPED
+from ..video.portrait.subject import LARGEST, RATE, Portrait
+from ..video.writer import film
+from .animate import keyword_options
+from .job import Job
+from .options import MODEL, PERFORMANCE
+from .runner import Studio
+from .video import prepared
+
+
+def portrait(
+    image: Path | str,
+    audio: Path | str,
+    output: Path | str,
+    *,
+    face: int | None = None,
+    size: str = "{}x{}".format(*LARGEST),
+    weights: Path | str | None = None,
+    force: bool = False,
+    progress: Progress = silently,
+    **options: object,
+) -> Path:
+    """Make the face in a picture speak a recording, a take or a project's line, and return the MP4.
+
+    The other options are the command's: `emotion={"joy": 0.6}`, `fps=30`, `size="1080x1080"`.
+    """
+    known = [*PERFORMANCE, *MODEL, "fps", "size"]
+    job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known), force=force)
+    return run(Path(image), job, face, Path(weights) if weights else None, Studio(), progress)
+
+
+def run(image: Path, job: Job, face: int | None, weights: Path | None, studio: Studio, progress: Progress) -> Path:
+    weights, asked = weights or SHIPPED, job.options  # A project's own rate and size are for its character.
+    job = prepared(job, [image, weights], studio)
+    rate, size = asked.export.fps or RATE, asked.export.size
+    subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
+    return film(subject, Drive(*studio.perform(job, progress)), job.output, progress, job.force)

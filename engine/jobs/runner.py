@@ -1,0 +1,227 @@
+"""Doing jobs one after another, with models and characters kept between them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING, TypeVar
+
+from ...assets import HEADS
+from ..audio.soundtrack import Soundtrack
+from ..characters import load_puppet
+from ..direction import Direction
+from ..errors import LipwrightError
+from ..face.puppet import Puppet
+from ..face.take import Animation, Take
+from ..formats import check_unforced, estimate_size, export, format_of, read_take
+from ..formats.common.staging import Staging
+from ..layers.performance import Performance
+from ..layers.variant_curves import Generated
+from ..models.description import DEFAULT_MODEL, style_index, styles
+from ..models.generation import generate
+from ..models.styling.choice import names_in
+from ..progress import Progress, silently
+from ..project import Line
+from ..timing.rates import FASTEST_RATE
+from .job import Job
+from .options import Options
+
+if TYPE_CHECKING:
+    from ..audio.recording import Recording
+    from ..models.performer import Performer
+
+Key = tuple[object, ...]
+Loaded = TypeVar("Loaded")
+
+KEPT_CHARACTERS = 8
+SHORT_RECORDING = 2_000_000
+"""Bytes."""
+SLOW_FORMATS = ("obj", "abc", "pc2", "mdd", "mp4")
+"""Those that deform or draw every frame."""
+
+
+def load_performer(options: Options, progress: Progress) -> Performer:
+    from ..models.performer import Performer  # Imports torch, which a take or a finished batch does without.
+
+    return Performer(options.model, options.device, options.encoder, progress)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder for output that could not be made or written in."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise LipwrightError(f"{nearest} is a file, so nothing can be written inside it.")
+    if not os.access(nearest, os.W_OK):
+        raise LipwrightError(f"Writing in {nearest} is not permitted.")
+
+
+def _model_of(options: Options) -> Key:
+    return options.model, options.encoder, options.device
+
+
+def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[], Loaded]) -> Loaded:
+    """A refusal is kept too, so that a download that times out does not do so for every line."""
+    if key not in kept:
+        try:
+            kept[key] = load()
+        except LipwrightError as error:
+            kept[key] = error
+    if isinstance(result := kept[key], LipwrightError):
+        raise LipwrightError(str(result))
+    return result
+
+
+def _directed(take: Take, options: Options) -> Animation:
+    return Performance(Generated.finished(take), options.directed(Direction())) if options.emotion else take
+
+
+def _heard(direction: Direction, recording: Recording, progress: Progress) -> Direction:
+    from ..emotion.proposal import hear_emotions, with_heard
+
+    return with_heard(direction, hear_emotions(recording, progress))
+
+
+class Studio:
+    """It loads each model and character once, so make a new one to see changes to their files."""
+
+    def __init__(
+        self,
+        load_performer: Callable[[Options, Progress], Performer] = load_performer,
+        announce: Callable[[str], None] = lambda sentence: None,
+    ) -> None:
+        self._load_performer = load_performer
+        self._announce = announce
+        self._performers: dict[Key, Performer | LipwrightError] = {}
+        self._puppets: dict[Key, Puppet | LipwrightError] = {}
+        self._opening = Lock()
+
+    def run(self, job: Job, progress: Progress = silently) -> list[Path]:
+        """Animate a recording, or export a take or a project's line, and return the files that were written."""
+        self.check(job)
+        return self.write(job, *self.perform(job, progress), progress)
+
+    def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Soundtrack | None]:
+        """The directed take of a job's source, and the sound that goes with it."""
+        if job.line:
+            self._check_audio(job, job.line)
+            return self._with_heard_emotions(job, job.line, progress).animation(), job.line.soundtrack
+        if job.is_from_take:
+            if job.options.auto_emotion:
+                raise LipwrightError(
+                    f"{job.source} is a take, and has no voice to hear emotions in: name them instead."
+                )
+            return _directed(read_take(job.source), job.options), None
+
+        from ..audio.recording import load_recording
+
+        options = job.options
+        recording = load_recording(job.source, options.channel, progress)
+        options.export.frames(recording.duration, Fraction(FASTEST_RATE))  # Refuses a range past the end.
+        performer = self.performer(options, progress)
+        speech = performer.listen(recording, progress=progress)
+        direction = options.directed(Direction())
+        if options.auto_emotion:
+            direction = _heard(direction, recording, progress)
+        del recording  # An hour of it is 230 MB.
+        generated = generate(performer, speech, options.draw, progress=progress)
+        return Performance(generated, direction), Soundtrack(job.source, options.channel)
+
+    def is_quick(self, job: Job) -> bool:
+        """Whether it would load no model and be over in a moment, and so may be left to another thread."""
+        options, performer = job.options, self._performers.get(_model_of(job.options))
+        if not job.needs_model or options.auto_emotion or isinstance(performer, LipwrightError | None):
+            return False
+        try:
+            is_short = job.source.stat().st_size <= SHORT_RECORDING
+        except OSError:
+            return False
+        return is_short and performer.is_light and options.export.format not in SLOW_FORMATS
+
+    def track(self, job: Job, progress: Progress = silently, face: int | None = None) -> list[Path]:
+        """Capture the performance in a video, and return the files that were written."""
+        from ..audio.recording import load_recording
+        from ..capture.solver import track
+
+        self.check(job)
+        try:
+            recording = load_recording(job.source, progress=progress)
+        except LipwrightError:
+            if job.options.export.audio:
+                raise
+            recording = None  # A silent video is tracked all the same.
+        return self.write(job, track(job.source, progress, face), recording, progress)
+
+    def check(self, job: Job) -> None:
+        """Refuse what is bound to fail, before anything slow has begun."""
+        format_of(job.output, job.options.export.format).load()
+        Staging(job.output, job.inputs).check(job.output)
+        if not job.force:
+            check_unforced(job.output, job.options.export)
+        check_folder(job.output.parent)
+        self.check_options(job.options)
+
+    def check_options(self, options: Options) -> None:
+        self.check_model(options)
+        self.puppet(options)
+
+    def check_model(self, options: Options) -> None:
+        if (rig := options.character) and not rig.exists():  # In a sheet, it is often the speaker's name.
+            raise LipwrightError(f"{rig} does not exist: a character is a rig's file, or one of {', '.join(HEADS)}.")
+        for path in options.files:
+            if not path.exists():
+                raise LipwrightError(f"{path} does not exist.")
+        if options.style or options.model != DEFAULT_MODEL:
+            known = styles(options.model)
+            for name in names_in(options.style):
+                style_index(known, name)
+
+    def _with_heard_emotions(self, job: Job, line: Line, progress: Progress) -> Line:
+        """A line that the animator gave emotions keeps those alone."""
+        if not job.options.auto_emotion:
+            return line
+        if line.direction.has_emotions and job.options.emotion is None:
+            self._announce(f"The line '{line.name}' keeps the emotions that it has.")
+            return line
+        return replace(line, direction=_heard(line.direction, line.audio.recording(progress), progress))
+
+    def _check_audio(self, job: Job, line: Line) -> None:
+        """Curves need no audio, but sound that was not the one animated would be out of step with them."""
+        if (state := line.audio.file.state()) == "intact":
+            return
+        problem = f"{line.audio.path} {'is missing' if state == 'missing' else 'has changed since it was animated'}"
+        if job.options.export.audio or format_of(job.output, job.options.export.format).name == "mp4":
+            raise LipwrightError(f"{problem}, and this export has sound: open {job.source} in the window to relink it.")
+        self._announce(f"{problem}: exporting the curves that the project holds.")
+
+    def write(
+        self,
+        job: Job,
+        take: Animation,
+        recording: Recording | Soundtrack | None,
+        progress: Progress,
+        before_commit: Callable[[Path], None] = lambda draft: None,
+    ) -> list[Path]:
+        puppet, options = self.puppet(job.options), job.options.export
+        if format_of(job.output, options.format).sequence:
+            size = estimate_size(take, puppet, options, job.output) or 0
+            self._announce(f"The frames of {job.output} will take about {size / 1e6:,.0f} MB.")
+        return export(
+            take, job.output, puppet, options, recording,
+            progress=progress, inputs=job.inputs, force=job.force, before_commit=before_commit,
+        )  # fmt: skip
+
+    def performer(self, options: Options, progress: Progress = silently) -> Performer:
+        return _loaded(self._performers, _model_of(options), lambda: self._load_performer(options, progress))
+
+    def puppet(self, options: Options) -> Puppet:
+        key = (options.character, repr(options.mapping))
+        with self._opening:
+            if key in self._puppets:
+                self._puppets[key] = self._puppets.pop(key)  # The first to go is the one that was used longest ago.
+            elif len(self._puppets) == KEPT_CHARACTERS:
+                del self._puppets[next(iter(self._puppets))]
+            return _loaded(self._puppets, key, lambda: load_puppet(options.character, options.mapping))

@@ -1,0 +1,81 @@
+"""What a model's file says about itself. Reading it needs no torch."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Annotated, Literal, NamedTuple
+
+import msgspec
+from safetensors import SafetensorError, safe_open
+
+from ...assets import ASSETS
+from ..errors import LipwrightError
+from .diffusion.design import Design
+
+DEFAULT_MODEL = "compact"
+VERSION = 3
+"""The second added `design`, and the third the Whisper encoder, the explicit latent and `provenance`."""
+
+Kind = Literal["whisper", "wav2vec2", "compact", "pretrained", "formant"]
+"""The formant network, or the audio encoder of a diffusion model: see `encoders/kinds.py`."""
+CHECKSUM_DIGITS = 12
+
+
+class Style(NamedTuple):
+    name: str
+    description: str
+
+
+class Description(NamedTuple):
+    styles: Annotated[tuple[Style, ...], msgspec.Meta(min_length=1)]
+    kind: Kind
+    design: Design = Design()
+
+    def metadata(self, provenance: object = None) -> dict[str, str]:
+        """Make the file's header. `provenance` says how it was trained, and is only for people to read."""
+        fields = {"version": VERSION, **self._asdict(), "provenance": provenance}
+        return {"lipwright": msgspec.json.encode(fields).decode()}
+
+
+def shipped_models() -> dict[str, Path]:
+    return {path.stem: path for path in sorted((ASSETS / "models").glob("*.safetensors"))}
+
+
+def model_file(model: str | Path) -> Path:
+    """The weights of a shipped model, by its name, or a file that `lipwright train` wrote."""
+    shipped = shipped_models()
+    path = shipped.get(DEFAULT_MODEL if model == "auto" else str(model), Path(model))
+    if not path.is_file():
+        raise LipwrightError(f"There is no model '{model}': give {', '.join(shipped)} or a weights file.")
+    return path
+
+
+def describe(path: Path) -> Description:
+    try:
+        with safe_open(path, "np") as file:
+            fields = json.loads(file.metadata()["lipwright"])
+        if fields["version"] > VERSION:
+            raise LipwrightError(f"{path} was trained by a newer Lipwright: update to use it.")
+        return msgspec.convert((fields["styles"], fields["kind"], fields.get("design", {})), Description)
+    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
+        raise LipwrightError(f"{path} is damaged, or is not a Lipwright model.") from None
+
+
+def styles(model: str | Path = DEFAULT_MODEL) -> tuple[Style, ...]:
+    """A model's styles, the default first."""
+    return describe(model_file(model)).styles
+
+
+def style_index(styles: tuple[Style, ...], name: str | None) -> int:
+    names = [style.name for style in styles]
+    if name is not None and name.lower() not in names:
+        raise LipwrightError(f"There is no style '{name}': choose from {', '.join(names)}.")
+    return 0 if name is None else names.index(name.lower())
+
+
+def model_id(path: Path) -> str:
+    """Return NAME@CHECKSUM for a weights file. It holds no folder, since takes are passed on to other people."""
+    name = path.stem if path in shipped_models().values() else os.fsencode(path.name).decode(errors="replace")
+    with path.open("rb") as file:
+        return f"{name}@{hashlib.file_digest(file, 'sha256').hexdigest()[:CHECKSUM_DIGITS]}"

@@ -1,0 +1,82 @@
+"""The interface that every speech model stands behind."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ..layers.noise import Chance
+from ..progress import Progress
+from .description import Description, Style
+from .draw import Draw
+from .weights import write_weights
+
+Features = Callable[[Tensor], Tensor]
+"""From (B, T * HOP) levelled samples to (B, T, C). It has no trained weights of ours."""
+FrontEnd = Callable[[torch.device], Features]
+
+
+class Held(NamedTuple):
+    """Motion that is already decided in some frames."""
+
+    motion: Tensor
+    frames: Tensor
+
+
+class Model(nn.Module, ABC):
+    """A network that encodes a recording once, and makes a face from that in any style."""
+
+    subjects: nn.Embedding
+    """A vector for each style."""
+    consumes: frozenset[str]
+    """The emotions that it has learned, which the layers must not apply again. "emotion" stands for any."""
+    conditioning_width: int
+    effort_column: int | None = None
+    """Where in the conditioning the vocal effort is, if the model estimates it."""
+    reach: int
+    """The frames each way that `encode` depends on."""
+    is_light: bool
+    """Whether its features have a bounded reach, and a minute of them takes one core a moment."""
+
+    def __init__(self, description: Description) -> None:
+        super().__init__()
+        self.description = description
+
+    @property
+    def styles(self) -> tuple[Style, ...]:
+        return self.description.styles
+
+    @abstractmethod
+    def front_end(self, folder: Path | None, progress: Progress) -> FrontEnd:
+        """Load what makes its features. Pretrained weights come from `folder`, or are downloaded."""
+
+    @abstractmethod
+    def encode(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the (B, T, `conditioning_width`) conditioning and the (B, T, PHONES) logits.
+
+        The conditioning starts with the probabilities of the phones, and then the (B, T) `loudness`.
+        """
+
+    @abstractmethod
+    def sample(
+        self, conditioning: Tensor, subjects: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None
+    ) -> np.ndarray:
+        """Make (S, T, SHAPES) weights of one line, for (S, C) subjects. `held` is in shapes too."""
+
+    @abstractmethod
+    def feasible(self, motion: Tensor) -> Tensor:
+        """Keep its output's weights in 0..1, with the lips closing no more than the jaw has opened them."""
+
+    def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
+        """Return the (T, SHAPES) change that each learned emotion makes."""
+        return {}
+
+    def use_graph(self, path: Path) -> None:
+        """Encode with the int8 graph in that file when on a CPU, if this kind of model has one."""
+
+    def save(self, path: Path, provenance: object = None) -> None:
+        write_weights(self, self.description, path, provenance)

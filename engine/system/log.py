@@ -1,0 +1,40 @@
+"""Warnings about input that was read only in part. With no handler, Python prints them on standard error."""
+
+import logging
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+LOG = logging.getLogger("lipwright")
+STDERR = 2
+_diverting = threading.Lock()
+
+
+class CallbackHandler(logging.Handler):
+    """Passes the text of each warning to a function, on the thread that logged it."""
+
+    def __init__(self, show: Callable[[str], None]) -> None:
+        super().__init__(logging.WARNING)
+        self._show = show
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._show(record.getMessage())
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """It silences every thread of the process, so keep it short."""
+    if sys.__stderr__ is None:  # A windowed program on Windows has none.
+        yield
+        return
+    with _diverting, Path(os.devnull).open("wb") as nowhere:
+        earlier = os.dup(STDERR)
+        try:
+            os.dup2(nowhere.fileno(), STDERR)
+            yield
+        finally:
+            os.dup2(earlier, STDERR)
+            os.close(earlier)

@@ -1,0 +1,1 @@
+"""Exact frame rates and timecode."""

@@ -1,0 +1,150 @@
+"""`lipwright evaluate` on a folder of the user's own: the paper's measures, of the learned motion alone."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ...audio.recording import Recording
+from ...direction import Direction
+from ...errors import LipwrightError
+from ...face.channels import SHAPES
+from ...face.deformer import deformer_of
+from ...face.puppet import Puppet
+from ...face.take import Animation
+from ...layers.performance import Performance
+from ...layers.variant_curves import Generated
+from ...models.diffusion.motion import motion_to_weights
+from ...models.draw import Draw
+from ...models.performer import Performer
+from ...models.speech import Speech
+from ...progress import Progress, silently
+from ...timing.rates import frame_count
+from ..corpus.sources import Split
+from ..evaluation import paper
+from ..evaluation.paper import Face
+from .anatomy import Anatomy
+from .footage import read_footage
+from .labels import Label, Selection
+from .lines import FURTHER, Line
+from .vertices import Scan, frame_rate, read_scans, some_frames
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    label: Label
+    unseen: bool
+    recording: Recording
+    filmed: Face
+    wear: Callable[[Animation], Face]
+    """On the same vertices and frames."""
+
+
+def evaluate_footage(
+    data: Path,
+    performer: Performer,
+    work: Path,
+    selection: Selection,
+    split: Split,
+    progress: Progress = silently,
+    announce: Callable[[str], None] = lambda sentence: None,
+) -> dict[str, float]:
+    """In millimetres. One model puts the film in step with its sound whichever is measured, so that figures compare."""
+    tutor = Performer(device=performer.device)
+    lines = read_footage(data, selection, [split], tutor, work, progress, announce)
+    trials = [filmed(line, selection.is_unseen(line.label)) for line in lines]
+    return measured(trials, performer, data, split, progress)
+
+
+def evaluate_vertices(
+    data: Path, performer: Performer, puppet: Puppet, selection: Selection, split: Split, progress: Progress = silently
+) -> dict[str, float]:
+    """In the set's own units. `puppet` is the one that training made of it."""
+    return measured(list(scanned(data, selection, split, puppet)), performer, data, split, progress)
+
+
+def measured(
+    trials: list[Trial], performer: Performer, data: Path, split: Split, progress: Progress
+) -> dict[str, float]:
+    if not trials:
+        raise LipwrightError(f"{data} has no {split} lines: of a subject's, the 5th validates and the 10th tests.")
+    groups = {name: [trial for trial in trials if trial.unseen == (name == "B")] for name in "AB"}
+    figures: dict[str, float] = {}
+    for name, group in groups.items():
+        if group:
+            figures |= {f"{figure}, {name}": value for figure, value in accuracy(group, performer, progress).items()}
+    return figures | variety(groups["B"] or groups["A"], performer, progress)
+
+
+def accuracy(trials: Sequence[Trial], performer: Performer, progress: Progress) -> dict[str, float]:
+    """Each subject is performed in their own style, if the model has one of that name."""
+    styles, misses = [style.name for style in performer.styles], []
+    for index, trial in enumerate(trials):
+        progress("Measuring accuracy", index / len(trials))
+        draw = Draw(trial.label.subject if trial.label.subject in styles else None)
+        ours = trial.wear(learned(performer, performer.listen(trial.recording), draw, trial.label))
+        misses.append(paper.misses(ours, trial.filmed))
+    return {"lines": len(trials), **paper.accuracy(misses)}
+
+
+def variety(trials: Sequence[Trial], performer: Performer, progress: Progress) -> dict[str, float]:
+    """Diversity is between styles, so a model with no chance in it can have plenty. Seeds are measured too."""
+    by_style, by_seed = [], []
+    for index, trial in enumerate(trials):
+        progress("Measuring diversity", index / len(trials))
+        speech, draws = performer.listen(trial.recording), [Draw(style.name) for style in performer.styles]
+        reseeded, *faces = (
+            trial.wear(learned(performer, speech, draw, trial.label)) for draw in (Draw(seed=1), *draws)
+        )
+        by_style.append(faces)
+        by_seed.append([reseeded, faces[0]])
+    figures = paper.diversity(by_style) if len(performer.styles) > 1 else {}
+    return figures | {"seeds apart": paper.diversity(by_seed)["diversity, code"]}
+
+
+def learned(performer: Performer, speech: Speech, draw: Draw, label: Label) -> Animation:
+    """With the line's emotion, but none of the designed blinks and brow beats, which would drown the upper face."""
+    generated = replace(
+        Generated.finished(performer.sample(speech, draw)), felt=performer.emotion_offsets(speech, draw)
+    )
+    return Performance(generated, Direction().with_emotions(label.mix))
+
+
+def filmed(line: Line, unseen: bool) -> Trial:
+    """On the reference face, with the lids and the gaze left out."""
+    learnable = motion_to_weights(FURTHER).any(0)
+
+    def face(weights: np.ndarray) -> Face:
+        return paper.reference_face(weights[line.seen] * learnable)
+
+    return Trial(line.label, unseen, line.recording, face(line.weights), lambda take: face(take.baked()[SHAPES]))
+
+
+def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) -> Iterator[Trial]:
+    scans = read_scans(folder, selection)
+    training = [scan for scan in scans if scan.split == "train"] or scans
+    template, rate = training[0].template, Fraction(frame_rate(training))
+    if sum(len(mesh.vertices) for mesh in puppet.character.meshes) != len(template):
+        raise LipwrightError(f"The character has other vertices than {folder}: give the .glb file from its training.")
+    anatomy, deformer = Anatomy.of(folder, template, some_frames(training)), deformer_of(puppet.character)
+    if not len(anatomy.regions["lips"]):
+        raise LipwrightError(f"No lips were found in {folder}: list their vertices in a file called lve.txt.")
+    shapes = np.array([deformer.offsets(one).T for one in np.eye(len(puppet.character.shape_names))], np.float32)
+    regions = {name: shapes[:, vertices] / anatomy.metres for name, vertices in anatomy.regions.items()}
+
+    def wear(frames: range, take: Animation) -> Face:
+        weights = puppet.pose(take, frames, rate).weights
+        return lambda region: np.tensordot(weights, regions[region], 1)
+
+    def true(scan: Scan, frames: range, region: str) -> np.ndarray:
+        return scan.offsets(slice(len(frames)))[:, anatomy.regions[region]]
+
+    seen = {scan.label.subject for scan in training}
+    for scan in scans:
+        if scan.split == split:
+            frames = range(min(len(scan), frame_count(scan.recording.duration, rate)))
+            unseen = scan.label.subject not in seen
+            yield Trial(scan.label, unseen, scan.recording, partial(true, scan, frames), partial(wear, frames))

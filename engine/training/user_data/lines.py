@@ -1,0 +1,41 @@
+"""What every kind of folder is read into: a few seconds of sound, and the face that went with it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import accumulate
+from pathlib import Path
+
+import numpy as np
+
+from ...audio.media import stated_seconds
+from ...audio.recording import Recording
+from ...errors import LipwrightError
+from ...models.speech import Speech
+from ..corpus.sources import Split
+from .labels import Label
+
+MOST_HOURS = 5
+"""All lines are held in memory."""
+FURTHER = (
+    "eyeSquint", "eyeWide", "cheekSquint", "cheekPuff", "noseSneer", "mouthFrown", "mouthDimple", "mouthPress",
+    "mouthLowerDown", "mouthShrugLower", "mouthShrugUpper",
+)  # fmt: skip
+"""Shapes that the shipped models leave to the designed layers, and that one's own learns if they move in the data."""
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    label: Label
+    split: Split
+    recording: Recording
+    speech: Speech
+    """What the tutor heard: the shipped model that stands in for transcripts."""
+    weights: np.ndarray
+    """The frames of the speech by `SHAPES`."""
+    seen: np.ndarray
+    """For each frame, whether there was a face to see."""
+
+
+def check_length(sounds: Iterable[Path]) -> None:
+    if any(seconds > 3600 * MOST_HOURS for seconds in accumulate(map(stated_seconds, sounds))):
+        raise LipwrightError(f"There are more than {MOST_HOURS} hours of recordings: choose fewer with --clips.")

@@ -1,0 +1,117 @@
+"""`lipwright evaluate --video dub`. docs/measurements.md defines each figure."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from ....capture.geometry import EYE_SPAN, eye_span
+from ....capture.opencv import cv2
+from ....capture.tracker import Y_UP
+from ....models.performer import Performer
+from ....progress import Progress
+from ....timing.rates import frame_count
+from ....video.drive import Drive
+from ....video.dub.canvas import CANVAS, outline
+from ....video.dub.face_track import Sight
+from ....video.dub.network import SHIPPED, plain_mix
+from ....video.dub.references import SURROUNDINGS
+from ....video.dub.subject import Dubbing, back_and_forth
+from ....video.mesh import OUTLINE
+from ...corpus.sources import Split
+from ..held_out import Figures, Line, lines_by_face, tallied
+from ..measures import flicker, lip_likeness, psnr, retracked
+
+CLIPS = {"test": None, "validation": 2}
+"""The most of each face."""
+NECK = 15
+"""Millimetres under the jaw that count as the face's, since the neck must give way to a chin that moves."""
+
+
+def evaluate(
+    data: Path, performer: Performer, work: Path, split: Split, weights: Path | None, progress: Progress
+) -> dict[str, float]:
+    faces = lines_by_face(data, split, CLIPS[split], performer, work, progress)
+    lines = [line for own in faces.values() for line in own]
+    # Moved on by a whole speaker's clips, every line is used once, and on another's face.
+    shift = max(map(len, faces.values()))
+    spoken = enumerate(lines[shift:] + lines[:shift])
+
+    def clips() -> Iterator[tuple[str, Figures]]:
+        for face, own in faces.items():
+            dubbings = [Dubbing(line.source.path, weights=weights or SHIPPED, device=performer.device) for line in own]
+            for index, (line, dubbing) in enumerate(zip(own, dubbings, strict=True)):
+                done, other = next(spoken)
+                progress("Dubbing", done / len(lines))
+                yield face, chain(cross_dubbed(dubbing, other), self_dubbed(dubbing, line, dubbings[index - 1]))
+
+    return tallied(clips(), by_face=split == "test")
+
+
+def cross_dubbed(dubbing: Dubbing, line: Line) -> Figures:
+    """The footage says another speaker's line, from its sound alone."""
+    numbers = range(frame_count(line.heard.duration, dubbing.rate))
+    drawn = list(dubbing.frames(Drive(line.heard), numbers))
+    shown = [back_and_forth(number, len(dubbing.trail)) for number in numbers]
+    real = list(dubbing.footage.frames(shown))
+    after, before = retracked(drawn, dubbing.rate), retracked(real, dubbing.rate)
+    yield "likeness", lip_likeness(after, line.filmed, line.span)
+    yield "likeness, undubbed", lip_likeness(before, line.filmed, line.span)
+    yield "likeness to the take", lip_likeness(after, line.heard.baked(), line.span)
+
+    outside, furthest = 0, 0.0
+    for ours, theirs, *faces in zip(drawn, real, after.landmarks, before.landmarks, strict=True):
+        distances = _changes_beyond(ours, theirs, np.array(faces) * Y_UP)
+        outside, furthest = outside + (distances > NECK).sum(), distances.max(initial=furthest)
+    yield "pixels changed outside the face", outside
+    yield "furthest change from its outline, mm", furthest
+
+
+def self_dubbed(dubbing: Dubbing, line: Line, other: Dubbing) -> Figures:
+    """The footage says its own line. All that is known of its mouth comes from another clip, or it could be copied."""
+    dubbing, rate = copy.copy(dubbing), dubbing.rate
+    dubbing.mouth, dubbing.painter = other.mouth, other.painter
+    warping = copy.copy(dubbing)
+    warping.painter = replace(other.painter, model=plain_mix)
+    numbers = range(max(round(line.span[0] * rate), 0), min(round(line.span[1] * rate), len(dubbing.trail)))
+    sights = list(dubbing.trail.sights(dubbing.mouth, numbers))
+    real = np.array(list(dubbing.footage.frames(numbers)))
+    holes = np.array([_hole(picture, sight) for picture, sight in zip(real, sights, strict=True)])
+    mouth = holes > 0.5
+
+    def pasted(reference: np.ndarray) -> np.ndarray:
+        """A reference mouth, laid on by the head's pose."""
+        frames = []
+        for picture, sight, hole in zip(real, sights, holes, strict=True):
+            crop = sight and sight.crop(SURROUNDINGS).resized(reference.shape[1::-1])
+            laid = crop.paste(picture.copy(), reference, np.ones(reference.shape[:2])) if crop else picture
+            frames.append(cv2.blendLinear(laid, picture, hole, 1 - hole))
+        return np.array(frames)
+
+    references = [psnr(pasted(reference), real, mouth) for reference in other.painter.sharp[::2]]
+    yield "PSNR, a reference pasted", float(np.mean(references))
+    yield "PSNR, the best reference pasted", max(references)
+    for driver, drive in {"sound": Drive(line.heard), "tracked take": Drive(line.filmed)}.items():
+        ours, warped = (np.array(list(each.frames(drive, numbers))) for each in (dubbing, warping))
+        yield f"PSNR, from {driver}", psnr(ours, real, mouth)
+        yield f"PSNR, from {driver}, warp alone", psnr(warped, real, mouth)
+    yield "flicker", flicker(ours, mouth) / flicker(real, mouth)
+
+
+def _hole(picture: np.ndarray, sight: Sight | None) -> np.ndarray:
+    """The real lips and their margin, in 0..1."""
+    if sight is None:
+        return np.zeros(picture.shape[:2], np.float32)
+    crop, white = sight.crop(CANVAS), np.full((*CANVAS[::-1], 3), 255, np.uint8)
+    hole = outline(crop.place(sight.points), CANVAS)[..., 0]
+    return crop.paste(np.zeros_like(picture), white, hole)[..., 0].astype(np.float32) / 255
+
+
+def _changes_beyond(drawn: np.ndarray, real: np.ndarray, faces: np.ndarray) -> np.ndarray:
+    """For each changed pixel, its millimetres outside the outlines of the real face and the drawn one."""
+    hull = cv2.convexHull(np.round(faces[:, OUTLINE, :2].reshape(-1, 2) - 0.5).astype(np.int32))
+    distances = cv2.distanceTransform(cv2.fillPoly(np.ones(real.shape[:2], np.uint8), [hull], 0), cv2.DIST_L2, 0)
+    return distances[(drawn != real).any(-1)] * EYE_SPAN / eye_span(faces[0])

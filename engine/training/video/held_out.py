@@ -1,0 +1,64 @@
+"""The filmed lines that both systems are measured on, and the tally of their figures."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ...audio.recording import load_recording
+from ...capture.solver import RATE
+from ...direction import Direction
+from ...errors import LipwrightError
+from ...face.take import Take
+from ...layers.performance import Performance
+from ...models.draw import Draw
+from ...models.generation import generate
+from ...models.performer import Performer
+from ...progress import Progress
+from ..corpus.labels import tracks_of
+from ..corpus.sources import SUBJECTS, Source, Split, grid
+from ..evaluation.measures import spoken_span
+
+Figures = Iterator[tuple[str, float]]
+
+
+class Line(NamedTuple):
+    source: Source
+    filmed: Take
+    heard: Performance
+    """What the model makes of its sound."""
+    span: tuple[float, float]
+    """When it is spoken."""
+
+
+def lines_by_face(
+    data: Path, split: Split, most: int | None, performer: Performer, work: Path, progress: Progress
+) -> dict[str, list[Line]]:
+    """For the test split these are the unseen faces: two of GRID's, and CREMA-D's actor."""
+    sources = [source for source in grid(data / "grid") if source.split == split]
+    if split == "test":
+        sources = [source for source in sources if source.speaker not in SUBJECTS]
+        sources += [Source(path, "cremad", path.stem[:4], split) for path in sorted(data.glob("cremad/video/*.flv"))]
+    faces: dict[str, list[Line]] = {source.speaker: [] for source in sources}
+    if len(faces) < 2:
+        raise LipwrightError(f"{data} is not a data folder: it needs grid/, with two faces or more to measure on.")
+    for speaker, lines in faces.items():
+        own = [source for source in sources if source.speaker == speaker][:most]
+        for source, filmed in tracks_of(own, work, RATE, progress).items():
+            recording = load_recording(source.path)
+            heard = Performance(generate(performer, performer.listen(recording), Draw()), Direction())
+            lines.append(Line(source, filmed, heard, spoken_span(recording.samples)))
+    return faces
+
+
+def tallied(clips: Iterable[tuple[str, Figures]], by_face: bool) -> dict[str, float]:
+    """From each clip's face and figures, to their means over all and over each face. A worst case stays one."""
+    overall, apart = defaultdict(list), defaultdict(list)
+    for face, figures in clips:
+        for name, value in figures:
+            overall[name].append(value)
+            apart[f"{face}: {name}"].append(value)
+    gathered = overall | apart if by_face else overall
+    return {name: float(max(values) if "worst" in name else np.mean(values)) for name, values in gathered.items()}

@@ -1,0 +1,43 @@
+"""Judging a drawn video: by tracking it again, and against the real frames."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+
+import numpy as np
+
+from ...capture.landmarker import landmarker
+from ...capture.solver import solve
+from ...capture.tracker import Sightings
+from ...errors import LipwrightError
+from ...face.channels import SHAPES
+from ...face.reference import lip_gap
+from ...face.take import Take
+from ..evaluation.measures import Mouth, likeness
+
+
+def retracked(pictures: Iterable[np.ndarray], rate: Fraction) -> Sightings:
+    """As `find_face` would give for a video of these pictures."""
+    with landmarker() as look:
+        found = [look(picture) for picture in pictures]
+    faces = {float(number / rate): each[0] for number, each in enumerate(found) if each}
+    if not faces:
+        raise LipwrightError("No face was found in the drawn video.")
+    return Sightings.of(faces, float(len(found) / rate), float(rate))
+
+
+def lip_likeness(drawn: Sightings, filmed: Take, span: tuple[float, float]) -> float:
+    """The correlation of a drawn face's lip gap with that of the speaker who drove it, while they speak."""
+    mouths = (solve([drawn], filmed.rate)[0][SHAPES], filmed[SHAPES])
+    ours, theirs = (Mouth(weights, lip_gap(weights), float(filmed.rate)) for weights in mouths)
+    return likeness(ours, theirs, span)
+
+
+def psnr(drawn: np.ndarray, real: np.ndarray, mask: np.ndarray | None = None) -> float:
+    """In decibels, of bytes. The mask picks pixels."""
+    errors = np.square(drawn.astype(np.float32) - real)
+    return float(10 * np.log10(255**2 / max((errors if mask is None else errors[mask]).mean(), 1e-3)))
+
+
+def flicker(frames: np.ndarray, mouth: np.ndarray) -> float:
+    """The mean size of the second difference in time, which steady motion leaves small."""
+    return float(np.abs(np.diff(frames[:, mouth.any(0)].astype(np.float32), 2, axis=0)).mean())

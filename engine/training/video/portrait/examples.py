@@ -1,0 +1,123 @@
+"""What the painter learns from: a frame of film as the portrait, its sketches of other frames, and those frames."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ....capture.crop import Crop
+from ....capture.footage import Footage
+from ....capture.tracker import Y_UP
+from ....face.channels import COLUMN, HEAD, columns
+from ....face.reference import lip_gap
+from ....progress import Progress
+from ....video.portrait.sketch import Sketcher, Stance, placed_in, view_of
+from ....video.portrait.teeth import bite_of
+from ....video.rig import Placement, blinked
+from ...corpus.labels import sightings_of, tracks_of
+from ...corpus.sources import Source
+
+PORTRAITS, STUDIES = 4, 8
+"""Each time that a clip is decoded: the frames that pose as portraits, and the studies made from each."""
+SYNTHETIC_TURN = np.array([18.0, 12.0, 10.0])
+BITES = np.stack(np.meshgrid(np.arange(-3, 3.1, 1.5), np.arange(-4.5, 4.6, 1.5)), 2).reshape(-1, 2)
+"""Millimetres by which a filmed speaker's upper teeth and lower may stand off from the usual."""
+MIRROR = np.array([-1, 1, -1])
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    source: Source
+    rows: np.ndarray
+    """The tracked take, on the clip's own frames."""
+
+    @property
+    def restlessness(self) -> float:
+        return float(self.rows[:, columns(HEAD)].var(0).sum())
+
+
+class Study(NamedTuple):
+    reference: np.ndarray
+    close_ups: np.ndarray
+    real: np.ndarray
+    rows: np.ndarray
+
+
+def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> list[Clip]:
+    """Those in which the face is never lost."""
+    takes = tracks_of(sources, work, Fraction(50), progress)
+    found = ((source, sightings_of(source, work)) for source in sources)
+    whole = ((source, seen) for source, seen in found if len(seen.times) == round(seen.duration * seen.rate))
+    return [Clip(source, takes[source].at(seen.times)) for source, seen in whole]
+
+
+def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
+    """A clip's pictures and their landmarks."""
+    landmarks = sightings_of(source, work).landmarks * Y_UP
+    return list(Footage(source.path).frames(range(len(landmarks)))), landmarks
+
+
+def studies_of(
+    clip: Clip, work: Path, size: int, frames: int, turned: float, random: np.random.Generator
+) -> Iterator[Study]:
+    """Runs of some frames each. `turned` is the share of portraits that are given a synthetic turn first."""
+    pictures, landmarks = filmed(clip.source, work)
+    gap, blink = np.maximum(lip_gap(clip.rows), 0), clip.rows[:, COLUMN["eyeBlinkLeft"]]
+    # People mostly pose with their eyes open and their lips together, and it is the opposite that needs paint.
+    posing = (0.3 + (gap < 2)) * (1.01 - blink) ** 4
+    telling = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
+    for posed in random.choice(len(gap), PORTRAITS, p=posing / posing.sum()):
+        sketcher = Sketcher(pictures[posed], landmarks[posed])
+        if random.random() < turned:
+            placement = sketcher.rig.placement.turned(SYNTHETIC_TURN * random.uniform(-1, 1, 3))
+            picture = sketcher.warped(Stance(sketcher.rig.seen, placement, clip.rows[posed], np.zeros(2)))
+            moved = placement.to_picture(sketcher.rig.seen)
+            moved[:, :2] = sketcher.bust.landmarks(sketcher.rig.seen, placement)[:, :2]
+            sketcher = Sketcher(picture, moved)
+        for first in random.choice(len(telling), max(STUDIES // frames, 2), p=telling / telling.sum()):
+            run = slice(first, first + frames)
+            stances = [_filmed_stance(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
+            yield _study(sketcher, stances, pictures[run], size, random)
+
+
+def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> Stance:
+    placement, row = Placement.fitted(landmarks, sketcher.rig.seen), row.copy()
+    row[columns(HEAD)] = sketcher.rig.placement.angles_to(placement)
+    # The tracker's lids follow the start of a blink, but never quite meet.
+    return Stance(blinked(placement.to_head(landmarks), row**3), placement, row, bite_of(row))
+
+
+def _study(
+    sketcher: Sketcher, stances: Sequence[Stance], frames: Sequence[np.ndarray], size: int, random: np.random.Generator
+) -> Study:
+    """Through a random lens, and half the time in a mirror, so that eight faces come in many shapes."""
+    lens = np.diag(np.exp(random.uniform(-0.1, 0.1, 2))) + random.uniform(-0.05, 0.05, (2, 2))
+    shift = size * ((0.5, 0.5) - lens @ (0.5, 0.5) + random.uniform(-0.03, 0.03, 2))
+
+    def view(placement: Placement) -> Crop:
+        return Crop(np.c_[lens, shift] @ np.r_[view_of(placement, size).matrix, [(0, 0, 1)]], (size, size))
+
+    views = [view(stance.placement) for stance in stances]
+    real = np.array(list(map(Crop.cut, views, frames)))
+    # Shown teeth that are in the wrong place, the painter would learn to rub them out.
+    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), stances, views, real)))]
+    stances = [stance._replace(bite=stance.bite + offset) for stance in stances]
+    reference = view(sketcher.rig.placement).cut(sketcher.picture)
+    close_ups, rows = np.array(list(map(sketcher.close_up, stances, views))), np.array([each.row for each in stances])
+    if random.random() < 0.5:
+        reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
+        rows[:, columns(HEAD)] *= MIRROR
+    return Study(reference, close_ups, real, rows)
+
+
+def _misfits(sketcher: Sketcher, stance: Stance, view: Crop, real: np.ndarray) -> np.ndarray:
+    """For each of `BITES`, how unlike the filmed mouth's pattern of light and dark the drawn one's is."""
+    mouth = sketcher.teeth.mouth(real, stance.points, placed_in(view, stance.placement))
+    opening = mouth.opening()
+    errors = sketcher.teeth.inside(mouth, stance.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
+    errors -= 0.7 * (errors * opening).sum((1, 2), keepdims=True) / (opening.sum() + 1)
+    return (errors**2 * opening).sum((1, 2)) + 30 * np.square(BITES).sum(1)

@@ -1,0 +1,40 @@
+"""`lipwright train --video portrait`."""
+
+import math
+from pathlib import Path
+
+import torch
+
+from ....models.devices import choose_device
+from ....progress import Progress
+from ....video.portrait.network import Painter
+from ...corpus.sources import training_film
+from ...fit import fit
+from .examples import tracked_clips
+from .stages import COURSES, Expression, HeadMotion, Time
+
+RESTLESS = 0.2
+"""The share of each speaker's clips, those in which the head moves most, that teach head motion."""
+
+
+def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, device: str, progress: Progress) -> None:
+    """`steps` is for all three stages together. A run that was stopped resumes from its checkpoints in `work`."""
+    course = COURSES[scale]
+    sources = training_film(data)
+    speakers = [
+        tracked_clips([source for source in sources if source.speaker == speaker][: course.clips], work, progress)
+        for speaker in dict.fromkeys(source.speaker for source in sources)
+    ]
+    speakers = [sorted(clips, key=lambda clip: -clip.restlessness) for clips in speakers if clips]
+    restless = [clips[: math.ceil(RESTLESS * len(clips))] for clips in speakers]
+    lengths = [math.ceil(each * (steps or sum(course.steps)) / sum(course.steps)) for each in course.steps]
+    checkpoints = [work / f"portrait-{scale}-{output.stem}-{sum(lengths)}-{stage}.pt" for stage in (1, 2, 3)]
+    with choose_device(device):
+        torch.manual_seed(0)
+        painter = Painter(course.design)
+        stages = ((HeadMotion, restless), (Expression, speakers), (Time, speakers))
+        for (stage, clips), length, checkpoint in zip(stages, lengths, checkpoints, strict=True):
+            painter = fit(stage(painter, clips, work, course), length, checkpoint, progress)
+    painter.save(output)
+    for checkpoint in checkpoints:
+        checkpoint.unlink(missing_ok=True)

@@ -1,0 +1,82 @@
+"""Drawing one frame's mouth from a person's references, at the footage's own resolution."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ...capture.opencv import cv2
+from .canvas import CANVAS, fields, outline, resized, sampled, size_of, stretches, warped
+from .face_track import Sight
+from .jaw import move_jaw
+from .network import WINDOW, Drawing, Scene
+from .references import SURROUNDINGS, Mouths, nearest, traits
+
+TURN_AWAY = (50, 65)
+"""Degrees from the camera over which the dub fades out, since the tracker only guesses at lips in profile."""
+FAINT = 0.04
+"""A reference with less than this share everywhere is not worth warping at full size."""
+
+
+@dataclass(frozen=True, eq=False)
+class Painter:
+    bank: Mouths
+    """As the network likes them."""
+    sharp: np.ndarray
+    """The same mouths' pixels, as finely as they were filmed."""
+    model: Callable[[Scene], Drawing]
+    width: int
+    device: torch.device
+
+    @cached_property
+    def _traits(self) -> np.ndarray:
+        return traits(self.bank.measures, self.bank.turns)
+
+    def dubbed(self, picture: np.ndarray, sight: Sight, driving: np.ndarray) -> np.ndarray:
+        """Drawn on the picture itself. `driving` is `WINDOW` frames of measurements, centred on this one."""
+        strength = np.interp(np.abs(sight.turn).max(), TURN_AWAY, (1, 0))
+        if not strength:
+            return picture
+        points = sight.points + strength * (sight.speaking(driving[WINDOW // 2]) - sight.points)
+        move_jaw(picture, sight.points, points, sight.scale)
+        crop, size = sight.crop(CANVAS), size_of(self.width)
+        target = crop.place(points)
+        chosen, shares = nearest(self._traits, traits(driving[WINDOW // 2], sight.turn))
+        references = self.bank[chosen]
+        warps, masks = fields(target, references.points), outline(target, size)
+        pictures = crop.resized(size).cut(picture) / 255, masks, warped(references.pixels, warps, size) / 255
+        scene = Scene(
+            *(self._batch(each).movedim(-1, -3).contiguous() for each in pictures),
+            *map(self._batch, (shares, stretches(target, references.points), driving)),
+        )
+        with torch.inference_mode():
+            weights, paint = _recipe(scene, self.model(scene))
+
+        full = size_of(round(self.sharp.shape[2] * CANVAS[0] / SURROUNDINGS[0]))
+        hole = strength * resized(masks[..., 0], full)
+        left, top, across, down = cv2.boundingRect(np.uint8(hole > 0))
+        box = np.s_[top : top + max(down, 1), left : left + max(across, 1)]
+        mouth = cv2.resize(paint, full, interpolation=cv2.INTER_CUBIC)[box]
+        for index in np.flatnonzero(weights.any((1, 2, 3))):
+            sharp = sampled(self.sharp[chosen[index]], cv2.resize(warps[index], full)[box], cv2.INTER_CUBIC)
+            mouth += sharp * cv2.resize(weights[index], full)[box]
+        return crop.resized(full).part(*box).paste(picture, cv2.convertScaleAbs(np.maximum(mouth, 0)), hole[box])
+
+    def _batch(self, values: np.ndarray) -> Tensor:
+        return torch.as_tensor(values[None], dtype=torch.float32, device=self.device)
+
+
+def _recipe(scene: Scene, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
+    """What to multiply each reference by, and what to add to their sum, for the drawn mouth.
+
+    The leading reference gets more than the network gave it, since a mix of several blurs fine detail. What is added
+    makes up for that at the network's own size.
+    """
+    mouth, mixing, gains = (each[0] for each in drawing)
+    leading = mixing.square() / mixing.square().sum(0).clamp(min=1e-12) * mixing.sum(0)
+    weights = (leading * ((leading * scene.hole[0]).amax((1, 2), keepdim=True) > FAINT))[:, None] * gains
+    paint = 255 * (mouth - (weights * scene.references[0]).sum(0))
+    return weights.movedim(1, -1).contiguous().cpu().numpy(), paint.movedim(0, -1).contiguous().cpu().numpy()

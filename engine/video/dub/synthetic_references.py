@@ -1,0 +1,47 @@
+"""References for what footage never shows, drawn as a portrait is: the person's own lips, round designed teeth."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...capture.faces import find_faces
+from ...face.channels import CHANNELS, COLUMN
+from ...face.lips import jaw_opening
+from ..portrait.sketch import Sketcher, Stance
+from .face_track import Sight
+from .mesh import POINTS
+from .mouth import asked_measures
+
+GAPS = (3.0, 6.0, 10.0, 16.0)
+"""Millimetres."""
+MOST_STRETCH = 2.5
+"""By how many times a filmed opening can be enlarged or shrunk, and still look better than a drawn one."""
+UPPER_LIP = 0.03
+"""The mouthUpperUp for each millimetre, without which the upper teeth would not show."""
+SAME_FACE = 10
+"""Millimetres."""
+
+Frame = tuple[np.ndarray, Sight]
+
+
+def stand_ins(filmed_gaps: np.ndarray, frame: Callable[[int], Frame]) -> Iterator[Frame]:
+    """`frame` gives the one that has the gap at an index."""
+    if filmed_gaps.min() + 1 > MOST_STRETCH:
+        yield from _drawn(*frame(int(filmed_gaps.argmin())), [0])
+    if wider := [gap for gap in GAPS if gap + 1 > MOST_STRETCH * (filmed_gaps.max() + 1)]:
+        yield from _drawn(*frame(int(filmed_gaps.argmax())), wider)
+
+
+def _drawn(picture: np.ndarray, sight: Sight, gaps: list[float]) -> Iterator[Frame]:
+    """Nothing, if the face is not found again."""
+    for face in find_faces(picture):
+        if np.abs(face.landmarks[POINTS, :2] - sight.points).mean() > SAME_FACE * sight.scale:
+            continue
+        sketcher = Sketcher(picture, face.landmarks)
+        for gap in gaps:
+            row = np.zeros(len(CHANNELS), np.float32)
+            row[COLUMN["jawOpen"]] = 0.85 * gap / jaw_opening()
+            row[[COLUMN["mouthUpperUpLeft"], COLUMN["mouthUpperUpRight"]]] = UPPER_LIP * gap
+            points, measures = sketcher.rig.posed(row)[POINTS, :2], asked_measures(row[None])[0]
+            yield sketcher.whole(Stance.of(sketcher.rig, row)), replace(sight, points=points, measures=measures)
