@@ -10,7 +10,7 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import CONTROLS, EMOTIONS, Direction
 from lipwright.engine.face.take import Take
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.offscreen import Offscreen
 
@@ -23,7 +23,7 @@ VOICE = 0.6
 def main() -> None:
     puppet = load_puppet()
     camera = Camera.framing(puppet.face_bounds).zoomed(1.25)
-    moment = Generated.of(Take.resting(Fraction(1), Fraction(1)), {"voice": np.array([VOICE])})
+    moment = VariantCurves.of(Take.resting(Fraction(1), Fraction(1)), {"voice": np.array([VOICE])})
     sheet = Image.new("RGB", (COLUMNS * WIDTH, len(EMOTIONS) // COLUMNS * HEIGHT))
     with Offscreen(puppet, WIDTH, HEIGHT) as offscreen:
         for index, name in enumerate(EMOTIONS):

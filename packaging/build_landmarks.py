@@ -19,7 +19,7 @@ from scipy.spatial import KDTree
 
 from lipwright.engine.capture.geometry import EYE_SPAN, OUTER_EYE_CORNERS
 from lipwright.engine.capture.solver import solve
-from lipwright.engine.capture.tracker import Y_UP, Sightings, find_face
+from lipwright.engine.capture.tracker import Y_UP, Detections, find_face
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import COLUMN, SHAPES, sides
 from lipwright.engine.face.poses import Poses
@@ -27,7 +27,7 @@ from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.offscreen import Offscreen
 from lipwright.engine.system.files import CACHE
-from lipwright.engine.training.corpus.labels import sightings_of
+from lipwright.engine.training.corpus.labels import detections_of
 from lipwright.engine.training.corpus.sources import SUBJECTS, grid
 from lipwright.engine.video.mesh import FILE, LIPS
 from lipwright.engine.video.rig import Placement
@@ -44,7 +44,7 @@ DOUBT = 0.02
 """A shape whose weight varies by less than this in speech is left mostly as our head has it."""
 
 
-def tracked(puppet: Puppet, poses: Poses) -> Sightings:
+def tracked(puppet: Puppet, poses: Poses) -> Detections:
     with Offscreen(puppet, SIZE, SIZE) as screen, tempfile.TemporaryDirectory() as folder:
         Image.fromarray(screen.render(poses, 0)).save(picture := Path(folder, "head.png"))
         return find_face(picture)
@@ -82,7 +82,9 @@ def filmed(data: Path, work: Path, face: np.ndarray) -> tuple[np.ndarray, np.nda
     sources = [source for source in grid(data / "grid") if source.split == "train"]
     weights, points = [], []
     for speaker in SUBJECTS:
-        clips = [sightings_of(source, work) for source in [each for each in sources if each.speaker == speaker][:CLIPS]]
+        clips = [
+            detections_of(source, work) for source in [each for each in sources if each.speaker == speaker][:CLIPS]
+        ]
         own = np.vstack([take.at(clip.times) for clip, take in zip(clips, solve(clips), strict=True)])[:, : len(SHAPES)]
         frames = [frame * Y_UP for clip in clips for frame in clip.landmarks]
         steady = np.array([Placement.fitted(frame, face).to_head(frame) for frame in frames])

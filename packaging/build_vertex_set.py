@@ -18,7 +18,7 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Direction
 from lipwright.engine.face.channels import HEAD
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.progress import silently
 from lipwright.engine.system.files import CACHE
 from lipwright.engine.training.corpus.labels import tracks_of
@@ -41,7 +41,7 @@ def main(data: Path, output: Path, work: Path = CACHE / "training") -> None:
         sources = [source for source in grid(data / "grid") if source.speaker == subject][:SENTENCES]
         for number, (source, take) in enumerate(tracks_of(sources, work, RATE, silently).items(), 1):
             joyful = number > SENTENCES - JOYFUL
-            acted = Performance(Generated.finished(take), Direction().with_emotions({"joy": joyful})).baked()
+            acted = Performance(VariantCurves.finished(take), Direction().with_emotions({"joy": joyful})).baked()
             poses = puppet.pose(acted.with_curves(dict.fromkeys(HEAD, 0.0)), range(len(take)), RATE)
             frames = [puppet.deform(poses, frame)[skin].ravel() for frame in range(len(take))]
             name = f"{subject}_e{number:02}" + "_joy" * joyful

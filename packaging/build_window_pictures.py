@@ -51,7 +51,7 @@ POINTER = (
 STYLE, OTHER_STYLE = "broad", "reserved"
 
 
-class Sitting:
+class WindowDriver:
     def __init__(self) -> None:
         window = self.window = MainWindow()
         self.document = window.document
@@ -68,7 +68,7 @@ class Sitting:
         """Until all work is done and drawn at its best."""
         workers = self.window.findChildren(Worker)
         QApplication.processEvents()
-        while self.window.stage.viewport.renderer.busy or any(worker.busy for worker in workers):
+        while self.window.view.viewport.renderer.busy or any(worker.busy for worker in workers):
             time.sleep(0.01)
             QApplication.processEvents()
         if self.window.notice.isVisible():
@@ -87,7 +87,7 @@ class Sitting:
         return next(word for word in self.line.words if word.text.startswith(text))
 
     def compare(self, *styles: str) -> None:
-        self.window.take_maker.compare([self.line.variants[-1].id], styles)
+        self.window.take_generator.compare([self.line.variants[-1].id], styles)
         self.wait()
 
     def play(self, start: float, end: float) -> Iterator[float]:
@@ -98,27 +98,27 @@ class Sitting:
         self.document.playing = False
 
 
-def dragging_emotions(sitting: Sitting) -> Iterator[Image.Image]:
-    window = sitting.window
+def dragging_emotions(driver: WindowDriver) -> Iterator[Image.Image]:
+    window = driver.window
     bars = [window.controls.emotion.sliders[name, "control"].bar for _, name, _, _ in POINTER]
     seconds, _, values, drags = zip(*POINTER, strict=True)
     stops = [bar.mapTo(window, QPoint(round(at * bar.width()), 14)) for bar, at in zip(bars, values, strict=True)]
-    for now in sitting.play(0, float(sitting.document.duration) - 0.2):
+    for now in driver.play(0, float(driver.document.duration) - 0.2):
         coming = min(max(bisect(seconds, now), 1), len(stops) - 1)
         share = float(smoothstep(np.interp([now], seconds[coming - 1 : coming + 1], (0, 1)))[0])
         place = stops[coming - 1] + (stops[coming] - stops[coming - 1]) * share
         if drags[coming]:
             QTest.mouseClick(bars[coming], Qt.MouseButton.LeftButton, pos=bars[coming].mapFrom(window, place))
-        picture = sitting.picture()
+        picture = driver.picture()
         ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + np.array([place.x(), place.y()]))], "white", "black")
         yield picture
 
 
-def comparing_styles(sitting: Sitting) -> Iterator[Image.Image]:
-    sitting.compare(OTHER_STYLE)
-    for _ in sitting.play(sitting.word("Give").start - 0.1, sitting.word("poem").end + 0.3):
-        yield sitting.picture()
-    sitting.document.compared = ()
+def comparing_styles(driver: WindowDriver) -> Iterator[Image.Image]:
+    driver.compare(OTHER_STYLE)
+    for _ in driver.play(driver.word("Give").start - 0.1, driver.word("poem").end + 0.3):
+        yield driver.picture()
+    driver.document.compared = ()
 
 
 def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
@@ -133,24 +133,24 @@ def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
         yield Image.fromarray(shown.reshape(SIZE[1], SIZE[0], 3).astype(np.uint8))
 
 
-def film(sitting: Sitting, path: Path) -> None:
-    before = sitting.document.project
-    sitting.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
-    sitting.window.take_maker.revise("style", style=STYLE)
-    sitting.wait()
-    nod = Gesture("nod", sitting.word("both").start, sitting.word("move").start)
-    sitting.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
-    first, *others = in_visible_steps(chain(dragging_emotions(sitting), comparing_styles(sitting)))
+def film(driver: WindowDriver, path: Path) -> None:
+    before = driver.document.project
+    driver.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
+    driver.window.take_generator.revise("style", style=STYLE)
+    driver.wait()
+    nod = Gesture("nod", driver.word("both").start, driver.word("move").start)
+    driver.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
+    first, *others = in_visible_steps(chain(dragging_emotions(driver), comparing_styles(driver)))
     first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=QUALITY, method=5, kmax=0)
-    sitting.document.edit("begin again", before)
+    driver.document.edit("begin again", before)
 
 
-def follow_the_tutorial(sitting: Sitting, folder: Path) -> None:
-    window, document, word = sitting.window, sitting.document, sitting.word
+def follow_the_tutorial(driver: WindowDriver, folder: Path) -> None:
+    window, document, word = driver.window, driver.document, driver.word
     vowel = (word("Hello").start + word("Hello").end) / 2
     document.playhead = vowel
-    sitting.compare("crisp", "lively", "relaxed")
-    sitting.picture(window.stage.viewport).save(folder / "tutorial-compare.jpg", quality=85)
+    driver.compare("crisp", "lively", "relaxed")
+    driver.picture(window.view.viewport).save(folder / "tutorial-compare.jpg", quality=85)
     document.adopt(document.compared[1])
     document.compared = ()
 
@@ -160,24 +160,24 @@ def follow_the_tutorial(sitting: Sitting, folder: Path) -> None:
             arc = arc.with_key(name, word(text).start, value)
     document.direct("arc", arc)
     document.playhead = word("poem").start + 0.2
-    sitting.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
-    sitting.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
+    driver.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
+    driver.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
 
     window.timeline.menus.curves.setChecked(True)
     document.direct("fix", arc.with_key("jawOpen", vowel, 0.4, "add"))
     document.playhead = vowel
-    sitting.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
+    driver.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
 
 
 def main(folder: Path) -> None:
     app = application()
     app.setFont(QFont(["Inter", app.font().family()], 10))
-    sitting = Sitting()
-    film(sitting, folder / "window.webp")
-    follow_the_tutorial(sitting, folder)
-    sitting.document.saved = sitting.document.project
-    sitting.window.close()
-    sitting.window.finish(5)
+    driver = WindowDriver()
+    film(driver, folder / "window.webp")
+    follow_the_tutorial(driver, folder)
+    driver.document.saved = driver.document.project
+    driver.window.close()
+    driver.window.finish(5)
 
 
 if __name__ == "__main__":

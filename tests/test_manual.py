@@ -16,7 +16,7 @@ from lipwright import engine
 from lipwright.app.cli import COMMANDS, main
 from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine.face.mapping import Mapping
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
@@ -75,7 +75,7 @@ def models(performer):
 def folder(inputs, models, tmp_path, monkeypatch):
     shutil.copytree(inputs, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Studio, "performer", lambda studio, options, *_: models(options.model))
+    monkeypatch.setattr(JobRunner, "performer", lambda runner, options, *_: models(options.model))
     return tmp_path
 
 

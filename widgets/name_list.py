@@ -15,7 +15,7 @@ ID, DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
 ROW_HEIGHT, BADGE, PAD = 26, 16, 7
 
 
-class Entry(NamedTuple):
+class ListEntry(NamedTuple):
     id: str
     name: str
     detail: str = ""
@@ -72,7 +72,7 @@ class NameList(QListWidget):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setMinimumHeight(2 * ROW_HEIGHT + 8)
         self._movable = movable
-        self._entries: Sequence[Entry] = ()
+        self._entries: Sequence[ListEntry] = ()
         self._dragging = False
         self.currentItemChanged.connect(lambda item: self.chosen.emit(item.data(ID)) if item else None)
         self.itemChanged.connect(self._rename)
@@ -80,7 +80,7 @@ class NameList(QListWidget):
     def sizeHint(self) -> QSize:
         return QSize(200, 4 * ROW_HEIGHT)
 
-    def show_entries(self, entries: Sequence[Entry], current: str | None) -> None:
+    def show_entries(self, entries: Sequence[ListEntry], current: str | None) -> None:
         """Rows are reused, so that a click or a renaming that is under way goes on."""
         with QSignalBlocker(self):
             while self.count() > len(entries):
@@ -144,7 +144,7 @@ class NameList(QListWidget):
         self.badge_clicked.emit(item.data(ID))
         return True
 
-    def _fill(self, item: QListWidgetItem, entry: Entry) -> None:
+    def _fill(self, item: QListWidgetItem, entry: ListEntry) -> None:
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
         item.setText(entry.name)
         item.setData(ID, entry.id)

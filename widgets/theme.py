@@ -32,7 +32,7 @@ class Colors:
 COLORS = Colors()
 
 
-class Style(QProxyStyle):
+class ThemeStyle(QProxyStyle):
     def generatedIconPixmap(self, mode: QIcon.Mode, pixmap: QPixmap | QImage, option: QStyleOption) -> QPixmap:
         """Fusion's disabled icons are made for a light theme, and barely dim on a dark one."""
         return _tinted(pixmap, COLORS.faint) if mode == QIcon.Mode.Disabled else QPixmap(pixmap)
@@ -40,7 +40,7 @@ class Style(QProxyStyle):
 
 def apply_theme(application: QApplication) -> None:
     QDir.setSearchPaths("icons", [str(ASSETS / "icons")])
-    application.setStyle(Style("Fusion"))
+    application.setStyle(ThemeStyle("Fusion"))
     application.styleHints().setColorScheme(Qt.ColorScheme.Dark)
     application.setPalette(_palette())
     application.setStyleSheet(Template((ASSETS / "theme.qss").read_text("utf-8")).substitute(asdict(COLORS)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from ...engine.errors import LipwrightError
 from ...engine.jobs.animate import plan
 from ...engine.jobs.job import Job
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from .batch import add_batch_options, run_lines
 from .common.arguments import GROUPS, add_groups, add_output, check_output_is_file, chosen_options
 from .common.console import Console
@@ -33,5 +33,5 @@ def run(arguments: Namespace) -> int:
         raise LipwrightError(f"--shard divides a folder or a sheet, and {arguments.source} is one line.")
     check_output_is_file(arguments)
     with Console() as console:
-        console.wrote(Studio(announce=console.say).run(work, console))
+        console.wrote(JobRunner(announce=console.say).run(work, console))
     return 0

@@ -11,7 +11,7 @@ from pathlib import Path
 from ...engine.jobs.batch import Batch
 from ...engine.jobs.job import Line, Outcome
 from ...engine.jobs.report import Report
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from ...engine.jobs.shard import Shard
 from ...engine.jobs.sources import batch_lines
 from .common.arguments import GROUPS, add_force, add_groups, add_output, chosen_options
@@ -44,9 +44,9 @@ def run(arguments: Namespace) -> int:
 def run_lines(lines: list[Line], arguments: Namespace) -> int:
     shard = None if arguments.shard is None else Shard.parse(arguments.shard)
     with Console() as console:
-        studio = Studio(announce=console.say)
-        studio.check_options(chosen_options(arguments))
-        batch = Batch(lines, arguments.output, studio, shard, arguments.force)
+        runner = JobRunner(announce=console.say)
+        runner.check_options(chosen_options(arguments))
+        batch = Batch(lines, arguments.output, runner, shard, arguments.force)
         try:
             with closing(batch.run(console)) as outcomes:
                 for outcome in outcomes:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from .common.console import Console
 from .common.faces import add_speech, speech_job
 
@@ -21,6 +21,6 @@ def run(arguments: Namespace) -> int:
     from ...engine.jobs.dub import run as dub
 
     with Console() as console:
-        studio = Studio(announce=console.say)
-        console.wrote([dub(arguments.video, job, arguments.face, arguments.adapt, arguments.weights, studio, console)])
+        runner = JobRunner(announce=console.say)
+        console.wrote([dub(arguments.video, job, arguments.face, arguments.adapt, arguments.weights, runner, console)])
     return 0

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from ...engine.models.description import model_file
 from ...engine.training.user_data.recipe import character_file
 from .common.arguments import add_groups, chosen_options
@@ -42,9 +42,9 @@ def run(arguments: Namespace) -> int:
     arguments.work, arguments.split = arguments.work or WORK, arguments.split or "test"
     options = chosen_options(arguments)
     with Console() as console:
-        studio = Studio(announce=console.say)
-        studio.check_options(options)
-        figures = mode.run(arguments, options, studio, console)
+        runner = JobRunner(announce=console.say)
+        runner.check_options(options)
+        figures = mode.run(arguments, options, runner, console)
     bases = {}
     if mode is LIPS:
         from ...engine.training.evaluation.evaluate import basis
@@ -57,67 +57,72 @@ def run(arguments: Namespace) -> int:
 def _mode(arguments: Namespace) -> Mode:
     from ...engine.training.user_data.vertices import is_vertex_set
 
-    asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FITTED: arguments.fitted, LIVE: arguments.live is not None}
+    asked = {
+        CLASSIFIER: arguments.judge,
+        VIDEO: arguments.video,
+        FITTED: arguments.fitted,
+        LIVE: arguments.live is not None,
+    }
     asked |= {LIPS: is_shipped_data(arguments.data), VERTICES: is_vertex_set(arguments.data)}
     return next(filter(asked.get, asked), FOOTAGE)
 
 
-def _footage(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _footage(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     from ...engine.training.user_data.evaluate import evaluate_footage
     from ...engine.training.user_data.labels import Selection
 
-    selection, performer = Selection(arguments.clips, arguments.unseen or ()), studio.performer(options, console)
+    selection, performer = Selection(arguments.clips, arguments.unseen or ()), runner.performer(options, console)
     return evaluate_footage(arguments.data, performer, arguments.work, selection, arguments.split, console, console.say)
 
 
-def _vertices(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _vertices(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     character = options.character or character_file(model_file(options.model))
     if not character.exists():
         raise LipwrightError(f"Give --character the .glb file that training on {arguments.data} wrote.")
-    puppet = studio.puppet(replace(options, character=character))
+    puppet = runner.puppet(replace(options, character=character))
 
     from ...engine.training.user_data.evaluate import evaluate_vertices
     from ...engine.training.user_data.labels import Selection
 
-    selection, performer = Selection(arguments.clips, arguments.unseen or ()), studio.performer(options, console)
+    selection, performer = Selection(arguments.clips, arguments.unseen or ()), runner.performer(options, console)
     return evaluate_vertices(arguments.data, performer, puppet, selection, arguments.split, console)
 
 
-def _lips(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _lips(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     from ...engine.training.evaluation.evaluate import evaluate
 
-    puppet = studio.puppet(options) if options.character or options.mapping else None
-    performer = studio.performer(options, console)
+    puppet = runner.puppet(options) if options.character or options.mapping else None
+    performer = runner.performer(options, console)
     return evaluate(arguments.data, performer, arguments.work, arguments.split, console, puppet, arguments.baselines)
 
 
-def _live(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _live(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     if arguments.live < 1:
         raise LipwrightError(f"--live takes 1 second or more, not {arguments.live}.")
 
     from ...engine.training.evaluation.live import evaluate_live
 
-    performer = studio.performer(options, console)
+    performer = runner.performer(options, console)
     return evaluate_live(arguments.data, performer, arguments.work, arguments.split, arguments.live, console)
 
 
-def _fitted(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _fitted(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     from ...engine.training.evaluation.fitted import evaluate_fitted
 
-    return evaluate_fitted(arguments.data, studio.performer(options, console), arguments.work, arguments.split, console)
+    return evaluate_fitted(arguments.data, runner.performer(options, console), arguments.work, arguments.split, console)
 
 
-def _video(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _video(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     if arguments.video == "dub":
         from ...engine.training.video.dub.evaluate import evaluate
     else:
         from ...engine.training.video.portrait.evaluate import evaluate
 
-    performer = studio.performer(options, console)
+    performer = runner.performer(options, console)
     return evaluate(arguments.data, performer, arguments.work, arguments.split, arguments.weights, console)
 
 
-def _judge(arguments: Namespace, options: Options, studio: Studio, console: Console) -> Figures:
+def _classifier(arguments: Namespace, options: Options, runner: JobRunner, console: Console) -> Figures:
     from ...engine.emotion.classifier import SHIPPED, EmotionClassifier
     from ...engine.training.emotion.evaluate import evaluate_classifier
 
@@ -146,5 +151,5 @@ MODES = (
     LIVE := Mode("the live face", "with --live", f"--live {_MODEL}", _live),
     FITTED := Mode("fitted styles", "with --fitted", f"--fitted {_MODEL}", _fitted),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --weights {_MODEL}", _video),
-    JUDGE := Mode("the emotion classifier", "with --judge", "--judge --weights", _judge),
+    CLASSIFIER := Mode("the emotion classifier", "with --judge", "--judge --weights", _classifier),
 )

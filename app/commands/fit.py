@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from .common.arguments import add_groups, add_output, chosen_options
 from .common.console import Console
 
@@ -23,13 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    options, studio = chosen_options(arguments), Studio()
-    studio.check_model(options)
+    options, runner = chosen_options(arguments), JobRunner()
+    runner.check_model(options)
 
     from ...engine.jobs.fit import fit_with
 
     with Console() as console:
-        style = fit_with(partial(studio.performer, options), arguments.sources, arguments.output, console)
+        style = fit_with(partial(runner.performer, options), arguments.sources, arguments.output, console)
         console.say(f"{style.description}.")
         console.wrote([arguments.output])
     return 0

@@ -14,7 +14,7 @@ from ...engine.errors import LipwrightError
 from ...engine.jobs.job import Job
 from ...engine.jobs.options import Options
 from ...engine.jobs.projects import single_job
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from ...engine.live import PORT, RATE, SUBJECT
 from ...engine.live.link import Link
 from ...engine.live.microphone import Microphone, inputs
@@ -73,25 +73,25 @@ def from_file(arguments: Namespace, options: Options, link: Link) -> None:
     job = single_job(Job(arguments.source, Path(), options.updated({"format": "take"})))
     rate = options.export.fps or RATE
     with Console() as console:
-        studio = Studio(announce=console.say)
-        studio.check_options(job.options)
-        take, _ = studio.perform(job, console)
+        runner = JobRunner(announce=console.say)
+        runner.check_options(job.options)
+        take, _ = runner.perform(job, console)
     frames = options.export.frames(take.duration, rate)
     console.say(f"Streaming {job.source.name} to {link.address}.")
     with suppress(KeyboardInterrupt) if arguments.loop else nullcontext():
-        play(link, studio.puppet(job.options), take, frames, rate, arguments.loop, arguments.seconds, console.say)
+        play(link, runner.puppet(job.options), take, frames, rate, arguments.loop, arguments.seconds, console.say)
 
 
 def from_microphone(arguments: Namespace, options: Options, link: Link | None) -> None:
     if options.auto_emotion:
         raise LipwrightError("--emotion auto judges whole phrases, so it is for a file and not for a microphone.")
-    studio, direction = Studio(), options.directed(Direction())
+    runner, direction = JobRunner(), options.directed(Direction())
     with Console() as console:
         if link:
-            studio.check_options(options)
+            runner.check_options(options)
             from ...engine.live.follower import Follower
 
-            follower = Follower(studio.performer(options, console), options.draw)
+            follower = Follower(runner.performer(options, console), options.draw)
     recorder = Recorder(arguments.record) if arguments.record else None
     with closing(Microphone(arguments.input, options.channel)) as microphone, suppress(KeyboardInterrupt):
         if recorder:
@@ -101,7 +101,7 @@ def from_microphone(arguments: Namespace, options: Options, link: Link | None) -
         console.say(streaming + (f"Recording to {recorder.path}. " if recorder else "") + "Ctrl-C stops.")
         if link:
             rate = options.export.fps or RATE
-            follow(link, studio.puppet(options), microphone, follower, direction, rate, arguments.seconds, console.say)
+            follow(link, runner.puppet(options), microphone, follower, direction, rate, arguments.seconds, console.say)
         else:
             microphone.wait(arguments.seconds)
     if recorder and recorder.seconds:

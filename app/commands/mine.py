@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...engine.errors import LipwrightError
-from ...engine.jobs.runner import Studio, check_folder
-from ...engine.system.files import replacing
+from ...engine.jobs.runner import JobRunner
+from ...engine.system.files import check_folder, replacing
 from .common.arguments import add_groups, add_output, chosen_options
 from .common.console import Console
 from .common.training import add_formant_model
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
     if arguments.audio.resolve() in [path.resolve() for path in files]:
         raise LipwrightError(f"{arguments.audio} is the input: choose another folder for the pictures.")
     check_folder(arguments.output)
-    puppet = Studio().puppet(chosen_options(arguments))
+    puppet = JobRunner().puppet(chosen_options(arguments))
 
     from ...engine.models.formant.mining.naming import load_formant
     from ...engine.models.formant.mining.pictures import contact_sheet, heat_map

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from .common.console import Console
 from .common.faces import add_speech, speech_job
 
@@ -22,6 +22,6 @@ def run(arguments: Namespace) -> int:
     from ...engine.jobs.portrait import run as animate
 
     with Console() as console:
-        studio = Studio(announce=console.say)
-        console.wrote([animate(arguments.image, job, arguments.face, arguments.weights, studio, console)])
+        runner = JobRunner(announce=console.say)
+        console.wrote([animate(arguments.image, job, arguments.face, arguments.weights, runner, console)])
     return 0

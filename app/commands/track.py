@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...engine.jobs.job import Job
-from ...engine.jobs.runner import Studio
+from ...engine.jobs.runner import JobRunner
 from .common.arguments import add_force, add_groups, add_output, check_output_is_file, chosen_options
 from .common.console import Console
 from .common.faces import add_face
@@ -23,5 +23,5 @@ def run(arguments: Namespace) -> int:
     check_output_is_file(arguments)
     job = Job(arguments.video, arguments.output, chosen_options(arguments), force=arguments.force)
     with Console() as console:
-        console.wrote(Studio(announce=console.say).track(job, console, arguments.face))
+        console.wrote(JobRunner(announce=console.say).track(job, console, arguments.face))
     return 0

@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _mode(arguments: Namespace) -> Mode:
-    asked = {JUDGE: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model == "formant"}
+    asked = {CLASSIFIER: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model == "formant"}
     return next(filter(asked.get, asked), DIFFUSION if arguments.model or is_shipped_data(arguments.data) else OWN)
 
 
@@ -151,7 +151,7 @@ def _video(arguments: Namespace, console: Console) -> list[Path]:
     return [output]
 
 
-def _judge(arguments: Namespace, console: Console) -> list[Path]:
+def _classifier(arguments: Namespace, console: Console) -> list[Path]:
     check_weights_output(arguments.output)
 
     from ...engine.training.emotion.train import train_classifier
@@ -171,5 +171,5 @@ MODES = (
     ),
     FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _formant),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --scale {_STEPS}", _video),
-    JUDGE := Mode("the emotion classifier", "with --judge", "--judge", _judge),
+    CLASSIFIER := Mode("the emotion classifier", "with --judge", "--judge", _classifier),
 )

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -25,7 +26,7 @@ from ...engine.project import Audio, Line, Media, Project, Variant
 from ...engine.project.media import State
 from ...engine.timing.rates import frame_count
 from ...engine.timing.timecode import Timebase
-from .history import History, Step
+from .history import Step, UndoHistory
 
 if TYPE_CHECKING:
     from ...engine.face.poses import Poses
@@ -34,6 +35,8 @@ if TYPE_CHECKING:
     from .lines.sound import Sound
 
 MOST_COMPARED = 8
+SHOWN = ("line_id", "timebase", "selection", "compared", "sound", "line", "playhead", "project")
+"""The fields that change together, in the order of their events."""
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Devices:
 @dataclass(eq=False)
 class Document:
     events: ClassVar[Any] = SignalGroupDescriptor(
-        equality_operators=dict.fromkeys(("project", "saved", "line"), operator.is_)  # An hour is slow to compare.
+        equality_operators=dict.fromkeys(("project", "saved", "line", "sound"), operator.is_)  # Slow to compare.
     )
     stepped = Signal()
     """What can be undone or redone has changed."""
@@ -98,7 +101,7 @@ class Document:
     devices: Devices = Devices()
 
     def __post_init__(self) -> None:
-        self.history = History()
+        self.history = UndoHistory()
         self.saved = self.project
         self.events.sounds.connect(self._follow_sounds)
 
@@ -183,7 +186,7 @@ class Document:
         """Start afresh on a project, with nothing to undo."""
         self.replaced.emit()
         self.opening.emit(project)
-        self.history = History()
+        self.history = UndoHistory()
         self._show(replace(self.project, lines=()), None)
         self.path, self.saved, self.states = path, saved, {}
         self._show(project, line_id)
@@ -258,25 +261,25 @@ class Document:
 
         self.history.rewrite(once)
         if self.saved and not self.path:
-            vars(self)["saved"] = once(self.saved)  # With no event, or the window would look modified for a moment.
+            with self.events.saved.blocked():  # Or the window would look modified for a moment.
+                self.saved = once(self.saved)
         self._show(once(self.project), self.line_id)
 
     def _show(self, project: Project, line_id: str | None) -> None:
-        """Listeners hear of nothing until every field agrees."""
+        """Set all the fields that depend on the project and the line. Their events wait until they all agree."""
         line = project.line(line_id) or self._stand_in(project)
         same = line is not None and self.line is not None and line.id == self.line.id
         if not same:
             self.playing = False
-        state, before = vars(self), vars(self).copy()  # Writing there sends no event.
-        state["compared"] = self._still_compared(line) if line and same else ()
-        state["selection"] = self._still_selected(line) if line and same else None
-        state.update(project=project, line=line, line_id=line and line.id, timebase=project.timebase(line))
-        state["sound"] = self.sounds.get(line.audio) if line else None
-        state["playhead"] = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
-        changed = [name for name in ("line_id", "timebase", "selection", "compared") if state[name] != before[name]]
-        changed += [name for name in ("sound", "line", "playhead", "project") if state[name] is not before[name]]
-        for name in changed:
-            self.events[name].emit(state[name], before[name])
+        with ExitStack() as paused:
+            for name in reversed(SHOWN):
+                paused.enter_context(self.events[name].paused(_take_last))
+            self.compared = self._still_compared(line) if line and same else ()
+            self.selection = self._still_selected(line) if line and same else None
+            self.project, self.line, self.line_id = project, line, line.id if line else None
+            self.timebase = project.timebase(line)
+            self.playhead = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
+            self._follow_sounds()
 
     def _stand_in(self, project: Project) -> Line | None:
         """For a line that has gone, the one now in its place."""
@@ -302,3 +305,10 @@ class Document:
 
     def _follow_sounds(self) -> None:
         self.sound = self.sounds.get(self.line.audio) if self.line else None
+
+
+def _take_last(queue: list[tuple]) -> tuple:
+    """Empty a paused signal's queue, so that a listener that edits the document is not sent its event again."""
+    last = queue[-1]
+    queue.clear()
+    return last

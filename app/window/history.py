@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...engine.layers.variant_curves import Generated
+from ...engine.layers.variant_curves import VariantCurves
 from ...engine.project import Project
 
 MOST_STEPS = 1000
@@ -22,7 +22,7 @@ class Step:
     """The bytes of the curves that it took out of the project."""
 
 
-class History:
+class UndoHistory:
     def __init__(self) -> None:
         self.done: list[Step] = []
         self.undone: list[Step] = []
@@ -65,9 +65,9 @@ class History:
             weight -= self.done.pop(0).weight
 
 
-def _curves(project: Project) -> set[Generated]:
+def _curves(project: Project) -> set[VariantCurves]:
     return {variant.generated for line in project.lines for variant in line.variants}
 
 
-def _size(generated: Generated) -> int:
-    return generated.values.nbytes + sum(curves.nbytes for curves in generated.felt.values())
+def _size(generated: VariantCurves) -> int:
+    return generated.values.nbytes + sum(curves.nbytes for curves in generated.emotion_offsets.values())

@@ -12,7 +12,7 @@ INSPECTORS = ("emotion", "head", "face", "line")
 VERSION = 1
 
 
-class Layout(QObject):
+class DockLayout(QObject):
     def __init__(self, shell: Shell) -> None:
         """Every dock must have been added."""
         super().__init__(shell)

@@ -11,9 +11,9 @@ from .character.loader import CharacterLoader
 from .character.mapping import MappingMode
 from .character.menu import CharacterMenu
 from .files.opener import Opener
-from .files.project_controller import Filer
+from .files.project_controller import ProjectController
 from .help import Help
-from .layout import Layout
+from .layout import DockLayout
 from .lines.audio_files import AudioFiles
 from .lines.details import LineDetails
 from .lines.line_list import LineList
@@ -23,75 +23,77 @@ from .live.mode import Live
 from .live.streamer import Streamer
 from .output.batch import BatchExport
 from .output.export import Export
-from .output.video import DUB, PORTRAIT, RealFaceExport
-from .performance.apply_to_all import EveryLine
+from .output.video import DUB, PORTRAIT, VideoExport
+from .performance.apply_to_all import ApplyToAll
 from .performance.controls import Controls
-from .performance.custom_styles import OwnStyles
+from .performance.custom_styles import CustomStyles
 from .performance.first_takes import FirstTakes
-from .performance.model_cache import Model
+from .performance.model_cache import ModelCache
 from .performance.model_choice import ModelChoice
-from .performance.take_generator import TakeMaker
+from .performance.take_generator import TakeGenerator
 from .performance.takes import Takes
 from .shell import Shell
 from .timeline.dock import TimelineDock
-from .viewport.controller import Stage
+from .viewport.controller import ViewportController
 from .worker import Worker
 
 
 class MainWindow(Shell):
-    def __init__(self, model: Model | None = None) -> None:
+    def __init__(self, model: ModelCache | None = None) -> None:
         super().__init__()
-        model = model or Model()
+        model = model or ModelCache()
         self._closed = False
         # Each adds to the menus, which are therefore in this order.
-        self.stage = Stage(self)  # First, so that the picture is being drawn while the panels follow an edit.
-        self.filer = Filer(self)
+        self.view = ViewportController(
+            self
+        )  # First, so that the picture is being drawn while the panels follow an edit.
+        self.project_controller = ProjectController(self)
         self._add_undo()
         self.audio_files = AudioFiles(self)
         self.relinker = Relinker(self, self.audio_files, model)
         self.character_loader = CharacterLoader(self, self.relinker.locate)
-        self.opener = Opener(self, self.filer, self.audio_files, self.character_loader)
+        self.opener = Opener(self, self.project_controller, self.audio_files, self.character_loader)
         self.model_choice = ModelChoice(self, model)
-        self.take_maker = TakeMaker(self, model)
-        self.first_takes = FirstTakes(self, model, self.take_maker)
+        self.take_generator = TakeGenerator(self, model)
+        self.first_takes = FirstTakes(self, model, self.take_generator)
         self.lines = LineList(self, self.audio_files, self.relinker)
         self.line_details = LineDetails(self, self.lines, self.relinker)
-        self.transcripts = Transcripts(self, self.line_details.panel.transcript, model, self.take_maker)
-        self.every_line = EveryLine(self, model, self.take_maker)
-        self.takes = Takes(self, self.take_maker)
-        self.own_styles = OwnStyles(self, self.take_maker, model, self.takes.panel)
+        self.transcripts = Transcripts(self, self.line_details.panel.transcript, model, self.take_generator)
+        self.apply_to_all = ApplyToAll(self, model, self.take_generator)
+        self.takes = Takes(self, self.take_generator)
+        self.custom_styles = CustomStyles(self, self.take_generator, model, self.takes.panel)
         self.controls = Controls(self)
         self.timeline = TimelineDock(self)
-        self.live = Live(self, self.take_maker, self.audio_files)
+        self.live = Live(self, self.take_generator, self.audio_files)
         self.streamer = Streamer(self)
         self.character_menu = CharacterMenu(self, self.character_loader)
         self.mapping = MappingMode(self, self.character_loader)
         self.export = Export(self, self.character_loader)
-        self.batch = BatchExport(self, model, self.take_maker)
-        self.dub, self.portrait = RealFaceExport(self, DUB), RealFaceExport(self, PORTRAIT)
+        self.batch = BatchExport(self, model, self.take_generator)
+        self.dub, self.portrait = VideoExport(self, DUB), VideoExport(self, PORTRAIT)
         self.help = Help(self)
         self.menus["File"].addSeparator()
         self.action("File", "&Quit", self.close, "Ctrl+Q")
 
-        self.opener.styles_wanted.connect(self.own_styles.open)
+        self.opener.styles_wanted.connect(self.custom_styles.open)
         self.opener.batch_wanted.connect(self.batch.show)
         self.timeline.widget.requests.transcript_wanted.connect(self.line_details.begin_transcript)
-        self.live.beginning.connect(self.stage.tools.put_down)
+        self.live.beginning.connect(self.view.tools.put_down)
         self.live.beginning.connect(lambda: self.mapping.edit.setChecked(False))
         self.setAcceptDrops(True)
-        self._add_stage()
+        self._add_view()
         self._add_toolbar()
-        self.dock_layout = Layout(self)
+        self.dock_layout = DockLayout(self)
 
     def finish(self, patience: float) -> bool:
         """After closing, wait for the threads: longer for those with files to tidy. False if any runs on."""
-        tidy = all(writer.queue.finished(10 * patience) for writer in (*self.writers, self.filer.saving))
+        tidy = all(writer.queue.finished(10 * patience) for writer in (*self.writers, self.project_controller.saving))
         queues = [*self.queues, *(worker.queue for worker in self.findChildren(Worker))]
         return tidy and all(queue.finished(patience) for queue in queues)
 
     def abandon(self) -> None:
         """Close without asking. Unsaved work is left for the next window to offer."""
-        self.filer.set_aside()
+        self.project_controller.set_aside()
         self._shut()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -106,7 +108,7 @@ class MainWindow(Shell):
         event.ignore()
         writing = any(writer.busy for writer in self.writers)
         if not writing or ask(self, "An export is still running. Stop it?", "Stop and quit"):
-            self.filer.leave(self._shut)
+            self.project_controller.leave(self._shut)
         event.setAccepted(self._closed)
 
     def _shut(self) -> None:
@@ -134,15 +136,15 @@ class MainWindow(Shell):
             action.setText(f"{verb} {steps[-1].label}" if steps else verb)
             action.setStatusTip(action.text().removeprefix("&"))
 
-    def _add_stage(self) -> None:
+    def _add_view(self) -> None:
         """The notice and the welcome float over the face."""
-        self.stage.rows.addWidget(self.live.bar)
-        self.setCentralWidget(self.stage.widget)
-        self.welcome = Welcome(self.lines.add, self.filer.open_action, self.lines.sample)
+        self.view.rows.addWidget(self.live.bar)
+        self.setCentralWidget(self.view.widget)
+        self.welcome = Welcome(self.lines.add, self.project_controller.open_action, self.lines.sample)
         floating = column(self.notice, STRETCH, row(STRETCH, self.welcome, STRETCH), 12, margin=12)
-        self.stage.viewport.setLayout(floating)
-        self.stage.viewport.setFocus()
-        busy = (self.opener.sorting, self.filer.opening, self.audio_files.adding)
+        self.view.viewport.setLayout(floating)
+        self.view.viewport.setFocus()
+        busy = (self.opener.sorting, self.project_controller.opening, self.audio_files.adding)
 
         def greet() -> None:
             empty = not (self.document.line or self.document.live)
@@ -161,7 +163,7 @@ class MainWindow(Shell):
         bar.setIconSize(QSize(18, 18))
         bar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         for group in (
-            (self.filer.open_action, self.filer.save_action),
+            (self.project_controller.open_action, self.project_controller.save_action),
             (self.undo, self.redo),
             (self.character_menu.open, self.mapping.edit),
             (self.live.action, self.streamer.start),

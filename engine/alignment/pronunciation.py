@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 from anyascii import anyascii
 
+from ..audio.dictionary import dictionary
 from ..models.phones import PHONES, VISEME_OF_PHONE
-from .dictionary import dictionary
 from .numbers import spelled_out
 
 Sound = frozenset[str]

@@ -50,23 +50,25 @@ class Matches(NamedTuple):
     scores: np.ndarray
 
 
-def outside_pauses(heard: np.ndarray) -> np.ndarray:
+def outside_pauses(posteriors: np.ndarray) -> np.ndarray:
     """The frames of speech, and `PAUSE_EDGE` more each side."""
-    return np.flatnonzero(~binary_erosion(heard[:, 0] > 0.5, iterations=PAUSE_EDGE, border_value=1))
+    return np.flatnonzero(~binary_erosion(posteriors[:, 0] > 0.5, iterations=PAUSE_EDGE, border_value=1))
 
 
-def search(expected: Expected, heard: np.ndarray, progress: Progress) -> Matches:
+def search(expected: Expected, posteriors: np.ndarray, progress: Progress) -> Matches:
     """Its time and memory grow only in proportion to the length."""
-    frames = outside_pauses(heard)
+    frames = outside_pauses(posteriors)
     sounds, scores = np.full(len(frames), UNMATCHED), np.zeros(len(frames))
     start = first = 0
     while start < len(frames):
         progress("Aligning", start / len(frames))
         rest = frames[start:]
         if len(rest) <= PIECE or len(rest) * (len(expected.sounds) - first) <= LARGEST_TABLE:
-            sounds[start:], scores[start:] = _aligned(expected, heard[rest], first, LARGEST_TABLE // len(rest), True)
+            sounds[start:], scores[start:] = _aligned(
+                expected, posteriors[rest], first, LARGEST_TABLE // len(rest), True
+            )
             break
-        path, its_scores = _proven(expected, heard[rest[:PIECE]], first)
+        path, its_scores = _proven(expected, posteriors[rest[:PIECE]], first)
         sounds[start : start + len(path)], scores[start : start + len(path)] = path, its_scores
         start, first = start + (max(len(path), PROOF) if len(path) else KEPT), path.max(initial=first)
     matched = sounds != UNMATCHED
@@ -85,11 +87,11 @@ def _proven(expected: Expected, piece: np.ndarray, first: int) -> tuple[np.ndarr
 
 
 def _aligned(
-    expected: Expected, heard: np.ndarray, first: int, reach: int, is_last: bool
+    expected: Expected, posteriors: np.ndarray, first: int, reach: int, is_last: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each frame's sound among `reach` of them from `first` on, and its score."""
     ahead = slice(first, first + reach)
-    table = np.sqrt(heard) @ np.sqrt(expected.sounds[ahead]).T
+    table = np.sqrt(posteriors) @ np.sqrt(expected.sounds[ahead]).T
     table += UNLIKE
     table /= expected.chance
     np.log(table, out=table)

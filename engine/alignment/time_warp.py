@@ -21,7 +21,7 @@ SURE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Warp:
+class TimeWarp:
     """It always rises, so nothing changes its order. All times are in frames."""
 
     old: np.ndarray

@@ -32,7 +32,7 @@ WORD = re.compile(
 """Chinese and Japanese leave no spaces, so there each character, or each run of kana, is a word."""
 
 
-class Found(NamedTuple):
+class TimedWord(NamedTuple):
     text: str
     start: float
     """In frames."""
@@ -45,16 +45,16 @@ def split_words(text: str) -> list[str]:
     return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
 
 
-def find_words(text: str, heard: np.ndarray, progress: Progress = silently) -> list[Found]:
+def find_words(text: str, posteriors: np.ndarray, progress: Progress = silently) -> list[TimedWord]:
     """Every word, in order, for frames by `PHONES`. Those not heard share the time between their neighbours."""
     if not (words := split_words(text)):
         return []
     english = is_english(words)
-    owners, row = zip((-1, PAUSE), *_spoken(words, english, len(heard) + SPARE_SOUNDS), strict=True)
+    owners, row = zip((-1, PAUSE), *_spoken(words, english, len(posteriors) + SPARE_SOUNDS), strict=True)
     is_pause = np.array([sound is PAUSE for sound in row])
     rows = np.stack([probabilities(sound) for sound in row])
     settled = SETTLED if english else SETTLED_IF_GUESSED
-    matches = search(Expected(rows, SKIPPING * ~is_pause, STAYING, LEAVING, CHANCE, settled), heard, progress)
+    matches = search(Expected(rows, SKIPPING * ~is_pause, STAYING, LEAVING, CHANCE, settled), posteriors, progress)
     owner = np.where(is_pause, len(words), owners)
 
     starts, ends = np.full(len(words) + 1, np.inf), np.full(len(words) + 1, -np.inf)
@@ -63,8 +63,8 @@ def find_words(text: str, heard: np.ndarray, progress: Progress = silently) -> l
     sizes = np.bincount(owner, minlength=len(words) + 1)[:-1]
     sure = _believed(matches, owner, sizes)
     starts, ends = starts[:-1], ends[:-1]
-    _spread_unheard(starts, ends, np.maximum(sizes, 1), 1 - heard[:, 0])
-    return [Found(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
+    _spread_unmatched(starts, ends, np.maximum(sizes, 1), 1 - posteriors[:, 0])
+    return [TimedWord(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
 
 
 def _spoken(words: list[str], english: bool, most: int) -> list[tuple[int, Sound]]:
@@ -86,7 +86,7 @@ def _believed(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.ndar
     return (totals > SURE * sizes) & (around > 0)
 
 
-def _spread_unheard(starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, voice: np.ndarray) -> None:
+def _spread_unmatched(starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, voice: np.ndarray) -> None:
     """Share out the voice in each gap among the words that belong there, by their lengths."""
     said = np.cumsum([0, *(voice + 1e-3)])
     edges = np.flatnonzero(np.diff(np.isinf(starts), prepend=False, append=False))

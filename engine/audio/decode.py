@@ -9,7 +9,7 @@ import soxr
 
 from ..errors import LipwrightError
 from ..progress import Progress, silently
-from .demux import Track, tracks_of
+from .demux import AudioTrack, tracks_of
 from .mixdown import Survey, mixed
 
 
@@ -41,7 +41,7 @@ def channel_count(path: Path) -> int:
     return sum(len(track.speakers) for track in tracks_of(path))
 
 
-def _chosen(path: Path, channel: int | None, progress: Progress) -> tuple[Track, np.ndarray | None]:
+def _chosen(path: Path, channel: int | None, progress: Progress) -> tuple[AudioTrack, np.ndarray | None]:
     """The track to hear, and its channels' gains if they are known without a survey."""
     tracks = tracks_of(path)
     if channel is not None:
@@ -55,7 +55,7 @@ def _chosen(path: Path, channel: int | None, progress: Progress) -> tuple[Track,
     return track, np.ones(1, np.float32) if len(track.speakers) == 1 else None
 
 
-def _whole(track: Track, mono: Iterable[np.ndarray], rate: int) -> tuple[np.ndarray, Fraction]:
+def _whole(track: AudioTrack, mono: Iterable[np.ndarray], rate: int) -> tuple[np.ndarray, Fraction]:
     resampler = soxr.ResampleStream(track.rate, rate, 1)
     samples, length = bytearray(), 0  # It grows in place, where joining pieces would hold an hour twice.
     for block in mono:

@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Track:
+class AudioTrack:
     path: Path
     index: int
     rate: int
@@ -79,10 +79,10 @@ class Track:
             _warn_once(f"{self.path} may be damaged: {lost:.1f} s of its sound is missing, from {first:.1f} s.")
 
 
-def tracks_of(path: Path) -> list[Track]:
+def tracks_of(path: Path) -> list[AudioTrack]:
     with open_media(path) as container:
         tracks = [
-            Track(path, index, stream.rate, tuple(speaker.name for speaker in stream.layout.channels))
+            AudioTrack(path, index, stream.rate, tuple(speaker.name for speaker in stream.layout.channels))
             for index, stream in enumerate(container.streams.audio)
             if stream.codec_context and stream.rate and stream.channels
         ]

@@ -1,7 +1,9 @@
 """Opening sound and video files, and decoding them past damage."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,7 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from ..errors import LipwrightError
+from ..timing.timecode import DAY
 
 
 @contextmanager
@@ -51,3 +54,13 @@ def picture_start(container: InputContainer) -> float | None:
         if not stream.disposition & av.stream.Disposition.attached_pic and stream.time_base:
             return float((stream.start_time or 0) * stream.time_base)
     return None
+
+
+def recorded_at(path: Path) -> Fraction | None:
+    """The seconds from midnight to a Broadcast Wave file's first sample. Programs write 0 when they do not know."""
+    with open_media(path) as container:
+        samples = container.metadata.get("time_reference", "")
+        rate = container.streams.audio[0].rate if container.streams.audio else 0
+    if not rate or not re.fullmatch(r"[0-9]{1,20}", samples):
+        return None
+    return Fraction(int(samples), rate) % DAY or None

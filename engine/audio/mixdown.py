@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from ..progress import Progress
-from .demux import Track
+from .demux import AudioTrack
 
 WIDEST_SWING = 30.0
 """Decibels from loud to quiet that mark a channel as speech beyond doubt."""
@@ -23,13 +23,13 @@ def mixed(blocks: Iterable[np.ndarray], gains: np.ndarray) -> Iterator[np.ndarra
 class Survey:
     """Speech swings between loud and quiet. Dead channels, hum, timecode and most music do not."""
 
-    def __init__(self, track: Track) -> None:
+    def __init__(self, track: AudioTrack) -> None:
         self._speakers, self._moment = track.speakers, max(round(MOMENT * track.rate), 1)
         self._covariance = np.zeros((len(track.speakers),) * 2)
         self._powers = [np.empty((0, len(track.speakers)))]
 
     @classmethod
-    def of(cls, track: Track, progress: Progress) -> Self:
+    def of(cls, track: AudioTrack, progress: Progress) -> Self:
         survey = cls(track)
         for block in track.blocks(progress):
             survey.noted(block)

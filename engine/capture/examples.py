@@ -20,7 +20,7 @@ from .geometry import LANDMARKS
 from .mouth import SHUT, closed_mouth, measurements, solve_mouth
 from .pairing import Pair
 from .solver import BROWS, solve
-from .tracker import Sightings, find_face
+from .tracker import Detections, find_face
 
 RATE = Fraction(50)
 OWN_SOUND_SLIP = 0.5
@@ -58,7 +58,7 @@ class Example:
 
 
 def read_examples(
-    pairs: Sequence[Pair], progress: Progress = silently, sight: Callable[[Path, Progress], Sightings] = find_face
+    pairs: Sequence[Pair], progress: Progress = silently, sight: Callable[[Path, Progress], Detections] = find_face
 ) -> list[Example]:
     """Those of one speaker, as their files have them: see `in_step_with`. `sight` may keep what it has tracked."""
     recordings = [load_recording(sound, progress=progress) for _, sound in pairs]
@@ -66,11 +66,11 @@ def read_examples(
     videos = {path: sight(path, progress) for path, _ in pairs if not is_take(path)}
     motion = dict(zip(takes, _captured(list(takes.values())), strict=True))
     motion |= zip(videos, _filmed(list(videos.values())), strict=True)
-    return [Example(path, heard, *motion[path]) for (path, _), heard in zip(pairs, recordings, strict=True)]
+    return [Example(path, recording, *motion[path]) for (path, _), recording in zip(pairs, recordings, strict=True)]
 
 
-def _filmed(clips: Sequence[Sightings]) -> list[tuple[Take, np.ndarray]]:
-    def seen(clip: Sightings, times: np.ndarray) -> np.ndarray:
+def _filmed(clips: Sequence[Detections]) -> list[tuple[Take, np.ndarray]]:
+    def seen(clip: Detections, times: np.ndarray) -> np.ndarray:
         fences = np.r_[-1 / clip.rate, np.sort(clip.times), clip.duration, np.inf]
         return np.diff(fences)[np.searchsorted(fences, times, "right") - 1] < 2.5 / clip.rate
 

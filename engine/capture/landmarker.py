@@ -15,7 +15,7 @@ import numpy as np
 
 from ..errors import LipwrightError, import_extra
 from ..system.files import CACHE, replacing
-from ..system.log import hushed
+from ..system.log import suppressed_stderr
 
 URL = "https://storage.googleapis.com/mediapipe-models/face_landmarker/face_landmarker/float16/1/face_landmarker.task"
 SHA256 = "64184e229b263107bc2b804c6625db1341ff2bb731874b0bcc2fe6544e0bc9ff"
@@ -66,7 +66,7 @@ def landmarker(most: int = 1) -> Iterator[Look]:
 
     with ExitStack() as stack:
         # MediaPipe logs until it has seen its first picture, and has no setting against it.
-        with hushed():
+        with suppressed_stderr():
             try:
                 task = stack.enter_context(vision.FaceLandmarker.create_from_options(options))
             except (ValueError, RuntimeError):

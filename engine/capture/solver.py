@@ -15,7 +15,7 @@ from ..layers.eyes import looking
 from ..progress import Progress, silently
 from .geometry import steady_points
 from .mouth import closed_mouth, measurements, solve_mouth
-from .tracker import Sightings, find_face
+from .tracker import Detections, find_face
 
 RATE = Fraction(60)
 SCORES = ("neutral", *sorted(name for name in SHAPES if name != "tongueOut"))
@@ -31,7 +31,7 @@ def track(video: Path | str, progress: Progress = silently, face: int | None = N
     return solve([find_face(Path(video), progress, face)])[0]
 
 
-def solve(clips: Sequence[Sightings], rate: Fraction = RATE) -> list[Take]:
+def solve(clips: Sequence[Detections], rate: Fraction = RATE) -> list[Take]:
     """Takes for clips of one speaker, whose face at rest is estimated from all of them."""
     mouths = [measurements(steady_points(clip.landmarks, clip.rotations)) for clip in clips]
     resting_mouth = closed_mouth(np.concatenate(mouths))

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from .faces import Choice
 
 Y_UP = np.array([1, -1, 1], np.float32)
-"""Turns a face's landmarks into those of `Sightings`, and back."""
+"""Turns a face's landmarks into those of `Detections`, and back."""
 
 
 @dataclass(frozen=True, eq=False)
-class Sightings:
+class Detections:
     """The frames of a video in which a face was found."""
 
     times: np.ndarray
@@ -42,7 +42,7 @@ class Sightings:
         return cls(np.array(list(faces)), landmarks * Y_UP, scores, rotations, duration, rate)
 
 
-def find_face(video: Path, progress: Progress = silently, face: Choice = "largest") -> Sightings:
+def find_face(video: Path, progress: Progress = silently, face: Choice = "largest") -> Detections:
     from .faces import follow  # These two need the capture extra, which a take's file does without.
     from .footage import Footage
 
@@ -59,4 +59,4 @@ def find_face(video: Path, progress: Progress = silently, face: Choice = "larges
     if not faces:
         raise LipwrightError(f"No face was found in {video}.")
     rate = round((len(times) - 1) / span, 3) if (span := max(times) - min(times)) else float(footage.rate)
-    return Sightings.of(faces, max(times) + 1 / rate, rate)
+    return Detections.of(faces, max(times) + 1 / rate, rate)

@@ -29,7 +29,7 @@ SYNONYMS = {word: name for name, words in _OTHER_NAMES.items() for word in words
 
 
 @dataclass(frozen=True)
-class Manner:
+class EmotionDynamics:
     """How an emotion moves. The first four are factors, and the next five degrees."""
 
     jaw: float = 1
@@ -54,7 +54,7 @@ class Emotion:
     """The weights of `SHAPES` at the height of a stress."""
     voiced: np.ndarray
     """More that only the voice brings out."""
-    manner: Manner
+    manner: EmotionDynamics
 
 
 @cache
@@ -62,7 +62,7 @@ def emotion(name: str) -> Emotion:
     """One of `EMOTIONS`."""
     content = _read(name)
     face, voiced = (_weights(content[table]) for table in ("face", "voiced"))
-    return Emotion(content["description"], face, voiced, Manner(**content["manner"]))
+    return Emotion(content["description"], face, voiced, EmotionDynamics(**content["manner"]))
 
 
 def _weights(units: dict[str, float]) -> np.ndarray:

@@ -9,6 +9,7 @@ from platformdirs import user_config_path
 
 from ..errors import LipwrightError
 from ..system.files import replacing
+from ..system.versions import Header, NewerFileError, check_version
 from .controls import check_mix
 
 FORMAT = "lipwright-emotion-presets"
@@ -18,12 +19,7 @@ LARGEST_FILE = 1_000_000
 Presets = dict[str, dict[str, float]]
 
 
-class Heading(msgspec.Struct):
-    format: str
-    version: int
-
-
-class Contents(Heading):
+class PresetsFile(Header):
     presets: Presets
 
 
@@ -40,14 +36,15 @@ def load_presets() -> Presets:
         if path.stat().st_size > LARGEST_FILE:
             raise ValueError("the file is far too large")
         content = json.loads(path.read_bytes())
-        if (heading := msgspec.convert(content, Heading)).format != FORMAT:
+        if (header := msgspec.convert(content, Header)).format != FORMAT:
             raise ValueError("it does not say that it holds presets")
-        if heading.version <= VERSION:
-            return {name: _checked(mix) for name, mix in msgspec.convert(content, Contents).presets.items()}
+        check_version(header.version, VERSION, path)
+        return {name: _checked(mix) for name, mix in msgspec.convert(content, PresetsFile).presets.items()}
+    except NewerFileError:
+        raise
     except (ValueError, RecursionError, LipwrightError) as error:
         reason = f"{error!s:.200}".rstrip(".")
         raise LipwrightError(f"The presets' file {path} is damaged ({reason}): mend or remove it.") from None
-    raise LipwrightError(f"The emotion presets in {path} were saved by a newer Lipwright: update to use them.")
 
 
 def save_preset(name: str, mix: Mapping[str, float]) -> None:
@@ -68,5 +65,5 @@ def _checked(mix: Mapping[str, float]) -> dict[str, float]:
 
 def _write(presets: Presets) -> None:
     with replacing(presets_file()) as draft:
-        content = msgspec.to_builtins(Contents(FORMAT, VERSION, presets))
+        content = msgspec.to_builtins(PresetsFile(FORMAT, VERSION, presets))
         draft.write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")

@@ -5,12 +5,10 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import load_file, save
 
 from ...assets import ASSETS
-from ..errors import LipwrightError
-from ..system.files import replacing
+from ..system.versions import check_version
+from ..system.weights import load_weights, reading_weights, save_weights
 
 SHIPPED = ASSETS / "emotions" / "judge.safetensors"
 VERSION = 1
@@ -30,30 +28,23 @@ class EmotionClassifier:
     """Examples by scores."""
     bias: np.ndarray
 
-    def scores(self, cues: np.ndarray) -> np.ndarray:
+    def scores(self, features: np.ndarray) -> np.ndarray:
         """For each phrase a score for each of `CLASSES`, and then one that is above 0 if it is not calm."""
-        return kernel(standardised(cues, self.mean, self.spread), self.examples) @ self.votes + self.bias
+        return kernel(standardised(features, self.mean, self.spread), self.examples) @ self.votes + self.bias
 
     def save(self, path: Path) -> None:
         parts = {name: np.ascontiguousarray(part, np.float32) for name, part in vars(self).items()}
-        with replacing(path) as draft:
-            draft.write_bytes(save(parts, {"version": str(VERSION)}))
+        save_weights(path, parts, {"version": str(VERSION)})
 
     @classmethod
     def load(cls, path: Path = SHIPPED) -> Self:
-        if not path.is_file():
-            raise LipwrightError(f"{path} does not exist.")
-        try:
-            with safe_open(path, "np") as file:
-                if int((file.metadata() or {}).get("version", 1)) > VERSION:
-                    raise LipwrightError(f"{path} was made by a newer Lipwright: update to use it.")
-            return cls(**load_file(path))
-        except (SafetensorError, TypeError, ValueError):
-            raise LipwrightError(f"{path} is damaged, or is not from 'lipwright train --judge'.") from None
+        with reading_weights(path, "from 'lipwright train --judge'") as metadata:
+            check_version(int(metadata.get("version", 1)), VERSION, path)
+            return cls(**load_weights(path))
 
 
-def standardised(cues: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    return np.clip((cues - mean) / spread, -STRANGEST, STRANGEST)
+def standardised(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
+    return np.clip((features - mean) / spread, -STRANGEST, STRANGEST)
 
 
 def kernel(some: np.ndarray, others: np.ndarray) -> np.ndarray:

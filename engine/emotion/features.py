@@ -31,7 +31,7 @@ def _mel_bands(count: int = 20) -> np.ndarray:
 BANDS = _mel_bands()
 
 
-def cues_of(samples: np.ndarray, phrase: range) -> np.ndarray | None:
+def features_of(samples: np.ndarray, phrase: range) -> np.ndarray | None:
     """None for a phrase with no voice in it."""
     spectra = _spectra(samples, phrase)
     power = spectra * spectra

@@ -33,9 +33,9 @@ class Pitch(NamedTuple):
 
 def pitch_of(spectra: np.ndarray, strength: np.ndarray) -> Pitch:
     """From frames by magnitudes. Correlating those, and not their squares, keeps formants from passing for pitch."""
-    likeness = fft.irfft(spectra[:, : len(LOW_HERTZ)] * EMPHASIS)[:, : LAGS[-1] + 2]
-    likeness /= likeness[:, :1] + 1e-9
-    before, here, after = (likeness[:, LAGS + step] for step in (-1, 0, 1))
+    similarity = fft.irfft(spectra[:, : len(LOW_HERTZ)] * EMPHASIS)[:, : LAGS[-1] + 2]
+    similarity /= similarity[:, :1] + 1e-9
+    before, here, after = (similarity[:, LAGS + step] for step in (-1, 0, 1))
     peaks = np.where((here > before) & (here >= after), here, -1)
     trust = np.maximum(peaks.max(1) - 0.15, 0) * strength + 1e-9
     usual = np.quantile(LAGS[peaks.argmax(1)], 0.5, weights=trust, method="inverted_cdf")

@@ -13,7 +13,7 @@ from ..direction import Curve, Direction, Key
 from ..direction.curve import smoothstep
 from ..progress import Progress, silently
 from .classifier import CLASSES, EmotionClassifier
-from .features import cues_of
+from .features import features_of
 from .phrases import TICKS, phrases
 
 ONSET, RELEASE, HOLD = 0.4, 0.7, 1.5
@@ -49,13 +49,13 @@ def score_phrases(
     samples: np.ndarray, classifier: EmotionClassifier, progress: Progress = silently
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each voiced phrase's start and end in seconds, and its scores."""
-    spans, cues = [], []
+    spans, features = [], []
     for phrase in phrases(samples):
         progress("Listening for emotion", phrase.start / TICKS * SAMPLE_RATE / len(samples))
-        if (heard := cues_of(samples, phrase)) is not None:
+        if (found := features_of(samples, phrase)) is not None:
             spans.append((phrase.start / TICKS, phrase.stop / TICKS))
-            cues.append(heard)
-    return np.reshape(spans, (-1, 2)), classifier.scores(np.reshape(cues, (-1, len(classifier.mean))))
+            features.append(found)
+    return np.reshape(spans, (-1, 2)), classifier.scores(np.reshape(features, (-1, len(classifier.mean))))
 
 
 def emotion_spans(spans: np.ndarray, scores: np.ndarray) -> Iterator[EmotionSpan]:
@@ -65,16 +65,16 @@ def emotion_spans(spans: np.ndarray, scores: np.ndarray) -> Iterator[EmotionSpan
     pooled = own.copy()
     pooled[1:] += nearness * own[:-1]
     pooled[:-1] += nearness * own[1:]
-    for (start, end), (*named, felt) in zip(spans, pooled[:, :-1] / pooled[:, -1:], strict=True):
-        if felt > 0:
+    for (start, end), (*named, emotional) in zip(spans, pooled[:, :-1] / pooled[:, -1:], strict=True):
+        if emotional > 0:
             odds = softmax(SHARPNESS * np.array(named))
-            sureness = smoothstep(felt / 0.4) * smoothstep((odds.max() - 0.2) / 0.4)
+            sureness = smoothstep(emotional / 0.4) * smoothstep((odds.max() - 0.2) / 0.4)
             yield EmotionSpan(start, end, CLASSES[odds.argmax()], round(FAINTEST + (FULLEST - FAINTEST) * sureness, 1))
 
 
-def curves_of(felt: Sequence[EmotionSpan], duration: float) -> dict[str, Curve]:
+def curves_of(emotional: Sequence[EmotionSpan], duration: float) -> dict[str, Curve]:
     runs: list[list[EmotionSpan]] = []
-    for span in felt:
+    for span in emotional:
         if not (runs and runs[-1][-1].emotion == span.emotion and span.start - runs[-1][-1].end < HOLD):
             runs.append([])
         runs[-1].append(span)

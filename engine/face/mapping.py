@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from ..errors import LipwrightError
 from ..system.files import replacing
+from ..system.versions import check_version
 from .channels import SHAPES, VISEMES
 from .character import Character
 from .visemes import OPEN
@@ -92,8 +93,8 @@ class Mapping:
     @classmethod
     def from_json(cls, content: dict[str, Any], name: str) -> Self:
         """A project's mapping has no version of its own."""
-        if isinstance(version := content.get("version"), int | float) and version > VERSION:
-            raise LipwrightError(f"The mapping {name} was saved by a newer Lipwright: update to open it.")
+        if isinstance(version := content.get("version"), int | float):
+            check_version(version, VERSION, f"The mapping {name}")
         shapes, joints = content.get("shapes", {}), content.get("joints", {})
         if problem := _shape_problem(shapes) or _joint_problem(joints) or _misplaced(content):
             raise LipwrightError(f"In the mapping {name}, {problem}.")

@@ -9,7 +9,7 @@ from .mapping import Mapping
 LONGEST_LIST = 8
 
 
-def account(character: Character, mapping: Mapping, turned: Collection[str], calibrated: bool) -> list[str]:
+def summarise(character: Character, mapping: Mapping, turned: Collection[str], calibrated: bool) -> list[str]:
     """`turned` holds the roles whose joints are driven, and `calibrated` says that the lips were found."""
     sentences = [_mouth(mapping)]
     if mapping.has_jaw or mapping.has_visemes:

@@ -18,7 +18,7 @@ from .deformer import deformer_of
 from .framing import face_bounds, mouth_bounds
 from .lips import find_lips, jaw_opening
 from .mapping import Mapping
-from .mapping_summary import account
+from .mapping_summary import summarise
 from .poses import Poses
 from .reference import gap_terms, lip_gap
 from .sampling import sample
@@ -85,7 +85,7 @@ class Puppet:
         rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
         for start in range(0, len(frames), BLOCK):
             block = slice(start, start + BLOCK)
-            poses = self._wear(self._finish(take, frames[block], rate))
+            poses = self._retarget(self._finish(take, frames[block], rate))
             weights[block], rotations[block] = poses.weights, poses.rotations
         return Poses(weights, self._skeleton.joints, rotations)
 
@@ -110,7 +110,7 @@ class Puppet:
         values = np.zeros((1, len(CHANNELS)))
         for channel, value in PREVIEWS.get(name, {name: 1}).items():
             values[0, COLUMN[channel]] = value * amount
-        return self._wear(values)
+        return self._retarget(values)
 
     def lip_gap(self, poses: Poses) -> np.ndarray:
         """Millimetres between the character's own lips on each frame, on the midline; negative where they cross."""
@@ -119,9 +119,9 @@ class Puppet:
         bare, per_shape, per_jaw = self._gap
         return bare + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
 
-    def account(self) -> list[str]:
+    def mapping_summary(self) -> list[str]:
         """How the character is driven, and what is unmapped, a sentence each."""
-        return account(self.character, self.mapping, self._skeleton.roles, calibrated=self._contact is not None)
+        return summarise(self.character, self.mapping, self._skeleton.roles, calibrated=self._contact is not None)
 
     @cached_property
     def face_bounds(self) -> np.ndarray:
@@ -156,7 +156,7 @@ class Puppet:
     def _mouth_shut_and_open(self) -> tuple[np.ndarray, np.ndarray]:
         values = np.zeros((1, len(CHANNELS)))
         values[0, [COLUMN["aa"], COLUMN["jawOpen"]]] = 1
-        return self._deformer.points(self.rest(), 0), self._deformer.points(self._wear(values), 0)
+        return self._deformer.points(self.rest(), 0), self._deformer.points(self._retarget(values), 0)
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
         """Rows of `CHANNELS`, made to suit this mouth."""
@@ -172,7 +172,7 @@ class Puppet:
             self._contact.correct(values, gap, self._ceilings)
         return values
 
-    def _wear(self, values: np.ndarray) -> Poses:
+    def _retarget(self, values: np.ndarray) -> Poses:
         weights = (self._to_shapes @ values.T).T.clip(0, 1) + self._undriven
         for shape in self.character.inbetweens:
             followed = weights[:, self._column[shape.follows]]

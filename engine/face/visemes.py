@@ -16,7 +16,7 @@ NAMES = tuple(OPEN)
 OPENINGS, ROUNDINGS = np.array(list(OPEN.values()), np.float32).T
 WIDEST = 20
 """Millimetres. Toward this opening, whatever was heard gives way to aa or oh: no other shape can follow."""
-HEARD = 0.7
+PREDICTED = 0.7
 """How much of the choice of shape is the ear's. The rest, and all of it in a filmed take, follows the lips."""
 
 
@@ -30,8 +30,8 @@ class VisemeMixer:
 
     def mix(self, values: np.ndarray, opening: np.ndarray) -> None:
         """Turn the viseme columns from probabilities into weights. `opening` is in millimetres past rest."""
-        heard = HEARD * values[:, columns(NAMES)]
-        shares = heard + (1 - heard.sum(axis=1, keepdims=True)) * _seen(values, opening)
+        predicted = PREDICTED * values[:, columns(NAMES)]
+        shares = predicted + (1 - predicted.sum(axis=1, keepdims=True)) * _seen(values, opening)
         shares = _widened(shares, opening) @ self._stand_ins
         amount = np.tanh(1.3 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
         values[:, columns(NAMES)] = shares * amount[:, None]

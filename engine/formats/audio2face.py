@@ -14,8 +14,9 @@ from ..face.channels import CHANNELS, HEAD, VISEMES
 from ..face.puppet import Puppet
 from ..face.skeleton import EYES, JAW_DEGREES
 from ..face.take import Take
+from ..system.versions import check_version
 from ..timing.rates import parse_rate
-from .common.caching import kept_with_first_argument
+from .common.caching import cached_on_first_argument
 from .common.clip import Clip
 from .common.foreign import LARGEST_FILE, foreign_take, report_dropped
 from .common.spreadsheet import check_size
@@ -63,7 +64,7 @@ def _lines(frames: np.ndarray) -> bytes:
     return text[1:-1].replace(b"," + opening, b",\n" + opening)
 
 
-@kept_with_first_argument
+@cached_on_first_argument
 def _describe(puppet: Puppet, driven: tuple[int, ...]) -> dict[str, Any]:
     character = puppet.character
     joints = {
@@ -90,8 +91,7 @@ def read(path: Path) -> Take:
         if not isinstance(content, dict) or content.get(key) is None:
             raise LipwrightError(f'{path} is not Audio2Face\'s blendshape JSON: it has no "{key}".')
     try:
-        if content.get(RIG, {}).get("version", 1) > RIG_VERSION:
-            raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
+        check_version(content.get(RIG, {}).get("version", 1), RIG_VERSION, path)
         with np.errstate(all="ignore"):
             curves, dropped = _shape_curves(content)
             curves |= _joint_curves(content)

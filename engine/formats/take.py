@@ -11,6 +11,7 @@ from safetensors.numpy import save
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS
 from ..face.take import Take
+from ..system.versions import check_version
 from ..timing.rates import FASTEST_RATE, exact, frame_count
 from .common.clip import Clip
 from .common.foreign import check_length
@@ -40,8 +41,7 @@ def read(path: Path) -> Take:
     try:
         with safe_open(path, "numpy") as file:
             facts = json.loads(file.metadata()[KEY])
-            if facts["version"] > VERSION:
-                raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.")
+            check_version(facts["version"], VERSION, path)
             rate, duration, model = exact(facts["rate"]), exact(facts["duration"]), facts.get("model", "")
             names, count = set(file.keys()) & set(CHANNELS), frame_count(duration, rate)
             shapes = {tuple(file.get_slice(name).get_shape()) for name in names}

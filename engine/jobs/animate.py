@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ..errors import LipwrightError
-from ..models.styling.choice import Blend, OwnStyle
+from ..models.styling.choice import Blend, FittedStyle
 from ..progress import Progress, silently
 from ..project.file import is_project
 from .batch import Batch
@@ -12,7 +12,7 @@ from .folder import folder_lines
 from .job import Job, Line
 from .options import SETTINGS, Options
 from .projects import goes_to_folder, line_job, opened, project_lines
-from .runner import Studio
+from .runner import JobRunner
 from .sheet import sheet_lines
 from .sources import is_sheet
 
@@ -29,8 +29,8 @@ def animate(
     """
     work = plan(Job(Path(source), Path(output), keyword_options("animate", options), force=force))
     if isinstance(work, Job):
-        return Studio().run(work, progress)
-    outcomes = list(Batch(work, Path(output), Studio(), force=force).run(progress))
+        return JobRunner().run(work, progress)
+    outcomes = list(Batch(work, Path(output), JobRunner(), force=force).run(progress))
     if failed := next((outcome for outcome in outcomes if outcome.error), None):
         raise LipwrightError(f"{failed.label}: {failed.error}")
     return [file for outcome in outcomes for file in outcome.files]
@@ -58,7 +58,7 @@ def keyword_options(function: str, options: Mapping[str, object], known: Collect
     if unknown := options.keys() - names.keys():
         raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(names)}")
     texts = {names[name]: _text(name, value) for name, value in options.items() if value is not None}
-    if isinstance(style := options.get("style"), OwnStyle | Blend):
+    if isinstance(style := options.get("style"), FittedStyle | Blend):
         del texts["style"]
         return Options(style).updated(texts)
     return Options().updated(texts)

@@ -10,10 +10,11 @@ from threading import Event
 
 from ..errors import explain
 from ..progress import CancelledError, Progress, silently
+from ..system.files import check_folder
 from .job import Job, Line, Outcome
 from .receipts import Receipts
 from .report import Report
-from .runner import Studio, check_folder
+from .runner import JobRunner
 from .shard import Shard
 
 AT_ONCE = 3
@@ -24,10 +25,10 @@ class Batch:
     """With `force`, every line is done, whatever it replaces. With a `shard`, only its share of the lines is done."""
 
     def __init__(
-        self, lines: Sequence[Line], output: Path, studio: Studio, shard: Shard | None = None, force: bool = False
+        self, lines: Sequence[Line], output: Path, runner: JobRunner, shard: Shard | None = None, force: bool = False
     ) -> None:
         check_folder(output)
-        self._lines, self._studio, self._force = shard.of(lines) if shard else lines, studio, force
+        self._lines, self._runner, self._force = shard.of(lines) if shard else lines, runner, force
         self._receipts = Receipts(output)
         self.report = Report(output, len(self._lines), shard)
 
@@ -68,7 +69,7 @@ class Batch:
     def _may_join(self, job: Job, in_hand: list[Job]) -> bool:
         """Exports of one stem can share their side files."""
         stems = {other.output.stem.casefold() for other in in_hand}
-        return self._studio.is_quick(job) and job.output.stem.casefold() not in stems
+        return self._runner.is_quick(job) and job.output.stem.casefold() not in stems
 
     def _attempt(self, job: Job, progress: Progress) -> Outcome:
         try:
@@ -79,9 +80,9 @@ class Batch:
             return job.outcome("failed", error=explain(error))
 
     def _do(self, job: Job, progress: Progress) -> Outcome:
-        studio, receipts = self._studio, self._receipts
-        studio.check_options(job.options)
-        inputs = receipts.inputs_of(job, studio.puppet(job.options))
+        runner, receipts = self._runner, self._receipts
+        runner.check_options(job.options)
+        inputs = receipts.inputs_of(job, runner.puppet(job.options))
         if not self._force and (files := receipts.finished(job, inputs)):
             return job.outcome("skipped", files)
 
@@ -94,8 +95,8 @@ class Batch:
             receipts.expect(job, draft)
 
         forced = replace(job, force=True)  # The receipts decide what may be replaced.
-        studio.check(forced)  # Only now, since a finished export may well be read-only.
+        runner.check(forced)  # Only now, since a finished export may well be read-only.
         check()
-        files = tuple(studio.write(forced, *studio.perform(job, progress), progress, before_commit))
+        files = tuple(runner.write(forced, *runner.perform(job, progress), progress, before_commit))
         receipts.issue(job, inputs, files)
         return job.outcome("done", files)

@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from ..audio.media import stated_seconds
 from ..capture.examples import read_examples
 from ..capture.pairing import paired
+from ..capture.style import learn_style
 from ..errors import LipwrightError
-from ..models.styling.file import EXTENSION, LONGEST_MINUTES, OwnStyle, load_style
+from ..models.styling.file import EXTENSION, LONGEST_MINUTES, FittedStyle, load_style
 from ..progress import Progress, silently
-from ..system.files import is_one_of
+from ..system.files import check_folder, is_one_of
 from .animate import keyword_options
 from .options import MODEL
-from .runner import check_folder, load_performer
+from .runner import load_performer
 
 if TYPE_CHECKING:
     from ..models.performer import Performer
@@ -28,7 +29,7 @@ def fit_style(
     *,
     progress: Progress = silently,
     **options: object,
-) -> OwnStyle:
+) -> FittedStyle:
     """Write a style file from videos of one speaker, or from takes with their recordings.
 
     The options are the command's: `model`, `encoder` and `device`.
@@ -42,7 +43,7 @@ def fit_with(
     sources: Path | str | Iterable[Path | str],
     output: Path | str,
     progress: Progress = silently,
-) -> OwnStyle:
+) -> FittedStyle:
     """`performer` gives the model. That is slow to load, so it is asked for only once the files are read."""
     output = Path(output)
     pairs = paired([Path(path) for path in ([sources] if isinstance(sources, Path | str) else sources)])
@@ -54,7 +55,7 @@ def fit_with(
     _check_length(sum(stated_seconds(sound) for _, sound in pairs))
     examples = read_examples(pairs, progress)
     _check_length(sum(float(example.recording.duration) for example in examples))
-    performer(progress).stylist.learn(output.stem, examples, progress).save(output)
+    learn_style(performer(progress).style_mixer, output.stem, examples, progress).save(output)
     return load_style(output)
 
 

@@ -4,19 +4,12 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from ..audio import RECORDING_EXTENSIONS
 from ..errors import LipwrightError
 from ..formats.common.signature import is_ours
 from .clashes import without_clashes
 from .job import Job, Line, check_is_folder_name, extension_of
 from .options import Options
-
-RECORDING_EXTENSIONS = frozenset((
-    ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".au", ".bwf", ".caf", ".dts", ".eac3", ".flac", ".gsm",
-    ".m4a", ".m4b", ".mka", ".mp2", ".mp3", ".oga", ".ogg", ".opus", ".rf64", ".snd", ".sph", ".spx", ".w64", ".wav",
-    ".wave", ".weba", ".wma", ".wv",
-    ".3g2", ".3gp", ".asf", ".avi", ".dv", ".f4v", ".flv", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg",
-    ".mts", ".mxf", ".ogv", ".qt", ".ts", ".vob", ".webm", ".wmv",
-))  # fmt: skip
 
 
 def folder_lines(folder: Path, output: Path, options: Options) -> list[Line]:

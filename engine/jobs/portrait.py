@@ -6,11 +6,11 @@ from ..progress import Progress, silently
 from ..video.drive import Drive
 from ..video.portrait.network import SHIPPED
 from ..video.portrait.subject import LARGEST, RATE, Portrait
-from ..video.writer import film
+from ..video.writer import write_video
 from .animate import keyword_options
 from .job import Job
 from .options import MODEL, PERFORMANCE
-from .runner import Studio
+from .runner import JobRunner
 from .video import prepared
 
 
@@ -32,12 +32,12 @@ def portrait(
     """
     known = [*PERFORMANCE, *MODEL, "fps", "size"]
     job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known), force=force)
-    return run(Path(image), job, face, Path(weights) if weights else None, Studio(), progress)
+    return run(Path(image), job, face, Path(weights) if weights else None, JobRunner(), progress)
 
 
-def run(image: Path, job: Job, face: int | None, weights: Path | None, studio: Studio, progress: Progress) -> Path:
+def run(image: Path, job: Job, face: int | None, weights: Path | None, runner: JobRunner, progress: Progress) -> Path:
     weights, asked = weights or SHIPPED, job.options  # A project's own rate and size are for its character.
-    job = prepared(job, [image, weights], studio)
+    job = prepared(job, [image, weights], runner)
     rate, size = asked.export.fps or RATE, asked.export.size
     subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
-    return film(subject, Drive(*studio.perform(job, progress)), job.output, progress, job.force)
+    return write_video(subject, Drive(*runner.perform(job, progress)), job.output, progress, job.force)

@@ -18,7 +18,7 @@ import msgspec
 from ..errors import LipwrightError
 from ..face.puppet import Puppet
 from ..formats import would_replace
-from ..formats.common.caching import kept_with_first_argument
+from ..formats.common.caching import cached_on_first_argument
 from ..formats.common.signature import checksum
 from ..models.description import model_file
 from ..system.files import has_content
@@ -141,7 +141,7 @@ class Receipts:
         return self._output / RECORDS / "receipts" / hashlib.sha256(name).hexdigest()[:32]
 
 
-@kept_with_first_argument
+@cached_on_first_argument
 def _digest_of_puppet(puppet: Puppet) -> str:
     return digest([puppet.character, puppet.mapping])
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
@@ -20,12 +19,13 @@ from ..face.take import Animation, Take
 from ..formats import check_unforced, estimate_size, export, format_of, read_take
 from ..formats.common.staging import Staging
 from ..layers.performance import Performance
-from ..layers.variant_curves import Generated
+from ..layers.variant_curves import VariantCurves
 from ..models.description import DEFAULT_MODEL, style_index, styles
 from ..models.generation import generate
 from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line
+from ..system.files import check_folder
 from ..timing.rates import FASTEST_RATE
 from .job import Job
 from .options import Options
@@ -50,15 +50,6 @@ def load_performer(options: Options, progress: Progress) -> Performer:
     return Performer(options.model, options.device, options.encoder, progress)
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder for output that could not be made or written in."""
-    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    if not nearest.is_dir():
-        raise LipwrightError(f"{nearest} is a file, so nothing can be written inside it.")
-    if not os.access(nearest, os.W_OK):
-        raise LipwrightError(f"Writing in {nearest} is not permitted.")
-
-
 def _model_of(options: Options) -> Key:
     return options.model, options.encoder, options.device
 
@@ -76,16 +67,16 @@ def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[
 
 
 def _directed(take: Take, options: Options) -> Animation:
-    return Performance(Generated.finished(take), options.directed(Direction())) if options.emotion else take
+    return Performance(VariantCurves.finished(take), options.directed(Direction())) if options.emotion else take
 
 
-def _heard(direction: Direction, recording: Recording, progress: Progress) -> Direction:
+def _with_voice_emotions(direction: Direction, recording: Recording, progress: Progress) -> Direction:
     from ..emotion.proposal import hear_emotions, with_heard
 
     return with_heard(direction, hear_emotions(recording, progress))
 
 
-class Studio:
+class JobRunner:
     """It loads each model and character once, so make a new one to see changes to their files."""
 
     def __init__(
@@ -125,7 +116,7 @@ class Studio:
         speech = performer.listen(recording, progress=progress)
         direction = options.directed(Direction())
         if options.auto_emotion:
-            direction = _heard(direction, recording, progress)
+            direction = _with_voice_emotions(direction, recording, progress)
         del recording  # An hour of it is 230 MB.
         generated = generate(performer, speech, options.draw, progress=progress)
         return Performance(generated, direction), Soundtrack(job.source, options.channel)
@@ -186,7 +177,7 @@ class Studio:
         if line.direction.has_emotions and job.options.emotion is None:
             self._announce(f"The line '{line.name}' keeps the emotions that it has.")
             return line
-        return replace(line, direction=_heard(line.direction, line.audio.recording(progress), progress))
+        return replace(line, direction=_with_voice_emotions(line.direction, line.audio.recording(progress), progress))
 
     def _check_audio(self, job: Job, line: Line) -> None:
         """Curves need no audio, but sound that was not the one animated would be out of step with them."""

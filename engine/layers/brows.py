@@ -4,15 +4,15 @@ import numpy as np
 
 from .filters import pulses
 from .frames import Frames
-from .noise import Whim
+from .noise import IdleNoise
 from .prosody import Prosody
 
 
-def idle_brows(prosody: Prosody, whim: Whim) -> np.ndarray:
+def idle_brows(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     """`BROW_CUES` by frames. Most stresses lift the brows, and some knit them."""
-    temper, size = whim.drift("brow beat", 0.6, 2)
+    temper, size = noise.drift("brow beat", 0.6, 2)
     beats = prosody.stresses * np.tanh(0.6 + 1.2 * temper) * (0.75 + 0.25 * np.tanh(size))
-    level, side = np.tanh(whim.drift("brow idle", 0.9, 2))
+    level, side = np.tanh(noise.drift("brow idle", 0.9, 2))
     lift = pulses(np.maximum(beats, 0), 0.2, 0.6) + 0.14 * pulses(prosody.stresses, 0.16, 0.3) + 0.1 * (1 + level)
     return np.stack([np.minimum(lift, 1), np.minimum(pulses(np.maximum(-beats, 0), 0.26, 0.7), 1), side])
 

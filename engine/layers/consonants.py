@@ -19,8 +19,8 @@ TONGUE_OUT, TONGUE_ROOM = 0.52, 0.15
 
 def consonant_cues(take: Take) -> dict[str, np.ndarray]:
     """A rig with a tongue joint also lifts its tip for DD and nn, through its mapping."""
-    heard = {"lipOnTeeth": take["FF"], "tongueOnTeeth": take["TH"]}
-    return {cue: smoothstep(1.35 * blurred(np.minimum(1.5 * curve, 1), 0.08)) for cue, curve in heard.items()}
+    predicted = {"lipOnTeeth": take["FF"], "tongueOnTeeth": take["TH"]}
+    return {cue: smoothstep(1.35 * blurred(np.minimum(1.5 * curve, 1), 0.08)) for cue, curve in predicted.items()}
 
 
 def shape_consonants(frames: Frames) -> None:

@@ -16,7 +16,7 @@ AT_REST = 0.78
 """How much of an emotion's face stays while its speaker is silent."""
 
 
-class Mood:
+class EmotionMix:
     def __init__(self, direction: Direction, times: np.ndarray, without: Collection[str] = ()) -> None:
         """The emotions that it goes `without` still take their share of the mix."""
         self._times = times
@@ -30,24 +30,24 @@ class Mood:
         return bool(self._mix)
 
     def offset(self, manner: str) -> Amount:
-        return sum(amount * getattr(felt.manner, manner) for felt, amount in self._mix)
+        return sum(amount * getattr(preset.manner, manner) for preset, amount in self._mix)
 
     def factor(self, manner: str) -> Amount:
-        return np.maximum(1 + sum(amount * (getattr(felt.manner, manner) - 1) for felt, amount in self._mix), 0.1)
+        return np.maximum(1 + sum(amount * (getattr(preset.manner, manner) - 1) for preset, amount in self._mix), 0.1)
 
     @cached_property
     def breath(self) -> Amount:
         """Positive on the way in. Each emotion keeps its own pace, so a change of mix never skips a breath."""
         return sum(
-            amount * felt.manner.breath_depth * np.sin(self._times * felt.manner.breath_rate * np.pi / 30)
-            for felt, amount in self._mix
+            amount * preset.manner.breath_depth * np.sin(self._times * preset.manner.breath_rate * np.pi / 30)
+            for preset, amount in self._mix
         )
 
     def face(self, voice: np.ndarray) -> np.ndarray:
         """`SHAPES` by frames."""
         face = np.zeros((len(SHAPES), len(voice)), np.float32)
-        for felt, amount in self._mix:
-            rows = np.flatnonzero(felt.face + felt.voiced)
-            held, voiced = felt.face[rows, None], felt.voiced[rows, None]
+        for preset, amount in self._mix:
+            rows = np.flatnonzero(preset.face + preset.voiced)
+            held, voiced = preset.face[rows, None], preset.voiced[rows, None]
             face[rows] += amount * (AT_REST * held + ((1 - AT_REST) * held + voiced) * voice)
         return face

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import FULL_GAZE, GAZE
-from .emotion_mix import Mood
+from .emotion_mix import EmotionMix
 from .filters import blurred, frames_in
 from .frames import Frames
-from .noise import Whim
+from .noise import IdleNoise
 from .prosody import Prosody
 from .variant_curves import rows_of
 
@@ -19,14 +19,14 @@ WIDEST = 35.0
 """Degrees. No eye turns further."""
 
 
-def idle_aim(prosody: Prosody, whim: Whim) -> np.ndarray:
+def idle_aim(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     """The yaw and pitch of what is looked at, by frames. People look away to begin a phrase."""
-    away = smoothstep(whim.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) - 0.8)
-    aims = np.tanh(whim.drift("dart", 0.3, 2)) * [[2.4], [1.3]]
-    aims += away * np.tanh(2 * whim.drift("glance way", 1.5, 2)) * [[9], [4]]
+    away = smoothstep(noise.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) - 0.8)
+    aims = np.tanh(noise.drift("dart", 0.3, 2)) * [[2.4], [1.3]]
+    aims += away * np.tanh(2 * noise.drift("glance way", 1.5, 2)) * [[9], [4]]
     # Eyes rest, then jump. The line has no say in when, so that no dart hangs on a detail of its sound.
-    rests = frames_in(0.3) + whim.chance.waits("fixation", whim.frames // frames_in(0.3) + 1, frames_in(0.5))
-    starts = np.repeat(np.cumsum(rests) - rests, rests)[: whim.frames]
+    rests = frames_in(0.3) + noise.seeded_noise.waits("fixation", noise.frames // frames_in(0.3) + 1, frames_in(0.5))
+    starts = np.repeat(np.cumsum(rests) - rests, rests)[: noise.frames]
     return np.stack([blurred(aim[starts], 0.02) for aim in aims])
 
 
@@ -35,12 +35,12 @@ def idle_gaze(aim: np.ndarray, head: np.ndarray) -> np.ndarray:
     return np.tile(aim - STEADYING * head[:2], (2, 1))
 
 
-def direct_gaze(frames: Frames, mood: Mood, turned: np.ndarray) -> None:
+def direct_gaze(frames: Frames, emotion_mix: EmotionMix, turned: np.ndarray) -> None:
     """`turned` is how far the head was directed away from its idle motion."""
     idle, own = frames.rows[ANGLES], frames.setting("gaze_motion")
-    angles = idle * (own * mood.factor("darts"))
+    angles = idle * (own * emotion_mix.factor("darts"))
     for axis, name in enumerate(("gaze_yaw", "gaze_pitch")):
-        aim = frames.setting(name) + np.minimum(own, 1) * mood.offset(name)
+        aim = frames.setting(name) + np.minimum(own, 1) * emotion_mix.offset(name)
         angles[axis::2] += aim - frames.setting("eye_contact") * turned[axis]
     if (angles != idle).any():
         frames.rows[ANGLES] = angles = np.clip(angles, np.minimum(idle, -WIDEST), np.maximum(idle, WIDEST))

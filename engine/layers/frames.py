@@ -9,7 +9,7 @@ from ..direction import Direction, Layer
 from ..direction.events import Span
 from ..face.channels import SHAPES
 from ..face.reference import gap_terms
-from .variant_curves import ROW, Generated
+from .variant_curves import ROW, VariantCurves
 
 Event = TypeVar("Event", bound=Span)
 Amount = np.ndarray | float
@@ -27,7 +27,7 @@ def setting(direction: Direction, name: str, times: np.ndarray, layer: Layer = "
 class Frames:
     """Any frames of a variant, in rising order, as a row for each of `CURVES`. Layers change the rows in place."""
 
-    def __init__(self, generated: Generated, direction: Direction, numbers: np.ndarray) -> None:
+    def __init__(self, generated: VariantCurves, direction: Direction, numbers: np.ndarray) -> None:
         self.generated, self.direction, self.numbers = generated, direction, numbers
         self.times = numbers / float(generated.rate)
         self.rows = np.ascontiguousarray(generated.values[numbers].T)

@@ -4,21 +4,21 @@ import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import HEAD
-from .emotion_mix import Mood
+from .emotion_mix import EmotionMix
 from .filters import blurred, pulses
 from .frames import Frames
-from .noise import Whim
+from .noise import IdleNoise
 from .prosody import Prosody
 from .variant_curves import rows_of
 
 ANGLES = rows_of(HEAD)
 
 
-def idle_head(prosody: Prosody, whim: Whim) -> np.ndarray:
+def idle_head(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     """Yaw, pitch and roll by frames. Speakers move on a stress and linger there, more than they wander."""
     carriage = blurred(prosody.speaking, 0.6)
-    sway = (0.4 + 0.6 * carriage) * (whim.drift("sway", 1.3, 3) + 0.2 * whim.drift("fidget", 0.34, 3))
-    turn, dip, lean, nod = np.tanh(whim.drift("beat", 0.4, 4)) * prosody.stresses
+    sway = (0.4 + 0.6 * carriage) * (noise.drift("sway", 1.3, 3) + 0.2 * noise.drift("fidget", 0.34, 3))
+    turn, dip, lean, nod = np.tanh(noise.drift("beat", 0.4, 4)) * prosody.stresses
     # The chin comes up as a phrase gathers, and each stress brings it down.
     beats = 1.6 * carriage - 2.2 * pulses(prosody.stresses + 0.8 * nod, 0.22, 0.36)
     return np.stack(
@@ -30,13 +30,13 @@ def idle_head(prosody: Prosody, whim: Whim) -> np.ndarray:
     )
 
 
-def direct_head(frames: Frames, mood: Mood) -> np.ndarray:
+def direct_head(frames: Frames, emotion_mix: EmotionMix) -> np.ndarray:
     """Returns how far that turned the head from its idle motion."""
     idle, own = frames.rows[ANGLES], frames.setting("head_motion")
-    angles = idle * (own * mood.factor("head_motion"))
+    angles = idle * (own * emotion_mix.factor("head_motion"))
     for angle, name in zip(angles, ("head_yaw", "head_pitch", "head_roll"), strict=True):
-        angle += frames.setting(name) + np.minimum(own, 1) * mood.offset(name)
-    angles[1] += np.minimum(own, 1) * 1.5 * mood.breath
+        angle += frames.setting(name) + np.minimum(own, 1) * emotion_mix.offset(name)
+    angles[1] += np.minimum(own, 1) * 1.5 * emotion_mix.breath
     for gesture, span in frames.during(frames.direction.gestures):
         progress = (frames.times[span] - gesture.start) / (gesture.end - gesture.start)
         angles[:, span] += gesture.amount * gesture_angles(gesture.kind, progress)

@@ -13,39 +13,39 @@ from .consonants import consonant_cues
 from .eyes import LOOKS, STEADYING, idle_aim, idle_gaze, look_weights
 from .filters import RATE, widened
 from .head import idle_head
-from .noise import Chance, Whim
+from .noise import IdleNoise, SeededNoise
 from .prosody import Prosody
-from .variant_curves import BROW_CUES, ROW, Generated, rows_of
+from .variant_curves import BROW_CUES, ROW, VariantCurves, rows_of
 
 
-def enliven(
-    take: Take, seed: int = 0, variation: float = 1, awake: float | None = None, chance: Chance | None = None
-) -> Generated:
+def add_idle_motion(
+    take: Take, seed: int = 0, variation: float = 1, awake: float | None = None, seeded_noise: SeededNoise | None = None
+) -> VariantCurves:
     """Add the idle motion to a sampled take. A line in which nothing is said is not `awake`, and gets none.
 
-    The `chance` follows from what is said, unless one is given: a take that is still growing must keep its own.
+    The `seeded_noise` follows from what is said, unless one is given: a take that is still growing must keep its own.
     """
     prosody = Prosody.of(take)
     awake = wakefulness(prosody.speaking) if awake is None else awake
-    whim = Whim(chance or Chance.of(take, seed if variation else 0), len(take), variation)
-    head = awake * idle_head(prosody, whim)
-    gaze = idle_gaze(awake * idle_aim(prosody, whim), head)
+    noise = IdleNoise(seeded_noise or SeededNoise.of(take, seed if variation else 0), len(take), variation)
+    head = awake * idle_head(prosody, noise)
+    gaze = idle_gaze(awake * idle_aim(prosody, noise), head)
     curves = {
         "speaking": prosody.speaking,
         "voice": prosody.voice,
-        "blinkRoom": awake * blinks.blink_room(prosody, whim),
+        "blinkRoom": awake * blinks.blink_room(prosody, noise),
         **consonant_cues(take),
         **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
-        **dict(zip(BROW_CUES, awake * idle_brows(prosody, whim), strict=True)),
+        **dict(zip(BROW_CUES, awake * idle_brows(prosody, noise), strict=True)),
     }
-    return Generated.of(take, curves)
+    return VariantCurves.of(take, curves)
 
 
 def wakefulness(speaking: np.ndarray) -> float:
     return float(smoothstep(2 * speaking.max() - 0.6))
 
 
-def splice(excerpt: Generated, fresh: Generated, free: np.ndarray, part: str) -> None:
+def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part: str) -> None:
     """Give the free frames a part's fresh idle motion."""
     old, new = excerpt.values, fresh.values
     head, gaze, brows = rows_of(HEAD), rows_of(GAZE), rows_of(BROW_CUES)

@@ -1,4 +1,4 @@
-"""Randomness that follows from a seed and from what is said."""
+"""Noise that follows from a seed and from what is said, for sampling and for idle motion."""
 
 import zlib
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ SPLINE_SPREAD = 0.69
 
 
 @dataclass(frozen=True, eq=False)
-class Chance:
+class SeededNoise:
     """Seeded noises, blended in proportions that describe the line.
 
     A hash of the audio would make lines differ too, but would give the MP3 of a line another performance than its WAV.
@@ -77,8 +77,8 @@ def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Whim:
-    chance: Chance
+class IdleNoise:
+    seeded_noise: SeededNoise
     frames: int
     variation: float
 
@@ -89,5 +89,5 @@ class Whim:
     def timing(self, purpose: str, seconds: float, rows: int = 1) -> np.ndarray:
         """Likewise with a standard deviation of 1, for deciding when something happens."""
         step = frames_in(seconds)
-        knots = self.chance.normal(purpose, self.frames // step + 4, rows).T
+        knots = self.seeded_noise.normal(purpose, self.frames // step + 4, rows).T
         return spline(knots / SPLINE_SPREAD, step)[:, : self.frames]

@@ -15,21 +15,21 @@ from .blinks import blink_times, direct_lids
 from .brows import pose_brows
 from .consonants import shape_consonants
 from .corrections import correct
-from .emotion_mix import Mood
+from .emotion_mix import EmotionMix
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
 from .frames import Frames
 from .head import direct_head
-from .learned_emotions import feel
+from .learned_emotions import add_learned_emotions
 from .lips import add_effort, keep_contact, sealing
-from .variant_curves import BLOCK, Generated
+from .variant_curves import BLOCK, VariantCurves
 
 
 @dataclass(frozen=True, eq=False)
 class Performance:
     """An `Animation` that costs nothing to make: each frame is worked out when it is asked for."""
 
-    generated: Generated
+    generated: VariantCurves
     direction: Direction
     origin: ClassVar = Fraction(0)
 
@@ -97,9 +97,9 @@ class Performance:
 
 def _direct(frames: Frames) -> None:
     """The layers, in their order."""
-    mood, spoken = Mood(frames.direction, frames.times), frames.gap
+    emotion_mix, spoken = EmotionMix(frames.direction, frames.times), frames.gap
     smooth(frames)
-    feel(frames, mood, spoken)
+    add_learned_emotions(frames, emotion_mix, spoken)
     correct(frames, spoken)
     add_effort(frames)
     shape_consonants(frames)
@@ -107,10 +107,14 @@ def _direct(frames: Frames) -> None:
     scale(frames, frames.shapes)
 
     sealed, plain = sealing(frames, spoken), frames.gap
-    felt = frames.generated.felt
-    express(frames, Mood(frames.direction, frames.times, without=felt) if felt else mood, sealed)
+    emotion_offsets = frames.generated.emotion_offsets
+    express(
+        frames,
+        EmotionMix(frames.direction, frames.times, without=emotion_offsets) if emotion_offsets else emotion_mix,
+        sealed,
+    )
     moved = frames.gap - plain
-    direct_gaze(frames, mood, direct_head(frames, mood))
+    direct_gaze(frames, emotion_mix, direct_head(frames, emotion_mix))
     direct_lids(frames)
     adjust(frames, sealed)
 

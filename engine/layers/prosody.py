@@ -28,10 +28,10 @@ class Prosody:
         weight = blurred(take[VOWELS].sum(1) * take["loudness"] ** 2, 0.14)
         rivalry = np.square(np.square(np.square(weight)))
         share = rivalry / (pulses(rivalry, 0.5, 0.5) + 1e-12)
-        heard = smoothstep(2 * blurred(1 - take["sil"], 0.04) - 0.4)
-        phrase = blurred(widened(heard, 0.04), 0.16)
+        speaking = smoothstep(2 * blurred(1 - take["sil"], 0.04) - 0.4)
+        phrase = blurred(widened(speaking, 0.04), 0.16)
         edges = np.diff(phrase, prepend=phrase[0]) * RATE / 6
-        return cls(blurred(widened(heard, 0.2), 0.16), share * smoothstep((weight - 0.05) / 0.5), edges)
+        return cls(blurred(widened(speaking, 0.2), 0.16), share * smoothstep((weight - 0.05) / 0.5), edges)
 
     @property
     def voice(self) -> np.ndarray:

@@ -28,7 +28,7 @@ CURVES = (*CHANNELS, *CUES)
 ROW = {name: row for row, name in enumerate(CURVES)}
 POSE = (*SHAPES, *HEAD, *GAZE, *BROW_CUES)
 """What a pin holds."""
-FELT = {f"{emotion}.{shape}": (emotion, column) for emotion in EMOTIONS for column, shape in enumerate(SHAPES)}
+OFFSET_CURVES = {f"{emotion}.{shape}": (emotion, column) for emotion in EMOTIONS for column, shape in enumerate(SHAPES)}
 """The names under which the curves of learned emotions are saved."""
 
 BLOCK = 2048
@@ -41,12 +41,12 @@ def rows_of(names: tuple[str, ...]) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Generated:
+class VariantCurves:
     values: np.ndarray
     """Frames by `CURVES`, float32."""
     rate: Fraction
     duration: Fraction
-    felt: Mapping[str, np.ndarray] = field(default_factory=dict)
+    emotion_offsets: Mapping[str, np.ndarray] = field(default_factory=dict)
     """For each emotion that its model has learned, what that adds at full strength: frames by `SHAPES`."""
     model: str = ""
     """As a `Take`'s."""
@@ -73,21 +73,27 @@ class Generated:
         """The reverse of `arrays`."""
         frames = frame_count(duration, rate)
         whole = all(curve.shape == (frames,) and np.isfinite(curve).all() for curve in arrays.values())
-        if not (frames > 0 and arrays and whole and arrays.keys() <= ROW.keys() | FELT.keys()):
+        if not (frames > 0 and arrays and whole and arrays.keys() <= ROW.keys() | OFFSET_CURVES.keys()):
             raise LipwrightError("A variant's curves are damaged.")
-        felt: dict[str, np.ndarray] = {}
-        for key in filter(FELT.get, arrays):
-            emotion, column = FELT[key]
-            felt.setdefault(emotion, np.zeros((frames, len(SHAPES)), np.float32))[:, column] = arrays[key]
+        emotion_offsets: dict[str, np.ndarray] = {}
+        for key in filter(OFFSET_CURVES.get, arrays):
+            emotion, column = OFFSET_CURVES[key]
+            emotion_offsets.setdefault(emotion, np.zeros((frames, len(SHAPES)), np.float32))[:, column] = arrays[key]
         take = Take(np.zeros((frames, len(CHANNELS)), np.float32), rate, duration, model)
-        return replace(cls.of(take, {name: arrays[name] for name in arrays.keys() & ROW.keys()}), felt=felt)
+        return replace(
+            cls.of(take, {name: arrays[name] for name in arrays.keys() & ROW.keys()}), emotion_offsets=emotion_offsets
+        )
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Each curve that is not 0 throughout, by name."""
         used = np.flatnonzero(self.values.any(axis=0))
         arrays = dict(zip((CURVES[row] for row in used), np.ascontiguousarray(self.values[:, used].T), strict=True))
-        felt = {key: self.felt[emotion][:, column] for key, (emotion, column) in FELT.items() if emotion in self.felt}
-        return arrays | {key: curve for key, curve in felt.items() if curve.any()}
+        emotion_offsets = {
+            key: self.emotion_offsets[emotion][:, column]
+            for key, (emotion, column) in OFFSET_CURVES.items()
+            if emotion in self.emotion_offsets
+        }
+        return arrays | {key: curve for key, curve in emotion_offsets.items() if curve.any()}
 
     def __len__(self) -> int:
         return len(self.values)

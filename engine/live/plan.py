@@ -13,11 +13,11 @@ from ..layers.blinks import CLOSING, SHUT
 from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
-from ..layers.idle import enliven
-from ..layers.noise import Chance
+from ..layers.idle import add_idle_motion
+from ..layers.noise import SeededNoise
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
-from ..layers.variant_curves import BROW_CUES, CURVES, ROW, Generated
+from ..layers.variant_curves import BROW_CUES, CURVES, ROW, VariantCurves
 from ..models.draw import Draw
 from ..models.generation import UPPER
 from .frame import Frame
@@ -26,7 +26,7 @@ PAST, FUTURE = frames_in(3), frames_in(4)
 """The least that idle motion is worked out among. A blink must be the strongest for seconds each way."""
 LAP = frames_in(10)
 """Idle motion keeps to one noise for this long, so that working it out again changes only what speech has."""
-REEL = frames_in(60)
+BUFFER_FRAMES = frames_in(60)
 """The frames after which time starts again. Every emotion takes a whole number of breaths in it."""
 IDLING = frames_in(0.16)
 """The frames from one plan of idle motion to the next."""
@@ -47,7 +47,7 @@ COMMITTED = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)
 
 
 class Moment(NamedTuple):
-    generated: Generated
+    generated: VariantCurves
     time: float
 
     def frame(self, direction: Direction, rate: Fraction) -> Frame:
@@ -61,34 +61,37 @@ class Plan:
     def __init__(self, emoted: bool = False) -> None:
         """`emoted` is for a model that consumes emotion."""
         self._frames, self._shown = 0, -1.0
-        rest = Take.resting(Fraction(PAST + REEL + FUTURE, RATE), Fraction(RATE))
-        self._reel = 0, Generated.of(rest, {"emoted": np.full(len(rest), emoted)})
+        rest = Take.resting(Fraction(PAST + BUFFER_FRAMES + FUTURE, RATE), Fraction(RATE))
+        self._buffer = 0, VariantCurves.of(rest, {"emoted": np.full(len(rest), emoted)})
         """Its number, and its curves."""
 
     def show(self, time: float) -> Moment:
         """`time` is seconds of the stream. Past what has been heard, the face waits."""
         self._shown = min(time, self._frames / RATE)
-        number, reel = self._reel
-        return Moment(reel, max(self._shown + (PAST - number * REEL) / RATE, 0))
+        number, buffer = self._buffer
+        return Moment(buffer, max(self._shown + (PAST - number * BUFFER_FRAMES) / RATE, 0))
 
     def revise(self, sampled: Take, frames: int, draw: Draw) -> None:
         """`sampled` is the model's take of the last of the stream's `frames`."""
-        number, reel = self._reel
-        values = np.roll(reel.values, -REEL, axis=0) if frames // REEL > number else reel.values
-        lap = values[frames % REEL // LAP * LAP : PAST + frames % REEL + FUTURE]
+        number, buffer = self._buffer
+        values = np.roll(buffer.values, -BUFFER_FRAMES, axis=0) if frames // BUFFER_FRAMES > number else buffer.values
+        lap = values[frames % BUFFER_FRAMES // LAP * LAP : PAST + frames % BUFFER_FRAMES + FUTURE]
         recent = lap[-len(sampled) - FUTURE :]
 
         def adopt(curves: np.ndarray, easing: np.ndarray) -> None:
             ahead = (np.arange(frames - len(sampled), frames + FUTURE) / RATE - self._shown).astype(np.float32)
             recent[:] += smoothstep((ahead[:, None] - COMMITTED) / easing) * (curves[-len(recent) :] - recent)
 
-        spoken = Generated.of(sampled, {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}).values
+        spoken = VariantCurves.of(sampled, {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}).values
         # The speaker is expected to go on as they are, but to stress nothing.
         expected = np.concatenate([spoken, spoken[-1:].repeat(FUTURE, axis=0)])
         expected[-FUTURE:, ROW["loudness"]] = 0
         adopt(expected, SPOKEN)
         if frames // IDLING > self._frames // IDLING:
-            take = Take(lap[:, : len(CHANNELS)], reel.rate, len(lap) / reel.rate)
-            chance = Chance.of(Take.resting(Fraction(1), reel.rate), draw.seed + frames // LAP)
-            adopt(enliven(take, draw.seed, draw.variation, awake=1, chance=chance).values, IDLE)
-        self._reel, self._frames = (frames // REEL, Generated(values, reel.rate, reel.duration)), frames
+            take = Take(lap[:, : len(CHANNELS)], buffer.rate, len(lap) / buffer.rate)
+            seeded_noise = SeededNoise.of(Take.resting(Fraction(1), buffer.rate), draw.seed + frames // LAP)
+            adopt(add_idle_motion(take, draw.seed, draw.variation, awake=1, seeded_noise=seeded_noise).values, IDLE)
+        self._buffer, self._frames = (
+            (frames // BUFFER_FRAMES, VariantCurves(values, buffer.rate, buffer.duration)),
+            frames,
+        )

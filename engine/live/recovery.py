@@ -4,29 +4,29 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..system.locks import Claim, abandoned_in, data_folder
+from ..system.locks import FolderLock, abandoned_in, data_folder
 
 NOTE = "path"
 
 
-def note_recording(path: Path) -> Claim | None:
-    """Remove the claim once the user has the recording. None if there is nowhere to note it, which must not stop it."""
+def note_recording(path: Path) -> FolderLock | None:
+    """Remove the lock once the user has the recording. None if there is nowhere to note it, which must not stop it."""
     with suppress(OSError):
-        claim = Claim.new(_folder())
-        claim.folder.mkdir()
-        (claim.folder / NOTE).write_bytes(os.fsencode(path))
-        return claim
+        lock = FolderLock.new(_folder())
+        lock.folder.mkdir()
+        (lock.folder / NOTE).write_bytes(os.fsencode(path))
+        return lock
     return None
 
 
 def take_cut_short() -> list[Path]:
     """The recordings whose windows have gone. Each is given once."""
     paths = []
-    for claim in abandoned_in(_folder()):
+    for lock in abandoned_in(_folder()):
         with suppress(OSError):
-            if (path := Path(os.fsdecode((claim.folder / NOTE).read_bytes()))).is_file():
+            if (path := Path(os.fsdecode((lock.folder / NOTE).read_bytes()))).is_file():
                 paths.append(path)
-        claim.remove()
+        lock.remove()
     return sorted(paths)
 
 

@@ -1,4 +1,4 @@
-"""What a model's file says about itself. Reading it needs no torch."""
+"""Finding a model's file, and reading its styles, design and checksum. It needs no torch."""
 
 import hashlib
 import json
@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-from safetensors import SafetensorError, safe_open
 
 from ...assets import ASSETS
 from ..errors import LipwrightError
+from ..system.versions import check_version
+from ..system.weights import reading_weights
 from .diffusion.design import Design
 
 DEFAULT_MODEL = "compact"
@@ -18,7 +19,7 @@ VERSION = 3
 """The second added `design`, and the third the Whisper encoder, the explicit latent and `provenance`."""
 
 Kind = Literal["whisper", "wav2vec2", "compact", "pretrained", "formant"]
-"""The formant network, or the audio encoder of a diffusion model: see `encoders/kinds.py`."""
+"""The formant network, or the audio encoder of a diffusion model: see `encoders/table.py`."""
 CHECKSUM_DIGITS = 12
 
 
@@ -52,14 +53,10 @@ def model_file(model: str | Path) -> Path:
 
 
 def describe(path: Path) -> Description:
-    try:
-        with safe_open(path, "np") as file:
-            fields = json.loads(file.metadata()["lipwright"])
-        if fields["version"] > VERSION:
-            raise LipwrightError(f"{path} was trained by a newer Lipwright: update to use it.")
+    with reading_weights(path, "a Lipwright model") as metadata:
+        fields = json.loads(metadata["lipwright"])
+        check_version(fields["version"], VERSION, path)
         return msgspec.convert((fields["styles"], fields["kind"], fields.get("design", {})), Description)
-    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError):
-        raise LipwrightError(f"{path} is damaged, or is not a Lipwright model.") from None
 
 
 def styles(model: str | Path = DEFAULT_MODEL) -> tuple[Style, ...]:

@@ -16,8 +16,8 @@ from ..face.take import Take
 from ..layers.expression import smoothing_reach
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in, widened
-from ..layers.idle import clear_of_held, enliven, runs, splice, wakefulness
-from ..layers.variant_curves import BROW_CUES, POSE, Generated, rows_of
+from ..layers.idle import add_idle_motion, clear_of_held, runs, splice, wakefulness
+from ..layers.variant_curves import BROW_CUES, POSE, VariantCurves, rows_of
 from ..progress import Progress, silently
 from .draw import Draw
 from .styling.choice import AnyStyle
@@ -43,7 +43,7 @@ def generate(
     draw: Draw,
     direction: Direction | None = None,
     progress: Progress = silently,
-) -> Generated:
+) -> VariantCurves:
     """A new variant, which passes through the direction's pins."""
     return _finished(performer, speech, performer.sample(speech, draw, progress), draw, direction)
 
@@ -55,17 +55,19 @@ def generate_styles(
     styles: Sequence[AnyStyle],
     direction: Direction | None = None,
     progress: Progress = silently,
-) -> list[Generated]:
+) -> list[VariantCurves]:
     """One draw in each of some styles, sooner than one by one."""
     takes = zip(styles, performer.sample_styles(speech, draw, styles, progress), strict=True)
     return [_finished(performer, speech, take, replace(draw, style=style), direction) for style, take in takes]
 
 
-def _finished(performer: Inference, speech: Speech, take: Take, draw: Draw, direction: Direction | None) -> Generated:
-    generated = replace(enliven(take, draw.seed, draw.variation), model=performer.model_id)
+def _finished(
+    performer: Inference, speech: Speech, take: Take, draw: Draw, direction: Direction | None
+) -> VariantCurves:
+    generated = replace(add_idle_motion(take, draw.seed, draw.variation), model=performer.model_id)
     generated["emoted"][:] = "emotion" in performer.consumes
     if not performer.consumes.isdisjoint(EMOTIONS):
-        generated = replace(generated, felt=performer.emotion_offsets(speech, draw))
+        generated = replace(generated, emotion_offsets=performer.emotion_offsets(speech, draw))
     pins = _pins(generated, direction or Direction(), range(len(generated)))
     free = np.ones(len(generated), bool)
     free[list(pins)] = False
@@ -81,14 +83,14 @@ def _finished(performer: Inference, speech: Speech, take: Take, draw: Draw, dire
 def resample(
     performer: Inference,
     speech: Speech,
-    generated: Generated,
+    generated: VariantCurves,
     draw: Draw,
     direction: Direction,
     start: float,
     end: float,
     part: str = "face",
     progress: Progress = silently,
-) -> Generated:
+) -> VariantCurves:
     """A copy with one of `PARTS` drawn again from `start` to `end`. Under this direction nothing else changes."""
     if part not in PARTS:
         raise LipwrightError(f"'{part}' is not one of the parts {', '.join(PARTS)}.")
@@ -113,19 +115,22 @@ def resample(
     _meet_pins(excerpt.values[inside], strayed, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
     _inpaint(performer, speech.during(span), excerpt, free, draw, LEARNED[part], progress)
     splice(
-        excerpt, enliven(excerpt.take, draw.seed, draw.variation, wakefulness(generated["speaking"][::5])), free, part
+        excerpt,
+        add_idle_motion(excerpt.take, draw.seed, draw.variation, wakefulness(generated["speaking"][::5])),
+        free,
+        part,
     )
     return again
 
 
-def _around(generated: Generated, frames: range) -> tuple[slice, Generated]:
+def _around(generated: VariantCurves, frames: range) -> tuple[slice, VariantCurves]:
     """Some frames with their surroundings, and those as a variant that shares the memory of this one."""
     margin = frames_in(SURROUNDINGS)
     span = slice(max(frames.start - margin, 0), min(frames.stop + margin, len(generated)))
-    return span, Generated(generated.values[span], generated.rate, (span.stop - span.start) / generated.rate)
+    return span, VariantCurves(generated.values[span], generated.rate, (span.stop - span.start) / generated.rate)
 
 
-def _pins(generated: Generated, direction: Direction, frames: range) -> dict[int, Pin]:
+def _pins(generated: VariantCurves, direction: Direction, frames: range) -> dict[int, Pin]:
     """The pins on some frames, counted from the first of those."""
     placed = {generated.frame_at(pin.time): pin for pin in direction.pins}
     return {frame - frames.start: pin for frame, pin in placed.items() if frame in frames}
@@ -146,7 +151,7 @@ def _meet_pins(values: np.ndarray, pins: dict[int, Pin], names: tuple[str, ...])
 def _inpaint(
     performer: Inference,
     speech: Speech,
-    excerpt: Generated,
+    excerpt: VariantCurves,
     free: np.ndarray,
     draw: Draw,
     names: tuple[str, ...],

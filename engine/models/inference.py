@@ -15,16 +15,16 @@ from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES
 from ..face.reference import gap_terms, lip_gap
 from ..face.take import Take
-from ..layers.noise import Chance
+from ..layers.noise import SeededNoise
 from ..progress import Progress, silently
 from .description import style_index
 from .devices import choose_device, is_out_of_memory
 from .draw import Draw
 from .phones import PHONES
 from .speech import Speech, encode_recording, encode_stream
-from .speech_model import Held, Model
+from .speech_model import Held, SpeechModel
 from .styling.choice import AnyStyle
-from .styling.mixer import Stylist
+from .styling.mixer import StyleMixer
 
 Result = TypeVar("Result")
 
@@ -37,7 +37,7 @@ class Inference:
 
     def __init__(
         self,
-        load: Callable[[], Model],
+        load: Callable[[], SpeechModel],
         model_id: str,
         device: str = "auto",
         encoder: Path | None = None,
@@ -47,7 +47,7 @@ class Inference:
         self._model, self.model_id, self._encoder_folder = load(), model_id, encoder
         self._front_end = self._model.front_end(encoder, progress)
         self.styles, self.consumes = self._model.styles, self._model.consumes
-        self.stylist = Stylist(self.styles[0].name, model_id, self._likeliest)
+        self.style_mixer = StyleMixer(self.styles[0].name, model_id, self._likeliest)
         self._with_fallback(self._move_to_device)
 
     @property
@@ -81,14 +81,14 @@ class Inference:
         """The same draw in each of some styles, as one batch."""
         first = speech.resting_take()
         takes = [first, *(replace(first, values=first.values.copy()) for _ in styles[1:])]
-        sampling = partial(self._sample, speech.conditioning, draw, styles, Chance.of(first, draw.seed), progress)
+        sampling = partial(self._sample, speech.conditioning, draw, styles, SeededNoise.of(first, draw.seed), progress)
         for take, weights in zip(takes, self._with_fallback(sampling), strict=True):
             take.values[:, : len(SHAPES)] = weights[speech.inside]
         return takes
 
     def emotion_offsets(self, speech: Speech, draw: Draw) -> dict[str, np.ndarray]:
         """Return the (T, SHAPES) change that each emotion that the model has learned would make to a take."""
-        style = [self.stylist.base(draw.style)]
+        style = [self.style_mixer.base(draw.style)]
         changes = self._with_fallback(
             lambda: self._model.emotion_offsets(speech.conditioning.to(self._device), self._subjects(style))
         )
@@ -101,9 +101,11 @@ class Inference:
         first, last = np.flatnonzero(free)[[0, -1]]
         span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
         conditioning, before = speech.conditioning[:, speech.inside][:, span], take.values[span, : len(SHAPES)]
-        chance = Chance.of(speech.during(span).resting_take(), draw.seed)
+        seeded_noise = SeededNoise.of(speech.during(span).resting_take(), draw.seed)
         held = Held(torch.from_numpy(before)[None], torch.from_numpy(~free[span])[None, :, None])
-        (drawn,) = self._with_fallback(partial(self._sample, conditioning, draw, [draw.style], chance, progress, held))
+        (drawn,) = self._with_fallback(
+            partial(self._sample, conditioning, draw, [draw.style], seeded_noise, progress, held)
+        )
         values = take.values.copy()
         values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
         return replace(take, values=values)
@@ -113,7 +115,7 @@ class Inference:
         conditioning: Tensor,
         draw: Draw,
         styles: Sequence[AnyStyle | None],
-        chance: Chance,
+        seeded_noise: SeededNoise,
         progress: Progress,
         held: Held | None = None,
     ) -> list[np.ndarray]:
@@ -121,11 +123,11 @@ class Inference:
 
         def sample(names: list[str]) -> list[np.ndarray]:
             drawn = self._model.sample(
-                conditioning.to(self._device), self._subjects(names), draw, chance, progress, held
+                conditioning.to(self._device), self._subjects(names), draw, seeded_noise, progress, held
             )
             return list(map(uncrossed, drawn))
 
-        return self.stylist.styled(styles, sample, conditioning[0, :, : len(PHONES)].numpy(), progress)
+        return self.style_mixer.styled(styles, sample, conditioning[0, :, : len(PHONES)].numpy(), progress)
 
     def _likeliest(self, recording: Recording, progress: Progress) -> tuple[Take, np.ndarray]:
         speech = self.listen(recording, progress)

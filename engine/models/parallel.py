@@ -21,7 +21,7 @@ MOST_CORES = 8
 _starting = threading.Lock()
 
 
-def side_by_side(work: Callable[[Piece], Result], pieces: Iterable[Piece], device: torch.device) -> Iterator[Result]:
+def parallel_map(work: Callable[[Piece], Result], pieces: Iterable[Piece], device: torch.device) -> Iterator[Result]:
     """Like `map`, without gradients. Closing the iterator drops the pieces that have not begun."""
     if device.type != "cpu":
         return map(torch.no_grad()(work), pieces)

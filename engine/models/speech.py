@@ -16,9 +16,9 @@ from ..progress import Progress
 from ..timing.rates import frame_count
 from .encoders.loudness import LEVELLER_REACH, levelled
 from .frames import FRAME_RATE, HOP, WINDOW, windows
-from .parallel import side_by_side
+from .parallel import parallel_map
 from .phones import PHONES, PHONES_TO_VISEMES
-from .speech_model import Features, Model
+from .speech_model import Features, SpeechModel
 
 RATE = Fraction(FRAME_RATE)
 MARGIN = 15
@@ -65,7 +65,7 @@ class Speech:
 
 @torch.no_grad()
 def encode_recording(
-    model: Model, features: Features, samples: Tensor, duration: Fraction, progress: Progress
+    model: SpeechModel, features: Features, samples: Tensor, duration: Fraction, progress: Progress
 ) -> Speech:
     frames, device = frame_count(duration, RATE) + 2 * MARGIN, model.subjects.weight.device
 
@@ -94,7 +94,7 @@ def encode_recording(
 
 
 @torch.no_grad()
-def encode_stream(model: Model, features: Features, samples: Tensor, frames: int) -> Speech:
+def encode_stream(model: SpeechModel, features: Features, samples: Tensor, frames: int) -> Speech:
     """Encode the last frames of a stream, with no silence after them. The earlier samples set their level."""
 
     @torch.inference_mode()
@@ -106,8 +106,8 @@ def encode_stream(model: Model, features: Features, samples: Tensor, frames: int
     return Speech(conditioning.cpu(), frames / RATE, 0, model.effort_column)
 
 
-def _encoding(model: Model, encode: Callable[[slice], Tensor], spans: Sequence[slice]) -> Iterator[Tensor]:
-    return side_by_side(encode, spans, model.subjects.weight.device) if model.is_light else map(encode, spans)
+def _encoding(model: SpeechModel, encode: Callable[[slice], Tensor], spans: Sequence[slice]) -> Iterator[Tensor]:
+    return parallel_map(encode, spans, model.subjects.weight.device) if model.is_light else map(encode, spans)
 
 
 def excerpt(samples: Tensor, frames: slice) -> Tensor:

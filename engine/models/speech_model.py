@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..layers.noise import Chance
+from ..layers.noise import SeededNoise
 from ..progress import Progress
 from .description import Description, Style
 from .draw import Draw
@@ -27,7 +27,7 @@ class Held(NamedTuple):
     frames: Tensor
 
 
-class Model(nn.Module, ABC):
+class SpeechModel(nn.Module, ABC):
     """A network that encodes a recording once, and makes a face from that in any style."""
 
     subjects: nn.Embedding
@@ -63,7 +63,13 @@ class Model(nn.Module, ABC):
 
     @abstractmethod
     def sample(
-        self, conditioning: Tensor, subjects: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None
+        self,
+        conditioning: Tensor,
+        subjects: Tensor,
+        draw: Draw,
+        seeded_noise: SeededNoise,
+        progress: Progress,
+        held: Held | None,
     ) -> np.ndarray:
         """Make (S, T, SHAPES) weights of one line, for (S, C) subjects. `held` is in shapes too."""
 

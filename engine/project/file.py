@@ -12,6 +12,7 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from ..errors import LipwrightError
 from ..progress import Progress, silently
 from ..system.files import is_one_of, replacing
+from ..system.versions import NewerFileError
 from . import records
 from .media import absolute
 from .parts import Part, part_name, read_part, write_part
@@ -50,8 +51,8 @@ def reading(path: Path) -> Iterator[None]:
     """Turn whatever goes wrong into a sentence."""
     try:
         yield
-    except records.NewerError:
-        raise LipwrightError(f"{path} was saved by a newer Lipwright: update to open it.") from None
+    except NewerFileError:
+        raise NewerFileError(path) from None
     except FileNotFoundError as error:
         raise LipwrightError(f"{error.filename} does not exist.") from None
     except (PermissionError, IsADirectoryError) as error:

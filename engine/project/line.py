@@ -27,7 +27,7 @@ from .variant import Variant, new_id
 
 if TYPE_CHECKING:
     from ..face.take import Animation
-    from ..layers.variant_curves import Generated
+    from ..layers.variant_curves import VariantCurves
 
 Seconds = Fraction | float
 SHORTEST_TRIM = Fraction(1, 50)
@@ -141,7 +141,7 @@ class Line:
         numbers = (re.fullmatch(r"Take ([0-9]{1,9})", variant.name) for variant in self.variants)
         return f"Take {max([len(self.variants), *(int(match[1]) for match in numbers if match)]) + 1}"
 
-    def with_new_variant(self, draw: Draw, generated: Generated) -> Self:
+    def with_new_variant(self, draw: Draw, generated: VariantCurves) -> Self:
         """Add a variant, and choose it."""
         variant = Variant(self.unused_name, draw, generated)
         return self.with_variant(variant).choosing(variant.id)

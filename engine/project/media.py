@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Literal, Self
 from ...assets import ASSETS
 from ..errors import LipwrightError
 from ..progress import Progress, silently
-from ..timing.timecode import recorded_at
 
 if TYPE_CHECKING:
     from ..audio.recording import Recording
@@ -62,6 +61,8 @@ class Audio:
 
     @classmethod
     def of(cls, recording: Recording) -> Self:
+        from ..audio.media import recorded_at  # Loads FFmpeg, which opening a project does without.
+
         return cls(Media.of(recording.path), recording.duration, recording.channel, recorded_at(recording.path))
 
     @property

@@ -18,7 +18,8 @@ from ..direction import Direction
 from ..face.mapping import Mapping
 from ..models.draw import Draw
 from ..models.styling.choice import AnyStyle, Single, blend, shares
-from ..models.styling.file import OwnStyle
+from ..models.styling.file import FittedStyle
+from ..system.versions import Header, check_version
 from ..timing.rates import parse_rate
 from .line import Line
 from .marks import Doubt, Marker, Word
@@ -36,15 +37,6 @@ LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
 """Starts the path of a head or a sound that comes with Lipwright, wherever that is installed."""
 EXACT = re.compile(r"-?\d{1,40}(/[1-9]\d{0,39}|\.\d{1,40})?", re.ASCII)
-
-
-class NewerError(Exception):
-    pass
-
-
-class Heading(Struct):
-    format: str
-    version: Annotated[int, Meta(ge=1)]
 
 
 class ShareRecord(Struct):
@@ -100,7 +92,7 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
     """Paths start from `folder`. `name_of` says where each part is kept."""
 
     def share(style: Single, amount: float) -> ShareRecord:
-        return ShareRecord(str(style), amount, name_of(style) if isinstance(style, OwnStyle) else None)
+        return ShareRecord(str(style), amount, name_of(style) if isinstance(style, FittedStyle) else None)
 
     def variant(each: Variant) -> VariantRecord:
         style = each.draw.style
@@ -119,18 +111,17 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
 
     mapping = project.mapping and project.mapping.to_json()
     record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)), mapping=mapping)
-    heading = {"format": FORMAT, "version": VERSION}
+    header = {"format": FORMAT, "version": VERSION}
     # The standard library's writer, since a file's name need not be valid Unicode.
-    return json.dumps(heading | msgspec.to_builtins(record, enc_hook=plain), allow_nan=False).encode()
+    return json.dumps(header | msgspec.to_builtins(record, enc_hook=plain), allow_nan=False).encode()
 
 
 def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
-    """`part` gives one by its name. Raises `NewerError`, or for damage a `ValueError` or a `LipwrightError`."""
+    """`part` gives one by its name. Raises `NewerFileError`, or for damage a `ValueError` or a `LipwrightError`."""
     content = json.loads(text)
-    if (heading := msgspec.convert(content, Heading)).format != FORMAT:
+    if (header := msgspec.convert(content, Header)).format != FORMAT:
         raise ValueError("it does not say that it is a project")
-    if heading.version > VERSION:
-        raise NewerError
+    check_version(header.version, VERSION, "The project")
     folders = [folder, Path(str(content.get("folder", folder)))]
 
     def value(kind: type, stored: object) -> Path | Fraction:

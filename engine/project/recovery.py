@@ -15,7 +15,7 @@ import msgspec
 
 from ..errors import LipwrightError
 from ..system.files import flush, replacing
-from ..system.locks import Claim, abandoned_in, data_folder, folders_in, is_claimed
+from ..system.locks import FolderLock, abandoned_in, data_folder, folders_in, is_locked
 from . import records
 from .file import MANIFEST, Edition, reading
 from .parts import Part, part_name, read_part, write_part
@@ -41,9 +41,9 @@ def recovery_folder() -> Path:
 class Autosave:
     """One window's folder. Only parts that it does not hold yet are written, so most edits cost two small files."""
 
-    def __init__(self, claim: Claim | None = None) -> None:
-        self._claim = claim or Claim.new(recovery_folder())
-        self.folder = self._claim.folder
+    def __init__(self, lock: FolderLock | None = None) -> None:
+        self._lock = lock or FolderLock.new(recovery_folder())
+        self.folder = self._lock.folder
         self._names: dict[Part, str] = {}
 
     def read(self) -> Project:
@@ -81,7 +81,7 @@ class Autosave:
     def remove(self) -> None:
         # First, so that a kill half way leaves nothing that looks recoverable.
         (self.folder / MANIFEST).unlink(missing_ok=True)
-        self._claim.remove()
+        self._lock.remove()
 
     def _note(self, origin: Origin) -> None:
         self._put(ORIGIN, json.dumps([origin.path and str(origin.path), origin.edition, origin.line_id]).encode())
@@ -105,29 +105,29 @@ class Recovery:
 
     def resume(self) -> tuple[Autosave, Project]:
         """The folder becomes this window's own. Nothing is copied, so it works on a full disk too."""
-        if not (self.folder / MANIFEST).exists() or is_claimed(self.folder):
+        if not (self.folder / MANIFEST).exists() or is_locked(self.folder):
             raise LipwrightError(f"Another window has already recovered {self.title}.")
-        autosave = Autosave(claim := Claim(self.folder))
+        autosave = Autosave(lock := FolderLock(self.folder))
         try:
             return autosave, autosave.read()
         except LipwrightError:
-            claim.release()
+            lock.release()
             raise
 
     def discard(self) -> None:
         with suppress(TimeoutError):
-            Autosave(Claim(self.folder)).remove()
+            Autosave(FolderLock(self.folder)).remove()
 
 
 def abandoned() -> list[Recovery]:
     """Newest first. The folders of windows that died with nothing unsaved are removed on the way."""
     found = []
-    for claim in abandoned_in(recovery_folder()):
+    for lock in abandoned_in(recovery_folder()):
         try:
-            time = datetime.fromtimestamp((claim.folder / MANIFEST).stat().st_mtime)
-            found.append(Recovery(claim.folder, _origin(claim.folder), time))
+            time = datetime.fromtimestamp((lock.folder / MANIFEST).stat().st_mtime)
+            found.append(Recovery(lock.folder, _origin(lock.folder), time))
         except FileNotFoundError:
-            claim.remove()
+            lock.remove()
         except OSError:
             continue
     return sorted(found, key=lambda recovery: recovery.time, reverse=True)
@@ -136,7 +136,7 @@ def abandoned() -> list[Recovery]:
 def holders(path: Path) -> list[Path]:
     """The folders of this user's running windows that have a project's file open."""
     paths = {folder: _origin(folder).path for folder in folders_in(recovery_folder())}
-    return [folder for folder, theirs in paths.items() if is_same_path(theirs, path) and is_claimed(folder)]
+    return [folder for folder, theirs in paths.items() if is_same_path(theirs, path) and is_locked(folder)]
 
 
 def is_same_path(one: Path | None, other: Path) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..alignment.time_warp import Warp
+from ..alignment.time_warp import TimeWarp
 from ..face.channels import VISEMES
 from ..models.generation import generate
 from ..models.phones import PHONES_TO_VISEMES
@@ -36,12 +36,12 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     the same reading, they are kept as they are.
     """
     after = speech.phones @ PHONES_TO_VISEMES
-    before = line.variant.generated.take[VISEMES] if line.variant else _unheard(line, speech.rate)
+    before = line.variant.generated.take[VISEMES] if line.variant else _silence(line, speech.rate)
     is_as_long = line.variant and abs(audio.duration - line.variant.generated.duration) <= SAME_LENGTH
     if is_as_long and _is_same(before, after):
         return line.with_audio(audio)
 
-    warp = Warp.between(before, after, progress)
+    warp = TimeWarp.between(before, after, progress)
 
     def move(time: float) -> float:
         return warp.moved(time * speech.rate) / speech.rate
@@ -57,7 +57,7 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     return moved
 
 
-def _unheard(line: Line, rate: int) -> np.ndarray:
+def _silence(line: Line, rate: int) -> np.ndarray:
     """Silence, which matches nothing: everything is then stretched evenly, and doubted."""
     return np.eye(len(VISEMES), dtype=np.float32)[np.zeros(int(line.audio.duration * rate) + 1, np.intp)]
 
@@ -65,8 +65,8 @@ def _unheard(line: Line, rate: int) -> np.ndarray:
 def _is_same(before: np.ndarray, after: np.ndarray) -> bool:
     """Every half second must agree, or one word put right in a long line would pass unnoticed."""
     frames = min(len(before), len(after))
-    likeness = np.sqrt(before[:frames] * after[:frames]).sum(axis=1)
-    return all(part.mean() >= SAME_SOUNDS for part in np.array_split(likeness, max(frames // 25, 1)))
+    similarity = np.sqrt(before[:frames] * after[:frames]).sum(axis=1)
+    return all(part.mean() >= SAME_SOUNDS for part in np.array_split(similarity, max(frames // 25, 1)))
 
 
 def _moments(line: Line) -> Iterator[tuple[float, str]]:
@@ -96,8 +96,8 @@ def _doubts(unsure: list[tuple[float, str]]) -> Iterator[Doubt]:
 def _trim_doubts(old: Line, before: np.ndarray, new: Line, after: np.ndarray, rate: int) -> Iterator[Doubt]:
     """Words added at either end of a trimmed line would go unseen."""
 
-    def hidden(line: Line, heard: np.ndarray) -> np.ndarray:
-        head, _, tail = np.split(1 - heard[:, 0], [round(time * rate) for time in line.trim])
+    def hidden(line: Line, visemes: np.ndarray) -> np.ndarray:
+        head, _, tail = np.split(1 - visemes[:, 0], [round(time * rate) for time in line.trim])
         return np.array([head.sum(), tail.sum()]) / rate
 
     for time, more in zip(new.trim, hidden(new, after) - hidden(old, before), strict=True):

@@ -22,7 +22,7 @@ class ConflictError(LipwrightError):
     """Saving would write over what someone else has saved."""
 
 
-class Keeper:
+class ProjectStore:
     """One for each project that a window has. It is untitled until it is opened, recovered or saved.
 
     Its methods may be called from any thread, one at a time and in the order of the edits.

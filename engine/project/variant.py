@@ -11,7 +11,7 @@ import numpy as np
 from ..models.draw import Draw
 
 if TYPE_CHECKING:
-    from ..layers.variant_curves import Generated
+    from ..layers.variant_curves import VariantCurves
 
 
 def new_id() -> str:
@@ -25,7 +25,7 @@ class Variant:
     name: str
     draw: Draw
     """What first made it. Ranges may have been drawn again since, so only `generated` says what it is."""
-    generated: Generated
+    generated: VariantCurves
     starred: bool = False
     id: str = field(default_factory=new_id)
 
@@ -45,9 +45,12 @@ class Variant:
         return hash(self.id)
 
 
-def _same(one: Generated, other: Generated) -> bool:
+def _same(one: VariantCurves, other: VariantCurves) -> bool:
     return one is other or (
         (one.rate, one.duration, one.model) == (other.rate, other.duration, other.model)
         and np.array_equal(one.values, other.values)
-        and all(np.all(one.felt.get(name, 0) == other.felt.get(name, 0)) for name in {*one.felt, *other.felt})
+        and all(
+            np.all(one.emotion_offsets.get(name, 0) == other.emotion_offsets.get(name, 0))
+            for name in {*one.emotion_offsets, *other.emotion_offsets}
+        )
     )

@@ -120,7 +120,7 @@ class Texture:
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
 
 
-class Canvas:
+class Framebuffer:
     """A framebuffer with depth. Its colour ends up in `texture`, however many samples it takes of each pixel."""
 
     def __init__(self, width: int, height: int, samples: int = 0) -> None:
@@ -136,12 +136,12 @@ class Canvas:
             if samples:
                 self._attach(GL.GL_COLOR_ATTACHMENT0, GL.GL_RGBA8, samples)
 
-    def resized(self, size: tuple[int, int]) -> "Canvas":
+    def resized(self, size: tuple[int, int]) -> "Framebuffer":
         """This one if it has that size, and otherwise one to take its place."""
         if size == self.size:
             return self
         self.release()
-        return Canvas(*size, self._samples)
+        return Framebuffer(*size, self._samples)
 
     @contextmanager
     def drawing(self) -> Iterator[None]:

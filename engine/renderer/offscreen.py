@@ -23,10 +23,10 @@ class Offscreen:
         with ExitStack() as stack:
             stack.enter_context(current_context())
             # Only now, since PyOpenGL cannot even be imported on a system that has no OpenGL.
-            from .gl import Canvas
+            from .gl import Framebuffer
             from .renderer import Renderer
 
-            self._renderer, self._canvas = Renderer(self._puppet, self._fine), Canvas(*self._size)
+            self._renderer, self._canvas = Renderer(self._puppet, self._fine), Framebuffer(*self._size)
             self._stack = stack.pop_all()
         return self
 

@@ -7,7 +7,7 @@ from ..face.poses import Poses
 from ..face.puppet import Puppet
 from . import lighting, shadows
 from .camera import Camera
-from .gl import Canvas, Geometry, Program, Texture, is_software, switch
+from .gl import Framebuffer, Geometry, Program, Texture, is_software, switch
 from .look import PLAIN, Look, heat_colors
 from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, PAINT, Part, textures
 
@@ -35,14 +35,14 @@ class Renderer:
         self._textures = {file: Texture.of(image) for file, image in images.items()}
         self._programs: dict[tuple[str, ...], Program] = {}
         self._screen = Geometry(np.arange(3))
-        self._canvas = Canvas(1, 1, samples=4 if self.fine else 0)
-        self._backdrop: Canvas | None = None
+        self._canvas = Framebuffer(1, 1, samples=4 if self.fine else 0)
+        self._backdrop: Framebuffer | None = None
         self._cold = self._heat = np.zeros(self._ends[-1])
         self._upload(PAINT, heat_colors(self._cold))
         for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
             self._upload(location, shadows.cast(self._parts, lighting.posed(puppet, curves), eyeballs))
 
-    def draw(self, poses: Poses, index: int, camera: Camera, target: Canvas, look: Look = PLAIN) -> None:
+    def draw(self, poses: Poses, index: int, camera: Camera, target: Framebuffer, look: Look = PLAIN) -> None:
         """Draw one of the poses."""
         if look.draft and not self.fine:
             with target.drawing():
@@ -123,7 +123,7 @@ class Renderer:
             self._cover(size, "backdrop")
             return
         if not self._backdrop or self._backdrop.size != size:
-            self._backdrop = self._backdrop.resized(size) if self._backdrop else Canvas(*size)
+            self._backdrop = self._backdrop.resized(size) if self._backdrop else Framebuffer(*size)
             with self._backdrop.drawing():
                 self._cover(size, "backdrop")
         self._backdrop.copy_out()

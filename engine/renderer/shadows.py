@@ -8,7 +8,7 @@ import numpy as np
 from OpenGL import GL
 
 from ..system.files import CACHE, replacing
-from .gl import Canvas, Program, switch
+from .gl import Framebuffer, Program, switch
 from .lighting import LIGHTS, unit
 from .part import Part
 
@@ -53,7 +53,7 @@ def _exposure(points: np.ndarray, normals: np.ndarray, parts: Sequence[Part]) ->
     radius = 1.02 * float(np.linalg.norm(points - centre, axis=1).max()) or 1.0
     texel = 2 / MAP_SIZE
     lifted = np.ascontiguousarray(((points - centre) / radius + normals * 1.5 * texel).T)
-    canvas, program = Canvas(MAP_SIZE, MAP_SIZE), Program("depth", "depth")
+    canvas, program = Framebuffer(MAP_SIZE, MAP_SIZE), Program("depth", "depth")
     GL.glEnable(GL.GL_DEPTH_TEST)
 
     def reached(direction: np.ndarray) -> np.ndarray:

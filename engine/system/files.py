@@ -10,6 +10,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from ..errors import LipwrightError
+
 CACHE = user_cache_path("lipwright", appauthor=False)
 IN_USE = (5, 32)
 """Windows's errors for replacing, and for moving, a file that a program holds open."""
@@ -72,3 +74,12 @@ def flush(path: Path) -> None:
     """Wait until a file's content would outlast a power cut."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder for output that could not be made or written in."""
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir():
+        raise LipwrightError(f"{nearest} is a file, so nothing can be written inside it.")
+    if not os.access(nearest, os.W_OK):
+        raise LipwrightError(f"Writing in {nearest} is not permitted.")

@@ -1,6 +1,6 @@
 """Folders that each belong to one running window, so that another can tell work in hand from what a kill left.
 
-The system drops a lock however its process ends. A folder that can be claimed is therefore one that was abandoned.
+The system drops a lock however its process ends. A folder that can be locked is therefore one that was abandoned.
 """
 
 import secrets
@@ -18,7 +18,7 @@ def data_folder() -> Path:
     return user_data_path("lipwright", appauthor=False)
 
 
-class Claim:
+class FolderLock:
     """Held until it is released or forgotten. Making one raises `TimeoutError` if another window holds the folder."""
 
     def __init__(self, folder: Path) -> None:
@@ -46,20 +46,20 @@ def folders_in(parent: Path) -> list[Path]:
     return [folder for folder in parent.glob("*") if folder.is_dir()]
 
 
-def is_claimed(folder: Path) -> bool:
+def is_locked(folder: Path) -> bool:
     try:
-        Claim(folder).release()
+        FolderLock(folder).release()
     except Timeout:
         return True
     return False
 
 
-def abandoned_in(parent: Path) -> Iterator[Claim]:
+def abandoned_in(parent: Path) -> Iterator[FolderLock]:
     """Each is held until the next is asked for."""
     for folder in folders_in(parent):
         try:
-            claim = Claim(folder)
+            lock = FolderLock(folder)
         except OSError:
             continue
-        yield claim
-        claim.release()
+        yield lock
+        lock.release()

@@ -1,4 +1,4 @@
-"""Warnings about input that was read only in part. With no handler, Python prints them on standard error."""
+"""Logging warnings about input, and hiding native libraries' output. With no handler, warnings go to standard error."""
 
 import logging
 import os
@@ -25,7 +25,7 @@ class CallbackHandler(logging.Handler):
 
 
 @contextmanager
-def hushed() -> Iterator[None]:
+def suppressed_stderr() -> Iterator[None]:
     """It silences every thread of the process, so keep it short."""
     if sys.__stderr__ is None:  # A windowed program on Windows has none.
         yield

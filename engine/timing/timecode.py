@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
-from pathlib import Path
 from typing import Self
 
 from ..errors import LipwrightError
@@ -87,15 +86,3 @@ def checked_start(frame: int) -> int:
     if not 0 <= frame <= LAST_START_FRAME:
         raise LipwrightError(f"A start frame is from 0 to {LAST_START_FRAME:,}, not {frame:,}.")
     return frame
-
-
-def recorded_at(path: Path) -> Fraction | None:
-    """The seconds from midnight to a Broadcast Wave file's first sample. Programs write 0 when they do not know."""
-    from ..audio.media import open_media  # Loads FFmpeg, which a ruler has no need of.
-
-    with open_media(path) as container:
-        samples = container.metadata.get("time_reference", "")
-        rate = container.streams.audio[0].rate if container.streams.audio else 0
-    if not rate or not re.fullmatch(r"[0-9]{1,20}", samples):
-        return None
-    return Fraction(int(samples), rate) % DAY or None

@@ -65,7 +65,7 @@ class Placement:
 
 
 @dataclass(frozen=True, eq=False)
-class Rig:
+class LandmarkRig:
     placement: Placement
     seen: np.ndarray
     """The landmarks as they were found, in the head's millimetres."""

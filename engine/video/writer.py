@@ -11,8 +11,8 @@ from ..errors import LipwrightError
 from ..formats.common.movie import SOUND_RATE, Colours, write_movie
 from ..formats.common.signature import check_replaceable, sign
 from ..formats.common.staging import Staging
-from ..jobs.runner import check_folder
 from ..progress import Progress, silently
+from ..system.files import check_folder
 from ..timing.rates import frame_count
 from .drive import Drive
 
@@ -49,7 +49,9 @@ def check_output(output: Path, inputs: list[Path], force: bool = False) -> None:
         check_replaceable([output])
 
 
-def film(subject: Subject, drive: Drive, output: Path, progress: Progress = silently, force: bool = False) -> Path:
+def write_video(
+    subject: Subject, drive: Drive, output: Path, progress: Progress = silently, force: bool = False
+) -> Path:
     """Write the video. An earlier file of that name stays as it is until the new one is whole."""
     inputs = [subject.path, *([drive.sound.path] if drive.sound else [])]
     check_output(output, inputs, force)

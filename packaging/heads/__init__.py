@@ -1,10 +1,10 @@
-"""Models a head from a `Design`. Lengths in this package are millimetres, in the base mesh's own space."""
+"""Models a head from a `HeadDesign`. Lengths in this package are millimetres, in the base mesh's own space."""
 
 from lipwright.engine.face.character import Character
 
 from .accessories import accessories
 from .body import Body
-from .design import Design
+from .design import HeadDesign
 from .eyes import eyeballs
 from .garment import garments
 from .hair import grow
@@ -16,7 +16,7 @@ from .teeth import teeth
 from .tongue import tongue
 
 
-def build(design: Design) -> Character:
+def build(design: HeadDesign) -> Character:
     body = Body(design)
     hair = grow(body, design)
     meshes = (

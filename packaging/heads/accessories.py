@@ -6,27 +6,27 @@ from scipy.interpolate import CubicSpline
 from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
-from .design import Design
+from .design import HeadDesign
 from .paint import rgb
-from .surface import Surface
+from .surface import QuadSurface
 
 LOBE = (76, 689, 62)
 EAR_TOP = (76, 733, 58)
 """On the plain base mesh."""
 
 
-def accessories(body: Body, design: Design) -> list[Mesh]:
+def accessories(body: Body, design: HeadDesign) -> list[Mesh]:
     worn = (("glasses", design.glasses, _half_of_glasses), ("earrings", design.earrings, _earring))
     return [_pair(name, color, model(body)) for name, color, model in worn if color]
 
 
-def _pair(name: str, color: str, left: Surface) -> Mesh:
+def _pair(name: str, color: str, left: QuadSurface) -> Mesh:
     red, green, blue = (rgb(color) ** 2.2).tolist()
     material = Material(name, (red, green, blue, 1), roughness=0.3)
-    return Surface.joined([left, left.mirrored()]).mesh(name, material, {"head": 1})
+    return QuadSurface.joined([left, left.mirrored()]).mesh(name, material, {"head": 1})
 
 
-def _half_of_glasses(body: Body) -> Surface:
+def _half_of_glasses(body: Body) -> QuadSurface:
     """Frames with no lenses, which would only dim the eyes."""
     eye, nose, ear = body.centre("helper-l-eye"), body.near((0, 730, 152)), body.near(EAR_TOP)
     turn = np.linspace(0, 2 * np.pi, 33)
@@ -39,15 +39,19 @@ def _half_of_glasses(body: Body) -> Surface:
     arm = _through(
         [hinge, np.add(hinge, (6, 0.3, -5)), temple, np.add(ear, (-3, 3, 0)), np.add(ear, (-5, -8, -22))], 16
     )
-    return Surface.joined(
-        [Surface.tube(rim, 1.05, (0, 0, 1)), Surface.tube(bridge, 1.2, (0, 0, 1)), Surface.tube(arm, 1.3, (0, 1, 0))]
+    return QuadSurface.joined(
+        [
+            QuadSurface.tube(rim, 1.05, (0, 0, 1)),
+            QuadSurface.tube(bridge, 1.2, (0, 0, 1)),
+            QuadSurface.tube(arm, 1.3, (0, 1, 0)),
+        ]
     )
 
 
-def _earring(body: Body) -> Surface:
+def _earring(body: Body) -> QuadSurface:
     turn = np.linspace(0, 2 * np.pi, 25)[:, None]
     hoop = body.near(LOBE) + 10 * (np.sin(turn) * (0.75, 0, 0.66) + (np.cos(turn) - 0.8) * (0, 1, 0))
-    return Surface.tube(hoop, 1.2, (-0.66, 0, 0.75))
+    return QuadSurface.tube(hoop, 1.2, (-0.66, 0, 0.75))
 
 
 def _through(places: list, count: int) -> np.ndarray:

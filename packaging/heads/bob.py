@@ -7,10 +7,10 @@ from scipy.spatial import ConvexHull
 from lipwright.engine.face.character import Mesh
 
 from .body import Body
-from .design import Design
+from .design import HeadDesign
 from .paint import Atlas, mix, rgb, scattered
 from .strands import hair_meshes, lock_uvs, sheet_uvs
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 SKULL = np.array([0, 750, 52])
 GUIDES = np.array(
@@ -47,7 +47,7 @@ class Bob:
         self._flow = [RectBivariateSpline(around, along, axis, (-0.1, 1.1, 0, 1), kx=2) for axis in strands.T.mT]
         self.shade = self._sheet(np.linspace(-0.004, 1.004, 49), np.linspace(0, 1, 24), lift=4)
 
-    def meshes(self, design: Design) -> tuple[Mesh, Mesh]:
+    def meshes(self, design: HeadDesign) -> tuple[Mesh, Mesh]:
         rng = np.random.default_rng(design.seed)
         ridges = rng.uniform(-0.5, 0.5, len(SHELL_COLUMNS))
         outside = self._sheet(SHELL_COLUMNS, HEM * np.linspace(0, 1, 24) ** 1.4, ridges).flipped()
@@ -70,7 +70,7 @@ class Bob:
         _, height, depth = places.T
         return ((height > 672) & (depth < 72)) | (height > 815)
 
-    def paint(self, color: np.ndarray, atlas: Atlas, design: Design, rng: np.random.Generator) -> np.ndarray:
+    def paint(self, color: np.ndarray, atlas: Atlas, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
         """Darken the skin under it, so that no bright scalp or ear shows through a gap."""
         outward = unit(self._skin.points - (0, 715, 50))
         hidden = (self.shade.reach(self._skin.points, scattered(outward, rng)) < 35).mean(axis=0)
@@ -87,12 +87,12 @@ class Bob:
         points = SKULL + directions * (radius + fullness)[..., None]
         return points - unit(directions * (1, 0, 1)) * turned_under[..., None]
 
-    def _sheet(self, columns: np.ndarray, rows: np.ndarray, lift: np.ndarray | float) -> Surface:
+    def _sheet(self, columns: np.ndarray, rows: np.ndarray, lift: np.ndarray | float) -> QuadSurface:
         """It faces inward."""
         around, along = np.meshgrid(columns, rows)
-        return Surface.grid(self._place(around, along, lift), sheet_uvs(along))
+        return QuadSurface.grid(self._place(around, along, lift), sheet_uvs(along))
 
-    def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> Surface:
+    def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> QuadSurface:
         """The higher a lock lies, the more it wanders."""
         across, share = np.meshgrid((-0.5, 0.5), np.linspace(0, 1, 19) ** 1.3)
         along = share * rng.uniform(1 - 0.02 * lift, 1)
@@ -100,7 +100,7 @@ class Bob:
         height = lift * (1 + 0.25 * np.sin(5 * along + rng.uniform(0, 7)))
         height = 1.2 + (height - 1.2) * ramp(along, 0.03, 0.3)
         uvs = lock_uvs(strip, across, share)
-        return Surface.grid(self._place(centre + wander + across * width, along, height), uvs).flipped()
+        return QuadSurface.grid(self._place(centre + wander + across * width, along, height), uvs).flipped()
 
 
 def _envelope(body: Body) -> RBFInterpolator:

@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from lipwright.engine.face.channels import SHAPES, sides
 
-from .design import Design
+from .design import HeadDesign
 from .piece import Piece
 from .retouch import cleared_squints, fitted_blink, raised_inner_brows, retouched_lips
 from .surface import MILLIMETRE, blob, ramp
@@ -19,7 +19,7 @@ MOUTH = (0, 660.5, 148)
 
 
 class Body:
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: HeadDesign) -> None:
         self.base = makehuman.base_mesh()
         self.plain = self.base.vertices / MILLIMETRE
         """The base mesh with no design. Features are placed on it, so that they fall rightly on any face."""
@@ -79,7 +79,7 @@ class Body:
         sources = np.unique(self.skin.quads[self.islands[island]])
         return dijkstra(self.skin.neighbours, indices=sources, unweighted=True, min_only=True)
 
-    def _modelled(self, design: Design) -> np.ndarray:
+    def _modelled(self, design: HeadDesign) -> np.ndarray:
         """The design's face round the base mesh's own mouth, on which lips are measured and models are trained."""
         points = self.plain + _offsets(design.targets)
         for name, weight in design.expression.items():

@@ -1,9 +1,9 @@
 """The built-in heads."""
 
-from .design import Beard, Brows, Collar, Curls, Design, Sweep
+from .design import Beard, Brows, Collar, Curls, HeadDesign, Sweep
 
 DESIGNS = (
-    Design(
+    HeadDesign(
         name="default",
         targets={
             "macrodetails/caucasian-female-young": 0.5,
@@ -43,7 +43,7 @@ DESIGNS = (
         freckles=0.6,
         light=False,
     ),
-    Design(
+    HeadDesign(
         name="cropped",
         targets={
             "macrodetails/african-male-young": 0.85,
@@ -87,7 +87,7 @@ DESIGNS = (
         flush=0.6,
         seed=1,
     ),
-    Design(
+    HeadDesign(
         name="silver",
         targets={
             "macrodetails/caucasian-male-old": 0.6,
@@ -132,7 +132,7 @@ DESIGNS = (
         wrinkles=0.8,
         seed=2,
     ),
-    Design(
+    HeadDesign(
         name="bun",
         targets={
             "macrodetails/asian-female-young": 0.9,

@@ -9,7 +9,7 @@ from lipwright.engine.face.character import Material, Mesh
 from .body import Body
 from .design import Collar
 from .paint import encode, noise, pixel_centres, rgb
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 COLUMNS = 48
 SECTION = np.array([(0, -3), (0, -0.5), (-0.03, 1.2), (0.04, 3), (0.3, 4.6), (0.65, 5), (0.96, 4), (1, 2.5), (1, -3)])
@@ -40,7 +40,7 @@ def collar(body: Body, jumper: np.ndarray, style: Collar) -> Mesh:
     points = top + (bottom - top) * down + lift * off
     points[0] = neckline - 2 * outward
     uvs = np.dstack(np.meshgrid(np.linspace(0.003, 0.997, COLUMNS + 1), np.r_[0.01, 0.01, 0.02, SECTION[3:, 0] * 0.98]))
-    surface = Surface.grid(points, uvs)
+    surface = QuadSurface.grid(points, uvs)
 
     _, nearest = KDTree(body.skin.points).query(surface.points)
     follows = np.broadcast_to(1 - down[..., 0].clip(0), points.shape[:2]).ravel() * (np.arange(len(nearest)) > COLUMNS)

@@ -10,10 +10,10 @@ from scipy.spatial import KDTree
 from .beard import bearded
 from .body import Body
 from .brows import brow_cover
-from .design import Design
+from .design import HeadDesign
 from .hair import Hair
 from .paint import Atlas, encode, mix, noise, rgb, sample, scattered, tint
-from .surface import Surface, blob, ramp
+from .surface import QuadSurface, blob, ramp
 from .wrinkles import wrinkled
 
 SIZE = 2048
@@ -32,7 +32,7 @@ GLAZES = (
 )
 
 
-def complexion(body: Body, surface: Surface, hair: Hair, design: Design) -> bytes:
+def complexion(body: Body, surface: QuadSurface, hair: Hair, design: HeadDesign) -> bytes:
     rng = np.random.default_rng(design.seed)
     atlas = Atlas(surface, SIZE)
     places = atlas.spread(body.places)
@@ -49,7 +49,7 @@ def complexion(body: Body, surface: Surface, hair: Hair, design: Design) -> byte
     return encode(atlas.image(color))
 
 
-def _flesh(places: np.ndarray, design: Design, rng: np.random.Generator) -> np.ndarray:
+def _flesh(places: np.ndarray, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
     color = np.broadcast_to(rgb(design.skin), places.shape)
     for factors, strength, centre, radii in GLAZES:
         color = tint(color, factors, strength * (design.flush if factors == FLUSH else 1) * blob(places, centre, radii))
@@ -64,7 +64,7 @@ def _flesh(places: np.ndarray, design: Design, rng: np.random.Generator) -> np.n
 
 
 def _lips(
-    color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: Design, rng: np.random.Generator
+    color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: HeadDesign, rng: np.random.Generator
 ) -> np.ndarray:
     """The lips, and the flesh of the mouth behind them."""
     across, up = atlas.spread(body.skin.uvs, per_uv=True).T
@@ -78,7 +78,7 @@ def _lips(
     return mix(color, inside, ramp(rings, 3, 0))
 
 
-def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: Design) -> np.ndarray:
+def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: HeadDesign) -> np.ndarray:
     """The wet rim of each lid, and the dark line where its lashes grow."""
     rings = atlas.spread(np.minimum(body.rings("socketLeft"), body.rings("socketRight")))
     across, height = abs(places[:, 0]), places[:, 1]
@@ -90,10 +90,12 @@ def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, de
     )
 
 
-def _occlusion(skin: Surface, hair: Surface, rng: np.random.Generator) -> np.ndarray:
+def _occlusion(skin: QuadSurface, hair: QuadSurface, rng: np.random.Generator) -> np.ndarray:
     """How closely each point is hemmed in. The lips and lids are apart, so that what they uncover is not black."""
     blink = skin.shapes["eyeBlinkLeft"] + skin.shapes["eyeBlinkRight"]
     posed = replace(skin, points=skin.points + 0.12 * skin.shapes["jawOpen"] + 0.3 * blink)
-    distances = Surface.joined([posed, hair]).reach(posed.points + 0.05 * posed.normals, scattered(posed.normals, rng))
+    distances = QuadSurface.joined([posed, hair]).reach(
+        posed.points + 0.05 * posed.normals, scattered(posed.normals, rng)
+    )
     hemmed = ramp(distances, 30, 0).mean(axis=0)
     return skin.smoothed(hemmed, 3)

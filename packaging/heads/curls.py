@@ -7,10 +7,10 @@ import numpy as np
 from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
-from .design import Curls, Design
+from .design import Curls, HeadDesign
 from .paint import Atlas, encode, mix, noise, rgb
 from .scalp import Scalp, arcs
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 COLUMNS, ROWS = 64, 22
 CROWN = unit(np.array([0, 1, -0.25]))
@@ -32,7 +32,7 @@ class CurlyHair:
         self._uvs = 0.5 + 0.49 * (1 - along[..., None]) * np.stack([np.sin(turn), np.cos(turn)], axis=1)
         self.shade = self._shell(-1.0)
 
-    def meshes(self, design: Design) -> tuple[Mesh, Mesh]:
+    def meshes(self, design: HeadDesign) -> tuple[Mesh, Mesh]:
         rng = np.random.default_rng(design.seed)
         lumps = 0.9 * noise(rng, self._directions * 11) * self._risen
         mass, halo = self._shell(lumps - 1), self._shell(lumps + 1.9 * self._risen - 0.5)
@@ -45,7 +45,7 @@ class CurlyHair:
         outer = replace(inner, name="locks", texture=loose, alpha="blend")
         return mass.mesh("hair", inner, {"head": 1}), halo.mesh("locks", outer, {"head": 1})
 
-    def paint(self, color: np.ndarray, atlas: Atlas, design: Design, rng: np.random.Generator) -> np.ndarray:
+    def paint(self, color: np.ndarray, atlas: Atlas, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
         scalp = self._scalp
         depth, places = atlas.spread(scalp.hairless(scalp.depth(scalp.body.places))), atlas.spread(scalp.body.places)
         grain = noise(rng, places / 0.55)
@@ -53,11 +53,11 @@ class CurlyHair:
         cover = (faded + 0.5 * grain * faded * (1 - faded)).clip(0, 1) * ramp(depth + 0.9 * grain, -4.5, 1.5)
         return mix(color, _coiled(design, places, rng), cover)
 
-    def _shell(self, lift: np.ndarray | float) -> Surface:
-        return Surface.grid(self._scalp.above(self._directions, self._height + lift), self._uvs).flipped()
+    def _shell(self, lift: np.ndarray | float) -> QuadSurface:
+        return QuadSurface.grid(self._scalp.above(self._directions, self._height + lift), self._uvs).flipped()
 
 
-def _coiled(design: Design, points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+def _coiled(design: HeadDesign, points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The contours of noise are little loops, which catch the light as coils do."""
     coils = ramp(abs(noise(rng, points / 1.5) - 0.6), 0.35, 0) * ramp(noise(rng, points / 3.5), -1, 1.2)
     return rgb(design.hair) * (0.85 + 0.12 * noise(rng, points / 4) + 1.5 * coils)[:, None]

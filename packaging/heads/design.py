@@ -58,7 +58,7 @@ class Collar:
 
 
 @dataclass(frozen=True)
-class Design:
+class HeadDesign:
     name: str
     targets: dict[str, float]
     """Weights of MakeHuman's modelling targets. A * in a name stands for both l and r."""

@@ -5,9 +5,9 @@ import numpy as np
 from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
-from .design import Design
+from .design import HeadDesign
 from .paint import encode, mix, noise, pixel_centres, rgb, tint
-from .surface import Surface, ramp
+from .surface import QuadSurface, ramp
 
 IRIS, PUPIL = 6.4, 2.4
 CORNEA = 0.7
@@ -16,7 +16,7 @@ SPAN = 16.0
 """The distance along the ball from the pupil to the texture's edge."""
 
 
-def eyeballs(body: Body, design: Design) -> Mesh:
+def eyeballs(body: Body, design: HeadDesign) -> Mesh:
     ball = body.eye_radius
     polar = np.radians([0, 4, 8, 12, 16, 20, 24, 28, 33, 40, 50, 62, 76, 92, 115, 145, 180])[:, None]
     turn = np.linspace(0, 2 * np.pi, 29)
@@ -27,13 +27,13 @@ def eyeballs(body: Body, design: Design) -> Mesh:
     )
     uvs = 0.5 + 0.49 * np.minimum(arc / SPAN, 1)[..., None] * np.stack([np.cos(turn), -np.sin(turn)], axis=-1)
     points = outward * (ball + bulge)[..., None]
-    both = Surface.joined([Surface.grid(points + body.centre(f"helper-{side}-eye"), uvs) for side in "lr"])
+    both = QuadSurface.joined([QuadSurface.grid(points + body.centre(f"helper-{side}-eye"), uvs) for side in "lr"])
     left = (both.points[:, 0] > 0).astype(float)
     material = Material("eye", (1, 1, 1, 1), _texture(design), roughness=0.15)
     return both.mesh("eyes", material, {"eyeLeft": left, "eyeRight": 1 - left})
 
 
-def _texture(design: Design) -> bytes:
+def _texture(design: HeadDesign) -> bytes:
     rng = np.random.default_rng(design.seed)
     x, down = ((side - 0.5) * SPAN / 0.49 for side in pixel_centres(512, 512))
     distance = np.hypot(x, down)

@@ -7,11 +7,11 @@ from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
 from .collar import collar
-from .design import Design
+from .design import HeadDesign
 from .paint import encode, noise, pixel_centres, rgb
 from .piece import Piece
 from .skeleton import BASE
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 COLUMNS = 56
 COLLAR = np.array([(1.5, -3), (0, 0.5), (0.4, 3), (2.2, 4.4), (7, 4.6), (12, 4.2), (13.5, 2.8), (15.5, 3.8)])
@@ -21,7 +21,7 @@ BELOW_COLLAR = 14
 HALF_WIDTH = 178.0
 
 
-def garments(body: Body, design: Design) -> list[Mesh]:
+def garments(body: Body, design: HeadDesign) -> list[Mesh]:
     torso = Piece(body.base.groups == "body").surface(body.points, {})
     neck = body.centre("joint-neck")
     heart = np.array([0, BASE, neck[2] + 15])
@@ -41,12 +41,12 @@ def garments(body: Body, design: Design) -> list[Mesh]:
     points = np.concatenate([points, points[-1:] * 0.98 - (0, 3, 0), points[-1:] * 0 - (0, 3, 0)])
 
     down = np.concatenate([0.01 + COLLAR[:, 0] / 110, np.linspace(0.19, 0.99, BELOW_COLLAR + 2)])
-    surface = Surface.grid(heart + points, np.dstack(np.meshgrid(np.linspace(0, 1, COLUMNS + 1), down)))
+    surface = QuadSurface.grid(heart + points, np.dstack(np.meshgrid(np.linspace(0, 1, COLUMNS + 1), down)))
     jumper = surface.mesh("garment", Material("garment", (1, 1, 1, 1), _texture(design), roughness=0.95), {"root": 1})
     return [jumper, collar(body, heart + points, design.collar)] if design.collar else [jumper]
 
 
-def _texture(design: Design) -> bytes:
+def _texture(design: HeadDesign) -> bytes:
     rng = np.random.default_rng(design.seed)
     around, down = pixel_centres(2048, 512)
     collar = ramp(down, 0.135, 0.13)

@@ -9,26 +9,26 @@ from lipwright.engine.face.character import Mesh
 from .bob import Bob
 from .body import Body
 from .curls import CurlyHair
-from .design import Curls, Design, Sweep
+from .design import Curls, HeadDesign, Sweep
 from .paint import Atlas
-from .surface import Surface
+from .surface import QuadSurface
 from .swept import SweptHair
 
 
 class Hair(Protocol):
-    shade: Surface
+    shade: QuadSurface
     """A surface that blocks about as much light as the hair does."""
 
-    def meshes(self, design: Design) -> tuple[Mesh, Mesh]: ...
+    def meshes(self, design: HeadDesign) -> tuple[Mesh, Mesh]: ...
 
     def hides(self, places: np.ndarray) -> np.ndarray:
         """Which places on the plain base mesh need no subdivision."""
 
-    def paint(self, color: np.ndarray, atlas: Atlas, design: Design, rng: np.random.Generator) -> np.ndarray:
+    def paint(self, color: np.ndarray, atlas: Atlas, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
         """The skin's texels, with what the hair leaves on them."""
 
 
-def grow(body: Body, design: Design) -> Hair:
+def grow(body: Body, design: HeadDesign) -> Hair:
     match design.hairstyle:
         case Curls() as curls:
             return CurlyHair(body, curls)

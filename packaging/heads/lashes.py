@@ -9,10 +9,10 @@ from PIL import Image, ImageDraw
 from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
-from .design import Design
+from .design import HeadDesign
 from .eyes import CORNEA
 from .paint import encode, mix, pixel_centres, rgb
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 LASH_RING, WET_RING = 6, 3
 """Which loops of the lids' edges, counted from the socket."""
@@ -20,7 +20,7 @@ BANDS = {"upper": (0.01, 0.49), "lower": (0.51, 0.79), "shadow": (0.81, 0.99)}
 """The top and bottom of each strip in the texture."""
 
 
-def lashes(body: Body, design: Design) -> Mesh:
+def lashes(body: Body, design: HeadDesign) -> Mesh:
     shadows, strips, ball = [], [], body.eye_radius
     for socket, eye in (("socketLeft", "helper-l-eye"), ("socketRight", "helper-r-eye")):
         centre, rings = body.centre(eye), body.rings(socket)
@@ -30,7 +30,7 @@ def lashes(body: Body, design: Design) -> Mesh:
             shadows.append(_in_band("shadow", body.skin.carrying(partial(_shadow, wet, centre, reach, ball))))
             strips.append(_in_band(lid, body.skin.carrying(partial(_strip, roots, centre, sign, design.lashes))))
     material = Material("lashes", (1, 1, 1, 1), _texture(design), roughness=1, alpha="blend", double_sided=True)
-    return Surface.joined(shadows + strips).mesh("lashes", material, {"head": 1})
+    return QuadSurface.joined(shadows + strips).mesh("lashes", material, {"head": 1})
 
 
 def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndarray:
@@ -42,7 +42,7 @@ def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndar
     return loop[order[: outward[order].argmax() + 1]]
 
 
-def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, scale: float, skin: np.ndarray) -> Surface:
+def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, scale: float, skin: np.ndarray) -> QuadSurface:
     """Lashes grow away from the eyeball's centre, so they sweep down as a lid closes."""
     roots = skin[lid]
     along = np.linspace(0, 1, len(lid))
@@ -51,22 +51,22 @@ def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, scale: float, skin: n
     length = scale * (7.5 if sign > 0 else 3.0) * np.interp(along, (0, 0.15, 0.5, 0.8, 1), (0.1, 0.4, 0.85, 1, 0.75))
     growth = np.linspace(0, 1, 5)[:, None, None]
     bend = 0.6 * growth**2 - 0.1 * growth if sign > 0 else 0.2 * growth**2 - 0.2 * growth
-    return Surface.grid(roots + length[:, None] * (growth * outward + bend * curl) - 0.2 * outward)
+    return QuadSurface.grid(roots + length[:, None] * (growth * outward + bend * curl) - 0.2 * outward)
 
 
-def _shadow(lid: np.ndarray, centre: np.ndarray, reach: float, ball: float, skin: np.ndarray) -> Surface:
+def _shadow(lid: np.ndarray, centre: np.ndarray, reach: float, ball: float, skin: np.ndarray) -> QuadSurface:
     """A film that hangs from a lid, just clear of the eyeball."""
     edge = skin[lid] - centre
     drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, reach, 0)
-    return Surface.grid(centre + unit(edge + drop) * (ball + CORNEA + 0.15))
+    return QuadSurface.grid(centre + unit(edge + drop) * (ball + CORNEA + 0.15))
 
 
-def _in_band(band: str, surface: Surface) -> Surface:
+def _in_band(band: str, surface: QuadSurface) -> QuadSurface:
     top, bottom = BANDS[band]
     return replace(surface, uvs=surface.uvs * (1, bottom - top) + (0, top))
 
 
-def _texture(design: Design) -> bytes:
+def _texture(design: HeadDesign) -> bytes:
     rng, size, oversampling = np.random.default_rng(design.seed), 512, 4
     image = Image.new("L", (size * oversampling,) * 2)
     pen = ImageDraw.Draw(image)

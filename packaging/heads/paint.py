@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from lipwright.engine.face.character import Mesh
 
-from .surface import Surface, triangulated, unit
+from .surface import QuadSurface, triangulated, unit
 
 RAYS = 48
 
@@ -73,7 +73,7 @@ def lightened(mesh: Mesh) -> Mesh:
 class Atlas:
     """The texels that a surface's UVs cover, so that a texture can be painted as a function of the surface."""
 
-    def __init__(self, surface: Surface, size: int) -> None:
+    def __init__(self, surface: QuadSurface, size: int) -> None:
         corners = surface.uvs[triangulated(surface.uv_quads)] * size - 0.5
         low = np.ceil(corners.min(axis=1)).astype(int)
         extent = np.floor(corners.max(axis=1)).astype(int) - low + 1

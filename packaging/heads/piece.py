@@ -3,7 +3,7 @@
 import makehuman
 import numpy as np
 
-from .surface import Surface, subdivision
+from .surface import QuadSurface, subdivision
 
 
 class Piece:
@@ -29,6 +29,6 @@ class Piece:
         fine = self._finer @ coarse
         return fine + self._bend @ (coarse[self._exact] - fine[self._exact])
 
-    def surface(self, points: np.ndarray, shapes: dict[str, np.ndarray]) -> Surface:
+    def surface(self, points: np.ndarray, shapes: dict[str, np.ndarray]) -> QuadSurface:
         refined = {name: self.refine(offsets) for name, offsets in shapes.items()}
-        return Surface(self.refine(points), self.quads, self.uvs, self.uv_quads, refined)
+        return QuadSurface(self.refine(points), self.quads, self.uvs, self.uv_quads, refined)

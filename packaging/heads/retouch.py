@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .surface import Surface, blob, ramp
+from .surface import QuadSurface, blob, ramp
 
 UP = np.array([0, 1, 0])
 SEAL = 0.7
@@ -13,7 +13,7 @@ CONTACT_RING, LID_RING = 4, 5
 """The loops on which the lips are measured and the lids meet."""
 
 
-def retouched_lips(skin: Surface, places: np.ndarray, rings: np.ndarray) -> Surface:
+def retouched_lips(skin: QuadSurface, places: np.ndarray, rings: np.ndarray) -> QuadSurface:
     """`rings` counts loops outward from the inside of the mouth."""
     across, depth = abs(places[:, 0]), places[:, 2]
     off_contact = np.maximum(ramp(across, 0, 6), 0.4 * ramp(rings, CONTACT_RING, 2))
@@ -46,13 +46,13 @@ def retouched_lips(skin: Surface, places: np.ndarray, rings: np.ndarray) -> Surf
     return replace(skin, points=points, shapes=shapes)
 
 
-def raised_inner_brows(skin: Surface, places: np.ndarray) -> Surface:
+def raised_inner_brows(skin: QuadSurface, places: np.ndarray) -> QuadSurface:
     """The base mesh's browInnerUp only just undoes browDown, and a sad face needs the two to slant the brows."""
     gain = 1 + 1.3 * ramp(abs(places[:, :1]), 34, 10)
     return replace(skin, shapes=skin.shapes | {"browInnerUp": gain * skin.shapes["browInnerUp"]})
 
 
-def fitted_blink(skin: Surface, side: str, rings: np.ndarray) -> Surface:
+def fitted_blink(skin: QuadSurface, side: str, rings: np.ndarray) -> QuadSurface:
     """With a blink that just closes an eye, however wide its design made it."""
     blink, rim = skin.shapes[f"eyeBlink{side}"], np.flatnonzero(rings == LID_RING)
     top, bottom = rim[skin.points[rim, 1].argmax()], rim[skin.points[rim, 1].argmin()]
@@ -60,7 +60,7 @@ def fitted_blink(skin: Surface, side: str, rings: np.ndarray) -> Surface:
     return replace(skin, shapes=skin.shapes | {f"eyeBlink{side}": scale * blink})
 
 
-def cleared_squints(skin: Surface, side: str, rings: np.ndarray, eye: np.ndarray, clearance: float) -> Surface:
+def cleared_squints(skin: QuadSurface, side: str, rings: np.ndarray, eye: np.ndarray, clearance: float) -> QuadSurface:
     """With squints that keep the skin under an eye some way from its centre. On a hollow cheek they would bare it."""
     names = (f"eyeSquint{side}", f"cheekSquint{side}")
     under = ramp(rings, 7, 10) * (skin.points[:, 1] < eye[1] - 4)

@@ -9,7 +9,7 @@ from lipwright.engine.face.character import Material, Mesh, Shape
 
 from .body import Body
 from .complexion import complexion
-from .design import Design
+from .design import HeadDesign
 from .hair import Hair
 
 LAYOUT = {
@@ -22,7 +22,7 @@ LAYOUT = {
 """The left, top, right and bottom of each island in the texture."""
 
 
-def skin(body: Body, hair: Hair, design: Design) -> Mesh:
+def skin(body: Body, hair: Hair, design: HeadDesign) -> Mesh:
     surface = replace(body.skin, uvs=_laid_out(body))
     material = Material("skin", (1, 1, 1, 1), complexion(body, surface, hair, design), roughness=0.52)
     mesh = surface.coarsened(_unseen(body, hair)).mesh("skin", material, body.weights)

@@ -4,9 +4,9 @@ import numpy as np
 
 from lipwright.engine.face.character import Material, Mesh
 
-from .design import Design
+from .design import HeadDesign
 from .paint import encode, mix, noise, pixel_centres, rgb
-from .surface import Surface, ramp
+from .surface import QuadSurface, ramp
 
 STRIPS = 8
 """How many different locks the texture holds, side by side, from dense to wispy."""
@@ -24,19 +24,19 @@ def lock_uvs(strip: int, across: np.ndarray, along: np.ndarray) -> np.ndarray:
 
 
 def hair_meshes(
-    shells: list[Surface], locks: list[Surface], design: Design, rng: np.random.Generator, length: int = 512
+    shells: list[QuadSurface], locks: list[QuadSurface], design: HeadDesign, rng: np.random.Generator, length: int = 512
 ) -> tuple[Mesh, Mesh]:
     """Opaque shells for the hair's mass, under locks whose edges fray."""
     strands, alpha = _strands(design, rng, length)
     mass = Material("hair", (1, 1, 1, 1), encode(strands), roughness=0.58)
     frayed = Material("locks", (1, 1, 1, 1), encode(strands, alpha), roughness=0.58, alpha="blend")
     return (
-        Surface.joined(shells).mesh("hair", mass, {"head": 1}),
-        Surface.joined(locks).mesh("locks", frayed, {"head": 1}),
+        QuadSurface.joined(shells).mesh("hair", mass, {"head": 1}),
+        QuadSurface.joined(locks).mesh("locks", frayed, {"head": 1}),
     )
 
 
-def _strands(design: Design, rng: np.random.Generator, length: int) -> tuple[np.ndarray, np.ndarray]:
+def _strands(design: HeadDesign, rng: np.random.Generator, length: int) -> tuple[np.ndarray, np.ndarray]:
     """Colour and alpha. The wispier strips are lighter, as the outermost hair is."""
     across, along = pixel_centres(1024, length)
     strip, within = np.divmod(across * STRIPS, 1)

@@ -35,7 +35,7 @@ def blob(points: np.ndarray, centre: Sequence[float], radii: Sequence[float]) ->
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class QuadSurface:
     """Points and UVs are indexed apart, so that the surface is whole across the seams of its texture."""
 
     points: np.ndarray
@@ -45,7 +45,7 @@ class Surface:
     shapes: dict[str, np.ndarray] = field(default_factory=dict)
 
     @classmethod
-    def grid(cls, points: np.ndarray, uvs: np.ndarray | None = None) -> "Surface":
+    def grid(cls, points: np.ndarray, uvs: np.ndarray | None = None) -> "QuadSurface":
         """From rows by columns of points. It faces a viewer who sees rows run down and columns run right."""
         rows, columns = points.shape[:2]
         index = np.arange(rows * columns).reshape(rows, columns)
@@ -55,7 +55,9 @@ class Surface:
         return cls(points.reshape(-1, 3), quads, uvs.reshape(-1, 2), quads)
 
     @classmethod
-    def tube(cls, path: np.ndarray, radius: float | np.ndarray, across: Sequence[float], sides: int = 6) -> "Surface":
+    def tube(
+        cls, path: np.ndarray, radius: float | np.ndarray, across: Sequence[float], sides: int = 6
+    ) -> "QuadSurface":
         """Round a path that never runs along the direction `across`."""
         onward = unit(np.gradient(path, axis=0))
         first = unit(np.cross(onward, across))
@@ -64,7 +66,7 @@ class Surface:
         return cls.grid(path[:, None] + np.reshape(radius, (-1, 1, 1)) * ring)
 
     @classmethod
-    def joined(cls, parts: Sequence["Surface"]) -> "Surface":
+    def joined(cls, parts: Sequence["QuadSurface"]) -> "QuadSurface":
         point_starts = np.cumsum([0] + [len(part.points) for part in parts])
         uv_starts = np.cumsum([0] + [len(part.uvs) for part in parts])
         names = {name for part in parts for name in part.shapes}
@@ -76,14 +78,14 @@ class Surface:
             {name: np.vstack([part.shapes.get(name, 0 * part.points) for part in parts]) for name in names},
         )
 
-    def flipped(self) -> "Surface":
+    def flipped(self) -> "QuadSurface":
         return replace(self, quads=self.quads[:, ::-1], uv_quads=self.uv_quads[:, ::-1])
 
-    def mirrored(self) -> "Surface":
+    def mirrored(self) -> "QuadSurface":
         """Its twin across the midline, with no shapes."""
         return replace(self.flipped(), points=self.points * MIRROR, shapes={})
 
-    def coarsened(self, chosen: np.ndarray) -> "Surface":
+    def coarsened(self, chosen: np.ndarray) -> "QuadSurface":
         """Undo `subdivision` for the old quads whose four new ones are all chosen."""
         undone = chosen.reshape(-1, 4).all(axis=1)
         corners, middles = np.moveaxis(self.quads.reshape(-1, 4, 4)[undone, :, :2], 2, 0)
@@ -99,9 +101,9 @@ class Surface:
             for fours in (self.quads.reshape(-1, 4, 4), self.uv_quads.reshape(-1, 4, 4))
         )
         shapes = {name: straightened(offsets) for name, offsets in self.shapes.items()}
-        return Surface(straightened(self.points), quads, self.uvs, uv_quads, shapes)
+        return QuadSurface(straightened(self.points), quads, self.uvs, uv_quads, shapes)
 
-    def carrying(self, model: Callable[[np.ndarray], "Surface"]) -> "Surface":
+    def carrying(self, model: Callable[[np.ndarray], "QuadSurface"]) -> "QuadSurface":
         """Something modelled on this surface's points, with shapes that come from modelling it on each of theirs."""
         rest = model(self.points)
         shapes = {name: model(self.points + moves).points - rest.points for name, moves in self.shapes.items()}

@@ -6,11 +6,11 @@ from scipy.interpolate import CubicSpline
 from lipwright.engine.face.character import Mesh
 
 from .body import Body
-from .design import Design, Sweep
+from .design import HeadDesign, Sweep
 from .paint import Atlas, mix, noise, rgb
 from .scalp import Scalp, arcs
 from .strands import hair_meshes, lock_uvs, sheet_uvs
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 COLUMNS = 64
 LAYERS = (
@@ -32,7 +32,7 @@ class SweptHair:
         self.hides = self._scalp.hides
         self.shade = self._shell(0)
 
-    def meshes(self, design: Design) -> tuple[Mesh, Mesh]:
+    def meshes(self, design: HeadDesign) -> tuple[Mesh, Mesh]:
         rng = np.random.default_rng(design.seed)
         shells = [self._shell(rng.uniform(-0.5, 0.5, COLUMNS)[np.arange(COLUMNS + 1) % COLUMNS])]
         locks = [
@@ -46,13 +46,13 @@ class SweptHair:
             for around in rng.random(12):
                 wisp = self._bun(around + 0.07 * across + rng.normal(0, 0.1) * along, along, rng.uniform(1.5, 3))
                 uvs = lock_uvs(rng.choice((4, 5, 6, 7)), across, along)
-                locks.append(Surface.grid(wisp.points.reshape(-1, 2, 3), uvs).flipped())
+                locks.append(QuadSurface.grid(wisp.points.reshape(-1, 2, 3), uvs).flipped())
             for strip, stray in ((6, 0), (7, 5), (7, -5)):
                 locks += [(tendril := self._tendril(strip, stray)).flipped(), tendril]
                 locks += [tendril.mirrored(), tendril.flipped().mirrored()]
         return hair_meshes(shells, locks, design, rng, length=192)
 
-    def paint(self, color: np.ndarray, atlas: Atlas, design: Design, rng: np.random.Generator) -> np.ndarray:
+    def paint(self, color: np.ndarray, atlas: Atlas, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
         """The roots, hair by hair, from which the shell rises."""
         scalp = self._scalp
         depth = atlas.spread(scalp.hairless(scalp.depth(scalp.body.places)))
@@ -73,27 +73,27 @@ class SweptHair:
         lift = lift * (0.45 + 0.55 * ramp(directions[..., 1], -0.1, 0.5))
         return self._scalp.above(directions, root + (fullness + lift) * (1 - np.exp(-travelled / 17)))
 
-    def _shell(self, lift: np.ndarray | float) -> Surface:
+    def _shell(self, lift: np.ndarray | float) -> QuadSurface:
         around, along = np.meshgrid(np.linspace(0, 1, COLUMNS + 1), np.linspace(0, 1, 18) ** 1.6)
         points = self._place(around, along, lift * ramp(along, 1, 0.8), root=-1.5)
-        return Surface.grid(points, sheet_uvs(0.04 + 0.9 * along)).flipped()
+        return QuadSurface.grid(points, sheet_uvs(0.04 + 0.9 * along)).flipped()
 
-    def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> Surface:
+    def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> QuadSurface:
         across, share = np.meshgrid((-0.5, 0, 0.5), np.linspace(0, 1, 14) ** 1.6)
         along = share * rng.uniform(0.75, 0.98)
         wander = 0.003 * lift * np.sin(rng.uniform(2, 5) * along + rng.uniform(0, 7)) * ramp(along, 0, 0.3)
         points = self._place(centre + wander + across * width, along, 0.6 + lift * (1.1 - abs(across)), root=0.9)
-        return Surface.grid(points, lock_uvs(strip, across, share)).flipped()
+        return QuadSurface.grid(points, lock_uvs(strip, across, share)).flipped()
 
-    def _tendril(self, strip: int, stray: float) -> Surface:
+    def _tendril(self, strip: int, stray: float) -> QuadSurface:
         body = self._scalp.body
         roots = np.array([body.near(place) for place in TENDRIL]) + np.outer((0.3, 3, 5, 6, 6), (0.9, 0, 0.4))
         across, along = np.meshgrid((-0.5, 0.5), np.linspace(0, 1, 16))
         path = CubicSpline(np.linspace(0, 1, len(roots)), roots)(along)
         sideways = 11 * across * (1 - 0.4 * along) + stray * along**2 + 3 * np.sin(7 * along + stray / 4)
-        return Surface.grid(path + sideways[..., None] * (0.6, 0, -0.8), lock_uvs(strip, across, along))
+        return QuadSurface.grid(path + sideways[..., None] * (0.6, 0, -0.8), lock_uvs(strip, across, along))
 
-    def _bun(self, around: np.ndarray, along: np.ndarray, lift: float) -> Surface:
+    def _bun(self, around: np.ndarray, along: np.ndarray, lift: float) -> QuadSurface:
         """A ring of hair wound up and over itself, with its ends tucked into the middle."""
         size = self._style.bun
         over = np.pi * (1.55 * along - 0.55)
@@ -104,4 +104,4 @@ class SweptHair:
         outward = np.sin(turn)[..., None] * self._side + np.cos(turn)[..., None] * self._front
         base = self._scalp.above(self._pole[None], 2)
         points = base + radius[..., None] * outward + height[..., None] * self._pole
-        return Surface.grid(points, sheet_uvs(abs(along - 0.25)))
+        return QuadSurface.grid(points, sheet_uvs(abs(along - 0.25)))

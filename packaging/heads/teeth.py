@@ -9,7 +9,7 @@ from lipwright.engine.face.character import Material, Mesh
 
 from .body import Body
 from .paint import encode, mix, pixel_centres, rgb
-from .surface import Surface, ramp, unit
+from .surface import QuadSurface, ramp, unit
 
 CROWN = np.array(
     # height from the biting edge, width, a blade's thickness, a molar's thickness: all as shares
@@ -48,7 +48,7 @@ class Arch:
         smile_line = 3.6 * ramp(abs(along), 0, 48)
         return np.stack([x, self.edge + smile_line + self.rootward * rise, z], axis=-1)
 
-    def facing_out(self, surface: Surface) -> Surface:
+    def facing_out(self, surface: QuadSurface) -> QuadSurface:
         return surface.flipped() if self.rootward > 0 else surface
 
 
@@ -70,7 +70,7 @@ LOWER = Arch(
 
 def teeth(body: Body) -> Mesh:
     lower = _arch(LOWER)
-    both = Surface.joined([_arch(UPPER), replace(lower, shapes=jaw_shapes(body, lower.points))])
+    both = QuadSurface.joined([_arch(UPPER), replace(lower, shapes=jaw_shapes(body, lower.points))])
     return both.mesh("teeth", Material("teeth", (1, 1, 1, 1), _texture(), roughness=0.33), {"head": 1})
 
 
@@ -81,14 +81,14 @@ def jaw_shapes(body: Body, points: np.ndarray) -> dict[str, np.ndarray]:
     return {name: blend @ offsets[band] for name, offsets in body.shapes.items() if name.startswith("jaw")}
 
 
-def _arch(arch: Arch) -> Surface:
+def _arch(arch: Arch) -> QuadSurface:
     ends = np.cumsum([width for width, *_ in arch.teeth])
     crowns = [_tooth(arch, end, *tooth) for end, tooth in zip(ends, arch.teeth, strict=True)]
-    half = Surface.joined([*crowns, _gum(arch, ends)])
-    return Surface.joined([half, half.mirrored()])
+    half = QuadSurface.joined([*crowns, _gum(arch, ends)])
+    return QuadSurface.joined([half, half.mirrored()])
 
 
-def _tooth(arch: Arch, end: float, width: float, height: float, thickness: float, set_back: float) -> Surface:
+def _tooth(arch: Arch, end: float, width: float, height: float, thickness: float, set_back: float) -> QuadSurface:
     rise, breadth, blade, molar = CROWN.T[..., None]
     turn = np.radians([180, 235, 280, 315, 340, 360, 380, 405, 440, 485, 540])
     across, forward = (np.sign(side) * abs(side) ** 0.62 for side in (np.sin(turn).round(9), np.cos(turn)))
@@ -100,10 +100,10 @@ def _tooth(arch: Arch, end: float, width: float, height: float, thickness: float
         set_back + rise * height + rounded_edge * ramp(thickness, 4, 7),
     )
     uvs = np.stack(np.broadcast_arrays(0.25 + 0.23 * across, 0.02 + 0.8 * rise), axis=-1)
-    return arch.facing_out(Surface.grid(points, uvs))
+    return arch.facing_out(QuadSurface.grid(points, uvs))
 
 
-def _gum(arch: Arch, ends: np.ndarray) -> Surface:
+def _gum(arch: Arch, ends: np.ndarray) -> QuadSurface:
     """A ridge over the roots, whose margin dips to a point between each two teeth."""
     tooth = np.linspace(0, len(ends), 4 * len(ends) + 1)
     along = np.interp(tooth, np.arange(len(ends) + 1), [0, *ends])
@@ -119,7 +119,7 @@ def _gum(arch: Arch, ends: np.ndarray) -> Surface:
         (0 * along + 0.5, top + 2),
     ]
     inward, rise = np.moveaxis(np.array(section), 1, 0)
-    gum = Surface.grid(arch.place(along, inward, rise))
+    gum = QuadSurface.grid(arch.place(along, inward, rise))
     return arch.facing_out(replace(gum, uvs=gum.uvs * (0.4, 1) + (0.55, 0)))
 
 

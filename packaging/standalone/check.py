@@ -119,10 +119,10 @@ def libraries(_: Path) -> None:
 
 def window(_: Path) -> None:
     from lipwright.app.window import MainWindow, application
-    from lipwright.app.window.performance.model_cache import Model
+    from lipwright.app.window.performance.model_cache import ModelCache
     from lipwright.widgets.viewport.render_thread import RenderThread
 
-    app, main = application(), MainWindow(Model("compact"))
+    app, main = application(), MainWindow(ModelCache("compact"))
     assert not app.windowIcon().pixmap(16).isNull()
     drawings: list[str] = []
     for renderer in main.findChildren(RenderThread):

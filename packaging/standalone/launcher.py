@@ -14,7 +14,7 @@ def main(arguments: list[str]) -> int:
         find_bundled_portaudio()
         hide_bundled_libraries_from_other_programs()
     match arguments:
-        case ["-P", "-m", module, *rest]:  # As engine/child.py starts Python.
+        case ["-P", "-m", module, *rest]:  # As engine/system/child_process.py starts Python.
             sys.argv[1:] = rest
             runpy.run_module(module, run_name="__main__")
         case ["--register" | "--unregister" as option]:

@@ -11,7 +11,7 @@ import pytest
 
 from lipwright.app.cli import COMMANDS, main
 from lipwright.assets import DEFAULT_HEAD
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 
 TAKE = Path(__file__).parents[1] / "saved" / "take-1.take"
 
@@ -19,7 +19,7 @@ TAKE = Path(__file__).parents[1] / "saved" / "take-1.take"
 @pytest.fixture
 def refusal(capsys, monkeypatch, tmp_path, sample):
     """Runs a command that must fail before any model is loaded, and returns what it said."""
-    monkeypatch.setattr(Studio, "performer", lambda *arguments: pytest.fail("the model was loaded"))
+    monkeypatch.setattr(JobRunner, "performer", lambda *arguments: pytest.fail("the model was loaded"))
     monkeypatch.chdir(tmp_path)
     (tmp_path / "line.flac").write_bytes(sample.read_bytes())
     (tmp_path / "empty.wav").touch()

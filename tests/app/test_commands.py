@@ -15,7 +15,7 @@ import soundfile
 
 from lipwright.app.cli import main
 from lipwright.engine import export, read_take, styles
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 
 LIPWRIGHT = Path(sys.executable).with_name("lipwright")
 
@@ -23,7 +23,7 @@ LIPWRIGHT = Path(sys.executable).with_name("lipwright")
 @pytest.fixture
 def lipwright(capsys, monkeypatch, tmp_path, performer):
     """Runs a command in the test's folder, with the model that is already loaded."""
-    monkeypatch.setattr(Studio, "performer", lambda *arguments: performer)
+    monkeypatch.setattr(JobRunner, "performer", lambda *arguments: performer)
     monkeypatch.chdir(tmp_path)
 
     def run(command, *paths, status=0):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from lipwright.app.cli import main
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 from lipwright.engine.training.user_data.labels import Selection
 from lipwright.engine.training.user_data.recipe import Recipe
 
@@ -17,7 +17,7 @@ from lipwright.engine.training.user_data.recipe import Recipe
 @pytest.fixture
 def lipwright(capsys, monkeypatch, tmp_path):
     """Runs a command among folders called own and shipped. A model's name stands in for it."""
-    monkeypatch.setattr(Studio, "performer", lambda self, options, progress: options.model)
+    monkeypatch.setattr(JobRunner, "performer", lambda self, options, progress: options.model)
     monkeypatch.chdir(tmp_path)
     for folder in ("own", "shipped/grid", "shipped/librispeech"):
         Path(folder).mkdir(parents=True)
@@ -44,7 +44,7 @@ def test_a_shipped_model_is_trained_by_its_config(lipwright, option, kind):
 
 def test_any_other_folder_is_ones_own_and_takes_the_papers_settings(lipwright):
     settings = "--decoder gru --no-diffusion --losses simple --tune-encoder --seed 3 --clips 7 --unseen A,b"
-    with engine("training.own.train.train", []) as train:
+    with engine("training.user_data.train.train", []) as train:
         lipwright(f"train own -o m.safetensors {settings}")
     recipe = Recipe(fresh=True, diffusion=False, decoder="gru", losses=("simple",), tune_encoder=True, seed=3)
     assert train.call_args.args[3:5] == (recipe, Selection(7, ("a", "b")))
@@ -54,14 +54,14 @@ def test_any_other_folder_is_ones_own_and_takes_the_papers_settings(lipwright):
     ("command", "function"),
     [
         ("train shipped -o m.safetensors --judge", "training.emotion.train.train_classifier"),
-        ("train shipped -o m.safetensors --video dub --steps 1", "video.dub.training.train.train"),
-        ("train shipped -o m.safetensors --video portrait --scale paper", "video.portrait.training.train.train"),
-        ("evaluate own --model compact --clips 3", "training.own.evaluate.evaluate_footage"),
+        ("train shipped -o m.safetensors --video dub --steps 1", "training.video.dub.train.train"),
+        ("train shipped -o m.safetensors --video portrait --scale paper", "training.video.portrait.train.train"),
+        ("evaluate own --model compact --clips 3", "training.user_data.evaluate.evaluate_footage"),
         ("evaluate shipped --live 5 --split validation", "training.evaluation.live.evaluate_live"),
         ("evaluate shipped --fitted --work cache", "training.evaluation.fitted.evaluate_fitted"),
         ("evaluate shipped --judge", "training.emotion.evaluate.evaluate_classifier"),
-        ("evaluate shipped --video dub", "video.dub.training.evaluate.evaluate"),
-        ("evaluate shipped --video portrait", "video.portrait.training.evaluate.evaluate"),
+        ("evaluate shipped --video dub", "training.video.dub.evaluate.evaluate"),
+        ("evaluate shipped --video portrait", "training.video.portrait.evaluate.evaluate"),
     ],
 )
 def test_each_mode_reaches_its_function(lipwright, command, function):

@@ -13,7 +13,7 @@ import pytest
 import soundfile
 
 from lipwright.engine import load_recording
-from lipwright.engine.alignment.time_warp import Warp
+from lipwright.engine.alignment.time_warp import TimeWarp
 from lipwright.engine.alignment.words import find_words
 from lipwright.engine.models.phones import PHONES_TO_VISEMES
 
@@ -78,7 +78,7 @@ def report(benchmark, errors, sure, changed):
 
 def follow(benchmark, pairs):
     def warps():
-        return [Warp.between(old.phones @ PHONES_TO_VISEMES, new.phones @ PHONES_TO_VISEMES) for old, new in pairs]
+        return [TimeWarp.between(old.phones @ PHONES_TO_VISEMES, new.phones @ PHONES_TO_VISEMES) for old, new in pairs]
 
     errors, sure, changed = [], [], []
     for (old, new), warp in zip(pairs, benchmark.pedantic(warps), strict=True):

@@ -10,9 +10,9 @@ from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.generation import enliven, generate, resample
+from lipwright.engine.models.generation import add_idle_motion, generate, resample
 from lipwright.engine.models.speech import Speech
 
 LENGTHS = {"line": 6, "hour": 3600}
@@ -23,11 +23,11 @@ MIX = Direction().with_emotions({"joy": 0.6, "amazement": 0.4})
 @pytest.mark.parametrize("length", LENGTHS)
 def test_generate_and_direct_every_layer(benchmark, make_talking_take, length, direction):
     take = make_talking_take(LENGTHS[length])
-    benchmark(lambda: Performance(enliven(take), direction).baked())
+    benchmark(lambda: Performance(add_idle_motion(take), direction).baked())
 
 
 def test_a_slider_reaches_the_pose_of_a_heavily_keyed_hour(benchmark, make_talking_take):
-    generated, puppet = enliven(make_talking_take(3600)), load_puppet()
+    generated, puppet = add_idle_motion(make_talking_take(3600)), load_puppet()
     direction = MIX.with_value("lower_smoothing", 0.03)
     for time in range(0, 3600, 10):
         direction = direction.with_key("anger", time, time % 7 / 7).with_key("jawOpen", time, 0.1, "add")
@@ -47,7 +47,7 @@ def test_resample_two_seconds(benchmark, performer, sample, length):
     variant, repeats = generate(performer, line, Draw()), LENGTHS[length] // 6
     duration = repeats * len(variant) / variant.rate
     speech = Speech(line.conditioning.repeat(1, repeats, 1), duration)
-    generated = Generated(np.tile(variant.values, (repeats, 1)), variant.rate, duration)
+    generated = VariantCurves(np.tile(variant.values, (repeats, 1)), variant.rate, duration)
     benchmark(
         resample, performer, speech, generated, Draw(seed=1), MIX, float(duration / 2 - 1), float(duration / 2 + 1)
     )

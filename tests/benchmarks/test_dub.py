@@ -12,7 +12,7 @@ def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp
     """A GRID clip, enlarged: at 1080p its face is 550 pixels high."""
     cv2 = pytest.importorskip("cv2")
     from lipwright.engine.video.dub import Dubbing
-    from lipwright.engine.video.writer import film
+    from lipwright.engine.video.writer import write_video
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     clip, width = Footage(shared / "data/grid/s1/bbaf5a.mp4"), size[1] * 5 // 4
@@ -21,15 +21,16 @@ def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp
     framed = (cv2.copyMakeBorder(picture, 0, 0, margin, margin, cv2.BORDER_REPLICATE) for picture in enlarged)
     write_movie(tmp_path / "footage.mp4", framed, clip.rate)
     dubbing = Dubbing(tmp_path / "footage.mp4", device="cpu")
-    benchmark.pedantic(film, (dubbing, Drive(make_talking_take(4)), tmp_path / "out.mp4"), rounds=2)
+    benchmark.pedantic(write_video, (dubbing, Drive(make_talking_take(4)), tmp_path / "out.mp4"), rounds=2)
 
 
 def test_adapting(benchmark, shared, monkeypatch, tmp_path):
     """On five clips of an unseen face. `extra_info` has the PSNR of a sixth, self-dubbed, before and after."""
     pytest.importorskip("cv2")
     from lipwright.engine.capture.solver import track
+    from lipwright.engine.training.video.dub.adapt import adapted
     from lipwright.engine.training.video.dub.evaluate import self_dubbed
-    from lipwright.engine.training.video.held_out import Line
+    from lipwright.engine.training.video.held_out import FilmedLine
     from lipwright.engine.video.dub import Dubbing
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
@@ -38,7 +39,7 @@ def test_adapting(benchmark, shared, monkeypatch, tmp_path):
         tmp_path / "footage.mp4", (picture for clip in clips for picture in Footage(clip)), Footage(judged).rate
     )
     before, take = Dubbing(tmp_path / "footage.mp4", device="cpu"), track(judged)
-    after = benchmark.pedantic(before.adapted, rounds=1)
-    other, line = Dubbing(judged, device="cpu"), Line(None, take, take, (0.5, 2.5))
+    after = benchmark.pedantic(adapted, (before,), rounds=1)
+    other, line = Dubbing(judged, device="cpu"), FilmedLine(None, take, take, (0.5, 2.5))
     for name, dubbing in {"before": before, "after": after}.items():
         benchmark.extra_info[name] = dict(self_dubbed(other, line, dubbing))["PSNR, from tracked take"]

@@ -8,7 +8,7 @@ import pytest
 from lipwright.engine import Direction
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.formats import FORMATS, ExportOptions, export, read_take
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.layers.performance import Performance
 
 FRAME_BY_FRAME = ["obj", "abc", "pc2", "mdd", "mp4"]
@@ -24,7 +24,7 @@ def exporting(head, make_talking_take, tmp_path):
     """Gives the arguments of `export`."""
 
     def arguments(seconds, name, **options):
-        performance = Performance(enliven(make_talking_take(seconds)), Direction())
+        performance = Performance(add_idle_motion(make_talking_take(seconds)), Direction())
         path = tmp_path / "out" / f"line{FORMATS[name].extension}"
         return performance, path, head, ExportOptions(format=name, **options)
 

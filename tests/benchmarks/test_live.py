@@ -10,7 +10,7 @@ from scipy.signal import correlate
 
 from lipwright.app.cli import main
 from lipwright.app.window import MainWindow, application
-from lipwright.app.window.performance.model_cache import Model
+from lipwright.app.window.performance.model_cache import ModelCache
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.models.performer import Performer
@@ -84,8 +84,8 @@ def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample
 
 def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, sample):
     application()
-    window, pictures = MainWindow(Model()), []
-    viewport, document = window.stage.viewport, window.document
+    window, pictures = MainWindow(ModelCache()), []
+    viewport, document = window.view.viewport, window.document
 
     def paint(shot, *_):
         viewport.repaint()

@@ -12,10 +12,12 @@ def test_fifty_frames(benchmark, shared, monkeypatch, make_talking_take, tmp_pat
     """A GRID frame, enlarged."""
     pytest.importorskip("cv2")
     from lipwright.engine.video.portrait import Portrait
-    from lipwright.engine.video.writer import film
+    from lipwright.engine.video.writer import write_video
 
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     [picture] = Footage(shared / "data/grid/s1/bbaf5a.mp4").frames([3])
     Image.fromarray(picture).resize(size).save(tmp_path / "photo.png")
     drive = Drive(make_talking_take(2).with_curves({"headYaw": 8}))
-    benchmark.pedantic(film, (Portrait(tmp_path / "photo.png", device="cpu"), drive, tmp_path / "out.mp4"), rounds=2)
+    benchmark.pedantic(
+        write_video, (Portrait(tmp_path / "photo.png", device="cpu"), drive, tmp_path / "out.mp4"), rounds=2
+    )

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from lipwright.engine import Audio, Draw, Line, Project, load_project, save_project
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.project import Media
-from lipwright.engine.project.store import Keeper
+from lipwright.engine.project.store import ProjectStore
 
 SHAPES = {"50 lines of 5 s": lambda scale: (50 * scale, 5), "a line of six minutes": lambda scale: (1, 360 * scale)}
 VARIANTS, KEYS = 4, 40
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.parametrize("holding", SHAPES)
 @pytest.fixture
 def project(make_talking_take, holding, scale):
     count, seconds = SHAPES[holding](scale)
-    generated = enliven(make_talking_take(seconds))
+    generated = add_idle_motion(make_talking_take(seconds))
     # As many curves move as in a take from the model.
     generated.values[:, :52] += generated.values[:, 17:18] / 100
     line = Line("line", Audio(Media(Path("line.wav").absolute(), 0, ""), generated.duration))
@@ -45,7 +45,7 @@ def test_open(benchmark, project, tmp_path):
 
 @pytest.mark.speed("Autosave {holding} after an edit")
 def test_autosave_after_an_edit(benchmark, project):
-    keeper = Keeper()
-    keeper.autosave(project)
-    benchmark.pedantic(keeper.autosave, (replace(project, start_frame=1),), rounds=5)
-    keeper.close()
+    store = ProjectStore()
+    store.autosave(project)
+    benchmark.pedantic(store.autosave, (replace(project, start_frame=1),), rounds=5)
+    store.close()

@@ -20,12 +20,12 @@ from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
 from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.app.window.timeline.playback import Playback
-from lipwright.app.window.viewport.controller import Stage
+from lipwright.app.window.viewport.controller import ViewportController
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Curve, Direction, Gesture, Key
 from lipwright.engine.face.take import Take
-from lipwright.engine.layers.idle import enliven
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.idle import add_idle_motion
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Media, Project, Word
 from lipwright.widgets.timeline.waveform import Waveform
@@ -59,7 +59,7 @@ def hour(qapp, make_talking_take):
     direction = direction.with_curve("joy", keys).with_curve("head_yaw", keys).with_curve("jawOpen", keys, "add")
     words = tuple(Word("word", count / 3, (count + 1) / 3) for count in range(3 * HOUR))
     samples = np.resize(np.random.default_rng(0).uniform(-1, 1, 100_000).astype(np.float32), HOUR * 16_000)
-    show(shell, enliven(make_talking_take(HOUR)), samples, 16_000, direction=direction, words=words)
+    show(shell, add_idle_motion(make_talking_take(HOUR)), samples, 16_000, direction=direction, words=words)
     settle()
     gc.freeze()  # As the window does once its model has loaded.
     yield shell.document, timeline_dock.widget.canvas
@@ -118,17 +118,17 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
         monkeypatch.setenv(name, value)
     application()
     shell = Shell()
-    stage, timeline_dock, document = Stage(shell), TimelineDock(shell), shell.document
-    shell.setCentralWidget(stage.widget)
-    stage.viewport.setFixedSize(960, 720)
+    view, timeline_dock, document = ViewportController(shell), TimelineDock(shell), shell.document
+    shell.setCentralWidget(view.widget)
+    view.viewport.setFixedSize(960, 720)
     document.puppet = load_puppet()
 
     samples = np.zeros((SYNC_SECONDS, Ear.RATE), np.float32)
     samples[1:, :480] = 0.5
     turns = Curve(tuple(Key(half / 2 - 0.001, 60 * (1 - half % 2), "step") for half in range(1, 2 * SYNC_SECONDS)))
-    still = Generated.of(Take.resting(Fraction(SYNC_SECONDS), Fraction(50)), {})
+    still = VariantCurves.of(Take.resting(Fraction(SYNC_SECONDS), Fraction(50)), {})
     show(shell, still, samples.ravel(), Ear.RATE, direction=Direction().with_curve("headYaw", turns, "override"))
-    while stage.viewport.renderer.busy:
+    while view.viewport.renderer.busy:
         settle()
 
     pictures, clock, loop, ear = [], [], QEventLoop(), Ear()
@@ -141,10 +141,10 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
     monkeypatch.setattr(Playback, "elapsed", read_clock)
 
     def look():
-        patch = stage.viewport.grab(QRect(stage.viewport.rect().center(), QSize(160, 2))).toImage()
+        patch = view.viewport.grab(QRect(view.viewport.rect().center(), QSize(160, 2))).toImage()
         pictures.append((time.perf_counter(), *(patch.pixelColor(x, 0).lightness() for x in range(0, 160, 8))))
 
-    stage.viewport.drawn.connect(look)
+    view.viewport.drawn.connect(look)
     document.events.playing.connect(lambda playing: playing or loop.quit())
     timeline_dock.transport.play()
     benchmark.pedantic(loop.exec)

@@ -55,7 +55,7 @@ def run_until_idle(worker):
 def settle(window):
     """Until all work has ended, that which was abandoned too."""
     workers = window.findChildren(Worker)
-    stall = run_until(lambda: not window.stage.viewport.renderer.busy and not any(worker.busy for worker in workers))
+    stall = run_until(lambda: not window.view.viewport.renderer.busy and not any(worker.busy for worker in workers))
     assert all(worker.queue.finished(60) for worker in workers)
     return stall
 
@@ -78,12 +78,12 @@ def window(qapp, model, sample):
     application()
     window = MainWindow()
     window.document.model = model
-    window.stage.viewport.setFixedSize(960, 720)
+    window.view.viewport.setFixedSize(960, 720)
     window.show()
     add_line(window, sample)
     settle(window)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(audio_output.Speaker, "play", lambda _, playback: playback.fall_silent())
+        patch.setattr(audio_output.AudioOutput, "play", lambda _, playback: playback.fall_silent())
         yield window
     window.document.saved = window.document.project
     window.close()
@@ -148,18 +148,18 @@ def test_resample(benchmark, window, record):
 
     def resample():
         window.takes.resample.trigger()
-        run_until_idle(window.take_maker.drawing)
+        run_until_idle(window.take_generator.drawing)
 
     benchmark.pedantic(resample, setup=partial(rest, window), rounds=20)
 
 
 @pytest.mark.speed("All eight styles of it", 0.1)
 def test_every_style(benchmark, window, record):
-    styles = [style.name for style in window.take_maker.styles]
+    styles = [style.name for style in window.take_generator.styles]
 
     def compare():
-        window.take_maker.compare([], styles)
-        run_until_idle(window.take_maker.drawing)
+        window.take_generator.compare([], styles)
+        run_until_idle(window.take_generator.drawing)
         assert len(window.document.compared) == 8
 
     def prepare():
@@ -176,7 +176,7 @@ def test_a_slider_reaches_the_picture(benchmark, window, line):
     """From a move of the mouse in a drag to the painting of its picture."""
     bar, viewport, places = (
         window.controls.emotion.sliders["joy", "control"].bar,
-        window.stage.viewport,
+        window.view.viewport,
         itertools.count(20, 4),
     )
 
@@ -231,10 +231,10 @@ def test_playback_at_960_by_720(benchmark, figure, window, line):
     def count():
         drawn.append(time.perf_counter())
 
-    window.stage.viewport.drawn.connect(count)
+    window.view.viewport.drawn.connect(count)
     window.timeline.transport.play()
     benchmark.pedantic(run_until, (lambda: document.playhead > start + 4,))
-    window.stage.viewport.drawn.disconnect(count)
+    window.view.viewport.drawn.disconnect(count)
     window.timeline.transport.pause()
     document.undo()
     rate = (len(drawn) - 1) / (drawn[-1] - drawn[0])

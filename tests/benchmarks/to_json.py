@@ -9,11 +9,11 @@ from pathlib import Path
 
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 
 model, output = sys.argv[1:]
-studio = Studio()
+runner = JobRunner()
 for line in sys.stdin:
-    studio.run(Job(Path(line.rstrip("\n")), Path(output), Options(model=model, device="cpu")))
+    runner.run(Job(Path(line.rstrip("\n")), Path(output), Options(model=model, device="cpu")))
     # getrusage would count the memory of the process that started this one.
     print(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1], flush=True)

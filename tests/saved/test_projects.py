@@ -13,7 +13,7 @@ from lipwright.engine.direction import CONTROLS, EMOTIONS, GESTURES, LAYERS, Cor
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.layers.variant_curves import CURVES
 from lipwright.engine.models.styling.choice import shares
-from lipwright.engine.models.styling.file import OwnStyle
+from lipwright.engine.models.styling.file import FittedStyle
 from lipwright.engine.project import Audio, Doubt, Marker, Media, Word
 
 HERE = Path(__file__).parent
@@ -61,7 +61,7 @@ def test_version_2():
     plain, learned, fitted = line.variants
     assert (plain.name, plain.starred, plain.draw, line.variant) == ("Keeper", True, Draw("lively", 7, 4, 1.5), learned)
     assert shares(learned.draw.style) == {"natural": 0.75, fitted.draw.style: 0.25}
-    assert fitted.generated is plain.generated and learned.generated.felt["joy"].max() == 0.5
+    assert fitted.generated is plain.generated and learned.generated.emotion_offsets["joy"].max() == 0.5
 
     direction = line.direction
     assert direction.curve("head_yaw").keys == (Key(0.5, -10, "step"), Key(2, 15))
@@ -106,7 +106,7 @@ def test_saving_again_loses_nothing(path, tmp_path):
 
 def field_uses(value):
     """Each field of every dataclass within a value, and whether it holds other than its default there."""
-    if is_dataclass(value) and not isinstance(value, OwnStyle):
+    if is_dataclass(value) and not isinstance(value, FittedStyle):
         for field in fields(value):
             held = getattr(value, field.name)
             default = field.default if field.default_factory is MISSING else field.default_factory()

@@ -12,7 +12,7 @@ from lipwright.engine import animate, read_take
 from lipwright.engine.jobs.batch import Batch
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 
 HERE = Path(__file__).parent
 
@@ -50,7 +50,7 @@ def test_a_receipt_of_version_1_still_tells_an_edited_export_and_the_report_keep
     (receipts := tmp_path / ".lipwright" / "receipts").mkdir(parents=True)
     shutil.copy(HERE / "receipt-1.json", receipts / "eb4d3f91de39a526605928d84f6d46b9")
     (tmp_path / "Line.tsv").write_text(content)
-    batch = Batch([Job(HERE / "take-1.take", tmp_path / "Line.tsv", Options())], tmp_path, Studio())
+    batch = Batch([Job(HERE / "take-1.take", tmp_path / "Line.tsv", Options())], tmp_path, JobRunner())
     assert [outcome.status for outcome in batch.run()] == [status]
     now, then = (json.loads(path.read_text()) for path in (batch.report.path, HERE / "report-1.json"))
     assert now.keys() >= then.keys() and now["lines"][0].keys() >= then["lines"][0].keys() - {"offline"}
@@ -61,7 +61,7 @@ def test_a_receipt_that_names_its_source_still_tells_it_from_another(tmp_path, s
     (receipts := tmp_path / ".lipwright" / "receipts").mkdir(parents=True)
     shutil.copy(HERE / "receipt-1-source.json", receipts / "eb4d3f91de39a526605928d84f6d46b9")
     (tmp_path / "Line.tsv").write_bytes(b"0.00\tA\n0.10\tX\n")
-    batch = Batch([Job(HERE / source, tmp_path / "Line.tsv", Options(seed=1))], tmp_path, Studio())
+    batch = Batch([Job(HERE / source, tmp_path / "Line.tsv", Options(seed=1))], tmp_path, JobRunner())
     assert [outcome.status for outcome in batch.run()] == [status]
 
 

@@ -98,19 +98,21 @@ def test_a_formant_model_keeps_its_named_states(unpacked):
 
 def test_a_dubbing_network_draws_as_it_did(unpacked):
     pytest.importorskip("cv2")
-    from lipwright.engine.video.dub.network import Network, Scene
+    from lipwright.engine.video.dub.network import DubBatch, DubNetwork
 
-    network = Network.load(unpacked("dub-1"))
-    scene = Scene(wave(1, 3, 24, 32), wave(1, 3, 24, 32), wave(1, 5, 3, 24, 32), wave(1, 5), wave(1, 5), wave(1, 5, 7))
+    network = DubNetwork.load(unpacked("dub-1"))
+    scene = DubBatch(
+        wave(1, 3, 24, 32), wave(1, 3, 24, 32), wave(1, 5, 3, 24, 32), wave(1, 5), wave(1, 5), wave(1, 5, 7)
+    )
     assert network.design == (32, 6, 2) and network.usual_moves.any()
     assert gist(network(scene).mouth) == [2.133, 0.923, 1.658, 1.089]
 
 
 def test_a_portrait_painter_paints_as_it_did(unpacked):
     pytest.importorskip("cv2")
-    from lipwright.engine.video.portrait.network import Painter
+    from lipwright.engine.video.portrait.network import PortraitNetwork
 
-    painter = Painter.load(unpacked("portrait-1"))
+    painter = PortraitNetwork.load(unpacked("portrait-1"))
     seen = painter.see(wave(1, 3, 16, 16))
     made = painter.denoise(wave(1, 2, 3, 16, 16), wave(), wave(1, 2, 8, 16, 16), wave(1, 2, 18), seen)
     assert gist(made) == [-0.06, -0.326, 0.073, 0.474]

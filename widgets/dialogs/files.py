@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from ...engine.jobs.folder import RECORDING_EXTENSIONS
+from ...engine.audio import RECORDING_EXTENSIONS
 
 AUDIO = f"Sound and video (*{' *'.join(sorted(RECORDING_EXTENSIONS))})"
 

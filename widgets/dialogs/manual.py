@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QTextBlock, QTextCursor, QTextLength, QTextTable
 from PySide6.QtWidgets import QDialog, QTextBrowser
 
-from ..name_list import Entry, NameList
+from ..name_list import ListEntry, NameList
 from ..parts import row
 from ..theme import COLORS
 
@@ -79,7 +79,9 @@ class ManualDialog(QDialog):
         """Each page begins with its title. It has no parent, so that the window can come in front of it."""
         super().__init__()
         self.setWindowTitle("Manual")
-        self._entries = [Entry(str(page), page.read_text("utf-8").partition("\n")[0].lstrip("# ")) for page in pages]
+        self._entries = [
+            ListEntry(str(page), page.read_text("utf-8").partition("\n")[0].lstrip("# ")) for page in pages
+        ]
         self.contents, self.page = NameList("Pages"), Page()
         self.contents.setEditTriggers(NameList.EditTrigger.NoEditTriggers)
         self.contents.setFixedWidth(CONTENTS_WIDTH)

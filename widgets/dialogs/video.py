@@ -61,7 +61,7 @@ class Still(QWidget):
             painter.drawImage(frame, self.image)
 
 
-class FilmDialog(JobDialog):
+class VideoDialog(JobDialog):
     def __init__(self, parent: QWidget, wording: Wording, adaptable: bool) -> None:
         super().__init__(parent, wording.title, wording.verb)
         self.source = PathField(

@@ -48,11 +48,11 @@ class MappingEditor(QWidget):
 
         self.name = Name(role="title")
         # Of a fixed height, so that the lists do not move under the pointer as it changes.
-        self.account = QPlainTextEdit(readOnly=True)
-        self.account.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.account.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.account.document().setDocumentMargin(0)
-        self.account.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
+        self.mapping_summary = QPlainTextEdit(readOnly=True)
+        self.mapping_summary.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.mapping_summary.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.mapping_summary.document().setDocumentMargin(0)
+        self.mapping_summary.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 14)
         self.channels = _tree("Channels", ["Channel", "Drives"], 168)
         self.rows: dict[str, QTreeWidgetItem] = {}
         for title, names in GROUPS.items():
@@ -82,7 +82,7 @@ class MappingEditor(QWidget):
         lists.addLayout(column(self.unmapped_only, self.channels, row(Text("Preview", "muted"), self.amount)), 6)
         lists.addLayout(column(self.search, self.parts, self.gain), 4)
         buttons = row(*(self.buttons[action] for action in files), STRETCH, self.buttons[done], spacing=6)
-        self.setLayout(column(self.name, self.account, lists, buttons, margin=14, spacing=10))
+        self.setLayout(column(self.name, self.mapping_summary, lists, buttons, margin=14, spacing=10))
 
         self.channels.setCurrentItem(self.rows[self._channel])
         self.channels.currentItemChanged.connect(self._follow_channel)
@@ -117,7 +117,7 @@ class MappingEditor(QWidget):
         self._show_parts()
 
     def show_account(self, sentences: Sequence[str]) -> None:
-        self.account.setPlainText("\n".join(sentences))
+        self.mapping_summary.setPlainText("\n".join(sentences))
 
     def preview_channel(self) -> None:
         self._subject = (self._channel, False)

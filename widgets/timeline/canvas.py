@@ -1,4 +1,4 @@
-"""Hands the pointer and the keys to the tracks."""
+"""Hands the pointer and the keys to the lanes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 
 from ..parts import plain_tip
 from .axis import GUTTER
-from .lane import Grip, Pointer, Requests, Track
-from .scene import Scene
+from .lane import Grip, Lane, Pointer, Requests
+from .scene import TimelineScene
 from .stack import Stack
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
@@ -28,7 +28,7 @@ EDGE_SPEED = 0.25
 @dataclass
 class Press:
     button: Qt.MouseButton
-    track: Track
+    lane: Lane
     began: QPointF
     now: QPointF
     grip: Grip
@@ -36,17 +36,17 @@ class Press:
 
 
 class Canvas(Stack):
-    """The left button acts on a track. The others pan, and a click of the right one opens a menu."""
+    """The left button acts on a lane. The others pan, and a click of the right one opens a menu."""
 
     menu_opening = Signal(QMenu, bool)
-    """The track has filled it. True if it was opened within the selection."""
+    """The lane has filled it. True if it was opened within the selection."""
     cancelled = Signal()
     """The changes of this drag are to be taken back."""
 
     _press: Press | None = None
 
-    def __init__(self, tracks: Sequence[Track], requests: Requests) -> None:
-        super().__init__(tracks)
+    def __init__(self, lanes: Sequence[Lane], requests: Requests) -> None:
+        super().__init__(lanes)
         self.setAccessibleName("Timeline")
         self.setAcceptDrops(False)  # Files that are dropped here are the window's.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -59,36 +59,36 @@ class Canvas(Stack):
     def held(self) -> bool:
         return self._press is not None
 
-    def show_scene(self, scene: Scene | None) -> None:
+    def show_scene(self, scene: TimelineScene | None) -> None:
         """A drag ends if anything else changes the line, since it would put the old one back."""
         if self.shown and not self._editing and (scene is None or scene.line is not self.shown.line):
             self._release()
         super().show_scene(scene)
 
-    def point(self, track: Track, time: float, y: float | None = None) -> QPoint:
-        return QPointF(self.axis.x(time), track.top + (track.height / 2 if y is None else y)).toPoint()
+    def point(self, lane: Lane, time: float, y: float | None = None) -> QPoint:
+        return QPointF(self.axis.x(time), lane.top + (lane.height / 2 if y is None else y)).toPoint()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = event.position()
-        if self._press or not (track := self._track_at(place)):
+        if self._press or not (lane := self._lane_at(place)):
             return
-        self.activate(track)
+        self.activate(lane)
         grip = Grip()
         if event.button() == LEFT and place.x() >= GUTTER:
-            pointer = self._pointer(track, place, event.modifiers())
-            if (held := track.grip(pointer)) is None:
-                track.let_go()
+            pointer = self._pointer(lane, place, event.modifiers())
+            if (held := lane.grip(pointer)) is None:
+                lane.let_go()
             grip = self._with_range(held, pointer)
-        self._press = Press(event.button(), track, place, place, grip)
+        self._press = Press(event.button(), lane, place, place, grip)
         self._act(grip.press)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         place = event.position()
-        track = self._track_at(place)
-        if not track or event.button() != LEFT or place.x() < GUTTER or track is self.tracks[0]:
+        lane = self._lane_at(place)
+        if not lane or event.button() != LEFT or place.x() < GUTTER or lane is self.lanes[0]:
             self.mousePressEvent(event)
-        elif not track.activate(self._pointer(track, place, event.modifiers())):
-            self._open_menu(track, place)
+        elif not lane.activate(self._pointer(lane, place, event.modifiers())):
+            self._open_menu(lane, place)
         self.refresh()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -98,7 +98,7 @@ class Canvas(Stack):
         if not (press := self._press):
             self.viewport().setCursor(self._grip_at(place, event.modifiers()).cursor)
             return
-        press.moved |= (place - press.began).manhattanLength() > 3 or press.track is self.tracks[0]
+        press.moved |= (place - press.began).manhattanLength() > 3 or press.lane is self.lanes[0]
         if press.moved and press.button != LEFT:
             self.pan(press.now.x() - place.x())
         if press.moved:
@@ -109,7 +109,7 @@ class Canvas(Stack):
         if (press := self._press) and event.button() == press.button:
             self._release()
             if not press.moved and press.button == RIGHT:
-                self._open_menu(press.track, press.began)
+                self._open_menu(press.lane, press.began)
             elif not press.moved:
                 self._act(press.grip.click)
 
@@ -140,8 +140,8 @@ class Canvas(Stack):
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
             place = QPointF(event.pos())
-            track = self._track_at(place)
-            tip = track.tip if track and place.x() < GUTTER else self._grip_at(place).tip
+            lane = self._lane_at(place)
+            tip = lane.tip if lane and place.x() < GUTTER else self._grip_at(place).tip
             QToolTip.showText(event.globalPos(), tip and plain_tip(tip), self)
         elif isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
             self.zoom(1 + event.value(), self.axis.time(event.position().x()))
@@ -150,49 +150,49 @@ class Canvas(Stack):
         return True
 
     def _key_action(self, event: QKeyEvent) -> Callable[[], object] | None:
-        track = self.active
-        if track not in self.visible:
+        lane = self.active
+        if lane not in self.visible:
             return None
         if self._press:
             return self._cancel if event.key() == Qt.Key.Key_Escape else None
         match event.key():
-            case Qt.Key.Key_Escape if track.scene.selection:
+            case Qt.Key.Key_Escape if lane.scene.selection:
                 return lambda: self._requests.selected.emit(None)
             case Qt.Key.Key_Delete | Qt.Key.Key_Backspace:
-                return lambda: track.delete(self.playhead)
+                return lambda: lane.delete(self.playhead)
             case Qt.Key.Key_Up | Qt.Key.Key_Down:
-                lanes, step = self.visible[1:] or [track], 1 if event.key() == Qt.Key.Key_Down else -1
-                return lambda: self.activate(lanes[(lanes.index(track) + step) % len(lanes) if track in lanes else 0])
+                lanes, step = self.visible[1:] or [lane], 1 if event.key() == Qt.Key.Key_Down else -1
+                return lambda: self.activate(lanes[(lanes.index(lane) + step) % len(lanes) if lane in lanes else 0])
             case Qt.Key.Key_Return | Qt.Key.Key_Enter:
-                return lambda: self._open_menu(track, QPointF(self.point(track, self.playhead)))
+                return lambda: self._open_menu(lane, QPointF(self.point(lane, self.playhead)))
         return None
 
-    def _track_at(self, place: QPointF) -> Track | None:
-        return next((track for track in self.visible if 0 <= place.y() - track.top <= track.height), None)
+    def _lane_at(self, place: QPointF) -> Lane | None:
+        return next((lane for lane in self.visible if 0 <= place.y() - lane.top <= lane.height), None)
 
-    def _pointer(self, track: Track, place: QPointF, keys: Qt.KeyboardModifier) -> Pointer:
+    def _pointer(self, lane: Lane, place: QPointF, keys: Qt.KeyboardModifier) -> Pointer:
         shift, control = (bool(keys & key) for key in (keys.ShiftModifier, keys.ControlModifier))
-        return Pointer(self.axis.time(min(max(place.x(), GUTTER), self.width())), place.y() - track.top, shift, control)
+        return Pointer(self.axis.time(min(max(place.x(), GUTTER), self.width())), place.y() - lane.top, shift, control)
 
     def _grip_at(self, place: QPointF, keys: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier) -> Grip:
-        if place.x() < GUTTER or not (track := self._track_at(place)):
+        if place.x() < GUTTER or not (lane := self._lane_at(place)):
             return Grip()
-        return track.grip(self._pointer(track, place, keys)) or Grip(Qt.CursorShape.IBeamCursor)
+        return lane.grip(self._pointer(lane, place, keys)) or Grip(Qt.CursorShape.IBeamCursor)
 
     def _with_range(self, grip: Grip | None, pointer: Pointer) -> Grip:
-        """Where a track has no use for them, a click moves the playhead and a drag selects."""
-        scene = self.tracks[0].scene
+        """Where a lane has no use for them, a click moves the playhead and a drag selects."""
+        scene = self.lanes[0].scene
         grip = grip or Grip(click=lambda: self._requests.sought.emit(scene.frame(pointer.time)))
         if grip.drag:
             return grip
         return replace(grip, drag=lambda to: self._requests.selected.emit(scene.between(pointer.time, to.time)))
 
-    def activate(self, track: Track) -> None:
+    def activate(self, lane: Lane) -> None:
         """The ruler leaves the keyboard with the lane that had it."""
-        if track is not self.active and track is not self.tracks[0]:
-            for other in self.tracks:
+        if lane is not self.active and lane is not self.lanes[0]:
+            for other in self.lanes:
                 other.let_go()
-            self.active = track
+            self.active = lane
             self.refresh()
 
     def _act(self, act: Callable[[], object]) -> None:
@@ -205,7 +205,7 @@ class Canvas(Stack):
 
     def _drag(self, keys: Qt.KeyboardModifier) -> None:
         if (press := self._press) and (drag := press.grip.drag):
-            self._act(lambda: drag(self._pointer(press.track, press.now, keys)))
+            self._act(lambda: drag(self._pointer(press.lane, press.now, keys)))
             if not self._edge_timer.isActive():
                 self._edge_timer.start()
 
@@ -227,13 +227,13 @@ class Canvas(Stack):
         self._act(self.cancelled.emit)
         self._release()
 
-    def _open_menu(self, track: Track, place: QPointF) -> None:
+    def _open_menu(self, lane: Lane, place: QPointF) -> None:
         assert self.shown
-        pointer = self._pointer(track, place, Qt.KeyboardModifier.NoModifier)
+        pointer = self._pointer(lane, place, Qt.KeyboardModifier.NoModifier)
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if place.x() >= GUTTER:
-            track.fill_menu(menu, pointer)
+            lane.fill_menu(menu, pointer)
             menu.addSeparator()
         self.menu_opening.emit(menu, place.x() >= GUTTER and self.shown.range_at(pointer.time) is not None)
         menu.triggered.connect(self.refresh)

@@ -20,7 +20,7 @@ from .axis import GUTTER, Span
 from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, tint
 from .items import LEAST_SPACING
 from .keys import reading
-from .lane import EASES, REACH, Grip, PlotTrack, Pointer, Requests, offer
+from .lane import EASES, REACH, Grip, PlotLane, Pointer, Requests, offer
 
 PADDING = 9
 SHAPE = {"add": "circle", "override": "square"}
@@ -58,7 +58,7 @@ def with_fix(curve: Curve, time: float, value: float) -> Curve:
     return curve.with_keys([*joined, Key(time, value, ease(after[0].time - time if after else 0))])
 
 
-class CurveTrack(PlotTrack):
+class CurveLane(PlotLane):
     title = "Curves"
     tip = "Drag the curve, or double-click, to add a key. Drag across keys to choose several."
     least_height = 96

@@ -12,14 +12,14 @@ from ...engine.direction import GESTURES, Gesture
 from ...engine.project import Line
 from ..theme import COLORS
 from .drawing import GREEN, VIOLET, draw_shape
-from .items import Item, ItemTrack
+from .items import Item, ItemLane
 from .lane import Grip, Pointer, offer
 
 STRENGTHS = (0.25, 0.5, 0.75, 1, 1.5, 2)
 PIXELS_TO_FULL_STRENGTH = 80
 
 
-class GestureTrack(ItemTrack):
+class GestureLane(ItemLane):
     """An item's content is its gesture, whose own times are not used."""
 
     title = "Gestures"
@@ -81,7 +81,7 @@ class GestureTrack(ItemTrack):
             offer(menu, _title(kind), partial(self.lay, kind, time))
 
 
-class BlinkTrack(ItemTrack):
+class BlinkLane(ItemLane):
     """An item's content is whether the animator put it there."""
 
     title = "Blinks"
@@ -126,7 +126,7 @@ class BlinkTrack(ItemTrack):
         offer(menu, "Go back to the generated blinks", restore).setEnabled(bool(edited))
 
 
-class PinTrack(ItemTrack):
+class PinLane(ItemLane):
     title = "Pins"
     tip = "Poses that every resample passes through. Double-click to pin one, or to let it go."
     noun = "pin"

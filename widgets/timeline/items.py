@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QMenu
 from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import draw_block, draw_shape, draw_text, draw_ticks, tint
-from .lane import REACH, Grip, Pointer, Requests, Track, offer
+from .lane import REACH, Grip, Lane, Pointer, Requests, offer
 
 if TYPE_CHECKING:
     from ...engine.project import Line
@@ -30,10 +30,10 @@ class Item:
     end: float
     label: str = field(default="", compare=False)
     content: Any = field(default=None, compare=False)
-    """Whatever its track needs to take it out of a line and put it back."""
+    """Whatever its lane needs to take it out of a line and put it back."""
 
 
-class ItemTrack(Track):
+class ItemLane(Lane):
     noun = ""
     color = COLORS.wave
     shape: str | None = None

@@ -18,7 +18,7 @@ from ...engine.project import Line
 from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import polygon, tint
-from .items import Item, ItemTrack
+from .items import Item, ItemLane
 from .lane import EASES, Pointer, Requests, offer
 
 Address = tuple[str, Layer]
@@ -38,7 +38,7 @@ def reading(name: str, layer: Layer, value: float) -> str:
     return f"{round(value, 1 if unit else 2):{'+' if layer == 'add' else ''}g}{unit}"
 
 
-class KeyTrack(ItemTrack):
+class KeyLane(ItemLane):
     """An item's content is its keys, by address."""
 
     noun = "key"
@@ -129,7 +129,7 @@ class KeyTrack(ItemTrack):
         return replace(line, direction=direction)
 
 
-class EmotionTrack(KeyTrack):
+class EmotionLane(KeyLane):
     """The mix is drawn behind its keys, as a stack of colours."""
 
     tip = "Double-click to key an emotion. Drag a key to move it."
@@ -152,10 +152,12 @@ class EmotionTrack(KeyTrack):
         return self.mix, *super().looks()
 
     def describe(self, keys: Mapping[Address, Key]) -> str:
-        felt = sorted(((key.value, name) for (name, _), key in keys.items() if name in EMOTIONS), reverse=True)
-        if not felt or (len(felt) < len(self.mix) and felt[0][0] < 0.005):
+        emotional = sorted(((key.value, name) for (name, _), key in keys.items() if name in EMOTIONS), reverse=True)
+        if not emotional or (len(emotional) < len(self.mix) and emotional[0][0] < 0.005):
             return super().describe(keys)
-        return ", ".join(f"{CONTROLS[name].title} {value:.0%}" for value, name in felt if value >= 0.005) or "Neutral"
+        return (
+            ", ".join(f"{CONTROLS[name].title} {value:.0%}" for value, name in emotional if value >= 0.005) or "Neutral"
+        )
 
     def paint(self, painter: QPainter) -> None:
         if mix := self.mix:

@@ -17,7 +17,7 @@ from .drawing import still_box
 if TYPE_CHECKING:
     from ...engine.direction import Direction, Ease
     from ...engine.project import Line
-    from .scene import Scene
+    from .scene import TimelineScene
 
 REACH = 6
 """The pixels within which the pointer takes hold of a key or an edge."""
@@ -42,7 +42,7 @@ class Requests(QObject):
     """A name and its layer."""
     transcript_wanted = Signal()
     text_wanted = Signal(object, float, str, object)
-    """A track, a time in it, the text so far, and what to call with the new one."""
+    """A lane, a time in it, the text so far, and what to call with the new one."""
 
     def edit(self, label: str, line: Line) -> None:
         self.changing.emit(label, line)
@@ -53,7 +53,7 @@ class Requests(QObject):
 class Pointer:
     time: float
     y: float
-    """Pixels from the top of the track."""
+    """Pixels from the top of the lane."""
     shift: bool = False
     control: bool = False
 
@@ -71,13 +71,13 @@ class Grip:
     release: Callable[[], object] = lambda: None
 
 
-class Track:
+class Lane:
     title = ""
     tip = ""
     least_height = 20
     stretch = 0
     """Its share of the spare height."""
-    scene: Scene
+    scene: TimelineScene
 
     def __init__(self, requests: Requests) -> None:
         self.requests = requests
@@ -131,8 +131,8 @@ class Track:
         self.requests.edit(label, replace(self.scene.line, direction=direction))
 
 
-class PlotTrack(Track):
-    """A track with curves beneath its marks."""
+class PlotLane(Lane):
+    """A lane with curves beneath its marks."""
 
     def __init__(self, requests: Requests) -> None:
         super().__init__(requests)
@@ -145,7 +145,7 @@ class PlotTrack(Track):
         return curve
 
     def plot(self) -> Span:
-        """Give the curves their points, and return the values at the track's bottom and top."""
+        """Give the curves their points, and return the values at the lane's bottom and top."""
         raise NotImplementedError
 
 

@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QMenu
 from ...engine.project import Line
 from ...engine.project.marks import Doubt, Marker
 from ..theme import COLORS
-from .items import Item, ItemTrack
+from .items import Item, ItemLane
 from .lane import Pointer, offer
 
 
-class MarkerTrack(ItemTrack):
+class MarkerLane(ItemLane):
     title = "Markers"
     tip = "Double-click to add a marker, or to name one. Drag one to move it."
     noun = "marker"
@@ -52,7 +52,7 @@ class MarkerTrack(ItemTrack):
         self.requests.text_wanted.emit(self, item.start, item.label, lambda name: self.change(item, label=name))
 
 
-class DoubtTrack(ItemTrack):
+class DoubtLane(ItemLane):
     title = "To check"
     tip = "Edits that may have missed their place in the new recording. Click to go to one, double-click to dismiss it."
     noun = "flag"

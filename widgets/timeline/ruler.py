@@ -12,7 +12,7 @@ from ...engine.timing.timecode import DAY, Timebase
 from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import draw_text, draw_ticks
-from .lane import Grip, Pointer, Track
+from .lane import Grip, Lane, Pointer
 
 ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600)
 
@@ -41,7 +41,7 @@ def timecode_ticks(timebase: Timebase, frames: range, apart: float) -> list[int]
     return sorted({frames[bisect_left(frames, since, key=since_first)] for since in wanted})
 
 
-class Ruler(Track):
+class Ruler(Lane):
     least_height = 24
 
     def looks(self) -> tuple[object, ...]:

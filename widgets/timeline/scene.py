@@ -11,14 +11,14 @@ from .axis import Axis, Span
 
 if TYPE_CHECKING:
     from ...engine.layers.performance import Performance
-    from ...engine.layers.variant_curves import Generated
+    from ...engine.layers.variant_curves import VariantCurves
     from ...engine.project import Line
     from ...engine.timing.timecode import Timebase
     from .waveform import Waveform
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class TimelineScene:
     line: Line
     timebase: Timebase
     waveform: Waveform | None = None
@@ -52,7 +52,7 @@ class Scene:
         return min(self.span[0], offset, 0), max(self.span[1], whole + offset, whole)
 
     @property
-    def generated(self) -> Generated | None:
+    def generated(self) -> VariantCurves | None:
         return variant.generated if (variant := self.line.variant) else None
 
     @property

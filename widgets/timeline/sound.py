@@ -15,13 +15,13 @@ from ..parts import counted
 from ..theme import COLORS
 from .axis import GUTTER, Span
 from .drawing import polygon, tint
-from .lane import REACH, Grip, PlotTrack, Pointer, Requests, offer
+from .lane import REACH, Grip, PlotLane, Pointer, Requests, offer
 
 TAB = 13
 """The height of the grips: the handles' at the top, and the trim's at the bottom."""
 
 
-class SoundTrack(PlotTrack):
+class SoundLane(PlotLane):
     title = "Sound"
     tip = "Drag to select. Ctrl+drag slips the sound against the face."
     least_height = 46

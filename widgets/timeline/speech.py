@@ -15,7 +15,7 @@ from ...engine.project import Line
 from ..theme import COLORS
 from .axis import GUTTER, Span
 from .drawing import GREEN, ROSE, draw_block, draw_indexed, draw_text, tint
-from .items import Item, ItemTrack
+from .items import Item, ItemLane
 from .lane import Grip, Pointer, offer
 
 SOUNDS = {
@@ -23,14 +23,14 @@ SOUNDS = {
     "SS": "s, z", "nn": "n, l", "RR": "r", "aa": "as in car", "E": "as in bed", "ih": "as in tip", "oh": "as in toe",
     "ou": "as in boot",
 }  # fmt: skip
-HEARD = slice(COLUMN[VISEMES[0]], COLUMN[VISEMES[-1]] + 1)
+PREDICTED = slice(COLUMN[VISEMES[0]], COLUMN[VISEMES[-1]] + 1)
 CLOSURE = 0.06
 """The seconds for which "close here" shuts the lips."""
 LONGEST_SOUND = 0.5
 """Seconds each way. A click in a longer stretch of one viseme, such as a pause, means only the moment clicked."""
 
 
-class WordTrack(ItemTrack):
+class WordLane(ItemLane):
     title = "Words"
     tip = "Click a word to select it, and Shift+click to reach to another. Dim words may be out of place."
     movable = False
@@ -78,7 +78,7 @@ class WordTrack(ItemTrack):
         self.requests.sought.emit(self.scene.frame(span[0]))
 
 
-class VisemeTrack(ItemTrack):
+class VisemeLane(ItemLane):
     """Its items are the corrections, which lie over what was heard."""
 
     title = "Visemes"
@@ -99,19 +99,19 @@ class VisemeTrack(ItemTrack):
     def removed(self, line: Line, item: Item) -> Line:
         return replace(line, direction=line.direction.without_event(Correction(item.label, item.start, item.end)))
 
-    def heard(self, times: np.ndarray) -> np.ndarray:
+    def predicted(self, times: np.ndarray) -> np.ndarray:
         """The likeliest of `VISEMES` at each time, which outside the recording is silence."""
         if (generated := self.scene.generated) is None:
             return np.zeros(len(times), np.intp)
         rows = np.rint(times * float(generated.rate)).astype(np.intp)
         inside = (rows >= 0) & (rows < len(generated))
-        return generated.values[rows * inside, HEARD].argmax(axis=1) * inside
+        return generated.values[rows * inside, PREDICTED].argmax(axis=1) * inside
 
     def sound_at(self, time: float) -> Span:
         """The stretch in which the same viseme was heard."""
         times = time + np.linspace(-LONGEST_SOUND, LONGEST_SOUND, 201)
-        heard = self.heard(times)
-        others = times[heard != heard[100]]
+        predicted = self.predicted(times)
+        others = times[predicted != predicted[100]]
         before, after = others[others < time], others[others > time]
         return (float(before[-1]), float(after[0])) if len(before) and len(after) else self._moment(time)
 
@@ -123,11 +123,11 @@ class VisemeTrack(ItemTrack):
 
     def paint(self, painter: QPainter) -> None:
         ratio = painter.device().devicePixelRatio()
-        heard = self.heard(self.scene.axis.column_times(ratio))
-        edges = np.r_[0, np.flatnonzero(np.diff(heard)) + 1, len(heard)]
-        widths, runs = np.diff(edges) / ratio, heard[edges[:-1]]
-        heard[edges[:-1][widths > 3]] = 0
-        draw_indexed(painter, heard[None], [_color(viseme) for viseme in VISEMES], 3, self.height - 6)
+        predicted = self.predicted(self.scene.axis.column_times(ratio))
+        edges = np.r_[0, np.flatnonzero(np.diff(predicted)) + 1, len(predicted)]
+        widths, runs = np.diff(edges) / ratio, predicted[edges[:-1]]
+        predicted[edges[:-1][widths > 3]] = 0
+        draw_indexed(painter, predicted[None], [_color(viseme) for viseme in VISEMES], 3, self.height - 6)
         for run in np.flatnonzero((widths > 13) & (runs > 0)):
             area = QRectF(GUTTER + edges[run] / ratio, 0, widths[run], self.height)
             draw_text(painter, area, VISEMES[runs[run]], COLORS.muted, centred=True)
@@ -143,8 +143,8 @@ class VisemeTrack(ItemTrack):
     def offer_additions(self, menu: QMenu, time: float) -> None:
         offer(menu, "Close the lips here", partial(self.close, time))
         span = self.scene.range_at(time)
-        heard = VISEMES[self.heard(np.array([time]))[0]]
-        choices = menu.addMenu("Change the selection to" if span else f"Change {heard} to")
+        predicted = VISEMES[self.predicted(np.array([time]))[0]]
+        choices = menu.addMenu("Change the selection to" if span else f"Change {predicted} to")
         for viseme, sounds in SOUNDS.items():
             offer(choices, f"{viseme}\t{sounds}", partial(self.correct, viseme, span or self.sound_at(time)))
 

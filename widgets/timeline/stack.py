@@ -1,6 +1,6 @@
-"""Lays the tracks one above another in a pyqtgraph view, under the playhead and the selection.
+"""Lays the lanes one above another in a pyqtgraph view, under the playhead and the selection.
 
-Each track's picture and curves are kept until its looks change. Moving the playhead copies two narrow strips of
+Each lane's picture and curves are kept until its looks change. Moving the playhead copies two narrow strips of
 those, which leaves the processor to the face.
 """
 
@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QGraphicsWidget
 from ..theme import COLORS
 from .axis import GUTTER, Axis, Span
 from .drawing import draw_text, still_box, tint
-from .lane import PlotTrack, Track
-from .scene import Scene
+from .lane import Lane, PlotLane
+from .scene import TimelineScene
 
 MARGIN = 10
 """The pixels left free at each end of a line, so that the playhead and the grips show there."""
@@ -26,63 +26,63 @@ LONGEST_STEP = 8
 """Frames. A playhead that moves further has jumped."""
 
 
-class TrackPicture(QGraphicsWidget):
-    """A track's name and marks. Its curves lie beneath."""
+class LanePicture(QGraphicsWidget):
+    """A lane's name and marks. Its curves lie beneath."""
 
-    def __init__(self, track: Track) -> None:
+    def __init__(self, lane: Lane) -> None:
         super().__init__()
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
-        self._track = track
+        self._lane = lane
         self._looks: object = None
         self._focused = False
 
     def refresh(self, focused: bool) -> None:
-        track, axis = self._track, self._track.scene.axis
-        self.setGeometry(0, track.top, axis.right, track.height + 1)
-        looks, self._looks = self._looks, (axis, track.top, track.height, focused, track.looks())
+        lane, axis = self._lane, self._lane.scene.axis
+        self.setGeometry(0, lane.top, axis.right, lane.height + 1)
+        looks, self._looks = self._looks, (axis, lane.top, lane.height, focused, lane.looks())
         if looks != self._looks:
             self._focused = focused
             self.update()
-            if isinstance(track, PlotTrack):
-                track.box.setGeometry(GUTTER, track.top, axis.pixels, track.height)
-                track.box.setRange(xRange=(axis.start, axis.end), yRange=track.plot(), padding=0)
+            if isinstance(lane, PlotLane):
+                lane.box.setGeometry(GUTTER, lane.top, axis.pixels, lane.height)
+                lane.box.setRange(xRange=(axis.start, axis.end), yRange=lane.plot(), padding=0)
 
     def paint(self, painter: QPainter, *_: object) -> None:
-        track, font = self._track, self.font()
+        lane, font = self._lane, self.font()
         font.setPointSizeF(font.pointSizeF() * 0.9)
         painter.setFont(font)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        track.paint(painter)
-        painter.fillRect(0, 0, GUTTER, track.height, COLORS.panel)
-        painter.fillRect(0, track.height, track.scene.axis.right, 1, COLORS.line)
+        lane.paint(painter)
+        painter.fillRect(0, 0, GUTTER, lane.height, COLORS.panel)
+        painter.fillRect(0, lane.height, lane.scene.axis.right, 1, COLORS.line)
         color = COLORS.text if self._focused else COLORS.muted
-        draw_text(painter, QRectF(12, 0, GUTTER - 12, min(track.height, 24)), track.title, color)
-        draw_text(painter, QRectF(12, 22, GUTTER - 12, 18), track.note, COLORS.accent)
+        draw_text(painter, QRectF(12, 0, GUTTER - 12, min(lane.height, 24)), lane.title, color)
+        draw_text(painter, QRectF(12, 22, GUTTER - 12, 18), lane.note, COLORS.accent)
 
 
 class Stack(pg.GraphicsView):
-    """The first track is the ruler."""
+    """The first lane is the ruler."""
 
     laid_out = Signal()
     axis_changed = Signal()
 
-    def __init__(self, tracks: Sequence[Track]) -> None:
+    def __init__(self, lanes: Sequence[Lane]) -> None:
         super().__init__(background=COLORS.field)
         self.setStyleSheet("Stack { border: none }")
-        self.tracks = tracks
-        self.visible: list[Track] = []
-        self.active = tracks[1]
+        self.lanes = lanes
+        self.visible: list[Lane] = []
+        self.active = lanes[1]
         """The one that the keyboard acts on."""
-        self.shown: Scene | None = None
+        self.shown: TimelineScene | None = None
         self.axis = Axis()
         self.looping = False
         self._frame = 0
         self._fitted = True
 
-        self._pictures = {track: TrackPicture(track) for track in tracks}
+        self._pictures = {lane: LanePicture(lane) for lane in lanes}
         self._view = still_box()
         self._view.setZValue(1)
-        boxes = [track.box for track in tracks if isinstance(track, PlotTrack)]
+        boxes = [lane.box for lane in lanes if isinstance(lane, PlotLane)]
         for item in (*boxes, *self._pictures.values(), self._view):
             self.addItem(item)
         self._outside = [self._region(tint(COLORS.line, 0.45)) for _ in range(2)]
@@ -99,7 +99,7 @@ class Stack(pg.GraphicsView):
 
     @property
     def least_height(self) -> int:
-        return sum(track.least_height + 1 for track in self.visible)
+        return sum(lane.least_height + 1 for lane in self.visible)
 
     @property
     def held(self) -> bool:
@@ -110,13 +110,13 @@ class Stack(pg.GraphicsView):
         margin = max(span[1] - span[0], SHORTEST_VIEW) * MARGIN / (self._pixels - 2 * MARGIN)
         return span[0] - margin, max(span[1], span[0] + SHORTEST_VIEW) + margin
 
-    def show_scene(self, scene: Scene | None) -> None:
+    def show_scene(self, scene: TimelineScene | None) -> None:
         """A view of the whole line stays one as the line's length changes."""
         before, self.shown = self.shown, scene
         if scene and not (before and before.line.id == scene.line.id):
             self._fitted = True
-            for track in self.tracks:
-                track.let_go()
+            for lane in self.lanes:
+                lane.let_go()
         elif scene and before and before.span != scene.span and self.held:
             self._fitted = False
         if scene and not self.held:
@@ -155,26 +155,26 @@ class Stack(pg.GraphicsView):
         self._follow_view()
 
     def refresh(self) -> None:
-        """Lay the tracks out, and have those that changed drawn again."""
-        before = [(track, track.top, track.height) for track in self.visible]
+        """Lay the lanes out, and have those that changed drawn again."""
+        before = [(lane, lane.top, lane.height) for lane in self.visible]
         if not self.held:
-            self.visible = [track for track in self.tracks if self.shown and track.shown and not track.empty]
+            self.visible = [lane for lane in self.lanes if self.shown and lane.shown and not lane.empty]
         if self.active not in self.visible:
-            self.active = self.tracks[1]
+            self.active = self.lanes[1]
         least = self.least_height
-        spare, shares, top = max(self.height() - least, 0), sum(track.stretch for track in self.visible) or 1, 0
-        for track in self.visible:
-            track.top, track.height = top, track.least_height + spare * track.stretch // shares
-            top += track.height + 1
-            self._pictures[track].refresh(track is self.active and self.hasFocus())
-        for track, picture in self._pictures.items():
-            picture.setVisible(track in self.visible)
-            if isinstance(track, PlotTrack):
-                track.box.setVisible(track in self.visible)
+        spare, shares, top = max(self.height() - least, 0), sum(lane.stretch for lane in self.visible) or 1, 0
+        for lane in self.visible:
+            lane.top, lane.height = top, lane.least_height + spare * lane.stretch // shares
+            top += lane.height + 1
+            self._pictures[lane].refresh(lane is self.active and self.hasFocus())
+        for lane, picture in self._pictures.items():
+            picture.setVisible(lane in self.visible)
+            if isinstance(lane, PlotLane):
+                lane.box.setVisible(lane in self.visible)
         self._view.setVisible(self.shown is not None)
         if self.shown:
             self._show_spans(self.shown)
-        if before != [(track, track.top, track.height) for track in self.visible]:
+        if before != [(lane, lane.top, lane.height) for lane in self.visible]:
             self.laid_out.emit()
             self.setMinimumHeight(least or self.minimumHeight())
 
@@ -204,8 +204,8 @@ class Stack(pg.GraphicsView):
             whole = self.padded(scene.span)
             self._fitted = abs(start - whole[0]) + abs(end - whole[1]) < self.axis.pixel / 100
             self.shown = replace(scene, axis=self.axis)
-            for track in self.tracks:
-                track.scene = self.shown
+            for lane in self.lanes:
+                lane.scene = self.shown
         self.refresh()
         self.axis_changed.emit()
 
@@ -214,7 +214,7 @@ class Stack(pg.GraphicsView):
         self._view.addItem(region)
         return region
 
-    def _show_spans(self, scene: Scene) -> None:
+    def _show_spans(self, scene: TimelineScene) -> None:
         self._playhead.setValue(self.playhead)
         self._loop.setSpan(1 - 3 / max(self.height(), 3), 1)
         for region, span in (

@@ -12,15 +12,15 @@ from ..parts import column, row
 from .axis import GUTTER
 from .canvas import Canvas
 from .curve_picker import CurvePicker
-from .curves import CurveTrack
-from .events import BlinkTrack, GestureTrack, PinTrack
-from .keys import EmotionTrack, KeyTrack
-from .lane import Requests, Track
-from .notes import DoubtTrack, MarkerTrack
+from .curves import CurveLane
+from .events import BlinkLane, GestureLane, PinLane
+from .keys import EmotionLane, KeyLane
+from .lane import Lane, Requests
+from .notes import DoubtLane, MarkerLane
 from .ruler import Ruler
-from .scene import Scene
-from .sound import SoundTrack
-from .speech import VisemeTrack, WordTrack
+from .scene import TimelineScene
+from .sound import SoundLane
+from .speech import VisemeLane, WordLane
 
 NAME_WIDTH = 180
 
@@ -56,21 +56,21 @@ class Timeline(QWidget):
         super().__init__()
         requests = self.requests = Requests(self)
         self.ruler = Ruler(requests)
-        self.sound = SoundTrack(requests)
-        self.markers = MarkerTrack(requests)
-        self.doubts = DoubtTrack(requests)
-        self.words = WordTrack(requests)
-        self.visemes = VisemeTrack(requests)
-        self.emotions = EmotionTrack(requests)
-        self.gestures = GestureTrack(requests)
-        self.head = KeyTrack(requests, "Head keys", "head")
-        self.gaze = KeyTrack(requests, "Gaze keys", "gaze")
-        self.blinks = BlinkTrack(requests)
-        self.face = KeyTrack(requests, "Face keys", "eyelids", "face", "expression", "gain", "offset")
-        self.pins = PinTrack(requests)
-        self.edits = KeyTrack(requests, "Hand edits", *HAND_EDITS)
-        self.curves = CurveTrack(requests)
-        self.lanes: list[Track] = [
+        self.sound = SoundLane(requests)
+        self.markers = MarkerLane(requests)
+        self.doubts = DoubtLane(requests)
+        self.words = WordLane(requests)
+        self.visemes = VisemeLane(requests)
+        self.emotions = EmotionLane(requests)
+        self.gestures = GestureLane(requests)
+        self.head = KeyLane(requests, "Head keys", "head")
+        self.gaze = KeyLane(requests, "Gaze keys", "gaze")
+        self.blinks = BlinkLane(requests)
+        self.face = KeyLane(requests, "Face keys", "eyelids", "face", "expression", "gain", "offset")
+        self.pins = PinLane(requests)
+        self.edits = KeyLane(requests, "Hand edits", *HAND_EDITS)
+        self.curves = CurveLane(requests)
+        self.lanes: list[Lane] = [
             self.markers, self.doubts, self.words, self.visemes, self.emotions, self.gestures, self.head, self.gaze,
             self.blinks, self.face, self.pins, self.edits,
         ]  # fmt: skip
@@ -90,7 +90,7 @@ class Timeline(QWidget):
         self.show_curve(self.curves.name, self.curves.layer)
         self._place_picker()
 
-    def show_scene(self, scene: Scene | None) -> None:
+    def show_scene(self, scene: TimelineScene | None) -> None:
         if self.canvas.shown and (scene is None or scene.line is not self.canvas.shown.line):
             for field in self.findChildren(NameField):
                 field.finish(keep=False)
@@ -105,14 +105,14 @@ class Timeline(QWidget):
         self.picker.show_curve(name, layer)
         self.canvas.refresh()
 
-    def show_track(self, track: Track, shown: bool) -> None:
-        track.shown = shown
+    def show_lane(self, lane: Lane, shown: bool) -> None:
+        lane.shown = shown
         self.canvas.refresh()
 
     def moments(self) -> list[int]:
         """The frames of the keys, markers and the like in the lanes that show."""
-        scene, tracks = self.canvas.shown, self.canvas.visible
-        return sorted({scene.frame(time) for track in tracks for time in track.moments()}) if scene else []
+        scene, lanes = self.canvas.shown, self.canvas.visible
+        return sorted({scene.frame(time) for lane in lanes for time in lane.moments()}) if scene else []
 
     def _place_picker(self) -> None:
         self.picker.setVisible(self.curves in self.canvas.visible)
@@ -131,10 +131,10 @@ class Timeline(QWidget):
     def _scroll(self) -> None:
         self.canvas.pan(self.scroll_bar.sliderPosition() - self.scroll_bar.value())
 
-    def _ask_text(self, track: Track, time: float, text: str, done: Callable[[str], object]) -> None:
+    def _ask_text(self, lane: Lane, time: float, text: str, done: Callable[[str], object]) -> None:
         self.canvas.refresh()
-        left = min(max(self.canvas.point(track, time).x() + 8, GUTTER), self.canvas.width() - NAME_WIDTH)
+        left = min(max(self.canvas.point(lane, time).x() + 8, GUTTER), self.canvas.width() - NAME_WIDTH)
         field = NameField(self.canvas, text, done)
-        field.setGeometry(left, track.top - 1, NAME_WIDTH, track.height + 2)
+        field.setGeometry(left, lane.top - 1, NAME_WIDTH, lane.height + 2)
         field.show()
         field.setFocus()

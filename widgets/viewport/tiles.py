@@ -21,7 +21,7 @@ PORTRAIT = 0.85
 
 
 @dataclass(frozen=True)
-class Face:
+class FaceTile:
     pose: Poses
     label: str = ""
     chosen: bool = False
@@ -51,7 +51,7 @@ def grid(count: int, room: QSize) -> list[QRect]:
     return areas
 
 
-def paint_face(painter: QPainter, area: QRect, face: Face) -> None:
+def paint_face(painter: QPainter, area: QRect, face: FaceTile) -> None:
     _caption(painter, area, face.label, *((COLORS.accent, COLORS.ink) if face.chosen else (COLORS.line, COLORS.text)))
     if face.chosen:
         painter.setPen(QPen(QColor(COLORS.accent), 2))

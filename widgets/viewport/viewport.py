@@ -15,7 +15,7 @@ from ...engine.renderer.look import PLAIN, Look, Surface
 from ..theme import COLORS
 from .handles import ANGLES, Handle, Tool
 from .render_thread import RenderThread, Shot, Tile
-from .tiles import PORTRAIT, Face, HeatMap, grid, paint_face, paint_heat_map
+from .tiles import PORTRAIT, FaceTile, HeatMap, grid, paint_face, paint_heat_map
 
 if TYPE_CHECKING:
     from ...engine.face.puppet import Puppet
@@ -47,7 +47,7 @@ class Viewport(QWidget):
         """As it stands while the head is at rest."""
         self.message = ""
         """Why there is no picture."""
-        self.faces: Sequence[Face] = ()
+        self.faces: Sequence[FaceTile] = ()
         self.heat_map: HeatMap | None = None
         self._puppet: Puppet | None = None
         self._look, self._close_up = PLAIN, False
@@ -80,7 +80,7 @@ class Viewport(QWidget):
         )
         return Handle(self._tool, self._angles, centre, max(abs(rim.x() - centre.x()), 30), self.camera)
 
-    def show_faces(self, puppet: Puppet, faces: Sequence[Face], heat_map: HeatMap | None = None) -> None:
+    def show_faces(self, puppet: Puppet, faces: Sequence[FaceTile], heat_map: HeatMap | None = None) -> None:
         """A character that is new gets framed."""
         same = self._puppet is not None and self._puppet.character is puppet.character
         self._puppet, self.faces, self.heat_map = puppet, faces, heat_map

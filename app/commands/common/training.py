@@ -4,8 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from ....engine.errors import LipwrightError
-from ....engine.jobs.runner import check_folder
-from ....engine.system.files import CACHE, is_one_of
+from ....engine.system.files import CACHE, check_folder, is_one_of
 
 WORK = CACHE / "training"
 VIDEO_SYSTEMS = ("dub", "portrait")

@@ -65,8 +65,8 @@ class MappingMode(QObject):
             self.dock.hide()
             shell.restoreState(self._layout)
             self._document.preview = None
-            if stage := shell.centralWidget():
-                stage.setFocus()
+            if central := shell.centralWidget():
+                central.setFocus()
 
     def _preview(self, name: str, amount: float, is_shape: bool) -> None:
         if self.edit.isChecked():
@@ -80,7 +80,7 @@ class MappingMode(QObject):
     def _show_puppet(self) -> None:
         self._show_mapping()
         if puppet := self._document.puppet:
-            self.editor.show_account(puppet.account())
+            self.editor.show_account(puppet.mapping_summary())
             if puppet.speaks:
                 self._shell.notice.withdraw("mouth")
 

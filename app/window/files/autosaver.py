@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
 
-from ....engine.project.store import Keeper
+from ....engine.project.store import ProjectStore
 from ....widgets.work_queue import WorkQueue
 from ..shell import Shell
 from ..worker import Worker
@@ -15,9 +15,9 @@ DELAY_MS, RETRY_MS = 1000, 5000
 
 class Autosaver(QObject):
     def __init__(self, shell: Shell, queue: WorkQueue) -> None:
-        """`queue` is the one that saves go through, so that all that touches the keeper stays in order."""
+        """`queue` is the one that saves go through, so that all that touches the store stays in order."""
         super().__init__(shell)
-        self.keeper = Keeper()
+        self.store = ProjectStore()
         self.writing = Worker(self, queue)
         self._document, self._notice = shell.document, shell.notice
         self._complaint = ""
@@ -26,28 +26,28 @@ class Autosaver(QObject):
         self.writing.failed.connect(self._fail)
         for event in (self._document.events.project, self._document.events.saved):
             event.connect(self._write_soon, max_args=0)
-        shell.closing.connect(lambda: self.change_keeper(Keeper()))
+        shell.closing.connect(lambda: self.change_store(ProjectStore()))
 
     def write(self) -> None:
         self._timer.stop()
         write = self._of_this_moment()
         self.writing.start("", lambda _: write(), self._succeed)
 
-    def change_keeper(self, keeper: Keeper) -> None:
+    def change_store(self, store: ProjectStore) -> None:
         """The last one's work has been saved or given up, so its autosave goes."""
         self.writing.drop()
-        self.writing.queue.submit(self.keeper.close)
-        self.keeper = keeper
+        self.writing.queue.submit(self.store.close)
+        self.store = store
 
     def set_aside(self) -> None:
         """Write a last autosave, which closing the window will not remove."""
         self.writing.retire()
         self.writing.queue.submit(self._of_this_moment())
-        self.keeper = Keeper()
+        self.store = ProjectStore()
 
     def _of_this_moment(self) -> Callable[[], None]:
         document = self._document
-        return partial(self.keeper.autosave, document.project if document.modified else None, document.line_id)
+        return partial(self.store.autosave, document.project if document.modified else None, document.line_id)
 
     def _write_soon(self) -> None:
         if not self._timer.isActive():

@@ -14,10 +14,10 @@ from ..character.loader import CharacterLoader
 from ..lines.audio_files import AudioFiles
 from ..shell import Shell
 from ..worker import Worker
-from .project_controller import Filer
+from .project_controller import ProjectController
 
 
-class Kind(Enum):
+class FileType(Enum):
     PROJECT = auto()
     AUDIO = auto()
     CHARACTER = auto()
@@ -30,20 +30,26 @@ class Opener(QObject):
     batch_wanted = Signal(Path)
     styles_wanted = Signal(list)
 
-    def __init__(self, shell: Shell, filer: Filer, audio_files: AudioFiles, character_loader: CharacterLoader) -> None:
+    def __init__(
+        self,
+        shell: Shell,
+        project_controller: ProjectController,
+        audio_files: AudioFiles,
+        character_loader: CharacterLoader,
+    ) -> None:
         super().__init__(shell)
         self.sorting = shell.watch(Worker(self))
-        self._notice, self._filer, self._audio_files, self._character_loader = (
+        self._notice, self._project_controller, self._audio_files, self._character_loader = (
             shell.notice,
-            filer,
+            project_controller,
             audio_files,
             character_loader,
         )
-        filer.picked.connect(self.open)
+        project_controller.picked.connect(self.open)
 
     def start(self, paths: list[Path]) -> None:
         """What a new window does: offer any lost work, or else open these, with the sample if they bring no line."""
-        self._filer.offer_recovery(partial(self._sort, paths, True))
+        self._project_controller.offer_recovery(partial(self._sort, paths, True))
 
     def open(self, paths: list[Path]) -> None:
         """Open each path as what it is."""
@@ -53,39 +59,39 @@ class Opener(QObject):
     def _sort(self, paths: list[Path], starting: bool) -> None:
         self.sorting.start("", partial(_sort, paths), partial(self._open_sorted, starting))
 
-    def _open_sorted(self, starting: bool, kinds: dict[Kind, list[Path]]) -> None:
-        if projects := kinds.pop(Kind.PROJECT, None):
-            self._filer.open(projects[0], then=partial(self._open_sorted, False, kinds))
+    def _open_sorted(self, starting: bool, kinds: dict[FileType, list[Path]]) -> None:
+        if projects := kinds.pop(FileType.PROJECT, None):
+            self._project_controller.open(projects[0], then=partial(self._open_sorted, False, kinds))
             return
         first = {kind: paths[0] for kind, paths in kinds.items()}
-        if Kind.CHARACTER in first:
-            self._character_loader.open(first[Kind.CHARACTER], first.get(Kind.MAPPING))
-        elif Kind.MAPPING in first:
-            self._character_loader.load_mapping(first[Kind.MAPPING])
-        if Kind.AUDIO in first or starting:
-            self._audio_files.add(kinds.get(Kind.AUDIO, [SAMPLE_LINE]), undoable=not starting)
-        if Kind.STYLE in first:
-            self.styles_wanted.emit(kinds[Kind.STYLE])
-        if Kind.BATCH in first:
-            self.batch_wanted.emit(first[Kind.BATCH])
+        if FileType.CHARACTER in first:
+            self._character_loader.open(first[FileType.CHARACTER], first.get(FileType.MAPPING))
+        elif FileType.MAPPING in first:
+            self._character_loader.load_mapping(first[FileType.MAPPING])
+        if FileType.AUDIO in first or starting:
+            self._audio_files.add(kinds.get(FileType.AUDIO, [SAMPLE_LINE]), undoable=not starting)
+        if FileType.STYLE in first:
+            self.styles_wanted.emit(kinds[FileType.STYLE])
+        if FileType.BATCH in first:
+            self.batch_wanted.emit(first[FileType.BATCH])
 
 
-def _sort(paths: list[Path], progress: Progress) -> dict[Kind, list[Path]]:
-    kinds: dict[Kind, list[Path]] = {}
+def _sort(paths: list[Path], progress: Progress) -> dict[FileType, list[Path]]:
+    kinds: dict[FileType, list[Path]] = {}
     for path in paths:
         kinds.setdefault(_kind(path), []).append(path.absolute())
     return kinds
 
 
-def _kind(path: Path) -> Kind:
+def _kind(path: Path) -> FileType:
     """Whatever is not known is taken for audio, which has many extensions and is judged by its content."""
     from ....engine.characters import EXTENSIONS
     from ....engine.formats.common import spreadsheet
     from ....engine.jobs.sources import holds_take
 
     if path.is_dir():
-        return Kind.CHARACTER if any(file.suffix.lower() == ".obj" for file in path.iterdir()) else Kind.BATCH
+        return FileType.CHARACTER if any(file.suffix.lower() == ".obj" for file in path.iterdir()) else FileType.BATCH
     if path.suffix.lower() in spreadsheet.EXTENSIONS or (path.is_file() and holds_take(path)):
-        return Kind.BATCH
-    others = {".json": Kind.MAPPING, EXTENSION: Kind.PROJECT, styling.EXTENSION: Kind.STYLE}
-    return (dict.fromkeys(EXTENSIONS, Kind.CHARACTER) | others).get(path.suffix.lower(), Kind.AUDIO)
+        return FileType.BATCH
+    others = {".json": FileType.MAPPING, EXTENSION: FileType.PROJECT, styling.EXTENSION: FileType.STYLE}
+    return (dict.fromkeys(EXTENSIONS, FileType.CHARACTER) | others).get(path.suffix.lower(), FileType.AUDIO)

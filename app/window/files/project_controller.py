@@ -12,7 +12,7 @@ from ....engine.progress import Progress
 from ....engine.project import EXTENSION, Project
 from ....engine.project.recovery import Recovery, abandoned
 from ....engine.project.relink import relinked
-from ....engine.project.store import ConflictError, Keeper
+from ....engine.project.store import ConflictError, ProjectStore
 from ....widgets.dialogs.files import documents, pick_destination, pick_files
 from ....widgets.parts import ask
 from ..shell import Shell
@@ -24,10 +24,10 @@ OPENING = "Open a project, recordings or a character"
 Then = Callable[[], object]
 
 
-class Opened(NamedTuple):
-    """With a keeper of its own, so that an opening that is abandoned leaves the window's as it was."""
+class OpenedProject(NamedTuple):
+    """With a store of its own, so that an opening that is abandoned leaves the window's as it was."""
 
-    keeper: Keeper
+    store: ProjectStore
     project: Project
     saved: Project | None
     held_elsewhere: bool = False
@@ -38,7 +38,7 @@ def _nothing() -> None:
     pass
 
 
-class Filer(QObject):
+class ProjectController(QObject):
     picked = Signal(list)
     """The user has chosen files to open, of whatever kinds."""
 
@@ -67,7 +67,7 @@ class Filer(QObject):
 
     def new(self) -> None:
         self.opening.drop()
-        self.leave(partial(self._begin, Opened(Keeper(), empty := Project(), empty)))
+        self.leave(partial(self._begin, OpenedProject(ProjectStore(), empty := Project(), empty)))
 
     def pick(self) -> None:
         start = self._document.folder or documents()
@@ -129,28 +129,28 @@ class Filer(QObject):
             self._after_saving = wish
         return self.saving.busy
 
-    def _load(self, task: str, work: Callable[[Progress], Opened], then: Then) -> None:
+    def _load(self, task: str, work: Callable[[Progress], OpenedProject], then: Then) -> None:
         """The project stays until the other has been read, so a file that is refused costs nothing."""
         given_up = self._document.project
         self.opening.start(task, work, lambda opened: self.leave(partial(self._begin, opened, then), given_up))
 
-    def _begin(self, opened: Opened, then: Then = _nothing) -> None:
-        self.autosaver.change_keeper(opened.keeper)
+    def _begin(self, opened: OpenedProject, then: Then = _nothing) -> None:
+        self.autosaver.change_store(opened.store)
         self._shell.notice.hide()
-        self._document.begin(opened.project, opened.saved, opened.keeper.path, opened.line_id)
-        if opened.keeper.path:
-            self.recent.add(opened.keeper.path)
+        self._document.begin(opened.project, opened.saved, opened.store.path, opened.line_id)
+        if opened.store.path:
+            self.recent.add(opened.store.path)
         if opened.held_elsewhere:
             self._shell.notice.tell(f"{self._title} is open in another window too. Neither will save over the other.")
         then()
 
     def _save(self, path: Path | None, then: Then, overwrite: bool = False) -> None:
         self._document.commit()
-        keeper, project = self.autosaver.keeper, self._document.project
+        store, project = self.autosaver.store, self._document.project
 
         def work(progress: Progress) -> str | None:
             try:
-                keeper.save(project, path, overwrite, progress)
+                store.save(project, path, overwrite, progress)
             except ConflictError as conflict:
                 return str(conflict)
             return None
@@ -158,10 +158,10 @@ class Filer(QObject):
         def done(conflict: str | None) -> None:
             if conflict:
                 self._resolve(conflict, self._after_saving)
-            elif keeper.path:
-                self._document.path, self._document.saved = keeper.path, project
+            elif store.path:
+                self._document.path, self._document.saved = store.path, project
                 self._shell.notice.withdraw("save")
-                self.recent.add(keeper.path)
+                self.recent.add(store.path)
                 self.autosaver.write()  # Saving cleared the autosave, and there may have been edits meanwhile.
                 self._after_saving()
 
@@ -197,12 +197,12 @@ class Filer(QObject):
         self._shell.setWindowModified(self._document.modified)
 
 
-def _open(path: Path, progress: Progress) -> Opened:
-    keeper = Keeper()
-    saved = keeper.open(path)
-    return Opened(keeper, relinked(saved, [path.parent], progress), saved, keeper.held_elsewhere)
+def _open(path: Path, progress: Progress) -> OpenedProject:
+    store = ProjectStore()
+    saved = store.open(path)
+    return OpenedProject(store, relinked(saved, [path.parent], progress), saved, store.held_elsewhere)
 
 
-def _recover(recovery: Recovery, progress: Progress) -> Opened:
-    keeper = Keeper()
-    return Opened(keeper, keeper.recover(recovery), None, keeper.held_elsewhere, recovery.origin.line_id)
+def _recover(recovery: Recovery, progress: Progress) -> OpenedProject:
+    store = ProjectStore()
+    return OpenedProject(store, store.recover(recovery), None, store.held_elsewhere, recovery.origin.line_id)

@@ -27,7 +27,7 @@ KEPT_SECONDS = 1200
 """How much sound stays in memory besides the current line's."""
 
 
-class Arrivals(NamedTuple):
+class AddedFiles(NamedTuple):
     lines: list[Line]
     sound: Sound | None
     """The first one's."""
@@ -72,7 +72,7 @@ class AudioFiles(QObject):
         work = partial(self._states, self._document.project.media)
         self.surveying.start("", work, partial(setattr, self._document, "states"))
 
-    def _arrived(self, undoable: bool, arrivals: Arrivals) -> None:
+    def _arrived(self, undoable: bool, arrivals: AddedFiles) -> None:
         document, lines = self._document, arrivals.lines
         if arrivals.sound:
             self.keep(lines[0].audio, arrivals.sound)
@@ -145,7 +145,7 @@ class AudioFiles(QObject):
         return states
 
 
-def _read_all(waiting: list[tuple[Path, Direction]], progress: Progress) -> Arrivals:
+def _read_all(waiting: list[tuple[Path, Direction]], progress: Progress) -> AddedFiles:
     from ....engine.audio.recording import load_recording
 
     lines, first, problems = list[Line](), None, []
@@ -157,7 +157,7 @@ def _read_all(waiting: list[tuple[Path, Direction]], progress: Progress) -> Arri
             first = first or sound
         except (LipwrightError, OSError) as error:
             problems.append(explain(error))
-    return Arrivals(lines, first, problems)
+    return AddedFiles(lines, first, problems)
 
 
 def _read_again(audio: Audio, progress: Progress) -> Sound | None:

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from ....assets import SAMPLE_LINE
 from ....engine.project.variant import new_id
 from ....widgets.dialogs.files import AUDIO, documents, pick_files
-from ....widgets.name_list import Entry, NameList
+from ....widgets.name_list import ListEntry, NameList
 from ....widgets.parts import STRETCH, action_button, boxed, column, icon_button, row
 from ..shell import Shell
 from .audio_files import AudioFiles
@@ -109,5 +109,5 @@ class LineList(QObject):
             minutes, seconds = divmod(round(float(line.duration), 1), 60)
             length = f"{minutes:.0f}:{int(seconds):02}" if minutes else f"{seconds:.1f} s"
             detail, badge = (length if line.variants else "waiting", "") if state == "intact" else (state, "warning")
-            entries.append(Entry(line.id, line.name, detail, badge, str(line.audio.path)))
+            entries.append(ListEntry(line.id, line.name, detail, badge, str(line.audio.path)))
         self.names.show_entries(entries, self._document.line_id)

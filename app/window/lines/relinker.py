@@ -13,7 +13,7 @@ from ....engine.progress import Progress
 from ....engine.project import Audio, Line, Media, Project
 from ....widgets.dialogs.files import AUDIO, documents, pick_file
 from ....widgets.parts import ask, counted
-from ..performance.model_cache import Model
+from ..performance.model_cache import ModelCache
 from ..shell import Shell
 from ..worker import Worker
 from .audio_files import AudioFiles
@@ -21,7 +21,7 @@ from .sound import Sound, read_sound
 
 
 class Relinker(QObject):
-    def __init__(self, shell: Shell, audio_files: AudioFiles, model: Model) -> None:
+    def __init__(self, shell: Shell, audio_files: AudioFiles, model: ModelCache) -> None:
         super().__init__(shell)
         self.searching, self.rerecording = shell.watch(Worker(self)), shell.watch(Worker(self))
         self._shell, self._document, self._audio_files, self._model = shell, shell.document, audio_files, model

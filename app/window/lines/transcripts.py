@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject
 from ....engine.progress import Progress
 from ....engine.project import Line, Project, Word
 from ....widgets.panels.line import TranscriptField
-from ..performance.model_cache import Model
-from ..performance.take_generator import TakeMaker
+from ..performance.model_cache import ModelCache
+from ..performance.take_generator import TakeGenerator
 from ..shell import Shell
 from ..worker import Worker
 
@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 
 
 class Transcripts(QObject):
-    def __init__(self, shell: Shell, field: TranscriptField, model: Model, take_maker: TakeMaker) -> None:
+    def __init__(self, shell: Shell, field: TranscriptField, model: ModelCache, take_generator: TakeGenerator) -> None:
         super().__init__(shell)
         self.aligning = shell.watch(Worker(self))
-        self._document, self._model, self._take_maker = shell.document, model, take_maker
+        self._document, self._model, self._take_generator = shell.document, model, take_generator
         self._has_typed = False
         """Until the user has, no download is started for the words of a project that was only opened."""
         self._tried: set[tuple[str, str]] = set()
@@ -55,7 +55,7 @@ class Transcripts(QObject):
             if wanted and (line.id, line.transcript) not in self._tried and self._is_intact(line):
                 self._tried.add((line.id, line.transcript))
                 work, done = partial(_find_words, line), partial(self._settle_words, line)
-                self._take_maker.start(self.aligning, "Placing the words", line, work, done)
+                self._take_generator.start(self.aligning, "Placing the words", line, work, done)
                 return
 
     def _is_intact(self, line: Line) -> bool:

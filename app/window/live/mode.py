@@ -13,11 +13,11 @@ from ....engine.live.microphone import Microphone, inputs
 from ....engine.progress import Progress
 from ....widgets.live_bar import LiveBar
 from ..lines.audio_files import AudioFiles
-from ..performance.model_cache import LOADING, Model
-from ..performance.take_generator import TakeMaker
+from ..performance.model_cache import LOADING, ModelCache
+from ..performance.take_generator import TakeGenerator
 from ..shell import Shell
 from ..worker import Worker
-from .recording import Recordist
+from .recording import RecordingController
 
 if TYPE_CHECKING:
     from ....engine.live.session import Session
@@ -33,13 +33,13 @@ QUICK_PICTURE, MOST_HURRY = 0.008, 0.025
 class Live(QObject):
     beginning = Signal()
 
-    def __init__(self, shell: Shell, take_maker: TakeMaker, audio_files: AudioFiles) -> None:
+    def __init__(self, shell: Shell, take_generator: TakeGenerator, audio_files: AudioFiles) -> None:
         super().__init__(shell)
         self.finding, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self.recordist = Recordist(shell, audio_files)
+        self.recording_controller = RecordingController(shell, audio_files)
         self.microphone: Microphone | None = None
         self.session: Session | None = None
-        self._shell, self._document, self._take_maker = shell, shell.document, take_maker
+        self._shell, self._document, self._take_generator = shell, shell.document, take_generator
         self._performer: Performer | None = None
         self._frame, self._hurry, self._had_timeline = -1, 0.0, True
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -51,7 +51,7 @@ class Live(QObject):
         self.bar.hide()
 
         self.bar.inputs.activated.connect(self._choose_input)
-        take_maker.draw_changed.connect(self._follow_draw)
+        take_generator.draw_changed.connect(self._follow_draw)
         for worker in (self.finding, self.loading):
             worker.failed.connect(self.stop)
             worker.cancelled.connect(self.stop)
@@ -80,10 +80,12 @@ class Live(QObject):
         self._enable()
 
     def _enable(self) -> None:
-        self.record.setEnabled(bool(self.microphone and self.microphone.rate and not self.recordist.recording))
-        self.keep.setEnabled(self.recordist.recording)
+        self.record.setEnabled(
+            bool(self.microphone and self.microphone.rate and not self.recording_controller.recording)
+        )
+        self.keep.setEnabled(self.recording_controller.recording)
         for action in (self.record, self.keep):  # They share a key, which belongs to the one that comes next.
-            action.setShortcut("Ctrl+R" if (action is self.keep) == self.recordist.recording else "")
+            action.setShortcut("Ctrl+R" if (action is self.keep) == self.recording_controller.recording else "")
 
     def _switch(self, on: bool) -> None:
         if on:
@@ -92,12 +94,12 @@ class Live(QObject):
             self._end(keep=True)
 
     def _begin(self) -> None:
-        document, style = self._document, self._take_maker.draw.style
+        document, style = self._document, self._take_generator.draw.style
         self.beginning.emit()
         document.commit()
         document.playing, document.compared, document.preview = False, (), None
         document.live = document.direction.held_at(document.now)
-        self._take_maker.revise("style", style=style)
+        self._take_generator.revise("style", style=style)
         self._had_timeline = not self._shell.docks["timeline"].isHidden()
         self._lay_out(live=True)
         self._find_inputs()
@@ -108,7 +110,7 @@ class Live(QObject):
         if not self._document.live:
             return
         self._close_microphone()
-        self.recordist.finish(keep)
+        self.recording_controller.finish(keep)
         self.finding.drop()
         self.loading.drop()
         self._shell.notice.withdraw("microphone")
@@ -162,17 +164,17 @@ class Live(QObject):
             from ....engine.live.session import Session
 
             self.session = Session(
-                self.microphone, Follower(self._performer, self._take_maker.draw.within(self._performer.styles))
+                self.microphone, Follower(self._performer, self._take_generator.draw.within(self._performer.styles))
             )
             self._timer.start()
 
     def _follow_draw(self) -> None:
         if self.session and self._performer:
-            self.session.follower.draw = self._take_maker.draw.within(self._performer.styles)
+            self.session.follower.draw = self._take_generator.draw.within(self._performer.styles)
 
     def _record(self) -> None:
         if self.microphone:
-            self.recordist.begin(self.microphone)
+            self.recording_controller.begin(self.microphone)
             self._watch()
 
     def _tick(self) -> None:
@@ -195,7 +197,7 @@ class Live(QObject):
         self._enable()
 
     def _lose(self, problem: str) -> None:
-        if self.recordist.recording:
+        if self.recording_controller.recording:
             self.stop()
         else:
             self._close_microphone()
@@ -204,7 +206,7 @@ class Live(QObject):
 
 
 def _load(progress: Progress) -> Performer:
-    performer = Model().performer("cpu", progress)
+    performer = ModelCache().performer("cpu", progress)
     from ....engine.live import session  # noqa: F401  # Here, so that the UI thread need not wait for it.
 
     return performer

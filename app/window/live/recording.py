@@ -15,20 +15,20 @@ from ....engine.live.microphone import Microphone
 from ....engine.live.recorder import Recorder
 from ....engine.live.recovery import note_recording, take_cut_short
 from ....engine.progress import Progress
-from ....engine.system.locks import Claim
+from ....engine.system.locks import FolderLock
 from ....widgets.dialogs.files import documents
 from ..lines.audio_files import AudioFiles
 from ..shell import Shell
 from ..worker import Worker
 
 
-class Recordist(QObject):
+class RecordingController(QObject):
     def __init__(self, shell: Shell, audio_files: AudioFiles) -> None:
         super().__init__(shell)
         self.finishing, self.searching = Worker(self), Worker(self)
         self._document, self._notice, self._audio_files = shell.document, shell.notice, audio_files
         self._microphone: Microphone | None = None
-        self._note: Claim | None = None
+        self._note: FolderLock | None = None
         self._slides: list[tuple[float, Direction]] = []
         self._cut_short: list[Path] = []
         self._document.events.live.connect(self._note_slide, max_args=0)

@@ -17,8 +17,8 @@ from ....engine.models.styling.choice import title
 from ....engine.progress import Progress
 from ....widgets.dialogs.batch import BatchDialog
 from ....widgets.parts import ask, counted
-from ..performance.model_cache import Model
-from ..performance.take_generator import TakeMaker
+from ..performance.model_cache import ModelCache
+from ..performance.take_generator import TakeGenerator
 from ..shell import Shell
 from .writing import writer_for
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 RESULTS = {"done": "done", "skipped": "up to date", "failed": "failed"}
 
 
-class Plan(NamedTuple):
+class BatchPlan(NamedTuple):
     lines: list[Line]
     output: Path
     options: Options
@@ -36,25 +36,30 @@ class Plan(NamedTuple):
     """How many of the lines have files where theirs would go."""
 
 
-def _plan(source: Path, output: Path, options: Options, progress: Progress) -> Plan:
+def _plan(source: Path, output: Path, options: Options, progress: Progress) -> BatchPlan:
     from ....engine.jobs.sources import batch_lines
 
     lines = batch_lines(source, output, options)
     existing = sum(bool(would_replace(line.output, line.options.export)) for line in lines if isinstance(line, Job))
-    return Plan(lines, output, options, existing)
+    return BatchPlan(lines, output, options, existing)
 
 
 class BatchExport(QObject):
     _line_finished = Signal(object, object)
 
-    def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
+    def __init__(self, shell: Shell, model: ModelCache, take_generator: TakeGenerator) -> None:
         super().__init__(shell)
         self.dialog = BatchDialog(shell)
         self.writing = writer_for(self.dialog, shell)
         self.action = shell.action(
             "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
         )
-        self._document, self._notice, self._model, self._take_maker = shell.document, shell.notice, model, take_maker
+        self._document, self._notice, self._model, self._take_generator = (
+            shell.document,
+            shell.notice,
+            model,
+            take_generator,
+        )
         self._tally: Counter[str] = Counter()
 
         self.dialog.start.clicked.connect(self._start)
@@ -69,7 +74,7 @@ class BatchExport(QObject):
         self.dialog.bring_up()
 
     def _follow_document(self) -> None:
-        draw, character = self._take_maker.draw, self._document.project.character
+        draw, character = self._take_generator.draw, self._document.project.character
         if not self.writing.busy:
             who = character.path.name if character else "The default head"
             self.dialog.cast.setText(
@@ -78,7 +83,7 @@ class BatchExport(QObject):
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
-        draw, project = self._take_maker.draw, self._document.project
+        draw, project = self._take_generator.draw, self._document.project
         return Options(
             style=draw.style,
             seed=draw.seed,
@@ -105,7 +110,7 @@ class BatchExport(QObject):
         self.dialog.say("")
         self.writing.start("Listing the lines", partial(_plan, source, output, options), self._confirm)
 
-    def _confirm(self, plan: Plan) -> None:
+    def _confirm(self, plan: BatchPlan) -> None:
         force = self.dialog.force.isChecked()
         which = "them all, whoever wrote or edited them" if force else "the batch's own that are out of date"
         question = f"{plan.output} already has files for {counted(plan.existing, 'line')}. Replace {which}?"
@@ -113,9 +118,9 @@ class BatchExport(QObject):
             work = partial(self._run, plan, force, self._tally)
             self.writing.start("Starting the batch", work, lambda _: self._report("Finished"))
 
-    def _run(self, plan: Plan, force: bool, tally: Counter[str], progress: Progress) -> None:
+    def _run(self, plan: BatchPlan, force: bool, tally: Counter[str], progress: Progress) -> None:
         from ....engine.jobs.batch import Batch
-        from ....engine.jobs.runner import Studio, load_performer
+        from ....engine.jobs.runner import JobRunner, load_performer
 
         def lend(wanted: Options, progress: Progress) -> Performer:
             """The window's model, unless a sheet asks for another, or the window has gone on to another."""
@@ -123,7 +128,7 @@ class BatchExport(QObject):
                 return self._model.performer(wanted.device, progress)
             return load_performer(wanted, progress)
 
-        for outcome in Batch(plan.lines, plan.output, Studio(lend), force=force).run(progress):
+        for outcome in Batch(plan.lines, plan.output, JobRunner(lend), force=force).run(progress):
             self._line_finished.emit(tally, outcome)
 
     def _add(self, tally: Counter[str], outcome: Outcome) -> None:

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
 
 
-class Order(NamedTuple):
+class ExportRequest(NamedTuple):
     """A line's export as it was asked for. What happens in the window afterwards does not change it."""
 
     line: Line
@@ -77,7 +77,7 @@ class Export(QObject):
         dialog.form.set_window_rate(document.rate)
         self._describe()
 
-    def _orders(self) -> list[Order]:
+    def _orders(self) -> list[ExportRequest]:
         project, puppet, path = self._document.project, self._loader.puppet, self.dialog.destination()
         if not (current := self._document.line):
             raise LipwrightError("There is no line to export.")
@@ -92,7 +92,7 @@ class Export(QObject):
         extension = self.dialog.form.format.value().extension
         paths = [path / (names[line.id] + extension) for line in lines] if self.dialog.exports_all else [path]
         return [
-            Order(line, path, puppet, project.export_options(line, options))
+            ExportRequest(line, path, puppet, project.export_options(line, options))
             for line, path in zip(lines, paths, strict=True)
         ]
 
@@ -125,7 +125,7 @@ class Export(QObject):
         self.measuring.drop()
         self.writing.start("Exporting", partial(_question, orders), partial(self._write, orders))
 
-    def _write(self, orders: list[Order], question: str | None) -> None:
+    def _write(self, orders: list[ExportRequest], question: str | None) -> None:
         if question and not ask(self.dialog, question, "Replace"):
             self._describe()
             return
@@ -147,7 +147,7 @@ class Export(QObject):
         self._notice.tell(f"Exported {files[0].name}{others}.", "Show folder", reveal)
 
 
-def _measure(orders: list[Order], progress: Progress) -> int:
+def _measure(orders: list[ExportRequest], progress: Progress) -> int:
     size = 0
     for line, path, puppet, options in orders:
         progress("", 0)
@@ -155,14 +155,14 @@ def _measure(orders: list[Order], progress: Progress) -> int:
     return size
 
 
-def _question(orders: list[Order], progress: Progress) -> str | None:
+def _question(orders: list[ExportRequest], progress: Progress) -> str | None:
     for line, _, _, options in orders:
         if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
             raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")
     return replacing_question([file for order in orders for file in would_replace(order.path, order.options)])
 
 
-def _export(orders: list[Order], inputs: list[Path], force: bool, progress: Progress) -> list[Path]:
+def _export(orders: list[ExportRequest], inputs: list[Path], force: bool, progress: Progress) -> list[Path]:
     files = []
     for number, (line, path, puppet, options) in enumerate(orders):
 

@@ -17,7 +17,7 @@ from ....engine.jobs.projects import file_names
 from ....engine.progress import Progress
 from ....engine.project import Line
 from ....engine.timing.rates import frame_count
-from ....widgets.dialogs.video import FilmDialog, Wording
+from ....widgets.dialogs.video import VideoDialog, Wording
 from ....widgets.parts import ask, counted
 from ..shell import Shell
 from ..worker import Worker
@@ -30,7 +30,7 @@ TRACKED_BY = 20
 """Seconds. Footage is tracked in steps of this, so that another line or a trim seldom has it tracked again."""
 
 
-class Source(NamedTuple):
+class SubjectSource(NamedTuple):
     """All that a subject is made from."""
 
     path: Path
@@ -39,25 +39,25 @@ class Source(NamedTuple):
     device: str
 
 
-def _footage(source: Source, progress: Progress) -> Subject:
+def _footage(source: SubjectSource, progress: Progress) -> Subject:
     from ....engine.video.dub import Dubbing
 
     return Dubbing(source.path, source.face, seconds=source.seconds, device=source.device, progress=progress)
 
 
-def _portrait(source: Source, progress: Progress) -> Subject:
+def _portrait(source: SubjectSource, progress: Progress) -> Subject:
     from ....engine.video.portrait import Portrait
 
     return Portrait(source.path, source.face, device=source.device, progress=progress)
 
 
-class Kind(NamedTuple):
+class VideoKind(NamedTuple):
     wording: Wording
-    subject: Callable[[Source, Progress], Subject]
+    subject: Callable[[SubjectSource, Progress], Subject]
     is_footage: bool
 
 
-DUB = Kind(
+DUB = VideoKind(
     Wording(
         "Dub footage",
         "Dub",
@@ -68,7 +68,7 @@ DUB = Kind(
     _footage,
     is_footage=True,
 )
-PORTRAIT = Kind(
+PORTRAIT = VideoKind(
     Wording(
         "Animate a portrait",
         "Animate",
@@ -81,14 +81,14 @@ PORTRAIT = Kind(
 )
 
 
-class RealFaceExport(QObject):
-    def __init__(self, shell: Shell, kind: Kind) -> None:
+class VideoExport(QObject):
+    def __init__(self, shell: Shell, kind: VideoKind) -> None:
         super().__init__(shell)
-        self.dialog = dialog = FilmDialog(shell, kind.wording, adaptable=kind.is_footage)
+        self.dialog = dialog = VideoDialog(shell, kind.wording, adaptable=kind.is_footage)
         self.opening, self.drawing, self.writing = Worker(self), Worker(self), writer_for(dialog, shell)
         self.action = shell.action("File", f"{kind.wording.title}…", self.show, enabled=lambda: shell.document.line)
         self._kind, self._document, self._notice = kind, shell.document, shell.notice
-        self._source: Source | None = None
+        self._source: SubjectSource | None = None
         self._subject: Subject | None = None
         self._offered: Path | None = None
 
@@ -124,7 +124,7 @@ class RealFaceExport(QObject):
         else:
             self._offer(path, line)
             seconds = TRACKED_BY * math.ceil(line.duration / TRACKED_BY) if self._kind.is_footage else None
-            self._open_source(Source(path, dialog.face.value(), seconds, self._document.device))
+            self._open_source(SubjectSource(path, dialog.face.value(), seconds, self._document.device))
             if self._subject:
                 self._preview(self._subject, line)
 
@@ -134,7 +134,7 @@ class RealFaceExport(QObject):
             self._offered = path.with_name(f"{path.stem} - {file_names(self._document.project)[line.id]}.mp4")
             self.dialog.file.set_path(self._offered)
 
-    def _open_source(self, source: Source | None) -> None:
+    def _open_source(self, source: SubjectSource | None) -> None:
         if source != self._source:
             self._source, self._subject = source, None
             self.opening.drop()
@@ -182,7 +182,7 @@ class RealFaceExport(QObject):
         )
 
 
-def _open(kind: Kind, source: Source, progress: Progress) -> Subject | int:
+def _open(kind: VideoKind, source: SubjectSource, progress: Progress) -> Subject | int:
     """Or else the number of faces that there are to choose from."""
     from ....engine.capture.faces import SeveralFacesError
 
@@ -210,8 +210,10 @@ def _question(line: Line, output: Path, inputs: list[Path], progress: Progress) 
 def _film(subject: Subject, line: Line, output: Path, adapt: bool, force: bool, progress: Progress) -> Path:
     from ....engine.video.drive import Drive
     from ....engine.video.dub import Dubbing
-    from ....engine.video.writer import film
+    from ....engine.video.writer import write_video
 
     if adapt and isinstance(subject, Dubbing):
-        subject = subject.adapted(progress=progress)
-    return film(subject, Drive(line.animation(), line.soundtrack), output, progress, force)
+        from ....engine.training.video.dub.adapt import adapted
+
+        subject = adapted(subject, progress=progress)
+    return write_video(subject, Drive(line.animation(), line.soundtrack), output, progress, force)

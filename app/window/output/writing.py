@@ -1,4 +1,4 @@
-"""The thread behind a dialog that writes the user's files."""
+"""What the dialogs that write files share: a worker, and the question before replacing."""
 
 from itertools import filterfalse
 from pathlib import Path

@@ -1,1 +1,1 @@
-"""Performing a line and directing it: the model, takes, styles and sliders."""
+"""Generating a line's takes and directing them: the model, takes, styles and sliders."""

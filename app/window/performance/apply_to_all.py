@@ -17,20 +17,20 @@ from ....engine.project import Line
 from ....widgets.parts import counted
 from ..shell import Shell
 from ..worker import Worker
-from .model_cache import Model
-from .take_generator import TakeMaker, generate_take, present
+from .model_cache import ModelCache
+from .take_generator import TakeGenerator, generate_take, present
 
 if TYPE_CHECKING:
-    from ....engine.layers.variant_curves import Generated
+    from ....engine.layers.variant_curves import VariantCurves
 
 SLIDER_LAYERS: tuple[Layer, ...] = ("control", "gain", "offset")
 
 
-class EveryLine(QObject):
-    def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
+class ApplyToAll(QObject):
+    def __init__(self, shell: Shell, model: ModelCache, take_generator: TakeGenerator) -> None:
         super().__init__(shell)
         self.performing = shell.watch(Worker(self))
-        self._shell, self._document, self._model, self._take_maker = shell, shell.document, model, take_maker
+        self._shell, self._document, self._model, self._take_generator = shell, shell.document, model, take_generator
         action = partial(
             shell.action, None, enabled=lambda: shell.document.variant and shell.document.project.lines[1:]
         )
@@ -43,7 +43,7 @@ class EveryLine(QObject):
         self._document.replaced.connect(self.performing.drop)
 
     def _share_style(self) -> None:
-        document, wanted = self._document, self._take_maker.draw
+        document, wanted = self._document, self._take_generator.draw
         orders = [
             (line, draw)
             for line in document.project.lines
@@ -52,8 +52,8 @@ class EveryLine(QObject):
         ]
         self.performing.start("", partial(self._perform, orders, document.device), partial(self._keep, orders))
 
-    def _perform(self, orders: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[Generated]:
-        made: list[Generated] = []
+    def _perform(self, orders: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[VariantCurves]:
+        made: list[VariantCurves] = []
 
         def report(task: str, share: float) -> None:
             progress("Performing every line", len(made) / len(orders))
@@ -62,7 +62,7 @@ class EveryLine(QObject):
             made.append(generate_take(draw, line, *self._model.hear(line.audio, None, device, report), report))
         return made
 
-    def _keep(self, orders: list[tuple[Line, Draw]], made: list[Generated]) -> None:
+    def _keep(self, orders: list[tuple[Line, Draw]], made: list[VariantCurves]) -> None:
         lines = (
             _with_take(now, draw, generated)
             for (line, draw), generated in zip(orders, made, strict=True)
@@ -90,7 +90,7 @@ class EveryLine(QObject):
         self._shell.hint(f"Changed {counted(count, 'line')}.")
 
 
-def _with_take(line: Line, draw: Draw, generated: Generated) -> Line:
+def _with_take(line: Line, draw: Draw, generated: VariantCurves) -> Line:
     """One that the line already has is chosen again, with whatever was resampled in it."""
     made = next((variant for variant in reversed(line.variants) if variant.draw == draw), None)
     return line.choosing(made.id) if made else line.with_new_variant(draw, generated)

@@ -5,26 +5,26 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject
 
-from ....engine.jobs.folder import RECORDING_EXTENSIONS
+from ....engine.audio import RECORDING_EXTENSIONS
 from ....engine.models.styling.choice import AnyStyle, Blend
-from ....engine.models.styling.file import EXTENSION, OwnStyle, load_style
+from ....engine.models.styling.file import EXTENSION, FittedStyle, load_style
 from ....engine.progress import Progress
 from ....widgets.dialogs.blend import BlendDialog
 from ....widgets.dialogs.files import documents, pick_destination, pick_file, pick_files
 from ....widgets.panels.takes import TakesPanel
 from ..shell import Shell
 from ..worker import Worker
-from .model_cache import Model
-from .take_generator import TakeMaker
+from .model_cache import ModelCache
+from .take_generator import TakeGenerator
 
 PERFORMANCES = "Videos, takes and their sound (*.csv *.json *.take *{})".format(" *".join(sorted(RECORDING_EXTENSIONS)))
 
 
-class OwnStyles(QObject):
-    def __init__(self, shell: Shell, take_maker: TakeMaker, model: Model, panel: TakesPanel) -> None:
+class CustomStyles(QObject):
+    def __init__(self, shell: Shell, take_generator: TakeGenerator, model: ModelCache, panel: TakesPanel) -> None:
         super().__init__(shell)
         self.fitting, self.opening = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self._shell, self._document, self._take_maker, self._model = shell, shell.document, take_maker, model
+        self._shell, self._document, self._take_generator, self._model = shell, shell.document, take_generator, model
         self._dialog: BlendDialog | None = None
         action = partial(shell.action, "Direct")
         panel.more.addAction(action("&Make a style from a performance…", self._pick_performance))
@@ -46,27 +46,27 @@ class OwnStyles(QObject):
             work = partial(self._fit, paths, output, self._document.device)
             self.fitting.start(f"Fitting {output.stem}", work, self._adopt)
 
-    def _fit(self, paths: list[Path], output: Path, device: str, progress: Progress) -> list[OwnStyle]:
+    def _fit(self, paths: list[Path], output: Path, device: str, progress: Progress) -> list[FittedStyle]:
         from ....engine.jobs.fit import fit_with
 
         return [fit_with(partial(self._model.performer, device), paths, output, progress)]
 
-    def _adopt(self, styles: list[OwnStyle]) -> None:
-        self._take_maker.offer(styles)
+    def _adopt(self, styles: list[FittedStyle]) -> None:
+        self._take_generator.offer(styles)
         self._choose(styles[-1])
 
     def _show_blend(self) -> None:
         if self._dialog:
             self._dialog.close()
-        offered = {style: text for style, text in self._take_maker.offered.items() if not isinstance(style, Blend)}
-        dialog = self._dialog = BlendDialog(self._shell, offered, self._take_maker.draw.style)
+        offered = {style: text for style, text in self._take_generator.offered.items() if not isinstance(style, Blend)}
+        dialog = self._dialog = BlendDialog(self._shell, offered, self._take_generator.draw.style)
         dialog.blended.connect(self._choose)
         dialog.finished.connect(lambda: setattr(self, "_dialog", None))
         self._shell.closing.connect(dialog.close)
         dialog.show()
 
     def _choose(self, style: AnyStyle) -> None:
-        self._take_maker.revise("style", style=style)
+        self._take_generator.revise("style", style=style)
 
     @property
     def _folder(self) -> Path:

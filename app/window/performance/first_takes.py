@@ -11,18 +11,18 @@ from ....engine.models.draw import Draw
 from ....engine.project import Audio, Line, Project, Variant
 from ..shell import Shell
 from ..worker import Worker
-from .model_cache import Model
-from .take_generator import TakeMaker, generate_take, present
+from .model_cache import ModelCache
+from .take_generator import TakeGenerator, generate_take, present
 
 if TYPE_CHECKING:
-    from ....engine.layers.variant_curves import Generated
+    from ....engine.layers.variant_curves import VariantCurves
 
 
 class FirstTakes(QObject):
-    def __init__(self, shell: Shell, model: Model, take_maker: TakeMaker) -> None:
+    def __init__(self, shell: Shell, model: ModelCache, take_generator: TakeGenerator) -> None:
         super().__init__(shell)
         self.animating = shell.watch(Worker(self), warn=False)
-        self._document, self._notice, self._take_maker = shell.document, shell.notice, take_maker
+        self._document, self._notice, self._take_generator = shell.document, shell.notice, take_generator
         self._model = model
         self._in_hand: Line | None = None
         """The line that was last animated or listened to."""
@@ -56,9 +56,9 @@ class FirstTakes(QObject):
         for line in lines:
             if (line.id, line.audio) not in self._given_up and document.state(line.audio.file) == "intact":
                 self._notice.withdraw("take")
-                self._in_hand, draw = line, self._take_maker.usual
+                self._in_hand, draw = line, self._take_generator.usual
                 work, done = partial(generate_take, draw, line), partial(self._settle, draw)
-                self._take_maker.start(self.animating, f"Animating {line.name}", line, work, done)
+                self._take_generator.start(self.animating, f"Animating {line.name}", line, work, done)
                 return
         self._listen_ahead(document.line if document.sound and self._model.is_loaded else None)
 
@@ -69,9 +69,9 @@ class FirstTakes(QObject):
         self.animating.drop()
         self._in_hand = line if line and line.variants else None
         if self._in_hand:
-            self._take_maker.start(self.animating, "Listening", self._in_hand, lambda *_: None, lambda *_: None)
+            self._take_generator.start(self.animating, "Listening", self._in_hand, lambda *_: None, lambda *_: None)
 
-    def _settle(self, draw: Draw, line: Line, generated: Generated) -> None:
+    def _settle(self, draw: Draw, line: Line, generated: VariantCurves) -> None:
         first = Variant("Take 1", draw, generated)
 
         def animated(project: Project) -> Project:

@@ -53,15 +53,15 @@ def _in_turn(lock: threading.Lock, task: str, progress: Progress) -> Iterator[No
         lock.release()
 
 
-class Model:
+class ModelCache:
     def __init__(self, name: str | Path = DEFAULT_MODEL) -> None:
         self.name = name
         """Any thread may change it, and the next job then loads that model."""
         self._loading = threading.Lock()
         self._loaded: tuple[tuple[str | Path, str], Performer] | None = None
         self._available: tuple[str, ...] = ()
-        self._listening: defaultdict[Audio, threading.Lock] = defaultdict(threading.Lock)
-        self._heard: dict[tuple[object, Audio], Speech] = {}
+        self._encoding: defaultdict[Audio, threading.Lock] = defaultdict(threading.Lock)
+        self._speeches: dict[tuple[object, Audio], Speech] = {}
 
     @property
     def devices(self) -> Devices:
@@ -97,9 +97,9 @@ class Model:
     def hear(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
         """Listening is the slow part, so it is done once. With no `sound` at hand, the file is read."""
         performer = self.performer(device, progress)
-        with _in_turn(self._listening[audio], "Listening", progress):
+        with _in_turn(self._encoding[audio], "Listening", progress):
             key = (performer.edition, audio)
-            speech = self._heard.get(key) or performer.listen(
+            speech = self._speeches.get(key) or performer.listen(
                 sound.recording if sound else audio.recording(progress), progress
             )
             self._remember(key, speech)
@@ -107,7 +107,7 @@ class Model:
 
     def _remember(self, key: tuple[object, Audio], speech: Speech) -> None:
         """What was used longest ago makes room. The dictionary is replaced, since other threads may be reading it."""
-        heard = {other: kept for other, kept in self._heard.items() if other != key}
-        while heard and sum(kept.duration for kept in heard.values()) + speech.duration > REMEMBERED:
-            del heard[next(iter(heard))]
-        self._heard = heard | {key: speech}
+        speeches = {other: kept for other, kept in self._speeches.items() if other != key}
+        while speeches and sum(kept.duration for kept in speeches.values()) + speech.duration > REMEMBERED:
+            del speeches[next(iter(speeches))]
+        self._speeches = speeches | {key: speech}

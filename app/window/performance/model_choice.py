@@ -10,7 +10,7 @@ from ....widgets.dialogs.files import pick_file
 from ....widgets.parts import Text
 from ....widgets.status import StatusChoice
 from ..shell import Shell
-from .model_cache import Model
+from .model_cache import ModelCache
 
 TIPS: dict[object, str] = {
     "compact": "The default: the fastest, and the most like real faces",
@@ -20,7 +20,7 @@ TIPS: dict[object, str] = {
 
 
 class ModelChoice(QObject):
-    def __init__(self, shell: Shell, model: Model) -> None:
+    def __init__(self, shell: Shell, model: ModelCache) -> None:
         super().__init__(shell)
         self._shell, self._document = shell, shell.document
         self._document.model = model.name = self._remembered() or model.name

@@ -13,38 +13,38 @@ from PySide6.QtCore import QObject, Signal
 from ....engine.models.description import styles
 from ....engine.models.draw import Draw
 from ....engine.models.styling.choice import AnyStyle, is_possible, own_in, title
-from ....engine.models.styling.file import OwnStyle
+from ....engine.models.styling.file import FittedStyle
 from ....engine.progress import Progress
 from ....engine.project import Line, Project, Variant
 from ..shell import Shell
 from ..worker import Worker
-from .model_cache import Model
+from .model_cache import ModelCache
 
 if TYPE_CHECKING:
-    from ....engine.layers.variant_curves import Generated
+    from ....engine.layers.variant_curves import VariantCurves
     from ....engine.models.performer import Performer
     from ....engine.models.speech import Speech
 
 Result = TypeVar("Result")
 
 
-def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Generated:
+def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> VariantCurves:
     from ....engine.models.generation import generate
 
     return generate(performer, speech, draw, line.direction, progress)
 
 
-class TakeMaker(QObject):
+class TakeGenerator(QObject):
     draw_changed = Signal()
 
-    def __init__(self, shell: Shell, model: Model) -> None:
+    def __init__(self, shell: Shell, model: ModelCache) -> None:
         super().__init__(shell)
         self.styles = styles(shell.document.model)
         self.drawing = shell.watch(Worker(self))
         self._shell, self._document, self._model = shell, shell.document, model
         self.usual = Draw(self.styles[0].name)
         """What a new line is performed with: the style and the variation that were used last."""
-        self._own: dict[str, OwnStyle] = {}
+        self._own: dict[str, FittedStyle] = {}
         self._wanted: Draw | None = None
         self._trial: Variant | None = None
         """A take that only trying a style or a variation made, and that the next try may replace."""
@@ -71,7 +71,7 @@ class TakeMaker(QObject):
         offered |= {own: own.description for own in (*self._own.values(), *own_in(style))}
         return offered if style is None or style in offered else offered | {style: title(style)}
 
-    def offer(self, own: Iterable[OwnStyle]) -> None:
+    def offer(self, own: Iterable[FittedStyle]) -> None:
         """Each takes the place of any other of its name."""
         self._own |= {style.name: style for style in own}
         self.draw_changed.emit()
@@ -108,12 +108,12 @@ class TakeMaker(QObject):
             return
         draw = replace(self.draw, style=style or self.draw.style, seed=secrets.randbits(31))
 
-        def work(performer: Performer, speech: Speech, progress: Progress) -> Generated:
+        def work(performer: Performer, speech: Speech, progress: Progress) -> VariantCurves:
             from ....engine.models.generation import resample
 
             return resample(performer, speech, variant.generated, draw, line.direction, *selected, part, progress)
 
-        def done(line: Line, generated: Generated) -> None:
+        def done(line: Line, generated: VariantCurves) -> None:
             for kept in line.variants:
                 if kept.id == variant.id and kept.generated is variant.generated:
                     self._document.edit_line(
@@ -166,7 +166,7 @@ class TakeMaker(QObject):
         worker.start(task, lambda progress: work(*hear(progress), progress), finish)
 
     def _take(self, label: str, line: Line, draw: Draw, trial: bool) -> None:
-        def done(line: Line, generated: Generated) -> None:
+        def done(line: Line, generated: VariantCurves) -> None:
             if trial and self._trial and line.variant is self._trial:
                 line = line.with_variant(replace(self._trial, draw=draw, generated=generated))
             else:

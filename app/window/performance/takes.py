@@ -9,11 +9,11 @@ from ....engine.models.generation import PARTS
 from ....engine.models.styling.choice import title
 from ....engine.project import Variant
 from ....widgets.dialogs.compare import CompareDialog
-from ....widgets.name_list import Entry
+from ....widgets.name_list import ListEntry
 from ....widgets.panels.takes import TakesPanel
 from ..document import MOST_COMPARED
 from ..shell import Shell
-from .take_generator import TakeMaker
+from .take_generator import TakeGenerator
 
 
 def _describe(variant: Variant) -> str:
@@ -27,9 +27,9 @@ def _tip(variant: Variant) -> str:
 
 
 class Takes(QObject):
-    def __init__(self, shell: Shell, take_maker: TakeMaker) -> None:
+    def __init__(self, shell: Shell, take_generator: TakeGenerator) -> None:
         super().__init__(shell)
-        self._shell, self._document, self._take_maker = shell, shell.document, take_maker
+        self._shell, self._document, self._take_generator = shell, shell.document, take_generator
         self._add_actions()
         panel = self.panel = TakesPanel(
             PARTS, resample=self.resample, compare=self.compare, remove=self.remove,
@@ -38,26 +38,26 @@ class Takes(QObject):
         shell.add_dock("takes", "Takes", panel, Qt.DockWidgetArea.LeftDockWidgetArea)
         panel.takes.addActions([shell.action(None, "Rename", panel.takes.rename), self.star, self.remove])
 
-        panel.style_chosen.connect(lambda style: take_maker.revise("style", style=style))
-        panel.variation_chosen.connect(lambda variation: take_maker.revise("variation", variation=variation))
-        panel.seed_chosen.connect(lambda seed: take_maker.revise("seed", seed=seed))
-        panel.takes.chosen.connect(take_maker.choose)
+        panel.style_chosen.connect(lambda style: take_generator.revise("style", style=style))
+        panel.variation_chosen.connect(lambda variation: take_generator.revise("variation", variation=variation))
+        panel.seed_chosen.connect(lambda seed: take_generator.revise("seed", seed=seed))
+        panel.takes.chosen.connect(take_generator.choose)
         panel.takes.renamed.connect(self._rename)
         panel.takes.badge_clicked.connect(self._star)
         panel.takes.removal_wanted.connect(self.remove.trigger)
-        take_maker.draw_changed.connect(self._show_takes)
+        take_generator.draw_changed.connect(self._show_takes)
         events = self._document.events
         shell.follow(self._show_takes, events.line, events.live)
         shell.follow(lambda: panel.show_selection(bool(self._document.selection)), events.selection)
 
     def _add_actions(self) -> None:
-        document, take_maker, menu = self._document, self._take_maker, self._shell.menus["Direct"]
+        document, take_generator, menu = self._document, self._take_generator, self._shell.menus["Direct"]
         action = partial(self._shell.action, "Direct", enabled=lambda: document.variant)
         self.resample = action(
-            "&Resample", take_maker.resample, "R", "resample", "Have the line performed again, as a new take"
+            "&Resample", take_generator.resample, "R", "resample", "Have the line performed again, as a new take"
         )
-        action("Next &style", partial(take_maker.step_style, 1), "S")
-        action("Previous style", partial(take_maker.step_style, -1), "Shift+S")
+        action("Next &style", partial(take_generator.step_style, 1), "S")
+        action("Previous style", partial(take_generator.step_style, -1), "Shift+S")
         menu.addSeparator()
         action("Next &take", partial(self._step, 1), "V")
         action("Previous take", partial(self._step, -1), "Shift+V")
@@ -94,7 +94,7 @@ class Takes(QObject):
     def _step(self, step: int) -> None:
         if line := self._document.line:
             ids: list[str | None] = [variant.id for variant in line.variants]
-            self._take_maker.choose(line.variants[(ids.index(line.chosen) + step) % len(ids)].id)
+            self._take_generator.choose(line.variants[(ids.index(line.chosen) + step) % len(ids)].id)
 
     def _rename(self, id: str, name: str) -> None:
         if (line := self._document.line) and (variant := self._variant(id)):
@@ -113,7 +113,7 @@ class Takes(QObject):
         return next((variant for variant in variants if variant.id == id), None)
 
     def _resample_selection(self, part: str | None = None) -> None:
-        self._take_maker.resample_selection(part or self.panel.part.value(), self.panel.selection_style.value())
+        self._take_generator.resample_selection(part or self.panel.part.value(), self.panel.selection_style.value())
 
     def _pin(self) -> None:
         document, direction = self._document, self._document.direction
@@ -132,21 +132,25 @@ class Takes(QObject):
         offered = self._document.compared or (starred if starred[1:] else line.variants[-4:])
         ticked = [variant.id if self._variant(variant.id) else variant.draw.style for variant in offered]
         styles = {
-            style: text for style, text in self._take_maker.offered.items() if style != self._take_maker.draw.style
+            style: text
+            for style, text in self._take_generator.offered.items()
+            if style != self._take_generator.draw.style
         }
         takes = {variant.id: f"{variant.name} ({_describe(variant)})" for variant in line.variants}
         ticked = ticked[:MOST_COMPARED] if ticked[1:] else [*ticked, *list(styles)[:3]]
         dialog = CompareDialog(self._shell, takes, styles, ticked, MOST_COMPARED)
-        dialog.accepted.connect(lambda: self._take_maker.compare(*dialog.ticked()))
+        dialog.accepted.connect(lambda: self._take_generator.compare(*dialog.ticked()))
         dialog.open()
 
     def _show_takes(self) -> None:
         line = None if self._document.live else self._document.line
         self.panel.setEnabled(bool(self._document.live or (line and line.variants)))
-        self.panel.show_styles(self._take_maker.offered)
-        self.panel.show_draw(self._take_maker.draw)
+        self.panel.show_styles(self._take_generator.offered)
+        self.panel.show_draw(self._take_generator.draw)
         entries = [
-            Entry(variant.id, variant.name, _describe(variant), "starred" if variant.starred else "star", _tip(variant))
+            ListEntry(
+                variant.id, variant.name, _describe(variant), "starred" if variant.starred else "star", _tip(variant)
+            )
             for variant in (line.variants if line else ())
         ]
         self.panel.takes.show_entries(entries, line.chosen if line else None)

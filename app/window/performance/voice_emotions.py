@@ -18,29 +18,29 @@ from .take_generator import present
 class VoiceEmotions(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
-        self.hearing = shell.watch(Worker(self))
+        self.classifying = shell.watch(Worker(self))
         self._shell, document = shell, shell.document
         self.action = shell.action(
-            "Direct", "Emotions from the &voice", self._hear, picture="sound", short="From the voice",
+            "Direct", "Emotions from the &voice", self._classify, picture="sound", short="From the voice",
             tip="Key the emotions that are heard in the voice, for you to edit",
             enabled=lambda: document.line,
         )  # fmt: skip
-        document.replaced.connect(self.hearing.drop)
+        document.replaced.connect(self.classifying.drop)
 
-    def _hear(self) -> None:
+    def _classify(self) -> None:
         document = self._shell.document
         if line := document.line:
-            work = partial(_heard, line.audio, document.sound)
-            self.hearing.start("Listening for emotion", work, partial(self._propose, line))
+            work = partial(_classified, line.audio, document.sound)
+            self.classifying.start("Listening for emotion", work, partial(self._propose, line))
 
-    def _propose(self, heard_in: Line, curves: dict[str, Curve]) -> None:
+    def _propose(self, original: Line, curves: dict[str, Curve]) -> None:
         from ....engine.emotion.proposal import with_heard
 
         document = self._shell.document
-        line = present(document.project, heard_in)
+        line = present(document.project, original)
         if line and not curves:
             self._shell.notice.tell(f"The voice in {line.name} sounds calm, so nothing was keyed.")
-        elif line and self._may_replace(line, curves) and (line := present(document.project, heard_in)):
+        elif line and self._may_replace(line, curves) and (line := present(document.project, original)):
             direction = with_heard(line.direction.with_emotions({}), curves)
             document.edit_line("emotions from the voice", replace(line, direction=direction))
 
@@ -50,7 +50,7 @@ class VoiceEmotions(QObject):
         return not line.direction.has_emotions or bool(ask(self._shell, question, "Replace"))
 
 
-def _heard(audio: Audio, sound: Sound | None, progress: Progress) -> dict[str, Curve]:
+def _classified(audio: Audio, sound: Sound | None, progress: Progress) -> dict[str, Curve]:
     from ....engine.emotion.proposal import hear_emotions
 
     return hear_emotions(sound.recording if sound else audio.recording(progress), progress)

@@ -29,7 +29,7 @@ PORTAUDIO = WorkQueue("speaker")
 """PortAudio can take long to start and stop, and must be called by one thread at a time."""
 
 
-class Speaker:
+class AudioOutput:
     """Plays one playback at a time, and fades from each to the next."""
 
     def __init__(self) -> None:

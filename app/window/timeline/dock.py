@@ -9,7 +9,7 @@ from ....engine.direction import control
 from ....engine.errors import LipwrightError
 from ....widgets.parts import boxed, column
 from ....widgets.theme import icon
-from ....widgets.timeline import Scene, Timeline
+from ....widgets.timeline import Timeline, TimelineScene
 from ....widgets.timeline.axis import Span
 from ....widgets.timeline.transport_bar import TransportBar
 from ..shell import Shell
@@ -69,7 +69,7 @@ class TimelineDock(QObject):
         document, scene = self._document, None
         if line := document.line:
             waveform = document.sound.waveform if document.sound else None
-            scene = Scene(line, document.timebase, waveform, document.selected, self.menus.timecode.isChecked())
+            scene = TimelineScene(line, document.timebase, waveform, document.selected, self.menus.timecode.isChecked())
             self.bar.show_length(scene.label(document.last_frame), document.timebase)
             self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
         self.bar.setEnabled(scene is not None)

@@ -91,14 +91,14 @@ class TimelineMenus:
         self.fit = action("Show the &whole line", canvas.fit, "A", "fit")
         menu.addSeparator()
         self.timecode = self._remembered("timecode", False, "Timeline", "Show &timecode", picture="clock")
-        show = partial(timeline.show_track, timeline.curves)
+        show = partial(timeline.show_lane, timeline.curves)
         self.curves = self._remembered(
             "curves", False, "Timeline", "&Curve editor", show, keys="G", picture="curve", tip=CURVES_TIP
         )
         self.lanes = popover("L&anes", "lanes", menu)
         menu.addMenu(self.lanes)
         self.shown = {
-            lane: self._remembered(f"lanes/{lane.title}", True, None, lane.title, partial(timeline.show_track, lane))
+            lane: self._remembered(f"lanes/{lane.title}", True, None, lane.title, partial(timeline.show_lane, lane))
             for lane in timeline.lanes
         }
         self.lanes.addActions(list(self.shown.values()))

@@ -20,7 +20,7 @@ NO_DEVICE = "No sound device is working, so this plays silently."
 
 
 @dataclass(frozen=True)
-class Course:
+class PlaybackPath:
     """Where a playback is at each moment after it begins."""
 
     start: float
@@ -45,21 +45,21 @@ class Playback:
     So when there is no device, or it goes away, it simply runs on.
     """
 
-    def __init__(self, source: Source, rate: int, course: Course) -> None:
-        self.source, self.rate, self.course = source, rate, course
+    def __init__(self, source: Source, rate: int, path: PlaybackPath) -> None:
+        self.source, self.rate, self.path = source, rate, path
         self.hop = round(HOP * rate)
         self.problem: str | None = None
         """Why it is silent, if it is."""
         self._elapsed = 0.0
         self._origin = time.perf_counter() + PATIENCE
-        """When the course's start is, or would have been, heard."""
+        """When the path's start is, or would have been, heard."""
         self._origins: deque[float] = deque(maxlen=16)
         self._grains = 0
         self._sequel: np.ndarray | None = None
         """The second half of the last grain, which the next one must resemble."""
 
     def elapsed(self) -> float:
-        """The seconds of the course that have left the loudspeaker. It never steps back."""
+        """The seconds of the path that have left the loudspeaker. It never steps back."""
         self._elapsed = max(self._elapsed, time.perf_counter() - self._origin)
         return self._elapsed
 
@@ -76,16 +76,16 @@ class Playback:
         """The next one, whose middle will be heard at that time by the system's clock. None once it is over."""
         if self._grains and not self._origins:
             self._grains = round((heard_at - self._origin) / HOP)
-        elapsed, course = self._grains * self.hop / self.rate, self.course
+        elapsed, path = self._grains * self.hop / self.rate, self.path
         self._grains += 1
         self._origins.append(heard_at - elapsed)
         # A call can come late but never early, so the earliest recent estimate is the truest.
         self._origin = min(self._origins)
-        if course.over(elapsed):
+        if path.over(elapsed):
             return None
-        slack = 0 if abs(course.speed) == 1 else round(SEARCH * self.rate)
-        sound = self.source(round(course.at(elapsed) * self.rate) - self.hop - slack, 2 * (self.hop + slack))
-        sound, shift = sound[:: 1 if course.speed > 0 else -1], slack
+        slack = 0 if abs(path.speed) == 1 else round(SEARCH * self.rate)
+        sound = self.source(round(path.at(elapsed) * self.rate) - self.hop - slack, 2 * (self.hop + slack))
+        sound, shift = sound[:: 1 if path.speed > 0 else -1], slack
         if slack and self._sequel is not None:  # WSOLA (Verhelst and Roelands, 1993).
             shift = int(np.correlate(sound[: self.hop + 2 * slack], self._sequel).argmax())
         grain = sound[shift : shift + 2 * self.hop]

@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ..document import Document
-from .audio_output import Speaker
-from .playback import Course, Playback, Source
+from .audio_output import AudioOutput
+from .playback import Playback, PlaybackPath, Source
 
 TICK_MS = 5
 FASTEST = 8
@@ -31,7 +31,7 @@ class Transport(QObject):
         self.audible_scrubbing = True
         self.speed = 0.0
         self._document = document
-        self._speaker = Speaker()
+        self._output = AudioOutput()
         self._playback: Playback | None = None
         self._planned = range(0)
         self._delays = deque([0.0], maxlen=15)
@@ -39,8 +39,8 @@ class Transport(QObject):
         self._looping = self._silent = self._resume = self._scrubbing = False
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
-        self._hush = QTimer(self, interval=1000, singleShot=True)
-        self._hush.timeout.connect(self._speaker.stop)
+        self._stop_timer = QTimer(self, interval=1000, singleShot=True)
+        self._stop_timer.timeout.connect(self._output.stop)
         events = document.events
         for event in (events.line, events.sound, events.selection, events.timebase):
             event.connect(self._follow_line, max_args=0)
@@ -66,8 +66,8 @@ class Transport(QObject):
         ahead = frames[:: 1 if self.speed > 0 else -1]
         start = document.frame if document.frame in ahead[:-1] and not marked else ahead[0]
         low, high = self._seconds(frames.start), self._seconds(frames.stop)
-        course = Course(self._seconds(start), low, high, self.speed, self._looping)
-        self._playback, self._planned = self._sound(course), self._frames(self._looping)
+        path = PlaybackPath(self._seconds(start), low, high, self.speed, self._looping)
+        self._playback, self._planned = self._sound(path), self._frames(self._looping)
         self._timer.start()
         document.preview, document.playing = None, True
         self._show(start)
@@ -77,7 +77,7 @@ class Transport(QObject):
 
     def close(self) -> None:
         self.pause()
-        self._speaker.close()
+        self._output.close()
 
     def toggle(self) -> None:
         if self._document.playing:
@@ -130,13 +130,13 @@ class Transport(QObject):
         self.go_to(frame)
         if self.audible_scrubbing and self._document.sound:
             start = self._document.playhead
-            self._sound(Course(start, start, start + SCRUB))
-            self._hush.start()
+            self._sound(PlaybackPath(start, start, start + SCRUB))
+            self._stop_timer.start()
 
-    def _sound(self, course: Course) -> Playback:
-        self._hush.stop()
-        playback = Playback(*self._source(), course)
-        self._speaker.play(playback)
+    def _sound(self, path: PlaybackPath) -> Playback:
+        self._stop_timer.stop()
+        playback = Playback(*self._source(), path)
+        self._output.play(playback)
         return playback
 
     def _source(self) -> tuple[Source, int]:
@@ -157,18 +157,18 @@ class Transport(QObject):
     def _tick(self) -> None:
         if not (playback := self._playback):
             return
-        course, rate = playback.course, float(self._document.rate)
+        path, rate = playback.path, float(self._document.rate)
         heard = playback.elapsed() - self.latency
         # A frame is asked for early by the time that it takes to draw. If that is too long for every frame to be
         # drawn, each also stays longer, and is chosen for the middle of its stay.
         delay = statistics.median(self._delays)
         ahead = heard + min(delay + max(delay - 1 / rate, 0) / 2, LONGEST_LEAD, playback.elapsed())
-        frame = math.floor(course.at(max(ahead, 0)) * rate + 1e-6)
-        self._show(min(max(frame, round(course.low * rate)), round(course.high * rate) - 1))
+        frame = math.floor(path.at(max(ahead, 0)) * rate + 1e-6)
+        self._show(min(max(frame, round(path.low * rate)), round(path.high * rate) - 1))
         if playback.problem and not self._silent:
             self._silent = True
             self.fell_silent.emit(playback.problem)
-        if course.over(heard):
+        if path.over(heard):
             self.pause()
 
     def _follow_line(self) -> None:
@@ -184,7 +184,7 @@ class Transport(QObject):
     def _follow_playing(self) -> None:
         if not self._document.playing:
             self._timer.stop()
-            self._speaker.stop()
+            self._output.stop()
             self._playback, self.speed = None, 0
 
     def _follow_preview(self) -> None:

@@ -11,16 +11,16 @@ from ....engine.project import Variant
 from ....engine.renderer.look import Surface
 from ....widgets.parts import boxed, column, row
 from ....widgets.status import QUIET_MS
-from ....widgets.viewport import Face, Viewport
+from ....widgets.viewport import FaceTile, Viewport
 from ..shell import Shell
-from .heat_map import Difference
+from .heat_map import HeatMapController
 from .tools import Tools
 
 SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
 COMPARING = "Click a face to choose it. Esc goes back to one face."
 
 
-class Stage(QObject):
+class ViewportController(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self._document = document = shell.document
@@ -28,7 +28,7 @@ class Stage(QObject):
         self._behind = False
         """Whether the playhead has moved since the faces were posed."""
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
-        self.difference, self.tools = Difference(shell), Tools(shell, viewport)
+        self.difference, self.tools = HeatMapController(shell), Tools(shell, viewport)
         self._add_actions(shell)
         self.rows = column(row(self._strip(), viewport, spacing=0), spacing=0)
         self.rows.setStretch(0, 1)
@@ -109,7 +109,7 @@ class Stage(QObject):
             return
         chosen = document.variant.id if document.variant else None
         faces = [
-            Face(pose, _caption(variant), variant.id == chosen) if variant else Face(pose)
+            FaceTile(pose, _caption(variant), variant.id == chosen) if variant else FaceTile(pose)
             for variant in document.compared or (None,)
             if (pose := document.pose(variant))
         ]

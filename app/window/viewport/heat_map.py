@@ -15,20 +15,20 @@ from ..worker import Worker
 
 if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
-    from ....engine.layers.variant_curves import Generated
+    from ....engine.layers.variant_curves import VariantCurves
 
 FAINTEST = 0.5
 """Millimetres. The scale never ends below this, so that faces that hardly differ stay cold."""
 
 
-class Difference(QObject):
+class HeatMapController(QObject):
     measured = Signal(object)
 
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.map: HeatMap | None = None
         self._document, self._worker = shell.document, shell.watch(Worker(self))
-        self._subject: tuple[Puppet | None, list[Generated]] = (None, [])
+        self._subject: tuple[Puppet | None, list[VariantCurves]] = (None, [])
         shell.follow(self._follow, shell.document.events.compared, shell.document.events.puppet)
 
     def _follow(self) -> None:
@@ -46,7 +46,7 @@ class Difference(QObject):
         self.measured.emit(heat_map)
 
 
-def _measure(puppet: Puppet, performances: list[Generated], progress: Progress) -> HeatMap:
+def _measure(puppet: Puppet, performances: list[VariantCurves], progress: Progress) -> HeatMap:
     from ....engine.face.difference import compare
 
     difference = compare(puppet, [generated.take for generated in performances])

@@ -14,7 +14,7 @@ COLOR_MAPS = ("DiffuseColor", "Maya|baseColor", "Maya|TEX_color_map", "3dsMax|Pa
 OPACITY_MAPS = ("TransparentColor", "TransparencyFactor")
 
 
-class Materials:
+class FbxMaterials:
     def __init__(self, folder: Folder, objects: list[Object]) -> None:
         self.textures = Textures()
         self._folder = folder

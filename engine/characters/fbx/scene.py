@@ -11,23 +11,23 @@ from .. import assembly, limits
 from ..folder import Folder
 from . import geometry, graph, transforms
 from .graph import Object, array
-from .materials import Materials
+from .materials import FbxMaterials
 
 BONES = ("LimbNode", "Limb", "Root")
 
 
 def load(path: Path) -> Character:
-    return _Scene(path).character()
+    return _FbxScene(path).character()
 
 
-class _Scene:
+class _FbxScene:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.settings, objects = graph.read(path)
         self.models = [item for item in objects if item.record.name == "Model"]
         limits.NODES.check(len(self.models))
         self.is_animated = any(_moves(item) for item in objects if item.record.name == "AnimationCurve")
-        self.materials = Materials(Folder(path.parent), objects)
+        self.materials = FbxMaterials(Folder(path.parent), objects)
         self.inbetweens: dict[str, InBetween] = {}
 
     def character(self) -> Character:

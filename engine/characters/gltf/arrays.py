@@ -4,14 +4,14 @@ import numpy as np
 
 from .. import limits
 from ..errors import DamagedError
-from .document import Document
+from .document import GltfDocument
 from .schema import ABSENT, STRIP, TRIANGLES, Accessor, Draco, Place, Primitive, at
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
 
-def read(document: Document, index: int, width: int, rows: np.ndarray) -> np.ndarray:
+def read(document: GltfDocument, index: int, width: int, rows: np.ndarray) -> np.ndarray:
     """Some of an accessor's elements, given in rising order. Normalised integers become floats."""
     accessor = at(document.gltf.accessors, index, "accessor")
     if accessor.type != TYPES[width]:
@@ -33,10 +33,10 @@ def read(document: Document, index: int, width: int, rows: np.ndarray) -> np.nda
     return _normalised(values, accessor)
 
 
-class Geometry:
+class PrimitiveGeometry:
     """A primitive's triangles, and the attributes of the vertices that they use."""
 
-    def __init__(self, document: Document, primitive: Primitive) -> None:
+    def __init__(self, document: GltfDocument, primitive: Primitive) -> None:
         self._document, self._primitive = document, primitive
         self._decoded: dict[str, np.ndarray] = {}
         draco = primitive.extensions.draco
@@ -76,7 +76,7 @@ class Geometry:
         return faces.astype(np.intp).reshape(-1, 3)
 
 
-def corner_count(document: Document, primitive: Primitive) -> int:
+def corner_count(document: GltfDocument, primitive: Primitive) -> int:
     index = primitive.attribute("POSITION") if primitive.indices == ABSENT else primitive.indices
     return at(document.gltf.accessors, index, "accessor").count
 
@@ -89,7 +89,7 @@ def _triangles(indices: np.ndarray, mode: int) -> np.ndarray:
     return indices[np.stack(corners, axis=1)]
 
 
-def _stored(document: Document, place: Place, count: int, width: int, kind: int) -> np.ndarray:
+def _stored(document: GltfDocument, place: Place, count: int, width: int, kind: int) -> np.ndarray:
     dtype, data = np.dtype(COMPONENTS[kind]), document.view(place.buffer_view)[place.byte_offset :]
     size = width * dtype.itemsize
     stride = document.gltf.buffer_views[place.buffer_view].byte_stride or size

@@ -12,7 +12,7 @@ from ...errors import LipwrightError
 from .. import limits
 from ..errors import DamagedError
 from ..folder import Folder, read_file
-from .schema import ABSENT, Gltf, Meshopt, Span, at
+from .schema import ABSENT, ByteRange, Gltf, Meshopt, at
 
 Json = dict[str, Any]
 
@@ -24,7 +24,7 @@ UNDERSTOOD = (
 """How the names begin of the extensions that are read, and of those that leave a character's form alone."""
 
 
-class Document:
+class GltfDocument:
     def __init__(self, content: Json, binary: memoryview | None, folder: Path) -> None:
         self.json = content
         try:
@@ -91,7 +91,7 @@ class Document:
         image = at(self.gltf.images, index, "image")
         return self.fetch(image.uri) if image.buffer_view == ABSENT else bytes(self.view(image.buffer_view))
 
-    def _slice(self, span: Span) -> memoryview:
+    def _slice(self, span: ByteRange) -> memoryview:
         data = self.buffer(span.buffer)[span.byte_offset :][: span.byte_length]
         if len(data) < span.byte_length:
             raise DamagedError(f"buffer {span.buffer} is cut short")

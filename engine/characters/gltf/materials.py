@@ -8,13 +8,13 @@ from ...face.character import Material
 from ..assembly import rgba
 from ..textures import Textures
 from . import schema
-from .arrays import Geometry
-from .document import Document
+from .arrays import PrimitiveGeometry
+from .document import GltfDocument
 from .schema import ABSENT, at
 
 
-class Materials:
-    def __init__(self, document: Document) -> None:
+class GltfMaterials:
+    def __init__(self, document: GltfDocument) -> None:
         self.textures = Textures()
         self._document = document
         self._loaded = {ABSENT: Material("default")}
@@ -33,7 +33,7 @@ class Materials:
             )
         return self._loaded[index]
 
-    def uvs(self, index: int, geometry: Geometry) -> np.ndarray:
+    def uvs(self, index: int, geometry: PrimitiveGeometry) -> np.ndarray:
         """The coordinates that a material's base colour uses, with its transform applied."""
         use = self._entry(index).base.texture
         transform = use.extensions.transform
@@ -43,12 +43,12 @@ class Materials:
         cos, sin = np.cos(transform.rotation), np.sin(transform.rotation)
         return uvs * np.array(transform.scale, float) @ [[cos, -sin], [sin, cos]] + transform.offset
 
-    def _entry(self, index: int) -> schema.Material:
-        return schema.Material() if index == ABSENT else at(self._document.gltf.materials, index, "material")
+    def _entry(self, index: int) -> schema.GltfMaterial:
+        return schema.GltfMaterial() if index == ABSENT else at(self._document.gltf.materials, index, "material")
 
     def _texture(self, index: int) -> bytes | None:
         gltf = self._document.gltf
-        texture = schema.Texture() if index == ABSENT else at(gltf.textures, index, "texture")
+        texture = schema.GltfTexture() if index == ABSENT else at(gltf.textures, index, "texture")
         for choice in (texture, texture.extensions.webp, texture.extensions.ktx2):
             if choice.source != ABSENT:
                 uri = at(gltf.images, choice.source, "image").uri

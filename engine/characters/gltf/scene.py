@@ -12,9 +12,9 @@ from ...face.character import Character, Joint, Mesh, Shape, world_matrices
 from .. import assembly, limits
 from ..errors import DamagedError
 from . import arrays, schema, vrm
-from .arrays import Geometry
-from .document import Document
-from .materials import Materials
+from .arrays import PrimitiveGeometry
+from .document import GltfDocument
+from .materials import GltfMaterials
 from .schema import ABSENT, TRIANGLES, at
 
 MOST_SKIN_SETS = 8
@@ -22,13 +22,13 @@ MOST_SKIN_SETS = 8
 
 
 def load(path: Path) -> Character:
-    return _Scene(Document.open(path)).character(path)
+    return _GltfScene(GltfDocument.open(path)).character(path)
 
 
-class _Scene:
-    def __init__(self, document: Document) -> None:
+class _GltfScene:
+    def __init__(self, document: GltfDocument) -> None:
         self.document, self.gltf, self.nodes = document, document.gltf, document.gltf.nodes
-        self.materials = Materials(document)
+        self.materials = GltfMaterials(document)
         limits.NODES.check(len(self.nodes))
 
     def character(self, path: Path) -> Character:
@@ -84,7 +84,7 @@ class _Scene:
         )
         return bool(sum(mirrors) % 2)
 
-    def _source(self, node: int) -> schema.Mesh:
+    def _source(self, node: int) -> schema.GltfMesh:
         return at(self.gltf.meshes, self.nodes[node].mesh, "mesh")
 
     def _primitives(self, node: int) -> list[schema.Primitive]:
@@ -132,7 +132,7 @@ class _Scene:
         names = self._target_names(source, name)
         defaults = dict(enumerate(self.nodes[node].weights or source.weights))
         for primitive in self._primitives(node):
-            geometry = Geometry(self.document, primitive)
+            geometry = PrimitiveGeometry(self.document, primitive)
             if not len(geometry.triangles) or (positions := geometry.attribute("POSITION", 3)) is None:
                 continue
             vertices = positions.astype(np.float32)
@@ -155,7 +155,7 @@ class _Scene:
             tally.add(limits.OFFSETS, len(shape.indices))
             yield shape
 
-    def _target_names(self, mesh: schema.Mesh, owner: str) -> list[str]:
+    def _target_names(self, mesh: schema.GltfMesh, owner: str) -> list[str]:
         """glTF has no field for these. Most exporters list them in extras, and some name each target or its data."""
         extras = [mesh.extras, *(primitive.extras for primitive in mesh.primitives)]
         listed = dict(enumerate(next(filter(None, (_extra(each, "targetNames", list) for each in extras)), [])))
@@ -172,7 +172,7 @@ def _extra(extras: object, key: str, kind: type) -> Any:
     return extras[key] if isinstance(extras, dict) and isinstance(extras.get(key), kind) else None
 
 
-def _transform(node: schema.Node) -> tuple[np.ndarray, np.ndarray]:
+def _transform(node: schema.GltfNode) -> tuple[np.ndarray, np.ndarray]:
     """Its matrix, and the rotation in that. A matrix that mirrors is taken to do so along x."""
     if node.matrix is None:
         # A rotation of all zeros, which some exporters write, stands for none.
@@ -183,7 +183,7 @@ def _transform(node: schema.Node) -> tuple[np.ndarray, np.ndarray]:
     return matrix, quaternions.to_matrix(quaternions.from_matrix(matrix[:3, :3] / scale)) if scale.all() else np.eye(3)
 
 
-def _influences(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
+def _influences(geometry: PrimitiveGeometry) -> tuple[np.ndarray, np.ndarray]:
     joints, weights = (
         [found for number in range(MOST_SKIN_SETS) if (found := geometry.attribute(f"{kind}_{number}", 4)) is not None]
         for kind in ("JOINTS", "WEIGHTS")

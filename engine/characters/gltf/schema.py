@@ -24,37 +24,37 @@ def at(items: list[T], index: int, what: str) -> T:
     return items[index]
 
 
-class Part(Struct, rename="camel"):
+class GltfObject(Struct, rename="camel"):
     pass
 
 
-class Buffer(Part):
+class Buffer(GltfObject):
     uri: str = ""
 
 
-class Span(Part):
+class ByteRange(GltfObject):
     buffer: Index
     byte_length: Count
     byte_offset: Count = 0
     byte_stride: Count = 0
 
 
-class Meshopt(Span):
+class Meshopt(ByteRange):
     count: Count = 0
     mode: str = ""
     filter: str = "NONE"
 
 
-class ViewExtensions(Part):
+class ViewExtensions(GltfObject):
     meshopt: Meshopt | None = field(default=None, name="EXT_meshopt_compression")
     newer_meshopt: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
 
 
-class View(Span):
+class View(ByteRange):
     extensions: ViewExtensions = field(default_factory=ViewExtensions)
 
 
-class Place(Part, kw_only=True):
+class Place(GltfObject, kw_only=True):
     buffer_view: Index = ABSENT
     byte_offset: Count = 0
 
@@ -63,7 +63,7 @@ class SparseIndices(Place):
     component_type: Literal[5121, 5123, 5125]
 
 
-class Sparse(Part):
+class Sparse(GltfObject):
     count: Count
     indices: SparseIndices
     values: Place
@@ -78,21 +78,21 @@ class Accessor(Place):
     name: str = ""
 
 
-class Draco(Part):
+class Draco(GltfObject):
     buffer_view: Index
     attributes: dict[str, Count]
 
 
-class PrimitiveExtensions(Part):
+class PrimitiveExtensions(GltfObject):
     draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
 
 
-class Target(Part):
+class Target(GltfObject):
     position: Index = field(default=ABSENT, name="POSITION")
     extras: Any = None
 
 
-class Primitive(Part):
+class Primitive(GltfObject):
     attributes: dict[str, Index]
     indices: Index = ABSENT
     material: Index = ABSENT
@@ -105,14 +105,14 @@ class Primitive(Part):
         return self.attributes.get(name, ABSENT)
 
 
-class Mesh(Part):
+class GltfMesh(GltfObject):
     primitives: list[Primitive]
     name: str = ""
     weights: list[float] = []
     extras: Any = None
 
 
-class Node(Part):
+class GltfNode(GltfObject):
     name: str = ""
     children: list[Count] = []
     mesh: Index = ABSENT
@@ -124,88 +124,88 @@ class Node(Part):
     scale: Triple = (1, 1, 1)
 
 
-class Skin(Part):
+class Skin(GltfObject):
     joints: Annotated[list[Count], Meta(min_length=1)]
     inverse_bind_matrices: Index = ABSENT
 
 
-class Scene(Part):
+class GltfScene(GltfObject):
     nodes: list[Count] = []
 
 
-class Image(Part):
+class Image(GltfObject):
     uri: str = ""
     buffer_view: Index = ABSENT
 
 
-class Source(Part):
+class TextureSource(GltfObject):
     source: Index = ABSENT
 
 
-class TextureExtensions(Part):
-    webp: Source = field(default_factory=Source, name="EXT_texture_webp")
-    ktx2: Source = field(default_factory=Source, name="KHR_texture_basisu")
+class TextureExtensions(GltfObject):
+    webp: TextureSource = field(default_factory=TextureSource, name="EXT_texture_webp")
+    ktx2: TextureSource = field(default_factory=TextureSource, name="KHR_texture_basisu")
 
 
-class Texture(Source):
+class GltfTexture(TextureSource):
     extensions: TextureExtensions = field(default_factory=TextureExtensions)
 
 
-class UvTransform(Part):
+class UvTransform(GltfObject):
     offset: Pair = (0, 0)
     rotation: float = 0
     scale: Pair = (1, 1)
     tex_coord: Index = ABSENT
 
 
-class UseExtensions(Part):
+class UseExtensions(GltfObject):
     transform: UvTransform = field(default_factory=UvTransform, name="KHR_texture_transform")
 
 
-class TextureUse(Part):
+class TextureUse(GltfObject):
     index: Index = ABSENT
     tex_coord: Index = 0
     extensions: UseExtensions = field(default_factory=UseExtensions)
 
 
-class Surface(Part):
+class PbrSurface(GltfObject):
     color: Quadruple = field(default=(1, 1, 1, 1), name="baseColorFactor")
     texture: TextureUse = field(default_factory=TextureUse, name="baseColorTexture")
     roughness_factor: float = 1
 
 
-class GlossySurface(Part):
+class GlossySurface(GltfObject):
     color: Quadruple = field(default=(1, 1, 1, 1), name="diffuseFactor")
     texture: TextureUse = field(default_factory=TextureUse, name="diffuseTexture")
 
 
-class MaterialExtensions(Part):
+class MaterialExtensions(GltfObject):
     glossy: GlossySurface | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
 
 
-class Material(Part):
+class GltfMaterial(GltfObject):
     name: str = ""
-    pbr_metallic_roughness: Surface = field(default_factory=Surface)
+    pbr_metallic_roughness: PbrSurface = field(default_factory=PbrSurface)
     alpha_mode: str = "OPAQUE"
     double_sided: bool = False
     extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
 
     @property
-    def base(self) -> Surface | GlossySurface:
+    def base(self) -> PbrSurface | GlossySurface:
         return self.extensions.glossy or self.pbr_metallic_roughness
 
 
-class HumanBone(Part):
+class HumanBone(GltfObject):
     bone: str = ""
     node: Index = ABSENT
 
 
-class Humanoid(Part):
+class Humanoid(GltfObject):
     human_bones: dict[str, HumanBone] | list[HumanBone] = []
     """By name in VRM 1.0, and a list before it."""
 
 
-class Bind(Part):
+class Bind(GltfObject):
     """VRM 1.0 names a node and weighs in 0..1. Earlier ones name a mesh and weigh in 0..100."""
 
     index: Index = ABSENT
@@ -214,49 +214,49 @@ class Bind(Part):
     mesh: Index = ABSENT
 
 
-class Expression(Part):
+class VrmExpression(GltfObject):
     morph_target_binds: list[Bind] = []
 
 
-class Expressions(Part):
-    preset: dict[str, Expression] = {}
-    custom: dict[str, Expression] = {}
+class VrmExpressions(GltfObject):
+    preset: dict[str, VrmExpression] = {}
+    custom: dict[str, VrmExpression] = {}
 
 
-class BlendShapeGroup(Part):
+class BlendShapeGroup(GltfObject):
     name: str = ""
     preset_name: str = ""
     binds: list[Bind] = []
 
 
-class BlendShapeMaster(Part):
+class BlendShapeMaster(GltfObject):
     blend_shape_groups: list[BlendShapeGroup] = []
 
 
-class Vrm(Part):
+class Vrm(GltfObject):
     humanoid: Humanoid = field(default_factory=Humanoid)
-    expressions: Expressions = field(default_factory=Expressions)
+    expressions: VrmExpressions = field(default_factory=VrmExpressions)
     blend_shape_master: BlendShapeMaster = field(default_factory=BlendShapeMaster)
 
 
-class Extensions(Part):
+class Extensions(GltfObject):
     vrm: Vrm | None = field(default=None, name="VRMC_vrm")
     older_vrm: Vrm | None = field(default=None, name="VRM")
 
 
-class Gltf(Part):
+class Gltf(GltfObject):
     buffers: list[Buffer] = []
     buffer_views: list[View] = []
     accessors: list[Accessor] = []
-    meshes: list[Mesh] = []
-    nodes: list[Node] = []
+    meshes: list[GltfMesh] = []
+    nodes: list[GltfNode] = []
     skins: list[Skin] = []
-    scenes: list[Scene] = []
+    scenes: list[GltfScene] = []
     animations: Any = None
     scene: Index = 0
     images: list[Image] = []
-    textures: list[Texture] = []
-    materials: list[Material] = []
+    textures: list[GltfTexture] = []
+    materials: list[GltfMaterial] = []
     extensions_required: list[str] = []
     extensions: Extensions = field(default_factory=Extensions)
     extras: Any = None

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kept_with_first_argument(make: Function) -> Function:
+def cached_on_first_argument(make: Function) -> Function:
     """Remember a function's latest result for as long as its first argument lives. The result must not refer to it."""
     results = WeakKeyDictionary[object, tuple[tuple[Hashable, ...], object]]()
 

@@ -51,7 +51,7 @@ def write_movie(
         context.color_range = ColorRange.MPEG
         audio = None if sound is None else container.add_stream("aac", SOUND_RATE, layout="mono")
         packets = iter(()) if sound is None else _sound_packets(sound, audio)
-        heard, converter = Fraction(0), VideoReformatter()
+        sound_time, converter = Fraction(0), VideoReformatter()
 
         for number, picture in enumerate(itertools.chain([first], pictures)):
             frame = converter.reformat(
@@ -62,8 +62,8 @@ def write_movie(
             )
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(video.encode(frame))
-            while heard <= number / rate and (packet := next(packets, None)) is not None:
-                heard = packet.pts * packet.time_base
+            while sound_time <= number / rate and (packet := next(packets, None)) is not None:
+                sound_time = packet.pts * packet.time_base
                 container.mux(packet)
         container.mux([*video.encode(), *packets])
     with path.open("ab") as file:  # Players pass over a box of free space.

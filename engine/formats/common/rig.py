@@ -9,7 +9,7 @@ from ...characters.assembly import unique
 from ...face import quaternions
 from ...face.character import Character, Joint, Material, Mesh, Shape, world_matrices
 from ...face.poses import Poses
-from .caching import kept_with_first_argument
+from .caching import cached_on_first_argument
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 
@@ -79,7 +79,7 @@ class Rig:
         return quaternions.product(np.reshape(turns, (-1, 4)).astype(np.float32), poses.rotations)
 
 
-@kept_with_first_argument
+@cached_on_first_argument
 def rig_of(character: Character, up: str | None, scale: float) -> Rig:
     return Rig.of(character, Y_UP_TO_Z_UP if up == "z" else np.eye(3), scale)
 

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ...alignment.dictionary import dictionary
+from ...audio.dictionary import dictionary
 from ...errors import LipwrightError
 from ...system.log import LOG
 from . import workbook

@@ -33,7 +33,7 @@ def fit_drawings(take: Take) -> tuple[np.ndarray, np.ndarray]:
     weights = take.values[:, : len(SHAPES)]
     gap = lip_gap(weights)
     if (take["sil"] < 0.5).any() or take["loudness"].any():
-        fits, shut = _heard(take, gap), (take["PP"] > 0.5) | ((take["PP"] > LIKELY) & (gap <= CLOSURE))
+        fits, shut = _viseme_fits(take, gap), (take["PP"] > 0.5) | ((take["PP"] > LIKELY) & (gap <= CLOSURE))
     else:
         # Trackers leave closed lips a little apart, by an amount that differs from face to face.
         gap = gap - min(np.percentile(gap, 5), OPEN)
@@ -42,7 +42,7 @@ def fit_drawings(take: Take) -> tuple[np.ndarray, np.ndarray]:
     return fits, np.array([start + gap[start:stop].argmin() for start, stop in runs(shut)], np.intp)
 
 
-def _heard(take: Take, gap: np.ndarray) -> np.ndarray:
+def _viseme_fits(take: Take, gap: np.ndarray) -> np.ndarray:
     usual, wide = (_one_hot([(OF_VISEME | other)[name] for name in VISEMES]) for other in ({}, WHEN_WIDE))
     fits = np.where(gap[:, None] < WIDE, take[VISEMES] @ usual, take[VISEMES] @ wide)
     # An "aa" that the jaw passes over quickly is drawn less wide.

@@ -8,7 +8,7 @@ from ...characters.fbx.nodes import Node
 from ...face import quaternions
 from ..common.keys import Keys
 from ..common.rig import Rig
-from .document import Document, leaves, properties, span, ticks
+from .document import FbxDocument, leaves, properties, span, ticks
 from .skeleton import joint_angles
 
 LINEAR = np.array([0x104], np.int32)
@@ -26,7 +26,7 @@ class Wiring(NamedTuple):
     """For each driven joint, a curve for each axis."""
 
 
-def wire(document: Document, rig: Rig, channels: dict[str, list[np.int64]], joints: dict[int, np.int64]) -> Wiring:
+def wire(document: FbxDocument, rig: Rig, channels: dict[str, list[np.int64]], joints: dict[int, np.int64]) -> Wiring:
     """Make ready to animate some shapes' channels, and some of the rig's joints."""
     take, layer = document.new_id(), document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
     document.connect(layer, take)
@@ -54,7 +54,7 @@ def wire(document: Document, rig: Rig, channels: dict[str, list[np.int64]], join
     return Wiring(take, shapes, turns)
 
 
-def add_animation(document: Document, keys: Keys, wiring: Wiring) -> None:
+def add_animation(document: FbxDocument, keys: Keys, wiring: Wiring) -> None:
     clip = keys.clip
     ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), span(clip) * 2, strict=True)
     limits = properties(*((name, "KTime", time) for name, time in ends))

@@ -62,7 +62,7 @@ class Packed(NamedTuple):
     next_id: int
 
 
-class Document:
+class FbxDocument:
     """The objects of a scene, and the connections between them."""
 
     def __init__(self, beginning: Packed | None = None) -> None:

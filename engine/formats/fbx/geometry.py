@@ -8,12 +8,12 @@ from ...characters.fbx.nodes import Node
 from ...face.character import Material
 from ..common.rig import Surface
 from ..common.textures import image_type, plain_name, tinted_texture
-from .document import Document, leaves, properties
+from .document import FbxDocument, leaves, properties
 
 UV_SET = "map1"
 
 
-def add_geometry(document: Document, surface: Surface, smoothing_groups: bool) -> np.int64:
+def add_geometry(document: FbxDocument, surface: Surface, smoothing_groups: bool) -> np.int64:
     # The last corner of each polygon is marked by its complement.
     polygons = surface.triangles.astype(np.int32) ^ np.array([0, 0, -1], np.int32)
     corners, slots = surface.corners.astype(np.int32).ravel(), surface.slots.astype(np.int32)
@@ -41,7 +41,7 @@ def _element(kind: str, name: str, mapping: str, reference: str, **arrays: np.nd
     return Node(f"LayerElement{kind}", (0,), content + leaves(**arrays))
 
 
-def add_shapes(document: Document, surface: Surface, geometry: np.int64, from_fbx: bool) -> dict[str, np.int64]:
+def add_shapes(document: FbxDocument, surface: Surface, geometry: np.int64, from_fbx: bool) -> dict[str, np.int64]:
     """Returns each shape's channel."""
     if not surface.shapes:
         return {}
@@ -68,7 +68,7 @@ def add_shapes(document: Document, surface: Surface, geometry: np.int64, from_fb
     return channels
 
 
-def add_material(document: Document, material: Material, name: str) -> np.int64:
+def add_material(document: FbxDocument, material: Material, name: str) -> np.int64:
     *color, opacity = map(float, material.color)
     opacity = 1.0 if material.alpha == "opaque" else opacity
     shininess = 100.0 * (1 - float(material.roughness)) ** 2
@@ -94,7 +94,7 @@ def add_material(document: Document, material: Material, name: str) -> np.int64:
     return result
 
 
-def _add_texture(document: Document, name: str, image: bytes) -> np.int64:
+def _add_texture(document: FbxDocument, name: str, image: bytes) -> np.int64:
     """With the image inside the file. Importers tell images apart by their file names, hence the checksum."""
     file = f"{plain_name(name)}-{zlib.crc32(image):08x}.{image_type(image)}"
     content = leaves(Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file, Content=image)

@@ -7,13 +7,13 @@ import numpy as np
 
 from ...errors import LipwrightError
 from ...face.character import Material, Shape
-from ..common.caching import kept_with_first_argument
+from ..common.caching import cached_on_first_argument
 from ..common.clip import Clip
 from ..common.keys import Keys
 from ..common.rig import Rig, Surface
 from . import records
 from .curves import Wiring, add_animation, wire
-from .document import SCENE, Document, Packed
+from .document import SCENE, FbxDocument, Packed
 from .geometry import add_geometry, add_material, add_shapes
 from .skeleton import add_bind_pose, add_joints, add_model, add_skin
 
@@ -25,7 +25,7 @@ def write(clip: Clip, path: Path) -> None:
     driven = tuple(keys.driven_shapes()), keys.poses.joints
     try:
         figure, wiring = _figure(clip.rig, *driven, options.animation_only, options.preset == "unreal")
-        document = Document(figure)
+        document = FbxDocument(figure)
         add_animation(document, keys, wiring)
         with path.open("wb") as file:
             records.write(document.sections(clip), file, pause=lambda: clip.report(1.0))
@@ -33,7 +33,7 @@ def write(clip: Clip, path: Path) -> None:
         raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or thin the keys.") from None
 
 
-@kept_with_first_argument
+@cached_on_first_argument
 def _figure(
     rig: Rig, driven_shapes: tuple[str, ...], driven_joints: tuple[int, ...], animation_only: bool, for_unreal: bool
 ) -> tuple[Packed, Wiring]:
@@ -41,7 +41,7 @@ def _figure(
 
     Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups.
     """
-    document, surfaces, materials = Document(), rig.surfaces, rig.materials
+    document, surfaces, materials = FbxDocument(), rig.surfaces, rig.materials
     if animation_only:
         surfaces = tuple(_stand_in(surface, rig.scale) for surface in surfaces if surface.shapes)
         materials = {STAND_IN_MATERIAL: STAND_IN_MATERIAL.name}

@@ -5,13 +5,13 @@ import numpy as np
 from ...characters.fbx.nodes import Node
 from ...face.character import Joint
 from ..common.rig import Rig, Surface
-from .document import SCENE, Document, leaves, properties
+from .document import SCENE, FbxDocument, leaves, properties
 
 SCALE_AS_MAYA = 1
 """The `InheritType` under which matrices simply multiply."""
 
 
-def add_model(document: Document, name: str, subtype: str, *transform: tuple) -> np.int64:
+def add_model(document: FbxDocument, name: str, subtype: str, *transform: tuple) -> np.int64:
     settings = properties(
         ("RotationActive", "bool", 1),
         ("InheritType", "enum", SCALE_AS_MAYA),
@@ -22,7 +22,7 @@ def add_model(document: Document, name: str, subtype: str, *transform: tuple) ->
     return document.add("Model", name, subtype, content)
 
 
-def add_joints(document: Document, rig: Rig, names: list[str], one_root: bool) -> list[np.int64]:
+def add_joints(document: FbxDocument, rig: Rig, names: list[str], one_root: bool) -> list[np.int64]:
     def add(name: str, parent: np.int64, *transform: tuple) -> np.int64:
         model = add_model(document, name, "LimbNode", *transform)
         document.connect(model, parent)
@@ -41,7 +41,7 @@ def add_joints(document: Document, rig: Rig, names: list[str], one_root: bool) -
     return models
 
 
-def add_skin(document: Document, rig: Rig, surface: Surface, geometry: np.int64, joints: list[np.int64]) -> None:
+def add_skin(document: FbxDocument, rig: Rig, surface: Surface, geometry: np.int64, joints: list[np.int64]) -> None:
     content = leaves(Version=101, Link_DeformAcuracy=50.0, SkinningType="Linear")
     skin = document.add("Deformer", f"{surface.name}_skin", "Skin", content)
     document.connect(skin, geometry)
@@ -58,7 +58,7 @@ def add_skin(document: Document, rig: Rig, surface: Surface, geometry: np.int64,
         document.connect(model, cluster)
 
 
-def add_bind_pose(document: Document, rig: Rig, joints: list[np.int64], meshes: list[np.int64]) -> None:
+def add_bind_pose(document: FbxDocument, rig: Rig, joints: list[np.int64], meshes: list[np.int64]) -> None:
     matrices = dict.fromkeys(meshes, np.eye(4)) | dict(zip(joints, rig.world, strict=True))
     nodes = [Node("PoseNode", (), leaves(Node=model, Matrix=world.T.ravel())) for model, world in matrices.items()]
     document.add("Pose", "BindPose", "BindPose", leaves(Type="BindPose", Version=100, NbPoseNodes=len(nodes)) + nodes)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from ...characters import MALFORMED
-from ...characters.gltf.document import Document
+from ...characters.gltf.document import GltfDocument
 from ...errors import LipwrightError
 from ...face.character import Character
 from .animation import Nodes
@@ -25,7 +25,7 @@ def reopen(character: Character) -> tuple[Builder, Nodes]:
         if mesh.node is not None and mesh.shapes:
             nodes.shapes[mesh.node] = list(mesh.shapes)
     with suppress(OSError, ValueError, *MALFORMED):
-        source = Document.open(character.source)
+        source = GltfDocument.open(character.source)
         if _still_fits(source.json, character, nodes):
             gltf = Builder(source.json)
             _gather_buffers(source, gltf)
@@ -43,7 +43,7 @@ def _still_fits(document: dict[str, Any], character: Character, nodes: Nodes) ->
     return same_joints and targets == list(map(len, nodes.shapes.values()))
 
 
-def _gather_buffers(source: Document, gltf: Builder) -> None:
+def _gather_buffers(source: GltfDocument, gltf: Builder) -> None:
     """Buffers with no data stay: they stand for what meshopt compression unpacks to."""
     buffers: list[dict[str, Any]] = [{}]
     places = []
@@ -62,7 +62,7 @@ def _gather_buffers(source: Document, gltf: Builder) -> None:
                 span["byteOffset"] = span.get("byteOffset", 0) + offset
 
 
-def _gather_images(source: Document, gltf: Builder) -> None:
+def _gather_images(source: GltfDocument, gltf: Builder) -> None:
     for image in gltf.document.get("images", []):
         # An image that is missing, or is outside the character's folder, stays a reference.
         with suppress(KeyError, OSError, ValueError, LipwrightError):

@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 from torch.utils.weak import WeakIdKeyDictionary
 
-from ...layers.noise import Chance
+from ...layers.noise import SeededNoise
 from ...progress import Progress
 from ..draw import Draw
 from ..frames import WINDOW, near_speech, windows
-from ..parallel import side_by_side
+from ..parallel import parallel_map
 from ..phones import PHONES
 from ..speech_model import Held
 from .sampler import sample
@@ -44,7 +44,7 @@ def sample_weights(
     conditioning: Tensor,
     subjects: Tensor,
     draw: Draw,
-    chance: Chance,
+    seeded_noise: SeededNoise,
     progress: Progress,
     held: Held | None,
 ) -> np.ndarray:
@@ -58,7 +58,7 @@ def sample_weights(
     def noise(step: int) -> Tensor:
         if step == 0:  # The network does not look at pure noise.
             return conditioning.new_zeros(len(subjects), frames, channels)
-        return torch.from_numpy(chance.normal(f"step {step}", frames, channels))[None].to(device)
+        return torch.from_numpy(seeded_noise.normal(f"step {step}", frames, channels))[None].to(device)
 
     def denoise(noisy: Tensor, signal: Tensor) -> Tensor:
         @torch.inference_mode()
@@ -70,7 +70,7 @@ def sample_weights(
 
         nonlocal done
         motion = torch.empty_like(noisy)
-        for _ in side_by_side(clean, pieces, device):
+        for _ in parallel_map(clean, pieces, device):
             progress("Performing", done / len(pieces) / steps)
             done += 1
         return motion
@@ -90,12 +90,12 @@ def sample_weights(
     motion = sample(recall_or_denoise, noise, steps, draw.variation, held)
     to_weights = torch.from_numpy(network.to_weights).to(motion)
     weights = np.empty((len(subjects), frames, to_weights.shape[1]), np.float32)
-    (speaking,) = side_by_side(near_speech, [conditioning[..., : len(PHONES)]], device)
+    (speaking,) = parallel_map(near_speech, [conditioning[..., : len(PHONES)]], device)
 
     def finish(piece: Piece) -> None:
         group, (span, kept) = piece
         spoken = network.feasible(motion[group, span]) * speaking[:, span, None]
         weights[group, span][:, kept] = (spoken[:, kept] @ to_weights).clamp(max=1).cpu()
 
-    list(side_by_side(finish, pieces, device))
+    list(parallel_map(finish, pieces, device))
     return weights

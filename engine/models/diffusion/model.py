@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...face.channels import VISEMES
-from ...layers.noise import Chance
+from ...layers.noise import SeededNoise
 from ...progress import Progress
 from ..description import Description
 from ..draw import Draw
@@ -18,7 +18,7 @@ from ..encoders.table import ENCODER_KINDS
 from ..frames import WINDOW, averaged, windows
 from ..onnx import Function, load_graph
 from ..phones import PHONES, PHONES_TO_VISEMES
-from ..speech_model import FrontEnd, Held, Model
+from ..speech_model import FrontEnd, Held, SpeechModel
 from ..transformer import Transformer
 from ..weights import read_weights
 from .inference import Denoising, sample_weights
@@ -33,7 +33,7 @@ EFFORT_SMOOTHING = 6
 """Frames each way."""
 
 
-class DiffusionModel(Model):
+class DiffusionModel(SpeechModel):
     fullest: Tensor
     to_visemes: Tensor
 
@@ -128,10 +128,16 @@ class DiffusionModel(Model):
         return torch.cat([jaw, close.minimum(jaw), rest], -1)
 
     def sample(
-        self, conditioning: Tensor, subjects: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None
+        self,
+        conditioning: Tensor,
+        subjects: Tensor,
+        draw: Draw,
+        seeded_noise: SeededNoise,
+        progress: Progress,
+        held: Held | None,
     ) -> np.ndarray:
         denoising = Denoising(self.denoise, self.feasible, self.denoiser.reach + 1, self.to_weights)
-        return sample_weights(denoising, conditioning, subjects, draw, chance, progress, held)
+        return sample_weights(denoising, conditioning, subjects, draw, seeded_noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
         """Compare the likeliest performances. An emotion lasts through silence."""

@@ -11,7 +11,7 @@ CHANNEL_REACH = 60
 """The frames each way over which the colour of the microphone and the room is estimated."""
 
 
-class Block(nn.Module):
+class DepthwiseBlock(nn.Module):
     def __init__(self, width: int, taps: int) -> None:
         super().__init__()
         self.mix = nn.Conv2d(width, width, (1, taps), padding=(0, taps // 2), groups=width)
@@ -32,13 +32,15 @@ class Convolutional(nn.Module):
     def __init__(self, outputs: int) -> None:
         super().__init__()
         self.embed = nn.Linear(4 * BANDS + 1, WIDTH)
-        self.early = nn.Sequential(*(Block(WIDTH, 5) for _ in range(2)))
+        self.early = nn.Sequential(*(DepthwiseBlock(WIDTH, 5) for _ in range(2)))
         self.deep = nn.Sequential(
             nn.Linear(2 * WIDTH, DEEP_WIDTH),
-            *(Block(DEEP_WIDTH, 7) for _ in range(6)),
+            *(DepthwiseBlock(DEEP_WIDTH, 7) for _ in range(6)),
             nn.Linear(DEEP_WIDTH, 2 * WIDTH),
         )
-        self.late = nn.Sequential(*(Block(WIDTH, 5) for _ in range(2)), nn.LayerNorm(WIDTH), nn.Linear(WIDTH, outputs))
+        self.late = nn.Sequential(
+            *(DepthwiseBlock(WIDTH, 5) for _ in range(2)), nn.LayerNorm(WIDTH), nn.Linear(WIDTH, outputs)
+        )
 
     def forward(self, x: Tensor) -> Tensor:
         spectra, loudness = x.tensor_split([-1], 2)

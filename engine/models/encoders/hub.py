@@ -33,7 +33,7 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from tqdm import tqdm
 
-    class Report(tqdm):
+    class DownloadProgress(tqdm):
         def __init__(self, **options: Any) -> None:
             super().__init__(total=options.get("total"), initial=options.get("initial", 0), file=io.StringIO())
 
@@ -45,7 +45,7 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
     try:
         # With no network a download keeps trying for half a minute, and this gives up at once.
         get_hf_file_metadata(hf_hub_url(repository, FILE, revision=revision), token=False, timeout=PATIENCE)
-        return Path(hf_hub_download(repository, FILE, revision=revision, token=False, tqdm_class=Report))
+        return Path(hf_hub_download(repository, FILE, revision=revision, token=False, tqdm_class=DownloadProgress))
     except CancelledError:
         raise
     except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.

@@ -1,4 +1,4 @@
-"""The audio encoders of diffusion models. A new one needs a module, a row here, and its name in `styles.Kind`."""
+"""The audio encoders of diffusion models. A new one needs a module, a row here, and its name in `description.Kind`."""
 
 from collections.abc import Callable
 from functools import partial

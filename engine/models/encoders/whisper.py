@@ -41,7 +41,7 @@ class WhisperMel:
         return power.add_(FLOOR).log10_().div_(4).add_(1).unflatten(1, (-1, 2)).flatten(2)
 
 
-class Convolution(nn.Linear):
+class StemConvolution(nn.Linear):
     """A convolution over three frames of (B, T, C), as a matrix product, which ONNX Runtime runs fastest in int8."""
 
     def __init__(self, inputs: int, outputs: int, stride: int = 1) -> None:
@@ -58,7 +58,7 @@ class Stem(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.first, self.second = Convolution(BANDS, width), Convolution(width, width, stride=2)
+        self.first, self.second = StemConvolution(BANDS, width), StemConvolution(width, width, stride=2)
 
     def forward(self, spectra: Tensor) -> Tensor:
         x = functional.gelu(self.first(spectra.reshape(spectra.shape[0], -1, BANDS)))
@@ -87,7 +87,7 @@ class WhisperStudent(nn.Module):
         self.skip = nn.Linear(width, narrow)
         self.upsample = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 2 * narrow))
         self.blocks = nn.ModuleList(
-            nn.Sequential(nn.LayerNorm(narrow), Convolution(narrow, narrow), nn.GELU(), nn.Linear(narrow, narrow))
+            nn.Sequential(nn.LayerNorm(narrow), StemConvolution(narrow, narrow), nn.GELU(), nn.Linear(narrow, narrow))
             for _ in range(2)
         )
         self.read = nn.Sequential(nn.LayerNorm(narrow), nn.Linear(narrow, outputs))

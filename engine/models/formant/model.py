@@ -10,14 +10,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...face.channels import COLUMN, SHAPES
-from ...layers.noise import Chance
+from ...layers.noise import SeededNoise
 from ...progress import Progress, silently
 from ..description import Description, Style
 from ..draw import Draw
 from ..frames import FRAME_RATE, near_speech, windows
-from ..parallel import side_by_side
+from ..parallel import parallel_map
 from ..phones import PHONES
-from ..speech_model import FrontEnd, Held, Model
+from ..speech_model import FrontEnd, Held, SpeechModel
 from ..weights import read_weights
 from .autocorrelation import COLUMNS_IN_FRAME, LAGS, Autocorrelation
 
@@ -48,7 +48,7 @@ class Convolution(nn.Linear):
         return image.relu_().permute(0, 2, 3, 1).squeeze(0)
 
 
-class FormantModel(Model):
+class FormantModel(SpeechModel):
     """`widths` are those of the formant and the articulation layers, and `mined` how many states it keeps to name."""
 
     is_light = True
@@ -116,10 +116,16 @@ class FormantModel(Model):
         return torch.cat([logits.softmax(2), loudness[..., None], features], 2), logits
 
     def sample(
-        self, conditioning: Tensor, subjects: Tensor, draw: Draw, chance: Chance, progress: Progress, held: Held | None
+        self,
+        conditioning: Tensor,
+        subjects: Tensor,
+        draw: Draw,
+        seeded_noise: SeededNoise,
+        progress: Progress,
+        held: Held | None,
     ) -> np.ndarray:
         frames = conditioning.shape[1]
-        knots = torch.from_numpy(chance.normal("state", frames // DRIFT_FRAMES + 2, STATE)).to(subjects)
+        knots = torch.from_numpy(seeded_noise.normal("state", frames // DRIFT_FRAMES + 2, STATE)).to(subjects)
         place = torch.arange(frames, device=subjects.device)[:, None] / DRIFT_FRAMES
         drift = (
             DRIFT * draw.variation * torch.lerp(knots[place[:, 0].long()], knots[place[:, 0].long() + 1], place.frac())
@@ -142,7 +148,7 @@ class FormantModel(Model):
             return self.face(self.ensemble(columns[:, span], states[:, span]))[0, kept]
 
         parts: list[Tensor] = []
-        for part in side_by_side(face, pieces, conditioning.device):
+        for part in parallel_map(face, pieces, conditioning.device):
             progress("Performing", len(parts) / len(pieces))
             parts.append(part)
         return (

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...errors import LipwrightError
-from .file import OwnStyle, load_style
+from .file import FittedStyle, load_style
 
 LARGEST_SHARE = 1e9
 
-Single = str | OwnStyle
+Single = str | FittedStyle
 """One of a model's styles by its name, or a fitted one."""
 
 
@@ -54,8 +54,8 @@ def names_in(style: AnyStyle | None) -> list[str]:
     return [part for part in shares(style) if isinstance(part, str)]
 
 
-def own_in(style: AnyStyle | None) -> list[OwnStyle]:
-    return [part for part in shares(style) if isinstance(part, OwnStyle)]
+def own_in(style: AnyStyle | None) -> list[FittedStyle]:
+    return [part for part in shares(style) if isinstance(part, FittedStyle)]
 
 
 def is_possible(style: AnyStyle | None, names: Collection[str]) -> bool:

@@ -13,6 +13,7 @@ from ...audio import SAMPLE_RATE
 from ...errors import LipwrightError
 from ...face.channels import SHAPES
 from ...system.files import replacing
+from ...system.versions import Header, check_version
 
 EXTENSION = ".style"
 FORMAT = "lipwright-style"
@@ -26,12 +27,7 @@ FULL_SCALE = 32_767
 Fit = Annotated[list[Annotated[float, Meta(ge=-1000, le=1000)]], Meta(max_length=10_000)]
 
 
-class Heading(Struct):
-    format: str
-    version: int
-
-
-class Clip(Struct, frozen=True):
+class StyleClip(Struct, frozen=True):
     """Sound and motion from one time 0, all little-endian."""
 
     sound: bytes
@@ -62,15 +58,15 @@ class Clip(Struct, frozen=True):
         return np.frombuffer(self.motion, "<f2").reshape(-1, len(SHAPES)).astype(np.float32).clip(0, 1)
 
 
-class Contents(Heading):
+class StyleFile(Header):
     description: Annotated[str, Meta(max_length=1000)]
-    clips: Annotated[tuple[Clip, ...], Meta(min_length=1, max_length=MOST_CLIPS)]
+    clips: Annotated[tuple[StyleClip, ...], Meta(min_length=1, max_length=MOST_CLIPS)]
     fits: Annotated[dict[str, Fit], Meta(max_length=100)]
     """Under a digest of the weights that each was made for. Other weights are fitted from the clips."""
 
 
 @dataclass(frozen=True)
-class OwnStyle:
+class FittedStyle:
     """It holds all of its file, so that it works wherever that has gone."""
 
     name: str
@@ -79,16 +75,16 @@ class OwnStyle:
     path: Path | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, name: str, description: str, clips: tuple[Clip, ...], fits: dict[str, list[float]]) -> Self:
-        return cls(name, msgspec.msgpack.encode(Contents(FORMAT, VERSION, description, clips, fits)), description)
+    def of(cls, name: str, description: str, clips: tuple[StyleClip, ...], fits: dict[str, list[float]]) -> Self:
+        return cls(name, msgspec.msgpack.encode(StyleFile(FORMAT, VERSION, description, clips, fits)), description)
 
     @classmethod
     def from_bytes(cls, name: str, content: bytes, path: Path | None = None) -> Self:
         return cls(name, content, _decoded(content, path or f"The style {name}").description, path)
 
     @property
-    def contents(self) -> Contents:
-        return msgspec.msgpack.decode(self.content, type=Contents)
+    def contents(self) -> StyleFile:
+        return msgspec.msgpack.decode(self.content, type=StyleFile)
 
     def save(self, path: Path) -> None:
         with replacing(path) as draft:
@@ -98,7 +94,7 @@ class OwnStyle:
         return self.name
 
 
-def load_style(path: Path | str) -> OwnStyle:
+def load_style(path: Path | str) -> FittedStyle:
     path = Path(path)
     if not path.is_file():
         raise LipwrightError(f"{path} is a folder, not a style." if path.is_dir() else f"{path} does not exist.")
@@ -108,18 +104,17 @@ def load_style(path: Path | str) -> OwnStyle:
 
 
 @lru_cache(16)
-def _shared(content: bytes, path: Path) -> OwnStyle:
+def _shared(content: bytes, path: Path) -> FittedStyle:
     """One copy, however many rows of a sheet name the file."""
-    return OwnStyle.from_bytes(path.stem, content, path)
+    return FittedStyle.from_bytes(path.stem, content, path)
 
 
-def _decoded(content: bytes, source: Path | str) -> Contents:
+def _decoded(content: bytes, source: Path | str) -> StyleFile:
     try:
-        heading = msgspec.msgpack.decode(content, type=Heading)
-        if heading.format == FORMAT:
-            if heading.version > VERSION:
-                raise LipwrightError(f"{source} was made by a newer Lipwright: update to use it.")
-            return msgspec.msgpack.decode(content, type=Contents)
+        header = msgspec.msgpack.decode(content, type=Header)
+        if header.format == FORMAT:
+            check_version(header.version, VERSION, source)
+            return msgspec.msgpack.decode(content, type=StyleFile)
     except (ValueError, RecursionError):
         pass
     raise LipwrightError(f"{source} is damaged, or is not a style: 'lipwright fit' makes one from a performance.")

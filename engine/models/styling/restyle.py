@@ -26,7 +26,7 @@ PARTED = 4.6
 FEATURES = len(MOVES) + 1 + PHONES_TO_VISEMES.shape[1]
 
 
-class Attempt(NamedTuple):
+class TrainingPair(NamedTuple):
     """The default style's performance of something that was filmed, with the film, each as frames by `SHAPES`."""
 
     weights: np.ndarray
@@ -39,11 +39,11 @@ class Attempt(NamedTuple):
         return _speaking(self.phones) * np.isfinite(self.filmed).all(1)
 
 
-def fit(attempts: Sequence[Attempt]) -> np.ndarray:
+def fit(pairs: Sequence[TrainingPair]) -> np.ndarray:
     """`FEATURES` by `MOVES`, by ridge regression. With no film it is 0, which changes nothing."""
-    features = np.concatenate([_features(_moves(each.weights), each.phones) for each in attempts], dtype=float)
-    wanted = np.concatenate([_moves(np.nan_to_num(each.filmed) - each.weights) for each in attempts])
-    weighted = features.T * np.concatenate([each.counted for each in attempts])
+    features = np.concatenate([_features(_moves(each.weights), each.phones) for each in pairs], dtype=float)
+    wanted = np.concatenate([_moves(np.nan_to_num(each.filmed) - each.weights) for each in pairs])
+    weighted = features.T * np.concatenate([each.counted for each in pairs])
     return np.linalg.solve(weighted @ features + RIDGE * np.eye(FEATURES), weighted @ wanted).astype(np.float32)
 
 

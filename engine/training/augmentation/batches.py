@@ -11,7 +11,7 @@ from ...models.speech_model import Features
 from ..corpus.dataset import TICK, TICKS, Dataset, Labels
 from .corrupt import at_unit_power, corrupted, noise, tones
 from .cries import cries
-from .random import chance, log_uniform, stretch_of, uniform
+from .random import bernoulli, log_uniform, stretch_of, uniform
 from .revoice import revoiced
 
 FILMED = {"s1": 0.1, "s4": 0.012, "s2": 0.005, "s3": 0.005, "s5": 0.005, "s30": 0.002, "s31": 0.002, "s32": 0.002}
@@ -35,14 +35,14 @@ DRAWN_TOGETHER = 4
 """Batches. The synthesisers cost nearly as much for one excerpt as for several."""
 
 
-class Batch(NamedTuple):
+class SpeechBatch(NamedTuple):
     features: Tensor
     loudness: Tensor
     labels: Labels
     """By frame."""
 
 
-def batches(dataset: Dataset, features: Features) -> Iterator[Batch]:
+def batches(dataset: Dataset, features: Features) -> Iterator[SpeechBatch]:
     """Yield fresh batches for ever, on the default device."""
     poses, size = dataset.phone_poses(), CPU_FRAMES if torch.get_default_device().type == "cpu" else GPU_FRAMES
     while True:
@@ -52,7 +52,7 @@ def batches(dataset: Dataset, features: Features) -> Iterator[Batch]:
             even, loudness = levelled(sound[rows])
             with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
                 found = features(even)
-            yield Batch(found.float(), loudness, labels[rows].by_frame())
+            yield SpeechBatch(found.float(), loudness, labels[rows].by_frame())
 
 
 def draw(dataset: Dataset, poses: Tensor, count: int, ticks: int) -> tuple[Tensor, Labels]:
@@ -63,16 +63,16 @@ def draw(dataset: Dataset, poses: Tensor, count: int, ticks: int) -> tuple[Tenso
     sound, labels = torch.cat([speech.sound(), song]), speech.labels() + song_labels
 
     cry, cry_labels = cries(cried, ticks, poses)
-    crying = stretch_of(cried, ticks, 1.6) | chance(0.6, cried, 1)
+    crying = stretch_of(cried, ticks, 1.6) | bernoulli(0.6, cried, 1)
     sound[:cried] = cry.where(crying.repeat_interleave(TICK, 1), sound[:cried])
     labels = cry_labels.where(crying, labels[:cried,]) + labels[cried:,]
 
     # Some lines are cut tight and lie in digital silence, and some excerpts hold no voice at all.
-    audible = (stretch_of(count, ticks, 1.3) | chance(0.85, count, 1)) & ~chance(VOICELESS, count, 1)
+    audible = (stretch_of(count, ticks, 1.3) | bernoulli(0.85, count, 1)) & ~bernoulli(VOICELESS, count, 1)
     sounding, music = audible.repeat_interleave(TICK, 1), dataset.excerpts({"music": 1.0}, count, ticks).sound()
     # In some of those, a chord or a band plays until the voice starts.
-    interlude = tones(count, ticks * TICK).where(chance(0.65, count, 1), music) * log_uniform(0.2, 2, count, 1)
-    sound = sound.where(sounding, interlude * chance(0.4, count, 1))
+    interlude = tones(count, ticks * TICK).where(bernoulli(0.65, count, 1), music) * log_uniform(0.2, 2, count, 1)
+    sound = sound.where(sounding, interlude * bernoulli(0.4, count, 1))
 
     order = torch.randperm(count)
     damaged, hissing = order[: round(0.55 * count)], order[round(0.55 * count) : round(0.7 * count)]

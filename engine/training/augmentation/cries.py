@@ -10,7 +10,7 @@ from ...models.frames import averaged
 from ...models.phones import PHONES
 from ..corpus.dataset import TICK, Labels, on_device
 from ..corpus.phones import ALIGNER_RATE
-from .random import chance, log_uniform, stretched, uniform, wander
+from .random import bernoulli, log_uniform, stretched, uniform, wander
 from .vocoder import bin_hertz, filtered, pulse_train
 
 FORMANTS = {
@@ -38,7 +38,7 @@ class Score:
         kind = torch.rand(count, 1)
         self.laughing, self.screaming = kind < 0.33, kind > 0.8
         self.singing = ~self.laughing & ~self.screaming
-        self.human = chance(0.7, count, 1)
+        self.human = bernoulli(0.7, count, 1)
         """The others are as steady and as clean as a synthesiser's voice."""
         self.part, self.since, self.along = phrases(count, ticks, shortest=torch.where(self.screaming, 0.35, 0.7))
         self.sounding = self.part % 2 == 1
@@ -81,8 +81,8 @@ def pitch_of(score: Score) -> Tensor:
     (count, ticks), since, along = score.part.shape, score.since, score.along
     phase = torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * score.human * wander(count, ticks // 30, ticks)
     notes = 2.5 * torch.randn(count, PARTS).gather(1, score.part + (since // uniform(0.4, 3, count, 1)).long() % 9)
-    tune = averaged(notes, 5) * chance(0.6, count, 1)
-    tune += uniform(0, 1.2, count, 1) * chance(0.75, count, 1) * phase.sin() * (2 * since).tanh()
+    tune = averaged(notes, 5) * bernoulli(0.6, count, 1)
+    tune += uniform(0, 1.2, count, 1) * bernoulli(0.75, count, 1) * phase.sin() * (2 * since).tanh()
     arch = uniform(1, 9, count, 1) * (torch.sin(torch.pi * along ** uniform(0.4, 1.2, count, 1)).relu().sqrt() - 1)
     fall = uniform(-9, 1, count, 1) * along + uniform(-5, 1.5, count, 1) * score.burst
     semitones = tune.where(score.singing, arch.where(score.screaming, fall))

@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn import functional
 
 
-def chance(probability: float, *shape: int) -> Tensor:
+def bernoulli(probability: float, *shape: int) -> Tensor:
     return torch.rand(shape) < probability
 
 

@@ -8,7 +8,7 @@ from torch import Tensor
 from ...models.frames import averaged
 from ..corpus.dataset import TICK, Labels
 from ..corpus.phones import UNVOICED, VOWELS, is_among
-from .random import chance, log_uniform, stretched, uniform, wander
+from .random import bernoulli, log_uniform, stretched, uniform, wander
 from .vocoder import bin_hertz, filtered, pulse_train, spectra
 
 ENVELOPE_DETAIL = 32
@@ -28,8 +28,8 @@ def with_held_vowels(labels: Labels, held: Tensor) -> tuple[Labels, Tensor]:
 
 def revoiced(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
     count, ticks = labels.phone.shape
-    whispered = chance(0.4, count, 1)
-    labels, source = with_held_vowels(labels, chance(0.8, count, 1) & ~whispered)
+    whispered = bernoulli(0.4, count, 1)
+    labels, source = with_held_vowels(labels, bernoulli(0.8, count, 1) & ~whispered)
     cepstra = torch.fft.irfft((spectra(sound).abs() + 1e-4).log())
     cepstra[..., ENVELOPE_DETAIL : 1 - ENVELOPE_DETAIL] = 0
     envelopes = torch.fft.rfft(cepstra).real[torch.arange(count)[:, None], source].exp()

@@ -13,7 +13,7 @@ from ...audio import SAMPLE_RATE
 from ...models.diffusion.motion import MOTION
 from ...models.frames import HOP
 from ...models.phones import PHONES
-from ..augmentation.random import chance, log_uniform
+from ..augmentation.random import bernoulli, log_uniform
 from .phones import ALIGNER_RATE
 from .store import Entry, Store
 
@@ -110,8 +110,8 @@ class Dataset:
         with torch.device("cpu"):
             groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
             first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
-            speed = log_uniform(1 / FAST, FAST, count, 1).where(chance(0.55, count, 1), 1)
-            speed = log_uniform(FAST, FASTEST, count, 1).where(chance(0.05, count, 1), speed)
+            speed = log_uniform(1 / FAST, FAST, count, 1).where(bernoulli(0.55, count, 1), 1)
+            speed = log_uniform(FAST, FASTEST, count, 1).where(bernoulli(0.05, count, 1), speed)
             start = (torch.rand(count, 1, dtype=torch.float64) * length).long()
         return Excerpts(self, first.numpy(), length.numpy(), start.numpy(), speed.numpy(), ticks)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ...audio.recording import load_recording
 from ...capture.solver import solve
-from ...capture.tracker import Sightings, find_face
+from ...capture.tracker import Detections, find_face
 from ...face.take import Take
 from ...progress import Progress, silently
 from ...system.files import replacing
@@ -29,16 +29,16 @@ def phones_of(source: Source, work: Path) -> list[Phone]:
     return [Phone(*phone) for phone in json.loads(kept.read_text())]
 
 
-def sightings_of(source: Source, work: Path) -> Sightings:
-    return kept_sightings(source.path, work / "sightings" / f"{source.name}.npz")
+def detections_of(source: Source, work: Path) -> Detections:
+    return cached_detections(source.path, work / "sightings" / f"{source.name}.npz")
 
 
-def kept_sightings(video: Path, kept: Path, progress: Progress = silently) -> Sightings:
+def cached_detections(video: Path, kept: Path, progress: Progress = silently) -> Detections:
     if not kept.exists():
         with replacing(kept) as draft:
             np.savez(draft, **vars(find_face(video, progress)))
     with np.load(kept) as arrays:
-        return Sightings(**{name: array[()] for name, array in arrays.items()})
+        return Detections(**{name: array[()] for name, array in arrays.items()})
 
 
 def tracks_of(sources: Sequence[Source], work: Path, rate: Fraction, progress: Progress) -> dict[Source, Take]:
@@ -46,9 +46,9 @@ def tracks_of(sources: Sequence[Source], work: Path, rate: Fraction, progress: P
     tracks: dict[Source, Take] = {}
     for _, group in groupby(sources, lambda source: source.speaker):
         videos = list(group)
-        sightings: list[Sightings] = []
+        detections: list[Detections] = []
         for video in videos:
-            progress("Tracking", (len(tracks) + len(sightings)) / len(sources))
-            sightings.append(sightings_of(video, work))
-        tracks |= zip(videos, solve(sightings, rate), strict=True)
+            progress("Tracking", (len(tracks) + len(detections)) / len(sources))
+            detections.append(detections_of(video, work))
+        tracks |= zip(videos, solve(detections, rate), strict=True)
     return tracks

@@ -22,7 +22,7 @@ LANGUAGE_SPLITS: dict[str, Split] = {
     **dict.fromkeys(("nl", "fa"), "validation"),
 }
 EMODB_SPLITS: dict[str, Split] = {"03": "test", "16": "test", "08": "validation"}
-UNHEARD = "it"
+HELD_OUT_LANGUAGE = "it"
 HELD_OUT: dict[int, Split] = {9: "test", 4: "validation"}
 
 # A GRID clip's name spells its sentence, a character for each word.
@@ -119,7 +119,7 @@ def voices(folder: Path) -> Iterator[Source]:
     """These have no split of their own, so every tenth clip is held out, and one language altogether."""
     for number, path in enumerate(sorted(folder.rglob("*.opus"))):
         language = path.parent.name
-        split: Split = "validation" if number % 10 == 4 or language == UNHEARD else "train"
+        split: Split = "validation" if number % 10 == 4 or language == HELD_OUT_LANGUAGE else "train"
         yield Source(path, "voices", language, split, language="en" if language == "librispeech" else language)
 
 

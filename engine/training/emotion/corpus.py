@@ -20,7 +20,7 @@ MARGIN = 45
 """The ticks of silence around a line of CREMA-D."""
 
 
-class Clip(NamedTuple):
+class EmotionClip(NamedTuple):
     samples: np.ndarray
     corpus: str
     speaker: str
@@ -39,21 +39,21 @@ def corpora(data: Path) -> dict[str, list[Source]]:
     return found
 
 
-def read_clips(sources: Sequence[Source], progress: Progress, each: int | None = None) -> list[Clip]:
+def read_clips(sources: Sequence[Source], progress: Progress, each: int | None = None) -> list[EmotionClip]:
     """`each` is the most that are read of one speaker, or of one language where speakers are not known."""
     spoken = defaultdict(list)
     for source in sources:
         spoken[_speaker(source)].append(source)
     chosen = [source for own in spoken.values() for source in own[:: max(len(own) // (each or len(own)), 1)][:each]]
-    clips: list[Clip] = []
+    clips: list[EmotionClip] = []
     for source in chosen:
         progress(f"Reading {source.corpus}", len(clips) / len(chosen))
         labels = _labels(source)
-        clips.append(Clip(load_recording(source.path).samples, source.corpus, _speaker(source), *labels))
+        clips.append(EmotionClip(load_recording(source.path).samples, source.corpus, _speaker(source), *labels))
     return clips
 
 
-def as_lines(clip: Clip) -> list[Clip]:
+def as_lines(clip: EmotionClip) -> list[EmotionClip]:
     """Each of its phrases, alone between silences as an acted line is."""
     lines = []
     for phrase in phrases(clip.samples):

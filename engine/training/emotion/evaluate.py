@@ -9,9 +9,9 @@ from ...audio import SAMPLE_RATE
 from ...emotion.classifier import CLASSES, EmotionClassifier
 from ...emotion.proposal import curves_of, emotion_spans, score_phrases
 from ...progress import Progress, silently
-from ..corpus.sources import SUBJECTS, UNHEARD
+from ..corpus.sources import HELD_OUT_LANGUAGE, SUBJECTS
 from .channels import ACTED_ROOM, Channel, anywhere
-from .corpus import CALM, Clip, as_lines, corpora, read_clips
+from .corpus import CALM, EmotionClip, as_lines, corpora, read_clips
 
 FRAME_RATE = 30
 FAINT = 0.05
@@ -27,12 +27,14 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
     calm = {
         "LibriSpeech": read_clips([s for s in sources["librispeech"] if s.split == "test"], progress, CLIPS_EACH),
         "GRID": read_clips([each for each in sources["grid"] if each.speaker not in SUBJECTS], progress),
-        "Common Voice": read_clips([each for each in sources["common_voice"] if each.speaker == UNHEARD], progress),
+        "Common Voice": read_clips(
+            [each for each in sources["common_voice"] if each.speaker == HELD_OUT_LANGUAGE], progress
+        ),
     }
     studio = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
     homes = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
 
-    def remade(clips: Sequence[Clip], change: Callable[..., np.ndarray], *channel: Channel) -> list[Clip]:
+    def remade(clips: Sequence[EmotionClip], change: Callable[..., np.ndarray], *channel: Channel) -> list[EmotionClip]:
         return [clip._replace(samples=change(*channel, clip.samples, random)) for clip in clips]
 
     figures = dict(_confusion(classifier, acted, "CREMA-D"))
@@ -54,7 +56,7 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
     return figures
 
 
-def _mixes(classifier: EmotionClassifier, clip: Clip) -> np.ndarray:
+def _mixes(classifier: EmotionClassifier, clip: EmotionClip) -> np.ndarray:
     """Frames by `CLASSES`."""
     duration = len(clip.samples) / SAMPLE_RATE
     times = np.arange(0, duration, 1 / FRAME_RATE)
@@ -62,23 +64,23 @@ def _mixes(classifier: EmotionClassifier, clip: Clip) -> np.ndarray:
     return np.stack([curves[name].at(times) if name in curves else 0 * times for name in CLASSES], 1)
 
 
-def _neutral(classifier: EmotionClassifier, clips: Sequence[Clip]) -> float:
+def _neutral(classifier: EmotionClassifier, clips: Sequence[EmotionClip]) -> float:
     return float(np.mean(np.concatenate([_mixes(classifier, clip) for clip in clips]).sum(1) < FAINT))
 
 
-def _named(classifier: EmotionClassifier, clip: Clip) -> int:
+def _named(classifier: EmotionClassifier, clip: EmotionClip) -> int:
     """The likeliest of the five, whether or not the line is taken for calm."""
     spans, scores = score_phrases(clip.samples, classifier)
     return int((np.diff(spans) * scores[:, :-1]).sum(0).argmax()) if len(spans) else CALM
 
 
-def _confusion(classifier: EmotionClassifier, clips: Sequence[Clip], title: str) -> Figures:
+def _confusion(classifier: EmotionClassifier, clips: Sequence[EmotionClip], title: str) -> Figures:
     named = [(clip.emotion, _named(classifier, clip)) for clip in clips]
-    for meant, heard in np.ndindex(len(CLASSES), len(CLASSES)):
-        yield f"{title}: {CLASSES[meant]} named {CLASSES[heard]} (lines)", named.count((meant, heard))
+    for meant, predicted in np.ndindex(len(CLASSES), len(CLASSES)):
+        yield f"{title}: {CLASSES[meant]} named {CLASSES[predicted]} (lines)", named.count((meant, predicted))
 
 
-def _acted(classifier: EmotionClassifier, clips: Sequence[Clip], title: str) -> Figures:
+def _acted(classifier: EmotionClassifier, clips: Sequence[EmotionClip], title: str) -> Figures:
     meant, totals = np.array([clip.emotion for clip in clips]), np.array([_mixes(classifier, c).sum(0) for c in clips])
     yield f"{title}: named rightly", float(np.mean([_named(classifier, clip) for clip in clips] == meant))
     yield f"{title}: given keys", float(totals.any(1).mean())

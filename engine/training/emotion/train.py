@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ...emotion.classifier import CLASSES, EmotionClassifier, kernel, standardised
-from ...emotion.features import cues_of
+from ...emotion.features import features_of
 from ...emotion.phrases import TICK, phrases
 from ...errors import LipwrightError
 from ...progress import Progress, silently
 from .channels import ACTED_ROOM, Channel, Random, anywhere
-from .corpus import ACTED, CALM, MARGIN, Clip, as_lines, corpora, read_clips
+from .corpus import ACTED, CALM, MARGIN, EmotionClip, as_lines, corpora, read_clips
 
 CALM_CLIPS = {"voices": (1, 2), "common_voice": (64, 2), "grid": (10, 1)}
 """For each calm corpus, the most clips of a speaker, and the most phrases of a clip."""
@@ -29,7 +29,7 @@ SHORTEST_PART = 0.65
 
 
 class Phrase(NamedTuple):
-    cues: np.ndarray
+    features: np.ndarray
     corpus: str
     speaker: str
     sentence: str
@@ -45,27 +45,25 @@ def train_classifier(data: Path, output: Path, progress: Progress = silently) ->
     return figures
 
 
-def fit_classifier(heard: Sequence[Phrase], random: Random) -> tuple[EmotionClassifier, dict[str, float]]:
-    cues, corpus, speakers, sentences, emotions, channels = map(np.array, zip(*heard, strict=True))
-    acted, mean, spread = emotions != CALM, cues.mean(0), cues.std(0)
-    cues = standardised(cues, mean, spread).astype(float)
+def fit_classifier(labelled: Sequence[Phrase], random: Random) -> tuple[EmotionClassifier, dict[str, float]]:
+    features, corpus, speakers, sentences, emotions, channels = map(np.array, zip(*labelled, strict=True))
+    acted, mean, spread = emotions != CALM, features.mean(0), features.std(0)
+    features = standardised(features, mean, spread).astype(float)
     shares, recorded = _balanced(corpus, emotions), acted & (channels == "recorded")
-    examples = cues[random.choice(len(cues), min(EXAMPLES, len(cues)), False, shares / 2)]
+    examples = features[random.choice(len(features), min(EXAMPLES, len(features)), False, shares / 2)]
     values, vectors = np.linalg.eigh(kernel(examples, examples))
     whitening = vectors / np.sqrt(np.maximum(values, 1e-4))
-    features = kernel(cues, examples) @ whitening
+    basis = kernel(features, examples) @ whitening
     # All copies of a line together count as one, so that the ridge means the same however many are made.
     weights = shares * recorded.sum()
 
     def solved(rows: np.ndarray) -> np.ndarray:
-        named = _ridge(
-            features, np.eye(len(CLASSES))[emotions] - 1 / len(CLASSES), weights * rows * acted, NAMING_RIDGE
-        )
-        return np.c_[named, _ridge(features, 2.0 * acted - 1, weights * rows, CALM_RIDGE)]
+        named = _ridge(basis, np.eye(len(CLASSES))[emotions] - 1 / len(CLASSES), weights * rows * acted, NAMING_RIDGE)
+        return np.c_[named, _ridge(basis, 2.0 * acted - 1, weights * rows, CALM_RIDGE)]
 
     def held_out(groups: np.ndarray) -> np.ndarray:
         folds = np.array([zlib.crc32(group.encode()) % FOLDS for group in groups])
-        return np.choose(folds[:, None], [features @ solved(folds != fold) for fold in range(FOLDS)])
+        return np.choose(folds[:, None], [basis @ solved(folds != fold) for fold in range(FOLDS)])
 
     unseen = {"actors": held_out(speakers), "sentences": held_out(np.where(acted, sentences, speakers))}
     threshold = np.quantile(unseen["actors"][~acted & (channels == "anywhere"), -1], KEPT_CALM)
@@ -80,7 +78,7 @@ def fit_classifier(heard: Sequence[Phrase], random: Random) -> tuple[EmotionClas
         figures[f"{title}, unseen {group}: named rightly"] = np.average(right, weights=shares[rows])
         figures[f"{title}, unseen {group}: fear named"] = np.mean(right[meant == CLASSES.index("fear")])
         figures[f"{title}, unseen {group}: heard as emotional"] = np.mean(biased[:, -1] > 0)
-    return EmotionClassifier(mean, spread, examples, whitening @ solved(np.ones(len(cues))), bias), figures
+    return EmotionClassifier(mean, spread, examples, whitening @ solved(np.ones(len(basis))), bias), figures
 
 
 def _balanced(corpus: np.ndarray, emotions: np.ndarray) -> np.ndarray:
@@ -138,10 +136,10 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
                 yield from _phrase(clip, anywhere(sound, random), "anywhere", SHORTEST_PART, random)
 
 
-def _phrase(clip: Clip, sound: np.ndarray, channel: str, shortest: float, random: Random) -> Iterator[Phrase]:
+def _phrase(clip: EmotionClip, sound: np.ndarray, channel: str, shortest: float, random: Random) -> Iterator[Phrase]:
     """A part of the longest one, lest the acted lines be known by their twelve sentences."""
     whole = max(phrases(sound), key=len, default=range(0))
     length = round(len(whole) * random.uniform(shortest, 1))
     part = whole[random.integers(len(whole) - length + 1) :][:length]
-    if part and (cues := cues_of(sound, part)) is not None:
-        yield Phrase(cues, clip.corpus, clip.speaker, clip.sentence, clip.emotion, channel)
+    if part and (features := features_of(sound, part)) is not None:
+        yield Phrase(features, clip.corpus, clip.speaker, clip.sentence, clip.emotion, channel)

@@ -1,1 +1,1 @@
-"""The measures, and the benches that take them on held-out data."""
+"""The measures, and the evaluators that take them on held-out data."""

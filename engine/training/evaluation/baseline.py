@@ -18,7 +18,7 @@ from ..corpus.sources import SUBJECTS, Source
 from ..teacher.encoders import ENCODERS
 from ..teacher.features import features_of
 from ..teacher.ridge import ridge
-from .measures import Mouth, spoken_span
+from .measures import MouthCurves, spoken_span
 
 NAMES = ("wav2vec2", "whisper-tiny", "whisper-base")
 CLIPS = 25
@@ -36,7 +36,7 @@ class RidgeBaseline:
             clips = [each for each in sources if (each.corpus, each.speaker, each.split) == ("grid", subject, "train")]
             features, gaps = [], []
             for source, take in tracks_of(clips[:CLIPS], work, Fraction(FRAME_RATE), progress).items():
-                recording, real = load_recording(source.path), Mouth.of(take)
+                recording, real = load_recording(source.path), MouthCurves.of(take)
                 found = self.features(recording)
                 frames = np.arange(min(len(found[0]), len(take)))[real.between(*spoken_span(recording.samples))]
                 features.append([each[frames] for each in found])
@@ -51,8 +51,10 @@ class RidgeBaseline:
     def features(self, recording: Recording) -> list[np.ndarray]:
         return [features_of(encoder, torch.from_numpy(recording.samples)).numpy() for encoder in self.encoders]
 
-    def mouth(self, recording: Recording, phones: Sequence[Phone] = ()) -> Mouth:
+    def mouth(self, recording: Recording, phones: Sequence[Phone] = ()) -> MouthCurves:
         """Predict a mouth that has only a gap."""
         parts = zip(self.features(recording), self.means, self.weights, strict=True)
         gap = self.gap_mean + self.gap_deviation * np.mean([(x - mean) @ weights for x, mean, weights in parts], 0)
-        return Mouth(np.zeros((len(gap), len(SHAPES))), uniform_filter1d(gap, SMOOTHING).clip(0), FRAME_RATE, phones)
+        return MouthCurves(
+            np.zeros((len(gap), len(SHAPES))), uniform_filter1d(gap, SMOOTHING).clip(0), FRAME_RATE, phones
+        )

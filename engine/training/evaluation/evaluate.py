@@ -31,8 +31,8 @@ from ..corpus.phones import Phone
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, paper, probes, references
 from .baseline import RidgeBaseline
-from .measures import Mouth
-from .references import Film, Word
+from .measures import MouthCurves
+from .references import AuditedWord, Film
 
 RATE = Fraction(60)
 LAGS, WIDE_LAGS = np.arange(-60, 61, 5) / 1000, np.arange(-400, 401, 20) / 1000
@@ -50,11 +50,11 @@ BASES = {
 """How the names of figures start. The losses use the same aligner or the same rule as the others do."""
 
 Figures = Iterator[tuple[str, float]]
-MouthOf = Callable[[Recording, Sequence[Phone]], Mouth]
+MouthOf = Callable[[Recording, Sequence[Phone]], MouthCurves]
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class HeldOutLine:
     source: Source
     recording: Recording
     speech: Speech
@@ -71,24 +71,24 @@ def evaluate(
     baselines: bool = False,
 ) -> dict[str, float]:
     """With a `puppet`, gaps are those of its own lips, and not of the reference face, and no sound is degraded."""
-    bench, everything = Bench(performer, puppet, work, progress), find_sources(data)
+    evaluator, everything = Evaluator(performer, puppet, work, progress), find_sources(data)
     sources = [source for source in everything if source.split == split]
     songs = sorted(data.glob("music/*.ogg")) if split == "test" else []
     read, acted, filmed, accented = (
-        bench.lines([source for source in sources if source.corpus == corpus][::step])
+        evaluator.lines([source for source in sources if source.corpus == corpus][::step])
         for corpus, step in (("librispeech", 1), ("cremad", 1), ("grid", 1), ("speechocean762", ACCENTED_STEP[split]))
     )
     film, words = references.film(data, split), references.audited(data, split)
     figures = [
-        *against_references(bench.mouth_of, film, words),
-        *bench.likeliest(film, filmed),
-        *bench.likeness(filmed),
-        *bench.articulation(read, acted, accented),
-        *(() if puppet else bench.degraded(read, songs)),
-        *bench.effort([source for source in sources if source.corpus == "emodb"]),
-        *bench.rest(songs, read),
-        *bench.variety(read, filmed),
-        *bench.emotions(read),
+        *against_references(evaluator.mouth_of, film, words),
+        *evaluator.likeliest(film, filmed),
+        *evaluator.gap_correlation(filmed),
+        *evaluator.articulation(read, acted, accented),
+        *(() if puppet else evaluator.degraded(read, songs)),
+        *evaluator.effort([source for source in sources if source.corpus == "emodb"]),
+        *evaluator.rest(songs, read),
+        *evaluator.variety(read, filmed),
+        *evaluator.emotions(read),
     ]
     if baselines:
         ridge = RidgeBaseline(everything, work, progress)
@@ -103,7 +103,7 @@ def basis(name: str) -> str:
     return next((kind for kind, pattern in BASES.items() if re.match(pattern, name)), "trained for")
 
 
-def against_references(mouth_of: MouthOf, film: Sequence[Film], words: Sequence[Word]) -> Figures:
+def against_references(mouth_of: MouthOf, film: Sequence[Film], words: Sequence[AuditedWord]) -> Figures:
     if film:
         mouths = [mouth_of(clip.recording, ()) for clip in film]
         yield "film", float(np.mean([measures.film(mouth, *clip) for mouth, clip in zip(mouths, film, strict=True)]))
@@ -115,12 +115,12 @@ def against_references(mouth_of: MouthOf, film: Sequence[Film], words: Sequence[
             yield "audited rounding", measures.rounding(mouths)
 
 
-def median_travel(mouths: Sequence[Mouth], film: Sequence[Film]) -> float:
+def median_travel(mouths: Sequence[MouthCurves], film: Sequence[Film]) -> float:
     spans = [measures.spoken_span(clip.recording.samples) for clip in film]
     return float(np.median(list(map(measures.travel, mouths, spans))))
 
 
-def by_test_set(filmed: Sequence[Line]) -> Iterator[tuple[str, list[Line]]]:
+def by_test_set(filmed: Sequence[HeldOutLine]) -> Iterator[tuple[str, list[HeldOutLine]]]:
     """Yield GRID's Test-A, which is the subjects' own lines, and Test-B, which is other speakers'."""
     for name, seen in (("A", True), ("B", False)):
         if lines := [line for line in filmed if (line.source.speaker in SUBJECTS) == seen]:
@@ -130,8 +130,8 @@ def by_test_set(filmed: Sequence[Line]) -> Iterator[tuple[str, list[Line]]]:
 def ridge_figures(
     ridge: RidgeBaseline,
     film: Sequence[Film],
-    words: Sequence[Word],
-    filmed: Sequence[Line],
+    words: Sequence[AuditedWord],
+    filmed: Sequence[HeldOutLine],
     tracks: dict[Source, Take],
 ) -> Figures:
     yield from against_references(ridge.mouth, film, words)
@@ -140,53 +140,53 @@ def ridge_figures(
         yield f"likeness, {name}", float(np.mean(scores))
 
 
-def tracked_figures(film: Sequence[Film], filmed: Sequence[Line], tracks: dict[Source, Take]) -> Figures:
+def tracked_figures(film: Sequence[Film], filmed: Sequence[HeldOutLine], tracks: dict[Source, Take]) -> Figures:
     if film:
-        yield "travel on film (mm)", median_travel([Mouth.of(clip.track) for clip in film], film)
-    mouths = [Mouth.of(tracks[line.source], line.phones) for line in filmed if line.phones]
+        yield "travel on film (mm)", median_travel([MouthCurves.of(clip.track) for clip in film], film)
+    mouths = [MouthCurves.of(tracks[line.source], line.phones) for line in filmed if line.phones]
     yield from closed_and_open(" on GRID", mouths)
     yield "rounding on GRID", measures.rounding(mouths)
 
 
-class Bench:
+class Evaluator:
     def __init__(self, performer: Performer, puppet: Puppet | None, work: Path, progress: Progress) -> None:
         self.performer, self.own_puppet, self.work, self.progress = performer, puppet, work, progress
         self.puppet = puppet or load_puppet()
         self.styles = [style.name for style in performer.styles]
 
-    def lines(self, sources: Sequence[Source]) -> list[Line]:
+    def lines(self, sources: Sequence[Source]) -> list[HeldOutLine]:
         lines = []
         for index, source in enumerate(sources):
             self.progress(f"Listening to {source.corpus}", index / len(sources))
             phones = phones_of(source, self.work)
             if phones or source.corpus == "grid":
                 recording = load_recording(source.path)
-                lines.append(Line(source, recording, self.performer.listen(recording), phones))
+                lines.append(HeldOutLine(source, recording, self.performer.listen(recording), phones))
         return lines
 
-    def mouth(self, take: Animation, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> Mouth:
+    def mouth(self, take: Animation, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> MouthCurves:
         frames = range(frame_count(take.duration, rate))
         weights = self.puppet.curves(take, frames, rate)[:, : len(SHAPES)]
         gap = self.puppet.lip_gap(self.puppet.pose(take, frames, rate)) if self.own_puppet else lip_gap(weights)
-        return Mouth(weights, gap, float(rate), phones)
+        return MouthCurves(weights, gap, float(rate), phones)
 
     def perform(
-        self, lines: Sequence[Line], style: str | None = None, seed: int = 0, rate: Fraction = RATE
-    ) -> list[Mouth]:
+        self, lines: Sequence[HeldOutLine], style: str | None = None, seed: int = 0, rate: Fraction = RATE
+    ) -> list[MouthCurves]:
         mouths = []
         for index, line in enumerate(lines):
             self.progress(f"Measuring {style or self.styles[0]}", index / len(lines))
             mouths.append(self.mouth(self.performer.perform(line.speech, style, seed), line.phones, rate))
         return mouths
 
-    def perform_sound(self, samples: np.ndarray, phones: Sequence[Phone] = ()) -> Mouth:
+    def perform_sound(self, samples: np.ndarray, phones: Sequence[Phone] = ()) -> MouthCurves:
         duration = Fraction(len(samples), SAMPLE_RATE)
         return self.mouth_of(Recording(Path(), None, samples.astype(np.float32), duration), phones)
 
-    def mouth_of(self, recording: Recording, phones: Sequence[Phone] = ()) -> Mouth:
+    def mouth_of(self, recording: Recording, phones: Sequence[Phone] = ()) -> MouthCurves:
         return self.mouth(self.performer.perform(self.performer.listen(recording, self.progress)), phones)
 
-    def likeliest(self, film: Sequence[Film], filmed: Sequence[Line]) -> Figures:
+    def likeliest(self, film: Sequence[Film], filmed: Sequence[HeldOutLine]) -> Figures:
         def score(speech: Speech, recording: Recording, track: Take, style: str | None = None) -> float:
             take = Performance(generate(self.performer, speech, Draw(style, variation=0)), Direction())
             return measures.film(self.mouth(take), recording, track)
@@ -210,7 +210,9 @@ class Bench:
             for name, level in (("effort", 0.1), ("effort with the shout 30 dB quieter", 0.1 * 10**-1.5)):
                 yield name, float(np.median([travel(source, level) / calm[source.path.stem[:5]] for source in angry]))
 
-    def articulation(self, read: Sequence[Line], acted: Sequence[Line], accented: Sequence[Line]) -> Figures:
+    def articulation(
+        self, read: Sequence[HeldOutLine], acted: Sequence[HeldOutLine], accented: Sequence[HeldOutLine]
+    ) -> Figures:
         mouths = self.perform(read)
         yield from closed_and_open("", mouths)
         yield "rounding", measures.rounding(mouths)
@@ -222,7 +224,7 @@ class Bench:
         if accented:
             yield from closed_and_open(" with an accent", self.perform(accented))
 
-    def degraded(self, read: Sequence[Line], songs: Sequence[Path]) -> Figures:
+    def degraded(self, read: Sequence[HeldOutLine], songs: Sequence[Path]) -> Figures:
         random = np.random.default_rng(0)
         for name, degrade in probes.degradations(songs, random).items():
             mouths = []
@@ -235,19 +237,19 @@ class Bench:
         joined = probes.joined([(line.recording.samples, line.phones) for line in read], random)
         yield from closed_and_open(" in one long file", [self.perform_sound(*joined)])
 
-    def rest(self, songs: Sequence[Path], read: Sequence[Line]) -> Figures:
+    def rest(self, songs: Sequence[Path], read: Sequence[HeldOutLine]) -> Figures:
         for name, samples in probes.voiceless(songs):
             yield f"rest in {name} (mm)", np.ptp(self.perform_sound(samples).gap)
         mouths = [self.perform_sound(probes.introduced(line.recording.samples, INTRODUCTION)) for line in read[::20]]
         yield "rest just before speech (mm)", max(np.ptp(x.gap[x.between(0, INTRODUCTION - BREATH)]) for x in mouths)
 
-    def likeness(self, filmed: Sequence[Line]) -> Figures:
+    def gap_correlation(self, filmed: Sequence[HeldOutLine]) -> Figures:
         tracks = tracks_of([line.source for line in filmed], self.work, RATE, self.progress)
         for name, lines in by_test_set(filmed):
             trials = [
                 (
                     self.perform([line], self.style_of(line.source.speaker))[0],
-                    Mouth.of(tracks[line.source]),
+                    MouthCurves.of(tracks[line.source]),
                     measures.spoken_span(line.recording.samples),
                 )
                 for line in lines
@@ -259,7 +261,7 @@ class Bench:
         shipped = dict(zip(SUBJECTS, self.styles, strict=False))
         return speaker if speaker in self.styles else shipped.get(speaker, self.styles[0])
 
-    def variety(self, read: Sequence[Line], filmed: Sequence[Line]) -> Figures:
+    def variety(self, read: Sequence[HeldOutLine], filmed: Sequence[HeldOutLine]) -> Figures:
         styled = [self.perform(read, style) for style in self.styles]
         yield "closed in the worst style", min(map(measures.closed, styled))
         yield "open in the worst style", min(map(measures.opened, styled))
@@ -275,10 +277,10 @@ class Bench:
         by_line = zip(*(self.perform(unseen, style) for style in self.styles), strict=True)
         yield from paper.diversity([paper.reference_face(mouth.weights) for mouth in line] for line in by_line).items()
 
-    def emotions(self, read: Sequence[Line]) -> Figures:
+    def emotions(self, read: Sequence[HeldOutLine]) -> Figures:
         variants = [generate(self.performer, line.speech, Draw()) for line in read]
 
-        def feeling(mix: dict[str, float]) -> list[Mouth]:
+        def feeling(mix: dict[str, float]) -> list[MouthCurves]:
             self.progress(f"Measuring {next(iter(mix))}", EMOTIONS.index(next(iter(mix))) / len(EMOTIONS))
             direction = Direction().with_emotions(mix)
             pairs = zip(variants, read, strict=True)
@@ -286,32 +288,34 @@ class Bench:
 
         alone = [feeling({name: 1}) for name in EMOTIONS]
         mixed = [feeling(dict.fromkeys(names, 1)) for names in (*pairwise(EMOTIONS), EMOTIONS)]
-        for kind, felt in (("emotion", alone), ("mix of emotions", mixed)):
-            yield f"closed in the worst {kind}", min(map(measures.closed, felt))
-            yield f"open in the worst {kind}", min(map(measures.opened, felt))
+        for kind, emotional in (("emotion", alone), ("mix of emotions", mixed)):
+            yield f"closed in the worst {kind}", min(map(measures.closed, emotional))
+            yield f"open in the worst {kind}", min(map(measures.opened, emotional))
         yield "least gap in any emotion (mm)", min(mouth.gap.min() for mouths in alone + mixed for mouth in mouths)
         faces = [np.concatenate([mouth.weights for mouth in mouths]).mean(axis=0) for mouths in alone]
         yield "nearest emotions apart", min(float(np.linalg.norm(a - b)) for a, b in combinations(faces, 2))
 
 
-def closed_and_open(condition: str, mouths: Sequence[Mouth]) -> Figures:
+def closed_and_open(condition: str, mouths: Sequence[MouthCurves]) -> Figures:
     yield f"closed{condition}", measures.closed(mouths)
     yield f"wrongly closed{condition}", measures.wrongly_closed(mouths)
     yield f"open{condition}", measures.opened(mouths)
     yield f"syllables{condition}", measures.syllables(mouths)
 
 
-def mean_apart(some: Sequence[Mouth], others: Sequence[Mouth]) -> float:
+def mean_apart(some: Sequence[MouthCurves], others: Sequence[MouthCurves]) -> float:
     return float(np.mean(list(map(measures.apart, some, others))))
 
 
-def against_film(trials: Sequence[tuple[Mouth, Mouth, tuple[float, float]]]) -> Figures:
+def against_film(trials: Sequence[tuple[MouthCurves, MouthCurves, tuple[float, float]]]) -> Figures:
     """Each trial is our mouth, the filmed one, and when it speaks."""
-    by_lag = [np.mean([measures.likeness(*trial, lag) for trial in trials]) for lag in LAGS]
+    by_lag = [np.mean([measures.gap_correlation(*trial, lag) for trial in trials]) for lag in LAGS]
     yield "likeness", float(by_lag[len(LAGS) // 2])
     yield "best lag (ms)", 1000 * LAGS[np.argmax(by_lag)]
-    best = [max(WIDE_LAGS, key=partial(measures.likeness, *trial)) for trial in trials]
-    in_step = [measures.likeness(*trial) for trial, lag in zip(trials, best, strict=True) if abs(lag) <= OUT_OF_STEP]
+    best = [max(WIDE_LAGS, key=partial(measures.gap_correlation, *trial)) for trial in trials]
+    in_step = [
+        measures.gap_correlation(*trial) for trial, lag in zip(trials, best, strict=True) if abs(lag) <= OUT_OF_STEP
+    ]
     yield "clips out of step", len(trials) - len(in_step)
     yield "likeness in the others", float(np.mean(in_step)) if in_step else np.nan
     ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)

@@ -7,16 +7,17 @@ from pathlib import Path
 import numpy as np
 
 from ...capture.examples import read_examples
+from ...capture.style import learn_style
 from ...face.channels import SHAPES
 from ...face.take import Take
 from ...models.performer import Performer
 from ...models.styling.choice import AnyStyle
 from ...progress import Progress, silently
-from ..corpus.labels import sightings_of, tracks_of
+from ..corpus.labels import detections_of, tracks_of
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, paper
-from .evaluate import RATE, Bench, Line
-from .measures import Mouth
+from .evaluate import RATE, Evaluator, HeldOutLine
+from .measures import MouthCurves
 
 CLIPS, READ_LINES = 10, 16
 
@@ -25,41 +26,43 @@ def evaluate_fitted(
     data: Path, performer: Performer, work: Path, split: Split = "test", progress: Progress = silently
 ) -> dict[str, float]:
     """The test split is the unseen speakers. For validation, it is the subjects other than the default style's."""
-    bench, sources = Bench(performer, None, work, progress), find_sources(data)
+    evaluator, sources = Evaluator(performer, None, work, progress), find_sources(data)
     grid = [each for each in sources if each.corpus == "grid" and each.speaker != SUBJECTS[0]]
     filmed = [s for s in grid if (s.speaker not in SUBJECTS if split == "test" else s.split != "test")]
     read = [each for each in sources if each.corpus == "librispeech" and each.split == split]
-    read_lines = bench.lines(read[:: len(read) // READ_LINES + 1])
+    read_lines = evaluator.lines(read[:: len(read) // READ_LINES + 1])
     figures, spoken = dict[str, float](), []
     for speaker, group in groupby(filmed, lambda source: source.speaker):
-        lines = bench.lines(list(group)[:CLIPS])
+        lines = evaluator.lines(list(group)[:CLIPS])
         tracks = tracks_of([line.source for line in lines], work, RATE, progress)
         first, second = lines[: len(lines) // 2], lines[len(lines) // 2 :]
         errors = []
         for taught, unseen in ((first, second), (second, first)):
-            style = _fitted(bench, {line.source.path: line.source for line in taught})
-            errors.append([_lve(bench, unseen, each, tracks) for each in (None, style)])
-            spoken.append(_mouths(bench, read_lines, style))
+            style = _fitted(evaluator, {line.source.path: line.source for line in taught})
+            errors.append([_lve(evaluator, unseen, each, tracks) for each in (None, style)])
+            spoken.append(_mouths(evaluator, read_lines, style))
         default, fitted = np.mean(errors, 0)
         figures |= {f"{speaker}: LVE, default (mm2)": default, f"{speaker}: LVE, fitted (mm2)": fitted}
         figures[f"{speaker}: lowered by"] = 1 - fitted / default
         figures |= {f"{speaker}: lowered by, half {n}": 1 - new / old for n, (old, new) in enumerate(errors, 1)}
     for name, measure in (("closed", measures.closed), ("open", measures.opened)):
-        figures[f"{name} on read speech, default"] = measure(_mouths(bench, read_lines, None))
+        figures[f"{name} on read speech, default"] = measure(_mouths(evaluator, read_lines, None))
         figures[f"{name} on read speech, the worst fitted"] = min(map(measure, spoken))
     return figures
 
 
-def _fitted(bench: Bench, clips: dict[Path, Source]) -> AnyStyle:
+def _fitted(evaluator: Evaluator, clips: dict[Path, Source]) -> AnyStyle:
     pairs = [(path, path) for path in clips]
-    examples = read_examples(pairs, bench.progress, lambda path, _: sightings_of(clips[path], bench.work))
-    return bench.performer.stylist.learn("a style", examples, bench.progress)
+    examples = read_examples(pairs, evaluator.progress, lambda path, _: detections_of(clips[path], evaluator.work))
+    return learn_style(evaluator.performer.style_mixer, "a style", examples, evaluator.progress)
 
 
-def _mouths(bench: Bench, lines: Sequence[Line], style: AnyStyle | None) -> list[Mouth]:
-    return [bench.mouth(bench.performer.perform(line.speech, style), line.phones) for line in lines]
+def _mouths(evaluator: Evaluator, lines: Sequence[HeldOutLine], style: AnyStyle | None) -> list[MouthCurves]:
+    return [evaluator.mouth(evaluator.performer.perform(line.speech, style), line.phones) for line in lines]
 
 
-def _lve(bench: Bench, lines: Sequence[Line], style: AnyStyle | None, tracks: dict[Source, Take]) -> float:
-    pairs = zip(_mouths(bench, lines, style), lines, strict=True)
+def _lve(
+    evaluator: Evaluator, lines: Sequence[HeldOutLine], style: AnyStyle | None, tracks: dict[Source, Take]
+) -> float:
+    pairs = zip(_mouths(evaluator, lines, style), lines, strict=True)
     return paper.reference_accuracy((mouth.weights, tracks[line.source][SHAPES]) for mouth, line in pairs)["LVE, code"]

@@ -22,8 +22,8 @@ from ..corpus.labels import phones_of, tracks_of
 from ..corpus.phones import Phone
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, probes
-from .evaluate import Bench, Figures, against_film, closed_and_open
-from .measures import Mouth
+from .evaluate import Evaluator, Figures, against_film, closed_and_open
+from .measures import MouthCurves
 
 PLAIN = Direction()
 BLOCK = STEP * HOP
@@ -35,53 +35,53 @@ def evaluate_live(
     data: Path, performer: Performer, work: Path, split: Split, seconds: float, progress: Progress = silently
 ) -> dict[str, float]:
     """A stream takes far longer than a file, so on some `seconds` of each kind of speech, and a tenth as much noise."""
-    bench = LiveBench(performer, seconds, work, progress)
+    evaluator = LiveEvaluator(performer, seconds, work, progress)
     sources = [source for source in find_sources(data) if source.split == split]
     read = [source for source in sources if source.corpus == "librispeech" and phones_of(source, work)]
     filmed = [source for source in sources if source.corpus == "grid"]
     return dict(
         [
-            *bench.articulation(read),
-            *bench.likeness("A", [source for source in filmed if source.speaker in SUBJECTS]),
-            *bench.likeness("B", [source for source in filmed if source.speaker not in SUBJECTS]),
-            *bench.rest(),
-            ("share of a core", bench.busy / bench.heard),
+            *evaluator.articulation(read),
+            *evaluator.gap_correlation("A", [source for source in filmed if source.speaker in SUBJECTS]),
+            *evaluator.gap_correlation("B", [source for source in filmed if source.speaker not in SUBJECTS]),
+            *evaluator.rest(),
+            ("share of a core", evaluator.busy / evaluator.elapsed),
         ]
     )
 
 
-class LiveBench:
+class LiveEvaluator:
     def __init__(self, performer: Performer, seconds: float, work: Path, progress: Progress) -> None:
         self.performer, self.seconds, self.work, self.progress = performer, seconds, work, progress
-        self.offline = Bench(performer, None, work, progress)
-        self.busy = self.heard = 0.0
+        self.offline = Evaluator(performer, None, work, progress)
+        self.busy = self.elapsed = 0.0
 
-    def mouth(self, samples: np.ndarray, style: str | None = None, phones: Sequence[Phone] = ()) -> Mouth:
+    def mouth(self, samples: np.ndarray, style: str | None = None, phones: Sequence[Phone] = ()) -> MouthCurves:
         """Each frame as it would be shown, moved back by the `DELAY`."""
         follower, shown = Follower(self.performer, Draw(style)), list[np.ndarray]()
         sound = np.pad(samples, (0, round(DELAY * SAMPLE_RATE) + BLOCK))
-        for heard in range(BLOCK, len(sound) + 1, BLOCK):
+        for elapsed in range(BLOCK, len(sound) + 1, BLOCK):
             began = time.process_time()
-            follower.hear(sound[heard - BLOCK : heard])
+            follower.hear(sound[elapsed - BLOCK : elapsed])
             self.busy += time.process_time() - began
-            while (due := len(shown) / RATE + DELAY) < (heard + BLOCK) / SAMPLE_RATE + ALLOWED:
+            while (due := len(shown) / RATE + DELAY) < (elapsed + BLOCK) / SAMPLE_RATE + ALLOWED:
                 frame = follower.show(due).frame(PLAIN, RATE)
                 shown.append(self.offline.puppet.curves(*frame.arguments)[0, : len(SHAPES)])
-        self.heard += len(sound) / SAMPLE_RATE
+        self.elapsed += len(sound) / SAMPLE_RATE
         weights = np.array(shown)
-        return Mouth(weights, lip_gap(weights), float(RATE), phones)
+        return MouthCurves(weights, lip_gap(weights), float(RATE), phones)
 
     def some(self, sources: Sequence[Source]) -> Iterator[tuple[Source, np.ndarray]]:
         """From each speaker in turn, until there is enough."""
         speakers = dict.fromkeys(source.speaker for source in sources)
         turns = zip_longest(*([source for source in sources if source.speaker == name] for name in speakers))
-        heard = 0.0
+        elapsed = 0.0
         for source in (source for turn in turns for source in turn if source):
-            if heard >= self.seconds:
+            if elapsed >= self.seconds:
                 return
-            self.progress(f"Following {source.corpus}", heard / self.seconds)
+            self.progress(f"Following {source.corpus}", elapsed / self.seconds)
             recording = load_recording(source.path)
-            heard += recording.duration
+            elapsed += recording.duration
             yield source, recording.samples
 
     def articulation(self, read: Sequence[Source]) -> Figures:
@@ -89,11 +89,11 @@ class LiveBench:
         yield from closed_and_open("", mouths)
         yield "rounding", measures.rounding(mouths)
 
-    def likeness(self, name: str, filmed: Sequence[Source]) -> Figures:
+    def gap_correlation(self, name: str, filmed: Sequence[Source]) -> Figures:
         tracks, trials = tracks_of(filmed, self.work, RATE, self.progress), []
         for source, samples in self.some(filmed):
             style = self.offline.style_of(source.speaker)
-            real = Mouth.of(tracks[source])
+            real = MouthCurves.of(tracks[source])
             trials.append((self.mouth(samples, style), real, measures.spoken_span(samples)))
         if trials:
             yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))

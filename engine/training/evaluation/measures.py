@@ -19,7 +19,7 @@ UNROUNDED = tuple(name for name in VOWELS if name not in (*ROUNDED, "UH", "OY", 
 
 
 @dataclass(frozen=True, eq=False)
-class Mouth:
+class MouthCurves:
     """One clip as it would be exported."""
 
     weights: np.ndarray
@@ -62,20 +62,20 @@ class Mouth:
         ]
 
 
-def closed(mouths: Iterable[Mouth]) -> float:
+def closed(mouths: Iterable[MouthCurves]) -> float:
     return float(np.mean([-3 <= gap <= 2 for mouth in mouths for gap in mouth.least(mouth.gap, CLOSED)]))
 
 
-def closed_after_vowels(mouths: Iterable[Mouth]) -> float:
+def closed_after_vowels(mouths: Iterable[MouthCurves]) -> float:
     return float(np.mean([-3 <= gap <= 2 for mouth in mouths for gap in mouth.least_gaps(CLOSED, VOWELS)]))
 
 
-def wrongly_closed(mouths: Iterable[Mouth]) -> float:
+def wrongly_closed(mouths: Iterable[MouthCurves]) -> float:
     """The share of the tongue's consonants, between two unrounded vowels, in which the lips meet."""
     return float(np.mean([gap <= 2 for mouth in mouths for gap in mouth.least_gaps(LINGUAL, UNROUNDED, UNROUNDED)]))
 
 
-def separation(mouths: Sequence[Mouth]) -> float:
+def separation(mouths: Sequence[MouthCurves]) -> float:
     """The chance that the lips come nearer in a P, B or M than in a consonant of the tongue, each after a vowel."""
     lips, tongue = (
         np.array([gap for each in mouths for gap in each.least_gaps(names, VOWELS)]) for names in (CLOSED, LINGUAL)
@@ -83,7 +83,7 @@ def separation(mouths: Sequence[Mouth]) -> float:
     return float(np.mean(lips[:, None] < tongue))
 
 
-def opened(mouths: Iterable[Mouth]) -> float:
+def opened(mouths: Iterable[MouthCurves]) -> float:
     middles = (
         mouth.gap[mouth.between((2 * start + end) / 3, (start + 2 * end) / 3)]
         for mouth in mouths
@@ -93,12 +93,12 @@ def opened(mouths: Iterable[Mouth]) -> float:
     return float(np.mean([middle.min() >= 4 for middle in middles]))
 
 
-def syllables(mouths: Iterable[Mouth]) -> float:
+def syllables(mouths: Iterable[MouthCurves]) -> float:
     """The share of all vowels, however short, in which the lips part by 3 mm."""
     return float(np.mean([-gap >= 3 for mouth in mouths for gap in mouth.least(-mouth.gap, VOWELS)]))
 
 
-def lip_on_teeth(mouths: Iterable[Mouth], roll: int) -> float:
+def lip_on_teeth(mouths: Iterable[MouthCurves], roll: int) -> float:
     """The share of F and V in which the lips come within 4 mm and the shape in column `roll` tucks the lower one."""
     met = (
         gap <= 4 and -tuck >= 0.3
@@ -108,7 +108,7 @@ def lip_on_teeth(mouths: Iterable[Mouth], roll: int) -> float:
     return float(np.mean(list(met)))
 
 
-def rounding(mouths: Sequence[Mouth]) -> float:
+def rounding(mouths: Sequence[MouthCurves]) -> float:
     rounded, spread = (
         np.array([width for mouth in mouths for width in mouth.least(mouth.width - np.median(mouth.width), names)])
         for names in (ROUNDED, SPREAD)
@@ -124,18 +124,18 @@ def spoken_span(samples: np.ndarray) -> tuple[float, float]:
     return loud[0] / 100 - 0.1, (loud[-1] + 1) / 100 + 0.1
 
 
-def likeness(mouth: Mouth, filmed: Mouth, span: tuple[float, float], lag: float = 0) -> float:
+def gap_correlation(mouth: MouthCurves, filmed: MouthCurves, span: tuple[float, float], lag: float = 0) -> float:
     """A positive lag compares as if the mouth were that many seconds late."""
     frames = np.arange(len(filmed.gap))[filmed.between(*span)]
     gap = np.interp((frames / filmed.rate + lag) * mouth.rate, np.arange(len(mouth.gap)), mouth.gap)
     return correlation(gap, filmed.gap[frames])
 
 
-def film(mouth: Mouth, recording: Recording, track: Take) -> float:
-    return likeness(mouth, Mouth.of(track), spoken_span(recording.samples))
+def film(mouth: MouthCurves, recording: Recording, track: Take) -> float:
+    return gap_correlation(mouth, MouthCurves.of(track), spoken_span(recording.samples))
 
 
-def travel(mouth: Mouth, span: tuple[float, float]) -> float:
+def travel(mouth: MouthCurves, span: tuple[float, float]) -> float:
     return float(np.ptp(np.percentile(mouth.gap[mouth.between(*span)], (5, 95))))
 
 
@@ -144,10 +144,10 @@ def correlation(one: np.ndarray, other: np.ndarray) -> float:
     return float(np.corrcoef(one, other)[0, 1]) if min(np.ptp(one), np.ptp(other)) > EPSILON else 0.0
 
 
-def apart(one: Mouth, other: Mouth) -> float:
+def apart(one: MouthCurves, other: MouthCurves) -> float:
     return float(sum(np.abs(d - d.mean()).mean() for d in (one.gap - other.gap, one.width - other.width)))
 
 
-def acceleration(mouth: Mouth, span: tuple[float, float]) -> float:
+def acceleration(mouth: MouthCurves, span: tuple[float, float]) -> float:
     """Of the gap, root mean square, in metres a second squared."""
     return float(np.sqrt(np.mean(np.diff(mouth.gap[mouth.between(*span)], 2) ** 2)) * mouth.rate**2 / 1000)

@@ -13,7 +13,7 @@ Face = Callable[[str], np.ndarray]
 """From "lips", "upper_face" or "face" to that region's offsets from rest: frames by vertices by 3."""
 
 
-class Misses(NamedTuple):
+class VertexErrors(NamedTuple):
     """How one clip differs from its film."""
 
     lips: np.ndarray
@@ -27,16 +27,16 @@ def reference_face(weights: np.ndarray) -> Face:
     return partial(reference.offsets, weights=weights)
 
 
-def misses(ours: Face, filmed: Face) -> Misses:
+def vertex_errors(ours: Face, filmed: Face) -> VertexErrors:
     def dynamics(face: Face) -> np.ndarray:
         distances = lengths(face("upper_face"))
         return np.array([(distances**power).std(0).mean() if distances.size else np.nan for power in (1, 2)])
 
     errors = lengths(ours("lips") - filmed("lips"))
-    return Misses(np.stack([errors.max(1), errors.mean(1)], 1), dynamics(filmed) - dynamics(ours))
+    return VertexErrors(np.stack([errors.max(1), errors.mean(1)], 1), dynamics(filmed) - dynamics(ours))
 
 
-def accuracy(clips: Sequence[Misses]) -> dict[str, float]:
+def accuracy(clips: Sequence[VertexErrors]) -> dict[str, float]:
     """The paper's words take the worst lip vertex, and its formula takes them all. Only the code squares."""
     worst, mean = np.concatenate([clip.lips for clip in clips]).T
     plain, squared = np.mean([clip.dynamics for clip in clips], axis=0)
@@ -52,7 +52,7 @@ def accuracy(clips: Sequence[Misses]) -> dict[str, float]:
 def reference_accuracy(clips: Iterable[tuple[np.ndarray, np.ndarray]]) -> dict[str, float]:
     """On the reference face. Each clip is our weights and the filmed ones, of about the same length."""
     pairs = ((ours[: len(filmed)], filmed[: len(ours)]) for ours, filmed in clips)
-    return accuracy([misses(*map(reference_face, pair)) for pair in pairs])
+    return accuracy([vertex_errors(*map(reference_face, pair)) for pair in pairs])
 
 
 def diversity(clips: Iterable[Sequence[Face]]) -> dict[str, float]:

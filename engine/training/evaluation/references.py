@@ -22,7 +22,7 @@ class Film(NamedTuple):
     track: Take
 
 
-class Word(NamedTuple):
+class AuditedWord(NamedTuple):
     recording: Recording
     phones: list[Phone]
 
@@ -32,11 +32,11 @@ def film(data: Path, split: Split) -> list[Film]:
     return [Film(load_recording(path.with_suffix(".opus")), read_take(path.with_suffix(".take"))) for path in paths]
 
 
-def audited(data: Path, split: Split) -> list[Word]:
+def audited(data: Path, split: Split) -> list[AuditedWord]:
     rows = table(data / "audited" / "phones.tsv")
     validating = sorted({row["clip"].split("/")[0] for row in rows})[:VALIDATION_LANGUAGES]
     return [
-        Word(
+        AuditedWord(
             load_recording(data / "audited" / f"{clip}.opus"),
             [Phone(PHONE_OF_KIND[row["kind"]], float(row["start"]), float(row["end"])) for row in phones],
         )

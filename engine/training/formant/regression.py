@@ -15,11 +15,11 @@ from ...models.formant.model import COLUMNS, COMPONENTS, STATE, FormantModel
 from ...models.frames import widened
 from ..augmentation.batches import SHARES
 from ..augmentation.corrupt import corrupted
-from ..augmentation.random import chance
+from ..augmentation.random import bernoulli
 from ..corpus.dataset import TICK, TICKS, Dataset, Labels, on_device
 from ..fit import Stage, linear_decay
 from ..muon import Muon
-from ..stages.losses import Lips, with_guesses
+from ..stages.losses import LipLoss, with_guesses
 from .shots import SHOT
 
 EXCERPTS, CORRUPTED, LENGTH = 12, 5, 256
@@ -35,7 +35,7 @@ EARLY_COSTS, EARLY = COSTS | {"closed": 1.5}, 0.3
 """For this share of the run a missed closure costs less, while the network learns to hear one."""
 
 
-class Batch(NamedTuple):
+class FormantBatch(NamedTuple):
     """Each is by excerpt, and then by column or by window."""
 
     columns: Tensor
@@ -50,7 +50,7 @@ class Regression(Stage[FormantModel]):
     def __init__(self, student: FormantModel, dataset: Dataset, faces: Tensor) -> None:
         super().__init__(student)
         self.dataset, self.faces, self.encoder = dataset, faces, Autocorrelation(faces.device)
-        self.lips = Lips(np.eye(len(SHAPES), dtype=np.float32))
+        self.lips = LipLoss(np.eye(len(SHAPES), dtype=np.float32))
         self.states = nn.Parameter(start_from_pca(student, faces))
         student.subjects.requires_grad_(False)
 
@@ -93,12 +93,12 @@ class Regression(Stage[FormantModel]):
         }
         return {name: cost * losses[name] for name, cost in (EARLY_COSTS if done < EARLY else COSTS).items()}
 
-    def batch(self) -> Batch:
+    def batch(self) -> FormantBatch:
         dataset, excerpts = self.dataset, self.dataset.excerpts(SHARES, EXCERPTS, LENGTH)
         # Some lines lie in digital silence, as a noise gate leaves them.
         sounding = widened((excerpts.labels().targets()[..., 0] < 0.5).float(), 3).bool()
         voiced = torch.arange(EXCERPTS)[:, None] > 0
-        sound = excerpts.sound() * (voiced & (sounding | chance(0.8, EXCERPTS, 1))).repeat_interleave(TICK, 1)
+        sound = excerpts.sound() * (voiced & (sounding | bernoulli(0.8, EXCERPTS, 1))).repeat_interleave(TICK, 1)
         sound[:CORRUPTED] = corrupted(sound[:CORRUPTED], dataset.excerpts({"music": 1.0}, CORRUPTED, LENGTH).sound())
         columns = self.encoder.columns(levelled(sound)[0], STEP)
 
@@ -108,7 +108,7 @@ class Regression(Stage[FormantModel]):
         frames = on_device(np.minimum(ticks / TICKS, len(self.faces) - 2).astype(np.float32))
         earlier, later = (self.faces[frames.long() + step].float() for step in (0, 1))
         faces = torch.lerp(earlier, later, frames.frac().float()[..., None])
-        return Batch(columns, labels, faces, frames.round().long() // STRETCH)
+        return FormantBatch(columns, labels, faces, frames.round().long() // STRETCH)
 
 
 @torch.no_grad()

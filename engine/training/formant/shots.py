@@ -12,7 +12,7 @@ from ...face.channels import SHAPES, columns
 from ...layers.eyes import LOOKS
 from ...layers.performance import Performance
 from ...layers.prosody import Prosody
-from ...layers.variant_curves import Generated
+from ...layers.variant_curves import VariantCurves
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE
 from ...models.inference import Inference
@@ -29,9 +29,13 @@ def act_out(sound: np.ndarray, teacher: Inference, progress: Progress) -> Tensor
     faces, random = np.zeros((len(sound), len(SHAPES)), np.float16), np.random.default_rng(0)
     for start in range(0, len(faces), SHOT):
         progress("Acting out the training set", start / len(faces))
-        felt = {} if random.random() < CALM else {str(random.choice(EMOTIONS)): min(random.uniform(0.5, 1.3), 1)}
+        emotion_offsets = (
+            {} if random.random() < CALM else {str(random.choice(EMOTIONS)): min(random.uniform(0.5, 1.3), 1)}
+        )
         before = min(start, CONTEXT)
-        shot = acted(sound[start - before : start + SHOT + CONTEXT], teacher, Direction().with_emotions(felt))
+        shot = acted(
+            sound[start - before : start + SHOT + CONTEXT], teacher, Direction().with_emotions(emotion_offsets)
+        )
         faces[start : start + SHOT] = shot[before : before + SHOT]
     return torch.from_numpy(faces)
 
@@ -41,7 +45,7 @@ def acted(sound: np.ndarray, teacher: Inference, direction: Direction) -> np.nda
     recording = Recording(Path(), None, sound.astype(np.float32).ravel(), len(sound) / RATE)
     take = teacher.sample(teacher.listen(recording), Draw(steps=1))
     prosody = Prosody.of(take)
-    generated = Generated.of(take, {"speaking": prosody.speaking, "voice": prosody.voice})
+    generated = VariantCurves.of(take, {"speaking": prosody.speaking, "voice": prosody.voice})
     faces = Performance(generated, direction).baked()[SHAPES]
     faces[:, columns(LOOKS)] = 0
     return faces

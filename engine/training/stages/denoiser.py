@@ -16,13 +16,13 @@ from ...models.diffusion.steps import FULL_SCHEDULE
 from ...models.frames import averaged, widened
 from ...models.speech_model import Features
 from ..augmentation.batches import batches
-from ..augmentation.random import chance, wander
+from ..augmentation.random import bernoulli, wander
 from ..corpus.dataset import Dataset, Labels, on_device
 from ..corpus.phones import CLOSED, is_among
 from ..fit import Stage, linear_decay
 from ..muon import Muon
 from ..teacher.motion import WIDTH_CHANNELS
-from .losses import Lips, with_guesses
+from .losses import LipLoss, with_guesses
 from .styles import Styles
 
 JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.45, 11
@@ -47,7 +47,7 @@ class DenoiserStage(Stage[DiffusionModel]):
         super().__init__(student.requires_grad_().eval())
         student.encoder.requires_grad_(False)
         self.batches, self.measure = batches(dataset, features), measure
-        self.styles, self.lips = Styles(dataset), Lips()
+        self.styles, self.lips = Styles(dataset), LipLoss()
         self.to_weights, self.to_motion = map(on_device, (student.to_weights, np.linalg.pinv(student.to_weights)))
         self.is_width = on_device(WIDTH_CHANNELS)
 
@@ -66,8 +66,8 @@ class DenoiserStage(Stage[DiffusionModel]):
             conditioning, labels = student.encode(features, loudness)[0][rows], labels[rows]
             count, frames = labels.phone.shape
             # Some get an effort that their voice lacks, so that it is learned as a condition of its own.
-            conditioning[..., EFFORT] += chance(0.15, count, 1) * (0.15 + 0.5 * wander(count, 2, frames))
-            style = torch.randint(len(student.styles), (count,)) * ~chance(DEFAULT_STYLE, count)
+            conditioning[..., EFFORT] += bernoulli(0.15, count, 1) * (0.15 + 0.5 * wander(count, 2, frames))
+            style = torch.randint(len(student.styles), (count,)) * ~bernoulli(DEFAULT_STYLE, count)
             speaking = averaged(widened(1 - labels.targets()[..., 0], 6), 3)
             phone = with_guesses(labels.phone, labels.probabilities)
             target = self.target(labels, phone, style, speaking * conditioning[..., EFFORT].clamp(-1, 1.3))
@@ -105,5 +105,5 @@ def shut(motion: Tensor, bilabial: Tensor) -> Tensor:
 
 def random_signal(count: int) -> Tensor:
     """Draw (count, 1, 1) shares of signal: mostly little or none, since the first steps decide the most."""
-    time = FULL_SCHEDULE * (1 - torch.rand(count, 1, 1) * torch.where(chance(0.6, count, 1, 1), 0.3, 1))
-    return signal_at(time) * chance(0.7, count, 1, 1)
+    time = FULL_SCHEDULE * (1 - torch.rand(count, 1, 1) * torch.where(bernoulli(0.6, count, 1, 1), 0.3, 1))
+    return signal_at(time) * bernoulli(0.7, count, 1, 1)

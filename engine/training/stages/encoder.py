@@ -17,7 +17,7 @@ from ..augmentation.distort import distorted
 from ..config import Config
 from ..corpus.dataset import Dataset
 from ..fit import Stage, linear_decay
-from .losses import Lips
+from .losses import LipLoss
 
 HEAD_RATE = 1.5e-3
 """The learning rate of all but the Transformer layers and the stem."""
@@ -37,7 +37,7 @@ class EncoderStage(Stage[DiffusionModel]):
         super().__init__(student.requires_grad_(False).train())
         student.encoder.requires_grad_()
         self.learning_rate, self.measure = config.encoder_rate, measure
-        self.batches, self.lips = batches(dataset, features), Lips()
+        self.batches, self.lips = batches(dataset, features), LipLoss()
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
         groups = [

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from ...face import reference
 from ...models.diffusion.motion import lip_effects
-from ...models.speech_model import Model
+from ...models.speech_model import SpeechModel
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, VOWELS, is_among
 
 COSTS = {
@@ -26,7 +26,7 @@ SURE = 0.75
 """The probability from which the teacher's phone stands in for an aligned one."""
 
 
-class Lips:
+class LipLoss:
     """Measures a model's motion on the reference face, in millimetres. `to_weights` leads from it to the shapes."""
 
     def __init__(self, to_weights: np.ndarray | None = None) -> None:
@@ -43,7 +43,7 @@ class Lips:
         return error.square().sum(2), 2 * error.diff(dim=1, prepend=error[:, :1]).square().sum(2)
 
     def contact(
-        self, model: Model, motion: Tensor, phone: Tensor, segment: Tensor, lip_size: Tensor | float = 1
+        self, model: SpeechModel, motion: Tensor, phone: Tensor, segment: Tensor, lip_size: Tensor | float = 1
     ) -> dict[str, Tensor]:
         """Set limits only, so that when and how the lips get there is still learned from the film.
 

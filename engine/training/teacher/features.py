@@ -9,7 +9,7 @@ from torch.nn import functional
 from ...models.encoders.loudness import levelled
 from ...models.frames import HOP
 from ...models.onnx import Function
-from ...models.parallel import side_by_side
+from ...models.parallel import parallel_map
 from ...models.speech import MARGIN
 from ...progress import Progress
 from ...system.files import replacing
@@ -35,7 +35,7 @@ def cached_features(store: Store, name: str, device: torch.device, progress: Pro
         for start in range(done, len(entries), BATCH):
             progress(f"Encoding with {name}", start / len(entries))
             features, batch = open_memmap(path, "r+" if start else "w+", np.float16, shape), entries[start:][:BATCH]
-            for entry, encoded in zip(batch, side_by_side(encode, batch, device), strict=True):
+            for entry, encoded in zip(batch, parallel_map(encode, batch, device), strict=True):
                 features[entry.span] = encoded
             features.flush()
             with replacing(tally) as draft:

@@ -20,14 +20,14 @@ from ...face.lips import find_lips
 from ...face.mapping import LARGEST_GAIN, Mapping
 from ...face.reference import lip_gap
 from ...layers.performance import Performance
-from ...layers.variant_curves import Generated
+from ...layers.variant_curves import VariantCurves
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE
 from ...models.performer import Performer
 from ...progress import Progress
 from .anatomy import Anatomy, given_triangles, guessed_triangles
 from .channel_shapes import find_meanings, opening_of, upper_face_guess
-from .lines import Line
+from .lines import TrainingLine
 from .vertices import Scan, frame_rate, some_frames
 
 MOST_COMPONENTS, ENOUGH = 32, 0.9995
@@ -38,8 +38,8 @@ CLAY = Material("clay", (0.55, 0.42, 0.36, 1), double_sided=True)
 
 
 def read_components(
-    folder: Path, scans: Sequence[Scan], tutor: Performer, progress: Progress, announce: Callable[[str], None]
-) -> tuple[list[Line], Character]:
+    folder: Path, scans: Sequence[Scan], base_model: Performer, progress: Progress, announce: Callable[[str], None]
+) -> tuple[list[TrainingLine], Character]:
     """The character has the face of the first subject. Its shapes are those of the training scans alone."""
     if not (training := [scan for scan in scans if scan.split == "train"]):
         raise LipwrightError(f"Every sequence in {folder} is held out, so there is none to train on.")
@@ -50,7 +50,7 @@ def read_components(
     guided, parts, energy = [], [], 0.0
     for index, scan in enumerate(scans):
         progress("Listening", index / len(scans))
-        guided.append(as_the_tutor_would(scan, tutor, len(scan) / rate))
+        guided.append(base_model_line(scan, base_model, len(scan) / rate))
         offsets, times = anatomy.metres * scan.offsets(), np.arange(len(guided[-1].seen)) / FRAME_RATE
         parts.append(retimed(np.tensordot(offsets, shapes, ((1, 2), (1, 2))), np.arange(len(offsets)) / rate, times))
         energy += float(np.vdot(offsets, offsets)) * len(times) / len(offsets)
@@ -77,11 +77,11 @@ def read_components(
     return lines, character_of(template, triangles, reach[:, None, None] * shapes, meanings / reach)
 
 
-def as_the_tutor_would(scan: Scan, tutor: Performer, seconds: float) -> Line:
-    speech = tutor.listen(scan.recording)
-    said = Generated.finished(tutor.sample(speech, Draw(steps=1)))
+def base_model_line(scan: Scan, base_model: Performer, seconds: float) -> TrainingLine:
+    speech = base_model.listen(scan.recording)
+    said = VariantCurves.finished(base_model.sample(speech, Draw(steps=1)))
     take = Performance(said, Direction().with_emotions(scan.label.mix)).baked()
-    return Line(scan.label, scan.split, scan.recording, speech, take[SHAPES], take.times <= seconds)
+    return TrainingLine(scan.label, scan.split, scan.recording, speech, take[SHAPES], take.times <= seconds)
 
 
 def principal_components(offsets: np.ndarray) -> np.ndarray:

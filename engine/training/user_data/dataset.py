@@ -13,38 +13,40 @@ from ...models.encoders.loudness import levelled
 from ...models.speech import MARGIN, excerpt
 from ...models.speech_model import Features
 from ...progress import Progress
-from .lines import Line
+from .lines import TrainingLine
 
 EXCERPT = 128
 
 
 @dataclass(frozen=True)
-class Frames:
+class TrainingFrames:
     """Each is by time, or by batch and time."""
 
     conditioning: Tensor
-    """By the tutor."""
+    """By the base model."""
     features: Tensor
-    """Of no width where the student keeps the tutor's encoder."""
+    """Of no width where the student keeps the base model's encoder."""
     motion: Tensor
     seen: Tensor
     style: Tensor
     emotions: Tensor
 
     @classmethod
-    def of(cls, lines: Sequence[Line], student: DiffusionModel, encoder: Features | None, progress: Progress) -> Self:
+    def of(
+        cls, lines: Sequence[TrainingLine], student: DiffusionModel, encoder: Features | None, progress: Progress
+    ) -> Self:
         parts = []
         for index, line in enumerate(lines):
             progress("Encoding", index / len(lines))
             parts.append(frames_of(line, student, encoder))
         return cls(*(torch.cat(column).to(torch.get_default_device()) for column in zip(*parts, strict=True)))
 
-    def drawer(self) -> Callable[[int], "Frames"]:
+    def drawer(self) -> Callable[[int], "TrainingFrames"]:
         """Gives some excerpts. A subject with four times the film is drawn only twice as often."""
         style = self.style.cpu()
         chances = torch.bincount(style)[style].double().rsqrt().cumsum(0)
 
-        def draw(count: int) -> "Frames":
+        def draw(count: int) -> "TrainingFrames":
             return self.around(torch.searchsorted(chances, torch.rand(count).cpu() * chances[-1]).to(self.style.device))
 
         return draw
@@ -58,7 +60,7 @@ class Frames:
 
 
 @torch.no_grad()
-def frames_of(line: Line, student: DiffusionModel, encoder: Features | None) -> tuple[Tensor, ...]:
+def frames_of(line: TrainingLine, student: DiffusionModel, encoder: Features | None) -> tuple[Tensor, ...]:
     """With the margin of silence that a line is heard in."""
     conditioning = line.speech.conditioning[0]
     features = conditioning[:, :0]

@@ -16,7 +16,7 @@ from ...face.deformer import deformer_of
 from ...face.puppet import Puppet
 from ...face.take import Animation
 from ...layers.performance import Performance
-from ...layers.variant_curves import Generated
+from ...layers.variant_curves import VariantCurves
 from ...models.diffusion.motion import motion_to_weights
 from ...models.draw import Draw
 from ...models.performer import Performer
@@ -29,17 +29,17 @@ from ..evaluation.paper import Face
 from .anatomy import Anatomy
 from .footage import read_footage
 from .labels import Label, Selection
-from .lines import FURTHER, Line
+from .lines import FURTHER, TrainingLine
 from .vertices import Scan, frame_rate, read_scans, some_frames
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class EvaluationCase:
     label: Label
     unseen: bool
     recording: Recording
     filmed: Face
-    wear: Callable[[Animation], Face]
+    retarget: Callable[[Animation], Face]
     """On the same vertices and frames."""
 
 
@@ -53,10 +53,10 @@ def evaluate_footage(
     announce: Callable[[str], None] = lambda sentence: None,
 ) -> dict[str, float]:
     """In millimetres. One model puts the film in step with its sound whichever is measured, so that figures compare."""
-    tutor = Performer(device=performer.device)
-    lines = read_footage(data, selection, [split], tutor, work, progress, announce)
-    trials = [filmed(line, selection.is_unseen(line.label)) for line in lines]
-    return measured(trials, performer, data, split, progress)
+    base_model = Performer(device=performer.device)
+    lines = read_footage(data, selection, [split], base_model, work, progress, announce)
+    cases = [filmed(line, selection.is_unseen(line.label)) for line in lines]
+    return measured(cases, performer, data, split, progress)
 
 
 def evaluate_vertices(
@@ -67,11 +67,11 @@ def evaluate_vertices(
 
 
 def measured(
-    trials: list[Trial], performer: Performer, data: Path, split: Split, progress: Progress
+    cases: list[EvaluationCase], performer: Performer, data: Path, split: Split, progress: Progress
 ) -> dict[str, float]:
-    if not trials:
+    if not cases:
         raise LipwrightError(f"{data} has no {split} lines: of a subject's, the 5th validates and the 10th tests.")
-    groups = {name: [trial for trial in trials if trial.unseen == (name == "B")] for name in "AB"}
+    groups = {name: [case for case in cases if case.unseen == (name == "B")] for name in "AB"}
     figures: dict[str, float] = {}
     for name, group in groups.items():
         if group:
@@ -79,25 +79,25 @@ def measured(
     return figures | variety(groups["B"] or groups["A"], performer, progress)
 
 
-def accuracy(trials: Sequence[Trial], performer: Performer, progress: Progress) -> dict[str, float]:
+def accuracy(cases: Sequence[EvaluationCase], performer: Performer, progress: Progress) -> dict[str, float]:
     """Each subject is performed in their own style, if the model has one of that name."""
     styles, misses = [style.name for style in performer.styles], []
-    for index, trial in enumerate(trials):
-        progress("Measuring accuracy", index / len(trials))
-        draw = Draw(trial.label.subject if trial.label.subject in styles else None)
-        ours = trial.wear(learned(performer, performer.listen(trial.recording), draw, trial.label))
-        misses.append(paper.misses(ours, trial.filmed))
-    return {"lines": len(trials), **paper.accuracy(misses)}
+    for index, case in enumerate(cases):
+        progress("Measuring accuracy", index / len(cases))
+        draw = Draw(case.label.subject if case.label.subject in styles else None)
+        ours = case.retarget(learned(performer, performer.listen(case.recording), draw, case.label))
+        misses.append(paper.vertex_errors(ours, case.filmed))
+    return {"lines": len(cases), **paper.accuracy(misses)}
 
 
-def variety(trials: Sequence[Trial], performer: Performer, progress: Progress) -> dict[str, float]:
+def variety(cases: Sequence[EvaluationCase], performer: Performer, progress: Progress) -> dict[str, float]:
     """Diversity is between styles, so a model with no chance in it can have plenty. Seeds are measured too."""
     by_style, by_seed = [], []
-    for index, trial in enumerate(trials):
-        progress("Measuring diversity", index / len(trials))
-        speech, draws = performer.listen(trial.recording), [Draw(style.name) for style in performer.styles]
+    for index, case in enumerate(cases):
+        progress("Measuring diversity", index / len(cases))
+        speech, draws = performer.listen(case.recording), [Draw(style.name) for style in performer.styles]
         reseeded, *faces = (
-            trial.wear(learned(performer, speech, draw, trial.label)) for draw in (Draw(seed=1), *draws)
+            case.retarget(learned(performer, speech, draw, case.label)) for draw in (Draw(seed=1), *draws)
         )
         by_style.append(faces)
         by_seed.append([reseeded, faces[0]])
@@ -108,22 +108,24 @@ def variety(trials: Sequence[Trial], performer: Performer, progress: Progress) -
 def learned(performer: Performer, speech: Speech, draw: Draw, label: Label) -> Animation:
     """With the line's emotion, but none of the designed blinks and brow beats, which would drown the upper face."""
     generated = replace(
-        Generated.finished(performer.sample(speech, draw)), felt=performer.emotion_offsets(speech, draw)
+        VariantCurves.finished(performer.sample(speech, draw)), emotion_offsets=performer.emotion_offsets(speech, draw)
     )
     return Performance(generated, Direction().with_emotions(label.mix))
 
 
-def filmed(line: Line, unseen: bool) -> Trial:
+def filmed(line: TrainingLine, unseen: bool) -> EvaluationCase:
     """On the reference face, with the lids and the gaze left out."""
     learnable = motion_to_weights(FURTHER).any(0)
 
     def face(weights: np.ndarray) -> Face:
         return paper.reference_face(weights[line.seen] * learnable)
 
-    return Trial(line.label, unseen, line.recording, face(line.weights), lambda take: face(take.baked()[SHAPES]))
+    return EvaluationCase(
+        line.label, unseen, line.recording, face(line.weights), lambda take: face(take.baked()[SHAPES])
+    )
 
 
-def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) -> Iterator[Trial]:
+def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) -> Iterator[EvaluationCase]:
     scans = read_scans(folder, selection)
     training = [scan for scan in scans if scan.split == "train"] or scans
     template, rate = training[0].template, Fraction(frame_rate(training))
@@ -135,7 +137,7 @@ def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) ->
     shapes = np.array([deformer.offsets(one).T for one in np.eye(len(puppet.character.shape_names))], np.float32)
     regions = {name: shapes[:, vertices] / anatomy.metres for name, vertices in anatomy.regions.items()}
 
-    def wear(frames: range, take: Animation) -> Face:
+    def retarget(frames: range, take: Animation) -> Face:
         weights = puppet.pose(take, frames, rate).weights
         return lambda region: np.tensordot(weights, regions[region], 1)
 
@@ -147,4 +149,6 @@ def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) ->
         if scan.split == split:
             frames = range(min(len(scan), frame_count(scan.recording.duration, rate)))
             unseen = scan.label.subject not in seen
-            yield Trial(scan.label, unseen, scan.recording, partial(true, scan, frames), partial(wear, frames))
+            yield EvaluationCase(
+                scan.label, unseen, scan.recording, partial(true, scan, frames), partial(retarget, frames)
+            )

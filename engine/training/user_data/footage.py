@@ -10,25 +10,25 @@ from pathlib import Path
 
 import numpy as np
 
+from ...audio import RECORDING_EXTENSIONS
 from ...audio.recording import Recording
 from ...capture.examples import Example, read_examples
 from ...capture.pairing import paired, performance_name
-from ...capture.tracker import Sightings
+from ...capture.tracker import Detections
 from ...errors import LipwrightError
 from ...face.channels import COLUMN, SHAPES, columns, sides
 from ...face.take import Take
 from ...formats import is_take, read_take
-from ...jobs.folder import RECORDING_EXTENSIONS
 from ...models.draw import Draw
 from ...models.frames import FRAME_RATE, HOP
 from ...models.performer import Performer
 from ...models.speech import RATE
 from ...progress import Progress
 from ...timing.rates import frame_count
-from ..corpus.labels import kept_sightings
+from ..corpus.labels import cached_detections
 from ..corpus.sources import Split
 from .labels import SHEET, Selection, emotion_in, labelled
-from .lines import FURTHER, Line, check_length
+from .lines import FURTHER, TrainingLine, check_length
 
 LINE = 6 * FRAME_RATE
 """The frames that a long recording is cut into, roughly, so that some of it can be held out."""
@@ -40,11 +40,11 @@ def read_footage(
     folder: Path,
     selection: Selection,
     splits: Collection[Split],
-    tutor: Performer,
+    base_model: Performer,
     work: Path,
     progress: Progress,
     announce: Callable[[str], None],
-) -> Iterator[Line]:
+) -> Iterator[TrainingLine]:
     sound_of: dict[Path, Path] = {}
     for files in performances(folder):
         try:
@@ -58,7 +58,7 @@ def read_footage(
     check_length(sound_of[path] for paths in chosen.values() for path in paths)
     for subject, paths in chosen.items():
         pairs = [(path, sound_of[path]) for path in paths]
-        examples = list(map(with_frown, read_examples(pairs, progress, partial(sight, work))))
+        examples = list(map(with_frown, read_examples(pairs, progress, partial(detect, work))))
         rest, numbers = further_rest(examples), count()
         for index, example in enumerate(examples):
             progress(f"Listening to {subject}", index / len(examples))
@@ -66,16 +66,16 @@ def read_footage(
             parts = [(span, selection.split(label, next(numbers))) for span in pieces(example.recording)]
             if not (parts := [(span, split) for span, split in parts if split in splits]):
                 continue
-            speech = tutor.listen(example.recording)
+            speech = base_model.listen(example.recording)
             try:
-                weights, seen = in_step(example, tutor.sample(speech, Draw(steps=1)))
+                weights, seen = in_step(example, base_model.sample(speech, Draw(steps=1)))
             except LipwrightError as error:
                 announce(f"Left out: {error}")
                 continue
             weights = np.maximum(weights - rest, 0)
             for span, split in parts:
                 if seen[span].any():
-                    yield Line(
+                    yield TrainingLine(
                         label, split, during(example.recording, span), speech.during(span), weights[span], seen[span]
                     )
 
@@ -107,10 +107,10 @@ def subject_of(path: Path, folder: Path) -> str:
     return "own"
 
 
-def sight(work: Path, video: Path, progress: Progress) -> Sightings:
+def detect(work: Path, video: Path, progress: Progress) -> Detections:
     with video.open("rb") as file:
         name = hashlib.file_digest(file, "sha256").hexdigest()[:24]
-    return kept_sightings(video, work / "sightings" / f"{name}.npz", progress)
+    return cached_detections(video, work / "sightings" / f"{name}.npz", progress)
 
 
 def with_frown(example: Example) -> Example:

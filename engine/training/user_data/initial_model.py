@@ -14,14 +14,14 @@ from ...models.diffusion.design import Design
 from ...models.diffusion.model import DiffusionModel
 from ...models.encoders.pretrained import Pretrained
 from ...models.encoders.wav2vec2 import CHECKPOINT
-from .lines import FURTHER, Line
+from .lines import FURTHER, TrainingLine
 from .recipe import Recipe
 
 STILL = 0.02
 """A shape whose weight deviates less than this is not worth a channel."""
 
 
-def student_for(lines: Sequence[Line], recipe: Recipe, encoder: Pretrained | None) -> DiffusionModel:
+def student_for(lines: Sequence[TrainingLine], recipe: Recipe, encoder: Pretrained | None) -> DiffusionModel:
     """With a style for each subject, the best filmed first, and whatever shapes and emotions the lines show."""
     seconds: dict[str, float] = {}
     for line in lines:
@@ -54,9 +54,9 @@ def encoder_for(recipe: Recipe) -> Pretrained | None:
 
 
 def adapted(
-    tutor: DiffusionModel, styles: tuple[Style, ...], further: tuple[str, ...], emotions: tuple[str, ...]
+    base_model: DiffusionModel, styles: tuple[Style, ...], further: tuple[str, ...], emotions: tuple[str, ...]
 ) -> DiffusionModel:
-    """One that performs every style as the tutor does its default, and leaves its further shapes at rest."""
+    """One that performs every style as the base model does its default, and leaves its further shapes at rest."""
 
     def widened(tensor: Tensor, axis: int, kept: int = 0) -> Tensor:
         """Insert zeros for the further shapes, before the last `kept` places of an axis."""
@@ -64,8 +64,8 @@ def adapted(
         shape = [*tensor.shape[:axis], len(further), *tensor.shape[axis + 1 :]]
         return torch.cat([before, tensor.new_zeros(shape), after], axis)
 
-    design = msgspec.structs.replace(tutor.design, further=further, emotions=emotions)
-    student, weights = DiffusionModel(Description(styles, tutor.description.kind, design)), tutor.state_dict()
+    design = msgspec.structs.replace(base_model.design, further=further, emotions=emotions)
+    student, weights = DiffusionModel(Description(styles, base_model.description.kind, design)), base_model.state_dict()
     weights["subjects.weight"] = weights["subjects.weight"][:1].repeat(len(styles), 1)
     weights["denoiser.embed.weight"] = widened(weights["denoiser.embed.weight"], 1, kept=2)
     weights["poses.weight"] = widened(weights["poses.weight"].unflatten(0, (len(VISEMES), -1)), 1).flatten(0, 1)

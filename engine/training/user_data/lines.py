@@ -24,12 +24,12 @@ FURTHER = (
 
 
 @dataclass(frozen=True, eq=False)
-class Line:
+class TrainingLine:
     label: Label
     split: Split
     recording: Recording
     speech: Speech
-    """What the tutor heard: the shipped model that stands in for transcripts."""
+    """What the base model heard: the shipped model that stands in for transcripts."""
     weights: np.ndarray
     """The frames of the speech by `SHAPES`."""
     seen: np.ndarray

@@ -14,6 +14,7 @@ ADAPTING_STEPS, FRESH_STEPS = 500, 1000
 @dataclass(frozen=True)
 class Recipe:
     tutor: str | Path = DEFAULT_MODEL
+    """The base model, from which training starts. The fields' names are hashed into the checkpoint's name."""
     """The model that finds the phones and puts sound and face in step. Training starts from its weights."""
     fresh: bool = False
     """Start from random weights and with no Transformer layers of our own in the encoder, as the paper does."""
@@ -33,7 +34,7 @@ class Recipe:
             )
         if not 0 <= self.seed < 2**63:
             raise LipwrightError(f"A seed is a whole number from 0 up, not {self.seed}.")
-        # The tutor's weights fit none of these.
+        # The base model's weights fit none of these.
         if not self.diffusion or self.decoder != "transformer" or self.encoder or self.tune_encoder:
             object.__setattr__(self, "fresh", True)
 

@@ -8,12 +8,12 @@ from torch.optim import Optimizer
 from ...models.diffusion.model import LOUDNESS, DiffusionModel
 from ...models.diffusion.sampler import noised
 from ...models.phones import PHONES
-from ..augmentation.random import chance
+from ..augmentation.random import bernoulli
 from ..corpus.dataset import UNKNOWN
 from ..fit import Stage
 from ..stages.denoiser import random_signal
-from ..stages.losses import Lips, with_guesses
-from .dataset import Frames
+from ..stages.losses import LipLoss, with_guesses
+from .dataset import TrainingFrames
 from .recipe import Recipe
 
 BATCH, VALIDATION_BATCH = 8, 24
@@ -23,9 +23,11 @@ UNLABELLED = 0.15
 
 
 class FilmStage(Stage[DiffusionModel]):
-    def __init__(self, student: DiffusionModel, recipe: Recipe, training: Frames, validation: Frames | None) -> None:
+    def __init__(
+        self, student: DiffusionModel, recipe: Recipe, training: TrainingFrames, validation: TrainingFrames | None
+    ) -> None:
         super().__init__(student.train())
-        self.recipe, self.lips = recipe, Lips(student.to_weights)
+        self.recipe, self.lips = recipe, LipLoss(student.to_weights)
         self.draw, self.held_out = training.drawer(), validation and validation.evenly(VALIDATION_BATCH)
         self.unlabelled = UNLABELLED * bool(training.emotions.any(1).all())
 
@@ -48,7 +50,7 @@ class FilmStage(Stage[DiffusionModel]):
     def forward(self, average: DiffusionModel, done: float) -> dict[str, Tensor]:
         student, film = self.student, self.draw(BATCH)
         conditioning, logits = self.encode(student, film)
-        subject = condition(student, film.style, film.emotions * ~chance(self.unlabelled, BATCH, 1, 1))
+        subject = condition(student, film.style, film.emotions * ~bernoulli(self.unlabelled, BATCH, 1, 1))
         signal = random_signal(BATCH)
         noisy = noised(film.motion, signal, torch.randn_like(film.motion))
         motion = student.denoise(noisy, signal, conditioning, subject)
@@ -72,7 +74,7 @@ class FilmStage(Stage[DiffusionModel]):
         motion = average.likeliest(self.encode(average, film)[0], condition(average, film.style, film.emotions))
         return {"simple": (film.seen * self.lips.errors(motion, film.motion)[0]).mean().item()}
 
-    def encode(self, network: DiffusionModel, film: Frames) -> tuple[Tensor, Tensor | None]:
+    def encode(self, network: DiffusionModel, film: TrainingFrames) -> tuple[Tensor, Tensor | None]:
         if not self.recipe.fresh:
             return film.conditioning, None
         features = film.features.float()

@@ -19,11 +19,11 @@ from ...progress import Progress, silently
 from ..fit import fit
 from ..history import plot_file
 from .components import read_components
-from .dataset import Frames
+from .dataset import TrainingFrames
 from .footage import read_footage
 from .initial_model import encoder_for, student_for
 from .labels import Selection
-from .lines import Line
+from .lines import TrainingLine
 from .recipe import Recipe, character_file
 from .stage import FilmStage
 from .vertices import is_vertex_set, read_scans
@@ -47,14 +47,18 @@ def train(
     design = description.design
     if description.kind == "formant" or design.further or design.emotions or not design.listener_depth:
         raise LipwrightError(f"Training cannot start from {recipe.tutor}: choose a shipped diffusion model.")
-    chosen, encoder, tutor = choose_device(device), encoder_for(recipe), Performer(recipe.tutor, device, None, progress)
+    chosen, encoder, base_model = (
+        choose_device(device),
+        encoder_for(recipe),
+        Performer(recipe.tutor, device, None, progress),
+    )
     plot, rig, character = plot_file(output), character_file(output), None
     if is_vertex_set(data):
         check_replaceable(rig)
         scans = [scan for scan in read_scans(data, selection) if scan.split != "test"]
-        lines, character = read_components(data, scans, tutor, progress, announce)
+        lines, character = read_components(data, scans, base_model, progress, announce)
     else:
-        lines = list(read_footage(data, selection, ("train", "validation"), tutor, work, progress, announce))
+        lines = list(read_footage(data, selection, ("train", "validation"), base_model, work, progress, announce))
     training, validation = ([line for line in lines if line.split == split] for split in ("train", "validation"))
     if (seconds := float(sum(line.recording.duration for line in training))) < SHORTEST:
         raise LipwrightError(f"Training needs {SHORTEST} s of a speaking face or more, and {data} has {seconds:.1f} s.")
@@ -65,8 +69,8 @@ def train(
     checkpoint = work / "own" / f"{fingerprint(lines, recipe)}.pt"
     with chosen:
         encode = frozen_part(student, recipe, progress)
-        held_out = Frames.of(validation, student, encode, progress) if validation else None
-        stage = FilmStage(student, recipe, Frames.of(training, student, encode, progress), held_out)
+        held_out = TrainingFrames.of(validation, student, encode, progress) if validation else None
+        stage = FilmStage(student, recipe, TrainingFrames.of(training, student, encode, progress), held_out)
         fit(stage, recipe.schedule, checkpoint, progress, plot).save(output)
     if character:
         write_character(character, rig)
@@ -80,7 +84,7 @@ def check_replaceable(rig: Path) -> None:
         raise LipwrightError(f"The set's character would replace {rig}: give the weights another name.")
 
 
-def account(training: Sequence[Line], validation: Sequence[Line], seconds: float) -> str:
+def account(training: Sequence[TrainingLine], validation: Sequence[TrainingLine], seconds: float) -> str:
     def counted(names: Iterable[str]) -> str:
         return ", ".join(f"{name} {count}" for name, count in Counter(names).most_common())
 
@@ -100,7 +104,7 @@ def frozen_part(student: DiffusionModel, recipe: Recipe, progress: Progress) -> 
     return student.front_end(None, progress)(torch.get_default_device())
 
 
-def fingerprint(lines: Sequence[Line], recipe: Recipe) -> str:
+def fingerprint(lines: Sequence[TrainingLine], recipe: Recipe) -> str:
     """So that no run carries on from the checkpoint of other data or other settings."""
     digest = hashlib.sha256(repr(recipe).encode() + model_file(recipe.tutor).read_bytes())
     for line in lines:

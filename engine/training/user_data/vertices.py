@@ -9,9 +9,9 @@ from tokenize import TokenError
 
 import numpy as np
 
+from ...audio import RECORDING_EXTENSIONS
 from ...audio.recording import Recording, load_recording
 from ...errors import LipwrightError
-from ...jobs.folder import RECORDING_EXTENSIONS
 from ..corpus.sources import Split
 from .labels import Label, Selection, labelled
 from .lines import check_length

@@ -1,1 +1,1 @@
-"""What the training and the measuring of both video systems share."""
+"""Training and measuring the dubbing and portrait networks."""

@@ -3,13 +3,13 @@
 import torch
 from torch import Tensor
 
-from ..augmentation.random import chance, log_uniform, uniform
+from ..augmentation.random import bernoulli, log_uniform, uniform
 
 
 def recoloured(pictures: Tensor) -> Tensor:
     """Batch by any number by RGB by height by width, in 0..1. All the pictures of one of a batch get one look."""
     count = len(pictures)
-    saturation = log_uniform(0.5, 1.5, count, 1, 1) * chance(0.95, count, 1, 1)
+    saturation = log_uniform(0.5, 1.5, count, 1, 1) * bernoulli(0.95, count, 1, 1)
     mixing = saturation * (torch.eye(3) + 0.06 * torch.randn(count, 3, 3)) + (1 - saturation) / 3
     mixing = mixing * log_uniform(0.85, 1.18, count, 3, 1) * log_uniform(0.45, 1.25, count, 1, 1)
     across, down = (torch.linspace(-1, 1, side) for side in (pictures.shape[-1], pictures.shape[-2]))

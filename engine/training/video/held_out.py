@@ -24,10 +24,10 @@ from ..evaluation.measures import spoken_span
 Figures = Iterator[tuple[str, float]]
 
 
-class Line(NamedTuple):
+class FilmedLine(NamedTuple):
     source: Source
     filmed: Take
-    heard: Performance
+    generated_take: Performance
     """What the model makes of its sound."""
     span: tuple[float, float]
     """When it is spoken."""
@@ -35,21 +35,21 @@ class Line(NamedTuple):
 
 def lines_by_face(
     data: Path, split: Split, most: int | None, performer: Performer, work: Path, progress: Progress
-) -> dict[str, list[Line]]:
+) -> dict[str, list[FilmedLine]]:
     """For the test split these are the unseen faces: two of GRID's, and CREMA-D's actor."""
     sources = [source for source in grid(data / "grid") if source.split == split]
     if split == "test":
         sources = [source for source in sources if source.speaker not in SUBJECTS]
         sources += [Source(path, "cremad", path.stem[:4], split) for path in sorted(data.glob("cremad/video/*.flv"))]
-    faces: dict[str, list[Line]] = {source.speaker: [] for source in sources}
+    faces: dict[str, list[FilmedLine]] = {source.speaker: [] for source in sources}
     if len(faces) < 2:
         raise LipwrightError(f"{data} is not a data folder: it needs grid/, with two faces or more to measure on.")
     for speaker, lines in faces.items():
         own = [source for source in sources if source.speaker == speaker][:most]
         for source, filmed in tracks_of(own, work, RATE, progress).items():
             recording = load_recording(source.path)
-            heard = Performance(generate(performer, performer.listen(recording), Draw()), Direction())
-            lines.append(Line(source, filmed, heard, spoken_span(recording.samples)))
+            generated_take = Performance(generate(performer, performer.listen(recording), Draw()), Direction())
+            lines.append(FilmedLine(source, filmed, generated_take, spoken_span(recording.samples)))
     return faces
 
 

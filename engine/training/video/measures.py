@@ -7,29 +7,29 @@ import numpy as np
 
 from ...capture.landmarker import landmarker
 from ...capture.solver import solve
-from ...capture.tracker import Sightings
+from ...capture.tracker import Detections
 from ...errors import LipwrightError
 from ...face.channels import SHAPES
 from ...face.reference import lip_gap
 from ...face.take import Take
-from ..evaluation.measures import Mouth, likeness
+from ..evaluation.measures import MouthCurves, gap_correlation
 
 
-def retracked(pictures: Iterable[np.ndarray], rate: Fraction) -> Sightings:
+def retracked(pictures: Iterable[np.ndarray], rate: Fraction) -> Detections:
     """As `find_face` would give for a video of these pictures."""
     with landmarker() as look:
         found = [look(picture) for picture in pictures]
     faces = {float(number / rate): each[0] for number, each in enumerate(found) if each}
     if not faces:
         raise LipwrightError("No face was found in the drawn video.")
-    return Sightings.of(faces, float(len(found) / rate), float(rate))
+    return Detections.of(faces, float(len(found) / rate), float(rate))
 
 
-def lip_likeness(drawn: Sightings, filmed: Take, span: tuple[float, float]) -> float:
+def lip_correlation(drawn: Detections, filmed: Take, span: tuple[float, float]) -> float:
     """The correlation of a drawn face's lip gap with that of the speaker who drove it, while they speak."""
     mouths = (solve([drawn], filmed.rate)[0][SHAPES], filmed[SHAPES])
-    ours, theirs = (Mouth(weights, lip_gap(weights), float(filmed.rate)) for weights in mouths)
-    return likeness(ours, theirs, span)
+    ours, theirs = (MouthCurves(weights, lip_gap(weights), float(filmed.rate)) for weights in mouths)
+    return gap_correlation(ours, theirs, span)
 
 
 def psnr(drawn: np.ndarray, real: np.ndarray, mask: np.ndarray | None = None) -> float:

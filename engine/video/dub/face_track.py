@@ -13,11 +13,11 @@ from ...capture.crop import Crop
 from ...capture.landmarker import Face
 from ..rig import Placement
 from .mesh import INNER_LIPS, LIPS, LOWER_EDGE, POINTS, UPPER_EDGE
-from .mouth import Mouth
+from .mouth import MouthModel
 
 RECORD = np.dtype([("seen", bool), ("shape", np.float32, (len(POINTS), 3)), ("pose", np.float32, (4, 3))])
 BLOCK = 128
-STUDIED = 1500
+MOST_SAMPLED = 1500
 """The most frames from which a mouth is fitted and its references are chosen."""
 HEAD_STEADYING, LIPS_STEADYING = 0.03, 0.3
 """Seconds of smoothing. The lips' keeps the filmed expression, and loses the filmed words."""
@@ -29,12 +29,12 @@ LEAST_GAP = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Sight:
+class TrackedFace:
     """The face in one frame. Positions are in the picture's pixels."""
 
     points: np.ndarray
     measures: np.ndarray
-    mouth: Mouth
+    mouth: MouthModel
     silent: np.ndarray
     """The points, were the mouth at rest."""
     pose: np.ndarray
@@ -66,21 +66,21 @@ class Sight:
         return points
 
 
-class Trail:
+class FaceTrack:
     def __init__(self, faces: Iterable[Face | None], rate: float) -> None:
         self.rate = rate
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._reading = threading.Lock()
         weakref.finalize(self, self._file.close)
-        self.studied: list[int] = []
+        self.sampled_frames: list[int] = []
         """Frames with a face, evenly spread."""
         seen, stride = 0, 1
         for number, face in enumerate(faces):
             self._file.write(_record(face).tobytes())
             if face and seen % stride == 0:
-                self.studied.append(number)
-            if len(self.studied) > STUDIED:
-                self.studied, stride = self.studied[::2], 2 * stride
+                self.sampled_frames.append(number)
+            if len(self.sampled_frames) > MOST_SAMPLED:
+                self.sampled_frames, stride = self.sampled_frames[::2], 2 * stride
             seen += face is not None
         self._count = self._file.tell() // RECORD.itemsize
 
@@ -88,29 +88,29 @@ class Trail:
         return self._count
 
     def shapes(self) -> np.ndarray:
-        """Of the frames that are `studied`."""
-        return np.concatenate([self._read(number, number + 1)["shape"] for number in self.studied])
+        """Of the frames that are `sampled_frames`."""
+        return np.concatenate([self._read(number, number + 1)["shape"] for number in self.sampled_frames])
 
-    def sights(self, mouth: Mouth, numbers: Iterable[int]) -> Iterator[Sight | None]:
+    def tracked_faces(self, mouth: MouthModel, numbers: Iterable[int]) -> Iterator[TrackedFace | None]:
         margin = round(4 * LIPS_STEADYING * self.rate) + 1
-        block, first, sights = None, 0, list[Sight | None]()
+        block, first, tracked_faces = None, 0, list[TrackedFace | None]()
         for number in numbers:
             if number // BLOCK != block:
                 block = number // BLOCK
                 first = max(block * BLOCK - margin, 0)
-                sights = self._steadied(mouth, self._read(first, (block + 1) * BLOCK + margin))
-            yield sights[number - first]
+                tracked_faces = self._steadied(mouth, self._read(first, (block + 1) * BLOCK + margin))
+            yield tracked_faces[number - first]
 
     def _read(self, start: int, stop: int) -> np.ndarray:
         with self._reading:
             self._file.seek(start * RECORD.itemsize)
             return np.frombuffer(self._file.read((stop - start) * RECORD.itemsize), RECORD)
 
-    def _steadied(self, mouth: Mouth, records: np.ndarray) -> list[Sight | None]:
-        sights: list[Sight | None] = [None] * len(records)
+    def _steadied(self, mouth: MouthModel, records: np.ndarray) -> list[TrackedFace | None]:
+        tracked_faces: list[TrackedFace | None] = [None] * len(records)
         seen = np.flatnonzero(records["seen"])
         if not len(seen):
-            return sights
+            return tracked_faces
         shapes, poses = records["shape"][seen], records["pose"][seen]
         measures = mouth.measures(shapes)
         at_rest = shapes - mouth.moved(measures)
@@ -121,8 +121,10 @@ class Trail:
             lips = gaussian_filter1d(at_rest[shot][:, LIPS], LIPS_STEADYING * self.rate, axis=0)
             silent[np.ix_(shot, LIPS)] = lips @ poses[shot, :3] + poses[shot, 3:]
         for index, number in enumerate(seen):
-            sights[number] = Sight(points[index, :, :2], measures[index], mouth, silent[index, :, :2], poses[index])
-        return sights
+            tracked_faces[number] = TrackedFace(
+                points[index, :, :2], measures[index], mouth, silent[index, :, :2], poses[index]
+            )
+        return tracked_faces
 
 
 def _record(face: Face | None) -> np.ndarray:

@@ -10,9 +10,9 @@ from torch import Tensor
 
 from ...capture.opencv import cv2
 from .canvas import CANVAS, fields, outline, resized, sampled, size_of, stretches, warped
-from .face_track import Sight
+from .face_track import TrackedFace
 from .jaw import move_jaw
-from .network import WINDOW, Drawing, Scene
+from .network import WINDOW, Drawing, DubBatch
 from .references import SURROUNDINGS, Mouths, nearest, traits
 
 TURN_AWAY = (50, 65)
@@ -22,12 +22,12 @@ FAINT = 0.04
 
 
 @dataclass(frozen=True, eq=False)
-class Painter:
+class Inpainter:
     bank: Mouths
     """As the network likes them."""
     sharp: np.ndarray
     """The same mouths' pixels, as finely as they were filmed."""
-    model: Callable[[Scene], Drawing]
+    model: Callable[[DubBatch], Drawing]
     width: int
     device: torch.device
 
@@ -35,20 +35,20 @@ class Painter:
     def _traits(self) -> np.ndarray:
         return traits(self.bank.measures, self.bank.turns)
 
-    def dubbed(self, picture: np.ndarray, sight: Sight, driving: np.ndarray) -> np.ndarray:
+    def dubbed(self, picture: np.ndarray, tracked_face: TrackedFace, driving: np.ndarray) -> np.ndarray:
         """Drawn on the picture itself. `driving` is `WINDOW` frames of measurements, centred on this one."""
-        strength = np.interp(np.abs(sight.turn).max(), TURN_AWAY, (1, 0))
+        strength = np.interp(np.abs(tracked_face.turn).max(), TURN_AWAY, (1, 0))
         if not strength:
             return picture
-        points = sight.points + strength * (sight.speaking(driving[WINDOW // 2]) - sight.points)
-        move_jaw(picture, sight.points, points, sight.scale)
-        crop, size = sight.crop(CANVAS), size_of(self.width)
+        points = tracked_face.points + strength * (tracked_face.speaking(driving[WINDOW // 2]) - tracked_face.points)
+        move_jaw(picture, tracked_face.points, points, tracked_face.scale)
+        crop, size = tracked_face.crop(CANVAS), size_of(self.width)
         target = crop.place(points)
-        chosen, shares = nearest(self._traits, traits(driving[WINDOW // 2], sight.turn))
+        chosen, shares = nearest(self._traits, traits(driving[WINDOW // 2], tracked_face.turn))
         references = self.bank[chosen]
         warps, masks = fields(target, references.points), outline(target, size)
         pictures = crop.resized(size).cut(picture) / 255, masks, warped(references.pixels, warps, size) / 255
-        scene = Scene(
+        scene = DubBatch(
             *(self._batch(each).movedim(-1, -3).contiguous() for each in pictures),
             *map(self._batch, (shares, stretches(target, references.points), driving)),
         )
@@ -69,7 +69,7 @@ class Painter:
         return torch.as_tensor(values[None], dtype=torch.float32, device=self.device)
 
 
-def _recipe(scene: Scene, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
+def _recipe(scene: DubBatch, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     """What to multiply each reference by, and what to add to their sum, for the drawn mouth.
 
     The leading reference gets more than the network gave it, since a mix of several blurs fine detail. What is added

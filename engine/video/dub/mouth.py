@@ -23,7 +23,7 @@ def asked_measures(values: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True, eq=False)
-class Mouth:
+class MouthModel:
     """Its shapes are frames of `POINTS`, in the head's own millimetres."""
 
     closed: np.ndarray

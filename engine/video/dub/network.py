@@ -14,7 +14,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ....assets import ASSETS
-from ..networks import load_weights, save_weights, zeroed
+from ..networks import load_network, save_network, zeroed
 from .mouth import MEASURES, NO_MOVES
 
 SHIPPED = ASSETS / "video" / "dub.safetensors"
@@ -23,7 +23,7 @@ WINDOW = 5
 WINDOW_RATE = 25
 
 
-class Design(NamedTuple):
+class DubDesign(NamedTuple):
     width: int
     """The canvas's pixels."""
     channels: int
@@ -35,7 +35,7 @@ class Design(NamedTuple):
         return self.width / 64
 
 
-class Scene(NamedTuple):
+class DubBatch(NamedTuple):
     """A batch of frames to draw. Pictures are RGB by height by width, in 0..1."""
 
     source: Tensor
@@ -60,7 +60,7 @@ class Drawing(NamedTuple):
     """What brings each reference's colours to the source's."""
 
 
-def plain_mix(scene: Scene) -> Drawing:
+def plain_mix(scene: DubBatch) -> Drawing:
     """What warping gives with no network."""
     rim = (scene.hole * (1 - scene.hole) ** 4)[:, None] + 1e-6
     wanted, own = (
@@ -93,11 +93,11 @@ class AdaAT(nn.Module):
         return functional.grid_sample(planes, grid, align_corners=False).view(features.shape)
 
 
-class Network(nn.Module):
+class DubNetwork(nn.Module):
     usual_moves: Tensor
     """How the training speakers' landmarks follow a take."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: DubDesign) -> None:
         super().__init__()
         self.design = design
         wide, narrow, key = design.channels, design.channels // 2, 2 * design.channels // 3
@@ -122,7 +122,7 @@ class Network(nn.Module):
         )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def forward(self, scene: Scene) -> Drawing:
+    def forward(self, scene: DubBatch) -> Drawing:
         mix, _, gains = plain_mix(scene)
         references, shares = scene.references * gains, scene.shares[:, :, None, None]
         around = (scene.source - mix) * (1 - scene.hole)
@@ -148,11 +148,11 @@ class Network(nn.Module):
         return Drawing((mixing[:, :, None] * references).sum(1) + painted, mixing, gains)
 
     def save(self, path: Path) -> None:
-        save_weights(self, "dub", self.design._asdict(), path)
+        save_network(self, "dub", self.design._asdict(), path)
 
     @classmethod
     def load(cls, path: Path = SHIPPED) -> Self:
-        return load_weights(path, "dub", lambda design: cls(Design(**design)))
+        return load_network(path, "dub", lambda design: cls(DubDesign(**design)))
 
 
 def _packed(*parts: Tensor) -> Tensor:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from .face_track import Sight
+from .face_track import TrackedFace
 
 REFERENCES = 5
 BANK = 24
@@ -24,10 +24,10 @@ Cutting = tuple[np.ndarray, ...]
 """One frame of `Mouths`."""
 
 
-def cut_out(picture: np.ndarray, sight: Sight, density: float) -> Cutting:
+def cut_out(picture: np.ndarray, tracked_face: TrackedFace, density: float) -> Cutting:
     """`density` is in pixels to a millimetre."""
-    crop, size = sight.crop(SURROUNDINGS), (round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density))
-    return crop.resized(size).cut(picture), crop.place(sight.points), sight.measures, sight.turn
+    crop, size = tracked_face.crop(SURROUNDINGS), (round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density))
+    return crop.resized(size).cut(picture), crop.place(tracked_face.points), tracked_face.measures, tracked_face.turn
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ import numpy as np
 from ...capture.faces import find_faces
 from ...face.channels import CHANNELS, COLUMN
 from ...face.lips import jaw_opening
-from ..portrait.sketch import Sketcher, Stance
-from .face_track import Sight
+from ..portrait.sketch import HeadPose, Sketcher
+from .face_track import TrackedFace
 from .mesh import POINTS
 from .mouth import asked_measures
 
@@ -22,10 +22,10 @@ UPPER_LIP = 0.03
 SAME_FACE = 10
 """Millimetres."""
 
-Frame = tuple[np.ndarray, Sight]
+Frame = tuple[np.ndarray, TrackedFace]
 
 
-def stand_ins(filmed_gaps: np.ndarray, frame: Callable[[int], Frame]) -> Iterator[Frame]:
+def synthetic_references(filmed_gaps: np.ndarray, frame: Callable[[int], Frame]) -> Iterator[Frame]:
     """`frame` gives the one that has the gap at an index."""
     if filmed_gaps.min() + 1 > MOST_STRETCH:
         yield from _drawn(*frame(int(filmed_gaps.argmin())), [0])
@@ -33,10 +33,10 @@ def stand_ins(filmed_gaps: np.ndarray, frame: Callable[[int], Frame]) -> Iterato
         yield from _drawn(*frame(int(filmed_gaps.argmax())), wider)
 
 
-def _drawn(picture: np.ndarray, sight: Sight, gaps: list[float]) -> Iterator[Frame]:
+def _drawn(picture: np.ndarray, tracked_face: TrackedFace, gaps: list[float]) -> Iterator[Frame]:
     """Nothing, if the face is not found again."""
     for face in find_faces(picture):
-        if np.abs(face.landmarks[POINTS, :2] - sight.points).mean() > SAME_FACE * sight.scale:
+        if np.abs(face.landmarks[POINTS, :2] - tracked_face.points).mean() > SAME_FACE * tracked_face.scale:
             continue
         sketcher = Sketcher(picture, face.landmarks)
         for gap in gaps:
@@ -44,4 +44,7 @@ def _drawn(picture: np.ndarray, sight: Sight, gaps: list[float]) -> Iterator[Fra
             row[COLUMN["jawOpen"]] = 0.85 * gap / jaw_opening()
             row[[COLUMN["mouthUpperUpLeft"], COLUMN["mouthUpperUpRight"]]] = UPPER_LIP * gap
             points, measures = sketcher.rig.posed(row)[POINTS, :2], asked_measures(row[None])[0]
-            yield sketcher.whole(Stance.of(sketcher.rig, row)), replace(sight, points=points, measures=measures)
+            yield (
+                sketcher.whole(HeadPose.of(sketcher.rig, row)),
+                replace(tracked_face, points=points, measures=measures),
+            )

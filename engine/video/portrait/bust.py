@@ -7,7 +7,7 @@ import numpy as np
 from ...capture.geometry import eye_span
 from ...direction.curve import smoothstep
 from ..mesh import EYES, IRISES, LIPS, OUTLINE, collar, filling, skin
-from ..rig import Placement, Rig
+from ..rig import LandmarkRig, Placement
 from ..warp import far_to_near, pull
 
 SKULL = np.array([0.0, 0.0, -55.0])
@@ -38,7 +38,7 @@ FARTHEST_GLANCE = 4.2
 
 
 class Bust:
-    def __init__(self, rig: Rig, bystanders: Sequence[np.ndarray] = ()) -> None:
+    def __init__(self, rig: LandmarkRig, bystanders: Sequence[np.ndarray] = ()) -> None:
         """`bystanders` are the landmarks of other faces, which are kept still."""
         self.rig = rig
         share, beyond, self._jaw, crown, throat = LOOPS.T[..., None, None]

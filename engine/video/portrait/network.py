@@ -17,7 +17,7 @@ from ....assets import ASSETS
 from ...face.channels import COLUMN, HEAD, columns, sides
 from ...models.diffusion.motion import MOTION
 from ...models.diffusion.sampler import sample
-from ..networks import load_weights, save_weights, zeroed
+from ..networks import load_network, save_network, zeroed
 
 SHIPPED = ASSETS / "video" / "portrait.safetensors"
 EXPRESSION = MOTION | {"eyeBlink": 0.5, "eyeLookUp": 0.5, "eyeLookDown": 0.5}
@@ -31,7 +31,7 @@ STROKE = 0.12
 STEPS = 2
 
 
-class Design(NamedTuple):
+class PortraitDesign(NamedTuple):
     size: int
     """The pixels across a view."""
     fold: int
@@ -46,7 +46,7 @@ def coefficients(rows: np.ndarray) -> Tensor:
     return torch.tensor(np.c_[rows[:, columns(HEAD)] / HEAD_UNIT, 3 * np.tanh(np.transpose(units) / 3)]).float()
 
 
-class Seen(NamedTuple):
+class ReferenceFeatures(NamedTuple):
     """What the reference network made of a portrait, with the face's mean colour and its brightness."""
 
     features: Tensor
@@ -72,7 +72,7 @@ class Block(nn.Module):
         return x + self.mix(functional.silu(torch.addcmul(shift, self.look(x), 1 + gain)))
 
 
-class Recall(nn.Module):
+class ReferenceAttention(nn.Module):
     """Attention from a frame to the reference."""
 
     def __init__(self, width: int, side: int) -> None:
@@ -91,10 +91,10 @@ class Recall(nn.Module):
         return x + self.out(found.transpose(1, 2).reshape(own.shape)).mT.reshape(x.shape)
 
 
-class Painter(nn.Module):
+class PortraitNetwork(nn.Module):
     """Its pictures are runs by frames by channels by height by width, in 0..1, with one reference for each run."""
 
-    def __init__(self, design: Design) -> None:
+    def __init__(self, design: PortraitDesign) -> None:
         super().__init__()
         self.design = design
         size, fold, widths, blocks = design
@@ -112,7 +112,7 @@ class Painter(nn.Module):
         )
         self.descents = nn.ModuleList([nn.Conv2d(CLOSE_UP + 3, widths[0], 2 * fold, fold, fold // 2), *halvings()])
         self.down, self.up = levels(), levels()
-        self.recall = Recall(widths[-1], size // fold >> len(widths) - 1)
+        self.recall = ReferenceAttention(widths[-1], size // fold >> len(widths) - 1)
         self.time = nn.ModuleList(zeroed(nn.Conv2d(2 * width, width, 1)) for width in widths[1:])
         self.ascents = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(widths))
         self.finish = zeroed(nn.Conv2d(widths[0], 3 * fold**2, 3, padding=1))
@@ -123,14 +123,16 @@ class Painter(nn.Module):
         """How many frames each way have a say in a painted one."""
         return len(self.time) * STEPS
 
-    def see(self, reference: Tensor) -> Seen:
+    def see(self, reference: Tensor) -> ReferenceFeatures:
         """Once for a portrait. Pictures are measured against its colour, so that any skin and light look alike."""
         middle = slice(reference.shape[-1] // 4, -reference.shape[-1] // 4)
         colour = reference[..., middle, middle].mean((2, 3), keepdim=True)
         level = colour.amax(1, keepdim=True) + 0.05
-        return Seen(self.reference(4 * (reference - colour) / level), colour[:, None], level[:, None])
+        return ReferenceFeatures(self.reference(4 * (reference - colour) / level), colour[:, None], level[:, None])
 
-    def denoise(self, noisy: Tensor, signal: Tensor, close_ups: Tensor, given: Tensor, seen: Seen) -> Tensor:
+    def denoise(
+        self, noisy: Tensor, signal: Tensor, close_ups: Tensor, given: Tensor, seen: ReferenceFeatures
+    ) -> Tensor:
         """The clean paint, in strokes. `signal` is its share of the variance of `noisy`."""
         runs, frames = close_ups.shape[:2]
         sketch, hints = close_ups.split([3, CLOSE_UP - 3], 2)
@@ -153,7 +155,7 @@ class Painter(nn.Module):
         x = self.finish(_through(self.up[0], x, conditions))
         return functional.pixel_shuffle(x, self.design.fold).unflatten(0, (runs, frames)) * hints[:, :, -1:]
 
-    def paint(self, close_ups: Tensor, given: Tensor, seen: Seen) -> Tensor:
+    def paint(self, close_ups: Tensor, given: Tensor, seen: ReferenceFeatures) -> Tensor:
         """What to add to the sketches. Every frame starts from the same noise, which therefore cannot flicker."""
 
         def noise(step: int) -> Tensor:
@@ -166,11 +168,11 @@ class Painter(nn.Module):
         return strokes.mean(2, keepdim=True).lerp(strokes, (8 * saturation).clamp(max=1)) * STROKE * seen.level
 
     def save(self, path: Path) -> None:
-        save_weights(self, "portrait", self.design._asdict(), path)
+        save_network(self, "portrait", self.design._asdict(), path)
 
     @classmethod
     def load(cls, path: Path = SHIPPED) -> Self:
-        return load_weights(path, "portrait", lambda design: cls(Design(**design))).requires_grad_(False)
+        return load_network(path, "portrait", lambda design: cls(PortraitDesign(**design))).requires_grad_(False)
 
 
 def _through(blocks: nn.Module, x: Tensor, conditions: Conditions) -> Tensor:

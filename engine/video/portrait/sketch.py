@@ -10,7 +10,7 @@ from ...capture.opencv import cv2
 from ...direction.curve import smoothstep
 from ...face.channels import HEAD, columns
 from ..mesh import EYES, LIPS
-from ..rig import Placement, Rig
+from ..rig import LandmarkRig, Placement
 from ..warp import pixel_grid, pull
 from .bust import Bust
 from .teeth import Teeth, bite_of
@@ -24,7 +24,7 @@ JUMP = 2.0
 """A stretch changes a warp by less than this across three of those points, so more is an edge."""
 
 
-class Stance(NamedTuple):
+class HeadPose(NamedTuple):
     """What a head does on one frame."""
 
     points: np.ndarray
@@ -34,7 +34,7 @@ class Stance(NamedTuple):
     bite: np.ndarray
 
     @classmethod
-    def of(cls, rig: Rig, row: np.ndarray) -> Self:
+    def of(cls, rig: LandmarkRig, row: np.ndarray) -> Self:
         return cls(rig.shaped(row), rig.placement.turned(row[columns(HEAD)]), row, bite_of(row))
 
 
@@ -52,7 +52,7 @@ def placed_in(view: Crop, placement: Placement) -> Placement:
 
 class Sketcher:
     def __init__(self, picture: np.ndarray, landmarks: np.ndarray, bystanders: Sequence[np.ndarray] = ()) -> None:
-        self.picture, self.rig = picture, Rig.fitted(landmarks)
+        self.picture, self.rig = picture, LandmarkRig.fitted(landmarks)
         self.bust, self.teeth = Bust(self.rig, bystanders), Teeth.fitted(picture, self.rig)
         self._canvas = self.teeth.emptied(picture, self.rig)
         reach = self.bust.source[:, :2]
@@ -60,16 +60,16 @@ class Sketcher:
         self._grid = pixel_grid(tuple((end - self._corner)[::-1])) + self._corner.astype(np.float32)
         self._shrunk: dict[int, np.ndarray] = {}
 
-    def warped(self, stance: Stance) -> np.ndarray:
+    def warped(self, stance: HeadPose) -> np.ndarray:
         """The warp alone."""
         return self._warp(self.picture, stance)
 
-    def whole(self, stance: Stance) -> np.ndarray:
+    def whole(self, stance: HeadPose) -> np.ndarray:
         picture = self._warp(self._canvas, stance)
         self.teeth.draw(picture, self.teeth.mouth(picture, stance.points, stance.placement), stance.bite)
         return picture
 
-    def close_up(self, stance: Stance, view: Crop) -> np.ndarray:
+    def close_up(self, stance: HeadPose, view: Crop) -> np.ndarray:
         """The same in a view, as bytes: RGB; the mouth, the teeth and the open eyes; the stretch; and the brush."""
         field = self._field(stance, view)
         canvas = self._canvas_for(view.size[0])
@@ -81,11 +81,11 @@ class Sketcher:
         hints = np.dstack([inside, *_hints(field, placement.to_picture(stance.points), placement.scale)])
         return np.dstack([picture, (255 * hints + 0.5).astype(np.uint8)])
 
-    def _field(self, stance: Stance, view: Crop) -> np.ndarray:
+    def _field(self, stance: HeadPose, view: Crop) -> np.ndarray:
         target = self.bust.vertices(stance.points, stance.placement)
         return pull(view.place(self.bust.source), view.place(target), self.bust.triangles(target), view.size[::-1])
 
-    def _warp(self, picture: np.ndarray, stance: Stance) -> np.ndarray:
+    def _warp(self, picture: np.ndarray, stance: HeadPose) -> np.ndarray:
         (left, top), (width, height) = self._corner, self._grid.shape[1::-1]
         coarse = np.ceil(np.divide((width, height), max(self.rig.placement.scale * FINEST, 1))).astype(int)
         field = self._field(stance, Crop(np.c_[np.eye(2), -self._corner], (width, height)).resized(tuple(coarse)))

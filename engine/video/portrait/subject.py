@@ -19,9 +19,9 @@ from ...formats.common.movie import Colours
 from ...models.devices import choose_device
 from ...progress import Progress, silently
 from ..drive import Drive
-from .network import SHIPPED, Painter, as_tensor, coefficients
+from .network import SHIPPED, PortraitNetwork, as_tensor, coefficients
 from .photograph import read_photograph
-from .sketch import VIEW, Sketcher, Stance, view_of
+from .sketch import VIEW, HeadPose, Sketcher, view_of
 
 RATE = Fraction(25)
 LARGEST = (1920, 1920)
@@ -52,7 +52,7 @@ def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
 class Animator:
     """Draws the frames of one face in a picture."""
 
-    def __init__(self, sketcher: Sketcher, painter: Painter) -> None:
+    def __init__(self, sketcher: Sketcher, painter: PortraitNetwork) -> None:
         self.sketcher, self.painter = sketcher, painter
         self._device = next(painter.parameters()).device
         placement = sketcher.rig.placement
@@ -64,13 +64,13 @@ class Animator:
         sharper = placement.scale * VIEW / painter.design.size
         self._sparing = float(np.interp(sharper, (1.3, 2), (0, 0.85)))
 
-    def stances(self, drive: Drive, numbers: range, rate: Fraction) -> list[Stance]:
+    def stances(self, drive: Drive, numbers: range, rate: Fraction) -> list[HeadPose]:
         reach = math.ceil(SMILE_STEADYING * rate)
         rows = within_range(drive.values(range(numbers.start - reach, numbers.stop + reach), rate), self._limits)
         smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
         rows[:, COLUMN["headPitch"]] += np.interp(smile, *SMILE_LIFT)
         rows[:, columns(HEAD)] *= OVERTURN
-        return [Stance.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
+        return [HeadPose.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
 
     def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """A frame is the same whatever range it is asked for in."""
@@ -83,7 +83,7 @@ class Animator:
             for index in range(reach, reach + len(chunk)):
                 yield _painted(self.sketcher.whole(stances[index]), paints[index], views[index])
 
-    def _paints(self, stances: Sequence[Stance], views: Sequence[Crop]) -> np.ndarray:
+    def _paints(self, stances: Sequence[HeadPose], views: Sequence[Crop]) -> np.ndarray:
         close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, stances, views))))
         given = coefficients(np.array([stance.row for stance in stances]))
         paints = self.painter.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
@@ -114,7 +114,7 @@ class Portrait:
         progress: Progress = silently,
     ) -> None:
         self.path, self.rate = path, rate
-        painter = Painter.load(weights).to(choose_device(device))
+        painter = PortraitNetwork.load(weights).to(choose_device(device))
         progress(f"Finding the face in {path.name}", 0)
         picture = read_photograph(path, size)
         faces = find_faces(picture)

@@ -9,7 +9,7 @@ from ...capture.opencv import cv2
 from ...direction.curve import smoothstep
 from ...face.channels import COLUMN
 from ..mesh import EYES, LIPS, OUTLINE
-from ..rig import Placement, Rig, lip_gap
+from ..rig import LandmarkRig, Placement, lip_gap
 from ..warp import pixel_grid
 
 UPPER_TEETH = (0, 8.4, 14.6, 19.8, 23.8, 27.2, 30, 60)
@@ -27,7 +27,7 @@ def bite_of(row: np.ndarray) -> np.ndarray:
     return np.array([UPPER_EDGE, LOWER_EDGE - JAW_DROP * row[COLUMN["jawOpen"]]])
 
 
-class Mouth(NamedTuple):
+class MouthRegion(NamedTuple):
     """The pixels round a mouth, each with its place on the plane of the teeth and the heights of the lips there."""
 
     box: tuple[slice, slice]
@@ -51,7 +51,7 @@ class Teeth:
     flesh: np.ndarray
 
     @classmethod
-    def fitted(cls, picture: np.ndarray, rig: Rig) -> Self:
+    def fitted(cls, picture: np.ndarray, rig: LandmarkRig) -> Self:
         def colours(outline: np.ndarray | list[int]) -> np.ndarray:
             corners = rig.placement.to_picture(rig.seen[outline])[:, :2]
             mask = cv2.fillPoly(np.zeros(picture.shape[:2], np.uint8), [corners.astype(np.int32)], 1)
@@ -80,7 +80,7 @@ class Teeth:
         flesh *= min(0.55 * skin[1] / (flesh[1] + 1), 1)  # Pale lips, or a picture without colour.
         return cls(origin, enamel, flesh)
 
-    def mouth(self, picture: np.ndarray, points: np.ndarray, placement: Placement) -> Mouth:
+    def mouth(self, picture: np.ndarray, points: np.ndarray, placement: Placement) -> MouthRegion:
         edge, margin = placement.to_picture(points[LIPS.edge])[:, :2], 2 + 2 * placement.scale
         low, high = np.clip([edge.min(0) - margin, edge.max(0) + margin], 0, picture.shape[1::-1]).astype(int)
         centre, flatten = placement.to_picture(self.origin)[:2], np.linalg.inv(placement.axes[:2, :2])
@@ -88,9 +88,9 @@ class Teeth:
         edge, half = (edge - centre) @ flatten, len(edge) // 2
         upper, lower = (_height(lip, x) for lip in (edge[: half + 1], np.r_[edge[half:], edge[:1]]))
         box = np.s_[low[1] : high[1], low[0] : high[0]]
-        return Mouth(box, x, y, np.maximum(upper, lower), lower, max(1 / placement.scale, 0.6))
+        return MouthRegion(box, x, y, np.maximum(upper, lower), lower, max(1 / placement.scale, 0.6))
 
-    def inside(self, mouth: Mouth, bites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def inside(self, mouth: MouthRegion, bites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """For a bite, or each of several: the colours behind the lips, and how much of each pixel is tooth."""
         x, y = mouth.x, mouth.y - 0.004 * mouth.x**2
         above, below = y - bites[..., 0, None, None], bites[..., 1, None, None] - y
@@ -106,13 +106,13 @@ class Teeth:
         lit = smoothstep((mouth.upper - mouth.lower + 0.5) / 5) * np.interp(mouth.upper - mouth.y, (0, 2.2), (0.6, 1))
         return colour + (1 - lit)[..., None] * (0.45 * self.flesh - colour), np.maximum(top, bottom)
 
-    def draw(self, picture: np.ndarray, mouth: Mouth, bite: np.ndarray) -> np.ndarray:
+    def draw(self, picture: np.ndarray, mouth: MouthRegion, bite: np.ndarray) -> np.ndarray:
         """In place. Returns how much of each pixel of the mouth's box is opening, and how much is tooth."""
         opening, (colour, tooth) = mouth.opening(), self.inside(mouth, bite)
         picture[mouth.box] = picture[mouth.box] + opening[..., None] * (colour - picture[mouth.box]) + 0.5
         return np.dstack([opening, opening * tooth])
 
-    def emptied(self, picture: np.ndarray, rig: Rig) -> np.ndarray:
+    def emptied(self, picture: np.ndarray, rig: LandmarkRig) -> np.ndarray:
         """With an open mouth darkened to just past its edge, or else a line of teeth would show on closed lips."""
         picture, mouth = picture.copy(), self.mouth(picture, rig.seen, rig.placement)
         margin, own = np.minimum((mouth.upper - mouth.lower) / 2, 0.7), picture[mouth.box]

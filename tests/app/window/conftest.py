@@ -22,14 +22,14 @@ from PySide6.QtWidgets import (
 )
 
 from lipwright.app.window import MainWindow, application
-from lipwright.app.window.performance.model_cache import Model
+from lipwright.app.window.performance.model_cache import ModelCache
 from lipwright.app.window.worker import Worker
 from lipwright.widgets.slider import KNOB
 
 LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
-class GatedModel(Model):
+class GatedModel(ModelCache):
     """The real model, which a test can hold up or break."""
 
     def __init__(self):
@@ -47,7 +47,7 @@ class GatedModel(Model):
 
 class User:
     def __init__(self, window, qtbot):
-        self.window, self.document, self.viewport = window, window.document, window.stage.viewport
+        self.window, self.document, self.viewport = window, window.document, window.view.viewport
         self.questions, self._answers = [], []
         self._timer = QTimer(window, interval=10, timeout=self._answer)
         self._timer.start()
@@ -259,7 +259,7 @@ def user(lasting, qtbot, model, no_portaudio):
     window, user = lasting.window, User(lasting.window, qtbot)
     if lasting.project:
         window.document.saved = window.document.project
-        window.filer.new()
+        window.project_controller.new()
         window.document.begin(lasting.project, lasting.project)
     else:
         window.opener.start([])

@@ -9,17 +9,17 @@ import pytest
 from lipwright.app.window import history
 from lipwright.app.window.document import Document
 from lipwright.engine.direction import CONTROLS, GESTURES, Correction, Gesture
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Line, Marker, Media, Project
-from lipwright.engine.project.store import Keeper
+from lipwright.engine.project.store import ProjectStore
 
 KEYABLE = [name for name, control in CONTROLS.items() if control.keyable]
 
 
 @pytest.fixture
 def generated(make_talking_take):
-    return [enliven(make_talking_take(2), seed=seed) for seed in range(3)]
+    return [add_idle_motion(make_talking_take(2), seed=seed) for seed in range(3)]
 
 
 @pytest.fixture
@@ -27,15 +27,15 @@ def line(sample, generated):
     return Line.of(Audio(Media.of(sample), Fraction(2))).with_new_variant(Draw(), generated[0])
 
 
-def edited(document, dice, generated):
+def edited(document, rng, generated):
     """The project after any one edit."""
     project, line, direction = document.project, document.line, document.direction
-    time, value = dice.uniform(0, 2), dice.random()
+    time, value = rng.uniform(0, 2), rng.random()
     directions = [
-        direction.with_key(dice.choice(KEYABLE), time, value),
-        direction.with_value(dice.choice(KEYABLE), value, time),
-        direction.with_key("jawOpen", time, value, dice.choice(["add", "override", "gain"])),
-        direction.with_event(Gesture(dice.choice(list(GESTURES)), time, time + value)),
+        direction.with_key(rng.choice(KEYABLE), time, value),
+        direction.with_value(rng.choice(KEYABLE), value, time),
+        direction.with_key("jawOpen", time, value, rng.choice(["add", "override", "gain"])),
+        direction.with_event(Gesture(rng.choice(list(GESTURES)), time, time + value)),
         direction.with_event(Correction("PP", time, time + 0.1)),
         direction.with_event(line.variant.generated.pin(time)),
         direction.with_blink(time),
@@ -44,31 +44,31 @@ def edited(document, dice, generated):
         *(replace(line, direction=each) for each in directions),
         line.with_trim(time / 3, 1 + value).with_handles(value, time).with_offset(value - 0.5),
         line.with_marker(Marker(time, "é")),
-        line.with_new_variant(Draw(seed=line.unused_seed), dice.choice(generated)),
-        line.with_variant(replace(line.variant, starred=True, generated=dice.choice(generated))),
+        line.with_new_variant(Draw(seed=line.unused_seed), rng.choice(generated)),
+        line.with_variant(replace(line.variant, starred=True, generated=rng.choice(generated))),
         line.without_variant(line.chosen) if line.variants[1:] else line,
-        replace(line, id=f"{dice.getrandbits(64):016x}"),
+        replace(line, id=f"{rng.getrandbits(64):016x}"),
     ]
-    return dice.choice([
+    return rng.choice([
         *(project.with_line(each) for each in lines),
         project.with_line(line, 0),
         project.without_line(line.id) if project.lines[1:] else project,
-        replace(project, rate=dice.choice([Fraction(24), Fraction(30_000, 1001)]), start_frame=dice.randrange(999)),
+        replace(project, rate=rng.choice([Fraction(24), Fraction(30_000, 1001)]), start_frame=rng.randrange(999)),
     ])  # fmt: skip
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_any_walk_gives_back_the_same_document(seed, line, generated, tmp_path):
-    dice, document, keeper, path = random.Random(seed), Document(), Keeper(), tmp_path / "walk.lipwright"
+    rng, document, store, path = random.Random(seed), Document(), ProjectStore(), tmp_path / "walk.lipwright"
     document.begin(start := Project((line,)), start)
     past, future = [start], []
     for _ in range(200):
-        step = dice.choices(["edit", "drag", "escape", "undo", "redo", "look", "reload"], [8, 3, 1, 4, 3, 2, 0.5])[0]
+        step = rng.choices(["edit", "drag", "escape", "undo", "redo", "look", "reload"], [8, 3, 1, 4, 3, 2, 0.5])[0]
         if step == "edit":
-            document.edit("edit", edited(document, dice, generated))
+            document.edit("edit", edited(document, rng, generated))
         elif step in ("drag", "escape"):
             for _ in range(3):
-                document.edit("drag", edited(document, dice, generated), dragging=True)
+                document.edit("drag", edited(document, rng, generated), dragging=True)
             (document.finish_drag if step == "drag" else document.cancel_drag)()
         elif step == "undo":
             document.undo()
@@ -77,18 +77,18 @@ def test_any_walk_gives_back_the_same_document(seed, line, generated, tmp_path):
             document.redo()
             past += [future.pop()] if future else []
         elif step == "look":
-            document.choose_line(dice.choice(document.project.lines).id)
+            document.choose_line(rng.choice(document.project.lines).id)
             document.playhead = float(document.last_frame / document.rate)
         else:
-            keeper.save(document.project, path)
-            document.begin(reopened := keeper.open(path), reopened, path)
+            store.save(document.project, path)
+            document.begin(reopened := store.open(path), reopened, path)
             past, future = [past[-1]], []
         if step in ("edit", "drag") and document.project != past[-1]:
             past, future = [*past, document.project], []
         assert document.project == past[-1] and document.modified == (len(past) > 1)
         assert document.line is document.project.line(document.line_id)
         assert 0 <= document.playhead <= document.duration
-    keeper.close()
+    store.close()
 
 
 def test_undo_lets_the_oldest_steps_go_beyond_its_limits(line, generated, monkeypatch):
@@ -105,13 +105,13 @@ def test_undo_lets_the_oldest_steps_go_beyond_its_limits(line, generated, monkey
 
 
 def test_a_walk_of_keys_and_drags_in_the_window_survives_its_file(user, tmp_path):
-    dice, document, window = random.Random(0), user.document, user.window
+    rng, document, window = random.Random(0), user.document, user.window
     sliders, start = list(window.controls.emotion.sliders.values()), document.project
     for _ in range(40):
-        if dice.random() < 0.6:
-            user.press(dice.choice(["R", "S", "V", "P", "B", "*", "Shift+K", "Shift+Right", "Ctrl+Z", "Ctrl+Y"]))
+        if rng.random() < 0.6:
+            user.press(rng.choice(["R", "S", "V", "P", "B", "*", "Shift+K", "Shift+Right", "Ctrl+Z", "Ctrl+Y"]))
         else:
-            user.slide(dice.choice(sliders), dice.random())
+            user.slide(rng.choice(sliders), rng.random())
         user.settle()
     end, steps = document.project, len(document.history.done)
     for move, expected in ((document.undo, start), (document.redo, end)):

@@ -76,7 +76,7 @@ CLOSE_WHILE_BUSY = """
 import sys, time
 from PySide6.QtCore import QTimer
 from lipwright.app import window
-from lipwright.app.window.acting.model import Model
+from lipwright.app.window.performance.model_cache import ModelCache
 
 def build(self, build=window.MainWindow.__init__):
     print(*sorted({"torch", "scipy", "av", "OpenGL", "sounddevice"} & set(sys.modules)), end="shown", flush=True)
@@ -90,7 +90,7 @@ def hear(self, audio, sound, device, progress):
         progress("Listening", 0)
         time.sleep(0.01)
 
-window.MainWindow.__init__, Model.hear = build, hear
+window.MainWindow.__init__, ModelCache.hear = build, hear
 sys.exit(window.run())
 """
 

@@ -67,8 +67,8 @@ def test_from_the_sample_to_an_exported_scene_by_way_of_a_crash(user, record, tm
     unsaved = document.project
     assert [line.duration for line in unsaved.lines[1:]] == [1, Fraction(3, 2)]
 
-    window.filer.set_aside()
-    assert window.filer.saving.queue.finished(60)
+    window.project_controller.set_aside()
+    assert window.project_controller.saving.queue.finished(60)
     document.begin(saved := load_project(path), saved)
     user.will_answer("Recover")
     user.pick("File", "Recover")

@@ -13,16 +13,16 @@ def say():
     """
 
     def say(text, pace=4.0, seed=0):
-        dice, frames, starts = np.random.default_rng(seed), ["SIL"] * 10, []
+        rng, frames, starts = np.random.default_rng(seed), ["SIL"] * 10, []
         for word in text.split():
             if word == ".":
                 frames += ["SIL"] * 50
                 continue
             starts.append(len(frames))
             for phone in dictionary()[word].split():
-                frames += [phone] * round(pace * dice.uniform(0.7, 1.3))
+                frames += [phone] * round(pace * rng.uniform(0.7, 1.3))
         exact = np.eye(len(PHONES))[[PHONES.index(phone) for phone in frames + ["SIL"] * 10]]
-        return (0.8 * exact + 0.2 * dice.dirichlet(np.full(len(PHONES), 0.1), len(exact))).astype(np.float32), starts
+        return (0.8 * exact + 0.2 * rng.dirichlet(np.full(len(PHONES), 0.1), len(exact))).astype(np.float32), starts
 
     return say
 

@@ -4,14 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipwright.engine.alignment import search
-from lipwright.engine.alignment.time_warp import Warp
+from lipwright.engine.alignment.time_warp import TimeWarp
 from lipwright.engine.models.phones import PHONES_TO_VISEMES
 
 LINE = "mama bought bob a shiny purple map of venice"
 
 
 def warp(before, after):
-    return Warp.between(before @ PHONES_TO_VISEMES, after @ PHONES_TO_VISEMES)
+    return TimeWarp.between(before @ PHONES_TO_VISEMES, after @ PHONES_TO_VISEMES)
 
 
 @pytest.mark.parametrize("pace", [2.2, 4, 8])

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine.characters import load_character
 from lipwright.engine.characters.gltf import arrays
-from lipwright.engine.characters.gltf.document import Document
+from lipwright.engine.characters.gltf.document import GltfDocument
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.mapping import Mapping
@@ -166,7 +166,7 @@ def test_a_mirrored_head_turns_in_its_export_as_it_does_in_the_viewport(gltf, tm
     gltf.json |= {"nodes": [gltf.json["nodes"][0], group], "scenes": [{"nodes": [1]}]}
     puppet = Puppet(load_character(gltf.glb(tmp_path)), Mapping(joints={"head": "square"}))
     take = Take.resting(Fraction(1, 10), Fraction(30)).with_curves({"headYaw": 20, "headPitch": 10, "headRoll": 5})
-    exported = Document.open(export(take, tmp_path / "out.glb", puppet)[0])
+    exported = GltfDocument.open(export(take, tmp_path / "out.glb", puppet)[0])
     (sampler,) = exported.json["animations"][0]["samplers"]
     gltf.json["nodes"][0]["rotation"] = arrays.read(exported, sampler["output"], 4, np.arange(1))[0].tolist()
     shown = puppet.deform(puppet.pose(take, range(1), take.rate), 0)[0]
@@ -291,7 +291,7 @@ def test_vrm_1_binds_by_node(gltf, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "message"),
+    ("corrupt", "message"),
     [
         (lambda gltf: gltf.json["accessors"][0].update(count=10**9), "too large"),
         (lambda gltf: gltf.json["accessors"][0].update(count=1000), "runs past the end"),
@@ -311,8 +311,8 @@ def test_vrm_1_binds_by_node(gltf, tmp_path):
         (lambda gltf: gltf.json["asset"].update(version="1.0"), "as glTF 2.0"),
     ],
 )
-def test_what_is_wrong_is_named(gltf, tmp_path, spoil, message):
-    spoil(gltf)
+def test_what_is_wrong_is_named(gltf, tmp_path, corrupt, message):
+    corrupt(gltf)
     with pytest.raises(LipwrightError, match=message):
         load_character(gltf.glb(tmp_path))
 

@@ -11,7 +11,7 @@ from lipwright.engine.direction.borrow import with_expression_of, with_head_of
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 
 BUSY = (
     Direction()
@@ -97,7 +97,7 @@ def test_presets_that_cannot_be_read_are_not_written_over(presets_file, text, re
 
 def test_a_video_lends_its_head_for_as_long_as_it_lasts(make_talking_take):
     film, line = make_talking_take(2, rate=60), make_talking_take(8)
-    take = Performance(Generated.finished(line), with_head_of(Direction(), film, start=3)).baked()
+    take = Performance(VariantCurves.finished(line), with_head_of(Direction(), film, start=3)).baked()
     assert take[HEAD][150:249] == pytest.approx(film.at(take.times[:99])[:, 52:55], abs=0.25)
     assert (take[HEAD][:125] == line[HEAD][:125]).all()
     assert (take[HEAD][275:] == line[HEAD][275:]).all()

@@ -11,13 +11,13 @@ from lipwright.engine.audio import SAMPLE_RATE
 from lipwright.engine.direction import Curve, Key
 from lipwright.engine.emotion import proposal
 from lipwright.engine.emotion.classifier import CLASSES, EmotionClassifier
-from lipwright.engine.emotion.features import cues_of
+from lipwright.engine.emotion.features import features_of
 from lipwright.engine.emotion.phrases import LONGEST, TICKS, phrases
 from lipwright.engine.emotion.proposal import EmotionSpan, curves_of, score_phrases
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.runner import Studio
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.jobs.runner import JobRunner
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.progress import silently
 from lipwright.engine.training.emotion.channels import ACTED_ROOM, Channel, anywhere
 from lipwright.engine.training.emotion.corpus import CALM, corpora, read_clips
@@ -33,8 +33,8 @@ def recording(sample):
 
 @pytest.mark.parametrize("hertz", [80, 190, 520])
 def test_the_pitch_of_a_tone_is_read(hertz):
-    cues = cues_of(sawtooth(2 * np.pi * hertz * SECONDS).astype(np.float32), range(20, 180))
-    assert 100 * 2 ** (cues[1] / 12) == pytest.approx(hertz, rel=0.02) and np.isfinite(cues).all()
+    features = features_of(sawtooth(2 * np.pi * hertz * SECONDS).astype(np.float32), range(20, 180))
+    assert 100 * 2 ** (features[1] / 12) == pytest.approx(hertz, rel=0.02) and np.isfinite(features).all()
 
 
 def test_phrases_are_short_and_leave_out_a_pause(recording):
@@ -61,24 +61,24 @@ def test_what_is_no_voice_is_neutral(recording, sound):
 
 @given(st.lists(st.tuples(st.floats(0, 3), st.floats(0.4, 2.4), st.sampled_from(CLASSES[:2]), st.floats(0.4, 0.9))))
 def test_keys_hold_each_phrase_and_let_go_in_long_pauses(script):
-    felt, end = [], 0
+    emotional, end = [], 0
     for pause, length, emotion, amount in script:
-        felt.append(EmotionSpan(end + pause, end := end + pause + length, emotion, amount))
-    curves = curves_of(felt, end + 4)
-    assert curves.keys() == {span.emotion for span in felt}
-    for start, stop, emotion, _ in felt:
+        emotional.append(EmotionSpan(end + pause, end := end + pause + length, emotion, amount))
+    curves = curves_of(emotional, end + 4)
+    assert curves.keys() == {span.emotion for span in emotional}
+    for start, stop, emotion, _ in emotional:
         assert curves[emotion].at(np.linspace(start + 0.01, stop - 0.01, 9)).min() >= 0.399
     assert all(curve.at(np.array([end + 1]))[0] == 0 and curve.keys[0].time >= 0 for curve in curves.values())
 
 
 def test_auto_fills_in_only_what_nobody_chose(recording, talking_take, monkeypatch, tmp_path):
     monkeypatch.setattr(proposal, "hear_emotions", lambda *_: dict.fromkeys(("joy", "fear"), Curve((Key(0, 0.7),))))
-    line = Line.of(Audio.of(recording)).with_new_variant(Draw(), Generated.finished(talking_take))
+    line = Line.of(Audio.of(recording)).with_new_variant(Draw(), VariantCurves.finished(talking_take))
 
     def emotions(text, direction=None):
         options = Options().updated({"emotion": text, "model": "compact"})
         job = Job(recording.path, tmp_path, options, line=direction and replace(line, direction=direction))
-        animation, _ = Studio().perform(job)
+        animation, _ = JobRunner().perform(job)
         return getattr(animation, "whole", animation).direction.emotions()
 
     assert emotions("auto + fear=0.2") == {"joy": 0.7, "fear": 0.2}
@@ -91,11 +91,11 @@ def test_auto_fills_in_only_what_nobody_chose(recording, talking_take, monkeypat
 
 def test_a_classifier_learns_what_can_be_learned(tmp_path):
     random, emotions = np.random.default_rng(0), np.arange(240) % 6 - 1
-    cues = 6 * np.eye(6)[emotions] + random.normal(size=(240, 6))
+    features = 6 * np.eye(6)[emotions] + random.normal(size=(240, 6))
     corpus, channels = ("cremad", "emodb"), ("recorded", "anywhere")
     heard = [
         Phrase(cue, corpus[n // 12 % 2], f"actor {n // 12}", f"line {n // 20}", emotion, channels[n // 6 % 2])
-        for n, (cue, emotion) in enumerate(zip(cues, emotions, strict=True))
+        for n, (cue, emotion) in enumerate(zip(features, emotions, strict=True))
     ]
     classifier, figures = fit_classifier(heard, random)
     classifier.save(tmp_path / "judge.safetensors")

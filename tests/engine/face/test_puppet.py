@@ -74,7 +74,7 @@ def test_one_frame_equals_that_frame_of_a_long_range(head_puppet, make_talking_t
     assert len(head_puppet.pose(take, range(0), RATE)) == 0
 
 
-def test_the_default_head_wears_a_take_as_it_is_unless_the_lips_cross(head_puppet, talking_take, strike):
+def test_the_default_head_shows_a_take_as_it_is_unless_the_lips_cross(head_puppet, talking_take, strike):
     names = head_puppet.character.shape_names
     poses = head_puppet.pose(talking_take, range(len(talking_take)), talking_take.rate)
     np.testing.assert_allclose(poses.weights, talking_take[names], atol=1e-6)
@@ -137,16 +137,18 @@ def test_curves_are_arkits_whatever_the_rig(rerig, talking_take):
 def test_an_empty_mapping_says_so(head):
     puppet = Puppet(head, Mapping())
     assert not puppet.speaks
-    assert puppet.account()[0].startswith("Nothing opens the mouth")
+    assert puppet.mapping_summary()[0].startswith("Nothing opens the mouth")
     with pytest.raises(LipwrightError, match="No lips"):
         puppet.lip_gap(puppet.rest())
 
 
 def test_the_account_names_what_is_unmapped(head, head_puppet):
-    sentences = Puppet(head, head_puppet.mapping.with_shapes("cheekPuff", {}).with_joint("neck", None)).account()
+    sentences = Puppet(
+        head, head_puppet.mapping.with_shapes("cheekPuff", {}).with_joint("neck", None)
+    ).mapping_summary()
     assert "Channels that move nothing: cheekPuff." in sentences
     assert "Shapes that nothing drives: cheekPuff." in sentences
-    assert len(head_puppet.account()) == 2
+    assert len(head_puppet.mapping_summary()) == 2
 
 
 def test_the_face_of_a_full_body_is_framed(head, head_puppet):

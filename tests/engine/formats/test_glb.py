@@ -9,7 +9,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from lipwright.engine.characters import DEFAULT_HEAD, load_character, load_puppet
-from lipwright.engine.characters.gltf.document import Document
+from lipwright.engine.characters.gltf.document import GltfDocument
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import ExportOptions, export
@@ -37,7 +37,7 @@ def test_the_validator_accepts_an_fbx_rig(rigs, talking_take, gltf_errors, tmp_p
 def test_a_gltf_rig_comes_back_as_itself_plus_an_animation(name, shared, talking_take, gltf_errors, tmp_path):
     source = shared / "characters" / name
     (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(source))
-    before, after = Document.open(source), Document.open(path)
+    before, after = GltfDocument.open(source), GltfDocument.open(path)
     assert after.buffer(0)[: len(before.buffer(0))] == before.buffer(0)
     assert after.json["animations"][-1]["name"] == "line"
     assert after.json["asset"].pop("extras").keys() == {"lipwright"}
@@ -49,7 +49,7 @@ def test_a_gltf_rig_comes_back_as_itself_plus_an_animation(name, shared, talking
 
 
 def test_a_text_gltf_with_files_beside_it_and_matrices_becomes_one_file(talking_take, gltf_errors, tmp_path):
-    source = Document.open(DEFAULT_HEAD)
+    source = GltfDocument.open(DEFAULT_HEAD)
     text = copy.deepcopy(source.json)
     (tmp_path / "rig").mkdir()
     (tmp_path / "rig" / "first.bin").write_bytes(b"odd")
@@ -68,17 +68,17 @@ def test_a_text_gltf_with_files_beside_it_and_matrices_becomes_one_file(talking_
     (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(tmp_path / "rig" / "head.gltf"))
     shutil.rmtree(tmp_path / "rig")
     assert gltf_errors(path) == [[]]
-    assert Document.open(path).image(0) == source.image(0)
+    assert GltfDocument.open(path).image(0) == source.image(0)
     assert np.array_equal(load_character(path).meshes[0].vertices, load_character(DEFAULT_HEAD).meshes[0].vertices)
 
 
 def test_a_mesh_whose_first_primitive_has_no_targets_is_exported(talking_take, tmp_path):
-    source = Document.open(DEFAULT_HEAD)
+    source = GltfDocument.open(DEFAULT_HEAD)
     parts = next(mesh for mesh in source.json["meshes"] if "weights" in mesh)["primitives"]
     parts.insert(0, {key: value for key, value in parts[0].items() if key != "targets"})
     Builder(source.json, bytearray(source.buffer(0))).save(tmp_path / "rig.glb")
     (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(tmp_path / "rig.glb"))
-    assert Document.open(path).json["animations"][-1]["name"] == "line"
+    assert GltfDocument.open(path).json["animations"][-1]["name"] == "line"
 
 
 def test_a_source_that_is_gone_gets_a_message(talking_take, tmp_path):

@@ -19,7 +19,7 @@ from lipwright.engine.jobs.folder import folder_lines
 from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.receipts import Receipts
 from lipwright.engine.jobs.report import Report
-from lipwright.engine.jobs.runner import Studio
+from lipwright.engine.jobs.runner import JobRunner
 from lipwright.engine.jobs.shard import Shard
 from lipwright.engine.models.description import model_file
 from lipwright.engine.progress import CancelledError, silently
@@ -27,7 +27,7 @@ from lipwright.engine.progress import CancelledError, silently
 default_head = cache(load_puppet)
 
 
-class Rehearsal:
+class Workspace:
     consumes = frozenset()
     is_light, format = True, "take"
 
@@ -49,7 +49,7 @@ class Rehearsal:
         options = (options or Options()).updated({"format": self.format})
         lines = folder_lines(self.source, self.output, options)
         return " ".join(
-            outcome.status for outcome in Batch(lines, self.output, Studio(self.load), **arguments).run(progress)
+            outcome.status for outcome in Batch(lines, self.output, JobRunner(self.load), **arguments).run(progress)
         )
 
     def report(self, shard=None):
@@ -61,7 +61,7 @@ def batch(tmp_path, record, make_talking_take, monkeypatch):
     monkeypatch.setattr(runner, "load_puppet", lambda *files: load_puppet(*files) if any(files) else default_head())
     for name in "abc":
         record(f"in/{name}.wav")
-    return Rehearsal(tmp_path, make_talking_take)
+    return Workspace(tmp_path, make_talking_take)
 
 
 def test_a_bad_line_is_reported_and_tried_again_while_the_rest_are_done_once(batch, record):

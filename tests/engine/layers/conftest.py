@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine.direction import CONTROLS, GESTURES, Correction, Direction, Gesture, control
 from lipwright.engine.face.channels import CHANNELS, SHAPES, VISEMES
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 
 
 @pytest.fixture(scope="session")
@@ -26,7 +26,7 @@ def make_sampled(make_talking_take):
 
 @pytest.fixture(scope="session")
 def generated(make_sampled):
-    return enliven(make_sampled(10))
+    return add_idle_motion(make_sampled(10))
 
 
 @pytest.fixture(scope="session")

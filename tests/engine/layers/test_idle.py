@@ -7,12 +7,12 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.layers.performance import Performance
 
 
 def alive(take, **draw):
-    return Performance(enliven(take, **draw), Direction()).baked()
+    return Performance(add_idle_motion(take, **draw), Direction()).baked()
 
 
 @pytest.mark.parametrize("seconds", ["0.01", "0.1", "30"])
@@ -46,7 +46,7 @@ def test_the_head_nods_on_stresses(make_sampled):
 
 @pytest.mark.parametrize("rate", [4, 18, 40])
 def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_sampled, rate):
-    generated = enliven(make_sampled(900))
+    generated = add_idle_motion(make_sampled(900))
     blinks, more = (Performance(generated, Direction().with_value("blink_rate", r)).blinks() for r in (rate, rate + 9))
     assert len(blinks) / 15 == pytest.approx(rate, rel=0.25)
     assert set(blinks) < set(more)
@@ -54,7 +54,9 @@ def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_samp
 
 def test_the_eyes_are_open_at_both_ends(make_sampled):
     for seed in range(20):
-        performance = Performance(enliven(make_sampled(1.5), seed=seed), Direction().with_value("blink_rate", 60))
+        performance = Performance(
+            add_idle_motion(make_sampled(1.5), seed=seed), Direction().with_value("blink_rate", 60)
+        )
         assert len(performance.blinks())
         assert not performance.baked()["eyeBlinkLeft"][[0, -1]].any()
 

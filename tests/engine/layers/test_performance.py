@@ -17,7 +17,7 @@ from lipwright.engine.face.sampling import sample
 from lipwright.engine.formats import export, read_take
 from lipwright.engine.layers.eyes import LOOKS
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 
 PLAIN = Direction()
 LIDS = tuple(name for name in SHAPES if name.startswith(("eyeBlink", "eyeWide", "eyeSquint")))
@@ -103,7 +103,7 @@ def test_a_fixed_head_stays_at_its_angles_and_still_blinks(generated):
 
 
 def test_keyed_effort_adds_to_what_was_heard(generated):
-    heard = Generated.of(generated.take, {"speaking": generated["speaking"], "effort": np.full(500, -0.4)})
+    heard = VariantCurves.of(generated.take, {"speaking": generated["speaking"], "effort": np.full(500, -0.4)})
     direction = PLAIN.with_key("effort", 1, -1).with_key("effort", 2, 1)
     calm, take = baked(heard, PLAIN), baked(heard, direction)
     assert (calm[MOUTH] == baked(generated, PLAIN)[MOUTH]).all()
@@ -112,7 +112,7 @@ def test_keyed_effort_adds_to_what_was_heard(generated):
 
 
 def test_effort_leaves_parted_lips_at_rest(generated):
-    ajar = Generated.of(generated.take.with_curves({"jawOpen": 0.2}), {})
+    ajar = VariantCurves.of(generated.take.with_curves({"jawOpen": 0.2}), {})
     assert (baked(ajar, PLAIN.with_value("effort", 1))[SHAPES] == baked(ajar, PLAIN)[SHAPES]).all()
 
 
@@ -206,15 +206,15 @@ def test_an_export_holds_the_hand_edits(generated, puppet, tmp_path):
 
 def test_a_finished_take_is_left_as_it_is_until_it_is_directed(make_talking_take):
     take = make_talking_take(3, rate=60)
-    assert baked(Generated.finished(take), PLAIN).values == pytest.approx(take.values, abs=1e-6)
-    amazed = baked(Generated.finished(take), PLAIN.with_emotions({"amazement": 1}))
+    assert baked(VariantCurves.finished(take), PLAIN).values == pytest.approx(take.values, abs=1e-6)
+    amazed = baked(VariantCurves.finished(take), PLAIN.with_emotions({"amazement": 1}))
     assert amazed["eyeWideLeft"].max() > 0.6
     assert lip_gap(amazed[SHAPES])[take["PP"] == 1].max() < 1
 
 
 def test_a_variant_is_stored_exactly_and_damage_is_refused(generated):
     arrays, clock = generated.arrays(), (generated.rate, generated.duration)
-    assert (Generated.from_arrays(arrays, *clock).values == generated.values).all()
+    assert (VariantCurves.from_arrays(arrays, *clock).values == generated.values).all()
     for damage in ({"jawOpen": np.zeros(3)}, {"jawOpen": np.full(500, np.nan)}, {"ears": np.zeros(500)}):
         with pytest.raises(LipwrightError, match="damaged"):
-            Generated.from_arrays(arrays | damage, *clock)
+            VariantCurves.from_arrays(arrays | damage, *clock)

@@ -11,7 +11,7 @@ from lipwright.engine.formats import read_take
 from lipwright.engine.models.description import styles
 from lipwright.engine.models.formant.mining.naming import load_formant, name_states
 from lipwright.engine.models.formant.mining.pictures import FACE
-from lipwright.engine.models.formant.mining.screening import jolt, judged, mine
+from lipwright.engine.models.formant.mining.screening import jolt, mine, screen_states
 
 SPEAKING = 7 - 6.5 * np.cos(np.arange(200) / 2)
 """Millimetres."""
@@ -30,7 +30,13 @@ def few(tmp_path):
 
 def test_each_fault_gets_its_verdict():
     gaps = np.stack([SPEAKING, SPEAKING + 4, SPEAKING / 4, SPEAKING, 1.3 * SPEAKING])
-    assert judged(gaps, np.array([1, 1, 0.3, 2, 1.3])) == ("kept", "never closes", "never opens", "twitches", "kept")
+    assert screen_states(gaps, np.array([1, 1, 0.3, 2, 1.3])) == (
+        "kept",
+        "never closes",
+        "never opens",
+        "twitches",
+        "kept",
+    )
 
 
 def test_a_flickering_brow_is_a_jolt_and_a_held_one_is_not():

@@ -19,7 +19,7 @@ from lipwright.engine.models.encoders.hub import download
 from lipwright.engine.models.encoders.mel import BANDS
 from lipwright.engine.models.encoders.wav2vec2 import CHECKPOINT, FINGERPRINT, wav2vec2_weights
 from lipwright.engine.models.frames import windows
-from lipwright.engine.models.parallel import side_by_side
+from lipwright.engine.models.parallel import parallel_map
 from lipwright.engine.models.speech_model import Held
 from lipwright.engine.models.transformer import Transformer
 from lipwright.engine.progress import CancelledError, silently
@@ -79,7 +79,7 @@ def test_pieces_come_back_in_order_from_one_core_each_and_leave_the_callers_thre
     def work(piece):
         return piece, torch.get_num_threads(), torch.is_grad_enabled()
 
-    assert list(side_by_side(work, range(9), torch.device("cpu"))) == [(piece, 1, False) for piece in range(9)]
+    assert list(parallel_map(work, range(9), torch.device("cpu"))) == [(piece, 1, False) for piece in range(9)]
     assert torch.get_num_threads() == threads
 
 

@@ -15,7 +15,7 @@ from lipwright.engine.models.generation import generate
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training.evaluation import probes
-from lipwright.engine.training.evaluation.measures import Mouth, apart
+from lipwright.engine.training.evaluation.measures import MouthCurves, apart
 
 
 def gap(take):
@@ -23,7 +23,7 @@ def gap(take):
 
 
 def mouth(take):
-    return Mouth(take[SHAPES], gap(take), 50)
+    return MouthCurves(take[SHAPES], gap(take), 50)
 
 
 def test_lips_meet_on_what_is_heard_as_a_closure_and_part_on_open_vowels(performer, speech):
@@ -123,7 +123,7 @@ def test_with_no_network_the_default_performs_and_wav2vec2_says_why_it_cannot(mo
 
 
 def test_the_encoders_windows_leave_no_seam(performer, hear, line, speech, monkeypatch):
-    """The encoder knows where in its window a frame lies, so two halves differ a little from the whole, but not more at the join."""
+    """The encoder knows a frame's place in its window, so halves differ a little, but no more at the join."""
     whole = gap(performer.sample(speech, Draw(variation=0)))
     monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", len(whole))
     difference = np.abs(gap(performer.sample(hear(line), Draw(variation=0))) - whole)

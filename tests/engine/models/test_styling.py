@@ -14,7 +14,7 @@ from lipwright.engine import Draw, ExportOptions, LipwrightError, blend, export,
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.capture.examples import read_examples
 from lipwright.engine.capture.pairing import paired
-from lipwright.engine.capture.tracker import Sightings
+from lipwright.engine.capture.tracker import Detections
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.face.reference import lip_gap, lip_width
@@ -24,7 +24,7 @@ from lipwright.engine.jobs.fit import fit_with
 from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.sheet import sheet_lines
 from lipwright.engine.models.styling.choice import parse_style, shares
-from lipwright.engine.models.styling.file import Clip, OwnStyle
+from lipwright.engine.models.styling.file import FittedStyle, StyleClip
 from lipwright.engine.models.styling.restyle import FEATURES, MOVES, restyled
 from lipwright.engine.training.evaluation.paper import reference_accuracy
 
@@ -84,7 +84,7 @@ def test_a_take_that_freezes_is_not_learned_from_meanwhile(performer, heard, fit
 def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
     times = np.r_[5:30, 50:75] / 25
     landmarks = np.tile(np.random.default_rng(0).normal(0, 50, (478, 3)), (len(times), 1, 1))
-    clip = Sightings(times, landmarks, np.zeros((len(times), 52)), np.tile(np.eye(3), (len(times), 1, 1)), 3, 25)
+    clip = Detections(times, landmarks, np.zeros((len(times), 52)), np.tile(np.eye(3), (len(times), 1, 1)), 3, 25)
     (example,) = read_examples([(Path("film.mp4"), sample)], sight=lambda *_: clip)
     assert example.seen[10:58].all() and example.seen[100:].all()
     assert not example.seen[:10].any() and not example.seen[58:100].any()
@@ -172,11 +172,13 @@ def test_a_style_that_would_hang_or_overflow_is_refused(ann, change):
 
 @given(st.lists(st.tuples(st.integers(0, 420), st.binary(max_size=5), st.integers(0, 5)), min_size=1, max_size=3))
 def test_a_style_with_any_bytes_changed_is_refused_or_holds_weights(splices):
-    content = OwnStyle.of("Odd", "Short", (Clip.of(np.zeros(100), np.full((1, 52), 0.5)),), {"any": [0.5] * 3}).content
+    content = FittedStyle.of(
+        "Odd", "Short", (StyleClip.of(np.zeros(100), np.full((1, 52), 0.5)),), {"any": [0.5] * 3}
+    ).content
     for at, new, dropped in splices:
         content = content[:at] + new + content[at + dropped :]
     with suppress(LipwrightError):
-        for clip in OwnStyle.from_bytes("Odd", content).contents.clips:
+        for clip in FittedStyle.from_bytes("Odd", content).contents.clips:
             assert len(clip.samples) and not ((clip.weights < 0) | (clip.weights > 1)).any()
 
 

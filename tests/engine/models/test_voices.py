@@ -68,7 +68,7 @@ def test_a_harder_line_still_closes_and_keeps_its_syllables(act, line, phones):
         take = act(samples := degrade(line))
         scale = len(samples) / len(line)
         moved = [Phone(name, scale * start, scale * end) for name, start, end in phones]
-        mouths.append(measures.Mouth(take[SHAPES], gap(take), 50, moved))
+        mouths.append(measures.MouthCurves(take[SHAPES], gap(take), 50, moved))
     assert measures.closed(mouths) >= 0.8
     assert min(measures.closed([mouth]) for mouth in mouths) > 0.6
     assert min(measures.syllables([mouth]) for mouth in mouths) >= 0.85

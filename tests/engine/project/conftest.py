@@ -8,7 +8,7 @@ import soundfile
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Correction, Direction, Gesture
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Doubt, Line, Marker, Project, Word, recovery
 from lipwright.engine.project.file import save_project
@@ -38,7 +38,7 @@ def make_line(tmp_path, make_talking_take):
         soundfile.write(path, np.random.default_rng(seed).uniform(-0.5, 0.5, round(48_000 * seconds)), 48_000)
         line = Line.of(Audio.of(load_recording(path)))
         for draw in (Draw(seed=seed), Draw("bold", seed + 1, 4, 1.5)):
-            line = line.with_new_variant(draw, enliven(make_talking_take(seconds), draw.seed))
+            line = line.with_new_variant(draw, add_idle_motion(make_talking_take(seconds), draw.seed))
         return line
 
     return make

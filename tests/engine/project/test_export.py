@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 from lipwright.app.cli import main
 from lipwright.engine import LipwrightError, animate, read_take, save_project
+from lipwright.engine.audio.media import recorded_at
 from lipwright.engine.characters.fbx.nodes import parse
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import FORMATS
@@ -23,7 +24,6 @@ from lipwright.engine.jobs import runner
 from lipwright.engine.jobs.projects import file_names
 from lipwright.engine.project import Media, Project
 from lipwright.engine.timing.rates import frame_count
-from lipwright.engine.timing.timecode import recorded_at
 
 
 @pytest.fixture(autouse=True)

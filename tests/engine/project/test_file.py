@@ -16,7 +16,7 @@ from lipwright.engine import Draw, LipwrightError, load_project, save_project
 from lipwright.engine.direction import EMOTIONS, GESTURES, Gesture
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.project import Marker, Media, Project, file, records
-from lipwright.engine.project.store import Keeper
+from lipwright.engine.project.store import ProjectStore
 
 
 def manifest(path):
@@ -99,10 +99,10 @@ def test_other_files_are_refused(tmp_path, content):
 
 
 def test_a_damaged_file_is_refused_or_else_the_damage_was_harmless(project, saved):
-    whole, dice, refused = saved.read_bytes(), random.Random(0), 0
+    whole, rng, refused = saved.read_bytes(), random.Random(0), 0
     for trial in range(300):
-        place = dice.choice([dice.randrange(len(whole)), dice.randrange(1500), len(whole) - dice.randrange(1, 400)])
-        flipped = whole[:place] + bytes([whole[place] ^ 1 << dice.randrange(8)]) + whole[place + 1 :]
+        place = rng.choice([rng.randrange(len(whole)), rng.randrange(1500), len(whole) - rng.randrange(1, 400)])
+        flipped = whole[:place] + bytes([whole[place] ^ 1 << rng.randrange(8)]) + whole[place + 1 :]
         saved.write_bytes(flipped if trial % 5 else whole[:place])
         try:
             assert load_project(saved) == project
@@ -120,10 +120,10 @@ def places(content, above=()):
 
 
 def test_any_wrong_value_is_refused_or_gives_a_project_that_plays_and_saves(saved, head):
-    dice, original = random.Random(0), manifest(saved)
+    rng, original = random.Random(0), manifest(saved)
     wrong = [None, True, -1, 10**30, 1e300, float("nan"), "", "x", "1/0", "-5", "9" * 30, "1e999999999", [], [0], {}]
     for *parents, key in [place for place in places(original) if place[0] != "mapping" or len(place) < 3]:
-        for value in dice.sample(wrong, 3):
+        for value in rng.sample(wrong, 3):
             content = holder = json.loads(json.dumps(original))
             for parent in parents:
                 holder = holder[parent]
@@ -201,48 +201,48 @@ def test_a_save_keeps_a_link_and_the_files_permissions(project, saved, tmp_path_
     assert saved.stat().st_mode & 0o777 == 0o600
 
 
-def edit(project, dice, spare):
-    line, time = dice.choice(project.lines), dice.uniform(0, 2)
-    variant, direction = dice.choice(line.variants), line.direction
+def edit(project, rng, spare):
+    line, time = rng.choice(project.lines), rng.uniform(0, 2)
+    variant, direction = rng.choice(line.variants), line.direction
     directions = [
-        lambda: direction.with_key(dice.choice(EMOTIONS), time, dice.random()),
-        lambda: direction.with_key(dice.choice(SHAPES), time, dice.random(), dice.choice(["add", "override"])),
-        lambda: direction.with_event(Gesture(dice.choice(list(GESTURES)), time, time + dice.random())),
+        lambda: direction.with_key(rng.choice(EMOTIONS), time, rng.random()),
+        lambda: direction.with_key(rng.choice(SHAPES), time, rng.random(), rng.choice(["add", "override"])),
+        lambda: direction.with_event(Gesture(rng.choice(list(GESTURES)), time, time + rng.random())),
         lambda: direction.with_event(variant.generated.pin(time)),
         lambda: direction.without_blink(time),
         lambda: direction.retimed(lambda time: time * 0.9 + 0.05),
     ]
     lines = [
-        lambda: replace(line, direction=dice.choice(directions)()),
-        lambda: replace(line, direction=dice.choice(directions)()),
-        lambda: line.with_trim(time, time + dice.random()),
-        lambda: line.with_handles(dice.random(), dice.random()).with_offset(time - 1),
+        lambda: replace(line, direction=rng.choice(directions)()),
+        lambda: replace(line, direction=rng.choice(directions)()),
+        lambda: line.with_trim(time, time + rng.random()),
+        lambda: line.with_handles(rng.random(), rng.random()).with_offset(time - 1),
         lambda: line.with_marker(Marker(time, f"m{time}")),
-        lambda: line.with_new_variant(variant.draw, dice.choice(spare.variants).generated),
+        lambda: line.with_new_variant(variant.draw, rng.choice(spare.variants).generated),
         lambda: line.with_variant(replace(variant, starred=not variant.starred)).choosing(variant.id),
         lambda: line.without_variant(variant.id) if len(line.variants) > 1 else line,
         lambda: replace(spare, id=str(time)),
     ]
-    if dice.random() < 0.1:
+    if rng.random() < 0.1:
         fewer = project.without_line(line.id) if len(project.lines) > 1 else project
-        return replace(fewer, rate=dice.choice([Fraction(24), Fraction(60_000, 1001)]), start_frame=int(time * 999))
-    return project.with_line(dice.choice(lines)(), dice.choice([None, 0]))
+        return replace(fewer, rate=rng.choice([Fraction(24), Fraction(60_000, 1001)]), start_frame=int(time * 999))
+    return project.with_line(rng.choice(lines)(), rng.choice([None, 0]))
 
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_random_walk_of_edits_undos_saves_and_reloads(project, make_line, head, tmp_path, seed):
-    dice, history, keeper, spare = random.Random(seed), [project], Keeper(), make_line("spare.wav", seed=9)
+    rng, history, store, spare = random.Random(seed), [project], ProjectStore(), make_line("spare.wav", seed=9)
     for _ in range(80):
-        project, step = history[-1], dice.random()
+        project, step = history[-1], rng.random()
         if step < 0.65:
-            history.append(edit(project, dice, spare))
-            keeper.autosave(history[-1])
+            history.append(edit(project, rng, spare))
+            store.autosave(history[-1])
         elif step < 0.8:
-            del history[max(len(history) - dice.randint(1, 3), 1) :]
+            del history[max(len(history) - rng.randint(1, 3), 1) :]
         else:
-            keeper.save(project, tmp_path / dice.choice(["a.lipwright", "deep/er/b.lipwright"]))
-            history.append(keeper.open(keeper.path))
+            store.save(project, tmp_path / rng.choice(["a.lipwright", "deep/er/b.lipwright"]))
+            history.append(store.open(store.path))
             assert history[-1] == project
             shown = [head.pose(each.lines[0].animation(), range(20), each.rate).weights for each in history[-2:]]
             np.testing.assert_array_equal(*shown)
-    keeper.close()
+    store.close()

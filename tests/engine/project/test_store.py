@@ -10,25 +10,25 @@ import pytest
 
 from lipwright.engine import LipwrightError, load_project, save_project
 from lipwright.engine.project.recovery import Autosave, abandoned, recovery_folder
-from lipwright.engine.project.store import ConflictError, Keeper
+from lipwright.engine.project.store import ConflictError, ProjectStore
 
 WINDOW = """
 import itertools, sys
 from dataclasses import replace
 from pathlib import Path
-from lipwright.engine.project.keeper import Keeper
+from lipwright.engine.project.store import ProjectStore
 
-keeper = Keeper()
-project = keeper.open(Path(sys.argv[1]))
+store = ProjectStore()
+project = store.open(Path(sys.argv[1]))
 if sys.argv[2] == "untitled":
-    keeper.close()
-    keeper = Keeper()
+    store.close()
+    store = ProjectStore()
 line = project.lines[0]
 for number in itertools.count(1):
     generated = replace(line.variant.generated, values=line.variant.generated.values + number)
     variant = replace(line.variant, generated=generated)
     edited = replace(project, start_frame=number).with_line(line.with_variant(variant))
-    keeper.save(edited) if sys.argv[2] == "saving" else keeper.autosave(edited)
+    store.save(edited) if sys.argv[2] == "saving" else store.autosave(edited)
     print(number, flush=True)
     if sys.argv[2] == "idle":
         input()
@@ -68,15 +68,15 @@ def test_a_kill_while_autosaving_leaves_work_to_recover(project, saved, doing, w
         assert abandoned() == []
     (recovery,) = abandoned()
     assert recovery.title == ("Untitled" if doing == "untitled" else "scene")
-    keeper = Keeper()
-    recovered = keeper.recover(recovery)
+    store = ProjectStore()
+    recovered = store.recover(recovery)
     check_whole(recovered, project)
     assert recovered.media == project.media
-    assert (keeper.path, abandoned()) == (recovery.origin.path, [])
+    assert (store.path, abandoned()) == (recovery.origin.path, [])
     assert load_project(saved) == project
     with pytest.raises(LipwrightError, match="already recovered"):
-        Keeper().recover(recovery)
-    keeper.close()
+        ProjectStore().recover(recovery)
+    store.close()
     assert list(recovery_folder().iterdir()) == []
 
 
@@ -84,9 +84,9 @@ def test_recovered_work_does_not_silently_replace_a_later_save(project, saved):
     with window(saved, "idle"):
         pass
     save_project(replace(project, start_frame=77), saved)
-    keeper = Keeper()
+    store = ProjectStore()
     with pytest.raises(ConflictError):
-        keeper.save(keeper.recover(abandoned()[0]))
+        store.save(store.recover(abandoned()[0]))
 
 
 def test_a_damaged_autosave_is_refused_and_kept_until_it_is_discarded(saved):
@@ -95,14 +95,14 @@ def test_a_damaged_autosave_is_refused_and_kept_until_it_is_discarded(saved):
     (recovery,) = abandoned()
     (recovery.folder / "project.json").write_text("{")
     with pytest.raises(LipwrightError, match="damaged"):
-        Keeper().recover(recovery)
+        ProjectStore().recover(recovery)
     abandoned()[0].discard()
     assert abandoned() == []
 
 
 def left_behind(project):
-    """The autosave of a keeper that was never closed."""
-    Keeper().autosave(project)
+    """The autosave of a store that was never closed."""
+    ProjectStore().autosave(project)
     (recovery,) = abandoned()
     return recovery
 
@@ -114,21 +114,21 @@ def full_disk(*_):
 def test_recovering_needs_no_room_and_can_be_called_off(project, monkeypatch):
     recovery = left_behind(project)
     monkeypatch.setattr(os, "fsync", full_disk)
-    assert Keeper().recover(recovery) == project
+    assert ProjectStore().recover(recovery) == project
     assert abandoned() == [recovery]
 
 
 def test_an_autosave_that_fails_leaves_the_last_one_and_takes_no_room(project, make_line, monkeypatch):
-    keeper, longer = Keeper(), project.with_line(make_line("more.wav", seed=7))
-    keeper.autosave(project)
+    store, longer = ProjectStore(), project.with_line(make_line("more.wav", seed=7))
+    store.autosave(project)
     before = set(recovery_folder().rglob("*"))
     monkeypatch.setattr(Autosave, "_put", full_disk)
     with pytest.raises(LipwrightError, match="No space"):
-        keeper.autosave(longer)
+        store.autosave(longer)
     assert set(recovery_folder().rglob("*")) == before
-    del keeper
+    del store
     gc.collect()  # The error's traceback holds it.
-    assert Keeper().recover(abandoned()[0]) == project
+    assert ProjectStore().recover(abandoned()[0]) == project
 
 
 @pytest.mark.parametrize(
@@ -136,32 +136,32 @@ def test_an_autosave_that_fails_leaves_the_last_one_and_takes_no_room(project, m
 )
 def test_work_whose_origin_is_damaged_comes_back_untitled(project, saved, origin):
     (left_behind(project).folder / "origin.json").write_text(origin)
-    other, keeper = Keeper(), Keeper()
+    other, store = ProjectStore(), ProjectStore()
     other.open(saved)
     assert not other.held_elsewhere
-    assert keeper.recover(abandoned()[0]) == project and keeper.path is None
+    assert store.recover(abandoned()[0]) == project and store.path is None
 
 
 def test_a_folder_that_was_moved_is_not_made_again(project, tmp_path):
-    keeper = Keeper()
-    keeper.save(project, tmp_path / "shot/a.lipwright")
+    store = ProjectStore()
+    store.save(project, tmp_path / "shot/a.lipwright")
     (tmp_path / "shot").rename(tmp_path / "renamed")
     with pytest.raises(LipwrightError, match="has been moved"):
-        keeper.save(project)
+        store.save(project)
     assert not (tmp_path / "shot").exists()
 
 
 def test_another_window_is_seen_only_while_it_lives(saved):
-    keeper = Keeper()
-    keeper.open(saved)
-    assert not keeper.held_elsewhere
+    store = ProjectStore()
+    store.open(saved)
+    assert not store.held_elsewhere
     with window(saved, "idle"):
-        assert keeper.held_elsewhere
-    assert not keeper.held_elsewhere
+        assert store.held_elsewhere
+    assert not store.held_elsewhere
 
 
 def test_the_second_of_two_windows_to_save_is_stopped(project, saved):
-    one, other = Keeper(), Keeper()
+    one, other = ProjectStore(), ProjectStore()
     ours, theirs = replace(one.open(saved), start_frame=1), replace(other.open(saved), start_frame=2)
     other.save(theirs)
     for path in (None, saved):
@@ -175,39 +175,39 @@ def test_the_second_of_two_windows_to_save_is_stopped(project, saved):
 
 
 def test_a_file_that_was_only_touched_or_removed_is_no_conflict(project, saved):
-    keeper = Keeper()
-    keeper.open(saved)
+    store = ProjectStore()
+    store.open(saved)
     os.utime(saved, (0, 0))
-    keeper.save(replace(project, start_frame=1))
+    store.save(replace(project, start_frame=1))
     saved.unlink()
-    keeper.save(project)
+    store.save(project)
     assert load_project(saved) == project
 
 
 def test_an_autosave_writes_only_new_curves_and_goes_once_the_work_is_saved(project, tmp_path):
-    keeper = Keeper()
-    keeper.autosave(project)
+    store = ProjectStore()
+    store.autosave(project)
     before = {path: path.stat().st_ino for path in recovery_folder().glob("*/curves/*")}
-    keeper.autosave(project.without_line(project.lines[1].id))
+    store.autosave(project.without_line(project.lines[1].id))
     after = {path: path.stat().st_ino for path in recovery_folder().glob("*/curves/*")}
     assert (len(before), len(after)) == (4, 2)
     assert after.items() <= before.items()
-    keeper.save(project, tmp_path / "a.lipwright")
+    store.save(project, tmp_path / "a.lipwright")
     assert not list(recovery_folder().glob("*/project.json"))
 
 
 def test_a_failed_open_keeps_the_autosave(project, tmp_path):
-    keeper = Keeper()
-    keeper.autosave(project)
+    store = ProjectStore()
+    store.autosave(project)
     with pytest.raises(LipwrightError, match="does not exist"):
-        keeper.open(tmp_path / "absent.lipwright")
+        store.open(tmp_path / "absent.lipwright")
     assert list(recovery_folder().glob("*/project.json"))
 
 
 def test_saving_works_where_autosaving_cannot(project, saved):
     recovery_folder().parent.write_text("a file where the folder should be")
-    keeper = Keeper()
-    keeper.save(replace(keeper.open(saved), start_frame=3))
+    store = ProjectStore()
+    store.save(replace(store.open(saved), start_frame=3))
     assert load_project(saved).start_frame == 3
     with pytest.raises(LipwrightError, match="Autosave failed"):
-        keeper.autosave(project)
+        store.autosave(project)

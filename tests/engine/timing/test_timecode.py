@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipwright.engine.audio.media import recorded_at
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.timing.rates import parse_rate
-from lipwright.engine.timing.timecode import Timebase, recorded_at
+from lipwright.engine.timing.timecode import Timebase
 
 RATES = st.sampled_from([parse_rate(rate) for rate in ("23.976", 24, 25, "29.97", 30, 48, 50, "59.94", 60)])
 

@@ -6,9 +6,9 @@ import pytest
 from lipwright.engine.face.channels import COLUMN, SHAPES
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.training.corpus.phones import Phone
-from lipwright.engine.training.corpus.sources import SUBJECTS, UNHEARD, find_sources
+from lipwright.engine.training.corpus.sources import HELD_OUT_LANGUAGE, SUBJECTS, find_sources
 from lipwright.engine.training.evaluation import measures
-from lipwright.engine.training.evaluation.measures import Mouth
+from lipwright.engine.training.evaluation.measures import MouthCurves
 
 TIMES = np.arange(120) / 60
 PHONES = [
@@ -23,7 +23,7 @@ PHONES = [
 def mouth(jaw, pucker=0):
     weights = np.zeros((len(TIMES), len(SHAPES)))
     weights[:, COLUMN["jawOpen"]], weights[:, COLUMN["mouthPucker"]] = jaw, pucker
-    return Mouth(weights, lip_gap(weights), 60, PHONES)
+    return MouthCurves(weights, lip_gap(weights), 60, PHONES)
 
 
 RIGHT = mouth(0.3 * np.sin(2 * np.pi * (TIMES - 0.25)) ** 2, np.abs(TIMES - 1) < 0.1)
@@ -59,10 +59,10 @@ def test_rounding_needs_the_narrowing_in_the_right_vowel():
     assert measures.rounding([mouth(0, np.abs(TIMES - 1.5) < 0.1)]) == 0
 
 
-def test_likeness_finds_a_lag():
+def test_gap_correlation_finds_a_lag():
     late = mouth(np.roll(RIGHT.weights[:, COLUMN["jawOpen"]], 3))
-    assert measures.likeness(late, RIGHT, (0.2, 1.7)) < 0.85
-    assert measures.likeness(late, RIGHT, (0.2, 1.7), lag=0.05) > 0.99
+    assert measures.gap_correlation(late, RIGHT, (0.2, 1.7)) < 0.85
+    assert measures.gap_correlation(late, RIGHT, (0.2, 1.7), lag=0.05) > 0.99
 
 
 def test_a_constant_offset_is_not_apart():
@@ -74,7 +74,12 @@ def test_no_held_out_speaker_is_trained_on(shared):
     sources = find_sources(shared / "data")
     trained = {(source.corpus, source.speaker) for source in sources if source.split == "train"}
     assert {speaker for corpus, speaker in trained if corpus == "grid"} == set(SUBJECTS)
-    assert not trained & {("librispeech", "908"), ("librispeech", "7729"), ("voices", UNHEARD), ("cremad", "1005")}
+    assert not trained & {
+        ("librispeech", "908"),
+        ("librispeech", "7729"),
+        ("voices", HELD_OUT_LANGUAGE),
+        ("cremad", "1005"),
+    }
     assert not trained & {("emodb", "03"), ("emodb", "08"), ("emodb", "16")}
     spoken = {source.language for source in sources if source.split == "train"}
     assert len(spoken) > 50 and not spoken & {"it", "pl", "tr", "vi", "zh-HK", "nl", "fa"}

@@ -11,10 +11,10 @@ def face(distances):
 
 def test_lve_and_fdd_in_both_forms():
     filmed, still = face([[1, 0], [3, 0]]), face([[0, 0], [0, 0]])
-    figures = paper.accuracy([paper.misses(still, filmed), paper.misses(face([[2, 2]]), face([[0, 0]]))])
+    figures = paper.accuracy([paper.vertex_errors(still, filmed), paper.vertex_errors(face([[2, 2]]), face([[0, 0]]))])
     # Frames are pooled for LVE, and clips for FDD.
     assert list(figures.values()) == pytest.approx([6 / 3, 4 / 3, 14 / 3, 0.5 / 2, 2 / 2])
-    assert paper.accuracy([paper.misses(filmed, still)])["FDD, code"] == pytest.approx(-2)
+    assert paper.accuracy([paper.vertex_errors(filmed, still)])["FDD, code"] == pytest.approx(-2)
 
 
 def test_diversity_in_both_forms():

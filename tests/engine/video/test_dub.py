@@ -27,11 +27,12 @@ from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats.common.movie import write_movie
 from lipwright.engine.training.video.dub import stages
+from lipwright.engine.training.video.dub.adapt import adapted
 from lipwright.engine.training.video.dub.critics import Perception, SyncExpert
 from lipwright.engine.training.video.dub.examples import Person, batch
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.dub import Dubbing
-from lipwright.engine.video.dub.network import AdaAT, Design, Network
+from lipwright.engine.video.dub.network import AdaAT, DubDesign, DubNetwork
 from lipwright.engine.video.dub.references import Mouths, covering, cut_out, nearest
 from lipwright.engine.video.dub.subject import back_and_forth
 from lipwright.engine.video.mesh import LIPS, OUTLINE, shape_offsets, typical_face
@@ -119,7 +120,7 @@ def test_back_and_forth_never_jumps_or_stops(number, count):
 def test_each_reference_is_decoded_once(talker, monkeypatch):
     asked, frames = [], Footage.frames
     monkeypatch.setattr(Footage, "frames", lambda self, numbers: frames(self, (asked.append(n) or n for n in numbers)))
-    assert len(Dubbing(talker).painter.bank) == len(asked) == len(set(asked))
+    assert len(Dubbing(talker).inpainter.bank) == len(asked) == len(set(asked))
 
 
 def test_tracking_keeps_to_the_largest_or_the_chosen_face(cartoons, tmp_path):
@@ -181,12 +182,12 @@ def test_a_failure_leaves_the_earlier_video(talker, talking_take, tmp_path):
 
 def test_adapting_tunes_a_copy_and_needs_speech(talker, tmp_path):
     dubbing = Dubbing(talker)
-    before, after = (next(each.frames(holding(0.3), range(1))) for each in (dubbing, dubbing.adapted(3)))
+    before, after = (next(each.frames(holding(0.3), range(1))) for each in (dubbing, adapted(dubbing, 3)))
     assert not np.array_equal(before, after)
     assert np.array_equal(before, next(dubbing.frames(holding(0.3), range(1))))
     write_movie(tmp_path / "silent.mp4", [cartoon(((100, 90), 0))] * 3, RATE)
     with pytest.raises(LipwrightError, match="does not speak"):
-        Dubbing(tmp_path / "silent.mp4").adapted(1)
+        adapted(Dubbing(tmp_path / "silent.mp4"), 1)
 
 
 def test_references_reach_the_ends_of_the_range_however_rare():
@@ -216,34 +217,34 @@ def test_adaat_moves_each_channel_by_its_own_amounts():
 @pytest.fixture
 def person(talker):
     dubbing = Dubbing(talker)
-    frames = zip(Footage(talker), dubbing.trail.sights(dubbing.mouth, range(12)), strict=True)
-    return Person(Mouths.of(cut_out(picture, sight, 1) for picture, sight in frames if sight))
+    frames = zip(Footage(talker), dubbing.face_track.tracked_faces(dubbing.mouth, range(12)), strict=True)
+    return Person(Mouths.of(cut_out(picture, tracked_face, 1) for picture, tracked_face in frames if tracked_face))
 
 
 def test_the_network_cannot_see_the_filmed_mouth(person):
-    network, scene = Network.load(), batch([person], 2, 1, (64, 48), variety=0)
+    network, scene = DubNetwork.load(), batch([person], 2, 1, (64, 48), variety=0)
     other = scene._replace(source=torch.where(scene.hole > 0.9999, 1 - scene.source, scene.source))
     assert (scene.outline[:, 1:2] > 0.5).le(scene.hole > 0.9).all()
     assert (network(scene).mouth - network(other).mouth).abs().max() < 0.01
 
 
-@pytest.mark.parametrize("scale", stages.COURSES)
+@pytest.mark.parametrize("scale", stages.CONFIGS)
 def test_every_loss_of_the_last_stage_reaches_every_weight(person, scale, tmp_path):
-    course = stages.COURSES[scale]
-    course = course._replace(stages=(course.stages[-1]._replace(width=32, clips=1),), critic_channels=4)
+    config = stages.CONFIGS[scale]
+    config = config._replace(stages=(config.stages[-1]._replace(width=32, clips=1),), critic_channels=4)
     resnet = {"conv1.weight": torch.randn(8, 3, 7, 7)} | {
         f"bn1.{name}": torch.ones(8) for name in ("weight", "bias", "running_mean", "running_var")
     }
-    network = Network(Design(32, 12, course.design.blocks))
+    network = DubNetwork(DubDesign(32, 12, config.design.blocks))
     for parameter in network.parameters():
         torch.nn.init.normal_(parameter, 0, 0.1)
-    losses = stages.Inpainting(network, course, [person], Perception(resnet, 0), SyncExpert())(network, 1)
+    losses = stages.InpaintingStage(network, config, [person], Perception(resnet, 0), SyncExpert())(network, 1)
     for name, loss in losses.items():
         gradients = torch.autograd.grad(loss, list(network.parameters()), retain_graph=True, allow_unused=True)
         assert [each is not None for each in gradients] == ["critic" not in name] * len(gradients), name
     assert losses.keys() >= {"perceptual", "frame realness", "clip realness", "sync"}
     network.save(tmp_path / "dub.safetensors")
-    assert Network.load(tmp_path / "dub.safetensors").design == network.design
+    assert DubNetwork.load(tmp_path / "dub.safetensors").design == network.design
 
 
 def test_a_real_face_is_tracked_again_saying_the_take(shared, monkeypatch, make_talking_take, tmp_path):

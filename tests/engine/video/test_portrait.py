@@ -23,13 +23,13 @@ from lipwright.engine.training.video.portrait import examples, stages
 from lipwright.engine.video.drive import Drive
 from lipwright.engine.video.mesh import EYES, LIPS, OUTLINE, typical_face
 from lipwright.engine.video.portrait import Portrait, subject
-from lipwright.engine.video.portrait.network import Design, Painter
+from lipwright.engine.video.portrait.network import PortraitDesign, PortraitNetwork
 from lipwright.engine.video.portrait.sketch import Sketcher
 from lipwright.engine.video.portrait.subject import HEAD_RANGE, RATE, Animator, within_range
-from lipwright.engine.video.rig import Placement, Rig
+from lipwright.engine.video.rig import LandmarkRig, Placement
 
 WALL, HAIR, SKIN, LIP, WHITE, IRIS = (40, 110, 200), (70, 40, 20), (215, 160, 130), (180, 90, 90), (250,) * 3, (0,) * 3
-TINY = Design(32, 2, (8, 16), 1)
+TINY = PortraitDesign(32, 2, (8, 16), 1)
 
 
 def held(frames=1, **curves):
@@ -38,7 +38,7 @@ def held(frames=1, **curves):
 
 def face_at(x, y=190, scale=0.8, **curves):
     placement = Placement(scale * np.diag([1.0, -1, 1]), np.array([x, y, 0.0]))
-    return Rig.fitted(placement.to_picture(typical_face())).posed(held(**curves).values[0])
+    return LandmarkRig.fitted(placement.to_picture(typical_face())).posed(held(**curves).values[0])
 
 
 def cartoon(*faces, size=(400, 380)):
@@ -58,7 +58,7 @@ def cartoon(*faces, size=(400, 380)):
 
 
 def animator_of(face, *others, size=(400, 380)):
-    return Animator(Sketcher(cartoon(face, *others, size=size), face, others), Painter.load())
+    return Animator(Sketcher(cartoon(face, *others, size=size), face, others), PortraitNetwork.load())
 
 
 def drawn(animator, **curves):
@@ -135,7 +135,7 @@ def test_the_hair_goes_with_the_head_and_the_room_stays(animator):
 
 def test_a_photograph_without_colour_gets_none():
     face = face_at(200)
-    animator = Animator(Sketcher(cartoon(face)[..., [1, 1, 1]].copy(), face), Painter.load())
+    animator = Animator(Sketcher(cartoon(face)[..., [1, 1, 1]].copy(), face), PortraitNetwork.load())
     assert np.ptp(drawn(animator, jawOpen=0.4, eyeBlink=1, headYaw=10), axis=2).max() == 0
 
 
@@ -143,7 +143,7 @@ def test_a_turned_face_turns_less_and_shows_no_gap():
     face = face_at(200, headYaw=-30)
     picture = cartoon(face)
     cv2.fillConvexPoly(picture, cv2.convexHull(face[:, :2].astype(np.int32)), SKIN)
-    animator = Animator(Sketcher(picture, face), Painter.load())
+    animator = Animator(Sketcher(picture, face), PortraitNetwork.load())
     [stance] = animator.stances(Drive(held(headYaw=28)), range(1), RATE)
     assert 5 < animator.sketcher.rig.placement.angles_to(stance.placement)[0] < 10
     skin = np.flatnonzero(animator.sketcher.warped(stance)[215, :, 0] > 150)
@@ -222,11 +222,11 @@ def test_what_cannot_be_animated_is_refused_and_nothing_is_written(photograph, t
 def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
     jaws = np.abs(0.4 * np.sin(np.arange(6)))
     faces = np.array([face_at(60, 50, 0.4, jawOpen=jaw, headYaw=20 * jaw) for jaw in jaws])
-    clip = examples.Clip(None, held(6, jawOpen=jaws).values)
+    clip = examples.TrackedClip(None, held(6, jawOpen=jaws).values)
     monkeypatch.setattr(examples, "filmed", lambda *_: ([cartoon(face, size=(120, 120)) for face in faces], faces))
     monkeypatch.setattr(stages, "HEAD_START", 1)
-    scale, painter, changed = stages.Course(TINY, (3, 3, 3), 4, None, 0.01), Painter(TINY), {}
-    for stage in (stages.HeadMotion, stages.Expression, stages.Time):
+    scale, painter, changed = stages.PortraitConfig(TINY, (3, 3, 3), 4, None, 0.01), PortraitNetwork(TINY), {}
+    for stage in (stages.HeadMotionStage, stages.ExpressionStage, stages.TemporalStage):
         before = {name: weights.clone() for name, weights in painter.named_parameters()}
         painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / "none.pt", lambda *_: None)
         moved = (name for name, weights in painter.named_parameters() if not torch.equal(weights, before[name]))
@@ -235,14 +235,14 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
     assert list(changed.values()) == [{"head", "reference"}, {"expression", "reference"}, {"time"}]
     painter.save(tmp_path / "painter.safetensors")
     assert torch.allclose(
-        Painter.load(tmp_path / "painter.safetensors").finish.weight, painter.finish.weight, atol=1e-3
+        PortraitNetwork.load(tmp_path / "painter.safetensors").finish.weight, painter.finish.weight, atol=1e-3
     )
 
 
 def test_the_papers_scale_fits_together():
-    design = stages.COURSES["paper"].design
+    design = stages.CONFIGS["paper"].design
     with torch.device("meta"):
-        painter, frames = Painter(design), torch.empty(1, 2, 8, design.size, design.size)
+        painter, frames = PortraitNetwork(design), torch.empty(1, 2, 8, design.size, design.size)
         seen = painter.see(frames[:, 0, :3])
         assert painter.denoise(frames[:, :, :3], torch.empty(()), frames, torch.empty(1, 2, 18), seen).shape[-1] == 512
 
@@ -255,6 +255,6 @@ def test_a_real_photograph_on_its_side_follows_the_take(shared, monkeypatch, tmp
     Image.fromarray(np.rot90(picture)).save(tmp_path / "photo.jpg", exif=exif, quality=95)
     drive = Drive(held(2, jawOpen=np.array([0, 0.3]), headYaw=np.array([0, 10])))
     seen = retracked(Portrait(tmp_path / "photo.jpg").frames(drive, range(2)), RATE)
-    rest, moved = (Rig.fitted(landmarks * (1, -1, 1)) for landmarks in seen.landmarks)
+    rest, moved = (LandmarkRig.fitted(landmarks * (1, -1, 1)) for landmarks in seen.landmarks)
     assert rest.placement.angles_to(moved.placement) == pytest.approx([10, 0, 0], abs=3)
     assert LIPS.gaps(rest.seen)[4, 1] < 2 and LIPS.gaps(moved.seen)[4, 1] > 7

@@ -6,11 +6,11 @@ from hypothesis import strategies as st
 from lipwright.engine.face import reference
 from lipwright.engine.face.channels import CHANNELS, MOUTH
 from lipwright.engine.video.mesh import EYES, LIPS, typical_face
-from lipwright.engine.video.rig import TOUCHING, Placement, Rig, lip_gap
+from lipwright.engine.video.rig import TOUCHING, LandmarkRig, Placement, lip_gap
 from lipwright.engine.video.warp import pull
 
 FRONTAL = Placement(np.diag([2.0, -2, 2]), np.array([200.0, 180, 0]))
-RIG = Rig.fitted(FRONTAL.to_picture(typical_face()))
+RIG = LandmarkRig.fitted(FRONTAL.to_picture(typical_face()))
 ANGLES = st.tuples(*[st.floats(-40, 40)] * 3).map(np.array)
 
 
@@ -20,7 +20,7 @@ def row(**values):
 
 @given(ANGLES, ANGLES)
 def test_a_turn_is_found_again_from_any_pose(pose, turn):
-    rig = Rig.fitted(FRONTAL.turned(pose).to_picture(typical_face()))
+    rig = LandmarkRig.fitted(FRONTAL.turned(pose).to_picture(typical_face()))
     posed = rig.posed(row(headYaw=turn[0], headPitch=turn[1], headRoll=turn[2]))
     assert rig.placement.angles_to(Placement.fitted(posed)) == pytest.approx(turn, abs=0.01)
 
@@ -42,7 +42,7 @@ def test_the_lips_have_the_takes_gap_and_never_cross(weights):
 
 
 def test_an_open_mouth_is_closed_at_rest():
-    rig = Rig.fitted(RIG.posed(row(jawOpen=0.4)))
+    rig = LandmarkRig.fitted(RIG.posed(row(jawOpen=0.4)))
     assert lip_gap(rig.seen) > 12
     assert LIPS.gaps(rig.rest)[:, 1].max() < 0.5
 

@@ -55,13 +55,13 @@ def mine(network: FormantModel, audio: Path, progress: Progress = silently) -> F
         jolts.append(jolt(on_new))
         looks.append(on_known[speaking].mean(0))
     relative = np.array(jolts) / max(jolts[0], 1e-6)
-    verdicts = judged(np.array(gaps)[:, speaking], relative)
+    verdicts = screen_states(np.array(gaps)[:, speaking], relative)
     if "kept" not in verdicts:
         raise LipwrightError(f"No state is usable, and even the calm one {verdicts[0]}: train the model for longer.")
     return Findings(np.array(gaps), np.array(looks), verdicts)
 
 
-def judged(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
+def screen_states(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
     """`gaps` are of spoken frames only, since any mouth may hang open in a pause. `jolts` are over the calm state's."""
     order = np.argsort(gaps[0])
     shut, wide = (np.median(gaps[:, frames], 1) for frames in (order[: len(order) // 12], order[-len(order) // 4 :]))

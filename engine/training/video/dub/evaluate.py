@@ -16,14 +16,14 @@ from ....progress import Progress
 from ....timing.rates import frame_count
 from ....video.drive import Drive
 from ....video.dub.canvas import CANVAS, outline
-from ....video.dub.face_track import Sight
+from ....video.dub.face_track import TrackedFace
 from ....video.dub.network import SHIPPED, plain_mix
 from ....video.dub.references import SURROUNDINGS
 from ....video.dub.subject import Dubbing, back_and_forth
 from ....video.mesh import OUTLINE
 from ...corpus.sources import Split
-from ..held_out import Figures, Line, lines_by_face, tallied
-from ..measures import flicker, lip_likeness, psnr, retracked
+from ..held_out import Figures, FilmedLine, lines_by_face, tallied
+from ..measures import flicker, lip_correlation, psnr, retracked
 
 CLIPS = {"test": None, "validation": 2}
 """The most of each face."""
@@ -51,16 +51,16 @@ def evaluate(
     return tallied(clips(), by_face=split == "test")
 
 
-def cross_dubbed(dubbing: Dubbing, line: Line) -> Figures:
+def cross_dubbed(dubbing: Dubbing, line: FilmedLine) -> Figures:
     """The footage says another speaker's line, from its sound alone."""
-    numbers = range(frame_count(line.heard.duration, dubbing.rate))
-    drawn = list(dubbing.frames(Drive(line.heard), numbers))
-    shown = [back_and_forth(number, len(dubbing.trail)) for number in numbers]
+    numbers = range(frame_count(line.generated_take.duration, dubbing.rate))
+    drawn = list(dubbing.frames(Drive(line.generated_take), numbers))
+    shown = [back_and_forth(number, len(dubbing.face_track)) for number in numbers]
     real = list(dubbing.footage.frames(shown))
     after, before = retracked(drawn, dubbing.rate), retracked(real, dubbing.rate)
-    yield "likeness", lip_likeness(after, line.filmed, line.span)
-    yield "likeness, undubbed", lip_likeness(before, line.filmed, line.span)
-    yield "likeness to the take", lip_likeness(after, line.heard.baked(), line.span)
+    yield "likeness", lip_correlation(after, line.filmed, line.span)
+    yield "likeness, undubbed", lip_correlation(before, line.filmed, line.span)
+    yield "likeness to the take", lip_correlation(after, line.generated_take.baked(), line.span)
 
     outside, furthest = 0, 0.0
     for ours, theirs, *faces in zip(drawn, real, after.landmarks, before.landmarks, strict=True):
@@ -70,43 +70,43 @@ def cross_dubbed(dubbing: Dubbing, line: Line) -> Figures:
     yield "furthest change from its outline, mm", furthest
 
 
-def self_dubbed(dubbing: Dubbing, line: Line, other: Dubbing) -> Figures:
+def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
     """The footage says its own line. All that is known of its mouth comes from another clip, or it could be copied."""
     dubbing, rate = copy.copy(dubbing), dubbing.rate
-    dubbing.mouth, dubbing.painter = other.mouth, other.painter
+    dubbing.mouth, dubbing.inpainter = other.mouth, other.inpainter
     warping = copy.copy(dubbing)
-    warping.painter = replace(other.painter, model=plain_mix)
-    numbers = range(max(round(line.span[0] * rate), 0), min(round(line.span[1] * rate), len(dubbing.trail)))
-    sights = list(dubbing.trail.sights(dubbing.mouth, numbers))
+    warping.inpainter = replace(other.inpainter, model=plain_mix)
+    numbers = range(max(round(line.span[0] * rate), 0), min(round(line.span[1] * rate), len(dubbing.face_track)))
+    tracked_faces = list(dubbing.face_track.tracked_faces(dubbing.mouth, numbers))
     real = np.array(list(dubbing.footage.frames(numbers)))
-    holes = np.array([_hole(picture, sight) for picture, sight in zip(real, sights, strict=True)])
+    holes = np.array([_hole(picture, tracked_face) for picture, tracked_face in zip(real, tracked_faces, strict=True)])
     mouth = holes > 0.5
 
     def pasted(reference: np.ndarray) -> np.ndarray:
         """A reference mouth, laid on by the head's pose."""
         frames = []
-        for picture, sight, hole in zip(real, sights, holes, strict=True):
-            crop = sight and sight.crop(SURROUNDINGS).resized(reference.shape[1::-1])
+        for picture, tracked_face, hole in zip(real, tracked_faces, holes, strict=True):
+            crop = tracked_face and tracked_face.crop(SURROUNDINGS).resized(reference.shape[1::-1])
             laid = crop.paste(picture.copy(), reference, np.ones(reference.shape[:2])) if crop else picture
             frames.append(cv2.blendLinear(laid, picture, hole, 1 - hole))
         return np.array(frames)
 
-    references = [psnr(pasted(reference), real, mouth) for reference in other.painter.sharp[::2]]
+    references = [psnr(pasted(reference), real, mouth) for reference in other.inpainter.sharp[::2]]
     yield "PSNR, a reference pasted", float(np.mean(references))
     yield "PSNR, the best reference pasted", max(references)
-    for driver, drive in {"sound": Drive(line.heard), "tracked take": Drive(line.filmed)}.items():
+    for driver, drive in {"sound": Drive(line.generated_take), "tracked take": Drive(line.filmed)}.items():
         ours, warped = (np.array(list(each.frames(drive, numbers))) for each in (dubbing, warping))
         yield f"PSNR, from {driver}", psnr(ours, real, mouth)
         yield f"PSNR, from {driver}, warp alone", psnr(warped, real, mouth)
     yield "flicker", flicker(ours, mouth) / flicker(real, mouth)
 
 
-def _hole(picture: np.ndarray, sight: Sight | None) -> np.ndarray:
+def _hole(picture: np.ndarray, tracked_face: TrackedFace | None) -> np.ndarray:
     """The real lips and their margin, in 0..1."""
-    if sight is None:
+    if tracked_face is None:
         return np.zeros(picture.shape[:2], np.float32)
-    crop, white = sight.crop(CANVAS), np.full((*CANVAS[::-1], 3), 255, np.uint8)
-    hole = outline(crop.place(sight.points), CANVAS)[..., 0]
+    crop, white = tracked_face.crop(CANVAS), np.full((*CANVAS[::-1], 3), 255, np.uint8)
+    hole = outline(crop.place(tracked_face.points), CANVAS)[..., 0]
     return crop.paste(np.zeros_like(picture), white, hole)[..., 0].astype(np.float32) / 255
 
 

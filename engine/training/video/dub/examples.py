@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ....capture.crop import Crop
 from ....video.dub.canvas import CANVAS, FIELD, fields, outline, stretches, warped
-from ....video.dub.network import WINDOW, Scene
+from ....video.dub.network import WINDOW, DubBatch
 from ....video.dub.references import BANK, SURROUNDINGS, Mouths, covering, nearest, traits
 from ...augmentation.random import log_uniform
 from ..augment import recoloured
@@ -53,7 +53,7 @@ class Person:
         return bank[gaps <= max(widest, gaps.min())]
 
 
-def batch(people: Sequence[Person], clips: int, frames: int, size: tuple[int, int], variety: float) -> Scene:
+def batch(people: Sequence[Person], clips: int, frames: int, size: tuple[int, int], variety: float) -> DubBatch:
     """`clips` runs of `frames` frames, one after another. Their sources are whole, and so are the answers too.
 
     `variety`, from 0 to 1, is how far the faces are changed into others.
@@ -71,7 +71,7 @@ def batch(people: Sequence[Person], clips: int, frames: int, size: tuple[int, in
     pixels, outlines, *rest = (torch.as_tensor(np.array(column)) for column in zip(*rows, strict=True))
     shown = _coloured(pixels, clips, variety)
     relit = shown[:, 1:] * _other_light(clips, size, variety).repeat_interleave(frames, 0)
-    return Scene(shown[:, 0], outlines.movedim(-1, 1).contiguous(), relit, *(each.float() for each in rest))
+    return DubBatch(shown[:, 0], outlines.movedim(-1, 1).contiguous(), relit, *(each.float() for each in rest))
 
 
 def real_clips(people: Sequence[Person], clips: int, size: tuple[int, int]) -> tuple[Tensor, Tensor]:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ....video.dub.canvas import size_of
-from ....video.dub.network import WINDOW, Design, Network, Scene
+from ....video.dub.network import WINDOW, DubBatch, DubDesign, DubNetwork
 from ...fit import Stage
 from .critics import Discriminator, Perception, SyncExpert
 from .examples import Person, batch, real_clips
@@ -22,8 +22,8 @@ class Phase(NamedTuple):
     frames: int
 
 
-class Course(NamedTuple):
-    design: Design
+class DubConfig(NamedTuple):
+    design: DubDesign
     stages: tuple[Phase, ...]
     steps: int
     learning_rate: float
@@ -33,9 +33,9 @@ class Course(NamedTuple):
     clips_per_speaker: int
 
 
-COURSES = {
-    "small": Course(
-        Design(width=64, channels=48, blocks=2),
+CONFIGS = {
+    "small": DubConfig(
+        DubDesign(width=64, channels=48, blocks=2),
         (Phase(0.29, 32, 12, 1), Phase(0.85, 64, 10, 1), Phase(1, 64, 3, WINDOW)),
         steps=2800,
         learning_rate=1.5e-3,
@@ -44,8 +44,8 @@ COURSES = {
         perception_blocks=1,
         clips_per_speaker=24,
     ),
-    "paper": Course(
-        Design(width=256, channels=256, blocks=4),
+    "paper": DubConfig(
+        DubDesign(width=256, channels=256, blocks=4),
         (Phase(0.25, 64, 24, 1), Phase(0.5, 128, 24, 1), Phase(0.75, 256, 24, 1), Phase(1, 256, 3, WINDOW)),
         steps=400_000,
         learning_rate=1e-4,
@@ -57,15 +57,15 @@ COURSES = {
 }
 
 
-def pasted(mouth: Tensor, scene: Scene) -> Tensor:
+def pasted(mouth: Tensor, scene: DubBatch) -> Tensor:
     return torch.lerp(scene.source, mouth, scene.hole)
 
 
-def pixel_error(drawn: Tensor, scene: Scene) -> Tensor:
+def pixel_error(drawn: Tensor, scene: DubBatch) -> Tensor:
     return functional.l1_loss(drawn, scene.source) / scene.hole.mean()
 
 
-class Syncing(Stage[SyncExpert]):
+class SyncStage(Stage[SyncExpert]):
     """Tells each real clip's own features from those of the others in its batch."""
 
     CLIPS = 12
@@ -81,14 +81,19 @@ class Syncing(Stage[SyncExpert]):
         return {"matching": matched, "score": (1 - scores.diagonal()).square().mean()}
 
 
-class Inpainting(Stage[Network]):
+class InpaintingStage(Stage[DubNetwork]):
     def __init__(
-        self, network: Network, course: Course, people: Sequence[Person], perception: Perception, expert: SyncExpert
+        self,
+        network: DubNetwork,
+        config: DubConfig,
+        people: Sequence[Person],
+        perception: Perception,
+        expert: SyncExpert,
     ) -> None:
         super().__init__(network)
-        self.course, self.people, self.learning_rate = course, people, course.learning_rate
+        self.config, self.people, self.learning_rate = config, people, config.learning_rate
         self.perception, self.expert = perception, expert
-        self.frame_critic, self.clip_critic = (Discriminator(frames, course.critic_channels) for frames in (1, WINDOW))
+        self.frame_critic, self.clip_critic = (Discriminator(frames, config.critic_channels) for frames in (1, WINDOW))
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[torch.optim.Optimizer]:
         critics = [*self.frame_critic.parameters(), *self.clip_critic.parameters()]
@@ -99,32 +104,32 @@ class Inpainting(Stage[Network]):
             torch.optim.Adam(critics, self.learning_rate, (0.5, 0.99), fused=True),
         ]
 
-    def forward(self, average: Network, done: float) -> dict[str, Tensor]:
-        stage = next(stage for stage in self.course.stages if done <= stage.until)
+    def forward(self, average: DubNetwork, done: float) -> dict[str, Tensor]:
+        stage = next(stage for stage in self.config.stages if done <= stage.until)
         scene = batch(self.people, stage.clips, stage.frames, size_of(stage.width), variety=1)
         drawn, real = pasted(self.student(scene).mouth, scene), scene.source
         losses = {"pixels": 10 * pixel_error(drawn, scene), "perceptual": 10 * self.perception(drawn, real)}
         for name, critic in {"frame": self.frame_critic, "clip": self.clip_critic}.items():
             if critic.frames <= stage.frames:
                 fooling, losses[f"{name} critic"] = critic(drawn, real)
-                losses[f"{name} realness"] = self.course.adversarial * fooling
+                losses[f"{name} realness"] = self.config.adversarial * fooling
         if stage.frames == WINDOW:
             scores = self.expert(drawn, scene.driving[WINDOW // 2 :: WINDOW]).diagonal()
             losses["sync"] = 0.1 * (1 - scores).square().mean()
         return losses
 
 
-class Adapting(Stage[Network]):
+class AdaptationStage(Stage[DubNetwork]):
     """On one person. It needs no critic, and so nothing is downloaded: errors in edges stand in for them."""
 
     learning_rate = 5e-4
     FRAMES = 8
 
-    def __init__(self, network: Network, person: Person) -> None:
+    def __init__(self, network: DubNetwork, person: Person) -> None:
         super().__init__(network)
         self.person = person
 
-    def forward(self, average: Network, done: float) -> dict[str, Tensor]:
+    def forward(self, average: DubNetwork, done: float) -> dict[str, Tensor]:
         scene = batch([self.person], self.FRAMES, 1, size_of(self.student.design.width), variety=0.3)
         drawn = pasted(self.student(scene).mouth, scene)
         edges = sum((drawn - scene.source).diff(dim=side).abs().mean() for side in (2, 3)) / scene.hole.mean()

@@ -15,14 +15,14 @@ from ....capture.tracker import Y_UP
 from ....face.channels import COLUMN, HEAD, columns
 from ....face.reference import lip_gap
 from ....progress import Progress
-from ....video.portrait.sketch import Sketcher, Stance, placed_in, view_of
+from ....video.portrait.sketch import HeadPose, Sketcher, placed_in, view_of
 from ....video.portrait.teeth import bite_of
 from ....video.rig import Placement, blinked
-from ...corpus.labels import sightings_of, tracks_of
+from ...corpus.labels import detections_of, tracks_of
 from ...corpus.sources import Source
 
-PORTRAITS, STUDIES = 4, 8
-"""Each time that a clip is decoded: the frames that pose as portraits, and the studies made from each."""
+PORTRAITS, EXAMPLES = 4, 8
+"""Each time that a clip is decoded: the frames that pose as portraits, and the examples made from each."""
 SYNTHETIC_TURN = np.array([18.0, 12.0, 10.0])
 BITES = np.stack(np.meshgrid(np.arange(-3, 3.1, 1.5), np.arange(-4.5, 4.6, 1.5)), 2).reshape(-1, 2)
 """Millimetres by which a filmed speaker's upper teeth and lower may stand off from the usual."""
@@ -30,7 +30,7 @@ MIRROR = np.array([-1, 1, -1])
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class TrackedClip:
     source: Source
     rows: np.ndarray
     """The tracked take, on the clip's own frames."""
@@ -40,30 +40,30 @@ class Clip:
         return float(self.rows[:, columns(HEAD)].var(0).sum())
 
 
-class Study(NamedTuple):
+class PortraitExample(NamedTuple):
     reference: np.ndarray
     close_ups: np.ndarray
     real: np.ndarray
     rows: np.ndarray
 
 
-def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> list[Clip]:
+def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> list[TrackedClip]:
     """Those in which the face is never lost."""
     takes = tracks_of(sources, work, Fraction(50), progress)
-    found = ((source, sightings_of(source, work)) for source in sources)
+    found = ((source, detections_of(source, work)) for source in sources)
     whole = ((source, seen) for source, seen in found if len(seen.times) == round(seen.duration * seen.rate))
-    return [Clip(source, takes[source].at(seen.times)) for source, seen in whole]
+    return [TrackedClip(source, takes[source].at(seen.times)) for source, seen in whole]
 
 
 def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
     """A clip's pictures and their landmarks."""
-    landmarks = sightings_of(source, work).landmarks * Y_UP
+    landmarks = detections_of(source, work).landmarks * Y_UP
     return list(Footage(source.path).frames(range(len(landmarks)))), landmarks
 
 
-def studies_of(
-    clip: Clip, work: Path, size: int, frames: int, turned: float, random: np.random.Generator
-) -> Iterator[Study]:
+def examples_of(
+    clip: TrackedClip, work: Path, size: int, frames: int, turned: float, random: np.random.Generator
+) -> Iterator[PortraitExample]:
     """Runs of some frames each. `turned` is the share of portraits that are given a synthetic turn first."""
     pictures, landmarks = filmed(clip.source, work)
     gap, blink = np.maximum(lip_gap(clip.rows), 0), clip.rows[:, COLUMN["eyeBlinkLeft"]]
@@ -74,26 +74,30 @@ def studies_of(
         sketcher = Sketcher(pictures[posed], landmarks[posed])
         if random.random() < turned:
             placement = sketcher.rig.placement.turned(SYNTHETIC_TURN * random.uniform(-1, 1, 3))
-            picture = sketcher.warped(Stance(sketcher.rig.seen, placement, clip.rows[posed], np.zeros(2)))
+            picture = sketcher.warped(HeadPose(sketcher.rig.seen, placement, clip.rows[posed], np.zeros(2)))
             moved = placement.to_picture(sketcher.rig.seen)
             moved[:, :2] = sketcher.bust.landmarks(sketcher.rig.seen, placement)[:, :2]
             sketcher = Sketcher(picture, moved)
-        for first in random.choice(len(telling), max(STUDIES // frames, 2), p=telling / telling.sum()):
+        for first in random.choice(len(telling), max(EXAMPLES // frames, 2), p=telling / telling.sum()):
             run = slice(first, first + frames)
             stances = [_filmed_stance(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
-            yield _study(sketcher, stances, pictures[run], size, random)
+            yield _example(sketcher, stances, pictures[run], size, random)
 
 
-def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> Stance:
+def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
     placement, row = Placement.fitted(landmarks, sketcher.rig.seen), row.copy()
     row[columns(HEAD)] = sketcher.rig.placement.angles_to(placement)
     # The tracker's lids follow the start of a blink, but never quite meet.
-    return Stance(blinked(placement.to_head(landmarks), row**3), placement, row, bite_of(row))
+    return HeadPose(blinked(placement.to_head(landmarks), row**3), placement, row, bite_of(row))
 
 
-def _study(
-    sketcher: Sketcher, stances: Sequence[Stance], frames: Sequence[np.ndarray], size: int, random: np.random.Generator
-) -> Study:
+def _example(
+    sketcher: Sketcher,
+    stances: Sequence[HeadPose],
+    frames: Sequence[np.ndarray],
+    size: int,
+    random: np.random.Generator,
+) -> PortraitExample:
     """Through a random lens, and half the time in a mirror, so that eight faces come in many shapes."""
     lens = np.diag(np.exp(random.uniform(-0.1, 0.1, 2))) + random.uniform(-0.05, 0.05, (2, 2))
     shift = size * ((0.5, 0.5) - lens @ (0.5, 0.5) + random.uniform(-0.03, 0.03, 2))
@@ -111,10 +115,10 @@ def _study(
     if random.random() < 0.5:
         reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
         rows[:, columns(HEAD)] *= MIRROR
-    return Study(reference, close_ups, real, rows)
+    return PortraitExample(reference, close_ups, real, rows)
 
 
-def _misfits(sketcher: Sketcher, stance: Stance, view: Crop, real: np.ndarray) -> np.ndarray:
+def _misfits(sketcher: Sketcher, stance: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
     """For each of `BITES`, how unlike the filmed mouth's pattern of light and dark the drawn one's is."""
     mouth = sketcher.teeth.mouth(real, stance.points, placed_in(view, stance.placement))
     opening = mouth.opening()

@@ -13,16 +13,16 @@ from torch.optim import Optimizer
 from ....face.channels import HEAD
 from ....models.diffusion.sampler import noised, signal_at
 from ....models.diffusion.steps import FULL_SCHEDULE
-from ....video.portrait.network import STROKE, Design, Painter, as_tensor, coefficients
-from ...augmentation.random import chance, uniform
+from ....video.portrait.network import STROKE, PortraitDesign, PortraitNetwork, as_tensor, coefficients
+from ...augmentation.random import bernoulli, uniform
 from ...fit import Stage
 from ...muon import Muon
 from ..augment import recoloured
-from .examples import Clip, Study, studies_of
+from .examples import PortraitExample, TrackedClip, examples_of
 
 
-class Course(NamedTuple):
-    design: Design
+class PortraitConfig(NamedTuple):
+    design: PortraitDesign
     steps: tuple[int, int, int]
     """Of each stage."""
     batch: int
@@ -32,30 +32,34 @@ class Course(NamedTuple):
     learning_rate: float
 
 
-COURSES = {
-    "small": Course(Design(96, 2, (16, 48, 64), 1), (600, 2400, 200), 8, 40, 3e-3),
-    "paper": Course(Design(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4),
+CONFIGS = {
+    "small": PortraitConfig(PortraitDesign(96, 2, (16, 48, 64), 1), (600, 2400, 200), 8, 40, 3e-3),
+    "paper": PortraitConfig(
+        PortraitDesign(512, 8, (320, 640, 1280, 1280), 2), (150_000, 150_000, 50_000), 16, None, 1e-4
+    ),
 }
 POOL, REUSE = 1024, 8
-"""Frames of studies in hand, and about how often each is used before a new one takes its place."""
+"""Frames of examples in hand, and about how often each is used before a new one takes its place."""
 HEAD_START = 16
-"""Batches of studies that are made before the first step."""
+"""Batches of examples that are made before the first step."""
 
 
-class PainterStage(Stage[Painter]):
+class PortraitStage(Stage[PortraitNetwork]):
     frames = 1
     turned = 0.15
     """The share of synthetic turns."""
     expressive = True
 
-    def __init__(self, student: Painter, clips: Sequence[Sequence[Clip]], work: Path, course: Course) -> None:
+    def __init__(
+        self, student: PortraitNetwork, clips: Sequence[Sequence[TrackedClip]], work: Path, config: PortraitConfig
+    ) -> None:
         """`clips` has a list for each speaker, and the speakers are drawn evenly."""
         super().__init__(student)
         for name, parameter in student.named_parameters():
             parameter.requires_grad_(self.learns(set(name.split("."))))
-        self.clips, self.work, self.runs = clips, work, max(course.batch // self.frames, 1)
-        self.learning_rate = course.learning_rate
-        self.pool: deque[Study] = deque(maxlen=POOL // self.frames)
+        self.clips, self.work, self.runs = clips, work, max(config.batch // self.frames, 1)
+        self.learning_rate = config.learning_rate
+        self.pool: deque[PortraitExample] = deque(maxlen=POOL // self.frames)
         self.owed = float(HEAD_START * self.runs)
 
     def learns(self, layers: set[str]) -> bool:
@@ -66,14 +70,14 @@ class PainterStage(Stage[Painter]):
         filters, others = ([each for each in learned if (each.ndim == 4) == wanted] for wanted in (True, False))
         return [Muon(filters, self.learning_rate, 0.05), *super().optimisers(others)]
 
-    def forward(self, average: Painter, done: float) -> dict[str, Tensor]:
+    def forward(self, average: PortraitNetwork, done: float) -> dict[str, Tensor]:
         reference, close_ups, real, given = self.batch()
         if not self.expressive:
             given[..., len(HEAD) :] = 0
         seen = self.student.see(reference)
         wanted = (real - close_ups[:, :, :3]) * close_ups[:, :, -1:] / (STROKE * seen.level)
-        # Half the studies start from pure noise, as sampling does, and most of the others from near it.
-        time = 1 - chance(0.5, self.runs, 1, 1, 1, 1) * uniform(0, 1, self.runs, 1, 1, 1, 1) ** 2
+        # Half the examples start from pure noise, as sampling does, and most of the others from near it.
+        time = 1 - bernoulli(0.5, self.runs, 1, 1, 1, 1) * uniform(0, 1, self.runs, 1, 1, 1, 1) ** 2
         signal = signal_at(FULL_SCHEDULE * time)
         noisy = noised(wanted, signal, torch.randn_like(wanted[:, :1]))
         error = self.student.denoise(noisy, signal, close_ups, given, seen) - wanted
@@ -88,7 +92,7 @@ class PainterStage(Stage[Painter]):
         while self.owed > 0:
             speaker = self.clips[random.choice(len(self.clips))]
             clip, size = speaker[random.choice(len(speaker))], self.student.design.size
-            fresh = list(studies_of(clip, self.work, size, self.frames, self.turned, random))
+            fresh = list(examples_of(clip, self.work, size, self.frames, self.turned, random))
             self.pool.extend(fresh)
             self.owed -= len(fresh)
         *pictures, rows = map(
@@ -98,19 +102,19 @@ class PainterStage(Stage[Painter]):
         return *_recoloured(reference, close_ups, real), torch.stack(list(map(coefficients, rows)))
 
 
-class HeadMotion(PainterStage):
+class HeadMotionStage(PortraitStage):
     turned, expressive = 0.7, False
 
     def learns(self, layers: set[str]) -> bool:
         return not layers & {"expression", "time"}
 
 
-class Expression(PainterStage):
+class ExpressionStage(PortraitStage):
     def learns(self, layers: set[str]) -> bool:
         return not layers & {"head", "time"}
 
 
-class Time(PainterStage):
+class TemporalStage(PortraitStage):
     frames = 4
 
     def learns(self, layers: set[str]) -> bool:
@@ -125,7 +129,7 @@ def _size(error: Tensor) -> Tensor:
 def _recoloured(reference: Tensor, close_ups: Tensor, real: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """The training faces are all fair, so some get darker skin round the same teeth."""
     sketches, hints = close_ups[:, :, :3], close_ups[:, :, 3:]
-    darkening = chance(0.3, len(real), 1, 1, 1, 1) * uniform(0, 0.55, len(real), 1, 1, 1, 1)
+    darkening = bernoulli(0.3, len(real), 1, 1, 1, 1) * uniform(0, 0.55, len(real), 1, 1, 1, 1)
     skin = 1 - darkening * (1 - hints[:, :, :1])
     pictures = recoloured(torch.cat([reference[:, None] * (1 - darkening), sketches * skin, real * skin], 1))
     sketches, real = pictures[:, 1:].chunk(2, 1)

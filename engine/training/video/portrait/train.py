@@ -7,11 +7,11 @@ import torch
 
 from ....models.devices import choose_device
 from ....progress import Progress
-from ....video.portrait.network import Painter
+from ....video.portrait.network import PortraitNetwork
 from ...corpus.sources import training_film
 from ...fit import fit
 from .examples import tracked_clips
-from .stages import COURSES, Expression, HeadMotion, Time
+from .stages import CONFIGS, ExpressionStage, HeadMotionStage, TemporalStage
 
 RESTLESS = 0.2
 """The share of each speaker's clips, those in which the head moves most, that teach head motion."""
@@ -19,22 +19,22 @@ RESTLESS = 0.2
 
 def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, device: str, progress: Progress) -> None:
     """`steps` is for all three stages together. A run that was stopped resumes from its checkpoints in `work`."""
-    course = COURSES[scale]
+    config = CONFIGS[scale]
     sources = training_film(data)
     speakers = [
-        tracked_clips([source for source in sources if source.speaker == speaker][: course.clips], work, progress)
+        tracked_clips([source for source in sources if source.speaker == speaker][: config.clips], work, progress)
         for speaker in dict.fromkeys(source.speaker for source in sources)
     ]
     speakers = [sorted(clips, key=lambda clip: -clip.restlessness) for clips in speakers if clips]
     restless = [clips[: math.ceil(RESTLESS * len(clips))] for clips in speakers]
-    lengths = [math.ceil(each * (steps or sum(course.steps)) / sum(course.steps)) for each in course.steps]
+    lengths = [math.ceil(each * (steps or sum(config.steps)) / sum(config.steps)) for each in config.steps]
     checkpoints = [work / f"portrait-{scale}-{output.stem}-{sum(lengths)}-{stage}.pt" for stage in (1, 2, 3)]
     with choose_device(device):
         torch.manual_seed(0)
-        painter = Painter(course.design)
-        stages = ((HeadMotion, restless), (Expression, speakers), (Time, speakers))
+        painter = PortraitNetwork(config.design)
+        stages = ((HeadMotionStage, restless), (ExpressionStage, speakers), (TemporalStage, speakers))
         for (stage, clips), length, checkpoint in zip(stages, lengths, checkpoints, strict=True):
-            painter = fit(stage(painter, clips, work, course), length, checkpoint, progress)
+            painter = fit(stage(painter, clips, work, config), length, checkpoint, progress)
     painter.save(output)
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)

@@ -40,7 +40,7 @@ def test_save_save_as_and_recent_files(user, path):
     user.settle()
     assert (joy_in(path), joy_in(path.with_name("R&D v1.2.lipwright"))) == (0, 0.5) and not window.isWindowModified()
 
-    user.pick(window.filer.recent.menu, "scene")
+    user.pick(window.project_controller.recent.menu, "scene")
     user.settle()
     assert document.path == path and document.direction.value("joy") == 0 and not window.undo.isEnabled()
 
@@ -79,10 +79,10 @@ def test_leaving_asks_and_a_save_that_fails_keeps_the_work(user, path, monkeypat
 
 
 def test_nothing_overtakes_a_save_that_is_waiting_for_a_slow_disk(user, path):
-    filer, disk, copy = user.window.filer, threading.Event(), path.with_stem("copy")
+    project_controller, disk, copy = user.window.project_controller, threading.Event(), path.with_stem("copy")
     for wish in ("Ctrl+S", "Ctrl+N"):
         disk.clear()
-        filer.saving.queue.submit(disk.wait)
+        project_controller.saving.queue.submit(disk.wait)
         user.will_answer(copy := copy.with_stem(copy.stem + "y"))
         edit(user, 0.7)
         user.press("Ctrl+Shift+S")
@@ -101,7 +101,7 @@ def test_an_autosave_that_fails_is_told_of_and_tried_again(user, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(Autosave, "write", full)
         edit(user)
-        user.window.filer.autosaver.write()
+        user.window.project_controller.autosaver.write()
         user.until(lambda: "Autosave failed" in user.notice())
     user.until(lambda: not user.notice())
     assert list(recovery_folder().glob(f"*/{MANIFEST}"))
@@ -147,7 +147,7 @@ import signal, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from lipwright.app import window
-from lipwright.app.window.acting.model import Model
+from lipwright.app.window.performance.model_cache import ModelCache
 from lipwright.engine.project.recovery import recovery_folder
 
 def step(document):
@@ -159,7 +159,7 @@ def step(document):
         return
     QTimer.singleShot(20, lambda: step(document))
 
-Model.hear, window.MainWindow.show = lambda *_: (None, None), lambda self: step(self.document)
+ModelCache.hear, window.MainWindow.show = lambda *_: (None, None), lambda self: step(self.document)
 sys.exit(window.run(Path(sys.argv[1])))
 """
 

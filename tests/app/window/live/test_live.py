@@ -16,7 +16,7 @@ JAW_OPEN, SMILE = 17, 23
 @pytest.fixture
 def live(window, monkeypatch, tmp_path):
     monkeypatch.setattr(recording, "documents", lambda: tmp_path)
-    monkeypatch.setattr(window.stage.viewport.renderer, "request", lambda shot: None)  # Drawing would starve the rest.
+    monkeypatch.setattr(window.view.viewport.renderer, "request", lambda shot: None)  # Drawing would starve the rest.
     yield window.live
     window.live.stop()
     window.streamer.stop.trigger()
@@ -37,8 +37,8 @@ def test_a_performance_becomes_a_line_even_if_the_microphone_is_unplugged(
     user.press("Ctrl+Shift+L")
     user.until(lambda: document.moment and live.record.isEnabled())
     stream(user, receiver.host)
-    user.choose(window.takes.panel.styles, window.take_maker.styles[1].name)
-    assert live.session.follower.draw.style == window.take_maker.styles[1].name
+    user.choose(window.takes.panel.styles, window.take_generator.styles[1].name)
+    assert live.session.follower.draw.style == window.take_generator.styles[1].name
 
     user.press("Ctrl+R")
     speaking = microphone.say(sample, 1.2)
@@ -54,10 +54,10 @@ def test_a_performance_becomes_a_line_even_if_the_microphone_is_unplugged(
     assert not document.live and "unplugged" in user.notice() and str(line.audio.path.parent) in user.notice()
     assert line.audio.path.parent == tmp_path / "Lipwright recordings" and line.audio.duration > 1.1
     assert line.direction.value("joy", 0) == 0 and line.direction.value("joy", 99) == pytest.approx(0.9, abs=0.03)
-    assert line.variant.draw.style == window.take_maker.styles[1].name and window.docks["timeline"].isVisible()
+    assert line.variant.draw.style == window.take_generator.styles[1].name and window.docks["timeline"].isVisible()
     user.press("Ctrl+Z")
     assert document.project == before and not document.history.done and line.audio.path.exists()
-    window.take_maker.revise("style", style=window.take_maker.styles[0].name)
+    window.take_generator.revise("style", style=window.take_generator.styles[0].name)
 
 
 def test_a_played_line_is_sent_only_while_streaming_is_on(user, live, receiver, welcome):

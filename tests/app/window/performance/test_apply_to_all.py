@@ -2,7 +2,7 @@ from dataclasses import replace
 
 
 def test_a_scene_gets_one_line_s_style_and_sliders_but_keeps_its_keys_and_starred_takes(user, record):
-    document, menu = user.document, user.window.every_line.menu
+    document, menu = user.document, user.window.apply_to_all.menu
     user.drop(record("a.wav", 0.5), record("b.wav", 0.6), record("c.wav", 0.7))
     user.settle()
     _, keyed, starred = document.project.lines

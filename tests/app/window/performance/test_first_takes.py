@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pytest
 
-from lipwright.app.window.performance.model_cache import Model
+from lipwright.app.window.performance.model_cache import ModelCache
 from lipwright.engine import Audio, Draw, Line, Project, load_recording, save_project
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 
 
 @pytest.fixture
 def model(monkeypatch):
     """One that is not loaded yet. It notes each name that it is to load, and loads the compact model instead."""
-    model, compact = Model(), Model("compact")
+    model, compact = ModelCache(), ModelCache("compact")
     model.asked = []
     monkeypatch.setattr(model, "performer", lambda *job: model.asked.append(model.name) or compact.performer(*job))
     return model
@@ -32,7 +32,7 @@ def open_lines(user, model, path, *lines):
 
 
 def test_only_a_line_with_no_take_loads_a_model(newcomer, model, bare, talking_take, tmp_path):
-    finished = bare.with_new_variant(Draw(), Generated.finished(talking_take))
+    finished = bare.with_new_variant(Draw(), VariantCurves.finished(talking_take))
     open_lines(newcomer, "compact", tmp_path / "finished.lipwright", finished)
     assert not model.asked and "model" not in newcomer.window.takes.panel.takes.item(0).toolTip()
 
@@ -42,7 +42,9 @@ def test_only_a_line_with_no_take_loads_a_model(newcomer, model, bare, talking_t
 
 
 def test_a_model_that_may_download_waits_to_be_asked(newcomer, model, bare, talking_take, tmp_path):
-    unplaced = replace(bare, id="other", transcript="Hello").with_new_variant(Draw(), Generated.finished(talking_take))
+    unplaced = replace(bare, id="other", transcript="Hello").with_new_variant(
+        Draw(), VariantCurves.finished(talking_take)
+    )
     open_lines(newcomer, "wav2vec2", tmp_path / "scene.lipwright", bare, unplaced)
     assert not model.asked and "Not every line is animated" in newcomer.notice()
 

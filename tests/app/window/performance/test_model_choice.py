@@ -23,7 +23,7 @@ def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_
     assert user.document.variant is first
     assert user.window.model_choice.model.currentText() == "mine"
     assert user.window.takes.panel.styles.currentText() == "Mine0"
-    user.window.take_maker.resample()
+    user.window.take_generator.resample()
     user.settle()
     assert user.document.variant.draw.style == "mine0" and first in user.document.line.variants
 
@@ -41,7 +41,7 @@ def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, recor
         weights.detach().mul_(0.5)
     mine.save(path)
     user.window.model_choice.choose(path)
-    user.window.take_maker.resample()
+    user.window.take_generator.resample()
     user.settle()
     assert user.document.variant.draw.style == "again0"
     assert abs(user.document.variant.generated["sil"] - first["sil"]).max() > 0.01

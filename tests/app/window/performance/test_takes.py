@@ -42,7 +42,7 @@ def test_resampling_keeps_the_old_takes_to_name_star_and_delete(user, performer,
 
 
 def test_one_key_steps_through_the_styles_while_it_plays_without_piling_up_takes(user):
-    document, names = user.document, [style.name for style in user.window.take_maker.styles]
+    document, names = user.document, [style.name for style in user.window.take_generator.styles]
     first = document.variant
     user.press("Space")
     for name in names[1:3]:
@@ -82,7 +82,7 @@ def test_the_newest_request_wins_and_a_cancel_goes_back(user, model):
 
     model.gate.clear()
     user.press("R")
-    activity = window.activities[window.take_maker.drawing]
+    activity = window.activities[window.take_generator.drawing]
     user.until(lambda: activity.isVisible() and activity.task.text() == "Held")
     user.click(activity.cancel)
     assert window.takes.panel.seed.value() == 3 and not activity.isVisible()
@@ -104,7 +104,7 @@ def test_a_range_changes_only_its_part_and_only_inside(user, part, moved, still)
     assert not takes.resample_selection.isEnabled()
     document.selection = (1.0, 3.0)
     user.choose(takes.panel.part, part)
-    user.choose(takes.panel.selection_style, user.window.take_maker.styles[2].name.capitalize())
+    user.choose(takes.panel.selection_style, user.window.take_generator.styles[2].name.capitalize())
     user.click(takes.panel.buttons[takes.resample_selection])
     user.settle()
     change = np.abs(curves(document).values - before.values)

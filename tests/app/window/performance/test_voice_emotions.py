@@ -5,7 +5,7 @@ from lipwright.engine.direction import Curve, Key
 def test_heard_emotions_are_one_step_and_replace_nothing_unasked(user, monkeypatch):
     document, controls = user.document, user.window.controls
     heard = {}
-    monkeypatch.setattr(voice_emotions, "_heard", lambda *_: heard)
+    monkeypatch.setattr(voice_emotions, "_classified", lambda *_: heard)
 
     def press():
         controls.emotion.buttons[controls.voice_emotions.action].click()

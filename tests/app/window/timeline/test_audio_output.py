@@ -11,17 +11,17 @@ LISTEN = """
 import json, os, signal, subprocess, sys, time
 from functools import partial
 import numpy as np
-from lipwright.app.window.timeline.playback import Course, Playback
-from lipwright.app.window.timeline.speaker import Speaker
-from lipwright.engine.soundtrack import Soundtrack
+from lipwright.app.window.timeline.playback import Playback, PlaybackPath
+from lipwright.app.window.timeline.audio_output import AudioOutput
+from lipwright.engine.audio.soundtrack import Soundtrack
 
 sound = np.zeros(48000 * 60, np.float32)
 for click in range(1, 120):
     sound[click * 24000 : click * 24000 + 480] = 0.5
-speaker = Speaker()
+speaker = AudioOutput()
 
-def play(*course):
-    speaker.play(playback := Playback(partial(Soundtrack(None).window, sound, 48000), 48000, Course(*course)))
+def play(*path):
+    speaker.play(playback := Playback(partial(Soundtrack(None).window, sound, 48000), 48000, PlaybackPath(*path)))
     return playback
 
 def listen(playback, clicks):

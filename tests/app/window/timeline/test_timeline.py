@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from lipwright.app.window.lines.sound import Sound
 from lipwright.app.window.shell import Shell
-from lipwright.app.window.timeline.audio_output import Speaker
+from lipwright.app.window.timeline.audio_output import AudioOutput
 from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.face.channels import COLUMN
-from lipwright.engine.layers.idle import enliven
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.project import Audio, Doubt, Line, Marker, Media, Project, Word
@@ -51,12 +51,12 @@ class Animator:
     direction = property(lambda self: self.document.direction)
     steps = property(lambda self: [step.label for step in self.document.history.done])
 
-    def at(self, track, time, y=None):
+    def at(self, lane, time, y=None):
         """Once the lanes have settled, and been drawn."""
         for _ in range(3):
             QApplication.processEvents()
-        assert track in self.canvas.visible
-        return self.canvas.point(track, time, y)
+        assert lane in self.canvas.visible
+        return self.canvas.point(lane, time, y)
 
     def press(self, *sequences):
         for keys in sequences:
@@ -79,8 +79,8 @@ class Animator:
         QTest.mouseDClick(self.canvas.viewport(), LEFT, NONE, point)
         QTest.mouseRelease(self.canvas.viewport(), LEFT, NONE, point)
 
-    def drag(self, track, start, end, ys=(None, None), keys=NONE, button=LEFT, release=True):
-        first, last = self.at(track, start, ys[0]), self.at(track, end, ys[1])
+    def drag(self, lane, start, end, ys=(None, None), keys=NONE, button=LEFT, release=True):
+        first, last = self.at(lane, start, ys[0]), self.at(lane, end, ys[1])
         QTest.mousePress(self.canvas.viewport(), button, keys, first)
         for share in (0.3, 0.6, 1):
             QTest.mouseMove(self.canvas.viewport(), first + (last - first) * share)
@@ -107,14 +107,14 @@ class Animator:
 @pytest.fixture(scope="module")
 def line(make_talking_take):
     audio = Audio(Media(Path("line.wav"), 0, ""), Fraction(SECONDS))
-    return Line.of(audio).with_new_variant(Draw(), enliven(make_talking_take(SECONDS)))
+    return Line.of(audio).with_new_variant(Draw(), add_idle_motion(make_talking_take(SECONDS)))
 
 
 @pytest.fixture
 def heard(monkeypatch):
     """What would have gone to the loudspeaker."""
     playbacks = []
-    monkeypatch.setattr(Speaker, "play", lambda _, playback: (playbacks.append(playback), playback.fall_silent()))
+    monkeypatch.setattr(AudioOutput, "play", lambda _, playback: (playbacks.append(playback), playback.fall_silent()))
     return playbacks
 
 
@@ -141,11 +141,11 @@ def begin_with(animator, **fields):
 def test_scrubbing_and_stepping_are_heard(animator, heard):
     animator.drag(animator.timeline.ruler, 0.5, 2)
     assert (animator.document.frame, animator.bar.time.text()) == (60, "60")
-    assert [playback.course.start for playback in heard[::3]] == [0.5, 2]
+    assert [playback.path.start for playback in heard[::3]] == [0.5, 2]
     for keys, frame in [("Right", 61), ("Shift+Left", 31), ("Left", 30), ("Home", 0), ("Left", 0), ("End", 239)]:
         animator.press(keys)
         assert animator.document.frame == frame
-    assert heard[4].source(round(heard[4].course.start * RATE), 1) == pytest.approx(61 / 240, abs=1e-3)
+    assert heard[4].source(round(heard[4].path.start * RATE), 1) == pytest.approx(61 / 240, abs=1e-3)
 
     animator.menus.audible.trigger()
     heard.clear()
@@ -433,8 +433,8 @@ def test_keys_override_any_channel(animator):
 def test_the_playhead_repaints_no_lane_and_an_edit_only_its_own(animator, monkeypatch):
     painted = []
     animator.at(animator.timeline.sound, 0)
-    for track in animator.canvas.tracks:
-        monkeypatch.setattr(track, "paint", lambda _, track=track: painted.append(track))
+    for lane in animator.canvas.lanes:
+        monkeypatch.setattr(lane, "paint", lambda _, lane=lane: painted.append(lane))
     animator.press("Space")
     animator.until(lambda: animator.document.frame > 5)
     assert not painted

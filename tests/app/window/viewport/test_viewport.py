@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu
 
 from lipwright.assets import HEADS
 from lipwright.engine.face.reference import lip_gap
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.project import Variant
 
 LEFT = Qt.MouseButton.LeftButton
@@ -22,11 +22,11 @@ def user(user):
     """With a still head, and the view put back afterwards."""
     direct(user, head_motion=0, gaze_motion=0, blink_rate=0)
     yield user
-    stage = user.window.stage
-    stage.tools.put_down()
-    stage.close_up.setChecked(False)
-    stage.surfaces["shaded"].trigger()
-    stage.reframe.trigger()
+    view = user.window.view
+    view.tools.put_down()
+    view.close_up.setChecked(False)
+    view.surfaces["shaded"].trigger()
+    view.reframe.trigger()
 
 
 def direct(user, **values):
@@ -66,7 +66,7 @@ def held(user, name, **curves):
     """A variant that rests, but for some channels."""
     generated = user.document.variant.generated
     take = generated.take.resting(generated.duration, generated.rate).with_curves(curves)
-    return Variant(name, user.document.variant.draw, Generated.finished(take))
+    return Variant(name, user.document.variant.draw, VariantCurves.finished(take))
 
 
 def test_the_model_opens_and_closes_the_mouth_on_screen(user):

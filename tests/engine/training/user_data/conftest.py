@@ -6,23 +6,23 @@ from lipwright.engine.models.performer import Performer
 
 
 @pytest.fixture(scope="package")
-def tutor():
+def base_model():
     return Performer("compact", "cpu")
 
 
 @pytest.fixture(scope="package")
-def said(tutor, sample):
-    """The sample line, and the tutor's take of it."""
+def said(base_model, sample):
+    """The sample line, and the base model's take of it."""
     recording = load_recording(sample)
-    return recording, tutor.sample(tutor.listen(recording), Draw(steps=1))
+    return recording, base_model.sample(base_model.listen(recording), Draw(steps=1))
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
     from lipwright.engine.training import fit
-    from lipwright.engine.training.user_data import imitation, reel
+    from lipwright.engine.training.user_data import dataset, stage
 
-    monkeypatch.setattr(imitation, "BATCH", 3)
-    monkeypatch.setattr(imitation, "VALIDATION_BATCH", 2)
-    monkeypatch.setattr(reel, "EXCERPT", 48)
+    monkeypatch.setattr(stage, "BATCH", 3)
+    monkeypatch.setattr(stage, "VALIDATION_BATCH", 2)
+    monkeypatch.setattr(dataset, "EXCERPT", 48)
     monkeypatch.setattr(fit, "REPORTS", 1000)

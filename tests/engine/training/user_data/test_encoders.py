@@ -12,7 +12,7 @@ from lipwright.engine.progress import silently
 from lipwright.engine.training.history import History
 from lipwright.engine.training.user_data import train as training
 from lipwright.engine.training.user_data.labels import Label, Selection
-from lipwright.engine.training.user_data.lines import Line
+from lipwright.engine.training.user_data.lines import TrainingLine
 from lipwright.engine.training.user_data.recipe import Recipe
 
 transformers = pytest.importorskip("transformers")
@@ -66,15 +66,15 @@ def test_other_checkpoints_are_refused(tmp_path):
 
 @pytest.mark.parametrize("tuned", [False, True])
 def test_tuning_moves_the_encoders_layers_alone_and_the_file_stands_by_itself(
-    tmp_path, monkeypatch, tutor, said, tuned
+    tmp_path, monkeypatch, base_model, said, tuned
 ):
     recording, take = said
-    line = Line(
-        Label("own"), "train", recording, tutor.listen(recording), take.values[:, :52], np.ones(len(take), bool)
+    line = TrainingLine(
+        Label("own"), "train", recording, base_model.listen(recording), take.values[:, :52], np.ones(len(take), bool)
     )
     monkeypatch.setattr(training, "read_footage", lambda *arguments: [line])
     monkeypatch.setattr(History, "plot", lambda *arguments: None)
-    monkeypatch.setattr("lipwright.engine.training.user_data.imitation.ENCODER_RATE", 0.01)
+    monkeypatch.setattr("lipwright.engine.training.user_data.stage.ENCODER_RATE", 0.01)
     checkpoint(tmp_path / "hubert", "hubert", **LARGE)
     recipe = Recipe("compact", encoder=str(tmp_path / "hubert"), tune_encoder=tuned, steps=3)
     model, _ = training.train(tmp_path, tmp_path / "mine.safetensors", tmp_path, recipe, Selection(), "cpu")

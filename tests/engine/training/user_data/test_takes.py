@@ -1,4 +1,4 @@
-"""Training on Live Link takes of a speaker who opens less than the tutor, and smiles and squints for joy."""
+"""Training on Live Link takes of a speaker who opens less than the base model, and smiles and squints for joy."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -13,7 +13,7 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.layers.performance import Performance
-from lipwright.engine.layers.variant_curves import Generated
+from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.models.description import describe
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.generation import generate
@@ -45,7 +45,7 @@ def trained(takes, output, progress=lambda *report: None, **settings):
     return train(takes, output / "ada.safetensors", output / "work", recipe, Selection(), "cpu", progress)
 
 
-def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp_path, monkeypatch, tutor, said):
+def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp_path, monkeypatch, base_model, said):
     monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 25)
     monkeypatch.setattr(fit.Stage, "learning_rate", 0.008)  # For so few steps.
     steps = []
@@ -65,20 +65,20 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
     ours = Performer(model, "cpu")
     assert [style.name for style in ours.styles] == ["ada"] and ours.consumes == {"joy"}
     assert describe(model).design.further == ("cheekSquint", "mouthFrown")
-    before, after = (evaluate_footage(takes, each, tmp_path, Selection(), "validation") for each in (tutor, ours))
+    before, after = (evaluate_footage(takes, each, tmp_path, Selection(), "validation") for each in (base_model, ours))
     assert after["LVE, code, A"] < before["LVE, code, A"] / 2
 
     variant = generate(ours, ours.listen(said[0]), Draw())
-    variant = Generated.from_arrays(variant.arrays(), variant.rate, variant.duration)
+    variant = VariantCurves.from_arrays(variant.arrays(), variant.rate, variant.duration)
 
     def change(variant, **mix):
-        calm, felt = (Performance(variant, Direction().with_emotions(each)).baked() for each in ({}, mix))
-        return replace(calm, values=felt.values - calm.values)
+        calm, emotional = (Performance(variant, Direction().with_emotions(each)).baked() for each in ({}, mix))
+        return replace(calm, values=emotional.values - calm.values)
 
     assert change(variant, joy=1)["cheekSquintLeft"].mean() == pytest.approx(0.5, abs=0.2)
     assert change(variant, joy=0.5)["cheekSquintLeft"].mean() == pytest.approx(0.25, abs=0.1)
     # The designed face of joy is not laid on top, though its manner is, and other emotions are as ever.
-    designed = replace(variant, felt={})
+    designed = replace(variant, emotion_offsets={})
     assert change(designed, joy=1)["eyeSquintLeft"].mean() > 0.05 and not change(variant, joy=1)["eyeSquintLeft"].any()
     assert np.array_equal(change(variant, joy=1)["headPitch"], change(designed, joy=1)["headPitch"])
     assert np.array_equal(change(variant, anger=1).values, change(designed, anger=1).values)

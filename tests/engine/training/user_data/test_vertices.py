@@ -75,7 +75,7 @@ def test_the_rate_the_lips_and_the_triangles_are_found(scans):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "problem"),
+    ("corrupt", "problem"),
     [
         (lambda folder: np.save(folder / "vertices_npy/M1_e01", np.zeros((9, 12))), "its template needs"),
         (lambda folder: np.save(folder / "vertices_npy/M1_e01", np.full((9, FACE[0].size), np.nan)), "not numbers"),
@@ -85,7 +85,7 @@ def test_the_rate_the_lips_and_the_triangles_are_found(scans):
         (lambda folder: shutil.rmtree(folder / "wav"), "has a recording"),
     ],
 )
-def test_a_spoiled_set_is_refused_with_the_cause(scans, spoil, problem):
-    spoil(scans)
+def test_a_damaged_set_is_refused_with_the_cause(scans, corrupt, problem):
+    corrupt(scans)
     with pytest.raises(LipwrightError, match=problem):
         some_frames(read_scans(scans, Selection()))

@@ -9,7 +9,7 @@ from lipwright.engine.training.user_data.footage import read_footage
 from lipwright.engine.training.user_data.labels import Label, Selection
 
 
-def test_a_video_is_tracked_once_whatever_it_is_called(shared, tmp_path, monkeypatch, tutor):
+def test_a_video_is_tracked_once_whatever_it_is_called(shared, tmp_path, monkeypatch, base_model):
     pytest.importorskip("mediapipe")
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     folder, told = tmp_path / "footage", []
@@ -18,7 +18,7 @@ def test_a_video_is_tracked_once_whatever_it_is_called(shared, tmp_path, monkeyp
     (folder / "broken.mov").write_text("no film")
 
     def read():
-        return list(read_footage(folder, Selection(), ["train"], tutor, tmp_path, silently, told.append))
+        return list(read_footage(folder, Selection(), ["train"], base_model, tmp_path, silently, told.append))
 
     (line,) = read()
     assert "broken.mov is damaged" in told[0]
