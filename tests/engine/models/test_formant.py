@@ -10,7 +10,6 @@ from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.description import Style, model_file
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.formant import regression
 from lipwright.engine.models.formant.autocorrelation import FINE_STEP, LAGS, SPAN, STEP, Autocorrelation
 from lipwright.engine.models.formant.model import COLUMNS, STATE, FormantModel
 from lipwright.engine.models.frames import HOP
@@ -85,7 +84,7 @@ def test_the_mouth_rests_shut_in_silence_and_hiss(formant, hear, level):
 
 def test_pieces_join_without_a_seam(formant, heard, monkeypatch):
     whole = formant.sample(heard, Draw())
-    monkeypatch.setattr(regression, "WINDOW", 70)
+    monkeypatch.setattr("lipwright.engine.models.formant.model.PIECE", 70)
     assert np.abs(formant.sample(heard, Draw()).values - whole.values).max() < 2e-3
 
 
