@@ -58,7 +58,7 @@ def _mode(arguments: Namespace) -> Mode:
     from ...engine.training.user_data.vertices import is_vertex_set
 
     asked = {
-        CLASSIFIER: arguments.judge,
+        EMOTION: arguments.judge,
         VIDEO: arguments.video,
         FITTED: arguments.fitted,
         LIVE: arguments.live is not None,
@@ -151,5 +151,5 @@ MODES = (
     LIVE := Mode("the live face", "with --live", f"--live {_MODEL}", _live),
     FITTED := Mode("fitted styles", "with --fitted", f"--fitted {_MODEL}", _fitted),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --weights {_MODEL}", _video),
-    CLASSIFIER := Mode("the emotion classifier", "with --judge", "--judge --weights", _classifier),
+    EMOTION := Mode("the emotion classifier", "with --judge", "--judge --weights", _classifier),
 )

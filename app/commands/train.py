@@ -78,7 +78,7 @@ def run(arguments: Namespace) -> int:
 
 
 def _mode(arguments: Namespace) -> Mode:
-    asked = {CLASSIFIER: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model == "formant"}
+    asked = {EMOTION: arguments.judge, VIDEO: arguments.video, FORMANT: arguments.model == "formant"}
     return next(filter(asked.get, asked), DIFFUSION if arguments.model or is_shipped_data(arguments.data) else OWN)
 
 
@@ -171,5 +171,5 @@ MODES = (
     ),
     FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _formant),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --scale {_STEPS}", _video),
-    CLASSIFIER := Mode("the emotion classifier", "with --judge", "--judge", _classifier),
+    EMOTION := Mode("the emotion classifier", "with --judge", "--judge", _classifier),
 )

@@ -41,19 +41,19 @@ def scale(frames: Frames, shapes: np.ndarray) -> None:
             shapes[rows] *= frames.setting(name)
 
 
-def express(frames: Frames, emotion_mix: EmotionMix, sealed: np.ndarray) -> None:
+def express(frames: Frames, mix: EmotionMix, sealed: np.ndarray) -> None:
     """`sealed` is 1 where speech needs the lips together."""
     borrowed = frames.settings("expression")
-    if not emotion_mix and not borrowed:
+    if not mix and not borrowed:
         return
     emoted = frames["emoted"]
-    frames.rows[JAW] *= emotion_mix.factor("jaw") * (1 - emoted) + emoted
-    face = emotion_mix.face(frames["voice"])
+    frames.rows[JAW] *= mix.factor("jaw") * (1 - emoted) + emoted
+    face = mix.face(frames["voice"])
     for name, weight in borrowed.items():
         face[ROW[name]] += weight
     # Breath is drawn between phrases.
-    face[ROW["jawOpen"]] += 0.05 * emotion_mix.breath * (1 - frames["speaking"])
-    face[rows_of(sides("noseSneer"))] += 0.05 * emotion_mix.breath
+    face[ROW["jawOpen"]] += 0.05 * mix.breath * (1 - frames["speaking"])
+    face[rows_of(sides("noseSneer"))] += 0.05 * mix.breath
     scale(frames, face)
     np.clip(face, 0, 1, out=face)
     # A lower lid rises only as far as the upper one leaves it room.

@@ -35,12 +35,12 @@ def idle_gaze(aim: np.ndarray, head: np.ndarray) -> np.ndarray:
     return np.tile(aim - STEADYING * head[:2], (2, 1))
 
 
-def direct_gaze(frames: Frames, emotion_mix: EmotionMix, turned: np.ndarray) -> None:
+def direct_gaze(frames: Frames, mix: EmotionMix, turned: np.ndarray) -> None:
     """`turned` is how far the head was directed away from its idle motion."""
     idle, own = frames.rows[ANGLES], frames.setting("gaze_motion")
-    angles = idle * (own * emotion_mix.factor("darts"))
+    angles = idle * (own * mix.factor("darts"))
     for axis, name in enumerate(("gaze_yaw", "gaze_pitch")):
-        aim = frames.setting(name) + np.minimum(own, 1) * emotion_mix.offset(name)
+        aim = frames.setting(name) + np.minimum(own, 1) * mix.offset(name)
         angles[axis::2] += aim - frames.setting("eye_contact") * turned[axis]
     if (angles != idle).any():
         frames.rows[ANGLES] = angles = np.clip(angles, np.minimum(idle, -WIDEST), np.maximum(idle, WIDEST))

@@ -30,13 +30,13 @@ def idle_head(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     )
 
 
-def direct_head(frames: Frames, emotion_mix: EmotionMix) -> np.ndarray:
+def direct_head(frames: Frames, mix: EmotionMix) -> np.ndarray:
     """Returns how far that turned the head from its idle motion."""
     idle, own = frames.rows[ANGLES], frames.setting("head_motion")
-    angles = idle * (own * emotion_mix.factor("head_motion"))
+    angles = idle * (own * mix.factor("head_motion"))
     for angle, name in zip(angles, ("head_yaw", "head_pitch", "head_roll"), strict=True):
-        angle += frames.setting(name) + np.minimum(own, 1) * emotion_mix.offset(name)
-    angles[1] += np.minimum(own, 1) * 1.5 * emotion_mix.breath
+        angle += frames.setting(name) + np.minimum(own, 1) * mix.offset(name)
+    angles[1] += np.minimum(own, 1) * 1.5 * mix.breath
     for gesture, span in frames.during(frames.direction.gestures):
         progress = (frames.times[span] - gesture.start) / (gesture.end - gesture.start)
         angles[:, span] += gesture.amount * gesture_angles(gesture.kind, progress)

@@ -8,14 +8,14 @@ from .emotion_mix import EmotionMix
 from .frames import Frames
 
 
-def add_learned_emotions(frames: Frames, emotion_mix: EmotionMix, spoken: np.ndarray) -> None:
+def add_learned_emotions(frames: Frames, mix: EmotionMix, spoken: np.ndarray) -> None:
     """`spoken` is the gap that lip contact will keep to. It follows the model, but no mix undoes a closure."""
-    emotion_offsets = frames.generated.emotion_offsets
-    if not (names := [name for name in emotion_mix.amounts if name in emotion_offsets]):
+    offsets = frames.generated.emotion_offsets
+    if not (names := [name for name in mix.amounts if name in offsets]):
         return
     plain = frames.gap
     for name in names:
-        frames.shapes[:] += emotion_mix.amounts[name] * emotion_offsets[name][frames.numbers].T
+        frames.shapes[:] += mix.amounts[name] * offsets[name][frames.numbers].T
     np.clip(frames.shapes, 0, 1, out=frames.shapes)
     free = 1 - frames["speaking"] * smoothstep(2 - spoken / CLOSURE)
     spoken[:] = np.maximum(spoken + free * (frames.gap - plain), np.minimum(spoken, 0))

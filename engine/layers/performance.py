@@ -97,9 +97,9 @@ class Performance:
 
 def _direct(frames: Frames) -> None:
     """The layers, in their order."""
-    emotion_mix, spoken = EmotionMix(frames.direction, frames.times), frames.gap
+    mix, spoken = EmotionMix(frames.direction, frames.times), frames.gap
     smooth(frames)
-    add_learned_emotions(frames, emotion_mix, spoken)
+    add_learned_emotions(frames, mix, spoken)
     correct(frames, spoken)
     add_effort(frames)
     shape_consonants(frames)
@@ -107,14 +107,10 @@ def _direct(frames: Frames) -> None:
     scale(frames, frames.shapes)
 
     sealed, plain = sealing(frames, spoken), frames.gap
-    emotion_offsets = frames.generated.emotion_offsets
-    express(
-        frames,
-        EmotionMix(frames.direction, frames.times, without=emotion_offsets) if emotion_offsets else emotion_mix,
-        sealed,
-    )
+    offsets = frames.generated.emotion_offsets
+    express(frames, EmotionMix(frames.direction, frames.times, without=offsets) if offsets else mix, sealed)
     moved = frames.gap - plain
-    direct_gaze(frames, emotion_mix, direct_head(frames, emotion_mix))
+    direct_gaze(frames, mix, direct_head(frames, mix))
     direct_lids(frames)
     adjust(frames, sealed)
 

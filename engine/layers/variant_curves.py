@@ -75,25 +75,25 @@ class VariantCurves:
         whole = all(curve.shape == (frames,) and np.isfinite(curve).all() for curve in arrays.values())
         if not (frames > 0 and arrays and whole and arrays.keys() <= ROW.keys() | OFFSET_CURVES.keys()):
             raise LipwrightError("A variant's curves are damaged.")
-        emotion_offsets: dict[str, np.ndarray] = {}
+        offsets: dict[str, np.ndarray] = {}
         for key in filter(OFFSET_CURVES.get, arrays):
             emotion, column = OFFSET_CURVES[key]
-            emotion_offsets.setdefault(emotion, np.zeros((frames, len(SHAPES)), np.float32))[:, column] = arrays[key]
+            offsets.setdefault(emotion, np.zeros((frames, len(SHAPES)), np.float32))[:, column] = arrays[key]
         take = Take(np.zeros((frames, len(CHANNELS)), np.float32), rate, duration, model)
         return replace(
-            cls.of(take, {name: arrays[name] for name in arrays.keys() & ROW.keys()}), emotion_offsets=emotion_offsets
+            cls.of(take, {name: arrays[name] for name in arrays.keys() & ROW.keys()}), emotion_offsets=offsets
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
         """Each curve that is not 0 throughout, by name."""
         used = np.flatnonzero(self.values.any(axis=0))
         arrays = dict(zip((CURVES[row] for row in used), np.ascontiguousarray(self.values[:, used].T), strict=True))
-        emotion_offsets = {
+        offsets = {
             key: self.emotion_offsets[emotion][:, column]
             for key, (emotion, column) in OFFSET_CURVES.items()
             if emotion in self.emotion_offsets
         }
-        return arrays | {key: curve for key, curve in emotion_offsets.items() if curve.any()}
+        return arrays | {key: curve for key, curve in offsets.items() if curve.any()}
 
     def __len__(self) -> int:
         return len(self.values)

@@ -26,7 +26,7 @@ PAST, FUTURE = frames_in(3), frames_in(4)
 """The least that idle motion is worked out among. A blink must be the strongest for seconds each way."""
 LAP = frames_in(10)
 """Idle motion keeps to one noise for this long, so that working it out again changes only what speech has."""
-BUFFER_FRAMES = frames_in(60)
+BUFFER = frames_in(60)
 """The frames after which time starts again. Every emotion takes a whole number of breaths in it."""
 IDLING = frames_in(0.16)
 """The frames from one plan of idle motion to the next."""
@@ -61,7 +61,7 @@ class Plan:
     def __init__(self, emoted: bool = False) -> None:
         """`emoted` is for a model that consumes emotion."""
         self._frames, self._shown = 0, -1.0
-        rest = Take.resting(Fraction(PAST + BUFFER_FRAMES + FUTURE, RATE), Fraction(RATE))
+        rest = Take.resting(Fraction(PAST + BUFFER + FUTURE, RATE), Fraction(RATE))
         self._buffer = 0, VariantCurves.of(rest, {"emoted": np.full(len(rest), emoted)})
         """Its number, and its curves."""
 
@@ -69,13 +69,13 @@ class Plan:
         """`time` is seconds of the stream. Past what has been heard, the face waits."""
         self._shown = min(time, self._frames / RATE)
         number, buffer = self._buffer
-        return Moment(buffer, max(self._shown + (PAST - number * BUFFER_FRAMES) / RATE, 0))
+        return Moment(buffer, max(self._shown + (PAST - number * BUFFER) / RATE, 0))
 
     def revise(self, sampled: Take, frames: int, draw: Draw) -> None:
         """`sampled` is the model's take of the last of the stream's `frames`."""
         number, buffer = self._buffer
-        values = np.roll(buffer.values, -BUFFER_FRAMES, axis=0) if frames // BUFFER_FRAMES > number else buffer.values
-        lap = values[frames % BUFFER_FRAMES // LAP * LAP : PAST + frames % BUFFER_FRAMES + FUTURE]
+        values = np.roll(buffer.values, -BUFFER, axis=0) if frames // BUFFER > number else buffer.values
+        lap = values[frames % BUFFER // LAP * LAP : PAST + frames % BUFFER + FUTURE]
         recent = lap[-len(sampled) - FUTURE :]
 
         def adopt(curves: np.ndarray, easing: np.ndarray) -> None:
@@ -91,7 +91,4 @@ class Plan:
             take = Take(lap[:, : len(CHANNELS)], buffer.rate, len(lap) / buffer.rate)
             seeded_noise = SeededNoise.of(Take.resting(Fraction(1), buffer.rate), draw.seed + frames // LAP)
             adopt(add_idle_motion(take, draw.seed, draw.variation, awake=1, seeded_noise=seeded_noise).values, IDLE)
-        self._buffer, self._frames = (
-            (frames // BUFFER_FRAMES, VariantCurves(values, buffer.rate, buffer.duration)),
-            frames,
-        )
+        self._buffer, self._frames = ((frames // BUFFER, VariantCurves(values, buffer.rate, buffer.duration)), frames)

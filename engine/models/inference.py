@@ -101,11 +101,9 @@ class Inference:
         first, last = np.flatnonzero(free)[[0, -1]]
         span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
         conditioning, before = speech.conditioning[:, speech.inside][:, span], take.values[span, : len(SHAPES)]
-        seeded_noise = SeededNoise.of(speech.during(span).resting_take(), draw.seed)
+        noise = SeededNoise.of(speech.during(span).resting_take(), draw.seed)
         held = Held(torch.from_numpy(before)[None], torch.from_numpy(~free[span])[None, :, None])
-        (drawn,) = self._with_fallback(
-            partial(self._sample, conditioning, draw, [draw.style], seeded_noise, progress, held)
-        )
+        (drawn,) = self._with_fallback(partial(self._sample, conditioning, draw, [draw.style], noise, progress, held))
         values = take.values.copy()
         values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
         return replace(take, values=values)
@@ -115,7 +113,7 @@ class Inference:
         conditioning: Tensor,
         draw: Draw,
         styles: Sequence[AnyStyle | None],
-        seeded_noise: SeededNoise,
+        noise: SeededNoise,
         progress: Progress,
         held: Held | None = None,
     ) -> list[np.ndarray]:
@@ -123,7 +121,7 @@ class Inference:
 
         def sample(names: list[str]) -> list[np.ndarray]:
             drawn = self._model.sample(
-                conditioning.to(self._device), self._subjects(names), draw, seeded_noise, progress, held
+                conditioning.to(self._device), self._subjects(names), draw, noise, progress, held
             )
             return list(map(uncrossed, drawn))
 

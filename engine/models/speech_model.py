@@ -67,7 +67,7 @@ class SpeechModel(nn.Module, ABC):
         conditioning: Tensor,
         subjects: Tensor,
         draw: Draw,
-        seeded_noise: SeededNoise,
+        noise: SeededNoise,
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:

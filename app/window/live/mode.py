@@ -36,7 +36,7 @@ class Live(QObject):
     def __init__(self, shell: Shell, take_generator: TakeGenerator, audio_files: AudioFiles) -> None:
         super().__init__(shell)
         self.finding, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self.recording_controller = RecordingController(shell, audio_files)
+        self.recorder = RecordingController(shell, audio_files)
         self.microphone: Microphone | None = None
         self.session: Session | None = None
         self._shell, self._document, self._take_generator = shell, shell.document, take_generator
@@ -80,12 +80,10 @@ class Live(QObject):
         self._enable()
 
     def _enable(self) -> None:
-        self.record.setEnabled(
-            bool(self.microphone and self.microphone.rate and not self.recording_controller.recording)
-        )
-        self.keep.setEnabled(self.recording_controller.recording)
+        self.record.setEnabled(bool(self.microphone and self.microphone.rate and not self.recorder.recording))
+        self.keep.setEnabled(self.recorder.recording)
         for action in (self.record, self.keep):  # They share a key, which belongs to the one that comes next.
-            action.setShortcut("Ctrl+R" if (action is self.keep) == self.recording_controller.recording else "")
+            action.setShortcut("Ctrl+R" if (action is self.keep) == self.recorder.recording else "")
 
     def _switch(self, on: bool) -> None:
         if on:
@@ -110,7 +108,7 @@ class Live(QObject):
         if not self._document.live:
             return
         self._close_microphone()
-        self.recording_controller.finish(keep)
+        self.recorder.finish(keep)
         self.finding.drop()
         self.loading.drop()
         self._shell.notice.withdraw("microphone")
@@ -174,7 +172,7 @@ class Live(QObject):
 
     def _record(self) -> None:
         if self.microphone:
-            self.recording_controller.begin(self.microphone)
+            self.recorder.begin(self.microphone)
             self._watch()
 
     def _tick(self) -> None:
@@ -197,7 +195,7 @@ class Live(QObject):
         self._enable()
 
     def _lose(self, problem: str) -> None:
-        if self.recording_controller.recording:
+        if self.recorder.recording:
             self.stop()
         else:
             self._close_microphone()

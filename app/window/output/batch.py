@@ -47,19 +47,14 @@ def _plan(source: Path, output: Path, options: Options, progress: Progress) -> B
 class BatchExport(QObject):
     _line_finished = Signal(object, object)
 
-    def __init__(self, shell: Shell, model: ModelCache, take_generator: TakeGenerator) -> None:
+    def __init__(self, shell: Shell, model: ModelCache, generator: TakeGenerator) -> None:
         super().__init__(shell)
         self.dialog = BatchDialog(shell)
         self.writing = writer_for(self.dialog, shell)
         self.action = shell.action(
             "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
         )
-        self._document, self._notice, self._model, self._take_generator = (
-            shell.document,
-            shell.notice,
-            model,
-            take_generator,
-        )
+        self._document, self._notice, self._model, self._generator = (shell.document, shell.notice, model, generator)
         self._tally: Counter[str] = Counter()
 
         self.dialog.start.clicked.connect(self._start)
@@ -74,7 +69,7 @@ class BatchExport(QObject):
         self.dialog.bring_up()
 
     def _follow_document(self) -> None:
-        draw, character = self._take_generator.draw, self._document.project.character
+        draw, character = self._generator.draw, self._document.project.character
         if not self.writing.busy:
             who = character.path.name if character else "The default head"
             self.dialog.cast.setText(
@@ -83,7 +78,7 @@ class BatchExport(QObject):
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
-        draw, project = self._take_generator.draw, self._document.project
+        draw, project = self._generator.draw, self._document.project
         return Options(
             style=draw.style,
             seed=draw.seed,

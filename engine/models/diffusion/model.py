@@ -132,12 +132,12 @@ class DiffusionModel(SpeechModel):
         conditioning: Tensor,
         subjects: Tensor,
         draw: Draw,
-        seeded_noise: SeededNoise,
+        noise: SeededNoise,
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
         denoising = Denoising(self.denoise, self.feasible, self.denoiser.reach + 1, self.to_weights)
-        return sample_weights(denoising, conditioning, subjects, draw, seeded_noise, progress, held)
+        return sample_weights(denoising, conditioning, subjects, draw, noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
         """Compare the likeliest performances. An emotion lasts through silence."""

@@ -120,12 +120,12 @@ class FormantModel(SpeechModel):
         conditioning: Tensor,
         subjects: Tensor,
         draw: Draw,
-        seeded_noise: SeededNoise,
+        noise: SeededNoise,
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
         frames = conditioning.shape[1]
-        knots = torch.from_numpy(seeded_noise.normal("state", frames // DRIFT_FRAMES + 2, STATE)).to(subjects)
+        knots = torch.from_numpy(noise.normal("state", frames // DRIFT_FRAMES + 2, STATE)).to(subjects)
         place = torch.arange(frames, device=subjects.device)[:, None] / DRIFT_FRAMES
         drift = (
             DRIFT * draw.variation * torch.lerp(knots[place[:, 0].long()], knots[place[:, 0].long() + 1], place.frac())

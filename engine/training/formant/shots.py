@@ -29,13 +29,9 @@ def act_out(sound: np.ndarray, teacher: Inference, progress: Progress) -> Tensor
     faces, random = np.zeros((len(sound), len(SHAPES)), np.float16), np.random.default_rng(0)
     for start in range(0, len(faces), SHOT):
         progress("Acting out the training set", start / len(faces))
-        emotion_offsets = (
-            {} if random.random() < CALM else {str(random.choice(EMOTIONS)): min(random.uniform(0.5, 1.3), 1)}
-        )
+        mix = {} if random.random() < CALM else {str(random.choice(EMOTIONS)): min(random.uniform(0.5, 1.3), 1)}
         before = min(start, CONTEXT)
-        shot = acted(
-            sound[start - before : start + SHOT + CONTEXT], teacher, Direction().with_emotions(emotion_offsets)
-        )
+        shot = acted(sound[start - before : start + SHOT + CONTEXT], teacher, Direction().with_emotions(mix))
         faces[start : start + SHOT] = shot[before : before + SHOT]
     return torch.from_numpy(faces)
 

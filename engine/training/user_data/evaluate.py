@@ -34,7 +34,7 @@ from .vertices import Scan, frame_rate, read_scans, some_frames
 
 
 @dataclass(frozen=True, eq=False)
-class EvaluationCase:
+class Case:
     label: Label
     unseen: bool
     recording: Recording
@@ -66,9 +66,7 @@ def evaluate_vertices(
     return measured(list(scanned(data, selection, split, puppet)), performer, data, split, progress)
 
 
-def measured(
-    cases: list[EvaluationCase], performer: Performer, data: Path, split: Split, progress: Progress
-) -> dict[str, float]:
+def measured(cases: list[Case], performer: Performer, data: Path, split: Split, progress: Progress) -> dict[str, float]:
     if not cases:
         raise LipwrightError(f"{data} has no {split} lines: of a subject's, the 5th validates and the 10th tests.")
     groups = {name: [case for case in cases if case.unseen == (name == "B")] for name in "AB"}
@@ -79,7 +77,7 @@ def measured(
     return figures | variety(groups["B"] or groups["A"], performer, progress)
 
 
-def accuracy(cases: Sequence[EvaluationCase], performer: Performer, progress: Progress) -> dict[str, float]:
+def accuracy(cases: Sequence[Case], performer: Performer, progress: Progress) -> dict[str, float]:
     """Each subject is performed in their own style, if the model has one of that name."""
     styles, misses = [style.name for style in performer.styles], []
     for index, case in enumerate(cases):
@@ -90,7 +88,7 @@ def accuracy(cases: Sequence[EvaluationCase], performer: Performer, progress: Pr
     return {"lines": len(cases), **paper.accuracy(misses)}
 
 
-def variety(cases: Sequence[EvaluationCase], performer: Performer, progress: Progress) -> dict[str, float]:
+def variety(cases: Sequence[Case], performer: Performer, progress: Progress) -> dict[str, float]:
     """Diversity is between styles, so a model with no chance in it can have plenty. Seeds are measured too."""
     by_style, by_seed = [], []
     for index, case in enumerate(cases):
@@ -113,19 +111,17 @@ def learned(performer: Performer, speech: Speech, draw: Draw, label: Label) -> A
     return Performance(generated, Direction().with_emotions(label.mix))
 
 
-def filmed(line: TrainingLine, unseen: bool) -> EvaluationCase:
+def filmed(line: TrainingLine, unseen: bool) -> Case:
     """On the reference face, with the lids and the gaze left out."""
     learnable = motion_to_weights(FURTHER).any(0)
 
     def face(weights: np.ndarray) -> Face:
         return paper.reference_face(weights[line.seen] * learnable)
 
-    return EvaluationCase(
-        line.label, unseen, line.recording, face(line.weights), lambda take: face(take.baked()[SHAPES])
-    )
+    return Case(line.label, unseen, line.recording, face(line.weights), lambda take: face(take.baked()[SHAPES]))
 
 
-def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) -> Iterator[EvaluationCase]:
+def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) -> Iterator[Case]:
     scans = read_scans(folder, selection)
     training = [scan for scan in scans if scan.split == "train"] or scans
     template, rate = training[0].template, Fraction(frame_rate(training))
@@ -149,6 +145,4 @@ def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) ->
         if scan.split == split:
             frames = range(min(len(scan), frame_count(scan.recording.duration, rate)))
             unseen = scan.label.subject not in seen
-            yield EvaluationCase(
-                scan.label, unseen, scan.recording, partial(true, scan, frames), partial(retarget, frames)
-            )
+            yield Case(scan.label, unseen, scan.recording, partial(true, scan, frames), partial(retarget, frames))

@@ -72,15 +72,15 @@ class FaceTrack:
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._reading = threading.Lock()
         weakref.finalize(self, self._file.close)
-        self.sampled_frames: list[int] = []
+        self.sampled: list[int] = []
         """Frames with a face, evenly spread."""
         seen, stride = 0, 1
         for number, face in enumerate(faces):
             self._file.write(_record(face).tobytes())
             if face and seen % stride == 0:
-                self.sampled_frames.append(number)
-            if len(self.sampled_frames) > MOST_SAMPLED:
-                self.sampled_frames, stride = self.sampled_frames[::2], 2 * stride
+                self.sampled.append(number)
+            if len(self.sampled) > MOST_SAMPLED:
+                self.sampled, stride = self.sampled[::2], 2 * stride
             seen += face is not None
         self._count = self._file.tell() // RECORD.itemsize
 
@@ -88,8 +88,8 @@ class FaceTrack:
         return self._count
 
     def shapes(self) -> np.ndarray:
-        """Of the frames that are `sampled_frames`."""
-        return np.concatenate([self._read(number, number + 1)["shape"] for number in self.sampled_frames])
+        """Of the frames that are `sampled`."""
+        return np.concatenate([self._read(number, number + 1)["shape"] for number in self.sampled])
 
     def tracked_faces(self, mouth: MouthModel, numbers: Iterable[int]) -> Iterator[TrackedFace | None]:
         margin = round(4 * LIPS_STEADYING * self.rate) + 1

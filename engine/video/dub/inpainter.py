@@ -35,16 +35,16 @@ class Inpainter:
     def _traits(self) -> np.ndarray:
         return traits(self.bank.measures, self.bank.turns)
 
-    def dubbed(self, picture: np.ndarray, tracked_face: TrackedFace, driving: np.ndarray) -> np.ndarray:
+    def dubbed(self, picture: np.ndarray, tracked: TrackedFace, driving: np.ndarray) -> np.ndarray:
         """Drawn on the picture itself. `driving` is `WINDOW` frames of measurements, centred on this one."""
-        strength = np.interp(np.abs(tracked_face.turn).max(), TURN_AWAY, (1, 0))
+        strength = np.interp(np.abs(tracked.turn).max(), TURN_AWAY, (1, 0))
         if not strength:
             return picture
-        points = tracked_face.points + strength * (tracked_face.speaking(driving[WINDOW // 2]) - tracked_face.points)
-        move_jaw(picture, tracked_face.points, points, tracked_face.scale)
-        crop, size = tracked_face.crop(CANVAS), size_of(self.width)
+        points = tracked.points + strength * (tracked.speaking(driving[WINDOW // 2]) - tracked.points)
+        move_jaw(picture, tracked.points, points, tracked.scale)
+        crop, size = tracked.crop(CANVAS), size_of(self.width)
         target = crop.place(points)
-        chosen, shares = nearest(self._traits, traits(driving[WINDOW // 2], tracked_face.turn))
+        chosen, shares = nearest(self._traits, traits(driving[WINDOW // 2], tracked.turn))
         references = self.bank[chosen]
         warps, masks = fields(target, references.points), outline(target, size)
         pictures = crop.resized(size).cut(picture) / 255, masks, warped(references.pixels, warps, size) / 255

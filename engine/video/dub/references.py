@@ -24,10 +24,10 @@ Cutting = tuple[np.ndarray, ...]
 """One frame of `Mouths`."""
 
 
-def cut_out(picture: np.ndarray, tracked_face: TrackedFace, density: float) -> Cutting:
+def cut_out(picture: np.ndarray, tracked: TrackedFace, density: float) -> Cutting:
     """`density` is in pixels to a millimetre."""
-    crop, size = tracked_face.crop(SURROUNDINGS), (round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density))
-    return crop.resized(size).cut(picture), crop.place(tracked_face.points), tracked_face.measures, tracked_face.turn
+    crop, size = tracked.crop(SURROUNDINGS), (round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density))
+    return crop.resized(size).cut(picture), crop.place(tracked.points), tracked.measures, tracked.turn
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,24 +56,22 @@ class Dubbing:
         self.device = choose_device(device)
         self.network = DubNetwork.load(weights).to(self.device)
         self._most = None if seconds is None else math.ceil(max(seconds, LEAST_SEARCHED) * self.rate)
-        self.face_track = FaceTrack(follow(self._pictures(progress), face, path), float(self.rate))
-        if not self.face_track.sampled_frames:
-            within = f"the first {len(self.face_track) / float(self.rate):.0f} s of " * (
-                len(self.face_track) == self._most
-            )
+        self.track = FaceTrack(follow(self._pictures(progress), face, path), float(self.rate))
+        if not self.track.sampled:
+            within = f"the first {len(self.track) / float(self.rate):.0f} s of " * (len(self.track) == self._most)
             raise LipwrightError(f"No face was found in {within}{path}.")
         progress("Choosing references", 0)
-        self.mouth = MouthModel.fitted(self.face_track.shapes(), self.network.usual_moves.cpu().numpy())
+        self.mouth = MouthModel.fitted(self.track.shapes(), self.network.usual_moves.cpu().numpy())
         self.inpainter = self._inpainter(progress)
 
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
         """A frame is the same whatever range it is asked for in. One without the face is the footage's own."""
-        shown = (back_and_forth(number, len(self.face_track)) for number in numbers)
+        shown = (back_and_forth(number, len(self.track)) for number in numbers)
         waiting = zip(self._filmed(shown), self._driving(drive, numbers), strict=True)
 
         def dubbed(frame: tuple[tuple[np.ndarray, TrackedFace | None], np.ndarray]) -> np.ndarray:
-            (picture, tracked_face), driving = frame
-            return self.inpainter.dubbed(picture, tracked_face, driving) if tracked_face else picture
+            (picture, tracked), driving = frame
+            return self.inpainter.dubbed(picture, tracked, driving) if tracked else picture
 
         # The next few are handed over before the last few are collected, so that no core waits for the video's codec.
         begun: Iterator[np.ndarray] = iter(())
@@ -89,16 +87,16 @@ class Dubbing:
             yield picture
 
     def _inpainter(self, progress: Progress) -> Inpainter:
-        sampled_frames = np.array(self.face_track.sampled_frames)
-        tracked_faces = filter(None, self.face_track.tracked_faces(self.mouth, sampled_frames))
+        sampled = np.array(self.track.sampled)
+        tracked_faces = filter(None, self.track.tracked_faces(self.mouth, sampled))
         measures, turns, scales = map(
             np.array, zip(*((s.measures, s.turn, s.scale) for s in tracked_faces), strict=True)
         )
-        chosen, design = sampled_frames[covering(traits(measures, turns))].tolist(), self.network.design
+        chosen, design = sampled[covering(traits(measures, turns))].tolist(), self.network.design
         densities = design.density, float(np.clip(OVERSAMPLING * np.percentile(scales, 90), design.density, FINEST))
         seen = partial(self.tracked_frames, task="Choosing references", progress=progress)
         frames = itertools.chain(
-            seen(chosen), synthetic_references(measures[:, 0], lambda index: next(seen([sampled_frames[index]])))
+            seen(chosen), synthetic_references(measures[:, 0], lambda index: next(seen([sampled[index]])))
         )
         cuttings = [[cut_out(*frame, density) for density in densities] for frame in frames]
         bank, sharp = map(Mouths.of, zip(*cuttings, strict=True))
@@ -107,16 +105,16 @@ class Dubbing:
     def _filmed(self, numbers: Iterator[int]) -> Iterator[tuple[np.ndarray, TrackedFace | None]]:
         for_pictures, for_tracked_faces = itertools.tee(numbers)
         return zip(
-            self.footage.frames(for_pictures), self.face_track.tracked_faces(self.mouth, for_tracked_faces), strict=True
+            self.footage.frames(for_pictures), self.track.tracked_faces(self.mouth, for_tracked_faces), strict=True
         )
 
     def tracked_frames(
         self, numbers: Sequence[int], task: str, progress: Progress
     ) -> Iterator[tuple[np.ndarray, TrackedFace]]:
-        for done, (picture, tracked_face) in enumerate(self._filmed(iter(numbers))):
+        for done, (picture, tracked) in enumerate(self._filmed(iter(numbers))):
             progress(task, done / len(numbers))
-            if tracked_face:
-                yield picture, tracked_face
+            if tracked:
+                yield picture, tracked
 
     def _driving(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
         offsets = np.round((np.arange(WINDOW) - WINDOW // 2) * float(self.rate) / WINDOW_RATE).astype(int)

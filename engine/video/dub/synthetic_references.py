@@ -33,10 +33,10 @@ def synthetic_references(filmed_gaps: np.ndarray, frame: Callable[[int], Frame])
         yield from _drawn(*frame(int(filmed_gaps.argmax())), wider)
 
 
-def _drawn(picture: np.ndarray, tracked_face: TrackedFace, gaps: list[float]) -> Iterator[Frame]:
+def _drawn(picture: np.ndarray, tracked: TrackedFace, gaps: list[float]) -> Iterator[Frame]:
     """Nothing, if the face is not found again."""
     for face in find_faces(picture):
-        if np.abs(face.landmarks[POINTS, :2] - tracked_face.points).mean() > SAME_FACE * tracked_face.scale:
+        if np.abs(face.landmarks[POINTS, :2] - tracked.points).mean() > SAME_FACE * tracked.scale:
             continue
         sketcher = Sketcher(picture, face.landmarks)
         for gap in gaps:
@@ -44,7 +44,4 @@ def _drawn(picture: np.ndarray, tracked_face: TrackedFace, gaps: list[float]) ->
             row[COLUMN["jawOpen"]] = 0.85 * gap / jaw_opening()
             row[[COLUMN["mouthUpperUpLeft"], COLUMN["mouthUpperUpRight"]]] = UPPER_LIP * gap
             points, measures = sketcher.rig.posed(row)[POINTS, :2], asked_measures(row[None])[0]
-            yield (
-                sketcher.whole(HeadPose.of(sketcher.rig, row)),
-                replace(tracked_face, points=points, measures=measures),
-            )
+            yield (sketcher.whole(HeadPose.of(sketcher.rig, row)), replace(tracked, points=points, measures=measures))

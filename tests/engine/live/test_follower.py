@@ -13,7 +13,7 @@ from lipwright.engine.face.channels import COLUMN, HEAD, columns
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
 from lipwright.engine.live.follower import DELAY, Follower
-from lipwright.engine.live.plan import BUFFER_FRAMES, Plan
+from lipwright.engine.live.plan import BUFFER, Plan
 from lipwright.engine.live.slider_keys import keyed
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.performer import Performer
@@ -63,11 +63,11 @@ def test_a_style_acts_on_the_next_frames(live_performer, sample):
 
 def test_idle_life_goes_on_smoothly_as_time_starts_again(make_talking_take):
     speech, plan, shown = make_talking_take(70), Plan(), []
-    for frames in range(BUFFER_FRAMES - 1100, BUFFER_FRAMES + 100, 4):
+    for frames in range(BUFFER - 1100, BUFFER + 100, 4):
         plan.revise(Take(speech.values[frames - 24 : frames], RATE, 24 / RATE), frames, Draw())
         shown += [row(plan.show(frame / 50)) for frame in range(frames - 6, frames - 2)]
     shown = np.array(shown)
-    assert np.allclose(shown[:, COLUMN["aa"]], speech["aa"][BUFFER_FRAMES - 1106 : BUFFER_FRAMES + 94])
+    assert np.allclose(shown[:, COLUMN["aa"]], speech["aa"][BUFFER - 1106 : BUFFER + 94])
     head = shown[:, columns(HEAD)]
     assert np.ptp(head, axis=0).min() > 1.5 and np.abs(np.diff(head, axis=0)).max() < 0.6
     assert np.abs(np.diff(shown[:, COLUMN["eyeYawLeft"]])).max() > 0.5
@@ -90,7 +90,7 @@ def test_a_silent_face_blinks_with_lids_that_never_jump():
 
 
 def test_no_breath_is_cut_when_time_starts_again():
-    assert all(emotion(name).manner.breath_rate * BUFFER_FRAMES / 50 % 60 == 0 for name in EMOTIONS)
+    assert all(emotion(name).manner.breath_rate * BUFFER / 50 % 60 == 0 for name in EMOTIONS)
 
 
 def test_sliders_moved_while_recording_become_keys():

@@ -217,8 +217,8 @@ def test_adaat_moves_each_channel_by_its_own_amounts():
 @pytest.fixture
 def person(talker):
     dubbing = Dubbing(talker)
-    frames = zip(Footage(talker), dubbing.face_track.tracked_faces(dubbing.mouth, range(12)), strict=True)
-    return Person(Mouths.of(cut_out(picture, tracked_face, 1) for picture, tracked_face in frames if tracked_face))
+    frames = zip(Footage(talker), dubbing.track.tracked_faces(dubbing.mouth, range(12)), strict=True)
+    return Person(Mouths.of(cut_out(picture, tracked, 1) for picture, tracked in frames if tracked))
 
 
 def test_the_network_cannot_see_the_filmed_mouth(person):

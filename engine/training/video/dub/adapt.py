@@ -25,9 +25,9 @@ SPEAKING = 3.0
 
 def adapted(dubbing: Dubbing, steps: int = ADAPTING_STEPS, progress: Progress = silently) -> Dubbing:
     """Return a copy of `dubbing` whose network has been fine-tuned on its footage."""
-    numbers = range(
-        dubbing.face_track.sampled_frames[0], len(dubbing.face_track), max(round(dubbing.rate / WINDOW_RATE), 1)
-    )[:MOST_SAMPLED]
+    numbers = range(dubbing.track.sampled[0], len(dubbing.track), max(round(dubbing.rate / WINDOW_RATE), 1))[
+        :MOST_SAMPLED
+    ]
     frames = dubbing.tracked_frames(numbers, "Reading the mouth", progress)
     mouths = Mouths.of(cut_out(*frame, dubbing.network.design.density) for frame in frames)
     if np.ptp(np.percentile(mouths.measures[:, 0], (3, 97))) < SPEAKING:

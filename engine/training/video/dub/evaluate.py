@@ -55,7 +55,7 @@ def cross_dubbed(dubbing: Dubbing, line: FilmedLine) -> Figures:
     """The footage says another speaker's line, from its sound alone."""
     numbers = range(frame_count(line.generated_take.duration, dubbing.rate))
     drawn = list(dubbing.frames(Drive(line.generated_take), numbers))
-    shown = [back_and_forth(number, len(dubbing.face_track)) for number in numbers]
+    shown = [back_and_forth(number, len(dubbing.track)) for number in numbers]
     real = list(dubbing.footage.frames(shown))
     after, before = retracked(drawn, dubbing.rate), retracked(real, dubbing.rate)
     yield "likeness", lip_correlation(after, line.filmed, line.span)
@@ -76,17 +76,17 @@ def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
     dubbing.mouth, dubbing.inpainter = other.mouth, other.inpainter
     warping = copy.copy(dubbing)
     warping.inpainter = replace(other.inpainter, model=plain_mix)
-    numbers = range(max(round(line.span[0] * rate), 0), min(round(line.span[1] * rate), len(dubbing.face_track)))
-    tracked_faces = list(dubbing.face_track.tracked_faces(dubbing.mouth, numbers))
+    numbers = range(max(round(line.span[0] * rate), 0), min(round(line.span[1] * rate), len(dubbing.track)))
+    tracked_faces = list(dubbing.track.tracked_faces(dubbing.mouth, numbers))
     real = np.array(list(dubbing.footage.frames(numbers)))
-    holes = np.array([_hole(picture, tracked_face) for picture, tracked_face in zip(real, tracked_faces, strict=True)])
+    holes = np.array([_hole(picture, tracked) for picture, tracked in zip(real, tracked_faces, strict=True)])
     mouth = holes > 0.5
 
     def pasted(reference: np.ndarray) -> np.ndarray:
         """A reference mouth, laid on by the head's pose."""
         frames = []
-        for picture, tracked_face, hole in zip(real, tracked_faces, holes, strict=True):
-            crop = tracked_face and tracked_face.crop(SURROUNDINGS).resized(reference.shape[1::-1])
+        for picture, tracked, hole in zip(real, tracked_faces, holes, strict=True):
+            crop = tracked and tracked.crop(SURROUNDINGS).resized(reference.shape[1::-1])
             laid = crop.paste(picture.copy(), reference, np.ones(reference.shape[:2])) if crop else picture
             frames.append(cv2.blendLinear(laid, picture, hole, 1 - hole))
         return np.array(frames)
@@ -101,12 +101,12 @@ def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
     yield "flicker", flicker(ours, mouth) / flicker(real, mouth)
 
 
-def _hole(picture: np.ndarray, tracked_face: TrackedFace | None) -> np.ndarray:
+def _hole(picture: np.ndarray, tracked: TrackedFace | None) -> np.ndarray:
     """The real lips and their margin, in 0..1."""
-    if tracked_face is None:
+    if tracked is None:
         return np.zeros(picture.shape[:2], np.float32)
-    crop, white = tracked_face.crop(CANVAS), np.full((*CANVAS[::-1], 3), 255, np.uint8)
-    hole = outline(crop.place(tracked_face.points), CANVAS)[..., 0]
+    crop, white = tracked.crop(CANVAS), np.full((*CANVAS[::-1], 3), 255, np.uint8)
+    hole = outline(crop.place(tracked.points), CANVAS)[..., 0]
     return crop.paste(np.zeros_like(picture), white, hole)[..., 0].astype(np.float32) / 255
 
 

@@ -37,14 +37,14 @@ def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, d
     resnet = resnet_weights()
     people, shapes = [], []
     for speaker, group in groupby(clips, lambda clip: clip.speaker):
-        own, face_tracks = list(group), list[FaceTrack]()
+        own, tracks = list(group), list[FaceTrack]()
         own = own[:: math.ceil(len(own) / config.clips_per_speaker)]
         for clip in own:
-            progress(f"Tracking {speaker}", len(face_tracks) / len(own))
-            face_tracks.append(_face_track(detections_of(clip, work)))
-        shapes.append(np.concatenate([face_track.shapes() for face_track in face_tracks]))
+            progress(f"Tracking {speaker}", len(tracks) / len(own))
+            tracks.append(_track(detections_of(clip, work)))
+        shapes.append(np.concatenate([track.shapes() for track in tracks]))
         mouth = MouthModel.fitted(shapes[-1], NO_MOVES)
-        people.append(Person(_mouths(own, face_tracks, mouth, config.design.density, folder / f"{speaker}.npz")))
+        people.append(Person(_mouths(own, tracks, mouth, config.design.density, folder / f"{speaker}.npz")))
 
     checkpoints = [folder / f"{name}-{steps}.pt" for name in ("sync", "network")]
     torch.manual_seed(0)
@@ -58,7 +58,7 @@ def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, d
         checkpoint.unlink(missing_ok=True)
 
 
-def _face_track(detections: Detections) -> FaceTrack:
+def _track(detections: Detections) -> FaceTrack:
     numbers = np.round(detections.times * detections.rate).astype(int)
     faces = dict(
         zip(numbers, map(Face, detections.landmarks * Y_UP, detections.scores, detections.rotations), strict=True)
@@ -67,16 +67,14 @@ def _face_track(detections: Detections) -> FaceTrack:
 
 
 def _mouths(
-    clips: Sequence[Source], face_tracks: Sequence[FaceTrack], mouth: MouthModel, density: float, kept: Path
+    clips: Sequence[Source], tracks: Sequence[FaceTrack], mouth: MouthModel, density: float, kept: Path
 ) -> Mouths:
     if not kept.exists():
         mouths = Mouths.of(
-            cut_out(picture, tracked_face, density)
-            for clip, face_track in zip(clips, face_tracks, strict=True)
-            for picture, tracked_face in zip(
-                Footage(clip.path), face_track.tracked_faces(mouth, range(len(face_track))), strict=False
-            )
-            if tracked_face
+            cut_out(picture, tracked, density)
+            for clip, track in zip(clips, tracks, strict=True)
+            for picture, tracked in zip(Footage(clip.path), track.tracked_faces(mouth, range(len(track))), strict=False)
+            if tracked
         )
         with replacing(kept) as draft:
             np.savez(draft, **vars(mouths))
