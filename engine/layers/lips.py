@@ -6,7 +6,6 @@ import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import COLUMN, SHAPES, columns, sides
-from ..face.effort import with_effort
 from ..face.reference import gap_terms
 from ..face.sampling import CLOSURE
 from .frames import Frames
@@ -56,10 +55,3 @@ def narrow(shapes: np.ndarray, excess: np.ndarray) -> None:
     jaw -= np.minimum(excess, 0) / opening_of("jawOpen")
     parted = np.einsum("s,sf->f", gap_terms()[1:][LIP_PARTING], shapes[LIP_PARTING])
     shapes[LIP_PARTING] *= 1 - np.clip(excess / np.maximum(parted, 1e-3), 0, 1)
-
-
-def add_effort(frames: Frames) -> None:
-    """Change the mouth during speech only, since a style may rest with its lips parted."""
-    if np.any(added := frames.setting("effort")):
-        frames["effort"] += added
-        frames.shapes[:] = with_effort(frames.shapes.T, added * frames["speaking"]).T

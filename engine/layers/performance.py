@@ -15,13 +15,14 @@ from .blinks import blink_times, direct_lids
 from .brows import pose_brows
 from .consonants import shape_consonants
 from .corrections import correct
+from .effort import add_effort
 from .emotion_mix import EmotionMix
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
 from .frames import Frames
 from .head import direct_head
 from .learned_emotions import add_learned_emotions
-from .lips import add_effort, keep_contact, sealing
+from .lips import keep_contact, sealing
 from .variant_curves import BLOCK, VariantCurves
 
 

@@ -31,21 +31,21 @@ class Opener(QObject):
     styles_wanted = Signal(list)
 
     def __init__(
-        self, shell: Shell, projects: ProjectController, audio_files: AudioFiles, character_loader: CharacterLoader
+        self, shell: Shell, controller: ProjectController, audio_files: AudioFiles, character_loader: CharacterLoader
     ) -> None:
         super().__init__(shell)
         self.sorting = shell.watch(Worker(self))
-        self._notice, self._projects, self._audio_files, self._character_loader = (
+        self._notice, self._controller, self._audio_files, self._character_loader = (
             shell.notice,
-            projects,
+            controller,
             audio_files,
             character_loader,
         )
-        projects.picked.connect(self.open)
+        controller.picked.connect(self.open)
 
     def start(self, paths: list[Path]) -> None:
         """What a new window does: offer any lost work, or else open these, with the sample if they bring no line."""
-        self._projects.offer_recovery(partial(self._sort, paths, True))
+        self._controller.offer_recovery(partial(self._sort, paths, True))
 
     def open(self, paths: list[Path]) -> None:
         """Open each path as what it is."""
@@ -57,7 +57,7 @@ class Opener(QObject):
 
     def _open_sorted(self, starting: bool, kinds: dict[FileType, list[Path]]) -> None:
         if projects := kinds.pop(FileType.PROJECT, None):
-            self._projects.open(projects[0], then=partial(self._open_sorted, False, kinds))
+            self._controller.open(projects[0], then=partial(self._open_sorted, False, kinds))
             return
         first = {kind: paths[0] for kind, paths in kinds.items()}
         if FileType.CHARACTER in first:

@@ -228,7 +228,7 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
     scale, painter, changed = stages.PortraitConfig(TINY, (3, 3, 3), 4, None, 0.01), PortraitNetwork(TINY), {}
     for stage in (stages.HeadMotionStage, stages.ExpressionStage, stages.TemporalStage):
         before = {name: weights.clone() for name, weights in painter.named_parameters()}
-        painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / "none.pt", lambda *_: None)
+        painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / f"{stage.__name__}.pt", lambda *_: None)
         moved = (name for name, weights in painter.named_parameters() if not torch.equal(weights, before[name]))
         layers = {layer for name in moved for layer in name.split(".")}
         changed[stage] = layers & {"head", "expression", "time", "reference"}

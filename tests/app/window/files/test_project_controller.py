@@ -10,6 +10,7 @@ import pytest
 
 from lipwright.app.window.files import autosaver
 from lipwright.engine.project.file import MANIFEST, load_project, save_project
+from lipwright.engine.project.records import VERSION
 from lipwright.engine.project.recovery import Autosave, abandoned, recovery_folder
 
 
@@ -129,7 +130,7 @@ def test_damaged_and_newer_files_are_refused_with_nothing_lost(user, path):
     document = user.document
     (cut := path.with_stem("cut")).write_bytes(path.read_bytes()[:3000])
     with ZipFile(path) as source, ZipFile(newer := path.with_stem("newer"), "w") as copy:
-        copy.writestr(MANIFEST, source.read(MANIFEST).replace(b'"version": 2', b'"version": 99'))
+        copy.writestr(MANIFEST, source.read(MANIFEST).replace(b'"version": %d' % VERSION, b'"version": 99'))
     edit(user)
     edited = document.project
     for bad, reason in ((cut, "damaged"), (newer, "newer Lipwright")):
