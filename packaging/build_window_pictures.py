@@ -1,10 +1,11 @@
 """Film the real window for the README, and take the manual's pictures of it, with the sample line and default head.
 
-xvfb-run -a -s "-screen 0 1600x1000x24" python packaging/build_window_pictures.py [FOLDER]
+xvfb-run -a -s "-screen 0 1600x1000x24" python packaging/build_window_pictures.py [FOLDER] [--only SET]
 
 The playhead is stepped and each frame is waited for, so the film runs in real time however slow the machine is.
 """
 
+import argparse
 import os
 import sys
 import tempfile
@@ -19,9 +20,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QAction, QFont
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.worker import Worker
@@ -49,9 +50,20 @@ POINTER = (
     (5.6, "joy", 0.25, True),
 )
 STYLE, OTHER_STYLE = "broad", "reserved"
+PANEL_HEIGHT = 1000
+"""In a window of this height no side panel has to scroll."""
+DIALOGS = {
+    "export": "Export…",
+    "batch": "Batch…",
+    "compare": "Compare…",
+    "blend": "Blend styles…",
+    "stream": "Stream as Live Link…",
+    "dub": "Dub footage…",
+    "portrait": "Animate a portrait…",
+}
 
 
-class WindowDriver:
+class Demo:
     def __init__(self) -> None:
         window = self.window = MainWindow()
         self.document = window.document
@@ -98,27 +110,27 @@ class WindowDriver:
         self.document.playing = False
 
 
-def dragging_emotions(driver: WindowDriver) -> Iterator[Image.Image]:
-    window = driver.window
+def dragging_emotions(demo: Demo) -> Iterator[Image.Image]:
+    window = demo.window
     bars = [window.controls.emotion.sliders[name, "control"].bar for _, name, _, _ in POINTER]
     seconds, _, values, drags = zip(*POINTER, strict=True)
     stops = [bar.mapTo(window, QPoint(round(at * bar.width()), 14)) for bar, at in zip(bars, values, strict=True)]
-    for now in driver.play(0, float(driver.document.duration) - 0.2):
+    for now in demo.play(0, float(demo.document.duration) - 0.2):
         coming = min(max(bisect(seconds, now), 1), len(stops) - 1)
         share = float(smoothstep(np.interp([now], seconds[coming - 1 : coming + 1], (0, 1)))[0])
         place = stops[coming - 1] + (stops[coming] - stops[coming - 1]) * share
         if drags[coming]:
             QTest.mouseClick(bars[coming], Qt.MouseButton.LeftButton, pos=bars[coming].mapFrom(window, place))
-        picture = driver.picture()
+        picture = demo.picture()
         ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + np.array([place.x(), place.y()]))], "white", "black")
         yield picture
 
 
-def comparing_styles(driver: WindowDriver) -> Iterator[Image.Image]:
-    driver.compare(OTHER_STYLE)
-    for _ in driver.play(driver.word("Give").start - 0.1, driver.word("poem").end + 0.3):
-        yield driver.picture()
-    driver.document.compared = ()
+def comparing_styles(demo: Demo) -> Iterator[Image.Image]:
+    demo.compare(OTHER_STYLE)
+    for _ in demo.play(demo.word("Give").start - 0.1, demo.word("poem").end + 0.3):
+        yield demo.picture()
+    demo.document.compared = ()
 
 
 def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
@@ -133,24 +145,25 @@ def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
         yield Image.fromarray(shown.reshape(SIZE[1], SIZE[0], 3).astype(np.uint8))
 
 
-def film(driver: WindowDriver, path: Path) -> None:
-    before = driver.document.project
-    driver.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
-    driver.window.take_generator.revise("style", style=STYLE)
-    driver.wait()
-    nod = Gesture("nod", driver.word("both").start, driver.word("move").start)
-    driver.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
-    first, *others = in_visible_steps(chain(dragging_emotions(driver), comparing_styles(driver)))
+def film(demo: Demo, folder: Path) -> None:
+    path = folder / "window.webp"
+    before = demo.document.project
+    demo.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
+    demo.window.take_generator.revise("style", style=STYLE)
+    demo.wait()
+    nod = Gesture("nod", demo.word("both").start, demo.word("move").start)
+    demo.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
+    first, *others = in_visible_steps(chain(dragging_emotions(demo), comparing_styles(demo)))
     first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=QUALITY, method=5, kmax=0)
-    driver.document.edit("begin again", before)
+    demo.document.edit("begin again", before)
 
 
-def follow_the_tutorial(driver: WindowDriver, folder: Path) -> None:
-    window, document, word = driver.window, driver.document, driver.word
+def follow_the_tutorial(demo: Demo, folder: Path) -> None:
+    window, document, word = demo.window, demo.document, demo.word
     vowel = (word("Hello").start + word("Hello").end) / 2
     document.playhead = vowel
-    driver.compare("crisp", "lively", "relaxed")
-    driver.picture(window.view.viewport).save(folder / "tutorial-compare.jpg", quality=85)
+    demo.compare("crisp", "lively", "relaxed")
+    demo.picture(window.view.viewport).save(folder / "tutorial-compare.jpg", quality=85)
     document.adopt(document.compared[1])
     document.compared = ()
 
@@ -160,28 +173,105 @@ def follow_the_tutorial(driver: WindowDriver, folder: Path) -> None:
             arc = arc.with_key(name, word(text).start, value)
     document.direct("arc", arc)
     document.playhead = word("poem").start + 0.2
-    driver.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
-    driver.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
+    demo.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
+    demo.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
 
     window.timeline.menus.curves.setChecked(True)
     document.direct("fix", arc.with_key("jawOpen", vowel, 0.4, "add"))
     document.playhead = vowel
-    driver.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
+    demo.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
 
 
-def main(folder: Path) -> None:
+def save_small(picture: Image.Image, path: Path) -> None:
+    """Save a PNG with a palette, which is a third of the size."""
+    picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(path, optimize=True)
+
+
+def without_empty_bottom(picture: Image.Image, margin: int = 12) -> Image.Image:
+    """Crop away the rows at the bottom that are all alike."""
+    pixels = np.asarray(picture)[:-margin]
+    last_used = np.flatnonzero((pixels != pixels[-1]).any(axis=(1, 2)))[-1]
+    return picture.crop((0, 0, picture.width, int(last_used) + margin))
+
+
+def open_dialog(window: MainWindow, title: str) -> QDialog:
+    """Trigger the menu command with this title, and return the dialog that it opens."""
+    next(action for action in window.findChildren(QAction) if action.text().replace("&", "") == title).trigger()
+    return next(dialog for dialog in window.findChildren(QDialog) if dialog.isVisible())
+
+
+def picture_panels(demo: Demo, folder: Path) -> None:
+    window, document = demo.window, demo.document
+    before = document.project
+    window.take_generator.revise("style", style=STYLE)
+    demo.wait()
+    document.playhead = demo.word("poem").start
+    direction = Direction().with_key("joy", document.now, 0.7).with_value("head_yaw", 12)
+
+    document.direct("open the eyes", direction.with_value("blink_rate", 0))
+    window.view.tools.choices["head"].trigger()
+    demo.picture(window.view.viewport.parentWidget()).save(folder / "viewport.jpg", quality=85)
+    window.view.tools.choices["orbit"].trigger()
+    document.direct("direct", direction)
+    status = demo.picture(window.statusBar())
+    save_small(status.crop((status.width - 460, 0, *status.size)), folder / "status-bar.png")
+    for name in ("lines", "takes"):
+        save_small(demo.picture(window.docks[name]), folder / f"panel-{name}.png")
+
+    window.mapping.edit.trigger()
+    window.docks["timeline"].hide()
+    save_small(demo.picture(window.mapping.dock), folder / "panel-mapping.png")
+    window.mapping.edit.trigger()
+
+    window.docks["timeline"].hide()
+    window.resize(SIZE[0], PANEL_HEIGHT)
+    for name in ("emotion", "head", "face", "line"):
+        window.docks[name].raise_()
+        save_small(without_empty_bottom(demo.picture(window.docks[name])), folder / f"panel-{name}.png")
+    window.docks["emotion"].raise_()
+    window.resize(*SIZE)
+
+    # The bar is shown without live mode, so that no microphone is opened.
+    window.live.bar.show_inputs(["Microphone"], "Microphone")
+    window.live.bar.show_level(0.1)
+    window.live.record.setEnabled(True)
+    window.live.bar.show()
+    save_small(demo.picture(window.live.bar), folder / "live-bar.png")
+    window.live.bar.hide()
+    window.docks["timeline"].show()
+    document.edit("begin again", before)
+
+
+def picture_dialogs(demo: Demo, folder: Path) -> None:
+    window = demo.window
+    for name, title in DIALOGS.items():
+        dialog = open_dialog(window, title)
+        if dialog is window.export.dialog:
+            window.export.dialog.offer(Path("anim"), demo.line.name)  # In place of a folder of this computer's.
+        save_small(demo.picture(dialog), folder / f"dialog-{name}.png")
+        dialog.reject()
+
+
+SETS = {"film": film, "panels": picture_panels, "dialogs": picture_dialogs, "tutorial": follow_the_tutorial}
+
+
+def main(folder: Path, sets: Iterable[str]) -> None:
     app = application()
     app.setFont(QFont(["Inter", app.font().family()], 10))
-    driver = WindowDriver()
-    film(driver, folder / "window.webp")
-    follow_the_tutorial(driver, folder)
-    driver.document.saved = driver.document.project
-    driver.window.close()
-    driver.window.finish(5)
+    demo = Demo()
+    for name in sets:
+        SETS[name](demo, folder)
+    demo.document.saved = demo.document.project
+    demo.window.close()
+    demo.window.finish(5)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=IMAGES)
+    parser.add_argument("--only", action="append", choices=SETS, help="make this set of pictures (repeatable)")
+    arguments = parser.parse_args()
     # Neither the user's layout nor their unsaved work may show, or be touched.
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(XDG_CONFIG_HOME=home, XDG_DATA_HOME=home, XDG_STATE_HOME=home)
-        main(Path(sys.argv[1]) if sys.argv[1:] else IMAGES)
+        main(arguments.folder, arguments.only or SETS)
