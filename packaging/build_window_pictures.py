@@ -63,7 +63,7 @@ DIALOGS = {
 }
 
 
-class Demo:
+class WindowDriver:
     def __init__(self) -> None:
         window = self.window = MainWindow()
         self.document = window.document
@@ -110,27 +110,27 @@ class Demo:
         self.document.playing = False
 
 
-def dragging_emotions(demo: Demo) -> Iterator[Image.Image]:
-    window = demo.window
+def dragging_emotions(driver: WindowDriver) -> Iterator[Image.Image]:
+    window = driver.window
     bars = [window.controls.emotion.sliders[name, "control"].bar for _, name, _, _ in POINTER]
     seconds, _, values, drags = zip(*POINTER, strict=True)
     stops = [bar.mapTo(window, QPoint(round(at * bar.width()), 14)) for bar, at in zip(bars, values, strict=True)]
-    for now in demo.play(0, float(demo.document.duration) - 0.2):
+    for now in driver.play(0, float(driver.document.duration) - 0.2):
         coming = min(max(bisect(seconds, now), 1), len(stops) - 1)
         share = float(smoothstep(np.interp([now], seconds[coming - 1 : coming + 1], (0, 1)))[0])
         place = stops[coming - 1] + (stops[coming] - stops[coming - 1]) * share
         if drags[coming]:
             QTest.mouseClick(bars[coming], Qt.MouseButton.LeftButton, pos=bars[coming].mapFrom(window, place))
-        picture = demo.picture()
+        picture = driver.picture()
         ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + np.array([place.x(), place.y()]))], "white", "black")
         yield picture
 
 
-def comparing_styles(demo: Demo) -> Iterator[Image.Image]:
-    demo.compare(OTHER_STYLE)
-    for _ in demo.play(demo.word("Give").start - 0.1, demo.word("poem").end + 0.3):
-        yield demo.picture()
-    demo.document.compared = ()
+def comparing_styles(driver: WindowDriver) -> Iterator[Image.Image]:
+    driver.compare(OTHER_STYLE)
+    for _ in driver.play(driver.word("Give").start - 0.1, driver.word("poem").end + 0.3):
+        yield driver.picture()
+    driver.document.compared = ()
 
 
 def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
@@ -145,25 +145,25 @@ def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
         yield Image.fromarray(shown.reshape(SIZE[1], SIZE[0], 3).astype(np.uint8))
 
 
-def film(demo: Demo, folder: Path) -> None:
+def film(driver: WindowDriver, folder: Path) -> None:
     path = folder / "window.webp"
-    before = demo.document.project
-    demo.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
-    demo.window.take_generator.revise("style", style=STYLE)
-    demo.wait()
-    nod = Gesture("nod", demo.word("both").start, demo.word("move").start)
-    demo.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
-    first, *others = in_visible_steps(chain(dragging_emotions(demo), comparing_styles(demo)))
+    before = driver.document.project
+    driver.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
+    driver.window.take_generator.revise("style", style=STYLE)
+    driver.wait()
+    nod = Gesture("nod", driver.word("both").start, driver.word("move").start)
+    driver.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
+    first, *others = in_visible_steps(chain(dragging_emotions(driver), comparing_styles(driver)))
     first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=QUALITY, method=5, kmax=0)
-    demo.document.edit("begin again", before)
+    driver.document.edit("begin again", before)
 
 
-def follow_the_tutorial(demo: Demo, folder: Path) -> None:
-    window, document, word = demo.window, demo.document, demo.word
+def follow_the_tutorial(driver: WindowDriver, folder: Path) -> None:
+    window, document, word = driver.window, driver.document, driver.word
     vowel = (word("Hello").start + word("Hello").end) / 2
     document.playhead = vowel
-    demo.compare("crisp", "lively", "relaxed")
-    demo.picture(window.view.viewport).save(folder / "tutorial-compare.jpg", quality=85)
+    driver.compare("crisp", "lively", "relaxed")
+    driver.picture(window.view.viewport).save(folder / "tutorial-compare.jpg", quality=85)
     document.adopt(document.compared[1])
     document.compared = ()
 
@@ -173,13 +173,13 @@ def follow_the_tutorial(demo: Demo, folder: Path) -> None:
             arc = arc.with_key(name, word(text).start, value)
     document.direct("arc", arc)
     document.playhead = word("poem").start + 0.2
-    demo.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
-    demo.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
+    driver.picture(window.timeline.dock).save(folder / "tutorial-arc.png", optimize=True)
+    driver.picture().resize(SMALL_SIZE, Image.Resampling.LANCZOS).save(folder / "window.jpg", quality=90)
 
     window.timeline.menus.curves.setChecked(True)
     document.direct("fix", arc.with_key("jawOpen", vowel, 0.4, "add"))
     document.playhead = vowel
-    demo.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
+    driver.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
 
 
 def save_small(picture: Image.Image, path: Path) -> None:
@@ -200,34 +200,34 @@ def open_dialog(window: MainWindow, title: str) -> QDialog:
     return next(dialog for dialog in window.findChildren(QDialog) if dialog.isVisible())
 
 
-def picture_panels(demo: Demo, folder: Path) -> None:
-    window, document = demo.window, demo.document
+def picture_panels(driver: WindowDriver, folder: Path) -> None:
+    window, document = driver.window, driver.document
     before = document.project
     window.take_generator.revise("style", style=STYLE)
-    demo.wait()
-    document.playhead = demo.word("poem").start
+    driver.wait()
+    document.playhead = driver.word("poem").start
     direction = Direction().with_key("joy", document.now, 0.7).with_value("head_yaw", 12)
 
     document.direct("open the eyes", direction.with_value("blink_rate", 0))
     window.view.tools.choices["head"].trigger()
-    demo.picture(window.view.viewport.parentWidget()).save(folder / "viewport.jpg", quality=85)
+    driver.picture(window.view.viewport.parentWidget()).save(folder / "viewport.jpg", quality=85)
     window.view.tools.choices["orbit"].trigger()
     document.direct("direct", direction)
-    status = demo.picture(window.statusBar())
+    status = driver.picture(window.statusBar())
     save_small(status.crop((status.width - 460, 0, *status.size)), folder / "status-bar.png")
     for name in ("lines", "takes"):
-        save_small(demo.picture(window.docks[name]), folder / f"panel-{name}.png")
+        save_small(driver.picture(window.docks[name]), folder / f"panel-{name}.png")
 
     window.mapping.edit.trigger()
     window.docks["timeline"].hide()
-    save_small(demo.picture(window.mapping.dock), folder / "panel-mapping.png")
+    save_small(driver.picture(window.mapping.dock), folder / "panel-mapping.png")
     window.mapping.edit.trigger()
 
     window.docks["timeline"].hide()
     window.resize(SIZE[0], PANEL_HEIGHT)
     for name in ("emotion", "head", "face", "line"):
         window.docks[name].raise_()
-        save_small(without_empty_bottom(demo.picture(window.docks[name])), folder / f"panel-{name}.png")
+        save_small(without_empty_bottom(driver.picture(window.docks[name])), folder / f"panel-{name}.png")
     window.docks["emotion"].raise_()
     window.resize(*SIZE)
 
@@ -236,19 +236,19 @@ def picture_panels(demo: Demo, folder: Path) -> None:
     window.live.bar.show_level(0.1)
     window.live.record.setEnabled(True)
     window.live.bar.show()
-    save_small(demo.picture(window.live.bar), folder / "live-bar.png")
+    save_small(driver.picture(window.live.bar), folder / "live-bar.png")
     window.live.bar.hide()
     window.docks["timeline"].show()
     document.edit("begin again", before)
 
 
-def picture_dialogs(demo: Demo, folder: Path) -> None:
-    window = demo.window
+def picture_dialogs(driver: WindowDriver, folder: Path) -> None:
+    window = driver.window
     for name, title in DIALOGS.items():
         dialog = open_dialog(window, title)
         if dialog is window.export.dialog:
-            window.export.dialog.offer(Path("anim"), demo.line.name)  # In place of a folder of this computer's.
-        save_small(demo.picture(dialog), folder / f"dialog-{name}.png")
+            window.export.dialog.offer(Path("anim"), driver.line.name)  # In place of a folder of this computer's.
+        save_small(driver.picture(dialog), folder / f"dialog-{name}.png")
         dialog.reject()
 
 
@@ -258,12 +258,12 @@ SETS = {"film": film, "panels": picture_panels, "dialogs": picture_dialogs, "tut
 def main(folder: Path, sets: Iterable[str]) -> None:
     app = application()
     app.setFont(QFont(["Inter", app.font().family()], 10))
-    demo = Demo()
+    driver = WindowDriver()
     for name in sets:
-        SETS[name](demo, folder)
-    demo.document.saved = demo.document.project
-    demo.window.close()
-    demo.window.finish(5)
+        SETS[name](driver, folder)
+    driver.document.saved = driver.document.project
+    driver.window.close()
+    driver.window.finish(5)
 
 
 if __name__ == "__main__":
