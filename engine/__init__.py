@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from .jobs.dub import dub as dub
     from .jobs.fit import fit_style as fit_style
     from .jobs.portrait import portrait as portrait
+    from .layers.generation import generate as generate
     from .live.follower import Follower as Follower
     from .live.link import Link as Link
     from .live.stream import play as play
     from .models.description import styles as styles
     from .models.draw import Draw as Draw
-    from .models.generation import generate as generate
     from .models.performer import Performer as Performer
     from .models.styling.choice import blend as blend
     from .models.styling.file import load_style as load_style
@@ -57,7 +57,7 @@ _MODULES = {
     "dub": ".jobs.dub",
     "export": ".formats",
     "fit_style": ".jobs.fit",
-    "generate": ".models.generation",
+    "generate": ".layers.generation",
     "hear_emotions": ".emotion.proposal",
     "load_project": ".project.file",
     "load_puppet": ".characters",

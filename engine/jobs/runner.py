@@ -18,10 +18,10 @@ from ..face.puppet import Puppet
 from ..face.take import Animation, Take
 from ..formats import check_unforced, estimate_size, export, format_of, read_take
 from ..formats.common.staging import Staging
+from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..layers.variant_curves import VariantCurves
 from ..models.description import DEFAULT_MODEL, style_index, styles
-from ..models.generation import generate
 from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line

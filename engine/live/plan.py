@@ -13,13 +13,13 @@ from ..layers.blinks import CLOSING, SHUT
 from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
+from ..layers.generation import UPPER
 from ..layers.idle import add_idle_motion
 from ..layers.noise import SeededNoise
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
 from ..layers.variant_curves import BROW_CUES, CURVES, ROW, VariantCurves
 from ..models.draw import Draw
-from ..models.generation import UPPER
 from .frame import Frame
 
 PAST, FUTURE = frames_in(3), frames_in(4)

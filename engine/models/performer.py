@@ -6,11 +6,11 @@ from pathlib import Path
 from ..audio.recording import load_recording
 from ..direction import Direction
 from ..face.take import Take
+from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..progress import Progress, silently
 from .description import DEFAULT_MODEL, model_file, model_id
 from .draw import Draw
-from .generation import generate
 from .inference import Inference
 from .loading import load_model
 from .speech import Speech

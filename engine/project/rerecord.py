@@ -10,7 +10,7 @@ import numpy as np
 
 from ..alignment.time_warp import TimeWarp
 from ..face.channels import VISEMES
-from ..models.generation import generate
+from ..layers.generation import generate
 from ..models.phones import PHONES_TO_VISEMES
 from ..progress import Progress, silently
 from .line import Line

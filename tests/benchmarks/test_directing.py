@@ -9,10 +9,10 @@ import pytest
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Direction, Gesture
+from lipwright.engine.layers.generation import add_idle_motion, generate, resample
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.generation import add_idle_motion, generate, resample
 from lipwright.engine.models.speech import Speech
 
 LENGTHS = {"line": 6, "hour": 3600}

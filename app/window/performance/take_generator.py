@@ -29,7 +29,7 @@ Result = TypeVar("Result")
 
 
 def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> VariantCurves:
-    from ....engine.models.generation import generate
+    from ....engine.layers.generation import generate
 
     return generate(performer, speech, draw, line.direction, progress)
 
@@ -109,7 +109,7 @@ class TakeGenerator(QObject):
         draw = replace(self.draw, style=style or self.draw.style, seed=secrets.randbits(31))
 
         def work(performer: Performer, speech: Speech, progress: Progress) -> VariantCurves:
-            from ....engine.models.generation import resample
+            from ....engine.layers.generation import resample
 
             return resample(performer, speech, variant.generated, draw, line.direction, *selected, part, progress)
 
@@ -130,7 +130,7 @@ class TakeGenerator(QObject):
         draw = self.draw
 
         def work(performer: Performer, speech: Speech, progress: Progress) -> list[Variant]:
-            from ....engine.models.generation import generate_styles
+            from ....engine.layers.generation import generate_styles
 
             styled = generate_styles(performer, speech, draw, others, line.direction, progress)
             return [

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 
-from ....engine.models.generation import PARTS
+from ....engine.layers.generation import PARTS
 from ....engine.models.styling.choice import title
 from ....engine.project import Variant
 from ....widgets.dialogs.compare import CompareDialog

@@ -19,9 +19,9 @@ from ...face.difference import diversity
 from ...face.puppet import Puppet
 from ...face.reference import lip_gap
 from ...face.take import Animation, Take
+from ...layers.generation import generate
 from ...layers.performance import Performance
 from ...models.draw import Draw
-from ...models.generation import generate
 from ...models.performer import Performer
 from ...models.speech import Speech
 from ...progress import Progress, silently

@@ -12,9 +12,9 @@ from ...capture.solver import RATE
 from ...direction import Direction
 from ...errors import LipwrightError
 from ...face.take import Take
+from ...layers.generation import generate
 from ...layers.performance import Performance
 from ...models.draw import Draw
-from ...models.generation import generate
 from ...models.performer import Performer
 from ...progress import Progress
 from ..corpus.labels import tracks_of

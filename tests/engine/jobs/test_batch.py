@@ -28,7 +28,7 @@ default_head = cache(load_puppet)
 
 
 class Workspace:
-    consumes = frozenset()
+    consumes, model_id = frozenset(), "stand-in"
     is_light, format = True, "take"
 
     def __init__(self, folder, make_take):

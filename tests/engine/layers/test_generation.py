@@ -11,9 +11,9 @@ from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import CHANNELS, GAZE, HEAD, MOUTH, SHAPES
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.sampling import sample as at_rate
+from lipwright.engine.layers.generation import PARTS, generate, resample
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.generation import PARTS, generate, resample
 
 PLAIN = Direction()
 UPPER = tuple(name for name in (*SHAPES, *GAZE) if name not in MOUTH)

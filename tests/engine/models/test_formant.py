@@ -7,13 +7,13 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.face.reference import lip_gap
+from lipwright.engine.layers.generation import generate, resample
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.description import Style, model_file
 from lipwright.engine.models.draw import Draw
 from lipwright.engine.models.formant.autocorrelation import FINE_STEP, LAGS, SPAN, STEP, Autocorrelation
 from lipwright.engine.models.formant.model import COLUMNS, STATE, FormantModel
 from lipwright.engine.models.frames import HOP
-from lipwright.engine.models.generation import generate, resample
 from lipwright.engine.models.performer import Performer
 
 ENCODER = Autocorrelation(torch.device("cpu"))

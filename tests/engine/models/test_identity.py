@@ -15,8 +15,8 @@ from lipwright.engine import (
     read_take,
     save_project,
 )
+from lipwright.engine.layers.generation import resample
 from lipwright.engine.models.description import model_file, model_id
-from lipwright.engine.models.generation import resample
 
 COMPACT = model_file("compact")
 CHECKSUM = hashlib.sha256(COMPACT.read_bytes()).hexdigest()[:12]

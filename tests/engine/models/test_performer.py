@@ -9,9 +9,9 @@ from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import HEAD, SHAPES, VISEMES
 from lipwright.engine.face.reference import lip_gap, lip_width
+from lipwright.engine.layers.generation import generate
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.generation import generate
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training.evaluation import probes

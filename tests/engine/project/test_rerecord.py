@@ -20,7 +20,7 @@ from lipwright.engine import (
     transcribed,
 )
 from lipwright.engine.direction import Gesture
-from lipwright.engine.models.generation import resample
+from lipwright.engine.layers.generation import resample
 from lipwright.engine.project import Marker
 
 RATE = 16_000

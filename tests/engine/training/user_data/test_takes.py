@@ -12,11 +12,11 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.layers.generation import generate
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.models.description import describe
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.generation import generate
 from lipwright.engine.models.performer import Performer
 from lipwright.engine.progress import CancelledError
 from lipwright.engine.training import fit

@@ -1,10 +1,8 @@
 """Drawing a variant, and drawing a range of one again."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -13,18 +11,12 @@ from ..direction.curve import smoothstep
 from ..errors import LipwrightError
 from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE, sides
 from ..face.take import Take
-from ..layers.expression import smoothing_reach
-from ..layers.eyes import LOOKS
-from ..layers.filters import RATE, frames_in, widened
-from ..layers.idle import add_idle_motion, clear_of_held, runs, splice, wakefulness
-from ..layers.variant_curves import BROW_CUES, POSE, VariantCurves, rows_of
 from ..progress import Progress, silently
-from .draw import Draw
-from .styling.choice import AnyStyle
-
-if TYPE_CHECKING:  # They import torch, which exporting a saved take does without.
-    from .inference import Inference
-    from .speech import Speech
+from .expression import smoothing_reach
+from .eyes import LOOKS
+from .filters import RATE, frames_in, widened
+from .idle import add_idle_motion, clear_of_held, runs, splice, wakefulness
+from .variant_curves import BROW_CUES, POSE, VariantCurves, rows_of
 
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
 UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
@@ -37,10 +29,25 @@ APPROACH = {name: 0.12 if name in MOUTH else 0.5 for name in POSE}
 """The seconds in which each curve makes its way to a pinned pose."""
 
 
+class Sampler(Protocol):
+    """What this module needs of a `Performer`. The `Speech`, the `Draw` and the styles are those of `models`."""
+
+    model_id: str
+    consumes: frozenset[str]
+
+    def sample(self, speech: Any, draw: Any, progress: Progress) -> Take: ...
+
+    def sample_styles(self, speech: Any, draw: Any, styles: Sequence[Any], progress: Progress) -> list[Take]: ...
+
+    def inpaint(self, speech: Any, take: Take, free: np.ndarray, draw: Any, progress: Progress) -> Take: ...
+
+    def emotion_offsets(self, speech: Any, draw: Any) -> dict[str, np.ndarray]: ...
+
+
 def generate(
-    performer: Inference,
-    speech: Speech,
-    draw: Draw,
+    performer: Sampler,
+    speech: Any,
+    draw: Any,
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> VariantCurves:
@@ -49,10 +56,10 @@ def generate(
 
 
 def generate_styles(
-    performer: Inference,
-    speech: Speech,
-    draw: Draw,
-    styles: Sequence[AnyStyle],
+    performer: Sampler,
+    speech: Any,
+    draw: Any,
+    styles: Sequence[Any],
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> list[VariantCurves]:
@@ -61,9 +68,7 @@ def generate_styles(
     return [_finished(performer, speech, take, replace(draw, style=style), direction) for style, take in takes]
 
 
-def _finished(
-    performer: Inference, speech: Speech, take: Take, draw: Draw, direction: Direction | None
-) -> VariantCurves:
+def _finished(performer: Sampler, speech: Any, take: Take, draw: Any, direction: Direction | None) -> VariantCurves:
     generated = replace(add_idle_motion(take, draw.seed, draw.variation), model=performer.model_id)
     generated["emoted"][:] = "emotion" in performer.consumes
     if not performer.consumes.isdisjoint(EMOTIONS):
@@ -81,10 +86,10 @@ def _finished(
 
 
 def resample(
-    performer: Inference,
-    speech: Speech,
+    performer: Sampler,
+    speech: Any,
     generated: VariantCurves,
-    draw: Draw,
+    draw: Any,
     direction: Direction,
     start: float,
     end: float,
@@ -149,11 +154,11 @@ def _meet_pins(values: np.ndarray, pins: dict[int, Pin], names: tuple[str, ...])
 
 
 def _inpaint(
-    performer: Inference,
-    speech: Speech,
+    performer: Sampler,
+    speech: Any,
     excerpt: VariantCurves,
     free: np.ndarray,
-    draw: Draw,
+    draw: Any,
     names: tuple[str, ...],
     progress: Progress,
 ) -> None:
