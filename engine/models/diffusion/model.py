@@ -29,7 +29,7 @@ LOUDNESS, EFFORT = len(PHONES), len(PHONES) + 1
 """Columns of the conditioning. The latent starts at `EFFORT`, which it holds only if it is explicit."""
 LEARNED_LATENT = 64
 STYLE_WIDTH = 32
-EFFORT_SMOOTHING = 6
+EFFORT_SMOOTHING, EMPHASIS_REACH = 6, 4
 """Frames each way."""
 
 
@@ -66,6 +66,7 @@ class DiffusionModel(SpeechModel):
             else Transformer(inputs, design.denoiser_width, design.denoiser_depth, outputs)
         )
         self.reach = self.encoder.reach + EFFORT_SMOOTHING * design.explicit
+        self.denoiser_reach = self.denoiser.reach + EMPHASIS_REACH + 1
         self.gains = nn.Linear(STYLE_WIDTH, channels, bias=False)
         self.poses = nn.Linear(STYLE_WIDTH, len(VISEMES) * channels, bias=False)
         nn.init.zeros_(self.gains.weight)
@@ -105,8 +106,9 @@ class DiffusionModel(SpeechModel):
         # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
         noisy, who = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
         estimate = conditioning[..., self.conditioning_width - self.estimated :]
-        # Emphasis scales the estimate, so the noisy motion shows it in their product.
-        product = noisy[..., : self.estimated] * estimate / 2
+        # Emphasis scales the estimate, so it shows in the product of that with the noisy motion's excess over it.
+        product = (noisy[..., : self.estimated] - 2 * signal * estimate) * estimate
+        product = averaged(product.mT, EMPHASIS_REACH).mT if self.estimated else product
         outputs = self.denoiser(torch.cat([conditioning, who, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
         scale, motion = outputs.tensor_split([self.estimated], 2)
         motion = motion + functional.pad((1 + scale) * estimate, (0, self.channels - self.estimated))
@@ -136,7 +138,7 @@ class DiffusionModel(SpeechModel):
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
-        denoising = Denoising(self.denoise, self.feasible, self.denoiser.reach + 1, self.to_weights)
+        denoising = Denoising(self.denoise, self.feasible, self.denoiser_reach, self.to_weights)
         return sample_weights(denoising, conditioning, subjects, draw, noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
@@ -144,7 +146,7 @@ class DiffusionModel(SpeechModel):
         if not self.design.emotions:
             return {}
         subjects, parts = subject + functional.pad(self.emotions.weight, (0, 0, 1, 0)), []
-        for span, kept in windows(conditioning.shape[1], WINDOW, self.denoiser.reach + 1):
+        for span, kept in windows(conditioning.shape[1], WINDOW, self.denoiser_reach):
             motion = self.feasible(
                 self.likeliest(conditioning[:, span].expand(len(subjects), -1, -1), subjects[:, None])
             )

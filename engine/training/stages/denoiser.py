@@ -14,18 +14,18 @@ from ...models.diffusion.motion import MOTION
 from ...models.diffusion.sampler import noised, signal_at
 from ...models.diffusion.steps import FULL_SCHEDULE
 from ...models.frames import averaged, widened
+from ...models.phones import PHONES, SHUT_PHONES
 from ...models.speech_model import Features
 from ..augmentation.batches import batches
 from ..augmentation.random import bernoulli, wander
-from ..corpus.dataset import Dataset, Labels, on_device
-from ..corpus.phones import CLOSED, is_among
+from ..corpus.dataset import Dataset, on_device
 from ..fit import Stage, linear_decay
 from ..muon import Muon
-from ..teacher.motion import WIDTH_CHANNELS
+from ..teacher.motion import PAUSE_JAW, WIDTH_CHANNELS
 from .losses import LipLoss, with_guesses
 from .styles import Styles
 
-JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.45, 11
+JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.9, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
 DEFAULT_STYLE = 0.25
 """The share of excerpts that are given the default style, before the rest are shared among all."""
@@ -50,6 +50,8 @@ class DenoiserStage(Stage[DiffusionModel]):
         self.styles, self.lips = Styles(dataset), LipLoss()
         self.to_weights, self.to_motion = map(on_device, (student.to_weights, np.linalg.pinv(student.to_weights)))
         self.is_width = on_device(WIDTH_CHANNELS)
+        # The encoder also learned from silence with shut lips, so it opens them too little in a pause.
+        self.pause = PAUSE_JAW * (torch.arange(len(MOTION)) == list(MOTION).index("jawOpen"))
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
         matrices = [weight for weight in learned if weight.ndim == 2 and min(weight.shape) > 32]
@@ -68,34 +70,38 @@ class DenoiserStage(Stage[DiffusionModel]):
             # Some get an effort that their voice lacks, so that it is learned as a condition of its own.
             conditioning[..., EFFORT] += bernoulli(0.15, count, 1) * (0.15 + 0.5 * wander(count, 2, frames))
             style = torch.randint(len(student.styles), (count,)) * ~bernoulli(DEFAULT_STYLE, count)
-            speaking = averaged(widened(1 - labels.targets()[..., 0], 6), 3)
-            phone = with_guesses(labels.phone, labels.probabilities)
-            target = self.target(labels, phone, style, speaking * conditioning[..., EFFORT].clamp(-1, 1.3))
+            target = self.target(conditioning, style)
 
         signal = random_signal(count)
         noisy = noised(target, signal, torch.randn_like(target))
         motion = student.denoise(noisy, signal, conditioning, student.subjects(style)[:, None])
+        phone = with_guesses(labels.phone, labels.probabilities)
         return {
-            "motion": ((0.1 + speaking) * self.lips.distance(motion, target)).mean(),
+            "motion": self.lips.distance(motion, target).mean(),
             **self.lips.contact(student, motion, phone, labels.segment, self.styles.lips[style, None].sqrt()),
         }
 
-    def target(self, labels: Labels, phone: Tensor, style: Tensor, effort: Tensor) -> Tensor:
-        """Make one reading: the teacher's motion in a style, with random emphasis, shut on P, B and M, with effort."""
-        count, frames = phone.shape
+    def target(self, conditioning: Tensor, style: Tensor) -> Tensor:
+        """Make one reading: the encoder's estimate in a style, with random emphasis, shut on P, B and M, with effort.
+
+        It holds nothing from the labels. What the sound does not tell would come back in samples as jitter.
+        """
+        (count, frames, _), phones = conditioning.shape, conditioning[..., : len(PHONES)]
         jaw, lips = (wander(count, frames // SYLLABLE + 1, frames)[..., None] for _ in range(2))
-        emphasis = (1 + torch.where(self.is_width, LIP_EMPHASIS * lips, JAW_EMPHASIS * jaw)).clamp(min=0.3)
-        motion = self.student.feasible(emphasis * self.styles(labels.motion, labels.targets(), style))
-        shapes = with_effort(shut(motion, is_among(phone, CLOSED)) @ self.to_weights, effort, on_device)
-        return self.student.feasible(shapes @ self.to_motion)
+        emphasis = (1 + torch.where(self.is_width, LIP_EMPHASIS * lips, JAW_EMPHASIS * jaw)).clamp(min=0.2)
+        calm = conditioning[..., EFFORT + 1 :] + self.pause * averaged(phones[..., 0], 2)[..., None]
+        motion = self.student.feasible(emphasis * self.styles(calm, phones, style))
+        motion = shut(motion, phones[..., 1:SHUT_PHONES].sum(2))
+        effort = conditioning[..., EFFORT].clamp(-1, 1.3) * averaged(widened(1 - phones[..., 0], 6), 3)
+        return self.student.feasible(with_effort(motion @ self.to_weights, effort, on_device) @ self.to_motion)
 
     def validate(self, average: DiffusionModel) -> dict[str, float]:
         return self.measure(average)
 
 
 def shut(motion: Tensor, bilabial: Tensor) -> Tensor:
-    """Bring the lips together in the (B, T) frames of a bilabial, and towards each other beside them."""
-    closing = (1.4 * averaged(functional.pad(bilabial.float(), (0, 1))[:, 1:] * 0.5 + 0.5 * bilabial, 1)).clamp(max=1)
+    """Bring the lips together where the (B, T) probability of a bilabial is high, and a moment before."""
+    closing = (2 * averaged((bilabial + functional.pad(bilabial, (0, 1))[:, 1:]) / 2, 1)).clamp(max=1)
     channels = dict(zip(MOTION, motion.unbind(2), strict=True))
     for name, share in (("jawOpen", 0.5), ("mouthFunnel", 1), ("mouthUpperUp", 1)):
         channels[name] = channels[name] * (1 - share * closing)
@@ -106,4 +112,4 @@ def shut(motion: Tensor, bilabial: Tensor) -> Tensor:
 def random_signal(count: int) -> Tensor:
     """Draw (count, 1, 1) shares of signal: mostly little or none, since the first steps decide the most."""
     time = FULL_SCHEDULE * (1 - torch.rand(count, 1, 1) * torch.where(bernoulli(0.6, count, 1, 1), 0.3, 1))
-    return signal_at(time) * bernoulli(0.7, count, 1, 1)
+    return signal_at(time) * bernoulli(0.75, count, 1, 1)

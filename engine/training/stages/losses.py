@@ -11,12 +11,12 @@ from ...models.speech_model import SpeechModel
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, VOWELS, is_among
 
 COSTS = {
-    "closed": 13.0,
+    "closed": 55.0,
     "wrongly closed": 3.0,
     "teeth": 1.0,
-    "open": 0.6,
-    "parted": 2.0,
-    "rounded": 0.6,
+    "open": 0.5,
+    "parted": 1.0,
+    "rounded": 1.2,
     "spread": 0.4,
     "crossed": 1.0,
     "jerk": 0.01,

@@ -29,11 +29,11 @@ class Manner(NamedTuple):
 
 MANNERS = {
     "natural": Manner("Even and clear, with a supple jaw."),
-    "crisp": Manner("Quick and exact, with lips pushed forward.", 1.1, 1.8, 1.2, 1.2),
+    "crisp": Manner("Quick and exact, with lips pushed forward.", 1.12, 2, 1.5, 1.2),
     "lively": Manner("Lifted corners, and open vowels that stand out.", 1.2, 1, 0.3, 1.1),
-    "relaxed": Manner("An easy jaw, and corners that stay put.", 1, 0.25, -1, 1.3),
+    "relaxed": Manner("An easy jaw, and corners that stay put.", 0.95, 0.15, -1.2, 1.5),
     "loose": Manner("Lips well apart on nearly every sound.", 1.45, 0.7, -0.3),
-    "reserved": Manner("Lips that barely part.", 0.55, 0.45, 0, 1.2),
+    "reserved": Manner("Lips that barely part.", 0.56, 0.45, 0, 1.2),
     "broad": Manner("Wide and toothy: the largest of them.", 1.2, 1.2, 0, 0.95),
     "neat": Manner("A small jaw, with the lips doing the work.", 0.72, 1.65, 0.4, 1.1),
 }
