@@ -1,4 +1,4 @@
-"""Opening characters: a module for each format, and one way in."""
+"""Loading characters, with a module for each format."""
 
 import re
 import struct
@@ -24,7 +24,7 @@ EXTENSIONS = tuple(LOADERS)
 SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
 LEVEL_OF_DETAIL = re.compile(r"(?:^|[\W_])lod_?(\d)", re.IGNORECASE)
 
-# Damage that no reader has a sentence for surfaces as one of these.
+# Damage that a reader has no specific message for raises one of these.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)
 
 
@@ -57,7 +57,22 @@ def load_character(path: Path | str) -> Character:
 
 
 def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | str | None = None) -> Puppet:
-    """A character that can speak: the default head unless one is given, mapped automatically unless a mapping is."""
+    """Load a character, and map the channels to its blend shapes and joints.
+
+    Parts that could not be loaded, such as a missing texture, are logged as warnings.
+
+    Args:
+        character: A GLB, glTF, VRM or FBX file, a folder of OBJ shapes, or the name of a built-in head. None loads the
+            default head.
+        mapping: A `Mapping`, or the path of a mapping file. None maps the character automatically.
+
+    Returns:
+        The puppet to pass to `export` or `play`.
+
+    Raises:
+        LipwrightError: A file is missing, damaged or too large, the mapping names a shape or joint that the character
+            lacks, or nothing that opens the mouth is mapped.
+    """
     path = character or DEFAULT_HEAD
     loaded = load_character(path)
     title = f"The mapping {mapping}" if isinstance(mapping, Path | str) else "The mapping"
@@ -70,7 +85,7 @@ def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | s
     if not puppet.speaks:
         has = f"its shapes ({listed(loaded.shape_names)})" if loaded.shape_names else "its joints"
         raise LipwrightError(
-            f"No mouth was found on {path} by the names of {has}: open it in the window, and save a mapping there."
+            f"No mouth was found on {path} from the names of {has}: open it in the window, and save a mapping there."
         )
     for note in loaded.notes:
         LOG.warning(f"{path}: {note}")
@@ -78,7 +93,7 @@ def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | s
 
 
 def _in_full_detail(character: Character) -> Character:
-    """A game's character holds its levels of detail one on top of another."""
+    """Keep only the finest level of detail, since a game character's levels overlap."""
     levels = {mesh: int(found[1]) for mesh in character.meshes if (found := LEVEL_OF_DETAIL.search(mesh.name))}
     finest = min(levels.values(), default=0)
     if not (coarse := dict.fromkeys(mesh.name for mesh, level in levels.items() if level > finest)):
@@ -91,7 +106,7 @@ def _in_full_detail(character: Character) -> Character:
 
 
 def _kind(path: Path) -> str:
-    """The extension that the path's content deserves."""
+    """Return the extension of the path's format, going by its content before its name."""
     if path.is_dir():
         return ".obj"
     if not path.is_file():

@@ -1,4 +1,4 @@
-"""What every loader does with what it has read: order the joints, bind the meshes, and stand them in our space."""
+"""Steps that every loader shares: ordering joints, binding meshes, and converting them to the character's space."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -10,13 +10,13 @@ from . import limits
 from .errors import DamagedError
 
 STILL = 1e-6
-"""Metres. Offsets under this are an exporter's rounding."""
+"""Metres. Smaller offsets are an exporter's rounding errors."""
 FARTHEST = 1e6
-"""Metres. Nothing farther from the origin was meant."""
+"""Metres. A position farther than this from the origin is an error."""
 
 
 def unique(names: Iterable[str]) -> list[str]:
-    """The names, with a number after any that an earlier one has taken."""
+    """Make names unique by adding a number to each repeat."""
     taken: dict[str, int] = {}
     for name in names:
         candidate = name
@@ -28,7 +28,7 @@ def unique(names: Iterable[str]) -> list[str]:
 
 
 def parents_first(wanted: Iterable[int], parents: dict[int, int]) -> list[int]:
-    """The wanted nodes and their ancestors, each after its parent."""
+    """List the wanted nodes and their ancestors, each after its parent."""
     depths: dict[int | None, int] = {None: 0}
     for start in wanted:
         chain: dict[int, None] = {}
@@ -49,13 +49,13 @@ def rgba(*parts: float) -> tuple[float, float, float, float]:
 
 
 def sparse_shape(offsets: np.ndarray, default: float = 0.0) -> Shape:
-    """From an offset for every vertex."""
+    """Make a sparse shape from dense (V, 3) offsets."""
     indices = np.flatnonzero(np.einsum("vi,vi->v", offsets, offsets) != 0)
     return Shape(indices, offsets[indices], default)
 
 
 def strongest_four(joints: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Cut vertices by any number of influences down to four that sum to 1."""
+    """Reduce (V, N) skin influences to each vertex's four strongest, with weights that sum to 1."""
     joints, weights = (np.pad(array, ((0, 0), (0, max(4 - array.shape[1], 0)))) for array in (joints, weights))
     order = np.argsort(-weights, axis=1, kind="stable")[:, :4]
     joints, weights = np.take_along_axis(joints, order, 1), np.take_along_axis(weights, order, 1).clip(0)
@@ -64,12 +64,12 @@ def strongest_four(joints: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray,
 
 
 def unskinned(count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The joints and weights of vertices that all follow bone 0."""
+    """Return the (count, 4) joints and weights of vertices that all follow bone 0."""
     return np.zeros((count, 4), np.int32), np.tile([1.0, 0, 0, 0], (count, 1))
 
 
 def smooth_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
-    """Not of unit length: `bind` sees to that."""
+    """Compute (V, 3) area-weighted vertex normals. `bind` normalises them later."""
     first, second, third = vertices[triangles.T]
     normals = np.zeros(vertices.shape)
     np.add.at(normals, triangles, np.cross(second - first, third - first)[:, None])
@@ -77,9 +77,9 @@ def smooth_normals(vertices: np.ndarray, triangles: np.ndarray) -> np.ndarray:
 
 
 def bind(mesh: Mesh, bones: Sequence[int], matrices: np.ndarray) -> Mesh:
-    """Carry a mesh from its own space to the character's.
+    """Transform a mesh from its own space to the character's.
 
-    Its `joints` index `bones` (the character's joints) and `matrices` (where each bone takes the mesh at rest).
+    The mesh's `joints` index both `bones` (the character's joints) and `matrices` (each bone's transform at rest).
     """
     if mesh.joints.min() < 0 or mesh.joints.max() >= len(bones):
         raise DamagedError(f"{mesh.name} follows a joint that its skin does not have")
@@ -108,23 +108,23 @@ def bind(mesh: Mesh, bones: Sequence[int], matrices: np.ndarray) -> Mesh:
 
 
 def rigid_joints(joints: Sequence[Joint], rotations: Sequence[np.ndarray], placement: np.ndarray) -> tuple[Joint, ...]:
-    """The same joints in the character's space, with unique names and no scale.
+    """Convert joints to the character's space, with unique names and no scale.
 
-    `rotations` are the parts of their matrices that the file animates, 3 by 3. A joint keeps the axes of its own,
-    which is what lets exported curves land on the original rig.
+    `rotations` are the (3, 3) parts of their matrices that the file animates. Each joint keeps its own axes, so that
+    exported curves play on the original rig.
     """
     world = placement @ world_matrices(joints)
     if not (np.abs(world[:, :3, 3]) < FARTHEST).all() or not np.isfinite([*rotations, *world[:, :3, :3]]).all():
         raise DamagedError("a joint has a position or a rotation that is not a usable number")
     top = placement[:3, :3] / np.cbrt(np.linalg.det(placement))
     rigid, result = np.tile(np.eye(4), (len(joints), 1, 1)), []
-    handed_down = np.empty((len(joints), 3, 3))
+    inherited = np.empty((len(joints), 3, 3))
     for index, (joint, name) in enumerate(zip(joints, unique(joint.name for joint in joints), strict=True)):
-        axes = (top if joint.parent is None else handed_down[joint.parent]) @ rotations[index]
+        axes = (top if joint.parent is None else inherited[joint.parent]) @ rotations[index]
         rigid[index, :3] = np.c_[axes, world[index, :3, 3]]
-        # Seen in a mirror, a turn about an axis is a turn about the opposite of that axis's image.
+        # Under a reflection, a rotation's axis is reflected and then reversed.
         signs = np.where(np.diagonal(rotations[index].T @ joint.rest[:3, :3]) < 0, -1, 1)
-        handed_down[index] = axes * signs * signs.prod()
+        inherited[index] = axes * signs * signs.prod()
         rest = rigid[index] if joint.parent is None else np.linalg.solve(rigid[joint.parent], rigid[index])
         result.append(replace(joint, name=name, rest=rest))
     return tuple(result)

@@ -1,4 +1,4 @@
-"""Turning a character to look along +z where its file does not say which way it looks, or says wrongly."""
+"""Rotating a character to face +z, if its file gives no forward axis or a wrong one."""
 
 from dataclasses import replace
 
@@ -11,11 +11,11 @@ from ..face.joint_roles import find_jaw
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 UP, FORWARD = AXES[1], AXES[2]
 CLEARLY_FACING = 0.04
-"""A mean normal. It is small even on a good face, because the inside of the mouth moves too."""
+"""The least forward part of the mouth's mean normal. It is small because the inside of the mouth moves too."""
 
 
 def face_forward(character: Character) -> Character:
-    """Judged by what opens the mouth: it lies low on the front of the head."""
+    """Rotate a character to face +z, using the fact that the mouth is low on the front of the head."""
     points, normals = (
         np.vstack([getattr(mesh, name) for mesh in character.meshes]) for name in ("vertices", "normals")
     )
@@ -28,14 +28,14 @@ def face_forward(character: Character) -> Character:
     head = points[(points - mouth) @ up >= -np.ptp(points[share > 0] @ up)]
     ways = AXES[AXES @ up == 0]
     forward = ways[(ways @ (mouth - (head.min(axis=0) + head.max(axis=0)) / 2)).argmax()]
-    # Its place alone could mislead, as it would with a prop beside the head, so its surface must agree.
+    # Position alone can mislead, as with a prop beside the head, so the normals must agree.
     if (up == UP).all() and ((forward == FORWARD).all() or normal @ forward < CLEARLY_FACING):
         return character
     return turned(character, np.array([np.cross(up, forward), up, forward]))
 
 
 def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | None:
-    """How far each vertex takes part in opening the mouth, and whether it opens as it would with z up."""
+    """Return each vertex's (V,) motion as the mouth opens, and whether its direction suggests that z is up."""
     names, offsets, start = opening_shapes(automatic_shapes(character)), np.zeros((count, 3)), 0
     for mesh in character.meshes:
         for shape in (mesh.shapes[name] for name in names if name in mesh.shapes):
@@ -49,7 +49,7 @@ def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | No
 
 
 def _by_jaw(character: Character, points: np.ndarray) -> tuple[np.ndarray, bool] | None:
-    """Likewise for a jaw joint, whose chin lies in front of its hinge and below it."""
+    """Do as `_by_shapes` does, for a jaw joint. The chin lies in front of that joint and below it."""
     if (jaw := find_jaw(character)) is None:
         return None
     share = character.carried_by(jaw)

@@ -21,9 +21,9 @@ class Folder:
         self.path = path.resolve()
 
     def read(self, reference: str) -> bytes:
-        """The file at a relative path, which may have been written on Windows."""
+        """Read the file at a relative path, which may have been written on Windows."""
         written = PureWindowsPath(reference)
-        # An absolute path is refused unseen: on Windows, even looking at a share opens a connection.
+        # An absolute path is refused without being accessed: on Windows, even a stat of a share opens a connection.
         relative = not written.anchor and ":" not in reference and "\0" not in reference
         if not relative or not (path := self.path.joinpath(*written.parts).resolve()).is_relative_to(self.path):
             raise LipwrightError(f"{reference} is outside the character's folder, and so was not read.")
@@ -32,12 +32,12 @@ class Folder:
         return read_file(path)
 
     def find(self, reference: str) -> bytes:
-        """As `read`, or else a file of the same name nearby: references outlive the disks they were made on."""
+        """Read a referenced file, or else one of the same name nearby, since references often point to another disk."""
         try:
             return self.read(reference)
         except LipwrightError:
-            if namesake := self._nearby.get(folded(portable(PureWindowsPath(reference).name))):
-                return self.read(str(namesake.relative_to(self.path)))
+            if same_name := self._nearby.get(folded(portable(PureWindowsPath(reference).name))):
+                return self.read(str(same_name.relative_to(self.path)))
             raise
 
     @cached_property

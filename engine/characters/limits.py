@@ -1,4 +1,4 @@
-"""How large a character may be. A small file can stand for a vast one, so these count what it unpacks to."""
+"""Size limits for characters. A small file can decompress to a huge one, so these count the decoded data."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -32,7 +32,7 @@ PIXELS = Limit(600_000_000, "pixels in its textures")
 
 
 class Tally:
-    """What one character has used so far."""
+    """One character's running totals against the limits."""
 
     def __init__(self) -> None:
         self._used: Counter[Limit] = Counter()

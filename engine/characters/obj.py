@@ -21,7 +21,7 @@ from .textures import Textures
 NEUTRAL_WORDS = ("neutral", "basis", "base", "rest", "default", "template")
 UNITS = (1, 0.1, 0.01, 0.001)
 FACE_SIZE = 0.15
-"""Metres. OBJ has no unit, so the one that brings the moving part of the face nearest to this is taken."""
+"""Metres. OBJ has no unit, so the one that brings the size of the face's moving part nearest to this is assumed."""
 ROUNDING = 1e-4
 
 
@@ -68,18 +68,18 @@ def _neutral(folder: Path, files: list[Path]) -> Path:
 
 
 def _shape(offsets: np.ndarray) -> Shape:
-    """Modellers lay their copies of a face out side by side, and export them where they stand."""
+    """Make a shape, removing any translation: modellers lay copies of a face side by side, and export them in place."""
     shift = np.median(offsets, axis=0)
     spread = np.abs(offsets - shift).max(axis=1)
     still = spread <= ROUNDING * np.abs(shift).max()
-    # Only a shift that dwarfs the change of shape is the layout's.
+    # Only a shift larger than the change of shape comes from the layout.
     if shift.any() and still.mean() > 0.5 and 0 < spread.max() < np.abs(shift).max():
         offsets = np.where(still[:, None], 0, offsets - shift)
     return assembly.sparse_shape(offsets.astype(np.float32))
 
 
 def _text(data: bytes) -> str:
-    """With a line break before every statement, and none within one."""
+    """Decode the file, with a line break before every statement and none within one."""
     return "\n" + io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "replace").read().replace("\\\n", " ")
 
 
@@ -88,7 +88,7 @@ def _statements(text: str, keyword: str) -> list[str]:
 
 
 def _rows(text: str, keyword: str, width: int, file: str) -> np.ndarray:
-    # loadtxt would pass over a line with nothing on it, and so renumber the rest.
+    # loadtxt would skip an empty line, and so renumber the rest.
     lines = [line.partition("#")[0].strip() or "none" for line in _statements(text, keyword)]
     try:
         return np.loadtxt(lines, usecols=range(width), ndmin=2) if lines else np.zeros((0, width))
@@ -97,7 +97,7 @@ def _rows(text: str, keyword: str, width: int, file: str) -> np.ndarray:
 
 
 def _polygons(text: str, file: str) -> tuple[Polygons, list[str]]:
-    """The mesh, and the names of its materials. trimesh renumbers vertices, which would part them from the shapes'."""
+    """Parse the mesh and its materials' names. trimesh would renumber the vertices, which must match the shapes'."""
     names = {"": 0}
     corners, sizes, materials, material = [], [], [], 0
     seen = {"v": 0, "vt": 0, "vn": 0}
@@ -131,7 +131,7 @@ def _polygons(text: str, file: str) -> tuple[Polygons, list[str]]:
 
 
 def _corner(field: str, counts: Iterable[int]) -> list[int]:
-    """The indices of its position, UV and normal, from 0. One that is left out is -1."""
+    """Parse a corner's zero-based position, UV and normal indices. An omitted index is -1."""
     indices = [int(index or 0) for index in f"{field}//".split("/")[:3]]
     return [min(max(i - 1 if i >= 0 else count + i, -1), 2**31) for i, count in zip(indices, counts, strict=True)]
 

@@ -18,16 +18,16 @@ class Polygons:
     sizes: np.ndarray
     """How many corners each polygon has."""
     materials: np.ndarray
-    """Each polygon's."""
+    """Each polygon's material index."""
     normals: np.ndarray | None
-    """Each corner's."""
+    """Each corner's normal."""
     uvs: np.ndarray | None
-    """Each corner's, with v running up the image."""
+    """Each corner's UV, with v increasing up the image."""
 
     def meshes(
         self, name: str, materials: Sequence[Material], skin: tuple[np.ndarray, np.ndarray], shapes: dict[str, Shape]
     ) -> Iterator[Mesh]:
-        """A mesh for each material in use. `skin` and `shapes` are given by point."""
+        """Yield a mesh for each material in use. `skin` and `shapes` are indexed by point."""
         limits.VERTICES.check(len(self.points))
         if len(self.corners) and (self.corners.min() < 0 or self.corners.max() >= len(self.points)):
             raise DamagedError(f"{name} has a face with a vertex that does not exist")
@@ -52,7 +52,7 @@ class Polygons:
             yield Mesh(name, *surface, skin[0][point], skin[1][point], own_shapes, points=point)
 
     def _fans(self) -> tuple[np.ndarray, np.ndarray]:
-        """Triangles of corners, and the polygon that each came from."""
+        """Triangulate the polygons as fans. Return each triangle's corners, and the polygon that it came from."""
         counts = np.maximum(self.sizes - 2, 0)
         limits.TRIANGLES.check(counts.sum())
         polygon, step = _runs(counts)
@@ -61,13 +61,13 @@ class Polygons:
 
 
 def _on_vertices(shape: Shape, points: np.ndarray) -> Shape:
-    """A shape of points as one of vertices. `points` has each vertex's point, in rising order."""
+    """Reindex a shape from points to vertices. `points` has each vertex's point, in ascending order."""
     first, after = (points.searchsorted(shape.indices, side) for side in ("left", "right"))
     rows, step = _runs(after - first)
     return Shape(first[rows] + step, shape.offsets[rows], shape.default)
 
 
 def _runs(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For runs of these lengths, end to end: the run that each place is in, and how far into it."""
+    """Return each element's run and its offset in that run, for consecutive runs of these lengths."""
     run = np.repeat(np.arange(len(counts)), counts)
     return run, np.arange(len(run)) - (counts.cumsum() - counts)[run]

@@ -19,7 +19,7 @@ UNREADABLE = (
 
 
 class Textures:
-    """Loads each image once. One that fails costs the character its colour, and is noted."""
+    """Loads each image once. An image that fails to load is left out, and listed in `notes`."""
 
     def __init__(self) -> None:
         self._loaded: dict[str, bytes | None] = {}
@@ -28,7 +28,7 @@ class Textures:
         self._tally = limits.Tally()
 
     def get(self, name: str, read: Callable[[], bytes]) -> bytes | None:
-        """`name` tells one image from another, and stands for it in the note."""
+        """Load an image as PNG or JPEG, or return None. `name` is its cache key, and its name in `notes`."""
         if name not in self._loaded:
             try:
                 self._loaded[name] = self._portable(read())
@@ -40,7 +40,7 @@ class Textures:
         return self._loaded[name]
 
     def cut_out(self, name: str, color: bytes | None, opacity: bytes) -> bytes | None:
-        """One image from a colour map and an opacity map, as lashes and hair cards have."""
+        """Combine a colour map and an opacity map, such as lashes and hair cards have, into one image."""
         return self.get(name, lambda: _with_alpha(color, opacity))
 
     @property
@@ -64,7 +64,7 @@ class Textures:
             image.verify()
             return data
         if image.format == "JPEG":
-            # Decoding at the smallest size finds damage as surely, and far sooner.
+            # Decoding at the smallest size finds the same damage much faster.
             image.draft(None, (1, 1))
             image.load()
             return data

@@ -1,4 +1,4 @@
-"""Working out a character's mapping from what its file declares and what its shapes are called."""
+"""Automatic mapping, from what a character's file declares and from the names of its shapes."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -21,9 +21,9 @@ Gains = dict[str, dict[str, float]]
 SHIPPED = ASSETS / "mappings"
 LARGEST_JAW_GAIN = 2.0
 HUMAN_JAW = (0.11, 0.14)
-"""Metres: the least and the greatest width of what a person's jawOpen moves."""
+"""The smallest and largest width, in metres, of the region that a human's jawOpen moves."""
 EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
-"""The mouth shapes that can be laid over visemes without speaking a second time."""
+"""The mouth shapes that can be added to visemes without doubling the speech motion."""
 
 
 def automatic_mapping(character: Character) -> Mapping:
@@ -33,15 +33,17 @@ def automatic_mapping(character: Character) -> Mapping:
     face, mouth = deformer.motion(Mapping(shapes).shape_names), deformer.motion(opening_shapes(shapes))
     joints = find_joints(character, face, mouth)
     if (gain := _jaw_gain(character, shapes.get("jawOpen", {}), joints)) != 1:
-        # mouthClose undoes jawOpen, so it has to grow with it.
+        # mouthClose cancels jawOpen, so their gains must increase together.
         for channel in shapes.keys() & ({"jawOpen", "mouthClose"} if gain > 1 else {"jawOpen"}):
             shapes[channel] = {name: gain * own for name, own in shapes[channel].items() if gain}
     return Mapping.ordered(shapes, joints)
 
 
 def automatic_shapes(character: Character) -> Gains:
-    """The part of the mapping that needs names alone."""
-    return shipped_shapes(character.shape_names) or _one_mouth(_named_shapes(character) | _declared_shapes(character))
+    """Map channels to the character's shapes, using names only."""
+    return shipped_shapes(character.shape_names) or _arkit_or_visemes(
+        _named_shapes(character) | _declared_shapes(character)
+    )
 
 
 def opening_shapes(shapes: Gains) -> dict[str, float]:
@@ -49,9 +51,9 @@ def opening_shapes(shapes: Gains) -> dict[str, float]:
 
 
 def _jaw_gain(character: Character, gains: dict[str, float], joints: dict[str, str]) -> float:
-    """What makes a jawOpen shape, with any jaw joint, part the lips as far as the reference head's does.
+    """Compute the gain at which the jawOpen shape and any jaw joint part the lips as far as the reference head's.
 
-    Takes are made for that head, so less would mumble. A joint that does it all leaves the shape nothing to add.
+    Takes are made for that head, so a smaller opening looks like mumbling. The gain is 0 if the joint opens far enough.
     """
     if not gains:
         return 1
@@ -89,7 +91,7 @@ def _named_shapes(character: Character) -> Gains:
 
 
 def _declared_shapes(character: Character) -> Gains:
-    """A VRM's presets are under their channels already; its other expressions are named as shapes would be."""
+    """Map channels through a VRM's expressions. Presets have channel names; the rest are matched like shapes."""
     groups = character.declared_shapes
     shapes = {
         channel: {name: gain * share for group, share in shares.items() for name, gain in groups[group].items()}
@@ -99,7 +101,11 @@ def _declared_shapes(character: Character) -> Gains:
 
 
 def match_shapes(meshes: list[list[str]]) -> Gains:
-    """From each mesh's shape names. A channel gets one shape of a mesh, or the parts of one; the fullest set wins."""
+    """Match channels to shapes, given each mesh's shape names.
+
+    On each mesh, a channel gets one shape or the parts of a split shape. The most complete family of names is
+    preferred.
+    """
     every = dict.fromkeys(name for names in meshes for name in names)
     meanings = {name: meaning for name in every if (meaning := shape_meaning(name))}
     sets: dict[tuple[str, bool], list[str]] = defaultdict(list)
@@ -108,7 +114,7 @@ def match_shapes(meshes: list[list[str]]) -> Gains:
     ranks = {}
     for name, meaning in meanings.items():
         stems = sets[meaning.family, meaning.stem in VISEMES]
-        # A few names that end in a letter, such as Hair_A and Hair_E, are no set of visemes.
+        # A few names that end in a letter, such as Hair_A and Hair_E, are not a set of visemes.
         if meaning.stem not in VISEMES or (len(stems) >= 3 and "aa" in stems and ("oh" in stems or "ou" in stems)):
             ranks[name] = meaning.place > 0, -len(stems), meaning.place
     shapes: Gains = {}
@@ -123,7 +129,7 @@ def match_shapes(meshes: list[list[str]]) -> Gains:
 
 
 def _channels(stem: str, candidates: dict[str, Meaning]) -> Gains:
-    """Rigs split some shapes that ARKit has whole, and have some whole that it splits. The best come first."""
+    """Assign shapes (best first) to a stem's channels. A rig may split a shape that ARKit does not, or the reverse."""
     parts: dict[tuple[str, str], str] = {}
     for name, meaning in candidates.items():
         parts.setdefault((meaning.lip, meaning.side), name)
@@ -137,8 +143,8 @@ def _channels(stem: str, candidates: dict[str, Meaning]) -> Gains:
     return {stem + side: {name: 1.0 for name in sided if sided[name] == side} for side in sided.values()}
 
 
-def _one_mouth(shapes: Gains) -> Gains:
-    """Many rigs have both ARKit's mouth and visemes. Driving both would say everything twice."""
+def _arkit_or_visemes(shapes: Gains) -> Gains:
+    """Keep either ARKit's mouth shapes or the visemes. Many rigs have both, and driving both doubles the motion."""
     if "aa" not in shapes or ("jawOpen" in shapes and ("mouthPucker" in shapes or "mouthFunnel" in shapes)):
         return {channel: gains for channel, gains in shapes.items() if channel not in VISEMES}
     return {channel: gains for channel, gains in shapes.items() if channel not in MOUTH or channel in EXPRESSIVE}

@@ -19,7 +19,7 @@ HEAD = ("headYaw", "headPitch", "headRoll")
 """Degrees. Positive yaw turns to the left, pitch looks up, and roll leans to the right shoulder."""
 
 GAZE = ("eyeYawLeft", "eyePitchLeft", "eyeYawRight", "eyePitchRight")
-"""Degrees from the head's own forward direction, signed as the head's are."""
+"""Degrees relative to the head, with the same signs as `HEAD`."""
 
 VISEMES = ("sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E", "ih", "oh", "ou")
 """The probabilities of Oculus's 15 visemes, which sum to 1."""
@@ -27,7 +27,7 @@ VISEMES = ("sil", "PP", "FF", "TH", "DD", "kk", "CH", "SS", "nn", "RR", "aa", "E
 VOWELS = VISEMES[-5:]
 
 CHANNELS = (*SHAPES, *HEAD, *GAZE, *VISEMES, "loudness", "effort")
-"""Loudness is in 0..1, relative to the speech around it. Effort is 0 in calm reading, 1 in a shout, and may be less."""
+"""Loudness is in 0..1, relative to nearby speech. Effort is 0 in calm reading, 1 in a shout, and may be negative."""
 
 SIGNED = (*HEAD, *GAZE, "effort")
 """The channels that are not limited to 0..1."""
@@ -47,5 +47,5 @@ def columns(names: tuple[str, ...]) -> np.ndarray:
 
 
 def sides(name: str) -> tuple[str, ...]:
-    """The channels that a name covers: both of a pair such as "mouthSmile", or else just itself."""
+    """Return both channels of a pair such as "mouthSmile", or the name itself if it is a channel."""
     return (name,) if name in COLUMN else (f"{name}Left", f"{name}Right")

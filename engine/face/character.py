@@ -23,7 +23,7 @@ class Material:
 
 @dataclass(frozen=True, eq=False)
 class Shape:
-    """A blend shape: the vertices that it moves, and how far at weight 1."""
+    """A blend shape: the indices of the vertices that it moves, and their offsets at weight 1."""
 
     indices: np.ndarray
     offsets: np.ndarray
@@ -33,7 +33,7 @@ class Shape:
 
 @dataclass(frozen=True)
 class InBetween:
-    """A corrective shape that rises and falls as another one's weight passes `start`, `peak` and `end`."""
+    """A corrective shape. Its weight is 0, 1 and 0 when the shape that it `follows` is at `start`, `peak` and `end`."""
 
     name: str
     follows: str
@@ -44,25 +44,25 @@ class InBetween:
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """One surface with one material, in the character's space at rest. Every array of it is per vertex."""
+    """A surface with one material, at rest in the character's space."""
 
     name: str
     vertices: np.ndarray
     triangles: np.ndarray
     normals: np.ndarray
     uvs: np.ndarray
-    """With v running down the image, as in glTF."""
+    """(V, 2), with v increasing down the image, as in glTF."""
     material: Material
     joints: np.ndarray
-    """Vertices by 4: indices into the character's joints."""
+    """(V, 4) indices into the character's joints."""
     skin: np.ndarray
-    """Vertices by 4: the weights of those joints, which sum to 1."""
+    """(V, 4) weights of those joints. Each row sums to 1."""
     shapes: dict[str, Shape] = field(default_factory=dict)
-    """By the rig's own names and in its order, empty ones too. Shapes of one name on several meshes move together."""
+    """By the rig's names and in its order, empty ones included. Shapes of one name on several meshes move together."""
     node: int | None = None
     """Its node in a glTF source."""
     points: np.ndarray | None = None
-    """Each vertex's number in an FBX or OBJ source, where seams and materials do not split the mesh."""
+    """Each vertex's index in an FBX or OBJ source, where seams and materials do not split the mesh."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,15 +71,15 @@ class Joint:
     parent: int | None
     """Parents come before their children."""
     rest: np.ndarray
-    """4 by 4, from the joint's space to its parent's, for column vectors. A character's have no scale."""
+    """(4, 4), from the joint's space to its parent's, for column vectors. It has no scale in a `Character`."""
     node: int | None = None
     """Its node in a glTF source."""
     pre_rotation: np.ndarray | None = None
-    """3 by 3: the part of `rest` that an FBX source keeps apart from the animated rotation (Maya's joint orient)."""
+    """(3, 3): the part of `rest` that an FBX source keeps apart from the animated rotation (Maya's joint orient)."""
 
 
 def world_matrices(joints: Sequence[Joint]) -> np.ndarray:
-    """Joints by 4 by 4: from each joint's space to the space that the roots stand in."""
+    """Compute the (J, 4, 4) matrices from each joint's space to world space."""
     world = np.empty((len(joints), 4, 4))
     for index, joint in enumerate(joints):
         world[index] = joint.rest if joint.parent is None else world[joint.parent] @ joint.rest
@@ -94,16 +94,16 @@ class Character:
     """At least one: a rig with no skeleton gets a root."""
     source: Path | None = None
     placement: np.ndarray = field(default_factory=lambda: np.eye(4))
-    """4 by 4, from the source file's space to the character's."""
+    """(4, 4), from the source file's space to the character's."""
     inbetweens: tuple[InBetween, ...] = ()
     declared_shapes: dict[str, dict[str, float]] = field(default_factory=dict)
     """The shapes and gains that the file itself gives for a channel, as a VRM's expressions do."""
     declared_joints: dict[str, str] = field(default_factory=dict)
-    """Likewise the joint that it gives for a role."""
+    """The joint that the file itself gives for each role."""
     mapping: dict[str, Any] | None = None
-    """A whole mapping that the file carries, as JSON."""
+    """A complete mapping embedded in the file, as JSON."""
     notes: tuple[str, ...] = ()
-    """What could not be loaded, a sentence each."""
+    """One sentence for each part that could not be loaded."""
 
     @cached_property
     def shape_names(self) -> tuple[str, ...]:
@@ -118,13 +118,13 @@ class Character:
         return world_matrices(self.joints)
 
     def subtree(self, root: int) -> np.ndarray:
-        """For each joint, whether it is `root` or hangs from it."""
+        """Return a (J,) mask of `root` and its descendants."""
         inside = np.zeros(len(self.joints), bool)
         for index, joint in enumerate(self.joints):
             inside[index] = index == root or (joint.parent is not None and inside[joint.parent])
         return inside
 
     def carried_by(self, joint: int) -> np.ndarray:
-        """How far each vertex follows a joint, in 0..1, with the meshes end to end."""
+        """Return each vertex's total skin weight on a joint and its descendants: (V,), in 0..1."""
         inside = self.subtree(joint)
         return np.concatenate([np.einsum("vk,vk->v", mesh.skin, inside[mesh.joints]) for mesh in self.meshes])

@@ -1,4 +1,4 @@
-"""Where a character's vertices are in a pose: blend shapes, and then skinning."""
+"""Vertex positions in a pose: blend shapes, then skinning."""
 
 from collections.abc import Collection
 from functools import lru_cache
@@ -12,14 +12,14 @@ from .poses import Poses
 
 
 class Deformer:
-    """Works on all the meshes end to end, with x, y and z as three long rows."""
+    """Deforms all of a character's meshes at once, as one (3, V) array."""
 
     def __init__(self, character: Character) -> None:
         self.character = character
         self.rest = np.ascontiguousarray(np.vstack([mesh.vertices for mesh in character.meshes]).T, np.float32)
         self.starts = np.cumsum([0, *(len(mesh.vertices) for mesh in character.meshes)])
         self.shapes = self._shape_matrix()
-        self._followers: dict[tuple[int, ...], np.ndarray] = {}
+        self._skin_weights: dict[tuple[int, ...], np.ndarray] = {}
 
     @property
     def triangles(self) -> np.ndarray:
@@ -27,22 +27,22 @@ class Deformer:
         return np.vstack([mesh.triangles + start for mesh, start in zip(meshes, self.starts, strict=False)])
 
     def offsets(self, weights: np.ndarray) -> np.ndarray:
-        """3 by vertices: how far one weight for each shape moves them."""
+        """Compute the (3, V) vertex offsets for (S,) shape weights."""
         return (self.shapes @ weights.astype(np.float32)).reshape(3, -1)
 
     def motion(self, names: Collection[str]) -> np.ndarray:
-        """For each vertex, a measure of how much these shapes move it between them."""
+        """Sum the absolute offsets of the named shapes at each vertex: (V,)."""
         chosen = np.array([name in names for name in self.character.shape_names], np.float32)
         # Not abs(), which would sort the matrix in place while another thread draws with it.
         sizes = sparse.csc_array((np.abs(self.shapes.data), self.shapes.indices, self.shapes.indptr), self.shapes.shape)
         return (sizes @ chosen).reshape(3, -1).sum(axis=0)
 
     def points(self, poses: Poses, index: int) -> np.ndarray:
-        """3 by vertices."""
+        """Compute the (3, V) vertex positions on one frame."""
         points = self.rest + self.offsets(poses.weights[index])
         if poses.joints:
             changes = self.movements(poses, index) - np.eye(4)
-            # einsum and not @: waking BLAS's threads costs more than this product does.
+            # einsum, because starting BLAS's threads for @ costs more than this product.
             shifts = np.einsum("rc,cv->rv", changes[:, :3, :3].reshape(-1, 3).astype(np.float32), points)
             shifts += changes[:, :3, 3].reshape(-1, 1).astype(np.float32)
             points += np.einsum("jv,jcv->cv", self._weights(poses.joints), shifts.reshape(len(changes), 3, -1))
@@ -52,7 +52,7 @@ class Deformer:
         return np.split(np.stack(list(self.points(poses, index)), axis=1), self.starts[1:-1])
 
     def movements(self, poses: Poses, index: int) -> np.ndarray:
-        """For each driven joint, 4 by 4: from where a point of it rests to where it is."""
+        """Compute each driven joint's skinning matrix, from the rest pose to one frame: (J, 4, 4)."""
         movements = np.tile(np.eye(4), (len(poses.joints) + 1, 1, 1))
         rotations = quaternions.to_matrix(poses.rotations[index].astype(np.float64))
         for place, joint in enumerate(poses.joints):
@@ -81,23 +81,23 @@ class Deformer:
         return sparse.csc_array(arrays, shape=(3 * count, len(ends) - 1))
 
     def _driver(self, joint: int | None, driven: tuple[int, ...]) -> int:
-        """The place in `driven` of the joint or its nearest ancestor there, or -1."""
+        """Return the index in `driven` of the joint or of its nearest driven ancestor, or -1."""
         while joint is not None and joint not in driven:
             joint = self.character.joints[joint].parent
         return -1 if joint is None else driven.index(joint)
 
     def _weights(self, driven: tuple[int, ...]) -> np.ndarray:
-        """Driven joints by vertices. The rest move rigidly with these, so a body costs no more than a head."""
-        if driven not in self._followers:
+        """Return the driven joints' (J, V) skin weights. Other joints follow rigidly, so a body costs no extra time."""
+        if driven not in self._skin_weights:
             drivers = np.array([self._driver(joint, driven) for joint in range(len(self.character.joints))])
             owners = drivers[np.vstack([mesh.joints for mesh in self.character.meshes])]
             skin = np.vstack([mesh.skin for mesh in self.character.meshes])
             rows = [np.einsum("vk,vk->v", skin, owners == place) for place in range(len(driven))]
-            self._followers[driven] = np.array(rows, np.float32)
-        return self._followers[driven]
+            self._skin_weights[driven] = np.array(rows, np.float32)
+        return self._skin_weights[driven]
 
 
 @lru_cache(maxsize=1)
 def deformer_of(character: Character) -> Deformer:
-    """Editing a mapping makes one puppet after another from the same character."""
+    """Return a cached deformer, since editing a mapping makes many puppets from one character."""
     return Deformer(character)

@@ -14,7 +14,7 @@ from .puppet import Puppet
 from .take import Take
 
 FRAMES = 250
-"""A longer line is judged by this many, evenly spaced."""
+"""The most frames that are compared. A longer line is subsampled evenly."""
 COMPONENTS = 20
 
 
@@ -22,17 +22,17 @@ COMPONENTS = 20
 class Difference:
     diversity: float
     distances: np.ndarray
-    """Millimetres for each vertex of the character, with its meshes end to end."""
+    """(V,) millimetres."""
 
 
 def diversity(performances: Sequence[np.ndarray], region: str = "face") -> float:
-    """FaceDiffuser's: the mean distance of a reference vertex between two performances, each of frames by 52."""
+    """Compute FaceDiffuser's diversity: the mean reference vertex distance in mm between (T, 52) performances."""
     pairs = combinations(performances, 2)
     return float(np.mean([np.linalg.norm(reference.offsets(region, a - b), axis=-1).mean() for a, b in pairs]))
 
 
 def compare(puppet: Puppet, takes: Sequence[Take]) -> Difference:
-    """The head's turns and the gaze are left out, since they would drown the face."""
+    """Compare takes on a puppet, without head rotation and gaze, which would hide the differences in the face."""
     thinned = [_thinned(take, min(map(len, takes))) for take in takes]
     poses = [puppet.pose(take, range(len(take)), take.rate) for take in thinned]
     return Difference(diversity([take[SHAPES] for take in thinned]), _distances(puppet, poses))
@@ -44,9 +44,9 @@ def _thinned(take: Take, length: int) -> Take:
 
 
 def _distances(puppet: Puppet, performances: Sequence[Poses]) -> np.ndarray:
-    """The root mean square distance of each vertex between two of them.
+    """Compute each vertex's root mean square distance between pairs of performances, in millimetres.
 
-    Deforming is nearly linear, so the principal components of their differences stand for all the frames.
+    Deformation is nearly linear, so only the principal components of the differences are deformed, not every frame.
     """
     rest, count = puppet.rest(), len(performances)
     numbers = np.array([np.hstack([poses.weights, poses.rotations.reshape(len(poses), -1)]) for poses in performances])

@@ -11,15 +11,15 @@ from .reference import gap_terms
 from .sampling import CLOSURE
 
 OPENING_GAIN = 1.9
-"""The factor on the gap beyond a closure's, for each unit of effort. It is a power, so that efforts add up."""
+"""The factor on the gap above `CLOSURE`, for each unit of effort. It is exponential, so that efforts add up."""
 UPPER_LIP_RAISE, CORNER_STRETCH = 0.06, 0.01
-"""The mouthUpperUp and the mouthStretch that come with each millimetre of added gap, on unrounded sounds."""
+"""The mouthUpperUp and mouthStretch added for each millimetre of extra gap, on unrounded sounds."""
 QUIET_LIP_GAIN = 1.25
 """The factor on rounding and spreading, for each unit of effort below 0."""
 ROUNDED = 0.45
-"""The mouthPucker from which no teeth are bared."""
+"""The mouthPucker at and above which the teeth are not bared."""
 PARTED = 2.0
-"""The millimetres beyond a closure over which the quiet lips' gain fades in."""
+"""The millimetres above `CLOSURE` over which `QUIET_LIP_GAIN` fades in."""
 
 LIPS = columns(("mouthPucker", *sides("mouthSmile"), *sides("mouthStretch"), *sides("mouthUpperUp")))
 PUCKER, SHAPING, STRETCH, RAISE = slice(0, 1), slice(0, 5), slice(3, 5), slice(5, 7)
@@ -27,10 +27,10 @@ PUCKER, SHAPING, STRETCH, RAISE = slice(0, 1), slice(0, 5), slice(3, 5), slice(5
 
 
 def with_effort(shapes: Any, effort: Any, as_array: Callable[[np.ndarray], Any] = np.asarray) -> Any:
-    """Return (..., 52) weights as spoken with more or less effort, which is (...) or one number.
+    """Apply an effort, of shape (...) or a scalar, to (..., 52) weights.
 
-    Only frames whose lips are parted change, so closures and rest stay as they are. Training gives tensors, and an
-    `as_array` that makes one, so only what both kinds of array have is used.
+    Only frames with parted lips change, so closures and the rest pose are kept. Training passes tensors, and an
+    `as_array` that makes one, so this uses only operations that NumPy and PyTorch share.
     """
     terms, columns = as_array(gap_terms()), as_array(LIPS)
     effort = (shapes[..., 0] * 0 + effort)[..., None]
@@ -44,7 +44,7 @@ def with_effort(shapes: Any, effort: Any, as_array: Callable[[np.ndarray], Any] 
     lips[..., RAISE] += UPPER_LIP_RAISE * baring
     lips = lips.clip(before.clip(max=0), before.clip(min=1))
 
-    # The jaw gives what the lips have not, but shuts no further than mouthClose leaves room for.
+    # The jaw makes up the rest of the opening, but never falls below mouthClose.
     jaw, close = shapes[..., COLUMN["jawOpen"]], shapes[..., COLUMN["mouthClose"]]
     drop = (added[..., 0] - ((lips - before) * terms[1:][columns]).sum(-1)) / jaw_opening()
     changed = shapes * 1

@@ -1,4 +1,4 @@
-"""Where the face is on a character, which may be a whole body."""
+"""Bounding boxes of the face and mouth of a character, which may be a whole body."""
 
 from collections.abc import Collection
 
@@ -8,13 +8,13 @@ from .deformer import Deformer
 from .lips import Lips
 
 REACH = 1.5
-"""In sizes of the face. Hair, horns or a hat beyond this are left out of the frame."""
+"""A multiple of the face's size. Hair, horns or a hat beyond this distance are left out of the frame."""
 MOUTH = 0.25
-"""The side of the box around a mouth, in sizes of the face."""
+"""The side of the box around a mouth, as a fraction of the face's size."""
 
 
 def face_bounds(deformer: Deformer, shapes: Collection[str], head: int | None) -> np.ndarray:
-    """The low and high corners of the head, from the chin up. `shapes` are those of the face."""
+    """Return the (2, 3) bounding box of the head, from the chin up. `shapes` names the face's shapes."""
     character, points = deformer.character, deformer.rest
     carried = np.ones(points.shape[1]) if head is None else character.carried_by(head)
     inside = carried >= carried.max() / 2
@@ -24,7 +24,7 @@ def face_bounds(deformer: Deformer, shapes: Collection[str], head: int | None) -
         low, high = points[:, moving].min(axis=1), points[:, moving].max(axis=1)
         centre, size = (low + high) / 2, (high - low).max()
         if head is not None:
-            # Where only a small mouth moves, the way from it to the neck says how large the head is.
+            # If only a small mouth moves, its distance to the head joint gives the head's size.
             size = np.clip(np.linalg.norm(centre - character.world_rest[head, :3, 3]), size, 4 * size)
         near = (np.abs(points - centre[:, None]) <= REACH * size).all(axis=0) & (points[1] >= low[1])
         inside = moving | (inside & near)
@@ -32,7 +32,10 @@ def face_bounds(deformer: Deformer, shapes: Collection[str], head: int | None) -
 
 
 def mouth_bounds(shut: np.ndarray, opened: np.ndarray, lips: Lips | None, face: np.ndarray) -> np.ndarray:
-    """From 3 by vertices. With no lips to go by it takes the front of what opens, or else the lower face."""
+    """Return the (2, 3) bounding box of the mouth, given (3, V) vertices with it shut and open.
+
+    Without `lips`, the box is centred on the front of the region that opens, or else on the lower face.
+    """
     low, high = face
     travel = np.linalg.norm(opened - shut, axis=0)
     if lips:

@@ -1,4 +1,4 @@
-"""Finding a character's head, neck, eye, jaw and tongue joints, by their names and by what they carry."""
+"""Finding a character's head, neck, eye, jaw and tongue joints, by their names and skin weights."""
 
 import numpy as np
 
@@ -7,32 +7,32 @@ from .deformer import deformer_of
 from .naming_schemes import joint_role
 from .skeleton import EYES, JAW_DEGREES, JAWS
 
-MOST_NAMESAKES = 16
-"""Joints that are tried for one role."""
+MOST_CANDIDATES = 16
+"""The most joints that are tried for one role."""
 
 
 def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> dict[str, str]:
-    """The joint for each role. `face` and `mouth` say how far each vertex is moved by all shapes, and by opening."""
+    """Find the joint for each role. `face` and `mouth` are the (V,) motion under all shapes and under mouth opening."""
     named = _candidates(character)
     head = _head(character, named.get("head", []), face**2)
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
     size = _face_size(character, head, face)
     for role in (*EYES, *JAWS, "tongue"):
-        # A mesh that is merely named so may have its origin anywhere, and would be swung out of the head.
+        # A mesh node with such a name may have its origin anywhere, and would swing out of the head.
         near = [joint for joint in named.get(role, []) if inside[joint] and _distance(character, joint) < size]
         if (joint := _best(character, role, near)) is not None:
             roles[role] = joint
     jaw, lip = roles.pop("jaw", None), roles.pop("lowerLip", None)
     if jaw is not None:
-        # A hinge that hangs from the jaw turns with it already.
+        # A lip joint that descends from the jaw already turns with it.
         jaws = [jaw] if lip is None or character.subtree(jaw)[lip] else [jaw, lip]
         if _is_needed(character, jaws, mouth):
             roles.update(zip(JAWS, jaws, strict=False))
     if "tongue" in roles and not _is_at_the_root(character, roles["tongue"]):
         del roles["tongue"]
     neck = None if head is None else character.joints[head].parent
-    # Some skeletons hang the arms from the neck.
+    # Some skeletons parent the arms to the neck.
     if neck is not None and neck in named.get("neck", []) and (character.subtree(neck) & ~inside).sum() <= 3:
         roles["neck"] = neck
     return {role: character.joint_names[joint] for role, joint in roles.items()}
@@ -45,16 +45,20 @@ def find_jaw(character: Character) -> int | None:
 def _candidates(character: Character) -> dict[str, list[int]]:
     named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
     for index, name in enumerate(character.joint_names):
-        # A tongue bone of another design than the built-in heads' would be lifted through the palate.
+        # A tongue bone built differently from the built-in heads' would rise through the palate.
         if role := "tongue" if name == "tongue" else joint_role(name):
             named.setdefault(role, []).append(index)
-    return {role: joints[:MOST_NAMESAKES] for role, joints in named.items()}
+    return {role: joints[:MOST_CANDIDATES] for role, joints in named.items()}
 
 
 def _best(character: Character, role: str, joints: list[int]) -> int | None:
-    """An eyeball follows its joint wholly, as the lids around it do not. Otherwise the more it carries, the better."""
-    loads = {joint: carried[carried > 0] for joint in joints if (carried := character.carried_by(joint)).any()}
-    return max(loads, key=lambda joint: loads[joint].mean() if role in EYES else loads[joint].sum(), default=None)
+    """Pick the joint with the most skin weight. For an eye, use the mean, since eyelids follow only partly."""
+    skin_weights = {joint: carried[carried > 0] for joint in joints if (carried := character.carried_by(joint)).any()}
+    return max(
+        skin_weights,
+        key=lambda joint: skin_weights[joint].mean() if role in EYES else skin_weights[joint].sum(),
+        default=None,
+    )
 
 
 def _face_size(character: Character, head: int | None, face: np.ndarray) -> float:
@@ -65,7 +69,7 @@ def _face_size(character: Character, head: int | None, face: np.ndarray) -> floa
 
 
 def _distance(character: Character, joint: int) -> float:
-    """From a joint to the middle of what it carries."""
+    """Measure the distance from a joint to the centre of the vertices that it moves."""
     return float(np.linalg.norm(character.world_rest[joint, :3, 3] - np.mean(_bounds(character, joint), axis=0)))
 
 
@@ -75,7 +79,7 @@ def _is_at_the_root(character: Character, tongue: int) -> bool:
 
 
 def _is_needed(character: Character, jaws: list[int], mouth: np.ndarray) -> bool:
-    """A jaw joint is for what the shapes leave still: the whole mouth, the chin, or just the teeth."""
+    """Tell whether the jaw joints move something that the shapes do not: the whole mouth, the chin, or the teeth."""
     if not mouth.any():
         return True
     points, carried = deformer_of(character).rest, np.sum([character.carried_by(jaw) for jaw in jaws], axis=0)
@@ -90,22 +94,22 @@ def _is_needed(character: Character, jaws: list[int], mouth: np.ndarray) -> bool
 
 
 def _head(character: Character, named: list[int], face: np.ndarray) -> int | None:
-    """The first joint so named that carries the face, or else the one that has most of the face's skin."""
+    """Find the first of the `named` joints that moves the face, or else the joint with most skin weight on the face."""
     weights, enough = (face, 0.5) if face.any() else (None, 0)
     head = next((joint for joint in named if np.average(character.carried_by(joint), weights=weights) > enough), None)
     if head is None and face.any():
         head = _strongest_joint(character, face)
-    while head is not None and _leaves_a_part_behind(character, head):
+    while head is not None and _misses_rigid_parts(character, head):
         head = character.joints[head].parent
     if head is None:
         return None
     points = deformer_of(character).rest
     size = _face_size(character, head, face)
-    # A node of a scene with no skeleton may stand anywhere, and may carry a whole body.
-    stands_near = _distance(character, head) < size
+    # In a scene with no skeleton, a node may be anywhere, and may hold a whole body.
+    is_near = _distance(character, head) < size
     face_size = np.ptp(points[:, face > 0], axis=1).max() if face.any() else 0
     is_a_head = head in named or size < max(np.ptp(points[1]) / 2, 3 * face_size)
-    return head if stands_near and is_a_head else None
+    return head if is_near and is_a_head else None
 
 
 def _strongest_joint(character: Character, weights: np.ndarray) -> int:
@@ -119,8 +123,8 @@ def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
     return points.min(axis=1), points.max(axis=1)
 
 
-def _leaves_a_part_behind(character: Character, head: int) -> bool:
-    """Whether teeth, eyes or hair are rigid meshes on a branch of their own, beside this joint's."""
+def _misses_rigid_parts(character: Character, head: int) -> bool:
+    """Tell whether teeth, eyes or hair are rigid meshes on another branch of the hierarchy than this joint."""
     low, high = _bounds(character, head)
     related, above = character.subtree(head), character.joints[head].parent
     while above is not None:

@@ -1,7 +1,7 @@
 """Finding where a character's lips touch, from its geometry alone.
 
-The face is cut down the middle. Seen from the front, the mouth is where two neighbouring points of that profile
-part the most as it opens.
+The face is sliced along its midline. The mouth lies between the two neighbouring points of that profile, visible from
+the front, that separate most as it opens.
 """
 
 from dataclasses import dataclass
@@ -17,40 +17,40 @@ from .reference import gap_terms
 
 RAYS = 1500
 LONGEST_PROFILE = 20_000
-"""Points. A face has a few hundred, and each costs memory for every ray."""
+"""The most points in a profile. A face has a few hundred, and each costs memory for every ray."""
 LIP_SIZE = 0.45
-"""How far the lips reach from the seam, as a share of the full opening."""
+"""How far the lips extend from the seam, as a fraction of the full opening."""
 
 
 @dataclass(frozen=True, eq=False)
 class Lips:
-    """The gap is a weighted sum of the heights of four vertices: a point on an edge of each lip."""
+    """A point on a mesh edge of each lip. The gap is a weighted sum of the heights of those edges' four vertices."""
 
     vertices: np.ndarray
     factors: np.ndarray
 
     def gap(self, heights: np.ndarray) -> float:
-        """In millimetres, from every vertex's height in metres."""
+        """Compute the gap in millimetres from (V,) vertex heights in metres."""
         return float(1000 * self.factors @ heights[self.vertices])
 
 
 class Seam(NamedTuple):
-    """Where the visible profile tears as the mouth opens."""
+    """The place where the visible profile separates as the mouth opens."""
 
     height: float
     parting: float
-    """The range of the whole profile's lift."""
+    """The range of vertical displacement over the whole profile."""
     middle: float
-    """A lift halfway between those of the two sides."""
+    """The vertical displacement halfway between those of the two lips."""
 
 
 def jaw_opening() -> float:
-    """The millimetres by which jawOpen parts the lips of the reference head."""
+    """Return the millimetres by which jawOpen parts the reference head's lips."""
     return float(gap_terms()[1 + COLUMN["jawOpen"]])
 
 
 def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
-    """From 3 by vertices, with the mouth at rest and open. None where it has no lips that part."""
+    """Find the lips, given (3, V) vertices at rest and with the mouth open. Return None if no lips part."""
     rise = (opened[1] - rest[1]).astype(np.float64)
     if not rise.any():
         return None
@@ -65,7 +65,7 @@ def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Li
 
 
 def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam) -> list[int] | None:
-    """The lowest point of the upper lip and the highest of the lower, if a seam has two such that nearly meet."""
+    """Find the lowest point of the upper lip and the highest of the lower. Return None unless they nearly meet."""
     reach = LIP_SIZE * seam.parting
     outline = _outlines(y, z, seam.parting / 1000)
     points = []
@@ -83,7 +83,7 @@ def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam)
 
 
 def _cut(x: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where edges cross x = 0: their two vertices, and how far along. Points 2n and 2n + 1 end a segment."""
+    """Find the edges that cross x = 0, and the fraction along each. Crossings 2n and 2n + 1 form a segment."""
     left = (x > 0)[triangles]
     crossed = triangles[left.any(axis=1) & ~left.all(axis=1)]
     edges = np.stack([crossed, np.roll(crossed, 1, axis=1)], axis=2).reshape(-1, 2)
@@ -100,7 +100,7 @@ def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> Seam | None:
     start, change = ends[..., 0], ends[..., 1] - ends[..., 0]
     along = (heights[:, None] - start[0]) / np.where(change[0] == 0, 1e-12, change[0])
     depths = np.where((along >= 0) & (along <= 1), start[1] + along * change[1], -np.inf)
-    # Between lips that rest apart one sees the throat, whose lift is halfway between theirs and would hide the tear.
+    # The throat shows between lips that rest apart. It moves half as far as they do, and would hide the seam.
     depth, steps = depths.max(axis=1, initial=-np.inf), round(margin / step)
     front = sliding_window_view(np.pad(depth, steps, "edge"), 2 * steps + 1).max(axis=1)
     rays = np.flatnonzero(depth > front - 2 * margin)
@@ -108,15 +108,15 @@ def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> Seam | None:
         return None
     hit = depths[rays].argmax(axis=1)
     seen = start[2, hit] + along[rays, hit] * change[2, hit]
-    tears = np.diff(seen)
-    worst = tears.argmax()
-    if tears[worst] <= np.ptp(seen) / 3:
+    jumps = np.diff(seen)
+    worst = jumps.argmax()
+    if jumps[worst] <= np.ptp(seen) / 3:
         return None
-    return Seam(heights[rays[worst : worst + 2]].mean(), np.ptp(seen), seen[worst] + tears[worst] / 2)
+    return Seam(heights[rays[worst : worst + 2]].mean(), np.ptp(seen), seen[worst] + jumps[worst] / 2)
 
 
 def _outlines(y: np.ndarray, z: np.ndarray, tolerance: float) -> np.ndarray:
-    """A label for each point, shared by those that segments join, across seams of UVs and materials too."""
+    """Label the connected components of the profile, joining points across UV and material seams."""
     _, welded = np.unique(np.round(y / tolerance) + 1j * np.round(z / tolerance), return_inverse=True)
     links = sparse.coo_array((np.ones(len(y) // 2), (welded[::2], welded[1::2])), shape=(len(y), len(y)))
     return connected_components(links, directed=False)[1][welded]

@@ -33,14 +33,14 @@ class Mapping:
 
     @classmethod
     def ordered(cls, shapes: dict[str, dict[str, float]], joints: dict[str, str]) -> Self:
-        """With its channels and roles in their usual order, less those that drive nothing."""
+        """Make a mapping with channels and roles in the standard order, omitting those that drive nothing."""
         return cls(
             {channel: dict(shapes[channel]) for channel in TARGETS if shapes.get(channel)},
             {role: joints[role] for role in ROLES if joints.get(role)},
         )
 
     def with_shapes(self, channel: str, gains: dict[str, float]) -> Self:
-        """A copy in which `channel` drives these shapes, or nothing."""
+        """Return a copy in which `channel` drives these shapes. Empty `gains` unmap it."""
         return self.ordered(self.shapes | {channel: gains}, self.joints)
 
     def with_joint(self, role: str, name: str | None) -> Self:
@@ -56,11 +56,11 @@ class Mapping:
 
     @property
     def has_visemes(self) -> bool:
-        """Whether any that opens the mouth is mapped."""
+        """Whether any viseme that opens the mouth is mapped."""
         return not self.shapes.keys().isdisjoint(OPEN)
 
     def missing_from(self, character: Character) -> list[str]:
-        """The shapes and joints that it names and the character lacks."""
+        """List the mapped shapes and joints that the character lacks."""
         shapes, joints = set(character.shape_names), set(character.joint_names)
         return [
             *(n for n in self.shape_names if n not in shapes),
@@ -68,7 +68,7 @@ class Mapping:
         ]
 
     def limited_to(self, character: Character) -> Self:
-        """A copy without what the character lacks."""
+        """Return a copy without the shapes and joints that the character lacks."""
         joints = {role: name for role, name in self.joints.items() if name in character.joint_names}
         return self.ordered(self.limited_to_shapes(set(character.shape_names)).shapes, joints)
 
@@ -92,7 +92,7 @@ class Mapping:
 
     @classmethod
     def from_json(cls, content: dict[str, Any], name: str) -> Self:
-        """A project's mapping has no version of its own."""
+        """Validate and read a mapping. The version is optional, since a mapping inside a project has none."""
         if isinstance(version := content.get("version"), int | float):
             check_version(version, VERSION, f"The mapping {name}")
         shapes, joints = content.get("shapes", {}), content.get("joints", {})

@@ -10,11 +10,14 @@ LONGEST_LIST = 8
 
 
 def summarise(character: Character, mapping: Mapping, turned: Collection[str], calibrated: bool) -> list[str]:
-    """`turned` holds the roles whose joints are driven, and `calibrated` says that the lips were found."""
+    """Describe a mapping in sentences.
+
+    `turned` holds the roles whose joints are driven, and `calibrated` says that the lips were found.
+    """
     sentences = [_mouth(mapping)]
     if mapping.has_jaw or mapping.has_visemes:
         found = "Lip contact is calibrated to this character."
-        sentences.append(found if calibrated else "No lips that meet were found, so the shapes play as they are.")
+        sentences.append(found if calibrated else "No touching lips were found, so lip contact is off.")
     if "head" not in turned and "neck" not in turned:
         sentences.append("No head joint is mapped, so the head stays still.")
     if "eyeLeft" not in turned and "eyeRight" not in turned:

@@ -10,15 +10,15 @@ LONGEST_NAME = 200
 SIDES = dict.fromkeys(("l", "left", "lf", "左"), "Left") | dict.fromkeys(("r", "right", "rt", "右"), "Right")
 ENDINGS = {"mesh", "shape", "geo", "bs", "target", "morph", "div", "jnt", "joint", "bone", "bind", "def", "jx"}
 MIDDLE = {"m", "c"}
-"""Some rigs mark what has no side."""
+"""Some rigs add these to names that have no side."""
 LIPS = {"up": "upper", "upper": "upper", "u": "upper", "down": "lower", "lower": "lower", "d": "lower"}
 QUARTERS = {"ul": ["u", "l"], "ur": ["u", "r"], "dl": ["d", "l"], "dr": ["d", "r"]}
 ONE_FOR_EACH_LIP = {"mouthPucker", "mouthFunnel", "mouthClose", "mouthPress"}
 UPPER_FACE = {"eye", "eyes", "brow", "brows"}
-"""A smile or a frown of these is not the mouth's."""
+"""A smile or frown shape with one of these words is not a mouth shape."""
 CORRECTIVE = {"cbs", "jcm", "mcm", "corrective"}
 
-# The better spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat.
+# Preferred spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat.
 OTHER_SHAPES = {
     "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed まばたき",
     "eyeLookUp": "eyeslookup",
@@ -43,7 +43,7 @@ OTHER_SHAPES = {
     "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdown",
     "mouthUpperUp": "mouthupupper upperlipraise upperlipup",
 }
-# Likewise, with Preston Blair's.
+# The same for visemes, including Preston Blair's names.
 OTHER_VISEMES = {
     "PP": "mbp bmp explosive m p ん",
     "FF": "fv dentallip f",
@@ -62,7 +62,7 @@ OTHER_VISEMES = {
 
 
 def _table(stems: tuple[str, ...], others: dict[str, str]) -> dict[str, tuple[str, int]]:
-    """Each spelling's stem, and its place among that stem's spellings."""
+    """Map each spelling to its stem and its rank among that stem's spellings."""
     spellings = {stem: [stem.lower(), *others.get(stem, "").split()] for stem in stems}
     return {spelling: (stem, place) for stem in stems for place, spelling in enumerate(spellings[stem])}
 
@@ -87,17 +87,17 @@ class Meaning:
     stem: str
     """A channel's name without its side."""
     family: str
-    """What the name starts with, which tells one set of shapes from another on the same rig."""
+    """The name's prefix, which tells one set of shapes from another on the same rig."""
     place: int
-    """Among the stem's spellings: 0 is the standard one."""
+    """The spelling's rank among those of the stem: 0 is the standard one."""
     side: str = ""
-    """Left, Right or nothing."""
+    """The side: "Left", "Right" or empty."""
     lip: str = ""
-    """Upper or lower, for a shape that moves only one."""
+    """For a shape that moves only one lip, "upper" or "lower"."""
 
 
 def words(name: str) -> list[str]:
-    """In lower case, less numbers and any ending such as "_jnt"."""
+    """Split a name into lower-case words, without numbers or endings such as "_jnt"."""
     found = [word.lower() for word in WORD.findall(name[-LONGEST_NAME:])]
     while len(found) > 1 and found[-1] in ENDINGS:
         found.pop()
@@ -137,7 +137,7 @@ def _without_side(found: list[str]) -> tuple[list[str], str]:
 
 
 def _ending(found: list[str], spellings: dict[str, tuple[str, int]]) -> tuple[str, str, int] | None:
-    """The longest spelling that the words end with: its stem, the words before it, and its place."""
+    """Find the longest spelling that the words end with. Return its stem, the words before it, and its rank."""
     for start in range(len(found)):
         if known := spellings.get("".join(found[start:])):
             return known[0], " ".join(found[:start]), known[1]

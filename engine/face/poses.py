@@ -1,4 +1,4 @@
-"""What a character does on a run of frames."""
+"""A character's shape weights and joint rotations over a range of frames."""
 
 from dataclasses import dataclass
 
@@ -8,11 +8,11 @@ import numpy as np
 @dataclass(frozen=True, eq=False)
 class Poses:
     weights: np.ndarray
-    """Frames by the character's `shape_names`, float32."""
+    """(T, S) float32, in the order of the character's `shape_names`."""
     joints: tuple[int, ...]
-    """The indices of the driven joints, in rising order. The others stay at rest."""
+    """The indices of the driven joints, in ascending order. The others stay at rest."""
     rotations: np.ndarray
-    """Frames by `joints` by 4, float32: each joint's whole local rotation, in xyzw order."""
+    """(T, J, 4) float32: each driven joint's full local rotation, as an xyzw quaternion."""
 
     def __len__(self) -> int:
         return len(self.weights)

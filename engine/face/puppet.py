@@ -1,4 +1,4 @@
-"""The one evaluation: the viewport and every exporter get their frames from a `Puppet`."""
+"""Retargeting a take to a character. The viewport and every exporter get their frames from a `Puppet`."""
 
 from fractions import Fraction
 from functools import cached_property
@@ -29,7 +29,7 @@ BLOCK = 4096
 """Frames posed at a time, so that an hour needs no more working memory than a minute."""
 
 AJAR = 0.25
-"""The jawOpen at which a jaw joint's arc is taken for a straight line."""
+"""The jawOpen up to which a jaw joint's arc is approximated by a straight line."""
 
 PREVIEWS: dict[str, dict[str, float]] = {
     "neck": {"headYaw": FULL_GAZE},
@@ -51,7 +51,7 @@ class GapTerms(NamedTuple):
 
 
 class Puppet:
-    """A character, its mapping, and the calibration of its lips."""
+    """A character, its mapping, and the calibration of its lips. Make one with `load_puppet`."""
 
     def __init__(self, character: Character, mapping: Mapping | None = None) -> None:
         self.character = character
@@ -70,17 +70,22 @@ class Puppet:
         looks = {name for channel, gains in self.mapping.shapes.items() if "eyeLook" in channel for name in gains}
         self._skeleton = Skeleton(self._deformer, roles, looks)
         self._visemes = visemes.VisemeMixer(self.mapping.shapes) if self.mapping.has_visemes else None
-        self._jaw_stands_in = self._unmapped_opening()
+        self._jaw_substitution = self._unmapped_opening()
         self._lips = find_lips(*self._mouth_shut_and_open(), self._deformer.triangles)
         self._gap = self._measure_lips()
         self._contact = self._calibrate(self._gap) if self._gap else None
 
     @property
     def speaks(self) -> bool:
+        """Whether the mapping can open the mouth."""
         return self.mapping.has_visemes or self.mapping.has_jaw
 
     def pose(self, take: Animation, frames: range, rate: Fraction) -> Poses:
-        """A frame is the same whatever range it is asked for in, and costs the same however long the take."""
+        """Retarget some frames of a take, numbered at `rate` frames a second, to shape weights and joint rotations.
+
+        A frame's values do not depend on the range that is asked for, and its cost does not depend on the take's
+        length.
+        """
         weights = np.empty((len(frames), len(self._column)), np.float32)
         rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
         for start in range(0, len(frames), BLOCK):
@@ -90,7 +95,7 @@ class Puppet:
         return Poses(weights, self._skeleton.joints, rotations)
 
     def curves(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
-        """Frames by `CHANNELS`, for formats that name ARKit's shapes whatever the rig: fitted to one that has them."""
+        """Sample (T, C) values for formats that always use ARKit's names, fitted to the rig if it has those shapes."""
         values, ceilings = sample(take, frames, rate), np.ones(len(CHANNELS))
         if {"jawOpen", "mouthClose"} <= self.mapping.shapes.keys() and not self.mapping.has_visemes:
             values, ceilings = self._fit_mouth(values), self._ceilings
@@ -99,52 +104,56 @@ class Puppet:
         return values.astype(np.float32)
 
     def deform(self, poses: Poses, index: int) -> list[np.ndarray]:
-        """Each mesh's vertices on one frame."""
+        """Compute each mesh's (V, 3) vertices, in metres, on frame `index` of the poses."""
         return self._deformer.meshes(poses, index)
 
     def rest(self) -> Poses:
+        """Return the rest pose, as one frame."""
         return self.preview("jawOpen", 0)
 
     def preview(self, name: str, amount: float = 1) -> Poses:
-        """One frame that shows what a channel, or the joint in a role, is mapped to."""
+        """Pose one frame that shows what a channel or a joint role is mapped to."""
         values = np.zeros((1, len(CHANNELS)))
         for channel, value in PREVIEWS.get(name, {name: 1}).items():
             values[0, COLUMN[channel]] = value * amount
         return self._retarget(values)
 
     def lip_gap(self, poses: Poses) -> np.ndarray:
-        """Millimetres between the character's own lips on each frame, on the midline; negative where they cross."""
+        """Measure the (T,) midline gap between the lips, in millimetres. It is negative where they cross.
+
+        Raises `LipwrightError` if no lips were found on the character.
+        """
         if self._gap is None:
-            raise LipwrightError(f"No lips that meet were found on {self.character.name}.")
+            raise LipwrightError(f"No touching lips were found on {self.character.name}.")
         bare, per_shape, per_jaw = self._gap
         return bare + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
 
     def mapping_summary(self) -> list[str]:
-        """How the character is driven, and what is unmapped, a sentence each."""
+        """Describe in sentences how the character is driven, and what is unmapped."""
         return summarise(self.character, self.mapping, self._skeleton.roles, calibrated=self._contact is not None)
 
     @cached_property
     def face_bounds(self) -> np.ndarray:
-        """The low and high corners of a box around the face."""
+        """The (2, 3) low and high corners of a box around the face, in metres."""
         return face_bounds(self._deformer, self.mapping.shape_names, self._skeleton.roles.get("head"))
 
     @cached_property
     def mouth_bounds(self) -> np.ndarray:
-        """Likewise around the mouth."""
+        """The (2, 3) low and high corners of a box around the mouth, in metres."""
         return mouth_bounds(*self._mouth_shut_and_open(), self._lips, self.face_bounds)
 
     def head_movement(self, poses: Poses, index: int) -> np.ndarray:
-        """4 by 4: from where a point of the head rests to where it is on one frame."""
+        """Compute the head's (4, 4) transform from the rest pose to one frame."""
         roles = self._skeleton.roles
         if (joint := roles.get("head", roles.get("neck"))) is None:
             return np.eye(4)
         return self._deformer.movements(poses, index)[poses.joints.index(joint)]
 
     def _finish(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
-        """Rows of `CHANNELS`, made to suit this mouth and then edited by hand."""
+        """Sample (T, C) values, fit them to this mouth, and apply the hand edits."""
         sampled, times = sample(take, frames, rate, soften=self.mapping.has_visemes), frame_times(frames, rate)
         if self.mapping.has_visemes and not self.mapping.has_jaw:
-            # An edit of a shape that this rig lacks can only reach it through the choice of visemes.
+            # An edit of a shape that this rig lacks can take effect only through the choice of visemes.
             edited = sampled.copy()
             take.retouch(edited, times)
             lacking = [COLUMN[name] for name in MOUTH if name not in self.mapping.shapes]
@@ -159,10 +168,10 @@ class Puppet:
         return self._deformer.points(self.rest(), 0), self._deformer.points(self._retarget(values), 0)
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
-        """Rows of `CHANNELS`, made to suit this mouth."""
+        """Adapt (T, C) values to this character's mouth shapes, visemes and lip contact."""
         gap = lip_gap(sampled)
         values = sampled.astype(np.float64)
-        values[:, COLUMN["jawOpen"]] += np.einsum("fc,c->f", values, self._jaw_stands_in)
+        values[:, COLUMN["jawOpen"]] += np.einsum("fc,c->f", values, self._jaw_substitution)
         # Lips must not close by more than the jaw could open.
         values[:, COLUMN["mouthClose"]] -= (values[:, COLUMN["jawOpen"]] - self._ceilings[COLUMN["jawOpen"]]).clip(0)
         values[:, : len(SHAPES)] = values[:, : len(SHAPES)].clip(0, self._ceilings[: len(SHAPES)])
@@ -180,7 +189,7 @@ class Puppet:
         return Poses(weights.astype(np.float32), self._skeleton.joints, self._skeleton.rotations(values))
 
     def _unmapped_opening(self) -> np.ndarray:
-        """For each channel, the jawOpen that makes up for the rig's lack of it."""
+        """Compute the (C,) jawOpen that replaces the lip opening of each channel that the rig lacks."""
         lacking = [COLUMN[name] for name in MOUTH if name not in (*self.mapping.shapes, "jawOpen")]
         shares = np.zeros(len(CHANNELS))
         shares[lacking] = gap_terms()[1:][lacking] / jaw_opening()

@@ -1,4 +1,4 @@
-"""Rotations as arrays of [..., 4], in xyzw order. SciPy's cost more to import than an export takes."""
+"""Rotations as (..., 4) quaternions in xyzw order. Importing SciPy's would take longer than an export."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ def about(axis: np.ndarray, degrees: np.ndarray | float) -> np.ndarray:
 
 
 def product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The rotation that applies `second` and then `first`."""
+    """Compose two rotations: the result applies `second`, then `first`."""
     ax, ay, az, aw = (first[..., part] for part in range(4))
     bx, by, bz, bw = (second[..., part] for part in range(4))
     parts = [
@@ -29,7 +29,7 @@ def inverse(rotation: np.ndarray) -> np.ndarray:
 
 
 def from_angles(yaw: np.ndarray, pitch: np.ndarray, roll: np.ndarray | float = 0.0) -> np.ndarray:
-    """From degrees, signed as a take's are."""
+    """Make rotations from angles in degrees, with the signs of a take's head channels."""
     halves = np.radians(np.broadcast_arrays(yaw, pitch, roll), dtype=np.float64) / 2
     (sy, sp, sr), (cy, cp, cr) = np.sin(halves), np.cos(halves)
     # About y, then -x, then z, multiplied out.
@@ -38,7 +38,7 @@ def from_angles(yaw: np.ndarray, pitch: np.ndarray, roll: np.ndarray | float = 0
 
 
 def from_matrix(matrix: np.ndarray) -> np.ndarray:
-    """From the upper 3 by 3 of one matrix that has no scale."""
+    """Convert the upper (3, 3) block of one matrix that has no scale."""
     m = matrix[:3, :3]
     outer = np.empty((4, 4))
     outer[:3, :3] = m + m.T + np.eye(3) * (1 - m.trace())
@@ -49,7 +49,7 @@ def from_matrix(matrix: np.ndarray) -> np.ndarray:
 
 
 def to_matrix(rotation: np.ndarray) -> np.ndarray:
-    """To [..., 3, 3], for column vectors."""
+    """Convert to (..., 3, 3) matrices, for column vectors."""
     x, y, z, w = np.moveaxis(rotation / np.linalg.norm(rotation, axis=-1, keepdims=True), -1, 0)
     rows = [
         [1 - 2 * (y * y + z * z), 2 * (x * y - z * w), 2 * (x * z + y * w)],

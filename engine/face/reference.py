@@ -1,4 +1,4 @@
-"""The MakeHuman base face, in millimetres: the one mouth on which lips are solved, trained and measured."""
+"""The MakeHuman base face, in millimetres. Lip shapes are solved, trained and measured on this mouth."""
 
 from functools import cache
 
@@ -13,18 +13,18 @@ FILE = ASSETS / "heads" / "reference.safetensors"
 
 @cache
 def part(name: str) -> np.ndarray:
-    """A point or a region of vertices: first where it rests, then how far each of the 52 shapes moves it."""
+    """Load a landmark or a region of vertices: row 0 is its rest position, and the next 52 are each shape's offsets."""
     return load_file(FILE)[name].astype(np.float32)
 
 
 def offsets(name: str, weights: np.ndarray) -> np.ndarray:
-    """How far weights of [..., 52] move a part from rest."""
+    """Compute a part's offsets from rest for (..., 52) weights."""
     return np.tensordot(weights, part(name)[1:], 1)
 
 
 @cache
 def gap_terms() -> np.ndarray:
-    """The height between the lips at rest, then what each shape adds to it."""
+    """Return the (53,) terms of the lip gap in millimetres: the gap at rest, then what each shape adds."""
     return (part("upper_lip") - part("lower_lip"))[:, 1]
 
 
@@ -33,9 +33,9 @@ def width_terms() -> np.ndarray:
 
 
 def lip_gap(weights: np.ndarray) -> np.ndarray:
-    """For rows that begin with the 52 weights: 0.7 at rest, and negative where the lips cross."""
+    """Compute the lip gap in millimetres for rows that start with the 52 weights: 0.7 at rest, negative if crossed."""
     terms = gap_terms()
-    # Unlike @, einsum sums a row alike however many others there are.
+    # Unlike @, einsum rounds a row's sum the same way for any number of rows.
     return terms[0] + np.einsum("...s,s->...", weights[..., : len(SHAPES)], terms[1:])
 
 

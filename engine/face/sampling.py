@@ -1,4 +1,4 @@
-"""A take's values on the frames of any rate, with no lip closure lost between two of them."""
+"""Resampling a take at any frame rate, without losing lip closures between frames."""
 
 from fractions import Fraction
 
@@ -11,23 +11,23 @@ from .take import Animation, between
 from .visemes import OPEN
 
 CLOSURE = 2.5
-"""Millimetres. A dip of the gap to this or less is a closure."""
+"""Millimetres. A local minimum of the lip gap at or below this is a closure."""
 SEALED = 1.0
-"""Millimetres. A frame with this gap or less already shows one."""
+"""Millimetres. A frame with this gap or less already shows closed lips."""
 LONGEST_SHIFT = 1 / 24
-"""Seconds: half a frame at 12 fps. At lower rates nearly every frame would find a closure within reach."""
+"""The most seconds that a closure may move: half a frame at 12 fps. At lower rates, most frames would get one."""
 SOFTENING = 0.04
-"""Seconds each way."""
+"""The radius of viseme smoothing, in seconds."""
 
 SPEECH = columns((*MOUTH, *VISEMES))
 OPEN_VISEMES = columns(tuple(OPEN))
 
 
 def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False) -> np.ndarray:
-    """Frames by `CHANNELS`. Where a closure falls between frames, the nearer one shows the mouth at its tightest.
+    """Sample (T, C) values. If a closure falls between two frames, the nearer one gets its tightest mouth pose.
 
-    Each frame depends on its own number alone, so it is the same in any range. `soften` is for rigs that wear the
-    visemes as shapes: what is heard changes at once, and a mouth cannot.
+    A frame's values do not depend on the range. `soften` smooths the visemes, for rigs that have them as shapes:
+    predicted visemes switch instantly, and a mouth cannot.
     """
     if not frames:
         return np.empty((0, len(CHANNELS)), np.float32)
@@ -39,13 +39,13 @@ def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False)
         rows = _softened(rows, reach)
     before, after, blend = between(times, take.rate, len(take))
     values = rows[before - first] * (1 - blend) + rows[after - first] * blend
-    catching, closures = _missed_closures(lip_gap(rows), first, own_rate, frames, step, float(take.origin))
-    values[np.ix_(catching, SPEECH)] = rows[np.ix_(closures, SPEECH)]
+    moved, closures = _missed_closures(lip_gap(rows), first, own_rate, frames, step, float(take.origin))
+    values[np.ix_(moved, SPEECH)] = rows[np.ix_(closures, SPEECH)]
     return values
 
 
 def _softened(rows: np.ndarray, reach: int) -> np.ndarray:
-    """With the open visemes averaged over their neighbours. PP and FF stay sharp, as the lips' contact is."""
+    """Smooth the open visemes over `reach` frames each way. PP and FF stay sharp, like the lip contact."""
     window = np.bartlett(2 * reach + 3)[1:-1] / (reach + 1)
     padded = np.pad(rows[:, OPEN_VISEMES], ((reach, reach), (0, 0)), "edge")
     rows = rows.copy()
@@ -56,7 +56,7 @@ def _softened(rows: np.ndarray, reach: int) -> np.ndarray:
 def _missed_closures(
     gap: np.ndarray, first: int, rate: float, frames: range, step: float, origin: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The frames that must move, and where each moves to in `gap`, which is the take's from its frame `first` on."""
+    """Find the frames that miss a closure, and each closure's index in `gap`, which starts at frame `first`."""
     dips = np.flatnonzero((gap[1:-1] < gap[:-2]) & (gap[1:-1] <= gap[2:]) & (gap[1:-1] <= CLOSURE)) + 1
     # Deepest last, so that it wins where two dips share a frame.
     dips = dips[np.argsort(-gap[dips], kind="stable")]

@@ -14,13 +14,13 @@ JAW_DEGREES = 22.0
 TONGUE_DEGREES = 25.0
 
 JAWS = ("jaw", "lowerLip")
-"""The roles that jawOpen turns. A MetaHuman's lower lip, teeth and tongue hang on a hinge of their own."""
+"""The roles that jawOpen rotates. A MetaHuman's lower lip, teeth and tongue have a separate joint."""
 EYES = {"eyeLeft": ("eyeYawLeft", "eyePitchLeft"), "eyeRight": ("eyeYawRight", "eyePitchRight")}
 
 
 class Skeleton:
     def __init__(self, deformer: Deformer, roles: dict[str, int], looks: Collection[str] = ()) -> None:
-        """`looks` are the names of the shapes that the eyeLook channels drive."""
+        """Prepare to drive the joints in `roles`. `looks` names the shapes that the eyeLook channels drive."""
         self._character = character = deformer.character
         self.roles = dict(roles)
         self._reach = {}
@@ -29,7 +29,7 @@ class Skeleton:
             eyeball = character.carried_by(roles[role]) > 0.5
             points = deformer.rest[:, eyeball] - character.world_rest[roles[role], :3, 3:]
             if not points.any() or looking[eyeball].max() > np.ptp(points[0]) / 5:
-                # The shapes turn this eye already, or the joint carries none.
+                # The shapes already turn this eye, or no eyeball is skinned to the joint.
                 del self.roles[role]
             else:
                 # A flat iris on a distant pivot would leave its socket at a real eye's angles.
@@ -38,11 +38,11 @@ class Skeleton:
         self._rest = {joint: quaternions.from_matrix(character.joints[joint].rest) for joint in self.joints}
 
     def rotations(self, values: np.ndarray) -> np.ndarray:
-        """Frames by `joints` by 4, from rows of `CHANNELS`."""
+        """Compute the driven joints' (T, J, 4) local rotations from (T, C) values."""
         local = dict(self._rest)
         for role, turn in self._turns(values).items():
             if (joint := self.roles.get(role)) is not None:
-                # The same turn, about the same axis as the joint's own frame sees it.
+                # The same rotation, with its axis expressed in the joint's own space.
                 own = np.c_[turn[:, :3] @ self._character.world_rest[joint, :3, :3], turn[:, 3]]
                 local[joint] = quaternions.product(local[joint], own)
         rotations = np.empty((len(values), len(self.joints), 4), np.float32)
@@ -51,14 +51,14 @@ class Skeleton:
         return rotations
 
     def jaw_opening(self, rotations: np.ndarray) -> np.ndarray:
-        """The jawOpen that the jaw joint shows on each frame."""
+        """Recover the (T,) jawOpen from the jaw joint's rotations."""
         if (joint := self.roles.get("jaw")) is None:
             return np.zeros(len(rotations))
         turn = quaternions.product(quaternions.inverse(self._rest[joint]), rotations[:, self.joints.index(joint)])
         return np.degrees(2 * np.arcsin(turn[:, :3] @ self._character.world_rest[joint, 0, :3])) / JAW_DEGREES
 
     def _turns(self, values: np.ndarray) -> dict[str, np.ndarray]:
-        """Each role's turn in the character's space, leaving aside what its ancestors do."""
+        """Compute each role's (T, 4) rotation in the character's space, excluding its ancestors' rotations."""
         angles = values[:, columns(HEAD)].T
         turns = {"head": quaternions.from_angles(*angles)}
         if "neck" in self.roles:

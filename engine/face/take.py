@@ -12,7 +12,7 @@ from .channels import CHANNELS, COLUMN, columns, sides
 
 
 class Animation(Protocol):
-    """What a puppet poses and a format writes: a take, or something that works out its frames on demand."""
+    """What a puppet poses and a format writes: a take, or an object that computes its frames on demand."""
 
     @property
     def rate(self) -> Fraction: ...
@@ -22,7 +22,7 @@ class Animation(Protocol):
 
     @property
     def origin(self) -> Fraction:
-        """The time of its first frame: 0, or up to a frame earlier if it has been moved."""
+        """The time of the first frame, in seconds: 0, or up to a frame earlier if the animation has been shifted."""
 
     @property
     def model(self) -> str: ...
@@ -30,30 +30,39 @@ class Animation(Protocol):
     def __len__(self) -> int: ...
 
     def rows(self, frames: range) -> np.ndarray:
-        """Some of its own frames by `CHANNELS`, before any hand edit. Not to be written to."""
+        """Return (T, C) values for some frames at its own rate, before hand edits. Do not modify the result."""
 
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
-        """Make the hand edits, in place. They come last, after a character's lips have been made to meet."""
+        """Apply the hand edits to (T, C) values in place. They are applied last, after lip contact."""
 
     def baked(self) -> "Take":
-        """Every frame, with its hand edits."""
+        """Compute every frame, with the hand edits."""
 
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    """Every channel, sampled evenly from time 0. Models make takes, layers change them, characters wear them."""
+    """One curve for each channel, sampled evenly from time 0.
+
+    Get one from `Performer.animate` or `read_take`, and write it with `export`. `take["jawOpen"]` is a channel's curve,
+    and `len(take)` is the number of frames.
+
+    Attributes:
+        values: A (T, C) float32 array, with a column for each of `face.channels.CHANNELS`. ARKit's shapes, visemes and
+            loudness are in 0..1, and head and gaze angles are in degrees.
+        rate: Frames a second.
+        duration: Seconds. There are `frame_count(duration, rate)` frames.
+        model: NAME@CHECKSUM of the model that made the take, or empty if that is unknown.
+    """
 
     values: np.ndarray
-    """Frames by `CHANNELS`, float32."""
     rate: Fraction
     duration: Fraction
-    """Seconds. There are `frame_count(duration, rate)` frames."""
     model: str = ""
-    """NAME@CHECKSUM of the model that made it, where that is known."""
     origin: ClassVar = Fraction(0)
 
     @classmethod
     def resting(cls, duration: Fraction, rate: Fraction) -> Self:
+        """Make a take of a silent, neutral face, `duration` seconds long at `rate` frames a second."""
         values = np.zeros((frame_count(duration, rate), len(CHANNELS)), np.float32)
         values[:, COLUMN["sil"]] = 1
         return cls(values, rate, duration)
@@ -62,15 +71,25 @@ class Take:
         return len(self.values)
 
     def __getitem__(self, names: str | tuple[str, ...]) -> np.ndarray:
-        """One channel's curve, or frames by several channels."""
+        """Return a channel's (T,) curve, or (T, N) curves for a tuple of N names. An unknown name raises `KeyError`."""
         return self.values[:, COLUMN[names] if isinstance(names, str) else columns(names)]
 
     @property
     def times(self) -> np.ndarray:
+        """The (T,) times of the frames, in seconds."""
         return frame_times(range(len(self)), self.rate)
 
     def with_curves(self, curves: Mapping[str, np.ndarray | float]) -> Self:
-        """A copy with some curves replaced. The name of a pair, such as "eyeBlink", sets both sides."""
+        """Return a copy with some curves replaced.
+
+        Args:
+            curves: A (T,) array or a constant for each channel's name. A pair's name, such as "eyeBlink", sets both
+                sides.
+
+        Raises:
+            KeyError: A name is not a channel or a pair.
+            ValueError: An array has the wrong length.
+        """
         values = self.values.copy()
         for name, curve in curves.items():
             for side in sides(name):
@@ -78,22 +97,24 @@ class Take:
         return replace(self, values=values)
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        """Times by `CHANNELS`, interpolated linearly and held beyond the ends."""
+        """Interpolate (N, C) values linearly at (N,) times in seconds. Times beyond an end get that end's values."""
         before, after, blend = between(times, self.rate, len(self))
         return self.values[before] * (1 - blend) + self.values[after] * blend
 
     def rows(self, frames: range) -> np.ndarray:
+        """Return a (T, C) view of the values on a range of consecutive frames."""
         return self.values[frames.start : frames.stop]
 
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
-        """A take has no hand edits."""
+        """Do nothing, since a take has no hand edits. This is part of the `Animation` protocol."""
 
     def baked(self) -> Self:
+        """Return this take, whose frames are already computed. This is part of the `Animation` protocol."""
         return self
 
 
 def between(times: np.ndarray, rate: Fraction, frames: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The frames either side of each time, and a column of how far it lies from the one to the other."""
+    """Return the frames before and after each of N times, and the (N, 1) interpolation weights between them."""
     position = np.clip(np.asarray(times) * float(rate), 0, frames - 1)
     before = position.astype(np.intp)
     return before, np.minimum(before + 1, frames - 1), (position - before).astype(np.float32)[:, None]

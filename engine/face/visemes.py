@@ -1,4 +1,4 @@
-"""Speaking through visemes or vowels: what was heard picks the shapes, and the take's mouth says how far they go."""
+"""Driving viseme or vowel shapes: predicted visemes choose the shapes, and the take's lip gap sets their weights."""
 
 from collections.abc import Collection
 
@@ -10,29 +10,32 @@ OPEN = {
     "TH": (5, 0), "DD": (5, 0), "kk": (7, 0), "CH": (5, 0.6), "SS": (4, 0), "nn": (5, 0), "RR": (5, 0.6),
     "aa": (13, 0), "E": (9, 0), "ih": (6, 0), "oh": (10, 1), "ou": (5, 1),
 }  # fmt: skip
-"""The visemes that part the lips: the millimetres of opening that each stands for at full weight, and its rounding."""
+"""The visemes that part the lips, each with its opening in millimetres at full weight, and its rounding."""
 
 NAMES = tuple(OPEN)
 OPENINGS, ROUNDINGS = np.array(list(OPEN.values()), np.float32).T
 WIDEST = 20
-"""Millimetres. Toward this opening, whatever was heard gives way to aa or oh: no other shape can follow."""
+"""Millimetres. Towards this opening, every viseme blends into aa or oh, since no other shape opens so far."""
 PREDICTED = 0.7
-"""How much of the choice of shape is the ear's. The rest, and all of it in a filmed take, follows the lips."""
+"""The predicted visemes' share in the choice of shape. The lip pose decides the rest, and all of a tracked take."""
 
 
 class VisemeMixer:
     def __init__(self, mapped: Collection[str]) -> None:
         distance = np.abs(OPENINGS[:, None] - OPENINGS) + 10 * np.abs(ROUNDINGS[:, None] - ROUNDINGS)
-        # TH shows the tongue, so it is the last to stand in for another.
+        # TH shows the tongue, so it is the last choice as a substitute.
         distance += (1 - np.eye(len(NAMES))) * [5 if name == "TH" else 1 for name in NAMES]
         distance[:, [name not in mapped for name in NAMES]] = np.inf
-        self._stand_ins = np.eye(len(NAMES), dtype=np.float32)[distance.argmin(axis=1)]
+        self._substitutes = np.eye(len(NAMES), dtype=np.float32)[distance.argmin(axis=1)]
 
     def mix(self, values: np.ndarray, opening: np.ndarray) -> None:
-        """Turn the viseme columns from probabilities into weights. `opening` is in millimetres past rest."""
+        """Convert the visemes of (T, C) values from probabilities to weights, in place.
+
+        `opening` is the (T,) lip gap in millimetres above rest.
+        """
         predicted = PREDICTED * values[:, columns(NAMES)]
-        shares = predicted + (1 - predicted.sum(axis=1, keepdims=True)) * _seen(values, opening)
-        shares = _widened(shares, opening) @ self._stand_ins
+        shares = predicted + (1 - predicted.sum(axis=1, keepdims=True)) * _vowels_from_lips(values, opening)
+        shares = _widened(shares, opening) @ self._substitutes
         amount = np.tanh(1.3 * opening / np.maximum(shares @ OPENINGS, 1)) * (1 - values[:, COLUMN["FF"]] / 2)
         values[:, columns(NAMES)] = shares * amount[:, None]
         values[:, COLUMN["PP"]] *= np.clip(1 - opening / 4, 0, 1)
@@ -48,8 +51,8 @@ def _widened(shares: np.ndarray, opening: np.ndarray) -> np.ndarray:
     return shares
 
 
-def _seen(values: np.ndarray, opening: np.ndarray) -> np.ndarray:
-    """The shares of the five vowels that the lips' own shape suggests."""
+def _vowels_from_lips(values: np.ndarray, opening: np.ndarray) -> np.ndarray:
+    """Estimate the shares of the five vowels from the lip pose."""
     rounded = np.clip(1.6 * values[:, columns(("mouthPucker", "mouthFunnel"))].sum(axis=1), 0, 1)
     spread = np.clip(values[:, columns((*sides("mouthStretch"), *sides("mouthSmile")))].sum(axis=1), 0, 1)
     wide = np.clip(opening / OPEN["oh"][0], 0, 1)

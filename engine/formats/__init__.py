@@ -1,4 +1,4 @@
-"""Takes out to other programs, and back in. One module per format, listed in `table.FORMATS`."""
+"""Exporting and importing takes. There is one module for each format, listed in `table.FORMATS`."""
 
 from .exporter import check_unforced, estimate_size, export, read_take, would_replace
 from .options import PRESETS, UNITS, UP_AXES, ExportOptions

@@ -27,10 +27,10 @@ def write(clip: Clip, path: Path) -> None:
             pickle.dump((PLACEHOLDER, float(clip.rate), clip.numbers[0], _topologies(clip)), process.stdin)
             process.stdin.writelines(points.tobytes() for points in clip.each_frame())
     except OSError:
-        if not process.returncode:  # Otherwise it is only the pipe, which broke as the process ended.
+        if not process.returncode:  # Otherwise the error is only the pipe, which broke as the process ended.
             raise
     if process.returncode:
-        raise OSError("the Alembic library gave up, as it does when the disk is full")
+        raise OSError("the Alembic library stopped, perhaps because the disk is full")
 
 
 def estimate(clip: Clip) -> int:

@@ -17,7 +17,7 @@ class Topology(NamedTuple):
     point_count: int
     triangles: np.ndarray
     uvs: np.ndarray
-    """For each corner."""
+    """One UV for each triangle corner."""
     face_sets: dict[str, np.ndarray]
 
 
@@ -40,7 +40,7 @@ def write_archive(path: str, source: BufferedReader) -> None:
         transform = AbcGeom.OXform(archive.getTop(), mesh.name)
         transform.getSchema().set(AbcGeom.XformSample())
         schemas.append(AbcGeom.OPolyMesh(transform, f"{mesh.name}Shape", sampling).getSchema())
-        # A sample only points at its arrays, which therefore need names to keep them alive.
+        # A sample does not own its arrays, so variables must keep them alive.
         for material, faces in mesh.face_sets.items():
             members = integers(faces)
             schemas[-1].createFaceSet(material).getSchema().set(AbcGeom.OFaceSetSchemaSample(members))
@@ -60,7 +60,7 @@ def main(path: Path) -> None:
 
     os.chdir(path.parent)  # The library then sees a name in ASCII, whatever the folder's and the file's are written in.
     write_archive(DRAFT, BufferedReader(FileIO(sys.stdin.fileno())))
-    Abc.IArchive(DRAFT)  # An archive is finished as its last object is dropped, where a failure may go unreported.
+    Abc.IArchive(DRAFT)  # An archive is finalised as its last object is freed, where a failure may go unreported.
     Path(DRAFT).replace(path.name)
 
 

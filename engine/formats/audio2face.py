@@ -58,7 +58,7 @@ def write(clip: Clip, path: Path) -> None:
 
 
 def _lines(frames: np.ndarray) -> bytes:
-    """A list on a line of its own for each frame, to six places and with no -0.0."""
+    """Format each frame as a JSON list on its own line, with six decimals and no -0.0."""
     text = orjson.dumps(frames.astype(np.float64, order="C").round(6) + 0, option=orjson.OPT_SERIALIZE_NUMPY)
     opening = b"[" * (frames.ndim - 1)
     return text[1:-1].replace(b"," + opening, b",\n" + opening)
@@ -108,7 +108,7 @@ def read(path: Path) -> Take:
 
 
 def _shape_curves(content: dict[str, Any]) -> tuple[dict[str, np.ndarray], list[str]]:
-    """Solve for the channels, and list the moving shapes that have no part in them."""
+    """Solve for the channels' curves, and list the animated shapes that no channel uses."""
     names, weights = content["facsNames"], np.array(content["weightMat"], np.float64)
     if weights.ndim != 2 or weights.shape[1] != len(names) or len(names) > MOST_SHAPES:
         raise ValueError
@@ -124,7 +124,7 @@ def _shape_curves(content: dict[str, Any]) -> tuple[dict[str, np.ndarray], list[
 
 
 def _joint_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
-    """Only our own files say how their joints lie at rest."""
+    """Recover the head, gaze and jaw curves from joints. Only Lipwright's files give the rest poses that this needs."""
     turns = {}
     for role, joint in content.get(RIG, {}).get("joints", {}).items():
         rotations = np.array(content["rotations"], np.float64)[:, content["joints"].index(joint["name"])]
@@ -141,7 +141,7 @@ def _joint_curves(content: dict[str, Any]) -> dict[str, np.ndarray]:
 
 
 def _angles(turns: np.ndarray) -> np.ndarray:
-    """Yaw, pitch and roll, as a take has them."""
+    """Convert (T, 3, 3) rotations to (3, T) yaw, pitch and roll in degrees, with a take's signs."""
     yaw = np.arctan2(turns[:, 0, 2], turns[:, 2, 2])
     roll = np.arctan2(turns[:, 1, 0], turns[:, 1, 1])
     return np.degrees([yaw, np.arcsin(turns[:, 1, 2].clip(-1, 1)), roll])

@@ -1,4 +1,4 @@
-"""The way in to every format."""
+"""The entry points for exporting and reading every format."""
 
 from __future__ import annotations
 
@@ -35,14 +35,29 @@ def export(
     force: bool = False,
     before_commit: Callable[[Path], None] = lambda draft: None,
 ) -> list[Path]:
-    """Write a take, on the default head unless a puppet is given, and return the files, the export itself first.
+    """Write a take in any of the export formats. Nothing changes on disk unless the whole export succeeds.
 
-    Nothing changes on disk unless all of it succeeds. The recording, the character and any other `inputs`,
-    such as a mapping's or a take's file, are never written over. Nor, without `force`, is a 3D file or a video that
-    Lipwright did not write, or that has been changed since. `before_commit` is given the finished export's
-    temporary path.
+    Args:
+        take: A `Take`, or the result of `Line.animation`.
+        path: The file to write. Its extension chooses the format, unless `options.format` does.
+        puppet: The character, from `load_puppet`. None uses the default head.
+        options: The frame rate, range, units and so on. See `ExportOptions`.
+        recording: The sound for an MP4 and for `options.audio`: from `load_recording`, or `Line.soundtrack`.
+        progress: A function that receives the task's name and the fraction done.
+        inputs: Other source files, such as a mapping's or a take's. Like the recording and the character, they are
+            never overwritten.
+        force: Whether to replace a 3D file or a video that Lipwright did not write, or that has been changed since.
+        before_commit: A function that receives the finished export's temporary path, before it is moved into place.
+
+    Returns:
+        The files written: first the export itself, then side files such as materials, textures and sound.
+
+    Raises:
+        LipwrightError: The format is unknown, the range has no frames, `options.audio` has no recording, a file may
+            not be replaced, or writing fails.
+        CancelledError: `progress` raised it.
     """
-    from ..characters import load_puppet  # Loads the character readers, which a list of formats has no need of.
+    from ..characters import load_puppet  # Loads the character readers, which listing the formats does not need.
 
     path, puppet = Path(path), puppet or load_puppet()
     if recording is not None and not isinstance(recording, Soundtrack):
@@ -75,12 +90,12 @@ def export(
 
 
 def estimate_size(take: Animation, puppet: Puppet, options: ExportOptions, path: Path = Path("take.fbx")) -> int | None:
-    """About how many bytes an export will take, or None for a format that is always small."""
+    """Estimate an export's size in bytes. Return None for a format that is always small."""
     return _estimate(*_plan(take, puppet, options, None, Staging(path), silently))
 
 
 def would_replace(path: Path, options: ExportOptions) -> list[Path]:
-    """The existing files that an export would take the place of, its own side files apart."""
+    """List the existing files that an export would replace, except side files."""
     form = format_of(path, options.format)
     if form.sequence:
         return form.load().earlier_frames(path, options.settled(form))
@@ -94,7 +109,19 @@ def check_unforced(path: Path, options: ExportOptions) -> None:
 
 
 def read_take(path: Path | str) -> Take:
-    """Read a file of any format that holds a take."""
+    """Read a take from a file.
+
+    Channels that the file lacks are at rest. In JSON and CSV, curves that match no channel are logged as a warning.
+
+    Args:
+        path: A `.take`, an Audio2Face `.json` or `.csv`, or a Live Link Face `.csv`.
+
+    Returns:
+        The take, at the file's frame rate.
+
+    Raises:
+        LipwrightError: The file is missing, damaged, too long, of another format, or from a newer version.
+    """
     path = Path(path)
     if not is_take(path):
         raise LipwrightError(f"{path} is not a take: takes are read from {', '.join(READABLE)} files.")

@@ -21,11 +21,13 @@ from .common.foreign import LARGEST_FILE, check_length, foreign_take, report_dro
 from .common.spreadsheet import Row, heading, read_table
 
 TIMECODE_RATE = 60
-"""The file states no rate, and Unreal counts its frames at this one. Other rates space their rows out within it."""
+"""The file states no rate, and Unreal counts timecode frames at this one. Other rates use fractions of these frames."""
 
 PADDING_FRAME = 31.001
-"""Unreal counts 30 frames to the second unless a timecode has a later frame. A clip with none gets one more row, here,
-which holds the last pose. The odd fraction marks it as padding."""
+"""The frame of an extra last row, which holds the last pose. Its odd fraction marks it as padding.
+
+Unreal assumes 30 frames a second unless a timecode has a later frame, so a clip with none gets this row.
+"""
 
 LONGEST_GAP = 60
 """Seconds between two rows. A longer one is a mistyped timecode, or two takes in one file."""
@@ -80,7 +82,7 @@ def write(clip: Clip, path: Path) -> None:
 
 
 def timecode(time: Fraction) -> str:
-    """HH:MM:SS:FF.fff, where the last part is a fraction of a frame."""
+    """Format seconds as HH:MM:SS:FF.fff, where the last part is a fraction of a frame."""
     seconds, thousandths = divmod(round(time * TIMECODE_RATE * 1000), TIMECODE_RATE * 1000)
     return f"{clock(seconds % DAY)}:{thousandths / 1000:06.3f}"
 
@@ -171,7 +173,7 @@ def _number(text: str) -> float:
 
 
 def _times(seconds: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """Seconds from the first row. Timecodes are the time of day, at a rate that the turn of a second gives away."""
+    """Convert timecodes to seconds from the first row. Their rate is inferred from where the frame count wraps."""
     seconds = np.unwrap(seconds, period=DAY)
     passed, steps = np.diff(seconds), np.diff(frames)
     within, across = steps[passed == 0], steps[passed == 1]
@@ -182,7 +184,7 @@ def _times(seconds: np.ndarray, frames: np.ndarray) -> np.ndarray:
 
 
 def _rate(times: np.ndarray) -> Fraction:
-    """That of the rows, leaving out the gaps where some were dropped."""
+    """Estimate the rows' frame rate, ignoring gaps where rows were dropped."""
     steps = np.diff(np.unique(times))
     if not len(steps):
         return Fraction(TIMECODE_RATE)

@@ -1,4 +1,4 @@
-"""What a user may choose about an export."""
+"""The options of an export."""
 
 import sys
 from collections.abc import Collection
@@ -12,7 +12,7 @@ from ..timing.timecode import checked_start
 from .table import Format
 
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
-"""Metres in each."""
+"""The length of each unit in metres."""
 
 UP_AXES = ("y", "z")
 PICTURE_SIDES = range(16, 4096 + 1, 2)
@@ -34,30 +34,44 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class ExportOptions:
-    """None leaves a choice to the preset, and then to the format. A format ignores what it has no use for."""
+    """The options of `export`. A format ignores those that do not apply to it.
+
+    An option that is None comes from the preset, or else from the format's default.
+
+    Attributes:
+        format: A format's name, such as "fbx" or "rhubarb-json". By default, the path's extension decides.
+        fps: The frame rate. A number such as 29.97 means the exact rate, 30000/1001.
+        start: The start of the range, in seconds. The first frame at or after it is the file's first.
+        end: The end of the range, in seconds. None is the end of the take.
+        unit: The unit of length: "m", "dm", "cm", "mm", "in" or "ft".
+        up: The up axis: "y" or "z".
+        preset: The program whose unit and up axis to use: "blender", "maya", "unreal" or "unity".
+        animation_only: Whether to leave the character's meshes out of FBX and USD.
+        audio: Whether to write the range's sound beside the export, as a WAV file.
+        tolerance: The error allowed in key reduction, as a fraction of a shape's full weight. 0 keys every frame.
+        hold: The shortest time for which a 2D mouth cue is shown, from 0 to 1 seconds.
+        size: A video's width and height in pixels: even numbers from 16 to 4096.
+        start_frame: The number of the take's frame 0. If it is given, the frames of a range keep their numbers.
+        drop_frame: Whether timecodes are drop-frame, at the rates that support it.
+
+    Raises:
+        LipwrightError: A value is out of range or not one of its choices. `export` checks the format and the range.
+    """
 
     format: str | None = None
-    """A key of `FORMATS`. By default the path's extension decides."""
     fps: Fraction | None = None
     start: Fraction = Fraction(0)
-    """Seconds. The first frame from here on is the file's first."""
     end: Fraction | None = None
     unit: str | None = None
     up: str | None = None
     preset: str | None = None
     animation_only: bool = False
     audio: bool = False
-    """Whether to put the range's sound beside the export."""
     tolerance: float = 0.0
-    """How far a thinned curve may stray, as a share of a shape's full weight. 0 keeps a key on every frame."""
     hold: float = 0.06
-    """The fewest seconds for which a 2D mouth cue is shown."""
     size: tuple[int, int] = (720, 720)
-    """A video's width and height."""
     start_frame: int | None = None
-    """The number of the take's frame 0. With one, the frames of a range keep their numbers."""
     drop_frame: bool = False
-    """Whether timecodes are drop-frame, at the rates that have such."""
 
     def __post_init__(self) -> None:
         if self.fps is not None:
@@ -76,28 +90,29 @@ class ExportOptions:
             )
 
     def settled(self, form: Format) -> Self:
-        """With the format, rate, unit and up axis filled in."""
+        """Return a copy with the format, rate, unit and up axis filled in for a format."""
         unit, up = form.unit, "y"
         if "unit" in form.options:
             if self.preset:
                 preset = PRESETS[self.preset]
-                # Importers take a file that does not say otherwise to be y up, whatever their own habit.
+                # Importers assume y up for a file that declares no axes, whatever their own convention.
                 unit, up = preset.unit, preset.up if form.declares_axes else "y"
             unit, up = self.unit or unit, self.up or up
         return replace(self, format=form.name, fps=self.fps or form.fps, unit=unit, up=up)
 
     @property
     def has_range(self) -> bool:
+        """Whether `start` or `end` limits the export."""
         return bool(self.start) or self.end is not None
 
     def span(self, rate: Fraction) -> range:
-        """List the frames that begin within the range, in a take of any length."""
-        # By way of text, so that the float 0.1 means a tenth.
+        """List the frames at `rate` that begin within the range, for a take of unlimited length."""
+        # Convert through text, so that the float 0.1 means exactly a tenth.
         stop = sys.maxsize if self.end is None else frame_count(Fraction(str(self.end)), rate)
         return range(frame_count(Fraction(str(self.start)), rate), stop)
 
     def frames(self, duration: Fraction, rate: Fraction) -> range:
-        """List the frames of a take that begin within the range."""
+        """List a take's frames that begin within the range. Raise `LipwrightError` if there are none."""
         span = self.span(rate)
         frames = range(span.start, min(span.stop, frame_count(duration, rate)))
         if self.start < 0 or not frames:

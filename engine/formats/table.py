@@ -35,7 +35,7 @@ class Format:
     extension: str
     module: str
     options: frozenset[str] = TIMED
-    """The fields of `ExportOptions` that it heeds."""
+    """The fields of `ExportOptions` that apply to it."""
     fps: Fraction = Fraction(30)
     unit: str = "m"
     declares_axes: bool = False
@@ -77,7 +77,7 @@ READABLE = {row.extension: row for row in FORMATS.values() if row.readable}
 
 
 def format_of(path: Path, name: str | None = None) -> Format:
-    """The format called `name`, or else the first with the extension of `path`."""
+    """Return the format called `name`, or else the first with the extension of `path`."""
     for row in FORMATS.values():
         if row.name == name.lower() if name else row.extension == path.suffix.lower():
             return row
@@ -86,5 +86,5 @@ def format_of(path: Path, name: str | None = None) -> Format:
 
 
 def is_take(path: Path) -> bool:
-    """Whether its name is that of a file which `read_take` reads."""
+    """Tell whether `read_take` reads files with this extension."""
     return path.suffix.lower() in READABLE

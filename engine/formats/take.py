@@ -1,4 +1,4 @@
-"""Our own takes, with nothing lost: a safetensors file that holds a curve under each channel's name."""
+"""Lipwright's lossless take format: a safetensors file that holds a curve under each channel's name."""
 
 import json
 from dataclasses import replace
@@ -36,8 +36,8 @@ def write(clip: Clip, path: Path) -> None:
 
 
 def read(path: Path) -> Take:
-    """A channel that the file lacks is at rest, so takes outlive additions to the channels."""
-    path.open("rb").close()  # For the system's own account of a missing or forbidden file.
+    """Read a take. Channels that the file lacks are at rest, so old takes still open after channels are added."""
+    path.open("rb").close()  # Raises the system's own error for a missing or unreadable file.
     try:
         with safe_open(path, "numpy") as file:
             facts = json.loads(file.metadata()[KEY])

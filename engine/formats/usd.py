@@ -59,17 +59,17 @@ def write(clip: Clip, path: Path) -> None:
     try:
         stage.GetRootLayer().Export(str(draft))
     except Tf.ErrorException as error:
-        raise OSError("the disk is full, or refused it") from error
+        raise OSError("the disk is full, or cannot be written to") from error
     draft.replace(path)
 
 
 def _children(parent: Any, names: Iterable[str]) -> list[Any]:
-    """A path of its own for each name, which USD limits to letters, digits and underscores."""
+    """Make a unique child path for each name, with only the letters, digits and underscores that USD allows."""
     return [parent.AppendChild(name) for name in _identifiers(names)]
 
 
 def _identifiers(names: Iterable[str]) -> list[str]:
-    # No valid name has a full stop, so one turned into two underscores is all but sure to stay unique.
+    # No valid name has a full stop, so replacing one with two underscores almost surely keeps the name unique.
     return [name.replace(".", "__") for name in unique(map(Tf.MakeValidIdentifier, names))]
 
 

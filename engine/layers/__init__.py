@@ -1,5 +1,5 @@
-"""Designed motion, laid over what the model sampled.
+"""Procedural motion and an animator's direction, applied on top of the model's output.
 
-Whatever is random or looks around in time is worked out once, in `generation`, and kept as a `Generated`.
-A `Performance` then directs each frame on its own, so any window of time costs only its own frames.
+Anything that is random or depends on nearby frames is computed once, in `generation`, and stored in `VariantCurves`. A
+`Performance` then directs each frame independently, so a range of frames costs only those frames.
 """

@@ -1,7 +1,7 @@
-"""Eyelids.
+"""Blinks and eyelids.
 
-A variant holds many chances to blink, each with its room: the seconds to the nearest stronger chance. A rate takes
-those with enough room, so raising it adds blinks and moves none.
+A variant stores many blink candidates, each with its "room": the seconds to the nearest stronger candidate. A blink
+rate selects those with enough room, so raising the rate adds blinks and moves none.
 """
 
 import numpy as np
@@ -18,34 +18,36 @@ from .variant_curves import VariantCurves
 
 CLOSING, SHUT, OPENING = 0.09, 0.024, 0.2
 """Seconds. The lids stay shut for `SHUT` each side of a blink's time, so that a frame at 24 fps catches it."""
-RIVALS = 32
-"""How many chances each way are searched for a stronger one."""
+NEIGHBOURS = 32
+"""How many candidates each way are searched for a stronger one."""
 
 
 def blink_room(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
-    """People blink as a phrase ends, and seldom on a stress."""
-    urge = noise.timing("blink", 0.24)[0] - 1.5 * np.minimum(prosody.edges, 0) - pulses(prosody.stresses, 0.2, 0.2)
+    """Compute the (T,) room of each candidate, and 0 elsewhere. People blink at phrase ends, and seldom on a stress."""
+    score = noise.timing("blink", 0.24)[0] - 1.5 * np.minimum(prosody.edges, 0) - pulses(prosody.stresses, 0.2, 0.2)
     # The eyes are open on the first and last frames, so that lines can be cut together.
     first, stop = frames_in(2 * CLOSING), noise.frames - frames_in(SHUT + OPENING) - 2
     room = np.zeros(noise.frames, np.float32)
     if first < stop:
-        urge[first:stop] -= 1.5 * np.exp(-np.arange(stop - first) / frames_in(0.3))  # A line seldom opens on one.
-        chances = first + peaks(urge[first:stop], 0.3)
-        nearby = np.clip(np.arange(len(chances))[:, None] + np.arange(-RIVALS, RIVALS + 1), 0, len(chances) - 1)
-        distances = np.abs(chances[nearby] - chances[:, None])
-        stronger = urge[chances][nearby] > urge[chances, None]
-        unrivalled = np.maximum(chances, noise.frames - chances) + frames_in(0.7)
-        room[chances] = np.where(stronger, distances, unrivalled[:, None]).min(axis=1) / RATE
+        score[first:stop] -= 1.5 * np.exp(-np.arange(stop - first) / frames_in(0.3))  # A line seldom starts so.
+        candidates = first + peaks(score[first:stop], 0.3)
+        nearby = np.clip(
+            np.arange(len(candidates))[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1), 0, len(candidates) - 1
+        )
+        distances = np.abs(candidates[nearby] - candidates[:, None])
+        stronger = score[candidates][nearby] > score[candidates, None]
+        default_room = np.maximum(candidates, noise.frames - candidates) + frames_in(0.7)
+        room[candidates] = np.where(stronger, distances, default_room[:, None]).min(axis=1) / RATE
     return room
 
 
 def blink_times(generated: VariantCurves, direction: Direction, start: float, end: float) -> np.ndarray:
-    """When the eyes shut from `start` to `end`, in order."""
-    times, room = generated.blink_chances
+    """List the blink times from `start` to `end`, in seconds and in order."""
+    times, room = generated.blink_candidates
     span = slice(*np.searchsorted(times, (start, end)))
     times = times[span]
     rate = setting(direction, "blink_rate", times) * EmotionMix(direction, times).factor("blink_rate")
-    # Being the strongest within some seconds each way happens once in twice as many.
+    # A candidate that is the strongest within t seconds each way occurs about once in 2t seconds.
     times = times[2 * room[span] * rate >= 60]
     for taken in (direction.blinks, direction.removed_blinks):
         if taken:
@@ -68,7 +70,7 @@ def direct_lids(frames: Frames) -> None:
 
 
 def _distances(times: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From each time back to the last of some ordered marks, and on to the next."""
-    fenced = np.concatenate([[-np.inf], marks, [np.inf]])
-    following = np.searchsorted(fenced, times)
-    return times - fenced[following - 1], fenced[following] - times
+    """Return the seconds from each time back to the previous of the sorted `marks`, and forward to the next."""
+    padded = np.concatenate([[-np.inf], marks, [np.inf]])
+    following = np.searchsorted(padded, times)
+    return times - padded[following - 1], padded[following] - times

@@ -1,4 +1,4 @@
-"""What a tracker cannot see, posed from the visemes that the model heard: the lip and the tongue on the teeth."""
+"""The lip on the teeth (f, v) and the tongue on the teeth (th), posed from visemes since trackers miss them."""
 
 import numpy as np
 
@@ -18,22 +18,22 @@ TONGUE_OUT, TONGUE_ROOM = 0.52, 0.15
 
 
 def consonant_cues(take: Take) -> dict[str, np.ndarray]:
-    """A rig with a tongue joint also lifts its tip for DD and nn, through its mapping."""
+    """Compute how far each pose applies. The lift of a tongue joint for DD and nn is in `face.skeleton`."""
     predicted = {"lipOnTeeth": take["FF"], "tongueOnTeeth": take["TH"]}
     return {cue: smoothstep(1.35 * blurred(np.minimum(1.5 * curve, 1), 0.08)) for cue, curve in predicted.items()}
 
 
 def shape_consonants(frames: Frames) -> None:
-    """The gap stays the one that the model chose."""
-    gap, biting = frames.gap, frames["lipOnTeeth"]
+    """Apply the lip and tongue poses, keeping the lip gap that the model generated."""
+    gap, lip_on_teeth = frames.gap, frames["lipOnTeeth"]
     # The upper lip rises to make the gap, so that the lower one can stay on the teeth.
     raised = np.clip((gap - TEETH_EDGE) / opening_of("mouthUpperUp"), 0.3, 0.7)
     for name, weight in (("mouthRollLower", ROLLED), ("mouthUpperUp", raised), ("mouthFunnel", 0), ("mouthClose", 0)):
         for side in sides(name):
-            frames[side] += biting * (weight - frames[side])
+            frames[side] += lip_on_teeth * (weight - frames[side])
     jaw = frames["jawOpen"] + (gap - frames.gap) / opening_of("jawOpen")
 
-    lisping = frames["tongueOnTeeth"] * smoothstep(gap / 3 - 0.3)
-    frames["tongueOut"] += lisping * (TONGUE_OUT - frames["tongueOut"])
-    frames["jawOpen"] = np.maximum(jaw + lisping * np.maximum(TONGUE_ROOM - jaw, 0), 0)
+    tongue_on_teeth = frames["tongueOnTeeth"] * smoothstep(gap / 3 - 0.3)
+    frames["tongueOut"] += tongue_on_teeth * (TONGUE_OUT - frames["tongueOut"])
+    frames["jawOpen"] = np.maximum(jaw + tongue_on_teeth * np.maximum(TONGUE_ROOM - jaw, 0), 0)
     frames["mouthClose"] += (jaw - frames["jawOpen"]) * opening_of("jawOpen") / opening_of("mouthClose")

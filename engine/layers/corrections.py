@@ -1,4 +1,4 @@
-"""Visemes that the animator put in place of what the model heard."""
+"""Viseme corrections: poses that the animator puts in place of the model's."""
 
 from functools import cache
 
@@ -11,7 +11,7 @@ from .frames import Frames
 from .variant_curves import CURVES, ROW, rows_of
 
 FADE = 0.07
-"""The seconds outside a correction in which the mouth makes its way there and back."""
+"""The seconds before and after a correction over which it fades in and out."""
 
 POSES = {
     "sil": {},
@@ -35,7 +35,7 @@ CORRECTED = rows_of((*MOUTH, *VISEMES, "lipOnTeeth", "tongueOnTeeth", "speaking"
 
 
 def correct(frames: Frames, spoken: np.ndarray) -> None:
-    """`spoken` is the gap that lip contact will keep to, and is corrected too."""
+    """Apply the corrections to the frames and to `spoken`, the (T,) target gap for lip contact, in place."""
     for correction, span in frames.during(frames.direction.corrections, FADE):
         times, pose = frames.times[span], _pose(correction.kind)
         hold = smoothstep(1 - np.maximum(correction.start - times, times - correction.end) / FADE)

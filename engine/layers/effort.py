@@ -1,4 +1,4 @@
-"""The effort that the animator adds to what the model heard."""
+"""The effort that the animator adds to the model's estimate."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""A mix of emotions at some times."""
+"""The mix of emotions over time."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -11,14 +11,14 @@ from ..face.channels import SHAPES
 from .frames import Amount, setting
 
 FULLEST = 1.4
-"""Emotions add up until their amounts come to this, and share it from there on."""
+"""The largest total of emotion amounts. Larger totals are scaled down to it."""
 AT_REST = 0.78
-"""How much of an emotion's face stays while its speaker is silent."""
+"""The fraction of an emotion's expression that remains during silence."""
 
 
 class EmotionMix:
     def __init__(self, direction: Direction, times: np.ndarray, without: Collection[str] = ()) -> None:
-        """The emotions that it goes `without` still take their share of the mix."""
+        """Mix the direction's emotions at `times`. Those in `without` are not applied, but count towards the total."""
         self._times = times
         names = [name for name in EMOTIONS if name in direction.curves.get("control", ())]
         amounts = [setting(direction, name, times) for name in names]
@@ -37,14 +37,14 @@ class EmotionMix:
 
     @cached_property
     def breath(self) -> Amount:
-        """Positive on the way in. Each emotion keeps its own pace, so a change of mix never skips a breath."""
+        """The breathing signal, positive when inhaling. Each emotion has its own rate, so a new mix skips no breath."""
         return sum(
             amount * preset.manner.breath_depth * np.sin(self._times * preset.manner.breath_rate * np.pi / 30)
             for preset, amount in self._mix
         )
 
     def face(self, voice: np.ndarray) -> np.ndarray:
-        """`SHAPES` by frames."""
+        """Compute the mix's (52, T) shape weights, given the (T,) `voice` cue."""
         face = np.zeros((len(SHAPES), len(voice)), np.float32)
         for preset, amount in self._mix:
             rows = np.flatnonzero(preset.face + preset.voiced)

@@ -1,4 +1,4 @@
-"""Laying emotions, a borrowed expression and the face parameters over the speaking face."""
+"""Applying emotions, an added expression and the face controls on top of speech."""
 
 import numpy as np
 
@@ -13,12 +13,12 @@ SQUINTS = rows_of(sides("eyeSquint"))
 JAW = rows_of(("jawOpen", "mouthClose"))
 SPREADING = rows_of(tuple(name for name in SHAPES if name[5:].startswith(("Smile", "Stretch", "Dimple", "Press"))))
 
-QUIETS = {"browDown": ("browOuterUp", "browInnerUp"), "browOuterUp": ("browDown",), "mouthFrown": ("mouthSmile",)}
-"""A held shape stills the motion that pulls against it: an angry brow does not lift on a stress."""
+OPPOSING = {"browDown": ("browOuterUp", "browInnerUp"), "browOuterUp": ("browDown",), "mouthFrown": ("mouthSmile",)}
+"""A held shape damps the motion that opposes it: an angry brow does not lift on a stress."""
 
 
 def smooth(frames: Frames) -> None:
-    """The only layer that reads other frames than its own: those within `smoothing_reach`."""
+    """Smooth the lower and upper face. No other layer reads nearby frames: see `smoothing_reach`."""
     generated = frames.generated
     for name, rows in (("lower_smoothing", LOWER), ("upper_smoothing", np.r_[UPPER, rows_of(BROW_CUES)])):
         width = smoothing_reach(frames.direction.value(name)) * float(generated.rate) + 1
@@ -30,28 +30,28 @@ def smooth(frames: Frames) -> None:
 
 
 def smoothing_reach(smoothing: float) -> float:
-    """Seconds each way. The blur is centred, so unlike a half-life's it makes nothing late."""
+    """Return the smoothing radius in seconds. The filter is centred, so unlike exponential smoothing it adds no lag."""
     return 2 * smoothing
 
 
 def scale(frames: Frames, shapes: np.ndarray) -> None:
-    """Apply the three strengths to `SHAPES` by frames."""
+    """Apply the lower face, jaw and upper face strengths to (52, T) weights, in place."""
     for name, rows in (("lower_strength", LOWER), ("jaw_strength", JAW), ("upper_strength", UPPER)):
         if name in frames.direction.curves.get("control", ()):
             shapes[rows] *= frames.setting(name)
 
 
 def express(frames: Frames, mix: EmotionMix, sealed: np.ndarray) -> None:
-    """`sealed` is 1 where speech needs the lips together."""
-    borrowed = frames.settings("expression")
-    if not mix and not borrowed:
+    """Add the emotions and the expression. `sealed` is (T,), and 1 where speech needs the lips together."""
+    expression = frames.settings("expression")
+    if not mix and not expression:
         return
     emoted = frames["emoted"]
     frames.rows[JAW] *= mix.factor("jaw") * (1 - emoted) + emoted
     face = mix.face(frames["voice"])
-    for name, weight in borrowed.items():
+    for name, weight in expression.items():
         face[ROW[name]] += weight
-    # Breath is drawn between phrases.
+    # Breathing opens the jaw only between phrases.
     face[ROW["jawOpen"]] += 0.05 * mix.breath * (1 - frames["speaking"])
     face[rows_of(sides("noseSneer"))] += 0.05 * mix.breath
     scale(frames, face)
@@ -64,10 +64,10 @@ def express(frames: Frames, mix: EmotionMix, sealed: np.ndarray) -> None:
     face[SPREADING] *= 1 - np.minimum(frames["mouthPucker"] + frames["mouthFunnel"], 0.6)
     if emoted.any():
         # Only what the model's own face lacks is added, so that no emotion is applied twice.
-        worn = emoted * frames.generated.values[frames.numbers, : len(SHAPES)].T
-        scale(frames, worn)
-        face -= np.minimum(face, worn)
-    for name, others in QUIETS.items():
+        shown = emoted * frames.generated.values[frames.numbers, : len(SHAPES)].T
+        scale(frames, shown)
+        face -= np.minimum(face, shown)
+    for name, others in OPPOSING.items():
         held = face[rows_of(sides(name))].mean(axis=0)
         for other in others:
             frames.rows[rows_of(sides(other))] *= 1 - held
@@ -75,7 +75,7 @@ def express(frames: Frames, mix: EmotionMix, sealed: np.ndarray) -> None:
 
 
 def adjust(frames: Frames, sealed: np.ndarray) -> None:
-    """The lip-open offset, and each shape's gain and offset."""
+    """Apply the lip-open offset, and each shape's gain and offset."""
     frames["jawOpen"] += frames.setting("lip_open_offset") * (1 - sealed)
     for name, gain in frames.settings("gain").items():
         frames[name] *= gain

@@ -1,11 +1,11 @@
-"""Filters along one curve at the rate of generation."""
+"""Filters for (T,) curves at the models' frame rate."""
 
 from functools import cache
 
 import numpy as np
 
 RATE = 50
-"""Frames a second: the models' own."""
+"""The models' frame rate, in frames a second."""
 
 
 def frames_in(seconds: float) -> int:
@@ -13,13 +13,13 @@ def frames_in(seconds: float) -> int:
 
 
 def blurred(curve: np.ndarray, seconds: float) -> np.ndarray:
-    """A weighted mean over `seconds` each way."""
+    """Smooth a curve with a Hann window that reaches `seconds` each way."""
     kernel = _bump(frames_in(seconds), frames_in(seconds))
     return np.convolve(_extended(curve, len(kernel) // 2), kernel / kernel.sum(), "valid")
 
 
 def widened(curve: np.ndarray, seconds: float) -> np.ndarray:
-    """The largest value within `seconds` each way."""
+    """Take the running maximum over `seconds` each way."""
     width, covered = 2 * frames_in(seconds) + 1, 1
     curve = _extended(curve, width // 2)
     while covered < width:
@@ -29,18 +29,18 @@ def widened(curve: np.ndarray, seconds: float) -> np.ndarray:
 
 
 def peaks(curve: np.ndarray, seconds: float) -> np.ndarray:
-    """The frames that are the highest within `seconds` each way."""
+    """Find the frames that are the maximum within `seconds` each way."""
     return np.flatnonzero(curve == widened(curve, seconds))
 
 
 def pulses(heights: np.ndarray, rise: float, fall: float) -> np.ndarray:
-    """Around every frame with a height, a bump that eases up to it in `rise` seconds and away in `fall`."""
+    """Turn each impulse in `heights` into a smooth pulse that rises in `rise` seconds and decays in `fall`."""
     before = frames_in(rise)
     return np.convolve(heights, _bump(before, frames_in(fall)))[before : before + len(heights)]
 
 
 def spline(knots: np.ndarray, step: int) -> np.ndarray:
-    """Rows of knots `step` frames apart, as cubic B-splines. They span three steps fewer than there are knots."""
+    """Evaluate cubic B-splines through (N, K) knots that are `step` frames apart. Return (N, (K - 3) * step)."""
     fours = np.arange(knots.shape[1] - 3)[:, None] + np.arange(4)
     return np.einsum("rkw,ws->rks", knots[:, fours], _spline_basis(step)).reshape(len(knots), -1)
 

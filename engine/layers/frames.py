@@ -16,7 +16,7 @@ Amount = np.ndarray | float
 """A value for each frame, or one for all of them."""
 
 GAP_EFFECTS = np.where([name.startswith("nose") for name in SHAPES], 0, gap_terms()[1:])
-"""A sneer lifts the lip by a tenth of a millimetre, which is no reason for it to move the jaw."""
+"""Each shape's effect on the lip gap. A sneer's tenth of a millimetre is ignored, so that it does not move the jaw."""
 
 
 def setting(direction: Direction, name: str, times: np.ndarray, layer: Layer = "control") -> Amount:
@@ -25,7 +25,7 @@ def setting(direction: Direction, name: str, times: np.ndarray, layer: Layer = "
 
 
 class Frames:
-    """Any frames of a variant, in rising order, as a row for each of `CURVES`. Layers change the rows in place."""
+    """Some frames of a variant, in ascending order, as a (T,) row for each of `CURVES`. Layers change rows in place."""
 
     def __init__(self, generated: VariantCurves, direction: Direction, numbers: np.ndarray) -> None:
         self.generated, self.direction, self.numbers = generated, direction, numbers
@@ -44,18 +44,18 @@ class Frames:
 
     @property
     def gap(self) -> np.ndarray:
-        """Millimetres between the reference head's lips."""
+        """The (T,) lip gap on the reference head, in millimetres."""
         return gap_terms()[0] + np.einsum("s,sf->f", GAP_EFFECTS, self.shapes)
 
     def setting(self, name: str, layer: Layer = "control") -> Amount:
         return setting(self.direction, name, self.times, layer)
 
     def settings(self, layer: Layer) -> dict[str, Amount]:
-        """Each curve of a layer that is not at its default."""
+        """Evaluate each curve of a layer that is not at its default."""
         return {name: self.setting(name, layer) for name in self.direction.curves.get(layer, ())}
 
     def during(self, events: Iterable[Event], margin: float = 0) -> Iterator[tuple[Event, slice]]:
-        """Each event that comes within `margin` seconds of some of these frames, with those frames."""
+        """Yield each event within `margin` seconds of these frames, with the slice of frames that it affects."""
         first, last = float(self.times[0]) - margin, float(self.times[-1]) + margin
         for event in events:
             if event.start < last and event.end > first:

@@ -1,4 +1,4 @@
-"""Drawing a variant, and drawing a range of one again."""
+"""Generating a variant, and resampling a range of one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,12 +21,12 @@ from .variant_curves import BROW_CUES, POSE, VariantCurves, rows_of
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
 UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
 LEARNED = {"face": (*MOUTH, *UPPER), "mouth": MOUTH, "upper": UPPER, "head": ()}
-"""The model's own channels in each part."""
+"""The channels that the model generates in each part."""
 
-SURROUNDINGS = 6.0
-"""The seconds each side of a range that are read to draw it again."""
+CONTEXT = 6.0
+"""The seconds of context on each side of a range that is resampled."""
 APPROACH = {name: 0.12 if name in MOUTH else 0.5 for name in POSE}
-"""The seconds in which each curve makes its way to a pinned pose."""
+"""The seconds over which each curve blends into a pinned pose."""
 
 
 class Sampler(Protocol):
@@ -51,7 +51,22 @@ def generate(
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> VariantCurves:
-    """A new variant, which passes through the direction's pins."""
+    """Generate the curves of one take of a line: sample the model, and add idle motion.
+
+    Args:
+        performer: The `Performer` whose model is sampled.
+        speech: The encoded recording, from `performer.listen`.
+        draw: The `Draw` that gives the style, seed, steps and variation.
+        direction: A `Direction` whose pinned poses the curves must pass through. Its other edits are not applied here.
+        progress: A function that receives the task's name and the fraction done.
+
+    Returns:
+        The curves to pass to `Line.with_new_variant`.
+
+    Raises:
+        LipwrightError: The draw is not valid for the model, as with an unknown style or a negative seed.
+        CancelledError: `progress` raised it.
+    """
     return _finished(performer, speech, performer.sample(speech, draw, progress), draw, direction)
 
 
@@ -63,7 +78,7 @@ def generate_styles(
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> list[VariantCurves]:
-    """One draw in each of some styles, sooner than one by one."""
+    """Generate the same draw in several styles, faster than calling `generate` for each."""
     takes = zip(styles, performer.sample_styles(speech, draw, styles, progress), strict=True)
     return [_finished(performer, speech, take, replace(draw, style=style), direction) for style, take in takes]
 
@@ -96,7 +111,22 @@ def resample(
     part: str = "face",
     progress: Progress = silently,
 ) -> VariantCurves:
-    """A copy with one of `PARTS` drawn again from `start` to `end`. Under this direction nothing else changes."""
+    """Return a copy of a variant's curves with one part of the face generated again in a range.
+
+    Args:
+        performer: The `Performer` whose model is sampled.
+        speech: The encoded recording, from `performer.listen`.
+        generated: The curves to start from.
+        draw: The `Draw` for the new range. Give it another seed to get other motion.
+        direction: The line's `Direction`. Its pins are kept, and under it no frame outside the range changes.
+        start: The start of the range, in seconds.
+        end: The end of the range, in seconds.
+        part: "face", "mouth", "upper" or "head".
+        progress: A function that receives the task's name and the fraction done.
+
+    Raises:
+        LipwrightError: The part is unknown, or the range is too short.
+    """
     if part not in PARTS:
         raise LipwrightError(f"'{part}' is not one of the parts {', '.join(PARTS)}.")
     # Neither smoothing nor sampling at another rate may carry the change out of the range or onto a pin.
@@ -116,8 +146,8 @@ def resample(
     free[inside] = ~widened(pinned, margin / RATE)[inside]
 
     idle = {"face": POSE, "mouth": (), "upper": (*BROW_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
-    strayed = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
-    _meet_pins(excerpt.values[inside], strayed, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
+    unmet = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
+    _meet_pins(excerpt.values[inside], unmet, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
     _inpaint(performer, speech.during(span), excerpt, free, draw, LEARNED[part], progress)
     splice(
         excerpt,
@@ -129,23 +159,23 @@ def resample(
 
 
 def _around(generated: VariantCurves, frames: range) -> tuple[slice, VariantCurves]:
-    """Some frames with their surroundings, and those as a variant that shares the memory of this one."""
-    margin = frames_in(SURROUNDINGS)
+    """Return a slice of the frames with their context, and a view of those frames as `VariantCurves`."""
+    margin = frames_in(CONTEXT)
     span = slice(max(frames.start - margin, 0), min(frames.stop + margin, len(generated)))
     return span, VariantCurves(generated.values[span], generated.rate, (span.stop - span.start) / generated.rate)
 
 
 def _pins(generated: VariantCurves, direction: Direction, frames: range) -> dict[int, Pin]:
-    """The pins on some frames, counted from the first of those."""
+    """Return the pins within `frames`, keyed by their offset from its start."""
     placed = {generated.frame_at(pin.time): pin for pin in direction.pins}
     return {frame - frames.start: pin for frame, pin in placed.items() if frame in frames}
 
 
 def _meet_pins(values: np.ndarray, pins: dict[int, Pin], names: tuple[str, ...]) -> None:
-    """Bend some curves through pinned poses. No bend reaches another pin, or past the ends."""
+    """Blend the named curves through the pinned poses, in place. No blend extends to another pin or past the ends."""
     rows, approach = rows_of(names), np.array([frames_in(APPROACH[name]) for name in names])
-    fences = [-1, *sorted(pins), len(values)]
-    for before, frame, after in zip(fences, fences[1:], fences[2:], strict=False):
+    bounds = [-1, *sorted(pins), len(values)]
+    for before, frame, after in zip(bounds, bounds[1:], bounds[2:], strict=False):
         near = np.arange(max(before + 1, frame - approach.max()), min(after, frame + approach.max()))
         reach = np.minimum(approach, np.where(near < frame, frame - before, after - frame)[:, None])
         pull = smoothstep(1 - np.abs(near - frame)[:, None] / reach)

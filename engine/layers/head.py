@@ -1,4 +1,4 @@
-"""The head: a sway and beats on the stressed syllables, then carriage, keys and gestures."""
+"""Head motion: idle sway and beats on stressed syllables, then posture, keys and gestures."""
 
 import numpy as np
 
@@ -15,12 +15,12 @@ ANGLES = rows_of(HEAD)
 
 
 def idle_head(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
-    """Yaw, pitch and roll by frames. Speakers move on a stress and linger there, more than they wander."""
-    carriage = blurred(prosody.speaking, 0.6)
-    sway = (0.4 + 0.6 * carriage) * (noise.drift("sway", 1.3, 3) + 0.2 * noise.drift("fidget", 0.34, 3))
+    """Generate (3, T) yaw, pitch and roll in degrees. Speakers move on a stress and hold, more than they drift."""
+    speaking = blurred(prosody.speaking, 0.6)
+    sway = (0.4 + 0.6 * speaking) * (noise.drift("sway", 1.3, 3) + 0.2 * noise.drift("fidget", 0.34, 3))
     turn, dip, lean, nod = np.tanh(noise.drift("beat", 0.4, 4)) * prosody.stresses
-    # The chin comes up as a phrase gathers, and each stress brings it down.
-    beats = 1.6 * carriage - 2.2 * pulses(prosody.stresses + 0.8 * nod, 0.22, 0.36)
+    # The chin rises as a phrase begins, and each stress brings it down.
+    beats = 1.6 * speaking - 2.2 * pulses(prosody.stresses + 0.8 * nod, 0.22, 0.36)
     return np.stack(
         [
             1.6 * sway[0] + 3.0 * pulses(turn, 0.36, 1.4),
@@ -31,7 +31,7 @@ def idle_head(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
 
 
 def direct_head(frames: Frames, mix: EmotionMix) -> np.ndarray:
-    """Returns how far that turned the head from its idle motion."""
+    """Apply the direction to the head. Return the (3, T) change from its idle motion, in degrees."""
     idle, own = frames.rows[ANGLES], frames.setting("head_motion")
     angles = idle * (own * mix.factor("head_motion"))
     for angle, name in zip(angles, ("head_yaw", "head_pitch", "head_roll"), strict=True):
@@ -45,7 +45,7 @@ def direct_head(frames: Frames, mix: EmotionMix) -> np.ndarray:
 
 
 def gesture_angles(kind: str, progress: np.ndarray) -> np.ndarray:
-    """Yaw, pitch and roll through a gesture, which leaves from rest and comes back to it."""
+    """Compute a gesture's (3, T) yaw, pitch and roll in degrees, for `progress` in 0..1. It starts and ends at rest."""
     held = smoothstep(progress / 0.28) * smoothstep((1 - progress) / 0.36)
     match kind:
         case "nod":
@@ -55,7 +55,7 @@ def gesture_angles(kind: str, progress: np.ndarray) -> np.ndarray:
         case "tilt":
             return np.outer((2, 1, 12), held)
         case "turn":
-            # A head dips on its way round.
+            # A head dips as it turns.
             return np.outer((28, 0, -2), held) + np.outer((0, -8, 0), held * (1 - held))
         case _:
             side = smoothstep(progress / 0.2) - 2 * smoothstep((progress - 0.34) / 0.28) + smoothstep(5 * progress - 4)

@@ -21,9 +21,10 @@ from .variant_curves import BROW_CUES, ROW, VariantCurves, rows_of
 def add_idle_motion(
     take: Take, seed: int = 0, variation: float = 1, awake: float | None = None, seeded_noise: SeededNoise | None = None
 ) -> VariantCurves:
-    """Add the idle motion to a sampled take. A line in which nothing is said is not `awake`, and gets none.
+    """Add idle motion to a sampled take.
 
-    The `seeded_noise` follows from what is said, unless one is given: a take that is still growing must keep its own.
+    `awake`, in 0..1, scales that motion. By default it is 0 for a line with no speech. `seeded_noise` is derived from
+    the take by default. Pass it for a take that is still growing, whose noise must not change.
     """
     prosody = Prosody.of(take)
     awake = wakefulness(prosody.speaking) if awake is None else awake
@@ -42,11 +43,12 @@ def add_idle_motion(
 
 
 def wakefulness(speaking: np.ndarray) -> float:
+    """Return the scale of idle motion: 1 if the line has any speech, and 0 if it has none."""
     return float(smoothstep(2 * speaking.max() - 0.6))
 
 
 def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part: str) -> None:
-    """Give the free frames a part's fresh idle motion."""
+    """Blend one part's idle motion from `fresh` into the `free` frames of `excerpt`, in place."""
     old, new = excerpt.values, fresh.values
     head, gaze, brows = rows_of(HEAD), rows_of(GAZE), rows_of(BROW_CUES)
     for run, since, until in runs(free):
@@ -55,7 +57,7 @@ def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part:
         old[run, head] += turn
         if part in ("face", "upper"):
             old[run, brows] = np.clip(old[run, brows] + _blended_in(change[:, brows], since, until), (0, 0, -1), 1)
-            # The eyes stay on their old target beside held frames, and dart only where there is time to rest.
+            # The eyes keep their old target next to fixed frames, and move only if there is time for a fixation.
             darted = (smoothstep((np.minimum(since, until) - 0.14) / 0.06) * (since + until > 0.6))[:, None]
             aim = change[:, gaze] + STEADYING * np.tile(change[:, head[:2]], 2)
             old[run, gaze] += darted * aim - STEADYING * np.tile(turn[:, :2], 2)
@@ -66,14 +68,14 @@ def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part:
 
 
 def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.ndarray:
-    """A change with its motion kept, less the new posture at its ends, which could only be reached with a jerk."""
+    """Fade a change in and out, after subtracting its offset at both ends, which would cause a jerk."""
     leaving, arriving = smoothstep(1 - since)[:, None], smoothstep(1 - until)[:, None]
     posture = (leaving * change[0] + arriving * change[-1]) / np.maximum(leaving + arriving, 1)
     return (smoothstep(since / 0.26) * smoothstep(until / 0.26))[:, None] * (change - posture)
 
 
 def runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Each run of free frames, with their seconds since the held frame before and until the one after, if any."""
+    """Yield each run of free frames, with their seconds since and until a fixed frame (inf if there is none)."""
     for first, stop in np.flatnonzero(np.diff(free, prepend=False, append=False)).reshape(-1, 2):
         since = np.arange(1, stop - first + 1) / RATE
         yield (
@@ -84,5 +86,5 @@ def runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
 
 
 def clear_of_held(free: np.ndarray) -> np.ndarray:
-    """The frames on which a blink would move no held frame."""
+    """Return a (T,) mask of the frames where a blink would change no fixed frame."""
     return ~widened(~free, blinks.SHUT + blinks.OPENING)

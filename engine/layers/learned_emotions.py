@@ -1,4 +1,4 @@
-"""Emotions that the model has learned. A variant holds its answer to each, so that a slider only has to mix them."""
+"""Emotions that the model has learned. A variant stores each one's offsets, so that a slider only has to mix them."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from .frames import Frames
 
 
 def add_learned_emotions(frames: Frames, mix: EmotionMix, spoken: np.ndarray) -> None:
-    """`spoken` is the gap that lip contact will keep to. It follows the model, but no mix undoes a closure."""
+    """Add the learned emotions. `spoken`, the (T,) target gap for lip contact, follows them except at closures."""
     offsets = frames.generated.emotion_offsets
     if not (names := [name for name in mix.amounts if name in offsets]):
         return

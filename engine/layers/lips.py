@@ -1,4 +1,4 @@
-"""Keeping speech readable whatever is laid over it: closures close, vowels open, and lips never cross."""
+"""Keeping speech readable under every other layer: closures close, vowels open, and lips never cross."""
 
 from functools import cache
 
@@ -11,7 +11,7 @@ from ..face.sampling import CLOSURE
 from .frames import Frames
 
 FREE = 9.0
-"""Millimetres. From a spoken gap of this much, the lips may part as far as they are directed to."""
+"""Millimetres. At or above this generated gap, a direction may part the lips without limit."""
 READABLE = 5.0
 """Millimetres. No emotion narrows a gap below this."""
 
@@ -22,17 +22,17 @@ LIP_PARTING = np.array([row for row in PARTING if SHAPES[row] != "jawOpen"])
 
 @cache
 def opening_of(name: str) -> float:
-    """The millimetres that a shape, or both of a pair, adds to the gap."""
+    """Return the millimetres that a shape, or both shapes of a pair, add to the lip gap."""
     return float(gap_terms()[1:][columns(sides(name))].sum())
 
 
 def sealing(frames: Frames, spoken: np.ndarray) -> np.ndarray:
-    """1 where speech needs the lips together. Between phrases it does not, and a jaw may hang."""
+    """Return (T,) values that are 1 where speech needs the lips together. Between phrases, the jaw may stay open."""
     return frames["speaking"] * smoothstep((FREE - spoken) / (FREE - CLOSURE))
 
 
 def keep_contact(frames: Frames, spoken: np.ndarray, unmoved: np.ndarray) -> None:
-    """`spoken` is the gap as it was generated, and `unmoved` the gap before any emotion."""
+    """Restore the lip gap that speech needs. `spoken` is the generated gap, and `unmoved` the gap without emotions."""
     gap = frames.gap
     wanted = np.maximum(gap, np.minimum(unmoved, (unmoved + READABLE) / 2))
     wanted -= frames["speaking"] * closing(spoken) * np.maximum(wanted - spoken, 0)
@@ -40,14 +40,14 @@ def keep_contact(frames: Frames, spoken: np.ndarray, unmoved: np.ndarray) -> Non
 
 
 def closing(spoken: np.ndarray) -> np.ndarray:
-    """1 where a generated gap is a closure, and 0 where it is a vowel's."""
+    """Return 1 where a generated gap is a closure, fading to 0 where it is a vowel's."""
     return smoothstep((READABLE - spoken) / (READABLE - CLOSURE))
 
 
 def narrow(shapes: np.ndarray, excess: np.ndarray) -> None:
-    """Take some millimetres from the gap of `SHAPES` by frames, in place. Where they are negative it widens."""
-    excess = excess * (np.abs(excess) > 1e-4)  # Rounding is no reason to touch a frame.
-    # Lips close over an open jaw first, and only then give up their own shape.
+    """Reduce the lip gap of (52, T) weights by (T,) millimetres, in place. Negative values widen it."""
+    excess = excess * (np.abs(excess) > 1e-4)  # Ignore rounding errors.
+    # Use mouthClose first, and only then reduce the shapes that part the lips.
     jaw, close = shapes[COLUMN["jawOpen"]], shapes[COLUMN["mouthClose"]]
     change = np.clip(-excess / opening_of("mouthClose"), -close, np.maximum(jaw - close, 0))
     close += change

@@ -1,4 +1,4 @@
-"""Noise that follows from a seed and from what is said, for sampling and for idle motion."""
+"""Noise determined by a seed and by the speech, for sampling and for idle motion."""
 
 import zlib
 from dataclasses import dataclass
@@ -21,9 +21,9 @@ SPLINE_SPREAD = 0.69
 
 @dataclass(frozen=True, eq=False)
 class SeededNoise:
-    """Seeded noises, blended in proportions that describe the line.
+    """A blend of seeded noises, weighted by a signature of the line's rhythm.
 
-    A hash of the audio would make lines differ too, but would give the MP3 of a line another performance than its WAV.
+    A hash of the audio would also make lines differ, but a line's MP3 would then get another performance than its WAV.
     """
 
     seed: int
@@ -38,7 +38,7 @@ class SeededNoise:
         return cls(seed, signature(take[VOWELS].sum(1) - 0.4 * (1 - take["sil"]), take.times))
 
     def normal(self, purpose: str, frames: int, width: int = 1) -> np.ndarray:
-        """Frames by `width` of standard normal noise. Each purpose has its own, and more frames only extend it."""
+        """Generate (frames, width) standard normal noise. Each purpose has its own, and more frames only extend it."""
         if frames <= BLOCK:
             return self._blended(_short_noise(self.seed, purpose, frames + -frames % 32, width)[:frames])
         generator = _generator(self.seed, purpose)
@@ -46,7 +46,7 @@ class SeededNoise:
         return np.concatenate([self._blended(_noise(generator, count, width)) for count in counts])
 
     def waits(self, purpose: str, count: int, mean: float) -> np.ndarray:
-        """Whole numbers, mostly small, that follow from the seed alone."""
+        """Draw geometrically distributed integers that depend only on the seed and the purpose."""
         return _generator(self.seed, purpose).geometric(1 / mean, count)
 
     def _blended(self, noises: np.ndarray) -> np.ndarray:
@@ -63,16 +63,16 @@ def _noise(generator: np.random.Generator, frames: int, width: int) -> np.ndarra
 
 @lru_cache(64)
 def _short_noise(seed: int, purpose: str, frames: int, width: int) -> np.ndarray:
-    """The styles of a line, and a batch's lines of about one length, all blend the same noises."""
+    """Cache short noise, which is shared by the styles of a line and by a batch's lines of similar length."""
     return _noise(_generator(seed, purpose), frames, width)
 
 
 def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """A unit vector that changes little when a curve changes little: its spectrum at the pace of words."""
+    """Compute a unit vector from a curve's spectrum at word rates. It changes little when the curve changes little."""
     hertz = np.linspace(0.7, 2.9, SIGNATURE_SIZE // 2)
     phases = np.outer(2 * np.pi * hertz, times).astype(np.float32)  # NumPy's sines are far quicker in float32.
     waves = np.concatenate([np.cos(phases), np.sin(phases)])
-    vector = np.einsum("wf,f->w", waves, rhythm) + 0.1  # Silence needs a direction too.
+    vector = np.einsum("wf,f->w", waves, rhythm) + 0.1  # The offset keeps it nonzero in silence.
     return (vector / np.linalg.norm(vector)).astype(np.float32)
 
 
@@ -83,11 +83,11 @@ class IdleNoise:
     variation: float
 
     def drift(self, purpose: str, seconds: float, rows: int = 1) -> np.ndarray:
-        """Rows of noise that takes some `seconds` to change. Its standard deviation is `variation`."""
+        """Generate (rows, T) smooth noise that changes over `seconds`, with a standard deviation of `variation`."""
         return self.variation * self.timing(purpose, seconds, rows)
 
     def timing(self, purpose: str, seconds: float, rows: int = 1) -> np.ndarray:
-        """Likewise with a standard deviation of 1, for deciding when something happens."""
+        """Generate the same noise with a standard deviation of 1, for deciding when something happens."""
         step = frames_in(seconds)
         knots = self.seeded_noise.normal(purpose, self.frames // step + 4, rows).T
         return spline(knots / SPLINE_SPREAD, step)[:, : self.frames]

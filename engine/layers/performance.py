@@ -1,4 +1,4 @@
-"""The one way from a variant and a direction to what a character wears."""
+"""Applying a direction to a variant's curves."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -28,7 +28,7 @@ from .variant_curves import BLOCK, VariantCurves
 
 @dataclass(frozen=True, eq=False)
 class Performance:
-    """An `Animation` that costs nothing to make: each frame is worked out when it is asked for."""
+    """An `Animation` that is free to construct: each frame is computed when it is asked for."""
 
     generated: VariantCurves
     direction: Direction
@@ -74,7 +74,7 @@ class Performance:
         return Take(values, self.rate, self.duration, self.model)
 
     def at(self, times: np.ndarray, edited: bool = True) -> np.ndarray:
-        """Times by `CHANNELS`, for drawing curves. However far apart they lie, only the frames beside them cost."""
+        """Interpolate (N, C) values at (N,) times, for drawing curves. Only the adjacent frames are computed."""
         before, after, blend = between(times, self.rate, len(self))
         numbers, places = np.unique(np.r_[before, after], return_inverse=True)
         earlier, later = np.split(self._directed(numbers)[places], 2)
@@ -84,7 +84,7 @@ class Performance:
         return values
 
     def blinks(self, start: float = 0, end: float = np.inf) -> np.ndarray:
-        """The times at which the eyes shut."""
+        """List the blink times from `start` to `end`, in seconds."""
         return blink_times(self.generated, self.direction, start, end)
 
     def _directed(self, numbers: np.ndarray) -> np.ndarray:
@@ -97,7 +97,7 @@ class Performance:
 
 
 def _direct(frames: Frames) -> None:
-    """The layers, in their order."""
+    """Apply the layers in order."""
     mix, spoken = EmotionMix(frames.direction, frames.times), frames.gap
     smooth(frames)
     add_learned_emotions(frames, mix, spoken)

@@ -1,4 +1,4 @@
-"""The stresses and phrases of a line, read from what the model heard."""
+"""The stresses and phrases of a line, from its predicted visemes and loudness."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -13,7 +13,7 @@ from .filters import RATE, blurred, pulses, widened
 
 @dataclass(frozen=True, eq=False)
 class Prosody:
-    """No curve here picks a winner or passes a threshold, so a slightly different sound changes each only slightly."""
+    """Curves that are continuous in the take, with no argmax or threshold, so similar sounds give similar curves."""
 
     speaking: np.ndarray
     """1 through a phrase and 0 between phrases."""
@@ -26,8 +26,8 @@ class Prosody:
     def of(cls, take: Take) -> Self:
         # Stressed vowels are louder and longer than their neighbours, and a blur measures both at once.
         weight = blurred(take[VOWELS].sum(1) * take["loudness"] ** 2, 0.14)
-        rivalry = np.square(np.square(np.square(weight)))
-        share = rivalry / (pulses(rivalry, 0.5, 0.5) + 1e-12)
+        sharpened = np.square(np.square(np.square(weight)))
+        share = sharpened / (pulses(sharpened, 0.5, 0.5) + 1e-12)
         speaking = smoothstep(2 * blurred(1 - take["sil"], 0.04) - 0.4)
         phrase = blurred(widened(speaking, 0.04), 0.16)
         edges = np.diff(phrase, prepend=phrase[0]) * RATE / 6
@@ -35,5 +35,5 @@ class Prosody:
 
     @property
     def voice(self) -> np.ndarray:
-        """How hard the speaker is working, in 0..1: it gathers before a stress, and ebbs after it."""
+        """Vocal intensity, in 0..1. It rises before a stress and decays after it."""
         return np.minimum(0.35 * blurred(self.speaking, 0.3) + 0.65 * pulses(self.stresses, 0.24, 0.6), 1)

@@ -1,4 +1,4 @@
-"""A variant's own curves: all that was left to the model or to chance."""
+"""The curves that a variant stores: everything that was sampled or is random."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -19,15 +19,15 @@ from .filters import RATE, blurred, widened
 
 BROW_CUES = ("browLift", "browKnit", "browSide")
 CUES = ("speaking", "voice", "lipOnTeeth", "tongueOnTeeth", *BROW_CUES, "blinkRoom", "emoted")
-"""What the layers work from besides a take. `blinkRoom` is 0 except where a blink may fall: see `blinks`.
+"""The curves that the layers use besides the channels. `blinkRoom` is 0 except at blink candidates: see `blinks`.
 
-`emoted` is 1 where the face comes from a model that consumes emotion, and so may already wear one.
+`emoted` is 1 where the face comes from a model conditioned on emotion, and so may already show one.
 """
 
 CURVES = (*CHANNELS, *CUES)
 ROW = {name: row for row, name in enumerate(CURVES)}
 POSE = (*SHAPES, *HEAD, *GAZE, *BROW_CUES)
-"""What a pin holds."""
+"""The curves that a pin stores."""
 OFFSET_CURVES = {f"{emotion}.{shape}": (emotion, column) for emotion in EMOTIONS for column, shape in enumerate(SHAPES)}
 """The names under which the curves of learned emotions are saved."""
 
@@ -43,13 +43,13 @@ def rows_of(names: tuple[str, ...]) -> np.ndarray:
 @dataclass(frozen=True, eq=False)
 class VariantCurves:
     values: np.ndarray
-    """Frames by `CURVES`, float32."""
+    """(T, len(CURVES)) float32."""
     rate: Fraction
     duration: Fraction
     emotion_offsets: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """For each emotion that its model has learned, what that adds at full strength: frames by `SHAPES`."""
+    """The (T, 52) offsets that each emotion learned by the model adds at full strength."""
     model: str = ""
-    """As a `Take`'s."""
+    """NAME@CHECKSUM of the model that made the curves, if known."""
 
     @classmethod
     def of(cls, take: Take, curves: Mapping[str, np.ndarray]) -> Self:
@@ -62,7 +62,7 @@ class VariantCurves:
 
     @classmethod
     def finished(cls, take: Take) -> Self:
-        """A filmed or imported take, to which only a direction adds. Its mouth tells when it speaks."""
+        """Wrap a tracked or imported take, without adding idle motion. Its lip gap tells when it speaks."""
         stretch = float(take.rate) / RATE
         parted = smoothstep(lip_gap(take.values) / 2 - 1)
         speaking = blurred(widened(parted, 0.3 * stretch), 0.16 * stretch)
@@ -70,7 +70,7 @@ class VariantCurves:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], rate: Fraction, duration: Fraction, model: str = "") -> Self:
-        """The reverse of `arrays`."""
+        """Rebuild the curves from the result of `arrays`. Raises `LipwrightError` if they are damaged."""
         frames = frame_count(duration, rate)
         whole = all(curve.shape == (frames,) and np.isfinite(curve).all() for curve in arrays.values())
         if not (frames > 0 and arrays and whole and arrays.keys() <= ROW.keys() | OFFSET_CURVES.keys()):
@@ -85,7 +85,7 @@ class VariantCurves:
         )
 
     def arrays(self) -> dict[str, np.ndarray]:
-        """Each curve that is not 0 throughout, by name."""
+        """Return each curve that is not all zeros, by name."""
         used = np.flatnonzero(self.values.any(axis=0))
         arrays = dict(zip((CURVES[row] for row in used), np.ascontiguousarray(self.values[:, used].T), strict=True))
         offsets = {
@@ -103,12 +103,12 @@ class VariantCurves:
 
     @property
     def take(self) -> Take:
-        """The sampled face, the idle head and gaze, and what was heard. It shares this one's memory."""
+        """A view of the channels: the model's output, with the idle head and gaze."""
         return Take(self.values[:, : len(CHANNELS)], self.rate, self.duration, self.model)
 
     @cached_property
-    def blink_chances(self) -> tuple[np.ndarray, np.ndarray]:
-        """The times at which a blink may fall, and the `blinkRoom` of each."""
+    def blink_candidates(self) -> tuple[np.ndarray, np.ndarray]:
+        """The times of the blink candidates, and the `blinkRoom` of each."""
         frames = np.flatnonzero(self["blinkRoom"])
         return frames / float(self.rate), self["blinkRoom"][frames]
 
@@ -116,7 +116,7 @@ class VariantCurves:
         return round(time * self.rate)
 
     def pin(self, time: float) -> Pin:
-        """The pose on the frame nearest to a time."""
+        """Return a pin of the pose on the frame nearest to a time."""
         frame = min(max(self.frame_at(time), 0), len(self) - 1)
         pose = self.values[frame, rows_of(POSE)].tolist()
         return Pin(float(frame / self.rate), {name: value for name, value in zip(POSE, pose, strict=True) if value})

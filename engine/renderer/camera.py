@@ -1,4 +1,4 @@
-"""Where the picture is taken from."""
+"""The orbit camera."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 FIELD_OF_VIEW = 18.0
-"""Degrees across the picture's shorter side: a portrait lens, since a wide one swells the nose."""
+"""Degrees across the picture's shorter side: a portrait lens, since a wide one enlarges the nose."""
 MARGIN = 1.42
-"""How much more than the face a framed picture holds."""
+"""The size of a framed picture relative to the face."""
 DROP = 0.09
-"""How far below the middle of the face it is centred, as a share of the face, to take in the neck."""
+"""How far below the face's centre the camera aims, as a fraction of the face's size, to include the neck."""
 CLOSEST, FARTHEST = 0.8, 150.0
 """The limits of zoom, in multiples of the subject's size."""
 
@@ -20,7 +20,7 @@ _HALF_VIEW = math.tan(math.radians(FIELD_OF_VIEW / 2))
 
 @dataclass(frozen=True)
 class Camera:
-    """Circles a target. At yaw and pitch 0 it looks a character in the face."""
+    """A camera that orbits a target. At yaw and pitch 0 it faces the character's front."""
 
     target: tuple[float, float, float]
     distance: float
@@ -32,35 +32,35 @@ class Camera:
 
     @classmethod
     def framing(cls, bounds: np.ndarray) -> Self:
-        """A portrait of a box, given as its low and high corners."""
+        """Make a camera that frames a (2, 3) bounding box as a portrait."""
         low, high = np.asarray(bounds, float)
         size = float((high - low).max()) or 1.0
         x, y, z = ((low + high) / 2 - (0, DROP * size, 0)).tolist()
         return cls((x, y, z), MARGIN * size / 2 / _HALF_VIEW, size)
 
     def orbited(self, yaw: float, pitch: float) -> Self:
-        """Moved around the target by some degrees."""
+        """Return the camera moved around the target by these degrees."""
         return replace(self, yaw=(self.yaw + yaw) % 360, pitch=min(max(self.pitch + pitch, -89.0), 89.0))
 
     def panned(self, right: float, up: float) -> Self:
-        """Moved so that the subject follows a drag, measured in shares of the picture's shorter side."""
+        """Return the camera moved so that the subject follows a drag, in fractions of the picture's shorter side."""
         x, y, z = (self.target - self.axes @ (right, up, 0) * 2 * _HALF_VIEW * self.distance).tolist()
         return replace(self, target=(x, y, z))
 
     def zoomed(self, factor: float) -> Self:
-        """Moved so that the subject looks `factor` times as large."""
+        """Return the camera moved so that the subject looks `factor` times as large."""
         distance = min(max(self.distance / factor, CLOSEST * self.subject_size), FARTHEST * self.subject_size)
         return replace(self, distance=distance)
 
     def following(self, movement: np.ndarray) -> Self:
-        """Carried along by a rigid 4 by 4 movement, but kept upright."""
+        """Return the camera moved by a rigid (4, 4) transform, but kept upright."""
         x, y, z, _ = (movement @ (*self.target, 1)).tolist()
         across, up, ahead = movement[:3, :3] @ self.axes[:, 2]
         yaw, pitch = math.atan2(across, ahead), math.atan2(up, math.hypot(across, ahead))
         return replace(self, target=(x, y, z), yaw=math.degrees(yaw) % 360, pitch=math.degrees(pitch))
 
     def pixel(self, point: np.ndarray, width: int, height: int) -> tuple[float, float]:
-        """Where a point is seen, from the picture's top left corner."""
+        """Project a point to pixels from the picture's top left corner."""
         x, y, _, depth = (self.matrix(width / height) @ (*point, 1)).tolist()
         return (1 + x / depth) * width / 2, (1 - y / depth) * height / 2
 
@@ -76,7 +76,7 @@ class Camera:
         return self.target + self.axes[:, 2] * self.distance
 
     def matrix(self, aspect: float) -> np.ndarray:
-        """From the character's space to clip space, for a picture `aspect` times as wide as it is high."""
+        """Return the (4, 4) matrix from the character's space to clip space. `aspect` is width / height."""
         view = np.eye(4)
         view[:3, :3] = self.axes.T
         view[:3, 3] = -self.axes.T @ self.position

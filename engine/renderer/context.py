@@ -10,12 +10,12 @@ import glcontext
 from ..errors import LipwrightError, install_advice
 
 EGL_DEVICES = 8
-"""How many are tried. The first may be a card that is switched off or has no driver, and the last is the CPU."""
+"""How many devices are tried. The first may be a card that is switched off or has no driver; the last is the CPU."""
 
 
 @contextmanager
 def current_context() -> Iterator[None]:
-    """A new one, current on this thread for the block. Everything that was made in it goes with it."""
+    """Create a context that is current on this thread during the block. Its objects are freed with it."""
     context = _create()
     try:
         with context:

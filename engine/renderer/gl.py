@@ -15,7 +15,7 @@ SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic 
 
 
 def is_software() -> bool:
-    """Whether the current context draws on the CPU."""
+    """Tell whether the current context draws on the CPU."""
     name = GL.glGetString(GL.GL_RENDERER).decode(errors="replace").lower()
     return any(software in name for software in SOFTWARE_RENDERERS)
 
@@ -83,7 +83,7 @@ class Geometry:
         GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
 
     def draw_lines(self, edges: np.ndarray) -> None:
-        """Between pairs of the same vertices."""
+        """Draw lines between (N, 2) pairs of this geometry's vertices."""
         GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._edges)
         GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, np.ascontiguousarray(edges, np.uint32), GL.GL_STREAM_DRAW)
@@ -100,11 +100,11 @@ class Texture:
 
     @classmethod
     def of(cls, image: Image.Image) -> "Texture":
-        """An RGBA image, with its mipmaps."""
+        """Upload an RGBA image with its mipmaps."""
         largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
         image.thumbnail((largest, largest))
         texture = cls(*image.size, image.tobytes())
-        # As RGBX, so that Pillow does not weigh colours by alpha. Software GL takes far longer over the mipmaps.
+        # RGBX keeps Pillow from premultiplying alpha. Software GL would make the mipmaps much more slowly.
         image = Image.frombytes("RGBX", image.size, image.tobytes())
         for level in range(1, max(image.size).bit_length()):
             size = (max(image.width // 2, 1), max(image.height // 2, 1))
@@ -137,7 +137,7 @@ class Framebuffer:
                 self._attach(GL.GL_COLOR_ATTACHMENT0, GL.GL_RGBA8, samples)
 
     def resized(self, size: tuple[int, int]) -> "Framebuffer":
-        """This one if it has that size, and otherwise one to take its place."""
+        """Return this framebuffer if it has that size. Otherwise release it and return a new one."""
         if size == self.size:
             return self
         self.release()
@@ -145,7 +145,7 @@ class Framebuffer:
 
     @contextmanager
     def drawing(self) -> Iterator[None]:
-        """Clear the canvas's depth, and send the block's drawing to it."""
+        """Clear the depth buffer, and draw to this framebuffer during the block."""
         with _bound(self._drawn):
             GL.glViewport(0, 0, *self.size)
             GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
@@ -155,20 +155,20 @@ class Framebuffer:
                 GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def copy_out(self) -> None:
-        """Copy its colour to the canvas that is being drawn on."""
+        """Copy the colour buffer to the framebuffer that is being drawn to."""
         GL.glBindFramebuffer(GL.GL_READ_FRAMEBUFFER, self._resolved)
         GL.glBlitFramebuffer(0, 0, *self.size, 0, 0, *self.size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
 
     def colors(self) -> np.ndarray:
-        """Rows from the bottom up, by columns, by RGBA bytes."""
+        """Read the colours as (H, W, 4) RGBA bytes, bottom row first."""
         return self._read(np.empty((*self.size[::-1], 4), np.uint8), GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
 
     def depths(self) -> np.ndarray:
-        """Likewise, in 0..1, if it is not multisampled."""
+        """Read the (H, W) depths in 0..1, bottom row first. The framebuffer must not be multisampled."""
         return self._read(np.empty(self.size[::-1], np.float32), GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT)
 
     def release(self) -> None:
-        """Free it before the context ends, as canvases are large."""
+        """Free the framebuffer before its context ends, since it is large."""
         GL.glDeleteTextures([self.texture.id])
         GL.glDeleteRenderbuffers(len(self._renderbuffers), self._renderbuffers)
         GL.glDeleteFramebuffers(2, [self._drawn, self._resolved])
@@ -190,14 +190,14 @@ def _fill_texture(level: int, size: tuple[int, int], rgba: bytes | None) -> None
 
 
 def _source(name: str) -> str:
-    """GLSL has no #include of its own."""
+    """Read a shader and expand its #include lines, which GLSL does not support."""
     text = (ASSETS / "shaders" / name).read_text("utf-8")
     return re.sub(r'#include "(.+)"', lambda line: _source(line[1]), text)
 
 
 @contextmanager
 def _bound(framebuffer: int) -> Iterator[None]:
-    """One canvas may be drawn in the middle of another, so the one that was bound is put back."""
+    """Bind a framebuffer, and restore the previous one afterwards, since drawing may be nested."""
     before = int(GL.glGetIntegerv(GL.GL_DRAW_FRAMEBUFFER_BINDING))
     GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, framebuffer)
     try:

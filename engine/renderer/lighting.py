@@ -1,7 +1,7 @@
-"""A portrait studio's lights, and the poses in which their shadows are cast.
+"""Three-point lighting, and the poses in which its shadows are precomputed.
 
-Casting shadows in every frame is too slow on software GL, so they are worked out beforehand, once with the mouth shut
-and once with it open. Each frame blends the two, so a mouth darkens with depth and as the lips close over it.
+Casting shadows on every frame is too slow on software GL, so they are computed once with the mouth shut and once with
+it open. Each frame blends the two, so a mouth darkens with depth and as the lips close over it.
 """
 
 from fractions import Fraction
@@ -23,20 +23,20 @@ LIGHTS = unit(np.array([[-0.5, 0.48, 0.72], [0.75, 0.02, 0.66], [0.72, 0.38, -0.
 
 SHUT = {"eyeBlink": 0.3}
 OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "tongueOut": 0.2}
-"""The lids and lips are drawn back from whatever blinks and speech will uncover."""
+"""These poses pull the lids and lips back from the surfaces that blinks and speech will uncover."""
 OPENING = (0.8, 5.0)
 """The gaps between the lips, in millimetres, over which light enters the mouth."""
 
 
 def posed(puppet: Puppet, curves: dict[str, float]) -> list[np.ndarray]:
-    """Each mesh's vertices with some channels held."""
+    """Compute each mesh's (V, 3) vertices with some channels set to constants."""
     rate = Fraction(1)
     take = Take.resting(Fraction(1), rate).with_curves(curves)
     return [vertices.copy() for vertices in puppet.deform(puppet.pose(take, range(1), rate), 0)]
 
 
 def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
-    """From 0 to 1. A character whose lips cannot be found is lit as if they were apart."""
+    """Return how open the mouth is, in 0..1. A character whose lips cannot be found is lit as if they were apart."""
     try:
         gap = puppet.lip_gap(Poses(poses.weights[[index]], poses.joints, poses.rotations[[index]]))[0]
     except LipwrightError:
@@ -45,7 +45,7 @@ def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
 
 
 def eyeballs(puppet: Puppet) -> np.ndarray:
-    """Which of all the vertices turn with the gaze. Lids follow it too, but by much less."""
+    """Return a (V,) mask of the vertices that turn with the gaze. Lids follow it too, but by much less."""
     left, right = (np.concatenate(posed(puppet, {"eyeYaw": yaw})) for yaw in (30, -30))
     travel = np.linalg.norm(left - right, axis=1)
     return travel > 0.3 * travel.max()

@@ -1,4 +1,4 @@
-"""How a character is painted."""
+"""Display options for a character's surface."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,16 +9,16 @@ Surface = Literal["shaded", "clay", "wireframe"]
 
 CLAY = (0.66, 0.64, 0.62)
 HEAT = (CLAY, (0.42, 0.62, 0.82), (0.98, 0.84, 0.32), (0.95, 0.45, 0.16), (0.72, 0.10, 0.16))
-"""In sRGB, evenly spaced from no heat to the most."""
+"""The heat map's sRGB colours, evenly spaced from 0 to 1."""
 
 
 @dataclass(frozen=True, eq=False)
 class Look:
     surface: Surface = "shaded"
     heat: np.ndarray | None = None
-    """From 0 to 1 for each vertex, with the meshes end to end. It colours the clay."""
+    """A (V,) heat map in 0..1, which colours the clay surface."""
     draft: bool = False
-    """Leave the edges unsmoothed if they cost time, as they do on software GL."""
+    """Whether to skip anti-aliasing where it is slow, as on software GL."""
 
 
 PLAIN = Look()

@@ -7,7 +7,7 @@ from ..face.character import Mesh
 
 
 class Normals:
-    """Smooth across the seams of a mesh's UVs, and sharp wherever its own normals are."""
+    """Vertex normals that are smooth across a mesh's UV seams, and sharp wherever its own normals are."""
 
     def __init__(self, mesh: Mesh) -> None:
         _, twin = np.unique(np.hstack([mesh.vertices, mesh.normals.round(2)]) + 0.0, axis=0, return_inverse=True)
@@ -19,7 +19,7 @@ class Normals:
         )[twin]
 
     def of(self, vertices: np.ndarray) -> np.ndarray:
-        """Not of unit length: the shader sees to that."""
+        """Compute the normals of (V, 3) vertices. The shader normalises them."""
         first, second, third = (vertices.take(corner, axis=0) for corner in self._corners)
         return self._touching @ np.cross(second - first, third - first)
 

@@ -38,15 +38,15 @@ class Offscreen:
 
     @property
     def fine(self) -> bool:
-        """If so, a draft is as good as any other picture."""
+        """Whether pictures are multisampled and lit per pixel. If so, `Look.draft` makes no difference."""
         return self._renderer.fine
 
     def render(self, poses: Poses, index: int, camera: Camera | None = None, look: Look = PLAIN) -> np.ndarray:
-        """Height by width by RGB bytes, top row first. The default camera frames the face."""
+        """Render one frame as (H, W, 3) RGB bytes, top row first. The default camera frames the face."""
         raw = self.raw(poses, index, camera or Camera.framing(self._puppet.face_bounds), look)
         return np.array(Image.frombytes("RGB", self._canvas.size, raw, "raw", "RGBX", 0, -1))
 
     def raw(self, poses: Poses, index: int, camera: Camera, look: Look) -> np.ndarray:
-        """The same as OpenGL holds it: RGBA bytes, bottom row first."""
+        """Render one frame in OpenGL's layout: (H, W, 4) RGBA bytes, bottom row first."""
         self._renderer.draw(poses, index, camera, self._canvas, look)
         return self._canvas.colors()

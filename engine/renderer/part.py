@@ -19,7 +19,7 @@ UNTEXTURED = "#bcbcbc"
 
 
 def textures(character: Character) -> dict[bytes | None, Image.Image]:
-    """Its images, decoded. A character with none at all is toned down, since white would hide its form."""
+    """Decode the character's textures. A character with none gets grey, since white would hide its form."""
     files = {mesh.material.texture for mesh in character.meshes}
     plain = Image.new("RGBA", (1, 1), "white" if any(files) else UNTEXTURED)
     return {file: Image.open(io.BytesIO(file)).convert("RGBA") if file else plain for file in files}
@@ -33,9 +33,9 @@ class Part:
         self.uniforms = _uniforms(mean[:3], mesh.material.color, mesh.material.roughness)
         self.clay_uniforms = _uniforms(np.array(CLAY), (1, 1, 1, mesh.material.color[3]), CLAY_ROUGHNESS)
         self.order = 2 if self.blended else int(bool(mesh.shapes))
-        """When it is drawn. Meshes with no shapes are coarse, and give software GL pixels to fill from the start."""
+        """The draw order. Meshes with no shapes are coarse and go first, so software GL starts filling pixels early."""
         self.is_hair = self.blended and not mesh.shapes
-        """Cards that lie over one another, whose edges would be a thicket."""
+        """Overlapping hair cards, whose edges would clutter the wireframe."""
         self.normals = Normals(mesh)
         self.geometry = Geometry(mesh.triangles)
         self.geometry.upload(UV, mesh.uvs)
@@ -50,7 +50,7 @@ class Part:
 
     @cached_property
     def edges(self) -> np.ndarray:
-        """Pairs of vertices. The longest edge of both its triangles is a quad's diagonal, and is left out."""
+        """The wireframe's (N, 2) vertex pairs, without quad diagonals: edges that are the longest of both triangles."""
         triangles, vertices = self._mesh.triangles.astype(np.int64), self._mesh.vertices
         ends = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2), axis=2)
         lengths = np.linalg.norm(vertices[ends[..., 0]] - vertices[ends[..., 1]], axis=2)
@@ -60,5 +60,5 @@ class Part:
 
 
 def _uniforms(mean: np.ndarray, color: tuple[float, ...], roughness: float) -> dict[str, Any]:
-    """From the mean of a texture, in sRGB."""
+    """Make a material's shader uniforms, given its texture's mean colour in sRGB."""
     return {"typical": np.maximum(mean, 0.2), "albedo": mean**2.2 * color[:3], "color": color, "roughness": roughness}

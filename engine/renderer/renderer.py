@@ -12,14 +12,14 @@ from .look import PLAIN, Look, heat_colors
 from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, PAINT, Part, textures
 
 GLOSSY = 0.25
-"""Below this roughness a highlight is too small to be found at the vertices."""
+"""Below this roughness, a highlight is too small for per-vertex lighting."""
 
 
 class Renderer:
-    """Make and use it with one OpenGL 3.3 context current.
+    """Draws a puppet. Create and use it with the same OpenGL 3.3 context current.
 
-    A `fine` picture is multisampled and lit at every pixel. Otherwise it is lit at the vertices and a filter smooths
-    its edges, which software GL can do in real time. The default is fine on a GPU.
+    A `fine` picture is multisampled and lit per pixel. Otherwise it is lit per vertex and a filter smooths its edges,
+    which software GL can do in real time. The default is fine on a GPU.
     """
 
     def __init__(self, puppet: Puppet, fine: bool | None = None) -> None:
@@ -37,8 +37,8 @@ class Renderer:
         self._screen = Geometry(np.arange(3))
         self._canvas = Framebuffer(1, 1, samples=4 if self.fine else 0)
         self._backdrop: Framebuffer | None = None
-        self._cold = self._heat = np.zeros(self._ends[-1])
-        self._upload(PAINT, heat_colors(self._cold))
+        self._no_heat = self._heat = np.zeros(self._ends[-1])
+        self._upload(PAINT, heat_colors(self._no_heat))
         for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
             self._upload(location, shadows.cast(self._parts, lighting.posed(puppet, curves), eyeballs))
 
@@ -55,10 +55,10 @@ class Renderer:
             self._canvas.texture.bind()
             self._cover(target.size, "finish", f"SMOOTH_EDGES {int(not self.fine)}")
 
-    def _program(self, *recipe: str) -> Program:
-        if recipe not in self._programs:
-            self._programs[recipe] = Program(*recipe)
-        return self._programs[recipe]
+    def _program(self, *arguments: str) -> Program:
+        if arguments not in self._programs:
+            self._programs[arguments] = Program(*arguments)
+        return self._programs[arguments]
 
     def _by_part(self, values: np.ndarray) -> list[np.ndarray]:
         return np.split(values, self._ends[:-1])
@@ -68,10 +68,10 @@ class Renderer:
             part.geometry.upload(location, own)
 
     def _draw_scene(self, poses: Poses, index: int, camera: Camera, size: tuple[int, int], look: Look) -> None:
-        if (heat := self._cold if look.heat is None else look.heat) is not self._heat:
+        if (heat := self._no_heat if look.heat is None else look.heat) is not self._heat:
             self._heat = heat
             self._upload(PAINT, heat_colors(heat))
-        self._lay_backdrop(size)
+        self._draw_backdrop(size)
         matrix = camera.matrix(size[0] / size[1])
         scene = {"camera": matrix, "to_eye": camera.axes[:, 2], "lights": lighting.LIGHTS.T}
         scene["mouth_open"] = np.array(lighting.mouth_open(self._puppet, poses, index))
@@ -110,15 +110,15 @@ class Renderer:
         part.geometry.draw()
         GL.glFlush()  # Software GL can now fill this part's pixels while the next one's vertices are worked out.
 
-    def _cover(self, size: tuple[int, int], *recipe: str) -> None:
+    def _cover(self, size: tuple[int, int], *arguments: str) -> None:
         """Run a fragment shader over the whole picture."""
         for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
             GL.glDisable(capability)
-        self._program("screen", *recipe).use(size=size)
+        self._program("screen", *arguments).use(size=size)
         self._screen.draw()
 
-    def _lay_backdrop(self, size: tuple[int, int]) -> None:
-        """Software GL copies a picture far faster than it draws one."""
+    def _draw_backdrop(self, size: tuple[int, int]) -> None:
+        """Draw the backdrop. Software GL copies a cached one, which is much faster than drawing it."""
         if self.fine:
             self._cover(size, "backdrop")
             return

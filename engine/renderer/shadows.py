@@ -1,4 +1,4 @@
-"""How much of each light reaches every vertex. It is most of the time to a first picture, so it is kept on disk."""
+"""Precomputed shadows at each vertex. They take most of the time to the first picture, so they are cached on disk."""
 
 import hashlib
 from collections.abc import Sequence
@@ -13,23 +13,23 @@ from .lighting import LIGHTS, unit
 from .part import Part
 
 RAYS = (8, 3, 2, 14)
-"""How many directions stand for each light, and last for the sky."""
+"""The number of sampled directions for each light, and last for the sky."""
 SOFTNESS = 0.3
 """The radius of each light, in radians."""
 MAP_SIZE = 448
 EYE_EXPOSURE = (0.9, 0.8, 0.0, 0.7)
-"""Eyeballs turn, and would carry the shadow of their sockets into view, so they are lit evenly."""
+"""Eyeballs are lit evenly, since they would rotate the shadows of their sockets into view."""
 FOLDER = CACHE / "shadows"
 KEPT = 64
 
 
 def cast(parts: Sequence[Part], pose: list[np.ndarray], eyeballs: np.ndarray) -> np.ndarray:
-    """Vertices by 4: the share of the key, fill, rim and sky light that is not blocked on its way to each."""
+    """Compute the (V, 4) fractions of the key, fill, rim and sky light that reach each vertex."""
     normals = [part.normals.of(vertices) for part, vertices in zip(parts, pose, strict=True)]
     settings = (RAYS, SOFTNESS, MAP_SIZE, EYE_EXPOSURE, LIGHTS)
     casters = [(part.material.alpha, part.material.double_sided) for part in parts]
-    causes = [repr((settings, casters)).encode(), *(array.tobytes() for array in (eyeballs, *pose, *normals))]
-    file = FOLDER / hashlib.sha256(b"".join(causes)).hexdigest()
+    key_parts = [repr((settings, casters)).encode(), *(array.tobytes() for array in (eyeballs, *pose, *normals))]
+    file = FOLDER / hashlib.sha256(b"".join(key_parts)).hexdigest()
     with suppress(OSError, ValueError):
         return np.fromfile(file, np.uint8).reshape(len(eyeballs), 4) / 255
 
@@ -78,7 +78,7 @@ def _exposure(points: np.ndarray, normals: np.ndarray, parts: Sequence[Part]) ->
 
 
 def _directions() -> list[np.ndarray]:
-    """Spirals that cover each light's disc, and then the whole sphere."""
+    """Sample directions in spirals that cover each light's disc, and then the whole sphere."""
     spirals = []
     for axis, reach, count in zip([*LIGHTS, np.array([0, 0, 1.0])], [SOFTNESS] * 3 + [np.pi], RAYS, strict=True):
         steps = np.arange(count) + 0.5
@@ -89,6 +89,6 @@ def _directions() -> list[np.ndarray]:
 
 
 def _frame(direction: np.ndarray) -> np.ndarray:
-    """Right-handed axes, as columns, of which the last is `direction`."""
+    """Return right-handed axes as columns, of which the last is `direction`."""
     right = unit(np.cross((0, 1, 0), direction))
     return np.stack([right, np.cross(direction, right), direction], axis=1)

@@ -33,7 +33,7 @@ def polygons(geometry: Object) -> Polygons:
 
 
 def _layer(layer: Node | None, name: str, width: int, layouts: dict[str, np.ndarray]) -> np.ndarray | None:
-    """A row for each corner, or None where the layer does not have them all."""
+    """Read a layer element as one row for each polygon corner. Return None if it is missing or incomplete."""
     if layer is None or (places := layouts.get(text_of(layer, "MappingInformationType"))) is None:
         return None
     values, indices = rows(layer, name, width), array(layer, f"{name}Index", np.intp)
@@ -44,7 +44,7 @@ def _layer(layer: Node | None, name: str, width: int, layouts: dict[str, np.ndar
 
 
 def shapes(geometry: Object, count: int) -> tuple[dict[str, Shape], list[InBetween]]:
-    """Its shapes by the names of their channels. Each in-between becomes a correction to a straight blend."""
+    """Read the blend shapes, by channel name. Each in-between becomes a corrective shape on top of the linear blend."""
     channels = [
         channel
         for deformer in geometry.connected("Deformer", "BlendShape")
@@ -66,7 +66,7 @@ def shapes(geometry: Object, count: int) -> tuple[dict[str, Shape], list[InBetwe
 
 
 def _stops(channel: Object, count: int, tally: limits.Tally) -> tuple[np.ndarray, dict[float, np.ndarray]]:
-    """The points that a channel moves, and their offsets at each weight that has a target, rising from 0."""
+    """Return the points that a channel moves, and their offsets at each target's weight, in ascending order from 0."""
     targets = channel.connected("Geometry", "Shape")
     weights = array(channel.record, "FullWeights") / 100
     if len(weights) != len(targets) or not (weights > 0).any():
@@ -83,9 +83,9 @@ def _stops(channel: Object, count: int, tally: limits.Tally) -> tuple[np.ndarray
 
 
 def _per_point(owner: Object, name: str, width: int, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """The points that a shape or a cluster lists, and its row for each.
+    """Return the points that a shape or a cluster lists, and a row of values for each.
 
-    One that was made before its mesh lost some points still lists them, and those are passed over.
+    Indices past the end of the mesh are skipped. They remain when points are deleted after the shape was made.
     """
     points, values = array(owner.record, "Indexes", np.intp), rows(owner.record, name, width)
     if len(points) != len(values):
@@ -95,7 +95,7 @@ def _per_point(owner: Object, name: str, width: int, count: int) -> tuple[np.nda
 
 
 def _at_full_weight(stops: dict[float, np.ndarray]) -> np.ndarray:
-    """On the line through the two stops around weight 1, or else through the last two."""
+    """Interpolate the offsets at weight 1 between the two targets around it, or extrapolate from the last two."""
     weights = list(stops)
     if len(weights) == 1:
         return stops[0]
@@ -105,14 +105,14 @@ def _at_full_weight(stops: dict[float, np.ndarray]) -> np.ndarray:
 
 
 def clusters(geometry: Object) -> list[Object]:
-    """What ties it to each bone."""
+    """List the skin clusters, each of which binds the geometry to one bone."""
     skins = geometry.connected("Deformer", "Skin")[:1]
     ties = (cluster for skin in skins for cluster in skin.connected("Deformer", "Cluster"))
     return [cluster for cluster in ties if cluster.connected("Model") and len(array(cluster.record, "Transform")) == 16]
 
 
 def influences(bones: list[Object], count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Indices into those clusters, and weights. A point in none of them follows an extra bone, the last."""
+    """Return (count, 4) cluster indices and weights. A point in no cluster follows an extra, last bone."""
     joints, weights = np.full((count, 4), len(bones)), np.zeros((count, 4))
     for bone, cluster in enumerate(bones):
         points, column = _per_point(cluster, "Weights", 1, count)

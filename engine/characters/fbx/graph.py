@@ -25,7 +25,7 @@ class Object:
 
     @property
     def name(self) -> str:
-        """The binary form has the class after the name, and the ASCII form before it."""
+        """The name without the class, which follows it in binary files and precedes it in ASCII ones."""
         label = str(self.record.values[1])
         return (label.partition("\0")[0] if "\0" in label else label.split("::", 1)[-1]) or self.record.name.lower()
 
@@ -76,7 +76,7 @@ def rows(record: Node, name: str, width: int) -> np.ndarray:
 
 
 def read(path: Path) -> tuple[Object, list[Object]]:
-    """The file's global settings, and its objects."""
+    """Read the file's global settings and its objects."""
     data = read_file(path)
     try:
         root = nodes.parse(data) if data.startswith(nodes.MAGIC) else text.parse(data)

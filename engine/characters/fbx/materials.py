@@ -61,13 +61,13 @@ class FbxMaterials:
 
 
 def _file_name(item: Object) -> str:
-    """Nothing for an image that was packed in a Blender scene: all of those are given one folder's name."""
+    """Return an image's file name, or "" if it was packed in Blender, which gives all those one folder's name."""
     names = (text_of(item.record, key) for key in ("RelativeFilename", "FileName", "Filename"))
     return next((name for name in names if PureWindowsPath(name).suffix not in ("", ".fbm")), "")
 
 
 def _content(video: Object) -> list[bytes | str]:
-    """Bytes in the binary form, and pieces of base64 in the ASCII one."""
+    """Return an embedded image: bytes in a binary file, and pieces of base64 in an ASCII one."""
     pieces = content.values if (content := video.record.get("Content")) else ()
     return [piece for piece in pieces if isinstance(piece, bytes | str) and piece]
 

@@ -1,4 +1,4 @@
-"""The binary FBX container, a tree of named records that each have a list of typed values, and how it is read."""
+"""Reading the binary FBX container: a tree of named records, each with a list of typed values."""
 
 import struct
 import zlib
@@ -12,18 +12,18 @@ MAGIC = b"Kaydara FBX Binary  \x00\x1a\x00"
 HEADER = struct.Struct("<IIIB")
 """Where a record ends, how many values it has, their size, and the length of its name."""
 WIDE_HEADER = struct.Struct("<QQQB")
-"""From version 7500 on."""
+"""The record header from version 7500 on."""
 SCALARS = {b"C": "<?", b"B": "<?", b"Z": "<b", b"Y": "<h", b"I": "<i", b"L": "<q", b"F": "<f", b"D": "<d"}
 ARRAYS = {b"b": "?", b"c": "u1", b"i": "<i4", b"l": "<i8", b"f": "<f4", b"d": "<f8"}
 
 MOST_INFLATED = 2**31
-"""Bytes, in all of a file's arrays."""
+"""The most bytes that all of a file's arrays may decompress to."""
 DEEPEST_NESTING = 64
 
 
 @dataclass(slots=True)
 class Node:
-    """Values are numbers, text, bytes or flat arrays. An `int` is written in 32 bits, and an `np.int64` in 64."""
+    """A record, with numbers, text, bytes or flat arrays. An `int` is written in 32 bits, and an `np.int64` in 64."""
 
     name: str
     values: tuple[Any, ...] = ()
@@ -42,7 +42,7 @@ class Node:
 
 
 def parse(data: bytes) -> Node:
-    """A binary file of any version as a nameless root. If it is damaged, a `ValueError` says how, as a clause."""
+    """Parse a binary file into an unnamed root. If it is damaged, raise `ValueError` with the reason as a clause."""
     if not data.startswith(MAGIC):
         raise ValueError("it is not a binary FBX file")
     try:

@@ -36,7 +36,7 @@ class _FbxScene:
         # Hidden meshes are mostly the targets that shapes were sculpted on.
         drawn = [model for model in meshed if _is_visible(model)] or meshed
         hidden = [model.name for model in meshed if model not in drawn]
-        # Maya lets meshes in different groups share a name, and exports know a mesh by its name.
+        # Maya lets meshes in different groups share a name, and exports identify a mesh by its name.
         names = assembly.unique(model.name for model in drawn)
         parts, tally = [], limits.Tally()
         for model, name in zip(drawn, names, strict=True):
@@ -66,7 +66,7 @@ class _FbxScene:
         )
 
     def _meshes(self, model: Object, name: str) -> Iterator[tuple[Mesh, list[tuple[Object, np.ndarray]]]]:
-        """Each with the models that carry it, and the matrix from its space to each of theirs."""
+        """Yield a model's meshes, each with its bones and the matrix from the mesh's space to each bone's."""
         source = model.connected("Geometry", "Mesh")[0]
         polygons, clusters = geometry.polygons(source), geometry.clusters(source)
         shapes, inbetweens = geometry.shapes(source, len(polygons.points))
@@ -81,7 +81,7 @@ class _FbxScene:
             yield mesh, binds
 
     def _joints(self, carriers: set[Object]) -> tuple[dict[Object, int], list[Joint]]:
-        """Those models, every bone and their ancestors: the place of each among the joints, and the joints."""
+        """Make joints of the `carriers`, all bones and their ancestors. Return each model's index, and the joints."""
         number = {model: index for index, model in enumerate(self.models)}
         parents = {number[child]: number[model] for model in self.models for child in model.connected("Model")}
         wanted = (number[model] for model in self.models if model in carriers or model.kind in BONES)
@@ -105,5 +105,5 @@ def _moves(curve: Object) -> bool:
 
 
 def _inverse_bind(cluster: Object) -> np.ndarray:
-    """In the file, unlike in Autodesk's API, a cluster's Transform runs from the mesh straight to the bone."""
+    """Read a cluster's Transform. In the file, unlike in Autodesk's API, it maps the mesh directly to the bone."""
     return array(cluster.record, "Transform").reshape(4, 4).T

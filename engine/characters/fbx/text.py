@@ -18,11 +18,11 @@ TOKEN = re.compile(
     re.VERBOSE,
 )
 WINDOWS_NAN = re.compile(rb"1\.#\w+")
-"""Such as -1.#IND, which Maya and 3ds Max write for the normal of a face with no area."""
+"""NaNs such as -1.#IND, which Maya and 3ds Max write for the normal of a face with no area."""
 
 
 def parse(data: bytes) -> Node:
-    """Raises `ValueError`, with the reason, if it is damaged. Every array comes back as floats."""
+    """Parse an ASCII file, reading every array as floats. If it is damaged, raise `ValueError` with the reason."""
     if not (version := re.search(rb"FBXVersion:\s*(\d+)", data[:65536])):
         raise ValueError("it is not FBX")
     root = Node("", (int(version[1]),))
@@ -61,7 +61,7 @@ def _array(name: str, text: bytes, count: int) -> np.ndarray:
 
 
 def _number(word: bytes) -> int | float | str:
-    """Or the word itself, as flags such as T and Y are."""
+    """Parse a number, or return the word as text if it is a flag such as T or Y."""
     try:
         return int(word) if word.lstrip(b"-").isdigit() else float(word)
     except ValueError:

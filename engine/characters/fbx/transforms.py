@@ -1,4 +1,4 @@
-"""FBX's units, axes and chain of pivots, as 4 by 4 matrices."""
+"""FBX's units, axes and chain of pivots, as (4, 4) matrices."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ SCALES_OWN_AXES, IGNORES_PARENT_SCALE = 0, 2
 
 
 def placement(settings: Object) -> np.ndarray:
-    """From the file's units and axes to metres, y up and z forward."""
+    """Return the matrix from the file's units and axes to metres, y up and z forward."""
     names = ("CoordAxis", "UpAxis", "FrontAxis")
     chosen = np.array([settings.number(name, default) for default, name in enumerate(names)])
     signs = np.array([np.sign(settings.number(f"{name}Sign", 1)) for name in names])
@@ -24,9 +24,9 @@ def placement(settings: Object) -> np.ndarray:
 
 
 def local_matrices(models: Sequence[Object], parents: Sequence[int | None]) -> list[np.ndarray]:
-    """Between frames that stand on the models' rotation pivots, so that a joint turns about its origin.
+    """Compute each model's matrix to its parent, with origins on the rotation pivots so that joints turn about them.
 
-    Parents come before their children.
+    Parents must come before their children.
     """
     matrices: list[np.ndarray] = []
     scales: list[np.ndarray] = []  # Along each model's own axes, with what it inherits along them.
@@ -68,12 +68,12 @@ def pre_rotation(model: Object) -> np.ndarray:
 
 
 def from_pivot(model: Object) -> np.ndarray:
-    """From FBX's own frame for a model to the one that `local_matrices` uses."""
+    """Return the matrix from FBX's space for a model to the space that `local_matrices` uses."""
     return _translation(-model.vector("RotationPivot"))
 
 
 def geometric(model: Object) -> np.ndarray:
-    """What moves a model's mesh, and not its children."""
+    """Return the geometric transform, which moves a model's mesh but not its children."""
     moved = _translation(model.vector("GeometricTranslation")) @ _rotation(model.vector("GeometricRotation"))
     return moved @ _scaling(model.vector("GeometricScaling", 1))
 
@@ -89,7 +89,7 @@ def _scaling(scale: np.ndarray | float) -> np.ndarray:
 
 
 def _rotation(degrees: np.ndarray, order: str = "xyz") -> np.ndarray:
-    """`order` lists the axes as they are applied."""
+    """Make a matrix from Euler angles. `order` lists the axes in the order that they are applied."""
     matrix = np.eye(4)
     turns = quaternions.to_matrix(quaternions.about(np.eye(3), degrees))
     for axis in order:

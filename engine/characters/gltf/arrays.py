@@ -1,4 +1,4 @@
-"""glTF's accessors as arrays of elements by components."""
+"""Reading glTF's accessors as (elements, components) arrays."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
 
 
 def read(document: GltfDocument, index: int, width: int, rows: np.ndarray) -> np.ndarray:
-    """Some of an accessor's elements, given in rising order. Normalised integers become floats."""
+    """Read the elements at `rows`, which must be ascending, from an accessor. Normalised integers become floats."""
     accessor = at(document.gltf.accessors, index, "accessor")
     if accessor.type != TYPES[width]:
         raise DamagedError(f"accessor {index} is {accessor.type}, where {TYPES[width]} is needed")

@@ -21,7 +21,7 @@ UNDERSTOOD = (
     "KHR_mesh_quantization", "KHR_draco_mesh_compression", "EXT_meshopt_compression", "KHR_meshopt_compression", "VRM",
     "KHR_materials_", "KHR_texture_", "EXT_texture_", "KHR_lights_", "EXT_lights_", "KHR_animation_",
 )  # fmt: skip
-"""How the names begin of the extensions that are read, and of those that leave a character's form alone."""
+"""The name prefixes of the extensions that are read, and of those that do not affect geometry."""
 
 
 class GltfDocument:
@@ -80,7 +80,7 @@ class GltfDocument:
         return self._buffers[index]
 
     def view(self, index: int) -> memoryview:
-        """A buffer view's bytes, decompressed."""
+        """Return a buffer view's bytes, decompressed."""
         if index not in self._views:
             view = at(self.gltf.buffer_views, index, "buffer view")
             packed = view.extensions.meshopt or view.extensions.newer_meshopt
@@ -109,7 +109,7 @@ class GltfDocument:
 
 
 def _chunks(data: memoryview) -> tuple[memoryview, memoryview | None]:
-    """A GLB file's JSON, and its buffer if it has one."""
+    """Split a GLB file into its JSON and its buffer, if it has one."""
     if len(data) < 20:
         raise DamagedError("it is cut short")
     length, size = struct.unpack_from("<II", data, 8)
@@ -122,7 +122,7 @@ def _chunks(data: memoryview) -> tuple[memoryview, memoryview | None]:
 
 
 def _without_nulls(value: Any) -> Any:
-    """Some exporters write null for what they should leave out."""
+    """Remove nulls, which some exporters write for fields that they should omit."""
     if isinstance(value, dict):
         return {key: _without_nulls(item) for key, item in value.items() if item is not None}
     return [_without_nulls(item) for item in value] if isinstance(value, list) else value

@@ -1,4 +1,4 @@
-"""glTF's materials: their base colours, and where their textures lie."""
+"""glTF's materials: their base colours, textures and texture coordinates."""
 
 from functools import partial
 
@@ -34,7 +34,7 @@ class GltfMaterials:
         return self._loaded[index]
 
     def uvs(self, index: int, geometry: PrimitiveGeometry) -> np.ndarray:
-        """The coordinates that a material's base colour uses, with its transform applied."""
+        """Return the (V, 2) coordinates of a material's base colour texture, with its transform applied."""
         use = self._entry(index).base.texture
         transform = use.extensions.transform
         number = use.tex_coord if transform.tex_coord == ABSENT else transform.tex_coord

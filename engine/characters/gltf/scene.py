@@ -18,7 +18,7 @@ from .materials import GltfMaterials
 from .schema import ABSENT, TRIANGLES, at
 
 MOST_SKIN_SETS = 8
-"""Of four joints each."""
+"""The most JOINTS_n attributes that are read. Each has four joints for a vertex."""
 
 
 def load(path: Path) -> Character:
@@ -69,7 +69,7 @@ class _GltfScene:
         )
 
     def _drawn_nodes(self, parents: dict[int, int]) -> list[int]:
-        """The nodes of the default scene that have a mesh."""
+        """List the nodes of the default scene that have a mesh."""
         every = range(len(self.nodes))
         shown = set(at(self.gltf.scenes, max(self.gltf.scene, 0), "scene").nodes if self.gltf.scenes else every)
         for node in assembly.parents_first(every, parents):
@@ -88,14 +88,14 @@ class _GltfScene:
         return at(self.gltf.meshes, self.nodes[node].mesh, "mesh")
 
     def _primitives(self, node: int) -> list[schema.Primitive]:
-        """Less points and lines."""
+        """List a node's primitives, except points and lines."""
         return [p for p in self._source(node).primitives if p.mode >= TRIANGLES and p.attribute("POSITION") != ABSENT]
 
     def _accessor(self, index: int) -> schema.Accessor:
         return at(self.gltf.accessors, index, "accessor")
 
     def _check_size(self, drawn: list[int]) -> None:
-        """From the counts alone, so that what is far too large is refused before any of it is read."""
+        """Check the declared counts against the limits, so that a huge file is refused before its data is read."""
         tally = limits.Tally()
         for node in drawn:
             tally.add(limits.MESHES, len(self._source(node).primitives) or 1)
@@ -117,7 +117,7 @@ class _GltfScene:
         return at(self.gltf.skins, self.nodes[node].skin, "skin")
 
     def _bones(self, node: int) -> list[int]:
-        """The nodes that carry a mesh: those of its skin, or else its own."""
+        """List the nodes that move a mesh: its skin's joints, or else its own node."""
         return skin.joints if (skin := self._skin(node)) else [node]
 
     def _inverse_binds(self, node: int) -> np.ndarray:
@@ -156,7 +156,7 @@ class _GltfScene:
             yield shape
 
     def _target_names(self, mesh: schema.GltfMesh, owner: str) -> list[str]:
-        """glTF has no field for these. Most exporters list them in extras, and some name each target or its data."""
+        """Name the morph targets. glTF has no field for this: most exporters use extras, and some name the accessor."""
         extras = [mesh.extras, *(primitive.extras for primitive in mesh.primitives)]
         listed = dict(enumerate(next(filter(None, (_extra(each, "targetNames", list) for each in extras)), [])))
         targets = {index: target for primitive in mesh.primitives for index, target in enumerate(primitive.targets)}
@@ -168,12 +168,12 @@ class _GltfScene:
 
 
 def _extra(extras: object, key: str, kind: type) -> Any:
-    """Extras may hold anything."""
+    """Return `extras[key]` if it has the expected type, since extras may hold any JSON."""
     return extras[key] if isinstance(extras, dict) and isinstance(extras.get(key), kind) else None
 
 
 def _transform(node: schema.GltfNode) -> tuple[np.ndarray, np.ndarray]:
-    """Its matrix, and the rotation in that. A matrix that mirrors is taken to do so along x."""
+    """Return a node's (4, 4) matrix and its (3, 3) rotation. A reflection is assumed to be along x."""
     if node.matrix is None:
         # A rotation of all zeros, which some exporters write, stands for none.
         rotation = quaternions.to_matrix(np.array(node.rotation, float)) if any(node.rotation) else np.eye(3)

@@ -1,4 +1,4 @@
-"""The parts of glTF 2.0 and its extensions that a character is read from. Other fields are passed over."""
+"""The parts of glTF 2.0 and its extensions that a character is read from. Other fields are ignored."""
 
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 from ..errors import DamagedError
 
 ABSENT = -1
-"""An index that is left out. Older VRM files spell it out."""
+"""The value of an omitted index. Older VRM files write it explicitly."""
 TRIANGLES, STRIP, FAN = 4, 5, 6
 
 Index = Annotated[int, Meta(ge=ABSENT)]
@@ -206,7 +206,7 @@ class Humanoid(GltfObject):
 
 
 class Bind(GltfObject):
-    """VRM 1.0 names a node and weighs in 0..1. Earlier ones name a mesh and weigh in 0..100."""
+    """A morph target's weight. VRM 1.0 gives a node and a weight in 0..1, and VRM 0.x a mesh and a weight in 0..100."""
 
     index: Index = ABSENT
     weight: float = 0

@@ -20,7 +20,7 @@ OLDER_PRESETS = {"a": "aa", "i": "ih", "u": "ou", "e": "ee", "o": "oh", "blink_l
 
 
 def placement(gltf: Gltf) -> np.ndarray:
-    """VRM 0.x faces -z, and everything else +z."""
+    """Return the matrix that turns the avatar to face +z. Only VRM 0.x faces -z."""
     return np.diag([-1.0, 1, -1, 1]) if gltf.extensions.older_vrm and not gltf.extensions.vrm else np.eye(4)
 
 
@@ -32,7 +32,7 @@ def bones(gltf: Gltf, joints: Sequence[Joint]) -> dict[str, str]:
 
 
 def expressions(gltf: Gltf, meshes: Sequence[Mesh]) -> dict[str, dict[str, float]]:
-    """Each expression's shapes and gains: a preset's under the channels that it stands for, others by their names."""
+    """Return each expression's shapes and gains. A preset is keyed by its channels, and any other by its own name."""
     targets = {mesh.node: list(mesh.shapes) for mesh in meshes}
     groups: dict[str, dict[str, float]] = {}
     for name, node, index, gain in _binds(gltf):
@@ -50,7 +50,7 @@ def _avatar(gltf: Gltf) -> Vrm:
 
 
 def _binds(gltf: Gltf) -> Iterator[tuple[str, int, int, float]]:
-    """Every expression's name, with the node, target and weight of each shape in it."""
+    """Yield the expression's name, the node, the target and the weight of each shape in each expression."""
     avatar = _avatar(gltf)
     for name, expression in (avatar.expressions.custom | avatar.expressions.preset).items():
         for bind in expression.morph_target_binds:

@@ -1,4 +1,4 @@
-"""Keeping what is slow to make of a character, since a batch writes line after line on the same few."""
+"""Caching slow results for a character, since a batch exports many lines on the same few characters."""
 
 from collections.abc import Callable, Hashable
 from functools import wraps

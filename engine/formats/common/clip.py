@@ -29,13 +29,13 @@ BATCH = 2048
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """Some frames of a take, on a character."""
+    """A range of frames of a take, with the puppet and options to export them with."""
 
     take: Animation
     puppet: Puppet
     sound: Soundtrack | None
     options: ExportOptions
-    """Already settled."""
+    """With the defaults filled in by `ExportOptions.settled`."""
     rate: Fraction
     frames: range
     """Counted from the take's time 0."""
@@ -49,7 +49,7 @@ class Clip:
 
     @property
     def name(self) -> str:
-        """What a file calls its animation, and what its frames and side files are named after."""
+        """The name of the animation in the file, and the stem of its frame files and side files."""
         return stem_of(self.destination)
 
     @property
@@ -62,13 +62,13 @@ class Clip:
 
     @property
     def timebase(self) -> Timebase:
-        """What the file calls its frames. With no start frame, its first is 0 wherever the range begins."""
+        """The file's frame numbering. With no start frame, the first frame is 0 wherever the range begins."""
         start = self.options.start_frame
         return Timebase(self.rate, 0 if start is None else start + self.frames.start, self.options.drop_frame)
 
     @property
     def numbers(self) -> range:
-        """Each frame's number in a file that can start at any."""
+        """The frame numbers, for formats that can start at any frame."""
         return range(self.timebase.number(0), self.timebase.number(len(self.frames)))
 
     @property
@@ -77,12 +77,12 @@ class Clip:
 
     @property
     def times(self) -> np.ndarray:
-        """Each frame's time in a file that must start at 0."""
+        """The frame times in seconds, for formats that must start at 0."""
         return frame_times(range(len(self.frames)), self.rate)
 
     @cached_property
     def rig(self) -> Rig:
-        from .rig import rig_of  # Loads the character readers, which a list of formats has no need of.
+        from .rig import rig_of  # Loads the character readers, which listing the formats does not need.
 
         return rig_of(self.puppet.character, self.options.up, 1 / self.metres_per_unit)
 
@@ -91,13 +91,13 @@ class Clip:
         self.progress(f"Writing {self.destination.name}", done)
 
     def batches(self) -> Iterator[range]:
-        """The frames, some at a time, with progress reported."""
+        """Yield the frames in batches, and report progress."""
         for done in range(0, len(self.frames), BATCH):
             self.report(done / len(self.frames))
             yield self.frames[done : done + BATCH]
 
     def each_pose(self) -> Iterator[tuple[Poses, int]]:
-        """Every frame, as poses and an index into them, with progress reported."""
+        """Yield each frame as poses and an index into them, and report progress."""
         for done in range(len(self.frames)):
             self.report(done / len(self.frames))
             if done % BATCH == 0:
@@ -105,5 +105,5 @@ class Clip:
             yield poses, done % BATCH
 
     def each_frame(self) -> Iterator[np.ndarray]:
-        """Every frame's points, in the order of the rig's."""
+        """Yield each frame's (P, 3) points, in the rig's order."""
         return (self.rig.points(self.puppet.deform(poses, index)) for poses, index in self.each_pose())

@@ -1,4 +1,4 @@
-"""The hidden folders in which exports are written, and clearing away those that a kill left."""
+"""The hidden folders in which exports are written, and removing those that a killed process left."""
 
 import platform
 import secrets
@@ -13,13 +13,13 @@ from pathlib import Path
 PREFIX = ".lipwright-export-"
 MACHINE = f"{zlib.crc32(platform.node().encode(errors='replace')):08x}"
 ABANDONED_AFTER = 3600
-"""Seconds without a write. Locks do not reach between machines on every network, so others' folders go by age."""
+"""Seconds without a write. Not every network shares locks, so other machines' folders are removed by age."""
 SWEPT_EVERY = 60
-"""Seconds. Or else each line of a batch would list the files of all those before it."""
+"""Seconds between clean-ups. Otherwise each line of a batch would list the files of all earlier lines."""
 
 
 def draft_folder(parent: Path) -> Path:
-    """A name that no other has. It is made by `in_use`, inside a folder that also holds its lock."""
+    """Choose a unique path for a draft folder. `in_use` creates it, inside a folder that also holds its lock."""
     return parent / f"{PREFIX}{MACHINE}-{secrets.token_hex(4)}" / "new"
 
 
@@ -38,8 +38,8 @@ def in_use(draft: Path) -> Iterator[None]:
 
 @contextmanager
 def _locked(draft: Path) -> Iterator[bool]:
-    """Whether the lock was free. The system drops a lock however its process ends."""
-    from filelock import FileLock  # Slow to load, and a list of formats has no need of it.
+    """Try to hold the draft's lock, and yield whether it was free. The system releases it however the process ends."""
+    from filelock import FileLock  # Slow to import, and listing the formats does not need it.
 
     with ExitStack() as stack:
         is_held = False

@@ -1,4 +1,4 @@
-"""Making a whole take of the curves that another program's file holds."""
+"""Making a complete take from the curves in another program's file."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -16,7 +16,7 @@ from ...timing.timecode import DAY
 
 LARGEST_FILE = 300_000_000
 MOST_FRAMES = 2_000_000
-HEAVIEST_WEIGHT = 5
+LARGEST_WEIGHT = 5
 """Trackers and solvers overshoot 1 a little. A file that goes beyond this is in other units."""
 
 LOOKS = {
@@ -29,28 +29,28 @@ LOOKS = {
 
 
 def check_length(frames: int, rate: Fraction, path: Path) -> None:
-    """Before a small file's claims are given memory."""
+    """Refuse a take that is too long, before allocating the memory that a small file may claim."""
     if frames > MOST_FRAMES or frames / rate > DAY:
         raise LipwrightError(f"{path} is too long: a take has {MOST_FRAMES:,} frames at most, and lasts a day at most.")
 
 
 def report_dropped(names: Sequence[str], path: Path) -> None:
-    """Name the curves that hold something other than 0 and that no channel takes."""
+    """Warn about nonzero curves that match no channel."""
     if names:
         LOG.warning(f"These curves of {path} match no channel, and were dropped: {', '.join(names)}.")
 
 
 def foreign_take(curves: dict[str, np.ndarray], rate: Fraction, path: Path) -> Take:
-    """Rigs differ in which channels they wear, so those that say the same thing are filled in from each other."""
+    """Make a take from imported curves. Rigs use different channels, so equivalent ones are derived if missing."""
     weights = {name: curve for name, curve in curves.items() if name in (*SHAPES, *VISEMES)}
     for name, curve in weights.items():
-        if (heaviest := np.abs(curve).max()) > HEAVIEST_WEIGHT:
-            raise LipwrightError(f"In {path}, {name} reaches {heaviest:g}, and weights go from 0 to 1.")
+        if (largest := np.abs(curve).max()) > LARGEST_WEIGHT:
+            raise LipwrightError(f"In {path}, {name} reaches {largest:g}, and weights go from 0 to 1.")
     curves = {name: curve.clip(0, 1) if name in weights else curve.clip(-180, 180) for name, curve in curves.items()}
     if "jawOpen" not in curves and "aa" in curves:
         curves |= _mouth_of_visemes(curves)
     if "jawOpen" not in curves:
-        raise LipwrightError(f"{path} has no curve for the mouth under a name that is known, such as jawOpen.")
+        raise LipwrightError(f"{path} has no mouth curve with a known name, such as jawOpen.")
     rest = np.zeros(len(curves["jawOpen"]))
     check_length(len(rest), rate, path)
     for angle, (positive, negative) in LOOKS.items():

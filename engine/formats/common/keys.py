@@ -1,4 +1,4 @@
-"""A clip as keyed curves, thinned so far as every lip closure survives."""
+"""A clip as keyed curves, with key reduction that keeps every lip closure."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -36,25 +36,25 @@ class Keys:
         return closures(np.concatenate([lip_gap(sample(take, frames, rate)) for frames in self.clip.batches()]))
 
     def driven_shapes(self) -> dict[str, int]:
-        """The column of each shape that the take has a say in. Others get no curve, and stay the animator's."""
+        """Return the column of each shape that the take drives. The others get no curve, for animators to key."""
         character, mapped = self.clip.puppet.character, set(self.clip.puppet.mapping.shape_names)
         driven = mapped | {shape.name for shape in character.inbetweens if shape.follows in mapped}
         return {name: column for column, name in enumerate(character.shape_names) if name in driven}
 
     def of_shapes(self, columns: list[int]) -> np.ndarray:
-        """The keys that these shapes share."""
+        """Choose the key frames that these shapes share."""
         names = self.clip.puppet.character.shape_names
         return self._thin(self.poses.weights[:, columns], any(names[column] in self._mouth for column in columns))
 
     def of_angles(self, degrees: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
-        """The keys that frames by some angles of these joints share."""
+        """Choose the key frames that (T, N) angles of these joints share."""
         puppet = self.clip.puppet
         jaws = {puppet.mapping.joints.get(role) for role in JAWS}
         has_jaw = any(puppet.character.joint_names[joint] in jaws for joint in joints)
         return self._thin(degrees / FULL_GAZE, has_jaw)
 
     def of_rotations(self, rotations: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
-        """Likewise for quaternions, whose parts change by half the angle."""
+        """Choose the key frames for quaternions, whose components change by half the angle."""
         return self.of_angles(2 * np.degrees(rotations.reshape(len(rotations), -1)), joints)
 
     @cached_property
@@ -70,11 +70,11 @@ class Keys:
 
 
 def closures(gap: np.ndarray) -> np.ndarray:
-    """The first, tightest and last frame of each closure."""
+    """List the first, tightest and last frame of each closure."""
     frames = [(start, start + gap[start:stop].argmin(), stop - 1) for start, stop in runs(gap <= CLOSURE)]
     return np.array(frames, np.intp).ravel()
 
 
 def runs(flags: np.ndarray) -> np.ndarray:
-    """The start and stop of each run of true values."""
+    """Return the (N, 2) start and stop of each run of true values."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

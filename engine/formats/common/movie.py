@@ -19,7 +19,7 @@ BT709 = 1
 
 
 class Colours(NamedTuple):
-    """What a picture's red, green and blue mean, by FFmpeg's numbers."""
+    """A video's colour primaries and transfer curve, as FFmpeg's numbers."""
 
     primaries: int = BT709
     transfer: int = BT709
@@ -35,7 +35,10 @@ def write_movie(
     timecode: str | None = None,
     colours: Colours | None = None,
 ) -> None:
-    """`sound` is blocks of mono at `SOUND_RATE`. H.264 needs even sides, so an odd one loses its last pixel."""
+    """Encode (H, W, 3) RGB pictures, and blocks of mono `sound` at `SOUND_RATE`, as an MP4.
+
+    H.264 needs an even width and height, so an odd one loses its last pixel.
+    """
     pictures = iter(pictures)
     first = next(pictures)
     height, width = (side - side % 2 for side in first.shape[:2])
@@ -66,7 +69,7 @@ def write_movie(
                 sound_time = packet.pts * packet.time_base
                 container.mux(packet)
         container.mux([*video.encode(), *packets])
-    with path.open("ab") as file:  # Players pass over a box of free space.
+    with path.open("ab") as file:  # Players skip a "free" box.
         file.write(struct.pack(">I4s", 8 + len(PLACEHOLDER), b"free") + PLACEHOLDER.encode())
 
 

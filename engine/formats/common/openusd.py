@@ -1,8 +1,9 @@
-"""OpenUSD's modules, imported so that a program with other threads does not freeze.
+"""OpenUSD's modules, imported in a way that cannot deadlock a program with other threads.
 
-Python holds its own lock while the system's loader loads an extension. USD's library lets go of that lock half way and
-then waits for it, for ever if a thread that has taken it now waits for the loader, as NumPy does on any large sum. So
-the library is first loaded through ctypes, which lets go of Python's lock beforehand. On Windows, Python does that too.
+Python holds the GIL while the dynamic loader loads an extension. USD's library releases the GIL part way through, and
+then waits for it. That deadlocks if the thread that took the GIL now waits for the loader, as NumPy does in any large
+operation. So the library is first loaded through ctypes, which releases the GIL beforehand. On Windows, Python does so
+too.
 """
 
 import ctypes

@@ -1,4 +1,4 @@
-"""A character as modelling programs hold one: whole objects with no open seams, in a file's unit and axes."""
+"""A character as 3D programs store one: whole objects with welded seams, in a file's unit and axes."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -21,10 +21,10 @@ class Surface:
     name: str
     points: np.ndarray
     sources: np.ndarray
-    """For each point, its vertex among all of the character's, with the meshes end to end."""
+    """For each point, the index of one of its vertices in the character's concatenated meshes."""
     triangles: np.ndarray
     uvs: np.ndarray
-    """With v running up the image."""
+    """With v increasing up the image."""
     normals: np.ndarray
     corners: np.ndarray
     """The triangles again, as indices into `uvs` and `normals`."""
@@ -34,7 +34,7 @@ class Surface:
     joints: np.ndarray
     skin: np.ndarray
     shapes: dict[str, Shape]
-    """None is empty, since that crashes Unity."""
+    """No shape is empty, since an empty one crashes Unity."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +43,13 @@ class Rig:
     joints: tuple[Joint, ...]
     world: np.ndarray
     materials: dict[Material, str]
-    """With a name for each that no other has."""
+    """A unique name for each material."""
     axes: np.ndarray
     scale: float
 
     @classmethod
     def of(cls, character: Character, axes: np.ndarray, scale: float) -> Self:
-        """The character turned by `axes`, a matrix of quarter turns, with `scale` units to the metre."""
+        """Convert a character to `axes`, a (3, 3) matrix of quarter turns, and to `scale` units a metre."""
         counts = [len(mesh.vertices) for mesh in character.meshes]
         starts = dict(zip(character.meshes, np.cumsum(counts) - counts, strict=True))
         surfaces = tuple(
@@ -66,14 +66,14 @@ class Rig:
         return sum(len(surface.points) for surface in self.surfaces)
 
     def points(self, vertices: list[np.ndarray]) -> np.ndarray:
-        """The surfaces' points end to end, from a deformed character's vertices."""
+        """Convert a deformed character's vertices to the (P, 3) points of all surfaces, concatenated."""
         sources = np.concatenate([surface.sources for surface in self.surfaces])
-        # The axes only swap and flip. A matrix product would wake BLAS's threads on every frame.
+        # The axes only swap and flip. A matrix product would start BLAS's threads on every frame.
         points = np.concatenate(vertices).take(sources, axis=0).take(np.abs(self.axes).argmax(axis=1), axis=1)
         return points * (self.axes.sum(axis=1) * self.scale).astype(np.float32)
 
     def rotations(self, poses: Poses) -> np.ndarray:
-        """The poses' rotations, with those of roots turned to the file's axes."""
+        """Return the poses' (T, J, 4) rotations, with those of root joints converted to the file's axes."""
         turn = quaternions.from_matrix(self.axes)
         turns = [turn if self.joints[joint].parent is None else quaternions.IDENTITY for joint in poses.joints]
         return quaternions.product(np.reshape(turns, (-1, 4)).astype(np.float32), poses.rotations)
@@ -85,7 +85,7 @@ def rig_of(character: Character, up: str | None, scale: float) -> Rig:
 
 
 def objects(character: Character) -> dict[str, list[Mesh]]:
-    """The meshes that were one object in the source, before its materials parted them, under a name of its own."""
+    """Group the meshes that were one object in the source, before it was split by material, under unique names."""
     groups: dict[tuple[str, int | None], list[Mesh]] = {}
     for mesh in character.meshes:
         groups.setdefault((mesh.name, mesh.node), []).append(mesh)
@@ -143,7 +143,7 @@ def _surface(name: str, parts: list[Mesh], starts: list[int], axes: np.ndarray, 
 
 
 def _weld(parts: list[Mesh]) -> tuple[np.ndarray, np.ndarray]:
-    """For each point, one of its vertices; and for each vertex, its point."""
+    """Merge vertices into points. Return one vertex for each point, and the point of each vertex."""
     numbered = [part.points for part in parts if part.points is not None]
     identities = np.concatenate(numbered) if numbered else _identities(parts)
     _, kept, welded = np.unique(identities, return_index=True, return_inverse=True)
@@ -153,7 +153,7 @@ def _weld(parts: list[Mesh]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _identities(parts: list[Mesh]) -> np.ndarray:
-    """A hash for each vertex, the same for those that stay together in every pose."""
+    """Hash each vertex, so that vertices which coincide in every pose get the same value."""
     random = np.random.default_rng(0)
     place, skin = random.integers(2**63, size=3), random.integers(2**63, size=8)
     salts = {name: random.integers(2**63, size=3) for part in parts for name in part.shapes}

@@ -1,4 +1,4 @@
-"""Telling a file that Lipwright wrote, and that nobody has changed since, by a checksum inside it."""
+"""Checksums that identify a file which Lipwright wrote and nobody has changed since."""
 
 import re
 import zlib
@@ -16,7 +16,7 @@ PLACEHOLDER = f"{SIGNATURE}, CRC-32 {BLANK}"
 """A writer puts it within `REACH` bytes of either end of its file, and `sign` fills in the digits."""
 REACH = 4096
 CHECKSUM_FILE = ".{}.checksum"
-"""For a format that has no room for a placeholder, as point caches have none."""
+"""The name of the side file for a format that has no room for a placeholder, such as a point cache."""
 BLOCK = 2**18
 PATTERN = re.compile(PLACEHOLDER.replace(BLANK, "([0-9a-f]{8})").encode())
 
@@ -37,7 +37,7 @@ def sign(path: Path) -> None:
 
 
 def is_ours(path: Path) -> bool:
-    """Tell whether a frame or a side file began as Lipwright's, edited or not."""
+    """Tell whether Lipwright wrote a frame or a side file, even if it has been edited since."""
     if path.is_symlink() or not path.is_file():
         return False
     with path.open("rb") as file:
@@ -45,7 +45,7 @@ def is_ours(path: Path) -> bool:
 
 
 def is_replaceable(path: Path) -> bool:
-    """Tell whether a file holds nobody's work: it is missing, empty, or as it was when it was signed."""
+    """Tell whether a file can be replaced without losing work: it is missing, empty, or unchanged since signing."""
     if not has_content(path):
         return True
     if _find_digits(path):
@@ -73,7 +73,7 @@ def is_checksum_file(path: Path) -> bool:
 
 
 def checksum(path: Path, digits_at: int | None = None) -> int:
-    """Compute a file's CRC-32, passing over the digits at an offset."""
+    """Compute a file's CRC-32, skipping the checksum's own digits at offset `digits_at`."""
     crc = 0
     with path.open("rb") as file:
         if digits_at is not None:

@@ -15,7 +15,7 @@ RATE = 48_000
 
 
 def blocks(clip: Clip, progress: Progress = silently) -> Iterator[np.ndarray]:
-    """The clip's stretch of its recording, in mono at `RATE`, a little at a time."""
+    """Read the clip's range of its recording as blocks of mono samples at `RATE`."""
     if clip.sound is None:
         raise LipwrightError("This take has no recording, so there is no audio to put beside it.")
     start, stop = round(clip.start * RATE), round((clip.start + clip.duration) * RATE)
@@ -37,7 +37,7 @@ def write(clip: Clip) -> Path:
 
 
 def _header(clip: Clip, size: int) -> bytes:
-    """Made here, since the standard library's has no room for the tag by which a later export knows the file."""
+    """Build the WAV header. The standard library cannot write the tag by which a later export recognises the file."""
     layout = _chunk(b"fmt ", struct.pack("<HHIIHH", 1, 1, RATE, 2 * RATE, 2, 16))
     tags = _chunk(b"LIST", b"INFO" + _chunk(b"ISFT", PLACEHOLDER.encode() + b"\0"))  # An even length.
     if clip.numbers[0]:  # Broadcast Wave's chunk, empty but for the timecode.

@@ -20,9 +20,9 @@ EXTENSIONS = (*workbook.EXTENSIONS, ".csv", ".tsv", ".txt")
 SEPARATORS = ",;\t|"
 UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 CODE_PAGES = ("cp1252", "cp1251", "cp932", "gb18030", "big5", "cp949")
-"""A few accents cannot tell one Latin code page from another, so the others count only where they are the system's."""
+"""A few accents cannot tell Latin code pages apart, so the other Latin ones are tried only if the system uses them."""
 HEADER_WITHIN = 50
-"""Rows."""
+"""The number of filled rows that are searched for the header."""
 LARGEST_SHEET = 100_000_000
 UNREADABLE = "\N{REPLACEMENT CHARACTER}"
 RESAVE = "save it from the spreadsheet as .xlsx or 'CSV UTF-8'"
@@ -34,14 +34,14 @@ IN_POINTS = {"in", "start", "tcin", "timein"}
 
 class Row(NamedTuple):
     number: int
-    """As a spreadsheet shows it."""
+    """The row number that a spreadsheet shows."""
     cells: list[str]
 
 
 class Record(NamedTuple):
     number: int
     cells: dict[str, str]
-    """Those that are filled, by their columns' names."""
+    """The filled cells, by column name."""
     fault: str | None
     """Why the row cannot be trusted, as a sentence."""
 
@@ -57,9 +57,9 @@ def heading(text: str) -> str:
 
 
 def read_sheet(path: Path, spellings: Mapping[str, Sequence[str]]) -> Iterator[Record]:
-    """Read the rows of a sheet that a person typed. Columns that are not in `spellings` are their own, and are ignored.
+    """Read the rows of a sheet that a person typed, ignoring columns that are not in `spellings`.
 
-    `spellings` has the headings that each column may go by, best first. The first column must be there.
+    `spellings` lists each column's accepted headings, best first. Its first column is required.
     """
     known = [spelling for column in spellings.values() for spelling in column]
     header, rows = read_table(path, next(iter(spellings.values())), known, LARGEST_SHEET)
@@ -68,7 +68,7 @@ def read_sheet(path: Path, spellings: Mapping[str, Sequence[str]]) -> Iterator[R
         cells = {name: row[index] for name, index in columns.items() if index < len(row) and row[index]}
         text, fault = "".join(cells.values()), None
         if len(row) > len(header) and not _is_workbook(path):
-            fault = "There are more cells than headings: head every column, and quote any text that has commas."
+            fault = "There are more cells than headings: give every column a heading, and quote text with commas."
         elif UNREADABLE in text:
             fault = f"A cell has letters that could not be read: {RESAVE}."
         elif re.search(r"[\x00-\x1f]", text):
@@ -122,7 +122,7 @@ def _worksheet(path: Path, keys: Sequence[str], known: Collection[str], largest:
 
 
 def _text_table(path: Path, keys: Sequence[str], known: Collection[str]) -> tuple[Row, Iterator[Row]]:
-    """Find the header under whichever separator gives the best, and return it and all the rows."""
+    """Find the separator that gives the best header, and return that header and all the rows."""
     encoding = _encoding(path)
     with path.open(encoding=encoding, errors="replace") as file:
         top = file.read(csv.field_size_limit())
@@ -214,15 +214,15 @@ def _columns(header: list[str], spellings: Mapping[str, Sequence[str]], path: Pa
     for index, cell in enumerate(header):
         if index not in columns.values() and (meant := _misspelt(cell, absent)):
             raise LipwrightError(
-                f"In {path}, the column '{cell}' looks like a slip for '{meant}': correct it, or rename it."
+                f"In {path}, the column '{cell}' looks like a misspelling of '{meant}': correct it, or rename it."
             )
     return columns
 
 
 def _misspelt(cell: str, names: Sequence[str]) -> str | None:
-    """Return the name that a heading is a slip for. Real words, such as "Speed", head columns of the user's own."""
+    """Return the name that a heading misspells, if any. Real words, such as "Speed", are the user's own columns."""
     typed, words = heading(cell), re.findall(r"[^\W_]+", cell.lower())
-    # A slip is about as long as what was meant.
+    # A misspelling is about as long as the intended name.
     alike = [name for name in names if abs(len(name) - len(typed)) <= 1]
     if not (meant := difflib.get_close_matches(typed, alike, 1, 0.8)):
         return None

@@ -16,7 +16,7 @@ FRAME = ".obj"
 
 
 def stem_of(path: Path) -> str:
-    """The end of "scene.010" is no extension, and "scene.020" must not share its frames or its sound."""
+    """Return a path's stem. A numeric ending is kept, so that "scene.010" and "scene.020" share no frames or sound."""
     return path.stem if path.suffix[1:2].isalpha() else path.name
 
 
@@ -29,11 +29,11 @@ class Staging:
         self.folder = draft_folder(destination.parent)
 
     def is_input(self, path: Path) -> bool:
-        """Whether it is a file that the export is made from, or lies in such a folder, under whatever name."""
+        """Tell whether a path is one of the export's inputs or is in an input folder, under any name."""
         return path.exists() and any(path.samefile(source) or path.parent.samefile(source) for source in self._inputs)
 
     def check(self, target: Path) -> None:
-        """Refuse to replace an input, or any file of the user's but the one that they named."""
+        """Refuse to replace an input, or any user's file other than the named destination."""
         if target.is_dir():
             raise LipwrightError(f"{target} is a folder: give the export a file's name.")
         if target.exists() and not target.is_file():
@@ -41,12 +41,12 @@ class Staging:
         if self.is_input(target):
             raise LipwrightError(f"{target} is one of this export's inputs: give the export another name.")
         if target != self.destination and target.exists() and not is_ours(target):
-            raise LipwrightError(f"{target} is in the way, and Lipwright did not write it: choose another name.")
-        if target.exists() and not target.stat().st_mode & 0o222:  # As version control leaves what is not checked out.
+            raise LipwrightError(f"{target} already exists, and Lipwright did not write it: choose another name.")
+        if target.exists() and not target.stat().st_mode & 0o222:  # Some version control locks files this way.
             raise LipwrightError(f"{target} is read-only: make it writable, or choose another name.")
 
     def side_file(self, extension: str, stem: str | None = None) -> Path:
-        """Choose where to write a file that goes with the export, so that no file that a user made or edited goes."""
+        """Choose the draft path of a side file, with a name that replaces no file that a user made or edited."""
         for infix in itertools.chain([""], (f"-{number}" for number in itertools.count(2))):
             target = self.destination.with_name((stem or stem_of(self.destination)) + infix + extension)
             is_free = not target.exists() or (is_ours(target) and not is_edited(target))
@@ -55,7 +55,7 @@ class Staging:
         return self.folder / target.name
 
     def shared_file(self, name: str, content: bytes) -> str:
-        """Add a file that is named after its content, so that exports to one folder share it. Returns that name."""
+        """Add a file named after its content, so that exports to one folder share it. Return that name."""
         stem, extension = name.rsplit(".", 1)
         name = f"{stem}-{hashlib.sha256(content).hexdigest()[:10]}.{extension}"
         if not (self.destination.parent / name).exists():
@@ -67,11 +67,11 @@ class Staging:
         return in_use(self.folder)
 
     def commit(self, stale: Iterable[Path] = ()) -> list[Path]:
-        """Move what was written into place, and remove `stale`. A failure puts back what was there.
+        """Move the written files into place, and remove `stale`. A failure restores the previous files.
 
-        A kill cannot be undone, so the order sees to it that nothing then passes for whole. Every old file leaves
-        before any new one comes, and a sequence's first frame is the first to leave and the last to come. The named
-        file is replaced last and in one step, so that it is never absent and never ahead of its side files.
+        A killed process cannot roll back, so the order ensures that a partial export never looks complete. All old
+        files are removed before any new one arrives, and a sequence's first frame is removed first and added last. The
+        destination is replaced last and atomically, so that it is never missing and never newer than its side files.
         """
         parent = self.destination.parent
         drafts = sorted(filter(Path.is_file, self.folder.rglob("*")), key=in_order)
@@ -91,7 +91,7 @@ class Staging:
 
 
 def in_order(path: Path) -> tuple[int, Path]:
-    """A key by which frame 10000 comes after frame 9999."""
+    """Return a sort key that puts frame 10000 after frame 9999."""
     return len(path.name), path
 
 

@@ -17,12 +17,12 @@ def image_type(texture: bytes) -> str:
 
 
 def plain_name(name: str) -> str:
-    """A name that is safe in a file's name, and on a line of a text format."""
+    """Make a name safe for use in a file name and on a line of a text format."""
     return re.sub(r"[^\w.-]+", "_", name).strip(".")[:60] or "unnamed"
 
 
 def tinted_texture(material: Material) -> bytes | None:
-    """The texture with the colour multiplied in, since most importers let a texture replace the colour."""
+    """Multiply the material's colour into its texture, since most importers let a texture replace the colour."""
     if material.texture is None or min(material.color) > 0.999:
         return material.texture
     gains = np.clip(material.color, 0, 1) ** [1 / GAMMA, 1 / GAMMA, 1 / GAMMA, 1]
@@ -33,7 +33,7 @@ def tinted_texture(material: Material) -> bytes | None:
 
 
 def save_texture(material: Material, staging: Staging) -> str | None:
-    """Put the material's texture, if it has one, in a folder beside the export. Returns its relative path."""
+    """Put the material's texture, if it has one, in a folder beside the export. Return its relative path."""
     if (texture := tinted_texture(material)) is None:
         return None
     return staging.shared_file(f"textures/{plain_name(material.name)}.{image_type(texture)}", texture)

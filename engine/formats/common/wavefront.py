@@ -18,10 +18,10 @@ _THOUSANDTHS = np.array([b"%03d" % number for number in range(1000)], "S4").view
 
 
 class MeshWriter:
-    """Writes the clip's character as one object, with a group for each of its own. Making one saves the materials."""
+    """Writes the clip's character as one OBJ object, with a group for each surface. Creating it saves the materials."""
 
     def __init__(self, clip: Clip) -> None:
-        # In OBJ, a space parts the names of two libraries, and # begins a comment.
+        # In OBJ, a space separates the names of two libraries, and # begins a comment.
         library = clip.staging.side_file(".mtl", re.sub(r"[\s#]", "_", clip.name))
         library.write_bytes(_materials(clip).encode())
         sign(library)
@@ -33,17 +33,17 @@ class MeshWriter:
         with path.open("wb") as file:
             file.writelines([self._head, number_lines(b"v", points), self._tail])
         sign(path)
-        flush(path)  # Now, while there is other work to do, and not for all frames at the end.
+        flush(path)  # Now, in parallel with other work, and not for all frames at the end.
 
 
 def write_at_rest(clip: Clip) -> None:
-    """Put the mesh beside a point cache, which holds none of its own."""
+    """Write the rest mesh beside a point cache, which has no mesh of its own."""
     points = np.concatenate([surface.points for surface in clip.rig.surfaces])
     MeshWriter(clip).write(points, clip.staging.side_file(".obj"))
 
 
 def estimate(clip: Clip) -> int:
-    """About how many bytes one frame takes."""
+    """Estimate the bytes of one frame."""
     rig = clip.rig
     uvs, triangles = (sum(len(getattr(surface, field)) for surface in rig.surfaces) for field in ("uvs", "triangles"))
     index_digits = np.log10(rig.point_count) + 0.5
@@ -51,7 +51,7 @@ def estimate(clip: Clip) -> int:
 
 
 def _topology(clip: Clip) -> bytes:
-    """The UVs and faces."""
+    """Format the UVs and faces."""
     surfaces, names = clip.rig.surfaces, _material_names(clip)
     text = [number_lines(b"vt", np.concatenate([surface.uvs for surface in surfaces])), b"s 1\n"]
     firsts = np.ones(2, np.intp)
@@ -67,10 +67,10 @@ def _topology(clip: Clip) -> bytes:
 
 
 def number_lines(keyword: bytes, rows: np.ndarray) -> bytes:
-    """A line for each row, with six decimals.
+    """Format each row as a line, with six decimals.
 
-    Formatting the numbers one by one is ten times too slow. Their digits are looked up into cells of a fixed width
-    instead, and the cells' padding is then deleted.
+    Formatting the numbers one by one is ten times too slow. Instead, their digits are looked up into fixed-width cells,
+    and the padding is then deleted.
     """
     size = np.abs(rows)
     if not size.max() < LARGEST_LOOKED_UP:

@@ -43,7 +43,7 @@ def _rows(sheet: "CalamineSheet") -> Iterator[list[str]]:
 
 
 def _text(cell: object) -> str:
-    """Spell a cell as it was typed. Spreadsheets take a range such as 1:04 for hours and minutes."""
+    """Format a cell as it was typed. Spreadsheets read a range such as 1:04 as hours and minutes."""
     if isinstance(cell, time):
         cell = timedelta(hours=cell.hour, minutes=cell.minute, seconds=cell.second, microseconds=cell.microsecond)
     if isinstance(cell, timedelta) and not cell % timedelta(minutes=1):

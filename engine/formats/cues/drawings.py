@@ -16,20 +16,20 @@ OF_VISEME = {
     "aa": "D", "E": "C", "ih": "B", "oh": "E", "ou": "F",
 }  # fmt: skip
 WHEN_WIDE = {"nn": "H", "ih": "C"}
-"""What takes their place where the lips are far apart."""
+"""The drawings that these visemes get when the lips are far apart."""
 
 OPEN, WIDE = 6.0, 12.0
-"""Millimetres of gap."""
+"""Lip gaps, in millimetres."""
 ROUNDED = 3.0
-"""Millimetres narrower than the speaker's usual mouth."""
+"""A mouth this many millimetres narrower than the speaker's median is rounded."""
 LONGEST_CLOSURE = 0.3
 """Seconds. Lips that stay together for longer are resting."""
 LIKELY = 0.3
-"""The probability of p, b or m from which lips that meet count as saying one."""
+"""The probability of p, b or m above which closed lips count as one of those sounds."""
 
 
 def fit_drawings(take: Take) -> tuple[np.ndarray, np.ndarray]:
-    """Frames by `DRAWINGS`, each row summing to 1, and the frames at which the lips shut for p, b or m."""
+    """Return (T, 9) drawing scores, with rows that sum to 1, and the frames where the lips close for p, b or m."""
     weights = take.values[:, : len(SHAPES)]
     gap = lip_gap(weights)
     if (take["sil"] < 0.5).any() or take["loudness"].any():
@@ -38,7 +38,7 @@ def fit_drawings(take: Take) -> tuple[np.ndarray, np.ndarray]:
         # Trackers leave closed lips a little apart, by an amount that differs from face to face.
         gap = gap - min(np.percentile(gap, 5), OPEN)
         shut = _brief(gap <= CLOSURE / 2, round(LONGEST_CLOSURE * take.rate))
-        fits = _seen(take, gap, lip_width(weights), shut)
+        fits = _tracked_fits(take, gap, lip_width(weights), shut)
     return fits, np.array([start + gap[start:stop].argmin() for start, stop in runs(shut)], np.intp)
 
 
@@ -52,8 +52,8 @@ def _viseme_fits(take: Take, gap: np.ndarray) -> np.ndarray:
     return fits
 
 
-def _seen(take: Take, gap: np.ndarray, width: np.ndarray, shut: np.ndarray) -> np.ndarray:
-    """For takes that were filmed, not heard. The first drawing whose condition holds is the one."""
+def _tracked_fits(take: Take, gap: np.ndarray, width: np.ndarray, shut: np.ndarray) -> np.ndarray:
+    """Score the drawings from the lip pose, for tracked takes, which have no visemes. The first true condition wins."""
     rounded = width < np.median(width) - ROUNDED
     conditions = {
         "A": shut,
@@ -73,7 +73,7 @@ def _one_hot(drawings: list[str]) -> np.ndarray:
 
 
 def _brief(flags: np.ndarray, longest: int) -> np.ndarray:
-    """The short runs alone, less any at the very start or end, which are the rest around a line."""
+    """Keep only the short runs, except any at the very start or end, which are the rest pose around a line."""
     brief = np.zeros_like(flags)
     for start, stop in runs(flags):
         brief[start:stop] = stop - start <= longest and start > 0 and stop < len(flags)

@@ -11,7 +11,7 @@ from .drawings import DRAWINGS, fit_drawings
 
 REST = "X"
 CHANGE_COST = 0.01
-"""Seconds of perfect fit that a change of drawing must gain."""
+"""The penalty for a change of drawing, in seconds of perfect fit."""
 
 
 class Cue(NamedTuple):
@@ -21,7 +21,7 @@ class Cue(NamedTuple):
 
 
 def mouth_cues(clip: Clip, rate: Fraction, ticks: int) -> list[Cue]:
-    """Cues that cover `ticks` steps of a file's clock, none shorter than the hold, with every closure shown."""
+    """Choose cues for `ticks` steps at `rate`. None is shorter than the hold, and every closure is shown."""
     take = clip.take.baked()
     fits, closures = fit_drawings(take)
     edges = float(clip.start) + np.arange(ticks + 1) / float(rate)
@@ -31,13 +31,13 @@ def mouth_cues(clip: Clip, rate: Fraction, ticks: int) -> list[Cue]:
     first = clip.start * rate
     shut = [math.floor(frame * rate / take.rate - first) for frame in closures.tolist()]
     hold = min(max(math.ceil(Fraction(str(clip.options.hold)) * rate), 1), ticks)
-    # Worth more than all that showing a closure can displace.
+    # This bonus exceeds any score that showing a closure can displace.
     scores[[tick for tick in shut if 0 <= tick < ticks], DRAWINGS.index("A")] += 4 * hold + 2 * CHANGE_COST * rate
     return best_cues(scores, hold, CHANGE_COST * float(rate))
 
 
 def best_cues(scores: np.ndarray, hold: int, change_cost: float) -> list[Cue]:
-    """The highest-scoring path through ticks by drawings on which each drawing lasts `hold` ticks or more (Viterbi)."""
+    """Find the best path through (ticks, drawings) scores with each drawing held `hold` ticks or more (Viterbi)."""
     ticks = len(scores)
     totals = np.vstack([np.zeros(scores.shape[1]), scores.cumsum(axis=0)])
     # The best score of a path whose last cue began at or before each tick, less that drawing's total up to the cue.
@@ -58,5 +58,5 @@ def best_cues(scores: np.ndarray, hold: int, change_cost: float) -> list[Cue]:
 
 
 def hundredths(clip: Clip) -> list[Cue]:
-    """Cues on Rhubarb's clock, which counts whole hundredths of a second."""
+    """Choose cues in whole hundredths of a second, as Rhubarb does."""
     return mouth_cues(clip, Fraction(100), max(math.floor(100 * clip.duration), 1))

@@ -27,7 +27,7 @@ class Wiring(NamedTuple):
 
 
 def wire(document: FbxDocument, rig: Rig, channels: dict[str, list[np.int64]], joints: dict[int, np.int64]) -> Wiring:
-    """Make ready to animate some shapes' channels, and some of the rig's joints."""
+    """Create and connect the curves' ids for some shapes' channels and some of the rig's joints."""
     take, layer = document.new_id(), document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
     document.connect(layer, take)
 
@@ -63,7 +63,7 @@ def add_animation(document: FbxDocument, keys: Keys, wiring: Wiring) -> None:
     layouts: dict[bytes, list[Node]] = {}
 
     def add_curve(id: np.int64, frames: np.ndarray, values: np.ndarray) -> None:
-        """Most curves have their keys on the same frames, and share the nodes that say so."""
+        """Add one curve. Curves with keys on the same frames, as most are, share their time and attribute nodes."""
         if (which := frames.tobytes()) not in layouts:
             layouts[which] = leaves(
                 KeyVer=4009,

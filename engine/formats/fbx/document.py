@@ -33,7 +33,7 @@ def leaves(**values: Any) -> list[Node]:
 
 
 def properties(*rows: tuple[Any, ...]) -> Node:
-    """From rows of a name, a type and values."""
+    """Make a Properties70 node from rows of a name, a type and values."""
     return Node(
         "Properties70",
         children=[
@@ -45,7 +45,7 @@ def properties(*rows: tuple[Any, ...]) -> Node:
 
 def ticks(frames: np.ndarray, rate: Fraction) -> np.ndarray:
     whole, part = divmod(TICKS_PER_SECOND / rate, 1)
-    # Upwards, so that a reader that divides and truncates finds the same frame.
+    # Round up, so that a reader that divides and truncates finds the same frame.
     return frames.astype(np.int64) * whole + np.ceil(frames * float(part)).astype(np.int64)
 
 
@@ -54,7 +54,7 @@ def span(clip: Clip) -> tuple[np.int64, ...]:
 
 
 class Packed(NamedTuple):
-    """Objects and their connections, encoded once to begin any number of documents."""
+    """Objects and their connections, encoded once and reused at the start of any number of documents."""
 
     objects: Records
     connections: Records
@@ -72,7 +72,7 @@ class FbxDocument:
         self._next_id = self._beginning.next_id
 
     def new_id(self) -> np.int64:
-        """An object can be connected by its id before it is added."""
+        """Reserve an id, so that an object can be connected before it is added."""
         self._next_id += 1
         return np.int64(self._next_id - 1)
 

@@ -42,7 +42,7 @@ def _element(kind: str, name: str, mapping: str, reference: str, **arrays: np.nd
 
 
 def add_shapes(document: FbxDocument, surface: Surface, geometry: np.int64, from_fbx: bool) -> dict[str, np.int64]:
-    """Returns each shape's channel."""
+    """Add a surface's blend shapes, and return the id of each one's channel."""
     if not surface.shapes:
         return {}
     # Maya calls a channel "deformer.shape", and its geometry "shape". Some importers go by one, some by the other.
@@ -95,7 +95,7 @@ def add_material(document: FbxDocument, material: Material, name: str) -> np.int
 
 
 def _add_texture(document: FbxDocument, name: str, image: bytes) -> np.int64:
-    """With the image inside the file. Importers tell images apart by their file names, hence the checksum."""
+    """Add a texture with its image embedded. The file name has a checksum, since importers identify images by name."""
     file = f"{plain_name(name)}-{zlib.crc32(image):08x}.{image_type(image)}"
     content = leaves(Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file, Content=image)
     video = document.add("Video", name, "Clip", content)

@@ -45,13 +45,13 @@ class Continued(Node):
 
 
 class Records:
-    """Nodes, encoded. Each opens with the place in `data` where it ends."""
+    """Encoded nodes. Each starts with the offset in `data` at which it ends."""
 
     def __init__(self, nodes: Iterable[Node], preamble: bytes = b"", pause: Callable[[], None] = lambda: None) -> None:
         self.data, self.starts = bytearray(preamble), array("q")
         self._pause = pause
         self._encoded: dict[int, tuple[Node, bytes]] = {}
-        """By identity, since curves share nodes. Holding a node keeps its id from passing to another."""
+        """Keyed by `id`, since curves share nodes. Keeping the node prevents its id from being reused."""
         for node in nodes:
             self._add(node)
         self._encoded.clear()
@@ -66,7 +66,7 @@ class Records:
             self._include(node.earlier)
         for child in node.children:
             self._add(child)
-        # An object, which its 64-bit id gives away, has a list of children even when that is empty.
+        # An object, recognised by its 64-bit id, has a list of children even when that is empty.
         if node.children or not node.values or (len(node.values) == 3 and isinstance(node.values[0], np.int64)):
             data += NO_RECORD
         if len(data) > LARGEST_FILE:

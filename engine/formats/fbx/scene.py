@@ -24,22 +24,22 @@ def write(clip: Clip, path: Path) -> None:
     keys, options = Keys.of(clip), clip.options
     driven = tuple(keys.driven_shapes()), keys.poses.joints
     try:
-        figure, wiring = _figure(clip.rig, *driven, options.animation_only, options.preset == "unreal")
-        document = FbxDocument(figure)
+        static_scene, wiring = _static_scene(clip.rig, *driven, options.animation_only, options.preset == "unreal")
+        document = FbxDocument(static_scene)
         add_animation(document, keys, wiring)
         with path.open("wb") as file:
             records.write(document.sections(clip), file, pause=lambda: clip.report(1.0))
     except OverflowError:
-        raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or thin the keys.") from None
+        raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or set a tolerance.") from None
 
 
 @cached_on_first_argument
-def _figure(
+def _static_scene(
     rig: Rig, driven_shapes: tuple[str, ...], driven_joints: tuple[int, ...], animation_only: bool, for_unreal: bool
 ) -> tuple[Packed, Wiring]:
-    """All of a file but its keys, which is the same for every line.
+    """Encode everything but the keys, which is the same for every line.
 
-    Unreal wants a skeleton with one root, and warns of a mesh that has no smoothing groups.
+    Unreal needs a skeleton with one root, and warns about a mesh that has no smoothing groups.
     """
     document, surfaces, materials = FbxDocument(), rig.surfaces, rig.materials
     if animation_only:
@@ -69,11 +69,11 @@ def _figure(
 
 
 def _stand_in(surface: Surface, scale: float) -> Surface:
-    """One millimetre of triangle with the surface's names, since a shape's curve can only hang on a mesh."""
-    triangle, speck = np.array([[0, 1, 2]]), np.eye(3) * scale / 1000
+    """Replace a surface with a 1 mm triangle that has the same names, since a shape's curve needs a mesh."""
+    triangle, offsets = np.array([[0, 1, 2]]), np.eye(3) * scale / 1000
     return replace(
         surface,
-        points=surface.points[0] + speck,
+        points=surface.points[0] + offsets,
         triangles=triangle,
         uvs=np.eye(3, 2),
         normals=np.full((3, 3), 3**-0.5),
@@ -82,5 +82,5 @@ def _stand_in(surface: Surface, scale: float) -> Surface:
         slots=np.zeros(1),
         joints=surface.joints[[0, 0, 0]],
         skin=surface.skin[[0, 0, 0]],
-        shapes={name: Shape(triangle[0], speck, shape.default) for name, shape in surface.shapes.items()},
+        shapes={name: Shape(triangle[0], offsets, shape.default) for name, shape in surface.shapes.items()},
     )

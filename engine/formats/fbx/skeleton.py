@@ -65,12 +65,12 @@ def add_bind_pose(document: FbxDocument, rig: Rig, joints: list[np.int64], meshe
 
 
 def joint_angles(joint: Joint, rotations: np.ndarray) -> np.ndarray:
-    """The values of a joint's rotation channels that give it these local rotations."""
+    """Convert a joint's (..., 3, 3) local rotations to the values of its rotation channels, in degrees."""
     return euler_angles(_pre_rotation(joint).T @ rotations)
 
 
 def euler_angles(matrices: np.ndarray) -> np.ndarray:
-    """Degrees about x, then y, then z. Finding x from z keeps them right in gimbal lock."""
+    """Convert (..., 3, 3) rotations to degrees about x, then y, then z. Deriving x from z handles gimbal lock."""
     m = np.moveaxis(matrices, (-2, -1), (0, 1)).astype(np.float64)
     z = np.arctan2(m[1, 0], m[0, 0])
     y = np.arctan2(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
@@ -79,5 +79,5 @@ def euler_angles(matrices: np.ndarray) -> np.ndarray:
 
 
 def _pre_rotation(joint: Joint) -> np.ndarray:
-    """An FBX source's own, so that the curves suit it. Otherwise all of the rest pose, so that they rest at zero."""
+    """Return an FBX source's own pre-rotation, so the curves fit it, or else the rest rotation, so they rest at 0."""
     return joint.rest[:3, :3] if joint.pre_rotation is None else joint.pre_rotation

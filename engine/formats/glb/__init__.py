@@ -14,7 +14,7 @@ SIGNATURE_KEY = "lipwright"
 
 
 def write(clip: Clip, path: Path) -> None:
-    """A character that came from glTF is written as that file with one more animation."""
+    """Write a GLB. A character that came from glTF is written as its source file with one more animation."""
     character = clip.puppet.character
     gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
     add_animation(gltf, nodes, clip)

@@ -11,7 +11,7 @@ from .builder import Builder
 
 
 class Nodes(NamedTuple):
-    """Where a character's parts are in a document."""
+    """The node indices of a character's parts in a document."""
 
     joints: list[int]
     shapes: dict[int, list[str]]
@@ -50,7 +50,7 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip) -> None:
 
 
 def _own_rotation(node: dict[str, Any]) -> np.ndarray:
-    """A node that is animated may not have a matrix, so this first takes any apart."""
+    """Return a node's rotation. A matrix is first decomposed in place, since an animated node may not have one."""
     if "matrix" in node:
         matrix = np.array(node.pop("matrix"), float).reshape(4, 4).T
         scale = np.linalg.norm(matrix[:3, :3], axis=0) * (np.sign(np.linalg.det(matrix)), 1, 1)

@@ -24,7 +24,7 @@ class Builder:
         return len(self.document[kind]) - 1
 
     def append(self, content: bytes | memoryview) -> int:
-        """Put bytes at the next aligned place in the buffer, and return that place."""
+        """Add bytes to the buffer at the next aligned offset, and return that offset."""
         self.binary += bytes(-len(self.binary) % 4)
         self.binary += content
         return len(self.binary) - len(content)
@@ -37,7 +37,7 @@ class Builder:
         return self.add("accessors", _describe(array, bounded) | {"bufferView": self.view(array.tobytes(), target)})
 
     def sparse_accessor(self, array: np.ndarray) -> int:
-        """For rows that are mostly zero."""
+        """Add a sparse accessor for an array whose rows are mostly zero."""
         rows = np.flatnonzero(array.any(axis=1))
         # One row is kept even of an array of zeros, since some readers want every accessor to have data.
         rows = narrowest(rows if len(rows) else np.zeros(1))
@@ -61,7 +61,7 @@ class Builder:
 
 
 def narrowest(indices: np.ndarray) -> np.ndarray:
-    """In 16 bits where they fit. The largest value of either size is reserved."""
+    """Convert indices to 16 bits if they fit, or else 32. The largest value of either type is reserved."""
     return indices.astype(np.uint16 if indices.max() < 0xFFFF else np.uint32)
 
 

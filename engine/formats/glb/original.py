@@ -1,4 +1,4 @@
-"""The glTF file that a character came from, gathered into one buffer and otherwise as it was."""
+"""A character's source glTF file, with its data merged into one buffer and otherwise unchanged."""
 
 from contextlib import suppress
 from typing import Any
@@ -44,7 +44,7 @@ def _still_fits(document: dict[str, Any], character: Character, nodes: Nodes) ->
 
 
 def _gather_buffers(source: GltfDocument, gltf: Builder) -> None:
-    """Buffers with no data stay: they stand for what meshopt compression unpacks to."""
+    """Merge the buffers into one. Those with no data stay, as placeholders for decompressed meshopt data."""
     buffers: list[dict[str, Any]] = [{}]
     places = []
     for index, buffer in enumerate(source.json["buffers"]):

@@ -35,7 +35,7 @@ def odd_puppet(request, rerig):
 
 @pytest.fixture(scope="module")
 def contact_vertices(head_puppet):
-    """The default head's vertices that its shapes move most as they do the reference's two contact points."""
+    """Find the default head's vertices that move most like the reference head's two lip contact points."""
     rest = np.vstack(head_puppet.deform(head_puppet.rest(), 0))
     moves = np.stack([np.vstack(head_puppet.deform(head_puppet.preview(name), 0)) - rest for name in MOUTH], axis=1)
     wanted = [part(lip)[1 + columns(MOUTH)] / 1000 for lip in ("upper_lip", "lower_lip")]

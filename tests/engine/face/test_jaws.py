@@ -15,7 +15,7 @@ JAW_OPEN = {"Jaw_Open": {"jawOpen": 1}}
 
 @pytest.fixture(scope="module")
 def hinged(head):
-    """Gives a rig one more joint, which carries as much of some meshes as the head's jawOpen moves."""
+    """Add a joint to a rig, skinned to some meshes in proportion to the head's jawOpen."""
 
     def add(rig, name, meshes=("skin", *INSIDE)):
         def on_the_jaw(mesh, source):
@@ -39,7 +39,7 @@ def with_shapes_on_the_skin_alone(rig):
 
 
 def drops(puppet, strike):
-    """Millimetres at jawOpen 0.3: the gap between the lips, and how far the lower teeth fall."""
+    """Measure the lip gap and the drop of the lower teeth at jawOpen 0.3, in millimetres."""
     poses, teeth = strike(puppet, {"jawOpen": 0.3}), [mesh.name for mesh in puppet.character.meshes].index("teeth")
     fall = puppet.character.meshes[teeth].vertices - puppet.deform(poses, 0)[teeth]
     return puppet.lip_gap(poses)[0], 1000 * fall[:, 1].max()

@@ -85,7 +85,7 @@ JSON = st.recursive(
 
 
 @given(JSON, JSON)
-def test_any_json_is_refused_or_can_be_worn(head, shapes, joints):
+def test_any_json_is_refused_or_can_be_posed(head, shapes, joints):
     with suppress(LipwrightError):
         puppet = Puppet(head, Mapping.from_json({"shapes": shapes or {}, "joints": joints or {}}, "of the test"))
         assert np.isfinite(puppet.preview("jawOpen").weights).all()

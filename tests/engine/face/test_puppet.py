@@ -17,7 +17,7 @@ RATE = Fraction(30000, 1001)
 
 
 def plainly_deformed(character, poses, index):
-    """Blend shapes and linear skinning as a textbook writes them."""
+    """Apply blend shapes and linear skinning by the textbook formulas."""
     joints = list(character.joints)
     for joint, rotation in zip(poses.joints, poses.rotations[index], strict=True):
         rest = joints[joint].rest.copy()
@@ -32,14 +32,14 @@ def plainly_deformed(character, poses, index):
 
 
 def turn_of(puppet, poses, joint):
-    """The rotation that the vertices on a joint have made."""
+    """Measure the rotation of the vertices that follow a joint."""
     follows = puppet.character.carried_by(puppet.character.joint_names.index(joint)) > 0.999
     before, after = (np.vstack(puppet.deform(p, 0))[follows] for p in (puppet.rest(), poses))
     return Rotation.align_vectors(after - after.mean(axis=0), before - before.mean(axis=0))[0]
 
 
 def with_twisted_joints(character):
-    """The same rig, with each joint's own axes pointing anywhere."""
+    """Return the same rig, with arbitrary axes for each joint."""
     world = character.world_rest.copy()
     world[:, :3, :3] = Rotation.random(len(world), random_state=0).as_matrix()
     joints = [
@@ -138,7 +138,7 @@ def test_an_empty_mapping_says_so(head):
     puppet = Puppet(head, Mapping())
     assert not puppet.speaks
     assert puppet.mapping_summary()[0].startswith("Nothing opens the mouth")
-    with pytest.raises(LipwrightError, match="No lips"):
+    with pytest.raises(LipwrightError, match="No touching lips"):
         puppet.lip_gap(puppet.rest())
 
 

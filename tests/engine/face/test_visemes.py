@@ -54,7 +54,7 @@ def test_one_vowel_gives_way_to_the_next_gradually_and_on_time(vowels):
     assert np.flatnonzero(coming > leaving)[0] == 30
 
 
-def test_closed_lips_win_over_a_vowel_still_heard(vowels, strike):
+def test_closed_lips_win_over_a_vowel_still_predicted(vowels, strike):
     assert strike(vowels, {"aa": 0.6, "PP": 0.4, "jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.01
 
 
@@ -63,7 +63,7 @@ def test_a_pp_shape_that_crosses_the_lips_is_held_back(rerig, strike):
     assert puppet.lip_gap(strike(puppet, {"PP": 1}))[0] == pytest.approx(0, abs=1)
 
 
-def test_a_wide_jaw_shows_though_a_narrow_sound_is_heard(vowels, strike):
+def test_a_wide_jaw_shows_though_a_narrow_viseme_is_predicted(vowels, strike):
     spoken, forced = vowels.lip_gap(strike(vowels, {"ih": 1, "jawOpen": 0.15}, {"ih": 1, "jawOpen": 0.7}))
     assert forced > 2.5 * spoken
 

@@ -1,4 +1,4 @@
-"""Rigs to export, and the other people's readers that check the result."""
+"""Rigs to export, and third-party readers that check the result."""
 
 import functools
 import importlib.util
@@ -67,7 +67,7 @@ def blender():
 
 @pytest.fixture(scope="package")
 def read_with_ufbx():
-    """In a process of its own, since its bindings crash as they are collected."""
+    """Run ufbx in a separate process, since its bindings crash when they are garbage collected."""
     require(importlib.util.find_spec("ufbx"), "ufbx is not installed")
     return lambda path: json.loads(run(sys.executable, HERE / "readers" / "fbx.py", path))
 

@@ -93,7 +93,7 @@ def test_the_microservices_csv_is_read_at_its_rate(shared, caplog):
         (FOREIGN | {"weightMat": [[0, 0, 0], [0, 0]]}, "damaged"),
         (FOREIGN | {"weightMat": [[None, 0, 0]]}, "damaged"),
         (FOREIGN | {"weightMat": []}, "damaged"),
-        (FOREIGN | {"facsNames": ["one", "two", "three"]}, "no curve for the mouth"),
+        (FOREIGN | {"facsNames": ["one", "two", "three"]}, "no mouth curve"),
         (FOREIGN | {"weightMat": [[80, 0, 0]]}, "weights go from 0 to 1"),
         (FOREIGN | {"lipwrightRig": {"version": 2}}, "newer Lipwright"),
     ],

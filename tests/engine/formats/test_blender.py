@@ -51,7 +51,7 @@ CASES = SCENES + OTHER_PRESETS + MESHES + TEN_MINUTES + ONTO_ORIGINAL
 
 @pytest.fixture(scope="module")
 def seen(request, blender, rigs, make_talking_take, tmp_path_factory):
-    """What Blender saw of a case. It starts once for each rig."""
+    """Give Blender's import of a case. Blender is started once for each rig."""
     folder = tmp_path_factory.mktemp("blender")
     selected = {item.callspec.params.get("case") for item in request.session.items if item.module is request.module}
     paths = {}
@@ -82,7 +82,7 @@ def seen(request, blender, rigs, make_talking_take, tmp_path_factory):
 
 
 def furthest(points, others):
-    """How far any point of either cloud is from the other cloud, since importers order vertices as they like."""
+    """Measure the Hausdorff distance between two point clouds, since importers may reorder vertices."""
     return max(KDTree(a).query(b)[0].max() for a, b in ((points, others), (others, points)))
 
 

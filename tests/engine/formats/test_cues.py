@@ -25,12 +25,12 @@ def lines(tmp_path_factory, head):
 
 
 def filmed(take):
-    """As a tracker would give it: nothing heard, and lips that never quite meet."""
+    """Imitate a tracked take: no visemes, and lips that never quite meet."""
     return take.with_curves(dict.fromkeys((*VISEMES, "loudness"), 0) | {"sil": 1, "jawOpen": take["jawOpen"] + 0.06})
 
 
 @pytest.mark.parametrize("kind", [lambda take: take, filmed])
-def test_ba_boo_is_drawn_so_whether_heard_or_filmed(lines, talking_take, kind):
+def test_ba_boo_is_drawn_so_whether_generated_or_tracked(lines, talking_take, kind):
     rows = [line.split("\t") for line in lines(kind(talking_take), "tsv", hold=0.1)]
     assert "".join(drawing for _, drawing in rows) == "DAFADAFADX"
     assert (rows[0][0], rows[-1][0]) == ("0.00", "2.00")

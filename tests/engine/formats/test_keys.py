@@ -22,7 +22,7 @@ def played(values, keys):
 
 
 def shape_curves(path):
-    """Each shape's key times in seconds, and its weights."""
+    """Read each shape's key times in seconds, and its weights."""
     root = nodes.parse(path.read_bytes())
     objects = {node.values[0]: node for node in root["Objects"].children}
     owner = {link.values[1]: link.values[2] for link in root["Connections"].children if link.values[0] == "OP"}

@@ -101,7 +101,7 @@ def test_a_number_after_a_full_stop_is_part_of_the_name(head, talking_take, tmp_
 def test_a_users_own_files_are_not_written_over(head, talking_take, tmp_path):
     for name in ("a.mtl", "a.0002.obj"):
         (tmp_path / name).write_text("theirs")
-    with pytest.raises(LipwrightError, match=r"a\.0002\.obj is in the way"):
+    with pytest.raises(LipwrightError, match=r"a\.0002\.obj already exists"):
         export(talking_take, tmp_path / "a.obj", head, frames(0, 2))
     assert "mtllib a-2.mtl" in export(talking_take, tmp_path / "a.obj", head, frames(0, 1))[0].read_text()
     assert (tmp_path / "a.mtl").read_text() == (tmp_path / "a.0002.obj").read_text() == "theirs"

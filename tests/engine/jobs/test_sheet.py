@@ -247,10 +247,10 @@ def test_a_bad_row_fails_alone(read, row, message):
         ("", "column named 'audio'"),
         ("a.wav,a.fbx", "column named 'audio'"),
         ("audio,output\n", "no rows"),
-        ("audio,sytle\na.wav,bold", "'sytle' looks like a slip for 'style'"),
+        ("audio,sytle\na.wav,bold", "'sytle' looks like a misspelling of 'style'"),
         ("audio,seed,Seed\na.wav,1,2", "more than one column named 'seed'"),
         ('audio,text\na.wav,"Oh\nb.wav,No', "row 2 has a quotation mark"),
-        ("audio,Seeds\na.wav,1", "'Seeds' looks like a slip for 'seed'"),
+        ("audio,Seeds\na.wav,1", "'Seeds' looks like a misspelling of 'seed'"),
         ("PK\3\4\24\0\6\0\b\0\0\0!\0", "is not text"),
     ],
 )

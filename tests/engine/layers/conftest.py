@@ -11,7 +11,7 @@ from lipwright.engine.layers.idle import add_idle_motion
 
 @pytest.fixture(scope="session")
 def make_sampled(make_talking_take):
-    """As a model's take: "ba boo" at uneven loudness, resting from 3.25 s to 4.75 s of every five."""
+    """Imitate a model's take: "ba boo" at uneven loudness, resting from 3.25 s to 4.75 s of every five."""
 
     def make(seconds):
         take = make_talking_take(seconds)

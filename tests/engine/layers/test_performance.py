@@ -102,7 +102,7 @@ def test_a_fixed_head_stays_at_its_angles_and_still_blinks(generated):
     assert take["eyeBlinkLeft"].max() == 1
 
 
-def test_keyed_effort_adds_to_what_was_heard(generated):
+def test_keyed_effort_adds_to_the_predicted_effort(generated):
     heard = VariantCurves.of(generated.take, {"speaking": generated["speaking"], "effort": np.full(500, -0.4)})
     direction = PLAIN.with_key("effort", 1, -1).with_key("effort", 2, 1)
     calm, take = baked(heard, PLAIN), baked(heard, direction)
@@ -164,7 +164,7 @@ def test_close_here_closes_the_lips_under_any_emotion(generated, puppet):
     assert baked(generated, direction)["PP"][100] == 1
 
 
-def test_a_correction_opens_a_closure_that_was_misheard(generated):
+def test_a_correction_opens_a_closure_that_was_wrongly_predicted(generated):
     take = baked(generated, PLAIN.with_event(Correction("aa", 1.2, 1.3)))
     assert lip_gap(take[SHAPES])[62] > 10
     assert take[VISEMES].sum(axis=1) == pytest.approx(1, abs=1e-5)

@@ -1,4 +1,4 @@
-"""What is drawn, judged by its pixels."""
+"""Rendering, checked by its pixels."""
 
 import io
 import os
