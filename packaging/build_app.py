@@ -21,7 +21,7 @@ PROGRAM = {"windows": "lipwright.exe", "macos": "Lipwright.app/Contents/MacOS/li
 
 
 def draw_icon(path: Path) -> None:
-    """PyInstaller converts it for Windows and macOS."""
+    """Draw the icon as a PNG, which PyInstaller converts for Windows and macOS."""
     reader = QImageReader(str(desktop.ICON))
     reader.setScaledSize(QSize(1024, 1024))
     reader.read().save(str(path))
@@ -50,7 +50,7 @@ def freeze(work: Path, app: Path) -> None:
 
 
 def passes_check(app: Path) -> bool:
-    """With no variable that could lead it to this Python or its packages."""
+    """Run the app's self-check, with no environment variable that could lead it to this Python or its packages."""
     kept = {name: os.environ[name] for name in ("HOME", "SYSTEMROOT", "TEMP", "USERPROFILE") if name in os.environ}
     return subprocess.run([app / PROGRAM, "--check"], env=kept | {"PATH": ""}, cwd=app).returncode == 0
 

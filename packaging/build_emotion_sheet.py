@@ -17,7 +17,7 @@ from lipwright.engine.renderer.offscreen import Offscreen
 OUTPUT = Path(__file__).parents[1] / "docs" / "images" / "emotions.jpg"
 WIDTH, HEIGHT, COLUMNS = 320, 360, 4
 VOICE = 0.6
-"""About as hard as a speaker works between stresses."""
+"""A speaker's typical vocal level between stressed syllables."""
 
 
 def main() -> None:

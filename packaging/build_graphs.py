@@ -1,4 +1,4 @@
-"""Exports the default model's encoder, in int8, for ONNX Runtime. Run it whenever those weights change."""
+"""Export the default model's encoder, in int8, for ONNX Runtime. Run it whenever those weights change."""
 
 from lipwright.engine.models.description import DEFAULT_MODEL, model_file
 from lipwright.engine.models.diffusion.model import DiffusionModel

@@ -78,7 +78,7 @@ def shape_offsets(puppet: Puppet) -> np.ndarray:
 
 
 def filmed(data: Path, work: Path, face: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Frames of weights, and of landmarks in the head's millimetres, each less its speaker's mean."""
+    """Return (T, SHAPES) weights and (T, 478, 3) landmarks in the head's millimetres, each less its speaker's mean."""
     sources = [source for source in grid(data / "grid") if source.split == "train"]
     weights, points = [], []
     for speaker in SUBJECTS:
@@ -94,7 +94,7 @@ def filmed(data: Path, work: Path, face: np.ndarray) -> tuple[np.ndarray, np.nda
 
 
 def corrected(offsets: np.ndarray, face: np.ndarray, weights: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """By ridge regression on what the shapes leave unexplained, below the nose."""
+    """Correct the shapes below the nose, by ridge regression on the motion that they leave unexplained."""
     used = weights[:, [COLUMN[sides(name)[0]] for name in SPEECH]]
     solver = np.linalg.solve(used.T @ used + len(used) * DOUBT**2 * np.eye(len(SPEECH)), used.T)
     corrections = np.tensordot(solver, points - np.tensordot(weights, offsets, 1), 1)

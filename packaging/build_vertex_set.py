@@ -1,4 +1,4 @@
-"""Make a folder in the layout of BIWI and VOCASET from the default head, wearing GRID's tracked performances.
+"""Make a folder in the layout of BIWI and VOCASET, by retargeting GRID's tracked takes to the default head.
 
 python packaging/build_vertex_set.py DATA OUT [WORK]
 """
@@ -26,7 +26,7 @@ from lipwright.engine.training.corpus.sources import grid
 
 SUBJECTS, SENTENCES, RATE = ("s1", "s2", "s3", "s4"), 20, Fraction(25)
 JOYFUL = 5
-"""The last sentences of each subject wear the designed emotion, and are labelled with it."""
+"""How many of each subject's last sentences get the procedural joy, and are labelled with it."""
 
 
 def main(data: Path, output: Path, work: Path = CACHE / "training") -> None:

@@ -63,7 +63,7 @@ DEBIAN_TEST_TOOLS = (
 
 BLENDER = "bpy==4.5.18"
 BLENDER_VENV = ROOT / ".venv-blender"
-"""Apart from the rest, because Blender needs Python 3.11 and NumPy 1."""
+"""A separate environment, because Blender needs Python 3.11 and NumPy 1."""
 VALIDATOR = ROOT / "tests" / "engine" / "formats"
 
 
@@ -143,7 +143,10 @@ def install_cuda_torch(venv: Path, build: str = USUAL_CUDA) -> None:
 
 
 def install_cpu_torch(venv: Path) -> bool:
-    """From where pip usually looks, as a studio's mirror may have it, or else from PyTorch. False if neither does."""
+    """Install from pip's usual index, which may be a studio's mirror, or else PyTorch's.
+
+    Return whether either had it.
+    """
     if sys.platform != "linux":
         return True  # It comes with the other packages.
     make_venv(venv)
@@ -270,7 +273,7 @@ def test(arguments: list[str]) -> int:
 
 
 def build(arguments: list[str]) -> int:
-    """In an environment that holds only what the app does, since PyInstaller takes whatever it can import."""
+    """Build the app in an environment with only its dependencies, since PyInstaller takes all that it can import."""
     flavour = " ".join(arguments) or "cpu"
     if flavour not in (("cpu",) if sys.platform == "darwin" else ("cpu", "cuda")):
         sys.exit("The app's flavour is cpu, or on Linux and Windows cuda.")
@@ -289,7 +292,7 @@ def build(arguments: list[str]) -> int:
 
 
 def pin(arguments: list[str]) -> int:
-    """uv resolves for every platform and Python at once, and keeps the versions already pinned where it can."""
+    """Write the pins with uv, which resolves for all platforms and Pythons, and keeps existing pins where it can."""
     tools = ROOT / ".venv-pins"
     pip_install("uv", venv=tools)
     command = [str(program("uv", tools)), "pip", "compile", str(PROJECT), "--constraints=-", f"--output-file={PINS}"]

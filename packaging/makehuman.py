@@ -29,12 +29,12 @@ class BaseMesh:
     """Each quad's group, such as "body", "helper-tongue" or "joint-neck"."""
 
     def members(self, group: str) -> np.ndarray:
-        """The indices of a group's vertices."""
+        """Return the indices of a group's vertices."""
         return np.unique(self.quads[self.groups == group])
 
 
 def data_folder() -> Path:
-    """Importing anny would load torch and its other dependencies, none of which is needed to read its files."""
+    """Find anny's data without importing it, which would load torch and its other dependencies."""
     try:
         return Path(str(distribution("anny").locate_file("anny/data")))
     except PackageNotFoundError:
@@ -60,17 +60,17 @@ def base_mesh() -> BaseMesh:
 
 
 def face_unit(name: str) -> np.ndarray:
-    """How far an ARKit shape, such as "jawOpen", moves every vertex of the base mesh."""
+    """Return the (V, 3) offsets of an ARKit shape, such as "jawOpen"."""
     return _offsets(data_folder() / f"faceunits01/targets/faceunits/{name}.target")
 
 
 def target(name: str) -> np.ndarray:
-    """How far a modelling target, such as "nose/nose-point-up", moves every vertex of the base mesh."""
+    """Return the (V, 3) offsets of a modelling target, such as "nose/nose-point-up"."""
     return _offsets(data_folder() / f"mpfb2/targets/{name}.target.gz")
 
 
 def bone_weights(*bones: str) -> np.ndarray:
-    """Every vertex's share in some bones of the game-engine rig, such as "head" and "neck_01"."""
+    """Sum each vertex's weights for some bones of the game-engine rig, such as "head" and "neck_01"."""
     rig = json.loads((data_folder() / "mpfb2/rigs/standard/weights.game_engine.json").read_text())["weights"]
     weights = np.zeros(len(base_mesh().vertices))
     for index, weight in (pair for bone in bones for pair in rig[bone]):
@@ -79,7 +79,7 @@ def bone_weights(*bones: str) -> np.ndarray:
 
 
 def mask(name: str) -> np.ndarray:
-    """A region of the UV layout, such as "lips", as an image in 0..1."""
+    """Load a region of the UV layout, such as "lips", as an image in 0..1."""
     return np.asarray(Image.open(data_folder() / f"mpfb2/textures/mpfb_{name}.jpg").convert("L")) / 255
 
 

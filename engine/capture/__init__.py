@@ -1,4 +1,4 @@
-"""Faces in videos and photographs: finding them, and making takes of their performances.
+"""Finding faces in videos and photographs, and tracking them into takes.
 
-A picture is height by width by RGB, in bytes. Whatever looks at one needs the capture extra.
+A picture is (H, W, 3) RGB bytes. Everything that reads one needs the capture extra.
 """

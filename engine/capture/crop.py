@@ -14,13 +14,13 @@ class Crop:
     """A rectangle of a picture, at any angle and scale."""
 
     matrix: np.ndarray
-    """2 by 3: from the picture's coordinates to the crop's."""
+    """(2, 3): from the picture's coordinates to the crop's."""
     size: tuple[int, int]
     """Width and height."""
 
     @classmethod
     def around(cls, landmarks: np.ndarray, size: tuple[int, int], span: float, eyes: tuple[float, float]) -> Self:
-        """The upright crop in which a face has that eye span, with the point between its eyes at `eyes`."""
+        """Make the upright crop in which a face's eyes are `span` pixels across, with their midpoint at `eyes`."""
         right, left = landmarks[list(OUTER_EYE_CORNERS), :2]
         return cls.centred((left + right) / 2, 0, span / eye_span(landmarks), size, eyes)
 
@@ -28,7 +28,7 @@ class Crop:
     def centred(
         cls, point: np.ndarray, angle: float, scale: float, size: tuple[int, int], at: tuple[float, float]
     ) -> Self:
-        """The crop that has a point of the picture `at` one of its own, and its rows at an angle in radians."""
+        """Make the crop that puts the picture's `point` at `at`, rotated by `angle` radians."""
         turn = scale * np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
         return cls(np.c_[turn, at - turn @ point], size)
 
@@ -38,7 +38,7 @@ class Crop:
         return float(np.hypot(*self.matrix[0, :2]))
 
     def resized(self, size: tuple[int, int]) -> Self:
-        """The same rectangle, in more pixels or fewer."""
+        """Return the same rectangle at another resolution."""
         return type(self)(self.matrix * np.divide(size, self.size)[:, None], size)
 
     def part(self, rows: slice, columns: slice) -> Self:
@@ -46,15 +46,15 @@ class Crop:
         return type(self)(self.matrix - shift, (columns.stop - columns.start, rows.stop - rows.start))
 
     def place(self, landmarks: np.ndarray) -> np.ndarray:
-        """Where the picture's landmarks are in the crop."""
+        """Map landmarks from the picture to the crop."""
         return _moved(landmarks, self.matrix)
 
     def restore(self, landmarks: np.ndarray) -> np.ndarray:
-        """Where the crop's landmarks are in the picture."""
+        """Map landmarks from the crop to the picture."""
         return _moved(landmarks, cv2.invertAffineTransform(self.matrix))
 
     def cut(self, picture: np.ndarray) -> np.ndarray:
-        """Past the picture's edge, the edge is repeated."""
+        """Cut the crop out of a picture, repeating the picture's edge where the crop passes it."""
         rows, columns = self._reach(picture)
         part, matrix = picture[rows, columns], self._from(rows, columns)
         if self.scale < 0.7:  # Or else it would alias.
@@ -74,14 +74,14 @@ class Crop:
         return picture
 
     def _reach(self, picture: np.ndarray) -> tuple[slice, slice]:
-        """The rows and the columns of the picture that the crop touches: at least one of each."""
+        """Return the picture's rows and columns that the crop touches: at least one of each."""
         corners = self.restore(np.array([[0, 0], [1, 0], [0, 1], [1, 1.0]]) * self.size)[:, ::-1]
         low = np.clip(corners.min(0) - 3, 0, np.subtract(picture.shape[:2], 1)).astype(int)
         high = np.clip(corners.max(0) + 4, low + 1, picture.shape[:2]).astype(int)
         return slice(low[0], high[0]), slice(low[1], high[1])
 
     def _from(self, rows: slice, columns: slice) -> np.ndarray:
-        """The matrix for a part of the picture."""
+        """Return the matrix for a part of the picture."""
         return np.c_[self.matrix[:, :2], self.matrix @ (columns.start, rows.start, 1)]
 
 
@@ -91,5 +91,5 @@ def _moved(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
 
 
 def _by_centres(matrix: np.ndarray) -> np.ndarray:
-    """OpenCV counts from the middle of the first pixel, and the tracker from its corner."""
+    """Convert a matrix from the tracker's origin, the first pixel's corner, to OpenCV's, its centre."""
     return np.c_[matrix[:, :2], matrix @ (0.5, 0.5, 1) - 0.5]

@@ -1,4 +1,4 @@
-"""Performances to learn from: a video, or a take with its recording, as sound and motion on one clock."""
+"""Captured examples to learn from: a video, or a take with its recording, as synchronised audio and motion."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -24,13 +24,13 @@ from .tracker import Detections, find_face
 
 RATE = Fraction(50)
 OWN_SOUND_SLIP = 0.5
-"""The seconds by which a video's own sound may be out of step with it. A separate recording may start anywhere."""
+"""The largest offset in seconds between a video and its own audio. A separate recording may start anywhere."""
 FAR_DOUBT = 0.3
-"""How much a likeness counts for less at the furthest slip. In a short line, one syllable can pass for the next."""
+"""The penalty on correlation at the largest offset. In a short line, one syllable can be mistaken for the next."""
 LEAST_AGREEMENT = 0.4
-"""Lips that correlate less than this with those of a guide are not saying the same thing."""
+"""The least correlation between tracked and generated lips that shows that they say the same thing."""
 STALL = 0.2
-"""The seconds for which a take's curves must all run straight to show that the face was lost."""
+"""The seconds for which all of a take's curves must be straight lines to show that the face was lost."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,12 +40,12 @@ class Example:
     take: Take
     """At `RATE`, measured from the speaker's own rest, in the shapes that `solve_mouth` uses."""
     seen: np.ndarray
-    """For each frame, whether the face was found. The others are only filled in."""
+    """(T,): whether the face was found. The other frames are interpolated."""
     slip: float = 0
     """The seconds by which `in_step_with` has moved the motion later."""
 
     def in_step_with(self, guide: Take) -> Self:
-        """Moved to agree with a model's take of the recording, at `RATE`, and cut or padded to its frames."""
+        """Shift the motion to match `guide`, a model's take of the recording at `RATE`, and cut or pad it to that."""
         reach = round(OWN_SOUND_SLIP * RATE) if self.path == self.recording.path else len(guide) + len(self.take)
         delay, agreement = _best_delay(_syllables(self.take), self.seen, _syllables(guide), reach)
         if agreement < LEAST_AGREEMENT:
@@ -60,7 +60,7 @@ class Example:
 def read_examples(
     pairs: Sequence[Pair], progress: Progress = silently, sight: Callable[[Path, Progress], Detections] = find_face
 ) -> list[Example]:
-    """Those of one speaker, as their files have them: see `in_step_with`. `sight` may keep what it has tracked."""
+    """Read one speaker's examples, not yet synchronised: see `in_step_with`. `track` may cache its results."""
     recordings = [load_recording(sound, progress=progress) for _, sound in pairs]
     takes = {path: read_take(path) for path, _ in pairs if is_take(path)}
     videos = {path: sight(path, progress) for path, _ in pairs if not is_take(path)}
@@ -79,7 +79,7 @@ def _filmed(clips: Sequence[Detections]) -> list[tuple[Take, np.ndarray]]:
 
 
 def _captured(takes: Sequence[Take]) -> list[tuple[Take, np.ndarray]]:
-    """A phone's weights do not rest at 0, and use shapes that ours do not, so they are solved again as film is."""
+    """Solve phone captures again, as footage is solved, since they do not rest at 0 and use other shapes than ours."""
     if not takes:
         return []
     timed = [Take(take.at(Take.resting(take.duration, RATE).times), RATE, take.duration) for take in takes]
@@ -102,13 +102,13 @@ def _captured(takes: Sequence[Take]) -> list[tuple[Take, np.ndarray]]:
 
 
 def _syllables(take: Take) -> np.ndarray:
-    """The gap less its slow drift, such as a mouth left open in a pause."""
+    """Return the lip gap without its slow drift, such as a mouth left open in a pause."""
     gap = reference.lip_gap(take[SHAPES]).astype(float)
     return gap - gaussian_filter1d(gap, 0.25 * float(RATE))
 
 
 def _best_delay(curve: np.ndarray, seen: np.ndarray, guide: np.ndarray, reach: int) -> tuple[int, float]:
-    """The frames by which to delay a curve so that it follows a guide best, and how well it then does."""
+    """Return the delay in frames at which `curve` best matches `guide`, and their correlation there."""
 
     def sliding(fixed: np.ndarray, moved: np.ndarray) -> np.ndarray:
         length = len(fixed) + len(moved) - 1
@@ -116,7 +116,7 @@ def _best_delay(curve: np.ndarray, seen: np.ndarray, guide: np.ndarray, reach: i
 
     curve, delays = curve * seen, np.arange(1 - len(curve), len(guide))
     shared = sliding(guide, curve)
-    # Not divided by the overlap, so that a chance likeness of two ends cannot beat the whole.
+    # Not divided by the overlap, so that an accidental match of two ends cannot beat a full one.
     doubt = np.abs(delays) / reach
     best = int(np.where(doubt <= 1, shared * (1 - FAR_DOUBT * doubt), -np.inf).argmax())
     power = sliding(guide**2, 1.0 * seen)[best] * sliding(np.ones(len(guide)), curve**2)[best]

@@ -20,14 +20,17 @@ TYPICAL_REST = {
     "mouthDimple": 0.08, "mouthStretch": 0.03, "mouthPress": 0.12, "mouthUpperUp": 0.02, "mouthLowerDown": 0.02,
     "mouthPucker": 0.05, "mouth": 0.03,
 }  # fmt: skip
-"""MediaPipe's scores that follow an expression, and about what each reads on a face that has none."""
+"""MediaPipe's scores that follow expression, and each one's typical value on a neutral face."""
 FULL_SCORE = 0.8
 BROWS_STEADYING, MOUTH_STEADYING = 0.05, 0.3
-"""Seconds of smoothing. The mouth's takes out what the filmed speaker was saying."""
+"""Seconds of smoothing. The mouth's is long enough to remove the filmed speech."""
 
 
 def track_expression(path: Path | str, progress: Progress = silently) -> Take:
-    """For `direction.borrow`. A photo gives a take of a moment, with the head as the camera saw it."""
+    """Track an expression for `direction.borrow`.
+
+    A photo gives a very short take, with the head's angles to the camera.
+    """
     clip = find_face(Path(path), progress)
     take = solve([clip])[0]
     scores = dict(zip(SCORES, retimed(clip.scores, clip.times, take.times).T, strict=True))

@@ -14,13 +14,13 @@ from .landmarker import Face, Look, landmarker
 
 MOST_FACES = 12
 SMALLEST_TILE = 320
-"""Pixels. The detector misses a face that is small in what it is shown, so it is shown tiles as well as the whole."""
+"""Pixels. The detector misses faces that are small in its input, so it is run on tiles as well as on the whole."""
 WINDOW, WINDOW_SPAN = 384, 96
-"""The pixels in which the tracker is shown the face that it follows, and the eye span there."""
+"""The side of the crop in which a face is tracked, and the eye span in it, in pixels."""
 SHOWN_WHOLE = 480
-"""A picture of one face that has no more pixels than this to a side needs no window."""
+"""A picture of one face with no side longer than this, in pixels, is tracked without a crop."""
 SURVEY_EVERY, SEARCH_EVERY = 30, 3
-"""Frames between looks at the whole picture: while the face is in sight, and while it is lost."""
+"""Frames between searches of the whole picture: while the face is tracked, and while it is lost."""
 
 Choice = int | Literal["largest"] | None
 """Which of several faces. A number counts from 1 at the left, and None is for a picture that has only one."""
@@ -33,7 +33,7 @@ class SeveralFacesError(LipwrightError):
 
 
 def find_faces(picture: np.ndarray) -> list[Face]:
-    """From left to right."""
+    """Find all the faces, from left to right."""
     with landmarker(MOST_FACES) as look:
         return _survey(look, picture)
 
@@ -51,7 +51,10 @@ def chosen_face(faces: Sequence[Face], choice: Choice, path: Path) -> Face:
 
 
 def follow(pictures: Iterable[np.ndarray], choice: Choice, path: Path) -> Iterator[Face | None]:
-    """One face in each picture, or None. It is chosen in the first that shows any, and known thereafter by place."""
+    """Yield one face for each picture, or None.
+
+    It is chosen in the first picture with a face, and followed by position.
+    """
     last: Face | None = None
     others: list[Face] = []
     unseen = 0
@@ -74,13 +77,13 @@ def follow(pictures: Iterable[np.ndarray], choice: Choice, path: Path) -> Iterat
 
 
 def _same(face: Face, found: list[Face], others: list[Face]) -> Face | None:
-    """The found face that is nearest to it, of those that are not nearer to another."""
+    """Return the found face that is nearest to `face`, ignoring any that is nearer to one of `others`."""
     likely = [each for each in found if all(_apart(each, face) <= _apart(each, other) for other in others)]
     return min(likely, key=lambda each: _apart(each, face), default=None)
 
 
 def _apart(one: Face, other: Face) -> float:
-    """In eye spans."""
+    """Return the distance between two faces, in eye spans."""
     return math.dist(one.landmarks[:, :2].mean(0), other.landmarks[:, :2].mean(0)) / eye_span(other.landmarks)
 
 
@@ -101,7 +104,7 @@ def _survey(look: Look, picture: np.ndarray) -> list[Face]:
 
 
 def _tiles(width: int, height: int) -> Iterator[tuple[int, int, int]]:
-    """Squares that overlap by half or more."""
+    """Yield the left, top and side of squares that overlap by half or more."""
     for side in (min(width, height), min(width, height) // 2):
         if side >= SMALLEST_TILE:
             lefts, tops = (np.linspace(0, n - side, math.ceil(2 * n / side) - 1, dtype=int) for n in (width, height))

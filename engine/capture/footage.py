@@ -20,22 +20,22 @@ from .opencv import cv2
 MOST_PIXELS = 8192 * 8192
 FASTEST_RATE = 120
 KEPT_BYTES = 128 << 20
-"""Of decoded frames. Video decodes forwards only, so it is played backwards by stretches of this size."""
+"""The cache of decoded frames. Video decodes only forwards, so it is played backwards in blocks of this size."""
 RUN_UPS = (0.5, 12, math.inf)
 """Seconds before a wanted frame from which to try decoding, since some files seek to later than they are asked."""
 UNSPECIFIED = 2
 """FFmpeg's number for a matrix, primaries or a transfer curve that a file does not name."""
 UNNAMED = (0, UNSPECIFIED, 3)
-"""Of primaries and transfer curves, with the two numbers that are reserved."""
+"""The numbers of unspecified primaries and transfer curves, including the two reserved ones."""
 EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 """Without the last two, FFmpeg makes every pixel a level or two darker."""
 TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Footage:
-    """A video at a constant rate: where the file's varies, each frame shows what a player would at that time.
+    """A video at a constant rate. Where the file's rate varies, each frame shows what a player would at that time.
 
-    Each picture is the caller's to draw on. `quick` gives up exact colours, which tracking does not need.
+    The caller may draw on the pictures. `quick` gives up exact colours, which tracking does not need.
     """
 
     def __init__(self, path: Path, quick: bool = False) -> None:
@@ -51,7 +51,7 @@ class Footage:
             _check_size(path, *self._size)
             self.rate = _steady_rate(stream.guessed_rate, stream.average_rate)
             self.seconds = (container.duration or 0) / av.time_base
-            """As the file says, so fit for progress only."""
+            """The duration that the file states, which is reliable enough only for progress."""
         self.colours = Colours(*(BT709 if tag in UNNAMED else tag for tag in (first.color_primaries, first.color_trc)))
         is_untagged_hd = first.colorspace == UNSPECIFIED and min(first.width, first.height) >= 720
         self._matrix = Colorspace.ITU709 if is_untagged_hd else None
@@ -62,12 +62,12 @@ class Footage:
         return map(self._converter(), self._from(0))
 
     def as_filmed(self) -> Iterator[tuple[float, np.ndarray]]:
-        """The file's own pictures, each with its time."""
+        """Yield the time and picture of each of the file's own frames."""
         shown = self._converter()
         return ((time, shown(frame)) for time, frame in self._decoded(0))
 
     def frames(self, numbers: Iterable[int]) -> Iterator[np.ndarray]:
-        """In any order, and quickest in runs that go forwards or backwards."""
+        """Yield the pictures of frame numbers in any order. Consecutive runs, forwards or backwards, are quickest."""
         room = max(KEPT_BYTES // (2 * math.prod(self._size)), 2)
         kept: dict[int, av.VideoFrame] = {}
         reader, position, shown = self._from(0), 0, self._converter()
@@ -85,7 +85,7 @@ class Footage:
             yield shown(kept[number])
 
     def _converter(self) -> Callable[[av.VideoFrame], np.ndarray]:
-        """One for each reader, since it is slow to set up and cannot be shared by threads."""
+        """Make an RGB converter. Each reader keeps its own, since it is slow to set up and is not thread-safe."""
         reformatter = VideoReformatter()
 
         def shown(frame: av.VideoFrame) -> np.ndarray:
@@ -103,7 +103,7 @@ class Footage:
         raise LipwrightError(f"{self.path} has no picture.")
 
     def _from(self, number: int) -> Iterator[av.VideoFrame]:
-        """What shows at the middle of each frame, from one on."""
+        """Yield what shows at the middle of each constant-rate frame, from frame `number` on."""
         shown, end = None, 0.0
         for time, frame in self._decoded(float(number / self.rate)):
             while shown is not None and (number + 0.5) / self.rate < time:
@@ -116,7 +116,7 @@ class Footage:
             number += 1
 
     def _decoded(self, wanted: float) -> Iterator[tuple[float, av.VideoFrame]]:
-        """The file's own frames and their times, from one at or before a time."""
+        """Yield the file's own times and frames, starting at or before `wanted` seconds."""
         for start in (wanted - run_up for run_up in RUN_UPS):
             with closing(self._after_seeking(start)) as frames:
                 if (first := next(frames, None)) and (start <= 0 or first[0] <= wanted):
@@ -144,12 +144,15 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 
 def _is_mirrored(frame: av.VideoFrame) -> bool:
-    """`rotation` leaves this out. Where it is so, the picture is flipped top to bottom and then turned."""
+    """Tell whether a frame is flipped top to bottom before it is rotated, which `rotation` does not report."""
     matrix = frame.side_data.get("DISPLAYMATRIX")
     return matrix is not None and np.linalg.det(np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2]) < 0
 
 
 def _steady_rate(nominal: Fraction | None, average: Fraction | None) -> Fraction:
-    """The nominal rate loses none of the frames of a variable one, but some files give their clock's as that."""
+    """Choose a constant rate.
+
+    The nominal rate drops no frames of a variable one, but some files state their time base there.
+    """
     is_usual = nominal and (nominal <= 60 or (average and nominal < 1.1 * average))
     return parse_rate(min(max(nominal if nominal and is_usual else round(average or 25), 1), FASTEST_RATE))

@@ -21,12 +21,12 @@ LANDMARKS = {
 
 
 def eye_span(landmarks: np.ndarray) -> float:
-    """The pixels between the outer corners of the eyes, were the head to face the camera: the measure of a face."""
+    """Return the 3D distance in pixels between the outer eye corners, which is the measure of a face's size."""
     return float(np.linalg.norm(np.subtract(*landmarks[list(OUTER_EYE_CORNERS)])))
 
 
 def steady_points(landmarks: np.ndarray, rotations: np.ndarray) -> dict[str, np.ndarray]:
-    """Each named point's path, with the head's own turning, moving and nearing taken out."""
+    """Return each named point's (T, 3) path in millimetres, without the head's rotation, translation and scale."""
     used = [*RIGID, *LANDMARKS.values()]
     rigid, eyes = slice(len(RIGID)), [RIGID.index(corner) for corner in OUTER_EYE_CORNERS]
     frontal = (landmarks[:, used] - landmarks[:, RIGID].mean(1, keepdims=True)) @ rotations

@@ -25,7 +25,7 @@ class Face(NamedTuple):
     """One face in one picture."""
 
     landmarks: np.ndarray
-    """478 by 3, in pixels from the picture's top left corner: x to the right, y down, z towards the camera."""
+    """(478, 3), in pixels from the picture's top left corner: x to the right, y down, z towards the camera."""
     scores: np.ndarray
     rotation: np.ndarray
 
@@ -36,7 +36,7 @@ Look = Callable[[np.ndarray], list[Face]]
 
 @contextmanager
 def landmarker(most: int = 1) -> Iterator[Look]:
-    """Set for one face, it looks where that was in the last picture."""
+    """Open a detector for up to `most` faces. For one face, it starts from that face's place in the last picture."""
     mediapipe, model = import_extra("mediapipe", "capture"), _model_file()
     vision = mediapipe.tasks.vision
     options = vision.FaceLandmarkerOptions(

@@ -1,4 +1,4 @@
-"""The mouth's weights from landmarks. MediaPipe's own scores will not do: several of them hardly move."""
+"""Solving the mouth's weights from landmarks. MediaPipe's own scores are not used, since several hardly move."""
 
 from collections.abc import Mapping
 
@@ -22,7 +22,7 @@ RELUCTANCE = {
     ("mouthRollLower",): 4.0,
     ("mouthRollUpper",): 5.0,
 }
-"""The moves that the fit may make, and the millimetres of error that each must save: least where rigs agree."""
+"""The shapes that the fit may use, each with a penalty in millimetres. Those that rigs agree on cost least."""
 
 SHUT = 1.0
 """A tracked gap below this many millimetres is a closed mouth."""
@@ -31,7 +31,7 @@ SLACK = 0.3
 
 
 def measurements(points: Mapping[str, np.ndarray]) -> np.ndarray:
-    """The gap, the width, then the heights of the chin, the upper lip, the lips' borders and the corners."""
+    """Measure the gap, the width, and the heights of the chin, the upper lip, the lips' borders and the corners."""
     height = {name: point[..., 1] for name, point in points.items()}
     return np.stack(
         [
@@ -45,7 +45,7 @@ def measurements(points: Mapping[str, np.ndarray]) -> np.ndarray:
 
 
 def closed_mouth(measured: np.ndarray) -> np.ndarray:
-    """A speaker's measurements at rest. Where the mouth never closes, its narrowest frames are closed by the jaw."""
+    """Estimate a speaker's measurements at rest. If the mouth never closes, close its narrowest frames by the jaw."""
     gap = measured[:, 0]
     rest = np.median(measured[gap <= max(SHUT, np.percentile(gap, 2))], axis=0)
     jaw = shape_effects()[COLUMN["jawOpen"]]
@@ -57,7 +57,7 @@ def shape_effects() -> np.ndarray:
 
 
 def solve_mouth(measured: np.ndarray, rest: np.ndarray) -> np.ndarray:
-    """Frames by 52: the weights in 0..1 that move the reference face most as the speaker's moved."""
+    """Solve for (T, SHAPES) weights in 0..1 that best reproduce the speaker's measurements on the reference face."""
     moves = np.zeros((len(RELUCTANCE), len(SHAPES)))
     for move, names in zip(moves, RELUCTANCE, strict=True):
         move[[COLUMN[side] for name in names for side in sides(name)]] = 1
@@ -69,7 +69,7 @@ def solve_mouth(measured: np.ndarray, rest: np.ndarray) -> np.ndarray:
 
 
 def bounded_minimum(hessian: np.ndarray, pulls: np.ndarray, rounds: int = 300) -> np.ndarray:
-    """For each row of `pulls`, the x in 0..1 that minimises x'Hx / 2 - pull'x, by ADMM (Boyd and others, 2011)."""
+    """Find the x in 0..1 that minimises x'Hx / 2 - pull'x for each row of `pulls`, by ADMM (Boyd and others, 2011)."""
     penalty = np.sqrt(np.prod(np.linalg.eigvalsh(hessian)[[0, -1]])) / 4
     inverse = np.linalg.inv(hessian + penalty * np.eye(len(hessian)))
     bounded, excess = np.zeros_like(pulls), np.zeros_like(pulls)

@@ -1,4 +1,4 @@
-"""OpenCV, which MediaPipe brings, or else a sentence on how to get it."""
+"""Importing OpenCV, which comes with MediaPipe, with an error that says how to install it."""
 
 import os
 from typing import Any

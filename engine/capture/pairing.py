@@ -14,12 +14,12 @@ Pair = tuple[Path, Path]
 
 
 def performance_name(path: Path) -> str:
-    """The one that its files share. Live Link Face adds to it for a take's calibrated and raw curves."""
+    """Return the name that a capture's files share, without Live Link Face's _cal or _raw."""
     return re.sub(r"(?<=.)_(cal|raw)$", "", path.stem)
 
 
 def paired(paths: Sequence[Path]) -> list[Pair]:
-    """Each take or video with its sound: a file of the same name, the only other file given, or else its own."""
+    """Pair each take or video with its audio: a file of the same name, the only other file given, or else its own."""
     if not paths:
         raise LipwrightError("Give a video, or a take with its recording.")
     if missing := next((path for path in paths if not path.exists()), None):

@@ -1,4 +1,4 @@
-"""A filmed performance as a take."""
+"""Solving a tracked face into a take."""
 
 from collections.abc import Sequence
 from fractions import Fraction
@@ -27,12 +27,15 @@ STEADYING = 0.03
 
 
 def track(video: Path | str, progress: Progress = silently, face: int | None = None) -> Take:
-    """The mouth, brows, blinks, gaze and head of a face in a video. Of several, `face` counts from 1 at the left."""
+    """Track the mouth, brows, blinks, gaze and head in a video.
+
+    With several faces, `face` counts from 1 at the left.
+    """
     return solve([find_face(Path(video), progress, face)])[0]
 
 
 def solve(clips: Sequence[Detections], rate: Fraction = RATE) -> list[Take]:
-    """Takes for clips of one speaker, whose face at rest is estimated from all of them."""
+    """Solve clips of one speaker into takes, estimating the face at rest from all of them."""
     mouths = [measurements(steady_points(clip.landmarks, clip.rotations)) for clip in clips]
     resting_mouth = closed_mouth(np.concatenate(mouths))
     resting_scores = np.median(np.concatenate([clip.scores for clip in clips]), axis=0)
@@ -66,7 +69,10 @@ def upper_face(scores: np.ndarray, rest: np.ndarray, rate: Fraction) -> dict[str
 
 
 def head_angles(rotations: np.ndarray, from_mean: bool = True) -> np.ndarray:
-    """Yaw, pitch and roll from the head's mean pose, so that where the camera stood does not matter."""
+    """Return (T, 3) yaw, pitch and roll in degrees.
+
+    They are from the mean pose by default, so that the camera's position does not matter.
+    """
     turns = Rotation.from_matrix(rotations)
     return (turns.mean().inv() * turns if from_mean else turns).as_euler("YXZ", degrees=True) * [1, -1, 1]
 

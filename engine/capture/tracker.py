@@ -1,4 +1,4 @@
-"""One face through all the frames of a video."""
+"""Tracking one face through a video."""
 
 from __future__ import annotations
 
@@ -26,18 +26,18 @@ class Detections:
 
     times: np.ndarray
     landmarks: np.ndarray
-    """Frames by 478 by 3, in pixels: x to the picture's right, y up, z towards the camera."""
+    """(T, 478, 3), in pixels: x to the picture's right, y up, z towards the camera."""
     scores: np.ndarray
-    """Frames by MediaPipe's own 52 blend shape scores, in its alphabetical order."""
+    """(T, 52): MediaPipe's own blend shape scores, in its alphabetical order."""
     rotations: np.ndarray
-    """Frames by 3 by 3: the head's, in the camera's frame."""
+    """(T, 3, 3): the head's rotation in camera space."""
     duration: float
     rate: float
     """The mean number of frames in a second."""
 
     @classmethod
     def of(cls, faces: Mapping[float, Face], duration: float, rate: float) -> Self:
-        """From the face at each time."""
+        """Collect faces, given by their times in seconds."""
         landmarks, scores, rotations = map(np.array, zip(*faces.values(), strict=True))
         return cls(np.array(list(faces)), landmarks * Y_UP, scores, rotations, duration, rate)
 

@@ -1,1 +1,1 @@
-"""Emotion heard in a voice, as keys. It needs neither torch nor a lip model."""
+"""Detecting emotion in a voice, and keying it. It needs neither torch nor a speech model."""

@@ -1,4 +1,4 @@
-"""From a phrase's cues to its emotion, by their similarity to those of phrases that were trained on."""
+"""Classifying a phrase's emotion by kernel regression on its features."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +14,7 @@ SHIPPED = ASSETS / "emotions" / "judge.safetensors"
 VERSION = 1
 CLASSES = ("anger", "disgust", "fear", "joy", "sadness")
 STRANGEST = 3.5
-"""Standard deviations. A scream is then scored as the strongest of what was trained on, and not as unlike it all."""
+"""Features are clipped to this many standard deviations, so that a scream scores as intense and not as unknown."""
 FALLOFF = 0.9
 
 
@@ -23,13 +23,13 @@ class EmotionClassifier:
     mean: np.ndarray
     spread: np.ndarray
     examples: np.ndarray
-    """Some phrases' cues, standardised."""
+    """(N, features) standardised training phrases."""
     votes: np.ndarray
-    """Examples by scores."""
+    """(N, scores) regression weights."""
     bias: np.ndarray
 
     def scores(self, features: np.ndarray) -> np.ndarray:
-        """For each phrase a score for each of `CLASSES`, and then one that is above 0 if it is not calm."""
+        """Score (phrases, features): a column for each of `CLASSES`, then one that is above 0 unless calm."""
         return kernel(standardised(features, self.mean, self.spread), self.examples) @ self.votes + self.bias
 
     def save(self, path: Path) -> None:
@@ -48,6 +48,6 @@ def standardised(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> 
 
 
 def kernel(some: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """A Gaussian kernel."""
+    """Return the Gaussian kernel between two sets of rows."""
     distance = (some**2).sum(1)[:, None] + (others**2).sum(1) - 2 * some @ others.T
     return np.exp(-FALLOFF * distance / some.shape[1])

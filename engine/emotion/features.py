@@ -1,6 +1,6 @@
-"""What a phrase's sound says of its speaker's state: its melody, voice, stress and colour, as numbers.
+"""Acoustic features of a phrase: its pitch, voice quality, stress and spectrum.
 
-None depends on the level of the recording, and sound far below the voice is left out, since that is the room's.
+None depends on the recording's level. Sound far below the voice is left out, since it comes from the room.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ DEPTH = 18
 """The decibels below a phrase's peak that are read."""
 LOUD = -8
 LEAST_VOICE = 10
-"""Ticks."""
+"""The fewest voiced 10 ms ticks in a usable phrase."""
 RHYTHMS = np.array([0, 1.5, 5, 8, 14, 25])
 """Hertz: the edges of the bands in which the spectrum's changes are measured."""
 HARMONIC_BANDS = (slice(6, 50), slice(50, 110), slice(110, 200))
@@ -32,7 +32,7 @@ BANDS = _mel_bands()
 
 
 def features_of(samples: np.ndarray, phrase: range) -> np.ndarray | None:
-    """None for a phrase with no voice in it."""
+    """Return the feature vector of a phrase, given in ticks, or None if it is not voiced."""
     spectra = _spectra(samples, phrase)
     power = spectra * spectra
     bands = power @ BANDS
@@ -58,7 +58,7 @@ def _spectra(samples: np.ndarray, phrase: range) -> np.ndarray:
 
 
 def _melody(pitch: Pitch) -> Iterator[float]:
-    """How high, how wide, how quick and how shaky it is, and where it goes."""
+    """Yield the pitch's height, range, speed, jitter and trend."""
     ticks, notes = np.flatnonzero(pitch.voiced), pitch.semitones[pitch.voiced]
     lowest, low, middle, high, highest = np.percentile(notes, [10, 25, 50, 75, 90])
     yield from (lowest, middle, highest, np.log(highest - lowest + 0.5), np.log(high - low + 0.3))
@@ -72,7 +72,7 @@ def _melody(pitch: Pitch) -> Iterator[float]:
 
 
 def _voice(pitch: Pitch, spectra: np.ndarray, level: np.ndarray) -> Iterator[float]:
-    """How clear or rough it is, and how breathy or pressed."""
+    """Yield measures of voice quality: clear or rough, and breathy or pressed."""
     voiced, loud = pitch.voiced, level > LOUD
     yield from (pitch.clarity[loud].mean(), pitch.clarity[loud].std(), np.percentile(pitch.clarity, 90))
     yield from (voiced.mean(), voiced[loud].mean(), np.log(voiced.sum() / (np.sum(voiced[1:] > voiced[:-1]) + 1)))
@@ -86,7 +86,7 @@ def _voice(pitch: Pitch, spectra: np.ndarray, level: np.ndarray) -> Iterator[flo
 
 
 def _stress(level: np.ndarray, voiced: np.ndarray) -> Iterator[float]:
-    """How uneven the level is, how sharply it rises and falls, and how many syllables there are."""
+    """Yield the level's variation, its steepest rise and fall, and the syllable rate."""
     yield from (level.mean(), level.std(), level[voiced].mean(), level[voiced].std())
     yield _correlation(level, np.arange(len(level)))
     yield from np.log(np.abs(np.percentile(np.diff(gaussian_filter1d(level, 1)), [5, 95])) + 0.1)
@@ -95,7 +95,7 @@ def _stress(level: np.ndarray, voiced: np.ndarray) -> Iterator[float]:
 
 
 def _colour(bands: np.ndarray, level: np.ndarray, voiced: np.ndarray) -> Iterator[float]:
-    """The broad shape of the spectrum, which follows effort, and how much and how fast that changes."""
+    """Yield the spectral envelope, which follows vocal effort, and how much and how fast it changes."""
     shapes, weights = fft.dct(bands, norm="ortho")[:, 1:9], voiced * 10 ** (level / 20)
     mean = np.average(shapes, 0, weights)
     yield from mean[:4]

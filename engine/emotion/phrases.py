@@ -8,7 +8,7 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d, uniform_filter1d
 from ..audio import SAMPLE_RATE
 
 TICKS = 100
-"""In a second."""
+"""Ticks in a second."""
 TICK = SAMPLE_RATE // TICKS
 BELOW_PEAK, ABOVE_FLOOR = 22, 7
 """Decibels. Speech lies within the first of the loudest sound nearby, and the second above the quietest."""
@@ -18,7 +18,7 @@ SILENCE = 1e-11
 
 
 def phrases(samples: np.ndarray) -> list[range]:
-    """The ticks of each."""
+    """Find the phrases, each as a range of ticks."""
     blocks = samples[: len(samples) // TICK * TICK].reshape(-1, TICK)
     if len(blocks) < SHORTEST:
         return []
@@ -36,7 +36,7 @@ def _without_rumble(blocks: np.ndarray) -> np.ndarray:
 
 
 def _split(ticks: range, lulls: np.ndarray) -> Iterator[range]:
-    """A long run is cut where it is quietest, away from its ends."""
+    """Cut a long run where it is quietest, away from its ends."""
     while len(ticks) > LONGEST:
         places = ticks[LONGEST * 2 // 5 : min(LONGEST, len(ticks) - LONGEST * 2 // 5)]
         cut = places[int(lulls[places.start : places.stop].argmin())]

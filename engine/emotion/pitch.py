@@ -20,7 +20,7 @@ LAGS = np.arange(11, 126)
 OVERLAP = np.sqrt(np.correlate(TAPER, TAPER, "full")[len(TAPER) - 1 :: 2] / (TAPER @ TAPER))
 """How much of its correlation at each lag the taper leaves to a steady tone."""
 LEAP_COST = 0.25
-"""Of lying an octave from the phrase's usual pitch."""
+"""The penalty for a candidate that is an octave from the phrase's median pitch."""
 VOICED = 0.27
 
 
@@ -32,7 +32,10 @@ class Pitch(NamedTuple):
 
 
 def pitch_of(spectra: np.ndarray, strength: np.ndarray) -> Pitch:
-    """From frames by magnitudes. Correlating those, and not their squares, keeps formants from passing for pitch."""
+    """Track pitch in (T, bins) magnitudes.
+
+    Correlating magnitudes, not powers, keeps formants from being taken for pitch.
+    """
     similarity = fft.irfft(spectra[:, : len(LOW_HERTZ)] * EMPHASIS)[:, : LAGS[-1] + 2]
     similarity /= similarity[:, :1] + 1e-9
     before, here, after = (similarity[:, LAGS + step] for step in (-1, 0, 1))

@@ -17,7 +17,7 @@ from .features import features_of
 from .phrases import TICKS, phrases
 
 ONSET, RELEASE, HOLD = 0.4, 0.7, 1.5
-"""Seconds: an emotion's rise before its phrase, its fall after, and the longest pause that it is kept through."""
+"""Seconds: an emotion's fade-in before its phrase, its fade-out after, and the longest pause that it holds through."""
 FAINTEST, FULLEST = 0.4, 0.9
 SHARPNESS = 5
 """Turns the classifier's scores into log-odds that are about right for unseen actors."""
@@ -33,13 +33,30 @@ class EmotionSpan(NamedTuple):
 def hear_emotions(
     recording: Recording, progress: Progress = silently, classifier: EmotionClassifier | None = None
 ) -> dict[str, Curve]:
-    """A keyed curve for each emotion that is heard. A calm voice gives none."""
+    """Detect anger, disgust, fear, joy and sadness in a voice. This needs no speech model.
+
+    Args:
+        recording: The audio, from `load_recording`.
+        progress: Called with a task's name and the fraction done. It may raise `CancelledError` to stop.
+        classifier: A classifier to use in place of the shipped one.
+
+    Returns:
+        A keyed curve from 0 to 1 for each emotion found, by name, to pass to `with_heard`. A calm voice gives none.
+    """
     spans, scores = score_phrases(recording.samples, classifier or EmotionClassifier.load(), progress)
     return curves_of(list(emotion_spans(spans, scores)), len(recording.samples) / SAMPLE_RATE)
 
 
 def with_heard(direction: Direction, curves: Mapping[str, Curve]) -> Direction:
-    """The curves, for those emotions that the direction leaves at 0."""
+    """Add detected emotions to a direction, without replacing any that it already sets.
+
+    Args:
+        direction: The direction, which is not changed.
+        curves: Curves by emotion, from `hear_emotions`.
+
+    Returns:
+        A direction with the curves of those emotions that `direction` leaves at 0.
+    """
     for name in sorted(curves.keys() - direction.curves.get("control", {}).keys()):
         direction = direction.with_curve(name, curves[name])
     return direction
@@ -48,7 +65,7 @@ def with_heard(direction: Direction, curves: Mapping[str, Curve]) -> Direction:
 def score_phrases(
     samples: np.ndarray, classifier: EmotionClassifier, progress: Progress = silently
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each voiced phrase's start and end in seconds, and its scores."""
+    """Return the (N, 2) start and end of each voiced phrase in seconds, and its scores."""
     spans, features = [], []
     for phrase in phrases(samples):
         progress("Listening for emotion", phrase.start / TICKS * SAMPLE_RATE / len(samples))
@@ -59,7 +76,10 @@ def score_phrases(
 
 
 def emotion_spans(spans: np.ndarray, scores: np.ndarray) -> Iterator[EmotionSpan]:
-    """One phrase is weak evidence, so its neighbours have a say, and the more so the sooner they follow."""
+    """Yield the emotional phrases.
+
+    One phrase is weak evidence, so its scores are averaged with its neighbours', weighted by their nearness.
+    """
     lengths, nearness = np.diff(spans), 0.6 * np.exp(spans[:-1, 1:] - spans[1:, :1])
     own = lengths * np.c_[scores, np.ones(len(scores))]
     pooled = own.copy()
@@ -82,14 +102,16 @@ def curves_of(emotional: Sequence[EmotionSpan], duration: float) -> dict[str, Cu
     for run in runs:
         earlier = keys.setdefault(run[0].emotion, [])
         fresh = _keys(run, run is runs[0] and run[0].start < HOLD, run is runs[-1] and duration - run[-1].end < HOLD)
-        if earlier and earlier[-1].time >= fresh[0].time:  # It returns before it has gone: both fades meet halfway.
+        if (
+            earlier and earlier[-1].time >= fresh[0].time
+        ):  # The fade-out and the next fade-in overlap: join them halfway.
             fresh[0] = Key((earlier[-2].time + fresh[1].time) / 2, earlier.pop().value)
         earlier += (Key(round(min(max(key.time, 0), duration), 2), key.value) for key in fresh)
     return {name: Curve(tuple(each)) for name, each in keys.items()}
 
 
 def _keys(run: Sequence[EmotionSpan], opens: bool, closes: bool) -> list[Key]:
-    """An emotion that opens or closes the line is there from its first frame, or to its last."""
+    """Key one run of an emotion. It has no fade-in if it `opens` the line, and no fade-out if it `closes` it."""
     first, last = run[0], run[-1]
     changes = [Key((new.start + new.end) / 2, new.amount) for old, new in pairwise(run) if new.amount != old.amount]
     inside = [Key(first.start, first.amount), *changes, Key(last.end, last.amount)]

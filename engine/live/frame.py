@@ -13,5 +13,5 @@ class Frame(NamedTuple):
 
     @property
     def arguments(self) -> tuple[Animation, range, Fraction]:
-        """For `Puppet.pose` and `Puppet.curves`."""
+        """The arguments that `Puppet.pose` and `Puppet.curves` take for this frame."""
         return self.take, range(self.number, self.number + 1), self.rate

@@ -49,10 +49,20 @@ class Address(NamedTuple):
 
 
 class Link:
-    """Making one looks its host up, which can be slow. Sending never waits."""
+    """A UDP connection to a Live Link receiver, such as Unreal. Opening it looks up the host, which can be slow.
+
+    Args:
+        host: A host name or IP address, optionally with a colon and a port. The default port is 11111.
+        subject: The name that the receiver shows for this face, in 1 to 255 printable characters.
+
+    Attributes:
+        problem: Why the last packet was not sent, or None.
+
+    Raises:
+        LipwrightError: The host is malformed or was not found, or the subject is invalid.
+    """
 
     def __init__(self, host: str, subject: str = SUBJECT) -> None:
-        """`host` may end in a colon and a port."""
         self.address = address = Address.parse(host)
         if not (0 < len(subject) <= LONGEST_SUBJECT and subject.isprintable()):
             raise LipwrightError(f"A subject's name is from 1 to {LONGEST_SUBJECT} printable characters.")
@@ -65,10 +75,17 @@ class Link:
         self._socket, self._target = socket.socket(best[0], socket.SOCK_DGRAM), best[4]
         self._socket.setblocking(False)
         self.problem: str | None = None
-        """Why the last packet did not leave. The next is tried all the same, since networks come back."""
         self._opening = bytes([VERSION]) + _string(str(uuid.uuid4()).upper()) + _string(subject)
 
     def send(self, puppet: Puppet, frame: Frame) -> None:
+        """Send one frame, without waiting.
+
+        A network error sets `problem` and does not raise, since the network may recover before the next frame.
+
+        Args:
+            puppet: The character whose curves are sent, from `load_puppet`.
+            frame: A frame, such as `Follower.show(time).frame(direction, rate)`.
+        """
         values = puppet.curves(*frame.arguments)[0, SENT] * FACTORS
         now = datetime.now()
         frames = (now - now.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds() * TIMECODE_RATE
@@ -80,6 +97,7 @@ class Link:
             self.problem = f"Nothing can be sent to {self.address} ({error.strerror})."
 
     def close(self) -> None:
+        """Close the socket."""
         self._socket.close()
 
 

@@ -21,7 +21,7 @@ UNANSWERED = "The sound system did not answer."
 
 
 def inputs() -> list[str]:
-    """The devices' names, the default first."""
+    """List the input devices' names, the default first."""
     with child_process.start(microphone_process) as process:
         try:
             return _answer(process.communicate(timeout=PATIENCE)[0])["inputs"]
@@ -31,18 +31,18 @@ def inputs() -> list[str]:
 
 
 class Microphone:
-    """It listens from when it is made until it is stopped, or has a `problem`."""
+    """An input device that captures from when it is created until it is stopped or has a `problem`."""
 
     def __init__(self, name: str | None = None, channel: int | None = None) -> None:
         """`channel` counts from 1. By default the first two are mixed."""
         self.listener: Callable[[np.ndarray, int], None] | None = None
-        """Is given each block and its rate, on the microphone's thread."""
+        """A callback that gets each block and its sample rate, on the microphone's thread."""
         self.recorder: Recorder | None = None
         self.problem: str | None = None
         self.rate = 0
         """0 until the device is open."""
         self.peak = 0.0
-        """Of the last moments, where 1 is the loudest that the device can give."""
+        """The recent peak level, where 1 is full scale."""
         self._channel, self._stopped = channel, False
         self._answered, self._ended, self._ending = threading.Event(), threading.Event(), threading.Lock()
         self._process = child_process.start(microphone_process, json.dumps([name, channel]))
@@ -54,14 +54,14 @@ class Microphone:
         return self._ended.is_set()
 
     def record(self, recorder: Recorder) -> None:
-        """From now until the microphone ends, which closes the recorder."""
+        """Record from now until the microphone ends, which closes the recorder."""
         with self._ending:
             self.recorder = recorder
             if self.ended:
                 recorder.close()
 
     def stop(self) -> None:
-        """Returns at once. What has been heard is still recorded."""
+        """Stop without waiting. Audio that was already captured is still recorded."""
         self._stopped = True
         self._process.kill()
 
@@ -70,7 +70,7 @@ class Microphone:
         self.wait()
 
     def wait(self, seconds: float = math.inf) -> None:
-        """Wait for it to end, in short spells, since on Windows Ctrl-C cannot break a long one."""
+        """Wait for it to end. This polls, since on Windows Ctrl-C cannot interrupt a long wait."""
         deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not self._ended.wait(0.02):
             pass
@@ -86,7 +86,7 @@ class Microphone:
                 assert self._process.stdout
                 self._read(self._process.stdout)
                 problem = "The microphone was unplugged, or stopped working."
-            except Exception as error:  # Whatever it is, those who wait for the end must see one.
+            except Exception as error:  # Threads that wait for the end must be woken, whatever the error.
                 problem = explain(error)
             self.problem = None if self._stopped else problem
             self._answered.set()

@@ -25,9 +25,9 @@ Device = dict[str, Any]
 RATE = 48_000
 BLOCKS_A_SECOND = 100
 BUFFER = 0.03
-"""Seconds. Any more, and ALSA hands blocks over two at a time."""
+"""Seconds of latency. With more, ALSA delivers blocks two at a time."""
 STALL = 2.5
-"""Seconds without sound, after which a device is taken to have gone."""
+"""The seconds without audio after which a device counts as disconnected."""
 
 
 def messages(request: str | None = None) -> Iterator[bytes]:
@@ -44,7 +44,7 @@ def messages(request: str | None = None) -> Iterator[bytes]:
 
 
 def input_devices(sounddevice: Any) -> list[Device]:
-    """The default first. Windows lists each once for every one of its audio systems, so one system is taken."""
+    """List the inputs, the default first. Windows repeats each for every host API, so only the default API is used."""
     devices = [
         device
         for device in sounddevice.query_devices()
@@ -56,7 +56,7 @@ def input_devices(sounddevice: Any) -> list[Device]:
 
 
 def chosen(devices: list[Device], name: str | None) -> Device:
-    """By its whole name, or else by a part that no other has."""
+    """Find a device by its whole name, or else by a part that matches no other."""
     if name is None:
         return devices[0]
     alike = [device for device in devices if name.casefold() in device["name"].casefold()]
@@ -78,7 +78,7 @@ def listen(sounddevice: Any, device: Device, channel: int | None) -> Iterator[by
     blocks, frames = SimpleQueue[bytes](), rate // BLOCKS_A_SECOND
 
     def keep(block: Any, frames: int, clock: Any, status: Any) -> None:
-        """PortAudio's callback must not wait for anything, and its buffer is gone when it returns."""
+        """Queue a copy of the block. PortAudio's callback must not wait, and its buffer is reused afterwards."""
         blocks.put(bytes([status.input_overflow]) + block[:])
 
     try:

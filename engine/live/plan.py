@@ -1,4 +1,4 @@
-"""A variant that never ends: what a live face has done, and what it will do unless it hears otherwise."""
+"""A live face's curves in a rolling buffer: the frames already shown, and a prediction that new audio revises."""
 
 from fractions import Fraction
 from typing import NamedTuple
@@ -23,11 +23,11 @@ from ..models.draw import Draw
 from .frame import Frame
 
 PAST, FUTURE = frames_in(3), frames_in(4)
-"""The least that idle motion is worked out among. A blink must be the strongest for seconds each way."""
+"""The least context that idle motion needs, since a blink must be the strongest cue for seconds each way."""
 LAP = frames_in(10)
-"""Idle motion keeps to one noise for this long, so that working it out again changes only what speech has."""
+"""The frames for which idle motion keeps one seed, so that recomputing it changes only what the speech changed."""
 BUFFER = frames_in(60)
-"""The frames after which time starts again. Every emotion takes a whole number of breaths in it."""
+"""The frames after which the buffer's time wraps. Every emotion's breathing period divides it."""
 IDLING = frames_in(0.16)
 """The frames from one plan of idle motion to the next."""
 
@@ -41,9 +41,9 @@ SPOKEN = _by_curve(
     {(*MOUTH, *VISEMES, "loudness", "effort", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, UPPER: 0.24}
 )
 IDLE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02})
-"""The seconds in which each curve goes over from the old plan to a new one, of speech or of idle motion."""
+"""The crossfade in seconds from the old plan to a new one, for each curve of speech and of idle motion."""
 COMMITTED = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)
-"""The seconds before it begins to. Lids that are falling go through with it, and no blink is called too late."""
+"""The seconds before each crossfade starts, so that a blink in progress finishes and none starts too late."""
 
 
 class Moment(NamedTuple):
@@ -51,28 +51,31 @@ class Moment(NamedTuple):
     time: float
 
     def frame(self, direction: Direction, rate: Fraction) -> Frame:
-        """The direction should have no keys, since the time runs in a loop."""
+        """Apply a direction, and return the nearest frame at `rate`.
+
+        The direction should have no keys, as time wraps.
+        """
         return Frame(Performance(self.generated, direction), round(self.time * rate), rate)
 
 
 class Plan:
-    """A revision begins at the moment last shown, so the face never jumps. It may come from another thread."""
+    """The rolling buffer. Another thread may revise it. A revision starts at the last time shown, so nothing jumps."""
 
     def __init__(self, emoted: bool = False) -> None:
-        """`emoted` is for a model that consumes emotion."""
+        """`emoted` is for a model whose output already includes emotion."""
         self._frames, self._shown = 0, -1.0
         rest = Take.resting(Fraction(PAST + BUFFER + FUTURE, RATE), Fraction(RATE))
         self._buffer = 0, VariantCurves.of(rest, {"emoted": np.full(len(rest), emoted)})
-        """Its number, and its curves."""
+        """How often time has wrapped, and the curves."""
 
     def show(self, time: float) -> Moment:
-        """`time` is seconds of the stream. Past what has been heard, the face waits."""
+        """Return the face at `time` seconds into the stream, or at the end of the audio so far if that is earlier."""
         self._shown = min(time, self._frames / RATE)
         number, buffer = self._buffer
         return Moment(buffer, max(self._shown + (PAST - number * BUFFER) / RATE, 0))
 
     def revise(self, sampled: Take, frames: int, draw: Draw) -> None:
-        """`sampled` is the model's take of the last of the stream's `frames`."""
+        """Blend in `sampled`, the model's take of the end of a stream that now has `frames` frames."""
         number, buffer = self._buffer
         values = np.roll(buffer.values, -BUFFER, axis=0) if frames // BUFFER > number else buffer.values
         lap = values[frames % BUFFER // LAP * LAP : PAST + frames % BUFFER + FUTURE]
@@ -83,7 +86,7 @@ class Plan:
             recent[:] += smoothstep((ahead[:, None] - COMMITTED) / easing) * (curves[-len(recent) :] - recent)
 
         spoken = VariantCurves.of(sampled, {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}).values
-        # The speaker is expected to go on as they are, but to stress nothing.
+        # Predict that the current pose holds, with no stressed syllables.
         expected = np.concatenate([spoken, spoken[-1:].repeat(FUTURE, axis=0)])
         expected[-FUTURE:, ROW["loudness"]] = 0
         adopt(expected, SPOKEN)

@@ -1,4 +1,4 @@
-"""A WAV file that is whole after every block, so that it outlasts whatever stops the program."""
+"""A WAV file that is valid after every block, so that it survives a crash."""
 
 import os
 import wave
@@ -11,11 +11,11 @@ from ..errors import LipwrightError
 
 BYTES = 3
 LONGEST, FULL_RATE = 6 * 3600, 48_000
-"""Seconds: the longest line. Above this rate, WAV's sizes would overflow sooner."""
+"""The longest recording in seconds. Above this rate the limit is shorter, since WAV's sizes would overflow."""
 
 
 class Recorder:
-    """Mono, in 24 bits. It never writes over a file, and leaves none if nothing was heard."""
+    """A mono 24-bit WAV writer. It never overwrites a file, and leaves none if it got no audio."""
 
     def __init__(self, path: Path) -> None:
         if path.suffix.lower() != ".wav":
@@ -30,7 +30,7 @@ class Recorder:
 
     @property
     def flaw(self) -> str:
-        """A sentence, if the device lost some of the sound."""
+        """A warning if the device dropped audio, or else an empty string."""
         times = "once" if self.dropouts == 1 else f"{self.dropouts} times"
         return f"The input device dropped sound {times}: listen to {self.path.name}." if self.dropouts else ""
 
@@ -42,7 +42,7 @@ class Recorder:
             raise LipwrightError("The recording is as long as one can be.")
         whole = np.clip(np.rint(samples * 2**23), -(2**23), 2**23 - 1).astype("<i4")
         try:
-            self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, :BYTES].tobytes())  # Also mends the header.
+            self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, :BYTES].tobytes())  # Also updates the header.
             self._file.flush()
         except OSError as error:
             raise LipwrightError(f"The recording had to stop: {error.strerror}.") from error

@@ -1,4 +1,4 @@
-"""Notes of the recordings that are being made, by which a later window finds those that were cut short."""
+"""Markers for recordings in progress, so that the next window can find those that a crash interrupted."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,11 @@ NOTE = "path"
 
 
 def note_recording(path: Path) -> FolderLock | None:
-    """Remove the lock once the user has the recording. None if there is nowhere to note it, which must not stop it."""
+    """Mark a recording as in progress.
+
+    Remove the returned lock once the user has it. Returns None if the marker cannot be written, which must not stop the
+    recording.
+    """
     with suppress(OSError):
         lock = FolderLock.new(_folder())
         lock.folder.mkdir()
@@ -20,7 +24,7 @@ def note_recording(path: Path) -> FolderLock | None:
 
 
 def take_cut_short() -> list[Path]:
-    """The recordings whose windows have gone. Each is given once."""
+    """Return the recordings whose windows have exited, and remove their markers."""
     paths = []
     for lock in abandoned_in(_folder()):
         with suppress(OSError):

@@ -1,4 +1,4 @@
-"""A follower that is kept up with a microphone on a thread of its own, and the clock by which its face is shown."""
+"""Feeding a microphone to a follower on a thread, with the clock that its face is shown by."""
 
 import logging
 import math
@@ -17,11 +17,11 @@ from .microphone import Microphone
 from .plan import Moment
 
 HELD_BACK = 32
-"""As many samples as the resampler keeps. Unless they are made up for, each step waits for one block more."""
+"""The samples that the resampler buffers. Without padding for them, each step would wait for one more block."""
 
 
 class Session:
-    """It ends with the microphone, whose recording goes on whatever becomes of the model."""
+    """A follower fed by a microphone. It ends with the microphone, whose recording continues if the model fails."""
 
     def __init__(self, microphone: Microphone, follower: Follower) -> None:
         self.follower = follower
@@ -37,7 +37,7 @@ class Session:
 
     @property
     def time(self) -> float:
-        """The seconds of sound that are due to have arrived. It runs evenly between blocks, and never back."""
+        """The seconds of audio that should have arrived. It advances evenly between blocks, and never goes back."""
         self._time = max(self._time, min(time.perf_counter() - self._origin, self._arrived + 0.05))
         return self._time
 
@@ -50,7 +50,7 @@ class Session:
     def _receive(self, samples: np.ndarray, rate: int) -> None:
         self._blocks.put(samples)
         self._arrived += len(samples) / rate
-        # A block can come late but never early, so the earliest recent estimate is the truest.
+        # A block can come late but never early, so the earliest recent estimate is the best.
         self._origins.append(time.perf_counter() - self._arrived)
         self._origin = min(self._origins)
 

@@ -1,4 +1,4 @@
-"""Sliders that are moved while a line is recorded, as that line's keys."""
+"""Turning slider movements during a recording into the line's keys."""
 
 from collections.abc import Sequence
 
@@ -8,13 +8,13 @@ from ..direction import Curve, Direction, Key, control
 from ..direction.key_reduction import thin
 
 SPACING = 0.1
-"""The seconds between looks at a slider, and so the time that a jump takes."""
+"""The seconds between samples of a slider, and so the length of a jump."""
 TOLERANCE = 0.02
-"""How near the keys keep to it, as a share of its range."""
+"""The largest error of the keys, as a fraction of the slider's range."""
 
 
 def keyed(slides: Sequence[tuple[float, Direction]]) -> Direction:
-    """From directions with no keys, in order, each with the time at which it was set. The first was set at 0."""
+    """Make a keyed direction from (time, direction) pairs that have no keys, are in order, and start at time 0."""
     times = np.arange(0, slides[-1][0] + 2 * SPACING, SPACING)
     latest = np.searchsorted([time for time, _ in slides], times, "right") - 1
     direction = slides[-1][1]

@@ -1,4 +1,4 @@
-"""Sending frames at their times, until there are no more. `say` is told once of each spell of network trouble."""
+"""Sending frames in real time. `say` is called once for each network outage."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Say = Callable[[str], object]
 STALE = 0.05
-"""Seconds. A frame that is later than this is left out, so that a stall does not make the rest late."""
+"""Seconds. A frame that is later than this is dropped, so that a stall does not delay the rest."""
 
 
 def play(
@@ -36,6 +36,18 @@ def play(
     seconds: float = math.inf,
     say: Say = print,
 ) -> None:
+    """Send a take over Live Link in real time, and return when it ends. Frames over 50 ms late are dropped.
+
+    Args:
+        link: The destination. It is left open.
+        puppet: The character whose curves are sent, from `load_puppet`.
+        take: The take to send.
+        frames: The frame numbers to send, at `rate`.
+        rate: Frames a second.
+        loop: Whether to repeat the frames.
+        seconds: The longest time to send for.
+        say: Called with a message once for each network outage. Sending continues through it.
+    """
     numbers = ticks(rate, seconds if loop else min(seconds, float(len(frames) / rate)))
     _send(link, puppet, (Frame(take, frames[number % len(frames)], rate) for number in numbers), say)
 
@@ -50,7 +62,7 @@ def follow(
     seconds: float = math.inf,
     say: Say = print,
 ) -> None:
-    """Until the microphone ends, or else is ended."""
+    """Send a live face until the microphone ends or `seconds` have passed, and then close the microphone."""
     from .session import Session  # Imports torch, which playing a take does without.
 
     session = Session(microphone, follower)
@@ -65,7 +77,7 @@ def follow(
 
 
 def ticks(rate: Fraction, seconds: float) -> Iterator[int]:
-    """The numbers of frames, each at its time."""
+    """Yield each frame number when it is due."""
     start = time.perf_counter()
     for number in takewhile(lambda number: float(number / rate) < seconds, count()):
         early = start + number / rate - time.perf_counter()

@@ -44,7 +44,7 @@ def shipped_models() -> dict[str, Path]:
 
 
 def model_file(model: str | Path) -> Path:
-    """The weights of a shipped model, by its name, or a file that `lipwright train` wrote."""
+    """Return the weights file of a shipped model's name, or of a path to one that `lipwright train` wrote."""
     shipped = shipped_models()
     path = shipped.get(DEFAULT_MODEL if model == "auto" else str(model), Path(model))
     if not path.is_file():
@@ -60,7 +60,17 @@ def describe(path: Path) -> Description:
 
 
 def styles(model: str | Path = DEFAULT_MODEL) -> tuple[Style, ...]:
-    """A model's styles, the default first."""
+    """List a model's speaking styles, without loading its weights.
+
+    Args:
+        model: The name of a shipped model, or the path of a weights file.
+
+    Returns:
+        The styles, the default first. Each has a `name` and a `description`.
+
+    Raises:
+        LipwrightError: There is no such model, or its file is damaged or from a newer version.
+    """
     return describe(model_file(model)).styles
 
 

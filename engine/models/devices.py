@@ -1,4 +1,4 @@
-"""Where a model can run."""
+"""Choosing the device that a model runs on."""
 
 import torch
 
@@ -6,7 +6,7 @@ from ..errors import LipwrightError
 
 
 def available_devices() -> tuple[str, ...]:
-    """The fastest first."""
+    """List the usable devices, the fastest first."""
     present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     return tuple(name for name, found in present.items() if found)
 
@@ -19,5 +19,8 @@ def choose_device(name: str) -> torch.device:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """Only CUDA's allocator has an exception for it. Its libraries and MPS say so in their messages."""
+    """Tell whether a GPU ran out of memory.
+
+    Only CUDA's allocator has an exception for that, so this reads the message.
+    """
     return any(words in str(error).lower() for words in ("out of memory", "alloc_failed"))

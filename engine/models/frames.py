@@ -1,4 +1,4 @@
-"""The clock that the models run on, and filters along it."""
+"""The models' frame rate, and filters over time."""
 
 from collections.abc import Iterator
 
@@ -14,11 +14,11 @@ HOP = SAMPLE_RATE // FRAME_RATE
 WINDOW = 20 * FRAME_RATE
 """The frames that a network takes at a time."""
 SHORT_PAUSE = 25
-"""Frames. With speech this near on both sides, people do not bring their lips to rest."""
+"""Frames. With speech this near on both sides, a speaker's lips do not return to rest."""
 
 
 def widened(curves: Tensor, frames: int) -> Tensor:
-    """For batch by time: the largest value within some frames each way."""
+    """Take the maximum of (B, T) curves over `frames` each way."""
     return functional.max_pool1d(curves, 2 * frames + 1, 1, frames)
 
 
@@ -36,7 +36,7 @@ def near_speech(phones: Tensor) -> Tensor:
 
 
 def windows(frames: int, longest: int, context: int) -> Iterator[tuple[slice, slice]]:
-    """Cut time into even pieces. Yields each piece with its context, and where in that the piece lies."""
+    """Cut time into even pieces. Yield each piece with its context, and the piece's slice within that."""
     count = -(-frames // longest)
     for index in range(count):
         start, stop = frames * index // count, frames * (index + 1) // count

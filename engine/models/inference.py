@@ -29,11 +29,11 @@ from .styling.mixer import StyleMixer
 Result = TypeVar("Result")
 
 SURROUNDINGS, JOIN = 50, 6
-"""The held frames each side that a range is drawn again among, and those inside it that ease into them."""
+"""Frames in inpainting: the fixed context on each side of a range, and the crossfade inside it."""
 
 
 class Inference:
-    """Runs the model that `load` gives, which is called again if a GPU fails. `model_id` names it in takes."""
+    """A model on a device. `load` is called again if a GPU fails, and `model_id` names the model in takes."""
 
     def __init__(
         self,
@@ -52,33 +52,44 @@ class Inference:
 
     @property
     def device(self) -> str:
-        """Becomes "cpu" once a GPU has failed."""
+        """The device in use: "cuda", "mps" or "cpu". It becomes "cpu" after a GPU fails."""
         return self._device.type
 
     @property
     def is_light(self) -> bool:
-        """Whether a short line takes one core for a moment, so that several threads may as well perform at once."""
+        """Whether the model is quick on one CPU core, so that several threads can usefully run it at once."""
         return self.device == "cpu" and self._model.is_light
 
     def listen(self, recording: Recording, progress: Progress = silently) -> Speech:
-        """Encode a recording. This is the slow step, and its result serves every style and seed."""
+        """Encode a recording from `load_recording`. This is the slow step, and its result serves every style and seed.
+
+        Args:
+            recording: The audio.
+            progress: Called with a task's name and the fraction done. It may raise `CancelledError` to stop.
+
+        Returns:
+            The `Speech` to pass to `perform` or `generate`, with this same model.
+        """
         samples, duration = torch.from_numpy(recording.samples), recording.duration
         return self._with_fallback(lambda: encode_recording(self._model, self._features, samples, duration, progress))
 
     def listen_live(self, samples: np.ndarray, frames: int) -> Speech:
-        """Encode the last `frames` of a stream, given its recent samples in whole frames."""
+        """Encode the last `frames` frames of a stream into `Speech`, from its recent 16 kHz samples in whole frames."""
         return self._with_fallback(
             lambda: encode_stream(self._model, self._features, torch.from_numpy(samples), frames)
         )
 
     def sample(self, speech: Speech, draw: Draw, progress: Progress = silently) -> Take:
-        """Make the learned part of a take alone: the mouth, small brow motion, visemes, loudness and effort."""
+        """Sample a take with only the learned channels: the mouth, small brow motion, visemes, loudness and effort.
+
+        `speech` comes from `listen`. Raises `LipwrightError` if the draw's style or steps are invalid.
+        """
         return self.sample_styles(speech, draw, [draw.style], progress)[0]
 
     def sample_styles(
         self, speech: Speech, draw: Draw, styles: Sequence[AnyStyle | None], progress: Progress = silently
     ) -> list[Take]:
-        """The same draw in each of some styles, as one batch."""
+        """Return what `sample` would for each of `styles` in place of the draw's own, computed as one batch."""
         first = speech.resting_take()
         takes = [first, *(replace(first, values=first.values.copy()) for _ in styles[1:])]
         sampling = partial(self._sample, speech.conditioning, draw, styles, SeededNoise.of(first, draw.seed), progress)
@@ -87,7 +98,7 @@ class Inference:
         return takes
 
     def emotion_offsets(self, speech: Speech, draw: Draw) -> dict[str, np.ndarray]:
-        """Return the (T, SHAPES) change that each emotion that the model has learned would make to a take."""
+        """Return the (T, SHAPES) offset that each of the model's learned emotions adds to a take, by name."""
         style = [self.style_mixer.base(draw.style)]
         changes = self._with_fallback(
             lambda: self._model.emotion_offsets(speech.conditioning.to(self._device), self._subjects(style))
@@ -95,7 +106,7 @@ class Inference:
         return {name: change[speech.inside] for name, change in changes.items()}
 
     def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
-        """A take from `sample`, drawn again in the frames that the mask `free` marks. The others stay as they are."""
+        """Return a take from `sample` with the frames in the (T,) mask `free` sampled again, and the rest unchanged."""
         if not free.any():
             return take
         first, last = np.flatnonzero(free)[[0, -1]]
@@ -117,7 +128,7 @@ class Inference:
         progress: Progress,
         held: Held | None = None,
     ) -> list[np.ndarray]:
-        """For each style, frames by `SHAPES`."""
+        """Sample (T, SHAPES) weights for each style."""
 
         def sample(names: list[str]) -> list[np.ndarray]:
             drawn = self._model.sample(
@@ -156,14 +167,14 @@ class Inference:
 
 
 def uncrossed(weights: np.ndarray) -> np.ndarray:
-    """A bold variation can overshoot a closure, and the jaw then opens until the lips only touch."""
+    """Open the jaw until the lips only touch, wherever a high variation has made them cross."""
     jaw = COLUMN["jawOpen"]
     weights[:, jaw] -= np.minimum(lip_gap(weights), 0) / gap_terms()[1:][jaw]
     return weights
 
 
 def eased(free: np.ndarray) -> np.ndarray:
-    """0 on held frames, rising smoothly to 1 within `JOIN` frames of them."""
+    """Return (T,) weights that are 0 on fixed frames and rise smoothly to 1 within `JOIN` frames of them."""
     fences = np.r_[-np.inf, np.flatnonzero(~free), np.inf]
     frames = np.arange(len(free))
     after = np.searchsorted(fences, frames)

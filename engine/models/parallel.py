@@ -1,4 +1,4 @@
-"""Giving each CPU core a piece of its own.
+"""Running one piece of work on each CPU core.
 
 torch shares out every operation among the cores. With networks this small they then mostly wait for each other, and
 far longer whenever one of them is busy with something else.
@@ -16,18 +16,18 @@ Piece = TypeVar("Piece")
 Result = TypeVar("Result")
 
 MOST_CORES = 8
-"""More would only queue for the interpreter."""
+"""More threads would only wait for the GIL."""
 
 _starting = threading.Lock()
 
 
 def parallel_map(work: Callable[[Piece], Result], pieces: Iterable[Piece], device: torch.device) -> Iterator[Result]:
-    """Like `map`, without gradients. Closing the iterator drops the pieces that have not begun."""
+    """Map in parallel, without gradients. Closing the iterator cancels the pieces that have not begun."""
     if device.type != "cpu":
         return map(torch.no_grad()(work), pieces)
     with _starting:
         usual, express = _pools()
-    # A moment of live sound is a single piece, and must not queue behind an hour of a line.
+    # Live audio is a single piece, and must not queue behind a long line.
     pieces = list(pieces)
     return (express if len(pieces) == 1 else usual).map(torch.no_grad()(work), pieces)
 

@@ -1,4 +1,4 @@
-"""Encoding a recording of any length, and what is kept of it."""
+"""Encoding a recording of any length into `Speech`."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,7 +22,7 @@ from .speech_model import Features, SpeechModel
 
 RATE = Fraction(FRAME_RATE)
 MARGIN = 15
-"""Frames of silence around a line, so that one cut tight is encoded like one with room."""
+"""Frames of silence added around a line, so that a tightly trimmed line is encoded like any other."""
 HEAVY_WINDOW, HEAVY_CONTEXT = 11 * FRAME_RATE, 24
 """The frames that a pretrained front end takes at a time, and those added each side."""
 
@@ -45,7 +45,7 @@ class Speech:
 
     @property
     def phones(self) -> np.ndarray:
-        """Frames by the probabilities of `PHONES`."""
+        """The (T, PHONES) probabilities."""
         return self.conditioning[0, self.inside, : len(PHONES)].numpy()
 
     def during(self, frames: slice) -> "Speech":
@@ -53,7 +53,7 @@ class Speech:
         return replace(self, conditioning=conditioning, duration=(frames.stop - frames.start) / RATE)
 
     def resting_take(self) -> Take:
-        """A face at rest, with the visemes, the loudness and the effort."""
+        """Return a take of a face at rest, with only the visemes, the loudness and the effort filled in."""
         take = Take.resting(self.duration, RATE)
         # einsum and not @: BLAS's threads would go on spinning, on the cores that the sampler is about to need.
         take.values[:, columns(VISEMES)] = np.einsum("fp,pv->fv", self.phones, PHONES_TO_VISEMES)
@@ -111,7 +111,10 @@ def _encoding(model: SpeechModel, encode: Callable[[slice], Tensor], spans: Sequ
 
 
 def excerpt(samples: Tensor, frames: slice) -> Tensor:
-    """The samples of some frames, where the recording starts after `MARGIN`. Less any offset, lest the ends click."""
+    """Return the samples of `frames`, which count from the margin's start.
+
+    The DC offset is removed so that the ends do not click.
+    """
     start, stop = (frames.start - MARGIN) * HOP, (frames.stop - MARGIN) * HOP
     inside = samples[max(start, 0) : stop].float()
     before = max(-start, 0)

@@ -1,4 +1,4 @@
-"""The interface that every speech model stands behind."""
+"""The interface that every speech model implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -16,19 +16,19 @@ from .draw import Draw
 from .weights import write_weights
 
 Features = Callable[[Tensor], Tensor]
-"""From (B, T * HOP) levelled samples to (B, T, C). It has no trained weights of ours."""
+"""A fixed feature extractor, from (B, T * HOP) normalised samples to (B, T, C)."""
 FrontEnd = Callable[[torch.device], Features]
 
 
 class Held(NamedTuple):
-    """Motion that is already decided in some frames."""
+    """Motion that is fixed during inpainting: (1, T, C) values, and a (1, T, 1) mask of the fixed frames."""
 
     motion: Tensor
     frames: Tensor
 
 
 class SpeechModel(nn.Module, ABC):
-    """A network that encodes a recording once, and makes a face from that in any style."""
+    """A network that encodes a recording once, and generates motion from that in any style."""
 
     subjects: nn.Embedding
     """A vector for each style."""
@@ -40,7 +40,7 @@ class SpeechModel(nn.Module, ABC):
     reach: int
     """The frames each way that `encode` depends on."""
     is_light: bool
-    """Whether its features have a bounded reach, and a minute of them takes one core a moment."""
+    """Whether its features have a bounded receptive field, and are quick to compute on one core."""
 
     def __init__(self, description: Description) -> None:
         super().__init__()
@@ -52,7 +52,7 @@ class SpeechModel(nn.Module, ABC):
 
     @abstractmethod
     def front_end(self, folder: Path | None, progress: Progress) -> FrontEnd:
-        """Load what makes its features. Pretrained weights come from `folder`, or are downloaded."""
+        """Load the feature extractor. Pretrained weights come from `folder`, or are downloaded."""
 
     @abstractmethod
     def encode(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
@@ -71,11 +71,11 @@ class SpeechModel(nn.Module, ABC):
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
-        """Make (S, T, SHAPES) weights of one line, for (S, C) subjects. `held` is in shapes too."""
+        """Sample (S, T, SHAPES) weights of one line, for (S, C) style embeddings. `held` is in weights too."""
 
     @abstractmethod
     def feasible(self, motion: Tensor) -> Tensor:
-        """Keep its output's weights in 0..1, with the lips closing no more than the jaw has opened them."""
+        """Clamp motion so that its weights lie in 0..1 and mouthClose does not exceed jawOpen."""
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
         """Return the (T, SHAPES) change that each learned emotion makes."""

@@ -33,7 +33,7 @@ def write_weights(network: nn.Module, description: Description, path: Path, prov
 
 
 def read_weights(path: Path, build: Callable[[Description, dict[str, Tensor]], Loaded]) -> Loaded:
-    """`build` makes the network that the file's description and weights call for."""
+    """Load a model's file. `build` makes the network from the file's description and weights."""
     description = describe(path)
     with reading_weights(path, "a Lipwright model"):
         weights = _renamed(load_tensors(path), {new: old for old, new in SAVED_AS.items()})

@@ -17,15 +17,15 @@ from .history import History
 CHECKPOINT_EVERY = 100
 WARM_UP = 0.03
 REPORTS = 10
-"""How often in a run the average is validated and the losses are plotted."""
+"""How many times in a run the moving average is validated and the losses are plotted."""
 CHOSEN_FROM = 0.75
-"""The share of a run before which no weights are kept: what validation does not measure is still being learned."""
+"""The fraction of a run before which no weights are chosen: what validation does not measure is still being learned."""
 
 Student = TypeVar("Student", bound=nn.Module)
 
 
 class Stage(nn.Module, Generic[Student]):
-    """A stage of training. Called with its student's moving average and the share done, it gives one step's losses."""
+    """A training stage. Called with the model's moving average and the fraction done, it returns one step's losses."""
 
     learning_rate = 1.7e-3
     criterion: str | None = None

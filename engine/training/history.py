@@ -1,4 +1,4 @@
-"""The losses of a run, and their picture."""
+"""Recording, logging and plotting the losses of a run."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +13,7 @@ from ..system.files import replacing
 from ..system.log import CallbackHandler
 
 POINTS = 60
-"""The most in a curve. Each is the mean of its steps."""
+"""The most points in a plotted curve. Each is the mean of its steps."""
 
 Curves = dict[str, list[tuple[int, float]]]
 
@@ -34,7 +34,7 @@ class History:
             log.info("step %d, held out: %s", step, ", ".join(f"{name} {value:.3f}" for name, value in figures.items()))
 
     def is_at_best(self, name: str, since: float) -> bool:
-        """Say whether no value of a validation figure, from a step on, is above its latest."""
+        """Tell whether a validation figure's latest value is its highest from step `since` on."""
         _, latest = self.validation[name][-1]
         return not any(value > latest for step, value in self.validation[name] if step >= since)
 

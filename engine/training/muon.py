@@ -14,7 +14,7 @@ QUINTIC = (3.4445, -4.775, 2.0315)
 
 
 class Muon(torch.optim.Optimizer):
-    """For matrices and filters. A learning rate moves the weights about as far as it does in AdamW."""
+    """The optimiser, for matrices and filters. A learning rate moves the weights about as far as it does in AdamW."""
 
     def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
@@ -31,7 +31,7 @@ class Muon(torch.optim.Optimizer):
 
 
 def orthogonal(x: Tensor, rounds: int = 4) -> Tensor:
-    """The same directions, with singular values near 1, by Newton-Schulz iteration."""
+    """Bring a matrix's singular values near 1, by Newton-Schulz iteration."""
     if x.shape[0] > x.shape[1]:
         return orthogonal(x.T, rounds).T
     # The Gram matrix's norm bounds the largest singular value more tightly than the matrix's own, and saves a round.

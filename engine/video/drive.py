@@ -1,4 +1,4 @@
-"""What a face on video is to do, and the sound that goes with it."""
+"""The animation that drives a face on video, and its audio."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,7 +21,7 @@ class Drive:
         return self.take.duration
 
     def values(self, frames: range, rate: Fraction) -> np.ndarray:
-        """Frames by `CHANNELS`, with every lip closure shown and the hand edits made. The ends are held."""
+        """Return (T, CHANNELS) values with every lip closure kept and corrections applied. The ends are held."""
         values = sample(self.take, frames, rate)
         self.take.retouch(values, frame_times(frames, rate))
         return values

@@ -14,7 +14,7 @@ OUTLINE = [
     10, 338, 297, 332, 284, 251, 389, 356, 454, 323, 361, 288, 397, 365, 379, 378, 400, 377,
     152, 148, 176, 149, 150, 136, 172, 58, 132, 93, 234, 127, 162, 21, 54, 103, 67, 109,
 ]  # fmt: skip
-"""Round the face, from the top of the forehead."""
+"""The landmarks around the face, from the top of the forehead."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +33,7 @@ class Opening:
         return np.r_[self.corners[0], self.above[0], self.corners[1], self.below[0, ::-1]]
 
     def gaps(self, points: np.ndarray) -> np.ndarray:
-        """For each column, from the lower edge to the upper."""
+        """Return the vector from the lower edge to the upper, for each column."""
         return points[self.above[0]] - points[self.below[0]]
 
     def move(self, points: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> None:
@@ -105,33 +105,33 @@ def _stored() -> dict[str, np.ndarray]:
 
 
 def typical_face() -> np.ndarray:
-    """In millimetres from between the eyes: x to the face's left, y up, z forward."""
+    """Return (478, 3) landmarks in millimetres from between the eyes: x to the face's left, y up, z forward."""
     return _stored()["rest"]
 
 
 @cache
 def shape_offsets() -> np.ndarray:
-    """How far each of the 52 shapes moves each landmark. Those of the eyes move nothing."""
+    """Return each shape's (SHAPES, 478, 3) offsets. Those of the eye shapes are 0."""
     return _stored()["shapes"].astype(np.float32)
 
 
 def skin() -> np.ndarray:
-    """Triangles that leave the eyes and the mouth open."""
+    """Return the face's triangles, which leave the eyes and the mouth open."""
     return _stored()["triangles"]
 
 
 def band(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """The triangles between two rows of points."""
+    """Triangulate between two rows of points."""
     return np.r_[np.c_[one[:-1], one[1:], other[:-1]], np.c_[one[1:], other[1:], other[:-1]]]
 
 
 def filling(edge: np.ndarray) -> np.ndarray:
-    """The triangles that close an opening, given as `Opening.edge` is."""
+    """Triangulate an opening, given as `Opening.edge` is."""
     half = len(edge) // 2
     return band(edge[: half + 1], np.r_[edge[0], edge[: half - 1 : -1]])
 
 
 def collar(loops: np.ndarray) -> np.ndarray:
-    """The triangles between closed loops that lie one round another, the outermost first."""
+    """Triangulate between nested closed loops. The outermost triangles come first."""
     closed = np.c_[loops, loops[:, 0]]
     return np.vstack([band(closed[index - 1], closed[index]) for index in range(len(closed) - 1, 0, -1)])

@@ -1,4 +1,4 @@
-"""What the networks of both systems share. Their file holds the weights in half precision, and the design."""
+"""Saving and loading the dubbing and portrait networks, as half-precision weights with their design."""
 
 import json
 from collections.abc import Callable
@@ -18,7 +18,7 @@ Network = TypeVar("Network", bound=nn.Module)
 
 
 def zeroed(layer: nn.Linear | nn.Conv2d) -> nn.Module:
-    """A layer that changes nothing until it is trained."""
+    """Zero a layer's parameters, so that it adds nothing until it is trained."""
     for parameter in layer.parameters():
         nn.init.zeros_(parameter)
     return layer
@@ -29,7 +29,7 @@ def save_network(network: nn.Module, system: str, design: dict[str, Any], path: 
 
 
 def load_network(path: Path, system: str, build: Callable[[dict[str, Any]], Network]) -> Network:
-    """`build` makes the network of a design."""
+    """Load a network, which `build` makes from the design in the file."""
     with reading_weights(path, f"from 'lipwright train --video {system}'") as metadata:
         about = json.loads(metadata[system])
         check_version(about["version"], VERSION, path)

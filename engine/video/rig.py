@@ -1,4 +1,4 @@
-"""A face in a picture, made to wear a take: from its landmarks and a frame's channels to where the landmarks go."""
+"""Retargeting a take to a face in a picture: from a frame's channels to the positions of its landmarks."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -14,11 +14,11 @@ from .mesh import EYES, IRISES, LIPS, shape_offsets, typical_face
 
 UP = np.array([0.0, 1.0, 0.0])
 NECK = np.array([0.0, -45.0, -50.0])
-"""What a head turns about, in the millimetres of `typical_face`."""
+"""The head's pivot, in the millimetres of `typical_face`."""
 TOUCHING = 0.3
 """Millimetres between the landmarks of closed lips."""
 PARTED, JAW_SHARE = 3.0, 0.6
-"""Lips part by this many millimetres on their own. One picture cannot tell, so the jaw gets a share of the rest."""
+"""The millimetres that lips part without the jaw, and the fraction of any further gap that is put down to the jaw."""
 LID_TRAVEL = {"eyeLookDown": (-0.4, -0.12), "eyeLookUp": (0.2, 0.08), "eyeWide": (0.25, 0), "eyeSquint": (-0.1, 0.3)}
 """How far each shape raises the upper lid and the lower, as shares of the open eye."""
 EYEBALL = 12.0
@@ -27,15 +27,15 @@ EYEBALL = 12.0
 
 @dataclass(frozen=True, eq=False)
 class Placement:
-    """Where a head is in a picture. It takes the head's own millimetres to pixels."""
+    """A head's position in a picture: the transform from the head's own millimetres to pixels."""
 
     axes: np.ndarray
-    """3 by 3: a millimetre along each of the head's axes, as rows."""
+    """(3, 3): a millimetre along each of the head's axes, as rows."""
     origin: np.ndarray
 
     @classmethod
     def fitted(cls, landmarks: np.ndarray, face: np.ndarray | None = None) -> Self:
-        """The one that best lays a face, or else the typical one, on the landmarks that speech does not move."""
+        """Fit `face`, or else the typical face, to the landmarks that speech does not move."""
         own, seen = (typical_face() if face is None else face)[RIGID], landmarks[RIGID]
         centred = own - own.mean(0)
         left, sizes, right = np.linalg.svd(centred.T @ (seen - seen.mean(0)))
@@ -54,12 +54,12 @@ class Placement:
         return (pixels - self.origin) @ np.linalg.inv(self.axes)
 
     def turned(self, angles: np.ndarray) -> Self:
-        """By a take's yaw, pitch and roll."""
+        """Rotate about the neck by a take's yaw, pitch and roll, in degrees."""
         axes = quaternions.to_matrix(quaternions.from_angles(*angles)).T @ self.axes
         return type(self)(axes, self.to_picture(NECK) - NECK @ axes)
 
     def angles_to(self, other: Self) -> np.ndarray:
-        """The yaw, pitch and roll that turn this one to face as another does."""
+        """Return the yaw, pitch and roll in degrees from this placement to another."""
         turn = self.axes @ other.axes.T / (self.scale * other.scale)
         return head_angles(turn[None], from_mean=False)[0]
 
@@ -82,7 +82,7 @@ class LandmarkRig:
         return cls(placement, seen, rest)
 
     def shaped(self, row: np.ndarray) -> np.ndarray:
-        """In the head's millimetres, with the expression of a row of `CHANNELS`."""
+        """Return the landmarks in the head's millimetres, with the expression of a row of `CHANNELS`."""
         weights = row[: len(SHAPES)]
         points = self.rest + np.tensordot(weights, shape_offsets(), 1)
         _part_lips(points, TOUCHING + max(weights @ gap_terms()[1:], 0))
@@ -94,18 +94,18 @@ class LandmarkRig:
         return blinked(points, row)
 
     def posed(self, row: np.ndarray) -> np.ndarray:
-        """In pixels, with the row's expression, and turned by its head angles from how the face was found."""
+        """Return the landmarks in pixels, with the row's expression and its head angles from the original pose."""
         return self.placement.turned(row[columns(HEAD)]).to_picture(self.shaped(row))
 
 
 def lip_gap(points: np.ndarray) -> float:
-    """On the midline, for landmarks in a head's millimetres."""
+    """Return the gap on the midline, for landmarks in a head's millimetres."""
     heights = LIPS.gaps(points)[:, 1]
     return float(heights[len(heights) // 2])
 
 
 def blinked(points: np.ndarray, row: np.ndarray) -> np.ndarray:
-    """With the lids closed as far as the row's blinks say."""
+    """Return the landmarks with the lids closed by the row's blink weights."""
     points = points.copy()
     for side, eye in EYES.items():
         closing = row[COLUMN[f"eyeBlink{side}"]] * eye.gaps(points)

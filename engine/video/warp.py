@@ -8,12 +8,15 @@ def far_to_near(triangles: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 def pixel_grid(shape: tuple[int, int]) -> np.ndarray:
-    """Each pixel's own x and y, as OpenCV counts them."""
+    """Return the (H, W, 2) x and y of each pixel, as OpenCV counts them."""
     return np.stack(np.meshgrid(np.arange(shape[1], dtype=np.float32), np.arange(shape[0], dtype=np.float32)), 2)
 
 
 def pull(source: np.ndarray, target: np.ndarray, triangles: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """From each pixel under the moved mesh to where it came from, and 0 elsewhere. Later triangles cover earlier."""
+    """Rasterise a backward warp: the (H, W, 2) offset from each pixel under `target` to its place in `source`.
+
+    It is 0 outside the mesh, and later triangles cover earlier ones.
+    """
     height, width = shape
     corners = np.take_along_axis(triangles, np.argsort(target[triangles, 1], axis=1), 1)
     # The tracker counts from the first pixel's corner, and arrays from its middle. A shift is one complex number.
@@ -37,7 +40,7 @@ def pull(source: np.ndarray, target: np.ndarray, triangles: np.ndarray, shape: t
 
 
 def _runs(starts: np.ndarray, ends: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
-    """Every whole number in each half-open range and below `limit`, after the index of its range."""
+    """List every integer in each half-open range and below `limit`. Return each one's range index, and the integers."""
     first, stop = (np.clip(np.ceil(values), 0, limit).astype(np.intp) for values in (starts, ends))
     counts = stop - first
     owner = np.repeat(np.arange(len(counts)), counts)

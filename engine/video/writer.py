@@ -37,7 +37,7 @@ class Subject(Protocol):
     def colours(self) -> Colours: ...
 
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
-        """The pictures, drawn as they are asked for."""
+        """Yield the pictures, drawing each when it is asked for."""
 
 
 def check_output(output: Path, inputs: list[Path], force: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Models a head from a `HeadDesign`. Lengths in this package are millimetres, in the base mesh's own space."""
+"""Modelling a head from a `HeadDesign`. Lengths in this package are millimetres, in the base mesh's own space."""
 
 from lipwright.engine.face.character import Character
 

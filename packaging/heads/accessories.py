@@ -27,7 +27,7 @@ def _pair(name: str, color: str, left: QuadSurface) -> Mesh:
 
 
 def _half_of_glasses(body: Body) -> QuadSurface:
-    """Frames with no lenses, which would only dim the eyes."""
+    """Model the left half of the frames. They have no lenses, which would only dim the eyes."""
     eye, nose, ear = body.centre("helper-l-eye"), body.near((0, 730, 152)), body.near(EAR_TOP)
     turn = np.linspace(0, 2 * np.pi, 33)
     across, up = (np.sign(side) * abs(side) ** 0.78 for side in (np.cos(turn).round(9), np.sin(turn).round(9)))

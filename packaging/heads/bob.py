@@ -1,4 +1,4 @@
-"""A side-parted bob: an opaque shell for its mass, under locks whose edges fray into strands."""
+"""A side-parted bob: an opaque shell, under transparent hair cards."""
 
 import numpy as np
 from scipy.interpolate import CubicSpline, RBFInterpolator, RectBivariateSpline
@@ -77,7 +77,7 @@ class Bob:
         return mix(color, rgb(design.hair) * 0.6, atlas.spread(ramp(self._skin.smoothed(hidden, 6), 0.55, 0.92)))
 
     def _place(self, around: np.ndarray, along: np.ndarray, lift: np.ndarray | float) -> np.ndarray:
-        """Points `lift` above the shell. Hair springs from the scalp, and lies flat beside the face."""
+        """Return points `lift` above the shell. Hair rises from the scalp, and lies flat beside the face."""
         directions = unit(np.stack([axis.ev(around, along) for axis in self._flow], axis=-1))
         radius = self._radius(directions.reshape(-1, 3)).reshape(around.shape)
         from_face = np.minimum(around, 1 - around)
@@ -88,12 +88,12 @@ class Bob:
         return points - unit(directions * (1, 0, 1)) * turned_under[..., None]
 
     def _sheet(self, columns: np.ndarray, rows: np.ndarray, lift: np.ndarray | float) -> QuadSurface:
-        """It faces inward."""
+        """Model a sheet of hair that faces inward."""
         around, along = np.meshgrid(columns, rows)
         return QuadSurface.grid(self._place(around, along, lift), sheet_uvs(along))
 
     def _lock(self, centre: float, width: float, lift: float, strip: int, rng: np.random.Generator) -> QuadSurface:
-        """The higher a lock lies, the more it wanders."""
+        """Model one hair card. The higher it lies, the more it waves."""
         across, share = np.meshgrid((-0.5, 0.5), np.linspace(0, 1, 19) ** 1.3)
         along = share * rng.uniform(1 - 0.02 * lift, 1)
         wander = 0.002 * lift * np.sin(rng.uniform(3, 7) * along + rng.uniform(0, 7)) * ramp(along, 0, 0.3)
@@ -104,7 +104,7 @@ class Bob:
 
 
 def _envelope(body: Body) -> RBFInterpolator:
-    """The distance from the skull's centre, by direction, to a smooth surface that hair can hang on."""
+    """Interpolate the distance from the skull's centre, by direction, to a smooth surface that hair hangs on."""
     _, y, z = body.skin.points.T
     turn = np.linspace(0, 2 * np.pi, 40)
     hoops = [

@@ -47,12 +47,12 @@ class Body:
         return self.points[self.base.members(group)].mean(axis=0)
 
     def near(self, place: tuple[float, float, float]) -> np.ndarray:
-        """The skin's point that is nearest to a place on the plain base mesh."""
+        """Return the skin's point that is nearest to a place on the plain base mesh."""
         return self.skin.points[np.linalg.norm(self.places - place, axis=1).argmin()]
 
     @cached_property
     def weights(self) -> dict[str, np.ndarray]:
-        """How far each of the skin's points follows each joint."""
+        """The skin weights of each joint."""
         head = self.piece.refine(makehuman.bone_weights("head")).clip(0, 1)
         _, height, depth = self.places.T
         neck = (1 - head) * ramp(height + 0.4 * depth, 590, 630)
@@ -75,12 +75,12 @@ class Body:
         return {name: island[uv_quads[:, 0]] == island[index] for name, index in nearest.items()}
 
     def rings(self, island: str) -> np.ndarray:
-        """How many edges lie between each of the skin's points and an island. They make loops round an opening."""
+        """Count the edges from each of the skin's points to an island. Equal counts make loops around an opening."""
         sources = np.unique(self.skin.quads[self.islands[island]])
         return dijkstra(self.skin.neighbours, indices=sources, unweighted=True, min_only=True)
 
     def _modelled(self, design: HeadDesign) -> np.ndarray:
-        """The design's face round the base mesh's own mouth, on which lips are measured and models are trained."""
+        """Model the design's face around the base mesh's mouth, on which lips are measured and models are trained."""
         points = self.plain + _offsets(design.targets)
         for name, weight in design.expression.items():
             points += weight * sum(self.shapes[side] for side in sides(name))

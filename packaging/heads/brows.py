@@ -25,7 +25,7 @@ COURSE = PchipInterpolator(
 
 
 def brow_cover(places: np.ndarray, brows: Brows, rng: np.random.Generator) -> np.ndarray:
-    """How much of the skin the brows hide at each place on the plain base mesh."""
+    """Return the brows' opacity at each place on the plain base mesh."""
     x, y, z = places.T
     left, right = (sample(_brow(brows, rng), (side * x - LEFT) / WIDTH, (TOP - y) / HEIGHT) for side in (1, -1))
     return np.maximum(left, right) * (z > 100)

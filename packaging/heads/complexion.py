@@ -1,4 +1,4 @@
-"""Paints the skin. Places are on the plain base mesh, so one painting fits every design."""
+"""Painting the skin. Places are on the plain base mesh, so one painting fits every design."""
 
 from dataclasses import replace
 
@@ -66,7 +66,7 @@ def _flesh(places: np.ndarray, design: HeadDesign, rng: np.random.Generator) -> 
 def _lips(
     color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: HeadDesign, rng: np.random.Generator
 ) -> np.ndarray:
-    """The lips, and the flesh of the mouth behind them."""
+    """Paint the lips, and the inside of the mouth behind them."""
     across, up = atlas.spread(body.skin.uvs, per_uv=True).T
     rings = atlas.spread(body.rings("mouth"))
     lips = tint(rgb(design.lips), (0.88, 0.8, 0.8), 0.14 * noise(rng, places / (0.45, 3, 3)))
@@ -79,7 +79,7 @@ def _lips(
 
 
 def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, design: HeadDesign) -> np.ndarray:
-    """The wet rim of each lid, and the dark line where its lashes grow."""
+    """Paint the wet rim of each lid, and the dark lash line."""
     rings = atlas.spread(np.minimum(body.rings("socketLeft"), body.rings("socketRight")))
     across, height = abs(places[:, 0]), places[:, 1]
     upper = ramp(height, 726.5, 729)
@@ -91,7 +91,7 @@ def _eyelids(color: np.ndarray, places: np.ndarray, atlas: Atlas, body: Body, de
 
 
 def _occlusion(skin: QuadSurface, hair: QuadSurface, rng: np.random.Generator) -> np.ndarray:
-    """How closely each point is hemmed in. The lips and lids are apart, so that what they uncover is not black."""
+    """Compute each point's ambient occlusion, with the lips and lids apart so that what they uncover is not black."""
     blink = skin.shapes["eyeBlinkLeft"] + skin.shapes["eyeBlinkRight"]
     posed = replace(skin, points=skin.points + 0.12 * skin.shapes["jawOpen"] + 0.3 * blink)
     distances = QuadSurface.joined([posed, hair]).reach(

@@ -58,6 +58,6 @@ class CurlyHair:
 
 
 def _coiled(design: HeadDesign, points: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """The contours of noise are little loops, which catch the light as coils do."""
+    """Colour coils from the contours of noise, which are small loops."""
     coils = ramp(abs(noise(rng, points / 1.5) - 0.6), 0.35, 0) * ramp(noise(rng, points / 3.5), -1, 1.2)
     return rgb(design.hair) * (0.85 + 0.12 * noise(rng, points / 4) + 1.5 * coils)[:, None]

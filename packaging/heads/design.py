@@ -1,4 +1,4 @@
-"""What tells one head from another."""
+"""The parameters of a head."""
 
 from dataclasses import dataclass, field
 
@@ -63,7 +63,7 @@ class HeadDesign:
     targets: dict[str, float]
     """Weights of MakeHuman's modelling targets. A * in a name stands for both l and r."""
     expression: dict[str, float]
-    """Shapes that the face wears at rest. They may not move the mouth."""
+    """Shapes that are part of the face at rest. They may not move the mouth."""
     skin: str
     lips: str
     iris: str
@@ -88,7 +88,7 @@ class HeadDesign:
     glasses: str | None = None
     earrings: str | None = None
     size: float = 1.0
-    """Of everything but the mouth."""
+    """The scale of everything but the mouth."""
     lashes: float = 1.0
     flush: float = 1.0
     freckles: float = 0.0

@@ -11,7 +11,7 @@ from .surface import QuadSurface, ramp
 
 IRIS, PUPIL = 6.4, 2.4
 CORNEA = 0.7
-"""How far it stands proud of the ball. Its tighter curve keeps the catch-light on the iris."""
+"""How far the cornea bulges from the ball. Its tighter curve keeps the catch-light on the iris."""
 SPAN = 16.0
 """The distance along the ball from the pupil to the texture's edge."""
 

@@ -1,4 +1,4 @@
-"""What every hairstyle offers, and the choice among them."""
+"""The interface of a hairstyle, and the choice among them."""
 
 from typing import Protocol
 
@@ -22,10 +22,10 @@ class Hair(Protocol):
     def meshes(self, design: HeadDesign) -> tuple[Mesh, Mesh]: ...
 
     def hides(self, places: np.ndarray) -> np.ndarray:
-        """Which places on the plain base mesh need no subdivision."""
+        """Mark the places on the plain base mesh that need no subdivision."""
 
     def paint(self, color: np.ndarray, atlas: Atlas, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
-        """The skin's texels, with what the hair leaves on them."""
+        """Return the skin's texels with the hair's roots and shadow painted on."""
 
 
 def grow(body: Body, design: HeadDesign) -> Hair:

@@ -34,7 +34,7 @@ def lashes(body: Body, design: HeadDesign) -> Mesh:
 
 
 def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndarray:
-    """The upper or lower half of a loop of points, from the inner corner of the eye to the outer."""
+    """Return the upper or lower half of a loop of points, from the inner corner of the eye to the outer."""
     x, y, _ = (body.skin.points[loop] - body.skin.points[loop].mean(axis=0)).T
     outward = x * np.sign(centre[0])
     order = np.argsort(np.arctan2(-3 * sign * y, outward))
@@ -43,7 +43,7 @@ def _lid(body: Body, loop: np.ndarray, centre: np.ndarray, sign: int) -> np.ndar
 
 
 def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, scale: float, skin: np.ndarray) -> QuadSurface:
-    """Lashes grow away from the eyeball's centre, so they sweep down as a lid closes."""
+    """Model lashes that point away from the eyeball's centre, so that they sweep down as a lid closes."""
     roots = skin[lid]
     along = np.linspace(0, 1, len(lid))
     outward = unit((roots - centre) * (0.7, 1.5, 1) + (4 * np.sign(centre[0]), -6, 0))
@@ -55,7 +55,7 @@ def _strip(lid: np.ndarray, centre: np.ndarray, sign: int, scale: float, skin: n
 
 
 def _shadow(lid: np.ndarray, centre: np.ndarray, reach: float, ball: float, skin: np.ndarray) -> QuadSurface:
-    """A film that hangs from a lid, just clear of the eyeball."""
+    """Model a shadow strip that hangs from a lid, just clear of the eyeball."""
     edge = skin[lid] - centre
     drop = np.linspace(-0.15, 1, 3)[:, None, None] * (0, reach, 0)
     return QuadSurface.grid(centre + unit(edge + drop) * (ball + CORNEA + 0.15))

@@ -23,34 +23,34 @@ def mix(under: np.ndarray, over: np.ndarray | tuple[float, ...], cover: np.ndarr
 
 
 def tint(under: np.ndarray, factors: tuple[float, float, float], cover: np.ndarray) -> np.ndarray:
-    """A glaze, which works on any colour of skin."""
+    """Multiply by a tint, which works on any colour of skin."""
     return mix(under, under * np.array(factors, np.float32), cover)
 
 
 def noise(rng: np.random.Generator, places: np.ndarray) -> np.ndarray:
-    """Smooth noise with a deviation near 1 and features one unit across. The last axis holds the coordinates."""
+    """Return smooth noise with a deviation near 1 and features one unit across. The last axis holds the coordinates."""
     dimensions = places.shape[-1]
     lattice = rng.standard_normal((round(2 ** (18 / dimensions)),) * dimensions, np.float32)
     return 1.5 * ndimage.map_coordinates(lattice, np.moveaxis(places, -1, 0), order=1, mode="grid-wrap")
 
 
 def sample(image: np.ndarray, across: np.ndarray, down: np.ndarray) -> np.ndarray:
-    """A one-channel image's values at places in 0..1, and 0 outside."""
+    """Sample a one-channel image at places in 0..1. It is 0 outside."""
     return ndimage.map_coordinates(image, [down * image.shape[0] - 0.5, across * image.shape[1] - 0.5], order=1)
 
 
 def scattered(normals: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Directions out from each point, spread as a matte surface gathers light."""
+    """Draw `RAYS` cosine-weighted directions around each normal."""
     return unit(normals + 0.98 * unit(rng.standard_normal((RAYS, *normals.shape))))
 
 
 def pixel_centres(width: int, height: int) -> list[np.ndarray]:
-    """Across and down, in 0..1."""
+    """Return the pixels' horizontal and vertical coordinates, in 0..1."""
     return list(np.meshgrid((np.arange(width) + 0.5) / width, (np.arange(height) + 0.5) / height))
 
 
 def encode(colors: np.ndarray, alpha: np.ndarray | None = None) -> bytes:
-    """A JPEG, or a PNG if there is alpha."""
+    """Encode a JPEG, or a PNG if there is alpha."""
     channels = colors if alpha is None else np.dstack([np.broadcast_to(colors, (*alpha.shape, 3)), alpha])
     image, file = Image.fromarray((channels.clip(0, 1) * 255).round().astype(np.uint8)), io.BytesIO()
     image.save(file, "JPEG" if alpha is None else "PNG", quality=92, subsampling=0)
@@ -58,7 +58,7 @@ def encode(colors: np.ndarray, alpha: np.ndarray | None = None) -> bytes:
 
 
 def lightened(mesh: Mesh) -> Mesh:
-    """With a JPEG saved as a photograph would be, or a PNG's levels rounded so that it packs better."""
+    """Shrink a mesh's texture: lower a JPEG's quality, or round a PNG's levels so that it compresses better."""
     if not mesh.material.texture:
         return mesh
     image, file = Image.open(io.BytesIO(mesh.material.texture)), io.BytesIO()
@@ -91,10 +91,10 @@ class Atlas:
         self._owner = owner[tuple(nearest)]
 
     def spread(self, values: np.ndarray, per_uv: bool = False) -> np.ndarray:
-        """From values for each point, or for each UV, to values for each texel."""
+        """Interpolate values for each point, or for each UV, to each texel."""
         corners = triangulated(self._surface.uv_quads if per_uv else self._surface.quads)[self._triangle]
         return np.einsum("tc,tc...->t...", self._shares, values.astype(np.float32)[corners])
 
     def image(self, values: np.ndarray) -> np.ndarray:
-        """The gaps between islands take the nearest texel's value, so that no seam shows when it is filtered."""
+        """Lay texels out as an image. Gaps between islands take the nearest value, so that filtering shows no seam."""
         return values[self._owner]

@@ -8,7 +8,7 @@ from .surface import QuadSurface, subdivision
 
 class Piece:
     def __init__(self, chosen: np.ndarray, exact: list[int] | None = None) -> None:
-        """From a mask of quads. Subdivision shrinks a surface, so it is bent back through the vertices `exact`."""
+        """Subdivide the quads in a mask. That shrinks a surface, so it is bent back through the vertices `exact`."""
         base = makehuman.base_mesh()
         self._cage, quads = np.unique(base.quads[chosen], return_inverse=True)
         self._finer, self.quads = subdivision(quads, len(self._cage))
@@ -24,7 +24,7 @@ class Piece:
         self._bend = spread @ np.linalg.inv(spread[self._exact])
 
     def refine(self, values: np.ndarray) -> np.ndarray:
-        """From values for every vertex of the base mesh to values for this piece's points."""
+        """Interpolate values for every vertex of the base mesh to this piece's points."""
         coarse = values[self._cage]
         fine = self._finer @ coarse
         return fine + self._bend @ (coarse[self._exact] - fine[self._exact])

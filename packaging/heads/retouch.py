@@ -1,4 +1,4 @@
-"""An artist's corrections to the base mesh's lips, lids and brows. None changes the gap or the width of the lips."""
+"""Corrections to the base mesh's lips, lids and brows. None changes the gap or the width of the lips."""
 
 from dataclasses import replace
 
@@ -14,7 +14,7 @@ CONTACT_RING, LID_RING = 4, 5
 
 
 def retouched_lips(skin: QuadSurface, places: np.ndarray, rings: np.ndarray) -> QuadSurface:
-    """`rings` counts loops outward from the inside of the mouth."""
+    """Seal the lips and correct their shapes. `rings` counts loops outward from the inside of the mouth."""
     across, depth = abs(places[:, 0]), places[:, 2]
     off_contact = np.maximum(ramp(across, 0, 6), 0.4 * ramp(rings, CONTACT_RING, 2))
     rim = ramp(rings, 9, 4) * off_contact * ramp(depth, 133, 140) * np.where(rings > 0, 1, 0.5)
@@ -47,13 +47,16 @@ def retouched_lips(skin: QuadSurface, places: np.ndarray, rings: np.ndarray) -> 
 
 
 def raised_inner_brows(skin: QuadSurface, places: np.ndarray) -> QuadSurface:
-    """The base mesh's browInnerUp only just undoes browDown, and a sad face needs the two to slant the brows."""
+    """Strengthen browInnerUp.
+
+    The base mesh's only just undoes browDown, and a sad face needs the two to slant the brows.
+    """
     gain = 1 + 1.3 * ramp(abs(places[:, :1]), 34, 10)
     return replace(skin, shapes=skin.shapes | {"browInnerUp": gain * skin.shapes["browInnerUp"]})
 
 
 def fitted_blink(skin: QuadSurface, side: str, rings: np.ndarray) -> QuadSurface:
-    """With a blink that just closes an eye, however wide its design made it."""
+    """Scale a blink so that it just closes the eye, however wide its design made it."""
     blink, rim = skin.shapes[f"eyeBlink{side}"], np.flatnonzero(rings == LID_RING)
     top, bottom = rim[skin.points[rim, 1].argmax()], rim[skin.points[rim, 1].argmin()]
     scale = (skin.points[top, 1] - skin.points[bottom, 1] + 0.5) / (blink[bottom, 1] - blink[top, 1])
@@ -61,7 +64,7 @@ def fitted_blink(skin: QuadSurface, side: str, rings: np.ndarray) -> QuadSurface
 
 
 def cleared_squints(skin: QuadSurface, side: str, rings: np.ndarray, eye: np.ndarray, clearance: float) -> QuadSurface:
-    """With squints that keep the skin under an eye some way from its centre. On a hollow cheek they would bare it."""
+    """Keep squints `clearance` from the eye's centre. On a hollow cheek they would expose the eyeball."""
     names = (f"eyeSquint{side}", f"cheekSquint{side}")
     under = ramp(rings, 7, 10) * (skin.points[:, 1] < eye[1] - 4)
     push = np.zeros(len(rings))

@@ -32,7 +32,7 @@ class Scalp:
         self._radius = RBFInterpolator(unit(bone), np.linalg.norm(bone, axis=1), smoothing=0.002)
 
     def depth(self, places: np.ndarray) -> np.ndarray:
-        """How far inside the hairline places on the plain base mesh are."""
+        """Return how far inside the hairline each place on the plain base mesh is."""
         x, _, z = (places - MIDDLE).T
         turn = np.linspace(0, np.pi, 600)
         line = KDTree(np.stack([RADIUS * turn, self._height(turn)], axis=1))
@@ -41,13 +41,13 @@ class Scalp:
         return np.minimum(distance, 60) * np.sign(height - self._height(azimuth))
 
     def hides(self, places: np.ndarray) -> np.ndarray:
-        """The ears and the foot of the neck are seen, but are fine enough as they are."""
+        """Mark the places that need no subdivision: under the hair, and the ears and neck, which are fine enough."""
         across, height, depth = abs(places[:, 0]), places[:, 1], places[:, 2]
         ears = (across > 66) & (depth < 66) & (height > 680)
         return (self.depth(places) > 12) | ears | (height + 0.4 * depth < 628)
 
     def rim(self, columns: int, inset: float) -> np.ndarray:
-        """Directions to a smooth loop just inside the hairline, from the nape round to the nape."""
+        """Return the directions to a smooth loop just inside the hairline, from the nape round to the nape."""
         turn = np.linspace(-np.pi, np.pi, 360, endpoint=False)
         height = ndimage.grey_closing(self._height(abs(turn)), 30, mode="wrap")  # Without the sideburns.
         height = np.maximum(ndimage.gaussian_filter1d(height, 3, mode="wrap"), 690) + inset
@@ -60,16 +60,16 @@ class Scalp:
         return unit(np.stack([np.interp(at, range(360), axis, period=360) for axis in (loop - self.centre).T], axis=1))
 
     def above(self, directions: np.ndarray, lift: np.ndarray | float) -> np.ndarray:
-        """Points at some height over the skull."""
+        """Return points `lift` above the skull."""
         radius = self._radius(directions.reshape(-1, 3)).reshape(directions.shape[:-1])
         return self.centre + directions * (radius + lift)[..., None]
 
     def hairless(self, values: np.ndarray) -> np.ndarray:
-        """Depths for the skin's points, with the ears put outside the hairline."""
+        """Adjust the skin's depths so that the ears lie outside the hairline."""
         return values - 40 * ramp(self.ears, 0.2, 0.6)
 
 
 def arcs(starts: np.ndarray, end: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Directions some share of the way along great circles."""
+    """Interpolate directions along great circles from `starts` to `end`."""
     angle = np.arccos((starts @ end).clip(-1, 1))[..., None]
     return unit(np.sin((1 - shares[..., None]) * angle) * starts + np.sin(shares[..., None] * angle) * end)

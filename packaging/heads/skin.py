@@ -32,14 +32,14 @@ def skin(body: Body, hair: Hair, design: HeadDesign) -> Mesh:
 
 
 def _unseen(body: Body, hair: Hair) -> np.ndarray:
-    """The quads that need no subdivision, since software GL pays for every triangle."""
+    """Mark the quads that need no subdivision, since every triangle slows software rendering."""
     places = body.places[body.skin.quads].mean(axis=1)
     throat = body.islands["mouth"] & (places[:, 2] < 134)
     return hair.hides(places) | throat | body.islands["socketLeft"] | body.islands["socketRight"]
 
 
 def _laid_out(body: Body) -> np.ndarray:
-    """The base mesh's UVs are a whole body's. These give the head the texture, and the face most of that."""
+    """Rearrange the base mesh's whole-body UVs so that the head fills the texture, and the face most of that."""
     uvs = np.zeros_like(body.skin.uvs)
     for name, (left, top, right, bottom) in LAYOUT.items():
         members = np.unique(body.skin.uv_quads[body.islands[name]])

@@ -1,4 +1,4 @@
-"""The texture of straight hair, and the two meshes that wear it."""
+"""The texture of straight hair, and the two meshes that use it."""
 
 import numpy as np
 
@@ -13,20 +13,20 @@ STRIPS = 8
 
 
 def sheet_uvs(along: np.ndarray) -> np.ndarray:
-    """For a grid whose columns are strands. They run to and fro across the dense strips."""
+    """Return UVs for a grid whose columns are strands. They run back and forth across the dense strips."""
     strips = np.broadcast_to(abs(np.arange(along.shape[1]) % 8 - 4), along.shape)
     return np.dstack([strips / STRIPS, 0.005 + 0.99 * along])
 
 
 def lock_uvs(strip: int, across: np.ndarray, along: np.ndarray) -> np.ndarray:
-    """`across` goes from -0.5 to 0.5."""
+    """Return UVs for a hair card. `across` goes from -0.5 to 0.5."""
     return np.dstack([(strip + 0.5 + 0.98 * across) / STRIPS, 0.005 + 0.99 * along])
 
 
 def hair_meshes(
     shells: list[QuadSurface], locks: list[QuadSurface], design: HeadDesign, rng: np.random.Generator, length: int = 512
 ) -> tuple[Mesh, Mesh]:
-    """Opaque shells for the hair's mass, under locks whose edges fray."""
+    """Build the hair's two meshes: opaque shells, under transparent cards."""
     strands, alpha = _strands(design, rng, length)
     mass = Material("hair", (1, 1, 1, 1), encode(strands), roughness=0.58)
     frayed = Material("locks", (1, 1, 1, 1), encode(strands, alpha), roughness=0.58, alpha="blend")
@@ -37,7 +37,7 @@ def hair_meshes(
 
 
 def _strands(design: HeadDesign, rng: np.random.Generator, length: int) -> tuple[np.ndarray, np.ndarray]:
-    """Colour and alpha. The wispier strips are lighter, as the outermost hair is."""
+    """Paint the colour and alpha of strands. The wispier strips are lighter, as the outermost hair is."""
     across, along = pixel_centres(1024, length)
     strip, within = np.divmod(across * STRIPS, 1)
 

@@ -23,20 +23,20 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 
 
 def ramp(values: np.ndarray | float, start: float | np.ndarray, end: float | np.ndarray) -> np.ndarray:
-    """Eases from 0 at `start` to 1 at `end`, which may be the lower of the two."""
+    """Ease from 0 at `start` to 1 at `end`, which may be the lower of the two."""
     share = np.clip((values - start) / (end - start), 0, 1)
     return share * share * (3 - 2 * share)
 
 
 def blob(points: np.ndarray, centre: Sequence[float], radii: Sequence[float]) -> np.ndarray:
-    """A Gaussian spot, with a twin across the midline."""
+    """Evaluate a Gaussian spot, mirrored across the midline."""
     folded = np.concatenate([abs(points[..., :1]), points[..., 1:]], axis=-1)
     return np.exp(-(((folded - centre) / radii) ** 2).sum(axis=-1))
 
 
 @dataclass(frozen=True, eq=False)
 class QuadSurface:
-    """Points and UVs are indexed apart, so that the surface is whole across the seams of its texture."""
+    """A quad mesh. Points and UVs are indexed separately, so that it stays connected across UV seams."""
 
     points: np.ndarray
     quads: np.ndarray
@@ -46,7 +46,7 @@ class QuadSurface:
 
     @classmethod
     def grid(cls, points: np.ndarray, uvs: np.ndarray | None = None) -> "QuadSurface":
-        """From rows by columns of points. It faces a viewer who sees rows run down and columns run right."""
+        """Build a surface from (rows, columns, 3) points. From its front, rows run down and columns run right."""
         rows, columns = points.shape[:2]
         index = np.arange(rows * columns).reshape(rows, columns)
         quads = np.stack([index[:-1, :-1], index[1:, :-1], index[1:, 1:], index[:-1, 1:]], axis=-1).reshape(-1, 4)
@@ -58,7 +58,7 @@ class QuadSurface:
     def tube(
         cls, path: np.ndarray, radius: float | np.ndarray, across: Sequence[float], sides: int = 6
     ) -> "QuadSurface":
-        """Round a path that never runs along the direction `across`."""
+        """Build a tube around a path that is never parallel to `across`."""
         onward = unit(np.gradient(path, axis=0))
         first = unit(np.cross(onward, across))
         turn = np.linspace(0, 2 * np.pi, sides + 1)[:, None]
@@ -82,7 +82,7 @@ class QuadSurface:
         return replace(self, quads=self.quads[:, ::-1], uv_quads=self.uv_quads[:, ::-1])
 
     def mirrored(self) -> "QuadSurface":
-        """Its twin across the midline, with no shapes."""
+        """Mirror across the midline, dropping the shapes."""
         return replace(self.flipped(), points=self.points * MIRROR, shapes={})
 
     def coarsened(self, chosen: np.ndarray) -> "QuadSurface":
@@ -91,7 +91,7 @@ class QuadSurface:
         corners, middles = np.moveaxis(self.quads.reshape(-1, 4, 4)[undone, :, :2], 2, 0)
 
         def straightened(values: np.ndarray) -> np.ndarray:
-            """So that no crack opens beside the quads that stay fine."""
+            """Straighten the coarse quads' edges, so that no crack opens beside the quads that stay fine."""
             values = values.copy()
             values[middles] = (values[corners] + values[np.roll(corners, -1, axis=1)]) / 2
             return values
@@ -104,7 +104,7 @@ class QuadSurface:
         return QuadSurface(straightened(self.points), quads, self.uvs, uv_quads, shapes)
 
     def carrying(self, model: Callable[[np.ndarray], "QuadSurface"]) -> "QuadSurface":
-        """Something modelled on this surface's points, with shapes that come from modelling it on each of theirs."""
+        """Model a surface on this one's points, and derive its shapes by modelling it on each of this one's shapes."""
         rest = model(self.points)
         shapes = {name: model(self.points + moves).points - rest.points for name, moves in self.shapes.items()}
         return replace(rest, shapes=shapes)
@@ -125,7 +125,7 @@ class QuadSurface:
 
     @cached_property
     def neighbours(self) -> csr_array:
-        """Times values for each point, the mean of those of the points that share an edge with it."""
+        """The matrix that averages, for each point, the values of the points that share an edge with it."""
         edges, _ = _edges(self.quads)
         return _means(np.vstack([edges, edges[:, ::-1]]), len(self.points), len(self.points))
 
@@ -135,7 +135,7 @@ class QuadSurface:
         return values
 
     def reach(self, origins: np.ndarray, directions: np.ndarray) -> np.ndarray:
-        """How far each ray goes before it meets this surface, or infinity."""
+        """Return each ray's distance to this surface, or infinity."""
         shape = directions.shape[:-1]
         origins, directions = np.broadcast_to(origins, directions.shape).reshape(-1, 3), directions.reshape(-1, 3)
         hits, rays, _ = self.solid.ray.intersects_location(origins, directions, multiple_hits=False)
@@ -144,7 +144,10 @@ class QuadSurface:
         return distances.reshape(shape)
 
     def mesh(self, name: str, material: Material, skin: Mapping[str, np.ndarray | float]) -> Mesh:
-        """In metres, and split along the seams. `skin` gives each point's weight for up to four joints."""
+        """Convert to a mesh in metres, split along the seams.
+
+        `skin` gives each point's weight for up to four joints.
+        """
         pairs, quads = np.unique(np.stack([self.quads, self.uv_quads], -1).reshape(-1, 2), axis=0, return_inverse=True)
         point, uv = pairs.T
         weights = np.zeros((len(point), 4), np.float32)
@@ -175,7 +178,7 @@ def triangulated(quads: np.ndarray) -> np.ndarray:
 
 
 def subdivision(quads: np.ndarray, count: int) -> tuple[csr_array, np.ndarray]:
-    """One step of Catmull-Clark: the matrix from `count` points to the new ones, and the new quads.
+    """Return one Catmull-Clark step: the matrix from `count` points to the new ones, and the new quads.
 
     The old points keep their indices, and those on a border keep their places too.
     """
@@ -203,13 +206,13 @@ def subdivision(quads: np.ndarray, count: int) -> tuple[csr_array, np.ndarray]:
 
 
 def _edges(quads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every edge once, and the one that leaves each corner of each quad."""
+    """Return the unique edges, and the index of the one that leaves each corner of each quad."""
     ends = np.sort(np.stack([quads, np.roll(quads, -1, axis=1)], axis=-1), axis=-1).reshape(-1, 2)
     edges, which = np.unique(ends, axis=0, return_inverse=True)
     return edges, which.reshape(-1, 4)
 
 
 def _means(pairs: np.ndarray, rows: int, columns: int) -> csr_array:
-    """The matrix in which each row averages the columns that are paired with it."""
+    """Build the matrix in which each row averages the columns that are paired with it."""
     row, column = pairs.T
     return csr_array((1 / np.bincount(row)[row], (row, column)), shape=(rows, columns))

@@ -53,7 +53,7 @@ class SweptHair:
         return hair_meshes(shells, locks, design, rng, length=192)
 
     def paint(self, color: np.ndarray, atlas: Atlas, design: HeadDesign, rng: np.random.Generator) -> np.ndarray:
-        """The roots, hair by hair, from which the shell rises."""
+        """Paint the roots, hair by hair, from which the shell rises."""
         scalp = self._scalp
         depth = atlas.spread(scalp.hairless(scalp.depth(scalp.body.places)))
         outward = unit(atlas.spread(scalp.body.skin.points) - scalp.centre)
@@ -64,7 +64,10 @@ class SweptHair:
         return mix(color, roots, ramp(depth + 1.3 * fine + 0.4 * clumps, -5, 5))
 
     def _place(self, around: np.ndarray, along: np.ndarray, lift: np.ndarray | float, root: float) -> np.ndarray:
-        """Points `lift` above the shell, which is fullest over the forehead. At the hairline their height is `root`."""
+        """Return points `lift` above the shell, which is fullest over the forehead.
+
+        At the hairline their height is `root`.
+        """
         starts = unit(self._rim(around % 1))
         directions = arcs(starts, self._pole, along)
         travelled = np.maximum(90 * np.arccos((directions * starts).sum(axis=-1).clip(-1, 1)), 60 * along)
@@ -94,7 +97,7 @@ class SweptHair:
         return QuadSurface.grid(path + sideways[..., None] * (0.6, 0, -0.8), lock_uvs(strip, across, along))
 
     def _bun(self, around: np.ndarray, along: np.ndarray, lift: float) -> QuadSurface:
-        """A ring of hair wound up and over itself, with its ends tucked into the middle."""
+        """Model a ring of hair wound up and over itself, with its ends tucked into the middle."""
         size = self._style.bun
         over = np.pi * (1.55 * along - 0.55)
         thickness = 0.6 * size * (1 + 0.06 * np.sin(10 * np.pi * around)) + lift

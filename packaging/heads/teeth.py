@@ -35,7 +35,7 @@ class Arch:
     """Width, height, thickness and how far the edge is set back, from the midline out."""
 
     def place(self, along: np.ndarray, inward: np.ndarray, rise: np.ndarray) -> np.ndarray:
-        """From distances along the arch, into the mouth and toward the roots, to points."""
+        """Turn distances along the arch, into the mouth and toward the roots into points."""
         half = np.array(self.outline)
         whole = np.vstack([half[:0:-1] * (-1, 1), half])
         lengths = np.concatenate([[0], np.linalg.norm(np.diff(whole, axis=0), axis=1).cumsum()])
@@ -75,7 +75,7 @@ def teeth(body: Body) -> Mesh:
 
 
 def jaw_shapes(body: Body, points: np.ndarray) -> dict[str, np.ndarray]:
-    """How points fixed to the lower jaw move: as the base mesh's stand-in for the lower teeth does."""
+    """Return the jaw shapes of points fixed to the lower jaw, from the base mesh's helper for the lower teeth."""
     band = body.base.members("helper-lower-teeth")
     blend = np.insert(points, 3, 1, axis=1) @ np.linalg.pinv(np.insert(body.plain[band], 3, 1, axis=1))
     return {name: blend @ offsets[band] for name, offsets in body.shapes.items() if name.startswith("jaw")}
@@ -104,7 +104,7 @@ def _tooth(arch: Arch, end: float, width: float, height: float, thickness: float
 
 
 def _gum(arch: Arch, ends: np.ndarray) -> QuadSurface:
-    """A ridge over the roots, whose margin dips to a point between each two teeth."""
+    """Model a ridge over the roots, whose margin dips to a point between each two teeth."""
     tooth = np.linspace(0, len(ends), 4 * len(ends) + 1)
     along = np.interp(tooth, np.arange(len(ends) + 1), [0, *ends])
     _, height, thickness, set_back = (np.interp(tooth - 0.5, range(len(ends)), row) for row in np.array(arch.teeth).T)
@@ -124,7 +124,7 @@ def _gum(arch: Arch, ends: np.ndarray) -> QuadSurface:
 
 
 def _texture() -> bytes:
-    """Enamel on the left, and gum on the right."""
+    """Paint enamel on the left, and gum on the right."""
     across, down = pixel_centres(128, 128)
     enamel = mix(rgb("#f3ebdc"), rgb("#e2d0b0"), ramp(down, 0.3, 0.9))
     enamel = mix(enamel, rgb("#d9d5cb"), 0.6 * ramp(down, 0.14, 0))

@@ -12,7 +12,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 PATIENCE = 300
-"""Seconds for the window to perform and draw its line."""
+"""Seconds for the window to generate and draw its line."""
 
 
 def main() -> int:
@@ -42,7 +42,7 @@ def run(*words: str | Path) -> None:
 
 
 def modules(_: Path) -> None:
-    """Commands, formats and loaders are imported by name, where PyInstaller cannot see it."""
+    """Import every module. Commands, formats and loaders are imported by name, where PyInstaller cannot see it."""
     for name in ("app", "widgets", "engine"):
         package = importlib.import_module(f"lipwright.{name}")
         found = list(pkgutil.walk_packages(package.__path__, f"{package.__name__}."))
@@ -89,7 +89,7 @@ def transcripts(_: Path) -> None:
 
 
 def microphones(_: Path) -> None:
-    """Their process must answer, though the machine need not have one."""
+    """Check that the microphone's process answers, though the machine need not have a microphone."""
     from lipwright.engine.errors import LipwrightError
     from lipwright.engine.live.microphone import inputs
 
@@ -101,7 +101,7 @@ def microphones(_: Path) -> None:
 
 
 def libraries(_: Path) -> None:
-    """Those whose real use would need a download, a film or minutes."""
+    """Try the libraries whose real use would need a download, footage or minutes."""
     import mediapipe
     import numpy as np
     import torch

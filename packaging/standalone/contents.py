@@ -1,17 +1,17 @@
-"""What the app holds, beyond what PyInstaller finds or would take for itself."""
+"""What to add to PyInstaller's analysis, and what to leave out of it."""
 
 import re
 from collections.abc import Iterable
 from pathlib import PurePath
 
 Entry = tuple[str, str, str]
-"""PyInstaller's: a place in the app, its source, and its kind."""
+"""PyInstaller's entry for a file: its place in the app, its source, and its kind."""
 
 USD_PACKAGES = (
     "Ar", "Gf", "Kind", "Pcp", "Plug", "Sdf", "Sdr", "Tf", "Trace", "Ts", "Usd", "UsdGeom", "UsdShade", "UsdSkel", "Vt",
     "Work",
 )  # fmt: skip
-"""Those that the exporter imports, and those that their C++ then does."""
+"""The USD packages that the exporter imports, and those that their C++ imports."""
 
 WHOLE_PACKAGES = (
     "lipwright.app", "lipwright.engine", "lipwright.widgets", "chardet", "glcontext", "huggingface_hub",
@@ -64,7 +64,7 @@ def is_wanted_module(name: str) -> bool:
 
 
 def wanted_files(entries: Iterable[Entry]) -> list[Entry]:
-    """A link goes with the file that it points to, which is its source."""
+    """Drop the unwanted files, and the links that point to them."""
 
     def is_wanted(place: str, source: str, kind: str) -> bool:
         return not UNWANTED_FILES.match(PurePath(source if kind == "SYMLINK" else place).as_posix())

@@ -1,4 +1,4 @@
-"""Making the app known to one user's desktop: an entry in the menu, and projects that open with a double click."""
+"""Registering the app on one user's desktop: an entry in the menu, and projects that open with a double click."""
 
 import re
 import shutil
@@ -102,7 +102,7 @@ def _refresh_linux() -> None:
 
 
 def _windows_keys(program: Path) -> dict[str, str]:
-    """Each after the key that it lies in."""
+    """Return the registry's keys and values, parents before their children."""
     window = program.with_stem(WINDOWS_PROGRAM)
     project = r"Software\Classes\Lipwright.Project"
     return {

@@ -1,4 +1,4 @@
-"""Where the standalone app starts. It mends what freezing breaks, and adds three options to `lipwright`."""
+"""The standalone app's entry point. It fixes what freezing breaks, and adds three options to `lipwright`."""
 
 import ctypes.util
 import os
@@ -33,7 +33,7 @@ def main(arguments: list[str]) -> int:
 
 
 def log_to_a_file() -> None:
-    """A program with no console has no standard streams on Windows, and libraries that print would fail."""
+    """Send output to a log. On Windows a program with no console has no standard streams, so printing would fail."""
     from platformdirs import user_log_path
 
     log = user_log_path("lipwright", appauthor=False, ensure_exists=True) / "last-run.txt"
@@ -41,13 +41,16 @@ def log_to_a_file() -> None:
 
 
 def find_bundled_portaudio() -> None:
-    """`sounddevice` asks the system's catalogue of libraries, which the app's own are not in."""
+    """Point `sounddevice` at the bundled PortAudio, which the system's catalogue of libraries does not list."""
     find_library = ctypes.util.find_library
     ctypes.util.find_library = lambda name: "libportaudio.so.2" if name == "portaudio" else find_library(name)
 
 
 def hide_bundled_libraries_from_other_programs() -> None:
-    """A file manager or a player that the window opens must load the system's. This process has read the path."""
+    """Restore the library path, so that programs that the app opens load the system's.
+
+    This process has already read it.
+    """
     os.environ.pop("LD_LIBRARY_PATH", None)
     if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
         os.environ["LD_LIBRARY_PATH"] = original

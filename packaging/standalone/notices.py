@@ -16,7 +16,7 @@ SYSTEM_FOLDERS = ("/lib", "/usr/lib")
 
 
 def write_notices(sources: Iterable[str], folder: Path) -> None:
-    """`sources` are the files that the app was made of."""
+    """Write the licences of `sources`, the files that the app was made of, into `folder`."""
     bundled = {Path(source) for source in sources}
     shutil.copytree(HERE / "licences", folder, dirs_exist_ok=True)
     shutil.copy(_python_licence(), folder / "Python.txt")
@@ -28,7 +28,7 @@ def write_notices(sources: Iterable[str], folder: Path) -> None:
 
 
 def notice(package: Distribution) -> str:
-    """What a package says of its licence and its source, and then each licence file that it holds."""
+    """Return a package's licence and source fields, followed by each licence file that it holds."""
     fields = [f"{key}: {value}" for key in FIELDS for value in package.metadata.get_all(key, [])]
     terms = [field for field in fields if field.startswith(("License", "Classifier: License"))]
     homes = [field for field in fields if field.startswith(("Home-page", "Project-URL"))]

@@ -1,4 +1,4 @@
-"""The architecture of a diffusion model. Its file says it, and reading that needs no torch."""
+"""The architecture of a diffusion model, as its file records it. It needs no torch."""
 
 from typing import Annotated, Literal
 
@@ -10,7 +10,7 @@ Decoder = Literal["transformer", "gru"]
 
 
 class Layout(Struct, frozen=True):
-    """The shape of a wav2vec 2.0 or HuBERT encoder, as `transformers` spells it. No other setting reaches that."""
+    """The architecture of a wav2vec 2.0 or HuBERT encoder: the only settings that are passed to `transformers`."""
 
     model_type: Literal["wav2vec2", "hubert"]
     hidden_size: Size
@@ -34,13 +34,13 @@ class Layout(Struct, frozen=True):
 
 class Design(Struct, frozen=True, omit_defaults=True):
     further: tuple[str, ...] = ()
-    """The shapes that it makes besides the usual twelve."""
+    """The blend shapes that the model predicts in addition to `MOTION`."""
     emotions: tuple[str, ...] = ()
-    """Those that it has learned as a condition."""
+    """The emotions that the model is conditioned on."""
     listener_depth: Depth = 4
     """The audio encoder's Transformer layers."""
     hidden: Size = 1536
-    """The feed-forward units in each of those, if they are Whisper's."""
+    """The feed-forward units in each of those layers, in a Whisper encoder."""
     explicit: bool = False
     """Whether the encoder's latent is vocal effort and a first estimate of the motion, and not learned freely."""
     denoiser_width: Size = 128
@@ -48,4 +48,4 @@ class Design(Struct, frozen=True, omit_defaults=True):
     decoder: Decoder = "transformer"
     diffusion: bool = True
     encoder: Layout | None = None
-    """That of an encoder whose weights are in the file too."""
+    """The layout of a pretrained encoder whose weights are in the model's file."""

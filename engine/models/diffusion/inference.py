@@ -1,4 +1,4 @@
-"""Sampling a line of any length, piece by piece, on all cores."""
+"""Sampling a line of any length in pieces, on all cores."""
 
 from collections.abc import Callable
 from itertools import product
@@ -20,14 +20,15 @@ from .sampler import sample
 from .steps import checked_steps
 
 SHORTEST_PIECE, LONGEST_PIECE = 300, 1000
-"""Frames for one core. Fewer would be mostly context, and more would outgrow its cache."""
+"""Frames in one core's piece. A shorter piece would be mostly context, and a longer one would not fit its cache."""
 
 Piece = tuple[slice, tuple[slice, slice]]
-"""Some styles, and one of the `windows`."""
+"""A slice of the styles, and one of the `windows`."""
 
 _first_steps = WeakIdKeyDictionary()
-"""For a line's conditioning, while it is kept: the network and styles last asked for, and their first step. No seed has
-a say in that step, so a resample does half the work."""
+"""The cached first step for each conditioning tensor, with the network and styles that it is for. That step does not
+depend on the seed, so the cache halves the work of a resample.
+"""
 
 
 class Denoising(NamedTuple):
@@ -48,7 +49,7 @@ def sample_weights(
     progress: Progress,
     held: Held | None,
 ) -> np.ndarray:
-    """Make (S, T, SHAPES) weights, which come to rest away from speech."""
+    """Sample (S, T, SHAPES) weights for S styles. They fade to rest away from speech."""
     frames, steps, channels = conditioning.shape[1], checked_steps(draw.steps), len(network.to_weights)
     on_cpu, device = conditioning.is_cpu, conditioning.device
     longest = min(max(-(-len(subjects) * frames // 2), SHORTEST_PIECE), LONGEST_PIECE) if on_cpu else WINDOW
@@ -56,7 +57,7 @@ def sample_weights(
     pieces, done = list(product(groups, windows(frames, longest, network.reach))), 0
 
     def noise(step: int) -> Tensor:
-        if step == 0:  # The network does not look at pure noise.
+        if step == 0:  # The network ignores pure noise.
             return conditioning.new_zeros(len(subjects), frames, channels)
         return torch.from_numpy(seeded_noise.normal(f"step {step}", frames, channels))[None].to(device)
 

@@ -53,7 +53,7 @@ class DiffusionModel(SpeechModel):
         self.subjects = nn.Embedding(len(self.styles), STYLE_WIDTH)
         if design.emotions:
             self.emotions = nn.Embedding(len(design.emotions), STYLE_WIDTH)
-            """What each adds to a subject."""
+            """The offset that each emotion adds to a style's embedding."""
         self.conditioning_width, self.is_light = EFFORT + latent, self.kind.is_light
         self.effort_column = EFFORT if design.explicit else None
         inputs, outputs = (
@@ -103,17 +103,17 @@ class DiffusionModel(SpeechModel):
         `signal` is the clean motion's share of the variance of `noisy`, and `subject` is (B, 1 or T, STYLE_WIDTH).
         """
         signal = (signal * self.design.diffusion).expand(*noisy.shape[:2], 1)
-        # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
+        # Scaling by the signal zeroes pure noise, so the first step predicts the mean motion.
         noisy, who = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
         estimate = conditioning[..., self.conditioning_width - self.estimated :]
-        # Emphasis scales the estimate, so it shows in the product of that with the noisy motion's excess over it.
+        # Emphasis scales the estimate, so this product lets the network read it from the noisy motion.
         product = (noisy[..., : self.estimated] - 2 * signal * estimate) * estimate
         product = averaged(product.mT, EMPHASIS_REACH).mT if self.estimated else product
         outputs = self.denoiser(torch.cat([conditioning, who, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
         scale, motion = outputs.tensor_split([self.estimated], 2)
         motion = motion + functional.pad((1 + scale) * estimate, (0, self.channels - self.estimated))
 
-        # A style also acts directly, on the size of the motion and on each viseme's pose. It is learned far sooner so.
+        # A style also directly scales the motion and offsets each viseme's pose, which trains much faster.
         visemes = functional.avg_pool1d((conditioning[..., : len(PHONES)] @ self.to_visemes).mT, 5, 1, 2).mT
         poses = self.poses(subject).unflatten(2, (len(VISEMES), -1))
         motion = motion * (1 + self.gains(subject)) + torch.einsum("btv,btvc->btc", visemes, poses)
@@ -142,7 +142,7 @@ class DiffusionModel(SpeechModel):
         return sample_weights(denoising, conditioning, subjects, draw, noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
-        """Compare the likeliest performances. An emotion lasts through silence."""
+        """Compare the first step's motion with and without each emotion. The offsets do not fade in silence."""
         if not self.design.emotions:
             return {}
         subjects, parts = subject + functional.pad(self.emotions.weight, (0, 0, 1, 0)), []

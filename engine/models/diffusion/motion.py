@@ -1,4 +1,4 @@
-"""The channels that a diffusion model makes, and their units."""
+"""The channels that a diffusion model predicts, and their units."""
 
 import numpy as np
 
@@ -19,12 +19,12 @@ MOTION = {
     "browOuterUp": 0.15,
     "browDown": 0.15,
 }
-"""The channels that the model makes, both sides alike, and the weight that it counts as one unit of each."""
+"""The blend shape weight of one unit of each predicted channel. Left and right share a channel."""
 FURTHER_UNIT = 0.15
 
 
 def motion_to_weights(further: tuple[str, ...] = ()) -> np.ndarray:
-    """The matrix from the model's units to the 52 shapes, for `MOTION` and then any further channels."""
+    """Build the (channels, SHAPES) matrix from the model's units to weights, for `MOTION` and then `further`."""
     units = MOTION | dict.fromkeys(further, FURTHER_UNIT)
     matrix = np.zeros((len(units), len(SHAPES)), np.float32)
     for row, (name, unit) in zip(matrix, units.items(), strict=True):

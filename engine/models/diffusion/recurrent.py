@@ -1,13 +1,13 @@
-"""A GRU with as many weights as the Transformer that it stands in for, and like it reading both ways."""
+"""A bidirectional GRU with as many weights as the Transformer that it replaces."""
 
 from torch import Tensor, nn
 
 
 class Recurrent(nn.Module):
-    """Batch by time by `inputs`, to batch by time by `outputs`."""
+    """A GRU from (B, T, `inputs`) to (B, T, `outputs`)."""
 
     reach = 150
-    """It has no bound, but is trained on excerpts shorter than this."""
+    """Frames of context. A GRU's is unbounded, but it is trained on excerpts shorter than this."""
 
     def __init__(self, inputs: int, width: int, outputs: int) -> None:
         super().__init__()

@@ -11,11 +11,11 @@ from .steps import FULL_SCHEDULE
 CROWDING = 2.4
 
 Denoiser = Callable[[Tensor, Tensor], Tensor]
-"""From noisy motion and the share of it that is signal, to clean motion."""
+"""A function from noisy motion and its signal fraction to clean motion."""
 
 
 def signal_at(time: Tensor) -> Tensor:
-    """The share of signal at a point of the schedule, from 0 (clean) to `FULL_SCHEDULE` (pure noise)."""
+    """Return the signal's fraction of the variance at a time from 0 (clean) to `FULL_SCHEDULE` (pure noise)."""
     return torch.cos(time / FULL_SCHEDULE * torch.pi / 2).square()
 
 
@@ -28,7 +28,7 @@ def sample(
 ) -> Tensor:
     """Start from noise; at each step predict the clean motion, and noise that again, less than before."""
     noisy = noise(0)
-    # The steps crowd towards the noisy end, where the denoiser was trained most.
+    # The steps are densest at the noisy end, where the denoiser was trained most.
     signals = signal_at(FULL_SCHEDULE * (1 - (torch.arange(steps, device=noisy.device) / steps) ** CROWDING))
     likeliest = motion = denoise(noisy, signals[0])
     for step in range(1, steps):

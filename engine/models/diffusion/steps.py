@@ -1,4 +1,4 @@
-"""How many steps the sampler may take. Apart from the sampler, so that options can be checked without torch."""
+"""The limits on sampling steps. They are apart from the sampler, so that options can be checked without torch."""
 
 from ...errors import LipwrightError
 

@@ -1,1 +1,1 @@
-"""From sound to features: levelling, and the encoders that the networks listen to."""
+"""From audio to features: loudness normalisation, front ends and audio encoders."""

@@ -8,7 +8,7 @@ from .mel import BANDS
 
 WIDTH, DEEP_WIDTH = 192, 256
 CHANNEL_REACH = 60
-"""The frames each way over which the colour of the microphone and the room is estimated."""
+"""The frames each way over which the frequency response of the microphone and the room is estimated."""
 
 
 class DepthwiseBlock(nn.Module):
@@ -20,12 +20,12 @@ class DepthwiseBlock(nn.Module):
         )
 
     def forward(self, x: Tensor) -> Tensor:
-        # As a one-row image, batch by time by channels is already in the layout that convolves fastest.
+        # As a one-row image, (B, T, C) is already in the layout that convolves fastest.
         return self.feed(self.mix(x[:, None].permute(0, 3, 1, 2))[:, :, 0].mT).add_(x)
 
 
 class Convolutional(nn.Module):
-    """Batch by time by (two spectra and the loudness), to batch by time by `outputs`."""
+    """An encoder from (B, T, 2 * BANDS + 1) spectra and loudness to (B, T, `outputs`)."""
 
     reach = CHANNEL_REACH + 2 * 2 + 2 * (6 * 3 + 1) + 2 * 2
 

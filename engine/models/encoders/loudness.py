@@ -1,4 +1,4 @@
-"""Evening out a recording's level, so that a quiet line in a loud hour is heard as it would be alone."""
+"""Loudness normalisation, so that a quiet line in a loud recording is encoded as it would be alone."""
 
 import torch
 from torch import Tensor
@@ -9,18 +9,18 @@ from ..frames import FRAME_RATE, HOP, averaged, widened
 NEARBY, AROUND = FRAME_RATE, 5 * FRAME_RATE
 LEVELLER_REACH = AROUND + NEARBY
 DEEPEST_DIP = 1e-3
-"""Sound is not raised from further than this (30 dB) below what is `AROUND` it: that is background."""
+"""A power ratio (30 dB). Audio that is further below its surroundings is background, and is not raised more."""
 SILENCE = 1e-12
 
 
 def levelled(sound: Tensor) -> tuple[Tensor, Tensor]:
-    """For batch by samples, in whole frames: the sound with its syllables near 1, and each frame's loudness."""
+    """Normalise (B, T * HOP) samples so that syllables have a power near 1, and return them with (B, T) loudness."""
     frames = sound.unflatten(1, (-1, HOP))
     mean = frames.mean(2, keepdim=True)
     power = (frames - mean).norm(dim=2).square() / HOP  # Several times quicker than `var`.
     syllables = averaged(power, 2)
     level = torch.maximum(widened(syllables, NEARBY), DEEPEST_DIP * widened(syllables, AROUND)) + SILENCE
-    # Averaged over less than it was widened by, the gain is already down when a loud passage begins.
+    # The average is narrower than the maximum filter, so the gain is already down when a loud passage begins.
     gain = averaged(level.log(), NEARBY // 2).mul(-0.5).exp()
     offset = averaged(mean[..., 0], 5)
     even = (frames - offset[..., None]).mul_(gain[..., None]).flatten(1)

@@ -21,7 +21,7 @@ class LogMel:
         self.bands = bands.repeat_interleave(2, 0)
 
     def __call__(self, sound: Tensor) -> Tensor:
-        """Batch by samples to batch by frames by two spectra: one centred on the frame, and one half a frame later."""
+        """Turn (B, T * HOP) samples into (B, T, 2 * BANDS): a spectrum centred on each frame, and one 10 ms later."""
         with torch.autocast(sound.device.type, enabled=False):
             spectra = torch.stft(sound, FFT, HOP // 2, SPAN, self.taper, pad_mode="constant", return_complex=True)
             power = torch.view_as_real(spectra.mT[:, :-1]).flatten(2).square_() @ self.bands

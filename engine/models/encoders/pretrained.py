@@ -1,4 +1,4 @@
-"""Any wav2vec 2.0 or HuBERT checkpoint as an encoder whose layers can learn. Needs `transformers`, which is slow."""
+"""Any wav2vec 2.0 or HuBERT checkpoint as a trainable encoder. Needs `transformers`, which is slow to import."""
 
 import math
 from typing import Any, Self
@@ -15,7 +15,7 @@ from .wav2vec2 import FIELD
 
 
 class Pretrained(nn.Module):
-    """Its features are those of its last layer and its middle one."""
+    """An encoder whose features are the outputs of its middle layer and its last."""
 
     def __init__(self, layout: Layout, model: Any = None) -> None:
         super().__init__()
@@ -28,7 +28,7 @@ class Pretrained(nn.Module):
 
     @classmethod
     def named(cls, name: str) -> Self:
-        """The first third of a checkpoint, which hears phones best. `name` is a folder, or a name on the model hub."""
+        """Load a checkpoint's first third, which separates phones best. `name` is a folder or a name on the hub."""
         transformers = import_extra("transformers", "train")
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -57,11 +57,11 @@ class Pretrained(nn.Module):
         return cls(layout, model).eval()
 
     def forward(self, sound: Tensor) -> Tensor:
-        """An `Encoder`."""
+        """Turn (B, T * HOP) samples into (B, T, `width`) features."""
         return self.attend(self.embed(sound))
 
     def embed(self, sound: Tensor) -> Tensor:
-        """All that comes before the Transformer layers."""
+        """Run everything that comes before the Transformer layers."""
         x = self.projection(self.convolutions(functional.pad(sound, (FIELD // 2, 0))).mT)
         x = x[0] if isinstance(x, tuple) else x
         return self.input_norm(x + self.position(x))
@@ -78,5 +78,5 @@ def architecture(layout: Layout) -> Any:
 
 
 def configuration(layout: Layout) -> Any:
-    """With no masking of time, which would need a weight that some checkpoints lack."""
+    """Build the configuration without time masking, which needs a weight that some checkpoints lack."""
     return import_extra("transformers", "train").AutoConfig.for_model(**msgspec.to_builtins(layout), mask_time_prob=0.0)

@@ -21,7 +21,7 @@ Encoder = WhisperStudent | Transformer | Convolutional
 
 class EncoderKind(NamedTuple):
     front_end: Callable[[Path | None, Progress], FrontEnd] | None
-    """Loads what makes its features, given the user's folder for pretrained weights. None if the model holds that."""
+    """Loads the feature extractor, given the user's folder of pretrained weights. None if the model contains it."""
     network: Callable[[Design, int], Encoder]
     """Builds its trained part, given the number of outputs."""
     is_light: bool

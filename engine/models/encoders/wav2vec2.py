@@ -19,7 +19,7 @@ from .hub import FILE, Checkpoint, DownloadError, download
 
 CHECKPOINT = Checkpoint("facebook/wav2vec2-base-960h", "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", 380)
 FINGERPRINT = ("encoder.layers.3.final_layer_norm.bias", 2.2475)
-"""A tensor and its length. Other wav2vec 2.0 models have the same shapes, and would give nonsense without a word."""
+"""A tensor's name and norm. Other wav2vec 2.0 models have the same shapes, and would silently give nonsense."""
 LAYERS = 4
 TAPS = (2, 4)
 """The layers whose outputs are the features."""
@@ -73,7 +73,7 @@ class Wav2Vec2:
 
     @torch.no_grad()
     def __call__(self, sound: Tensor) -> Tensor:
-        """Batch by samples, in whole frames, to batch by frames by `FEATURES`. Frame 0 is centred on sample 0."""
+        """Turn (B, T * HOP) samples into (B, T, FEATURES). Frame 0 is centred on sample 0."""
         patches, filters = self.filter_bank(functional.pad(sound, (FIELD // 2, 0)))
         frames = sound.shape[1] // HOP
         piece = CACHED_FRAMES if sound.is_cpu else frames
@@ -94,7 +94,7 @@ class Wav2Vec2:
         return torch.cat(tapped, 2)
 
     def filter_bank(self, sound: Tensor) -> tuple[Tensor, Tensor]:
-        """The first convolution's patches, and its filters scaled so that each channel is normalised over time.
+        """Return the first convolution's patches, and its filters scaled to normalise each channel over time.
 
         The filters are ten samples long, so their outputs' variance follows from a ten-by-ten covariance.
         """

@@ -17,7 +17,7 @@ FINE_STEP = STEP // 2
 """The samples between the two predictions that make a frame. Every window of every frame lies on this grid."""
 COLUMNS_IN_FRAME = HOP // FINE_STEP
 FLOOR = 1e-3
-"""The power, in levelled sound's spectrum, under which a band is as good as silent."""
+"""The spectral power of normalised audio below which a band counts as silent."""
 
 
 class Autocorrelation:
@@ -29,17 +29,23 @@ class Autocorrelation:
         self.scale = 2 + lags / 1.5
 
     def __call__(self, sound: Tensor) -> Tensor:
-        """Batch by samples to batch by frames by (columns by lags). A frame's time lies between its first two."""
+        """Turn (B, T * HOP) samples into (B, T, COLUMNS_IN_FRAME * LAGS).
+
+        A frame's time lies between its first two columns.
+        """
         room = FINE_STEP // 2
         columns = self.columns(functional.pad(sound, (SPAN // 2 + room, room)), FINE_STEP)
         return columns.unflatten(1, (-1, COLUMNS_IN_FRAME)).flatten(2)
 
     def columns(self, sound: Tensor, step: int) -> Tensor:
-        """Batch by columns by lags, divided by lag 0, whose own place holds its logarithm. Silence is all 0."""
+        """Return (B, columns, LAGS) coefficients divided by lag 0, which is replaced by its logarithm.
+
+        Silence gives 0.
+        """
         with torch.autocast(sound.device.type, enabled=False):
             spectra = torch.fft.rfft(sound.unfold(1, SPAN, step) * self.taper, FFT)
             power = spectra.real.square().add_(spectra.imag.square())
-            # The spectrum is compressed first, or the first formant would be nearly all that the lags tell.
+            # The spectrum is compressed first, or the first formant would dominate the lags.
             lags = power.add_(FLOOR).sqrt_().sqrt_().sub_(FLOOR**0.25) @ self.cosines
         level = lags[..., :1] / FLOOR**0.25 + 1
         return torch.cat([level.log(), (lags * self.scale / (level * FLOOR**0.25))[..., 1:]], 2)

@@ -25,17 +25,17 @@ PAPER_WIDTH = 256
 FORMANT_CHANNELS = (72, 108, 162, 243, 256)
 """At the paper's width."""
 TAPS = (4, 3, 3, 3, 3)
-"""Of the articulation layers. Each halves the rate, so that together they span exactly a window."""
+"""The kernel sizes of the articulation layers. Each halves the rate, so together they span exactly a window."""
 COLUMNS = 64
-"""In a window: 520 ms."""
+"""The columns in a window of 520 ms."""
 STATE, COMPONENTS = 16, 36
 PIECE = 10 * FRAME_RATE
 DRIFT, DRIFT_FRAMES = 0.08, 30
-"""The network has no noise, so a seed moves the state: this far, and to a new place in this many frames."""
+"""The network has no noise input, so the seed drifts the state: by this much, with a new target in this many frames."""
 
 
 class Convolution(nn.Linear):
-    """Along the middle axis of rows by positions by channels, then ReLU. Its weight is a matrix, as Muon needs."""
+    """A convolution along T of (B, T, C), then ReLU. Its weight is a matrix, as Muon needs."""
 
     def __init__(self, inputs: int, outputs: int, taps: int) -> None:
         super().__init__(taps * inputs, outputs)
@@ -49,7 +49,7 @@ class Convolution(nn.Linear):
 
 
 class FormantModel(SpeechModel):
-    """`widths` are those of the formant and the articulation layers, and `mined` how many states it keeps to name."""
+    """The network. `widths` are of the formant and articulation layers, and `mined` counts its candidate states."""
 
     is_light = True
     consumes = frozenset({"emotion"})
@@ -74,7 +74,7 @@ class FormantModel(SpeechModel):
         self.register_buffer("states", torch.zeros(mined, STATE))
 
     def formants(self, columns: Tensor) -> Tensor:
-        """Batch by columns by lags to batch by columns by channels. Each column is analysed alone."""
+        """Turn (B, columns, LAGS) into (B, columns, C). Each column is analysed alone."""
         x = columns.reshape(-1, LAGS, 1)
         *halving, last = cast("list[Convolution]", self.formant)
         for layer in halving:
@@ -83,9 +83,10 @@ class FormantModel(SpeechModel):
         return functional.linear(x.reshape(*columns.shape[:2], -1), last.weight, last.bias).relu()
 
     def articulate(self, formants: Tensor, state: Tensor, spacing: int = 1, stride: int = 1) -> Tensor:
-        """The last layer of every `stride`-th window, whose own columns are `spacing` apart. `state` is by window.
+        """Run the articulation layers on every `stride`-th window, whose columns are `spacing` apart.
 
-        Where the paper strides within one window, a dilation gives the same numbers for all windows at once.
+        `state` is (B, windows, STATE). The paper strides within one window; a dilation gives the same numbers for all
+        windows at once.
         """
         x = formants
         for index, layer in enumerate(self.articulation):
@@ -103,7 +104,10 @@ class FormantModel(SpeechModel):
         return weights
 
     def ensemble(self, columns: Tensor, state: Tensor) -> Tensor:
-        """For each frame, the mean of the windows 2 ms before and after it. The layers that follow are linear."""
+        """Average the windows 2 ms before and after each frame.
+
+        The later layers are linear, so their output is averaged too.
+        """
         around = functional.pad(columns.reshape(len(columns), -1, LAGS), (0, 0, COLUMNS - 1, COLUMNS - 1))
         windows = self.articulate(self.formants(around), state.repeat_interleave(COLUMNS_IN_FRAME, 1), spacing=2)
         return (windows[:, 0::COLUMNS_IN_FRAME] + windows[:, 1::COLUMNS_IN_FRAME]) / 2
@@ -136,7 +140,7 @@ class FormantModel(SpeechModel):
     def faces(
         self, conditioning: Tensor, state: Tensor, drift: Tensor | float = 0, progress: Progress = silently
     ) -> np.ndarray:
-        """Make (T, SHAPES) weights. Away from speech the face comes to rest, whatever noise or music makes of it."""
+        """Predict (T, SHAPES) weights. Away from speech they fade to rest, even in noise or music."""
         frames, (phones, _, columns) = (
             conditioning.shape[1],
             conditioning.tensor_split([len(PHONES), len(PHONES) + 1], 2),

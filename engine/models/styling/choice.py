@@ -1,4 +1,4 @@
-"""Whatever can be chosen as a style, as a value."""
+"""The values that stand for a style: a name, a fitted style or a blend."""
 
 import re
 from collections.abc import Callable, Collection, Iterable
@@ -17,7 +17,7 @@ Single = str | FittedStyle
 @dataclass(frozen=True)
 class Blend:
     parts: tuple[tuple[Single, float], ...]
-    """Two or more, the largest first, with shares that come to 1. `blend` sees to that."""
+    """Two or more styles, the largest share first, with shares that sum to 1. `blend` ensures that."""
 
     def __str__(self) -> str:
         return " + ".join(f"{style} {share:.0%}" for style, share in self.parts)
@@ -27,7 +27,18 @@ AnyStyle = Single | Blend
 
 
 def blend(amounts: Iterable[tuple[AnyStyle, float]]) -> AnyStyle:
-    """Only their proportions count. If one alone is above 0, that is the result."""
+    """Blend styles, as in `blend([("natural", 0.7), (load_style("Ann.style"), 0.3)])`.
+
+    Args:
+        amounts: Pairs of a style and its share. A style is a name, a loaded style or another blend. Only the
+            proportions of the shares matter.
+
+    Returns:
+        A value to use wherever a style is accepted. If only one style has a share above 0, it is that style.
+
+    Raises:
+        LipwrightError: A share is negative or above a billion, or none is above 0.
+    """
     summed: dict[Single, float] = {}
     for style, amount in amounts:
         if not 0 <= amount <= LARGEST_SHARE:
@@ -45,12 +56,12 @@ def blend(amounts: Iterable[tuple[AnyStyle, float]]) -> AnyStyle:
 
 
 def shares(style: AnyStyle | None) -> dict[Single, float]:
-    """Nothing for None, the default."""
+    """Return the share of each single style in `style`. None, the default style, gives none."""
     return dict(style.parts) if isinstance(style, Blend) else {} if style is None else {style: 1}
 
 
 def names_in(style: AnyStyle | None) -> list[str]:
-    """Those of the model's own styles that it needs."""
+    """List the model's own styles that `style` needs."""
     return [part for part in shares(style) if isinstance(part, str)]
 
 
@@ -59,7 +70,7 @@ def own_in(style: AnyStyle | None) -> list[FittedStyle]:
 
 
 def is_possible(style: AnyStyle | None, names: Collection[str]) -> bool:
-    """Whether it is one that a model with some styles can perform."""
+    """Tell whether a model whose styles are `names` can generate `style`."""
     return style is not None and all(name in names for name in names_in(style))
 
 
@@ -69,7 +80,7 @@ def title(style: AnyStyle | None) -> str:
 
 
 def parse_style(text: str, locate: Callable[[str], Path] = Path) -> AnyStyle:
-    """From "natural", "cast/Ann.style" or "natural=0.7 + Ann.style=0.3". A part with no share has 1."""
+    """Parse "natural", "cast/Ann.style" or "natural=0.7 + Ann.style=0.3". A part with no share has 1."""
 
     def single(name: str) -> Single:
         return load_style(locate(name)) if re.search(r"[./\\]", name) else name.lower()

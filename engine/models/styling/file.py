@@ -1,4 +1,4 @@
-"""A style file: the performance that a style came from, in MessagePack. Reading it needs no torch."""
+"""A style file: the captured audio and motion that a style was fitted to, in MessagePack. It needs no torch."""
 
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -28,12 +28,12 @@ Fit = Annotated[list[Annotated[float, Meta(ge=-1000, le=1000)]], Meta(max_length
 
 
 class StyleClip(Struct, frozen=True):
-    """Sound and motion from one time 0, all little-endian."""
+    """Audio and motion that start at the same time, both little-endian."""
 
     sound: bytes
     """16-bit samples at `SAMPLE_RATE`."""
     motion: bytes
-    """Half-precision frames of `SHAPES` at `RATE`. Those in which the face was lost are not numbers."""
+    """(T, SHAPES) float16 weights at `RATE`. They are NaN where the face was lost."""
 
     def __post_init__(self) -> None:
         frames = len(self.weights)
@@ -42,7 +42,7 @@ class StyleClip(Struct, frozen=True):
 
     @staticmethod
     def quantised(samples: np.ndarray) -> np.ndarray:
-        """As a clip will give them back, so that fitting again hears what the first fit did."""
+        """Round samples as a clip stores them, so that a later fit gets the same input as the first."""
         return np.rint(samples * (FULL_SCALE / max(np.abs(samples).max(), 1e-9))) / np.float32(FULL_SCALE)
 
     @classmethod
@@ -62,12 +62,12 @@ class StyleFile(Header):
     description: Annotated[str, Meta(max_length=1000)]
     clips: Annotated[tuple[StyleClip, ...], Meta(min_length=1, max_length=MOST_CLIPS)]
     fits: Annotated[dict[str, Fit], Meta(max_length=100)]
-    """Under a digest of the weights that each was made for. Other weights are fitted from the clips."""
+    """Fitted coefficients, by the checksum of the model. For any other model, the clips are fitted again."""
 
 
 @dataclass(frozen=True)
 class FittedStyle:
-    """It holds all of its file, so that it works wherever that has gone."""
+    """A style from a file. It holds the whole file, so it still works if the file is moved or deleted."""
 
     name: str
     content: bytes = field(repr=False)
@@ -95,6 +95,17 @@ class FittedStyle:
 
 
 def load_style(path: Path | str) -> FittedStyle:
+    """Load a style that `fit_style` or `lipwright fit` made.
+
+    Args:
+        path: The .style file.
+
+    Returns:
+        A value to use wherever a style is accepted, with any model. Its `name` is the file's stem.
+
+    Raises:
+        LipwrightError: The file is missing, damaged, larger than 50 MB or from a newer version.
+    """
     path = Path(path)
     if not path.is_file():
         raise LipwrightError(f"{path} is a folder, not a style." if path.is_dir() else f"{path} does not exist.")
@@ -105,7 +116,7 @@ def load_style(path: Path | str) -> FittedStyle:
 
 @lru_cache(16)
 def _shared(content: bytes, path: Path) -> FittedStyle:
-    """One copy, however many rows of a sheet name the file."""
+    """Decode a style once, however many rows of a sheet name its file."""
     return FittedStyle.from_bytes(path.stem, content, path)
 
 

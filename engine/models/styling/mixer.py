@@ -1,4 +1,4 @@
-"""Performing any style by way of a model's own, and fitting new ones to that model."""
+"""Generating fitted and blended styles from a model's own, and fitting styles to that model."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -22,7 +22,7 @@ class StyleMixer:
     def __init__(
         self, default: str, model_id: str, likeliest: Callable[[Recording, Progress], tuple[Take, np.ndarray]]
     ) -> None:
-        """`likeliest` gives the `default` style's likeliest take of a recording, and its (T, PHONES) probabilities."""
+        """`likeliest` returns a recording's most likely take in the `default` style, and its (T, PHONES) phones."""
         self._default, self.fit_key, self._likeliest = default, f"{model_id.rpartition('@')[2]}-{METHOD}", likeliest
         self._fits: dict[FittedStyle, np.ndarray] = {}
 
@@ -33,7 +33,11 @@ class StyleMixer:
         phones: np.ndarray,
         progress: Progress,
     ) -> list[np.ndarray]:
-        """`sample` draws the model's own styles from one noise, so lips that meet in each meet in a blend of them."""
+        """Return (T, SHAPES) weights for each style.
+
+        `sample` generates the model's own styles from the same noise, so lips that close in each of them also close in
+        a blend.
+        """
         mixes = [shares(self._default if style is None else style) for style in styles]
         changes = {part: self._fit(part, progress) for mix in mixes for part in mix if isinstance(part, FittedStyle)}
         names = list(dict.fromkeys(self.base(part) for mix in mixes for part in mix))
@@ -42,7 +46,7 @@ class StyleMixer:
         return [_mixed(drawn, mix) for mix in mixes]
 
     def base(self, style: AnyStyle | None) -> str:
-        """The one of the model's own that has most say in it."""
+        """Name the model's own style that `style` is mainly based on."""
         first = next(iter(shares(style)), None)
         return first if isinstance(first, str) else self._default
 

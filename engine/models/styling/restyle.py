@@ -1,4 +1,4 @@
-"""A fitted style, as a linear change to the default style's mouth. So it is solved exactly, for any network."""
+"""A fitted style, as a linear change to the default style's mouth. The fit is exact, and works for any network."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -18,16 +18,16 @@ METHOD = 1
 """Raise it when `_features` changes, so that the fits in saved styles are made again."""
 MOVES = [row for row, name in enumerate(MOTION) if name in MOUTH or f"{name}Left" in MOUTH]
 POSE, VISEME = 3, 2
-"""The freedom of the pose that is held through speech, and of each viseme's, beside that of a move's size."""
+"""The scales of the constant feature and of the viseme features, relative to the motion features."""
 RIDGE = 100
-"""In frames: about how much film it takes to move a style halfway from the default."""
+"""In frames: about how much footage it takes to move a style halfway from the default."""
 PARTED = 4.6
-"""Millimetres. However a speaker mumbles, an open vowel still shows."""
+"""Millimetres. A style may not narrow the lip gap below this, so that open vowels stay visible."""
 FEATURES = len(MOVES) + 1 + PHONES_TO_VISEMES.shape[1]
 
 
 class TrainingPair(NamedTuple):
-    """The default style's performance of something that was filmed, with the film, each as frames by `SHAPES`."""
+    """The default style's (T, SHAPES) weights for a clip, with its phone probabilities and its tracked weights."""
 
     weights: np.ndarray
     phones: np.ndarray
@@ -35,12 +35,12 @@ class TrainingPair(NamedTuple):
 
     @property
     def counted(self) -> np.ndarray:
-        """How far each frame teaches: it must be of speech, and the face must have been seen."""
+        """The (T,) weight of each frame in the fit: 0 outside speech, and where the face was lost."""
         return _speaking(self.phones) * np.isfinite(self.filmed).all(1)
 
 
 def fit(pairs: Sequence[TrainingPair]) -> np.ndarray:
-    """`FEATURES` by `MOVES`, by ridge regression. With no film it is 0, which changes nothing."""
+    """Fit (FEATURES, MOVES) coefficients by ridge regression. With no usable frames they are 0, and change nothing."""
     features = np.concatenate([_features(_moves(each.weights), each.phones) for each in pairs], dtype=float)
     wanted = np.concatenate([_moves(np.nan_to_num(each.filmed) - each.weights) for each in pairs])
     weighted = features.T * np.concatenate([each.counted for each in pairs])
@@ -48,7 +48,7 @@ def fit(pairs: Sequence[TrainingPair]) -> np.ndarray:
 
 
 def restyled(weights: np.ndarray, phones: np.ndarray, change: np.ndarray) -> np.ndarray:
-    """Lips that met still meet, and the face still comes to rest between lines."""
+    """Apply a fit to (T, SHAPES) weights, keeping lip closures and the rest pose between lines."""
     moved = _speaking(phones)[:, None] * (_features(_moves(weights), phones) @ change) @ _units()
     shapes, spoken = np.clip(weights + moved, 0, 1).T, lip_gap(weights)
     np.minimum(shapes[COLUMN["mouthClose"]], shapes[COLUMN["jawOpen"]], out=shapes[COLUMN["mouthClose"]])
@@ -73,5 +73,5 @@ def _moves(weights: np.ndarray) -> np.ndarray:
 
 @cache
 def _units() -> np.ndarray:
-    """`MOVES` by `SHAPES`."""
+    """Return the (MOVES, SHAPES) weights of one unit of each channel."""
     return motion_to_weights()[MOVES]

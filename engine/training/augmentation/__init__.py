@@ -1,1 +1,1 @@
-"""Random excerpts of the training set, as other voices might speak them and other rooms and microphones record them."""
+"""Augmenting random excerpts of the training set with other voices, rooms and microphones."""

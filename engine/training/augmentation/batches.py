@@ -27,19 +27,19 @@ SHARES = FILMED | {
 """How often each group is drawn."""
 SINGERS = {"librispeech": 0.6, "languages": 0.4}
 REVOICED, CRIED, VOICELESS = 0.08, 0.05, 0.035
-"""Shares of the excerpts."""
+"""The fractions of excerpts that are revoiced, that hold a cry, and that have no voice."""
 EXCERPT_FRAMES = (64, 100, 100, 160)
 CPU_FRAMES, GPU_FRAMES = 1600, 12_800
-"""In a batch."""
+"""The frames in a batch."""
 DRAWN_TOGETHER = 4
-"""Batches. The synthesisers cost nearly as much for one excerpt as for several."""
+"""The batches that are made at once. The synthesisers cost nearly as much for one excerpt as for several."""
 
 
 class SpeechBatch(NamedTuple):
     features: Tensor
     loudness: Tensor
     labels: Labels
-    """By frame."""
+    """(B, T) labels at the frame rate."""
 
 
 def batches(dataset: Dataset, features: Features) -> Iterator[SpeechBatch]:

@@ -1,4 +1,4 @@
-"""What the world does to a voice: rooms, microphones, telephones, noise, hum and music."""
+"""Corrupting speech with reverberation, microphone responses, telephone bands, noise, hum and music."""
 
 import torch
 from torch import Tensor
@@ -8,7 +8,10 @@ from .random import bernoulli, log_uniform, stretch_of, uniform, wander
 
 
 def corrupted(speech: Tensor, music: Tensor, backing: tuple[float, float] = (0.03, 0.7)) -> Tensor:
-    """Both are batch by samples at about unit power. `backing` bounds the level of what lies behind the voice."""
+    """Corrupt (B, samples) speech.
+
+    It and `music` have about unit power, and `backing` bounds the background's level.
+    """
     count, length = speech.shape
     kind = torch.rand(count, 1)
     background = torch.where(kind < 0.4, noise(count, length), torch.where(kind < 0.55, tones(count, length), music))
@@ -23,7 +26,7 @@ def corrupted(speech: Tensor, music: Tensor, backing: tuple[float, float] = (0.0
 
 
 def room(count: int, length: int) -> Tensor:
-    """The spectrum of a direct sound and, for some, a decaying tail."""
+    """Draw the spectra of impulse responses: a direct sound and, for some, a decaying tail."""
     seconds = torch.arange(length) / SAMPLE_RATE
     tail = torch.randn(count, length) * torch.exp(-6.9 * seconds / log_uniform(0.1, 0.9, count, 1)) * (seconds > 0.003)
     strength = log_uniform(0.15, 1.0, count, 1) * bernoulli(0.3, count, 1)
@@ -31,7 +34,7 @@ def room(count: int, length: int) -> Tensor:
 
 
 def microphone(count: int, length: int) -> Tensor:
-    """An uneven response and, for some, a narrow band."""
+    """Draw uneven frequency responses, some of them band-limited."""
     hertz = torch.fft.rfftfreq(length, 1 / SAMPLE_RATE)
     uneven = torch.exp(uniform(0, 0.8, count, 1) * wander(count, 14, len(hertz)))
     highest = uniform(3000, 4200, count, 1).where(bernoulli(0.15, count, 1), uniform(6000, 12_000, count, 1))
@@ -40,7 +43,7 @@ def microphone(count: int, length: int) -> Tensor:
 
 
 def noise(count: int, length: int, reddest: float = -1.1) -> Tensor:
-    """From blue to brown; steady, swelling or in bursts."""
+    """Draw (count, length) noise from blue to brown: steady, swelling or in bursts."""
     hertz = torch.fft.rfftfreq(length, 1 / SAMPLE_RATE)
     colour = (hertz + 30) ** uniform(reddest, 0.3, count, 1)
     colour = colour * torch.exp(torch.rand(count, 1) ** 2 * wander(count, 24, len(hertz)))
@@ -50,7 +53,7 @@ def noise(count: int, length: int, reddest: float = -1.1) -> Tensor:
 
 
 def tones(count: int, length: int) -> Tensor:
-    """Mains hum, or a held chord of up to four plain tones."""
+    """Draw (count, length) mains hum, or held chords of up to four tones."""
     mains = bernoulli(0.35, count, 1)
     notes = log_uniform(80, 800, count, 1) * 2 ** (torch.randint(0, 13, (count, 4)) / 12)
     pitches = torch.where(mains, torch.where(bernoulli(0.5, count, 1), 50.0, 60.0), notes)

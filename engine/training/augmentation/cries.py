@@ -1,4 +1,4 @@
-"""A voice with no words: held notes, screams and laughter, from a formant synthesiser. No corpus of ours has them."""
+"""Synthesising wordless voices with formants: held notes, screams and laughter. The corpora have none."""
 
 import numpy as np
 import torch
@@ -23,7 +23,7 @@ FORMANTS = {
     "UW": (300, 800, 2240),
     "IY": (270, 2290, 3010),
 }
-"""A man's first three, in hertz, the most open vowels first."""
+"""A man's first three formants in hertz, the most open vowels first."""
 UPPER_FORMANTS = (3300, 4300, 5400, 6500)
 PARTS = 40
 """The most pauses and phrases in an excerpt."""
@@ -32,14 +32,14 @@ SMILE = 0.3 / MOTION["mouthSmile"]
 
 
 class Score:
-    """What each excerpt of a batch cries, and when. All is by batch, and then by tick where it changes."""
+    """The kind and timing of each excerpt's cry. Tensors are (B, 1), or (B, ticks) where they change."""
 
     def __init__(self, count: int, ticks: int) -> None:
         kind = torch.rand(count, 1)
         self.laughing, self.screaming = kind < 0.33, kind > 0.8
         self.singing = ~self.laughing & ~self.screaming
         self.human = bernoulli(0.7, count, 1)
-        """The others are as steady and as clean as a synthesiser's voice."""
+        """Whether a voice has natural irregularity. The others are as steady and clean as a synthesiser."""
         self.part, self.since, self.along = phrases(count, ticks, shortest=torch.where(self.screaming, 0.35, 0.7))
         self.sounding = self.part % 2 == 1
         vowels = torch.rand(count, PARTS) ** 1.6 * torch.where(self.singing, len(FORMANTS), 4.4)
@@ -47,7 +47,7 @@ class Score:
         beats = self.since * uniform(3.6, 6.6, count, 1)
         beats += 0.12 * wander(count, ticks // 25, ticks) * (3 * self.since).tanh()
         self.burst = (beats.remainder(1) / uniform(0.3, 0.65, count, 1)).clamp(max=1)
-        """The share of one "ha" that has gone."""
+        """The fraction of the current "ha" that has passed."""
 
 
 def cries(count: int, ticks: int, poses: Tensor) -> tuple[Tensor, Labels]:
@@ -66,7 +66,7 @@ def cries(count: int, ticks: int, poses: Tensor) -> tuple[Tensor, Labels]:
 
 
 def phrases(count: int, ticks: int, shortest: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """For each tick: its part, of which the odd ones sound; the seconds since that began; and the share of it gone."""
+    """Return each tick's part (odd ones sound, even ones pause), and how far into it, in seconds and as a fraction."""
     lengths = log_uniform(0.35, 1.3, count, PARTS)
     lengths[:, 1::2] = shortest * log_uniform(1, 6, count, PARTS // 2)
     ends = lengths.cumsum(1)
@@ -77,7 +77,7 @@ def phrases(count: int, ticks: int, shortest: Tensor) -> tuple[Tensor, Tensor, T
 
 
 def pitch_of(score: Score) -> Tensor:
-    """Hertz. A song has notes and a vibrato, a scream arches, and a laugh falls."""
+    """Draw (B, ticks) pitch in hertz. A song has notes and vibrato, a scream rises and falls, and a laugh falls."""
     (count, ticks), since, along = score.part.shape, score.since, score.along
     phase = torch.arange(ticks) * uniform(0.27, 0.44, count, 1) + 0.5 * score.human * wander(count, ticks // 30, ticks)
     notes = 2.5 * torch.randn(count, PARTS).gather(1, score.part + (since // uniform(0.4, 3, count, 1)).long() % 9)
@@ -95,7 +95,7 @@ def pitch_of(score: Score) -> Tensor:
 
 
 def levels_of(score: Score) -> tuple[Tensor, Tensor]:
-    """Of the voice and of the breath. A laugh comes in bursts that die away, with breath between them."""
+    """Draw the (B, ticks) levels of voice and breath. A laugh comes in fading bursts, with breath between them."""
     (count, ticks), laughing = score.part.shape, score.laughing
     attack = (score.since / log_uniform(0.015, 0.2, count, 1)).clamp(max=1)
     release = ((1 - score.along) / log_uniform(0.02, 0.35, count, 1)).clamp(max=1)
@@ -109,7 +109,7 @@ def levels_of(score: Score) -> tuple[Tensor, Tensor]:
 
 
 def labels_of(score: Score, voice: Tensor, poses: Tensor) -> Labels:
-    """Design the labels. One vowel lasts through a whole laugh, so that the lips stay apart."""
+    """Make the labels by rule. One vowel lasts through a whole laugh, so that the lips stay apart."""
     vowels = on_device(np.array([PHONES.index(name) for name in FORMANTS]))
     phone = vowels[score.vowel].where(score.sounding, PHONES.index("SIL"))
     shaking = (0.85 + 0.35 * averaged(voice, 3).clamp(max=1)).where(score.laughing, 1.1)
@@ -121,7 +121,7 @@ def labels_of(score: Score, voice: Tensor, poses: Tensor) -> Labels:
 
 
 def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
-    """A pulse train whose pitch and strength tremble faster than the ear can follow."""
+    """Make a pulse train with jitter and shimmer."""
     count, ticks = pitch.shape
     jitter, shimmer = (wander(count, 3 * ticks, ticks * TICK) for _ in range(2))
     hertz = stretched(pitch, ticks * TICK) * (1 + 0.04 * roughness * jitter)
@@ -129,7 +129,7 @@ def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
 
 
 def throat(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor, human: Tensor) -> Tensor:
-    """Batch by ticks by bins: how a throat of some size colours the vowels. Effort raises the first formant."""
+    """Return the (B, ticks, bins) responses of vocal tracts of random size. Effort raises the first formant."""
     count, ticks = vowel.shape
     hertz, table = bin_hertz(), on_device(np.array([(*low, *UPPER_FORMANTS) for low in FORMANTS.values()]))
     formants = table[vowel] * uniform(0.92, 1.25, count, 1, 1) * uniform(0.9, 1.1, count, 1, table.shape[1])

@@ -1,4 +1,4 @@
-"""What is cheaper done to log-mel spectra than to sound: other vocal tracts, lossy codecs and masked bands."""
+"""Augmentations that are cheaper on log-mel spectra than on audio: formant shifts, lossy codecs and masked bands."""
 
 import torch
 from torch import Tensor
@@ -15,7 +15,7 @@ def distorted(features: Tensor) -> Tensor:
 
 
 def with_other_formants(spectra: Tensor) -> Tensor:
-    """Move all of them by a few bands, and the low ones against the high."""
+    """Shift all the formants by a few bands, and the low ones relative to the high."""
     count, bands = len(spectra), torch.arange(BANDS)
     shift = uniform(-1.5, 1.5, count, 1) + uniform(-1.5, 1.5, count, 1) * torch.sin(bands * 2 * torch.pi / BANDS)
     source = (bands + shift * bernoulli(0.4, count, 1)).clamp(0, BANDS - 1)
@@ -23,7 +23,7 @@ def with_other_formants(spectra: Tensor) -> Tensor:
 
 
 def coded(spectra: Tensor) -> Tensor:
-    """In some, round the levels coarsely, and give no bits at all to bands far below a frame's loudest."""
+    """Imitate a lossy codec in some excerpts: quantise the levels, and drop bands far below a frame's loudest."""
     count = len(spectra)
     step = uniform(0.035, 0.13, count, 1, 1)
     lost = spectra + 0.065 * torch.rand_like(spectra) < spectra.amax(2, keepdim=True) - uniform(0.7, 1.15, count, 1, 1)

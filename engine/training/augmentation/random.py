@@ -24,11 +24,11 @@ def stretched(curves: Tensor, length: int) -> Tensor:
 
 
 def wander(count: int, knots: int, length: int) -> Tensor:
-    """Curves that pass through `knots` standard normal values."""
+    """Draw (count, length) curves that pass through `knots` standard normal values."""
     return stretched(torch.randn(count, knots), length)
 
 
 def stretch_of(count: int, length: int, longest: float = 1) -> Tensor:
-    """For each of a batch, a mask of one random stretch, which may run to either end."""
+    """Draw (count, length) masks of one random span each, which may run to either end."""
     position = torch.linspace(0, 1, length)
     return (position - uniform(0, 1, count, 1)).abs() < longest * uniform(0.05, 0.5, count, 1)

@@ -1,4 +1,4 @@
-"""Read speech, sung or whispered by a source-filter vocoder. Without it a held note would pass for an instrument."""
+"""Turning read speech into song or whispers with a vocoder. Without it a held note would be taken for an instrument."""
 
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ SONG_EFFORT, WHISPER_EFFORT = 0.15, -0.8
 
 
 def with_held_vowels(labels: Labels, held: Tensor) -> tuple[Labels, Tensor]:
-    """The labels with some vowels drawn out in the `held` excerpts, and the tick that each new one comes from."""
+    """Lengthen some vowels in the `held` excerpts. Return the new labels, and the source tick of each new tick."""
     count, ticks = labels.phone.shape
     holds = 1 + 25 * torch.rand(count, NOTES) ** 3 * held
     dwell = holds.gather(1, labels.segment % NOTES).where(is_among(labels.phone, VOWELS), 1)
@@ -46,7 +46,7 @@ def revoiced(sound: Tensor, labels: Labels) -> tuple[Tensor, Labels]:
 
 
 def melody(segment: Tensor) -> Tensor:
-    """Hertz for every sample: a note for each phone, with glides, and with more or less of a vibrato and a waver."""
+    """Draw a pitch in hertz for every sample: a note for each phone, with glides, vibrato and drift."""
     count, ticks = segment.shape
     semitones = averaged(3 * torch.randn(count, NOTES).gather(1, segment % NOTES), 4)
     vibrato = torch.sin(torch.arange(ticks) * uniform(0.28, 0.44, count, 1))

@@ -1,4 +1,4 @@
-"""A source and a filter: the two halves of a made-up voice."""
+"""The source and the filter of a synthetic voice."""
 
 import torch
 from torch import Tensor
@@ -15,18 +15,18 @@ def bin_hertz() -> Tensor:
 
 
 def spectra(sound: Tensor) -> Tensor:
-    """Batch by ticks by bins."""
+    """Return the (B, ticks, bins) short-time Fourier transform."""
     return torch.stft(sound, FFT, TICK, window=torch.hann_window(FFT), return_complex=True).mT[:, :-1]
 
 
 def filtered(source: Tensor, gains: Tensor) -> Tensor:
-    """`gains` are batch by ticks by bins. The result is at unit power."""
+    """Filter (B, samples) by (B, ticks, bins) gains, and scale the result to unit power."""
     coloured = (spectra(source) * gains).mT
     return at_unit_power(torch.istft(coloured, FFT, TICK, window=torch.hann_window(FFT), length=source.shape[1]))
 
 
 def pulse_train(hertz: Tensor) -> Tensor:
-    """Every harmonic that the sample rate holds, equally strong, at unit power."""
+    """Make a band-limited pulse train at unit power, from a (B, samples) pitch."""
     exact = hertz.cpu() if hertz.is_mps else hertz  # MPS has no float64.
     turns = (exact.double().cumsum(1) / SAMPLE_RATE + 0.5) % 1 - 0.5
     phase = torch.pi * turns.abs().clamp(min=1e-6).float().to(hertz.device)

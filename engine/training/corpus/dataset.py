@@ -19,10 +19,10 @@ from .store import Entry, Store
 
 TICK = SAMPLE_RATE // ALIGNER_RATE
 TICKS = HOP // TICK
-"""In a frame."""
+"""The ticks in a frame."""
 UNKNOWN = -1
 FAST, FASTEST = 1.25, 1.6
-"""How much faster an excerpt may be played: as another person, and as a cartoon."""
+"""The largest speed factors for an excerpt: to imitate another speaker, and a cartoon voice."""
 RECORD = np.dtype(
     [
         ("phone", "i1"),
@@ -49,16 +49,16 @@ def at_ticks(frames: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Labels:
-    """Each is (B, T) or (B, T, C)."""
+    """Training targets, each (B, T) or (B, T, C)."""
 
     phone: Tensor
     """Its index in `PHONES` by forced alignment, or `UNKNOWN`."""
     segment: Tensor
     """A number that changes from one aligned phone to the next."""
     probabilities: Tensor
-    """Of each phone, by the teacher."""
+    """The teacher's probability of each phone."""
     motion: Tensor
-    """In calm speech and at the default style's size: from film where there is any, and elsewhere the teacher's."""
+    """The motion in calm speech at the default style's size: tracked where there is footage, or else the teacher's."""
     effort: Tensor
 
     def __getitem__(self, index: Tensor | tuple) -> Self:
@@ -98,7 +98,7 @@ class Dataset:
 
     @cached_property
     def groups(self) -> dict[str, tuple[int, int]]:
-        """The first tick and the length of each subject's or corpus's stretch."""
+        """The first tick and the length of each subject or corpus."""
         groups: dict[str, tuple[int, int]] = {}
         for entry in self.store.entries:
             first, length = groups.get(entry.group, (TICKS * entry.first, 0))
@@ -106,7 +106,7 @@ class Dataset:
         return groups
 
     def excerpts(self, shares: Mapping[str, float], count: int, ticks: int) -> "Excerpts":
-        """Draw from the groups by their shares. Most are played faster or slower, as a smaller or a larger person."""
+        """Draw excerpts from the groups by their shares. Most are sped up or slowed down, to imitate other speakers."""
         with torch.device("cpu"):
             groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
             first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
@@ -132,7 +132,7 @@ class Dataset:
 
 
 class Excerpts(NamedTuple):
-    """Each starts some ticks into its group's stretch, and wraps around at the end of that. Arrays are (B, 1)."""
+    """Excerpts that each start some ticks into their group, and wrap around at its end. Arrays are (B, 1)."""
 
     dataset: Dataset
     first: np.ndarray

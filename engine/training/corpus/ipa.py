@@ -1,4 +1,4 @@
-"""Spelling a line of any language in the model's phones, by way of eSpeak NG's IPA."""
+"""Transcribing a line of any language into the model's phones, through eSpeak NG's IPA."""
 
 # ruff: noqa: RUF001
 import re

@@ -1,4 +1,4 @@
-"""What the aligner and the tracker make of a source. Both are slow, so a work folder keeps their findings."""
+"""Aligning and tracking sources. Both are slow, so their results are cached in a work folder."""
 
 import json
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from .sources import Source
 
 
 def phones_of(source: Source, work: Path) -> list[Phone]:
-    """Empty where there is no transcript, or it could not be aligned."""
+    """Return a source's aligned phones, or none if it has no transcript or cannot be aligned."""
     if source.text is None:
         return []
     kept = work / "phones" / f"{source.name}.json"
@@ -42,7 +42,7 @@ def cached_detections(video: Path, kept: Path, progress: Progress = silently) ->
 
 
 def tracks_of(sources: Sequence[Source], work: Path, rate: Fraction, progress: Progress) -> dict[Source, Take]:
-    """The filmed performance in each video. A speaker's videos come together, and share one face at rest."""
+    """Track each video into a take. A speaker's videos must be adjacent, and share one rest pose."""
     tracks: dict[Source, Take] = {}
     for _, group in groupby(sources, lambda source: source.speaker):
         videos = list(group)

@@ -9,9 +9,9 @@ class Corpus(NamedTuple):
     source: str
     licence: str
     files: str
-    """A pattern, inside its folder."""
+    """A glob pattern, relative to the corpus's folder."""
     checksum: str
-    """Of the copy that the shipped weights were made from."""
+    """The checksum of the copy that the shipped weights were trained on."""
 
 
 MANIFEST = {
@@ -30,7 +30,7 @@ MANIFEST = {
     "film": Corpus("Footage of natural speech, tracked", "Various", "*.take", "e541ab9d9c595cdb"),
     "audited": Corpus("VoxAngeles", "CC BY-NC 4.0", "*/*.opus", "44db80336b0c6747"),
 }
-"""By folder."""
+"""The corpora, by the name of their folder."""
 
 
 def missing_corpora(data: Path) -> list[str]:

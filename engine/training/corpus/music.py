@@ -1,4 +1,4 @@
-"""Made-up instrumental music, to teach the model what is not a voice."""
+"""Synthetic instrumental music, as examples of audio with no voice."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ class Band:
         self.font = self.synth.sfload(str(soundfont))
 
     def improvise(self, seconds: float, random: np.random.Generator) -> np.ndarray:
-        """One to four General MIDI instruments, each at a pace of its own, playing lines or chords in one key."""
+        """Synthesise one to four General MIDI instruments, each at its own tempo, in melodies or chords of one key."""
         synth, tick, key = self.synth, random.uniform(0.09, 0.2), random.integers(12)
         programs = random.choice(np.setdiff1d(np.arange(128), VOCAL_PROGRAMS), random.integers(1, 5))
         paces = random.choice([1, 2, 2, 4, 4, 8, 16, 32], len(programs))

@@ -38,7 +38,7 @@ def is_among(phone: Tensor, names: tuple[str, ...]) -> Tensor:
 
 @cache
 def membership(names: tuple[str, ...], device: torch.device) -> Tensor:
-    """The last entry answers for an unknown phone, whose number is -1."""
+    """Return a mask of `names` among `PHONES`. Its extra last entry is for an unknown phone, whose index is -1."""
     return torch.tensor([phone in names for phone in (*PHONES, None)], device=device)
 
 
@@ -48,7 +48,7 @@ def aligner() -> Any:
 
 
 def align(samples: np.ndarray, text: str) -> list[Phone]:
-    """PocketSphinx's forced alignment of 16 kHz speech. Empty if a word is unknown or the text does not fit."""
+    """Force-align 16 kHz speech with PocketSphinx. Return no phones if a word is unknown or the text does not fit."""
     decoder = aligner()
     sound = (samples * (30_000 / np.abs(samples).max())).astype(np.int16).tobytes()
 

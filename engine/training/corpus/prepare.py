@@ -17,7 +17,7 @@ from .synthetic import speak
 
 TUNES, TUNE_SECONDS, SYNTHETIC_LINES = 400, 5, 300
 QUIET, ROOM = 10**-2.8, 15
-"""Frames this far (28 dB) below the loudest are cut from a clip's ends, but for so many."""
+"""Frames this far (28 dB) below the loudest are trimmed from a clip's ends, except for a margin of this many."""
 
 Clip = tuple[Entry, np.ndarray]
 

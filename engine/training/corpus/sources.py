@@ -82,14 +82,14 @@ def find_sources(data: Path) -> list[Source]:
 
 
 def training_film(data: Path) -> list[Source]:
-    """GRID's training clips, for what needs no other corpus."""
+    """List GRID's training clips, for training that needs no other corpus."""
     if not (clips := [clip for clip in grid(data / "grid") if clip.split == "train"]):
         raise LipwrightError(f"{data} is not a data folder: it needs grid/ (see docs/training.md).")
     return clips
 
 
 def split_of(number: int) -> Split:
-    """For a subject's lines, counted from 0."""
+    """Return the split of a subject's line, counted from 0."""
     return HELD_OUT.get(number % 10, "train")
 
 
@@ -116,7 +116,7 @@ def cremad(folder: Path) -> Iterator[Source]:
 
 
 def voices(folder: Path) -> Iterator[Source]:
-    """These have no split of their own, so every tenth clip is held out, and one language altogether."""
+    """Yield clips that have no split of their own, holding out every tenth and one whole language."""
     for number, path in enumerate(sorted(folder.rglob("*.opus"))):
         language = path.parent.name
         split: Split = "validation" if number % 10 == 4 or language == HELD_OUT_LANGUAGE else "train"
@@ -131,14 +131,14 @@ def languages(folder: Path) -> Iterator[Source]:
 
 
 def emodb(folder: Path) -> Iterator[Source]:
-    """The lines are cut off at 2 s, so they are given no text."""
+    """Yield EmoDB's lines. They are cut off at 2 s, so they get no text."""
     for path in sorted(folder.glob("*.opus")):
         actor, emotion = path.stem[:2], EMODB_EMOTIONS[path.stem[5]]
         yield Source(path, "emodb", actor, EMODB_SPLITS.get(actor, "train"), None, "de", emotion)
 
 
 def speechocean(folder: Path) -> Iterator[Source]:
-    """Of the corpus's own training speakers, those whose number ends in 4 validate."""
+    """Yield speechocean762's lines. Its training speakers whose number ends in 4 are for validation."""
     for part in ("train", "test"):
         texts = {row["name"]: row["text"] for row in table(folder / part / "text", ("name", "text"))}
         for row in table(folder / part / "wav.scp", ("name", "file")):

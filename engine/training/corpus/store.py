@@ -1,4 +1,4 @@
-"""The training speech on disk: all clips end to end in one memory-mapped file, with arrays that run along it."""
+"""The training audio on disk: all clips end to end in one memory-mapped file, which other arrays are aligned with."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

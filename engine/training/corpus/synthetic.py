@@ -1,4 +1,4 @@
-"""Running eSpeak NG, whose voices stand for the synthetic ones that users bring."""
+"""Running eSpeak NG, as training data for users' synthetic voices."""
 
 import io
 import subprocess

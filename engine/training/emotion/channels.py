@@ -1,6 +1,6 @@
-"""Making one corpus sound as if it had been recorded as another was, or anywhere at all.
+"""Channel augmentation: giving one corpus another's recording conditions, or random ones.
 
-Each corpus was recorded in its own way, which a classifier would sooner learn than emotion.
+Each corpus was recorded in its own way, which a classifier would learn more easily than emotion.
 """
 
 import io
@@ -19,7 +19,7 @@ from ...audio import SAMPLE_RATE
 SPAN = 512
 BINS = SPAN // 2 + 1
 ACTED_ROOM = 0.25, 0.55
-"""The seconds of reverberation, and its strength, with which read speech dies away as fast as CREMA-D's does."""
+"""The reverberation time in seconds, and its strength, that make read speech decay as CREMA-D does."""
 CODECS = (("MP3", "MPEG_LAYER_III", 0.85), ("OGG", "VORBIS", 0.9), ("WAV", "GSM610", None), ("WAV", "IMA_ADPCM", None))
 
 Random = np.random.Generator
@@ -32,10 +32,10 @@ class Channel:
     colour: np.ndarray
     """The mean spectrum of its voices, in nepers."""
     floors: np.ndarray
-    """For each of its clips, the spectrum of the room's own noise, beside a voice at unit level."""
+    """(clips, BINS) spectra of background noise, relative to a voice at unit level."""
     levels: np.ndarray
     room: tuple[float, float] | None
-    """None if it is dry."""
+    """The reverberation time and strength, or None for a dry recording."""
 
     @classmethod
     def of(cls, clips: Sequence[np.ndarray], room: tuple[float, float] | None) -> Self:
@@ -46,7 +46,7 @@ class Channel:
         return cls(colour, np.sqrt(floors), np.array([clip.std() for clip in clips]), room)
 
     def imitating(self, other: Self, clip: np.ndarray, random: Random) -> np.ndarray:
-        """One of this corpus's clips with the other's room, colour, noise and level."""
+        """Give one of this corpus's clips the other's reverberation, spectrum, noise and level."""
         if other.room:
             decay, strength = other.room * random.uniform(0.75, 1.3, 2)
             clip = _in_room(clip, decay, strength, random)
@@ -59,7 +59,7 @@ class Channel:
 
 
 def anywhere(clip: np.ndarray, random: Random) -> np.ndarray:
-    """Through a room, a microphone, a noise, a level and a codec, each drawn by chance."""
+    """Apply a random room, microphone, noise, level and codec."""
     if random.random() < 0.4:
         clip = _in_room(clip, random.uniform(0.15, 0.7), random.uniform(0.1, 0.8), random)
     hertz = np.linspace(1, SAMPLE_RATE / 2, BINS)
@@ -79,7 +79,7 @@ def _in_room(clip: np.ndarray, decay: float, strength: float, random: Random) ->
 
 
 def _dried(clip: np.ndarray) -> np.ndarray:
-    """Less its noise and the late part of its reverberation, by spectral subtraction (Lebart and others, 2001)."""
+    """Remove noise and late reverberation by spectral subtraction (Lebart and others, 2001)."""
     spectra = _spectra(clip)
     power = uniform_filter(np.abs(spectra) ** 2, (1, 2))
     echo = lfilter([0, 0, 0.2], [1, -0.4], power)
@@ -99,7 +99,7 @@ def _spectra(clip: np.ndarray) -> np.ndarray:
 
 
 def _floor(power: np.ndarray) -> np.ndarray:
-    """The mean of the quiet frames, less the very quietest, which are the file's padding."""
+    """Average the quiet frames, except the very quietest, which are the file's padding."""
     frames = power.shape[1]
     return power[:, np.argsort(power[4:].sum(0))[frames // 16 : frames // 5 + 1]].mean(1) + 1e-14
 

@@ -40,7 +40,7 @@ def corpora(data: Path) -> dict[str, list[Source]]:
 
 
 def read_clips(sources: Sequence[Source], progress: Progress, each: int | None = None) -> list[EmotionClip]:
-    """`each` is the most that are read of one speaker, or of one language where speakers are not known."""
+    """Load up to `each` clips of a speaker, or of a language where speakers are not known."""
     spoken = defaultdict(list)
     for source in sources:
         spoken[_speaker(source)].append(source)
@@ -54,7 +54,7 @@ def read_clips(sources: Sequence[Source], progress: Progress, each: int | None =
 
 
 def as_lines(clip: EmotionClip) -> list[EmotionClip]:
-    """Each of its phrases, alone between silences as an acted line is."""
+    """Cut a clip into phrases, each padded with silence as an acted line is."""
     lines = []
     for phrase in phrases(clip.samples):
         sound = clip.samples[max(phrase.start - 3, 0) * TICK : (phrase.stop + 3) * TICK]
@@ -64,7 +64,7 @@ def as_lines(clip: EmotionClip) -> list[EmotionClip]:
 
 
 def _labels(source: Source) -> tuple[int, str]:
-    """Return an acted line's place in `CLASSES`, and its sentence. Boredom has no face, so it counts as calm."""
+    """Return an acted line's index in `CLASSES`, and its sentence. Boredom has no expression, so it counts as calm."""
     sentence = source.path.stem.split("_")[1] if source.corpus == "cremad" else source.path.stem[2:5]
     return CLASSES.index(source.emotion) if source.emotion in CLASSES else CALM, sentence if source.emotion else ""
 

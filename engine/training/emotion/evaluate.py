@@ -1,4 +1,4 @@
-"""The classifier's figures on held-out speakers, read from its keys, with controls for the recordings."""
+"""Evaluating the classifier's keys on held-out speakers, with controls for recording conditions."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from .corpus import CALM, EmotionClip, as_lines, corpora, read_clips
 
 FRAME_RATE = 30
 FAINT = 0.05
-"""A frame whose emotions come to less than this is neutral."""
+"""A frame whose emotions sum to less than this is neutral."""
 CLIPS_EACH = 12
 
 Figures = Iterator[tuple[str, float]]
@@ -57,7 +57,7 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
 
 
 def _mixes(classifier: EmotionClassifier, clip: EmotionClip) -> np.ndarray:
-    """Frames by `CLASSES`."""
+    """Return the (T, CLASSES) values of the keys that a clip gets."""
     duration = len(clip.samples) / SAMPLE_RATE
     times = np.arange(0, duration, 1 / FRAME_RATE)
     curves = curves_of(list(emotion_spans(*score_phrases(clip.samples, classifier))), duration)
@@ -69,7 +69,7 @@ def _neutral(classifier: EmotionClassifier, clips: Sequence[EmotionClip]) -> flo
 
 
 def _named(classifier: EmotionClassifier, clip: EmotionClip) -> int:
-    """The likeliest of the five, whether or not the line is taken for calm."""
+    """Return the index of the most likely emotion, even if the line is classified as calm."""
     spans, scores = score_phrases(clip.samples, classifier)
     return int((np.diff(spans) * scores[:, :-1]).sum(0).argmax()) if len(spans) else CALM
 

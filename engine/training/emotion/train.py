@@ -24,7 +24,7 @@ CORPUS_WEIGHTS = {"cremad": 0.7, "emodb": 0.3}
 """EmoDB has more lines, but only seven training actors."""
 NAMING_RIDGE, CALM_RIDGE = 0.4, 0.15
 KEPT_CALM = 0.9
-"""The share of unseen speakers' calm phrases, recorded anywhere, that the threshold is set to leave neutral."""
+"""The fraction of unseen speakers' calm phrases, in random channels, that the threshold leaves neutral."""
 SHORTEST_PART = 0.65
 
 
@@ -38,7 +38,7 @@ class Phrase(NamedTuple):
 
 
 def train_classifier(data: Path, output: Path, progress: Progress = silently) -> dict[str, float]:
-    """Write a classifier, and return how it does on training speakers and sentences that are held out in turn."""
+    """Write a classifier, and return its cross-validation figures over speakers and over sentences."""
     random = np.random.default_rng(0)
     classifier, figures = fit_classifier(list(_phrases(data, random, progress)), random)
     classifier.save(output)
@@ -67,7 +67,7 @@ def fit_classifier(labelled: Sequence[Phrase], random: Random) -> tuple[EmotionC
 
     unseen = {"actors": held_out(speakers), "sentences": held_out(np.where(acted, sentences, speakers))}
     threshold = np.quantile(unseen["actors"][~acted & (channels == "anywhere"), -1], KEPT_CALM)
-    # Least squares seldom names a class as varied as fear. CREMA-D's many actors show by how much.
+    # Least squares seldom predicts a class as varied as fear. CREMA-D's many actors calibrate the bias.
     varied = recorded & (corpus == "cremad")
     bias = np.r_[_calibrated(unseen["actors"][varied, :-1], shares[varied]), -threshold]
     figures = {}
@@ -93,7 +93,7 @@ def _balanced(corpus: np.ndarray, emotions: np.ndarray) -> np.ndarray:
 
 
 def _calibrated(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Find the bias with which every class is named equally often."""
+    """Find the bias with which every class is predicted equally often."""
     bias = np.zeros(len(CLASSES))
     for _ in range(200):
         named = np.bincount((scores + bias).argmax(1), weights, len(CLASSES)) / weights.sum()
@@ -122,7 +122,7 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
     emodb = read_clips(sources["emodb"], progress)
     chamber = Channel.of([clip.samples for clip in emodb[::2]], None)
     for clip in emodb:
-        # Its own channel tells nothing, since its calm lines were recorded there too.
+        # Its own channel gives no label away, since its calm lines were recorded there too.
         yield from _phrase(clip, clip.samples, "recorded", 1, random)
         sound = chamber.imitating(studio, np.pad(clip.samples, MARGIN * TICK), random)
         lines.append((clip._replace(samples=sound), 1 if clip.emotion == CALM else EMODB_COPIES))
@@ -137,7 +137,7 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
 
 
 def _phrase(clip: EmotionClip, sound: np.ndarray, channel: str, shortest: float, random: Random) -> Iterator[Phrase]:
-    """A part of the longest one, lest the acted lines be known by their twelve sentences."""
+    """Yield a random part of the longest phrase, so that acted lines cannot be recognised by their twelve sentences."""
     whole = max(phrases(sound), key=len, default=range(0))
     length = round(len(whole) * random.uniform(shortest, 1))
     part = whole[random.integers(len(whole) - length + 1) :][:length]

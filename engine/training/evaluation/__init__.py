@@ -1,1 +1,1 @@
-"""The measures, and the evaluators that take them on held-out data."""
+"""The metrics, and the evaluators that compute them on held-out data."""

@@ -22,7 +22,7 @@ from .measures import MouthCurves, spoken_span
 
 NAMES = ("wav2vec2", "whisper-tiny", "whisper-base")
 CLIPS = 25
-"""Of each subject, at most: about eight minutes in all."""
+"""The most clips of each subject: about eight minutes in all."""
 PENALTY, SMOOTHING = 0.1, 5
 
 

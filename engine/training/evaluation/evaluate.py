@@ -1,4 +1,4 @@
-"""`lipwright evaluate`: every figure of the model, on a held-out split, through the path that exports take."""
+"""`lipwright evaluate`: the model's figures on a held-out split, computed from what an export would hold."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -37,9 +37,9 @@ from .references import AuditedWord, Film
 RATE = Fraction(60)
 LAGS, WIDE_LAGS = np.arange(-60, 61, 5) / 1000, np.arange(-400, 401, 20) / 1000
 OUT_OF_STEP = 0.2
-"""Seconds. A clip whose best lag is longer probably has its picture out of step with its sound."""
+"""Seconds. A clip whose best lag is longer probably has its picture out of sync with its audio."""
 ACCENTED_STEP: dict[Split, int] = {"test": 10, "validation": 2}
-"""Every so many of speechocean762's lines are measured."""
+"""The stride at which speechocean762's lines are sampled."""
 INTRODUCTION, BREATH = 4, 0.3
 """Seconds of a chord before a line, and those at its end in which the lips may get ready."""
 BASES = {
@@ -47,7 +47,7 @@ BASES = {
     "independent": "film|travel|audited|likeness|best lag|clips out|acceleration|LVE|FDD|MVE",
     "made by a rule": "rest|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions|seeds apart above",
 }
-"""How the names of figures start. The losses use the same aligner or the same rule as the others do."""
+"""The prefixes of the figures of each kind. All other figures use the same aligner or rule as the training losses."""
 
 Figures = Iterator[tuple[str, float]]
 MouthOf = Callable[[Recording, Sequence[Phone]], MouthCurves]
@@ -70,7 +70,11 @@ def evaluate(
     puppet: Puppet | None = None,
     baselines: bool = False,
 ) -> dict[str, float]:
-    """With a `puppet`, gaps are those of its own lips, and not of the reference face, and no sound is degraded."""
+    """Compute every figure.
+
+    With a `puppet`, gaps are measured on its lips and not the reference face's, and the figures for degraded audio are
+    left out.
+    """
     evaluator, everything = Evaluator(performer, puppet, work, progress), find_sources(data)
     sources = [source for source in everything if source.split == split]
     songs = sorted(data.glob("music/*.ogg")) if split == "test" else []
@@ -257,7 +261,10 @@ class Evaluator:
             yield from ((f"{figure}, {name}", value) for figure, value in against_film(trials))
 
     def style_of(self, speaker: str) -> str:
-        """The shipped styles are in the order of their subjects, and a user's are named after theirs."""
+        """Name a speaker's style.
+
+        The shipped styles are in the order of `SUBJECTS`, and a user's are named after their speakers.
+        """
         shipped = dict(zip(SUBJECTS, self.styles, strict=False))
         return speaker if speaker in self.styles else shipped.get(speaker, self.styles[0])
 
@@ -308,7 +315,7 @@ def mean_apart(some: Sequence[MouthCurves], others: Sequence[MouthCurves]) -> fl
 
 
 def against_film(trials: Sequence[tuple[MouthCurves, MouthCurves, tuple[float, float]]]) -> Figures:
-    """Each trial is our mouth, the filmed one, and when it speaks."""
+    """Compare with footage. Each trial is the generated mouth, the tracked one, and the span of speech in seconds."""
     by_lag = [np.mean([measures.gap_correlation(*trial, lag) for trial in trials]) for lag in LAGS]
     yield "likeness", float(by_lag[len(LAGS) // 2])
     yield "best lag (ms)", 1000 * LAGS[np.argmax(by_lag)]

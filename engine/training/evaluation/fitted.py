@@ -1,4 +1,4 @@
-"""How much nearer to a speaker a style comes by being fitted to half of their clips, measured on the other half."""
+"""Evaluating fitted styles: each is fitted to half of a speaker's clips, and measured on the other half."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -25,7 +25,7 @@ CLIPS, READ_LINES = 10, 16
 def evaluate_fitted(
     data: Path, performer: Performer, work: Path, split: Split = "test", progress: Progress = silently
 ) -> dict[str, float]:
-    """The test split is the unseen speakers. For validation, it is the subjects other than the default style's."""
+    """Compare fitted and default styles on the unseen speakers, or for validation on the other styles' subjects."""
     evaluator, sources = Evaluator(performer, None, work, progress), find_sources(data)
     grid = [each for each in sources if each.corpus == "grid" and each.speaker != SUBJECTS[0]]
     filmed = [s for s in grid if (s.speaker not in SUBJECTS if split == "test" else s.split != "test")]

@@ -1,4 +1,4 @@
-"""`lipwright evaluate --live`: the lips that a model shows live, and what that costs."""
+"""`lipwright evaluate --live`: the accuracy and CPU cost of live lip-sync."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -28,13 +28,13 @@ from .measures import MouthCurves
 PLAIN = Direction()
 BLOCK = STEP * HOP
 ALLOWED = 0.01
-"""The seconds that each run is taken to need: a quarter of its step."""
+"""The seconds that each run of the model is assumed to take: a quarter of its step."""
 
 
 def evaluate_live(
     data: Path, performer: Performer, work: Path, split: Split, seconds: float, progress: Progress = silently
 ) -> dict[str, float]:
-    """A stream takes far longer than a file, so on some `seconds` of each kind of speech, and a tenth as much noise."""
+    """Evaluate on `seconds` of each kind of speech and a tenth as much noise, since streaming is slow."""
     evaluator = LiveEvaluator(performer, seconds, work, progress)
     sources = [source for source in find_sources(data) if source.split == split]
     read = [source for source in sources if source.corpus == "librispeech" and phones_of(source, work)]
@@ -57,7 +57,7 @@ class LiveEvaluator:
         self.busy = self.elapsed = 0.0
 
     def mouth(self, samples: np.ndarray, style: str | None = None, phones: Sequence[Phone] = ()) -> MouthCurves:
-        """Each frame as it would be shown, moved back by the `DELAY`."""
+        """Stream the samples, and return each frame as it would be shown, with the `DELAY` removed."""
         follower, shown = Follower(self.performer, Draw(style)), list[np.ndarray]()
         sound = np.pad(samples, (0, round(DELAY * SAMPLE_RATE) + BLOCK))
         for elapsed in range(BLOCK, len(sound) + 1, BLOCK):
@@ -72,7 +72,7 @@ class LiveEvaluator:
         return MouthCurves(weights, lip_gap(weights), float(RATE), phones)
 
     def some(self, sources: Sequence[Source]) -> Iterator[tuple[Source, np.ndarray]]:
-        """From each speaker in turn, until there is enough."""
+        """Yield clips from each speaker in turn, until they total `seconds`."""
         speakers = dict.fromkeys(source.speaker for source in sources)
         turns = zip_longest(*([source for source in sources if source.speaker == name] for name in speakers))
         elapsed = 0.0

@@ -23,7 +23,7 @@ class MouthCurves:
     """One clip as it would be exported."""
 
     weights: np.ndarray
-    """Frames by 52."""
+    """(T, SHAPES)."""
     gap: np.ndarray
     rate: float
     phones: Sequence[Phone] = ()
@@ -37,14 +37,14 @@ class MouthCurves:
         return reference.lip_width(self.weights)
 
     def between(self, start: float, end: float) -> slice:
-        """The frames in a stretch of time, or else the one nearest to its middle."""
+        """Return the frames between two times in seconds, or else the one nearest to their middle."""
         first, last = int(np.ceil(start * self.rate - EPSILON)), int(end * self.rate + EPSILON)
         if last < first:
             first = last = round((start + end) / 2 * self.rate)
         return slice(int(np.clip(first, 0, len(self.gap) - 1)), last + 1)
 
     def least(self, curve: np.ndarray, names: tuple[str, ...]) -> list[float]:
-        """A curve's least value in each phone of some names."""
+        """Return the curve's minimum in each phone that is among `names`."""
         return [self.least_in(curve, phone) for phone in self.phones if phone.name in names]
 
     def least_in(self, curve: np.ndarray, phone: Phone) -> float:
@@ -53,7 +53,7 @@ class MouthCurves:
     def least_gaps(
         self, names: Sequence[str], before: Sequence[str], after: Sequence[str] | None = None
     ) -> list[float]:
-        """The least gap in each phone of some names that follows one of `before`, and leads to one of any `after`."""
+        """Return the least gap in each phone among `names` that follows one of `before` and precedes one of `after`."""
         spoken = ["", *(phone.name for phone in self.phones), ""]
         return [
             self.least_in(self.gap, phone)
@@ -71,12 +71,12 @@ def closed_after_vowels(mouths: Iterable[MouthCurves]) -> float:
 
 
 def wrongly_closed(mouths: Iterable[MouthCurves]) -> float:
-    """The share of the tongue's consonants, between two unrounded vowels, in which the lips meet."""
+    """Return the fraction of lingual consonants, between two unrounded vowels, in which the lips meet."""
     return float(np.mean([gap <= 2 for mouth in mouths for gap in mouth.least_gaps(LINGUAL, UNROUNDED, UNROUNDED)]))
 
 
 def separation(mouths: Sequence[MouthCurves]) -> float:
-    """The chance that the lips come nearer in a P, B or M than in a consonant of the tongue, each after a vowel."""
+    """Return the probability that the gap is smaller in a P, B or M than in a lingual consonant, each after a vowel."""
     lips, tongue = (
         np.array([gap for each in mouths for gap in each.least_gaps(names, VOWELS)]) for names in (CLOSED, LINGUAL)
     )
@@ -94,12 +94,12 @@ def opened(mouths: Iterable[MouthCurves]) -> float:
 
 
 def syllables(mouths: Iterable[MouthCurves]) -> float:
-    """The share of all vowels, however short, in which the lips part by 3 mm."""
+    """Return the fraction of all vowels, however short, in which the lips part by 3 mm."""
     return float(np.mean([-gap >= 3 for mouth in mouths for gap in mouth.least(-mouth.gap, VOWELS)]))
 
 
 def lip_on_teeth(mouths: Iterable[MouthCurves], roll: int) -> float:
-    """The share of F and V in which the lips come within 4 mm and the shape in column `roll` tucks the lower one."""
+    """Return the fraction of F and V in which the gap is within 4 mm and the shape in column `roll` tucks the lip."""
     met = (
         gap <= 4 and -tuck >= 0.3
         for mouth in mouths
@@ -117,7 +117,7 @@ def rounding(mouths: Sequence[MouthCurves]) -> float:
 
 
 def spoken_span(samples: np.ndarray) -> tuple[float, float]:
-    """From the first sound within 20 dB of the loudest to the last, and 0.1 s each way."""
+    """Return the times of the first and last sound within 20 dB of the loudest, widened by 0.1 s each way."""
     block = SAMPLE_RATE // 100
     power = samples[: len(samples) // block * block].reshape(-1, block).var(1)
     loud = np.flatnonzero(power > power.max() / 100)
@@ -125,7 +125,7 @@ def spoken_span(samples: np.ndarray) -> tuple[float, float]:
 
 
 def gap_correlation(mouth: MouthCurves, filmed: MouthCurves, span: tuple[float, float], lag: float = 0) -> float:
-    """A positive lag compares as if the mouth were that many seconds late."""
+    """Correlate two gaps within `span`. A positive lag compares as if `mouth` were that many seconds late."""
     frames = np.arange(len(filmed.gap))[filmed.between(*span)]
     gap = np.interp((frames / filmed.rate + lag) * mouth.rate, np.arange(len(mouth.gap)), mouth.gap)
     return correlation(gap, filmed.gap[frames])
@@ -140,7 +140,7 @@ def travel(mouth: MouthCurves, span: tuple[float, float]) -> float:
 
 
 def correlation(one: np.ndarray, other: np.ndarray) -> float:
-    """A mouth that does not move is like no other."""
+    """Return Pearson's correlation, or 0 if either curve is constant."""
     return float(np.corrcoef(one, other)[0, 1]) if min(np.ptp(one), np.ptp(other)) > EPSILON else 0.0
 
 
@@ -149,5 +149,5 @@ def apart(one: MouthCurves, other: MouthCurves) -> float:
 
 
 def acceleration(mouth: MouthCurves, span: tuple[float, float]) -> float:
-    """Of the gap, root mean square, in metres a second squared."""
+    """Return the gap's root mean square acceleration, in metres per second squared."""
     return float(np.sqrt(np.mean(np.diff(mouth.gap[mouth.between(*span)], 2) ** 2)) * mouth.rate**2 / 1000)

@@ -10,20 +10,20 @@ import numpy as np
 from ...face import reference
 
 Face = Callable[[str], np.ndarray]
-"""From "lips", "upper_face" or "face" to that region's offsets from rest: frames by vertices by 3."""
+"""A function from "lips", "upper_face" or "face" to that region's (T, V, 3) offsets from rest."""
 
 
 class VertexErrors(NamedTuple):
-    """How one clip differs from its film."""
+    """How one generated clip differs from the captured one."""
 
     lips: np.ndarray
     """For each frame, the largest and the mean distance of a lip vertex."""
     dynamics: np.ndarray
-    """The upper face's deviation over time, filmed less ours: of its distances from rest, and of their squares."""
+    """The upper face's deviation over time, captured minus generated: of distances from rest, and of their squares."""
 
 
 def reference_face(weights: np.ndarray) -> Face:
-    """In millimetres."""
+    """Apply (T, SHAPES) weights to the reference face, in millimetres."""
     return partial(reference.offsets, weights=weights)
 
 
@@ -37,7 +37,10 @@ def vertex_errors(ours: Face, filmed: Face) -> VertexErrors:
 
 
 def accuracy(clips: Sequence[VertexErrors]) -> dict[str, float]:
-    """The paper's words take the worst lip vertex, and its formula takes them all. Only the code squares."""
+    """Compute LVE and FDD.
+
+    The paper's text takes the worst lip vertex, its formula the mean, and only the code squares.
+    """
     worst, mean = np.concatenate([clip.lips for clip in clips]).T
     plain, squared = np.mean([clip.dynamics for clip in clips], axis=0)
     return {
@@ -50,13 +53,13 @@ def accuracy(clips: Sequence[VertexErrors]) -> dict[str, float]:
 
 
 def reference_accuracy(clips: Iterable[tuple[np.ndarray, np.ndarray]]) -> dict[str, float]:
-    """On the reference face. Each clip is our weights and the filmed ones, of about the same length."""
+    """Compute `accuracy` on the reference face, from pairs of generated and tracked weights of about equal length."""
     pairs = ((ours[: len(filmed)], filmed[: len(ours)]) for ours, filmed in clips)
     return accuracy([vertex_errors(*map(reference_face, pair)) for pair in pairs])
 
 
 def diversity(clips: Iterable[Sequence[Face]]) -> dict[str, float]:
-    """Between two performances of a clip: the norm of their whole difference, and the mean distance of a vertex."""
+    """Compare each clip's takes in pairs: by the norm of their whole difference, and by the mean vertex distance."""
     pairs = (pair for faces in clips for pair in combinations([face("face") for face in faces], 2))
     distances = (lengths(one - other) for one, other in pairs)
     norm, mean = np.mean([(np.linalg.norm(each), each.mean()) for each in distances], axis=0)

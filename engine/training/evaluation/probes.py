@@ -1,4 +1,4 @@
-"""Sounds to measure with: speech made harder, and sound with no voice in it."""
+"""Test signals: degraded speech, and audio with no voice in it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,7 +23,7 @@ Degradation = Callable[[np.ndarray], np.ndarray]
 
 
 def degradations(songs: Sequence[Path], random: np.random.Generator) -> dict[str, Degradation]:
-    """Ways to make a line harder to follow. With no song, the music is a chord."""
+    """Return the degradations of a line, by name. With no song, the music is a chord."""
     backing = list(voiceless(songs))[-1][1]
     telephone = signal.butter(6, (300, 3400), "bandpass", output="sos", fs=SAMPLE_RATE)
     return {
@@ -41,7 +41,7 @@ def over(samples: np.ndarray, background: np.ndarray, decibels: float) -> np.nda
 
 
 def whispered(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Noise through each moment's linear predictor. Training whispers by another method."""
+    """Whisper speech by exciting its linear predictor with noise. Training deliberately uses another method."""
     span, order = SAMPLE_RATE // 32, 18
     bright, taper = signal.lfilter([1, -0.97], 1, samples), signal.get_window("hann", span)
     whisper = np.zeros(len(samples))
@@ -56,7 +56,7 @@ def whispered(samples: np.ndarray, random: np.random.Generator) -> np.ndarray:
 
 
 def hurried(samples: np.ndarray, tempo: float) -> np.ndarray:
-    """At the same pitch."""
+    """Speed speech up without changing its pitch."""
     graph = av.filter.Graph()
     source = graph.add_abuffer(sample_rate=SAMPLE_RATE, format="flt", layout="mono")
     graph.link_nodes(source, graph.add("atempo", str(tempo)), graph.add("abuffersink")).configure()
@@ -74,7 +74,7 @@ def hurried(samples: np.ndarray, tempo: float) -> np.ndarray:
 def joined(
     lines: Sequence[tuple[np.ndarray, Sequence[Phone]]], random: np.random.Generator
 ) -> tuple[np.ndarray, list[Phone]]:
-    """The lines end to end in random order, at levels up to 30 dB apart."""
+    """Join the lines in random order, at levels up to 30 dB apart."""
     sounds, phones, time = [], [], 0.0
     for index in random.permutation(len(lines)):
         samples, own = lines[index]

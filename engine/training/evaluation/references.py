@@ -14,7 +14,7 @@ VALIDATION_LANGUAGES = 14
 PHONE_OF_KIND = {
     "bilabial": "M", "labial": "F", "lingual": "T", "open": "AA", "rounded": "UW", "spread": "IY", "vowel": "AH"
 }  # fmt: skip
-"""A phone that the measures count as they should each kind."""
+"""A phone that represents each kind in the metrics."""
 
 
 class Film(NamedTuple):

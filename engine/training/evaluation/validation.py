@@ -1,4 +1,4 @@
-"""The independent measures by which a run of training chooses its weights."""
+"""The independent metrics by which training chooses its checkpoint."""
 
 from pathlib import Path
 

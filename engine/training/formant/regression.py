@@ -1,4 +1,4 @@
-"""The formant model's stage. With the network it learns an emotional state for every stretch of the training set."""
+"""The formant model's training stage. It also learns an emotional state for every segment of the training set."""
 
 from typing import Any, NamedTuple
 
@@ -23,20 +23,20 @@ from ..stages.losses import LipLoss, with_guesses
 from .shots import SHOT
 
 EXCERPTS, CORRUPTED, LENGTH = 12, 5, 256
-"""In a batch; those of them that are corrupted, the first having no voice at all; and the ticks in each."""
+"""The excerpts in a batch, how many are corrupted (the first has no voice at all), and the ticks in each."""
 STRIDE = 2
-"""Every second window is learned from. The ones between would cost as much again, and teach little more."""
+"""Only every second window is trained on. The others would double the cost and add little."""
 STRETCH = SHOT // 3
 """The frames that share a state."""
 STATE_SCALE = 2.5
-"""From weights to numbers of about the size of the sound's."""
+"""The scale from weights to states, which makes states about as large as the audio features."""
 COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, "closed": 4.0, "open": 0.6, "crossed": 1.0}
 EARLY_COSTS, EARLY = COSTS | {"closed": 1.5}, 0.3
-"""For this share of the run a missed closure costs less, while the network learns to hear one."""
+"""For this fraction of the run a missed closure costs less, while the network learns to detect one."""
 
 
 class FormantBatch(NamedTuple):
-    """Each is by excerpt, and then by column or by window."""
+    """A batch whose tensors are (B, columns, ...) or (B, windows, ...)."""
 
     columns: Tensor
     labels: Labels
@@ -59,7 +59,7 @@ class Regression(Stage[FormantModel]):
         matrices = [layer.weight for layer in (*student.formant[1:], *student.articulation)]
         output = [*student.components.parameters(), *student.shapes.parameters()]
         apart = {self.states, *matrices, *output}
-        # A state is seldom met, so Adam must remember the size of its gradient for long.
+        # Each state is seldom sampled, so Adam needs a long memory of its gradient's size.
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in learned if weight not in apart]},
             {"params": output, "lr": self.learning_rate / 3},
@@ -87,7 +87,7 @@ class Regression(Stage[FormantModel]):
         losses |= {
             "position": error.square().sum(2).mean(),
             "motion": error.diff(dim=1).square().sum(2).mean(),
-            # Over the states' own size, or shrinking them all would do as well as smoothing them.
+            # Divided by the states' size, or shrinking them would do as well as smoothing them.
             "state": change.square().mean() / (states[:, 0].square().mean() + 1e-3),
             **self.lips.contact(student, faces, with_guesses(batch.labels.phone, phones)[1:], batch.labels.segment[1:]),
         }
@@ -113,9 +113,9 @@ class Regression(Stage[FormantModel]):
 
 @torch.no_grad()
 def start_from_pca(network: FormantModel, faces: Tensor) -> Tensor:
-    """Set the last layer to the faces' principal components, and return first states: those of each stretch's mean.
+    """Set the last layer to the faces' principal components, and return initial states from each segment's mean.
 
-    From noise, a state would need more visits than a short run gives it.
+    A random state would need more updates than a short run gives it.
     """
     means = torch.stack([stretch.float().mean(0) for stretch in faces.split(STRETCH)])
     of_faces, of_means = principal(faces[::7].float(), COMPONENTS), principal(means, STATE)

@@ -1,4 +1,4 @@
-"""The formant model's targets: the whole training set acted out in shots, each in one emotion or in none."""
+"""The formant model's targets: the teacher's motion for the training set, in shots with one emotion or none."""
 
 from pathlib import Path
 
@@ -25,7 +25,7 @@ CALM = 0.42
 
 
 def act_out(sound: np.ndarray, teacher: Inference, progress: Progress) -> Tensor:
-    """Turn (T, HOP) samples into (T, SHAPES). Which emotion a shot has is not kept: the network must find that out."""
+    """Turn (T, HOP) samples into (T, SHAPES) targets. Each shot's emotion is not kept: the network must infer it."""
     faces, random = np.zeros((len(sound), len(SHAPES)), np.float16), np.random.default_rng(0)
     for start in range(0, len(faces), SHOT):
         progress("Acting out the training set", start / len(faces))

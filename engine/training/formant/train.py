@@ -32,7 +32,7 @@ def train_formant(
     device: str,
     progress: Progress,
 ) -> None:
-    """Train on the takes of the diffusion model `teacher`. The same call carries on where one stopped."""
+    """Train on the takes of the diffusion model `teacher`. The same call resumes an interrupted run."""
     performer, steps = Performer(teacher, device, None, progress), steps or STEPS
     faces = act_out(dataset.store.sound, performer, progress)
     checkpoint = dataset.store.folder / f"formant-{performer.model_id}-{widths[0]}-{widths[1]}-{steps}.pt"
@@ -48,7 +48,7 @@ def train_formant(
 
 @torch.no_grad()
 def candidates(network: FormantModel, states: Tensor) -> Tensor:
-    """A calm state, and then learned ones that lie as far apart as can be, with alike faces side by side."""
+    """Choose a calm state, then learned ones by farthest-point sampling, with similar faces adjacent."""
     expression = network.resting(states).norm(dim=1)
     chosen = states[expression <= expression.quantile(0.25)].mean(0, keepdim=True)
     for _ in range(min(CANDIDATES - 1, len(states))):

@@ -10,7 +10,7 @@ from .ridge import ridge
 EFFORT_OF = {
     "anger": 1.0, "joy": 0.65, "fear": 0.45, "disgust": 0.2, "neutral": 0.0, "boredom": -0.2, "sadness": -0.4, None: 0.0
 }  # fmt: skip
-"""By a line's acted emotion. Read speech has none."""
+"""The target effort for each acted emotion. None is read speech."""
 PENALTY = 1.0
 CALM, STRETCH = 0.15, 1.45
 """Predictions this near 0 count as calm. The rest are stretched, since a regression falls short of the extremes."""
@@ -35,6 +35,6 @@ class EffortTeacher:
 
 
 def weights(loudness: np.ndarray) -> np.ndarray:
-    """Weigh the loud frames, in which the voice's quality shows."""
+    """Return frame weights that favour loud frames, where voice quality is clearest."""
     weight = loudness**3 + 1e-3
     return weight / weight.sum()

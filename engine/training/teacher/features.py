@@ -21,7 +21,7 @@ BATCH = 100
 
 
 def cached_features(store: Store, name: str, device: torch.device, progress: Progress) -> np.ndarray:
-    """Return (T, C) float16 along the store, which is 0 in its music. An interrupted run carries on."""
+    """Return (T, C) float16 features aligned with the store, and 0 in its music. An interrupted run resumes."""
     path, tally = store.folder / f"{name}.npy", store.folder / f"{name}.count"
     entries = [entry for entry in store.entries if entry.group != "music"]
     done = int(tally.read_text()) if tally.exists() else 0

@@ -28,7 +28,7 @@ from .phones import label_phones
 NATIVE_ENGLISH = ("grid", "librispeech", "cremad")
 """The corpora that PocketSphinx aligns."""
 CALM_LINES = 600
-"""How many read lines stand for no effort, beside the acted ones."""
+"""How many read lines serve as examples of zero effort, beside the acted ones."""
 
 
 def labelled(store: Store, sources: Sequence[Source], config: Config, work: Path, progress: Progress) -> Dataset:

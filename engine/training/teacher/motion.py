@@ -1,4 +1,4 @@
-"""The teacher's motion: the mean of linear regressions to the film, from each encoder's features and from phones."""
+"""The teacher's motion: the mean of linear regressions to tracked motion, from each encoder's features and phones."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from .ridge import ridge
 FEATURE_PENALTY, PHONE_PENALTY = 1.0, 0.1
 PHONE_SHARE = 0.25
 GAP_GAIN, WIDTH_GAIN = 1.25, 1.6
-"""A regression moves less than what it is fitted to, and less still on other speakers and words."""
+"""Gains on the prediction. A regression moves less than its targets, and less still on other speakers and words."""
 PAUSE_JAW = 0.04 / MOTION["jawOpen"]
 """GRID's speakers shut their lips around a sentence, but people who pause in natural speech leave them apart."""
 SMOOTHING = 1.2
@@ -24,7 +24,7 @@ WIDTH_CHANNELS = np.isin(list(MOTION), ("mouthPucker", "mouthStretch", "mouthSmi
 
 
 class Inputs(NamedTuple):
-    """What the teacher knows of a clip."""
+    """The teacher's inputs for one clip."""
 
     features: Sequence[np.ndarray]
     """(T, C) for each encoder."""

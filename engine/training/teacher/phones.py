@@ -20,9 +20,9 @@ from .viterbi import force_align
 
 EXCERPTS, FRAMES = 20, 80
 FLOOR = 2e-3
-"""The least probability of a phone, which bounds the cost of one that was not said as it is spelt."""
+"""The least probability of a phone, which bounds the cost of one that is not pronounced as it is spelt."""
 WORST_FIT = (-2.6, -1.6)
-"""In each round, the mean log-ratio of a path's probability to the likeliest phones' below which the text is wrong."""
+"""For each round, the least mean log-ratio of a path's probability to the best phones'. Below it, the text is wrong."""
 
 
 class PhoneClassifier(Stage[Transformer]):

@@ -9,7 +9,7 @@ from ...models.phones import PHONES
 SHORTEST = 3
 """The fewest ticks in a phone."""
 PAUSE = 5
-"""The fewest in a pause."""
+"""The fewest ticks in a pause."""
 
 
 def force_align(scores: np.ndarray, words: Sequence[Sequence[str]]) -> tuple[np.ndarray, np.ndarray] | None:

@@ -1,4 +1,4 @@
-"""What a vertex set does not say about its face: its size, its regions, and often its triangles."""
+"""Inferring what a vertex set does not state about its face: its scale, its regions, and often its triangles."""
 
 import re
 from dataclasses import dataclass
@@ -20,13 +20,13 @@ NEIGHBOURS = 7
 @dataclass(frozen=True, eq=False)
 class Anatomy:
     metres: float
-    """For each of the set's own units."""
+    """The metres in one of the set's own units."""
     regions: dict[str, np.ndarray]
     """The vertices of the lips, of the upper face and of the whole face."""
 
     @classmethod
     def of(cls, folder: Path, template: np.ndarray, offsets: np.ndarray) -> Self:
-        """For a face that looks along +z with y up. The corners of the mouth are what moves most from side to side."""
+        """Infer them for a face that looks along +z with y up. The mouth's corners are what moves most sideways."""
         variance = offsets.var(0)
         if not variance.any():
             raise LipwrightError(f"Nothing moves in the sequences of {folder}.")
@@ -56,7 +56,7 @@ def read_region(path: Path, vertices: int) -> np.ndarray:
 
 
 def given_triangles(folder: Path, vertices: int) -> np.ndarray | None:
-    """Those of any OBJ or PLY file in the set that has the template's vertices."""
+    """Return the triangles of any OBJ or PLY file in the set with the template's number of vertices."""
     for path in sorted(path for path in folder.rglob("[!.]*") if path.suffix.lower() in (".obj", ".ply")):
         try:
             mesh = trimesh.load_mesh(
@@ -70,7 +70,7 @@ def given_triangles(folder: Path, vertices: int) -> np.ndarray | None:
 
 
 def guessed_triangles(template: np.ndarray, opened: np.ndarray) -> np.ndarray:
-    """A fan around each vertex, to the neighbours that stay near it when the mouth opens: so not across the lips."""
+    """Fan each vertex to the neighbours that stay near it when the mouth opens, so that no triangle joins the lips."""
     joint = np.hstack([template, opened])
     near = KDTree(joint).query(joint, NEIGHBOURS + 1)[1][:, 1:]
     spokes = template[near] - template[:, None]

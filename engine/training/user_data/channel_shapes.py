@@ -1,4 +1,4 @@
-"""Finding what each ARKit channel means on a face of any topology, from how it moves when that channel should."""
+"""Fitting ARKit's channels to a face of any topology, from how it moves when each channel should."""
 
 import numpy as np
 from scipy.ndimage import median_filter
@@ -9,7 +9,7 @@ from .lines import FURTHER
 
 ROUNDS, SWEEPS = 12, 6
 TRUST, SHRINKAGE = 0.01, 0.002
-"""The costs of a channel one unit from its guide, and of a large meaning, against the motion left unexplained."""
+"""Penalties, relative to the residual motion: on a channel's distance from its guide, and on a large shape."""
 GAP_WEIGHT = 0.2
 MOST_FRAMES = 20_000
 BLINK, BROW_RAISE = 0.008, 0.008
@@ -20,10 +20,10 @@ LIVELIEST = 200
 def find_meanings(
     amounts: np.ndarray, guide: np.ndarray, learned: np.ndarray, gaps: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Weights near the guide's, and `SHAPES` by components, whose product is near the amounts of the components.
+    """Factorise (T, K) component amounts into (T, SHAPES) weights near `guide` and a (SHAPES, K) mapping.
 
-    The two are solved for in turn, on the frames that the mask `learned` marks. `gaps` is how far each component
-    parts the lips, if they were found. A weight then parts them as it does the reference's, as lip contact expects.
+    The two are solved alternately, on the frames in the mask `learned`. `gaps` is how far each component parts the
+    lips, if they were found. A weight then parts them as it does on the reference face, as lip contact expects.
     """
     to_weights = motion_to_weights((*FURTHER, "eyeBlink"))
     guide = guide @ np.linalg.pinv(to_weights)
@@ -46,13 +46,13 @@ def find_meanings(
 
 
 def opening_of(amounts: np.ndarray, gap: np.ndarray) -> np.ndarray:
-    """The amounts that usually go with a millimetre of gap."""
+    """Regress the components' amounts on the gap, per millimetre."""
     gap = gap - gap.mean()
     return gap @ amounts / (gap @ gap + 1e-9)
 
 
 def nearest_motion(amounts: np.ndarray, meanings: np.ndarray, guide: np.ndarray, fullest: np.ndarray) -> np.ndarray:
-    """Least squares within a model's limits, a channel at a time for all frames at once."""
+    """Solve least squares within a model's limits, by coordinate descent on all frames at once."""
     gram = meanings @ meanings.T + TRUST * np.eye(len(meanings))
     wanted = meanings @ amounts.T + TRUST * guide.T
     motion = np.linalg.solve(gram, wanted).clip(0)
@@ -64,7 +64,10 @@ def nearest_motion(amounts: np.ndarray, meanings: np.ndarray, guide: np.ndarray,
 
 
 def upper_face_guess(amounts: np.ndarray, rises: np.ndarray) -> dict[str, np.ndarray]:
-    """Sound says little of it, but quick drops are blinks and the rest is brows. `rises` is components by vertices."""
+    """Guess the upper face, which audio says little about: quick drops are blinks, and the rest is brows.
+
+    `rises` is the (K, V) vertical offset of each component.
+    """
     if not rises.size:
         return dict.fromkeys(("eyeBlink", "browInnerUp", "browOuterUp", "browDown"), np.zeros(len(amounts)))
 

@@ -1,7 +1,7 @@
-"""A vertex set as a character whose shapes are its principal components, and as lines in ARKit's terms.
+"""A vertex set as a character whose shapes are its principal components, and as training lines in ARKit's channels.
 
-Each channel is mapped to the mix of components that goes with it. So the character wears any take, and a model trained
-on the set drives any character.
+Each channel is mapped to a mix of components. So any take can drive the character, and a model trained on the set can
+drive any character.
 """
 
 from collections.abc import Callable, Sequence
@@ -40,7 +40,7 @@ CLAY = Material("clay", (0.55, 0.42, 0.36, 1), double_sided=True)
 def read_components(
     folder: Path, scans: Sequence[Scan], base_model: Performer, progress: Progress, announce: Callable[[str], None]
 ) -> tuple[list[TrainingLine], Character]:
-    """The character has the face of the first subject. Its shapes are those of the training scans alone."""
+    """Return the lines and the character: the first subject's face, with shapes from the training scans alone."""
     if not (training := [scan for scan in scans if scan.split == "train"]):
         raise LipwrightError(f"Every sequence in {folder} is held out, so there is none to train on.")
     sample, rate = some_frames(training), frame_rate(training)
@@ -85,7 +85,7 @@ def base_model_line(scan: Scan, base_model: Performer, seconds: float) -> Traini
 
 
 def principal_components(offsets: np.ndarray) -> np.ndarray:
-    """Of unit length. They are taken about the template and not the mean, so that no weight is the face at rest."""
+    """Return unit components about the template, not the mean, so that zero weights give the face at rest."""
     flat = offsets.reshape(len(offsets), -1)
     energies, mixes = np.linalg.eigh((flat @ flat.T).astype(np.float64))
     energies, mixes = energies[::-1], mixes[:, ::-1]
@@ -94,7 +94,10 @@ def principal_components(offsets: np.ndarray) -> np.ndarray:
 
 
 def character_of(template: np.ndarray, triangles: np.ndarray, shapes: np.ndarray, gains: np.ndarray) -> Character:
-    """`shapes` has each component one way and then each the other, and `gains` is `SHAPES` by those."""
+    """Build the character.
+
+    `shapes` has all components positive and then all negative, and `gains` is (SHAPES, shapes).
+    """
     names = [f"component{number:02}_{way}" for way in ("plus", "minus") for number in range(1, len(shapes) // 2 + 1)]
     mapping = Mapping(
         {

@@ -20,12 +20,12 @@ EXCERPT = 128
 
 @dataclass(frozen=True)
 class TrainingFrames:
-    """Each is by time, or by batch and time."""
+    """Training data whose tensors are (T, ...) or (B, T, ...)."""
 
     conditioning: Tensor
-    """By the base model."""
+    """The base model's conditioning."""
     features: Tensor
-    """Of no width where the student keeps the base model's encoder."""
+    """The encoder's input, with no columns if the student keeps the base model's encoder."""
     motion: Tensor
     seen: Tensor
     style: Tensor
@@ -42,7 +42,7 @@ class TrainingFrames:
         return cls(*(torch.cat(column).to(torch.get_default_device()) for column in zip(*parts, strict=True)))
 
     def drawer(self) -> Callable[[int], "TrainingFrames"]:
-        """Gives some excerpts. A subject with four times the film is drawn only twice as often."""
+        """Return a sampler of excerpts. A subject with four times the footage is drawn only twice as often."""
         style = self.style.cpu()
         chances = torch.bincount(style)[style].double().rsqrt().cumsum(0)
 
@@ -61,7 +61,7 @@ class TrainingFrames:
 
 @torch.no_grad()
 def frames_of(line: TrainingLine, student: DiffusionModel, encoder: Features | None) -> tuple[Tensor, ...]:
-    """With the margin of silence that a line is heard in."""
+    """Return a line's fields of `TrainingFrames`, with the margin of silence that encoding adds."""
     conditioning = line.speech.conditioning[0]
     features = conditioning[:, :0]
     if encoder:

@@ -40,7 +40,7 @@ class Case:
     recording: Recording
     filmed: Face
     retarget: Callable[[Animation], Face]
-    """On the same vertices and frames."""
+    """Puts an animation on the same vertices and frames as `filmed`."""
 
 
 def evaluate_footage(
@@ -52,7 +52,10 @@ def evaluate_footage(
     progress: Progress = silently,
     announce: Callable[[str], None] = lambda sentence: None,
 ) -> dict[str, float]:
-    """In millimetres. One model puts the film in step with its sound whichever is measured, so that figures compare."""
+    """Evaluate in millimetres.
+
+    The default model synchronises the footage whichever is measured, so that figures are comparable.
+    """
     base_model = Performer(device=performer.device)
     lines = read_footage(data, selection, [split], base_model, work, progress, announce)
     cases = [filmed(line, selection.is_unseen(line.label)) for line in lines]
@@ -62,7 +65,7 @@ def evaluate_footage(
 def evaluate_vertices(
     data: Path, performer: Performer, puppet: Puppet, selection: Selection, split: Split, progress: Progress = silently
 ) -> dict[str, float]:
-    """In the set's own units. `puppet` is the one that training made of it."""
+    """Evaluate in the set's own units. `puppet` is the character that training made from it."""
     return measured(list(scanned(data, selection, split, puppet)), performer, data, split, progress)
 
 
@@ -78,7 +81,7 @@ def measured(cases: list[Case], performer: Performer, data: Path, split: Split, 
 
 
 def accuracy(cases: Sequence[Case], performer: Performer, progress: Progress) -> dict[str, float]:
-    """Each subject is performed in their own style, if the model has one of that name."""
+    """Compute LVE and FDD, generating each subject in their own style if the model has one of that name."""
     styles, misses = [style.name for style in performer.styles], []
     for index, case in enumerate(cases):
         progress("Measuring accuracy", index / len(cases))
@@ -89,7 +92,7 @@ def accuracy(cases: Sequence[Case], performer: Performer, progress: Progress) ->
 
 
 def variety(cases: Sequence[Case], performer: Performer, progress: Progress) -> dict[str, float]:
-    """Diversity is between styles, so a model with no chance in it can have plenty. Seeds are measured too."""
+    """Compute diversity between styles, and between seeds, since a deterministic model can do well on the first."""
     by_style, by_seed = [], []
     for index, case in enumerate(cases):
         progress("Measuring diversity", index / len(cases))
@@ -104,7 +107,7 @@ def variety(cases: Sequence[Case], performer: Performer, progress: Progress) -> 
 
 
 def learned(performer: Performer, speech: Speech, draw: Draw, label: Label) -> Animation:
-    """With the line's emotion, but none of the designed blinks and brow beats, which would drown the upper face."""
+    """Generate with the line's emotion, but no procedural blinks or brows, which would dominate the upper face."""
     generated = replace(
         VariantCurves.finished(performer.sample(speech, draw)), emotion_offsets=performer.emotion_offsets(speech, draw)
     )
@@ -112,7 +115,7 @@ def learned(performer: Performer, speech: Speech, draw: Draw, label: Label) -> A
 
 
 def filmed(line: TrainingLine, unseen: bool) -> Case:
-    """On the reference face, with the lids and the gaze left out."""
+    """Make a case on the reference face, leaving out the lids and the gaze."""
     learnable = motion_to_weights(FURTHER).any(0)
 
     def face(weights: np.ndarray) -> Face:

@@ -31,9 +31,9 @@ from .labels import SHEET, Selection, emotion_in, labelled
 from .lines import FURTHER, TrainingLine, check_length
 
 LINE = 6 * FRAME_RATE
-"""The frames that a long recording is cut into, roughly, so that some of it can be held out."""
+"""The rough length in frames of the lines that a long recording is cut into, so that some can be held out."""
 IN_STEP = 0.05
-"""Seconds. A video that seems this near its own sound stays as it was filmed: the estimate is no better."""
+"""Seconds. A smaller offset between a video and its own audio is not corrected, since the estimate is no more exact."""
 
 
 def read_footage(
@@ -81,7 +81,7 @@ def read_footage(
 
 
 def performances(folder: Path) -> Iterator[list[Path]]:
-    """The files of each one: those that share a name and a folder."""
+    """Yield the files of each capture: those that share a name and a folder."""
     groups: dict[Path, list[Path]] = {}
     for path in sorted(folder.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
@@ -94,13 +94,13 @@ def performances(folder: Path) -> Iterator[list[Path]]:
 
 
 def holds_curves(path: Path) -> bool:
-    """Not the other tables that Live Link Face keeps beside a take, nor the sheet of labels."""
+    """Tell a take from the other tables that Live Link Face saves beside it, and from the sheet of labels."""
     calibration = path.stem.endswith("_neutral") and path.with_stem(path.stem.replace("_neutral", "_raw")).exists()
     return path.suffix.lower() in (".csv", ".take") and path.name not in (SHEET, "frame_log.csv") and not calibration
 
 
 def subject_of(path: Path, folder: Path) -> str:
-    """The first folder on the way to a file that is neither an emotion's nor a Live Link take's own."""
+    """Return the first folder in a file's path that names neither an emotion nor a Live Link take."""
     for part in path.relative_to(folder).parts[:-1]:
         if not emotion_in(part) and not re.fullmatch(r"\d{8}_.+_\d+", part):
             return part
@@ -114,7 +114,7 @@ def detect(work: Path, video: Path, progress: Progress) -> Detections:
 
 
 def with_frown(example: Example) -> Example:
-    """A take's mouth is solved again in the shapes of speech, which leave out the one that shows sadness."""
+    """Restore a take's mouthFrown, which shows sadness and which solving the mouth for speech leaves out."""
     if not is_take(example.path):
         return example
     captured = read_take(example.path).at(example.take.times)
@@ -123,14 +123,14 @@ def with_frown(example: Example) -> Example:
 
 
 def further_rest(examples: list[Example]) -> np.ndarray:
-    """Where a speaker's `FURTHER` shapes rest. The others are measured from rest already."""
+    """Estimate the rest weights of a speaker's `FURTHER` shapes. The others are measured from rest already."""
     rest, further = np.zeros(len(SHAPES), np.float32), tuple(side for name in FURTHER for side in sides(name))
     rest[columns(further)] = np.percentile(np.concatenate([each.take[further] for each in examples]), 10, axis=0)
     return rest
 
 
 def pieces(recording: Recording) -> list[slice]:
-    """Cut where it is quietest."""
+    """Cut a recording into lines at its quietest points."""
     frames = frame_count(recording.duration, RATE)
     power = np.square(recording.samples[: len(recording.samples) // HOP * HOP]).reshape(-1, HOP).mean(1)
     marks = np.linspace(0, frames, max(round(frames / LINE), 1) + 1).astype(int)[1:-1] - LINE // 4
@@ -139,7 +139,7 @@ def pieces(recording: Recording) -> list[slice]:
 
 
 def in_step(example: Example, guide: Take) -> tuple[np.ndarray, np.ndarray]:
-    """The weights on the frames of the guide, and which of them were seen."""
+    """Return the (T, SHAPES) weights on the guide's frames, and the mask of those in which the face was found."""
     moved = example.in_step_with(guide)
     if example.path != example.recording.path or abs(moved.slip) > IN_STEP:
         return moved.take[SHAPES], moved.seen

@@ -22,7 +22,7 @@ STILL = 0.02
 
 
 def student_for(lines: Sequence[TrainingLine], recipe: Recipe, encoder: Pretrained | None) -> DiffusionModel:
-    """With a style for each subject, the best filmed first, and whatever shapes and emotions the lines show."""
+    """Build a model with a style for each subject, most footage first, and the shapes and emotions in the lines."""
     seconds: dict[str, float] = {}
     for line in lines:
         seconds[line.label.subject] = seconds.get(line.label.subject, 0) + float(line.recording.duration)
@@ -49,14 +49,14 @@ def student_for(lines: Sequence[TrainingLine], recipe: Recipe, encoder: Pretrain
 
 
 def encoder_for(recipe: Recipe) -> Pretrained | None:
-    """None stands for the usual one, frozen, which need not be kept in the model's file."""
+    """Load the recipe's encoder. None stands for the usual one, frozen, which the model's file need not hold."""
     return Pretrained.named(recipe.encoder or CHECKPOINT.repository) if recipe.encoder or recipe.tune_encoder else None
 
 
 def adapted(
     base_model: DiffusionModel, styles: tuple[Style, ...], further: tuple[str, ...], emotions: tuple[str, ...]
 ) -> DiffusionModel:
-    """One that performs every style as the base model does its default, and leaves its further shapes at rest."""
+    """Build a model whose styles all start as the base model's default, with its further shapes at rest."""
 
     def widened(tensor: Tensor, axis: int, kept: int = 0) -> Tensor:
         """Insert zeros for the further shapes, before the last `kept` places of an axis."""

@@ -43,7 +43,7 @@ class Label:
 
 @dataclass(frozen=True)
 class Selection:
-    """What is used of a folder. Training and measuring must be given the same."""
+    """The part of a folder that is used. Training and evaluation must be given the same."""
 
     clips: int | None = None
     """The most files of each subject, in order of name."""
@@ -66,12 +66,12 @@ class Selection:
         return label.subject in map(style_name, self.unseen)
 
     def split(self, label: Label, number: int, published: Split | None = None) -> Split:
-        """`number` counts a subject's lines."""
+        """Choose the split of a subject's line, counted from 0 by `number`."""
         return "test" if self.is_unseen(label) else label.split or published or split_of(number)
 
 
 def labelled(folder: Path, subjects: Mapping[Path, str]) -> dict[Path, Label]:
-    """From the words in each file's path, unless the folder's sheet says otherwise."""
+    """Label each file from the words in its path, unless the folder's sheet says otherwise."""
     labels = {}
     for path, subject in subjects.items():
         # A subject may be called Joy.
@@ -87,7 +87,7 @@ def style_name(subject: str) -> str:
 
 
 def emotion_in(name: str) -> str | None:
-    """The last word of a name that is one."""
+    """Return the last emotion that a name mentions."""
     words = re.findall(r"out.?of.?breath|[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
     return next((MEANINGS[word] for word in map(heading, reversed(words)) if word in MEANINGS), None)
 
@@ -111,13 +111,13 @@ def apply_sheet(sheet: Path, labels: dict[Path, Label]) -> None:
 
 
 def names_of(path: Path) -> Iterable[str]:
-    """A sheet may name any file of a performance, with or without its folders, or a folder for all that is in it."""
+    """List what a sheet may call a capture: any of its files, with or without folders, or a folder that holds it."""
     stems = {path.with_suffix(""), path.with_name(performance_name(path))}
     return [*map(str, stems), *(stem.name for stem in stems), *map(str, path.parents[:-1])]
 
 
 def plain_path(text: str) -> str:
-    """Alike however it was typed, and on whatever system."""
+    """Normalise a path's case, slashes and Unicode form."""
     return posixpath.normpath(unicodedata.normalize("NFC", text).replace("\\", "/")).casefold()
 
 

@@ -1,4 +1,4 @@
-"""What every kind of folder is read into: a few seconds of sound, and the face that went with it."""
+"""The training line that every kind of folder is read into: a few seconds of audio, and its motion."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ FURTHER = (
     "eyeSquint", "eyeWide", "cheekSquint", "cheekPuff", "noseSneer", "mouthFrown", "mouthDimple", "mouthPress",
     "mouthLowerDown", "mouthShrugLower", "mouthShrugUpper",
 )  # fmt: skip
-"""Shapes that the shipped models leave to the designed layers, and that one's own learns if they move in the data."""
+"""Shapes that the shipped models leave to the procedural layers. A user's model learns those that move in the data."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,11 +29,11 @@ class TrainingLine:
     split: Split
     recording: Recording
     speech: Speech
-    """What the base model heard: the shipped model that stands in for transcripts."""
+    """The base model's encoding, whose phones stand in for a transcript."""
     weights: np.ndarray
-    """The frames of the speech by `SHAPES`."""
+    """(T, SHAPES), on the frames of `speech`."""
     seen: np.ndarray
-    """For each frame, whether there was a face to see."""
+    """(T,): whether the face was found."""
 
 
 def check_length(sounds: Iterable[Path]) -> None:

@@ -18,7 +18,7 @@ import numpy as np
 from ...errors import LipwrightError
 
 LARGEST = 200_000_000
-"""Bytes, of the file and of its arrays."""
+"""The most bytes in the file, and in its arrays."""
 MOST_INSTRUCTIONS = 100_000
 OPCODES = {opcode.code.encode("latin1"): opcode for opcode in pickletools.opcodes}
 CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
@@ -26,13 +26,13 @@ CONSTANTS = {"NONE": None, "NEWTRUE": True, "NEWFALSE": False}
 
 @dataclass
 class Call:
-    """One that is never made."""
+    """A call that the pickle asks for, which is recorded and never made."""
 
     name: str
     arguments: Any
     state: Any = None
     items: list = field(default_factory=list)
-    """Keys and values by turns."""
+    """Alternating keys and values."""
 
 
 def read_arrays(path: Path) -> dict[str, np.ndarray]:
@@ -78,11 +78,11 @@ def _array(call: Any) -> np.ndarray:
 
 
 def _outline(content: bytes) -> Any:
-    """What the pickle holds, with lists for its tuples and a `Call` for anything else that is not a plain value."""
+    """Parse a pickle, with lists for its tuples and a `Call` for anything else that is not a plain value."""
     stack, marks, memo = list[Any](), list[int](), dict[int, Any]()
 
     def popped(count: int | None = None) -> list:
-        """So many, or else all since the last mark."""
+        """Pop `count` values, or else all since the last mark."""
         start = marks.pop() if count is None else len(stack) - count
         values, stack[start:] = stack[start:], []
         return values
@@ -124,7 +124,7 @@ def _outline(content: bytes) -> Any:
 
 
 def _instructions(file: io.BytesIO) -> Iterator[tuple[str, Any]]:
-    """As `pickletools.genops`, but for the strings of Python 2's protocol 0, which that takes to be ASCII."""
+    """Yield opcodes as `pickletools.genops` does, but without assuming that Python 2's protocol 0 strings are ASCII."""
     for _ in range(MOST_INSTRUCTIONS):
         opcode = OPCODES[file.read(1)]
         if opcode.name == "STOP":

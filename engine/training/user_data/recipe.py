@@ -14,8 +14,10 @@ ADAPTING_STEPS, FRESH_STEPS = 500, 1000
 @dataclass(frozen=True)
 class Recipe:
     tutor: str | Path = DEFAULT_MODEL
-    """The base model, from which training starts. The fields' names are hashed into the checkpoint's name."""
-    """The model that finds the phones and puts sound and face in step. Training starts from its weights."""
+    """The base model, which finds the phones, synchronises audio and motion, and gives the initial weights.
+
+    This field keeps its name, since the fields' names are hashed into the checkpoint's name.
+    """
     fresh: bool = False
     """Start from random weights and with no Transformer layers of our own in the encoder, as the paper does."""
     diffusion: bool = True
@@ -44,5 +46,5 @@ class Recipe:
 
 
 def character_file(model: Path) -> Path:
-    """Where training on a vertex set puts the character that it makes."""
+    """Return the path of the character that training on a vertex set writes."""
     return model.with_suffix(".glb")

@@ -1,4 +1,4 @@
-"""Self-Diffuser's own training: noise a filmed performance, and predict it from that, the speech and the subject."""
+"""Self-Diffuser's training: add noise to captured motion, and predict it from that, the speech and the subject."""
 
 import torch
 from torch import Tensor, nn
@@ -19,7 +19,7 @@ from .recipe import Recipe
 BATCH, VALIDATION_BATCH = 8, 24
 ADAPTING_RATE, ENCODER_RATE, EMBEDDING_RATE = 4e-4, 5e-5, 1e-2
 UNLABELLED = 0.15
-"""Where no line is neutral, this share of excerpts is taught without its emotion, so that none is the usual manner."""
+"""If no line is neutral, this fraction of excerpts loses its emotion label, so that a neutral input is learned."""
 
 
 class FilmStage(Stage[DiffusionModel]):
@@ -38,7 +38,7 @@ class FilmStage(Stage[DiffusionModel]):
             "emotions": EMBEDDING_RATE,
             "poses": self.learning_rate,
         }
-        # The denoiser's knowledge is spared, and the direct path from a subject to its poses learns what it can.
+        # A low rate preserves the denoiser, while the direct path from a subject to its poses learns fast.
         usual = self.learning_rate if self.recipe.fresh else ADAPTING_RATE
         groups = [
             {"params": parameters, "lr": rates.get(name, usual)}
@@ -59,7 +59,7 @@ class FilmStage(Stage[DiffusionModel]):
         phones = film.conditioning[..., : len(PHONES)]
         losses = {"simple": (film.seen * position).mean(), "velocity": (film.seen * velocity).mean()}
         if "contact" in self.recipe.losses:
-            # The other limits would press the shipped manner on the speaker.
+            # The other contact losses would impose the shipped style on the speaker.
             phone = with_guesses(torch.full_like(film.style, UNKNOWN), phones)
             missed = self.lips.contact(student, motion, phone, phone)
             losses["contact"] = missed["closed"] + missed["crossed"]
@@ -68,7 +68,7 @@ class FilmStage(Stage[DiffusionModel]):
         return losses if logits is None else losses | {"phones": 0.2 * functional.cross_entropy(logits.mT, phones.mT)}
 
     def validate(self, average: DiffusionModel) -> dict[str, float]:
-        """From pure noise, which is the hardest case and the one that matters."""
+        """Measure the prediction from pure noise, which is the hardest case and the one that matters."""
         if (film := self.held_out) is None:
             return {}
         motion = average.likeliest(self.encode(average, film)[0], condition(average, film.style, film.emotions))

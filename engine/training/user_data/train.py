@@ -29,7 +29,7 @@ from .stage import FilmStage
 from .vertices import is_vertex_set, read_scans
 
 SHORTEST = 5
-"""Seconds of training lines."""
+"""The fewest seconds of training lines."""
 
 
 def train(
@@ -42,7 +42,7 @@ def train(
     progress: Progress = silently,
     announce: Callable[[str], None] = lambda sentence: None,
 ) -> list[Path]:
-    """Returns the files written. The same call again carries on from where an interrupted one stopped."""
+    """Train, and return the files written. The same call resumes an interrupted run."""
     description = describe(model_file(recipe.tutor))
     design = description.design
     if description.kind == "formant" or design.further or design.emotions or not design.listener_depth:
@@ -79,7 +79,7 @@ def train(
 
 
 def check_replaceable(rig: Path) -> None:
-    """The user named the weights and not this file, so it must not take the place of a character of theirs."""
+    """Refuse to overwrite the user's own character, since they named only the weights file."""
     if rig.exists() and not load_character(rig).mapping:
         raise LipwrightError(f"The set's character would replace {rig}: give the weights another name.")
 
@@ -96,7 +96,7 @@ def account(training: Sequence[TrainingLine], validation: Sequence[TrainingLine]
 
 
 def frozen_part(student: DiffusionModel, recipe: Recipe, progress: Progress) -> Features | None:
-    """What is run over the sound once, before training."""
+    """Return the part of the encoder that is run over the audio once, before training."""
     if not recipe.fresh:
         return None
     if student.pretrained and recipe.tune_encoder:
@@ -105,7 +105,7 @@ def frozen_part(student: DiffusionModel, recipe: Recipe, progress: Progress) -> 
 
 
 def fingerprint(lines: Sequence[TrainingLine], recipe: Recipe) -> str:
-    """So that no run carries on from the checkpoint of other data or other settings."""
+    """Hash the data and the recipe, so that a run resumes only from its own checkpoint."""
     digest = hashlib.sha256(repr(recipe).encode() + model_file(recipe.tutor).read_bytes())
     for line in lines:
         digest.update(

@@ -47,7 +47,7 @@ class Scan:
         return len(self._positions())
 
     def offsets(self, frames: slice | np.ndarray = slice(None)) -> np.ndarray:
-        """Frames by vertices by 3, from the subject's template."""
+        """Return (T, V, 3) offsets from the subject's template."""
         offsets = self._positions()[frames].astype(np.float32).reshape(-1, *self.template.shape) - self.template
         if not np.isfinite(offsets).all():
             raise LipwrightError(f"{self.path} has positions that are not numbers.")
@@ -108,7 +108,7 @@ def subject_of(path: Path, templates: dict[str, np.ndarray]) -> str:
 
 
 def published_splits(subjects: dict[Path, str]) -> dict[Path, Split]:
-    """Those of BIWI or VOCASET, which leave some sentences out. Empty for any other set."""
+    """Return BIWI's or VOCASET's published splits, which leave some sentences out, or none for any other set."""
     numbers = {path: int(found[0]) for path in subjects if (found := re.search(r"\d+$", path.stem))}
     names, splits = set(subjects.values()), dict[Path, Split]()
     for path, number in numbers.items():
@@ -122,14 +122,14 @@ def published_splits(subjects: dict[Path, str]) -> dict[Path, Split]:
 
 
 def frame_rate(scans: Sequence[Scan]) -> int:
-    """The files do not state it."""
+    """Estimate the frame rate, which the files do not state."""
     measured = np.median([len(scan) / float(scan.recording.duration) for scan in scans])
     usual = RATES[np.abs(np.log(RATES / measured)).argmin()]
     return int(usual) if abs(usual / measured - 1) < 0.05 else max(round(measured), 1)
 
 
 def some_frames(scans: Sequence[Scan]) -> np.ndarray:
-    """Offsets from all through some scans, few enough to hold at once."""
+    """Sample offsets evenly through the scans, few enough to hold in memory."""
     wanted = min(SAMPLED_FRAMES, SAMPLED_NUMBERS // scans[0].template.size)
     lengths = [len(scan) for scan in scans]
     chosen, starts = np.unique(np.linspace(0, sum(lengths) - 1, wanted).astype(int)), np.cumsum([0, *lengths])

@@ -1,4 +1,4 @@
-"""Making eight faces under one light look like many under many."""
+"""Colour and lighting augmentation, since the training set has only eight faces under one light."""
 
 import torch
 from torch import Tensor
@@ -7,7 +7,7 @@ from ..augmentation.random import bernoulli, log_uniform, uniform
 
 
 def recoloured(pictures: Tensor) -> Tensor:
-    """Batch by any number by RGB by height by width, in 0..1. All the pictures of one of a batch get one look."""
+    """Randomly recolour (B, N, 3, H, W) pictures in 0..1. All N pictures of an item get the same change."""
     count = len(pictures)
     saturation = log_uniform(0.5, 1.5, count, 1, 1) * bernoulli(0.95, count, 1, 1)
     mixing = saturation * (torch.eye(3) + 0.06 * torch.randn(count, 3, 3)) + (1 - saturation) / 3

@@ -1,4 +1,4 @@
-"""The filmed lines that both systems are measured on, and the tally of their figures."""
+"""The filmed lines that dubbing and portraits are evaluated on, and the averaging of their figures."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -28,15 +28,15 @@ class FilmedLine(NamedTuple):
     source: Source
     filmed: Take
     generated_take: Performance
-    """What the model makes of its sound."""
+    """The model's take of its audio."""
     span: tuple[float, float]
-    """When it is spoken."""
+    """The start and end of speech, in seconds."""
 
 
 def lines_by_face(
     data: Path, split: Split, most: int | None, performer: Performer, work: Path, progress: Progress
 ) -> dict[str, list[FilmedLine]]:
-    """For the test split these are the unseen faces: two of GRID's, and CREMA-D's actor."""
+    """Load a split's lines. The test split has only unseen faces: two of GRID's, and CREMA-D's actor."""
     sources = [source for source in grid(data / "grid") if source.split == split]
     if split == "test":
         sources = [source for source in sources if source.speaker not in SUBJECTS]
@@ -54,7 +54,7 @@ def lines_by_face(
 
 
 def tallied(clips: Iterable[tuple[str, Figures]], by_face: bool) -> dict[str, float]:
-    """From each clip's face and figures, to their means over all and over each face. A worst case stays one."""
+    """Average the clips' figures overall and, optionally, for each face. A figure named "worst" takes the maximum."""
     overall, apart = defaultdict(list), defaultdict(list)
     for face, figures in clips:
         for name, value in figures:

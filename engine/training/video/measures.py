@@ -1,4 +1,4 @@
-"""Judging a drawn video: by tracking it again, and against the real frames."""
+"""Metrics of a generated video: by tracking it again, and against the real frames."""
 
 from collections.abc import Iterable
 from fractions import Fraction
@@ -16,7 +16,7 @@ from ..evaluation.measures import MouthCurves, gap_correlation
 
 
 def retracked(pictures: Iterable[np.ndarray], rate: Fraction) -> Detections:
-    """As `find_face` would give for a video of these pictures."""
+    """Track the pictures, as `find_face` would track a video of them."""
     with landmarker() as look:
         found = [look(picture) for picture in pictures]
     faces = {float(number / rate): each[0] for number, each in enumerate(found) if each}
@@ -26,18 +26,18 @@ def retracked(pictures: Iterable[np.ndarray], rate: Fraction) -> Detections:
 
 
 def lip_correlation(drawn: Detections, filmed: Take, span: tuple[float, float]) -> float:
-    """The correlation of a drawn face's lip gap with that of the speaker who drove it, while they speak."""
+    """Correlate a generated face's lip gap with that of the speaker who drove it, within `span` seconds."""
     mouths = (solve([drawn], filmed.rate)[0][SHAPES], filmed[SHAPES])
     ours, theirs = (MouthCurves(weights, lip_gap(weights), float(filmed.rate)) for weights in mouths)
     return gap_correlation(ours, theirs, span)
 
 
 def psnr(drawn: np.ndarray, real: np.ndarray, mask: np.ndarray | None = None) -> float:
-    """In decibels, of bytes. The mask picks pixels."""
+    """Return the PSNR of 8-bit pictures in decibels, over the pixels in `mask`."""
     errors = np.square(drawn.astype(np.float32) - real)
     return float(10 * np.log10(255**2 / max((errors if mask is None else errors[mask]).mean(), 1e-3)))
 
 
 def flicker(frames: np.ndarray, mouth: np.ndarray) -> float:
-    """The mean size of the second difference in time, which steady motion leaves small."""
+    """Return the mean size of the second difference over time, which is small for smooth motion."""
     return float(np.abs(np.diff(frames[:, mouth.any(0)].astype(np.float32), 2, axis=0)).mean())

@@ -1,4 +1,4 @@
-"""What the network is shown of one frame: the outline of the mouth to draw, and references warped to it."""
+"""The dubbing network's inputs for one frame: the target mouth's outline, and references warped to it."""
 
 import numpy as np
 
@@ -7,14 +7,14 @@ from .mesh import INNER_LIPS, JAW, LOWER_EDGE, OUTER_LIPS, SKIN, UPPER_EDGE, spr
 from .references import SURROUNDINGS
 
 CANVAS = (96, 72)
-"""Millimetres. Points on the canvas are in these."""
+"""The canvas's size in millimetres, which are the unit of points on it."""
 MARGIN, FEATHER = 6.5, 2.0
-"""Millimetres: how far the hole reaches round the lips, and the softness of its edge."""
+"""Millimetres: how far the inpainted region extends around the lips, and the softness of its edge."""
 DRAWING = 3
 """Pixels to a millimetre, for outlines."""
 SUBPIXEL_BITS = 4
 FIELD = (64, 48)
-"""The cells in which a warp is worked out, whatever the size that it is applied at."""
+"""The grid on which a warp is computed, whatever the size that it is applied at."""
 WARPED = np.r_[OUTER_LIPS, INNER_LIPS, SKIN, JAW[::2]]
 FAR_CORNERS = np.array([[-1, -1], [2, -1], [-1, 2], [2, 2]]) * CANVAS
 _INSIDE = np.outer(*(np.interp(np.arange(n), (1, 5, n - 6, n - 2), (0, 1, 1, 0)) for n in CANVAS[::-1]))
@@ -25,7 +25,7 @@ def size_of(width: int) -> tuple[int, int]:
 
 
 def outline(target: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Height by width by three masks in 0..1: the hole that is drawn anew, the lips, and the opening."""
+    """Draw (H, W, 3) masks in 0..1: the inpainted region, the lips, and the opening."""
     outer, inner = (
         np.round((target[None, loop] * DRAWING - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
         for loop in (OUTER_LIPS, INNER_LIPS)
@@ -41,7 +41,7 @@ def outline(target: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 
 def fields(target: np.ndarray, sources: np.ndarray) -> np.ndarray:
-    """For each of the sources' points, a field of where each cell of the canvas lies in its crop, in 0..1."""
+    """Compute a warp field for each reference's points: where each cell of the canvas lies in its crop, in 0..1."""
     # Teeth keep their height as the mouth opens, and what lies between them takes up the difference.
     (top, drop), (tops, drops) = (
         (points[..., UPPER_EDGE[::2], :], (points[..., LOWER_EDGE, :] - points[..., UPPER_EDGE, :])[..., ::2, :])
@@ -55,7 +55,7 @@ def fields(target: np.ndarray, sources: np.ndarray) -> np.ndarray:
 
 
 def stretches(target: np.ndarray, sources: np.ndarray) -> np.ndarray:
-    """By how many times each source's opening must grow."""
+    """Return the factor by which each reference's opening must grow."""
     wanted, own = (
         np.linalg.norm((points[..., LOWER_EDGE, :] - points[..., UPPER_EDGE, :])[..., 2:-2, :], axis=-1).mean(-1)
         for points in (target, sources)

@@ -1,4 +1,4 @@
-"""Where a face is in each frame of its footage. It is kept on disk, so that memory does not grow with length."""
+"""A face's position in each frame of footage. It is kept on disk, so that memory does not grow with length."""
 
 import tempfile
 import threading
@@ -20,9 +20,9 @@ BLOCK = 128
 MOST_SAMPLED = 1500
 """The most frames from which a mouth is fitted and its references are chosen."""
 HEAD_STEADYING, LIPS_STEADYING = 0.03, 0.3
-"""Seconds of smoothing. The lips' keeps the filmed expression, and loses the filmed words."""
+"""Seconds of smoothing. The lips' is long enough to remove the filmed speech and keep the expression."""
 CUT = 25
-"""Millimetres that a head cannot move in one frame, but for a cut."""
+"""A head that moves more millimetres than this in one frame marks a cut."""
 CENTRE_DROP = 10
 """Millimetres from the closed lips down to the middle of a crop."""
 LEAST_GAP = 0.2
@@ -36,9 +36,9 @@ class TrackedFace:
     measures: np.ndarray
     mouth: MouthModel
     silent: np.ndarray
-    """The points, were the mouth at rest."""
+    """The points with the mouth at rest."""
     pose: np.ndarray
-    """4 by 3: a millimetre along each of the head's axes, then its origin."""
+    """(4, 3): a millimetre along each of the head's axes, then its origin."""
 
     @property
     def scale(self) -> float:
@@ -51,13 +51,13 @@ class TrackedFace:
         return np.degrees(np.arcsin(np.clip(self.pose[:2, 2] / self.scale, -1, 1)))
 
     def crop(self, millimetres: tuple[int, int]) -> Crop:
-        """Round the mouth, at a pixel to a millimetre. It follows the head, and not the lips."""
+        """Make a crop around the mouth, at a pixel to a millimetre. It follows the head, and not the lips."""
         middle = self.mouth.rest[INNER_LIPS].mean(0) - (0, CENTRE_DROP, 0)
         centre, angle = np.r_[middle, 1] @ self.pose[:, :2], np.arctan2(self.pose[1, 0], -self.pose[1, 1])
         return Crop.centred(centre, angle, 1 / self.scale, millimetres, (millimetres[0] / 2, millimetres[1] / 2))
 
     def speaking(self, measures: np.ndarray) -> np.ndarray:
-        """The points, were the mouth as a take asks. Its lips never cross."""
+        """Return the points with the mouth moved to `measures`. The lips never cross."""
         points = self.silent + self.mouth.moved(measures) @ self.pose[:3, :2]
         up = self.pose[1, :2] / np.linalg.norm(self.pose[1, :2])
         lacking = (LEAST_GAP * self.scale - (points[UPPER_EDGE] - points[LOWER_EDGE]) @ up).clip(0)[:, None]
@@ -88,7 +88,7 @@ class FaceTrack:
         return self._count
 
     def shapes(self) -> np.ndarray:
-        """Of the frames that are `sampled`."""
+        """Return the (N, POINTS, 3) landmarks of the `sampled` frames."""
         return np.concatenate([self._read(number, number + 1)["shape"] for number in self.sampled])
 
     def tracked_faces(self, mouth: MouthModel, numbers: Iterable[int]) -> Iterator[TrackedFace | None]:

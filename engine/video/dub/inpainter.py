@@ -1,4 +1,4 @@
-"""Drawing one frame's mouth from a person's references, at the footage's own resolution."""
+"""Inpainting one frame's mouth from a person's references, at the footage's own resolution."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,15 +18,15 @@ from .references import SURROUNDINGS, Mouths, nearest, traits
 TURN_AWAY = (50, 65)
 """Degrees from the camera over which the dub fades out, since the tracker only guesses at lips in profile."""
 FAINT = 0.04
-"""A reference with less than this share everywhere is not worth warping at full size."""
+"""A reference whose weight is below this everywhere is not worth warping at full size."""
 
 
 @dataclass(frozen=True, eq=False)
 class Inpainter:
     bank: Mouths
-    """As the network likes them."""
+    """The references, at the network's resolution."""
     sharp: np.ndarray
-    """The same mouths' pixels, as finely as they were filmed."""
+    """The same references' pixels, at the footage's resolution."""
     model: Callable[[DubBatch], Drawing]
     width: int
     device: torch.device
@@ -36,7 +36,7 @@ class Inpainter:
         return traits(self.bank.measures, self.bank.turns)
 
     def dubbed(self, picture: np.ndarray, tracked: TrackedFace, driving: np.ndarray) -> np.ndarray:
-        """Drawn on the picture itself. `driving` is `WINDOW` frames of measurements, centred on this one."""
+        """Dub a picture in place. `driving` is (WINDOW, MEASURES), centred on this frame."""
         strength = np.interp(np.abs(tracked.turn).max(), TURN_AWAY, (1, 0))
         if not strength:
             return picture
@@ -70,10 +70,10 @@ class Inpainter:
 
 
 def _recipe(scene: DubBatch, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
-    """What to multiply each reference by, and what to add to their sum, for the drawn mouth.
+    """Split the network's mouth into a weight map for each reference and a residual to add to their sum.
 
-    The leading reference gets more than the network gave it, since a mix of several blurs fine detail. What is added
-    makes up for that at the network's own size.
+    The strongest reference gets more weight than the network gave it, since mixing several blurs fine detail. The
+    residual makes up the difference at the network's resolution.
     """
     mouth, mixing, gains = (each[0] for each in drawing)
     leading = mixing.square() / mixing.square().sum(0).clamp(min=1e-12) * mixing.sum(0)

@@ -8,13 +8,13 @@ from .mesh import JAW, OUTER_LIPS, SKIN, STILL, spread
 
 MOVED = np.r_[OUTER_LIPS, SKIN, JAW]
 REACH = 2 + 9 * np.sin(np.linspace(0, np.pi, len(JAW))) ** 2
-"""Millimetres beyond each point of the jaw: the strip of neck that gives way to the chin, or fills in after it."""
+"""Millimetres beyond each point of the jaw: the strip of neck that is squeezed or stretched as the chin moves."""
 CELL = 1.5
 """Millimetres."""
 
 
 def move_jaw(picture: np.ndarray, points: np.ndarray, target: np.ndarray, scale: float) -> None:
-    """In place, and within the lower face and its `REACH` only. `scale` is in pixels to a millimetre."""
+    """Warp the lower face and its `REACH` from `points` to `target`, in place. `scale` is pixels to a millimetre."""
     outwards = points[JAW] - points[STILL].mean(0)
     outwards /= np.linalg.norm(outwards, axis=1, keepdims=True)
     lead = ((target[JAW] - points[JAW]) * outwards).sum(1).clip(0)

@@ -1,4 +1,4 @@
-"""The landmarks that dubbing moves, and the fields that are spread between them."""
+"""The landmarks that dubbing moves, and interpolation between them."""
 
 import numpy as np
 from scipy.spatial import Delaunay
@@ -28,7 +28,7 @@ UPPER_EDGE, LOWER_EDGE = INNER_LIPS[1:10], INNER_LIPS[:10:-1]
 
 
 def spread(points: np.ndarray, pairs: np.ndarray, extent: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """For each set of a pair of values at each point, a grid of `size` cells from the origin to `extent`.
+    """Interpolate each (N, 2) set of values at `points` onto a grid of `size` cells, from the origin to `extent`.
 
     Beyond the points it is 0. SciPy's interpolator does the same, but wakes the threads of BLAS for every triangle.
     """

@@ -16,7 +16,7 @@ NO_MOVES = np.zeros((MEASURES, len(POINTS), 3), np.float32)
 
 
 def asked_measures(values: np.ndarray) -> np.ndarray:
-    """How far rows of a take's channels move each of the reference mouth's measurements from rest."""
+    """Turn (T, CHANNELS) values into the reference mouth's (T, MEASURES) offsets from rest, in millimetres."""
     measures = values[:, : len(SHAPES)] @ shape_effects()
     measures[:, 0] = measures[:, 0].clip(0)
     return measures.astype(np.float32)
@@ -24,7 +24,7 @@ def asked_measures(values: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class MouthModel:
-    """Its shapes are frames of `POINTS`, in the head's own millimetres."""
+    """One person's mouth. Its `shapes` arguments are (T, POINTS, 3), in millimetres in the head's space."""
 
     closed: np.ndarray
     """The measurements at rest."""
@@ -34,33 +34,33 @@ class MouthModel:
 
     @classmethod
     def fitted(cls, shapes: np.ndarray, usual: np.ndarray) -> Self:
-        """Whatever moves the shapes do not show are taken to be the `usual` ones."""
+        """Fit to the shapes, using the `usual` moves as the prior for any that they do not show."""
         closed = closed_mouth(_measured(shapes))
         measures = _solved(shapes, closed)
         moves = _regressed([(measures, shapes)], usual, 0.3 + 30 / len(shapes))
         return cls(closed, (shapes - np.tensordot(measures, moves, 1)).mean(0), moves)
 
     def measures(self, shapes: np.ndarray) -> np.ndarray:
-        """What a take that was tracked from these shapes would ask for."""
+        """Return the (T, MEASURES) that a take tracked from these shapes would have."""
         return _solved(shapes, self.closed)
 
     def moved(self, measures: np.ndarray) -> np.ndarray:
-        """How far the points are from rest."""
+        """Return the points' offsets from rest."""
         return np.tensordot(measures, self.moves, 1)
 
 
 def usual_moves(speakers: Sequence[np.ndarray]) -> np.ndarray:
-    """The moves in the shapes of several speakers together.
+    """Fit the moves of several speakers together.
 
-    The fit to their own measurements says how skin follows each, even in ways that speech hardly asks for, such as
-    a smile. The second fit corrects that where the reference head speaks unlike a real one.
+    The fit to their own measurements finds how skin follows each, even in motion that is rare in speech, such as a
+    smile. The second fit corrects that where the reference head speaks unlike a real one.
     """
     moves = _regressed([(_measured(shapes), shapes) for shapes in speakers], NO_MOVES, 0.02)
     return _regressed([(_solved(shapes, closed_mouth(_measured(shapes))), shapes) for shapes in speakers], moves, 0.3)
 
 
 def _regressed(groups: Sequence[tuple[np.ndarray, np.ndarray]], prior: np.ndarray, ridge: float) -> np.ndarray:
-    """Ridge regression towards a prior. Every group counts alike, and has a mean of its own."""
+    """Fit by ridge regression towards a prior. Every group has equal weight, and its own mean."""
     x, y = (
         np.concatenate([(each - each.mean(0)) / np.sqrt(len(each) * len(groups)) for each in side])
         for side in zip(*groups, strict=True)

@@ -25,7 +25,7 @@ WINDOW_RATE = 25
 
 class DubDesign(NamedTuple):
     width: int
-    """The canvas's pixels."""
+    """The canvas's width in pixels."""
     channels: int
     blocks: int
 
@@ -36,16 +36,16 @@ class DubDesign(NamedTuple):
 
 
 class DubBatch(NamedTuple):
-    """A batch of frames to draw. Pictures are RGB by height by width, in 0..1."""
+    """A batch of frames to inpaint. Pictures are (3, H, W) RGB in 0..1."""
 
     source: Tensor
-    """What lies in the hole is never looked at."""
+    """The frame. The network never sees what lies in the hole."""
     outline: Tensor
     references: Tensor
     shares: Tensor
     stretches: Tensor
     driving: Tensor
-    """`WINDOW` by the measurements."""
+    """(B, WINDOW, MEASURES)."""
 
     @property
     def hole(self) -> Tensor:
@@ -55,13 +55,13 @@ class DubBatch(NamedTuple):
 class Drawing(NamedTuple):
     mouth: Tensor
     mixing: Tensor
-    """How much of each reference each pixel has. The rest of the mouth is painted."""
+    """The weight of each reference at each pixel. The rest of the mouth is generated."""
     gains: Tensor
-    """What brings each reference's colours to the source's."""
+    """The gains that match each reference's colours to the source's."""
 
 
 def plain_mix(scene: DubBatch) -> Drawing:
-    """What warping gives with no network."""
+    """Mix the warped references, with no network."""
     rim = (scene.hole * (1 - scene.hole) ** 4)[:, None] + 1e-6
     wanted, own = (
         (rim * (each + 0.02)).sum((-2, -1), keepdim=True) for each in (scene.source[:, None], scene.references)

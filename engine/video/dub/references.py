@@ -1,4 +1,4 @@
-"""The person's own mouths: choosing some that cover its range, and the nearest of those for each frame."""
+"""Choosing reference mouths that cover a person's range, and the nearest of them for each frame."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -15,7 +15,7 @@ BANK = 24
 SURROUNDINGS = (120, 96)
 """Millimetres of a kept mouth's crop."""
 IMPORTANCE = np.array([1.0, 0.6, 0.3, 0.5, 0.3, 0.3, 0.4, 0.2, 0.2])
-"""Of a millimetre of each measurement, then of a degree of yaw and of pitch."""
+"""The weight in a distance of a millimetre of each measurement, then of a degree of yaw and of pitch."""
 ALIKE = 0.7
 """Mouths nearer than this are about as good as each other."""
 
@@ -25,7 +25,7 @@ Cutting = tuple[np.ndarray, ...]
 
 
 def cut_out(picture: np.ndarray, tracked: TrackedFace, density: float) -> Cutting:
-    """`density` is in pixels to a millimetre."""
+    """Crop one frame's mouth, at `density` pixels to a millimetre."""
     crop, size = tracked.crop(SURROUNDINGS), (round(SURROUNDINGS[0] * density), round(SURROUNDINGS[1] * density))
     return crop.resized(size).cut(picture), crop.place(tracked.points), tracked.measures, tracked.turn
 
@@ -52,15 +52,14 @@ class Mouths:
 
 
 def traits(measures: np.ndarray, turns: np.ndarray) -> np.ndarray:
-    """Places between which distance says how unlike two mouths look. The first of the gap counts most."""
+    """Return features whose distance says how different two mouths look. The first millimetres of gap count most."""
     return np.concatenate([4 * np.sqrt(measures[..., :1] + 0.25), measures[..., 1:], turns], axis=-1) * IMPORTANCE
 
 
 def covering(places: np.ndarray, count: int = BANK) -> np.ndarray:
-    """The indices of some places that leave none far off.
+    """Choose the indices of `count` points that cover `places`, by farthest-point sampling.
 
-    Each next one is the furthest from those before. Then each gives way to the most typical of its neighbours, since
-    the oddest frames are often the tracker's mistakes.
+    Each is then replaced by the medoid of its cluster, since the most unusual frames are often tracking errors.
     """
     chosen: list[np.intp] = []
     nearest = cdist(places, places.mean(0, keepdims=True))[:, 0]
@@ -74,9 +73,9 @@ def covering(places: np.ndarray, count: int = BANK) -> np.ndarray:
 
 
 def nearest(places: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The indices of `REFERENCES` places, and a share for each.
+    """Return the indices of the `REFERENCES` nearest places, and a weight for each.
 
-    A share falls to nothing as its place is overtaken (Franke and Nielson's weights), so the picture never jumps.
+    A weight falls to 0 as its place leaves the nearest (Franke and Nielson's weights), so the picture never jumps.
     """
     closeness = 1 / np.hypot(np.linalg.norm(places - wanted, axis=1), ALIKE)
     order = np.argsort(-closeness, kind="stable")

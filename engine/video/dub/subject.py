@@ -30,11 +30,11 @@ OVERSAMPLING, FINEST = 1.2, 6.0
 CHUNK = 64
 """Frames of the take that are evaluated together."""
 AT_ONCE = 4
-"""Frames that are handed to the cores together."""
+"""The frames that are processed in parallel."""
 
 
 def back_and_forth(number: int, count: int) -> int:
-    """Which of `count` frames shows at a frame's number, when they play forwards, then backwards, and so on."""
+    """Map a frame's number to one of `count` frames that play forwards, then backwards, and so on."""
     return count - 1 - abs(number % (2 * count - 2) - (count - 1)) if count > 1 else 0
 
 
@@ -65,7 +65,7 @@ class Dubbing:
         self.inpainter = self._inpainter(progress)
 
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
-        """A frame is the same whatever range it is asked for in. One without the face is the footage's own."""
+        """Yield dubbed frames, which do not depend on the range asked for. A frame without the face is unchanged."""
         shown = (back_and_forth(number, len(self.track)) for number in numbers)
         waiting = zip(self._filmed(shown), self._driving(drive, numbers), strict=True)
 
@@ -73,7 +73,7 @@ class Dubbing:
             (picture, tracked), driving = frame
             return self.inpainter.dubbed(picture, tracked, driving) if tracked else picture
 
-        # The next few are handed over before the last few are collected, so that no core waits for the video's codec.
+        # The next batch is submitted before the last is collected, so that no core waits for the video's codec.
         begun: Iterator[np.ndarray] = iter(())
         while some := list(itertools.islice(waiting, AT_ONCE)):
             earlier, begun = begun, parallel_map(dubbed, some, self.device)

@@ -1,4 +1,4 @@
-"""References for what footage never shows, drawn as a portrait is: the person's own lips, round designed teeth."""
+"""References for mouth shapes that the footage lacks, drawn as a portrait is: the person's lips and synthetic teeth."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -26,7 +26,10 @@ Frame = tuple[np.ndarray, TrackedFace]
 
 
 def synthetic_references(filmed_gaps: np.ndarray, frame: Callable[[int], Frame]) -> Iterator[Frame]:
-    """`frame` gives the one that has the gap at an index."""
+    """Yield drawn references for gaps outside the filmed range.
+
+    `frame` returns the frame of an index in `filmed_gaps`.
+    """
     if filmed_gaps.min() + 1 > MOST_STRETCH:
         yield from _drawn(*frame(int(filmed_gaps.argmin())), [0])
     if wider := [gap for gap in GAPS if gap + 1 > MOST_STRETCH * (filmed_gaps.max() + 1)]:
@@ -34,7 +37,7 @@ def synthetic_references(filmed_gaps: np.ndarray, frame: Callable[[int], Frame])
 
 
 def _drawn(picture: np.ndarray, tracked: TrackedFace, gaps: list[float]) -> Iterator[Frame]:
-    """Nothing, if the face is not found again."""
+    """Yield the face drawn with each gap, or nothing if the face is not found again."""
     for face in find_faces(picture):
         if np.abs(face.landmarks[POINTS, :2] - tracked.points).mean() > SAME_FACE * tracked.scale:
             continue

@@ -1,3 +1,3 @@
-"""A photograph that talks, after FLAP (Mu and Liu, 2025): a warp carries the picture, and a diffusion model paints."""
+"""Animating a photograph, after FLAP (Mu and Liu, 2025): a warp moves it, and a diffusion model refines that."""
 
 from .subject import Portrait as Portrait

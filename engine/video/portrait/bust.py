@@ -1,4 +1,4 @@
-"""A mesh over a portrait's whole head. The face leads, the skull and hair follow, and what is round them stays."""
+"""A mesh over a portrait's whole head. The skull and hair follow the face, and the background stays still."""
 
 from collections.abc import Sequence
 
@@ -32,9 +32,9 @@ FLATTENING = 0.25
 HIDDEN = 5.0
 """A landmark counts as hidden from this many millimetres behind the surface."""
 SLIDING = np.array([0, 0.45, 0.85, 1, 1, 1, 0.85, 0.45, 0])
-"""The share of a glance that each column of an eye takes. The iris keeps its shape, and the white gives way."""
+"""The fraction of the iris's motion that each column of an eye follows, so that only the white is distorted."""
 FARTHEST_GLANCE = 4.2
-"""Millimetres. There is no more white to give."""
+"""The furthest that an iris moves, in millimetres, before the white runs out."""
 
 
 class Bust:
@@ -68,7 +68,7 @@ class Bust:
         self._behind = np.vstack([collar(np.vstack([OUTLINE, loops])), *map(filling, (LIPS.edge, *eyeballs))])
 
     def vertices(self, points: np.ndarray, placement: Placement) -> np.ndarray:
-        """In pixels, for landmarks in the head's millimetres."""
+        """Return the mesh's vertices in pixels, for landmarks in the head's millimetres."""
         carried = placement.to_picture(self.rig.placement.to_head(self._loops)) - self._loops
         jaw = (points - self.rig.seen)[OUTLINE] @ placement.axes
         loops = self._loops + self._following * carried + self._jaw * jaw
@@ -79,11 +79,11 @@ class Bust:
         return placement.to_picture(points + self._lift)
 
     def triangles(self, vertices: np.ndarray) -> np.ndarray:
-        """In the order to draw them."""
+        """Return the triangles in drawing order."""
         return np.vstack([self._behind, far_to_near(skin(), vertices)])
 
     def _eyeball(self, side: str, points: np.ndarray) -> np.ndarray:
-        """The edge of what the portrait shows of an eye. Lids close over it, and stretch it when they open wider."""
+        """Return the outline of the visible eyeball. Lids close over it, and stretch it when they open wider."""
         eye, iris = EYES[side], IRISES[side]
         glance = np.clip((points - self.rig.seen)[iris].mean(0), -FARTHEST_GLANCE, FARTHEST_GLANCE)
         arcs = []
@@ -97,7 +97,7 @@ class Bust:
 
 
 def _on_surface(landmarks: np.ndarray, scale: float) -> np.ndarray:
-    """Landmarks that a turned face hides are brought forward onto what hides them, so that they stay hidden."""
+    """Bring landmarks that a turned face hides forward onto what hides them, so that they stay hidden."""
     points = (landmarks - landmarks.min(0)) / scale
     width, height = np.ceil(points[:, :2].max(0)).astype(int) + 1
     # A shift of x by z is carried to every pixel, which makes a map of depth.
@@ -107,7 +107,7 @@ def _on_surface(landmarks: np.ndarray, scale: float) -> np.ndarray:
 
 
 def _silhouette(landmarks: np.ndarray, middle: np.ndarray) -> np.ndarray:
-    """The tracked outline, moved out to the cheek wherever a turned face shows that instead."""
+    """Return the tracked outline, moved out to the cheek wherever a turned face shows that instead."""
     spokes = (landmarks - middle)[:, :2] @ [1, 1j]
     near = np.abs(np.angle(spokes * spokes[OUTLINE, None].conj())) < np.radians(6)
     farthest = (np.abs(spokes) * near).argmax(1)
@@ -118,6 +118,6 @@ def _silhouette(landmarks: np.ndarray, middle: np.ndarray) -> np.ndarray:
 
 
 def _forward(pixels: np.ndarray, placement: Placement) -> np.ndarray:
-    """How far flattening brings points towards the camera. The eyes and the mouth stay, however the head is turned."""
+    """Return how far flattening moves points towards the camera. The eyes and the mouth stay, at any head angle."""
     behind = -placement.to_head(pixels)[..., 2:] - 12
     return FLATTENING * np.maximum(behind, 0) * placement.scale * (0, 0, 1)

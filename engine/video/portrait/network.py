@@ -1,4 +1,4 @@
-"""FLAP's diffusion model. It paints the difference between a sketch and a real frame.
+"""FLAP's diffusion model. It predicts the paint: the residual between a warped sketch and a real frame.
 
 A U-Net denoises that difference. It attends to a reference network's view of the portrait, is modulated by the head's
 angles and by the expression in layers of their own, and mixes neighbouring frames in a third kind.
@@ -21,13 +21,13 @@ from ..networks import load_network, save_network, zeroed
 
 SHIPPED = ASSETS / "video" / "portrait.safetensors"
 EXPRESSION = MOTION | {"eyeBlink": 0.5, "eyeLookUp": 0.5, "eyeLookDown": 0.5}
-"""The channels that film shows, and the weight that counts as one unit of each. The rest act through the sketch."""
+"""The channels that footage shows, and the weight of one unit of each. The rest act through the sketch."""
 HEAD_UNIT = 10.0
 CLOSE_UP = 8
-"""The channels of `Sketcher.close_up`. The last is the brush."""
+"""The channels of `Sketcher.close_up`. The last masks where the network may change the picture."""
 CONDITION = 64
 STROKE = 0.12
-"""One unit of paint, as a share of the face's brightness."""
+"""One unit of the residual, as a fraction of the face's brightness."""
 STEPS = 2
 
 
@@ -41,13 +41,13 @@ class PortraitDesign(NamedTuple):
 
 
 def coefficients(rows: np.ndarray) -> Tensor:
-    """From rows of `CHANNELS`: the head's three, then the expression's, with left and right averaged."""
+    """Turn (T, CHANNELS) into the conditions: three head angles, then `EXPRESSION` with both sides averaged."""
     units = [rows[:, [COLUMN[side] for side in sides(name)]].mean(1) / unit for name, unit in EXPRESSION.items()]
     return torch.tensor(np.c_[rows[:, columns(HEAD)] / HEAD_UNIT, 3 * np.tanh(np.transpose(units) / 3)]).float()
 
 
 class ReferenceFeatures(NamedTuple):
-    """What the reference network made of a portrait, with the face's mean colour and its brightness."""
+    """The reference network's features of a portrait, with the face's mean colour and its brightness."""
 
     features: Tensor
     colour: Tensor
@@ -92,7 +92,7 @@ class ReferenceAttention(nn.Module):
 
 
 class PortraitNetwork(nn.Module):
-    """Its pictures are runs by frames by channels by height by width, in 0..1, with one reference for each run."""
+    """The U-Net. Pictures are (B, T, C, H, W) in 0..1, with one reference for each of the B runs."""
 
     def __init__(self, design: PortraitDesign) -> None:
         super().__init__()
@@ -120,11 +120,11 @@ class PortraitNetwork(nn.Module):
 
     @property
     def reach(self) -> int:
-        """How many frames each way have a say in a painted one."""
+        """The frames each way that an output frame depends on."""
         return len(self.time) * STEPS
 
     def see(self, reference: Tensor) -> ReferenceFeatures:
-        """Once for a portrait. Pictures are measured against its colour, so that any skin and light look alike."""
+        """Encode a portrait, once. Pictures are normalised by its colour, so that any skin and light look alike."""
         middle = slice(reference.shape[-1] // 4, -reference.shape[-1] // 4)
         colour = reference[..., middle, middle].mean((2, 3), keepdim=True)
         level = colour.amax(1, keepdim=True) + 0.05
@@ -133,7 +133,7 @@ class PortraitNetwork(nn.Module):
     def denoise(
         self, noisy: Tensor, signal: Tensor, close_ups: Tensor, given: Tensor, seen: ReferenceFeatures
     ) -> Tensor:
-        """The clean paint, in strokes. `signal` is its share of the variance of `noisy`."""
+        """Predict the clean residual, in units of `STROKE`. `signal` is its fraction of the variance of `noisy`."""
         runs, frames = close_ups.shape[:2]
         sketch, hints = close_ups.split([3, CLOSE_UP - 3], 2)
         signal = signal.expand(runs, frames, 1, 1, 1)
@@ -156,7 +156,7 @@ class PortraitNetwork(nn.Module):
         return functional.pixel_shuffle(x, self.design.fold).unflatten(0, (runs, frames)) * hints[:, :, -1:]
 
     def paint(self, close_ups: Tensor, given: Tensor, seen: ReferenceFeatures) -> Tensor:
-        """What to add to the sketches. Every frame starts from the same noise, which therefore cannot flicker."""
+        """Sample the residual to add to the sketches. Every frame gets the same noise, so that it cannot flicker."""
 
         def noise(step: int) -> Tensor:
             grain = torch.randn(3, *close_ups.shape[-2:], generator=torch.Generator().manual_seed(step), device="cpu")
@@ -182,12 +182,12 @@ def _through(blocks: nn.Module, x: Tensor, conditions: Conditions) -> Tensor:
 
 
 def _neighbours(x: Tensor, runs: int) -> Tensor:
-    """How the frame before and the frame after differ from each."""
+    """Return each frame's differences from the frames before and after it, as channels."""
     cells = x.permute(0, 2, 3, 1).unflatten(0, (runs, -1))
     held = torch.cat([cells[:, :1], cells, cells[:, -1:]], 1)
     return torch.cat([held[:, :-2] - cells, held[:, 2:] - cells], -1).flatten(0, 1).permute(0, 3, 1, 2)
 
 
 def as_tensor(pictures: np.ndarray) -> Tensor:
-    """From bytes with their channels last."""
+    """Turn (..., H, W, C) bytes into (..., C, H, W) in 0..1."""
     return torch.as_tensor(pictures).movedim(-1, -3) / 255

@@ -14,7 +14,7 @@ from ...errors import LipwrightError
 
 
 def read_photograph(path: Path, size: tuple[int, int]) -> np.ndarray:
-    """In sRGB, turned as its EXIF says, on white where it is clear, and shrunk if it does not fit a size."""
+    """Read a photograph as sRGB, rotated as its EXIF says, on white where transparent, and shrunk to fit `size`."""
     with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
         try:
             image = Image.open(file)

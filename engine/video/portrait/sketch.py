@@ -1,4 +1,4 @@
-"""The designed half of a frame: the portrait warped to a pose, with teeth drawn in, and hints for the painter."""
+"""A frame before the network refines it: the portrait warped to a pose, with drawn teeth, and the network's masks."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -17,15 +17,15 @@ from .teeth import Teeth, bite_of
 
 VIEW = 134.0
 VIEW_MIDDLE = np.array([0.0, -44.0, 10.0])
-"""The side and the middle of the square that the painter sees, in a head's millimetres: from the brows to the chin."""
+"""The side and the middle of the square that the network sees, from the brows to the chin, in a head's millimetres."""
 FINEST = 0.6
 """Millimetres between the points at which a warp is worked out, in a picture that has more pixels than that."""
 JUMP = 2.0
-"""A stretch changes a warp by less than this across three of those points, so more is an edge."""
+"""A warp that changes by more than this across three of those points has an edge there, and not a stretch."""
 
 
 class HeadPose(NamedTuple):
-    """What a head does on one frame."""
+    """A head's pose and expression in one frame."""
 
     points: np.ndarray
     """The landmarks, in the head's millimetres."""
@@ -61,7 +61,7 @@ class Sketcher:
         self._shrunk: dict[int, np.ndarray] = {}
 
     def warped(self, stance: HeadPose) -> np.ndarray:
-        """The warp alone."""
+        """Warp the portrait, without drawing teeth."""
         return self._warp(self.picture, stance)
 
     def whole(self, stance: HeadPose) -> np.ndarray:
@@ -70,7 +70,7 @@ class Sketcher:
         return picture
 
     def close_up(self, stance: HeadPose, view: Crop) -> np.ndarray:
-        """The same in a view, as bytes: RGB; the mouth, the teeth and the open eyes; the stretch; and the brush."""
+        """Draw the sketch in a view, as (H, W, 8) bytes: RGB, masks of the mouth and the teeth, and the `_hints`."""
         field = self._field(stance, view)
         canvas = self._canvas_for(view.size[0])
         origins = view.restore(pixel_grid(view.size) + 0.5 + field) * np.divide(canvas.shape, self._canvas.shape)[1::-1]
@@ -96,7 +96,7 @@ class Sketcher:
         return warped
 
     def _canvas_for(self, size: int) -> np.ndarray:
-        """With no more detail than a view of that size holds, or else it would shimmer there."""
+        """Return the picture with no more detail than a view of `size` pixels holds, so that it does not alias."""
         if size not in self._shrunk:
             shrink = min(1.3 * size / VIEW / self.rig.placement.scale, 1)
             self._shrunk[size] = cv2.resize(self._canvas, None, None, shrink, shrink, cv2.INTER_AREA)
@@ -104,7 +104,7 @@ class Sketcher:
 
 
 def _remapped(picture: np.ndarray, origins: np.ndarray, field: np.ndarray) -> np.ndarray:
-    """Where one surface slides over another the field jumps, and the edge is softened so that it shows no steps."""
+    """Warp a picture, and antialias the edges where one surface slides over another."""
     moved = cv2.remap(picture, origins, None, cv2.INTER_CUBIC, None, cv2.BORDER_REFLECT)
     jumps = cv2.morphologyEx(field, cv2.MORPH_GRADIENT, None)
     edges = (np.maximum(jumps[..., 0], jumps[..., 1]) - JUMP).clip(0, 1)
@@ -119,7 +119,10 @@ def _remapped(picture: np.ndarray, origins: np.ndarray, field: np.ndarray) -> np
 
 
 def _hints(field: np.ndarray, landmarks: np.ndarray, scale: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The brush is where the painter may paint: round the mouth and on stretched skin, but never on an open eye."""
+    """Return maps of the open eyes, the stretch, and where the network may edit.
+
+    That is around the mouth and on stretched skin, but never on an open eye.
+    """
 
     def filled(*edges: np.ndarray) -> np.ndarray:
         corners = [np.round((landmarks[edge, :2] - 0.5) * 16).astype(np.int32) for edge in edges]

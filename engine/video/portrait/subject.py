@@ -34,15 +34,15 @@ SIDELONG = (10, 25), (1, 0.4)
 GIVE = 0.25
 """Past the range, a turn eases to a stop within this share more."""
 OVERTURN = np.array([1.55, 1.55, 1.02])
-"""A warped face is read as turning less than it does, since its light and outline lag behind. This makes that up."""
+"""Gains on head angles. A warped face seems to turn less than it does, since its lighting and outline lag behind."""
 SMILE_LIFT, SMILE_STEADYING = ((0.2, 1), (0, 3.8)), 0.5
-"""Likewise a held smile is read as a bowed head, so the chin rises by up to these degrees, over seconds each way."""
+"""A held smile makes the head seem bowed, so the chin rises by up to these degrees, smoothed over these seconds."""
 CHUNK = 32
 NO_PAINT = 128
 
 
 def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """Rows of `CHANNELS`, with head angles that a photograph can bear."""
+    """Softly limit the head angles of (T, CHANNELS) rows to what a photograph can show."""
     rows, angles = rows.copy(), rows[:, columns(HEAD)]
     inside, give = np.clip(angles, -limits, limits), GIVE * limits
     rows[:, columns(HEAD)] = inside + give * np.tanh((angles - inside) / give)
@@ -50,7 +50,7 @@ def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
 
 
 class Animator:
-    """Draws the frames of one face in a picture."""
+    """A renderer of one face in a picture."""
 
     def __init__(self, sketcher: Sketcher, painter: PortraitNetwork) -> None:
         self.sketcher, self.painter = sketcher, painter
@@ -60,7 +60,7 @@ class Animator:
         self._seen = painter.see(as_tensor(reference[None]).to(self._device))
         aside = np.degrees(np.arccos(min(np.hypot(*placement.axes[0, :2]) / placement.scale, 1)))
         self._limits = HEAD_RANGE * (np.interp(aside, *SIDELONG), 1, 1)
-        # Film blurs teeth into the dark round them. Where the picture is sharper, that part of the paint is thinned.
+        # Training footage blurs the teeth, so in a sharper picture the residual is reduced inside the mouth.
         sharper = placement.scale * VIEW / painter.design.size
         self._sparing = float(np.interp(sharper, (1.3, 2), (0, 0.85)))
 
@@ -73,7 +73,7 @@ class Animator:
         return [HeadPose.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
 
     def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
-        """A frame is the same whatever range it is asked for in."""
+        """Yield animated frames, which do not depend on the range asked for."""
         reach = self.painter.reach
         for start in range(0, len(numbers), CHUNK):
             chunk = numbers[start : start + CHUNK]
@@ -92,7 +92,7 @@ class Animator:
 
 
 def _painted(sketch: np.ndarray, paint: np.ndarray, view: Crop) -> np.ndarray:
-    """Paint is added, so the photograph's own fine detail shows through it."""
+    """Add the network's residual to the sketch, which keeps the photograph's own fine detail."""
     layer = view.paste(np.full_like(sketch, NO_PAINT), paint, np.ones(paint.shape[:2]))
     return cv2.addWeighted(sketch, 1, layer, 1, -NO_PAINT)
 

@@ -1,4 +1,4 @@
-"""A first drawing of the inside of a mouth, sharp at any size and in the portrait's own light."""
+"""Drawing the inside of a mouth procedurally, sharp at any size and in the portrait's own light."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -23,7 +23,7 @@ SHOWS_TEETH = 4.0
 
 
 def bite_of(row: np.ndarray) -> np.ndarray:
-    """The heights of the upper teeth's edge and of the lower's."""
+    """Return the heights of the upper and lower teeth's edges, in millimetres."""
     return np.array([UPPER_EDGE, LOWER_EDGE - JAW_DROP * row[COLUMN["jawOpen"]]])
 
 
@@ -36,10 +36,10 @@ class MouthRegion(NamedTuple):
     upper: np.ndarray
     lower: np.ndarray
     pixel: float
-    """Its width in millimetres, or that of a photograph's blur."""
+    """A pixel's width in millimetres, or that of a photograph's blur if greater."""
 
     def opening(self, margin: np.ndarray | float = 0) -> np.ndarray:
-        """How much of each pixel lies between the lips."""
+        """Return the fraction of each pixel that lies between the lips."""
         return _cover(self.upper + margin - self.y, self.pixel) - _cover(self.lower - margin - self.y, self.pixel)
 
 
@@ -91,7 +91,7 @@ class Teeth:
         return MouthRegion(box, x, y, np.maximum(upper, lower), lower, max(1 / placement.scale, 0.6))
 
     def inside(self, mouth: MouthRegion, bites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For a bite, or each of several: the colours behind the lips, and how much of each pixel is tooth."""
+        """Return the colours behind the lips and each pixel's coverage by teeth, for one bite or several."""
         x, y = mouth.x, mouth.y - 0.004 * mouth.x**2
         above, below = y - bites[..., 0, None, None], bites[..., 1, None, None] - y
         top, top_shade = _row(x, above, UPPER_TEETH, mouth.pixel)
@@ -107,13 +107,13 @@ class Teeth:
         return colour + (1 - lit)[..., None] * (0.45 * self.flesh - colour), np.maximum(top, bottom)
 
     def draw(self, picture: np.ndarray, mouth: MouthRegion, bite: np.ndarray) -> np.ndarray:
-        """In place. Returns how much of each pixel of the mouth's box is opening, and how much is tooth."""
+        """Draw the mouth in place. Return each pixel's coverage by the opening and by teeth, within the mouth's box."""
         opening, (colour, tooth) = mouth.opening(), self.inside(mouth, bite)
         picture[mouth.box] = picture[mouth.box] + opening[..., None] * (colour - picture[mouth.box]) + 0.5
         return np.dstack([opening, opening * tooth])
 
     def emptied(self, picture: np.ndarray, rig: LandmarkRig) -> np.ndarray:
-        """With an open mouth darkened to just past its edge, or else a line of teeth would show on closed lips."""
+        """Return a copy with an open mouth darkened to just past its edge, so that no teeth show on closed lips."""
         picture, mouth = picture.copy(), self.mouth(picture, rig.seen, rig.placement)
         margin, own = np.minimum((mouth.upper - mouth.lower) / 2, 0.7), picture[mouth.box]
         darkened = np.interp(lip_gap(rig.seen), (1, 4), (0, 1)) * mouth.opening(margin)
@@ -122,7 +122,7 @@ class Teeth:
 
 
 def _height(lip: np.ndarray, x: np.ndarray) -> np.ndarray:
-    """A lip's height, averaged over a few millimetres so that its landmarks leave no corners."""
+    """Return a lip's height at `x`, averaged over a few millimetres so that its landmarks leave no corners."""
     across, heights = lip[np.argsort(lip[:, 0])].T
     return np.interp(x[..., None] + np.linspace(-1.5, 1.5, 4), across, heights).mean(-1)
 
@@ -132,7 +132,7 @@ def _cover(inside: np.ndarray, pixel: float) -> np.ndarray:
 
 
 def _row(x: np.ndarray, depth: np.ndarray, ends: tuple[float, ...], pixel: float) -> tuple[np.ndarray, np.ndarray]:
-    """How far a row of teeth covers each pixel, and how bright it is there. `depth` runs from their edge to the gum."""
+    """Return a row of teeth's coverage and brightness at each pixel. `depth` runs from their edge to the gum."""
     from_middle = np.square(2 * (np.interp(np.abs(x), ends, range(len(ends))) % 1) - 1)
     seam = from_middle**4 * min(0.6 / pixel, 1)
     shade = (0.3 + 0.7 * np.exp(-np.square(np.square(x / 23)))) * (1 - 0.06 * from_middle - 0.14 * seam)

@@ -1,4 +1,4 @@
-"""Giving names to states from the contact sheet, which makes styles of them."""
+"""Naming states from the contact sheet, which turns them into styles."""
 
 import re
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ def load_formant(model: str | Path) -> FormantModel:
 
 
 def name_states(network: FormantModel, namings: Iterable[str]) -> None:
-    """Each is NUMBER=NAME or NUMBER=NAME:DESCRIPTION. A name that is already in use moves to its new state."""
+    """Add styles from NUMBER=NAME or NUMBER=NAME:DESCRIPTION. A name that is already in use moves to its new state."""
     named = {style.name: (style, state) for style, state in zip(network.styles, network.subjects.weight, strict=True)}
     for naming in namings:
         if not (parts := NAMING.fullmatch(naming)):

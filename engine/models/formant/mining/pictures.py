@@ -1,4 +1,4 @@
-"""The heat map of the first step, and the contact sheet of the third."""
+"""The pictures from mining: a heat map of lip gaps, and a contact sheet of the usable states."""
 
 from fractions import Fraction
 
@@ -21,7 +21,7 @@ FACE, ACROSS = (200, 230), 10
 
 
 def heat_map(findings: Findings) -> Image.Image:
-    """Time runs across, with a row for each state. Blue is a shut mouth and red a wide one."""
+    """Draw the lip gap over time, with a row for each state. Blue is a closed mouth and red a wide one."""
     states, frames = findings.gaps.shape
     colours = heat_colors(0.25 + 0.75 * np.clip(findings.gaps.ravel() / WIDEST_GAP, 0, 1))
     cells = Image.fromarray((255 * colours).astype(np.uint8).reshape(states, frames, 3))
@@ -39,7 +39,7 @@ def heat_map(findings: Findings) -> Image.Image:
 
 
 def contact_sheet(findings: Findings, puppet: Puppet, progress: Progress = silently) -> Image.Image:
-    """The face of each state that was kept, with its number."""
+    """Draw the face of each state that was kept, with its number."""
     kept, (width, height) = findings.kept, FACE
     take = Take.resting(Fraction(len(kept)), Fraction(1))
     take.values[:, : len(SHAPES)] = findings.looks[kept]

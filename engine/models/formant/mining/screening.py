@@ -1,4 +1,4 @@
-"""The first two steps: a state must close and open the mouth on a known line, and must not twitch on a new one."""
+"""Screening states: each must close and open the mouth on a known line, and must not twitch on a new one."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -24,19 +24,19 @@ Verdict = Literal["kept", "never closes", "never opens", "twitches"]
 SHUT, OPEN = 2.0, 6.0
 """The millimetres that a mouth must reach where the calm state's is tightest, and where it is widest."""
 TWITCH = 1.4
-"""How many times the calm state's hardest jolts make a twitch."""
+"""The peak acceleration that counts as a twitch, as a multiple of the calm state's."""
 SEARCHED, TRIED, LEAST_SPEECH = 120, 12, 1
 """Seconds: of a recording, in which speech is looked for; of the excerpt that is tried; and of speech needed in it."""
 
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """Each is by state. State 0 is the calm one, which the others are judged against."""
+    """The results for each state. State 0 is the calm one, which the others are compared with."""
 
     gaps: np.ndarray
-    """Millimetres, by frame of the known line."""
+    """(states, T) lip gaps on the known line, in millimetres."""
     looks: np.ndarray
-    """The mean weights while it speaks."""
+    """(states, SHAPES) mean weights during speech."""
     verdicts: tuple[Verdict, ...]
 
     @property
@@ -45,7 +45,7 @@ class Findings:
 
 
 def mine(network: FormantModel, audio: Path, progress: Progress = silently) -> Findings:
-    """`audio` is the new line. The known one is the sample that comes with Lipwright."""
+    """Screen every state on the shipped sample line and on the new line in `audio`."""
     known, new = (spoken_part(network, path, progress) for path in (SAMPLE_LINE, audio))
     speaking, gaps, jolts, looks = known.phones[:, 0] < 0.5, [], [], []
     for number, state in enumerate(network.states):
@@ -62,7 +62,10 @@ def mine(network: FormantModel, audio: Path, progress: Progress = silently) -> F
 
 
 def screen_states(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
-    """`gaps` are of spoken frames only, since any mouth may hang open in a pause. `jolts` are over the calm state's."""
+    """Classify states by their (states, T) lip gaps and their peak accelerations relative to the calm state's.
+
+    `gaps` must hold only spoken frames, since any mouth may stay open in a pause.
+    """
     order = np.argsort(gaps[0])
     shut, wide = (np.median(gaps[:, frames], 1) for frames in (order[: len(order) // 12], order[-len(order) // 4 :]))
     faults: dict[Verdict, np.ndarray] = {
@@ -74,7 +77,7 @@ def screen_states(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
 
 
 def jolt(weights: np.ndarray) -> float:
-    """The acceleration of the hardest-driven point of the face, in the worst hundredth of the frames."""
+    """Return the 99th percentile over frames of the largest acceleration of any point on the face."""
     change = np.diff(weights, 2, axis=0)
     hardest = [np.linalg.norm(reference.offsets(part, change), axis=2).max(1) for part in ("lips", "upper_face")]
     return float(np.quantile(np.maximum(*hardest), 0.99))

@@ -1,4 +1,4 @@
-"""The networks that judge a drawn mouth in training: by its features, its realness and its step with the take."""
+"""The networks that score a generated mouth in training: perceptual loss, discriminators and a sync expert."""
 
 from collections.abc import Mapping
 
@@ -55,7 +55,7 @@ class Perception(nn.Module):
         return found
 
     def forward(self, drawn: Tensor, real: Tensor) -> Tensor:
-        """At full size and at half, as a share of the features' own size."""
+        """Return the relative L1 error of the features, at full size and at half."""
         errors = [
             functional.l1_loss(ours, theirs) / theirs.mean()
             for pair in ((drawn, real), (functional.avg_pool2d(drawn, 2), functional.avg_pool2d(real, 2)))
@@ -65,7 +65,7 @@ class Perception(nn.Module):
 
 
 class Discriminator(nn.Module):
-    """Judges patches of a frame, or of a clip whose frames are stacked as channels, by least squares."""
+    """A least-squares patch discriminator, for a frame or for a clip whose frames are stacked as channels."""
 
     def __init__(self, frames: int, channels: int) -> None:
         super().__init__()
@@ -78,7 +78,7 @@ class Discriminator(nn.Module):
         ).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, drawn: Tensor, real: Tensor) -> tuple[Tensor, Tensor]:
-        """The loss of whatever drew them, and its own. Neither's gradient reaches the other."""
+        """Return the generator's loss and the discriminator's. Neither's gradient reaches the other network."""
         drawn, real = (_stacked(each, self.frames) for each in (drawn, real))
         fixed = {name: parameter.detach() for name, parameter in self.layers.named_parameters()}
         fakes, reals = self.layers(torch.cat([drawn.detach(), real])).chunk(2)
@@ -87,7 +87,7 @@ class Discriminator(nn.Module):
 
 
 class SyncExpert(nn.Module):
-    """Scores how well `WINDOW` frames of a mouth go with their driving features, from -1 to 1."""
+    """A network that scores how well `WINDOW` frames of a mouth match their driving features, from -1 to 1."""
 
     SIZE = (24, 32)
 
@@ -105,12 +105,12 @@ class SyncExpert(nn.Module):
         )
 
     def forward(self, frames: Tensor, driving: Tensor) -> Tensor:
-        """Every clip against every window of features."""
+        """Score every clip against every window of features."""
         seen = self.sight(_stacked(functional.adaptive_avg_pool2d(frames, self.SIZE), WINDOW))
         return functional.normalize(seen) @ functional.normalize(self.driving(driving / 5)).T
 
 
 def _stacked(pictures: Tensor, frames: int) -> Tensor:
-    """Without their mean colour, which says nothing."""
+    """Stack each clip's frames as channels, and subtract their mean colour, which is uninformative."""
     clips = pictures.reshape(-1, 3 * frames, *pictures.shape[2:])
     return (6 * (clips - clips.mean((2, 3), keepdim=True))).contiguous(memory_format=torch.channels_last)

@@ -26,7 +26,7 @@ from ..held_out import Figures, FilmedLine, lines_by_face, tallied
 from ..measures import flicker, lip_correlation, psnr, retracked
 
 CLIPS = {"test": None, "validation": 2}
-"""The most of each face."""
+"""The most clips of each face."""
 NECK = 15
 """Millimetres under the jaw that count as the face's, since the neck must give way to a chin that moves."""
 
@@ -36,7 +36,7 @@ def evaluate(
 ) -> dict[str, float]:
     faces = lines_by_face(data, split, CLIPS[split], performer, work, progress)
     lines = [line for own in faces.values() for line in own]
-    # Moved on by a whole speaker's clips, every line is used once, and on another's face.
+    # Shifting by a whole speaker's clips uses every line once, and on another speaker's face.
     shift = max(map(len, faces.values()))
     spoken = enumerate(lines[shift:] + lines[:shift])
 
@@ -52,7 +52,7 @@ def evaluate(
 
 
 def cross_dubbed(dubbing: Dubbing, line: FilmedLine) -> Figures:
-    """The footage says another speaker's line, from its sound alone."""
+    """Dub the footage with another speaker's line, from its audio alone."""
     numbers = range(frame_count(line.generated_take.duration, dubbing.rate))
     drawn = list(dubbing.frames(Drive(line.generated_take), numbers))
     shown = [back_and_forth(number, len(dubbing.track)) for number in numbers]
@@ -71,7 +71,7 @@ def cross_dubbed(dubbing: Dubbing, line: FilmedLine) -> Figures:
 
 
 def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
-    """The footage says its own line. All that is known of its mouth comes from another clip, or it could be copied."""
+    """Dub the footage with its own line. The references come from another clip, so that the mouth cannot be copied."""
     dubbing, rate = copy.copy(dubbing), dubbing.rate
     dubbing.mouth, dubbing.inpainter = other.mouth, other.inpainter
     warping = copy.copy(dubbing)
@@ -83,7 +83,7 @@ def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
     mouth = holes > 0.5
 
     def pasted(reference: np.ndarray) -> np.ndarray:
-        """A reference mouth, laid on by the head's pose."""
+        """Paste a reference mouth on every frame, following the head's pose."""
         frames = []
         for picture, tracked, hole in zip(real, tracked_faces, holes, strict=True):
             crop = tracked and tracked.crop(SURROUNDINGS).resized(reference.shape[1::-1])
@@ -102,7 +102,7 @@ def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
 
 
 def _hole(picture: np.ndarray, tracked: TrackedFace | None) -> np.ndarray:
-    """The real lips and their margin, in 0..1."""
+    """Return a mask in 0..1 of the real lips and their margin."""
     if tracked is None:
         return np.zeros(picture.shape[:2], np.float32)
     crop, white = tracked.crop(CANVAS), np.full((*CANVAS[::-1], 3), 255, np.uint8)
@@ -111,7 +111,7 @@ def _hole(picture: np.ndarray, tracked: TrackedFace | None) -> np.ndarray:
 
 
 def _changes_beyond(drawn: np.ndarray, real: np.ndarray, faces: np.ndarray) -> np.ndarray:
-    """For each changed pixel, its millimetres outside the outlines of the real face and the drawn one."""
+    """Return each changed pixel's distance in millimetres outside the outlines of the real and generated faces."""
     hull = cv2.convexHull(np.round(faces[:, OUTLINE, :2].reshape(-1, 2) - 0.5).astype(np.int32))
     distances = cv2.distanceTransform(cv2.fillPoly(np.ones(real.shape[:2], np.uint8), [hull], 0), cv2.DIST_L2, 0)
     return distances[(drawn != real).any(-1)] * EYE_SPAN / eye_span(faces[0])

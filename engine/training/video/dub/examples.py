@@ -1,4 +1,4 @@
-"""Batches of filmed mouths to draw again, each from other frames of the same person."""
+"""Training batches: filmed mouths to reconstruct, each from other frames of the same person."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -16,7 +16,7 @@ from ...augmentation.random import log_uniform
 from ..augment import recoloured
 
 NEAR = 8
-"""Frames. References come from further off than this, or they would be the answer."""
+"""Frames. References must be further away than this, or they would give away the target."""
 STRETCH = 75
 """The frames from which one bank of references is chosen: as few as short footage has."""
 CELLS = (np.indices(FIELD).T + 0.5) * CANVAS / FIELD
@@ -28,7 +28,7 @@ class Person:
     def __init__(self, mouths: Mouths) -> None:
         self.mouths = mouths
         self.traits = traits(mouths.measures, mouths.turns)
-        # Most frames are silent, and have little to teach.
+        # Most frames are silent, so open mouths are sampled more often.
         interest = 1 + mouths.measures[:, 0].clip(0, 6)
         self.chances = np.cumsum(interest, dtype=float) / interest.sum(dtype=float)
 
@@ -44,7 +44,10 @@ class Person:
         return self.mouths.measures[self.around(frame, WINDOW)]
 
     def bank(self, frame: int, random: np.random.Generator) -> np.ndarray:
-        """At times it has only narrow mouths, as footage of someone who mumbles or is silent would."""
+        """Choose references for a frame.
+
+        Some banks have only narrow mouths, as footage of a mumbling or silent person does.
+        """
         bank = self.banks[random.integers(len(self.banks))]
         if (far := np.abs(bank - frame) > NEAR).any():
             bank = bank[far]
@@ -54,9 +57,9 @@ class Person:
 
 
 def batch(people: Sequence[Person], clips: int, frames: int, size: tuple[int, int], variety: float) -> DubBatch:
-    """`clips` runs of `frames` frames, one after another. Their sources are whole, and so are the answers too.
+    """Draw `clips` runs of `frames` frames, one after another. The sources are unmasked, so they are the targets too.
 
-    `variety`, from 0 to 1, is how far the faces are changed into others.
+    `variety`, from 0 to 1, is the strength of the augmentation.
     """
     rows = []
     for shot in _shots(people, clips, frames, variety):
@@ -75,7 +78,7 @@ def batch(people: Sequence[Person], clips: int, frames: int, size: tuple[int, in
 
 
 def real_clips(people: Sequence[Person], clips: int, size: tuple[int, int]) -> tuple[Tensor, Tensor]:
-    """Runs of `WINDOW` frames, and the driving features of each run."""
+    """Draw runs of `WINDOW` frames, and the driving features of each run."""
     shots = list(_shots(people, clips, WINDOW, variety=1))
     pixels = np.array([shot.picture(frame, size) for shot in shots for frame in shot.frames])
     driving = np.array([shot.person.mouths.measures[shot.frames] for shot in shots])
@@ -90,7 +93,7 @@ class _Shot(NamedTuple):
     random: np.random.Generator
 
     def picture(self, frame: int, size: tuple[int, int]) -> np.ndarray:
-        """Sampled as the references are, so that it is no sharper and no softer."""
+        """Resample a frame as the references are resampled, so that it is equally sharp."""
         field = (self.crop.restore(CELLS) / SURROUNDINGS).astype(np.float32)
         return warped(self.person.mouths.pixels[frame : frame + 1], field[None], size)[0]
 
@@ -115,7 +118,7 @@ def _coloured(pixels: Tensor, clips: int, variety: float) -> Tensor:
 
 
 def _other_light(clips: int, size: tuple[int, int], variety: float) -> Tensor:
-    """References may be from a moment when the light fell otherwise."""
+    """Draw lighting changes for the references, which may come from a differently lit moment."""
     slopes = 0.1 * variety * torch.randn(2, clips, 1, 1, 1, 1) * torch.rand(clips, 1, 1, 1, 1)
     shading = 1 + slopes[0] * torch.linspace(-1, 1, size[0]) + slopes[1] * torch.linspace(-1, 1, size[1])[:, None]
     return shading * log_uniform(0.9, 1.1, clips, 1, 3, 1, 1)

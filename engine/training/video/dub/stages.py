@@ -1,4 +1,4 @@
-"""What is learned, step by step: the sync expert first, then the network from coarse to fine, then clips."""
+"""The training stages: the sync expert first, then the network from coarse to fine, then on clips."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -66,7 +66,7 @@ def pixel_error(drawn: Tensor, scene: DubBatch) -> Tensor:
 
 
 class SyncStage(Stage[SyncExpert]):
-    """Tells each real clip's own features from those of the others in its batch."""
+    """The stage that trains the sync expert to match each real clip to its own features, among those of its batch."""
 
     CLIPS = 12
 
@@ -120,7 +120,7 @@ class InpaintingStage(Stage[DubNetwork]):
 
 
 class AdaptationStage(Stage[DubNetwork]):
-    """On one person. It needs no critic, and so nothing is downloaded: errors in edges stand in for them."""
+    """Fine-tuning on one person. An edge loss replaces the critics, so nothing is downloaded."""
 
     learning_rate = 5e-4
     FRAMES = 8

@@ -30,7 +30,7 @@ SYNC_SHARE = 0.29
 
 
 def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, device: str, progress: Progress) -> None:
-    """A run that was stopped goes on from its checkpoints in `work`."""
+    """Train the dubbing network. An interrupted run resumes from its checkpoints in `work`."""
     config, folder, chosen = CONFIGS[scale], work / f"dub-{scale}", choose_device(device)
     steps = steps or config.steps
     clips = training_film(data)

@@ -1,1 +1,1 @@
-"""Training the portrait painter, and measuring it."""
+"""Training and evaluating the portrait network."""

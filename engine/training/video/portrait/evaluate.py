@@ -31,11 +31,11 @@ from ..held_out import Figures, FilmedLine, lines_by_face, tallied
 from ..measures import flicker, lip_correlation, psnr, retracked
 
 CLIPS = {"test": 4, "validation": 1}
-"""Of each face. The first frame of each is a portrait."""
+"""The most clips of each face. The first frame of each is a portrait."""
 SWINGS = np.r_[np.eye(3), [(0.7, -0.7, 0.7)]]
-"""The head swings to each of these shares of its range and to the opposite, in turn."""
+"""The head swings in turn to each of these fractions of its range, and to its opposite."""
 SWING = 16
-"""Frames."""
+"""The frames in one swing."""
 VIEW = 96
 AXES = ("yaw", "pitch", "roll")
 
@@ -72,7 +72,7 @@ def evaluate(
 
 
 def speaking(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
-    """The portrait says another speaker's line, from its sound alone."""
+    """Animate the portrait with another speaker's line, from its audio alone."""
     drive = Drive(line.generated_take)
     drawn = retracked(held_out.animator.frames(drive, range(frame_count(drive.duration, RATE)), RATE), RATE)
     yield "likeness", lip_correlation(drawn, line.filmed, line.span)
@@ -83,7 +83,7 @@ def speaking(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
 
 
 def turning(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
-    """The head swings through its whole range: speaking with joy, and then with an idle face, which is FLAP's test."""
+    """Swing the head through its whole range: speaking with joy, and then with an idle face, which is FLAP's test."""
     asked = np.concatenate([np.outer(np.sin(2 * np.pi * np.arange(SWING) / SWING), way * HEAD_RANGE) for way in SWINGS])
     idle = Take.resting(len(asked) / RATE, RATE)
     joyful = Performance(line.generated_take.generated, Direction().with_emotions({"joy": 1})).at(idle.times)
@@ -105,7 +105,7 @@ def turning(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
 
 
 def against_film(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
-    """The portrait follows its own clip's tracked take, and its mouth is compared with the filmed one."""
+    """Animate the portrait with its own clip's tracked take, and compare its mouth with the filmed one."""
     sketcher, rate = held_out.animator.sketcher, held_out.footage.rate
     spoken = (held_out.seen.times >= line.span[0]) & (held_out.seen.times <= line.span[1])
     times, landmarks = held_out.seen.times[spoken], held_out.seen.landmarks[spoken] * Y_UP
@@ -132,11 +132,11 @@ def against_film(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
 
 
 def _angles(drawn: Detections, held_out: HeldOutPortrait) -> np.ndarray:
-    """From the portrait's own pose, by the tracker's rotations."""
+    """Return (T, 3) head angles relative to the portrait's pose, from the tracker's rotations."""
     return solver.head_angles(held_out.seen.rotations[0].T @ drawn.rotations, from_mean=False)
 
 
 def _lips(landmarks: np.ndarray) -> np.ndarray:
-    """The lips and what is between them."""
+    """Return a mask of the lips and the opening between them."""
     border = np.r_[LIPS.corners[0], LIPS.above[3], LIPS.corners[1], LIPS.below[3, ::-1]]
     return cv2.fillPoly(np.zeros((VIEW, VIEW), np.uint8), [landmarks[border, :2].astype(np.int32)], 1) > 0

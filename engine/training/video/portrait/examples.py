@@ -1,4 +1,4 @@
-"""What the painter learns from: a frame of film as the portrait, its sketches of other frames, and those frames."""
+"""Training examples: one frame of footage as the portrait, its warps to other frames, and those frames as targets."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,10 +22,10 @@ from ...corpus.labels import detections_of, tracks_of
 from ...corpus.sources import Source
 
 PORTRAITS, EXAMPLES = 4, 8
-"""Each time that a clip is decoded: the frames that pose as portraits, and the examples made from each."""
+"""For each decoded clip: the frames that serve as portraits, and the examples made from each."""
 SYNTHETIC_TURN = np.array([18.0, 12.0, 10.0])
 BITES = np.stack(np.meshgrid(np.arange(-3, 3.1, 1.5), np.arange(-4.5, 4.6, 1.5)), 2).reshape(-1, 2)
-"""Millimetres by which a filmed speaker's upper teeth and lower may stand off from the usual."""
+"""The offsets in millimetres that are tried for a filmed speaker's upper and lower teeth."""
 MIRROR = np.array([-1, 1, -1])
 
 
@@ -48,7 +48,7 @@ class PortraitExample(NamedTuple):
 
 
 def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> list[TrackedClip]:
-    """Those in which the face is never lost."""
+    """Track the clips, and keep those in which the face is never lost."""
     takes = tracks_of(sources, work, Fraction(50), progress)
     found = ((source, detections_of(source, work)) for source in sources)
     whole = ((source, seen) for source, seen in found if len(seen.times) == round(seen.duration * seen.rate))
@@ -56,7 +56,7 @@ def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> 
 
 
 def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
-    """A clip's pictures and their landmarks."""
+    """Return a clip's pictures and their landmarks."""
     landmarks = detections_of(source, work).landmarks * Y_UP
     return list(Footage(source.path).frames(range(len(landmarks)))), landmarks
 
@@ -64,10 +64,10 @@ def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
 def examples_of(
     clip: TrackedClip, work: Path, size: int, frames: int, turned: float, random: np.random.Generator
 ) -> Iterator[PortraitExample]:
-    """Runs of some frames each. `turned` is the share of portraits that are given a synthetic turn first."""
+    """Yield runs of `frames` frames. `turned` is the fraction of portraits that get a synthetic turn first."""
     pictures, landmarks = filmed(clip.source, work)
     gap, blink = np.maximum(lip_gap(clip.rows), 0), clip.rows[:, COLUMN["eyeBlinkLeft"]]
-    # People mostly pose with their eyes open and their lips together, and it is the opposite that needs paint.
+    # Portraits mostly have open eyes and closed lips, and the opposite is what the network must add.
     posing = (0.3 + (gap < 2)) * (1.01 - blink) ** 4
     telling = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
     for posed in random.choice(len(gap), PORTRAITS, p=posing / posing.sum()):
@@ -98,7 +98,7 @@ def _example(
     size: int,
     random: np.random.Generator,
 ) -> PortraitExample:
-    """Through a random lens, and half the time in a mirror, so that eight faces come in many shapes."""
+    """Make an example with a random affine distortion, mirrored half the time, to vary the eight training faces."""
     lens = np.diag(np.exp(random.uniform(-0.1, 0.1, 2))) + random.uniform(-0.05, 0.05, (2, 2))
     shift = size * ((0.5, 0.5) - lens @ (0.5, 0.5) + random.uniform(-0.03, 0.03, 2))
 
@@ -107,7 +107,7 @@ def _example(
 
     views = [view(stance.placement) for stance in stances]
     real = np.array(list(map(Crop.cut, views, frames)))
-    # Shown teeth that are in the wrong place, the painter would learn to rub them out.
+    # If the drawn teeth were in the wrong place, the network would learn to erase them.
     offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), stances, views, real)))]
     stances = [stance._replace(bite=stance.bite + offset) for stance in stances]
     reference = view(sketcher.rig.placement).cut(sketcher.picture)
@@ -119,7 +119,7 @@ def _example(
 
 
 def _misfits(sketcher: Sketcher, stance: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
-    """For each of `BITES`, how unlike the filmed mouth's pattern of light and dark the drawn one's is."""
+    """Return the error between the drawn mouth's brightness and the filmed one's, for each of `BITES`."""
     mouth = sketcher.teeth.mouth(real, stance.points, placed_in(view, stance.placement))
     opening = mouth.opening()
     errors = sketcher.teeth.inside(mouth, stance.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]

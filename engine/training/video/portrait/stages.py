@@ -26,9 +26,9 @@ class PortraitConfig(NamedTuple):
     steps: tuple[int, int, int]
     """Of each stage."""
     batch: int
-    """Frames."""
+    """The frames in a batch."""
     clips: int | None
-    """The most that any one speaker gives."""
+    """The most clips of any one speaker."""
     learning_rate: float
 
 
@@ -39,7 +39,7 @@ CONFIGS = {
     ),
 }
 POOL, REUSE = 1024, 8
-"""Frames of examples in hand, and about how often each is used before a new one takes its place."""
+"""The frames in the pool of examples, and about how often each is used before it is replaced."""
 HEAD_START = 16
 """Batches of examples that are made before the first step."""
 
@@ -63,7 +63,7 @@ class PortraitStage(Stage[PortraitNetwork]):
         self.owed = float(HEAD_START * self.runs)
 
     def learns(self, layers: set[str]) -> bool:
-        """Whether a weight is trained, given the names of the layers that it lies in."""
+        """Tell whether a weight is trained, given the names of the layers that it lies in."""
         raise NotImplementedError
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
@@ -81,7 +81,7 @@ class PortraitStage(Stage[PortraitNetwork]):
         signal = signal_at(FULL_SCHEDULE * time)
         noisy = noised(wanted, signal, torch.randn_like(wanted[:, :1]))
         error = self.student.denoise(noisy, signal, close_ups, given, seen) - wanted
-        # The inside of the mouth is a hundredth of the view, and most of the point.
+        # The inside of the mouth is a hundredth of the view, but matters most.
         error = error * (1 + 2 * close_ups[:, :, 3:4])
         losses = {"paint": _size(error), "edges": (_size(error.diff(dim=3)) + _size(error.diff(dim=4))) / 2}
         return losses | ({"flicker": _size(error.diff(dim=1))} if self.frames > 1 else {})
@@ -122,12 +122,12 @@ class TemporalStage(PortraitStage):
 
 
 def _size(error: Tensor) -> Tensor:
-    """Charbonnier's loss, which is the absolute error where that is large."""
+    """Return Charbonnier's loss, which is the absolute error where that is large."""
     return (error.square() + 0.25).sqrt().mean() - 0.5
 
 
 def _recoloured(reference: Tensor, close_ups: Tensor, real: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-    """The training faces are all fair, so some get darker skin round the same teeth."""
+    """Recolour a batch. The training faces are all fair, so some get darker skin around the same teeth."""
     sketches, hints = close_ups[:, :, :3], close_ups[:, :, 3:]
     darkening = bernoulli(0.3, len(real), 1, 1, 1, 1) * uniform(0, 0.55, len(real), 1, 1, 1, 1)
     skin = 1 - darkening * (1 - hints[:, :, :1])

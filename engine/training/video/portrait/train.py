@@ -14,11 +14,11 @@ from .examples import tracked_clips
 from .stages import CONFIGS, ExpressionStage, HeadMotionStage, TemporalStage
 
 RESTLESS = 0.2
-"""The share of each speaker's clips, those in which the head moves most, that teach head motion."""
+"""The fraction of each speaker's clips, those with the most head motion, that the head motion stage trains on."""
 
 
 def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, device: str, progress: Progress) -> None:
-    """`steps` is for all three stages together. A run that was stopped resumes from its checkpoints in `work`."""
+    """Train all three stages, in `steps` steps together. An interrupted run resumes from its checkpoints in `work`."""
     config = CONFIGS[scale]
     sources = training_film(data)
     speakers = [
