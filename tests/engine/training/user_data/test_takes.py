@@ -51,7 +51,7 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
     steps = []
 
     def interrupt(task, done):
-        steps.extend([round(70 * done)] * (task == "Imitation"))
+        steps.extend([round(70 * done)] * (task == "FilmStage"))
         if len(steps) == 26:
             steps.append("stopped")
             raise CancelledError
