@@ -36,11 +36,11 @@ SIZE = 640
 MILLIMETRES = 1000
 AJAR = 0.25
 """Landmarks are matched to the skin with the jaw this far open, so that none is given to the wrong lip."""
-DEPTH_TRUST = 0.3
+DEPTH_WEIGHT = 0.3
 NOSE_TIP = 4
 SPEECH = ("jawOpen", "mouthClose", "mouthPucker", "mouthFunnel", "mouthStretch", "mouthUpperUp")
 CLIPS = 16
-DOUBT = 0.02
+PRIOR_DEVIATION = 0.02
 """A shape whose weight varies by less than this in speech is left mostly as our head has it."""
 
 
@@ -65,8 +65,8 @@ def shape_offsets(puppet: Puppet) -> np.ndarray:
     pixels = np.array([camera.pixel(vertex, SIZE, SIZE) for vertex in vertices])
     depths = (vertices[:, 2] - vertices[:, 2].max()) * pixels[:, 0].std() / vertices[:, 0].std()
     landmarks = tracked(puppet, ajar).landmarks[0]
-    landmarks = (landmarks - [0, 0, landmarks[NOSE_TIP, 2]]) * [1, -1, DEPTH_TRUST]
-    _, nearest = KDTree(np.c_[pixels, depths * DEPTH_TRUST]).query(landmarks, k=3)
+    landmarks = (landmarks - [0, 0, landmarks[NOSE_TIP, 2]]) * [1, -1, DEPTH_WEIGHT]
+    _, nearest = KDTree(np.c_[pixels, depths * DEPTH_WEIGHT]).query(landmarks, k=3)
     offsets = np.zeros((len(SHAPES), len(skin.vertices), 3))
     for moved, name in zip(offsets, SHAPES, strict=True):
         if name in skin.shapes and not name.startswith("eye"):
@@ -96,7 +96,7 @@ def filmed(data: Path, work: Path, face: np.ndarray) -> tuple[np.ndarray, np.nda
 def corrected(offsets: np.ndarray, face: np.ndarray, weights: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Correct the shapes below the nose, by ridge regression on the motion that they leave unexplained."""
     used = weights[:, [COLUMN[sides(name)[0]] for name in SPEECH]]
-    solver = np.linalg.solve(used.T @ used + len(used) * DOUBT**2 * np.eye(len(SPEECH)), used.T)
+    solver = np.linalg.solve(used.T @ used + len(used) * PRIOR_DEVIATION**2 * np.eye(len(SPEECH)), used.T)
     corrections = np.tensordot(solver, points - np.tensordot(weights, offsets, 1), 1)
     low = np.interp(face[:, 1:2], (-50, -20), (1, 0))
     left = np.interp(face[:, :1], (-12, 12), (0, 1))

@@ -23,11 +23,11 @@ from .solver import BROWS, solve
 from .tracker import Detections, find_face
 
 RATE = Fraction(50)
-OWN_SOUND_SLIP = 0.5
+LARGEST_OFFSET = 0.5
 """The largest offset in seconds between a video and its own audio. A separate recording may start anywhere."""
-FAR_DOUBT = 0.3
+OFFSET_PENALTY = 0.3
 """The penalty on correlation at the largest offset. In a short line, one syllable can be mistaken for the next."""
-LEAST_AGREEMENT = 0.4
+LEAST_CORRELATION = 0.4
 """The least correlation between tracked and generated lips that shows that they say the same thing."""
 STALL = 0.2
 """The seconds for which all of a take's curves must be straight lines to show that the face was lost."""
@@ -46,11 +46,11 @@ class Example:
 
     def in_step_with(self, guide: Take) -> Self:
         """Shift the motion to match `guide`, a model's take of the recording at `RATE`, and cut or pad it to that."""
-        reach = round(OWN_SOUND_SLIP * RATE) if self.path == self.recording.path else len(guide) + len(self.take)
-        delay, agreement = _best_delay(_syllables(self.take), self.seen, _syllables(guide), reach)
-        if agreement < LEAST_AGREEMENT:
+        reach = round(LARGEST_OFFSET * RATE) if self.path == self.recording.path else len(guide) + len(self.take)
+        delay, correlation = _best_delay(_syllables(self.take), self.seen, _syllables(guide), reach)
+        if correlation < LEAST_CORRELATION:
             sound = "its sound" if self.path == self.recording.path else self.recording.path
-            raise LipwrightError(f"The lips in {self.path} do not follow {sound}: give a face that is speaking it.")
+            raise LipwrightError(f"The lips in {self.path} do not follow {sound}: give a capture of the same speech.")
         frames = np.arange(len(guide)) - delay
         kept = frames.clip(0, len(self.take) - 1)
         take = Take(self.take.values[kept], RATE, guide.duration)
@@ -60,7 +60,7 @@ class Example:
 def read_examples(
     pairs: Sequence[Pair], progress: Progress = silently, sight: Callable[[Path, Progress], Detections] = find_face
 ) -> list[Example]:
-    """Read one speaker's examples, not yet synchronised: see `in_step_with`. `track` may cache its results."""
+    """Read one speaker's examples, not yet synchronised: see `in_step_with`. `sight` tracks a video, with any cache."""
     recordings = [load_recording(sound, progress=progress) for _, sound in pairs]
     takes = {path: read_take(path) for path, _ in pairs if is_take(path)}
     videos = {path: sight(path, progress) for path, _ in pairs if not is_take(path)}
@@ -71,8 +71,8 @@ def read_examples(
 
 def _filmed(clips: Sequence[Detections]) -> list[tuple[Take, np.ndarray]]:
     def seen(clip: Detections, times: np.ndarray) -> np.ndarray:
-        fences = np.r_[-1 / clip.rate, np.sort(clip.times), clip.duration, np.inf]
-        return np.diff(fences)[np.searchsorted(fences, times, "right") - 1] < 2.5 / clip.rate
+        bounds = np.r_[-1 / clip.rate, np.sort(clip.times), clip.duration, np.inf]
+        return np.diff(bounds)[np.searchsorted(bounds, times, "right") - 1] < 2.5 / clip.rate
 
     takes = solve(clips, RATE) if clips else []
     return [(take, seen(clip, take.times)) for clip, take in zip(clips, takes, strict=True)]
@@ -117,7 +117,7 @@ def _best_delay(curve: np.ndarray, seen: np.ndarray, guide: np.ndarray, reach: i
     curve, delays = curve * seen, np.arange(1 - len(curve), len(guide))
     shared = sliding(guide, curve)
     # Not divided by the overlap, so that an accidental match of two ends cannot beat a full one.
-    doubt = np.abs(delays) / reach
-    best = int(np.where(doubt <= 1, shared * (1 - FAR_DOUBT * doubt), -np.inf).argmax())
+    distance = np.abs(delays) / reach
+    best = int(np.where(distance <= 1, shared * (1 - OFFSET_PENALTY * distance), -np.inf).argmax())
     power = sliding(guide**2, 1.0 * seen)[best] * sliding(np.ones(len(guide)), curve**2)[best]
     return int(delays[best]), float(shared[best] / np.sqrt(abs(power) + 1e-6))

@@ -8,10 +8,10 @@ from ..face import reference
 from ..face.channels import COLUMN, SHAPES, sides
 from .geometry import LANDMARKS
 
-TRUST = np.array([4.0, 2.0, 0.6, 0.6, 0.4, 0.4, 0.5])
+MEASUREMENT_WEIGHTS = np.array([4.0, 2.0, 0.6, 0.6, 0.4, 0.4, 0.5])
 """The weight in the fit of each of `measurements`."""
 
-RELUCTANCE = {
+PENALTIES = {
     ("jawOpen",): 1.0,
     ("jawOpen", "mouthClose"): 5.0,
     ("mouthPucker",): 2.0,
@@ -58,14 +58,14 @@ def shape_effects() -> np.ndarray:
 
 def solve_mouth(measured: np.ndarray, rest: np.ndarray) -> np.ndarray:
     """Solve for (T, SHAPES) weights in 0..1 that best reproduce the speaker's measurements on the reference face."""
-    moves = np.zeros((len(RELUCTANCE), len(SHAPES)))
-    for move, names in zip(moves, RELUCTANCE, strict=True):
+    moves = np.zeros((len(PENALTIES), len(SHAPES)))
+    for move, names in zip(moves, PENALTIES, strict=True):
         move[[COLUMN[side] for name in names for side in sides(name)]] = 1
     wanted = measured - rest
     wanted[:, 0] = np.maximum(wanted[:, 0] - SLACK, 0)
-    effects = moves @ shape_effects() * TRUST
-    hessian = effects @ effects.T + np.diag(np.square(list(RELUCTANCE.values())))
-    return np.minimum(bounded_minimum(hessian, wanted * TRUST @ effects.T) @ moves, 1)
+    effects = moves @ shape_effects() * MEASUREMENT_WEIGHTS
+    hessian = effects @ effects.T + np.diag(np.square(list(PENALTIES.values())))
+    return np.minimum(bounded_minimum(hessian, wanted * MEASUREMENT_WEIGHTS @ effects.T) @ moves, 1)
 
 
 def bounded_minimum(hessian: np.ndarray, pulls: np.ndarray, rounds: int = 300) -> np.ndarray:

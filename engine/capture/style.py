@@ -19,7 +19,7 @@ LEAST_SPEECH, AMPLE_SPEECH = 1, 10
 def learn_style(mixer: StyleMixer, name: str, examples: Sequence[Example], progress: Progress) -> FittedStyle:
     """Fit a style that makes the mixer's model move as the examples do."""
     if len(examples) > MOST_CLIPS:
-        raise LipwrightError(f"A style takes {MOST_CLIPS:,} files at most, and half a minute will do.")
+        raise LipwrightError(f"A style takes {MOST_CLIPS:,} files at most. Half a minute of speech is enough.")
     clips, pairs = list[StyleClip](), []
     for example in examples:
         progress(f"Fitting {name}", len(clips) / len(examples))
@@ -30,6 +30,6 @@ def learn_style(mixer: StyleMixer, name: str, examples: Sequence[Example], progr
         pairs.append(TrainingPair(guide[SHAPES], phones, clips[-1].weights))
     seconds = sum(pair.counted.sum() for pair in pairs) / RATE
     if seconds < LEAST_SPEECH:
-        raise LipwrightError(f"{examples[0].path} shows too little of a face that speaks: give half a minute.")
+        raise LipwrightError(f"{examples[0].path} has too little speech with the face visible: give about 30 s.")
     description = f"Fitted to {seconds:.0f} s of speech" + ", which is little" * bool(seconds < AMPLE_SPEECH)
     return FittedStyle.of(name, description, tuple(clips), {mixer.fit_key: fit(pairs).ravel().tolist()})

@@ -13,7 +13,7 @@ from ..system.weights import load_weights, reading_weights, save_weights
 SHIPPED = ASSETS / "emotions" / "judge.safetensors"
 VERSION = 1
 CLASSES = ("anger", "disgust", "fear", "joy", "sadness")
-STRANGEST = 3.5
+FEATURE_LIMIT = 3.5
 """Features are clipped to this many standard deviations, so that a scream scores as intense and not as unknown."""
 FALLOFF = 0.9
 
@@ -44,7 +44,7 @@ class EmotionClassifier:
 
 
 def standardised(features: np.ndarray, mean: np.ndarray, spread: np.ndarray) -> np.ndarray:
-    return np.clip((features - mean) / spread, -STRANGEST, STRANGEST)
+    return np.clip((features - mean) / spread, -FEATURE_LIMIT, FEATURE_LIMIT)
 
 
 def kernel(some: np.ndarray, others: np.ndarray) -> np.ndarray:

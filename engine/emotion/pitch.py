@@ -40,8 +40,8 @@ def pitch_of(spectra: np.ndarray, strength: np.ndarray) -> Pitch:
     similarity /= similarity[:, :1] + 1e-9
     before, here, after = (similarity[:, LAGS + step] for step in (-1, 0, 1))
     peaks = np.where((here > before) & (here >= after), here, -1)
-    trust = np.maximum(peaks.max(1) - 0.15, 0) * strength + 1e-9
-    usual = np.quantile(LAGS[peaks.argmax(1)], 0.5, weights=trust, method="inverted_cdf")
+    confidence = np.maximum(peaks.max(1) - 0.15, 0) * strength + 1e-9
+    usual = np.quantile(LAGS[peaks.argmax(1)], 0.5, weights=confidence, method="inverted_cdf")
     best = (peaks / OVERLAP[LAGS] - LEAP_COST * np.log2(LAGS / usual) ** 2).argmax(1)
     before, here, after = (values[np.arange(len(best)), best] for values in (before, here, after))
     lag = LAGS[best] + np.clip((before - after) / (2 * (before - 2 * here + after) - 1e-6), -0.5, 0.5)

@@ -68,7 +68,7 @@ def score_phrases(
     """Return the (N, 2) start and end of each voiced phrase in seconds, and its scores."""
     spans, features = [], []
     for phrase in phrases(samples):
-        progress("Listening for emotion", phrase.start / TICKS * SAMPLE_RATE / len(samples))
+        progress("Detecting emotions", phrase.start / TICKS * SAMPLE_RATE / len(samples))
         if (found := features_of(samples, phrase)) is not None:
             spans.append((phrase.start / TICKS, phrase.stop / TICKS))
             features.append(found)
@@ -88,8 +88,10 @@ def emotion_spans(spans: np.ndarray, scores: np.ndarray) -> Iterator[EmotionSpan
     for (start, end), (*named, emotional) in zip(spans, pooled[:, :-1] / pooled[:, -1:], strict=True):
         if emotional > 0:
             odds = softmax(SHARPNESS * np.array(named))
-            sureness = smoothstep(emotional / 0.4) * smoothstep((odds.max() - 0.2) / 0.4)
-            yield EmotionSpan(start, end, CLASSES[odds.argmax()], round(FAINTEST + (FULLEST - FAINTEST) * sureness, 1))
+            confidence = smoothstep(emotional / 0.4) * smoothstep((odds.max() - 0.2) / 0.4)
+            yield EmotionSpan(
+                start, end, CLASSES[odds.argmax()], round(FAINTEST + (FULLEST - FAINTEST) * confidence, 1)
+            )
 
 
 def curves_of(emotional: Sequence[EmotionSpan], duration: float) -> dict[str, Curve]:

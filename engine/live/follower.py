@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 STEP = 2
 """The frames from one run of the model to the next."""
-ENCODED, PERFORMED = 40, 24
+ENCODED, DENOISED = 40, 24
 """The frames in the encoder's window, and how many of the last of them the denoiser gets."""
 DELAY = 0.08
 """The seconds by which the face lags the audio. This is the model's only look-ahead."""
@@ -54,7 +54,7 @@ class Follower:
             return
         self._sound, draw = self._sound[new * HOP :], self.draw
         speech = self._performer.listen_live(self._sound[: LEVELLER_REACH * HOP], ENCODED)
-        sampled = self._performer.sample(speech.during(slice(ENCODED - PERFORMED, ENCODED)), Draw(draw.style, steps=1))
+        sampled = self._performer.sample(speech.during(slice(ENCODED - DENOISED, ENCODED)), Draw(draw.style, steps=1))
         self._plan.revise(sampled, self._frames + new, draw)
         self._frames += new
 

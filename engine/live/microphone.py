@@ -15,7 +15,7 @@ from ..system import child_process
 from . import microphone_process
 from .recorder import Recorder
 
-PATIENCE = 20
+TIMEOUT = 20
 """The seconds that a sound system gets to list its devices."""
 UNANSWERED = "The sound system did not answer."
 
@@ -24,7 +24,7 @@ def inputs() -> list[str]:
     """List the input devices' names, the default first."""
     with child_process.start(microphone_process) as process:
         try:
-            return _answer(process.communicate(timeout=PATIENCE)[0])["inputs"]
+            return _answer(process.communicate(timeout=TIMEOUT)[0])["inputs"]
         except subprocess.TimeoutExpired:
             process.kill()
             raise LipwrightError(UNANSWERED) from None
@@ -76,7 +76,7 @@ class Microphone:
             pass
 
     def wait_until_open(self) -> None:
-        self._answered.wait(PATIENCE)
+        self._answered.wait(TIMEOUT)
         if not self.rate:
             raise LipwrightError(self.problem or UNANSWERED)
 

@@ -39,7 +39,7 @@ class Recorder:
             self._wave = wave.Wave_write(self._file)
             self._wave.setparams((1, BYTES, rate, 0, "NONE", ""))
         if self._wave.tell() + len(samples) > LONGEST * min(rate, FULL_RATE):
-            raise LipwrightError("The recording is as long as one can be.")
+            raise LipwrightError("The recording has reached the maximum length.")
         whole = np.clip(np.rint(samples * 2**23), -(2**23), 2**23 - 1).astype("<i4")
         try:
             self._wave.writeframes(whole.view(np.uint8).reshape(-1, 4)[:, :BYTES].tobytes())  # Also updates the header.

@@ -28,7 +28,7 @@ from .styling.mixer import StyleMixer
 
 Result = TypeVar("Result")
 
-SURROUNDINGS, JOIN = 50, 6
+CONTEXT, CROSSFADE = 50, 6
 """Frames in inpainting: the fixed context on each side of a range, and the crossfade inside it."""
 
 
@@ -110,7 +110,7 @@ class Inference:
         if not free.any():
             return take
         first, last = np.flatnonzero(free)[[0, -1]]
-        span = slice(max(first - SURROUNDINGS, 0), min(last + 1 + SURROUNDINGS, len(take)))
+        span = slice(max(first - CONTEXT, 0), min(last + 1 + CONTEXT, len(take)))
         conditioning, before = speech.conditioning[:, speech.inside][:, span], take.values[span, : len(SHAPES)]
         noise = SeededNoise.of(speech.during(span).resting_take(), draw.seed)
         held = Held(torch.from_numpy(before)[None], torch.from_numpy(~free[span])[None, :, None])
@@ -174,9 +174,9 @@ def uncrossed(weights: np.ndarray) -> np.ndarray:
 
 
 def eased(free: np.ndarray) -> np.ndarray:
-    """Return (T,) weights that are 0 on fixed frames and rise smoothly to 1 within `JOIN` frames of them."""
-    fences = np.r_[-np.inf, np.flatnonzero(~free), np.inf]
+    """Return (T,) weights that are 0 on fixed frames and rise smoothly to 1 within `CROSSFADE` frames of them."""
+    fixed = np.r_[-np.inf, np.flatnonzero(~free), np.inf]
     frames = np.arange(len(free))
-    after = np.searchsorted(fences, frames)
-    distance = np.minimum(fences[after] - frames, frames - fences[after - 1])
-    return np.sin(np.minimum(distance / JOIN, 1) * np.pi / 2) ** 2
+    after = np.searchsorted(fixed, frames)
+    distance = np.minimum(fixed[after] - frames, frames - fixed[after - 1])
+    return np.sin(np.minimum(distance / CROSSFADE, 1) * np.pi / 2) ** 2

@@ -26,10 +26,10 @@ def parallel_map(work: Callable[[Piece], Result], pieces: Iterable[Piece], devic
     if device.type != "cpu":
         return map(torch.no_grad()(work), pieces)
     with _starting:
-        usual, express = _pools()
+        usual, urgent = _pools()
     # Live audio is a single piece, and must not queue behind a long line.
     pieces = list(pieces)
-    return (express if len(pieces) == 1 else usual).map(torch.no_grad()(work), pieces)
+    return (urgent if len(pieces) == 1 else usual).map(torch.no_grad()(work), pieces)
 
 
 @cache

@@ -72,7 +72,7 @@ def encode_recording(
     def features_in_pieces(sound: Tensor, start: int) -> Tensor:
         parts = []
         for piece, kept in windows(sound.shape[1] // HOP, HEAVY_WINDOW, HEAVY_CONTEXT):
-            progress("Listening", (start + piece.start) / frames)
+            progress("Analysing the audio", (start + piece.start) / frames)
             parts.append(features(sound[:, piece.start * HOP : piece.stop * HOP])[:, kept])
         return torch.cat(parts, 1)
 
@@ -89,7 +89,7 @@ def encode_recording(
     spans, kept = zip(*windows(frames, WINDOW, model.reach), strict=True)
     for span, inner, part in zip(spans, kept, _encoding(model, encode, spans), strict=True):
         conditioning.numpy()[:, span][:, inner] = part[:, inner].cpu()  # torch would wake its threads for this.
-        progress("Listening", (span.start + inner.stop) / frames)
+        progress("Analysing the audio", (span.start + inner.stop) / frames)
     return Speech(conditioning, duration, effort_column=model.effort_column)
 
 

@@ -11,7 +11,7 @@ import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-PATIENCE = 300
+TIMEOUT = 300
 """Seconds for the window to generate and draw its line."""
 
 
@@ -129,10 +129,10 @@ def window(_: Path) -> None:
         renderer.drawn.connect(lambda pictures, problem: drawings.append(problem))
     main.show()
     main.opener.start([])
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     try:
         while not (drawings and main.document.line and main.document.line.variants):
-            assert time.monotonic() < deadline, "The sample line was not performed and drawn."
+            assert time.monotonic() < deadline, "The sample line was not generated and drawn."
             app.processEvents()
             time.sleep(0.01)
         assert not any(drawings), drawings

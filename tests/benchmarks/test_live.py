@@ -59,9 +59,9 @@ def delay(times, gaps, ear, sample):
     instants, shifts = np.arange(0.5, SECONDS - 0.5, 0.001), np.arange(0, 0.5, 0.001)
     wanted = np.interp(instants, take.times, lip_gap(take.values))
     shown = (np.array(gaps)[np.searchsorted(times, start + instants + shift) - 1] for shift in shifts)
-    likeness = [np.corrcoef(gap, wanted)[0, 1] for gap in shown]
-    assert max(likeness) > 0.5
-    return shifts[np.argmax(likeness)]
+    correlations = [np.corrcoef(gap, wanted)[0, 1] for gap in shown]
+    assert max(correlations) > 0.5
+    return shifts[np.argmax(correlations)]
 
 
 def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample):

@@ -72,7 +72,7 @@ def sample_weights(
         nonlocal done
         motion = torch.empty_like(noisy)
         for _ in parallel_map(clean, pieces, device):
-            progress("Performing", done / len(pieces) / steps)
+            progress("Generating", done / len(pieces) / steps)
             done += 1
         return motion
 

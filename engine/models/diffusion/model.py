@@ -104,12 +104,12 @@ class DiffusionModel(SpeechModel):
         """
         signal = (signal * self.design.diffusion).expand(*noisy.shape[:2], 1)
         # Scaling by the signal zeroes pure noise, so the first step predicts the mean motion.
-        noisy, who = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
+        noisy, style = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
         estimate = conditioning[..., self.conditioning_width - self.estimated :]
         # Emphasis scales the estimate, so this product lets the network read it from the noisy motion.
         product = (noisy[..., : self.estimated] - 2 * signal * estimate) * estimate
         product = averaged(product.mT, EMPHASIS_REACH).mT if self.estimated else product
-        outputs = self.denoiser(torch.cat([conditioning, who, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
+        outputs = self.denoiser(torch.cat([conditioning, style, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
         scale, motion = outputs.tensor_split([self.estimated], 2)
         motion = motion + functional.pad((1 + scale) * estimate, (0, self.channels - self.estimated))
 

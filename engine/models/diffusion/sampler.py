@@ -8,7 +8,7 @@ from torch import Tensor
 from ..speech_model import Held
 from .steps import FULL_SCHEDULE
 
-CROWDING = 2.4
+STEP_EXPONENT = 2.4
 
 Denoiser = Callable[[Tensor, Tensor], Tensor]
 """A function from noisy motion and its signal fraction to clean motion."""
@@ -29,7 +29,7 @@ def sample(
     """Start from noise; at each step predict the clean motion, and noise that again, less than before."""
     noisy = noise(0)
     # The steps are densest at the noisy end, where the denoiser was trained most.
-    signals = signal_at(FULL_SCHEDULE * (1 - (torch.arange(steps, device=noisy.device) / steps) ** CROWDING))
+    signals = signal_at(FULL_SCHEDULE * (1 - (torch.arange(steps, device=noisy.device) / steps) ** STEP_EXPONENT))
     likeliest = motion = denoise(noisy, signals[0])
     for step in range(1, steps):
         if held:

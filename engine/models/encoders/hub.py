@@ -8,7 +8,7 @@ from ...errors import LipwrightError
 from ...progress import CancelledError, Progress
 
 FILE = "model.safetensors"
-PATIENCE = 5
+TIMEOUT = 5
 """Seconds for the hub to answer."""
 
 
@@ -44,7 +44,7 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
     constants.HF_HUB_DISABLE_XET = True  # The Xet client ignores an exception from `progress`, so it cannot be stopped.
     try:
         # With no network a download keeps trying for half a minute, and this gives up at once.
-        get_hf_file_metadata(hf_hub_url(repository, FILE, revision=revision), token=False, timeout=PATIENCE)
+        get_hf_file_metadata(hf_hub_url(repository, FILE, revision=revision), token=False, timeout=TIMEOUT)
         return Path(hf_hub_download(repository, FILE, revision=revision, token=False, tqdm_class=DownloadProgress))
     except CancelledError:
         raise

@@ -8,7 +8,7 @@ from ..frames import FRAME_RATE, HOP, averaged, widened
 
 NEARBY, AROUND = FRAME_RATE, 5 * FRAME_RATE
 LEVELLER_REACH = AROUND + NEARBY
-DEEPEST_DIP = 1e-3
+BACKGROUND_RATIO = 1e-3
 """A power ratio (30 dB). Audio that is further below its surroundings is background, and is not raised more."""
 SILENCE = 1e-12
 
@@ -19,7 +19,7 @@ def levelled(sound: Tensor) -> tuple[Tensor, Tensor]:
     mean = frames.mean(2, keepdim=True)
     power = (frames - mean).norm(dim=2).square() / HOP  # Several times quicker than `var`.
     syllables = averaged(power, 2)
-    level = torch.maximum(widened(syllables, NEARBY), DEEPEST_DIP * widened(syllables, AROUND)) + SILENCE
+    level = torch.maximum(widened(syllables, NEARBY), BACKGROUND_RATIO * widened(syllables, AROUND)) + SILENCE
     # The average is narrower than the maximum filter, so the gain is already down when a loud passage begins.
     gain = averaged(level.log(), NEARBY // 2).mul(-0.5).exp()
     offset = averaged(mean[..., 0], 5)

@@ -153,7 +153,7 @@ class FormantModel(SpeechModel):
 
         parts: list[Tensor] = []
         for part in parallel_map(face, pieces, conditioning.device):
-            progress("Performing", len(parts) / len(pieces))
+            progress("Generating", len(parts) / len(pieces))
             parts.append(part)
         return (
             self.feasible(torch.lerp(self.resting(state[None]), torch.cat(parts), near_speech(phones).T)).cpu().numpy()

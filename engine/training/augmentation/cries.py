@@ -56,11 +56,11 @@ def cries(count: int, ticks: int, poses: Tensor) -> tuple[Tensor, Labels]:
     pitch = pitch_of(score)
     voice, breath = levels_of(score)
     roughness = score.human * torch.rand(count, 1) ** 2 * torch.where(score.singing, 0.18, 1)
-    glottis = stretched(voice, ticks * TICK) * rasping(pitch, roughness)
+    glottis = stretched(voice, ticks * TICK) * glottal_source(pitch, roughness)
     dullness = torch.where(score.screaming, uniform(0.1, 1.2, count, 1), uniform(0.5, 2.2, count, 1))
     hiss = stretched(breath, ticks * TICK) * torch.randn_like(glottis)
     effort = torch.where(score.singing, 1, 1.15)
-    sound = filtered(glottis + hiss, throat(score.vowel, pitch, dullness, effort, score.human))
+    sound = filtered(glottis + hiss, vocal_tract(score.vowel, pitch, dullness, effort, score.human))
 
     return sound, labels_of(score, voice, poses)
 
@@ -120,7 +120,7 @@ def labels_of(score: Score, voice: Tensor, poses: Tensor) -> Labels:
     return Labels(phone, score.part, functional.one_hot(phone, len(PHONES)).float(), motion, effort)
 
 
-def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
+def glottal_source(pitch: Tensor, roughness: Tensor) -> Tensor:
     """Make a pulse train with jitter and shimmer."""
     count, ticks = pitch.shape
     jitter, shimmer = (wander(count, 3 * ticks, ticks * TICK) for _ in range(2))
@@ -128,7 +128,7 @@ def rasping(pitch: Tensor, roughness: Tensor) -> Tensor:
     return pulse_train(hertz) * (1 + 0.7 * roughness * shimmer)
 
 
-def throat(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor, human: Tensor) -> Tensor:
+def vocal_tract(vowel: Tensor, pitch: Tensor, dullness: Tensor, effort: Tensor, human: Tensor) -> Tensor:
     """Return the (B, ticks, bins) responses of vocal tracts of random size. Effort raises the first formant."""
     count, ticks = vowel.shape
     hertz, table = bin_hertz(), on_device(np.array([(*low, *UPPER_FORMANTS) for low in FORMANTS.values()]))

@@ -28,7 +28,7 @@ def prepare(sources: Sequence[Source], folder: Path, soundfont: Path, progress: 
     def clips() -> Iterator[Clip]:
         recordings = map(recorded, sorted(sources, key=group_of))
         for index, clip in enumerate(chain(recordings, synthesised(sources), tunes(soundfont))):
-            progress("Gathering sound", index / (len(sources) + SYNTHETIC_LINES + TUNES))
+            progress("Preparing the audio", index / (len(sources) + SYNTHETIC_LINES + TUNES))
             yield clip
 
     return Store.open(folder) if Store.exists(folder) else Store.write(folder, clips())

@@ -31,19 +31,23 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
             [each for each in sources["common_voice"] if each.speaker == HELD_OUT_LANGUAGE], progress
         ),
     }
-    studio = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
-    homes = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
+    cremad_channel = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
+    calm_channels = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
 
     def remade(clips: Sequence[EmotionClip], change: Callable[..., np.ndarray], *channel: Channel) -> list[EmotionClip]:
         return [clip._replace(samples=change(*channel, clip.samples, random)) for clip in clips]
 
     figures = dict(_confusion(classifier, acted, "CREMA-D"))
     figures |= _acted(classifier, acted, "CREMA-D")
-    figures |= _acted(classifier, remade(acted, studio.imitating, homes["LibriSpeech"]), "CREMA-D, as LibriSpeech")
+    figures |= _acted(
+        classifier, remade(acted, cremad_channel.imitating, calm_channels["LibriSpeech"]), "CREMA-D, as LibriSpeech"
+    )
     figures |= _acted(classifier, remade(acted, anywhere), "CREMA-D, anywhere")
-    for number, (name, home) in enumerate(homes.items()):
-        progress(f"Measuring {name}", number / len(homes))
-        matched = remade([line for clip in calm[name] for line in as_lines(clip)], home.imitating, studio)
+    for number, (name, calm_channel) in enumerate(calm_channels.items()):
+        progress(f"Measuring {name}", number / len(calm_channels))
+        matched = remade(
+            [line for clip in calm[name] for line in as_lines(clip)], calm_channel.imitating, cremad_channel
+        )
         figures[f"{name}: neutral frames"] = _neutral(classifier, calm[name])
         figures[f"{name}, as CREMA-D: neutral frames"] = _neutral(classifier, matched)
         figures[f"{name}, as CREMA-D, anywhere: neutral frames"] = _neutral(classifier, remade(matched, anywhere))
@@ -76,12 +80,12 @@ def _named(classifier: EmotionClassifier, clip: EmotionClip) -> int:
 
 def _confusion(classifier: EmotionClassifier, clips: Sequence[EmotionClip], title: str) -> Figures:
     named = [(clip.emotion, _named(classifier, clip)) for clip in clips]
-    for meant, predicted in np.ndindex(len(CLASSES), len(CLASSES)):
-        yield f"{title}: {CLASSES[meant]} named {CLASSES[predicted]} (lines)", named.count((meant, predicted))
+    for actual, predicted in np.ndindex(len(CLASSES), len(CLASSES)):
+        yield f"{title}: {CLASSES[actual]} classified as {CLASSES[predicted]} (lines)", named.count((actual, predicted))
 
 
 def _acted(classifier: EmotionClassifier, clips: Sequence[EmotionClip], title: str) -> Figures:
-    meant, totals = np.array([clip.emotion for clip in clips]), np.array([_mixes(classifier, c).sum(0) for c in clips])
-    yield f"{title}: named rightly", float(np.mean([_named(classifier, clip) for clip in clips] == meant))
+    actual, totals = np.array([clip.emotion for clip in clips]), np.array([_mixes(classifier, c).sum(0) for c in clips])
+    yield f"{title}: accuracy", float(np.mean([_named(classifier, clip) for clip in clips] == actual))
     yield f"{title}: given keys", float(totals.any(1).mean())
-    yield f"{title}: given the right keys", float(np.mean(totals.any(1) & (totals.argmax(1) == meant)))
+    yield f"{title}: given the right keys", float(np.mean(totals.any(1) & (totals.argmax(1) == actual)))

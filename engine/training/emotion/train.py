@@ -73,11 +73,11 @@ def fit_classifier(labelled: Sequence[Phrase], random: Random) -> tuple[EmotionC
     figures = {}
     for (group, scores), (name, title) in product(unseen.items(), ACTED.items()):
         rows = recorded & (corpus == name)
-        biased, meant = scores[rows] + bias, emotions[rows]
-        right = biased[:, :-1].argmax(1) == meant
-        figures[f"{title}, unseen {group}: named rightly"] = np.average(right, weights=shares[rows])
-        figures[f"{title}, unseen {group}: fear named"] = np.mean(right[meant == CLASSES.index("fear")])
-        figures[f"{title}, unseen {group}: heard as emotional"] = np.mean(biased[:, -1] > 0)
+        biased, actual = scores[rows] + bias, emotions[rows]
+        right = biased[:, :-1].argmax(1) == actual
+        figures[f"{title}, unseen {group}: accuracy"] = np.average(right, weights=shares[rows])
+        figures[f"{title}, unseen {group}: recall of fear"] = np.mean(right[actual == CLASSES.index("fear")])
+        figures[f"{title}, unseen {group}: classified as emotional"] = np.mean(biased[:, -1] > 0)
     return EmotionClassifier(mean, spread, examples, whitening @ solved(np.ones(len(basis))), bias), figures
 
 
@@ -111,26 +111,29 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
     """Yield augmented phrases. Every other corpus first gets CREMA-D's channel, and then the same treatment."""
     sources = {name: [each for each in found if each.split == "train"] for name, found in corpora(data).items()}
     acted = read_clips(sources["cremad"], progress)
-    studio = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
-    lines, homes = [(clip, CREMAD_COPIES) for clip in acted], []
+    cremad_channel = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
+    lines, calm_channels = [(clip, CREMAD_COPIES) for clip in acted], []
     for name, (each, most) in CALM_CLIPS.items():
         if clips := read_clips(sources.get(name, []), progress, each):
-            homes.append(Channel.of([clip.samples for clip in clips[::2]], None))
+            calm_channels.append(Channel.of([clip.samples for clip in clips[::2]], None))
             for cut in map(as_lines, clips):
                 chosen = (cut[index] for index in random.permutation(len(cut))[:most])
-                lines += [(c._replace(samples=homes[-1].imitating(studio, c.samples, random)), 1) for c in chosen]
+                lines += [
+                    (c._replace(samples=calm_channels[-1].imitating(cremad_channel, c.samples, random)), 1)
+                    for c in chosen
+                ]
     emodb = read_clips(sources["emodb"], progress)
-    chamber = Channel.of([clip.samples for clip in emodb[::2]], None)
+    emodb_channel = Channel.of([clip.samples for clip in emodb[::2]], None)
     for clip in emodb:
         # Its own channel gives no label away, since its calm lines were recorded there too.
         yield from _phrase(clip, clip.samples, "recorded", 1, random)
-        sound = chamber.imitating(studio, np.pad(clip.samples, MARGIN * TICK), random)
+        sound = emodb_channel.imitating(cremad_channel, np.pad(clip.samples, MARGIN * TICK), random)
         lines.append((clip._replace(samples=sound), 1 if clip.emotion == CALM else EMODB_COPIES))
     for number, (clip, copies) in enumerate(lines):
         progress("Augmenting", number / len(lines))
         yield from _phrase(clip, clip.samples, "recorded" if clip.corpus == "cremad" else "studio", 1, random)
         for _ in range(copies):
-            dry = studio.imitating(homes[0], clip.samples, random)
+            dry = cremad_channel.imitating(calm_channels[0], clip.samples, random)
             yield from _phrase(clip, dry, "dry", SHORTEST_PART, random)
             for sound in (clip.samples, dry):
                 yield from _phrase(clip, anywhere(sound, random), "anywhere", SHORTEST_PART, random)

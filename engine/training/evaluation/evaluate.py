@@ -44,7 +44,7 @@ INTRODUCTION, BREATH = 4, 0.3
 """Seconds of a chord before a line, and those at its end in which the lips may get ready."""
 BASES = {
     "baseline": "ridge|tracked face",
-    "independent": "film|travel|audited|likeness|best lag|clips out|acceleration|LVE|FDD|MVE",
+    "independent": "film|travel|audited|correlation|best lag|clips out|acceleration|LVE|FDD|MVE",
     "made by a rule": "rest|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions|seeds apart above",
 }
 """The prefixes of the figures of each kind. All other figures use the same aligner or rule as the training losses."""
@@ -141,7 +141,7 @@ def ridge_figures(
     yield from against_references(ridge.mouth, film, words)
     for name, lines in by_test_set(filmed):
         scores = [measures.film(ridge.mouth(line.recording), line.recording, tracks[line.source]) for line in lines]
-        yield f"likeness, {name}", float(np.mean(scores))
+        yield f"correlation, {name}", float(np.mean(scores))
 
 
 def tracked_figures(film: Sequence[Film], filmed: Sequence[HeldOutLine], tracks: dict[Source, Take]) -> Figures:
@@ -161,7 +161,7 @@ class Evaluator:
     def lines(self, sources: Sequence[Source]) -> list[HeldOutLine]:
         lines = []
         for index, source in enumerate(sources):
-            self.progress(f"Listening to {source.corpus}", index / len(sources))
+            self.progress(f"Analysing {source.corpus}", index / len(sources))
             phones = phones_of(source, self.work)
             if phones or source.corpus == "grid":
                 recording = load_recording(source.path)
@@ -183,7 +183,7 @@ class Evaluator:
             mouths.append(self.mouth(self.performer.perform(line.speech, style, seed), line.phones, rate))
         return mouths
 
-    def perform_sound(self, samples: np.ndarray, phones: Sequence[Phone] = ()) -> MouthCurves:
+    def mouth_of_samples(self, samples: np.ndarray, phones: Sequence[Phone] = ()) -> MouthCurves:
         duration = Fraction(len(samples), SAMPLE_RATE)
         return self.mouth_of(Recording(Path(), None, samples.astype(np.float32), duration), phones)
 
@@ -200,14 +200,16 @@ class Evaluator:
         tracks = tracks_of([line.source for line in filmed], self.work, RATE, self.progress)
         for name, lines in by_test_set(filmed):
             scores = [score(x.speech, x.recording, tracks[x.source], self.style_of(x.source.speaker)) for x in lines]
-            yield f"likeness at variation 0, {name}", float(np.mean(scores))
+            yield f"correlation at variation 0, {name}", float(np.mean(scores))
 
     def effort(self, acted: Sequence[Source]) -> Figures:
         """Compare each actor's angry and neutral readings of a sentence, which the start of a file's name tells."""
 
         def travel(source: Source, level: float) -> float:
             samples = load_recording(source.path).samples
-            return measures.travel(self.perform_sound(samples * level / samples.std()), measures.spoken_span(samples))
+            return measures.travel(
+                self.mouth_of_samples(samples * level / samples.std()), measures.spoken_span(samples)
+            )
 
         calm = {source.path.stem[:5]: travel(source, 0.1) for source in acted if source.emotion == "neutral"}
         if angry := [source for source in acted if source.emotion == "anger" and source.path.stem[:5] in calm]:
@@ -236,15 +238,15 @@ class Evaluator:
                 samples = degrade(line.recording.samples)
                 scale = len(samples) / len(line.recording.samples)
                 phones = [Phone(phone.name, scale * phone.start, scale * phone.end) for phone in line.phones]
-                mouths.append(self.perform_sound(samples, phones))
+                mouths.append(self.mouth_of_samples(samples, phones))
             yield from closed_and_open(f" {name}", mouths)
         joined = probes.joined([(line.recording.samples, line.phones) for line in read], random)
-        yield from closed_and_open(" in one long file", [self.perform_sound(*joined)])
+        yield from closed_and_open(" in one long file", [self.mouth_of_samples(*joined)])
 
     def rest(self, songs: Sequence[Path], read: Sequence[HeldOutLine]) -> Figures:
         for name, samples in probes.voiceless(songs):
-            yield f"rest in {name} (mm)", np.ptp(self.perform_sound(samples).gap)
-        mouths = [self.perform_sound(probes.introduced(line.recording.samples, INTRODUCTION)) for line in read[::20]]
+            yield f"rest in {name} (mm)", np.ptp(self.mouth_of_samples(samples).gap)
+        mouths = [self.mouth_of_samples(probes.introduced(line.recording.samples, INTRODUCTION)) for line in read[::20]]
         yield "rest just before speech (mm)", max(np.ptp(x.gap[x.between(0, INTRODUCTION - BREATH)]) for x in mouths)
 
     def gap_correlation(self, filmed: Sequence[HeldOutLine]) -> Figures:
@@ -287,14 +289,14 @@ class Evaluator:
     def emotions(self, read: Sequence[HeldOutLine]) -> Figures:
         variants = [generate(self.performer, line.speech, Draw()) for line in read]
 
-        def feeling(mix: dict[str, float]) -> list[MouthCurves]:
+        def mouths_with(mix: dict[str, float]) -> list[MouthCurves]:
             self.progress(f"Measuring {next(iter(mix))}", EMOTIONS.index(next(iter(mix))) / len(EMOTIONS))
             direction = Direction().with_emotions(mix)
             pairs = zip(variants, read, strict=True)
             return [self.mouth(Performance(variant, direction), line.phones) for variant, line in pairs]
 
-        alone = [feeling({name: 1}) for name in EMOTIONS]
-        mixed = [feeling(dict.fromkeys(names, 1)) for names in (*pairwise(EMOTIONS), EMOTIONS)]
+        alone = [mouths_with({name: 1}) for name in EMOTIONS]
+        mixed = [mouths_with(dict.fromkeys(names, 1)) for names in (*pairwise(EMOTIONS), EMOTIONS)]
         for kind, emotional in (("emotion", alone), ("mix of emotions", mixed)):
             yield f"closed in the worst {kind}", min(map(measures.closed, emotional))
             yield f"open in the worst {kind}", min(map(measures.opened, emotional))
@@ -317,14 +319,14 @@ def mean_apart(some: Sequence[MouthCurves], others: Sequence[MouthCurves]) -> fl
 def against_film(trials: Sequence[tuple[MouthCurves, MouthCurves, tuple[float, float]]]) -> Figures:
     """Compare with footage. Each trial is the generated mouth, the tracked one, and the span of speech in seconds."""
     by_lag = [np.mean([measures.gap_correlation(*trial, lag) for trial in trials]) for lag in LAGS]
-    yield "likeness", float(by_lag[len(LAGS) // 2])
+    yield "correlation", float(by_lag[len(LAGS) // 2])
     yield "best lag (ms)", 1000 * LAGS[np.argmax(by_lag)]
     best = [max(WIDE_LAGS, key=partial(measures.gap_correlation, *trial)) for trial in trials]
     in_step = [
         measures.gap_correlation(*trial) for trial, lag in zip(trials, best, strict=True) if abs(lag) <= OUT_OF_STEP
     ]
     yield "clips out of step", len(trials) - len(in_step)
-    yield "likeness in the others", float(np.mean(in_step)) if in_step else np.nan
+    yield "correlation in the others", float(np.mean(in_step)) if in_step else np.nan
     ours, theirs = np.mean([[measures.acceleration(mouth, span) for mouth in pair] for *pair, span in trials], axis=0)
     yield "acceleration over the filmed", ours / theirs
     yield from paper.reference_accuracy((mouth.weights, real.weights) for mouth, real, _ in trials).items()

@@ -37,8 +37,8 @@ def evaluate_fitted(
         tracks = tracks_of([line.source for line in lines], work, RATE, progress)
         first, second = lines[: len(lines) // 2], lines[len(lines) // 2 :]
         errors = []
-        for taught, unseen in ((first, second), (second, first)):
-            style = _fitted(evaluator, {line.source.path: line.source for line in taught})
+        for training, unseen in ((first, second), (second, first)):
+            style = _fitted(evaluator, {line.source.path: line.source for line in training})
             errors.append([_lve(evaluator, unseen, each, tracks) for each in (None, style)])
             spoken.append(_mouths(evaluator, read_lines, style))
         default, fitted = np.mean(errors, 0)

@@ -24,19 +24,19 @@ CALM = 0.42
 """The share of shots with no emotion."""
 
 
-def act_out(sound: np.ndarray, teacher: Inference, progress: Progress) -> Tensor:
+def make_targets(sound: np.ndarray, teacher: Inference, progress: Progress) -> Tensor:
     """Turn (T, HOP) samples into (T, SHAPES) targets. Each shot's emotion is not kept: the network must infer it."""
     faces, random = np.zeros((len(sound), len(SHAPES)), np.float16), np.random.default_rng(0)
     for start in range(0, len(faces), SHOT):
-        progress("Acting out the training set", start / len(faces))
+        progress("Generating the targets", start / len(faces))
         mix = {} if random.random() < CALM else {str(random.choice(EMOTIONS)): min(random.uniform(0.5, 1.3), 1)}
         before = min(start, CONTEXT)
-        shot = acted(sound[start - before : start + SHOT + CONTEXT], teacher, Direction().with_emotions(mix))
+        shot = teacher_motion(sound[start - before : start + SHOT + CONTEXT], teacher, Direction().with_emotions(mix))
         faces[start : start + SHOT] = shot[before : before + SHOT]
     return torch.from_numpy(faces)
 
 
-def acted(sound: np.ndarray, teacher: Inference, direction: Direction) -> np.ndarray:
+def teacher_motion(sound: np.ndarray, teacher: Inference, direction: Direction) -> np.ndarray:
     """Make the teacher's likeliest take, with no idle motion."""
     recording = Recording(Path(), None, sound.astype(np.float32).ravel(), len(sound) / RATE)
     take = teacher.sample(teacher.listen(recording), Draw(steps=1))

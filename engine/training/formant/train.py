@@ -16,7 +16,7 @@ from ..corpus.dataset import TICKS, Dataset
 from ..fit import fit
 from ..history import plot_file
 from .regression import STRETCH, Regression
-from .shots import act_out
+from .shots import make_targets
 
 STEPS = 4800
 CANDIDATES = 100
@@ -34,7 +34,7 @@ def train_formant(
 ) -> None:
     """Train on the takes of the diffusion model `teacher`. The same call resumes an interrupted run."""
     performer, steps = Performer(teacher, device, None, progress), steps or STEPS
-    faces = act_out(dataset.store.sound, performer, progress)
+    faces = make_targets(dataset.store.sound, performer, progress)
     checkpoint = dataset.store.folder / f"formant-{performer.model_id}-{widths[0]}-{widths[1]}-{steps}.pt"
     torch.manual_seed(0)
     with choose_device(device) as chosen:

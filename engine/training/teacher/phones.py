@@ -68,7 +68,7 @@ def label_phones(
     """Fill in the `phone`, `onset` and `probabilities` of the labels. `aligned` has PocketSphinx's phones by clip."""
     spoken, spelt = [entry for entry in store.entries if entry.group != "music"], {}
     for index, entry in enumerate(spoken):
-        progress("Spelling", index / len(spoken))
+        progress("Converting text to phones", index / len(spoken))
         if aligned.get(entry.name):
             copy_alignment(aligned[entry.name], entry, labels[ticks_of(entry)])
         elif entry.text and (words := spell(entry.text, entry.language)):

@@ -8,16 +8,16 @@ from ...models.diffusion.motion import motion_to_weights
 from .lines import FURTHER
 
 ROUNDS, SWEEPS = 12, 6
-TRUST, SHRINKAGE = 0.01, 0.002
+GUIDE_PENALTY, SHRINKAGE = 0.01, 0.002
 """Penalties, relative to the residual motion: on a channel's distance from its guide, and on a large shape."""
 GAP_WEIGHT = 0.2
 MOST_FRAMES = 20_000
 BLINK, BROW_RAISE = 0.008, 0.008
 """Metres that a lid drops, and that a brow lifts at full weight."""
-LIVELIEST = 200
+MOVING_VERTICES = 200
 
 
-def find_meanings(
+def factorise(
     amounts: np.ndarray, guide: np.ndarray, learned: np.ndarray, gaps: np.ndarray | None
 ) -> tuple[np.ndarray, np.ndarray]:
     """Factorise (T, K) component amounts into (T, SHAPES) weights near `guide` and a (SHAPES, K) mapping.
@@ -36,13 +36,13 @@ def find_meanings(
     measure = np.c_[np.eye(amounts.shape[1]) / size, np.zeros(amounts.shape[1]) if gaps is None else GAP_WEIGHT * gaps]
     motion, ridge = guide[some], SHRINKAGE * len(some) * np.eye(len(to_weights))
     for _ in range(ROUNDS):
-        meanings = np.linalg.solve(motion.T @ motion + ridge, motion.T @ amounts[some])
+        basis = np.linalg.solve(motion.T @ motion + ridge, motion.T @ amounts[some])
         if gaps is not None:
             opening = opening_of(amounts[some], amounts[some] @ gaps)
-            meanings += np.outer(to_weights @ gap_terms()[1:] - meanings @ gaps, opening)
-        motion = nearest_motion(amounts[some] @ measure, meanings @ measure, guide[some], fullest)
-    weights = nearest_motion(amounts @ measure, meanings @ measure, guide, fullest) @ to_weights
-    return weights.astype(np.float32), np.linalg.pinv(to_weights) @ meanings * to_weights.any(0)[:, None]
+            basis += np.outer(to_weights @ gap_terms()[1:] - basis @ gaps, opening)
+        motion = nearest_motion(amounts[some] @ measure, basis @ measure, guide[some], fullest)
+    weights = nearest_motion(amounts @ measure, basis @ measure, guide, fullest) @ to_weights
+    return weights.astype(np.float32), np.linalg.pinv(to_weights) @ basis * to_weights.any(0)[:, None]
 
 
 def opening_of(amounts: np.ndarray, gap: np.ndarray) -> np.ndarray:
@@ -51,10 +51,10 @@ def opening_of(amounts: np.ndarray, gap: np.ndarray) -> np.ndarray:
     return gap @ amounts / (gap @ gap + 1e-9)
 
 
-def nearest_motion(amounts: np.ndarray, meanings: np.ndarray, guide: np.ndarray, fullest: np.ndarray) -> np.ndarray:
+def nearest_motion(amounts: np.ndarray, basis: np.ndarray, guide: np.ndarray, fullest: np.ndarray) -> np.ndarray:
     """Solve least squares within a model's limits, by coordinate descent on all frames at once."""
-    gram = meanings @ meanings.T + TRUST * np.eye(len(meanings))
-    wanted = meanings @ amounts.T + TRUST * guide.T
+    gram = basis @ basis.T + GUIDE_PENALTY * np.eye(len(basis))
+    wanted = basis @ amounts.T + GUIDE_PENALTY * guide.T
     motion = np.linalg.solve(gram, wanted).clip(0)
     for channel in SWEEPS * list(range(len(gram))):
         free = motion[channel] + (wanted[channel] - gram[channel] @ motion) / gram[channel, channel]
@@ -71,12 +71,12 @@ def upper_face_guess(amounts: np.ndarray, rises: np.ndarray) -> dict[str, np.nda
     if not rises.size:
         return dict.fromkeys(("eyeBlink", "browInnerUp", "browOuterUp", "browDown"), np.zeros(len(amounts)))
 
-    def liveliest(amounts: np.ndarray) -> np.ndarray:
+    def most_moving(amounts: np.ndarray) -> np.ndarray:
         variances = np.einsum("kv,kv->v", np.atleast_2d(np.cov(amounts.T)) @ rises, rises)
-        return amounts @ rises[:, np.argsort(-variances)[:LIVELIEST]]
+        return amounts @ rises[:, np.argsort(-variances)[:MOVING_VERTICES]]
 
     slow = median_filter(amounts, (25, 1))
-    blink, lift = -liveliest(amounts - slow).min(1) / BLINK, liveliest(slow).mean(1) / BROW_RAISE
+    blink, lift = -most_moving(amounts - slow).min(1) / BLINK, most_moving(slow).mean(1) / BROW_RAISE
     blink = np.interp(blink, (0.25, 1), (0, 1))
     return {
         "eyeBlink": blink,

@@ -26,7 +26,7 @@ from ...models.frames import FRAME_RATE
 from ...models.performer import Performer
 from ...progress import Progress
 from .anatomy import Anatomy, given_triangles, guessed_triangles
-from .channel_shapes import find_meanings, opening_of, upper_face_guess
+from .channel_shapes import factorise, opening_of, upper_face_guess
 from .lines import TrainingLine
 from .vertices import Scan, frame_rate, some_frames
 
@@ -49,7 +49,7 @@ def read_components(
 
     guided, parts, energy = [], [], 0.0
     for index, scan in enumerate(scans):
-        progress("Listening", index / len(scans))
+        progress("Analysing the audio", index / len(scans))
         guided.append(base_model_line(scan, base_model, len(scan) / rate))
         offsets, times = anatomy.metres * scan.offsets(), np.arange(len(guided[-1].seen)) / FRAME_RATE
         parts.append(retimed(np.tensordot(offsets, shapes, ((1, 2), (1, 2))), np.arange(len(offsets)) / rate, times))
@@ -65,16 +65,16 @@ def read_components(
     lips = find_lips(template.T, opened.T, triangles)
     gaps = np.array([lips.gap(shape[:, 1]) for shape in shapes]) if lips else None
     learned = np.concatenate([line.seen & (line.split == "train") for line in guided])
-    weights, meanings = find_meanings(amounts, guide, learned, gaps)
-    kept = (np.square(amounts).sum() - np.square(amounts - weights @ meanings).sum()) / energy
+    weights, basis = factorise(amounts, guide, learned, gaps)
+    kept = (np.square(amounts).sum() - np.square(amounts - weights @ basis).sum()) / energy
     announce(f"At {rate} fps, {len(shapes)} components and their mapping keep {min(kept, 1):.1%} of the motion.")
 
     # Weights cannot be negative, so a component is two shapes. The full weight of each lies beyond the data.
-    shapes, meanings = np.concatenate([shapes, -shapes]), np.hstack([meanings, -meanings]).clip(0)
-    reach = np.maximum(HEADROOM * (weights @ meanings).max(0), meanings.max(0) / (LARGEST_GAIN - 1) + 1e-6)
+    shapes, basis = np.concatenate([shapes, -shapes]), np.hstack([basis, -basis]).clip(0)
+    reach = np.maximum(HEADROOM * (weights @ basis).max(0), basis.max(0) / (LARGEST_GAIN - 1) + 1e-6)
     by_line = np.split(weights, np.cumsum(list(map(len, parts)))[:-1])
     lines = [replace(line, weights=own) for line, own in zip(guided, by_line, strict=True)]
-    return lines, character_of(template, triangles, reach[:, None, None] * shapes, meanings / reach)
+    return lines, character_of(template, triangles, reach[:, None, None] * shapes, basis / reach)
 
 
 def base_model_line(scan: Scan, base_model: Performer, seconds: float) -> TrainingLine:

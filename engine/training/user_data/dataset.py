@@ -41,13 +41,15 @@ class TrainingFrames:
             parts.append(frames_of(line, student, encoder))
         return cls(*(torch.cat(column).to(torch.get_default_device()) for column in zip(*parts, strict=True)))
 
-    def drawer(self) -> Callable[[int], "TrainingFrames"]:
+    def sampler(self) -> Callable[[int], "TrainingFrames"]:
         """Return a sampler of excerpts. A subject with four times the footage is drawn only twice as often."""
         style = self.style.cpu()
-        chances = torch.bincount(style)[style].double().rsqrt().cumsum(0)
+        cumulative = torch.bincount(style)[style].double().rsqrt().cumsum(0)
 
         def draw(count: int) -> "TrainingFrames":
-            return self.around(torch.searchsorted(chances, torch.rand(count).cpu() * chances[-1]).to(self.style.device))
+            return self.around(
+                torch.searchsorted(cumulative, torch.rand(count).cpu() * cumulative[-1]).to(self.style.device)
+            )
 
         return draw
 

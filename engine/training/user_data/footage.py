@@ -61,7 +61,7 @@ def read_footage(
         examples = list(map(with_frown, read_examples(pairs, progress, partial(detect, work))))
         rest, numbers = further_rest(examples), count()
         for index, example in enumerate(examples):
-            progress(f"Listening to {subject}", index / len(examples))
+            progress(f"Analysing {subject}", index / len(examples))
             label = labels[example.path]
             parts = [(span, selection.split(label, next(numbers))) for span in pieces(example.recording)]
             if not (parts := [(span, split) for span, split in parts if split in splits]):

@@ -28,7 +28,7 @@ class FilmStage(Stage[DiffusionModel]):
     ) -> None:
         super().__init__(student.train())
         self.recipe, self.lips = recipe, LipLoss(student.to_weights)
-        self.draw, self.held_out = training.drawer(), validation and validation.evenly(VALIDATION_BATCH)
+        self.draw, self.held_out = training.sampler(), validation and validation.evenly(VALIDATION_BATCH)
         self.unlabelled = UNLABELLED * bool(training.emotions.any(1).all())
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:

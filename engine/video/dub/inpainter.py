@@ -53,7 +53,7 @@ class Inpainter:
             *map(self._batch, (shares, stretches(target, references.points), driving)),
         )
         with torch.inference_mode():
-            weights, paint = _recipe(scene, self.model(scene))
+            weights, paint = _weights_and_residual(scene, self.model(scene))
 
         full = size_of(round(self.sharp.shape[2] * CANVAS[0] / SURROUNDINGS[0]))
         hole = strength * resized(masks[..., 0], full)
@@ -69,7 +69,7 @@ class Inpainter:
         return torch.as_tensor(values[None], dtype=torch.float32, device=self.device)
 
 
-def _recipe(scene: DubBatch, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
+def _weights_and_residual(scene: DubBatch, drawing: Drawing) -> tuple[np.ndarray, np.ndarray]:
     """Split the network's mouth into a weight map for each reference and a residual to add to their sum.
 
     The strongest reference gets more weight than the network gave it, since mixing several blurs fine detail. The

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from ...capture.geometry import LANDMARKS
-from ...capture.mouth import TRUST, closed_mouth, measurements, shape_effects, solve_mouth
+from ...capture.mouth import MEASUREMENT_WEIGHTS, closed_mouth, measurements, shape_effects, solve_mouth
 from ...face.channels import SHAPES
 from .mesh import POINTS
 
-MEASURES = len(TRUST)
+MEASURES = len(MEASUREMENT_WEIGHTS)
 NO_MOVES = np.zeros((MEASURES, len(POINTS), 3), np.float32)
 
 

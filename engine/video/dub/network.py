@@ -83,9 +83,9 @@ class AdaAT(nn.Module):
         super().__init__()
         self.amounts = nn.Sequential(nn.Linear(inputs, inputs), nn.ReLU(), zeroed(nn.Linear(inputs, 4 * channels)))
 
-    def forward(self, features: Tensor, code: Tensor) -> Tensor:
+    def forward(self, features: Tensor, latent: Tensor) -> Tensor:
         # A tenth, or else the first steps of training would throw the features out of the picture.
-        scale, angle, x, y = (0.1 * self.amounts(code)).view(-1, 4).tanh().unbind(1)
+        scale, angle, x, y = (0.1 * self.amounts(latent)).view(-1, 4).tanh().unbind(1)
         cos, sin = (1 + scale) * (math.pi * angle).cos(), (1 + scale) * (math.pi * angle).sin()
         planes = features.reshape(-1, 1, *features.shape[2:])
         matrices = torch.stack([cos, -sin, x, sin, cos, y], 1).view(-1, 2, 3)
@@ -129,18 +129,18 @@ class DubNetwork(nn.Module):
         fine = self.source_fine(_packed(4 * around, 4 * mix - 2, scene.outline))
         source = self.source_coarse(fine)
 
-        doubt = scene.outline[:, None, 2:] * scene.stretches.log()[:, :, None, None, None]
-        keys = self.reference(_packed(4 * references.flatten(0, 1) - 2, doubt.flatten(0, 1)))
+        stretch = scene.outline[:, None, 2:] * scene.stretches.log()[:, :, None, None, None]
+        keys = self.reference(_packed(4 * references.flatten(0, 1) - 2, stretch.flatten(0, 1)))
         keys = keys.unflatten(0, (len(mix), -1))
         pooled = self.pooled((keys * shares[:, :, None]).sum(1))
         driving = self.driving(scene.driving / 5)
-        code = torch.cat([self.alignment(_packed(source, pooled)), driving], 1)
+        latent = torch.cat([self.alignment(_packed(source, pooled)), driving], 1)
 
-        features = self.merge(_packed(source, self.deformation(pooled, code))) + driving[:, :, None, None]
+        features = self.merge(_packed(source, self.deformation(pooled, latent))) + driving[:, :, None, None]
         for block in self.blocks:
             features = features + block(features)
-        liking = (keys * self.query(features)[:, None]).sum(2).tanh() * 3
-        mixing = functional.interpolate((liking + shares.log()).softmax(1), mix.shape[-2:], mode="bilinear")
+        affinity = (keys * self.query(features)[:, None]).sum(2).tanh() * 3
+        mixing = functional.interpolate((affinity + shares.log()).softmax(1), mix.shape[-2:], mode="bilinear")
         paint, cover = self.paint(self.finer(features) + fine).contiguous().split([3, 1], 1)
         mixing = mixing * (3 - 4 * cover).sigmoid() / torch.tensor(3.0).sigmoid()
         skin = (mix * scene.hole).mean((2, 3), keepdim=True) / scene.hole.mean((2, 3), keepdim=True).clamp(min=1e-3)

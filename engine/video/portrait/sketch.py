@@ -60,35 +60,35 @@ class Sketcher:
         self._grid = pixel_grid(tuple((end - self._corner)[::-1])) + self._corner.astype(np.float32)
         self._shrunk: dict[int, np.ndarray] = {}
 
-    def warped(self, stance: HeadPose) -> np.ndarray:
+    def warped(self, pose: HeadPose) -> np.ndarray:
         """Warp the portrait, without drawing teeth."""
-        return self._warp(self.picture, stance)
+        return self._warp(self.picture, pose)
 
-    def whole(self, stance: HeadPose) -> np.ndarray:
-        picture = self._warp(self._canvas, stance)
-        self.teeth.draw(picture, self.teeth.mouth(picture, stance.points, stance.placement), stance.bite)
+    def whole(self, pose: HeadPose) -> np.ndarray:
+        picture = self._warp(self._canvas, pose)
+        self.teeth.draw(picture, self.teeth.mouth(picture, pose.points, pose.placement), pose.bite)
         return picture
 
-    def close_up(self, stance: HeadPose, view: Crop) -> np.ndarray:
+    def close_up(self, pose: HeadPose, view: Crop) -> np.ndarray:
         """Draw the sketch in a view, as (H, W, 8) bytes: RGB, masks of the mouth and the teeth, and the `_hints`."""
-        field = self._field(stance, view)
+        field = self._field(pose, view)
         canvas = self._canvas_for(view.size[0])
         origins = view.restore(pixel_grid(view.size) + 0.5 + field) * np.divide(canvas.shape, self._canvas.shape)[1::-1]
         picture = _remapped(canvas, origins.astype(np.float32) - 0.5, field)
-        placement = placed_in(view, stance.placement)
-        mouth, inside = self.teeth.mouth(picture, stance.points, placement), np.zeros((*picture.shape[:2], 2))
-        inside[mouth.box] = self.teeth.draw(picture, mouth, stance.bite)
-        hints = np.dstack([inside, *_hints(field, placement.to_picture(stance.points), placement.scale)])
+        placement = placed_in(view, pose.placement)
+        mouth, inside = self.teeth.mouth(picture, pose.points, placement), np.zeros((*picture.shape[:2], 2))
+        inside[mouth.box] = self.teeth.draw(picture, mouth, pose.bite)
+        hints = np.dstack([inside, *_hints(field, placement.to_picture(pose.points), placement.scale)])
         return np.dstack([picture, (255 * hints + 0.5).astype(np.uint8)])
 
-    def _field(self, stance: HeadPose, view: Crop) -> np.ndarray:
-        target = self.bust.vertices(stance.points, stance.placement)
+    def _field(self, pose: HeadPose, view: Crop) -> np.ndarray:
+        target = self.bust.vertices(pose.points, pose.placement)
         return pull(view.place(self.bust.source), view.place(target), self.bust.triangles(target), view.size[::-1])
 
-    def _warp(self, picture: np.ndarray, stance: HeadPose) -> np.ndarray:
+    def _warp(self, picture: np.ndarray, pose: HeadPose) -> np.ndarray:
         (left, top), (width, height) = self._corner, self._grid.shape[1::-1]
         coarse = np.ceil(np.divide((width, height), max(self.rig.placement.scale * FINEST, 1))).astype(int)
-        field = self._field(stance, Crop(np.c_[np.eye(2), -self._corner], (width, height)).resized(tuple(coarse)))
+        field = self._field(pose, Crop(np.c_[np.eye(2), -self._corner], (width, height)).resized(tuple(coarse)))
         origins = cv2.resize(field * np.divide((width, height), coarse, dtype=np.float32), (width, height))
         origins += self._grid
         warped = picture.copy()

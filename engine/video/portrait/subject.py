@@ -33,7 +33,7 @@ SIDELONG = (10, 25), (1, 0.4)
 """Over these degrees of a photograph's own yaw, the range of yaw shrinks to this share."""
 GIVE = 0.25
 """Past the range, a turn eases to a stop within this share more."""
-OVERTURN = np.array([1.55, 1.55, 1.02])
+HEAD_GAIN = np.array([1.55, 1.55, 1.02])
 """Gains on head angles. A warped face seems to turn less than it does, since its lighting and outline lag behind."""
 SMILE_LIFT, SMILE_STEADYING = ((0.2, 1), (0, 3.8)), 0.5
 """A held smile makes the head seem bowed, so the chin rises by up to these degrees, smoothed over these seconds."""
@@ -52,41 +52,41 @@ def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
 class Animator:
     """A renderer of one face in a picture."""
 
-    def __init__(self, sketcher: Sketcher, painter: PortraitNetwork) -> None:
-        self.sketcher, self.painter = sketcher, painter
-        self._device = next(painter.parameters()).device
+    def __init__(self, sketcher: Sketcher, network: PortraitNetwork) -> None:
+        self.sketcher, self.network = sketcher, network
+        self._device = next(network.parameters()).device
         placement = sketcher.rig.placement
-        reference = view_of(placement, painter.design.size).cut(sketcher.picture)
-        self._seen = painter.see(as_tensor(reference[None]).to(self._device))
+        reference = view_of(placement, network.design.size).cut(sketcher.picture)
+        self._seen = network.see(as_tensor(reference[None]).to(self._device))
         aside = np.degrees(np.arccos(min(np.hypot(*placement.axes[0, :2]) / placement.scale, 1)))
         self._limits = HEAD_RANGE * (np.interp(aside, *SIDELONG), 1, 1)
         # Training footage blurs the teeth, so in a sharper picture the residual is reduced inside the mouth.
-        sharper = placement.scale * VIEW / painter.design.size
+        sharper = placement.scale * VIEW / network.design.size
         self._sparing = float(np.interp(sharper, (1.3, 2), (0, 0.85)))
 
-    def stances(self, drive: Drive, numbers: range, rate: Fraction) -> list[HeadPose]:
+    def poses(self, drive: Drive, numbers: range, rate: Fraction) -> list[HeadPose]:
         reach = math.ceil(SMILE_STEADYING * rate)
         rows = within_range(drive.values(range(numbers.start - reach, numbers.stop + reach), rate), self._limits)
         smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
         rows[:, COLUMN["headPitch"]] += np.interp(smile, *SMILE_LIFT)
-        rows[:, columns(HEAD)] *= OVERTURN
+        rows[:, columns(HEAD)] *= HEAD_GAIN
         return [HeadPose.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
 
     def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """Yield animated frames, which do not depend on the range asked for."""
-        reach = self.painter.reach
+        reach = self.network.reach
         for start in range(0, len(numbers), CHUNK):
             chunk = numbers[start : start + CHUNK]
-            stances = self.stances(drive, range(chunk.start - reach, chunk.stop + reach), rate)
-            views = [view_of(stance.placement, self.painter.design.size) for stance in stances]
-            paints = self._paints(stances, views)
+            poses = self.poses(drive, range(chunk.start - reach, chunk.stop + reach), rate)
+            views = [view_of(pose.placement, self.network.design.size) for pose in poses]
+            paints = self._paints(poses, views)
             for index in range(reach, reach + len(chunk)):
-                yield _painted(self.sketcher.whole(stances[index]), paints[index], views[index])
+                yield _painted(self.sketcher.whole(poses[index]), paints[index], views[index])
 
-    def _paints(self, stances: Sequence[HeadPose], views: Sequence[Crop]) -> np.ndarray:
-        close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, stances, views))))
-        given = coefficients(np.array([stance.row for stance in stances]))
-        paints = self.painter.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
+    def _paints(self, poses: Sequence[HeadPose], views: Sequence[Crop]) -> np.ndarray:
+        close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, poses, views))))
+        given = coefficients(np.array([pose.row for pose in poses]))
+        paints = self.network.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
         paints *= 1 - self._sparing * close_ups[:, 3:4].to(self._device)
         return (255 * paints + NO_PAINT).round().clamp(0, 255).to("cpu", torch.uint8).movedim(1, 3).contiguous().numpy()
 
@@ -114,7 +114,7 @@ class Portrait:
         progress: Progress = silently,
     ) -> None:
         self.path, self.rate = path, rate
-        painter = PortraitNetwork.load(weights).to(choose_device(device))
+        network = PortraitNetwork.load(weights).to(choose_device(device))
         progress(f"Finding the face in {path.name}", 0)
         picture = read_photograph(path, size)
         faces = find_faces(picture)
@@ -122,7 +122,7 @@ class Portrait:
         if eye_span(chosen.landmarks) < SMALLEST_FACE:
             raise LipwrightError(f"The face in {path} is too small to animate: crop closer, or ask for a larger size.")
         bystanders = [other.landmarks for other in faces if other is not chosen]
-        self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders), painter)
+        self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders), network)
 
     def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
         return self._animator.frames(drive, numbers, self.rate)

@@ -93,11 +93,11 @@ def test_a_classifier_learns_what_can_be_learned(tmp_path):
     random, emotions = np.random.default_rng(0), np.arange(240) % 6 - 1
     features = 6 * np.eye(6)[emotions] + random.normal(size=(240, 6))
     corpus, channels = ("cremad", "emodb"), ("recorded", "anywhere")
-    heard = [
+    labelled = [
         Phrase(cue, corpus[n // 12 % 2], f"actor {n // 12}", f"line {n // 20}", emotion, channels[n // 6 % 2])
         for n, (cue, emotion) in enumerate(zip(features, emotions, strict=True))
     ]
-    classifier, figures = fit_classifier(heard, random)
+    classifier, figures = fit_classifier(labelled, random)
     classifier.save(tmp_path / "judge.safetensors")
     scores = EmotionClassifier.load(tmp_path / "judge.safetensors").scores(6 * np.eye(6))
     assert min(figures.values()) > 0.9 and list(scores[:5, :5].argmax(1)) == list(range(5))

@@ -160,7 +160,7 @@ def test_bad_options_get_a_sentence(options, words, performer, speech):
 
 def test_progress_can_cancel(performer, sample):
     def cancel(task, done):
-        if task == "Performing":
+        if task == "Generating":
             raise CancelledError
 
     with pytest.raises(CancelledError):

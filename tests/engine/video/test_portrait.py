@@ -144,9 +144,9 @@ def test_a_turned_face_turns_less_and_shows_no_gap():
     picture = cartoon(face)
     cv2.fillConvexPoly(picture, cv2.convexHull(face[:, :2].astype(np.int32)), SKIN)
     animator = Animator(Sketcher(picture, face), PortraitNetwork.load())
-    [stance] = animator.stances(Drive(held(headYaw=28)), range(1), RATE)
-    assert 5 < animator.sketcher.rig.placement.angles_to(stance.placement)[0] < 10
-    skin = np.flatnonzero(animator.sketcher.warped(stance)[215, :, 0] > 150)
+    [pose] = animator.poses(Drive(held(headYaw=28)), range(1), RATE)
+    assert 5 < animator.sketcher.rig.placement.angles_to(pose.placement)[0] < 10
+    skin = np.flatnonzero(animator.sketcher.warped(pose)[215, :, 0] > 150)
     assert len(skin) == np.ptp(skin) + 1
 
 
@@ -225,26 +225,26 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
     clip = examples.TrackedClip(None, held(6, jawOpen=jaws).values)
     monkeypatch.setattr(examples, "filmed", lambda *_: ([cartoon(face, size=(120, 120)) for face in faces], faces))
     monkeypatch.setattr(stages, "HEAD_START", 1)
-    scale, painter, changed = stages.PortraitConfig(TINY, (3, 3, 3), 4, None, 0.01), PortraitNetwork(TINY), {}
+    scale, network, changed = stages.PortraitConfig(TINY, (3, 3, 3), 4, None, 0.01), PortraitNetwork(TINY), {}
     for stage in (stages.HeadMotionStage, stages.ExpressionStage, stages.TemporalStage):
-        before = {name: weights.clone() for name, weights in painter.named_parameters()}
-        painter = fit(stage(painter, [[clip]], tmp_path, scale), 3, tmp_path / f"{stage.__name__}.pt", lambda *_: None)
-        moved = (name for name, weights in painter.named_parameters() if not torch.equal(weights, before[name]))
+        before = {name: weights.clone() for name, weights in network.named_parameters()}
+        network = fit(stage(network, [[clip]], tmp_path, scale), 3, tmp_path / f"{stage.__name__}.pt", lambda *_: None)
+        moved = (name for name, weights in network.named_parameters() if not torch.equal(weights, before[name]))
         layers = {layer for name in moved for layer in name.split(".")}
         changed[stage] = layers & {"head", "expression", "time", "reference"}
     assert list(changed.values()) == [{"head", "reference"}, {"expression", "reference"}, {"time"}]
-    painter.save(tmp_path / "painter.safetensors")
+    network.save(tmp_path / "painter.safetensors")
     assert torch.allclose(
-        PortraitNetwork.load(tmp_path / "painter.safetensors").finish.weight, painter.finish.weight, atol=1e-3
+        PortraitNetwork.load(tmp_path / "painter.safetensors").finish.weight, network.finish.weight, atol=1e-3
     )
 
 
 def test_the_papers_scale_fits_together():
     design = stages.CONFIGS["paper"].design
     with torch.device("meta"):
-        painter, frames = PortraitNetwork(design), torch.empty(1, 2, 8, design.size, design.size)
-        seen = painter.see(frames[:, 0, :3])
-        assert painter.denoise(frames[:, :, :3], torch.empty(()), frames, torch.empty(1, 2, 18), seen).shape[-1] == 512
+        network, frames = PortraitNetwork(design), torch.empty(1, 2, 8, design.size, design.size)
+        seen = network.see(frames[:, 0, :3])
+        assert network.denoise(frames[:, :, :3], torch.empty(()), frames, torch.empty(1, 2, 18), seen).shape[-1] == 512
 
 
 def test_a_real_photograph_on_its_side_follows_the_take(shared, monkeypatch, tmp_path):

@@ -47,21 +47,21 @@ class Findings:
 def mine(network: FormantModel, audio: Path, progress: Progress = silently) -> Findings:
     """Screen every state on the shipped sample line and on the new line in `audio`."""
     known, new = (spoken_part(network, path, progress) for path in (SAMPLE_LINE, audio))
-    speaking, gaps, jolts, looks = known.phones[:, 0] < 0.5, [], [], []
+    speaking, gaps, accelerations, looks = known.phones[:, 0] < 0.5, [], [], []
     for number, state in enumerate(network.states):
         progress("Trying the states", number / len(network.states))
         on_known, on_new = (network.faces(speech.conditioning, state)[speech.inside] for speech in (known, new))
         gaps.append(reference.lip_gap(on_known))
-        jolts.append(jolt(on_new))
+        accelerations.append(jolt(on_new))
         looks.append(on_known[speaking].mean(0))
-    relative = np.array(jolts) / max(jolts[0], 1e-6)
+    relative = np.array(accelerations) / max(accelerations[0], 1e-6)
     verdicts = screen_states(np.array(gaps)[:, speaking], relative)
     if "kept" not in verdicts:
         raise LipwrightError(f"No state is usable, and even the calm one {verdicts[0]}: train the model for longer.")
     return Findings(np.array(gaps), np.array(looks), verdicts)
 
 
-def screen_states(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
+def screen_states(gaps: np.ndarray, accelerations: np.ndarray) -> tuple[Verdict, ...]:
     """Classify states by their (states, T) lip gaps and their peak accelerations relative to the calm state's.
 
     `gaps` must hold only spoken frames, since any mouth may stay open in a pause.
@@ -71,7 +71,7 @@ def screen_states(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
     faults: dict[Verdict, np.ndarray] = {
         "never closes": shut > SHUT,
         "never opens": wide < OPEN,
-        "twitches": jolts > TWITCH,
+        "twitches": accelerations > TWITCH,
     }
     return tuple(next((name for name in faults if faults[name][state]), "kept") for state in range(len(gaps)))
 
@@ -79,8 +79,8 @@ def screen_states(gaps: np.ndarray, jolts: np.ndarray) -> tuple[Verdict, ...]:
 def jolt(weights: np.ndarray) -> float:
     """Return the 99th percentile over frames of the largest acceleration of any point on the face."""
     change = np.diff(weights, 2, axis=0)
-    hardest = [np.linalg.norm(reference.offsets(part, change), axis=2).max(1) for part in ("lips", "upper_face")]
-    return float(np.quantile(np.maximum(*hardest), 0.99))
+    peaks = [np.linalg.norm(reference.offsets(part, change), axis=2).max(1) for part in ("lips", "upper_face")]
+    return float(np.quantile(np.maximum(*peaks), 0.99))
 
 
 def spoken_part(network: FormantModel, path: Path, progress: Progress) -> Speech:

@@ -82,8 +82,8 @@ class Discriminator(nn.Module):
         drawn, real = (_stacked(each, self.frames) for each in (drawn, real))
         fixed = {name: parameter.detach() for name, parameter in self.layers.named_parameters()}
         fakes, reals = self.layers(torch.cat([drawn.detach(), real])).chunk(2)
-        fooling = (functional_call(self.layers, fixed, drawn) - 1).square().mean()
-        return fooling, (fakes.square().mean() + (reals - 1).square().mean()) / 2
+        generator_loss = (functional_call(self.layers, fixed, drawn) - 1).square().mean()
+        return generator_loss, (fakes.square().mean() + (reals - 1).square().mean()) / 2
 
 
 class SyncExpert(nn.Module):

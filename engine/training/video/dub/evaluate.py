@@ -58,9 +58,9 @@ def cross_dubbed(dubbing: Dubbing, line: FilmedLine) -> Figures:
     shown = [back_and_forth(number, len(dubbing.track)) for number in numbers]
     real = list(dubbing.footage.frames(shown))
     after, before = retracked(drawn, dubbing.rate), retracked(real, dubbing.rate)
-    yield "likeness", lip_correlation(after, line.filmed, line.span)
-    yield "likeness, undubbed", lip_correlation(before, line.filmed, line.span)
-    yield "likeness to the take", lip_correlation(after, line.generated_take.baked(), line.span)
+    yield "correlation", lip_correlation(after, line.filmed, line.span)
+    yield "correlation, undubbed", lip_correlation(before, line.filmed, line.span)
+    yield "correlation with the take", lip_correlation(after, line.generated_take.baked(), line.span)
 
     outside, furthest = 0, 0.0
     for ours, theirs, *faces in zip(drawn, real, after.landmarks, before.landmarks, strict=True):

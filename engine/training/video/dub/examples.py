@@ -30,7 +30,7 @@ class Person:
         self.traits = traits(mouths.measures, mouths.turns)
         # Most frames are silent, so open mouths are sampled more often.
         interest = 1 + mouths.measures[:, 0].clip(0, 6)
-        self.chances = np.cumsum(interest, dtype=float) / interest.sum(dtype=float)
+        self.cumulative = np.cumsum(interest, dtype=float) / interest.sum(dtype=float)
 
     @cached_property
     def banks(self) -> list[np.ndarray]:
@@ -106,7 +106,7 @@ def _shots(people: Sequence[Person], clips: int, frames: int, variety: float) ->
         if variety > 0.5 and random.random() < 0.5:
             linear[0] *= -1
         shift = (CANVAS - linear @ SURROUNDINGS) / 2 + variety * random.uniform(-4, 4, 2)
-        middle = int(np.searchsorted(person.chances, random.random()))
+        middle = int(np.searchsorted(person.cumulative, random.random()))
         yield _Shot(person, person.around(middle, frames), Crop(np.c_[linear, shift], CANVAS), random)
 
 

@@ -111,8 +111,8 @@ class InpaintingStage(Stage[DubNetwork]):
         losses = {"pixels": 10 * pixel_error(drawn, scene), "perceptual": 10 * self.perception(drawn, real)}
         for name, critic in {"frame": self.frame_critic, "clip": self.clip_critic}.items():
             if critic.frames <= stage.frames:
-                fooling, losses[f"{name} critic"] = critic(drawn, real)
-                losses[f"{name} realness"] = self.config.adversarial * fooling
+                generator_loss, losses[f"{name} critic"] = critic(drawn, real)
+                losses[f"{name} realness"] = self.config.adversarial * generator_loss
         if stage.frames == WINDOW:
             scores = self.expert(drawn, scene.driving[WINDOW // 2 :: WINDOW]).diagonal()
             losses["sync"] = 0.1 * (1 - scores).square().mean()

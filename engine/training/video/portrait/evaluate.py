@@ -51,7 +51,7 @@ class HeldOutPortrait(NamedTuple):
 def evaluate(
     data: Path, performer: Performer, work: Path, split: Split, weights: Path | None, progress: Progress
 ) -> dict[str, float]:
-    painter = PortraitNetwork.load(weights or SHIPPED).to(performer.device)
+    network = PortraitNetwork.load(weights or SHIPPED).to(performer.device)
     faces = lines_by_face(data, split, CLIPS[split], performer, work, progress)
 
     def clips() -> Iterator[tuple[str, Figures]]:
@@ -62,7 +62,7 @@ def evaluate(
                 footage, seen = Footage(line.source.path), detections_of(line.source, work)
                 [picture] = footage.frames([round(seen.times[0] * footage.rate)])
                 held_out = HeldOutPortrait(
-                    Animator(Sketcher(picture, seen.landmarks[0] * Y_UP), painter), footage, seen
+                    Animator(Sketcher(picture, seen.landmarks[0] * Y_UP), network), footage, seen
                 )
                 others = strangers[(done + index) % len(strangers)]
                 other = others[index % len(others)]
@@ -75,8 +75,8 @@ def speaking(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     """Animate the portrait with another speaker's line, from its audio alone."""
     drive = Drive(line.generated_take)
     drawn = retracked(held_out.animator.frames(drive, range(frame_count(drive.duration, RATE)), RATE), RATE)
-    yield "likeness", lip_correlation(drawn, line.filmed, line.span)
-    yield "likeness to the take", lip_correlation(drawn, line.generated_take.baked(), line.span)
+    yield "correlation", lip_correlation(drawn, line.filmed, line.span)
+    yield "correlation with the take", lip_correlation(drawn, line.generated_take.baked(), line.span)
     errors = np.abs(_angles(drawn, held_out) - line.generated_take.at(drawn.times)[:, columns(HEAD)])
     yield "head error in speech, mean", errors.mean()
     yield "head error in speech, worst", errors.max()
@@ -113,20 +113,20 @@ def against_film(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     rows = line.filmed.at(times)
     rows[:, columns(HEAD)] = _angles(held_out.seen, held_out)[spoken]
     drive, numbers = Drive(Take(rows, rate, Fraction(len(rows)) / rate)), range(len(rows))
-    stances = held_out.animator.stances(drive, numbers, rate)
+    poses = held_out.animator.poses(drive, numbers, rate)
 
     views = [view_of(each, VIEW) for each in placements]
     film = held_out.footage.frames([round(time * rate) for time in times])
     real = np.array([view.cut(picture) for view, picture in zip(views, film, strict=True)])
     mouth = np.array([_lips(view.place(each)) for view, each in zip(views, landmarks, strict=True)])
     drawings = {
-        "warp alone": map(sketcher.warped, stances),
-        "warp and drawn teeth": map(sketcher.whole, stances),
+        "warp alone": map(sketcher.warped, poses),
+        "warp and drawn teeth": map(sketcher.whole, poses),
         "painted": held_out.animator.frames(drive, numbers, rate),
     }
     for name, pictures in drawings.items():
-        pairs = zip(stances, pictures, strict=True)
-        drawn = np.array([view_of(stance.placement, VIEW).cut(picture) for stance, picture in pairs])
+        pairs = zip(poses, pictures, strict=True)
+        drawn = np.array([view_of(pose.placement, VIEW).cut(picture) for pose, picture in pairs])
         yield f"mouth PSNR, {name}", psnr(drawn, real, mouth)
     yield "flicker", flicker(drawn, mouth) / flicker(real, mouth)
 

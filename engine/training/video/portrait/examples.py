@@ -36,7 +36,7 @@ class TrackedClip:
     """The tracked take, on the clip's own frames."""
 
     @property
-    def restlessness(self) -> float:
+    def head_variance(self) -> float:
         return float(self.rows[:, columns(HEAD)].var(0).sum())
 
 
@@ -69,7 +69,7 @@ def examples_of(
     gap, blink = np.maximum(lip_gap(clip.rows), 0), clip.rows[:, COLUMN["eyeBlinkLeft"]]
     # Portraits mostly have open eyes and closed lips, and the opposite is what the network must add.
     posing = (0.3 + (gap < 2)) * (1.01 - blink) ** 4
-    telling = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
+    importance = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
     for posed in random.choice(len(gap), PORTRAITS, p=posing / posing.sum()):
         sketcher = Sketcher(pictures[posed], landmarks[posed])
         if random.random() < turned:
@@ -78,13 +78,13 @@ def examples_of(
             moved = placement.to_picture(sketcher.rig.seen)
             moved[:, :2] = sketcher.bust.landmarks(sketcher.rig.seen, placement)[:, :2]
             sketcher = Sketcher(picture, moved)
-        for first in random.choice(len(telling), max(EXAMPLES // frames, 2), p=telling / telling.sum()):
+        for first in random.choice(len(importance), max(EXAMPLES // frames, 2), p=importance / importance.sum()):
             run = slice(first, first + frames)
-            stances = [_filmed_stance(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
-            yield _example(sketcher, stances, pictures[run], size, random)
+            poses = [_filmed_pose(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
+            yield _example(sketcher, poses, pictures[run], size, random)
 
 
-def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
+def _filmed_pose(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
     placement, row = Placement.fitted(landmarks, sketcher.rig.seen), row.copy()
     row[columns(HEAD)] = sketcher.rig.placement.angles_to(placement)
     # The tracker's lids follow the start of a blink, but never quite meet.
@@ -93,7 +93,7 @@ def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -
 
 def _example(
     sketcher: Sketcher,
-    stances: Sequence[HeadPose],
+    poses: Sequence[HeadPose],
     frames: Sequence[np.ndarray],
     size: int,
     random: np.random.Generator,
@@ -105,23 +105,23 @@ def _example(
     def view(placement: Placement) -> Crop:
         return Crop(np.c_[lens, shift] @ np.r_[view_of(placement, size).matrix, [(0, 0, 1)]], (size, size))
 
-    views = [view(stance.placement) for stance in stances]
+    views = [view(pose.placement) for pose in poses]
     real = np.array(list(map(Crop.cut, views, frames)))
     # If the drawn teeth were in the wrong place, the network would learn to erase them.
-    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), stances, views, real)))]
-    stances = [stance._replace(bite=stance.bite + offset) for stance in stances]
+    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), poses, views, real)))]
+    poses = [pose._replace(bite=pose.bite + offset) for pose in poses]
     reference = view(sketcher.rig.placement).cut(sketcher.picture)
-    close_ups, rows = np.array(list(map(sketcher.close_up, stances, views))), np.array([each.row for each in stances])
+    close_ups, rows = np.array(list(map(sketcher.close_up, poses, views))), np.array([each.row for each in poses])
     if random.random() < 0.5:
         reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
         rows[:, columns(HEAD)] *= MIRROR
     return PortraitExample(reference, close_ups, real, rows)
 
 
-def _misfits(sketcher: Sketcher, stance: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
+def _misfits(sketcher: Sketcher, pose: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
     """Return the error between the drawn mouth's brightness and the filmed one's, for each of `BITES`."""
-    mouth = sketcher.teeth.mouth(real, stance.points, placed_in(view, stance.placement))
+    mouth = sketcher.teeth.mouth(real, pose.points, placed_in(view, pose.placement))
     opening = mouth.opening()
-    errors = sketcher.teeth.inside(mouth, stance.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
+    errors = sketcher.teeth.inside(mouth, pose.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
     errors -= 0.7 * (errors * opening).sum((1, 2), keepdims=True) / (opening.sum() + 1)
     return (errors**2 * opening).sum((1, 2)) + 30 * np.square(BITES).sum(1)

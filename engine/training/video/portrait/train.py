@@ -13,7 +13,7 @@ from ...fit import fit
 from .examples import tracked_clips
 from .stages import CONFIGS, ExpressionStage, HeadMotionStage, TemporalStage
 
-RESTLESS = 0.2
+MOVING_SHARE = 0.2
 """The fraction of each speaker's clips, those with the most head motion, that the head motion stage trains on."""
 
 
@@ -25,16 +25,16 @@ def train(data: Path, output: Path, work: Path, scale: str, steps: int | None, d
         tracked_clips([source for source in sources if source.speaker == speaker][: config.clips], work, progress)
         for speaker in dict.fromkeys(source.speaker for source in sources)
     ]
-    speakers = [sorted(clips, key=lambda clip: -clip.restlessness) for clips in speakers if clips]
-    restless = [clips[: math.ceil(RESTLESS * len(clips))] for clips in speakers]
+    speakers = [sorted(clips, key=lambda clip: -clip.head_variance) for clips in speakers if clips]
+    moving = [clips[: math.ceil(MOVING_SHARE * len(clips))] for clips in speakers]
     lengths = [math.ceil(each * (steps or sum(config.steps)) / sum(config.steps)) for each in config.steps]
     checkpoints = [work / f"portrait-{scale}-{output.stem}-{sum(lengths)}-{stage}.pt" for stage in (1, 2, 3)]
     with choose_device(device):
         torch.manual_seed(0)
-        painter = PortraitNetwork(config.design)
-        stages = ((HeadMotionStage, restless), (ExpressionStage, speakers), (TemporalStage, speakers))
+        network = PortraitNetwork(config.design)
+        stages = ((HeadMotionStage, moving), (ExpressionStage, speakers), (TemporalStage, speakers))
         for (stage, clips), length, checkpoint in zip(stages, lengths, checkpoints, strict=True):
-            painter = fit(stage(painter, clips, work, config), length, checkpoint, progress)
-    painter.save(output)
+            network = fit(stage(network, clips, work, config), length, checkpoint, progress)
+    network.save(output)
     for checkpoint in checkpoints:
         checkpoint.unlink(missing_ok=True)
