@@ -30,7 +30,8 @@ class Shell(QMainWindow):
         self.notice = Notice()
         self._warned.connect(self.notice.warn)
         LOG.addHandler(warnings := CallbackHandler(self._warned.emit))
-        self.closing.connect(lambda: LOG.removeHandler(warnings))
+        for ending in (self.closing, self.destroyed):  # The logger outlives the window, which may never be closed.
+            ending.connect(lambda: LOG.removeHandler(warnings))
         path = user_config_path("lipwright", appauthor=False) / "window.ini"
         self.settings = QSettings(str(path), QSettings.Format.IniFormat, self)
         self.menus = {title[1:]: self.menuBar().addMenu(title) for title in MENUS}
