@@ -77,7 +77,7 @@ class WindowDriver:
         self.document.edit("set the scene", replace(self.document.project, lines=lines))
 
     def wait(self) -> None:
-        """Until all work is done and drawn at its best."""
+        """Wait until all jobs are done and the viewport is drawn at full quality."""
         workers = self.window.findChildren(Worker)
         QApplication.processEvents()
         while self.window.view.viewport.renderer.busy or any(worker.busy for worker in workers):
@@ -134,9 +134,9 @@ def comparing_styles(driver: WindowDriver) -> Iterator[Image.Image]:
 
 
 def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
-    """WebP's encoder skips each block that barely differs from the last frame's, so slow motion would never arrive.
+    """Yield the pictures with each block held until it has changed enough for WebP's encoder to update it.
 
-    Here a block stays as it is until it has drifted far enough to be noticed by the encoder.
+    The encoder skips each block that barely differs from the last frame's, so slow motion would be lost.
     """
     shown = np.full((SIZE[1] // BLOCK, BLOCK, SIZE[0] // BLOCK, BLOCK, 3), -255, np.int16)
     for picture in pictures:

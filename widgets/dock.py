@@ -1,4 +1,4 @@
-"""A dock with a quiet title, which it drops among tabs, since those say it already."""
+"""A dock with a small title, which is hidden while a tab shows the same text."""
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QResizeEvent, QShowEvent
@@ -34,7 +34,7 @@ class Dock(QDockWidget):
         self._follow_place()
 
     def _follow_place(self) -> None:
-        """What is left among tabs is a strip to drag it by."""
+        """Hide the title when the dock is tabbed. An empty strip remains, for dragging."""
         tabbed = any(not other.isHidden() for other in self._window.tabifiedDockWidgets(self))
         self._title.setHidden(tabbed)
         self._close.setHidden(not self.isFloating())

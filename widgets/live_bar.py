@@ -1,4 +1,4 @@
-"""Under a live face: which microphone, how loud it is, and recording."""
+"""The bar of live mode: the choice of microphone, its level, and the recording buttons."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ CLIPPING = 0.98
 class LiveBar(QFrame):
     def __init__(self, *, record: QAction, keep: QAction, leave: QAction) -> None:
         super().__init__()
-        self.inputs = Choice("The microphone to listen to")
+        self.inputs = Choice("The microphone to use")
         self.inputs.setAccessibleName("Microphone")
         self.inputs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.inputs.setMinimumWidth(90)

@@ -58,7 +58,7 @@ class NameList(QListWidget):
     renamed = Signal(str, str)
     moved = Signal(str, int)
     released = Signal()
-    """The mouse has let go, which ends any moving."""
+    """The mouse button was released, which ends any reordering."""
     badge_clicked = Signal(str)
     removal_wanted = Signal()
 
@@ -81,7 +81,7 @@ class NameList(QListWidget):
         return QSize(200, 4 * ROW_HEIGHT)
 
     def show_entries(self, entries: Sequence[ListEntry], current: str | None) -> None:
-        """Rows are reused, so that a click or a renaming that is under way goes on."""
+        """Show the entries. Rows are reused, so that a click or a renaming in progress continues."""
         with QSignalBlocker(self):
             while self.count() > len(entries):
                 self.takeItem(self.count() - 1)
@@ -107,7 +107,7 @@ class NameList(QListWidget):
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        """The row follows the pointer at once."""
+        """Move the dragged row to the pointer."""
         if not (self._dragging and event.buttons()):
             return
         place = self.indexAt(QPoint(PAD, round(event.position().y()))).row()
@@ -134,7 +134,7 @@ class NameList(QListWidget):
             super().keyPressEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
-        """A letter that is no shortcut must not change the take."""
+        """Disable type-ahead search, so that a letter that is no shortcut does not change the take."""
 
     def _click_badge(self, event: QMouseEvent) -> bool:
         point = event.position().toPoint()

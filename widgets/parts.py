@@ -32,7 +32,7 @@ Part = QWidget | QLayout | int | None
 
 
 class Text(QLabel):
-    """A label that never reads markup into a file's or a shape's name."""
+    """A plain-text label, so that a file's or a shape's name is never read as markup."""
 
     def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
         super().__init__()
@@ -43,7 +43,7 @@ class Text(QLabel):
 
 
 class Name(Text):
-    """One line that gives up its middle when room is short."""
+    """A one-line label that elides its middle when it is too narrow."""
 
     def minimumSizeHint(self) -> QSize:
         return QSize(40, super().minimumSizeHint().height())
@@ -55,7 +55,7 @@ class Name(Text):
 
 
 class Choice(QComboBox):
-    """A drop-down list of Python values. Listen to `activated`, which only the user causes."""
+    """A drop-down list of Python values. Connect to `activated`, which only the user causes."""
 
     def __init__(self, tip: str = "", options: Iterable[tuple[str, Any]] = ()) -> None:
         super().__init__(maxVisibleItems=20)
@@ -70,7 +70,7 @@ class Choice(QComboBox):
         self.addItems([label for label, _ in labelled])
 
     def set_tips(self, tips: Iterable[str]) -> None:
-        """One for each option, in order."""
+        """Set the tooltips of the options, in order."""
         for place, tip in enumerate(tips):
             self.setItemData(place, plain_tip(tip), Qt.ItemDataRole.ToolTipRole)
 
@@ -98,7 +98,7 @@ def check_box(text: str, tip: str = "") -> QCheckBox:
 
 
 def action_button(action: QAction, role: str = "") -> QPushButton:
-    """A button that stands for an action, and is enabled when that is."""
+    """Create a button that triggers an action, and is enabled when the action is."""
     made = button(action.iconText() if action.icon().isNull() else f" {action.iconText()}", action.toolTip(), role)
     made.setIcon(action.icon())
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -116,7 +116,7 @@ def icon_button(action: QAction, size: int = 18) -> QToolButton:
 
 
 def row(*parts: Part, margin: int = 0, spacing: int = 8) -> QBoxLayout:
-    """Parts side by side. A number is a gap of that many pixels."""
+    """Lay parts out side by side. A number is a gap of that many pixels."""
     return _filled(QHBoxLayout(), parts, margin, spacing)
 
 
@@ -141,26 +141,26 @@ def _filled(layout: QBoxLayout, parts: tuple[Part, ...], margin: int, spacing: i
 
 
 def boxed(layout: QLayout) -> QWidget:
-    """A layout as one widget, which can be hidden or disabled whole."""
+    """Wrap a layout in a widget, so that it can be hidden or disabled as one."""
     box = QWidget()
     box.setLayout(layout)
     return box
 
 
 def set_role(widget: QWidget, role: str) -> None:
-    """Change which of the theme's looks a widget has."""
+    """Set the property by which the style sheet styles a widget."""
     widget.setProperty("role", role)
     widget.style().polish(widget)
     widget.update()
 
 
 def plain_tip(text: str) -> str:
-    """A tooltip that shows `text` as it is. Tooltips have no plain mode."""
+    """Escape text for a tooltip, since tooltips have no plain-text mode."""
     return f"<qt>{html.escape(text)}</qt>"
 
 
 def ask(parent: QWidget, question: str, *answers: str, refusal: str = "Cancel", safe: bool = False) -> str | None:
-    """The answer that the user picks, or None for the refusal. Return refuses, unless the first answer is `safe`."""
+    """Return the user's answer, or None for `refusal`. The Return key refuses, unless the first answer is `safe`."""
     box = QMessageBox(parent)
     box.setWindowTitle("Lipwright")
     box.setTextFormat(Qt.TextFormat.PlainText)
@@ -175,13 +175,13 @@ def ask(parent: QWidget, question: str, *answers: str, refusal: str = "Cancel", 
 
 
 def ask_text(parent: QWidget, title: str, label: str) -> str:
-    """What the user types, or nothing."""
+    """Ask for a line of text. Return "" if the user cancels."""
     typed, accepted = QInputDialog.getText(parent, title, label)
     return typed.strip() if accepted else ""
 
 
 def scrolling(layout: QLayout) -> QScrollArea:
-    """A panel's content, which scrolls when its dock is short."""
+    """Wrap a layout in an area that scrolls vertically."""
     area = QScrollArea(widgetResizable=True)
     area.setFrameShape(QScrollArea.Shape.NoFrame)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)

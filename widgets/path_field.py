@@ -15,7 +15,7 @@ Browse = Callable[[QWidget, Path], Path | None]
 
 
 def dropped_paths(event: QDropEvent) -> list[Path]:
-    """The files of a drag or a drop, which is accepted if there are any."""
+    """Return the files of a drag or a drop, and accept the event if there are any."""
     paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
     event.setDropAction(Qt.DropAction.CopyAction)  # After a move, a file manager deletes the original.
     event.setAccepted(bool(paths))

@@ -11,13 +11,13 @@ RATES = {text: parse_rate(text) for text in ("23.976", "24", "25", "29.97", "30"
 
 
 def rate_text(rate: Fraction) -> str:
-    """Text that `parse_rate` reads as exactly this rate."""
+    """Format a rate so that `parse_rate` reads it back exactly."""
     return next((text for text, usual in RATES.items() if usual == rate), str(rate))
 
 
 class RateChoice(Choice):
     def __init__(self) -> None:
-        super().__init__("The project's frame rate. Changing it moves no key off its syllable.")
+        super().__init__("The project's frame rate. Keys keep their times when you change it.")
         self.setAccessibleName("Frame rate")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents)

@@ -1,4 +1,4 @@
-"""One number: a bar to drag, a field to type in, and perhaps a diamond that keys it."""
+"""A slider: a bar to drag, a field to type in, and a button that sets a key."""
 
 from typing import Literal
 
@@ -19,7 +19,7 @@ OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, 
 
 
 class Number(QDoubleSpinBox):
-    """Reports a typed number once, and then hands the keyboard back, so that Space plays again."""
+    """A number field that reports a typed value once and then gives up the focus, so that Space plays again."""
 
     def __init__(self, low: float, high: float, decimals: int, unit: str = "") -> None:
         super().__init__(suffix=unit, decimals=decimals)
@@ -45,7 +45,7 @@ class Number(QDoubleSpinBox):
 
 
 class Bar(QSlider):
-    """Filled from its origin to its knob, with its title inside. A double click asks for a reset."""
+    """A bar filled from its origin to its knob, with its title inside. A double click emits `reset`."""
 
     reset = Signal()
 
@@ -103,7 +103,7 @@ class Bar(QSlider):
         event.ignore()
 
     def event(self, event: QEvent) -> bool:
-        """While it has the focus, the arrows move it and not the playhead."""
+        """Override the shortcuts of the arrow keys, so that they move the focused slider and not the playhead."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in OWN_KEYS:
             event.accept()
             return True
@@ -117,7 +117,7 @@ class Slider(QWidget):
     """A drag has ended."""
     key_toggled = Signal()
     reset = Signal()
-    """Back to the default, with no keys."""
+    """The user asked for the default value, with no keys."""
 
     def __init__(self, control: Control, tip: str = "") -> None:
         super().__init__()

@@ -1,4 +1,4 @@
-"""Telling the user what is going on: work in progress, notices, and the model and the device in use."""
+"""Status widgets: progress, notices, and the choice of model and device."""
 
 from collections.abc import Callable
 from typing import Any
@@ -51,7 +51,7 @@ class Activity(QWidget):
 
 
 class Notice(QFrame):
-    """A sentence, and perhaps a button to act on it. It blocks nothing."""
+    """A message with an optional button. It is not modal."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -89,7 +89,7 @@ class Notice(QFrame):
             self.hide()
 
     def withdraw_news(self) -> None:
-        """The user has gone on with their work. A problem stays, and so does a topic that is still open."""
+        """Hide the message, unless it is a problem or has a topic that is still open."""
         if not (self._topic or self.property("role")):
             self.hide()
 

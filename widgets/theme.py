@@ -34,7 +34,7 @@ COLORS = Colors()
 
 class ThemeStyle(QProxyStyle):
     def generatedIconPixmap(self, mode: QIcon.Mode, pixmap: QPixmap | QImage, option: QStyleOption) -> QPixmap:
-        """Fusion's disabled icons are made for a light theme, and barely dim on a dark one."""
+        """Dim disabled icons. Fusion's own are made for a light theme, and barely dim on a dark one."""
         return _tinted(pixmap, COLORS.faint) if mode == QIcon.Mode.Disabled else QPixmap(pixmap)
 
 
@@ -48,7 +48,7 @@ def apply_theme(application: QApplication) -> None:
 
 
 def icon(name: str, color: str | None = None) -> QIcon:
-    """One of assets/icons, in its own colours or else all in `color`."""
+    """Load an icon from assets/icons, in its own colours or else all in `color`."""
     drawn = QIcon(str(ASSETS / "icons" / f"{name}.svg"))
     return QIcon(_tinted(drawn.pixmap(64), color)) if color else drawn
 

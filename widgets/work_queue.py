@@ -1,4 +1,4 @@
-"""The kind of thread on which the window does everything slow."""
+"""A background thread for the window's slow work."""
 
 import logging
 from collections.abc import Callable
@@ -15,7 +15,7 @@ class WorkQueue:
         self._thread.submit(call, *arguments).add_done_callback(_log_failure)
 
     def finished(self, timeout: float) -> bool:
-        """Wait for the calls made so far. False if they outlast `timeout` seconds."""
+        """Wait for the calls submitted so far. Return False if they take longer than `timeout` seconds."""
         return not wait([self._thread.submit(lambda: None)], timeout).not_done
 
 

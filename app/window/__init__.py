@@ -1,7 +1,7 @@
 """The desktop app.
 
-`document` holds all state and knows no Qt. The sub-packages hold controllers, each of which shows a part of it, edits
-it, and does its slow work on `worker` threads. They put themselves in the `shell`, and `main` mounts them.
+`document` holds all state and does not import Qt. The sub-packages hold controllers, each of which shows and edits one
+part of it, with slow work on `worker` threads. They add their menus and docks to the `shell`, and `main` creates them.
 """
 
 import os

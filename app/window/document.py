@@ -1,7 +1,7 @@
-"""All that the window shows, as one evented object that knows no Qt.
+"""The window's state, as one object that emits events and does not import Qt.
 
-`project` is the user's work, and changes only by undoable edits. What is slow to work out from it (`sound`, `puppet`)
-follows when a controller has it ready. The rest says where the user is looking.
+`project` is the user's work, and changes only by undoable edits. Values that are slow to compute from it (`sound`,
+`puppet`) are set later by controllers. The other fields are view state, such as the playhead.
 """
 
 from __future__ import annotations
@@ -62,7 +62,7 @@ class Document:
     stepped = Signal()
     """What can be undone or redone has changed."""
     committing = Signal()
-    """The project is about to be saved, or the line left, so whatever is half typed must be put in it."""
+    """The project is about to be saved, or another line chosen, so unfinished typing must be applied."""
     replaced = Signal()
     """Another project is about to take this one's place, so work that was begun for this one must stop."""
     opening = Signal(Project)
@@ -70,7 +70,7 @@ class Document:
 
     project: Project = field(default_factory=Project)
     saved: Project | None = None
-    """What closing would leave behind: the file's content, or how an untitled project began."""
+    """The project as it is in its file, or the initial value of an untitled project."""
     path: Path | None = None
 
     line_id: str | None = None
@@ -79,23 +79,23 @@ class Document:
     sounds: dict[Audio, Sound] = field(default_factory=dict)
     sound: Sound | None = None
     states: dict[Media, State] = field(default_factory=dict)
-    """How the project's files were found when they were last looked for."""
+    """Whether each of the project's files was intact, changed or missing at the last check."""
     puppet: Puppet | None = None
 
     playhead: float = 0.0
     selection: tuple[float, float] | None = None
-    """Like the playhead, in seconds of the line."""
+    """Start and end, in seconds of the line like the playhead."""
     playing: bool = False
     picture_delay: float = 0.0
     """The seconds from asking for the last picture to showing it."""
     compared: tuple[Variant, ...] = ()
     curve: tuple[str, Layer] | None = None
-    """The one that was touched last."""
+    """The name and layer of the curve that was edited last."""
     preview: Preview | None = None
     live: Direction | None = None
-    """While the face follows a microphone: what the sliders direct in place of the line. It has no keys."""
+    """In live mode, the direction that the sliders edit in place of the line's. It has no keys."""
     moment: Moment | None = None
-    """Where that face has got to."""
+    """In live mode, the latest generated motion."""
     model: str | Path = DEFAULT_MODEL
     device: str = "auto"
     devices: Devices = Devices()
@@ -136,12 +136,12 @@ class Document:
 
     @property
     def half_frame(self) -> float:
-        """Seconds. A key this near to a frame belongs to it."""
+        """Half a frame, in seconds. A key this near to a frame belongs to it."""
         return float(0.5 / self.rate)
 
     @property
     def now(self) -> float:
-        """That frame, in seconds of the recording: where a key goes."""
+        """The time of the current frame, in seconds of the recording. New keys go here."""
         return self.line.to_recording(float(self.frame / self.rate)) if self.line else 0.0
 
     @property
@@ -153,7 +153,7 @@ class Document:
 
     @property
     def folder(self) -> Path | None:
-        """Where the user's files are: beside the project, or else the line, unless that is Lipwright's own."""
+        """The folder of the project, or else of the line's audio. None for Lipwright's own assets."""
         path = self.path or (self.line.audio.path if self.line else ASSETS)
         return None if path.is_relative_to(ASSETS) else path.parent
 
@@ -161,7 +161,7 @@ class Document:
         return self.states.get(media, "intact") if media else "intact"
 
     def shown(self, variant: Variant | None = None) -> Frame | None:
-        """The live face's frame, or else the line's."""
+        """Return the current frame of the live face, or else of the line."""
         if self.live:
             return self.moment and self.moment.frame(self.live, LIVE_RATE)
         if self.line and (variant or self.variant):
@@ -169,7 +169,7 @@ class Document:
         return None
 
     def pose(self, variant: Variant | None = None) -> Poses | None:
-        """The one frame that the face should show now."""
+        """Return the pose that the viewport should show now."""
         puppet, preview = self.puppet, self.preview
         if puppet is None:
             return None
@@ -183,7 +183,7 @@ class Document:
     def begin(
         self, project: Project, saved: Project | None, path: Path | None = None, line_id: str | None = None
     ) -> None:
-        """Start afresh on a project, with nothing to undo."""
+        """Open a project, with an empty undo history."""
         self.replaced.emit()
         self.opening.emit(project)
         self.history = UndoHistory()
@@ -197,7 +197,7 @@ class Document:
         self._show(self.project, id)
 
     def edit(self, label: str, project: Project, dragging: bool = False) -> None:
-        """Edits of one label that are `dragging` make one step, which `finish_drag` ends."""
+        """Replace the project as an undo step. `dragging` edits of one label form one step, until `finish_drag`."""
         if project == self.project:
             project = self.project
         self.history.record(Step(label, self.project, project, self.line_id), dragging)
@@ -216,7 +216,7 @@ class Document:
             self.edit_line(label, replace(self.line, direction=direction), dragging)
 
     def adopt(self, variant: Variant) -> None:
-        """Choose one of those that are compared, and keep it if the line does not hold it yet."""
+        """Choose a compared variant, and add it to the line if it is not there yet."""
         if line := self.line:
             if all(kept.id != variant.id for kept in line.variants):
                 line = line.with_variant(replace(variant, name=line.unused_name))
@@ -251,7 +251,7 @@ class Document:
             self.stepped.emit()
 
     def settle(self, change: Callable[[Project], Project]) -> None:
-        """Make a change that is not the user's, such as a line's first variant, as if it had always been so."""
+        """Apply a change that is not the user's, such as a first variant, to the project and its whole undo history."""
         changed: dict[int, tuple[Project, Project]] = {}
 
         def once(project: Project) -> Project:
@@ -267,7 +267,7 @@ class Document:
 
     def _show(self, project: Project, line_id: str | None) -> None:
         """Set all the fields that depend on the project and the line. Their events wait until they all agree."""
-        line = project.line(line_id) or self._stand_in(project)
+        line = project.line(line_id) or self._successor(project)
         same = line is not None and self.line is not None and line.id == self.line.id
         if not same:
             self.playing = False
@@ -281,13 +281,13 @@ class Document:
             self.playhead = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
             self._follow_sounds()
 
-    def _stand_in(self, project: Project) -> Line | None:
-        """For a line that has gone, the one now in its place."""
+    def _successor(self, project: Project) -> Line | None:
+        """Return the line that takes the list position of the current one, which was removed."""
         place = next((index for index, line in enumerate(self.project.lines) if line is self.line), 0)
         return project.lines[min(place, len(project.lines) - 1)] if project.lines else None
 
     def _still_selected(self, line: Line) -> tuple[float, float] | None:
-        """The selection stays on its syllables through a trim."""
+        """Return the selection, shifted so that it covers the same audio after a trim."""
         if not (self.selection and self.line):
             return None
         shift = float(line.origin - self.line.origin)
@@ -295,7 +295,7 @@ class Document:
         return (start, end) if start < end else None
 
     def _still_compared(self, line: Line) -> tuple[Variant, ...]:
-        """The compared variants as the line now has them. Those that it never held stay, unless its audio changes."""
+        """Return the compared variants as the line now has them. Unsaved ones stay, unless its audio changes."""
         if not (self.compared and self.line and self.line.audio.duration == line.audio.duration):
             return ()
         present = {variant.id: variant for variant in line.variants}

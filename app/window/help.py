@@ -14,7 +14,7 @@ from .shell import Shell
 
 DOCS = ASSETS.resolve().parent / "docs"
 FIRST_PAGES = ("tutorial", "window", "timeline", "viewport", "directing", "projects", "characters", "export")
-"""The rest follow by name."""
+"""The first pages of the contents. The others follow in alphabetical order."""
 ABOUT = """Lipwright {version}
 Lip-sync authoring for 3D characters.
 
@@ -27,7 +27,9 @@ class Help(QObject):
         super().__init__(shell)
         self._shell = shell
         action = partial(shell.action, "Help")
-        self.tutorial = action("&Tutorial", partial(self._read, "tutorial"), "F1", tip="A first line, in ten minutes")
+        self.tutorial = action(
+            "&Tutorial", partial(self._read, "tutorial"), "F1", tip="Animate your first line in ten minutes"
+        )
         action("&Manual", partial(self._read, "window"))
         action("&Keyboard shortcuts", self._show_keys, "?")
         shell.menus["Help"].addSeparator()

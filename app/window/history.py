@@ -1,4 +1,4 @@
-"""Undo and redo. Projects are immutable, so going back is putting the old one back."""
+"""Undo and redo. Projects are immutable, so undo restores an earlier value."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from ...engine.project import Project
 
 MOST_STEPS = 1000
 CURVE_BUDGET = 2**30
-"""The bytes of curves that undo alone may hold on to. Only many resamples of a very long line come near it."""
+"""The most bytes of curves kept only for undo. Only many resamples of a very long line come near it."""
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,10 @@ class UndoHistory:
         self.done: list[Step] = []
         self.undone: list[Step] = []
         self.drag: Step | None = None
-        """The step that a drag is still making."""
+        """The unfinished step of a drag in progress."""
 
     def record(self, step: Step, dragging: bool) -> None:
-        """A step that changes nothing has the very same project before and after."""
+        """Add a step, or extend the drag in progress. Ignore a step whose `before` and `after` are the same object."""
         if self.drag and self.drag.label == step.label:
             self.drag = replace(self.drag, after=step.after)
         else:
@@ -40,7 +40,7 @@ class UndoHistory:
                 self._add(step)
 
     def end_drag(self) -> Project | None:
-        """If it ended where it began it makes no step, and the project from before it is returned."""
+        """Finish the drag's step. If the drag changed nothing, add no step and return the project from before it."""
         step, self.drag = self.drag, None
         if step is None:
             return None
@@ -57,7 +57,7 @@ class UndoHistory:
         self.drag = self.drag and rewritten(self.drag)
 
     def _add(self, step: Step) -> None:
-        """The oldest steps make room for it."""
+        """Append a step, and drop the oldest ones to stay within the limits."""
         self.done.append(replace(step, weight=sum(map(_size, _curves(step.before) - _curves(step.after)))))
         self.undone.clear()
         weight = sum(kept.weight for kept in self.done)

@@ -1,4 +1,4 @@
-"""Where the panels lie at first, and remembering where the user puts them."""
+"""The default layout of the docks, and saving and restoring the user's layout."""
 
 from PySide6.QtCore import QByteArray, QObject, QSize, Qt
 
@@ -7,14 +7,14 @@ from .shell import Shell
 SIZE = QSize(1440, 900)
 SIDE_WIDTH = 268
 LINES_AND_TAKES = [300, 400]
-"""How they share their column."""
+"""The relative heights of the Lines and Takes docks."""
 INSPECTORS = ("emotion", "head", "face", "line")
 VERSION = 1
 
 
 class DockLayout(QObject):
     def __init__(self, shell: Shell) -> None:
-        """Every dock must have been added."""
+        """Arrange the docks, which must all have been added, and restore any saved layout."""
         super().__init__(shell)
         self._shell = shell
         self._arrange()

@@ -1,4 +1,4 @@
-"""The main window: mounts the controllers, and asks before it closes."""
+"""The main window: creates the controllers, and asks before it closes."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
@@ -78,18 +78,18 @@ class MainWindow(Shell):
         self.opener.styles_wanted.connect(self.custom_styles.open)
         self.opener.batch_wanted.connect(self.batch.show)
         self.timeline.widget.requests.transcript_wanted.connect(self.line_details.begin_transcript)
-        self.live.beginning.connect(self.view.tools.put_down)
+        self.live.beginning.connect(self.view.tools.choose_orbit)
         self.live.beginning.connect(lambda: self.mapping.edit.setChecked(False))
         self.setAcceptDrops(True)
         self._add_view()
         self._add_toolbar()
         self.dock_layout = DockLayout(self)
 
-    def finish(self, patience: float) -> bool:
-        """After closing, wait for the threads: longer for those with files to tidy. False if any runs on."""
-        tidy = all(writer.queue.finished(10 * patience) for writer in (*self.writers, self.project_controller.saving))
+    def finish(self, timeout: float) -> bool:
+        """Wait for the threads after closing, longer for those that write files. Return False if any still runs."""
+        tidy = all(writer.queue.finished(10 * timeout) for writer in (*self.writers, self.project_controller.saving))
         queues = [*self.queues, *(worker.queue for worker in self.findChildren(Worker))]
-        return tidy and all(queue.finished(patience) for queue in queues)
+        return tidy and all(queue.finished(timeout) for queue in queues)
 
     def abandon(self) -> None:
         """Close without asking. Unsaved work is left for the next window to offer."""
@@ -112,7 +112,7 @@ class MainWindow(Shell):
         event.setAccepted(self._closed)
 
     def _shut(self) -> None:
-        """At once, or when a save that the user asked for has ended."""
+        """Stop all work, save the layout and close. Call it only once any save has ended."""
         if not self._closed:
             self._closed = True
             self.document.playing = False
@@ -137,7 +137,7 @@ class MainWindow(Shell):
             action.setStatusTip(action.text().removeprefix("&"))
 
     def _add_view(self) -> None:
-        """The notice and the welcome float over the face."""
+        """Add the viewport, with the notice and the welcome panel over it."""
         self.view.rows.addWidget(self.live.bar)
         self.setCentralWidget(self.view.widget)
         self.welcome = Welcome(self.lines.add, self.project_controller.open_action, self.lines.sample)

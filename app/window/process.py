@@ -1,4 +1,4 @@
-"""What Python does behind Qt's back, brought into the event loop: collecting garbage, and handling signals."""
+"""Running Python's garbage collection and signal handling in Qt's event loop."""
 
 import signal
 import socket
@@ -14,15 +14,15 @@ COLLECTING_EVERY = 0.5
 
 
 def collect_garbage_on_this_thread(app: QCoreApplication) -> None:
-    """Python collects on whichever thread allocates, but a Qt object may be destroyed only on its own."""
+    """Collect garbage only on this thread, since a Qt object may be destroyed only on its own thread."""
     collector = GarbageCollector(COLLECTING_EVERY)
     app.aboutToQuit.connect(lambda: collector.timer.stop())  # Which also keeps the collector alive.
 
 
-def quit_on_signals(app: QCoreApplication, wind_up: Callable[[], object]) -> None:
-    """Ctrl+C, `kill` or a closed terminal calls `wind_up` and ends the event loop. A second one kills at once.
+def quit_on_signals(app: QCoreApplication, clean_up: Callable[[], object]) -> None:
+    """Call `clean_up` and end the event loop on Ctrl+C, `kill` or a closed terminal. A second signal kills at once.
 
-    A handler of Python's cannot run while Qt waits for events, so the signal's number comes through a socket.
+    A Python handler cannot run while Qt waits for events, so the signal's number comes through a socket.
     """
     reader, writer = socket.socketpair()
     writer.setblocking(False)
@@ -42,7 +42,7 @@ def quit_on_signals(app: QCoreApplication, wind_up: Callable[[], object]) -> Non
     def receive() -> None:
         if (number := reader.recv(1)[0]) in handled:
             restore()
-            wind_up()
+            clean_up()
             app.exit(128 + number)
 
     notifier = QSocketNotifier(reader.fileno(), QSocketNotifier.Type.Read, app)

@@ -1,4 +1,4 @@
-"""What every controller is given: the document, and the menus, docks and status bar to put itself in."""
+"""The base of the main window, which every controller is given: the document, menus, docks and status bar."""
 
 from collections.abc import Callable
 from typing import Any
@@ -39,9 +39,9 @@ class Shell(QMainWindow):
         self.docks: dict[str, QDockWidget] = {}
         self.activities: dict[Worker, Activity] = {}
         self.selection_actions: list[QAction] = []
-        """For the timeline's menu within the selection."""
+        """The actions of the timeline's context menu inside the selection."""
         self.writers: list[Worker] = []
-        """Those whose jobs write the user's files, and so are not stopped without asking."""
+        """The workers that write the user's files, which are not stopped without asking."""
         self.queues: list[WorkQueue] = []
         """Threads besides the workers' that must finish before the process does."""
         self._conditions: dict[QAction, Callable[[], object]] = {}
@@ -81,9 +81,9 @@ class Shell(QMainWindow):
         enabled: Callable[[], object] | None = None,
         checkable: bool = False,
     ) -> QAction:
-        """A command for one of `MENUS`, or for buttons only. `short` is its label on a button.
+        """Create an action for one of `MENUS`, or for buttons only. `short` is its label on a button.
 
-        `act` is given the new state if it is `checkable`. `enabled` is asked again whenever the document changes.
+        `act` is given the new state if it is `checkable`. `enabled` is called again whenever the document changes.
         """
         action = QAction(icon(picture), text, self) if picture else QAction(text, self)
         action.setShortcuts([QKeySequence(key) for key in keys.split()])
@@ -115,7 +115,7 @@ class Shell(QMainWindow):
         self._status.addWidget(widget)
 
     def hint(self, sentence: str) -> None:
-        """A quiet word in the status bar, until the next edit."""
+        """Show a message in the status bar until the next edit."""
         self.statusBar().showMessage(sentence)
 
     def watch(self, worker: Worker, warn: bool = True) -> Worker:
@@ -134,14 +134,14 @@ class Shell(QMainWindow):
             event.connect(show, max_args=0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Escape takes the keyboard back from a field or a slider, so that Space plays again."""
+        """Take the focus from a field or a slider on Escape, so that Space plays again."""
         if event.key() == Qt.Key.Key_Escape:
             self.setFocus()
         else:
             super().keyPressEvent(event)
 
     def focusNextPrevChild(self, forwards: bool) -> bool:  # noqa: N802
-        """Qt only moves a dock off the screen when another tab covers it, so the Tab key would go on visiting it."""
+        """Skip docks behind another tab. Qt only moves them off the screen, so the Tab key would still visit them."""
         covered = [dock for dock in self.docks.values() if dock.visibleRegion().isEmpty()]
         while super().focusNextPrevChild(forwards):
             if not any(dock.isAncestorOf(self.focusWidget()) for dock in covered):
@@ -157,6 +157,6 @@ class Shell(QMainWindow):
             field.clearFocus()
 
     def _enable_actions(self) -> None:
-        """They act on the project, which a live face hides."""
+        """Enable each action whose condition holds. Disable all in live mode, which hides the project they act on."""
         for action, condition in self._conditions.items():
             action.setEnabled(not self.document.live and bool(condition()))

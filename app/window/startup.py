@@ -22,8 +22,8 @@ class Application(QApplication):
     def __init__(self) -> None:
         warnings: list[str] = []
 
-        def listen(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
-            """When Qt cannot reach a screen it aborts the process, with advice that is often wrong."""
+        def handle_message(kind: QtMsgType, _: QMessageLogContext, message: str) -> None:
+            """Exit with a clear message if Qt cannot open the display. Qt would abort, often with wrong advice."""
             if kind == QtMsgType.QtFatalMsg:
                 print(
                     f"lipwright: {_why_no_screen(warnings or [message])} {WITHOUT_A_WINDOW}",
@@ -33,7 +33,7 @@ class Application(QApplication):
                 os._exit(1)
             warnings.append(message)
 
-        earlier = qInstallMessageHandler(listen)
+        earlier = qInstallMessageHandler(handle_message)
         super().__init__(["lipwright"])
         qInstallMessageHandler(earlier)
         for warning in warnings:
@@ -47,13 +47,13 @@ class Application(QApplication):
 
 
 def application() -> QApplication:
-    """The one that is running, or else a new one, set up for Lipwright's window."""
+    """Return the running application, or else a new one, set up for Lipwright's window."""
     app = QApplication.instance() or Application()
     assert isinstance(app, QApplication)
     app.setApplicationDisplayName("Lipwright")
     app.setDesktopFileName("lipwright")  # By which Wayland finds the icon.
     apply_theme(app)
-    # Each call into Qt or OpenGL lets go of the interpreter, and by default waits 5 ms to get it back from a worker.
+    # Each call into Qt or OpenGL releases the GIL, and by default waits 5 ms to get it back from a worker.
     sys.setswitchinterval(0.0002)
     return app
 
@@ -66,4 +66,4 @@ def _why_no_screen(warnings: list[str]) -> str:
             ctypes.CDLL(f"{QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)}/platforms/libqxcb.so")
         except OSError as error:
             return explain(error)
-    return f"Qt cannot reach the screen ({warnings[0].strip()})."
+    return f"Qt cannot open the display ({warnings[0].strip()})."

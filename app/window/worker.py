@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 
 
 class Worker(QObject):
-    """A thread with one job at a time. The newest wins: an older one is cancelled, and nothing more is heard of it.
+    """A thread that runs one job at a time. A new job cancels the old one, whose progress and result are dropped.
 
     Signals and results arrive on the UI thread.
     """
@@ -29,10 +29,10 @@ class Worker(QObject):
     _posted = Signal(object, object)
 
     def __init__(self, parent: QObject, queue: WorkQueue | None = None) -> None:
-        """Workers that share a `queue` take turns, and cancel only their own jobs."""
+        """Create a worker. Those that share a `queue` run in turn, and cancel only their own jobs."""
         super().__init__(parent)
         self.queue = queue or WorkQueue("worker")
-        """It runs on after a cancel, until its job next reports progress."""
+        """The thread. A cancelled job runs until it next reports progress."""
         self._job: threading.Event | None = None
         """The current job, as the flag that stops it."""
         self._retired = False
@@ -64,12 +64,12 @@ class Worker(QObject):
             self.idle.emit()
 
     def retire(self) -> None:
-        """Abandon the job, and take no other."""
+        """Abandon the job, and refuse new ones."""
         self._retired = True
         self.drop()
 
     def cancel(self) -> None:
-        """Abandon the job at the user's wish."""
+        """Abandon the job at the user's request, and emit `cancelled`."""
         if self.busy:
             self.drop()
             self.cancelled.emit()

@@ -27,9 +27,9 @@ class BatchDialog(JobDialog):
         )
         self.output = PathField({"Browse…": partial(pick_folder, title="Export to")}, "A folder for the exports")
         self.cast = Name()
-        self.cast.setToolTip("As chosen in the window. A sheet's own columns come first.")
+        self.cast.setToolTip("As chosen in the window. A sheet's columns override these.")
         self.form = ExportForm(ranged=False)
-        self.force = QCheckBox("Force: redo every line, and replace any file of its name")
+        self.force = QCheckBox("Force: redo every line, and replace existing files")
         self.results = QTableWidget(0, 2)
         self.results.setHorizontalHeaderLabels(["Line", "Result"])
         self.results.horizontalHeader().setStretchLastSection(True)
@@ -54,7 +54,7 @@ class BatchDialog(JobDialog):
         self._failures = 0
 
     def add_result(self, line: str, result: str, failed: bool) -> None:
-        """Failures gather at the top."""
+        """Add a row to the results, with failures at the top."""
         place = self._failures if failed else self.results.rowCount()
         self.results.insertRow(place)
         for column, (text, color) in enumerate(

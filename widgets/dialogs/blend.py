@@ -14,10 +14,10 @@ from ..slider import Slider
 
 class BlendDialog(QDialog):
     blended = Signal(object)
-    """A slider has been let go."""
+    """A slider was released, with the new blend."""
 
     def __init__(self, parent: QWidget, styles: Mapping[Single, str], current: AnyStyle | None) -> None:
-        """`styles` are given with their descriptions."""
+        """Create a slider for each of `styles`, which maps a style to its description."""
         super().__init__(parent)
         self.setWindowTitle("Blend styles")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -32,7 +32,7 @@ class BlendDialog(QDialog):
             slider.reset.connect(slider.bar.reset)
         done = button("Done", role="primary")
         done.clicked.connect(self.accept)
-        footer = row(Text("Only their proportions count.", "muted"), STRETCH, done)
+        footer = row(Text("Only the proportions matter.", "muted"), STRETCH, done)
         self.setLayout(column(*self.sliders.values(), 10, footer, margin=18, spacing=4))
 
     def _follow(self, slider: Slider, value: float, dragging: bool) -> None:

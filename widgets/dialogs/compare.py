@@ -18,7 +18,7 @@ class CompareDialog(QDialog):
         ticked: Collection[object],
         most: int,
     ) -> None:
-        """`takes` are titles by id, and `styles` come with their descriptions."""
+        """Create the dialog. `takes` maps ids to titles, and `styles` maps styles to descriptions."""
         super().__init__(parent)
         self.setWindowTitle("Compare")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -28,7 +28,9 @@ class ExportDialog(JobDialog):
         self.file.setMinimumWidth(PATH_WIDTH)
         where = self._where = form_layout()
         self.lines = Choice(options=[("This line", False), ("All lines", True)])
-        self.output = PathField({"Browse…": partial(pick_folder, title="Export to")}, "Each line is named after itself")
+        self.output = PathField(
+            {"Browse…": partial(pick_folder, title="Export to")}, "Each file gets the name of its line"
+        )
         self.output.setMinimumWidth(PATH_WIDTH)
         for title, field in (("Lines", self.lines), ("File", self.file), ("Folder", self.output)):
             add_row(where, title, field)
@@ -61,7 +63,7 @@ class ExportDialog(JobDialog):
         self.file.set_path(folder / (name + self.form.format.value().extension))
 
     def destination(self) -> Path | None:
-        """The folder for all lines, or else the file."""
+        """Return the output folder when exporting all lines, or else the output file."""
         return self.output.path() if self.exports_all else self._file()
 
     def _follow_lines(self) -> None:
@@ -73,7 +75,7 @@ class ExportDialog(JobDialog):
         self.changed.emit()
 
     def _file(self) -> Path | None:
-        """Ending in the format's extension."""
+        """Return the typed path, with the format's extension."""
         path, extension = self.file.path(), self.form.format.value().extension
         if path is None or not path.name or path.suffix.lower() == extension:
             return path

@@ -1,4 +1,4 @@
-"""The choice of a format, and of those options that it heeds."""
+"""The form for choosing an export format and the options that apply to it."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -39,7 +39,7 @@ class ExportForm(QWidget):
     format_changed = Signal()
 
     def __init__(self, ranged: bool) -> None:
-        """A form for a batch is not `ranged`. One that is serves a project, whose rate every format starts from."""
+        """Create the form. A project's is `ranged`: it has a frame range, and every format starts at its rate."""
         super().__init__()
         usual = ExportOptions()
         self._ranged = self._for_project = ranged
@@ -60,7 +60,7 @@ class ExportForm(QWidget):
         self.rate.setEditText(str(self._offered_rate))
         self.start, self.end = QSpinBox(), QSpinBox()
         for box in (self.start, self.end):
-            box.setToolTip("As the timeline numbers them. Both are included.")
+            box.setToolTip("Frame numbers as on the timeline. The first and the last are included.")
         self.picture = [
             QSpinBox(suffix=" px", minimum=PICTURE_SIDES[0], maximum=PICTURE_SIDES[-1], singleStep=2, value=side)
             for side in usual.size
@@ -69,7 +69,7 @@ class ExportForm(QWidget):
             prefix="Within ", suffix=" % of a shape", decimals=1, singleStep=0.5, maximum=20
         )
         self.tolerance.setSpecialValueText("Off: a key on every frame")
-        self.tolerance.setToolTip("Drops keys that the curve can do without. Every lip closure is kept.")
+        self.tolerance.setToolTip("Removes keys that change the curve very little. Every lip closure is kept.")
         self.hold = QSpinBox(suffix=" ms", maximum=1000, singleStep=10, value=round(usual.hold * 1000))
         self.hold.setToolTip("No mouth shape is shown for less than this")
         self.animation_only = QCheckBox("Animation only, with no mesh")
@@ -105,7 +105,7 @@ class ExportForm(QWidget):
             signal.connect(self.changed)
 
     def set_line(self, duration: Fraction, timebase: Timebase) -> None:
-        """With other frames, the range goes back to the whole line."""
+        """Set the line's length and timebase. If either changed, reset the range to the whole line."""
         first, last = timebase.number(0), timebase.number(max(frame_count(duration, timebase.rate) - 1, 0))
         if (duration, timebase) != (self._duration, self._timebase):
             self._duration, self._timebase = duration, timebase
@@ -123,7 +123,7 @@ class ExportForm(QWidget):
         self._offer_rate()
 
     def options(self) -> ExportOptions:
-        """Raises `LipwrightError` for a value that cannot be. Usual values are left open, for a sheet to decide."""
+        """Return the options, or raise `LipwrightError` if one is invalid. Defaults stay unset, for a sheet to set."""
         form, usual = self.format.value(), self._usual()
         whole = not self._ranged or self.end.value() == self.end.maximum()
         chosen: dict[str, Any] = {
@@ -164,7 +164,7 @@ class ExportForm(QWidget):
         self.up.set_value(usual.up)
 
     def _offer_rate(self) -> None:
-        """A format's own rate comes before the window's, and one that the user typed before both."""
+        """Fill in the frame rate: one that the user typed, or else the format's own, or else the window's."""
         own = self.format.value().fps
         untouched = self.rate.currentText() == rate_text(self._offered_rate)
         self._offered_rate = self._window_rate if own == Format.fps or self._for_project else own

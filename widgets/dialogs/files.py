@@ -31,7 +31,7 @@ def pick_folder(parent: QWidget, start: Path, title: str) -> Path | None:
 
 
 def pick_destination(parent: QWidget, start: Path, title: str, confirm: bool = True) -> Path | None:
-    """A file to write, which is given the extension of `start` if it is typed with none."""
+    """Ask for a file to write. A name typed with no extension gets that of `start`."""
     dialog = QFileDialog(parent, title, str(start), f"*{start.suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(start.suffix)

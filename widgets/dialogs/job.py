@@ -1,4 +1,4 @@
-"""What the dialogs that write files share. They block nothing, and closing one leaves its job running."""
+"""The base of the dialogs that write files. They are not modal, and closing one leaves its job running."""
 
 from PySide6.QtWidgets import QDialog, QWidget
 

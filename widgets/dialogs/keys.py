@@ -1,4 +1,4 @@
-"""A sheet of the window's keys."""
+"""The list of keyboard shortcuts."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ COLUMNS = 3
 
 class KeysDialog(QDialog):
     def __init__(self, parent: QWidget, groups: Mapping[str, Mapping[str, str]]) -> None:
-        """Each group gives its commands' keys by their names."""
+        """Create the dialog. `groups` maps a menu's title to its commands' names and shortcuts."""
         super().__init__(parent)
         self.setWindowTitle("Keyboard shortcuts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

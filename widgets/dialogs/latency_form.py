@@ -1,4 +1,4 @@
-"""How much later the sound is heard than its device says."""
+"""The form for the output latency: how much later the sound plays than its device reports."""
 
 from PySide6.QtWidgets import QFormLayout, QSpinBox, QWidget
 

@@ -19,19 +19,19 @@ class Page(QTextBrowser):
         super().__init__(openLinks=False)
         self.setAccessibleName("Page")
         self.document().setDocumentMargin(20)
-        self.sourceChanged.connect(self._set_type)
+        self.sourceChanged.connect(self._format_page)
         self.anchorClicked.connect(self._follow_link)
 
     def _follow_link(self, link: QUrl) -> None:
-        """Links to the source code lead nowhere, since an installed copy has none beside the pages."""
+        """Open a page or a web link. Ignore links to source code, which an installed copy does not have there."""
         target = self.source().resolved(link)
         if not target.isLocalFile():
             QDesktopServices.openUrl(target)
         elif target.path().endswith(".md"):
             self.setSource(target)
 
-    def _set_type(self, source: QUrl) -> None:
-        """Qt reads Markdown, but sets it tight, gives its headings no anchors, and lets pictures overflow."""
+    def _format_page(self, source: QUrl) -> None:
+        """Add spacing and heading anchors, and fit pictures to the width, which Qt's Markdown reader does not do."""
         edit = QTextCursor(self.document())
         edit.beginEditBlock()  # Laid out once at the end. Change by change, Qt loses paragraphs.
         for table in self.document().rootFrame().childFrames():
@@ -76,7 +76,7 @@ def _first_character(block: QTextBlock) -> QTextCursor:
 
 class ManualDialog(QDialog):
     def __init__(self, pages: list[Path]) -> None:
-        """Each page begins with its title. It has no parent, so that the window can come in front of it."""
+        """Create the dialog from pages that start with their titles. With no parent, the window can come in front."""
         super().__init__()
         self.setWindowTitle("Manual")
         self._entries = [

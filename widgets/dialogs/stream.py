@@ -1,4 +1,4 @@
-"""Naming where a Live Link stream goes."""
+"""The dialog that asks for a Live Link stream's host and subject."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
@@ -13,7 +13,7 @@ class StreamDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(400)
         self.host, self.subject = QLineEdit(host, placeholderText="localhost, or 192.168.1.20"), QLineEdit(subject)
-        self.host.setToolTip(f"The machine that receives it, with :PORT after it unless that is {port}")
+        self.host.setToolTip(f"The computer that receives the stream. Add :PORT if the port is not {port}.")
         self.subject.setToolTip("The name under which the face appears there")
         form = QGridLayout()
         for place, (title, field) in enumerate((("Host", self.host), ("Subject", self.subject))):
@@ -21,7 +21,9 @@ class StreamDialog(QDialog):
             form.addWidget(field, place, 1)
             field.setAccessibleName(title)
             field.textChanged.connect(self._check)
-        about = Text("The face that you see is sent, live or played, until you stop. Sound is not.", "muted", wrap=True)
+        about = Text(
+            "The face in the viewport is sent until you stop streaming. Sound is not sent.", "muted", wrap=True
+        )
         self.start, cancel = button("Stream", role="primary"), button("Cancel")
         self.start.setDefault(True)
         self.setLayout(column(form, about, row(STRETCH, cancel, self.start), margin=18, spacing=14))

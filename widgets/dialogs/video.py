@@ -1,4 +1,4 @@
-"""Putting a line on a real face: footage to dub, or a portrait to animate."""
+"""The dialog for dubbing footage or animating a portrait."""
 
 from functools import partial
 from pathlib import Path
@@ -42,7 +42,7 @@ class Still(QWidget):
         if rgb is None:
             self.image = QImage()
         else:
-            self._pixels = np.ascontiguousarray(rgb)  # The image only borrows them.
+            self._pixels = np.ascontiguousarray(rgb)  # QImage does not copy them.
             height, width = rgb.shape[:2]
             self.image = QImage(self._pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
         self.update()
@@ -67,7 +67,7 @@ class VideoDialog(JobDialog):
         self.source = PathField(
             {"Browse…": partial(pick_file, title=wording.source, kinds=wording.kinds)}, wording.hint
         )
-        self.face = Choice("Counted in the first frame that shows any")
+        self.face = Choice("Faces are numbered in the first frame that shows a face")
         self.adapt = check_box("Adapt to this person first", "Tunes the network on this footage, for a few minutes")
         self.file = PathField({"Browse…": lambda parent, start: pick_destination(parent, start, "Save as", False)})
         self.preview = Still("The frame at the playhead will show here.")
@@ -84,7 +84,7 @@ class VideoDialog(JobDialog):
         self.lay_out([self._form], self.preview)
 
     def offer_faces(self, count: int) -> None:
-        """With none offered, the choice is None."""
+        """Offer a choice of `count` faces. With 0, hide the choice, whose value is then None."""
         self.face.set_options([(f"{n} of {count}, from the left", n) for n in range(1, count + 1)] or [("", None)])
         self._form.setRowVisible(self.face, count > 0)
 

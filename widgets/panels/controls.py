@@ -18,14 +18,14 @@ Address = tuple[str, Layer]
 
 
 class ControlPanel(QWidget):
-    """Its signals are those of its sliders, each with the address of the slider's curve."""
+    """A panel of sliders. It forwards their signals, each with the address of the slider's curve."""
 
     changed = Signal(object, float, bool)
     finished = Signal()
     key_toggled = Signal(object)
     reset = Signal(object)
     readdressed = Signal()
-    """Its sliders need their values afresh."""
+    """A slider now controls another curve, so the values must be shown again."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -65,7 +65,7 @@ class ControlPanel(QWidget):
 
 class EmotionPanel(ControlPanel):
     def __init__(
-        self, *, save: QAction, delete: QAction, hear: QAction, key: QAction, borrow: QAction, unborrow: QAction
+        self, *, save: QAction, delete: QAction, detect: QAction, key: QAction, borrow: QAction, unborrow: QAction
     ) -> None:
         super().__init__()
         self.presets = Choice("Your saved mixes of emotions")
@@ -76,7 +76,7 @@ class EmotionPanel(ControlPanel):
         self._lay_out(
             row(self.presets, self._button(save, False), self._button(delete, False), spacing=2), 4,
             *(self._slider(name, tip=emotion(name).description) for name in EMOTIONS), 8,
-            self._slider("emotion_strength"), 4, self._button(key), self._button(hear), 10,
+            self._slider("emotion_strength"), 4, self._button(key), self._button(detect), 10,
             Text("Expression", "heading"), row(self._button(borrow), self._button(unborrow, False), spacing=2),
         )  # fmt: skip
 
@@ -84,7 +84,7 @@ class EmotionPanel(ControlPanel):
 class HeadPanel(ControlPanel):
     def __init__(self, *, borrow: QAction, blink: QAction) -> None:
         super().__init__()
-        self.still = check_box("Hold the head still", "Only keys and gestures move it. The eyes go on blinking.")
+        self.still = check_box("Hold the head still", "Only keys and gestures move it. The eyes still blink.")
         self.still.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._lay_out(
             Text("Head", "heading"), *self._group("head"), self.still, self._button(borrow), 10,
@@ -96,7 +96,7 @@ class HeadPanel(ControlPanel):
 class FacePanel(ControlPanel):
     def __init__(self) -> None:
         super().__init__()
-        self.shape = Choice("A dot marks those that are changed", ((name, name) for name in SHAPES))
+        self.shape = Choice("A dot marks the shapes that you changed", ((name, name) for name in SHAPES))
         self.shape.setAccessibleName("Shape")
         self.shape.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.shape.set_value("jawOpen")
@@ -105,7 +105,7 @@ class FacePanel(ControlPanel):
             Text("Whole face", "heading"), *self._group("face"), 10,
             Text("One shape", "heading"), self.shape,
             self._slider("jawOpen", "gain", "Gain", "Scales this shape"),
-            self._slider("jawOpen", "offset", "Offset", "Is added to this shape"),
+            self._slider("jawOpen", "offset", "Offset", "Adds a constant to this shape"),
         )  # fmt: skip
         self.shape.currentIndexChanged.connect(self._follow_shape)
 

@@ -1,4 +1,4 @@
-"""A line's audio, cut and transcript, and the project's frames."""
+"""The panel for a line's audio, trim and transcript, and the project's frame rate and start frame."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
@@ -51,7 +51,7 @@ class TranscriptField(QPlainTextEdit):
         self._id = self._text = ""
 
     def show_text(self, id: str, text: str) -> None:
-        """What is being typed for the same line stays."""
+        """Show a line's transcript, but keep unfinished typing for the same line."""
         another = id != self._id
         if another:
             self.submit()
@@ -88,7 +88,7 @@ class LinePanel(QWidget):
         self.before = _seconds("Handle before", "Time before the line, in which the face eases from rest")
         self.after = _seconds("Handle after", "Time after the line, in which the face eases back to rest")
         self.offset = _seconds("Audio offset", "How much later the sound comes than the face", -LONGEST_HANDLE)
-        self.at_timecode = check_box("", "Number its frames by the timecode that the recorder stamped on the file")
+        self.at_timecode = check_box("", "Number the line's frames from the timecode in the audio file")
         self.transcript, self.rate = TranscriptField(), RateChoice()
         self.start = QLineEdit()
         self.start.setToolTip("The first frame's number, or its timecode, such as 01:00:00:00")
@@ -139,7 +139,7 @@ class LinePanel(QWidget):
             field.show_value(float(seconds))
         if stamp is not None:
             stamped = Timebase(timebase.rate, 0, timebase.drop_frame).timecode(round(stamp * timebase.rate))
-            self.at_timecode.setText(f"Place it at {stamped}")
+            self.at_timecode.setText(f"Use timecode {stamped}")
             self.at_timecode.setChecked(line.at_timecode)
 
     def show_project(self, project: Project) -> None:

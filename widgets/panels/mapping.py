@@ -67,14 +67,14 @@ class MappingEditor(QWidget):
         self.unmapped_only.setMinimumHeight(self.search.sizeHint().height())
         self.parts = _tree("Shapes or joints", [""], 0)
         self.parts.setRootIsDecorated(False)
-        self.parts.setTextElideMode(Qt.TextElideMode.ElideLeft)  # Rigs begin all their names alike.
+        self.parts.setTextElideMode(Qt.TextElideMode.ElideLeft)  # A rig's names often share a prefix.
         self.gain = QDoubleSpinBox(prefix="Gain ", minimum=-LARGEST_GAIN, maximum=LARGEST_GAIN, singleStep=0.1)
         self.gain.setKeyboardTracking(False)
-        self.gain.setToolTip("How far the selected shape goes when the channel is at 1")
+        self.gain.setToolTip("The weight of the selected shape when the channel is at 1")
         self.amount = QSlider(Qt.Orientation.Horizontal)
         self.amount.setValue(self.amount.maximum())
         self.amount.setAccessibleName("Preview amount")
-        self.amount.setToolTip("How far the character shows the channel or the shape that you clicked")
+        self.amount.setToolTip("The strength at which the selected channel or shape is previewed")
         self.amount.setMinimumHeight(self.gain.sizeHint().height())
         self.buttons = {action: action_button(action) for action in files} | {done: action_button(done, "primary")}
 
@@ -116,7 +116,7 @@ class MappingEditor(QWidget):
             self._list_parts()
         self._show_parts()
 
-    def show_account(self, sentences: Sequence[str]) -> None:
+    def show_summary(self, sentences: Sequence[str]) -> None:
         self.mapping_summary.setPlainText("\n".join(sentences))
 
     def preview_channel(self) -> None:
@@ -139,7 +139,7 @@ class MappingEditor(QWidget):
             self.preview_channel()
 
     def _list_parts(self) -> None:
-        """What the channel drives comes first."""
+        """List the rig's shapes or joints, with those that the channel drives first."""
         if self._character is None:
             return
         joints, driven = self._channel in ROLES, self._driven(self._channel)

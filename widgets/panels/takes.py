@@ -16,7 +16,7 @@ from ..theme import icon
 
 LARGEST_SEED = 2**31 - 1
 VARIATION = Control(
-    "Variation", "take", 1, 0, BOLDEST, "How much takes differ: at 0 all are the likeliest one", keyable=False
+    "Variation", "take", 1, 0, BOLDEST, "How much takes differ: at 0 they are all the same", keyable=False
 )
 
 
@@ -37,9 +37,9 @@ class TakesPanel(QWidget):
     ) -> None:
         super().__init__()
         self._descriptions: Mapping[AnyStyle, str] = {}
-        self.styles = Choice("The way of speaking (S steps through them)")
+        self.styles = Choice("The speaking style (press S for the next one)")
         self.more = QToolButton()
-        """Its actions are its menu."""
+        """The button for more styles. Actions added to it form its menu."""
         self.more.setIcon(icon("add"))
         self.more.setToolTip("Make, open or blend styles")
         self.more.setAccessibleName("More styles")
@@ -90,7 +90,7 @@ class TakesPanel(QWidget):
         self.variation.reset.connect(lambda: self.variation_chosen.emit(VARIATION.default))
 
     def show_styles(self, styles: Mapping[AnyStyle, str]) -> None:
-        """They come with their descriptions."""
+        """List the styles, given with their descriptions."""
         if styles == self._descriptions:
             return
         self._descriptions, named = styles, [(title(style), style) for style in styles]

@@ -1,4 +1,4 @@
-"""Which seconds lie under which pixels."""
+"""Converting between the timeline's seconds and pixels."""
 
 from dataclasses import dataclass
 from typing import TypeVar
@@ -14,12 +14,12 @@ GUTTER = 116
 
 @dataclass(frozen=True)
 class Axis:
-    """The view at one moment, which a lane's picture and a drag can be tied to."""
+    """The visible time range and its width. It is immutable, so a cached picture or a drag can keep one."""
 
     start: float = 0.0
     end: float = 5.0
     pixels: int = 800
-    """From `start`, which lies at `GUTTER`, to `end`."""
+    """The width from `start`, which lies at `GUTTER`, to `end`."""
 
     @property
     def right(self) -> int:
@@ -41,5 +41,5 @@ class Axis:
         return self.start + (x - GUTTER) * self.pixel
 
     def column_times(self, ratio: float) -> np.ndarray:
-        """The middle of each column of a screen with `ratio` dots to the pixel."""
+        """Return the time at the middle of each column of device pixels, of which there are `ratio` per pixel."""
         return self.time(GUTTER + (np.arange(round(self.pixels * ratio)) + 0.5) / ratio)

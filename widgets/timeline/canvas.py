@@ -1,4 +1,4 @@
-"""Hands the pointer and the keys to the lanes."""
+"""Passes mouse and key events to the lanes."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -39,9 +39,9 @@ class Canvas(Stack):
     """The left button acts on a lane. The others pan, and a click of the right one opens a menu."""
 
     menu_opening = Signal(QMenu, bool)
-    """The lane has filled it. True if it was opened within the selection."""
+    """A lane has filled this context menu. The flag is True if it was opened inside the selection."""
     cancelled = Signal()
-    """The changes of this drag are to be taken back."""
+    """The drag was cancelled, and its changes must be undone."""
 
     _press: Press | None = None
 
@@ -60,7 +60,7 @@ class Canvas(Stack):
         return self._press is not None
 
     def show_scene(self, scene: TimelineScene | None) -> None:
-        """A drag ends if anything else changes the line, since it would put the old one back."""
+        """Show a scene. End a drag if something else changed the line, since the drag would restore the old one."""
         if self.shown and not self._editing and (scene is None or scene.line is not self.shown.line):
             self._release()
         super().show_scene(scene)
@@ -77,7 +77,7 @@ class Canvas(Stack):
         if event.button() == LEFT and place.x() >= GUTTER:
             pointer = self._pointer(lane, place, event.modifiers())
             if (held := lane.grip(pointer)) is None:
-                lane.let_go()
+                lane.deselect()
             grip = self._with_range(held, pointer)
         self._press = Press(event.button(), lane, place, place, grip)
         self._act(grip.press)
@@ -180,7 +180,7 @@ class Canvas(Stack):
         return lane.grip(self._pointer(lane, place, keys)) or Grip(Qt.CursorShape.IBeamCursor)
 
     def _with_range(self, grip: Grip | None, pointer: Pointer) -> Grip:
-        """Where a lane has no use for them, a click moves the playhead and a drag selects."""
+        """Add the default actions to a grip: a click moves the playhead, and a drag selects."""
         scene = self.lanes[0].scene
         grip = grip or Grip(click=lambda: self._requests.sought.emit(scene.frame(pointer.time)))
         if grip.drag:
@@ -188,10 +188,10 @@ class Canvas(Stack):
         return replace(grip, drag=lambda to: self._requests.selected.emit(scene.between(pointer.time, to.time)))
 
     def activate(self, lane: Lane) -> None:
-        """The ruler leaves the keyboard with the lane that had it."""
+        """Give a lane the keyboard focus, unless it is the ruler."""
         if lane is not self.active and lane is not self.lanes[0]:
             for other in self.lanes:
-                other.let_go()
+                other.deselect()
             self.active = lane
             self.refresh()
 

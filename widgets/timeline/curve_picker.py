@@ -34,7 +34,7 @@ class CurvePicker(QWidget):
         self.curve.setAccessibleName("Curve")
         self.curve.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(partial(self._fill, menu))
-        tip = "Whether new keys add to the generated motion, or take its place"
+        tip = "Whether new keys add to the generated motion, or replace it"
         self.layer = Choice(tip, [("Add", "add"), ("Override", "override")])
         self.layer.activated.connect(lambda: self.picked.emit(self._name, self.layer.value()))
         for part in (self.curve, self.layer):
@@ -50,7 +50,7 @@ class CurvePicker(QWidget):
             self.layer.set_value(layer)
 
     def _fill(self, menu: QMenu) -> None:
-        """The curves that have keys come first."""
+        """Fill the menu of curves, with those that have keys first."""
 
         def add(menu: QMenu, name: str, layer: Layer, note: str = "") -> None:
             offer(menu, _title(name, layer) + note, partial(self.picked.emit, name, layer))

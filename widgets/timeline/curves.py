@@ -1,4 +1,4 @@
-"""The curve editor: one channel as generated and as finished, or one control, with its keys."""
+"""The curve editor: one channel before and after hand edits, or one control, with its keys."""
 
 import math
 from bisect import bisect_left
@@ -19,12 +19,12 @@ from ..theme import COLORS
 from .axis import GUTTER, Span
 from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, tint
 from .items import LEAST_SPACING
-from .keys import reading
+from .keys import value_label
 from .lane import EASES, REACH, Grip, PlotLane, Pointer, Requests, offer
 
 PADDING = 9
 SHAPE = {"add": "circle", "override": "square"}
-HAND_EASES: dict[Ease, str] = {**EASES, "release": "Let go until the next key"}
+HAND_EASES: dict[Ease, str] = {**EASES, "release": "No edit until the next key"}
 LONGEST_JOIN = 1.0
 """Seconds. New keys on a shape that lie further apart are separate fixes, and the speech between them is left alone."""
 LEAST_DEGREES = 15
@@ -33,7 +33,7 @@ HINT = "Drag the curve up or down to key it"
 
 @dataclass(frozen=True)
 class Dot:
-    """A key as it is shown: on the finished curve, so that one that adds to the motion rides on top of it."""
+    """A key as it is drawn, on the final curve: an additive key's level includes the generated value."""
 
     layer: Layer
     key: Key
@@ -60,7 +60,7 @@ def with_fix(curve: Curve, time: float, value: float) -> Curve:
 
 class CurveLane(PlotLane):
     title = "Curves"
-    tip = "Drag the curve, or double-click, to add a key. Drag across keys to choose several."
+    tip = "Drag the curve, or double-click, to add a key. Drag across keys to select several."
     least_height = 96
     stretch = 3
 
@@ -86,7 +86,7 @@ class CurveLane(PlotLane):
         layers = HAND_EDITS if self.by_hand else (self.layer,)
         return {layer: self.direction.curve(self.name, layer) for layer in layers}
 
-    def looks(self) -> tuple[object, ...]:
+    def paint_inputs(self) -> tuple[object, ...]:
         shown = self.name, self.layer, self.chosen, self._box, self._held_limits
         return shown, self.scene.generated, self.direction
 
@@ -94,14 +94,14 @@ class CurveLane(PlotLane):
         return [key.time for curve in self.curves.values() for key in curve.keys]
 
     def generated(self, times: np.ndarray) -> np.ndarray:
-        """The channel before any hand edit."""
+        """Return the channel's values at `times`, before any hand edit."""
         performance = self.scene.performance
         if not (self.by_hand and performance and len(times)):
             return np.zeros(len(times))
         return performance.at(times, edited=False)[:, COLUMN[self.name]]
 
     def sampled(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Times in view, and the generated and the finished values there."""
+        """Return sample times across the view, and the generated and the final values at them."""
         axis, performance = self.scene.axis, self.scene.performance
         beneath = {layer: named for layer, named in self.direction.curves.items() if layer not in HAND_EDITS}
         sources = axis, self.scene.generated, replace(self.direction, curves=beneath)
@@ -118,7 +118,7 @@ class CurveLane(PlotLane):
         return times, rows[:, COLUMN[self.name]], finished[:, COLUMN[self.name]]
 
     def limits(self) -> Span:
-        """The values at the bottom and the top. Angles get the room that they need, except during a drag."""
+        """Return the values at the bottom and the top. The range of an angle fits its curve, except during a drag."""
         if self._held_limits:
             return self._held_limits
         if self.name not in HEAD and self.name not in GAZE:
@@ -180,7 +180,7 @@ class CurveLane(PlotLane):
             draw_shape(painter, SHAPE.get(dot.layer, "diamond"), centre, COLORS.accent, dot.place in self.chosen)
             if {dot.place} == self.chosen:
                 area = QRectF(centre.x() + 9, max(y - 20, 0), 90, 16)
-                draw_text(painter, area, self._reading(dot), COLORS.text)
+                draw_text(painter, area, self._value_label(dot), COLORS.text)
 
     def dot_at(self, pointer: Pointer) -> Dot | None:
         pixel = self.scene.axis.pixel
@@ -196,7 +196,9 @@ class CurveLane(PlotLane):
             chosen = self.chosen | {dot.place} if pointer.shift or dot.place in self.chosen else frozenset([dot.place])
             grip = self._moving("move keys", lambda: line.direction, chosen, pointer, dot.key.time)
             click = partial(self.requests.sought.emit, self.scene.frame(dot.key.time))
-            return replace(grip, tip=self._reading(dot), press=partial(setattr, self, "chosen", chosen), click=click)
+            return replace(
+                grip, tip=self._value_label(dot), press=partial(setattr, self, "chosen", chosen), click=click
+            )
         times, _, finished = self.sampled()
         level = float(np.interp(time, times, finished))
         beside = self.y(np.interp(pointer.time + np.arange(-3, 4) * self.scene.axis.pixel, times, finished))
@@ -236,17 +238,17 @@ class CurveLane(PlotLane):
         reach = self.scene.step / 2
         self._remove(self.chosen or [dot.place for dot in self.dots(playhead - reach, playhead + reach)])
 
-    def let_go(self) -> None:
+    def deselect(self) -> None:
         self.chosen = frozenset()
 
     def _beneath(self, layer: Layer, times: list[float]) -> np.ndarray:
         return self.generated(np.array(times)) if layer == "add" else np.zeros(len(times))
 
-    def _reading(self, dot: Dot) -> str:
-        return reading(self.name, dot.layer, dot.key.value)
+    def _value_label(self, dot: Dot) -> str:
+        return value_label(self.name, dot.layer, dot.key.value)
 
     def _snapped(self, time: float) -> float:
-        """The nearest frame, or else the key that belongs to it."""
+        """Return the time of the nearest frame, or of the key on that frame."""
         time = self.scene.snapped(time)
         key = key_near(self.curves[self.layer], time, self.scene.step / 2)
         return key.time if key else time
@@ -294,7 +296,7 @@ class CurveLane(PlotLane):
         start: Pointer,
         anchor: float,
     ) -> Grip:
-        """Keys stay under the pointer, with the one at `anchor` on a frame. Shift holds the drag to one direction."""
+        """Return a grip that drags keys, snapping the one at `anchor` to frames. Shift limits it to one axis."""
         scene, limits = self.scene, self.limits()
 
         def drag(to: Pointer) -> None:

@@ -1,4 +1,4 @@
-"""The marks that lanes are drawn with. Each takes few calls into Qt, however much it shows."""
+"""Drawing functions for lanes. Each makes few calls into Qt, however much it draws."""
 
 from collections.abc import Sequence
 
@@ -20,7 +20,7 @@ def tint(color: str, opacity: float) -> QColor:
 
 
 def still_box() -> pg.ViewBox:
-    """One that shows only the range that it is given."""
+    """Create a view box that ignores the mouse and shows only the range that it is given."""
     box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
     box.setRange(xRange=(0, 1), yRange=(0, 1))
     return box
@@ -39,7 +39,7 @@ def draw_ticks(painter: QPainter, xs: np.ndarray, top: float, bottom: float, col
 
 
 def draw_indexed(painter: QPainter, indices: np.ndarray, colors: Sequence[QColor], top: float, height: float) -> None:
-    """A picture with one column for each of the screen's, right of the gutter."""
+    """Draw a (rows, columns) array of indices into `colors` right of the gutter, one column per device pixel."""
     indices = np.ascontiguousarray(indices, np.uint8)
     rows, columns = indices.shape
     image = QImage(indices.data, columns, rows, columns, QImage.Format.Format_Indexed8)
@@ -48,7 +48,7 @@ def draw_indexed(painter: QPainter, indices: np.ndarray, colors: Sequence[QColor
 
 
 def draw_text(painter: QPainter, area: QRectF, text: str, color: str | QColor, centred: bool = False) -> None:
-    """As much of it as fits, if that is enough to read."""
+    """Draw text elided to fit, or nothing if too little of it fits."""
     fitting = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
     if fitting == text or len(fitting) > 2:
         painter.setPen(QColor(color))
@@ -62,7 +62,7 @@ def draw_block(painter: QPainter, area: QRectF, text: str, fill: QColor, ink: st
     painter.drawRoundedRect(area, 3, 3)
     if area.width() > 6:
         fits = painter.fontMetrics().horizontalAdvance(text) <= area.width() - 2
-        side = Qt.AlignmentFlag.AlignHCenter if fits else Qt.AlignmentFlag.AlignLeft  # A word's start tells most.
+        side = Qt.AlignmentFlag.AlignHCenter if fits else Qt.AlignmentFlag.AlignLeft  # Keep the start of a long word.
         painter.setPen(QColor(ink))
         painter.drawText(
             area.adjusted(1, 0, -1, 0), side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text

@@ -20,10 +20,10 @@ PIXELS_TO_FULL_STRENGTH = 80
 
 
 class GestureLane(ItemLane):
-    """An item's content is its gesture, whose own times are not used."""
+    """The lane of gestures. An item's content is its gesture, whose own times are not used."""
 
     title = "Gestures"
-    tip = "Drag a gesture to move it, an end to stretch it, and with Shift up or down for its strength."
+    tip = "Drag a gesture to move it, or an end to stretch it. Shift+drag up or down changes its strength."
     noun = "gesture"
     color = VIOLET
     least_height = 22
@@ -48,8 +48,8 @@ class GestureLane(ItemLane):
     def removed(self, line: Line, item: Item) -> Line:
         return replace(line, direction=line.direction.without_event(item.content))
 
-    def lay(self, kind: str, time: float) -> None:
-        """Over the selection if the time lies in it, or else from there on, ending within the line."""
+    def add_gesture(self, kind: str, time: float) -> None:
+        """Add a gesture over the selection if `time` is in it, or else from `time`, ending within the line."""
         start = self.scene.snapped(min(time, self.scene.span[1] - GESTURES[kind]))
         span = self.scene.range_at(time) or (start, start + GESTURES[kind])
         self.add(Item(*span, content=Gesture(kind, *span)))
@@ -74,15 +74,17 @@ class GestureLane(ItemLane):
             choice(kinds, _title(kind), replace(gesture, kind=kind))
         for strength in STRENGTHS:
             choice(strengths, f"{strength:.0%}", replace(gesture, amount=-strength if gesture.amount < 0 else strength))
-        offer(menu, "Go the other way", partial(self.change, item, content=replace(gesture, amount=-gesture.amount)))
+        offer(
+            menu, "Reverse the direction", partial(self.change, item, content=replace(gesture, amount=-gesture.amount))
+        )
 
     def offer_additions(self, menu: QMenu, time: float) -> None:
         for kind in GESTURES:
-            offer(menu, _title(kind), partial(self.lay, kind, time))
+            offer(menu, _title(kind), partial(self.add_gesture, kind, time))
 
 
 class BlinkLane(ItemLane):
-    """An item's content is whether the animator put it there."""
+    """The lane of blinks. An item's content is whether the animator added it."""
 
     title = "Blinks"
     tip = "Double-click to add a blink, or to remove one. Drag one to move it."
@@ -128,7 +130,7 @@ class BlinkLane(ItemLane):
 
 class PinLane(ItemLane):
     title = "Pins"
-    tip = "Poses that every resample passes through. Double-click to pin one, or to let it go."
+    tip = "Poses that every resample keeps. Double-click to add a pin, or to remove one."
     noun = "pin"
     shape = "pin"
     color = GREEN

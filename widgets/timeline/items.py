@@ -30,14 +30,14 @@ class Item:
     end: float
     label: str = field(default="", compare=False)
     content: Any = field(default=None, compare=False)
-    """Whatever its lane needs to take it out of a line and put it back."""
+    """The data that its lane needs to remove it from a line and add it again."""
 
 
 class ItemLane(Lane):
     noun = ""
     color = COLORS.wave
     shape: str | None = None
-    """What marks an item that is a moment. With none, items are blocks that can be stretched."""
+    """The marker for items with no duration. With None, items are blocks that can be stretched."""
     movable = True
     always = False
     """Whether it shows while it is empty, with its `hint`."""
@@ -50,7 +50,7 @@ class ItemLane(Lane):
         self._spans = np.empty((2, 0))
 
     def sources(self) -> tuple[object, ...]:
-        """All that `listed` depends on."""
+        """Return the values that `listed` depends on."""
         raise NotImplementedError
 
     def listed(self) -> Iterable[Item]:
@@ -78,7 +78,7 @@ class ItemLane(Lane):
     def empty(self) -> bool:
         return not (self.always or self.items)
 
-    def looks(self) -> tuple[object, ...]:
+    def paint_inputs(self) -> tuple[object, ...]:
         return self.sources(), self.chosen
 
     def moments(self) -> list[float]:
@@ -89,7 +89,7 @@ class ItemLane(Lane):
         return [items[index] for index in np.flatnonzero((ends >= start) & (starts <= end))]
 
     def item_at(self, time: float, reach: float | None = None) -> Item | None:
-        """Of those within reach, the nearest, and then the shortest: it would otherwise be buried."""
+        """Return the nearest item within `reach` seconds. Prefer the shortest, which a longer one would cover."""
         reach = self.scene.axis.pixel * (REACH if self.shape else REACH / 2) if reach is None else reach
         near = self.between(time - reach, time + reach)
         return min(near, key=lambda it: (max(it.start - time, time - it.end, 0), it.end - it.start), default=None)
@@ -110,7 +110,7 @@ class ItemLane(Lane):
             self.paint_item(painter, item, QRectF(left + 0.5, 2.5, max(right - left - 1, 2), self.height - 5))
 
     def paint_item(self, painter: QPainter, item: Item, area: QRectF) -> None:
-        """The area of a moment reaches to the next one."""
+        """Draw one item. For an item with no duration, `area` extends to the next item."""
         if self.shape:
             draw_shape(painter, self.shape, QPointF(area.left(), area.center().y()), self.color, item == self.chosen)
             draw_text(painter, area.adjusted(10, 0, -8, 0), item.label, COLORS.text)
@@ -187,7 +187,7 @@ class ItemLane(Lane):
         if item := chosen or self.item_at(playhead, self.scene.step / 2):
             self.remove(item)
 
-    def let_go(self) -> None:
+    def deselect(self) -> None:
         self.chosen = None
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:

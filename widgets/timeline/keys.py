@@ -1,4 +1,4 @@
-"""Lanes that gather the keys of several curves: all those at one time move as one."""
+"""Lanes that show the keys of several curves. Keys at the same time move together."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -29,25 +29,25 @@ EMOTION_COLORS = dict(zip(EMOTIONS, (
     "#e59a52", "#b3a08a",
 ), strict=True))  # fmt: skip
 LEAD_IN = 0.5
-"""The seconds in which the first emotion that is keyed comes on."""
+"""The seconds over which the first keyed emotion fades in."""
 
 
-def reading(name: str, layer: Layer, value: float) -> str:
-    """A key's value, as it is written beside the key."""
+def value_label(name: str, layer: Layer, value: float) -> str:
+    """Format a key's value for its label."""
     unit = control(name, layer).unit
     return f"{round(value, 1 if unit else 2):{'+' if layer == 'add' else ''}g}{unit}"
 
 
 class KeyLane(ItemLane):
-    """An item's content is its keys, by address."""
+    """A lane of keys. An item's content is its keys, by address."""
 
     noun = "key"
     shape = "diamond"
     color = COLORS.accent
-    tip = "Drag a key to move it. Double-click it to see its curve, or beside it to hold the values there."
+    tip = "Drag a key to move it. Double-click a key to see its curve, or an empty place to add a key there."
 
     def __init__(self, requests: Requests, title: str, *groups: str) -> None:
-        """`groups` are those of `control(name, layer)`."""
+        """Create a lane for the curves whose `control(name, layer).group` is in `groups`."""
         super().__init__(requests)
         self.title, self._groups = title, groups
 
@@ -79,7 +79,7 @@ class KeyLane(ItemLane):
     def describe(self, keys: Mapping[Address, Key]) -> str:
         if len(keys) > 3:
             return f"{len(keys)} keys"
-        return ", ".join(f"{control(*at).title} {reading(*at, key.value)}" for at, key in keys.items())
+        return ", ".join(f"{control(*at).title} {value_label(*at, key.value)}" for at, key in keys.items())
 
     def added(self, line: Line, item: Item) -> Line:
         direction = line.direction
@@ -91,7 +91,7 @@ class KeyLane(ItemLane):
         return self._without(line, item.start, item.start, item.content)
 
     def remove(self, *items: Item) -> None:
-        """They are neighbours, and may be thousands."""
+        """Remove consecutive items as one time range, since there may be thousands."""
         self.chosen = None
         self.requests.edit("delete keys", self._without(self.scene.line, items[0].start, items[-1].start, self.curves))
 
@@ -119,7 +119,7 @@ class KeyLane(ItemLane):
 
     @property
     def _holds(self) -> bool:
-        """A key in a hand edit would take over motion that was let through."""
+        """Whether values can be held. Not in hand edits, where a new key would override generated motion."""
         return bool(self.curves) and self._groups != HAND_EDITS
 
     def _without(self, line: Line, start: float, end: float, addresses: Iterable[Address]) -> Line:
@@ -130,7 +130,7 @@ class KeyLane(ItemLane):
 
 
 class EmotionLane(KeyLane):
-    """The mix is drawn behind its keys, as a stack of colours."""
+    """The lane of emotion keys, with the mix drawn behind them as stacked colours."""
 
     tip = "Double-click to key an emotion. Drag a key to move it."
     least_height = 24
@@ -148,8 +148,8 @@ class EmotionLane(KeyLane):
     def hint(self) -> str:
         return "" if self.mix else "Double-click to key an emotion"
 
-    def looks(self) -> tuple[object, ...]:
-        return self.mix, *super().looks()
+    def paint_inputs(self) -> tuple[object, ...]:
+        return self.mix, *super().paint_inputs()
 
     def describe(self, keys: Mapping[Address, Key]) -> str:
         emotional = sorted(((key.value, name) for (name, _), key in keys.items() if name in EMOTIONS), reverse=True)
@@ -171,7 +171,7 @@ class EmotionLane(KeyLane):
                     painter.drawPolygon(polygon(np.r_[xs, xs[::-1]], np.r_[above, below[::-1]]))
         super().paint(painter)
 
-    def feel(self, emotion: str | None, time: float) -> None:
+    def key_emotion(self, emotion: str | None, time: float) -> None:
         """Key one emotion alone, or none, and leave the mix at the other keys as it is."""
         time, direction, reach = self.scene.snapped(time), self.direction, self.scene.step / 2
         mix = {name: float(name == emotion) for name in (*self.mix, emotion) if name}
@@ -196,6 +196,6 @@ class EmotionLane(KeyLane):
         super().offer_additions(menu, time)
 
     def _offer_emotions(self, menu: QMenu, time: float) -> None:
-        offer(menu, "Neutral", partial(self.feel, None, time)).setEnabled(bool(self.mix))
+        offer(menu, "Neutral", partial(self.key_emotion, None, time)).setEnabled(bool(self.mix))
         for name in EMOTIONS:
-            offer(menu, CONTROLS[name].title, partial(self.feel, name, time))
+            offer(menu, CONTROLS[name].title, partial(self.key_emotion, name, time))

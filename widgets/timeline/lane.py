@@ -20,12 +20,12 @@ if TYPE_CHECKING:
     from .scene import TimelineScene
 
 REACH = 6
-"""The pixels within which the pointer takes hold of a key or an edge."""
+"""The distance in pixels within which the pointer picks a key or an edge."""
 EASES: dict[Ease, str] = {"smooth": "Smooth", "linear": "Linear", "step": "Step"}
 
 
 class Requests(QObject):
-    """What the user asks of the timeline. It changes nothing itself, and waits to be shown the outcome."""
+    """The signals by which lanes request edits. The timeline changes nothing itself, and is then shown the result."""
 
     changing = Signal(str, object)
     """A name for the undo step, and the line as it should be now."""
@@ -35,7 +35,7 @@ class Requests(QObject):
     """A span, or None."""
     sought = Signal(int)
     key_dragged = Signal(int)
-    """To that frame, which the face should show unless it is playing."""
+    """A key was dragged to this frame, which the viewport should show unless it is playing."""
     scrubbed = Signal(int)
     scrub_finished = Signal()
     curve_wanted = Signal(str, str)
@@ -60,7 +60,7 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Grip:
-    """What a press at some point takes hold of. It works from the scene as it was then."""
+    """The actions for a mouse press at one point. They use the scene as it was at the press."""
 
     cursor: Qt.CursorShape = Qt.CursorShape.ArrowCursor
     tip: str = ""
@@ -91,27 +91,27 @@ class Lane:
 
     @property
     def empty(self) -> bool:
-        """A lane that is empty takes no room."""
+        """Whether the lane has nothing to show, and so is hidden."""
         return False
 
     @property
     def note(self) -> str:
-        """Shown under the title."""
+        """The text under the title."""
         return ""
 
-    def looks(self) -> tuple[object, ...]:
-        """All that `paint` depends on, besides the axis and the size."""
+    def paint_inputs(self) -> tuple[object, ...]:
+        """Return the values that `paint` depends on, besides the axis and the size."""
         raise NotImplementedError
 
     def paint(self, painter: QPainter) -> None:
         raise NotImplementedError
 
     def grip(self, pointer: Pointer) -> Grip | None:
-        """With none, a click moves the playhead and a drag selects a range."""
+        """Return the actions for a press here. With None, a click moves the playhead and a drag selects a range."""
         return None
 
     def activate(self, pointer: Pointer) -> bool:
-        """Act on a double click. False opens the menu instead."""
+        """Handle a double click. Return False to open the context menu instead."""
         return False
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
@@ -120,11 +120,11 @@ class Lane:
     def delete(self, playhead: float) -> None:
         """Remove what is chosen, or else what lies at the playhead."""
 
-    def let_go(self) -> None:
-        """Choose nothing."""
+    def deselect(self) -> None:
+        """Deselect all items."""
 
     def moments(self) -> list[float]:
-        """The times that the playhead can jump between."""
+        """Return the times that the playhead can jump between."""
         return []
 
     def direct(self, label: str, direction: Direction) -> None:

@@ -1,4 +1,4 @@
-"""Lanes of what is noted along a line and moves no face: markers, and the doubts that a re-recording leaves."""
+"""Lanes that do not affect the animation: markers, and the places to check after re-recording."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -54,7 +54,7 @@ class MarkerLane(ItemLane):
 
 class DoubtLane(ItemLane):
     title = "To check"
-    tip = "Edits that may have missed their place in the new recording. Click to go to one, double-click to dismiss it."
+    tip = "Edits that may be at the wrong time in the new recording. Click to go to one, double-click to dismiss it."
     noun = "flag"
     shape = "warning"
     color = COLORS.problem

@@ -18,13 +18,13 @@ ROUND_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 
 
 
 def numbered_ticks(timebase: Timebase, frames: range, apart: float) -> list[int]:
-    """The frames with round numbers, at least `apart` apart."""
+    """Return the frames with round numbers, at least `apart` frames apart."""
     step = next(step for power in range(9) for digit in (1, 2, 5) if (step := digit * 10**power) >= apart)
     return list(frames[-timebase.number(frames.start) % step :: step])
 
 
 def timecode_ticks(timebase: Timebase, frames: range, apart: float) -> list[int]:
-    """The frames with round timecodes, or where drop-frame skips one of those, the frame after it."""
+    """Return the frames with round timecodes. Where drop-frame skips one, use the frame after it."""
     nominal = round(timebase.rate)
     steps = [*(step for step in range(1, nominal) if not nominal % step), *(nominal * s for s in ROUND_SECONDS)]
     step = next((step for step in steps if step >= apart), steps[-1])
@@ -44,7 +44,7 @@ def timecode_ticks(timebase: Timebase, frames: range, apart: float) -> list[int]
 class Ruler(Lane):
     least_height = 24
 
-    def looks(self) -> tuple[object, ...]:
+    def paint_inputs(self) -> tuple[object, ...]:
         return self.scene.timebase, self.scene.in_timecode, self.scene.span
 
     def paint(self, painter: QPainter) -> None:

@@ -42,12 +42,12 @@ class TimelineScene:
 
     @property
     def span(self) -> Span:
-        """The line with its handles."""
+        """The start and end of the line, including its handles."""
         return self.origin, self.origin + float(self.line.duration)
 
     @property
     def extent(self) -> Span:
-        """The line and all that was trimmed from it."""
+        """The start and end of the line, including the audio that was trimmed off."""
         offset, whole = float(self.line.offset), float(self.line.audio.duration)
         return min(self.span[0], offset, 0), max(self.span[1], whole + offset, whole)
 
@@ -64,18 +64,18 @@ class TimelineScene:
         return Performance(generated, self.line.direction)
 
     def frame(self, time: float) -> int:
-        """The nearest, which may lie outside the line."""
+        """Return the frame nearest to a time. It may lie outside the line."""
         return round((time - self.origin) / self.step)
 
     def time(self, frame: int) -> float:
         return self.origin + frame * self.step
 
     def snapped(self, time: float) -> float:
-        """The nearest start of one of the line's frames, or the end of its last."""
+        """Round a time to the nearest frame boundary within the line."""
         return self.time(min(max(self.frame(time), 0), self.frames))
 
     def between(self, one: float, other: float) -> Span | None:
-        """The whole frames from one time to another, if there are any."""
+        """Return the span between two times, snapped to frames, or None if it is empty."""
         start, end = sorted((self.snapped(one), self.snapped(other)))
         return (start, end) if start < end else None
 
@@ -83,5 +83,5 @@ class TimelineScene:
         return self.timebase.timecode(frame) if self.in_timecode else str(self.timebase.number(frame))
 
     def range_at(self, time: float) -> Span | None:
-        """The selection, if it holds that time."""
+        """Return the selection if it contains `time`."""
         return self.selection if self.selection and self.selection[0] <= time <= self.selection[1] else None

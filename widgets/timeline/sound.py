@@ -23,7 +23,7 @@ TAB = 13
 
 class SoundLane(PlotLane):
     title = "Sound"
-    tip = "Drag to select. Ctrl+drag slips the sound against the face."
+    tip = "Drag to select. Ctrl+drag moves the sound earlier or later than the animation."
     least_height = 46
     stretch = 1
 
@@ -45,7 +45,7 @@ class SoundLane(PlotLane):
         frames = float(self.scene.line.offset) / self.scene.step
         return f"{round(abs(frames), 1):g} frames {'late' if frames > 0 else 'early'}" if frames else ""
 
-    def looks(self) -> tuple[object, ...]:
+    def paint_inputs(self) -> tuple[object, ...]:
         return self.scene.waveform, self.trim, self.handle_ends, self.scene.line.offset, self.scene.step
 
     def paint(self, painter: QPainter) -> None:
@@ -114,7 +114,7 @@ class SoundLane(PlotLane):
         )
 
     def trimmed(self, line: Line, start: Fraction) -> Line:
-        """The start stops short of the end, and does not push it."""
+        """Trim the start of a line, to at most one frame before its end."""
         return line.with_trim(min(start, line.trim[1] - 1 / self.scene.timebase.rate), line.trim_end)
 
     def activate(self, pointer: Pointer) -> bool:

@@ -1,4 +1,4 @@
-"""What was said: the transcript's words, and the visemes that the model heard."""
+"""The lanes of the transcript's words and the predicted visemes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -32,7 +32,7 @@ LONGEST_SOUND = 0.5
 
 class WordLane(ItemLane):
     title = "Words"
-    tip = "Click a word to select it, and Shift+click to reach to another. Dim words may be out of place."
+    tip = "Click a word to select it, and Shift+click to extend the selection. Dim words may be wrongly timed."
     movable = False
     always = True
 
@@ -71,7 +71,7 @@ class WordLane(ItemLane):
         offer(menu, "Edit the transcript", self.requests.transcript_wanted.emit)
 
     def delete(self, playhead: float) -> None:
-        """Words belong to the transcript."""
+        """Do nothing: words are edited in the transcript."""
 
     def _select(self, span: Span) -> None:
         self.requests.selected.emit(span)
@@ -79,10 +79,10 @@ class WordLane(ItemLane):
 
 
 class VisemeLane(ItemLane):
-    """Its items are the corrections, which lie over what was heard."""
+    """The lane of predicted visemes. Its items are the corrections, drawn over them."""
 
     title = "Visemes"
-    tip = "The mouth shapes that the model heard. Double-click one to correct it."
+    tip = "The mouth shapes that the model found in the audio. Double-click one to correct it."
     noun = "correction"
     color = COLORS.accent
     always = True
@@ -100,7 +100,7 @@ class VisemeLane(ItemLane):
         return replace(line, direction=line.direction.without_event(Correction(item.label, item.start, item.end)))
 
     def predicted(self, times: np.ndarray) -> np.ndarray:
-        """The likeliest of `VISEMES` at each time, which outside the recording is silence."""
+        """Return the index of the likeliest of `VISEMES` at each time. Outside the recording it is silence."""
         if (generated := self.scene.generated) is None:
             return np.zeros(len(times), np.intp)
         rows = np.rint(times * float(generated.rate)).astype(np.intp)
@@ -108,7 +108,7 @@ class VisemeLane(ItemLane):
         return generated.values[rows * inside, PREDICTED].argmax(axis=1) * inside
 
     def sound_at(self, time: float) -> Span:
-        """The stretch in which the same viseme was heard."""
+        """Return the span around `time` that has the same predicted viseme."""
         times = time + np.linspace(-LONGEST_SOUND, LONGEST_SOUND, 201)
         predicted = self.predicted(times)
         others = times[predicted != predicted[100]]
@@ -154,7 +154,7 @@ class VisemeLane(ItemLane):
 
 
 def _color(viseme: str) -> QColor:
-    """Closures stand out, since they are what an audience notices."""
+    """Return a viseme's colour. Lip closures stand out, since an audience notices them most."""
     if viseme == "PP":
         return tint(ROSE, 0.4)
     return tint(GREEN if viseme in VOWELS else COLORS.wave, 0 if viseme == "sil" else 0.2)

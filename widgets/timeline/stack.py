@@ -1,7 +1,7 @@
-"""Lays the lanes one above another in a pyqtgraph view, under the playhead and the selection.
+"""Stacks the lanes in a pyqtgraph view, under the playhead and the selection.
 
-Each lane's picture and curves are kept until its looks change. Moving the playhead copies two narrow strips of
-those, which leaves the processor to the face.
+Each lane's picture and curves are cached until its `paint_inputs` change. Moving the playhead copies only two narrow
+strips of the cache, which leaves the CPU free for the viewport.
 """
 
 from collections.abc import Sequence
@@ -33,14 +33,14 @@ class LanePicture(QGraphicsWidget):
         super().__init__()
         self.setCacheMode(self.CacheMode.DeviceCoordinateCache)
         self._lane = lane
-        self._looks: object = None
+        self._inputs: object = None
         self._focused = False
 
     def refresh(self, focused: bool) -> None:
         lane, axis = self._lane, self._lane.scene.axis
         self.setGeometry(0, lane.top, axis.right, lane.height + 1)
-        looks, self._looks = self._looks, (axis, lane.top, lane.height, focused, lane.looks())
-        if looks != self._looks:
+        inputs, self._inputs = self._inputs, (axis, lane.top, lane.height, focused, lane.paint_inputs())
+        if inputs != self._inputs:
             self._focused = focused
             self.update()
             if isinstance(lane, PlotLane):
@@ -61,7 +61,7 @@ class LanePicture(QGraphicsWidget):
 
 
 class Stack(pg.GraphicsView):
-    """The first lane is the ruler."""
+    """The view that lays out and draws the lanes. The first lane is the ruler."""
 
     laid_out = Signal()
     axis_changed = Signal()
@@ -72,7 +72,7 @@ class Stack(pg.GraphicsView):
         self.lanes = lanes
         self.visible: list[Lane] = []
         self.active = lanes[1]
-        """The one that the keyboard acts on."""
+        """The lane that has the keyboard focus."""
         self.shown: TimelineScene | None = None
         self.axis = Axis()
         self.looping = False
@@ -111,12 +111,12 @@ class Stack(pg.GraphicsView):
         return span[0] - margin, max(span[1], span[0] + SHORTEST_VIEW) + margin
 
     def show_scene(self, scene: TimelineScene | None) -> None:
-        """A view of the whole line stays one as the line's length changes."""
+        """Show a scene. If the whole line was in view, keep it so when its length changes."""
         before, self.shown = self.shown, scene
         if scene and not (before and before.line.id == scene.line.id):
             self._fitted = True
             for lane in self.lanes:
-                lane.let_go()
+                lane.deselect()
         elif scene and before and before.span != scene.span and self.held:
             self._fitted = False
         if scene and not self.held:
@@ -128,7 +128,7 @@ class Stack(pg.GraphicsView):
             self._follow_view()
 
     def set_playhead(self, frame: int) -> None:
-        """Turns the page when the playhead leaves the view, unless that was panned away from it."""
+        """Move the playhead, and scroll when it leaves the view, unless the user had panned away from it."""
         axis, before, stepped = self.axis, self.playhead, abs(frame - self._frame) <= LONGEST_STEP
         self._frame = frame
         self._playhead.setValue(self.playhead)

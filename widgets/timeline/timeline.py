@@ -26,7 +26,7 @@ NAME_WIDTH = 180
 
 
 class NameField(QLineEdit):
-    """Return, or a click elsewhere, keeps what was typed. Escape does not."""
+    """An inline name editor. Return, or a click elsewhere, keeps what was typed. Escape does not."""
 
     def __init__(self, parent: QWidget, text: str, done: Callable[[str], object]) -> None:
         super().__init__(text, parent, maxLength=200)
@@ -74,7 +74,7 @@ class Timeline(QWidget):
             self.markers, self.doubts, self.words, self.visemes, self.emotions, self.gestures, self.head, self.gaze,
             self.blinks, self.face, self.pins, self.edits,
         ]  # fmt: skip
-        """Those that can be hidden."""
+        """The lanes that the user can hide."""
         self.canvas = Canvas([self.ruler, self.sound, *self.lanes, self.curves], requests)
         self.picker = CurvePicker()
         self.picker.setParent(self.canvas)
@@ -100,7 +100,7 @@ class Timeline(QWidget):
 
     def show_curve(self, name: str, layer: Layer) -> None:
         if name != self.curves.name:
-            self.curves.let_go()
+            self.curves.deselect()
         self.curves.name, self.curves.layer = name, layer
         self.picker.show_curve(name, layer)
         self.canvas.refresh()
@@ -110,7 +110,7 @@ class Timeline(QWidget):
         self.canvas.refresh()
 
     def moments(self) -> list[int]:
-        """The frames of the keys, markers and the like in the lanes that show."""
+        """Return the frames of the keys, markers and other items in the visible lanes."""
         scene, lanes = self.canvas.shown, self.canvas.visible
         return sorted({scene.frame(time) for lane in lanes for time in lane.moments()}) if scene else []
 
@@ -119,7 +119,7 @@ class Timeline(QWidget):
         self.picker.setGeometry(8, self.curves.top + 26, self.picker.width(), self.curves.height - 26)
 
     def _show_view(self) -> None:
-        """The scroll bar counts pixels."""
+        """Update the scroll bar, whose unit is the pixel."""
         axis, scene = self.canvas.axis, self.canvas.shown
         low, high = self.canvas.padded(scene.extent) if scene else (axis.start, axis.end)
         self.scroll_bar.setRange(0, max(round((high - low - axis.length) / axis.pixel), 0))

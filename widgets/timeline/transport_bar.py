@@ -1,4 +1,4 @@
-"""The strip above the timeline: the play buttons, the time, and the ways to look at it."""
+"""The bar above the timeline: the play buttons, the current time, and the view options."""
 
 from collections.abc import Callable, Sequence
 
@@ -21,7 +21,7 @@ class TimeField(QLineEdit):
     def __init__(self) -> None:
         super().__init__(maxLength=20, alignment=Qt.AlignmentFlag.AlignRight)
         self.setAccessibleName("Current frame")
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Or it might be handed the keys that play and step.
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # Or it could get the keys that play and step.
         self.setToolTip("Type a frame, a timecode, or +10 or -10, to go there (Ctrl+G)")
         font = QFont()
         font.setFeature(QFont.Tag("tnum"), 1)
@@ -69,7 +69,7 @@ class TransportBar(QWidget):
         self.setLayout(row(*parts, margin=3, spacing=2))
 
     def show_length(self, last: str, timebase: Timebase) -> None:
-        """`last` is the label of the last frame, which is also the longest."""
+        """Show the line's length and rate. `last` is the label of the last frame, which is also the longest."""
         self.time.setFixedWidth(self.time.fontMetrics().horizontalAdvance(last.rjust(5, "0")) + 26)
         self.length.setText(f"/ {last}")
         self.rate.show_rate(timebase.rate)
@@ -86,7 +86,7 @@ class TransportBar(QWidget):
 
 
 def popover(title: str, picture: str, parent: QWidget, content: QWidget | None = None) -> QMenu:
-    """A menu for the bar, which may hold a form."""
+    """Create a menu for the bar, which may hold a form."""
     menu = QMenu(title, parent, icon=icon(picture))
     menu.menuAction().setIconVisibleInMenu(False)
     if content:

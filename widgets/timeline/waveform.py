@@ -6,7 +6,7 @@ SHRINK = 16
 
 
 class Waveform:
-    """The least and greatest sample of ever longer stretches. Slow to make, so make it off the UI thread."""
+    """A pyramid of minimum and maximum samples. It is slow to build, so build it off the UI thread."""
 
     def __init__(self, samples: np.ndarray, rate: int) -> None:
         self.duration = len(samples) / rate
@@ -20,7 +20,7 @@ class Waveform:
         self._peak = max(-float(lows.min(initial=0)), float(highs.max(initial=0))) or 1.0
 
     def outline(self, start: float, end: float, columns: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The time, low and high of at most `columns` columns, scaled so that the whole sound's peak is 1."""
+        """Return the times, minima and maxima of at most `columns` columns, scaled so that the sound's peak is 1."""
         per_column = (end - start) * self._rate / columns
         level = int(np.clip(np.log(max(per_column, 1)) // np.log(SHRINK), 0, len(self._levels) - 1))
         lows, highs = self._levels[level]

@@ -1,4 +1,4 @@
-"""The picture of the face, and what can be done to it with the pointer."""
+"""The 3D view of the character, and its mouse interaction."""
 
 from .handles import Tool
 from .tiles import FaceTile, HeatMap

@@ -46,7 +46,7 @@ class Handle:
 
     @property
     def ahead(self) -> QPointF:
-        """The degrees right and up at which unaimed eyes look. The middle of the ring is the camera, if in reach."""
+        """The yaw and pitch of the eyes with no gaze offset, in degrees from the camera, within the gaze's limits."""
         carried = 1 - self.angles["eye_contact"]
         right = math.remainder(carried * self.angles["head_yaw"] - self.camera.yaw, 360)
         up = carried * self.angles["head_pitch"] - self.camera.pitch
@@ -56,7 +56,7 @@ class Handle:
         return QLineF(self.centre, point).length() <= self.radius + RIM
 
     def dragged(self, start: QPointF, end: QPointF) -> dict[str, float]:
-        """The controls that a drag sets. The gaze goes to the pointer, and the head goes along with it."""
+        """Return the control values that a drag sets. The gaze aims at the pointer, and the head turns with it."""
         degrees = REACH[self.tool] / self.radius
         if self.tool == "gaze":
             aim = (end - self.centre) * degrees

@@ -21,9 +21,9 @@ if TYPE_CHECKING:
     from ...engine.renderer.offscreen import Offscreen
 
 SETTLING = 150
-"""The milliseconds without a change after which a draft is drawn again, properly."""
+"""The milliseconds without a change after which a draft is drawn again at full quality."""
 DRAFT_PIXELS = 960 * 720
-"""As many as software GL fills in time on two cores. A draft that would have far more is enlarged from these."""
+"""The pixels that software OpenGL draws in real time on two cores. A much larger draft is scaled up from this size."""
 
 
 class Tile(NamedTuple):
@@ -36,9 +36,9 @@ class Shot(NamedTuple):
     puppet: Puppet
     tiles: tuple[Tile, ...]
     size: QSize
-    """Of each tile, in device pixels."""
+    """The size of each tile, in device pixels."""
     asked: float
-    """When, by `time.perf_counter`."""
+    """The time of the request, by `time.perf_counter`."""
     draft: bool = True
 
 
@@ -68,12 +68,12 @@ class RenderThread(QObject):
 
     @property
     def busy(self) -> bool:
-        """Until the last shot is shown at its best."""
+        """Whether the last shot has yet to be shown at full quality."""
         return self._wanted is not None
 
     @property
     def drafting(self) -> bool:
-        """Until the last shot is shown at all."""
+        """Whether the last shot has yet to be shown even as a draft."""
         return self._wanted is not None and self._wanted.draft and not self._settling.isActive()
 
     def request(self, shot: Shot) -> None:
@@ -104,7 +104,7 @@ class RenderThread(QObject):
         shot, before = self._wanted, self._taken
         if shot is None or shot is before:
             return
-        # Setting up is slow, and a mapping matters to it only in that the light is worked out with the mouth open.
+        # Setting up is slow. A new mapping needs it only if `speaks` changes: lighting is baked with the mouth open.
         if before and (before.puppet.character, before.puppet.speaks) != (shot.puppet.character, shot.puppet.speaks):
             self._release()
         kept = self._pictures if before and shot.draft and before.size == shot.size else {}

@@ -37,7 +37,7 @@ class HeatMap:
 
 
 def grid(count: int, room: QSize) -> list[QRect]:
-    """Equal tiles, in whatever rows make a head largest. A short last row is centred."""
+    """Lay out equal tiles in the number of rows that makes a head largest. Centre a short last row."""
 
     def tile(rows: int) -> QSize:
         return QSize((room.width() + GAP) // ceil(count / rows) - GAP, (room.height() + GAP) // rows - GAP)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 DEGREES_PER_PIXEL = 0.35
 TILE_ZOOM = 1.28
-"""Side by side, the faces matter more than the air around them."""
+"""The zoom of faces shown side by side, which need less margin."""
 RING = 0.55
 """The handle's radius, in sizes of the head."""
 
@@ -32,7 +32,7 @@ class Viewport(QWidget):
     picked = Signal(int)
     """One of several faces was clicked."""
     directing = Signal(dict)
-    """The angles that a drag on the handle has come to, by control."""
+    """The current angles of a drag on the handle, by control."""
     directed = Signal()
     abandoned = Signal()
 
@@ -44,7 +44,7 @@ class Viewport(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.camera: Camera | None = None
-        """As it stands while the head is at rest."""
+        """The camera for the head at rest."""
         self.message = ""
         """Why there is no picture."""
         self.faces: Sequence[FaceTile] = ()
@@ -56,7 +56,7 @@ class Viewport(QWidget):
         self._pictures: list[QImage] = []
         self._pressed: QPointF | None = None
         self._pointer: QPointF | None = None
-        """Where a drag of the camera has come to."""
+        """The last position of a drag of the camera."""
         self._held: Handle | None = None
         self.renderer = RenderThread(self)
         self.renderer.drawn.connect(self._show)
@@ -66,7 +66,7 @@ class Viewport(QWidget):
 
     @property
     def areas(self) -> list[QRect]:
-        """Each face's, and last the heat map's, whose room is kept while it is being worked out."""
+        """The area of each face, and last that of the heat map, which is reserved while it is computed."""
         return grid(len(self.faces) + 1, self.size()) if len(self.faces) > 1 else [self.rect()]
 
     @property
@@ -81,7 +81,7 @@ class Viewport(QWidget):
         return Handle(self._tool, self._angles, centre, max(abs(rim.x() - centre.x()), 30), self.camera)
 
     def show_faces(self, puppet: Puppet, faces: Sequence[FaceTile], heat_map: HeatMap | None = None) -> None:
-        """A character that is new gets framed."""
+        """Show posed faces, and frame the character if it is new."""
         same = self._puppet is not None and self._puppet.character is puppet.character
         self._puppet, self.faces, self.heat_map = puppet, faces, heat_map
         if same:
@@ -95,7 +95,7 @@ class Viewport(QWidget):
         self._redraw()
 
     def show_tool(self, tool: Tool, angles: Mapping[str, float]) -> None:
-        """`angles` holds the value of each control in `NEEDED`."""
+        """Show a tool's handle. `angles` holds the value of each control in `NEEDED`."""
         if (tool, angles) != (self._tool, self._angles):
             self._tool, self._angles = tool, angles
             self.update()
@@ -229,7 +229,7 @@ def _is_plain(event: QMouseEvent) -> bool:
 
 
 def _cropped(picture: QImage, area: QRect) -> QRect:
-    """A picture that was drawn for another size is not stretched while its successor is on the way."""
+    """Return the part of a picture with the area's aspect ratio, so that it is not stretched during a resize."""
     part = QRect(picture.rect().topLeft(), area.size().scaled(picture.size(), Qt.AspectRatioMode.KeepAspectRatio))
     part.moveCenter(picture.rect().center())
     return part

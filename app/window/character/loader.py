@@ -1,4 +1,4 @@
-"""Opens characters and mappings, and sees to it that the project's character has its puppet."""
+"""Opens characters and mappings, and keeps the document's puppet up to date with the project."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ class CharacterLoader(QObject):
         super().__init__(shell)
         self.opening, self.fitting = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
         self.mapping_files: list[Path] = []
-        """Those that were loaded or saved, which no export may replace."""
+        """The mapping files that were loaded or saved, which no export may replace."""
         self._document, self._notice, self._locate = shell.document, shell.notice, locate
         self._hint = shell.hint
         self._automatic: dict[Media | None, Puppet] = {}
@@ -44,14 +44,14 @@ class CharacterLoader(QObject):
         self._fitted: tuple[Media | None, Mapping | None] | None = None
         """The character and the mapping that the project asks for, and those that the puppet has."""
         self._last_opened = DEFAULT_HEAD
-        self.fitting.failed.connect(self._stand_in)
-        self.fitting.cancelled.connect(partial(self._stand_in, "The character was not opened."))
+        self.fitting.failed.connect(self._show_default_head)
+        self.fitting.cancelled.connect(partial(self._show_default_head, "The character was not opened."))
         shell.follow(self._follow_project, self._document.events.project)
         self._document.replaced.connect(self.opening.drop)
 
     @property
     def puppet(self) -> Puppet | None:
-        """The project's own, and never one that is shown in its place."""
+        """The puppet of the project's character and mapping, or None while another is shown."""
         project = self._document.project
         return self._document.puppet if self._fitted == (project.character, project.mapping) else None
 
@@ -61,7 +61,7 @@ class CharacterLoader(QObject):
 
     @property
     def mapping(self) -> Mapping | None:
-        """As the user has it now, though its puppet may still be on its way."""
+        """The current mapping, whose puppet may not be built yet."""
         project = self._document.project
         automatic = self._automatic.get(project.character)
         return (project.mapping or automatic.mapping).limited_to(automatic.character) if automatic else None
@@ -76,7 +76,7 @@ class CharacterLoader(QObject):
     def load_mapping(self, path: Path) -> None:
         chosen = self._document.project.character
         if self.opening.busy or not (automatic := self._automatic.get(chosen)):
-            # It is meant for the character that is on its way.
+            # The mapping is for the character that is being opened.
             self.open(self._last_opened if self.opening.busy else chosen.path if chosen else DEFAULT_HEAD, path)
             return
         try:
@@ -114,7 +114,7 @@ class CharacterLoader(QObject):
         self._document.edit(
             "open character", replace(project, character=media, mapping=project.mapping if again else None)
         )
-        self._reconsider()
+        self._reload()
         if notes := puppet.character.notes:
             self._notice.tell(" ".join(notes), topic="character")
         if mapping:
@@ -122,13 +122,13 @@ class CharacterLoader(QObject):
         elif not puppet.speaks and not self._document.project.mapping:
             self.found_no_mouth.emit()
         else:
-            self._hint(f"{puppet.mapping_summary()[0]} Mapping has the details.")
+            self._hint(f"{puppet.mapping_summary()[0]} Click Mapping for details.")
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]
         self._automatic = dict([*others[1 - KEPT_CHARACTERS :], (media, automatic)])
 
-    def _reconsider(self) -> None:
+    def _reload(self) -> None:
         self._wanted = None
         self._follow_project()
 
@@ -142,21 +142,21 @@ class CharacterLoader(QObject):
             self.fitting.drop()
             self._fit(wanted, (automatic, automatic))
         else:
-            task = "Fitting the lips" if automatic else f"Opening {_path_of(media).name}"
+            task = "Applying the mapping" if automatic else f"Opening {_path_of(media).name}"
             self.fitting.start(task, partial(_puppets, media, mapping, automatic), partial(self._fit, wanted))
 
     def _fit(self, fitted: tuple[Media | None, Mapping | None], puppets: tuple[Puppet, Puppet]) -> None:
         self._keep(fitted[0], puppets[0])
         self._fitted, self._document.puppet = fitted, puppets[1]
 
-    def _stand_in(self, reason: str) -> None:
-        """The default head shows the work meanwhile, but is not exported in the character's place."""
+    def _show_default_head(self, reason: str) -> None:
+        """Report why the character failed to open, and show the default head, which is never exported in its place."""
         if not (media := self._document.project.character):
-            self._notice.tell(reason, "Try again", self._reconsider, "problem", topic="character")
+            self._notice.tell(reason, "Try again", self._reload, "problem", topic="character")
             return
         there = os.access(media.path, os.F_OK)  # Path.exists raises in a folder that may not be read.
-        offer = ("Try again", self._reconsider) if there else ("Locate…", partial(self._locate, media))
-        self._notice.tell(f"{reason} The default head stands in.", *offer, "problem", topic="character")
+        offer = ("Try again", self._reload) if there else ("Locate…", partial(self._locate, media))
+        self._notice.tell(f"{reason} The default head is shown instead.", *offer, "problem", topic="character")
         work = partial(_puppets, None, None, self._automatic.get(None))
         self.fitting.start("Opening the default head", work, partial(self._fit, (None, None)))
 
@@ -176,7 +176,7 @@ def _open_character(path: Path, progress: Progress) -> tuple[Media | None, Puppe
 def _puppets(
     media: Media | None, mapping: Mapping | None, automatic: Puppet | None, progress: Progress
 ) -> tuple[Puppet, Puppet]:
-    """With the automatic mapping, and with this one."""
+    """Return the character's puppet with the automatic mapping, and its puppet with `mapping`."""
     automatic = automatic or _open_character(_path_of(media), progress)[1]
     return automatic, _puppet(automatic.character, mapping) if mapping else automatic
 

@@ -34,7 +34,7 @@ class MappingMode(QObject):
             short="Reset",
             tip="Go back to the automatic mapping",
         )
-        self.done = shell.action(None, "Done", partial(self.edit.setChecked, False), tip="Back to the performance")
+        self.done = shell.action(None, "Done", partial(self.edit.setChecked, False), tip="Close the mapping editor")
 
         self.editor = MappingEditor([self.load, self.save, self.reset], self.done)
         self.dock = shell.add_dock("mapping", "Mapping", self.editor, Qt.DockWidgetArea.RightDockWidgetArea)
@@ -51,7 +51,7 @@ class MappingMode(QObject):
         shell.closing.connect(partial(self.edit.setChecked, False))
 
     def _toggle(self, shown: bool) -> None:
-        """The editor needs the room of the other panels, and gives it back."""
+        """Show the editor in place of the side panels, or restore them."""
         shell = self._shell
         if shown:
             self._layout = shell.saveState()
@@ -80,7 +80,7 @@ class MappingMode(QObject):
     def _show_puppet(self) -> None:
         self._show_mapping()
         if puppet := self._document.puppet:
-            self.editor.show_account(puppet.mapping_summary())
+            self.editor.show_summary(puppet.mapping_summary())
             if puppet.speaks:
                 self._shell.notice.withdraw("mouth")
 

@@ -1,4 +1,4 @@
-"""Keeps unsaved work where the next window will find it, should this one be killed."""
+"""Autosaves the project, so that the next window can recover it after a crash."""
 
 from collections.abc import Callable
 from functools import partial
@@ -15,12 +15,12 @@ DELAY_MS, RETRY_MS = 1000, 5000
 
 class Autosaver(QObject):
     def __init__(self, shell: Shell, queue: WorkQueue) -> None:
-        """`queue` is the one that saves go through, so that all that touches the store stays in order."""
+        """Use the same `queue` as saving does, so that all access to the store stays in order."""
         super().__init__(shell)
         self.store = ProjectStore()
         self.writing = Worker(self, queue)
         self._document, self._notice = shell.document, shell.notice
-        self._complaint = ""
+        self._last_error = ""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.write)
         self.writing.failed.connect(self._fail)
@@ -30,11 +30,11 @@ class Autosaver(QObject):
 
     def write(self) -> None:
         self._timer.stop()
-        write = self._of_this_moment()
+        write = self._snapshot_writer()
         self.writing.start("", lambda _: write(), self._succeed)
 
     def change_store(self, store: ProjectStore) -> None:
-        """The last one's work has been saved or given up, so its autosave goes."""
+        """Switch to another store. The old one's work was saved or discarded, so its autosave is removed."""
         self.writing.drop()
         self.writing.queue.submit(self.store.close)
         self.store = store
@@ -42,10 +42,10 @@ class Autosaver(QObject):
     def set_aside(self) -> None:
         """Write a last autosave, which closing the window will not remove."""
         self.writing.retire()
-        self.writing.queue.submit(self._of_this_moment())
+        self.writing.queue.submit(self._snapshot_writer())
         self.store = ProjectStore()
 
-    def _of_this_moment(self) -> Callable[[], None]:
+    def _snapshot_writer(self) -> Callable[[], None]:
         document = self._document
         return partial(self.store.autosave, document.project if document.modified else None, document.line_id)
 
@@ -54,12 +54,12 @@ class Autosaver(QObject):
             self._timer.start(DELAY_MS)
 
     def _succeed(self, _: None) -> None:
-        self._complaint = ""
+        self._last_error = ""
         self._notice.withdraw("autosave")
 
     def _fail(self, sentence: str) -> None:
-        """It keeps trying, since room may be made, but says so only once."""
+        """Retry later, since disk space may be freed, and report each different error only once."""
         self._timer.start(RETRY_MS)
-        if sentence != self._complaint:
-            self._complaint = sentence
+        if sentence != self._last_error:
+            self._last_error = sentence
             self._notice.tell(sentence, role="problem", topic="autosave")

@@ -1,4 +1,4 @@
-"""Takes the files that are dropped on the window, picked, or named on the command line to whatever opens them."""
+"""Passes files that are dropped, picked or named on the command line to the controller that opens them."""
 
 from enum import Enum, auto
 from functools import partial
@@ -44,11 +44,11 @@ class Opener(QObject):
         controller.picked.connect(self.open)
 
     def start(self, paths: list[Path]) -> None:
-        """What a new window does: offer any lost work, or else open these, with the sample if they bring no line."""
+        """Offer to recover unsaved work, or else open `paths`. Add the sample line if they hold no line."""
         self._controller.offer_recovery(partial(self._sort, paths, True))
 
     def open(self, paths: list[Path]) -> None:
-        """Open each path as what it is."""
+        """Open each path according to its file type."""
         self._notice.hide()
         self._sort(paths, False)
 
@@ -80,7 +80,7 @@ def _sort(paths: list[Path], progress: Progress) -> dict[FileType, list[Path]]:
 
 
 def _kind(path: Path) -> FileType:
-    """Whatever is not known is taken for audio, which has many extensions and is judged by its content."""
+    """Return a path's file type. Unknown files count as audio, which has many extensions and is checked by decoding."""
     from ....engine.characters import EXTENSIONS
     from ....engine.formats.common import spreadsheet
     from ....engine.jobs.sources import holds_take

@@ -1,4 +1,4 @@
-"""The project's file: new, open, save and recovery. Nothing here lets work go without asking."""
+"""New, open, save and recovery of projects. Unsaved work is never discarded without asking."""
 
 from collections.abc import Callable
 from functools import partial
@@ -25,7 +25,7 @@ Then = Callable[[], object]
 
 
 class OpenedProject(NamedTuple):
-    """With a store of its own, so that an opening that is abandoned leaves the window's as it was."""
+    """A project with its own store, so that cancelling the opening leaves the window's store unchanged."""
 
     store: ProjectStore
     project: Project
@@ -59,7 +59,7 @@ class ProjectController(QObject):
         self.save_as_action = action("Save &as…", self.save_as, "Ctrl+Shift+S")
         shell.menus["File"].addSeparator()
 
-        self.saving.failed.connect(self._complain)
+        self.saving.failed.connect(self._report_failure)
         # A save may be cancelled too late, so what the file holds is no longer known.
         self.saving.cancelled.connect(partial(setattr, self._document, "saved", None))
         events = self._document.events
@@ -100,12 +100,12 @@ class ProjectController(QObject):
             if named == path or not named.exists() or ask(self._shell, f"Replace {named.name}?", "Replace"):
                 self._save(named, then)
 
-    def leave(self, then: Then, given_up: Project | None = None) -> None:
-        """Go on once the project is saved, or the user has let it go. They are not asked again about `given_up`."""
-        if self._waits(partial(self.leave, then, given_up)):
+    def leave(self, then: Then, discarded: Project | None = None) -> None:
+        """Call `then` once the project is saved or discarded. Do not ask again about the project `discarded`."""
+        if self._waits(partial(self.leave, then, discarded)):
             return
         self._document.commit()
-        if not self._document.modified or self._document.project is given_up:
+        if not self._document.modified or self._document.project is discarded:
             then()
             return
         answer = ask(self._shell, f"Save the changes to {self._title}?", "Save", "Discard", safe=True)
@@ -115,7 +115,7 @@ class ProjectController(QObject):
             then()
 
     def set_aside(self) -> None:
-        """The window must close without asking, so leave any unsaved work for the next one to offer."""
+        """Autosave any unsaved work for the next window to offer, when this one must close without asking."""
         self._document.commit()
         self.autosaver.set_aside()
 
@@ -123,16 +123,16 @@ class ProjectController(QObject):
     def _title(self) -> str:
         return self._document.path.stem if self._document.path else "Untitled"
 
-    def _waits(self, wish: Then) -> bool:
-        """Whether a save is under way. Nothing may overtake it, so the user's latest wish is met when it succeeds."""
+    def _waits(self, request: Then) -> bool:
+        """Return whether a save is running. If so, `request` is called when it succeeds, in place of any earlier one."""
         if self.saving.busy:
-            self._after_saving = wish
+            self._after_saving = request
         return self.saving.busy
 
     def _load(self, task: str, work: Callable[[Progress], OpenedProject], then: Then) -> None:
-        """The project stays until the other has been read, so a file that is refused costs nothing."""
-        given_up = self._document.project
-        self.opening.start(task, work, lambda opened: self.leave(partial(self._begin, opened, then), given_up))
+        """Read another project. The current one stays open until then, so a refused file loses nothing."""
+        discarded = self._document.project
+        self.opening.start(task, work, lambda opened: self.leave(partial(self._begin, opened, then), discarded))
 
     def _begin(self, opened: OpenedProject, then: Then = _nothing) -> None:
         self.autosaver.change_store(opened.store)
@@ -168,7 +168,7 @@ class ProjectController(QObject):
         self._after_saving = then
         self.saving.start("Saving", work, done)
 
-    def _complain(self, reason: str) -> None:
+    def _report_failure(self, reason: str) -> None:
         self._shell.notice.tell(reason, "Save as…", self.save_as, "problem", topic="save")
 
     def _resolve(self, conflict: str, then: Then) -> None:

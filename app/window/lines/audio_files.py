@@ -22,15 +22,15 @@ from ..worker import Worker
 from .sound import Sound, read_sound
 
 SAMPLE_WORDS = "Hello! Give me a few words, or maybe a poem, and watch both my lips move."
-FIRST_STEPS = "Space plays it. Drop your own recordings on the window, or press F1 for the tutorial."
+FIRST_STEPS = "Press Space to play. Drop your own recordings on the window, or press F1 for the tutorial."
 KEPT_SECONDS = 1200
-"""How much sound stays in memory besides the current line's."""
+"""The seconds of decoded audio kept in memory, besides the current line's."""
 
 
 class AddedFiles(NamedTuple):
     lines: list[Line]
     sound: Sound | None
-    """The first one's."""
+    """The sound of the first line."""
     problems: list[str]
 
 
@@ -54,7 +54,7 @@ class AudioFiles(QObject):
             application.applicationStateChanged.connect(self._follow_application)
 
     def add(self, paths: list[Path], undoable: bool = True, direction: Direction | None = None) -> None:
-        """All in one step. What a window was started on is not `undoable`, and so is no reason to save."""
+        """Add a line for each file, as one undo step. Start-up files are not `undoable`, and need no saving."""
         self._waiting += [(path, direction or Direction()) for path in paths]
         work = partial(_read_all, list(self._waiting))
         self.adding.start(f"Reading {paths[0].name}", work, partial(self._arrived, undoable))
@@ -68,7 +68,7 @@ class AudioFiles(QObject):
         self._document.sounds = kept | {audio: sound}
 
     def survey(self) -> None:
-        """Look again at every file. Only those whose size or date has changed are read."""
+        """Check whether each file is intact, changed or missing. Read only those whose size or date changed."""
         work = partial(self._states, self._document.project.media)
         self.surveying.start("", work, partial(setattr, self._document, "states"))
 
@@ -92,7 +92,7 @@ class AudioFiles(QObject):
             self._shell.notice.warn(problems[0] + more)
 
     def _is_only_the_sample(self) -> bool:
-        """Untouched, it makes way for the user's own lines."""
+        """Return whether the project holds only the unedited sample line, which the user's own lines replace."""
         document, lines = self._document, self._document.project.lines
         untouched = document.path is None and document.saved is not None and lines == document.saved.lines
         return untouched and [line.audio.path for line in lines] == [SAMPLE_LINE]
@@ -107,7 +107,7 @@ class AudioFiles(QObject):
             self.survey()
 
     def _follow_application(self, state: Qt.ApplicationState) -> None:
-        """Files change while the user is in another program."""
+        """Check the files when the app becomes active, since another program may have changed them."""
         if state == Qt.ApplicationState.ApplicationActive:
             self.survey()
 
@@ -161,7 +161,7 @@ def _read_all(waiting: list[tuple[Path, Direction]], progress: Progress) -> Adde
 
 
 def _read_again(audio: Audio, progress: Progress) -> Sound | None:
-    """None if the file has changed since it was last looked at."""
+    """Decode a line's audio. Return None if the file has changed since the last check."""
     try:
         sound = read_sound(audio.path, audio.channel, progress)
     except (LipwrightError, OSError):

@@ -1,4 +1,4 @@
-"""The Line panel: the current line's audio and cut, and the project's frames."""
+"""The Line panel: the current line's audio, trim and handles, and the project's frame rate and start frame."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -91,5 +91,5 @@ class LineDetails(QObject):
 
 
 def _end(typed: float, line: Line) -> float | None:
-    """The field rounds the recording's length."""
+    """Return a typed trim end, or None for the end of the recording, which the field shows rounded."""
     return None if typed >= round(float(line.audio.duration), 3) else typed

@@ -33,7 +33,7 @@ class LineList(QObject):
     def _add_actions(self) -> None:
         document, menu = self._document, self._shell.menus["Line"]
         action = partial(self._shell.action, "Line", enabled=lambda: document.line)
-        self.add = action("&Add lines…", self._pick, "Ctrl+I", "add", "Add recordings, or videos' sound", enabled=None)
+        self.add = action("&Add lines…", self._pick, "Ctrl+I", "add", "Add audio or video files", enabled=None)
         self.sample = action(
             "Add the &sample line", partial(self._audio_files.add, [SAMPLE_LINE]), short="Try the sample", enabled=None
         )
@@ -50,11 +50,11 @@ class LineList(QObject):
         self.remove = action("&Remove", self._remove, picture="remove", tip="Remove the line. Its audio file stays.")
         menu.addSeparator()
         self.rerecord = action(
-            "Re-re&cord from a file…", self._relinker.pick_reading, picture="folder", short="Re-record from a file…",
-            tip="Choose a new reading of the line. Keys, pins, emotions and gestures move with their syllables.",
+            "Re-re&cord from a file…", self._relinker.pick_recording, picture="folder", short="Re-record from a file…",
+            tip="Choose a new recording of the line. Keys, pins, emotions and gestures move to the same syllables.",
         )  # fmt: skip
         self.mend = action(
-            "Re&link…", self._relinker.mend, tip="Find a missing file, or follow one that has changed",
+            "Re&link…", self._relinker.mend, tip="Find a missing file, or use one that has changed",
             enabled=lambda: document.line and document.state(document.line.audio.file) != "intact",
         )  # fmt: skip
         self.names.addActions([*own, self.rerecord, self.mend, self.remove])

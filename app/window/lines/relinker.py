@@ -1,4 +1,4 @@
-"""Giving lines other audio: the same file in a new place, another channel of it, or a new reading."""
+"""Changing a line's audio: to the same file in a new place, to another channel, or to a new recording."""
 
 from __future__ import annotations
 
@@ -31,23 +31,25 @@ class Relinker(QObject):
         shell.follow(self._flag, self._document.events.states, self._document.events.line_id)
 
     def locate(self, media: Media) -> None:
-        """The user finds one missing file, and the others are looked for beside it."""
+        """Ask the user for one missing file, and search its folder for the others."""
         start = self._document.folder or documents()
-        if path := pick_file(self._shell, start, f"Where is {media.path.name}?", f"Like it (*{media.path.suffix})"):
+        if path := pick_file(
+            self._shell, start, f"Where is {media.path.name}?", f"Files of the same type (*{media.path.suffix})"
+        ):
             work = partial(_find, self._document.project, media, path)
             self.searching.start("Looking for files", work, partial(self._found, media, path))
 
     def mend(self) -> None:
-        """Whatever the current line's file needs."""
+        """Locate the current line's file if it is missing, or re-record from it if it has changed."""
         if line := self._document.line:
             if self._document.state(line.audio.file) == "missing":
                 self.locate(line.audio.file)
             else:
                 self.rerecord(line, line.audio.path, line.audio.channel)
 
-    def pick_reading(self) -> None:
+    def pick_recording(self) -> None:
         line, folder = self._document.line, self._document.folder or documents()
-        if line and (path := pick_file(self._shell, folder, f"The new reading of {line.name}", AUDIO)):
+        if line and (path := pick_file(self._shell, folder, f"Choose the new recording of {line.name}", AUDIO)):
             self.rerecord(line, path)
 
     def choose_channel(self, channel: int | None) -> None:
@@ -65,7 +67,7 @@ class Relinker(QObject):
 
         sound = read_sound(path, channel, progress)
         audio = Audio.of(sound.recording)
-        performer, speech = self._model.hear(audio, sound, device, progress)
+        performer, speech = self._model.encode(audio, sound, device, progress)
         return rerecord(line, audio, speech, performer, progress), sound
 
     def _realigned(self, old: Line, label: str, result: tuple[Line, Sound]) -> None:
@@ -93,7 +95,7 @@ class Relinker(QObject):
         line = next(
             (line for line in (self._document.line, *project.lines) if line and line.audio.file == wanted), None
         )
-        question = f"{picked.name} is not the file that was animated. Take it as a new reading of the line?"
+        question = f"{picked.name} is not the file that was animated. Use it as a new recording of the line?"
         if line and ask(self._shell, question, "Re-record"):
             self.rerecord(line, picked)
 
@@ -104,11 +106,11 @@ class Relinker(QObject):
             return
         self._flagged = flagged
         if media and flagged[1] == "missing":
-            sentence = f"{media.path.name} is missing. The takes are safe, but there is no sound."
+            sentence = f"{media.path.name} is missing. The takes are kept, but there is no sound."
             notice.tell(sentence, "Locate…", self.mend, "problem", topic="audio")
         elif media and flagged[1] == "changed":
             sentence = f"{media.path.name} has changed since it was animated."
-            notice.tell(sentence, "Follow the new recording", self.mend, "problem", topic="audio")
+            notice.tell(sentence, "Use the new recording", self.mend, "problem", topic="audio")
         else:
             notice.withdraw("audio")
 

@@ -1,4 +1,4 @@
-"""A recording, made ready to be animated, heard and drawn."""
+"""A recording, decoded for the model, for playback and for the waveform."""
 
 from dataclasses import dataclass
 from pathlib import Path

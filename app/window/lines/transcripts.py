@@ -1,4 +1,4 @@
-"""Keeps a line's transcript as soon as it is typed, and places its words once the model has heard them."""
+"""Stores a line's transcript as soon as it is typed, and aligns its words to the audio in the background."""
 
 from __future__ import annotations
 
@@ -27,9 +27,9 @@ class Transcripts(QObject):
         self.aligning = shell.watch(Worker(self))
         self._document, self._model, self._take_generator = shell.document, model, take_generator
         self._has_typed = False
-        """Until the user has, no download is started for the words of a project that was only opened."""
+        """Whether the user has typed a transcript. Until then, alignment never starts a download."""
         self._tried: set[tuple[str, str]] = set()
-        """Lines' ids and texts, so that one with no words to place is not tried for ever."""
+        """The line ids and texts already tried, so that a text with no words to align is not retried for ever."""
         field.typed.connect(self._transcribe)
         self._document.committing.connect(field.submit)
         self._document.replaced.connect(self._forget)
@@ -48,14 +48,14 @@ class Transcripts(QObject):
             self._document.edit_line("transcript", replace(line, transcript=text, words=()))
 
     def _align_next(self) -> None:
-        """Only lines that have a take, so that a model that fails is reported once, and by what makes those."""
+        """Align the next transcript. Skip lines with no take, so that only `FirstTakes` reports a failing model."""
         for line in () if self.aligning.busy else self._document.project.lines:
             wanted = line.transcript and line.variants and not line.words
             wanted = wanted and (self._has_typed or not self._model.may_download)
             if wanted and (line.id, line.transcript) not in self._tried and self._is_intact(line):
                 self._tried.add((line.id, line.transcript))
                 work, done = partial(_find_words, line), partial(self._settle_words, line)
-                self._take_generator.start(self.aligning, "Placing the words", line, work, done)
+                self._take_generator.start(self.aligning, "Aligning the words", line, work, done)
                 return
 
     def _is_intact(self, line: Line) -> bool:

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
 
 TICK_MS, WATCH_MS = 3, 60
 LINE_DOCKS = ("timeline", "line")
-"""They show a line that the face is not performing."""
-QUICK_PICTURE, MOST_HURRY = 0.008, 0.025
-"""Seconds. Where a picture takes longer to draw, the face is held back less, at some cost to its lips."""
+"""The docks that are disabled in live mode, since they show a line."""
+FAST_DRAW_TIME, LONGEST_LEAD = 0.008, 0.025
+"""Seconds. Drawing time above the first is taken off the live delay, up to the second, at some cost to lip accuracy."""
 
 
 class Live(QObject):
@@ -41,7 +41,7 @@ class Live(QObject):
         self.session: Session | None = None
         self._shell, self._document, self._take_generator = shell, shell.document, take_generator
         self._performer: Performer | None = None
-        self._frame, self._hurry, self._had_timeline = -1, 0.0, True
+        self._frame, self._lead, self._had_timeline = -1, 0.0, True
         self._timer = QTimer(self, interval=TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._watching = QTimer(self, interval=WATCH_MS)
@@ -60,7 +60,7 @@ class Live(QObject):
         self._document.events.line_id.connect(self.stop, max_args=0)
 
     def stop(self) -> None:
-        """A recording becomes a line."""
+        """Leave live mode, and add any recording as a line."""
         self.action.setChecked(False)
 
     def _add_actions(self) -> None:
@@ -70,7 +70,7 @@ class Live(QObject):
         action = partial(shell.action, "Live")
         self.action = action(
             "&Follow the microphone", self._switch, "Ctrl+Shift+L", "record",
-            "Speak, and the face follows", "Live", checkable=True,
+            "Animate the face from the microphone as you speak", "Live", checkable=True,
         )  # fmt: skip
         self.record = action("&Record a line", self._record, "Ctrl+R", "dot", short="Record")
         self.keep = action("&Stop recording", self.stop, "Ctrl+R", tip="Stop, and add it as a line", short="Stop")
@@ -82,7 +82,7 @@ class Live(QObject):
     def _enable(self) -> None:
         self.record.setEnabled(bool(self.microphone and self.microphone.rate and not self.recorder.recording))
         self.keep.setEnabled(self.recorder.recording)
-        for action in (self.record, self.keep):  # They share a key, which belongs to the one that comes next.
+        for action in (self.record, self.keep):  # They share a shortcut, which goes to the one that applies.
             action.setShortcut("Ctrl+R" if (action is self.keep) == self.recorder.recording else "")
 
     def _switch(self, on: bool) -> None:
@@ -177,9 +177,9 @@ class Live(QObject):
 
     def _tick(self) -> None:
         if (session := self.session) and (frame := int(session.time * RATE)) != self._frame:
-            wanted = min(max(self._document.picture_delay - QUICK_PICTURE, 0), MOST_HURRY)
-            self._hurry += 0.05 * (wanted - self._hurry)  # Slowly, so that the face's time runs evenly.
-            self._frame, self._document.moment = frame, session.follower.show(float(frame / RATE) + self._hurry)
+            wanted = min(max(self._document.picture_delay - FAST_DRAW_TIME, 0), LONGEST_LEAD)
+            self._lead += 0.05 * (wanted - self._lead)  # Smoothed, so that the face's time runs evenly.
+            self._frame, self._document.moment = frame, session.follower.show(float(frame / RATE) + self._lead)
 
     def _watch(self) -> None:
         if not (microphone := self.microphone):

@@ -1,4 +1,4 @@
-"""Makes a line of what the microphone hears. The sound is in a file of the user's own from its first moment."""
+"""Records the microphone as a new line. The audio goes to a file in the user's folder from the start."""
 
 import os
 from datetime import datetime
@@ -29,9 +29,9 @@ class RecordingController(QObject):
         self._document, self._notice, self._audio_files = shell.document, shell.notice, audio_files
         self._microphone: Microphone | None = None
         self._note: FolderLock | None = None
-        self._slides: list[tuple[float, Direction]] = []
+        self._slider_changes: list[tuple[float, Direction]] = []
         self._cut_short: list[Path] = []
-        self._document.events.live.connect(self._note_slide, max_args=0)
+        self._document.events.live.connect(self._record_sliders, max_args=0)
         self._document.replaced.connect(self._offer_again)
         self.searching.start("", lambda _: take_cut_short(), self._offer)
 
@@ -45,13 +45,13 @@ class RecordingController(QObject):
         except (LipwrightError, OSError) as error:
             self._notice.warn(explain(error))
             return
-        self._microphone, self._slides = microphone, [(0, self._document.direction)]
+        self._microphone, self._slider_changes = microphone, [(0, self._document.direction)]
         microphone.record(recorder)
         self._note = note_recording(recorder.path)
 
     def finish(self, keep: bool) -> None:
-        """Once the microphone has been stopped. If the project is going away, the file is only offered."""
-        microphone, slides, note = self._microphone, self._slides, self._note
+        """Finish the recording once the microphone has stopped. Add it as a line if `keep`, or else offer it."""
+        microphone, slider_changes, note = self._microphone, self._slider_changes, self._note
         self._microphone = self._note = None
         if not (microphone and (recorder := microphone.recorder)):
             return
@@ -60,7 +60,7 @@ class RecordingController(QObject):
             from ....engine.live.slider_keys import keyed
 
             microphone.wait()
-            return keyed(slides)
+            return keyed(slider_changes)
 
         def done(direction: Direction) -> None:
             if note:
@@ -82,18 +82,18 @@ class RecordingController(QObject):
         paths = (folder / (f"{stem}.wav" if number == 1 else f"{stem} ({number}).wav") for number in count(1))
         return next(path for path in paths if not path.exists())
 
-    def _note_slide(self) -> None:
+    def _record_sliders(self) -> None:
         if self._microphone and self._microphone.recorder and self._document.live:
-            self._slides.append((self._microphone.recorder.seconds, self._document.live))
+            self._slider_changes.append((self._microphone.recorder.seconds, self._document.live))
 
     def _offer(self, paths: list[Path]) -> None:
         self._cut_short = paths
         if paths:
-            sentence = f"A recording was cut short, and what it heard is in {' and '.join(map(str, paths))}."
+            sentence = f"A recording was interrupted. Its audio is in {' and '.join(map(str, paths))}."
             self._notice.tell(sentence, "Add as a line", partial(self._accept, paths), topic="recording")
 
     def _offer_again(self) -> None:
-        """Once, since the project that a window opens or recovers as it starts would sweep the offer away unseen."""
+        """Repeat the offer once, since opening or recovering a project at start-up hides the notice."""
         self._offer(self._cut_short)
         self._cut_short = []
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ....engine.live.link import Link
 
 REPEAT_MS = 100
-"""A still face is sent again this often, or the receiver would take it to have gone."""
+"""A still face is sent again this often, or the receiver would time out."""
 REST = Frame(Take.resting(Fraction(1), RATE), 0, RATE)
 
 

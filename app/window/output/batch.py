@@ -52,13 +52,13 @@ class BatchExport(QObject):
         self.dialog = BatchDialog(shell)
         self.writing = writer_for(self.dialog, shell)
         self.action = shell.action(
-            "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings, or a sheet", "Batch"
+            "File", "&Batch…", self.show, "Ctrl+B", "batch", "Animate a folder of recordings or a sheet", "Batch"
         )
         self._document, self._notice, self._model, self._generator = (shell.document, shell.notice, model, generator)
         self._tally: Counter[str] = Counter()
 
         self.dialog.start.clicked.connect(self._start)
-        self.writing.cancelled.connect(lambda: self._report("Cancelled, and will go on from here if run again"))
+        self.writing.cancelled.connect(lambda: self._report("Cancelled (run it again to continue)"))
         self._line_finished.connect(self._add)
         shell.follow(self._follow_document, self._document.stepped, self._document.events.line_id)
 
@@ -107,7 +107,7 @@ class BatchExport(QObject):
 
     def _confirm(self, plan: BatchPlan) -> None:
         force = self.dialog.force.isChecked()
-        which = "them all, whoever wrote or edited them" if force else "the batch's own that are out of date"
+        which = "all of them, even edited ones" if force else "the out-of-date files that a batch wrote"
         question = f"{plan.output} already has files for {counted(plan.existing, 'line')}. Replace {which}?"
         if not plan.existing or ask(self.dialog, question, "Replace"):
             work = partial(self._run, plan, force, self._tally)
@@ -117,13 +117,13 @@ class BatchExport(QObject):
         from ....engine.jobs.batch import Batch
         from ....engine.jobs.runner import JobRunner, load_performer
 
-        def lend(wanted: Options, progress: Progress) -> Performer:
-            """The window's model, unless a sheet asks for another, or the window has gone on to another."""
+        def get_performer(wanted: Options, progress: Progress) -> Performer:
+            """Return the window's model if it is the one wanted, or else load that one."""
             if (wanted.model, wanted.encoder, wanted.device) == (self._model.name, None, plan.options.device):
                 return self._model.performer(wanted.device, progress)
             return load_performer(wanted, progress)
 
-        for outcome in Batch(plan.lines, plan.output, JobRunner(lend), force=force).run(progress):
+        for outcome in Batch(plan.lines, plan.output, JobRunner(get_performer), force=force).run(progress):
             self._line_finished.emit(tally, outcome)
 
     def _add(self, tally: Counter[str], outcome: Outcome) -> None:

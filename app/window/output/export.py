@@ -1,4 +1,4 @@
-"""Runs the export dialog: says what an export will be, asks before replacing, and writes it."""
+"""Runs the export dialog: shows the size of an export, asks before replacing files, and writes it."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 class ExportRequest(NamedTuple):
-    """A line's export as it was asked for. What happens in the window afterwards does not change it."""
+    """One line's export, fixed when it is requested. Later edits in the window do not change it."""
 
     line: Line
     path: Path
@@ -77,7 +77,7 @@ class Export(QObject):
         dialog.form.set_window_rate(document.rate)
         self._describe()
 
-    def _orders(self) -> list[ExportRequest]:
+    def _requests(self) -> list[ExportRequest]:
         project, puppet, path = self._document.project, self._loader.puppet, self.dialog.destination()
         if not (current := self._document.line):
             raise LipwrightError("There is no line to export.")
@@ -87,7 +87,7 @@ class Export(QObject):
         if not puppet:
             raise LipwrightError("The character is not open yet.")
         if path is None:
-            raise LipwrightError("Say where to export to.")
+            raise LipwrightError("Choose where to export to.")
         options, names = self.dialog.form.options(), file_names(project)
         extension = self.dialog.form.format.value().extension
         paths = [path / (names[line.id] + extension) for line in lines] if self.dialog.exports_all else [path]
@@ -100,32 +100,32 @@ class Export(QObject):
         self.measuring.drop()
         form = self.dialog.form.format.value()
         try:
-            orders = self._orders()
+            requests = self._requests()
             frames = 0
-            for line, _, _, options in orders:
+            for line, _, _, options in requests:
                 rate = options.settled(form).fps if "fps" in form.options else None
                 frames += len(options.frames(line.duration, rate or line.animation().rate))
         except LipwrightError as error:
             self.dialog.say(str(error), problem=True, ready=False)
             return
         extent = counted(frames, "frame") + (", a file for each" if form.sequence else "")
-        extent = f"{counted(len(orders), 'line')}, {extent}" if orders[1:] else extent
-        warning = "" if orders[0].puppet.speaks else " This character's mouth is not mapped, and will not move."
+        extent = f"{counted(len(requests), 'line')}, {extent}" if requests[1:] else extent
+        warning = "" if requests[0].puppet.speaks else " This character's mouth is not mapped, and will not move."
 
         def show_size(size: int) -> None:
             sized = f"{extent}, about {_size_text(size)}" if size else extent
             self.dialog.say(f"{sized}.{warning}", problem=bool(warning))
 
         self.dialog.say(f"{extent}…", ready=not form.sequence)
-        self.measuring.start("", partial(_measure, orders), show_size)
+        self.measuring.start("", partial(_measure, requests), show_size)
 
     def _check(self) -> None:
         self._document.commit()
-        orders = self._orders()
+        requests = self._requests()
         self.measuring.drop()
-        self.writing.start("Exporting", partial(_question, orders), partial(self._write, orders))
+        self.writing.start("Exporting", partial(_question, requests), partial(self._write, requests))
 
-    def _write(self, orders: list[ExportRequest], question: str | None) -> None:
+    def _write(self, requests: list[ExportRequest], question: str | None) -> None:
         if question and not ask(self.dialog, question, "Replace"):
             self._describe()
             return
@@ -135,8 +135,8 @@ class Export(QObject):
             *self._loader.mapping_files,
             document.path,
         ]
-        work = partial(_export, orders, [path for path in inputs if path], bool(question))
-        self.writing.start(f"Writing {orders[0].path.name}", work, self._written)
+        work = partial(_export, requests, [path for path in inputs if path], bool(question))
+        self.writing.start(f"Writing {requests[0].path.name}", work, self._written)
 
     def _written(self, files: list[Path]) -> None:
         self.dialog.accept()
@@ -147,27 +147,27 @@ class Export(QObject):
         self._notice.tell(f"Exported {files[0].name}{others}.", "Show folder", reveal)
 
 
-def _measure(orders: list[ExportRequest], progress: Progress) -> int:
+def _measure(requests: list[ExportRequest], progress: Progress) -> int:
     size = 0
-    for line, path, puppet, options in orders:
+    for line, path, puppet, options in requests:
         progress("", 0)
         size += estimate_size(line.animation(), puppet, options, path) or 0
     return size
 
 
-def _question(orders: list[ExportRequest], progress: Progress) -> str | None:
-    for line, _, _, options in orders:
+def _question(requests: list[ExportRequest], progress: Progress) -> str | None:
+    for line, _, _, options in requests:
         if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
             raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")
-    return replacing_question([file for order in orders for file in would_replace(order.path, order.options)])
+    return replacing_question([file for each in requests for file in would_replace(each.path, each.options)])
 
 
-def _export(orders: list[ExportRequest], inputs: list[Path], force: bool, progress: Progress) -> list[Path]:
+def _export(requests: list[ExportRequest], inputs: list[Path], force: bool, progress: Progress) -> list[Path]:
     files = []
-    for number, (line, path, puppet, options) in enumerate(orders):
+    for number, (line, path, puppet, options) in enumerate(requests):
 
         def report(task: str, share: float, number: int = number) -> None:
-            progress(task, (number + share) / len(orders))
+            progress(task, (number + share) / len(requests))
 
         take, sound = line.animation(), line.soundtrack
         files += export(take, path, puppet, options, sound, progress=report, inputs=inputs, force=force)

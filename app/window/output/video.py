@@ -1,4 +1,4 @@
-"""Runs the dialogs that put the current line on a real face. Only their threads import engine/video."""
+"""Runs the dialogs that dub footage and animate a portrait. Only their worker threads import engine/video."""
 
 from __future__ import annotations
 
@@ -27,11 +27,11 @@ if TYPE_CHECKING:
     from ....engine.video.writer import Subject
 
 TRACKED_BY = 20
-"""Seconds. Footage is tracked in steps of this, so that another line or a trim seldom has it tracked again."""
+"""Seconds. The tracked length is rounded up to this, so that another line or a trim seldom needs new tracking."""
 
 
 class SubjectSource(NamedTuple):
-    """All that a subject is made from."""
+    """The inputs that a `Subject` is built from."""
 
     path: Path
     face: int | None
@@ -129,7 +129,7 @@ class VideoExport(QObject):
                 self._preview(self._subject, line)
 
     def _offer(self, path: Path, line: Line) -> None:
-        """A name beside the source, until the user gives one."""
+        """Suggest an output file beside the source, unless the user has named one."""
         if self.dialog.file.path() in (None, self._offered):
             self._offered = path.with_name(f"{path.stem} - {file_names(self._document.project)[line.id]}.mp4")
             self.dialog.file.set_path(self._offered)
@@ -164,7 +164,7 @@ class VideoExport(QObject):
             self._open_source(None)
             self._follow()
         elif output is None:
-            self.dialog.complain("Say where to save the video.")
+            self.dialog.complain("Choose where to save the video.")
         else:
             inputs = [self._subject.path, *(media.path for media in document.project.media)]
             write = partial(self._write, self._subject, document.line, output)
@@ -172,7 +172,7 @@ class VideoExport(QObject):
 
     def _write(self, subject: Subject, line: Line, output: Path, question: str | None) -> None:
         if not question or ask(self.dialog, question, "Replace"):
-            work = partial(_film, subject, line, output, self.dialog.adapt.isChecked(), bool(question))
+            work = partial(_render, subject, line, output, self.dialog.adapt.isChecked(), bool(question))
             self.writing.start(f"Writing {output.name}", work, self._written)
 
     def _written(self, output: Path) -> None:
@@ -183,7 +183,7 @@ class VideoExport(QObject):
 
 
 def _open(kind: VideoKind, source: SubjectSource, progress: Progress) -> Subject | int:
-    """Or else the number of faces that there are to choose from."""
+    """Open the footage or portrait. If it has several faces and none is chosen, return their number."""
     from ....engine.capture.faces import SeveralFacesError
 
     try:
@@ -207,7 +207,7 @@ def _question(line: Line, output: Path, inputs: list[Path], progress: Progress) 
     return replacing_question([output] if output.exists() else [])
 
 
-def _film(subject: Subject, line: Line, output: Path, adapt: bool, force: bool, progress: Progress) -> Path:
+def _render(subject: Subject, line: Line, output: Path, adapt: bool, force: bool, progress: Progress) -> Path:
     from ....engine.video.drive import Drive
     from ....engine.video.dub import Dubbing
     from ....engine.video.writer import write_video

@@ -11,7 +11,7 @@ from ..worker import Worker
 
 
 def writer_for(dialog: JobDialog, shell: Shell) -> Worker:
-    """Its progress and its failures show in the dialog, and in the window too, since the dialog may be closed."""
+    """Create a worker that reports progress and failures in the dialog, and in the window in case that is closed."""
 
     def fail(sentence: str) -> None:
         dialog.complain(sentence)
@@ -30,7 +30,7 @@ def writer_for(dialog: JobDialog, shell: Shell) -> Worker:
 
 
 def replacing_question(files: list[Path]) -> str | None:
-    """Word the question, if there are files to ask about. It reads them, so call it on a worker."""
+    """Return the question to ask before replacing files, if any. It reads them, so call it on a worker."""
     if not files:
         return None
     others = f" and {len(files) - 1:,} more" if files[1:] else ""

@@ -1,4 +1,4 @@
-"""Giving the whole scene the current line's style, emotions or sliders."""
+"""Applying the current line's style, emotions or sliders to every line."""
 
 from __future__ import annotations
 
@@ -29,43 +29,43 @@ SLIDER_LAYERS: tuple[Layer, ...] = ("control", "gain", "offset")
 class ApplyToAll(QObject):
     def __init__(self, shell: Shell, model: ModelCache, take_generator: TakeGenerator) -> None:
         super().__init__(shell)
-        self.performing = shell.watch(Worker(self))
+        self.generating = shell.watch(Worker(self))
         self._shell, self._document, self._model, self._take_generator = shell, shell.document, model, take_generator
         action = partial(
             shell.action, None, enabled=lambda: shell.document.variant and shell.document.project.lines[1:]
         )
-        self.menu = shell.menus["Line"].addMenu("Give &every line")
+        self.menu = shell.menus["Line"].addMenu("Apply to &every line")
         self.menu.addActions([
             action("This &style", self._share_style, tip="Every take is kept, and starred ones stay chosen."),
             action("This mix of &emotions", self._share_emotions, tip="Lines whose emotions have keys keep them."),
-            action("These &Head and Face sliders", self._share_sliders, tip="Sliders with keys are left alone."),
+            action("These &Head and Face sliders", self._share_sliders, tip="Sliders with keys do not change."),
         ])  # fmt: skip
-        self._document.replaced.connect(self.performing.drop)
+        self._document.replaced.connect(self.generating.drop)
 
     def _share_style(self) -> None:
         document, wanted = self._document, self._take_generator.draw
-        orders = [
+        requests = [
             (line, draw)
             for line in document.project.lines
             if line.variant and not line.variant.starred and document.state(line.audio.file) == "intact"
             if (draw := replace(wanted, seed=line.variant.draw.seed)) != line.variant.draw
         ]
-        self.performing.start("", partial(self._perform, orders, document.device), partial(self._keep, orders))
+        self.generating.start("", partial(self._generate, requests, document.device), partial(self._keep, requests))
 
-    def _perform(self, orders: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[VariantCurves]:
+    def _generate(self, requests: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[VariantCurves]:
         made: list[VariantCurves] = []
 
         def report(task: str, share: float) -> None:
-            progress("Performing every line", len(made) / len(orders))
+            progress("Generating every line", len(made) / len(requests))
 
-        for line, draw in orders:
-            made.append(generate_take(draw, line, *self._model.hear(line.audio, None, device, report), report))
+        for line, draw in requests:
+            made.append(generate_take(draw, line, *self._model.encode(line.audio, None, device, report), report))
         return made
 
-    def _keep(self, orders: list[tuple[Line, Draw]], made: list[VariantCurves]) -> None:
+    def _keep(self, requests: list[tuple[Line, Draw]], made: list[VariantCurves]) -> None:
         lines = (
             _with_take(now, draw, generated)
-            for (line, draw), generated in zip(orders, made, strict=True)
+            for (line, draw), generated in zip(requests, made, strict=True)
             if (now := present(self._document.project, line))
         )
         self._edit("style of every line", lines)
@@ -91,13 +91,13 @@ class ApplyToAll(QObject):
 
 
 def _with_take(line: Line, draw: Draw, generated: VariantCurves) -> Line:
-    """One that the line already has is chosen again, with whatever was resampled in it."""
+    """Choose the line's take with this draw, keeping its resampled parts, or else add a new take."""
     made = next((variant for variant in reversed(line.variants) if variant.draw == draw), None)
     return line.choosing(made.id) if made else line.with_new_variant(draw, generated)
 
 
 def _with_sliders(direction: Direction, source: Direction) -> Direction:
-    """With the values of another's Head and Face sliders, where neither has keys."""
+    """Return `direction` with the Head and Face slider values of `source`, where neither has keys."""
     for layer in SLIDER_LAYERS:
         for name in (*source.curves.get(layer, ()), *direction.curves.get(layer, ())):
             curve = source.curve(name, layer)

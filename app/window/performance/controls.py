@@ -20,14 +20,14 @@ class Controls(QObject):
         super().__init__(shell)
         self._shell, self._document = shell, shell.document
         self._held: float | None = None
-        """The time at which a drag keys, which playback must not move."""
+        """The time at which the current drag sets its key, fixed so that playback does not move it."""
         self.voice_emotions = VoiceEmotions(shell)
         self._add_actions()
         self.borrowing = Borrowing(shell)
         self.presets = Presets(shell, self._apply_preset)
         self.emotion = EmotionPanel(
-            save=self.presets.save, delete=self.presets.delete, hear=self.voice_emotions.action, key=self.key_emotions,
-            borrow=self.borrowing.expression, unborrow=self.borrowing.remove,
+            save=self.presets.save, delete=self.presets.delete, detect=self.voice_emotions.action,
+            key=self.key_emotions, borrow=self.borrowing.expression, unborrow=self.borrowing.remove,
         )  # fmt: skip
         self.presets.attach(self.emotion.presets)
         self.head, self.face = HeadPanel(borrow=self.borrowing.head, blink=self.blink), FacePanel()
@@ -61,7 +61,7 @@ class Controls(QObject):
         self._shell.menus["Direct"].addSeparator()
 
     def _set(self, address: Address, value: float, dragging: bool) -> None:
-        """A curve with keys gets another, as does any emotion once one has keys. The rest are set for the line."""
+        """Key the value if the curve has keys, or if it is an emotion and any has keys. Else set it for the line."""
         document = self._document
         time = document.now if self._held is None else self._held
         self._held, document.curve = time if dragging else None, address
@@ -86,7 +86,7 @@ class Controls(QObject):
             self._document.direct("emotions", self._document.direction.with_emotions(mix))
 
     def _key_mix(self, mix: dict[str, float]) -> None:
-        """Emotions that the line never has get no keys, unless that would leave none to say "neutral here"."""
+        """Key a mix at the playhead. Unused emotions get no keys, unless none is used: then all are keyed at 0."""
         document = self._document
         used = [name for name in EMOTIONS if name in mix or name in document.direction.curves.get("control", ())]
         whole = {name: mix.get(name, 0) for name in used or EMOTIONS}

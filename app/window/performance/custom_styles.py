@@ -33,7 +33,7 @@ class CustomStyles(QObject):
         shell.menus["Direct"].addSeparator()
 
     def open(self, paths: list[Path]) -> None:
-        """The last of them is tried on the line."""
+        """Load style files, and apply the last one to the current line."""
         self.opening.start("Opening the style", lambda _: list(map(load_style, paths)), self._adopt)
 
     def _pick_style(self) -> None:

@@ -1,4 +1,4 @@
-"""Gives each new line its first take, and otherwise listens to the current line ahead of need."""
+"""Generates each new line's first take, and when idle encodes the current line's audio in advance."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ....engine.models.draw import Draw
 from ....engine.project import Audio, Line, Project, Variant
 from ..shell import Shell
 from ..worker import Worker
-from .model_cache import ModelCache
+from .model_cache import ANALYSING, ModelCache
 from .take_generator import TakeGenerator, generate_take, present
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ class FirstTakes(QObject):
         self.animating = shell.watch(Worker(self), warn=False)
         self._document, self._notice, self._take_generator = shell.document, shell.notice, take_generator
         self._model = model
-        self._in_hand: Line | None = None
-        """The line that was last animated or listened to."""
+        self._last_line: Line | None = None
+        """The line that was last animated or encoded."""
         self._given_up: set[tuple[str, Audio]] = set()
 
         self.animating.failed.connect(self._stall)
@@ -45,31 +45,31 @@ class FirstTakes(QObject):
 
     def _start_again(self) -> None:
         self._given_up.clear()
-        self._in_hand = None
+        self._last_line = None
         self._animate_next()
 
     def _animate_next(self) -> None:
-        document, busy = self._document, self._in_hand if self.animating.busy else None
+        document, busy = self._document, self._last_line if self.animating.busy else None
         if busy and (now := document.project.line(busy.id)) and now.audio == busy.audio and not now.variants:
             return
         lines = [line for line in (document.line, *document.project.lines) if line and not line.variants]
         for line in lines:
             if (line.id, line.audio) not in self._given_up and document.state(line.audio.file) == "intact":
                 self._notice.withdraw("take")
-                self._in_hand, draw = line, self._take_generator.usual
+                self._last_line, draw = line, self._take_generator.usual
                 work, done = partial(generate_take, draw, line), partial(self._settle, draw)
                 self._take_generator.start(self.animating, f"Animating {line.name}", line, work, done)
                 return
-        self._listen_ahead(document.line if document.sound and self._model.is_loaded else None)
+        self._encode_ahead(document.line if document.sound and self._model.is_loaded else None)
 
-    def _listen_ahead(self, line: Line | None) -> None:
-        """So that a line's first resample is as quick as the next."""
-        if line and self._in_hand and self._in_hand.audio == line.audio:
+    def _encode_ahead(self, line: Line | None) -> None:
+        """Encode a line's audio in advance, so that its first resample is as fast as later ones."""
+        if line and self._last_line and self._last_line.audio == line.audio:
             return
         self.animating.drop()
-        self._in_hand = line if line and line.variants else None
-        if self._in_hand:
-            self._take_generator.start(self.animating, "Listening", self._in_hand, lambda *_: None, lambda *_: None)
+        self._last_line = line if line and line.variants else None
+        if self._last_line:
+            self._take_generator.start(self.animating, ANALYSING, self._last_line, lambda *_: None, lambda *_: None)
 
     def _settle(self, draw: Draw, line: Line, generated: VariantCurves) -> None:
         first = Variant("Take 1", draw, generated)
@@ -82,7 +82,7 @@ class FirstTakes(QObject):
         self._animate_next()
 
     def _stall(self, reason: str = "") -> None:
-        """One failure stops them all, since it is nearly always the model's and would only repeat."""
+        """Stop animating all lines, since a failure is nearly always the model's and would repeat."""
         self._give_up(self._document.project, reason)
 
     def _give_up(self, project: Project, reason: str = "") -> None:

@@ -1,4 +1,4 @@
-"""The window's one copy of the model, and what it has heard. Call its methods from workers only: they import torch."""
+"""The window's loaded model, and a cache of encoded audio. Call its methods from workers only: they import torch."""
 
 from __future__ import annotations
 
@@ -26,15 +26,15 @@ if TYPE_CHECKING:
     from ....engine.models.speech import Speech
     from ..lines.sound import Sound
 
-LOADING = "Loading the model"
-REMEMBERED = 3 * 3600
-"""The seconds of speech that are kept."""
+LOADING, ANALYSING = "Loading the model", "Analysing the audio"
+CACHED_SECONDS = 3 * 3600
+"""The seconds of encoded speech that are cached."""
 
 
 @cache
 def _import_torch() -> None:
-    """Without holding up the UI thread, then or later."""
-    # Its library takes 0.2 s to start. An import would hold the interpreter meanwhile, and a foreign call does not.
+    """Import torch without blocking the UI thread, then or later."""
+    # Its library takes 0.2 s to load. An import would hold the GIL meanwhile, and a ctypes call does not.
     if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
         ctypes.CDLL(None).dlopen(bytes(Path(spec.origin).with_name("lib") / "libtorch_cpu.so"), os.RTLD_NOW)
     from ....engine.models import performer  # noqa: F401
@@ -43,7 +43,7 @@ def _import_torch() -> None:
 
 
 @contextmanager
-def _in_turn(lock: threading.Lock, task: str, progress: Progress) -> Iterator[None]:
+def _locked(lock: threading.Lock, task: str, progress: Progress) -> Iterator[None]:
     """Hold a lock. The wait for it can be cancelled."""
     while not lock.acquire(timeout=0.1):
         progress(task, 0)
@@ -82,7 +82,7 @@ class ModelCache:
             return False  # Loading it will say what is wrong.
 
     def performer(self, device: str, progress: Progress) -> Performer:
-        with _in_turn(self._loading, LOADING, progress):
+        with _locked(self._loading, LOADING, progress):
             wanted = (self.name, device)
             if self._loaded is None or self._loaded[0] != wanted or self._loaded[1].is_outdated:
                 progress(LOADING, 0)
@@ -94,10 +94,10 @@ class ModelCache:
                 self._loaded = (wanted, Performer(*wanted, progress=progress))
             return self._loaded[1]
 
-    def hear(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
-        """Listening is the slow part, so it is done once. With no `sound` at hand, the file is read."""
+    def encode(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
+        """Return the model and the encoded audio, which is cached because encoding is slow. Read the file if needed."""
         performer = self.performer(device, progress)
-        with _in_turn(self._encoding[audio], "Listening", progress):
+        with _locked(self._encoding[audio], ANALYSING, progress):
             key = (performer.edition, audio)
             speech = self._speeches.get(key) or performer.listen(
                 sound.recording if sound else audio.recording(progress), progress
@@ -106,8 +106,8 @@ class ModelCache:
         return performer, speech
 
     def _remember(self, key: tuple[object, Audio], speech: Speech) -> None:
-        """What was used longest ago makes room. The dictionary is replaced, since other threads may be reading it."""
+        """Cache encoded audio, evicting the least recently used. Replace the dict, as other threads may read it."""
         speeches = {other: kept for other, kept in self._speeches.items() if other != key}
-        while speeches and sum(kept.duration for kept in speeches.values()) + speech.duration > REMEMBERED:
+        while speeches and sum(kept.duration for kept in speeches.values()) + speech.duration > CACHED_SECONDS:
             del speeches[next(iter(speeches))]
         self._speeches = speeches | {key: speech}

@@ -24,8 +24,8 @@ class ModelChoice(QObject):
         super().__init__(shell)
         self._shell, self._document = shell, shell.document
         self._document.model = model.name = self._remembered() or model.name
-        self.model = StatusChoice("Model", "What performs new takes")
-        self.device = StatusChoice("Device", "Where it runs. A GPU that fails hands over to the CPU.")
+        self.model = StatusChoice("Model", "The model that generates new takes")
+        self.device = StatusChoice("Device", "Where the model runs. If the GPU fails, the CPU is used.")
         for choice in (self.model, self.device):
             shell.add_status(Text(choice.accessibleName(), "muted"))
             shell.add_status(choice)

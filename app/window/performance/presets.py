@@ -29,7 +29,7 @@ class Presets(QObject):
         self._reload()
 
     def show_mix(self, mix: Mix) -> None:
-        """The list names the preset that the sliders now match, if any."""
+        """Select the preset that matches the sliders, if any."""
         self._mix, places = mix, [place for place, (_, saved) in enumerate(self._mixes) if saved == mix]
         if self._choice.currentIndex() not in places:
             self._choice.setCurrentIndex(places[0] if places else -1)

@@ -1,4 +1,4 @@
-"""Asks the model for new takes, for a selection again, and for styles to compare."""
+"""Generates new takes, resamples the selection, and generates styles to compare."""
 
 from __future__ import annotations
 
@@ -43,11 +43,11 @@ class TakeGenerator(QObject):
         self.drawing = shell.watch(Worker(self))
         self._shell, self._document, self._model = shell, shell.document, model
         self.usual = Draw(self.styles[0].name)
-        """What a new line is performed with: the style and the variation that were used last."""
+        """The draw for a new line: the style and the variation that were used last."""
         self._own: dict[str, FittedStyle] = {}
         self._wanted: Draw | None = None
         self._trial: Variant | None = None
-        """A take that only trying a style or a variation made, and that the next try may replace."""
+        """The take made by the last change of style or variation, which the next such change may replace."""
 
         self.drawing.idle.connect(partial(self._want, None))
         self.drawing.idle.connect(lambda: setattr(self._document, "devices", model.devices))
@@ -59,7 +59,7 @@ class TakeGenerator(QObject):
 
     @property
     def draw(self) -> Draw:
-        """The current take's, or the one that is on its way. A style that this model lacks reads as its first."""
+        """The draw of the current take, or of the one being generated. An unknown style becomes the model's first."""
         variant = None if self._document.live else self._document.variant
         return self._possible(self._wanted or (variant.draw if variant else self.usual))
 
@@ -72,7 +72,7 @@ class TakeGenerator(QObject):
         return offered if style is None or style in offered else offered | {style: title(style)}
 
     def offer(self, own: Iterable[FittedStyle]) -> None:
-        """Each takes the place of any other of its name."""
+        """Add fitted styles to the list, replacing any of the same name."""
         self._own |= {style.name: style for style in own}
         self.draw_changed.emit()
 
@@ -82,7 +82,7 @@ class TakeGenerator(QObject):
             self._take("resample", line, replace(self.draw, seed=seed), trial=False)
 
     def revise(self, label: str, **changes: Any) -> None:
-        """Go to the take that differs only in its style, variation or seed. Live, it is the next line's."""
+        """Choose or generate the take with another style, variation or seed. In live mode, set it for the next line."""
         draw, line = replace(self.draw, **changes), self._document.line
         if self._document.live or not line:
             self.usual = draw
@@ -119,12 +119,12 @@ class TakeGenerator(QObject):
                     self._document.edit_line(
                         "resample selection", line.with_variant(replace(kept, generated=generated))
                     )
-                    self._shell.hint("Resampled. Shift+Space plays the selection, and Ctrl+Z takes it back.")
+                    self._shell.hint("Resampled. Shift+Space plays the selection, and Ctrl+Z undoes it.")
 
         self.start(self.drawing, "Resampling", line, work, done)
 
     def compare(self, ids: Sequence[str], others: Sequence[AnyStyle]) -> None:
-        """Some of the line's takes, beside the current one as other styles would perform it."""
+        """Compare the takes with these `ids` and the current take in the `others` styles."""
         if not (line := self._document.line):
             return
         draw = self.draw
@@ -143,7 +143,7 @@ class TakeGenerator(QObject):
                 self._document.compared = (*(kept for kept in line.variants if kept.id in ids), *styled)
 
         if others:
-            self.start(self.drawing, "Performing the styles", line, work, done)
+            self.start(self.drawing, "Generating the styles", line, work, done)
         else:
             done(line, [])
 
@@ -155,15 +155,15 @@ class TakeGenerator(QObject):
         work: Callable[[Performer, Speech, Progress], Result],
         done: Callable[[Line, Result], object],
     ) -> None:
-        """Work on what the model hears in a line. `done` gets the line as it is by then, if it still has that audio."""
+        """Run `work` on a line's encoded audio. Call `done` with the line as it is then, unless its audio changed."""
         document = self._document
-        hear = partial(self._model.hear, line.audio, document.sounds.get(line.audio), document.device)
+        encode = partial(self._model.encode, line.audio, document.sounds.get(line.audio), document.device)
 
         def finish(result: Result) -> None:
             if now := present(document.project, line):
                 done(now, result)
 
-        worker.start(task, lambda progress: work(*hear(progress), progress), finish)
+        worker.start(task, lambda progress: work(*encode(progress), progress), finish)
 
     def _take(self, label: str, line: Line, draw: Draw, trial: bool) -> None:
         def done(line: Line, generated: VariantCurves) -> None:
@@ -174,11 +174,11 @@ class TakeGenerator(QObject):
             self._trial, self.usual = line.variant if trial else None, replace(draw, seed=0)
             self._document.edit_line(label, line)
 
-        self.start(self.drawing, "Performing", line, partial(generate_take, draw, line), done)
+        self.start(self.drawing, "Generating", line, partial(generate_take, draw, line), done)
         self._want(draw)
 
     def _change_model(self) -> None:
-        """Takes stay as they are. The next is the new model's."""
+        """Switch to the document's model for new takes. Existing takes do not change."""
         self.drawing.drop()
         self.styles, self._model.name = styles(self._document.model), self._document.model
         self.usual, self._trial = self._possible(self.usual), None
@@ -199,7 +199,7 @@ class TakeGenerator(QObject):
 
 
 def present(project: Project, earlier: Line) -> Line | None:
-    """A line as it is now, if it still has the same sound, wherever its file may have moved."""
+    """Return the project's current version of a line, or None if its audio changed. A moved file is no change."""
     line = project.line(earlier.id)
     if line and (line.audio.file.digest, line.audio.channel) == (earlier.audio.file.digest, earlier.audio.channel):
         return line

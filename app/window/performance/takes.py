@@ -53,9 +53,7 @@ class Takes(QObject):
     def _add_actions(self) -> None:
         document, take_generator, menu = self._document, self._take_generator, self._shell.menus["Direct"]
         action = partial(self._shell.action, "Direct", enabled=lambda: document.variant)
-        self.resample = action(
-            "&Resample", take_generator.resample, "R", "resample", "Have the line performed again, as a new take"
-        )
+        self.resample = action("&Resample", take_generator.resample, "R", "resample", "Generate a new take of the line")
         action("Next &style", partial(take_generator.step_style, 1), "S")
         action("Previous style", partial(take_generator.step_style, -1), "Shift+S")
         menu.addSeparator()
@@ -73,7 +71,7 @@ class Takes(QObject):
         ranged = partial(action, enabled=lambda: document.variant and document.selection)
         self.resample_selection = ranged(
             "Resample the s&election", self._resample_selection, "Shift+R",
-            tip="Have only the selection performed again. Nothing outside it changes.", short="Resample selection",
+            tip="Generate only the selection again. Nothing outside it changes.", short="Resample selection",
         )  # fmt: skip
         self._shell.selection_actions += [
             self._shell.action(

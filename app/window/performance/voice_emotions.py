@@ -22,7 +22,7 @@ class VoiceEmotions(QObject):
         self._shell, document = shell, shell.document
         self.action = shell.action(
             "Direct", "Emotions from the &voice", self._classify, picture="sound", short="From the voice",
-            tip="Key the emotions that are heard in the voice, for you to edit",
+            tip="Detect the emotions in the voice, and add keys that you can edit",
             enabled=lambda: document.line,
         )  # fmt: skip
         document.replaced.connect(self.classifying.drop)
@@ -31,7 +31,7 @@ class VoiceEmotions(QObject):
         document = self._shell.document
         if line := document.line:
             work = partial(_classified, line.audio, document.sound)
-            self.classifying.start("Listening for emotion", work, partial(self._propose, line))
+            self.classifying.start("Detecting emotions", work, partial(self._propose, line))
 
     def _propose(self, original: Line, curves: dict[str, Curve]) -> None:
         from ....engine.emotion.proposal import with_heard
@@ -45,8 +45,8 @@ class VoiceEmotions(QObject):
             document.edit_line("emotions from the voice", replace(line, direction=direction))
 
     def _may_replace(self, line: Line, curves: dict[str, Curve]) -> bool:
-        heard = ", ".join(control(name).title.lower() for name in curves)
-        question = f"{line.name} already has emotions. Replace them with what its voice has: {heard}?"
+        detected = ", ".join(control(name).title.lower() for name in curves)
+        question = f"{line.name} already has emotions. Replace them with those detected in the voice: {detected}?"
         return not line.direction.has_emotions or bool(ask(self._shell, question, "Replace"))
 
 

@@ -18,7 +18,7 @@ BUFFER = 0.08
 LINGER = 3.0
 """Seconds for which the device stays open in silence, so that scrubbing need not wait for it."""
 STALL = 2.5
-"""Seconds without a call for sound, after which a device is taken to have gone."""
+"""Seconds without a callback, after which a device counts as disconnected."""
 POLL = 0.05
 ATTEMPTS = 3
 """How many times one playback opens a device."""
@@ -72,7 +72,7 @@ class AudioOutput:
         return time.perf_counter() < self._open_until and (playback is None or playback.rate == rate)
 
     def _stream(self, sounddevice: Any, rate: int, hop: int) -> bool:
-        """Returns True when it is no longer wanted, and False when the device has gone."""
+        """Stream to the device. Return True when it is no longer needed, and False if it was disconnected."""
         rising = np.sin(np.linspace(0, np.pi / 2, hop, endpoint=False, dtype=np.float32)) ** 2
         silence = tail = np.zeros(hop, np.float32)
 
@@ -102,7 +102,7 @@ class AudioOutput:
 
 @contextmanager
 def _running(sounddevice: Any) -> Iterator[None]:
-    """Run PortAudio for one stream alone, by the functions that `sounddevice` has for experts.
+    """Start PortAudio for one stream and stop it afterwards, using private functions of `sounddevice`.
 
     It picks the default device only as it starts, so it would miss headphones that were plugged in later. And on
     Windows it must be stopped by the thread that started it.

@@ -1,4 +1,4 @@
-"""The dock under the face, which joins the timeline and the transport to the document."""
+"""The dock under the viewport, which connects the timeline and the transport to the document."""
 
 from dataclasses import replace
 
@@ -89,7 +89,7 @@ class TimelineDock(QObject):
         self._document.edit("frame rate", replace(self._document.project, rate=self.bar.rate.value()))
 
     def _select(self, span: Span | None) -> None:
-        """Given in seconds of the recording."""
+        """Set the selection from a span in seconds of the recording."""
         document, start, end = self._document, 0.0, 0.0
         if span and document.line:
             start, end = (min(max(document.line.to_line(time), 0), float(document.duration)) for time in span)
@@ -110,7 +110,7 @@ class TimelineDock(QObject):
         menu.addMenu(self.menus.lanes)
 
     def _note_lanes(self) -> None:
-        """Several changes in a row make one change of height."""
+        """Schedule a resize of the dock, so that several changes of lanes in a row cause only one."""
         if not self._resizing.isActive():
             self._spare_height = self.dock.height() - self._least_height
             if self._least_height and self.widget.canvas.least_height not in (0, self._least_height):
@@ -118,6 +118,6 @@ class TimelineDock(QObject):
         self._least_height = self.widget.canvas.least_height or self._least_height
 
     def _make_room(self) -> None:
-        """The dock grows by each lane that appears, and gives the face back the room of each that goes."""
+        """Grow or shrink the dock by the height of the lanes that appeared or disappeared."""
         QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
         self._shell.resizeDocks([self.dock], [self._least_height + self._spare_height], Qt.Orientation.Vertical)

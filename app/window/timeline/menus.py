@@ -56,8 +56,8 @@ class TimelineMenus:
             "&Loop", self._set_looping, "Ctrl+L", "loop", "Loop the selection, or the line", checkable=True
         )
         self.slow = action("&Half speed", transport.set_slow, "H", "half", checkable=True)
-        hear = partial(setattr, transport, "audible_scrubbing")
-        self.audible = self._remembered("scrubbing", True, "Play", "&Audible scrubbing", hear)
+        set_audible = partial(setattr, transport, "audible_scrubbing")
+        self.audible = self._remembered("scrubbing", True, "Play", "&Audible scrubbing", set_audible)
 
         self.output = LatencyForm()
         menu.addMenu(popover("&Output latency", "sound", menu, self.output))
@@ -107,7 +107,7 @@ class TimelineMenus:
     def _remembered(
         self, name: str, default: bool, menu: str | None, text: str, act: Callable[[bool], object] = bool, **looks: str
     ) -> QAction:
-        """A switch that the next window finds as it was left."""
+        """Create a checkable action whose state is saved in the settings."""
         settings, key = self._shell.settings, f"timeline/{name}"
         action = self._shell.action(menu, text, act, checkable=True, enabled=None, **looks)
         action.setChecked(bool(settings.value(key, default, bool)))
@@ -140,7 +140,7 @@ class TimelineMenus:
             self._transport.go_to(frames[index])
 
     def _mark_in(self) -> None:
-        """An in point beyond the out point does away with it, and the reverse."""
+        """Set the in point at the playhead. Clear an out point that lies before it."""
         frame, stop = self._document.frame, self._transport.marked.stop
         self._select(frame, stop if stop > frame else self._document.last_frame + 1)
 
@@ -155,7 +155,7 @@ class TimelineMenus:
     def _mark(self) -> None:
         markers, document = self._timeline.markers, self._document
         self.shown[markers].setChecked(True)
-        # While it plays, marks are tapped in, and no name is asked for.
+        # During playback, always add a marker and never ask for a name.
         markers.mark(document.now, 0 if document.playing else float(0.5 / document.rate))
         self._timeline.canvas.activate(markers)
 
@@ -166,7 +166,7 @@ class TimelineMenus:
         self._timeline.canvas.activate(visemes)
 
     def _trim(self, start: bool) -> None:
-        """The frame at the playhead is kept, and the playhead stays on it."""
+        """Trim the start or the end to the playhead's frame, which is kept and stays under the playhead."""
         document = self._document
         if line := document.line:
             now = document.frame / document.rate - line.origin

@@ -22,7 +22,7 @@ SILENT_RATE = 16_000
 
 class Transport(QObject):
     fell_silent = Signal(str)
-    """Why, the first time that it happens."""
+    """Playback has no sound, for this reason. It is emitted only once."""
 
     def __init__(self, document: Document, parent: QObject) -> None:
         super().__init__(parent)
@@ -57,7 +57,7 @@ class Transport(QObject):
         return range(first, min(max(stop, first + 1), document.last_frame + 1))
 
     def play(self, speed: float | None = None, marked: bool = False) -> None:
-        """From the playhead, unless that is at the end. A loop, or `marked`, keeps between the in and out points."""
+        """Play from the playhead, or from the start if that is at the end. A loop or `marked` plays the selection."""
         document = self._document
         if not document.line:
             return
@@ -100,7 +100,7 @@ class Transport(QObject):
             self.play(math.copysign(self._usual_speed, self.speed))
 
     def go_to(self, frame: int) -> None:
-        """Playback goes on from there, unless it is the end."""
+        """Move the playhead. Any playback continues from there, unless it is the last frame."""
         document = self._document
         document.preview = None
         self._show(frame)
@@ -160,7 +160,7 @@ class Transport(QObject):
         path, rate = playback.path, float(self._document.rate)
         heard = playback.elapsed() - self.latency
         # A frame is asked for early by the time that it takes to draw. If that is too long for every frame to be
-        # drawn, each also stays longer, and is chosen for the middle of its stay.
+        # drawn, each is also shown for longer, and is chosen for the middle of that time.
         delay = statistics.median(self._delays)
         ahead = heard + min(delay + max(delay - 1 / rate, 0) / 2, LONGEST_LEAD, playback.elapsed())
         frame = math.floor(path.at(max(ahead, 0)) * rate + 1e-6)
@@ -172,7 +172,7 @@ class Transport(QObject):
             self.pause()
 
     def _follow_line(self) -> None:
-        """An edit is heard at once. Only one that moves the ends makes playback begin anew."""
+        """Apply an edit to the running playback. Restart it only if its range or sample rate changed."""
         if not (playback := self._playback):
             return
         source, rate = self._source()

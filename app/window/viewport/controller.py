@@ -66,10 +66,10 @@ class ViewportController(QObject):
         self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
         shell.menus["View"].addSeparator()
         # A close-up moves with the head, so it would show nothing of a turn.
-        self.tools.taken_up.connect(partial(self.close_up.setChecked, False))
+        self.tools.handle_chosen.connect(partial(self.close_up.setChecked, False))
 
     def _strip(self) -> QToolBar:
-        """Where the timeline leaves it too little height, its last buttons go into a menu."""
+        """Create the viewport's toolbar. When it is too short, its last buttons move into a menu."""
         strip = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(18, 18))
         for group in (self.tools.choices.values(), self.surfaces.values(), (self.close_up, self.reframe)):
             if strip.actions():
@@ -82,11 +82,11 @@ class ViewportController(QObject):
 
     def _close_in(self, close_up: bool) -> None:
         if close_up:
-            self.tools.put_down()
+            self.tools.choose_orbit()
         self.viewport.set_close_up(close_up)
 
     def _follow_playhead(self) -> None:
-        """Posing several faces for frames that will be skipped would take the time that drawing them needs."""
+        """Show the current frame. While comparing, wait for the renderer: posing skipped frames would slow it down."""
         self._behind = bool(self._document.compared) and self.viewport.renderer.drafting
         if not self._behind:
             self._show_faces()
@@ -97,7 +97,7 @@ class ViewportController(QObject):
             self._follow_playhead()
 
     def _await_take(self) -> None:
-        """A face at rest would only flash, and drawing it would hold up the take."""
+        """Delay drawing a line that has no take yet: the rest pose would only flash, and would slow the generation."""
         if self._document.line and not self._document.variant:
             self._awaiting_take.start()
 
@@ -117,6 +117,6 @@ class ViewportController(QObject):
 
 
 def _caption(variant: Variant) -> str:
-    """A style that is only being compared is named after itself."""
+    """Return a compared face's caption: the take's name and style, or only the style if that is its name."""
     style = title(variant.draw.style)
     return style if variant.name == style else f"{variant.name}: {style}"

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from ....engine.layers.variant_curves import VariantCurves
 
 FAINTEST = 0.5
-"""Millimetres. The scale never ends below this, so that faces that hardly differ stay cold."""
+"""Millimetres. The scale never ends below this, so that tiny differences do not look large."""
 
 
 class HeatMapController(QObject):

@@ -20,7 +20,7 @@ TOOLS: dict[Tool, tuple[str, str]] = {
 
 
 class Tools(QObject):
-    taken_up = Signal()
+    handle_chosen = Signal()
     """The head's or the gaze's tool was chosen."""
 
     def __init__(self, shell: Shell, viewport: Viewport) -> None:
@@ -28,13 +28,13 @@ class Tools(QObject):
         self._document, self._viewport = shell.document, viewport
         self._tool: Tool = "orbit"
         self._time: float | None = None
-        """Where the drag began, so that one made during playback leaves one key."""
+        """The time at which the drag began, so that a drag during playback sets only one key."""
         self.choices, group = {}, QActionGroup(self)
         for tool, (text, key) in TOOLS.items():
             enabled = None if tool == "orbit" else self._can_direct
             self.choices[tool] = shell.action("View", text, partial(self._choose, tool), key, tool, enabled=enabled)
             group.addAction(self.choices[tool]).setCheckable(True)
-        self.put_down()
+        self.choose_orbit()
 
         viewport.directing.connect(self._direct)
         viewport.directed.connect(partial(self._end, self._document.finish_drag))
@@ -42,7 +42,7 @@ class Tools(QObject):
         events = self._document.events
         shell.follow(self._show, events.line, events.playhead, events.compared)
 
-    def put_down(self) -> None:
+    def choose_orbit(self) -> None:
         self.choices["orbit"].trigger()
 
     def _can_direct(self) -> bool:
@@ -51,17 +51,17 @@ class Tools(QObject):
     def _choose(self, tool: Tool) -> None:
         self._tool = tool
         if tool != "orbit":
-            self.taken_up.emit()
+            self.handle_chosen.emit()
         self._show()
 
     def _show(self) -> None:
         if self._tool != "orbit" and not self._can_direct():
-            self.put_down()
+            self.choose_orbit()
         document, names = self._document, NEEDED if ANGLES[self._tool] else ()
         self._viewport.show_tool(self._tool, {name: document.direction.value(name, document.now) for name in names})
 
     def _direct(self, angles: dict[str, float]) -> None:
-        """Once any of the tool's angles has keys, a drag keys all that it moves. Until then it sets the whole line."""
+        """Apply dragged angles: as keys if any of the tool's angles has keys, or else for the whole line."""
         document = self._document
         time = self._time = document.now if self._time is None else self._time
         direction, reach = document.direction, document.half_frame

@@ -83,14 +83,14 @@ def build(self, build=window.MainWindow.__init__):
     build(self)
     self.first_takes.animating.progressed.connect(lambda task: task == "Busy" and QTimer.singleShot(50, self.close))
 
-def hear(self, audio, sound, device, progress):
+def encode(self, audio, sound, device, progress):
     progress("Busy", 0)
     BUSY
-    while True:  # As real listening does, until it is cancelled.
-        progress("Listening", 0)
+    while True:  # As real encoding does, until it is cancelled.
+        progress("Analysing the audio", 0)
         time.sleep(0.01)
 
-window.MainWindow.__init__, ModelCache.hear = build, hear
+window.MainWindow.__init__, ModelCache.encode = build, encode
 sys.exit(window.run())
 """
 

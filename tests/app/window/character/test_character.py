@@ -82,7 +82,7 @@ def test_a_project_keeps_its_character_and_mapping_even_while_that_is_missing(us
 
     user.drop(path)
     user.settle()
-    assert user.notice().endswith("The default head stands in.") and document.project == project
+    assert user.notice().endswith("The default head is shown instead.") and document.project == project
     window.export.show()
     assert not window.export.dialog.start.isEnabled()
     window.export.dialog.close()

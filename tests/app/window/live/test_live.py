@@ -92,7 +92,7 @@ def test_a_recording_is_offered_only_once_it_has_outlived_its_window(welcome, tm
     user = welcome()
     user.settle()
     user.press("Ctrl+N")  # As when the window starts on a project.
-    assert "cut short" in user.notice()
+    assert "interrupted" in user.notice()
     user.click(user.window.notice.offer)
     user.until(lambda: user.document.line)
     assert user.document.line.audio.path == tmp_path / "Recording.wav"

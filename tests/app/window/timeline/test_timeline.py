@@ -157,7 +157,7 @@ def test_playing_shuttling_and_half_speed(animator):
     document, transport = animator.document, animator.transport
     animator.press("Space")
     animator.until(lambda: document.frame > 2)
-    assert animator.shell.notice.sentence.text() == "No sound device is working, so this plays silently."
+    assert animator.shell.notice.sentence.text() == "No sound device is working, so playback has no sound."
     animator.click(animator.timeline.sound, 6)
     assert document.playing and 180 <= document.frame < 190
     for keys, speed in [("H", 0.5), ("H", 1), ("L", 2), ("L", 4), ("J", -1), ("J", -2), ("K", 0), ("J", -1)]:
@@ -424,7 +424,7 @@ def test_keys_override_any_channel(animator):
         animator.double_click(curves, seconds, animator.height_of(10))
     assert [animator.final("headRoll", time) for time in (1, 3, 6)] == pytest.approx([10] * 3, abs=0.5)
     animator.click(curves, 1, animator.height_of(10), button=RIGHT)
-    animator.pick("Let go until the next key")
+    animator.pick("No edit until the next key")
     assert animator.final("headRoll", 3) == animator.final("headRoll", 3, edited=False)
     animator.drag(animator.timeline.edits, 6, 7)
     assert [key.time for key in animator.direction.curve("headRoll", "override").keys] == [1, 7]

@@ -23,7 +23,7 @@ def user(user):
     direct(user, head_motion=0, gaze_motion=0, blink_rate=0)
     yield user
     view = user.window.view
-    view.tools.put_down()
+    view.tools.choose_orbit()
     view.close_up.setChecked(False)
     view.surfaces["shaded"].trigger()
     view.reframe.trigger()
