@@ -1,5 +1,6 @@
 """Reading a folder of Markdown pages."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QSize, QUrl
@@ -59,13 +60,18 @@ class Page(QTextBrowser):
         spacing.setBottomMargin(8)
         QTextCursor(block).setBlockFormat(spacing)
         letters.setAnchor(True)
-        letters.setAnchorNames(["-".join(block.text().lower().replace(",", "").split())])
+        letters.setAnchorNames([_anchor(block.text())])
         _first_character(block).setCharFormat(letters)
 
     def _fit_picture(self, block: QTextBlock) -> None:
         picture = block.begin().fragment().charFormat().toImageFormat()
         picture.setMaximumWidth(QTextLength(QTextLength.Type.PercentageLength, 100))
         _first_character(block).setCharFormat(picture)
+
+
+def _anchor(heading: str) -> str:
+    """Return the anchor that GitHub gives a heading, which the pages' links use."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
 
 
 def _first_character(block: QTextBlock) -> QTextCursor:
