@@ -12,7 +12,7 @@ from .theme import COLORS, icon
 
 Keying = Literal["unkeyed", "keyed", "on_key"]
 """Whether a curve has keys, and whether one is at the playhead. Each is an icon's name."""
-HEIGHT, KNOB = 22, 10
+HEIGHT, KNOB, PADDING = 22, 10, 8
 STEPS = 600
 """Puts every default on a whole step."""
 OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
@@ -61,6 +61,9 @@ class Bar(QSlider):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._origin = origin
 
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.accessibleName()) + 2 * PADDING, HEIGHT)
+
     def paintEvent(self, event: QPaintEvent) -> None:
         area, enabled = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), self.isEnabled()
         start, end = (KNOB / 2 + share * (self.width() - KNOB) for share in (self._origin, self.value() / STEPS))
@@ -81,7 +84,7 @@ class Bar(QSlider):
                 painter.setBrush(QColor(COLORS.text if lit else COLORS.bright if moved else COLORS.faint))
                 painter.drawRoundedRect(QRectF(end - KNOB / 2, HEIGHT - 4, KNOB, 4), 2, 2)
             painter.setPen(QColor(COLORS.text if enabled else COLORS.faint))
-            painter.drawText(area.adjusted(8, 0, -4, -2), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
+            painter.drawText(area.adjusted(PADDING, 0, 0, -2), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

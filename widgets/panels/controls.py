@@ -57,7 +57,12 @@ class ControlPanel(QWidget):
         return self.buttons[action]
 
     def _lay_out(self, *parts: Part) -> None:
-        self.setLayout(column(scrolling(column(*parts, STRETCH, margin=10, spacing=4))))
+        content = column(*parts, STRETCH, margin=10, spacing=4)
+        area = scrolling(content)
+        # Wide enough for every slider's title, in any font and with the scroll bar showing.
+        needed = content.minimumSize().width() + area.verticalScrollBar().sizeHint().width()
+        area.setMinimumWidth(max(area.minimumWidth(), needed))
+        self.setLayout(column(area))
 
     def _forward(self, slider: Slider, emit: Callable[..., None], *values: object) -> None:
         emit(self._addresses[slider], *values)
