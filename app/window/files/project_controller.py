@@ -124,7 +124,7 @@ class ProjectController(QObject):
         return self._document.path.stem if self._document.path else "Untitled"
 
     def _waits(self, request: Then) -> bool:
-        """Return whether a save is running. If so, `request` is called when it succeeds, in place of any earlier one."""
+        """Return whether a save is running. If so, only the latest `request` is called, once it succeeds."""
         if self.saving.busy:
             self._after_saving = request
         return self.saving.busy
