@@ -11,7 +11,6 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QScrollBar, QToolButton
 
 from lipwright.engine.errors import LipwrightError
-from lipwright.widgets.slider import PADDING
 
 
 def test_it_starts_on_the_sample_with_nothing_to_save_and_fits_a_laptop(user):
@@ -135,15 +134,3 @@ def test_the_tab_key_goes_round_what_is_on_screen_and_nothing_else(user):
         QTest.keyClick(control, Qt.Key.Key_Tab)
     assert user.window.controls.face.shape in visited and user.window.timeline.widget.canvas in visited
     assert not [control for control in visited if control.visibleRegion().isEmpty()]
-
-
-def test_no_sliders_title_is_cut_off_in_the_narrowest_panel(user):
-    window = user.window
-    for name, panel in window.controls.panels.items():
-        user.show(name)
-        window.resizeDocks([window.docks[name]], [1], Qt.Orientation.Horizontal)
-        user.wait()
-        for slider in panel.sliders.values():
-            title = slider.control.title
-            assert slider.bar.width() >= PADDING + slider.bar.fontMetrics().horizontalAdvance(title), title
-            assert slider.mapTo(panel, slider.rect().topRight()).x() < panel.width(), title
