@@ -26,13 +26,17 @@ def averaged(curves: Tensor, frames: int) -> Tensor:
     return functional.avg_pool1d(curves, 2 * frames + 1, 1, frames, count_include_pad=False)
 
 
-def near_speech(phones: Tensor) -> Tensor:
-    """Turn (B, T, PHONES) probabilities into 1 around sounds that part the lips, and 0 a third of a second from any."""
+def in_phrase(phones: Tensor) -> Tensor:
+    """Turn (B, T, PHONES) probabilities into 1 on sounds that part the lips and in short pauses between them."""
     voice = 1 - phones[..., :SHUT_PHONES].sum(2)
     speech = torch.clamp((averaged(voice, 2) - 0.45) * 4, 0, 1)
     peaks = functional.max_pool1d(functional.pad(speech, (SHORT_PAUSE, SHORT_PAUSE)), SHORT_PAUSE + 1, 1)
-    bridged = torch.minimum(peaks[:, :-SHORT_PAUSE], peaks[:, SHORT_PAUSE:])
-    return averaged(averaged(widened(bridged, 11), 3), 2)
+    return torch.minimum(peaks[:, :-SHORT_PAUSE], peaks[:, SHORT_PAUSE:])
+
+
+def near_speech(phones: Tensor) -> Tensor:
+    """Turn (B, T, PHONES) probabilities into 1 in and around phrases, and 0 a third of a second from any."""
+    return averaged(averaged(widened(in_phrase(phones), 11), 3), 2)
 
 
 def windows(frames: int, longest: int, context: int) -> Iterator[tuple[slice, slice]]:

@@ -13,7 +13,7 @@ from ...models.diffusion.model import EFFORT, DiffusionModel
 from ...models.diffusion.motion import MOTION
 from ...models.diffusion.sampler import noised, signal_at
 from ...models.diffusion.steps import FULL_SCHEDULE
-from ...models.frames import averaged, widened
+from ...models.frames import averaged, in_phrase
 from ...models.phones import PHONES, SHUT_PHONES
 from ...models.speech_model import Features
 from ..augmentation.batches import batches
@@ -27,6 +27,8 @@ from .styles import Styles
 
 JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.9, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
+BEFORE, AFTER = 12, 5
+"""The frames around a phrase in which the lips move."""
 DEFAULT_STYLE = 0.25
 """The share of excerpts that are given the default style, before the rest are shared among all."""
 REPEATS = 2
@@ -89,10 +91,13 @@ class DenoiserStage(Stage[DiffusionModel]):
         (count, frames, _), phones = conditioning.shape, conditioning[..., : len(PHONES)]
         jaw, lips = (wander(count, frames // SYLLABLE + 1, frames)[..., None] for _ in range(2))
         emphasis = (1 + torch.where(self.is_width, LIP_EMPHASIS * lips, JAW_EMPHASIS * jaw)).clamp(min=0.2)
-        calm = conditioning[..., EFFORT + 1 :] + self.pause * averaged(phones[..., 0], 2)[..., None]
+        phrase = in_phrase(phones)
+        calm = conditioning[..., EFFORT + 1 :] + self.pause * averaged(phones[..., 0] * phrase, 2)[..., None]
         motion = self.student.feasible(emphasis * self.styles(calm, phones, style))
-        motion = shut(motion, phones[..., 1:SHUT_PHONES].sum(2))
-        effort = conditioning[..., EFFORT].clamp(-1, 1.3) * averaged(widened(1 - phones[..., 0], 6), 3)
+        # The lips get ready for a phrase, but do not open after its last sound.
+        moving = functional.max_pool1d(functional.pad(phrase, (AFTER, BEFORE)), AFTER + 1 + BEFORE, 1)
+        motion = shut(motion, phones[..., 1:SHUT_PHONES].sum(2)) * averaged(moving, 4)[..., None]
+        effort = conditioning[..., EFFORT].clamp(-1, 1.3)
         return self.student.feasible(with_effort(motion @ self.to_weights, effort, on_device) @ self.to_motion)
 
     def validate(self, average: DiffusionModel) -> dict[str, float]:

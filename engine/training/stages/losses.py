@@ -15,7 +15,7 @@ COSTS = {
     "wrongly closed": 3.0,
     "teeth": 1.0,
     "open": 0.5,
-    "parted": 1.0,
+    "parted": 2.5,
     "rounded": 1.2,
     "spread": 0.4,
     "crossed": 1.0,
