@@ -1,5 +1,7 @@
 """Everything that can be set or keyed, with its range."""
 
+import difflib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -11,6 +13,7 @@ Layer = Literal["control", "expression", "gain", "offset", "add", "override"]
 """Where a curve acts: on one of `CONTROLS`, on a shape (the next three), or by hand on any channel (the last two)."""
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 HAND_EDITS: tuple[Layer, ...] = ("add", "override")
+PER_SHAPE: tuple[Layer, ...] = ("gain", "offset")
 
 EMOTIONS = (
     "amazement", "anger", "cheekiness", "disgust", "fear", "grief", "joy", "out_of_breath", "pain", "sadness",
@@ -58,6 +61,30 @@ CONTROLS = {
         "Upper face smoothing", "face", 0, 0, 0.1, "Softens the brows, cheeks and nose", "s", False
     ),
 }
+
+SETTABLE: dict[str, tuple[str, Layer]] = {
+    **{name: (name, "control") for name in CONTROLS},
+    **{f"{layer}.{shape}": (shape, layer) for layer in PER_SHAPE for shape in SHAPES},
+}
+"""The curve and the layer of each name that `--set` accepts."""
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+_BY_FOLDED_NAME = {_folded(name): name for name in SETTABLE}
+
+
+def find_control(text: str) -> str | None:
+    """Return the name in `SETTABLE` that a text spells, ignoring letter case, spaces and punctuation."""
+    return _BY_FOLDED_NAME.get(_folded(text))
+
+
+def similar_control(text: str) -> str | None:
+    """Return the name in `SETTABLE` that a text spells or nearly spells."""
+    matches = difflib.get_close_matches(_folded(text), _BY_FOLDED_NAME, 1, 0.85)
+    return _BY_FOLDED_NAME[matches[0]] if matches else None
 
 
 def check_mix(mix: Mapping[str, float]) -> None:

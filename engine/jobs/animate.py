@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
+from ..direction import CONTROLS
 from ..errors import LipwrightError
 from ..models.styling.choice import Blend, FittedStyle
 from ..progress import Progress, silently
@@ -55,9 +56,14 @@ def plan(job: Job) -> Job | list[Line]:
 def keyword_options(function: str, options: Mapping[str, object], known: Collection[str] = SETTINGS) -> Options:
     """From a function's keyword arguments, which are the command's options with underscores for hyphens."""
     names = {name.replace("-", "_"): name for name in known}
-    if unknown := options.keys() - names.keys():
-        raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(names)}")
-    texts = {names[name]: _text(name, value) for name, value in options.items() if value is not None}
+    accepted = [*names, *(CONTROLS if "set" in names else ())]
+    if unknown := options.keys() - accepted:
+        raise TypeError(f"{function}() has no option '{min(unknown)}': choose from {', '.join(accepted)}")
+    given = {name: value for name, value in options.items() if value is not None}
+    texts = {names[name]: _text(name, value) for name, value in given.items() if name in names}
+    controls = [texts.pop("set", ""), *(f"{name}={given[name]}" for name in given if name not in names)]
+    if any(controls):
+        texts["set"] = "+".join(filter(None, controls))
     if isinstance(style := options.get("style"), FittedStyle | Blend):
         del texts["style"]
         return Options(style).updated(texts)
@@ -66,6 +72,8 @@ def keyword_options(function: str, options: Mapping[str, object], known: Collect
 
 def _text(name: str, value: object) -> str:
     """As it would be typed, so that there is one reader of options."""
+    if isinstance(value, Mapping) and name == "set":
+        return "+".join(f"{key}={amount}" for key, amount in value.items())
     if isinstance(value, Mapping):
         return "+".join(f"{key}={float(amount):.9f}" for key, amount in value.items())
     if name in BETWEEN_PAIRS and isinstance(value, tuple | list):

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ...assets import HEADS, head_named
-from ..direction import EMOTIONS, Direction
+from ..direction import CONTROLS, EMOTIONS, Direction, control
+from ..direction.controls import SETTABLE, find_control, similar_control
 from ..direction.emotions import SYNONYMS
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
@@ -32,6 +33,9 @@ FALSE = (
 """Spreadsheets save these in the user's language."""
 NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)"
 SCIENTIFIC = re.compile(rf"(?<![\d.,]){NUMBER}e[+-]?\d{{1,2}}(?!\d)", re.IGNORECASE)
+BEFORE_NAME = re.compile(r"(?<![=:\s,;+])[\s,;+]+(?=[a-z])", re.IGNORECASE)
+"""What separates one NAME=VALUE from the next."""
+CONTROL_NAMES = ", ".join([*(name for name in CONTROLS if name not in EMOTIONS), "gain.SHAPE, offset.SHAPE"])
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Options:
     emotion: dict[str, float] | None = None
     auto_emotion: bool = False
     """Whether the voice proposes keys for the emotions that are not chosen."""
+    controls: dict[str, float] = field(default_factory=dict)
+    """Values for the whole line, by their names in `SETTABLE`."""
     channel: int | None = None
     line: str | None = None
     character: Path | None = None
@@ -66,6 +72,13 @@ class Options:
         """With these emotions, if any were chosen, in place of its own."""
         return direction if self.emotion is None else direction.with_emotions(self.emotion)
 
+    def with_controls(self, direction: Direction) -> Direction:
+        """Return a direction with `controls` in place of its values and keys. Call it after emotions are added."""
+        for setting, value in self.controls.items():
+            name, layer = SETTABLE[setting]
+            direction = direction.with_value(name, value, layer=layer)
+        return direction
+
     @property
     def files(self) -> list[Path]:
         """The inputs that these options name."""
@@ -85,6 +98,8 @@ class Options:
             if isinstance(value, Path) and value not in HEADS.values():
                 value = locate(text)
             values |= value if isinstance(value, dict) else {name.replace("-", "_"): value}
+        # Controls add to the earlier ones. They are sorted so that their order does not change a batch's receipts.
+        values["controls"] = dict(sorted((self.controls | values.get("controls", {})).items()))
         export = {each.name: values.pop(each.name) for each in fields(ExportOptions) if each.name in values}
         return replace(self, **values, export=replace(self.export, **export))
 
@@ -127,6 +142,25 @@ def _emotions(text: str) -> dict[str, Any]:
     if auto not in (None, 1):
         raise ValueError("auto with no strength, or a name and a strength, such as joy=0.6")
     return {"emotion": None if auto and not mix else mix, "auto_emotion": bool(auto)}
+
+
+def _controls(text: str) -> dict[str, Any]:
+    """Parse "jaw_strength=1.2 head_yaw=-15" or "Effort: 0,5; gain.jawOpen=2"."""
+    return {"controls": dict(map(_control, BEFORE_NAME.split(text.strip(" ,;"))))}
+
+
+def _control(entry: str) -> tuple[str, float]:
+    typed, *rest = (part.strip() for part in re.split("[=:]", entry, maxsplit=1))
+    if not (typed and rest):
+        raise LipwrightError(f"Set a control as NAME=VALUE, such as jaw_strength=1.2, not as '{entry}'.")
+    if not (name := find_control(typed)):
+        meant = similar_control(typed)
+        advice = f"did you mean {meant}?" if meant else f"choose from {CONTROL_NAMES}, or an emotion."
+        raise LipwrightError(f"There is no control '{typed}': {advice}")
+    limits, number = control(*SETTABLE[name]), _plain(rest[0]).replace("\N{MINUS SIGN}", "-")
+    if not (re.fullmatch(f"[+-]?{NUMBER}", number) and limits.low <= float(number) <= limits.high):
+        raise LipwrightError(f"{name} must be a number from {limits.low:g} to {limits.high:g}, not '{rest[0]}'.")
+    return name, float(number)
 
 
 def _answer(text: str) -> bool:
@@ -175,6 +209,9 @@ PERFORMANCE = {
     "variation": Setting(f"0..{BOLDEST:g}", "from the likeliest performance to bold ones (default: 1)", _decimal),
     "emotion": Setting(
         "NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}; or auto, from the voice", _emotions, True
+    ),
+    "set": Setting(
+        "NAME=VALUE", f"set a control for the whole line; repeat it for more: {CONTROL_NAMES}", _controls, True
     ),
     "line": Setting("NAME", "one line of a project, by its name or its number (default: all)", str),
     "channel": Setting("N", "the audio channel, from 1 (default: those with the voice)", _whole_number(1)),

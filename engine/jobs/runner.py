@@ -67,7 +67,9 @@ def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[
 
 
 def _directed(take: Take, options: Options) -> Animation:
-    return Performance(VariantCurves.finished(take), options.directed(Direction())) if options.emotion else take
+    if not (options.emotion or options.controls):
+        return take
+    return Performance(VariantCurves.finished(take), options.with_controls(options.directed(Direction())))
 
 
 def _with_voice_emotions(direction: Direction, recording: Recording, progress: Progress) -> Direction:
@@ -99,7 +101,8 @@ class JobRunner:
         """The directed take of a job's source, and the sound that goes with it."""
         if job.line:
             self._check_audio(job, job.line)
-            return self._with_heard_emotions(job, job.line, progress).animation(), job.line.soundtrack
+            line = self._with_detected_emotions(job, job.line, progress)
+            return replace(line, direction=job.options.with_controls(line.direction)).animation(), line.soundtrack
         if job.is_from_take:
             if job.options.auto_emotion:
                 raise LipwrightError(
@@ -119,7 +122,7 @@ class JobRunner:
             direction = _with_voice_emotions(direction, recording, progress)
         del recording  # An hour of it is 230 MB.
         generated = generate(performer, speech, options.draw, progress=progress)
-        return Performance(generated, direction), Soundtrack(job.source, options.channel)
+        return Performance(generated, options.with_controls(direction)), Soundtrack(job.source, options.channel)
 
     def is_quick(self, job: Job) -> bool:
         """Whether it would load no model and be over in a moment, and so may be left to another thread."""
@@ -170,7 +173,7 @@ class JobRunner:
             for name in names_in(options.style):
                 style_index(known, name)
 
-    def _with_heard_emotions(self, job: Job, line: Line, progress: Progress) -> Line:
+    def _with_detected_emotions(self, job: Job, line: Line, progress: Progress) -> Line:
         """A line that the animator gave emotions keeps those alone."""
         if not job.options.auto_emotion:
             return line

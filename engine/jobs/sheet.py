@@ -12,6 +12,7 @@ from ..project import Project
 from ..project.file import is_project
 from ..system.paths import FileFinder, portable
 from .clashes import without_clashes
+from .control_columns import control_columns
 from .job import DEFAULT_FORMAT, Job, Line, Outcome, check_is_folder_name, extension_of
 from .options import SETTINGS, Options
 from .projects import line_job, opened
@@ -19,7 +20,7 @@ from .projects import line_job, opened
 HEADINGS = {
     "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input", "file", "filename"),
     "output": ("output", "outputname", "outputfile", "outputpath", "out", "name"),
-    **{name: (heading(name),) for name in SETTINGS},
+    **{name: (heading(name),) for name in SETTINGS if name != "set"},  # See `control_columns`.
     "fps": ("fps", "framerate"),
     "emotion": ("emotion", "emotions"),
     "line": ("projectline",),  # Scripts have a column "line" for the text.
@@ -31,10 +32,18 @@ def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
     """`options` hold wherever a cell is empty."""
     check_is_folder_name(output)
     locate, projects = FileFinder(sheet.parent).find, cache(opened)
-    lines = [_line(row, locate, output, options, projects) for row in read_sheet(sheet, HEADINGS)]
+    rows = list(read_sheet(sheet, HEADINGS))
+    columns = control_columns(rows, sheet)
+    lines = [_line(_with_set_cell(row, columns), locate, output, options, projects) for row in rows]
     if not lines:
         raise LipwrightError(f"{sheet} has no rows below its header.")
     return without_clashes(lines, inputs=[sheet])
+
+
+def _with_set_cell(row: Record, columns: dict[str, str]) -> Record:
+    """Join a row's cells of controls into one value of the option "set"."""
+    text = "+".join(columns[title] + cell for title, cell in row.others if title in columns)
+    return row._replace(cells=row.cells | {"set": text}) if text else row
 
 
 def _line(

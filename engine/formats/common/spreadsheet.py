@@ -44,6 +44,8 @@ class Record(NamedTuple):
     """Those that are filled, by their columns' names."""
     fault: str | None
     """Why the row cannot be trusted, as a sentence."""
+    others: list[tuple[str, str]]
+    """The heading and the text of each filled cell in the other columns."""
 
 
 class NoHeaderError(LipwrightError):
@@ -64,6 +66,7 @@ def read_sheet(path: Path, spellings: Mapping[str, Sequence[str]]) -> Iterator[R
     known = [spelling for column in spellings.values() for spelling in column]
     header, rows = read_table(path, next(iter(spellings.values())), known, LARGEST_SHEET)
     columns = _columns(header, spellings, path)
+    unknown = [index for index in range(len(header)) if index not in columns.values()]
     for number, row in rows:
         cells = {name: row[index] for name, index in columns.items() if index < len(row) and row[index]}
         text, fault = "".join(cells.values()), None
@@ -75,7 +78,8 @@ def read_sheet(path: Path, spellings: Mapping[str, Sequence[str]]) -> Iterator[R
             fault = "A cell holds a line break or another control character."
         elif error := next(filter(FORMULA_ERROR.fullmatch, cells.values()), None):
             fault = f"A cell's formula gives the error {error}."
-        yield Record(number, cells, fault)
+        others = [(header[index], row[index]) for index in unknown if index < len(row) and row[index]]
+        yield Record(number, cells, fault, others)
 
 
 def read_table(

@@ -97,7 +97,7 @@ def apply_sheet(sheet: Path, labels: dict[Path, Label]) -> None:
     for path in labels:
         for name in names_of(path.relative_to(sheet.parent)):
             named.setdefault(plain_path(name), set()).add(path)
-    for number, row, fault in read_sheet(sheet, COLUMNS):
+    for number, row, fault, _ in read_sheet(sheet, COLUMNS):
         if fault:
             raise LipwrightError(f"In {sheet}, row {number}: {fault}")
         name = plain_path(row.get("file", ""))

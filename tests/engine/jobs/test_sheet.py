@@ -161,6 +161,10 @@ def test_a_value_as_spreadsheets_and_scripts_spell_it(read, column, cell, plain)
         "Source,Studio A\naudio,text\na.wav,Hello",
         "file,type\na.wav,audio",
         "File,In,Out\na.wav,0.5,1.2",
+        "audio,Set,Sets,Set name,Set no,Setup\na.wav,Kitchen: 2,3,Hall,4,5",
+        "audio,Set,Set\na.wav,1,Pain clinic",
+        "audio,Effort,confidence,Pain,Eye contact,Emotion strength\na.wav,1,0.93,7,1,3",
+        'audio,Effort,Efforts,eye_contact,head_motion,Fear\na.wav,"Grunt,\nthen a sigh",2,yes,nods,#N/A',
     ],
 )
 def test_a_scripts_own_titles_and_columns_change_nothing(read, text):
