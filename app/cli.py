@@ -1,4 +1,4 @@
-"""The `lipwright` command. A command's module is imported only when it is run, so that help comes at once."""
+"""The `lipwright` command. A command's module is imported only when it runs, so that help is fast."""
 
 import argparse
 import atexit
@@ -18,8 +18,8 @@ COMMANDS = {
     "animate": "animate a recording or a folder of them, or export a project or a take",
     "batch": "animate the lines of a sheet",
     "styles": "list the speaking styles",
-    "mine": "sort the formant model's emotional states, and draw the usable ones",
-    "name": "make styles of mined states",
+    "mine": "find the formant model's usable emotional states, and draw them",
+    "name": "save states from 'mine' as named styles",
     "fit": "make a style from a filmed or captured performance",
     "track": "capture a performance from a video",
     "live": "stream a microphone's or a file's face as Live Link UDP",
@@ -33,7 +33,7 @@ FAILED, PIPE_CLOSED = 1, 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns the exit status. A command line that cannot be understood exits with 2."""
+    """Run a command or open the window, and return the exit status. A bad command line exits with 2."""
     words = sys.argv[1:] if arguments is None else arguments
     try:
         try:
@@ -41,7 +41,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 return _run_command(words[0], words[1:]) if words and words[0] in COMMANDS else _open_window(words)
         finally:
             _flush(sys.stdout)
-    except BrokenPipeError:  # Its reader, such as `head`, has had enough.
+    except BrokenPipeError:  # The reader, such as `head`, closed the pipe.
         with suppress(OSError):
             _flush(sys.stderr)
         return PIPE_CLOSED
@@ -53,7 +53,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _flush(stream: TextIO) -> None:
-    """What cannot be written is dropped, or Python would try again on its way out and print a traceback."""
+    """Flush a stream. Drop what cannot be written, or Python would retry at exit and print a traceback."""
     try:
         print(end="", file=stream, flush=True)
     except OSError:
@@ -62,7 +62,7 @@ def _flush(stream: TextIO) -> None:
 
 
 def _run_command(name: str, arguments: Sequence[str]) -> int:
-    # Left to itself, the garbage collector sweeps all of torch again and again, and once more on the way out.
+    # By default, the garbage collector scans all of torch's objects many times, and again at exit.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     command = importlib.import_module(f".commands.{name}", __package__)
@@ -77,7 +77,7 @@ def _open_window(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(
         "lipwright",
         usage="lipwright [AUDIO | PROJECT]\n       lipwright COMMAND ...",
-        description="Speech in, a talking head out. With no command, opens the window.",
+        description="Animate a character's face from speech. With no command, opens the window.",
         epilog="commands:\n"
         + "".join(f"  {name:<10}  {summary}\n" for name, summary in COMMANDS.items())
         + "\n'lipwright COMMAND --help' lists a command's options.",

@@ -1,6 +1,9 @@
-"""Everything but the window, and the public Python API. Never imports Qt.
+"""The public Python API, and all of Lipwright except the window. It never imports Qt.
 
-A name's module is loaded when the name is first used, since some of them take seconds.
+Start with `animate`, which turns a recording into an animation file. For more control, use `Performer`, `load_puppet`
+and `export`. Input that cannot be used raises `LipwrightError`. Slow calls accept `progress`: see `CancelledError`.
+
+A name's module is imported when the name is first used, since some take seconds.
 """
 
 from importlib import import_module

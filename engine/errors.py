@@ -1,4 +1,4 @@
-"""Failures that are the user's to act on, as opposed to bugs."""
+"""Errors that the user can correct, as opposed to bugs."""
 
 import importlib
 import re
@@ -14,7 +14,7 @@ DEBIAN_EXCEPTIONS = {
 
 
 class LipwrightError(Exception):
-    """Its message is one sentence, shown as it is and without a traceback."""
+    """The error for input that cannot be used. Its message is one sentence, to show without a traceback."""
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
@@ -25,7 +25,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
         if _missing_library(error):
             raise LipwrightError(explain(error)) from error
         if getattr(sys, "frozen", False):
-            problem = f"The standalone app does not hold {module}: install Lipwright with pip, and its {extra} extra."
+            problem = (
+                f"The standalone app does not include {module}: install Lipwright with pip, and its {extra} extra."
+            )
         else:
             python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
             command = f'{python} -m pip install "lipwright[{extra}]"'
@@ -34,7 +36,7 @@ def import_extra(module: str, extra: str) -> ModuleType:
 
 
 def explain(error: Exception) -> str:
-    """A failure, in one sentence."""
+    """Describe an error in one sentence for the user."""
     if isinstance(error, LipwrightError):
         return str(error)
     if library := _missing_library(error):
@@ -52,16 +54,16 @@ def explain(error: Exception) -> str:
     if isinstance(error, ImportError):
         cause = str(error).strip().rpartition("\n")[2]  # NumPy puts a page of advice before it.
         return f"A package that Lipwright needs did not load ({cause}): install Lipwright again."
-    return f"Lipwright met an error of its own ({type(error).__name__}: {error})."
+    return f"Lipwright had an internal error ({type(error).__name__}: {error})."
 
 
 def install_advice(*packages: str) -> str:
-    """For a Linux system, given the names of Debian's packages."""
-    return f"run 'sudo apt install {' '.join(packages)}', or the like on your distribution"
+    """Say how to install Debian packages on Linux."""
+    return f"run 'sudo apt install {' '.join(packages)}', or the equivalent on your distribution"
 
 
 def _missing_library(error: BaseException) -> str | None:
-    """The file that Linux's loader could not find. PyInstaller puts an error of its own in front of the loader's."""
+    """Return the library that Linux's loader could not find. PyInstaller wraps the loader's error in its own."""
     found = re.search(r"\b(lib[\w.+-]+\.so\.\d+): cannot open shared object file", f"{error} {error.__cause__}")
     return found[1] if found else None
 

@@ -1,6 +1,6 @@
 """Animate each row of a sheet with the columns audio, output, and any of the options below.
 
-Options given here hold wherever a cell is empty. A JSON report goes to standard output, unless that is a terminal.
+Options given here apply where a cell is empty. A JSON report goes to standard output, unless that is a terminal.
 """
 
 import sys
@@ -18,7 +18,7 @@ from .common.arguments import GROUPS, add_force, add_groups, add_output, chosen_
 from .common.console import Console
 
 MOST_REPEATED = 20
-"""Failures that are listed again at the end."""
+"""The most failures that are listed again at the end."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def add_batch_options(parser: ArgumentParser, title: str) -> None:
     group = parser.add_argument_group(title)
-    group.add_argument("--shard", metavar="I/N", help="do only the Ith of N shares of the list, counting from 1")
+    group.add_argument("--shard", metavar="I/N", help="do only part I of N of the list, counting from 1")
     add_force(parser, "; in a batch, also do finished lines again")
 
 

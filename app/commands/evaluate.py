@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--live", metavar="SECONDS", type=int, help="measure the live face, on this much of each kind of speech")
     add("--fitted", action="store_true", help="measure styles that are fitted to speakers")
     add("--video", choices=VIDEO_SYSTEMS, help="measure that command on filmed faces")
-    add("--judge", action="store_true", help="measure what --emotion auto hears")
+    add("--judge", action="store_true", help="measure the classifier of --emotion auto")
     add("--weights", metavar="FILE", type=Path, help="from 'train --video' or '--judge' (default: the shipped ones)")
     add_groups(parser, "character", "model")
 
@@ -135,7 +135,7 @@ def _as_json(figures: Figures, bases: dict[str, str]) -> str:
 
 
 def _as_table(figures: Figures, bases: dict[str, str]) -> str:
-    """A vertex set's own units can make its figures very small."""
+    """Format the figures. Very small ones, as a vertex set's own units can give, use scientific notation."""
     width = max(map(len, figures))
     return "\n".join(
         f"{name:<{width}}  {value:9.3{'e' if 0 < abs(value) < 0.01 else 'f'}}  {bases.get(name, '')}".rstrip()

@@ -1,5 +1,5 @@
-"""Sort the formant model's emotional states: drop those whose mouth never closes or never opens, and those that twitch
-on AUDIO. Prints a verdict for each, and writes a heat map and a contact sheet. 'lipwright name' makes styles of them.
+"""Find the formant model's usable emotional states. A state is dropped if its mouth never closes, never opens, or
+jitters on AUDIO. Prints the result for each, and writes a heat map and a contact sheet for 'lipwright name'.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,4 @@
-"""List the speaking styles, the default first: a one-word name, then how it moves."""
+"""List the speaking styles, the default first: a one-word name, then a description."""
 
 from argparse import ArgumentParser, Namespace
 

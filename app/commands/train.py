@@ -1,4 +1,4 @@
-"""Train a model on your own data, or as the shipped ones were. Needs the train extra."""
+"""Train a model on your own data, or repeat the training of a shipped model. Needs the train extra."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import fields
@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--tune-encoder", action="store_true", help="train the encoder's Transformer layers too")
 
     add = parser.add_argument_group("the shipped models' data").add_argument
-    add("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music to train against")
+    add("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music for training")
     add("--prepare-only", action="store_true", help="stop once the training set is labelled")
     add("--model", choices=[*CONFIGS, "formant"], help=f"the model to train (default: {DEFAULT_MODEL})")
     add("--teacher", metavar="MODEL", help="the diffusion model whose takes the formant model learns")
@@ -59,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--widths", metavar="N", nargs=2, type=int, help=widths)
     add("--video", choices=VIDEO_SYSTEMS, help="train the network for that command's --weights")
     add("--scale", choices=("small", "paper"), help="its size (default: small; the paper's needs a GPU)")
-    add("--judge", action="store_true", help="train what --emotion auto hears emotions with")
+    add("--judge", action="store_true", help="train the classifier of --emotion auto")
 
 
 def run(arguments: Namespace) -> int:

@@ -1,1 +1,1 @@
-"""Where a transcript's words, or an earlier reading's syllables, fall in what the model heard."""
+"""Aligning a transcript's words, or an earlier recording, with the phones that the model detected."""

@@ -1,4 +1,4 @@
-"""Figures, as an English speaker is likeliest to read them out."""
+"""Spelling out numbers as an English speaker is most likely to say them."""
 
 import re
 
@@ -19,7 +19,7 @@ NUMBER = re.compile(r"([$£€]?)(\d{1,3}(?:,\d{3})+|\d+)(?:\.(\d+)|(st|nd|rd|th
 
 
 def spelled_out(text: str) -> str:
-    """Lower-case text, with its figures and signs turned into words."""
+    """Replace the digits and signs in lower-case text with words."""
     return NUMBER.sub(_reading, text).translate({ord(sign): f" {word} " for sign, word in SIGNS.items()})
 
 

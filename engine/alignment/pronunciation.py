@@ -1,4 +1,4 @@
-"""The phones to expect of a written word: the dictionary's, or else a guess from its letters."""
+"""The phones of a written word, from the dictionary or else guessed from its letters."""
 
 import re
 from functools import cache
@@ -11,7 +11,7 @@ from ..models.phones import PHONES, VISEME_OF_PHONE
 from .numbers import spelled_out
 
 Sound = frozenset[str]
-"""The phones that one sound may be."""
+"""The alternative phones for one position in a word."""
 
 LETTERS = {
     "a": "AA AE AH EY", "b": "B", "c": "K S CH", "d": "D DH", "e": "EH EY AH IH IY", "f": "F", "g": "G JH ZH HH",
@@ -22,28 +22,28 @@ LETTERS = {
     "ng": "NG", "qu": "K", "ee": "IY EY", "ea": "IY EH", "oo": "UW UH OW", "ou": "UW AW OW", "au": "AW AO OW",
     "eau": "OW", "ai": "AY EY EH", "ay": "EY AY", "ei": "AY EY", "ie": "IY EH", "eu": "OY UH ER AH",
 }  # fmt: skip
-"""What letters stand for across the languages that use them, which is near enough to find a word by."""
+"""The phones that letters stand for in various languages, which is accurate enough to locate a word."""
 
 SPELLING = re.compile("|".join(sorted(LETTERS, key=len, reverse=True)))
 TITLES = {"dr": "doctor", "sgt": "sergeant", "lt": "lieutenant", "capt": "captain", "prof": "professor"}
-KIN = 0.1
-"""The share of a sound that goes to the phones that look like its own, since those are misheard for each other."""
+SAME_VISEME = 0.1
+"""The probability given to phones with the same viseme, since the model confuses those with each other."""
 
 
 def parts(word: str) -> list[str]:
-    """The runs of Latin letters that a word comes to, in whatever script it is written."""
+    """Transliterate a word from any script, and split it into runs of Latin letters."""
     return re.findall(r"[a-z]+(?:'[a-z]+)*", anyascii(word).lower())
 
 
 def is_english(words: list[str]) -> bool:
-    """Short words do not count, since most of any language's are in the dictionary as names or abbreviations."""
+    """Tell whether most long words are in the dictionary. Short ones of any language often are, as abbreviations."""
     long = [part for word in words for part in parts(word) if len(part) > 3]
     return sum(part in dictionary() for part in long) >= 0.6 * len(long)
 
 
 def sounds(word: str, english: bool) -> list[Sound]:
     if not english:
-        # Nothing says in which language a figure is read, so it stands for a stretch of any speech.
+        # The language of a number is unknown, so each digit matches any three phones.
         anything = [frozenset(PHONES[1:])] * 3 * len(re.findall(r"\d", word))
         return [sound for part in parts(word) for sound in _guessed(part)] + anything
     return [sound for part in parts(spelled_out(word.lower())) for sound in _in_english(TITLES.get(part, part))]
@@ -52,8 +52,8 @@ def sounds(word: str, english: bool) -> list[Sound]:
 @cache
 def probabilities(sound: Sound) -> np.ndarray:
     own = np.isin(PHONES, list(sound))
-    kin = np.isin(VISEME_OF_PHONE, VISEME_OF_PHONE[own])
-    return ((1 - KIN) * own / own.sum() + KIN * kin / kin.sum()).astype(np.float32)
+    similar = np.isin(VISEME_OF_PHONE, VISEME_OF_PHONE[own])
+    return ((1 - SAME_VISEME) * own / own.sum() + SAME_VISEME * similar / similar.sum()).astype(np.float32)
 
 
 def _in_english(part: str) -> list[Sound]:
@@ -64,7 +64,7 @@ def _in_english(part: str) -> list[Sound]:
 
 
 def _listed(part: str) -> list[Sound]:
-    """Its pronunciations merged, sound by sound, where they are as long as the first."""
+    """Look up a word, and merge phone by phone those of its pronunciations that are as long as the first."""
     ways = [way.split() for key in (part, f"{part}(2)", f"{part}(3)") if (way := dictionary().get(key))]
     return [frozenset(phones) for phones in zip(*(way for way in ways if len(way) == len(ways[0])), strict=True)]
 

@@ -1,4 +1,4 @@
-"""What is spoken in a text that was pasted from a script or from subtitles."""
+"""Extracting the spoken words from a script or from subtitles."""
 
 import html
 import re
@@ -6,7 +6,7 @@ import unicodedata
 
 TIME = r"\d{1,3}(?::\d\d){1,2}[.,]\d{1,3}"
 CUE_TIMES = rf"(?:[\d:.,]+ *--> *[\d:.,]+.*|{TIME},{TIME}$)"
-"""As SRT and WebVTT have them, and as SBV does."""
+"""A subtitle's times, in SRT, WebVTT or SBV."""
 CUE = re.compile(rf"(?:\A.+\n|^\d+\n)?^{CUE_TIMES}", re.MULTILINE)
 """In a paragraph, the times with the name or number above them."""
 WEBVTT_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?!\S)")
@@ -57,7 +57,7 @@ def _without_character_cue(paragraph: str) -> str:
 
 
 def _without_labels(text: str) -> str:
-    """Take out "GUARD:", and "Guard:" too where several such labels show that it is no "Listen:"."""
+    """Remove labels such as "GUARD:". Remove "Guard:" only if there are several, since one may be "Listen:"."""
     is_dialogue = sum(label[1].istitle() for label in LABEL.finditer(text)) > 1
     return LABEL.sub(
         lambda label: " " if label[1].isupper() or (is_dialogue and label[1].istitle()) else label[0], text

@@ -1,4 +1,4 @@
-"""The best way through a row of expected sounds, where either side may hold things that the other lacks."""
+"""Viterbi alignment of frames with a sequence of expected sounds, allowing insertions and deletions."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,36 +10,36 @@ from ..progress import Progress
 
 LARGEST_TABLE = 16_000_000
 """The most frames times sounds that are compared at once. A search that fits is exact."""
-PIECE, KEPT = 1200, 800
-"""In a longer one, the frames searched at a time, and those of them that are settled before it moves on."""
+WINDOW, KEPT = 1200, 800
+"""For a longer search: the frames in each window, and how many of them are kept before the next window."""
 NEAR = 2500
-"""How many sounds a piece is compared with first."""
-PROOF = 150
-"""The frames that must match well before a piece's place is taken for found."""
+"""The number of sounds that a window is first compared with."""
+CONFIRMING = 150
+"""The number of frames that must match well before a window's position is accepted."""
 PAUSE_EDGE = 3
-"""Frames. The rest of a pause is left out, so that its length counts for nothing."""
-UNLIKE = 0.03
-"""The least likeness of two sounds, which bounds what one misheard frame can cost."""
+"""The frames kept at each end of a pause. The rest are dropped, so that its length does not matter."""
+LEAST_SIMILARITY = 0.03
+"""The least similarity of two sounds, which bounds the cost of one misclassified frame."""
 DRIFT, MOST_DRIFT = 0.004, 10
-"""While the end is open, the cost of each sound that is left out, so that of two equal matches the nearer wins."""
+"""The cost of each skipped sound before the last window, and its limit, so that the nearer of two matches wins."""
 UNMATCHED = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Expected:
-    """Costs are in the units of the score, which is the logarithm of a frame's likeness over that of `chance`."""
+    """The sounds to align, and the costs. A frame's score is log(similarity / `chance`), and costs have that unit."""
 
     sounds: np.ndarray
-    """Each row's probabilities, over the same classes as what was heard, silence first."""
+    """`(sounds, classes)` probabilities, over the same classes as the frames' posteriors, silence first."""
     skipping: np.ndarray
-    """The cost of passing over each."""
+    """`(sounds,)` costs of skipping each sound."""
     staying: float
-    """The share of its score that a further frame on the same one forgoes, so that stretching gains little."""
+    """The fraction of its score that each further frame on one sound loses, so that stretching gains little."""
     leaving: float
-    """The cost of breaking off, to leave out any stretch of either side."""
+    """The cost of opening a gap of any length, in the frames or in the sounds."""
     chance: float
     settled: float
-    """The mean score over `PROOF` frames that other speech does not reach by accident."""
+    """The mean score over `CONFIRMING` frames that other speech does not reach by accident."""
 
 
 class Matches(NamedTuple):
@@ -51,48 +51,50 @@ class Matches(NamedTuple):
 
 
 def outside_pauses(posteriors: np.ndarray) -> np.ndarray:
-    """The frames of speech, and `PAUSE_EDGE` more each side."""
+    """Return the indices of the frames of speech, and of `PAUSE_EDGE` more on each side."""
     return np.flatnonzero(~binary_erosion(posteriors[:, 0] > 0.5, iterations=PAUSE_EDGE, border_value=1))
 
 
 def search(expected: Expected, posteriors: np.ndarray, progress: Progress) -> Matches:
-    """Its time and memory grow only in proportion to the length."""
+    """Align `(T, classes)` posteriors with the expected sounds, in time and memory that are linear in T."""
     frames = outside_pauses(posteriors)
     sounds, scores = np.full(len(frames), UNMATCHED), np.zeros(len(frames))
     start = first = 0
     while start < len(frames):
         progress("Aligning", start / len(frames))
         rest = frames[start:]
-        if len(rest) <= PIECE or len(rest) * (len(expected.sounds) - first) <= LARGEST_TABLE:
+        if len(rest) <= WINDOW or len(rest) * (len(expected.sounds) - first) <= LARGEST_TABLE:
             sounds[start:], scores[start:] = _aligned(
                 expected, posteriors[rest], first, LARGEST_TABLE // len(rest), True
             )
             break
-        path, its_scores = _proven(expected, posteriors[rest[:PIECE]], first)
+        path, its_scores = _confident_start(expected, posteriors[rest[:WINDOW]], first)
         sounds[start : start + len(path)], scores[start : start + len(path)] = path, its_scores
-        start, first = start + (max(len(path), PROOF) if len(path) else KEPT), path.max(initial=first)
+        start, first = start + (max(len(path), CONFIRMING) if len(path) else KEPT), path.max(initial=first)
     matched = sounds != UNMATCHED
     return Matches(frames[matched], sounds[matched], scores[matched])
 
 
-def _proven(expected: Expected, piece: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
-    """A piece's start, as far as it is proven. What follows may be an accident, and must not use up later sounds."""
-    for reach in (NEAR, LARGEST_TABLE // PIECE):
-        path, scores = _aligned(expected, piece, first, reach, is_last=False)
-        proofs = np.flatnonzero(uniform_filter1d(scores * (1 - piece[:, 0]), PROOF, mode="constant") > expected.settled)
-        if len(proofs):
+def _confident_start(expected: Expected, window: np.ndarray, first: int) -> tuple[np.ndarray, np.ndarray]:
+    """Align a window, and return only its confident start. The rest may match by chance, and use up later sounds."""
+    for reach in (NEAR, LARGEST_TABLE // WINDOW):
+        path, scores = _aligned(expected, window, first, reach, is_last=False)
+        confirmed = np.flatnonzero(
+            uniform_filter1d(scores * (1 - window[:, 0]), CONFIRMING, mode="constant") > expected.settled
+        )
+        if len(confirmed):
             break
-    kept = min(proofs.max(initial=0), KEPT)
+    kept = min(confirmed.max(initial=0), KEPT)
     return path[:kept], scores[:kept]
 
 
 def _aligned(
     expected: Expected, posteriors: np.ndarray, first: int, reach: int, is_last: bool
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each frame's sound among `reach` of them from `first` on, and its score."""
+    """Return each frame's sound, among `reach` sounds from `first` on, and each frame's score."""
     ahead = slice(first, first + reach)
     table = np.sqrt(posteriors) @ np.sqrt(expected.sounds[ahead]).T
-    table += UNLIKE
+    table += LEAST_SIMILARITY
     table /= expected.chance
     np.log(table, out=table)
     path = _best_path(table, expected, ahead, is_last and ahead.stop >= len(expected.sounds))
@@ -101,7 +103,7 @@ def _aligned(
 
 
 def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: bool) -> np.ndarray:
-    """For frames by sounds of scores, each frame's sound. Viterbi's search, with a start before the first sound."""
+    """Return each frame's sound for `(T, sounds)` scores, by Viterbi search with a start state before the sounds."""
     frames, width = len(table), table.shape[1] + 1
     skipped = np.cumsum([0, *expected.skipping[ahead]], dtype=np.float32)
     drift = (not to_the_end) * np.minimum(DRIFT * np.arange(width, dtype=np.float32), MOST_DRIFT)
@@ -109,7 +111,7 @@ def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: 
     def staying(scores: np.ndarray) -> np.ndarray:
         return expected.staying * np.maximum(scores, 0)
 
-    # `on` holds the best total that ends on each sound. `off` holds, for each, the best that has broken off by then.
+    # For each frame and sound, `on` is the best total that ends on that sound, and `off` the best that ends in a gap.
     on = np.full((frames + 1, width), -np.inf, np.float32)
     off = np.full((frames + 1, width), -np.inf, np.float32)
     on[0, 0] = 0
@@ -120,8 +122,8 @@ def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: 
         arriving = np.maximum(stepping, off[frame + 1])[:-1]
         on[frame + 1, 1:] = scores + np.maximum(on[frame, 1:] - staying(scores), arriving)
 
-    def way_off(frame: int, sound: int) -> tuple[int, int]:
-        """Where the best path that is off at a frame was last on."""
+    def gap_start(frame: int, sound: int) -> tuple[int, int]:
+        """Return the frame and the sound at which the best path entered the gap that it is in."""
         frame = int(np.argmax(off[: frame + 1, sound] >= off[frame, sound])) - 1
         return frame, int(np.argmax((on[frame] + drift)[: sound + 1]))
 
@@ -129,13 +131,13 @@ def _best_path(table: np.ndarray, expected: Expected, ahead: slice, to_the_end: 
     ending = on[frames] - (np.minimum(skipped[-1] - skipped, expected.leaving) if to_the_end else 0)
     frame, sound = frames, int(ending.argmax())
     if off[frames].max() > ending.max():
-        frame, sound = way_off(frames, int(off[frames].argmax()))
+        frame, sound = gap_start(frames, int(off[frames].argmax()))
     while frame:
         path[frame - 1] = sound - 1
         steps = on[frame - 1, :sound] + skipped[:sound] - skipped[sound - 1]
         stay = on[frame - 1, sound] - staying(table[frame - 1, sound - 1])
         if off[frame, sound - 1] > max(steps.max(), stay):
-            frame, sound = way_off(frame, sound - 1)
+            frame, sound = gap_start(frame, sound - 1)
         else:
             frame, sound = frame - 1, sound if stay >= steps.max() else int(steps.argmax())
     return path

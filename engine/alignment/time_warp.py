@@ -1,4 +1,4 @@
-"""Where each moment of one reading of a line falls in another."""
+"""Mapping times in one recording of a line to times in another."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -15,14 +15,14 @@ QUICKEST = 0.25
 BREAK = 6
 """Frames. A longer step on either side is a pause, a cut or an insertion, and not a change of pace."""
 SYLLABLE, PHRASE = 11, 51
-"""The frames over which a match is judged. A syllable's like can be found anywhere, so its phrase must fit too."""
+"""The frames over which a match is scored. A similar syllable occurs anywhere, so its phrase must match too."""
 SURE = 0.3
-"""The mean score from which it is believed."""
+"""The least mean score of a confident match."""
 
 
 @dataclass(frozen=True, eq=False)
 class TimeWarp:
-    """It always rises, so nothing changes its order. All times are in frames."""
+    """An increasing map from old times to new times, so it keeps their order. All times are in frames."""
 
     old: np.ndarray
     new: np.ndarray
@@ -31,12 +31,12 @@ class TimeWarp:
 
     @classmethod
     def between(cls, before: np.ndarray, after: np.ndarray, progress: Progress = silently) -> Self:
-        """Each reading is frames by the probabilities of the same sounds, silence first."""
+        """Align two recordings, each given as `(T, classes)` probabilities with silence first."""
         kept = outside_pauses(before)
         ends = np.array([[-1, -1], [len(before), len(after)]], float)
         if not len(kept):
             return cls(ends[:, 0], ends[:, 1], np.zeros(len(before), bool))
-        # A quicker reading has to pass over more. One that is shorter still is an excerpt.
+        # A faster recording must skip more frames. A much shorter one is an excerpt.
         share = (1 - after[:, 0]).sum() / (1 - before[:, 0]).sum()
         skipping = SKIPPING * (np.clip(share, 0.5, 1) if share > QUICKEST else 1)
         expected = Expected(before[kept], np.full(len(kept), skipping), STAYING, LEAVING, CHANCE, SETTLED)
@@ -56,7 +56,7 @@ class TimeWarp:
         return cls(anchors[:, 0].copy(), anchors[:, 1].copy(), np.interp(np.arange(len(before)), kept, sure) > 0.5)
 
     def moved(self, frame: float) -> float:
-        """Beyond either end, a distance is kept."""
+        """Map an old time to a new one. A time beyond either end keeps its distance from that end."""
         within = min(max(frame, self.old[0]), self.old[-1])
         return float(np.interp(within, self.old, self.new) + frame - within)
 
@@ -65,17 +65,17 @@ class TimeWarp:
 
 
 def _smoothed(run: np.ndarray) -> np.ndarray:
-    """One pair for each old frame, without the steps that whole frames make."""
+    """Return one (old, new) pair for each old frame, smoothed to remove the steps between whole frames."""
     old, index = np.unique(run[:, 0], return_inverse=True)
     new = np.bincount(index, run[:, 1]) / np.bincount(index)
     smooth = old + gaussian_filter1d(new - old, 1, mode="nearest")
-    # Smoothing the lag could turn time back where the pace leaps, so no frame passes half way to the next.
+    # Smoothing could reverse time where the speed jumps, so no frame may move over half way to the next.
     halves = np.concatenate([new[:1], (new[1:] + new[:-1]) / 2, new[-1:]])
     return np.stack([old, np.clip(smooth, 0.9 * halves[:-1] + 0.1 * new, 0.9 * halves[1:] + 0.1 * new)], axis=1)
 
 
 def _bridged(runs: list[np.ndarray]) -> np.ndarray:
-    """What lies just before or after speech keeps its distance from it, and the middle of a gap takes up the change."""
+    """Join matched runs. Times near speech keep their distance from it, and the middle of each gap is stretched."""
     anchors = [runs[0]]
     for run in runs[1:]:
         last, first = anchors[-1][-1], run[0]

@@ -16,10 +16,10 @@ SKIPPING, STAYING, LEAVING, CHANCE = 2.0, 0.5, 8.0, 0.2
 SETTLED, SETTLED_IF_GUESSED = 1.0, 0.65
 """See `Expected`. Sounds that are guessed from their letters never score as well as the dictionary's."""
 SURE = 0.4
-"""The mean score of a word's sounds, and of those of the words around it, from which it is believed."""
+"""The least mean score, of a word's sounds and of its neighbours' sounds, for a confident match."""
 PAUSE = frozenset(["SIL"])
 SPARE_SOUNDS = 100_000
-"""How many more a text may have than its recording has frames: about as many as a feature's script."""
+"""How many more sounds a text may have than its recording has frames: about a feature film's script."""
 LONGEST_WORD = 1000
 """Characters. Some scripts leave no spaces in a sentence."""
 
@@ -46,7 +46,7 @@ def split_words(text: str) -> list[str]:
 
 
 def find_words(text: str, posteriors: np.ndarray, progress: Progress = silently) -> list[TimedWord]:
-    """Every word, in order, for frames by `PHONES`. Those not heard share the time between their neighbours."""
+    """Time every word against `(T, PHONES)` posteriors. Unmatched words share the time between their neighbours."""
     if not (words := split_words(text)):
         return []
     english = is_english(words)
@@ -61,14 +61,14 @@ def find_words(text: str, posteriors: np.ndarray, progress: Progress = silently)
     np.minimum.at(starts, owner[matches.sounds], matches.frames)
     np.maximum.at(ends, owner[matches.sounds], matches.frames + 1)
     sizes = np.bincount(owner, minlength=len(words) + 1)[:-1]
-    sure = _believed(matches, owner, sizes)
+    sure = _confident(matches, owner, sizes)
     starts, ends = starts[:-1], ends[:-1]
     _spread_unmatched(starts, ends, np.maximum(sizes, 1), 1 - posteriors[:, 0])
     return [TimedWord(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
 
 
 def _spoken(words: list[str], english: bool, most: int) -> list[tuple[int, Sound]]:
-    """Each sound to expect, after the number of its word."""
+    """List each expected sound with the index of its word."""
     spoken: list[tuple[int, Sound]] = []
     for number, word in enumerate(words):
         spoken += [(number, sound) for sound in (*sounds(word[:LONGEST_WORD], english), PAUSE)]
@@ -77,8 +77,8 @@ def _spoken(words: list[str], english: bool, most: int) -> list[tuple[int, Sound
     return spoken
 
 
-def _believed(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Each sound counts alike, however long it is held. A short word can be found anywhere, so it needs company."""
+def _confident(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Mark the confident words. Sounds count equally, and neighbours must match too, as short words match anywhere."""
     frames = np.bincount(matches.sounds, minlength=len(owner))
     scores = np.bincount(matches.sounds, matches.scores, len(owner)) / np.maximum(frames, 1) - (frames == 0) * SURE
     totals = np.bincount(owner, scores, len(sizes) + 1)[:-1]
@@ -87,7 +87,7 @@ def _believed(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.ndar
 
 
 def _spread_unmatched(starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, voice: np.ndarray) -> None:
-    """Share out the voice in each gap among the words that belong there, by their lengths."""
+    """Divide the speech in each gap among its unmatched words, in proportion to their lengths."""
     said = np.cumsum([0, *(voice + 1e-3)])
     edges = np.flatnonzero(np.diff(np.isinf(starts), prepend=False, append=False))
     for first, stop in edges.reshape(-1, 2):

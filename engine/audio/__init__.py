@@ -1,7 +1,7 @@
 """Sound: decoding and mixing down recordings, soundtracks, devices, and how words are pronounced."""
 
 SAMPLE_RATE = 16_000
-"""The rate at which models listen."""
+"""The sample rate of the models' input."""
 
 RECORDING_EXTENSIONS = frozenset((
     ".aac", ".ac3", ".aif", ".aifc", ".aiff", ".amr", ".ape", ".au", ".bwf", ".caf", ".dts", ".eac3", ".flac", ".gsm",

@@ -1,4 +1,4 @@
-"""Any file's sound as one channel at one rate."""
+"""Decoding any file's sound to mono at a given sample rate."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
@@ -16,7 +16,7 @@ from .mixdown import Survey, mixed
 def read_mono(
     path: Path, rate: int, channel: int | None = None, progress: Progress = silently
 ) -> tuple[np.ndarray, Fraction]:
-    """The samples and exact duration of one channel (counted from 1), or by default of those that hold the voice."""
+    """Return the samples and the exact duration of one channel (from 1), or by default of those with the voice."""
     track, gains = _chosen(path, channel, progress)
     if gains is None:
         # The voice is nearly always in every channel, and the survey's own pass can then do the mixing too.
@@ -29,7 +29,7 @@ def read_mono(
 
 
 def mono_blocks(path: Path, channel: int | None, progress: Progress) -> tuple[int, Iterator[np.ndarray]]:
-    """The file's own rate, and the sound that `read_mono` takes from it, a block at a time."""
+    """Return the file's own sample rate, and the sound that `read_mono` selects, in blocks."""
     track, gains = _chosen(path, channel, progress)
     if gains is None:
         gains = Survey.of(track, progress).voice_gains()
@@ -37,12 +37,12 @@ def mono_blocks(path: Path, channel: int | None, progress: Progress) -> tuple[in
 
 
 def channel_count(path: Path) -> int:
-    """How many channels there are to choose from, through all of a file's audio tracks."""
+    """Count the channels of all a file's audio tracks."""
     return sum(len(track.speakers) for track in tracks_of(path))
 
 
 def _chosen(path: Path, channel: int | None, progress: Progress) -> tuple[AudioTrack, np.ndarray | None]:
-    """The track to hear, and its channels' gains if they are known without a survey."""
+    """Return the track to decode, and its channels' gains if they are known without a `Survey`."""
     tracks = tracks_of(path)
     if channel is not None:
         channels = [(track, gains) for track in tracks for gains in np.eye(len(track.speakers), dtype=np.float32)]

@@ -1,4 +1,4 @@
-"""One audio track's samples, in step with the file's picture."""
+"""Decoding one audio track, in sync with the file's video."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ LONGEST_HOURS = 6
 RATES = range(2000, 768_001)
 MOST_CHANNELS = 256
 SMALLEST_GAP = 0.018
-"""Seconds. Timestamps stray by less than this in sound files, and a lost packet is longer."""
+"""Seconds. Timestamps in sound files jitter by less than this, and a lost packet is longer."""
 BLOCK = 2**16
 """Samples. A codec's frames are so short that handling each would cost more than decoding it."""
 MOST_PLANES = 7
@@ -47,7 +47,7 @@ class AudioTrack:
     """The name of each channel's loudspeaker."""
 
     def blocks(self, progress: Progress) -> Iterator[np.ndarray]:
-        """Channels by samples, from time 0, with silence wherever the file has no sound."""
+        """Yield `(channels, samples)` blocks from time 0, with silence wherever the file has no sound."""
         with open_media(self.path) as container:
             stream, rate = container.streams.audio[self.index], self.rate
             origin = picture_start(container)
@@ -98,19 +98,19 @@ def tracks_of(path: Path) -> list[AudioTrack]:
 
 @lru_cache
 def _warn_once(sentence: str) -> None:
-    """A file is read several times for one export."""
+    """Log a warning only once, since a file is read several times for one export."""
     log.warning(sentence)
 
 
 def _indexed_end(container: InputContainer, stream: AudioStream, origin: float) -> int | None:
-    """AAC fills its last packet, and only MP4's index says at which sample the sound really ends."""
+    """Return the sample at which an MP4's sound ends. AAC pads its last packet, so only the index says."""
     if "mp4" not in container.format.name or not stream.duration or not stream.time_base:
         return None
     return round((((stream.start_time or 0) + stream.duration) * stream.time_base - origin) * stream.rate)
 
 
 def _timed_samples(container: InputContainer, stream: AudioStream) -> Iterator[tuple[float | None, np.ndarray]]:
-    """Times, and channels by samples, in the stream's first rate and layout even if they change."""
+    """Yield times and `(channels, samples)` blocks, in the stream's first rate and layout even if they change."""
     rate, layout = stream.rate, stream.layout
     for form, frames in groupby(decode(container, stream), lambda f: (f.rate, f.layout.name, f.format.name)):
         # A converter starts threads of its own, so it is only used where it must be.
@@ -123,7 +123,7 @@ def _timed_samples(container: InputContainer, stream: AudioStream) -> Iterator[t
 
 
 def _floats(frame: av.AudioFrame) -> np.ndarray:
-    """Channels by finite samples, with full scale at 1."""
+    """Convert a frame to finite `(channels, samples)` floats, with full scale at 1."""
     stored = frame.to_ndarray()
     stored = stored if frame.format.is_planar else stored.reshape(frame.samples, -1).T
     if stored.dtype.kind == "f":
@@ -134,7 +134,7 @@ def _floats(frame: av.AudioFrame) -> np.ndarray:
 
 
 def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float | None, Any]]:
-    """Frames that follow one another as blocks, each with its time."""
+    """Join consecutive frames into blocks, and yield each with its time."""
     waiting, start = av.AudioFifo(), None
     for time, frame in _with_times(frames):
         count = waiting.samples
@@ -150,7 +150,7 @@ def _joined(frames: Iterable[av.AudioFrame]) -> Iterator[tuple[float | None, Any
 
 
 def _with_times(frames: Iterable[Any]) -> Iterator[tuple[float | None, Any]]:
-    """A time that is later than the next frame's is damaged, and is left out."""
+    """Yield each frame with its time, or with None if that is later than the next frame's and so is damaged."""
     timed = ((frame.time, frame) for frame in frames)
     for (time, frame), (later, _) in pairwise(chain(timed, [(None, None)])):
         yield None if time is not None and later is not None and time > later else time, frame

@@ -1,4 +1,4 @@
-"""Opening sound and video files, and decoding them past damage."""
+"""Opening sound and video files, and decoding them even if they are damaged."""
 
 import re
 from collections.abc import Iterator
@@ -35,13 +35,13 @@ def open_media(path: Path) -> Iterator[InputContainer]:
 
 
 def stated_seconds(path: Path) -> float:
-    """How long a file says it is, or 0. Nothing is decoded, so that one too long can be refused at once."""
+    """Return the duration in a file's header, or 0. Nothing is decoded, so a long file can be refused quickly."""
     with open_media(path) as container:
         return (container.duration or 0) / av.time_base
 
 
 def decode(container: InputContainer, stream: Stream) -> Iterator[Any]:
-    """A stream's frames, less those of damaged packets, up to wherever the file breaks off."""
+    """Yield a stream's frames, skipping damaged packets, until the file ends or is cut off."""
     with suppress(av.FFmpegError):
         for packet in container.demux(stream):
             with suppress(av.FFmpegError):
@@ -49,7 +49,7 @@ def decode(container: InputContainer, stream: Stream) -> Iterator[Any]:
 
 
 def picture_start(container: InputContainer) -> float | None:
-    """When the first picture is shown, which is time 0 for everything read from a video."""
+    """Return the time of the first video frame, which is time 0 for everything that is read from a video."""
     for stream in container.streams.video:
         if not stream.disposition & av.stream.Disposition.attached_pic and stream.time_base:
             return float((stream.start_time or 0) * stream.time_base)
@@ -57,7 +57,7 @@ def picture_start(container: InputContainer) -> float | None:
 
 
 def recorded_at(path: Path) -> Fraction | None:
-    """The seconds from midnight to a Broadcast Wave file's first sample. Programs write 0 when they do not know."""
+    """Return the seconds from midnight to a Broadcast Wave file's first sample. Programs write 0 for unknown."""
     with open_media(path) as container:
         samples = container.metadata.get("time_reference", "")
         rate = container.streams.audio[0].rate if container.streams.audio else 0

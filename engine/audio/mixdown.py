@@ -1,4 +1,4 @@
-"""Choosing which of a recording's channels to listen to."""
+"""Finding the channels of a recording that hold the voice, and mixing them to mono."""
 
 from collections.abc import Iterable, Iterator
 from typing import Self
@@ -8,9 +8,9 @@ import numpy as np
 from ..progress import Progress
 from .demux import AudioTrack
 
-WIDEST_SWING = 30.0
-"""Decibels from loud to quiet that mark a channel as speech beyond doubt."""
-STEADY_SWING = 6.0
+SPEECH_RANGE = 30.0
+"""The dynamic range, in decibels, from which a channel certainly counts as speech."""
+STEADY_RANGE = 6.0
 MOMENT = 0.04
 """The seconds over which a level is measured."""
 
@@ -21,7 +21,7 @@ def mixed(blocks: Iterable[np.ndarray], gains: np.ndarray) -> Iterator[np.ndarra
 
 
 class Survey:
-    """Speech swings between loud and quiet. Dead channels, hum, timecode and most music do not."""
+    """Statistics of each channel's level. Speech has a wide dynamic range, unlike hum, timecode and most music."""
 
     def __init__(self, track: AudioTrack) -> None:
         self._speakers, self._moment = track.speakers, max(round(MOMENT * track.rate), 1)
@@ -36,7 +36,7 @@ class Survey:
         return survey
 
     def noted(self, block: np.ndarray) -> np.ndarray:
-        """Take some channels by samples into account, and hand them on."""
+        """Add a `(channels, samples)` block to the statistics, and return it unchanged."""
         channels, length = block.shape
         count = max(length // self._moment, 1)
         moments = block[:, : length - length % count].reshape(channels, count, -1)
@@ -49,9 +49,9 @@ class Survey:
         return block
 
     def voice_gains(self) -> np.ndarray:
-        """A gain for each channel. Those that swing are put in phase with the loudest, and the rest are left out."""
-        swing, speakers = self._swing(), self._speakers
-        voiced = swing >= 0.6 * swing.max()
+        """Return each channel's gain: 0 if its dynamic range is narrow, or else in phase with the loudest."""
+        dynamic_range, speakers = self._dynamic_range(), self._speakers
+        voiced = dynamic_range >= 0.6 * dynamic_range.max()
         # Surround sound keeps its dialogue in the centre.
         if "LFE" in speakers and "FC" in speakers and voiced[speakers.index("FC")]:
             voiced = np.array(speakers) == "FC"
@@ -60,12 +60,12 @@ class Survey:
         return (polarity * voiced / voiced.sum()).astype(np.float32)
 
     def is_steady(self) -> bool:
-        """Whether every channel is dead, or holds only hiss, hum or timecode."""
-        return bool(self._swing().max() < STEADY_SWING)
+        """Tell whether every channel is silent, or holds only hiss, hum or timecode."""
+        return bool(self._dynamic_range().max() < STEADY_RANGE)
 
-    def _swing(self) -> np.ndarray:
+    def _dynamic_range(self) -> np.ndarray:
         powers = np.concatenate(self._powers)
         if not len(powers):
             return np.zeros(len(self._speakers))
         quiet, loud = np.percentile(10 * np.log10(powers + 1e-20), [10, 99], axis=0)
-        return np.minimum(loud - quiet, WIDEST_SWING)
+        return np.minimum(loud - quiet, SPEECH_RANGE)

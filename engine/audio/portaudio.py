@@ -7,7 +7,7 @@ from ..errors import LipwrightError, install_advice
 
 
 def load_sounddevice() -> Any:
-    """Importing it also starts PortAudio."""
+    """Import sounddevice, which also starts PortAudio."""
     try:
         import sounddevice
     except OSError as error:

@@ -1,4 +1,4 @@
-"""A line of speech, as the models hear it."""
+"""A recording, decoded as the input of a model."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,5 +21,17 @@ class Recording:
 
 
 def load_recording(path: Path | str, channel: int | None = None, progress: Progress = silently) -> Recording:
-    """Read a sound file, or the sound of a video. `channel` counts from 1."""
+    """Decode a sound file, or the sound of a video, for `Performer.listen`.
+
+    Args:
+        path: A file in any format that FFmpeg reads, up to 6 hours long.
+        channel: One channel, counted from 1. By default, the channels with the voice are mixed.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+
+    Returns:
+        A recording with `samples` (mono float32 at 16 kHz), `duration` (exact seconds), `path` and `channel`.
+
+    Raises:
+        LipwrightError: The file is missing, damaged or too long, has no sound, or has no such channel.
+    """
     return Recording(Path(path), channel, *read_mono(Path(path), SAMPLE_RATE, channel, progress))

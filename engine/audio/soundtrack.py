@@ -1,4 +1,4 @@
-"""The sound that goes with an animation: a stretch of a recording, laid at a time, in silence."""
+"""The sound of an animation: a part of a recording, placed at a time, with silence around it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,27 +10,27 @@ import numpy as np
 from ..progress import Progress, silently
 
 FADE = 0.004
-"""The seconds over which the sound comes and goes at a cut, which would otherwise click."""
+"""The seconds of the fade at a cut, which would otherwise click."""
 
 
 @dataclass(frozen=True)
 class Soundtrack:
-    """Samples are counted from the animation's time 0, and any span of them may be asked for."""
+    """A recording on an animation's timeline. Samples are counted from its time 0, and any range may be read."""
 
     path: Path
     channel: int | None = None
     origin: Fraction = Fraction(0)
     """The animation's time at the recording's first sample."""
     start: Fraction = Fraction(0)
-    """The seconds of the recording before which, and after which, it is silenced."""
+    """The recording is silenced before `start` and after `end`, in its own seconds."""
     end: Fraction | None = None
 
     def window(self, recording: np.ndarray, rate: int, first: int, count: int) -> np.ndarray:
-        """`count` samples from `first` on, given all of the recording's at that rate."""
+        """Return `count` samples from `first` on, given the whole recording at that sample rate."""
         return self._excerpt(recording, 0, rate, first - round(self.origin * rate), count)
 
     def blocks(self, rate: int, first: int, count: int, progress: Progress = silently) -> Iterator[np.ndarray]:
-        """The same samples as `window` gives, read from the file a little at a time."""
+        """Yield the same samples as `window`, reading the file in blocks."""
         position = first - round(self.origin * rate)
         stop, read = position + count, 0
         for block in self._decoded(rate, progress):
@@ -43,7 +43,7 @@ class Soundtrack:
         yield from (np.zeros(min(rate, stop - silent), np.float32) for silent in range(position, stop, rate))
 
     def _excerpt(self, block: np.ndarray, block_start: int, rate: int, first: int, count: int) -> np.ndarray:
-        """By the recording's own count of samples, from a block of them."""
+        """Copy samples from a block, with fades at the cuts. Positions count from the recording's first sample."""
         sound = np.zeros(count, np.float32)
         low, high = max(first, block_start), min(first + count, block_start + len(block))
         if low < high:
@@ -57,7 +57,7 @@ class Soundtrack:
     def _decoded(self, rate: int, progress: Progress) -> Iterator[np.ndarray]:
         import soxr
 
-        from .decode import mono_blocks  # Loads FFmpeg, which most exports do without.
+        from .decode import mono_blocks  # Loads FFmpeg, which most exports do not need.
 
         source_rate, mono = mono_blocks(self.path, self.channel, progress)
         resampler = soxr.ResampleStream(source_rate, rate, 1)

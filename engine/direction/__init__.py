@@ -1,4 +1,4 @@
-"""What an animator asks of a line, as plain values. `layers` turns them into motion."""
+"""An animator's edits to a line, as immutable values. `layers` turns them into motion."""
 
 from .controls import CONTROLS, EMOTIONS, LAYERS, Control, Layer, control
 from .curve import Curve, Ease, Key

@@ -1,4 +1,4 @@
-"""Taking the head or the expression from a filmed performance or a photo, as keys that can then be edited."""
+"""Copying head motion or an expression from a tracked video or photo, as editable keys."""
 
 import numpy as np
 
@@ -10,34 +10,34 @@ from .direction import Direction
 from .key_reduction import thin
 
 EXPRESSION = (*UPPER_FACE, *(name for name in MOUTH if name.startswith("mouth") and name != "mouthClose"))
-"""The jaw, the eyelids and the gaze are controlled apart."""
+"""The shapes of an expression. The jaw, the eyelids and the gaze have their own controls."""
 
 STILL = 0.1
-"""Seconds. A take no longer than this is a photo, and holds for the whole line."""
+"""Seconds. A take no longer than this is a photo, and applies to the whole line."""
 LEAD = 0.4
-"""The seconds in which a curve leaves what it was for a video's values, and goes back."""
+"""The seconds in which a curve blends into a video's values, and out of them."""
 DEGREES, WEIGHT = 0.2, 0.015
-"""How near the keys keep to the film."""
+"""The tolerances of key reduction, for angles and for weights."""
 
 
 def with_head_of(direction: Direction, take: Take, start: float = 0) -> Direction:
-    """A video's head takes the place of the head's own motion from `start` on. A photo's only poses it."""
+    """Replace the idle head motion with a video's, from `start` seconds on. A photo only poses the head."""
     for name, channel in zip(("head_yaw", "head_pitch", "head_roll"), HEAD, strict=True):
-        direction = _laid(direction, name, "control", take, take[channel], start, DEGREES)
+        direction = _with_tracked(direction, name, "control", take, take[channel], start, DEGREES)
     if take.duration <= STILL:
         return direction
-    return _laid(direction, "head_motion", "control", take, np.zeros(len(take)), start, WEIGHT)
+    return _with_tracked(direction, "head_motion", "control", take, np.zeros(len(take)), start, WEIGHT)
 
 
 def with_expression_of(direction: Direction, take: Take, start: float = 0) -> Direction:
-    """It is worn as an emotion is, so lips still close. `without_layer("expression")` takes it off."""
+    """Add a take's expression as an emotion is added, so lips still close. `without_layer("expression")` removes it."""
     for name in EXPRESSION:
         if take[name].max() > WEIGHT or name in direction.curves.get("expression", ()):
-            direction = _laid(direction, name, "expression", take, take[name], start, WEIGHT)
+            direction = _with_tracked(direction, name, "expression", take, take[name], start, WEIGHT)
     return direction
 
 
-def _laid(
+def _with_tracked(
     direction: Direction, name: str, layer: Layer, take: Take, values: np.ndarray, start: float, tolerance: float
 ) -> Direction:
     if take.duration <= STILL:

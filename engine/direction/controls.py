@@ -1,4 +1,4 @@
-"""Everything that can be set or keyed, with its range."""
+"""The table of controls: every value that can be set or keyed, with its default and range."""
 
 import difflib
 import re
@@ -10,7 +10,7 @@ from ..errors import LipwrightError
 from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
 
 Layer = Literal["control", "expression", "gain", "offset", "add", "override"]
-"""Where a curve acts: on one of `CONTROLS`, on a shape (the next three), or by hand on any channel (the last two)."""
+"""What a curve changes: one of `CONTROLS`, a shape (the next three), or any channel as a hand edit (the last two)."""
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 HAND_EDITS: tuple[Layer, ...] = ("add", "override")
 PER_SHAPE: tuple[Layer, ...] = ("gain", "offset")
@@ -48,8 +48,8 @@ CONTROLS = {
     "gaze_motion": Control("Eye darts", "gaze", 1, 0, 2, "At 0 the eyes stay where they are aimed"),
     "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
     "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
-    "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From shut to wide"),
-    "effort": Control("Effort", "face", 0, -1, 1, "Adds to the effort heard: from a whisper to a shout"),
+    "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From closed to wide open"),
+    "effort": Control("Effort", "face", 0, -1, 1, "Adds to the detected effort: from a whisper to a shout"),
     "jaw_strength": Control("Jaw strength", "face", 1, 0, 2, "How far the jaw opens"),
     "lip_open_offset": Control("Lip-open offset", "face", 0, -0.2, 0.2, "Parts the lips, except on P, B and M"),
     "lower_strength": Control("Lower face strength", "face", 1, 0, 2, "Scales the jaw, lips and tongue"),
@@ -96,7 +96,7 @@ def check_mix(mix: Mapping[str, float]) -> None:
 
 
 def control(name: str, layer: Layer = "control") -> Control:
-    """The default and the range of any curve."""
+    """Return the default and the range of a curve in any layer."""
     known = CONTROLS if layer == "control" else CHANNELS if layer in HAND_EDITS else SHAPES
     if name not in known:
         raise LipwrightError(f"There is no '{name}' among the {layer} curves.")

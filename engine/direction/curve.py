@@ -11,12 +11,12 @@ import numpy as np
 from ..errors import LipwrightError
 
 Ease = Literal["smooth", "linear", "step", "release"]
-"""How a key leads to the next. After "release", a hand edit lets the generated motion through until then."""
+"""The interpolation to the next key. After "release", a hand edit has no effect until the next key."""
 
 SAME_TIME = 1e-4
 """Seconds. Keys nearer than this are one key."""
 FADE = 0.12
-"""The seconds in which a hand edit takes over before its keys, and lets go after them."""
+"""The seconds in which a hand edit fades in before its keys, and fades out after them."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Key:
 @dataclass(frozen=True)
 class Curve:
     keys: tuple[Key, ...] = ()
-    """Put in order of time. Of two at one time, the later given stays."""
+    """Sorted by time. Of two keys at one time, the one given last is kept."""
     value: float = 0.0
-    """What the curve is while it has no keys."""
+    """The curve's value if it has no keys."""
 
     def __post_init__(self) -> None:
         as_floats(self, "value")
@@ -53,7 +53,7 @@ class Curve:
         return replace(self, keys=(*self.keys, *keys))
 
     def without_keys(self, start: float, end: float | None = None) -> Self:
-        """A copy without the key at `start`, or those from there to `end`."""
+        """Remove the key at `start`, or all keys from `start` to `end`."""
         first, last = start - SAME_TIME / 2, (start if end is None else end) + SAME_TIME / 2
         return replace(self, keys=tuple(key for key in self.keys if not first <= key.time <= last))
 
@@ -61,7 +61,7 @@ class Curve:
         return replace(self, keys=tuple(replace(key, time=move(key.time)) for key in self.keys))
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        """Held before the first key and after the last. Smooth keys never overshoot."""
+        """Evaluate at `(T,)` seconds. The curve is constant outside its keys, and smooth keys never overshoot."""
         if len(self.keys) < 2:
             return np.full(len(times), self.keys[0].value if self.keys else self.value)
         index = np.clip(np.searchsorted(self._times, times, "right") - 1, 0, len(self.keys) - 1)
@@ -70,14 +70,14 @@ class Curve:
         return ((cubic * since + square) * since + slope) * since + start
 
     def edit_at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As a hand edit: its values, and how far it holds. That is 1 among its keys and 0 beyond `FADE` of them."""
+        """Evaluate as a hand edit: return `(T,)` values, and weights that are 1 between keys and 0 beyond `FADE`."""
         if not self.keys:
             return self.at(times), np.zeros(len(times))
         following = np.searchsorted(self._times, times, "right")
         before, after = np.maximum(following - 1, 0), np.minimum(following, len(self.keys) - 1)
         leaving = (following > 0) * smoothstep(1 - (times - self._times[before]) / FADE)
         nearing = (following < len(self.keys)) * smoothstep(1 - (self._times[after] - times) / FADE)
-        # Where two fades overlap, each key's value yields to the other's as that one is reached.
+        # Where two fades overlap, blend from one key's value to the other's.
         last, coming = leaving * np.abs(self._times[after] - times), nearing * np.abs(times - self._times[before])
         share = coming / (last + coming + 1e-30)
         loose = self._values[before] + (self._values[after] - self._values[before]) * share
@@ -98,7 +98,7 @@ class Curve:
 
     @cached_property
     def _polynomials(self) -> np.ndarray:
-        """The four coefficients of the cubic that follows each key (Fritsch and Butland's monotone slopes)."""
+        """The `(4, keys)` coefficients of the cubic after each key, with Fritsch and Butland's monotone slopes."""
         spans, eases = np.diff(self._times), self._eases[:-1]
         chords = np.where(eases == "step", 0, np.diff(self._values) / spans)
         product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
@@ -113,13 +113,13 @@ def _tick(key: Key) -> int:
 
 
 def smoothstep(share: np.ndarray) -> np.ndarray:
-    """0 up to 0 and 1 from 1 on, with no corner at either."""
+    """Rise smoothly from 0 at 0 to 1 at 1, and stay constant outside that range."""
     share = np.minimum(np.maximum(share, 0), 1)
     return share * share * (3 - 2 * share)
 
 
 def as_floats(frozen: object, *fields: str) -> None:
-    """Make fields plain floats, so that a value made of fractions or NumPy's numbers equals itself reloaded."""
+    """Convert fields to plain floats, so that a value made of fractions or NumPy numbers is equal after loading."""
     for field in fields:
         object.__setattr__(frozen, field, checked(getattr(frozen, field), field))
 

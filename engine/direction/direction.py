@@ -1,4 +1,4 @@
-"""All that an animator asks of a line, as one value."""
+"""All of an animator's edits to a line, as one value."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -19,15 +19,30 @@ SAME_BLINK = 0.2
 
 @dataclass(frozen=True)
 class Direction:
-    """It knows nothing of the variant beneath it, or of any frame rate, and so outlasts a change of either."""
+    """An animator's edits to a line: controls, keys, gestures, corrections, pins and blinks.
+
+    It is immutable: start with `Direction()`, and chain methods, which each return a new direction.
+
+        Direction().with_value("head_yaw", 15).with_key("joy", 0.5, 0).with_key("joy", 2, 1)
+
+    Times are seconds of the recording, so a direction applies to any variant at any frame rate.
+    A curve is chosen by `name` and `layer`:
+
+        "control" (the default)          a key of `direction.CONTROLS`, such as "joy" or "jaw_strength"
+        "expression", "gain", "offset"   an ARKit shape, such as "browInnerUp"
+        "add", "override"                any channel, as a hand edit that is applied last
+
+    Values are clamped to the curve's range. An unknown name, a number that is not finite, or a key on a smoothing
+    control raises `LipwrightError`.
+    """
 
     curves: dict[Layer, dict[str, Curve]] = field(default_factory=dict)
-    """Only those that differ from their defaults."""
+    """The curves that differ from their defaults, by layer and name."""
     gestures: tuple[Gesture, ...] = ()
     corrections: tuple[Correction, ...] = ()
     pins: tuple[Pin, ...] = ()
     blinks: tuple[float, ...] = ()
-    """The times at which the eyes shut in added blinks."""
+    """The times at which the eyes close in added blinks."""
     removed_blinks: tuple[float, ...] = ()
     """No generated blink falls within `SAME_BLINK` of these times."""
 
@@ -36,21 +51,24 @@ class Direction:
             object.__setattr__(self, name, tuple(sorted(checked(time, "time") for time in getattr(self, name))))
 
     def curve(self, name: str, layer: Layer = "control") -> Curve:
+        """Return the `Curve` of that name, or its default if it was not edited."""
         return self.curves.get(layer, {}).get(name) or _default(name, layer)
 
     def value(self, name: str, time: float = 0, layer: Layer = "control") -> float:
+        """Return a curve's value at `time` seconds."""
         return float(self.curve(name, layer).at(np.array([float(time)]))[0])
 
     def emotions(self, time: float = 0) -> dict[str, float]:
-        """The mix at a time."""
+        """Return the strength of each emotion that is not 0 at `time` seconds."""
         return {name: value for name in EMOTIONS if (value := self.value(name, time))}
 
     @property
     def has_emotions(self) -> bool:
+        """Whether any emotion has a value or keys."""
         return not self.curves.get("control", {}).keys().isdisjoint(EMOTIONS)
 
     def with_curve(self, name: str, curve: Curve, layer: Layer = "control") -> Self:
-        """Values are brought into the range of `control(name, layer)`."""
+        """Replace a whole curve, with its values clamped to the range of `control(name, layer)`."""
         limits = control(name, layer)
         keys = (
             key if limits.low <= key.value <= limits.high else replace(key, value=limits.limited(key.value))
@@ -60,7 +78,7 @@ class Direction:
         return self._with_limited(name, curve, layer)
 
     def _with_limited(self, name: str, curve: Curve, layer: Layer) -> Self:
-        """Put in a curve whose values are already within range."""
+        """Replace a curve with one whose values are already within range."""
         if curve.keys and not (limits := control(name, layer)).keyable:
             raise LipwrightError(f"{limits.title} cannot be keyed.")
         named = {**self.curves.get(layer, {}), name: curve}
@@ -69,23 +87,32 @@ class Direction:
         return replace(self, curves={kind: kept for kind, kept in {**self.curves, layer: named}.items() if kept})
 
     def with_value(self, name: str, value: float, time: float | None = None, layer: Layer = "control") -> Self:
-        """What a slider does: it keys a curve that has keys at `time`, and sets any other for the whole line."""
+        """Set a value for the whole line. If `time` is given and the curve has keys, add a key there instead."""
         if time is not None and self.curve(name, layer).keys:
             return self.with_key(name, time, value, layer)
         return self.with_curve(name, Curve(value=value), layer)
 
     def with_key(self, name: str, time: float, value: float, layer: Layer = "control", ease: Ease = "smooth") -> Self:
+        """Add or replace the key at `time` seconds.
+
+        `ease` is the interpolation to the next key: "smooth", "linear", "step", or "release" to pause a hand edit.
+        """
         limited = control(name, layer).limited(checked(value, "value"))
         return self._with_limited(name, self.curve(name, layer).with_key(time, limited, ease), layer)
 
     def without_keys(self, name: str, start: float, end: float | None = None, layer: Layer = "control") -> Self:
+        """Remove a curve's key at `start` seconds, or all its keys from `start` to `end`."""
         return self.with_curve(name, self.curve(name, layer).without_keys(start, end), layer)
 
     def without_layer(self, layer: Layer) -> Self:
+        """Reset every curve of a layer."""
         return replace(self, curves={kind: named for kind, named in self.curves.items() if kind != layer})
 
     def with_emotions(self, mix: Mapping[str, float], time: float | None = None) -> Self:
-        """Set all twelve as `with_value` does. Those that the mix leaves out become 0."""
+        """Set all emotions as `with_value` does, from a mix such as `{"joy": 0.6}`. The others become 0.
+
+        Raises `LipwrightError` for an unknown emotion, or a strength outside 0 to 1.
+        """
         check_mix(mix)
         direction = self
         for name in EMOTIONS:
@@ -93,6 +120,7 @@ class Direction:
         return direction
 
     def with_event(self, event: Gesture | Correction | Pin) -> Self:
+        """Add a `Gesture`, a `Correction` or a `Pin`. A pin replaces any other at the same time."""
         if isinstance(event, Gesture):
             return replace(self, gestures=(*self.gestures, event))
         if isinstance(event, Correction):
@@ -100,6 +128,7 @@ class Direction:
         return replace(self, pins=(*(pin for pin in self.pins if pin.time != event.time), event))
 
     def without_event(self, event: Gesture | Correction | Pin) -> Self:
+        """Remove a gesture, a correction or a pin, if it is there."""
         return replace(
             self,
             gestures=tuple(kept for kept in self.gestures if kept != event),
@@ -108,15 +137,15 @@ class Direction:
         )
 
     def with_blink(self, time: float) -> Self:
-        """It takes the place of any other that near."""
+        """Add a blink at `time` seconds. It replaces any other within 0.2 s."""
         return replace(self, blinks=_placed(time, self.blinks), removed_blinks=_apart(time, self.removed_blinks))
 
     def without_blink(self, time: float) -> Self:
-        """No blink there, added or generated, in any variant."""
+        """Remove added and generated blinks within 0.2 s of `time`, in every variant."""
         return replace(self, blinks=_apart(time, self.blinks), removed_blinks=_placed(time, self.removed_blinks))
 
     def held_at(self, time: float) -> "Direction":
-        """Only its sliders, each set for good to what it shows at a time."""
+        """Return a direction with only the sliders, each constant at its value at `time` seconds."""
         held = Direction()
         for layer in self.curves.keys() - HAND_EDITS:
             for name in self.curves[layer]:
@@ -124,7 +153,7 @@ class Direction:
         return held
 
     def retimed(self, move: Callable[[float], float]) -> Self:
-        """Every time put through a function."""
+        """Move every key and event from its time `t` to `move(t)`."""
         return replace(
             self,
             curves={
@@ -139,7 +168,7 @@ class Direction:
         )
 
     def moments(self) -> Iterator[tuple[float, str]]:
-        """The time of everything that has one, with a few words that say what it is."""
+        """Yield the time and a short label of every key and event."""
         for layer, named in self.curves.items():
             for name, curve in named.items():
                 label = f"{control(name, layer).title} key"
@@ -151,10 +180,12 @@ class Direction:
         yield from ((time, "removed blink") for time in self.removed_blinks)
 
     def to_json(self) -> dict[str, Any]:
+        """Return the direction as plain data that `json.dumps` accepts."""
         return msgspec.to_builtins(self)
 
     @classmethod
     def from_json(cls, content: object) -> Self:
+        """Rebuild a direction from the result of `to_json`. Raises `LipwrightError` if the data is damaged."""
         try:
             read = msgspec.convert(content, cls)
         except msgspec.ValidationError as error:

@@ -30,7 +30,7 @@ SYNONYMS = {word: name for name, words in _OTHER_NAMES.items() for word in words
 
 @dataclass(frozen=True)
 class EmotionDynamics:
-    """How an emotion moves. The first four are factors, and the next five degrees."""
+    """How an emotion changes motion. The first four fields are factors, and the next five are degrees."""
 
     jaw: float = 1
     blink_rate: float = 1
@@ -51,22 +51,22 @@ class EmotionDynamics:
 class Emotion:
     description: str
     face: np.ndarray
-    """The weights of `SHAPES` at the height of a stress."""
+    """The weights of `SHAPES` at the peak of a stressed syllable."""
     voiced: np.ndarray
-    """More that only the voice brings out."""
+    """The weights that are added while the voice sounds."""
     manner: EmotionDynamics
 
 
 @cache
 def emotion(name: str) -> Emotion:
-    """One of `EMOTIONS`."""
+    """Load one of `EMOTIONS`."""
     content = _read(name)
     face, voiced = (_weights(content[table]) for table in ("face", "voiced"))
     return Emotion(content["description"], face, voiced, EmotionDynamics(**content["manner"]))
 
 
 def _weights(units: dict[str, float]) -> np.ndarray:
-    """From action units. One that ends in _left or _right moves that side alone."""
+    """Convert action units to shape weights. A unit that ends in _left or _right moves only that side."""
     weights = np.zeros(len(SHAPES), np.float32)
     for coded, intensity in units.items():
         unit = coded.removesuffix("_left").removesuffix("_right")

@@ -1,4 +1,4 @@
-"""What is laid on the timeline besides keys. Times are seconds of the line's audio."""
+"""Gestures, viseme corrections and pins. Times are seconds of the recording."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,7 +9,7 @@ from ..face.channels import VISEMES
 from .curve import as_floats, checked
 
 GESTURES = {"nod": 0.9, "shake": 1.1, "tilt": 1.5, "turn": 1.8, "look_around": 3.0}
-"""Each kind, and the seconds that suit it."""
+"""Each kind of gesture, and its default length in seconds."""
 
 SHORTEST = 0.02
 
@@ -33,7 +33,7 @@ class Gesture(Span):
     """A movement of the head: `kind` is one of `GESTURES`."""
 
     amount: float = 1.0
-    """1 is an ordinary size. Below 0 it goes the other way."""
+    """1 is the normal size. A negative amount reverses the direction."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -44,7 +44,7 @@ class Gesture(Span):
 
 @dataclass(frozen=True)
 class Correction(Span):
-    """The viseme that the model should have heard: `kind` is one of `VISEMES`, and "PP" closes the lips."""
+    """A viseme that replaces the detected one: `kind` is one of `VISEMES`, and "PP" closes the lips."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -54,7 +54,7 @@ class Correction(Span):
 
 @dataclass(frozen=True)
 class Pin:
-    """A generated pose that every later sample passes through. `Generated.pin` makes one."""
+    """A generated pose that every later sample passes through. `VariantCurves.pin` makes one."""
 
     time: float
     pose: dict[str, float]

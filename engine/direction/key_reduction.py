@@ -3,11 +3,11 @@
 import numpy as np
 
 STRETCH = 8192
-"""Frames thinned at a time, which bounds the worst case."""
+"""The number of frames that are reduced at a time, which bounds the worst case."""
 
 
 def thin(values: np.ndarray, tolerance: float, required: np.ndarray) -> np.ndarray:
-    """Frames between which straight lines keep within `tolerance` of every column of `values`."""
+    """Choose frames to key, so that linear interpolation stays within `tolerance` of `(T, C)` values."""
     if (values == values[0]).all():
         return np.array(sorted({0, len(values) - 1}))
     if not tolerance:
@@ -20,7 +20,7 @@ def thin(values: np.ndarray, tolerance: float, required: np.ndarray) -> np.ndarr
 
 
 def _add_keys(values: np.ndarray, tolerance: float, keyed: np.ndarray) -> None:
-    """Douglas and Peucker's method, on all spans at once: key the worst frame of each until none is too far off."""
+    """Key the worst frame of each span until all are within tolerance (Douglas-Peucker, on all spans at once)."""
     frames = np.flatnonzero(~keyed)
     while len(frames):
         keys = np.flatnonzero(keyed)

@@ -1,4 +1,4 @@
-"""Keying at the playhead. `reach` is half a frame: after a change of rate, a frame's key lies beside it, not on it."""
+"""Keying at the playhead. `reach` is half a frame, since keys lie between frames after a change of frame rate."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,13 +16,13 @@ def key_near(curve: Curve, time: float, reach: float) -> Key | None:
 
 
 def with_key_near(curve: Curve, time: float, value: float, reach: float) -> Curve:
-    """A key that is already there gets the value, and keeps its time and its ease."""
+    """Add a key, or change the value of one within `reach`, keeping its time and interpolation."""
     key = key_near(curve, time, reach)
     return curve.with_keys([replace(key, value=value) if key else Key(time, value)])
 
 
 def emotion_keys(direction: Direction) -> Curve:
-    """One key for each time at which any emotion has one."""
+    """Return a curve with one key for each time at which any emotion has one."""
     return Curve(tuple(key for name in EMOTIONS for key in direction.curve(name).keys))
 
 

@@ -28,7 +28,7 @@ def presets_file() -> Path:
 
 
 def load_presets() -> Presets:
-    """A file that cannot be read is an error, so that the next save does not write over what it holds."""
+    """Load the presets. An unreadable file is an error, so that the next save does not overwrite it."""
     path = presets_file()
     if not path.exists():
         return {}
@@ -44,11 +44,11 @@ def load_presets() -> Presets:
         raise
     except (ValueError, RecursionError, LipwrightError) as error:
         reason = f"{error!s:.200}".rstrip(".")
-        raise LipwrightError(f"The presets' file {path} is damaged ({reason}): mend or remove it.") from None
+        raise LipwrightError(f"The presets' file {path} is damaged ({reason}): repair or remove it.") from None
 
 
 def save_preset(name: str, mix: Mapping[str, float]) -> None:
-    """It replaces any other of that name."""
+    """Save a mix, replacing any preset with that name."""
     if not name.strip():
         raise LipwrightError("A preset needs a name.")
     _write(load_presets() | {name.strip(): _checked(mix)})

@@ -1,1 +1,1 @@
-"""From a source file to an export, one line or thousands: what the commands, the API and the window all call."""
+"""Whole tasks from input files to output files, for the commands, the API and the window."""

@@ -23,10 +23,32 @@ BETWEEN_PAIRS = {"range": ":", "size": "x"}
 def animate(
     source: Path | str, output: Path | str, *, force: bool = False, progress: Progress = silently, **options: object
 ) -> list[Path]:
-    """Animate a recording or a folder of them, or export a take or a project, and return the files.
+    """Animate a recording, a folder or a sheet, or export a take or a project.
 
-    The options are the command's: `fps=29.97`, `range=(1, 4)`, `emotion={"joy": 0.6}`, `with_audio=True`.
-    Each call for recordings loads the model.
+        animate("line.wav", "line.fbx", character="hero.glb", fps=24, emotion={"joy": 0.6}, jaw_strength=1.2)
+
+    Each call for recordings loads the model. To make many takes, keep a `Performer` instead.
+
+    Args:
+        source: A sound or video file, a folder of them, a sheet, a take or a project.
+        output: A file, whose extension chooses the format, or a folder for several lines.
+        force: Replace files that Lipwright did not write or that were edited, and repeat a batch's finished lines.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+        **options: The options of `lipwright animate --help`, with underscores. None means the default.
+            Performance: `style`, `seed`, `steps`, `variation`, `emotion`, `line`, `channel`.
+            Controls: any key of `direction.CONTROLS`, or a dictionary such as `set={"gain.jawOpen": 1.5}`.
+            Character: `character`, `mapping`.
+            Model: `model`, `encoder`, `device`.
+            Export: `format`, `fps`, `range=(start, end)` in seconds, `start_frame`, `drop_frame`, `preset`, `unit`,
+            `up`, `animation_only`, `with_audio`, `tolerance`, `hold`, `size=(width, height)`.
+
+    Returns:
+        The files that were written, and those of a batch that were already up to date.
+
+    Raises:
+        LipwrightError: An input or a value cannot be used. A batch does its other lines, then raises its first error.
+        OSError: A file cannot be read or written.
+        TypeError: An option is unknown.
     """
     work = plan(Job(Path(source), Path(output), keyword_options("animate", options), force=force))
     if isinstance(work, Job):
@@ -38,7 +60,7 @@ def animate(
 
 
 def plan(job: Job) -> Job | list[Line]:
-    """What is to be done about a source of any kind: one job, or the lines of a batch."""
+    """Turn a job with any kind of source into one job, or into the lines of a batch."""
     if job.source.is_dir():
         return folder_lines(job.source, job.output, job.options)
     if not job.source.exists():
@@ -54,7 +76,7 @@ def plan(job: Job) -> Job | list[Line]:
 
 
 def keyword_options(function: str, options: Mapping[str, object], known: Collection[str] = SETTINGS) -> Options:
-    """From a function's keyword arguments, which are the command's options with underscores for hyphens."""
+    """Parse a function's keyword arguments: the command's options with underscores, and the controls."""
     names = {name.replace("-", "_"): name for name in known}
     accepted = [*names, *(CONTROLS if "set" in names else ())]
     if unknown := options.keys() - accepted:
@@ -71,7 +93,7 @@ def keyword_options(function: str, options: Mapping[str, object], known: Collect
 
 
 def _text(name: str, value: object) -> str:
-    """As it would be typed, so that there is one reader of options."""
+    """Format a value as it would be typed, so that options have only one parser."""
     if isinstance(value, Mapping) and name == "set":
         return "+".join(f"{key}={amount}" for key, amount in value.items())
     if isinstance(value, Mapping):

@@ -1,4 +1,4 @@
-"""Running a list of lines, so that no line's failure stops the rest."""
+"""Running a list of lines, so that a failed line does not stop the rest."""
 
 from collections import deque
 from collections.abc import Generator, Sequence
@@ -18,11 +18,11 @@ from .runner import JobRunner
 from .shard import Shard
 
 AT_ONCE = 3
-"""Quick lines in hand, so that the cores have work while one waits for the disk."""
+"""The number of short lines that run at once, so that the cores have work while one waits for the disk."""
 
 
 class Batch:
-    """With `force`, every line is done, whatever it replaces. With a `shard`, only its share of the lines is done."""
+    """A list of lines to run. `force` repeats finished lines and replaces any file. `shard` selects a part."""
 
     def __init__(
         self, lines: Sequence[Line], output: Path, runner: JobRunner, shard: Shard | None = None, force: bool = False
@@ -35,7 +35,7 @@ class Batch:
     def run(self, progress: Progress = silently) -> Generator[Outcome, None, None]:
         """Yield each line's outcome, in order. However the run ends, the report is saved."""
         outcomes, total, stopped = self.report.outcomes, len(self._lines), Event()
-        in_hand = deque[tuple[Job, Future[Outcome]]]()
+        running = deque[tuple[Job, Future[Outcome]]]()
 
         def show(task: str, done: float) -> None:
             progress(f"Line {len(outcomes) + 1} of {total}: {task}", len(outcomes) / total)
@@ -44,31 +44,31 @@ class Batch:
             if stopped.is_set():
                 raise CancelledError
 
-        self.report.save()  # A kill must not leave an earlier run's report to speak for this one.
+        self.report.save()  # If this run is killed, an earlier run's report must not remain.
         threads = ThreadPoolExecutor(AT_ONCE, "batch")
         try:
             for index, line in enumerate(self._lines):
                 show(line.label, 0)
-                for coming in self._lines[index + len(in_hand) : index + 2 * AT_ONCE]:
-                    if not isinstance(coming, Job) or not self._may_join(coming, [job for job, _ in in_hand]):
+                for coming in self._lines[index + len(running) : index + 2 * AT_ONCE]:
+                    if not isinstance(coming, Job) or not self._may_join(coming, [job for job, _ in running]):
                         break
-                    in_hand.append((coming, threads.submit(self._attempt, coming, unless_stopped)))
-                if in_hand:
-                    wait([in_hand[0][1]])
-                    outcomes.append(in_hand.popleft()[1].result())
+                    running.append((coming, threads.submit(self._attempt, coming, unless_stopped)))
+                if running:
+                    wait([running[0][1]])
+                    outcomes.append(running.popleft()[1].result())
                 else:
                     outcomes.append(self._attempt(line, show) if isinstance(line, Job) else line)
                 yield outcomes[-1]
         finally:
             stopped.set()
             threads.shutdown(cancel_futures=True)
-            outcomes += (work.result() for _, work in in_hand if not work.cancelled() and not work.exception())
+            outcomes += (work.result() for _, work in running if not work.cancelled() and not work.exception())
             with suppress(OSError):  # On a full disk, the lines' own errors say more.
                 self.report.save()
 
-    def _may_join(self, job: Job, in_hand: list[Job]) -> bool:
-        """Exports of one stem can share their side files."""
-        stems = {other.output.stem.casefold() for other in in_hand}
+    def _may_join(self, job: Job, running: list[Job]) -> bool:
+        """Tell whether a job can run beside others. Exports with the same stem cannot: they may share side files."""
+        stems = {other.output.stem.casefold() for other in running}
         return self._runner.is_quick(job) and job.output.stem.casefold() not in stems
 
     def _attempt(self, job: Job, progress: Progress) -> Outcome:

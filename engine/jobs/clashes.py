@@ -1,4 +1,4 @@
-"""Keeping the lines of a batch from writing over each other's files."""
+"""Preventing the lines of a batch from overwriting each other's files."""
 
 import os
 import unicodedata
@@ -10,7 +10,7 @@ from .job import Job, Line
 
 
 def without_clashes(lines: Sequence[Line], inputs: Sequence[Path] = ()) -> list[Line]:
-    """The same lines, with each one refused that would write over an input or over an earlier line's output."""
+    """Mark as failed each line that would overwrite an input, or an earlier line's output."""
     jobs = [line for line in lines if isinstance(line, Job)]
     named = {*inputs, *(path for job in jobs for path in job.options.files), *(line.source for line in lines)}
     read = {_identity(path) for path in named if path}
@@ -44,7 +44,7 @@ def without_clashes(lines: Sequence[Line], inputs: Sequence[Path] = ()) -> list[
 
 
 def _identity(path: Path) -> str:
-    """Equal for names that are one file on any system, since exports travel to Windows and macOS."""
+    """Return a key that is equal for names of one file on any system, since exports are copied between systems."""
     return unicodedata.normalize("NFC", os.path.realpath(path)).casefold()
 
 

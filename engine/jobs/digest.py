@@ -1,4 +1,4 @@
-"""Hashing plain data, in which a path stands for what it holds."""
+"""Hashing plain data. A path is hashed by its content."""
 
 import hashlib
 from collections.abc import Iterator

@@ -27,9 +27,25 @@ def dub(
     progress: Progress = silently,
     **options: object,
 ) -> Path:
-    """Make the face in a video speak a recording, a take or a project's line, and return the MP4.
+    """Make the face in a video speak other audio. Needs the capture extra.
 
-    The other options are the command's: `style="lively"`, `emotion={"joy": 0.6}`, `line=2`.
+    Args:
+        video: The footage. If it is too short, it is played forwards and backwards.
+        audio: A recording, a take or a project.
+        output: The MP4 file to write, which is marked as synthetic.
+        face: One of several faces, counted from 1 at the left.
+        adapt: First fine-tune the network on this footage, which takes minutes.
+        weights: A network from `lipwright train --video dub`, in place of the shipped one.
+        force: Replace a file that Lipwright did not write, or that was edited.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+        **options: The performance, control and model options of `animate`, such as `emotion={"joy": 0.6}`.
+
+    Returns:
+        The path of the MP4 file.
+
+    Raises:
+        LipwrightError: An input or a value cannot be used, or no face is found.
+        TypeError: An option is unknown.
     """
     job = Job(Path(audio), Path(output), keyword_options("dub", options, PERFORMANCE | MODEL), force=force)
     return run(Path(video), job, face, adapt, Path(weights) if weights else None, JobRunner(), progress)
@@ -40,7 +56,7 @@ def run(
 ) -> Path:
     weights = weights or SHIPPED
     job = prepared(job, [video, weights], runner)
-    Footage(video)  # Refuses what is no video before the speech is listened to.
+    Footage(video)  # Refuses a file that is not a video before the audio is encoded.
     drive = Drive(*runner.perform(job, progress))
     dubbing = Dubbing(
         video, face, seconds=drive.duration, weights=weights, device=job.options.device, progress=progress

@@ -30,9 +30,20 @@ def fit_style(
     progress: Progress = silently,
     **options: object,
 ) -> FittedStyle:
-    """Write a style file from videos of one speaker, or from takes with their recordings.
+    """Fit a speaking style to one speaker's performances, and save it. Half a minute of speech is enough.
 
-    The options are the command's: `model`, `encoder` and `device`.
+    Args:
+        sources: Videos, which need the capture extra, or takes together with their recordings.
+        output: The .style file to write. Its name becomes the style's name.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+        **options: `model`, `encoder` and `device`, as for `animate`.
+
+    Returns:
+        The style, which can be used in place of a style's name.
+
+    Raises:
+        LipwrightError: A source cannot be used, the sources are too long, or the output is not a .style file.
+        TypeError: An option is unknown.
     """
     performer = partial(load_performer, keyword_options("fit_style", options, MODEL))
     return fit_with(performer, sources, output, progress)
@@ -44,7 +55,7 @@ def fit_with(
     output: Path | str,
     progress: Progress = silently,
 ) -> FittedStyle:
-    """`performer` gives the model. That is slow to load, so it is asked for only once the files are read."""
+    """Fit and save a style. `performer` loads the model, which is slow, so it is called after the files are read."""
     output = Path(output)
     pairs = paired([Path(path) for path in ([sources] if isinstance(sources, Path | str) else sources)])
     if output.suffix.lower() != EXTENSION or output.is_dir():
@@ -62,5 +73,5 @@ def fit_with(
 def _check_length(seconds: float) -> None:
     if seconds > 60 * LONGEST_MINUTES:
         raise LipwrightError(
-            f"A style takes {LONGEST_MINUTES} minutes of performance at most, and half a minute will do."
+            f"A style takes {LONGEST_MINUTES} minutes of performance at most, and half a minute is enough."
         )

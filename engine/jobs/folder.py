@@ -15,10 +15,10 @@ from .options import Options
 def folder_lines(folder: Path, output: Path, options: Options) -> list[Line]:
     check_is_folder_name(output)
     extension = extension_of(options)
-    # What one run writes must not join the list of the next, nor of a shard that starts later.
+    # A run's outputs must not become inputs of the next run, or of a shard that starts later.
     in_place = output.resolve() == folder.resolve()
     if in_place and extension in RECORDING_EXTENSIONS:
-        raise LipwrightError(f"Videos written into {folder} would be taken for recordings: choose another folder.")
+        raise LipwrightError(f"Videos written into {folder} would be read as recordings: choose another folder.")
     found = _recordings(folder, avoided={output.resolve()})
     names = [path.relative_to(folder) for path in found if not (in_place and is_ours(path))]
     if not names:
@@ -37,8 +37,8 @@ def _stem(name: Path) -> str:
 
 
 def _recordings(folder: Path, avoided: set[Path]) -> Iterator[Path]:
-    """In an order that is the same on every system, since shards on different machines divide it between them."""
-    avoided = avoided | {folder.resolve()}  # Links are followed, but not in a circle.
+    """Yield a tree's recordings in the same order on every system, since shards on several machines divide them."""
+    avoided = avoided | {folder.resolve()}  # Links are followed, but not in a loop.
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
         if path.name.startswith("."):
             continue

@@ -1,4 +1,4 @@
-"""A line of work, and what became of it."""
+"""A job, which turns one source into one output, and its outcome."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +12,7 @@ from .options import Options
 Status = Literal["done", "skipped", "failed"]
 
 DEFAULT_FORMAT = "fbx"
-"""For the lines of a batch, where neither a name nor an option says."""
+"""The format of a batch's line, if neither its name nor an option chooses one."""
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,11 @@ class Job:
     output: Path
     options: Options
     label: str = ""
-    """How a batch's messages call it."""
+    """Its name in a batch's messages."""
     line: project.Line | None = None
     """What to export, if the source is a project."""
     protected: tuple[Path, ...] = ()
-    """Other files of the project's that lie where the output goes."""
+    """The project's other files in the output's folder, which must not be overwritten."""
     force: bool = False
     """Whether to replace a 3D file or a video that Lipwright did not write, or that has been changed since."""
 
@@ -56,15 +56,15 @@ class Outcome:
 
 
 Line = Job | Outcome
-"""An entry in a batch's list: work to do, or the failure of a line that was refused while the list was made."""
+"""An entry in a batch: a job, or the failure of a line that was refused while the list was made."""
 
 
 def extension_of(options: Options) -> str:
-    """For a line of a batch that has no name of its own."""
+    """Return the extension for a batch's line that has no output name of its own."""
     return FORMATS[options.export.format or DEFAULT_FORMAT].extension
 
 
 def check_is_folder_name(output: Path) -> None:
-    """Or else `-o anim.glb` would make a folder of that name, and fill it with FBX files."""
+    """Refuse a file's name, or `-o anim.glb` would make a folder of that name and fill it with FBX files."""
     if output.suffix.lower() in EXTENSIONS and not output.is_dir():
         raise LipwrightError(f"Many lines go to a folder, not to a file such as {output}: --format picks their format.")

@@ -1,4 +1,4 @@
-"""Everything that can be chosen about a line, and how each choice is spelled on the command line and in a sheet."""
+"""The options of a job, and their parsers for the command line, sheets and Python."""
 
 import re
 from collections.abc import Callable
@@ -30,7 +30,7 @@ FALSE = (
     "NO", "N", "0", "OFF", "NEIN", "NON", "FALSE", "FALSCH", "FAUX", "FALSO", "ONWAAR", "FALSKT", "FALSK", "USANN",
     "EPÄTOSI", "FAŁSZ", "NEPRAVDA", "HAMIS", "YANLIŞ", "ЛОЖЬ",
 )  # fmt: skip
-"""Spreadsheets save these in the user's language."""
+"""Spreadsheets save true and false in the user's language."""
 NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)"
 SCIENTIFIC = re.compile(rf"(?<![\d.,]){NUMBER}e[+-]?\d{{1,2}}(?!\d)", re.IGNORECASE)
 BEFORE_NAME = re.compile(r"(?<![=:\s,;+])[\s,;+]+(?=[a-z])", re.IGNORECASE)
@@ -46,7 +46,7 @@ class Options:
     variation: float = 1.0
     emotion: dict[str, float] | None = None
     auto_emotion: bool = False
-    """Whether the voice proposes keys for the emotions that are not chosen."""
+    """Whether to detect, from the voice, keys for the emotions that are not chosen."""
     controls: dict[str, float] = field(default_factory=dict)
     """Values for the whole line, by their names in `SETTABLE`."""
     channel: int | None = None
@@ -69,7 +69,7 @@ class Options:
         return Draw(self.style, self.seed, self.steps, self.variation)
 
     def directed(self, direction: Direction) -> Direction:
-        """With these emotions, if any were chosen, in place of its own."""
+        """Return a direction with the chosen emotions, if there are any, in place of its own."""
         return direction if self.emotion is None else direction.with_emotions(self.emotion)
 
     def with_controls(self, direction: Direction) -> Direction:
@@ -87,7 +87,7 @@ class Options:
         return [path for path in named if isinstance(path, Path)]
 
     def updated(self, texts: dict[str, str], locate: Callable[[str], Path] = Path) -> Self:
-        """A copy with some of `SETTINGS` changed. `locate` turns the name of a file into its path."""
+        """Return a copy with some of `SETTINGS` parsed from text. `locate` turns a file's name into its path."""
         values: dict[str, Any] = {}
         for name, text in texts.items():
             setting = SETTINGS[name]
@@ -131,7 +131,7 @@ def _decimal(text: str) -> float:
 
 
 def _emotions(text: str) -> dict[str, Any]:
-    """From "joy=0.5 anger=0.2", "Happy: 0,5; angry", "neutral" or "auto". A name alone is at full strength."""
+    """Parse "joy=0.5 anger=0.2", "Happy: 0,5; angry", "neutral" or "auto". A name alone means full strength."""
     entry = r"([a-z_]+)(?:\s*[=:]\s*(-?\d*[.,]?\d+(?:e[+-]?\d+)?))?"
     spelled = re.sub(r"out[ -]?of[ -]?breath", "out_of_breath", text.lower())
     if re.sub(entry, "", spelled).strip(" ,;+"):
@@ -187,13 +187,13 @@ def _range(text: str) -> dict[str, Any]:
 
 class Setting(NamedTuple):
     placeholder: str | None
-    """Stands for the value in help. A switch has none."""
+    """The value's name in help. A switch has none."""
     help: str
     read: Callable[..., Any]
-    """Gives the value of the field of that name, or a dict of fields. Its ValueError says what was expected."""
+    """Parses text into the field of that name, or a dict of fields. Its ValueError says what was expected."""
     repeatable: bool = False
     locates: bool = False
-    """Whether `read` opens files, and so is also given what turns a name into a path."""
+    """Whether `read` opens files, and so also receives the function that turns a name into a path."""
 
 
 PERFORMANCE = {
@@ -206,7 +206,9 @@ PERFORMANCE = {
     ),
     "seed": Setting("N", "another number gives another take (default: 0)", _whole_number(0)),
     "steps": Setting("N", f"sampling steps, up to {FULL_SCHEDULE} (default: {DEFAULT_STEPS})", _whole_number(1)),
-    "variation": Setting(f"0..{BOLDEST:g}", "from the likeliest performance to bold ones (default: 1)", _decimal),
+    "variation": Setting(
+        f"0..{BOLDEST:g}", "how much takes differ; 0 is the most likely animation (default: 1)", _decimal
+    ),
     "emotion": Setting(
         "NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}; or auto, from the voice", _emotions, True
     ),
@@ -242,7 +244,7 @@ EXPORT = {
     "up": Setting("AXIS", " or ".join(UP_AXES), str.lower),
     "animation-only": Setting(None, "leave out the geometry (FBX and USD)", _answer),
     "with-audio": Setting(None, "put the sound beside the export, as WAV", lambda text: {"audio": _answer(text)}),
-    "tolerance": Setting("0..1", "thin the keys, straying this far at most (default: 0)", _decimal),
+    "tolerance": Setting("0..1", "remove keys, with this much error at most (default: 0)", _decimal),
     "hold": Setting("SECONDS", f"the shortest 2D mouth cue (default: {ExportOptions.hold})", _decimal),
     "size": Setting("WxH", "an MP4's pixels (default: {}x{})".format(*ExportOptions.size), _size),
 }

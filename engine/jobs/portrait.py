@@ -26,9 +26,25 @@ def portrait(
     progress: Progress = silently,
     **options: object,
 ) -> Path:
-    """Make the face in a picture speak a recording, a take or a project's line, and return the MP4.
+    """Make the face in a photograph speak. Needs the capture extra.
 
-    The other options are the command's: `emotion={"joy": 0.6}`, `fps=30`, `size="1080x1080"`.
+    Args:
+        image: The photograph.
+        audio: A recording, a take or a project.
+        output: The MP4 file to write, which is marked as synthetic.
+        face: One of several faces, counted from 1 at the left.
+        size: "WIDTHxHEIGHT" in pixels. A larger picture is scaled down to fit.
+        weights: A network from `lipwright train --video portrait`, in place of the shipped one.
+        force: Replace a file that Lipwright did not write, or that was edited.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+        **options: `fps` (default 25), and the performance, control and model options of `animate`.
+
+    Returns:
+        The path of the MP4 file.
+
+    Raises:
+        LipwrightError: An input or a value cannot be used, or no face is found.
+        TypeError: An option is unknown.
     """
     known = [*PERFORMANCE, *MODEL, "fps", "size"]
     job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known), force=force)

@@ -16,26 +16,26 @@ from .clashes import without_clashes
 from .job import Job, Line, extension_of
 from .options import Options
 
-DRAWING = ("style", "seed", "steps", "variation", "channel")
-"""The options that would need the model, and would give another take than the one that was approved."""
+SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "channel")
+"""The options that need the model, and would give a different take from the approved one."""
 LONGEST_NAME = 120
 """Bytes, which leaves room for a frame's number and an extension."""
-DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))", re.IGNORECASE)
-"""The names that Windows keeps for itself."""
+RESERVED_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))", re.IGNORECASE)
+"""The file names that Windows reserves."""
 
 
 def opened(path: Path) -> Project:
-    """With any files that have moved within its own folder found again."""
+    """Load a project, and relink any files that have moved within its folder."""
     return relinked(load_project(path), [path.parent])
 
 
 def goes_to_folder(job: Job) -> bool:
-    """It follows from the output's name, so that a script's result does not change shape when a line is added."""
+    """Tell by its name whether the output is a folder, so that adding a line does not change a script's result."""
     return job.output.is_dir() or not (job.output.suffix.lower() in EXTENSIONS or job.output.suffix[1:].isalpha())
 
 
 def line_job(job: Job, project: Project) -> Job:
-    """A job whose source is a project and whose output is one file, given its line."""
+    """Add the chosen line to a job that exports a project to one file."""
     first, *others = _chosen(project, job.source, job.options)
     if others:
         raise LipwrightError(f"{job.source} has {len(others) + 1} lines: export it to a folder, or choose one line.")
@@ -43,7 +43,7 @@ def line_job(job: Job, project: Project) -> Job:
 
 
 def single_job(job: Job) -> Job:
-    """For what has no use for several lines, such as a dub: a job from any source, given its line if it needs one."""
+    """Return a job for exactly one line, as `dub` needs. If the source is a project, add its chosen line."""
     if not is_project(job.source):
         return job
     project = opened(job.source)
@@ -65,7 +65,7 @@ def project_lines(project: Project, source: Path, output: Path, options: Options
 
 
 def file_names(project: Project) -> dict[str, str]:
-    """For each line's id, its name made safe and distinct on every system."""
+    """Map each line's id to a file name that is valid and unique on every system."""
     safe = {line.id: _safe(line.name) for line in project.lines}
     owners = {name.casefold(): id for id, name in reversed(safe.items())}
     for id, name in safe.items():
@@ -78,18 +78,18 @@ def file_names(project: Project) -> dict[str, str]:
 def _safe(name: str) -> str:
     name = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", unicodedata.normalize("NFC", name))
     name = name.encode(errors="ignore")[:LONGEST_NAME].decode(errors="ignore").strip(" .")
-    return f"_{name}" if DEVICES.match(name) else name or "line"
+    return f"_{name}" if RESERVED_NAMES.match(name) else name or "line"
 
 
 def _files_in(folder: Path, project: Project) -> tuple[Path, ...]:
-    """The only ones that an export there could write over. Every job would be slow to check them all."""
+    """List the project's files that an export to a folder could overwrite. Checking all for every job is slow."""
     real = folder.resolve()
     paths = (media.path for media in project.media)
     return tuple(path for path in paths if real in (path.parent.resolve(), path.resolve().parent, path.resolve()))
 
 
 def _chosen(project: Project, source: Path, options: Options) -> list[projects.Line]:
-    if name := next((name for name in DRAWING if getattr(options, name) != getattr(Options, name)), None):
+    if name := next((name for name in SAMPLING_OPTIONS if getattr(options, name) != getattr(Options, name)), None):
         raise LipwrightError(f"{source} holds finished takes: change the {name} in the window, or animate the audio.")
     if not project.lines:
         raise LipwrightError(f"{source} has no lines.")
@@ -106,7 +106,7 @@ def _chosen(project: Project, source: Path, options: Options) -> list[projects.L
 
 
 def _filled(job: Job, project: Project, line: projects.Line, protected: tuple[Path, ...]) -> Job:
-    """The job's own options win over the project's."""
+    """Complete a job with a line and the project's settings. The job's own options take priority."""
     options = replace(job.options, export=project.export_options(line, job.options.export))
     if options.character is None:
         character = project.character.path if project.character else None

@@ -1,6 +1,6 @@
-"""Knowing which lines are finished, and which files a batch may replace, by what they were made from.
+"""Receipts: records of what each export was made from, which tell a batch what to skip and what it may replace.
 
-Each output has a receipt to itself, so shards that share a folder share no file.
+Each output has its own receipt, so shards that share a folder share no file.
 """
 
 import hashlib
@@ -30,7 +30,7 @@ RECORDS = ".lipwright"
 
 
 class Receipt(msgspec.Struct, frozen=True):
-    """A later Lipwright finds the digests different, but still needs the checksums."""
+    """The record of one export. A later release computes different digests, but still uses the checksums."""
 
     version: int = 1
     inputs: str = ""
@@ -51,14 +51,14 @@ class Receipts:
         self._digest_of_model = cache(lambda model, encoder: digest([model_file(model), encoder]))
 
     def inputs_of(self, job: Job, puppet: Puppet) -> str:
-        """All but the model. It follows contents, not paths or dates, which differ between a farm's machines."""
-        # A project's line goes by its own part of the project, so that an edit to one line exports that one again.
+        """Hash every input except the model. It uses contents, since paths and dates differ between machines."""
+        # Only the line's own part of a project is hashed, so that an edit to one line exports only that one again.
         source = [job.line.animation(), job.line.soundtrack] if job.line else job.source
         choices = replace(job.options, character=None, mapping=None, model="", encoder=None, device="")
         return digest([self._version, source, choices, _digest_of_puppet(puppet)])
 
     def finished(self, job: Job, inputs: str) -> tuple[Path, ...]:
-        """The job's files, if they were made from the same inputs by the same model, and are all still there."""
+        """Return the job's files, if they all exist and were made from the same inputs by the same model."""
         receipt = self._read(job)
         files = tuple(self._output / name for name in receipt.files)
         is_current = (receipt.inputs, receipt.model) == (inputs, self._model(job))
@@ -70,7 +70,7 @@ class Receipts:
         return files
 
     def check_replaceable(self, job: Job) -> None:
-        """Refuse to write over any file but what a batch made from the same source, as it left it."""
+        """Refuse to overwrite a file, unless a batch made it from the same source and it was not edited."""
         receipt = self._read(job)
         files, written = (
             list(filter(has_content, would_replace(job.output, job.options.export))),
@@ -79,7 +79,7 @@ class Receipts:
         if not files:
             return
         if not written:
-            problem = f"{files[0]} is in the way, and no batch wrote it"
+            problem = f"{files[0]} already exists, and no batch wrote it"
         elif not self._is_same_source(job, receipt):
             problem = f"{files[0]} was made from another source than {job.source}"
         elif edited := next((file for file in files if checksum(file) not in written), None):
@@ -89,9 +89,9 @@ class Receipts:
         raise LipwrightError(f"{problem}: move it, or force the batch.")
 
     def expect(self, job: Job, draft: Path) -> None:
-        """Note that a draft is about to move into place.
+        """Record that a draft is about to be moved into place.
 
-        After a kill the line is then unfinished, and both the old files and the new are known from edited ones.
+        If the process is then killed, the line is unfinished, and neither the old nor the new files count as edited.
         """
         earlier = self._read(job)
         kept = earlier.checksums if self._is_same_source(job, earlier) else ()
@@ -99,7 +99,7 @@ class Receipts:
         self._write(job, Receipt(checksums=checksums, source_path=self._source_path(job), source_id=_source_id(job)))
 
     def issue(self, job: Job, inputs: str, files: tuple[Path, ...]) -> None:
-        """Note that the expected draft is in place."""
+        """Record that the expected draft is in place."""
         receipt, names = self._read(job), tuple(map(self._name, files))
         # The frames outside a range are still an earlier run's.
         checksums = receipt.checksums if job.options.export.has_range else _checksums(job.output, job)
@@ -112,7 +112,7 @@ class Receipts:
 
     def _source_path(self, job: Job) -> str:
         source, output = job.source.resolve(), self._output.resolve()
-        # Nothing leads from one of Windows's drives to another.
+        # There is no relative path between two drives on Windows.
         path = Path(os.path.relpath(source, output)) if source.anchor == output.anchor else source
         return digest(path.as_posix())
 

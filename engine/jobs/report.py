@@ -1,4 +1,4 @@
-"""The JSON account of a batch."""
+"""The JSON report of a batch."""
 
 import json
 from dataclasses import asdict
@@ -15,7 +15,7 @@ VERSION = 1
 
 class Report:
     def __init__(self, output: Path, expected: int, shard: Shard | None = None) -> None:
-        # Apart from the exports, which may be JSON too.
+        # In a separate folder from the exports, which may be JSON too.
         self.path = output / RECORDS / (f"report-{shard.number}-of-{shard.total}.json" if shard else "report.json")
         self.outcomes: list[Outcome] = []
         self._expected, self._shard = expected, shard

@@ -1,4 +1,4 @@
-"""Doing jobs one after another, with models and characters kept between them."""
+"""Running jobs, with models and characters cached between them."""
 
 from __future__ import annotations
 
@@ -41,11 +41,11 @@ KEPT_CHARACTERS = 8
 SHORT_RECORDING = 2_000_000
 """Bytes."""
 SLOW_FORMATS = ("obj", "abc", "pc2", "mdd", "mp4")
-"""Those that deform or draw every frame."""
+"""The formats that deform or render every frame."""
 
 
 def load_performer(options: Options, progress: Progress) -> Performer:
-    from ..models.performer import Performer  # Imports torch, which a take or a finished batch does without.
+    from ..models.performer import Performer  # Imports torch, which a take or a finished batch does not need.
 
     return Performer(options.model, options.device, options.encoder, progress)
 
@@ -55,7 +55,7 @@ def _model_of(options: Options) -> Key:
 
 
 def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[], Loaded]) -> Loaded:
-    """A refusal is kept too, so that a download that times out does not do so for every line."""
+    """Load a value once. An error is cached too, so that a download does not time out again for every line."""
     if key not in kept:
         try:
             kept[key] = load()
@@ -79,7 +79,7 @@ def _with_voice_emotions(direction: Direction, recording: Recording, progress: P
 
 
 class JobRunner:
-    """It loads each model and character once, so make a new one to see changes to their files."""
+    """Runs jobs. It loads each model and character once, so make a new runner to see changes to their files."""
 
     def __init__(
         self,
@@ -98,7 +98,7 @@ class JobRunner:
         return self.write(job, *self.perform(job, progress), progress)
 
     def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Soundtrack | None]:
-        """The directed take of a job's source, and the sound that goes with it."""
+        """Return the directed animation of a job's source, and its sound."""
         if job.line:
             self._check_audio(job, job.line)
             line = self._with_detected_emotions(job, job.line, progress)
@@ -106,7 +106,7 @@ class JobRunner:
         if job.is_from_take:
             if job.options.auto_emotion:
                 raise LipwrightError(
-                    f"{job.source} is a take, and has no voice to hear emotions in: name them instead."
+                    f"{job.source} is a take, and has no voice to detect emotions in: name them instead."
                 )
             return _directed(read_take(job.source), job.options), None
 
@@ -125,7 +125,7 @@ class JobRunner:
         return Performance(generated, options.with_controls(direction)), Soundtrack(job.source, options.channel)
 
     def is_quick(self, job: Job) -> bool:
-        """Whether it would load no model and be over in a moment, and so may be left to another thread."""
+        """Tell whether a job is short and loads no model, so that it may run on another thread."""
         options, performer = job.options, self._performers.get(_model_of(job.options))
         if not job.needs_model or options.auto_emotion or isinstance(performer, LipwrightError | None):
             return False
@@ -146,11 +146,11 @@ class JobRunner:
         except LipwrightError:
             if job.options.export.audio:
                 raise
-            recording = None  # A silent video is tracked all the same.
+            recording = None  # A silent video can still be tracked.
         return self.write(job, track(job.source, progress, face), recording, progress)
 
     def check(self, job: Job) -> None:
-        """Refuse what is bound to fail, before anything slow has begun."""
+        """Refuse a job that would certainly fail, before any slow work."""
         format_of(job.output, job.options.export.format).load()
         Staging(job.output, job.inputs).check(job.output)
         if not job.force:
@@ -174,7 +174,7 @@ class JobRunner:
                 style_index(known, name)
 
     def _with_detected_emotions(self, job: Job, line: Line, progress: Progress) -> Line:
-        """A line that the animator gave emotions keeps those alone."""
+        """Add emotions from the voice if the job asks for them, unless the animator gave the line emotions."""
         if not job.options.auto_emotion:
             return line
         if line.direction.has_emotions and job.options.emotion is None:
@@ -183,7 +183,7 @@ class JobRunner:
         return replace(line, direction=_with_voice_emotions(line.direction, line.audio.recording(progress), progress))
 
     def _check_audio(self, job: Job, line: Line) -> None:
-        """Curves need no audio, but sound that was not the one animated would be out of step with them."""
+        """Refuse an export with sound if the recording is missing or changed. Curves alone need no audio."""
         if (state := line.audio.file.state()) == "intact":
             return
         problem = f"{line.audio.path} {'is missing' if state == 'missing' else 'has changed since it was animated'}"
@@ -215,7 +215,7 @@ class JobRunner:
         key = (options.character, repr(options.mapping))
         with self._opening:
             if key in self._puppets:
-                self._puppets[key] = self._puppets.pop(key)  # The first to go is the one that was used longest ago.
+                self._puppets[key] = self._puppets.pop(key)  # The least recently used is dropped first.
             elif len(self._puppets) == KEPT_CHARACTERS:
                 del self._puppets[next(iter(self._puppets))]
             return _loaded(self._puppets, key, lambda: load_puppet(options.character, options.mapping))

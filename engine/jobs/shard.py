@@ -21,5 +21,5 @@ class Shard(NamedTuple):
         return cls(int(match[1]), int(match[2]))
 
     def of(self, lines: Sequence[Line]) -> Sequence[Line]:
-        """Lines are dealt out in turn, so that a run of long ones does not fall to one machine."""
+        """Select every Nth line, so that a series of long lines does not go to one machine."""
         return lines[self.number - 1 :: self.total]

@@ -25,11 +25,11 @@ HEADINGS = {
     "emotion": ("emotion", "emotions"),
     "line": ("projectline",),  # Scripts have a column "line" for the text.
 }
-"""What each column may be called, best first."""
+"""The accepted headings of each column, in order of preference."""
 
 
 def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
-    """`options` hold wherever a cell is empty."""
+    """List a sheet's lines. `options` apply where a cell is empty."""
     check_is_folder_name(output)
     locate, projects = FileFinder(sheet.parent).find, cache(opened)
     rows = list(read_sheet(sheet, HEADINGS))
@@ -65,7 +65,7 @@ def _line(
 
 
 def _named(text: str, chosen: str | None, chosen_in_row: bool) -> tuple[str, str]:
-    """An output's path within the batch's folder, and its format: the row's, the name's, or else the batch's."""
+    """Return an output's path in the batch's folder, and its format: the row's, the name's, or else the batch's."""
     name = PurePosixPath(portable(text))
     if name.is_absolute() or ":" in text or ".." in name.parts:
         raise LipwrightError(f"The output '{text}' must be a name inside the output folder, such as act1/line.fbx.")

@@ -1,4 +1,4 @@
-"""From a command's files and options to a job that can drive a face."""
+"""Preparing the job of `dub` or `portrait`."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -12,7 +12,7 @@ from .runner import JobRunner
 
 
 def prepared(job: Job, others: list[Path], runner: JobRunner) -> Job:
-    """The job as one for a whole line's video. What is bound to fail is refused. `others` are its other inputs."""
+    """Check a job and its `others` inputs, and return it set to export one whole line as MP4."""
     for path in (*others, job.source):
         if not path.exists():
             raise LipwrightError(f"{path} does not exist.")

@@ -1,4 +1,4 @@
-"""A scene's dialogue as one frozen value, and keeping it safe on disk."""
+"""A scene's dialogue as one immutable value, and saving it safely."""
 
 from .line import Line
 from .marks import Doubt, Marker, Word

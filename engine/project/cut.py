@@ -1,4 +1,4 @@
-"""A stretch of an animation, moved in time, between handles that ease from rest and back to it."""
+"""A trimmed and shifted animation, between handles that ease from the rest pose and back to it."""
 
 from __future__ import annotations
 
@@ -19,18 +19,18 @@ if TYPE_CHECKING:
 
 REST = Take.resting(Fraction(1), Fraction(1)).values[0]
 STILL_BEFORE, STILL_AFTER = 0.02, 0.065
-"""The seconds at each end that are wholly at rest, since a frame blends two rows, and the last one begins early."""
+"""The seconds at each end that are fully at rest, since a frame blends two rows and the last one starts early."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """Its rows are those of the whole, at whatever times they come to lie, so a trim changes nothing that it keeps."""
+    """A part of an animation. It shifts the original rows and does not resample them, so a trim changes no value."""
 
     whole: Animation
     start: Fraction
     end: Fraction
     shift: Fraction
-    """What is added to the whole's times."""
+    """The seconds that are added to the times of `whole`."""
     duration: Fraction
 
     @property
@@ -75,7 +75,7 @@ class Cut:
         return math.ceil(self.shift * self.rate)
 
     def _ease(self, values: np.ndarray, towards: np.ndarray, times: np.ndarray) -> None:
-        """Draw the values that lie in a handle towards others, in place."""
+        """Blend the values that lie in a handle towards other values, in place."""
         before, after = float(self.start + self.shift), float(self.duration - self.end - self.shift)
         presence = np.ones(len(times))
         for handle, still, inside in (

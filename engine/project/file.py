@@ -22,10 +22,10 @@ MANIFEST = "project.json"
 MOST_COMPRESSED, ALLOWANCE = 4, 4_000_000
 """A file may unpack to this many times its size, and these bytes more. Lipwright's own are not compressed at all."""
 ABANDONED_AFTER = 3600
-"""Seconds without a write, after which a draft is taken for the remains of a kill."""
+"""Seconds without a write, after which a draft counts as left by a killed process."""
 
 Edition = int
-"""Tells one saved state of a file from another by its content, whatever has become of its dates."""
+"""A checksum of a project file's content, which tells saved states apart whatever their dates."""
 
 
 def is_project(path: Path) -> bool:
@@ -33,7 +33,11 @@ def is_project(path: Path) -> bool:
 
 
 def load_project(path: Path | str) -> Project:
-    """It opens whole whether or not its audio and its character are there."""
+    """Read a .lipwright file, and return its `Project`. Its audio and character files need not exist.
+
+    Raises:
+        LipwrightError: The file is missing, unreadable or damaged, or was saved by a newer Lipwright.
+    """
     return read_project(Path(path))[0]
 
 
@@ -48,7 +52,7 @@ def read_project(path: Path) -> tuple[Project, Edition]:
 
 @contextmanager
 def reading(path: Path) -> Iterator[None]:
-    """Turn whatever goes wrong into a sentence."""
+    """Turn any error in reading a project into a `LipwrightError`."""
     try:
         yield
     except NewerFileError:
@@ -66,7 +70,7 @@ def reading(path: Path) -> Iterator[None]:
 
 
 def edition_at(path: Path) -> Edition | None:
-    """None if there is no file. One that is no project has an edition that no project has."""
+    """Return a file's edition: None if there is no file, and -1 if it is not a project."""
     try:
         with ZipFile(path) as archive:
             return _edition(archive)
@@ -79,13 +83,26 @@ def edition_at(path: Path) -> Edition | None:
 def save_project(
     project: Project, path: Path | str, progress: Progress = silently, last_check: Callable[[], None] = lambda: None
 ) -> Edition:
-    """The earlier file stays whole until the new one is on the disk, and `last_check` has not raised."""
+    """Write a project atomically: an earlier file stays complete until the new one is on the disk.
+
+    Args:
+        project: The project. Its audio and character are saved as relative paths, and are not copied.
+        path: The .lipwright file to write or replace.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+        last_check: Called just before the file is replaced. It may raise an exception to prevent that.
+
+    Returns:
+        A checksum of the saved content.
+
+    Raises:
+        LipwrightError: The file cannot be written or is one of the project's inputs, or the project is invalid.
+    """
     path = _real(Path(path))
-    manifest, parts = _taken_apart(project, path)
+    manifest, parts = _serialised(project, path)
     try:
         if is_one_of(path, (media.path for media in project.media)):
             raise LipwrightError(f"{path} is one of the project's recordings, or its character: choose another name.")
-        _sweep(path.parent)
+        _remove_abandoned_drafts(path.parent)
         with replacing(path) as draft:
             edition = _write(manifest, parts, draft, progress)
             last_check()
@@ -95,8 +112,8 @@ def save_project(
     return edition
 
 
-def _taken_apart(project: Project, path: Path) -> tuple[bytes, dict[str, Part]]:
-    """The manifest is read back, so that a good file never gives way to one that would not open."""
+def _serialised(project: Project, path: Path) -> tuple[bytes, dict[str, Part]]:
+    """Return the manifest and the parts, after a test load, so that an invalid file never replaces a good one."""
     names: dict[Part, str] = {}
     try:
         manifest = records.to_json(
@@ -121,14 +138,14 @@ def _write(manifest: bytes, parts: dict[str, Part], draft: Path, progress: Progr
 
 
 def _entry(name: str) -> ZipInfo:
-    """Undated, so that equal projects are equal files."""
+    """Make an archive entry with no date, so that equal projects give equal files."""
     entry = ZipInfo(name)
     entry.external_attr = 0o644 << 16
     return entry
 
 
 def _unpacked(archive: ZipFile, name: str) -> bytes:
-    """No more than the archive says it holds. Only with these two methods does `zipfile` stop when it is asked to."""
+    """Read an entry, up to its stated size. `zipfile` respects that limit only with these two compression methods."""
     if (entry := archive.getinfo(name)).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
         raise ValueError("it has been packed again with another method than Deflate")
     with archive.open(entry) as file:
@@ -140,7 +157,7 @@ def _edition(archive: ZipFile) -> Edition:
 
 
 def _real(path: Path) -> Path:
-    """Paths in a project start from the file's own folder, and not from that of a link to it."""
+    """Resolve a link, since paths in a project are relative to the file's own folder."""
     return Path(os.path.realpath(path)) if path.is_symlink() else absolute(path)
 
 
@@ -148,7 +165,7 @@ def _clause(error: Exception) -> str:
     return f"{error!s:.300}".rstrip(".")
 
 
-def _sweep(folder: Path) -> None:
+def _remove_abandoned_drafts(folder: Path) -> None:
     for draft in folder.glob(f".lipwright-{'[0-9a-f]' * 12}{EXTENSION}"):
         with suppress(OSError):
             if time.time() - draft.stat().st_mtime > ABANDONED_AFTER:
@@ -156,7 +173,7 @@ def _sweep(folder: Path) -> None:
 
 
 def _flush_folder(folder: Path) -> None:
-    """So that the renaming outlasts a power cut, since the autosave is about to go. Windows cannot open a folder."""
+    """Make a rename survive a power cut, since the autosave is deleted next. Windows cannot open a folder."""
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:

@@ -1,13 +1,13 @@
-"""A line of dialogue: its recording, how it is cut, its direction and its variants.
+"""A line of dialogue: its recording, its trim, its direction and its variants.
 
-A line has two clocks. All that it stores is in seconds of the **recording**, so no trim moves a key off its syllable.
-What it plays and exports is in seconds of the **line**, whose 0 is the first frame:
+A line has two time bases. It stores seconds of the **recording**, so that a trim moves no key off its syllable.
+It plays and exports in seconds of the **line**, whose 0 is the first frame:
 
     line time   0          before                       before + trimmed length        duration
     face        | from rest | the recording's trim_start .. trim_end | back to rest      |
-    sound       |  silence    | the same stretch, `offset` later       |  silence        |
+    sound       |  silence    | the same range, `offset` later         |  silence        |
 
-An offset lengthens the line at the end that needs it, so that neither face nor sound is ever cut short.
+An offset makes the line longer at the end that needs it, so that neither the face nor the sound is cut off.
 """
 
 from __future__ import annotations
@@ -32,29 +32,44 @@ if TYPE_CHECKING:
 Seconds = Fraction | float
 SHORTEST_TRIM = Fraction(1, 50)
 LONGEST_HANDLE = 60
-"""Seconds, for an offset too."""
+"""The longest handle or offset, in seconds."""
 
 
 @dataclass(frozen=True)
 class Line:
-    """Change the plain fields with `dataclasses.replace`. The methods keep the others in order."""
+    """One line of dialogue in a project. Make one with `Line.of(audio)`.
+
+    It is immutable: methods return a new line. Change `name`, `direction` and `at_timecode` with
+    `dataclasses.replace`, and the other fields with methods, which keep them consistent.
+
+    Stored times are seconds of the recording. `animation` and `duration` use line time, where 0 is the first frame.
+
+    Attributes:
+        name: Its name in the window, and the name of its exported file.
+        audio: Its recording.
+        direction: The animator's edits.
+        variants: The generated takes. `chosen` is the id of the one that is played and exported.
+        trim_start, trim_end: The part of the recording that is used. An end of None is the recording's end.
+        offset: The seconds by which the sound is later than the face.
+        before, after: The handles: seconds in which the face eases from rest and back to it.
+        at_timecode: Whether frames are numbered by the recording's timecode, and not by the project's start frame.
+        transcript, words: What is said, and each word's `text`, `start` and `end`. See `transcribed`.
+        markers: The animator's named times.
+        doubts: The edits to check after `rerecord`, each with a `time` and a `reason`.
+        id: Identifies the line in its project.
+    """
 
     name: str
     audio: Audio
     direction: Direction = field(default_factory=Direction)
     variants: tuple[Variant, ...] = ()
     chosen: str | None = None
-    """The id of the variant that plays and is exported."""
     trim_start: Fraction = Fraction(0)
     trim_end: Fraction | None = None
-    """None is the recording's end."""
     offset: Fraction = Fraction(0)
-    """How much later the sound comes than the face."""
     before: Fraction = Fraction(0)
-    """The handles, in which the face eases from rest and back to it."""
     after: Fraction = Fraction(0)
     at_timecode: bool = False
-    """Whether its frames are numbered by the recording's timecode, instead of from the project's start frame."""
     transcript: str = ""
     words: tuple[Word, ...] = ()
     markers: tuple[Marker, ...] = ()
@@ -63,29 +78,37 @@ class Line:
 
     @classmethod
     def of(cls, audio: Audio) -> Self:
+        """Make a line with no variants, named after its audio file."""
         return cls(audio.path.stem, audio)
 
     @property
     def trim(self) -> tuple[Fraction, Fraction]:
+        """The start and the end of the part that is used, in seconds of the recording."""
         return self.trim_start, self.audio.duration if self.trim_end is None else self.trim_end
 
     @property
     def origin(self) -> Fraction:
-        """For the face, and all on the timeline but the waveform: line time = recording time + origin."""
+        """Line time minus recording time, for the face and for everything on the timeline except the waveform."""
         return self.before + max(-self.offset, Fraction(0)) - self.trim_start
 
     @property
     def duration(self) -> Fraction:
+        """The length in seconds, with the trim, the offset and the handles."""
         return self.before + self.trim[1] - self.trim_start + abs(self.offset) + self.after
 
     def to_line(self, recording_time: float) -> float:
+        """Convert seconds of the recording to seconds of the line."""
         return recording_time + float(self.origin)
 
     def to_recording(self, line_time: float) -> float:
+        """Convert seconds of the line to seconds of the recording."""
         return line_time - float(self.origin)
 
     def animation(self, variant: Variant | None = None) -> Animation:
-        """What a puppet poses and an export writes, in line time. It costs nothing to make."""
+        """Return a variant (by default the chosen one), directed and trimmed, to pose or export in place of a take.
+
+        Frames are computed only when they are needed. Raises `LipwrightError` if the line has no variant.
+        """
         from ..layers.performance import Performance
         from .cut import Cut
 
@@ -95,64 +118,70 @@ class Line:
 
     @property
     def soundtrack(self) -> Soundtrack:
-        """The sound that goes with `animation`."""
+        """The sound that matches `animation`. Give it to `export` as `recording`."""
         return Soundtrack(
             self.audio.path, self.audio.channel, self.origin + self.offset, self.trim_start, self.trim_end
         )
 
     def with_trim(self, start: Seconds = 0, end: Seconds | None = None) -> Self:
-        """In seconds of the recording, and kept within it."""
+        """Set the trim, in seconds of the recording, clamped to its length. With no arguments, remove the trim."""
         whole = self.audio.duration
         first = _within(start, 0, max(whole - SHORTEST_TRIM, Fraction(0)))
         last = whole if end is None else _within(end, first + SHORTEST_TRIM, whole)
         return replace(self, trim_start=first, trim_end=None if last == whole else last)
 
     def with_offset(self, offset: Seconds) -> Self:
+        """Make the sound later than the face by `offset` seconds, clamped to 60 either way."""
         return replace(self, offset=_within(offset, -LONGEST_HANDLE, LONGEST_HANDLE))
 
     def with_handles(self, before: Seconds, after: Seconds) -> Self:
+        """Set the seconds before and after the sound, each clamped to between 0 and 60."""
         return replace(self, before=_within(before, 0, LONGEST_HANDLE), after=_within(after, 0, LONGEST_HANDLE))
 
     def with_audio(self, audio: Audio) -> Self:
-        """The same performance with another copy of its recording. For a new reading, see `rerecord`."""
+        """Use another copy of the same recording, and keep the animation. For a new recording, see `rerecord`."""
         return replace(self, audio=audio).with_trim(self.trim_start, self.trim_end)
 
     def with_marker(self, marker: Marker) -> Self:
-        """It takes the place of any other at that time."""
+        """Add a `project.Marker`. It replaces any other at the same time."""
         return replace(self, markers=tuple(sorted((*self.without_marker(marker).markers, marker))))
 
     def without_marker(self, marker: Marker) -> Self:
+        """Remove the marker at that marker's time."""
         return replace(self, markers=tuple(kept for kept in self.markers if kept.time != marker.time))
 
     def without_doubt(self, doubt: Doubt) -> Self:
+        """Remove one of `doubts`, after it has been checked."""
         return replace(self, doubts=tuple(kept for kept in self.doubts if kept != doubt))
 
     @property
     def variant(self) -> Variant | None:
-        """The chosen one. None only while there is none."""
+        """The chosen variant, or None if the line has none."""
         return next((variant for variant in self.variants if variant.id == self.chosen), None)
 
     @property
     def unused_seed(self) -> int:
+        """A seed higher than that of every variant."""
         return max((variant.draw.seed + 1 for variant in self.variants), default=0)
 
     @property
     def unused_name(self) -> str:
+        """A name such as "Take 3" for the next variant."""
         numbers = (re.fullmatch(r"Take ([0-9]{1,9})", variant.name) for variant in self.variants)
         return f"Take {max([len(self.variants), *(int(match[1]) for match in numbers if match)]) + 1}"
 
     def with_new_variant(self, draw: Draw, generated: VariantCurves) -> Self:
-        """Add a variant, and choose it."""
+        """Add the curves that `generate` made from `draw` as a new variant, and choose it."""
         variant = Variant(self.unused_name, draw, generated)
         return self.with_variant(variant).choosing(variant.id)
 
     def with_variant(self, variant: Variant) -> Self:
-        """Put it in the place of the one with its id, or else last. A line's first variant is chosen."""
+        """Replace the variant with the same id, or else append it. A line's first variant becomes the chosen one."""
         variants = {**{kept.id: kept for kept in self.variants}, variant.id: variant}
         return replace(self, variants=tuple(variants.values()), chosen=self.chosen or variant.id)
 
     def without_variant(self, id: str) -> Self:
-        """If it was the chosen one, the one before it is chosen, or else the one after."""
+        """Remove a variant. If it was the chosen one, choose the previous one, or else the next."""
         ids = [variant.id for variant in self.variants]
         kept = tuple(variant for variant in self.variants if variant.id != id)
         if id != self.chosen:
@@ -160,12 +189,13 @@ class Line:
         return replace(self, variants=kept, chosen=kept[max(ids.index(id) - 1, 0)].id if kept else None)
 
     def choosing(self, id: str) -> Self:
+        """Choose the variant with that id. Raises `LipwrightError` if there is none."""
         if all(variant.id != id for variant in self.variants):
             raise LipwrightError(f"The line '{self.name}' has no such take.")
         return replace(self, chosen=id)
 
 
 def _within(seconds: Seconds, low: Fraction | int, high: Fraction | int) -> Fraction:
-    """A float is taken for the simplest fraction near it, so that 1/24 means a frame at 24 fps."""
+    """Clamp seconds. A float becomes the simplest fraction near it, so that 1/24 is exactly a frame at 24 fps."""
     limited = min(max(seconds, low), high)
     return Fraction(limited).limit_denominator(240_000) if isinstance(limited, float) else Fraction(limited)

@@ -1,4 +1,4 @@
-"""What is noted along a line without moving the face. Times are seconds of the recording."""
+"""Markers, words and doubts, which do not move the face. Times are seconds of the recording."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ class Marker:
 
 @dataclass(frozen=True, order=True)
 class Doubt:
-    """Something that followed a re-recording here, and that the animator should look at."""
+    """An edit that was moved to a new recording with low confidence, and that the animator should check."""
 
     time: float
     reason: str
@@ -32,7 +32,7 @@ class Word:
     start: float
     end: float
     sure: bool = True
-    """False if the sound there does not bear the word out, so that its times are a guess."""
+    """False if the sound there does not match the word, so that its times are a guess."""
 
     def __post_init__(self) -> None:
         as_floats(self, "start", "end")

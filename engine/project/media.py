@@ -1,4 +1,4 @@
-"""The files that a project refers to, and how it knows them again."""
+"""The files that a project refers to, identified by their content."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class Media:
         return cls(absolute(path), _size(path), _digest(path))
 
     def is_at(self, path: Path) -> bool:
-        """Whether a path holds the very same content."""
+        """Tell whether a path has exactly this content."""
         try:
             return _size(path) == self.size and _digest(path) == self.digest
         except OSError:
@@ -41,36 +41,46 @@ class Media:
     def state(self) -> State:
         if not os.access(self.path, os.R_OK) or not (self.path.is_file() or self.path.is_dir()):
             return "missing"
-        # A built-in head that an update has refined is still the head that was chosen.
+        # A built-in head counts as intact even if an update changed it.
         return "intact" if self.path.is_relative_to(ASSETS / "heads") or self.is_at(self.path) else "changed"
 
 
 @dataclass(frozen=True)
 class Audio:
-    """What a line knows of its recording, even while the file is away."""
+    """A line's reference to its recording, which stays valid while the file is missing.
+
+    Make one with `Audio.of(load_recording(path))`.
+
+    Attributes:
+        file: The file's path, size and checksum.
+        duration: Its exact length in seconds.
+        channel: The channel, counted from 1, or None for the channels with the voice.
+        timecode: The seconds from midnight to its first sample, if it is a Broadcast Wave file.
+    """
 
     file: Media
     duration: Fraction
     channel: int | None = None
     timecode: Fraction | None = None
-    """The seconds from midnight to its first sample, if it is a Broadcast Wave file."""
 
     def __post_init__(self) -> None:
         if self.channel is not None and not 1 <= self.channel < 2**16:
-            raise LipwrightError(f"{self.path.name} can have no channel {self.channel}.")
+            raise LipwrightError(f"{self.path.name} cannot have a channel {self.channel}.")
 
     @classmethod
     def of(cls, recording: Recording) -> Self:
-        from ..audio.media import recorded_at  # Loads FFmpeg, which opening a project does without.
+        """Describe a recording from `load_recording`. This reads the whole file for its checksum."""
+        from ..audio.media import recorded_at  # Loads FFmpeg, which opening a project does not need.
 
         return cls(Media.of(recording.path), recording.duration, recording.channel, recorded_at(recording.path))
 
     @property
     def path(self) -> Path:
+        """The absolute path of the file."""
         return self.file.path
 
     def recording(self, progress: Progress = silently) -> Recording:
-        """Read again, if it is still what the line was made from."""
+        """Load the recording again. Raises `LipwrightError` if the file is missing or has changed."""
         from ..audio.recording import load_recording
 
         if (state := self.file.state()) != "intact":
@@ -81,7 +91,7 @@ class Audio:
 
 
 def absolute(path: Path) -> Path:
-    """Unlike `resolve`, it keeps the user's links, which may lead elsewhere on another machine."""
+    """Make a path absolute without resolving links, which may point elsewhere on another machine."""
     return Path(os.path.normpath(path.absolute()))
 
 

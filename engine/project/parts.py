@@ -1,6 +1,6 @@
-"""The large things that a project keeps beside its JSON: each take's curves, and each fitted style.
+"""The binary parts that a project stores beside its JSON: each variant's curves, and each fitted style.
 
-Curves are stored exactly, as a line of JSON that names them and then each one's little-endian float32s.
+Curves are stored exactly: a line of JSON with their names, then each one's little-endian float32s.
 """
 
 from fractions import Fraction
@@ -41,11 +41,11 @@ def write_part(part: Part, file: IO[bytes]) -> None:
     curves = np.array(list(named.values()), "<f4")
     curves[~_is_sensible(curves)] = 0  # One take from a broken model must not keep the whole project from opening.
     file.write(msgspec.json.encode(header) + b"\n")
-    file.write(curves.reshape(-1).view(np.uint8).data)  # NumPy's own memory: a long copy would hold up other threads.
+    file.write(curves.reshape(-1).view(np.uint8).data)  # No copy, since a long one would block other threads.
 
 
 def read_part(name: str, content: bytes) -> Part:
-    """Damage raises `ValueError` or `LipwrightError`."""
+    """Parse a part. Raises `ValueError` or `LipwrightError` if it is damaged."""
     if name.startswith("styles/"):
         return FittedStyle.from_bytes(name, content)
     try:
@@ -56,7 +56,7 @@ def read_part(name: str, content: bytes) -> Part:
         raise ValueError(f"{name} does not hold a take's curves") from None
     rate, named = Fraction(*header.rate), dict(zip(header.names, curves, strict=True))
     if not 1 <= rate <= FASTEST_RATE or curves.shape[1] > MOST_FRAMES:
-        raise ValueError(f"{name} has no sensible length")
+        raise ValueError(f"{name} has an invalid length")
     if not (len(named) == len(curves) and _is_sensible(curves).all()):
         raise ValueError(f"{name} holds impossible values")
     return VariantCurves.from_arrays(named, rate, Fraction(*header.duration), header.model)

@@ -1,4 +1,4 @@
-"""A project as JSON, less its large parts. This is the file format: docs/projects.md says how it may change."""
+"""A project as JSON, without its binary parts. This is the file format: docs/projects.md says how it may change."""
 
 import json
 import os
@@ -28,14 +28,14 @@ from .parts import Part
 from .project import Project
 from .variant import Variant
 
-Twin = TypeVar("Twin")
+Target = TypeVar("Target")
 
 FORMAT = "lipwright-project"
 VERSION = 3
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model."""
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
-"""Starts the path of a head or a sound that comes with Lipwright, wherever that is installed."""
+"""The prefix for the path of a head or a sound that comes with Lipwright, wherever that is installed."""
 EXACT = re.compile(r"-?\d{1,40}(/[1-9]\d{0,39}|\.\d{1,40})?", re.ASCII)
 
 
@@ -89,7 +89,7 @@ class ProjectRecord(Struct):
 
 
 def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:
-    """Paths start from `folder`. `name_of` says where each part is kept."""
+    """Serialise a project, with paths relative to `folder`. `name_of` gives the name that each part is stored under."""
 
     def share(style: Single, amount: float) -> ShareRecord:
         return ShareRecord(str(style), amount, name_of(style) if isinstance(style, FittedStyle) else None)
@@ -97,12 +97,12 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
     def variant(each: Variant) -> VariantRecord:
         style = each.draw.style
         stored = style if isinstance(style, str | None) else tuple(share(*part) for part in shares(style).items())
-        draw = _recast(each.draw, DrawRecord, style=stored)
-        return _recast(each, VariantRecord, draw=draw, generated=name_of(each.generated))
+        draw = _converted(each.draw, DrawRecord, style=stored)
+        return _converted(each, VariantRecord, draw=draw, generated=name_of(each.generated))
 
     def line(each: Line) -> LineRecord:
         variants = tuple(map(variant, each.variants))
-        return _recast(each, LineRecord, direction=each.direction.to_json(), variants=variants)
+        return _converted(each, LineRecord, direction=each.direction.to_json(), variants=variants)
 
     def plain(value: Path | Fraction | np.generic) -> object:
         if isinstance(value, Path):
@@ -110,14 +110,14 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
         return str(value) if isinstance(value, Fraction) else value.item()
 
     mapping = project.mapping and project.mapping.to_json()
-    record = _recast(project, ProjectRecord, lines=tuple(map(line, project.lines)), mapping=mapping)
+    record = _converted(project, ProjectRecord, lines=tuple(map(line, project.lines)), mapping=mapping)
     header = {"format": FORMAT, "version": VERSION}
     # The standard library's writer, since a file's name need not be valid Unicode.
     return json.dumps(header | msgspec.to_builtins(record, enc_hook=plain), allow_nan=False).encode()
 
 
 def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
-    """`part` gives one by its name. Raises `NewerFileError`, or for damage a `ValueError` or a `LipwrightError`."""
+    """Parse a project. `part` loads a part by name. Raises `NewerFileError`, `ValueError` or `LipwrightError`."""
     content = json.loads(text)
     if (header := msgspec.convert(content, Header)).format != FORMAT:
         raise ValueError("it does not say that it is a project")
@@ -138,21 +138,21 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
         return blend((single(share), share.share) for share in stored) if isinstance(stored, tuple) else stored
 
     def variant(each: VariantRecord) -> Variant:
-        draw = _recast(each.draw, Draw, style=style(each.draw.style))
-        return _recast(each, Variant, draw=draw, generated=part(each.generated))
+        draw = _converted(each.draw, Draw, style=style(each.draw.style))
+        return _converted(each, Variant, draw=draw, generated=part(each.generated))
 
     record = msgspec.convert(content, ProjectRecord, dec_hook=value)
     lines = tuple(_line(line, tuple(map(variant, line.variants))) for line in record.lines)
     _check_ids(lines, "lines")
     mapping = None if record.mapping is None else Mapping.from_json(record.mapping, "of the project")
-    return _recast(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
+    return _converted(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
 
 
 def _line(record: LineRecord, variants: tuple[Variant, ...]) -> Line:
     if not 0 < record.audio.duration <= LONGEST_LINE:
-        raise ValueError(f"the line '{record.name}' has no sensible length")
+        raise ValueError(f"the line '{record.name}' has an invalid length")
     _check_ids(variants, f"takes of '{record.name}'")
-    line = _recast(record, Line, variants=variants, direction=Direction.from_json(record.direction))
+    line = _converted(record, Line, variants=variants, direction=Direction.from_json(record.direction))
     line = line.with_trim(line.trim_start, line.trim_end).with_offset(line.offset).with_handles(line.before, line.after)
     return line if line.chosen is None and not variants else line.choosing(line.chosen or "")
 
@@ -162,8 +162,8 @@ def _check_ids(things: tuple[Line, ...] | tuple[Variant, ...], what: str) -> Non
         raise ValueError(f"the {what} do not each have an id of their own")
 
 
-def _recast(value: Any, kind: Callable[..., Twin], **changes: object) -> Twin:
-    """A value as its record, or the reverse. A field that its record lacks is an error, so none is ever lost."""
+def _converted(value: Any, kind: Callable[..., Target], **changes: object) -> Target:
+    """Convert a value to its record, or the reverse. A field that the target lacks is an error, so none is lost."""
     names = value.__struct_fields__ if isinstance(value, Struct) else [field.name for field in fields(value)]
     return kind(**{name: getattr(value, name) for name in names} | changes)
 
@@ -171,14 +171,14 @@ def _recast(value: Any, kind: Callable[..., Twin], **changes: object) -> Twin:
 def _stored(path: Path, folder: Path) -> str:
     if path.is_relative_to(ASSETS):
         return BUILT_IN + path.relative_to(ASSETS).as_posix()
-    if path.anchor != folder.anchor:  # Nothing leads from one of Windows's drives to another.
+    if path.anchor != folder.anchor:  # There is no relative path between two drives on Windows.
         return path.as_posix()
     relative = Path(os.path.relpath(path, folder)).as_posix()
     return f"./{relative}" if relative.startswith(BUILT_IN) else relative
 
 
 def _located(stored: str, folders: list[Path]) -> Path:
-    """From the project's folder; or else from where it was saved, which only version 0.1 recorded."""
+    """Resolve a stored path from the project's folder, or else from where it was saved, which only 0.1 recorded."""
     if stored.startswith(BUILT_IN):
         return ASSETS / stored.removeprefix(BUILT_IN)
     paths = [Path(os.path.normpath(folder / stored)) for folder in folders]

@@ -27,7 +27,7 @@ PathText = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 
 
 class Origin(NamedTuple):
-    """The file that a window has open, if it has one, which edition of it, and the line that it shows."""
+    """The file that a window has open, if any, with its edition and the line that is shown."""
 
     path: Path | None = None
     edition: Edition | None = None
@@ -39,7 +39,7 @@ def recovery_folder() -> Path:
 
 
 class Autosave:
-    """One window's folder. Only parts that it does not hold yet are written, so most edits cost two small files."""
+    """One window's autosave folder. Only new parts are written, so most edits write two small files."""
 
     def __init__(self, lock: FolderLock | None = None) -> None:
         self._lock = lock or FolderLock.new(recovery_folder())
@@ -57,7 +57,7 @@ class Autosave:
             return records.from_json((self.folder / MANIFEST).read_bytes(), self.folder, part)
 
     def write(self, project: Project, origin: Origin) -> None:
-        """If it fails, the last autosave stays whole, and the room that this one took is given back."""
+        """Save a project. If that fails, the last autosave stays complete, and the new files are deleted."""
         old, new = self._names, dict[Part, str]()
 
         def name_of(part: Part) -> str:
@@ -74,7 +74,7 @@ class Autosave:
                 (self.folder / name).unlink(missing_ok=True)
 
     def clear(self, origin: Origin) -> None:
-        """Nothing is unsaved. The curves stay, since the next edit will want them again."""
+        """Record that nothing is unsaved. The curves are kept, since the next edit needs them again."""
         (self.folder / MANIFEST).unlink(missing_ok=True)
         self._note(origin)
 
@@ -93,7 +93,7 @@ class Autosave:
 
 @dataclass(frozen=True)
 class Recovery:
-    """Unsaved work that outlived its window."""
+    """Unsaved work from a window that crashed or was killed."""
 
     folder: Path
     origin: Origin
@@ -104,7 +104,7 @@ class Recovery:
         return self.origin.path.stem if self.origin.path else "Untitled"
 
     def resume(self) -> tuple[Autosave, Project]:
-        """The folder becomes this window's own. Nothing is copied, so it works on a full disk too."""
+        """Take over the folder, and read its project. Nothing is copied, so this works on a full disk too."""
         if not (self.folder / MANIFEST).exists() or is_locked(self.folder):
             raise LipwrightError(f"Another window has already recovered {self.title}.")
         autosave = Autosave(lock := FolderLock(self.folder))
@@ -120,7 +120,7 @@ class Recovery:
 
 
 def abandoned() -> list[Recovery]:
-    """Newest first. The folders of windows that died with nothing unsaved are removed on the way."""
+    """List the recoverable work, newest first, and delete abandoned folders that hold nothing unsaved."""
     found = []
     for lock in abandoned_in(recovery_folder()):
         try:
@@ -134,7 +134,7 @@ def abandoned() -> list[Recovery]:
 
 
 def holders(path: Path) -> list[Path]:
-    """The folders of this user's running windows that have a project's file open."""
+    """List the autosave folders of this user's running windows that have a project file open."""
     paths = {folder: _origin(folder).path for folder in folders_in(recovery_folder())}
     return [folder for folder, theirs in paths.items() if is_same_path(theirs, path) and is_locked(folder)]
 
@@ -144,7 +144,7 @@ def is_same_path(one: Path | None, other: Path) -> bool:
 
 
 def _write_parts(parts: dict[Path, Part]) -> None:
-    """In place, since no manifest names them yet."""
+    """Write parts directly. They need no atomic write, since no manifest names them yet."""
     for path, part in parts.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:
@@ -154,7 +154,7 @@ def _write_parts(parts: dict[Path, Part]) -> None:
 
 
 def _origin(folder: Path) -> Origin:
-    """Work whose origin cannot be read is recovered as untitled."""
+    """Read an autosave's origin. If that fails, the work is recovered as untitled."""
     try:
         content = json.loads((folder / ORIGIN).read_bytes())
         path, edition, line_id = msgspec.convert(content, tuple[PathText | None, Edition | None, str | None])

@@ -12,13 +12,13 @@ from .media import absolute
 from .project import Project
 
 MOST_ENTRIES = 200_000
-"""How many files are looked at below a folder, the nearest first, so that a search of a whole disk ends."""
+"""The most files that are examined below a folder, nearest first, so that a search of a whole disk ends."""
 
 
 def relinked(project: Project, folders: Iterable[Path], progress: Progress = silently) -> Project:
-    """With each missing file that lies in or below one of the folders taken from there. The rest stay as they are.
+    """Return the project with each missing file relinked, if it is found in or below one of the folders.
 
-    A changed file is not looked for: an old copy that was found would hide that its line has been re-recorded.
+    Changed files are not searched for: finding an old copy would hide that the line was recorded again.
     """
     missing = [media for media in project.media if not os.access(media.path, os.R_OK)]
     wanted = len(missing)

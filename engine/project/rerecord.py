@@ -1,4 +1,4 @@
-"""Giving a line a new reading, with all that was laid on its syllables moved along with them."""
+"""Replacing a line's recording, and moving its edits so that they stay on their syllables."""
 
 from __future__ import annotations
 
@@ -23,17 +23,27 @@ if TYPE_CHECKING:
     from ..models.speech import Speech
 
 NEAR = 0.25
-"""Seconds. Doubts that follow each other this closely are one."""
+"""Seconds. Doubts closer together than this are merged."""
 SYLLABLE = 0.15
 SAME_LENGTH, SAME_SOUNDS = 0.06, 0.97
-"""The seconds by which a converted copy's length may differ, and how alike the model finds the two."""
+"""For a converted copy of a recording: the largest difference in seconds, and the least similarity of visemes."""
 
 
 def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, progress: Progress = silently) -> Line:
-    """The old audio is not needed, since each variant holds what was heard in it.
+    """Replace a line's recording, and move its keys, events, markers and trim to the matching syllables.
 
-    Each variant is drawn again under its own name, style and seed. If the new audio is only another copy of
-    the same reading, they are kept as they are.
+    Each variant is generated again with its own name, style and seed. If the new audio is only a copy of the same
+    recording, the variants are kept. The old file is not needed, since each variant stores its visemes.
+
+    Args:
+        line: The line with the old recording.
+        audio: The new recording, as `Audio.of(recording)`.
+        speech: The new recording, as `performer.listen(recording)`.
+        performer: The model that generates the variants.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+
+    Returns:
+        The new line. Its `doubts` list the edits whose new times are uncertain.
     """
     after = speech.phones @ PHONES_TO_VISEMES
     before = line.variant.generated.take[VISEMES] if line.variant else _silence(line, speech.rate)
@@ -58,12 +68,12 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
 
 
 def _silence(line: Line, rate: int) -> np.ndarray:
-    """Silence, which matches nothing: everything is then stretched evenly, and doubted."""
+    """Return the visemes of silence. It matches nothing, so every edit is stretched evenly and marked as a doubt."""
     return np.eye(len(VISEMES), dtype=np.float32)[np.zeros(int(line.audio.duration * rate) + 1, np.intp)]
 
 
 def _is_same(before: np.ndarray, after: np.ndarray) -> bool:
-    """Every half second must agree, or one word put right in a long line would pass unnoticed."""
+    """Tell whether `(T, visemes)` arrays agree in every half second, so that one changed word in a long line counts."""
     frames = min(len(before), len(after))
     similarity = np.sqrt(before[:frames] * after[:frames]).sum(axis=1)
     return all(part.mean() >= SAME_SOUNDS for part in np.array_split(similarity, max(frames // 25, 1)))
@@ -90,11 +100,11 @@ def _doubts(unsure: list[tuple[float, str]]) -> Iterator[Doubt]:
     for start, stop in zip(starts, [*starts[1:], len(unsure)], strict=False):
         (time, label), more = unsure[start], stop - start - 1
         things = f"{label} and {more} more" if more else label
-        yield Doubt(time, f"Check the {things}: the sound here is not as it was in the old recording.")
+        yield Doubt(time, f"Check the {things}: the sound here differs from the old recording.")
 
 
 def _trim_doubts(old: Line, before: np.ndarray, new: Line, after: np.ndarray, rate: int) -> Iterator[Doubt]:
-    """Words added at either end of a trimmed line would go unseen."""
+    """Yield a doubt where the trim hides more speech than before, since words added there would go unnoticed."""
 
     def hidden(line: Line, visemes: np.ndarray) -> np.ndarray:
         head, _, tail = np.split(1 - visemes[:, 0], [round(time * rate) for time in line.trim])

@@ -1,4 +1,4 @@
-"""A window's hold on its project's file: opening, saving without losing anyone's work, and autosaving."""
+"""A window's project file: opening it, saving without overwriting anyone's work, and autosaving."""
 
 import os
 from collections.abc import Iterator
@@ -14,16 +14,16 @@ from .media import absolute
 from .project import Project
 from .recovery import Autosave, Origin, Recovery, holders, is_same_path, recovery_folder
 
-PATIENCE = 30
-"""The seconds for which a save waits for another window's."""
+LOCK_TIMEOUT = 30
+"""The seconds for which a save waits for another window's save."""
 
 
 class ConflictError(LipwrightError):
-    """Saving would write over what someone else has saved."""
+    """The error for a save that would overwrite what someone else has saved."""
 
 
 class ProjectStore:
-    """One for each project that a window has. It is untitled until it is opened, recovered or saved.
+    """The file and the autosave of a window's project. It is untitled until it is opened, recovered or saved.
 
     Its methods may be called from any thread, one at a time and in the order of the edits.
     """
@@ -46,7 +46,7 @@ class ProjectStore:
 
     def open(self, path: Path) -> Project:
         project, edition = read_project(path)
-        self._matches(Origin(absolute(path), edition))
+        self._mark_saved(Origin(absolute(path), edition))
         return project
 
     def recover(self, recovery: Recovery) -> Project:
@@ -58,10 +58,10 @@ class ProjectStore:
     def save(
         self, project: Project, path: Path | None = None, overwrite: bool = False, progress: Progress = silently
     ) -> None:
-        """To another `path` than its own, it replaces whatever is there: a Save As dialog has asked already."""
+        """Save the project. A file at a new `path` is replaced, since the Save As dialog has already asked."""
         if not (target := absolute(path) if path else self.path):
             raise LipwrightError("This project has no file yet: choose one with Save As.")
-        # Made again, the folder would hide the work from a user who goes on to open the one that was moved.
+        # If the folder were created again, a user who opens the moved project would not find this work.
         if not path and not (folder := Path(os.path.realpath(target)).parent).is_dir():
             raise LipwrightError(f"{target.name} could not be saved: {folder} has been moved, removed or unplugged.")
 
@@ -72,10 +72,10 @@ class ProjectStore:
 
         with _one_save_at_a_time():
             check()
-            self._matches(Origin(target, save_project(project, target, progress, check)))
+            self._mark_saved(Origin(target, save_project(project, target, progress, check)))
 
     def autosave(self, unsaved: Project | None, line_id: str | None = None) -> None:
-        """Keep a project where a later window will find it, should this one be killed. None if all is saved."""
+        """Save unsaved work for recovery after a crash. Pass None if everything is saved."""
         try:
             if unsaved:
                 self._autosave = self._autosave or Autosave()
@@ -86,25 +86,25 @@ class ProjectStore:
             raise LipwrightError(f"Autosave failed in {recovery_folder()}: {error.strerror or error}.") from error
 
     def close(self) -> None:
-        """Let the autosave go, once the work is saved or the user has given it up."""
+        """Delete the autosave, after the work was saved or the user discarded it."""
         autosave, self._autosave = self._autosave, None
         if autosave:
             with suppress(OSError):
                 autosave.remove()
 
-    def _matches(self, origin: Origin) -> None:
-        """The file holds all the work. Other windows learn from the autosave's folder that this one has it open."""
+    def _mark_saved(self, origin: Origin) -> None:
+        """Record that the file holds all the work. The autosave folder tells other windows that it is open."""
         self._origin = origin
-        with suppress(OSError):  # With nowhere to autosave, opening and saving must work all the same.
+        with suppress(OSError):  # With nowhere to autosave, opening and saving must still work.
             self._autosave = self._autosave or Autosave()
             self._autosave.clear(origin)
 
 
 @contextmanager
 def _one_save_at_a_time() -> Iterator[None]:
-    """So that two windows cannot both find a file unchanged, and then both replace it."""
+    """Lock out other saves, so that two windows cannot both find a file unchanged and then both replace it."""
     with ExitStack() as stack:
         with suppress(OSError):
             recovery_folder().mkdir(parents=True, exist_ok=True, mode=0o700)
-            stack.enter_context(FileLock(recovery_folder() / "saving.lock", PATIENCE))
+            stack.enter_context(FileLock(recovery_folder() / "saving.lock", LOCK_TIMEOUT))
         yield

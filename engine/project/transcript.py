@@ -1,4 +1,4 @@
-"""Giving a line its words."""
+"""Adding a transcript to a line."""
 
 from __future__ import annotations
 
@@ -19,7 +19,21 @@ LONGEST_TRANSCRIPT = 1_000_000
 
 
 def transcribed(line: Line, text: str, speech: Speech, progress: Progress = silently) -> Line:
-    """With a transcript, and the times of its words. Any text is taken: what the sound does not bear out is unsure."""
+    """Align a transcript with a line's recording.
+
+    Args:
+        line: The line.
+        text: What is said, as plain text, a script or subtitles. Speakers' names and stage directions are skipped.
+        speech: The line's recording, as `performer.listen(recording)`.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+
+    Returns:
+        The line with its `transcript` and `words`. Each word has `text`, and `start` and `end` in seconds of the
+        recording. Its `sure` is False if the sound does not match it.
+
+    Raises:
+        LipwrightError: The text has over a million characters, or is far longer than the recording.
+    """
     if len(text) > LONGEST_TRANSCRIPT:
         raise LipwrightError(f"A line's transcript can hold {LONGEST_TRANSCRIPT:,} characters at most.")
 

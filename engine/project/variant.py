@@ -1,4 +1,4 @@
-"""One of the performances that were drawn for a line."""
+"""One generated sample of a line, which the window calls a take."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ def new_id() -> str:
 
 @dataclass(frozen=True, eq=False)
 class Variant:
-    """Two are equal if they hold the same curves, so a project equals itself saved and opened."""
+    """A named sample of a line. Variants are compared by value, so a project is equal after saving and loading."""
 
     name: str
     draw: Draw
-    """What first made it. Ranges may have been drawn again since, so only `generated` says what it is."""
+    """The settings that first generated it. Ranges may have been resampled since, so they may not reproduce it."""
     generated: VariantCurves
     starred: bool = False
     id: str = field(default_factory=new_id)

@@ -6,9 +6,9 @@ from types import ModuleType
 
 
 def start(module: ModuleType, *arguments: str) -> subprocess.Popen[bytes]:
-    """With a pipe to it and one from it. What its libraries print on standard error is dropped.
+    """Run a module with pipes for standard input and output. Its standard error is discarded.
 
-    In the standalone app `sys.executable` is the app itself, whose launcher takes these options as Python does.
+    In the standalone app `sys.executable` is the app itself, whose launcher accepts these options as Python does.
     """
     command = [sys.executable, "-P", "-m", module.__name__, *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)

@@ -18,7 +18,7 @@ IN_USE = (5, 32)
 
 
 def is_one_of(path: Path, files: Iterable[Path | None]) -> bool:
-    """Under whatever name. `os.access` passes over a file in a folder that may not be read, where `exists` raises."""
+    """Tell whether a path is one of the files, under any name. Unlike `exists`, `os.access` never raises."""
     return path.exists() and any(file and os.access(file, os.F_OK) and path.samefile(file) for file in files)
 
 
@@ -71,7 +71,7 @@ def move(source: Path, target: Path) -> None:
 
 
 def flush(path: Path) -> None:
-    """Wait until a file's content would outlast a power cut."""
+    """Wait until a file's content is on the disk."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
 

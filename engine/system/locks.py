@@ -1,6 +1,6 @@
-"""Folders that each belong to one running window, so that another can tell work in hand from what a kill left.
+"""Locks on the folders of running windows, which tell them from folders that a crash left.
 
-The system drops a lock however its process ends. A folder that can be locked is therefore one that was abandoned.
+The system releases a lock however its process ends, so a folder that can be locked was abandoned.
 """
 
 import secrets
@@ -19,7 +19,7 @@ def data_folder() -> Path:
 
 
 class FolderLock:
-    """Held until it is released or forgotten. Making one raises `TimeoutError` if another window holds the folder."""
+    """A lock that is held until it is released or collected. Raises `TimeoutError` if another window holds it."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -55,7 +55,7 @@ def is_locked(folder: Path) -> bool:
 
 
 def abandoned_in(parent: Path) -> Iterator[FolderLock]:
-    """Each is held until the next is asked for."""
+    """Yield a lock on each abandoned folder. Each is held until the next is requested."""
     for folder in folders_in(parent):
         try:
             lock = FolderLock(folder)

@@ -26,7 +26,7 @@ class CallbackHandler(logging.Handler):
 
 @contextmanager
 def suppressed_stderr() -> Iterator[None]:
-    """It silences every thread of the process, so keep it short."""
+    """Discard standard error. This affects every thread of the process, so keep the block short."""
     if sys.__stderr__ is None:  # A windowed program on Windows has none.
         yield
         return

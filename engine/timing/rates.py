@@ -12,7 +12,7 @@ NTSC_RATES = tuple(Fraction(1000 * nominal, 1001) for nominal in (24, 30, 48, 60
 
 
 def exact(text: str) -> Fraction:
-    """A decimal or a ratio. An exponent is refused, since Python would work out every digit of 1e999999999."""
+    """Parse a decimal or a ratio. Refuse an exponent, since Python would compute every digit of 1e999999999."""
     if "e" in text.lower():
         raise ValueError(text)
     return Fraction(text)
@@ -43,7 +43,7 @@ def parse_range(text: str) -> tuple[Fraction, Fraction | None]:
 
 
 def frame_count(duration: Fraction, rate: Fraction) -> int:
-    """How many frames begin before `duration` seconds."""
+    """Count the frames that begin before `duration` seconds."""
     return math.ceil(duration * rate)
 
 

@@ -1,4 +1,4 @@
-"""Frame numbers as SMPTE timecode, and the timecode that a recorder stamped on a sound file."""
+"""Converting between frame numbers and SMPTE timecode."""
 
 import re
 from dataclasses import dataclass
@@ -14,19 +14,19 @@ PATTERN = re.compile(r"(\d{1,2})[:;](\d\d?)[:;](\d\d?)([:;])(\d{1,3}(?:[.,]\d+)?
 
 
 def can_drop(rate: Fraction) -> bool:
-    """Whether a rate has a drop-frame timecode, as 29.97 and 59.94 do."""
+    """Tell whether a rate has a drop-frame timecode, as 29.97 and 59.94 do."""
     return (rate / Fraction(30_000, 1001)).denominator == 1
 
 
 @dataclass(frozen=True)
 class Timebase:
-    """How the frames of one line are called. Its methods count frames from the line's first, which is 0."""
+    """The frame rate and frame numbering of a line. Its methods take frames counted from 0 at the line's start."""
 
     rate: Fraction
     start_frame: int = 0
-    """The number that the first frame goes by."""
+    """The number of the first frame."""
     drop_frame: bool = False
-    """Ignored at rates that have none."""
+    """Ignored at rates that have no drop-frame timecode."""
 
     @property
     def drops(self) -> bool:
@@ -36,7 +36,7 @@ class Timebase:
         return self.start_frame + frame
 
     def reading(self, frame: int) -> tuple[int, int]:
-        """A frame's timecode, as seconds since midnight and frames."""
+        """Return a frame's timecode, as seconds since midnight and frames."""
         nominal, skipped = self._nominal, self._skipped
         minute = 60 * nominal - skipped
         tens, within = divmod(self.number(frame), 10 * minute + skipped)
@@ -44,12 +44,12 @@ class Timebase:
         return divmod(count % (DAY * nominal), nominal)
 
     def timecode(self, frame: int) -> str:
-        """HH:MM:SS:FF, with a semicolon before the frames if it is drop-frame."""
+        """Format a frame as HH:MM:SS:FF, with a semicolon before the frames if it is drop-frame."""
         seconds, frames = self.reading(frame)
         return f"{clock(seconds)}{';' if self.drops else ':'}{frames:02}"
 
     def frame(self, text: str) -> int:
-        """The frame that a typed number or timecode names. It is below 0 if that comes before the first."""
+        """Parse a frame number or a timecode. The result is negative if it is before the line's first frame."""
         text = text.strip()
         if re.fullmatch(r"[0-9]{1,9}", text):
             return int(text) - self.start_frame
@@ -65,7 +65,7 @@ class Timebase:
         return number - self.start_frame
 
     def starting_at(self, text: str) -> Self:
-        """A copy whose first frame has a typed number or timecode."""
+        """Return a copy whose first frame has the typed number or timecode."""
         return type(self)(self.rate, checked_start(self.number(self.frame(text))), self.drop_frame)
 
     @property

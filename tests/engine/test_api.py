@@ -1,3 +1,4 @@
+import inspect
 import re
 import shutil
 from pathlib import Path
@@ -6,6 +7,7 @@ import pytest
 
 from lipwright import engine
 from lipwright.assets import DEFAULT_HEAD
+from lipwright.engine.jobs.options import SETTINGS
 
 MANUAL = Path(__file__).parents[2] / "docs" / "python.md"
 
@@ -25,6 +27,18 @@ def test_every_public_name_exists_and_is_in_the_manual():
     for name in engine.__all__:
         assert getattr(engine, name).__name__ == name
         assert f"`{name}" in MANUAL.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", ["Audio", "Direction", "Line", "Project"])
+def test_every_public_method_has_help(name):
+    members = inspect.getmembers(
+        getattr(engine, name), lambda member: inspect.isroutine(member) or isinstance(member, property)
+    )
+    assert [method for method, member in members if not method.startswith("_") and not member.__doc__] == []
+
+
+def test_the_help_of_animate_names_every_option():
+    assert [name for name in SETTINGS if f"`{name.replace('-', '_')}" not in engine.animate.__doc__] == []
 
 
 def test_animate_takes_a_folder_and_options_as_python_values(sample, tmp_path):

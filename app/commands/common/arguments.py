@@ -39,14 +39,14 @@ def add_force(parser: ArgumentParser, also: str = "") -> None:
 
 
 class _Output(Action):
-    """Keeps the text as well, since a `Path` forgets the slash at the end of a folder's name."""
+    """An action that also keeps the typed text, since a `Path` drops the slash after a folder's name."""
 
     def __call__(self, parser: ArgumentParser, arguments: Namespace, text: Any, option: str | None = None) -> None:
         arguments.output, arguments.typed_output = Path(text), text
 
 
 def check_output_is_file(arguments: Namespace) -> None:
-    """Or else a script's loop would write every line over one file with the folder's name."""
+    """Refuse a folder's name, or a script's loop would write every line to one file with that name."""
     if (text := arguments.typed_output) == "-" or text.endswith(("/", os.sep)):
         raise LipwrightError(f"The output of one line is a file, such as anim/line.fbx, not '{text}'.")
 

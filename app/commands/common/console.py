@@ -13,7 +13,7 @@ from tqdm import tqdm
 from ....engine.system.log import LOG, CallbackHandler
 
 LOG_EVERY = 10
-"""Seconds between lines of progress, where they go to a log."""
+"""Seconds between lines of progress, when standard error is not a terminal."""
 
 
 class Console:

@@ -1,4 +1,4 @@
-"""What the commands that work on a real face share."""
+"""Arguments of the commands that work on a video or a photograph of a face."""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -12,7 +12,7 @@ def add_face(parser: ArgumentParser) -> None:
 
 
 def add_speech(parser: ArgumentParser) -> None:
-    """For making the face speak."""
+    """Add the arguments that `dub` and `portrait` share."""
     parser.add_argument("audio", metavar="AUDIO", type=Path, help="a recording, a take or a project")
     add_output(parser, "OUT.mp4", "the video to write, which is marked as synthetic")
     add_force(parser)

@@ -1,4 +1,4 @@
-"""For a command that does one of several things, each with options of its own."""
+"""Modes of a command that does one of several things, each with its own options."""
 
 import textwrap
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
@@ -12,12 +12,12 @@ class Mode(NamedTuple):
     name: str
     chosen_by: str
     options: str
-    """Those that have an effect, as they are typed. One that no mode names is for all."""
+    """The options that have an effect, as typed. An option that no mode lists applies to all."""
     run: Callable[..., Any]
 
 
 def describe_modes(parser: ArgumentParser, title: str, modes: Sequence[Mode]) -> None:
-    """Put them at the top of the help."""
+    """List the modes at the top of the help."""
     lines = [parser.description or "", "", f"{title}, and the options of each:"]
     for mode in modes:
         lines.append(f"  {mode.name} ({mode.chosen_by})")
@@ -28,7 +28,7 @@ def describe_modes(parser: ArgumentParser, title: str, modes: Sequence[Mode]) ->
 
 
 def check_options(arguments: Namespace, chosen: Mode, modes: Sequence[Mode]) -> None:
-    """Refuse any that the chosen mode would ignore. An option that is left out must be None, or a switch False."""
+    """Refuse options that the chosen mode would ignore. An omitted option must be None, or False for a switch."""
     for name, value in vars(arguments).items():
         option = f"--{name.replace('_', '-')}"
         takers = [mode.name for mode in modes if option in mode.options.split()]

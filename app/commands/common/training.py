@@ -1,4 +1,4 @@
-"""What the commands that make and measure models share."""
+"""Arguments and checks of the commands that train and evaluate models."""
 
 from argparse import ArgumentParser
 from pathlib import Path
@@ -28,7 +28,7 @@ def check_data(data: Path) -> None:
 
 
 def is_shipped_data(data: Path) -> bool:
-    """Whether it has the corpora of the shipped models."""
+    """Tell whether a folder has the corpora that the shipped models were trained on."""
     return all((data / name).is_dir() for name in ("grid", "librispeech"))
 
 

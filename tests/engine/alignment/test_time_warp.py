@@ -41,7 +41,7 @@ def test_a_long_reading_is_followed_in_pieces_past_a_cut_and_an_insertion(say, p
     after, new = say(f"{first} {middle} {prose(50, seed=4)} {last}", 3.5, seed=1)
     found = warp(before, after)
     errors = np.subtract([found.moved(frame + 2) - 2 for frame in old[:50] + old[110:]], new[:100] + new[150:])
-    assert np.mean(np.abs(errors) <= 4) > 0.93
+    assert np.mean(np.abs(errors) <= 4) >= 0.95
     assert np.mean([found.is_sure(frame + 8) for frame in old[50:110]]) < 0.2
 
 

@@ -26,7 +26,7 @@ def clean_take(clean, performer):
 def test_every_saving_gives_the_same_sound_at_the_same_time(saved, clean):
     recording = load_recording(saved)
     assert recording.duration == pytest.approx(3, abs=0.002)
-    assert match(recording.samples, load_recording(clean).samples) > 0.94
+    assert match(recording.samples, load_recording(clean).samples) > 0.95
 
 
 def test_every_saving_gives_the_same_animation(saved, clean_take, performer):

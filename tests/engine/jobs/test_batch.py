@@ -1,4 +1,4 @@
-"""How batches keep count. A stand-in takes the model's place here: tests/app runs the real one."""
+"""Which lines a batch does, skips and refuses. The model is a fake here: tests/app runs the real one."""
 
 import json
 import os

@@ -9,6 +9,7 @@ from lipwright import engine
 from lipwright.app.cli import main
 from lipwright.engine import Direction, LipwrightError, read_take
 from lipwright.engine.direction import CONTROLS
+from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.jobs import runner
 from lipwright.engine.jobs.animate import keyword_options
 from lipwright.engine.jobs.options import Options
@@ -67,6 +68,12 @@ def test_a_control_changes_a_take(folder, talking_take):
     engine.export(talking_take, "plain.take")
     engine.animate("plain.take", "turned.take", head_yaw=10)
     np.testing.assert_allclose(read_take("turned.take")["headYaw"], talking_take["headYaw"] + 10, atol=0.01)
+
+
+def test_a_control_changes_a_live_stream(folder, talking_take, receiver):
+    engine.export(talking_take, "line.take")
+    assert main(["live", "line.take", "--to", receiver.host, "--seconds", "0.3", "--set", "offset.cheekPuff=0.5"]) == 0
+    assert receiver.packets[0].values[SHAPES.index("cheekPuff")] == pytest.approx(0.5)
 
 
 def test_a_control_replaces_its_own_keys_in_a_project_and_no_others(folder, line):

@@ -46,7 +46,7 @@ def test_in_place_the_audio_beside_an_export_is_not_a_recording(tmp_path, record
     record("a.flac")
     (tmp_path / "a.wav").write_text(f"RIFF {SIGNATURE}")
     assert outputs(tmp_path, tmp_path, audio=True) == ["a.fbx"]
-    with pytest.raises(LipwrightError, match="taken for recordings"):
+    with pytest.raises(LipwrightError, match="read as recordings"):
         outputs(tmp_path, tmp_path, format="mp4")
 
 
