@@ -119,7 +119,7 @@ class Puppet:
         bare, per_shape, per_jaw = self._gap
         return bare + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
 
-    def mapping_summary(self) -> list[str]:
+    def account(self) -> list[str]:
         """How the character is driven, and what is unmapped, a sentence each."""
         return summarise(self.character, self.mapping, self._skeleton.roles, calibrated=self._contact is not None)
 

@@ -21,7 +21,7 @@ RATE = Fraction(60)
 
 def open_calibrated(path=None):
     puppet = load_puppet(path)
-    return puppet, puppet.mapping_summary(), puppet.face_bounds
+    return puppet, puppet.account(), puppet.face_bounds
 
 
 @pytest.fixture(scope="module")

@@ -122,7 +122,7 @@ class CharacterLoader(QObject):
         elif not puppet.speaks and not self._document.project.mapping:
             self.found_no_mouth.emit()
         else:
-            self._hint(f"{puppet.mapping_summary()[0]} Mapping has the details.")
+            self._hint(f"{puppet.account()[0]} Mapping has the details.")
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]
@@ -188,5 +188,5 @@ def _puppet(character: Character, mapping: Mapping | None) -> Puppet:
     puppet = Puppet(character, mapping)
     # These, and that import, are slow the first time, which should not be on the UI thread.
     _ = puppet.face_bounds, puppet.mouth_bounds
-    puppet.mapping_summary()
+    puppet.account()
     return puppet

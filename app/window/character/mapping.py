@@ -80,7 +80,7 @@ class MappingMode(QObject):
     def _show_puppet(self) -> None:
         self._show_mapping()
         if puppet := self._document.puppet:
-            self.editor.show_account(puppet.mapping_summary())
+            self.editor.show_account(puppet.account())
             if puppet.speaks:
                 self._shell.notice.withdraw("mouth")
 

@@ -137,18 +137,16 @@ def test_curves_are_arkits_whatever_the_rig(rerig, talking_take):
 def test_an_empty_mapping_says_so(head):
     puppet = Puppet(head, Mapping())
     assert not puppet.speaks
-    assert puppet.mapping_summary()[0].startswith("Nothing opens the mouth")
+    assert puppet.account()[0].startswith("Nothing opens the mouth")
     with pytest.raises(LipwrightError, match="No lips"):
         puppet.lip_gap(puppet.rest())
 
 
 def test_the_account_names_what_is_unmapped(head, head_puppet):
-    sentences = Puppet(
-        head, head_puppet.mapping.with_shapes("cheekPuff", {}).with_joint("neck", None)
-    ).mapping_summary()
+    sentences = Puppet(head, head_puppet.mapping.with_shapes("cheekPuff", {}).with_joint("neck", None)).account()
     assert "Channels that move nothing: cheekPuff." in sentences
     assert "Shapes that nothing drives: cheekPuff." in sentences
-    assert len(head_puppet.mapping_summary()) == 2
+    assert len(head_puppet.account()) == 2
 
 
 def test_the_face_of_a_full_body_is_framed(head, head_puppet):
