@@ -20,7 +20,7 @@ LAGS = np.arange(11, 126)
 OVERLAP = np.sqrt(np.correlate(TAPER, TAPER, "full")[len(TAPER) - 1 :: 2] / (TAPER @ TAPER))
 """How much of its correlation at each lag the taper leaves to a steady tone."""
 LEAP_COST = 0.25
-"""Of lying an octave from the phrase's usual pitch."""
+"""The penalty for a candidate that is an octave from the phrase's median pitch."""
 VOICED = 0.27
 
 
@@ -32,13 +32,16 @@ class Pitch(NamedTuple):
 
 
 def pitch_of(spectra: np.ndarray, strength: np.ndarray) -> Pitch:
-    """From frames by magnitudes. Correlating those, and not their squares, keeps formants from passing for pitch."""
+    """Track pitch in (T, bins) magnitudes.
+
+    Correlating magnitudes, not powers, keeps formants from being taken for pitch.
+    """
     similarity = fft.irfft(spectra[:, : len(LOW_HERTZ)] * EMPHASIS)[:, : LAGS[-1] + 2]
     similarity /= similarity[:, :1] + 1e-9
     before, here, after = (similarity[:, LAGS + step] for step in (-1, 0, 1))
     peaks = np.where((here > before) & (here >= after), here, -1)
-    trust = np.maximum(peaks.max(1) - 0.15, 0) * strength + 1e-9
-    usual = np.quantile(LAGS[peaks.argmax(1)], 0.5, weights=trust, method="inverted_cdf")
+    confidence = np.maximum(peaks.max(1) - 0.15, 0) * strength + 1e-9
+    usual = np.quantile(LAGS[peaks.argmax(1)], 0.5, weights=confidence, method="inverted_cdf")
     best = (peaks / OVERLAP[LAGS] - LEAP_COST * np.log2(LAGS / usual) ** 2).argmax(1)
     before, here, after = (values[np.arange(len(best)), best] for values in (before, here, after))
     lag = LAGS[best] + np.clip((before - after) / (2 * (before - 2 * here + after) - 1e-6), -0.5, 0.5)

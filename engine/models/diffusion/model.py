@@ -29,7 +29,7 @@ LOUDNESS, EFFORT = len(PHONES), len(PHONES) + 1
 """Columns of the conditioning. The latent starts at `EFFORT`, which it holds only if it is explicit."""
 LEARNED_LATENT = 64
 STYLE_WIDTH = 32
-EFFORT_SMOOTHING = 6
+EFFORT_SMOOTHING, EMPHASIS_REACH = 6, 4
 """Frames each way."""
 
 
@@ -53,7 +53,7 @@ class DiffusionModel(SpeechModel):
         self.subjects = nn.Embedding(len(self.styles), STYLE_WIDTH)
         if design.emotions:
             self.emotions = nn.Embedding(len(design.emotions), STYLE_WIDTH)
-            """What each adds to a subject."""
+            """The offset that each emotion adds to a style's embedding."""
         self.conditioning_width, self.is_light = EFFORT + latent, self.kind.is_light
         self.effort_column = EFFORT if design.explicit else None
         inputs, outputs = (
@@ -66,6 +66,7 @@ class DiffusionModel(SpeechModel):
             else Transformer(inputs, design.denoiser_width, design.denoiser_depth, outputs)
         )
         self.reach = self.encoder.reach + EFFORT_SMOOTHING * design.explicit
+        self.denoiser_reach = self.denoiser.reach + EMPHASIS_REACH + 1
         self.gains = nn.Linear(STYLE_WIDTH, channels, bias=False)
         self.poses = nn.Linear(STYLE_WIDTH, len(VISEMES) * channels, bias=False)
         nn.init.zeros_(self.gains.weight)
@@ -102,16 +103,17 @@ class DiffusionModel(SpeechModel):
         `signal` is the clean motion's share of the variance of `noisy`, and `subject` is (B, 1 or T, STYLE_WIDTH).
         """
         signal = (signal * self.design.diffusion).expand(*noisy.shape[:2], 1)
-        # Scaled by its signal, pure noise has no say: the first step gives the likeliest performance.
-        noisy, who = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
+        # Scaling by the signal zeroes pure noise, so the first step predicts the mean motion.
+        noisy, style = 2 * noisy * signal.sqrt(), subject.expand(*noisy.shape[:2], -1)
         estimate = conditioning[..., self.conditioning_width - self.estimated :]
-        # Emphasis scales the estimate, so the noisy motion shows it in their product.
-        product = noisy[..., : self.estimated] * estimate / 2
-        outputs = self.denoiser(torch.cat([conditioning, who, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
+        # Emphasis scales the estimate, so this product lets the network read it from the noisy motion.
+        product = (noisy[..., : self.estimated] - 2 * signal * estimate) * estimate
+        product = averaged(product.mT, EMPHASIS_REACH).mT if self.estimated else product
+        outputs = self.denoiser(torch.cat([conditioning, style, product, noisy, signal.sqrt(), (1 - signal).sqrt()], 2))
         scale, motion = outputs.tensor_split([self.estimated], 2)
         motion = motion + functional.pad((1 + scale) * estimate, (0, self.channels - self.estimated))
 
-        # A style also acts directly, on the size of the motion and on each viseme's pose. It is learned far sooner so.
+        # A style also directly scales the motion and offsets each viseme's pose, which trains much faster.
         visemes = functional.avg_pool1d((conditioning[..., : len(PHONES)] @ self.to_visemes).mT, 5, 1, 2).mT
         poses = self.poses(subject).unflatten(2, (len(VISEMES), -1))
         motion = motion * (1 + self.gains(subject)) + torch.einsum("btv,btvc->btc", visemes, poses)
@@ -136,15 +138,15 @@ class DiffusionModel(SpeechModel):
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
-        denoising = Denoising(self.denoise, self.feasible, self.denoiser.reach + 1, self.to_weights)
+        denoising = Denoising(self.denoise, self.feasible, self.denoiser_reach, self.to_weights)
         return sample_weights(denoising, conditioning, subjects, draw, noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:
-        """Compare the likeliest performances. An emotion lasts through silence."""
+        """Compare the first step's motion with and without each emotion. The offsets do not fade in silence."""
         if not self.design.emotions:
             return {}
         subjects, parts = subject + functional.pad(self.emotions.weight, (0, 0, 1, 0)), []
-        for span, kept in windows(conditioning.shape[1], WINDOW, self.denoiser.reach + 1):
+        for span, kept in windows(conditioning.shape[1], WINDOW, self.denoiser_reach):
             motion = self.feasible(
                 self.likeliest(conditioning[:, span].expand(len(subjects), -1, -1), subjects[:, None])
             )

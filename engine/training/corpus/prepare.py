@@ -17,7 +17,7 @@ from .synthetic import speak
 
 TUNES, TUNE_SECONDS, SYNTHETIC_LINES = 400, 5, 300
 QUIET, ROOM = 10**-2.8, 15
-"""Frames this far (28 dB) below the loudest are cut from a clip's ends, but for so many."""
+"""Frames this far (28 dB) below the loudest are trimmed from a clip's ends, except for a margin of this many."""
 
 Clip = tuple[Entry, np.ndarray]
 
@@ -28,7 +28,7 @@ def prepare(sources: Sequence[Source], folder: Path, soundfont: Path, progress: 
     def clips() -> Iterator[Clip]:
         recordings = map(recorded, sorted(sources, key=group_of))
         for index, clip in enumerate(chain(recordings, synthesised(sources), tunes(soundfont))):
-            progress("Gathering sound", index / (len(sources) + SYNTHETIC_LINES + TUNES))
+            progress("Preparing the audio", index / (len(sources) + SYNTHETIC_LINES + TUNES))
             yield clip
 
     return Store.open(folder) if Store.exists(folder) else Store.write(folder, clips())

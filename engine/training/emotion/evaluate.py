@@ -1,4 +1,4 @@
-"""The classifier's figures on held-out speakers, read from its keys, with controls for the recordings."""
+"""Evaluating the classifier's keys on held-out speakers, with controls for recording conditions."""
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ from .corpus import CALM, EmotionClip, as_lines, corpora, read_clips
 
 FRAME_RATE = 30
 FAINT = 0.05
-"""A frame whose emotions come to less than this is neutral."""
+"""A frame whose emotions sum to less than this is neutral."""
 CLIPS_EACH = 12
 
 Figures = Iterator[tuple[str, float]]
@@ -31,19 +31,23 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
             [each for each in sources["common_voice"] if each.speaker == HELD_OUT_LANGUAGE], progress
         ),
     }
-    studio = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
-    homes = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
+    cremad_channel = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
+    calm_channels = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
 
     def remade(clips: Sequence[EmotionClip], change: Callable[..., np.ndarray], *channel: Channel) -> list[EmotionClip]:
         return [clip._replace(samples=change(*channel, clip.samples, random)) for clip in clips]
 
     figures = dict(_confusion(classifier, acted, "CREMA-D"))
     figures |= _acted(classifier, acted, "CREMA-D")
-    figures |= _acted(classifier, remade(acted, studio.imitating, homes["LibriSpeech"]), "CREMA-D, as LibriSpeech")
+    figures |= _acted(
+        classifier, remade(acted, cremad_channel.imitating, calm_channels["LibriSpeech"]), "CREMA-D, as LibriSpeech"
+    )
     figures |= _acted(classifier, remade(acted, anywhere), "CREMA-D, anywhere")
-    for number, (name, home) in enumerate(homes.items()):
-        progress(f"Measuring {name}", number / len(homes))
-        matched = remade([line for clip in calm[name] for line in as_lines(clip)], home.imitating, studio)
+    for number, (name, calm_channel) in enumerate(calm_channels.items()):
+        progress(f"Measuring {name}", number / len(calm_channels))
+        matched = remade(
+            [line for clip in calm[name] for line in as_lines(clip)], calm_channel.imitating, cremad_channel
+        )
         figures[f"{name}: neutral frames"] = _neutral(classifier, calm[name])
         figures[f"{name}, as CREMA-D: neutral frames"] = _neutral(classifier, matched)
         figures[f"{name}, as CREMA-D, anywhere: neutral frames"] = _neutral(classifier, remade(matched, anywhere))
@@ -57,7 +61,7 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
 
 
 def _mixes(classifier: EmotionClassifier, clip: EmotionClip) -> np.ndarray:
-    """Frames by `CLASSES`."""
+    """Return the (T, CLASSES) values of the keys that a clip gets."""
     duration = len(clip.samples) / SAMPLE_RATE
     times = np.arange(0, duration, 1 / FRAME_RATE)
     curves = curves_of(list(emotion_spans(*score_phrases(clip.samples, classifier))), duration)
@@ -69,19 +73,19 @@ def _neutral(classifier: EmotionClassifier, clips: Sequence[EmotionClip]) -> flo
 
 
 def _named(classifier: EmotionClassifier, clip: EmotionClip) -> int:
-    """The likeliest of the five, whether or not the line is taken for calm."""
+    """Return the index of the most likely emotion, even if the line is classified as calm."""
     spans, scores = score_phrases(clip.samples, classifier)
     return int((np.diff(spans) * scores[:, :-1]).sum(0).argmax()) if len(spans) else CALM
 
 
 def _confusion(classifier: EmotionClassifier, clips: Sequence[EmotionClip], title: str) -> Figures:
     named = [(clip.emotion, _named(classifier, clip)) for clip in clips]
-    for meant, predicted in np.ndindex(len(CLASSES), len(CLASSES)):
-        yield f"{title}: {CLASSES[meant]} named {CLASSES[predicted]} (lines)", named.count((meant, predicted))
+    for actual, predicted in np.ndindex(len(CLASSES), len(CLASSES)):
+        yield f"{title}: {CLASSES[actual]} classified as {CLASSES[predicted]} (lines)", named.count((actual, predicted))
 
 
 def _acted(classifier: EmotionClassifier, clips: Sequence[EmotionClip], title: str) -> Figures:
-    meant, totals = np.array([clip.emotion for clip in clips]), np.array([_mixes(classifier, c).sum(0) for c in clips])
-    yield f"{title}: named rightly", float(np.mean([_named(classifier, clip) for clip in clips] == meant))
+    actual, totals = np.array([clip.emotion for clip in clips]), np.array([_mixes(classifier, c).sum(0) for c in clips])
+    yield f"{title}: accuracy", float(np.mean([_named(classifier, clip) for clip in clips] == actual))
     yield f"{title}: given keys", float(totals.any(1).mean())
-    yield f"{title}: given the right keys", float(np.mean(totals.any(1) & (totals.argmax(1) == meant)))
+    yield f"{title}: given the right keys", float(np.mean(totals.any(1) & (totals.argmax(1) == actual)))

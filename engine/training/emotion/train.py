@@ -24,7 +24,7 @@ CORPUS_WEIGHTS = {"cremad": 0.7, "emodb": 0.3}
 """EmoDB has more lines, but only seven training actors."""
 NAMING_RIDGE, CALM_RIDGE = 0.4, 0.15
 KEPT_CALM = 0.9
-"""The share of unseen speakers' calm phrases, recorded anywhere, that the threshold is set to leave neutral."""
+"""The fraction of unseen speakers' calm phrases, in random channels, that the threshold leaves neutral."""
 SHORTEST_PART = 0.65
 
 
@@ -38,7 +38,7 @@ class Phrase(NamedTuple):
 
 
 def train_classifier(data: Path, output: Path, progress: Progress = silently) -> dict[str, float]:
-    """Write a classifier, and return how it does on training speakers and sentences that are held out in turn."""
+    """Write a classifier, and return its cross-validation figures over speakers and over sentences."""
     random = np.random.default_rng(0)
     classifier, figures = fit_classifier(list(_phrases(data, random, progress)), random)
     classifier.save(output)
@@ -67,17 +67,17 @@ def fit_classifier(labelled: Sequence[Phrase], random: Random) -> tuple[EmotionC
 
     unseen = {"actors": held_out(speakers), "sentences": held_out(np.where(acted, sentences, speakers))}
     threshold = np.quantile(unseen["actors"][~acted & (channels == "anywhere"), -1], KEPT_CALM)
-    # Least squares seldom names a class as varied as fear. CREMA-D's many actors show by how much.
+    # Least squares seldom predicts a class as varied as fear. CREMA-D's many actors calibrate the bias.
     varied = recorded & (corpus == "cremad")
     bias = np.r_[_calibrated(unseen["actors"][varied, :-1], shares[varied]), -threshold]
     figures = {}
     for (group, scores), (name, title) in product(unseen.items(), ACTED.items()):
         rows = recorded & (corpus == name)
-        biased, meant = scores[rows] + bias, emotions[rows]
-        right = biased[:, :-1].argmax(1) == meant
-        figures[f"{title}, unseen {group}: named rightly"] = np.average(right, weights=shares[rows])
-        figures[f"{title}, unseen {group}: fear named"] = np.mean(right[meant == CLASSES.index("fear")])
-        figures[f"{title}, unseen {group}: heard as emotional"] = np.mean(biased[:, -1] > 0)
+        biased, actual = scores[rows] + bias, emotions[rows]
+        right = biased[:, :-1].argmax(1) == actual
+        figures[f"{title}, unseen {group}: accuracy"] = np.average(right, weights=shares[rows])
+        figures[f"{title}, unseen {group}: recall of fear"] = np.mean(right[actual == CLASSES.index("fear")])
+        figures[f"{title}, unseen {group}: classified as emotional"] = np.mean(biased[:, -1] > 0)
     return EmotionClassifier(mean, spread, examples, whitening @ solved(np.ones(len(basis))), bias), figures
 
 
@@ -93,7 +93,7 @@ def _balanced(corpus: np.ndarray, emotions: np.ndarray) -> np.ndarray:
 
 
 def _calibrated(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Find the bias with which every class is named equally often."""
+    """Find the bias with which every class is predicted equally often."""
     bias = np.zeros(len(CLASSES))
     for _ in range(200):
         named = np.bincount((scores + bias).argmax(1), weights, len(CLASSES)) / weights.sum()
@@ -111,33 +111,36 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
     """Yield augmented phrases. Every other corpus first gets CREMA-D's channel, and then the same treatment."""
     sources = {name: [each for each in found if each.split == "train"] for name, found in corpora(data).items()}
     acted = read_clips(sources["cremad"], progress)
-    studio = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
-    lines, homes = [(clip, CREMAD_COPIES) for clip in acted], []
+    cremad_channel = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
+    lines, calm_channels = [(clip, CREMAD_COPIES) for clip in acted], []
     for name, (each, most) in CALM_CLIPS.items():
         if clips := read_clips(sources.get(name, []), progress, each):
-            homes.append(Channel.of([clip.samples for clip in clips[::2]], None))
+            calm_channels.append(Channel.of([clip.samples for clip in clips[::2]], None))
             for cut in map(as_lines, clips):
                 chosen = (cut[index] for index in random.permutation(len(cut))[:most])
-                lines += [(c._replace(samples=homes[-1].imitating(studio, c.samples, random)), 1) for c in chosen]
+                lines += [
+                    (c._replace(samples=calm_channels[-1].imitating(cremad_channel, c.samples, random)), 1)
+                    for c in chosen
+                ]
     emodb = read_clips(sources["emodb"], progress)
-    chamber = Channel.of([clip.samples for clip in emodb[::2]], None)
+    emodb_channel = Channel.of([clip.samples for clip in emodb[::2]], None)
     for clip in emodb:
-        # Its own channel tells nothing, since its calm lines were recorded there too.
+        # Its own channel gives no label away, since its calm lines were recorded there too.
         yield from _phrase(clip, clip.samples, "recorded", 1, random)
-        sound = chamber.imitating(studio, np.pad(clip.samples, MARGIN * TICK), random)
+        sound = emodb_channel.imitating(cremad_channel, np.pad(clip.samples, MARGIN * TICK), random)
         lines.append((clip._replace(samples=sound), 1 if clip.emotion == CALM else EMODB_COPIES))
     for number, (clip, copies) in enumerate(lines):
         progress("Augmenting", number / len(lines))
         yield from _phrase(clip, clip.samples, "recorded" if clip.corpus == "cremad" else "studio", 1, random)
         for _ in range(copies):
-            dry = studio.imitating(homes[0], clip.samples, random)
+            dry = cremad_channel.imitating(calm_channels[0], clip.samples, random)
             yield from _phrase(clip, dry, "dry", SHORTEST_PART, random)
             for sound in (clip.samples, dry):
                 yield from _phrase(clip, anywhere(sound, random), "anywhere", SHORTEST_PART, random)
 
 
 def _phrase(clip: EmotionClip, sound: np.ndarray, channel: str, shortest: float, random: Random) -> Iterator[Phrase]:
-    """A part of the longest one, lest the acted lines be known by their twelve sentences."""
+    """Yield a random part of the longest phrase, so that acted lines cannot be recognised by their twelve sentences."""
     whole = max(phrases(sound), key=len, default=range(0))
     length = round(len(whole) * random.uniform(shortest, 1))
     part = whole[random.integers(len(whole) - length + 1) :][:length]

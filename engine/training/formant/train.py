@@ -16,7 +16,7 @@ from ..corpus.dataset import TICKS, Dataset
 from ..fit import fit
 from ..history import plot_file
 from .regression import STRETCH, Regression
-from .shots import act_out
+from .shots import make_targets
 
 STEPS = 4800
 CANDIDATES = 100
@@ -32,9 +32,9 @@ def train_formant(
     device: str,
     progress: Progress,
 ) -> None:
-    """Train on the takes of the diffusion model `teacher`. The same call carries on where one stopped."""
+    """Train on the takes of the diffusion model `teacher`. The same call resumes an interrupted run."""
     performer, steps = Performer(teacher, device, None, progress), steps or STEPS
-    faces = act_out(dataset.store.sound, performer, progress)
+    faces = make_targets(dataset.store.sound, performer, progress)
     checkpoint = dataset.store.folder / f"formant-{performer.model_id}-{widths[0]}-{widths[1]}-{steps}.pt"
     torch.manual_seed(0)
     with choose_device(device) as chosen:
@@ -48,7 +48,7 @@ def train_formant(
 
 @torch.no_grad()
 def candidates(network: FormantModel, states: Tensor) -> Tensor:
-    """A calm state, and then learned ones that lie as far apart as can be, with alike faces side by side."""
+    """Choose a calm state, then learned ones by farthest-point sampling, with similar faces adjacent."""
     expression = network.resting(states).norm(dim=1)
     chosen = states[expression <= expression.quantile(0.25)].mean(0, keepdim=True)
     for _ in range(min(CANDIDATES - 1, len(states))):

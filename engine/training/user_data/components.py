@@ -1,7 +1,7 @@
-"""A vertex set as a character whose shapes are its principal components, and as lines in ARKit's terms.
+"""A vertex set as a character whose shapes are its principal components, and as training lines in ARKit's channels.
 
-Each channel is mapped to the mix of components that goes with it. So the character wears any take, and a model trained
-on the set drives any character.
+Each channel is mapped to a mix of components. So any take can drive the character, and a model trained on the set can
+drive any character.
 """
 
 from collections.abc import Callable, Sequence
@@ -26,7 +26,7 @@ from ...models.frames import FRAME_RATE
 from ...models.performer import Performer
 from ...progress import Progress
 from .anatomy import Anatomy, given_triangles, guessed_triangles
-from .channel_shapes import find_meanings, opening_of, upper_face_guess
+from .channel_shapes import factorise, opening_of, upper_face_guess
 from .lines import TrainingLine
 from .vertices import Scan, frame_rate, some_frames
 
@@ -40,7 +40,7 @@ CLAY = Material("clay", (0.55, 0.42, 0.36, 1), double_sided=True)
 def read_components(
     folder: Path, scans: Sequence[Scan], base_model: Performer, progress: Progress, announce: Callable[[str], None]
 ) -> tuple[list[TrainingLine], Character]:
-    """The character has the face of the first subject. Its shapes are those of the training scans alone."""
+    """Return the lines and the character: the first subject's face, with shapes from the training scans alone."""
     if not (training := [scan for scan in scans if scan.split == "train"]):
         raise LipwrightError(f"Every sequence in {folder} is held out, so there is none to train on.")
     sample, rate = some_frames(training), frame_rate(training)
@@ -49,7 +49,7 @@ def read_components(
 
     guided, parts, energy = [], [], 0.0
     for index, scan in enumerate(scans):
-        progress("Listening", index / len(scans))
+        progress("Analysing the audio", index / len(scans))
         guided.append(base_model_line(scan, base_model, len(scan) / rate))
         offsets, times = anatomy.metres * scan.offsets(), np.arange(len(guided[-1].seen)) / FRAME_RATE
         parts.append(retimed(np.tensordot(offsets, shapes, ((1, 2), (1, 2))), np.arange(len(offsets)) / rate, times))
@@ -65,16 +65,16 @@ def read_components(
     lips = find_lips(template.T, opened.T, triangles)
     gaps = np.array([lips.gap(shape[:, 1]) for shape in shapes]) if lips else None
     learned = np.concatenate([line.seen & (line.split == "train") for line in guided])
-    weights, meanings = find_meanings(amounts, guide, learned, gaps)
-    kept = (np.square(amounts).sum() - np.square(amounts - weights @ meanings).sum()) / energy
+    weights, basis = factorise(amounts, guide, learned, gaps)
+    kept = (np.square(amounts).sum() - np.square(amounts - weights @ basis).sum()) / energy
     announce(f"At {rate} fps, {len(shapes)} components and their mapping keep {min(kept, 1):.1%} of the motion.")
 
     # Weights cannot be negative, so a component is two shapes. The full weight of each lies beyond the data.
-    shapes, meanings = np.concatenate([shapes, -shapes]), np.hstack([meanings, -meanings]).clip(0)
-    reach = np.maximum(HEADROOM * (weights @ meanings).max(0), meanings.max(0) / (LARGEST_GAIN - 1) + 1e-6)
+    shapes, basis = np.concatenate([shapes, -shapes]), np.hstack([basis, -basis]).clip(0)
+    reach = np.maximum(HEADROOM * (weights @ basis).max(0), basis.max(0) / (LARGEST_GAIN - 1) + 1e-6)
     by_line = np.split(weights, np.cumsum(list(map(len, parts)))[:-1])
     lines = [replace(line, weights=own) for line, own in zip(guided, by_line, strict=True)]
-    return lines, character_of(template, triangles, reach[:, None, None] * shapes, meanings / reach)
+    return lines, character_of(template, triangles, reach[:, None, None] * shapes, basis / reach)
 
 
 def base_model_line(scan: Scan, base_model: Performer, seconds: float) -> TrainingLine:
@@ -85,7 +85,7 @@ def base_model_line(scan: Scan, base_model: Performer, seconds: float) -> Traini
 
 
 def principal_components(offsets: np.ndarray) -> np.ndarray:
-    """Of unit length. They are taken about the template and not the mean, so that no weight is the face at rest."""
+    """Return unit components about the template, not the mean, so that zero weights give the face at rest."""
     flat = offsets.reshape(len(offsets), -1)
     energies, mixes = np.linalg.eigh((flat @ flat.T).astype(np.float64))
     energies, mixes = energies[::-1], mixes[:, ::-1]
@@ -94,7 +94,10 @@ def principal_components(offsets: np.ndarray) -> np.ndarray:
 
 
 def character_of(template: np.ndarray, triangles: np.ndarray, shapes: np.ndarray, gains: np.ndarray) -> Character:
-    """`shapes` has each component one way and then each the other, and `gains` is `SHAPES` by those."""
+    """Build the character.
+
+    `shapes` has all components positive and then all negative, and `gains` is (SHAPES, shapes).
+    """
     names = [f"component{number:02}_{way}" for way in ("plus", "minus") for number in range(1, len(shapes) // 2 + 1)]
     mapping = Mapping(
         {

@@ -25,7 +25,7 @@ WINDOW_RATE = 25
 
 class DubDesign(NamedTuple):
     width: int
-    """The canvas's pixels."""
+    """The canvas's width in pixels."""
     channels: int
     blocks: int
 
@@ -36,16 +36,16 @@ class DubDesign(NamedTuple):
 
 
 class DubBatch(NamedTuple):
-    """A batch of frames to draw. Pictures are RGB by height by width, in 0..1."""
+    """A batch of frames to inpaint. Pictures are (3, H, W) RGB in 0..1."""
 
     source: Tensor
-    """What lies in the hole is never looked at."""
+    """The frame. The network never sees what lies in the hole."""
     outline: Tensor
     references: Tensor
     shares: Tensor
     stretches: Tensor
     driving: Tensor
-    """`WINDOW` by the measurements."""
+    """(B, WINDOW, MEASURES)."""
 
     @property
     def hole(self) -> Tensor:
@@ -55,13 +55,13 @@ class DubBatch(NamedTuple):
 class Drawing(NamedTuple):
     mouth: Tensor
     mixing: Tensor
-    """How much of each reference each pixel has. The rest of the mouth is painted."""
+    """The weight of each reference at each pixel. The rest of the mouth is generated."""
     gains: Tensor
-    """What brings each reference's colours to the source's."""
+    """The gains that match each reference's colours to the source's."""
 
 
 def plain_mix(scene: DubBatch) -> Drawing:
-    """What warping gives with no network."""
+    """Mix the warped references, with no network."""
     rim = (scene.hole * (1 - scene.hole) ** 4)[:, None] + 1e-6
     wanted, own = (
         (rim * (each + 0.02)).sum((-2, -1), keepdim=True) for each in (scene.source[:, None], scene.references)
@@ -83,9 +83,9 @@ class AdaAT(nn.Module):
         super().__init__()
         self.amounts = nn.Sequential(nn.Linear(inputs, inputs), nn.ReLU(), zeroed(nn.Linear(inputs, 4 * channels)))
 
-    def forward(self, features: Tensor, code: Tensor) -> Tensor:
+    def forward(self, features: Tensor, latent: Tensor) -> Tensor:
         # A tenth, or else the first steps of training would throw the features out of the picture.
-        scale, angle, x, y = (0.1 * self.amounts(code)).view(-1, 4).tanh().unbind(1)
+        scale, angle, x, y = (0.1 * self.amounts(latent)).view(-1, 4).tanh().unbind(1)
         cos, sin = (1 + scale) * (math.pi * angle).cos(), (1 + scale) * (math.pi * angle).sin()
         planes = features.reshape(-1, 1, *features.shape[2:])
         matrices = torch.stack([cos, -sin, x, sin, cos, y], 1).view(-1, 2, 3)
@@ -129,18 +129,18 @@ class DubNetwork(nn.Module):
         fine = self.source_fine(_packed(4 * around, 4 * mix - 2, scene.outline))
         source = self.source_coarse(fine)
 
-        doubt = scene.outline[:, None, 2:] * scene.stretches.log()[:, :, None, None, None]
-        keys = self.reference(_packed(4 * references.flatten(0, 1) - 2, doubt.flatten(0, 1)))
+        stretch = scene.outline[:, None, 2:] * scene.stretches.log()[:, :, None, None, None]
+        keys = self.reference(_packed(4 * references.flatten(0, 1) - 2, stretch.flatten(0, 1)))
         keys = keys.unflatten(0, (len(mix), -1))
         pooled = self.pooled((keys * shares[:, :, None]).sum(1))
         driving = self.driving(scene.driving / 5)
-        code = torch.cat([self.alignment(_packed(source, pooled)), driving], 1)
+        latent = torch.cat([self.alignment(_packed(source, pooled)), driving], 1)
 
-        features = self.merge(_packed(source, self.deformation(pooled, code))) + driving[:, :, None, None]
+        features = self.merge(_packed(source, self.deformation(pooled, latent))) + driving[:, :, None, None]
         for block in self.blocks:
             features = features + block(features)
-        liking = (keys * self.query(features)[:, None]).sum(2).tanh() * 3
-        mixing = functional.interpolate((liking + shares.log()).softmax(1), mix.shape[-2:], mode="bilinear")
+        affinity = (keys * self.query(features)[:, None]).sum(2).tanh() * 3
+        mixing = functional.interpolate((affinity + shares.log()).softmax(1), mix.shape[-2:], mode="bilinear")
         paint, cover = self.paint(self.finer(features) + fine).contiguous().split([3, 1], 1)
         mixing = mixing * (3 - 4 * cover).sigmoid() / torch.tensor(3.0).sigmoid()
         skin = (mix * scene.hole).mean((2, 3), keepdim=True) / scene.hole.mean((2, 3), keepdim=True).clamp(min=1e-3)

@@ -1,4 +1,4 @@
-"""What is learned, step by step: the sync expert first, then the network from coarse to fine, then clips."""
+"""The training stages: the sync expert first, then the network from coarse to fine, then on clips."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -66,7 +66,7 @@ def pixel_error(drawn: Tensor, scene: DubBatch) -> Tensor:
 
 
 class SyncStage(Stage[SyncExpert]):
-    """Tells each real clip's own features from those of the others in its batch."""
+    """The stage that trains the sync expert to match each real clip to its own features, among those of its batch."""
 
     CLIPS = 12
 
@@ -111,8 +111,8 @@ class InpaintingStage(Stage[DubNetwork]):
         losses = {"pixels": 10 * pixel_error(drawn, scene), "perceptual": 10 * self.perception(drawn, real)}
         for name, critic in {"frame": self.frame_critic, "clip": self.clip_critic}.items():
             if critic.frames <= stage.frames:
-                fooling, losses[f"{name} critic"] = critic(drawn, real)
-                losses[f"{name} realness"] = self.config.adversarial * fooling
+                generator_loss, losses[f"{name} critic"] = critic(drawn, real)
+                losses[f"{name} realness"] = self.config.adversarial * generator_loss
         if stage.frames == WINDOW:
             scores = self.expert(drawn, scene.driving[WINDOW // 2 :: WINDOW]).diagonal()
             losses["sync"] = 0.1 * (1 - scores).square().mean()
@@ -120,7 +120,7 @@ class InpaintingStage(Stage[DubNetwork]):
 
 
 class AdaptationStage(Stage[DubNetwork]):
-    """On one person. It needs no critic, and so nothing is downloaded: errors in edges stand in for them."""
+    """Fine-tuning on one person. An edge loss replaces the critics, so nothing is downloaded."""
 
     learning_rate = 5e-4
     FRAMES = 8

@@ -1,4 +1,4 @@
-"""What the painter learns from: a frame of film as the portrait, its sketches of other frames, and those frames."""
+"""Training examples: one frame of footage as the portrait, its warps to other frames, and those frames as targets."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -22,10 +22,10 @@ from ...corpus.labels import detections_of, tracks_of
 from ...corpus.sources import Source
 
 PORTRAITS, EXAMPLES = 4, 8
-"""Each time that a clip is decoded: the frames that pose as portraits, and the examples made from each."""
+"""For each decoded clip: the frames that serve as portraits, and the examples made from each."""
 SYNTHETIC_TURN = np.array([18.0, 12.0, 10.0])
 BITES = np.stack(np.meshgrid(np.arange(-3, 3.1, 1.5), np.arange(-4.5, 4.6, 1.5)), 2).reshape(-1, 2)
-"""Millimetres by which a filmed speaker's upper teeth and lower may stand off from the usual."""
+"""The offsets in millimetres that are tried for a filmed speaker's upper and lower teeth."""
 MIRROR = np.array([-1, 1, -1])
 
 
@@ -36,7 +36,7 @@ class TrackedClip:
     """The tracked take, on the clip's own frames."""
 
     @property
-    def restlessness(self) -> float:
+    def head_variance(self) -> float:
         return float(self.rows[:, columns(HEAD)].var(0).sum())
 
 
@@ -48,7 +48,7 @@ class PortraitExample(NamedTuple):
 
 
 def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> list[TrackedClip]:
-    """Those in which the face is never lost."""
+    """Track the clips, and keep those in which the face is never lost."""
     takes = tracks_of(sources, work, Fraction(50), progress)
     found = ((source, detections_of(source, work)) for source in sources)
     whole = ((source, seen) for source, seen in found if len(seen.times) == round(seen.duration * seen.rate))
@@ -56,7 +56,7 @@ def tracked_clips(sources: Sequence[Source], work: Path, progress: Progress) -> 
 
 
 def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
-    """A clip's pictures and their landmarks."""
+    """Return a clip's pictures and their landmarks."""
     landmarks = detections_of(source, work).landmarks * Y_UP
     return list(Footage(source.path).frames(range(len(landmarks)))), landmarks
 
@@ -64,12 +64,12 @@ def filmed(source: Source, work: Path) -> tuple[list[np.ndarray], np.ndarray]:
 def examples_of(
     clip: TrackedClip, work: Path, size: int, frames: int, turned: float, random: np.random.Generator
 ) -> Iterator[PortraitExample]:
-    """Runs of some frames each. `turned` is the share of portraits that are given a synthetic turn first."""
+    """Yield runs of `frames` frames. `turned` is the fraction of portraits that get a synthetic turn first."""
     pictures, landmarks = filmed(clip.source, work)
     gap, blink = np.maximum(lip_gap(clip.rows), 0), clip.rows[:, COLUMN["eyeBlinkLeft"]]
-    # People mostly pose with their eyes open and their lips together, and it is the opposite that needs paint.
+    # Portraits mostly have open eyes and closed lips, and the opposite is what the network must add.
     posing = (0.3 + (gap < 2)) * (1.01 - blink) ** 4
-    telling = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
+    importance = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
     for posed in random.choice(len(gap), PORTRAITS, p=posing / posing.sum()):
         sketcher = Sketcher(pictures[posed], landmarks[posed])
         if random.random() < turned:
@@ -78,13 +78,13 @@ def examples_of(
             moved = placement.to_picture(sketcher.rig.seen)
             moved[:, :2] = sketcher.bust.landmarks(sketcher.rig.seen, placement)[:, :2]
             sketcher = Sketcher(picture, moved)
-        for first in random.choice(len(telling), max(EXAMPLES // frames, 2), p=telling / telling.sum()):
+        for first in random.choice(len(importance), max(EXAMPLES // frames, 2), p=importance / importance.sum()):
             run = slice(first, first + frames)
-            stances = [_filmed_stance(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
-            yield _example(sketcher, stances, pictures[run], size, random)
+            poses = [_filmed_pose(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
+            yield _example(sketcher, poses, pictures[run], size, random)
 
 
-def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
+def _filmed_pose(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
     placement, row = Placement.fitted(landmarks, sketcher.rig.seen), row.copy()
     row[columns(HEAD)] = sketcher.rig.placement.angles_to(placement)
     # The tracker's lids follow the start of a blink, but never quite meet.
@@ -93,35 +93,35 @@ def _filmed_stance(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -
 
 def _example(
     sketcher: Sketcher,
-    stances: Sequence[HeadPose],
+    poses: Sequence[HeadPose],
     frames: Sequence[np.ndarray],
     size: int,
     random: np.random.Generator,
 ) -> PortraitExample:
-    """Through a random lens, and half the time in a mirror, so that eight faces come in many shapes."""
+    """Make an example with a random affine distortion, mirrored half the time, to vary the eight training faces."""
     lens = np.diag(np.exp(random.uniform(-0.1, 0.1, 2))) + random.uniform(-0.05, 0.05, (2, 2))
     shift = size * ((0.5, 0.5) - lens @ (0.5, 0.5) + random.uniform(-0.03, 0.03, 2))
 
     def view(placement: Placement) -> Crop:
         return Crop(np.c_[lens, shift] @ np.r_[view_of(placement, size).matrix, [(0, 0, 1)]], (size, size))
 
-    views = [view(stance.placement) for stance in stances]
+    views = [view(pose.placement) for pose in poses]
     real = np.array(list(map(Crop.cut, views, frames)))
-    # Shown teeth that are in the wrong place, the painter would learn to rub them out.
-    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), stances, views, real)))]
-    stances = [stance._replace(bite=stance.bite + offset) for stance in stances]
+    # If the drawn teeth were in the wrong place, the network would learn to erase them.
+    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), poses, views, real)))]
+    poses = [pose._replace(bite=pose.bite + offset) for pose in poses]
     reference = view(sketcher.rig.placement).cut(sketcher.picture)
-    close_ups, rows = np.array(list(map(sketcher.close_up, stances, views))), np.array([each.row for each in stances])
+    close_ups, rows = np.array(list(map(sketcher.close_up, poses, views))), np.array([each.row for each in poses])
     if random.random() < 0.5:
         reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
         rows[:, columns(HEAD)] *= MIRROR
     return PortraitExample(reference, close_ups, real, rows)
 
 
-def _misfits(sketcher: Sketcher, stance: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
-    """For each of `BITES`, how unlike the filmed mouth's pattern of light and dark the drawn one's is."""
-    mouth = sketcher.teeth.mouth(real, stance.points, placed_in(view, stance.placement))
+def _misfits(sketcher: Sketcher, pose: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
+    """Return the error between the drawn mouth's brightness and the filmed one's, for each of `BITES`."""
+    mouth = sketcher.teeth.mouth(real, pose.points, placed_in(view, pose.placement))
     opening = mouth.opening()
-    errors = sketcher.teeth.inside(mouth, stance.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
+    errors = sketcher.teeth.inside(mouth, pose.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
     errors -= 0.7 * (errors * opening).sum((1, 2), keepdims=True) / (opening.sum() + 1)
     return (errors**2 * opening).sum((1, 2)) + 30 * np.square(BITES).sum(1)
