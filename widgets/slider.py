@@ -1,4 +1,4 @@
-"""One number: a bar to drag, a field to type in, and perhaps a diamond that keys it."""
+"""A slider: a bar to drag, a field to type in, and a button that sets a key."""
 
 from typing import Literal
 
@@ -12,14 +12,14 @@ from .theme import COLORS, icon
 
 Keying = Literal["unkeyed", "keyed", "on_key"]
 """Whether a curve has keys, and whether one is at the playhead. Each is an icon's name."""
-HEIGHT, KNOB = 22, 10
+HEIGHT, KNOB, PADDING = 22, 10, 8
 STEPS = 600
 """Puts every default on a whole step."""
 OWN_KEYS = (Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
 class Number(QDoubleSpinBox):
-    """Reports a typed number once, and then hands the keyboard back, so that Space plays again."""
+    """A number field that reports a typed value once and then gives up the focus, so that Space plays again."""
 
     def __init__(self, low: float, high: float, decimals: int, unit: str = "") -> None:
         super().__init__(suffix=unit, decimals=decimals)
@@ -45,7 +45,7 @@ class Number(QDoubleSpinBox):
 
 
 class Bar(QSlider):
-    """Filled from its origin to its knob, with its title inside. A double click asks for a reset."""
+    """A bar filled from its origin to its knob, with its title inside. A double click emits `reset`."""
 
     reset = Signal()
 
@@ -60,6 +60,9 @@ class Bar(QSlider):
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self._origin = origin
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.fontMetrics().horizontalAdvance(self.accessibleName()) + 2 * PADDING, HEIGHT)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         area, enabled = QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), self.isEnabled()
@@ -81,7 +84,7 @@ class Bar(QSlider):
                 painter.setBrush(QColor(COLORS.text if lit else COLORS.bright if moved else COLORS.faint))
                 painter.drawRoundedRect(QRectF(end - KNOB / 2, HEIGHT - 4, KNOB, 4), 2, 2)
             painter.setPen(QColor(COLORS.text if enabled else COLORS.faint))
-            painter.drawText(area.adjusted(8, 0, -4, -2), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
+            painter.drawText(area.adjusted(PADDING, 0, 0, -2), Qt.AlignmentFlag.AlignVCenter, self.accessibleName())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -103,7 +106,7 @@ class Bar(QSlider):
         event.ignore()
 
     def event(self, event: QEvent) -> bool:
-        """While it has the focus, the arrows move it and not the playhead."""
+        """Override the shortcuts of the arrow keys, so that they move the focused slider and not the playhead."""
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in OWN_KEYS:
             event.accept()
             return True
@@ -117,7 +120,7 @@ class Slider(QWidget):
     """A drag has ended."""
     key_toggled = Signal()
     reset = Signal()
-    """Back to the default, with no keys."""
+    """The user asked for the default value, with no keys."""
 
     def __init__(self, control: Control, tip: str = "") -> None:
         super().__init__()
