@@ -1,5 +1,7 @@
-"""Everything that can be set or keyed, with its range."""
+"""The table of controls: every value that can be set or keyed, with its default and range."""
 
+import difflib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
@@ -8,9 +10,10 @@ from ..errors import LipwrightError
 from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
 
 Layer = Literal["control", "expression", "gain", "offset", "add", "override"]
-"""Where a curve acts: on one of `CONTROLS`, on a shape (the next three), or by hand on any channel (the last two)."""
+"""What a curve changes: one of `CONTROLS`, a shape (the next three), or any channel as a hand edit (the last two)."""
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 HAND_EDITS: tuple[Layer, ...] = ("add", "override")
+PER_SHAPE: tuple[Layer, ...] = ("gain", "offset")
 
 EMOTIONS = (
     "amazement", "anger", "cheekiness", "disgust", "fear", "grief", "joy", "out_of_breath", "pain", "sadness",
@@ -45,8 +48,8 @@ CONTROLS = {
     "gaze_motion": Control("Eye darts", "gaze", 1, 0, 2, "At 0 the eyes stay where they are aimed"),
     "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
     "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
-    "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From shut to wide"),
-    "effort": Control("Effort", "face", 0, -1, 1, "Adds to the effort heard: from a whisper to a shout"),
+    "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From closed to wide open"),
+    "effort": Control("Effort", "face", 0, -1, 1, "Adds to the detected effort: from a whisper to a shout"),
     "jaw_strength": Control("Jaw strength", "face", 1, 0, 2, "How far the jaw opens"),
     "lip_open_offset": Control("Lip-open offset", "face", 0, -0.2, 0.2, "Parts the lips, except on P, B and M"),
     "lower_strength": Control("Lower face strength", "face", 1, 0, 2, "Scales the jaw, lips and tongue"),
@@ -59,6 +62,30 @@ CONTROLS = {
     ),
 }
 
+SETTABLE: dict[str, tuple[str, Layer]] = {
+    **{name: (name, "control") for name in CONTROLS},
+    **{f"{layer}.{shape}": (shape, layer) for layer in PER_SHAPE for shape in SHAPES},
+}
+"""The curve and the layer of each name that `--set` accepts."""
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\W_]", "", name).casefold()
+
+
+_BY_FOLDED_NAME = {_folded(name): name for name in SETTABLE}
+
+
+def find_control(text: str) -> str | None:
+    """Return the name in `SETTABLE` that a text spells, ignoring letter case, spaces and punctuation."""
+    return _BY_FOLDED_NAME.get(_folded(text))
+
+
+def similar_control(text: str) -> str | None:
+    """Return the name in `SETTABLE` that a text spells or nearly spells."""
+    matches = difflib.get_close_matches(_folded(text), _BY_FOLDED_NAME, 1, 0.85)
+    return _BY_FOLDED_NAME[matches[0]] if matches else None
+
 
 def check_mix(mix: Mapping[str, float]) -> None:
     for name, value in mix.items():
@@ -69,7 +96,7 @@ def check_mix(mix: Mapping[str, float]) -> None:
 
 
 def control(name: str, layer: Layer = "control") -> Control:
-    """The default and the range of any curve."""
+    """Return the default and the range of a curve in any layer."""
     known = CONTROLS if layer == "control" else CHANNELS if layer in HAND_EDITS else SHAPES
     if name not in known:
         raise LipwrightError(f"There is no '{name}' among the {layer} curves.")

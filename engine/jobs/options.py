@@ -1,4 +1,4 @@
-"""Everything that can be chosen about a line, and how each choice is spelled on the command line and in a sheet."""
+"""The options of a job, and their parsers for the command line, sheets and Python."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from ...assets import HEADS, head_named
-from ..direction import EMOTIONS, Direction
+from ..direction import CONTROLS, EMOTIONS, Direction, control
+from ..direction.controls import SETTABLE, find_control, similar_control
 from ..direction.emotions import SYNONYMS
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
@@ -29,9 +30,12 @@ FALSE = (
     "NO", "N", "0", "OFF", "NEIN", "NON", "FALSE", "FALSCH", "FAUX", "FALSO", "ONWAAR", "FALSKT", "FALSK", "USANN",
     "EPÄTOSI", "FAŁSZ", "NEPRAVDA", "HAMIS", "YANLIŞ", "ЛОЖЬ",
 )  # fmt: skip
-"""Spreadsheets save these in the user's language."""
+"""Spreadsheets save true and false in the user's language."""
 NUMBER = r"(?:\d+[.,]?\d*|[.,]\d+)"
 SCIENTIFIC = re.compile(rf"(?<![\d.,]){NUMBER}e[+-]?\d{{1,2}}(?!\d)", re.IGNORECASE)
+BEFORE_NAME = re.compile(r"(?<![=:\s,;+])[\s,;+]+(?=[a-z])", re.IGNORECASE)
+"""What separates one NAME=VALUE from the next."""
+CONTROL_NAMES = ", ".join([*(name for name in CONTROLS if name not in EMOTIONS), "gain.SHAPE, offset.SHAPE"])
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,9 @@ class Options:
     variation: float = 1.0
     emotion: dict[str, float] | None = None
     auto_emotion: bool = False
-    """Whether the voice proposes keys for the emotions that are not chosen."""
+    """Whether to detect, from the voice, keys for the emotions that are not chosen."""
+    controls: dict[str, float] = field(default_factory=dict)
+    """Values for the whole line, by their names in `SETTABLE`."""
     channel: int | None = None
     line: str | None = None
     character: Path | None = None
@@ -63,8 +69,15 @@ class Options:
         return Draw(self.style, self.seed, self.steps, self.variation)
 
     def directed(self, direction: Direction) -> Direction:
-        """With these emotions, if any were chosen, in place of its own."""
+        """Return a direction with the chosen emotions, if there are any, in place of its own."""
         return direction if self.emotion is None else direction.with_emotions(self.emotion)
+
+    def with_controls(self, direction: Direction) -> Direction:
+        """Return a direction with `controls` in place of its values and keys. Call it after emotions are added."""
+        for setting, value in self.controls.items():
+            name, layer = SETTABLE[setting]
+            direction = direction.with_value(name, value, layer=layer)
+        return direction
 
     @property
     def files(self) -> list[Path]:
@@ -74,7 +87,7 @@ class Options:
         return [path for path in named if isinstance(path, Path)]
 
     def updated(self, texts: dict[str, str], locate: Callable[[str], Path] = Path) -> Self:
-        """A copy with some of `SETTINGS` changed. `locate` turns the name of a file into its path."""
+        """Return a copy with some of `SETTINGS` parsed from text. `locate` turns a file's name into its path."""
         values: dict[str, Any] = {}
         for name, text in texts.items():
             setting = SETTINGS[name]
@@ -85,6 +98,8 @@ class Options:
             if isinstance(value, Path) and value not in HEADS.values():
                 value = locate(text)
             values |= value if isinstance(value, dict) else {name.replace("-", "_"): value}
+        # Controls add to the earlier ones. They are sorted so that their order does not change a batch's receipts.
+        values["controls"] = dict(sorted((self.controls | values.get("controls", {})).items()))
         export = {each.name: values.pop(each.name) for each in fields(ExportOptions) if each.name in values}
         return replace(self, **values, export=replace(self.export, **export))
 
@@ -116,7 +131,7 @@ def _decimal(text: str) -> float:
 
 
 def _emotions(text: str) -> dict[str, Any]:
-    """From "joy=0.5 anger=0.2", "Happy: 0,5; angry", "neutral" or "auto". A name alone is at full strength."""
+    """Parse "joy=0.5 anger=0.2", "Happy: 0,5; angry", "neutral" or "auto". A name alone means full strength."""
     entry = r"([a-z_]+)(?:\s*[=:]\s*(-?\d*[.,]?\d+(?:e[+-]?\d+)?))?"
     spelled = re.sub(r"out[ -]?of[ -]?breath", "out_of_breath", text.lower())
     if re.sub(entry, "", spelled).strip(" ,;+"):
@@ -127,6 +142,25 @@ def _emotions(text: str) -> dict[str, Any]:
     if auto not in (None, 1):
         raise ValueError("auto with no strength, or a name and a strength, such as joy=0.6")
     return {"emotion": None if auto and not mix else mix, "auto_emotion": bool(auto)}
+
+
+def _controls(text: str) -> dict[str, Any]:
+    """Parse "jaw_strength=1.2 head_yaw=-15" or "Effort: 0,5; gain.jawOpen=2"."""
+    return {"controls": dict(map(_control, BEFORE_NAME.split(text.strip(" ,;"))))}
+
+
+def _control(entry: str) -> tuple[str, float]:
+    typed, *rest = (part.strip() for part in re.split("[=:]", entry, maxsplit=1))
+    if not (typed and rest):
+        raise LipwrightError(f"Set a control as NAME=VALUE, such as jaw_strength=1.2, not as '{entry}'.")
+    if not (name := find_control(typed)):
+        meant = similar_control(typed)
+        advice = f"did you mean {meant}?" if meant else f"choose from {CONTROL_NAMES}, or an emotion."
+        raise LipwrightError(f"There is no control '{typed}': {advice}")
+    limits, number = control(*SETTABLE[name]), _plain(rest[0]).replace("\N{MINUS SIGN}", "-")
+    if not (re.fullmatch(f"[+-]?{NUMBER}", number) and limits.low <= float(number) <= limits.high):
+        raise LipwrightError(f"{name} must be a number from {limits.low:g} to {limits.high:g}, not '{rest[0]}'.")
+    return name, float(number)
 
 
 def _answer(text: str) -> bool:
@@ -153,13 +187,13 @@ def _range(text: str) -> dict[str, Any]:
 
 class Setting(NamedTuple):
     placeholder: str | None
-    """Stands for the value in help. A switch has none."""
+    """The value's name in help. A switch has none."""
     help: str
     read: Callable[..., Any]
-    """Gives the value of the field of that name, or a dict of fields. Its ValueError says what was expected."""
+    """Parses text into the field of that name, or a dict of fields. Its ValueError says what was expected."""
     repeatable: bool = False
     locates: bool = False
-    """Whether `read` opens files, and so is also given what turns a name into a path."""
+    """Whether `read` opens files, and so also receives the function that turns a name into a path."""
 
 
 PERFORMANCE = {
@@ -172,9 +206,14 @@ PERFORMANCE = {
     ),
     "seed": Setting("N", "another number gives another take (default: 0)", _whole_number(0)),
     "steps": Setting("N", f"sampling steps, up to {FULL_SCHEDULE} (default: {DEFAULT_STEPS})", _whole_number(1)),
-    "variation": Setting(f"0..{BOLDEST:g}", "from the likeliest performance to bold ones (default: 1)", _decimal),
+    "variation": Setting(
+        f"0..{BOLDEST:g}", "how much takes differ; 0 is the most likely animation (default: 1)", _decimal
+    ),
     "emotion": Setting(
         "NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}; or auto, from the voice", _emotions, True
+    ),
+    "set": Setting(
+        "NAME=VALUE", f"set a control for the whole line; repeat it for more: {CONTROL_NAMES}", _controls, True
     ),
     "line": Setting("NAME", "one line of a project, by its name or its number (default: all)", str),
     "channel": Setting("N", "the audio channel, from 1 (default: those with the voice)", _whole_number(1)),
@@ -205,7 +244,7 @@ EXPORT = {
     "up": Setting("AXIS", " or ".join(UP_AXES), str.lower),
     "animation-only": Setting(None, "leave out the geometry (FBX and USD)", _answer),
     "with-audio": Setting(None, "put the sound beside the export, as WAV", lambda text: {"audio": _answer(text)}),
-    "tolerance": Setting("0..1", "thin the keys, straying this far at most (default: 0)", _decimal),
+    "tolerance": Setting("0..1", "remove keys, with this much error at most (default: 0)", _decimal),
     "hold": Setting("SECONDS", f"the shortest 2D mouth cue (default: {ExportOptions.hold})", _decimal),
     "size": Setting("WxH", "an MP4's pixels (default: {}x{})".format(*ExportOptions.size), _size),
 }

@@ -12,6 +12,7 @@ from ..project import Project
 from ..project.file import is_project
 from ..system.paths import FileFinder, portable
 from .clashes import without_clashes
+from .control_columns import control_columns
 from .job import DEFAULT_FORMAT, Job, Line, Outcome, check_is_folder_name, extension_of
 from .options import SETTINGS, Options
 from .projects import line_job, opened
@@ -19,22 +20,30 @@ from .projects import line_job, opened
 HEADINGS = {
     "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input", "file", "filename"),
     "output": ("output", "outputname", "outputfile", "outputpath", "out", "name"),
-    **{name: (heading(name),) for name in SETTINGS},
+    **{name: (heading(name),) for name in SETTINGS if name != "set"},  # See `control_columns`.
     "fps": ("fps", "framerate"),
     "emotion": ("emotion", "emotions"),
     "line": ("projectline",),  # Scripts have a column "line" for the text.
 }
-"""What each column may be called, best first."""
+"""The accepted headings of each column, in order of preference."""
 
 
 def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
-    """`options` hold wherever a cell is empty."""
+    """List a sheet's lines. `options` apply where a cell is empty."""
     check_is_folder_name(output)
     locate, projects = FileFinder(sheet.parent).find, cache(opened)
-    lines = [_line(row, locate, output, options, projects) for row in read_sheet(sheet, HEADINGS)]
+    rows = list(read_sheet(sheet, HEADINGS))
+    columns = control_columns(rows, sheet)
+    lines = [_line(_with_set_cell(row, columns), locate, output, options, projects) for row in rows]
     if not lines:
         raise LipwrightError(f"{sheet} has no rows below its header.")
     return without_clashes(lines, inputs=[sheet])
+
+
+def _with_set_cell(row: Record, columns: dict[str, str]) -> Record:
+    """Join a row's cells of controls into one value of the option "set"."""
+    text = "+".join(columns[title] + cell for title, cell in row.others if title in columns)
+    return row._replace(cells=row.cells | {"set": text}) if text else row
 
 
 def _line(
@@ -56,7 +65,7 @@ def _line(
 
 
 def _named(text: str, chosen: str | None, chosen_in_row: bool) -> tuple[str, str]:
-    """An output's path within the batch's folder, and its format: the row's, the name's, or else the batch's."""
+    """Return an output's path in the batch's folder, and its format: the row's, the name's, or else the batch's."""
     name = PurePosixPath(portable(text))
     if name.is_absolute() or ":" in text or ".." in name.parts:
         raise LipwrightError(f"The output '{text}' must be a name inside the output folder, such as act1/line.fbx.")
