@@ -11,7 +11,7 @@ from ...models.speech_model import SpeechModel
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, VOWELS, is_among
 
 COSTS = {
-    "closed": 55.0,
+    "closed": 70.0,
     "wrongly closed": 3.0,
     "teeth": 1.0,
     "open": 0.5,

@@ -37,8 +37,10 @@ def test_the_live_mouth_is_the_one_that_the_whole_line_gets(live_performer, samp
     for frame in range(120):
         follower.hear(recording.samples[320 * frame : 320 * (frame + 1)])
         gaps.append(row(follower.show((frame - 4) / 50 + DELAY)))
-    live, whole = lip_gap(np.array(gaps))[4:], lip_gap(live_performer.perform(live_performer.listen(recording)).values)
-    by_lag = {lag: np.corrcoef(live[5:-5], whole[5 - lag : 111 - lag])[0, 1] for lag in (-2, 0, 2)}
+    take = live_performer.perform(live_performer.listen(recording))
+    live, whole = lip_gap(np.array(gaps))[4:], lip_gap(take.values)
+    spoken = 5 + np.flatnonzero(take["sil"][5:111] < 0.5)  # Live, a pause cannot be told from the end of the line.
+    by_lag = {lag: np.corrcoef(live[spoken], whole[spoken - lag])[0, 1] for lag in (-2, 0, 2)}
     assert by_lag[0] == max(by_lag.values()) > 0.8 and live.min() >= 0
 
 

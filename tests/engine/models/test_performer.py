@@ -133,7 +133,7 @@ def test_the_encoders_windows_leave_no_seam(performer, hear, line, speech, monke
 
 
 def test_a_quiet_line_after_a_loud_one_is_spoken_as_fully(performer, hear, line):
-    line = line[: len(line) // 640 * 640]
+    line = np.pad(line[: len(line) // 640 * 640], (0, 9600))  # Lips stay apart through a shorter pause.
     loud, quiet = np.split(gap(performer.sample(hear(np.concatenate([line, line / 30])), Draw(variation=0))), 2)
     assert np.corrcoef(loud, quiet)[0, 1] > 0.95
     assert quiet.mean() == pytest.approx(loud.mean(), rel=0.1)

@@ -46,6 +46,8 @@ def acted(performer, heard):
 def fitted(performer, sample, tmp_path_factory):
     def fitted(take, name="Ann"):
         folder = tmp_path_factory.mktemp("styles")
+        # A capture is measured from the speaker's rest, so it must show some.
+        take = Take(np.pad(take.values, ((0, 100), (0, 0))), take.rate, take.duration + 2)
         export(take, folder / "take.csv", load_puppet(), ExportOptions(fps=60))
         return fit_with(lambda _: performer, [folder / "take.csv", sample], folder / f"{name}.style")
 
