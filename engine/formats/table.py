@@ -45,6 +45,8 @@ class Format:
     readable: bool = False
     signed: bool = False
     """Whether it holds geometry or video. Such a file gets a checksum, and is replaced only while it matches."""
+    slow: bool = False
+    """Whether it deforms or renders every frame."""
 
     def load(self) -> ModuleType:
         return importlib.import_module(f".{self.module}", __package__)
@@ -54,15 +56,15 @@ FORMATS = {
     row.name: row
     for row in (
         Format("fbx", "FBX", ".fbx", "fbx.scene", SPATIAL | KEYED, unit="cm", declares_axes=True, signed=True),
-        Format("obj", "OBJ sequence", ".obj", "obj", SPATIAL, sequence=True, signed=True),
+        Format("obj", "OBJ sequence", ".obj", "obj", SPATIAL, sequence=True, signed=True, slow=True),
         Format("glb", "glTF binary", ".glb", "glb", TIMED | {"tolerance"}, signed=True),
         Format("usd", "USD", ".usd", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
         Format("usda", "USD text", ".usda", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
         Format("usdc", "USD binary", ".usdc", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
-        Format("abc", "Alembic", ".abc", "alembic", SPATIAL, signed=True),
-        Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL, signed=True),
-        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL - {"start_frame"}, signed=True),
-        Format("mp4", "MP4 preview", ".mp4", "mp4", STAMPED | {"size"}, signed=True),
+        Format("abc", "Alembic", ".abc", "alembic", SPATIAL, signed=True, slow=True),
+        Format("pc2", "PC2 point cache", ".pc2", "pc2", SPATIAL, signed=True, slow=True),
+        Format("mdd", "MDD point cache", ".mdd", "mdd", SPATIAL - {"start_frame"}, signed=True, slow=True),
+        Format("mp4", "MP4 preview", ".mp4", "mp4", STAMPED | {"size"}, signed=True, slow=True),
         Format("json", "Audio2Face JSON", ".json", "audio2face", readable=True),
         Format("csv", "Live Link Face CSV", ".csv", "livelink", STAMPED, fps=Fraction(60), readable=True),
         Format("take", "Lipwright take", ".take", "take", TIMED - {"fps"}, readable=True),
@@ -73,6 +75,7 @@ FORMATS = {
 }
 EXTENSIONS = frozenset(row.extension for row in FORMATS.values())
 SIGNED_EXTENSIONS = frozenset(row.extension for row in FORMATS.values() if row.signed)
+SLOW = frozenset(row.name for row in FORMATS.values() if row.slow)
 READABLE = {row.extension: row for row in FORMATS.values() if row.readable}
 
 

@@ -18,6 +18,7 @@ from ..face.puppet import Puppet
 from ..face.take import Animation, Take
 from ..formats import check_unforced, estimate_size, export, format_of, read_take
 from ..formats.common.staging import Staging
+from ..formats.table import SLOW
 from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..layers.variant_curves import VariantCurves
@@ -40,8 +41,6 @@ Loaded = TypeVar("Loaded")
 KEPT_CHARACTERS = 8
 SHORT_RECORDING = 2_000_000
 """Bytes."""
-SLOW_FORMATS = ("obj", "abc", "pc2", "mdd", "mp4")
-"""The formats that deform or render every frame."""
 
 
 def load_performer(options: Options, progress: Progress) -> Performer:
@@ -133,7 +132,7 @@ class JobRunner:
             is_short = job.source.stat().st_size <= SHORT_RECORDING
         except OSError:
             return False
-        return is_short and performer.is_light and options.export.format not in SLOW_FORMATS
+        return is_short and performer.is_light and options.export.format not in SLOW
 
     def track(self, job: Job, progress: Progress = silently, face: int | None = None) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""

@@ -20,6 +20,8 @@ VERSION = 3
 
 Kind = Literal["whisper", "wav2vec2", "compact", "pretrained", "formant"]
 """The formant network, or the audio encoder of a diffusion model: see `encoders/table.py`."""
+DOWNLOADING_KINDS: tuple[Kind, ...] = ("wav2vec2",)
+"""The kinds whose encoder downloads pretrained weights on first use."""
 CHECKSUM_DIGITS = 12
 
 

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ....engine.errors import LipwrightError
-from ....engine.models.description import DEFAULT_MODEL, describe, model_file
+from ....engine.models.description import DEFAULT_MODEL, DOWNLOADING_KINDS, describe, model_file
 from ....engine.progress import Progress
 from ....engine.project import Audio
 from ..document import Devices
@@ -75,9 +75,9 @@ class ModelCache:
 
     @property
     def may_download(self) -> bool:
-        """Whether the next job has yet to load wav2vec 2.0."""
+        """Whether the next job has yet to load a model that downloads its encoder."""
         try:
-            return not self.is_loaded and describe(model_file(self.name)).kind == "wav2vec2"
+            return not self.is_loaded and describe(model_file(self.name)).kind in DOWNLOADING_KINDS
         except (LipwrightError, OSError):
             return False  # Loading it will say what is wrong.
 
