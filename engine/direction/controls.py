@@ -15,6 +15,9 @@ LAYERS: tuple[Layer, ...] = get_args(Layer)
 HAND_EDITS: tuple[Layer, ...] = ("add", "override")
 PER_SHAPE: tuple[Layer, ...] = ("gain", "offset")
 
+Group = Literal["emotion", "head", "gaze", "eyelids", "face"]
+"""The part of the window's panels that shows a control's slider."""
+
 EMOTIONS = (
     "amazement", "anger", "cheekiness", "disgust", "fear", "grief", "joy", "out_of_breath", "pain", "sadness",
     "confidence", "confusion",
@@ -24,7 +27,8 @@ EMOTIONS = (
 @dataclass(frozen=True)
 class Control:
     title: str
-    group: str
+    group: Group | Layer | None
+    """A `Group` in `CONTROLS`, the layer for a shape's or a channel's curve, and None for a slider with no curve."""
     default: float
     low: float
     high: float

@@ -22,7 +22,7 @@ class BlendDialog(QDialog):
         self.setWindowTitle("Blend styles")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(340)
-        self.sliders = {style: Slider(Control(title(style), "take", 0, 0, 1, keyable=False)) for style in styles}
+        self.sliders = {style: Slider(Control(title(style), None, 0, 0, 1, keyable=False)) for style in styles}
         for style, slider in self.sliders.items():
             slider.key.hide()
             slider.bar.setToolTip(plain_tip(styles[style]))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
 from ...engine.direction import CONTROLS, EMOTIONS, Layer, control
+from ...engine.direction.controls import Group
 from ...engine.direction.emotions import emotion
 from ...engine.face.channels import SHAPES
 from ..parts import STRETCH, Choice, Part, Text, action_button, check_box, column, icon_button, row, scrolling
@@ -49,7 +50,7 @@ class ControlPanel(QWidget):
         slider.finished.connect(self.finished)
         return slider
 
-    def _group(self, group: str) -> Iterable[Slider]:
+    def _group(self, group: Group) -> Iterable[Slider]:
         return [self._slider(name) for name, limits in CONTROLS.items() if limits.group == group]
 
     def _button(self, action: QAction, labelled: bool = True) -> QWidget:

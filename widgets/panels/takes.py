@@ -16,7 +16,7 @@ from ..theme import icon
 
 LARGEST_SEED = 2**31 - 1
 VARIATION = Control(
-    "Variation", "take", 1, 0, BOLDEST, "How much takes differ: at 0 they are all the same", keyable=False
+    "Variation", None, 1, 0, BOLDEST, "How much takes differ: at 0 they are all the same", keyable=False
 )
 
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from ...engine.direction import CONTROLS, Direction, Layer, control
-from ...engine.direction.controls import HAND_EDITS
+from ...engine.direction.controls import HAND_EDITS, Group
 from ...engine.face.channels import GAZE, HEAD, MOUTH, SHAPES, UPPER_FACE, VISEMES
 from ..parts import STRETCH, Choice, button, column
 from .lane import offer
@@ -19,7 +19,13 @@ CHANNEL_GROUPS = {
     "Head and eye angles": (*HEAD, *GAZE),
     "Visemes and voice": (*VISEMES, "loudness", "effort"),
 }
-CONTROL_GROUPS = {"emotion": "Emotion", "head": "Head", "gaze": "Gaze", "eyelids": "Eyelid", "face": "Face"}
+CONTROL_GROUPS: dict[Group, str] = {
+    "emotion": "Emotion",
+    "head": "Head",
+    "gaze": "Gaze",
+    "eyelids": "Eyelid",
+    "face": "Face",
+}
 
 
 class CurvePicker(QWidget):

@@ -1,10 +1,25 @@
 from functools import partial
 
 import pytest
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QAction, QFont
 
-from lipwright.widgets.panels.controls import FacePanel
+from lipwright.engine.direction import CONTROLS
+from lipwright.widgets.panels.controls import EmotionPanel, FacePanel, HeadPanel
 from lipwright.widgets.slider import PADDING
+
+
+def test_every_control_has_one_slider(qtbot):
+    action = QAction()
+    panels = (
+        EmotionPanel(save=action, delete=action, detect=action, key=action, borrow=action, unborrow=action),
+        HeadPanel(borrow=action, blink=action),
+        FacePanel(),
+    )
+    for panel in panels:
+        qtbot.addWidget(panel)
+
+    shown = [name for panel in panels for name, layer in panel.sliders if layer == "control"]
+    assert sorted(shown) == sorted(CONTROLS)
 
 
 @pytest.mark.parametrize("points", [10, 14])
