@@ -42,7 +42,7 @@ class Text(QLabel):
         self.setText(text)
 
 
-class Name(Text):
+class ElidedText(Text):
     """A one-line label that elides its middle when it is too narrow."""
 
     def minimumSizeHint(self) -> QSize:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from .parts import Choice, Name, Text, button, icon_button, row, set_role
+from .parts import Choice, ElidedText, Text, button, icon_button, row, set_role
 from .theme import icon
 
 STEPS = 1000
@@ -24,7 +24,7 @@ class Activity(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.task = Name(role="muted")
+        self.task = ElidedText(role="muted")
         self.task.setMaximumWidth(LONGEST_NAME)
         self.task.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.bar = QProgressBar(textVisible=False)

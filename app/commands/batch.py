@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 from ...engine.jobs.batch import Batch
-from ...engine.jobs.job import Line, Outcome
+from ...engine.jobs.job import BatchEntry, Outcome
 from ...engine.jobs.report import Report
 from ...engine.jobs.runner import JobRunner
 from ...engine.jobs.shard import Shard
@@ -41,7 +41,7 @@ def run(arguments: Namespace) -> int:
     return run_lines(batch_lines(arguments.sheet, arguments.output, chosen_options(arguments)), arguments)
 
 
-def run_lines(lines: list[Line], arguments: Namespace) -> int:
+def run_lines(lines: list[BatchEntry], arguments: Namespace) -> int:
     shard = None if arguments.shard is None else Shard.parse(arguments.shard)
     with Console() as console:
         runner = JobRunner(announce=console.say)

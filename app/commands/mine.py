@@ -1,5 +1,6 @@
-"""Find the formant model's usable emotional states. A state is dropped if its mouth never closes, never opens, or
-jitters on AUDIO. Prints the result for each, and writes a heat map and a contact sheet for 'lipwright name'.
+"""Test which of the formant model's emotional states could serve as styles. A state is a vector that the model learned
+in training, and that sets the face's expression. It is dropped if its mouth never closes, never opens, or jitters on
+AUDIO. Prints the result for each, and writes a heat map and a contact sheet for 'lipwright name'.
 """
 
 from argparse import ArgumentParser, Namespace

@@ -10,7 +10,7 @@ from ..progress import Progress, silently
 from ..project.file import is_project
 from .batch import Batch
 from .folder import folder_lines
-from .job import Job, Line
+from .job import BatchEntry, Job
 from .options import SETTINGS, Options
 from .projects import goes_to_folder, line_job, opened, project_lines
 from .runner import JobRunner
@@ -59,7 +59,7 @@ def animate(
     return [file for outcome in outcomes for file in outcome.files]
 
 
-def plan(job: Job) -> Job | list[Line]:
+def plan(job: Job) -> Job | list[BatchEntry]:
     """Turn a job with any kind of source into one job, or into the lines of a batch."""
     if job.source.is_dir():
         return folder_lines(job.source, job.output, job.options)

@@ -11,7 +11,7 @@ from threading import Event
 from ..errors import explain
 from ..progress import CancelledError, Progress, silently
 from ..system.files import check_folder
-from .job import Job, Line, Outcome
+from .job import BatchEntry, Job, Outcome
 from .receipts import Receipts
 from .report import Report
 from .runner import JobRunner
@@ -25,7 +25,12 @@ class Batch:
     """A list of lines to run. `force` repeats finished lines and replaces any file. `shard` selects a part."""
 
     def __init__(
-        self, lines: Sequence[Line], output: Path, runner: JobRunner, shard: Shard | None = None, force: bool = False
+        self,
+        lines: Sequence[BatchEntry],
+        output: Path,
+        runner: JobRunner,
+        shard: Shard | None = None,
+        force: bool = False,
     ) -> None:
         check_folder(output)
         self._lines, self._runner, self._force = shard.of(lines) if shard else lines, runner, force

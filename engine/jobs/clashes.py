@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..formats.common.signature import is_ours
-from .job import Job, Line
+from .job import BatchEntry, Job
 
 
-def without_clashes(lines: Sequence[Line], inputs: Sequence[Path] = ()) -> list[Line]:
+def without_clashes(lines: Sequence[BatchEntry], inputs: Sequence[Path] = ()) -> list[BatchEntry]:
     """Mark as failed each line that would overwrite an input, or an earlier line's output."""
     jobs = [line for line in lines if isinstance(line, Job)]
     named = {*inputs, *(path for job in jobs for path in job.options.files), *(line.source for line in lines)}
@@ -25,7 +25,8 @@ def without_clashes(lines: Sequence[Line], inputs: Sequence[Path] = ()) -> list[
             return f"{job.output} would write over the output of {earlier.label}."
         if not job.options.export.audio:
             return None
-        # Only a sound that an export wrote is ever replaced, and never by the line that reads it.
+        # An input WAV is at risk only if an earlier export wrote it: an export replaces no other WAV, and never its
+        # own source or its project's files.
         if (
             sound in read
             and sound != _identity(job.source)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..capture.footage import Footage
 from ..progress import Progress, silently
-from ..video.drive import Drive
+from ..video.drive import DrivingSignal
 from ..video.dub.network import SHIPPED
 from ..video.dub.subject import Dubbing
 from ..video.writer import write_video
@@ -57,7 +57,7 @@ def run(
     weights = weights or SHIPPED
     job = prepared(job, [video, weights], runner)
     Footage(video)  # Refuses a file that is not a video before the audio is encoded.
-    drive = Drive(*runner.perform(job, progress))
+    drive = DrivingSignal(*runner.perform(job, progress))
     dubbing = Dubbing(
         video, face, seconds=drive.duration, weights=weights, device=job.options.device, progress=progress
     )

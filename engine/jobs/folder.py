@@ -8,11 +8,11 @@ from ..audio import RECORDING_EXTENSIONS
 from ..errors import LipwrightError
 from ..formats.common.signature import is_ours
 from .clashes import without_clashes
-from .job import Job, Line, check_is_folder_name, extension_of
+from .job import BatchEntry, Job, check_is_folder_name, extension_of
 from .options import Options
 
 
-def folder_lines(folder: Path, output: Path, options: Options) -> list[Line]:
+def folder_lines(folder: Path, output: Path, options: Options) -> list[BatchEntry]:
     check_is_folder_name(output)
     extension = extension_of(options)
     # A run's outputs must not become inputs of the next run, or of a shard that starts later.

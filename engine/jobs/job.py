@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from .. import project
 from ..errors import LipwrightError
 from ..formats import EXTENSIONS, FORMATS, is_take
+from ..project import Line
 from .options import Options
 
 Status = Literal["done", "skipped", "failed"]
@@ -22,7 +22,7 @@ class Job:
     options: Options
     label: str = ""
     """Its name in a batch's messages."""
-    line: project.Line | None = None
+    line: Line | None = None
     """What to export, if the source is a project."""
     protected: tuple[Path, ...] = ()
     """The project's other files in the output's folder, which must not be overwritten."""
@@ -55,7 +55,7 @@ class Outcome:
     error: str | None = None
 
 
-Line = Job | Outcome
+BatchEntry = Job | Outcome
 """An entry in a batch: a job, or the failure of a line that was refused while the list was made."""
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ..progress import Progress, silently
-from ..video.drive import Drive
+from ..video.drive import DrivingSignal
 from ..video.portrait.network import SHIPPED
 from ..video.portrait.subject import LARGEST, RATE, Portrait
 from ..video.writer import write_video
@@ -56,4 +56,4 @@ def run(image: Path, job: Job, face: int | None, weights: Path | None, runner: J
     job = prepared(job, [image, weights], runner)
     rate, size = asked.export.fps or RATE, asked.export.size
     subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
-    return write_video(subject, Drive(*runner.perform(job, progress)), job.output, progress, job.force)
+    return write_video(subject, DrivingSignal(*runner.perform(job, progress)), job.output, progress, job.force)

@@ -6,14 +6,13 @@ import unicodedata
 from dataclasses import replace
 from pathlib import Path
 
-from .. import project as projects
 from ..errors import LipwrightError
 from ..formats import EXTENSIONS
-from ..project import Project
+from ..project import Line, Project
 from ..project.file import is_project, load_project
 from ..project.relink import relinked
 from .clashes import without_clashes
-from .job import Job, Line, extension_of
+from .job import BatchEntry, Job, extension_of
 from .options import Options
 
 SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "channel")
@@ -52,7 +51,7 @@ def single_job(job: Job) -> Job:
     return line_job(job, project)
 
 
-def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[Line]:
+def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[BatchEntry]:
     extension = extension_of(options)
     names, protected = file_names(project), _files_in(output, project)
     return without_clashes(
@@ -88,7 +87,7 @@ def _files_in(folder: Path, project: Project) -> tuple[Path, ...]:
     return tuple(path for path in paths if real in (path.parent.resolve(), path.resolve().parent, path.resolve()))
 
 
-def _chosen(project: Project, source: Path, options: Options) -> list[projects.Line]:
+def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
     if name := next((name for name in SAMPLING_OPTIONS if getattr(options, name) != getattr(Options, name)), None):
         raise LipwrightError(f"{source} holds finished takes: change the {name} in the window, or animate the audio.")
     if not project.lines:
@@ -105,7 +104,7 @@ def _chosen(project: Project, source: Path, options: Options) -> list[projects.L
     return named or numbered
 
 
-def _filled(job: Job, project: Project, line: projects.Line, protected: tuple[Path, ...]) -> Job:
+def _filled(job: Job, project: Project, line: Line, protected: tuple[Path, ...]) -> Job:
     """Complete a job with a line and the project's settings. The job's own options take priority."""
     options = replace(job.options, export=project.export_options(line, job.options.export))
     if options.character is None:

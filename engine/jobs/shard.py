@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 from ..errors import LipwrightError
-from .job import Line
+from .job import BatchEntry
 
 
 class Shard(NamedTuple):
@@ -20,6 +20,6 @@ class Shard(NamedTuple):
             raise LipwrightError(f"A shard is I/N with I from 1 to N, such as 2/8, not '{text}'.")
         return cls(int(match[1]), int(match[2]))
 
-    def of(self, lines: Sequence[Line]) -> Sequence[Line]:
+    def of(self, lines: Sequence[BatchEntry]) -> Sequence[BatchEntry]:
         """Select every Nth line, so that a series of long lines does not go to one machine."""
         return lines[self.number - 1 :: self.total]

@@ -13,7 +13,7 @@ from ..project.file import is_project
 from ..system.paths import FileFinder, portable
 from .clashes import without_clashes
 from .control_columns import control_columns
-from .job import DEFAULT_FORMAT, Job, Line, Outcome, check_is_folder_name, extension_of
+from .job import DEFAULT_FORMAT, BatchEntry, Job, Outcome, check_is_folder_name, extension_of
 from .options import SETTINGS, Options
 from .projects import line_job, opened
 
@@ -28,7 +28,7 @@ HEADINGS = {
 """The accepted headings of each column, in order of preference."""
 
 
-def sheet_lines(sheet: Path, output: Path, options: Options) -> list[Line]:
+def sheet_lines(sheet: Path, output: Path, options: Options) -> list[BatchEntry]:
     """List a sheet's lines. `options` apply where a cell is empty."""
     check_is_folder_name(output)
     locate, projects = FileFinder(sheet.parent).find, cache(opened)
@@ -48,7 +48,7 @@ def _with_set_cell(row: Record, columns: dict[str, str]) -> Record:
 
 def _line(
     row: Record, locate: Callable[[str], Path], output: Path, options: Options, projects: Callable[[Path], Project]
-) -> Line:
+) -> BatchEntry:
     label, cells, source = f"row {row.number}", dict(row.cells), None
     if row.fault or "audio" not in cells:
         return Outcome(label, "failed", error=row.fault or "The audio cell is empty.")

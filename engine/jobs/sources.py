@@ -7,7 +7,7 @@ from ..formats.common import spreadsheet
 from ..formats.common.foreign import LARGEST_FILE
 from .clashes import without_clashes
 from .folder import folder_lines
-from .job import Job, Line, check_is_folder_name, extension_of
+from .job import BatchEntry, Job, check_is_folder_name, extension_of
 from .options import Options
 from .sheet import HEADINGS, sheet_lines
 
@@ -32,7 +32,7 @@ def is_sheet(path: Path) -> bool:
     return path.suffix.lower() in spreadsheet.EXTENSIONS
 
 
-def batch_lines(source: Path, output: Path, options: Options) -> list[Line]:
+def batch_lines(source: Path, output: Path, options: Options) -> list[BatchEntry]:
     """List the lines of a folder or a sheet, or the one line of a take."""
     if source.is_dir():
         return folder_lines(source, output, options)

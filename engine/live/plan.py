@@ -24,11 +24,11 @@ from .frame import Frame
 
 PAST, FUTURE = frames_in(3), frames_in(4)
 """The least context that idle motion needs, since a blink must be the strongest cue for seconds each way."""
-LAP = frames_in(10)
+SEED_PERIOD = frames_in(10)
 """The frames for which idle motion keeps one seed, so that recomputing it changes only what the speech changed."""
 BUFFER = frames_in(60)
 """The frames after which the buffer's time wraps. Every emotion's breathing period divides it."""
-IDLING = frames_in(0.16)
+IDLE_INTERVAL = frames_in(0.16)
 """The frames from one plan of idle motion to the next."""
 
 
@@ -37,12 +37,13 @@ def _by_curve(seconds: dict[tuple[str, ...], float], otherwise: float = np.inf) 
     return np.array([named.get(name, otherwise) for name in CURVES], np.float32)
 
 
-SPOKEN = _by_curve(
+SPEECH_FADE = _by_curve(
     {(*MOUTH, *VISEMES, "loudness", "effort", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, UPPER: 0.24}
 )
-IDLE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02})
-"""The crossfade in seconds from the old plan to a new one, for each curve of speech and of idle motion."""
-COMMITTED = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)
+"""The seconds of crossfade from the old plan to a new one, for each curve of speech."""
+IDLE_FADE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02})
+"""The same for each curve of idle motion."""
+FADE_DELAY = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)
 """The seconds before each crossfade starts, so that a blink in progress finishes and none starts too late."""
 
 
@@ -78,20 +79,23 @@ class Plan:
         """Blend in `sampled`, the model's take of the end of a stream that now has `frames` frames."""
         number, buffer = self._buffer
         values = np.roll(buffer.values, -BUFFER, axis=0) if frames // BUFFER > number else buffer.values
-        lap = values[frames % BUFFER // LAP * LAP : PAST + frames % BUFFER + FUTURE]
-        recent = lap[-len(sampled) - FUTURE :]
+        # The frames since the seed last changed, with context on each side.
+        idle_window = values[frames % BUFFER // SEED_PERIOD * SEED_PERIOD : PAST + frames % BUFFER + FUTURE]
+        recent = idle_window[-len(sampled) - FUTURE :]
 
-        def adopt(curves: np.ndarray, easing: np.ndarray) -> None:
+        def adopt(curves: np.ndarray, fade: np.ndarray) -> None:
             ahead = (np.arange(frames - len(sampled), frames + FUTURE) / RATE - self._shown).astype(np.float32)
-            recent[:] += smoothstep((ahead[:, None] - COMMITTED) / easing) * (curves[-len(recent) :] - recent)
+            recent[:] += smoothstep((ahead[:, None] - FADE_DELAY) / fade) * (curves[-len(recent) :] - recent)
 
         spoken = VariantCurves.of(sampled, {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}).values
         # Predict that the current pose holds, with no stressed syllables.
         expected = np.concatenate([spoken, spoken[-1:].repeat(FUTURE, axis=0)])
         expected[-FUTURE:, ROW["loudness"]] = 0
-        adopt(expected, SPOKEN)
-        if frames // IDLING > self._frames // IDLING:
-            take = Take(lap[:, : len(CHANNELS)], buffer.rate, len(lap) / buffer.rate)
-            seeded_noise = SeededNoise.of(Take.resting(Fraction(1), buffer.rate), draw.seed + frames // LAP)
-            adopt(add_idle_motion(take, draw.seed, draw.variation, awake=1, seeded_noise=seeded_noise).values, IDLE)
+        adopt(expected, SPEECH_FADE)
+        if frames // IDLE_INTERVAL > self._frames // IDLE_INTERVAL:
+            take = Take(idle_window[:, : len(CHANNELS)], buffer.rate, len(idle_window) / buffer.rate)
+            seeded_noise = SeededNoise.of(Take.resting(Fraction(1), buffer.rate), draw.seed + frames // SEED_PERIOD)
+            adopt(
+                add_idle_motion(take, draw.seed, draw.variation, awake=1, seeded_noise=seeded_noise).values, IDLE_FADE
+            )
         self._buffer, self._frames = ((frames // BUFFER, VariantCurves(values, buffer.rate, buffer.duration)), frames)

@@ -1,4 +1,7 @@
-"""A trimmed and shifted animation, between handles that ease from the rest pose and back to it."""
+"""A trimmed and shifted animation, with handles.
+
+As in video editing, a handle is extra time before or after the trim. In it, the face eases from rest or back to rest.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +43,7 @@ class Cut:
     @property
     def origin(self) -> Fraction:
         """The time of the first row, which is less than a row before 0."""
-        return self.shift - self._rows_ahead / self.rate
+        return self.shift - self._shift_in_rows / self.rate
 
     @property
     def model(self) -> str:
@@ -52,7 +55,7 @@ class Cut:
     def rows(self, frames: range) -> np.ndarray:
         last = min(frame_count(self.end, self.rate), len(self.whole)) - 1
         first = min(math.floor(self.start * self.rate), last)
-        held = np.clip(np.arange(frames.start, frames.stop) - self._rows_ahead, first, last)
+        held = np.clip(np.arange(frames.start, frames.stop) - self._shift_in_rows, first, last)
         if not len(held):
             return self.whole.rows(range(0))
         rows = self.whole.rows(range(held[0], held[-1] + 1))[held - held[0]]
@@ -71,7 +74,8 @@ class Cut:
         return Take(values, self.rate, self.duration, self.model)
 
     @property
-    def _rows_ahead(self) -> int:
+    def _shift_in_rows(self) -> int:
+        """`shift` as a number of rows, rounded up."""
         return math.ceil(self.shift * self.rate)
 
     def _ease(self, values: np.ndarray, towards: np.ndarray, times: np.ndarray) -> None:

@@ -1,4 +1,4 @@
-"""The animation that drives a face on video, and its audio."""
+"""The input that animates a face on video."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -12,7 +12,9 @@ from ..timing.rates import frame_times
 
 
 @dataclass(frozen=True, eq=False)
-class Drive:
+class DrivingSignal:
+    """What a dubbed video or a portrait follows: the curves that move the face, and the sound to write with it."""
+
     take: Animation
     sound: Soundtrack | None = None
 

@@ -14,7 +14,7 @@ from ..formats.common.staging import Staging
 from ..progress import Progress, silently
 from ..system.files import check_folder
 from ..timing.rates import frame_count
-from .drive import Drive
+from .drive import DrivingSignal
 
 MARK = {
     "comment": "Synthetic video: this face was animated by Lipwright, and did not say these words.",
@@ -36,7 +36,7 @@ class Subject(Protocol):
     @property
     def colours(self) -> Colours: ...
 
-    def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+    def frames(self, drive: DrivingSignal, numbers: range) -> Iterator[np.ndarray]:
         """Yield the pictures, drawing each when it is asked for."""
 
 
@@ -50,7 +50,7 @@ def check_output(output: Path, inputs: list[Path], force: bool = False) -> None:
 
 
 def write_video(
-    subject: Subject, drive: Drive, output: Path, progress: Progress = silently, force: bool = False
+    subject: Subject, drive: DrivingSignal, output: Path, progress: Progress = silently, force: bool = False
 ) -> Path:
     """Write the video. An earlier file of that name stays as it is until the new one is whole."""
     inputs = [subject.path, *([drive.sound.path] if drive.sound else [])]

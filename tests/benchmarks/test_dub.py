@@ -4,7 +4,7 @@ import pytest
 
 from lipwright.engine.capture.footage import Footage
 from lipwright.engine.formats.common.movie import write_movie
-from lipwright.engine.video.drive import Drive
+from lipwright.engine.video.drive import DrivingSignal
 
 
 @pytest.mark.parametrize("size", [(360, 288), (1280, 720), (1920, 1080)], ids=str)
@@ -21,7 +21,7 @@ def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp
     framed = (cv2.copyMakeBorder(picture, 0, 0, margin, margin, cv2.BORDER_REPLICATE) for picture in enlarged)
     write_movie(tmp_path / "footage.mp4", framed, clip.rate)
     dubbing = Dubbing(tmp_path / "footage.mp4", device="cpu")
-    benchmark.pedantic(write_video, (dubbing, Drive(make_talking_take(4)), tmp_path / "out.mp4"), rounds=2)
+    benchmark.pedantic(write_video, (dubbing, DrivingSignal(make_talking_take(4)), tmp_path / "out.mp4"), rounds=2)
 
 
 def test_adapting(benchmark, shared, monkeypatch, tmp_path):

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from lipwright.engine.capture.footage import Footage
-from lipwright.engine.video.drive import Drive
+from lipwright.engine.video.drive import DrivingSignal
 
 
 @pytest.mark.parametrize("size", [(360, 288), (1280, 1024), (1920, 1536)], ids=str)
@@ -17,7 +17,7 @@ def test_fifty_frames(benchmark, shared, monkeypatch, make_talking_take, tmp_pat
     monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     [picture] = Footage(shared / "data/grid/s1/bbaf5a.mp4").frames([3])
     Image.fromarray(picture).resize(size).save(tmp_path / "photo.png")
-    drive = Drive(make_talking_take(2).with_curves({"headYaw": 8}))
+    drive = DrivingSignal(make_talking_take(2).with_curves({"headYaw": 8}))
     benchmark.pedantic(
         write_video, (Portrait(tmp_path / "photo.png", device="cpu"), drive, tmp_path / "out.mp4"), rounds=2
     )

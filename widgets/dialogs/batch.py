@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QCheckBox, QTableWidget, QTableWidgetItem, QWidget
 
 from ...engine.formats.common.spreadsheet import EXTENSIONS
-from ..parts import Name, plain_tip
+from ..parts import ElidedText, plain_tip
 from ..path_field import PathField
 from ..theme import COLORS
 from .export_form import ExportForm, add_row, form_layout
@@ -26,7 +26,7 @@ class BatchDialog(JobDialog):
             "A folder of recordings, a sheet or a take",
         )
         self.output = PathField({"Browse…": partial(pick_folder, title="Export to")}, "A folder for the exports")
-        self.cast = Name()
+        self.cast = ElidedText()
         self.cast.setToolTip("As chosen in the window. A sheet's columns override these.")
         self.form = ExportForm(ranged=False)
         self.force = QCheckBox("Force: redo every line, and replace existing files")

@@ -8,7 +8,19 @@ from ...engine.project import Line, Project
 from ...engine.project.line import LONGEST_HANDLE
 from ...engine.project.media import State
 from ...engine.timing.timecode import Timebase, can_drop
-from ..parts import STRETCH, Choice, Name, Text, action_button, boxed, check_box, column, plain_tip, row, scrolling
+from ..parts import (
+    STRETCH,
+    Choice,
+    ElidedText,
+    Text,
+    action_button,
+    boxed,
+    check_box,
+    column,
+    plain_tip,
+    row,
+    scrolling,
+)
 from ..rates import RateChoice
 from ..slider import Number
 
@@ -79,7 +91,7 @@ class TranscriptField(QPlainTextEdit):
 class LinePanel(QWidget):
     def __init__(self, *, mend: QAction, rerecord: QAction, trim: QAction) -> None:
         super().__init__()
-        self.file, self.problem = Name(), Text(role="problem", wrap=True)
+        self.file, self.problem = ElidedText(), Text(role="problem", wrap=True)
         self.channel = Choice("Which of the file's channels to animate and play")
         self.buttons = {action: action_button(action) for action in (mend, rerecord, trim)}
         self._mend = self.buttons[mend]

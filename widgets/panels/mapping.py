@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 from ...engine.face.channels import MOUTH, SHAPES, VISEMES
 from ...engine.face.character import Character
 from ...engine.face.mapping import LARGEST_GAIN, ROLES, TARGETS, Mapping
-from ..parts import STRETCH, Name, Text, action_button, column, plain_tip, row
+from ..parts import STRETCH, ElidedText, Text, action_button, column, plain_tip, row
 from ..theme import COLORS
 
 GROUPS = {
@@ -46,7 +46,7 @@ class MappingEditor(QWidget):
         self._channel = "jawOpen"
         self._subject = (self._channel, False)
 
-        self.name = Name(role="title")
+        self.name = ElidedText(role="title")
         # Of a fixed height, so that the lists do not move under the pointer as it changes.
         self.mapping_summary = QPlainTextEdit(readOnly=True)
         self.mapping_summary.setFocusPolicy(Qt.FocusPolicy.NoFocus)

@@ -56,7 +56,7 @@ class Canvas(Stack):
         self._edge_timer.timeout.connect(self._follow_edge)
 
     @property
-    def held(self) -> bool:
+    def is_pressed(self) -> bool:
         return self._press is not None
 
     def show_scene(self, scene: TimelineScene | None) -> None:

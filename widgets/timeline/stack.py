@@ -102,8 +102,8 @@ class Stack(pg.GraphicsView):
         return sum(lane.least_height + 1 for lane in self.visible)
 
     @property
-    def held(self) -> bool:
-        """Whether a drag is going on, in which nothing may move under the pointer."""
+    def is_pressed(self) -> bool:
+        """Whether a mouse button is down, so nothing may move under the pointer. `canvas.py` overrides it."""
         return False
 
     def padded(self, span: Span) -> Span:
@@ -117,9 +117,9 @@ class Stack(pg.GraphicsView):
             self._fitted = True
             for lane in self.lanes:
                 lane.deselect()
-        elif scene and before and before.span != scene.span and self.held:
+        elif scene and before and before.span != scene.span and self.is_pressed:
             self._fitted = False
-        if scene and not self.held:
+        if scene and not self.is_pressed:
             low, high = self.padded(scene.extent)
             self._view.setLimits(xMin=low, xMax=high, minXRange=SHORTEST_VIEW)
         if self._fitted:
@@ -133,7 +133,7 @@ class Stack(pg.GraphicsView):
         self._frame = frame
         self._playhead.setValue(self.playhead)
         was_seen, seen = (axis.start <= time <= axis.end for time in (before, self.playhead))
-        if not (seen or self.held) and (was_seen or not stepped):
+        if not (seen or self.is_pressed) and (was_seen or not stepped):
             share = (0.05 if self.playhead > before else 0.95) if stepped else 0.3
             self.pan((self.playhead - axis.start) / axis.pixel - share * axis.pixels)
 
@@ -157,7 +157,7 @@ class Stack(pg.GraphicsView):
     def refresh(self) -> None:
         """Lay the lanes out, and have those that changed drawn again."""
         before = [(lane, lane.top, lane.height) for lane in self.visible]
-        if not self.held:
+        if not self.is_pressed:
             self.visible = [lane for lane in self.lanes if self.shown and lane.shown and not lane.empty]
         if self.active not in self.visible:
             self.active = self.lanes[1]

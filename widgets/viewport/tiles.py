@@ -32,8 +32,9 @@ class HeatMap:
     pose: Poses
     look: Look
     diversity: float
+    """How much the takes differ: the mean distance between the same vertex in two of them, in millimetres."""
     hottest: float
-    """Both in millimetres. The scale ends at `hottest`."""
+    """The distance at which the colour scale ends, in millimetres."""
 
 
 def grid(count: int, room: QSize) -> list[QRect]:

@@ -12,7 +12,7 @@ from ....engine.live import PORT, RATE, SUBJECT
 from ....engine.live.frame import Frame
 from ....engine.progress import Progress
 from ....widgets.dialogs.stream import StreamDialog
-from ....widgets.parts import Name, boxed, icon_button, row, set_role
+from ....widgets.parts import ElidedText, boxed, icon_button, row, set_role
 from ..shell import Shell
 from ..worker import Worker
 
@@ -35,7 +35,7 @@ class Streamer(QObject):
         shell.menus["Live"].addSeparator()
         self.start = shell.action("Live", "S&tream as Live Link…", self._ask, picture="stream", short="Stream")
         self.stop = shell.action("Live", "St&op streaming", self._stop, picture="close")
-        self.status = Name()
+        self.status = ElidedText()
         self._status = boxed(row(self.status, icon_button(self.stop, 14), 12, spacing=2))
         shell.add_status(self._status)
         self._stop()

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 
 from ....engine.errors import LipwrightError
 from ....engine.formats import would_replace
-from ....engine.jobs.job import Job, Line, Outcome
+from ....engine.jobs.job import BatchEntry, Job, Outcome
 from ....engine.jobs.options import Options
 from ....engine.models.styling.choice import title
 from ....engine.progress import Progress
@@ -29,7 +29,7 @@ RESULTS = {"done": "done", "skipped": "up to date", "failed": "failed"}
 
 
 class BatchPlan(NamedTuple):
-    lines: list[Line]
+    lines: list[BatchEntry]
     output: Path
     options: Options
     existing: int

@@ -193,9 +193,9 @@ def _open(kind: VideoKind, source: SubjectSource, progress: Progress) -> Subject
 
 
 def _draw(subject: Subject, line: Line, number: int, progress: Progress) -> np.ndarray:
-    from ....engine.video.drive import Drive
+    from ....engine.video.drive import DrivingSignal
 
-    return next(subject.frames(Drive(line.animation()), range(number, number + 1)))
+    return next(subject.frames(DrivingSignal(line.animation()), range(number, number + 1)))
 
 
 def _question(line: Line, output: Path, inputs: list[Path], progress: Progress) -> str | None:
@@ -208,7 +208,7 @@ def _question(line: Line, output: Path, inputs: list[Path], progress: Progress) 
 
 
 def _render(subject: Subject, line: Line, output: Path, adapt: bool, force: bool, progress: Progress) -> Path:
-    from ....engine.video.drive import Drive
+    from ....engine.video.drive import DrivingSignal
     from ....engine.video.dub import Dubbing
     from ....engine.video.writer import write_video
 
@@ -216,4 +216,4 @@ def _render(subject: Subject, line: Line, output: Path, adapt: bool, force: bool
         from ....engine.training.video.dub.adapt import adapted
 
         subject = adapted(subject, progress=progress)
-    return write_video(subject, Drive(line.animation(), line.soundtrack), output, progress, force)
+    return write_video(subject, DrivingSignal(line.animation(), line.soundtrack), output, progress, force)

@@ -26,10 +26,10 @@ class FirstTakes(QObject):
         self._model = model
         self._last_line: Line | None = None
         """The line that was last animated or encoded."""
-        self._given_up: set[tuple[str, Audio]] = set()
+        self._skipped: set[tuple[str, Audio]] = set()
 
-        self.animating.failed.connect(self._stall)
-        self.animating.cancelled.connect(self._stall)
+        self.animating.failed.connect(self._stop_all)
+        self.animating.cancelled.connect(self._stop_all)
         self.animating.idle.connect(lambda: setattr(self._document, "devices", model.devices))
         events = self._document.events
         shell.follow(self._animate_next, events.project, events.sound, events.states)
@@ -39,12 +39,12 @@ class FirstTakes(QObject):
 
     def _wait_if_downloading(self, project: Project) -> None:
         """Leave a project's lines that have no take until the user asks, if animating them might start a download."""
-        self._given_up.clear()
+        self._skipped.clear()
         if self._model.may_download:
-            self._give_up(project)
+            self._skip_until_asked(project)
 
     def _start_again(self) -> None:
-        self._given_up.clear()
+        self._skipped.clear()
         self._last_line = None
         self._animate_next()
 
@@ -54,10 +54,10 @@ class FirstTakes(QObject):
             return
         lines = [line for line in (document.line, *document.project.lines) if line and not line.variants]
         for line in lines:
-            if (line.id, line.audio) not in self._given_up and document.state(line.audio.file) == "intact":
+            if (line.id, line.audio) not in self._skipped and document.state(line.audio.file) == "intact":
                 self._notice.withdraw("take")
                 self._last_line, draw = line, self._take_generator.usual
-                work, done = partial(generate_take, draw, line), partial(self._settle, draw)
+                work, done = partial(generate_take, draw, line), partial(self._add_first_take, draw)
                 self._take_generator.start(self.animating, f"Animating {line.name}", line, work, done)
                 return
         self._encode_ahead(document.line if document.sound and self._model.is_loaded else None)
@@ -71,7 +71,7 @@ class FirstTakes(QObject):
         if self._last_line:
             self._take_generator.start(self.animating, ANALYSING, self._last_line, lambda *_: None, lambda *_: None)
 
-    def _settle(self, draw: Draw, line: Line, generated: VariantCurves) -> None:
+    def _add_first_take(self, draw: Draw, line: Line, generated: VariantCurves) -> None:
         first = Variant("Take 1", draw, generated)
 
         def animated(project: Project) -> Project:
@@ -81,13 +81,14 @@ class FirstTakes(QObject):
         self._document.settle(animated)
         self._animate_next()
 
-    def _stall(self, reason: str = "") -> None:
+    def _stop_all(self, reason: str = "") -> None:
         """Stop animating all lines, since a failure is nearly always the model's and would repeat."""
-        self._give_up(self._document.project, reason)
+        self._skip_until_asked(self._document.project, reason)
 
-    def _give_up(self, project: Project, reason: str = "") -> None:
+    def _skip_until_asked(self, project: Project, reason: str = "") -> None:
+        """Skip the lines that have no take, and show a notice whose button animates them."""
         bare = {(line.id, line.audio) for line in project.lines if not line.variants}
-        self._given_up |= bare
+        self._skipped |= bare
         if bare and reason:
             self._notice.tell(reason, "Try again", self._start_again, "problem", topic="take")
         elif bare:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
     from ....engine.layers.variant_curves import VariantCurves
 
-FAINTEST = 0.5
+SMALLEST_SCALE = 0.5
 """Millimetres. The scale never ends below this, so that tiny differences do not look large."""
 
 
@@ -50,6 +50,6 @@ def _measure(puppet: Puppet, performances: list[VariantCurves], progress: Progre
     from ....engine.face.difference import compare
 
     difference = compare(puppet, [generated.take for generated in performances])
-    hottest = max(float(difference.distances.max()), FAINTEST)
+    hottest = max(float(difference.distances.max()), SMALLEST_SCALE)
     look = Look("clay", difference.distances / hottest)
     return HeatMap(puppet.rest(), look, difference.diversity, hottest)

@@ -8,6 +8,7 @@ from ...progress import Progress
 from ..teacher.encoders import WHISPER_TINY, Whisper
 
 PENALTY = 1e-3
+"""The ridge (L2) penalty per sample, in the least-squares fit of a pruned layer's output weights."""
 
 
 @torch.no_grad()

@@ -15,7 +15,7 @@ from ...errors import LipwrightError
 from ...models.devices import choose_device
 from ...models.parallel import parallel_map
 from ...progress import Progress, silently
-from ..drive import Drive
+from ..drive import DrivingSignal
 from .face_track import FaceTrack, TrackedFace
 from .inpainter import Inpainter
 from .mouth import MouthModel, asked_measures
@@ -64,7 +64,7 @@ class Dubbing:
         self.mouth = MouthModel.fitted(self.track.shapes(), self.network.usual_moves.cpu().numpy())
         self.inpainter = self._inpainter(progress)
 
-    def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+    def frames(self, drive: DrivingSignal, numbers: range) -> Iterator[np.ndarray]:
         """Yield dubbed frames, which do not depend on the range asked for. A frame without the face is unchanged."""
         shown = (back_and_forth(number, len(self.track)) for number in numbers)
         waiting = zip(self._filmed(shown), self._driving(drive, numbers), strict=True)
@@ -116,7 +116,7 @@ class Dubbing:
             if tracked:
                 yield picture, tracked
 
-    def _driving(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+    def _driving(self, drive: DrivingSignal, numbers: range) -> Iterator[np.ndarray]:
         offsets = np.round((np.arange(WINDOW) - WINDOW // 2) * float(self.rate) / WINDOW_RATE).astype(int)
         for start in range(0, len(numbers), CHUNK):
             chunk = numbers[start : start + CHUNK]

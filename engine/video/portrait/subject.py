@@ -18,7 +18,7 @@ from ...face.channels import COLUMN, HEAD, columns, sides
 from ...formats.common.movie import Colours
 from ...models.devices import choose_device
 from ...progress import Progress, silently
-from ..drive import Drive
+from ..drive import DrivingSignal
 from .network import SHIPPED, PortraitNetwork, as_tensor, coefficients
 from .photograph import read_photograph
 from .sketch import VIEW, HeadPose, Sketcher, view_of
@@ -64,7 +64,7 @@ class Animator:
         sharper = placement.scale * VIEW / network.design.size
         self._sparing = float(np.interp(sharper, (1.3, 2), (0, 0.85)))
 
-    def poses(self, drive: Drive, numbers: range, rate: Fraction) -> list[HeadPose]:
+    def poses(self, drive: DrivingSignal, numbers: range, rate: Fraction) -> list[HeadPose]:
         reach = math.ceil(SMILE_STEADYING * rate)
         rows = within_range(drive.values(range(numbers.start - reach, numbers.stop + reach), rate), self._limits)
         smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
@@ -72,7 +72,7 @@ class Animator:
         rows[:, columns(HEAD)] *= HEAD_GAIN
         return [HeadPose.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
 
-    def frames(self, drive: Drive, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
+    def frames(self, drive: DrivingSignal, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """Yield animated frames, which do not depend on the range asked for."""
         reach = self.network.reach
         for start in range(0, len(numbers), CHUNK):
@@ -124,5 +124,5 @@ class Portrait:
         bystanders = [other.landmarks for other in faces if other is not chosen]
         self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders), network)
 
-    def frames(self, drive: Drive, numbers: range) -> Iterator[np.ndarray]:
+    def frames(self, drive: DrivingSignal, numbers: range) -> Iterator[np.ndarray]:
         return self._animator.frames(drive, numbers, self.rate)

@@ -30,7 +30,7 @@ from lipwright.engine.training.video.dub import stages
 from lipwright.engine.training.video.dub.adapt import adapted
 from lipwright.engine.training.video.dub.critics import Perception, SyncExpert
 from lipwright.engine.training.video.dub.examples import Person, batch
-from lipwright.engine.video.drive import Drive
+from lipwright.engine.video.drive import DrivingSignal
 from lipwright.engine.video.dub import Dubbing
 from lipwright.engine.video.dub.network import AdaAT, DubDesign, DubNetwork
 from lipwright.engine.video.dub.references import Mouths, covering, cut_out, nearest
@@ -83,7 +83,7 @@ def talker(cartoons, tmp_path):
 
 
 def holding(jaw, seconds=1):
-    return Drive(Take.resting(Fraction(seconds), RATE).with_curves({"jawOpen": jaw}))
+    return DrivingSignal(Take.resting(Fraction(seconds), RATE).with_curves({"jawOpen": jaw}))
 
 
 def opening(picture):

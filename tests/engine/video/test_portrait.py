@@ -20,7 +20,7 @@ from lipwright.engine.face.take import Take
 from lipwright.engine.training.fit import fit
 from lipwright.engine.training.video.measures import retracked
 from lipwright.engine.training.video.portrait import examples, stages
-from lipwright.engine.video.drive import Drive
+from lipwright.engine.video.drive import DrivingSignal
 from lipwright.engine.video.mesh import EYES, LIPS, OUTLINE, typical_face
 from lipwright.engine.video.portrait import Portrait, subject
 from lipwright.engine.video.portrait.network import PortraitDesign, PortraitNetwork
@@ -62,7 +62,7 @@ def animator_of(face, *others, size=(400, 380)):
 
 
 def drawn(animator, **curves):
-    return next(animator.frames(Drive(held(**curves)), range(1), RATE))
+    return next(animator.frames(DrivingSignal(held(**curves)), range(1), RATE))
 
 
 def inside(picture, loop):
@@ -144,7 +144,7 @@ def test_a_turned_face_turns_less_and_shows_no_gap():
     picture = cartoon(face)
     cv2.fillConvexPoly(picture, cv2.convexHull(face[:, :2].astype(np.int32)), SKIN)
     animator = Animator(Sketcher(picture, face), PortraitNetwork.load())
-    [pose] = animator.poses(Drive(held(headYaw=28)), range(1), RATE)
+    [pose] = animator.poses(DrivingSignal(held(headYaw=28)), range(1), RATE)
     assert 5 < animator.sketcher.rig.placement.angles_to(pose.placement)[0] < 10
     skin = np.flatnonzero(animator.sketcher.warped(pose)[215, :, 0] > 150)
     assert len(skin) == np.ptp(skin) + 1
@@ -176,7 +176,7 @@ def test_head_angles_are_exact_in_range_and_ease_to_a_stop_past_it():
 
 def test_a_previewed_frame_is_the_films(animator, monkeypatch):
     monkeypatch.setattr(subject, "CHUNK", 5)
-    drive = Drive(held(12, jawOpen=0.3 * np.abs(np.sin(np.arange(12))), headYaw=np.arange(12)))
+    drive = DrivingSignal(held(12, jawOpen=0.3 * np.abs(np.sin(np.arange(12))), headYaw=np.arange(12)))
     film = list(animator.frames(drive, range(9), RATE))
     [alone] = animator.frames(drive, range(6, 7), RATE)
     assert np.abs(alone.astype(int) - film[6]).max() <= 1 < np.abs(alone.astype(int) - film[5]).max()
@@ -184,7 +184,7 @@ def test_a_previewed_frame_is_the_films(animator, monkeypatch):
 
 def test_memory_does_not_grow_with_length(animator, monkeypatch):
     monkeypatch.setattr(subject, "CHUNK", 4)
-    drive, peaks = Drive(held(90_000)), []
+    drive, peaks = DrivingSignal(held(90_000)), []
     for frames in (range(4), range(90_000)):
         tracemalloc.start()
         next(animator.frames(drive, frames, RATE))
@@ -253,7 +253,7 @@ def test_a_real_photograph_on_its_side_follows_the_take(shared, monkeypatch, tmp
     exif = Image.Exif()
     exif[274] = 6
     Image.fromarray(np.rot90(picture)).save(tmp_path / "photo.jpg", exif=exif, quality=95)
-    drive = Drive(held(2, jawOpen=np.array([0, 0.3]), headYaw=np.array([0, 10])))
+    drive = DrivingSignal(held(2, jawOpen=np.array([0, 0.3]), headYaw=np.array([0, 10])))
     seen = retracked(Portrait(tmp_path / "photo.jpg").frames(drive, range(2)), RATE)
     rest, moved = (LandmarkRig.fitted(landmarks * (1, -1, 1)) for landmarks in seen.landmarks)
     assert rest.placement.angles_to(moved.placement) == pytest.approx([10, 0, 0], abs=3)

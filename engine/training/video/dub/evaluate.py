@@ -14,7 +14,7 @@ from ....capture.tracker import Y_UP
 from ....models.performer import Performer
 from ....progress import Progress
 from ....timing.rates import frame_count
-from ....video.drive import Drive
+from ....video.drive import DrivingSignal
 from ....video.dub.canvas import CANVAS, outline
 from ....video.dub.face_track import TrackedFace
 from ....video.dub.network import SHIPPED, plain_mix
@@ -54,7 +54,7 @@ def evaluate(
 def cross_dubbed(dubbing: Dubbing, line: FilmedLine) -> Figures:
     """Dub the footage with another speaker's line, from its audio alone."""
     numbers = range(frame_count(line.generated_take.duration, dubbing.rate))
-    drawn = list(dubbing.frames(Drive(line.generated_take), numbers))
+    drawn = list(dubbing.frames(DrivingSignal(line.generated_take), numbers))
     shown = [back_and_forth(number, len(dubbing.track)) for number in numbers]
     real = list(dubbing.footage.frames(shown))
     after, before = retracked(drawn, dubbing.rate), retracked(real, dubbing.rate)
@@ -94,7 +94,10 @@ def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
     references = [psnr(pasted(reference), real, mouth) for reference in other.inpainter.sharp[::2]]
     yield "PSNR, a reference pasted", float(np.mean(references))
     yield "PSNR, the best reference pasted", max(references)
-    for driver, drive in {"sound": Drive(line.generated_take), "tracked take": Drive(line.filmed)}.items():
+    for driver, drive in {
+        "sound": DrivingSignal(line.generated_take),
+        "tracked take": DrivingSignal(line.filmed),
+    }.items():
         ours, warped = (np.array(list(each.frames(drive, numbers))) for each in (dubbing, warping))
         yield f"PSNR, from {driver}", psnr(ours, real, mouth)
         yield f"PSNR, from {driver}, warp alone", psnr(warped, real, mouth)

@@ -19,7 +19,7 @@ from ....layers.performance import Performance
 from ....models.performer import Performer
 from ....progress import Progress
 from ....timing.rates import frame_count
-from ....video.drive import Drive
+from ....video.drive import DrivingSignal
 from ....video.mesh import LIPS
 from ....video.portrait.network import SHIPPED, PortraitNetwork
 from ....video.portrait.sketch import Sketcher, view_of
@@ -73,7 +73,7 @@ def evaluate(
 
 def speaking(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     """Animate the portrait with another speaker's line, from its audio alone."""
-    drive = Drive(line.generated_take)
+    drive = DrivingSignal(line.generated_take)
     drawn = retracked(held_out.animator.frames(drive, range(frame_count(drive.duration, RATE)), RATE), RATE)
     yield "correlation", lip_correlation(drawn, line.filmed, line.span)
     yield "correlation with the take", lip_correlation(drawn, line.generated_take.baked(), line.span)
@@ -89,7 +89,7 @@ def turning(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     joyful = Performance(line.generated_take.generated, Direction().with_emotions({"joy": 1})).at(idle.times)
     found = []
     for take in (Take(joyful, RATE, idle.duration), idle):
-        drive = Drive(take.with_curves(dict(zip(HEAD, asked.T, strict=True))))
+        drive = DrivingSignal(take.with_curves(dict(zip(HEAD, asked.T, strict=True))))
         drawn = retracked(held_out.animator.frames(drive, range(len(asked)), RATE), RATE)
         found.append(solver.retimed(_angles(drawn, held_out), drawn.times, idle.times))
     errors = np.abs(np.array(found) - asked)
@@ -112,7 +112,7 @@ def against_film(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     placements = [Placement.fitted(each, sketcher.rig.seen) for each in landmarks]
     rows = line.filmed.at(times)
     rows[:, columns(HEAD)] = _angles(held_out.seen, held_out)[spoken]
-    drive, numbers = Drive(Take(rows, rate, Fraction(len(rows)) / rate)), range(len(rows))
+    drive, numbers = DrivingSignal(Take(rows, rate, Fraction(len(rows)) / rate)), range(len(rows))
     poses = held_out.animator.poses(drive, numbers, rate)
 
     views = [view_of(each, VIEW) for each in placements]
