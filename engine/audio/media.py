@@ -26,6 +26,7 @@ def open_media(path: Path) -> Iterator[InputContainer]:
         options = {"protocol_whitelist": "none"}
         if path.suffix.lower() == ".wav":
             options["max_probe_packets"] = "2"  # Its search for DTS among the samples takes longer than reading them.
+            options["max_size"] = "16384"  # Larger packets make decoding three times as fast.
         try:
             container = av.open(file, "r", container_options=options, metadata_errors="replace")
         except (av.FFmpegError, OSError):
