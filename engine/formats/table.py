@@ -75,7 +75,6 @@ FORMATS = {
 }
 EXTENSIONS = frozenset(row.extension for row in FORMATS.values())
 SIGNED_EXTENSIONS = frozenset(row.extension for row in FORMATS.values() if row.signed)
-SLOW = frozenset(row.name for row in FORMATS.values() if row.slow)
 READABLE = {row.extension: row for row in FORMATS.values() if row.readable}
 
 

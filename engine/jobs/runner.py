@@ -18,7 +18,6 @@ from ..face.puppet import Puppet
 from ..face.take import Animation, Take
 from ..formats import check_unforced, estimate_size, export, format_of, read_take
 from ..formats.common.staging import Staging
-from ..formats.table import SLOW
 from ..layers.generation import generate
 from ..layers.performance import Performance
 from ..layers.variant_curves import VariantCurves
@@ -130,9 +129,9 @@ class JobRunner:
             return False
         try:
             is_short = job.source.stat().st_size <= SHORT_RECORDING
-        except OSError:
+            return is_short and performer.is_light and not format_of(job.output, options.export.format).slow
+        except (OSError, LipwrightError):
             return False
-        return is_short and performer.is_light and options.export.format not in SLOW
 
     def track(self, job: Job, progress: Progress = silently, face: int | None = None) -> list[Path]:
         """Capture the performance in a video, and return the files that were written."""
