@@ -18,6 +18,7 @@ from lipwright.engine.face.take import Take
 from lipwright.engine.models.description import describe
 from lipwright.engine.models.diffusion.model import DiffusionModel
 from lipwright.engine.models.encoders.mel import LogMel
+from lipwright.engine.models.encoders.whisper import WhisperMel
 from lipwright.engine.models.formant.autocorrelation import Autocorrelation
 from lipwright.engine.models.formant.model import FormantModel
 from lipwright.engine.models.styling.choice import parse_style, shares
@@ -125,3 +126,16 @@ def test_an_emotion_classifier_scores_as_it_did():
         0.521,
         0.617,
     ]
+
+
+def test_a_model_with_the_whisper_encoder_moves_as_it_did(unpacked):
+    model = DiffusionModel.load(unpacked("model-3"))
+    assert (model.description.kind, model.design.further, model.design.emotions) == (
+        "whisper",
+        ("cheekSquint",),
+        ("joy",),
+    )
+    conditioning, _ = model.encode(WhisperMel(CHIRP.device)(CHIRP), wave(1, 20))
+    subject = model.subjects.weight[1] + model.emotions.weight[0]
+    motion = model.denoise(wave(1, 20, 13), torch.tensor(0.3), conditioning, subject[None, None])
+    assert gist(motion) == [-0.756, 2.899, -0.067, 1.424]

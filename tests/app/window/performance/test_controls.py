@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 
 from lipwright.engine.direction.presets import load_presets, presets_file
 from lipwright.engine.face.channels import HEAD
+from lipwright.engine.face.reference import lip_gap
 
 
 def curves(document):
@@ -103,8 +104,9 @@ def test_each_shape_has_its_own_gain_and_offset(user):
     before = curves(document)["jawOpen"].max()
     user.slide(panel.sliders["jaw_strength", "control"], 0.5)
     assert curves(document)["jawOpen"].max() < 0.7 * before
+    calm = lip_gap(curves(document).values).max()
     user.slide(panel.sliders["effort", "control"], 1)
-    assert curves(document)["jawOpen"].max() > 0.8 * before
+    assert lip_gap(curves(document).values).max() > 1.5 * calm
 
 
 def test_the_head_and_the_expression_come_from_a_photo(user, shared, tmp_path, monkeypatch):

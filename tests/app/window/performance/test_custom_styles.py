@@ -40,6 +40,8 @@ def test_a_style_is_made_blended_and_outlives_its_file(user, sample, tmp_path):
     window.takes.resample.trigger()
     user.wait()
     assert (document.variant.draw.style, document.variant.draw.seed) == (ann, 1)
+    user.choose(window.takes.panel.styles, "Natural")  # New lines in the shared window take the last style.
+    user.wait()
 
 
 def test_a_dropped_file_that_is_no_style_changes_nothing(user, tmp_path):
