@@ -1,6 +1,7 @@
 """The baseline that a model must beat: linear regressions to the gap from three frozen encoders, averaged."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -45,16 +46,14 @@ class RidgeBaseline:
                 subjects.append((list(map(np.concatenate, zip(*features, strict=True))), np.concatenate(gaps)))
         groups = [[(x[index], gap / gap.std()) for x, gap in subjects] for index in range(len(NAMES))]
         self.weights = [ridge(group, PENALTY) for group in groups]
-        self.means = [np.mean([x.mean(0) for x, _ in group], 0) for group in groups]
         self.gap_mean, self.gap_deviation = np.mean([(gap.mean(), gap.std()) for _, gap in subjects], 0)
 
     def features(self, recording: Recording) -> list[np.ndarray]:
         return [features_of(encoder, torch.from_numpy(recording.samples)).numpy() for encoder in self.encoders]
 
     def mouth(self, recording: Recording, phones: Sequence[Phone] = ()) -> MouthCurves:
-        """Predict a mouth that has only a gap."""
-        parts = zip(self.features(recording), self.means, self.weights, strict=True)
-        gap = self.gap_mean + self.gap_deviation * np.mean([(x - mean) @ weights for x, mean, weights in parts], 0)
-        return MouthCurves(
-            np.zeros((len(gap), len(SHAPES))), uniform_filter1d(gap, SMOOTHING).clip(0), FRAME_RATE, phones
-        )
+        """Predict a mouth that has only a gap. A voice shifts the features, so each clip is centred on its speech."""
+        gap = np.mean([x @ weights for x, weights in zip(self.features(recording), self.weights, strict=True)], 0)
+        mouth = MouthCurves(np.zeros((len(gap), len(SHAPES))), uniform_filter1d(gap, SMOOTHING), FRAME_RATE, phones)
+        centred = mouth.gap - mouth.gap[mouth.between(*spoken_span(recording.samples))].mean()
+        return replace(mouth, gap=self.gap_mean + self.gap_deviation * centred)
