@@ -1,4 +1,4 @@
-"""`pytest tests/benchmarks --benchmark-only -m speed` prints the tables under Speed in docs/measurements.md.
+"""`pytest tests/benchmarks --benchmark-only -m speed` prints the tables in docs/speed.md.
 
 A benchmark marked `speed(what, limit)` is a row, with its median against a limit in seconds. `what` may name the
 benchmark's parameters in braces. One that takes `scale` is run at two sizes, and is a row of the second table.

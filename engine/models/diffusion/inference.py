@@ -36,6 +36,7 @@ class Denoising(NamedTuple):
 
     denoise: Callable[[Tensor, Tensor, Tensor, Tensor], Tensor]
     feasible: Callable[[Tensor], Tensor]
+    open_vowels: Callable[[Tensor, Tensor], Tensor]
     reach: int
     to_weights: np.ndarray
 
@@ -95,7 +96,9 @@ def sample_weights(
 
     def finish(piece: Piece) -> None:
         group, (span, kept) = piece
-        spoken = network.feasible(motion[group, span]) * speaking[:, span, None]
+        spoken = (
+            network.open_vowels(network.feasible(motion[group, span]), conditioning[:, span]) * speaking[:, span, None]
+        )
         weights[group, span][:, kept] = (spoken[:, kept] @ to_weights).clamp(max=1).cpu()
 
     list(parallel_map(finish, pieces, device))

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...face.channels import VISEMES
+from ...face.reference import gap_terms
 from ...layers.noise import SeededNoise
 from ...progress import Progress
 from ..description import Description
@@ -22,13 +23,15 @@ from ..speech_model import FrontEnd, Held, SpeechModel
 from ..transformer import Transformer
 from ..weights import read_weights
 from .inference import Denoising, sample_weights
-from .motion import MOTION, motion_to_weights
+from .motion import MOTION, lip_effects, motion_to_weights
 from .recurrent import Recurrent
 
 LOUDNESS, EFFORT = len(PHONES), len(PHONES) + 1
 """Columns of the conditioning. The latent starts at `EFFORT`, which it holds only if it is explicit."""
 LEARNED_LATENT = 64
 STYLE_WIDTH = 32
+VOWEL_GAP = 3.0
+"""Millimetres."""
 EFFORT_SMOOTHING, EMPHASIS_REACH = 6, 4
 """Frames each way."""
 
@@ -36,6 +39,8 @@ EFFORT_SMOOTHING, EMPHASIS_REACH = 6, 4
 class DiffusionModel(SpeechModel):
     fullest: Tensor
     to_visemes: Tensor
+    is_vowel: Tensor
+    gap_effects: Tensor
 
     def __init__(self, description: Description) -> None:
         super().__init__(description)
@@ -72,6 +77,10 @@ class DiffusionModel(SpeechModel):
         nn.init.zeros_(self.gains.weight)
         nn.init.zeros_(self.poses.weight)
         self.register_buffer("to_visemes", torch.tensor(PHONES_TO_VISEMES), persistent=False)
+        self.register_buffer(
+            "is_vowel", torch.tensor([phone[0] in "AEIOU" for phone in PHONES]).float(), persistent=False
+        )
+        self.register_buffer("gap_effects", torch.tensor(lip_effects(self.to_weights)[:, 0]), persistent=False)
         self.register_buffer("fullest", 1 / torch.tensor(self.to_weights.max(1)), persistent=False)
 
     @classmethod
@@ -129,6 +138,15 @@ class DiffusionModel(SpeechModel):
         jaw, close, rest = motion.clamp(min=0).minimum(self.fullest).tensor_split([1, 2], -1)
         return torch.cat([jaw, close.minimum(jaw), rest], -1)
 
+    def open_vowels(self, motion: Tensor, conditioning: Tensor) -> Tensor:
+        """Drop the jaw until every vowel parts the lips. In a fast "mama" the closures would swallow the vowels."""
+        if not self.design.explicit:
+            return motion
+        vowel = functional.pad(conditioning[..., : len(PHONES)] @ self.is_vowel, (1, 1))
+        least = (VOWEL_GAP * (vowel[:, :-2] + 4 * vowel[:, 1:-1] + vowel[:, 2:]) / 4).clamp(max=VOWEL_GAP)
+        missing = (least - gap_terms()[0] - motion @ self.gap_effects).relu()
+        return motion + functional.pad(missing[..., None] / self.gap_effects[0], (0, self.channels - 1))
+
     def sample(
         self,
         conditioning: Tensor,
@@ -138,7 +156,7 @@ class DiffusionModel(SpeechModel):
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
-        denoising = Denoising(self.denoise, self.feasible, self.denoiser_reach, self.to_weights)
+        denoising = Denoising(self.denoise, self.feasible, self.open_vowels, self.denoiser_reach, self.to_weights)
         return sample_weights(denoising, conditioning, subjects, draw, noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:

@@ -45,7 +45,7 @@ INTRODUCTION, BREATH = 4, 0.3
 BASES = {
     "baseline": "ridge|tracked face",
     "independent": "film|travel|audited|correlation|best lag|clips out|acceleration|LVE|FDD|MVE",
-    "made by a rule": "rest|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions|seeds apart above",
+    "made by a rule": "rest|syllables|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions|seeds apart above",
 }
 """The prefixes of the figures of each kind. All other figures use the same aligner or rule as the training losses."""
 

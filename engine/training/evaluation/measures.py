@@ -1,4 +1,4 @@
-"""The lip measures, on curves in millimetres. docs/measurements.md defines each."""
+"""The lip measures, on curves in millimetres. docs/quality.md defines each."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass

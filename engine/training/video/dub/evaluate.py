@@ -1,4 +1,4 @@
-"""`lipwright evaluate --video dub`. docs/measurements.md defines each figure."""
+"""`lipwright evaluate --video dub`. docs/quality.md defines each figure."""
 
 import copy
 from collections.abc import Iterator
