@@ -35,8 +35,9 @@ class RidgeBaseline:
         for index, subject in enumerate(SUBJECTS):
             progress("Fitting the baseline", index / len(SUBJECTS))
             clips = [each for each in sources if (each.corpus, each.speaker, each.split) == ("grid", subject, "train")]
+            spread = clips[:: max(len(clips) // CLIPS, 1)][:CLIPS]  # Neighbouring names are nearly the same sentence.
             features, gaps = [], []
-            for source, take in tracks_of(clips[:CLIPS], work, Fraction(FRAME_RATE), progress).items():
+            for source, take in tracks_of(spread, work, Fraction(FRAME_RATE), progress).items():
                 recording, real = load_recording(source.path), MouthCurves.of(take)
                 found = self.features(recording)
                 frames = np.arange(min(len(found[0]), len(take)))[real.between(*spoken_span(recording.samples))]
