@@ -66,7 +66,7 @@ def test_a_turned_or_mirrored_phone_comes_out_as_a_player_shows_it(tmp_path, tur
 def test_colours_are_neither_shifted_nor_darkened(tmp_path, how):
     stored = np.random.default_rng(0).integers(20, 235, (4, 4, 3), np.uint8).repeat(16, 0).repeat(16, 1)
     # With fewer frames than its delay, x265 can give a packet a time that the muxer refuses.
-    picture, *_ = written(tmp_path / "patches.mp4", [stored] * 4, **how)
+    picture, *_ = written(tmp_path / "patches.mp4", [stored] * 4, (0, 40, 80, 120), **how)
     errors = (picture.astype(int) - stored)[8::16, 8::16]
     assert np.abs(errors).max() <= 3 and abs(errors.mean()) < 0.8
 
