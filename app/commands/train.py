@@ -52,7 +52,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("the shipped models' data").add_argument
     add("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music for training")
-    add("--prepare-only", action="store_true", help="stop once the training set is labelled")
+    add("--prepare-only", action="store_true", help="stop before the steps that a GPU speeds up")
     add("--model", choices=[*CONFIGS, "formant"], help=f"the model to train (default: {DEFAULT_MODEL})")
     add("--teacher", metavar="MODEL", help="the diffusion model whose takes the formant model learns")
     widths = "of its formant and articulation layers (default: {} {}; the paper's: 256 256)".format(*WIDTHS)
@@ -106,14 +106,15 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     if steps := arguments.steps:
         config = msgspec.structs.replace(config, encoder_steps=steps, denoiser_steps=min(steps, config.denoiser_steps))
 
+    from ...engine.training.evaluation.validation import Validation
     from ...engine.training.history import logged
-    from ...engine.training.train import prepare_dataset, train
+    from ...engine.training.train import prepare_store, train
 
+    store, corpora = prepare_store(arguments.data, arguments.work, arguments.soundfont, console)
     if arguments.prepare_only:
-        prepare_dataset(arguments.data, arguments.work, config, arguments.soundfont, arguments.device, console)
         return []
     with logged(console.say):
-        train(arguments.data, arguments.output, arguments.work, config, arguments.soundfont, arguments.device, console)
+        train(store, corpora, Validation(arguments.data), arguments.output, config, arguments.device, console)
     return [arguments.output]
 
 
@@ -124,11 +125,11 @@ def _formant(arguments: Namespace, console: Console) -> list[Path]:
         raise LipwrightError(f"{arguments.teacher} is a formant model: the teacher must be a diffusion model.")
 
     from ...engine.training.formant.train import train_formant
-    from ...engine.training.train import prepare_dataset
+    from ...engine.training.train import label_store, prepare_store
 
-    config, device = CONFIGS[DEFAULT_MODEL], arguments.device
-    dataset, _ = prepare_dataset(arguments.data, arguments.work, config, arguments.soundfont, device, console)
-    train_formant(dataset, teacher, arguments.output, widths, arguments.steps, device, console)
+    store, _ = prepare_store(arguments.data, arguments.work, arguments.soundfont, console)
+    dataset = label_store(store, CONFIGS[DEFAULT_MODEL].teacher, arguments.device, console)
+    train_formant(dataset, teacher, arguments.output, widths, arguments.steps, arguments.device, console)
     return [arguments.output]
 
 

@@ -22,6 +22,7 @@ PHONES_OF_VISEME = {
     "ou": "UW UH W",
 }
 PHONES = tuple(phone for viseme in VISEMES for phone in PHONES_OF_VISEME[viseme].split())
+VOWELS = tuple(phone for phone in PHONES if phone[0] in "AEIOU")
 VISEME_OF_PHONE = np.array([index for index, viseme in enumerate(VISEMES) for _ in PHONES_OF_VISEME[viseme].split()])
 PHONES_TO_VISEMES = np.eye(len(VISEMES), dtype=np.float32)[VISEME_OF_PHONE]
 SHUT_PHONES = PHONES.index("M") + 1

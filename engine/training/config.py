@@ -6,6 +6,20 @@ from ..models.description import Kind
 from ..models.diffusion.design import Design
 
 
+class Teacher(Struct, frozen=True):
+    """What labels the training speech."""
+
+    whisper: str = "small"
+    taps: tuple[int, ...] = (4, 6)
+    """The Whisper encoder that is fine-tuned to name phones, and the layers that are read from it."""
+    steps: tuple[int, int] = (400, 1400)
+    """Of its two rounds: on English, and on all languages."""
+    learning_rate: float = 1e-4
+    encoders: tuple[str, ...] = ("whisper-small", "wav2vec2")
+    """The frozen encoders from which motion is also regressed: see `teacher/encoders.py`. The first gives effort."""
+    film_passes: float = 8
+
+
 class Config(Struct, frozen=True):
     kind: Kind
     design: Design
@@ -13,10 +27,7 @@ class Config(Struct, frozen=True):
     encoder_rate: float
     """The peak learning rate of the encoder's Transformer layers, and of its stem."""
     denoiser_steps: int = 2400
-    teachers: tuple[str, ...] = ("whisper-small",)
-    """The frozen encoders that label the speech: see `teacher/encoders.py`."""
-    phone_steps: int = 700
-    """Of each of the two rounds of the teacher's phone classifier."""
+    teacher: Teacher = Teacher()
     seed: int = 0
 
 

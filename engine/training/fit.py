@@ -2,6 +2,7 @@
 
 import copy
 import math
+import time
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -14,7 +15,7 @@ from ..progress import Progress
 from ..system.files import replacing
 from .history import History
 
-CHECKPOINT_EVERY = 100
+CHECKPOINT_SECONDS = 60
 WARM_UP = 0.03
 REPORTS = 10
 """How many times in a run the moving average is validated and the losses are plotted."""
@@ -47,6 +48,12 @@ class Stage(nn.Module, Generic[Student]):
         return {}
 
 
+def mixed_precision() -> torch.autocast:
+    """Compute matrix products in bfloat16, if training runs on CUDA."""
+    device = torch.get_default_device().type
+    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, enabled=device == "cuda")
+
+
 def linear_decay(done: float) -> float:
     """Warm up, hold the learning rate, and let it fall in a line over the last 70%."""
     return min(done / WARM_UP, 1, 0.01 + (1 - done) / 0.7)
@@ -73,6 +80,7 @@ def fit(stage: Stage[Student], steps: int, checkpoint: Path, progress: Progress,
     pairs = zip(average.parameters(), stage.student.parameters(), strict=True)
     slow, quick = map(list, zip(*(pair for pair in pairs if pair[1].requires_grad), strict=True))
     unread: dict[int, dict[str, Tensor]] = {}  # Reading a loss waits for the GPU, so it is put off until a checkpoint.
+    saved_at, saved_step = time.monotonic(), first
     for step in range(first + 1, steps + 1):
         done = step / steps
         for group, rate in zip(groups, rates, strict=True):
@@ -87,7 +95,7 @@ def fit(stage: Stage[Student], steps: int, checkpoint: Path, progress: Progress,
         unread[step] = {name: loss.detach() for name, loss in losses.items()}
 
         reporting = step == steps or step % max(steps // REPORTS, REPORTS) == 0
-        saving = step == steps or step % CHECKPOINT_EVERY == 0
+        saving = step == steps or time.monotonic() - saved_at >= CHECKPOINT_SECONDS
         if reporting or saving:
             for number, late in unread.items():
                 history.trained(number, {name: loss.item() for name, loss in late.items()})
@@ -100,9 +108,10 @@ def fit(stage: Stage[Student], steps: int, checkpoint: Path, progress: Progress,
             if plot:
                 history.plot(plot, type(stage).__name__)
         if saving:
-            history.log(step, CHECKPOINT_EVERY)
+            history.log(step, step - saved_step)
             state = {name: part.state_dict() for name, part in parts.items()}
             with replacing(checkpoint) as draft:
                 torch.save(state | {"step": step, "history": vars(history)}, draft)
+            saved_at, saved_step = time.monotonic(), step
         progress(type(stage).__name__, done)
     return best

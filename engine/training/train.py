@@ -19,11 +19,12 @@ from ..models.encoders.loudness import levelled
 from ..models.encoders.whisper import WhisperStudent
 from ..progress import Progress, silently
 from .augmentation.batches import SHARES
-from .config import Config
+from .config import Config, Teacher
 from .corpus.dataset import Dataset
 from .corpus.manifest import MANIFEST, checksums, missing_corpora
 from .corpus.prepare import prepare
 from .corpus.sources import find_sources
+from .corpus.store import Store
 from .evaluation.validation import Validation
 from .fit import fit
 from .history import plot_file
@@ -39,10 +40,10 @@ CALIBRATION = 32, 600
 log = logging.getLogger(__name__)
 
 
-def prepare_dataset(
-    data: Path, work: Path, config: Config, soundfont: Path, device: str = "auto", progress: Progress = silently
-) -> tuple[Dataset, dict[str, str]]:
-    """Gather and label the training set, or open it if `work` has it. Also returns the checksum of each corpus."""
+def prepare_store(
+    data: Path, work: Path, soundfont: Path, progress: Progress = silently
+) -> tuple[Store, dict[str, str]]:
+    """Gather the training set, or open it if `work` has it. Also returns the checksum of each corpus."""
     missing = missing_corpora(data)
     missing += [f"{soundfont} (a General MIDI SoundFont)"] * (not soundfont.is_file())
     missing += ["the program espeak-ng"] * (not shutil.which("espeak-ng"))
@@ -52,25 +53,27 @@ def prepare_dataset(
     if other := [name for name, corpus in MANIFEST.items() if found[name] != corpus.checksum]:
         log.warning("The shipped weights were made from other files than those in %s.", ", ".join(other))
     sources = [source for source in find_sources(data) if source.split == "train"]
-    store = prepare(sources, work / f"store-{digest(found)}", soundfont, progress)
-    torch.manual_seed(config.seed)
+    return prepare(sources, work / f"store-{digest(found)}", work, soundfont, progress), found
+
+
+def label_store(store: Store, teacher: Teacher, device: str = "auto", progress: Progress = silently) -> Dataset:
+    """Label the training set, or open the labels that this teacher has made."""
     with choose_device(device):
-        return labelled(store, sources, config, work, progress), found
+        return labelled(store, teacher, store.folder / f"teacher-{digest(teacher)}", progress)
 
 
 def train(
-    data: Path,
+    store: Store,
+    corpora: dict[str, str],
+    validation: Validation,
     output: Path,
-    work: Path,
     config: Config,
-    soundfont: Path,
     device: str = "auto",
     progress: Progress = silently,
 ) -> None:
-    """Train a diffusion model. Each stage keeps its results in `work`, so a stopped run can resume."""
+    """Train a diffusion model. Each stage keeps its results beside the store, so a stopped run can resume."""
     commit, chosen = current_commit(), choose_device(device)
-    dataset, found = prepare_dataset(data, work, config, soundfont, device, progress)
-    validation = Validation(data)
+    dataset = label_store(store, config.teacher, device, progress)
     # The encoder is trained before a bare denoiser, so that its checkpoint serves any other.
     bare = replace(config, design=replace(config.design, denoiser_width=32, denoiser_depth=0), denoiser_steps=0)
     torch.set_float32_matmul_precision("high")
@@ -81,15 +84,15 @@ def train(
             speech = dataset.excerpts(SHARES, *CALIBRATION).sound()
             start_from_whisper(model.encoder, config.design.hidden, features(levelled(speech)[0]), progress)
         first = EncoderStage(model, config, dataset, features, validation)
-        checkpoint = dataset.store.folder / f"encoder-{digest(bare)}.pt"
+        checkpoint = store.folder / f"encoder-{digest(bare)}.pt"
         encoder = fit(first, config.encoder_steps, checkpoint, progress, plot_file(output, "encoder")).encoder
 
         model = new_model(config)
         model.encoder = encoder
         second = DenoiserStage(model, dataset, features, validation)
-        checkpoint = dataset.store.folder / f"denoiser-{digest(config)}.pt"
+        checkpoint = store.folder / f"denoiser-{digest(config)}.pt"
         model = fit(second, config.denoiser_steps, checkpoint, progress, plot_file(output))
-    model.save(output, {"config": config, "commit": commit, "data": found})
+    model.save(output, {"config": config, "commit": commit, "data": corpora})
 
 
 def new_model(config: Config) -> DiffusionModel:

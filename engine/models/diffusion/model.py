@@ -18,7 +18,7 @@ from ..encoders.pretrained import Pretrained
 from ..encoders.table import ENCODER_KINDS
 from ..frames import WINDOW, averaged, windows
 from ..onnx import Function, load_graph
-from ..phones import PHONES, PHONES_TO_VISEMES
+from ..phones import PHONES, PHONES_TO_VISEMES, VOWELS
 from ..speech_model import FrontEnd, Held, SpeechModel
 from ..transformer import Transformer
 from ..weights import read_weights
@@ -77,9 +77,7 @@ class DiffusionModel(SpeechModel):
         nn.init.zeros_(self.gains.weight)
         nn.init.zeros_(self.poses.weight)
         self.register_buffer("to_visemes", torch.tensor(PHONES_TO_VISEMES), persistent=False)
-        self.register_buffer(
-            "is_vowel", torch.tensor([phone[0] in "AEIOU" for phone in PHONES]).float(), persistent=False
-        )
+        self.register_buffer("is_vowel", torch.tensor([phone in VOWELS for phone in PHONES]).float(), persistent=False)
         self.register_buffer("gap_effects", torch.tensor(lip_effects(self.to_weights)[:, 0]), persistent=False)
         self.register_buffer("fullest", 1 / torch.tensor(self.to_weights.max(1)), persistent=False)
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from ...models.encoders.loudness import levelled
 from ...models.speech_model import Features
 from ..corpus.dataset import TICK, TICKS, Dataset, Labels
+from ..fit import mixed_precision
 from .corrupt import at_unit_power, corrupted, noise, tones
 from .cries import cries
 from .random import bernoulli, log_uniform, stretch_of, uniform
@@ -29,7 +30,7 @@ SINGERS = {"librispeech": 0.6, "languages": 0.4}
 REVOICED, CRIED, VOICELESS = 0.08, 0.05, 0.035
 """The fractions of excerpts that are revoiced, that hold a cry, and that have no voice."""
 EXCERPT_FRAMES = (64, 100, 100, 160)
-CPU_FRAMES, GPU_FRAMES = 1600, 12_800
+CPU_FRAMES, GPU_FRAMES = 1600, 25_600
 """The frames in a batch."""
 DRAWN_TOGETHER = 4
 """The batches that are made at once. The synthesisers cost nearly as much for one excerpt as for several."""
@@ -42,15 +43,19 @@ class SpeechBatch(NamedTuple):
     """(B, T) labels at the frame rate."""
 
 
+def batch_frames() -> int:
+    return CPU_FRAMES if torch.get_default_device().type == "cpu" else GPU_FRAMES
+
+
 def batches(dataset: Dataset, features: Features) -> Iterator[SpeechBatch]:
     """Yield fresh batches for ever, on the default device."""
-    poses, size = dataset.phone_poses(), CPU_FRAMES if torch.get_default_device().type == "cpu" else GPU_FRAMES
+    poses, size = dataset.phone_poses(), batch_frames()
     while True:
         frames = EXCERPT_FRAMES[int(torch.randint(len(EXCERPT_FRAMES), (), device="cpu"))]
         sound, labels = draw(dataset, poses, DRAWN_TOGETHER * (size // frames), TICKS * frames)
         for rows in torch.randperm(len(sound)).chunk(DRAWN_TOGETHER):
             even, loudness = levelled(sound[rows])
-            with torch.autocast("cuda", torch.bfloat16, enabled=sound.is_cuda):
+            with mixed_precision():
                 found = features(even)
             yield SpeechBatch(found.float(), loudness, labels[rows].by_frame())
 

@@ -6,8 +6,9 @@ import torch
 from torch import Tensor
 
 from ...models.frames import averaged
+from ...models.phones import VOWELS
 from ..corpus.dataset import TICK, Labels
-from ..corpus.phones import UNVOICED, VOWELS, is_among
+from ..corpus.phones import UNVOICED, is_among
 from .random import bernoulli, log_uniform, stretched, uniform, wander
 from .vocoder import bin_hertz, filtered, pulse_train, spectra
 

@@ -30,21 +30,22 @@ RECORD = np.dtype(
         ("probabilities", "f2", len(PHONES)),
         ("motion", "f2", len(MOTION)),
         ("effort", "f2"),
-        ("subject", "i1"),
         ("tracked", "f2", len(MOTION)),
     ]
 )
 """A tick's labels on disk."""
+ANNOTATIONS = "annotations.npy"
+"""The store's file of records that hold only the aligned English and the tracked motion."""
 
 
 def ticks_of(entry: Entry) -> slice:
     return slice(TICKS * entry.first, TICKS * (entry.first + entry.frames))
 
 
-def at_ticks(frames: np.ndarray) -> np.ndarray:
-    """Interpolate (T, ...) values of frames to the ticks."""
-    doubled = frames.repeat(TICKS, 0)
-    return (doubled + np.concatenate([doubled[1:], doubled[-1:]])) / 2
+def at_ticks(frames: np.ndarray, axis: int = 0) -> np.ndarray:
+    """Interpolate values of frames to the ticks."""
+    doubled = frames.repeat(TICKS, axis)
+    return (doubled + doubled.take(np.arange(doubled.shape[axis]) + 1, axis, mode="clip")) / 2
 
 
 @dataclass(frozen=True)
@@ -105,15 +106,25 @@ class Dataset:
             groups[entry.group] = first, length + TICKS * entry.frames
         return groups
 
+    @cached_property
+    def tensors(self) -> dict[str, Tensor]:
+        """The sound and labels by tick: views of the files on a CPU, and copies on a GPU, which else would wait."""
+        arrays = {name: self.records[name] for name in ("phone", "onset", "probabilities", "motion", "effort")}
+        arrays["sound"] = self.store.sound.reshape(-1, TICK)
+        return {name: torch.from_numpy(array).to(torch.get_default_device()) for name, array in arrays.items()}
+
+    def records_of(self, group: str) -> np.ndarray:
+        first, length = self.groups[group]
+        return self.records[first : first + length]
+
     def excerpts(self, shares: Mapping[str, float], count: int, ticks: int) -> "Excerpts":
         """Draw excerpts from the groups by their shares. Most are sped up or slowed down, to imitate other speakers."""
-        with torch.device("cpu"):
-            groups = torch.multinomial(torch.tensor(list(shares.values())), count, replacement=True)
-            first, length = torch.tensor([self.groups[name] for name in shares])[groups].T[..., None]
-            speed = log_uniform(1 / FAST, FAST, count, 1).where(bernoulli(0.55, count, 1), 1)
-            speed = log_uniform(FAST, FASTEST, count, 1).where(bernoulli(0.05, count, 1), speed)
-            start = (torch.rand(count, 1, dtype=torch.float64) * length).long()
-        return Excerpts(self, first.numpy(), length.numpy(), start.numpy(), speed.numpy(), ticks)
+        bounds = np.cumsum(list(shares.values()), dtype=np.float32)
+        groups = torch.bucketize(torch.rand(count), on_device(bounds[:-1] / bounds[-1]))
+        first, length = on_device(np.array([self.groups[name] for name in shares]))[groups].T[..., None]
+        speed = log_uniform(1 / FAST, FAST, count, 1).where(bernoulli(0.55, count, 1), 1)
+        speed = log_uniform(FAST, FASTEST, count, 1).where(bernoulli(0.05, count, 1), speed)
+        return Excerpts(self, first, length, torch.randint(2**62, (count, 1)) % length, speed, ticks)
 
     def phone_poses(self) -> Tensor:
         """Return the (PHONES, MOTION) mean motion of each phone."""
@@ -121,39 +132,38 @@ class Dataset:
         weights = sample["probabilities"].astype(np.float32).T ** 2
         return on_device(weights @ sample["motion"] / (weights.sum(1, keepdims=True) + 1e-6))
 
-    def labels(self, ticks: np.ndarray) -> Labels:
+    def labels(self, ticks: Tensor) -> Labels:
         """Read the labels of (B, T) ticks, each row in rising order."""
-        records = self.records[ticks]
-        before = np.concatenate([ticks[:, :1], ticks[:, :-1]], 1)
+        before, onsets = torch.cat([ticks[:, :1], ticks[:, :-1]], 1), self.tensors["onset"]
         # An excerpt that is played fast skips ticks, and one that is played slowly repeats them.
-        onset = (records["onset"] | self.records["onset"][np.minimum(before + 1, ticks)]) & (ticks != before)
-        values = (on_device(records[name]).float() for name in ("probabilities", "motion", "effort"))
-        return Labels(on_device(records["phone"]).long(), on_device(onset.cumsum(1)), *values)
+        onset = (onsets[ticks] | onsets[ticks.minimum(before + 1)]) & (ticks != before)
+        values = (self.tensors[name][ticks].float() for name in ("probabilities", "motion", "effort"))
+        return Labels(self.tensors["phone"][ticks].long(), onset.cumsum(1), *values)
 
 
 class Excerpts(NamedTuple):
-    """Excerpts that each start some ticks into their group, and wrap around at its end. Arrays are (B, 1)."""
+    """Excerpts that each start some ticks into their group, and wrap around at its end. Tensors are (B, 1)."""
 
     dataset: Dataset
-    first: np.ndarray
-    length: np.ndarray
-    start: np.ndarray
-    speed: np.ndarray
+    first: Tensor
+    length: Tensor
+    start: Tensor
+    speed: Tensor
     ticks: int
 
-    def place(self, along: np.ndarray) -> np.ndarray:
-        """Return the ticks of the store that lie some ticks after each excerpt's start."""
+    def place(self, along: Tensor) -> Tensor:
+        """Return the ticks of the store that lie some whole ticks after each excerpt's start."""
         return self.first + (self.start + along) % self.length
 
     def labels(self) -> Labels:
-        return self.dataset.labels(self.place((self.speed * np.arange(self.ticks)).round().astype(int)))
+        return self.dataset.labels(self.place((self.speed * torch.arange(self.ticks)).round().long()))
 
     def sound(self) -> Tensor:
         """Return (B, ticks * TICK) samples."""
-        ticks = self.place(np.arange(int(self.ticks * self.speed.max()) + 2))
-        played = on_device(self.dataset.store.sound.reshape(-1, TICK)[ticks]).flatten(1).float()
-        along = on_device(self.speed) * torch.arange(self.ticks * TICK)
-        return torch.lerp(played.gather(1, along.long()), played[:, 1:].gather(1, along.long()), along.frac())
+        played = self.dataset.tensors["sound"][self.place(torch.arange(int(self.ticks * FASTEST) + 2))].flatten(1)
+        along = self.speed * torch.arange(self.ticks * TICK)
+        before = along.long()
+        return torch.lerp(played.gather(1, before).float(), played[:, 1:].gather(1, before).float(), along.frac())
 
 
 def on_device(array: np.ndarray) -> Tensor:

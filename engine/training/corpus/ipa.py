@@ -31,16 +31,16 @@ def voice_for(language: str) -> str | None:
     return None if language in UNSPELT else VOICES.get(language, language.split("-")[0])
 
 
-def spell(text: str, language: str) -> list[list[str]]:
+def spell(text: str, language: str) -> tuple[tuple[str, ...], ...]:
     """Return the phones of each word, or nothing if eSpeak NG cannot read all of the text in that language."""
     if not (voice := voice_for(language)):
-        return []
+        return ()
     text = "".join(" " if unicodedata.category(letter)[0] in "PS" and letter not in "'’" else letter for letter in text)
     if voice == "cmn":  # It reads pinyin better than characters. Tones do not show on the lips.
         text, voice = " ".join(f"{anyascii(sign).lower()}1" for sign in text if sign.isalpha()), "cmn-latn-pinyin"
     ipa = unicodedata.normalize("NFD", espeak(text, voice, "-q", "--ipa").decode())
     if "(" in ipa:  # It switched to another language, to name a letter that it does not know.
-        return []
+        return ()
     ipa = ipa.replace("y", "ɨ") if voice == "ru" else ipa  # It writes ы as a rounded vowel.
     words = (re.findall("|".join(PHONE_OF), word) for word in ipa.split())
-    return [[phone for phone, _ in groupby(map(PHONE_OF.__getitem__, word))] for word in words if word]
+    return tuple(tuple(phone for phone, _ in groupby(map(PHONE_OF.__getitem__, word))) for word in words if word)

@@ -12,12 +12,10 @@ from ...models.phones import PHONES
 
 CLOSED = ("P", "B", "M")
 LIP_TO_TEETH = ("F", "V")
-TONGUE_TO_TEETH = ("TH", "DH")
 OPEN = ("AA", "AE", "AW", "AY")
 ROUNDED = ("UW", "W", "OW", "AO")
 LINGUAL = ("T", "D", "K", "G", "NG", "HH", "N", "L", "S", "Z", "SH", "ZH", "CH", "JH", "TH", "DH", "Y")
 SPREAD = ("IY", "EY", "AE")
-VOWELS = tuple(phone for phone in PHONES if phone[0] in "AEIOU")
 UNVOICED = ("SIL", "P", "T", "K", "F", "TH", "S", "SH", "CH", "HH")
 
 LONG_VOWEL = 0.07

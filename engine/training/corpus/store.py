@@ -18,8 +18,8 @@ class Entry(msgspec.Struct, frozen=True):
     name: str
     group: str
     """A filmed subject or a corpus. The clips of a group lie together."""
-    language: str = "en"
-    text: str | None = None
+    words: tuple[tuple[str, ...], ...] = ()
+    """The phones of each word, if it has a text that is yet to be aligned."""
     emotion: str | None = None
     trimmed: int = 0
     """The frames of silence that were cut from its start."""
@@ -41,7 +41,7 @@ class Store:
     @classmethod
     def open(cls, folder: Path) -> Self:
         entries = msgspec.json.decode((folder / "clips.json").read_bytes(), type=list[Entry])
-        return cls(folder, entries, np.memmap(folder / "sound.float16", np.float16, "r").reshape(-1, HOP))
+        return cls(folder, entries, np.memmap(folder / "sound.float16", np.float16, "c").reshape(-1, HOP))
 
     @classmethod
     def write(cls, folder: Path, clips: Iterable[tuple[Entry, np.ndarray]]) -> Self:
@@ -60,5 +60,6 @@ class Store:
     def exists(folder: Path) -> bool:
         return (folder / "clips.json").exists()
 
-    def of_groups(self, *groups: str) -> list[Entry]:
-        return [entry for entry in self.entries if entry.group in groups]
+    @property
+    def spoken(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.group != "music"]

@@ -11,7 +11,8 @@ from ...audio.recording import Recording
 from ...face import reference
 from ...face.channels import SHAPES
 from ...face.take import Take
-from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, VOWELS, Phone
+from ...models.phones import VOWELS
+from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
 
 WIDENING = 0.02
 EPSILON = 1e-6

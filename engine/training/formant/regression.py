@@ -16,7 +16,7 @@ from ...models.frames import widened
 from ..augmentation.batches import SHARES
 from ..augmentation.corrupt import corrupted
 from ..augmentation.random import bernoulli
-from ..corpus.dataset import TICK, TICKS, Dataset, Labels, on_device
+from ..corpus.dataset import TICK, TICKS, Dataset, Labels
 from ..fit import Stage, linear_decay
 from ..muon import Muon
 from ..stages.losses import LipLoss, with_guesses
@@ -102,13 +102,12 @@ class Regression(Stage[FormantModel]):
         sound[:CORRUPTED] = corrupted(sound[:CORRUPTED], dataset.excerpts({"music": 1.0}, CORRUPTED, LENGTH).sound())
         columns = self.encoder.columns(levelled(sound)[0], STEP)
 
-        firsts = np.arange(0, columns.shape[1] - COLUMNS + 1, STRIDE)
-        ticks = excerpts.place(excerpts.speed * ((firsts + (COLUMNS - 1) / 2) * STEP + SPAN / 2) / TICK)
-        labels = dataset.labels(ticks.astype(int)).silenced(voiced)
-        frames = on_device(np.minimum(ticks / TICKS, len(self.faces) - 2).astype(np.float32))
-        earlier, later = (self.faces[frames.long() + step].float() for step in (0, 1))
-        faces = torch.lerp(earlier, later, frames.frac().float()[..., None])
-        return FormantBatch(columns, labels, faces, frames.round().long() // STRETCH)
+        firsts = torch.arange(0, columns.shape[1] - COLUMNS + 1, STRIDE)
+        along = excerpts.speed * ((firsts + (COLUMNS - 1) / 2) * STEP + SPAN / 2) / TICK
+        ticks = excerpts.place(along.long())
+        frames, fraction = (ticks // TICKS).clamp(max=len(self.faces) - 2), (ticks % TICKS + along.frac()) / TICKS
+        faces = torch.lerp(self.faces[frames].float(), self.faces[frames + 1].float(), fraction[..., None])
+        return FormantBatch(columns, dataset.labels(ticks).silenced(voiced), faces, frames // STRETCH)
 
 
 @torch.no_grad()

@@ -21,12 +21,14 @@ from ..augmentation.random import bernoulli, wander
 from ..corpus.dataset import Dataset, on_device
 from ..fit import Stage, linear_decay
 from ..muon import Muon
-from ..teacher.motion import PAUSE_JAW, WIDTH_CHANNELS
+from ..teacher.motion import WIDTH_CHANNELS
 from .losses import LipLoss, with_guesses
 from .styles import Styles
 
 JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.9, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
+PAUSE_JAW = 0.06 / MOTION["jawOpen"]
+"""GRID's speakers shut their lips around a sentence, but people who pause in natural speech leave them apart."""
 BEFORE, AFTER = 12, 5
 """The frames around a phrase in which the lips move."""
 DEFAULT_STYLE = 0.25
@@ -52,7 +54,6 @@ class DenoiserStage(Stage[DiffusionModel]):
         self.styles, self.lips = Styles(dataset), LipLoss()
         self.to_weights, self.to_motion = map(on_device, (student.to_weights, np.linalg.pinv(student.to_weights)))
         self.is_width = on_device(WIDTH_CHANNELS)
-        # The encoder also learned from silence with shut lips, so it opens them too little in a pause.
         self.pause = PAUSE_JAW * (torch.arange(len(MOTION)) == list(MOTION).index("jawOpen"))
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:

@@ -1,5 +1,6 @@
 """The first stage: the audio encoder learns the teacher's phones, motion and effort from augmented sound."""
 
+from collections import defaultdict
 from collections.abc import Callable
 
 import torch
@@ -9,18 +10,19 @@ from torch.optim import AdamW, Optimizer
 
 from ...models.diffusion.model import EFFORT, DiffusionModel
 from ...models.encoders.whisper import WhisperStudent
-from ...models.frames import widened
+from ...models.frames import in_phrase, widened
 from ...models.phones import SHUT_PHONES
 from ...models.speech_model import Features
 from ..augmentation.batches import batches
 from ..augmentation.distort import distorted
 from ..config import Config
 from ..corpus.dataset import Dataset
-from ..fit import Stage, linear_decay
+from ..fit import Stage, linear_decay, mixed_precision
 from .losses import LipLoss
 
 HEAD_RATE = 1.5e-3
 """The learning rate of all but the Transformer layers and the stem."""
+DECAY = 0.03
 
 
 class EncoderStage(Stage[DiffusionModel]):
@@ -40,15 +42,12 @@ class EncoderStage(Stage[DiffusionModel]):
         self.batches, self.lips = batches(dataset, features), LipLoss()
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
-        groups = [
-            {
-                "params": [weight],
-                "lr": self.learning_rate if name.startswith(("stem", "layers")) else HEAD_RATE,
-                "weight_decay": 0.03 * (weight.ndim == 2 and not name.endswith("bias")),
-            }
-            for name, weight in self.student.encoder.named_parameters()
-        ]
-        return [AdamW(groups, betas=(0.9, 0.98), fused=True)]
+        groups = defaultdict(list)
+        for name, weight in self.student.encoder.named_parameters():
+            rate = self.learning_rate if name.startswith(("stem", "layers")) else HEAD_RATE
+            groups[rate, DECAY * (weight.ndim == 2 and not name.endswith("bias"))].append(weight)
+        settings = [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()]
+        return [AdamW(settings, betas=(0.9, 0.98), fused=True)]
 
     def schedule(self, done: float) -> float:
         return linear_decay(done)
@@ -56,9 +55,11 @@ class EncoderStage(Stage[DiffusionModel]):
     def forward(self, average: DiffusionModel, done: float) -> dict[str, Tensor]:
         features, loudness, labels = next(self.batches)
         is_spectrum = isinstance(self.student.encoder, WhisperStudent)
-        conditioning, logits = self.student.encode(distorted(features) if is_spectrum else features, loudness)
+        features = distorted(features) if is_spectrum else features
+        with mixed_precision():
+            conditioning, logits = self.student.encode(features, loudness)
         phones = labels.targets()
-        speaking = widened(1 - phones[..., 0], 3)
+        speaking = widened(1 - phones[..., 0], 3).maximum(in_phrase(phones))
         bilabial = logits[..., 1:SHUT_PHONES].logsumexp(2) - torch.cat(
             [logits[..., :1], logits[..., SHUT_PHONES:]], 2
         ).logsumexp(2)

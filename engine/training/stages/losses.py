@@ -7,8 +7,9 @@ from torch.nn import functional
 
 from ...face import reference
 from ...models.diffusion.motion import lip_effects
+from ...models.phones import VOWELS
 from ...models.speech_model import SpeechModel
-from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, VOWELS, is_among
+from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, is_among
 
 COSTS = {
     "closed": 70.0,

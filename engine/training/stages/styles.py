@@ -61,8 +61,7 @@ def pose_differences(dataset: Dataset) -> np.ndarray:
     """Return (SUBJECTS, VISEMES, MOTION): each subject's mean pose, less the first one's."""
     sums, counts = [], []
     for subject in SUBJECTS:
-        first, length = dataset.groups[subject]
-        records = dataset.records[first : first + length]
+        records = dataset.records_of(subject)
         visemes = records["probabilities"].astype(np.float32) @ PHONES_TO_VISEMES
         sums.append(visemes.T @ records["tracked"].astype(np.float32))
         counts.append(visemes.sum(0)[:, None] + 1e-3)

@@ -1,4 +1,4 @@
-"""Frozen pretrained encoders, cut off after the layers that follow the lips best."""
+"""Pretrained encoders, cut off after the layers that follow the lips best."""
 
 import re
 from collections.abc import Callable
@@ -11,17 +11,16 @@ from torch.nn import functional
 
 from ...models.encoders.hub import Checkpoint, download
 from ...models.encoders.wav2vec2 import Wav2Vec2, wav2vec2_weights
-from ...models.encoders.whisper import BANDS, HEAD_WIDTH, Stem, WhisperMel
-from ...models.frames import HOP, windows
-from ...models.onnx import Function, export_int8, load_graph
+from ...models.encoders.whisper import HEAD_WIDTH, Stem, WhisperMel
+from ...models.onnx import Function
 from ...models.transformer import Attention, Layer
 from ...progress import Progress
 
 WHISPER_TINY = Checkpoint("openai/whisper-tiny", "169d4a4341b33bc18d8881c4b69c2e104e1cc0af", 150)
 WHISPER_BASE = Checkpoint("openai/whisper-base", "e37978b90ca9030d5170a5c07aadb050351a65bb", 290)
 WHISPER_SMALL = Checkpoint("openai/whisper-small", "973afd24965f72e36ca33b3055d56a652f456b4d", 970)
-WINDOW, CONTEXT = 500, 24
-"""The frames that are encoded at a time, and those added each side."""
+WHISPERS = {"tiny": WHISPER_TINY, "base": WHISPER_BASE, "small": WHISPER_SMALL}
+LATEST_START = 200
 RENAMED = {
     "conv1": "stem.first",
     "conv2": "stem.second",
@@ -58,36 +57,28 @@ class Whisper(nn.Module):
         weights = whisper_weights(checkpoint, max(taps), progress)
         self.taps, self.positions = taps, nn.Parameter(weights["positions"])
         width = self.positions.shape[1]
-        self.stem = Stem(width)
+        self.stem, self.outputs = Stem(width), width * len(taps)
         self.layers = nn.ModuleList(Layer(Attention(width, HEAD_WIDTH), 4 * width) for _ in range(max(taps)))
         self.load_state_dict(weights)
 
     def forward(self, spectra: Tensor) -> Tensor:
         x = self.stem(spectra)
-        x = x + self.positions[: x.shape[1]]
+        # An excerpt is short, so training starts it anywhere among the positions that a clip will use.
+        first = torch.randint(LATEST_START, (len(x), 1)) if self.training else 0
+        x = x + self.positions[first + torch.arange(x.shape[1], device=x.device)]
         outputs = [x := layer(x) for layer in self.layers]
         return torch.cat([functional.layer_norm(outputs[tap - 1], x.shape[2:]) for tap in self.taps], 2)
 
 
-def whisper(
-    checkpoint: Checkpoint, taps: tuple[int, ...], int8: bool, device: torch.device, progress: Progress
-) -> Function:
-    network, spectrogram = Whisper(checkpoint, taps, progress).to(device), WhisperMel(device)
-    encode = load_graph(export_int8(network, 2 * BANDS)) if int8 and device.type == "cpu" else network
-    return lambda sound: encode(spectrogram(sound))
+def whisper(checkpoint: Checkpoint, taps: tuple[int, ...], device: torch.device, progress: Progress) -> Function:
+    network, spectrogram = Whisper(checkpoint, taps, progress).to(device).eval(), WhisperMel(device)
+    return lambda sound: network(spectrogram(sound))
 
 
 ENCODERS: dict[str, Callable[[torch.device, Progress], Function]] = {
-    "whisper-tiny": partial(whisper, WHISPER_TINY, (2,), False),
-    "whisper-base": partial(whisper, WHISPER_BASE, (3,), False),
-    "whisper-small": partial(whisper, WHISPER_SMALL, (3, 5), True),
+    "whisper-tiny": partial(whisper, WHISPER_TINY, (2,)),
+    "whisper-base": partial(whisper, WHISPER_BASE, (3,)),
+    "whisper-small": partial(whisper, WHISPER_SMALL, (3, 4, 5)),
     "wav2vec2": lambda device, progress: Wav2Vec2(wav2vec2_weights(None, progress), device),
 }
-"""Each makes a function from (1, T * HOP) levelled samples to (1, T, C) features."""
-
-
-@torch.no_grad()
-def encode_clip(encoder: Function, sound: Tensor) -> Tensor:
-    """Encode (T * HOP,) levelled samples of any length into (T, C) features."""
-    pieces = windows(len(sound) // HOP, WINDOW, CONTEXT)
-    return torch.cat([encoder(sound[None, span.start * HOP : span.stop * HOP])[0, kept] for span, kept in pieces])
+"""Each makes a function from (B, T * HOP) levelled samples to (B, T, C) features."""

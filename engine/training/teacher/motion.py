@@ -1,82 +1,97 @@
 """The teacher's motion: the mean of linear regressions to tracked motion, from each encoder's features and phones."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
+import torch
 from scipy.ndimage import gaussian_filter1d, maximum_filter1d
+from torch import Tensor
+from torch.nn import functional
 
 from ...models.diffusion.motion import MOTION, lip_effects
+from ...models.encoders.loudness import levelled
+from ...models.frames import widened
+from ...models.onnx import Function
 from ...models.phones import PHONES_TO_VISEMES
-from .ridge import ridge
+from ...progress import Progress
+from ..augmentation.batches import batch_frames
+from ..augmentation.corrupt import at_unit_power, corrupted
+from ..augmentation.random import bernoulli
+from ..corpus.dataset import TICKS, Dataset, on_device
+from ..corpus.sources import SUBJECTS
+from ..fit import mixed_precision
+from .phones import PhoneClassifier
+from .ridge import Ridge
 
-FEATURE_PENALTY, PHONE_PENALTY = 1.0, 0.1
+FEATURE_PENALTY, PHONE_PENALTY = 0.3, 0.1
 PHONE_SHARE = 0.25
 GAP_GAIN, WIDTH_GAIN = 1.25, 1.6
 """Gains on the prediction. A regression moves less than its targets, and less still on other speakers and words."""
-PAUSE_JAW = 0.04 / MOTION["jawOpen"]
-"""GRID's speakers shut their lips around a sentence, but people who pause in natural speech leave them apart."""
 SMOOTHING = 1.2
 """Frames."""
-CONTEXT = np.arange(-6, 7)
-"""The frames whose visemes a frame's motion is regressed on."""
+CONTEXT = 6
+"""The frames each way whose visemes a frame's motion is regressed on."""
+EXCERPT_FRAMES, CORRUPTED = 200, 0.3
+AROUND_SPEECH = 3
+"""The frames of silence, on each side of speech, that are fitted to."""
 WIDTH_CHANNELS = np.isin(list(MOTION), ("mouthPucker", "mouthStretch", "mouthSmile"))
 
 
-class Inputs(NamedTuple):
-    """The teacher's inputs for one clip."""
-
-    features: Sequence[np.ndarray]
-    """(T, C) for each encoder."""
-    phones: np.ndarray
-    """(T, PHONES) probabilities."""
-
-    @property
-    def speaking(self) -> np.ndarray:
-        return maximum_filter1d(self.phones[:, 0] < 0.5, 7)
-
-    def regressors(self) -> Iterator[np.ndarray]:
-        """Yield the visemes around each frame, and then each encoder's features."""
-        around = (np.arange(len(self.phones))[:, None] + CONTEXT).clip(0, len(self.phones) - 1)
-        yield (self.phones @ PHONES_TO_VISEMES)[around].reshape(len(around), -1)
-        yield from self.features
-
-
-def standardised(tracks: Sequence[np.ndarray], speaking: Sequence[np.ndarray], like: np.ndarray) -> list[np.ndarray]:
-    """Give one speaker's (T, MOTION) tracks the mean, and the size in gap and width, of the (N, MOTION) `like`."""
-    own = np.concatenate([track[frames] for track, frames in zip(tracks, speaking, strict=True)])
-    gap, width = (like @ lip_effects()).std(0) / ((own @ lip_effects()).std(0) + 1e-6)
-    return [(track - own.mean(0)) * np.where(WIDTH_CHANNELS, width, gap) + like.mean(0) for track in tracks]
+def standardise_film(dataset: Dataset) -> None:
+    """Set each filmed subject's `motion` to its `tracked`, with the first one's mean and size in gap and width."""
+    like = None
+    for subject in SUBJECTS:
+        records = dataset.records_of(subject)
+        track = records["tracked"].astype(np.float32)
+        own = track[maximum_filter1d(records["probabilities"][:, 0] < 0.5, 2 * TICKS * AROUND_SPEECH + 1)]
+        like = own if like is None else like
+        gap, width = (like @ lip_effects()).std(0) / ((own @ lip_effects()).std(0) + 1e-6)
+        records["motion"] = (track - own.mean(0)) * np.where(WIDTH_CHANNELS, width, gap) + like.mean(0)
 
 
 class MotionTeacher:
-    def __init__(self, film: Mapping[str, Sequence[tuple[Inputs, np.ndarray]]]) -> None:
-        """Fit to each subject's clips, which are pairs of inputs and `standardised` (T, MOTION) tracks."""
-        targets = [np.concatenate([track[inputs.speaking] for inputs, track in clips]) for clips in film.values()]
-        regressors = (
-            list(
-                map(
-                    np.concatenate,
-                    zip(*([x[each.speaking] for x in each.regressors()] for each, _ in clips), strict=True),
-                )
-            )
-            for clips in film.values()
-        )
-        phones, *features = zip(*regressors, strict=True)
-        self.weights = [
-            ridge(list(zip(subjects, targets, strict=True)), PHONE_PENALTY if subjects is phones else FEATURE_PENALTY)
-            for subjects in (phones, *features)
-        ]
-        self.mean = targets[0].mean(0)
-        self.offset = self.mean - np.concatenate(phones).mean(0) @ self.weights[0]
+    def __init__(self, classifier: PhoneClassifier, encoders: Sequence[Function]) -> None:
+        self.classifier, self.encoders = classifier, encoders
+        self.regressions = [Ridge() for _ in range(2 + len(encoders))]
 
-    def __call__(self, inputs: Inputs) -> np.ndarray:
-        """Predict (T, MOTION)."""
-        by_phones, *others = (x @ weights for x, weights in zip(inputs.regressors(), self.weights, strict=True))
+    def regressors(self, sound: Tensor) -> list[Tensor]:
+        """Return (B, T, C) for each regression: the visemes around a frame, and then each encoder's features."""
+        tuned, logits = self.classifier(self.classifier.spectrogram(sound))
+        visemes = functional.pad((logits.softmax(2) @ on_device(PHONES_TO_VISEMES)).mT, (CONTEXT, CONTEXT), "replicate")
+        with mixed_precision():
+            frozen = [encode(sound) for encode in self.encoders]
+        return [visemes.mT.unfold(1, 2 * CONTEXT + 1, 1).flatten(2), tuned, *frozen]
+
+    @torch.no_grad()
+    def fit(self, dataset: Dataset, passes: float, progress: Progress) -> None:
+        """Fit to the film, played at other speeds and partly corrupted, so that the fit holds for other voices."""
+        ticks = {subject: dataset.groups[subject][1] for subject in SUBJECTS}
+        shares = {subject: length**0.5 for subject, length in ticks.items()}
+        count = batch_frames() // EXCERPT_FRAMES
+        steps = int(passes * sum(ticks.values()) / (count * TICKS * EXCERPT_FRAMES)) + 1
+        for step in range(steps):
+            progress("Fitting to the film", step / steps)
+            film, music = (dataset.excerpts(each, count, TICKS * EXCERPT_FRAMES) for each in (shares, {"music": 1.0}))
+            sound, labels = film.sound(), film.labels().by_frame()
+            sound = corrupted(sound, at_unit_power(music.sound())).where(bernoulli(CORRUPTED, count, 1), sound)
+            speaking = widened((labels.probabilities[..., 0] < 0.5).float(), AROUND_SPEECH).bool()
+            for regression, x in zip(self.regressions, self.regressors(levelled(sound)[0]), strict=True):
+                regression.add(x[speaking], labels.motion[speaking])
+        for index, regression in enumerate(self.regressions):
+            regression.solve(FEATURE_PENALTY if index else PHONE_PENALTY)
+        self.mean = (regression.product[-1] / regression.covariance[-1, -1]).cpu().numpy()
+
+    def __call__(self, sound: Tensor) -> Tensor:
+        """Predict (B, T, 2 * MOTION) for `blended`: from the phones, and from the features."""
+        pairs = zip(self.regressions, self.regressors(sound), strict=True)
+        by_phones, *others = (regression(x) for regression, x in pairs)
+        return torch.cat([by_phones, torch.stack(others).mean(0)], 2)
+
+    def blended(self, predictions: np.ndarray, silence: np.ndarray) -> np.ndarray:
+        """Return a clip's (T, MOTION) motion, given the (T,) probability of silence."""
+        by_phones, by_features = np.split(predictions, 2, 1)
         # A voice and a microphone shift the features, but not the phones, so those set the clip's mean.
-        change = np.mean(others, 0) - by_phones
-        change -= np.average(change, 0, inputs.speaking + 1e-3)
-        motion = by_phones + self.offset + (1 - PHONE_SHARE) * change
+        change = by_features - by_phones
+        motion = by_phones + (1 - PHONE_SHARE) * (change - np.average(change, 0, 1.001 - silence))
         motion = self.mean + (motion - self.mean) * np.where(WIDTH_CHANNELS, WIDTH_GAIN, GAP_GAIN)
-        motion[:, list(MOTION).index("jawOpen")] += PAUSE_JAW * inputs.phones[:, 0]
         return gaussian_filter1d(motion, SMOOTHING, axis=0)

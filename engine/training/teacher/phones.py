@@ -1,107 +1,107 @@
 """Phones for every language. A classifier learns from aligned English, aligns the rest, and learns again from all."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim import AdamW, Optimizer
 
+from ...models.encoders.whisper import WhisperMel
 from ...models.phones import PHONES
 from ...models.transformer import Transformer
 from ...progress import Progress
-from ..corpus.dataset import TICKS, UNKNOWN, at_ticks, ticks_of
-from ..corpus.ipa import spell
-from ..corpus.phones import ALIGNER_RATE, Phone
-from ..corpus.store import Entry, Store
-from ..fit import Stage, fit, linear_decay
-from .viterbi import force_align
+from ..augmentation.batches import batches
+from ..augmentation.distort import distorted
+from ..config import Teacher
+from ..corpus.dataset import TICKS, UNKNOWN, Dataset, at_ticks, on_device, ticks_of
+from ..corpus.store import Store
+from ..fit import Stage, fit, linear_decay, mixed_precision
+from .clips import encoded_batches
+from .encoders import WHISPERS, Whisper
+from .viterbi import Words, force_align
 
-EXCERPTS, FRAMES = 20, 80
+HEAD_WIDTH, HEAD_RATE = 256, 1e-3
 FLOOR = 2e-3
 """The least probability of a phone, which bounds the cost of one that is not pronounced as it is spelt."""
 WORST_FIT = (-2.6, -1.6)
 """For each round, the least mean log-ratio of a path's probability to the best phones'. Below it, the text is wrong."""
 
 
-class PhoneClassifier(Stage[Transformer]):
-    learning_rate = 2.5e-3
+class PhoneClassifier(nn.Module):
+    """The first layers of a Whisper encoder, which are fine-tuned, and a head that names the phone of each frame."""
 
-    def __init__(self, student: Transformer, features: np.ndarray, phones: np.ndarray, scale: nn.Module) -> None:
+    def __init__(self, config: Teacher, progress: Progress) -> None:
+        super().__init__()
+        self.whisper = Whisper(WHISPERS[config.whisper], config.taps, progress)
+        self.head = Transformer(self.whisper.outputs, HEAD_WIDTH, 1, len(PHONES), 0.1)
+        self.spectrogram = WhisperMel(torch.get_default_device())
+
+    def forward(self, spectra: Tensor) -> tuple[Tensor, Tensor]:
+        """Return (B, T, C) features and (B, T, PHONES) logits."""
+        with mixed_precision():
+            features = self.whisper(spectra)
+            return features, self.head(features).float()
+
+    def probabilities(self, sound: Tensor) -> Tensor:
+        return self(self.spectrogram(sound))[1].softmax(2)
+
+
+class PhoneStage(Stage[PhoneClassifier]):
+    def __init__(self, student: PhoneClassifier, dataset: Dataset, learning_rate: float) -> None:
         super().__init__(student.requires_grad_().train())
-        self.features, self.phones, self.scale = features, phones, scale
-        self.starts = np.flatnonzero(phones[: -FRAMES + 1] > 0)
+        student.whisper.positions.requires_grad_(False)
+        self.batches, self.learning_rate = batches(dataset, student.spectrogram), learning_rate
+
+    def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
+        groups = [
+            {"params": self.student.whisper.parameters(), "lr": self.learning_rate},
+            {"params": self.student.head.parameters(), "lr": HEAD_RATE},
+        ]
+        return [AdamW(groups, betas=(0.9, 0.98), fused=True)]
 
     def schedule(self, done: float) -> float:
         return linear_decay(done)
 
-    def forward(self, average: Transformer, done: float) -> dict[str, Tensor]:
-        chosen = torch.randint(len(self.starts), (EXCERPTS, 1), device="cpu").numpy()
-        frames = self.starts[chosen] + np.arange(FRAMES)
-        logits = self.student(self.scale(torch.tensor(self.features[frames])))
-        return {
-            "phones": functional.cross_entropy(
-                logits.mT, torch.tensor(self.phones[frames]).long(), ignore_index=UNKNOWN
-            )
-        }
-
-
-class Standardise(nn.Module):
-    def __init__(self, features: np.ndarray) -> None:
-        super().__init__()
-        self.deviation, self.mean = torch.std_mean(torch.tensor(features[:: len(features) // 10_000 + 1]).float(), 0)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return (x - self.mean) / (self.deviation + 1e-3)
+    def forward(self, average: PhoneClassifier, done: float) -> dict[str, Tensor]:
+        spectra, _, labels = next(self.batches)
+        _, logits = self.student(distorted(spectra))
+        return {"phones": functional.cross_entropy(logits.mT, labels.phone, ignore_index=UNKNOWN)}
 
 
 def label_phones(
-    store: Store,
-    features: np.ndarray,
-    aligned: Mapping[str, Sequence[Phone]],
-    labels: np.ndarray,
-    steps: int,
-    checkpoints: Path,
-    progress: Progress,
-) -> None:
-    """Fill in the `phone`, `onset` and `probabilities` of the labels. `aligned` has PocketSphinx's phones by clip."""
-    spoken, spelt = [entry for entry in store.entries if entry.group != "music"], {}
-    for index, entry in enumerate(spoken):
-        progress("Converting text to phones", index / len(spoken))
-        if aligned.get(entry.name):
-            copy_alignment(aligned[entry.name], entry, labels[ticks_of(entry)])
-        elif entry.text and (words := spell(entry.text, entry.language)):
-            spelt[entry] = words
-
-    classifier, scale = Transformer(features.shape[1], 160, 1, len(PHONES), 0.1), Standardise(features)
-    for number, worst_fit in enumerate(WORST_FIT):
-        stage = PhoneClassifier(classifier, features, labels["phone"][::TICKS].copy(), scale)
+    store: Store, records: np.ndarray, config: Teacher, checkpoints: Path, progress: Progress
+) -> PhoneClassifier:
+    """Fill in the `probabilities` of the records, and the `phone` and `onset` of every clip that has `words`."""
+    classifier = PhoneClassifier(config, progress)
+    for number, (steps, worst_fit) in enumerate(zip(config.steps, WORST_FIT, strict=True)):
+        stage = PhoneStage(classifier, Dataset(store, records), config.learning_rate)
         classifier = fit(stage, steps, checkpoints / f"phones-{number}.pt", progress)
-        counts = np.bincount(stage.phones[stage.phones >= 0], minlength=len(PHONES)) + 1
-        entries = spoken if worst_fit == WORST_FIT[-1] else list(spelt)
-        for index, entry in enumerate(entries):
-            progress("Aligning", index / len(entries))
-            logits, own = classifier(scale(torch.tensor(features[None, entry.span])))[0], labels[ticks_of(entry)]
-            own["probabilities"] = probabilities = at_ticks(logits.softmax(1).cpu().numpy())
-            if entry in spelt:
-                own["phone"], own["onset"] = align_words(probabilities, counts / counts.sum(), spelt[entry], worst_fit)
-
-
-def copy_alignment(phones: Sequence[Phone], entry: Entry, labels: np.ndarray) -> None:
-    labels["phone"] = PHONES.index("SIL")
-    for name, start, end in phones:
-        first, stop = (max(round(time * ALIGNER_RATE) - TICKS * entry.trimmed, 0) for time in (start, end))
-        labels["phone"][first:stop], labels["onset"][first : first + 1] = PHONES.index(name), True
+        counts = np.bincount(records["phone"][records["phone"] != UNKNOWN], minlength=len(PHONES)) + 1
+        prior = torch.tensor(counts / counts.sum(), dtype=torch.float32)
+        for entries, frames, _ in encoded_batches(classifier.probabilities, store, store.spoken, "Aligning", progress):
+            probabilities = on_device(at_ticks(frames.cpu().numpy(), 1))
+            ticks = torch.tensor([TICKS * entry.frames for entry in entries])
+            phones, onsets = align_words(probabilities, ticks, prior, [entry.words for entry in entries], worst_fit)
+            found = (each.cpu().numpy() for each in (probabilities.half(), phones, onsets))
+            for entry, probability, phone, onset in zip(entries, *found, strict=True):
+                own = records[ticks_of(entry)]
+                own["probabilities"] = probability[: len(own)]
+                if entry.words:
+                    own["phone"], own["onset"] = phone[: len(own)], onset[: len(own)]
+    return classifier
 
 
 def align_words(
-    probabilities: np.ndarray, prior: np.ndarray, words: Sequence[Sequence[str]], worst_fit: float
-) -> tuple[np.ndarray | int, np.ndarray | bool]:
-    """Return each tick's phone and whether one starts there. They are unknown where the words do not fit the sound."""
-    scores = np.log(probabilities + FLOOR)
-    if path := force_align(scores - 0.3 * np.log(prior), words):
-        shortfall = scores[np.arange(len(scores)), path[0]] - scores.max(1)
-        if shortfall[(path[0] > 0) | (scores.argmax(1) > 0)].mean() > worst_fit:
-            return path
-    return UNKNOWN, False
+    probabilities: Tensor, ticks: Tensor, prior: Tensor, lines: Sequence[Words], worst_fit: float
+) -> tuple[Tensor, Tensor]:
+    """Return each (B, T) tick's phone and whether one starts there. They are unknown where a line does not fit."""
+    scores = (probabilities + FLOOR).log()
+    phone, onset, possible = force_align(scores - 0.3 * prior.log(), ticks, [words or [["SIL"]] for words in lines])
+    best, likeliest = scores.max(2)
+    spoken = ((phone > 0) | (likeliest > 0)) & (torch.arange(phone.shape[1]) < ticks[:, None])
+    shortfall = ((scores.gather(2, phone[..., None])[..., 0] - best) * spoken).sum(1) / spoken.sum(1)
+    fits = (possible & (shortfall > worst_fit))[:, None]
+    return phone.where(fits, UNKNOWN), onset & fits

@@ -1,18 +1,31 @@
-"""Ridge regression from features to filmed motion."""
+"""Ridge regression, fitted from sums so that its examples need not be in memory together."""
 
-from collections.abc import Sequence
+import torch
+from torch import Tensor
+from torch.nn import functional
 
-import numpy as np
 
+class Ridge:
+    weights: Tensor
+    bias: Tensor
 
-def ridge(groups: Sequence[tuple[np.ndarray, np.ndarray]], penalty: float) -> np.ndarray:
-    """Fit (C, D) weights to each speaker's (N, C) features and (N, D) targets, both less that speaker's mean.
+    def __init__(self) -> None:
+        self.covariance = self.product = torch.zeros(())
 
-    `penalty` is relative to each feature's variance. A speaker with four times the frames counts twice as much.
-    """
-    covariance = product = 0.0
-    for features, targets in groups:
-        x, weight = features - features.mean(0, dtype=np.float32), len(features) ** -0.5
-        covariance, product = covariance + weight * (x.T @ x), product + weight * (x.T @ (targets - targets.mean(0)))
-    spread = np.diag(covariance)
-    return np.linalg.solve(covariance + np.diag(penalty * (spread + 1e-3 * spread.mean())), product).astype(np.float32)
+    def add(self, features: Tensor, targets: Tensor, weight: float = 1) -> None:
+        """Count (N, C) features and their (N, D) targets among the examples."""
+        x = functional.pad(features.float(), (0, 1), value=1)
+        self.covariance, self.product = self.covariance + weight * x.T @ x, self.product + weight * x.T @ targets
+
+    def solve(self, penalty: float) -> None:
+        """Fit the weights. `penalty` is relative to each feature's variance."""
+        count = self.covariance[-1, -1]
+        mean, target = self.covariance[-1, :-1] / count, self.product[-1] / count
+        covariance = self.covariance[:-1, :-1] / count - mean.outer(mean)
+        spread = covariance.diag() + 1e-3 * covariance.diag().mean()
+        product = self.product[:-1] / count - mean.outer(target)
+        self.weights = torch.linalg.solve(covariance + penalty * spread.diag(), product)
+        self.bias = target - mean @ self.weights
+
+    def __call__(self, features: Tensor) -> Tensor:
+        return features.float() @ self.weights + self.bias

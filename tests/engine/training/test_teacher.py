@@ -1,6 +1,6 @@
-import numpy as np
 import pytest
 import torch
+from torch.nn.utils.rnn import pad_sequence
 
 from lipwright.engine import load_recording
 from lipwright.engine.models.encoders.whisper import BANDS, WhisperMel, WhisperStudent
@@ -11,13 +11,13 @@ from lipwright.engine.training.corpus.ipa import spell
 from lipwright.engine.training.stages.pruning import start_from_whisper
 from lipwright.engine.training.teacher.encoders import WHISPER_TINY, Whisper
 from lipwright.engine.training.teacher.phones import align_words
-from lipwright.engine.training.teacher.ridge import ridge
+from lipwright.engine.training.teacher.ridge import Ridge
 
-EVEN = np.full(len(PHONES), 1 / len(PHONES))
+EVEN = torch.full((len(PHONES),), 1 / len(PHONES))
 
 
 def sounding(*spans):
-    return np.eye(len(PHONES))[[PHONES.index(name) for name, ticks in spans for _ in range(ticks)]]
+    return torch.eye(len(PHONES))[[PHONES.index(name) for name, ticks in spans for _ in range(ticks)]]
 
 
 @pytest.mark.parametrize(
@@ -35,23 +35,35 @@ def test_a_line_is_spelt_in_phones_that_look_alike_or_not_at_all(text, language,
     assert [phone for word in spell(text, language) for phone in word] == phones.split()
 
 
-@pytest.mark.parametrize("pause", [0, 12])
-def test_alignment_finds_each_phone_with_or_without_a_pause(pause):
-    probabilities = sounding(("SIL", 4), ("M", 5), ("AA", 9), ("SIL", pause), ("T", 3), ("UW", 7))
-    phone, onset = align_words(probabilities, EVEN, [["M", "AA"], ["T", "UW"]], -1.6)
-    assert np.array_equal(phone, probabilities.argmax(1))
-    assert onset.sum() == 5 + bool(pause)
+def aligned(*lines):
+    """Align pairs of probabilities and words as one batch."""
+    sounds, words = zip(*lines, strict=True)
+    ticks = torch.tensor(list(map(len, sounds)))
+    phones, onsets = align_words(pad_sequence(sounds, batch_first=True), ticks, EVEN, words, -1.6)
+    return [(phone[:count], onset[:count]) for phone, onset, count in zip(phones, onsets, ticks, strict=True)]
+
+
+def test_alignment_finds_each_phone_of_lines_of_any_length_with_or_without_a_pause():
+    words = [["M", "AA"], ["T", "UW"]]
+    lines = [(sounding(("SIL", 4), ("M", 5), ("AA", 9), ("SIL", n), ("T", 3), ("UW", 7)), words) for n in (0, 12)]
+    lines.append((sounding(("S", 6), ("IY", 4), ("SIL", 2)), [["S", "IY"]]))
+    found = aligned(*lines)
+    assert [phone.tolist() for phone, _ in found] == [sound.argmax(1).tolist() for sound, _ in lines]
+    assert [onset.sum() for _, onset in found] == [5, 6, 3]
 
 
 @pytest.mark.parametrize("words", [[["S", "IY"]], [["M", "AA"] * 9]], ids=["other words", "too many"])
 def test_words_that_do_not_fit_the_sound_label_nothing(words):
-    assert align_words(sounding(("M", 9), ("AA", 9)), EVEN, words, -1.6) == (UNKNOWN, False)
+    ((phone, onset),) = aligned((sounding(("M", 9), ("AA", 9)), words))
+    assert (phone == UNKNOWN).all() and not onset.any()
 
 
-def test_the_regression_ignores_what_sets_speakers_apart():
-    x = np.random.default_rng(0).standard_normal((2, 500, 3))
-    weights = ridge([(x[0], x[0] @ [2, -1, 0]), (x[1] + [0, 0, 9], x[1] @ [2, -1, 0] + 50)], 1e-4)
-    assert weights == pytest.approx([2, -1, 0], abs=0.01)
+def test_the_regression_finds_a_linear_law_from_examples_given_in_parts():
+    regression, law = Ridge(), torch.tensor([[2.0], [-1], [0]])
+    for part in torch.randn(2, 500, 3, generator=torch.Generator().manual_seed(0)) + 4:
+        regression.add(part, part @ law + 50)
+    regression.solve(1e-4)
+    assert regression(torch.eye(3)).flatten().tolist() == pytest.approx([52, 49, 50], abs=0.02)
 
 
 @torch.no_grad()
@@ -65,7 +77,7 @@ def test_our_whisper_is_the_published_one(sample):
 
     model = transformers.WhisperModel.from_pretrained(WHISPER_TINY.repository, revision=WHISPER_TINY.revision)
     second = model.encoder(theirs, output_hidden_states=True).hidden_states[2]
-    found = Whisper(WHISPER_TINY, (2,), silently)(theirs.mT.reshape(1, -1, 2 * BANDS))
+    found = Whisper(WHISPER_TINY, (2,), silently).eval()(theirs.mT.reshape(1, -1, 2 * BANDS))
     assert torch.allclose(found, torch.nn.functional.layer_norm(second, second.shape[2:]), atol=1e-3)
 
 

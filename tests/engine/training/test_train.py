@@ -18,10 +18,11 @@ from lipwright.engine.training.corpus import prepare
 from lipwright.engine.training.corpus.dataset import UNKNOWN, ticks_of
 from lipwright.engine.training.corpus.phones import Phone
 from lipwright.engine.training.corpus.sources import SUBJECTS
+from lipwright.engine.training.evaluation.validation import Validation
 from lipwright.engine.training.formant import regression, shots
 from lipwright.engine.training.formant import train as formant
 from lipwright.engine.training.history import History
-from lipwright.engine.training.teacher import encoders, label, phones
+from lipwright.engine.training.teacher import encoders, phones
 
 SPANS = [
     ("SIL", 0, 0.3),
@@ -33,7 +34,8 @@ SPANS = [
     ("UW", 1.4, 2),
 ]
 KINDS = {"AA": "open", "B": "bilabial", "IY": "spread", "T": "lingual", "UW": "rounded"}
-SMALL = replace(config.CONFIGS["compact"], encoder_steps=2, denoiser_steps=2, phone_steps=2, teachers=("spectra",))
+TEACHER = config.Teacher("tiny", (1,), (2, 2), encoders=("spectra",), film_passes=1)
+SMALL = replace(config.CONFIGS["compact"], encoder_steps=2, denoiser_steps=2, teacher=TEACHER)
 
 
 class Band:
@@ -78,8 +80,8 @@ def data(sample, make_talking_take, tmp_path_factory):
         return dict.fromkeys(sources, make_talking_take(2))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(label, "tracks_of", tracks)
-        patch.setattr(label, "phones_of", lambda source, work: [Phone(*span) for span in SPANS])
+        patch.setattr(prepare, "tracks_of", tracks)
+        patch.setattr(prepare, "phones_of", lambda source, work: [Phone(*span) for span in SPANS])
         patch.setitem(encoders.ENCODERS, "spectra", lambda device, progress: WhisperMel(device))
         patch.setitem(config.CONFIGS, "compact", SMALL)
         patch.setattr(phones, "WORST_FIT", (-99, -9))
@@ -89,9 +91,14 @@ def data(sample, make_talking_take, tmp_path_factory):
         patch.setattr(train, "CALIBRATION", (8, 200))
         patch.setattr(batches, "CPU_FRAMES", 400)
         patch.setattr(batches, "EXCERPT_FRAMES", (100,))
-        patch.setattr(fit, "CHECKPOINT_EVERY", 1)
+        patch.setattr(fit, "CHECKPOINT_SECONDS", 0)
         patch.setattr(History, "plot", lambda self, path, title: path.write_text(title))
         yield folder
+
+
+@pytest.fixture(scope="module")
+def prepared(data):
+    return *train.prepare_store(data, data / "work", data / "font.sf2"), Validation(data)
 
 
 def test_all_that_is_missing_is_named_at_once(tmp_path, capsys):
@@ -101,21 +108,18 @@ def test_all_that_is_missing_is_named_at_once(tmp_path, capsys):
     assert "GRID" in message and "speechocean762" in message and "VoxAngeles" in message
 
 
-def test_the_teacher_labels_every_clip_and_keeps_the_labels_on_disk(data):
-    dataset, _ = train.prepare_dataset(data, data / "work", SMALL, data / "font.sf2", "cpu")
+def test_the_teacher_labels_every_clip_and_keeps_the_labels_on_disk(prepared):
+    dataset = train.label_store(prepared[0], TEACHER, "cpu")
     assert isinstance(dataset.records, np.memmap) and isinstance(dataset.store.sound, np.memmap)
     labels = {entry.group: dataset.records[ticks_of(entry)] for entry in dataset.store.entries}
     assert (labels["languages"]["phone"] != UNKNOWN).all() and (labels["voices"]["phone"] == UNKNOWN).all()
-    assert labels["s2"]["subject"][0] == 1 and labels["s2"]["tracked"].any() and not labels["voices"]["tracked"].any()
+    assert labels["s2"]["tracked"].any() and not labels["voices"]["tracked"].any()
     assert labels["voices"]["motion"].std() > 0 and np.isfinite(dataset.records["motion"]).all()
     assert not labels["music"]["motion"].any() and (labels["music"]["probabilities"][:, 0] == 1).all()
 
 
-def test_training_resumes_and_its_weights_say_how_they_were_made(data, sample, tmp_path):
-    arguments, reported = (
-        (data, weights := tmp_path / "m.safetensors", data / "work", SMALL, data / "font.sf2", "cpu"),
-        [],
-    )
+def test_training_resumes_and_its_weights_say_how_they_were_made(prepared, sample, tmp_path):
+    arguments, reported = (*prepared, weights := tmp_path / "m.safetensors", SMALL, "cpu"), []
 
     def stop(task, done):
         if task == "EncoderStage":
@@ -133,9 +137,9 @@ def test_training_resumes_and_its_weights_say_how_they_were_made(data, sample, t
     assert np.isfinite(Performer(weights, "cpu").animate(sample).values).all()
 
 
-def test_the_same_recipe_trains_the_wav2vec2_model(data, sample, tmp_path):
+def test_the_same_recipe_trains_the_wav2vec2_model(prepared, sample, tmp_path):
     small = replace(SMALL, kind="wav2vec2", design=config.CONFIGS["wav2vec2"].design, encoder_steps=1, denoiser_steps=1)
-    train.train(data, tmp_path / "m.safetensors", data / "work", small, data / "font.sf2", "cpu")
+    train.train(*prepared, tmp_path / "m.safetensors", small, "cpu")
     assert Performer(tmp_path / "m.safetensors", "cpu").animate(sample)["effort"].any()
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -46,9 +47,10 @@ def trained(takes, output, progress=lambda *report: None, **settings):
 
 
 def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp_path, monkeypatch, base_model, said):
-    monkeypatch.setattr(fit, "CHECKPOINT_EVERY", 25)
     monkeypatch.setattr(fit.Stage, "learning_rate", 0.008)  # For so few steps.
     steps = []
+    monkeypatch.setattr(fit, "CHECKPOINT_SECONDS", 24)
+    monkeypatch.setattr(fit, "time", SimpleNamespace(monotonic=steps.__len__))  # A step takes a second.
 
     def interrupt(task, done):
         steps.extend([round(70 * done)] * (task == "FilmStage"))
