@@ -73,10 +73,10 @@ def train(
 ) -> None:
     """Train a diffusion model. Each stage keeps its results beside the store, so a stopped run can resume."""
     commit, chosen = current_commit(), choose_device(device)
+    torch.set_float32_matmul_precision("high")
     dataset = label_store(store, config.teacher, device, progress)
     # The encoder is trained before a bare denoiser, so that its checkpoint serves any other.
     bare = replace(config, design=replace(config.design, denoiser_width=32, denoiser_depth=0), denoiser_steps=0)
-    torch.set_float32_matmul_precision("high")
     with chosen:
         model = new_model(bare)
         features = model.front_end(None, progress)(chosen)

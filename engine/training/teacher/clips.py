@@ -12,13 +12,12 @@ from ...models.frames import HOP, windows
 from ...models.onnx import Function
 from ...models.speech import MARGIN
 from ...progress import Progress
+from ..augmentation.batches import batch_frames
 from ..corpus.dataset import on_device
 from ..corpus.store import Entry, Store
 
 WINDOW, CONTEXT = 250, 24
 """The frames that are encoded at a time, and those added each side."""
-CPU_FRAMES, GPU_FRAMES = 2000, 60_000
-"""The frames in a batch."""
 
 
 @torch.no_grad()
@@ -34,11 +33,10 @@ def encoded_batches(
     network: Function, store: Store, entries: Sequence[Entry], task: str, progress: Progress
 ) -> Iterator[tuple[Sequence[Entry], Tensor, Tensor]]:
     """Yield some clips at a time, with what `encode_clips` makes of them. The shorter ones are padded with silence."""
-    budget = CPU_FRAMES if torch.get_default_device().type == "cpu" else GPU_FRAMES
     waiting = sorted(entries, key=lambda entry: -entry.frames)
     while waiting:
         progress(task, 1 - len(waiting) / len(entries))
-        count = max(budget // waiting[0].frames, 1)
+        count = max(batch_frames() // waiting[0].frames, 1)
         batch, waiting = waiting[:count], waiting[count:]
         samples = np.zeros((len(batch), batch[0].frames, HOP), np.float16)
         for row, entry in zip(samples, batch, strict=True):

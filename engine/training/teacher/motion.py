@@ -43,7 +43,7 @@ def standardise_film(dataset: Dataset) -> None:
     for subject in SUBJECTS:
         records = dataset.records_of(subject)
         track = records["tracked"].astype(np.float32)
-        own = track[maximum_filter1d(records["probabilities"][:, 0] < 0.5, 2 * TICKS * AROUND_SPEECH + 1)]
+        own = track[maximum_filter1d(records["phone"] > 0, 2 * TICKS * AROUND_SPEECH + 1)]
         like = own if like is None else like
         gap, width = (like @ lip_effects()).std(0) / ((own @ lip_effects()).std(0) + 1e-6)
         records["motion"] = (track - own.mean(0)) * np.where(WIDTH_CHANNELS, width, gap) + like.mean(0)
@@ -74,7 +74,7 @@ class MotionTeacher:
             film, music = (dataset.excerpts(each, count, TICKS * EXCERPT_FRAMES) for each in (shares, {"music": 1.0}))
             sound, labels = film.sound(), film.labels().by_frame()
             sound = corrupted(sound, at_unit_power(music.sound())).where(bernoulli(CORRUPTED, count, 1), sound)
-            speaking = widened((labels.probabilities[..., 0] < 0.5).float(), AROUND_SPEECH).bool()
+            speaking = widened((labels.phone > 0).float(), AROUND_SPEECH).bool()
             for regression, x in zip(self.regressions, self.regressors(levelled(sound)[0]), strict=True):
                 regression.add(x[speaking], labels.motion[speaking])
         for index, regression in enumerate(self.regressions):

@@ -68,7 +68,8 @@ class PhoneStage(Stage[PhoneClassifier]):
     def forward(self, average: PhoneClassifier, done: float) -> dict[str, Tensor]:
         spectra, _, labels = next(self.batches)
         _, logits = self.student(distorted(spectra))
-        return {"phones": functional.cross_entropy(logits.mT, labels.phone, ignore_index=UNKNOWN)}
+        losses = functional.cross_entropy(logits.mT, labels.phone, ignore_index=UNKNOWN, reduction="none")
+        return {"phones": losses.mean()}
 
 
 def label_phones(
