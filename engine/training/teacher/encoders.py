@@ -55,7 +55,7 @@ class Whisper(nn.Module):
     def __init__(self, checkpoint: Checkpoint, taps: tuple[int, ...], progress: Progress) -> None:
         super().__init__()
         weights = whisper_weights(checkpoint, max(taps), progress)
-        self.taps, self.positions = taps, nn.Parameter(weights["positions"])
+        self.taps, self.positions = taps, nn.Parameter(torch.empty(weights["positions"].shape))
         width = self.positions.shape[1]
         self.stem, self.outputs = Stem(width), width * len(taps)
         self.layers = nn.ModuleList(Layer(Attention(width, HEAD_WIDTH), 4 * width) for _ in range(max(taps)))
