@@ -15,8 +15,8 @@ class Teacher(Struct, frozen=True):
     steps: tuple[int, int] = (400, 1400)
     """Of its two rounds: on English, and on all languages."""
     learning_rate: float = 1e-4
-    encoders: tuple[str, ...] = ("whisper-small", "wav2vec2")
-    """The frozen encoders from which motion is also regressed: see `teacher/encoders.py`. The first gives effort."""
+    encoders: tuple[str, ...] = ("whisper-small",)
+    """The frozen encoders from which motion is regressed: see `teacher/encoders.py`. The first gives effort."""
     film_passes: float = 8
 
 
@@ -33,7 +33,7 @@ class Config(Struct, frozen=True):
 
 CONFIGS = {
     "compact": Config(
-        "whisper", Design(listener_depth=3, hidden=768, explicit=True, denoiser_width=96, denoiser_depth=2), 7600, 2e-4
+        "whisper", Design(listener_depth=3, hidden=640, explicit=True, denoiser_width=96, denoiser_depth=2), 15_000, 3e-4
     ),
-    "wav2vec2": Config("wav2vec2", Design(explicit=True, denoiser_depth=2), 3000, 1e-3),
+    "wav2vec2": Config("wav2vec2", Design(explicit=True, denoiser_depth=2), 1500, 1e-3),
 }

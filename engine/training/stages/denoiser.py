@@ -27,7 +27,7 @@ from .styles import Styles
 
 JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.9, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
-PAUSE_JAW = 0.06 / MOTION["jawOpen"]
+PAUSE_JAW = 0.07 / MOTION["jawOpen"]
 """GRID's speakers shut their lips around a sentence, but people who pause in natural speech leave them apart."""
 BEFORE, AFTER = 12, 5
 """The frames around a phrase in which the lips move."""

@@ -15,23 +15,21 @@ from ...models.onnx import Function
 from ...models.phones import PHONES_TO_VISEMES
 from ...progress import Progress
 from ..augmentation.batches import batch_frames
-from ..augmentation.corrupt import at_unit_power, corrupted
-from ..augmentation.random import bernoulli
 from ..corpus.dataset import TICKS, Dataset, on_device
 from ..corpus.sources import SUBJECTS
 from ..fit import mixed_precision
 from .phones import PhoneClassifier
 from .ridge import Ridge
 
-FEATURE_PENALTY, PHONE_PENALTY = 0.3, 0.1
-PHONE_SHARE = 0.25
+FEATURE_PENALTY, PHONE_PENALTY = 0.1, 0.1
+PHONE_SHARE = 0.15
 GAP_GAIN, WIDTH_GAIN = 1.25, 1.6
 """Gains on the prediction. A regression moves less than its targets, and less still on other speakers and words."""
 SMOOTHING = 1.2
 """Frames."""
 CONTEXT = 6
 """The frames each way whose visemes a frame's motion is regressed on."""
-EXCERPT_FRAMES, CORRUPTED = 200, 0.3
+EXCERPT_FRAMES = 200
 AROUND_SPEECH = 3
 """The frames of silence, on each side of speech, that are fitted to."""
 WIDTH_CHANNELS = np.isin(list(MOTION), ("mouthPucker", "mouthStretch", "mouthSmile"))
@@ -52,28 +50,27 @@ def standardise_film(dataset: Dataset) -> None:
 class MotionTeacher:
     def __init__(self, classifier: PhoneClassifier, encoders: Sequence[Function]) -> None:
         self.classifier, self.encoders = classifier, encoders
-        self.regressions = [Ridge() for _ in range(2 + len(encoders))]
+        self.regressions = [Ridge() for _ in range(1 + len(encoders))]
 
     def regressors(self, sound: Tensor) -> list[Tensor]:
         """Return (B, T, C) for each regression: the visemes around a frame, and then each encoder's features."""
-        tuned, logits = self.classifier(self.classifier.spectrogram(sound))
-        visemes = functional.pad((logits.softmax(2) @ on_device(PHONES_TO_VISEMES)).mT, (CONTEXT, CONTEXT), "replicate")
+        visemes = self.classifier.probabilities(sound) @ on_device(PHONES_TO_VISEMES)
+        visemes = functional.pad(visemes.mT, (CONTEXT, CONTEXT), "replicate")
         with mixed_precision():
             frozen = [encode(sound) for encode in self.encoders]
-        return [visemes.mT.unfold(1, 2 * CONTEXT + 1, 1).flatten(2), tuned, *frozen]
+        return [visemes.mT.unfold(1, 2 * CONTEXT + 1, 1).flatten(2), *frozen]
 
     @torch.no_grad()
     def fit(self, dataset: Dataset, passes: float, progress: Progress) -> None:
-        """Fit to the film, played at other speeds and partly corrupted, so that the fit holds for other voices."""
+        """Fit to the film, played at other speeds, so that the fit holds for other voices."""
         ticks = {subject: dataset.groups[subject][1] for subject in SUBJECTS}
         shares = {subject: length**0.5 for subject, length in ticks.items()}
         count = batch_frames() // EXCERPT_FRAMES
         steps = int(passes * sum(ticks.values()) / (count * TICKS * EXCERPT_FRAMES)) + 1
         for step in range(steps):
             progress("Fitting to the film", step / steps)
-            film, music = (dataset.excerpts(each, count, TICKS * EXCERPT_FRAMES) for each in (shares, {"music": 1.0}))
+            film = dataset.excerpts(shares, count, TICKS * EXCERPT_FRAMES)
             sound, labels = film.sound(), film.labels().by_frame()
-            sound = corrupted(sound, at_unit_power(music.sound())).where(bernoulli(CORRUPTED, count, 1), sound)
             speaking = widened((labels.phone > 0).float(), AROUND_SPEECH).bool()
             for regression, x in zip(self.regressions, self.regressors(levelled(sound)[0]), strict=True):
                 regression.add(x[speaking], labels.motion[speaking])
