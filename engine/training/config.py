@@ -26,14 +26,14 @@ class Config(Struct, frozen=True):
     encoder_steps: int
     encoder_rate: float
     """The peak learning rate of the encoder's Transformer layers, and of its stem."""
-    denoiser_steps: int = 2400
+    denoiser_steps: int = 3000
     teacher: Teacher = Teacher()
     seed: int = 0
 
 
 CONFIGS = {
     "compact": Config(
-        "whisper", Design(listener_depth=3, hidden=640, explicit=True, denoiser_width=96, denoiser_depth=2), 15_000, 3e-4
+        "whisper", Design(listener_depth=3, hidden=640, explicit=True, denoiser_width=64, denoiser_depth=2), 15_000, 3e-4
     ),
-    "wav2vec2": Config("wav2vec2", Design(explicit=True, denoiser_depth=2), 1500, 1e-3),
+    "wav2vec2": Config("wav2vec2", Design(explicit=True, denoiser_depth=2), 1200, 1e-3, 1000),
 }

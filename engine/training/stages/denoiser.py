@@ -25,7 +25,7 @@ from ..teacher.motion import WIDTH_CHANNELS
 from .losses import LipLoss, with_guesses
 from .styles import Styles
 
-JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 0.9, 11
+JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 1.2, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
 PAUSE_JAW = 0.07 / MOTION["jawOpen"]
 """GRID's speakers shut their lips around a sentence, but people who pause in natural speech leave them apart."""

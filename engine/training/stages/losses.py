@@ -12,11 +12,11 @@ from ...models.speech_model import SpeechModel
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, is_among
 
 COSTS = {
-    "closed": 70.0,
-    "wrongly closed": 3.0,
+    "closed": 85.0,
+    "wrongly closed": 9.0,
     "teeth": 1.0,
     "open": 0.5,
-    "parted": 2.5,
+    "parted": 8.0,
     "rounded": 1.2,
     "spread": 0.4,
     "crossed": 1.0,
