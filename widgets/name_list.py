@@ -1,10 +1,10 @@
 """A list of named things, one of which is current. They can be renamed, and starred or reordered."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from .parts import plain_tip
@@ -26,6 +26,8 @@ class ListEntry(NamedTuple):
 
 class Rows(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        if isinstance(option.widget, NameList) and index.data(ID) in option.widget.others:
+            option.state |= QStyle.StateFlag.State_Selected
         option.widget.style().drawPrimitive(
             QStyle.PrimitiveElement.PE_PanelItemViewItem, option, painter, option.widget
         )
@@ -61,9 +63,12 @@ class NameList(QListWidget):
     """The mouse button was released, which ends any reordering."""
     badge_clicked = Signal(str)
     removal_wanted = Signal()
+    others_selected = Signal(object)
+    """The ids that are selected besides the current one, by a click with Ctrl or Shift, or by Ctrl+A."""
 
-    def __init__(self, name: str, movable: bool = False) -> None:
+    def __init__(self, name: str, movable: bool = False, multiple: bool = False) -> None:
         super().__init__()
+        self.others: frozenset[str] = frozenset()
         self.setAccessibleName(name)
         self.setItemDelegate(Rows(self))
         self.setUniformItemSizes(True)
@@ -71,7 +76,7 @@ class NameList(QListWidget):
         self.setEditTriggers(self.EditTrigger.DoubleClicked | self.EditTrigger.EditKeyPressed)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.setMinimumHeight(2 * ROW_HEIGHT + 8)
-        self._movable = movable
+        self._movable, self._multiple = movable, multiple
         self._entries: Sequence[ListEntry] = ()
         self._dragging = False
         self.currentItemChanged.connect(lambda item: self.chosen.emit(item.data(ID)) if item else None)
@@ -91,19 +96,23 @@ class NameList(QListWidget):
             self._entries = entries
             self.setCurrentRow(next((place for place, entry in enumerate(entries) if entry.id == current), -1))
 
+    def show_others(self, ids: Collection[str]) -> None:
+        self.others = frozenset(ids)
+        self.viewport().update()
+
     def rename(self) -> None:
         if item := self.currentItem():
             self.editItem(item)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if self._click_badge(event):
+        if self._click_badge(event) or self._click_other(event):
             return
         super().mousePressEvent(event)
         on_row = self.itemAt(event.position().toPoint()) is not None
         self._dragging = self._movable and on_row and event.button() == Qt.MouseButton.LeftButton
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if not self._click_badge(event):
+        if not (self._click_badge(event) or self._click_other(event)):
             super().mouseDoubleClickEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -117,7 +126,8 @@ class NameList(QListWidget):
             self.moved.emit(self.currentItem().data(ID), place)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        super().mouseReleaseEvent(event)
+        if not self.others:
+            super().mouseReleaseEvent(event)
         self._dragging = False
         self.released.emit()
 
@@ -130,6 +140,8 @@ class NameList(QListWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Delete:
             self.removal_wanted.emit()
+        elif self._multiple and event.matches(QKeySequence.StandardKey.SelectAll):
+            self._select(range(self.count()))
         else:
             super().keyPressEvent(event)
 
@@ -143,6 +155,24 @@ class NameList(QListWidget):
             return False
         self.badge_clicked.emit(item.data(ID))
         return True
+
+    def _click_other(self, event: QMouseEvent) -> bool:
+        """Select several rows, and return whether the click did so. The current row stays current."""
+        row, keys = self.indexAt(event.position().toPoint()).row(), event.modifiers()
+        if not self._multiple or row < 0:
+            return False
+        if event.button() != Qt.MouseButton.LeftButton:
+            return self._entries[row].id in self.others  # A context menu keeps the selection.
+        if keys & keys.ShiftModifier:
+            self._select(range(min(row, self.currentRow()), max(row, self.currentRow()) + 1))
+        elif keys & keys.ControlModifier:
+            self._select({place for place, entry in enumerate(self._entries) if entry.id in self.others} ^ {row})
+        else:
+            self._select(())
+        return bool(keys & (keys.ShiftModifier | keys.ControlModifier))
+
+    def _select(self, rows: Collection[int]) -> None:
+        self.others_selected.emit(frozenset(self._entries[row].id for row in rows if row != self.currentRow()))
 
     def _fill(self, item: QListWidgetItem, entry: ListEntry) -> None:
         item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)

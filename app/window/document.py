@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from .lines.sound import Sound
 
 MOST_COMPARED = 8
-SHOWN = ("line_id", "timebase", "selection", "compared", "sound", "line", "playhead", "project")
+SHOWN = ("line_id", "other_lines", "timebase", "selection", "compared", "sound", "line", "playhead", "project")
 """The fields that change together, in the order of their events."""
 
 
@@ -75,6 +75,8 @@ class Document:
 
     line_id: str | None = None
     line: Line | None = None
+    other_lines: frozenset[str] = frozenset()
+    """The ids of the lines that are selected besides the current one."""
     timebase: Timebase = field(default_factory=Project().timebase)
     sounds: dict[Audio, Sound] = field(default_factory=dict)
     sound: Sound | None = None
@@ -206,14 +208,24 @@ class Document:
             self.finish_drag()
             self.stepped.emit()
 
-    def edit_line(self, label: str, line: Line, dragging: bool = False) -> None:
-        self.edit(label, self.project.with_line(line), dragging)
+    def edit_line(self, label: str, line: Line, dragging: bool = False, project: Project | None = None) -> None:
+        drag = self.history.drag
+        earlier = (drag.before if drag else self.project).line(line.id)
+        self.edit(label, (project or self.project).with_line(line.with_handles_playing(earlier or line)), dragging)
 
-    def direct(self, label: str, direction: Direction, dragging: bool = False) -> None:
+    def edit_lines(self, label: str, change: Callable[[Line], Line]) -> None:
+        """Change every selected line, as one undo step."""
+        ids = self.other_lines | {self.line_id}
+        self.edit(
+            label, replace(self.project, lines=tuple(change(it) if it.id in ids else it for it in self.project.lines))
+        )
+
+    def direct(self, label: str, direction: Direction, dragging: bool = False, project: Project | None = None) -> None:
+        """Replace the current direction. `project` has any changes to other lines that belong to the same step."""
         if self.live:
             self.live = direction.held_at(self.now)
         elif self.line:
-            self.edit_line(label, replace(self.line, direction=direction), dragging)
+            self.edit_line(label, replace(self.line, direction=direction), dragging, project)
 
     def adopt(self, variant: Variant) -> None:
         """Choose a compared variant, and add it to the line if it is not there yet."""
@@ -275,6 +287,7 @@ class Document:
             for name in reversed(SHOWN):
                 paused.enter_context(self.events[name].paused(_take_last))
             self.compared = self._still_compared(line) if line and same else ()
+            self.other_lines = self.other_lines & {kept.id for kept in project.lines} if same else frozenset()
             self.selection = self._still_selected(line) if line and same else None
             self.project, self.line, self.line_id = project, line, line.id if line else None
             self.timebase = project.timebase(line)

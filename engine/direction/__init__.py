@@ -3,7 +3,7 @@
 from .controls import CONTROLS, EMOTIONS, LAYERS, Control, Layer, control
 from .curve import Curve, Ease, Key
 from .direction import Direction
-from .events import GESTURES, Correction, Gesture, Pin
+from .events import GESTURES, Correction, Emphasis, Gesture, Pin
 
 __all__ = [
     "CONTROLS",
@@ -15,6 +15,7 @@ __all__ = [
     "Curve",
     "Direction",
     "Ease",
+    "Emphasis",
     "Gesture",
     "Key",
     "Layer",

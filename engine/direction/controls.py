@@ -15,7 +15,7 @@ LAYERS: tuple[Layer, ...] = get_args(Layer)
 HAND_EDITS: tuple[Layer, ...] = ("add", "override")
 PER_SHAPE: tuple[Layer, ...] = ("gain", "offset")
 
-Group = Literal["emotion", "head", "gaze", "eyelids", "face"]
+Group = Literal["emotion", "head", "gaze", "eyelids", "mouth", "face"]
 """The part of the window's panels that shows a control's slider."""
 
 EMOTIONS = (
@@ -53,6 +53,10 @@ CONTROLS = {
     "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
     "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
     "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From closed to wide open"),
+    "teeth": Control("Teeth", "mouth", 0, -1, 1, "From covered by the lips to bared"),
+    "rounding": Control("Rounding", "mouth", 0, -1, 1, "From wide, flat lips to round ones"),
+    "laziness": Control("Laziness", "mouth", 0, -1, 1, "From crisp to slurred; lips still close"),
+    "snap": Control("Snap", "mouth", 0, 0, 1, "From natural timing to pose-to-pose cartoon timing, with holds"),
     "effort": Control("Effort", "face", 0, -1, 1, "Adds to the detected effort: from a whisper to a shout"),
     "jaw_strength": Control("Jaw strength", "face", 1, 0, 2, "How far the jaw opens"),
     "lip_open_offset": Control("Lip-open offset", "face", 0, -0.2, 0.2, "Parts the lips, except on P, B and M"),

@@ -24,9 +24,14 @@ class Key:
     time: float
     value: float
     ease: Ease = "smooth"
+    tangents: tuple[float, float] | None = None
+    """The slopes into and out of the key, in units a second. None gives automatic ones, which never overshoot."""
 
     def __post_init__(self) -> None:
         as_floats(self, "time", "value")
+        if self.tangents is not None:
+            into, out = (checked(slope, "slope") for slope in self.tangents)
+            object.__setattr__(self, "tangents", (into, out))
 
 
 @dataclass(frozen=True)
@@ -41,9 +46,11 @@ class Curve:
         by_time = {_tick(key): key for key in self.keys}
         object.__setattr__(self, "keys", tuple(by_time[tick] for tick in sorted(by_time)))
 
-    def with_key(self, time: float, value: float, ease: Ease = "smooth") -> Self:
+    def with_key(
+        self, time: float, value: float, ease: Ease = "smooth", tangents: tuple[float, float] | None = None
+    ) -> Self:
         """Insert one key by bisection, without sorting the rest again, so that a loop over many stays quick."""
-        key = Key(time, value, ease)
+        key = Key(time, value, ease, tangents)
         start, stop = (find(self.keys, _tick(key), key=_tick) for find in (bisect_left, bisect_right))
         curve = replace(self, keys=())
         object.__setattr__(curve, "keys", (*self.keys[:start], key, *self.keys[stop:]))
@@ -57,11 +64,32 @@ class Curve:
         first, last = start - SAME_TIME / 2, (start if end is None else end) + SAME_TIME / 2
         return replace(self, keys=tuple(key for key in self.keys if not first <= key.time <= last))
 
+    def keys_within(self, start: float, end: float) -> tuple[Key, ...]:
+        """Return the keys from `start` to `end`, both included."""
+        first = bisect_left(self.keys, start - SAME_TIME / 2, key=lambda key: key.time)
+        return self.keys[first : bisect_right(self.keys, end + SAME_TIME / 2, key=lambda key: key.time)]
+
+    def tangents_of(self, key: Key) -> tuple[float, float]:
+        """Return the slopes into and out of one of the keys, whether they are its own or automatic."""
+        into, out = self._tangents[:, bisect_left(self.keys, _tick(key), key=_tick)].tolist()
+        return into, out
+
+    def split_at(self, time: float) -> Self:
+        """Add a key that does not change the curve's shape. It and its neighbours get fixed tangents."""
+        index = bisect_right(self.keys, time, key=lambda key: key.time)
+        near = self.keys[max(index - 1, 0) : index + 1]
+        value, slope, ease = float(self.at(np.array([time]))[0]), 0.0, near[0].ease if near else "smooth"
+        if len(near) == 2:
+            cubic, square, start, _ = self._polynomials[:, index - 1]
+            slope = (3 * cubic * (time - near[0].time) + 2 * square) * (time - near[0].time) + start
+        fixed = [replace(key, tangents=self.tangents_of(key)) for key in near]
+        return self.with_keys([Key(time, value, ease, (slope, slope) if len(near) == 2 else None), *fixed])
+
     def retimed(self, move: Callable[[float], float]) -> Self:
         return replace(self, keys=tuple(replace(key, time=move(key.time)) for key in self.keys))
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        """Evaluate at `(T,)` seconds. The curve is constant outside its keys, and smooth keys never overshoot."""
+        """Evaluate at `(T,)` seconds. The curve is constant outside its keys."""
         if len(self.keys) < 2:
             return np.full(len(times), self.keys[0].value if self.keys else self.value)
         index = np.clip(np.searchsorted(self._times, times, "right") - 1, 0, len(self.keys) - 1)
@@ -97,13 +125,26 @@ class Curve:
         return np.array([key.ease for key in self.keys])
 
     @cached_property
+    def _chords(self) -> np.ndarray:
+        return np.where(self._eases[:-1] == "step", 0, np.diff(self._values) / np.diff(self._times))
+
+    @cached_property
+    def _tangents(self) -> np.ndarray:
+        """The `(2, keys)` slopes into and out of each key: its own, or Fritsch and Butland's monotone ones."""
+        product, total = self._chords[:-1] * self._chords[1:], self._chords[:-1] + self._chords[1:]
+        slopes = np.zeros((2, len(self.keys)))
+        slopes[:, 1:-1] = np.divide(2 * product, total, out=np.zeros(len(total)), where=product > 0)
+        for index, key in enumerate(self.keys):
+            if key.tangents:
+                slopes[:, index] = key.tangents
+        slopes[0, 0] = slopes[1, -1] = 0  # The curve is constant outside its keys.
+        return slopes
+
+    @cached_property
     def _polynomials(self) -> np.ndarray:
-        """The `(4, keys)` coefficients of the cubic after each key, with Fritsch and Butland's monotone slopes."""
-        spans, eases = np.diff(self._times), self._eases[:-1]
-        chords = np.where(eases == "step", 0, np.diff(self._values) / spans)
-        product, total = chords[:-1] * chords[1:], chords[:-1] + chords[1:]
-        slopes = np.pad(np.divide(2 * product, total, out=np.zeros(len(total)), where=product > 0), 1)
-        out, into = (np.where(eases == "linear", chords, ends) for ends in (slopes[:-1], slopes[1:]))
+        """The `(4, keys)` coefficients of the cubic after each key."""
+        spans, chords, straight = np.diff(self._times), self._chords, np.isin(self._eases[:-1], ("linear", "step"))
+        out, into = (np.where(straight, chords, ends) for ends in (self._tangents[1, :-1], self._tangents[0, 1:]))
         terms = [(out + into - 2 * chords) / spans**2, (3 * chords - 2 * out - into) / spans, out]
         return np.vstack([np.pad(terms, ((0, 0), (0, 1))), self._values])
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import msgspec
 import numpy as np
 
 from ..errors import LipwrightError
 from .controls import EMOTIONS, HAND_EDITS, Layer, check_mix, control
-from .curve import Curve, Ease, checked
-from .events import Correction, Gesture, Pin
+from .curve import SAME_TIME, Curve, Ease, checked
+from .events import Correction, Emphasis, Gesture, Pin, Span
+from .retiming import TimeKey, source_times
+
+Event = TypeVar("Event", bound=Span)
 
 SAME_BLINK = 0.2
 """Seconds. Blinks nearer than this are one blink."""
@@ -19,7 +22,7 @@ SAME_BLINK = 0.2
 
 @dataclass(frozen=True)
 class Direction:
-    """An animator's edits to a line: controls, keys, gestures, corrections, pins and blinks.
+    """An animator's edits to a line: controls, keys, gestures, corrections, emphasis, retiming, pins and blinks.
 
     It is immutable: start with `Direction()`, and chain methods, which each return a new direction.
 
@@ -45,10 +48,18 @@ class Direction:
     """The times at which the eyes close in added blinks."""
     removed_blinks: tuple[float, ...] = ()
     """No generated blink falls within `SAME_BLINK` of these times."""
+    emphases: tuple[Emphasis, ...] = ()
+    time_keys: tuple[TimeKey, ...] = ()
+    """The keys of the mouth's time warp, in order. See `with_retiming`."""
 
     def __post_init__(self) -> None:
         for name in ("blinks", "removed_blinks"):
             object.__setattr__(self, name, tuple(sorted(checked(time, "time") for time in getattr(self, name))))
+        ordered: list[TimeKey] = []
+        for key in sorted(self.time_keys):
+            if not ordered or ordered[-1].precedes(key):
+                ordered.append(key)
+        object.__setattr__(self, "time_keys", tuple(ordered))
 
     def curve(self, name: str, layer: Layer = "control") -> Curve:
         """Return the `Curve` of that name, or its default if it was not edited."""
@@ -56,7 +67,7 @@ class Direction:
 
     def value(self, name: str, time: float = 0, layer: Layer = "control") -> float:
         """Return a curve's value at `time` seconds."""
-        return float(self.curve(name, layer).at(np.array([float(time)]))[0])
+        return control(name, layer).limited(float(self.curve(name, layer).at(np.array([float(time)]))[0]))
 
     def emotions(self, time: float = 0) -> dict[str, float]:
         """Return the strength of each emotion that is not 0 at `time` seconds."""
@@ -92,13 +103,22 @@ class Direction:
             return self.with_key(name, time, value, layer)
         return self.with_curve(name, Curve(value=value), layer)
 
-    def with_key(self, name: str, time: float, value: float, layer: Layer = "control", ease: Ease = "smooth") -> Self:
+    def with_key(
+        self,
+        name: str,
+        time: float,
+        value: float,
+        layer: Layer = "control",
+        ease: Ease = "smooth",
+        tangents: tuple[float, float] | None = None,
+    ) -> Self:
         """Add or replace the key at `time` seconds.
 
         `ease` is the interpolation to the next key: "smooth", "linear", "step", or "release" to pause a hand edit.
+        `tangents` are the slopes into and out of the key, in units a second. By default they are automatic.
         """
         limited = control(name, layer).limited(checked(value, "value"))
-        return self._with_limited(name, self.curve(name, layer).with_key(time, limited, ease), layer)
+        return self._with_limited(name, self.curve(name, layer).with_key(time, limited, ease, tangents), layer)
 
     def without_keys(self, name: str, start: float, end: float | None = None, layer: Layer = "control") -> Self:
         """Remove a curve's key at `start` seconds, or all its keys from `start` to `end`."""
@@ -119,20 +139,41 @@ class Direction:
             direction = direction.with_value(name, mix.get(name, 0), time)
         return direction
 
-    def with_event(self, event: Gesture | Correction | Pin) -> Self:
-        """Add a `Gesture`, a `Correction` or a `Pin`. A pin replaces any other at the same time."""
+    def with_emphasis(self, start: float, end: float, amount: float = 1, label: str = "") -> Self:
+        """Emphasise a word or a range, up to an `amount` of 1, or soften it, down to -1. At 0 it is normal again."""
+        return self.with_event(Emphasis(label, start, end, amount))
+
+    def with_retiming(self, span: tuple[float, float], to: tuple[float, float]) -> Self:
+        """Move and stretch the mouth's motion, so that what now shows during `span` shows during `to`.
+
+        Both are a start and an end in seconds, as from `Performance.viseme_at`. The motion on each side is compressed
+        or stretched to make room, so nothing is lost or repeated. No motion moves by more than a second.
+        """
+        if not (span[1] - span[0] > SAME_TIME and to[1] - to[0] > SAME_TIME):
+            raise LipwrightError("A retimed range must end after it starts.")
+        first, last = map(TimeKey, to, source_times(self.time_keys, np.array(span, float)))
+        kept = tuple(key for key in self.time_keys if key.precedes(first) or last.precedes(key))
+        is_moved = any(abs(key.time - key.source) > SAME_TIME for key in (first, last))
+        return replace(self, time_keys=(*kept, first, last) if is_moved else kept)
+
+    def with_event(self, event: Gesture | Correction | Emphasis | Pin) -> Self:
+        """Add a `Gesture`, a `Correction`, an `Emphasis` or a `Pin`. The last two replace any other at their time."""
+        if isinstance(event, Emphasis):
+            kept = tuple(other for other in self.emphases if not other.covers(event.start, event.end))
+            return replace(self, emphases=(*kept, event) if event.amount else kept)
         if isinstance(event, Gesture):
             return replace(self, gestures=(*self.gestures, event))
         if isinstance(event, Correction):
             return replace(self, corrections=(*self.corrections, event))
         return replace(self, pins=(*(pin for pin in self.pins if pin.time != event.time), event))
 
-    def without_event(self, event: Gesture | Correction | Pin) -> Self:
-        """Remove a gesture, a correction or a pin, if it is there."""
+    def without_event(self, event: Gesture | Correction | Emphasis | Pin) -> Self:
+        """Remove a gesture, a correction, an emphasis or a pin, if it is there."""
         return replace(
             self,
             gestures=tuple(kept for kept in self.gestures if kept != event),
             corrections=tuple(kept for kept in self.corrections if kept != event),
+            emphases=tuple(kept for kept in self.emphases if kept != event),
             pins=tuple(kept for kept in self.pins if kept != event),
         )
 
@@ -152,6 +193,28 @@ class Direction:
                 held = held.with_value(name, self.value(name, time, layer), layer=layer)
         return held
 
+    def during(self, start: float, end: float) -> "Direction":
+        """Return only the keys, gestures, corrections, emphasis and blinks from `start` to `end` seconds.
+
+        An event belongs to the range if its middle does.
+        """
+
+        def events(spans: tuple[Event, ...]) -> tuple[Event, ...]:
+            return tuple(span for span in spans if start <= (span.start + span.end) / 2 <= end)
+
+        direction = Direction(
+            gestures=events(self.gestures),
+            corrections=events(self.corrections),
+            emphases=events(self.emphases),
+            blinks=tuple(time for time in self.blinks if start <= time <= end),
+            removed_blinks=tuple(time for time in self.removed_blinks if start <= time <= end),
+        )
+        for layer, named in self.curves.items():
+            for name, curve in named.items():
+                if keys := curve.keys_within(start, end):
+                    direction = direction._with_limited(name, replace(curve, keys=keys), layer)
+        return direction
+
     def retimed(self, move: Callable[[float], float]) -> Self:
         """Move every key and event from its time `t` to `move(t)`."""
         return replace(
@@ -162,6 +225,8 @@ class Direction:
             },
             gestures=tuple(gesture.retimed(move) for gesture in self.gestures),
             corrections=tuple(correction.retimed(move) for correction in self.corrections),
+            emphases=tuple(emphasis.retimed(move) for emphasis in self.emphases),
+            time_keys=tuple(TimeKey(move(key.time), move(key.source)) for key in self.time_keys),
             pins=tuple(replace(pin, time=move(pin.time)) for pin in self.pins),
             blinks=tuple(map(move, self.blinks)),
             removed_blinks=tuple(map(move, self.removed_blinks)),
@@ -175,6 +240,8 @@ class Direction:
                 yield from ((key.time, label) for key in curve.keys)
         yield from ((gesture.start, f"{gesture.kind.replace('_', ' ')} gesture") for gesture in self.gestures)
         yield from ((correction.start, f"{correction.kind} correction") for correction in self.corrections)
+        yield from ((emphasis.start, "emphasis") for emphasis in self.emphases)
+        yield from ((key.time, "retimed viseme") for key in self.time_keys)
         yield from ((pin.time, "pin") for pin in self.pins)
         yield from ((time, "blink") for time in self.blinks)
         yield from ((time, "removed blink") for time in self.removed_blinks)

@@ -1,4 +1,4 @@
-"""Gestures, viseme corrections and pins. Times are seconds of the recording."""
+"""Gestures, viseme corrections, emphasis and pins. Times are seconds of the recording."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -50,6 +50,21 @@ class Correction(Span):
         super().__post_init__()
         if self.kind not in VISEMES:
             raise LipwrightError(f"'{self.kind}' is not one of the visemes {', '.join(VISEMES)}.")
+
+
+@dataclass(frozen=True)
+class Emphasis(Span):
+    """A word or a range that is emphasised, up to an `amount` of 1, or softened, down to -1. `kind` is only a label."""
+
+    amount: float = 1.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "amount", min(max(checked(self.amount, "amount"), -1.0), 1.0))
+
+    def covers(self, start: float, end: float) -> bool:
+        """Tell whether this and another range share more than half of the shorter one."""
+        return min(self.end, end) - max(self.start, start) > min(self.end - self.start, end - start) / 2
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from .runner import JobRunner
 from .sheet import sheet_lines
 from .sources import is_sheet
 
-BETWEEN_PAIRS = {"range": ":", "size": "x"}
+BETWEEN_PAIRS = {"range": ":", "handles": ":", "size": "x"}
 
 
 def animate(
@@ -35,7 +35,8 @@ def animate(
         force: Replace files that Lipwright did not write or that were edited, and repeat a batch's finished lines.
         progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
         **options: The options of `lipwright animate --help`, with underscores. None means the default.
-            Performance: `style`, `seed`, `steps`, `variation`, `emotion`, `line`, `channel`.
+            Performance: `style`, `seed`, `steps`, `variation`, `emotion`, `line`, `channel`,
+            `handles=(head, tail)` in seconds, where a side such as "1=hold" keeps the pose.
             Controls: any key of `direction.CONTROLS`, or a dictionary such as `set={"gain.jawOpen": 1.5}`.
             Character: `character`, `mapping`.
             Model: `model`, `encoder`, `device`.

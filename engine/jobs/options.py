@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
+from fractions import Fraction
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -18,6 +19,8 @@ from ..models.description import DEFAULT_MODEL
 from ..models.diffusion.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.draw import BOLDEST, Draw
 from ..models.styling.choice import AnyStyle, own_in, parse_style
+from ..project import Line
+from ..project.handles import LONGEST_HANDLE, Handle
 from ..timing.rates import parse_range, parse_rate
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
@@ -49,6 +52,8 @@ class Options:
     """Whether to detect, from the voice, keys for the emotions that are not chosen."""
     controls: dict[str, float] = field(default_factory=dict)
     """Values for the whole line, by their names in `SETTABLE`."""
+    handles: tuple[Handle | None, Handle | None] = (None, None)
+    """The time before and after the sound. With None there is none, or a project's line keeps its own."""
     channel: int | None = None
     line: str | None = None
     character: Path | None = None
@@ -78,6 +83,12 @@ class Options:
             name, layer = SETTABLE[setting]
             direction = direction.with_value(name, value, layer=layer)
         return direction
+
+    def with_handles(self, line: Line) -> Line:
+        """Return a line with `handles` in place of its own."""
+        head = self.handles[0] or Handle(line.before, line.handle_modes[0])
+        tail = self.handles[1] or Handle(line.after, line.handle_modes[1])
+        return line.with_handles(head.seconds, tail.seconds).with_handle_modes(head.mode, tail.mode)
 
     @property
     def files(self) -> list[Path]:
@@ -185,6 +196,19 @@ def _range(text: str) -> dict[str, Any]:
     return dict(zip(("start", "end"), parse_range(_plain(text)), strict=True))
 
 
+def _handles(text: str) -> tuple[Handle | None, ...]:
+    """Parse "0.2:0.5", ":1" or "0:1,5=hold"."""
+    side = rf"\s*(?:({NUMBER})[\s=]*(hold|ease)?)?\s*"
+    if match := re.fullmatch(f"{side}:{side}", _plain(text).lower()):
+        sides = (match.group(1, 2), match.group(3, 4))
+        handles = tuple(
+            Handle(Fraction(time), "hold" if mode == "hold" else "ease") if time else None for time, mode in sides
+        )
+        if all(handle.seconds <= LONGEST_HANDLE for handle in handles if handle):
+            return handles
+    raise ValueError(f"HEAD:TAIL, each up to {LONGEST_HANDLE} seconds, such as 0.2:0.5 or 0:1=hold")
+
+
 class Setting(NamedTuple):
     placeholder: str | None
     """The value's name in help. A switch has none."""
@@ -214,6 +238,11 @@ PERFORMANCE = {
     ),
     "set": Setting(
         "NAME=VALUE", f"set a control for the whole line; repeat it for more: {CONTROL_NAMES}", _controls, True
+    ),
+    "handles": Setting(
+        "HEAD:TAIL",
+        "seconds before and after the sound, in which the face eases to rest; 1=hold keeps its pose",
+        _handles,
     ),
     "line": Setting("NAME", "one line of a project, by its name or its number (default: all)", str),
     "channel": Setting("N", "the audio channel, from 1 (default: those with the voice)", _whole_number(1)),

@@ -106,6 +106,7 @@ def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
 
 def _filled(job: Job, project: Project, line: Line, protected: tuple[Path, ...]) -> Job:
     """Complete a job with a line and the project's settings. The job's own options take priority."""
+    line = job.options.with_handles(line)
     options = replace(job.options, export=project.export_options(line, job.options.export))
     if options.character is None:
         character = project.character.path if project.character else None

@@ -25,6 +25,8 @@ from ..models.description import DEFAULT_MODEL, style_index, styles
 from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line
+from ..project.cut import Cut
+from ..project.handles import Handle
 from ..system.files import check_folder
 from ..timing.rates import FASTEST_RATE
 from .job import Job
@@ -65,9 +67,23 @@ def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[
 
 
 def _directed(take: Take, options: Options) -> Animation:
-    if not (options.emotion or options.controls):
+    if not (options.emotion or options.controls or any(options.handles)):
         return take
-    return Performance(VariantCurves.finished(take), options.with_controls(options.directed(Direction())))
+    direction = options.with_controls(options.directed(Direction()))
+    return _with_handles(Performance(VariantCurves.finished(take), direction), options)
+
+
+def _handles(options: Options) -> tuple[Handle, Handle]:
+    head, tail = (handle or Handle(Fraction(0)) for handle in options.handles)
+    return head, tail
+
+
+def _with_handles(performance: Performance, options: Options) -> Animation:
+    (head, tail), length = _handles(options), performance.duration
+    if not (head.seconds or tail.seconds):
+        return performance
+    duration = head.seconds + length + tail.seconds
+    return Cut(performance, Fraction(0), length, head.seconds, duration, (head.mode, tail.mode))
 
 
 def _with_voice_emotions(direction: Direction, recording: Recording, progress: Progress) -> Direction:
@@ -112,7 +128,8 @@ class JobRunner:
 
         options = job.options
         recording = load_recording(job.source, options.channel, progress)
-        options.export.frames(recording.duration, Fraction(FASTEST_RATE))  # Refuses a range past the end.
+        head, tail = (handle.seconds for handle in _handles(options))
+        options.export.frames(head + recording.duration + tail, Fraction(FASTEST_RATE))  # Refuses a range past the end.
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
         direction = options.directed(Direction())
@@ -120,7 +137,8 @@ class JobRunner:
             direction = _with_voice_emotions(direction, recording, progress)
         del recording  # An hour of it is 230 MB.
         generated = generate(performer, speech, options.draw, progress=progress)
-        return Performance(generated, options.with_controls(direction)), Soundtrack(job.source, options.channel)
+        performance = Performance(generated, options.with_controls(direction))
+        return _with_handles(performance, options), Soundtrack(job.source, options.channel, head)
 
     def is_quick(self, job: Job) -> bool:
         """Tell whether a job is short and loads no model, so that it may run on another thread."""

@@ -34,13 +34,13 @@ POSES = {
 CORRECTED = rows_of((*MOUTH, *VISEMES, "lipOnTeeth", "tongueOnTeeth", "speaking"))
 
 
-def correct(frames: Frames, spoken: np.ndarray) -> None:
-    """Apply the corrections to the frames and to `spoken`, the (T,) target gap for lip contact, in place."""
+def correct(frames: Frames) -> None:
+    """Apply the corrections to the frames, and to the gap that lip contact restores."""
     for correction, span in frames.during(frames.direction.corrections, FADE):
         times, pose = frames.times[span], _pose(correction.kind)
         hold = smoothstep(1 - np.maximum(correction.start - times, times - correction.end) / FADE)
         frames.rows[CORRECTED, span] += hold * (pose[CORRECTED, None] - frames.rows[CORRECTED, span])
-        spoken[span] += hold * (lip_gap(pose[None]) - spoken[span])
+        frames.spoken[span] += hold * (lip_gap(pose[None]) - frames.spoken[span])
 
 
 @cache

@@ -1,17 +1,15 @@
 """The frames that are being directed."""
 
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 import numpy as np
 
-from ..direction import Direction, Layer
-from ..direction.events import Span
+from ..direction import Direction, Layer, control
+from ..direction.direction import Event
 from ..face.channels import SHAPES
 from ..face.reference import gap_terms
 from .variant_curves import ROW, VariantCurves
 
-Event = TypeVar("Event", bound=Span)
 Amount = np.ndarray | float
 """A value for each frame, or one for all of them."""
 
@@ -21,16 +19,25 @@ GAP_EFFECTS = np.where([name.startswith("nose") for name in SHAPES], 0, gap_term
 
 def setting(direction: Direction, name: str, times: np.ndarray, layer: Layer = "control") -> Amount:
     curve = direction.curve(name, layer)
-    return curve.at(times).astype(np.float32) if curve.keys else curve.value
+    if not curve.keys:
+        return curve.value
+    limits = control(name, layer)  # Tangents can overshoot.
+    return np.clip(curve.at(times), limits.low, limits.high).astype(np.float32)
 
 
 class Frames:
     """Some frames of a variant, in ascending order, as a (T,) row for each of `CURVES`. Layers change rows in place."""
 
-    def __init__(self, generated: VariantCurves, direction: Direction, numbers: np.ndarray) -> None:
-        self.generated, self.direction, self.numbers = generated, direction, numbers
+    def __init__(
+        self, generated: VariantCurves, direction: Direction, numbers: np.ndarray, used: range | None = None
+    ) -> None:
+        """Outside the `used` frames, the generated pose at the nearer end is held while the direction goes on."""
+        self.generated, self.direction = generated, direction
+        self.numbers = numbers if used is None else np.clip(numbers, used[0], used[-1])
         self.times = numbers / float(generated.rate)
-        self.rows = np.ascontiguousarray(generated.values[numbers].T)
+        self.rows = np.ascontiguousarray(generated.values[self.numbers].T)
+        self.spoken = self.gap
+        """The (T,) lip gap that speech needs, which lip contact restores."""
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.rows[ROW[name]]

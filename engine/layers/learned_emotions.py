@@ -8,9 +8,11 @@ from .emotion_mix import EmotionMix
 from .frames import Frames
 
 
-def add_learned_emotions(frames: Frames, mix: EmotionMix, spoken: np.ndarray) -> None:
-    """Add the learned emotions. `spoken`, the (T,) target gap for lip contact, follows them except at closures."""
-    offsets = frames.generated.emotion_offsets
+def add_learned_emotions(frames: Frames) -> None:
+    """Add the learned emotions. `frames.spoken` follows them, except at closures."""
+    if not (offsets := frames.generated.emotion_offsets):
+        return
+    mix, spoken = EmotionMix(frames.direction, frames.times), frames.spoken
     if not (names := [name for name in mix.amounts if name in offsets]):
         return
     plain = frames.gap

@@ -26,14 +26,14 @@ def opening_of(name: str) -> float:
     return float(gap_terms()[1:][columns(sides(name))].sum())
 
 
-def sealing(frames: Frames, spoken: np.ndarray) -> np.ndarray:
+def sealing(frames: Frames) -> np.ndarray:
     """Return (T,) values that are 1 where speech needs the lips together. Between phrases, the jaw may stay open."""
-    return frames["speaking"] * smoothstep((FREE - spoken) / (FREE - CLOSURE))
+    return frames["speaking"] * smoothstep((FREE - frames.spoken) / (FREE - CLOSURE))
 
 
-def keep_contact(frames: Frames, spoken: np.ndarray, unmoved: np.ndarray) -> None:
-    """Restore the lip gap that speech needs. `spoken` is the generated gap, and `unmoved` the gap without emotions."""
-    gap = frames.gap
+def keep_contact(frames: Frames, unmoved: np.ndarray) -> None:
+    """Restore the lip gap that speech needs. `unmoved` is the gap without emotions."""
+    gap, spoken = frames.gap, frames.spoken
     wanted = np.maximum(gap, np.minimum(unmoved, (unmoved + READABLE) / 2))
     wanted -= frames["speaking"] * closing(spoken) * np.maximum(wanted - spoken, 0)
     narrow(frames.rows, gap - np.maximum(wanted, np.minimum(spoken, 0)))

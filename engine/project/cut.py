@@ -1,40 +1,62 @@
 """A trimmed and shifted animation, with handles.
 
-As in video editing, a handle is extra time before or after the trim. In it, the face eases from rest or back to rest.
+As in video editing, a handle is extra time before or after the trim. See `HandleMode` for what the face does in it.
 """
 
-from __future__ import annotations
-
 import math
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..direction.curve import smoothstep
+from ..direction import Direction
+from ..direction.curve import SAME_TIME, smoothstep
+from ..face.channels import CHANNELS, MOUTH, VISEMES
 from ..face.sampling import sample
 from ..face.take import Take
+from ..layers.performance import Performance
+from ..layers.variant_curves import VariantCurves
 from ..timing.rates import frame_count, frame_times
+from .handles import HandleMode
 
-if TYPE_CHECKING:
-    from ..face.take import Animation
-
-REST = Take.resting(Fraction(1), Fraction(1)).values[0]
 STILL_BEFORE, STILL_AFTER = 0.02, 0.065
 """The seconds at each end that are fully at rest, since a frame blends two rows and the last one starts early."""
+MOUTH_EASE = 0.4
+"""The most seconds that the mouth takes to ease, so that it does not hang open through a long handle."""
+IS_MOUTH = np.isin(CHANNELS, (*MOUTH, *VISEMES))
+
+
+class Side(NamedTuple):
+    """One handle, with its ends in seconds of the recording."""
+
+    mode: HandleMode
+    inner: float
+    outer: float
+    still: float
+
+    def presence(self, times: np.ndarray) -> np.ndarray:
+        """Return the (T, C) share of the line's own pose at some times. The remainder is the pose at rest."""
+        length = abs(self.outer - self.inner)
+        moving = np.full(len(CHANNELS), length - min(self.still, length / 2))
+        if self.mode == "ease":
+            moving[IS_MOUTH] = moving[IS_MOUTH].clip(max=MOUTH_EASE)
+        return smoothstep(1 - (times - self.inner)[:, None] * np.sign(self.outer - self.inner) / moving)
 
 
 @dataclass(frozen=True, eq=False)
 class Cut:
     """A part of an animation. It shifts the original rows and does not resample them, so a trim changes no value."""
 
-    whole: Animation
+    whole: Performance
     start: Fraction
     end: Fraction
     shift: Fraction
     """The seconds that are added to the times of `whole`."""
     duration: Fraction
+    modes: tuple[HandleMode, HandleMode] = ("ease", "ease")
 
     @property
     def rate(self) -> Fraction:
@@ -53,19 +75,28 @@ class Cut:
         return frame_count(self.duration - self.origin, self.rate)
 
     def rows(self, frames: range) -> np.ndarray:
+        if not frames:
+            return self.whole.rows(range(0))
         last = min(frame_count(self.end, self.rate), len(self.whole)) - 1
         first = min(math.floor(self.start * self.rate), last)
-        held = np.clip(np.arange(frames.start, frames.stop) - self._shift_in_rows, first, last)
-        if not len(held):
-            return self.whole.rows(range(0))
-        rows = self.whole.rows(range(held[0], held[-1] + 1))[held - held[0]]
-        self._ease(rows, REST, frame_times(frames, self.rate) + float(self.origin))
+        numbers = np.arange(frames.start, frames.stop) - self._shift_in_rows
+        plays_before, plays_after = (side.mode != "fade" and side.inner != side.outer for side in self._sides)
+        directed = np.clip(
+            numbers, min(numbers[0], first) if plays_before else first, max(numbers[-1], last) if plays_after else last
+        )
+        performance = replace(self.whole, used=range(first, last + 1))
+        rows = performance.rows(range(directed[0], directed[-1] + 1))[directed - directed[0]]
+        for side, presence, easing in self._easing(numbers / float(self.rate)):
+            rest = self._at_rest(side).rows(range(numbers[easing[0]], numbers[easing[-1]] + 1))
+            rows[easing] = rest + presence * (rows[easing] - rest)
         return rows
 
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
-        untouched = values.copy()
-        self.whole.retouch(values, times - float(self.shift))
-        self._ease(values, untouched, times)
+        times, untouched = times - float(self.shift), values.copy()
+        self.whole.retouch(values, times)
+        for side, presence, easing in self._easing(times):
+            self._at_rest(side).retouch(rest := untouched[easing], times[easing])
+            values[easing] = rest + presence * (values[easing] - rest)
 
     def baked(self) -> Take:
         frames = range(frame_count(self.duration, self.rate))
@@ -78,16 +109,31 @@ class Cut:
         """`shift` as a number of rows, rounded up."""
         return math.ceil(self.shift * self.rate)
 
-    def _ease(self, values: np.ndarray, towards: np.ndarray, times: np.ndarray) -> None:
-        """Blend the values that lie in a handle towards other values, in place."""
-        before, after = float(self.start + self.shift), float(self.duration - self.end - self.shift)
-        presence = np.ones(len(times))
-        for handle, still, inside in (
-            (before, STILL_BEFORE, times),
-            (after, STILL_AFTER, float(self.duration) - times),
-        ):
-            if handle:
-                still = min(still, handle / 2)
-                presence *= smoothstep((inside - still) / (handle - still))
-        easing = presence < 1
-        values[easing] = (towards + presence[:, None] * (values - towards))[easing]
+    @cached_property
+    def _sides(self) -> tuple[Side, Side]:
+        return (
+            Side(self.modes[0], float(self.start), float(-self.shift), STILL_BEFORE),
+            Side(self.modes[1], float(self.end), float(self.duration - self.shift), STILL_AFTER),
+        )
+
+    def _easing(self, times: np.ndarray) -> Iterator[tuple[Side, np.ndarray, np.ndarray]]:
+        """Yield each handle that eases at some of the times, with its `presence` there and their indices."""
+        for side in self._sides:
+            inside = np.flatnonzero((times - side.inner) * (side.outer - side.inner) > 0)
+            if side.mode != "hold" and len(inside):
+                yield side, side.presence(times[inside]), inside
+
+    def _at_rest(self, side: Side) -> Performance:
+        """Return what a handle eases to: a face at rest, with the curves keyed in it, its events and its blinks."""
+        rest, direction = VariantCurves.of(Take.resting(1 / self.rate, self.rate), {}), Direction()
+        if side.mode == "ease":
+            whole = self.whole.direction
+            start, end = sorted((side.inner + math.copysign(SAME_TIME, side.outer - side.inner), side.outer))
+            curves = {
+                layer: {name: curve for name, curve in named.items() if curve.keys_within(start, end)}
+                for layer, named in whole.curves.items()
+            }
+            gestures = tuple(gesture for gesture in whole.gestures if gesture.start < end and gesture.end > start)
+            blinks = tuple(self.whole.blinks(start, end))
+            direction = replace(whole.during(start, end), curves=curves, gestures=gestures, blinks=blinks)
+        return Performance(rest, direction, range(1))

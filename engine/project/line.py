@@ -4,7 +4,7 @@ A line has two time bases. It stores seconds of the **recording**, so that a tri
 It plays and exports in seconds of the **line**, whose 0 is the first frame:
 
     line time   0          before                       before + trimmed length        duration
-    face        | from rest | the recording's trim_start .. trim_end | back to rest      |
+    face        |  handle   | the recording's trim_start .. trim_end |  handle           |
     sound       |  silence    | the same range, `offset` later         |  silence        |
 
 An offset makes the line longer at the end that needs it, so that neither the face nor the sound is cut off.
@@ -15,14 +15,16 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, get_args
 
 from ..audio.soundtrack import Soundtrack
 from ..direction import Direction
 from ..errors import LipwrightError
 from ..models.draw import Draw
+from .handles import LONGEST_HANDLE, HandleMode
 from .marks import Doubt, Marker, Word
-from .media import Audio
+from .media import Audio, Media, Reference
 from .variant import Variant, new_id
 
 if TYPE_CHECKING:
@@ -31,8 +33,6 @@ if TYPE_CHECKING:
 
 Seconds = Fraction | float
 SHORTEST_TRIM = Fraction(1, 50)
-LONGEST_HANDLE = 60
-"""The longest handle or offset, in seconds."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +51,14 @@ class Line:
         variants: The generated takes. `chosen` is the id of the one that is played and exported.
         trim_start, trim_end: The part of the recording that is used. An end of None is the recording's end.
         offset: The seconds by which the sound is later than the face.
-        before, after: The handles: seconds in which the face eases from rest and back to it.
+        before, after: The handles: seconds before and after the trim.
+        handle_modes: What the face does in each: "ease" from or to rest, "hold" its pose, or "fade". See `HandleMode`.
         at_timecode: Whether frames are numbered by the recording's timecode, and not by the project's start frame.
         transcript, words: What is said, and each word's `text`, `start` and `end`. See `transcribed`.
         markers: The animator's named times.
         doubts: The edits to check after `rerecord`, each with a `time` and a `reason`.
         id: Identifies the line in its project.
+        reference: The video that the window shows beside the face, or None for the recording's own picture.
     """
 
     name: str
@@ -75,6 +77,8 @@ class Line:
     markers: tuple[Marker, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     id: str = field(default_factory=new_id)
+    handle_modes: tuple[HandleMode, HandleMode] = ("ease", "ease")
+    reference: Reference | None = None
 
     @classmethod
     def of(cls, audio: Audio) -> Self:
@@ -114,7 +118,9 @@ class Line:
 
         if not (variant := variant or self.variant):
             raise LipwrightError(f"The line '{self.name}' has not been animated yet: open its project in the window.")
-        return Cut(Performance(variant.generated, self.direction), *self.trim, self.origin, self.duration)
+        return Cut(
+            Performance(variant.generated, self.direction), *self.trim, self.origin, self.duration, self.handle_modes
+        )
 
     @property
     def soundtrack(self) -> Soundtrack:
@@ -137,6 +143,28 @@ class Line:
     def with_handles(self, before: Seconds, after: Seconds) -> Self:
         """Set the seconds before and after the sound, each clamped to between 0 and 60."""
         return replace(self, before=_within(before, 0, LONGEST_HANDLE), after=_within(after, 0, LONGEST_HANDLE))
+
+    def with_handle_modes(self, before: HandleMode, after: HandleMode) -> Self:
+        """Choose what the face does in each handle: "ease" from or to rest, or "hold" its first or last pose."""
+        if unknown := {before, after} - set(get_args(HandleMode)):
+            raise LipwrightError(f"'{unknown.pop()}' is not one of the handle modes {', '.join(get_args(HandleMode))}.")
+        return replace(self, handle_modes=(before, after))
+
+    def with_handles_playing(self, earlier: Line) -> Self:
+        """Change a handle from "fade" to "ease" if it has keys or events that `earlier` lacks, so that they play."""
+
+        def mode(side: int) -> HandleMode:
+            if self.handle_modes[side] != "fade" or self.direction is earlier.direction:
+                return self.handle_modes[side]
+            start, end = sorted((float(self.trim[side]), self.to_recording(side * float(self.duration))))
+            now, before = (set(line.direction.during(start, end).moments()) for line in (self, earlier))
+            return "ease" if now - before else "fade"
+
+        return self.with_handle_modes(mode(0), mode(1)) if "fade" in self.handle_modes else self
+
+    def with_reference(self, video: Path | str | None, start: Seconds = 0) -> Self:
+        """Choose the video that the window shows beside the face. The recording begins `start` seconds into it."""
+        return replace(self, reference=None if video is None else Reference(Media.of(Path(video)), float(start)))
 
     def with_audio(self, audio: Audio) -> Self:
         """Use another copy of the same recording, and keep the animation. For a new recording, see `rerecord`."""

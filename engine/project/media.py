@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self
 
 from ...assets import ASSETS
+from ..direction.curve import as_floats
 from ..errors import LipwrightError
 from ..progress import Progress, silently
 
@@ -88,6 +89,18 @@ class Audio:
                 f"{self.path.name} {'is missing' if state == 'missing' else 'has changed'}: relink it."
             )
         return load_recording(self.path, self.channel, progress)
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A video to compare a line with."""
+
+    file: Media
+    start: float = 0.0
+    """The seconds of the video at which the line's recording begins."""
+
+    def __post_init__(self) -> None:
+        as_floats(self, "start")
 
 
 def absolute(path: Path) -> Path:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ..direction import Layer
 from ..face.mapping import Mapping
 from ..timing.timecode import DAY, Timebase, checked_start
 from .line import Line
@@ -56,6 +58,16 @@ class Project:
             index = next((place for place, kept in enumerate(self.lines) if kept.id == line.id), len(others))
         return replace(self, lines=(*others[:index], line, *others[index:]))
 
+    def with_value(self, ids: Collection[str], name: str, value: float, layer: Layer = "control") -> Self:
+        """Set one control on the lines with these ids, and nothing else. A line that has keys on it keeps them."""
+
+        def changed(line: Line) -> Line:
+            if line.id not in ids or line.direction.curve(name, layer).keys:
+                return line
+            return replace(line, direction=line.direction.with_value(name, value, layer=layer))
+
+        return replace(self, lines=tuple(map(changed, self.lines)))
+
     def with_rerecorded(self, line: Line) -> Self:
         """Replace a line with the result of `rerecord`. If a starred variant changed, keep the old line as a copy."""
         project, old = self.with_line(line), self.line(line.id)
@@ -69,20 +81,21 @@ class Project:
 
     @property
     def media(self) -> list[Media]:
-        """The audio and character files that it refers to, which nothing may overwrite."""
-        return list(dict.fromkeys(filter(None, (self.character, *(line.audio.file for line in self.lines)))))
+        """The audio, character and reference files that it refers to, which nothing may overwrite."""
+        videos = (line.reference.file for line in self.lines if line.reference)
+        return list(dict.fromkeys(filter(None, (self.character, *(line.audio.file for line in self.lines), *videos))))
 
     def with_moved(self, media: Media, path: Path) -> Self:
         """Change every reference to one of `media` to the same content at another path."""
         moved = replace(media, path=path)
-        return replace(
-            self,
-            character=moved if self.character == media else self.character,
-            lines=tuple(
-                replace(line, audio=replace(line.audio, file=moved)) if line.audio.file == media else line
-                for line in self.lines
-            ),
-        )
+
+        def relinked(line: Line) -> Line:
+            if line.reference and line.reference.file == media:
+                line = replace(line, reference=replace(line.reference, file=moved))
+            return replace(line, audio=replace(line.audio, file=moved)) if line.audio.file == media else line
+
+        character = moved if self.character == media else self.character
+        return replace(self, character=character, lines=tuple(map(relinked, self.lines)))
 
     def timebase(self, line: Line | None = None) -> Timebase:
         """Return the frame rate and the frame numbering of a line, for the ruler and for exports."""

@@ -14,16 +14,17 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ...assets import ASSETS
-from ..direction import Direction
+from ..direction import CONTROLS, Direction
 from ..face.mapping import Mapping
 from ..models.draw import Draw
 from ..models.styling.choice import AnyStyle, Single, blend, shares
 from ..models.styling.file import FittedStyle
-from ..system.versions import Header, check_version
+from ..system.versions import Header, NewerFileError, check_version
 from ..timing.rates import parse_rate
+from .handles import HandleMode
 from .line import Line
 from .marks import Doubt, Marker, Word
-from .media import Audio, Media
+from .media import Audio, Media, Reference
 from .parts import Part
 from .project import Project
 from .variant import Variant
@@ -31,8 +32,11 @@ from .variant import Variant
 Target = TypeVar("Target")
 
 FORMAT = "lipwright-project"
-VERSION = 3
-"""The second added fitted styles, blends and learned emotions. The third added effort, and each take's model."""
+VERSION = 4
+"""The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
+
+The fourth added tangents, emphasis, retimed visemes, handle modes and reference videos.
+"""
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
 """The prefix for the path of a head or a sound that comes with Lipwright, wherever that is installed."""
@@ -77,6 +81,8 @@ class LineRecord(Struct):
     words: tuple[Word, ...] = ()
     markers: tuple[Marker, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    handle_modes: tuple[HandleMode, HandleMode] = ("ease", "ease")
+    reference: Reference | None = None
 
 
 class ProjectRecord(Struct):
@@ -143,6 +149,8 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
 
     record = msgspec.convert(content, ProjectRecord, dec_hook=value)
     lines = tuple(_line(line, tuple(map(variant, line.variants))) for line in record.lines)
+    if header.version < 4:
+        lines = tuple(map(_with_fading_handles, lines))
     _check_ids(lines, "lines")
     mapping = None if record.mapping is None else Mapping.from_json(record.mapping, "of the project")
     return _converted(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
@@ -152,9 +160,18 @@ def _line(record: LineRecord, variants: tuple[Variant, ...]) -> Line:
     if not 0 < record.audio.duration <= LONGEST_LINE:
         raise ValueError(f"the line '{record.name}' has an invalid length")
     _check_ids(variants, f"takes of '{record.name}'")
+    curves = record.direction.get("curves")
+    if isinstance(curves, dict) and isinstance(named := curves.get("control"), dict) and named.keys() - CONTROLS.keys():
+        raise NewerFileError("The project")  # So that a new control needs no new version.
     line = _converted(record, Line, variants=variants, direction=Direction.from_json(record.direction))
     line = line.with_trim(line.trim_start, line.trim_end).with_offset(line.offset).with_handles(line.before, line.after)
     return line if line.chosen is None and not variants else line.choosing(line.chosen or "")
+
+
+def _with_fading_handles(line: Line) -> Line:
+    """Keep an older line's handles as they were, with no edits playing in them. An offset adds to one of them."""
+    before, after = line.before or line.offset < 0, line.after or line.offset > 0
+    return line.with_handle_modes("fade" if before else "ease", "fade" if after else "ease")
 
 
 def _check_ids(things: tuple[Line, ...] | tuple[Variant, ...], what: str) -> None:

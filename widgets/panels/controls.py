@@ -108,6 +108,7 @@ class FacePanel(ControlPanel):
         self.shape.set_value("jawOpen")
         self._changed: set[str] = set()
         self._lay_out(
+            Text("Mouth", "heading"), *self._group("mouth"), 10,
             Text("Whole face", "heading"), *self._group("face"), 10,
             Text("One shape", "heading"), self.shape,
             self._slider("jawOpen", "gain", "Gain", "Scales this shape"),

@@ -5,9 +5,10 @@ from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QSizePolicy, QWidget
 
 from ...engine.project import Line, Project
-from ...engine.project.line import LONGEST_HANDLE
+from ...engine.project.handles import LONGEST_HANDLE
 from ...engine.project.media import State
 from ...engine.timing.timecode import Timebase, can_drop
+from ..handle_modes import MODE_TITLES
 from ..parts import (
     STRETCH,
     Choice,
@@ -97,8 +98,12 @@ class LinePanel(QWidget):
         self._mend = self.buttons[mend]
         self.trim_start = _seconds("Trim start", "Where in the recording the line starts")
         self.trim_end = _seconds("Trim end", "Where in the recording the line ends")
-        self.before = _seconds("Handle before", "Time before the line, in which the face eases from rest")
-        self.after = _seconds("Handle after", "Time after the line, in which the face eases back to rest")
+        self.before = _seconds("Handle before", "Time before the line")
+        self.after = _seconds("Handle after", "Time after the line")
+        self.modes = [Choice(f"What the face does in the handle {side} the line") for side in ("before", "after")]
+        for choice, titles in zip(self.modes, MODE_TITLES, strict=True):
+            choice.set_options((title, mode) for mode, title in titles.items())
+            choice.setAccessibleName(choice.toolTip())
         self.offset = _seconds("Audio offset", "How much later the sound comes than the face", -LONGEST_HANDLE)
         self.at_timecode = check_box("", "Number the line's frames from the timecode in the audio file")
         self.transcript, self.rate = TranscriptField(), RateChoice()
@@ -107,7 +112,7 @@ class LinePanel(QWidget):
         self.start.setAccessibleName("Start frame")
         self.drop_frame = check_box("Drop-frame timecode", "At 29.97 and 59.94 fps")
         self.channel.setAccessibleName("Channel")
-        for picked in (self.channel, self.at_timecode, self.drop_frame):
+        for picked in (self.channel, self.at_timecode, self.drop_frame, *self.modes):
             picked.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             picked.setMinimumWidth(90)
 
@@ -117,6 +122,8 @@ class LinePanel(QWidget):
             _form(
                 ("Trim", boxed(row(self.trim_start, self.trim_end, spacing=4))),
                 ("Handles", boxed(row(self.before, self.after, spacing=4))),
+                ("Before", self.modes[0]),
+                ("After", self.modes[1]),
                 ("Offset", boxed(row(self.offset))),
             ),
             self.buttons[trim], self.at_timecode, 10,
@@ -149,6 +156,8 @@ class LinePanel(QWidget):
         fields = (self.trim_start, self.trim_end, self.before, self.after, self.offset)
         for field, seconds in zip(fields, (*line.trim, line.before, line.after, line.offset), strict=True):
             field.show_value(float(seconds))
+        for choice, mode in zip(self.modes, line.handle_modes, strict=True):
+            choice.set_value(mode)
         if stamp is not None:
             stamped = Timebase(timebase.rate, 0, timebase.drop_frame).timecode(round(stamp * timebase.rate))
             self.at_timecode.setText(f"Use timecode {stamped}")

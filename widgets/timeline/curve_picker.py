@@ -1,15 +1,18 @@
-"""The curve editor's own controls: which curve it shows, and whether new keys add or override."""
+"""The curve editor's own controls: which curves it shows, and whether new keys add or override."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from ...engine.direction import CONTROLS, Direction, Layer, control
+from ...engine.direction import CONTROLS, Direction, Layer
 from ...engine.direction.controls import HAND_EDITS, Group
 from ...engine.face.channels import GAZE, HEAD, MOUTH, SHAPES, UPPER_FACE, VISEMES
 from ..parts import STRETCH, Choice, button, column
+from .curves import CurveLane
 from .lane import offer
+from .trace import curve_title
 
 CHANNEL_GROUPS = {
     "Jaw and tongue": [name for name in MOUTH if not name.startswith("mouth")],
@@ -24,6 +27,7 @@ CONTROL_GROUPS: dict[Group, str] = {
     "head": "Head",
     "gaze": "Gaze",
     "eyelids": "Eyelid",
+    "mouth": "Mouth",
     "face": "Face",
 }
 
@@ -31,35 +35,38 @@ CONTROL_GROUPS: dict[Group, str] = {
 class CurvePicker(QWidget):
     picked = Signal(str, str)
     """A name and a layer."""
+    toggled = Signal(str, str)
+    """The same, for a curve to show with the others, or to hide."""
 
-    def __init__(self) -> None:
+    def __init__(self, lane: CurveLane) -> None:
         super().__init__()
-        self.direction = Direction()
-        self._name = ""
-        self.curve = button("")
+        self.direction, self._lane = Direction(), lane
+        self.curve, self.more = button(""), button("Also show", "Show or hide other curves")
         self.curve.setAccessibleName("Curve")
-        self.curve.setMenu(menu := QMenu(self))
-        menu.aboutToShow.connect(partial(self._fill, menu))
+        for opener, signal in ((self.curve, self.picked), (self.more, self.toggled)):
+            opener.setMenu(menu := QMenu(self))
+            menu.aboutToShow.connect(partial(self._fill, menu, signal.emit))
         tip = "Whether new keys add to the generated motion, or replace it"
         self.layer = Choice(tip, [("Add", "add"), ("Override", "override")])
-        self.layer.activated.connect(lambda: self.picked.emit(self._name, self.layer.value()))
-        for part in (self.curve, self.layer):
+        self.layer.activated.connect(lambda: self.picked.emit(lane.active.name, self.layer.value()))
+        for part in (self.curve, self.layer, self.more):
             part.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(column(self.curve, self.layer, STRETCH, spacing=4))
+        self.setLayout(column(self.curve, self.layer, self.more, STRETCH, spacing=4))
 
-    def show_curve(self, name: str, layer: Layer) -> None:
-        self._name, title = name, _title(name, layer)
+    def show_active(self) -> None:
+        title, layer = curve_title(self._lane.active.name, self._lane.active.layer), self._lane.active.layer
         self.curve.setText(self.curve.fontMetrics().elidedText(title, Qt.TextElideMode.ElideLeft, self.width() - 24))
         self.curve.setToolTip(f"Showing {title}. Click for another curve.")
         self.layer.setVisible(layer in HAND_EDITS)
         if layer in HAND_EDITS:
             self.layer.set_value(layer)
 
-    def _fill(self, menu: QMenu) -> None:
+    def _fill(self, menu: QMenu, choose: Callable[[str, str], object]) -> None:
         """Fill the menu of curves, with those that have keys first."""
 
         def add(menu: QMenu, name: str, layer: Layer, note: str = "") -> None:
-            offer(menu, _title(name, layer) + note, partial(self.picked.emit, name, layer))
+            is_shown = self._lane.trace(name, layer) is not None
+            offer(menu, curve_title(name, layer) + note, partial(choose, name, layer), is_shown)
 
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
@@ -77,7 +84,3 @@ class CurvePicker(QWidget):
             submenu = menu.addMenu(f"{title} sliders")
             for name in (name for name, limits in CONTROLS.items() if limits.group == group and limits.keyable):
                 add(submenu, name, "control")
-
-
-def _title(name: str, layer: Layer) -> str:
-    return control(name, layer).title if layer in ("control", *HAND_EDITS) else f"{name} {layer}"

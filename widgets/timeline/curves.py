@@ -1,211 +1,189 @@
-"""The curve editor: one channel before and after hand edits, or one control, with its keys."""
+"""The curve editor: channels before and after hand edits, and sliders' curves, with their keys and tangents."""
 
 import math
-from bisect import bisect_left
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 from PySide6.QtWidgets import QMenu
 
-from ...engine.direction import Curve, Direction, Ease, Key, Layer, control
-from ...engine.direction.controls import HAND_EDITS
+from ...engine.direction import Direction, Ease, Key, Layer, control
 from ...engine.direction.keying import key_near
-from ...engine.face.channels import COLUMN, GAZE, HEAD
 from ..theme import COLORS
 from .axis import GUTTER, Span
-from .drawing import draw_indexed, draw_shape, draw_text, draw_ticks, tint
+from .drawing import GREEN, ROSE, VIOLET, draw_indexed, draw_shape, draw_text, draw_ticks, tint
 from .items import LEAST_SPACING
-from .keys import value_label
+from .keys import Address, value_label
 from .lane import EASES, REACH, Grip, PlotLane, Pointer, Requests, offer
+from .trace import Dot, Place, Sampler, Trace, curve_title
 
-PADDING = 9
 SHAPE = {"add": "circle", "override": "square"}
 HAND_EASES: dict[Ease, str] = {**EASES, "release": "No edit until the next key"}
-LONGEST_JOIN = 1.0
-"""Seconds. New keys on a shape that lie further apart are separate fixes, and the speech between them is left alone."""
-LEAST_DEGREES = 15
 HINT = "Drag the curve up or down to key it"
+TRACE_COLORS = (COLORS.bright, "#6cc7d9", GREEN, VIOLET, ROSE, "#ecc94f")
+"""One for each curve that can be shown at once."""
+TANGENT_LENGTH = 34
+MOST_TANGENTS = 12
+"""With more keys selected, their tangents are hidden."""
 
-
-@dataclass(frozen=True)
-class Dot:
-    """A key as it is drawn, on the final curve: an additive key's level includes the generated value."""
-
-    layer: Layer
-    key: Key
-    level: float
-
-    @property
-    def place(self) -> tuple[Layer, float]:
-        return self.layer, self.key.time
-
-
-def with_fix(curve: Curve, time: float, value: float) -> Curve:
-    """Add a key to a hand edit, joined to its neighbours only where they are near, or were joined already."""
-    index = bisect_left(curve.keys, time, key=lambda key: key.time)
-    before, after = curve.keys[max(index - 1, 0) : index], curve.keys[index : index + 1]
-    if before and after and before[0].ease != "release":
-        return curve.with_key(time, value, before[0].ease)
-
-    def ease(gap: float, near: Ease = "smooth") -> Ease:
-        return "release" if gap > LONGEST_JOIN else "smooth" if near == "release" else near
-
-    joined = [replace(key, ease=ease(time - key.time, key.ease)) for key in before]
-    return curve.with_keys([*joined, Key(time, value, ease(after[0].time - time if after else 0))])
+Change = Callable[[Trace, Layer, list[Key]], Iterable[Key]]
 
 
 class CurveLane(PlotLane):
     title = "Curves"
-    tip = "Drag the curve, or double-click, to add a key. Drag across keys to select several."
-    least_height = 96
+    tip = "Drag a curve, or double-click, to add a key. Drag across keys to select several."
+    least_height = 120
     stretch = 3
 
     def __init__(self, requests: Requests) -> None:
         super().__init__(requests)
         self.shown = False
-        self.name = "jawOpen"
-        self.layer: Layer = "add"
-        """Where new keys go."""
-        self.chosen: frozenset[tuple[Layer, float]] = frozenset()
+        self._sampler = Sampler(self)
+        self.active = Trace(self._sampler, "jawOpen", "add")
+        """The curve that a double click keys, and whose scale is labelled."""
+        self.traces = [self.active]
+        self.chosen: frozenset[Place] = frozenset()
         self._box: tuple[Pointer, Pointer] | None = None
-        self._held_limits: Span | None = None
-        self._generated, self._finished = (self.add_curve(color, True) for color in (COLORS.faint, COLORS.bright))
-        self._sampled_from: object = None
-        self._samples = np.empty(0), np.empty((0, 0))
+        self._generated = self.add_curve(COLORS.faint, True)
+        self._finished = [self.add_curve(color, True) for color in TRACE_COLORS]
 
-    @property
-    def by_hand(self) -> bool:
-        return self.layer in HAND_EDITS
+    def show_curves(self, addresses: Sequence[Address]) -> None:
+        """Show these curves in place of all the others. The first is the active one."""
+        self.traces = []
+        for address in addresses:
+            if len(self.traces) < len(TRACE_COLORS) and not self.trace(*address):
+                self.traces.append(Trace(self._sampler, *address))
+        self.active = self.traces[0]
 
-    @property
-    def curves(self) -> dict[Layer, Curve]:
-        layers = HAND_EDITS if self.by_hand else (self.layer,)
-        return {layer: self.direction.curve(self.name, layer) for layer in layers}
+    def show_curve(self, name: str, layer: Layer) -> None:
+        """Make a curve the active one. If it is not shown yet, it takes the place of the active one."""
+        self.active = self.trace(name, layer) or self.active
+        if not self.active.shows(name, layer):
+            self.deselect()
+        self.active.name, self.active.layer = name, layer
+
+    def toggle_curve(self, name: str, layer: Layer) -> None:
+        """Show another curve too, in place of the first if there is no room, or hide one unless it is the only one."""
+        self.deselect()
+        if not (trace := self.trace(name, layer)):
+            self.traces = [*self.traces, Trace(self._sampler, name, layer)][-len(TRACE_COLORS) :]
+        elif len(self.traces) > 1:
+            self.traces.remove(trace)
+        self.active = self.traces[-1]
+
+    def trace(self, name: str, layer: Layer) -> Trace | None:
+        return next((trace for trace in self.traces if trace.shows(name, layer)), None)
 
     def paint_inputs(self) -> tuple[object, ...]:
-        shown = self.name, self.layer, self.chosen, self._box, self._held_limits
-        return shown, self.scene.generated, self.direction
+        traces = [(trace.name, trace.layer, trace.held_limits, trace is self.active) for trace in self.traces]
+        return traces, self.chosen, self._box, self.scene.generated, self.direction
 
     def moments(self) -> list[float]:
-        return [key.time for curve in self.curves.values() for key in curve.keys]
-
-    def generated(self, times: np.ndarray) -> np.ndarray:
-        """Return the channel's values at `times`, before any hand edit."""
-        performance = self.scene.performance
-        if not (self.by_hand and performance and len(times)):
-            return np.zeros(len(times))
-        return performance.at(times, edited=False)[:, COLUMN[self.name]]
-
-    def sampled(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Return sample times across the view, and the generated and the final values at them."""
-        axis, performance = self.scene.axis, self.scene.performance
-        beneath = {layer: named for layer, named in self.direction.curves.items() if layer not in HAND_EDITS}
-        sources = axis, self.scene.generated, replace(self.direction, curves=beneath)
-        # On a grid that stays put as the view pans, or a long line's curve would shimmer.
-        step = 0.02 * 2 ** math.ceil(math.log2(axis.pixel * 1.5 / 0.02))
-        times = np.arange(axis.start // step, axis.end // step + 2) * step
-        if not (self.by_hand and performance):
-            return times, np.empty(0), self.curves[self.layer].at(times)
-        if sources != self._sampled_from:
-            self._sampled_from, self._samples = sources, (times, performance.at(times, edited=False))
-        times, rows = self._samples
-        finished = rows.copy()
-        performance.retouch(finished, times)
-        return times, rows[:, COLUMN[self.name]], finished[:, COLUMN[self.name]]
-
-    def limits(self) -> Span:
-        """Return the values at the bottom and the top. The range of an angle fits its curve, except during a drag."""
-        if self._held_limits:
-            return self._held_limits
-        if self.name not in HEAD and self.name not in GAZE:
-            limits = control(self.name, "override" if self.by_hand else self.layer)
-            return limits.low, limits.high
-        reach = LEAST_DEGREES * math.ceil(1.2 * np.abs(np.r_[self.sampled()[1:]]).max(initial=1) / LEAST_DEGREES)
-        return -reach, reach
+        return [time for _, _, time in self._places()]
 
     def dots(self, start: float, end: float) -> list[Dot]:
-        dots = []
-        for layer, curve in self.curves.items():
-            keys = [key for key in curve.keys if start <= key.time <= end]
-            beneath = self._beneath(layer, [key.time for key in keys])
-            dots += [Dot(layer, key, key.value + under) for key, under in zip(keys, beneath, strict=True)]
-        return dots
-
-    def y(self, values: np.ndarray) -> np.ndarray:
-        return np.interp(values, self.limits(), (self.height - PADDING, PADDING))
-
-    def value(self, y: float) -> float:
-        low, high = self.limits()
-        return high - (high - low) * (y - PADDING) / (self.height - 2 * PADDING)
+        return [dot for trace in self.traces for dot in trace.dots(start, end)]
 
     def plot(self) -> Span:
-        times, generated, finished = self.sampled()
-        self._generated.setData(times[: len(generated)], generated)
-        self._finished.setData(times, finished)
-        return self.value(self.height), self.value(0)
+        """Plot in pixels, since each curve has its own scale."""
+        times, generated, _ = self.active.sampled()
+        self._generated.setData(times[: len(generated)], -self.active.y(generated))
+        for item, trace in zip(self._finished, self.traces, strict=False):
+            item.setData(times, -trace.y(trace.sampled()[2]))
+        for item in self._finished[len(self.traces) :]:
+            item.setData([], [])
+        return -self.height, 0
 
     def paint(self, painter: QPainter) -> None:
-        axis, (low, high) = self.scene.axis, self.limits()
-        if self.by_hand:
+        axis, active = self.scene.axis, self.active
+        if active.by_hand:
             columns = axis.column_times(painter.device().devicePixelRatio())
-            hold = np.max([curve.edit_at(columns)[1] for curve in self.curves.values()], axis=0)
+            hold = np.max([curve.edit_at(columns)[1] for curve in active.curves.values()], axis=0)
             shades = [tint(COLORS.accent, shade / 100) for shade in range(8)]
             draw_indexed(painter, np.rint(7 * hold)[None], shades, 0, self.height)
-        levels = np.linspace(low, high, 3)
-        for level, y in zip(levels, self.y(levels), strict=True):
+        levels, unit = np.linspace(*active.limits(), 3), control(active.name, active.layer).unit
+        for level, y in zip(levels, active.y(levels), strict=True):
             painter.fillRect(QRectF(GUTTER, round(y), axis.pixels, 1), tint(COLORS.text, 0.05))
-            unit = control(self.name, self.layer).unit
             draw_text(painter, QRectF(GUTTER + 14, y - 8, 60, 16), f"{level:g}{unit}", COLORS.faint)
         self._paint_keys(painter)
-        if not self.moments():
+        if len(self.traces) > 1:
+            self._paint_legend(painter)
+        elif not self.moments():
             draw_text(painter, QRectF(GUTTER + 60, 8, axis.pixels - 60, 20), HINT, COLORS.faint)
         if self._box:
             painter.setPen(QPen(QColor(COLORS.muted), 1))
             painter.setBrush(tint(COLORS.text, 0.06))
-            painter.drawRect(QRectF(*(QPointF(axis.x(corner.time), corner.y) for corner in self._box)).normalized())
+            painter.drawRect(QRectF(*(self._point(corner.time, corner.y) for corner in self._box)).normalized())
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        left = GUTTER + 60
+        for trace, color in zip(self.traces, TRACE_COLORS, strict=False):
+            title = curve_title(trace.name, trace.layer)
+            width = painter.fontMetrics().horizontalAdvance(title) + 14
+            draw_text(painter, QRectF(left, 1, width, 16), title, tint(color, 1 if trace is self.active else 0.7))
+            left += width
 
     def _paint_keys(self, painter: QPainter) -> None:
         axis = self.scene.axis
         times = np.array([time for time in self.moments() if axis.start <= time <= axis.end])
-        if len(times) > 2 * axis.pixels / LEAST_SPACING:
+        if len(times) > 2 * len(self.traces) * axis.pixels / LEAST_SPACING:
             draw_ticks(painter, axis.x(times), self.height - 5, self.height, COLORS.accent)
             return
-        dots = self.dots(axis.start, axis.end)
-        for dot, y in zip(dots, self.y(np.array([dot.level for dot in dots])), strict=True):
-            centre = QPointF(axis.x(dot.key.time), y)
-            draw_shape(painter, SHAPE.get(dot.layer, "diamond"), centre, COLORS.accent, dot.place in self.chosen)
+        for dot, _, end in self.tangent_handles():
+            painter.setPen(QPen(QColor(COLORS.text), 1))
+            painter.setBrush(QColor(COLORS.field))
+            painter.drawLine(self._point(dot.key.time, dot.y), end)
+            painter.drawEllipse(end, 3, 3)
+        for dot in self.dots(axis.start, axis.end):
+            centre, color = self._point(dot.key.time, dot.y), TRACE_COLORS[self.traces.index(dot.trace)]
+            draw_shape(painter, SHAPE.get(dot.layer, "diamond"), centre, color, dot.place in self.chosen)
             if {dot.place} == self.chosen:
-                area = QRectF(centre.x() + 9, max(y - 20, 0), 90, 16)
-                draw_text(painter, area, self._value_label(dot), COLORS.text)
+                draw_text(painter, QRectF(centre.x() + 9, max(dot.y - 20, 0), 90, 16), _label(dot), COLORS.text)
+
+    def tangent_handles(self) -> Iterator[tuple[Dot, int, QPointF]]:
+        """Yield each tangent of the selected keys: its key, its side, and the point by which it is dragged."""
+        for name, layer, time in self.chosen if len(self.chosen) <= MOST_TANGENTS else ():
+            trace = self.trace(name, layer)
+            for dot in (dot for dot in (trace.dots(time, time) if trace else ()) if dot.layer == layer):
+                for side, slope in dot.tangents().items():
+                    angle = math.atan(slope * self.scene.axis.pixel / dot.trace.unit)
+                    reach = side * QPointF(math.cos(angle), -math.sin(angle))
+                    room = (dot.y if reach.y() < 0 else self.height - dot.y) - 3  # So that it stays in the lane.
+                    yield (
+                        dot,
+                        side,
+                        self._point(time, dot.y) + reach * min(TANGENT_LENGTH, room / (abs(reach.y()) + 1e-6)),
+                    )
 
     def dot_at(self, pointer: Pointer) -> Dot | None:
         pixel = self.scene.axis.pixel
         dots = self.dots(pointer.time - REACH * pixel, pointer.time + REACH * pixel)
-        heights = self.y(np.array([dot.level for dot in dots]))
-        distances = np.hypot([(dot.key.time - pointer.time) / pixel for dot in dots], heights - pointer.y)
-        return dots[distances.argmin()] if dots and distances.min() <= REACH + 2 else None
+        dots.sort(key=lambda dot: dot.trace is not self.active)
+        distances = [math.hypot((dot.key.time - pointer.time) / pixel, dot.y - pointer.y) for dot in dots]
+        return dots[np.argmin(distances)] if dots and min(distances) <= REACH + 2 else None
 
     def grip(self, pointer: Pointer) -> Grip:
-        line, time = self.scene.line, self._snapped(pointer.time)
-        seek = partial(self.requests.sought.emit, self.scene.frame(pointer.time))
+        direction, seek = self.direction, partial(self.requests.sought.emit, self.scene.frame(pointer.time))
+        for key_dot, side, end in self.tangent_handles():
+            if (end - self._point(pointer.time, pointer.y)).manhattanLength() <= REACH + 1:
+                return self._turning(key_dot, side)
         if dot := self.dot_at(pointer):
             chosen = self.chosen | {dot.place} if pointer.shift or dot.place in self.chosen else frozenset([dot.place])
-            grip = self._moving("move keys", lambda: line.direction, chosen, pointer, dot.key.time)
+            grip = self._moving("move keys", lambda: direction, chosen, pointer, dot.key.time)
             click = partial(self.requests.sought.emit, self.scene.frame(dot.key.time))
-            return replace(
-                grip, tip=self._value_label(dot), press=partial(setattr, self, "chosen", chosen), click=click
-            )
-        times, _, finished = self.sampled()
-        level = float(np.interp(time, times, finished))
-        beside = self.y(np.interp(pointer.time + np.arange(-3, 4) * self.scene.axis.pixel, times, finished))
-        if beside.min() - REACH <= pointer.y <= beside.max() + REACH:
-            keyed = partial(self._with_key, line.direction, time, level)
-            grip = self._moving("add key", keyed, frozenset([(self.layer, time)]), pointer, time)
-            return replace(grip, cursor=Qt.CursorShape.CrossCursor, click=seek)
+            return replace(grip, tip=_label(dot), press=partial(self._choose, dot.trace, chosen), click=click)
+        for trace in sorted(self.traces, key=lambda trace: trace is not self.active):
+            (times, _, finished), time = trace.sampled(), self._snapped(trace, pointer.time)
+            beside = trace.y(np.interp(pointer.time + np.arange(-3, 4) * self.scene.axis.pixel, times, finished))
+            if beside.min() - REACH <= pointer.y <= beside.max() + REACH:
+                keyed = partial(trace.with_key, direction, time, float(np.interp(time, times, finished)))
+                grip = self._moving("add key", keyed, frozenset([(trace.name, trace.layer, time)]), pointer, time)
+                press = partial(self._choose, trace, self.chosen)
+                return replace(grip, cursor=Qt.CursorShape.CrossCursor, press=press, click=seek)
         kept = self.chosen if pointer.shift else frozenset()
         return Grip(
             press=partial(setattr, self, "chosen", kept),
@@ -225,102 +203,134 @@ class CurveLane(PlotLane):
         if (dot := self.dot_at(pointer)) and dot.place not in self.chosen:
             self.chosen = frozenset([dot.place])
         if dot:
-            for ease, title in (HAND_EASES if self.by_hand else EASES).items():
-                offer(menu, title, partial(self._ease, ease), ease == dot.key.ease)
+            for ease, title in (HAND_EASES if dot.trace.by_hand else EASES).items():
+                offer(menu, title, partial(self._set, "ease keys", ease=ease), ease == dot.key.ease)
+            menu.addSeparator()
+            for title, tangents in (("Automatic tangents", None), ("Flat tangents", (0, 0))):
+                offer(menu, title, partial(self._set, "tangents", tangents=tangents), tangents == dot.key.tangents)
             menu.addSeparator()
             offer(menu, "Delete keys" if len(self.chosen) > 1 else "Delete key", partial(self._remove, self.chosen))
         else:
             offer(menu, "Add a key here", partial(self._add_key, pointer))
-        everything = [(layer, key.time) for layer, curve in self.curves.items() for key in curve.keys]
-        offer(menu, "Delete all of this curve's keys", partial(self._remove, everything)).setEnabled(bool(everything))
+        every = [place for place in self._places() if (dot.trace if dot else self.active).shows(*place[:2])]
+        offer(menu, "Delete all of this curve's keys", partial(self._remove, every)).setEnabled(bool(every))
 
     def delete(self, playhead: float) -> None:
         reach = self.scene.step / 2
-        self._remove(self.chosen or [dot.place for dot in self.dots(playhead - reach, playhead + reach)])
+        self._remove(self.chosen or [dot.place for dot in self.active.dots(playhead - reach, playhead + reach)])
 
     def deselect(self) -> None:
         self.chosen = frozenset()
 
-    def _beneath(self, layer: Layer, times: list[float]) -> np.ndarray:
-        return self.generated(np.array(times)) if layer == "add" else np.zeros(len(times))
+    def selected(self) -> Direction | None:
+        selected = Direction()
+        for trace in self.traces:
+            for layer, curve in trace.curves.items():
+                if keys := tuple(key for key in curve.keys if (trace.name, layer, key.time) in self.chosen):
+                    selected = selected.with_curve(trace.name, replace(curve, keys=keys), layer)
+        return selected if selected.curves else None
 
-    def _value_label(self, dot: Dot) -> str:
-        return value_label(self.name, dot.layer, dot.key.value)
+    def _point(self, time: float, y: float) -> QPointF:
+        return QPointF(self.scene.axis.x(time), y)
 
-    def _snapped(self, time: float) -> float:
+    def _places(self) -> list[Place]:
+        return [
+            (trace.name, layer, key.time)
+            for trace in self.traces
+            for layer, curve in trace.curves.items()
+            for key in curve.keys
+        ]
+
+    def _choose(self, trace: Trace, chosen: frozenset[Place]) -> None:
+        self.chosen = chosen
+        self.requests.curve_picked.emit(trace.name, trace.layer)
+
+    def _snapped(self, trace: Trace, time: float) -> float:
         """Return the time of the nearest frame, or of the key on that frame."""
         time = self.scene.snapped(time)
-        key = key_near(self.curves[self.layer], time, self.scene.step / 2)
+        key = key_near(trace.curves[trace.layer], time, self.scene.step / 2)
         return key.time if key else time
 
-    def _with_key(self, direction: Direction, time: float, level: float) -> Direction:
-        curve, value = direction.curve(self.name, self.layer), level - self._beneath(self.layer, [time])[0]
-        separate = self.by_hand and self.name not in HEAD and self.name not in GAZE
-        curve = with_fix(curve, time, value) if separate else curve.with_key(time, value)
-        return direction.with_curve(self.name, curve, self.layer)
-
     def _add_key(self, pointer: Pointer) -> None:
-        time = self._snapped(pointer.time)
-        self.chosen = frozenset([(self.layer, time)])
-        self.direct(
-            "add key", self._with_key(self.direction, time, float(np.clip(self.value(pointer.y), *self.limits())))
-        )
+        trace = self.active
+        time, level = self._snapped(trace, pointer.time), float(np.clip(trace.value(pointer.y), *trace.limits()))
+        self.chosen = frozenset([(trace.name, trace.layer, time)])
+        self.direct("add key", trace.with_key(self.direction, time, level))
 
-    def _changed(
-        self,
-        direction: Direction,
-        places: Iterable[tuple[Layer, float]],
-        change: Callable[[Layer, list[Key]], Iterable[Key]],
-    ) -> Direction:
+    def _changed(self, direction: Direction, places: Iterable[Place], change: Change) -> Direction:
         places = set(places)
-        for layer in self.curves:
-            curve = direction.curve(self.name, layer)
-            taken = [key for key in curve.keys if (layer, key.time) in places]
-            kept = [key for key in curve.keys if (layer, key.time) not in places]
-            direction = direction.with_curve(self.name, replace(curve, keys=(*kept, *change(layer, taken))), layer)
+        for trace in self.traces:
+            for layer in trace.layers:
+                curve = direction.curve(trace.name, layer)
+                if taken := [key for key in curve.keys if (trace.name, layer, key.time) in places]:
+                    kept = [key for key in curve.keys if (trace.name, layer, key.time) not in places]
+                    curve = replace(curve, keys=(*kept, *change(trace, layer, taken)))
+                    direction = direction.with_curve(trace.name, curve, layer)
         return direction
 
-    def _remove(self, places: Iterable[tuple[Layer, float]]) -> None:
+    def _remove(self, places: Iterable[Place]) -> None:
         self.chosen = frozenset()
-        self.direct("delete keys", self._changed(self.direction, places, lambda layer, keys: []))
+        self.direct("delete keys", self._changed(self.direction, places, lambda *_: []))
 
-    def _ease(self, ease: Ease) -> None:
-        eased = self._changed(self.direction, self.chosen, lambda _, keys: [replace(key, ease=ease) for key in keys])
-        self.direct("ease keys", eased)
+    def _set(self, label: str, **fields: Any) -> None:
+        changed = self._changed(
+            self.direction, self.chosen, lambda _, __, keys: [replace(key, **fields) for key in keys]
+        )
+        self.direct(label, changed)
+
+    def _holding(self, cursor: Qt.CursorShape, tip: str, drag: Callable[[Pointer], None]) -> Grip:
+        """Return a grip that keeps every curve's scale for as long as it drags."""
+
+        def hold(held: bool) -> None:
+            for trace in self.traces:
+                trace.held_limits = trace.limits() if held else None
+
+        return Grip(cursor, tip, drag=lambda to: (hold(True), drag(to)), release=partial(hold, False))
 
     def _moving(
-        self,
-        label: str,
-        keyed: Callable[[], Direction],
-        places: frozenset[tuple[Layer, float]],
-        start: Pointer,
-        anchor: float,
+        self, label: str, keyed: Callable[[], Direction], places: frozenset[Place], start: Pointer, anchor: float
     ) -> Grip:
         """Return a grip that drags keys, snapping the one at `anchor` to frames. Shift limits it to one axis."""
-        scene, limits = self.scene, self.limits()
+        scene = self.scene
 
         def drag(to: Pointer) -> None:
-            self._held_limits = limits
-            later = scene.snapped(anchor + to.time - start.time) - anchor
-            higher = self.value(to.y) - self.value(start.y)
+            later, higher = scene.snapped(anchor + to.time - start.time) - anchor, start.y - to.y
             if to.shift:
-                sideways = abs(to.time - start.time) / scene.axis.pixel > abs(to.y - start.y)
+                sideways = abs(to.time - start.time) / scene.axis.pixel > abs(higher)
                 later, higher = (later, 0) if sideways else (0, higher)
 
-            def move(layer: Layer, keys: list[Key]) -> list[Key]:
-                old, new = np.split(self._beneath(layer, [key.time + by for by in (0, later) for key in keys]), 2)
-                levels = old + [key.value + higher for key in keys]
+            def move(trace: Trace, layer: Layer, keys: list[Key]) -> list[Key]:
+                old, new = np.split(trace.beneath(layer, [key.time + by for by in (0, later) for key in keys]), 2)
+                levels, limits = old + [key.value + higher * trace.unit for key in keys], trace.limits()
                 values = (levels if limits[0] < 0 else np.clip(levels, *limits)) - new
-                return [Key(key.time + later, value, key.ease) for key, value in zip(keys, values, strict=True)]
+                return [
+                    replace(key, time=key.time + later, value=value) for key, value in zip(keys, values, strict=True)
+                ]
 
-            self.chosen = frozenset((layer, time + later) for layer, time in places)
+            self.chosen = frozenset((name, layer, time + later) for name, layer, time in places)
             self.requests.changing.emit(label, replace(scene.line, direction=self._changed(keyed(), places, move)))
             self.requests.key_dragged.emit(scene.frame(anchor + later))
 
-        return Grip(Qt.CursorShape.SizeAllCursor, drag=drag, release=partial(setattr, self, "_held_limits", None))
+        return self._holding(Qt.CursorShape.SizeAllCursor, "", drag)
 
-    def _choose_boxed(self, kept: frozenset[tuple[Layer, float]], start: Pointer, to: Pointer) -> None:
+    def _turning(self, dot: Dot, side: int) -> Grip:
+        """Return a grip that points a key's tangents at the pointer. With Ctrl, only the one on that side turns."""
+        scene, (into, out) = self.scene, dot.trace.curves[dot.layer].tangents_of(dot.key)
+
+        def drag(to: Pointer) -> None:
+            run = side * max(side * (to.time - dot.key.time), 2 * scene.axis.pixel)
+            slope = (dot.y - to.y) * dot.trace.unit / run
+            tangents = ((into, slope) if side > 0 else (slope, out)) if to.control else (slope, slope)
+            turned = self._changed(scene.line.direction, [dot.place], lambda *_: [replace(dot.key, tangents=tangents)])
+            self.requests.changing.emit("tangents", replace(scene.line, direction=turned))
+
+        return self._holding(Qt.CursorShape.PointingHandCursor, "Drag to turn. Ctrl+drag turns only this side.", drag)
+
+    def _choose_boxed(self, kept: frozenset[Place], start: Pointer, to: Pointer) -> None:
         self._box = start, to
         dots, (top, bottom) = self.dots(*sorted((start.time, to.time))), sorted((start.y, to.y))
-        heights = self.y(np.array([dot.level for dot in dots]))
-        self.chosen = kept | {dot.place for dot, y in zip(dots, heights, strict=True) if top <= y <= bottom}
+        self.chosen = kept | {dot.place for dot in dots if top <= dot.y <= bottom}
+
+
+def _label(dot: Dot) -> str:
+    return value_label(dot.trace.name, dot.layer, dot.key.value)

@@ -12,6 +12,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu
 
+from ...engine.direction import Direction
 from ..theme import COLORS
 from .axis import GUTTER
 from .drawing import draw_block, draw_shape, draw_text, draw_ticks, tint
@@ -189,6 +190,12 @@ class ItemLane(Lane):
 
     def deselect(self) -> None:
         self.chosen = None
+
+    def selected(self) -> Direction | None:
+        if not (self.movable and (chosen := next((item for item in self.items if item == self.chosen), None))):
+            return None
+        selected = self.added(replace(self.scene.line, direction=Direction()), chosen).direction
+        return None if selected == Direction() else selected
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
         self.chosen = item = self.item_at(pointer.time)

@@ -44,7 +44,7 @@ class KeyLane(ItemLane):
     noun = "key"
     shape = "diamond"
     color = COLORS.accent
-    tip = "Drag a key to move it. Double-click a key to see its curve, or an empty place to add a key there."
+    tip = "Drag a key to move it. Double-click a key to see its curves, or an empty place to add a key there."
 
     def __init__(self, requests: Requests, title: str, *groups: str) -> None:
         """Create a lane for the curves whose `control(name, layer).group` is in `groups`."""
@@ -84,7 +84,7 @@ class KeyLane(ItemLane):
     def added(self, line: Line, item: Item) -> Line:
         direction = line.direction
         for (name, layer), key in item.content.items():
-            direction = direction.with_key(name, item.start, key.value, layer, key.ease)
+            direction = direction.with_key(name, item.start, key.value, layer, key.ease, key.tangents)
         return replace(line, direction=direction)
 
     def removed(self, line: Line, item: Item) -> Line:
@@ -103,7 +103,7 @@ class KeyLane(ItemLane):
 
     def activate(self, pointer: Pointer) -> bool:
         if item := self.item_at(pointer.time):
-            self.requests.curve_wanted.emit(*max(item.content, key=lambda at: abs(item.content[at].value)))
+            self.requests.curves_wanted.emit(sorted(item.content, key=lambda at: -abs(item.content[at].value)))
         elif self._holds:
             self.hold(pointer.time)
         return bool(item) or self._holds

@@ -38,8 +38,10 @@ class Requests(QObject):
     """A key was dragged to this frame, which the viewport should show unless it is playing."""
     scrubbed = Signal(int)
     scrub_finished = Signal()
-    curve_wanted = Signal(str, str)
-    """A name and its layer."""
+    curves_wanted = Signal(object)
+    """The names and layers of the curves that the curve editor should open with."""
+    curve_picked = Signal(str, str)
+    """The name and layer of the curve that was clicked in it."""
     transcript_wanted = Signal()
     text_wanted = Signal(object, float, str, object)
     """A lane, a time in it, the text so far, and what to call with the new one."""
@@ -122,6 +124,10 @@ class Lane:
 
     def deselect(self) -> None:
         """Deselect all items."""
+
+    def selected(self) -> Direction | None:
+        """Return a direction that has only the selected keys or item, or None if there is none."""
+        return None
 
     def moments(self) -> list[float]:
         """Return the times that the playhead can jump between."""

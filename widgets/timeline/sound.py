@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -11,6 +12,7 @@ from PySide6.QtWidgets import QMenu
 
 from ...engine.direction.curve import smoothstep
 from ...engine.project import Line
+from ..handle_modes import MODE_TITLES, with_handle_mode
 from ..parts import counted
 from ..theme import COLORS
 from .axis import GUTTER, Span
@@ -46,15 +48,17 @@ class SoundLane(PlotLane):
         return f"{round(abs(frames), 1):g} frames {'late' if frames > 0 else 'early'}" if frames else ""
 
     def paint_inputs(self) -> tuple[object, ...]:
-        return self.scene.waveform, self.trim, self.handle_ends, self.scene.line.offset, self.scene.step
+        line = self.scene.line
+        return self.scene.waveform, self.trim, self.handle_ends, line.offset, line.handle_modes, self.scene.step
 
     def paint(self, painter: QPainter) -> None:
         axis = self.scene.axis
-        for inner, outer in zip(axis.x(np.array(self.trim)), axis.x(np.array(self.handle_ends)), strict=True):
+        inners, outers = axis.x(np.array([self.trim, self.handle_ends]))
+        for inner, outer, mode in zip(inners, outers, self.scene.line.handle_modes, strict=True):
             left, right = max(min(inner, outer), GUTTER), min(max(inner, outer), axis.right)
             if left < right:
                 xs = np.linspace(left, right, 32)
-                ys = self.height - (self.height - 6) * smoothstep((xs - outer) / (inner - outer))
+                ys = self.height - (self.height - 6) * smoothstep((xs - outer) / (inner - outer) + (mode == "hold"))
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(tint(COLORS.text, 0.1))
                 painter.drawPolygon(polygon(np.r_[left, xs, right], np.r_[self.height, ys, self.height]))
@@ -100,9 +104,9 @@ class SoundLane(PlotLane):
         if pointer.y <= TAB:
             first, last = (counted(round(handle * scene.timebase.rate), "frame") for handle in (before, after))
             if near(self.handle_ends)[0]:
-                return sliding("handle", f"Ease from rest: {first}", lambda by: line.with_handles(before - by, after))
+                return sliding("handle", f"Handle before: {first}", lambda by: line.with_handles(before - by, after))
             if near(self.handle_ends)[1]:
-                return sliding("handle", f"Ease to rest: {last}", lambda by: line.with_handles(before, after + by))
+                return sliding("handle", f"Handle after: {last}", lambda by: line.with_handles(before, after + by))
         return self._range_edge(near(scene.selection)) if scene.selection else None
 
     def _range_edge(self, near: list[bool]) -> Grip | None:
@@ -126,6 +130,12 @@ class SoundLane(PlotLane):
             offer(menu, text, lambda: self.requests.edit(label, change(self.scene.line))).setEnabled(bool(enabled))
 
         line, span = self.scene.line, self.scene.selection
+        side = int(pointer.time > sum(self.trim) / 2)
+        for mode, title in MODE_TITLES[side].items():
+            if mode != "fade" or mode == line.handle_modes[side]:
+                choose = partial(self.requests.edit, "handle mode", with_handle_mode(side, mode, line))
+                offer(menu, title, choose, mode == line.handle_modes[side] and bool((line.before, line.after)[side]))
+        menu.addSeparator()
         edit("Trim to the selection", "trim", lambda line: line.with_trim(*span or line.trim), span)
         edit("Remove the trim", "trim", Line.with_trim, line.trim != (0, line.audio.duration))
         edit("Remove the handles", "handles", lambda line: line.with_handles(0, 0), line.before or line.after)

@@ -1,6 +1,7 @@
 """The lanes in their order, with the scroll bar and the small editors that lie over them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -66,7 +67,7 @@ class Timeline(QWidget):
         self.head = KeyLane(requests, "Head keys", "head")
         self.gaze = KeyLane(requests, "Gaze keys", "gaze")
         self.blinks = BlinkLane(requests)
-        self.face = KeyLane(requests, "Face keys", "eyelids", "face", "expression", "gain", "offset")
+        self.face = KeyLane(requests, "Face keys", "eyelids", "mouth", "face", "expression", "gain", "offset")
         self.pins = PinLane(requests)
         self.edits = KeyLane(requests, "Hand edits", *HAND_EDITS)
         self.curves = CurveLane(requests)
@@ -76,7 +77,7 @@ class Timeline(QWidget):
         ]  # fmt: skip
         """The lanes that the user can hide."""
         self.canvas = Canvas([self.ruler, self.sound, *self.lanes, self.curves], requests)
-        self.picker = CurvePicker()
+        self.picker = CurvePicker(self.curves)
         self.picker.setParent(self.canvas)
         self.picker.setFixedWidth(GUTTER - 16)
         self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
@@ -86,8 +87,11 @@ class Timeline(QWidget):
         self.canvas.axis_changed.connect(self._show_view)
         self.scroll_bar.actionTriggered.connect(self._scroll)
         self.picker.picked.connect(self.show_curve)
+        self.picker.toggled.connect(partial(self._change_curves, self.curves.toggle_curve))
+        requests.curve_picked.connect(self.show_curve)
+        requests.curves_wanted.connect(partial(self._change_curves, self.curves.show_curves))
         requests.text_wanted.connect(self._ask_text)
-        self.show_curve(self.curves.name, self.curves.layer)
+        self.picker.show_active()
         self._place_picker()
 
     def show_scene(self, scene: TimelineScene | None) -> None:
@@ -99,11 +103,7 @@ class Timeline(QWidget):
             self.picker.direction = scene.line.direction
 
     def show_curve(self, name: str, layer: Layer) -> None:
-        if name != self.curves.name:
-            self.curves.deselect()
-        self.curves.name, self.curves.layer = name, layer
-        self.picker.show_curve(name, layer)
-        self.canvas.refresh()
+        self._change_curves(self.curves.show_curve, name, layer)
 
     def show_lane(self, lane: Lane, shown: bool) -> None:
         lane.shown = shown
@@ -113,6 +113,11 @@ class Timeline(QWidget):
         """Return the frames of the keys, markers and other items in the visible lanes."""
         scene, lanes = self.canvas.shown, self.canvas.visible
         return sorted({scene.frame(time) for lane in lanes for time in lane.moments()}) if scene else []
+
+    def _change_curves(self, change: Callable[..., None], *arguments: object) -> None:
+        change(*arguments)
+        self.picker.show_active()
+        self.canvas.refresh()
 
     def _place_picker(self) -> None:
         self.picker.setVisible(self.curves in self.canvas.visible)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt
 
 from ....engine.errors import LipwrightError
 from ....engine.project import Line
+from ....widgets.handle_modes import with_handle_mode
 from ....widgets.panels.line import LinePanel
 from ....widgets.slider import Number
 from ..shell import Shell
@@ -46,6 +47,8 @@ class LineDetails(QObject):
         ]
         for field, label, change in changes:
             field.valueChanged.connect(partial(self._set, label, change))
+        for side, choice in enumerate(panel.modes):
+            choice.activated.connect(lambda _, side=side: self._set_mode(side))
         panel.at_timecode.clicked.connect(lambda at: self._change("timecode", partial(replace, at_timecode=at)))
         panel.channel.activated.connect(lambda: self._relinker.choose_channel(panel.channel.value()))
         self._relinker.rerecording.idle.connect(self._show_line)
@@ -59,8 +62,11 @@ class LineDetails(QObject):
             self._document.selection = None
 
     def _set(self, label: str, change: Callable[[float, Line], Line], seconds: float) -> None:
-        self._change(label, partial(change, seconds))
+        (self._document.edit_lines if label == "handles" else self._change)(label, partial(change, seconds))
         self._show_line()
+
+    def _set_mode(self, side: int) -> None:
+        self._document.edit_lines("handle mode", partial(with_handle_mode, side, self.panel.modes[side].value()))
 
     def _change(self, label: str, change: Callable[[Line], Line]) -> None:
         if line := self._document.line:

@@ -20,7 +20,7 @@ class LineList(QObject):
         super().__init__(shell)
         self._shell, self._document = shell, shell.document
         self._audio_files, self._relinker = audio_files, relinker
-        self.names = NameList("Lines", movable=True)
+        self.names = NameList("Lines", movable=True, multiple=True)
         self._add_actions()
         self.buttons = {self.add: action_button(self.add), self.remove: icon_button(self.remove)}
         listing = column(self.names, row(self.buttons[self.add], STRETCH, self.buttons[self.remove]), spacing=6)
@@ -29,6 +29,7 @@ class LineList(QObject):
         self._connect_list()
         events = self._document.events
         shell.follow(self._show_lines, events.project, events.line_id, events.states)
+        shell.follow(self._show_selection, events.other_lines)
 
     def _add_actions(self) -> None:
         document, menu = self._document, self._shell.menus["Line"]
@@ -62,6 +63,7 @@ class LineList(QObject):
     def _connect_list(self) -> None:
         document, names = self._document, self.names
         names.chosen.connect(document.choose_line)
+        names.others_selected.connect(partial(setattr, document, "other_lines"))
         names.renamed.connect(self._rename)
         names.moved.connect(partial(self._move, dragging=True))
         names.released.connect(document.finish_drag)
@@ -89,8 +91,11 @@ class LineList(QObject):
             self._document.edit("move line", project.with_line(line, place), dragging)
 
     def _remove(self) -> None:
-        if line := self._document.line:
-            self._document.edit("remove line", self._document.project.without_line(line.id))
+        document = self._document
+        kept = tuple(
+            line for line in document.project.lines if line.id not in (document.line_id, *document.other_lines)
+        )
+        document.edit("remove lines" if document.other_lines else "remove line", replace(document.project, lines=kept))
 
     def _rename(self, id: str, name: str) -> None:
         if line := self._document.project.line(id):
@@ -101,6 +106,10 @@ class LineList(QObject):
             copy = replace(line, name=f"{line.name} copy", id=new_id())
             self._document.edit("duplicate line", self._document.project.with_line(copy, self._place() + 1))
             self._document.choose_line(copy.id)
+
+    def _show_selection(self) -> None:
+        self.names.show_others(others := self._document.other_lines)
+        self._shell.hint(f"Sliders and handles change all {len(others) + 1} selected lines." if others else "")
 
     def _show_lines(self) -> None:
         entries = []

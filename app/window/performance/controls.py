@@ -5,10 +5,11 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 
-from ....engine.direction import EMOTIONS, Curve, control
+from ....engine.direction import EMOTIONS, Curve, Direction, control
 from ....engine.direction.direction import SAME_BLINK
 from ....engine.direction.keying import emotion_keys, key_near, with_emotions_keyed, with_key_near
 from ....widgets.panels.controls import Address, ControlPanel, EmotionPanel, FacePanel, HeadPanel
+from ....widgets.parts import counted
 from ..shell import Shell
 from .borrowing import Borrowing
 from .presets import Presets
@@ -21,6 +22,8 @@ class Controls(QObject):
         self._shell, self._document = shell, shell.document
         self._held: float | None = None
         """The time at which the current drag sets its key, fixed so that playback does not move it."""
+        self._report = ""
+        """What the last change did to the selected lines."""
         self.voice_emotions = VoiceEmotions(shell)
         self._add_actions()
         self.borrowing = Borrowing(shell)
@@ -48,8 +51,8 @@ class Controls(QObject):
         document = self._document
         action = partial(self._shell.action, "Direct", enabled=lambda: document.line)
         self.key_emotions = action(
-            "&Key the emotions", lambda: self._key_mix(document.direction.emotions(document.now)), "Shift+K", "keyed",
-            "Key this mix at the playhead. From then on, moving a slider keys it.", "Key this mix",
+            "&Key the emotions", lambda: self._key_mix(document.direction.emotions(document.now), {}), "Shift+K",
+            "keyed", "Key this mix at the playhead. From then on, moving a slider keys it.", "Key this mix",
         )  # fmt: skip
         self.blink = action(
             "Add or remove a &blink",
@@ -72,26 +75,43 @@ class Controls(QObject):
             direction = direction.with_curve(name, with_key_near(curve, time, value, document.half_frame), layer)
         else:
             direction = direction.with_value(name, value, None, layer)
-        document.direct(_label(address), direction, dragging)
+        self._direct(_label(address), direction, {address: value}, dragging)
+
+    def _direct(self, label: str, direction: Direction, values: dict[Address, float], dragging: bool = False) -> None:
+        """Change the current line's direction, and give the other selected lines these values, as one undo step."""
+        document = self._document
+        project, others = document.project, document.other_lines
+        for (name, layer), value in values.items() if others else ():
+            project = project.with_value(others, name, value, layer)
+        document.direct(label, direction, dragging, project)
+        if others and values:
+            lines = [line for line in project.lines if line.id in others]
+            keyed = [line.name for line in lines if any(line.direction.curve(*at).keys for at in values)]
+            self._report = f"Changed {counted(len(lines) + 1 - len(keyed), 'line')}."
+            if keyed:
+                self._report += f" These have keys on it, and keep them: {', '.join(keyed)}."
+            self._shell.hint(self._report)
 
     def _release(self) -> None:
         self._held = None
         self._document.finish_drag()
         self._show()
+        if self._document.other_lines:
+            self._shell.hint(self._report)
 
     def _apply_preset(self, mix: dict[str, float]) -> None:
         if emotion_keys(self._document.direction).keys:
-            self._key_mix(mix)
+            self._key_mix(mix, _mix_values(mix))
         else:
-            self._document.direct("emotions", self._document.direction.with_emotions(mix))
+            self._direct("emotions", self._document.direction.with_emotions(mix), _mix_values(mix))
 
-    def _key_mix(self, mix: dict[str, float]) -> None:
+    def _key_mix(self, mix: dict[str, float], for_others: dict[Address, float]) -> None:
         """Key a mix at the playhead. Unused emotions get no keys, unless none is used: then all are keyed at 0."""
         document = self._document
         used = [name for name in EMOTIONS if name in mix or name in document.direction.curves.get("control", ())]
         whole = {name: mix.get(name, 0) for name in used or EMOTIONS}
         keyed = with_emotions_keyed(document.direction, whole, document.now, document.half_frame)
-        document.direct("key emotions", keyed)
+        self._direct("key emotions", keyed, for_others)
 
     def _toggle_key(self, address: Address) -> None:
         document, (name, layer) = self._document, address
@@ -105,11 +125,14 @@ class Controls(QObject):
 
     def _reset(self, address: Address) -> None:
         name, layer = address
-        reset = self._document.direction.with_value(name, control(name, layer).default, None, layer)
-        self._document.direct(f"reset {_label(address)}", reset)
+        default = control(name, layer).default
+        reset = self._document.direction.with_value(name, default, None, layer)
+        self._direct(f"reset {_label(address)}", reset, {address: default})
 
     def _hold_head(self, still: bool) -> None:
-        self._document.direct("head motion", self._document.direction.with_value("head_motion", 0 if still else 1))
+        value = 0 if still else 1
+        direction = self._document.direction.with_value("head_motion", value)
+        self._direct("head motion", direction, {("head_motion", "control"): value})
 
     def _toggle_blink(self) -> None:
         from ....engine.layers.performance import Performance
@@ -148,6 +171,10 @@ class Controls(QObject):
                 if name in EMOTIONS and value:
                     mix[name] = value
         self.presets.show_mix(mix)
+
+
+def _mix_values(mix: dict[str, float]) -> dict[Address, float]:
+    return {(name, "control"): mix.get(name, 0) for name in EMOTIONS}
 
 
 def _label(address: Address) -> str:

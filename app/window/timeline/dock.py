@@ -14,6 +14,7 @@ from ....widgets.timeline.axis import Span
 from ....widgets.timeline.transport_bar import TransportBar
 from ..shell import Shell
 from .audio_output import PORTAUDIO
+from .clipboard import Clipboard
 from .menus import TimelineMenus
 from .transport import Transport
 
@@ -26,6 +27,7 @@ class TimelineDock(QObject):
         self.transport = Transport(document, self)
         self.widget, self.bar = Timeline(), TransportBar()
         self.menus = TimelineMenus(shell, self.transport, self.widget, self.bar)
+        self.clipboard = Clipboard(shell, self.widget)
         self.bar.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.bar.setFocusProxy(self.widget.canvas)
         content = boxed(column(self.bar, self.widget, spacing=0))
@@ -59,8 +61,7 @@ class TimelineDock(QObject):
         requests.key_dragged.connect(lambda frame: None if document.playing else self.transport.go_to(frame))
         requests.scrubbed.connect(self.transport.scrub)
         requests.scrub_finished.connect(self.transport.end_scrub)
-        requests.curve_wanted.connect(self.widget.show_curve)
-        requests.curve_wanted.connect(lambda: self.menus.curves.setChecked(True))
+        requests.curves_wanted.connect(lambda: self.menus.curves.setChecked(True))
         canvas.cancelled.connect(document.cancel_drag)
         canvas.menu_opening.connect(self._finish_menu)
         canvas.laid_out.connect(self._note_lanes)
@@ -107,6 +108,7 @@ class TimelineDock(QObject):
         if in_range:
             menu.addActions([*self._shell.selection_actions, self.menus.zoom_to_range, self.menus.clear_range])
             menu.addSeparator()
+        menu.addActions([self.clipboard.copy, self.clipboard.paste])
         menu.addMenu(self.menus.lanes)
 
     def _note_lanes(self) -> None:

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QToolBar, QToolButton
+from PySide6.QtWidgets import QSplitter, QToolBar, QToolButton
 
 from ....engine.models.styling.choice import title
 from ....engine.project import Variant
@@ -14,6 +14,7 @@ from ....widgets.status import QUIET_MS
 from ....widgets.viewport import FaceTile, Viewport
 from ..shell import Shell
 from .heat_map import HeatMapController
+from .reference import ReferenceVideo
 from .tools import Tools
 
 SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
@@ -30,7 +31,11 @@ class ViewportController(QObject):
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
         self.difference, self.tools = HeatMapController(shell), Tools(shell, viewport)
         self._add_actions(shell)
-        self.rows = column(row(self._strip(), viewport, spacing=0), spacing=0)
+        faces = QSplitter(childrenCollapsible=False)
+        faces.addWidget(viewport)
+        faces.addWidget(self.reference.pane)
+        self.reference.action.toggled.connect(lambda: faces.setSizes([faces.width()] * 2))
+        self.rows = column(row(self._strip(), faces, spacing=0), spacing=0)
         self.rows.setStretch(0, 1)
         self.widget = boxed(self.rows)
         self.widget.setFocusProxy(viewport)
@@ -62,6 +67,7 @@ class ViewportController(QObject):
         shell.menus["View"].addSeparator()
         self.close_up = shell.action("View", "&Mouth close-up", self._close_in, "4", "mouth", checkable=True)
         self.reframe = shell.action("View", "&Frame the face", viewport.reframe, "F", "frame")
+        self.reference = ReferenceVideo(shell)
         leave = partial(setattr, document, "compared", ())
         self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
         shell.menus["View"].addSeparator()
@@ -71,7 +77,11 @@ class ViewportController(QObject):
     def _strip(self) -> QToolBar:
         """Create the viewport's toolbar. When it is too short, its last buttons move into a menu."""
         strip = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(18, 18))
-        for group in (self.tools.choices.values(), self.surfaces.values(), (self.close_up, self.reframe)):
+        for group in (
+            self.tools.choices.values(),
+            self.surfaces.values(),
+            (self.close_up, self.reframe, self.reference.action),
+        ):
             if strip.actions():
                 strip.addSeparator()
             strip.addActions(list(group))

@@ -49,7 +49,7 @@ def test_from_the_sample_to_an_exported_scene_by_way_of_a_crash(user, record, tm
     user.wait()
     time = round((hello.start + hello.end) / 2 * 30) / 30
     before, elsewhere = jaw(time), jaw(poem.start)
-    on_curve = canvas.point(timeline.curves, time, float(timeline.curves.y(before)))
+    on_curve = canvas.point(timeline.curves, time, float(timeline.curves.active.y(before)))
     user.drag(canvas.viewport(), on_curve, on_curve - QPoint(0, 25))
     user.press("G")
     assert jaw(time) > before + 0.1 and jaw(poem.start) == elsewhere

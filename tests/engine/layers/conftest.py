@@ -48,6 +48,11 @@ def directions():
         for time in draw(st.lists(times, max_size=2)):
             direction = direction.with_event(Gesture(draw(st.sampled_from(tuple(GESTURES))), time, time + 1))
             direction = direction.with_blink(time + 0.5).without_blink(10 - time)
+        for time in draw(st.lists(times, max_size=2)):
+            direction = direction.with_emphasis(time, time + 0.4, 2 * draw(shares) - 1)
+        if "override" in layers and draw(st.booleans()):
+            time, by = draw(times), draw(shares) - 0.5
+            direction = direction.with_retiming((time, time + 0.1), (time + by, time + by + 0.2))
         if "override" in layers and draw(st.booleans()):
             time = draw(times)
             direction = direction.with_event(Correction(draw(st.sampled_from(VISEMES)), time, time + 0.1))

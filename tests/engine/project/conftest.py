@@ -62,9 +62,15 @@ def project(make_line, head):
         .with_event(Correction("PP", 0.95, 1.05))
         .with_event(first.variant.generated.pin(0.6))
         .with_blink(0.7)
+        .with_key("snap", 1.0, 0.5, tangents=(0, 1))
+        .with_emphasis(0.25, 0.75, 0.6, "Ba,")
+        .with_retiming((1.2, 1.3), (1.1, 1.25))
     )
     first = replace(
-        first.with_trim(Fraction(1, 3), 1.9).with_offset(1 / 24).with_handles(0.5, 0.25),
+        first.with_trim(Fraction(1, 3), 1.9)
+        .with_offset(1 / 24)
+        .with_handles(0.5, 0.25)
+        .with_handle_modes("hold", "ease"),
         name="Héllo, 世界",
         audio=replace(first.audio, channel=1, timecode=Fraction(36_000)),
         direction=direction,

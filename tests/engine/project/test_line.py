@@ -7,6 +7,7 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from lipwright.engine.direction import Gesture
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.face.reference import lip_gap
@@ -39,11 +40,16 @@ def test_no_closure_is_lost_at_any_shift(head, line, rate, start, before):
 
 
 @pytest.mark.parametrize("handle", [Fraction(1, 8), Fraction(1, 2), Fraction(3)])
-def test_handles_ease_from_rest_and_back_whatever_is_directed(head, line, handle):
-    direction = (
-        line.direction.with_emotions({"joy": 1}).with_key("headYaw", 0, 20, "add").with_key("headYaw", 2, 9, "add")
+@pytest.mark.parametrize(("mode", "keys"), [("fade", (0, 2)), ("ease", (0.5, 1.5))])
+def test_handles_go_from_rest_and_back_unless_keys_play_in_them(head, line, handle, mode, keys):
+    direction = line.direction.with_emotions({"joy": 1}).with_value("blink_rate", 0)
+    direction = direction.with_key("headYaw", keys[0], 20, "add").with_key("headYaw", keys[1], 9, "add")
+    line = (
+        replace(line, direction=direction)
+        .with_trim(0.5, 1.5)
+        .with_handles(handle, handle)
+        .with_handle_modes(mode, mode)
     )
-    line = replace(line, direction=direction).with_trim(0.5, 1.5).with_handles(handle, handle)
     poses = head.pose(line.animation(), range(frame_count(line.duration, 24)), Fraction(24))
     rest = head.rest()
     for end in (0, -1):
@@ -52,6 +58,17 @@ def test_handles_ease_from_rest_and_back_whatever_is_directed(head, line, handle
     jaw = curves(head, line, Fraction(200))[: int(200 * handle), COLUMN["jawOpen"]]
     assert jaw[-1] > 0.1
     assert (np.diff(jaw) >= -1e-6).all(), "the words that were trimmed away must not be mouthed"
+
+
+@pytest.mark.parametrize("mode", ["ease", "hold"])
+def test_keys_blinks_and_nods_play_in_a_handle(line, mode):
+    line = line.with_handles(1, 2).with_handle_modes(mode, mode)
+    direction = line.direction.with_key("head_roll", 2, 0).with_key("head_roll", 3.5, 20).with_blink(-0.9)
+    direction = direction.with_key("cheekPuff", 3.8, 0.7, "override").with_event(Gesture("nod", 3, 3.9))
+    plain, take = line.animation().baked(), replace(line, direction=direction).animation().baked()
+    added = take.with_curves({name: take[name] - plain[name] for name in ("headRoll", "headPitch")})
+    assert (added["headRoll"][-1], take["cheekPuff"][240], take["eyeBlinkLeft"][5]) == pytest.approx((20, 0.7, 1))
+    assert added["headPitch"].min() < -9 and take["jawOpen"][180] == pytest.approx(0.55 * (mode == "hold"))
 
 
 @settings(max_examples=15)

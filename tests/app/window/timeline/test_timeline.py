@@ -16,6 +16,7 @@ from lipwright.app.window.timeline.audio_output import AudioOutput
 from lipwright.app.window.timeline.dock import TimelineDock
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.face.channels import COLUMN
+from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.layers.performance import Performance
 from lipwright.engine.models.draw import Draw
@@ -101,7 +102,7 @@ class Animator:
         return performance.at(np.array([time]), edited)[0, COLUMN[channel]]
 
     def height_of(self, value):
-        return float(self.timeline.curves.y(np.array(value)))
+        return float(self.timeline.curves.active.y(np.array(value)))
 
 
 @pytest.fixture(scope="module")
@@ -369,7 +370,7 @@ def test_lanes_appear_with_their_first_item_and_can_be_hidden(animator):
     animator.drag(timeline.head, 1, 1.5)
     assert [animator.direction.curve(name).keys[0].time for name in ("head_yaw", "head_pitch")] == [1.5, 1.5]
     animator.double_click(timeline.gaze, 2)
-    assert timeline.curves in visible() and timeline.curves.name == "gaze_yaw"
+    assert timeline.curves in visible() and timeline.curves.active.name == "gaze_yaw"
     animator.double_click(timeline.pins, 6)
     animator.double_click(timeline.pins, 4)
     assert [pin.time for pin in animator.direction.pins] == [6]
@@ -455,7 +456,114 @@ def test_with_no_line_nothing_happens(animator):
 def test_the_open_curve_editor_follows_a_slider_unless_that_cannot_be_keyed(animator):
     animator.document.curve = ("joy", "control")
     animator.press("G")
-    assert animator.timeline.curves.name == "jawOpen"
+    assert animator.timeline.curves.active.name == "jawOpen"
     for name in ("fear", "lower_smoothing"):
         animator.document.curve = (name, "control")
-    assert animator.timeline.curves.name == "fear"
+    assert animator.timeline.curves.active.name == "fear"
+
+
+def closures(animator):
+    """The middle of each run of closed lips, in seconds."""
+    take = animator.line.animation().baked()
+    edges = np.flatnonzero(np.diff(lip_gap(take.values) < 2, prepend=False, append=False)).reshape(-1, 2)
+    return (edges.sum(axis=1) - 1) / 2 / float(take.rate)
+
+
+def test_a_late_p_is_dragged_earlier_and_then_stretched(animator):
+    visemes, before = animator.timeline.visemes, closures(animator)
+    animator.canvas.show_span((1.5, 3))
+    animator.drag(visemes, 2.25, 2.15)
+    assert closures(animator) == pytest.approx(np.where(before == 2.25, 2.15, before), abs=0.011)
+    name, (start, end) = animator.canvas.shown.performance.viseme_at(2.15)
+    animator.drag(visemes, end - 0.004, end + 0.096)
+    assert animator.canvas.shown.performance.viseme_at(2.15) == ("PP", pytest.approx((start, end + 0.1)))
+    assert len(closures(animator)) == len(before) and animator.steps == ["retime viseme"] * 2
+    animator.click(visemes, 2.2, button=RIGHT)
+    animator.pick("Restore the timing here")
+    assert name == "PP" and animator.direction == Direction()
+
+
+def test_a_word_is_dragged_up_to_hit_it_and_down_to_soften_it(animator):
+    begin_with(animator, words=(Word("ba", 1.8, 2.2), Word("boo", 2.3, 2.7)))
+    words, moved = animator.timeline.words, ("jawOpen", "mouthUpperUpLeft", "browOuterUpLeft", "headPitch")
+    plain = np.array([animator.final(name, 2.05) for name in moved])
+    animator.drag(words, 2, 2, (10, -40))
+    assert ((np.array([animator.final(name, 2.05) for name in moved]) - plain) / (0.1, 0.1, 0.3, -3) > 1).all()
+    animator.drag(words, 2, 2, (10, 100))
+    assert [each.amount for each in animator.direction.emphases] == [-0.8] and animator.final("jawOpen", 2) < 0.4
+    animator.drag(words, 2, 2.6)
+    assert animator.document.selected == pytest.approx((2, 2.6)) and animator.steps == ["emphasis"] * 2
+    animator.click(words, 2, button=RIGHT)
+    animator.pick("Normal")
+    assert animator.direction == Direction()
+
+
+def played(animator, channel, time):
+    return animator.line.animation().baked().at(np.array([animator.line.to_line(time)]))[0, COLUMN[channel]]
+
+
+def test_the_last_pose_is_held_and_a_blink_plays_in_its_handle(animator):
+    animator.click(animator.timeline.sound, 7.5, button=RIGHT)
+    animator.pick("Hold the last pose")
+    assert played(animator, "jawOpen", 8.49) == pytest.approx(0.55) and animator.steps == ["handle mode"]
+    animator.double_click(animator.timeline.blinks, 8.2)
+    animator.click(animator.timeline.sound, 7.5, button=RIGHT)
+    animator.pick("Ease to rest")
+    assert played(animator, "jawOpen", 8.49) == 0 and played(animator, "eyeBlinkLeft", 8.2) > 0.95
+
+
+def test_an_older_projects_handle_begins_to_play_when_it_is_edited(animator):
+    begin_with(animator, before=Fraction(1), after=Fraction(1), handle_modes=("fade", "fade"))
+    animator.double_click(animator.timeline.blinks, 0.5)
+    assert animator.line.handle_modes == ("fade", "fade")
+    animator.double_click(animator.timeline.blinks, 8.5)
+    assert animator.line.handle_modes == ("fade", "ease") and played(animator, "eyeBlinkLeft", 8.5) > 0.95
+
+
+def test_a_key_a_range_and_a_pose_are_pasted_here_and_in_another_line(animator):
+    timeline, document = animator.timeline, animator.document
+    direction = Direction().with_key("head_yaw", 1, 20).with_key("head_yaw", 2, 0).with_value("joy", 0.5)
+    first = replace(animator.line, direction=direction.with_event(Gesture("nod", 1.2, 1.8)))
+    document.begin(Project((first, replace(animator.line, id="other"))), None)
+    animator.click(timeline.head, 1)
+    animator.press("Ctrl+C")
+    animator.click(timeline.sound, 5)
+    animator.press("Ctrl+V")
+    assert [(key.time, key.value) for key in animator.direction.curve("head_yaw").keys] == [(1, 20), (2, 0), (5, 20)]
+
+    animator.drag(timeline.sound, 1, 2)
+    animator.press("Ctrl+C")
+    document.choose_line("other")
+    animator.click(timeline.sound, 3)
+    animator.press("Ctrl+V")
+    assert [animator.direction.value("joy", time) for time in (2, 3.5, 5)] == [0, 0.5, 0]
+    assert animator.direction.value("head_yaw", 3) == 20 and animator.direction.gestures == (Gesture("nod", 3.2, 3.8),)
+
+    animator.click(timeline.sound, 3.5)
+    animator.press("Ctrl+C")
+    animator.drag(timeline.sound, 6, 7)
+    animator.click(timeline.sound, 6.5)
+    animator.press("Ctrl+V")
+    for name in ("mouthPucker", "mouthSmileLeft", "headYaw"):
+        assert [animator.final(name, time) for time in (6, 6.75)] == pytest.approx([animator.final(name, 3.5)] * 2)
+    assert animator.steps == ["paste keys", "paste range", "paste pose"]
+
+
+def test_keys_of_several_curves_are_boxed_and_moved_and_a_tangent_is_turned(animator):
+    curves, direction = animator.timeline.curves, Direction()
+    for name, high in (("head_yaw", 30), ("joy", 0.6)):
+        direction = direction.with_key(name, 1, 0).with_key(name, 3, high)
+    begin_with(animator, direction=direction)
+    animator.double_click(animator.timeline.head, 3)
+    animator.timeline.picker.more.menu().popup(QPoint())
+    animator.pick("Joy")
+    animator.drag(curves, 2.5, 3.5, (3, curves.height - 3))
+    animator.drag(curves, 3, 4, [animator.height_of(0.6)] * 2)
+    assert [animator.direction.curve(name).keys[1].time for name in ("head_yaw", "joy")] == [4, 4]
+
+    animator.click(curves, 6, 3)
+    animator.click(curves, 4, animator.height_of(0.6))
+    ((dot, side, end),), early = curves.tangent_handles(), animator.direction.value("joy", 3.5)
+    animator.drag(curves, animator.canvas.axis.time(end.x()), 3, (dot.y, animator.height_of(0.2)))
+    assert side == -1 and animator.direction.curve("joy").keys[1].tangents == pytest.approx((0.4, 0.4), abs=0.03)
+    assert animator.direction.value("joy", 3.5) < early - 0.1 and animator.steps == ["move keys", "tangents"]
