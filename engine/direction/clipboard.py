@@ -11,6 +11,7 @@ from ..face.channels import COLUMN, GAZE, HEAD, SHAPES
 from .controls import EMOTIONS, HAND_EDITS, Layer, control
 from .curve import FADE, SAME_TIME, Curve, Key
 from .direction import Direction
+from .events import Correction, Emphasis, Gesture
 
 if TYPE_CHECKING:
     from ..face.take import Animation
@@ -31,7 +32,7 @@ class Clipping:
 
 
 def copy_keys(direction: Direction) -> Clipping:
-    """Copy the keys and events of a direction, such as one from `Direction.during`. The earliest is pasted first."""
+    """Copy the keys and events of a direction, such as one from `Direction.during`. Time 0 is the earliest."""
     times = [time for time, _ in direction.moments()] or [0]
     first = min(times)
     return Clipping("keys", direction.retimed(lambda time: time - first), max(times) - first)
@@ -71,20 +72,18 @@ def paste(direction: Direction, clipping: Clipping, time: float, end: float | No
         old, keys = direction.curve(name, layer), curve.keys
         if clipping.kind == "pose":
             keys += (replace(keys[0], time=end),)
-        if not keys or (layer not in HAND_EDITS and not old.keys and _is_constant(keys, old.value, clipping)):
-            continue
-        direction = direction.with_curve(name, _spliced(old, keys, layer, clipping.kind == "range"), layer)
-    for event in (*pasted.gestures, *pasted.corrections, *pasted.emphases):
+        blends = clipping.kind == "range" and layer not in HAND_EDITS
+        is_same = blends and not old.keys and all(key.value == old.value for key in keys)
+        if keys and not is_same:
+            direction = direction.with_curve(name, _spliced(old, keys, layer, blends), layer)
+    events: list[Gesture | Correction | Emphasis] = [*pasted.gestures, *pasted.corrections, *pasted.emphases]
+    for event in events:
         direction = direction.without_event(event).with_event(event)
     for blink in pasted.removed_blinks:
         direction = direction.without_blink(blink)
     for blink in pasted.blinks:
         direction = direction.with_blink(blink)
     return direction
-
-
-def _is_constant(keys: tuple[Key, ...], value: float, clipping: Clipping) -> bool:
-    return clipping.kind == "range" and all(key.value == value for key in keys)
 
 
 def _spliced(curve: Curve, keys: tuple[Key, ...], layer: Layer, blends: bool) -> Curve:

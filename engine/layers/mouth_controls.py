@@ -40,7 +40,7 @@ def apply_rounding(frames: Frames) -> None:
     frames.rows[SPREADING] *= 1 - 0.7 * more
     frames.rows[ROUNDING] *= 1 - 0.8 * less
     frames["mouthPucker"] += 0.5 * more * (1 - frames["mouthPucker"])
-    frames["mouthFunnel"] += 0.25 * more * _parted(gap)
+    frames["mouthFunnel"] += 0.12 * more * _parted(gap)
     frames.rows[rows_of(sides("mouthStretch"))] += 0.15 * less
     for spread, rounded in ROUNDED_VISEMES.items():
         moved = 0.6 * more * frames[spread] - 0.4 * less * frames[rounded]

@@ -1,5 +1,6 @@
 """The mouth's timing: retimed visemes, and snap. Both make each frame a weighted sum of generated frames."""
 
+from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -11,10 +12,12 @@ from ..face.reference import lip_gap, lip_width
 from ..face.sampling import CLOSURE
 from .filters import RATE, peaks, widened
 from .frames import Frames
-from .variant_curves import VariantCurves
+from .variant_curves import BLOCK, VariantCurves
 
 PROMINENCE = 1.0
 """Millimetres. A smaller peak of the lips' gap or width is not a key pose."""
+CONTEXT = 500
+"""The frames on each side of a block in which its neighbouring key poses are looked for."""
 
 _HELD: WeakKeyDictionary[VariantCurves, np.ndarray] = WeakKeyDictionary()
 
@@ -32,7 +35,10 @@ def mouth_taps(frames: Frames) -> Taps | None:
     if not (frames.direction.time_keys or np.any(snap)):
         return None
     taps = _retimed(frames)
-    return _snapped(taps, held_poses(frames.generated), np.asarray(snap)) if np.any(snap) else taps
+    if not np.any(snap):
+        return taps
+    held = _held_poses(frames.generated, taps.numbers)
+    return Taps(np.r_[taps.numbers, held], np.r_[taps.weights * (1 - snap), taps.weights * snap])
 
 
 def _retimed(frames: Frames) -> Taps:
@@ -52,27 +58,24 @@ def _retimed(frames: Frames) -> Taps:
     return Taps(np.stack([before, np.minimum(before + 1, len(generated) - 1)]), np.stack([1 - blend, blend]))
 
 
-def _snapped(taps: Taps, held: np.ndarray, snap: np.ndarray) -> Taps:
-    """Blend towards the held poses. Below full snap, a change of pose is spread over three frames."""
-    numbers, side = taps.numbers, np.minimum((1 - snap) / 2, 1 / 3)
-    is_key = held[numbers] == numbers
-    before, after = (np.where(is_key, numbers, held.take(numbers + step, mode="clip")) for step in (-1, 1))
-    shares = (1 - snap, snap * side, snap * (1 - 2 * side), snap * side)
-    return Taps(
-        np.concatenate([numbers, before, held[numbers], after]),
-        np.concatenate([taps.weights * share for share in shares]),
-    )
-
-
-def held_poses(generated: VariantCurves) -> np.ndarray:
-    """Return the (T,) key pose that each frame holds. A pose changes where the lips are half way to the next."""
+def _held_poses(generated: VariantCurves, numbers: np.ndarray) -> np.ndarray:
+    """Return the key pose that each of some frames holds. They are found a block at a time, and kept."""
     if (held := _HELD.get(generated)) is None:
-        gap, width = lip_gap(generated.values), lip_width(generated.values[:, : len(SHAPES)])
-        keys = _key_poses(generated, gap, width)
-        steps = np.hypot(np.diff(gap, prepend=gap[0]), np.diff(width, prepend=width[0]))
-        travelled = np.cumsum(steps + 1e-3, dtype=float)
-        held = _HELD[generated] = keys[np.searchsorted((travelled[keys[:-1]] + travelled[keys[1:]]) / 2, travelled)]
-    return held
+        held = _HELD[generated] = np.full(len(generated), -1, np.int32)
+    for start in BLOCK * np.unique(numbers[held[numbers] < 0] // BLOCK):
+        first = max(start - CONTEXT, 0)
+        excerpt = replace(generated, values=generated.values[first : start + BLOCK + CONTEXT])
+        held[start : start + BLOCK] = first + _nearest_poses(excerpt)[start - first :][:BLOCK]
+    return held[numbers]
+
+
+def _nearest_poses(generated: VariantCurves) -> np.ndarray:
+    """Return the (T,) key pose that is nearest to each frame, along the path that the lips travel."""
+    gap, width = lip_gap(generated.values), lip_width(generated.values[:, : len(SHAPES)])
+    keys = _key_poses(generated, gap, width)
+    steps = np.hypot(np.diff(gap, prepend=gap[0]), np.diff(width, prepend=width[0]))
+    travelled = np.cumsum(steps + 1e-3, dtype=float)
+    return keys[np.searchsorted((travelled[keys[:-1]] + travelled[keys[1:]]) / 2, travelled)]
 
 
 def _key_poses(generated: VariantCurves, gap: np.ndarray, width: np.ndarray) -> np.ndarray:

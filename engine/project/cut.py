@@ -98,6 +98,15 @@ class Cut:
             self._at_rest(side).retouch(rest := untouched[easing], times[easing])
             values[easing] = rest + presence * (values[easing] - rest)
 
+    def unedited_at(self, times: np.ndarray) -> np.ndarray:
+        """Return (N, C) values before hand edits, at seconds of the recording. Beyond the handles, there is no trim."""
+        values = self.whole.at(times, edited=False)
+        for side in self._sides:
+            if (inside := (times - side.inner) * (side.outer - times) > 0).any():
+                numbers = np.rint(times[inside] * float(self.rate)).astype(np.intp) + self._shift_in_rows
+                values[inside] = self.rows(range(numbers.min(), numbers.max() + 1))[numbers - numbers.min()]
+        return values
+
     def baked(self) -> Take:
         frames = range(frame_count(self.duration, self.rate))
         values = sample(self, frames, self.rate)

@@ -28,8 +28,8 @@ from .media import Audio, Media, Reference
 from .variant import Variant, new_id
 
 if TYPE_CHECKING:
-    from ..face.take import Animation
     from ..layers.variant_curves import VariantCurves
+    from .cut import Cut
 
 Seconds = Fraction | float
 SHORTEST_TRIM = Fraction(1, 50)
@@ -108,7 +108,7 @@ class Line:
         """Convert seconds of the line to seconds of the recording."""
         return line_time - float(self.origin)
 
-    def animation(self, variant: Variant | None = None) -> Animation:
+    def animation(self, variant: Variant | None = None) -> Cut:
         """Return a variant (by default the chosen one), directed and trimmed, to pose or export in place of a take.
 
         Frames are computed only when they are needed. Raises `LipwrightError` if the line has no variant.

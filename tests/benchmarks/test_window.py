@@ -171,14 +171,13 @@ def test_every_style(benchmark, window, record):
     window.document.compared = ()
 
 
-@pytest.mark.speed("A slider to the picture, on {line}", 0.05)
-def test_a_slider_reaches_the_picture(benchmark, window, line):
+@pytest.mark.speed("The {name} slider to the picture, on {line}", 0.05)
+@pytest.mark.parametrize(("panel", "name"), [("emotion", "joy"), ("face", "snap")])
+def test_a_slider_reaches_the_picture(benchmark, window, line, panel, name):
     """From a move of the mouse in a drag to the painting of its picture."""
-    bar, viewport, places = (
-        window.controls.emotion.sliders["joy", "control"].bar,
-        window.view.viewport,
-        itertools.count(20, 4),
-    )
+    window.docks[panel].raise_()
+    bar = window.controls.panels[panel].sliders[name, "control"].bar
+    viewport, places = window.view.viewport, itertools.count(20, 4)
 
     def slide():
         loop = QEventLoop()
@@ -192,6 +191,7 @@ def test_a_slider_reaches_the_picture(benchmark, window, line):
     settle(window)
     benchmark.pedantic(slide, rounds=30)
     QTest.mouseRelease(bar, Qt.MouseButton.LeftButton)
+    window.document.undo()
 
 
 @pytest.mark.speed("Resample 2 s of {line}", 0.15)

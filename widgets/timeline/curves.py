@@ -36,7 +36,7 @@ Change = Callable[[Trace, Layer, list[Key]], Iterable[Key]]
 class CurveLane(PlotLane):
     title = "Curves"
     tip = "Drag a curve, or double-click, to add a key. Drag across keys to select several."
-    least_height = 120
+    least_height = 114
     stretch = 3
 
     def __init__(self, requests: Requests) -> None:
@@ -151,7 +151,7 @@ class CurveLane(PlotLane):
             for dot in (dot for dot in (trace.dots(time, time) if trace else ()) if dot.layer == layer):
                 for side, slope in dot.tangents().items():
                     angle = math.atan(slope * self.scene.axis.pixel / dot.trace.unit)
-                    reach = side * QPointF(math.cos(angle), -math.sin(angle))
+                    reach = QPointF(math.cos(angle), -math.sin(angle)) * side
                     room = (dot.y if reach.y() < 0 else self.height - dot.y) - 3  # So that it stays in the lane.
                     yield (
                         dot,
@@ -285,7 +285,11 @@ class CurveLane(PlotLane):
             for trace in self.traces:
                 trace.held_limits = trace.limits() if held else None
 
-        return Grip(cursor, tip, drag=lambda to: (hold(True), drag(to)), release=partial(hold, False))
+        def held_drag(to: Pointer) -> None:
+            hold(True)
+            drag(to)
+
+        return Grip(cursor, tip, drag=held_drag, release=partial(hold, False))
 
     def _moving(
         self, label: str, keyed: Callable[[], Direction], places: frozenset[Place], start: Pointer, anchor: float

@@ -61,8 +61,17 @@ class Sampler:
         if not (performance := scene.performance):
             return None
         beneath = {layer: named for layer, named in direction.curves.items() if layer not in HAND_EDITS}
-        if (sources := (scene.axis, scene.generated, replace(direction, curves=beneath))) != self._sources:
-            self._sources, self._edits, self._generated = sources, None, performance.at(self.times, edited=False)
+        line = scene.line
+        sources = (
+            scene.axis,
+            scene.generated,
+            replace(direction, curves=beneath),
+            scene.span,
+            line.trim,
+            line.handle_modes,
+        )
+        if sources != self._sources:
+            self._sources, self._edits, self._generated = sources, None, line.animation().unedited_at(self.times)
         if direction is not self._edits:
             self._edits, self._finished = direction, self._generated.copy()
             performance.retouch(self._finished, self.times)
@@ -126,10 +135,10 @@ class Trace:
 
     def beneath(self, layer: Layer, times: list[float]) -> np.ndarray:
         """Return what a layer's keys are added to at some times: the generated channel for "add", and else 0."""
-        performance = self.sampler.lane.scene.performance
-        if not (layer == "add" and performance and times):
+        line = self.sampler.lane.scene.line
+        if not (layer == "add" and line.variant and times):
             return np.zeros(len(times))
-        return performance.at(np.array(times), edited=False)[:, COLUMN[self.name]]
+        return line.animation().unedited_at(np.array(times))[:, COLUMN[self.name]]
 
     def dots(self, start: float, end: float) -> list["Dot"]:
         dots = []

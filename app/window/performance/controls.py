@@ -80,7 +80,7 @@ class Controls(QObject):
     def _direct(self, label: str, direction: Direction, values: dict[Address, float], dragging: bool = False) -> None:
         """Change the current line's direction, and give the other selected lines these values, as one undo step."""
         document = self._document
-        project, others = document.project, document.other_lines
+        project, others = document.project, frozenset() if document.live else document.other_lines
         for (name, layer), value in values.items() if others else ():
             project = project.with_value(others, name, value, layer)
         document.direct(label, direction, dragging, project)

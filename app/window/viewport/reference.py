@@ -72,7 +72,7 @@ class ReferenceVideo(QObject):
     @property
     def _reference(self) -> Reference | None:
         line = self._document.line
-        return line and (line.reference or Reference(line.audio.file))
+        return (line.reference or Reference(line.audio.file)) if line else None
 
     def open(self, path: Path) -> None:
         """Make a video the current line's reference, once it has been read."""

@@ -67,6 +67,11 @@ def test_snap_holds_poses_and_keeps_every_syllable(flowing, mapping):
     assert held[2] < 0.1 * held[0] and held[1] < 0.8 * held[0]
 
 
+def test_snap_is_the_same_on_both_sides_of_a_blocks_end(make_talking_take):
+    jaw = baked(add_idle_motion(make_talking_take(45)), PLAIN.with_value("snap", 1))["jawOpen"]
+    assert jaw[2000:2100] == pytest.approx(jaw[500:600], abs=1e-5)
+
+
 def test_each_mouth_slider_does_what_it_says_and_lips_still_close(flowing):
     plain = baked(flowing, PLAIN)
     for name, measure in (

@@ -91,6 +91,14 @@ def test_a_newer_file_is_refused_as_newer_whatever_it_holds(saved):
         load_project(rewritten(saved, {"format": "lipwright-project", "version": 5, "lines": 7}))
 
 
+def test_a_control_of_a_later_release_is_not_taken_for_damage(saved):
+    with zipfile.ZipFile(saved) as archive:
+        content = json.loads(archive.read("project.json"))
+    content["lines"][0]["direction"]["curves"]["control"]["drool"] = {"value": 1}
+    with pytest.raises(LipwrightError, match="newer Lipwright"):
+        load_project(rewritten(saved, content))
+
+
 @pytest.mark.parametrize("content", [b"", b"RIFF", b"version https://git-lfs", b"PK\x05\x06" + bytes(18)])
 def test_other_files_are_refused(tmp_path, content):
     (tmp_path / "a.lipwright").write_bytes(content)

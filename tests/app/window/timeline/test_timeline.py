@@ -510,6 +510,10 @@ def test_the_last_pose_is_held_and_a_blink_plays_in_its_handle(animator):
     animator.click(animator.timeline.sound, 7.5, button=RIGHT)
     animator.pick("Ease to rest")
     assert played(animator, "jawOpen", 8.49) == 0 and played(animator, "eyeBlinkLeft", 8.2) > 0.95
+    animator.press("G")
+    animator.at(animator.timeline.curves, 0)
+    animator.double_click(animator.timeline.curves, 8.4, animator.height_of(0.3))
+    assert played(animator, "jawOpen", 8.4) == pytest.approx(0.3, abs=0.02)
 
 
 def test_an_older_projects_handle_begins_to_play_when_it_is_edited(animator):
