@@ -26,6 +26,8 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.worker import Worker
+from lipwright.assets import HEADS
+from lipwright.engine import ExportOptions, export, load_puppet
 from lipwright.engine.direction import Direction, Gesture
 from lipwright.engine.direction.curve import smoothstep
 from lipwright.engine.project import Line, Word
@@ -182,6 +184,41 @@ def follow_the_tutorial(driver: WindowDriver, folder: Path) -> None:
     driver.picture(window.timeline.dock).save(folder / "tutorial-curve.png", optimize=True)
 
 
+def picture_notes(driver: WindowDriver, folder: Path) -> None:
+    window, document, word = driver.window, driver.document, driver.word
+    before, timeline = document.project, window.timeline.widget
+    with tempfile.TemporaryDirectory() as scratch:
+        video, options = (
+            Path(scratch) / "reference.mp4",
+            ExportOptions(fps=Fraction(10), end=Fraction(1), size=(360, 400)),
+        )
+        export(driver.line.animation(), video, load_puppet(HEADS["silver"]), options)
+        window.view.reference.action.setChecked(True)
+        window.view.reference.open(video)
+        document.playhead = 0.4
+        driver.picture(window.view.widget).save(folder / "viewport-reference.jpg", quality=85)
+        window.view.reference.action.setChecked(False)
+        driver.wait()
+
+    assert timeline.canvas.shown and timeline.canvas.shown.performance
+    start, end = timeline.canvas.shown.performance.viseme_at(word("both").start + 0.02).span
+    notes = Direction().with_retiming((start, end), (start - 0.07, end - 0.07))
+    notes = notes.with_emphasis(word("Hello").start, word("Hello").end).with_emphasis(
+        word("poem").start, word("poem").end, -0.6
+    )
+    for second, turn, joy in ((1, -20, 0.1), (2.5, 25, 0.3), (4.5, 0, 0.8)):
+        notes = notes.with_key("head_yaw", second, turn).with_key("joy", second, joy)
+    document.direct("notes", notes)
+    timeline.requests.curves_wanted.emit([("joy", "control"), ("head_yaw", "control"), ("jawOpen", "add")])
+    timeline.curves.chosen = frozenset([("joy", "control", 2.5), ("head_yaw", "control", 2.5)])
+    timeline.canvas.refresh()
+    driver.wait()
+    save_small(driver.picture(window.timeline.dock), folder / "timeline-notes.png")
+    timeline.requests.curves_wanted.emit([("jawOpen", "add")])
+    window.timeline.menus.curves.setChecked(False)
+    document.edit("begin again", before)
+
+
 def save_small(picture: Image.Image, path: Path) -> None:
     """Save a PNG with a palette, which is a third of the size."""
     picture.quantize(256, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(path, optimize=True)
@@ -252,7 +289,13 @@ def picture_dialogs(driver: WindowDriver, folder: Path) -> None:
         dialog.reject()
 
 
-SETS = {"film": film, "panels": picture_panels, "dialogs": picture_dialogs, "tutorial": follow_the_tutorial}
+SETS = {
+    "film": film,
+    "panels": picture_panels,
+    "notes": picture_notes,
+    "dialogs": picture_dialogs,
+    "tutorial": follow_the_tutorial,
+}
 
 
 def main(folder: Path, sets: Iterable[str]) -> None:

@@ -15,7 +15,6 @@ from ..audio.media import decode, open_media
 from ..errors import LipwrightError
 from ..formats.common.movie import BT709, Colours
 from ..timing.rates import parse_rate
-from .opencv import cv2
 
 MOST_PIXELS = 8192 * 8192
 FASTEST_RATE = 120
@@ -29,7 +28,6 @@ UNNAMED = (0, UNSPECIFIED, 3)
 """The numbers of unspecified primaries and transfer curves, including the two reserved ones."""
 EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 """Without the last two, FFmpeg makes every pixel a level or two darker."""
-TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 class Footage:
@@ -91,8 +89,7 @@ class Footage:
         def shown(frame: av.VideoFrame) -> np.ndarray:
             rgb = reformatter.reformat(frame, *self._size, "rgb24", self._matrix, interpolation=self._interpolation)
             picture = rgb.to_ndarray().copy() if rgb is frame else rgb.to_ndarray()
-            picture = cv2.flip(picture, 0) if self._is_mirrored else picture
-            return cv2.rotate(picture, TURNS[self._turns]) if self._turns else np.ascontiguousarray(picture)
+            return np.ascontiguousarray(np.rot90(picture[::-1] if self._is_mirrored else picture, self._turns))
 
         return shown
 
