@@ -12,6 +12,7 @@ from ..direction.direction import SAME_BLINK
 from .emotion_mix import EmotionMix
 from .filters import RATE, frames_in, peaks, pulses
 from .frames import Frames, setting
+from .habits import Habits
 from .noise import IdleNoise
 from .prosody import Prosody
 from .variant_curves import VariantCurves
@@ -20,14 +21,21 @@ CLOSING, SHUT, OPENING = 0.09, 0.024, 0.2
 """Seconds. The lids stay shut for `SHUT` each side of a blink's time, so that a frame at 24 fps catches it."""
 NEIGHBOURS = 32
 """How many candidates each way are searched for a stronger one."""
+MOST_ROOM = 30.0
+"""Seconds. This is enough for one blink a minute."""
 
 
-def blink_room(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
-    """Compute the (T,) room of each candidate, and 0 elsewhere. People blink at phrase ends, and seldom on a stress."""
+def blink_room(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray) -> np.ndarray:
+    """Compute the (T,) room of each candidate, and 0 elsewhere.
+
+    People blink at phrase ends and as their eyes jump to one of the (2, T) `glances`, and seldom on a stress.
+    """
+    jumps = np.abs(np.diff(glances[0], prepend=glances[0, 0]))
     score = noise.timing("blink", 0.24)[0] - 1.5 * np.minimum(prosody.edges, 0) - pulses(prosody.stresses, 0.2, 0.2)
+    score += np.tanh(pulses(jumps, 0.1, 0.2) / 8)
     # The eyes are open on the first and last frames, so that lines can be cut together.
-    first, stop = frames_in(2 * CLOSING), noise.frames - frames_in(SHUT + OPENING) - 2
-    room = np.zeros(noise.frames, np.float32)
+    first, stop = frames_in(2 * CLOSING), len(score) - frames_in(SHUT + OPENING) - 2
+    room = np.zeros(len(score), np.float32)
     if first < stop:
         score[first:stop] -= 1.5 * np.exp(-np.arange(stop - first) / frames_in(0.3))  # A line seldom starts so.
         candidates = first + peaks(score[first:stop], 0.3)
@@ -36,9 +44,11 @@ def blink_room(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
         )
         distances = np.abs(candidates[nearby] - candidates[:, None])
         stronger = score[candidates][nearby] > score[candidates, None]
-        default_room = np.maximum(candidates, noise.frames - candidates) + frames_in(0.7)
+        default_room = np.maximum(candidates, len(score) - candidates) + frames_in(0.7)
         room[candidates] = np.where(stronger, distances, default_room[:, None]).min(axis=1) / RATE
-    return room
+    # Blinks come in bursts. This factor has a mean of 1, so it keeps the rate.
+    bursts = 1 + 0.6 * np.tanh(1.5 * noise.timing("blink bursts", 1.2)[0])
+    return habits.blinks * bursts * np.minimum(room, MOST_ROOM)
 
 
 def blink_times(generated: VariantCurves, direction: Direction, start: float, end: float) -> np.ndarray:

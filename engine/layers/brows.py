@@ -1,20 +1,27 @@
-"""Idle motion of the brows and cheeks: a raise or a frown on stresses, and a slow drift."""
+"""Idle motion of the brows and cheeks: a raise or a frown on accents, and a rise with the voice's pitch."""
 
 import numpy as np
 
-from .filters import pulses
+from .filters import blurred, plateaus, pulses
 from .frames import Frames
+from .habits import Habits
 from .noise import IdleNoise
 from .prosody import Prosody
 
 
-def idle_brows(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
-    """Generate the (3, T) `BROW_CUES`. Most stresses raise the brows, and some lower them."""
-    polarity, size = noise.drift("brow beat", 0.6, 2)
-    beats = prosody.stresses * np.tanh(0.6 + 1.2 * polarity) * (0.75 + 0.25 * np.tanh(size))
-    level, side = np.tanh(noise.drift("brow idle", 0.9, 2))
-    lift = pulses(np.maximum(beats, 0), 0.2, 0.6) + 0.14 * pulses(prosody.stresses, 0.16, 0.3) + 0.1 * (1 + level)
-    return np.stack([np.minimum(lift, 1), np.minimum(pulses(np.maximum(-beats, 0), 0.26, 0.7), 1), side])
+def idle_brows(prosody: Prosody, noise: IdleNoise, habits: Habits) -> np.ndarray:
+    """Generate the (3, T) `BROW_CUES`. Accents flash the brows or hold them: mostly up, and down more with effort."""
+    size = habits.brows * np.exp(0.4 * noise.level("brow size")[0] + 0.4 * np.clip(prosody.effort, -1, 1))
+    flash, hold = noise.drift("brow beat", 0.4, 2)
+    mood, side = np.tanh(noise.drift("brow mood", 1.6, 2))
+    cues = prosody.accents + 0.5 * (1 - prosody.engaged) * noise.impulses("brow shift", 0.9)
+    way = np.tanh(3 + 6 * mood + prosody.intonation - 3 * np.maximum(prosody.effort, 0))
+    height = pulses(cues * way * (0.29 + 0.08 * np.clip(flash, 0, 1.5)), 0.16, 0.4)
+    height += plateaus(cues * way * 0.3 * np.clip(hold - 0.4, 0, 1), 0.3, 1)
+    height += 0.035 * blurred(np.maximum(prosody.intonation - 0.5, 0), 0.1) + 0.04 * mood
+    height *= size * (1 + 0.25 * np.tanh(noise.drift("brow tremor", 0.1)[0]))
+    lift, knit = np.tanh(np.maximum([height, -height], 0))
+    return np.stack([lift, knit, np.tanh(side + habits.lopsided / 2)])
 
 
 def pose_brows(frames: Frames) -> None:

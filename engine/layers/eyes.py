@@ -1,12 +1,15 @@
 """Gaze: a fixed target, with small saccades and occasional glances away."""
 
+import math
+
 import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import FULL_GAZE, GAZE
 from .emotion_mix import EmotionMix
-from .filters import blurred, frames_in
+from .filters import blurred, peaks
 from .frames import Frames
+from .habits import Habits
 from .noise import IdleNoise
 from .prosody import Prosody
 from .variant_curves import rows_of
@@ -17,17 +20,26 @@ STEADYING = 0.9
 """The fraction of the head's idle rotation that the eyes cancel, to stay on their target."""
 WIDEST = 35.0
 """Degrees. No eye turns further."""
+DART, GLANCE = np.array([[[2.0], [1.1]], [[10], [4]]], np.float32)
+"""The most degrees of yaw and pitch in each."""
 
 
-def idle_aim(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
-    """Generate the gaze target's (2, T) yaw and pitch in degrees. People look away as they begin a phrase."""
-    away = smoothstep(noise.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) - 0.8)
-    aims = np.tanh(noise.drift("dart", 0.3, 2)) * [[2.4], [1.3]]
-    aims += away * np.tanh(2 * noise.drift("glance way", 1.5, 2)) * [[9], [4]]
-    # Fixations, then saccades. Their timing depends only on the seed, so a small change in the sound moves none.
-    rests = frames_in(0.3) + noise.seeded_noise.waits("fixation", noise.frames // frames_in(0.3) + 1, frames_in(0.5))
-    starts = np.repeat(np.cumsum(rests) - rests, rests)[: noise.frames]
-    return np.stack([blurred(aim[starts], 0.02) for aim in aims])
+def idle_aim(prosody: Prosody, noise: IdleNoise, habits: Habits) -> tuple[np.ndarray, np.ndarray]:
+    """Generate the gaze target's (2, T) yaw and pitch in degrees, as small darts and as glances away.
+
+    People look away as they begin a phrase, and look about when they are silent.
+    """
+    urge = noise.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) + math.log(habits.gaze)
+    away = smoothstep(2 * urge - 0.8 - 1.2 * prosody.engaged)
+    glances = away * np.tanh(2 * noise.drift("glance way", 1.5, 2)) * GLANCE
+    darts = np.tanh(noise.drift("dart", 0.3, 2)) * DART
+    # Each fixation holds the target of its first frame.
+    starts = np.zeros(len(away), np.intp)
+    saccades = peaks(noise.timing("saccade", 0.14)[0], 0.2)
+    starts[saccades] = saccades
+    fixed = habits.gaze * np.vstack([darts, glances])[:, np.maximum.accumulate(starts)]
+    aims = np.stack([blurred(aim, 0.02) for aim in fixed])
+    return aims[:2] + 0.25 * noise.drift("ocular drift", 0.1, 2), aims[2:]
 
 
 def idle_gaze(aim: np.ndarray, head: np.ndarray) -> np.ndarray:

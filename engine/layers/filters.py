@@ -28,6 +28,12 @@ def widened(curve: np.ndarray, seconds: float) -> np.ndarray:
     return curve
 
 
+def delayed(curve: np.ndarray, seconds: float) -> np.ndarray:
+    """Move a curve later, or earlier if `seconds` is negative."""
+    shift = frames_in(seconds)
+    return _extended(curve, abs(shift))[abs(shift) - shift :][: len(curve)]
+
+
 def peaks(curve: np.ndarray, seconds: float) -> np.ndarray:
     """Find the frames that are the maximum within `seconds` each way."""
     return np.flatnonzero(curve == widened(curve, seconds))
@@ -37,6 +43,12 @@ def pulses(heights: np.ndarray, rise: float, fall: float) -> np.ndarray:
     """Turn each impulse in `heights` into a smooth pulse that rises in `rise` seconds and decays in `fall`."""
     before = frames_in(rise)
     return np.convolve(heights, _bump(before, frames_in(fall)))[before : before + len(heights)]
+
+
+def plateaus(heights: np.ndarray, move: float, hold: float) -> np.ndarray:
+    """Turn each impulse in `heights` into a move that takes `move` seconds, and one back `hold` seconds later."""
+    before = frames_in(move / 2)
+    return np.convolve(heights, _plateau(before, frames_in(hold)))[before : before + len(heights)]
 
 
 def spline(knots: np.ndarray, step: int) -> np.ndarray:
@@ -55,6 +67,12 @@ def _spline_basis(step: int) -> np.ndarray:
 def _bump(before: int, after: int) -> np.ndarray:
     phase = np.concatenate([np.arange(-before, 0) / (before + 1), np.arange(after + 1) / (after + 1)])
     return np.cos(phase * np.pi / 2, dtype=np.float32) ** 2
+
+
+@cache
+def _plateau(reach: int, hold: int) -> np.ndarray:
+    bump = _bump(reach, reach)
+    return np.convolve(bump / bump.sum(), np.ones(hold, np.float32))
 
 
 def _extended(curve: np.ndarray, frames: int) -> np.ndarray:

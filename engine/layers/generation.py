@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 
@@ -12,16 +12,23 @@ from ..errors import LipwrightError
 from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE, sides
 from ..face.take import Take
 from ..progress import Progress, silently
+from .articulation import articulated
 from .expression import smoothing_reach
 from .eyes import LOOKS
 from .filters import RATE, frames_in, widened
-from .idle import add_idle_motion, clear_of_held, runs, splice, wakefulness
+from .habits import Habits
+from .idle import add_idle_motion, clear_of_held, runs, splice
 from .variant_curves import BROW_CUES, POSE, VariantCurves, rows_of
 
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
 UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
-LEARNED = {"face": (*MOUTH, *UPPER), "mouth": MOUTH, "upper": UPPER, "head": ()}
-"""The channels that the model generates in each part."""
+LEARNED = {
+    "face": (*MOUTH, *UPPER),
+    "mouth": MOUTH,
+    "upper": tuple(name for name in UPPER if name != "cheekPuff"),
+    "head": (),
+}
+"""The channels that the model generates in each part. Puffed cheeks move the lips, which "upper" must not."""
 
 CONTEXT = 6.0
 """The seconds of context on each side of a range that is resampled."""
@@ -29,29 +36,59 @@ APPROACH = {name: 0.12 if name in MOUTH else 0.5 for name in POSE}
 """The seconds over which each curve blends into a pinned pose."""
 
 
-class Sampler(Protocol):
-    """What this module needs of a `Performer`. The `Speech`, the `Draw` and the styles are those of `models`."""
+class SpeechLike(Protocol):
+    """What this module needs of a `Speech`. It may not import `models`, which imports it."""
+
+    @property
+    def pitch(self) -> np.ndarray | None: ...
+
+    def during(self, frames: slice) -> Self: ...
+
+
+class DrawLike(Protocol):
+    """What it needs of a `Draw`."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    @property
+    def seed(self) -> int: ...
+
+    @property
+    def variation(self) -> float: ...
+
+
+SpeechT = TypeVar("SpeechT", bound=SpeechLike, contravariant=True)
+DrawT = TypeVar("DrawT", bound=DrawLike, contravariant=True)
+StyleT = TypeVar("StyleT", contravariant=True)
+
+
+class Sampler(Protocol[SpeechT, DrawT, StyleT]):
+    """What it needs of a `Performer`."""
 
     model_id: str
     consumes: frozenset[str]
 
-    def sample(self, speech: Any, draw: Any, progress: Progress) -> Take: ...
+    def sample(self, speech: SpeechT, draw: DrawT, progress: Progress) -> Take: ...
 
-    def sample_styles(self, speech: Any, draw: Any, styles: Sequence[Any], progress: Progress) -> list[Take]: ...
+    def sample_styles(
+        self, speech: SpeechT, draw: DrawT, styles: Sequence[StyleT], progress: Progress
+    ) -> list[Take]: ...
 
-    def inpaint(self, speech: Any, take: Take, free: np.ndarray, draw: Any, progress: Progress) -> Take: ...
+    def inpaint(self, speech: SpeechT, take: Take, free: np.ndarray, draw: DrawT, progress: Progress) -> Take: ...
 
-    def emotion_offsets(self, speech: Any, draw: Any) -> dict[str, np.ndarray]: ...
+    def emotion_offsets(self, speech: SpeechT, draw: DrawT) -> dict[str, np.ndarray]: ...
+
+    def habits(self, draw: DrawT) -> Habits: ...
 
 
 def generate(
-    performer: Sampler,
-    speech: Any,
-    draw: Any,
+    performer: Sampler[SpeechT, DrawT, StyleT],
+    speech: SpeechT,
+    draw: DrawT,
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> VariantCurves:
-    """Generate the curves of one take of a line: sample the model, and add idle motion.
+    """Generate the curves of one take of a line: sample the model, and add articulation and idle motion.
 
     Args:
         performer: The `Performer` whose model is sampled.
@@ -71,10 +108,10 @@ def generate(
 
 
 def generate_styles(
-    performer: Sampler,
-    speech: Any,
-    draw: Any,
-    styles: Sequence[Any],
+    performer: Sampler[SpeechT, DrawT, StyleT],
+    speech: SpeechT,
+    draw: DrawT,
+    styles: Sequence[StyleT],
     direction: Direction | None = None,
     progress: Progress = silently,
 ) -> list[VariantCurves]:
@@ -83,8 +120,12 @@ def generate_styles(
     return [_finished(performer, speech, take, replace(draw, style=style), direction) for style, take in takes]
 
 
-def _finished(performer: Sampler, speech: Any, take: Take, draw: Any, direction: Direction | None) -> VariantCurves:
-    generated = replace(add_idle_motion(take, draw.seed, draw.variation), model=performer.model_id)
+def _finished(
+    performer: Sampler[SpeechT, DrawT, StyleT], speech: SpeechT, take: Take, draw: DrawT, direction: Direction | None
+) -> VariantCurves:
+    habits = performer.habits(draw)
+    generated = add_idle_motion(articulated(take, habits), draw.seed, draw.variation, habits, speech.pitch)
+    generated = replace(generated, model=performer.model_id)
     generated["emoted"][:] = "emotion" in performer.consumes
     if not performer.consumes.isdisjoint(EMOTIONS):
         generated = replace(generated, emotion_offsets=performer.emotion_offsets(speech, draw))
@@ -101,10 +142,10 @@ def _finished(performer: Sampler, speech: Any, take: Take, draw: Any, direction:
 
 
 def resample(
-    performer: Sampler,
-    speech: Any,
+    performer: Sampler[SpeechT, DrawT, StyleT],
+    speech: SpeechT,
     generated: VariantCurves,
-    draw: Any,
+    draw: DrawT,
     direction: Direction,
     start: float,
     end: float,
@@ -148,13 +189,10 @@ def resample(
     idle = {"face": POSE, "mouth": (), "upper": (*BROW_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
     unmet = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
     _meet_pins(excerpt.values[inside], unmet, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
-    _inpaint(performer, speech.during(span), excerpt, free, draw, LEARNED[part], progress)
-    splice(
-        excerpt,
-        add_idle_motion(excerpt.take, draw.seed, draw.variation, wakefulness(generated["speaking"][::5])),
-        free,
-        part,
-    )
+    nearby = speech.during(span)
+    _inpaint(performer, nearby, excerpt, free, draw, LEARNED[part], progress)
+    fresh = add_idle_motion(excerpt.take, draw.seed, draw.variation, performer.habits(draw), nearby.pitch)
+    splice(excerpt, fresh, free, part)
     return again
 
 
@@ -184,17 +222,21 @@ def _meet_pins(values: np.ndarray, pins: dict[int, Pin], names: tuple[str, ...])
 
 
 def _inpaint(
-    performer: Sampler,
-    speech: Any,
+    performer: Sampler[SpeechT, DrawT, StyleT],
+    speech: SpeechT,
     excerpt: VariantCurves,
     free: np.ndarray,
-    draw: Any,
+    draw: DrawT,
     names: tuple[str, ...],
     progress: Progress,
 ) -> None:
-    if names:
-        excerpt.values[:, rows_of(names)] = performer.inpaint(speech, excerpt.take, free, draw, progress)[names]
-        emoted = excerpt["emoted"]
-        for run, since, until in runs(free):
-            eased = smoothstep(np.minimum(since, until) / 0.12)
-            emoted[run] += eased * (("emotion" in performer.consumes) - emoted[run])
+    if not names:
+        return
+    sampled = performer.inpaint(speech, excerpt.take, free, draw, progress)
+    plain, detailed = sampled[names], articulated(sampled, performer.habits(draw))[names]
+    emoted = excerpt["emoted"]
+    for run, since, until in runs(free):
+        # The fixed frames have their articulation already, and the model's crossfade carries it some way in.
+        eased = smoothstep(np.minimum(since, until) / 0.12)
+        excerpt.values[run, rows_of(names)] = plain[run] + eased[:, None] * (detailed[run] - plain[run])
+        emoted[run] += eased * (("emotion" in performer.consumes) - emoted[run])

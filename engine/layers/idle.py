@@ -1,50 +1,86 @@
-"""Adding the idle motion of the head, eyes and brows to a sampled take, and replacing it in a range."""
+"""Adding the idle motion of the head, eyes and brows to a sampled take or to silence, and replacing it in a range."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 
 from ..direction.curve import smoothstep
-from ..face.channels import GAZE, HEAD
+from ..face.channels import GAZE, HEAD, SHAPES, sides
 from ..face.take import Take
 from . import blinks
+from .articulation import articulated, swallow
 from .brows import idle_brows
 from .consonants import consonant_cues
 from .eyes import LOOKS, STEADYING, idle_aim, idle_gaze, look_weights
-from .filters import RATE, widened
+from .filters import RATE, frames_in, plateaus, widened
+from .habits import DEFAULT_HABITS, Habits
 from .head import idle_head
 from .noise import IdleNoise, SeededNoise
 from .prosody import Prosody
 from .variant_curves import BROW_CUES, ROW, VariantCurves, rows_of
 
+BREATH = 4.2
+"""The seconds that a breath takes at rest."""
+
 
 def add_idle_motion(
-    take: Take, seed: int = 0, variation: float = 1, awake: float | None = None, seeded_noise: SeededNoise | None = None
+    take: Take,
+    seed: int = 0,
+    variation: float = 1,
+    habits: Habits = DEFAULT_HABITS,
+    pitch: np.ndarray | None = None,
+    start: int | None = None,
 ) -> VariantCurves:
-    """Add idle motion to a sampled take.
+    """Add idle motion to a sampled take. `pitch` is the voice's, from `pitch_track`.
 
-    `awake`, in 0..1, scales that motion. By default it is 0 for a line with no speech. `seeded_noise` is derived from
-    the take by default. Pass it for a take that is still growing, whose noise must not change.
+    The noise depends on the take, so that lines differ. For a part of a stream, give its first frame's number as
+    `start`: the noise then depends only on the frames' numbers.
     """
-    prosody = Prosody.of(take)
-    awake = wakefulness(prosody.speaking) if awake is None else awake
-    noise = IdleNoise(seeded_noise or SeededNoise.of(take, seed if variation else 0), len(take), variation)
-    head = awake * idle_head(prosody, noise)
-    gaze = idle_gaze(awake * idle_aim(prosody, noise), head)
+    prosody, seed = Prosody.of(take, pitch), seed if variation else 0
+    seeded_noise = SeededNoise.of(take, seed) if start is None else SeededNoise.of_stream(seed)
+    noise = IdleNoise(seeded_noise, range(start or 0, (start or 0) + len(take)), variation, habits.noise_key)
+    darts, glances = idle_aim(prosody, noise, habits)
+    head = idle_head(prosody, noise, habits, glances)
+    breath, swallowing = _at_rest(prosody, noise)
+    head[1] += 0.5 * breath - 1.5 * swallowing
+    gaze = idle_gaze(darts + glances, head)
     curves = {
         "speaking": prosody.speaking,
         "voice": prosody.voice,
-        "blinkRoom": awake * blinks.blink_room(prosody, noise),
+        "blinkRoom": blinks.blink_room(prosody, noise, habits, glances),
+        **{name: np.maximum(take[name], 0.05 * breath) for name in sides("noseSneer")},
         **consonant_cues(take),
         **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
-        **dict(zip(BROW_CUES, awake * idle_brows(prosody, noise), strict=True)),
+        **dict(zip(BROW_CUES, idle_brows(prosody, noise, habits), strict=True)),
     }
-    return VariantCurves.of(take, curves)
+    generated = VariantCurves.of(take, curves)
+    swallow(generated.values[:, : len(SHAPES)], swallowing)
+    return generated
 
 
-def wakefulness(speaking: np.ndarray) -> float:
-    """Return the scale of idle motion: 1 if the line has any speech, and 0 if it has none."""
-    return float(smoothstep(2 * speaking.max() - 0.6))
+def silent_motion(frames: range, seed: int = 0, variation: float = 1, habits: Habits = DEFAULT_HABITS) -> VariantCurves:
+    """Generate some frames, at `RATE`, of an endless take of a face that is not speaking.
+
+    A frame's curves do not depend on the range that is asked for. A `Performance` draws only the blinks whose middle
+    is in the range, so ask for a quarter of a second more at each end than is shown.
+    """
+    margin, rate = frames_in(blinks.MOST_ROOM + 4), Fraction(RATE)
+    rest = articulated(Take.resting(1 / rate, rate), habits)
+    take = Take(rest.values.repeat(len(frames) + 2 * margin, axis=0), rate, (len(frames) + 2 * margin) / rate)
+    generated = add_idle_motion(take, seed, variation, habits, start=frames.start - margin)
+    return replace(generated, values=generated.values[margin:-margin], duration=len(frames) / rate)
+
+
+def _at_rest(prosody: Prosody, noise: IdleNoise) -> tuple[np.ndarray, np.ndarray]:
+    """Generate (T,) curves in 0..1 of breathing and of swallowing, which happen only away from speech."""
+    resting = smoothstep(1 - 1.05 * prosody.engaged)
+    if not resting.any():
+        return resting, resting
+    phase = np.arange(noise.frames.start, noise.frames.stop) / frames_in(BREATH) + 0.2 * noise.timing("breath", 5)[0]
+    swallows = noise.impulses("swallow", 4) * (1 - widened(prosody.speaking, 1.2) > 0.99)
+    return resting * np.sin(np.pi * phase) ** 2, plateaus(swallows, 0.4, 0.5)
 
 
 def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part: str) -> None:
@@ -71,7 +107,7 @@ def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.
     """Fade a change in and out, after subtracting its offset at both ends, which would cause a jerk."""
     leaving, arriving = smoothstep(1 - since)[:, None], smoothstep(1 - until)[:, None]
     posture = (leaving * change[0] + arriving * change[-1]) / np.maximum(leaving + arriving, 1)
-    return (smoothstep(since / 0.26) * smoothstep(until / 0.26))[:, None] * (change - posture)
+    return (smoothstep(since / 0.5) * smoothstep(until / 0.5))[:, None] * (change - posture)
 
 
 def runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:

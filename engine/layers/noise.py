@@ -2,11 +2,12 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
 
+from ..direction.curve import smoothstep
 from ..errors import LipwrightError
 from ..face.channels import VOWELS
 from ..face.take import Take
@@ -15,6 +16,7 @@ from .filters import frames_in, spline
 SIGNATURE_SIZE = 12
 BLOCK = 1024
 """Frames of noise drawn at a time."""
+TABLE_BITS = 12
 SPLINE_SPREAD = 0.69
 """The standard deviation of a cubic B-spline whose knots have 1."""
 
@@ -37,6 +39,11 @@ class SeededNoise:
     def of(cls, take: Take, seed: int) -> Self:
         return cls(seed, signature(take[VOWELS].sum(1) - 0.4 * (1 - take["sil"]), take.times))
 
+    @classmethod
+    def of_stream(cls, seed: int) -> Self:
+        """Make noise that depends only on the seed, for motion whose whole length is not known."""
+        return cls(seed, signature(np.zeros(0), np.zeros(0)))
+
     def normal(self, purpose: str, frames: int, width: int = 1) -> np.ndarray:
         """Generate (frames, width) standard normal noise. Each purpose has its own, and more frames only extend it."""
         if frames <= BLOCK:
@@ -45,9 +52,18 @@ class SeededNoise:
         counts = (min(BLOCK, frames - start) for start in range(0, frames, BLOCK))
         return np.concatenate([self._blended(_noise(generator, count, width)) for count in counts])
 
-    def waits(self, purpose: str, count: int, mean: float) -> np.ndarray:
-        """Draw geometrically distributed integers that depend only on the seed and the purpose."""
-        return _generator(self.seed, purpose).geometric(1 / mean, count)
+    def knots(self, purpose: str, numbers: range, width: int) -> np.ndarray:
+        """Generate (len(numbers), width) standard normal noise, in which a row depends only on its number."""
+        # Hashing a counter into one table is far quicker than seeding a generator. The constants are SplitMix64's.
+        offset = zlib.crc32(f"{self.seed} {purpose}".encode()) << 30
+        counter = np.arange(offset + numbers.start * width, offset + numbers.stop * width, dtype=np.int64)
+        mixed = counter.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+        return self._table[mixed >> np.uint64(64 - TABLE_BITS)].reshape(-1, width)
+
+    @cached_property
+    def _table(self) -> np.ndarray:
+        return self._blended(_short_noise(0, "table", 2**TABLE_BITS, 1))[:, 0]
 
     def _blended(self, noises: np.ndarray) -> np.ndarray:
         return np.einsum("fws,s->fw", noises, self.signature)
@@ -78,9 +94,12 @@ def signature(rhythm: np.ndarray, times: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class IdleNoise:
+    """Smooth noise on some frames. A frame's noise does not depend on the range that it is in."""
+
     seeded_noise: SeededNoise
-    frames: int
+    frames: range
     variation: float
+    key: str = ""
 
     def drift(self, purpose: str, seconds: float, rows: int = 1) -> np.ndarray:
         """Generate (rows, T) smooth noise that changes over `seconds`, with a standard deviation of `variation`."""
@@ -89,5 +108,17 @@ class IdleNoise:
     def timing(self, purpose: str, seconds: float, rows: int = 1) -> np.ndarray:
         """Generate the same noise with a standard deviation of 1, for deciding when something happens."""
         step = frames_in(seconds)
-        knots = self.seeded_noise.normal(purpose, self.frames // step + 4, rows).T
-        return spline(knots / SPLINE_SPREAD, step)[:, : self.frames]
+        first, skipped = divmod(self.frames.start, step)
+        knots = self.seeded_noise.knots(self.key + purpose, range(first, self.frames.stop // step + 4), rows).T
+        return spline(knots / SPLINE_SPREAD, step)[:, skipped : skipped + len(self.frames)]
+
+    def level(self, purpose: str, rows: int = 1) -> np.ndarray:
+        """Generate (rows, T) noise within 2 each way that changes over about a line, to vary a motion's size."""
+        return 2 * np.tanh(0.6 * min(self.variation, 1) * self.timing(purpose, 8, rows))
+
+    def impulses(self, purpose: str, seconds: float) -> np.ndarray:
+        """Generate (T,) impulses in 0..1 at uneven times, about one in every 7 times `seconds`."""
+        noise = self.timing(purpose, seconds)[0]
+        impulses = np.zeros_like(noise)
+        impulses[1:-1] = (noise[1:-1] > noise[:-2]) & (noise[1:-1] >= noise[2:])
+        return impulses * smoothstep(2 * noise - 1)

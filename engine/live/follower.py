@@ -55,7 +55,7 @@ class Follower:
         self._sound, draw = self._sound[new * HOP :], self.draw
         speech = self._performer.listen_live(self._sound[: LEVELLER_REACH * HOP], ENCODED)
         sampled = self._performer.sample(speech.during(slice(ENCODED - DENOISED, ENCODED)), Draw(draw.style, steps=1))
-        self._plan.revise(sampled, self._frames + new, draw)
+        self._plan.revise(sampled, self._frames + new, draw, self._performer.habits(draw), speech.pitch)
         self._frames += new
 
     def show(self, time: float) -> Moment:

@@ -9,23 +9,22 @@ from ..direction import Direction
 from ..direction.curve import smoothstep
 from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, VISEMES
 from ..face.take import Take
+from ..layers.articulation import articulated
 from ..layers.blinks import CLOSING, SHUT
 from ..layers.consonants import consonant_cues
 from ..layers.eyes import LOOKS
 from ..layers.filters import RATE, frames_in
 from ..layers.generation import UPPER
+from ..layers.habits import DEFAULT_HABITS, Habits
 from ..layers.idle import add_idle_motion
-from ..layers.noise import SeededNoise
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
 from ..layers.variant_curves import BROW_CUES, CURVES, ROW, VariantCurves
 from ..models.draw import Draw
 from .frame import Frame
 
-PAST, FUTURE = frames_in(3), frames_in(4)
-"""The least context that idle motion needs, since a blink must be the strongest cue for seconds each way."""
-SEED_PERIOD = frames_in(10)
-"""The frames for which idle motion keeps one seed, so that recomputing it changes only what the speech changed."""
+PAST, FUTURE = frames_in(7), frames_in(4)
+"""The context that idle motion needs, since a blink must be the strongest cue for seconds each way."""
 BUFFER = frames_in(60)
 """The frames after which the buffer's time wraps. Every emotion's breathing period divides it."""
 IDLE_INTERVAL = frames_in(0.16)
@@ -65,6 +64,8 @@ class Plan:
     def __init__(self, emoted: bool = False) -> None:
         """`emoted` is for a model whose output already includes emotion."""
         self._frames, self._shown = 0, -1.0
+        self._pitch = np.full(PAST + FUTURE, np.nan, np.float32)
+        """The voice's pitch on the frames that idle motion is planned for."""
         rest = Take.resting(Fraction(PAST + BUFFER + FUTURE, RATE), Fraction(RATE))
         self._buffer = 0, VariantCurves.of(rest, {"emoted": np.full(len(rest), emoted)})
         """How often time has wrapped, and the curves."""
@@ -75,18 +76,23 @@ class Plan:
         number, buffer = self._buffer
         return Moment(buffer, max(self._shown + (PAST - number * BUFFER) / RATE, 0))
 
-    def revise(self, sampled: Take, frames: int, draw: Draw) -> None:
-        """Blend in `sampled`, the model's take of the end of a stream that now has `frames` frames."""
+    def revise(
+        self, sampled: Take, frames: int, draw: Draw, habits: Habits = DEFAULT_HABITS, pitch: np.ndarray | None = None
+    ) -> None:
+        """Blend in `sampled`, the model's take of the end of a stream that now has `frames` frames, and its `pitch`."""
         number, buffer = self._buffer
         values = np.roll(buffer.values, -BUFFER, axis=0) if frames // BUFFER > number else buffer.values
-        # The frames since the seed last changed, with context on each side.
-        idle_window = values[frames % BUFFER // SEED_PERIOD * SEED_PERIOD : PAST + frames % BUFFER + FUTURE]
+        idle_window = values[frames % BUFFER :][: PAST + FUTURE]
         recent = idle_window[-len(sampled) - FUTURE :]
 
         def adopt(curves: np.ndarray, fade: np.ndarray) -> None:
             ahead = (np.arange(frames - len(sampled), frames + FUTURE) / RATE - self._shown).astype(np.float32)
             recent[:] += smoothstep((ahead[:, None] - FADE_DELAY) / fade) * (curves[-len(recent) :] - recent)
 
+        self._pitch[:PAST] = np.r_[self._pitch[frames - self._frames : PAST], np.full(PAST, np.nan)][:PAST]
+        if pitch is not None:
+            self._pitch[PAST - len(pitch) : PAST] = pitch
+        sampled = articulated(sampled, habits)
         spoken = VariantCurves.of(sampled, {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}).values
         # Predict that the current pose holds, with no stressed syllables.
         expected = np.concatenate([spoken, spoken[-1:].repeat(FUTURE, axis=0)])
@@ -94,8 +100,6 @@ class Plan:
         adopt(expected, SPEECH_FADE)
         if frames // IDLE_INTERVAL > self._frames // IDLE_INTERVAL:
             take = Take(idle_window[:, : len(CHANNELS)], buffer.rate, len(idle_window) / buffer.rate)
-            seeded_noise = SeededNoise.of(Take.resting(Fraction(1), buffer.rate), draw.seed + frames // SEED_PERIOD)
-            adopt(
-                add_idle_motion(take, draw.seed, draw.variation, awake=1, seeded_noise=seeded_noise).values, IDLE_FADE
-            )
+            idle = add_idle_motion(take, draw.seed, draw.variation, habits, self._pitch, start=frames - PAST)
+            adopt(idle.values, IDLE_FADE)
         self._buffer, self._frames = ((frames // BUFFER, VariantCurves(values, buffer.rate, buffer.duration)), frames)

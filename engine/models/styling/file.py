@@ -1,7 +1,8 @@
 """A style file: the captured audio and motion that a style was fitted to, in MessagePack. It needs no torch."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -12,6 +13,7 @@ from msgspec import Meta, Struct
 from ...audio import SAMPLE_RATE
 from ...errors import LipwrightError
 from ...face.channels import SHAPES
+from ...layers.habits import Habits
 from ...system.files import replacing
 from ...system.versions import Header, check_version
 
@@ -24,7 +26,8 @@ LARGEST_FILE = 50_000_000
 MOST_CLIPS = 1000
 FULL_SCALE = 32_767
 
-Fit = Annotated[list[Annotated[float, Meta(ge=-1000, le=1000)]], Meta(max_length=10_000)]
+Number = Annotated[float, Meta(ge=-1000, le=1000)]
+Fit = Annotated[list[Number], Meta(max_length=10_000)]
 
 
 class StyleClip(Struct, frozen=True):
@@ -63,6 +66,8 @@ class StyleFile(Header):
     clips: Annotated[tuple[StyleClip, ...], Meta(min_length=1, max_length=MOST_CLIPS)]
     fits: Annotated[dict[str, Fit], Meta(max_length=100)]
     """Fitted coefficients, by the checksum of the model. For any other model, the clips are fitted again."""
+    habits: Annotated[dict[str, Number], Meta(max_length=100)] = msgspec.field(default_factory=dict)
+    """The numbers of `Habits`, by name. Any that is missing has its default."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,16 @@ class FittedStyle:
     path: Path | None = field(default=None, compare=False)
 
     @classmethod
-    def of(cls, name: str, description: str, clips: tuple[StyleClip, ...], fits: dict[str, list[float]]) -> Self:
-        return cls(name, msgspec.msgpack.encode(StyleFile(FORMAT, VERSION, description, clips, fits)), description)
+    def of(
+        cls,
+        name: str,
+        description: str,
+        clips: tuple[StyleClip, ...],
+        fits: dict[str, list[float]],
+        habits: Mapping[str, float] = {},
+    ) -> Self:
+        contents = StyleFile(FORMAT, VERSION, description, clips, fits, dict(habits))
+        return cls(name, msgspec.msgpack.encode(contents), description)
 
     @classmethod
     def from_bytes(cls, name: str, content: bytes, path: Path | None = None) -> Self:
@@ -85,6 +98,10 @@ class FittedStyle:
     @property
     def contents(self) -> StyleFile:
         return msgspec.msgpack.decode(self.content, type=StyleFile)
+
+    @cached_property
+    def habits(self) -> Habits:
+        return Habits.of(self.contents.habits)
 
     def save(self, path: Path) -> None:
         with replacing(path) as draft:

@@ -10,9 +10,11 @@ from ...audio import SAMPLE_RATE
 from ...audio.recording import Recording
 from ...face.channels import SHAPES
 from ...face.take import Take
+from ...layers.habits import Habits
 from ...progress import Progress
 from .choice import AnyStyle, Single, shares
 from .file import FittedStyle, StyleClip
+from .habits import habits_named
 from .restyle import FEATURES, METHOD, MOVES, TrainingPair, fit, restyled
 
 KEPT_FITS = 16
@@ -44,6 +46,12 @@ class StyleMixer:
         drawn: dict[Single, np.ndarray] = dict(zip(names, sample(names), strict=True))
         drawn |= {own: restyled(drawn[self.base(own)], phones, change) for own, change in changes.items()}
         return [_mixed(drawn, mix) for mix in mixes]
+
+    def habits(self, style: AnyStyle | None) -> Habits:
+        mix = shares(self._default if style is None else style).items()
+        return Habits.blend(
+            [(habits_named(part) if isinstance(part, str) else part.habits, share) for part, share in mix]
+        )
 
     def base(self, style: AnyStyle | None) -> str:
         """Name the model's own style that `style` is mainly based on."""

@@ -3,11 +3,13 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from lipwright.engine.capture.motion_statistics import brow_height, motion_statistics
 from lipwright.engine.direction import Direction
-from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
-from lipwright.engine.face.reference import lip_gap
+from lipwright.engine.face.channels import GAZE, HEAD, MOUTH, SHAPES
+from lipwright.engine.face.reference import lip_gap, lip_width
 from lipwright.engine.face.take import Take
-from lipwright.engine.layers.idle import add_idle_motion
+from lipwright.engine.layers.habits import Habits
+from lipwright.engine.layers.idle import add_idle_motion, silent_motion
 from lipwright.engine.layers.performance import Performance
 
 
@@ -16,9 +18,58 @@ def alive(take, **draw):
 
 
 @pytest.mark.parametrize("seconds", ["0.01", "0.1", "30"])
-def test_silence_gives_a_resting_face(seconds):
+def test_silence_leaves_the_lips_at_rest(seconds):
     rest = Take.resting(Fraction(seconds), Fraction(50))
-    assert (alive(rest).values == rest.values).all()
+    take = alive(rest)
+    for measure in (lip_gap, lip_width):
+        assert measure(take[SHAPES]) == pytest.approx(measure(rest[SHAPES]), abs=0.1)
+
+
+def test_a_silent_face_blinks_breathes_swallows_shifts_and_looks_about():
+    take = Performance(silent_motion(range(6000)), Direction()).baked()
+    statistics = motion_statistics(take)
+    assert 12 < statistics.blinks < 25 and 2 < statistics.speed < 7 and np.ptp(take[HEAD], axis=0).min() > 3
+    assert np.ptp(take["eyeYawLeft"] + take["headYaw"]) > 15
+    breaths = np.abs(np.fft.rfft(take["noseSneerLeft"]))[1:].argmax() + 1
+    assert 24 <= breaths <= 34
+    assert take["mouthShrugLower"].max() > 0.2 and 0 < take[MOUTH].any(axis=1).mean() < 0.1
+
+
+@pytest.mark.parametrize("frames", [range(1), range(-70, 45), range(1234, 1900)])
+def test_any_range_of_silence_is_part_of_one_take(frames):
+    whole = silent_motion(range(-500, 3000), seed=3).values[500 + frames.start : 500 + frames.stop]
+    np.testing.assert_allclose(silent_motion(frames, seed=3).values, whole, atol=1e-4)
+    assert np.abs(silent_motion(frames, seed=4).values - whole).max() > 0.1
+
+
+def test_the_head_and_the_brows_rise_with_the_voice(make_sampled):
+    take = make_sampled(60)
+    pitch = 4 * np.sin(2 * take.times)
+    flat, tuned = alive(take), alive(take, pitch=pitch)
+    for curve in (lambda take: take["headPitch"], brow_height):
+        assert np.corrcoef(curve(tuned) - curve(flat), pitch)[0, 1] > 0.3
+
+
+def test_effort_quickens_the_head(make_sampled):
+    takes = (make_sampled(30).with_curves({"effort": effort}) for effort in (-0.8, 0, 1))
+    whisper, calm, shout = (motion_statistics(alive(take)).speed for take in takes)
+    assert 1.2 * whisper < calm < shout / 1.2
+
+
+def test_lines_at_one_seed_differ_in_their_motion_and_their_saccades(make_sampled):
+    whole = make_sampled(12)
+    lines = [alive(Take(whole.values[first : first + 150], whole.rate, Fraction(3))) for first in range(0, 440, 37)]
+    speeds = [motion_statistics(line).speed for line in lines]
+    assert max(speeds) > 2 * min(speeds)
+    jumps = np.array([np.abs(np.diff(line["eyeYawLeft"] + line["headYaw"])) > 0.4 for line in lines])
+    assert jumps.mean(axis=0).max() <= 0.5 and jumps[:, :25].any()
+
+
+@pytest.mark.parametrize("habit", ["yaw", "pitch", "roll", "brows", "gaze", "blinks"])
+def test_a_habit_scales_its_own_motion(make_sampled, habit):
+    takes = (alive(make_sampled(60), habits=Habits.of({habit: factor})) for factor in (0.5, 2))
+    less, more = (getattr(motion_statistics(take), habit) for take in takes)
+    assert more > 1.5 * less
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -38,7 +89,7 @@ def test_seeds_differ_by_the_variation(make_sampled):
 
 
 def test_the_head_nods_on_stresses(make_sampled):
-    take = make_sampled(120)
+    take = make_sampled(900)
     loud = np.abs((take.times + 1) % 5 - 3) < 0.25
     pitch = alive(take.with_curves({"loudness": take["loudness"] * np.where(loud, 1, 0.4)}))["headPitch"]
     assert pitch[100::250].mean() < pitch[50::250].mean() - 1

@@ -12,6 +12,7 @@ from lipwright.engine.direction.emotions import emotion
 from lipwright.engine.face.channels import COLUMN, HEAD, columns
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.face.take import Take
+from lipwright.engine.layers.idle import add_idle_motion
 from lipwright.engine.live.follower import DELAY, Follower
 from lipwright.engine.live.plan import BUFFER, Plan
 from lipwright.engine.live.slider_keys import keyed
@@ -71,7 +72,9 @@ def test_idle_life_goes_on_smoothly_as_time_starts_again(make_talking_take):
     shown = np.array(shown)
     assert np.allclose(shown[:, COLUMN["aa"]], speech["aa"][BUFFER - 1106 : BUFFER + 94])
     head = shown[:, columns(HEAD)]
-    assert np.ptp(head, axis=0).min() > 1.5 and np.abs(np.diff(head, axis=0)).max() < 0.6
+    offline = add_idle_motion(speech, start=0).take[HEAD][BUFFER - 1106 : BUFFER + 94]
+    jerk, usual = (np.abs(np.diff(angles, 2, axis=0)).max() for angles in (head, offline))
+    assert np.ptp(head, axis=0).min() > 1.5 and jerk < 1.1 * usual
     assert np.abs(np.diff(shown[:, COLUMN["eyeYawLeft"]])).max() > 0.5
 
 
