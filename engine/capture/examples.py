@@ -1,6 +1,6 @@
 """Captured examples to learn from: a video, or a take with its recording, as synchronised audio and motion."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -16,7 +16,7 @@ from ..face.channels import MOUTH, SHAPES, columns
 from ..face.take import Take
 from ..formats import is_take, read_take
 from ..progress import Progress, silently
-from .geometry import LANDMARKS
+from .geometry import LANDMARKS, steady_points
 from .mouth import SHUT, closed_mouth, measurements, solve_mouth
 from .pairing import Pair
 from .solver import BROWS, solve
@@ -41,6 +41,8 @@ class Example:
     """At `RATE`, measured from the speaker's own rest, in the shapes that `solve_mouth` uses."""
     seen: np.ndarray
     """(T,): whether the face was found. The other frames are interpolated."""
+    lopsided: float = 0
+    """The millimetres by which the mouth's left corner is above its right one. The solved take is symmetrical."""
     slip: float = 0
     """The seconds by which `in_step_with` has moved the motion later."""
 
@@ -69,36 +71,43 @@ def read_examples(
     return [Example(path, recording, *motion[path]) for (path, _), recording in zip(pairs, recordings, strict=True)]
 
 
-def _filmed(clips: Sequence[Detections]) -> list[tuple[Take, np.ndarray]]:
+def _filmed(clips: Sequence[Detections]) -> list[tuple[Take, np.ndarray, float]]:
     def seen(clip: Detections, times: np.ndarray) -> np.ndarray:
         bounds = np.r_[-1 / clip.rate, np.sort(clip.times), clip.duration, np.inf]
         return np.diff(bounds)[np.searchsorted(bounds, times, "right") - 1] < 2.5 / clip.rate
 
     takes = solve(clips, RATE) if clips else []
-    return [(take, seen(clip, take.times)) for clip, take in zip(clips, takes, strict=True)]
+    return [
+        (take, seen(clip, take.times), _lopsided(steady_points(clip.landmarks, clip.rotations)))
+        for clip, take in zip(clips, takes, strict=True)
+    ]
 
 
-def _captured(takes: Sequence[Take]) -> list[tuple[Take, np.ndarray]]:
+def _captured(takes: Sequence[Take]) -> list[tuple[Take, np.ndarray, float]]:
     """Solve phone captures again, as footage is solved, since they do not rest at 0 and use other shapes than ours."""
     if not takes:
         return []
     timed = [Take(take.at(Take.resting(take.duration, RATE).times), RATE, take.duration) for take in takes]
-    mouths = [
-        measurements({name: reference.part(name)[0] + reference.offsets(name, take[SHAPES]) for name in LANDMARKS})
-        for take in timed
+    points = [
+        {name: reference.part(name)[0] + reference.offsets(name, take[SHAPES]) for name in LANDMARKS} for take in timed
     ]
+    mouths = list(map(measurements, points))
     measured = np.concatenate(mouths)
     ajar = np.eye(measured.shape[1])[0] * max(np.percentile(measured[:, 0], 5) - SHUT, 0)
     resting_mouth = closed_mouth(measured - ajar) + ajar
     resting_brows = np.median(np.concatenate([take[BROWS] for take in timed]), axis=0)
     solved = []
-    for take, mouth in zip(timed, mouths, strict=True):
+    for take, mouth, paths in zip(timed, mouths, points, strict=True):
         straight = np.abs(np.diff(take.values, 2, axis=0)).max(1, initial=0) < 1e-5
         seen = ~binary_opening(np.pad(straight, 1)[: len(take)], np.ones(round(STALL * RATE)))
         take.values[:, columns(MOUTH)] = solve_mouth(mouth, resting_mouth)[:, columns(MOUTH)]
         take.values[:, columns(BROWS)] = np.maximum(take[BROWS] - resting_brows, 0)
-        solved.append((take, seen))
+        solved.append((take, seen, _lopsided(paths)))
     return solved
+
+
+def _lopsided(points: Mapping[str, np.ndarray]) -> float:
+    return float(np.median((points["left_corner"] - points["right_corner"])[:, 1]))
 
 
 def _syllables(take: Take) -> np.ndarray:

@@ -11,6 +11,7 @@ from ..models.styling.mixer import StyleMixer
 from ..models.styling.restyle import TrainingPair, fit
 from ..progress import Progress
 from .examples import Example
+from .habits import fit_habits
 
 LEAST_SPEECH, AMPLE_SPEECH = 1, 10
 """Seconds."""
@@ -20,7 +21,7 @@ def learn_style(mixer: StyleMixer, name: str, examples: Sequence[Example], progr
     """Fit a style that makes the mixer's model move as the examples do."""
     if len(examples) > MOST_CLIPS:
         raise LipwrightError(f"A style takes {MOST_CLIPS:,} files at most. Half a minute of speech is enough.")
-    clips, pairs = list[StyleClip](), []
+    clips, pairs, in_step, guides = list[StyleClip](), [], [], []
     for example in examples:
         progress(f"Fitting {name}", len(clips) / len(examples))
         sound = StyleClip.quantised(example.recording.samples)
@@ -28,8 +29,11 @@ def learn_style(mixer: StyleMixer, name: str, examples: Sequence[Example], progr
         aligned = example.in_step_with(guide)
         clips.append(StyleClip.of(sound, np.where(aligned.seen[:, None], aligned.take[SHAPES], np.nan)))
         pairs.append(TrainingPair(guide[SHAPES], phones, clips[-1].weights))
+        in_step.append(aligned)
+        guides.append(guide)
     seconds = sum(pair.counted.sum() for pair in pairs) / RATE
     if seconds < LEAST_SPEECH:
         raise LipwrightError(f"{examples[0].path} has too little speech with the face visible: give about 30 s.")
     description = f"Fitted to {seconds:.0f} s of speech" + ", which is little" * bool(seconds < AMPLE_SPEECH)
-    return FittedStyle.of(name, description, tuple(clips), {mixer.fit_key: fit(pairs).ravel().tolist()})
+    fits = {mixer.fit_key: fit(pairs).ravel().tolist()}
+    return FittedStyle.of(name, description, tuple(clips), fits, fit_habits(in_step, guides))

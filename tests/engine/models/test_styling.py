@@ -17,6 +17,7 @@ from lipwright.engine.capture.pairing import paired
 from lipwright.engine.capture.tracker import Detections
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.face.difference import diversity
 from lipwright.engine.face.reference import lip_gap, lip_width
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import read_take
@@ -110,6 +111,31 @@ def test_other_weights_are_fitted_from_what_the_file_keeps(wav2vec2, hear, line,
     assert error(wav2vec2, speech, ann, acted) < 0.6 * error(wav2vec2, speech, None, acted)
     bare = ann.of("Bare", "", ann.contents.clips, {})
     assert error(performer, heard, bare, acted) == pytest.approx(error(performer, heard, ann, acted), rel=1e-3)
+
+
+def test_a_speakers_habits_are_fitted_and_reach_new_takes(performer, heard, fitted, acted, ann):
+    times = acted.times
+    curves = {"headYaw": 9 * np.sin(2 * times), "headPitch": 0.5 * np.sin(3 * times), "mouthRight": 0.3}
+    habits = (style := fitted(acted.with_curves(curves | {"eyeBlink": 1.0 * (times % 0.8 < 0.12)}))).habits
+    assert habits.yaw > 1.3 and habits.pitch < 0.6 and habits.blinks > 1.5 and habits.lopsided < -0.8
+    assert habits.roll == habits.gaze == ann.habits.blinks == 1  # These were not captured.
+    own, other = (performer.perform(heard, each) for each in (style, ann))
+    assert own["headYaw"].std() > 1.5 * other["headYaw"].std() and own["mouthRight"].mean() > 0.05
+
+
+def test_habits_blend_and_stay_within_their_limits(performer, ann):
+    wild = ann.of("Wild", "", ann.contents.clips, {}, {"yaw": 1000, "gaze": -5, "unknown": 1})
+    assert (wild.habits.yaw, wild.habits.gaze) == (2.5, 0.25)
+    lively, mixed = (performer.habits(Draw(style)) for style in ("lively", blend([("lively", 3), (wild, 1)])))
+    assert mixed.yaw == pytest.approx(0.75 * lively.yaw + 0.25 * 2.5)
+    assert mixed.expression == pytest.approx({name: 0.75 * weight for name, weight in lively.expression.items()})
+
+
+def test_the_styles_differ_all_over_the_face(performer, heard):
+    takes = [performer.perform(heard, style.name) for style in performer.styles]
+    weights = [take[SHAPES][::10] for take in takes]
+    assert diversity(weights) > 1 and diversity(weights, "upper_face") > 0.5
+    assert len({int(take["eyeBlinkLeft"].argmax()) for take in takes}) > 5
 
 
 def test_a_blend_lies_between_its_styles(performer, heard, ann):
