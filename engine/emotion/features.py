@@ -10,8 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
 from scipy.ndimage import gaussian_filter1d
 
+from ..audio.pitch import FFT, HERTZ, TAPER, Pitch, pitch_of
 from .phrases import TICK, TICKS
-from .pitch import FFT, HERTZ, TAPER, Pitch, pitch_of
 
 DEPTH = 18
 """The decibels below a phrase's peak that are read."""

@@ -15,6 +15,7 @@ from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES
 from ..face.reference import gap_terms, lip_gap
 from ..face.take import Take
+from ..layers.habits import Habits
 from ..layers.noise import SeededNoise
 from ..progress import Progress, silently
 from .description import style_index
@@ -104,6 +105,10 @@ class Inference:
             lambda: self._model.emotion_offsets(speech.conditioning.to(self._device), self._subjects(style))
         )
         return {name: change[speech.inside] for name, change in changes.items()}
+
+    def habits(self, draw: Draw) -> Habits:
+        """Return the habits of the draw's style, which shape the procedural motion."""
+        return self.style_mixer.habits(draw.style)
 
     def inpaint(self, speech: Speech, take: Take, free: np.ndarray, draw: Draw, progress: Progress = silently) -> Take:
         """Return a take from `sample` with the frames in the (T,) mask `free` sampled again, and the rest unchanged."""

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from ..audio.pitch import pitch_track
 from ..face.channels import COLUMN, VISEMES, columns
 from ..face.take import Take
 from ..progress import Progress
@@ -36,6 +37,8 @@ class Speech:
     duration: Fraction
     margin: int = MARGIN
     effort_column: int | None = None
+    pitch: np.ndarray | None = None
+    """(T,) semitones, without the margins, and NaN where the sound is unvoiced."""
     rate: ClassVar = FRAME_RATE
 
     @property
@@ -50,7 +53,8 @@ class Speech:
 
     def during(self, frames: slice) -> "Speech":
         conditioning = self.conditioning[:, frames.start : frames.stop + 2 * self.margin]
-        return replace(self, conditioning=conditioning, duration=(frames.stop - frames.start) / RATE)
+        pitch = None if self.pitch is None else self.pitch[frames]
+        return replace(self, conditioning=conditioning, duration=(frames.stop - frames.start) / RATE, pitch=pitch)
 
     def resting_take(self) -> Take:
         """Return a take of a face at rest, with only the visemes, the loudness and the effort filled in."""
@@ -90,7 +94,8 @@ def encode_recording(
     for span, inner, part in zip(spans, kept, _encoding(model, encode, spans), strict=True):
         conditioning.numpy()[:, span][:, inner] = part[:, inner].cpu()  # torch would wake its threads for this.
         progress("Analysing the audio", (span.start + inner.stop) / frames)
-    return Speech(conditioning, duration, effort_column=model.effort_column)
+    pitch = pitch_track(samples.numpy(), frames - 2 * MARGIN, FRAME_RATE)
+    return Speech(conditioning, duration, effort_column=model.effort_column, pitch=pitch)
 
 
 @torch.no_grad()
@@ -103,7 +108,8 @@ def encode_stream(model: SpeechModel, features: Features, samples: Tensor, frame
         return model.encode(features(sound[:, span.start * HOP :]), loudness[:, span])[0]
 
     (conditioning,) = _encoding(model, encode, [slice(-frames, None)])
-    return Speech(conditioning.cpu(), frames / RATE, 0, model.effort_column)
+    pitch = pitch_track(samples[-frames * HOP :].numpy(), frames, FRAME_RATE)
+    return Speech(conditioning.cpu(), frames / RATE, 0, model.effort_column, pitch)
 
 
 def _encoding(model: SpeechModel, encode: Callable[[slice], Tensor], spans: Sequence[slice]) -> Iterator[Tensor]:

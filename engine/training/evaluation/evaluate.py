@@ -32,6 +32,7 @@ from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, paper, probes, references
 from .baseline import RidgeBaseline
 from .measures import MouthCurves
+from .motion import motion_figures
 from .references import AuditedWord, Film
 
 RATE = Fraction(60)
@@ -45,7 +46,8 @@ INTRODUCTION, BREATH = 4, 0.3
 BASES = {
     "baseline": "ridge|tracked face",
     "independent": "film|travel|audited|correlation|best lag|clips out|acceleration|LVE|FDD|MVE",
-    "made by a rule": "rest|syllables|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions|seeds apart above",
+    "made by a rule": "motion|rest|syllables|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions"
+    "|seeds apart above",
 }
 """The prefixes of the figures of each kind. All other figures use the same aligner or rule as the training losses."""
 
@@ -93,6 +95,7 @@ def evaluate(
         *evaluator.rest(songs, read),
         *evaluator.variety(read, filmed),
         *evaluator.emotions(read),
+        *motion_figures(performer, film, progress),
     ]
     if baselines:
         ridge = RidgeBaseline(everything, work, progress)

@@ -21,6 +21,7 @@ from lipwright.engine.jobs.receipts import Receipts
 from lipwright.engine.jobs.report import Report
 from lipwright.engine.jobs.runner import JobRunner
 from lipwright.engine.jobs.shard import Shard
+from lipwright.engine.layers.habits import Habits
 from lipwright.engine.models.description import model_file
 from lipwright.engine.progress import CancelledError, silently
 
@@ -40,10 +41,13 @@ class Workspace:
         return self
 
     def listen(self, recording, progress):
-        return recording
+        return Mock(duration=recording.duration, path=recording.path, pitch=None)
 
     def sample(self, recording, draw, progress):
         return self.make_take(float(recording.duration))
+
+    def habits(self, draw):
+        return Habits()
 
     def run(self, options=None, progress=silently, **arguments):
         options = (options or Options()).updated({"format": self.format})
