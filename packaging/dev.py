@@ -11,6 +11,7 @@ usage: python packaging/dev.py COMMAND
 
 import hashlib
 import importlib.util
+import json
 import math
 import os
 import re
@@ -64,7 +65,7 @@ DEBIAN_TEST_TOOLS = (
 BLENDER = "bpy==4.5.18"
 BLENDER_VENV = ROOT / ".venv-blender"
 """A separate environment, because Blender needs Python 3.11 and NumPy 1."""
-VALIDATOR = ROOT / "tests" / "engine" / "formats"
+NODE_CHECKERS = ROOT / "tests" / "engine" / "formats"
 
 
 def say(message: str) -> None:
@@ -245,8 +246,9 @@ def install_checkers() -> None:
         with suppress(subprocess.CalledProcessError):
             pip_install(BLENDER, venv=BLENDER_VENV, python=python)
             stamp.touch()
-    if (npm := shutil.which("npm")) and not (VALIDATOR / "node_modules" / "gltf-validator").exists():
-        subprocess.run([npm, "install", "--no-audit", "--no-fund", "--no-package-lock"], cwd=VALIDATOR)
+    packages = json.loads((NODE_CHECKERS / "package.json").read_text(encoding="utf-8"))["dependencies"]
+    if (npm := shutil.which("npm")) and not all((NODE_CHECKERS / "node_modules" / name).exists() for name in packages):
+        subprocess.run([npm, "install", "--no-audit", "--no-fund", "--no-package-lock"], cwd=NODE_CHECKERS)
 
 
 def test(arguments: list[str]) -> int:

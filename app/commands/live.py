@@ -1,4 +1,4 @@
-"""Stream a face as Live Link UDP: one that follows a microphone, or a recording, a take or a project's line.
+"""Stream a face as Live Link or VMC: one that follows a microphone, or a recording, a take or a project's line.
 
 Nothing is sent unless --to names a host. Ctrl-C ends it.
 """
@@ -15,7 +15,7 @@ from ...engine.jobs.job import Job
 from ...engine.jobs.options import Options
 from ...engine.jobs.projects import single_job
 from ...engine.jobs.runner import JobRunner
-from ...engine.live import PORT, RATE, SUBJECT
+from ...engine.live import DEFAULT_PROTOCOL, PROTOCOLS, RATE, SUBJECT
 from ...engine.live.link import Link
 from ...engine.live.microphone import Microphone, inputs
 from ...engine.live.recorder import Recorder
@@ -27,10 +27,14 @@ from .common.console import Console
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "lipwright live [SOURCE] --to HOST [options]"
     parser.add_argument("source", metavar="SOURCE", nargs="?", type=Path, help="a file (default: the microphone)")
-    parser.add_argument("--to", metavar="HOST[:PORT]", help=f"where to send the face (the usual port: {PORT})")
-    parser.add_argument("--subject", metavar="NAME", default=SUBJECT, help="its name there (default: %(default)s)")
+    ports = ", ".join(f"{protocol.port} for {name}" for name, protocol in PROTOCOLS.items())
+    parser.add_argument("--to", metavar="HOST[:PORT]", help=f"where to send the face (the usual port: {ports})")
+    protocols = f"{' or '.join(PROTOCOLS)} (default: %(default)s)"
+    parser.add_argument("--protocol", metavar="NAME", type=str.lower, default=DEFAULT_PROTOCOL, help=protocols)
+    parser.add_argument("--subject", metavar="NAME", default=SUBJECT, help="its Live Link name (default: %(default)s)")
     parser.add_argument("--seconds", metavar="N", type=float, default=math.inf, help="stop after this long")
     add_setting(parser, "fps")
+    add_setting(parser, "parts")
     group = parser.add_argument_group("from a microphone")
     group.add_argument("--inputs", action="store_true", help="list the input devices, the default first, and exit")
     group.add_argument("--input", metavar="NAME", help="one of those, or a part of its name")
@@ -46,8 +50,8 @@ def run(arguments: Namespace) -> int:
         return 0
     check(arguments)
     options = chosen_options(arguments)
-    sending = closing(Link(arguments.to, arguments.subject)) if arguments.to else nullcontext()
-    with sending as link:
+    link = Link(arguments.to, arguments.subject, arguments.protocol, options.export.parts) if arguments.to else None
+    with closing(link) if link else nullcontext():
         if arguments.source and link:
             from_file(arguments, options, link)
         else:

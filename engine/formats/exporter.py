@@ -94,6 +94,14 @@ def estimate_size(take: Animation, puppet: Puppet, options: ExportOptions, path:
     return _estimate(*_plan(take, puppet, options, None, Staging(path), silently))
 
 
+def body_clips(puppet: Puppet, form: Format) -> list[str] | None:
+    """List the animations in the character's file that an export in this format can lay the face over.
+
+    Return None if the export is not that file with an animation added.
+    """
+    return form.load().body_clips(puppet.character) if "body_clip" in form.options else None
+
+
 def would_replace(path: Path, options: ExportOptions) -> list[Path]:
     """List the existing files that an export would replace, except side files."""
     form = format_of(path, options.format)
@@ -140,9 +148,10 @@ def _plan(
     progress: Progress,
 ) -> tuple[Format, Clip]:
     form = format_of(staging.destination, options.format)
-    options = options.settled(form)
+    asked, options = options, options.settled(form)
     rate = options.fps if options.fps and "fps" in form.options else take.rate
-    return form, Clip(take, puppet, recording, options, rate, options.frames(take.duration, rate), staging, progress)
+    frames = options.frames(take.duration, rate)
+    return form, Clip(take, puppet, recording, options, asked, rate, frames, staging, progress)
 
 
 def _estimate(form: Format, clip: Clip) -> int | None:

@@ -13,7 +13,10 @@ import numpy as np
 
 from ..errors import LipwrightError
 from ..face.channels import COLUMN, SHAPES
-from ..face.take import Take
+from ..face.puppet import Puppet
+from ..face.reference import lip_gap
+from ..face.sampling import CLOSURE, SEALED
+from ..face.take import Animation, Take
 from ..timing.rates import FASTEST_RATE, NTSC_RATES
 from ..timing.timecode import DAY, PATTERN, clock
 from .common.clip import Clip
@@ -47,6 +50,8 @@ COLUMNS: dict[str, tuple[str | None, float]] = {
     "RightEyeRoll": (None, 0),
 }
 """In the app's order: each column's channel, and what that is multiplied by."""
+WRITTEN = [COLUMN[channel] if channel else 0 for channel, _ in COLUMNS.values()]
+FACTORS = np.array([factor for _, factor in COLUMNS.values()])
 
 CROSSED = SWAPPED | {
     "eyeYawLeft": "eyeYawRight",
@@ -62,8 +67,6 @@ EYE_ROLLS = ("lefteyeroll", "righteyeroll")
 
 
 def write(clip: Clip, path: Path) -> None:
-    channels = [COLUMN[channel] if channel else 0 for channel, _ in COLUMNS.values()]
-    factors = np.array([factor for _, factor in COLUMNS.values()])
     line = f"%s,{len(COLUMNS)}{',%.6f' * len(COLUMNS)}\n"
     seconds, frames_over = clip.timebase.reading(0)
     start = seconds + Fraction(frames_over, round(clip.rate))
@@ -72,13 +75,24 @@ def write(clip: Clip, path: Path) -> None:
         file.write(",".join(["Timecode", "BlendshapeCount", *COLUMNS]) + "\n")
         for frames in clip.batches():
             # Adding 0 turns -0 into 0.
-            rows = np.round(clip.puppet.curves(clip.take, frames, clip.rate)[:, channels] * factors, 6) + 0
+            rows = np.round(curves(clip.puppet, clip.take, frames, clip.rate)[:, WRITTEN] * FACTORS, 6) + 0
             for frame, row in zip(frames, rows.tolist(), strict=True):
                 time = start + (frame - clip.frames.start) / clip.rate
                 file.write(line % (timecode(time), *row))
                 latest = max(latest, time % 1)
         if 0 < latest * TIMECODE_RATE < int(PADDING_FRAME):
             file.write(line % (timecode(int(time) + Fraction(PADDING_FRAME) / TIMECODE_RATE), *row))
+
+
+def curves(puppet: Puppet, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
+    """Sample (T, C) values in which closed lips are also closed on a MetaHuman.
+
+    It closes them by mouthClose / jawOpen alone, whereas a take also counts on a smile or on rolled lips.
+    """
+    values = puppet.curves(take, frames, rate)
+    sealed = np.interp(lip_gap(values), (SEALED, CLOSURE), (1, 0)) * (1 - values[:, COLUMN["FF"]])
+    values[:, COLUMN["mouthClose"]] += sealed * (values[:, COLUMN["jawOpen"]] - values[:, COLUMN["mouthClose"]]).clip(0)
+    return values
 
 
 def timecode(time: Fraction) -> str:

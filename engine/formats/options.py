@@ -9,12 +9,15 @@ from typing import NamedTuple, Self
 from ..errors import LipwrightError
 from ..timing.rates import frame_count, parse_rate
 from ..timing.timecode import checked_start
+from .common.parts import ALL_PARTS, checked_parts
 from .table import Format
 
 UNITS = {"m": 1.0, "dm": 0.1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 """The length of each unit in metres."""
 
 UP_AXES = ("y", "z")
+KEY_TYPES = ("linear", "cubic")
+CUBIC_TOLERANCE = 0.02
 PICTURE_SIDES = range(16, 4096 + 1, 2)
 
 
@@ -48,11 +51,15 @@ class ExportOptions:
         preset: The program whose unit and up axis to use: "blender", "maya", "unreal" or "unity".
         animation_only: Whether to leave the character's meshes out of FBX and USD.
         audio: Whether to write the range's sound beside the export, as a WAV file.
-        tolerance: The error allowed in key reduction, as a fraction of a shape's full weight. 0 keys every frame.
+        tolerance: The error allowed in key reduction, as a fraction of a shape's full weight. With linear keys, 0
+            keys every frame. With cubic keys, it means 0.02.
         hold: The shortest time for which a 2D mouth cue is shown, from 0 to 1 seconds.
         size: A video's width and height in pixels: even numbers from 16 to 4096.
         start_frame: The number of the take's frame 0. If it is given, the frames of a range keep their numbers.
         drop_frame: Whether timecodes are drop-frame, at the rates that support it.
+        keys: "linear", or "cubic" for a few keys with tangents, in FBX, GLB and Unity's clips.
+        parts: Those of "mouth", "upper", "eyes" and "head" that are animated. The others get no curves.
+        body_clip: The name of an animation in the character's FBX or glTF file, to lay the face over.
 
     Raises:
         LipwrightError: A value is out of range or not one of its choices. `export` checks the format and the range.
@@ -72,6 +79,9 @@ class ExportOptions:
     size: tuple[int, int] = (720, 720)
     start_frame: int | None = None
     drop_frame: bool = False
+    keys: str = "linear"
+    parts: tuple[str, ...] = ALL_PARTS
+    body_clip: str | None = None
 
     def __post_init__(self) -> None:
         if self.fps is not None:
@@ -79,6 +89,8 @@ class ExportOptions:
         _check_choice("unit", self.unit, UNITS)
         _check_choice("up axis", self.up, UP_AXES)
         _check_choice("preset", self.preset, PRESETS)
+        _check_choice("type of key", self.keys, KEY_TYPES)
+        object.__setattr__(self, "parts", checked_parts(self.parts))
         checked_start(self.start_frame or 0)
         if not 0 <= self.tolerance <= 1:
             raise LipwrightError(f"A tolerance is a number from 0 to 1, such as 0.01, not {self.tolerance}.")
@@ -98,7 +110,9 @@ class ExportOptions:
                 # Importers assume y up for a file that declares no axes, whatever their own convention.
                 unit, up = preset.unit, preset.up if form.declares_axes else "y"
             unit, up = self.unit or unit, self.up or up
-        return replace(self, format=form.name, fps=self.fps or form.fps, unit=unit, up=up)
+        keys = self.keys if "keys" in form.options else "linear"
+        parts = self.parts if "parts" in form.options else ALL_PARTS
+        return replace(self, format=form.name, fps=self.fps or form.fps, unit=unit, up=up, keys=keys, parts=parts)
 
     @property
     def has_range(self) -> bool:

@@ -6,6 +6,8 @@ A format's module is imported when it is first used, and consists of plain funct
   a private one, whose contents move into place once everything is written.
 - `estimate(clip: Clip) -> int`, where a file can be large, says about how many bytes `write` will write.
 - `read(path: Path) -> Take`, where the row says `readable`.
+- `body_clips(character: Character) -> list[str] | None`, where `body_clip` is an option, lists its choices. It gives
+  None for a character whose file has another format.
 - `earlier_frames(path: Path, options: ExportOptions) -> list[Path]`, where the row says `sequence`, lists the frames
   of earlier exports that this one replaces.
 
@@ -20,12 +22,13 @@ from types import ModuleType
 
 from ..errors import LipwrightError
 
-TIMED = frozenset({"fps", "start", "end", "audio"})
+TIMED = frozenset({"fps", "start", "end", "audio", "parts"})
 NUMBERED = TIMED | {"start_frame"}
 STAMPED = NUMBERED | {"drop_frame"}
 SPATIAL = NUMBERED | {"unit", "up", "preset"}
 KEYED = frozenset({"animation_only", "tolerance"})
-CUED = TIMED | {"hold"}
+LAYERED = frozenset({"tolerance", "keys", "body_clip"})
+CUED = (TIMED - {"parts"}) | {"hold"}
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class Format:
     """Whether it is a file for each frame."""
     readable: bool = False
     signed: bool = False
-    """Whether it holds geometry or video. Such a file gets a checksum, and is replaced only while it matches."""
+    """Whether it is a 3D file or a video. Such a file gets a checksum, and is replaced only while it matches."""
     slow: bool = False
     """Whether it deforms or renders every frame."""
 
@@ -55,9 +58,11 @@ class Format:
 FORMATS = {
     row.name: row
     for row in (
-        Format("fbx", "FBX", ".fbx", "fbx.scene", SPATIAL | KEYED, unit="cm", declares_axes=True, signed=True),
+        Format("fbx", "FBX", ".fbx", "fbx", SPATIAL | KEYED | LAYERED, unit="cm", declares_axes=True, signed=True),
         Format("obj", "OBJ sequence", ".obj", "obj", SPATIAL, sequence=True, signed=True, slow=True),
-        Format("glb", "glTF binary", ".glb", "glb", TIMED | {"tolerance"}, signed=True),
+        Format("glb", "glTF binary", ".glb", "glb", TIMED | LAYERED, signed=True),
+        Format("vrma", "VRM Animation", ".vrma", "glb.vrma", TIMED | {"tolerance"}, signed=True),
+        Format("anim", "Unity animation clip", ".anim", "unity", TIMED | {"tolerance", "keys"}, signed=True),
         Format("usd", "USD", ".usd", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
         Format("usda", "USD text", ".usda", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),
         Format("usdc", "USD binary", ".usdc", "usd", SPATIAL | KEYED, declares_axes=True, signed=True),

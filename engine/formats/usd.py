@@ -9,8 +9,9 @@ import numpy as np
 from ..characters.assembly import unique
 from ..face.character import Material
 from .common.clip import Clip
-from .common.keys import Keys
+from .common.keys import Keys, shapes_of
 from .common.openusd import Gf, Sdf, Tf, Usd, UsdGeom, UsdShade, UsdSkel, Vt
+from .common.parts import ALL_PARTS
 from .common.rig import Rig, Surface
 from .common.signature import PLACEHOLDER
 from .common.textures import save_texture
@@ -91,19 +92,23 @@ def _skeleton(stage: Any, path: Any, rig: Rig) -> Any:
 
 def _animation(stage: Any, skeleton: Any, clip: Clip) -> Any:
     animation = UsdSkel.Animation.Define(stage, skeleton.GetPath().AppendChild("Animation"))
-    keys, names = Keys.of(clip), clip.puppet.character.shape_names
-    if names:
-        animation.CreateBlendShapesAttr(names)
+    keys = Keys.of(clip)
+    # A shape that nothing drives is listed too, since USD has no other place for its default weight.
+    left_out = shapes_of(clip.puppet, ALL_PARTS) - keys.driven_shapes().keys()
+    if shapes := {name: n for n, name in enumerate(clip.puppet.character.shape_names) if name not in left_out}:
+        animation.CreateBlendShapesAttr(list(shapes))
         weights = animation.CreateBlendShapeWeightsAttr()
-        for frame in keys.of_shapes(list(range(len(names)))).tolist():
-            weights.Set(Vt.FloatArray.FromNumpy(keys.poses.weights[frame]), clip.numbers[frame])
-    if joints := keys.poses.joints:
-        paths, turns = skeleton.GetJointsAttr().Get(), clip.rig.rotations(keys.poses)
+        curve = keys.of_shapes(list(shapes.values()))
+        for frame, values in zip(curve.times.tolist(), curve.values, strict=True):
+            weights.Set(Vt.FloatArray.FromNumpy(np.ascontiguousarray(values)), clip.numbers[frame])
+    if joints := keys.driven_joints():
+        paths = skeleton.GetJointsAttr().Get()
+        turns = clip.rig.rotations(keys.poses).take(list(joints.values()), axis=1)
         animation.CreateJointsAttr([paths[joint] for joint in joints])
         animation.CreateTranslationsAttr([Gf.Vec3f(*clip.rig.joints[joint].rest[:3, 3]) for joint in joints])
         animation.CreateScalesAttr([Gf.Vec3h(1)] * len(joints))
         rotations = animation.CreateRotationsAttr()
-        for frame in keys.of_rotations(turns, joints).tolist():
+        for frame in keys.of_joints(turns.reshape(len(turns), -1), tuple(joints)).times.tolist():
             rotations.Set(Vt.QuatfArray.FromNumpy(turns[frame]), clip.numbers[frame])
     return animation
 

@@ -1,47 +1,39 @@
-"""The UDP packets of Epic's Live Link Face app, one for each frame."""
+"""Sending a face over UDP, with one packet for each frame."""
 
 import ipaddress
 import re
 import socket
-import struct
-import uuid
-from datetime import datetime
+from collections.abc import Collection
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
-import numpy as np
-
 from ..errors import LipwrightError
-from ..face.channels import COLUMN
 from ..face.puppet import Puppet
-from ..formats.livelink import COLUMNS, SWAPPED, TIMECODE_RATE
-from . import PORT, SUBJECT
+from ..formats.common.parts import ALL_PARTS, checked_parts
+from . import DEFAULT_PROTOCOL, PROTOCOLS, SUBJECT
 from .frame import Frame
+from .packets import LiveLinkPackets, VmcPackets
 
 LONGEST_SUBJECT = 255
-VERSION = 6
-
-# Unreal's order is the file's, but for the two pairs that the file swaps.
-SENT = [COLUMN[SWAPPED.get(channel, channel)] if channel else 0 for channel, _ in COLUMNS.values()]
-FACTORS = np.array([factor for _, factor in COLUMNS.values()])
 
 
 class Address(NamedTuple):
     host: str
-    port: int = PORT
+    port: int
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, usual_port: int = PROTOCOLS[DEFAULT_PROTOCOL].port) -> Self:
         try:
             parts = urlsplit(f"//{text.strip()}")
-            host, port = parts.hostname or "", PORT if parts.port is None else parts.port
+            host, port = parts.hostname or "", usual_port if parts.port is None else parts.port
             if not (host and port) or parts.netloc != text.strip() or re.search(r"[@\s]", parts.netloc):
                 raise ValueError(text)
             # The system would read a mistyped 192.168.1 as some other machine's address.
             if re.fullmatch(r"[\d.]+", host):
                 ipaddress.ip_address(host)
         except ValueError:
-            raise LipwrightError(f"'{text}' is not a host such as 192.168.1.20, localhost or stage:{PORT}.") from None
+            examples = f"192.168.1.20, localhost or stage:{usual_port}"
+            raise LipwrightError(f"'{text}' is not a host such as {examples}.") from None
         return cls(host, port)
 
     def __str__(self) -> str:
@@ -49,23 +41,32 @@ class Address(NamedTuple):
 
 
 class Link:
-    """A UDP connection to a Live Link receiver, such as Unreal. Opening it looks up the host, which can be slow.
+    """A UDP connection to a Live Link or VMC receiver. Opening it looks up the host, which can be slow.
 
     Args:
-        host: A host name or IP address, optionally with a colon and a port. The default port is 11111.
-        subject: The name that the receiver shows for this face, in 1 to 255 printable characters.
+        host: A host name or IP address, optionally with a colon and a port. The default port is 11111 for Live
+            Link, and 39539 for VMC.
+        subject: The name that a Live Link receiver shows for this face, in 1 to 255 printable characters.
+        protocol: "livelink" or "vmc".
+        parts: Those of "mouth", "upper", "eyes" and "head" that are animated.
 
     Attributes:
         problem: Why the last packet was not sent, or None.
 
     Raises:
-        LipwrightError: The host is malformed or was not found, or the subject is invalid.
+        LipwrightError: The host is malformed or was not found, or another argument is invalid.
     """
 
-    def __init__(self, host: str, subject: str = SUBJECT) -> None:
-        self.address = address = Address.parse(host)
+    def __init__(
+        self, host: str, subject: str = SUBJECT, protocol: str = DEFAULT_PROTOCOL, parts: Collection[str] = ALL_PARTS
+    ) -> None:
+        if protocol not in PROTOCOLS:
+            raise LipwrightError(f"There is no protocol called '{protocol}': choose from {', '.join(PROTOCOLS)}.")
+        self.address = address = Address.parse(host, PROTOCOLS[protocol].port)
         if not (0 < len(subject) <= LONGEST_SUBJECT and subject.isprintable()):
             raise LipwrightError(f"A subject's name is from 1 to {LONGEST_SUBJECT} printable characters.")
+        parts = checked_parts(parts)
+        self._packets = VmcPackets(parts) if protocol == "vmc" else LiveLinkPackets(subject, parts)
         try:
             found = socket.getaddrinfo(*address, type=socket.SOCK_DGRAM)
         except (OSError, UnicodeError):
@@ -75,7 +76,6 @@ class Link:
         self._socket, self._target = socket.socket(best[0], socket.SOCK_DGRAM), best[4]
         self._socket.setblocking(False)
         self.problem: str | None = None
-        self._opening = bytes([VERSION]) + _string(str(uuid.uuid4()).upper()) + _string(subject)
 
     def send(self, puppet: Puppet, frame: Frame) -> None:
         """Send one frame, without waiting.
@@ -86,12 +86,9 @@ class Link:
             puppet: The character whose curves are sent, from `load_puppet`.
             frame: A frame, such as `Follower.show(time).frame(direction, rate)`.
         """
-        values = puppet.curves(*frame.arguments)[0, SENT] * FACTORS
-        now = datetime.now()
-        frames = (now - now.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds() * TIMECODE_RATE
-        body = struct.pack(f">ifiiB{len(values)}f", int(frames), frames % 1, TIMECODE_RATE, 1, len(values), *values)
+        packet = self._packets.encode(puppet, frame)
         try:
-            self._socket.sendto(self._opening + body, self._target)
+            self._socket.sendto(packet, self._target)
             self.problem = None
         except OSError as error:
             self.problem = f"Nothing can be sent to {self.address} ({error.strerror})."
@@ -99,7 +96,3 @@ class Link:
     def close(self) -> None:
         """Close the socket."""
         self._socket.close()
-
-
-def _string(text: str) -> bytes:
-    return struct.pack(">i", len(text.encode())) + text.encode()

@@ -36,7 +36,7 @@ def play(
     seconds: float = math.inf,
     say: Say = print,
 ) -> None:
-    """Send a take over Live Link in real time, and return when it ends. Frames over 50 ms late are dropped.
+    """Send a take in real time, and return when it ends. Frames over 50 ms late are dropped.
 
     Args:
         link: The destination. It is left open.

@@ -7,14 +7,16 @@ from typing import Any
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QCheckBox, QDoubleSpinBox, QFormLayout, QSpinBox, QWidget
 
-from ...engine.formats.options import PICTURE_SIDES, PRESETS, UNITS, UP_AXES, ExportOptions
+from ...engine.formats.common.parts import PARTS
+from ...engine.formats.options import CUBIC_TOLERANCE, PICTURE_SIDES, PRESETS, UNITS, UP_AXES, ExportOptions
 from ...engine.formats.table import FORMATS, Format
 from ...engine.timing.rates import frame_count, parse_rate
 from ...engine.timing.timecode import Timebase
-from ..parts import Choice, Text, boxed, row
+from ..parts import STRETCH, Choice, Text, boxed, row
 from ..rates import RATES, rate_text
 
 UNIT_NAMES = {"m": "Metres", "dm": "Decimetres", "cm": "Centimetres", "mm": "Millimetres", "in": "Inches", "ft": "Feet"}
+PART_NAMES = {"mouth": "Mouth", "upper": "Upper face", "eyes": "Eyes", "head": "Head"}
 LABEL_WIDTH = 100
 
 
@@ -45,6 +47,7 @@ class ExportForm(QWidget):
         self._ranged = self._for_project = ranged
         self._window_rate = self._offered_rate = Format.fps
         self._duration, self._timebase = Fraction(0), Timebase(Format.fps)
+        self._body_clips: list[str] | None = None
 
         self.format = Choice(options=((f"{form.title} ({form.extension})", form) for form in FORMATS.values()))
         self.preset = Choice(
@@ -68,8 +71,13 @@ class ExportForm(QWidget):
         self.tolerance = QDoubleSpinBox(
             prefix="Within ", suffix=" % of a shape", decimals=1, singleStep=0.5, maximum=20
         )
-        self.tolerance.setSpecialValueText("Off: a key on every frame")
         self.tolerance.setToolTip("Removes keys that change the curve very little. Every lip closure is kept.")
+        self.keys = Choice(
+            "Cubic keys are easier to edit. Blender's importers, and three.js in FBX, ignore their tangents.",
+            [("Linear", "linear"), ("Cubic: a few keys, with tangents", "cubic")],
+        )
+        self.parts = {part: QCheckBox(PART_NAMES[part], checked=True) for part in PARTS}
+        self.body_clip = Choice("An animation in the character's file, which the face is laid over", [("None", None)])
         self.hold = QSpinBox(suffix=" ms", maximum=1000, singleStep=10, value=round(usual.hold * 1000))
         self.hold.setToolTip("No mouth shape is shown for less than this")
         self.animation_only = QCheckBox("Animation only, with no mesh")
@@ -85,6 +93,9 @@ class ExportForm(QWidget):
             ("fps", "Frame rate", self.rate),
             ("start", "Frames", _pair(self.start, "to", self.end)),
             ("size", "Picture", _pair(self.picture[0], "by", self.picture[1])),
+            ("parts", "Animate", boxed(row(*self.parts.values(), STRETCH, spacing=16))),
+            ("body_clip", "Body clip", self.body_clip),
+            ("keys", "Keys", self.keys),
             ("tolerance", "Reduce keys", self.tolerance),
             ("hold", "Shortest hold", self.hold),
             ("animation_only", "", self.animation_only),
@@ -96,11 +107,12 @@ class ExportForm(QWidget):
 
         self.format.currentIndexChanged.connect(self._follow_format)
         self.preset.currentIndexChanged.connect(self._follow_preset)
+        self.keys.currentIndexChanged.connect(self._show_rows)
         for signal in (
-            *(choice.currentTextChanged for choice in (self.format, self.unit, self.up, self.rate)),
+            *(choice.currentTextChanged for choice in (self.format, self.unit, self.up, self.rate, self.keys)),
             *(box.valueChanged for box in (self.start, self.end, self.tolerance)),
             *(box.valueChanged for box in (*self.picture, self.hold)),
-            *(check.toggled for check in (self.animation_only, self.audio)),
+            *(check.toggled for check in (self.animation_only, self.audio, *self.parts.values())),
         ):
             signal.connect(self.changed)
 
@@ -117,6 +129,13 @@ class ExportForm(QWidget):
     def set_ranged(self, ranged: bool) -> None:
         self._ranged = ranged
         self._follow_format()
+
+    def set_body_clips(self, names: list[str] | None) -> None:
+        """Offer the animations of the character's file. None means that the export does not keep that file."""
+        chosen, self._body_clips = self.body_clip.value(), names
+        self.body_clip.set_options([("None", None), *((name, name) for name in names or ())])
+        self.body_clip.set_value(chosen)
+        self._show_rows()
 
     def set_window_rate(self, rate: Fraction) -> None:
         self._window_rate = rate
@@ -137,12 +156,15 @@ class ExportForm(QWidget):
             "tolerance": self.tolerance.value() / 100,
             "hold": self.hold.value() / 1000,
             "size": tuple(side.value() for side in self.picture),
+            "keys": self.keys.value(),
+            "parts": tuple(part for part, check in self.parts.items() if check.isChecked()),
+            "body_clip": self.body_clip.value(),
         }
         unusual = {name: value for name, value in chosen.items() if value != getattr(usual, name)}
         if self._for_project:
             unusual["fps"] = chosen["fps"]
         unusual["preset"] = self.preset.value()
-        return replace(ExportOptions(form.name), **{name: unusual[name] for name in unusual.keys() & form.options})
+        return replace(ExportOptions(form.name), **{name: unusual[name] for name in unusual.keys() & self._applying()})
 
     def _seconds(self, number: int) -> Fraction:
         return (number - self._timebase.start_frame) / self._timebase.rate
@@ -150,10 +172,21 @@ class ExportForm(QWidget):
     def _usual(self) -> ExportOptions:
         return ExportOptions(preset=self.preset.value()).settled(self.format.value())
 
-    def _follow_format(self) -> None:
+    def _applying(self) -> set[str]:
+        options = self.format.value().options - (set() if self._body_clips else {"body_clip"})
+        # A file that is kept has its own unit and axes.
+        return options if self._body_clips is None else options - {"preset", "unit", "up"}
+
+    def _show_rows(self) -> None:
+        applying = self._applying()
         for option, field in self._rows.items():
-            applies = option in self.format.value().options and (self._ranged or option != "start")
-            self._layout.setRowVisible(field, applies)
+            self._layout.setRowVisible(field, option in applying and (self._ranged or option != "start"))
+        is_cubic = "keys" in applying and self.keys.value() == "cubic"
+        usual = f"Within {100 * CUBIC_TOLERANCE:g} % of a shape" if is_cubic else "Off: a key on every frame"
+        self.tolerance.setSpecialValueText(usual)
+
+    def _follow_format(self) -> None:
+        self._show_rows()
         self._offer_rate()
         self._follow_preset()
         self.format_changed.emit()

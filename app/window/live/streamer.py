@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QTimer
 
 from ....engine.face.take import Take
-from ....engine.live import PORT, RATE, SUBJECT
+from ....engine.live import DEFAULT_PROTOCOL, RATE, SUBJECT
 from ....engine.live.frame import Frame
 from ....engine.progress import Progress
 from ....widgets.dialogs.stream import StreamDialog
@@ -33,7 +33,7 @@ class Streamer(QObject):
         self._repeat = QTimer(self, interval=REPEAT_MS)
         self._repeat.timeout.connect(self._send)
         shell.menus["Live"].addSeparator()
-        self.start = shell.action("Live", "S&tream as Live Link…", self._ask, picture="stream", short="Stream")
+        self.start = shell.action("Live", "S&tream…", self._ask, picture="stream", short="Stream")
         self.stop = shell.action("Live", "St&op streaming", self._stop, picture="close")
         self.status = ElidedText()
         self._status = boxed(row(self.status, icon_button(self.stop, 14), 12, spacing=2))
@@ -45,22 +45,23 @@ class Streamer(QObject):
         for event in (events.playhead, events.line, events.moment):
             event.connect(self._send, max_args=0)
 
-    def stream_to(self, host: str, subject: str = SUBJECT) -> None:
+    def stream_to(self, host: str, subject: str = SUBJECT, protocol: str = DEFAULT_PROTOCOL) -> None:
         def work(progress: Progress) -> Link:
             from ....engine.live.link import Link
 
-            return Link(host, subject)
+            return Link(host, subject, protocol)
 
         self._stop()
         self._shell.settings.setValue("live/host", host)
         self._shell.settings.setValue("live/subject", subject)
+        self._shell.settings.setValue("live/protocol", protocol)
         self.connecting.start(f"Looking for {host}", work, self._use)
 
     def _ask(self) -> None:
         settings = self._shell.settings
         host, subject = str(settings.value("live/host", "")), str(settings.value("live/subject", SUBJECT))
-        dialog = StreamDialog(self._shell, host, subject, PORT)
-        dialog.accepted.connect(lambda: self.stream_to(dialog.host.text().strip(), dialog.subject.text().strip()))
+        dialog = StreamDialog(self._shell, host, subject, str(settings.value("live/protocol", DEFAULT_PROTOCOL)))
+        dialog.accepted.connect(lambda: self.stream_to(*dialog.choices()))
         dialog.open()
 
     def _stop(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QLocale, QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from ....engine.errors import LipwrightError
-from ....engine.formats import FORMATS, ExportOptions, estimate_size, export, would_replace
+from ....engine.formats import FORMATS, ExportOptions, body_clips, estimate_size, export, would_replace
 from ....engine.jobs.projects import file_names
 from ....engine.progress import Progress
 from ....engine.project import Line
@@ -40,6 +40,7 @@ class Export(QObject):
         super().__init__(shell)
         self.dialog = ExportDialog(shell)
         self.writing, self.measuring = writer_for(self.dialog, shell), Worker(self)
+        self.listing = Worker(self)
         self._document, self._notice, self._loader = shell.document, shell.notice, loader
         self._settings = shell.settings
         self._offered: tuple[object, ...] = ()
@@ -54,13 +55,24 @@ class Export(QObject):
 
         self.dialog.start.clicked.connect(self._check)
         self.dialog.changed.connect(self._describe)
-        self.measuring.failed.connect(self.dialog.complain)
+        self.dialog.form.format_changed.connect(self._list_body_clips)
+        for worker in (self.measuring, self.listing):
+            worker.failed.connect(self.dialog.complain)
         events = self._document.events
         shell.follow(self._follow_document, events.project, events.line_id, events.puppet)
+        shell.follow(self._list_body_clips, events.puppet)
 
     def show(self) -> None:
         self.dialog.bring_up()
         self._follow_document()
+        self._list_body_clips()
+
+    def _list_body_clips(self) -> None:
+        form = self.dialog.form
+        self.listing.drop()
+        if self.dialog.isVisible() and (puppet := self._loader.puppet):
+            chosen = form.format.value()
+            self.listing.start("", lambda progress: body_clips(puppet, chosen), form.set_body_clips)
 
     def _follow_document(self) -> None:
         document, dialog, line = self._document, self.dialog, self._document.line

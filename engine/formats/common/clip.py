@@ -17,6 +17,7 @@ from ...progress import Progress
 from ...timing.rates import frame_times
 from ...timing.timecode import Timebase
 from ..options import UNITS, ExportOptions
+from .parts import limited
 from .staging import Staging, stem_of
 
 if TYPE_CHECKING:
@@ -31,16 +32,24 @@ BATCH = 2048
 class Clip:
     """A range of frames of a take, with the puppet and options to export them with."""
 
-    take: Animation
+    whole: Animation
+    """The take with all its parts."""
     puppet: Puppet
     sound: Soundtrack | None
     options: ExportOptions
     """With the defaults filled in by `ExportOptions.settled`."""
+    asked: ExportOptions
+    """As they were given."""
     rate: Fraction
     frames: range
     """Counted from the take's time 0."""
     staging: Staging
     progress: Progress
+
+    @cached_property
+    def take(self) -> Animation:
+        """The take, at rest in the parts that are left out."""
+        return limited(self.whole, self.options.parts)
 
     @property
     def destination(self) -> Path:

@@ -1,25 +1,73 @@
 """A clip as keyed curves, with key reduction that keeps every lip closure."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...direction.key_reduction import thin
-from ...face.channels import FULL_GAZE, MOUTH, VISEMES
+from ...face import quaternions
+from ...face.channels import FULL_GAZE
 from ...face.poses import Poses
+from ...face.puppet import Puppet
 from ...face.reference import lip_gap
 from ...face.sampling import CLOSURE, sample
-from ...face.skeleton import JAWS
+from ..options import CUBIC_TOLERANCE
+from . import cubic
+from .caching import cached_on_first_argument
 from .clip import Clip
+from .cubic import Curve
+from .parts import ALL_PARTS, PARTS, channels_of
+
+FULL_QUATERNION = np.radians(FULL_GAZE) / 2
+"""What a quaternion's components change by at the angle that counts as a shape's full weight."""
+KEYS_A_SECOND = 8
+"""The most cubic keys that a curve gets, if the tolerance allows so few."""
+NO_FRAMES = np.zeros(0, np.intp)
+
+
+class JointMotion(NamedTuple):
+    """What a joint does on each frame, relative to its rest pose and in its own axes."""
+
+    joint: int
+    turns: np.ndarray
+    """(T, 4) quaternions."""
+    is_of_lips: bool
+    is_added: bool
+    """Whether it is added to a body clip's motion of this joint. Otherwise it replaces that."""
 
 
 @dataclass(frozen=True, eq=False)
-class Keys:
-    """Every frame's pose, and which frames of each curve need a key. Frames count from the clip's first."""
+class Keyer:
+    """Turns values on every frame into keys, as a clip's options say. Frames count from the clip's first."""
 
     clip: Clip
+
+    def curve(self, values: np.ndarray, full: float, is_of_lips: bool) -> Curve:
+        """Key (T, N) values on the same frames. The tolerance is a fraction of `full`."""
+        self.clip.report(1.0)
+        options = self.clip.options
+        if options.keys == "linear" or (values == values[0]).all():
+            exact = self._closures.ravel() if options.tolerance and is_of_lips else NO_FRAMES
+            frames = thin(values, options.tolerance * full, exact)
+            return Curve(frames, values[frames])
+        exact = self._closures[:, 1] if is_of_lips else NO_FRAMES
+        most = KEYS_A_SECOND * len(values) / float(self.clip.rate)
+        return cubic.fit(values, (options.tolerance or CUBIC_TOLERANCE) * full, exact, most)
+
+    @cached_property
+    def _closures(self) -> np.ndarray:
+        take, rate = self.clip.take, self.clip.rate
+        gap = np.concatenate([lip_gap(sample(take, frames, rate)) for frames in self.clip.batches()])
+        return closures(gap).reshape(-1, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Keys(Keyer):
+    """Every frame's pose, and the keys of its shapes and joints."""
+
     poses: Poses
 
     @classmethod
@@ -29,44 +77,58 @@ class Keys:
         rotations = np.concatenate([batch.rotations for batch in batches])
         return cls(clip, Poses(weights, batches[0].joints, rotations))
 
-    @cached_property
-    def _closures(self) -> np.ndarray:
-        """The frames on which the mouth must be exact."""
-        take, rate = self.clip.take, self.clip.rate
-        return closures(np.concatenate([lip_gap(sample(take, frames, rate)) for frames in self.clip.batches()]))
-
     def driven_shapes(self) -> dict[str, int]:
-        """Return the column of each shape that the take drives. The others get no curve, for animators to key."""
-        character, mapped = self.clip.puppet.character, set(self.clip.puppet.mapping.shape_names)
-        driven = mapped | {shape.name for shape in character.inbetweens if shape.follows in mapped}
-        return {name: column for column, name in enumerate(character.shape_names) if name in driven}
+        """Return the column of each shape that the chosen parts drive. The others are left to the animator."""
+        driven = shapes_of(self.clip.puppet, self.clip.options.parts)
+        return {name: column for column, name in enumerate(self.clip.puppet.character.shape_names) if name in driven}
 
-    def of_shapes(self, columns: list[int]) -> np.ndarray:
-        """Choose the key frames that these shapes share."""
+    def driven_joints(self) -> dict[int, int]:
+        """Return the column of each joint that the chosen parts drive."""
+        parts = self.clip.options.parts
+        driven = self.poses.joints if parts == ALL_PARTS else self._joints_of(*parts)
+        return {joint: column for column, joint in enumerate(self.poses.joints) if joint in driven}
+
+    def joint_motions(self) -> Iterator[JointMotion]:
+        """Yield the motion of each driven joint. FBX, GLB and Unity's clips get their joints' curves from here."""
+        lips, head = self._joints_of("mouth"), self._joints_of("head")
+        for joint, column in self.driven_joints().items():
+            rest = quaternions.from_matrix(self.clip.puppet.character.joints[joint].rest)
+            turns = quaternions.product(quaternions.inverse(rest), self.poses.rotations[:, column])
+            yield JointMotion(joint, turns, joint in lips, joint in head)
+
+    def of_shapes(self, columns: list[int], weights: np.ndarray | None = None) -> Curve:
+        """Key these shapes on the same frames, with other (T, N) weights than the take's if they are given."""
         names = self.clip.puppet.character.shape_names
-        return self._thin(self.poses.weights[:, columns], any(names[column] in self._mouth for column in columns))
+        is_of_lips = any(names[column] in self._mouth for column in columns)
+        return self.curve(self.poses.weights[:, columns] if weights is None else weights, 1, is_of_lips)
 
-    def of_angles(self, degrees: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
-        """Choose the key frames that (T, N) angles of these joints share."""
-        puppet = self.clip.puppet
-        jaws = {puppet.mapping.joints.get(role) for role in JAWS}
-        has_jaw = any(puppet.character.joint_names[joint] in jaws for joint in joints)
-        return self._thin(degrees / FULL_GAZE, has_jaw)
-
-    def of_rotations(self, rotations: np.ndarray, joints: tuple[int, ...]) -> np.ndarray:
-        """Choose the key frames for quaternions, whose components change by half the angle."""
-        return self.of_angles(2 * np.degrees(rotations.reshape(len(rotations), -1)), joints)
+    def of_joints(self, rotations: np.ndarray, joints: tuple[int, ...]) -> Curve:
+        """Key the (T, 4 N) quaternions of these joints on the same frames."""
+        return self.curve(rotations, FULL_QUATERNION, not self._joints_of("mouth").isdisjoint(joints))
 
     @cached_property
     def _mouth(self) -> set[str]:
-        puppet = self.clip.puppet
-        mouth = {name for channel in (*MOUTH, *VISEMES) for name in puppet.mapping.shapes.get(channel, ())}
-        return mouth | {shape.name for shape in puppet.character.inbetweens if shape.follows in mouth}
+        return shapes_of(self.clip.puppet, ("mouth",))
 
-    def _thin(self, values: np.ndarray, of_lips: bool) -> np.ndarray:
-        self.clip.report(1.0)
-        tolerance = self.clip.options.tolerance
-        return thin(values, tolerance, self._closures if tolerance and of_lips else np.zeros(0, np.intp))
+    def _joints_of(self, *parts: str) -> set[int]:
+        return {joint for part in parts for joint in _joints_by_part(self.clip.puppet)[part]}
+
+
+def shapes_of(puppet: Puppet, parts: tuple[str, ...]) -> set[str]:
+    mapped = {name for channel in channels_of(parts) for name in puppet.mapping.shapes.get(channel, ())}
+    return mapped | {shape.name for shape in puppet.character.inbetweens if shape.follows in mapped}
+
+
+@cached_on_first_argument
+def _joints_by_part(puppet: Puppet) -> dict[str, set[int]]:
+    """Find the joints that each part moves, by trying its channels."""
+    rest = puppet.rest()
+
+    def moved_by(channel: str) -> list[int]:
+        change = np.abs(puppet.preview(channel).rotations - rest.rotations)[0].max(axis=1, initial=0)
+        return [joint for joint, amount in zip(rest.joints, change, strict=True) if amount > 1e-6]
+
+    return {part: {joint for channel in channels for joint in moved_by(channel)} for part, channels in PARTS.items()}
 
 
 def closures(gap: np.ndarray) -> np.ndarray:

@@ -1,91 +1,107 @@
-"""Animation in FBX: a take with a linear curve for each shape and each axis of a joint."""
-
-from typing import NamedTuple
+"""Animation in FBX: a take with a curve for each shape and each axis of a joint."""
 
 import numpy as np
 
+from ...characters.assembly import unique
 from ...characters.fbx.nodes import Node
-from ...face import quaternions
+from ...errors import LipwrightError
+from ...face.channels import FULL_GAZE
+from ..common.clip import Clip
+from ..common.cubic import Curve
 from ..common.keys import Keys
-from ..common.rig import Rig
-from .document import FbxDocument, leaves, properties, span, ticks
-from .skeleton import joint_angles
+from ..common.source import body_clip_name, frames_over, held, reading_body_clip
+from .body import BodyClip, Property
+from .document import FbxDocument, TakeInfo, leaves, properties, ticks
+from .static import StaticScene
 
-LINEAR = np.array([0x104], np.int32)
-DEFAULT_TANGENTS = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
-"""No slopes, and weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
-
-
-class Wiring(NamedTuple):
-    """The ids of a take and its curves, which are connected to the character before there are any keys."""
-
-    take: np.int64
-    shapes: dict[str, list[np.int64]]
-    """A curve for each mesh that has the shape."""
-    joints: list[list[np.int64]]
-    """For each driven joint, a curve for each axis."""
+LINEAR, SMOOTH, BROKEN = 0x104, 0x408, 0xC08
+"""A key's flags. The last two are cubic, with tangents that the reader must not compute again."""
+NO_SLOPES = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
+"""With weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
+WEIGHT, ROTATION = "DeformPercent", "Lcl Rotation"
 
 
-def wire(document: FbxDocument, rig: Rig, channels: dict[str, list[np.int64]], joints: dict[int, np.int64]) -> Wiring:
-    """Create and connect the curves' ids for some shapes' channels and some of the rig's joints."""
-    take, layer = document.new_id(), document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
-    document.connect(layer, take)
-
-    def curves(owner: np.int64, name: str, label: str, rests: dict[str, float]) -> list[np.int64]:
-        parts = properties(*((f"d|{part}", "Number", rest) for part, rest in rests.items()))
-        node, ids = document.add("AnimationCurveNode", label, "", [parts], "AnimCurveNode"), []
-        document.connect(node, layer)
-        document.connect(node, owner, name)
-        for part in rests:
-            ids.append(document.new_id())
-            document.connect(ids[-1], node, f"d|{part}")
-        return ids
-
-    weight = "DeformPercent"
-    shapes = {
-        name: [id for owner in owners for id in curves(owner, weight, weight, {weight: 0.0})]
-        for name, owners in channels.items()
-    }
-    rests = [joint_angles(rig.joints[joint], rig.joints[joint].rest[:3, :3]) for joint in joints]
-    turns = [
-        curves(model, "Lcl Rotation", "R", dict(zip("XYZ", rest, strict=True)))
-        for model, rest in zip(joints.values(), rests, strict=True)
-    ]
-    return Wiring(take, shapes, turns)
-
-
-def add_animation(document: FbxDocument, keys: Keys, wiring: Wiring) -> None:
+def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> TakeInfo:
     clip = keys.clip
-    ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), span(clip) * 2, strict=True)
-    limits = properties(*((name, "KTime", time) for name, time in ends))
-    document.add("AnimationStack", clip.name, "", [limits], "AnimStack", wiring.take)
-    times = ticks(np.arange(clip.numbers.start, clip.numbers.stop), clip.rate)
-    layouts: dict[bytes, list[Node]] = {}
-
-    def add_curve(id: np.int64, frames: np.ndarray, values: np.ndarray) -> None:
-        """Add one curve. Curves with keys on the same frames, as most are, share their time and attribute nodes."""
-        if (which := frames.tobytes()) not in layouts:
-            layouts[which] = leaves(
-                KeyVer=4009,
-                KeyTime=times[frames],
-                KeyAttrFlags=LINEAR,
-                KeyAttrDataFloat=DEFAULT_TANGENTS,
-                KeyAttrRefCount=np.array([len(frames)], np.int32),
-            )
-        version, key_times, *attributes = layouts[which]
-        default, key_values = leaves(Default=float(values[0]), KeyValueFloat=values.astype(np.float32, copy=False))
-        document.add("AnimationCurve", "", "", [default, version, key_times, key_values, *attributes], "AnimCurve", id)
+    body = _body_clip(clip, scene)
+    count = frames_over(clip, body.seconds) if body else len(clip.frames)
+    times = ticks(clip.numbers.start + np.arange(count), clip.rate, scene.packed.ticks_per_second)
+    take = TakeInfo(unique([*scene.packed.take_names, clip.name])[-1], clip.rate, times[0], times[-1])
+    layer = _Layer(document, take, times)
 
     for name, column in keys.driven_shapes().items():
-        frames = keys.of_shapes([column])
-        percents = 100 * keys.poses.weights[frames, column]
-        for id in wiring.shapes[name]:
-            add_curve(id, frames, percents)
+        if channels := scene.channels.get(name):  # An in-between has none: its channel blends it in.
+            curve = keys.of_shapes([column]).scaled(100)
+            for channel in channels:
+                layer.add((int(channel.id), WEIGHT), WEIGHT, {WEIGHT: curve})
 
-    rotations = clip.rig.rotations(keys.poses)
-    for column, (joint, ids) in enumerate(zip(keys.poses.joints, wiring.joints, strict=True)):
-        matrices = quaternions.to_matrix(rotations[:, column].astype(np.float64))
-        angles = np.unwrap(joint_angles(clip.rig.joints[joint], matrices), period=360, axis=0)
-        frames = keys.of_angles(angles, (joint,))
-        for id, values in zip(ids, angles[frames].T, strict=True):
-            add_curve(id, frames, values)
+    for motion in keys.joint_motions():
+        bone = scene.bones[motion.joint]
+        rotation, angles, turns = (int(bone.id), ROTATION), bone.angles, motion.turns
+        if body and motion.is_added:
+            with reading_body_clip(clip):
+                angles, turns = body.values(rotation, angles, np.arange(count) / float(clip.rate)), held(turns, count)
+        curves = (keys.curve(axis[:, None], FULL_GAZE, motion.is_of_lips) for axis in bone.turned(angles, turns).T)
+        layer.add(rotation, "R", dict(zip("XYZ", curves, strict=True)))
+
+    if body:
+        with reading_body_clip(clip):
+            body.copy(document, layer.id, int(take.start), layer.animated)
+    return take
+
+
+def _body_clip(clip: Clip, scene: StaticScene) -> BodyClip | None:
+    if (name := body_clip_name(clip, scene.clips)) is None:
+        return None
+    if len(scene.clips[name].layers) > 1:
+        raise LipwrightError(f"The body clip '{name}' has several animation layers: bake them into one.")
+    return scene.clips[name]
+
+
+class _Layer:
+    """The one animation layer of a new take."""
+
+    def __init__(self, document: FbxDocument, take: TakeInfo, times: np.ndarray) -> None:
+        self._document, self._times, self._rate = document, times, float(take.rate)
+        self._layouts: dict[bytes, list[Node]] = {}
+        self.animated: set[Property] = set()
+        ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), take.span * 2, strict=True)
+        limits = properties(*((name, "KTime", time) for name, time in ends))
+        stack = document.add("AnimationStack", take.name, "", [limits], "AnimStack")
+        self.id = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
+        document.connect(self.id, stack)
+
+    def add(self, animated: Property, label: str, curves: dict[str, Curve]) -> None:
+        """Animate a property, with a curve for each of its parts."""
+        document, (owner, name) = self._document, animated
+        firsts = {part: float(curve.values[0, 0]) for part, curve in curves.items()}
+        parts = properties(*((f"d|{part}", "Number", first) for part, first in firsts.items()))
+        node = document.add("AnimationCurveNode", label, "", [parts], "AnimCurveNode")
+        document.connect(node, self.id)
+        document.connect(node, np.int64(owner), name)
+        for part, curve in curves.items():
+            version, times, *attributes = self._layout(curve)
+            default, values = leaves(Default=firsts[part], KeyValueFloat=curve.values[:, 0].astype(np.float32))
+            content = [default, version, times, values, *attributes]
+            document.connect(document.add("AnimationCurve", "", "", content, "AnimCurve"), node, f"d|{part}")
+        self.animated.add(animated)
+
+    def _layout(self, curve: Curve) -> list[Node]:
+        """Make a curve's time and attribute nodes. Linear curves with keys on the same frames share theirs."""
+        if curve.slopes is None:
+            if (frames := curve.times.tobytes()) not in self._layouts:
+                self._layouts[frames] = self._nodes(curve, np.array([LINEAR]), NO_SLOPES)
+            return self._layouts[frames]
+        arriving, leaving = curve.slopes[..., 0].T * self._rate
+        data = np.tile(NO_SLOPES, (len(leaving), 1))
+        data[:, 0], data[:-1, 1] = leaving, arriving[1:]
+        return self._nodes(curve, np.where(arriving == leaving, SMOOTH, BROKEN), data.ravel())
+
+    def _nodes(self, curve: Curve, flags: np.ndarray, data: np.ndarray) -> list[Node]:
+        return leaves(
+            KeyVer=4009,
+            KeyTime=self._times[curve.times],
+            KeyAttrFlags=flags.astype(np.int32),
+            KeyAttrDataFloat=data,
+            KeyAttrRefCount=np.full(len(flags), len(curve.times) // len(flags), np.int32),
+        )

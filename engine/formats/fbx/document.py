@@ -1,16 +1,16 @@
 """The sections of an FBX file around its objects, as Autodesk's own writer lays them out."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
-from typing import Any, NamedTuple
+from itertools import count
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from ...characters.fbx.nodes import Node
-from ..common.clip import Clip
 from ..common.signature import PLACEHOLDER
-from .records import CREATION_TIME, FILE_ID, VERSION, Continued, Records
+from .records import CREATION_TIME, FILE_ID, VERSION, Included, Records
 
 TICKS_PER_SECOND = 46_186_158_000
 CREATOR = "Lipwright"
@@ -43,50 +43,82 @@ def properties(*rows: tuple[Any, ...]) -> Node:
     )
 
 
-def ticks(frames: np.ndarray, rate: Fraction) -> np.ndarray:
-    whole, part = divmod(TICKS_PER_SECOND / rate, 1)
+def with_children(node: Node, *children: Node) -> Node:
+    """Return a copy of a node, in which these children replace those of their names, or else are added."""
+    named = {child.name: child for child in children}
+    return replace(node, children=[*(named.pop(child.name, child) for child in node.children), *named.values()])
+
+
+def with_properties(node: Node, *rows: tuple[Any, ...]) -> Node:
+    """Return a copy of a node in which these properties are set."""
+    named = {row.values[0]: row for row in properties(*rows).children}
+    old = [row for table in node.all("Properties70") for row in table.children if row.values]
+    table = [*(named.pop(row.values[0], row) for row in old), *named.values()]
+    return with_children(node, Node("Properties70", (), table))
+
+
+def ticks(frames: np.ndarray, rate: Fraction, per_second: int = TICKS_PER_SECOND) -> np.ndarray:
+    whole, part = divmod(per_second / rate, 1)
     # Round up, so that a reader that divides and truncates finds the same frame.
     return frames.astype(np.int64) * whole + np.ceil(frames * float(part)).astype(np.int64)
 
 
-def span(clip: Clip) -> tuple[np.int64, ...]:
-    return tuple(ticks(np.array([clip.numbers[0], clip.numbers[-1]]), clip.rate))
+class TakeInfo(NamedTuple):
+    name: str
+    rate: Fraction
+    start: np.int64
+    stop: np.int64
+
+    @property
+    def span(self) -> tuple[np.int64, np.int64]:
+        return self.start, self.stop
 
 
 class Packed(NamedTuple):
-    """Objects and their connections, encoded once and reused at the start of any number of documents."""
+    """A file whose objects and connections are encoded once, and reused for any number of takes."""
 
+    root: Node
     objects: Records
     connections: Records
     counts: Counter[str]
     next_id: int
+    ticks_per_second: int
+    take_names: list[str]
+
+    @classmethod
+    def of(
+        cls,
+        root: Node,
+        objects: list[Node],
+        connections: list[Node],
+        next_id: int,
+        ticks_per_second: int,
+        take_names: list[str],
+    ) -> Self:
+        encoded = Records(objects, root.values[0]), Records(connections, root.values[0])
+        root, counts = with_children(root, Node("Objects"), Node("Connections")), Counter(n.name for n in objects)
+        return cls(root, *encoded, counts, next_id, ticks_per_second, take_names)
+
+    @property
+    def version(self) -> int:
+        return self.root.values[0]
 
 
 class FbxDocument:
-    """The objects of a scene, and the connections between them."""
+    """New objects, and the connections between them."""
 
-    def __init__(self, beginning: Packed | None = None) -> None:
-        self._beginning = beginning or Packed(Records(()), Records(()), Counter(), FIRST_ID)
+    def __init__(self, first_id: int = FIRST_ID) -> None:
         self._objects: list[Node] = []
         self._connections: list[Node] = []
-        self._next_id = self._beginning.next_id
+        self._ids = count(first_id)
 
-    def new_id(self) -> np.int64:
-        """Reserve an id, so that an object can be connected before it is added."""
-        self._next_id += 1
-        return np.int64(self._next_id - 1)
+    def add(self, kind: str, name: str, subtype: str, children: list[Node], family: str | None = None) -> np.int64:
+        return self.add_copy(Node(kind, (0, f"{name.replace(chr(0), '')}\0\1{family or kind}", subtype), children))
 
-    def add(
-        self,
-        kind: str,
-        name: str,
-        subtype: str,
-        children: list[Node],
-        family: str | None = None,
-        id: np.int64 | None = None,
-    ) -> np.int64:
-        id, label = id or self.new_id(), f"{name.replace(chr(0), '')}\0\1{family or kind}"
-        self._objects.append(Node(kind, (id, label, subtype), children))
+    def add_copy(self, node: Node) -> np.int64:
+        """Add an object under a new id, and return that."""
+        id = np.int64(next(self._ids))
+        self._objects.append(Node(node.name, (id, *node.values[1:]), node.children))
         return id
 
     def connect(self, child: np.int64, parent: np.int64, to_property: str | None = None) -> None:
@@ -94,32 +126,60 @@ class FbxDocument:
             Node("C", ("OP", child, parent, to_property) if to_property else ("OO", child, parent))
         )
 
-    def packed(self) -> Packed:
-        counts = Counter(node.name for node in self._objects)
-        return Packed(Records(self._objects), Records(self._connections), counts, self._next_id)
+    def packed(self, up: str | None, metres_per_unit: float) -> Packed:
+        """Make a new file of these objects."""
+        scene = [properties(("SourceObject", "object")), *leaves(RootNode=SCENE)]
+        sections = [
+            _header(),
+            *leaves(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=CREATOR),
+            _settings(up, metres_per_unit),
+            Node(
+                "Documents", (), [*leaves(Count=1), Node("Document", (np.int64(next(self._ids)), "", "Scene"), scene)]
+            ),
+            Node("References"),
+            Node("Definitions", (), leaves(Version=100)),
+        ]
+        root = Node("", (VERSION,), sections)
+        return Packed.of(root, self._objects, self._connections, next(self._ids), TICKS_PER_SECOND, [])
 
-    def sections(self, clip: Clip) -> Iterator[Node]:
-        name, times = clip.name, span(clip)
-        yield _header()
-        yield from leaves(FileId=FILE_ID, CreationTime=CREATION_TIME, Creator=CREATOR)
-        yield _settings(clip)
-        scene = [properties(("SourceObject", "object"), ("ActiveAnimStackName", "KString", name))]
-        scene += leaves(RootNode=SCENE)
-        yield Node("Documents", (), [*leaves(Count=1), Node("Document", (self.new_id(), "", "Scene"), scene)])
-        yield Node("References")
-        counts = Counter(GlobalSettings=1) + self._beginning.counts + Counter(node.name for node in self._objects)
-        kinds = [Node("ObjectType", (kind,), leaves(Count=count)) for kind, count in counts.items()]
-        yield Node("Definitions", (), [*leaves(Version=100, Count=counts.total()), *kinds])
-        yield Continued("Objects", (), self._objects, earlier=self._beginning.objects)
-        yield Continued("Connections", (), self._connections, earlier=self._beginning.connections)
-        take = leaves(FileName=f"{name}.tak", LocalTime=times, ReferenceTime=times)
-        yield Node("Takes", (), [*leaves(Current=name), Node("Take", (name,), take)])
+    def sections(self, file: Packed, take: TakeInfo) -> list[Node]:
+        """Add these objects to a file, and make their take its active one, at its frame rate."""
+        settings, documents, definitions, takes = (
+            file.root.get(name) or Node(name) for name in ("GlobalSettings", "Documents", "Definitions", "Takes")
+        )
+        settings = with_properties(
+            settings,
+            ("TimeMode", "enum", TIME_MODES.get(take.rate, CUSTOM_TIME_MODE)),
+            ("TimeSpanStart", "KTime", take.start),
+            ("TimeSpanStop", "KTime", take.stop),
+            ("CustomFrameRate", "double", float(take.rate)),
+        )
+        scenes = [with_properties(d, ("ActiveAnimStackName", "KString", take.name)) for d in documents.all("Document")]
+        times = leaves(FileName=f"{take.name}.tak", LocalTime=take.span, ReferenceTime=take.span)
+        return with_children(
+            file.root,
+            settings,
+            with_children(documents, *scenes[:1]),
+            _counted(definitions, Counter(GlobalSettings=1) + file.counts + Counter(n.name for n in self._objects)),
+            # Blender plays the take that comes first.
+            Node("Objects", (), [*self._objects, Included("", records=file.objects)]),
+            Node("Connections", (), [Included("", records=file.connections), *self._connections]),
+            Node("Takes", (), [*leaves(Current=take.name), *takes.all("Take"), Node("Take", (take.name,), times)]),
+        ).children
 
 
-def _settings(clip: Clip) -> Node:
-    up, front, front_sign = (2, 1, -1) if clip.options.up == "z" else (1, 2, 1)
-    centimetres = round(100 * clip.metres_per_unit, 6)
-    start, stop = span(clip)
+def _counted(definitions: Node, counts: Counter[str]) -> Node:
+    kinds = {kind.values[0]: kind for kind in definitions.all("ObjectType") if kind.values}
+    counted = [
+        with_children(kinds.get(kind) or Node("ObjectType", (kind,)), *leaves(Count=counts[kind]))
+        for kind in kinds | dict.fromkeys(counts)
+    ]
+    return Node("Definitions", (), [*definitions.all("Version"), *leaves(Count=counts.total()), *counted])
+
+
+def _settings(up_axis: str | None, metres_per_unit: float) -> Node:
+    up, front, front_sign = (2, 1, -1) if up_axis == "z" else (1, 2, 1)
+    centimetres = round(100 * metres_per_unit, 6)
     settings = properties(
         ("UpAxis", "int", up),
         ("UpAxisSign", "int", 1),
@@ -133,12 +193,8 @@ def _settings(clip: Clip) -> Node:
         ("OriginalUnitScaleFactor", "double", centimetres),
         ("AmbientColor", "ColorRGB", 0.0, 0.0, 0.0),
         ("DefaultCamera", "KString", "Producer Perspective"),
-        ("TimeMode", "enum", TIME_MODES.get(clip.rate, CUSTOM_TIME_MODE)),
         ("TimeProtocol", "enum", 2),
         ("SnapOnFrameMode", "enum", 0),
-        ("TimeSpanStart", "KTime", start),
-        ("TimeSpanStop", "KTime", stop),
-        ("CustomFrameRate", "double", float(clip.rate)),
         ("TimeMarker", "Compound"),
         ("CurrentTimeMarker", "int", -1),
     )

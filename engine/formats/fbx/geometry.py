@@ -97,8 +97,8 @@ def add_material(document: FbxDocument, material: Material, name: str) -> np.int
 def _add_texture(document: FbxDocument, name: str, image: bytes) -> np.int64:
     """Add a texture with its image embedded. The file name has a checksum, since importers identify images by name."""
     file = f"{plain_name(name)}-{zlib.crc32(image):08x}.{image_type(image)}"
-    content = leaves(Type="Clip", UseMipMap=0, Filename=file, RelativeFilename=file, Content=image)
-    video = document.add("Video", name, "Clip", content)
+    content = leaves(UseMipMap=0, Filename=file, RelativeFilename=file, Content=image)
+    video = document.add("Video", name, "Clip", [*leaves(Type="Clip"), path_property(file), *content])
     content = [
         *leaves(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\1Texture"),
         properties(("UVSet", "KString", UV_SET), ("UseMaterial", "bool", 1)),
@@ -108,3 +108,16 @@ def _add_texture(document: FbxDocument, name: str, image: bytes) -> np.int64:
     texture = document.add("Texture", name, "", content)
     document.connect(video, texture)
     return texture
+
+
+def path_property(file: str) -> Node:
+    """Make the properties of a Video record. Autodesk's reader extracts no embedded image without them."""
+    return Node("Properties70", (), leaves(P=("Path", "KString", "XRefUrl", "", file)))
+
+
+def triangle_records(kind: str, size: float) -> list[Node]:
+    """Make the content of a "Mesh" that is one triangle, or of a "Shape" for it."""
+    points = size * np.eye(3).ravel()
+    if kind == "Shape":
+        return leaves(Version=100, Indexes=np.arange(3, dtype=np.int32), Vertices=points, Normals=np.zeros(9))
+    return leaves(Vertices=points, PolygonVertexIndex=np.array([0, 1, ~2], np.int32), GeometryVersion=124)

@@ -1,4 +1,4 @@
-"""Encoding a tree of nodes as a binary FBX file, version 7400."""
+"""Encoding a tree of nodes as a binary FBX file."""
 
 import struct
 import zlib
@@ -9,11 +9,12 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ...characters.fbx.nodes import ARRAYS, HEADER, MAGIC, SCALARS, Node
+from ...characters.fbx.nodes import ARRAYS, HEADER, MAGIC, SCALARS, WIDE_HEADER, Node
 
 VERSION = 7400
+"""That of a new scene."""
 LARGEST_FILE = 2**32 - 1
-"""This version has 32-bit offsets."""
+"""Versions before 7500 have 32-bit offsets."""
 SMALLEST_DEFLATED = 1024
 
 # Autodesk's reader checks the file's id and its footer against the creation time, by an unpublished rule.
@@ -25,31 +26,51 @@ FOOTER_MAGIC = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 
 SCALAR_CODES: dict[type, bytes] = {bool: b"C", int: b"I", np.int64: b"L", float: b"D", np.float64: b"D"}
 ARRAY_CODES = {np.dtype(dtype): code for code, dtype in ARRAYS.items()}
-NO_RECORD = bytes(HEADER.size)
 
 
-def write(nodes: Iterable[Node], file: BinaryIO, pause: Callable[[], None] = lambda: None) -> None:
+def header_of(version: int) -> struct.Struct:
+    return WIDE_HEADER if version >= 7500 else HEADER
+
+
+def write(
+    nodes: Iterable[Node], file: BinaryIO, version: int = VERSION, pause: Callable[[], None] = lambda: None
+) -> None:
     """Write the top-level nodes as a whole file. `pause` is called after each large array."""
-    data = Records(nodes, MAGIC + struct.pack("<I", VERSION), pause).data
-    data += NO_RECORD + FOOTER_ID
+    data = Records(nodes, version, MAGIC + struct.pack("<I", version), pause).data
+    data += bytes(header_of(version).size) + FOOTER_ID
     data += bytes(16 - len(data) % 16)
-    data += struct.pack("<II", 0, VERSION) + bytes(120) + FOOTER_MAGIC
+    data += struct.pack("<II", 0, version) + bytes(120) + FOOTER_MAGIC
     file.write(data)
 
 
 @dataclass(kw_only=True)
-class Continued(Node):
-    """A node whose first children are already encoded."""
+class Verbatim(Node):
+    """A node whose values are written as the bytes that they were read from."""
 
-    earlier: "Records"
+    encoded: memoryview
+    is_block: bool
+    """Whether it has a list of children, even an empty one."""
+
+
+@dataclass(kw_only=True)
+class Included(Node):
+    """Stands for any number of nodes that are already encoded."""
+
+    records: "Records"
 
 
 class Records:
     """Encoded nodes. Each starts with the offset in `data` at which it ends."""
 
-    def __init__(self, nodes: Iterable[Node], preamble: bytes = b"", pause: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self,
+        nodes: Iterable[Node],
+        version: int = VERSION,
+        preamble: bytes = b"",
+        pause: Callable[[], None] = lambda: None,
+    ) -> None:
         self.data, self.starts = bytearray(preamble), array("q")
-        self._pause = pause
+        self._header, self._pause = header_of(version), pause
         self._encoded: dict[int, tuple[Node, bytes]] = {}
         """Keyed by `id`, since curves share nodes. Keeping the node prevents its id from being reused."""
         for node in nodes:
@@ -57,21 +78,29 @@ class Records:
         self._encoded.clear()
 
     def _add(self, node: Node) -> None:
-        if (known := self._encoded.get(id(node))) is None:
-            known = self._encoded[id(node)] = node, b"".join(map(self._encode, node.values))
-        data, name, values = self.data, node.name.encode(), known[1]
+        if isinstance(node, Included):
+            self._include(node.records)
+            return
+        data, name, (values, is_block) = self.data, node.name.encode(), self._content(node)
         self.starts.append(start := len(data))
-        data += NO_RECORD + name + values
-        if isinstance(node, Continued):
-            self._include(node.earlier)
+        data += bytes(self._header.size) + name
+        data += values
         for child in node.children:
             self._add(child)
-        # An object, recognised by its 64-bit id, has a list of children even when that is empty.
-        if node.children or not node.values or (len(node.values) == 3 and isinstance(node.values[0], np.int64)):
-            data += NO_RECORD
+        if node.children or is_block:
+            data += bytes(self._header.size)
         if len(data) > LARGEST_FILE:
             raise OverflowError("an FBX file of this version holds at most 4 GB")
-        HEADER.pack_into(data, start, len(data), len(node.values), len(values), len(name))
+        self._header.pack_into(data, start, len(data), len(node.values), len(values), len(name))
+
+    def _content(self, node: Node) -> tuple[bytes | memoryview, bool]:
+        """Encode a node's values, and tell whether it has a list of children even when that is empty."""
+        if isinstance(node, Verbatim):
+            return node.encoded, node.is_block
+        if (known := self._encoded.get(id(node))) is None:
+            known = self._encoded[id(node)] = node, b"".join(map(self._encode, node.values))
+        is_object = len(node.values) == 3 and isinstance(node.values[0], np.int64)
+        return known[1], is_object or not node.values
 
     def _include(self, other: "Records") -> None:
         shift = len(self.data)

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ...characters.fbx.nodes import Node
-from ...face.character import Joint
 from ..common.rig import Rig, Surface
 from .document import SCENE, FbxDocument, leaves, properties
+from .static import Bone, euler_angles
 
+TOP = "skeleton_root"
 SCALE_AS_MAYA = 1
 """The `InheritType` under which matrices simply multiply."""
 
@@ -22,23 +23,28 @@ def add_model(document: FbxDocument, name: str, subtype: str, *transform: tuple)
     return document.add("Model", name, subtype, content)
 
 
-def add_joints(document: FbxDocument, rig: Rig, names: list[str], one_root: bool) -> list[np.int64]:
+def add_joints(document: FbxDocument, rig: Rig, names: list[str], one_root: bool) -> list[Bone]:
     def add(name: str, parent: np.int64, *transform: tuple) -> np.int64:
         model = add_model(document, name, "LimbNode", *transform)
         document.connect(model, parent)
         document.connect(document.add("NodeAttribute", "", "LimbNode", leaves(TypeFlags="Skeleton")), model)
         return model
 
-    top = add("skeleton_root", SCENE) if one_root and sum(joint.parent is None for joint in rig.joints) > 1 else SCENE
-    models: list[np.int64] = []
+    has_top = one_root and sum(joint.parent is None for joint in rig.joints) > 1
+    top = (add(TOP, SCENE), (TOP,)) if has_top else (SCENE, ())
+    bones: list[Bone] = []
     for joint, name in zip(rig.joints, names, strict=True):
+        # An FBX source keeps its joint orients. Other joints get their rest rotation as one, and so rest at 0.
+        before = joint.rest[:3, :3] if joint.pre_rotation is None else joint.pre_rotation
+        angles = euler_angles(before.T @ joint.rest[:3, :3])
         transform = (
-            ("PreRotation", "Vector3D", *euler_angles(_pre_rotation(joint))),
+            ("PreRotation", "Vector3D", *euler_angles(before)),
             ("Lcl Translation", "Lcl Translation", *joint.rest[:3, 3]),
-            ("Lcl Rotation", "Lcl Rotation", *joint_angles(joint, joint.rest[:3, :3])),
+            ("Lcl Rotation", "Lcl Rotation", *angles),
         )
-        models.append(add(name, top if joint.parent is None else models[joint.parent], *transform))
-    return models
+        parent, path = top if joint.parent is None else (bones[joint.parent].id, bones[joint.parent].path)
+        bones.append(Bone(add(name, parent, *transform), (*path, name), before, angles))
+    return bones
 
 
 def add_skin(document: FbxDocument, rig: Rig, surface: Surface, geometry: np.int64, joints: list[np.int64]) -> None:
@@ -62,22 +68,3 @@ def add_bind_pose(document: FbxDocument, rig: Rig, joints: list[np.int64], meshe
     matrices = dict.fromkeys(meshes, np.eye(4)) | dict(zip(joints, rig.world, strict=True))
     nodes = [Node("PoseNode", (), leaves(Node=model, Matrix=world.T.ravel())) for model, world in matrices.items()]
     document.add("Pose", "BindPose", "BindPose", leaves(Type="BindPose", Version=100, NbPoseNodes=len(nodes)) + nodes)
-
-
-def joint_angles(joint: Joint, rotations: np.ndarray) -> np.ndarray:
-    """Convert a joint's (..., 3, 3) local rotations to the values of its rotation channels, in degrees."""
-    return euler_angles(_pre_rotation(joint).T @ rotations)
-
-
-def euler_angles(matrices: np.ndarray) -> np.ndarray:
-    """Convert (..., 3, 3) rotations to degrees about x, then y, then z. Deriving x from z handles gimbal lock."""
-    m = np.moveaxis(matrices, (-2, -1), (0, 1)).astype(np.float64)
-    z = np.arctan2(m[1, 0], m[0, 0])
-    y = np.arctan2(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
-    x = np.arctan2(np.sin(z) * m[0, 2] - np.cos(z) * m[1, 2], np.cos(z) * m[1, 1] - np.sin(z) * m[0, 1])
-    return np.degrees(np.stack([x, y, z], axis=-1))
-
-
-def _pre_rotation(joint: Joint) -> np.ndarray:
-    """Return an FBX source's own pre-rotation, so the curves fit it, or else the rest rotation, so they rest at 0."""
-    return joint.rest[:3, :3] if joint.pre_rotation is None else joint.pre_rotation

@@ -1,25 +1,30 @@
 """Binary glTF, which is always in metres with y up."""
 
 from pathlib import Path
-from typing import Any
 
 from ...face.character import Character
 from ...system.files import replacing
 from ..common.clip import Clip
-from ..common.signature import PLACEHOLDER
-from . import original, scene
+from ..common.signature import sign
+from ..common.source import body_clip_name
+from . import original, scene, vrma
 from .animation import add_animation
-
-SIGNATURE_KEY = "lipwright"
+from .body import BodyClip, animations
 
 
 def write(clip: Clip, path: Path) -> None:
     """Write a GLB. A character that came from glTF is written as its source file with one more animation."""
     character = clip.puppet.character
-    gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
-    add_animation(gltf, nodes, clip)
-    gltf.document = _with_placeholder(gltf.document)
+    gltf, nodes, source = original.reopen(character) if original.exists(character) else (*scene.build(character), None)
+    clips = animations(source) if source else {}
+    name = body_clip_name(clip, clips)
+    add_animation(gltf, nodes, clip, BodyClip(source, clips[name], clip) if source and name else None)
+    gltf.add_placeholder()
     gltf.save(path)
+    if source and (source.gltf.extensions.vrm or source.gltf.extensions.older_vrm):
+        # A VRM player overwrites the morphs and bones of a glTF animation on every frame.
+        vrma.write(clip, beside := clip.staging.side_file(".vrma"))
+        sign(beside)
 
 
 def write_character(character: Character, path: Path) -> None:
@@ -29,10 +34,5 @@ def write_character(character: Character, path: Path) -> None:
         gltf.save(draft)
 
 
-def _with_placeholder(document: dict[str, Any]) -> dict[str, Any]:
-    """Put the checksum's placeholder first in the document, in the asset's extras if those are an object."""
-    asset = document.pop("asset", {"version": "2.0"})
-    if isinstance(extras := asset.pop("extras", {}), dict):
-        extras.pop(SIGNATURE_KEY, None)
-        extras = {SIGNATURE_KEY: PLACEHOLDER, **extras}
-    return {"asset": {"extras": extras, **asset}, **document}
+def body_clips(character: Character) -> list[str] | None:
+    return list(animations(original.document_of(character))) if original.exists(character) else None

@@ -6,7 +6,10 @@ import numpy as np
 
 from ...face import quaternions
 from ..common.clip import Clip
-from ..common.keys import Keys
+from ..common.cubic import Curve
+from ..common.keys import FULL_QUATERNION, Keys
+from ..common.source import held
+from .body import BodyClip
 from .builder import Builder
 
 
@@ -18,35 +21,62 @@ class Nodes(NamedTuple):
     """For each node with a mesh, the names of its morph targets."""
 
 
-def add_animation(gltf: Builder, nodes: Nodes, clip: Clip) -> None:
-    character, keys = clip.puppet.character, Keys.of(clip)
-    animation: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
-    inputs: dict[bytes, int] = {}
+class GltfAnimation:
+    """A new animation, at a clip's frame rate."""
 
-    def add_channel(node: int, path: str, frames: np.ndarray, values: np.ndarray) -> None:
-        if frames.tobytes() not in inputs:
-            inputs[frames.tobytes()] = gltf.accessor(clip.times[frames].astype(np.float32), bounded=True)
-        animation["channels"].append({"sampler": len(animation["samplers"]), "target": {"node": node, "path": path}})
-        animation["samplers"].append({"input": inputs[frames.tobytes()], "output": gltf.accessor(values)})
+    def __init__(self, gltf: Builder, clip: Clip) -> None:
+        self._gltf, self._rate = gltf, clip.rate
+        self._json: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
+        self._inputs: dict[bytes, int] = {}
 
-    driven = keys.driven_shapes()
+    def add(self, node: int, path: str, curve: Curve) -> None:
+        gltf, values, sampler = self._gltf, curve.values, {}
+        if (frames := curve.times.tobytes()) not in self._inputs:
+            seconds = curve.times * self._rate.denominator / self._rate.numerator
+            self._inputs[frames] = gltf.accessor(seconds.astype(np.float32), bounded=True)
+        if curve.slopes is not None:
+            arriving, leaving = curve.slopes.swapaxes(0, 1) * float(self._rate)
+            values, sampler = np.stack([arriving, values, leaving], axis=1), {"interpolation": "CUBICSPLINE"}
+        rows = values.ravel() if path == "weights" else values.reshape(-1, values.shape[-1])
+        output = gltf.accessor(rows.astype(np.float32))
+        self.add_channel({"node": node, "path": path}, {"input": self._inputs[frames], "output": output, **sampler})
+
+    def add_channel(self, target: dict[str, Any], sampler: dict[str, Any]) -> None:
+        self._json["channels"].append({"sampler": len(self._json["samplers"]), "target": target})
+        self._json["samplers"].append(sampler)
+
+    def finish(self) -> None:
+        if self._json["channels"]:
+            self._gltf.add("animations", self._json)
+
+
+def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: BodyClip | None) -> None:
+    character, keys, animation = clip.puppet.character, Keys.of(clip), GltfAnimation(gltf, clip)
+    driven, curves = keys.driven_shapes(), {}
     for node, names in nodes.shapes.items():
         if driven.keys() & names:
             columns = [character.shape_names.index(name) for name in names]
-            frames = keys.of_shapes(columns)
-            add_channel(node, "weights", frames, keys.poses.weights[frames[:, None], columns].ravel())
+            weights, ours = keys.poses.weights[:, columns], [name in driven for name in names]
+            # One channel holds all of a mesh's weights, so the body clip's cannot simply be copied.
+            if body and (theirs := body.values(node, "weights", len(names))) is not None:
+                weights = np.where(ours, held(weights, len(theirs)), theirs)
+            curves[node, "weights"] = keys.of_shapes(columns, weights)
 
-    for column, joint in enumerate(keys.poses.joints):
-        # A node's own rotation differs from the joint's where loading turned the character to face the front.
-        own, rest = _own_rotation(gltf.document["nodes"][nodes.joints[joint]]), character.joints[joint].rest
-        turn = quaternions.product(own, quaternions.inverse(quaternions.from_matrix(rest)))
-        rotations = quaternions.product(turn, keys.poses.rotations[:, column])
+    for motion in keys.joint_motions():
+        node, turns = nodes.joints[motion.joint], motion.turns
+        own = _own_rotation(gltf.document["nodes"][node])
+        if body and motion.is_added and (theirs := body.values(node, "rotation", 4)) is not None:
+            own, turns = theirs, held(turns, len(theirs))
+        rotations = quaternions.product(own, turns)
         rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
-        frames = keys.of_rotations(rotations, (joint,))
-        add_channel(nodes.joints[joint], "rotation", frames, rotations[frames].astype(np.float32))
+        curves[node, "rotation"] = keys.curve(rotations, FULL_QUATERNION, motion.is_of_lips)
 
-    if animation["channels"]:
-        gltf.add("animations", animation)
+    for (node, path), curve in curves.items():
+        animation.add(node, path, curve)
+    for target, sampler in body.channels if body else ():
+        if (target.get("node"), target.get("path")) not in curves:
+            animation.add_channel(target, sampler)
+    animation.finish()
 
 
 def _own_rotation(node: dict[str, Any]) -> np.ndarray:

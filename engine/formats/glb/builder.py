@@ -8,6 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ..common.signature import PLACEHOLDER
+
+SIGNATURE_KEY = "lipwright"
 VERTEX_DATA, INDEX_DATA = 34962, 34963
 COMPONENT_TYPES = {"uint8": 5121, "uint16": 5123, "uint32": 5125, "float32": 5126}
 ELEMENT_TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4): "MAT4"}
@@ -15,7 +18,7 @@ ELEMENT_TYPES = {(): "SCALAR", (2,): "VEC2", (3,): "VEC3", (4,): "VEC4", (4, 4):
 
 @dataclass
 class Builder:
-    document: dict[str, Any]
+    document: dict[str, Any] = field(default_factory=lambda: {"asset": {"version": "2.0", "generator": "Lipwright"}})
     binary: bytearray = field(default_factory=bytearray)
     """The first buffer."""
 
@@ -47,6 +50,14 @@ class Builder:
             "values": {"bufferView": self.view(array[rows].tobytes())},
         }
         return self.add("accessors", _describe(array, bounded=True) | {"sparse": sparse})
+
+    def add_placeholder(self) -> None:
+        """Put the checksum's placeholder first in the document, in the asset's extras if those are an object."""
+        asset = self.document.pop("asset", {"version": "2.0"})
+        if isinstance(extras := asset.pop("extras", {}), dict):
+            extras.pop(SIGNATURE_KEY, None)
+            extras = {SIGNATURE_KEY: PLACEHOLDER, **extras}
+        self.document = {"asset": {"extras": extras, **asset}, **self.document}
 
     def save(self, path: Path) -> None:
         self.append(b"")

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from typing import Any
 
-from ...characters import MALFORMED
 from ...characters.gltf.document import GltfDocument
 from ...errors import LipwrightError
 from ...face.character import Character
+from ..common.source import reopening
 from .animation import Nodes
 from .builder import Builder
 
@@ -18,20 +18,25 @@ def exists(character: Character) -> bool:
     return character.source is not None and all(joint.node is not None for joint in character.joints)
 
 
-def reopen(character: Character) -> tuple[Builder, Nodes]:
-    assert character.source
+def reopen(character: Character) -> tuple[Builder, Nodes, GltfDocument]:
     nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {})
     for mesh in character.meshes:
         if mesh.node is not None and mesh.shapes:
             nodes.shapes[mesh.node] = list(mesh.shapes)
-    with suppress(OSError, ValueError, *MALFORMED):
-        source = GltfDocument.open(character.source)
-        if _still_fits(source.json, character, nodes):
-            gltf = Builder(source.json)
-            _gather_buffers(source, gltf)
-            _gather_images(source, gltf)
-            return gltf, nodes
-    raise LipwrightError(f"{character.source} has moved or changed since it was opened: open the character again.")
+    source = document_of(character)
+    with reopening(character):
+        if not _still_fits(source.json, character, nodes):
+            raise LookupError("a joint or a shape is gone")
+        gltf = Builder(source.json)
+        _gather_buffers(source, gltf)
+        _gather_images(source, gltf)
+    return gltf, nodes, source
+
+
+def document_of(character: Character) -> GltfDocument:
+    assert character.source
+    with reopening(character):
+        return GltfDocument.open(character.source)
 
 
 def _still_fits(document: dict[str, Any], character: Character, nodes: Nodes) -> bool:

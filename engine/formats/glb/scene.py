@@ -13,7 +13,7 @@ from .builder import INDEX_DATA, VERTEX_DATA, Builder, narrowest
 
 
 def build(character: Character) -> tuple[Builder, Nodes]:
-    gltf = Builder({"asset": {"version": "2.0", "generator": "Lipwright"}})
+    gltf = Builder()
     if character.mapping:
         gltf.document["extras"] = {"lipwright": character.mapping}
     nodes = Nodes([], {})

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -8,12 +9,13 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from lipwright.engine.characters import load_character
-from lipwright.engine.characters.fbx import nodes
+from lipwright.engine.characters.fbx import graph, nodes
 from lipwright.engine.characters.fbx.nodes import Node
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.formats.fbx import records
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND, ticks
-from lipwright.engine.formats.fbx.skeleton import euler_angles
+from lipwright.engine.formats.fbx.static import euler_angles
 from lipwright.engine.timing.rates import NTSC_RATES
 
 NTSC = Fraction(30000, 1001)
@@ -39,14 +41,14 @@ def settings(model):
 
 
 @pytest.mark.parametrize("rig", ["default", "rocketbox", "ict"])
-def test_ufbx_accepts_the_whole_scene(rig, rigs, talking_take, read_with_ufbx, tmp_path):
-    puppet = rigs(rig)
+def test_ufbx_accepts_a_new_scene(rig, rigs, talking_take, read_with_ufbx, tmp_path):
+    puppet = Puppet(replace(rigs(rig).character, source=None))
     character, options = puppet.character, ExportOptions(fps=NTSC, preset="unreal")
     found = read_with_ufbx(export(talking_take, tmp_path / "line.fbx", puppet, options)[0])
     assert found["warnings"] == []
     assert (found["fps"], found["metres"], found["up"]) == (pytest.approx(29.97, abs=1e-3), 0.01, "POSITIVE_Z")
     assert found["span"] == pytest.approx([0, float(59 / NTSC)])
-    assert set(found["meshes"]) == {mesh.name for mesh in character.meshes}
+    assert set(found["meshes"]) == {mesh.name.replace("tongue", "tongue_mesh") for mesh in character.meshes}
     assert set(found["bones"]) - {"skeleton_root"} == set(character.joint_names)
     assert min(found["shape_sizes"]) > 0
     assert (found["interpolations"], found["bind_poses"]) == (["LINEAR"], 1)
@@ -96,10 +98,12 @@ def test_the_records_are_those_that_maya_writes(head, talking_take, shared, tmp_
     assert all({"PropertyTemplate", "Properties70", "Edges", "NormalsW"} & set(path) for path in absent), absent
 
 
-def test_an_fbx_rig_keeps_its_joint_orients_and_vertex_order(rigs, talking_take, tmp_path):
+def test_an_fbx_rig_in_another_unit_keeps_its_joint_orients_and_vertex_order(rigs, talking_take, tmp_path):
     puppet = rigs("rocketbox")
     source = nodes.parse(puppet.character.source.read_bytes())["Objects"]
-    ours = nodes.parse(export(talking_take, tmp_path / "line.fbx", puppet)[0].read_bytes())["Objects"]
+    (path,) = export(talking_take, tmp_path / "line.fbx", puppet, ExportOptions(unit="m"))
+    ours = nodes.parse(path.read_bytes())["Objects"]
+    assert graph.read(path)[0].number("UnitScaleFactor") == 100
     original = {model.values[1]: settings(model) for model in source.all("Model")}
     for model in ours.all("Model"):
         if model.values[2] == "LimbNode":
@@ -169,6 +173,6 @@ def test_a_value_cannot_run_into_the_next_record():
 
 def test_records_that_were_packed_earlier_are_written_as_the_same_bytes():
     first, last = Node("A", ("x",), [Node("B", (np.arange(999.0),), [Node("C", (1,))])]), Node("D", (2.0,))
-    packed = records.Continued("Objects", (), [last], earlier=records.Records([first]))
+    packed = Node("Objects", (), [records.Included("", records=records.Records([first])), last])
     for before in (Node("Name", ("a",)), Node("Name", ("a longer one",))):
         assert saved(before, packed) == saved(before, Node("Objects", (), [first, last]))

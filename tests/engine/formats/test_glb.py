@@ -36,7 +36,8 @@ def test_the_validator_accepts_an_fbx_rig(rigs, talking_take, gltf_errors, tmp_p
 @pytest.mark.parametrize("name", GLTF_RIGS)
 def test_a_gltf_rig_comes_back_as_itself_plus_an_animation(name, shared, talking_take, gltf_errors, tmp_path):
     source = shared / "characters" / name
-    (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(source))
+    path, *beside = export(talking_take, tmp_path / "line.glb", load_puppet(source))
+    assert beside == [tmp_path / "line.vrma"] * name.endswith(".vrm")
     before, after = GltfDocument.open(source), GltfDocument.open(path)
     assert after.buffer(0)[: len(before.buffer(0))] == before.buffer(0)
     assert after.json["animations"][-1]["name"] == "line"

@@ -1,4 +1,4 @@
-"""Prints what ufbx, at its strictest, finds in an FBX file."""
+"""Prints what ufbx, at its strictest, finds in an FBX file and one of its takes."""
 
 import json
 import os
@@ -20,7 +20,7 @@ def each(items):
 
 
 scene = keep(ufbx.load_file(sys.argv[1], strict=True))
-(stack,) = each(scene.anim_stacks)
+(stack,) = (stack for stack in each(scene.anim_stacks) if stack.name == sys.argv[2])
 settings, anim = keep(scene.settings), keep(stack.anim)
 found = {
     "warnings": [warning.description for warning in each(keep(scene.metadata).warnings)],

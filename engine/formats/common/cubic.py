@@ -1,0 +1,175 @@
+"""Cubic Hermite curves: evaluating them, and fitting them with few keys."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+EXACT = 1e-4
+"""A difference that counts as none."""
+LONGEST_SEARCHED, BATCH = 16, 1024
+"""The longest span that the search for the fewest keys tries, and how many spans it tries at a time."""
+
+
+class Curve(NamedTuple):
+    """Keys for the C values of one property. Times may be in any unit, which is then that of the slopes too."""
+
+    times: np.ndarray
+    values: np.ndarray
+    """(K, C)."""
+    slopes: np.ndarray | None = None
+    """(K, 2, C): the slopes into and out of each key. A linear curve has none."""
+
+    def scaled(self, factor: float) -> "Curve":
+        return Curve(self.times, factor * self.values, None if self.slopes is None else factor * self.slopes)
+
+    def tangents(self) -> np.ndarray:
+        """Return `slopes`, or the slopes at which a cubic curve is this linear one."""
+        if self.slopes is not None:
+            return self.slopes
+        secants = np.pad(np.diff(self.values, axis=0) / np.diff(self.times)[:, None], ((1, 1), (0, 0)))
+        return np.stack([secants[:-1], secants[1:]], axis=1)
+
+    def at(self, times: np.ndarray, held: np.ndarray | bool = False) -> np.ndarray:
+        """Evaluate (T, C) values. The ends are held, and so is each key that `held` marks, until the next one."""
+        last = len(self.times) - 1
+        # A time that was rounded to just before a key counts as that key's.
+        before = (np.searchsorted(self.times, times + EXACT) - 1).clip(0, last)
+        after, slopes = np.minimum(before + 1, last), self.tangents()
+        length = (self.times[after] - self.times[before])[:, None]
+        share = ((times - self.times[before])[:, None] / np.where(length, length, 1)).clip(0, 1)
+        share[np.broadcast_to(held, last + 1)[before]] = 0
+        return _hermite(share, length, self.values[before], self.values[after], slopes[before, 1], slopes[after, 0])
+
+
+def fit(values: np.ndarray, tolerance: float, exact: np.ndarray, most: float) -> Curve:
+    """Fit (T, C) values within `tolerance`, and with no error on the frames `exact`. Times are in frames.
+
+    A single curve gets keys at its extremes, unless it would then have more than `most` keys. Tangents are smooth, and
+    flat at extremes, wherever that fits.
+    """
+    spans = _Spans(values.astype(np.float64), tolerance, exact)
+    steps = np.pad(np.abs(np.diff(values, axis=0)).max(axis=1) > EXACT, 1)
+    keyed = np.zeros(len(values), bool)
+    keyed[exact] = steps[exact] | steps[exact + 1]
+    keyed[[0, -1]] = True
+    required = np.flatnonzero(keyed)
+    extremes = _extremes(values[:, 0], 3 * tolerance) if values.shape[1] == 1 else required
+    beside = np.convolve(keyed, np.ones(3))[1:-1] > 0
+    keys = _completed(spans, np.union1d(required, extremes[~beside[extremes]]))
+    if len(keys) > most:
+        keys = _fewest(spans, keys)
+    slopes = np.stack([spans.smooth[keys]] * 2, axis=1)
+    slopes[:-1, 1], slopes[1:, 0], _ = spans.fit(keys[:-1], keys[1:])
+    return Curve(keys, values[keys], slopes)
+
+
+def _extremes(values: np.ndarray, swing: float) -> np.ndarray:
+    """List the peaks and troughs between moves of at least `swing`. One that is held gives both ends of the hold."""
+    moves = np.flatnonzero(np.abs(np.diff(values)) > EXACT)
+    firsts, lasts = np.r_[0, moves + 1], np.r_[moves, len(values) - 1]
+    levels = values[firsts].tolist()
+    found, low, high, direction = [], 0, 0, 0
+    for index, level in enumerate(levels):
+        low, high = index if level < levels[low] else low, index if level > levels[high] else high
+        if direction <= 0 and level - levels[low] >= swing:
+            found.append(low)
+            direction, high = 1, index
+        elif direction >= 0 and levels[high] - level >= swing:
+            found.append(high)
+            direction, low = -1, index
+    if direction:
+        found.append(high if direction > 0 else low)
+    return np.r_[firsts[found], lasts[found]]
+
+
+class _Spans:
+    """Fits the slopes between any number of pairs of frames at once."""
+
+    def __init__(self, values: np.ndarray, tolerance: float, exact: np.ndarray) -> None:
+        self._values, self._tolerance = values, tolerance
+        self._allowed = np.full((len(values), 1), tolerance)
+        self._allowed[exact] = min(EXACT, tolerance)
+        steps = np.pad(np.diff(values, axis=0), ((1, 1), (0, 0)), "edge")
+        product = steps[:-1] * steps[1:]
+        self.smooth = np.divide(2 * product, steps[:-1] + steps[1:], out=np.zeros(values.shape), where=product > 0)
+        """Each frame's slope in a monotone interpolation."""
+
+    def fit(self, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return each span's (N, C) slopes at its start and at its stop, and whether it then fits."""
+        lengths = stops - starts
+        firsts, span = np.cumsum(lengths) - lengths, np.repeat(np.arange(len(starts)), lengths)
+        steps = np.arange(len(span)) - firsts[span]
+        frames, length = starts[span] + steps, lengths[span, None]
+        share, ends = steps[:, None] / length, (self._values[starts[span]], self._values[stops[span]])
+        wanted, following = self._values[frames], self._values[frames + 1]
+
+        def errors(leaving: np.ndarray, arriving: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            slopes = leaving[span], arriving[span]
+            error = wanted - _hermite(share, length, *ends, *slopes)
+            # Motion blur and slow motion show the curve between frames, where it must not overshoot.
+            halfway = _hermite(share + 0.5 / length, length, *ends, *slopes)
+            overshoot = np.abs(halfway - (wanted + following) / 2) - np.abs(following - wanted) / 2
+            fits = (np.abs(error) <= self._allowed[frames]) & (overshoot <= self._tolerance)
+            return error, np.logical_and.reduceat(fits, firsts)
+
+        leaving, arriving = self.smooth[starts], self.smooth[stops]
+        error, is_smooth = errors(leaving, arriving)
+        # Least squares for the change of the two slopes. The small ridge settles spans with under two inner frames.
+        first, second = _hermite(share, length, 0, 0, 1, 0), _hermite(share, length, 0, 0, 0, 1)
+        a, b, d, p, q = (
+            np.add.reduceat(terms, firsts)
+            for terms in (first**2 + 1e-6, first * second, second**2 + 1e-6, first * error, second * error)
+        )
+        factor = ~is_smooth / (a * d - b * b)
+        leaving, arriving = leaving + factor * (d * p - b * q), arriving + factor * (a * q - b * p)
+        return leaving, arriving, errors(leaving, arriving)[1].all(axis=1)
+
+
+def _completed(spans: _Spans, keys: np.ndarray) -> np.ndarray:
+    """Split the span between each two keys into the longest pieces that fit, found by doubling and then bisection."""
+    added = [keys]
+    start, stop = keys[:-1], keys[1:]
+    unfit = ~spans.fit(start, stop)[2]
+    start, stop = start[unfit], stop[unfit]
+    good, bad = start + 1, stop + 1
+    while len(start):
+        tried = np.minimum(start + 2 * (good - start), (good + bad) // 2)
+        fits = spans.fit(start, tried)[2] | (tried == good)
+        good, bad = np.where(fits, tried, good), np.where(fits, bad, tried)
+        found = bad - good <= 1
+        added.append(good[found])
+        start, good, bad = np.where(found, good, start), good + found, np.where(found, stop + 1, bad)
+        start, stop, good, bad = np.stack([start, stop, good, bad])[:, start < stop]
+    return np.unique(np.concatenate(added))
+
+
+def _fewest(spans: _Spans, keys: np.ndarray) -> np.ndarray:
+    """Find the shortest path along these keys' spans and all short spans that fit. These keys win a tie."""
+    count = keys[-1] + 1
+    sources: list[list[int]] = [[] for _ in range(count)]
+    for start, stop in pairwise(keys.tolist()):
+        sources[stop].append(start)
+    for length in range(1, LONGEST_SEARCHED + 1):
+        for first in range(0, count - length, BATCH):
+            starts = np.arange(first, min(first + BATCH, count - length))
+            for start in starts[spans.fit(starts, starts + length)[2]].tolist():
+                sources[start + length].append(start)
+    costs, previous = np.where(np.isin(np.arange(count), keys), 1, 1.01).tolist(), [0] * count
+    for frame in range(1, count):
+        previous[frame] = min(sources[frame], key=costs.__getitem__)
+        costs[frame] += costs[previous[frame]]
+    path = [count - 1]
+    while path[-1]:
+        path.append(previous[path[-1]])
+    return np.array(path[::-1])
+
+
+def _hermite(share: np.ndarray, length: np.ndarray, *terms: np.ndarray | float) -> np.ndarray:
+    first, last, leaving, arriving = terms
+    rest = 1 - share
+    return (
+        first
+        + (last - first) * (share**2 * (3 - 2 * share))
+        + length * share * rest * (leaving * rest - arriving * share)
+    )

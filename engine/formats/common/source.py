@@ -1,0 +1,62 @@
+"""What the formats share that write a character's own file again: its checks, and its body clips."""
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ...characters import MALFORMED
+from ...errors import LipwrightError
+from ...face.character import Character
+from ...face.mapping_summary import listed
+from .clip import Clip
+from .cubic import EXACT
+
+LONGEST_BODY_CLIP = 3600
+"""Seconds."""
+
+
+@contextmanager
+def reopening(character: Character) -> Iterator[None]:
+    """Explain a failure to find in a character's file what was loaded from it."""
+    try:
+        yield
+    except (OSError, *MALFORMED) as error:
+        raise LipwrightError(
+            f"{character.source} has moved or changed since it was opened: open the character again."
+        ) from error
+
+
+@contextmanager
+def reading_body_clip(clip: Clip) -> Iterator[None]:
+    try:
+        yield
+    except MALFORMED as error:
+        source = clip.puppet.character.source
+        raise LipwrightError(f"In {source}, the animation '{clip.options.body_clip}' is damaged.") from error
+
+
+def body_clip_name(clip: Clip, names: Collection[str]) -> str | None:
+    """Return the name of the chosen body clip, if there is one. It must be among the `names`."""
+    name, character = clip.options.body_clip, clip.puppet.character.name
+    if name is None or name in names:
+        return name
+    if names:
+        raise LipwrightError(f"{character} has no animation called '{name}': choose from {listed(list(names))}.")
+    raise LipwrightError(
+        f"{character} has no body clip for this export. A clip must be in the character's file, and the export must"
+        " have that file's format, unit and up axis."
+    )
+
+
+def frames_over(clip: Clip, seconds: float) -> int:
+    """Count the frames of a line that is laid over a body clip of this length. The longer of the two decides."""
+    if not seconds <= LONGEST_BODY_CLIP:
+        raise LipwrightError(f"The body clip '{clip.options.body_clip}' is longer than an hour: use a shorter one.")
+    return max(len(clip.frames), math.ceil(seconds * clip.rate - EXACT) + 1)
+
+
+def held(values: np.ndarray, count: int) -> np.ndarray:
+    """Lengthen (T, N) values to `count` frames by repeating the last."""
+    return np.pad(values, ((0, count - len(values)), (0, 0)), "edge")

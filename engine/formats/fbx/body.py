@@ -1,0 +1,66 @@
+"""An animation of the character's own file, which a line can be laid over."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from ...characters.fbx.graph import array
+from ...characters.fbx.nodes import Node
+from ..common.cubic import Curve
+from .document import FbxDocument, leaves, with_children
+
+CONSTANT, CUBIC = 2, 8
+"""Bits of a key's flags."""
+
+Property = tuple[int, str]
+"""An object's id, and the name of one of its properties."""
+
+
+class Track(NamedTuple):
+    """A curve node, and its curves by the names of their parts, such as "d|X"."""
+
+    node: Node
+    curves: dict[str, Node]
+
+
+class BodyClip(NamedTuple):
+    start: int
+    stop: int
+    ticks_per_second: int
+    layers: list[dict[Property, Track]]
+    """Those that have curves."""
+
+    @property
+    def seconds(self) -> float:
+        return (self.stop - self.start) / self.ticks_per_second
+
+    def values(self, animated: Property, rest: np.ndarray, seconds: np.ndarray) -> np.ndarray:
+        """Evaluate a vector property at (T,) times from the clip's start. An axis with no curve stays at `rest`."""
+        values = np.tile(rest, (len(seconds), 1))
+        curves = track.curves if (track := self.layers[0].get(animated)) else {}
+        for axis, part in enumerate(("d|X", "d|Y", "d|Z")):
+            if part in curves:
+                values[:, axis] = self._evaluate(curves[part], seconds)
+        return values
+
+    def copy(self, document: FbxDocument, layer: np.int64, start: int, replaced: Collection[Property]) -> None:
+        """Add the clip's curves to another layer, moved to begin at the tick `start`."""
+        for (owner, name), track in self.layers[0].items():
+            if (owner, name) not in replaced:
+                node = document.add_copy(track.node)
+                document.connect(node, layer)
+                document.connect(node, np.int64(owner), name)
+                for part, curve in track.curves.items():
+                    times = leaves(KeyTime=array(curve, "KeyTime", np.int64) + (start - self.start))
+                    document.connect(document.add_copy(with_children(curve, *times)), node, part)
+
+    def _evaluate(self, curve: Node, seconds: np.ndarray) -> np.ndarray:
+        times = (array(curve, "KeyTime", np.int64) - self.start) / self.ticks_per_second
+        linear, repeats = Curve(times, array(curve, "KeyValueFloat")[:, None]), array(curve, "KeyAttrRefCount", np.intp)
+        # Runs of keys share their flags, their slope out, and the slope into the next key.
+        run = np.searchsorted(np.cumsum(repeats), np.arange(len(times)), "right")
+        flags, stored = array(curve, "KeyAttrFlags", np.int32)[run], curve["KeyAttrDataFloat"].values[0]
+        slopes, cubic = linear.tangents(), np.flatnonzero(flags[:-1] & CUBIC)
+        slopes[cubic, 1, 0], slopes[cubic + 1, 0, 0] = stored.reshape(-1, 4)[run[cubic], :2].T
+        return linear._replace(slopes=slopes).at(seconds, held=flags & CONSTANT > 0)[:, 0]

@@ -1,0 +1,75 @@
+"""An FBX scene before a line's animation is added, which is the same for every line."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...face import quaternions
+from .body import BodyClip
+from .document import Packed
+
+
+class Bone(NamedTuple):
+    """A model that curves can turn. Its rotation is `before`, times that of its angles, times `after`."""
+
+    id: np.int64
+    path: tuple[str, ...]
+    """The names of its ancestors, and then its own."""
+    before: np.ndarray
+    angles: np.ndarray
+    """At rest, in degrees about x, y and z."""
+    after: np.ndarray = np.eye(3)
+    order: str = "xyz"
+    """The order in which the angles are applied."""
+
+    def turned(self, angles: np.ndarray, turns: np.ndarray) -> np.ndarray:
+        """Apply (T, 4) turns in the model's own axes to (3,) or (T, 3) angles, and return the nearest new angles."""
+        axes = ["xyz".index(axis) for axis in self.order]
+        own = (
+            quaternions.to_matrix(self._quaternions(angles)) @ self.after @ quaternions.to_matrix(turns) @ self.after.T
+        )
+        # Renaming the axes makes any order xyz. An odd permutation also mirrors them.
+        first = euler_angles(own[:, axes][:, :, axes]) * np.linalg.det(np.eye(3)[axes])
+        solutions = np.stack([first, first * (1, -1, 1) + 180])[..., np.argsort(axes)]
+        changes = (solutions - angles + 180) % 360 - 180
+        nearest = changes[np.abs(changes).sum(axis=2).argmin(axis=0), np.arange(len(turns))]
+        return np.unwrap(angles + nearest, period=360, axis=0)
+
+    def rest(self) -> np.ndarray:
+        """Return the whole rotation at rest, as a quaternion."""
+        return quaternions.from_matrix(self.before @ quaternions.to_matrix(self._quaternions(self.angles)) @ self.after)
+
+    def _quaternions(self, angles: np.ndarray) -> np.ndarray:
+        rotation = quaternions.IDENTITY
+        for axis in map("xyz".index, self.order):
+            rotation = quaternions.product(quaternions.about(np.eye(3)[axis], angles[..., axis]), rotation)
+        return rotation
+
+
+class Channel(NamedTuple):
+    """A blend shape on one mesh."""
+
+    id: np.int64
+    name: str
+    path: tuple[str, ...]
+    """Of the mesh's model."""
+
+
+class StaticScene(NamedTuple):
+    packed: Packed
+    bones: list[Bone]
+    """One for each of the character's joints."""
+    channels: dict[str, list[Channel]]
+    """By the character's names for its shapes."""
+    roots: int
+    """The number of models at the top of the hierarchy."""
+    clips: dict[str, BodyClip]
+
+
+def euler_angles(matrices: np.ndarray) -> np.ndarray:
+    """Convert (..., 3, 3) rotations to degrees about x, then y, then z. Deriving x from z handles gimbal lock."""
+    m = np.moveaxis(matrices, (-2, -1), (0, 1)).astype(np.float64)
+    z = np.arctan2(m[1, 0], m[0, 0])
+    y = np.arctan2(-m[2, 0], np.hypot(m[0, 0], m[1, 0]))
+    x = np.arctan2(np.sin(z) * m[0, 2] - np.cos(z) * m[1, 2], np.cos(z) * m[1, 1] - np.sin(z) * m[0, 1])
+    return np.degrees(np.stack([x, y, z], axis=-1))

@@ -1,0 +1,70 @@
+"""An animation of the character's own file, which a line can be laid over."""
+
+from typing import Any
+
+import numpy as np
+
+from ...characters import limits
+from ...characters.assembly import unique
+from ...characters.gltf import arrays
+from ...characters.gltf.document import GltfDocument
+from ..common.clip import Clip
+from ..common.cubic import Curve
+from ..common.source import frames_over, reading_body_clip
+
+
+def animations(source: GltfDocument) -> dict[str, dict[str, Any]]:
+    """Return the file's animations by name. One that has no name goes by its number, from 1."""
+    found = source.json.get("animations")
+    found = [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
+    names = unique(str(each.get("name") or number) for number, each in enumerate(found, 1))
+    return dict(zip(names, found, strict=True))
+
+
+class BodyClip:
+    def __init__(self, source: GltfDocument, animation: dict[str, Any], clip: Clip) -> None:
+        self._source, self._clip = source, clip
+        with reading_body_clip(clip):
+            self.channels = [(dict(c["target"]), animation["samplers"][c["sampler"]]) for c in animation["channels"]]
+            end = max(float(self._read(sampler["input"], 1)[-1, 0]) for _, sampler in self.channels)
+        self._seconds = np.arange(frames_over(clip, end)) / float(clip.rate)
+
+    def values(self, node: int, path: str, width: int) -> np.ndarray | None:
+        """Evaluate a node's property on every frame, as (T, `width`) values. Return None if it is not animated."""
+        for target, sampler in self.channels:
+            if (target.get("node"), target.get("path")) == (node, path):
+                with reading_body_clip(self._clip):
+                    return self._evaluate(sampler, width, path == "rotation")
+        return None
+
+    def _evaluate(self, sampler: dict[str, Any], width: int, is_rotation: bool) -> np.ndarray:
+        times, kind = self._read(sampler["input"], 1)[:, 0], sampler.get("interpolation")
+        values = self._read(sampler["output"], width if is_rotation else 1)
+        if kind == "CUBICSPLINE":
+            values = values.reshape(len(times), 3, width)
+            return Curve(times, values[:, 1], values[:, ::2]).at(self._seconds)
+        values = values.reshape(len(times), width)
+        if is_rotation:
+            # A quaternion and its negative are one rotation. Choose the one that is nearer to the key before.
+            values[1:] *= np.cumprod(np.where((values[:-1] * values[1:]).sum(axis=1) < 0, -1, 1))[:, None]
+            if kind != "STEP":
+                return _slerp(values, np.interp(self._seconds, times, np.arange(len(times))))
+        return Curve(times, values).at(self._seconds, held=kind == "STEP")
+
+    def _read(self, accessor: int, width: int) -> np.ndarray:
+        limits.OFFSETS.check(count := self._source.gltf.accessors[accessor].count)
+        values = arrays.read(self._source, accessor, width, np.arange(count)).astype(np.float64)
+        if not np.isfinite(values).all():
+            raise ValueError("a key is not a number")
+        return values
+
+
+def _slerp(rotations: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Interpolate (K, 4) rotations at (T,) fractional indices."""
+    share, first, last = (
+        places[:, None] % 1,
+        rotations[places.astype(np.intp)],
+        rotations[np.ceil(places).astype(np.intp)],
+    )
+    angle = np.arccos((first * last).sum(axis=1, keepdims=True).clip(-1, 1)) / np.pi
+    return (first * (1 - share) * np.sinc((1 - share) * angle) + last * share * np.sinc(share * angle)) / np.sinc(angle)

@@ -1,0 +1,140 @@
+"""Unity's animation clip, in YAML. Its paths and names are those that Unity gives the character's FBX file."""
+
+import json
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..face import quaternions
+from .common.clip import Clip
+from .common.cubic import Curve
+from .common.keys import FULL_QUATERNION, Keys, shapes_of
+from .fbx import original, scene
+
+TRANSFORM, SKINNED_MESH = 4, 137
+SMOOTH, BROKEN, LINEAR = 0, 1, 69
+"""Tangent modes."""
+MIRROR = np.array([1, -1, -1, 1])
+"""Unity is left-handed, and mirrors a model's x when it imports it. This does the same to a quaternion."""
+BYTES_A_KEY = 450
+"""For a shape, which has each key twice."""
+
+OPENING = """\
+%YAML 1.1
+%TAG !u! tag:unity3d.com,2011:
+--- !u!74 &7400000
+AnimationClip:
+  m_ObjectHideFlags: 0
+  m_Name: {name}
+  serializedVersion: 6
+  m_Legacy: 0
+  m_Compressed: 0
+  m_UseHighQualityCurve: 1
+  m_SampleRate: {rate:.9g}
+  m_WrapMode: 0
+  m_AnimationClipSettings:
+    serializedVersion: 2
+    m_StartTime: 0
+    m_StopTime: {stop:.9g}
+    m_LoopTime: 0
+  m_Events: []
+"""
+KEY = """\
+      - serializedVersion: 3
+        time: %.9g
+        value: {0}
+        inSlope: {0}
+        outSlope: {0}
+        tangentMode: %d
+        weightedMode: 0
+"""
+BINDING = """\
+    - serializedVersion: 2
+      path: {}
+      attribute: {}
+      script: {{fileID: 0}}
+      typeID: {}
+      customType: {}
+      isPPtrCurve: 0
+"""
+
+
+class Track(NamedTuple):
+    path: str
+    curve: Curve
+    attribute: str = ""
+    """The property of a curve of single numbers, on the component whose class is `owner`."""
+    owner: int = TRANSFORM
+
+
+def write(clip: Clip, path: Path) -> None:
+    keys, character = Keys.of(clip), clip.puppet.character
+    static = original.reopen(character, True) if original.exists(character) else scene.build(clip.rig, "y", True, False)
+    # Unity makes a file's only root the model itself.
+    below = slice(static.roots == 1, None)
+    shapes, rotations, bindings = [], [], []
+    for name, column in keys.driven_shapes().items():
+        curve = keys.of_shapes([column]).scaled(100)
+        for channel in static.channels.get(name, ()):
+            shapes.append(Track("/".join(channel.path[below]), curve, f"blendShape.{channel.name}", SKINNED_MESH))
+            bindings.append(BINDING.format(_hashed(shapes[-1].path), _hashed(channel.name), SKINNED_MESH, 20))
+    for motion in keys.joint_motions():
+        bone = static.bones[motion.joint]
+        turns = quaternions.product(bone.rest(), motion.turns) * MIRROR
+        rotations.append(Track("/".join(bone.path[below]), keys.curve(turns, FULL_QUATERNION, motion.is_of_lips)))
+        bindings.append(BINDING.format(_hashed(rotations[-1].path), 2, TRANSFORM, 0))
+    # The Animation window shows and edits only the editor's copies, which hold one number each.
+    editable = shapes + [part for track in rotations for part in _components(track, "m_LocalRotation")]
+
+    rate = float(clip.rate)
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        file.write(OPENING.format(name=_quoted(clip.name), rate=rate, stop=clip.times[-1]))
+        for title, tracks in (("m_RotationCurves", rotations), ("m_FloatCurves", shapes), ("m_EditorCurves", editable)):
+            file.write(f"  {title}:{'' if tracks else ' []'}\n")
+            for track in tracks:
+                clip.report(1.0)
+                file.writelines(_lines(track, rate))
+        file.write(f"  m_ClipBindingConstant:\n    genericBindings:{'' if bindings else ' []'}\n")
+        file.writelines([*bindings, "    pptrCurveMapping: []\n"])
+
+
+def estimate(clip: Clip) -> int:
+    options = clip.options
+    if options.keys == "cubic" or options.tolerance:
+        return 0
+    return BYTES_A_KEY * len(clip.frames) * len(shapes_of(clip.puppet, options.parts))
+
+
+def _lines(track: Track, rate: float) -> Iterator[str]:
+    curve = track.curve
+    arriving, leaving = curve.tangents().swapaxes(0, 1) * rate
+    is_smooth = (arriving == leaving).all(axis=1)
+    modes = np.full(len(is_smooth), LINEAR) if curve.slopes is None else np.where(is_smooth, SMOOTH, BROKEN)
+    value = (
+        "%.7f" if track.attribute else "{" + ", ".join(f"{axis}: %.7f" for axis in "xyzw"[: arriving.shape[1]]) + "}"
+    )
+    key = KEY.format(value)
+    yield "  - curve:\n      serializedVersion: 2\n      m_Curve:\n"
+    yield from (key % tuple(row) for row in np.c_[curve.times / rate, curve.values, arriving, leaving, modes].tolist())
+    yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4\n"
+    yield f"    path: {_quoted(track.path)}\n"
+    if track.attribute:
+        yield f"    attribute: {_quoted(track.attribute)}\n    classID: {track.owner}\n    script: {{fileID: 0}}\n"
+
+
+def _components(track: Track, attribute: str) -> Iterator[Track]:
+    times, values, slopes = track.curve
+    for index, axis in enumerate("xyzw"[: values.shape[1]]):
+        curve = Curve(times, values[:, [index]], None if slopes is None else slopes[..., [index]])
+        yield Track(track.path, curve, f"{attribute}.{axis}")
+
+
+def _hashed(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
