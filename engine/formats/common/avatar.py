@@ -134,5 +134,6 @@ def _emotions(values: np.ndarray) -> dict[str, np.ndarray]:
         return np.interp(values[:, columns(sides(shape))].mean(axis=1), weights, (0, 1))
 
     amounts = {name: np.min([shown(*cue) for cue in cues.items()], axis=0) for name, cues in EMOTIONS.items()}
-    amounts["relaxed"] = np.maximum(amounts["relaxed"] - amounts["happy"], 0)
+    for weaker, stronger in (("relaxed", "happy"), ("surprised", "angry")):  # Each pair shares its shapes.
+        amounts[weaker] = np.maximum(amounts[weaker] - amounts[stronger], 0)
     return amounts

@@ -24,7 +24,14 @@ FILE_ID = bytes.fromhex("28b32aebb624ccc2bfc8b02aa92bfcf1")
 FOOTER_ID = bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e")
 FOOTER_MAGIC = bytes.fromhex("f85a8c6adef5d97eece90ce3758f290b")
 
-SCALAR_CODES: dict[type, bytes] = {bool: b"C", int: b"I", np.int64: b"L", float: b"D", np.float64: b"D"}
+SCALAR_CODES: dict[type, bytes] = {
+    bool: b"C",
+    int: b"I",
+    np.int64: b"L",
+    np.float32: b"F",
+    float: b"D",
+    np.float64: b"D",
+}
 ARRAY_CODES = {np.dtype(dtype): code for code, dtype in ARRAYS.items()}
 
 

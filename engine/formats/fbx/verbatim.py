@@ -5,7 +5,7 @@ The character's reader gives plain Python values, which do not say whether a num
 
 import base64
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -19,13 +19,18 @@ INTEGER_ARRAYS = re.compile(
 )
 """An ASCII file has the bits of KeyAttrDataFloat's floats as integers."""
 OTHER_ARRAYS = {"KeyTime": np.int64, "KeyValueFloat": np.float32, "Visibility": np.bool_, "Hole": np.bool_}
-INTEGER_PROPERTIES = {"int", "Integer", "enum", "Enum", "bool", "Bool", "Visibility Inheritance", "Short", "UShort"}
-LONG_PROPERTIES = {"KTime", "Time", "ULongLong", "LongLong"}
+PROPERTY_TYPES: dict[str, Callable[[Any], Any]] = {
+    **dict.fromkeys(
+        ("int", "Integer", "enum", "Enum", "bool", "Bool", "Visibility Inheritance", "Action", "Blob"), int
+    ),
+    **dict.fromkeys(("KTime", "Time", "ULongLong", "LongLong"), np.int64),
+    **dict.fromkeys(("float", "Float", "Distance"), np.float32),
+}
+"""Any other property's numbers are doubles."""
 LONG_RECORDS = {"C", "Document", "RootNode", "Node", "LocalTime", "ReferenceTime"}
-REAL_RECORDS = {
-    "Default", "DeformPercent", "Link_DeformAcuracy", "ModelUVTranslation", "ModelUVScaling", "Position", "Up",
-    "LookAt", "AudioColor", "CameraOrthoZoom", "Alphas",
-}  # fmt: skip
+REAL_RECORDS = re.compile(
+    r"Default|DeformPercent|Link_DeformAcuracy|ModelUV.*|Position|Up|LookAt|AudioColor|CameraOrthoZoom|Alphas|.*OFFSET."
+)
 NAMING_RECORDS = {"SceneInfo", "TextureName", "Media"}
 
 
@@ -52,6 +57,8 @@ def _with_bytes(parsed: list[Node], data: memoryview, start: int, version: int) 
 def _typed(node: Node, parent: str) -> Node:
     """Give the values of an ASCII record the types that Autodesk's binary files have."""
     values = node.values
+    if parent.endswith("-Extrapolation") and node.name == "Type":  # A letter, which has the code of a flag.
+        return Verbatim(node.name, values, encoded=memoryview(f"C{values[0]}".encode()[:2]), is_block=False)
     if parent == "Objects" and len(values) > 1:
         values = np.int64(values[0]), _label(values[1]), *values[2:]
     elif node.name in NAMING_RECORDS and values:
@@ -75,9 +82,10 @@ def _value(node: Node, value: Any) -> Any:
         return value.astype(OTHER_ARRAYS.get(node.name, np.float64))
     if node.name == "Shading":
         return value in ("T", "Y")
-    if not isinstance(value, int):
+    if isinstance(value, str):
         return value
-    kind = node.values[1] if node.name == "P" else None
-    if kind in LONG_PROPERTIES or node.name in LONG_RECORDS or (abs(value) >= 2**31 and not kind):
+    if node.name == "P":
+        return PROPERTY_TYPES.get(node.values[1], float)(value)
+    if node.name in LONG_RECORDS or (isinstance(value, int) and abs(value) >= 2**31):
         return np.int64(value)
-    return float(value) if node.name in REAL_RECORDS or kind not in (None, *INTEGER_PROPERTIES) else value
+    return float(value) if REAL_RECORDS.fullmatch(node.name) else value

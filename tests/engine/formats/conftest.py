@@ -147,8 +147,3 @@ def shown():
         )
 
     return show
-
-
-@pytest.fixture(scope="package")
-def spoken(performer, sample):
-    return performer.animate(sample)

@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from lipwright.engine.characters.fbx import nodes
+from lipwright.engine.characters.fbx import graph, nodes
 from lipwright.engine.direction.key_reduction import STRETCH, thin
 from lipwright.engine.face.poses import Poses
 from lipwright.engine.face.take import Take
-from lipwright.engine.formats import ExportOptions, export
+from lipwright.engine.formats import PARTS, ExportOptions, export, read_take
+from lipwright.engine.formats.common import cubic
 from lipwright.engine.formats.common.keys import closures
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
 
@@ -96,3 +97,58 @@ def test_a_blink_ten_minutes_in_at_29_97_fps_has_not_drifted(head, tmp_path):
     (path,) = export(take, tmp_path / "long.csv", head, ExportOptions(fps=29.97, start=598))
     shut = max((line.split(",") for line in path.read_text().splitlines()[1:]), key=lambda row: row[2])
     assert shut[0] == "00:00:00:58.058"  # Frame 17,952, which is 29 after the range's first.
+
+
+@given(
+    arrays(float, st.tuples(st.integers(2, 60), st.integers(1, 2)), elements=st.floats(0, 1)),
+    st.floats(0.001, 0.3),
+    st.integers(0, 60),
+)
+def test_cubic_curves_stay_within_the_tolerance_also_between_frames(values, tolerance, most):
+    exact = np.arange(0, len(values), 7)
+    curve = cubic.fit(values, tolerance, exact, most)
+    frames = np.arange(len(values))
+    assert np.abs(curve.at(frames) - values).max() <= tolerance + 1e-9
+    assert np.abs(curve.at(exact) - values[exact]).max() <= cubic.EXACT + 1e-9
+    assert np.abs(curve.at(frames + 0.5) - 0.5).max() <= 0.5 + tolerance + 1e-9
+
+
+def test_cubic_keys_are_at_the_extremes_and_the_ends_of_holds_with_flat_tangents():
+    values = np.r_[np.zeros(20), 0.5 - 0.5 * np.cos(np.arange(40) * np.pi / 10), np.zeros(900)]
+    curve = cubic.fit(values[:, None], 0.02, NOTHING, 100)
+    assert curve.times.tolist() == [0, 20, 30, 40, 50, 60, 959] and not curve.slopes.any()
+
+
+def test_speech_has_at_most_eight_cubic_keys_a_second(head, performer, sample, tmp_path):
+    take = performer.animate(sample)
+    curves = shape_curves(
+        export(take, tmp_path / "line.fbx", head, ExportOptions(keys="cubic", animation_only=True))[0]
+    )
+    assert 3 < max(len(times) for times, _ in curves.values()) / take.duration <= 8
+
+
+@pytest.mark.parametrize(
+    ("part", "shapes", "joints"),
+    [
+        ("mouth", 28, {"tongue"}),
+        ("upper", 10, set()),
+        ("eyes", 14, {"eyeLeft", "eyeRight"}),
+        ("head", 0, {"neck", "head"}),
+    ],
+)
+def test_the_parts_that_are_left_out_get_no_curves(part, shapes, joints, head, talking_take, tmp_path):
+    whole, alone = (
+        export(talking_take, tmp_path / name, head, ExportOptions(animation_only=True, parts=parts))[0]
+        for name, parts in (("whole.fbx", PARTS), ("alone.fbx", [part]))
+    )
+    every, curves = shape_curves(whole), shape_curves(alone)
+    assert len(curves) == shapes and all(np.array_equal(curves[name], every[name]) for name in curves)
+    assert {
+        item.name for item in graph.read(alone)[1] if item.connected("AnimationCurveNode", to="Lcl Rotation")
+    } == joints
+
+
+def test_a_format_with_every_channel_has_the_other_parts_at_rest(talking_take, tmp_path):
+    take = read_take(export(talking_take, tmp_path / "line.take", options=ExportOptions(parts=["mouth"]))[0])
+    assert np.array_equal(take["jawOpen"], talking_take["jawOpen"])
+    assert not take["headYaw", "eyeBlinkLeft", "eyeYawLeft", "browInnerUp"].any()

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine import ExportOptions, LipwrightError, Take, export, read_take
 from lipwright.engine.face.channels import GAZE, HEAD, SHAPES
+from lipwright.engine.formats import livelink
 from lipwright.engine.timing.rates import parse_rate
 
 
@@ -46,9 +47,18 @@ def test_a_ramp_at_30_fps_fills_each_second_as_unreal_counts_it(tmp_path, head):
 def test_it_reads_back_at_its_own_rate(tmp_path, head, talking_take, fps):
     rate = parse_rate(fps)
     back = read_take(export(talking_take, tmp_path / "line.csv", head, ExportOptions(fps=rate))[0])
-    shown = head.curves(talking_take, range(len(back)), rate)
+    shown = livelink.curves(head, talking_take, range(len(back)), rate)
     assert back.rate == rate and 0 <= back.duration - talking_take.duration < 1 / rate
     np.testing.assert_allclose(back[(*SHAPES, *HEAD, *GAZE)], shown[:, :59], atol=1e-3)
+
+
+def test_closed_lips_seal_on_a_metahuman_and_open_ones_are_unchanged(tmp_path, head):
+    # A smile closes part of the gap here, and a MetaHuman goes by mouthClose / jawOpen alone.
+    take = Take.resting(Fraction(1), Fraction(60))
+    take = take.with_curves({"jawOpen": np.where(take.times < 0.5, 0.1, 0.4), "mouthClose": 0.04, "mouthSmile": 0.7})
+    back = read_take(export(take, tmp_path / "line.csv", head)[0])
+    assert back["mouthClose"][:30] == pytest.approx(back["jawOpen"][:30]) and back["jawOpen"].min() > 0.09
+    assert back["mouthClose"][30:] == pytest.approx(0.04, abs=1e-4)
 
 
 def test_a_real_take_is_read_and_written_as_the_app_has_it(tmp_path, shared, head):

@@ -22,13 +22,26 @@ def dialog(qtbot):
 
 def test_each_format_shows_its_own_options_and_the_command_line_s_defaults(dialog):
     form = dialog.form
-    controls = {"fps": form.rate, "size": form.picture[0]}
+    controls = {"fps": form.rate, "size": form.picture[0], "parts": form.parts["head"]}
     for row in FORMATS.values():
         form.format.set_value(row)
         fielded = (field.name for field in fields(ExportOptions) if field.name not in OF_THE_PROJECT)
         shown = {name for name in fielded if (controls.get(name) or getattr(form, name)).isVisible()}
-        assert shown == (row.options | {"format"}) - OF_THE_PROJECT
+        assert shown == (row.options | {"format"}) - OF_THE_PROJECT - {"body_clip"}
         assert replace(form.options(), fps=None) == ExportOptions(row.name)
+
+
+def test_a_file_that_is_kept_offers_its_body_clips_and_no_unit(dialog):
+    form = dialog.form
+    form.unit.set_value("mm")
+    form.set_body_clips(["Idle", "Walk"])
+    form.body_clip.set_value("Walk")
+    form.keys.set_value("cubic")
+    form.parts["head"].click()
+    assert form.body_clip.isVisible() and not form.unit.isVisible() and "2 %" in form.tolerance.text()
+    assert form.options() == ExportOptions("fbx", 30, keys="cubic", parts=("mouth", "upper", "eyes"), body_clip="Walk")
+    form.set_body_clips(None)
+    assert form.options().body_clip is None and form.unit.isVisible()
 
 
 def test_a_preset_sets_unit_and_axis_and_hidden_options_are_left_out(dialog):

@@ -1,0 +1,339 @@
+"""A character's FBX or GLB comes back with one more animation, which may be laid over a body clip."""
+
+import io
+import shutil
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from PIL import Image
+from scipy.spatial.transform import Rotation
+
+from lipwright.engine import ExportOptions, LipwrightError, animate, export, load_puppet
+from lipwright.engine.characters import DEFAULT_HEAD
+from lipwright.engine.characters.fbx import graph, nodes
+from lipwright.engine.characters.gltf.document import GltfDocument
+from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.formats import FORMATS, body_clips
+from lipwright.engine.formats.common.signature import is_replaceable
+from lipwright.engine.formats.fbx import records, verbatim
+from lipwright.engine.formats.glb.builder import Builder
+
+SECOND = 46_186_158_000
+WALK = ExportOptions(body_clip="Walk")
+MAPPING = Mapping({"jawOpen": {"face.open": 1}, "browInnerUp": {"face.brow": 1}}, {"head": "Head"})
+
+
+def listed(name, *values):
+    return f"{name}: *{len(values)} {{\na: {','.join(map(str, values))}\n}}"
+
+
+def curve(id, seconds, values, flags=4, slopes=(0, 0)):
+    data = (*np.array(slopes, np.float32).view(np.int32), 218434821, 0)
+    return f"""AnimationCurve: {id}, "AnimCurve::", "" {{
+        Default: 0
+        KeyVer: 4009
+        {listed("KeyTime", *(round(SECOND * time) for time in seconds))}
+        {listed("KeyValueFloat", *values)}
+        {listed("KeyAttrFlags", flags)}
+        {listed("KeyAttrDataFloat", *data)}
+        {listed("KeyAttrRefCount", len(values))}
+    }}"""
+
+
+def shape(id, name):
+    return f"""Deformer: {id}, "SubDeformer::face.{name}", "BlendShapeChannel" {{
+        Version: 100
+        DeformPercent: 0
+        {listed("FullWeights", 100)}
+    }}
+    Geometry: {id + 1}, "Geometry::{name}", "Shape" {{
+        Version: 100
+        {listed("Indexes", 0, 1)}
+        {listed("Vertices", 0, -2, 0, 0, -2, 0)}
+    }}"""
+
+
+def curve_node(id, name, *parts):
+    rows = "\n".join(f'P: "d|{part}", "Number", "", "A",{value}' for part, value in parts)
+    return f'AnimationCurveNode: {id}, "AnimCurveNode::{name}", "" {{\nProperties70: {{\n{rows}\n}}\n}}'
+
+
+LINKS = [
+    (1, 0), (2, 1), (3, 2), (4, 3), *((id, 4) for id in (10, 12, 14)), (11, 10), (13, 12), (15, 14), (5, 2),
+    (6, 5, "DiffuseColor"), (7, 6), (21, 20), *((id, 21) for id in (22, 24, 28, 30)),
+    (22, 1, "Lcl Translation"), (23, 22, "d|Z"), (24, 2, "Lcl Rotation"), (25, 24, "d|X"), (26, 24, "d|Y"),
+    (27, 24, "d|Z"), (28, 14, "DeformPercent"), (29, 28, "d|DeformPercent"), (30, 12, "DeformPercent"),
+    (31, 30, "d|DeformPercent"),
+]  # fmt: skip
+CONNECTIONS = "\n".join(f'C: "OP",{a},{b},"{to[0]}"' if to else f'C: "OO",{a},{b}' for a, b, *to in LINKS)
+KINDS = "Model Geometry Deformer Material Texture Video AnimationStack AnimationLayer AnimationCurveNode AnimationCurve"
+DEFINITIONS = "\n".join(f'ObjectType: "{kind}" {{\nCount: 1\n}}' for kind in KINDS.split())
+WALKER = f"""; FBX 7.4.0 project file
+FBXHeaderExtension: {{
+    FBXHeaderVersion: 1003
+    FBXVersion: 7400
+}}
+GlobalSettings: {{
+    Version: 1000
+}}
+Documents: {{
+    Count: 1
+    Document: 99, "", "Scene" {{
+        RootNode: 0
+    }}
+}}
+Definitions: {{
+    Version: 100
+    {DEFINITIONS}
+}}
+Objects: {{
+    Model: 1, "Model::Body", "Null" {{
+        Version: 232
+    }}
+    Model: 2, "Model::Head", "Mesh" {{
+        Version: 232
+        Properties70: {{
+            P: "RotationActive", "bool", "", "",1
+            P: "RotationOrder", "enum", "", "",3
+            P: "PreRotation", "Vector3D", "Vector", "",5,-10,0
+            P: "PostRotation", "Vector3D", "Vector", "",20,0,30
+            P: "DefaultAttributeIndex", "int", "Integer", "",0
+            P: "Lcl Translation", "Lcl Translation", "", "A",0,150,0
+            P: "Lcl Rotation", "Lcl Rotation", "", "A+",10,0,25
+        }}
+        Shading: T
+    }}
+    Geometry: 3, "Geometry::", "Mesh" {{
+        {listed("Vertices", -9, -9, 9, 9, -9, 9, 9, 9, 9, -9, 9, 9)}
+        {listed("PolygonVertexIndex", 0, 1, 2, -4)}
+        GeometryVersion: 124
+        LayerElementMaterial: 0 {{
+            MappingInformationType: "AllSame"
+            ReferenceInformationType: "IndexToDirect"
+            {listed("Materials", 0)}
+        }}
+        LayerElementUV: 0 {{
+            Name: "map1"
+            MappingInformationType: "ByPolygonVertex"
+            ReferenceInformationType: "Direct"
+            {listed("UV", 0, 0, 1, 0, 1, 1, 0, 1)}
+        }}
+        Layer: 0 {{
+            LayerElement: {{
+                Type: "LayerElementUV"
+                TypedIndex: 0
+            }}
+            LayerElement: {{
+                Type: "LayerElementMaterial"
+                TypedIndex: 0
+            }}
+        }}
+    }}
+    Deformer: 4, "Deformer::face", "BlendShape" {{
+        Version: 100
+    }}
+    Material: 5, "Material::skin", "" {{
+        Version: 102
+        ShadingModel: "lambert"
+    }}
+    Texture: 6, "Texture::skin", "" {{
+        Type: "TextureVideoClip"
+        FileName: "D:/art/maps/skin.png"
+        RelativeFilename: "maps/skin.png"
+    }}
+    Video: 7, "Video::skin", "Clip" {{
+        Type: "Clip"
+        Filename: "D:/art/maps/skin.png"
+        RelativeFilename: "maps/skin.png"
+    }}
+    {shape(10, "open")}
+    {shape(12, "brow")}
+    {shape(14, "ears")}
+    AnimationStack: 20, "AnimStack::Walk", "" {{
+        Properties70: {{
+            P: "LocalStart", "KTime", "Time", "",{SECOND}
+            P: "LocalStop", "KTime", "Time", "",{4 * SECOND}
+        }}
+    }}
+    AnimationLayer: 21, "AnimLayer::Base", "" {{
+    }}
+    {curve_node(22, "T", ("X", 0), ("Y", 0), ("Z", 0))}
+    {curve(23, (1, 4), (0, 300))}
+    {curve_node(24, "R", ("X", 10), ("Y", 0), ("Z", 25))}
+    {curve(25, (1, 2, 4), (10, -20, 15), 0xC08, (12, -30))}
+    {curve(26, (1, 4), (0, 50))}
+    {curve(27, (1, 2.51, 4), (25, 40, 0), 2)}
+    {curve_node(28, "DeformPercent", ("DeformPercent", 0))}
+    {curve(29, (1, 4), (0, 90))}
+    {curve_node(30, "DeformPercent", ("DeformPercent", 0))}
+    {curve(31, (1, 4), (90, 0))}
+}}
+Connections: {{
+{CONNECTIONS}
+}}
+"""
+"""As Maya saves a head with no skeleton, on a body that walks from 1 s to 4 s."""
+SECOND_LAYER = 'AnimationLayer: 40, "AnimLayer::B", ""\n}\nConnections: {\nC: "OO",40,20\nC: "OO",24,40'
+
+
+@pytest.fixture
+def walker(tmp_path):
+    (tmp_path / "rig" / "maps").mkdir(parents=True)
+    Image.new("RGB", (8, 8), "tan").save(tmp_path / "rig" / "maps" / "skin.png")
+    (tmp_path / "rig" / "walker.fbx").write_text(WALKER)
+    return load_puppet(tmp_path / "rig" / "walker.fbx", MAPPING)
+
+
+@pytest.fixture
+def glb_walker(tmp_path):
+    source = GltfDocument.open(DEFAULT_HEAD)
+    gltf = Builder(source.json, bytearray(source.buffer(0)))
+    node = {each["name"]: index for index, each in enumerate(source.json["nodes"])}
+    turns = Rotation.from_euler("yx", [(0, 0), (70, 10), (-20, -15)], degrees=True).as_quat()
+    cubic = np.stack([turns * 0 + 0.1, turns, turns * 0 - 0.1], axis=1).reshape(-1, 4)
+    tracks = [
+        ("root", "translation", "LINEAR", np.outer([0, 1, 3], (0, 0, 1))),
+        ("neck", "rotation", "LINEAR", turns * [[1], [-1], [1]]),
+        ("head", "rotation", "CUBICSPLINE", cubic),
+        ("skin", "weights", "LINEAR", np.repeat([0, 0.3, 0.9], 52)),
+    ]
+    times = gltf.accessor(np.array([0, 1, 3], np.float32), bounded=True)
+    samplers = [{"input": times, "output": gltf.accessor(v.astype("f4")), "interpolation": k} for *_, k, v in tracks]
+    channels = [{"sampler": n, "target": {"node": node[t[0]], "path": t[1]}} for n, t in enumerate(tracks)]
+    gltf.add("animations", {"name": "Walk", "samplers": samplers, "channels": channels})
+    for each in source.json["nodes"]:
+        if "mesh" in each and each["name"] != "skin":  # Then the skin's are the only weights that a player reports.
+            del each["mesh"], each["skin"]
+    gltf.save(tmp_path / "walker.glb")
+    return load_puppet(tmp_path / "walker.glb")
+
+
+def encoded(node):
+    file = io.BytesIO()
+    records.write([node], file)
+    return file.getvalue()
+
+
+def objects(path):
+    return {node.values[0]: encoded(node) for node in verbatim.parse(path.read_bytes())["Objects"].children}
+
+
+def links(path):
+    return {link.values for link in nodes.parse(path.read_bytes())["Connections"].children}
+
+
+def on_top(body, face):
+    """Compose a joint's turn in a body clip with its turn in a shorter line, whose last frame is held."""
+    return body * face[np.minimum(np.arange(len(body)), len(face) - 1)]
+
+
+def degrees_between(first, second):
+    return np.degrees((first * second.inv()).magnitude()).max()
+
+
+@pytest.mark.parametrize("rig", ["rocketbox", "sloth", "unitychan"])
+def test_an_outside_fbx_gains_only_an_animation(rig, rigs, talking_take, read_with_ufbx, tmp_path):
+    puppet = rigs(rig)
+    source = puppet.character.source
+    (path,) = export(talking_take, tmp_path / "line.fbx", puppet, ExportOptions(preset="unreal", fps=25))
+    before, after = objects(source), objects(path)
+    assert before.items() < after.items() and links(source) < links(path)
+    assert all(b"Anim" in after[id][:60] for id in after.keys() - before.keys())
+    found, last = read_with_ufbx(path), puppet.pose(talking_take, range(49, 50), Fraction(25)).weights[0]
+    assert (found["warnings"], found["fps"], found["up"], found["span"]) == ([], 25, "POSITIVE_Y", [0, 49 / 25])
+    assert found["last_weights"] == pytest.approx(dict(zip(puppet.character.shape_names, last, strict=True)), abs=1e-5)
+
+
+def test_an_export_can_be_the_next_ones_character(walker, talking_take, tmp_path):
+    (first,) = export(talking_take, tmp_path / "line.fbx", walker)
+    again = load_puppet(first, MAPPING)
+    (second,) = export(talking_take, tmp_path / "more" / "line.fbx", again)
+    assert objects(first).items() < objects(second).items()
+    assert body_clips(load_puppet(second, MAPPING), FORMATS["fbx"]) == ["line.001", "line", "Walk"]
+    assert is_replaceable(second) and list(second.parent.iterdir()) == [second]
+
+
+def test_the_sdk_plays_the_face_over_an_fbx_walk(walker, talking_take, fbx_sdk, three, shown, tmp_path):
+    (path,) = export(talking_take, tmp_path / "line.fbx", walker, WALK)
+    (rest,) = export(talking_take, tmp_path / "rest.fbx", walker, ExportOptions(body_clip="Walk", parts=["mouth"]))
+    original = fbx_sdk(walker.character.source)[0]
+    shutil.rmtree(tmp_path / "rig" / "maps")
+    converted, log = fbx_sdk(path)
+    assert "could not find" not in log and Image.open(io.BytesIO(GltfDocument.open(converted).image(0))).size == (8, 8)
+
+    walk, kept, over, mouth = three(
+        91, (original, "Walk"), (converted, "Walk"), (converted, "line"), (fbx_sdk(rest)[0], "rest")
+    )
+    face = shown(walker, talking_take)
+    assert over.seconds == pytest.approx(3) and np.ptp(walk.places["Head"][:, 2]) == pytest.approx(3)
+    assert degrees_between(kept.turns["Head"], walk.turns["Head"]) < 1e-3
+    assert over.places["Head"] == pytest.approx(walk.places["Head"], abs=1e-5)
+    assert degrees_between(over.turns["Head"], on_top(walk.turns["Head"], face.turns["Head"])) < 0.01
+    assert degrees_between(mouth.turns["Head"], walk.turns["Head"]) < 0.01
+    opened, brow, ears = over.weights.values()
+    assert (*opened[:60], *brow[:60]) == pytest.approx(
+        (*face.weights["face.open"], *face.weights["face.brow"]), abs=1e-5
+    )
+    assert ears == pytest.approx(np.linspace(0, 0.9, 91), abs=1e-5)
+    assert mouth.weights["1"] == pytest.approx(np.linspace(0.9, 0, 91), abs=1e-5)
+
+
+def test_three_js_plays_the_face_over_a_glb_walk(glb_walker, talking_take, three, shown, gltf_errors, tmp_path):
+    options = ExportOptions(body_clip="Walk", parts=["mouth", "head"])
+    (path,) = export(talking_take, tmp_path / "line.glb", glb_walker, options)
+    assert gltf_errors(path) == gltf_errors(glb_walker.character.source)
+    (walk, over), face = three(91, (path, "Walk"), (path, "line")), shown(glb_walker, talking_take)
+    assert over.places["root"] == pytest.approx(walk.places["root"]) and over.places["root"][-1, 2] == 3
+    assert degrees_between(over.turns["neck"], on_top(walk.turns["neck"], face.turns["neck"])) < 0.01
+    own, walks, faces = (each.turns["neck"].inv() * each.turns["head"] for each in (over, walk, face))
+    assert degrees_between(own, on_top(walks, faces)) < 0.01
+    assert over.weights["jawOpen"][:60] == pytest.approx(face.weights["jawOpen"], abs=1e-5)
+    assert over.weights["browInnerUp"] == pytest.approx(walk.weights["browInnerUp"], abs=1e-5)
+
+
+def test_animation_only_keeps_the_paths_and_deformers_but_no_geometry(walker, talking_take, tmp_path):
+    (path,) = export(talking_take, tmp_path / "line.fbx", walker, ExportOptions(animation_only=True))
+    found = {(item.record.name, item.name): item for item in graph.read(path)[1]}
+    assert found["Model", "Body"].connected("Model") == [found["Model", "Head"]]
+    assert found["Model", "Head"].connected("AnimationCurveNode", to="Lcl Rotation")
+    assert found["Deformer", "face"].connected("Deformer")[0].name == "face.open"
+    assert len(graph.array(found["Geometry", "geometry"].record, "Vertices")) == 9
+    assert [name for kind, name in found if kind in ("AnimationStack", "Material", "Video")] == ["line"]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("line.fbx", {"body_clip": "Run"}, "no animation called 'Run': choose from Walk"),
+        ("line.glb", {"body_clip": "Walk"}, "must have that file's format"),
+        ("line.fbx", {"body_clip": "Walk", "up": "z"}, "unit and up axis"),
+        ("line.fbx", {"parts": ["mouth", "legs"]}, "no part called 'legs'"),
+        ("line.fbx", {"parts": []}, "at least one part"),
+        ("line.fbx", {"keys": "bezier"}, "choose from linear, cubic"),
+    ],
+)
+def test_a_wrong_choice_gets_a_sentence(name, options, message, walker, talking_take, tmp_path):
+    export(talking_take, tmp_path / "line.take")
+    MAPPING.save(tmp_path / "mapping.json")
+    rig = {"character": walker.character.source, "mapping": tmp_path / "mapping.json"}
+    with pytest.raises(LipwrightError, match=message):
+        animate(tmp_path / "line.take", tmp_path / name, **rig, **options)
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("Model::Head", "Model::Skull", "changed since it was opened"),
+        ("face.open", "face.shut", "changed since it was opened"),
+        (listed("KeyValueFloat", 0, 50), listed("KeyValueFloat", 0), "'Walk' is damaged"),
+        (f'"",{4 * SECOND}', f'"",{4000 * SECOND}', "longer than an hour"),
+        ("}\nConnections: {", SECOND_LAYER, "several animation layers"),
+    ],
+)
+def test_a_file_that_cannot_be_used_gets_a_sentence(old, new, message, walker, talking_take, tmp_path):
+    export(talking_take, tmp_path / "line.fbx", walker, WALK)
+    walker.character.source.write_text(WALKER.replace(old, new))
+    with pytest.raises(LipwrightError, match=message):
+        export(talking_take, tmp_path / "line.fbx", walker, WALK)
