@@ -44,6 +44,12 @@ def test_thinned_curves(benchmark, exporting, name, scale):
     assert benchmark.pedantic(export, exporting(60 * scale, name, tolerance=0.01), rounds=3)[0].exists()
 
 
+@pytest.mark.speed("Export a minute to `{name}`, with cubic keys")
+@pytest.mark.parametrize("name", ["fbx", "glb", "anim"])
+def test_cubic_curves(benchmark, exporting, name, scale):
+    assert benchmark.pedantic(export, exporting(60 * scale, name, keys="cubic"), rounds=3)[0].exists()
+
+
 @pytest.mark.speed("Export 2 s to `{name}`")
 @pytest.mark.parametrize("name", FRAME_BY_FRAME)
 def test_frames(benchmark, exporting, name, scale):

@@ -76,7 +76,9 @@ class ExportForm(QWidget):
             "Cubic keys are easier to edit. Blender's importers, and three.js in FBX, ignore their tangents.",
             [("Linear", "linear"), ("Cubic: a few keys, with tangents", "cubic")],
         )
-        self.parts = {part: QCheckBox(PART_NAMES[part], checked=True) for part in PARTS}
+        self.parts = {part: QCheckBox(PART_NAMES[part]) for part in PARTS}
+        for check in self.parts.values():
+            check.setChecked(True)
         self.body_clip = Choice("An animation in the character's file, which the face is laid over", [("None", None)])
         self.hold = QSpinBox(suffix=" ms", maximum=1000, singleStep=10, value=round(usual.hold * 1000))
         self.hold.setToolTip("No mouth shape is shown for less than this")

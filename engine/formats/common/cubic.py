@@ -123,7 +123,7 @@ class _Spans:
         )
         factor = ~is_smooth / (a * d - b * b)
         leaving, arriving = leaving + factor * (d * p - b * q), arriving + factor * (a * q - b * p)
-        return leaving, arriving, errors(leaving, arriving)[1].all(axis=1)
+        return leaving, arriving, np.logical_and.reduce(errors(leaving, arriving)[1], axis=1)
 
 
 def _completed(spans: _Spans, keys: np.ndarray) -> np.ndarray:

@@ -32,6 +32,7 @@ from .static import Bone, Channel, StaticScene
 NEWER_TICKS_PER_SECOND = 141_120_000
 ANIMATION = {"AnimationStack", "AnimationLayer", "AnimationCurveNode", "AnimationCurve"}
 SHADING = {"Material", "Texture", "LayeredTexture", "Video", "Implementation", "BindingTable"}
+IMAGES = (".png", ".jpg", ".jpeg", ".tga", ".tif", ".tiff", ".bmp", ".dds", ".exr", ".hdr", ".psd", ".webp")
 
 
 def exists(character: Character) -> bool:
@@ -164,7 +165,8 @@ def _embedded(records: dict[int, Node], folder: Folder) -> dict[int, Node]:
     names = {id: text_of(video, "RelativeFilename") or text_of(video, "Filename") for id, video in videos.items()}
     inside = {names[id] for id, video in videos.items() if value(video, "Content")}
     for id, video in videos.items():
-        if names[id] not in inside:
+        # A character from a stranger must not get another kind of file into an export.
+        if names[id] not in inside and names[id].lower().endswith(IMAGES):
             with suppress(OSError, LipwrightError):  # One that is missing, or is elsewhere, stays a reference.
                 video = with_children(video, *leaves(Content=folder.find(names[id])))
                 inside.add(names[id])

@@ -254,6 +254,12 @@ def test_an_export_can_be_the_next_ones_character(walker, talking_take, tmp_path
     assert is_replaceable(second) and list(second.parent.iterdir()) == [second]
 
 
+def test_a_file_that_is_no_image_is_not_embedded(walker, talking_take, tmp_path):
+    (tmp_path / "rig" / "maps" / "notes.txt").write_text("private words")
+    walker.character.source.write_text(WALKER.replace("skin.png", "notes.txt"))
+    assert b"private words" not in export(talking_take, tmp_path / "line.fbx", walker)[0].read_bytes()
+
+
 def test_the_sdk_plays_the_face_over_an_fbx_walk(walker, talking_take, fbx_sdk, three, shown, tmp_path):
     (path,) = export(talking_take, tmp_path / "line.fbx", walker, WALK)
     (rest,) = export(talking_take, tmp_path / "rest.fbx", walker, ExportOptions(body_clip="Walk", parts=["mouth"]))

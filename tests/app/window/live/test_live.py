@@ -1,12 +1,14 @@
 """Live mode in the window, with a PulseAudio server for a microphone and a listener on loopback."""
 
 import os
+import socket
 
 import numpy as np
 import pytest
 import soundfile
 
 from lipwright.app.window.live import recording
+from lipwright.engine.formats import livelink
 from lipwright.engine.live.recovery import note_recording, take_cut_short
 from lipwright.widgets.dialogs.stream import StreamDialog
 
@@ -22,9 +24,10 @@ def live(window, monkeypatch, tmp_path):
     window.streamer.stop.trigger()
 
 
-def stream(user, host):
+def stream(user, host, protocol="Live Link"):
     user.pick("Live", "Stream")
     dialog = user.window.findChildren(StreamDialog)[-1]
+    user.choose(dialog.protocol, protocol)
     user.type(dialog.host, host)
     user.click(dialog.start)
     user.settle()
@@ -65,7 +68,7 @@ def test_a_played_line_is_sent_only_while_streaming_is_on(user, live, receiver, 
     assert "is not a host" in user.notice() and not user.window.streamer.stop.isEnabled()
     stream(user, receiver.host)
     user.document.playhead = 1.0
-    expected = user.document.puppet.curves(*user.document.shown().arguments)[0, :52]
+    expected = livelink.curves(user.document.puppet, *user.document.shown().arguments)[0, :52]
     user.until(lambda: len(receiver.packets) > 3)  # A still face is repeated.
     assert expected.any() and np.allclose(receiver.packets[-1].values[:52], expected)
     user.pick("Live", "Stop streaming")
@@ -74,6 +77,14 @@ def test_a_played_line_is_sent_only_while_streaming_is_on(user, live, receiver, 
     user.document.playhead = 2.0
     user.settle()
     assert len(receiver.packets) == sent
+
+
+def test_the_dialog_can_stream_vmc(user, live):
+    with socket.socket(type=socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.settimeout(20)
+        stream(user, f"127.0.0.1:{listener.getsockname()[1]}", "VMC")
+        assert b"/VMC/Ext/Blend/Apply" in listener.recv(9000)
 
 
 def test_no_portaudio_gets_a_sentence(user, live, monkeypatch, tmp_path):

@@ -6,7 +6,8 @@ import pytest
 
 from lipwright.app import cli
 from lipwright.app.window.output import export as exporting
-from lipwright.engine.formats import FORMATS
+from lipwright.engine.characters.gltf.document import GltfDocument
+from lipwright.engine.formats import FORMATS, export
 
 
 @pytest.fixture(autouse=True)
@@ -27,6 +28,20 @@ def open_dialog(user, path):
     user.type(dialog.file.edit, path)
     user.wait()
     return dialog
+
+
+def test_the_face_is_laid_over_a_clip_of_the_characters_file(user, make_talking_take, tmp_path):
+    user.drop(export(make_talking_take(0.2), tmp_path / "Nod.glb")[0])
+    user.wait()
+    dialog = open_dialog(user, tmp_path / "line.glb")
+    user.choose(dialog.form.body_clip, "Nod")
+    user.click(dialog.form.parts["head"])
+    user.click(dialog.start)
+    user.wait()
+    dialog.form.parts["head"].setChecked(True)
+    dialog.form.body_clip.set_value(None)
+    nod, line = GltfDocument.open(tmp_path / "line.glb").json["animations"]
+    assert len([sampler for sampler in line["samplers"] if sampler in nod["samplers"]]) == 2  # The neck and the head.
 
 
 def test_what_was_on_screen_is_what_is_exported(user, tmp_path):
