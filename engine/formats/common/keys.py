@@ -1,6 +1,6 @@
 """A clip as keyed curves, with key reduction that keeps every lip closure."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -9,7 +9,7 @@ import numpy as np
 
 from ...direction.key_reduction import thin
 from ...face import quaternions
-from ...face.channels import FULL_GAZE
+from ...face.channels import FULL_GAZE, HEAD, MOUTH, VOWELS
 from ...face.poses import Poses
 from ...face.puppet import Puppet
 from ...face.reference import lip_gap
@@ -19,12 +19,14 @@ from . import cubic
 from .caching import cached_on_first_argument
 from .clip import Clip
 from .cubic import Curve
-from .parts import ALL_PARTS, PARTS, channels_of
+from .parts import ALL_PARTS, channels_of
 
 FULL_QUATERNION = np.radians(FULL_GAZE) / 2
 """What a quaternion's components change by at the angle that counts as a shape's full weight."""
 KEYS_A_SECOND = 8
 """The most cubic keys that a curve gets, if the tolerance allows so few."""
+LIPS = (*MOUTH, "PP", *VOWELS)
+"""The channels whose joints are exact on a closure. The other visemes may move only a tongue."""
 NO_FRAMES = np.zeros(0, np.intp)
 
 
@@ -85,12 +87,12 @@ class Keys(Keyer):
     def driven_joints(self) -> dict[int, int]:
         """Return the column of each joint that the chosen parts drive."""
         parts = self.clip.options.parts
-        driven = self.poses.joints if parts == ALL_PARTS else self._joints_of(*parts)
+        driven = self.poses.joints if parts == ALL_PARTS else self._joints_of(channels_of(parts))
         return {joint: column for column, joint in enumerate(self.poses.joints) if joint in driven}
 
     def joint_motions(self) -> Iterator[JointMotion]:
         """Yield the motion of each driven joint. FBX, GLB and Unity's clips get their joints' curves from here."""
-        lips, head = self._joints_of("mouth"), self._joints_of("head")
+        lips, head = self._joints_of(LIPS), self._joints_of(HEAD)
         for joint, column in self.driven_joints().items():
             rest = quaternions.from_matrix(self.clip.puppet.character.joints[joint].rest)
             turns = quaternions.product(quaternions.inverse(rest), self.poses.rotations[:, column])
@@ -104,14 +106,14 @@ class Keys(Keyer):
 
     def of_joints(self, rotations: np.ndarray, joints: tuple[int, ...]) -> Curve:
         """Key the (T, 4 N) quaternions of these joints on the same frames."""
-        return self.curve(rotations, FULL_QUATERNION, not self._joints_of("mouth").isdisjoint(joints))
+        return self.curve(rotations, FULL_QUATERNION, not self._joints_of(LIPS).isdisjoint(joints))
 
     @cached_property
     def _mouth(self) -> set[str]:
         return shapes_of(self.clip.puppet, ("mouth",))
 
-    def _joints_of(self, *parts: str) -> set[int]:
-        return {joint for part in parts for joint in _joints_by_part(self.clip.puppet)[part]}
+    def _joints_of(self, channels: Iterable[str]) -> set[int]:
+        return {joint for channel in channels for joint in _joints_by_channel(self.clip.puppet)[channel]}
 
 
 def shapes_of(puppet: Puppet, parts: tuple[str, ...]) -> set[str]:
@@ -120,15 +122,15 @@ def shapes_of(puppet: Puppet, parts: tuple[str, ...]) -> set[str]:
 
 
 @cached_on_first_argument
-def _joints_by_part(puppet: Puppet) -> dict[str, set[int]]:
-    """Find the joints that each part moves, by trying its channels."""
+def _joints_by_channel(puppet: Puppet) -> dict[str, list[int]]:
+    """Find the joints that each channel moves, by trying it."""
     rest = puppet.rest()
 
     def moved_by(channel: str) -> list[int]:
         change = np.abs(puppet.preview(channel).rotations - rest.rotations)[0].max(axis=1, initial=0)
         return [joint for joint, amount in zip(rest.joints, change, strict=True) if amount > 1e-6]
 
-    return {part: {joint for channel in channels for joint in moved_by(channel)} for part, channels in PARTS.items()}
+    return {channel: moved_by(channel) for channel in channels_of(ALL_PARTS)}
 
 
 def closures(gap: np.ndarray) -> np.ndarray:
