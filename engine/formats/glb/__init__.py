@@ -15,13 +15,12 @@ from .body import BodyClip, animations
 def write(clip: Clip, path: Path) -> None:
     """Write a GLB. A character that came from glTF is written as its source file with one more animation."""
     character = clip.puppet.character
-    gltf, nodes, source = original.reopen(character) if original.exists(character) else (*scene.build(character), None)
-    clips = animations(source) if source else {}
-    name = body_clip_name(clip, clips)
-    add_animation(gltf, nodes, clip, BodyClip(source, clips[name], clip) if source and name else None)
+    gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
+    name = body_clip_name(clip, animations(gltf.document))
+    add_animation(gltf, nodes, clip, BodyClip(original.document_of(character), name, clip) if name else None)
     gltf.add_placeholder()
     gltf.save(path)
-    if source and (source.gltf.extensions.vrm or source.gltf.extensions.older_vrm):
+    if {"VRM", "VRMC_vrm"}.intersection(gltf.document.get("extensions") or ()):
         # A VRM player overwrites the morphs and bones of a glTF animation on every frame.
         vrma.write(clip, beside := clip.staging.side_file(".vrma"))
         sign(beside)
@@ -35,4 +34,4 @@ def write_character(character: Character, path: Path) -> None:
 
 
 def body_clips(character: Character) -> list[str] | None:
-    return list(animations(original.document_of(character))) if original.exists(character) else None
+    return list(animations(original.document_of(character).json)) if original.exists(character) else None

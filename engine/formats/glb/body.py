@@ -13,18 +13,19 @@ from ..common.cubic import Curve
 from ..common.source import frames_over, reading_body_clip
 
 
-def animations(source: GltfDocument) -> dict[str, dict[str, Any]]:
+def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Return the file's animations by name. One that has no name goes by its number, from 1."""
-    found = source.json.get("animations")
+    found = document.get("animations")
     found = [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
     names = unique(str(each.get("name") or number) for number, each in enumerate(found, 1))
     return dict(zip(names, found, strict=True))
 
 
 class BodyClip:
-    def __init__(self, source: GltfDocument, animation: dict[str, Any], clip: Clip) -> None:
+    def __init__(self, source: GltfDocument, name: str, clip: Clip) -> None:
         self._source, self._clip = source, clip
         with reading_body_clip(clip):
+            animation = animations(source.json)[name]
             self.channels = [(dict(c["target"]), animation["samplers"][c["sampler"]]) for c in animation["channels"]]
             end = max(float(self._read(sampler["input"], 1)[-1, 0]) for _, sampler in self.channels)
         self._seconds = np.arange(frames_over(clip, end)) / float(clip.rate)

@@ -18,7 +18,7 @@ def exists(character: Character) -> bool:
     return character.source is not None and all(joint.node is not None for joint in character.joints)
 
 
-def reopen(character: Character) -> tuple[Builder, Nodes, GltfDocument]:
+def reopen(character: Character) -> tuple[Builder, Nodes]:
     nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {})
     for mesh in character.meshes:
         if mesh.node is not None and mesh.shapes:
@@ -30,7 +30,7 @@ def reopen(character: Character) -> tuple[Builder, Nodes, GltfDocument]:
         gltf = Builder(source.json)
         _gather_buffers(source, gltf)
         _gather_images(source, gltf)
-    return gltf, nodes, source
+    return gltf, nodes
 
 
 def document_of(character: Character) -> GltfDocument:
