@@ -59,7 +59,7 @@ DIALOGS = {
     "batch": "Batch…",
     "compare": "Compare…",
     "blend": "Blend styles…",
-    "stream": "Stream as Live Link…",
+    "stream": "Stream…",
     "dub": "Dub footage…",
     "portrait": "Animate a portrait…",
 }

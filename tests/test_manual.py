@@ -50,6 +50,7 @@ def inputs(tmp_path_factory, sample, make_talking_take):
     take = make_talking_take(0.1)
     for name in ("line.take", "hero.fbx", "rigs/hero.fbx"):
         engine.export(take, folder / name)
+    engine.export(take, folder / "Walk.fbx")[0].rename(folder / "walker.fbx")
     for name in ("hero.glb", "rigs/guard.vrm"):
         shutil.copy(DEFAULT_HEAD, folder / name)
     Mapping({"jawOpen": {"jawOpen": 1}}).save(folder / "hero.json")

@@ -17,7 +17,7 @@ from .runner import JobRunner
 from .sheet import sheet_lines
 from .sources import is_sheet
 
-BETWEEN_PAIRS = {"range": ":", "handles": ":", "size": "x"}
+BETWEEN_PAIRS = {"range": ":", "handles": ":", "size": "x", "parts": ","}
 
 
 def animate(
@@ -41,7 +41,8 @@ def animate(
             Character: `character`, `mapping`.
             Model: `model`, `encoder`, `device`.
             Export: `format`, `fps`, `range=(start, end)` in seconds, `start_frame`, `drop_frame`, `preset`, `unit`,
-            `up`, `animation_only`, `with_audio`, `tolerance`, `hold`, `size=(width, height)`.
+            `up`, `animation_only`, `with_audio`, `tolerance`, `keys`, `parts`, `body_clip`, `hold`,
+            `size=(width, height)`.
 
     Returns:
         The files that were written, and those of a batch that were already up to date.

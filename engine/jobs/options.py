@@ -14,7 +14,7 @@ from ..direction.controls import SETTABLE, find_control, similar_control
 from ..direction.emotions import SYNONYMS
 from ..errors import LipwrightError
 from ..face.mapping import Mapping
-from ..formats import FORMATS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
+from ..formats import FORMATS, KEY_TYPES, PARTS, PRESETS, UNITS, UP_AXES, ExportOptions, format_of
 from ..models.description import DEFAULT_MODEL
 from ..models.diffusion.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.draw import BOLDEST, Draw
@@ -274,6 +274,14 @@ EXPORT = {
     "animation-only": Setting(None, "leave out the geometry (FBX and USD)", _answer),
     "with-audio": Setting(None, "put the sound beside the export, as WAV", lambda text: {"audio": _answer(text)}),
     "tolerance": Setting("0..1", "remove keys, with this much error at most (default: 0)", _decimal),
+    "keys": Setting("TYPE", f"{' or '.join(KEY_TYPES)}; cubic keys are few, and have tangents", str.lower),
+    "parts": Setting(
+        "LIST",
+        f"of {', '.join(PARTS)}; the others get no curves (default: all)",
+        lambda text: tuple(re.findall(r"[^\s,;+]+", text.lower())),
+        repeatable=True,
+    ),
+    "body-clip": Setting("NAME", "an animation in the character's FBX or GLB, to lay the face over", str),
     "hold": Setting("SECONDS", f"the shortest 2D mouth cue (default: {ExportOptions.hold})", _decimal),
     "size": Setting("WxH", "an MP4's pixels (default: {}x{})".format(*ExportOptions.size), _size),
 }

@@ -177,7 +177,7 @@ def test_a_closed_pipe_gives_no_traceback():
     assert (ended.returncode, ended.stderr) == (141, b"")
 
 
-@pytest.mark.parametrize(("rig", "note"), [("hero.fbx", "was left out"), ("hero.glb", "is kept in GLB exports")])
+@pytest.mark.parametrize(("rig", "note"), [("hero.fbx", "is kept in FBX"), ("hero.glb", "is kept in GLB exports")])
 def test_a_characters_own_animation_is_not_dropped_silently(lipwright, talking_take, rig, note):
     export(talking_take, rig)
     export(talking_take.resting(talking_take.duration, talking_take.rate), "still.fbx")

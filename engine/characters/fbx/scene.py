@@ -54,7 +54,7 @@ class _FbxScene:
             meshes.append(assembly.bind(mesh, bones, world[bones] @ np.array([matrix for _, matrix in binds])))
         notes = [f"These hidden meshes were left out: {listed(hidden)}."] if hidden else []
         if self.is_animated:
-            notes.append("Its own animation was left out, so exports hold only Lipwright's face and head motion.")
+            notes.append("Its own animation is kept in FBX exports, and left out of the others.")
         return Character(
             self.path.stem,
             tuple(meshes),

@@ -67,4 +67,4 @@ def test_a_dropped_take_or_sheet_of_any_kind_is_exported(user, talking_take, tmp
 def test_opening_an_animated_character_says_that_its_animation_is_left_out(user, talking_take, tmp_path):
     user.drop(*export(talking_take, tmp_path / "hero.fbx"))
     user.wait()
-    assert "Its own animation was left out" in user.notice()
+    assert "Its own animation is kept in FBX exports" in user.notice()
