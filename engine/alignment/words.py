@@ -1,6 +1,7 @@
 """When each word of a transcript is said."""
 
 import re
+from textwrap import shorten
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,15 @@ SETTLED, SETTLED_IF_GUESSED = 1.0, 0.65
 """See `Expected`. Sounds that are guessed from their letters never score as well as the dictionary's."""
 SURE = 0.4
 """The least mean score, of a word's sounds and of its neighbours' sounds, for a confident match."""
+FITTING, FITTING_IF_GUESSED = 0.5, 0.6
+"""A transcript fits if over this share of its words is sure. Guessed sounds match more often by chance."""
+COVERING = 0.8
+"""A longer script fits too, if its sure words cover this share of the speech."""
 PAUSE = frozenset(["SIL"])
 SPARE_SOUNDS = 100_000
 """How many more sounds a text may have than its recording has frames: about a feature film's script."""
+LONGEST_TRANSCRIPT = 1_000_000
+"""Characters, which is about twenty hours of speech."""
 LONGEST_WORD = 1000
 """Characters. Some scripts leave no spaces in a sentence."""
 
@@ -40,15 +47,40 @@ class TimedWord(NamedTuple):
     sure: bool
 
 
+class Alignment(NamedTuple):
+    text: str
+    words: list[TimedWord]
+    frames: np.ndarray
+    """The frames that are aligned with a sound of a sure word."""
+    sounds: list[Sound]
+    """The sound of each of those frames."""
+    fits: bool
+    """Whether this is the recording's text: enough of its words are sure, or they cover enough of the speech."""
+
+    @property
+    def is_mismatch(self) -> bool:
+        return bool(self.words) and not self.fits
+
+    @property
+    def warning(self) -> str:
+        """A sentence on what does not match the sound, or "" if every word does."""
+        if self.is_mismatch:
+            return "The transcript does not match the sound, so the mouth follows only the sound."
+        unsure = shorten(" ".join(word.text for word in self.words if not word.sure), 100, placeholder=" \u2026")
+        return unsure and f"These words do not match the sound, so the mouth does not follow them: {unsure}"
+
+
 def split_words(text: str) -> list[str]:
     words = WORD.findall(TYPED_BREAK.sub(r"\g<0> ", spoken_text(text)))
     return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
 
 
-def find_words(text: str, posteriors: np.ndarray, progress: Progress = silently) -> list[TimedWord]:
+def align(text: str, posteriors: np.ndarray, progress: Progress = silently) -> Alignment:
     """Time every word against `(T, PHONES)` posteriors. Unmatched words share the time between their neighbours."""
+    if len(text) > LONGEST_TRANSCRIPT:
+        raise LipwrightError(f"A line's transcript can hold {LONGEST_TRANSCRIPT:,} characters at most.")
     if not (words := split_words(text)):
-        return []
+        return Alignment(text, [], np.zeros(0, int), [], fits=False)
     english = is_english(words)
     owners, row = zip((-1, PAUSE), *_spoken(words, english, len(posteriors) + SPARE_SOUNDS), strict=True)
     is_pause = np.array([sound is PAUSE for sound in row])
@@ -63,8 +95,15 @@ def find_words(text: str, posteriors: np.ndarray, progress: Progress = silently)
     sizes = np.bincount(owner, minlength=len(words) + 1)[:-1]
     sure = _confident(matches, owner, sizes)
     starts, ends = starts[:-1], ends[:-1]
-    _spread_unmatched(starts, ends, np.maximum(sizes, 1), 1 - posteriors[:, 0])
-    return [TimedWord(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
+    voice = 1 - posteriors[:, 0]
+    _spread_unmatched(starts, ends, np.maximum(sizes, 1), voice)
+    kept = np.append(sure, False)[owner[matches.sounds]]
+    frames = matches.frames[kept]
+    fitting = FITTING if english else FITTING_IF_GUESSED
+    fits = bool(sure.mean() > fitting or voice[frames].sum() > COVERING * voice.sum())
+    sure &= fits  # In another line's text, a word matches only by chance.
+    timed = [TimedWord(*found) for found in zip(words, starts.tolist(), ends.tolist(), sure.tolist(), strict=True)]
+    return Alignment(text, timed, frames, [row[sound] for sound in matches.sounds[kept]], fits)
 
 
 def _spoken(words: list[str], english: bool, most: int) -> list[tuple[int, Sound]]:

@@ -5,8 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..alignment.words import find_words
-from ..errors import LipwrightError
+from ..alignment.words import Alignment, align
 from ..progress import Progress, silently
 from .line import Line
 from .marks import Word
@@ -14,12 +13,9 @@ from .marks import Word
 if TYPE_CHECKING:
     from ..models.speech import Speech
 
-LONGEST_TRANSCRIPT = 1_000_000
-"""Characters, which is about twenty hours of speech."""
-
 
 def transcribed(line: Line, text: str, speech: Speech, progress: Progress = silently) -> Line:
-    """Align a transcript with a line's recording.
+    """Align a transcript with a line's recording. Its takes do not change: `steered` makes one follow the words.
 
     Args:
         line: The line.
@@ -34,12 +30,13 @@ def transcribed(line: Line, text: str, speech: Speech, progress: Progress = sile
     Raises:
         LipwrightError: The text has over a million characters, or is far longer than the recording.
     """
-    if len(text) > LONGEST_TRANSCRIPT:
-        raise LipwrightError(f"A line's transcript can hold {LONGEST_TRANSCRIPT:,} characters at most.")
+    return replace(line, transcript=text, words=timed_words(align(text, speech.phones, progress), speech))
+
+
+def timed_words(alignment: Alignment, speech: Speech) -> tuple[Word, ...]:
+    """Return an alignment's words, with their times in seconds of the recording."""
 
     def seconds(frames: float) -> float:
         return round(min(max((frames - 0.5) / speech.rate, 0), float(speech.duration)), 4)
 
-    found = find_words(text, speech.phones, progress)
-    words = (Word(word.text, seconds(word.start), seconds(word.end), word.sure) for word in found)
-    return replace(line, transcript=text, words=tuple(words))
+    return tuple(Word(word.text, seconds(word.start), seconds(word.end), word.sure) for word in alignment.words)

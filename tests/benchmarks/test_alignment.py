@@ -14,7 +14,7 @@ import soundfile
 
 from lipwright.engine import load_recording
 from lipwright.engine.alignment.time_warp import TimeWarp
-from lipwright.engine.alignment.words import find_words
+from lipwright.engine.alignment.words import align
 from lipwright.engine.models.phones import PHONES_TO_VISEMES
 
 RATE = 50
@@ -90,10 +90,10 @@ def follow(benchmark, pairs):
 
 def test_words(benchmark, grid):
     found = benchmark.pedantic(
-        lambda: [word for each in grid for word in find_words(" ".join(each.words), each.phones)]
+        lambda: [word for each in grid for word in align(" ".join(each.words), each.phones).words]
     )
     middles = np.array([(word.start + word.end - 1) / 2 / RATE for word in found])
-    wrong = [word.sure for each in grid for word in find_words("Mama bought Bob a purple map.", each.phones)]
+    wrong = [word.sure for each in grid for word in align("Mama bought Bob a purple map.", each.phones).words]
     report(benchmark, middles - np.concatenate([each.middles for each in grid]), [word.sure for word in found], wrong)
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from lipwright.engine.alignment import search, words
 from lipwright.engine.alignment.numbers import spelled_out
-from lipwright.engine.alignment.words import find_words, split_words
+from lipwright.engine.alignment.words import align, split_words
 from lipwright.engine.errors import LipwrightError
 
 
@@ -68,7 +68,7 @@ def test_only_what_is_spoken_becomes_words(text, spoken):
 )
 def test_words_that_are_not_in_the_dictionary_as_written_are_found(say, written, spoken):
     heard, starts = say(spoken)
-    found = find_words(written, heard)
+    found = align(written, heard).words
     assert [word.text for word in found] == written.split()
     np.testing.assert_allclose([found[n].start for n in (0, 1, -1)], [starts[n] for n in (0, 1, -1)], atol=4)
     assert found[0].sure and found[-1].sure
@@ -76,27 +76,27 @@ def test_words_that_are_not_in_the_dictionary_as_written_are_found(say, written,
 
 def test_a_word_that_was_not_said_is_unsure_and_an_ad_lib_is_passed_over(say):
     heard, starts = say("please bring the yellow basket . well you know my friend . before morning comes")
-    found = find_words("Please bring the enormous yellow basket before morning comes.", heard)
+    found = align("Please bring the enormous yellow basket before morning comes.", heard).words
     assert [word.text for word in found if not word.sure] == ["enormous"]
     np.testing.assert_allclose([word.start for word in found if word.sure], starts[:5] + starts[-3:], atol=3)
     assert found[5].end <= starts[5] - 50
 
 
 def test_the_wrong_transcript_is_unsure(say, prose):
-    assert np.mean([word.sure for word in find_words(prose(60), say(prose(60, seed=1))[0])]) < 0.05
+    assert np.mean([word.sure for word in align(prose(60), say(prose(60, seed=1))[0]).words]) < 0.05
 
 
 def test_a_whole_book_is_refused_for_one_line(say, monkeypatch):
     monkeypatch.setattr(words, "SPARE_SOUNDS", 100)
     with pytest.raises(LipwrightError, match="far longer"):
-        find_words("and so on " * 100, say("and so on")[0])
+        align("and so on " * 100, say("and so on")[0])
 
 
 def test_a_long_recording_is_searched_in_pieces_past_a_missing_page(say, prose, monkeypatch):
     monkeypatch.setattr(search, "LARGEST_TABLE", 3_000_000)
     first, missing, last = prose(150), prose(100, seed=1), prose(150, seed=2)
     heard, starts = say(f"{first} . {prose(60, seed=3)} . {last}")
-    found = find_words(f"{first} {missing} {last}", heard)
+    found = align(f"{first} {missing} {last}", heard).words
     errors = np.subtract([word.start for word in found[:150] + found[-150:]], starts[:150] + starts[-150:])
     assert np.mean(np.abs(errors) <= 4) > 0.98
     assert np.mean([word.sure for word in found[150:250]]) < 0.1
@@ -104,6 +104,6 @@ def test_a_long_recording_is_searched_in_pieces_past_a_missing_page(say, prose, 
 
 @given(text=st.text(max_size=60) | st.text("0123456789$%.,: the", max_size=60), frames=st.integers(1, 90))
 def test_any_text_gives_words_in_order_within_the_recording(say, text, frames):
-    found = find_words(text, say("the twenty people")[0][:frames])
+    found = align(text, say("the twenty people")[0][:frames]).words
     assert [word.text for word in found] == split_words(text)
     assert (np.diff([0, *(time for word in found for time in (word.start, word.end)), frames]) >= 0).all()

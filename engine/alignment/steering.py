@@ -1,0 +1,60 @@
+"""Correcting the phones that a model detected with those of a transcript."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..models.phones import SHUT_PHONES
+from ..progress import Progress, silently
+from ..system.log import LOG
+from .pronunciation import probabilities
+from .words import Alignment, align
+
+if TYPE_CHECKING:
+    from ..models.speech import Speech
+
+UNWRITTEN = 0.01
+"""The prior odds of a phone that the text does not have, against the one that it has."""
+CERTAIN = 0.7
+"""A closure that the model finds with this probability stays, since a wrong word can still match the sound."""
+
+
+def steered(
+    speech: Speech, text: str, progress: Progress = silently, warn: Callable[[str], None] = LOG.warning
+) -> Speech:
+    """Correct the phones of an encoded recording with its transcript, wherever the sound matches the words.
+
+    Args:
+        speech: The recording, as `performer.listen(recording)`.
+        text: What is said, as plain text, a script or subtitles. Speakers' names and stage directions are skipped.
+        progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
+        warn: Called with a sentence if any words do not match the sound. By default it is logged.
+
+    Returns:
+        The `Speech` to pass to `perform`, `generate` or `resample`. Its `transcript` is the text. If the text has
+        no words, or most do not match, `speech` is returned unchanged.
+
+    Raises:
+        LipwrightError: The text has over a million characters, or is far longer than the recording.
+    """
+    alignment = align(text, speech.phones, progress)
+    if alignment.warning:
+        warn(alignment.warning)
+    return corrected(speech, alignment)
+
+
+def corrected(speech: Speech, alignment: Alignment) -> Speech:
+    """Apply Bayes' rule to each frame of a sure word, with the aligned sound as the prior."""
+    if not alignment.fits:
+        return speech
+    priors = np.stack([probabilities(sound) for sound in alignment.sounds])
+    detected = speech.phones[alignment.frames]
+    priors[detected[:, 1:SHUT_PHONES].sum(1) > CERTAIN] = 1
+    posteriors = detected * (priors / priors.max(1, keepdims=True) + UNWRITTEN)
+    result = replace(speech, conditioning=speech.conditioning.clone(), transcript=alignment.text)
+    result.phones[alignment.frames] = posteriors / posteriors.sum(1, keepdims=True)
+    return result
