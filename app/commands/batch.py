@@ -54,6 +54,8 @@ def run_lines(lines: list[BatchEntry], arguments: Namespace) -> int:
                         console.say(_failure(outcome))
                     elif outcome.status == "done" and not console.has_bar:
                         console.wrote(outcome.files)
+                    if outcome.warning:
+                        console.say(f"Check {outcome.label}: {outcome.warning}")
         finally:
             _sum_up(batch.report, console)
     return 1 if batch.report.counts()["failed"] else 0

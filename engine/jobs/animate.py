@@ -8,6 +8,7 @@ from ..errors import LipwrightError
 from ..models.styling.choice import Blend, FittedStyle
 from ..progress import Progress, silently
 from ..project.file import is_project
+from ..system.log import LOG
 from .batch import Batch
 from .folder import folder_lines
 from .job import BatchEntry, Job
@@ -35,7 +36,7 @@ def animate(
         force: Replace files that Lipwright did not write or that were edited, and repeat a batch's finished lines.
         progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
         **options: The options of `lipwright animate --help`, with underscores. None means the default.
-            Performance: `style`, `seed`, `steps`, `variation`, `emotion`, `line`, `channel`,
+            Performance: `style`, `seed`, `steps`, `variation`, `text`, `emotion`, `line`, `channel`,
             `handles=(head, tail)` in seconds, where a side such as "1=hold" keeps the pose.
             Controls: any key of `direction.CONTROLS`, or a dictionary such as `set={"gain.jawOpen": 1.5}`.
             Character: `character`, `mapping`.
@@ -56,6 +57,9 @@ def animate(
     if isinstance(work, Job):
         return JobRunner().run(work, progress)
     outcomes = list(Batch(work, Path(output), JobRunner(), force=force).run(progress))
+    for outcome in outcomes:
+        if outcome.warning:
+            LOG.warning(f"{outcome.label}: {outcome.warning}")
     if failed := next((outcome for outcome in outcomes if outcome.error), None):
         raise LipwrightError(f"{failed.label}: {failed.error}")
     return [file for outcome in outcomes for file in outcome.files]

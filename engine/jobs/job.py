@@ -41,8 +41,10 @@ class Job:
     def needs_model(self) -> bool:
         return not (self.line or self.is_from_take)
 
-    def outcome(self, status: Status, files: tuple[Path, ...] = (), error: str | None = None) -> "Outcome":
-        return Outcome(self.label, status, self.source, self.output, files, error)
+    def outcome(
+        self, status: Status, files: tuple[Path, ...] = (), error: str | None = None, warning: str | None = None
+    ) -> "Outcome":
+        return Outcome(self.label, status, self.source, self.output, files, error, warning)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Outcome:
     output: Path | None = None
     files: tuple[Path, ...] = ()
     error: str | None = None
+    warning: str | None = None
+    """What in the line's transcript does not match its sound."""
 
 
 BatchEntry = Job | Outcome

@@ -22,6 +22,7 @@ from ..models.styling.choice import AnyStyle, own_in, parse_style
 from ..project import Line
 from ..project.handles import LONGEST_HANDLE, Handle
 from ..timing.rates import parse_range, parse_rate
+from .transcript import parse_text
 
 DEVICES = ("auto", "cpu", "cuda", "mps")
 LARGEST_NUMBER = 2**63 - 1
@@ -47,6 +48,8 @@ class Options:
     seed: int = 0
     steps: int | None = None
     variation: float = 1.0
+    text: str | Path = ""
+    """The transcript, or its file."""
     emotion: dict[str, float] | None = None
     auto_emotion: bool = False
     """Whether to detect, from the voice, keys for the emotions that are not chosen."""
@@ -94,7 +97,7 @@ class Options:
     def files(self) -> list[Path]:
         """The inputs that these options name."""
         styles = (own.path for own in own_in(self.style) if own.path and own.path.exists())
-        named = (self.character, self.mapping, self.model, self.encoder, *styles)
+        named = (self.text, self.character, self.mapping, self.model, self.encoder, *styles)
         return [path for path in named if isinstance(path, Path)]
 
     def updated(self, texts: dict[str, str], locate: Callable[[str], Path] = Path) -> Self:
@@ -232,6 +235,9 @@ PERFORMANCE = {
     "steps": Setting("N", f"sampling steps, up to {FULL_SCHEDULE} (default: {DEFAULT_STEPS})", _whole_number(1)),
     "variation": Setting(
         f"0..{BOLDEST:g}", "how much takes differ; 0 is the most likely animation (default: 1)", _decimal
+    ),
+    "text": Setting(
+        "WORDS|FILE", "what is said, which the mouth then follows; or a text or subtitle file", parse_text, locates=True
     ),
     "emotion": Setting(
         "NAME=0..1", f"repeat it to mix them: {', '.join(EMOTIONS)}; or auto, from the voice", _emotions, True

@@ -42,6 +42,8 @@ class Receipt(msgspec.Struct, frozen=True):
     """A digest of the path from the output's folder to the source."""
     source_id: str = ""
     """A digest of the source's content, or the id of a project's line."""
+    warning: str | None = None
+    """The line's warning, which a run that skips the line reports again."""
 
 
 class Receipts:
@@ -98,12 +100,17 @@ class Receipts:
         checksums = tuple(dict.fromkeys((*kept, *_checksums(draft, job))))
         self._write(job, Receipt(checksums=checksums, source_path=self._source_path(job), source_id=_source_id(job)))
 
-    def issue(self, job: Job, inputs: str, files: tuple[Path, ...]) -> None:
+    def warning(self, job: Job) -> str | None:
+        return self._read(job).warning if job.options.text else None
+
+    def issue(self, job: Job, inputs: str, files: tuple[Path, ...], warning: str | None = None) -> None:
         """Record that the expected draft is in place."""
         receipt, names = self._read(job), tuple(map(self._name, files))
         # The frames outside a range are still an earlier run's.
         checksums = receipt.checksums if job.options.export.has_range else _checksums(job.output, job)
-        done = msgspec.structs.replace(receipt, inputs=inputs, model=self._model(job), files=names, checksums=checksums)
+        done = msgspec.structs.replace(
+            receipt, inputs=inputs, model=self._model(job), files=names, checksums=checksums, warning=warning
+        )
         self._write(job, done)
 
     def _is_same_source(self, job: Job, receipt: Receipt) -> bool:

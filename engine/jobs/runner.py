@@ -28,9 +28,11 @@ from ..project import Line
 from ..project.cut import Cut
 from ..project.handles import Handle
 from ..system.files import check_folder
+from ..system.log import LOG
 from ..timing.rates import FASTEST_RATE
 from .job import Job
 from .options import Options
+from .transcript import read_transcript
 
 if TYPE_CHECKING:
     from ..audio.recording import Recording
@@ -111,8 +113,10 @@ class JobRunner:
         self.check(job)
         return self.write(job, *self.perform(job, progress), progress)
 
-    def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Soundtrack | None]:
-        """Return the directed animation of a job's source, and its sound."""
+    def perform(
+        self, job: Job, progress: Progress = silently, warn: Callable[[str], None] = LOG.warning
+    ) -> tuple[Animation, Soundtrack | None]:
+        """Return the directed animation of a job's source, and its sound. `warn` is told of words that do not match."""
         if job.line:
             self._check_audio(job, job.line)
             line = self._with_detected_emotions(job, job.line, progress)
@@ -126,12 +130,16 @@ class JobRunner:
 
         from ..audio.recording import load_recording
 
-        options = job.options
+        options, text = job.options, read_transcript(job.options.text)
         recording = load_recording(job.source, options.channel, progress)
         head, tail = (handle.seconds for handle in _handles(options))
         options.export.frames(head + recording.duration + tail, Fraction(FASTEST_RATE))  # Refuses a range past the end.
         performer = self.performer(options, progress)
         speech = performer.listen(recording, progress=progress)
+        if text:
+            from ..alignment.steering import steered
+
+            speech = steered(speech, text, progress, warn)
         direction = options.directed(Direction())
         if options.auto_emotion:
             direction = _with_voice_emotions(direction, recording, progress)

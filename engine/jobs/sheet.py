@@ -20,12 +20,14 @@ from .projects import line_job, opened
 HEADINGS = {
     "audio": ("audio", "audiofile", "audiopath", "recording", "source", "input", "file", "filename"),
     "output": ("output", "outputname", "outputfile", "outputpath", "out", "name"),
-    **{name: (heading(name),) for name in SETTINGS if name != "set"},  # See `control_columns`.
+    **{name: (heading(name),) for name in SETTINGS if name not in ("set", "text")},
     "fps": ("fps", "framerate"),
     "emotion": ("emotion", "emotions"),
     "line": ("projectline",),  # Scripts have a column "line" for the text.
 }
-"""The accepted headings of each column, in order of preference."""
+"""The accepted headings of each column, in order of preference. For "set", see `control_columns`."""
+TEXT_HEADINGS = ("text", "transcript", "dialogue", "dialog")
+"""These are read from a row's other cells, since a script's text may hold line breaks."""
 
 
 def sheet_lines(sheet: Path, output: Path, options: Options) -> list[BatchEntry]:
@@ -54,6 +56,10 @@ def _line(
         return Outcome(label, "failed", error=row.fault or "The audio cell is empty.")
     try:
         source, name = locate(cells.pop("audio")), cells.pop("output", None)
+        texts = {heading(title): cell for title, cell in row.others}
+        # A script's text is no reason to refuse a project, whose takes are finished.
+        if (title := next(filter(texts.get, TEXT_HEADINGS), None)) and not is_project(source):
+            cells["text"] = texts[title]
         options = options.updated(cells, locate)
         form = options.export.format
         name, form = _named(name, form, "format" in cells) if name else (source.stem + extension_of(options), form)

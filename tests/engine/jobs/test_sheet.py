@@ -1,5 +1,6 @@
 import contextlib
 import zipfile
+from dataclasses import replace
 from datetime import time
 from fractions import Fraction
 
@@ -39,7 +40,8 @@ def read(tmp_path):
 def test_however_it_was_saved_it_gives_one_job(tmp_path, read, text):
     [job] = read(text)
     assert (job.source, job.output) == (tmp_path / "vo" / "é 1.wav", tmp_path / "out" / "a.glb")
-    assert job.options == Options(seed=7, export=ExportOptions("glb", Fraction(30000, 1001), audio=True))
+    export = ExportOptions("glb", Fraction(30000, 1001), audio=True)
+    assert job.options == Options(seed=7, text="Oh; well, no" if "Text" in text else "", export=export)
 
 
 SAVED_BY = {
@@ -55,7 +57,8 @@ SAVED_BY = {
 def test_each_spreadsheets_habits_give_the_same_job(tmp_path, read, program):
     [job] = read(SAVED_BY[program].decode("latin-1"), encoding="latin-1")
     assert job.source == tmp_path / "vo" / "a.wav"
-    assert job.options == Options(export=ExportOptions("fbx", start=1, end=4, audio=True))
+    assert replace(job.options, text="") == Options(export=ExportOptions("fbx", start=1, end=4, audio=True))
+    assert bool(job.options.text) == (program != "Numbers")
 
 
 @pytest.mark.parametrize(
@@ -168,7 +171,7 @@ def test_a_value_as_spreadsheets_and_scripts_spell_it(read, column, cell, plain)
     ],
 )
 def test_a_scripts_own_titles_and_columns_change_nothing(read, text):
-    [job], [plain] = read(text), read("audio\na.wav")
+    [job], [plain] = read(text), read("audio,text\na.wav,Hello" if "Hello" in text else "audio\na.wav")
     assert (job.source, job.output, job.options) == (plain.source, plain.output, plain.options)
 
 
