@@ -55,7 +55,7 @@ class TranscriptField(QPlainTextEdit):
     """The id of the line that it was typed for, and the text."""
 
     def __init__(self) -> None:
-        super().__init__(placeholderText="Type what is said and press Return, to see the words on the timeline")
+        super().__init__(placeholderText="Type what is said and press Return, and the mouth will follow the words")
         self.setAccessibleName("Transcript")
         self.setProperty("role", "field")
         self.setTabChangesFocus(True)
@@ -116,7 +116,7 @@ class LinePanel(QWidget):
             picked.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             picked.setMinimumWidth(90)
 
-        self.own = boxed(column(
+        self._own_layout = column(
             Text("Audio", "heading"), self.file, self.problem, self._mend, self.channel, self.buttons[rerecord], 10,
             Text("Cut", "heading"),
             _form(
@@ -128,10 +128,15 @@ class LinePanel(QWidget):
             ),
             self.buttons[trim], self.at_timecode, 10,
             Text("Transcript", "heading"), self.transcript, spacing=4,
-        ))  # fmt: skip
+        )  # fmt: skip
+        self.own = boxed(self._own_layout)
         frames = _form(("Rate", self.rate), ("Start", self.start))
         parts = (self.own, 10, Text("Project", "heading"), frames, self.drop_frame, STRETCH)
         self.setLayout(column(scrolling(column(*parts, margin=10, spacing=4))))
+
+    def offer_transcription(self, action: QAction) -> None:
+        self.buttons[action] = action_button(action)
+        self._own_layout.addWidget(self.buttons[action])
 
     def show_line(self, line: Line | None, state: State, channels: int, timebase: Timebase) -> None:
         self.own.setEnabled(line is not None)

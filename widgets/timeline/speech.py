@@ -36,7 +36,7 @@ LONGEST_SOUND = 0.5
 
 class WordLane(ItemLane):
     title = "Words"
-    tip = "Click a word to select it. Drag it up to emphasise it, or down to soften it. Dim words may be wrongly timed."
+    tip = "Click a word to select it. Drag it up to emphasise it, or down to soften. Dim words do not match the sound."
     movable = False
     always = True
 

@@ -1,11 +1,8 @@
 """Applying the current line's style, emotions or sliders to every line."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
@@ -13,15 +10,12 @@ from ....engine.direction import Direction, Layer, control
 from ....engine.direction.keying import emotion_keys
 from ....engine.models.draw import Draw
 from ....engine.progress import Progress
-from ....engine.project import Line
+from ....engine.project import Line, Variant
 from ....widgets.parts import counted
 from ..shell import Shell
 from ..worker import Worker
 from .model_cache import ModelCache
-from .take_generator import TakeGenerator, generate_take, present
-
-if TYPE_CHECKING:
-    from ....engine.layers.variant_curves import VariantCurves
+from .take_generator import TakeGenerator, generate_take, present, transcript_of_take, with_take
 
 SLIDER_LAYERS: tuple[Layer, ...] = ("control", "gain", "offset")
 
@@ -52,20 +46,22 @@ class ApplyToAll(QObject):
         ]
         self.generating.start("", partial(self._generate, requests, document.device), partial(self._keep, requests))
 
-    def _generate(self, requests: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[VariantCurves]:
-        made: list[VariantCurves] = []
+    def _generate(self, requests: list[tuple[Line, Draw]], device: str, progress: Progress) -> list[Variant]:
+        made: list[Variant] = []
 
         def report(task: str, share: float) -> None:
             progress("Generating every line", len(made) / len(requests))
 
         for line, draw in requests:
-            made.append(generate_take(draw, line, *self._model.encode(line.audio, None, device, report), report))
+            encoded = self._model.encode(line.audio, None, device, report, transcript_of_take(line))
+            made.append(generate_take(draw, line, *encoded, report))
         return made
 
-    def _keep(self, requests: list[tuple[Line, Draw]], made: list[VariantCurves]) -> None:
+    def _keep(self, requests: list[tuple[Line, Draw]], made: list[Variant]) -> None:
+        """Choose each line's take with the same draw, keeping its resampled parts, or else add the new take."""
         lines = (
-            _with_take(now, draw, generated)
-            for (line, draw), generated in zip(requests, made, strict=True)
+            with_take(now, now.variant_of(draw, take.transcript) or take)
+            for (line, draw), take in zip(requests, made, strict=True)
             if (now := present(self._document.project, line))
         )
         self._edit("style of every line", lines)
@@ -88,12 +84,6 @@ class ApplyToAll(QObject):
         self._document.edit(label, replace(project, lines=after))
         count = sum(old != new for old, new in zip(project.lines, after, strict=True))
         self._shell.hint(f"Changed {counted(count, 'line')}.")
-
-
-def _with_take(line: Line, draw: Draw, generated: VariantCurves) -> Line:
-    """Choose the line's take with this draw, keeping its resampled parts, or else add a new take."""
-    made = next((variant for variant in reversed(line.variants) if variant.draw == draw), None)
-    return line.choosing(made.id) if made else line.with_new_variant(draw, generated)
 
 
 def _with_sliders(direction: Direction, source: Direction) -> Direction:

@@ -1,21 +1,14 @@
 """Generates each new line's first take, and when idle encodes the current line's audio in advance."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 
-from ....engine.models.draw import Draw
 from ....engine.project import Audio, Line, Project, Variant
 from ..shell import Shell
 from ..worker import Worker
 from .model_cache import ANALYSING, ModelCache
 from .take_generator import TakeGenerator, generate_take, present
-
-if TYPE_CHECKING:
-    from ....engine.layers.variant_curves import VariantCurves
 
 
 class FirstTakes(QObject):
@@ -56,9 +49,9 @@ class FirstTakes(QObject):
         for line in lines:
             if (line.id, line.audio) not in self._skipped and document.state(line.audio.file) == "intact":
                 self._notice.withdraw("take")
-                self._last_line, draw = line, self._take_generator.usual
-                work, done = partial(generate_take, draw, line), partial(self._add_first_take, draw)
-                self._take_generator.start(self.animating, f"Animating {line.name}", line, work, done)
+                self._last_line, task = line, f"Animating {line.name}"
+                work = partial(generate_take, self._take_generator.usual, line)
+                self._take_generator.start(self.animating, task, line, work, self._add_first_take, line.transcript)
                 return
         self._encode_ahead(document.line if document.sound and self._model.is_loaded else None)
 
@@ -68,12 +61,12 @@ class FirstTakes(QObject):
             return
         self.animating.drop()
         self._last_line = line if line and line.variants else None
-        if self._last_line:
-            self._take_generator.start(self.animating, ANALYSING, self._last_line, lambda *_: None, lambda *_: None)
+        if line := self._last_line:
+            self._take_generator.start(
+                self.animating, ANALYSING, line, lambda *_: None, lambda *_: None, line.transcript
+            )
 
-    def _add_first_take(self, draw: Draw, line: Line, generated: VariantCurves) -> None:
-        first = Variant("Take 1", draw, generated)
-
+    def _add_first_take(self, line: Line, first: Variant) -> None:
         def animated(project: Project) -> Project:
             bare = present(project, line)
             return project.with_line(bare.with_variant(first)) if bare and not bare.variants else project

@@ -28,10 +28,22 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 
 
-def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> VariantCurves:
+def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, progress: Progress) -> Variant:
     from ....engine.layers.generation import generate
 
-    return generate(performer, speech, draw, line.direction, progress)
+    generated = generate(performer, speech, draw, line.direction, progress)
+    return Variant(line.unused_name, draw, generated, transcript=speech.transcript)
+
+
+def with_take(line: Line, take: Variant) -> Line:
+    """Choose a take, and add it under the next name if the line does not have it."""
+    is_new = all(kept.id != take.id for kept in line.variants)
+    return (line.with_variant(replace(take, name=line.unused_name)) if is_new else line).choosing(take.id)
+
+
+def transcript_of_take(line: Line) -> str:
+    """Return the text that steered the chosen take. Takes that are derived from that take use it too."""
+    return line.variant.transcript if line.variant else line.transcript
 
 
 class TakeGenerator(QObject):
@@ -79,7 +91,7 @@ class TakeGenerator(QObject):
     def resample(self) -> None:
         if line := self._document.line:
             seed = max(line.unused_seed, self.draw.seed + 1)
-            self._take("resample", line, replace(self.draw, seed=seed), trial=False)
+            self._take("resample", line, replace(self.draw, seed=seed), line.transcript, trial=False)
 
     def revise(self, label: str, **changes: Any) -> None:
         """Choose or generate the take with another style, variation or seed. In live mode, set it for the next line."""
@@ -87,10 +99,10 @@ class TakeGenerator(QObject):
         if self._document.live or not line:
             self.usual = draw
             self._want(None)
-        elif made := next((variant for variant in reversed(line.variants) if variant.draw == draw), None):
+        elif made := line.variant_of(draw, transcript_of_take(line)):
             self.choose(made.id, label)
         else:
-            self._take(label, line, draw, trial=True)
+            self._take(label, line, draw, transcript_of_take(line), trial=True)
 
     def step_style(self, step: int) -> None:
         offered: list[AnyStyle | None] = list(self.offered)
@@ -121,7 +133,7 @@ class TakeGenerator(QObject):
                     )
                     self._shell.hint("Resampled. Shift+Space plays the selection, and Ctrl+Z undoes it.")
 
-        self.start(self.drawing, "Resampling", line, work, done)
+        self.start(self.drawing, "Resampling", line, work, done, variant.transcript)
 
     def compare(self, ids: Sequence[str], others: Sequence[AnyStyle]) -> None:
         """Compare the takes with these `ids` and the current take in the `others` styles."""
@@ -134,7 +146,7 @@ class TakeGenerator(QObject):
 
             styled = generate_styles(performer, speech, draw, others, line.direction, progress)
             return [
-                Variant(title(style), replace(draw, style=style), generated)
+                Variant(title(style), replace(draw, style=style), generated, transcript=speech.transcript)
                 for style, generated in zip(others, styled, strict=True)
             ]
 
@@ -143,7 +155,7 @@ class TakeGenerator(QObject):
                 self._document.compared = (*(kept for kept in line.variants if kept.id in ids), *styled)
 
         if others:
-            self.start(self.drawing, "Generating the styles", line, work, done)
+            self.start(self.drawing, "Generating the styles", line, work, done, transcript_of_take(line))
         else:
             done(line, [])
 
@@ -154,8 +166,12 @@ class TakeGenerator(QObject):
         line: Line,
         work: Callable[[Performer, Speech, Progress], Result],
         done: Callable[[Line, Result], object],
+        transcript: str = "",
     ) -> None:
-        """Run `work` on a line's encoded audio. Call `done` with the line as it is then, unless its audio changed."""
+        """Run `work` on a line's encoded audio, steered by `transcript`.
+
+        Call `done` with the line as it is then, unless its audio changed.
+        """
         document = self._document
         encode = partial(self._model.encode, line.audio, document.sounds.get(line.audio), document.device)
 
@@ -163,18 +179,18 @@ class TakeGenerator(QObject):
             if now := present(document.project, line):
                 done(now, result)
 
-        worker.start(task, lambda progress: work(*encode(progress), progress), finish)
+        worker.start(task, lambda progress: work(*encode(progress, transcript), progress), finish)
 
-    def _take(self, label: str, line: Line, draw: Draw, trial: bool) -> None:
-        def done(line: Line, generated: VariantCurves) -> None:
+    def _take(self, label: str, line: Line, draw: Draw, transcript: str, trial: bool) -> None:
+        def done(line: Line, take: Variant) -> None:
             if trial and self._trial and line.variant is self._trial:
-                line = line.with_variant(replace(self._trial, draw=draw, generated=generated))
+                line = line.with_variant(replace(take, id=self._trial.id, name=self._trial.name))
             else:
-                line = line.with_new_variant(draw, generated)
+                line = with_take(line, take)
             self._trial, self.usual = line.variant if trial else None, replace(draw, seed=0)
             self._document.edit_line(label, line)
 
-        self.start(self.drawing, "Generating", line, partial(generate_take, draw, line), done)
+        self.start(self.drawing, "Generating", line, partial(generate_take, draw, line), done, transcript)
         self._want(draw)
 
     def _change_model(self) -> None:

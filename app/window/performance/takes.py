@@ -23,7 +23,8 @@ def _describe(variant: Variant) -> str:
 
 def _tip(variant: Variant) -> str:
     model = f", model {variant.model}" if variant.model else ""
-    return f"{variant.name}: {_describe(variant)}, seed {variant.draw.seed}{model}"
+    steered = ", follows a transcript" if variant.transcript else ""
+    return f"{variant.name}: {_describe(variant)}, seed {variant.draw.seed}{steered}{model}"
 
 
 class Takes(QObject):

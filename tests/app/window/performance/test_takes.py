@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from lipwright.engine import load_recording, steered
 from lipwright.engine.face.channels import HEAD, MOUTH, columns
 
 
@@ -19,7 +20,8 @@ def test_resampling_keeps_the_old_takes_to_name_star_and_delete(user, performer,
     user.click(takes.panel.buttons[takes.resample])
     user.settle()
     assert document.line.variants[0] is first and takes.panel.seed.value() == 1
-    assert np.allclose(curves(document).values, performer.animate(sample, seed=1).values, atol=1e-4)
+    speech = steered(performer.listen(load_recording(sample)), document.line.transcript)
+    assert np.allclose(curves(document).values, performer.perform(speech, seed=1).values, atol=1e-4)
 
     row = rows.visualItemRect(rows.item(0))
     user.click(rows.viewport(), QPoint(row.right() - 10, row.center().y()))
