@@ -10,6 +10,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from .alignment.recognition import Recogniser as Recogniser
+    from .alignment.steering import steered as steered
     from .audio.recording import load_recording as load_recording
     from .characters import load_puppet as load_puppet
     from .direction import Direction as Direction
@@ -73,6 +75,8 @@ _MODULES = {
     "save_project": ".project.file",
     "styles": ".models.description",
     "transcribed": ".project.transcript",
+    "steered": ".alignment.steering",
+    "Recogniser": ".alignment.recognition",
     "with_heard": ".emotion.proposal",
 }
 __all__ = list(_MODULES)

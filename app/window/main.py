@@ -58,7 +58,7 @@ class MainWindow(Shell):
         self.first_takes = FirstTakes(self, model, self.take_generator)
         self.lines = LineList(self, self.audio_files, self.relinker)
         self.line_details = LineDetails(self, self.lines, self.relinker)
-        self.transcripts = Transcripts(self, self.line_details.panel.transcript, model, self.take_generator)
+        self.transcripts = Transcripts(self, self.line_details.panel, model, self.take_generator)
         self.apply_to_all = ApplyToAll(self, model, self.take_generator)
         self.takes = Takes(self, self.take_generator)
         self.custom_styles = CustomStyles(self, self.take_generator, model, self.takes.panel)

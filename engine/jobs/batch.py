@@ -89,7 +89,7 @@ class Batch:
         runner.check_options(job.options)
         inputs = receipts.inputs_of(job, runner.puppet(job.options))
         if not self._force and (files := receipts.finished(job, inputs)):
-            return job.outcome("skipped", files)
+            return job.outcome("skipped", files, warning=receipts.warning(job))
 
         def check() -> None:
             if not self._force:
@@ -102,6 +102,7 @@ class Batch:
         forced = replace(job, force=True)  # The receipts decide what may be replaced.
         runner.check(forced)  # Only now, since a finished export may well be read-only.
         check()
-        files = tuple(runner.write(forced, *runner.perform(job, progress), progress, before_commit))
-        receipts.issue(job, inputs, files)
-        return job.outcome("done", files)
+        warnings: list[str] = []
+        files = tuple(runner.write(forced, *runner.perform(job, progress, warnings.append), progress, before_commit))
+        receipts.issue(job, inputs, files, warning := " ".join(warnings) or None)
+        return job.outcome("done", files, warning=warning)

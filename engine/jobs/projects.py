@@ -15,7 +15,7 @@ from .clashes import without_clashes
 from .job import BatchEntry, Job, extension_of
 from .options import Options
 
-SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "channel")
+SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 """The options that need the model, and would give a different take from the approved one."""
 LONGEST_NAME = 120
 """Bytes, which leaves room for a frame's number and an extension."""

@@ -21,6 +21,7 @@ from ..progress import Progress, silently
 from .description import style_index
 from .devices import choose_device, is_out_of_memory
 from .draw import Draw
+from .lip_limits import limited
 from .phones import PHONES
 from .speech import Speech, encode_recording, encode_stream
 from .speech_model import Held, SpeechModel
@@ -95,7 +96,8 @@ class Inference:
         takes = [first, *(replace(first, values=first.values.copy()) for _ in styles[1:])]
         sampling = partial(self._sample, speech.conditioning, draw, styles, SeededNoise.of(first, draw.seed), progress)
         for take, weights in zip(takes, self._with_fallback(sampling), strict=True):
-            take.values[:, : len(SHAPES)] = weights[speech.inside]
+            inside = weights[speech.inside]
+            take.values[:, : len(SHAPES)] = limited(inside, speech.phones) if speech.transcript else inside
         return takes
 
     def emotion_offsets(self, speech: Speech, draw: Draw) -> dict[str, np.ndarray]:
@@ -120,6 +122,7 @@ class Inference:
         noise = SeededNoise.of(speech.during(span).resting_take(), draw.seed)
         held = Held(torch.from_numpy(before)[None], torch.from_numpy(~free[span])[None, :, None])
         (drawn,) = self._with_fallback(partial(self._sample, conditioning, draw, [draw.style], noise, progress, held))
+        drawn = limited(drawn, speech.phones[span]) if speech.transcript else drawn
         values = take.values.copy()
         values[span, : len(SHAPES)] += eased(free[span])[:, None] * (drawn - before)
         return replace(take, values=values)

@@ -40,6 +40,8 @@ class Speech:
     pitch: np.ndarray | None = None
     """(T,) semitones, without the margins, and NaN where the sound is unvoiced."""
     rate: ClassVar = FRAME_RATE
+    transcript: str = ""
+    """The text that has corrected the phones, if any has. See `steered`."""
 
     @property
     def inside(self) -> slice:

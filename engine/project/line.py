@@ -198,9 +198,16 @@ class Line:
         numbers = (re.fullmatch(r"Take ([0-9]{1,9})", variant.name) for variant in self.variants)
         return f"Take {max([len(self.variants), *(int(match[1]) for match in numbers if match)]) + 1}"
 
-    def with_new_variant(self, draw: Draw, generated: VariantCurves) -> Self:
-        """Add the curves that `generate` made from `draw` as a new variant, and choose it."""
-        variant = Variant(self.unused_name, draw, generated)
+    def variant_of(self, draw: Draw, transcript: str) -> Variant | None:
+        """Return the latest variant that was generated with this draw and this transcript, or None."""
+        return next((it for it in reversed(self.variants) if (it.draw, it.transcript) == (draw, transcript)), None)
+
+    def with_new_variant(self, draw: Draw, generated: VariantCurves, transcript: str = "") -> Self:
+        """Add the curves that `generate` made from `draw` as a new variant, and choose it.
+
+        If the speech was `steered`, pass its `transcript`.
+        """
+        variant = Variant(self.unused_name, draw, generated, transcript=transcript)
         return self.with_variant(variant).choosing(variant.id)
 
     def with_variant(self, variant: Variant) -> Self:

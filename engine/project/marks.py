@@ -32,7 +32,7 @@ class Word:
     start: float
     end: float
     sure: bool = True
-    """False if the sound there does not match the word, so that its times are a guess."""
+    """False if the sound there does not match the word, so that its times are a guess and it steers no take."""
 
     def __post_init__(self) -> None:
         as_floats(self, "start", "end")

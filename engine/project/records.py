@@ -35,7 +35,7 @@ FORMAT = "lipwright-project"
 VERSION = 4
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
-The fourth added tangents, emphasis, retimed visemes, handle modes and reference videos.
+The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos and each take's transcript.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -62,6 +62,7 @@ class VariantRecord(Struct):
     draw: DrawRecord
     generated: Annotated[str, Meta(pattern=r"^curves/[0-9]+$")]
     starred: bool = False
+    transcript: str = ""
 
 
 class LineRecord(Struct):

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ..alignment.steering import corrected
 from ..alignment.time_warp import TimeWarp
+from ..alignment.words import align
 from ..face.channels import VISEMES
 from ..layers.generation import generate
 from ..models.phones import PHONES_TO_VISEMES
@@ -32,8 +35,8 @@ SAME_LENGTH, SAME_SOUNDS = 0.06, 0.97
 def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, progress: Progress = silently) -> Line:
     """Replace a line's recording, and move its keys, events, markers and trim to the matching syllables.
 
-    Each variant is generated again with its own name, style and seed. If the new audio is only a copy of the same
-    recording, the variants are kept. The old file is not needed, since each variant stores its visemes.
+    Each variant is generated again with its own name, style, seed and transcript. If the new audio is only a copy of
+    the same recording, the variants are kept. The old file is not needed, since each variant stores its visemes.
 
     Args:
         line: The line with the old recording.
@@ -45,7 +48,8 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     Returns:
         The new line. Its `doubts` list the edits whose new times are uncertain.
     """
-    after = speech.phones @ PHONES_TO_VISEMES
+    with_text = cache(lambda text: corrected(speech, align(text, speech.phones, progress)))
+    after = with_text(line.variant.transcript if line.variant else "").phones @ PHONES_TO_VISEMES
     before = line.variant.generated.take[VISEMES] if line.variant else _silence(line, speech.rate)
     is_as_long = line.variant and abs(audio.duration - line.variant.generated.duration) <= SAME_LENGTH
     if is_as_long and _is_same(before, after):
@@ -61,9 +65,9 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     doubts = {*moved.doubts, *_doubts(sorted(unsure)), *_trim_doubts(line, before, moved, after, speech.rate)}
     moved = replace(moved, doubts=tuple(sorted(doubts)))
     for variant in line.variants:
-        draw = variant.draw.within(performer.styles)
-        generated = generate(performer, speech, draw, moved.direction, progress)
-        moved = moved.with_variant(replace(variant, draw=draw, generated=generated))
+        draw, steered = variant.draw.within(performer.styles), with_text(variant.transcript)
+        generated = generate(performer, steered, draw, moved.direction, progress)
+        moved = moved.with_variant(replace(variant, draw=draw, generated=generated, transcript=steered.transcript))
     return moved
 
 

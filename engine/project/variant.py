@@ -28,6 +28,8 @@ class Variant:
     generated: VariantCurves
     starred: bool = False
     id: str = field(default_factory=new_id)
+    transcript: str = ""
+    """The text that steered it, if any did. A range of it is resampled with this text, and not with the line's."""
 
     @property
     def model(self) -> str:
@@ -38,6 +40,7 @@ class Variant:
         return (
             isinstance(other, Variant)
             and (self.id, self.name, self.draw, self.starred) == (other.id, other.name, other.draw, other.starred)
+            and self.transcript == other.transcript
             and _same(self.generated, other.generated)
         )
 

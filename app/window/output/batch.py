@@ -130,7 +130,8 @@ class BatchExport(QObject):
         if tally is self._tally:
             tally[outcome.status] += 1
             result = outcome.error or RESULTS[outcome.status].capitalize()
-            self.dialog.add_result(outcome.label, result, outcome.status == "failed")
+            result += f". {outcome.warning}" if outcome.warning else ""
+            self.dialog.add_result(outcome.label, result, bool(outcome.error or outcome.warning))
 
     def _report(self, ending: str) -> None:
         counts = ", ".join(f"{count:,} {word}" for status, word in RESULTS.items() if (count := self._tally[status]))

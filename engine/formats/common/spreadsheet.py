@@ -127,7 +127,7 @@ def _worksheet(path: Path, keys: Sequence[str], known: Collection[str], largest:
 
 def _text_table(path: Path, keys: Sequence[str], known: Collection[str]) -> tuple[Row, Iterator[Row]]:
     """Find the separator that gives the best header, and return that header and all the rows."""
-    encoding = _encoding(path)
+    encoding = text_encoding(path)
     with path.open(encoding=encoding, errors="replace") as file:
         top = file.read(csv.field_size_limit())
     if "\0" in top:
@@ -152,7 +152,7 @@ def _text_table(path: Path, keys: Sequence[str], known: Collection[str]) -> tupl
     return header, rows()
 
 
-def _encoding(path: Path) -> str:
+def text_encoding(path: Path) -> str:
     import chardet
 
     data = path.read_bytes()

@@ -22,12 +22,12 @@ class DownloadError(LipwrightError):
     pass
 
 
-def download(checkpoint: Checkpoint, progress: Progress) -> Path:
-    """Return the checkpoint's weights file. `progress` may raise to stop the download."""
+def download(checkpoint: Checkpoint, progress: Progress, file: str = FILE) -> Path:
+    """Return the checkpoint's weights, or another of its files. `progress` may raise to stop the download."""
     from huggingface_hub import try_to_load_from_cache
 
     repository, revision, megabytes = checkpoint
-    if isinstance(cached := try_to_load_from_cache(repository, FILE, revision=revision), str):
+    if isinstance(cached := try_to_load_from_cache(repository, file, revision=revision), str):
         return Path(cached)
 
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
@@ -44,8 +44,8 @@ def download(checkpoint: Checkpoint, progress: Progress) -> Path:
     constants.HF_HUB_DISABLE_XET = True  # The Xet client ignores an exception from `progress`, so it cannot be stopped.
     try:
         # With no network a download keeps trying for half a minute, and this gives up at once.
-        get_hf_file_metadata(hf_hub_url(repository, FILE, revision=revision), token=False, timeout=TIMEOUT)
-        return Path(hf_hub_download(repository, FILE, revision=revision, token=False, tqdm_class=DownloadProgress))
+        get_hf_file_metadata(hf_hub_url(repository, file, revision=revision), token=False, timeout=TIMEOUT)
+        return Path(hf_hub_download(repository, file, revision=revision, token=False, tqdm_class=DownloadProgress))
     except CancelledError:
         raise
     except Exception as error:  # The hub's client raises its HTTP library's errors as well as its own.

@@ -34,6 +34,7 @@ from .baseline import RidgeBaseline
 from .measures import MouthCurves
 from .motion import motion_figures
 from .references import AuditedWord, Film
+from .transcripts import TranscriptEvaluator, Utterance
 
 RATE = Fraction(60)
 LAGS, WIDE_LAGS = np.arange(-60, 61, 5) / 1000, np.arange(-400, 401, 20) / 1000
@@ -47,7 +48,7 @@ BASES = {
     "baseline": "ridge|tracked face",
     "independent": "film|travel|audited|correlation|best lag|clips out|acceleration|LVE|FDD|MVE",
     "made by a rule": "motion|rest|syllables|lip on teeth|least gap|.* worst (emotion|mix)|nearest emotions"
-    "|seeds apart above",
+    "|seeds apart above|(wrongly )?closed with (text|changed)",
 }
 """The prefixes of the figures of each kind. All other figures use the same aligner or rule as the training losses."""
 
@@ -97,6 +98,11 @@ def evaluate(
         *evaluator.emotions(read),
         *motion_figures(performer, film, progress),
     ]
+    with_text = TranscriptEvaluator(performer, evaluator.mouth, progress)
+    said = (
+        [Utterance(x.source.text or "", x.recording, x.speech, x.phones) for x in xs] for xs in (read, acted, accented)
+    )
+    figures += [*with_text.figures(*said), *with_text.on_film(film, work)]
     if baselines:
         ridge = RidgeBaseline(everything, work, progress)
         tracks = tracks_of([line.source for line in filmed], work, RATE, progress)
