@@ -193,6 +193,15 @@ class Direction:
                 held = held.with_value(name, self.value(name, time, layer), layer=layer)
         return held
 
+    def over(self, defaults: "Direction") -> Self:
+        """Fill in the sliders that this direction leaves alone from `defaults`. The emotions count as one slider."""
+        direction = self
+        for layer, named in defaults.held_at(0).curves.items():
+            for name, curve in named.items():
+                if name not in self.curves.get(layer, ()) and not (name in EMOTIONS and self.has_emotions):
+                    direction = direction._with_limited(name, curve, layer)
+        return direction
+
     def during(self, start: float, end: float) -> "Direction":
         """Return only the keys, gestures, corrections, emphasis and blinks from `start` to `end` seconds.
 

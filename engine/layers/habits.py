@@ -28,7 +28,7 @@ class Habits:
     """The factor on the model's raising of the upper lip."""
     lopsided: float = 0.9
     """The millimetres by which the mouth's left corner is above its right one in speech."""
-    expression: Mapping[str, float] = field(default_factory=dict)
+    expression: Mapping[str, float] = field(default_factory=dict, hash=False)
     """Weights that the face holds, by the name of a shape or a pair. Those of the mouth relax in silence."""
     noise_key: str = ""
     """Selects the idle noise, so that two styles do not blink and turn together at one seed."""

@@ -15,6 +15,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, get_args
 
@@ -33,6 +34,8 @@ if TYPE_CHECKING:
 
 Seconds = Fraction | float
 SHORTEST_TRIM = Fraction(1, 50)
+LONGEST_SCENE = 6 * 3600
+"""The latest start of a line, in seconds."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,8 @@ class Line:
         doubts: The edits to check after `rerecord`, each with a `time` and a `reason`.
         id: Identifies the line in its project.
         reference: The video that the window shows beside the face, or None for the recording's own picture.
+        speaker: The id of its speaker in the project's cast, or None for the project's own character.
+        start: The seconds of the scene at which its trimmed sound begins, or None if it is not in the scene.
     """
 
     name: str
@@ -79,6 +84,8 @@ class Line:
     id: str = field(default_factory=new_id)
     handle_modes: tuple[HandleMode, HandleMode] = ("ease", "ease")
     reference: Reference | None = None
+    speaker: str | None = None
+    start: Fraction | None = None
 
     @classmethod
     def of(cls, audio: Audio) -> Self:
@@ -99,6 +106,12 @@ class Line:
     def duration(self) -> Fraction:
         """The length in seconds, with the trim, the offset and the handles."""
         return self.before + self.trim[1] - self.trim_start + abs(self.offset) + self.after
+
+    @cached_property
+    def span(self) -> tuple[Fraction, Fraction]:
+        """The seconds of the scene at which its trimmed sound begins and ends. Handles do not count in a scene."""
+        start = self.start or Fraction(0)
+        return start, start + self.trim[1] - self.trim_start
 
     def to_line(self, recording_time: float) -> float:
         """Convert seconds of the recording to seconds of the line."""
@@ -130,11 +143,19 @@ class Line:
         )
 
     def with_trim(self, start: Seconds = 0, end: Seconds | None = None) -> Self:
-        """Set the trim, in seconds of the recording, clamped to its length. With no arguments, remove the trim."""
+        """Set the trim, in seconds of the recording, clamped to its length. With no arguments, remove the trim.
+
+        In a scene, the sound stays where it is: `start` follows the trim, as far as the scene's first frame.
+        """
         whole = self.audio.duration
         first = _within(start, 0, max(whole - SHORTEST_TRIM, Fraction(0)))
         last = whole if end is None else _within(end, first + SHORTEST_TRIM, whole)
-        return replace(self, trim_start=first, trim_end=None if last == whole else last)
+        trimmed = replace(self, trim_start=first, trim_end=None if last == whole else last)
+        return trimmed if self.start is None else trimmed.with_start(self.start + first - self.trim_start)
+
+    def with_start(self, start: Seconds | None) -> Self:
+        """Move the line to some seconds of the scene, clamped to between 0 and 6 hours. None takes it out."""
+        return replace(self, start=None if start is None else _within(start, 0, LONGEST_SCENE))
 
     def with_offset(self, offset: Seconds) -> Self:
         """Make the sound later than the face by `offset` seconds, clamped to 60 either way."""

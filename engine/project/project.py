@@ -1,4 +1,4 @@
-"""A character with its mapping, and the lines that it speaks."""
+"""Lines of dialogue, and the character or the cast that speaks them."""
 
 from __future__ import annotations
 
@@ -8,10 +8,13 @@ from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from ...assets import HEADS
 from ..direction import Layer
+from ..errors import LipwrightError
 from ..face.mapping import Mapping
 from ..timing.timecode import DAY, Timebase, checked_start
-from .line import Line
+from .cast import ORIGIN, Point, Speaker, arranged, checked_point
+from .line import LONGEST_SCENE, Line
 from .media import Media
 from .variant import new_id
 
@@ -19,22 +22,31 @@ if TYPE_CHECKING:
     from ..formats import ExportOptions
 
 EXTENSION = ".lipwright"
+PAUSE = Fraction(3, 10)
+"""The seconds between lines that follow each other."""
+SOLE_SPEAKER = "Speaker"
+SEED_STEP = 1000
+"""The difference between speakers' seeds, which leaves each one's re-rolls their own."""
 
 
 @dataclass(frozen=True)
 class Project:
-    """A character and the lines that it speaks. Save it with `save_project`.
+    """Lines of dialogue, spoken by one character or by a cast. Save it with `save_project`.
 
     It is immutable: methods return a new project that shares all unchanged data, so undo only keeps the old one.
     Change the other fields with `dataclasses.replace`.
 
     Attributes:
         lines: The lines, in order.
-        character: The character's file, as `project.Media.of(path)`, or None for the default head.
+        character: The character of the lines that have no speaker, as `project.Media.of(path)`, or None for the
+            default head.
         mapping: The mapping from channels to the character's shapes and joints, or None for the automatic one.
         rate: Frames per second, as a fraction.
         start_frame: The number of each line's first frame. A negative or very large one raises `LipwrightError`.
         drop_frame: Whether timecode is drop-frame, at 29.97 and 59.94 fps.
+        speakers: The cast. With none, the lines are loose: each is played and exported by itself.
+        camera: The camera's position on the stage, in metres.
+        length: The seconds that the scene lasts at least.
     """
 
     lines: tuple[Line, ...] = ()
@@ -43,9 +55,15 @@ class Project:
     rate: Fraction = Fraction(30)
     start_frame: int = 0
     drop_frame: bool = False
+    speakers: tuple[Speaker, ...] = ()
+    camera: Point = ORIGIN
+    length: Fraction = Fraction(0)
 
     def __post_init__(self) -> None:
         checked_start(self.start_frame)
+        object.__setattr__(self, "camera", checked_point(self.camera))
+        if not 0 <= self.length <= LONGEST_SCENE:
+            raise LipwrightError(f"A scene lasts from 0 seconds to {LONGEST_SCENE // 3600} hours.")
 
     def line(self, id: str | None) -> Line | None:
         """Return the line with that id, or None."""
@@ -72,18 +90,69 @@ class Project:
         """Replace a line with the result of `rerecord`. If a starred variant changed, keep the old line as a copy."""
         project, old = self.with_line(line), self.line(line.id)
         if old and any(variant.starred and variant not in line.variants for variant in old.variants):
-            return project.with_line(replace(old, name=f"{old.name} (old)", id=new_id()), self.lines.index(old) + 1)
+            copy = replace(old, name=f"{old.name} (old)", id=new_id(), start=None)
+            return project.with_line(copy, self.lines.index(old) + 1)
         return project
 
     def without_line(self, id: str) -> Self:
         """Remove the line with that id, if there is one."""
         return replace(self, lines=tuple(line for line in self.lines if line.id != id))
 
+    def speaker(self, id: str | None) -> Speaker | None:
+        """Return the speaker with that id, or None."""
+        return next((speaker for speaker in self.speakers if speaker.id == id), None)
+
+    def with_speaker(self, speaker: Speaker) -> Self:
+        """Replace the speaker with the same id, or else append them as they are."""
+        return replace(
+            self, speakers=tuple(({kept.id: kept for kept in self.speakers} | {speaker.id: speaker}).values())
+        )
+
+    def with_new_speaker(self, name: str) -> Self:
+        """Append a speaker with a seed of their own. The cast makes room, unless someone was placed by hand."""
+        seed = max((speaker.seed + SEED_STEP for speaker in self.speakers), default=0)
+        cast = arranged([*self.speakers, Speaker(name, seed=seed)])
+        return replace(self, speakers=cast if self.speakers == arranged(self.speakers) else (*self.speakers, cast[-1]))
+
+    def without_speaker(self, id: str) -> Self:
+        """Remove a speaker. Their lines are kept out of the scene, and keys that looked at them become "auto"."""
+
+        def forgetting(speaker: Speaker) -> Speaker:
+            targets = (replace(key, kind="auto", speaker=None) if key.speaker == id else key for key in speaker.targets)
+            return replace(speaker, targets=tuple(targets))
+
+        lines = (replace(line, speaker=None, start=None) if line.speaker == id else line for line in self.lines)
+        cast = (forgetting(speaker) for speaker in self.speakers if speaker.id != id)
+        return replace(self, lines=tuple(lines), speakers=tuple(cast))
+
+    def as_scene(self) -> Self:
+        """Make loose lines a scene, in which the project's character speaks them in order. A scene is unchanged."""
+        if self.speakers or not self.lines:
+            return self
+        (speaker,) = arranged([Speaker(SOLE_SPEAKER, self.character or Media.of(HEADS["default"]), self.mapping)])
+        lines: list[Line] = []
+        for line in self.lines:
+            lines.append(replace(line, speaker=speaker.id).with_start(lines[-1].span[1] + PAUSE if lines else 0))
+        return replace(self, lines=tuple(lines), speakers=(speaker,))
+
+    def character_of(self, speaker: str | None) -> tuple[Path | None, Mapping | None]:
+        """Return the arguments of `load_puppet` for a speaker's id, or for a line's `speaker`."""
+        owner = self.speaker(speaker) or self
+        if owner.character or isinstance(owner, Project):
+            return owner.character.path if owner.character else None, owner.mapping
+        return list(HEADS.values())[self.speakers.index(owner) % len(HEADS)], owner.mapping
+
+    def directed(self, line: Line) -> Line:
+        """Return a line with its speaker's default sliders wherever it has none of its own, to show or export."""
+        speaker = self.speaker(line.speaker)
+        return replace(line, direction=line.direction.over(speaker.direction)) if speaker else line
+
     @property
     def media(self) -> list[Media]:
         """The audio, character and reference files that it refers to, which nothing may overwrite."""
         videos = (line.reference.file for line in self.lines if line.reference)
-        return list(dict.fromkeys(filter(None, (self.character, *(line.audio.file for line in self.lines), *videos))))
+        characters = (self.character, *(speaker.character for speaker in self.speakers))
+        return list(dict.fromkeys(filter(None, (*characters, *(line.audio.file for line in self.lines), *videos))))
 
     def with_moved(self, media: Media, path: Path) -> Self:
         """Change every reference to one of `media` to the same content at another path."""
@@ -95,17 +164,18 @@ class Project:
             return replace(line, audio=replace(line.audio, file=moved)) if line.audio.file == media else line
 
         character = moved if self.character == media else self.character
-        return replace(self, character=character, lines=tuple(map(relinked, self.lines)))
+        cast = tuple(replace(each, character=moved) if each.character == media else each for each in self.speakers)
+        return replace(self, character=character, lines=tuple(map(relinked, self.lines)), speakers=cast)
 
     def timebase(self, line: Line | None = None) -> Timebase:
-        """Return the frame rate and the frame numbering of a line, for the ruler and for exports."""
+        """Return the frame rate and the frame numbering of a line or of the scene, for the ruler and for exports."""
         start = self.start_frame
         if line and line.at_timecode and line.audio.timecode is not None:
             start = round((line.audio.timecode - line.soundtrack.origin) % DAY * self.rate)
         return Timebase(self.rate, start, self.drop_frame)
 
-    def export_options(self, line: Line, options: ExportOptions) -> ExportOptions:
-        """Return `options` for exporting a line, with the project's frame rate and start frame where they have none."""
+    def export_options(self, line: Line | None, options: ExportOptions) -> ExportOptions:
+        """Return `options` for a line or the scene, with the project's frame rate and start frame if they have none."""
         timebase = replace(self, rate=options.fps or self.rate).timebase(line)
         start = timebase.start_frame or None if options.start_frame is None else options.start_frame
         return replace(options, fps=timebase.rate, start_frame=start, drop_frame=options.drop_frame or self.drop_frame)

@@ -16,11 +16,13 @@ from msgspec import Meta, Struct
 from ...assets import ASSETS
 from ..direction import CONTROLS, Direction
 from ..face.mapping import Mapping
+from ..layers.habits import DEFAULT_HABITS, Habits
 from ..models.draw import Draw
 from ..models.styling.choice import AnyStyle, Single, blend, shares
 from ..models.styling.file import FittedStyle
 from ..system.versions import Header, NewerFileError, check_version
 from ..timing.rates import parse_rate
+from .cast import ORIGIN, Point, Reroll, Speaker, Target
 from .handles import HandleMode
 from .line import Line
 from .marks import Doubt, Marker, Word
@@ -29,13 +31,13 @@ from .parts import Part
 from .project import Project
 from .variant import Variant
 
-Target = TypeVar("Target")
+Converted = TypeVar("Converted")
 
 FORMAT = "lipwright-project"
 VERSION = 4
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
-The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos and each take's transcript.
+The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts and the cast.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -49,8 +51,11 @@ class ShareRecord(Struct):
     file: Annotated[str, Meta(pattern=r"^styles/[0-9]+$")] | None = None
 
 
+StyleRecord = str | tuple[ShareRecord, ...] | None
+
+
 class DrawRecord(Struct):
-    style: str | tuple[ShareRecord, ...] | None = None
+    style: StyleRecord = None
     seed: Annotated[int, Meta(ge=0, lt=2**63 - 1)] = 0
     steps: int | None = None
     variation: Annotated[float, Meta(ge=0, le=100)] = 1.0
@@ -84,6 +89,25 @@ class LineRecord(Struct):
     doubts: tuple[Doubt, ...] = ()
     handle_modes: tuple[HandleMode, HandleMode] = ("ease", "ease")
     reference: Reference | None = None
+    speaker: str | None = None
+    start: Fraction | None = None
+
+
+class SpeakerRecord(Struct):
+    id: str
+    name: str
+    character: Media | None = None
+    mapping: dict[str, Any] | None = None
+    style: StyleRecord = None
+    habits: Habits = DEFAULT_HABITS
+    direction: dict[str, Any] = {}
+    reactions: dict[str, Any] = {}
+    place: Point = ORIGIN
+    facing: float = 0.0
+    listens: bool = True
+    seed: int = 0
+    rerolls: tuple[Reroll, ...] = ()
+    targets: tuple[Target, ...] = ()
 
 
 class ProjectRecord(Struct):
@@ -93,6 +117,9 @@ class ProjectRecord(Struct):
     mapping: dict[str, Any] | None = None
     start_frame: int = 0
     drop_frame: bool = False
+    speakers: tuple[SpeakerRecord, ...] = ()
+    camera: Point = ORIGIN
+    length: Fraction = Fraction(0)
 
 
 def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:
@@ -101,10 +128,16 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
     def share(style: Single, amount: float) -> ShareRecord:
         return ShareRecord(str(style), amount, name_of(style) if isinstance(style, FittedStyle) else None)
 
+    def style(each: AnyStyle | None) -> StyleRecord:
+        return each if isinstance(each, str | None) else tuple(share(*part) for part in shares(each).items())
+
+    def speaker(each: Speaker) -> SpeakerRecord:
+        directions = {"direction": each.direction.to_json(), "reactions": each.reactions.to_json()}
+        mapping = each.mapping and each.mapping.to_json()
+        return _converted(each, SpeakerRecord, mapping=mapping, style=style(each.style), **directions)
+
     def variant(each: Variant) -> VariantRecord:
-        style = each.draw.style
-        stored = style if isinstance(style, str | None) else tuple(share(*part) for part in shares(style).items())
-        draw = _converted(each.draw, DrawRecord, style=stored)
+        draw = _converted(each.draw, DrawRecord, style=style(each.draw.style))
         return _converted(each, VariantRecord, draw=draw, generated=name_of(each.generated))
 
     def line(each: Line) -> LineRecord:
@@ -117,7 +150,8 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
         return str(value) if isinstance(value, Fraction) else value.item()
 
     mapping = project.mapping and project.mapping.to_json()
-    record = _converted(project, ProjectRecord, lines=tuple(map(line, project.lines)), mapping=mapping)
+    lines, speakers = tuple(map(line, project.lines)), tuple(map(speaker, project.speakers))
+    record = _converted(project, ProjectRecord, lines=lines, speakers=speakers, mapping=mapping)
     header = {"format": FORMAT, "version": VERSION}
     # The standard library's writer, since a file's name need not be valid Unicode.
     return json.dumps(header | msgspec.to_builtins(record, enc_hook=plain), allow_nan=False).encode()
@@ -141,30 +175,45 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
     def single(share: ShareRecord) -> Single:
         return replace(part(share.file), name=share.name) if share.file else share.name
 
-    def style(stored: str | tuple[ShareRecord, ...] | None) -> AnyStyle | None:
+    def style(stored: StyleRecord) -> AnyStyle | None:
         return blend((single(share), share.share) for share in stored) if isinstance(stored, tuple) else stored
 
     def variant(each: VariantRecord) -> Variant:
         draw = _converted(each.draw, Draw, style=style(each.draw.style))
         return _converted(each, Variant, draw=draw, generated=part(each.generated))
 
+    def speaker(each: SpeakerRecord) -> Speaker:
+        directions = {"direction": _direction(each.direction), "reactions": _direction(each.reactions)}
+        return _converted(each, Speaker, mapping=_mapping(each.mapping), style=style(each.style), **directions)
+
     record = msgspec.convert(content, ProjectRecord, dec_hook=value)
     lines = tuple(_line(line, tuple(map(variant, line.variants))) for line in record.lines)
     if header.version < 4:
         lines = tuple(map(_with_fading_handles, lines))
     _check_ids(lines, "lines")
-    mapping = None if record.mapping is None else Mapping.from_json(record.mapping, "of the project")
-    return _converted(record, Project, lines=lines, mapping=mapping, rate=parse_rate(record.rate))
+    _check_ids(speakers := tuple(map(speaker, record.speakers)), "speakers")
+    if {line.speaker for line in lines} - {None, *(each.id for each in speakers)}:
+        raise ValueError("a line's speaker is not in the cast")
+    mapping, rate = _mapping(record.mapping), parse_rate(record.rate)
+    return _converted(record, Project, lines=lines, speakers=speakers, mapping=mapping, rate=rate)
+
+
+def _mapping(stored: dict[str, Any] | None) -> Mapping | None:
+    return None if stored is None else Mapping.from_json(stored, "of the project")
+
+
+def _direction(stored: dict[str, Any]) -> Direction:
+    curves = stored.get("curves")
+    if isinstance(curves, dict) and isinstance(named := curves.get("control"), dict) and named.keys() - CONTROLS.keys():
+        raise NewerFileError("The project")  # So that a new control needs no new version.
+    return Direction.from_json(stored)
 
 
 def _line(record: LineRecord, variants: tuple[Variant, ...]) -> Line:
     if not 0 < record.audio.duration <= LONGEST_LINE:
         raise ValueError(f"the line '{record.name}' has an invalid length")
     _check_ids(variants, f"takes of '{record.name}'")
-    curves = record.direction.get("curves")
-    if isinstance(curves, dict) and isinstance(named := curves.get("control"), dict) and named.keys() - CONTROLS.keys():
-        raise NewerFileError("The project")  # So that a new control needs no new version.
-    line = _converted(record, Line, variants=variants, direction=Direction.from_json(record.direction))
+    line = _converted(record, Line, variants=variants, direction=_direction(record.direction))
     line = line.with_trim(line.trim_start, line.trim_end).with_offset(line.offset).with_handles(line.before, line.after)
     return line if line.chosen is None and not variants else line.choosing(line.chosen or "")
 
@@ -175,12 +224,12 @@ def _with_fading_handles(line: Line) -> Line:
     return line.with_handle_modes("fade" if before else "ease", "fade" if after else "ease")
 
 
-def _check_ids(things: tuple[Line, ...] | tuple[Variant, ...], what: str) -> None:
+def _check_ids(things: tuple[Line | Variant | Speaker, ...], what: str) -> None:
     if len({thing.id for thing in things} - {""}) < len(things):
         raise ValueError(f"the {what} do not each have an id of their own")
 
 
-def _converted(value: Any, kind: Callable[..., Target], **changes: object) -> Target:
+def _converted(value: Any, kind: Callable[..., Converted], **changes: object) -> Converted:
     """Convert a value to its record, or the reverse. A field that the target lacks is an error, so none is lost."""
     names = value.__struct_fields__ if isinstance(value, Struct) else [field.name for field in fields(value)]
     return kind(**{name: getattr(value, name) for name in names} | changes)

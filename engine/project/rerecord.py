@@ -61,7 +61,7 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
         return warp.moved(time * speech.rate) / speech.rate
 
     unsure = [(move(time), label) for time, label in _moments(line) if not warp.is_sure(time * speech.rate)]
-    moved = transcribed(_retimed(line, audio, move), line.transcript, speech, progress)
+    moved = transcribed(retimed(line, audio, move), line.transcript, speech, progress)
     doubts = {*moved.doubts, *_doubts(sorted(unsure)), *_trim_doubts(line, before, moved, after, speech.rate)}
     moved = replace(moved, doubts=tuple(sorted(doubts)))
     for variant in line.variants:
@@ -89,14 +89,16 @@ def _moments(line: Line) -> Iterator[tuple[float, str]]:
     yield from ((float(time), "trim") for time in (line.trim_start, line.trim_end) if time)
 
 
-def _retimed(line: Line, audio: Audio, move: Callable[[float], float]) -> Line:
-    return replace(
+def retimed(line: Line, audio: Audio, move: Callable[[float], float]) -> Line:
+    """Give a line another recording, and move its edits and its trim from each time `t` to `move(t)`."""
+    moved = replace(
         line,
         audio=audio,
         direction=line.direction.retimed(move),
         markers=tuple(replace(marker, time=move(marker.time)) for marker in line.markers),
         doubts=tuple(replace(doubt, time=move(doubt.time)) for doubt in line.doubts),
     ).with_trim(line.trim_start and move(float(line.trim_start)), line.trim_end and move(float(line.trim_end)))
+    return moved.with_start(line.start)
 
 
 def _doubts(unsure: list[tuple[float, str]]) -> Iterator[Doubt]:
