@@ -25,24 +25,29 @@ class Soundtrack:
     """The recording is silenced before `start` and after `end`, in its own seconds."""
     end: Fraction | None = None
 
+    @property
+    def name(self) -> str:
+        """The name of the file, for exports that record it."""
+        return self.path.name
+
     def window(self, recording: np.ndarray, rate: int, first: int, count: int) -> np.ndarray:
         """Return `count` samples from `first` on, given the whole recording at that sample rate."""
-        return self._excerpt(recording, 0, rate, first - round(self.origin * rate), count)
+        return self.excerpt(recording, 0, rate, first - round(self.origin * rate), count)
 
     def blocks(self, rate: int, first: int, count: int, progress: Progress = silently) -> Iterator[np.ndarray]:
         """Yield the same samples as `window`, reading the file in blocks."""
         position = first - round(self.origin * rate)
         stop, read = position + count, 0
-        for block in self._decoded(rate, progress):
+        for block in self.decoded(rate, progress):
             while position < (reach := min(read + len(block), stop, position + rate)):
-                yield self._excerpt(block, read, rate, position, reach - position)
+                yield self.excerpt(block, read, rate, position, reach - position)
                 position = reach
             read += len(block)
             if position >= stop or (self.end is not None and read >= self.end * rate):
                 break
         yield from (np.zeros(min(rate, stop - silent), np.float32) for silent in range(position, stop, rate))
 
-    def _excerpt(self, block: np.ndarray, block_start: int, rate: int, first: int, count: int) -> np.ndarray:
+    def excerpt(self, block: np.ndarray, block_start: int, rate: int, first: int, count: int) -> np.ndarray:
         """Copy samples from a block, with fades at the cuts. Positions count from the recording's first sample."""
         sound = np.zeros(count, np.float32)
         low, high = max(first, block_start), min(first + count, block_start + len(block))
@@ -54,7 +59,8 @@ class Soundtrack:
                 sound *= np.clip(inside / (FADE * rate), 0, 1).astype(np.float32)
         return sound
 
-    def _decoded(self, rate: int, progress: Progress) -> Iterator[np.ndarray]:
+    def decoded(self, rate: int, progress: Progress) -> Iterator[np.ndarray]:
+        """Yield the whole recording in blocks."""
         import soxr
 
         from .decode import mono_blocks  # Loads FFmpeg, which most exports do not need.

@@ -51,11 +51,13 @@ def blink_room(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.n
     return habits.blinks * bursts * np.minimum(room, MOST_ROOM)
 
 
-def blink_times(generated: VariantCurves, direction: Direction, start: float, end: float) -> np.ndarray:
-    """List the blink times from `start` to `end`, in seconds and in order."""
+def blink_times(
+    generated: VariantCurves, direction: Direction, start: float, end: float, delay: float = 0
+) -> np.ndarray:
+    """List the blink times from `start` to `end`, in seconds and in order. The curves begin at `delay`."""
     times, room = generated.blink_candidates
-    span = slice(*np.searchsorted(times, (start, end)))
-    times = times[span]
+    span = slice(*np.searchsorted(times, (start - delay, end - delay)))
+    times = times[span] + delay
     rate = setting(direction, "blink_rate", times) * EmotionMix(direction, times).factor("blink_rate")
     # A candidate that is the strongest within t seconds each way occurs about once in 2t seconds.
     times = times[2 * room[span] * rate >= 60]
@@ -66,7 +68,7 @@ def blink_times(generated: VariantCurves, direction: Direction, start: float, en
 
 
 def direct_lids(frames: Frames) -> None:
-    blinks = blink_times(frames.generated, frames.direction, frames.times[0] - 1, frames.times[-1] + 1)
+    blinks = blink_times(frames.generated, frames.direction, frames.times[0] - 1, frames.times[-1] + 1, frames.delay)
     since, until = _distances(frames.times, blinks)
     # Lids fall fast, and slow down as they rise.
     rising = smoothstep(1 - (since - SHUT) / OPENING)

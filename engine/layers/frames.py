@@ -29,12 +29,17 @@ class Frames:
     """Some frames of a variant, in ascending order, as a (T,) row for each of `CURVES`. Layers change rows in place."""
 
     def __init__(
-        self, generated: VariantCurves, direction: Direction, numbers: np.ndarray, used: range | None = None
+        self,
+        generated: VariantCurves,
+        direction: Direction,
+        numbers: np.ndarray,
+        used: range | None = None,
+        delay: float = 0,
     ) -> None:
         """Outside the `used` frames, the generated pose at the nearer end is held while the direction goes on."""
-        self.generated, self.direction = generated, direction
+        self.generated, self.direction, self.delay = generated, direction, delay
         self.numbers = numbers if used is None else np.clip(numbers, used[0], used[-1])
-        self.times = numbers / float(generated.rate)
+        self.times = numbers / float(generated.rate) + delay
         self.rows = np.ascontiguousarray(generated.values[self.numbers].T)
         self.spoken = self.gap
         """The (T,) lip gap that speech needs, which lip contact restores."""

@@ -1,6 +1,6 @@
 """Applying a direction to a variant's curves."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import ClassVar, NamedTuple
 
@@ -72,19 +72,7 @@ class Performance:
         return self._directed(np.arange(frames.start, frames.stop))
 
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
-        edits = [(layer, *edit) for layer in HAND_EDITS for edit in self.direction.curves.get(layer, {}).items()]
-        if not edits:
-            return
-        gaze = values[:, columns(GAZE)].T
-        for layer, name, curve in edits:
-            keyed, hold = curve.edit_at(times)
-            channel = values[:, COLUMN[name]]
-            channel += hold * (keyed if layer == "add" else keyed - channel)
-            if name not in SIGNED:
-                np.clip(channel, 0, 1, out=channel)
-        # Some rigs turn their eyes with joints and some with shapes, and a key must reach both.
-        turned = look_weights(values[:, columns(GAZE)].T) - look_weights(gaze)
-        values[:, columns(LOOKS)] = np.clip(values[:, columns(LOOKS)] + turned.T, 0, 1)
+        retouch(self.direction, values, times)
 
     def baked(self) -> Take:
         frames = range(len(self))
@@ -134,6 +122,35 @@ class Performance:
             _direct(frames)
             values[start : start + BLOCK] = frames.rows[: len(CHANNELS)].T
         return values
+
+
+def retouch(direction: Direction, values: np.ndarray, times: np.ndarray) -> None:
+    """Apply a direction's hand edits to (T, C) values, in place."""
+    edits = [(layer, *edit) for layer in HAND_EDITS for edit in direction.curves.get(layer, {}).items()]
+    if not edits:
+        return
+    gaze = values[:, columns(GAZE)].T
+    for layer, name, curve in edits:
+        keyed, hold = curve.edit_at(times)
+        channel = values[:, COLUMN[name]]
+        channel += hold * (keyed if layer == "add" else keyed - channel)
+        if name not in SIGNED:
+            np.clip(channel, 0, 1, out=channel)
+    # Some rigs turn their eyes with joints and some with shapes, and a key must reach both.
+    turned = look_weights(values[:, columns(GAZE)].T) - look_weights(gaze)
+    values[:, columns(LOOKS)] = np.clip(values[:, columns(LOOKS)] + turned.T, 0, 1)
+
+
+def directed_excerpt(generated: VariantCurves, direction: Direction, start: float) -> np.ndarray:
+    """Direct a part of a longer take, which begins at `start` seconds, and return its (T, C) values.
+
+    The edits that read other frames are left out, so a frame does not depend on the part that it is in.
+    """
+    direction = replace(direction, emphases=(), time_keys=())
+    for name in ("snap", "laziness", "lower_smoothing", "upper_smoothing"):
+        direction = direction.with_curve(name, Direction().curve(name))
+    _direct(frames := Frames(generated, direction, np.arange(len(generated)), delay=start))
+    return frames.rows[: len(CHANNELS)].T
 
 
 def _time_mouth(frames: Frames) -> None:

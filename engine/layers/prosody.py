@@ -11,6 +11,9 @@ from ..face.channels import VOWELS
 from ..face.take import Take
 from .filters import RATE, blurred, delayed, pulses, widened
 
+SPEAKING_REACH = 0.2
+"""The seconds before and after a sound that count as speaking."""
+
 
 @dataclass(frozen=True, eq=False)
 class Prosody:
@@ -31,7 +34,7 @@ class Prosody:
     @cached_property
     def speaking(self) -> np.ndarray:
         """1 through a phrase and 0 between phrases."""
-        return blurred(widened(self._sounding, 0.2), 0.16)
+        return blurred(widened(self._sounding, SPEAKING_REACH), 0.16)
 
     @cached_property
     def engaged(self) -> np.ndarray:

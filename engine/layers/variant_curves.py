@@ -16,6 +16,7 @@ from ..face.reference import lip_gap
 from ..face.take import Take
 from ..timing.rates import frame_count
 from .filters import RATE, blurred, widened
+from .prosody import SPEAKING_REACH
 
 BROW_CUES = ("browLift", "browKnit", "browSide")
 CUES = ("speaking", "voice", "lipOnTeeth", "tongueOnTeeth", *BROW_CUES, "blinkRoom", "emoted")
@@ -111,6 +112,13 @@ class VariantCurves:
         """The times of the blink candidates, and the `blinkRoom` of each."""
         frames = np.flatnonzero(self["blinkRoom"])
         return frames / float(self.rate), self["blinkRoom"][frames]
+
+    @cached_property
+    def phrases(self) -> np.ndarray:
+        """The (N, 2) seconds at which each stretch of speech starts and ends."""
+        edges = np.flatnonzero(np.diff(self["speaking"] > 0.5, prepend=False, append=False)).reshape(-1, 2)
+        spans = edges / float(self.rate) + SPEAKING_REACH * np.c_[edges[:, 0] > 0, -1 * (edges[:, 1] < len(self))]
+        return spans[spans[:, 0] < spans[:, 1]]
 
     def frame_at(self, time: float) -> int:
         return round(time * self.rate)

@@ -1,0 +1,43 @@
+"""Who is on camera at each time."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..project import Project
+from .conversation import Conversation
+
+CUTS, TWO_SHOT = "cuts", "two-shot"
+LEAD = 0.25
+"""The seconds by which a cut comes before the voice."""
+SHORTEST_SHOT, INTERJECTION = 1.0, 0.6
+"""Seconds. A phrase shorter than the second gets no cut while another speaker talks on."""
+
+
+class Shot(NamedTuple):
+    start: float
+    """Seconds of the scene. It lasts until the next shot."""
+    speakers: tuple[str, ...]
+    """The ids of one or two speakers, from left to right."""
+
+
+def shots(project: Project, conversation: Conversation, view: str) -> list[Shot]:
+    """List the shots of `CUTS`, of `TWO_SHOT`, or of the one speaker whose id is `view`."""
+    if project.speaker(view):
+        return [Shot(0, (view,))]
+    across = {speaker.id: (speaker.place[0], index) for index, speaker in enumerate(project.speakers)}
+    found: list[Shot] = []
+    talking_until = 0.0
+    for phrase in conversation.phrases:
+        is_aside = phrase.end - phrase.start < INTERJECTION and phrase.end < talking_until
+        talking_until = max(talking_until, phrase.end)
+        other = phrase.addressee or next((id for id in across if id != phrase.speaker), phrase.speaker)
+        shown = tuple(sorted({phrase.speaker, other} if view == TWO_SHOT else {phrase.speaker}, key=across.__getitem__))
+        start = max(phrase.start - LEAD, found[-1].start + SHORTEST_SHOT) if found else 0
+        if not found or (shown != found[-1].speakers and not is_aside and start < phrase.end):
+            found.append(Shot(start, shown))
+    return found or [Shot(0, tuple(across)[: 2 if view == TWO_SHOT else 1])]
+
+
+def shot_at(shots: Sequence[Shot], time: float) -> Shot:
+    return shots[max(bisect_right(shots, time, key=lambda shot: shot.start) - 1, 0)]
