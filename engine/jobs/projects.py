@@ -1,19 +1,21 @@
-"""The lines of a project, as jobs that need no model."""
+"""The lines or the speakers of a project, as jobs that need no model."""
 
 import itertools
 import re
 import unicodedata
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import LipwrightError
 from ..formats import EXTENSIONS
-from ..project import Line, Project
+from ..project import Line, Project, Speaker
 from ..project.file import is_project, load_project
 from ..project.relink import relinked
 from .clashes import without_clashes
 from .job import BatchEntry, Job, extension_of
 from .options import Options
+from .speakers import speaker_tracks
 
 SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 """The options that need the model, and would give a different take from the approved one."""
@@ -35,6 +37,11 @@ def goes_to_folder(job: Job) -> bool:
 
 def line_job(job: Job, project: Project) -> Job:
     """Add the chosen line to a job that exports a project to one file."""
+    if job.options.by == "speaker":
+        (_, only), *rest = _speaker_jobs(job, project, _files_in(job.output.parent, project))
+        if rest:
+            raise LipwrightError(f"{job.source} has {len(rest) + 1} speakers: export it to a folder.")
+        return only
     first, *others = _chosen(project, job.source, job.options)
     if others:
         raise LipwrightError(f"{job.source} has {len(others) + 1} lines: export it to a folder, or choose one line.")
@@ -54,6 +61,9 @@ def single_job(job: Job) -> Job:
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[BatchEntry]:
     extension = extension_of(options)
     names, protected = file_names(project), _files_in(output, project)
+    if options.by == "speaker":
+        jobs = _speaker_jobs(Job(source, output, options), project, protected)
+        return without_clashes([replace(job, output=output / (name + extension)) for name, job in jobs], protected)
     return without_clashes(
         [
             _filled(Job(source, output / (names[line.id] + extension), options, line.name), project, line, protected)
@@ -65,7 +75,11 @@ def project_lines(project: Project, source: Path, output: Path, options: Options
 
 def file_names(project: Project) -> dict[str, str]:
     """Map each line's id to a file name that is valid and unique on every system."""
-    safe = {line.id: _safe(line.name) for line in project.lines}
+    return _file_names(project.lines)
+
+
+def _file_names(named: Iterable[Line | Speaker]) -> dict[str, str]:
+    safe = {each.id: _safe(each.name) for each in named}
     owners = {name.casefold(): id for id, name in reversed(safe.items())}
     for id, name in safe.items():
         numbers = itertools.count(2)
@@ -87,11 +101,15 @@ def _files_in(folder: Path, project: Project) -> tuple[Path, ...]:
     return tuple(path for path in paths if real in (path.parent.resolve(), path.resolve().parent, path.resolve()))
 
 
-def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
+def _check(project: Project, source: Path, options: Options) -> None:
     if name := next((name for name in SAMPLING_OPTIONS if getattr(options, name) != getattr(Options, name)), None):
         raise LipwrightError(f"{source} holds finished takes: change the {name} in the window, or animate the audio.")
     if not project.lines:
         raise LipwrightError(f"{source} has no lines.")
+
+
+def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
+    _check(project, source, options)
     if options.line is None:
         return list(project.lines)
     named = [line for line in project.lines if line.name == options.line]
@@ -106,10 +124,28 @@ def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
 
 def _filled(job: Job, project: Project, line: Line, protected: tuple[Path, ...]) -> Job:
     """Complete a job with a line and the project's settings. The job's own options take priority."""
-    line = job.options.with_handles(line)
-    options = replace(job.options, export=project.export_options(line, job.options.export))
-    if options.character is None:
-        character = project.character.path if project.character else None
-        options = replace(options, character=character, mapping=options.mapping or project.mapping)
+    line = job.options.with_handles(project.directed(line))
+    options = _options(job.options, project, line.speaker, line)
     line = replace(line, direction=options.directed(line.direction))
     return replace(job, options=options, line=line, protected=protected)
+
+
+def _speaker_jobs(job: Job, project: Project, protected: tuple[Path, ...]) -> list[tuple[str, Job]]:
+    """Complete a job for each speaker, and return each with a name for its file."""
+    _check(project, job.source, job.options)
+    project, tracks = speaker_tracks(project, job.source, job.options)
+    names, jobs = _file_names(project.speakers), []
+    for speaker, track in zip(project.speakers, tracks, strict=True):
+        options = _options(job.options, project, speaker.id, None)
+        jobs.append(
+            (names[speaker.id], replace(job, options=options, label=speaker.name, track=track, protected=protected))
+        )
+    return jobs
+
+
+def _options(options: Options, project: Project, speaker: str | None, line: Line | None) -> Options:
+    options = replace(options, export=project.export_options(line, options.export))
+    if options.character is not None:
+        return options
+    character, mapping = project.character_of(speaker)
+    return replace(options, character=character, mapping=options.mapping or mapping)

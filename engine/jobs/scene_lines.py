@@ -1,0 +1,148 @@
+"""Making a scene's animated lines. Each recording is read and encoded once, however many lines are cut from it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..audio import SAMPLE_RATE
+from ..audio.recording import Recording, load_recording
+from ..direction import Direction
+from ..errors import LipwrightError, explain
+from ..layers.generation import generate
+from ..layers.variant_curves import VariantCurves
+from ..models.description import style_index
+from ..models.draw import Draw
+from ..models.styling.choice import names_in
+from ..progress import Progress
+from ..project import Audio, Line, Media, Speaker
+from ..project.line import SHORTEST_TRIM
+from ..project.rerecord import rerecord
+from ..project.transcript import transcribed
+from ..project.variant import new_id
+from ..scene.translation import translated
+from .runner import with_voice_emotions
+from .scene_sources import Dialogue, SourceLine
+
+if TYPE_CHECKING:
+    from ..models.performer import Performer
+    from ..models.speech import Speech
+
+
+@dataclass(frozen=True)
+class LineMaker:
+    performer: Callable[[], Performer]
+    progress: Progress
+
+    def lines(
+        self, dialogue: Dialogue, speakers: Mapping[SourceLine, Speaker], earlier: Mapping[SourceLine, Line]
+    ) -> dict[SourceLine, Line]:
+        """Make each line, or update its `earlier` one. For a line that fails, add a sentence to `dialogue.skipped`."""
+        by_recording = defaultdict(list)
+        for source in dialogue.lines:
+            by_recording[source.audio, source.options.channel].append(source)
+        made: dict[SourceLine, Line] = {}
+        ids: set[str] = set()
+
+        def progress(task: str, done: float) -> None:
+            total = len(dialogue.lines)
+            self.progress(f"Line {min(len(made) + 1, total)} of {total}: {task}", len(made) / total)
+
+        for (path, channel), sources in by_recording.items():
+            recording = _SharedRecording(path, channel, self.performer, progress)
+            for source in sources:
+                progress(source.name, 0)
+                if source not in earlier and path.is_file():
+                    self.performer()  # A model that cannot load is not one line's fault.
+                try:
+                    line = recording.updated(earlier[source], source) if source in earlier else None
+                    line = line or recording.new_line(source, speakers[source])
+                except (LipwrightError, OSError) as error:
+                    dialogue.skipped.append(f"'{source.name}' is left out. {explain(error)}")
+                    continue
+                made[source] = replace(line, speaker=speakers[source].id, id=new_id() if line.id in ids else line.id)
+                ids.add(line.id)
+        return {source: made[source] for source in dialogue.lines if source in made}
+
+
+@dataclass
+class _SharedRecording:
+    path: Path
+    channel: int | None
+    performer: Callable[[], Performer]
+    progress: Progress
+    _takes: dict[Draw, VariantCurves] = field(default_factory=dict)
+
+    def new_line(self, source: SourceLine, speaker: Speaker) -> Line:
+        options, performer = source.options, self.performer()
+        for name in names_in(options.style):
+            style_index(performer.styles, name)
+        draw = replace(options.draw, style=options.style or speaker.style).within(performer.styles)
+        line = self._trimmed(Line(source.name, self._audio), source).with_new_variant(draw, self._generate(draw))
+        direction = options.directed(Direction())
+        if options.auto_emotion:
+            direction = self._with_voice_emotions(direction, line)
+        return self._transcribed(replace(line, direction=options.with_controls(direction)), source.text)
+
+    def updated(self, line: Line, source: SourceLine) -> Line:
+        """Move a line to its new trim, and to its new recording if the file has changed."""
+        if self._file.digest == line.audio.file.digest:
+            line = replace(line, audio=replace(line.audio, file=self._file))
+        elif line.variant and any(source.trim) and line.span[1] - line.span[0] < line.audio.duration / 4:
+            # Matching all of a long recording again for each of its lines would take hours.
+            draw = line.variant.draw.within(self.performer().styles)
+            new = self._trimmed(Line(line.name, self._audio), source).with_new_variant(draw, self._generate(draw))
+            line = translated(line, new)
+        else:
+            line = rerecord(line, self._audio, self._speech, self.performer(), self.progress)
+        line = self._trimmed(line, source)
+        return self._transcribed(line, source.text) if source.text != line.transcript else line
+
+    def _trimmed(self, line: Line, source: SourceLine) -> Line:
+        if source.trim[0] > line.audio.duration - SHORTEST_TRIM:
+            ends = f"{self.path.name} ends at {float(line.audio.duration):.1f} s"
+            raise LipwrightError(f"It starts at {float(source.trim[0]):.1f} s, and {ends}.")
+        # A source that gives no trim leaves the animator's.
+        return line.with_trim(*source.trim) if any(source.trim) else line
+
+    def _transcribed(self, line: Line, text: str) -> Line:
+        """Align a text with the trimmed part alone."""
+        if not text:
+            return line
+        rate = self._speech.rate
+        first, stop = (round(time * rate) for time in line.trim)
+        line = transcribed(line, text, self._speech.during(slice(first, max(stop, first + 1))), self.progress)
+        words = (replace(word, start=word.start + first / rate, end=word.end + first / rate) for word in line.words)
+        return replace(line, words=tuple(words))
+
+    def _with_voice_emotions(self, direction: Direction, line: Line) -> Direction:
+        first, stop = (round(time * SAMPLE_RATE) for time in line.trim)
+        part = replace(
+            self._recording, samples=self._recording.samples[first:stop], duration=line.trim[1] - line.trim_start
+        )
+        return with_voice_emotions(direction, part, self.progress).retimed(lambda time: time + first / SAMPLE_RATE)
+
+    @cached_property
+    def _file(self) -> Media:
+        return Media.of(self.path)
+
+    @cached_property
+    def _recording(self) -> Recording:
+        return load_recording(self.path, self.channel, self.progress)
+
+    @cached_property
+    def _audio(self) -> Audio:
+        return Audio.of(self._recording)
+
+    @cached_property
+    def _speech(self) -> Speech:
+        return self.performer().listen(self._recording, self.progress)
+
+    def _generate(self, draw: Draw) -> VariantCurves:
+        if draw not in self._takes:
+            self._takes[draw] = generate(self.performer(), self._speech, draw, progress=self.progress)
+        return self._takes[draw]

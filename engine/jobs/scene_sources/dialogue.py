@@ -1,0 +1,36 @@
+"""What a source says about a scene."""
+
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+
+from ..options import Options
+
+
+@dataclass(frozen=True, eq=False)
+class SourceLine:
+    name: str
+    audio: Path
+    options: Options
+    """Its style, channel, direction and character."""
+    speaker: str = ""
+    start: Fraction | None = None
+    """Seconds of the scene. With None, it follows the line before."""
+    trim: tuple[Fraction, Fraction | None] = (Fraction(0), None)
+    text: str = ""
+
+
+@dataclass
+class Dialogue:
+    lines: list[SourceLine] = field(default_factory=list)
+    skipped: list[str] = field(default_factory=list)
+    """A sentence for each line that cannot be used."""
+    rate: Fraction | None = None
+    start_frame: int | None = None
+    """The number of the scene's first frame, if the source has timecode."""
+    drop_frame: bool = False
+    length: Fraction = Fraction(0)
+
+
+def seconds(value: float) -> Fraction:
+    return Fraction(value).limit_denominator(240_000)

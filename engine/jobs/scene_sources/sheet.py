@@ -1,0 +1,80 @@
+"""A sheet with a row for each line."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+from ....assets import HEADS
+from ...errors import LipwrightError, explain
+from ...formats.common.spreadsheet import Record, heading, read_sheet
+from ...project import Project
+from ...system.paths import FileFinder
+from ...timing.timecode import PATTERN, Timebase
+from .. import sheet as batch_sheet
+from ..control_columns import control_columns
+from ..options import NUMBER, Options
+from .dialogue import Dialogue, SourceLine
+from .timecodes import first_frame
+
+OPTIONS = ("character", "mapping", "style", "seed", "steps", "variation", "emotion", "channel", "range")
+HEADINGS = {
+    **{name: batch_sheet.HEADINGS[name] for name in ("audio", *OPTIONS)},
+    "speaker": ("speaker", "who", "role", "actor"),
+    "start": ("start", "starttime", "timecode", "tcin", "timein", "in", "tc", "time"),
+    "name": ("name",),
+}
+TEXT_HEADINGS = ("text", "transcript", "dialogue", "dialog", "line")
+"""They are not among `HEADINGS`, since only a text may have line breaks."""
+CLOCK = re.compile(rf"(?:(?:(\d{{1,2}}):)?(\d{{1,3}}):)?({NUMBER}) ?s?")
+
+
+def read_scene_sheet(path: Path, options: Options) -> Dialogue:
+    rows, locate = list(read_sheet(path, HEADINGS)), FileFinder(path.parent).find
+    columns = control_columns(rows, path)
+    drops = options.export.drop_frame or any(";" in row.cells.get("start", "") for row in rows)
+    base = Timebase(options.export.fps or Project.rate, 0, drops)
+    dialogue, timecodes = Dialogue(drop_frame=base.drops), {}
+    for row in rows:
+        try:
+            line = _line(batch_sheet.with_set_cell(row, columns), options, base, locate)
+        except (LipwrightError, OSError) as error:
+            dialogue.skipped.append(f"Row {row.number} is left out. {explain(error)}")
+            continue
+        dialogue.lines.append(line)
+        if line.start is not None and PATTERN.fullmatch(row.cells["start"]):
+            timecodes[line] = line.start
+    if timecodes:
+        dialogue.start_frame = first = first_frame(list(timecodes.values()), base)
+        dialogue.lines = [
+            replace(line, start=timecodes[line] - first / base.rate) if line in timecodes else line
+            for line in dialogue.lines
+        ]
+    return dialogue
+
+
+def _line(row: Record, options: Options, base: Timebase, locate: Callable[[str], Path]) -> SourceLine:
+    cells = dict(row.cells)
+    if row.fault or "audio" not in cells:
+        raise LipwrightError(row.fault or "The audio cell is empty.")
+    audio, start = locate(cells.pop("audio")), _start(cells.pop("start", ""), base)
+    name, speaker, character = cells.pop("name", audio.stem), cells.pop("speaker", ""), cells.get("character", "")
+    is_rig = character.lower() in HEADS or re.search(r"[/\\]|\.\w{3,4}$", character) or locate(character).is_dir()
+    if not speaker and character:  # In a script, the character is who speaks.
+        speaker = locate(character).stem if is_rig else cells.pop("character")
+    texts = {heading(title): cell for title, cell in row.others}
+    text = next((texts[title] for title in TEXT_HEADINGS if not texts.get(title, "0").isdigit()), "")
+    options = options.updated(cells, locate)
+    return SourceLine(name, audio, options, speaker, start, (options.export.start, options.export.end), text)
+
+
+def _start(text: str, base: Timebase) -> Fraction | None:
+    """Parse "62.5", "1:02,5" or a timecode, as seconds."""
+    if PATTERN.fullmatch(text):
+        return base.frame(text) / base.rate
+    if match := CLOCK.fullmatch(text):
+        return 3600 * int(match[1] or 0) + 60 * int(match[2] or 0) + Fraction(match[3].replace(",", "."))
+    if text:
+        raise LipwrightError(f"A start is seconds, or a timecode such as 01:00:05:12, not '{text}'.")
+    return None

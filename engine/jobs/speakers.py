@@ -1,0 +1,53 @@
+"""The speakers of a scene, as jobs that each export one whole performance."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..direction import Direction
+from ..errors import LipwrightError
+from ..project import Project, records
+from ..project.media import absolute
+from ..project.parts import Part
+from ..scene import Scene
+from .digest import digest
+from .job import SpeakerTrack
+from .options import Options
+
+
+def speaker_tracks(project: Project, source: Path, options: Options) -> tuple[Project, list[SpeakerTrack]]:
+    """Return a project as a scene with `options` applied, and the track of each of its speakers."""
+    if options.line is not None or any(options.handles) or options.auto_emotion:
+        raise LipwrightError("An export by speaker is the whole scene: it takes no line, handles or detected emotions.")
+    project = project.as_scene()
+    cast = (replace(each, direction=_directed(each.direction, options)) for each in project.speakers)
+    lines = (replace(line, direction=_directed(line.direction, options)) for line in project.lines)
+    scene = Scene(project := replace(project, speakers=tuple(cast), lines=tuple(lines)))
+    if not scene.lines:
+        raise LipwrightError(f"{source} has no line with both a speaker and a start.")
+    states = {media: media.state() for media in project.media}
+    silent = {media for media, state in states.items() if state != "intact"}
+    problems, inputs = (
+        scene.problems(states),
+        digest([_content(project, source), sorted(each.digest for each in silent)]),
+    )
+    return project, [
+        SpeakerTrack(
+            speaker.id,
+            scene.animation(speaker.id),
+            scene.sound(speaker.id if options.own_sound else None, without=silent),
+            digest([inputs, speaker.id]),
+            tuple(problem.sentence for problem in problems if problem.speaker == speaker.id),
+        )
+        for speaker in project.speakers
+    ]
+
+
+def _directed(direction: Direction, options: Options) -> Direction:
+    return options.with_controls(options.directed(direction))
+
+
+def _content(project: Project, source: Path) -> list[object]:
+    """Return all of a project for a digest, with curves that lines share only once."""
+    parts: dict[Part, str] = {}
+    manifest = records.to_json(project, absolute(source).parent, lambda part: parts.setdefault(part, str(len(parts))))
+    return [manifest, list(parts)]
