@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 
 from lipwright.assets import ASSETS, SAMPLE_LINE
-from lipwright.engine import Draw, load_project, save_project
+from lipwright.engine import Draw, Scene, load_project, save_project
 from lipwright.engine.direction import CONTROLS, EMOTIONS, GESTURES, LAYERS, Correction, Gesture, Key, Pin, presets
 from lipwright.engine.face.channels import COLUMN
 from lipwright.engine.layers.variant_curves import CURVES
 from lipwright.engine.models.styling.choice import shares
 from lipwright.engine.models.styling.file import FittedStyle
-from lipwright.engine.project import Audio, Doubt, Marker, Media, Word
+from lipwright.engine.project import Audio, Doubt, Marker, Media, Reroll, Target, Word
 
 HERE = Path(__file__).parent
 PROJECTS = sorted(HERE.glob("*.lipwright"))
@@ -82,13 +82,46 @@ def test_version_3():
     assert line.direction.curve("effort", "override").keys == (Key(2.5, -1.5),)
 
 
+def test_version_4():
+    """A scene of three speakers and one made-up take. Its first line has each kind of director's note.
+
+    project-4.npz holds, as float16, every other frame of that line and every fifth of each speaker's performance.
+    """
+    project = load_project(HERE / "project-4.lipwright")
+    line, ann = project.lines[0], project.speakers[0]
+    assert (line.handle_modes, line.reference.start, line.direction.emphases[0].amount) == (("ease", "hold"), 1.5, 0.6)
+    assert line.direction.curve("joy").keys[1].tangents == (0.5, -0.25) and len(line.direction.time_keys) == 2
+    assert [(each.speaker, each.start) for each in project.lines[2:]] == [("ann", Fraction(17, 3)), ("ben", None)]
+    assert (project.camera, project.length, project.speakers[2].listens) == ((0, 0.1, 0.2), 10, False)
+    assert (ann.character.path.stem, ann.place, ann.facing) == ("bun", (-0.6, 0.1, -0.5), 80)
+    assert shares(ann.style) == {"natural": 0.75, "lively": 0.25} and ann.habits.expression == {"mouthSmile": 0.1}
+    assert (ann.rerolls, ann.targets[1]) == ((Reroll(3, 5, 4),), Target(7, "speaker", "cy"))
+
+
+def test_a_saved_scene_moves_as_it_did():
+    """Listening is not stored, so a change to it or to the idle motion needs a field that keeps the old one."""
+    project = load_project(HERE / "project-4.lipwright")
+    with np.load(HERE / "project-4.npz") as approved:
+        for speaker in project.speakers:
+            every_fifth_frame = Scene(project).animation(speaker.id).baked().values[::5, : COLUMN["effort"] + 1]
+            np.testing.assert_allclose(every_fifth_frame, approved[speaker.id], rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize("name", ["project-1", "project-2", "project-3"])
+def test_earlier_versions_have_loose_lines(name):
+    project = load_project(HERE / f"{name}.lipwright")
+    assert project.speakers == () and {(line.speaker, line.start) for line in project.lines} == {(None, None)}
+
+
 @pytest.mark.parametrize("name", ["project-1", "project-2"])
 def test_earlier_versions_have_no_effort_and_no_model(name):
     line = load_project(HERE / f"{name}.lipwright").lines[0]
     assert not any(each.model or line.animation(each).baked()["effort"].any() for each in line.variants)
 
 
-@pytest.mark.parametrize(("name", "last"), [("project-2", "loudness"), ("project-3", "effort")])
+@pytest.mark.parametrize(
+    ("name", "last"), [("project-2", "loudness"), ("project-3", "effort"), ("project-4", "effort")]
+)
 def test_a_saved_project_moves_as_it_did(name, last):
     """A change to the layers or the emotions that fails this would change scenes that users have approved."""
     line = load_project(HERE / f"{name}.lipwright").lines[0]
