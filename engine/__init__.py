@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .jobs.dub import dub as dub
     from .jobs.fit import fit_style as fit_style
     from .jobs.portrait import portrait as portrait
+    from .jobs.scene import import_scene as import_scene
     from .layers.generation import generate as generate
     from .live.follower import Follower as Follower
     from .live.link import Link as Link
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from .project.file import save_project as save_project
     from .project.rerecord import rerecord as rerecord
     from .project.transcript import transcribed as transcribed
+    from .scene import Scene as Scene
 
 _MODULES = {
     "Audio": ".project",
@@ -56,6 +58,7 @@ _MODULES = {
     "LipwrightError": ".errors",
     "Performer": ".models.performer",
     "Project": ".project",
+    "Scene": ".scene",
     "Take": ".face.take",
     "animate": ".jobs.animate",
     "blend": ".models.styling.choice",
@@ -64,6 +67,7 @@ _MODULES = {
     "fit_style": ".jobs.fit",
     "generate": ".layers.generation",
     "hear_emotions": ".emotion.proposal",
+    "import_scene": ".jobs.scene",
     "load_project": ".project.file",
     "load_puppet": ".characters",
     "load_recording": ".audio.recording",

@@ -21,7 +21,8 @@ from lipwright.engine.jobs.runner import JobRunner
 ROOT = Path(__file__).parents[1]
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *ROOT.glob("docs/*.md"))}
 COMMAND = re.compile(
-    rf"^    (?:lipwright|python packaging/dev.py run) ((?:{'|'.join(COMMANDS)})\b.*?)(?: > \S+|  .*)?$", re.MULTILINE
+    rf"^    (?:lipwright|python packaging/dev.py run) ((?:{'|'.join(COMMANDS)})(?!\S).*?)(?: > \S+|  .*)?$",
+    re.MULTILINE,
 )
 SYNOPSIS = PAGES["command-line.md"].split("\n\n")[1]
 EXAMPLES = sorted({
@@ -111,6 +112,7 @@ def test_the_example_mapping_loads(tmp_path):
         ("characters.md", None),
         ("directing.md", "line.fbx"),
         ("heads.md", "head.png"),
+        ("scenes.md", "speaker.fbx"),
         ("styles.md", "Ann.style"),
     ],
 )

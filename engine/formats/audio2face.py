@@ -33,7 +33,7 @@ def write(clip: Clip, path: Path) -> None:
     driven = batches[0].joints
     facts = {
         "exportFps": clip.rate.numerator if clip.rate.denominator == 1 else float(clip.rate),
-        "trackPath": clip.sound.path.name if clip.sound else "",
+        "trackPath": clip.sound.name if clip.sound else "",
         "numPoses": len(character.shape_names),
         "numFrames": len(clip.frames),
         "facsNames": character.shape_names,

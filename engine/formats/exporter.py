@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..audio.mix import Sound
 from ..audio.soundtrack import Soundtrack
 from ..errors import LipwrightError
 from ..face.take import Animation, Take
@@ -28,7 +29,7 @@ def export(
     path: Path | str,
     puppet: Puppet | None = None,
     options: ExportOptions | None = None,
-    recording: Recording | Soundtrack | None = None,
+    recording: Recording | Sound | None = None,
     *,
     progress: Progress = silently,
     inputs: Iterable[Path] = (),
@@ -42,7 +43,8 @@ def export(
         path: The file to write. Its extension chooses the format, unless `options.format` does.
         puppet: The character, from `load_puppet`. None uses the default head.
         options: The frame rate, range, units and so on. See `ExportOptions`.
-        recording: The sound for an MP4 and for `options.audio`: from `load_recording`, or `Line.soundtrack`.
+        recording: The sound for an MP4 and for `options.audio`: from `load_recording`, `Line.soundtrack` or
+            `Scene.sound`.
         progress: A function that receives the task's name and the fraction done.
         inputs: Other source files, such as a mapping's or a take's. Like the recording and the character, they are
             never overwritten.
@@ -60,9 +62,9 @@ def export(
     from ..characters import load_puppet  # Loads the character readers, which listing the formats does not need.
 
     path, puppet = Path(path), puppet or load_puppet()
-    if recording is not None and not isinstance(recording, Soundtrack):
+    if recording is not None and not isinstance(recording, Sound):
         recording = Soundtrack(recording.path, recording.channel)
-    sources = [*inputs, puppet.character.source, recording.path if recording else None]
+    sources = [*inputs, puppet.character.source, recording.path if isinstance(recording, Soundtrack) else None]
     staging = Staging(path, filter(None, sources))
     form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
     module = form.load()
@@ -143,7 +145,7 @@ def _plan(
     take: Animation,
     puppet: Puppet,
     options: ExportOptions,
-    recording: Soundtrack | None,
+    recording: Sound | None,
     staging: Staging,
     progress: Progress,
 ) -> tuple[Format, Clip]:

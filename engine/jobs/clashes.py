@@ -30,7 +30,7 @@ def without_clashes(lines: Sequence[BatchEntry], inputs: Sequence[Path] = ()) ->
         if (
             sound in read
             and sound != _identity(job.source)
-            and not job.line
+            and not (job.line or job.track)
             and is_ours(job.output.with_suffix(".wav"))
         ):
             return f"The audio beside {job.output} would write over one of this batch's inputs."

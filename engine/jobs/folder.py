@@ -19,7 +19,7 @@ def folder_lines(folder: Path, output: Path, options: Options) -> list[BatchEntr
     in_place = output.resolve() == folder.resolve()
     if in_place and extension in RECORDING_EXTENSIONS:
         raise LipwrightError(f"Videos written into {folder} would be read as recordings: choose another folder.")
-    found = _recordings(folder, avoided={output.resolve()})
+    found = recordings_in(folder, avoided={output.resolve()})
     names = [path.relative_to(folder) for path in found if not (in_place and is_ours(path))]
     if not names:
         raise LipwrightError(f"{folder} holds no sound or video files.")
@@ -36,7 +36,7 @@ def _stem(name: Path) -> str:
     return str(name.with_suffix(""))
 
 
-def _recordings(folder: Path, avoided: set[Path]) -> Iterator[Path]:
+def recordings_in(folder: Path, avoided: set[Path]) -> Iterator[Path]:
     """Yield a tree's recordings in the same order on every system, since shards on several machines divide them."""
     avoided = avoided | {folder.resolve()}  # Links are followed, but not in a loop.
     for path in sorted(folder.iterdir(), key=lambda path: path.name):
@@ -44,6 +44,6 @@ def _recordings(folder: Path, avoided: set[Path]) -> Iterator[Path]:
             continue
         if path.is_dir():
             if path.resolve() not in avoided:
-                yield from _recordings(path, avoided)
+                yield from recordings_in(path, avoided)
         elif path.suffix.lower() in RECORDING_EXTENSIONS:
             yield path

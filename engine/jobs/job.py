@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from ..audio.mix import Mix
 from ..errors import LipwrightError
+from ..face.take import Animation
 from ..formats import EXTENSIONS, FORMATS, is_take
 from ..project import Line
 from .options import Options
@@ -13,6 +15,17 @@ Status = Literal["done", "skipped", "failed"]
 
 DEFAULT_FORMAT = "fbx"
 """The format of a batch's line, if neither its name nor an option chooses one."""
+
+
+class SpeakerTrack(NamedTuple):
+    """One speaker's whole performance in a scene."""
+
+    id: str
+    animation: Animation
+    sound: Mix
+    inputs: str
+    """A digest of all that it is made from."""
+    problems: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -28,6 +41,8 @@ class Job:
     """The project's other files in the output's folder, which must not be overwritten."""
     force: bool = False
     """Whether to replace a 3D file or a video that Lipwright did not write, or that has been changed since."""
+    track: SpeakerTrack | None = None
+    """What to export in place of a line, for an export by speaker."""
 
     @property
     def inputs(self) -> list[Path]:
@@ -39,7 +54,7 @@ class Job:
 
     @property
     def needs_model(self) -> bool:
-        return not (self.line or self.is_from_take)
+        return not (self.line or self.track or self.is_from_take)
 
     def outcome(
         self, status: Status, files: tuple[Path, ...] = (), error: str | None = None, warning: str | None = None

@@ -59,6 +59,8 @@ class Options:
     """The time before and after the sound. With None there is none, or a project's line keeps its own."""
     channel: int | None = None
     line: str | None = None
+    by: str = "line"
+    own_sound: bool = False
     character: Path | None = None
     mapping: Path | Mapping | None = None
     model: str | Path = DEFAULT_MODEL
@@ -183,10 +185,13 @@ def _answer(text: str) -> bool:
     return text.upper() in TRUE
 
 
-def _device(text: str) -> str:
-    if text.lower() not in DEVICES:
-        raise ValueError(f"one of {', '.join(DEVICES)}")
-    return text.lower()
+def _one_of(*choices: str) -> Callable[[str], str]:
+    def read(text: str) -> str:
+        if text.lower() not in choices:
+            raise ValueError(f"one of {', '.join(choices)}")
+        return text.lower()
+
+    return read
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -260,7 +265,7 @@ MODEL = {
         lambda text: Path(text) if Path(text).suffix else text.lower(),
     ),
     "encoder": Setting("FOLDER", "your own copy of wav2vec 2.0 (default: fetched once from the model hub)", Path),
-    "device": Setting("NAME", f"{', '.join(DEVICES)} (default: auto)", _device),
+    "device": Setting("NAME", f"{', '.join(DEVICES)} (default: auto)", _one_of(*DEVICES)),
 }
 CHARACTER = {
     "character": Setting(
@@ -270,6 +275,8 @@ CHARACTER = {
 }
 EXPORT = {
     "format": Setting("NAME", ", ".join(FORMATS), lambda text: format_of(Path(), text.removeprefix(".")).name),
+    "by": Setting("line|speaker", "a scene's files: one a line (default), or a speaker", _one_of("line", "speaker")),
+    "own-sound": Setting(None, "give a speaker's file only their voice, and not the mix", _answer),
     "fps": Setting("RATE", "such as 24, 29.97 or 30000/1001", lambda text: parse_rate(_plain(text))),
     "range": Setting("FROM:TO", "in seconds; either side may be left out", _range),
     "start-frame": Setting("N", "the first frame's number, in formats that can carry one", _whole_number(0)),
@@ -291,4 +298,6 @@ EXPORT = {
     "hold": Setting("SECONDS", f"the shortest 2D mouth cue (default: {ExportOptions.hold})", _decimal),
     "size": Setting("WxH", "an MP4's pixels (default: {}x{})".format(*ExportOptions.size), _size),
 }
+SCENE = ("style", "seed", "steps", "variation", "emotion", "set", "channel", *CHARACTER, "fps", "drop-frame", *MODEL)
+"""The options of `lipwright scene`."""
 SETTINGS = PERFORMANCE | MODEL | CHARACTER | EXPORT

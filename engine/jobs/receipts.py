@@ -56,6 +56,7 @@ class Receipts:
         """Hash every input except the model. It uses contents, since paths and dates differ between machines."""
         # Only the line's own part of a project is hashed, so that an edit to one line exports only that one again.
         source = [job.line.animation(), job.line.soundtrack] if job.line else job.source
+        source = [job.track.inputs] if job.track else source
         choices = replace(job.options, character=None, mapping=None, model="", encoder=None, device="")
         return digest([self._version, source, choices, _digest_of_puppet(puppet)])
 
@@ -154,7 +155,7 @@ def _digest_of_puppet(puppet: Puppet) -> str:
 
 
 def _source_id(job: Job) -> str:
-    return job.line.id if job.line else digest(job.source)
+    return part.id if (part := job.line or job.track) else digest(job.source)
 
 
 def _checksums(export: Path, job: Job) -> tuple[int, ...]:

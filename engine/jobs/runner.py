@@ -10,6 +10,7 @@ from threading import Lock
 from typing import TYPE_CHECKING, TypeVar
 
 from ...assets import HEADS
+from ..audio.mix import Sound
 from ..audio.soundtrack import Soundtrack
 from ..characters import load_puppet
 from ..direction import Direction
@@ -88,7 +89,7 @@ def _with_handles(performance: Performance, options: Options) -> Animation:
     return Cut(performance, Fraction(0), length, head.seconds, duration, (head.mode, tail.mode))
 
 
-def _with_voice_emotions(direction: Direction, recording: Recording, progress: Progress) -> Direction:
+def with_voice_emotions(direction: Direction, recording: Recording, progress: Progress) -> Direction:
     from ..emotion.proposal import hear_emotions, with_heard
 
     return with_heard(direction, hear_emotions(recording, progress))
@@ -115,8 +116,14 @@ class JobRunner:
 
     def perform(
         self, job: Job, progress: Progress = silently, warn: Callable[[str], None] = LOG.warning
-    ) -> tuple[Animation, Soundtrack | None]:
+    ) -> tuple[Animation, Sound | None]:
         """Return the directed animation of a job's source, and its sound. `warn` is told of words that do not match."""
+        if job.track:
+            for sentence in job.track.problems:
+                warn(sentence)
+            return job.track.animation, job.track.sound
+        if job.options.by == "speaker":
+            raise LipwrightError(f"{job.source} is not a project, so it has no speakers: see 'lipwright scene'.")
         if job.line:
             self._check_audio(job, job.line)
             line = self._with_detected_emotions(job, job.line, progress)
@@ -142,7 +149,7 @@ class JobRunner:
             speech = steered(speech, text, progress, warn)
         direction = options.directed(Direction())
         if options.auto_emotion:
-            direction = _with_voice_emotions(direction, recording, progress)
+            direction = with_voice_emotions(direction, recording, progress)
         del recording  # An hour of it is 230 MB.
         generated = generate(performer, speech, options.draw, progress=progress)
         performance = Performance(generated, options.with_controls(direction))
@@ -204,7 +211,7 @@ class JobRunner:
         if line.direction.has_emotions and job.options.emotion is None:
             self._announce(f"The line '{line.name}' keeps the emotions that it has.")
             return line
-        return replace(line, direction=_with_voice_emotions(line.direction, line.audio.recording(progress), progress))
+        return replace(line, direction=with_voice_emotions(line.direction, line.audio.recording(progress), progress))
 
     def _check_audio(self, job: Job, line: Line) -> None:
         """Refuse an export with sound if the recording is missing or changed. Curves alone need no audio."""
@@ -219,7 +226,7 @@ class JobRunner:
         self,
         job: Job,
         take: Animation,
-        recording: Recording | Soundtrack | None,
+        recording: Recording | Sound | None,
         progress: Progress,
         before_commit: Callable[[Path], None] = lambda draft: None,
     ) -> list[Path]:

@@ -36,13 +36,13 @@ def sheet_lines(sheet: Path, output: Path, options: Options) -> list[BatchEntry]
     locate, projects = FileFinder(sheet.parent).find, cache(opened)
     rows = list(read_sheet(sheet, HEADINGS))
     columns = control_columns(rows, sheet)
-    lines = [_line(_with_set_cell(row, columns), locate, output, options, projects) for row in rows]
+    lines = [_line(with_set_cell(row, columns), locate, output, options, projects) for row in rows]
     if not lines:
         raise LipwrightError(f"{sheet} has no rows below its header.")
     return without_clashes(lines, inputs=[sheet])
 
 
-def _with_set_cell(row: Record, columns: dict[str, str]) -> Record:
+def with_set_cell(row: Record, columns: dict[str, str]) -> Record:
     """Join a row's cells of controls into one value of the option "set"."""
     text = "+".join(columns[title] + cell for title, cell in row.others if title in columns)
     return row._replace(cells=row.cells | {"set": text}) if text else row

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..audio.soundtrack import Soundtrack
+from ..audio.mix import Sound
 from ..face.sampling import sample
 from ..face.take import Animation
 from ..timing.rates import frame_times
@@ -16,7 +16,7 @@ class DrivingSignal:
     """What a dubbed video or a portrait follows: the curves that move the face, and the sound to write with it."""
 
     take: Animation
-    sound: Soundtrack | None = None
+    sound: Sound | None = None
 
     @property
     def duration(self) -> Fraction:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
+from ..audio.soundtrack import Soundtrack
 from ..errors import LipwrightError
 from ..formats.common.movie import SOUND_RATE, Colours, write_movie
 from ..formats.common.signature import check_replaceable, sign
@@ -53,7 +54,7 @@ def write_video(
     subject: Subject, drive: DrivingSignal, output: Path, progress: Progress = silently, force: bool = False
 ) -> Path:
     """Write the video. An earlier file of that name stays as it is until the new one is whole."""
-    inputs = [subject.path, *([drive.sound.path] if drive.sound else [])]
+    inputs = [subject.path, *([drive.sound.path] if isinstance(drive.sound, Soundtrack) else [])]
     check_output(output, inputs, force)
     numbers = range(frame_count(drive.duration, subject.rate))
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...audio.soundtrack import Soundtrack
+from ...audio.mix import Sound
 from ...face.take import Animation
 from ...progress import Progress
 from ...timing.rates import frame_times
@@ -35,7 +35,7 @@ class Clip:
     whole: Animation
     """The take with all its parts."""
     puppet: Puppet
-    sound: Soundtrack | None
+    sound: Sound | None
     options: ExportOptions
     """With the defaults filled in by `ExportOptions.settled`."""
     asked: ExportOptions

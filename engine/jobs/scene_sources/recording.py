@@ -13,7 +13,7 @@ from ...audio import RECORDING_EXTENSIONS
 from ...audio.media import recorded_at, stated_seconds
 from ...audio.segments import Voices
 from ...errors import LipwrightError
-from ...formats.common.spreadsheet import check_size, encoding_of
+from ...formats.common.spreadsheet import check_size, text_encoding
 from ...progress import Progress
 from ...project import Project
 from ...timing.timecode import DAY
@@ -75,7 +75,7 @@ def _cues(path: Path) -> Iterator[Cue]:
     import pysubs2
 
     check_size(path, LARGEST_SUBTITLES)
-    content = path.read_text(encoding_of(path), "replace")
+    content = path.read_text(text_encoding(path), "replace")
     form = "vtt" if path.suffix.lower() == ".vtt" else "srt"
     if form == "vtt":  # pysubs2 would take notes and the cues' names for dialogue.
         content = "\n\n".join(re.findall(r"^.*-->.*(?:\n.+)*", content, re.MULTILINE))
