@@ -18,6 +18,7 @@ COMMANDS = {
     "animate": "animate a recording or a folder of them, or export a project or a take",
     "batch": "animate the lines of a sheet",
     "scene": "make a scene of several speakers from a sheet, recordings or an editor's cut",
+    "check": "say how a character will be driven, and whether it can visibly speak",
     "styles": "list the speaking styles",
     "mine": "find the formant model's usable emotional states, and draw them",
     "name": "save states from 'mine' as named styles",

@@ -59,7 +59,7 @@ def load_character(path: Path | str) -> Character:
 def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | str | None = None) -> Puppet:
     """Load a character, and map the channels to its blend shapes and joints.
 
-    Parts that could not be loaded, such as a missing texture, are logged as warnings.
+    Parts that could not be loaded, such as a missing texture, and what the face cannot do, are logged as warnings.
 
     Args:
         character: A GLB, glTF, VRM or FBX file, a folder of OBJ shapes, or the name of a built-in head. None loads the
@@ -71,25 +71,43 @@ def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | s
 
     Raises:
         LipwrightError: A file is missing, damaged or too large, the mapping names a shape or joint that the character
-            lacks, or nothing that opens the mouth is mapped.
+            lacks, or its mouth does not visibly open.
     """
-    path = character or DEFAULT_HEAD
-    loaded = load_character(path)
-    title = f"The mapping {mapping}" if isinstance(mapping, Path | str) else "The mapping"
-    chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
-    if chosen and (missing := chosen.missing_from(loaded)):
-        raise LipwrightError(f"{title} names {missing[0]!r}, which {path} does not have.")
-    puppet = Puppet(loaded, chosen)
-    if not puppet.speaks and chosen:
-        raise LipwrightError(f"{title} moves no mouth: map jawOpen, the visemes or a jaw joint.")
-    if not puppet.speaks:
-        has = f"its shapes ({listed(loaded.shape_names)})" if loaded.shape_names else "its joints"
-        raise LipwrightError(
-            f"No mouth was found on {path} from the names of {has}: open it in the window, and save a mapping there."
-        )
-    for note in loaded.notes:
-        LOG.warning(f"{path}: {note}")
+    puppet = mapped_puppet(character or DEFAULT_HEAD, mapping)
+    opens, path = puppet.findings[0], character or DEFAULT_HEAD
+    if mapping and opens.result == "missing":
+        raise LipwrightError(f"{_title(mapping)} moves no mouth: map jawOpen, the visemes or a jaw joint.")
+    # A scene that was approved with a mapping of version 1 still exports.
+    if opens.result == "missing" or puppet.mapping.version > 1:
+        require_speech(puppet)
+    problems = [finding.sentence for finding in puppet.findings if finding.result != "works"]
+    for sentence in (*problems, *puppet.character.notes):
+        LOG.warning(f"{path}: {sentence}")
     return puppet
+
+
+def mapped_puppet(path: Path | str, mapping: Mapping | Path | str | None) -> Puppet:
+    """Load a character and map it, whether or not it can then speak."""
+    loaded = load_character(path)
+    chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
+    if mapping and chosen and (missing := chosen.missing_from(loaded)):
+        raise LipwrightError(f"{_title(mapping)} names {missing[0]!r}, which {path} does not have.")
+    return Puppet(loaded, chosen)
+
+
+def require_speech(puppet: Puppet) -> None:
+    """Raise `LipwrightError` if the puppet's mouth does not visibly open."""
+    character, opens = puppet.character, puppet.findings[0]
+    path, advice = character.source or character.name, "open it in the window, and save a mapping there."
+    if opens.result == "missing":
+        has = f"its shapes ({listed(character.shape_names)})" if character.shape_names else "its joints"
+        raise LipwrightError(f"No mouth was found on {path} among {has}: {advice}")
+    if opens.result == "fails":
+        raise LipwrightError(f"{path} cannot visibly speak, since what is mapped does not part its lips: {advice}")
+
+
+def _title(mapping: Mapping | Path | str) -> str:
+    return "The mapping" if isinstance(mapping, Mapping) else f"The mapping {mapping}"
 
 
 def _in_full_detail(character: Character) -> Character:

@@ -113,7 +113,8 @@ def rigid_joints(joints: Sequence[Joint], rotations: Sequence[np.ndarray], place
     `rotations` are the (3, 3) parts of their matrices that the file animates. Each joint keeps its own axes, so that
     exported curves play on the original rig.
     """
-    world = placement @ world_matrices(joints)
+    in_source = world_matrices(joints)
+    world = placement @ in_source
     if not (np.abs(world[:, :3, 3]) < FARTHEST).all() or not np.isfinite([*rotations, *world[:, :3, :3]]).all():
         raise DamagedError("a joint has a position or a rotation that is not a usable number")
     top = placement[:3, :3] / np.cbrt(np.linalg.det(placement))
@@ -126,7 +127,8 @@ def rigid_joints(joints: Sequence[Joint], rotations: Sequence[np.ndarray], place
         signs = np.where(np.diagonal(rotations[index].T @ joint.rest[:3, :3]) < 0, -1, 1)
         inherited[index] = axes * signs * signs.prod()
         rest = rigid[index] if joint.parent is None else np.linalg.solve(rigid[joint.parent], rigid[index])
-        result.append(replace(joint, name=name, rest=rest))
+        above = np.eye(3) if joint.parent is None else in_source[joint.parent, :3, :3]
+        result.append(replace(joint, name=name, rest=rest, parent_space=np.linalg.pinv(np.nan_to_num(above))))
     return tuple(result)
 
 

@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..face.automap import automatic_shapes, opening_shapes
+from ..face.automap import opening_shapes
 from ..face.character import Character, Shape
 from ..face.joint_roles import find_jaw
+from ..face.shape_names import named_shapes
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 UP, FORWARD = AXES[1], AXES[2]
@@ -36,7 +37,9 @@ def face_forward(character: Character) -> Character:
 
 def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | None:
     """Return each vertex's (V,) motion as the mouth opens, and whether its direction suggests that z is up."""
-    names, offsets, start = opening_shapes(automatic_shapes(character)), np.zeros((count, 3)), 0
+    moving = dict.fromkeys(n for mesh in character.meshes for n, shape in mesh.shapes.items() if len(shape.indices))
+    names = opening_shapes(named_shapes(character, [name for name in moving if name not in character.drawn_shapes]))
+    offsets, start = np.zeros((count, 3)), 0
     for mesh in character.meshes:
         for shape in (mesh.shapes[name] for name in names if name in mesh.shapes):
             offsets[start + shape.indices] += shape.offsets

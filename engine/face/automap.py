@@ -1,68 +1,147 @@
-"""Automatic mapping, from what a character's file declares and from the names of its shapes."""
+"""Automatic mapping. Names and a file's declarations propose shapes and joints, and their measured motion decides."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
-from ...assets import ASSETS
-from .channels import CHANNELS, COLUMN, MOUTH, VISEMES, sides
+from .channels import MOUTH, VISEMES, sides
 from .character import Character
-from .deformer import deformer_of
-from .joint_roles import find_joints
+from .deformer import Deformer, deformer_of
+from .emotions import CUES, DRIVER, DRIVERS, EMOTIONS
+from .face_joints import FaceJoints
+from .followers import find_followers
+from .joint_roles import find_jaw, find_joints
 from .lips import find_lips, jaw_opening
-from .mapping import TARGETS, Mapping
-from .naming_schemes import Meaning, shape_meaning
+from .mapping import Gains, Mapping
+from .mouth import Mouth
+from .naming_schemes import ROUNDED, words
 from .poses import Poses
-from .skeleton import Skeleton
+from .shape_motion import ShapeMotion
+from .shape_names import named_shapes
+from .skeleton import EYES, Skeleton
 
-Gains = dict[str, dict[str, float]]
-
-SHIPPED = ASSETS / "mappings"
 LARGEST_JAW_GAIN = 2.0
 HUMAN_JAW = (0.11, 0.14)
 """The smallest and largest width, in metres, of the region that a human's jawOpen moves."""
-EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"))
+EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"), "jawForward", "jawLeft", "jawRight", "tongueOut")
 """The mouth shapes that can be added to visemes without doubling the speech motion."""
+REGIONS = ("BRW", "EYE", "MTH")
+"""VRoid has each whole expression, such as Fcl_ALL_Joy, in these parts too."""
 
 
 def automatic_mapping(character: Character) -> Mapping:
     if character.mapping:
         return Mapping.from_json(character.mapping, f"in {character.name}")
-    shapes, deformer = automatic_shapes(character), deformer_of(character)
-    face, mouth = deformer.motion(Mapping(shapes).shape_names), deformer.motion(opening_shapes(shapes))
-    joints = find_joints(character, face, mouth)
-    if (gain := _jaw_gain(character, shapes.get("jawOpen", {}), joints)) != 1:
+    deformer, declared = deformer_of(character), character.declared
+    shapes, mouth = _shapes(deformer)
+    deforming = set(Mapping(shapes).shape_names) - character.drawn_shapes
+    joints = find_joints(character, deformer.motion(deforming), deformer.motion(opening_shapes(shapes)))
+    mapping = _with_face_joints(deformer, Mapping(shapes, joints), mouth)
+    if (gain := _jaw_gain(deformer, mapping)) != 1:
         # mouthClose cancels jawOpen, so their gains must increase together.
         for channel in shapes.keys() & ({"jawOpen", "mouthClose"} if gain > 1 else {"jawOpen"}):
-            shapes[channel] = {name: gain * own for name, own in shapes[channel].items() if gain}
-    return Mapping.ordered(shapes, joints)
-
-
-def automatic_shapes(character: Character) -> Gains:
-    """Map channels to the character's shapes, using names only."""
-    return shipped_shapes(character.shape_names) or _arkit_or_visemes(
-        _named_shapes(character) | _declared_shapes(character)
-    )
+            mapping = mapping.with_shapes(channel, {name: gain * own for name, own in shapes[channel].items() if gain})
+    return replace(
+        mapping,
+        followers=find_followers(deformer, mapping, mouth) if mouth else {},
+        binary=tuple(name for name in declared.binary if name in shapes),
+        overrides={name: parts for name, parts in declared.overrides.items() if name in shapes.keys() & EMOTIONS},
+        gaze=declared.gaze if joints.keys() & EYES else {},
+    ).ordered()
 
 
 def opening_shapes(shapes: Gains) -> dict[str, float]:
     return shapes.get("jawOpen") or shapes.get("aa", {})
 
 
-def _jaw_gain(character: Character, gains: dict[str, float], joints: dict[str, str]) -> float:
+def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
+    """Map channels to shapes, and find the mouth that they open."""
+    character, motion = deformer.character, ShapeMotion(deformer)
+    names = motion.moving_shapes()
+    shapes = named_shapes(character, names)
+    if character.drawn_shapes & shapes.get("aa", {}).keys():
+        return _with_emotions(character, _arkit_or_visemes(shapes)), None
+    mouths = [Mouth.opened_by(deformer, deformer.blend(shapes[name])) for name in ("jawOpen", "aa") if name in shapes]
+    if mouth := max(filter(None, mouths), key=lambda mouth: mouth.has_lips, default=None):
+        # A closed smile is better than an open one of the same name.
+        names.sort(key=lambda name: motion.parting(mouth, name) > 2 and name not in opening_shapes(shapes))
+        shapes = motion.verified(mouth, names, has_jaw_joint=find_jaw(character) is not None)
+    elif not opening_shapes(shapes) and (found := motion.find_opening(names)):
+        mouth, opening = found
+        shapes = motion.matched(mouth, opening, names) | motion.verified(mouth, names, has_jaw_joint=False)
+    shapes = _arkit_or_visemes(shapes)
+    if mouth:
+        shapes = motion.with_blinks(mouth, shapes, names)
+        if not shapes.keys() & ROUNDED and "aa" not in shapes:
+            shapes |= motion.find_pucker(mouth, shapes, names)
+    return _with_emotions(character, shapes), mouth
+
+
+def _arkit_or_visemes(shapes: Gains) -> Gains:
+    """Keep either ARKit's mouth shapes or the visemes. Many rigs have both, and driving both doubles the motion."""
+    if "aa" not in shapes or ("jawOpen" in shapes and ("mouthPucker" in shapes or "mouthFunnel" in shapes)):
+        return {channel: gains for channel, gains in shapes.items() if channel not in VISEMES}
+    return {channel: gains for channel, gains in shapes.items() if channel not in MOUTH or channel in EXPRESSIVE}
+
+
+def _with_emotions(character: Character, shapes: Gains) -> Gains:
+    """Keep either ARKit's shapes for emotions, or the whole expressions."""
+    shapes, overrides = dict(shapes), character.declared.overrides
+    has_arkit = shapes.keys() >= {*sides("mouthSmile"), *sides("cheekSquint"), *sides("browDown")}
+    for emotion in shapes.keys() & CUES.keys():
+        gains, mouth = shapes.pop(emotion), overrides.get(emotion, {}).get("mouth")
+        # An expression that blocks the mouth would stop the speech.
+        if has_arkit or mouth == "block" or (mouth and emotion in character.declared.binary):
+            continue
+        share = 0.5 if mouth else 1
+        shapes[emotion] = {part: share * gain for name, gain in gains.items() for part in _parts(character, name)}
+        for channel in sides(CUES[emotion]):
+            shapes.pop(channel, None)
+    return shapes
+
+
+def _parts(character: Character, name: str) -> list[str]:
+    """Split a whole expression into its regions if the rig has them, so that only its mouth yields to a closure."""
+    parts = [name.replace("ALL", region) for region in REGIONS]
+    return parts if "all" in words(name) and set(parts) <= set(character.shape_names) - {name} else [name]
+
+
+def _with_face_joints(deformer: Deformer, mapping: Mapping, mouth: Mouth | None) -> Mapping:
+    """Drive the face's joints for whatever its shapes do not do."""
+    names = deformer.character.joint_names
+    roles = {role: names.index(name) for role, name in mapping.joints.items()}
+    if not (joints := FaceJoints(deformer, roles)):
+        return mapping
+    if by_joints := not opening_shapes(mapping.shapes):
+        mouth = Mouth.opened_by(deformer, _jaw_motion(deformer, mapping)) if "jaw" in roles else None
+        if not (mouth and mouth.is_slit):
+            mouth = joints.find_mouth() or mouth
+        if mouth and "jaw" not in roles and (jaw := joints.find_jaw(mouth)) is not None:
+            roles["jaw"] = jaw
+    if mouth and not roles.keys() & EYES and not mapping.shapes.keys() & sides("eyeLookUp"):
+        roles |= joints.find_eyes(mouth)
+    transforms = FaceJoints(deformer, roles).solve(mouth, mapping.shapes.keys(), by_joints)
+    return replace(
+        mapping, joints={role: names[joint] for role, joint in roles.items()}, transforms=transforms
+    ).ordered()
+
+
+def _jaw_motion(deformer: Deformer, mapping: Mapping) -> np.ndarray:
+    """Compute the (3, V) offsets that joints make at jawOpen 1."""
+    skeleton, values = Skeleton(deformer, mapping), np.eye(len(DRIVERS))[[DRIVER["jawOpen"]]]
+    weights = np.zeros((1, len(deformer.character.shape_names)))
+    poses = Poses(weights, skeleton.joints, skeleton.rotations(values), skeleton.shifts(values))
+    return deformer.points(poses, 0) - deformer.rest
+
+
+def _jaw_gain(deformer: Deformer, mapping: Mapping) -> float:
     """Compute the gain at which the jawOpen shape and any jaw joint part the lips as far as the reference head's.
 
     Takes are made for that head, so a smaller opening looks like mumbling. The gain is 0 if the joint opens far enough.
     """
-    if not gains:
+    if "jawOpen" not in mapping.shapes:
         return 1
-    deformer = deformer_of(character)
-    weights = np.array([[gains.get(name, 0) for name in character.shape_names]])
-    skeleton = Skeleton(deformer, {role: character.joint_names.index(name) for role, name in joints.items()})
-    turned = skeleton.rotations(np.eye(len(CHANNELS))[[COLUMN["jawOpen"]]])
-    by_shape = deformer.offsets(weights[0])
-    by_joint = deformer.points(Poses(0 * weights, skeleton.joints, turned), 0) - deformer.rest
+    by_shape, by_joint = deformer.blend(mapping.shapes["jawOpen"]), _jaw_motion(deformer, mapping)
     if (lips := find_lips(deformer.rest, deformer.rest + by_shape + by_joint, deformer.triangles)) is None:
         return 1
     if (own := lips.gap(by_shape[1])) <= 0:
@@ -73,78 +152,3 @@ def _jaw_gain(character: Character, gains: dict[str, float], joints: dict[str, s
     jointed = lips.gap(by_joint[1])
     gain = round(float(min((wanted - jointed) / own, LARGEST_JAW_GAIN if jointed < own else 1)), 2)
     return 0 if gain < 0.2 else 1 if abs(gain - 1) < 0.03 else gain
-
-
-def shipped_shapes(names: Iterable[str]) -> Gains:
-    """Return the gains of a mapping that comes with Lipwright, if nearly all its shapes are among the `names`."""
-    present = set(names)
-    for path in sorted(SHIPPED.glob("*.json")):
-        mapping = Mapping.load(path)
-        if len(set(mapping.shape_names) - present) < len(mapping.shape_names) / 3:
-            return mapping.limited_to_shapes(present).shapes
-    return {}
-
-
-def _named_shapes(character: Character) -> Gains:
-    corrective = {shape.name for shape in character.inbetweens}
-    return match_shapes([[name for name in mesh.shapes if name not in corrective] for mesh in character.meshes])
-
-
-def _declared_shapes(character: Character) -> Gains:
-    """Map channels through a VRM's expressions. Presets have channel names; the rest are matched like shapes."""
-    groups = character.declared_shapes
-    shapes = {
-        channel: {name: gain * share for group, share in shares.items() for name, gain in groups[group].items()}
-        for channel, shares in match_shapes([list(groups)]).items()
-    }
-    return shapes | {channel: gains for channel, gains in groups.items() if channel in TARGETS}
-
-
-def match_shapes(meshes: list[list[str]]) -> Gains:
-    """Match channels to shapes, given each mesh's shape names.
-
-    On each mesh, a channel gets one shape or the parts of a split shape. The most complete family of names is
-    preferred.
-    """
-    every = dict.fromkeys(name for names in meshes for name in names)
-    meanings = {name: meaning for name in every if (meaning := shape_meaning(name))}
-    sets: dict[tuple[str, bool], list[str]] = defaultdict(list)
-    for meaning in meanings.values():
-        sets[meaning.family, meaning.stem in VISEMES].append(meaning.stem)
-    ranks = {}
-    for name, meaning in meanings.items():
-        stems = sets[meaning.family, meaning.stem in VISEMES]
-        # A few names that end in a letter, such as Hair_A and Hair_E, are not a set of visemes.
-        if meaning.stem not in VISEMES or (len(stems) >= 3 and "aa" in stems and ("oh" in stems or "ou" in stems)):
-            ranks[name] = meaning.place > 0, -len(stems), meaning.place
-    shapes: Gains = {}
-    for names in meshes:
-        best: dict[str, dict[str, Meaning]] = defaultdict(dict)
-        for name in sorted((name for name in names if name in ranks), key=ranks.__getitem__):
-            best[meanings[name].stem][name] = meanings[name]
-        for stem, candidates in best.items():
-            for channel, gains in _channels(stem, candidates).items():
-                shapes.setdefault(channel, {}).update(gains)
-    return shapes
-
-
-def _channels(stem: str, candidates: dict[str, Meaning]) -> Gains:
-    """Assign shapes (best first) to a stem's channels. A rig may split a shape that ARKit does not, or the reverse."""
-    parts: dict[tuple[str, str], str] = {}
-    for name, meaning in candidates.items():
-        parts.setdefault((meaning.lip, meaning.side), name)
-    parts = {(lip, side): name for (lip, side), name in parts.items() if not lip} or parts
-    unsided = [name for (_, side), name in parts.items() if not side]
-    sided = {name: side for (_, side), name in parts.items() if side}
-    if stem in COLUMN:
-        return {stem: dict.fromkeys(unsided or sided, 1.0)}
-    if unsided and len(sided) < 2:
-        return {} if stem in ("jaw", "mouth") else {channel: dict.fromkeys(unsided, 0.5) for channel in sides(stem)}
-    return {stem + side: {name: 1.0 for name in sided if sided[name] == side} for side in sided.values()}
-
-
-def _arkit_or_visemes(shapes: Gains) -> Gains:
-    """Keep either ARKit's mouth shapes or the visemes. Many rigs have both, and driving both doubles the motion."""
-    if "aa" not in shapes or ("jawOpen" in shapes and ("mouthPucker" in shapes or "mouthFunnel" in shapes)):
-        return {channel: gains for channel, gains in shapes.items() if channel not in VISEMES}
-    return {channel: gains for channel, gains in shapes.items() if channel not in MOUTH or channel in EXPRESSIVE}

@@ -63,6 +63,10 @@ class Mesh:
     """Its node in a glTF source."""
     points: np.ndarray | None = None
     """Each vertex's index in an FBX or OBJ source, where seams and materials do not split the mesh."""
+    is_follower: bool = False
+    """Whether its shapes are not in the source, but were derived from the face's."""
+    is_drawn: bool = False
+    """Whether it is a copy of another mesh with an expression's texture or colour, hidden until its shape is at 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +80,8 @@ class Joint:
     """Its node in a glTF source."""
     pre_rotation: np.ndarray | None = None
     """(3, 3): the part of `rest` that an FBX source keeps apart from the animated rotation (Maya's joint orient)."""
+    parent_space: np.ndarray | None = None
+    """(3, 3), from a direction in the source file's space to its parent's there, which may be scaled."""
 
 
 def world_matrices(joints: Sequence[Joint]) -> np.ndarray:
@@ -84,6 +90,18 @@ def world_matrices(joints: Sequence[Joint]) -> np.ndarray:
     for index, joint in enumerate(joints):
         world[index] = joint.rest if joint.parent is None else world[joint.parent] @ joint.rest
     return world
+
+
+@dataclass(frozen=True)
+class Declared:
+    """What a file itself says that its shapes and joints are for, as a VRM does. The fields are a `Mapping`'s."""
+
+    shapes: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By channel, or by the expression's own name where it is no preset."""
+    joints: dict[str, str] = field(default_factory=dict)
+    binary: tuple[str, ...] = ()
+    overrides: dict[str, Any] = field(default_factory=dict)
+    gaze: dict[Any, tuple[float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,10 +114,7 @@ class Character:
     placement: np.ndarray = field(default_factory=lambda: np.eye(4))
     """(4, 4), from the source file's space to the character's."""
     inbetweens: tuple[InBetween, ...] = ()
-    declared_shapes: dict[str, dict[str, float]] = field(default_factory=dict)
-    """The shapes and gains that the file itself gives for a channel, as a VRM's expressions do."""
-    declared_joints: dict[str, str] = field(default_factory=dict)
-    """The joint that the file itself gives for each role."""
+    declared: Declared = field(default_factory=Declared)
     mapping: dict[str, Any] | None = None
     """A complete mapping embedded in the file, as JSON."""
     notes: tuple[str, ...] = ()
@@ -116,6 +131,11 @@ class Character:
     @cached_property
     def world_rest(self) -> np.ndarray:
         return world_matrices(self.joints)
+
+    @cached_property
+    def drawn_shapes(self) -> set[str]:
+        """The shapes that swap one texture or colour for another, and do not deform a face."""
+        return {name for mesh in self.meshes if mesh.is_drawn for name in mesh.shapes}
 
     def subtree(self, root: int) -> np.ndarray:
         """Return a (J,) mask of `root` and its descendants."""

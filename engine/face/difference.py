@@ -1,7 +1,7 @@
 """How much, and where, several performances of one line differ."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from math import ceil
 
@@ -43,18 +43,25 @@ def _thinned(take: Take, length: int) -> Take:
     return Take(values, take.rate, len(values) / take.rate).with_curves(dict.fromkeys((*HEAD, *GAZE), 0.0))
 
 
+def _parts(poses: Poses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return poses.weights, poses.rotations, 0 * poses.rotations[..., :3] if poses.shifts is None else poses.shifts
+
+
 def _distances(puppet: Puppet, performances: Sequence[Poses]) -> np.ndarray:
     """Compute each vertex's root mean square distance between pairs of performances, in millimetres.
 
     Deformation is nearly linear, so only the principal components of the differences are deformed, not every frame.
     """
     rest, count = puppet.rest(), len(performances)
-    numbers = np.array([np.hstack([poses.weights, poses.rotations.reshape(len(poses), -1)]) for poses in performances])
+    numbers = np.array([np.hstack([part.reshape(len(poses), -1) for part in _parts(poses)]) for poses in performances])
     deviations = (numbers - numbers.mean(axis=0)).reshape(-1, numbers.shape[2])
     _, sizes, directions = np.linalg.svd(deviations / np.sqrt(len(deviations)), full_matrices=False)
-    weights, rotations = np.hsplit((sizes[:, None] * directions)[:COMPONENTS], [rest.weights.shape[1]])
-    rotations = rotations.reshape(len(weights), len(rest.joints), 4)
-    parts = replace(rest, weights=rest.weights + weights, rotations=rest.rotations + rotations)
+    ends = np.cumsum([part.size for part in _parts(rest)])[:-1]
+    components = np.hsplit((sizes[:, None] * directions)[:COMPONENTS], ends)
+    weights, rotations, shifts = (
+        own + change.reshape(len(change), *own.shape[1:]) for own, change in zip(_parts(rest), components, strict=True)
+    )
+    parts = Poses(weights, rest.joints, rotations, shifts)
     still = np.vstack(puppet.deform(rest, 0))
     squares = sum(np.square(np.vstack(puppet.deform(parts, index)) - still).sum(axis=1) for index in range(len(parts)))
     return 1000 * np.sqrt(squares * 2 * count / (count - 1))

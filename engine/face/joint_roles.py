@@ -14,7 +14,9 @@ MOST_CANDIDATES = 16
 def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> dict[str, str]:
     """Find the joint for each role. `face` and `mouth` are the (V,) motion under all shapes and under mouth opening."""
     named = _candidates(character)
-    head = _head(character, named.get("head", []), face**2)
+    if not face.any():
+        face = _face_of_joints(character, named)
+    head = _head(character, named, face**2)
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
     size = _face_size(character, head, face)
@@ -43,7 +45,7 @@ def find_jaw(character: Character) -> int | None:
 
 
 def _candidates(character: Character) -> dict[str, list[int]]:
-    named = {role: [character.joint_names.index(name)] for role, name in character.declared_joints.items()}
+    named = {role: [character.joint_names.index(name)] for role, name in character.declared.joints.items()}
     for index, name in enumerate(character.joint_names):
         # A tongue bone built differently from the built-in heads' would rise through the palate.
         if role := "tongue" if name == "tongue" else joint_role(name):
@@ -93,12 +95,28 @@ def _is_needed(character: Character, jaws: list[int], mouth: np.ndarray) -> bool
     return bool((mouth[rigid] < np.radians(JAW_DEGREES) * arms / 10).mean() > 0.25)
 
 
-def _head(character: Character, named: list[int], face: np.ndarray) -> int | None:
-    """Find the first of the `named` joints that moves the face, or else the joint with most skin weight on the face."""
-    weights, enough = (face, 0.5) if face.any() else (None, 0)
+def _face_of_joints(character: Character, named: dict[str, list[int]]) -> np.ndarray:
+    """Return (V,) weights for the face of a rig with no shapes: what its jaw and eyes carry, or else its top front."""
+    parts = [joint for role in (*EYES, "jaw") if (joint := _best(character, role, named.get(role, []))) is not None]
+    if parts or "head" in named:
+        return sum((character.carried_by(joint) for joint in parts), np.zeros(deformer_of(character).rest.shape[1]))
+    _, y, z = deformer_of(character).rest
+    top = y > y.max() - np.ptp(y) / 7
+    return (top & (z >= np.median(z[top]))).astype(float) if top.any() else np.zeros(len(y))
+
+
+def _head(character: Character, roles: dict[str, list[int]], face: np.ndarray) -> int | None:
+    """Find the first joint named head that moves the face, or else the lowest joint that moves nearly all of it."""
+    named = roles.get("head", [])
+    weights, enough = (face, 0.4) if face.any() else (None, 0)
     head = next((joint for joint in named if np.average(character.carried_by(joint), weights=weights) > enough), None)
     if head is None and face.any():
         head = _strongest_joint(character, face)
+        parts = {joint for role in (*EYES, *JAWS) for joint in roles.get(role, [])}
+        while (above := character.joints[head].parent) is not None and (
+            head in parts or np.average(character.carried_by(head), weights=face) < 0.8
+        ):
+            head = above
     while head is not None and _misses_rigid_parts(character, head):
         head = character.joints[head].parent
     if head is None:
@@ -113,8 +131,7 @@ def _head(character: Character, named: list[int], face: np.ndarray) -> int | Non
 
 
 def _strongest_joint(character: Character, weights: np.ndarray) -> int:
-    joints, skin = (np.vstack([getattr(mesh, array) for mesh in character.meshes]) for array in ("joints", "skin"))
-    return int(np.bincount(joints.ravel(), (skin * weights[:, None]).ravel()).argmax())
+    return int((weights @ deformer_of(character).skin).argmax())
 
 
 def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:

@@ -13,6 +13,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from .channels import COLUMN
+from .profile import cut, front_hits
 from .reference import gap_terms
 
 RAYS = 1500
@@ -33,6 +34,10 @@ class Lips:
         """Compute the gap in millimetres from (V,) vertex heights in metres."""
         return float(1000 * self.factors @ heights[self.vertices])
 
+    def centre(self, points: np.ndarray) -> np.ndarray:
+        """Compute the point between the lips from (3, V) vertices."""
+        return points[:, self.vertices] @ np.abs(self.factors) / 2
+
 
 class Seam(NamedTuple):
     """The place where the visible profile separates as the mouth opens."""
@@ -49,19 +54,48 @@ def jaw_opening() -> float:
     return float(gap_terms()[1 + COLUMN["jawOpen"]])
 
 
-def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
-    """Find the lips, given (3, V) vertices at rest and with the mouth open. Return None if no lips part."""
+def find_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray, apart: float = 1) -> Lips | None:
+    """Find the lips, given (3, V) vertices at rest and with the mouth open. Return None if no lips part.
+
+    `apart` multiplies the largest gap that the lips may have at rest.
+    """
+    if (profile := _profile(rest, opened, triangles)) is None:
+        return None
+    edges, along, y, z, lift = profile
+    if not (seam := _seam(y, z, lift)):
+        return None
+    points = _touching_points(y, z, lift, seam._replace(parting=apart * seam.parting))
+    return _lips(edges[points], along[points]) if points else None
+
+
+def find_outline(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
+    """Find the top and bottom of a mouth that has no lips but stretches, such as a solid or a painted one."""
+    if (profile := _profile(rest, opened, triangles)) is None:
+        return None
+    edges, along, y, _, lift = profile
+    bottom = lift.argmin()
+    if not len(above := np.flatnonzero(y > y[bottom])):
+        return None
+    # Of the points that rise most or stay still, the nearest.
+    highest = above[lift[above] >= lift[above].max() - np.abs(lift).max() / 20]
+    points = [highest[y[highest].argmin()], bottom]
+    return _lips(edges[points], along[points])
+
+
+def _profile(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, ...] | None:
+    """Slice through the middle of the motion. Return the edges, the fractions along them, and their y, z and lift."""
     rise = (opened[1] - rest[1]).astype(np.float64)
     if not rise.any():
         return None
-    edges, along = _cut(rest[0] - np.average(rest[0], weights=rise**2), triangles)
+    edges, along = cut(rest[0] - np.average(rest[0], weights=rise**2), triangles)
     y, z, lift = (row[edges[:, 0]] * (1 - along) + row[edges[:, 1]] * along for row in (rest[1], rest[2], rise))
     if np.abs(lift).max(initial=0) < np.abs(rise).max() / 100 or len(y) > LONGEST_PROFILE:
         return None
-    if not (seam := _seam(y, z, lift)) or not (points := _touching_points(y, z, lift, seam)):
-        return None
-    shares = np.stack([1 - along[points], along[points]], axis=1)
-    return Lips(edges[points].ravel(), (shares * [[1], [-1]]).ravel())
+    return edges, along, y, z, lift
+
+
+def _lips(edges: np.ndarray, along: np.ndarray) -> Lips:
+    return Lips(edges.ravel(), (np.stack([1 - along, along], axis=1) * [[1], [-1]]).ravel())
 
 
 def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam) -> list[int] | None:
@@ -82,32 +116,19 @@ def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam)
     return points if abs(y[points[0]] - y[points[1]]) <= reach else None
 
 
-def _cut(x: np.ndarray, triangles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Find the edges that cross x = 0, and the fraction along each. Crossings 2n and 2n + 1 form a segment."""
-    left = (x > 0)[triangles]
-    crossed = triangles[left.any(axis=1) & ~left.all(axis=1)]
-    edges = np.stack([crossed, np.roll(crossed, 1, axis=1)], axis=2).reshape(-1, 2)
-    edges = edges[(x[edges[:, 0]] > 0) != (x[edges[:, 1]] > 0)]
-    return edges, x[edges[:, 0]] / (x[edges[:, 0]] - x[edges[:, 1]])
-
-
 def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> Seam | None:
     moving = y[np.abs(lift) > np.abs(lift).max() / 10].astype(np.float64)
     margin = np.abs(lift).max() / 2
     heights, step = np.linspace(moving.min() - margin, moving.max() + margin, RAYS, retstep=True)
-    ends = np.stack([y, z, lift]).reshape(3, -1, 2)
-    ends = ends[:, (ends[0].max(axis=1) > heights[0]) & (ends[0].min(axis=1) < heights[-1])]
-    start, change = ends[..., 0], ends[..., 1] - ends[..., 0]
-    along = (heights[:, None] - start[0]) / np.where(change[0] == 0, 1e-12, change[0])
-    depths = np.where((along >= 0) & (along <= 1), start[1] + along * change[1], -np.inf)
+    hit, along, depth = front_hits(y, z, heights)
     # The throat shows between lips that rest apart. It moves half as far as they do, and would hide the seam.
-    depth, steps = depths.max(axis=1, initial=-np.inf), round(margin / step)
+    steps = round(margin / step)
     front = sliding_window_view(np.pad(depth, steps, "edge"), 2 * steps + 1).max(axis=1)
     rays = np.flatnonzero(depth > front - 2 * margin)
     if len(rays) < 2:
         return None
-    hit = depths[rays].argmax(axis=1)
-    seen = start[2, hit] + along[rays, hit] * change[2, hit]
+    start, end = lift.reshape(-1, 2)[hit[rays]].T
+    seen = start + along[rays] * (end - start)
     jumps = np.diff(seen)
     worst = jumps.argmax()
     if jumps[worst] <= np.ptp(seen) / 3:

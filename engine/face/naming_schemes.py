@@ -13,39 +13,49 @@ MIDDLE = {"m", "c"}
 """Some rigs add these to names that have no side."""
 LIPS = {"up": "upper", "upper": "upper", "u": "upper", "down": "lower", "lower": "lower", "d": "lower"}
 QUARTERS = {"ul": ["u", "l"], "ur": ["u", "r"], "dl": ["d", "l"], "dr": ["d", "r"]}
+QUARTERS |= {"lt": ["u", "l"], "lb": ["d", "l"], "rb": ["d", "r"]}
+ROUNDED = ("mouthPucker", "mouthFunnel", "ou", "oh")
+UPPER = {"up", "upper", "top"}
 ONE_FOR_EACH_LIP = {"mouthPucker", "mouthFunnel", "mouthClose", "mouthPress"}
 UPPER_FACE = {"eye", "eyes", "brow", "brows"}
 """A smile or frown shape with one of these words is not a mouth shape."""
 CORRECTIVE = {"cbs", "jcm", "mcm", "corrective"}
 
-# Preferred spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat.
+# Preferred spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat,
+# and the action units of FACS as Audio2Face and Meta spell them.
 OTHER_SHAPES = {
-    "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed まばたき",
+    "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed eyedefc まばたき",
     "eyeLookUp": "eyeslookup",
     "eyeLookDown": "eyeslookdown",
-    "eyeSquint": "eyessquint eyesquintinner",
-    "eyeWide": "eyeswide eyewiden eyespread びっくり",
-    "browDown": "browsdown browdrop brwangry 怒り",
-    "browInnerUp": "browraiseinner browraisein brwsorrow 困る",
-    "browOuterUp": "browraiseouter browsup brwsurprised",
+    "eyeSquint": "eyessquint eyesquintinner lidtightener",
+    "eyeWide": "eyeswide eyewiden eyespread upperlidraiser びっくり",
+    "browDown": "browsdown browdrop browlowerer browlower brwangry blwang 怒り",
+    "browInnerUp": "browraiseinner browraisein innerbrowraiser brwsorrow blwconf 困る",
+    "browOuterUp": "browraiseouter outerbrowraiser browsup brwsurprised blwsap",
     "cheekPuff": "cheekblow",
-    "cheekSquint": "cheekraise",
-    "noseSneer": "nosewrinkle",
-    "jawForward": "jawfwd",
+    "cheekSquint": "cheekraise cheekraiser",
+    "noseSneer": "nosewrinkle nosewrinkler",
+    "jaw": "jawsideways jawslide",
+    "jawForward": "jawfwd jawthrust",
     "jawOpen": "openmouth mouthopen jawdrop jawdown",
-    "mouthClose": "lipstogether",
-    "mouthFunnel": "lipfunnel",
-    "mouthPucker": "pucker lipspurse kiss pout",
-    "mouthSmile": "smile cornerpull mthfun 口角上げ にやり",
-    "mouthFrown": "frown cornerdepress mouthsad mthangry 口角下げ",
-    "mouthRollLower": "rollinlower lowerliprollin lipsucklower",
-    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper",
-    "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdown",
-    "mouthUpperUp": "mouthupupper upperlipraise upperlipup",
+    "mouthClose": "lipstogether lipstoward",
+    "mouthFunnel": "lipfunnel lipfunneler funneler",
+    "mouthPucker": "pucker puckerer lipspurse kiss pout",
+    "mouthSmile": "smile cornerpull cornerpuller mthfun 口角上げ にやり",
+    "mouthFrown": "frown cornerdepress cornerdepressor mouthsad mthangry 口角下げ",
+    "mouthDimple": "dimpler",
+    "mouthStretch": "lipstretcher",
+    "mouthPress": "lippressor",
+    "mouthRollLower": "rollinlower lowerliprollin lipsucklower lipsuckd",
+    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper lipsucku",
+    "mouthShrugLower": "chinraiser chinraiserb",
+    "mouthShrugUpper": "chinraisert",
+    "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdepressor lowerlipdown",
+    "mouthUpperUp": "mouthupupper upperlipraise upperlipraiser upperlipup",
 }
 # The same for visemes, including Preston Blair's names.
 OTHER_VISEMES = {
-    "PP": "mbp bmp explosive m p ん",
+    "PP": "mbp bmp bm pbm mpb explosive m p ん",
     "FF": "fv dentallip f",
     "DD": "tldn t etc",
     "kk": "kghng k",
@@ -57,7 +67,7 @@ OTHER_VISEMES = {
     "E": "eh ae ee wide え",
     "ih": "i iy lipopen い",
     "oh": "o ow tighto お",
-    "ou": "wq u uw oo woo tight う",
+    "ou": "wq u uu uw oo woo tight う",
 }
 
 
@@ -108,8 +118,10 @@ def shape_meaning(name: str) -> Meaning | None:
     found = words(name)
     if not found or CORRECTIVE.intersection(found):
         return None
-    plain, side = _without_side([*found[:-1], *QUARTERS.get(found[-1], found[-1:])])
-    if shape := _ending(plain, SHAPE_SPELLINGS):
+    # RT is "right", except after Meta's names for the quarters of the lips.
+    last = ["u", "r"] if found[-2:] in (["funneler", "rt"], ["suck", "rt"]) else QUARTERS.get(found[-1], found[-1:])
+    plain, side = _without_side([*found[:-1], *last])
+    if shape := _ending(plain, SHAPE_SPELLINGS) or (not side and _ending(found, SHAPE_SPELLINGS)):
         stem, family, place = shape
         elsewhere = stem.startswith("mouth") and UPPER_FACE.intersection(family.split())
         return None if elsewhere or side not in ("", "Left", "Right") else Meaning(stem, family, place, side)

@@ -2,7 +2,6 @@
 
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,17 +12,22 @@ from . import visemes
 from .automap import automatic_mapping
 from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES
 from .character import Character
+from .check import Finding, RigCheck
 from .contact import Contact
 from .deformer import deformer_of
+from .emotions import DRIVER, DRIVERS, with_emotions
+from .followers import with_followers
 from .framing import face_bounds, mouth_bounds
-from .lips import find_lips, jaw_opening
+from .lips import Lips, find_lips, jaw_opening
 from .mapping import Mapping
 from .mapping_summary import summarise
+from .mouth import touching_lips
+from .overrides import apply_overrides, make_binary
 from .poses import Poses
 from .reference import gap_terms, lip_gap
 from .sampling import sample
 from .skeleton import Skeleton
-from .take import Animation
+from .take import Animation, Take
 
 BLOCK = 4096
 """Frames posed at a time, so that an hour needs no more working memory than a minute."""
@@ -42,63 +46,68 @@ PREVIEWS: dict[str, dict[str, float]] = {
 }
 
 
-class GapTerms(NamedTuple):
-    """A character's lip gap in millimetres: with every weight at 0, and what each shape and the jaw joint add."""
-
-    bare: float
-    per_shape: np.ndarray
-    per_jaw: float
-
-
 class Puppet:
     """A character, its mapping, and the calibration of its lips. Make one with `load_puppet`."""
 
     def __init__(self, character: Character, mapping: Mapping | None = None) -> None:
-        self.character = character
-        self.mapping = (mapping or automatic_mapping(character)).limited_to(character)
+        self.mapping = mapping = (mapping or automatic_mapping(character)).limited_to(character)
+        self.source_character = character
+        """The character as it was loaded."""
+        self.character = character = with_followers(character, mapping)
+        """The character with shapes on the meshes that follow its face."""
         self._deformer = deformer_of(character)
         self._column = {name: column for column, name in enumerate(character.shape_names)}
-        self._gains = np.zeros((len(CHANNELS), len(self._column)))
+        self._gains = np.zeros((len(DRIVERS), len(self._column)))
         for channel, gains in self.mapping.shapes.items():
-            self._gains[COLUMN[channel], [self._column[name] for name in gains]] = list(gains.values())
+            self._gains[DRIVER[channel], [self._column[name] for name in gains]] = list(gains.values())
         self._to_shapes = sparse.csr_array(self._gains.T)
         self._ceilings = 1 / self._gains.max(axis=1, initial=1)
         defaults = {name: shape.default for mesh in character.meshes for name, shape in mesh.shapes.items()}
         self._undriven = np.where(self._gains.any(axis=0), 0, [defaults[name] for name in self._column])
 
-        roles = {role: character.joint_names.index(name) for role, name in self.mapping.joints.items()}
-        looks = {name for channel, gains in self.mapping.shapes.items() if "eyeLook" in channel for name in gains}
-        self._skeleton = Skeleton(self._deformer, roles, looks)
-        self._visemes = visemes.VisemeMixer(self.mapping.shapes) if self.mapping.has_visemes else None
+        self._skeleton = Skeleton(self._deformer, mapping)
         self._jaw_substitution = self._unmapped_opening()
-        self._lips = find_lips(*self._mouth_shut_and_open(), self._deformer.triangles)
-        self._gap = self._measure_lips()
-        self._contact = self._calibrate(self._gap) if self._gap else None
+        is_measured = mapping.version > 1
+        is_drawn = not character.drawn_shapes.isdisjoint(mapping.shapes.get("aa", ()))
+        find = touching_lips if is_measured else find_lips
+        self._lips = None if is_drawn else find(*self._mouth_shut_and_open(), self._deformer.triangles)
+        self._contact, slopes = None, None
+        if self._lips:
+            self._lip_shapes = self._deformer.shapes_at(self._lips.vertices)
+            rest, slopes = self._measure_lips(self._lips)
+            self._contact = Contact.calibrate(rest, slopes)
+        if self._contact and is_measured:
+            self._contact = self._contact.guarded(jaw_reverses=mapping.has_jaw and "jawOpen" not in mapping.shapes)
+        self._visemes: visemes.VisemeMixer | None = None
+        if mapping.has_visemes and is_measured:
+            self._visemes = visemes.MeasuredVisemeMixer(mapping.channels, slopes)
+        elif mapping.has_visemes:
+            self._visemes = visemes.VisemeMixer(mapping.channels)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Whether the lips open, close and round, and the lids shut, as measured on the posed mesh."""
+        return RigCheck(self._deformer, self.mapping, self._posed).findings()
 
     @property
     def speaks(self) -> bool:
-        """Whether the mapping can open the mouth."""
-        return self.mapping.has_visemes or self.mapping.has_jaw
+        """Whether the mouth visibly opens."""
+        return self.findings[0].result == "works"
 
     def pose(self, take: Animation, frames: range, rate: Fraction) -> Poses:
-        """Retarget some frames of a take, numbered at `rate` frames a second, to shape weights and joint rotations.
+        """Retarget some frames of a take, numbered at `rate` frames a second, to shape weights and joint transforms.
 
         A frame's values do not depend on the range that is asked for, and its cost does not depend on the take's
         length.
         """
-        weights = np.empty((len(frames), len(self._column)), np.float32)
-        rotations = np.empty((len(frames), len(self._skeleton.joints), 4), np.float32)
-        for start in range(0, len(frames), BLOCK):
-            block = slice(start, start + BLOCK)
-            poses = self._retarget(self._finish(take, frames[block], rate))
-            weights[block], rotations[block] = poses.weights, poses.rotations
-        return Poses(weights, self._skeleton.joints, rotations)
+        blocks = [frames[start : start + BLOCK] for start in range(0, len(frames), BLOCK)] or [frames]
+        return Poses.joined([self._retarget(self._finish(take, block, rate)) for block in blocks])
 
     def curves(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
         """Sample (T, C) values for formats that always use ARKit's names, fitted to the rig if it has those shapes."""
         values, ceilings = sample(take, frames, rate), np.ones(len(CHANNELS))
         if {"jawOpen", "mouthClose"} <= self.mapping.shapes.keys() and not self.mapping.has_visemes:
-            values, ceilings = self._fit_mouth(values), self._ceilings
+            values, ceilings = self._fit_mouth(values)[:, : len(CHANNELS)], self._ceilings
         take.retouch(values, frame_times(frames, rate))
         values[:, : len(SHAPES)] = np.minimum(values[:, : len(SHAPES)] / ceilings[: len(SHAPES)], 1)
         return values.astype(np.float32)
@@ -112,10 +121,10 @@ class Puppet:
         return self.preview("jawOpen", 0)
 
     def preview(self, name: str, amount: float = 1) -> Poses:
-        """Pose one frame that shows what a channel or a joint role is mapped to."""
-        values = np.zeros((1, len(CHANNELS)))
+        """Pose one frame that shows what a channel, an emotion or a joint role is mapped to."""
+        values = np.zeros((1, len(DRIVERS)))
         for channel, value in PREVIEWS.get(name, {name: 1}).items():
-            values[0, COLUMN[channel]] = value * amount
+            values[0, DRIVER[channel]] = value * amount
         return self._retarget(values)
 
     def lip_gap(self, poses: Poses) -> np.ndarray:
@@ -123,14 +132,20 @@ class Puppet:
 
         Raises `LipwrightError` if no lips were found on the character.
         """
-        if self._gap is None:
+        if (lips := self._lips) is None:
             raise LipwrightError(f"No touching lips were found on {self.character.name}.")
-        bare, per_shape, per_jaw = self._gap
-        return bare + poses.weights @ per_shape + per_jaw * self._skeleton.jaw_opening(poses.rotations)
+        points = self._deformer.rest[:, lips.vertices].T + np.tensordot(poses.weights, self._lip_shapes, 1)
+        head = {joint for role, joint in self._skeleton.roles.items() if role in ("neck", "head")}
+        if self.mapping.transforms or "jaw" in self._skeleton.roles:
+            for start in range(0, len(poses), BLOCK):
+                block = slice(start, start + BLOCK)
+                points[block] = self._deformer.skinned(points[block], lips.vertices, poses.frames(block), head)
+        return 1000 * points[..., 1] @ lips.factors
 
-    def account(self) -> list[str]:
-        """Describe in sentences how the character is driven, and what is unmapped."""
-        return summarise(self.character, self.mapping, self._skeleton.roles, calibrated=self._contact is not None)
+    def account(self, with_findings: bool = True) -> list[str]:
+        """Describe in sentences how the character is driven, what is unmapped, and what it cannot do."""
+        findings = self.findings if with_findings else []
+        return summarise(self.character, self.mapping, self._skeleton.roles, findings, self._contact is not None)
 
     @cached_property
     def face_bounds(self) -> np.ndarray:
@@ -147,30 +162,35 @@ class Puppet:
         roles = self._skeleton.roles
         if (joint := roles.get("head", roles.get("neck"))) is None:
             return np.eye(4)
-        return self._deformer.movements(poses, index)[poses.joints.index(joint)]
+        return self._deformer.movements(poses.frames([index]))[0, poses.joints.index(joint)]
 
     def _finish(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
-        """Sample (T, C) values, fit them to this mouth, and apply the hand edits."""
-        sampled, times = sample(take, frames, rate, soften=self.mapping.has_visemes), frame_times(frames, rate)
+        """Sample (T, D) values, fit them to this mouth, and apply the hand edits."""
+        sampled = sample(take, frames, rate, self._visemes.sharpness if self._visemes else None)
+        times = frame_times(frames, rate)
         if self.mapping.has_visemes and not self.mapping.has_jaw:
             # An edit of a shape that this rig lacks can take effect only through the choice of visemes.
             edited = sampled.copy()
             take.retouch(edited, times)
-            lacking = [COLUMN[name] for name in MOUTH if name not in self.mapping.shapes]
+            lacking = [COLUMN[name] for name in MOUTH if name not in self.mapping.channels]
             sampled[:, lacking] = edited[:, lacking]
         values = self._fit_mouth(sampled)
-        take.retouch(values, times)
+        take.retouch(values[:, : len(CHANNELS)], times)
         return values
 
+    def _posed(self, curves: dict[str, float]) -> np.ndarray:
+        take = Take.resting(Fraction(1), Fraction(1)).with_curves(curves)
+        return self._deformer.points(self.pose(take, range(1), take.rate), 0)
+
     def _mouth_shut_and_open(self) -> tuple[np.ndarray, np.ndarray]:
-        values = np.zeros((1, len(CHANNELS)))
+        values = np.zeros((1, len(DRIVERS)))
         values[0, [COLUMN["aa"], COLUMN["jawOpen"]]] = 1
         return self._deformer.points(self.rest(), 0), self._deformer.points(self._retarget(values), 0)
 
     def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
-        """Adapt (T, C) values to this character's mouth shapes, visemes and lip contact."""
+        """Adapt (T, C) values to this character's mouth shapes, visemes and lip contact: (T, D)."""
         gap = lip_gap(sampled)
-        values = sampled.astype(np.float64)
+        values = with_emotions(sampled)
         values[:, COLUMN["jawOpen"]] += np.einsum("fc,c->f", values, self._jaw_substitution)
         # Lips must not close by more than the jaw could open.
         values[:, COLUMN["mouthClose"]] -= (values[:, COLUMN["jawOpen"]] - self._ceilings[COLUMN["jawOpen"]]).clip(0)
@@ -182,29 +202,29 @@ class Puppet:
         return values
 
     def _retarget(self, values: np.ndarray) -> Poses:
+        make_binary(values, self.mapping.binary)
+        apply_overrides(values, self.mapping.overrides)
         weights = (self._to_shapes @ values.T).T.clip(0, 1) + self._undriven
         for shape in self.character.inbetweens:
             followed = weights[:, self._column[shape.follows]]
             weights[:, self._column[shape.name]] = np.interp(followed, (shape.start, shape.peak, shape.end), (0, 1, 0))
-        return Poses(weights.astype(np.float32), self._skeleton.joints, self._skeleton.rotations(values))
+        skeleton = self._skeleton
+        return Poses(weights.astype(np.float32), skeleton.joints, skeleton.rotations(values), skeleton.shifts(values))
 
     def _unmapped_opening(self) -> np.ndarray:
-        """Compute the (C,) jawOpen that replaces the lip opening of each channel that the rig lacks."""
-        lacking = [COLUMN[name] for name in MOUTH if name not in (*self.mapping.shapes, "jawOpen")]
-        shares = np.zeros(len(CHANNELS))
+        """Compute the (D,) jawOpen that replaces the lip opening of each channel that the rig lacks."""
+        lacking = [COLUMN[name] for name in MOUTH if name not in (*self.mapping.channels, "jawOpen")]
+        shares = np.zeros(len(DRIVERS))
         shares[lacking] = gap_terms()[1:][lacking] / jaw_opening()
         return shares
 
-    def _measure_lips(self) -> GapTerms | None:
-        if (lips := self._lips) is None:
-            return None
-        bare = lips.gap(self._deformer.rest[1])
-        per_shape = 1000 * lips.factors @ self._deformer.shapes[self._deformer.rest.shape[1] + lips.vertices].toarray()
-        ajar = self.preview("jawOpen", AJAR)
-        by_jaw = lips.gap(self._deformer.points(ajar, 0)[1]) - bare - ajar.weights[0] @ per_shape
-        return GapTerms(bare, per_shape, by_jaw / AJAR if "jaw" in self._skeleton.roles else 0)
-
-    def _calibrate(self, gap: GapTerms) -> Contact | None:
-        slopes = self._gains @ gap.per_shape
-        slopes[COLUMN["jawOpen"]] += gap.per_jaw
-        return Contact.calibrate(gap.bare + self._undriven @ gap.per_shape, slopes)
+    def _measure_lips(self, lips: Lips) -> tuple[float, np.ndarray]:
+        """Measure the lip gap at rest, and the (D,) millimetres that each channel adds to it."""
+        per_shape = self._deformer.gap_slopes(lips)
+        bare, slopes = lips.gap(self._deformer.rest[1]), self._gains @ per_shape
+        jointed = [DRIVER[name] for name in self.mapping.transforms]
+        if jointed := [*jointed, *([DRIVER["jawOpen"]] if "jaw" in self._skeleton.roles else [])]:
+            ajar = self._retarget(AJAR * np.eye(len(DRIVERS))[jointed])
+            by_joints = self.lip_gap(ajar) - bare - ajar.weights @ per_shape
+            slopes[jointed] += by_joints / AJAR
+        return bare + self._undriven @ per_shape, slopes

@@ -11,6 +11,12 @@ def about(axis: np.ndarray, degrees: np.ndarray | float) -> np.ndarray:
     return np.concatenate([np.sin(half) * axis, np.cos(half)], axis=-1)
 
 
+def from_vectors(degrees: np.ndarray) -> np.ndarray:
+    """Convert (..., 3) rotation vectors, whose lengths are their angles in degrees."""
+    angles = np.linalg.norm(degrees, axis=-1)
+    return about(degrees / np.maximum(angles, 1e-12)[..., None], angles)
+
+
 def product(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Compose two rotations: the result applies `second`, then `first`."""
     ax, ay, az, aw = (first[..., part] for part in range(4))

@@ -23,18 +23,20 @@ SPEECH = columns((*MOUTH, *VISEMES))
 OPEN_VISEMES = columns(tuple(OPEN))
 
 
-def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False) -> np.ndarray:
+def sample(take: Animation, frames: range, rate: Fraction, sharpness: float | None = None) -> np.ndarray:
     """Sample (T, C) values. If a closure falls between two frames, the nearer one gets its tightest mouth pose.
 
-    A frame's values do not depend on the range. `soften` smooths the visemes, for rigs that have them as shapes:
-    predicted visemes switch instantly, and a mouth cannot.
+    A frame's values do not depend on the range. For rigs that have the visemes as shapes, give a `sharpness`. The
+    visemes are raised to that power and then smoothed: predicted visemes switch instantly, and a mouth cannot.
     """
     if not frames:
         return np.empty((0, len(CHANNELS)), np.float32)
     times, step, own_rate = frame_times(frames, rate) - float(take.origin), float(1 / rate), float(take.rate)
-    reach = round(SOFTENING * own_rate) if soften else 0
+    reach = round(SOFTENING * own_rate) if sharpness else 0
     first = int(np.clip((times[0] - step) * own_rate - 2 - reach, 0, len(take) - 1))
     rows = take.rows(range(first, int(np.clip((times[-1] + step) * own_rate + 3 + reach, first + 1, len(take)))))
+    if sharpness and sharpness != 1:
+        rows = _sharpened(rows, sharpness)
     if reach:
         rows = _softened(rows, reach)
     before, after, blend = between(times, take.rate, len(take))
@@ -42,6 +44,14 @@ def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False)
     moved, closures = _missed_closures(lip_gap(rows), first, own_rate, frames, step, float(take.origin))
     values[np.ix_(moved, SPEECH)] = rows[np.ix_(closures, SPEECH)]
     return values
+
+
+def _sharpened(rows: np.ndarray, power: float) -> np.ndarray:
+    """Raise the open visemes to a power, and keep their sum."""
+    rows, visemes = rows.copy(), rows[:, OPEN_VISEMES].astype(np.float64).clip(0)
+    raised = visemes**power
+    rows[:, OPEN_VISEMES] = raised * (visemes.sum(axis=1) / np.maximum(raised.sum(axis=1), 1e-30))[:, None]
+    return rows
 
 
 def _softened(rows: np.ndarray, reach: int) -> np.ndarray:

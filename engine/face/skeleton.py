@@ -1,12 +1,13 @@
-"""Turning a character's neck, head, eyes, jaw and tongue."""
-
-from collections.abc import Collection
+"""Driving a character's joints: its neck, head, eyes, jaw and tongue, and those that a mapping gives transforms."""
 
 import numpy as np
+from scipy import sparse
 
 from . import quaternions
 from .channels import COLUMN, HEAD, columns
 from .deformer import Deformer
+from .emotions import DRIVER, DRIVERS
+from .mapping import Mapping
 
 NECK_SHARE = 0.4
 JAW_DEGREES = 22.0
@@ -19,11 +20,13 @@ EYES = {"eyeLeft": ("eyeYawLeft", "eyePitchLeft"), "eyeRight": ("eyeYawRight", "
 
 
 class Skeleton:
-    def __init__(self, deformer: Deformer, roles: dict[str, int], looks: Collection[str] = ()) -> None:
-        """Prepare to drive the joints in `roles`. `looks` names the shapes that the eyeLook channels drive."""
+    def __init__(self, deformer: Deformer, mapping: Mapping) -> None:
         self._character = character = deformer.character
+        index = {name: joint for joint, name in enumerate(character.joint_names)}
+        roles = {role: index[name] for role, name in mapping.joints.items()}
         self.roles = dict(roles)
-        self._reach = {}
+        self._gaze, self._reach = mapping.gaze, {}
+        looks = {name for channel, gains in mapping.shapes.items() if "eyeLook" in channel for name in gains}
         looking = deformer.motion(looks)
         for role in EYES.keys() & roles.keys():
             eyeball = character.carried_by(roles[role]) > 0.5
@@ -34,28 +37,50 @@ class Skeleton:
             else:
                 # A flat iris on a distant pivot would leave its socket at a real eye's angles.
                 self._reach[role] = min(0.75 * np.ptp(points[0]) / np.linalg.norm(points, axis=0).max(), 1)
-        self.joints = tuple(sorted(set(self.roles.values())))
-        self._rest = {joint: quaternions.from_matrix(character.joints[joint].rest) for joint in self.joints}
+        self.joints = tuple(sorted({*self.roles.values(), *(index[name] for name in mapping.transformed_joints)}))
+        self._rest = np.reshape([quaternions.from_matrix(character.joints[j].rest) for j in self.joints], (-1, 4))
+
+        # Turns are in each joint's own axes, and shifts in its parent's.
+        turns, shifts = np.zeros((2, len(self.joints), 3, len(DRIVERS)))
+        for channel, transforms in mapping.transforms.items():
+            for name, transform in transforms.items():
+                place, axes = self.joints.index(index[name]), character.world_rest[index[name], :3, :3].T
+                turns[place, :, DRIVER[channel]] = axes @ transform.turn
+                shifts[place, :, DRIVER[channel]] = character.joints[index[name]].rest[:3, :3] @ axes @ transform.shift
+        self._to_turns, self._to_shifts = (sparse.csr_array(t.reshape(-1, len(DRIVERS))) for t in (turns, shifts))
 
     def rotations(self, values: np.ndarray) -> np.ndarray:
-        """Compute the driven joints' (T, J, 4) local rotations from (T, C) values."""
-        local = dict(self._rest)
+        """Compute the driven joints' (T, J, 4) local rotations from (T, D) values."""
+        local = np.tile(self._rest, (len(values), 1, 1))
         for role, turn in self._turns(values).items():
             if (joint := self.roles.get(role)) is not None:
                 # The same rotation, with its axis expressed in the joint's own space.
                 own = np.c_[turn[:, :3] @ self._character.world_rest[joint, :3, :3], turn[:, 3]]
-                local[joint] = quaternions.product(local[joint], own)
-        rotations = np.empty((len(values), len(self.joints), 4), np.float32)
-        for place, joint in enumerate(self.joints):
-            rotations[:, place] = local[joint]
-        return rotations
+                place = self.joints.index(joint)
+                local[:, place] = quaternions.product(local[:, place], own)
+        if self._to_turns.nnz:
+            local = quaternions.product(local, quaternions.from_vectors(self._by_joint(self._to_turns, values)))
+        return local.astype(np.float32)
 
-    def jaw_opening(self, rotations: np.ndarray) -> np.ndarray:
-        """Recover the (T,) jawOpen from the jaw joint's rotations."""
-        if (joint := self.roles.get("jaw")) is None:
-            return np.zeros(len(rotations))
-        turn = quaternions.product(quaternions.inverse(self._rest[joint]), rotations[:, self.joints.index(joint)])
-        return np.degrees(2 * np.arcsin(turn[:, :3] @ self._character.world_rest[joint, 0, :3])) / JAW_DEGREES
+    def shifts(self, values: np.ndarray) -> np.ndarray | None:
+        """Compute the driven joints' (T, J, 3) shifts from (T, D) values, or None if the mapping has none."""
+        return self._by_joint(self._to_shifts, values).astype(np.float32) if self._to_shifts.nnz else None
+
+    def _by_joint(self, gains: sparse.csr_array, values: np.ndarray) -> np.ndarray:
+        return (gains @ values.T).T.reshape(len(values), len(self.joints), 3)
+
+    def _eye_angles(self, role: str, values: np.ndarray) -> np.ndarray:
+        """Compute an eye joint's (2, T) yaw and pitch."""
+        gaze = values[:, columns(EYES[role])].T
+        if not self._gaze:
+            return self._reach[role] * gaze
+        turned = np.zeros_like(gaze)
+        outward = 1 if role == "eyeLeft" else -1
+        ways = {"out": (0, outward), "in": (0, -outward), "up": (1, 1), "down": (1, -1)}
+        for way, (largest, angle) in self._gaze.items():
+            axis, sign = ways[way]
+            turned[axis] += sign * angle * (sign * gaze[axis] / max(largest, 1)).clip(0, 1)
+        return turned
 
     def _turns(self, values: np.ndarray) -> dict[str, np.ndarray]:
         """Compute each role's (T, 4) rotation in the character's space, excluding its ancestors' rotations."""
@@ -64,8 +89,8 @@ class Skeleton:
         if "neck" in self.roles:
             turns["neck"] = quaternions.from_angles(*angles * (NECK_SHARE if "head" in self.roles else 1))
             turns["head"] = quaternions.product(quaternions.inverse(turns["neck"]), turns["head"])
-        for role, reach in self._reach.items():
-            turns[role] = quaternions.from_angles(*reach * values[:, columns(EYES[role])].T)
+        for role in self._reach:
+            turns[role] = quaternions.from_angles(*self._eye_angles(role, values))
         turns |= dict.fromkeys(JAWS, quaternions.about(quaternions.X, JAW_DEGREES * values[:, COLUMN["jawOpen"]]))
         lift = values[:, columns(("DD", "nn"))].sum(axis=1).clip(0, 1)
         turns["tongue"] = quaternions.about(-quaternions.X, TONGUE_DEGREES * lift)

@@ -9,9 +9,9 @@ import orjson
 
 from ..errors import LipwrightError
 from ..face import quaternions
-from ..face.automap import match_shapes, shipped_shapes
 from ..face.channels import CHANNELS, HEAD, VISEMES
 from ..face.puppet import Puppet
+from ..face.shape_names import match_shapes, shipped_shapes
 from ..face.skeleton import EYES, JAW_DEGREES
 from ..face.take import Take
 from ..system.versions import check_version
@@ -44,7 +44,10 @@ def write(clip: Clip, path: Path) -> None:
     tables = {
         "weightMat": [poses.weights for poses in batches],
         "rotations": [poses.rotations for poses in batches],
-        "translations": [np.broadcast_to(places, (len(poses), *places.shape)) for poses in batches],
+        "translations": [
+            np.broadcast_to(places if poses.shifts is None else places + poses.shifts, (len(poses), *places.shape))
+            for poses in batches
+        ],
     }
     with path.open("wb") as file:
         file.write(("{\n" + ",\n".join(f'"{name}": {json.dumps(fact)}' for name, fact in facts.items())).encode())

@@ -75,7 +75,7 @@ def write(clip: Clip, path: Path) -> None:
     static = original.reopen(character, True) if original.exists(character) else scene.build(clip.rig, "y", True, False)
     # Unity makes a file's only root the model itself.
     below = slice(static.roots == 1, None)
-    shapes, rotations, bindings = [], [], []
+    shapes, rotations, positions, bindings = [], [], [], []
     for name, column in keys.driven_shapes().items():
         curve = keys.of_shapes([column]).scaled(100)
         for channel in static.channels.get(name, ()):
@@ -86,14 +86,20 @@ def write(clip: Clip, path: Path) -> None:
         turns = quaternions.product(bone.rest(), motion.turns) * MIRROR
         rotations.append(Track("/".join(bone.path[below]), keys.curve(turns, FULL_QUATERNION, motion.is_of_lips)))
         bindings.append(BINDING.format(_hashed(rotations[-1].path), 2, TRANSFORM, 0))
+        if motion.shifts is not None:
+            places = (bone.translation + motion.shifts @ bone.per_shift.T) * static.metres_per_unit * (-1, 1, 1)
+            positions.append(Track(rotations[-1].path, keys.of_translations(places, motion.is_of_lips)))
+            bindings.append(BINDING.format(_hashed(positions[-1].path), 1, TRANSFORM, 0))
     # The Animation window shows and edits only the editor's copies, which hold one number each.
     editable = shapes + [part for track in rotations for part in _components(track, "m_LocalRotation")]
+    editable += [part for track in positions for part in _components(track, "m_LocalPosition")]
+    sections = {"Rotation": rotations, "Position": positions, "Float": shapes, "Editor": editable}
 
     rate = float(clip.rate)
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         file.write(OPENING.format(name=_quoted(clip.name), rate=rate, stop=clip.times[-1]))
-        for title, tracks in (("m_RotationCurves", rotations), ("m_FloatCurves", shapes), ("m_EditorCurves", editable)):
-            file.write(f"  {title}:{'' if tracks else ' []'}\n")
+        for title, tracks in sections.items():
+            file.write(f"  m_{title}Curves:{'' if tracks else ' []'}\n")
             for track in tracks:
                 clip.report(1.0)
                 file.writelines(_lines(track, rate))
@@ -126,9 +132,7 @@ def _lines(track: Track, rate: float) -> Iterator[str]:
 
 
 def _components(track: Track, attribute: str) -> Iterator[Track]:
-    times, values, slopes = track.curve
-    for index, axis in enumerate("xyzw"[: values.shape[1]]):
-        curve = Curve(times, values[:, [index]], None if slopes is None else slopes[..., [index]])
+    for axis, curve in zip("xyzw", track.curve.components(), strict=False):
         yield Track(track.path, curve, f"{attribute}.{axis}")
 
 

@@ -110,6 +110,10 @@ def _animation(stage: Any, skeleton: Any, clip: Clip) -> Any:
         rotations = animation.CreateRotationsAttr()
         for frame in keys.of_joints(turns.reshape(len(turns), -1), tuple(joints)).times.tolist():
             rotations.Set(Vt.QuatfArray.FromNumpy(turns[frame]), clip.numbers[frame])
+        if (shifts := keys.poses.shifts) is not None:
+            places = np.stack([clip.rig.translations(joint, shifts[:, at]) for joint, at in joints.items()], axis=1)
+            for frame in keys.of_translations(places.reshape(len(places), -1)).times.tolist():
+                animation.GetTranslationsAttr().Set(Vt.Vec3fArray.FromNumpy(places[frame]), clip.numbers[frame])
     return animation
 
 

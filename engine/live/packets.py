@@ -62,7 +62,7 @@ class VmcPackets:
 def _offset(puppet: Puppet, bone: str) -> np.ndarray:
     """Return a bone's offset from its parent, which some receivers apply: a VRM's own, or else a usual person's."""
     character = puppet.character
-    if name := character.declared_joints.get(EYES.get(bone, bone)):
+    if name := character.declared.joints.get(EYES.get(bone, bone)):
         joint = character.joint_names.index(name)
         if (parent := character.joints[joint].parent) is not None:
             return character.world_rest[joint, :3, 3] - character.world_rest[parent, :3, 3]

@@ -38,7 +38,7 @@ def posed(puppet: Puppet, curves: dict[str, float]) -> list[np.ndarray]:
 def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
     """Return how open the mouth is, in 0..1. A character whose lips cannot be found is lit as if they were apart."""
     try:
-        gap = puppet.lip_gap(Poses(poses.weights[[index]], poses.joints, poses.rotations[[index]]))[0]
+        gap = puppet.lip_gap(poses.frames([index]))[0]
     except LipwrightError:
         return 1.0
     return float(np.interp(gap, OPENING, (0, 1)) ** 0.7)

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from lipwright.engine.face.mapping import Mapping
+from lipwright.engine import load_project
+from lipwright.engine.face.mapping import Mapping, Transform
 
 
 def test_version_1():
@@ -23,3 +24,18 @@ def test_version_1():
         "lowerLip": "LowerLipRotation",
         "tongue": "Tongue",
     }
+    assert mapping.version == 1
+
+
+def test_version_2():
+    mapping = Mapping.load(Path(__file__).parent / "mapping-2.json")
+    assert mapping == Mapping(
+        shapes={"aa": {"A": 0.8}, "joy": {"Happy": 1}},
+        joints={"head": "head", "eyeLeft": "eyeLeft"},
+        transforms={"eyeBlinkLeft": {"lid": Transform((35, 0, 0), (0, -0.004, 0.001))}},
+        followers={"teeth": "jaw", "lashes": "skin"},
+        binary=("joy",),
+        overrides={"joy": {"blink": "blend"}},
+        gaze={"in": (90, 8), "out": (90, 12)},
+    )
+    assert load_project(Path(__file__).parent / "project-3-mapping.lipwright").mapping == mapping

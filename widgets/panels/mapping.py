@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 
 from ...engine.face.channels import MOUTH, SHAPES, VISEMES
 from ...engine.face.character import Character
+from ...engine.face.emotions import EMOTIONS
 from ...engine.face.mapping import LARGEST_GAIN, ROLES, TARGETS, Mapping
 from ..parts import STRETCH, ElidedText, Text, action_button, column, plain_tip, row
 from ..theme import COLORS
@@ -25,6 +26,7 @@ GROUPS = {
     "Mouth": MOUTH,
     "Visemes": VISEMES[1:],
     "Upper face": tuple(name for name in SHAPES if name not in MOUTH),
+    "Emotions": EMOTIONS,
     "Joints": ROLES,
 }
 UNMAPPED = "unmapped"
@@ -102,12 +104,14 @@ class MappingEditor(QWidget):
         for channel in (*TARGETS, *ROLES):
             item, driven = self.rows[channel], self._driven(channel)
             full = [(name, "" if gain == 1 else f" at {gain:g}") for name, gain in driven.items()]
+            if count := len(mapping.transforms.get(channel, ())):
+                full.append((f"{count} joint{'s' * (count > 1)}", ""))
             item.setText(1, ", ".join((name.rpartition(".")[2] or name) + gain for name, gain in full) or UNMAPPED)
             tip = ", ".join(map("".join, full)) or "Nothing on the character follows this channel"
             item.setToolTip(1, plain_tip(tip))
-            item.setForeground(1, QColor(COLORS.text if driven else COLORS.faint))
+            item.setForeground(1, QColor(COLORS.text if full else COLORS.faint))
         for title, names in GROUPS.items():
-            mapped = sum(bool(self._driven(name)) for name in names)
+            mapped = sum(self._is_mapped(name) for name in names)
             self.rows[title].setText(1, f"{mapped} of {len(names)} mapped")
         if another:
             with QSignalBlocker(self):
@@ -127,6 +131,9 @@ class MappingEditor(QWidget):
         if channel in ROLES:
             return {joint: 1.0} if (joint := self._mapping.joints.get(channel)) else {}
         return self._mapping.shapes.get(channel, {})
+
+    def _is_mapped(self, channel: str) -> bool:
+        return channel in self._mapping.channels or channel in self._mapping.joints
 
     def _items(self) -> list[QTreeWidgetItem]:
         return self.parts.findItems("", Qt.MatchFlag.MatchContains)
@@ -169,7 +176,7 @@ class MappingEditor(QWidget):
 
     def _filter(self) -> None:
         for channel, item in self.rows.items():
-            item.setHidden(self.unmapped_only.isChecked() and bool(self._driven(channel)) and channel != self._channel)
+            item.setHidden(self.unmapped_only.isChecked() and self._is_mapped(channel) and channel != self._channel)
         for item in self._items():
             item.setHidden(self.search.text().casefold() not in item.text(0).casefold())
 

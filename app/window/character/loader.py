@@ -85,7 +85,7 @@ class CharacterLoader(QObject):
             self._notice.warn(str(error))
             return
         fitted, missing = mapping.limited_to(automatic.character), mapping.missing_from(automatic.character)
-        if missing and not fitted.shapes:
+        if missing and not fitted.channels:
             self._notice.warn(f"{path.name} is for another character: this one has no '{missing[0]}'.")
             return
         self.mapping_files.append(path)
@@ -115,8 +115,11 @@ class CharacterLoader(QObject):
             "open character", replace(project, character=media, mapping=project.mapping if again else None)
         )
         self._reload()
-        if notes := puppet.character.notes:
-            self._notice.tell(" ".join(notes), topic="character")
+        is_automatic = puppet.speaks and not mapping and not self._document.project.mapping
+        problems = [finding for finding in puppet.findings if finding.result != "works" and is_automatic]
+        if notes := [*(finding.sentence for finding in problems), *puppet.character.notes]:
+            role = "problem" if any(finding.result == "fails" for finding in problems) else ""
+            self._notice.tell(" ".join(notes), role=role, topic="character")
         if mapping:
             self.load_mapping(mapping)
         elif not puppet.speaks and not self._document.project.mapping:
@@ -178,7 +181,7 @@ def _puppets(
 ) -> tuple[Puppet, Puppet]:
     """Return the character's puppet with the automatic mapping, and its puppet with `mapping`."""
     automatic = automatic or _open_character(_path_of(media), progress)[1]
-    return automatic, _puppet(automatic.character, mapping) if mapping else automatic
+    return automatic, _puppet(automatic.source_character, mapping) if mapping else automatic
 
 
 def _puppet(character: Character, mapping: Mapping | None) -> Puppet:

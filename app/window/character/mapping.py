@@ -75,7 +75,7 @@ class MappingMode(QObject):
     def _show_mapping(self) -> None:
         puppet = self._document.puppet
         if self.edit.isChecked() and puppet and (mapping := self._loader.mapping):
-            self.editor.show_mapping(puppet.character, mapping.limited_to(puppet.character))
+            self.editor.show_mapping(puppet.source_character, mapping.limited_to(puppet.character))
 
     def _show_puppet(self) -> None:
         self._show_mapping()
@@ -86,9 +86,8 @@ class MappingMode(QObject):
 
     def _ask_for_mapping(self) -> None:
         self.edit.setChecked(True)
-        self._shell.notice.tell(
-            "No mouth was found on this character: tick the shapes that jawOpen or the visemes drive.", topic="mouth"
-        )
+        advice = "tick the shapes that jawOpen or the visemes drive."
+        self._shell.notice.tell(f"No mouth was found that opens on this character: {advice}", topic="mouth")
 
     def _pick_mapping(self) -> None:
         if path := pick_file(self._shell, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):

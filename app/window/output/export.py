@@ -122,7 +122,9 @@ class Export(QObject):
             return
         extent = counted(frames, "frame") + (", a file for each" if form.sequence else "")
         extent = f"{counted(len(requests), 'line')}, {extent}" if requests[1:] else extent
-        warning = "" if requests[0].puppet.speaks else " This character's mouth is not mapped, and will not move."
+        warning = (
+            "" if requests[0].puppet.speaks else " This character's mouth will not visibly open: check its mapping."
+        )
 
         def show_size(size: int) -> None:
             sized = f"{extent}, about {_size_text(size)}" if size else extent

@@ -33,6 +33,13 @@ class GltfMaterials:
             )
         return self._loaded[index]
 
+    def loaded(self, index: int) -> Material | None:
+        """Return a material, if any mesh has used it."""
+        return self._loaded.get(index)
+
+    def uv_transform(self, index: int) -> schema.UvTransform:
+        return self._entry(index).base.texture.extensions.transform
+
     def uvs(self, index: int, geometry: PrimitiveGeometry) -> np.ndarray:
         """Return the (V, 2) coordinates of a material's base colour texture, with its transform applied."""
         use = self._entry(index).base.texture

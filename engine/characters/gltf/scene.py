@@ -14,6 +14,7 @@ from ..errors import DamagedError
 from . import arrays, schema, vrm
 from .arrays import PrimitiveGeometry
 from .document import GltfDocument
+from .drawn import with_drawn_expressions
 from .materials import GltfMaterials
 from .schema import ABSENT, TRIANGLES, at
 
@@ -53,6 +54,10 @@ class _GltfScene:
             for mesh in self._meshes(node, inside_out):
                 tally.add_mesh(mesh)
                 meshes.append(assembly.bind(mesh, bones, matrices))
+        expressions = vrm.expressions(self.gltf, meshes)
+        meshes = with_drawn_expressions(meshes, self.materials, expressions)
+        limits.MESHES.check(len(meshes))
+        limits.VERTICES.check(sum(len(mesh.vertices) for mesh in meshes))
         notes = (
             ["Its own animation is kept in GLB exports, and left out of the others."] if self.gltf.animations else []
         )
@@ -62,8 +67,7 @@ class _GltfScene:
             rigid,
             path,
             placement,
-            declared_shapes=vrm.expressions(self.gltf, meshes),
-            declared_joints=vrm.bones(self.gltf, rigid),
+            declared=vrm.declared(self.gltf, expressions, rigid),
             mapping=_extra(self.gltf.extras, "lipwright", dict),
             notes=(*notes, *self.materials.textures.notes),
         )

@@ -214,8 +214,26 @@ class Bind(GltfObject):
     mesh: Index = ABSENT
 
 
+class TextureBind(GltfObject):
+    material: Index = ABSENT
+    scale: Pair = (1, 1)
+    offset: Pair = (0, 0)
+
+
+class ColorBind(GltfObject):
+    material: Index = ABSENT
+    type: str = ""
+    target_value: list[float] = []
+
+
 class VrmExpression(GltfObject):
     morph_target_binds: list[Bind] = []
+    texture_transform_binds: list[TextureBind] = []
+    material_color_binds: list[ColorBind] = []
+    is_binary: bool = False
+    override_mouth: str = ""
+    override_blink: str = ""
+    override_look_at: str = ""
 
 
 class VrmExpressions(GltfObject):
@@ -223,17 +241,53 @@ class VrmExpressions(GltfObject):
     custom: dict[str, VrmExpression] = {}
 
 
+class MaterialValue(GltfObject):
+    material_name: str = ""
+    property_name: str = ""
+    target_value: list[float] = []
+
+
 class BlendShapeGroup(GltfObject):
     name: str = ""
     preset_name: str = ""
     binds: list[Bind] = []
+    material_values: list[MaterialValue] = []
+    is_binary: bool = False
 
 
 class BlendShapeMaster(GltfObject):
     blend_shape_groups: list[BlendShapeGroup] = []
 
 
+class RangeMap(GltfObject):
+    input_max_value: float = 90
+    output_scale: float = 10
+
+
+class LookAt(GltfObject):
+    type: str = "bone"
+    range_map_horizontal_inner: RangeMap = field(default_factory=RangeMap)
+    range_map_horizontal_outer: RangeMap = field(default_factory=RangeMap)
+    range_map_vertical_up: RangeMap = field(default_factory=RangeMap)
+    range_map_vertical_down: RangeMap = field(default_factory=RangeMap)
+
+
+class DegreeMap(GltfObject):
+    x_range: float = 90
+    y_range: float = 10
+
+
+class FirstPerson(GltfObject):
+    look_at_type_name: str = ""
+    look_at_horizontal_inner: DegreeMap = field(default_factory=DegreeMap)
+    look_at_horizontal_outer: DegreeMap = field(default_factory=DegreeMap)
+    look_at_vertical_up: DegreeMap = field(default_factory=DegreeMap)
+    look_at_vertical_down: DegreeMap = field(default_factory=DegreeMap)
+
+
 class Vrm(GltfObject):
+    look_at: LookAt | None = None
+    first_person: FirstPerson = field(default_factory=FirstPerson)
     humanoid: Humanoid = field(default_factory=Humanoid)
     expressions: VrmExpressions = field(default_factory=VrmExpressions)
     blend_shape_master: BlendShapeMaster = field(default_factory=BlendShapeMaster)

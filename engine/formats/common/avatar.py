@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ...face import quaternions
-from ...face.automap import match_shapes
 from ...face.channels import COLUMN, FULL_GAZE, GAZE, HEAD, SHAPES, columns, sides
+from ...face.emotions import DRIVER, SPEECH_LEVEL, with_emotions
 from ...face.puppet import Puppet
 from ...face.reference import gap_terms, lip_gap
 from ...face.sampling import sample
+from ...face.shape_names import match_shapes
 from ...face.skeleton import NECK_SHARE
 from ...face.take import Animation
-from ...face.visemes import VisemeMixer
+from ...face.visemes import MeasuredVisemeMixer
 from ...timing.rates import frame_times
 from .caching import cached_on_first_argument
 from .parts import channels_of
@@ -27,18 +28,8 @@ PRESETS = {
 """Each expression's name in VRM 1.0, and in VRM 0.x."""
 VOWELS = {"aa": "aa", "ih": "ih", "ou": "ou", "ee": "E", "oh": "oh"}
 """The viseme of each."""
-MIXER = VisemeMixer(VOWELS.values())
-EMOTIONS = {
-    "happy": {"cheekSquint": (0.1, 0.8), "mouthSmile": (0.1, 0.35)},
-    "angry": {"browDown": (0.15, 0.9), "noseSneer": (0.05, 0.6)},
-    "sad": {"browInnerUp": (0.2, 0.95), "mouthFrown": (0.05, 0.6)},
-    "surprised": {"browOuterUp": (0.3, 0.9), "eyeWide": (0.25, 0.75)},
-    "relaxed": {"mouthSmile": (0.1, 1.0)},
-}
-"""The shapes that show each emotion, with the weights at which it begins and is full. The weakest one decides.
-
-Plain speech stays below the first weights.
-"""
+MIXER = MeasuredVisemeMixer(VOWELS.values(), None)
+EMOTIONS = {"happy": "joy", "angry": "anger", "sad": "sadness", "surprised": "amazement"}
 SKELETON = {
     "hips": (None, (0, 0.95, 0)),
     "spine": ("hips", (0, 0.1, 0)),
@@ -105,7 +96,7 @@ def avatar_curves(
 @cached_on_first_argument
 def arkit_expressions(puppet: Puppet) -> dict[str, dict[str, float]]:
     """Return the expressions and gains for each channel, if the character is a VRM that speaks with ARKit's shapes."""
-    matched = match_shapes([list(puppet.character.declared_shapes)])
+    matched = match_shapes([list(puppet.character.declared.shapes)])
     if "jawOpen" not in matched or puppet.mapping.has_visemes:
         return {}
     return {name: matched[name] for name in SHAPES if name in matched and not name.startswith(("eyeBlink", "eyeLook"))}
@@ -114,7 +105,7 @@ def arkit_expressions(puppet: Puppet) -> dict[str, dict[str, float]]:
 @cached_on_first_argument
 def eye_reach(puppet: Puppet) -> float:
     """Measure the share of the gaze angle by which a VRM's eye bones turn in the viewport."""
-    rest, name = puppet.rest(), puppet.character.declared_joints.get("eyeLeft")
+    rest, name = puppet.rest(), puppet.character.declared.joints.get("eyeLeft")
     if name is None or (joint := puppet.character.joint_names.index(name)) not in rest.joints:
         return 1
     first, second = (poses.rotations[0, rest.joints.index(joint)] for poses in (rest, puppet.preview("eyeLeft")))
@@ -128,12 +119,8 @@ def _vowels(values: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _emotions(values: np.ndarray) -> dict[str, np.ndarray]:
-    """Read the emotions from the face, since a take has no curves for them."""
-
-    def shown(shape: str, weights: tuple[float, float]) -> np.ndarray:
-        return np.interp(values[:, columns(sides(shape))].mean(axis=1), weights, (0, 1))
-
-    amounts = {name: np.min([shown(*cue) for cue in cues.items()], axis=0) for name, cues in EMOTIONS.items()}
-    for weaker, stronger in (("relaxed", "happy"), ("surprised", "angry")):  # Each pair shares its shapes.
-        amounts[weaker] = np.maximum(amounts[weaker] - amounts[stronger], 0)
-    return amounts
+    drivers = with_emotions(values)
+    amounts = {name: drivers[:, DRIVER[emotion]] for name, emotion in EMOTIONS.items()}
+    # A smile that does not reach the cheeks is no joy.
+    smile = values[:, columns(sides("mouthSmile"))].mean(axis=1) - values[:, columns(sides("cheekSquint"))].mean(axis=1)
+    return amounts | {"relaxed": (smile - SPEECH_LEVEL).clip(0)}

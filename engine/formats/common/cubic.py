@@ -23,6 +23,13 @@ class Curve(NamedTuple):
     def scaled(self, factor: float) -> "Curve":
         return Curve(self.times, factor * self.values, None if self.slopes is None else factor * self.slopes)
 
+    def components(self) -> list["Curve"]:
+        """Split it into curves of one value each."""
+        times, values, slopes = self
+        return [
+            Curve(times, values[:, [n]], None if slopes is None else slopes[..., [n]]) for n in range(values.shape[1])
+        ]
+
     def tangents(self) -> np.ndarray:
         """Return `slopes`, or the slopes at which a cubic curve is this linear one."""
         if self.slopes is not None:

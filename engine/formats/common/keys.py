@@ -10,6 +10,7 @@ import numpy as np
 from ...direction.key_reduction import thin
 from ...face import quaternions
 from ...face.channels import FULL_GAZE, HEAD, MOUTH, VOWELS
+from ...face.emotions import EMOTIONS
 from ...face.poses import Poses
 from ...face.puppet import Puppet
 from ...face.reference import lip_gap
@@ -36,6 +37,8 @@ class JointMotion(NamedTuple):
     joint: int
     turns: np.ndarray
     """(T, 4) quaternions."""
+    shifts: np.ndarray | None
+    """The (T, 3) metres that are added to its translation, in its parent's axes. None if the mapping adds none."""
     is_of_lips: bool
     is_added: bool
     """Whether it is added to a body clip's motion of this joint. Otherwise it replaces that."""
@@ -74,10 +77,7 @@ class Keys(Keyer):
 
     @classmethod
     def of(cls, clip: Clip) -> Self:
-        batches = [clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]
-        weights = np.concatenate([batch.weights for batch in batches])
-        rotations = np.concatenate([batch.rotations for batch in batches])
-        return cls(clip, Poses(weights, batches[0].joints, rotations))
+        return cls(clip, Poses.joined([clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]))
 
     def driven_shapes(self) -> dict[str, int]:
         """Return the column of each shape that the chosen parts drive. The others are left to the animator."""
@@ -87,7 +87,7 @@ class Keys(Keyer):
     def driven_joints(self) -> dict[int, int]:
         """Return the column of each joint that the chosen parts drive."""
         parts = self.clip.options.parts
-        driven = self.poses.joints if parts == ALL_PARTS else self._joints_of(channels_of(parts))
+        driven = self.poses.joints if parts == ALL_PARTS else self._joints_of(_drivers_of(parts))
         return {joint: column for column, joint in enumerate(self.poses.joints) if joint in driven}
 
     def joint_motions(self) -> Iterator[JointMotion]:
@@ -96,7 +96,7 @@ class Keys(Keyer):
         for joint, column in self.driven_joints().items():
             rest = quaternions.from_matrix(self.clip.puppet.character.joints[joint].rest)
             turns = quaternions.product(quaternions.inverse(rest), self.poses.rotations[:, column])
-            yield JointMotion(joint, turns, joint in lips, joint in head)
+            yield JointMotion(joint, turns, self._shifts(joint, column), joint in lips, joint in head)
 
     def of_shapes(self, columns: list[int], weights: np.ndarray | None = None) -> Curve:
         """Key these shapes on the same frames, with other (T, N) weights than the take's if they are given."""
@@ -108,6 +108,16 @@ class Keys(Keyer):
         """Key the (T, 4 N) quaternions of these joints on the same frames."""
         return self.curve(rotations, FULL_QUATERNION, not self._joints_of(LIPS).isdisjoint(joints))
 
+    def of_translations(self, translations: np.ndarray, is_of_lips: bool = True) -> Curve:
+        """Key (T, N) translations on the same frames. The tolerance is a share of their largest move."""
+        return self.curve(translations, float(np.ptp(translations, axis=0).max()), is_of_lips)
+
+    def _shifts(self, joint: int, column: int) -> np.ndarray | None:
+        puppet, shifts = self.clip.puppet, self.poses.shifts
+        name = puppet.character.joint_names[joint]
+        is_shifted = any(any(moved[name].shift) for moved in puppet.mapping.transforms.values() if name in moved)
+        return shifts[:, column].astype(np.float64) if is_shifted and shifts is not None else None
+
     @cached_property
     def _mouth(self) -> set[str]:
         return shapes_of(self.clip.puppet, ("mouth",))
@@ -116,8 +126,12 @@ class Keys(Keyer):
         return {joint for channel in channels for joint in _joints_by_channel(self.clip.puppet)[channel]}
 
 
+def _drivers_of(parts: tuple[str, ...]) -> list[str]:
+    return [*channels_of(parts), *(EMOTIONS if "upper" in parts else ())]
+
+
 def shapes_of(puppet: Puppet, parts: tuple[str, ...]) -> set[str]:
-    mapped = {name for channel in channels_of(parts) for name in puppet.mapping.shapes.get(channel, ())}
+    mapped = {name for channel in _drivers_of(parts) for name in puppet.mapping.shapes.get(channel, ())}
     return mapped | {shape.name for shape in puppet.character.inbetweens if shape.follows in mapped}
 
 
@@ -127,10 +141,12 @@ def _joints_by_channel(puppet: Puppet) -> dict[str, list[int]]:
     rest = puppet.rest()
 
     def moved_by(channel: str) -> list[int]:
-        change = np.abs(puppet.preview(channel).rotations - rest.rotations)[0].max(axis=1, initial=0)
+        poses = puppet.preview(channel)
+        change = np.abs(poses.rotations - rest.rotations)[0].sum(axis=1)
+        change += 0 if poses.shifts is None else np.abs(poses.shifts[0]).sum(axis=1)
         return [joint for joint, amount in zip(rest.joints, change, strict=True) if amount > 1e-6]
 
-    return {channel: moved_by(channel) for channel in channels_of(ALL_PARTS)}
+    return {channel: moved_by(channel) for channel in _drivers_of(ALL_PARTS)}
 
 
 def closures(gap: np.ndarray) -> np.ndarray:

@@ -78,6 +78,11 @@ class Rig:
         turns = [turn if self.joints[joint].parent is None else quaternions.IDENTITY for joint in poses.joints]
         return quaternions.product(np.reshape(turns, (-1, 4)).astype(np.float32), poses.rotations)
 
+    def translations(self, joint: int, shifts: np.ndarray) -> np.ndarray:
+        """Convert a joint's (T, 3) shifts to its local translations, in the file's unit and axes."""
+        axes = self.axes if self.joints[joint].parent is None else np.eye(3)
+        return self.joints[joint].rest[:3, 3] + shifts @ axes.T * self.scale
+
 
 @cached_on_first_argument
 def rig_of(character: Character, up: str | None, scale: float) -> Rig:

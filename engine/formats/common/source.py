@@ -8,7 +8,7 @@ import numpy as np
 
 from ...characters import MALFORMED
 from ...errors import LipwrightError
-from ...face.character import Character
+from ...face.character import Character, Mesh
 from ...face.mapping_summary import listed
 from .clip import Clip
 from .cubic import EXACT
@@ -35,6 +35,22 @@ def reading_body_clip(clip: Clip) -> Iterator[None]:
     except MALFORMED as error:
         source = clip.puppet.character.source
         raise LipwrightError(f"In {source}, the animation '{clip.options.body_clip}' is damaged.") from error
+
+
+def shift_matrix(character: Character, joint: int) -> np.ndarray:
+    """Return the (3, 3) matrix from a joint's shifts to its translation in the source, which keeps its own scale."""
+    own = character.joints[joint]
+    assert own.parent_space is not None
+    axes = character.world_rest[joint, :3, :3] @ own.rest[:3, :3].T
+    return own.parent_space @ np.linalg.inv(character.placement[:3, :3]) @ axes
+
+
+def follower_offsets(mesh: Mesh, positions: np.ndarray) -> dict[str, np.ndarray]:
+    """Convert a follower's offsets to its own space in the source, where its vertices have `positions`."""
+    # Loading moved the mesh by one matrix, which its two sets of positions give.
+    own, placed = (points - points.mean(axis=0) for points in (positions, mesh.vertices))
+    to_source = np.linalg.lstsq(placed, own, rcond=None)[0]
+    return {name: shape.offsets @ to_source for name, shape in mesh.shapes.items()}
 
 
 def body_clip_name(clip: Clip, names: Collection[str]) -> str | None:

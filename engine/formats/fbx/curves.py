@@ -18,7 +18,7 @@ LINEAR, SMOOTH, BROKEN = 0x104, 0x408, 0xC08
 """A key's flags. The last two are cubic, with tangents that the reader must not compute again."""
 NO_SLOPES = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 """With weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
-WEIGHT, ROTATION = "DeformPercent", "Lcl Rotation"
+WEIGHT, ROTATION, TRANSLATION = "DeformPercent", "Lcl Rotation", "Lcl Translation"
 
 
 def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> TakeInfo:
@@ -43,6 +43,9 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
                 angles, turns = body.values(rotation, angles, np.arange(count) / float(clip.rate)), held(turns, count)
         curves = (keys.curve(axis[:, None], FULL_GAZE, motion.is_of_lips) for axis in bone.turned(angles, turns).T)
         layer.add(rotation, "R", dict(zip("XYZ", curves, strict=True)))
+        if motion.shifts is not None:
+            curve = keys.of_translations(bone.translation + motion.shifts @ bone.per_shift.T, motion.is_of_lips)
+            layer.add((int(bone.id), TRANSLATION), "T", dict(zip("XYZ", curve.components(), strict=True)))
 
     if body:
         with reading_body_clip(clip):

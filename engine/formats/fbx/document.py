@@ -108,8 +108,8 @@ class FbxDocument:
     """New objects, and the connections between them."""
 
     def __init__(self, first_id: int = FIRST_ID) -> None:
-        self._objects: list[Node] = []
-        self._connections: list[Node] = []
+        self.objects: list[Node] = []
+        self.connections: list[Node] = []
         self._ids = count(first_id)
 
     def add(self, kind: str, name: str, subtype: str, children: list[Node], family: str | None = None) -> np.int64:
@@ -118,13 +118,11 @@ class FbxDocument:
     def add_copy(self, node: Node) -> np.int64:
         """Add an object under a new id, and return that."""
         id = np.int64(next(self._ids))
-        self._objects.append(Node(node.name, (id, *node.values[1:]), node.children))
+        self.objects.append(Node(node.name, (id, *node.values[1:]), node.children))
         return id
 
     def connect(self, child: np.int64, parent: np.int64, to_property: str | None = None) -> None:
-        self._connections.append(
-            Node("C", ("OP", child, parent, to_property) if to_property else ("OO", child, parent))
-        )
+        self.connections.append(Node("C", ("OP", child, parent, to_property) if to_property else ("OO", child, parent)))
 
     def packed(self, up: str | None, metres_per_unit: float) -> Packed:
         """Make a new file of these objects."""
@@ -140,7 +138,7 @@ class FbxDocument:
             Node("Definitions", (), leaves(Version=100)),
         ]
         root = Node("", (VERSION,), sections)
-        return Packed.of(root, self._objects, self._connections, next(self._ids), TICKS_PER_SECOND, [])
+        return Packed.of(root, self.objects, self.connections, next(self._ids), TICKS_PER_SECOND, [])
 
     def sections(self, file: Packed, take: TakeInfo) -> list[Node]:
         """Add these objects to a file, and make their take its active one, at its frame rate."""
@@ -160,10 +158,10 @@ class FbxDocument:
             file.root,
             settings,
             with_children(documents, *scenes[:1]),
-            _counted(definitions, Counter(GlobalSettings=1) + file.counts + Counter(n.name for n in self._objects)),
+            _counted(definitions, Counter(GlobalSettings=1) + file.counts + Counter(n.name for n in self.objects)),
             # Blender plays the take that comes first.
-            Node("Objects", (), [*self._objects, Included("", records=file.objects)]),
-            Node("Connections", (), [Included("", records=file.connections), *self._connections]),
+            Node("Objects", (), [*self.objects, Included("", records=file.objects)]),
+            Node("Connections", (), [Included("", records=file.connections), *self.connections]),
             Node("Takes", (), [*leaves(Current=take.name), *takes.all("Take"), Node("Take", (take.name,), times)]),
         ).children
 

@@ -5,7 +5,7 @@ import zlib
 import numpy as np
 
 from ...characters.fbx.nodes import Node
-from ...face.character import Material
+from ...face.character import Material, Shape
 from ..common.rig import Surface
 from ..common.textures import image_type, plain_name, tinted_texture
 from .document import FbxDocument, leaves, properties
@@ -41,19 +41,21 @@ def _element(kind: str, name: str, mapping: str, reference: str, **arrays: np.nd
     return Node(f"LayerElement{kind}", (0,), content + leaves(**arrays))
 
 
-def add_shapes(document: FbxDocument, surface: Surface, geometry: np.int64, from_fbx: bool) -> dict[str, np.int64]:
-    """Add a surface's blend shapes, and return the id of each one's channel."""
-    if not surface.shapes:
+def add_shapes(
+    document: FbxDocument, mesh: str, shapes: dict[str, Shape], geometry: np.int64, from_fbx: bool
+) -> dict[str, np.int64]:
+    """Add a mesh's blend shapes, and return the id of each one's channel."""
+    if not shapes:
         return {}
     # Maya calls a channel "deformer.shape", and its geometry "shape". Some importers go by one, some by the other.
-    owner = next(iter(surface.shapes)).partition(".")[0]
-    is_owned = all(name.startswith(f"{owner}.") for name in surface.shapes)
-    deformer_name = owner if is_owned else f"{surface.name}_shapes"
+    owner = next(iter(shapes)).partition(".")[0]
+    is_owned = all(name.startswith(f"{owner}.") for name in shapes)
+    deformer_name = owner if is_owned else f"{mesh}_shapes"
     deformer = document.add("Deformer", deformer_name, "BlendShape", leaves(Version=100))
     document.connect(deformer, geometry)
 
     channels = {}
-    for name, shape in surface.shapes.items():
+    for name, shape in shapes.items():
         percent = 100.0 * float(shape.default)
         content = [*leaves(Version=100), properties(("DeformPercent", "Number", percent))]
         content += leaves(DeformPercent=percent, FullWeights=np.array([100.0]))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ...characters.assembly import unique
+from ...characters.assembly import sparse_shape, unique
 from ...characters.fbx import graph, transforms
 from ...characters.fbx.graph import Object, array, text_of, value
 from ...characters.fbx.nodes import Node
@@ -20,12 +20,12 @@ from ...system.log import LOG
 from ..common.caching import cached_on_first_argument
 from ..common.clip import Clip
 from ..common.signature import PLACEHOLDER
-from ..common.source import reopening
+from ..common.source import follower_offsets, reopening, shift_matrix
 from ..options import UNITS
 from . import verbatim
 from .body import BodyClip, Property, Track
-from .document import FIRST_ID, TICKS_PER_SECOND, Packed, leaves, with_children
-from .geometry import path_property, triangle_records
+from .document import FIRST_ID, TICKS_PER_SECOND, FbxDocument, Packed, leaves, with_children
+from .geometry import add_shapes, path_property, triangle_records
 from .records import CREATION_TIME, FILE_ID
 from .static import Bone, Channel, StaticScene
 
@@ -72,26 +72,31 @@ def _read(character: Character, path: Path, stamp: tuple[int, int], animation_on
     roots = [model for model in models if model not in nested]
     paths = dict(_paths(roots, (), set()))
     channels = _channels(paths)
+    used = {id // FIRST_ID for id in records}
+    free = FIRST_ID * next(block for block in count(1) if block not in used)
+    added = FbxDocument(free)
+    for name, channel in _add_follower_shapes(added, character, paths, animation_only):
+        channels.setdefault(name, []).append(channel)
     if set(character.shape_names) - {shape.name for shape in character.inbetweens} - channels.keys():
         raise LookupError("a shape is gone")
 
-    rate = _ticks_per_second(root)
+    rate, metres = _ticks_per_second(root), (abs(settings.number("UnitScaleFactor")) or 1) / 100
     stacks = [item for item in objects if item.record.name == "AnimationStack"]
     owners = {source: (_id(item), fed) for item in objects for source, fed in item.sources if fed}
     names = unique(stack.name for stack in stacks)
     clips = {name: _body_clip(stack, owners, records, rate) for name, stack in zip(names, stacks, strict=True)}
 
     if animation_only:
-        kept = _stand_ins(objects, records, 0.1 / (abs(settings.number("UnitScaleFactor")) or 1))
+        kept = _stand_ins(objects, records, 0.001 / metres)
         links = [link for link in root["Connections"].children if {*link.values[1:3]} <= {0, *kept}]
         root, names = with_children(root, Node("Takes")), []
     else:
         kept, links = records | _embedded(records, Folder(path.parent)), root["Connections"].children
-    used = {id // FIRST_ID for id in records}
-    free = FIRST_ID * next(block for block in count(1) if block not in used)
-    packed = Packed.of(_signed(root), list(kept.values()), links, free, rate, names)
-    bones = [_bone(model, paths[model]) for model in _joint_models(character, roots)]
-    return StaticScene(packed, bones, channels, len(roots), {name: c for name, c in clips.items() if c.layers})
+    written, free = [*kept.values(), *added.objects], free + len(added.objects)
+    packed = Packed.of(_signed(root), written, links + added.connections, free, rate, names)
+    joints = enumerate(_joint_models(character, roots))
+    bones = [_bone(model, paths[model], shift_matrix(character, joint)) for joint, model in joints]
+    return StaticScene(packed, bones, channels, len(roots), metres, {n: c for n, c in clips.items() if c.layers})
 
 
 def _id(item: Object) -> int:
@@ -118,6 +123,26 @@ def _channels(paths: dict[Object, tuple[str, ...]]) -> dict[str, list[Channel]]:
     return dict(found)
 
 
+def _add_follower_shapes(
+    document: FbxDocument, character: Character, paths: dict[Object, tuple[str, ...]], animation_only: bool
+) -> Iterator[tuple[str, Channel]]:
+    """Give shapes to the teeth and lashes that follow the face, and yield their channels."""
+    followers = [] if animation_only else [mesh for mesh in character.meshes if mesh.is_follower]
+    for name in dict.fromkeys(mesh.name for mesh in followers):
+        models = [m for m in paths if m.name in (name, name.rpartition(".")[0]) and m.connected("Geometry", "Mesh")]
+        model = models[unique(m.name for m in models).index(name)]
+        geometry = model.connected("Geometry", "Mesh")[0]
+        points = graph.rows(geometry.record, "Vertices", 3)
+        offsets: dict[str, np.ndarray] = {}
+        for mesh in followers:
+            if mesh.name == name and mesh.points is not None:
+                for shape, moved in follower_offsets(mesh, points[mesh.points]).items():
+                    offsets.setdefault(shape, np.zeros(points.shape))[mesh.points[mesh.shapes[shape].indices]] = moved
+        shapes = {shape: sparse_shape(moved) for shape, moved in offsets.items() if moved.any()}
+        for shape, id in add_shapes(document, name, shapes, np.int64(_id(geometry)), True).items():
+            yield shape, Channel(id, shape, paths[model])
+
+
 def _joint_models(character: Character, roots: list[Object]) -> list[Object]:
     """Find each joint's model among its parent's children. A repeated name got a number when it was loaded."""
     found: list[Object] = []
@@ -130,10 +155,10 @@ def _joint_models(character: Character, roots: list[Object]) -> list[Object]:
     return found
 
 
-def _bone(model: Object, path: tuple[str, ...]) -> Bone:
+def _bone(model: Object, path: tuple[str, ...], per_shift: np.ndarray) -> Bone:
     order = transforms.ORDERS.get(model.number("RotationOrder") * bool(model.number("RotationActive")), "xyz")
-    bone = Bone(np.int64(_id(model)), path, transforms.pre_rotation(model)[:3, :3], model.vector("Lcl Rotation"))
-    bone = bone._replace(order=order)
+    before, angles = transforms.pre_rotation(model)[:3, :3], model.vector("Lcl Rotation")
+    bone = Bone(np.int64(_id(model)), path, model.vector("Lcl Translation"), per_shift, before, angles, order=order)
     return bone._replace(after=quaternions.to_matrix(bone.rest()).T @ transforms.rotation(model)[:3, :3])
 
 

@@ -37,13 +37,13 @@ def build(rig: Rig, up: str | None, animation_only: bool, for_unreal: bool) -> S
         document.connect(model, SCENE)
         for part in (geometry, *(shaders[material] for material in surface.materials)):
             document.connect(part, model)
-        for name, id in add_shapes(document, surface, geometry, from_fbx).items():
+        for name, id in add_shapes(document, surface.name, surface.shapes, geometry, from_fbx).items():
             channels.setdefault(name, []).append(Channel(id, name, (mesh_names[surface.name],)))
         add_skin(document, rig, surface, geometry, joints)
         models.append(model)
     add_bind_pose(document, rig, joints, models)
     roots = len(rig.surfaces) + len({bone.path[0] for bone in bones})
-    return StaticScene(document.packed(up, 1 / rig.scale), bones, channels, roots, {})
+    return StaticScene(document.packed(up, 1 / rig.scale), bones, channels, roots, 1 / rig.scale, {})
 
 
 def _names(rig: Rig) -> tuple[list[str], dict[str, str]]:

@@ -43,7 +43,8 @@ def add_joints(document: FbxDocument, rig: Rig, names: list[str], one_root: bool
             ("Lcl Rotation", "Lcl Rotation", *angles),
         )
         parent, path = top if joint.parent is None else (bones[joint.parent].id, bones[joint.parent].path)
-        bones.append(Bone(add(name, parent, *transform), (*path, name), before, angles))
+        per_shift = rig.scale * (rig.axes if joint.parent is None else np.eye(3))
+        bones.append(Bone(add(name, parent, *transform), (*path, name), joint.rest[:3, 3], per_shift, before, angles))
     return bones
 
 

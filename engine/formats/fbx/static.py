@@ -10,11 +10,14 @@ from .document import Packed
 
 
 class Bone(NamedTuple):
-    """A model that curves can turn. Its rotation is `before`, times that of its angles, times `after`."""
+    """A model that curves can turn and shift. Its rotation is `before`, times that of its angles, times `after`."""
 
     id: np.int64
     path: tuple[str, ...]
     """The names of its ancestors, and then its own."""
+    translation: np.ndarray
+    per_shift: np.ndarray
+    """(3, 3), from a joint's shifts to changes of its translation."""
     before: np.ndarray
     angles: np.ndarray
     """At rest, in degrees about x, y and z."""
@@ -63,6 +66,7 @@ class StaticScene(NamedTuple):
     """By the character's names for its shapes."""
     roots: int
     """The number of models at the top of the hierarchy."""
+    metres_per_unit: float
     clips: dict[str, BodyClip]
 
 

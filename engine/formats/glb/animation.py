@@ -8,7 +8,7 @@ from ...face import quaternions
 from ..common.clip import Clip
 from ..common.cubic import Curve
 from ..common.keys import FULL_QUATERNION, Keys
-from ..common.source import held
+from ..common.source import held, shift_matrix
 from .body import BodyClip
 from .builder import Builder
 
@@ -19,6 +19,7 @@ class Nodes(NamedTuple):
     joints: list[int]
     shapes: dict[int, list[str]]
     """For each node with a mesh, the names of its morph targets."""
+    in_source: bool = False
 
 
 class GltfAnimation:
@@ -70,6 +71,10 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: BodyClip | None
         rotations = quaternions.product(own, turns)
         rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
         curves[node, "rotation"] = keys.curve(rotations, FULL_QUATERNION, motion.is_of_lips)
+        if (shifts := motion.shifts) is not None:
+            shifts = shifts @ shift_matrix(character, motion.joint).T if nodes.in_source else shifts
+            rest = gltf.document["nodes"][node].get("translation", (0, 0, 0))
+            curves[node, "translation"] = keys.of_translations(rest + shifts, motion.is_of_lips)
 
     for (node, path), curve in curves.items():
         animation.add(node, path, curve)

@@ -9,19 +9,21 @@ from ...face.character import Character
 from ..common.source import reopening
 from .animation import Nodes
 from .builder import Builder
+from .followers import add_follower_shapes
 
 IMAGE_TYPES = {b"\x89P": "png", b"\xff\xd8": "jpeg", b"RI": "webp", b"\xabK": "ktx2"}
 MESHOPT = ("EXT_meshopt_compression", "KHR_meshopt_compression")
 
 
 def exists(character: Character) -> bool:
-    return character.source is not None and all(joint.node is not None for joint in character.joints)
+    is_whole = not character.drawn_shapes and all(joint.node is not None for joint in character.joints)
+    return character.source is not None and is_whole
 
 
 def reopen(character: Character) -> tuple[Builder, Nodes]:
-    nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {})
+    nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {}, in_source=True)
     for mesh in character.meshes:
-        if mesh.node is not None and mesh.shapes:
+        if mesh.node is not None and mesh.shapes and not mesh.is_follower:
             nodes.shapes[mesh.node] = list(mesh.shapes)
     source = document_of(character)
     with reopening(character):
@@ -30,6 +32,7 @@ def reopen(character: Character) -> tuple[Builder, Nodes]:
         gltf = Builder(source.json)
         _gather_buffers(source, gltf)
         _gather_images(source, gltf)
+        nodes.shapes.update(add_follower_shapes(source, gltf, character))
     return gltf, nodes
 
 

@@ -69,3 +69,27 @@ def test_a_file_that_is_no_character_gets_one_sentence(tmp_path, monkeypatch, na
         (tmp_path / name).write_bytes(content)
     with pytest.raises(LipwrightError, match=message):
         load_character(tmp_path / name)
+
+
+ALL = "open close round blink"
+WILD = {
+    "th_vroid.glb": (ALL, "Head"),
+    "sloth_head_blendshapes5.fbx": (ALL, "Sloth_Head2"),
+    "unitychan.fbx": (ALL, "Character1_Head"),
+    "Male_jaddu.glb": (ALL, "Head_M"),
+    "luke/luke.gltf": (ALL, "char:def_c_neckB"),
+    "facecap.glb": (ALL, "grp_transform"),
+    "godot_duck.glb": ("open close blink", "Head"),
+    "WomanFullBust.fbx": ("open close round", None),
+    "rpm_visemes.glb": ("open close round", "Head"),
+    "rpm_default.glb": ("open close", "Head"),
+}
+
+
+@pytest.mark.parametrize("name", WILD)
+def test_rigs_as_people_have_them_do_all_that_they_can(shared, name):
+    puppet, (actions, head) = load_puppet(shared / "characters" / "wild" / name), WILD[name]
+    assert [f[:2] for f in puppet.findings if f.result != "missing"] == [
+        (action, "works") for action in actions.split()
+    ]
+    assert puppet.mapping.joints.get("head") == head

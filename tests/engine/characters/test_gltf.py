@@ -286,6 +286,7 @@ def test_vrm_1_binds_by_node(gltf, tmp_path):
         "eyeBlinkLeft": {"y": 0.5},
         "eyeBlinkRight": {"y": 0.5},
         "browInnerUp": {"z": 1},
+        "joy": {"w": 1},
     }
     np.testing.assert_array_equal(character.meshes[0].vertices, SQUARE)
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lipwright.engine.face.automap import SHIPPED, automatic_mapping, match_shapes
+from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.channels import SHAPES, VISEMES
 from lipwright.engine.face.character import Joint
 from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.face.shape_names import SHIPPED, match_shapes, shipped_shapes
 
 
 def snake(name):
@@ -56,8 +57,9 @@ def test_spellings_of_five_vowels(names):
         ("{}", "B_M_P F_V TH T_L_D_N K_G_H_NG Ch_J S_Z - R Ah AE IH Oh W_OO"),
         ("V_{}", "Explosive Dental_Lip - - - Affricate - - - Open Wide Lip_Open Tight_O Tight"),
         ("head__eCTRLv{}", "M F TH T K SH S L ER AA EH IH OW UW"),
+        ("{}", "B-M F-V - - - CH - - R AA EE IH OO UU"),
     ],
-    ids=["Preston Blair", "Character Creator's direct set", "its paired set", "Daz"],
+    ids=["Preston Blair", "Character Creator's direct set", "its paired set", "Daz", "OO beside UU"],
 )
 def test_other_sets_of_visemes(pattern, names):
     wanted = {v: pattern.format(name) for v, name in zip(VISEMES[1:], names.split(), strict=True) if name != "-"}
@@ -102,14 +104,41 @@ def test_each_mesh_gives_one_shape_from_its_fullest_set():
     [(["jawOpen", "mouthPucker"], {"jawOpen", "mouthPucker"}), (["mouthOpen"], {"aa", "oh", "ou"})],
 )
 def test_a_rig_with_two_mouths_uses_the_better_one(rerig, arkit, expected):
-    rig = rerig({name: {"jawOpen": 1} for name in [*arkit, "viseme_aa", "viseme_O", "viseme_U"]})
+    rig = rerig(
+        {name: {name if name in SHAPES else "jawOpen": 1} for name in [*arkit, "viseme_aa", "viseme_O", "viseme_U"]}
+    )
     assert automatic_mapping(rig).shapes.keys() == expected
 
 
 @pytest.mark.parametrize("file", ["valid.json", "audio2face.json"])
-def test_a_shipped_mapping_is_chosen_by_its_names(rerig, file):
+def test_a_shipped_mapping_is_chosen_by_its_names(file):
     shipped = Mapping.load(SHIPPED / file)
-    assert automatic_mapping(rerig({name: {} for name in shipped.shape_names})).shapes == shipped.shapes
+    assert shipped_shapes(shipped.shape_names) == shipped.shapes
+    assert shipped_shapes(f"face.{name}" for name in shipped.shape_names).keys() == shipped.shapes.keys()
+
+
+def test_audio2faces_poses_are_mapped_as_shipped(rerig):
+    shipped = Mapping.load(SHIPPED / "audio2face.json").shapes
+    poses = {name: {channel: 1} for channel, gains in shipped.items() for name in gains if gains[name] > 0}
+    poses["jawDropLipTowards"]["jawOpen"] = 1
+    assert automatic_mapping(rerig(poses)).shapes == shipped
+
+
+def test_metas_action_units():
+    names = ["JawDrop", "LipsToward", "ChinRaiserB", "EyesClosedL", "EyesClosedR", "BROW_LOWERER_L", "BROW_LOWERER_R"]
+    quarters = [f"{stem}{quarter}" for stem in ("LipFunneler", "LipSuck") for quarter in ("LB", "RB", "LT", "RT")]
+    assert {channel: list(gains) for channel, gains in match_shapes([names + quarters]).items()} == {
+        "jawOpen": ["JawDrop"],
+        "mouthClose": ["LipsToward"],
+        "mouthShrugLower": ["ChinRaiserB"],
+        "eyeBlinkLeft": ["EyesClosedL"],
+        "eyeBlinkRight": ["EyesClosedR"],
+        "browDownLeft": ["BROW_LOWERER_L"],
+        "browDownRight": ["BROW_LOWERER_R"],
+        "mouthFunnel": quarters[:4],
+        "mouthRollLower": quarters[4:6],
+        "mouthRollUpper": quarters[6:],
+    }
 
 
 def renamed(character, names):

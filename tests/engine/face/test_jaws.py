@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from lipwright.engine.characters.facing import face_forward, turned
-from lipwright.engine.face.character import Joint
+from lipwright.engine.face.character import Declared, Joint
 from lipwright.engine.face.puppet import Puppet
 
 INSIDE = ("teeth", "tongue")
@@ -70,7 +70,7 @@ def test_a_mouth_on_two_hinges_with_only_a_corrective_shape(rerig, hinged, strik
 
 
 def test_hair_that_a_vrm_calls_its_jaw_stays_still(rerig, hinged):
-    rig = replace(hinged(rerig(JAW_OPEN), "fringe", ["hair"]), declared_joints={"jaw": "fringe"})
+    rig = replace(hinged(rerig(JAW_OPEN), "fringe", ["hair"]), declared=Declared(joints={"jaw": "fringe"}))
     assert "jaw" not in Puppet(rig).mapping.joints
 
 

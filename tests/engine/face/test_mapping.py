@@ -58,7 +58,12 @@ def test_edits_leave_the_original_alone():
         (saved(joints={"head": "a", "neck": "b"}).replace("neck", "head"), '"head" is there twice'),
         (saved(joint={"head": "skull"}), '"joint" must be named "joints"'),
         (saved(jawOpen={"open": 1}), '"jawOpen" must be inside "shapes"'),
-        (saved(version=2), "newer Lipwright"),
+        (saved(version=3), "newer Lipwright"),
+        (saved(transforms={"jawOpen": {"head": {"turn": [1, 2]}}}), '"transforms" is not valid'),
+        (saved(transforms={"jawOpen": {"head": {"shift": [0, float("nan"), 0]}}}), '"transforms" is not valid'),
+        (saved(transforms={"jawopen": {}}), "'jawopen' in \"transforms\" is neither"),
+        (saved(transforms={"jawOpen": {"chin": {"turn": [9, 0, 0]}}}), "names 'chin', which"),
+        (saved(version=2, shapes={"jawOpen": {"browInnerUp": 0}}), "cannot visibly speak"),
         (saved(shapes={"jawopen": {"open": 1}}), "'jawopen' is neither"),
         (saved(shapes={"jawOpen": "open"}), "jawOpen must be written as"),
         (saved(shapes={"jawOpen": {"open": float("nan")}}), "jawOpen must be written as"),
@@ -75,7 +80,7 @@ def test_a_bad_mapping_is_refused_with_its_fault(tmp_path, text, message):
 
 def test_a_newer_mapping_inside_a_character_is_refused_too(head):
     with pytest.raises(LipwrightError, match="newer Lipwright"):
-        Puppet(replace(head, mapping={"version": 2}))
+        Puppet(replace(head, mapping={"version": 3}))
 
 
 JSON = st.recursive(

@@ -71,3 +71,11 @@ def test_a_wide_jaw_shows_though_a_narrow_viseme_is_predicted(vowels, strike):
 def test_the_tongue_of_th_stands_in_for_no_other_consonant(rerig, strike):
     puppet = Puppet(rerig(VOWELS | {"TH": {"tongueOut": 0.5}, "DD": {"jawOpen": 0.1}}))
     assert puppet.character.shape_names[strike(puppet, {"nn": 1, "jawOpen": 0.1}).weights.argmax()] == "DD"
+
+
+def test_each_syllable_reads_however_loud_and_one_shape_leads(vowels, strike):
+    frames = [{"ih": 0.6, "E": 0.25, "aa": 0.15, "jawOpen": jaw} for jaw in (0.1, 0.2, 0.3, 0.4, 0.5)]
+    poses = strike(vowels, *frames)
+    assert np.diff(vowels.lip_gap(poses)).min() > 1
+    assert np.diff(vowels.lip_gap(poses)[:3]) == pytest.approx([3.45, 3.45], abs=0.3)
+    assert poses.weights[0].max() > 0.85 * poses.weights[0].sum()

@@ -2,18 +2,21 @@
 
 import io
 import shutil
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
 import pytest
+import yaml
 from PIL import Image
 from scipy.spatial.transform import Rotation
 
 from lipwright.engine import ExportOptions, LipwrightError, animate, export, load_puppet
-from lipwright.engine.characters import DEFAULT_HEAD
+from lipwright.engine.characters import DEFAULT_HEAD, load_character
 from lipwright.engine.characters.fbx import graph, nodes
 from lipwright.engine.characters.gltf.document import GltfDocument
-from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.face.mapping import Mapping, Transform
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import FORMATS, body_clips
 from lipwright.engine.formats.common.signature import is_replaceable
 from lipwright.engine.formats.fbx import records, verbatim
@@ -343,3 +346,29 @@ def test_a_file_that_cannot_be_used_gets_a_sentence(old, new, message, walker, t
     walker.character.source.write_text(WALKER.replace(old, new))
     with pytest.raises(LipwrightError, match=message):
         export(talking_take, tmp_path / "line.fbx", walker, WALK)
+
+
+def test_a_joint_that_the_mapping_shifts_moves_in_every_format(walker, talking_take, three, tmp_path):
+    shift, jobs = {"browInnerUp": {"Head": Transform(shift=(0.01, 0.02, 0.03))}}, []
+    walker = Puppet(walker.character, replace(MAPPING, joints={}, transforms=shift))
+    for name, options in (("a.fbx", {}), ("b.fbx", {"unit": "m"}), ("c.glb", {})):
+        jobs.append((export(talking_take, tmp_path / name, walker, ExportOptions(**options))[0], name[0]))
+    moves = np.outer(walker.pose(talking_take, range(60), Fraction(30)).weights[:, 1], (0.01, 0.02, 0.03))
+    for played, metres in zip(three(60, *jobs), (0.01, 1, 1), strict=True):
+        assert metres * (played.places["Head"] - played.places["Head"][0]) == pytest.approx(moves, abs=1e-5)
+    (path,) = export(talking_take, tmp_path / "d.anim", walker)
+    (track,) = yaml.safe_load(path.read_text().partition("&7400000")[2])["AnimationClip"]["m_PositionCurves"]
+    places = np.array([list(key["value"].values()) for key in track["curve"]["m_Curve"]])
+    assert places == pytest.approx((moves + np.array((0, 1.5, 0))) * (-1, 1, 1), abs=1e-5)
+
+
+def test_an_fbx_gains_shapes_for_teeth_that_follow_the_jaw(head, talking_take, tmp_path):
+    meshes = tuple(replace(mesh, shapes={}) if mesh.name == "teeth" else mesh for mesh in head.character.meshes)
+    bare = Puppet(replace(head.character, meshes=meshes, source=None), replace(head.mapping, followers={}))
+    character = load_character(export(talking_take, tmp_path / "rig.fbx", bare, ExportOptions(up="z"))[0])
+    puppet = Puppet(character, replace(head.mapping, followers={"teeth": "jaw"}))
+    (path,) = export(talking_take, tmp_path / "line.fbx", puppet)
+    assert objects(character.source).items() < objects(path).items()
+    shown, written = (next(m for m in c.meshes if m.name == "teeth") for c in (puppet.character, load_character(path)))
+    assert np.abs(shown.shapes["jawOpen"].offsets).max() > 0.005
+    assert written.shapes["jawOpen"].offsets == pytest.approx(shown.shapes["jawOpen"].offsets, abs=1e-6)

@@ -126,15 +126,15 @@ def test_three_vrm_plays_mouth_emotions_gaze_and_head(talking_take, three, shown
     aa, ou, blink, happy, angry = (by_vowels.weights[shape] for shape in STAND_INS.values())
     assert aa[[0, 30]].min() > 0.7 > 0.1 > ou[[0, 30]].max() and ou[15] > 0.3 > aa[15]
     assert (aa + ou)[[7, 8]].min() < 0.01 and blink[39] > 0.99 and not blink[:30].any()
-    assert not happy[:30].any() and happy[-1] == 1 and not angry.any()
+    assert not happy[:30].any() and happy[-1] == pytest.approx(0.96, abs=0.01) and not angry.any()
 
     expected = shown(puppet, take)
     for name in ("jawOpen", "mouthPucker", "mouthSmileLeft", "browInnerUp"):
         assert by_arkit.weights[name] == pytest.approx(expected.weights[name], abs=1e-4)
     assert degrees_between(by_vowels.turns["head"], expected.turns["head"]) < 0.01
-    assert degrees_between(expected.turns["eyeLeft"], expected.turns["head"]) > 5
+    assert degrees_between(expected.turns["eyeLeft"], expected.turns["head"]) > 1
     for name in ("neck", "head", "eyeLeft", "eyeRight"):
-        assert degrees_between(by_arkit.turns[name], expected.turns[name]) < 0.1, name
+        assert degrees_between(by_arkit.turns[name], expected.turns[name]) < 0.02, name
 
 
 def test_three_vrm_plays_the_file_beside_an_older_avatars_glb(rigs, talking_take, three, shown, tmp_path):
@@ -142,7 +142,7 @@ def test_three_vrm_plays_the_file_beside_an_older_avatars_glb(rigs, talking_take
     glb, beside = export(talking_take, tmp_path / "line.glb", puppet)
     assert export(talking_take, glb, puppet) == [glb, beside]
     (played,), expected = three(60, (beside, glb)), shown(puppet, talking_take)
-    (aa,) = puppet.character.declared_shapes["aa"]
+    (aa,) = puppet.character.declared.shapes["aa"]
     assert np.corrcoef(played.weights[str(puppet.character.shape_names.index(aa))], expected.weights[aa])[0, 1] > 0.9
     name, half_turn = puppet.mapping.joints["head"], Rotation.from_euler("y", np.pi)  # It faces -z.
     assert degrees_between(half_turn * played.turns[name.replace(":", "")] * half_turn, expected.turns[name]) < 0.01

@@ -1,0 +1,217 @@
+"""What each of a character's shapes does to its face, whatever the shape is called."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .channels import COLUMN, SHAPES, VISEMES, sides
+from .deformer import Deformer
+from .lids import SHUT, closure
+from .mapping import Gains, Mapping
+from .mouth import Mouth, search_mouth
+from .naming_schemes import shape_meaning
+from .shape_names import named_shapes
+from .template import fit_template
+
+NEGLIGIBLE = 0.01
+"""The travel of a placeholder, relative to that of the rig's larger shapes."""
+MOST_TRIED = 16
+ALIKE = 0.5
+"""The least cosine between a shape with no known name and the reference shape that it is used for."""
+ROUNDING = 0.08
+"""The least `Mouth.rounding` of a shape with no known name that is used as a pucker."""
+UNMATCHED = ("eyeBlink", "eyeLook", "jawOpen", "tongue", "mouthClose")
+"""The channels that are found by other measures, or not at all."""
+BLINKS = sides("eyeBlink")
+
+
+class ShapeMotion:
+    def __init__(self, deformer: Deformer) -> None:
+        self._deformer, self._character = deformer, deformer.character
+        self._column = {name: column for column, name in enumerate(self._character.shape_names)}
+        self._preset = {name for mesh in self._character.meshes for name, shape in mesh.shapes.items() if shape.default}
+        """The shapes that have a weight at rest. They are part of the character's design, unless a name says not."""
+        count = len(self._column)
+        self._travel, self._energy = np.zeros((2, count))
+        self._sums = np.zeros((count, 4))
+        """For each shape, the x, y, z and descent of its vertices, summed by their squared travel."""
+        for mesh in self._character.meshes:
+            for name, shape in mesh.shapes.items():
+                squares, column = np.einsum("vi,vi->v", shape.offsets, shape.offsets), self._column[name]
+                self._travel[column] = max(self._travel[column], np.sqrt(squares.max(initial=0)))
+                self._energy[column] += squares.sum()
+                self._sums[column] += np.r_[squares @ mesh.vertices[shape.indices], -squares @ shape.offsets[:, 1]]
+
+    def moving_shapes(self) -> list[str]:
+        """List the shapes that are neither empty placeholders nor in-betweens."""
+        corrective, drawn = {shape.name for shape in self._character.inbetweens}, self._character.drawn_shapes
+        travels = [self._travel[column] for name, column in self._column.items() if name not in drawn]
+        least = NEGLIGIBLE * np.quantile([travel for travel in travels if travel] or [0], 0.75, method="lower")
+        return [
+            name for name, column in self._column.items() if self._travel[column] > least and name not in corrective
+        ]
+
+    def parting(self, mouth: Mouth, name: str) -> float:
+        """Measure how far a shape parts the lips, in millimetres on a mouth of the reference size."""
+        return float(mouth.partings[self._column[name]]) / mouth.scale
+
+    def verified(self, mouth: Mouth, names: Sequence[str], has_jaw_joint: bool) -> Gains:
+        """Map channels by name, passing over each shape that does not do what its name says."""
+        names = list(names)
+        while True:
+            shapes = named_shapes(self._character, names)
+            wrong = {name for channel in shapes for name in self._wrong(mouth, channel, shapes, has_jaw_joint)}
+            if not wrong:
+                return self._on_own_sides(mouth, shapes)
+            names = [name for name in names if name not in wrong]
+
+    def find_opening(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
+        """Find the mouth, and the shape that opens it, among those that move most downward on the midline."""
+        names = [name for name in names if self._centre(name)[3] > 0 and name not in self._preset]
+        if not names:
+            return None
+        moving = self._deformer.rest[0, self._deformer.motion(names) > 0]
+        middle = (moving.min() + moving.max()) / 2
+        central = [name for name in names if abs(self._centre(name)[0] - middle) < np.ptp(moving) / 10]
+        tried = sorted(central, key=lambda name: -self._sums[self._column[name], 3])[:MOST_TRIED]
+        if mouth := search_mouth(self._deformer, (self._offsets(name) for name in tried), middle):
+            # The widest opening that does not also round the lips, or move the eyes.
+            plain = [name for name in tried if abs(self._place(mouth, name)[1]) < 1]
+            name = max(plain or tried, key=lambda name: self.parting(mouth, name) - 30 * self._rounding(mouth, name))
+            return Mouth.opened_by(self._deformer, self._offsets(name)) or mouth, name
+        return None
+
+    def matched(self, mouth: Mouth, opening: str, names: Sequence[str]) -> Gains:
+        """Give each channel the shape whose motion is most like the reference head's, for names that say nothing."""
+        from scipy.optimize import linear_sum_assignment  # Slow to import, and most rigs do not need it.
+
+        shapes = self.with_blinks(mouth, {"jawOpen": {opening: 1.0}}, names)
+        used = Mapping(shapes).shape_names
+        free = [name for name in names if name not in (*used, *self._preset) and not shape_meaning(name)]
+        lids = [self._deformer.blend(shapes[blink]) for blink in BLINKS if blink in shapes]
+        eyes = self._deformer.rest[:, [np.argmin(lid[1]) for lid in lids]] if lids else None
+        vertices, offsets = fit_template(self._deformer.rest, mouth, eyes, mouth.skin)
+        own = self._deformer.shapes_at(vertices)[[self._column[name] for name in free]].reshape(-1, 3 * len(vertices))
+        own /= np.maximum(np.linalg.norm(own, axis=1, keepdims=True), 1e-12)
+
+        # A shape may be for one side or for both.
+        singles = [(name,) for name in SHAPES if not name.startswith(UNMATCHED)]
+        pairs = [sides(name[:-4]) for (name,) in singles if name.endswith("Left") and name[:-4] not in ("jaw", "mouth")]
+        groups = [*singles, *pairs]
+        wanted = np.array([offsets[[COLUMN[name] for name in group]].sum(axis=0).ravel() for group in groups])
+        cosines = wanted @ own.T / np.maximum(np.linalg.norm(wanted, axis=1, keepdims=True), 1e-12)
+        best = zip(*linear_sum_assignment(cosines.clip(0) ** 4, maximize=True), strict=True)
+        for row, column in sorted(best, key=lambda pair: -cosines[pair]):
+            if cosines[row, column] > ALIKE and shapes.keys().isdisjoint(groups[row]):
+                shapes |= {channel: {free[column]: 1 / len(groups[row])} for channel in groups[row]}
+        if closing := [name for name in free if self._closes(mouth, name, opening)]:
+            shapes["mouthClose"] = {min(closing, key=lambda name: self.parting(mouth, name)): 1.0}
+        return {channel: self._with_counterparts(gains) for channel, gains in shapes.items()}
+
+    def with_blinks(self, mouth: Mouth, shapes: Gains, names: Sequence[str]) -> Gains:
+        """Where no blink is mapped, look for the shapes that shut the eyes and move least besides."""
+        if not shapes.keys().isdisjoint(BLINKS):
+            return shapes
+        above = [name for name in names if self._place(mouth, name)[1] > 0.5 and self._centre(name)[3] > 0]
+        above = sorted(set(above) - self._preset, key=lambda name: (-self._centre(name)[3], name))
+        is_left = self._deformer.rest[0] > mouth.centre[0]
+        blinks: Gains = {}
+        for channel, half in zip(BLINKS, (is_left, ~is_left), strict=True):
+            costs = {}
+            for name in above[:MOST_TRIED]:
+                offsets, energy = self._offsets(name) * half, self._energy[self._column[name]]
+                if np.square(offsets).sum() > energy / 4:
+                    covered = closure(self._deformer, self._deformer.rest, offsets) or 0
+                    if covered > SHUT:
+                        costs[name] = -round(covered, 1), energy
+            if costs:
+                blinks[channel] = self._with_counterparts({min(costs, key=costs.__getitem__): 1.0})
+        if len(blinks) < 2:
+            return shapes | self._squints(shapes)
+        if blinks[BLINKS[0]] == blinks[BLINKS[1]]:
+            blinks = dict.fromkeys(BLINKS, dict.fromkeys(blinks[BLINKS[0]], 0.5))
+        used = Mapping(blinks).shape_names
+        return {channel: gains for channel, gains in shapes.items() if gains.keys().isdisjoint(used)} | blinks
+
+    def find_pucker(self, mouth: Mouth, shapes: Gains, names: Sequence[str]) -> Gains:
+        """Look for an unused shape that rounds the lips, and moves little else."""
+        used = (*Mapping(shapes).shape_names, *self._preset)
+        near = [name for name in names if name not in used and np.abs(self._place(mouth, name)[:2]).max() < 0.4]
+        narrowing = [name for name in near if np.subtract(*self._offsets(name)[0, mouth.corners]) < 0]
+        best = max(narrowing, key=lambda name: self._rounding(mouth, name), default=None)
+        return {"mouthPucker": {best: 1.0}} if best and self._rounding(mouth, best) > ROUNDING else {}
+
+    def _squints(self, shapes: Gains) -> Gains:
+        """Blink with the squints, if they narrow the eyes by half or there are no eyeballs to leave uncovered."""
+        squints = [shapes.get(channel, {}) for channel in sides("eyeSquint")]
+        covered = [closure(self._deformer, self._deformer.rest, self._deformer.blend(gains)) for gains in squints]
+        return dict(zip(BLINKS, squints, strict=True)) if all(c is None or c > 0.5 for c in covered) else {}
+
+    def _offsets(self, name: str) -> np.ndarray:
+        return self._deformer.blend({name: 1})
+
+    def _centre(self, name: str) -> np.ndarray:
+        """Return the mean x, y, z and descent of a shape's motion."""
+        return self._sums[self._column[name]] / self._energy[self._column[name]]
+
+    def _place(self, mouth: Mouth, name: str) -> np.ndarray:
+        """Return the centre of a shape's motion, in mouth widths from the mouth."""
+        return mouth.local(self._centre(name)[:3, None])[:, 0]
+
+    def _rounding(self, mouth: Mouth, name: str) -> float:
+        return mouth.rounding(self._offsets(name))
+
+    def _closes(self, mouth: Mouth, name: str, opening: str) -> bool:
+        return self.parting(mouth, name) < -self.parting(mouth, opening) / 2
+
+    def _wrong(self, mouth: Mouth, channel: str, shapes: Gains, has_jaw_joint: bool) -> list[str]:
+        """List the shapes that do not do a channel's work."""
+        gains = {name: gain for name, gain in shapes[channel].items() if name not in self._character.drawn_shapes}
+        names = [name for name, gain in gains.items() if gain > 0]
+        if channel.startswith(("eye", "brow")):
+            return [name for name in names if self._place(mouth, name)[1] < 0.15]
+        is_of_mouth = channel.startswith(("mouth", "jaw")) or channel in VISEMES
+        if is_of_mouth and (elsewhere := [name for name in names if self._is_above(mouth, name)]):
+            return elsewhere
+        if not mouth.has_lips:
+            return []
+        parting = sum(gain * self.parting(mouth, name) for name, gain in gains.items())
+        opening = mouth.parting(mouth.opening)
+        match channel:
+            case "jawOpen":
+                is_wrong = parting < opening / 5 and not has_jaw_joint
+            case "mouthClose":
+                is_wrong = parting > -opening / 5
+            case "mouthPucker":
+                is_wrong = mouth.rounding(self._deformer.blend(gains)) < -0.02
+            case _:
+                is_wrong = False
+        return names if is_wrong else []
+
+    def _is_above(self, mouth: Mouth, name: str) -> bool:
+        """Tell whether a shape moves the upper face, and nothing near the mouth."""
+        if self._place(mouth, name)[1] < 0.6:
+            return False
+        travel = np.linalg.norm(self._offsets(name), axis=0)
+        return bool(self._deformer.rest[1, travel > travel.max() / 5].min() > mouth.centre[1] + 0.4 * mouth.width)
+
+    def _on_own_sides(self, mouth: Mouth, shapes: Gains) -> Gains:
+        """Swap each pair of shapes that is named for the viewer's left and right."""
+        shapes = dict(shapes)
+        for left in [name for name in shapes if name.endswith("Left") and name[:-4] not in ("jaw", "mouth")]:
+            if (right := left[:-4] + "Right") in shapes:
+                x = [np.mean([self._place(mouth, name)[0] for name in shapes[side]]) for side in (left, right)]
+                if x[0] < -0.1 and x[1] > 0.1 and "Look" not in left:
+                    shapes[left], shapes[right] = shapes[right], shapes[left]
+        return shapes
+
+    def _with_counterparts(self, gains: dict[str, float]) -> dict[str, float]:
+        """Add the shapes of other meshes that have the same last part of the name, such as Teeth.3 for Face.3."""
+        found = dict(gains)
+        for name, gain in gains.items():
+            owners = [mesh for mesh in self._character.meshes if name in mesh.shapes]
+            for mesh in self._character.meshes:
+                if name not in mesh.shapes and len(mesh.shapes) == len(owners[0].shapes):
+                    ending = name.rpartition(".")[2]
+                    found |= {other: gain for other in mesh.shapes if other.rpartition(".")[2] == ending}
+        return found

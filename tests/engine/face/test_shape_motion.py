@@ -1,0 +1,102 @@
+"""Rigs whose names mislead, made from the default head."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lipwright.engine.face.automap import automatic_mapping
+from lipwright.engine.face.channels import SHAPES, sides
+from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.face.puppet import Puppet
+
+VOWELS = {"A": {"jawOpen": 0.45}, "U": {"jawOpen": 0.15, "mouthPucker": 1}, "O": {"jawOpen": 0.3, "mouthFunnel": 0.4}}
+JAW = {"jawOpen": {"jawOpen": 1}, "mouthPucker": {"mouthPucker": 1}}
+BLINK = dict.fromkeys(sides("eyeBlink"), 1)
+SMILE = dict.fromkeys(sides("mouthSmile"), 1)
+
+
+def results(puppet):
+    return {finding.action: finding.result for finding in puppet.findings}
+
+
+def test_an_empty_placeholder_does_not_beat_visemes_that_work(rerig):
+    assert automatic_mapping(rerig(VOWELS | {"jawOpen": {}, "mouthPucker": {}})).shapes.keys() == {"aa", "oh", "ou"}
+
+
+def test_a_mouth_close_that_lowers_the_jaw_is_not_used(rerig, strike):
+    puppet = Puppet(rerig(JAW | {"mouthClose": {"jawOpen": 1, "mouthClose": 0.95}}))
+    assert "mouthClose" not in puppet.mapping.shapes
+    assert strike(puppet, {"jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.05
+
+
+def test_contact_does_not_saturate_a_weak_shape_except_in_an_earlier_mapping(rerig, strike):
+    rig = rerig({"jawOpen": {"jawOpen": 1}, "chin": {"mouthShrugLower": 0.3}}, rest={"jawOpen": 0.1})
+    shapes = {"jawOpen": {"jawOpen": 1}, "mouthShrugLower": {"chin": 1}}
+    earlier, now = (strike(Puppet(rig, Mapping(shapes, version=version)), {}).weights[0, 1] for version in (1, 2))
+    assert earlier == 1 and now < 0.25
+
+
+def test_a_brow_named_smile_is_passed_over_and_a_closed_smile_preferred(rerig):
+    smiles = {"BLW_SMILE": {"browInnerUp": 1}, "MTH_SMILE1": SMILE | {"jawOpen": 0.3}, "MTH_SMILE2": SMILE}
+    assert automatic_mapping(rerig(VOWELS | smiles)).shapes["mouthSmileLeft"] == {"MTH_SMILE2": 0.5}
+
+
+def test_an_open_mouthed_smile_yields_to_a_closure(rerig, strike):
+    puppet = Puppet(rerig(VOWELS | {"smile": SMILE | {"jawOpen": 0.3}}))
+    poses = strike(puppet, {"mouthSmile": 1, "PP": 1}, {"mouthSmile": 1, "jawOpen": 0.3})
+    assert puppet.lip_gap(poses)[0] < 1.5
+    assert poses.weights[1, -1] == 1
+
+
+def test_shapes_named_for_the_viewers_sides_are_swapped(rerig):
+    shapes = automatic_mapping(rerig(JAW | {"blink_L": {"eyeBlinkRight": 1}, "blink_R": {"eyeBlinkLeft": 1}})).shapes
+    assert shapes["eyeBlinkLeft"] == {"blink_R": 1}
+
+
+def test_a_blink_and_a_pucker_with_unknown_names_are_found(rerig):
+    others = {"Key 1": {"browDownLeft": 1, "browDownRight": 1}, "Key 2": BLINK, "Key 3": {"mouthPucker": 1}}
+    shapes = automatic_mapping(rerig({"jawOpen": {"jawOpen": 1}} | others)).shapes
+    assert (shapes["eyeBlinkRight"], shapes["mouthPucker"]) == ({"Key 2": 0.5}, {"Key 3": 1})
+
+
+def test_shapes_with_meaningless_names_are_mapped_by_their_motion(rerig):
+    puppet = Puppet(rerig({f"Key {number}": {name: 1} for number, name in enumerate(SHAPES)}))
+    right = [name for name, gains in puppet.mapping.shapes.items() if list(gains) == [f"Key {SHAPES.index(name)}"]]
+    assert {"jawOpen", "mouthClose", "mouthPucker", "eyeBlinkLeft", "mouthSmileRight", "browInnerUp"} <= set(right)
+    assert len(right) >= 0.9 * len(puppet.mapping.shapes) >= 30
+    assert set(results(puppet).values()) == {"works"}
+
+
+def test_shapes_that_open_no_mouth_are_not_taken_for_one(rerig):
+    assert not Puppet(rerig({"Key 1": BLINK, "Key 2": {"browDownLeft": 1, "browDownRight": 1}})).speaks
+
+
+@pytest.mark.parametrize(
+    ("shapes", "rest", "failing"),
+    [
+        (JAW | {"jawOpen": {"jawOpen": 1, "mouthClose": 1}}, {}, "open"),
+        (JAW, {"jawOpen": 0.2}, "close"),
+        (JAW | {"mouthPucker": {"mouthShrugLower": 0.1, "mouthStretchLeft": 0.5}}, {}, "round"),
+        (JAW | {"blink": dict.fromkeys(BLINK, 0.3)}, {}, "blink"),
+    ],
+)
+def test_the_check_names_what_fails(rerig, shapes, rest, failing):
+    gains = {"eyeBlinkLeft" if name == "blink" else name: {name: 1} for name in shapes}
+    puppet = Puppet(rerig(shapes, rest), Mapping(gains))
+    assert [action for action, result in results(puppet).items() if result == "fails"] == [failing]
+    assert puppet.speaks == (failing != "open")
+
+
+def test_teeth_and_lashes_with_no_shapes_follow_the_face(head_puppet, rerig):
+    whole = rerig(JAW | {name: {name: 1} for name in BLINK})
+    bare = replace(whole, meshes=tuple(m if m.name == "skin" else replace(m, shapes={}) for m in whole.meshes))
+    puppet = Puppet(bare)
+    assert puppet.mapping.followers == {"teeth": "jaw", "tongue": "jaw", "lashes": "skin"}
+    for name, channel in (("teeth", "jawOpen"), ("lashes", "eyeBlinkLeft")):
+        index = [mesh.name for mesh in whole.meshes].index(name)
+        ours, theirs = (
+            p.deform(p.preview(channel), 0)[index] - whole.meshes[index].vertices for p in (puppet, head_puppet)
+        )
+        assert np.linalg.norm(ours - theirs) < 0.45 * np.linalg.norm(theirs)
+    assert Puppet(bare, replace(puppet.mapping, followers={})).character is bare
