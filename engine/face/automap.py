@@ -10,7 +10,7 @@ from .deformer import Deformer, deformer_of
 from .emotions import CUES, DRIVER, DRIVERS, EMOTIONS
 from .face_joints import FaceJoints
 from .followers import find_followers
-from .joint_roles import find_jaw, find_joints
+from .joint_roles import find_jaw, find_joints, loose_parts
 from .lips import find_lips, jaw_opening
 from .mapping import Gains, Mapping
 from .mouth import Mouth
@@ -41,9 +41,12 @@ def automatic_mapping(character: Character) -> Mapping:
         # mouthClose cancels jawOpen, so their gains must increase together.
         for channel in shapes.keys() & ({"jawOpen", "mouthClose"} if gain > 1 else {"jawOpen"}):
             mapping = mapping.with_shapes(channel, {name: gain * own for name, own in shapes[channel].items() if gain})
+    followers = find_followers(deformer, mapping, mouth) if mouth else {}
+    if "head" in joints:
+        followers |= dict.fromkeys(loose_parts(character, character.joint_names.index(joints["head"])), "head")
     return replace(
         mapping,
-        followers=find_followers(deformer, mapping, mouth) if mouth else {},
+        followers=followers,
         binary=tuple(name for name in declared.binary if name in shapes),
         overrides={name: parts for name, parts in declared.overrides.items() if name in shapes.keys() & EMOTIONS},
         gaze=declared.gaze if joints.keys() & EYES else {},
@@ -64,7 +67,8 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     mouths = [Mouth.opened_by(deformer, deformer.blend(shapes[name])) for name in ("jawOpen", "aa") if name in shapes]
     if mouth := max(filter(None, mouths), key=lambda mouth: mouth.has_lips, default=None):
         # A closed smile is better than an open one of the same name.
-        names.sort(key=lambda name: motion.parting(mouth, name) > 2 and name not in opening_shapes(shapes))
+        opened = {name for name in names if motion.parting(mouth, name) > 2} - opening_shapes(shapes).keys()
+        names.sort(key=opened.__contains__)
         shapes = motion.verified(mouth, names, has_jaw_joint=find_jaw(character) is not None)
     elif not opening_shapes(shapes) and (found := motion.find_opening(names)):
         mouth, opening = found

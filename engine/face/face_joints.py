@@ -69,25 +69,26 @@ class FaceJoints:
         central = np.flatnonzero(np.abs(self._centres[0] - middle) < size / 12)
         named = ["lip" in words(self._character.joint_names[joint]) for joint in self._joints[central]]
         order, down = np.lexsort((self._centres[1, central], np.logical_not(named))), (0, -size / 6, 0)
-        for joint in self._joints[central[order[:MOST_TRIED]]]:
+        for joint in self._joints[central[order[:MOST_TRIED]]].tolist():
             carried = self._character.carried_by(joint)
             if lips := touching_lips(rest, rest + np.outer(down, carried / carried.max()), triangles):
                 # One joint carries too little of a lip to show its whole edge.
-                x, y, _ = lips.centre(rest)
-                ends = scan(rest, triangles, x, y + size * np.array([-1 / 20, 1 / 12])).vertices[:, 0]
+                seen = scan(rest, triangles, middle, lips.centre(rest)[1] + size * np.array([-1 / 20, 1 / 12]))
+                ends = seen.vertices[[0, 1], seen.weights.argmax(axis=1)]
                 to_lower, to_upper = surface_of(self._deformer).distances(ends).clip(max=size)
-                yield np.outer(down, (8 * (to_upper - to_lower) / size).clip(0, 1)).astype(np.float32)
+                central_skin = np.exp(-np.square(8 * (rest[0] - middle) / size))
+                yield np.outer(down, (8 * (to_upper - to_lower) / size).clip(0, 1) * central_skin).astype(np.float32)
 
     def find_jaw(self, mouth: Mouth) -> int | None:
         """Find a joint that carries the chin and not the upper lip, and pivots well behind them."""
         x, y, z = mouth.local(self._deformer.rest)
         chin = mouth.skin & (np.abs(x) < 0.3) & (np.abs(y + 0.7) < 0.2) & (z > -0.6)
-        for joint in self._joints if chin.any() else ():
+        for joint in self._joints.tolist() if chin.any() else ():
             aside, _, depth = mouth.local(self._character.world_rest[joint, :3, 3:])[:, 0]
             if abs(aside) < 0.2 and depth < -0.8:
                 carried = self._character.carried_by(joint)
                 if carried[chin].mean() > 0.5 and carried[mouth.lips.vertices[:2]].max() < 0.3:
-                    return int(joint)
+                    return joint
         return None
 
     def find_eyes(self, mouth: Mouth) -> dict[str, int]:
@@ -193,7 +194,7 @@ class FaceJoints:
         eyeball = surface.means(own if own.any() else character.carried_by(self._roles[role]) > 0.5) > 0.5
         if not eyeball.any():
             return {}
-        centre, size = character.world_rest[self._roles[role], :3, 3], np.ptp(rest[0, eyeball])
+        centre, size = character.world_rest[self._roles[role], :3, 3], float(np.ptp(rest[0, eyeball]))
         close = np.linalg.norm(self._centres - rest[:, eyeball].mean(axis=1, keepdims=True), axis=0) < size
         lids = (self._skin @ close.astype(np.float32) > 0) | (mouth.skin if mouth else False)
         if not close.any() or not (edges := lid_edges(self._deformer, eyeball, lids & ~eyeball)):

@@ -48,7 +48,7 @@ def find_followers(deformer: Deformer, mapping: Mapping, mouth: Mouth) -> dict[s
 
 def with_followers(character: Character, mapping: Mapping) -> Character:
     """Return the character with shapes on the mapping's followers."""
-    if not mapping.followers:
+    if set(mapping.followers.values()) <= {"head"}:
         return character
     opening = mapping.shapes.get("jawOpen") or mapping.shapes.get("aa", {})
     of_jaw = dict.fromkeys(name for channel in JAW_CHANNELS for name in mapping.shapes.get(channel, ()))

@@ -23,7 +23,7 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> di
     for role in (*EYES, *JAWS, "tongue"):
         # A mesh node with such a name may have its origin anywhere, and would swing out of the head.
         near = [joint for joint in named.get(role, []) if inside[joint] and _distance(character, joint) < size]
-        if (joint := _best(character, role, near)) is not None:
+        if (joint := _best(character, role, near)) is not None and joint not in roles.values():
             roles[role] = joint
     jaw, lip = roles.pop("jaw", None), roles.pop("lowerLip", None)
     if jaw is not None:
@@ -117,7 +117,9 @@ def _head(character: Character, roles: dict[str, list[int]], face: np.ndarray) -
             head in parts or np.average(character.carried_by(head), weights=face) < 0.8
         ):
             head = above
-    while head is not None and _misses_rigid_parts(character, head):
+    # A bone that shares skin with others has its pivot at the neck, so loose parts can be made to follow it.
+    is_bone = head is not None and bool((np.abs(character.carried_by(head) - 0.5) < 0.4).any())
+    while head is not None and not is_bone and loose_parts(character, head):
         head = character.joints[head].parent
     if head is None:
         return None
@@ -140,15 +142,16 @@ def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
     return points.min(axis=1), points.max(axis=1)
 
 
-def _misses_rigid_parts(character: Character, head: int) -> bool:
-    """Tell whether teeth, eyes or hair are rigid meshes on another branch of the hierarchy than this joint."""
+def loose_parts(character: Character, head: int) -> list[str]:
+    """List the teeth, eyes and hair that are rigid meshes on another branch of the hierarchy than this joint."""
     low, high = _bounds(character, head)
     related, above = character.subtree(head), character.joints[head].parent
     while above is not None:
         related[above], above = True, character.joints[above].parent
+    names = []
     for mesh in character.meshes:
         owner = mesh.joints[0, 0]
         apart = not related[owner] and (mesh.joints == owner).all()
         if apart and ((mesh.vertices >= low) & (mesh.vertices <= high)).all(axis=1).mean() > 0.3:
-            return True
-    return False
+            names.append(mesh.name)
+    return names

@@ -31,8 +31,9 @@ LARGEST_FILE = 10_000_000
 Amount = Annotated[float, Meta(ge=-360, le=360)]
 Degrees = Annotated[float, Meta(ge=0, le=360)]
 Vector = tuple[Amount, Amount, Amount]
-Overrides = dict[Literal["mouth", "blink", "lookAt"], Literal["block", "blend"]]
-Follower = Literal["jaw", "skin"]
+Part = Literal["mouth", "blink", "lookAt"]
+Overrides = dict[Part, Literal["block", "blend"]]
+Follower = Literal["head", "jaw", "skin"]
 GazeRanges = dict[Literal["in", "out", "up", "down"], tuple[Degrees, Degrees]]
 
 
@@ -67,7 +68,7 @@ class Mapping:
     transforms: Transforms = field(default_factory=dict)
     """For any channel or emotion, the transform of each joint that it drives. This adds to what the roles do."""
     followers: dict[str, Follower] = field(default_factory=dict)
-    """The meshes that have no shapes of their own, and move with the jaw or with the nearest skin."""
+    """The meshes that are not attached to the head and move with it, or have no shapes and follow the jaw or skin."""
     binary: tuple[str, ...] = ()
     """The channels that are either 0 or 1."""
     overrides: dict[str, Overrides] = field(default_factory=dict)

@@ -22,7 +22,7 @@ def summarise(
     if calibrated:
         sentences.append("Lip contact is calibrated to this character.")
     if mapping.followers:
-        sentences.append(f"Meshes with no shapes that follow the face: {listed(list(mapping.followers))}.")
+        sentences.append(f"Meshes that are made to follow the face: {listed(list(mapping.followers))}.")
     if "head" not in turned and "neck" not in turned:
         sentences.append("No head joint is mapped, so the head stays still.")
     if "eyeLeft" not in turned and "eyeRight" not in turned:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from .deformer import Deformer
-from .lips import Lips, find_lips, find_outline
+from .lips import Lips, find_lips, find_outline, jaw_opening
 from .profile import scan
 from .reference import width_terms
 from .surface import surface_of
@@ -63,7 +63,9 @@ class Mouth:
     @property
     def scale(self) -> float:
         """Its size relative to the reference head's mouth."""
-        return 1000 * self.width / float(width_terms()[0])
+        by_width = 1000 * self.width / float(width_terms()[0])
+        # A pointed beak has no corners to measure between.
+        return by_width if self.is_slit else max(by_width, self.lips.gap(self.opening[1]) / jaw_opening())
 
     def parting(self, offsets: np.ndarray) -> float:
         """Measure how far (3, V) offsets part the lips, in millimetres on a mouth of the reference size."""
@@ -80,8 +82,10 @@ class Mouth:
 
 
 def touching_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
-    """Find the lips, as `find_lips` does, even if they were modelled apart."""
-    return find_lips(rest, opened, triangles) or find_lips(rest, opened, triangles, APART)
+    """Find the lips, as `find_lips` does, even if they were modelled apart or lie behind a beard that stays still."""
+    if lips := find_lips(rest, opened, triangles) or find_lips(rest, opened, triangles, APART):
+        return lips
+    return find_lips(rest, opened, triangles[(rest != opened).any(axis=0)[triangles].any(axis=1)])
 
 
 def has_sealed_lips(deformer: Deformer, opening: np.ndarray) -> bool:

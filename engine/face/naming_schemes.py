@@ -15,6 +15,7 @@ LIPS = {"up": "upper", "upper": "upper", "u": "upper", "down": "lower", "lower":
 QUARTERS = {"ul": ["u", "l"], "ur": ["u", "r"], "dl": ["d", "l"], "dr": ["d", "r"]}
 QUARTERS |= {"lt": ["u", "l"], "lb": ["d", "l"], "rb": ["d", "r"]}
 ROUNDED = ("mouthPucker", "mouthFunnel", "ou", "oh")
+SPEAKING = {"mouth", "jaw", "beak", "talk", "speak", "open"}
 UPPER = {"up", "upper", "top"}
 ONE_FOR_EACH_LIP = {"mouthPucker", "mouthFunnel", "mouthClose", "mouthPress"}
 UPPER_FACE = {"eye", "eyes", "brow", "brows"}
@@ -46,8 +47,8 @@ OTHER_SHAPES = {
     "mouthDimple": "dimpler",
     "mouthStretch": "lipstretcher",
     "mouthPress": "lippressor",
-    "mouthRollLower": "rollinlower lowerliprollin lipsucklower lipsuckd",
-    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper lipsucku",
+    "mouthRollLower": "rollinlower lowerliprollin lipsucklower lipsuckd mouthlowerinside",
+    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper lipsucku mouthupperinside",
     "mouthShrugLower": "chinraiser chinraiserb",
     "mouthShrugUpper": "chinraisert",
     "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdepressor lowerlipdown",

@@ -6,9 +6,9 @@ import numpy as np
 
 from .channels import GAZE, MOUTH, SHAPES, VISEMES, columns, sides
 from .emotions import DRIVER
-from .mapping import Overrides
+from .mapping import Overrides, Part
 
-PARTS = {
+PARTS: dict[Part, np.ndarray] = {
     "mouth": columns((*MOUTH, *VISEMES)),
     "blink": columns(sides("eyeBlink")),
     "lookAt": columns((*GAZE, *(name for name in SHAPES if name.startswith("eyeLook")))),

@@ -94,6 +94,11 @@ class Puppet:
         """Whether the mouth visibly opens."""
         return self.findings[0].result == "works"
 
+    @property
+    def shifted_joints(self) -> tuple[int, ...]:
+        """The driven joints that shift as well as turn."""
+        return self._skeleton.shifted
+
     def pose(self, take: Animation, frames: range, rate: Fraction) -> Poses:
         """Retarget some frames of a take, numbered at `rate` frames a second, to shape weights and joint transforms.
 

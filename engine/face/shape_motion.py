@@ -4,19 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .channels import COLUMN, SHAPES, VISEMES, sides
+from .channels import COLUMN, MOUTH, SHAPES, VISEMES, sides
 from .deformer import Deformer
 from .lids import SHUT, closure
 from .mapping import Gains, Mapping
 from .mouth import Mouth, search_mouth
-from .naming_schemes import shape_meaning
+from .naming_schemes import ROUNDED, SPEAKING, shape_meaning, words
+from .reference import gap_terms
 from .shape_names import named_shapes
 from .template import fit_template
 
 NEGLIGIBLE = 0.01
 """The travel of a placeholder, relative to that of the rig's larger shapes."""
 MOST_TRIED = 16
-ALIKE = 0.5
+ALIKE, VERY_ALIKE = 0.5, 0.75
 """The least cosine between a shape with no known name and the reference shape that it is used for."""
 ROUNDING = 0.08
 """The least `Mouth.rounding` of a shape with no known name that is used as a pucker."""
@@ -29,8 +30,10 @@ class ShapeMotion:
     def __init__(self, deformer: Deformer) -> None:
         self._deformer, self._character = deformer, deformer.character
         self._column = {name: column for column, name in enumerate(self._character.shape_names)}
-        self._preset = {name for mesh in self._character.meshes for name, shape in mesh.shapes.items() if shape.default}
-        """The shapes that have a weight at rest. They are part of the character's design, unless a name says not."""
+        self._preset = {
+            name for mesh in self._character.meshes for name, shape in mesh.shapes.items() if shape.default > 0.5
+        }
+        """The shapes that are mostly on at rest. They are part of the character's design, unless a name says not."""
         count = len(self._column)
         self._travel, self._energy = np.zeros((2, count))
         self._sums = np.zeros((count, 4))
@@ -66,7 +69,16 @@ class ShapeMotion:
             names = [name for name in names if name not in wrong]
 
     def find_opening(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
-        """Find the mouth, and the shape that opens it, among those that move most downward on the midline."""
+        """Find the mouth, and the shape that opens it. With no slit, the shape's name must also suggest a mouth."""
+        if found := self._find_slit(names):
+            return found
+        for name in [name for name in names if SPEAKING.intersection(words(name))][:MOST_TRIED]:
+            if (mouth := Mouth.opened_by(self._deformer, self._offsets(name))) and self.parting(mouth, name) > 5:
+                return mouth, name
+        return None
+
+    def _find_slit(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
+        """Try the shapes that move most downward on the midline, for one that parts a slit in the skin."""
         names = [name for name in names if self._centre(name)[3] > 0 and name not in self._preset]
         if not names:
             return None
@@ -75,9 +87,11 @@ class ShapeMotion:
         central = [name for name in names if abs(self._centre(name)[0] - middle) < np.ptp(moving) / 10]
         tried = sorted(central, key=lambda name: -self._sums[self._column[name], 3])[:MOST_TRIED]
         if mouth := search_mouth(self._deformer, (self._offsets(name) for name in tried), middle):
-            # The widest opening that does not also round the lips, or move the eyes.
+            # The widest opening that does not also round or spread the lips, or move the eyes.
             plain = [name for name in tried if abs(self._place(mouth, name)[1]) < 1]
-            name = max(plain or tried, key=lambda name: self.parting(mouth, name) - 30 * self._rounding(mouth, name))
+            name = max(
+                plain or tried, key=lambda name: self.parting(mouth, name) - 60 * abs(self._rounding(mouth, name))
+            )
             return Mouth.opened_by(self._deformer, self._offsets(name)) or mouth, name
         return None
 
@@ -100,6 +114,13 @@ class ShapeMotion:
         groups = [*singles, *pairs]
         wanted = np.array([offsets[[COLUMN[name] for name in group]].sum(axis=0).ravel() for group in groups])
         cosines = wanted @ own.T / np.maximum(np.linalg.norm(wanted, axis=1, keepdims=True), 1e-12)
+        # A set of visemes has no one-sided mouth shapes, and only its rounded ones stand in for ARKit's.
+        is_arkit = any(abs(x) > 0.2 and abs(y) < 0.5 for x, y, _ in (self._place(mouth, name) for name in free))
+        for row, group in enumerate(groups):
+            if group[0] in MOUTH and group[0] not in ROUNDED:
+                expected = sum(gap_terms()[1 + COLUMN[name]] for name in group)
+                cosines[row] *= [abs(self.parting(mouth, name) - expected) < 8 for name in free]
+                cosines[row] *= is_arkit or cosines[row] > VERY_ALIKE
         best = zip(*linear_sum_assignment(cosines.clip(0) ** 4, maximize=True), strict=True)
         for row, column in sorted(best, key=lambda pair: -cosines[pair]):
             if cosines[row, column] > ALIKE and shapes.keys().isdisjoint(groups[row]):
@@ -123,7 +144,8 @@ class ShapeMotion:
                 if np.square(offsets).sum() > energy / 4:
                     covered = closure(self._deformer, self._deformer.rest, offsets) or 0
                     if covered > SHUT:
-                        costs[name] = -round(covered, 1), energy
+                        descent = self._centre(name)[3] / self._travel[self._column[name]]
+                        costs[name] = -round(covered, 1), descent < 0.4, energy
             if costs:
                 blinks[channel] = self._with_counterparts({min(costs, key=costs.__getitem__): 1.0})
         if len(blinks) < 2:

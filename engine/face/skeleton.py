@@ -37,7 +37,12 @@ class Skeleton:
             else:
                 # A flat iris on a distant pivot would leave its socket at a real eye's angles.
                 self._reach[role] = min(0.75 * np.ptp(points[0]) / np.linalg.norm(points, axis=0).max(), 1)
-        self.joints = tuple(sorted({*self.roles.values(), *(index[name] for name in mapping.transformed_joints)}))
+        loose = (mesh for mesh in character.meshes if mapping.followers.get(mesh.name) == "head" and "head" in roles)
+        self._loose = sorted({int(mesh.joints[0, 0]) for mesh in loose} - {*roles.values()})
+        transformed = (index[name] for name in mapping.transformed_joints)
+        self.joints = tuple(sorted({*self.roles.values(), *transformed, *self._loose}))
+        shifted = (name for moved in mapping.transforms.values() for name in moved if any(moved[name].shift))
+        self.shifted = tuple(sorted({*(index[name] for name in shifted), *self._loose}))
         self._rest = np.reshape([quaternions.from_matrix(character.joints[j].rest) for j in self.joints], (-1, 4))
 
         # Turns are in each joint's own axes, and shifts in its parent's.
@@ -52,8 +57,10 @@ class Skeleton:
     def rotations(self, values: np.ndarray) -> np.ndarray:
         """Compute the driven joints' (T, J, 4) local rotations from (T, D) values."""
         local = np.tile(self._rest, (len(values), 1, 1))
-        for role, turn in self._turns(values).items():
-            if (joint := self.roles.get(role)) is not None:
+        turns = [(self.roles.get(role), turn) for role, turn in self._turns(values).items()]
+        turns += [(joint, quaternions.from_angles(*values[:, columns(HEAD)].T)) for joint in self._loose]
+        for joint, turn in turns:
+            if joint is not None:
                 # The same rotation, with its axis expressed in the joint's own space.
                 own = np.c_[turn[:, :3] @ self._character.world_rest[joint, :3, :3], turn[:, 3]]
                 place = self.joints.index(joint)
@@ -64,7 +71,18 @@ class Skeleton:
 
     def shifts(self, values: np.ndarray) -> np.ndarray | None:
         """Compute the driven joints' (T, J, 3) shifts from (T, D) values, or None if the mapping has none."""
-        return self._by_joint(self._to_shifts, values).astype(np.float32) if self._to_shifts.nnz else None
+        if not self.shifted:
+            return None
+        shifts, world = self._by_joint(self._to_shifts, values), self._character.world_rest
+        turns = self._turns(values) if self._loose else {}
+        for joint in self._loose:
+            place = np.tile(world[joint, :3, 3], (len(values), 1))
+            for role in (role for role in ("head", "neck") if role in self.roles):
+                pivot = world[self.roles[role], :3, 3]
+                place = pivot + np.einsum("trc,tc->tr", quaternions.to_matrix(turns[role]), place - pivot)
+            axes = world[joint, :3, :3] @ self._character.joints[joint].rest[:3, :3].T
+            shifts[:, self.joints.index(joint)] += (place - world[joint, :3, 3]) @ axes
+        return shifts.astype(np.float32)
 
     def _by_joint(self, gains: sparse.csr_array, values: np.ndarray) -> np.ndarray:
         return (gains @ values.T).T.reshape(len(values), len(self.joints), 3)

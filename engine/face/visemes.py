@@ -64,7 +64,7 @@ class MeasuredVisemeMixer(VisemeMixer):
     def mix(self, values: np.ndarray, opening: np.ndarray) -> None:
         shares = self._shares(values, opening) @ self._substitutes
         # The widest openings are compressed, and not clipped, so that loud syllables still differ.
-        wanted = np.minimum(opening, FULL_OPENING * (0.7 + 0.3 * np.tanh((opening / FULL_OPENING - 0.7) / 0.6)))
+        wanted = np.minimum(opening, FULL_OPENING * (0.7 + 0.3 * np.tanh((opening / FULL_OPENING - 0.7) / 0.4)))
         amount = np.clip(wanted / np.maximum(shares @ self._openings, 3), 0, 1) * (1 - values[:, COLUMN["FF"]] / 2)
         weights = shares * amount[:, None]
         # What the leading shape cannot open, aa does, or oh for a rounded one.

@@ -14,6 +14,9 @@ FACES = [
     "made_valid_ktx2.glb",
     "rocketbox_Male_Adult_03_facial.fbx",
     "spooky_scary.vrm",
+    "wild/Male_jaddu.glb",
+    "wild/luke/luke.gltf",
+    "wild/th_vroid.glb",
     "valid_Black_F_1_Casual.glb",
 ]
 RATE = Fraction(60)

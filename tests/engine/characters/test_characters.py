@@ -1,3 +1,4 @@
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 
 from lipwright.engine.characters import limits, load_character, load_puppet
 from lipwright.engine.errors import LipwrightError
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.renderer.offscreen import Offscreen
 
@@ -93,3 +95,16 @@ def test_rigs_as_people_have_them_do_all_that_they_can(shared, name):
         (action, "works") for action in actions.split()
     ]
     assert puppet.mapping.joints.get("head") == head
+
+
+def test_a_solid_mouth_is_found_by_its_motion_and_a_hint_in_its_name(shared):
+    banana = load_character(shared / "characters" / "cool_banana.vrm")
+    for name, speaks in (("Talk", True), ("Wobble", False)):
+        meshes = tuple(replace(mesh, shapes={name: mesh.shapes["blendShape1.vrc_v_aa"]}) for mesh in banana.meshes)
+        assert Puppet(replace(banana, meshes=meshes)).speaks == speaks
+
+
+def test_a_face_of_bones_opens_evenly(shared):
+    moved = load_puppet(shared / "characters" / "wild" / "Male_jaddu.glb").mapping.transforms["jawOpen"]
+    left, right = (moved[f"lowerLipJoint5_{side}"].shift[1] for side in "LR")
+    assert left == pytest.approx(right, rel=0.15) and left < 0

@@ -8,6 +8,7 @@ from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.channels import SHAPES, VISEMES
 from lipwright.engine.face.character import Joint
 from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.shape_names import SHIPPED, match_shapes, shipped_shapes
 
 
@@ -178,6 +179,18 @@ def test_with_no_skeleton_the_teeth_turn_with_the_head_or_nothing_does(head, hei
     joints = Joint("group", None, group), Joint("head", 0, np.eye(4)), Joint("the rest", 0, np.eye(4))
     meshes = [replace(m, joints=np.full_like(m.joints, 1 + bool(index))) for index, m in enumerate(head.meshes)]
     assert automatic_mapping(replace(head, meshes=tuple(meshes), joints=joints)).joints == expected
+
+
+def test_hair_that_is_not_attached_to_the_head_bone_follows_it(head, head_puppet, strike):
+    joints = (*head.joints, Joint("wig", None, np.eye(4)))
+    meshes = [
+        replace(m, joints=np.full_like(m.joints, len(head.joints))) if m.name == "hair" else m for m in head.meshes
+    ]
+    puppet, hair = Puppet(replace(head, meshes=tuple(meshes), joints=joints)), [m.name for m in meshes].index("hair")
+    turned = {"headYaw": 25, "headPitch": -10}
+    movement = head_puppet.head_movement(strike(head_puppet, turned), 0)
+    expected = meshes[hair].vertices @ movement[:3, :3].T + movement[:3, 3]
+    np.testing.assert_allclose(puppet.deform(strike(puppet, turned), 0)[hair], expected, atol=1e-5)
 
 
 def test_a_mesh_that_is_merely_called_tongue_is_not_swung_about_its_origin(head):

@@ -16,11 +16,17 @@ from lipwright.engine.project.file import save_project
 
 @pytest.fixture(scope="module")
 def stranger(tmp_path_factory):
-    """The default head with two shapes whose names say nothing: the second opens its mouth."""
+    """The default head with two shapes whose names say nothing: the second opens its mouth.
+
+    Both are mostly on at rest, so they pass for a part of its design and are not mapped automatically.
+    """
     character = load_puppet().character
     names = {"browInnerUp": "key1", "jawOpen": "key2"}
     meshes = tuple(
-        replace(mesh, shapes={new: mesh.shapes[old] for old, new in names.items() if old in mesh.shapes})
+        replace(
+            mesh,
+            shapes={new: replace(mesh.shapes[old], default=0.55) for old, new in names.items() if old in mesh.shapes},
+        )
         for mesh in character.meshes
     )
     path = tmp_path_factory.mktemp("rig") / "stranger.glb"
@@ -30,6 +36,19 @@ def stranger(tmp_path_factory):
 
 def part(editor, name):
     return editor.parts.findItems(name, Qt.MatchFlag.MatchExactly)[0]
+
+
+def test_the_window_says_what_a_character_cannot_do(user, tmp_path):
+    head = load_puppet().character
+    weak = {"jawOpen": 1, "mouthPucker": 1, "eyeBlinkLeft": 0.3, "eyeBlinkRight": 0.3}
+    meshes = tuple(
+        replace(mesh, shapes={n: replace(s, offsets=weak[n] * s.offsets) for n, s in mesh.shapes.items() if n in weak})
+        for mesh in head.meshes
+    )
+    write_character(replace(head, meshes=meshes), tmp_path / "sleepless.glb")
+    user.drop(tmp_path / "sleepless.glb")
+    user.wait()
+    assert user.notice().startswith("The lids cover only") and not user.window.mapping.editor.isVisible()
 
 
 def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
