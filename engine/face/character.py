@@ -1,7 +1,7 @@
 """A rig as plain data, whatever file it came from: metres, y up, the face looking along +z."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -136,6 +136,16 @@ class Character:
     def drawn_shapes(self) -> set[str]:
         """The shapes that swap one texture or colour for another, and do not deform a face."""
         return {name for mesh in self.meshes if mesh.is_drawn for name in mesh.shapes}
+
+    @cached_property
+    def undrawn(self) -> "Character":
+        """The character without its `drawn_shapes` and the meshes that they show."""
+        meshes = tuple(
+            replace(mesh, shapes={name: shape for name, shape in mesh.shapes.items() if name not in self.drawn_shapes})
+            for mesh in self.meshes
+            if not mesh.is_drawn
+        )
+        return replace(self, meshes=meshes) if self.drawn_shapes else self
 
     def subtree(self, root: int) -> np.ndarray:
         """Return a (J,) mask of `root` and its descendants."""

@@ -67,6 +67,8 @@ class RigCheck:
 
     def _closes(self) -> Finding:
         if not (mouth := self.mouth) or not mouth.has_lips or self._is_drawn("aa"):
+            if "PP" in self._mapping.channels:
+                return Finding("close", "works", "The mouth changes shape for P, B and M: it has no lips that touch.")
             return Finding("close", "missing", "It has no lips that touch, so P, B and M show its resting mouth.")
         gap = mouth.lips.gap(self._posed(CLOSED)[1]) / mouth.scale
         if gap < CLOSED_GAP[0]:

@@ -83,7 +83,7 @@ class FaceJoints:
         """Find a joint that carries the chin and not the upper lip, and pivots well behind them."""
         x, y, z = mouth.local(self._deformer.rest)
         chin = mouth.skin & (np.abs(x) < 0.3) & (np.abs(y + 0.7) < 0.2) & (z > -0.6)
-        for joint in self._joints.tolist() if chin.any() else ():
+        for joint in self._joints.tolist() if chin.any() else []:
             aside, _, depth = mouth.local(self._character.world_rest[joint, :3, 3:])[:, 0]
             if abs(aside) < 0.2 and depth < -0.8:
                 carried = self._character.carried_by(joint)
@@ -94,7 +94,7 @@ class FaceJoints:
     def find_eyes(self, mouth: Mouth) -> dict[str, int]:
         """Find the eyes as a mirrored pair of joints that carry round, separate parts above the mouth."""
         rest, found = self._deformer.rest, []
-        for joint in self._joints:
+        for joint in self._joints.tolist():
             ball = self._character.carried_by(joint) > 0.9
             if ball.any() and not (ball & mouth.skin).any():
                 size, centre = np.ptp(rest[:, ball], axis=1), self._character.world_rest[joint, :3, 3]
@@ -102,7 +102,7 @@ class FaceJoints:
                 is_round = size.min() > 0.4 * size.max() and 0.8 < size[0] / size[1] < 1.25
                 is_centred = np.abs(rest[:2, ball].mean(axis=1) - centre[:2]).max() < size[0] / 6
                 if is_round and is_centred and 0.25 < abs(x) < 1.5 and 0.6 < y < 2.5:
-                    found.append((x, int(joint)))
+                    found.append((x, joint))
         (right, right_eye), (left, left_eye) = min(found, default=(0, 0)), max(found, default=(0, 0))
         return {"eyeLeft": left_eye, "eyeRight": right_eye} if abs(left + right) < left / 5 else {}
 

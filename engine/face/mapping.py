@@ -93,7 +93,7 @@ class Mapping:
 
     def with_transforms(self, channel: str, transforms: dict[str, Transform]) -> Self:
         """Return a copy in which `channel` turns and shifts these joints, and no others."""
-        return replace(self, transforms=self.transforms | {channel: transforms}).ordered()
+        return replace(self, transforms=self.transforms | {channel: transforms}, version=VERSION).ordered()
 
     def with_joint(self, role: str, name: str | None) -> Self:
         return replace(self, joints=self.joints | {role: name or ""}).ordered()

@@ -53,8 +53,10 @@ class Puppet:
         self.mapping = mapping = (mapping or automatic_mapping(character)).limited_to(character)
         self.source_character = character
         """The character as it was loaded."""
+        if character.drawn_shapes.isdisjoint(mapping.shape_names):
+            character = character.undrawn
         self.character = character = with_followers(character, mapping)
-        """The character with shapes on the meshes that follow its face."""
+        """The character as the mapping needs it, with shapes on the meshes that follow its face."""
         self._deformer = deformer_of(character)
         self._column = {name: column for column, name in enumerate(character.shape_names)}
         self._gains = np.zeros((len(DRIVERS), len(self._column)))
@@ -171,7 +173,7 @@ class Puppet:
 
     def _finish(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
         """Sample (T, D) values, fit them to this mouth, and apply the hand edits."""
-        sampled = sample(take, frames, rate, self._visemes.sharpness if self._visemes else None)
+        sampled = sample(take, frames, rate, self.mapping.has_visemes, self._visemes.sharpness if self._visemes else 1)
         times = frame_times(frames, rate)
         if self.mapping.has_visemes and not self.mapping.has_jaw:
             # An edit of a shape that this rig lacks can take effect only through the choice of visemes.

@@ -23,19 +23,19 @@ SPEECH = columns((*MOUTH, *VISEMES))
 OPEN_VISEMES = columns(tuple(OPEN))
 
 
-def sample(take: Animation, frames: range, rate: Fraction, sharpness: float | None = None) -> np.ndarray:
+def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False, sharpness: float = 1) -> np.ndarray:
     """Sample (T, C) values. If a closure falls between two frames, the nearer one gets its tightest mouth pose.
 
-    A frame's values do not depend on the range. For rigs that have the visemes as shapes, give a `sharpness`. The
-    visemes are raised to that power and then smoothed: predicted visemes switch instantly, and a mouth cannot.
+    A frame's values do not depend on the range. `soften` smooths the visemes, for rigs that have them as shapes:
+    predicted visemes switch instantly, and a mouth cannot. They are first raised to the power `sharpness`.
     """
     if not frames:
         return np.empty((0, len(CHANNELS)), np.float32)
     times, step, own_rate = frame_times(frames, rate) - float(take.origin), float(1 / rate), float(take.rate)
-    reach = round(SOFTENING * own_rate) if sharpness else 0
+    reach = round(SOFTENING * own_rate) if soften else 0
     first = int(np.clip((times[0] - step) * own_rate - 2 - reach, 0, len(take) - 1))
     rows = take.rows(range(first, int(np.clip((times[-1] + step) * own_rate + 3 + reach, first + 1, len(take)))))
-    if sharpness and sharpness != 1:
+    if sharpness != 1:
         rows = _sharpened(rows, sharpness)
     if reach:
         rows = _softened(rows, reach)

@@ -9,6 +9,8 @@ import pytest
 from lipwright.engine.characters import DEFAULT_HEAD, load_character, load_puppet
 from lipwright.engine.characters.assembly import sparse_shape
 from lipwright.engine.face.character import Material
+from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import export
 from lipwright.engine.formats.glb import scene
@@ -98,6 +100,7 @@ def test_a_mouth_drawn_by_texture_or_colour_speaks_in_exports_too(avatar, talkin
         assert sizes == pytest.approx(np.eye(3)[shown], abs=0.01)
     (path,) = export(talking_take, tmp_path / "line.glb", puppet)
     assert {"drawn_aa", "drawn_ou"} <= set(load_character(path).shape_names)
+    assert len(Puppet(puppet.source_character, Mapping({"aa": {"0": 1}})).character.meshes) == 3
 
 
 def test_teeth_that_follow_the_jaw_do_so_in_a_copy_of_the_source(avatar, talking_take, tmp_path):
