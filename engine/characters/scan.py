@@ -1,0 +1,56 @@
+"""PLY and STL: one bare mesh, as scanners and sculpting programs write it."""
+
+import io
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from trimesh.exchange.ply import load_ply
+from trimesh.exchange.stl import load_stl
+
+from ..face.character import Character, Joint, Material
+from . import assembly, limits
+from .errors import DamagedError
+from .folder import Folder, read_file
+from .polygons import Polygons
+from .textures import Textures
+
+
+def load(path: Path) -> Character:
+    data, textures = read_file(path), Textures()
+    polygons, texture = _ply(data) if path.suffix.lower() == ".ply" else (_stl(data), None)
+    image = textures.get(texture, partial(Folder(path.parent).find, texture)) if texture else None
+    material = Material(path.stem, (1, 1, 1, 1), image) if image else Material(path.stem, double_sided=True)
+    meshes = polygons.meshes(path.stem, [material], assembly.unskinned(len(polygons.points)), {})
+    bound = tuple(assembly.bind(mesh, [0], np.eye(4)[None]) for mesh in meshes)
+    return Character(path.stem, bound, (Joint("root", None, np.eye(4)),), path, notes=textures.notes)
+
+
+def _ply(data: bytes) -> tuple[Polygons, str | None]:
+    """Read the mesh, and the name of its texture."""
+    content = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
+    if content.get("faces") is None or not len(content["faces"]):
+        raise DamagedError("it has points but no faces, so it must be meshed first")
+    faces = np.asarray(content["faces"])
+    elements = content["metadata"]["_ply_raw"]
+    uvs = getattr(content.get("visual"), "uv", None)
+    header = data[: data.find(b"end_header")].decode(errors="replace").splitlines()
+    names = [line.split(maxsplit=2)[-1] for line in header if line.lower().startswith("comment texturefile ")]
+    return _polygons(content["vertices"], faces, None if uvs is None else uvs[faces.ravel()]), next(iter(names), None)
+
+
+def _stl(data: bytes) -> Polygons:
+    content = load_stl(io.BytesIO(data))
+    solids = list(content.get("geometry", {"": content}).values())
+    if not solids:
+        raise DamagedError("it has no triangles")
+    corners = np.vstack([solid["vertices"] for solid in solids])
+    limits.TRIANGLES.check(len(corners) / 3)
+    # STL repeats a point for each triangle that has it.
+    points, faces = np.unique(corners + 0.0, axis=0, return_inverse=True)
+    return _polygons(points, faces.reshape(-1, 3), None)
+
+
+def _polygons(points: np.ndarray, faces: np.ndarray, uvs: np.ndarray | None) -> Polygons:
+    sizes = np.full(len(faces), faces.shape[1])
+    return Polygons(np.asarray(points, float), faces.ravel(), sizes, np.zeros(len(faces), int), None, uvs)
