@@ -21,7 +21,7 @@ def run(arguments: Namespace) -> int:
     from ...engine.jobs.rig import rig
 
     with Console() as console:
-        options = {"all_shapes": arguments.all_shapes, "force": arguments.force}
-        console.say(rig(arguments.mesh, arguments.output, progress=console, **options))
+        mesh, output = arguments.mesh, arguments.output
+        console.say(rig(mesh, output, all_shapes=arguments.all_shapes, force=arguments.force, progress=console))
         console.wrote([arguments.output])
     return 0

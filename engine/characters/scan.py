@@ -1,6 +1,8 @@
 """PLY and STL: one bare mesh, as scanners and sculpting programs write it."""
 
 import io
+import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,25 +20,32 @@ from .textures import Textures
 
 def load(path: Path) -> Character:
     data, textures = read_file(path), Textures()
-    polygons, texture = _ply(data) if path.suffix.lower() == ".ply" else (_stl(data), None)
+    polygons, colors, texture = _ply(data) if path.suffix.lower() == ".ply" else (_stl(data), None, None)
     image = textures.get(texture, partial(Folder(path.parent).find, texture)) if texture else None
-    material = Material(path.stem, (1, 1, 1, 1), image) if image else Material(path.stem, double_sided=True)
-    meshes = polygons.meshes(path.stem, [material], assembly.unskinned(len(polygons.points)), {})
-    bound = tuple(assembly.bind(mesh, [0], np.eye(4)[None]) for mesh in meshes)
-    return Character(path.stem, bound, (Joint("root", None, np.eye(4)),), path, notes=textures.notes)
+    material = Material(path.stem, texture=image, double_sided=True)
+    if image or colors is not None:
+        material = replace(material, color=(1, 1, 1, 1))
+    meshes = []
+    for mesh in polygons.meshes(path.stem, [material], assembly.unskinned(len(polygons.points)), {}):
+        painted = mesh if image or colors is None else replace(mesh, colors=colors[mesh.points])
+        meshes.append(assembly.bind(painted, [0], np.eye(4)[None]))
+    return Character(path.stem, tuple(meshes), (Joint("root", None, np.eye(4)),), path, notes=textures.notes)
 
 
-def _ply(data: bytes) -> tuple[Polygons, str | None]:
-    """Read the mesh, and the name of its texture."""
+def _ply(data: bytes) -> tuple[Polygons, np.ndarray | None, str | None]:
+    """Read the mesh, its points' linear colours, and the name of its texture."""
     content = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
     if content.get("faces") is None or not len(content["faces"]):
-        raise DamagedError("it has points but no faces, so it must be meshed first")
-    faces = np.asarray(content["faces"])
-    elements = content["metadata"]["_ply_raw"]
-    uvs = getattr(content.get("visual"), "uv", None)
-    header = data[: data.find(b"end_header")].decode(errors="replace").splitlines()
-    names = [line.split(maxsplit=2)[-1] for line in header if line.lower().startswith("comment texturefile ")]
-    return _polygons(content["vertices"], faces, None if uvs is None else uvs[faces.ravel()]), next(iter(names), None)
+        raise DamagedError("it has no polygons, only points or triangle strips")
+    faces, uvs = np.asarray(content["faces"], int), None
+    if "visual" in content:
+        # Only this way are the seams kept, but it renumbers the points.
+        split = load_ply(io.BytesIO(data), skip_materials=True)
+        uvs = split["visual"].uv[np.ravel(split["faces"])]
+    if (colors := content.get("vertex_colors")) is not None:
+        colors = (colors[:, :3] / (255 if colors.max() > 1 else 1)).clip(0, 1).astype(np.float32) ** 2.2
+    texture = re.search(rb"(?im)^comment TextureFile +(.*\S)", data[: data.find(b"end_header")])
+    return _polygons(content["vertices"], faces, uvs), colors, texture[1].decode(errors="replace") if texture else None
 
 
 def _stl(data: bytes) -> Polygons:

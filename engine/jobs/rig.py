@@ -12,8 +12,8 @@ from ..face.mapping import Mapping
 from ..face.puppet import Puppet
 from ..face.take import Take
 from ..formats import export
-from ..formats.common.signature import check_replaceable, sign
-from ..formats.glb import original, scene, with_placeholder
+from ..formats.common.signature import PLACEHOLDER, check_replaceable, sign
+from ..formats.glb import original, scene
 from ..progress import Progress, silently
 from ..rigging.gltf import with_rig
 from ..rigging.landmarks import Landmarks, NoFaceError, detect
@@ -102,7 +102,8 @@ def save_rig(source: Character, rigged: Rigged, output: Path, force: bool, progr
         export(Take.resting(Fraction(1, 30), Fraction(30)), output, puppet, inputs=[source.source], force=force)
         return
     gltf = with_rig(source, rigged) if original.exists(source) else scene.build(rigged.character)[0]
-    gltf.document = with_placeholder(gltf.document)
+    asset = {key: value for key, value in gltf.document.pop("asset").items() if key != "generator"}
+    gltf.document = {"asset": {"generator": PLACEHOLDER, **asset}, **gltf.document}
     with replacing(output) as draft:
         gltf.save(draft)
         sign(draft)

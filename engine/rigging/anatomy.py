@@ -37,9 +37,17 @@ class Anatomy:
 
     @cached_property
     def eyes(self) -> dict[str, Opening]:
-        marks = self.landmarks.points
+        marks, by_mesh = self.landmarks.points, self.surface.by_mesh(np.arange(len(self.points)))
+        # An anime's white of the eye is a hollow in the skin, with a material of its own.
+        white, rest = np.zeros((2, len(self.points)), bool)
+        for points in by_mesh:
+            (white if np.abs(self.points[points, 1] - marks[LIDS["Left"][0], 1].mean()).max() < 35 else rest)[
+                points
+            ] = 1
         return {
-            side: find_eye(self.surface, self.skin, self.eyeballs[side], marks[upper], marks[lower])
+            side: find_eye(
+                self.surface, self.skin & rest, self.eyeballs[side] | white & self.skin, marks[upper], marks[lower]
+            )
             for side, (upper, lower) in LIDS.items()
         }
 
@@ -96,15 +104,17 @@ class Anatomy:
         return (votes >= min(SKIN_SHARE * len(marks), votes.max()))[component]
 
     def _find_eyeball(self, outline: np.ndarray) -> np.ndarray:
-        """Find the small parts that cross the middle of an eye, which lashes do not."""
+        """Find the parts behind the lids that cross the middle of an eye, which lashes do not."""
         centre, width = outline.mean(axis=0), np.ptp(outline[:, 0])
-        lids = np.quantile(self.front.depth_at(centre + 1.4 * (outline - centre)).clip(-200), 0.7)
-        near = np.linalg.norm(self.points - (*centre, lids - width / 3), axis=1) < 1.3 * width
+        turns = np.linspace(0, 2 * np.pi, 32)
+        around = centre + 0.7 * width * np.c_[np.cos(turns), np.sin(turns)]
+        lids = np.quantile(self.front.depth_at(around).clip(-200), 0.7)
+        near = np.linalg.norm(self.points - (*centre, lids - width / 3), axis=1) < 3 * width
         eyeball = np.zeros(len(self.points), bool)
-        grid = Grid(*centre, 0.7 * width, 21)
+        grid = Grid(centre[0], centre[1], 0.7 * width, 21)
         for part in self.surface.components(~self.skin & (self._share(near) > 0.95)):
             own = self.surface.component == self.surface.component[part[0]]
             covered = rasterize(self.points, self.surface.triangles_in(own), grid).covered
-            is_behind = np.median(self.points[part, 2]) < lids + width / 5
+            is_behind = np.median(self.points[part, 2]) < lids + width / 8
             eyeball[part] = is_behind and covered[9:12].all(axis=0).mean() > 0.15
         return eyeball

@@ -79,7 +79,7 @@ class View:
         ours = our_landmarks()[:, :2]
         known = ours[np.r_[left, right[3:]]]
         placed = np.vstack([points[:3], np.c_[middle + across, height], np.c_[middle - across, height]])
-        depth = self.painter.draw(self.frame, Grid(*points[1], across[0] / 2, 16))[1].depth.max()
+        depth = self.painter.draw(self.frame, Grid(points[1, 0], lips, across[0] / 2, 16))[1].depth.max()
         if not np.isfinite(depth):
             raise NoFaceError("Those points are not on the mesh.")
         scale = np.sqrt(known.var(axis=0).sum() / placed.var(axis=0).sum())

@@ -1,6 +1,7 @@
 """The parts that are not skin: teeth and the tongue follow the jaw, and lashes, brows and beards follow the skin."""
 
 import numpy as np
+from scipy import sparse
 from scipy.ndimage import maximum_filter
 from scipy.spatial import KDTree
 
@@ -13,12 +14,12 @@ from .template import template
 HAIRLINE = 105.0
 """A part that reaches above this height is hair or a hat."""
 TOUCHING = 4.0
+LASH_LENGTH = 10.0
 
 
 def follow_jaw(face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     """Move the lower teeth and the tongue as ours move, in place."""
     ours, joined = template(), _joined_teeth(face, mouth)
-    assert ours.mouth
     inside = np.flatnonzero(face.in_mouth | joined)
     lower = ours.part("teeth") & ours.offsets[:, COLUMN["jawOpen"]].any(axis=1)
     hinge = np.linalg.lstsq(
@@ -49,14 +50,20 @@ def follow_skin(face: Anatomy, offsets: np.ndarray) -> None:
     # A coarse mesh's points are too far apart to tell what touches it.
     sources = np.vstack([np.repeat(skin[:, None], 3, axis=1), corners, corners[:, [0, 0, 1]], corners[:, [1, 1, 2]]])
     tree = KDTree(face.points[sources].mean(axis=1))
+    edges = sparse.vstack([edge for eye in face.eyes.values() for edge in (eye.upper, eye.lower)], dtype=np.float32)
+    lids, lid_offsets = KDTree(edges @ face.points), edges @ offsets.reshape(len(offsets), -1)
     for part in face.surface.components(face.others):
         points = face.points[part]
         if points[:, 1].max() > HAIRLINE or np.median(points[:, 2]) < -75 or np.ptp(points[:, 0]) > 170:
             continue
         distances, nearest = tree.query(points)
         is_beard = points[:, 1].max() < 45 and points[distances.argmin(), 1] > -65
-        is_glasses = np.ptp(points[:, 2]) > 60 and points[:, 1].min() > 20
-        if distances.min() < TOUCHING and not is_glasses and (is_beard or np.quantile(distances, 0.75) < 8):
+        # Glasses touch the skin too, but mostly stand off it.
+        lies_flat = np.quantile(distances, 0.75) < 8 and np.median(points[:, 2] - face.front.depth_at(points)) < 3
+        from_lids, on_lid = lids.query(points)
+        if np.quantile(from_lids, 0.75) < LASH_LENGTH and from_lids.min() < TOUCHING:
+            offsets[part] = lid_offsets[on_lid].reshape(len(part), -1, 3)
+        elif distances.min() < TOUCHING and (is_beard or lies_flat):
             roots = np.flatnonzero(distances < distances.min() + TOUCHING / 2)
             root = roots[KDTree(points[roots]).query(points)[1]]
             offsets[part] = offsets[sources[nearest[root]]].mean(axis=1)

@@ -24,7 +24,7 @@ KEPT_ATTRIBUTES = ("TEXCOORD_", "COLOR_", "_")
 
 def with_rig(source: Character, rigged: Rigged) -> Builder:
     assert source.source
-    document, (gltf, _) = GltfDocument.open(source.source), original.reopen(source)
+    gltf, document = original.reopen(source)[0], GltfDocument.open(source.source)
     nodes, character, keeps_joints = gltf.document["nodes"], rigged.character, is_skinned(source)
     scenes = gltf.document.setdefault("scenes", [{"nodes": _roots(nodes)}])
     roots = scenes[gltf.document.get("scene", 0)].setdefault("nodes", [])
@@ -63,8 +63,9 @@ def with_rig(source: Character, rigged: Rigged) -> Builder:
         roots.append(gltf.add("nodes", {"name": content["name"], "mesh": gltf.add("meshes", content), "skin": skin}))
         if isinstance(node, int):
             _retarget_weights(gltf, document, node, roots[-1], len(defaults))
-    if isinstance(extras := gltf.document.get("extras"), dict):
+    if isinstance(extras := gltf.document.get("extras") or {}, dict):
         extras.pop("lipwright", None)  # A mapping made for the old shapes would hide the new.
+        gltf.document["extras"] = extras | ({"lipwright": character.mapping} if character.mapping else {})
     return gltf
 
 
@@ -75,9 +76,11 @@ def _roots(nodes: list[dict[str, Any]]) -> list[int]:
 
 def _add_skin(gltf: Builder, character: Character, roots: list[int]) -> int:
     """Add the new joints, and a skin that binds all the character's joints as they are at rest."""
-    nodes, numbers, worlds = gltf.document["nodes"], [], []
+    nodes = gltf.document["nodes"]
+    numbers: list[int] = []
+    worlds: list[np.ndarray] = []
     for joint, rest in zip(character.joints, character.world_rest, strict=True):
-        parent: np.ndarray = np.eye(4) if joint.parent is None else worlds[joint.parent]
+        parent = np.eye(4) if joint.parent is None else worlds[joint.parent]
         if (number := joint.node) is None:
             place = transform_points([rest[:3, 3]], np.linalg.inv(parent))[0]
             number = gltf.add("nodes", {"name": joint.name, "translation": place.tolist()})

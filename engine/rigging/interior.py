@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 from PIL import Image
+from scipy.ndimage import minimum_filter
 from scipy.spatial import KDTree
 from trimesh import transform_points
 
@@ -11,12 +12,14 @@ from ..characters.assembly import smooth_normals
 from ..face.character import Material, Mesh
 from .anatomy import MOUTH_SPACE, Anatomy
 from .openings import LIP_DEPTH, Opening
+from .raster import rasterize
 from .surface import open_edges, smoothstep
 from .template import template
 
 RINGS = ((0, 0.2, 2.5), (1, 2.5, 5), (2, 9, 6.5), (4, 18, 10), (7, 24, 30), (5, 30, 60), (-5, 20, 90))
 """How far each loop of the bag lies from the lips' edge: to the sides, up and down, and back."""
 BAG_COLORS = ((150, 72, 72), (104, 40, 44), (72, 24, 28), (48, 14, 18), (26, 8, 10))
+CHIN = 152
 CLEARANCE = 3.0
 """The least thickness of the skin over the bag."""
 
@@ -34,11 +37,14 @@ def mouth_bag(face: Anatomy, mouth: Opening) -> Mesh | None:
     edge = face.points[used]
     across = ((edge[:, 0] - mouth.centre[0]) / (mouth.width / 2)).clip(-1, 1)
     upward = face.mouth_sides[used] * np.sqrt(1 - 0.8 * across**2)
+    # Seen from inside the head, since from the front the nose hides how near the skin under it is.
+    mask = face.surface.triangles_in(face.skin & (face.points[:, 2] > mouth.centre[2] - 35))
+    inside = rasterize(face.points * (1, 1, -1), mask, face.front.grid)
     loops = [edge]
     for wider, taller, deeper in RINGS:
-        loop = edge + np.c_[wider * across, taller * upward, np.full(len(edge), -deeper)]
-        skin = face.front.depth_at(loop)
-        loop[:, 2] = np.minimum(loop[:, 2], np.where(np.isfinite(skin), skin - min(CLEARANCE, deeper), np.inf))
+        loop = edge + np.c_[wider * across, taller * upward, np.full(len(edge), -deeper)] * _size(face, mouth)
+        cover = minimum_filter(-inside.depth, (5 + round(2 * taller), 7))
+        loop[:, 2] = np.minimum(loop[:, 2], cover[inside.grid.index(loop)] - min(CLEARANCE, deeper / 2))
         loops.append(loop)
     points = np.vstack([*loops, loops[-1].mean(axis=0) - (0, 0, 5)])
     start, end = np.moveaxis(rim + len(edge) * np.arange(len(RINGS))[:, None, None], 2, 0).reshape(2, -1)
@@ -51,14 +57,13 @@ def mouth_bag(face: Anatomy, mouth: Opening) -> Mesh | None:
     depth = (np.arange(len(points)) // len(edge) / len(loops)).clip(0.1, 0.9)
     Image.fromarray(np.array([BAG_COLORS], np.uint8)).save(file := io.BytesIO(), "PNG")
     material = Material("mouth", (1, 1, 1, 1), file.getvalue(), roughness=0.8, double_sided=True)
-    return _mesh(face, "mouth", points, np.vstack(triangles), np.c_[depth, 0 * depth + 0.5], material)
+    return _mesh(face, "mouth", points, np.vstack(triangles, dtype=np.int32), np.c_[depth, 0 * depth + 0.5], material)
 
 
 def teeth_and_tongue(face: Anatomy, mouth: Opening) -> list[Mesh]:
     """Fit our teeth and tongue to the mouth's width, as near behind the lips as they can be hidden."""
     ours = template()
-    assert ours.mouth
-    scale = np.array([np.clip(mouth.width / ours.mouth.width, 0.5, 1.6), 1, 1]) * min(mouth.width / 40, 1)
+    scale = np.array([np.clip(mouth.width / ours.mouth.width, 0.5, 1.6), 1, 1]) * _size(face, mouth)
     placed = (ours.points - ours.mouth.centre) * scale + mouth.centre
     teeth = placed[ours.part("teeth")]
     skin = face.front.depth_at(teeth)
@@ -73,12 +78,17 @@ def teeth_and_tongue(face: Anatomy, mouth: Opening) -> list[Mesh]:
     ]
 
 
+def _size(face: Anatomy, mouth: Opening) -> float:
+    """Return the scale of the mouth's inside, which is less than 1 only for a very small mouth or jaw."""
+    return float(np.clip(min(mouth.width / 40, (mouth.centre[1] - face.landmarks.points[CHIN, 1]) / 32), 0.2, 1))
+
+
 def _mesh(
     face: Anatomy, name: str, points: np.ndarray, triangles: np.ndarray, uvs: np.ndarray, material: Material
 ) -> Mesh:
     """Make a mesh from points in face space, with the skin weights of the nearest skin."""
     vertices = transform_points(points, np.linalg.inv(face.landmarks.frame))
-    normals = smooth_normals(vertices, triangles)
+    normals = smooth_normals(vertices, triangles).astype(np.float32)
     normals /= np.linalg.norm(normals, axis=1, keepdims=True) + 1e-30
     nearest = np.flatnonzero(face.skin)[KDTree(face.points[face.skin]).query(points)[1]]
     joints, skin = (
@@ -86,6 +96,5 @@ def _mesh(
         for array in ("joints", "skin")
     )
     taken = {mesh.name for mesh in face.meshes}
-    vertices, normals, uvs = (array.astype(np.float32) for array in (vertices, normals, uvs))
     name = f"{name}_added" if name in taken else name
-    return Mesh(name, vertices, triangles.astype(np.int32), normals, uvs, material, joints, skin)
+    return Mesh(name, vertices.astype(np.float32), triangles, normals, uvs.astype(np.float32), material, joints, skin)

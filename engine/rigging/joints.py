@@ -20,24 +20,24 @@ def is_skinned(character: Character) -> bool:
     return any(len(np.unique(mesh.joints[mesh.skin > 0])) > 1 for mesh in character.meshes)
 
 
-def with_joints(character: Character, face: Anatomy, fitted: np.ndarray) -> Character:
-    """Add the joints that the character lacks. `fitted` are our head's points on its face."""
+def with_joints(character: Character, face: Anatomy, fitted: np.ndarray) -> tuple[Character, dict[str, str]]:
+    """Add the joints that the character lacks, and name its head and eyes. `fitted` is our head on its face."""
     if not is_skinned(character):
         meshes = [replace(mesh, joints=unskinned(len(mesh.vertices))[0]) for mesh in character.meshes]
         character = replace(character, meshes=tuple(meshes), joints=(Joint("root", None, np.eye(4)),))
-    forehead = face.skin & (np.linalg.norm(face.points - (0, 90, -15), axis=1) < 50)
-    head = _strongest(character, face, forehead if forehead.any() else face.skin)
-    if head == 0 and len(character.joints) == 1:
         ours = template().character
         places = dict(zip(ours.joint_names, transform_points(ours.world_rest[:, :3, 3], FRAME), strict=True))
         on_head, on_neck = _head_and_neck(face, fitted)
         character = _with_joint(character, face, "neck", 0, places["neck"], on_neck)
         character = _with_joint(character, face, "head", 1, places["head"], on_head)
-        head = 2
+    above_eyes = face.skin & (face.points[:, 1] > face.eyes["Left"].centre[1])
+    roles = {"head": (head := _strongest(character, face, above_eyes))}
     for side, eyeball in face.eyeballs.items():
-        if eyeball.any() and _strongest(character, face, eyeball) == head:
-            character = _with_joint(character, face, f"eye{side}", head, _eye_centre(face, side), eyeball * 1.0)
-    return character
+        if eyeball.any():
+            if _strongest(character, face, eyeball) == head:
+                character = _with_joint(character, face, f"eye{side}", head, _eye_centre(face, side), eyeball * 1.0)
+            roles[f"eye{side}"] = _strongest(character, face, eyeball)
+    return character, {role: character.joint_names[joint] for role, joint in roles.items()}
 
 
 def _strongest(character: Character, face: Anatomy, part: np.ndarray) -> int:

@@ -116,9 +116,9 @@ def _confirmed(painter: Painter, look: Look, frame: np.ndarray) -> Landmarks | N
     for _ in range(2):
         if (points := track(painter, look, frame)) is None or (fit := _fit(points)) is None:
             return None
-        frame, points = fit @ frame, transform_points(points, fit)
-    misfit, drift = np.median(np.linalg.norm(points - our_landmarks(), axis=1)), np.abs(fit[:3, 3]).max()
-    return Landmarks(frame, points[:, :2]) if misfit < LARGEST_MISFIT and drift < LARGEST_DRIFT else None
+        frame, placed, drift = fit @ frame, transform_points(points, fit), np.abs(fit[:3, 3]).max()
+    misfit = np.median(np.linalg.norm(placed - our_landmarks(), axis=1))
+    return Landmarks(frame, placed[:, :2]) if misfit < LARGEST_MISFIT and drift < LARGEST_DRIFT else None
 
 
 def _lifted(points: np.ndarray, raster: Raster) -> np.ndarray:

@@ -66,7 +66,7 @@ def lip_line(landmarks: np.ndarray) -> np.ndarray:
 def close_up(curve: np.ndarray) -> Grid:
     """Make a grid around the outline of an eye or a mouth."""
     x, y = (curve.min(axis=0) + curve.max(axis=0))[:2] / 2
-    return Grid(x, y, max(1.7 * np.ptp(curve, axis=0)[:2].max(), 50), 384)
+    return Grid(x, y, max(1.7 * np.ptp(curve, axis=0)[:2].max(), 80), 384)
 
 
 def find_mouth(surface: Surface, skin: np.ndarray, landmarks: np.ndarray) -> tuple[Opening | None, np.ndarray]:
@@ -76,10 +76,13 @@ def find_mouth(surface: Surface, skin: np.ndarray, landmarks: np.ndarray) -> tup
     x = surface.points[:, 0]
     above = np.maximum(along(landmarks[UPPER_BORDER], x), along(line, x) + 4)
     below = np.minimum(along(landmarks[LOWER_BORDER], x), along(line, x) - 4)
-    side = _sides(surface, skin, raster, above, below)
+    length = min(np.ptp(line[:, 0]) / 6, 8)
+    side = _sides(surface, skin, raster, above, below, length)
     if (mouth := _lips(surface, raster, side, line)) is None:
         return None, side
-    side = _sides(surface, skin, raster, mouth.at(mouth.top, x)[:, 1] + 2.5, mouth.at(mouth.bottom, x)[:, 1] - 2.5)
+    side = _sides(
+        surface, skin, raster, mouth.at(mouth.top, x)[:, 1] + 2.5, mouth.at(mouth.bottom, x)[:, 1] - 2.5, length
+    )
     return _lips(surface, raster, side, mouth.middle) or mouth, side
 
 
@@ -108,11 +111,14 @@ def eye_sides(eye: Opening, points: np.ndarray) -> np.ndarray:
     return side * smoothstep(np.linalg.norm(points - eye.centre, axis=1), eye.width, 0.6 * eye.width)
 
 
-def _sides(surface: Surface, skin: np.ndarray, raster: Raster, above: np.ndarray, below: np.ndarray) -> np.ndarray:
-    """Compare each point's distances along the skin to what shows `above` the mouth and `below` it."""
+def _sides(
+    surface: Surface, skin: np.ndarray, raster: Raster, above: np.ndarray, below: np.ndarray, length: float
+) -> np.ndarray:
+    """Compare each point's distances along the skin, over `length`, to what shows `above` and `below` the mouth."""
     points, grid = surface.points, raster.grid
     beyond = np.abs(points[:, :2] - (grid.x, grid.y)).max(axis=1) > grid.side / 2
-    shown = skin & ~beyond & (points[:, 2] > raster.depth_at(points) - 1.5)
+    lips = ndimage.maximum_filter1d(raster.depth, 21, axis=0)[grid.index(points)]
+    shown = skin & ~beyond & (points[:, 2] > np.maximum(raster.depth_at(points) - 1.5, lips - LIP_DEPTH))
     # The face around the grid counts too, since a coarse mesh may have few points inside it.
     shown |= skin & (np.abs(points[:, 1] - grid.y) > grid.side / 2)
     to_upper, to_lower = (
@@ -121,7 +127,7 @@ def _sides(surface: Surface, skin: np.ndarray, raster: Raster, above: np.ndarray
     )
     # Deep in the mouth both ways are long, and height tells more.
     deep = smoothstep(raster.depth_at(points).clip(-200) - points[:, 2], 8, 20) * (np.abs(points[:, 0]) < 40)
-    return np.tanh((to_lower - to_upper) / 8 + deep * (points[:, 1] - (above + below) / 2) / 4)
+    return np.tanh((to_lower - to_upper) / length + deep * (points[:, 1] - (above + below) / 2) / 4)
 
 
 def _lips(surface: Surface, raster: Raster, side: np.ndarray, line: np.ndarray) -> Opening | None:
@@ -135,7 +141,9 @@ def _lips(surface: Surface, raster: Raster, side: np.ndarray, line: np.ndarray) 
     top, bottom = grid.size - 1 - is_upper[::-1].argmax(axis=0), is_lower.argmax(axis=0)
     jump = (sides[top, columns] - sides[bottom, columns]) * (is_upper.any(axis=0) & is_lower.any(axis=0))
     centre = grid.size // 2
-    if np.median(jump[centre - 20 : centre + 20]) < PARTED:
+    middle = slice(centre - 20, centre + 20)
+    is_ajar = np.median((~front & near & (y[:, None] < y[top]) & (y[:, None] > y[bottom])).sum(axis=0)[middle]) > 1
+    if np.median(jump[middle]) < (0.5 if is_ajar else PARTED):
         return None
     runs, _ = ndimage.label(ndimage.median_filter(jump, 7) > 0.4)
     first, last = np.flatnonzero(runs == runs[centre])[[0, -1]]

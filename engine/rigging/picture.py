@@ -8,7 +8,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 from trimesh import transform_points
 
-from ..face.character import Material, Mesh
+from ..face.character import Mesh
 from .raster import Grid, Raster, rasterize
 from .surface import joined
 
@@ -28,8 +28,8 @@ class Painter:
         materials = list(dict.fromkeys(mesh.material for mesh in meshes))
         images = {file: _decoded(file) for file in {material.texture for material in materials}}
         self._images = [images[material.texture] for material in materials]
-        self._tints = np.array([_tint(material) for material in materials])
         self._slots = np.concatenate([np.full(len(mesh.vertices), materials.index(mesh.material)) for mesh in meshes])
+        self._paint = np.vstack([_paint(mesh) for mesh in meshes])
         self._has_alpha = np.array([material.alpha != "opaque" for material in materials])[self._slots]
 
     def framing(self, frame: np.ndarray, size: int) -> Grid:
@@ -51,7 +51,7 @@ class Painter:
 
     def _colors(self, corners: np.ndarray, weights: np.ndarray) -> np.ndarray:
         uvs, slots = np.einsum("nk,nkc->nc", weights, self._uvs[corners]), self._slots[corners[:, 0]]
-        colors = self._tints[slots]
+        colors = np.einsum("nk,nkc->nc", weights, self._paint[corners])
         for slot in np.unique(slots):
             image, own = self._images[slot], slots == slot
             column, row = (np.floor(uvs[own] * image.shape[1::-1]).astype(int) % image.shape[1::-1]).T
@@ -70,10 +70,12 @@ def _decoded(file: bytes | None) -> np.ndarray:
     return np.asarray(image.reduce(-(-max(image.size) // TEXTURE_SIZE)))
 
 
-def _tint(material: Material) -> np.ndarray:
-    color = np.array(material.color[:3]) ** (1 / 2.2)
-    is_plain = not material.texture and np.ptp(color) < 0.05
-    return np.append(CLAY if is_plain else color, material.color[3])
+def _paint(mesh: Mesh) -> np.ndarray:
+    """Return the (V, 4) sRGB colours and opacities that multiply the mesh's texture."""
+    *color, alpha = mesh.material.color
+    colors = (np.ones((len(mesh.vertices), 3)) if mesh.colors is None else mesh.colors) * color
+    is_plain = not mesh.material.texture and np.ptp(colors) < 0.05
+    return np.c_[np.where(is_plain, CLAY, colors ** (1 / 2.2)), np.full(len(colors), alpha)].astype(np.float32)
 
 
 def _exposure(raster: Raster) -> np.ndarray:

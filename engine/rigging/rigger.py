@@ -7,8 +7,10 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..characters.facing import turned
+from ..face.automap import automatic_mapping
 from ..face.channels import COLUMN, SHAPES
 from ..face.character import Character, Shape
+from ..face.mapping import Mapping
 from ..progress import Progress, silently
 from .anatomy import TEETH_DEPTH, Anatomy
 from .cut import Cut, cut_lips
@@ -69,7 +71,9 @@ def rig_character(
         _match_own_jaw(character, face, mouth, offsets)
     follow_jaw(face, mouth, offsets)
     follow_skin(face, offsets)
-    rigged = with_joints(_with_shapes(character, face, offsets, names), face, fitted)
+    rigged, roles = with_joints(_with_shapes(character, face, offsets, names), face, fitted)
+    if "jawOpen" in names:
+        rigged = replace(rigged, mapping=_mapping(rigged, roles).to_json())
     kept = character.joint_names if is_skinned(character) else ("root",)
     if joints := [name for name in rigged.joint_names if name not in kept]:
         added.append(f"the joints {', '.join(joints)}")
@@ -91,6 +95,14 @@ def _own_shape(character: Character, name: str) -> str | None:
     return next((own for own in moving if pattern.search(re.sub(r"[\W_]", "", own))), None)
 
 
+def _mapping(character: Character, roles: dict[str, str]) -> Mapping:
+    """Map the ARKit shapes and these joints, so that the character's older mouth shapes and bones stay at rest."""
+    found = automatic_mapping(character).joints
+    if "neck" in found and found.get("head") == roles["head"]:
+        roles = roles | {"neck": found["neck"]}
+    return Mapping.ordered({name: {_own_shape(character, name) or name: 1.0} for name in SHAPES}, roles)
+
+
 def _match_own_jaw(character: Character, face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     """Scale mouthClose, in place, so that it undoes the character's own jawOpen."""
     jaw = _own_shape(character, "jawOpen") or ""
@@ -103,19 +115,16 @@ def _match_own_jaw(character: Character, face: Anatomy, mouth: Opening, offsets:
 def _with_shapes(character: Character, face: Anatomy, offsets: np.ndarray, names: list[str]) -> Character:
     back = np.linalg.inv(face.landmarks.frame)[:3, :3].T.astype(np.float32)
     shapes = [dict(mesh.shapes) for mesh in face.meshes]
+    first_skin = next(number for number, skin in enumerate(face.surface.by_mesh(face.skin)) if skin.any())
     for name in names:
         own_name = _own_shape(character, name) or name
         for number, (own, moves) in enumerate(zip(shapes, face.surface.by_mesh(offsets[:, COLUMN[name]]), strict=True)):
             moved = np.flatnonzero(np.linalg.norm(moves, axis=1) > STILL).astype(np.int32)
             # The first mesh of the skin names every shape, even one with nothing to move.
-            if len(moved) or own_name in own or number == _first_skin(face):
+            if len(moved) or own_name in own or number == first_skin:
                 own[own_name] = Shape(moved, moves[moved] @ back)
     meshes = tuple(replace(mesh, shapes=own) for mesh, own in zip(face.meshes, shapes, strict=True))
     return replace(character, meshes=meshes, mapping=None)
-
-
-def _first_skin(face: Anatomy) -> int:
-    return next(number for number, skin in enumerate(face.surface.by_mesh(face.skin)) if skin.any())
 
 
 def _placed(character: Character, frame: np.ndarray) -> Character:

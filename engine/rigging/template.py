@@ -10,6 +10,7 @@ from ..face.channels import SHAPES
 from ..face.character import Mesh
 from .anatomy import Anatomy
 from .landmarks import Landmarks, our_landmarks
+from .openings import Opening
 
 FRAME = np.array([[1000.0, 0, 0, 0], [0, 1000, 0, -660.5], [0, 0, 1000, -152], [0, 0, 0, 1]])
 """From its file's space to face space."""
@@ -17,6 +18,8 @@ PARTS = ("skin", "eyes", "teeth", "tongue")
 
 
 class Template(Anatomy):
+    mouth: Opening
+
     def __init__(self) -> None:
         self.character = load_character(DEFAULT_HEAD)
         meshes = [mesh for mesh in self.character.meshes if mesh.name in PARTS]

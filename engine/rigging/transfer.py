@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.linalg import splu
 from scipy.spatial import KDTree
 
-from ..face.channels import COLUMN, SHAPES
+from ..face.channels import COLUMN, SHAPES, sides
 from .anatomy import Anatomy
 from .landmarks import our_landmarks
 from .openings import Opening
@@ -21,13 +21,14 @@ SMOOTHING = 1.5
 """The distance along the skin over which offsets are averaged."""
 FARTHEST = (25.0, 50.0)
 """The distances from our fitted head over which the skin stops moving."""
-LID_CLEARANCE = 0.6
+CLEARANCE = 0.6
+"""The room that is left between the skin and the eyeballs or the teeth."""
+LARGEST_PUSH = 5.0
 
 
 def fitted_head(face: Anatomy, mouth: Opening) -> np.ndarray:
     """Warp our head's (P, 3) points, so that its landmarks, lips and lids lie on the face's."""
     ours, marks = template(), our_landmarks()
-    assert ours.mouth
     pairs = [(ours.mouth.middle, mouth.middle)]
     for side, eye in face.eyes.items():
         pairs += [(ours.eyes[side].top, eye.top), (ours.eyes[side].bottom, eye.bottom)]
@@ -48,7 +49,6 @@ def fitted_head(face: Anatomy, mouth: Opening) -> np.ndarray:
 def skin_offsets(face: Anatomy, mouth: Opening, fitted: np.ndarray) -> np.ndarray:
     """Compute the (P, 52, 3) offsets of the face's skin."""
     ours = template()
-    assert ours.mouth
     tree = KDTree(np.c_[fitted, ours.sides * SIDE_DISTANCE][ours.skin])
     skin = np.flatnonzero(face.skin & (np.abs(face.points - (0, 0, -60)) < 200).all(axis=1))
     distances, nearest = tree.query(np.c_[face.points, face.sides * SIDE_DISTANCE][skin], k=6)
@@ -68,7 +68,7 @@ def skin_offsets(face: Anatomy, mouth: Opening, fitted: np.ndarray) -> np.ndarra
 
 
 def _smoothed(face: Anatomy, points: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Smooth some points' values along the skin, so that it cannot tear where our head has an opening and it has none."""
+    """Smooth some points' values along the skin, so that it cannot tear where only our head has an opening."""
     links = face.surface.lengths[points][:, points]
     links.data = (SMOOTHING / np.maximum(links.data, 0.1)) ** 2 / 2
     system = sparse.diags_array(1 + links.sum(axis=1)) - links
@@ -78,7 +78,9 @@ def _smoothed(face: Anatomy, points: np.ndarray, values: np.ndarray) -> np.ndarr
 def _edge_offsets(opening: Opening, offsets: np.ndarray) -> np.ndarray:
     """Return the (2, N, 52, 3) offsets of the upper edge and the lower."""
     flat = offsets.reshape(len(offsets), -1)
-    return np.stack([edge.astype(np.float32) @ flat for edge in (opening.upper, opening.lower)]).reshape(2, -1, 52, 3)
+    return np.stack([edge.astype(np.float32) @ flat for edge in (opening.upper, opening.lower)]).reshape(
+        2, -1, *offsets.shape[1:]
+    )
 
 
 def _around(face: Anatomy, opening: Opening, reach: float) -> tuple[np.ndarray, np.ndarray]:
@@ -93,11 +95,11 @@ def _around(face: Anatomy, opening: Opening, reach: float) -> tuple[np.ndarray, 
 
 
 def _move_edges(
-    face: Anatomy, opening: Opening, offsets: np.ndarray, wanted: np.ndarray, sides: np.ndarray, reach: float
+    face: Anatomy, opening: Opening, offsets: np.ndarray, wanted: np.ndarray, side: np.ndarray, reach: float
 ) -> None:
     """Give an opening's edges the `wanted` offsets, in place, and take the skin near them along."""
     points, weights = _around(face, opening, reach)
-    x, upper = face.points[points, 0], (1 + sides[points, None, None]) / 2
+    x, upper = face.points[points, 0], (1 + side[points, None, None]) / 2
     for _ in range(3):
         errors = gaussian_filter1d(wanted - _edge_offsets(opening, offsets), 0.7, axis=1, mode="nearest")
         change = upper * opening.at(errors[0], x) + (1 - upper) * opening.at(errors[1], x)
@@ -107,7 +109,6 @@ def _move_edges(
 def _fit_lips(face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     """Scale the shapes to the mouth's width, and make the lips part and meet as ours do."""
     ours = template()
-    assert ours.mouth
     ratio = mouth.width / ours.mouth.width
     scale = np.array([ratio, min(ratio, 1) ** 0.5, min(ratio, 1) ** 0.5], np.float32)
     points, weights = _around(face, mouth, 70)
@@ -116,6 +117,8 @@ def _fit_lips(face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     gaps[:, COLUMN["mouthClose"], 1] = -gaps[:, COLUMN["jawOpen"], 1]
     middle = _edge_offsets(mouth, offsets).mean(axis=0)
     _move_edges(face, mouth, offsets, np.stack([middle + gaps / 2, middle - gaps / 2]), face.mouth_sides, 12)
+    drawn_back = [COLUMN[name] for stem in ("mouthSmile", "mouthDimple", "mouthStretch") for name in sides(stem)]
+    _keep_in_front(face, mouth, face.in_mouth, offsets, drawn_back)
 
 
 def _fit_lids(face: Anatomy, side: str, offsets: np.ndarray) -> None:
@@ -139,23 +142,23 @@ def _fit_lids(face: Anatomy, side: str, offsets: np.ndarray) -> None:
     squeezed = upper * eye.at(wanted[0], x) + (1 - upper) * eye.at(wanted[1], x)
     offsets[points] += weights[:, None, None] * (squeezed - offsets[points])
     _move_edges(face, eye, offsets, wanted, face.sides[:, 1], 6 + 0.6 * eye.height)
-    if face.eyeballs[side].any():
-        _clear_eyeball(face, side, offsets)
+    _keep_in_front(face, eye, face.eyeballs[side], offsets, own)
 
 
-def _clear_eyeball(face: Anatomy, side: str, offsets: np.ndarray) -> None:
-    """Push the lids forward where a shape would take them, or the triangles between them, into the eyeball."""
-    eye, ball = face.eyes[side], face.eyeballs[side]
-    eyeball = rasterize(face.points, face.surface.triangles_in(ball), Grid(*eye.centre[:2], 2.5 * eye.width, 200))
-    points, _ = _around(face, eye, 12 + eye.height)
-    triangles = face.surface.triangles_in(np.isin(np.arange(len(ball)), points))
+def _keep_in_front(face: Anatomy, opening: Opening, part: np.ndarray, offsets: np.ndarray, shapes: list[int]) -> None:
+    """Push the skin around an opening forward, in place, where these shapes would take it into a part behind it."""
+    x, y, _ = opening.centre
+    behind = rasterize(face.points, face.surface.triangles_in(part), Grid(x, y, 2.5 * opening.width, 200))
+    points, _ = _around(face, opening, 12 + opening.height)
+    triangles = face.surface.triangles_in(np.isin(np.arange(len(part)), points))
     rest = face.points[triangles].mean(axis=1)
-    room = rest[:, 2] - eyeball.depth_at(rest)
+    room = rest[:, 2] - behind.depth_at(rest)
     outer = (room > 0) & (rest[:, 2] > face.front.depth_at(rest) - 3)
-    triangles, rest, room = triangles[outer], rest[outer], np.minimum(room[outer], LID_CLEARANCE)
+    triangles, rest, room = triangles[outer], rest[outer], np.minimum(room[outer], CLEARANCE)
+    # A shape moves in a straight line, so it may cut through an eyeball halfway.
     for share in (1, 0.5, 1):
-        moved = rest[:, None] + share * offsets[triangles].mean(axis=1)
-        sunk = (eyeball.depth_at(moved) + room[:, None] - moved[..., 2]).clip(0, eye.height / 2) / share
-        push = np.zeros(offsets.shape[:2], np.float32)
+        moved = rest[:, None] + share * offsets[triangles[..., None], shapes].mean(axis=1)
+        sunk = (behind.depth_at(moved) + room[:, None] - moved[..., 2]).clip(0, LARGEST_PUSH) / share
+        push = np.zeros((len(part), len(shapes)), np.float32)
         np.maximum.at(push, triangles, sunk[:, None])
-        offsets[..., 2] += push
+        offsets[:, shapes, 2] += push

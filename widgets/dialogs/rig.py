@@ -80,9 +80,9 @@ class RigDialog(JobDialog):
         add_row(form, "", boxed(row(self.all_shapes, self.by_hand, STRETCH, spacing=18)))
 
         self.preview = Still("The new shapes will show here.")
-        self.preview.setMinimumWidth(900)
+        self.preview.setFixedSize(1100, 220)
         self._captions = row()
-        self._result = boxed(column(self.preview, self._captions))
+        self._result = boxed(row(STRETCH, column(STRETCH, self.preview, self._captions, STRETCH), STRETCH))
         self.picker, self.undo = PointPicker(), button("Undo point")
         turns = [button(title) for title in TURNS]
         for each, degrees in zip(turns, TURNS.values(), strict=True):
