@@ -1,0 +1,115 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.face.character import Shape
+from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.rigging.clicks import CLICKS, SIZE, View
+from lipwright.engine.rigging.landmarks import NoFaceError, our_landmarks
+from lipwright.engine.rigging.raster import Grid, rasterize
+from lipwright.engine.rigging.rigger import lacking_shapes, rig_character
+from lipwright.engine.rigging.surface import Surface, joined, open_edges
+from lipwright.engine.rigging.template import FRAME, offsets_of
+
+
+def clicked(character, order=slice(None)):
+    view = View.of(character)
+    points = (our_landmarks()[[left for left, _ in CLICKS.values()]] - FRAME[:3, 3]) / 1000
+    for x, y in view.grid.pixels(points[order]) / SIZE:
+        view = view.with_point(x, y)
+    return view.landmarks()
+
+
+@pytest.fixture(scope="module")
+def rigged(stripped):
+    return rig_character(stripped, clicked(stripped), list(SHAPES))
+
+
+def showing(rigged, names, **weights):
+    """Measure the square millimetres of some meshes that show from the front, within the face."""
+    meshes = [
+        replace(mesh, vertices=mesh.vertices + np.array([*weights.values()]) @ offsets_of(mesh, tuple(weights)))
+        for mesh in rigged.character.meshes
+        if mesh.name not in ("lashes", "glasses", "locks")
+    ]
+    vertices, triangles = joined(meshes)
+    raster = rasterize(vertices @ rigged.frame[:3, :3].T + rigged.frame[:3, 3], triangles, Grid(0, 25, 120, 240))
+    chosen = np.concatenate([np.full(len(mesh.vertices), mesh.name in names) for mesh in meshes])
+    return (chosen[raster.corners[..., 0]] & raster.covered).sum() / 4
+
+
+@pytest.mark.parametrize("name", ["skin", "teeth", "tongue", "lashes"])
+def test_a_stripped_head_moves_as_it_did(maker, rigged, name):
+    own, new = (offsets_of(next(m for m in c.meshes if m.name == name), SHAPES) for c in (maker, rigged.character))
+    assert np.corrcoef(own.ravel(), new.ravel())[0, 1] > 0.85
+
+
+def test_a_whole_head_gains_nothing_but_shapes(stripped, rigged):
+    assert rigged.summary == "Added 52 shapes."
+    assert rigged.character.joint_names == stripped.joint_names
+    for old, new in zip(stripped.meshes, rigged.character.meshes, strict=True):
+        assert all((getattr(old, key) == getattr(new, key)).all() for key in ("vertices", "triangles", "uvs", "skin"))
+        assert new.material is old.material
+        assert bool(new.shapes) == (new.name in ("skin", "teeth", "tongue", "lashes"))
+
+
+def test_a_blink_hides_the_eyes(rigged):
+    assert showing(rigged, ["eyes"], jawOpen=0) > 250
+    assert showing(rigged, ["eyes"], eyeBlinkLeft=1, eyeBlinkRight=1) < 5
+
+
+def test_sealed_lips_open_on_teeth_and_shut_again(scan):
+    inside = ["mouth", "teeth", "tongue"]
+    assert showing(scan[1], inside, jawOpen=0) < 8
+    assert showing(scan[1], inside, jawOpen=0.5) > 400
+    assert showing(scan[1], ["teeth"], jawOpen=0.5) > 30
+    assert showing(scan[1], inside, jawOpen=0.3, mouthClose=0.3) < 15
+
+
+def test_a_cut_keeps_every_vertex_and_the_bag_closes_it(scan):
+    source, rigged = scan
+    old, new = (
+        Surface(meshes, frame)
+        for meshes, frame in ((source.meshes, np.eye(4)), (rigged.character.meshes[:2], rigged.frame))
+    )
+    assert len(open_edges(new.triangles)) == len(open_edges(old.triangles))
+    before, after = source.meshes[0], rigged.character.meshes[0]
+    placed = before.vertices @ rigged.character.placement[:3, :3].T
+    assert after.vertices[: len(placed)] == pytest.approx(placed, abs=1e-6)
+    assert len(after.vertices) > len(placed)
+
+
+def test_a_scan_is_stood_up_at_life_size_with_joints(scan, mask):
+    character = scan[1].character
+    assert character.meshes[0].vertices[: len(mask.vertices)] == pytest.approx(mask.vertices / 1000, abs=1e-5)
+    assert Puppet(character).mapping.joints == {"neck": "neck", "head": "head"}
+    on_head = character.carried_by(character.joint_names.index("head"))[: len(mask.vertices)]
+    assert on_head[mask.vertices[:, 1] > 0].min() > 0.99 > on_head[mask.vertices[:, 1].argmin()]
+
+
+def test_lips_meet_in_speech_without_crossing(scan, talking_take):
+    puppet = Puppet(scan[1].character)
+    gaps = puppet.lip_gap(puppet.pose(talking_take, range(100), talking_take.rate))
+    assert -0.5 < gaps.min() < 1 and gaps.max() > 15
+
+
+def test_eyeballs_get_joints_at_their_centres(maker, stripped):
+    meshes = tuple(replace(m, joints=0 * m.joints) for m in stripped.meshes if m.name in ("skin", "eyes"))
+    bare = replace(stripped, meshes=meshes, joints=stripped.joints[:1])
+    character = rig_character(bare, clicked(bare), ["eyeBlinkLeft"]).character
+    assert character.joint_names == ("root", "neck", "head", "eyeLeft", "eyeRight")
+    assert character.world_rest[3:, :3, 3] == pytest.approx(maker.world_rest[3:5, :3, 3], abs=0.002)
+
+
+def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
+    skin, empty = maker.meshes[0], Shape(np.zeros(0, int), np.zeros((0, 3)))
+    shapes = {"eyeBlink_L": skin.shapes["eyeBlinkLeft"], "AK_25_JawOpen": skin.shapes["jawOpen"], "mouthClose": empty}
+    lacking = lacking_shapes(replace(maker, meshes=(replace(skin, shapes=shapes),)))
+    assert set(SHAPES) - set(lacking) == {"eyeBlinkLeft", "jawOpen"}
+
+
+def test_points_in_the_wrong_order_are_refused(stripped):
+    with pytest.raises(NoFaceError, match="upright face"):
+        clicked(stripped, slice(None, None, -1))
