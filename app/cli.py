@@ -19,6 +19,7 @@ COMMANDS = {
     "batch": "animate the lines of a sheet",
     "scene": "make a scene of several speakers from a sheet, recordings or an editor's cut",
     "check": "say how a character will be driven, and whether it can visibly speak",
+    "rig": "give a head the 52 shapes, or those that it lacks",
     "styles": "list the speaking styles",
     "mine": "find the formant model's usable emotional states, and draw them",
     "name": "save states from 'mine' as named styles",

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from .jobs.dub import dub as dub
     from .jobs.fit import fit_style as fit_style
     from .jobs.portrait import portrait as portrait
+    from .jobs.rig import rig as rig
     from .jobs.scene import import_scene as import_scene
     from .layers.generation import generate as generate
     from .live.follower import Follower as Follower
@@ -76,6 +77,7 @@ _MODULES = {
     "portrait": ".jobs.portrait",
     "read_take": ".formats",
     "rerecord": ".project.rerecord",
+    "rig": ".jobs.rig",
     "save_project": ".project.file",
     "styles": ".models.description",
     "transcribed": ".project.transcript",

@@ -17,6 +17,10 @@ class LipwrightError(Exception):
     """The error for input that cannot be used. Its message is one sentence, to show without a traceback."""
 
 
+class NoRigError(LipwrightError):
+    """The error for a character that is only a mesh."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a module that belongs to one of the package's optional extras."""
     try:

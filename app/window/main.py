@@ -10,6 +10,7 @@ from ...widgets.welcome import Welcome
 from .character.loader import CharacterLoader
 from .character.mapping import MappingMode
 from .character.menu import CharacterMenu
+from .character.rigging import Rigging
 from .files.opener import Opener
 from .files.project_controller import ProjectController
 from .help import Help
@@ -68,6 +69,7 @@ class MainWindow(Shell):
         self.streamer = Streamer(self)
         self.character_menu = CharacterMenu(self, self.character_loader)
         self.mapping = MappingMode(self, self.character_loader)
+        self.rigging = Rigging(self, self.character_loader)
         self.export = Export(self, self.character_loader)
         self.batch = BatchExport(self, model, self.take_generator)
         self.dub, self.portrait = VideoExport(self, DUB), VideoExport(self, PORTRAIT)

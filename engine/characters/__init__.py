@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from ...assets import DEFAULT_HEAD, HEADS, head_named
-from ..errors import LipwrightError
+from ..errors import LipwrightError, NoRigError
 from ..face.character import Character
 from ..face.mapping import Mapping
 from ..face.mapping_summary import listed
@@ -20,24 +20,28 @@ from .errors import DamagedError, TooLargeError
 from .facing import face_forward
 
 LOADERS = {".glb": ".gltf.scene", ".gltf": ".gltf.scene", ".vrm": ".gltf.scene", ".fbx": ".fbx.scene", ".obj": ".obj"}
+LOADERS |= {".ply": ".scan", ".stl": ".scan"}
 EXTENSIONS = tuple(LOADERS)
 SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
+RIG_ADVICE = "'lipwright rig' can give it both."
 LEVEL_OF_DETAIL = re.compile(r"(?:^|[\W_])lod_?(\d)", re.IGNORECASE)
 
 # Damage that a reader has no specific message for raises one of these.
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError, struct.error)
 
 
-def load_character(path: Path | str) -> Character:
+def load_character(path: Path | str, static: bool = False) -> Character:
     """Read a GLB, glTF, VRM or FBX file, or a folder of OBJ shapes (or one file in it).
 
-    A string may also be the name of a built-in head.
+    A string may also be the name of a built-in head. `static` accepts a mesh that nothing moves, such as a PLY or
+    an STL file, and reads an OBJ file without the others in its folder.
     """
     path = head_named(path) if isinstance(path, str) else path
     try:
         kind = _kind(path)
         with np.errstate(all="ignore"):
-            character: Character = import_module(LOADERS[kind], __name__).load(path)
+            reader = import_module(LOADERS[kind], __name__)
+            character: Character = reader.load(path, static) if kind == ".obj" else reader.load(path)
         limits.SHAPES.check(len(character.shape_names))
     except TooLargeError as error:
         raise LipwrightError(f"{path} is too large: {error}.") from None
@@ -51,8 +55,8 @@ def load_character(path: Path | str) -> Character:
         raise LipwrightError(f"{path} is damaged: a part of it is missing or malformed.") from error
     if not character.meshes:
         raise LipwrightError(f"{path} holds no mesh.")
-    if not character.shape_names and len(character.joints) == 1:
-        raise LipwrightError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton.")
+    if not static and not character.shape_names and len(character.joints) == 1:
+        raise NoRigError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton. {RIG_ADVICE}")
     return face_forward(_in_full_detail(character))
 
 

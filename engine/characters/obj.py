@@ -25,11 +25,12 @@ FACE_SIZE = 0.15
 ROUNDING = 1e-4
 
 
-def load(path: Path) -> Character:
+def load(path: Path, alone: bool = False) -> Character:
     folder = path if path.is_dir() else path.parent
     files = sorted(file for file in folder.glob("[!.]*.[oO][bB][jJ]") if file.is_file())
+    files = [path] if alone and path.is_file() else files
     limits.SHAPES.check(len(files))
-    neutral = _neutral(folder, files)
+    neutral = files[0] if len(files) == 1 else _neutral(folder, files)
     text = _text(read_file(neutral))
     polygons, material_names = _polygons(text, neutral.name)
     shapes, tally = {}, limits.Tally()
@@ -53,7 +54,8 @@ def load(path: Path) -> Character:
     vertices = np.vstack([mesh.vertices for mesh in meshes])
     pivot[:3, 3] = (vertices.min(axis=0) + vertices.max(axis=0)) / 2
     joints = (Joint("head", None, pivot),)
-    return Character(folder.resolve().name, tuple(meshes), joints, folder, placement, notes=textures.notes)
+    source = path if alone else folder
+    return Character(folder.resolve().name, tuple(meshes), joints, source, placement, notes=textures.notes)
 
 
 def _neutral(folder: Path, files: list[Path]) -> Path:

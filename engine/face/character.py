@@ -67,6 +67,8 @@ class Mesh:
     """Whether its shapes are not in the source, but were derived from the face's."""
     is_drawn: bool = False
     """Whether it is a copy of another mesh with an expression's texture or colour, hidden until its shape is at 1."""
+    colors: np.ndarray | None = None
+    """(V, 3) linear RGB, which multiplies the material's colour."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -33,7 +33,10 @@ class Config(Struct, frozen=True):
 
 CONFIGS = {
     "compact": Config(
-        "whisper", Design(listener_depth=3, hidden=640, explicit=True, denoiser_width=64, denoiser_depth=2), 15_000, 3e-4
+        "whisper",
+        Design(listener_depth=3, hidden=640, explicit=True, denoiser_width=64, denoiser_depth=2),
+        15_000,
+        3e-4,
     ),
     "wav2vec2": Config("wav2vec2", Design(explicit=True, denoiser_depth=2), 1200, 1e-3, 1000),
 }

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from ....assets import DEFAULT_HEAD
-from ....engine.errors import LipwrightError, explain
+from ....engine.errors import LipwrightError, NoRigError, explain
 from ....engine.face.mapping import Mapping
 from ....engine.progress import Progress
 from ....engine.project import Media
@@ -30,6 +30,8 @@ KEPT_CHARACTERS = 4
 class CharacterLoader(QObject):
     found_no_mouth = Signal()
     """A character was opened whose mouth has to be mapped by hand."""
+    found_no_rig = Signal(Path)
+    """A file was chosen that holds only a mesh."""
 
     def __init__(self, shell: Shell, locate: Callable[[Media], None]) -> None:
         super().__init__(shell)
@@ -68,7 +70,7 @@ class CharacterLoader(QObject):
 
     def open(self, path: Path, mapping: Path | None = None) -> None:
         self._last_opened = path
-        self.opening.start(f"Opening {path.name}", partial(_open_character, path), partial(self._opened, mapping))
+        self.opening.start(f"Opening {path.name}", partial(_open_if_rigged, path), partial(self._opened, mapping))
 
     def remap(self, label: str, mapping: Mapping | None) -> None:
         self._document.edit(label, replace(self._document.project, mapping=mapping))
@@ -105,7 +107,10 @@ class CharacterLoader(QObject):
         except (LipwrightError, OSError) as error:
             self._notice.warn(explain(error))
 
-    def _opened(self, mapping: Path | None, opened: tuple[Media | None, Puppet]) -> None:
+    def _opened(self, mapping: Path | None, opened: tuple[Media | None, Puppet] | None) -> None:
+        if not opened:
+            self.found_no_rig.emit(self._last_opened)
+            return
         (media, puppet), project = opened, self._document.project
         self._keep(media, puppet)
         self._document.preview = None
@@ -174,6 +179,13 @@ def _open_character(path: Path, progress: Progress) -> tuple[Media | None, Puppe
     character = load_character(path)
     progress(f"Mapping {path.name}", 0)
     return None if path == DEFAULT_HEAD else Media.of(character.source or path), _puppet(character, None)
+
+
+def _open_if_rigged(path: Path, progress: Progress) -> tuple[Media | None, Puppet] | None:
+    try:
+        return _open_character(path, progress)
+    except NoRigError:
+        return None
 
 
 def _puppets(

@@ -9,7 +9,7 @@ from ....widgets.dialogs.files import documents, pick_file
 from ..shell import Shell
 from .loader import CharacterLoader
 
-KINDS = "Characters (*.glb *.gltf *.vrm *.fbx *.obj)"
+KINDS = "Characters (*.glb *.gltf *.vrm *.fbx *.obj *.ply *.stl)"
 
 
 class CharacterMenu(QObject):

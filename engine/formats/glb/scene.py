@@ -30,10 +30,10 @@ def build(character: Character) -> tuple[Builder, Nodes]:
     skin = gltf.add("skins", {"joints": nodes.joints, "inverseBindMatrices": gltf.accessor(unbind)})
 
     used = dict.fromkeys(mesh.material for mesh in character.meshes)
-    materials = {material: _add_material(gltf, material) for material in used}
+    materials = {material: add_material(gltf, material) for material in used}
     for name, parts in objects(character).items():
         defaults = {key: float(shape.default) for part in parts for key, shape in part.shapes.items()}
-        primitives = [_primitive(gltf, part, list(defaults), materials[part.material]) for part in parts]
+        primitives = [add_primitive(gltf, part, list(defaults), materials[part.material]) for part in parts]
         mesh: dict[str, Any] = {"name": name, "primitives": primitives}
         if defaults:
             mesh |= {"weights": list(defaults.values()), "extras": {"targetNames": list(defaults)}}
@@ -43,7 +43,7 @@ def build(character: Character) -> tuple[Builder, Nodes]:
     return gltf, nodes
 
 
-def _primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: int) -> dict[str, Any]:
+def add_primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: int) -> dict[str, Any]:
     attributes: dict[str, np.ndarray] = {
         "POSITION": mesh.vertices.astype(np.float32),
         "NORMAL": mesh.normals.astype(np.float32),
@@ -51,6 +51,8 @@ def _primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: int)
         "JOINTS_0": np.where(mesh.skin > 0, mesh.joints, 0).astype(np.uint16),
         "WEIGHTS_0": mesh.skin.astype(np.float32),
     }
+    if mesh.colors is not None:
+        attributes["COLOR_0"] = mesh.colors.astype(np.float32)
     primitive: dict[str, Any] = {
         "attributes": {
             name: gltf.accessor(array, VERTEX_DATA, bounded=name == "POSITION") for name, array in attributes.items()
@@ -66,7 +68,7 @@ def _primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: int)
     return primitive
 
 
-def _add_material(gltf: Builder, material: Material) -> int:
+def add_material(gltf: Builder, material: Material) -> int:
     surface: dict[str, Any] = {
         "baseColorFactor": np.clip(material.color, 0.0, 1.0).tolist(),
         "metallicFactor": 0,
