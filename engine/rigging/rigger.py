@@ -100,7 +100,7 @@ def _mapping(character: Character, roles: dict[str, str]) -> Mapping:
     found = automatic_mapping(character).joints
     if "neck" in found and found.get("head") == roles["head"]:
         roles = roles | {"neck": found["neck"]}
-    return Mapping.ordered({name: {_own_shape(character, name) or name: 1.0} for name in SHAPES}, roles)
+    return Mapping({name: {_own_shape(character, name) or name: 1.0} for name in SHAPES}, roles).ordered()
 
 
 def _match_own_jaw(character: Character, face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:

@@ -35,8 +35,10 @@ CONFIGS = {
     "compact": Config(
         "whisper",
         Design(listener_depth=3, hidden=640, explicit=True, denoiser_width=64, denoiser_depth=2),
-        15_000,
-        3e-4,
+        encoder_steps=15_000,
+        encoder_rate=3e-4,
     ),
-    "wav2vec2": Config("wav2vec2", Design(explicit=True, denoiser_depth=2), 1200, 1e-3, 1000),
+    "wav2vec2": Config(
+        "wav2vec2", Design(explicit=True, denoiser_depth=2), encoder_steps=1200, encoder_rate=1e-3, denoiser_steps=1000
+    ),
 }
