@@ -39,14 +39,13 @@ class PhoneClassifier(nn.Module):
         self.head = Transformer(self.whisper.outputs, HEAD_WIDTH, 1, len(PHONES), 0.1)
         self.spectrogram = WhisperMel(torch.get_default_device())
 
-    def forward(self, spectra: Tensor) -> tuple[Tensor, Tensor]:
-        """Return (B, T, C) features and (B, T, PHONES) logits."""
+    def forward(self, spectra: Tensor) -> Tensor:
+        """Return (B, T, PHONES) logits."""
         with mixed_precision():
-            features = self.whisper(spectra)
-            return features, self.head(features).float()
+            return self.head(self.whisper(spectra)).float()
 
     def probabilities(self, sound: Tensor) -> Tensor:
-        return self(self.spectrogram(sound))[1].softmax(2)
+        return self(self.spectrogram(sound)).softmax(2)
 
 
 class PhoneStage(Stage[PhoneClassifier]):
@@ -67,7 +66,7 @@ class PhoneStage(Stage[PhoneClassifier]):
 
     def forward(self, average: PhoneClassifier, done: float) -> dict[str, Tensor]:
         spectra, _, labels = next(self.batches)
-        _, logits = self.student(distorted(spectra))
+        logits = self.student(distorted(spectra))
         losses = functional.cross_entropy(logits.mT, labels.phone, ignore_index=UNKNOWN, reduction="none")
         return {"phones": losses.mean()}
 
