@@ -12,21 +12,31 @@ from .face_joints import FaceJoints
 from .followers import find_followers
 from .joint_roles import find_jaw, find_joints, loose_parts
 from .lips import find_lips, jaw_opening
-from .mapping import Gains, Mapping
+from .mapping import BY_NAMES, Gains, Mapping
 from .mouth import Mouth
-from .naming_schemes import ROUNDED, words
+from .naming_schemes import ROUNDED, SINCE_VERSION_1, words
 from .poses import Poses
 from .shape_motion import ShapeMotion
-from .shape_names import named_shapes
+from .shape_names import named_shapes, shipped_shapes
 from .skeleton import EYES, Skeleton
 
 LARGEST_JAW_GAIN = 2.0
 HUMAN_JAW = (0.11, 0.14)
 """The smallest and largest width, in metres, of the region that a human's jawOpen moves."""
-EXPRESSIVE = (*sides("mouthSmile"), *sides("mouthFrown"), "jawForward", "jawLeft", "jawRight", "tongueOut")
+SMILES = (*sides("mouthSmile"), *sides("mouthFrown"))
+EXPRESSIVE = (*SMILES, "jawForward", "jawLeft", "jawRight", "tongueOut")
 """The mouth shapes that can be added to visemes without doubling the speech motion."""
 REGIONS = ("BRW", "EYE", "MTH")
 """VRoid has each whole expression, such as Fcl_ALL_Joy, in these parts too."""
+
+
+def mapping_for(character: Character, saved: Mapping | None) -> Mapping:
+    """Return the mapping to use. A saved automatic one is replaced if the character no longer has what it names."""
+    if saved == BY_NAMES:
+        saved = None if character.mapping else _by_names(character)
+    if saved is None or (saved.is_automatic and (saved.missing_from(character) or not saved.has_mouth)):
+        saved = automatic_mapping(character)
+    return replace(saved, is_automatic=False).limited_to(character)
 
 
 def automatic_mapping(character: Character) -> Mapping:
@@ -36,11 +46,7 @@ def automatic_mapping(character: Character) -> Mapping:
     shapes, mouth = _shapes(deformer)
     deforming = set(Mapping(shapes).shape_names) - character.drawn_shapes
     joints = find_joints(character, deformer.motion(deforming), deformer.motion(opening_shapes(shapes)))
-    mapping = _with_face_joints(deformer, Mapping(shapes, joints), mouth)
-    if (gain := _jaw_gain(deformer, mapping)) != 1:
-        # mouthClose cancels jawOpen, so their gains must increase together.
-        for channel in shapes.keys() & ({"jawOpen", "mouthClose"} if gain > 1 else {"jawOpen"}):
-            mapping = mapping.with_shapes(channel, {name: gain * own for name, own in shapes[channel].items() if gain})
+    mapping = _with_jaw_gain(deformer, _with_face_joints(deformer, Mapping(shapes, joints), mouth))
     followers = find_followers(deformer, mapping, mouth) if mouth else {}
     if "head" in joints:
         followers |= dict.fromkeys(loose_parts(character, character.joint_names.index(joints["head"])), "head")
@@ -55,6 +61,18 @@ def automatic_mapping(character: Character) -> Mapping:
 
 def opening_shapes(shapes: Gains) -> dict[str, float]:
     return shapes.get("jawOpen") or shapes.get("aa", {})
+
+
+def _by_names(character: Character) -> Mapping:
+    """Map a character as version 1 did: by names alone, with no emotions, face joints or drawn expressions."""
+    deformer = deformer_of(character := character.undrawn)
+    corrective = {shape.name for shape in character.inbetweens}
+    named = named_shapes(character, [name for name in character.shape_names if name not in corrective], SINCE_VERSION_1)
+    shapes = {channel: gains for channel, gains in named.items() if channel not in EMOTIONS}
+    shapes = _arkit_or_visemes(shapes, EXPRESSIVE if shipped_shapes(character.shape_names) else SMILES)
+    face, mouth = deformer.motion(Mapping(shapes).shape_names), deformer.motion(opening_shapes(shapes))
+    joints = find_joints(character, face, mouth, by_names=True)
+    return _with_jaw_gain(deformer, replace(BY_NAMES, shapes=shapes, joints=joints))
 
 
 def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
@@ -81,11 +99,11 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     return _with_emotions(character, shapes), mouth
 
 
-def _arkit_or_visemes(shapes: Gains) -> Gains:
+def _arkit_or_visemes(shapes: Gains, expressive: tuple[str, ...] = EXPRESSIVE) -> Gains:
     """Keep either ARKit's mouth shapes or the visemes. Many rigs have both, and driving both doubles the motion."""
     if "aa" not in shapes or ("jawOpen" in shapes and ("mouthPucker" in shapes or "mouthFunnel" in shapes)):
         return {channel: gains for channel, gains in shapes.items() if channel not in VISEMES}
-    return {channel: gains for channel, gains in shapes.items() if channel not in MOUTH or channel in EXPRESSIVE}
+    return {channel: gains for channel, gains in shapes.items() if channel not in MOUTH or channel in expressive}
 
 
 def _with_emotions(character: Character, shapes: Gains) -> Gains:
@@ -136,6 +154,15 @@ def _jaw_motion(deformer: Deformer, mapping: Mapping) -> np.ndarray:
     weights = np.zeros((1, len(deformer.character.shape_names)))
     poses = Poses(weights, skeleton.joints, skeleton.rotations(values), skeleton.shifts(values))
     return deformer.points(poses, 0) - deformer.rest
+
+
+def _with_jaw_gain(deformer: Deformer, mapping: Mapping) -> Mapping:
+    if (gain := _jaw_gain(deformer, mapping)) != 1:
+        # mouthClose cancels jawOpen, so their gains must increase together.
+        for channel in mapping.shapes.keys() & ({"jawOpen", "mouthClose"} if gain > 1 else {"jawOpen"}):
+            gains = {name: gain * own for name, own in mapping.shapes[channel].items() if gain}
+            mapping = mapping.with_shapes(channel, gains)
+    return mapping
 
 
 def _jaw_gain(deformer: Deformer, mapping: Mapping) -> float:

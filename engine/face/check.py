@@ -48,7 +48,7 @@ class RigCheck:
 
     def _opens(self) -> Finding:
         mouth, mapping = self.mouth, self._mapping
-        if not mapping.has_jaw and not mapping.has_visemes:
+        if not mapping.has_mouth:
             return Finding("open", "missing", "Nothing opens the mouth: map jawOpen, the visemes or a jaw joint.")
         if self._is_drawn("aa"):
             return Finding("open", "works", "The mouth opens, by changing its texture or colour.")

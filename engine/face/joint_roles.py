@@ -11,12 +11,15 @@ MOST_CANDIDATES = 16
 """The most joints that are tried for one role."""
 
 
-def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray) -> dict[str, str]:
-    """Find the joint for each role. `face` and `mouth` are the (V,) motion under all shapes and under mouth opening."""
+def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray, by_names: bool = False) -> dict[str, str]:
+    """Find the joint for each role. `face` and `mouth` are the (V,) motion under all shapes and under mouth opening.
+
+    `by_names` chooses the head as version 1 did.
+    """
     named = _candidates(character)
-    if not face.any():
+    if not (face.any() or by_names):
         face = _face_of_joints(character, named)
-    head = _head(character, named, face**2)
+    head = _head(character, named, face**2, by_names)
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
     size = _face_size(character, head, face)
@@ -105,21 +108,23 @@ def _face_of_joints(character: Character, named: dict[str, list[int]]) -> np.nda
     return (top & (z >= np.median(z[top]))).astype(float) if top.any() else np.zeros(len(y))
 
 
-def _head(character: Character, roles: dict[str, list[int]], face: np.ndarray) -> int | None:
+def _head(character: Character, roles: dict[str, list[int]], face: np.ndarray, by_names: bool) -> int | None:
     """Find the first joint named head that moves the face, or else the lowest joint that moves nearly all of it."""
     named = roles.get("head", [])
-    weights, enough = (face, 0.4) if face.any() else (None, 0)
+    weights, enough = (face, 0.5 if by_names else 0.4) if face.any() else (None, 0)
     head = next((joint for joint in named if np.average(character.carried_by(joint), weights=weights) > enough), None)
     if head is None and face.any():
         head = _strongest_joint(character, face)
         parts = {joint for role in (*EYES, *JAWS) for joint in roles.get(role, [])}
-        while (above := character.joints[head].parent) is not None and (
-            head in parts or np.average(character.carried_by(head), weights=face) < 0.8
+        while (
+            not by_names
+            and (above := character.joints[head].parent) is not None
+            and (head in parts or np.average(character.carried_by(head), weights=face) < 0.8)
         ):
             head = above
     # A bone that shares skin with others has its pivot at the neck, so loose parts can be made to follow it.
     is_bone = head is not None and bool((np.abs(character.carried_by(head) - 0.5) < 0.4).any())
-    while head is not None and not is_bone and loose_parts(character, head):
+    while head is not None and (by_names or not is_bone) and loose_parts(character, head):
         head = character.joints[head].parent
     if head is None:
         return None

@@ -77,6 +77,8 @@ class Mapping:
     """For each direction, the largest angle of gaze, and the angle by which an eye joint turns for it."""
     version: int = VERSION
     """A mapping of version 1 keeps that version's viseme mixing and lip contact, so approved scenes do not change."""
+    is_automatic: bool = False
+    """Whether it is a project's record of the automatic mapping, and not the user's own."""
 
     def ordered(self) -> Self:
         """Return a copy with channels and roles in the standard order, omitting those that drive nothing."""
@@ -120,6 +122,10 @@ class Mapping:
         """Whether any viseme that opens the mouth is mapped."""
         return not self.channels.isdisjoint(OPEN)
 
+    @property
+    def has_mouth(self) -> bool:
+        return self.has_jaw or self.has_visemes
+
     def missing_from(self, character: Character) -> list[str]:
         """List the mapped shapes and joints that the character lacks."""
         shapes, joints = set(character.shape_names), set(character.joint_names)
@@ -160,6 +166,10 @@ class Mapping:
             raise LipwrightError(f"In the mapping {name}, {problem}.")
         sections = {key: _section(content, key, name) for key in SECTIONS if key in content}
         return cls(shapes, joints, **sections, version=VERSION if version == VERSION else 1).ordered()
+
+
+BY_NAMES = Mapping(version=1, is_automatic=True)
+"""Stands for the automatic mapping of version 1, which projects of that time did not record."""
 
 
 def _only(entries: dict[str, Any], names: Collection[str]) -> dict[str, Any]:

@@ -17,7 +17,7 @@ def summarise(
 
     `turned` holds the roles whose joints are driven, and `calibrated` says that the lips were found.
     """
-    sentences = [_mouth(mapping)] if mapping.has_jaw or mapping.has_visemes else []
+    sentences = [_mouth(mapping)] if mapping.has_mouth else []
     sentences += [finding.sentence for finding in findings if finding.result != "works"]
     if calibrated:
         sentences.append("Lip contact is calibrated to this character.")

@@ -1,7 +1,9 @@
 """What the name of a shape or a joint means, across the ways that rigs spell it."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
+from functools import partial
 
 from .channels import SHAPES, VISEMES
 
@@ -70,6 +72,14 @@ OTHER_VISEMES = {
     "oh": "o ow tighto お",
     "ou": "wq u uu uw oo woo tight う",
 }
+SINCE_VERSION_1 = {
+    "eyedefc", "lidtightener", "upperlidraiser", "browlowerer", "browlower", "blwang", "innerbrowraiser", "blwconf",
+    "outerbrowraiser", "blwsap", "cheekraiser", "nosewrinkler", "jawsideways", "jawslide", "jawthrust", "lipstoward",
+    "lipfunneler", "funneler", "puckerer", "cornerpuller", "cornerdepressor", "dimpler", "lipstretcher", "lippressor",
+    "lipsuckd", "mouthlowerinside", "lipsucku", "mouthupperinside", "chinraiser", "chinraiserb", "chinraisert",
+    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu",
+}  # fmt: skip
+"""The spellings that older projects must not use, or their exports would change. List each new one here too."""
 
 
 def _table(stems: tuple[str, ...], others: dict[str, str]) -> dict[str, tuple[str, int]]:
@@ -115,21 +125,23 @@ def words(name: str) -> list[str]:
     return found
 
 
-def shape_meaning(name: str) -> Meaning | None:
+def shape_meaning(name: str, ignored: Collection[str] = ()) -> Meaning | None:
+    """Tell what a shape's name means, without the `ignored` spellings."""
+    ending = partial(_ending, ignored=ignored)
     found = words(name)
     if not found or CORRECTIVE.intersection(found):
         return None
     # RT is "right", except after Meta's names for the quarters of the lips.
     last = ["u", "r"] if found[-2:] in (["funneler", "rt"], ["suck", "rt"]) else QUARTERS.get(found[-1], found[-1:])
     plain, side = _without_side([*found[:-1], *last])
-    if shape := _ending(plain, SHAPE_SPELLINGS) or (not side and _ending(found, SHAPE_SPELLINGS)):
+    if shape := ending(plain, SHAPE_SPELLINGS) or (not side and ending(found, SHAPE_SPELLINGS)):
         stem, family, place = shape
         elsewhere = stem.startswith("mouth") and UPPER_FACE.intersection(family.split())
         return None if elsewhere or side not in ("", "Left", "Right") else Meaning(stem, family, place, side)
-    if plain and plain[-1] in LIPS and (shape := _ending(plain[:-1], SHAPE_SPELLINGS)) and shape[0] in ONE_FOR_EACH_LIP:
+    if plain and plain[-1] in LIPS and (shape := ending(plain[:-1], SHAPE_SPELLINGS)) and shape[0] in ONE_FOR_EACH_LIP:
         return Meaning(*shape, side, LIPS[plain[-1]])
     # L, R and M are sounds here, and not sides.
-    return Meaning(*viseme) if (viseme := _ending(found, VISEME_SPELLINGS)) else None
+    return Meaning(*viseme) if (viseme := ending(found, VISEME_SPELLINGS)) else None
 
 
 def joint_role(name: str) -> str | None:
@@ -149,9 +161,11 @@ def _without_side(found: list[str]) -> tuple[list[str], str]:
     return plain, "".join(sides)
 
 
-def _ending(found: list[str], spellings: dict[str, tuple[str, int]]) -> tuple[str, str, int] | None:
+def _ending(
+    found: list[str], spellings: dict[str, tuple[str, int]], ignored: Collection[str] = ()
+) -> tuple[str, str, int] | None:
     """Find the longest spelling that the words end with. Return its stem, the words before it, and its rank."""
     for start in range(len(found)):
-        if known := spellings.get("".join(found[start:])):
+        if (spelling := "".join(found[start:])) not in ignored and (known := spellings.get(spelling)):
             return known[0], " ".join(found[:start]), known[1]
     return None

@@ -9,7 +9,7 @@ from scipy import sparse
 from ..errors import LipwrightError
 from ..timing.rates import frame_times
 from . import visemes
-from .automap import automatic_mapping
+from .automap import mapping_for
 from .channels import CHANNELS, COLUMN, FULL_GAZE, MOUTH, SHAPES
 from .character import Character
 from .check import Finding, RigCheck
@@ -50,7 +50,7 @@ class Puppet:
     """A character, its mapping, and the calibration of its lips. Make one with `load_puppet`."""
 
     def __init__(self, character: Character, mapping: Mapping | None = None) -> None:
-        self.mapping = mapping = (mapping or automatic_mapping(character)).limited_to(character)
+        self.mapping = mapping = mapping_for(character, mapping)
         self.source_character = character
         """The character as it was loaded."""
         if character.drawn_shapes.isdisjoint(mapping.shape_names):

@@ -1,7 +1,7 @@
 """Matching channels to shapes by their names, and by what a character's file declares."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from ...assets import ASSETS
@@ -13,18 +13,21 @@ from .naming_schemes import Meaning, shape_meaning, words
 SHIPPED = ASSETS / "mappings"
 
 
-def named_shapes(character: Character, names: Sequence[str]) -> Gains:
-    """Map channels to some of a character's shapes. Of two names that are equally good, the earlier wins."""
-    if shipped := shipped_shapes(character.shape_names):
+def named_shapes(character: Character, names: Sequence[str], ignored: Collection[str] = ()) -> Gains:
+    """Map channels to some of a character's shapes. Of two names that are equally good, the earlier wins.
+
+    `ignored` holds the spellings that version 1 lacked. It also had only one shipped mapping.
+    """
+    if shipped := shipped_shapes(character.shape_names, "valid" if ignored else "*"):
         return _limited(shipped, set(names))
     meshes = [[name for name in names if name in mesh.shapes] for mesh in character.meshes]
-    return match_shapes(meshes) | _declared_shapes(_limited(character.declared.shapes, set(names)))
+    return match_shapes(meshes, ignored) | _declared_shapes(_limited(character.declared.shapes, set(names)), ignored)
 
 
-def shipped_shapes(names: Iterable[str]) -> Gains:
+def shipped_shapes(names: Iterable[str], pattern: str = "*") -> Gains:
     """Return the gains of a mapping that comes with Lipwright, if nearly all its shapes are among the `names`."""
     present = {_bare(name): name for name in names}
-    for path in sorted(SHIPPED.glob("*.json")):
+    for path in sorted(SHIPPED.glob(f"{pattern}.json")):
         mapping = Mapping.load(path)
         own = {name: present[_bare(name)] for name in mapping.shape_names if _bare(name) in present}
         if len(own) > 2 * len(mapping.shape_names) / 3:
@@ -46,23 +49,23 @@ def _limited(shapes: Gains, names: set[str]) -> Gains:
     return {key: gains for key, gains in kept.items() if gains}
 
 
-def _declared_shapes(groups: Gains) -> Gains:
+def _declared_shapes(groups: Gains, ignored: Collection[str]) -> Gains:
     """Map channels through a VRM's expressions. Presets have channel names; the rest are matched like shapes."""
     shapes = {
         channel: {name: gain * share for group, share in shares.items() for name, gain in groups[group].items()}
-        for channel, shares in match_shapes([list(groups)]).items()
+        for channel, shares in match_shapes([list(groups)], ignored).items()
     }
     return shapes | {channel: gains for channel, gains in groups.items() if channel in TARGETS}
 
 
-def match_shapes(meshes: list[list[str]]) -> Gains:
+def match_shapes(meshes: list[list[str]], ignored: Collection[str] = ()) -> Gains:
     """Match channels to shapes, given each mesh's shape names.
 
     On each mesh, a channel gets one shape or the parts of a split shape. The most complete family of names is
     preferred.
     """
     every = dict.fromkeys(name for names in meshes for name in names)
-    meanings = {name: meaning for name in every if (meaning := shape_meaning(name))}
+    meanings = {name: meaning for name in every if (meaning := shape_meaning(name, ignored))}
     endings = {words(name)[-1]: name for name in meanings}
     if endings.keys() >= {"oo", "uu"}:
         meanings[endings["oo"]] = replace(meanings[endings["oo"]], stem="oh")

@@ -12,7 +12,7 @@ from ..face.mapping import Mapping
 from ..face.puppet import Puppet
 from ..face.take import Take
 from ..formats import export
-from ..formats.common.signature import PLACEHOLDER, check_replaceable, sign
+from ..formats.common.signature import check_replaceable, sign
 from ..formats.glb import original, scene
 from ..progress import Progress, silently
 from ..rigging.gltf import with_rig
@@ -62,7 +62,7 @@ def rig(
 
 
 def load_mesh(path: Path) -> Character:
-    character = load_character(path, static=True)
+    character = load_character(path, static=True).undrawn
     if sum(len(mesh.vertices) for mesh in character.meshes) > MOST_VERTICES:
         raise LipwrightError(f"{path} has more than {MOST_VERTICES:,} vertices: decimate it before it is rigged.")
     return replace(character, name=path.stem)
@@ -102,8 +102,7 @@ def save_rig(source: Character, rigged: Rigged, output: Path, force: bool, progr
         export(Take.resting(Fraction(1, 30), Fraction(30)), output, puppet, inputs=[source.source], force=force)
         return
     gltf = with_rig(source, rigged) if original.exists(source) else scene.build(rigged.character)[0]
-    asset = {key: value for key, value in gltf.document.pop("asset").items() if key != "generator"}
-    gltf.document = {"asset": {"generator": PLACEHOLDER, **asset}, **gltf.document}
+    gltf.add_placeholder()
     with replacing(output) as draft:
         gltf.save(draft)
         sign(draft)

@@ -14,6 +14,7 @@ from ..progress import Progress, silently
 from ..system.files import is_one_of, replacing
 from ..system.versions import NewerFileError
 from . import records
+from .mappings import with_mappings
 from .media import absolute
 from .parts import Part, part_name, read_part, write_part
 from .project import EXTENSION, Project
@@ -87,6 +88,7 @@ def save_project(
 
     Args:
         project: The project. Its audio and character are saved as relative paths, and are not copied.
+            The automatic mapping of a character of your own is saved too.
         path: The .lipwright file to write or replace.
         progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
         last_check: Called just before the file is replaced. It may raise an exception to prevent that.
@@ -98,7 +100,7 @@ def save_project(
         LipwrightError: The file cannot be written or is one of the project's inputs, or the project is invalid.
     """
     path = _real(Path(path))
-    manifest, parts = _serialised(project, path)
+    manifest, parts = _serialised(with_mappings(project), path)
     try:
         if is_one_of(path, (media.path for media in project.media)):
             raise LipwrightError(f"{path} is one of the project's recordings, or its character: choose another name.")

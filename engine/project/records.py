@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from ...assets import ASSETS
 from ..direction import CONTROLS, Direction
-from ..face.mapping import Mapping
+from ..face.mapping import BY_NAMES, Mapping
 from ..layers.habits import DEFAULT_HABITS, Habits
 from ..models.draw import Draw
 from ..models.styling.choice import AnyStyle, Single, blend, shares
@@ -37,7 +37,8 @@ FORMAT = "lipwright-project"
 VERSION = 4
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
-The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts and the cast.
+The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts, the cast,
+keys on a rig's own shapes, and a record of the automatic mapping.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -133,7 +134,7 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
 
     def speaker(each: Speaker) -> SpeakerRecord:
         directions = {"direction": each.direction.to_json(), "reactions": each.reactions.to_json()}
-        mapping = each.mapping and each.mapping.to_json()
+        mapping = _mapping_json(each.mapping)
         return _converted(each, SpeakerRecord, mapping=mapping, style=style(each.style), **directions)
 
     def variant(each: Variant) -> VariantRecord:
@@ -149,7 +150,7 @@ def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> b
             return _stored(value, folder)
         return str(value) if isinstance(value, Fraction) else value.item()
 
-    mapping = project.mapping and project.mapping.to_json()
+    mapping = _mapping_json(project.mapping)
     lines, speakers = tuple(map(line, project.lines)), tuple(map(speaker, project.speakers))
     record = _converted(project, ProjectRecord, lines=lines, speakers=speakers, mapping=mapping)
     header = {"format": FORMAT, "version": VERSION}
@@ -195,11 +196,24 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
     if {line.speaker for line in lines} - {None, *(each.id for each in speakers)}:
         raise ValueError("a line's speaker is not in the cast")
     mapping, rate = _mapping(record.mapping), parse_rate(record.rate)
+    if header.version < 4 and mapping is None and is_users(record.character):
+        mapping = BY_NAMES
     return _converted(record, Project, lines=lines, speakers=speakers, mapping=mapping, rate=rate)
 
 
+def is_users(character: Media | None) -> bool:
+    """Tell whether a character is the user's own. A built-in head carries its mapping."""
+    return character is not None and not character.path.is_relative_to(ASSETS)
+
+
+def _mapping_json(mapping: Mapping | None) -> dict[str, Any] | None:
+    return mapping and mapping.to_json() | ({"automatic": True} if mapping.is_automatic else {})
+
+
 def _mapping(stored: dict[str, Any] | None) -> Mapping | None:
-    return None if stored is None else Mapping.from_json(stored, "of the project")
+    if stored is None:
+        return None
+    return replace(Mapping.from_json(stored, "of the project"), is_automatic=stored.get("automatic") is True)
 
 
 def _direction(stored: dict[str, Any]) -> Direction:

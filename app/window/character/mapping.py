@@ -45,7 +45,7 @@ class MappingMode(QObject):
 
         self.editor.edited.connect(loader.remap)
         self.editor.previewed.connect(self._preview)
-        loader.found_no_mouth.connect(self._ask_for_mapping)
+        loader.found_no_mouth.connect(partial(self.edit.setChecked, True))
         self._document.events.project.connect(self._show_mapping, max_args=0)
         self._document.events.puppet.connect(self._show_puppet, max_args=0)
         shell.closing.connect(partial(self.edit.setChecked, False))
@@ -83,11 +83,6 @@ class MappingMode(QObject):
             self.editor.show_summary(puppet.account())
             if puppet.speaks:
                 self._shell.notice.withdraw("mouth")
-
-    def _ask_for_mapping(self) -> None:
-        self.edit.setChecked(True)
-        advice = "tick the shapes that jawOpen or the visemes drive."
-        self._shell.notice.tell(f"No mouth was found that opens on this character: {advice}", topic="mouth")
 
     def _pick_mapping(self) -> None:
         if path := pick_file(self._shell, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):

@@ -57,6 +57,7 @@ class Rigging(QObject):
         self.working.failed.connect(dialog.complain)
         self.working.cancelled.connect(lambda: dialog.say("Cancelled. Click Save and open to try again."))
         loader.found_no_rig.connect(self.offer)
+        loader.found_no_mouth.connect(self._offer_for_character)
 
     def offer(self, path: Path, reason: str = "") -> None:
         """Offer to rig a character that cannot speak."""
@@ -72,6 +73,11 @@ class Rigging(QObject):
         if path := path or self.dialog.source.path() or (character.path if character else None):
             self.dialog.source.set_path(path)
         self._open()
+
+    def _offer_for_character(self) -> None:
+        if character := self._document.project.character:
+            advice = "tick the shapes that jawOpen or the visemes drive, or rig it."
+            self.offer(character.path, f"No mouth was found that opens on this character: {advice}")
 
     def _open(self) -> None:
         dialog, path = self.dialog, self.dialog.source.path()

@@ -1,0 +1,33 @@
+"""Recording automatic mappings in a project, so that a release that maps differently exports it as before."""
+
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
+from ..errors import LipwrightError
+from ..face.mapping import Mapping
+from .cast import Speaker
+from .media import Media
+from .project import Project
+from .records import is_users
+
+
+def with_mappings(project: Project) -> Project:
+    """Give each of the user's characters that has no mapping its automatic one, if its file can be read."""
+    speakers = tuple(replace(speaker, mapping=_mapping_of(speaker)) for speaker in project.speakers)
+    return replace(project, mapping=_mapping_of(project), speakers=speakers)
+
+
+def _mapping_of(owner: Project | Speaker) -> Mapping | None:
+    if owner.mapping is None and is_users(owner.character):
+        with suppress(LipwrightError):
+            return _automatic(owner.character)
+    return owner.mapping
+
+
+@lru_cache(maxsize=32)
+def _automatic(character: Media) -> Mapping:
+    from ..characters import load_character
+    from ..face.automap import automatic_mapping
+
+    return replace(automatic_mapping(load_character(character.path)), is_automatic=True)
