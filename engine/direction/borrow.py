@@ -37,6 +37,15 @@ def with_expression_of(direction: Direction, take: Take, start: float = 0) -> Di
     return direction
 
 
+def rig_keys(take: Take) -> Direction:
+    """Make a direction with the take's curves on a rig's own shapes, which directing it would otherwise drop."""
+    direction = Direction()
+    for (layer, name), values in take.custom.items():
+        if layer == "rig":
+            direction = _with_tracked(direction, name, "rig", take, values, 0, 0.001)
+    return direction
+
+
 def _with_tracked(
     direction: Direction, name: str, layer: Layer, take: Take, values: np.ndarray, start: float, tolerance: float
 ) -> Direction:

@@ -8,20 +8,16 @@ from typing import Literal, get_args
 
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
+from ..face.emotions import EMOTIONS as EMOTIONS
 
-Layer = Literal["control", "expression", "gain", "offset", "add", "override"]
-"""What a curve changes: one of `CONTROLS`, a shape (the next three), or any channel as a hand edit (the last two)."""
+Layer = Literal["control", "expression", "gain", "offset", "add", "override", "rig"]
+"""What a curve changes: a control, an ARKit shape (three), any channel as a hand edit (two), or a rig's shape."""
 LAYERS: tuple[Layer, ...] = get_args(Layer)
 HAND_EDITS: tuple[Layer, ...] = ("add", "override")
 PER_SHAPE: tuple[Layer, ...] = ("gain", "offset")
 
 Group = Literal["emotion", "head", "gaze", "eyelids", "mouth", "face"]
 """The part of the window's panels that shows a control's slider."""
-
-EMOTIONS = (
-    "amazement", "anger", "cheekiness", "disgust", "fear", "grief", "joy", "out_of_breath", "pain", "sadness",
-    "confidence", "confusion",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -105,6 +101,8 @@ def check_mix(mix: Mapping[str, float]) -> None:
 
 def control(name: str, layer: Layer = "control") -> Control:
     """Return the default and the range of a curve in any layer."""
+    if layer == "rig":
+        return Control(name, layer, 0, -1, 1)
     known = CONTROLS if layer == "control" else CHANNELS if layer in HAND_EDITS else SHAPES
     if name not in known:
         raise LipwrightError(f"There is no '{name}' among the {layer} curves.")

@@ -34,6 +34,7 @@ class Direction:
         "control" (the default)          a key of `direction.CONTROLS`, such as "joy" or "jaw_strength"
         "expression", "gain", "offset"   an ARKit shape, such as "browInnerUp"
         "add", "override"                any channel, as a hand edit that is applied last
+        "rig"                            any shape of the character, by the rig's name: it is added to that weight
 
     Values are clamped to the curve's range. An unknown name, a number that is not finite, or a key on a smoothing
     control raises `LipwrightError`.

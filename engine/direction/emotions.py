@@ -1,6 +1,7 @@
 """The twelve emotions, read from their files in assets/emotions."""
 
 import tomllib
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,9 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...assets import ASSETS
-from ..face.channels import COLUMN, SHAPES, sides
+from ..face.channels import CHANNELS, COLUMN, SHAPES, sides
+from ..face.emotions import DRIVERS, with_emotions
 
 FOLDER = ASSETS / "emotions"
+VISIBLE = 0.1
+"""The weight from which a shape shows."""
 
 _OTHER_NAMES = {
     "neutral": "neu calm",
@@ -63,6 +67,14 @@ def emotion(name: str) -> Emotion:
     content = _read(name)
     face, voiced = (_weights(content[table]) for table in ("face", "voiced"))
     return Emotion(content["description"], face, voiced, EmotionDynamics(**content["manner"]))
+
+
+def moves_face(name: str, mapped: Collection[str]) -> bool:
+    """Tell whether an emotion shows on a rig with these mapped channels, other than by its jaw, head or gaze."""
+    face = np.pad(emotion(name).face, (0, len(CHANNELS) - len(SHAPES)))[None]
+    weights = with_emotions(face, {("control", name): np.ones(1)}, mapped)[0]
+    shown = {driver for driver, weight in zip(DRIVERS, weights, strict=True) if weight > VISIBLE}
+    return not (shown - {"jawOpen", "mouthClose"}).isdisjoint(mapped)
 
 
 def _weights(units: dict[str, float]) -> np.ndarray:

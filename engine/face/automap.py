@@ -44,6 +44,9 @@ def automatic_mapping(character: Character) -> Mapping:
         return Mapping.from_json(character.mapping, f"in {character.name}")
     deformer, declared = deformer_of(character), character.declared
     shapes, mouth = _shapes(deformer)
+    for channel in shapes.keys() & declared.look_scales.keys():
+        scale = declared.look_scales[channel]
+        shapes[channel] = {name: scale * gain for name, gain in shapes[channel].items() if scale}
     deforming = set(Mapping(shapes).shape_names) - character.drawn_shapes
     joints = find_joints(character, deformer.motion(deforming), deformer.motion(opening_shapes(shapes)))
     mapping = _with_jaw_gain(deformer, _with_face_joints(deformer, Mapping(shapes, joints), mouth))
@@ -110,14 +113,14 @@ def _with_emotions(character: Character, shapes: Gains) -> Gains:
     """Keep either ARKit's shapes for emotions, or the whole expressions."""
     shapes, overrides = dict(shapes), character.declared.overrides
     has_arkit = shapes.keys() >= {*sides("mouthSmile"), *sides("cheekSquint"), *sides("browDown")}
-    for emotion in shapes.keys() & CUES.keys():
+    for emotion in shapes.keys() & EMOTIONS:
         gains, mouth = shapes.pop(emotion), overrides.get(emotion, {}).get("mouth")
         # An expression that blocks the mouth would stop the speech.
         if has_arkit or mouth == "block" or (mouth and emotion in character.declared.binary):
             continue
         share = 0.5 if mouth else 1
         shapes[emotion] = {part: share * gain for name, gain in gains.items() for part in _parts(character, name)}
-        for channel in sides(CUES[emotion]):
+        for channel in sides(CUES[emotion]) if emotion in CUES else ():
             shapes.pop(channel, None)
     return shapes
 

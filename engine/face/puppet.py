@@ -27,7 +27,7 @@ from .poses import Poses
 from .reference import gap_terms, lip_gap
 from .sampling import sample
 from .skeleton import Skeleton
-from .take import Animation, Take
+from .take import Animation, CustomCurves, Take
 
 BLOCK = 4096
 """Frames posed at a time, so that an hour needs no more working memory than a minute."""
@@ -44,6 +44,13 @@ PREVIEWS: dict[str, dict[str, float]] = {
     "lowerLip": {"jawOpen": 1},
     "tongue": {"DD": 1, "jawOpen": 0.5},
 }
+
+
+def keyed_weight(gains: dict[str, float], custom: CustomCurves) -> np.ndarray | None:
+    """Return the (T,) weight at which a mix of shapes shows their own keys, or None unless each of them has keys."""
+    if not gains or any(("rig", name) not in custom or gain <= 0 for name, gain in gains.items()):
+        return None
+    return np.mean([custom["rig", name] / gain for name, gain in gains.items()], axis=0)
 
 
 class Puppet:
@@ -108,14 +115,18 @@ class Puppet:
         length.
         """
         blocks = [frames[start : start + BLOCK] for start in range(0, len(frames), BLOCK)] or [frames]
-        return Poses.joined([self._retarget(self._finish(take, block, rate)) for block in blocks])
+        return Poses.joined([self._pose(take, block, rate) for block in blocks])
 
     def curves(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
         """Sample (T, C) values for formats that always use ARKit's names, fitted to the rig if it has those shapes."""
         values, ceilings = sample(take, frames, rate), np.ones(len(CHANNELS))
+        custom = take.custom_curves(times := frame_times(frames, rate))
         if {"jawOpen", "mouthClose"} <= self.mapping.shapes.keys() and not self.mapping.has_visemes:
-            values, ceilings = self._fit_mouth(values)[:, : len(CHANNELS)], self._ceilings
-        take.retouch(values, frame_times(frames, rate))
+            values, ceilings = self._fit_mouth(values, custom)[:, : len(CHANNELS)], self._ceilings
+        take.retouch(values, times)
+        for channel in SHAPES if custom else ():
+            if (curve := keyed_weight(self.mapping.shapes.get(channel, {}), custom)) is not None:
+                values[:, COLUMN[channel]] = (values[:, COLUMN[channel]] + curve).clip(0)
         values[:, : len(SHAPES)] = np.minimum(values[:, : len(SHAPES)] / ceilings[: len(SHAPES)], 1)
         return values.astype(np.float32)
 
@@ -171,19 +182,19 @@ class Puppet:
             return np.eye(4)
         return self._deformer.movements(poses.frames([index]))[0, poses.joints.index(joint)]
 
-    def _finish(self, take: Animation, frames: range, rate: Fraction) -> np.ndarray:
-        """Sample (T, D) values, fit them to this mouth, and apply the hand edits."""
+    def _pose(self, take: Animation, frames: range, rate: Fraction) -> Poses:
+        """Sample some frames, fit them to this mouth, apply the hand edits, and retarget them."""
         sampled = sample(take, frames, rate, self.mapping.has_visemes, self._visemes.sharpness if self._visemes else 1)
-        times = frame_times(frames, rate)
+        custom = take.custom_curves(times := frame_times(frames, rate))
         if self.mapping.has_visemes and not self.mapping.has_jaw:
             # An edit of a shape that this rig lacks can take effect only through the choice of visemes.
             edited = sampled.copy()
             take.retouch(edited, times)
             lacking = [COLUMN[name] for name in MOUTH if name not in self.mapping.channels]
             sampled[:, lacking] = edited[:, lacking]
-        values = self._fit_mouth(sampled)
+        values = self._fit_mouth(sampled, custom)
         take.retouch(values[:, : len(CHANNELS)], times)
-        return values
+        return self._retarget(values, custom)
 
     def _posed(self, curves: dict[str, float]) -> np.ndarray:
         take = Take.resting(Fraction(1), Fraction(1)).with_curves(curves)
@@ -194,10 +205,10 @@ class Puppet:
         values[0, [COLUMN["aa"], COLUMN["jawOpen"]]] = 1
         return self._deformer.points(self.rest(), 0), self._deformer.points(self._retarget(values), 0)
 
-    def _fit_mouth(self, sampled: np.ndarray) -> np.ndarray:
+    def _fit_mouth(self, sampled: np.ndarray, custom: CustomCurves) -> np.ndarray:
         """Adapt (T, C) values to this character's mouth shapes, visemes and lip contact: (T, D)."""
         gap = lip_gap(sampled)
-        values = with_emotions(sampled)
+        values = with_emotions(sampled, custom, self.mapping.channels)
         values[:, COLUMN["jawOpen"]] += np.einsum("fc,c->f", values, self._jaw_substitution)
         # Lips must not close by more than the jaw could open.
         values[:, COLUMN["mouthClose"]] -= (values[:, COLUMN["jawOpen"]] - self._ceilings[COLUMN["jawOpen"]]).clip(0)
@@ -208,10 +219,13 @@ class Puppet:
             self._contact.correct(values, gap, self._ceilings)
         return values
 
-    def _retarget(self, values: np.ndarray) -> Poses:
+    def _retarget(self, values: np.ndarray, custom: CustomCurves | None = None) -> Poses:
         make_binary(values, self.mapping.binary)
         apply_overrides(values, self.mapping.overrides)
         weights = (self._to_shapes @ values.T).T.clip(0, 1) + self._undriven
+        for (layer, name), curve in (custom or {}).items():
+            if layer == "rig" and name in self._column:
+                weights[:, self._column[name]] = (weights[:, self._column[name]] + curve).clip(0, 1)
         for shape in self.character.inbetweens:
             followed = weights[:, self._column[shape.follows]]
             weights[:, self._column[shape.name]] = np.interp(followed, (shape.start, shape.peak, shape.end), (0, 1, 0))

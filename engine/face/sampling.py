@@ -38,7 +38,8 @@ def sample(take: Animation, frames: range, rate: Fraction, soften: bool = False,
     if sharpness != 1:
         rows = _sharpened(rows, sharpness)
     if reach:
-        rows = _softened(rows, reach)
+        own_times = frame_times(range(first, first + len(rows)), take.rate) + float(take.origin)
+        rows = _softened(rows, reach, take.custom_curves(own_times).get(("control", "snap"), np.zeros(1)))
     before, after, blend = between(times, take.rate, len(take))
     values = rows[before - first] * (1 - blend) + rows[after - first] * blend
     moved, closures = _missed_closures(lip_gap(rows), first, own_rate, frames, step, float(take.origin))
@@ -54,12 +55,16 @@ def _sharpened(rows: np.ndarray, power: float) -> np.ndarray:
     return rows
 
 
-def _softened(rows: np.ndarray, reach: int) -> np.ndarray:
-    """Smooth the open visemes over `reach` frames each way. PP and FF stay sharp, like the lip contact."""
+def _softened(rows: np.ndarray, reach: int, snap: np.ndarray) -> np.ndarray:
+    """Smooth the open visemes over `reach` frames each way, except as far as (T,) `snap` holds them.
+
+    PP and FF stay sharp, like the lip contact.
+    """
     window = np.bartlett(2 * reach + 3)[1:-1] / (reach + 1)
     padded = np.pad(rows[:, OPEN_VISEMES], ((reach, reach), (0, 0)), "edge")
     rows = rows.copy()
-    rows[:, OPEN_VISEMES] = sum(share * padded[shift : shift + len(rows)] for shift, share in enumerate(window))
+    smooth = sum(share * padded[shift : shift + len(rows)] for shift, share in enumerate(window))
+    rows[:, OPEN_VISEMES] = smooth * (1 - snap[:, None]) + rows[:, OPEN_VISEMES] * snap[:, None]
     return rows
 
 

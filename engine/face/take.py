@@ -1,7 +1,7 @@
 """A performance as curves over time."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import ClassVar, Protocol, Self
 
@@ -9,6 +9,12 @@ import numpy as np
 
 from ..timing.rates import frame_count, frame_times
 from .channels import CHANNELS, COLUMN, columns, sides
+
+CustomCurves = dict[tuple[str, str], np.ndarray]
+"""(T,) curves that are not channels, by a direction's layer and name: the emotions, snap, and a rig's own shapes.
+
+One that is absent is 0.
+"""
 
 
 class Animation(Protocol):
@@ -35,6 +41,9 @@ class Animation(Protocol):
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
         """Apply the hand edits to (T, C) values in place. They are applied last, after lip contact."""
 
+    def custom_curves(self, times: np.ndarray) -> CustomCurves:
+        """Evaluate the curves that are not channels, at (T,) times in seconds."""
+
     def baked(self) -> "Take":
         """Compute every frame, with the hand edits."""
 
@@ -52,12 +61,14 @@ class Take:
         rate: Frames a second.
         duration: Seconds. There are `frame_count(duration, rate)` frames.
         model: NAME@CHECKSUM of the model that made the take, or empty if that is unknown.
+        custom: The (T,) curves of the direction that a rig's own poses and shapes follow, such as `("rig", "Angry")`.
     """
 
     values: np.ndarray
     rate: Fraction
     duration: Fraction
     model: str = ""
+    custom: CustomCurves = field(default_factory=dict)
     origin: ClassVar = Fraction(0)
 
     @classmethod
@@ -108,9 +119,29 @@ class Take:
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
         """Do nothing, since a take has no hand edits. This is part of the `Animation` protocol."""
 
+    def custom_curves(self, times: np.ndarray) -> CustomCurves:
+        """Interpolate the `custom` curves at (T,) times in seconds."""
+        sampled = {}
+        for key, curve in self.custom.items():
+            before, after, blend = between(times, self.rate, len(curve))
+            sampled[key] = curve[before] + blend[:, 0] * (curve[after] - curve[before])
+        return sampled
+
     def baked(self) -> Self:
         """Return this take, whose frames are already computed. This is part of the `Animation` protocol."""
         return self
+
+
+def bake(animation: Animation, values: np.ndarray) -> Take:
+    """Make a take from an animation's (T, C) values on every frame, to which the hand edits are applied in place."""
+    times = frame_times(range(len(values)), animation.rate)
+    animation.retouch(values, times)
+    return Take(values, animation.rate, animation.duration, animation.model, animation.custom_curves(times))
+
+
+def crossfaded(first: CustomCurves, second: CustomCurves, share: np.ndarray) -> CustomCurves:
+    """Mix two sets of curves, with a (T,) share of the second."""
+    return {key: (1 - share) * first.get(key, 0) + share * second.get(key, 0) for key in first | second}
 
 
 def between(times: np.ndarray, rate: Fraction, frames: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,8 +10,7 @@ from ..direction import Direction
 from ..direction.controls import HAND_EDITS
 from ..direction.retiming import shown_times, source_times
 from ..face.channels import CHANNELS, COLUMN, GAZE, SIGNED, VISEMES, columns
-from ..face.take import Take, between
-from ..timing.rates import frame_times
+from ..face.take import CustomCurves, Take, bake, between
 from .blinks import blink_times, direct_lids
 from .brows import pose_brows
 from .consonants import shape_consonants
@@ -21,7 +20,7 @@ from .emotion_mix import EmotionMix
 from .emphasis import emphasise
 from .expression import adjust, express, scale, smooth
 from .eyes import LOOKS, direct_gaze, look_weights
-from .frames import Frames
+from .frames import Frames, setting
 from .head import direct_head
 from .learned_emotions import add_learned_emotions
 from .lips import keep_contact, sealing
@@ -74,11 +73,11 @@ class Performance:
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
         retouch(self.direction, values, times)
 
+    def custom_curves(self, times: np.ndarray) -> CustomCurves:
+        return custom_curves(self.direction, times)
+
     def baked(self) -> Take:
-        frames = range(len(self))
-        values = self.rows(frames)
-        self.retouch(values, frame_times(frames, self.rate))
-        return Take(values, self.rate, self.duration, self.model)
+        return bake(self, self.rows(range(len(self))))
 
     def at(self, times: np.ndarray, edited: bool = True) -> np.ndarray:
         """Interpolate (N, C) values at (N,) times, for drawing curves. Only the adjacent frames are computed."""
@@ -139,6 +138,15 @@ def retouch(direction: Direction, values: np.ndarray, times: np.ndarray) -> None
     # Some rigs turn their eyes with joints and some with shapes, and a key must reach both.
     turned = look_weights(values[:, columns(GAZE)].T) - look_weights(gaze)
     values[:, columns(LOOKS)] = np.clip(values[:, columns(LOOKS)] + turned.T, 0, 1)
+
+
+def custom_curves(direction: Direction, times: np.ndarray) -> CustomCurves:
+    """Evaluate a direction's emotions, its snap and its curves on a rig's own shapes."""
+    curves = {("control", name): amount for name, amount in EmotionMix(direction, times).amounts.items()}
+    if "snap" in direction.curves.get("control", ()):
+        curves["control", "snap"] = setting(direction, "snap", times)
+    curves |= {("rig", name): setting(direction, name, times, "rig") for name in direction.curves.get("rig", ())}
+    return {key: np.full(len(times), curve, np.float32) for key, curve in curves.items()}
 
 
 def directed_excerpt(generated: VariantCurves, direction: Direction, start: float) -> np.ndarray:

@@ -14,12 +14,12 @@ import numpy as np
 
 from ..direction import Direction
 from ..direction.curve import SAME_TIME, smoothstep
-from ..face.channels import CHANNELS, MOUTH, VISEMES
+from ..face.channels import CHANNELS, COLUMN, MOUTH, VISEMES
 from ..face.sampling import sample
-from ..face.take import Take
+from ..face.take import CustomCurves, Take, bake, crossfaded
 from ..layers.performance import Performance
 from ..layers.variant_curves import VariantCurves
-from ..timing.rates import frame_count, frame_times
+from ..timing.rates import frame_count
 from .handles import HandleMode
 
 STILL_BEFORE, STILL_AFTER = 0.02, 0.065
@@ -98,6 +98,15 @@ class Cut:
             self._at_rest(side).retouch(rest := untouched[easing], times[easing])
             values[easing] = rest + presence * (values[easing] - rest)
 
+    def custom_curves(self, times: np.ndarray) -> CustomCurves:
+        times = times - float(self.shift)
+        curves = self.whole.custom_curves(times)
+        for side, presence, easing in self._easing(times):
+            eased = np.zeros(len(times))
+            eased[easing] = 1 - presence[:, COLUMN["browInnerUp"]]
+            curves = crossfaded(curves, self._at_rest(side).custom_curves(times), eased)
+        return curves
+
     def unedited_at(self, times: np.ndarray) -> np.ndarray:
         """Return (N, C) values before hand edits, at seconds of the recording. Beyond the handles, there is no trim."""
         values = self.whole.at(times, edited=False)
@@ -108,10 +117,7 @@ class Cut:
         return values
 
     def baked(self) -> Take:
-        frames = range(frame_count(self.duration, self.rate))
-        values = sample(self, frames, self.rate)
-        self.retouch(values, frame_times(frames, self.rate))
-        return Take(values, self.rate, self.duration, self.model)
+        return bake(self, sample(self, range(frame_count(self.duration, self.rate)), self.rate))
 
     @property
     def _shift_in_rows(self) -> int:

@@ -96,6 +96,8 @@ def test_version_4():
     assert (ann.character.path.stem, ann.place, ann.facing) == ("bun", (-0.6, 0.1, -0.5), 80)
     assert shares(ann.style) == {"natural": 0.75, "lively": 0.25} and ann.habits.expression == {"mouthSmile": 0.1}
     assert (ann.rerolls, ann.targets[1]) == ((Reroll(3, 5, 4),), Target(7, "speaker", "cy"))
+    assert (line.variant.transcript, line.direction.curve("Ears", "rig").keys[1]) == ("Ba, boo!", Key(1.5, 0.8))
+    assert project.speakers[1].mapping.is_automatic and project.speakers[1].mapping.shapes["fear"] == {"Scared": 0.9}
 
 
 def test_a_saved_scene_moves_as_it_did():

@@ -1,8 +1,11 @@
 """The panels of sliders that direct a line: emotion, head and eyes, and the face's parameters."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAction
@@ -10,10 +13,13 @@ from PySide6.QtWidgets import QWidget
 
 from ...engine.direction import CONTROLS, EMOTIONS, Layer, control
 from ...engine.direction.controls import Group
-from ...engine.direction.emotions import emotion
+from ...engine.direction.emotions import emotion, moves_face
 from ...engine.face.channels import SHAPES
 from ..parts import STRETCH, Choice, Part, Text, action_button, check_box, column, icon_button, row, scrolling
 from ..slider import Slider
+
+if TYPE_CHECKING:
+    from ...engine.face.puppet import Puppet
 
 Address = tuple[str, Layer]
 
@@ -79,12 +85,21 @@ class EmotionPanel(ControlPanel):
         self.presets.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.presets.setPlaceholderText("Unsaved mix")
         self.presets.setMinimumWidth(90)
+        self.unmapped = Text("", "muted", wrap=True)
+        self.unmapped.hide()
         self._lay_out(
-            row(self.presets, self._button(save, False), self._button(delete, False), spacing=2), 4,
+            row(self.presets, self._button(save, False), self._button(delete, False), spacing=2), 4, self.unmapped,
             *(self._slider(name, tip=emotion(name).description) for name in EMOTIONS), 8,
             self._slider("emotion_strength"), 4, self._button(key), self._button(detect), 10,
             Text("Expression", "heading"), row(self._button(borrow), self._button(unborrow, False), spacing=2),
         )  # fmt: skip
+
+    def show_unmapped(self, puppet: Puppet | None) -> None:
+        """Say which emotions do not show on a character's face."""
+        titles = [CONTROLS[name].title for name in EMOTIONS if puppet and not moves_face(name, puppet.mapping.channels)]
+        which = "any emotion" if len(titles) == len(EMOTIONS) else ", ".join(titles)
+        self.unmapped.setText(f"Nothing on this face moves with {which}. Click Mapping to give each a pose.")
+        self.unmapped.setVisible(bool(titles))
 
 
 class HeadPanel(ControlPanel):

@@ -1,7 +1,10 @@
 """The curve editor's own controls: which curves it shows, and whether new keys add or override."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -13,6 +16,9 @@ from ..parts import STRETCH, Choice, button, column
 from .curves import CurveLane
 from .lane import offer
 from .trace import curve_title
+
+if TYPE_CHECKING:
+    from ...engine.face.puppet import Puppet
 
 CHANNEL_GROUPS = {
     "Jaw and tongue": [name for name in MOUTH if not name.startswith("mouth")],
@@ -41,6 +47,7 @@ class CurvePicker(QWidget):
     def __init__(self, lane: CurveLane) -> None:
         super().__init__()
         self.direction, self._lane = Direction(), lane
+        self._shapes: list[str] = []
         self.curve, self.more = button(""), button("Also show", "Show or hide other curves")
         self.curve.setAccessibleName("Curve")
         for opener, signal in ((self.curve, self.picked), (self.more, self.toggled)):
@@ -52,6 +59,11 @@ class CurvePicker(QWidget):
         for part in (self.curve, self.layer, self.more):
             part.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(column(self.curve, self.layer, self.more, STRETCH, spacing=4))
+
+    def offer_shapes(self, puppet: Puppet | None) -> None:
+        """Offer a character's own shapes as curves. In-betweens follow their shapes, and cannot be keyed."""
+        corrective = {shape.name for shape in puppet.character.inbetweens} if puppet else set()
+        self._shapes = [name for name in puppet.character.shape_names if name not in corrective] if puppet else []
 
     def show_active(self) -> None:
         title, layer = curve_title(self._lane.active.name, self._lane.active.layer), self._lane.active.layer
@@ -66,7 +78,7 @@ class CurvePicker(QWidget):
 
         def add(menu: QMenu, name: str, layer: Layer, note: str = "") -> None:
             is_shown = self._lane.trace(name, layer) is not None
-            offer(menu, curve_title(name, layer) + note, partial(choose, name, layer), is_shown)
+            offer(menu, curve_title(name, layer).replace("&", "&&") + note, partial(choose, name, layer), is_shown)
 
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()
@@ -79,6 +91,10 @@ class CurvePicker(QWidget):
             submenu = menu.addMenu(title)
             for name in names:
                 add(submenu, name, self.layer.value())
+        submenu = menu.addMenu("The rig's own shapes")
+        submenu.setEnabled(bool(self._shapes))
+        for name in self._shapes:
+            add(submenu, name, "rig")
         menu.addSeparator()
         for group, title in CONTROL_GROUPS.items():
             submenu = menu.addMenu(f"{title} sliders")

@@ -32,6 +32,8 @@ def test_a_saved_rig_opens_and_speaks(scan, tmp_path, name):
     puppet = engine.load_puppet(tmp_path / name)
     assert set(puppet.mapping.shapes) == set(SHAPES)
     assert puppet.lip_gap(puppet.preview("jawOpen", 0.5))[0] > 12
+    assert main(["check", str(tmp_path / name)]) == 0
+    assert [finding.result for finding in puppet.findings] == ["works"] * 4
 
 
 def test_a_gltf_keeps_its_own_shapes_materials_and_animation(maker, tmp_path, monkeypatch):
