@@ -207,7 +207,9 @@ def is_users(character: Media | None) -> bool:
 
 
 def _mapping_json(mapping: Mapping | None) -> dict[str, Any] | None:
-    return mapping and mapping.to_json() | ({"automatic": True} if mapping.is_automatic else {})
+    if mapping is None:
+        return None
+    return mapping.to_json() | ({"automatic": True} if mapping.is_automatic else {})
 
 
 def _mapping(stored: dict[str, Any] | None) -> Mapping | None:
