@@ -80,7 +80,9 @@ def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | s
     puppet = mapped_puppet(character or DEFAULT_HEAD, mapping)
     opens, path = puppet.findings[0], character or DEFAULT_HEAD
     if mapping and opens.result == "missing":
-        raise LipwrightError(f"{_title(mapping)} moves no mouth: map jawOpen, the visemes or a jaw joint.")
+        raise LipwrightError(
+            f"{_title(mapping)} moves no mouth: map jawOpen, visemes or a jaw, or run 'lipwright rig'."
+        )
     # A scene that was approved with a mapping of version 1 still exports.
     if opens.result == "missing" or puppet.mapping.version > 1:
         require_speech(puppet)
@@ -94,7 +96,7 @@ def mapped_puppet(path: Path | str, mapping: Mapping | Path | str | None) -> Pup
     """Load a character and map it, whether or not it can then speak."""
     loaded = load_character(path)
     chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
-    if mapping and chosen and (missing := chosen.missing_from(loaded)):
+    if mapping and chosen and not chosen.is_automatic and (missing := chosen.missing_from(loaded)):
         raise LipwrightError(f"{_title(mapping)} names {missing[0]!r}, which {path} does not have.")
     return Puppet(loaded, chosen)
 
@@ -102,7 +104,7 @@ def mapped_puppet(path: Path | str, mapping: Mapping | Path | str | None) -> Pup
 def require_speech(puppet: Puppet) -> None:
     """Raise `LipwrightError` if the puppet's mouth does not visibly open."""
     character, opens = puppet.character, puppet.findings[0]
-    path, advice = character.source or character.name, "open it in the window, and save a mapping there."
+    path, advice = character.source or character.name, "save a mapping for it in the window, or run 'lipwright rig'."
     if opens.result == "missing":
         has = f"its shapes ({listed(character.shape_names)})" if character.shape_names else "its joints"
         raise LipwrightError(f"No mouth was found on {path} among {has}: {advice}")

@@ -104,6 +104,8 @@ class Declared:
     binary: tuple[str, ...] = ()
     overrides: dict[str, Any] = field(default_factory=dict)
     gaze: dict[Any, tuple[float, float]] = field(default_factory=dict)
+    look_scales: dict[str, float] = field(default_factory=dict)
+    """The factor that the look-at ranges give to each eyeLook channel's gains."""
 
 
 @dataclass(frozen=True, eq=False)

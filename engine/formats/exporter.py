@@ -12,6 +12,7 @@ from ..audio.soundtrack import Soundtrack
 from ..errors import LipwrightError
 from ..face.take import Animation, Take
 from ..progress import Progress, silently
+from ..system.log import LOG
 from .common import sound
 from .common.clip import Clip
 from .common.signature import check_replaceable, sign
@@ -67,6 +68,8 @@ def export(
     sources = [*inputs, puppet.character.source, recording.path if isinstance(recording, Soundtrack) else None]
     staging = Staging(path, filter(None, sources))
     form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
+    if lacking := clip.keyed_shapes.difference(puppet.character.shape_names):
+        LOG.warning(f"{puppet.character.name} has no shape '{min(lacking)}', so its keys are left out.")
     module = form.load()
 
     def check() -> None:

@@ -10,6 +10,7 @@ from safetensors.numpy import save
 
 from ..errors import LipwrightError
 from ..face.channels import CHANNELS
+from ..face.emotions import EMOTIONS
 from ..face.take import Take
 from ..system.versions import check_version
 from ..timing.rates import FASTEST_RATE, exact, frame_count
@@ -23,8 +24,11 @@ LARGEST_VALUE = 1000
 
 
 def write(clip: Clip, path: Path) -> None:
-    rows = np.ascontiguousarray(clip.take.baked().values[clip.frames.start : clip.frames.stop].T, np.float32)
-    curves = dict(zip(CHANNELS, rows, strict=True))
+    take, frames = clip.take.baked(), slice(clip.frames.start, clip.frames.stop)
+    curves = dict(zip(CHANNELS, np.ascontiguousarray(take.values[frames].T, np.float32), strict=True))
+    for (layer, name), curve in take.custom.items():
+        if layer == "rig" or name not in EMOTIONS or name in clip.puppet.mapping.channels:
+            curves[f"{layer}:{name}"] = np.ascontiguousarray(curve[frames], np.float32)
     facts = {"version": VERSION, "rate": str(clip.rate), "duration": str(clip.duration)}
     # What a take lacks is left out, so that an older project still exports the same bytes.
     if clip.take.model:
@@ -43,7 +47,8 @@ def read(path: Path) -> Take:
             facts = json.loads(file.metadata()[KEY])
             check_version(facts["version"], VERSION, path)
             rate, duration, model = exact(facts["rate"]), exact(facts["duration"]), facts.get("model", "")
-            names, count = set(file.keys()) & set(CHANNELS), frame_count(duration, rate)
+            names = {name for name in set(file.keys()) if name in CHANNELS or name.startswith(("control:", "rig:"))}
+            count = frame_count(duration, rate)
             shapes = {tuple(file.get_slice(name).get_shape()) for name in names}
             if duration <= 0 or not 1 <= rate <= FASTEST_RATE or shapes != {(count,)} or not isinstance(model, str):
                 raise ValueError
@@ -53,4 +58,5 @@ def read(path: Path) -> Take:
             raise ValueError
     except (SafetensorError, ValueError, LookupError, TypeError, AttributeError, RecursionError, ArithmeticError):
         raise LipwrightError(f"{path} is damaged, or is not one of Lipwright's takes.") from None
-    return replace(Take.resting(duration, rate).with_curves(curves), model=model)
+    custom = {name.partition(":")[::2]: curves.pop(name) for name in names - set(CHANNELS)}
+    return replace(Take.resting(duration, rate).with_curves(curves), model=model, custom=custom)

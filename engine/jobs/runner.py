@@ -14,6 +14,7 @@ from ..audio.mix import Sound
 from ..audio.soundtrack import Soundtrack
 from ..characters import load_puppet
 from ..direction import Direction
+from ..direction.borrow import rig_keys
 from ..errors import LipwrightError
 from ..face.puppet import Puppet
 from ..face.take import Animation, Take
@@ -72,7 +73,7 @@ def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[
 def _directed(take: Take, options: Options) -> Animation:
     if not (options.emotion or options.controls or any(options.handles)):
         return take
-    direction = options.with_controls(options.directed(Direction()))
+    direction = options.with_controls(options.directed(rig_keys(take)))
     return _with_handles(Performance(VariantCurves.finished(take), direction), options)
 
 

@@ -16,12 +16,12 @@ import numpy as np
 from ..direction import EMOTIONS, Curve, Direction, Key, control
 from ..direction.curve import smoothstep
 from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, VISEMES, columns, sides
-from ..face.take import Take
+from ..face.take import CustomCurves, Take, bake, crossfaded
 from ..layers.articulation import POSES
 from ..layers.eyes import LOOKS, WIDEST, look_weights
 from ..layers.filters import RATE, widened
 from ..layers.lips import opening_of
-from ..layers.performance import Performance, directed_excerpt, retouch
+from ..layers.performance import Performance, custom_curves, directed_excerpt, retouch
 from ..layers.variant_curves import CURVES, ROW, VariantCurves, rows_of
 from ..project import Line, Project, Speaker
 from ..timing.rates import frame_count, frame_times
@@ -68,11 +68,11 @@ class Clip:
         outside = (*whole.blinks(float(start) - 1, float(start)), *whole.blinks(float(end), float(end) + 1))
         return replace(whole, direction=replace(direction, removed_blinks=(*direction.removed_blinks, *outside)))
 
-    def weights(self, times: np.ndarray) -> np.ndarray:
-        """Return the line's (T, len(CURVES)) share of each curve."""
-        room = np.clip(self.start - self.last_end, 0, FADE)
-        rise = 0.5 + (times[:, None] - self.start + room / 2) / np.maximum(room, SHORTEST_FADE)
-        return smoothstep(rise) * smoothstep(1 - (times[:, None] - self.end) / FADE)
+    def weights(self, times: np.ndarray, rows: list[int] | slice = slice(None)) -> np.ndarray:
+        """Return the line's (T, N) share of some of `CURVES`, by default all."""
+        room = np.clip(self.start - self.last_end, 0, FADE[rows])
+        rise = 0.5 + (times[:, None] - self.start + room / 2) / np.maximum(room, SHORTEST_FADE[rows])
+        return smoothstep(rise) * smoothstep(1 - (times[:, None] - self.end) / FADE[rows])
 
     def values(self, times: np.ndarray) -> np.ndarray:
         """Return (T, len(CURVES)) directed channels, with the cues that reactions need."""
@@ -135,10 +135,20 @@ class SpeakerPerformance:
                 values[near] += clip.weights(times[near])[:, : len(CHANNELS)] * (edited - values[near])
         retouch(self._speaker.reactions, values, times)
 
+    def custom_curves(self, times: np.ndarray) -> CustomCurves:
+        if not len(times):
+            return {}
+        # From a whole second, so that the keys of `_carried` do not depend on the range.
+        around = frame_times(range(math.floor(times.min()) * RATE, math.ceil(times.max() + 1) * RATE), self.rate)
+        curves = custom_curves(self._carried(around), times)
+        for clip in self._near(times):
+            own = clip.performance.custom_curves(times - clip.origin)
+            curves = crossfaded(curves, own, clip.weights(times, [ROW["browInnerUp"]])[:, 0])
+        reactions = custom_curves(self._speaker.reactions, times)
+        return curves | {key: curves.get(key, 0) + curve for key, curve in reactions.items()}
+
     def baked(self) -> Take:
-        values = self.rows(frames := range(len(self)))
-        self.retouch(values, frame_times(frames, self.rate))
-        return Take(values, self.rate, self.duration, self.model)
+        return bake(self, self.rows(range(len(self))))
 
     def _near(self, times: np.ndarray) -> list[Clip]:
         is_near = (self._starts < times.max() + FADE.max()) & (self._ends > times.min() - FADE.max())

@@ -67,7 +67,7 @@ class Timeline(QWidget):
         self.head = KeyLane(requests, "Head keys", "head")
         self.gaze = KeyLane(requests, "Gaze keys", "gaze")
         self.blinks = BlinkLane(requests)
-        self.face = KeyLane(requests, "Face keys", "eyelids", "mouth", "face", "expression", "gain", "offset")
+        self.face = KeyLane(requests, "Face keys", "eyelids", "mouth", "face", "expression", "gain", "offset", "rig")
         self.pins = PinLane(requests)
         self.edits = KeyLane(requests, "Hand edits", *HAND_EDITS)
         self.curves = CurveLane(requests)

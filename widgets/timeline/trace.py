@@ -22,7 +22,7 @@ Place = tuple[str, Layer, float]
 
 
 def curve_title(name: str, layer: Layer) -> str:
-    return control(name, layer).title if layer in ("control", *HAND_EDITS) else f"{name} {layer}"
+    return control(name, layer).title if layer in ("control", "rig", *HAND_EDITS) else f"{name} {layer}"
 
 
 def with_fix(curve: Curve, time: float, value: float) -> Curve:

@@ -66,7 +66,9 @@ class CharacterLoader(QObject):
         """The current mapping, whose puppet may not be built yet."""
         project = self._document.project
         automatic = self._automatic.get(project.character)
-        return (project.mapping or automatic.mapping).limited_to(automatic.character) if automatic else None
+        from ....engine.face.automap import mapping_for
+
+        return mapping_for(automatic.source_character, project.mapping or automatic.mapping) if automatic else None
 
     def open(self, path: Path, mapping: Path | None = None) -> None:
         self._last_opened = path
@@ -116,6 +118,8 @@ class CharacterLoader(QObject):
         self._document.preview = None
         # A character that is opened again, as it is after each change to it, keeps its mapping.
         again = _path_of(media) == _path_of(project.character)
+        if project.mapping and project.mapping.is_automatic:
+            again = media == project.character  # The changed file may have new shapes.
         self._document.edit(
             "open character", replace(project, character=media, mapping=project.mapping if again else None)
         )

@@ -45,6 +45,7 @@ class Controls(QObject):
         self.head.still.clicked.connect(self._hold_head)
         events = self._document.events
         shell.follow(self._show, events.line, events.timebase, events.live)
+        shell.follow(lambda: self.emotion.show_unmapped(self._document.puppet), events.puppet)
         events.playhead.connect(self._show_keyed, max_args=0)
 
     def _add_actions(self) -> None:

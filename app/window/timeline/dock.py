@@ -49,6 +49,7 @@ class TimelineDock(QObject):
         events = document.events
         events.curve.connect(self._follow_slider, max_args=0)
         shell.follow(self._show_line, events.line, events.sound, events.timebase, events.selection)
+        shell.follow(lambda: self.widget.picker.offer_shapes(document.puppet), events.puppet)
         shell.follow(self._show_playhead, events.playhead)
         shell.follow(lambda: self.menus.play.setIcon(icon("pause" if document.playing else "play")), events.playing)
 

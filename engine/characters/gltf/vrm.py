@@ -70,12 +70,12 @@ def declared(gltf: Gltf, found: Sequence[Expression], joints: Sequence[Joint]) -
     chosen: dict[str, Expression] = {}
     for expression in sorted((each for each in found if each.shapes), key=lambda each: order.get(each.name, -1)):
         chosen |= dict.fromkeys(PRESETS.get(expression.name, (expression.name,)), expression)
-    shapes = {}
+    shapes, look_scales = {}, {}
     for channel, expression in chosen.items():
         share = 1 / len(PRESETS.get(expression.name, (channel,)))
         if by_expressions and expression.name in LOOKS:
             largest, weight = ranges[LOOKS[expression.name]]
-            share *= min(FULL_GAZE * weight / max(largest, 1), 2)
+            look_scales[channel] = min(FULL_GAZE * weight / max(largest, 1), 2)
         shapes[channel] = {name: share * gain for name, gain in expression.shapes.items()}
     return Declared(
         shapes,
@@ -83,6 +83,7 @@ def declared(gltf: Gltf, found: Sequence[Expression], joints: Sequence[Joint]) -
         tuple(channel for channel, expression in chosen.items() if expression.is_binary),
         {channel: expression.overrides for channel, expression in chosen.items() if expression.overrides},
         {} if by_expressions else ranges,
+        look_scales,
     )
 
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ...face import quaternions
-from ...face.channels import COLUMN, FULL_GAZE, GAZE, HEAD, SHAPES, columns, sides
+from ...face.channels import CHANNELS, COLUMN, FULL_GAZE, GAZE, HEAD, SHAPES, columns, sides
 from ...face.emotions import DRIVER, SPEECH_LEVEL, with_emotions
-from ...face.puppet import Puppet
+from ...face.puppet import Puppet, keyed_weight
 from ...face.reference import gap_terms, lip_gap
 from ...face.sampling import sample
 from ...face.shape_names import match_shapes
 from ...face.skeleton import NECK_SHARE
-from ...face.take import Animation
+from ...face.take import Animation, CustomCurves
 from ...face.visemes import MeasuredVisemeMixer
 from ...timing.rates import frame_times
 from .caching import cached_on_first_argument
@@ -68,7 +68,8 @@ def avatar_curves(
 ) -> AvatarCurves:
     """Sample the curves of some parts. ARKit's expressions, on an avatar with them, replace vowels and emotions."""
     values = sample(take, frames, rate, soften=True)
-    take.retouch(values, frame_times(frames, rate))
+    take.retouch(values, times := frame_times(frames, rate))
+    custom = take.custom_curves(times) if "upper" in parts else {}
     curves = AvatarCurves({}, {}, {})
     if own := arkit_expressions(puppet):
         fitted = puppet.curves(take, frames, rate)
@@ -77,13 +78,17 @@ def avatar_curves(
                 curves.expressions[name] = curves.expressions.get(name, 0) + gain * fitted[:, COLUMN[channel]]
     else:
         curves.expressions.update(_vowels(values) if "mouth" in parts else {})
-        curves.expressions.update(_emotions(values) if "upper" in parts else {})
+        curves.expressions.update(_emotions(values, custom) if "upper" in parts else {})
     if "eyes" in parts:
         # Many avatars have only the expression for both eyes, and an avatar with all three adds them up.
         left, right = values[:, columns(sides("eyeBlink"))].T
         both = np.minimum(left, right)
         curves.expressions.update(blink=both, blinkLeft=left - both, blinkRight=right - both)
         curves.gaze.update(zip(EYES, np.split(values[:, columns(GAZE)], 2, axis=1), strict=True))
+    declared = puppet.character.declared.shapes
+    for name in declared.keys() - {*CHANNELS, *EMOTIONS.values()} - curves.expressions.keys():
+        if (weight := keyed_weight(declared[name], custom)) is not None:
+            curves.expressions[name] = weight
     if "head" in parts:
         angles = values[:, columns(HEAD)].T
         curves.rotations["head"] = head = quaternions.from_angles(*angles)
@@ -118,8 +123,8 @@ def _vowels(values: np.ndarray) -> dict[str, np.ndarray]:
     return {name: mixed[:, COLUMN[viseme]] for name, viseme in VOWELS.items()}
 
 
-def _emotions(values: np.ndarray) -> dict[str, np.ndarray]:
-    drivers = with_emotions(values)
+def _emotions(values: np.ndarray, custom: CustomCurves) -> dict[str, np.ndarray]:
+    drivers = with_emotions(values, custom, EMOTIONS.values())
     amounts = {name: drivers[:, DRIVER[emotion]] for name, emotion in EMOTIONS.items()}
     # A smile that does not reach the cheeks is no joy.
     smile = values[:, columns(sides("mouthSmile"))].mean(axis=1) - values[:, columns(sides("cheekSquint"))].mean(axis=1)

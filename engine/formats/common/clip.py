@@ -51,6 +51,12 @@ class Clip:
         """The take, at rest in the parts that are left out."""
         return limited(self.whole, self.options.parts)
 
+    @cached_property
+    def keyed_shapes(self) -> set[str]:
+        """The rig's own shapes that have curves."""
+        times = (frame_times(self.frames[done : done + BATCH], self.rate) for done in range(0, len(self.frames), BATCH))
+        return {name for batch in times for layer, name in self.take.custom_curves(batch) if layer == "rig"}
+
     @property
     def destination(self) -> Path:
         """Where the file will be once it is finished."""

@@ -81,7 +81,7 @@ class Keys(Keyer):
 
     def driven_shapes(self) -> dict[str, int]:
         """Return the column of each shape that the chosen parts drive. The others are left to the animator."""
-        driven = shapes_of(self.clip.puppet, self.clip.options.parts)
+        driven = shapes_of(self.clip.puppet, self.clip.options.parts, self.clip.keyed_shapes)
         return {name: column for column, name in enumerate(self.clip.puppet.character.shape_names) if name in driven}
 
     def driven_joints(self) -> dict[int, int]:
@@ -130,8 +130,8 @@ def _drivers_of(parts: tuple[str, ...]) -> list[str]:
     return [*channels_of(parts), *(EMOTIONS if "upper" in parts else ())]
 
 
-def shapes_of(puppet: Puppet, parts: tuple[str, ...]) -> set[str]:
-    mapped = {name for channel in _drivers_of(parts) for name in puppet.mapping.shapes.get(channel, ())}
+def shapes_of(puppet: Puppet, parts: tuple[str, ...], keyed: Iterable[str] = ()) -> set[str]:
+    mapped = {*keyed} | {name for channel in _drivers_of(parts) for name in puppet.mapping.shapes.get(channel, ())}
     return mapped | {shape.name for shape in puppet.character.inbetweens if shape.follows in mapped}
 
 

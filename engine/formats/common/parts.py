@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import LipwrightError
 from ...face.channels import COLUMN, GAZE, HEAD, MOUTH, SHAPES, UPPER_FACE, VISEMES
-from ...face.take import Animation, Take
+from ...face.take import Animation, CustomCurves, Take
 
 PARTS = {
     "mouth": (*MOUTH, *VISEMES),
@@ -73,9 +73,17 @@ class _Limited:
         self.whole.retouch(values, times)
         values[:, self.left_out] = fitted
 
+    def custom_curves(self, times: np.ndarray) -> CustomCurves:
+        return self._kept(self.whole.custom_curves(times))
+
     def baked(self) -> Take:
         take = self.whole.baked()
-        return replace(take, values=self._stilled(take.values.copy()))
+        return replace(take, values=self._stilled(take.values.copy()), custom=self._kept(take.custom))
+
+    def _kept(self, curves: CustomCurves) -> CustomCurves:
+        """Leave out the emotions and the rig's own shapes, which go with the upper face."""
+        has_upper = COLUMN[UPPER_FACE[0]] not in self.left_out
+        return {key: curve for key, curve in curves.items() if has_upper or key == ("control", "snap")}
 
     def _stilled(self, values: np.ndarray) -> np.ndarray:
         values[:, self.left_out] = np.equal(self.left_out, COLUMN["sil"])

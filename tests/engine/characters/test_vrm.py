@@ -14,6 +14,7 @@ from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import export
 from lipwright.engine.formats.glb import scene
+from lipwright.engine.jobs.rig import load_mesh
 
 TARGETS = {"0": "jawOpen", "1": "mouthPucker", "2": "eyeBlinkLeft", "3": "mouthSmileLeft", "4": "browInnerUp"}
 JOY = {"mouthSmile": 1, "cheekSquint": 0.85}
@@ -101,6 +102,7 @@ def test_a_mouth_drawn_by_texture_or_colour_speaks_in_exports_too(avatar, talkin
     (path,) = export(talking_take, tmp_path / "line.glb", puppet)
     assert {"drawn_aa", "drawn_ou"} <= set(load_character(path).shape_names)
     assert len(Puppet(puppet.source_character, Mapping({"aa": {"0": 1}})).character.meshes) == 3
+    assert len(load_mesh(puppet.character.source).meshes) == 3
 
 
 def test_teeth_that_follow_the_jaw_do_so_in_a_copy_of_the_source(avatar, talking_take, tmp_path):
