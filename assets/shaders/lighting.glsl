@@ -60,9 +60,9 @@ vec3 to_display(vec3 linear) {
     return min(root * (1.16 - 0.12 * root), 1.0);
 }
 
-// What the display shows for a texel under the result of `shade`.
-vec3 displayed(vec3 texel, vec4 light) {
+// What the display shows for a texel and a vertex colour under the result of `shade`.
+vec3 displayed(vec3 texel, vec3 tint, vec4 light) {
     // Where a rough surface is dark it is hair or a crease, which a white sheen would turn grey.
-    vec3 sheen = mix(vec3(1.0), 1.3 * texel, smoothstep(0.25, 0.6, roughness));
-    return to_display(to_linear(texel) * color.rgb * light.rgb + sheen * light.a);
+    vec3 sheen = mix(vec3(1.0), 1.3 * texel * sqrt(tint), smoothstep(0.25, 0.6, roughness));
+    return to_display(to_linear(texel) * color.rgb * tint * light.rgb + sheen * light.a);
 }

@@ -57,7 +57,7 @@ def load_character(path: Path | str, static: bool = False) -> Character:
         raise LipwrightError(f"{path} holds no mesh.")
     if not static and not character.shape_names and len(character.joints) == 1:
         raise NoRigError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton. {RIG_ADVICE}")
-    return face_forward(_in_full_detail(character))
+    return face_forward(_without_masks(_in_full_detail(character)))
 
 
 def load_puppet(character: Path | str | None = None, mapping: Mapping | Path | str | None = None) -> Puppet:
@@ -127,6 +127,14 @@ def _in_full_detail(character: Character) -> Character:
     inbetweens = tuple(shape for shape in character.inbetweens if shape.name in names)
     note = f"These lower levels of detail were left out: {listed(list(coarse))}."
     return replace(character, meshes=meshes, inbetweens=inbetweens, notes=(*character.notes, note))
+
+
+def _without_masks(character: Character) -> Character:
+    """Drop vertex colours that leave most of the face black: those are masks for a game's shaders, and not paint."""
+    face = max(character.meshes, key=lambda mesh: (bool(mesh.shapes), len(mesh.vertices)))
+    if face.colors is None or np.median(face.colors.max(axis=1)) > 0.001:
+        return character
+    return replace(character, meshes=tuple(replace(mesh, colors=None) for mesh in character.meshes))
 
 
 def _kind(path: Path) -> str:

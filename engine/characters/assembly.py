@@ -48,6 +48,12 @@ def rgba(*parts: float) -> tuple[float, float, float, float]:
     return red, green, blue, alpha
 
 
+def vertex_colors(linear: np.ndarray) -> np.ndarray | None:
+    """Make (V, 3) colours from RGB or RGBA. Return None if all are white, as on an unpainted mesh."""
+    colors = np.nan_to_num(linear[:, :3]).clip(0, 1).astype(np.float32)
+    return colors if (colors < 1).any() else None
+
+
 def sparse_shape(offsets: np.ndarray, default: float = 0.0) -> Shape:
     """Make a sparse shape from dense (V, 3) offsets."""
     indices = np.flatnonzero(np.einsum("vi,vi->v", offsets, offsets) != 0)

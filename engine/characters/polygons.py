@@ -23,6 +23,8 @@ class Polygons:
     """Each corner's normal."""
     uvs: np.ndarray | None
     """Each corner's UV, with v increasing up the image."""
+    colors: np.ndarray | None = None
+    """Each corner's sRGB colour, in 0..1. A texture replaces it, since it is then usually a mask for a shader."""
 
     def meshes(
         self, name: str, materials: Sequence[Material], skin: tuple[np.ndarray, np.ndarray], shapes: dict[str, Shape]
@@ -36,8 +38,9 @@ class Polygons:
         if normals is None:
             normals = assembly.smooth_normals(self.points, self.corners[triangles])[self.corners]
         uvs = np.zeros((len(self.corners), 2)) if self.uvs is None else self.uvs * (1, -1) + (0, 1)
+        colors = None if self.colors is None else assembly.vertex_colors(self.colors.clip(0, 1) ** 2.2)
         # Corners that agree in everything become one vertex, in the order of the points.
-        keys = np.column_stack([self.corners, uvs, normals.round(4)])
+        keys = np.column_stack([self.corners, uvs, normals.round(4), *([] if colors is None else [colors])])
         order = np.lexsort(keys.T[::-1])
         starts = np.r_[True, (keys[order[1:]] != keys[order[:-1]]).any(axis=1)][: len(order)]
         vertex_of = np.empty(len(order), np.intp)
@@ -49,7 +52,8 @@ class Polygons:
             point = self.corners[corner]
             surface = self.points[point], faces, normals[corner], uvs[corner], materials[slot]
             own_shapes = {shape_name: _on_vertices(shape, point) for shape_name, shape in shapes.items()}
-            yield Mesh(name, *surface, skin[0][point], skin[1][point], own_shapes, points=point)
+            tint = None if colors is None or materials[slot].texture else colors[corner]
+            yield Mesh(name, *surface, skin[0][point], skin[1][point], own_shapes, points=point, colors=tint)
 
     def _fans(self) -> tuple[np.ndarray, np.ndarray]:
         """Triangulate the polygons as fans. Return each triangle's corners, and the polygon that it came from."""

@@ -20,20 +20,18 @@ from .textures import Textures
 
 def load(path: Path) -> Character:
     data, textures = read_file(path), Textures()
-    polygons, colors, texture = _ply(data) if path.suffix.lower() == ".ply" else (_stl(data), None, None)
+    polygons, texture = _ply(data) if path.suffix.lower() == ".ply" else (_stl(data), None)
     image = textures.get(texture, partial(Folder(path.parent).find, texture)) if texture else None
     material = Material(path.stem, texture=image, double_sided=True)
-    if image or colors is not None:
+    if image or polygons.colors is not None:
         material = replace(material, color=(1, 1, 1, 1))
-    meshes = []
-    for mesh in polygons.meshes(path.stem, [material], assembly.unskinned(len(polygons.points)), {}):
-        painted = mesh if image or colors is None else replace(mesh, colors=colors[mesh.points])
-        meshes.append(assembly.bind(painted, [0], np.eye(4)[None]))
+    unbound = polygons.meshes(path.stem, [material], assembly.unskinned(len(polygons.points)), {})
+    meshes = [assembly.bind(mesh, [0], np.eye(4)[None]) for mesh in unbound]
     return Character(path.stem, tuple(meshes), (Joint("root", None, np.eye(4)),), path, notes=textures.notes)
 
 
-def _ply(data: bytes) -> tuple[Polygons, np.ndarray | None, str | None]:
-    """Read the mesh, its points' linear colours, and the name of its texture."""
+def _ply(data: bytes) -> tuple[Polygons, str | None]:
+    """Read the mesh and the name of its texture."""
     content = load_ply(io.BytesIO(data), fix_texture=False, skip_materials=True)
     if content.get("faces") is None or not len(content["faces"]):
         raise DamagedError("it has no polygons, only points or triangle strips")
@@ -43,9 +41,9 @@ def _ply(data: bytes) -> tuple[Polygons, np.ndarray | None, str | None]:
         split = load_ply(io.BytesIO(data), skip_materials=True)
         uvs = split["visual"].uv[np.ravel(split["faces"])]
     if (colors := content.get("vertex_colors")) is not None:
-        colors = (colors[:, :3] / (255 if colors.max() > 1 else 1)).clip(0, 1).astype(np.float32) ** 2.2
+        colors = colors.take(faces.ravel(), axis=0, mode="clip") / (255 if colors.max() > 1 else 1)
     texture = re.search(rb"(?im)^comment TextureFile +(.*\S)", data[: data.find(b"end_header")])
-    return _polygons(content["vertices"], faces, uvs), colors, texture[1].decode(errors="replace") if texture else None
+    return _polygons(content["vertices"], faces, uvs, colors), texture[1].decode(errors="replace") if texture else None
 
 
 def _stl(data: bytes) -> Polygons:
@@ -57,9 +55,9 @@ def _stl(data: bytes) -> Polygons:
     limits.TRIANGLES.check(len(corners) / 3)
     # STL repeats a point for each triangle that has it.
     points, faces = np.unique(corners + 0.0, axis=0, return_inverse=True)
-    return _polygons(points, faces.reshape(-1, 3), None)
+    return _polygons(points, faces.reshape(-1, 3), None, None)
 
 
-def _polygons(points: np.ndarray, faces: np.ndarray, uvs: np.ndarray | None) -> Polygons:
+def _polygons(points: np.ndarray, faces: np.ndarray, uvs: np.ndarray | None, colors: np.ndarray | None) -> Polygons:
     sizes = np.full(len(faces), faces.shape[1])
-    return Polygons(np.asarray(points, float), faces.ravel(), sizes, np.zeros(len(faces), int), None, uvs)
+    return Polygons(np.asarray(points, float), faces.ravel(), sizes, np.zeros(len(faces), int), None, uvs, colors)

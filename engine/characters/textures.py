@@ -1,9 +1,11 @@
-"""A character's images, as PNG or JPEG, which every renderer and format takes."""
+"""A character's images, as PNG, JPEG or WebP."""
 
 import io
 import struct
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import PureWindowsPath
+from threading import Lock
 
 from PIL import Image
 
@@ -12,6 +14,7 @@ from . import limits
 
 KTX2 = b"\xabKTX 20"
 FORMATS = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "DDS", "GIF", "TGA")
+DECODERS = 4
 UNREADABLE = (
     LipwrightError, OSError, ValueError, LookupError, TypeError, RuntimeError, SyntaxError, struct.error,
     Image.DecompressionBombError,
@@ -25,19 +28,26 @@ class Textures:
         self._loaded: dict[str, bytes | None] = {}
         self._failed: list[str] = []
         self._lacks_decoder = False
-        self._tally = limits.Tally()
+        self._tally, self._lock = limits.Tally(), Lock()
 
     def get(self, name: str, read: Callable[[], bytes]) -> bytes | None:
-        """Load an image as PNG or JPEG, or return None. `name` is its cache key, and its name in `notes`."""
+        """Load an image as PNG, JPEG or WebP, or return None. `name` is its cache key, and its name in `notes`."""
         if name not in self._loaded:
             try:
-                self._loaded[name] = self._portable(read())
+                with self._lock:  # Readers cache and count what they read.
+                    data = read()
+                self._loaded[name] = self._portable(data)
             except ImportError:
                 self._loaded[name], self._lacks_decoder = None, True
             except UNREADABLE:
                 self._loaded[name] = None
                 self._failed.append(PureWindowsPath(name).name or name)
         return self._loaded[name]
+
+    def preload(self, images: dict[str, Callable[[], bytes]]) -> None:
+        """Load images on several threads. Each has a name and a function that reads it, as for `get`."""
+        with ThreadPoolExecutor(DECODERS) as pool:
+            list(pool.map(self.get, images, images.values()))
 
     def cut_out(self, name: str, color: bytes | None, opacity: bytes) -> bytes | None:
         """Combine a colour map and an opacity map, such as lashes and hair cards have, into one image."""
@@ -46,7 +56,7 @@ class Textures:
     @property
     def notes(self) -> tuple[str, ...]:
         notes = ["KTX2 textures were left out: their decoder, alktx2, is not installed."] if self._lacks_decoder else []
-        if names := ", ".join(self._failed):
+        if names := ", ".join(sorted(self._failed)):
             notes.append(f"These textures are missing, damaged, too large or outside the character's folder: {names}.")
         return tuple(notes)
 
@@ -63,8 +73,8 @@ class Textures:
         if image.format == "PNG":
             image.verify()
             return data
-        if image.format == "JPEG":
-            # Decoding at the smallest size finds the same damage much faster.
+        if image.format in ("JPEG", "WEBP"):
+            # Decoding a JPEG at the smallest size finds the same damage much faster.
             image.draft(None, (1, 1))
             image.load()
             return data
@@ -72,7 +82,13 @@ class Textures:
 
     def _count(self, pixels: int) -> None:
         limits.TEXTURE.check(pixels)
-        self._tally.add(limits.PIXELS, pixels)
+        with self._lock:
+            self._tally.add(limits.PIXELS, pixels)
+
+
+def png_or_jpeg(file: bytes) -> bytes:
+    """Convert a material's image for formats that do not take WebP. It is too slow to do when a character opens."""
+    return _encoded(image) if (image := _open(file)).format == "WEBP" else file
 
 
 def _open(data: bytes) -> Image.Image:
@@ -84,7 +100,8 @@ def _is_opaque(pixels: Image.Image) -> bool:
 
 
 def _encoded(image: Image.Image) -> bytes:
-    pixels, output = image.convert("RGBA"), io.BytesIO()
+    """Encode an image as JPEG if it is opaque, and otherwise as PNG."""
+    pixels, output = image if image.mode == "RGBA" else image.convert("RGBA"), io.BytesIO()
     if _is_opaque(pixels):
         pixels.convert("RGB").save(output, "JPEG", quality=95, subsampling=0)
     else:

@@ -9,16 +9,32 @@ from typing import Any, Literal
 import numpy as np
 
 
+@dataclass(frozen=True)
+class Toon:
+    """Cel shading in two colours, as in VRM's MToon."""
+
+    shade: tuple[float, ...]
+    """Linear RGB, which replaces the material's colour on the side away from the light."""
+    edge: tuple[float, float]
+    """The cosines of the angle to the light between which the shade gives way to the colour."""
+
+
 @dataclass(frozen=True, eq=False)
 class Material:
     name: str
     color: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)
     """Linear RGBA, which multiplies the texture."""
     texture: bytes | None = None
-    """The base colour, as a PNG or JPEG file's bytes."""
+    """The base colour, as a PNG, JPEG or WebP file's bytes."""
     roughness: float = 0.6
     alpha: Literal["opaque", "mask", "blend"] = "opaque"
     double_sided: bool = False
+    normal_map: bytes | None = None
+    """Tangent-space normals with green up the image, in a file like `texture` and with the same UVs."""
+    normal_scale: float = 1.0
+    unlit: bool = False
+    toon: Toon | None = None
+    """Cel shading for an unlit material."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -64,7 +64,7 @@ class Deformer:
         points = self.rest + self.offsets(poses.weights[index])
         if poses.joints:
             changes = (self.movements(poses.frames([index]))[0] - np.eye(4))[:, :3].astype(np.float32)
-            blended = (self._weights(poses.joints) @ changes.reshape(-1, 12)).T.reshape(3, 4, -1)
+            blended = (self._weights(poses.joints) @ changes.reshape(-1, 12)).T.copy().reshape(3, 4, -1)
             points += np.einsum("rcv,cv->rv", blended[:, :3], points) + blended[:, 3]
         return points
 

@@ -64,6 +64,10 @@ class Camera:
         x, y, _, depth = (self.matrix(width / height) @ (*point, 1)).tolist()
         return (1 + x / depth) * width / 2, (1 - y / depth) * height / 2
 
+    def pixel_size(self, width: int, height: int) -> float:
+        """Return the metres that one pixel covers at the target."""
+        return 2 * _HALF_VIEW * self.distance / min(width, height)
+
     @property
     def axes(self) -> np.ndarray:
         """Right, up and backward, as columns."""

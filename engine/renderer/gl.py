@@ -1,9 +1,11 @@
 """The few kinds of OpenGL object that the renderer is made of. They last as long as their context."""
 
 import ctypes
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 
 import numpy as np
 from OpenGL import GL
@@ -12,6 +14,10 @@ from PIL import Image
 from ...assets import ASSETS
 
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
+NORMAL_MAP = 1
+"""The texture unit of the sampler `normal_map`. Other samplers use unit 0."""
+
+Mipmap = tuple[tuple[int, int], bytes]
 
 
 def is_software() -> bool:
@@ -29,7 +35,8 @@ class Program:
 
     def __init__(self, vertex: str, fragment: str, *defines: str) -> None:
         self.id = GL.glCreateProgram()
-        self._held: dict[str, bytes] = {}
+        self._held: dict[str, object] = {}
+        self._location = cache(partial(GL.glGetUniformLocation, self.id))
         header = "#version 330 core\n" + "".join(f"#define {define}\n" for define in defines)
         for stage, file in ((GL.GL_VERTEX_SHADER, f"{vertex}.vert"), (GL.GL_FRAGMENT_SHADER, f"{fragment}.frag")):
             shader = GL.glCreateShader(stage)
@@ -42,19 +49,21 @@ class Program:
         GL.glLinkProgram(self.id)
         if not GL.glGetProgramiv(self.id, GL.GL_LINK_STATUS):
             raise RuntimeError(f"{fragment}: {GL.glGetProgramInfoLog(self.id)}")
+        GL.glUseProgram(self.id)
+        GL.glUniform1i(self._location("normal_map"), NORMAL_MAP)
 
     def use(self, **uniforms: np.ndarray | tuple[float, ...] | float) -> None:
         """Make this the current program, and set floats, vectors and square matrices."""
         GL.glUseProgram(self.id)
         for name, value in uniforms.items():
-            array = np.ascontiguousarray(value, np.float32)
-            if self._held.get(name) == array.tobytes():
+            key = value.tobytes() if isinstance(value, np.ndarray) else value
+            if self._held.get(name) == key:
                 continue
-            self._held[name], location = array.tobytes(), GL.glGetUniformLocation(self.id, name)
+            self._held[name], array = key, np.ascontiguousarray(value, np.float32)
             if array.ndim == 2:
-                getattr(GL, f"glUniformMatrix{len(array)}fv")(location, 1, True, array)
+                getattr(GL, f"glUniformMatrix{len(array)}fv")(self._location(name), 1, True, array)
             else:
-                getattr(GL, f"glUniform{array.size}fv")(location, 1, array)
+                getattr(GL, f"glUniform{array.size}f")(self._location(name), *array.tolist())
 
 
 class Geometry:
@@ -64,7 +73,6 @@ class Geometry:
         self._array = GL.glGenVertexArrays(1)
         self._indices, self._edges = GL.glGenBuffers(2)
         self._buffers: dict[int, int] = {}
-        self._count = triangles.size
         GL.glBindVertexArray(self._array)
         GL.glBindBuffer(GL.GL_ELEMENT_ARRAY_BUFFER, self._indices)
         GL.glBufferData(GL.GL_ELEMENT_ARRAY_BUFFER, np.ascontiguousarray(triangles, np.uint32), GL.GL_STATIC_DRAW)
@@ -72,15 +80,18 @@ class Geometry:
     def upload(self, location: int, values: np.ndarray) -> None:
         if location not in self._buffers:
             self._buffers[location] = GL.glGenBuffers(1)
-        GL.glBindVertexArray(self._array)
+            GL.glBindVertexArray(self._array)
+            GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffers[location])
+            GL.glVertexAttribPointer(location, values.shape[1], GL.GL_FLOAT, False, 0, ctypes.c_void_p())
+            GL.glEnableVertexAttribArray(location)
         GL.glBindBuffer(GL.GL_ARRAY_BUFFER, self._buffers[location])
         GL.glBufferData(GL.GL_ARRAY_BUFFER, np.ascontiguousarray(values, np.float32), GL.GL_DYNAMIC_DRAW)
-        GL.glVertexAttribPointer(location, values.shape[1], GL.GL_FLOAT, False, 0, ctypes.c_void_p())
-        GL.glEnableVertexAttribArray(location)
 
-    def draw(self) -> None:
+    def draw(self, triangles: range) -> None:
         GL.glBindVertexArray(self._array)
-        GL.glDrawElements(GL.GL_TRIANGLES, self._count, GL.GL_UNSIGNED_INT, None)
+        GL.glDrawElements(
+            GL.GL_TRIANGLES, 3 * len(triangles), GL.GL_UNSIGNED_INT, ctypes.c_void_p(12 * triangles.start)
+        )
 
     def draw_lines(self, edges: np.ndarray) -> None:
         """Draw lines between (N, 2) pairs of this geometry's vertices."""
@@ -99,24 +110,18 @@ class Texture:
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
 
     @classmethod
-    def of(cls, image: Image.Image) -> "Texture":
-        """Upload an RGBA image with its mipmaps."""
-        largest = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE))
-        image.thumbnail((largest, largest))
-        texture = cls(*image.size, image.tobytes())
-        # RGBX keeps Pillow from premultiplying alpha. Software GL would make the mipmaps much more slowly.
-        image = Image.frombytes("RGBX", image.size, image.tobytes())
-        for level in range(1, max(image.size).bit_length()):
-            size = (max(image.width // 2, 1), max(image.height // 2, 1))
-            image = image.reduce(2).crop((0, 0, *size))
-            _fill_texture(level, size, image.tobytes())
+    def of(cls, levels: list[Mipmap]) -> "Texture":
+        """Upload an RGBA image's mipmaps."""
+        texture = cls(*levels[0][0], levels[0][1])
+        for level, mipmap in enumerate(levels[1:], 1):
+            _fill_texture(level, *mipmap)
         between_levels = GL.GL_LINEAR_MIPMAP_NEAREST if is_software() else GL.GL_LINEAR_MIPMAP_LINEAR
         GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, between_levels)
         GL.glTexParameterf(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_LOD_BIAS, -0.5)
         return texture
 
-    def bind(self) -> None:
-        GL.glActiveTexture(GL.GL_TEXTURE0)
+    def bind(self, unit: int = 0) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0 + unit)
         GL.glBindTexture(GL.GL_TEXTURE_2D, self.id)
 
 
@@ -183,6 +188,19 @@ class Framebuffer:
         GL.glBindRenderbuffer(GL.GL_RENDERBUFFER, self._renderbuffers[-1])
         GL.glRenderbufferStorageMultisample(GL.GL_RENDERBUFFER, samples, storage, *self.size)
         GL.glFramebufferRenderbuffer(GL.GL_FRAMEBUFFER, attachment, GL.GL_RENDERBUFFER, self._renderbuffers[-1])
+
+
+def mipmaps(file: bytes | None, largest: int) -> list[Mipmap]:
+    """Decode an image, or make a white one, at every size down to one pixel. Software GL does that much more slowly."""
+    image = Image.open(io.BytesIO(file)) if file else Image.new("RGBA", (1, 1), "white")
+    image = image if image.mode == "RGBA" else image.convert("RGBA")
+    image.thumbnail((largest, largest))
+    levels = [(image.size, image.tobytes())]
+    image = Image.frombuffer("RGBX", *levels[0], "raw", "RGBX", 0, 1)  # RGBX keeps Pillow from premultiplying alpha.
+    while max(image.size) > 1:
+        image = image.reduce(2, (0, 0, *(max(side - side % 2, 1) for side in image.size)))
+        levels.append((image.size, image.tobytes()))
+    return levels
 
 
 def _fill_texture(level: int, size: tuple[int, int], rgba: bytes | None) -> None:

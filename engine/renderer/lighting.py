@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 
 from ..errors import LipwrightError
+from ..face.deformer import deformer_of
 from ..face.poses import Poses
 from ..face.puppet import Puppet
 from ..face.take import Take
@@ -24,15 +25,19 @@ LIGHTS = unit(np.array([[-0.5, 0.48, 0.72], [0.75, 0.02, 0.66], [0.72, 0.38, -0.
 SHUT = {"eyeBlink": 0.3}
 OPEN = SHUT | {"jawOpen": 0.3, "mouthUpperUp": 1, "mouthLowerDown": 0.8, "mouthSmile": 0.2, "tongueOut": 0.2}
 """These poses pull the lids and lips back from the surfaces that blinks and speech will uncover."""
+GAZE_BY_JOINTS = ({"eyeYaw": 30.0}, {"eyeYaw": -30.0})
+GAZE_BY_SHAPES = ({"eyeLookOutLeft": 1.0, "eyeLookInRight": 1.0}, {"eyeLookInLeft": 1.0, "eyeLookOutRight": 1.0})
+STILL = 1e-5
+"""Metres. Less travel than this is a rounding error."""
 OPENING = (0.8, 5.0)
 """The gaps between the lips, in millimetres, over which light enters the mouth."""
 
 
-def posed(puppet: Puppet, curves: dict[str, float]) -> list[np.ndarray]:
-    """Compute each mesh's (V, 3) vertices with some channels set to constants."""
+def posed(puppet: Puppet, curves: dict[str, float]) -> np.ndarray:
+    """Compute the (3, V) vertices with some channels set to constants."""
     rate = Fraction(1)
     take = Take.resting(Fraction(1), rate).with_curves(curves)
-    return [vertices.copy() for vertices in puppet.deform(puppet.pose(take, range(1), rate), 0)]
+    return deformer_of(puppet.character).points(puppet.pose(take, range(1), rate), 0)
 
 
 def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
@@ -44,8 +49,8 @@ def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
     return float(np.interp(gap, OPENING, (0, 1)) ** 0.7)
 
 
-def eyeballs(puppet: Puppet) -> np.ndarray:
+def eyeballs(puppet: Puppet, gaze: tuple[dict[str, float], ...] = GAZE_BY_JOINTS) -> np.ndarray:
     """Return a (V,) mask of the vertices that turn with the gaze. Lids follow it too, but by much less."""
-    left, right = (np.concatenate(posed(puppet, {"eyeYaw": yaw})) for yaw in (30, -30))
-    travel = np.linalg.norm(left - right, axis=1)
-    return travel > 0.3 * travel.max()
+    left, right = (posed(puppet, curves) for curves in gaze)
+    travel = np.linalg.norm(left - right, axis=0)
+    return travel > max(0.3 * travel.max(), STILL)

@@ -1,4 +1,6 @@
-"""Normals that follow a mesh as it deforms."""
+"""Normals that follow a character as it deforms."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,21 +11,40 @@ from ..face.character import Mesh
 class Normals:
     """Vertex normals that are smooth across a mesh's UV seams, and sharp wherever its own normals are."""
 
-    def __init__(self, mesh: Mesh) -> None:
-        _, twin = np.unique(np.hstack([mesh.vertices, mesh.normals.round(2)]) + 0.0, axis=0, return_inverse=True)
-        self._corners = np.ascontiguousarray(mesh.triangles.T, np.intp)
-        triangle = np.tile(np.arange(len(mesh.triangles)), 3)
+    def __init__(self, meshes: Sequence[Mesh], triangles: np.ndarray) -> None:
+        """`triangles` index the vertices of all the meshes together."""
+        keys = [
+            np.c_[mesh.vertices, mesh.normals.round(2), np.full(len(mesh.vertices), n)] for n, mesh in enumerate(meshes)
+        ]
+        twin = welded(np.vstack(keys))
+        self._corners = np.ascontiguousarray(triangles.T, np.intp)
+        triangle = np.tile(np.arange(len(triangles), dtype=np.int32), 3)
         self._touching = csr_array(
             (np.ones(len(triangle), np.float32), (twin[self._corners.ravel()], triangle)),
-            shape=(len(twin), len(mesh.triangles)),
+            shape=(len(twin), len(triangles)),
         )[twin]
 
-    def of(self, vertices: np.ndarray) -> np.ndarray:
-        """Compute the normals of (V, 3) vertices. The shader normalises them."""
-        first, second, third = (vertices.take(corner, axis=0) for corner in self._corners)
-        return self._touching @ np.cross(second - first, third - first)
+    def of(self, points: np.ndarray) -> np.ndarray:
+        """Compute the (3, V) normals of (3, V) points. The shader normalises them."""
+        return np.stack([self._touching @ component for component in face_normals(points, self._corners)])
 
     def blur(self, values: np.ndarray) -> np.ndarray:
-        """Average each vertex's values with those of its neighbours."""
+        """Average each vertex's (V, N) values with those of its neighbours."""
         around = self._touching @ values[self._corners].mean(axis=0)
         return around / np.maximum(self._touching.sum(axis=1), 1)[:, None]
+
+
+def face_normals(points: np.ndarray, corners: np.ndarray) -> list[np.ndarray]:
+    """Compute x, y and z of the normals of (3, T) triangles on (3, V) points. Their lengths are twice the areas."""
+    first, second, third = (points.take(corner, axis=1, mode="wrap") for corner in corners)  # That mode is fastest.
+    second -= first
+    third -= first
+    return [second[a] * third[b] - second[b] * third[a] for a, b in ((1, 2), (2, 0), (0, 1))]
+
+
+def welded(rows: np.ndarray) -> np.ndarray:
+    """Number (V, N) rows so that equal ones share a number."""
+    order = np.lexsort(rows.T)
+    numbers = np.zeros(len(rows), np.int32)
+    numbers[order[1:]] = np.diff(rows[order], axis=0).any(axis=1).cumsum()
+    return numbers

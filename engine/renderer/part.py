@@ -1,64 +1,56 @@
-"""A character's meshes and materials, on the GPU."""
+"""The material of one of a character's meshes, as the shaders take it."""
 
-import io
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
-from ..face.character import Character, Mesh
-from .gl import Geometry
-from .look import CLAY
-from .normals import Normals
+from ..face.character import Mesh
+from .look import CLAY, Look
 
-POSITION, NORMAL, UV, EXPOSURE_SHUT, EXPOSURE_OPEN, PAINT = range(6)
-"""The input locations of surface.vert."""
 CLAY_ROUGHNESS = 0.62
-UNTEXTURED = "#bcbcbc"
-
-
-def textures(character: Character) -> dict[bytes | None, Image.Image]:
-    """Decode the character's textures. A character with none gets grey, since white would hide its form."""
-    files = {mesh.material.texture for mesh in character.meshes}
-    plain = Image.new("RGBA", (1, 1), "white" if any(files) else UNTEXTURED)
-    return {file: Image.open(io.BytesIO(file)).convert("RGBA") if file else plain for file in files}
+GLOSSY = 0.25
+"""Below this roughness, a highlight is too small for per-vertex lighting."""
+PALEST = 0.42
+"""The most white that a plain colour may hold, in linear light. More would hide the mesh's form."""
 
 
 class Part:
-    def __init__(self, mesh: Mesh, image: Image.Image, is_eye: bool) -> None:
-        self.material, self.is_eye = mesh.material, is_eye
-        self.blended = mesh.material.alpha == "blend"
-        mean = np.asarray(image.resize((8, 8), Image.Resampling.NEAREST)).mean(axis=(0, 1)) / 255
-        self.uniforms = _uniforms(mean[:3], mesh.material.color, mesh.material.roughness)
-        self.clay_uniforms = _uniforms(np.array(CLAY), (1, 1, 1, mesh.material.color[3]), CLAY_ROUGHNESS)
-        self.order = 2 if self.blended else int(bool(mesh.shapes))
+    def __init__(self, mesh: Mesh, mean: np.ndarray, is_eye: bool, has_iris: bool) -> None:
+        """`mean` is the mean sRGB colour of the mesh's texture."""
+        self.material = material = mesh.material
+        self._is_eye, self._has_iris, self._is_tinted = is_eye, has_iris, mesh.colors is not None
+        self.order = 2 if material.alpha == "blend" else int(bool(mesh.shapes))
         """The draw order. Meshes with no shapes are coarse and go first, so software GL starts filling pixels early."""
-        self.is_hair = self.blended and not mesh.shapes
-        """Overlapping hair cards, whose edges would clutter the wireframe."""
-        self.normals = Normals(mesh)
-        self.geometry = Geometry(mesh.triangles)
-        self.geometry.upload(UV, mesh.uvs)
-        self._mesh = mesh
-        self._shown = np.empty(0)
+        color = np.array(material.color, float)
+        tint = np.ones(3) if mesh.colors is None else mesh.colors.mean(axis=0)
+        if not (material.texture or material.unlit or self._is_tinted):
+            color[:3] *= PALEST / max(color[:3].min(), PALEST)
+        self._shaded = _uniforms(mean, color, tint, material.roughness) | {"normal_scale": material.normal_scale}
+        if toon := material.toon:
+            self._shaded |= {"shade_color": toon.shade, "shade_edge": toon.edge}
+        self._clay = _uniforms(np.array(CLAY), np.array([1, 1, 1, color[3]]), np.ones(3), CLAY_ROUGHNESS)
 
-    def move(self, vertices: np.ndarray) -> None:
-        if not np.array_equal(vertices, self._shown):
-            self._shown = vertices.copy()
-            self.geometry.upload(POSITION, vertices)
-            self.geometry.upload(NORMAL, self.normals.of(vertices))
+    def shader(self, look: Look, fine: bool) -> tuple[tuple[str, ...], dict[str, Any]]:
+        """Return the names to define in the surface shader, and its uniforms."""
+        material = self.material
+        clay = look.surface != "shaded" and not self._is_eye  # Blank eyes would hide the gaze.
+        uniforms = self._clay if clay else self._shaded
+        if material.unlit and not clay:
+            lighting = "TOON" if material.toon else "UNLIT"
+        elif material.normal_map and not clay and (fine or not look.draft):
+            lighting = "NORMAL_MAPPED"
+        else:
+            lighting = "LIT_BY_PIXEL" if fine or uniforms["roughness"] < GLOSSY else "LIT_BY_VERTEX"
+        defines = (
+            f"ALPHA_{material.alpha.upper()}",
+            f"DOUBLE_SIDED {str(material.double_sided).lower()}",
+            f"TINTED {str(self._is_tinted and not clay).lower()}",
+            f"HAS_IRIS {str(self._has_iris).lower()}",
+            "CLAY" if clay else "TEXTURED",
+        )
+        return (lighting, *defines), uniforms
 
-    @cached_property
-    def edges(self) -> np.ndarray:
-        """The wireframe's (N, 2) vertex pairs, without quad diagonals: edges that are the longest of both triangles."""
-        triangles, vertices = self._mesh.triangles.astype(np.int64), self._mesh.vertices
-        ends = np.sort(np.stack([triangles, np.roll(triangles, 1, axis=1)], axis=2), axis=2)
-        lengths = np.linalg.norm(vertices[ends[..., 0]] - vertices[ends[..., 1]], axis=2)
-        keys = ends @ (len(vertices), 1)
-        longest, counts = np.unique(keys[np.arange(len(keys)), lengths.argmax(axis=1)], return_counts=True)
-        return np.stack(np.divmod(np.setdiff1d(keys, longest[counts > 1]), len(vertices)), axis=1)
 
-
-def _uniforms(mean: np.ndarray, color: tuple[float, ...], roughness: float) -> dict[str, Any]:
-    """Make a material's shader uniforms, given its texture's mean colour in sRGB."""
-    return {"typical": np.maximum(mean, 0.2), "albedo": mean**2.2 * color[:3], "color": color, "roughness": roughness}
+def _uniforms(mean: np.ndarray, color: np.ndarray, tint: np.ndarray, roughness: float) -> dict[str, Any]:
+    typical, albedo = np.maximum(mean, 0.2), mean**2.2 * color[:3] * tint
+    return {"typical": tuple(typical), "albedo": tuple(albedo), "color": tuple(color), "roughness": roughness}

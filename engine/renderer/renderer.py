@@ -1,18 +1,31 @@
 """Draws a puppet."""
 
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from OpenGL import GL
 
+from ..face.deformer import Deformer, deformer_of
 from ..face.poses import Poses
 from ..face.puppet import Puppet
 from . import lighting, shadows
 from .camera import Camera
-from .gl import Framebuffer, Geometry, Program, Texture, is_software, switch
+from .gl import NORMAL_MAP, Framebuffer, Geometry, Program, Texture, is_software, mipmaps, switch
 from .look import PLAIN, Look, heat_colors
-from .part import EXPOSURE_OPEN, EXPOSURE_SHUT, PAINT, Part, textures
+from .model import EXPOSURE_OPEN, EXPOSURE_SHUT, IRIS, PAINT, TINT, UV, Model
+from .part import Part
+from .pupils import NO_IRIS, iris_coordinates
 
-GLOSSY = 0.25
-"""Below this roughness, a highlight is too small for per-vertex lighting."""
+SMALL_FACE = 300
+"""The pixels across a face up to which software GL draws its drafts with fewer triangles."""
+EXTREMES = ({"jawOpen": 0.6, "aa": 1, "eyeBlink": 1}, {"mouthPucker": 1, "browInnerUp": 1})
+"""The poses whose shape those fewer triangles must keep."""
+MOST_DECIMATED = 500_000
+"""More triangles than this take too long and too much memory to decimate."""
+DECODERS = 4
+"""The threads that decode textures."""
 
 
 class Renderer:
@@ -25,22 +38,37 @@ class Renderer:
     def __init__(self, puppet: Puppet, fine: bool | None = None) -> None:
         self.fine = not is_software() if fine is None else fine
         self._puppet = puppet
-        meshes, images = puppet.character.meshes, textures(puppet.character)
-        self._ends = np.cumsum([len(mesh.vertices) for mesh in meshes])
-        eyeballs = lighting.eyeballs(puppet)
-        self._parts = [
-            Part(mesh, images[mesh.material.texture], turning.mean() > 0.5)
-            for mesh, turning in zip(meshes, self._by_part(eyeballs), strict=True)
-        ]
-        self._textures = {file: Texture.of(image) for file, image in images.items()}
+        self._small_pixel = Camera.framing(puppet.face_bounds).subject_size / SMALL_FACE
         self._programs: dict[tuple[str, ...], Program] = {}
         self._screen = Geometry(np.arange(3))
         self._canvas = Framebuffer(1, 1, samples=4 if self.fine else 0)
         self._backdrop: Framebuffer | None = None
-        self._no_heat = self._heat = np.zeros(self._ends[-1])
-        self._upload(PAINT, heat_colors(self._no_heat))
+        self._textures: dict[bytes | None, Texture] = {}
+        deformer, meshes = deformer_of(puppet.character), puppet.character.meshes
+        means = self._load_textures({mesh.material.texture for mesh in meshes})
+
+        eyeballs = lighting.eyeballs(puppet)
+        tints = [np.ones((len(mesh.vertices), 3)) if mesh.colors is None else mesh.colors for mesh in meshes]
+        colors = np.vstack([tint * mesh.material.color[:3] for mesh, tint in zip(meshes, tints, strict=True)])
+        turning = eyeballs if eyeballs.any() else lighting.eyeballs(puppet, lighting.GAZE_BY_SHAPES)
+        irises = iris_coordinates(deformer, turning, colors)
+        self._parts = [
+            Part(mesh, means[mesh.material.texture], eyeballs[own].mean() > 0.5, (irises[own] != NO_IRIS).any())
+            for mesh, own in zip(meshes, map(slice, deformer.starts, deformer.starts[1:]), strict=True)
+        ]
+        self._order = sorted(range(len(meshes)), key=lambda mesh: self._parts[mesh].order)
+
+        self._model = model = Model(deformer)
+        self._no_heat = self._heat = np.zeros(len(eyeballs))
+        model.set(PAINT, heat_colors(self._no_heat))
+        for location, values in (
+            (UV, np.vstack([mesh.uvs for mesh in meshes])),
+            (TINT, np.vstack(tints)),
+            (IRIS, irises),
+        ):
+            model.set(location, values)
         for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
-            self._upload(location, shadows.cast(self._parts, lighting.posed(puppet, curves), eyeballs))
+            model.set(location, shadows.cast(model, lighting.posed(puppet, curves), eyeballs))
 
     def draw(self, poses: Poses, index: int, camera: Camera, target: Framebuffer, look: Look = PLAIN) -> None:
         """Draw one of the poses."""
@@ -60,62 +88,74 @@ class Renderer:
             self._programs[arguments] = Program(*arguments)
         return self._programs[arguments]
 
-    def _by_part(self, values: np.ndarray) -> list[np.ndarray]:
-        return np.split(values, self._ends[:-1])
+    def _load_textures(self, files: set[bytes | None]) -> dict[bytes | None, np.ndarray]:
+        """Upload images, and return their mean sRGB colours."""
+        largest, means = int(GL.glGetIntegerv(GL.GL_MAX_TEXTURE_SIZE)), {}
+        with ThreadPoolExecutor(DECODERS) as pool:
+            for file, levels in zip(files, pool.map(lambda file: mipmaps(file, largest), files), strict=True):
+                self._textures[file] = Texture.of(levels)
+                means[file] = np.frombuffer(levels[-1][1], np.uint8, 3) / 255
+        return means
 
-    def _upload(self, location: int, values: np.ndarray) -> None:
-        for part, own in zip(self._parts, self._by_part(values), strict=True):
-            part.geometry.upload(location, own)
+    def _level_of_detail(self, pixel: float, look: Look) -> Model:
+        """Choose the model for a pixel of that many metres. The full one serves until the coarse one is made."""
+        may_be_coarse = look.draft and not self.fine and look.surface != "wireframe" and look.heat is None
+        if not may_be_coarse or pixel < self._small_pixel or len(self._model.deformer.triangles) > MOST_DECIMATED:
+            return self._model
+        return self._coarse_model if self._decimation.done() else self._model
+
+    @cached_property
+    def _decimation(self) -> Future[tuple[Deformer, np.ndarray]]:
+        poses, pool = [lighting.posed(self._puppet, curves) for curves in EXTREMES], ThreadPoolExecutor(1)
+        future = pool.submit(self._model.decimate, self._small_pixel, poses)
+        pool.shutdown(wait=False)
+        return future
+
+    @cached_property
+    def _coarse_model(self) -> Model:
+        return self._model.subset(*self._decimation.result())
 
     def _draw_scene(self, poses: Poses, index: int, camera: Camera, size: tuple[int, int], look: Look) -> None:
         if (heat := self._no_heat if look.heat is None else look.heat) is not self._heat:
             self._heat = heat
-            self._upload(PAINT, heat_colors(heat))
+            self._model.set(PAINT, heat_colors(heat))
+        model = self._level_of_detail(camera.pixel_size(*size), look)
         self._draw_backdrop(size)
+        model.move(model.deformer.points(poses, index))
         matrix = camera.matrix(size[0] / size[1])
-        scene = {"camera": matrix, "to_eye": camera.axes[:, 2], "lights": lighting.LIGHTS.T}
-        scene["mouth_open"] = np.array(lighting.mouth_open(self._puppet, poses, index))
+        scene: dict[str, Any] = {"camera": matrix, "to_eye": tuple(camera.axes[:, 2]), "lights": lighting.LIGHTS.T}
+        scene["mouth_open"] = lighting.mouth_open(self._puppet, poses, index)
         GL.glEnable(GL.GL_DEPTH_TEST)
         GL.glBlendFunc(GL.GL_ONE, GL.GL_ONE_MINUS_SRC_ALPHA)
         GL.glPolygonOffset(1, 2)
         switch(GL.GL_POLYGON_OFFSET_FILL, look.surface == "wireframe")
-        posed = zip(self._parts, self._puppet.deform(poses, index), strict=True)
-        for part, vertices in sorted(posed, key=lambda pair: pair[0].order):
-            part.move(vertices)
-            self._draw_part(part, look, scene)
+        for mesh in self._order:
+            self._use_material(self._parts[mesh], look, scene)
+            model.draw(mesh)
+            GL.glFlush()  # Software GL can now fill this mesh's pixels while the next one's vertices are worked out.
         GL.glDisable(GL.GL_POLYGON_OFFSET_FILL)
         if look.surface == "wireframe":
             GL.glEnable(GL.GL_BLEND)
             self._program("wire", "wire").use(camera=matrix)
-            for part in self._parts:
-                if not part.is_hair:
-                    part.geometry.draw_lines(part.edges)
+            model.draw_wireframe()
 
-    def _draw_part(self, part: Part, look: Look, scene: dict[str, np.ndarray]) -> None:
-        material = part.material
-        clay = look.surface != "shaded" and not part.is_eye  # Blank eyes would hide the gaze.
-        uniforms = part.clay_uniforms if clay else part.uniforms
-        program = self._program(
-            "surface",
-            "surface",
-            f"ALPHA_{material.alpha.upper()}",
-            f"DOUBLE_SIDED {str(material.double_sided).lower()}",
-            "LIT_BY_PIXEL" if self.fine or uniforms["roughness"] < GLOSSY else "LIT_BY_VERTEX",
-            "CLAY" if clay else "TEXTURED",
-        )
-        program.use(**uniforms, **scene)
-        switch(GL.GL_BLEND, part.blended)
-        switch(GL.GL_CULL_FACE, not material.double_sided)
+    def _use_material(self, part: Part, look: Look, scene: dict[str, Any]) -> None:
+        material, (defines, uniforms) = part.material, part.shader(look, self.fine)
+        if "NORMAL_MAPPED" in defines:
+            if material.normal_map not in self._textures:  # Only now, so that the first draft need not wait.
+                self._load_textures({material.normal_map})
+            self._textures[material.normal_map].bind(NORMAL_MAP)
         self._textures[material.texture].bind()
-        part.geometry.draw()
-        GL.glFlush()  # Software GL can now fill this part's pixels while the next one's vertices are worked out.
+        self._program("surface", "surface", *defines).use(**uniforms, **scene)
+        switch(GL.GL_BLEND, material.alpha == "blend")
+        switch(GL.GL_CULL_FACE, not material.double_sided)
 
     def _cover(self, size: tuple[int, int], *arguments: str) -> None:
         """Run a fragment shader over the whole picture."""
         for capability in (GL.GL_DEPTH_TEST, GL.GL_BLEND, GL.GL_CULL_FACE):
             GL.glDisable(capability)
         self._program("screen", *arguments).use(size=size)
-        self._screen.draw()
+        self._screen.draw(range(1))
 
     def _draw_backdrop(self, size: tuple[int, int]) -> None:
         """Draw the backdrop. Software GL copies a cached one, which is much faster than drawing it."""

@@ -1,7 +1,6 @@
 """Precomputed shadows at each vertex. They take most of the time to the first picture, so they are cached on disk."""
 
 import hashlib
-from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -10,7 +9,7 @@ from OpenGL import GL
 from ..system.files import CACHE, replacing
 from .gl import Framebuffer, Program, switch
 from .lighting import LIGHTS, unit
-from .part import Part
+from .model import Model
 
 RAYS = (8, 3, 2, 14)
 """The number of sampled directions for each light, and last for the sky."""
@@ -23,23 +22,20 @@ FOLDER = CACHE / "shadows"
 KEPT = 64
 
 
-def cast(parts: Sequence[Part], pose: list[np.ndarray], eyeballs: np.ndarray) -> np.ndarray:
-    """Compute the (V, 4) fractions of the key, fill, rim and sky light that reach each vertex."""
-    normals = [part.normals.of(vertices) for part, vertices in zip(parts, pose, strict=True)]
+def cast(model: Model, pose: np.ndarray, eyeballs: np.ndarray) -> np.ndarray:
+    """Compute the (V, 4) fractions of the key, fill, rim and sky light that reach each vertex of a (3, V) pose."""
+    normals = model.normals.of(pose)
     settings = (RAYS, SOFTNESS, MAP_SIZE, EYE_EXPOSURE, LIGHTS)
-    casters = [(part.material.alpha, part.material.double_sided) for part in parts]
-    key_parts = [repr((settings, casters)).encode(), *(array.tobytes() for array in (eyeballs, *pose, *normals))]
+    casters = [(len(mesh.triangles), mesh.material.alpha, mesh.material.double_sided) for mesh in model.meshes]
+    key_parts = [repr((settings, casters)).encode(), *(array.tobytes() for array in (eyeballs, pose, normals))]
     file = FOLDER / hashlib.sha256(b"".join(key_parts)).hexdigest()
     with suppress(OSError, ValueError):
         return np.fromfile(file, np.uint8).reshape(len(eyeballs), 4) / 255
 
-    for part, vertices in zip(parts, pose, strict=True):
-        part.move(vertices)
-    exposure = _exposure(np.concatenate(pose), unit(np.concatenate(normals)), parts)
+    model.move(pose)
+    exposure = _exposure(pose.T, unit(normals.T), model)
     exposure[eyeballs] = EYE_EXPOSURE
-    shares = np.split(exposure, np.cumsum([len(vertices) for vertices in pose[:-1]], dtype=int))
-    soft = np.concatenate([part.normals.blur(part.normals.blur(own)) for part, own in zip(parts, shares, strict=True)])
-    levels = np.round(255 * soft).astype(np.uint8)
+    levels = np.round(255 * model.normals.blur(model.normals.blur(exposure))).astype(np.uint8)
     with suppress(OSError):
         for old in sorted(FOLDER.glob("[!.]*"), key=lambda kept: kept.stat().st_mtime)[:-KEPT]:
             old.unlink()
@@ -48,7 +44,7 @@ def cast(parts: Sequence[Part], pose: list[np.ndarray], eyeballs: np.ndarray) ->
     return levels / 255
 
 
-def _exposure(points: np.ndarray, normals: np.ndarray, parts: Sequence[Part]) -> np.ndarray:
+def _exposure(points: np.ndarray, normals: np.ndarray, model: Model) -> np.ndarray:
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = 1.02 * float(np.linalg.norm(points - centre, axis=1).max()) or 1.0
     texel = 2 / MAP_SIZE
@@ -60,10 +56,10 @@ def _exposure(points: np.ndarray, normals: np.ndarray, parts: Sequence[Part]) ->
         view = _frame(direction) * (1, 1, -1)
         with canvas.drawing():
             program.use(view=view.T / radius, centre=centre)
-            for part in parts:
-                if part.material.alpha == "opaque":
-                    switch(GL.GL_CULL_FACE, not part.material.double_sided)
-                    part.geometry.draw()
+            for number, mesh in enumerate(model.meshes):
+                if mesh.material.alpha == "opaque":
+                    switch(GL.GL_CULL_FACE, not mesh.material.double_sided)
+                    model.draw(number)
         x, y, depth = np.einsum("cr,cv->rv", view.astype(np.float32), lifted)
         column, row = (((side + 1) / texel).astype(np.intp) for side in (x, y))
         behind = depth - (2 * canvas.depths()[row, column] - 1)

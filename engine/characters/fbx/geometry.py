@@ -29,6 +29,7 @@ def polygons(geometry: Object) -> Polygons:
         np.resize(materials, len(sizes)),
         normals=_layer(record.get("LayerElementNormal"), "Normals", 3, layouts),
         uvs=_layer(record.get("LayerElementUV"), "UV", 2, layouts),
+        colors=_layer(record.get("LayerElementColor"), "Colors", 4, layouts),
     )
 
 
@@ -36,7 +37,10 @@ def _layer(layer: Node | None, name: str, width: int, layouts: dict[str, np.ndar
     """Read a layer element as one row for each polygon corner. Return None if it is missing or incomplete."""
     if layer is None or (places := layouts.get(text_of(layer, "MappingInformationType"))) is None:
         return None
-    values, indices = rows(layer, name, width), array(layer, f"{name}Index", np.intp)
+    values, indices = (
+        rows(layer, name, width),
+        array(layer, "ColorIndex" if name == "Colors" else f"{name}Index", np.intp),
+    )
     if text_of(layer, "ReferenceInformationType") != "Direct" and len(indices):
         places = indices.take(places, mode="clip")
     # Maya gives a corner that has no UV the index -1.

@@ -11,6 +11,7 @@ from ..textures import Textures
 from .graph import Object, text_of
 
 COLOR_MAPS = ("DiffuseColor", "Maya|baseColor", "Maya|TEX_color_map", "3dsMax|Parameters|base_color_map")
+NORMAL_MAPS = ("NormalMap", "Maya|TEX_normal_map")
 OPACITY_MAPS = ("TransparentColor", "TransparencyFactor")
 
 
@@ -43,6 +44,7 @@ class FbxMaterials:
             image,
             alpha="mask" if cut_out and image else "blend" if alpha < 1 else "opaque",
             double_sided=True,
+            normal_map=self._image(source, NORMAL_MAPS),
         )
 
     def _image(self, material: Object, properties: tuple[str, ...]) -> bytes | None:

@@ -53,6 +53,12 @@ class PrimitiveGeometry:
             raise DamagedError(f"a Draco mesh's {name} does not fit its faces")
         return _normalised(values[self.used], at(self._document.gltf.accessors, index, "accessor"))
 
+    def colors(self) -> np.ndarray | None:
+        """Read the vertex colours, which may be RGB or RGBA."""
+        index = self._primitive.attribute("COLOR_0")
+        has_alpha = index != ABSENT and at(self._document.gltf.accessors, index, "accessor").type == TYPES[4]
+        return self.attribute("COLOR_0", 4 if has_alpha else 3)
+
     def _indices(self) -> np.ndarray:
         index, every = self._primitive.indices, np.arange(corner_count(self._document, self._primitive))
         if index == ABSENT:

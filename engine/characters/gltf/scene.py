@@ -45,6 +45,7 @@ class _GltfScene:
             rotations.append(rotation)
         placement = vrm.placement(self.gltf)
         rigid, world = assembly.rigid_joints(joints, rotations, placement), placement @ world_matrices(joints)
+        self.materials.preload(dict.fromkeys(each.material for node in drawn for each in self._primitives(node)))
         meshes, tally = [], limits.Tally()
         for node in drawn:
             bones = [place[bone] for bone in self._bones(node)]
@@ -148,7 +149,8 @@ class _GltfScene:
             shapes = dict(zip(names, self._shapes(targets, geometry.used, defaults), strict=True))
             joints, skin = _influences(geometry) if skinned else assembly.unskinned(len(vertices))
             material, uvs = self.materials.get(primitive.material), self.materials.uvs(primitive.material, geometry)
-            yield Mesh(name, vertices, triangles, normals, uvs, material, joints, skin, shapes, node)
+            colors = self.materials.colors(primitive.material, geometry)
+            yield Mesh(name, vertices, triangles, normals, uvs, material, joints, skin, shapes, node, colors=colors)
 
     def _shapes(self, targets: list[schema.Target], used: np.ndarray, defaults: dict[int, float]) -> Iterator[Shape]:
         tally = limits.Tally()

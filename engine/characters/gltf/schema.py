@@ -168,6 +168,10 @@ class TextureUse(GltfObject):
     extensions: UseExtensions = field(default_factory=UseExtensions)
 
 
+class NormalTextureUse(TextureUse):
+    scale: float = 1
+
+
 class PbrSurface(GltfObject):
     color: Quadruple = field(default=(1, 1, 1, 1), name="baseColorFactor")
     texture: TextureUse = field(default_factory=TextureUse, name="baseColorTexture")
@@ -179,13 +183,22 @@ class GlossySurface(GltfObject):
     texture: TextureUse = field(default_factory=TextureUse, name="diffuseTexture")
 
 
+class MToon(GltfObject):
+    shade_color_factor: Triple = (1, 1, 1)
+    shading_shift_factor: float = 0
+    shading_toony_factor: float = 0.9
+
+
 class MaterialExtensions(GltfObject):
+    unlit: GltfObject | None = field(default=None, name="KHR_materials_unlit")
+    mtoon: MToon | None = field(default=None, name="VRMC_materials_mtoon")
     glossy: GlossySurface | None = field(default=None, name="KHR_materials_pbrSpecularGlossiness")
 
 
 class GltfMaterial(GltfObject):
     name: str = ""
     pbr_metallic_roughness: PbrSurface = field(default_factory=PbrSurface)
+    normal_texture: NormalTextureUse = field(default_factory=NormalTextureUse)
     alpha_mode: str = "OPAQUE"
     double_sided: bool = False
     extensions: MaterialExtensions = field(default_factory=MaterialExtensions)
@@ -285,7 +298,16 @@ class FirstPerson(GltfObject):
     look_at_vertical_down: DegreeMap = field(default_factory=DegreeMap)
 
 
+class UnityMaterial(GltfObject):
+    """A material's settings in VRM 0.x."""
+
+    shader: str = ""
+    float_properties: dict[str, float] = {}
+    vector_properties: dict[str, list[float]] = {}
+
+
 class Vrm(GltfObject):
+    material_properties: list[UnityMaterial] = []
     look_at: LookAt | None = None
     first_person: FirstPerson = field(default_factory=FirstPerson)
     humanoid: Humanoid = field(default_factory=Humanoid)

@@ -178,6 +178,20 @@ Video: 8, "Video::map", "Clip" {{\nRelativeFilename: "{name}"\n{content}}}\n"""
     return objects, [(6, 1), (7, 6, "DiffuseColor"), (8, 7)]
 
 
+def test_a_normal_map(load, picture):
+    objects, links = textured("bumps.png", picture())
+    material = load(scene(objects, [links[0], (7, 6, "NormalMap"), links[2]])).meshes[0].material
+    assert (material.texture, material.normal_map) == (None, picture())
+
+
+def test_vertex_colours_show_unless_there_is_a_texture(load, picture):
+    layer = 'MappingInformationType: "ByPolygonVertex"\nReferenceInformationType: "IndexToDirect"\n'
+    layer += numbers("Colors", [1, 0, 0, 1, 0, 0.5, 0, 1]) + numbers("ColorIndex", [1, 0, 0, 1])
+    layers = f"LayerElementColor: 0 {{\n{layer}}}\n"
+    np.testing.assert_allclose(load(scene(layers=layers)).meshes[0].colors[:2], [[0, 0.218, 0], [1, 0, 0]], atol=1e-3)
+    assert load(scene(*textured("skin.png", picture()), layers=layers)).meshes[0].colors is None
+
+
 def test_an_embedded_texture_wins_over_another_of_its_name(load, picture, color_of):
     objects, links = textured("packed", picture("blue"))
     other = textured("packed", picture("red"))[0].split("Video: 8")[1]

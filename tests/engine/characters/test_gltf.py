@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from lipwright.engine.characters import load_character
 from lipwright.engine.characters.gltf import arrays
 from lipwright.engine.characters.gltf.document import GltfDocument
+from lipwright.engine.characters.textures import png_or_jpeg
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.mapping import Mapping
@@ -217,6 +218,46 @@ def test_textures(gltf, tmp_path, picture, color_of, kind):
         image = pytest.importorskip("alktx2").encode_bytes_to_ktx2(image, mime="image/png")
     gltf.texture(image, {"WEBP": "EXT_texture_webp", "KTX2": "KHR_texture_basisu"}.get(kind))
     assert color_of(load_character(gltf.glb(tmp_path)).meshes[0]) == (0, 0, 1)
+
+
+def test_a_webp_texture_is_exported_as_jpeg(picture):
+    assert png_or_jpeg(picture("blue", "WEBP")).startswith(b"\xff\xd8")
+    assert png_or_jpeg(picture()) == picture()
+
+
+@pytest.mark.parametrize("width", [3, 4])
+def test_vertex_colours(gltf, tmp_path, width):
+    colors = np.uint16([[65535, 0, 13107, 65535]] * 4)[:, :width].copy()
+    gltf.attributes["COLOR_0"] = gltf.accessor(colors, normalized=True)
+    np.testing.assert_allclose(load_character(gltf.glb(tmp_path)).meshes[0].colors, [[1, 0, 0.2]] * 4)
+
+
+def test_vertex_colours_that_leave_the_face_black_are_masks(gltf, tmp_path):
+    gltf.attributes["COLOR_0"] = gltf.accessor(LIFT)
+    assert load_character(gltf.glb(tmp_path)).meshes[0].colors is None
+
+
+@pytest.mark.parametrize("coordinates", [0, 1])
+def test_a_normal_map_is_read_if_it_shares_the_colours_coordinates(gltf, tmp_path, picture, coordinates):
+    gltf.texture(picture())
+    gltf.json["materials"][0]["normalTexture"] = {"index": 0, "scale": 0.5, "texCoord": coordinates}
+    material = load_character(gltf.glb(tmp_path)).meshes[0].material
+    assert (material.normal_map, material.normal_scale) == (None if coordinates else picture(), 0.5)
+
+
+def test_unlit_and_toon_materials(gltf, tmp_path):
+    def loaded(**extensions):
+        gltf.primitive["material"], gltf.json["materials"] = 0, [{"extensions": extensions}]
+        material = load_character(gltf.glb(tmp_path)).meshes[0].material
+        return material.unlit, material.toon and [*material.toon.shade, *material.toon.edge]
+
+    assert loaded() == (False, None)
+    assert loaded(KHR_materials_unlit={}) == (True, None)
+    mtoon = {"shadeColorFactor": [1, 0.5, 0], "shadingShiftFactor": -0.25, "shadingToonyFactor": 0.5}
+    assert loaded(VRMC_materials_mtoon=mtoon) == (True, [1, 0.5, 0, -0.25, 0.75])
+    older = {"shader": "VRM/MToon", "vectorProperties": {"_ShadeColor": [1, 0.5, 0, 1]}}
+    gltf.json["extensions"] = {"VRM": {"materialProperties": [older]}}
+    assert loaded() == (True, pytest.approx([1, 0.218, 0, 0, 0.1], abs=1e-3))
 
 
 def test_ktx2_with_no_decoder_is_left_out(gltf, tmp_path, monkeypatch):

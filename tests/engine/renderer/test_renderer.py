@@ -14,10 +14,11 @@ from PIL import Image
 
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.errors import LipwrightError
-from lipwright.engine.face.character import Character, Joint, Material, Mesh, Shape
+from lipwright.engine.face.character import Character, Joint, Material, Mesh, Shape, Toon
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.renderer import shadows
 from lipwright.engine.renderer.camera import Camera
+from lipwright.engine.renderer.decimation import decimate
 from lipwright.engine.renderer.look import PLAIN, Look
 from lipwright.engine.renderer.offscreen import Offscreen
 
@@ -95,6 +96,84 @@ def test_a_slanted_edge_is_smoothed(fine):
     reds = draw(replace(mesh, triangles=mesh.triangles[:1]), fine=fine)[15:40, 15:45, RED]
     share = (reds - reds.min()) / np.ptp(reds)
     assert ((share > 0.15) & (share < 0.85)).sum() > 15
+
+
+@FINE
+def test_vertex_colours_multiply_the_material_except_in_clay(fine):
+    mesh = replace(card(), colors=np.float32([[1, 0, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]]))
+    picture = draw(mesh, fine=fine)
+    assert (picture[LEFT].argmax(), picture[RIGHT].argmax()) == (RED, BLUE)
+    assert np.ptp(draw(mesh, fine=fine, look=Look("clay"))[LEFT]) < 20
+
+
+@FINE
+@pytest.mark.parametrize(("toward", "away"), [((40, 128, 220), (215, 128, 220)), ((128, 215, 220), (128, 40, 220))])
+def test_a_normal_map_tilts_the_surface_toward_the_key_light_above_left(fine, toward, away):
+    picture = draw(card(normal_map=png([[toward, away]])), fine=fine)
+    assert picture[LEFT].mean() > picture[RIGHT].mean() + 25
+    level = draw(card(normal_map=png([[toward, away]]), normal_scale=0), fine=fine)
+    assert level[LEFT] == pytest.approx(level[RIGHT], abs=4)
+
+
+def test_an_unlit_material_shows_its_texture_as_it_is():
+    assert draw(card(color=(1, 1, 1, 1), texture=png([[(200, 90, 30)]]), unlit=True))[MIDDLE].tolist() == [200, 90, 30]
+
+
+def test_a_toon_material_has_its_shade_colour_away_from_the_light():
+    mesh = card(color=(1, 0, 0, 1), unlit=True, toon=Toon((0, 0, 1), (0.3, 0.4)))
+    turned = replace(mesh, vertices=mesh.vertices - mesh.vertices[:, :1] * np.float32([0, 0, 1]))
+    assert [draw(each)[MIDDLE].tolist() for each in (mesh, turned)] == [[255, 0, 0], [0, 0, 255]]
+
+
+def test_a_plain_white_mesh_is_grey_even_beside_a_textured_one():
+    plain = card(color=(1, 1, 1, 1))
+    alone, beside = (draw(plain, *others)[MIDDLE] for others in ([], [card(-0.1, texture=png([[(255, 0, 0)]]))]))
+    assert beside == pytest.approx(alone, abs=3)
+    assert alone.max() < 190
+
+
+@pytest.mark.parametrize("is_textured", [False, True])
+def test_only_blank_eyes_get_pupils_which_follow_the_gaze(is_textured):
+    def eye(x, shape):
+        mesh = card(texture=png([[(200, 200, 200)]]) if is_textured else None)
+        shapes = {shape: Shape(np.arange(4), np.tile(np.float32([0.2, 0, 0]), (4, 1)))}
+        return replace(mesh, vertices=mesh.vertices * np.float32(0.5) + np.float32([x, 0, 0]), shapes=shapes)
+
+    puppet = puppet_of(eye(0.55, "eyeLookOutLeft"), eye(-0.55, "eyeLookInRight"))
+    with Offscreen(puppet, SIZE, SIZE) as screen:
+        ahead, aside = (screen.render(puppet.preview("eyeLeft", amount), 0, CAMERA)[28, :, RED] for amount in (0, 1))
+    if is_textured:
+        assert min(ahead[19], ahead[44]) > 120
+    else:
+        assert max(ahead[19], ahead[44], aside[48]) < 40 < 120 < min(ahead[12], ahead[51])
+
+
+def test_decimation_keeps_a_surfaces_border_its_crease_and_what_differs():
+    x, y = np.mgrid[:21, :21].reshape(2, -1)
+    points, first = np.c_[x, y, abs(x - 10)] * 10.0, np.flatnonzero((x < 20) & (y < 20))[:, None]
+    triangles = np.vstack([first + np.array([0, 21, 22]), first + np.array([0, 22, 1])])
+    is_marked = (x == 5) & (y == 5)
+    coarse, _ = decimate(points, triangles, 2.0 * is_marked[:, None])
+    normals = np.cross(*np.diff(points[coarse], axis=1).transpose(1, 0, 2))
+    assert len(coarse) < len(triangles) / 3
+    assert np.isin(np.flatnonzero(is_marked | (x % 20 == 0) | (y % 20 == 0)), coarse).all()
+    assert normals[:, 2].min() > 0 and normals[:, 2].sum() == pytest.approx(2 * 200**2)
+    np.testing.assert_allclose(abs(normals[:, 0]), normals[:, 2])
+
+
+def test_a_small_draft_has_half_the_triangles_and_looks_the_same(talking_take):
+    puppet = load_puppet()
+    poses = puppet.pose(talking_take, range(0, 60, 12), talking_take.rate)
+    with Offscreen(puppet, 240, 240, fine=False) as screen:
+        renderer, still = screen._renderer, screen.render(poses, 0)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("lipwright.engine.renderer.renderer.MOST_DECIMATED", 0)
+            full = np.array([screen.render(poses, frame, look=Look(draft=True)) for frame in range(5)], int)
+        assert len(renderer._decimation.result()[0].triangles) < 0.55 * len(renderer._model.deformer.triangles)
+        coarse = np.array([screen.render(poses, frame, look=Look(draft=True)) for frame in range(5)], int)
+        assert np.array_equal(screen.render(poses, 0), still)
+    assert 0 < np.abs(coarse - full).mean() < 1.5
+    assert (np.abs(coarse - full).max(axis=3) > 40).mean() < 0.005
 
 
 def test_a_draft_differs_only_at_the_edges():
