@@ -130,9 +130,9 @@ def _in_full_detail(character: Character) -> Character:
 
 
 def _without_masks(character: Character) -> Character:
-    """Drop vertex colours that leave most of the face black: those are masks for a game's shaders, and not paint."""
-    face = max(character.meshes, key=lambda mesh: (bool(mesh.shapes), len(mesh.vertices)))
-    if face.colors is None or np.median(face.colors.max(axis=1)) > 0.001:
+    """Drop vertex colours if a quarter of the main mesh is pure black: those are masks for a game's shaders."""
+    main = max(character.meshes, key=lambda mesh: (bool(mesh.shapes), len(mesh.vertices)))
+    if main.colors is None or main.colors.any(axis=1).mean() > 0.75:
         return character
     return replace(character, meshes=tuple(replace(mesh, colors=None) for mesh in character.meshes))
 

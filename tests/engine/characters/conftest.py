@@ -28,7 +28,7 @@ def color_of():
     """Reads the colour of a mesh's texture, to the nearest of eight."""
 
     def read(mesh):
-        image = Image.open(io.BytesIO(mesh.material.texture), formats=("PNG", "JPEG"))
+        image = Image.open(io.BytesIO(mesh.material.texture), formats=("PNG", "JPEG", "WEBP"))
         return tuple(round(part / 255) for part in image.convert("RGB").getpixel((0, 0)))
 
     return read

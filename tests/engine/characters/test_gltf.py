@@ -2,6 +2,7 @@ import base64
 import json
 import struct
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import DracoPy
@@ -14,7 +15,6 @@ from hypothesis import strategies as st
 from lipwright.engine.characters import load_character
 from lipwright.engine.characters.gltf import arrays
 from lipwright.engine.characters.gltf.document import GltfDocument
-from lipwright.engine.characters.textures import png_or_jpeg
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.mapping import Mapping
@@ -220,9 +220,13 @@ def test_textures(gltf, tmp_path, picture, color_of, kind):
     assert color_of(load_character(gltf.glb(tmp_path)).meshes[0]) == (0, 0, 1)
 
 
-def test_a_webp_texture_is_exported_as_jpeg(picture):
-    assert png_or_jpeg(picture("blue", "WEBP")).startswith(b"\xff\xd8")
-    assert png_or_jpeg(picture()) == picture()
+def test_a_webp_texture_is_exported_as_jpeg(gltf, tmp_path, picture):
+    gltf.texture(picture("blue", "WEBP"), "EXT_texture_webp")
+    character = replace(load_character(gltf.glb(tmp_path)), source=None)
+    puppet = Puppet(character, Mapping({"jawOpen": {"lift": 1}}))
+    for name in ("out.glb", "out.fbx"):
+        export(Take.resting(Fraction(1), Fraction(30)), tmp_path / name, puppet)
+        assert load_character(tmp_path / name).meshes[0].material.texture.startswith(b"\xff\xd8")
 
 
 @pytest.mark.parametrize("width", [3, 4])
