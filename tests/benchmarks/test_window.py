@@ -222,8 +222,7 @@ def test_scrubbing(benchmark, timing, window, line):
     timing(f"The longest stall in scrubbing {line}", stall, LONGEST_STALL)
 
 
-@pytest.mark.speed
-def test_playback_at_960_by_720(benchmark, figure, window, line):
+def playback_rate(benchmark, window):
     document, drawn = window.document, []
     document.edit("rate", replace(document.project, rate=Fraction(60)))
     start = document.playhead = document.playhead - 5
@@ -237,5 +236,21 @@ def test_playback_at_960_by_720(benchmark, figure, window, line):
     window.view.viewport.drawn.disconnect(count)
     window.timeline.transport.pause()
     document.undo()
-    rate = (len(drawn) - 1) / (drawn[-1] - drawn[0])
+    return (len(drawn) - 1) / (drawn[-1] - drawn[0])
+
+
+@pytest.mark.speed
+def test_playback_of_eight_compared_faces(benchmark, figure, window, record):
+    add_line(window, record(10))
+    window.take_generator.compare([], [style.name for style in window.take_generator.styles])
+    settle(window)
+    window.document.playhead = 5
+    rate = playback_rate(benchmark, window)
+    window.document.compared = ()
+    figure("Playback of eight compared faces at 960x720", f"{rate:.0f} fps", "24 fps", rate >= 24)
+
+
+@pytest.mark.speed
+def test_playback_at_960_by_720(benchmark, figure, window, line):
+    rate = playback_rate(benchmark, window)
     figure(f"Playback of {line} at 960x720", f"{rate:.0f} fps", "30 fps", rate >= 30)

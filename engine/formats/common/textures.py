@@ -6,6 +6,7 @@ import re
 import numpy as np
 from PIL import Image
 
+from ...characters.textures import png_or_jpeg
 from ...face.character import Material
 from .staging import Staging
 
@@ -24,7 +25,7 @@ def plain_name(name: str) -> str:
 def tinted_texture(material: Material) -> bytes | None:
     """Multiply the material's colour into its texture, since most importers let a texture replace the colour."""
     if material.texture is None or min(material.color) > 0.999:
-        return material.texture
+        return material.texture and png_or_jpeg(material.texture)
     gains = np.clip(material.color, 0, 1) ** [1 / GAMMA, 1 / GAMMA, 1 / GAMMA, 1]
     table = np.rint(np.outer(gains, np.arange(256))).astype(int).ravel().tolist()
     result = io.BytesIO()

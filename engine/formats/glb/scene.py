@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from ...characters.textures import png_or_jpeg
 from ...face import quaternions
 from ...face.character import Character, Material, Mesh
 from ..common.rig import objects
@@ -74,16 +75,15 @@ def add_material(gltf: Builder, material: Material) -> int:
         "metallicFactor": 0,
         "roughnessFactor": float(material.roughness),
     }
+    entry: dict[str, Any] = {"name": material.name, "pbrMetallicRoughness": surface}
     if material.texture is not None:
-        image = {"name": material.name, "mimeType": f"image/{image_type(material.texture)}"}
-        source = gltf.add("images", image | {"bufferView": gltf.view(material.texture)})
-        surface["baseColorTexture"] = {"index": gltf.add("textures", {"source": source})}
-    return gltf.add(
-        "materials",
-        {
-            "name": material.name,
-            "pbrMetallicRoughness": surface,
-            "alphaMode": material.alpha.upper(),
-            "doubleSided": material.double_sided,
-        },
-    )
+        surface["baseColorTexture"] = _add_texture(gltf, material.name, material.texture)
+    if material.normal_map is not None:
+        entry["normalTexture"] = _add_texture(gltf, f"{material.name}_normal", material.normal_map)
+    return gltf.add("materials", entry | {"alphaMode": material.alpha.upper(), "doubleSided": material.double_sided})
+
+
+def _add_texture(gltf: Builder, name: str, file: bytes) -> dict[str, int]:
+    file = png_or_jpeg(file)
+    source = gltf.add("images", {"name": name, "mimeType": f"image/{image_type(file)}", "bufferView": gltf.view(file)})
+    return {"index": gltf.add("textures", {"source": source})}
