@@ -20,6 +20,7 @@ COMMANDS = {
     "scene": "make a scene of several speakers from a sheet, recordings or an editor's cut",
     "check": "say how a character will be driven, and whether it can visibly speak",
     "rig": "give a head the 52 shapes, or those that it lacks",
+    "addon": "write the Blender add-on",
     "styles": "list the speaking styles",
     "mine": "find the formant model's usable emotional states, and draw them",
     "name": "save states from 'mine' as named styles",
@@ -102,3 +103,7 @@ def _open_window(arguments: Sequence[str]) -> int:
     from .window import run
 
     return run(chosen.file)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

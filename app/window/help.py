@@ -8,8 +8,11 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMessageBox
 
 from ...assets import ASSETS
+from ...engine.errors import explain
+from ...widgets.dialogs.files import documents, pick_destination
 from ...widgets.dialogs.keys import KeysDialog
 from ...widgets.dialogs.manual import ManualDialog
+from ..blender import FILE_NAME, write_addon
 from .shell import Shell
 
 DOCS = ASSETS.resolve().parent / "docs"
@@ -32,6 +35,7 @@ class Help(QObject):
         )
         action("&Manual", partial(self._read, "window"))
         action("&Keyboard shortcuts", self._show_keys, "?")
+        action("Save the &Blender add-on…", self._save_addon, tip="Animate characters from inside Blender")
         shell.menus["Help"].addSeparator()
         action("&About Lipwright", self._show_about)
 
@@ -50,6 +54,16 @@ class Help(QObject):
     def _show_keys(self) -> None:
         groups = {name: keys for name, menu in self._shell.menus.items() if (keys := _keys_in(menu))}
         KeysDialog(self._shell, groups).open()
+
+    def _save_addon(self) -> None:
+        if not (path := pick_destination(self._shell, documents() / FILE_NAME, "Save the Blender add-on")):
+            return
+        try:
+            write_addon(path)
+        except OSError as error:
+            self._shell.notice.warn(explain(error))
+        else:
+            self._read("blender")
 
     def _show_about(self) -> None:
         QMessageBox.about(self._shell, "About Lipwright", ABOUT.format(version=version("lipwright")))

@@ -10,6 +10,7 @@ import time
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from zipfile import ZipFile
 
 TIMEOUT = 300
 """Seconds for the window to generate and draw its line."""
@@ -24,7 +25,7 @@ def main() -> int:
         os.environ.update(
             dict.fromkeys(homes, folder), QT_QPA_PLATFORM="offscreen", QT_LOGGING_RULES="default.warning=false"
         )
-        for check in (modules, formats, characters, batch, transcripts, microphones, libraries, window):
+        for check in (modules, formats, characters, addon, batch, transcripts, microphones, libraries, window):
             try:
                 check(Path(folder))
                 print(f"ok      {check.__name__}", flush=True)
@@ -72,6 +73,13 @@ def formats(folder: Path) -> None:
 def characters(folder: Path) -> None:
     for name in ("fbx", "glb"):
         run("animate", folder / "line.take", "-o", folder / "worn.json", "--character", folder / name / f"line.{name}")
+
+
+def addon(folder: Path) -> None:
+    """Check that the add-on's source is there, which PyInstaller would take for modules and leave out."""
+    run("addon", "blender", "-o", folder / "addon.zip")
+    with ZipFile(folder / "addon.zip") as archive:
+        assert "session.py" in archive.namelist()
 
 
 def batch(folder: Path) -> None:

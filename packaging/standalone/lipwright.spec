@@ -20,7 +20,7 @@ app = Analysis(
     hiddenimports=unseen,
     binaries=[*collect_dynamic_libs("mediapipe"), *collect_dynamic_libs("pxr")],
     datas=[
-        *collect_data_files("lipwright.assets"),
+        *collect_data_files("lipwright.assets", include_py_files=True),
         *collect_data_files("lipwright.docs"),
         *collect_data_files("anyascii", include_py_files=True),
         *collect_data_files("chardet"),

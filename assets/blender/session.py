@@ -1,0 +1,228 @@
+"""Sending lines to Lipwright, and putting its answers in the scene. A timer does the waiting, so Blender stays free."""
+
+import subprocess
+import uuid
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+import bpy
+
+from . import strips
+from .child import Child, UserError, launch
+from .rig import Object, Snapshot, by_uid, members_of, shape_keys_of
+
+EDITABLE_MODES = ("OBJECT", "POSE")
+WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5
+"""The seconds between the timer's calls."""
+
+
+@dataclass(frozen=True)
+class Line:
+    request: dict[str, Any]
+    name: str
+    zero: float
+    """The scene's frame at which its sound file begins."""
+    replaces: list[int]
+    """The `session_uid` of its earlier actions."""
+
+
+@dataclass
+class Job:
+    character: int
+    snapshot: Snapshot
+    lines: list[Line]
+    replies: SimpleQueue[dict[str, Any]]
+    task: str = "Starting Lipwright"
+    done: float = 0.0
+
+
+class Session:
+    def __init__(self) -> None:
+        self.child = Child()
+        self.job: Job | None = None
+        self.error = ""
+        self.notes: list[str] = []
+        self.watched: dict[Path, int] = {}
+        """The modification time of each project that was opened in Lipwright's window."""
+
+    def animate(self, character: Object, sounds: list[bpy.types.SoundStrip]) -> None:
+        """Start to animate sound strips, each in a new project, so that edits to an earlier one are never lost."""
+        self.error, self.notes = "", []
+        settings, fps, lines = bpy.context.scene.lipwright, _fps(), []
+        options = settings.options() | {"parts": ",".join(settings.parts), "keys": settings.key_type, "fps": fps}
+        for sound in sounds:
+            project = _folder() / f"{bpy.path.clean_name(sound.name)}-{uuid.uuid4().hex[:6]}.lipwright"
+            zero = sound.frame_start - sound.animation_offset_start + sound.sound_offset * fps
+            start, end = (max(frame - zero, 0) / fps for frame in (sound.frame_final_start, sound.frame_final_end))
+            heard = {"name": sound.name, "path": str(_file_of(sound, project)), "start": start, "end": end}
+            earlier = [action.session_uid for action in lines_of(character) if action.lipwright.sound == sound.name]
+            lines.append(Line({"project": str(project), "sound": heard, "options": options}, sound.name, zero, earlier))
+            if sound.retiming_keys:
+                self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
+        self._start(character, lines)
+
+    def reload(self, action: bpy.types.Action) -> None:
+        """Start to read a line from its project again. It stays where its strips are now."""
+        self.error, self.notes = "", []
+        source = action.lipwright
+        placed = strips.strips_of(members_of(source.character))
+        strip = next(strip for _, strip in placed if strip.action == action)
+        options = {"parts": source.parts, "keys": source.key_type, "fps": _fps()}
+        request = {"project": str(_project_of(action)), "id": source.line, "options": options}
+        zero = strip.frame_start - strip.action_frame_start - source.lead
+        self._start(source.character, [Line(request, source.sound, zero, [action.session_uid])])
+
+    def edit(self, action: bpy.types.Action) -> None:
+        """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
+        if not (project := _project_of(action)).is_file():
+            raise UserError(f"{project} does not exist: animate the sound again.")
+        launch(str(project), stdin=subprocess.DEVNULL, start_new_session=True)
+        self.watched[project] = project.stat().st_mtime_ns
+        _start_timer()
+
+    def cancel(self) -> None:
+        if self.job:
+            self.child.stop()
+            self.job = None
+
+    def receive(self, wait: bool) -> bool:
+        """Handle the replies so far, or wait for them all. Return whether the scene was changed."""
+        while (job := self.job) and (wait or not job.replies.empty()):
+            match job.replies.get():
+                case {"task": task, "done": done}:
+                    job.task, job.done = task, done
+                case {"warning": sentence}:
+                    self.notes.append(sentence.removeprefix(f"{job.snapshot.path}: "))
+                case {"error": sentence}:
+                    self.job = None
+                    raise UserError(sentence)
+                case {"result": result}:
+                    self.job = None
+                    self._apply(job, result)
+                    return True
+        return False
+
+    def reload_saved(self) -> None:
+        """Reload one of the lines whose projects have been saved."""
+        for project, seen in self.watched.items():
+            if project.exists() and (saved := project.stat().st_mtime_ns) != seen:
+                self.watched[project] = saved
+                for action in bpy.data.actions:
+                    character = action.lipwright.character
+                    if character and _project_of(action) == project and action in lines_of(character):
+                        self.reload(action)
+                        return
+
+    def _start(self, character: Object, lines: list[Line]) -> None:
+        _check_editable(members_of(character))
+        snapshot = Snapshot.of(character, _folder())
+        asked = [line.request for line in lines]
+        replies = self.child.ask({"character": str(snapshot.path), "nodes": snapshot.described(), "lines": asked})
+        self.job = Job(character.session_uid, snapshot, lines, replies)
+        _start_timer()
+
+    def _apply(self, job: Job, result: dict[str, Any]) -> None:
+        character = by_uid(bpy.data.objects, job.character)
+        _check_editable(members := members_of(character))
+        for node in job.snapshot.nodes:
+            job.snapshot.target(node)  # Refuses a rig that has lost a part, before anything is changed.
+        for follower in result["followers"]:
+            self.notes.append(f"{job.snapshot.add_shape_keys(follower).name} was given shape keys, to follow the face.")
+        hindered: dict[str, None] = {}
+        for line, answer in zip(job.lines, result["lines"], strict=True):
+            for earlier in lines_of(character):
+                if earlier.session_uid in line.replaces and strips.remove(earlier, members):
+                    self.notes.append(f"The keys that you edited are kept in the action '{earlier.name}'.")
+            curves, options = strips.curves_of(answer, job.snapshot, members), line.request["options"]
+            action, slots = strips.new_action(line.name, curves, options["keys"] == "cubic")
+            source, project = action.lipwright, line.request["project"]
+            source.character, source.sound, source.line = character, line.name, answer["id"]
+            source.project = bpy.path.relpath(project) if Path(project).parent == _beside_blend() else project
+            source.parts, source.key_type = options["parts"], options["keys"]
+            source.lead, source.checksum = answer["lead"], strips.checksum(action)
+            for owner, own in curves.items():
+                strips.place(owner, own, action, slots[owner], round(line.zero + answer["lead"], 3), answer["frames"])
+                hindered |= dict.fromkeys(strips.obstacles(owner, own))
+        if hindered:
+            self.notes.append(f"These may not follow their keys: {', '.join(hindered)}.")
+
+
+SESSION = Session()
+
+
+def lines_of(character: Object) -> list[bpy.types.Action]:
+    """List the actions of a character's lines, in the order of their strips."""
+    placed = sorted((strip for _, strip in strips.strips_of(members_of(character))), key=lambda it: it.frame_start)
+    return list(dict.fromkeys(strip.action for strip in placed))
+
+
+def tick() -> float | None:
+    """Do what is due, and return the seconds until the timer's next call, or None to end it."""
+    windows, was_working = bpy.context.window_manager.windows, bool(SESSION.job)
+    with bpy.context.temp_override(window=windows[0]):
+        try:
+            # In other modes, undo would not cover the change.
+            if bpy.context.mode in EDITABLE_MODES and not bpy.app.is_job_running("RENDER"):
+                if SESSION.receive(wait=False):
+                    bpy.ops.ed.undo_push(message="Lipwright")
+                if not SESSION.job:
+                    SESSION.reload_saved()
+        except (UserError, OSError) as error:
+            SESSION.error = str(error)
+    if was_working or SESSION.error:
+        for area in (area for window in windows for area in window.screen.areas):
+            area.tag_redraw()
+    return WHILE_WORKING if SESSION.job else WHILE_WATCHING if SESSION.watched else None
+
+
+@bpy.app.handlers.persistent
+def forget(*_: object) -> None:
+    """Drop all that belongs to the open blend file."""
+    SESSION.cancel()
+    SESSION.error, SESSION.notes, SESSION.watched = "", [], {}
+    if bpy.app.timers.is_registered(tick):
+        bpy.app.timers.unregister(tick)
+
+
+def _start_timer() -> None:
+    if not bpy.app.timers.is_registered(tick):
+        bpy.app.timers.register(tick)
+
+
+def _check_editable(members: list[Object]) -> None:
+    for owner in (*members, *shape_keys_of(members)):
+        if owner.library:
+            raise UserError(f"{owner.name} is linked: make a library override of it, or make it local.")
+        if (data := owner.animation_data) and (data.use_tweak_mode or not data.use_nla):
+            raise UserError(f"The NLA of {owner.name} is off, or a strip is being tweaked: see the NLA editor.")
+
+
+def _fps() -> float:
+    return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
+
+
+def _beside_blend() -> Path | None:
+    return Path(bpy.data.filepath).with_name("lipwright") if bpy.data.filepath else None
+
+
+def _folder() -> Path:
+    folder = _beside_blend() or Path(bpy.utils.extension_path_user(__package__, create=True))
+    folder.mkdir(exist_ok=True)
+    return folder
+
+
+def _project_of(action: bpy.types.Action) -> Path:
+    return Path(bpy.path.abspath(action.lipwright.project)).resolve()
+
+
+def _file_of(strip: bpy.types.SoundStrip, project: Path) -> Path:
+    """Return a strip's sound file. A packed one is written beside its project."""
+    if not (sound := strip.sound):
+        raise UserError(f"{strip.name} has no sound.")
+    path = Path(bpy.path.abspath(sound.filepath, library=sound.library))
+    if sound.packed_file:
+        path = project.with_suffix(path.suffix)
+        path.write_bytes(sound.packed_file.data)
+    return path

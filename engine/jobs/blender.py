@@ -1,0 +1,170 @@
+"""Answering the Blender add-on: animating its lines, and turning them into F-Curves for its rig."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from ..errors import LipwrightError
+from ..face.character import Character
+from ..face.mapping import Mapping
+from ..formats.common.clip import Clip
+from ..formats.common.cubic import Curve
+from ..formats.common.keys import FULL_QUATERNION, JointMotion, Keys
+from ..formats.common.staging import Staging
+from ..progress import Progress
+from ..project import Line, Project
+from ..project.cast import Speaker
+from ..project.file import save_project
+from ..project.media import Media
+from .animate import keyword_options
+from .options import Options
+from .projects import opened
+from .runner import JobRunner
+from .scene_lines import LineMaker
+from .scene_sources import Dialogue, SourceLine
+from .scene_sources.dialogue import seconds
+
+HANDLE = Fraction(1, 5)
+"""The seconds in which a face eases from rest and back, so that it does not jump at the ends of a strip."""
+
+
+@dataclass(frozen=True)
+class Node:
+    """The bone or object that a node of the character's GLB stands for."""
+
+    rotation_mode: str
+    """QUATERNION, or an Euler order such as XYZ."""
+    rotation: tuple[float, float, float, float]
+    """Its rotation channels at rest, as an xyzw quaternion."""
+    unit: float
+    """The metres in a unit of its location channels."""
+
+
+@dataclass(frozen=True)
+class Sound:
+    name: str
+    path: str
+    start: float
+    end: float
+    """With `start`, the seconds of the file that are heard."""
+
+
+@dataclass(frozen=True)
+class LineRequest:
+    project: str
+    """The project to write for `sound`, or to read if there is none."""
+    sound: Sound | None = None
+    id: str = ""
+    options: dict[str, Any] = field(default_factory=dict)
+    """As for `animate`."""
+
+
+@dataclass(frozen=True)
+class Request:
+    character: str
+    nodes: dict[int, Node]
+    lines: list[LineRequest]
+
+
+def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str, Any]:
+    """Return each line's F-Curves, as offsets from the rest pose, and the shapes that the rig's meshes must gain."""
+    lines, followers = [], {}
+    for index, asked in enumerate(request.lines):
+
+        def report(task: str, done: float, index: int = index) -> None:
+            progress(task.removeprefix("Line 1 of 1: "), (index + done) / len(request.lines))
+
+        report("Reading the character", 0)
+        options, path = keyword_options("addon", asked.options | {"character": request.character}), Path(asked.project)
+        if asked.sound:
+            project = _new_project(asked.sound, options, runner, report)
+            save_project(project, path)
+        else:
+            project = opened(path)
+        if not (line := project.lines[0] if asked.sound else project.line(asked.id)):
+            raise LipwrightError(f"{path} no longer has this line: animate its sound again.")
+        puppet = runner.puppet(replace(options, mapping=project.character_of(line.speaker)[1]))
+        take, export, rate = project.directed(line).animation(), options.export, options.export.fps or project.rate
+        frames = export.frames(take.duration, rate)
+        keys = Keys.of(Clip(take, puppet, None, export, export, rate, frames, Staging(path), lambda *_: None))
+        shapes = {name: _points(keys.of_shapes([column]))[0] for name, column in keys.driven_shapes().items()}
+        nodes = {}
+        for motion in keys.joint_motions():
+            if (node := puppet.character.joints[motion.joint].node) is not None:
+                nodes[node] = dict(_channels(keys, motion, request.nodes[node]))
+        lead = float(-line.soundtrack.origin * rate)
+        lines.append({"id": line.id, "lead": lead, "frames": len(frames), "shapes": shapes, "nodes": nodes})
+        followers |= _followers(puppet.character)
+    return {"lines": lines, "followers": list(followers.values())}
+
+
+def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Progress) -> Project:
+    assert options.character and options.export.fps
+    mapping = Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None
+    runner.check_options(replace(options, mapping=mapping))
+    source = SourceLine(sound.name, Path(sound.path), options, trim=(seconds(sound.start), seconds(sound.end)))
+    dialogue = Dialogue([source])
+    maker = LineMaker(lambda: runner.performer(options, progress), progress)
+    line: Line | None = maker.lines(dialogue, {source: Speaker(sound.name)}, {}).get(source)
+    if not line:
+        raise LipwrightError(dialogue.skipped[0].removeprefix(f"'{sound.name}' is left out. "))
+    rate = options.export.fps
+    handle = round(HANDLE * rate) / rate
+    line = replace(line, speaker=None).with_handles(handle, handle)
+    return Project((line,), Media.of(options.character), mapping, rate)
+
+
+def _channels(keys: Keys, motion: JointMotion, node: Node) -> Iterator[tuple[str, list[bytes]]]:
+    """Yield the name and the F-Curves of each property that a joint's motion changes."""
+    rest = Rotation.from_quat(node.rotation)
+    if node.rotation_mode == "QUATERNION":
+        turns = np.roll(motion.turns, 1, axis=1) * np.sign(motion.turns[0, 3] or 1)
+        yield "rotation_quaternion", _points(keys.of_joints(turns, (motion.joint,)))
+    else:
+        order = node.rotation_mode.lower()
+        turned = Rotation.concatenate([rest, rest * Rotation.from_quat(motion.turns)])
+        angles = np.unwrap(turned.as_euler(order), axis=0)[:, [order.index(axis) for axis in "xyz"]]
+        yield "rotation_euler", _points(keys.curve(angles[1:] - angles[0], 2 * FULL_QUATERNION, motion.is_of_lips))
+    if motion.shifts is not None:
+        own = motion.shifts @ keys.clip.puppet.character.joints[motion.joint].rest[:3, :3]
+        yield "location", _points(keys.of_translations(rest.apply(own) / node.unit, motion.is_of_lips))
+
+
+def _points(curve: Curve) -> list[bytes]:
+    """Give each component as (3, K, 2) floats: the frames and values of its keys, left handles and right handles."""
+    thirds = np.pad(np.diff(curve.times), 1, constant_values=1) / 3
+    steps = np.stack([np.zeros(len(curve.times)), -thirds[:-1], thirds[1:]])
+    points = []
+    for part in curve.components():
+        slopes = part.tangents()[:, [0, 0, 1], 0].T
+        points.append(_floats(np.stack([part.times + steps, part.values[:, 0] + steps * slopes], axis=-1)))
+    return points
+
+
+def _followers(character: Character) -> dict[int | None, dict[str, Any]]:
+    """Give the vertices and the derived shapes of each mesh that follows the face, in the GLB's space."""
+    to_file, found = np.linalg.inv(character.placement), {}
+    for node in {mesh.node for mesh in character.meshes if mesh.is_follower}:
+        parts = [mesh for mesh in character.meshes if mesh.node == node]
+        vertices = np.vstack([mesh.vertices for mesh in parts])
+        offsets = {name: np.zeros_like(vertices) for mesh in parts for name in mesh.shapes}
+        start = 0
+        for mesh in parts:
+            for name, shape in mesh.shapes.items():
+                offsets[name][start + shape.indices] = shape.offsets
+            start += len(mesh.vertices)
+        found[node] = {
+            "node": node,
+            "vertices": _floats(vertices @ to_file[:3, :3].T + to_file[:3, 3]),
+            "shapes": {name: _floats(moves @ to_file[:3, :3].T) for name, moves in offsets.items() if moves.any()},
+        }
+    return found
+
+
+def _floats(values: np.ndarray) -> bytes:
+    return values.astype(np.float32).tobytes()

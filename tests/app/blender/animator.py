@@ -1,0 +1,259 @@
+"""Run by Blender's own Python: installs the add-on, uses it as an animator would, and saves what it sees."""
+
+import importlib
+import json
+import sys
+import time
+from pathlib import Path
+from types import SimpleNamespace
+
+import bpy
+import numpy as np
+
+PLAN = json.loads(Path(sys.argv[1]).read_text("utf-8"))
+FOLDER = Path(sys.argv[1]).parent
+PACKAGE = "bl_ext.user_default.lipwright"
+
+bpy.ops.extensions.package_install_files(filepath=PLAN["zip"], repo="user_default", enable_on_install=True)
+session, interface = (importlib.import_module(f"{PACKAGE}.{name}") for name in ("session", "interface"))
+SESSION = session.SESSION
+
+
+def scene():
+    return bpy.context.scene
+
+
+def meshes():
+    return [each for each in scene().objects if each.type == "MESH"]
+
+
+def stage():
+    return scene().objects["stage"]
+
+
+def character():
+    return interface.character_of(bpy.context.view_layer.objects.active)
+
+
+def open_shot(name, rig, fps=24):
+    """Import a rig, and place it off the origin and at an angle, with a sound strip on frame 101."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    if rig.endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=rig, use_anim=False)
+    else:
+        bpy.ops.import_scene.gltf(filepath=rig, disable_bone_shape=True)
+    roots = [each for each in scene().objects if not each.parent]
+    scene().collection.objects.link(placed := bpy.data.objects.new("stage", None))
+    for each in roots:
+        each.parent = placed
+    placed.location, placed.rotation_euler.z = (2, -1, 0.5), 0.5
+    bpy.context.view_layer.objects.active = meshes()[0] if meshes()[0].find_armature() else placed
+    scene().render.fps, scene().render.fps_base = round(fps), round(fps) / fps
+    scene().sequence_editor_create().strips.new_sound("line", PLAN["sound"], 1, 101).select = True
+    scene().lipwright.emotions.joy = 0.5
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / f"{name}.blend"))
+
+
+def walk(bones):
+    """Key a cycle that swings some bones, and move the character along."""
+    for frame, angle in ((1, 0.3), (13, -0.3), (25, 0.3)):
+        for name, share in bones.items():
+            bone = character().pose.bones[name]
+            bone.rotation_quaternion = (np.cos(angle * share / 2), 0, 0, np.sin(angle * share / 2))
+            bone.keyframe_insert("rotation_quaternion", frame=frame)
+    for curve in character().animation_data.action.fcurves:
+        curve.modifiers.new("CYCLES")
+    for frame in (1, 300):
+        stage().location.y = -frame / 50
+        stage().keyframe_insert("location", frame=frame)
+
+
+def pose(frame):
+    scene().frame_set(frame)
+    bones = character().pose.bones if character().pose else ()
+    return {bone.name: list(bone.matrix_basis.to_quaternion()) + list(bone.location) for bone in bones}
+
+
+def vertices(frame):
+    """Give the vertices as they would be if the character had not been placed, with y up."""
+    scene().frame_set(frame)
+    graph, found = bpy.context.evaluated_depsgraph_get(), []
+    for each in (each.evaluated_get(graph) for each in meshes()):
+        local = np.empty(3 * len(each.data.vertices), np.float32)
+        each.data.vertices.foreach_get("co", local)
+        matrix = np.array(stage().matrix_world.inverted() @ each.matrix_world)
+        found.append(local.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3])
+    return np.concatenate(found)[:, [0, 2, 1]] * (1, 1, -1)
+
+
+def strips():
+    owners = [each for each in (*bpy.data.objects, *bpy.data.shape_keys) if each.animation_data]
+    return [
+        {"action": strip.action.name, "start": strip.frame_start, "slot": strip.action_slot.name_display == owner.name}
+        for owner in owners
+        for track in owner.animation_data.nla_tracks
+        for strip in track.strips
+        if strip.action.lipwright.project
+    ]
+
+
+def line():
+    return session.lines_of(character())[0]
+
+
+def project():
+    return bpy.path.abspath(line().lipwright.project)
+
+
+def weights():
+    """Give each shape key's value on every frame of the line's strip."""
+    blocks, start = [block for keys in bpy.data.shape_keys for block in keys.key_blocks], round(strips()[0]["start"])
+    values = []
+    for frame in range(start, start + int(line().frame_range[1]) + 1):
+        scene().frame_set(frame)
+        values.append([block.value for block in blocks])
+    return dict(zip((block.name for block in blocks), np.transpose(values).tolist(), strict=True))
+
+
+def press():
+    """Press Animate. With no window, Blender would call `execute`, which waits."""
+    SESSION.animate(character(), interface.selected_sounds(bpy.context))
+
+
+def run_timer():
+    """Call the timer's function as Blender's event loop would, and list the tasks that the panel would show."""
+    tasks = []
+    while session.tick() and SESSION.job:
+        tasks.append(SESSION.job.task)
+        time.sleep(0.005)
+    return list(dict.fromkeys(tasks))
+
+
+def refusal():
+    try:
+        bpy.ops.lipwright.animate()
+    except RuntimeError as error:
+        return str(error).strip()
+
+
+class Layout:
+    """Stands in for a panel's layout, which needs a window, and checks each call against Blender's own interface."""
+
+    def __init__(self, shown):
+        self.shown = shown
+
+    def __getattr__(self, name):
+        parameters = bpy.types.UILayout.bl_rna.functions[name].parameters
+
+        def call(*arguments, **options):
+            assert set(options) <= set(parameters.keys())
+            assert "icon" not in options or options["icon"] in parameters["icon"].enum_items
+            assert name != "prop" or arguments[1] in arguments[0].bl_rna.properties
+            self.shown.append(arguments[0] if name == "operator" else options.get("text"))
+            return (self, self) if name == "panel" else self
+
+        return call
+
+
+def panel():
+    context = SimpleNamespace(region=SimpleNamespace(width=4000))
+    vars(context).update({name: getattr(bpy.context, name) for name in ("scene", "view_layer", "preferences")})
+    interface.ViewportPanel.draw(SimpleNamespace(layout=Layout(shown := [])), context)
+    return list(filter(None, shown))
+
+
+def animate_rig(name, rig, fps, frames, swung=None, euler=False):
+    open_shot(name, rig, fps)
+    if swung:
+        walk(swung)
+    for bone in character().pose.bones if euler else ():
+        bone.rotation_mode = "ZXY"
+    frames = [1, *frames, 400]
+    before, rest = [pose(frame) for frame in frames], vertices(1)
+    bpy.ops.lipwright.animate()
+    np.savez(FOLDER / f"{name}.npz", rest=rest, moved=[vertices(frame) for frame in frames])
+    after = [pose(frame) for frame in frames]
+    return {"project": project(), "strips": strips(), "before": before, "after": after, "notes": SESSION.notes}
+
+
+def work(rig):
+    seen = {}
+    open_shot("work", rig)
+    bpy.context.view_layer.objects.active = character()
+    bpy.ops.object.mode_set(mode="POSE")
+    sounds = scene().sequence_editor.strips
+    sounds["line"].frame_final_start, sounds["line"].frame_final_end = 113, 161
+    sounds.new_sound("next", PLAN["sound"], 2, 161).sound.pack()
+    sounds["next"].select = True
+    character().pose.bones["head"].rotation_quaternion = (0.8, 0.6, 0, 0)
+    seen["posed"] = pose(1)["head"]
+    bpy.ops.ed.undo_push()
+    press()
+    seen["working"] = {"strips": strips(), "panel": panel(), "tasks": run_timer()}
+    seen["made"] = {"strips": strips(), "panel": panel(), "mode": bpy.context.mode, "project": project()}
+    bpy.ops.ed.undo()
+    seen["undone"] = {"strips": strips(), "actions": bpy.data.actions.keys()}
+    bpy.ops.ed.redo()
+    seen["redone"] = {"strips": strips(), "posed": pose(1)["head"]}
+
+    scene().sequence_editor.strips["next"].select = False
+    session.strips.remove(bpy.data.actions["next"], session.members_of(character()))
+    scene().lipwright.key_type, scene().lipwright.parts = "cubic", {"mouth"}
+    process = SESSION.child.process
+    bpy.ops.lipwright.animate()
+    curves = [curve for bag in line().layers[0].strips[0].channelbags for curve in bag.fcurves]
+    seen["cubic"] = {
+        "project": project(),
+        "strips": strips(),
+        "weights": weights(),
+        "most_keys": max(len(curve.keyframe_points) for curve in curves),
+        "paths": [curve.data_path for curve in curves],
+        "is_warm": SESSION.child.process is process,
+    }
+
+    curves[0].keyframe_points[0].co.y += 0.1
+    preferences = bpy.context.preferences.addons[PACKAGE].preferences
+    preferences.program, saved = PLAN["window"], Path(project()).stat().st_mtime_ns
+    bpy.ops.lipwright.edit(uid=line().session_uid)
+    deadline = time.monotonic() + 60
+    while Path(project()).stat().st_mtime_ns == saved and time.monotonic() < deadline:
+        time.sleep(0.02)
+    run_timer()
+    kept = [action.name for action in bpy.data.actions if action.use_fake_user]
+    seen["saved"] = {"strips": strips(), "weights": weights(), "kept": kept, "error": SESSION.error}
+
+    scene().sequence_editor.strips["line"].sound.filepath = str(FOLDER / "gone.wav")
+    seen["no sound"] = refusal()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.context.object.shape_key_add()
+    bpy.context.object.shape_key_add(name="dent").data[0].co.x = 0
+    seen["no mouth"] = {"error": refusal(), "panel": panel()}
+
+    before = strips()
+    press()
+    bpy.ops.lipwright.cancel()
+    process.wait(30)
+    seen["cancelled"] = {"unchanged": not run_timer() and strips() == before, "panel": panel()}
+    preferences.program = str(FOLDER / "nowhere")
+    seen["missing"] = refusal()
+    return seen
+
+
+def time_lines(rig, count):
+    open_shot("timed", rig)
+    scene().sequence_editor.strips["line"].frame_final_end = 101 + 5 * 24
+    seconds = []
+    for scene().lipwright.seed in range(count):
+        start = time.perf_counter()
+        press()
+        blocked = time.perf_counter() - start
+        run_timer()
+        assert strips() and not SESSION.error, SESSION.error
+        seconds.append({"blocked": blocked, "total": time.perf_counter() - start})
+    return seconds
+
+
+RESULTS = {name: globals()[step](**arguments) for name, (step, arguments) in PLAN["steps"].items()}
+(FOLDER / "seen.json").write_text(json.dumps(RESULTS), "utf-8")
+bpy.ops.preferences.addon_disable(module=PACKAGE)

@@ -1,0 +1,193 @@
+"""The add-on in real Blender. One run of `animator.py` does all the work, and the tests look at what it saw."""
+
+import json
+import os
+import subprocess
+import sys
+from fractions import Fraction
+from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from lipwright.app.cli import main
+from lipwright.assets import DEFAULT_HEAD
+from lipwright.engine.characters import load_puppet
+from lipwright.engine.face.poses import Poses
+from lipwright.engine.project.file import load_project
+
+HERE = Path(__file__).parent
+BLENDER = HERE.parents[2] / ".venv-blender" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+FRAMES = [101, 118, 135, 160, 190]
+WALK = {"Bip01 L Thigh": 1, "Bip01 R Thigh": -1, "Bip01 L UpperArm": -1, "Bip01 Spine1": 0.2, "Bip01 Head": 0.3}
+OUTSIDE = {
+    "walker": {"rig": "rocketbox_Male_Adult_03_facial.fbx", "fps": 30000 / 1001, "swung": WALK},
+    "bones": {"rig": "wild/Male_jaddu.glb", "fps": 24},
+    "visemes": {"rig": "wild/rpm_visemes.glb", "fps": 25, "euler": True},
+    "unskinned": {"rig": "wild/sloth_head_blendshapes5.fbx", "fps": 30},
+}
+OWN = {"rig": str(DEFAULT_HEAD), "fps": 30000 / 1001, "swung": {"head": 0.3}}
+WINDOW = """#!{python}
+import sys
+from dataclasses import replace
+from lipwright.engine.project.file import load_project, save_project
+project = load_project(sys.argv[1])
+line = project.lines[0].with_handles(1, 0)
+save_project(project.with_line(replace(line, direction=line.direction.with_value("jaw_strength", 0.4))), sys.argv[1])
+"""
+"""Stands in for an animator who edits a line in the window, and saves it."""
+
+
+def in_blender(folder, sound, steps):
+    if not BLENDER.exists():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("Blender is not in .venv-blender")
+    assert main(["addon", "blender", "-o", str(folder)]) == 0
+    (folder / "window").write_text(WINDOW.format(python=sys.executable))
+    (folder / "window").chmod(0o755)
+    plan = {"zip": folder / "lipwright-blender.zip", "sound": sound, "window": folder / "window", "steps": steps}
+    (folder / "plan.json").write_text(json.dumps(plan, default=str), "utf-8")
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(folder / "blender")}
+    command = [BLENDER, HERE / "animator.py", folder / "plan.json"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300, check=False)
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr[-3000:]
+    return json.loads((folder / "seen.json").read_text("utf-8"))
+
+
+@pytest.fixture(scope="module")
+def rigs(request):
+    try:
+        characters = request.getfixturevalue("shared") / "characters"
+    except pytest.skip.Exception:
+        return {"own": OWN}
+    return {name: shot | {"rig": str(characters / shot["rig"])} for name, shot in OUTSIDE.items()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("Blender ü")
+
+
+@pytest.fixture(scope="module")
+def seen(folder, sample, rigs):
+    steps = {name: ("animate_rig", {"name": name, "frames": FRAMES, **shot}) for name, shot in rigs.items()}
+    return in_blender(folder, sample, steps | {"work": ("work", {"rig": DEFAULT_HEAD})})
+
+
+def opened(path):
+    """Return what the window would show of a project: its puppet, its line and its frame rate."""
+    project = load_project(path)
+    return load_puppet(*project.character_of(None)), project.lines[0], project.rate
+
+
+def over_walk(puppet, poses, bones):
+    """Add one frame's poses to the turns that a walk gives some bones."""
+    joints = puppet.character.joints
+    own = dict(zip(poses.joints, Rotation.from_quat(poses.rotations[0]), strict=True))
+    for name, values in bones.items():
+        joint = puppet.character.joint_names.index(name)
+        rest = Rotation.from_matrix(joints[joint].rest[:3, :3])
+        own[joint] = rest * Rotation.from_quat(values[:4], scalar_first=True) * rest.inv() * own.get(joint, rest)
+    shifts = {} if poses.shifts is None else dict(zip(poses.joints, poses.shifts[0], strict=True))
+    order = tuple(sorted(own))
+    rotations = np.array([[own[joint].as_quat() for joint in order]])
+    return Poses(poses.weights, order, rotations, np.array([[shifts.get(joint, np.zeros(3)) for joint in order]]))
+
+
+def vertex_errors(name, shot, found, folder):
+    """Give the most millimetres between a vertex in Blender and in the viewport, and the most that one moved."""
+    puppet, line, rate = opened(found["project"])
+    saved, start = np.load(folder / f"{name}.npz"), 101 - line.before * rate
+    assert rate == Fraction(shot["fps"]).limit_denominator(1001)
+    assert found["strips"] and all(strip["start"] == start and strip["slot"] for strip in found["strips"])
+
+    def shown(poses, index):
+        walked = {bone: found["before"][index][bone] for bone in shot.get("swung", ())}
+        points = np.vstack(puppet.deform(over_walk(puppet, poses, walked), 0))
+        return points @ puppet.character.placement[:3, :3]
+
+    rest = shown(puppet.rest(), 0)
+    shift = saved["rest"].max(axis=0) - rest.max(axis=0)
+    errors, moves = [], []
+    for index, frame in enumerate(FRAMES, 1):
+        points = shown(puppet.pose(line.animation(), range(int(frame - start), int(frame - start) + 1), rate), index)
+        errors.append(KDTree(saved["moved"][index]).query(points + shift)[0].max())
+        moves.append(np.abs(points - shown(puppet.rest(), index)).max())
+    assert np.abs(saved["moved"][0] - saved["rest"]).max() < 1e-5
+    return 1000 * max(errors), 1000 * max(moves)
+
+
+def check_rigs(seen, rigs, folder):
+    for name, shot in rigs.items():
+        found = seen[name]
+        error, move = vertex_errors(name, shot, found, folder)
+        print(f"{name}: {error:.4f} mm of {move:.1f} mm", *found["notes"])
+        assert error < 0.05 and move > 3, name
+        puppet = opened(found["project"])[0]
+        driven = {puppet.character.joint_names[joint] for joint in puppet.rest().joints}
+        for index, (before, after) in enumerate(zip(found["before"], found["after"], strict=True)):
+            for bone in before.keys() - (driven if 0 < index <= len(FRAMES) else set()):
+                assert after[bone] == pytest.approx(before[bone], abs=1e-6), (name, bone)
+        for bone in shot.get("swung", ()):
+            assert np.ptp([frame[bone] for frame in found["after"][1:]], axis=0).max() > 0.01
+        assert name != "bones" or (puppet.shifted_joints and not puppet.character.shape_names)
+
+
+def check_weights(found, path, tolerance):
+    puppet, line, rate = opened(path)
+    assert {strip["start"] for strip in found["strips"]} == {101 - line.soundtrack.origin * rate}
+    jaw = np.array(found["weights"]["jawOpen"])
+    wanted = puppet.pose(line.animation(), range(len(jaw)), rate).weights
+    assert np.abs(jaw - wanted[:, puppet.character.shape_names.index("jawOpen")]).max() < tolerance
+    return line
+
+
+def check_work(work):
+    assert not work["working"]["strips"] and "lipwright.cancel" in work["working"]["panel"]
+    assert work["working"]["tasks"]
+    made = work["made"]
+    assert {(strip["action"], strip["start"]) for strip in made["strips"]} == {("line", 108), ("next", 156)}
+    assert made["mode"] == "POSE" and made["panel"].count("lipwright.edit") == 2
+    line = load_project(made["project"]).lines[0]
+    assert line.trim == (Fraction(1, 2), Fraction(5, 2)) and line.direction.has_emotions
+    assert work["undone"] == {"strips": [], "actions": []}
+    assert work["redone"] == {"strips": made["strips"], "posed": pytest.approx(work["posed"], abs=1e-6)}
+
+    cubic, saved = work["cubic"], work["saved"]
+    assert cubic["is_warm"] and cubic["most_keys"] < len(cubic["weights"]["jawOpen"]) / 2
+    assert not any("brow" in path or '"head"' in path for path in cubic["paths"])
+    assert {strip["start"] for strip in cubic["strips"]} == {108}
+    assert check_weights(saved, cubic["project"], 0.0201).before == 1
+    assert max(saved["weights"]["jawOpen"]) < 0.8 * max(cubic["weights"]["jawOpen"])
+    assert saved["kept"] == ["line (edited)"] and not saved["error"]
+
+    assert work["no sound"].endswith("gone.wav does not exist.")
+    assert "No mouth was found" in work["no mouth"]["error"]
+    assert any(text.startswith("No mouth was found") for text in work["no mouth"]["panel"])
+    assert work["cancelled"]["unchanged"] and "lipwright.animate" in work["cancelled"]["panel"]
+    assert "Lipwright was not found" in work["missing"]
+
+
+def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, folder):
+    """Check it all in one test, so that parallel workers do not each start Blender."""
+    check_rigs(seen, rigs, folder)
+    check_work(seen["work"])
+
+
+@pytest.mark.parametrize("name", ["other.zip", "shot.blend"])
+def test_the_command_replaces_only_its_own_zip(tmp_path, capsys, name):
+    with ZipFile(tmp_path / name, "w") as archive:
+        archive.writestr("work.txt", "mine")
+    before = (tmp_path / name).read_bytes()
+    assert main(["addon", "blender", "-o", str(tmp_path / name)]) == 1
+    assert name in capsys.readouterr().err and (tmp_path / name).read_bytes() == before
+    assert [main(["addon", "blender", "-o", str(tmp_path)]) for _ in range(2)] == [0, 0]
+
+
+def test_bad_requests_and_other_versions_get_a_sentence():
+    command = [sys.executable, "-m", "lipwright.app.cli", "addon", "serve"]
+    result = subprocess.run(command, input=b'{"protocol": 0}\nnonsense\n', capture_output=True, check=True)
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert "another version" in first["error"] and "JSON" in second["error"]
