@@ -47,7 +47,7 @@ class Child:
         self.process: subprocess.Popen[bytes] | None = None
 
     def ask(self, request: dict[str, Any]) -> SimpleQueue[dict[str, Any]]:
-        """Send a request without waiting. Return the queue of its replies, the last of which is a result or an error."""
+        """Send a request without waiting. Return the queue of its replies, which end with a result or an error."""
         if not self.process or self.process.poll() is not None:
             self.process = launch("addon", "serve", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         replies: SimpleQueue[dict[str, Any]] = SimpleQueue()

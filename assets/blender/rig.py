@@ -12,11 +12,11 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Object
 from mathutils import Euler, Matrix, Quaternion, kdtree
 
 from .child import UserError, floats
 
-Object = bpy.types.Object
 QUARTER_TURNS = [Euler(np.multiply(turns, pi / 2)).to_quaternion() for turns in np.ndindex(4, 4, 4)]
 Y_UP = Matrix.Rotation(-pi / 2, 4, "X")
 HEADER = struct.Struct("<4sIII4s")
@@ -138,9 +138,11 @@ def _at_rest(members: list[Object]) -> Iterator[None]:
 
 
 def _upright(face: Object) -> Matrix:
-    """Return the transform that undoes a character's place in the shot. Lipwright then finds which axis it faces."""
+    """Return the transform that undoes a character's place in the shot."""
     rotation = face.matrix_world.to_quaternion()
     aligned = max(QUARTER_TURNS, key=lambda turn: abs(turn.dot(rotation)))
+    # Keep which way is up, but face as the mesh does in its own space.
+    aligned = max((Quaternion((0, 0, 1), n * pi / 2) @ aligned for n in range(4)), key=lambda turn: abs(turn.w))
     place = Matrix.LocRotScale(face.matrix_world.translation, rotation @ aligned.inverted(), None)
     return Y_UP @ Matrix.Scale(bpy.context.scene.unit_settings.scale_length, 4) @ place.inverted()
 

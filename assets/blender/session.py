@@ -8,10 +8,11 @@ from queue import SimpleQueue
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from . import strips
 from .child import Child, UserError, launch
-from .rig import Object, Snapshot, by_uid, members_of, shape_keys_of
+from .rig import Snapshot, by_uid, members_of, shape_keys_of
 
 EDITABLE_MODES = ("OBJECT", "POSE")
 WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5

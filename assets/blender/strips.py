@@ -7,11 +7,11 @@ from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import ID, Action, NlaStrip
 
 from .child import floats
 from .rig import Snapshot, shape_keys_of, values_of
 
-Action, ID, Strip = bpy.types.Action, bpy.types.ID, bpy.types.NlaStrip
 Curves = dict[tuple[str, int], np.ndarray]
 """By data path and index, the (3, K, 2) keys, left handles and right handles."""
 
@@ -82,7 +82,7 @@ def place(owner: ID, curves: Curves, action: Action, slot: bpy.types.ActionSlot,
     strip.blend_type, strip.extrapolation = "COMBINE", "NOTHING"
 
 
-def strips_of(members: list[bpy.types.Object]) -> Iterator[tuple[bpy.types.NlaTrack, Strip]]:
+def strips_of(members: list[bpy.types.Object]) -> Iterator[tuple[bpy.types.NlaTrack, NlaStrip]]:
     """Yield the strips of Lipwright's lines on a character."""
     for owner in (*members, *shape_keys_of(members)):
         for track in owner.animation_data.nla_tracks if owner.animation_data else ():
@@ -170,7 +170,7 @@ def _new_track(data: bpy.types.AnimData, name: str) -> bpy.types.NlaTrack:
 
 def _add_strip(
     track: bpy.types.NlaTrack, action: Action, slot: bpy.types.ActionSlot, start: float, span: tuple[float, float]
-) -> Strip:
+) -> NlaStrip:
     strip = track.strips.new(action.name, int(start), action)
     strip.action_slot, strip.use_sync_length = slot, False
     strip.action_frame_start, strip.action_frame_end = span

@@ -73,7 +73,8 @@ class Request:
 
 def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str, Any]:
     """Return each line's F-Curves, as offsets from the rest pose, and the shapes that the rig's meshes must gain."""
-    lines, followers = [], {}
+    lines = []
+    followers: dict[int | None, dict[str, Any]] = {}
     for index, asked in enumerate(request.lines):
 
         def report(task: str, done: float, index: int = index) -> None:

@@ -46,7 +46,7 @@ def open_shot(name, rig, fps=24):
     scene().collection.objects.link(placed := bpy.data.objects.new("stage", None))
     for each in roots:
         each.parent = placed
-    placed.location, placed.rotation_euler.z = (2, -1, 0.5), 0.5
+    placed.location, placed.rotation_euler.z = (2, -1, 0.5), 2.9
     bpy.context.view_layer.objects.active = meshes()[0] if meshes()[0].find_armature() else placed
     scene().render.fps, scene().render.fps_base = round(fps), round(fps) / fps
     scene().sequence_editor_create().strips.new_sound("line", PLAN["sound"], 1, 101).select = True
@@ -162,8 +162,10 @@ def panel():
     return list(filter(None, shown))
 
 
-def animate_rig(name, rig, fps, frames, swung=None, euler=False):
+def animate_rig(name, rig, fps, frames, swung=None, euler=False, bare=None):
     open_shot(name, rig, fps)
+    if bare:
+        scene().objects[bare].shape_key_clear()
     if swung:
         walk(swung)
     for bone in character().pose.bones if euler else ():

@@ -26,7 +26,7 @@ WALK = {"Bip01 L Thigh": 1, "Bip01 R Thigh": -1, "Bip01 L UpperArm": -1, "Bip01 
 OUTSIDE = {
     "walker": {"rig": "rocketbox_Male_Adult_03_facial.fbx", "fps": 30000 / 1001, "swung": WALK},
     "bones": {"rig": "wild/Male_jaddu.glb", "fps": 24},
-    "visemes": {"rig": "wild/rpm_visemes.glb", "fps": 25, "euler": True},
+    "visemes": {"rig": "wild/rpm_visemes.glb", "fps": 25, "euler": True, "bare": "Wolf3D_Teeth"},
     "unskinned": {"rig": "wild/sloth_head_blendshapes5.fbx", "fps": 30},
 }
 OWN = {"rig": str(DEFAULT_HEAD), "fps": 30000 / 1001, "swung": {"head": 0.3}}
@@ -132,6 +132,7 @@ def check_rigs(seen, rigs, folder):
                 assert after[bone] == pytest.approx(before[bone], abs=1e-6), (name, bone)
         for bone in shot.get("swung", ()):
             assert np.ptp([frame[bone] for frame in found["after"][1:]], axis=0).max() > 0.01
+        assert "bare" not in shot or any(note.startswith(f"{shot['bare']} was given") for note in found["notes"])
         assert name != "bones" or (puppet.shifted_joints and not puppet.character.shape_names)
 
 

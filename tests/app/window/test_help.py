@@ -1,4 +1,5 @@
 import re
+from zipfile import ZipFile
 
 from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QApplication, QLabel
@@ -23,3 +24,12 @@ def test_the_sheet_of_keys_comes_from_the_menus(user):
     user.pick("Help", "Keyboard")
     texts = [label.text() for label in QApplication.activeModalWidget().findChildren(QLabel)]
     assert texts[texts.index("Resample the selection") + 1] == "Shift+R"
+
+
+def test_the_blender_addon_is_saved_and_its_page_opens(user, request, tmp_path, monkeypatch):
+    monkeypatch.setattr("lipwright.app.window.help.pick_destination", lambda *_: tmp_path / "addon.zip")
+    user.pick("Help", "Save the")
+    request.addfinalizer(user.window.help.manual.close)
+    with ZipFile(tmp_path / "addon.zip") as archive:
+        assert "blender_manifest.toml" in archive.namelist()
+    assert user.window.help.manual.page.toPlainText().startswith("The Blender add-on")
