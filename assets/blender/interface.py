@@ -9,7 +9,7 @@ import bpy
 from bpy.types import Context, Event, Operator, Panel
 
 from .child import ABOUT, UserError
-from .rig import by_uid, character_of
+from .rig import character_of
 from .session import EDITABLE_MODES, SESSION, lines_of
 
 LETTER_WIDTH, MARGIN = 6.5, 60
@@ -19,6 +19,15 @@ LETTER_WIDTH, MARGIN = 6.5, 60
 def selected_sounds(context: Context) -> list[bpy.types.SoundStrip]:
     editor = context.scene.sequence_editor
     return [strip for strip in editor.strips_all if strip.select and strip.type == "SOUND"] if editor else []
+
+
+def _line(context: Context, name: str) -> tuple[bpy.types.Object, bpy.types.Action]:
+    """Return the active character, and the action of its line of that name."""
+    if character := character_of(context.view_layer.objects.active):
+        for action in lines_of(character):
+            if action.name == name:
+                return character, action
+    raise UserError(f"The active character has no line called '{name}'.")
 
 
 class _Asking:
@@ -65,20 +74,20 @@ class Reload(_Asking, Operator):
     """Read this line from its project again, at the scene's frame rate"""
 
     bl_idname, bl_label = "lipwright.reload", "Reload"
-    uid: bpy.props.IntProperty(description="The action's session_uid", options={"HIDDEN"})
+    action: bpy.props.StringProperty(options={"HIDDEN"})
 
     def start(self, context: Context) -> None:
-        SESSION.reload(by_uid(bpy.data.actions, self.uid))
+        SESSION.reload(*_line(context, self.action))
 
 
 class Edit(_Asking, Operator):
     """Open this line in Lipwright's window. Saving there updates its strips"""
 
     bl_idname, bl_label = "lipwright.edit", "Edit in Lipwright"
-    uid: bpy.props.IntProperty(description="The action's session_uid", options={"HIDDEN"})
+    action: bpy.props.StringProperty(options={"HIDDEN"})
 
     def start(self, context: Context) -> None:
-        SESSION.edit(by_uid(bpy.data.actions, self.uid))
+        SESSION.edit(*_line(context, self.action))
 
 
 class Cancel(Operator):
@@ -125,8 +134,8 @@ class _Sidebar:
         for action in lines_of(character) if character else ():
             layout.label(text=action.name, icon="NLA")
             row = layout.row(align=True)
-            row.operator(Edit.bl_idname).uid = action.session_uid
-            row.operator(Reload.bl_idname, text="", icon="FILE_REFRESH").uid = action.session_uid
+            row.operator(Edit.bl_idname).action = action.name
+            row.operator(Reload.bl_idname, text="", icon="FILE_REFRESH").action = action.name
 
 
 class ViewportPanel(_Sidebar, Panel):

@@ -64,7 +64,6 @@ class Settings(bpy.types.PropertyGroup):
 class Source(bpy.types.PropertyGroup):
     """Where an action came from."""
 
-    character: PointerProperty(type=bpy.types.Object)
     sound: StringProperty(description="The name of the sound strip")
     project: StringProperty(subtype="FILE_PATH", options=RELATIVE)
     line: StringProperty(description="The line's id in the project")

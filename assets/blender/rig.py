@@ -55,7 +55,7 @@ def by_uid(items: bpy.types.bpy_prop_collection, uid: int) -> bpy.types.ID:
     """Find a data-block again. Undo invalidates references, and names may change."""
     if found := next((each for each in items if each.session_uid == uid), None):
         return found
-    raise UserError("The character or its line was deleted while Lipwright worked.")
+    raise UserError("The character was deleted while Lipwright worked.")
 
 
 @dataclass(frozen=True)
@@ -188,7 +188,7 @@ def _export(members: list[Object], upright: Matrix, path: Path) -> None:
         header = HEADER.pack(b"glTF", 2, HEADER.size + len(text) + len(binary), len(text), b"JSON")
         draft.write_bytes(header + text + binary)
         draft.replace(path)
-    except RuntimeError as error:
+    except (RuntimeError, AttributeError) as error:  # The second is for an exporter that is disabled.
         cause = str(error).strip().rpartition("\n")[2]
         raise UserError(f"Blender could not export the character as glTF ({cause}).") from error
     finally:

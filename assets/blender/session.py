@@ -45,8 +45,8 @@ class Session:
         self.job: Job | None = None
         self.error = ""
         self.notes: list[str] = []
-        self.watched: dict[Path, int] = {}
-        """The modification time of each project that was opened in Lipwright's window."""
+        self.watched: dict[tuple[int, Path], int] = {}
+        """By a character's `session_uid` and a project that was opened in Lipwright, that file's modification time."""
 
     def animate(self, character: Object, sounds: list[bpy.types.SoundStrip]) -> None:
         """Start to animate sound strips, each in a new project, so that edits to an earlier one are never lost."""
@@ -64,23 +64,22 @@ class Session:
                 self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
         self._start(character, lines)
 
-    def reload(self, action: bpy.types.Action) -> None:
+    def reload(self, character: Object, action: bpy.types.Action) -> None:
         """Start to read a line from its project again. It stays where its strips are now."""
         self.error, self.notes = "", []
         source = action.lipwright
-        placed = strips.strips_of(members_of(source.character))
-        strip = next(strip for _, strip in placed if strip.action == action)
+        strip = next(strip for _, strip in strips.strips_of(members_of(character)) if strip.action == action)
         options = {"parts": source.parts, "keys": source.key_type, "fps": _fps()}
         request = {"project": str(_project_of(action)), "id": source.line, "options": options}
         zero = strip.frame_start - strip.action_frame_start - source.lead
-        self._start(source.character, [Line(request, source.sound, zero, [action.session_uid])])
+        self._start(character, [Line(request, source.sound, zero, [action.session_uid])])
 
-    def edit(self, action: bpy.types.Action) -> None:
+    def edit(self, character: Object, action: bpy.types.Action) -> None:
         """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
         if not (project := _project_of(action)).is_file():
             raise UserError(f"{project} does not exist: animate the sound again.")
         launch(str(project), stdin=subprocess.DEVNULL, start_new_session=True)
-        self.watched[project] = project.stat().st_mtime_ns
+        self.watched[character.session_uid, project] = project.stat().st_mtime_ns
         _start_timer()
 
     def cancel(self) -> None:
@@ -107,14 +106,13 @@ class Session:
 
     def reload_saved(self) -> None:
         """Reload one of the lines whose projects have been saved."""
-        for project, seen in self.watched.items():
+        for (uid, project), seen in self.watched.items():
             if project.exists() and (saved := project.stat().st_mtime_ns) != seen:
-                self.watched[project] = saved
-                for action in bpy.data.actions:
-                    character = action.lipwright.character
-                    if character and _project_of(action) == project and action in lines_of(character):
-                        self.reload(action)
-                        return
+                self.watched[uid, project] = saved
+                character = by_uid(bpy.data.objects, uid)
+                if action := next((each for each in lines_of(character) if _project_of(each) == project), None):
+                    self.reload(character, action)
+                    return
 
     def _start(self, character: Object, lines: list[Line]) -> None:
         _check_editable(members_of(character))
@@ -139,7 +137,7 @@ class Session:
             curves, options = strips.curves_of(answer, job.snapshot, members), line.request["options"]
             action, slots = strips.new_action(line.name, curves, options["keys"] == "cubic")
             source, project = action.lipwright, line.request["project"]
-            source.character, source.sound, source.line = character, line.name, answer["id"]
+            source.sound, source.line = line.name, answer["id"]
             source.project = bpy.path.relpath(project) if Path(project).parent == _beside_blend() else project
             source.parts, source.key_type = options["parts"], options["keys"]
             source.lead, source.checksum = answer["lead"], strips.checksum(action)

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import bpy
@@ -93,6 +94,7 @@ def remove(action: Action, members: list[bpy.types.Object]) -> bool:
     """Take a line off a character. If its keys were edited, keep the action in the file, and return True."""
     for track, strip in list(strips_of(members)):
         if strip.action == action:
+            _reset(track.id_data, _channels(action, strip.action_slot))
             track.strips.remove(strip)
     if checksum(action) != action.lipwright.checksum:
         action.name, action.use_fake_user = f"{action.name} (edited)", True
@@ -135,13 +137,27 @@ def _channels(action: Action | None, slot: bpy.types.ActionSlot | None) -> set[t
     return {(curve.data_path, curve.array_index) for curve in _fcurves(action, slot)}
 
 
+def _default(path: str, index: int) -> float:
+    return float(path.endswith("quaternion") and index == 0)
+
+
+def _reset(owner: ID, channels: set[tuple[str, int]]) -> None:
+    """Clear the values that a strip set on the current frame, which would otherwise stay without it."""
+    for path, index in channels:
+        with suppress(ValueError):  # Its bone or shape key was deleted.
+            if path.endswith(".value"):
+                owner.path_resolve(path.removesuffix(".value")).value = 0
+            else:
+                owner.path_resolve(path)[index] = _default(path, index)
+
+
 def _hold_unkeyed(owner: ID, curves: Curves) -> None:
     """Key the values that were set by hand, since the NLA resets every channel that one of its strips animates."""
     data, held = owner.animation_data, {}
     players = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
     for path, index in set(curves).difference(*(_channels(each.action, each.action_slot) for each in players)):
         value = float(np.ravel(owner.path_resolve(path))[index])
-        if abs(value - (path.endswith("quaternion") and index == 0)) > 1e-6:
+        if abs(value - _default(path, index)) > 1e-6:
             held[path, index] = np.full((3, 1, 2), (0, value), np.float32)
     if held:
         action, slots = new_action(f"{owner.name} pose", {owner: held}, is_cubic=False)

@@ -202,6 +202,7 @@ def work(rig):
     session.strips.remove(bpy.data.actions["next"], session.members_of(character()))
     scene().lipwright.key_type, scene().lipwright.parts = "cubic", {"mouth"}
     process = SESSION.child.process
+    scene().frame_set(130)
     bpy.ops.lipwright.animate()
     curves = [curve for bag in line().layers[0].strips[0].channelbags for curve in bag.fcurves]
     seen["cubic"] = {
@@ -210,19 +211,27 @@ def work(rig):
         "weights": weights(),
         "most_keys": max(len(curve.keyframe_points) for curve in curves),
         "paths": [curve.data_path for curve in curves],
+        "head": pose(130)["head"],
         "is_warm": SESSION.child.process is process,
     }
 
     curves[0].keyframe_points[0].co.y += 0.1
     preferences = bpy.context.preferences.addons[PACKAGE].preferences
     preferences.program, saved = PLAN["window"], Path(project()).stat().st_mtime_ns
-    bpy.ops.lipwright.edit(uid=line().session_uid)
+    bpy.ops.lipwright.edit(action=line().name)
     deadline = time.monotonic() + 60
     while Path(project()).stat().st_mtime_ns == saved and time.monotonic() < deadline:
         time.sleep(0.02)
     run_timer()
     kept = [action.name for action in bpy.data.actions if action.use_fake_user]
     seen["saved"] = {"strips": strips(), "weights": weights(), "kept": kept, "error": SESSION.error}
+
+    preferences.program = ""
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    scene().render.fps = 48
+    bpy.ops.lipwright.reload(action=line().name)
+    seen["reloaded"] = {"frames": line().frame_range[1] + 1, "project": line().lipwright.project}
 
     scene().sequence_editor.strips["line"].sound.filepath = str(FOLDER / "gone.wav")
     seen["no sound"] = refusal()
@@ -237,13 +246,14 @@ def work(rig):
     bpy.ops.lipwright.cancel()
     process.wait(30)
     seen["cancelled"] = {"unchanged": not run_timer() and strips() == before, "panel": panel()}
-    preferences.program = str(FOLDER / "nowhere")
+    bpy.context.preferences.addons[PACKAGE].preferences.program = str(FOLDER / "nowhere")
     seen["missing"] = refusal()
     return seen
 
 
 def time_lines(rig, count):
     open_shot("timed", rig)
+    scene().lipwright.emotions.joy = 0
     scene().sequence_editor.strips["line"].frame_final_end = 101 + 5 * 24
     seconds = []
     for scene().lipwright.seed in range(count):

@@ -158,11 +158,14 @@ def check_work(work):
 
     cubic, saved = work["cubic"], work["saved"]
     assert cubic["is_warm"] and cubic["most_keys"] < len(cubic["weights"]["jawOpen"]) / 2
+    assert cubic["head"] == pytest.approx(work["posed"], abs=1e-6) and not any(cubic["weights"]["browInnerUp"])
     assert not any("brow" in path or '"head"' in path for path in cubic["paths"])
     assert {strip["start"] for strip in cubic["strips"]} == {108}
     assert check_weights(saved, cubic["project"], 0.0201).before == 1
     assert max(saved["weights"]["jawOpen"]) < 0.8 * max(cubic["weights"]["jawOpen"])
     assert saved["kept"] == ["line (edited)"] and not saved["error"]
+
+    assert work["reloaded"]["frames"] == 3 * 48 and work["reloaded"]["project"].startswith("//lipwright")
 
     assert work["no sound"].endswith("gone.wav does not exist.")
     assert "No mouth was found" in work["no mouth"]["error"]
