@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..alignment.steering import corrected
+from ..alignment.words import Alignment, align
 from ..audio import SAMPLE_RATE
 from ..audio.recording import Recording, load_recording
 from ..direction import Direction
@@ -22,7 +25,7 @@ from ..progress import Progress
 from ..project import Audio, Line, Media, Speaker
 from ..project.line import SHORTEST_TRIM
 from ..project.rerecord import rerecord
-from ..project.transcript import transcribed
+from ..project.transcript import timed_words
 from ..project.variant import new_id
 from ..scene.translation import translated
 from .runner import with_voice_emotions
@@ -53,7 +56,7 @@ class LineMaker:
             self.progress(f"Line {min(len(made) + 1, total)} of {total}: {task}", len(made) / total)
 
         for (path, channel), sources in by_recording.items():
-            recording = _SharedRecording(path, channel, self.performer, progress)
+            recording = _SharedRecording(path, channel, sources, self.performer, progress)
             for source in sources:
                 progress(source.name, 0)
                 if source not in earlier and path.is_file():
@@ -73,16 +76,18 @@ class LineMaker:
 class _SharedRecording:
     path: Path
     channel: int | None
+    sources: list[SourceLine]
     performer: Callable[[], Performer]
     progress: Progress
     _takes: dict[Draw, VariantCurves] = field(default_factory=dict)
+    _alignments: dict[tuple[str, int, int], Alignment] = field(default_factory=dict)
 
     def new_line(self, source: SourceLine, speaker: Speaker) -> Line:
         options, performer = source.options, self.performer()
         for name in names_in(options.style):
             style_index(performer.styles, name)
         draw = replace(options.draw, style=options.style or speaker.style).within(performer.styles)
-        line = self._trimmed(Line(source.name, self._audio), source).with_new_variant(draw, self._generate(draw))
+        line = self._animated(source.name, source, draw)
         direction = options.directed(Direction())
         if options.auto_emotion:
             direction = self._with_voice_emotions(direction, line)
@@ -95,8 +100,7 @@ class _SharedRecording:
         elif line.variant and any(source.trim) and line.span[1] - line.span[0] < line.audio.duration / 4:
             # Matching all of a long recording again for each of its lines would take hours.
             draw = line.variant.draw.within(self.performer().styles)
-            new = self._trimmed(Line(line.name, self._audio), source).with_new_variant(draw, self._generate(draw))
-            line = translated(line, new)
+            line = translated(line, self._animated(line.name, source, draw))
         else:
             line = rerecord(line, self._audio, self._speech, self.performer(), self.progress)
         line = self._trimmed(line, source)
@@ -109,15 +113,26 @@ class _SharedRecording:
         # A source that gives no trim leaves the animator's.
         return line.with_trim(*source.trim) if any(source.trim) else line
 
+    def _animated(self, name: str, source: SourceLine, draw: Draw) -> Line:
+        line = self._trimmed(Line(name, self._audio), source)
+        is_steered = source.text and self._aligned(line, source.text)[1].fits
+        return line.with_new_variant(draw, self._generate(draw), source.text if is_steered else "")
+
+    def _aligned(self, line: Line, text: str) -> tuple[slice, Alignment]:
+        """Align a text with the trimmed part alone, and return that part's frames too."""
+        first, stop = (round(time * self._speech.rate) for time in line.trim)
+        frames = slice(first, max(stop, first + 1))
+        if (key := (text, first, stop)) not in self._alignments:
+            self._alignments[key] = align(text, self._speech.during(frames).phones, self.progress)
+        return frames, self._alignments[key]
+
     def _transcribed(self, line: Line, text: str) -> Line:
-        """Align a text with the trimmed part alone."""
         if not text:
             return line
-        rate = self._speech.rate
-        first, stop = (round(time * rate) for time in line.trim)
-        line = transcribed(line, text, self._speech.during(slice(first, max(stop, first + 1))), self.progress)
-        words = (replace(word, start=word.start + first / rate, end=word.end + first / rate) for word in line.words)
-        return replace(line, words=tuple(words))
+        frames, alignment = self._aligned(line, text)
+        delay, words = frames.start / self._speech.rate, timed_words(alignment, self._speech.during(frames))
+        delayed = (replace(word, start=word.start + delay, end=word.end + delay) for word in words)
+        return replace(line, transcript=text, words=tuple(delayed))
 
     def _with_voice_emotions(self, direction: Direction, line: Line) -> Direction:
         first, stop = (round(time * SAMPLE_RATE) for time in line.trim)
@@ -142,7 +157,18 @@ class _SharedRecording:
     def _speech(self) -> Speech:
         return self.performer().listen(self._recording, self.progress)
 
+    @cached_property
+    def _steered(self) -> Speech:
+        """The recording, with each line's part corrected by its text."""
+        speech = replace(self._speech, conditioning=self._speech.conditioning.clone())
+        for source in (source for source in self.sources if source.text):
+            with suppress(LipwrightError):  # It is raised again for that line alone.
+                frames, alignment = self._aligned(self._trimmed(Line("", self._audio), source), source.text)
+                part = corrected(self._speech.during(frames), alignment)
+                speech.during(frames).phones[alignment.frames] = part.phones[alignment.frames]
+        return speech
+
     def _generate(self, draw: Draw) -> VariantCurves:
         if draw not in self._takes:
-            self._takes[draw] = generate(self.performer(), self._speech, draw, progress=self.progress)
+            self._takes[draw] = generate(self.performer(), self._steered, draw, progress=self.progress)
         return self._takes[draw]

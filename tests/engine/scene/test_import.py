@@ -10,7 +10,10 @@ import soundfile
 
 from lipwright.app.cli import main
 from lipwright.engine import Direction, LipwrightError, Scene, import_scene, load_project, save_project
+from lipwright.engine.alignment.steering import steered
+from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.direction import Correction, Gesture
+from lipwright.engine.layers.generation import generate
 from lipwright.engine.scene.conversation import spoken_spans
 
 
@@ -132,6 +135,15 @@ def test_subtitles_give_the_lines_speakers_and_words(build, long_recording, name
     assert ([who.title() for who in cast_of(project)], starts(project)) == (["Zoë", "Ben", "Ben", "Zoë"], [1, 5, 9, 10])
     assert [line.transcript for line in project.lines] == ["One two.", "Three.", "Four.", "Five."]
     assert all(line.trim[0] <= word.start < word.end <= line.trim[1] for line in project.lines for word in line.words)
+
+
+def test_a_lines_text_steers_its_take_as_it_does_outside_a_scene(build, performer, sample, tmp_path):
+    text = "Hello! Give me a few words, or maybe a poem, and watch both my lips move."
+    (tmp_path / "s.csv").write_text(f'audio,text\n{sample},"{text}"')
+    take, speech = build(tmp_path / "s.csv").project.lines[0].variant, performer.listen(load_recording(sample))
+    with_text, without = (generate(performer, each, take.draw).values for each in (steered(speech, text), speech))
+    assert take.transcript == text and np.array_equal(take.generated.values, with_text)
+    assert not np.array_equal(with_text, without)
 
 
 def write_cut(path, **tracks):
