@@ -1,4 +1,4 @@
-"""Film the real window for the README, and take the manual's pictures of it, with the sample line and default head.
+"""Film the real window for the README, and take the manual's pictures of it, with the sample line and built-in heads.
 
 xvfb-run -a -s "-screen 0 1600x1000x24" python packaging/build_window_pictures.py [FOLDER] [--only SET]
 
@@ -10,18 +10,15 @@ import os
 import sys
 import tempfile
 import time
-from bisect import bisect
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw
-from PySide6.QtCore import QPoint, Qt
+from PIL import Image
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QFont
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from lipwright.app.window import MainWindow, application
@@ -29,8 +26,8 @@ from lipwright.app.window.worker import Worker
 from lipwright.assets import HEADS
 from lipwright.engine import ExportOptions, export, load_puppet
 from lipwright.engine.direction import Direction, Gesture
-from lipwright.engine.direction.curve import smoothstep
-from lipwright.engine.project import Line, Word
+from lipwright.engine.project import Line, Media, Project, Target, Word
+from lipwright.engine.scene import TWO_SHOT
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE, SMALL_SIZE = (1248, 784), (742, 466)
@@ -38,20 +35,16 @@ RATE = 25
 QUALITY, BLOCK, UNNOTICED = 80, 8, 4
 """At this quality libwebp takes blocks of 8 pixels for equal if no value differs by more than 4."""
 OTHER_LINES = {"020 Greeting": (0, 1), "030 Request": (1, 3.8), "040 Boast": (3.8, 6)}
-ARROW = np.array([(0, 0), (0, 17), (4, 13), (7, 20), (10, 19), (7, 12), (12, 12)])
-
-POINTER = (
-    # By this second, it is on this emotion's slider, at this value, having dragged it there or not.
-    (0.1, "amazement", 0.0, False),
-    (0.5, "amazement", 0.8, True),
-    (1.3, "amazement", 0.8, True),
-    (1.9, "amazement", 0.0, True),
-    (2.3, "joy", 0.0, False),
-    (3.2, "joy", 0.8, True),
-    (4.6, "joy", 0.8, True),
-    (5.6, "joy", 0.25, True),
+CAST = {"Ann": "default", "Ben": "cropped"}
+TURNS = (
+    # The sample line, shared out: who speaks, their first and last words, and their emotions.
+    ("Ann", "Hello", "Hello", {"joy": 0.6}),
+    ("Ben", "Give", "words", {"joy": 0.3}),
+    ("Ann", "or", "poem", {"amazement": 0.5, "joy": 0.2}),
+    ("Ben", "and", "move", {"joy": 0.7}),
 )
-STYLE, OTHER_STYLE = "broad", "reserved"
+BETWEEN_TURNS = 0.45
+STYLE = "broad"
 PANEL_HEIGHT = 1000
 """In a window of this height no side panel has to scroll."""
 DIALOGS = {
@@ -112,27 +105,26 @@ class WindowDriver:
         self.document.playing = False
 
 
-def dragging_emotions(driver: WindowDriver) -> Iterator[Image.Image]:
-    window = driver.window
-    bars = [window.controls.emotion.sliders[name, "control"].bar for _, name, _, _ in POINTER]
-    seconds, _, values, drags = zip(*POINTER, strict=True)
-    stops = [bar.mapTo(window, QPoint(round(at * bar.width()), 14)) for bar, at in zip(bars, values, strict=True)]
-    for now in driver.play(0, float(driver.document.duration) - 0.2):
-        coming = min(max(bisect(seconds, now), 1), len(stops) - 1)
-        share = float(smoothstep(np.interp([now], seconds[coming - 1 : coming + 1], (0, 1)))[0])
-        place = stops[coming - 1] + (stops[coming] - stops[coming - 1]) * share
-        if drags[coming]:
-            QTest.mouseClick(bars[coming], Qt.MouseButton.LeftButton, pos=bars[coming].mapFrom(window, place))
-        picture = driver.picture()
-        ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + np.array([place.x(), place.y()]))], "white", "black")
-        yield picture
-
-
-def comparing_styles(driver: WindowDriver) -> Iterator[Image.Image]:
-    driver.compare(OTHER_STYLE)
-    for _ in driver.play(driver.word("Give").start - 0.1, driver.word("poem").end + 0.3):
-        yield driver.picture()
-    driver.document.compared = ()
+def stage_conversation(driver: WindowDriver) -> None:
+    """Make a scene in which two built-in heads speak the sample line in turns, and show it as a two-shot."""
+    driver.window.take_generator.revise("style", style=STYLE)
+    driver.wait()
+    project = Project(rate=Fraction(RATE))
+    for name, head in CAST.items():
+        project = project.with_new_speaker(name)
+        project = project.with_speaker(replace(project.speakers[-1], character=Media.of(HEADS[head])))
+    ids, start = {speaker.name: speaker.id for speaker in project.speakers}, BETWEEN_TURNS
+    for number, (name, first, last, emotions) in enumerate(TURNS, 1):
+        line = driver.line.with_trim(driver.word(first).start, driver.word(last).end).with_start(start)
+        title, direction = f"{10 * number:03} {name}", Direction().with_emotions(emotions)
+        project = project.with_line(replace(line, name=title, id=title, speaker=ids[name], direction=direction))
+        start = float(line.span[1]) + BETWEEN_TURNS
+    ann = project.speakers[0]
+    ann = replace(ann, reactions=Direction().with_event(Gesture("nod", start - 1, start - 0.1)))
+    project = project.with_speaker(ann.with_target(Target(start - 0.2, "camera")))
+    driver.document.edit("stage", replace(project, length=Fraction(round(start + 1))))
+    driver.document.view = TWO_SHOT
+    driver.wait()
 
 
 def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
@@ -150,13 +142,18 @@ def in_visible_steps(pictures: Iterable[Image.Image]) -> Iterator[Image.Image]:
 def film(driver: WindowDriver, folder: Path) -> None:
     path = folder / "window.webp"
     before = driver.document.project
-    driver.document.edit("frame rate", replace(before, rate=Fraction(RATE)))
-    driver.window.take_generator.revise("style", style=STYLE)
-    driver.wait()
-    nod = Gesture("nod", driver.word("both").start, driver.word("move").start)
-    driver.document.direct("direct", Direction().with_value("eye_contact", 1).with_event(nod))
-    first, *others = in_visible_steps(chain(dragging_emotions(driver), comparing_styles(driver)))
+    stage_conversation(driver)
+    first, *others = in_visible_steps(driver.picture() for _ in driver.play(0, float(driver.document.duration)))
     first.save(path, save_all=True, append_images=others, duration=1000 // RATE, quality=QUALITY, method=5, kmax=0)
+    driver.document.edit("begin again", before)
+
+
+def picture_scene(driver: WindowDriver, folder: Path) -> None:
+    before = driver.document.project
+    stage_conversation(driver)
+    driver.document.playhead = 2.2
+    driver.picture().save(folder / "scene.jpg", quality=85)
+    save_small(driver.picture(driver.window.cast.dock), folder / "panel-cast.png")
     driver.document.edit("begin again", before)
 
 
@@ -292,6 +289,7 @@ def picture_dialogs(driver: WindowDriver, folder: Path) -> None:
 SETS = {
     "film": film,
     "panels": picture_panels,
+    "scene": picture_scene,
     "notes": picture_notes,
     "dialogs": picture_dialogs,
     "tutorial": follow_the_tutorial,

@@ -22,7 +22,7 @@ from ...engine.direction import Direction, Layer
 from ...engine.live import RATE as LIVE_RATE
 from ...engine.live.frame import Frame
 from ...engine.models.description import DEFAULT_MODEL
-from ...engine.project import Audio, Line, Media, Project, Variant
+from ...engine.project import Audio, Line, Media, Project, Speaker, Variant
 from ...engine.project.media import State
 from ...engine.timing.rates import frame_count
 from ...engine.timing.timecode import Timebase
@@ -32,10 +32,15 @@ if TYPE_CHECKING:
     from ...engine.face.poses import Poses
     from ...engine.face.puppet import Puppet
     from ...engine.live.plan import Moment
+    from ...engine.scene import Problem, Scene
     from .lines.sound import Sound
+    from .timeline.playback import Source
 
 MOST_COMPARED = 8
-SHOWN = ("line_id", "other_lines", "timebase", "selection", "compared", "sound", "line", "playhead", "project")
+CUTS, TWO_SHOT, SPEAKER = "cuts", "two-shot", "speaker"
+SHOWN = (
+    "line_id", "speaker", "other_lines", "timebase", "selection", "compared", "sound", "line", "playhead", "project",
+)  # fmt: skip
 """The fields that change together, in the order of their events."""
 
 
@@ -57,7 +62,7 @@ class Devices:
 @dataclass(eq=False)
 class Document:
     events: ClassVar[Any] = SignalGroupDescriptor(
-        equality_operators=dict.fromkeys(("project", "saved", "line", "sound"), operator.is_)  # Slow to compare.
+        equality_operators=dict.fromkeys(("project", "saved", "line", "sound", "speaker"), operator.is_)  # For speed.
     )
     stepped = Signal()
     """What can be undone or redone has changed."""
@@ -75,6 +80,9 @@ class Document:
 
     line_id: str | None = None
     line: Line | None = None
+    """The line that is open. With a cast and no line, the whole scene is shown."""
+    speaker: Speaker | None = None
+    """The speaker of that line, or the one who is selected in the scene."""
     other_lines: frozenset[str] = frozenset()
     """The ids of the lines that are selected besides the current one."""
     timebase: Timebase = field(default_factory=Project().timebase)
@@ -83,6 +91,14 @@ class Document:
     states: dict[Media, State] = field(default_factory=dict)
     """Whether each of the project's files was intact, changed or missing at the last check."""
     puppet: Puppet | None = None
+    puppets: dict[str, Puppet] = field(default_factory=dict)
+    """The puppet that is shown for each speaker's id."""
+    voices: Source | None = None
+    """The scene's mixed sound."""
+    problems: tuple[Problem, ...] = ()
+    view: str = CUTS
+    reacting: bool = False
+    """Whether the sliders edit the speaker's reactions in the scene, and not their default direction."""
 
     playhead: float = 0.0
     selection: tuple[float, float] | None = None
@@ -105,6 +121,7 @@ class Document:
     def __post_init__(self) -> None:
         self.history = UndoHistory()
         self.saved = self.project
+        self._scene: Scene | None = None
         self.events.sounds.connect(self._follow_sounds)
 
     @property
@@ -112,7 +129,31 @@ class Document:
         return self.project is not self.saved
 
     @property
+    def in_scene(self) -> bool:
+        return self.line is None and bool(self.project.speakers)
+
+    @property
+    def scene(self) -> Scene:
+        from ...engine.scene import Scene  # Slow to import, and the window must appear first.
+
+        if not self._scene or self._scene.project is not self.project:
+            self._scene = Scene(self.project)
+        return self._scene
+
+    @property
+    def shown_view(self) -> str:
+        """The view, as `Scene.shots` takes it."""
+        return self.speaker.id if self.view == SPEAKER and self.speaker else self.view
+
+    @property
+    def owner(self) -> Speaker | Project:
+        """Whoever has the current character and mapping."""
+        return self.speaker or self.project
+
+    @property
     def direction(self) -> Direction:
+        if self.in_scene and self.speaker and not self.live:
+            return self.speaker.reactions if self.reacting else self.speaker.direction
         return self.live or (self.line.direction if self.line else Direction())
 
     @property
@@ -125,7 +166,7 @@ class Document:
 
     @property
     def duration(self) -> Fraction:
-        return self.line.duration if self.line else Fraction(0)
+        return self.line.duration if self.line else self.scene.duration if self.in_scene else Fraction(0)
 
     @property
     def last_frame(self) -> int:
@@ -143,31 +184,43 @@ class Document:
 
     @property
     def now(self) -> float:
-        """The time of the current frame, in seconds of the recording. New keys go here."""
-        return self.line.to_recording(float(self.frame / self.rate)) if self.line else 0.0
+        """The time of the current frame, in seconds of the recording or of the scene. New keys go here."""
+        time = float(self.frame / self.rate)
+        return self.line.to_recording(time) if self.line else time
 
     @property
     def selected(self) -> tuple[float, float] | None:
-        """The selection, in seconds of the recording."""
+        """The selection, in seconds of the recording or of the scene."""
         if not (self.line and self.selection):
-            return None
+            return self.selection
         return self.line.to_recording(self.selection[0]), self.line.to_recording(self.selection[1])
 
     @property
     def folder(self) -> Path | None:
         """The folder of the project, or else of the line's audio. None for Lipwright's own assets."""
-        path = self.path or (self.line.audio.path if self.line else ASSETS)
+        line = self.line or next(iter(self.project.lines), None)
+        path = self.path or (line.audio.path if line else ASSETS)
         return None if path.is_relative_to(ASSETS) else path.parent
+
+    def scene_time(self, time: float) -> float | None:
+        """Convert the playhead's seconds to the scene's. Return None if what is shown is not in a scene."""
+        if not (line := self.line):
+            return time if self.in_scene else None
+        if line.start is None or not self.speaker:
+            return None
+        return time + float(line.start - line.trim_start - line.soundtrack.origin)
 
     def state(self, media: Media | None) -> State:
         return self.states.get(media, "intact") if media else "intact"
 
     def shown(self, variant: Variant | None = None) -> Frame | None:
-        """Return the current frame of the live face, or else of the line."""
+        """Return the current frame of the live face, of the line, or of the speaker in the scene."""
         if self.live:
             return self.moment and self.moment.frame(self.live, LIVE_RATE)
         if self.line and (variant or self.variant):
-            return Frame(self.line.animation(variant), self.frame, self.rate)
+            return Frame(self.project.directed(self.line).animation(variant), self.frame, self.rate)
+        if self.in_scene and self.speaker:
+            return Frame(self.scene.animation(self.speaker.id), self.frame, self.rate)
         return None
 
     def pose(self, variant: Variant | None = None) -> Poses | None:
@@ -189,7 +242,7 @@ class Document:
         self.replaced.emit()
         self.opening.emit(project)
         self.history = UndoHistory()
-        self._show(replace(self.project, lines=()), None)
+        self._show(replace(self.project, lines=(), speakers=()), None)
         self.path, self.saved, self.states = path, saved, {}
         self._show(project, line_id)
         self.stepped.emit()
@@ -197,6 +250,19 @@ class Document:
     def choose_line(self, id: str | None) -> None:
         self.commit()
         self._show(self.project, id)
+
+    def show_scene(self, speaker: str | None = None) -> None:
+        """Show the whole scene at the playhead's time, and select a speaker."""
+        time = self.scene_time(self.playhead) or 0.0
+        self.commit()
+        self._show(self.project, None, speaker)
+        self._seek(time)
+
+    def open_from_scene(self, id: str) -> None:
+        """Open a line, and keep the playhead on the same sound."""
+        time = self.playhead
+        self.choose_line(id)
+        self._seek(time - (self.scene_time(0) or 0))
 
     def edit(self, label: str, project: Project, dragging: bool = False) -> None:
         """Replace the project as an undo step. `dragging` edits of one label form one step, until `finish_drag`."""
@@ -213,6 +279,9 @@ class Document:
         earlier = (drag.before if drag else self.project).line(line.id)
         self.edit(label, (project or self.project).with_line(line.with_handles_playing(earlier or line)), dragging)
 
+    def edit_speaker(self, label: str, speaker: Speaker, dragging: bool = False) -> None:
+        self.edit(label, self.project.with_speaker(speaker), dragging)
+
     def edit_lines(self, label: str, change: Callable[[Line], Line]) -> None:
         """Change every selected line, as one undo step."""
         ids = self.other_lines | {self.line_id}
@@ -226,6 +295,10 @@ class Document:
             self.live = direction.held_at(self.now)
         elif self.line:
             self.edit_line(label, replace(self.line, direction=direction), dragging, project)
+        elif self.speaker and self.reacting:
+            self.edit_speaker(label, replace(self.speaker, reactions=direction), dragging)
+        elif self.speaker:
+            self.edit_speaker(label, replace(self.speaker, direction=direction.held_at(self.now)), dragging)
 
     def adopt(self, variant: Variant) -> None:
         """Choose a compared variant, and add it to the line if it is not there yet."""
@@ -277,10 +350,16 @@ class Document:
                 self.saved = once(self.saved)
         self._show(once(self.project), self.line_id)
 
-    def _show(self, project: Project, line_id: str | None) -> None:
+    def _seek(self, time: float) -> None:
+        self.playhead = float(min(max(round(time * self.rate), 0), self.last_frame) / self.rate)
+
+    def _show(self, project: Project, line_id: str | None, speaker_id: str | None = None) -> None:
         """Set all the fields that depend on the project and the line. Their events wait until they all agree."""
-        line = project.line(line_id) or self._successor(project)
-        same = line is not None and self.line is not None and line.id == self.line.id
+        in_scene = bool(project.speakers) and not project.line(line_id)
+        line = None if in_scene else project.line(line_id) or self._successor(project)
+        same = self.in_scene if in_scene else line is not None and line.id == self.line_id
+        wanted = line.speaker if line else speaker_id or (self.speaker.id if self.speaker else None)
+        speaker = project.speaker(wanted) or (project.speakers[0] if in_scene else None)
         if not same:
             self.playing = False
         with ExitStack() as paused:
@@ -288,9 +367,9 @@ class Document:
                 paused.enter_context(self.events[name].paused(_take_last))
             self.compared = self._still_compared(line) if line and same else ()
             self.other_lines = self.other_lines & {kept.id for kept in project.lines} if same else frozenset()
-            self.selection = self._still_selected(line) if line and same else None
+            self.selection = (self._still_selected(line) if line else self.selection) if same else None
             self.project, self.line, self.line_id = project, line, line.id if line else None
-            self.timebase = project.timebase(line)
+            self.speaker, self.timebase = speaker, project.timebase(line)
             self.playhead = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
             self._follow_sounds()
 

@@ -33,6 +33,10 @@ from .performance.model_cache import ModelCache
 from .performance.model_choice import ModelChoice
 from .performance.take_generator import TakeGenerator
 from .performance.takes import Takes
+from .scene.cast import Cast
+from .scene.importer import SceneImporter
+from .scene.timeline import SceneTimelineController
+from .scene.voices import Voices
 from .shell import Shell
 from .timeline.dock import TimelineDock
 from .viewport.controller import ViewportController
@@ -70,6 +74,11 @@ class MainWindow(Shell):
         self.character_menu = CharacterMenu(self, self.character_loader)
         self.mapping = MappingMode(self, self.character_loader)
         self.rigging = Rigging(self, self.character_loader)
+        self.cast = Cast(
+            self, model, self.take_generator, self.character_loader, self.character_menu.open, self.mapping.edit
+        )
+        self.scene_timeline, self.voices = SceneTimelineController(self, self.timeline), Voices(self)
+        self.scene_importer = SceneImporter(self, self.project_controller, model)
         self.export = Export(self, self.character_loader)
         self.batch = BatchExport(self, model, self.take_generator)
         self.dub, self.portrait = VideoExport(self, DUB), VideoExport(self, PORTRAIT)
@@ -78,6 +87,7 @@ class MainWindow(Shell):
         self.action("File", "&Quit", self.close, "Ctrl+Q")
 
         self.opener.styles_wanted.connect(self.custom_styles.open)
+        self.opener.scene_wanted.connect(self.scene_importer.open)
         self.opener.batch_wanted.connect(self.batch.show)
         self.timeline.widget.requests.transcript_wanted.connect(self.line_details.begin_transcript)
         self.live.beginning.connect(self.view.tools.choose_orbit)
@@ -86,6 +96,8 @@ class MainWindow(Shell):
         self._add_view()
         self._add_toolbar()
         self.dock_layout = DockLayout(self)
+        self.cast.show_dock()
+        self.dock_layout.reset.triggered.connect(self.cast.show_dock)
 
     def finish(self, timeout: float) -> bool:
         """Wait for the threads after closing, longer for those that write files. Return False if any still runs."""
@@ -149,10 +161,10 @@ class MainWindow(Shell):
         busy = (self.opener.sorting, self.project_controller.opening, self.audio_files.adding)
 
         def greet() -> None:
-            empty = not (self.document.line or self.document.live)
+            empty = not (self.document.duration or self.document.live)
             self.welcome.setVisible(empty and not any(worker.busy for worker in busy))
 
-        self.follow(greet, self.document.events.line_id, self.document.events.live)
+        self.follow(greet, self.document.events.line_id, self.document.events.speaker, self.document.events.live)
         for worker in busy:
             worker.idle.connect(greet)
             worker.progressed.connect(greet)

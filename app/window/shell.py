@@ -17,7 +17,7 @@ from ...widgets.work_queue import WorkQueue
 from .document import Document
 from .worker import Worker
 
-MENUS = ("&File", "&Edit", "&Line", "&Direct", "&Character", "&Play", "&Timeline", "&View", "&Help")
+MENUS = ("&File", "&Edit", "&Line", "&Direct", "&Character", "&Scene", "&Play", "&Timeline", "&View", "&Help")
 
 
 class Shell(QMainWindow):
@@ -65,6 +65,7 @@ class Shell(QMainWindow):
             events.compared,
             events.puppet,
             events.live,
+            events.reacting,
         )
         self.follow(self._enable_actions, *causes, self.document.stepped)
         self.follow(self._clear_news, self.document.stepped, events.line_id)

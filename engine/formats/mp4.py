@@ -1,6 +1,10 @@
 """A video of the face as the viewport draws it, with its sound."""
 
+from collections.abc import Generator
+from contextlib import closing
 from pathlib import Path
+
+import numpy as np
 
 from ..renderer.offscreen import Offscreen
 from .common import sound
@@ -14,6 +18,10 @@ FASTEST_TIMECODE = 255
 def write(clip: Clip, path: Path) -> None:
     is_stamped = clip.options.start_frame is not None and clip.rate <= FASTEST_TIMECODE
     timecode = clip.timebase.timecode(0) if is_stamped else None
-    with Offscreen(clip.puppet, *clip.options.size) as screen:
-        pictures = (screen.render(poses, index) for poses, index in clip.each_pose())
+    with closing((clip.pictures or _pictures)(clip)) as pictures:
         write_movie(path, pictures, clip.rate, sound.blocks(clip) if clip.sound else None, timecode=timecode)
+
+
+def _pictures(clip: Clip) -> Generator[np.ndarray, None, None]:
+    with Offscreen(clip.puppet, *clip.options.size) as screen:
+        yield from (screen.render(poses, index) for poses, index in clip.each_pose())

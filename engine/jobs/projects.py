@@ -8,14 +8,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import LipwrightError
-from ..formats import EXTENSIONS
+from ..formats import EXTENSIONS, format_of
 from ..project import Line, Project, Speaker
 from ..project.file import is_project, load_project
 from ..project.relink import relinked
+from ..scene import CUTS, TWO_SHOT, Scene
+from ..system.paths import folded
 from .clashes import without_clashes
 from .job import BatchEntry, Job, extension_of
 from .options import Options
-from .speakers import speaker_tracks
+from .speakers import speaker_tracks, with_character
 
 SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 """The options that need the model, and would give a different take from the approved one."""
@@ -37,7 +39,11 @@ def goes_to_folder(job: Job) -> bool:
 
 def line_job(job: Job, project: Project) -> Job:
     """Add the chosen line to a job that exports a project to one file."""
-    if job.options.by == "speaker":
+    options = job.options
+    is_whole_scene = project.speakers and options.line is None and options.by == "line"
+    if options.view or (is_whole_scene and format_of(job.output, options.export.format).name == "mp4"):
+        return _film_job(job, project)
+    if options.by == "speaker":
         (_, only), *rest = _speaker_jobs(job, project, _files_in(job.output.parent, project))
         if rest:
             raise LipwrightError(f"{job.source} has {len(rest) + 1} speakers: export it to a folder.")
@@ -59,6 +65,8 @@ def single_job(job: Job) -> Job:
 
 
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[BatchEntry]:
+    if options.view:
+        raise LipwrightError(f"A view makes one video: export to a file such as scene.mp4, not to {output}.")
     extension = extension_of(options)
     names, protected = file_names(project), _files_in(output, project)
     if options.by == "speaker":
@@ -75,10 +83,10 @@ def project_lines(project: Project, source: Path, output: Path, options: Options
 
 def file_names(project: Project) -> dict[str, str]:
     """Map each line's id to a file name that is valid and unique on every system."""
-    return _file_names(project.lines)
+    return unique_names(project.lines)
 
 
-def _file_names(named: Iterable[Line | Speaker]) -> dict[str, str]:
+def unique_names(named: Iterable[Line | Speaker]) -> dict[str, str]:
     safe = {each.id: _safe(each.name) for each in named}
     owners = {name.casefold(): id for id, name in reversed(safe.items())}
     for id, name in safe.items():
@@ -134,7 +142,7 @@ def _speaker_jobs(job: Job, project: Project, protected: tuple[Path, ...]) -> li
     """Complete a job for each speaker, and return each with a name for its file."""
     _check(project, job.source, job.options)
     project, tracks = speaker_tracks(project, job.source, job.options)
-    names, jobs = _file_names(project.speakers), []
+    names, jobs = unique_names(project.speakers), []
     for speaker, track in zip(project.speakers, tracks, strict=True):
         options = _options(job.options, project, speaker.id, None)
         jobs.append(
@@ -143,9 +151,25 @@ def _speaker_jobs(job: Job, project: Project, protected: tuple[Path, ...]) -> li
     return jobs
 
 
+def _film_job(job: Job, project: Project) -> Job:
+    """Complete a job that draws a whole scene as one video."""
+    if format_of(job.output, job.options.export.format).name != "mp4":
+        raise LipwrightError(f"A view makes a video: export to a file such as scene.mp4, not to {job.output}.")
+    _check(project, job.source, job.options)
+    project, tracks = speaker_tracks(project, job.source, job.options)
+    views = {folded(speaker.name): speaker.id for speaker in project.speakers} | {CUTS: CUTS, TWO_SHOT: TWO_SHOT}
+    if not (view := views.get(folded(job.options.view or CUTS))):
+        names = ", ".join(speaker.name for speaker in project.speakers)
+        raise LipwrightError(f"There is no view '{job.options.view}': choose from {CUTS}, {TWO_SHOT}, {names}.")
+    if job.options.own_sound and not project.speaker(view):
+        raise LipwrightError("Only the view of one speaker can have their own sound.")
+    track = next((track for track in tracks if track.id == view), tracks[0])
+    track = track._replace(problems=tuple(sentence for each in tracks for sentence in each.problems))
+    options = replace(job.options, view=view, export=project.export_options(None, job.options.export))
+    return replace(
+        job, options=options, track=track, scene=Scene(project), protected=_files_in(job.output.parent, project)
+    )
+
+
 def _options(options: Options, project: Project, speaker: str | None, line: Line | None) -> Options:
-    options = replace(options, export=project.export_options(line, options.export))
-    if options.character is not None:
-        return options
-    character, mapping = project.character_of(speaker)
-    return replace(options, character=character, mapping=options.mapping or mapping)
+    return with_character(replace(options, export=project.export_options(line, options.export)), project, speaker)

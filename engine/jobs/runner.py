@@ -29,11 +29,14 @@ from ..progress import Progress, silently
 from ..project import Line
 from ..project.cut import Cut
 from ..project.handles import Handle
+from ..scene import CUTS, Scene
+from ..scene.film import Film
 from ..system.files import check_folder
 from ..system.log import LOG
 from ..timing.rates import FASTEST_RATE
 from .job import Job
 from .options import Options
+from .speakers import with_character
 from .transcript import read_transcript
 
 if TYPE_CHECKING:
@@ -123,7 +126,7 @@ class JobRunner:
             for sentence in job.track.problems:
                 warn(sentence)
             return job.track.animation, job.track.sound
-        if job.options.by == "speaker":
+        if job.options.by == "speaker" or job.options.view:
             raise LipwrightError(f"{job.source} is not a project, so it has no speakers: see 'lipwright scene'.")
         if job.line:
             self._check_audio(job, job.line)
@@ -238,7 +241,11 @@ class JobRunner:
         return export(
             take, job.output, puppet, options, recording,
             progress=progress, inputs=job.inputs, force=job.force, before_commit=before_commit,
+            pictures=self._film(job.scene, job.options).pictures if job.scene else None,
         )  # fmt: skip
+
+    def _film(self, scene: Scene, options: Options) -> Film:
+        return Film(scene, options.view or CUTS, lambda id: self.puppet(with_character(options, scene.project, id)))
 
     def performer(self, options: Options, progress: Progress = silently) -> Performer:
         return _loaded(self._performers, _model_of(options), lambda: self._load_performer(options, progress))

@@ -16,6 +16,7 @@ from ..face.mapping import Mapping as RigMapping
 from ..models.draw import Draw
 from ..progress import Progress, silently
 from ..project import Line, Media, Project, Speaker
+from ..project.cast import MOST_SPEAKERS
 from ..project.line import LONGEST_SCENE
 from ..project.project import PAUSE, SOLE_SPEAKER
 from ..scene.translation import translated
@@ -31,7 +32,7 @@ from .scene_sources.timecodes import at_recorded_times
 if TYPE_CHECKING:
     from ..models.performer import Performer
 
-MOST_LINES, MOST_SPEAKERS = 20_000, 500
+MOST_LINES = 20_000
 KEPT_START = 600
 """The most seconds by which a scene may begin before its timecodes say, when it is updated."""
 

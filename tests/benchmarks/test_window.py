@@ -16,6 +16,8 @@ from PySide6.QtTest import QTest
 from lipwright.app.window import MainWindow, application
 from lipwright.app.window.timeline import audio_output
 from lipwright.app.window.worker import Worker
+from lipwright.assets import HEADS
+from lipwright.engine import import_scene, save_project
 
 LENGTHS = {"a 10 s line": 10, "an hour": 3600}
 LONGEST_STALL = 0.05
@@ -222,21 +224,11 @@ def test_scrubbing(benchmark, timing, window, line):
     timing(f"The longest stall in scrubbing {line}", stall, LONGEST_STALL)
 
 
-def playback_rate(benchmark, window):
-    document, drawn = window.document, []
-    document.edit("rate", replace(document.project, rate=Fraction(60)))
-    start = document.playhead = document.playhead - 5
-
-    def count():
-        drawn.append(time.perf_counter())
-
-    window.view.viewport.drawn.connect(count)
-    window.timeline.transport.play()
-    benchmark.pedantic(run_until, (lambda: document.playhead > start + 4,))
-    window.view.viewport.drawn.disconnect(count)
-    window.timeline.transport.pause()
-    document.undo()
-    return (len(drawn) - 1) / (drawn[-1] - drawn[0])
+@pytest.mark.speed
+def test_playback_at_960_by_720(benchmark, figure, window, line):
+    window.document.playhead -= 5
+    rate, _ = benchmark.pedantic(play, (window,))
+    figure(f"Playback of {line} at 960x720", f"{rate:.0f} fps", "30 fps", rate >= 30)
 
 
 @pytest.mark.speed
@@ -244,13 +236,69 @@ def test_playback_of_eight_compared_faces(benchmark, figure, window, record):
     add_line(window, record(10))
     window.take_generator.compare([], [style.name for style in window.take_generator.styles])
     settle(window)
-    window.document.playhead = 5
-    rate = playback_rate(benchmark, window)
+    window.document.playhead = 0
+    rate, _ = benchmark.pedantic(play, (window,))
     window.document.compared = ()
     figure("Playback of eight compared faces at 960x720", f"{rate:.0f} fps", "24 fps", rate >= 24)
 
 
+def play(window, seconds=4):
+    """Play at 60 fps, and return the pictures drawn a second and the longest stall."""
+    document, drawn = window.document, []
+    document.edit("rate", replace(document.project, rate=Fraction(60)))
+    start = document.playhead
+
+    def count():
+        drawn.append(time.perf_counter())
+
+    window.view.viewport.drawn.connect(count)
+    window.timeline.transport.play()
+    stall = run_until(lambda: document.playhead > start + seconds)
+    window.view.viewport.drawn.disconnect(count)
+    window.timeline.transport.pause()
+    document.undo()
+    return (len(drawn) - 1) / (drawn[-1] - drawn[0]), stall
+
+
 @pytest.mark.speed
-def test_playback_at_960_by_720(benchmark, figure, window, line):
-    rate = playback_rate(benchmark, window)
-    figure(f"Playback of {line} at 960x720", f"{rate:.0f} fps", "30 fps", rate >= 30)
+@pytest.mark.parametrize("count", [12, 500])
+def test_a_scene(benchmark, figure, timing, window, model, write_speech, tmp_path, count):
+    """Six speakers on the four built-in heads. 500 lines last half an hour."""
+    rows, heads = ["audio,speaker,character,start"], list(HEADS)
+    for number in range(count):
+        write_speech(tmp_path / f"{number}.wav", 3, variant=number)
+        rows.append(f"{number}.wav,Speaker {number % 6},{heads[number % 6 % len(heads)]},{3.6 * number:.1f}")
+    (tmp_path / "scene.csv").write_text("\n".join(rows))
+    save_project(import_scene(tmp_path / "scene.csv", model=model).project, path := tmp_path / "scene.lipwright")
+    document, viewport, lanes = window.document, window.view.viewport, window.scene_timeline.widget
+    document.saved, document.view, start = document.project, "two-shot", time.perf_counter()
+    window.opener.open([path])
+    stalls = {"opening": run_until(lambda: document.path == path and lanes.isVisible())}
+    timing(f"Open a scene of {count} lines in the window", time.perf_counter() - start, 2)
+    stalls["loading its characters and voices"] = settle(window)
+    ready = time.perf_counter() + 8  # The renderer sets up the other characters meanwhile.
+    stalls["setting up the renderer"] = run_until(lambda: time.perf_counter() > ready)
+    window.timeline.transport.go_to(document.last_frame // 2)
+    settle(window)
+    rate, stalls["playing"] = benchmark.pedantic(play, (window, 8))
+    assert len(viewport.staged) == 2
+    figure(f"Playback of a two-shot at 960x720, of {count} lines", f"{rate:.0f} fps", "30 fps", rate >= 30)
+
+    def during(act):
+        settle(window)
+        QTimer.singleShot(0, act)
+        return settle(window)
+
+    lanes.canvas.show_span((0, 40))
+    canvas, held = lanes.canvas.viewport(), lanes.canvas.point(lanes.tracks, 1.5, 10)
+    QTest.mousePress(canvas, Qt.MouseButton.LeftButton, pos=held)
+    moves = [partial(QTest.mouseMove, canvas, held + QPoint(8 * step, 0)) for step in range(1, 9)]
+    release = partial(QTest.mouseRelease, canvas, Qt.MouseButton.LeftButton, pos=held)
+    stalls["dragging a clip"] = max(map(during, [*moves, release]))
+    assert document.project.lines[0].start > 1
+    steps = (partial(document.open_from_scene, document.project.lines[1].id), document.show_scene, document.undo)
+    stalls["opening a line, going back and undoing"] = max(map(during, steps))
+    for what, stall in stalls.items():
+        timing(f"The longest stall with {count} lines: {what}", stall, LONGEST_STALL)
+    document.saved = document.project
+    window.project_controller.new()

@@ -2,9 +2,10 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QCheckBox, QLayout, QWidget
 
 from ...engine.formats.table import FORMATS
 from ..parts import Choice
@@ -12,6 +13,8 @@ from ..path_field import PathField
 from .export_form import ExportForm, add_row, form_layout
 from .files import pick_destination, pick_folder
 from .job import JobDialog
+
+Scope = Literal["line", "lines", "speakers", "scene"]
 
 PATH_WIDTH = 480
 EXTENSIONS = {form.extension: form for form in reversed(FORMATS.values())}
@@ -27,14 +30,17 @@ class ExportDialog(JobDialog):
         self.file = PathField({"Browse…": lambda parent, start: pick_destination(parent, start, "Export to", False)})
         self.file.setMinimumWidth(PATH_WIDTH)
         where = self._where = form_layout()
-        self.lines = Choice(options=[("This line", False), ("All lines", True)])
+        self.lines = Choice(options=[("This line", "line")])
+        self._scopes: dict[str, Scope] = {}
+        self.own_sound = QCheckBox("Only the speaker's own voice, and not the mix")
         self.output = PathField(
-            {"Browse…": partial(pick_folder, title="Export to")}, "Each file gets the name of its line"
+            {"Browse…": partial(pick_folder, title="Export to")}, "Each file gets the name of its line or speaker"
         )
         self.output.setMinimumWidth(PATH_WIDTH)
-        for title, field in (("Lines", self.lines), ("File", self.file), ("Folder", self.output)):
+        for title, field in (("Lines", self.lines), ("File", self.file), ("Folder", self.output), ("", self.own_sound)):
             add_row(where, title, field)
         where.setRowVisible(self.output, False)
+        where.setRowVisible(self.own_sound, False)
         self.lay_out([where, self.form])
         if layout := self.layout():
             layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
@@ -48,30 +54,46 @@ class ExportDialog(JobDialog):
 
     @property
     def exports_all(self) -> bool:
-        return self.lines.value()
+        """Whether the export is a folder of files."""
+        return self.lines.value() in ("lines", "speakers")
 
-    def set_line_count(self, count: int) -> None:
-        self.lines.setItemText(1, f"All {count:,} lines")
-        self._where.setRowVisible(self.lines, count > 1)
-        if count < 2:
-            self.lines.set_value(False)
+    def offer_scopes(self, count: int, has_line: bool, has_cast: bool) -> None:
+        """Offer what a project of `count` lines can export. The choice stays while it is possible."""
+        scopes: dict[str, Scope] = {"This line": "line"} if has_line else {}
+        if has_cast:
+            scopes |= {"Each speaker, for the whole scene": "speakers", "The scene as the viewport shows it": "scene"}
+        if count > 1 or not has_line:
+            scopes[f"All {count:,} lines"] = "lines"
+        if scopes != self._scopes:
+            chosen, self._scopes = self.lines.value(), scopes
+            with QSignalBlocker(self.lines):
+                self.lines.set_options(scopes.items())
+                self.lines.set_value(chosen)
+            self._where.setRowVisible(self.lines, len(scopes) > 1)
+            self._follow_lines()
 
     def folder(self) -> Path | None:
         return path.parent if (path := self.file.path()) else None
 
     def offer(self, folder: Path, name: str) -> None:
         self.file.set_path(folder / (name + self.form.format.value().extension))
+        if self.exports_all and not self.output.path():
+            self.output.set_path(folder)
 
     def destination(self) -> Path | None:
         """Return the output folder when exporting all lines, or else the output file."""
         return self.output.path() if self.exports_all else self._file()
 
     def _follow_lines(self) -> None:
-        if not self.output.path() and (folder := self.folder()):
+        if self.exports_all and not self.output.path() and (folder := self.folder()):
             self.output.set_path(folder)
         self._where.setRowVisible(self.file, not self.exports_all)
         self._where.setRowVisible(self.output, self.exports_all)
-        self.form.set_ranged(not self.exports_all)
+        self._where.setRowVisible(self.own_sound, self.lines.value() == "speakers")
+        self.form.set_ranged(self.lines.value() != "lines")
+        if self.lines.value() == "scene":
+            self.form.format.set_value(FORMATS["mp4"])
+        self.form.format.setEnabled(self.lines.value() != "scene")
         self.changed.emit()
 
     def _file(self) -> Path | None:

@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QRectF, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QPainter
 from PySide6.QtWidgets import QMenu
 
-from .axis import Span
-from .drawing import still_box
+from ..theme import COLORS
+from .axis import GUTTER, Span
+from .drawing import draw_text, still_box
 
 if TYPE_CHECKING:
     from ...engine.direction import Direction, Ease
-    from ...engine.project import Line
+    from ...engine.project import Line, Project
     from .scene import TimelineScene
 
 REACH = 6
@@ -28,7 +29,7 @@ class Requests(QObject):
     """The signals by which lanes request edits. The timeline changes nothing itself, and is then shown the result."""
 
     changing = Signal(str, object)
-    """A name for the undo step, and the line as it should be now."""
+    """A name for the undo step, and the line as it should be now. A scene's tracks send the project."""
     finished = Signal()
     """The changes so far are one undo step."""
     selected = Signal(object)
@@ -43,11 +44,13 @@ class Requests(QObject):
     curve_picked = Signal(str, str)
     """The name and layer of the curve that was clicked in it."""
     transcript_wanted = Signal()
+    line_wanted = Signal(str)
+    speaker_wanted = Signal(str)
     text_wanted = Signal(object, float, str, object)
     """A lane, a time in it, the text so far, and what to call with the new one."""
 
-    def edit(self, label: str, line: Line) -> None:
-        self.changing.emit(label, line)
+    def edit(self, label: str, changed: Line | Project) -> None:
+        self.changing.emit(label, changed)
         self.finished.emit()
 
 
@@ -108,6 +111,11 @@ class Lane:
     def paint(self, painter: QPainter) -> None:
         raise NotImplementedError
 
+    def paint_title(self, painter: QPainter, focused: bool) -> None:
+        color = COLORS.text if focused else COLORS.muted
+        draw_text(painter, QRectF(12, 0, GUTTER - 12, min(self.height, 24)), self.title, color)
+        draw_text(painter, QRectF(12, 22, GUTTER - 12, 18), self.note, COLORS.accent)
+
     def grip(self, pointer: Pointer) -> Grip | None:
         """Return the actions for a press here. With None, a click moves the playhead and a drag selects a range."""
         return None
@@ -156,7 +164,7 @@ class PlotLane(Lane):
 
 
 def offer(menu: QMenu, text: str, act: Callable[[], object], ticked: bool | None = None) -> QAction:
-    action = menu.addAction(text)
+    action = menu.addAction(text.replace("&", "&&"))
     action.setCheckable(ticked is not None)
     action.setChecked(bool(ticked))
     action.triggered.connect(lambda _=False: act())

@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, QSize, Signal
+from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsWidget
 
 from ..theme import COLORS
 from .axis import GUTTER, Axis, Span
-from .drawing import draw_text, still_box, tint
+from .drawing import still_box, tint
 from .lane import Lane, PlotLane
 from .scene import TimelineScene
 
@@ -55,9 +55,7 @@ class LanePicture(QGraphicsWidget):
         lane.paint(painter)
         painter.fillRect(0, 0, GUTTER, lane.height, COLORS.panel)
         painter.fillRect(0, lane.height, lane.scene.axis.right, 1, COLORS.line)
-        color = COLORS.text if self._focused else COLORS.muted
-        draw_text(painter, QRectF(12, 0, GUTTER - 12, min(lane.height, 24)), lane.title, color)
-        draw_text(painter, QRectF(12, 22, GUTTER - 12, 18), lane.note, COLORS.accent)
+        lane.paint_title(painter, self._focused)
 
 
 class Stack(pg.GraphicsView):

@@ -24,6 +24,7 @@ from .sound import SoundLane
 from .speech import VisemeLane, WordLane
 
 NAME_WIDTH = 180
+FACE_GROUPS = ("eyelids", "mouth", "face", "expression", "gain", "offset", "rig")
 
 
 class NameField(QLineEdit):
@@ -52,11 +53,44 @@ class NameField(QLineEdit):
             self._done(self.text().strip())
 
 
-class Timeline(QWidget):
+class LaneView(QWidget):
+    """A ruler and lanes, over a scroll bar."""
+
     def __init__(self) -> None:
         super().__init__()
-        requests = self.requests = Requests(self)
-        self.ruler = Ruler(requests)
+        self.requests = Requests(self)
+        self.ruler = Ruler(self.requests)
+
+    def stack(self, lanes: list[Lane]) -> None:
+        self.canvas = Canvas([self.ruler, *lanes], self.requests)
+        self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
+        self.setLayout(column(self.canvas, row(GUTTER, self.scroll_bar, spacing=0), spacing=0))
+        self.canvas.axis_changed.connect(self._show_view)
+        self.scroll_bar.actionTriggered.connect(self._scroll)
+
+    def moments(self) -> list[int]:
+        """Return the frames of the keys, markers and other items in the visible lanes."""
+        scene, lanes = self.canvas.shown, self.canvas.visible
+        return sorted({scene.frame(time) for lane in lanes for time in lane.moments()}) if scene else []
+
+    def _show_view(self) -> None:
+        """Update the scroll bar, whose unit is the pixel."""
+        axis, scene = self.canvas.axis, self.canvas.shown
+        low, high = self.canvas.padded(scene.extent) if scene else (axis.start, axis.end)
+        self.scroll_bar.setRange(0, max(round((high - low - axis.length) / axis.pixel), 0))
+        self.scroll_bar.setPageStep(axis.pixels)
+        self.scroll_bar.setSingleStep(axis.pixels // 20)
+        self.scroll_bar.setValue(round((axis.start - low) / axis.pixel))
+        self.scroll_bar.setEnabled(self.scroll_bar.maximum() > 0)
+
+    def _scroll(self) -> None:
+        self.canvas.pan(self.scroll_bar.sliderPosition() - self.scroll_bar.value())
+
+
+class Timeline(LaneView):
+    def __init__(self) -> None:
+        super().__init__()
+        requests = self.requests
         self.sound = SoundLane(requests)
         self.markers = MarkerLane(requests)
         self.doubts = DoubtLane(requests)
@@ -67,7 +101,7 @@ class Timeline(QWidget):
         self.head = KeyLane(requests, "Head keys", "head")
         self.gaze = KeyLane(requests, "Gaze keys", "gaze")
         self.blinks = BlinkLane(requests)
-        self.face = KeyLane(requests, "Face keys", "eyelids", "mouth", "face", "expression", "gain", "offset", "rig")
+        self.face = KeyLane(requests, "Face keys", *FACE_GROUPS)
         self.pins = PinLane(requests)
         self.edits = KeyLane(requests, "Hand edits", *HAND_EDITS)
         self.curves = CurveLane(requests)
@@ -76,16 +110,12 @@ class Timeline(QWidget):
             self.blinks, self.face, self.pins, self.edits,
         ]  # fmt: skip
         """The lanes that the user can hide."""
-        self.canvas = Canvas([self.ruler, self.sound, *self.lanes, self.curves], requests)
+        self.stack([self.sound, *self.lanes, self.curves])
         self.picker = CurvePicker(self.curves)
         self.picker.setParent(self.canvas)
         self.picker.setFixedWidth(GUTTER - 16)
-        self.scroll_bar = QScrollBar(Qt.Orientation.Horizontal)
-        self.setLayout(column(self.canvas, row(GUTTER, self.scroll_bar, spacing=0), spacing=0))
 
         self.canvas.laid_out.connect(self._place_picker)
-        self.canvas.axis_changed.connect(self._show_view)
-        self.scroll_bar.actionTriggered.connect(self._scroll)
         self.picker.picked.connect(self.show_curve)
         self.picker.toggled.connect(partial(self._change_curves, self.curves.toggle_curve))
         requests.curve_picked.connect(self.show_curve)
@@ -109,11 +139,6 @@ class Timeline(QWidget):
         lane.shown = shown
         self.canvas.refresh()
 
-    def moments(self) -> list[int]:
-        """Return the frames of the keys, markers and other items in the visible lanes."""
-        scene, lanes = self.canvas.shown, self.canvas.visible
-        return sorted({scene.frame(time) for lane in lanes for time in lane.moments()}) if scene else []
-
     def _change_curves(self, change: Callable[..., None], *arguments: object) -> None:
         change(*arguments)
         self.picker.show_active()
@@ -122,19 +147,6 @@ class Timeline(QWidget):
     def _place_picker(self) -> None:
         self.picker.setVisible(self.curves in self.canvas.visible)
         self.picker.setGeometry(8, self.curves.top + 26, self.picker.width(), self.curves.height - 26)
-
-    def _show_view(self) -> None:
-        """Update the scroll bar, whose unit is the pixel."""
-        axis, scene = self.canvas.axis, self.canvas.shown
-        low, high = self.canvas.padded(scene.extent) if scene else (axis.start, axis.end)
-        self.scroll_bar.setRange(0, max(round((high - low - axis.length) / axis.pixel), 0))
-        self.scroll_bar.setPageStep(axis.pixels)
-        self.scroll_bar.setSingleStep(axis.pixels // 20)
-        self.scroll_bar.setValue(round((axis.start - low) / axis.pixel))
-        self.scroll_bar.setEnabled(self.scroll_bar.maximum() > 0)
-
-    def _scroll(self) -> None:
-        self.canvas.pan(self.scroll_bar.sliderPosition() - self.scroll_bar.value())
 
     def _ask_text(self, lane: Lane, time: float, text: str, done: Callable[[str], object]) -> None:
         self.canvas.refresh()

@@ -66,7 +66,11 @@ class TransportBar(QWidget):
     def fill(self, playing: Sequence[QAction], modes: Sequence[QAction], viewing: Sequence[QAction | QMenu]) -> None:
         left, middle, right = (map(self._button, group) for group in (playing, modes, viewing))
         parts = *left, 8, self.time, self.length, 4, self.rate, 4, *middle, 12, self.range, STRETCH, *right
-        self.setLayout(row(*parts, margin=3, spacing=2))
+        self._parts = row(*parts, margin=3, spacing=2)
+        self.setLayout(self._parts)
+
+    def add_first(self, widget: QWidget) -> None:
+        self._parts.insertWidget(0, widget)
 
     def show_length(self, last: str, timebase: Timebase) -> None:
         """Show the line's length and rate. `last` is the label of the last frame, which is also the longest."""

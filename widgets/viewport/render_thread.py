@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import time
-from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ...engine.face.puppet import Puppet
     from ...engine.renderer.camera import Camera
     from ...engine.renderer.offscreen import Offscreen
+    from ...engine.renderer.threaded import OffscreenPool
 
 SETTLING = 150
 """The milliseconds without a change after which a draft is drawn again at full quality."""
@@ -27,18 +28,20 @@ DRAFT_PIXELS = 960 * 720
 
 
 class Tile(NamedTuple):
+    puppet: Puppet
     pose: Poses
     camera: Camera
     look: Look
 
 
 class Shot(NamedTuple):
-    puppet: Puppet
     tiles: tuple[Tile, ...]
     size: QSize
     """The size of each tile, in device pixels."""
     asked: float
     """The time of the request, by `time.perf_counter`."""
+    cast: tuple[Puppet, ...] = ()
+    """The puppets to keep set up, so that a cut to one of them is not slow."""
     draft: bool = True
 
 
@@ -62,8 +65,7 @@ class RenderThread(QObject):
         # These belong to the thread.
         self._taken: Shot | None = None
         self._pictures: dict[Tile, QImage] = {}
-        self._context = ExitStack()
-        self._offscreen: Offscreen | None = None
+        self._pool: OffscreenPool | None = None
         self._problem = ""
 
     @property
@@ -104,38 +106,47 @@ class RenderThread(QObject):
         shot, before = self._wanted, self._taken
         if shot is None or shot is before:
             return
-        # Setting up is slow. A new mapping needs it only if `speaks` changes: lighting is baked with the mouth open.
-        if before and (before.puppet.character, before.puppet.speaks) != (shot.puppet.character, shot.puppet.speaks):
-            self._release()
+        if self._pool is None:
+            from ...engine.renderer.threaded import OffscreenPool
+
+            self._pool = OffscreenPool()
+        self._pool.keep_only((*shot.cast, *(tile.puppet for tile in shot.tiles)))
+        if before and before.tiles[0].puppet.character is not shot.tiles[0].puppet.character:
+            self._problem = ""
         kept = self._pictures if before and shot.draft and before.size == shot.size else {}
         self._taken, self._pictures = shot, {}
         try:
-            for tile in () if self._problem else shot.tiles:
-                if not shot.draft and shot is not self._wanted:
+            if not self._problem:
+                new = (tile for tile in shot.tiles if tile not in kept)
+                drawn = {tile: self._pool.of(tile.puppet).submit(partial(self._draw, shot, tile)) for tile in new}
+                pictures = kept | {tile: picture.result() for tile, picture in drawn.items()}
+                if any(picture.isNull() for picture in pictures.values()):
                     return
-                self._pictures[tile] = kept[tile] if tile in kept else self._draw(shot, tile)
+                self._pictures = {tile: pictures[tile] for tile in shot.tiles}
+                for puppet in shot.cast:
+                    self._pool.of(puppet)
         except LipwrightError as error:
             self._problem = f"{error}\n\nAnimating, playing and exporting work without the picture."
         except Exception as error:  # Drivers fail in ways of their own.
             self._problem = f"OpenGL 3.3 could not draw this character ({type(error).__name__}: {error})."
         self._finished.emit(shot, [] if self._problem else [self._pictures[tile] for tile in shot.tiles], self._problem)
 
-    def _draw(self, shot: Shot, tile: Tile) -> QImage:
-        if self._offscreen is None:
-            from ...engine.renderer.offscreen import Offscreen
-
-            self._offscreen = self._context.enter_context(Offscreen(shot.puppet, 1, 1))
+    def _draw(self, shot: Shot, tile: Tile, offscreen: Offscreen) -> QImage:
+        """Draw a tile on its character's thread. Return a null picture if a refinement is no longer wanted."""
+        if not shot.draft and shot is not self._wanted:
+            return QImage()
         size = shot.size
         excess = len(shot.tiles) * size.width() * size.height() / DRAFT_PIXELS
-        if shot.draft and excess > 1.25 and not self._offscreen.fine:
+        if shot.draft and excess > 1.25 and not offscreen.fine:
             size = size / excess**0.5
-        self._offscreen.resize(size.width(), size.height())
-        pixels = self._offscreen.raw(tile.pose, 0, tile.camera, replace(tile.look, draft=shot.draft))
+        offscreen.resize(size.width(), size.height())
+        pixels = offscreen.raw(tile.pose, 0, tile.camera, replace(tile.look, draft=shot.draft))
         upside_down = QImage(pixels.data, size.width(), size.height(), QImage.Format.Format_RGBX8888)
         picture = upside_down.convertToFormat(QImage.Format.Format_RGB32)
         picture.flip()
         return picture
 
     def _release(self) -> None:
-        self._taken, self._offscreen, self._pictures, self._problem = None, None, {}, ""
-        self._context.close()
+        self._taken, self._pictures, self._problem = None, {}, ""
+        if self._pool:
+            self._pool.close()

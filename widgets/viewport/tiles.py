@@ -52,6 +52,11 @@ def grid(count: int, room: QSize) -> list[QRect]:
     return areas
 
 
+def side_by_side(count: int, room: QSize) -> list[QRect]:
+    width = ceil(room.width() / count)
+    return [QRect(index * width, 0, width, room.height()) for index in range(count)]
+
+
 def paint_face(painter: QPainter, area: QRect, face: FaceTile) -> None:
     _caption(painter, area, face.label, *((COLORS.accent, COLORS.ink) if face.chosen else (COLORS.line, COLORS.text)))
     if face.chosen:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
@@ -15,10 +16,11 @@ from ...engine.renderer.look import PLAIN, Look, Surface
 from ..theme import COLORS
 from .handles import ANGLES, Handle, Tool
 from .render_thread import RenderThread, Shot, Tile
-from .tiles import PORTRAIT, FaceTile, HeatMap, grid, paint_face, paint_heat_map
+from .tiles import PORTRAIT, FaceTile, HeatMap, grid, paint_face, paint_heat_map, side_by_side
 
 if TYPE_CHECKING:
     from ...engine.face.puppet import Puppet
+    from ...engine.scene.film import StagedFace
 
 DEGREES_PER_PIXEL = 0.35
 TILE_ZOOM = 1.28
@@ -49,6 +51,10 @@ class Viewport(QWidget):
         """Why there is no picture."""
         self.faces: Sequence[FaceTile] = ()
         self.heat_map: HeatMap | None = None
+        self.staged: Sequence[StagedFace] = ()
+        """The speakers on camera, which are shown in place of `faces`."""
+        self.cast: tuple[Puppet, ...] = ()
+        """The puppets that may be shown soon."""
         self._puppet: Puppet | None = None
         self._look, self._close_up = PLAIN, False
         self._tool: Tool = "orbit"
@@ -83,11 +89,20 @@ class Viewport(QWidget):
     def show_faces(self, puppet: Puppet, faces: Sequence[FaceTile], heat_map: HeatMap | None = None) -> None:
         """Show posed faces, and frame the character if it is new."""
         same = self._puppet is not None and self._puppet.character is puppet.character
-        self._puppet, self.faces, self.heat_map = puppet, faces, heat_map
+        self._puppet, self.faces, self.heat_map, self.staged = puppet, faces, heat_map, ()
         if same:
             self._redraw()
         else:
             self._show([], "")
+            self.reframe()
+
+    def show_shot(self, staged: Sequence[StagedFace]) -> None:
+        """Show a scene's speakers side by side."""
+        was_staged, self.staged, self.faces, self.heat_map = bool(self.staged), staged, (), None
+        if was_staged:
+            self._redraw()
+        else:
+            self._puppet = staged[0].puppet
             self.reframe()
 
     def show_heat_map(self, heat_map: HeatMap) -> None:
@@ -110,7 +125,7 @@ class Viewport(QWidget):
 
     def reframe(self) -> None:
         if puppet := self._puppet:
-            self._move(Camera.framing(puppet.mouth_bounds if self._close_up else puppet.face_bounds))
+            self._move(self._framing(puppet))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         areas = self.areas
@@ -123,7 +138,9 @@ class Viewport(QWidget):
                 painter.drawText(self.rect().adjusted(40, 0, -40, 0), centred, self.message or "Opening the character…")
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for area, picture in zip(areas, self._pictures, strict=False):
+            # At a cut, the pictures are still those of the shot before.
+            places = side_by_side(len(self._pictures), self.size()) if self.staged else areas
+            for area, picture in zip(places, self._pictures, strict=False):
                 painter.drawImage(area, picture, _cropped(picture, area))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for area, face in zip(areas[:-1], self.faces, strict=False):
@@ -197,6 +214,19 @@ class Viewport(QWidget):
             return Qt.CursorShape.SizeAllCursor
         return Qt.CursorShape.OpenHandCursor if self._compared_at(place) is None else Qt.CursorShape.PointingHandCursor
 
+    def _framing(self, puppet: Puppet) -> Camera:
+        return Camera.framing(puppet.mouth_bounds if self._close_up else puppet.face_bounds)
+
+    def _staged_camera(self, face: StagedFace, moved: Camera, start: Camera) -> Camera:
+        """Return the scene's camera on a speaker, moved as the user has moved theirs from `start`."""
+        own = self._framing(face.puppet)
+        scale = own.subject_size / start.subject_size
+        x, y, z = (
+            at + scale * (now - was) for at, now, was in zip(own.target, moved.target, start.target, strict=True)
+        )
+        camera = replace(moved, target=(x, y, z), distance=moved.distance * scale, subject_size=own.subject_size)
+        return camera if self._close_up else camera.orbited(*face.angles)
+
     def _move(self, camera: Camera) -> None:
         self.camera = camera
         self._redraw()
@@ -207,15 +237,16 @@ class Viewport(QWidget):
         area, camera = self.areas[0], self.camera
         if len(self.faces) > 1:
             camera = camera.zoomed(TILE_ZOOM * min(max(area.height() / area.width(), 1), 1 / PORTRAIT))
-        shown = [(face.pose, self._look) for face in self.faces]
+        shown = [Tile(self._puppet, face.pose, camera, self._look) for face in self.faces]
         if self.heat_map:
-            shown.append((self.heat_map.pose, self.heat_map.look))
-        tiles = tuple(
-            Tile(pose, camera.following(self._puppet.head_movement(pose, 0)) if self._close_up else camera, look)
-            for pose, look in shown
-        )
+            shown.append(Tile(self._puppet, self.heat_map.pose, camera, self.heat_map.look))
+        if self.staged:
+            area, start = side_by_side(len(self.staged), self.size())[0], self._framing(self._puppet)
+            shown = [Tile(it.puppet, it.pose, self._staged_camera(it, camera, start), self._look) for it in self.staged]
+        if self._close_up:
+            shown = [it._replace(camera=it.camera.following(it.puppet.head_movement(it.pose, 0))) for it in shown]
         size = area.size() * self.devicePixelRatio()
-        self.renderer.request(Shot(self._puppet, tiles, size, time.perf_counter()))
+        self.renderer.request(Shot(tuple(shown), size, time.perf_counter(), self.cast))
 
     def _show(self, pictures: list[QImage], problem: str) -> None:
         self._pictures, self.message = pictures, problem

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from ....assets import DEFAULT_HEAD
 from ....engine.errors import LipwrightError, NoRigError, explain
 from ....engine.face.mapping import Mapping
 from ....engine.progress import Progress
-from ....engine.project import Media
+from ....engine.project import Media, Project
 from ....engine.system.files import is_one_of
 from ..shell import Shell
 from ..worker import Worker
@@ -25,6 +25,9 @@ if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
 
 KEPT_CHARACTERS = 4
+Casting = tuple[Media | None, Mapping | None]
+"""A character, or None for the default head, and its mapping."""
+DEFAULT: Casting = (None, None)
 
 
 class CharacterLoader(QObject):
@@ -42,43 +45,64 @@ class CharacterLoader(QObject):
         self._hint = shell.hint
         self._automatic: dict[Media | None, Puppet] = {}
         """Each character with its automatic mapping."""
-        self._wanted: tuple[Media | None, Mapping | None] | None = None
-        self._fitted: tuple[Media | None, Mapping | None] | None = None
+        self._wanted: Casting | None = None
+        self._fitted: Casting | None = None
         """The character and the mapping that the project asks for, and those that the puppet has."""
         self._last_opened = DEFAULT_HEAD
+        self.casting = shell.watch(Worker(self))
+        self._cast: list[tuple[Casting, Puppet | None]] = []
+        """The puppets of a scene's speakers, and None for each that could not be opened."""
+        self._being_cast = DEFAULT
+        self.casting.failed.connect(lambda: self._add_to_cast(None))
+        self.casting.cancelled.connect(lambda: self._add_to_cast(None))
         self.fitting.failed.connect(self._show_default_head)
         self.fitting.cancelled.connect(partial(self._show_default_head, "The character was not opened."))
-        shell.follow(self._follow_project, self._document.events.project)
+        shell.follow(self._follow_project, self._document.events.project, self._document.events.speaker)
         self._document.replaced.connect(self.opening.drop)
 
     @property
     def puppet(self) -> Puppet | None:
-        """The puppet of the project's character and mapping, or None while another is shown."""
-        project = self._document.project
-        return self._document.puppet if self._fitted == (project.character, project.mapping) else None
+        """The puppet of the current character and mapping, or None while another is shown."""
+        return self._document.puppet if self._fitted == self._current else None
+
+    def puppet_of(self, speaker: str | None) -> Puppet | None:
+        """Return the puppet of a speaker's id or of a line's `speaker`, or None if it is not open."""
+        casting = _casting(self._document.project, speaker)
+        return self._document.puppet if casting == self._fitted else self._cast_as(casting)
+
+    @property
+    def _current(self) -> Casting:
+        speaker = self._document.speaker
+        return _casting(self._document.project, speaker.id if speaker else None)
 
     @property
     def has_mapping(self) -> bool:
-        return self._document.project.character in self._automatic
+        return self._current[0] in self._automatic
 
     @property
     def mapping(self) -> Mapping | None:
         """The current mapping, whose puppet may not be built yet."""
-        project = self._document.project
-        automatic = self._automatic.get(project.character)
         from ....engine.face.automap import mapping_for
 
-        return mapping_for(automatic.source_character, project.mapping or automatic.mapping) if automatic else None
+        character, mapping = self._current
+        automatic = self._automatic.get(character)
+        return mapping_for(automatic.source_character, mapping or automatic.mapping) if automatic else None
 
     def open(self, path: Path, mapping: Path | None = None) -> None:
-        self._last_opened = path
-        self.opening.start(f"Opening {path.name}", partial(_open_if_rigged, path), partial(self._opened, mapping))
+        """Open a character for the current speaker, or for the project if there is none."""
+        self._last_opened, speaker = path, self._document.speaker
+        done = partial(self._opened, speaker.id if speaker else None, mapping)
+        self.opening.start(f"Opening {path.name}", partial(_open_if_rigged, path), done)
 
     def remap(self, label: str, mapping: Mapping | None) -> None:
-        self._document.edit(label, replace(self._document.project, mapping=mapping))
+        document = self._document
+        if document.speaker:
+            document.edit_speaker(label, replace(document.speaker, mapping=mapping))
+        else:
+            document.edit(label, replace(document.project, mapping=mapping))
 
     def load_mapping(self, path: Path) -> None:
-        chosen = self._document.project.character
+        chosen = self._current[0]
         if self.opening.busy or not (automatic := self._automatic.get(chosen)):
             # The mapping is for the character that is being opened.
             self.open(self._last_opened if self.opening.busy else chosen.path if chosen else DEFAULT_HEAD, path)
@@ -109,68 +133,125 @@ class CharacterLoader(QObject):
         except (LipwrightError, OSError) as error:
             self._notice.warn(explain(error))
 
-    def _opened(self, mapping: Path | None, opened: tuple[Media | None, Puppet] | None) -> None:
+    def _opened(self, id: str | None, mapping: Path | None, opened: tuple[Media | None, Puppet] | None) -> None:
         if not opened:
             self.found_no_rig.emit(self._last_opened)
             return
         (media, puppet), project = opened, self._document.project
+        if id and not project.speaker(id):
+            return
         self._keep(media, puppet)
+        self._cast = [kept for kept in self._cast if kept[0][0] != media]
         self._document.preview = None
         # A character that is opened again, as it is after each change to it, keeps its mapping.
-        again = _path_of(media) == _path_of(project.character)
-        if project.mapping and project.mapping.is_automatic:
-            again = media == project.character  # The changed file may have new shapes.
-        self._document.edit(
-            "open character", replace(project, character=media, mapping=project.mapping if again else None)
-        )
+        before, kept = _casting(project, id)
+        if _path_of(media) != _path_of(before) or (kept and kept.is_automatic and media != before):
+            kept = None  # An automatic mapping would miss the shapes that a changed file has gained.
+        if speaker := project.speaker(id):
+            speaker = replace(speaker, character=media or _built_in(DEFAULT_HEAD), mapping=kept)
+            self._document.edit_speaker("open character", speaker)
+            if not self._document.speaker or self._document.speaker.id != id:  # The user has moved on meanwhile.
+                self._document.show_scene(id)
+        else:
+            self._document.edit("open character", replace(project, character=media, mapping=kept))
         self._reload()
-        is_automatic = puppet.speaks and not mapping and not self._document.project.mapping
+        is_automatic = puppet.speaks and not mapping and not kept
         problems = [finding for finding in puppet.findings if finding.result != "works" and is_automatic]
         if notes := [*(finding.sentence for finding in problems), *puppet.character.notes]:
             role = "problem" if any(finding.result == "fails" for finding in problems) else ""
             self._notice.tell(" ".join(notes), role=role, topic="character")
         if mapping:
             self.load_mapping(mapping)
-        elif not puppet.speaks and not self._document.project.mapping:
+        elif not puppet.speaks and not kept:
             self.found_no_mouth.emit()
         else:
             self._hint(f"{puppet.account()[0]} Click Mapping for details.")
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]
-        self._automatic = dict([*others[1 - KEPT_CHARACTERS :], (media, automatic)])
+        cast = {character for character, _ in self._castings()}
+        old = [pair for pair in others[: 1 - KEPT_CHARACTERS] if pair[0] in cast]
+        self._automatic = dict([*old, *others[1 - KEPT_CHARACTERS :], (media, automatic)])
+
+    def _castings(self) -> list[Casting]:
+        """List what a scene needs: its speakers' characters, and the project's own if a line has no speaker."""
+        project = self._document.project
+        ids: list[str | None] = [speaker.id for speaker in project.speakers]
+        if ids and any(line.speaker is None for line in project.lines):
+            ids.append(None)
+        return [_casting(project, id) for id in ids]
+
+    def _cast_as(self, casting: Casting) -> Puppet | None:
+        return next((puppet for kept, puppet in self._cast if kept == casting), None)
+
+    def _follow_cast(self) -> None:
+        """Open the cast's characters one after another. The default head is shown for any that fails."""
+        castings = self._castings()
+        if failed := [kept for kept, puppet in self._cast if not puppet and kept in castings]:
+            castings.append(DEFAULT)
+        self._cast = [kept for kept in self._cast if kept[0] in castings]
+        shown = (self._cast_as(DEFAULT if casting in failed else casting) for casting in castings)
+        speakers = zip(self._document.project.speakers, shown, strict=False)
+        self._document.puppets = {speaker.id: puppet for speaker, puppet in speakers if puppet}
+        tried = [kept for kept, _ in self._cast]
+        waiting = [casting for casting in castings if casting not in tried]
+        if waiting and not (self.fitting.busy or self.casting.busy):
+            self._being_cast = media, mapping = waiting[0]
+            work = partial(_puppets, media, mapping, self._automatic.get(media))
+            self.casting.start(f"Opening {_path_of(media).name}", work, self._add_to_cast)
+
+    def _add_to_cast(self, puppets: tuple[Puppet, Puppet] | None) -> None:
+        if puppets:
+            self._keep(self._being_cast[0], puppets[0])
+        if not self._cast_as(self._being_cast):
+            self._cast.append((self._being_cast, puppets[1] if puppets else None))
+        self._follow_cast()
 
     def _reload(self) -> None:
         self._wanted = None
         self._follow_project()
 
     def _follow_project(self) -> None:
-        wanted = (self._document.project.character, self._document.project.mapping)
-        if wanted == self._wanted:
-            return
+        if (wanted := self._current) != self._wanted:
+            self._want(wanted)
+        self._follow_cast()
+
+    def _want(self, wanted: Casting) -> None:
         self._wanted, (media, mapping) = wanted, wanted
         self._notice.withdraw("character")
-        if (automatic := self._automatic.get(media)) and mapping is None:
+        automatic = self._automatic.get(media)
+        if automatic and (puppet := self._cast_as(wanted) if mapping else automatic):
             self.fitting.drop()
-            self._fit(wanted, (automatic, automatic))
+            self._fit(wanted, (automatic, puppet))
         else:
             task = "Applying the mapping" if automatic else f"Opening {_path_of(media).name}"
             self.fitting.start(task, partial(_puppets, media, mapping, automatic), partial(self._fit, wanted))
 
-    def _fit(self, fitted: tuple[Media | None, Mapping | None], puppets: tuple[Puppet, Puppet]) -> None:
+    def _fit(self, fitted: Casting, puppets: tuple[Puppet, Puppet]) -> None:
         self._keep(fitted[0], puppets[0])
         self._fitted, self._document.puppet = fitted, puppets[1]
+        self._cast = [*(kept for kept in self._cast if kept[0] != fitted), (fitted, puppets[1])]
+        self._follow_cast()
 
     def _show_default_head(self, reason: str) -> None:
         """Report why the character failed to open, and show the default head, which is never exported in its place."""
-        if not (media := self._document.project.character):
+        if not (media := self._current[0]):
             self._notice.tell(reason, "Try again", self._reload, "problem", topic="character")
             return
         there = os.access(media.path, os.F_OK)  # Path.exists raises in a folder that may not be read.
         offer = ("Try again", self._reload) if there else ("Locate…", partial(self._locate, media))
         self._notice.tell(f"{reason} The default head is shown instead.", *offer, "problem", topic="character")
         work = partial(_puppets, None, None, self._automatic.get(None))
-        self.fitting.start("Opening the default head", work, partial(self._fit, (None, None)))
+        self.fitting.start("Opening the default head", work, partial(self._fit, DEFAULT))
+
+
+_built_in = cache(Media.of)
+
+
+def _casting(project: Project, speaker: str | None) -> Casting:
+    owner = project.speaker(speaker) or project
+    path = project.character_of(speaker)[0]
+    return None if path in (None, DEFAULT_HEAD) else owner.character or _built_in(path), owner.mapping
 
 
 def _path_of(character: Media | None) -> Path:

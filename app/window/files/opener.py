@@ -24,10 +24,12 @@ class FileType(Enum):
     MAPPING = auto()
     BATCH = auto()
     STYLE = auto()
+    SCENE = auto()
 
 
 class Opener(QObject):
     batch_wanted = Signal(Path)
+    scene_wanted = Signal(Path)
     styles_wanted = Signal(list)
 
     def __init__(
@@ -59,6 +61,9 @@ class Opener(QObject):
         if projects := kinds.pop(FileType.PROJECT, None):
             self._controller.open(projects[0], then=partial(self._open_sorted, False, kinds))
             return
+        if scenes := kinds.get(FileType.SCENE):  # What is dropped with it is its recordings and its rigs.
+            self.scene_wanted.emit(scenes[0])
+            return
         first = {kind: paths[0] for kind, paths in kinds.items()}
         if FileType.CHARACTER in first:
             self._character_loader.open(first[FileType.CHARACTER], first.get(FileType.MAPPING))
@@ -83,10 +88,13 @@ def _kind(path: Path) -> FileType:
     """Return a path's file type. Unknown files count as audio, which has many extensions and is checked by decoding."""
     from ....engine.characters import EXTENSIONS
     from ....engine.formats.common import spreadsheet
+    from ....engine.jobs.scene_sources import is_scene_source
     from ....engine.jobs.sources import holds_take
 
     if path.is_dir():
         return FileType.CHARACTER if any(file.suffix.lower() == ".obj" for file in path.iterdir()) else FileType.BATCH
+    if is_scene_source(path):
+        return FileType.SCENE
     if path.suffix.lower() in spreadsheet.EXTENSIONS or (path.is_file() and holds_take(path)):
         return FileType.BATCH
     others = {".json": FileType.MAPPING, EXTENSION: FileType.PROJECT, styling.EXTENSION: FileType.STYLE}

@@ -77,6 +77,12 @@ class ProjectController(QObject):
     def open(self, path: Path, then: Then = _nothing) -> None:
         self.leave(partial(self._load, f"Opening {path.name}", partial(_open, path), then))
 
+    def create(self, task: str, make: Callable[[Progress], Project], then: Then) -> None:
+        """Make a project on a worker, and open it unsaved."""
+        self.leave(
+            partial(self._load, task, lambda progress: OpenedProject(ProjectStore(), make(progress), None), then)
+        )
+
     def offer_recovery(self, otherwise: Then | None = None) -> None:
         """Ask about the work of each window that was killed, the newest first."""
         self.opening.start("", lambda _: abandoned(), partial(self._offer, otherwise))

@@ -69,7 +69,7 @@ class BatchExport(QObject):
         self.dialog.bring_up()
 
     def _follow_document(self) -> None:
-        draw, character = self._generator.draw, self._document.project.character
+        draw, character = self._generator.draw, self._document.owner.character
         if not self.writing.busy:
             who = character.path.name if character else "The default head"
             self.dialog.cast.setText(
@@ -78,13 +78,13 @@ class BatchExport(QObject):
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
-        draw, project = self._generator.draw, self._document.project
+        draw, owner = self._generator.draw, self._document.owner
         return Options(
             style=draw.style,
             seed=draw.seed,
             variation=draw.variation,
-            character=project.character.path if project.character else None,
-            mapping=project.mapping,
+            character=owner.character.path if owner.character else None,
+            mapping=owner.mapping,
             model=self._document.model,
             device=self._document.device,
             export=self.dialog.form.options(),

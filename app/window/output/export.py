@@ -11,7 +11,7 @@ from PySide6.QtGui import QDesktopServices
 
 from ....engine.errors import LipwrightError
 from ....engine.formats import FORMATS, ExportOptions, body_clips, estimate_size, export, would_replace
-from ....engine.jobs.projects import file_names
+from ....engine.jobs.projects import file_names, unique_names
 from ....engine.progress import Progress
 from ....engine.project import Line
 from ....widgets.dialogs.export import ExportDialog
@@ -23,16 +23,22 @@ from ..worker import Worker
 from .writing import replacing_question, writer_for
 
 if TYPE_CHECKING:
+    from ....engine.audio.mix import Sound
     from ....engine.face.puppet import Puppet
+    from ....engine.face.take import Animation
+    from ....engine.scene.film import Film
 
 
 class ExportRequest(NamedTuple):
-    """One line's export, fixed when it is requested. Later edits in the window do not change it."""
+    """One file's export, fixed when it is requested. Later edits in the window do not change it."""
 
-    line: Line
+    take: Animation
+    sound: Sound
     path: Path
     puppet: Puppet
     options: ExportOptions
+    line: Line | None = None
+    film: Film | None = None
 
 
 class Export(QObject):
@@ -47,7 +53,7 @@ class Export(QObject):
         self._offered_folder: Path | None = None
         self.action = shell.action(
             "File", "&Export…", self.show, "Ctrl+E", tip="Export this line, or all of them", short="Export…",
-            enabled=lambda: shell.document.line,
+            enabled=lambda: shell.document.project.lines,
         )  # fmt: skip
         self.action.setIcon(icon("export", COLORS.ink))
         self.dialog.form.format.set_value(FORMATS.get(str(self._settings.value("export/format"))))
@@ -55,11 +61,12 @@ class Export(QObject):
 
         self.dialog.start.clicked.connect(self._check)
         self.dialog.changed.connect(self._describe)
+        self.dialog.lines.currentIndexChanged.connect(self._follow_document)
         self.dialog.form.format_changed.connect(self._list_body_clips)
         for worker in (self.measuring, self.listing):
             worker.failed.connect(self.dialog.complain)
         events = self._document.events
-        shell.follow(self._follow_document, events.project, events.line_id, events.puppet)
+        shell.follow(self._follow_document, events.project, events.line_id, events.puppet, events.puppets)
         shell.follow(self._list_body_clips, events.puppet)
 
     def show(self) -> None:
@@ -78,35 +85,67 @@ class Export(QObject):
         document, dialog, line = self._document, self.dialog, self._document.line
         if not dialog.isVisible():
             return
-        if line and (offered := (line.id, line.name)) != self._offered:
+        project = document.project
+        dialog.offer_scopes(len(project.lines), line is not None, bool(project.speakers))
+        line = line if dialog.lines.value() in ("line", "lines") else None
+        if (offered := (line.id, line.name) if line else (document.path,)) != self._offered:
             # Exports go beside the user's files until they pick a folder.
             self._offered, folder = offered, dialog.folder()
             if folder == self._offered_folder:
                 folder = self._offered_folder = document.folder or dialog.file.folder
-            dialog.offer(folder or dialog.file.folder, file_names(document.project)[line.id])
-        dialog.set_line_count(len(document.project.lines))
-        dialog.form.set_line(document.duration, document.timebase)
+            name = file_names(project)[line.id] if line else document.path.stem if document.path else "scene"
+            dialog.offer(folder or dialog.file.folder, name)
+        dialog.form.set_line(line.duration if line else document.scene.duration, project.timebase(line))
         dialog.form.set_window_rate(document.rate)
         self._describe()
 
     def _requests(self) -> list[ExportRequest]:
-        project, puppet, path = self._document.project, self._loader.puppet, self.dialog.destination()
-        if not (current := self._document.line):
+        document, project, scope = self._document, self._document.project, self.dialog.lines.value()
+        is_scene = scope in ("speakers", "scene")
+        current = [document.line] if document.line else []
+        if not (lines := document.scene.lines if is_scene else project.lines if scope == "lines" else current):
             raise LipwrightError("There is no line to export.")
-        lines = project.lines if self.dialog.exports_all else (current,)
         if waiting := next((line for line in lines if not line.variant), None):
             raise LipwrightError(f"{waiting.name} is not animated yet.")
-        if not puppet:
-            raise LipwrightError("The character is not open yet.")
-        if path is None:
+        ids = [speaker.id for speaker in project.speakers] if is_scene else [line.speaker for line in lines]
+        puppets = {id: self._puppet_of(id) for id in dict.fromkeys(ids)}
+        if (path := self.dialog.destination()) is None:
             raise LipwrightError("Choose where to export to.")
-        options, names = self.dialog.form.options(), file_names(project)
-        extension = self.dialog.form.format.value().extension
-        paths = [path / (names[line.id] + extension) for line in lines] if self.dialog.exports_all else [path]
+        options, extension = self.dialog.form.options(), self.dialog.form.format.value().extension
+        names = unique_names(project.speakers) if is_scene else file_names(project)
+        paths = {id: path / (name + extension) if self.dialog.exports_all else path for id, name in names.items()}
+        if is_scene:
+            return self._scene_requests(paths, puppets, project.export_options(None, options))
         return [
-            ExportRequest(line, path, puppet, project.export_options(line, options))
-            for line, path in zip(lines, paths, strict=True)
+            ExportRequest(
+                project.directed(line).animation(), line.soundtrack, paths[line.id], puppets[line.speaker],
+                project.export_options(line, options), line,
+            )
+            for line in lines
+        ]  # fmt: skip
+
+    def _scene_requests(
+        self, paths: dict[str, Path], puppets: dict[str | None, Puppet], options: ExportOptions
+    ) -> list[ExportRequest]:
+        from ....engine.scene.film import Film
+
+        document, scene = self._document, self._document.scene
+        silent = {media for media, state in document.states.items() if state != "intact"}
+        is_own, mix = self.dialog.exports_all and self.dialog.own_sound.isChecked(), scene.sound(without=silent)
+        requests = [
+            ExportRequest(scene.animation(id), scene.sound(id, silent) if is_own else mix, path, puppets[id], options)
+            for id, path in paths.items()
         ]
+        if self.dialog.exports_all:
+            return requests
+        return [requests[0]._replace(film=Film(scene, document.shown_view, puppets.get))]
+
+    def _puppet_of(self, id: str | None) -> Puppet:
+        if puppet := self._loader.puppet_of(id):
+            return puppet
+        speaker = self._document.project.speaker(id)
+        whose = f"{speaker.name}'s" if speaker else "The"
+        raise LipwrightError(f"{whose} character is not open yet.")
 
     def _describe(self) -> None:
         self.measuring.drop()
@@ -114,17 +153,21 @@ class Export(QObject):
         try:
             requests = self._requests()
             frames = 0
-            for line, _, _, options in requests:
-                rate = options.settled(form).fps if "fps" in form.options else None
-                frames += len(options.frames(line.duration, rate or line.animation().rate))
+            for each in requests:
+                rate = each.options.settled(form).fps if "fps" in form.options else None
+                frames += len(each.options.frames(each.take.duration, rate or each.take.rate))
         except LipwrightError as error:
             self.dialog.say(str(error), problem=True, ready=False)
             return
         extent = counted(frames, "frame") + (", a file for each" if form.sequence else "")
-        extent = f"{counted(len(requests), 'line')}, {extent}" if requests[1:] else extent
+        extent = (
+            f"{counted(len(requests), 'line' if requests[0].line else 'speaker')}, {extent}" if requests[1:] else extent
+        )
         warning = (
             "" if requests[0].puppet.speaks else " This character's mouth will not visibly open: check its mapping."
         )
+        if not requests[0].line and (problems := self._document.problems):
+            warning += f" {problems[0].sentence}"
 
         def show_size(size: int) -> None:
             sized = f"{extent}, about {_size_text(size)}" if size else extent
@@ -163,14 +206,14 @@ class Export(QObject):
 
 def _measure(requests: list[ExportRequest], progress: Progress) -> int:
     size = 0
-    for line, path, puppet, options in requests:
+    for each in requests:
         progress("", 0)
-        size += estimate_size(line.animation(), puppet, options, path) or 0
+        size += estimate_size(each.take, each.puppet, each.options, each.path) or 0
     return size
 
 
 def _question(requests: list[ExportRequest], progress: Progress) -> str | None:
-    for line, _, _, options in requests:
+    for line, options in ((each.line, each.options) for each in requests if each.line):
         if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
             raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")
     return replacing_question([file for each in requests for file in would_replace(each.path, each.options)])
@@ -178,13 +221,15 @@ def _question(requests: list[ExportRequest], progress: Progress) -> str | None:
 
 def _export(requests: list[ExportRequest], inputs: list[Path], force: bool, progress: Progress) -> list[Path]:
     files = []
-    for number, (line, path, puppet, options) in enumerate(requests):
+    for number, (take, sound, path, puppet, options, _, film) in enumerate(requests):
 
         def report(task: str, share: float, number: int = number) -> None:
             progress(task, (number + share) / len(requests))
 
-        take, sound = line.animation(), line.soundtrack
-        files += export(take, path, puppet, options, sound, progress=report, inputs=inputs, force=force)
+        pictures = film.pictures if film else None
+        files += export(
+            take, path, puppet, options, sound, progress=report, inputs=inputs, force=force, pictures=pictures
+        )
     return files
 
 

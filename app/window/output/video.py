@@ -167,7 +167,7 @@ class VideoExport(QObject):
             self.dialog.complain("Choose where to save the video.")
         else:
             inputs = [self._subject.path, *(media.path for media in document.project.media)]
-            write = partial(self._write, self._subject, document.line, output)
+            write = partial(self._write, self._subject, document.project.directed(document.line), output)
             self.writing.start("Checking", partial(_question, document.line, output, inputs), write)
 
     def _write(self, subject: Subject, line: Line, output: Path, question: str | None) -> None:

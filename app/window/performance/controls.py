@@ -1,4 +1,4 @@
-"""Binds the panels of sliders to the current line's direction."""
+"""Binds the panels of sliders to the direction of the current line, or of the speaker in a scene."""
 
 from dataclasses import replace
 from functools import partial
@@ -44,7 +44,7 @@ class Controls(QObject):
             panel.readdressed.connect(self._show)
         self.head.still.clicked.connect(self._hold_head)
         events = self._document.events
-        shell.follow(self._show, events.line, events.timebase, events.live)
+        shell.follow(self._show, events.line, events.speaker, events.reacting, events.timebase, events.live)
         shell.follow(lambda: self.emotion.show_unmapped(self._document.puppet), events.puppet)
         events.playhead.connect(self._show_keyed, max_args=0)
 
@@ -54,6 +54,7 @@ class Controls(QObject):
         self.key_emotions = action(
             "&Key the emotions", lambda: self._key_mix(document.direction.emotions(document.now), {}), "Shift+K",
             "keyed", "Key this mix at the playhead. From then on, moving a slider keys it.", "Key this mix",
+            enabled=lambda: document.line or (document.in_scene and document.reacting),
         )  # fmt: skip
         self.blink = action(
             "Add or remove a &blink",
@@ -149,7 +150,7 @@ class Controls(QObject):
     def _show(self) -> None:
         direction = self._document.direction
         for panel in self.panels.values():
-            panel.setEnabled(bool(self._document.line or self._document.live))
+            panel.setEnabled(bool(self._document.line or self._document.live or self._document.in_scene))
         self._show_sliders(keyed_only=False)
         self.head.still.setChecked(direction.curve("head_motion") == Curve(value=0))
         self.face.mark_shapes({*direction.curves.get("gain", ()), *direction.curves.get("offset", ())})

@@ -50,7 +50,7 @@ class FirstTakes(QObject):
             if (line.id, line.audio) not in self._skipped and document.state(line.audio.file) == "intact":
                 self._notice.withdraw("take")
                 self._last_line, task = line, f"Animating {line.name}"
-                work = partial(generate_take, self._take_generator.usual, line)
+                work = partial(generate_take, self._take_generator.first_draw(line), line)
                 self._take_generator.start(self.animating, task, line, work, self._add_first_take, line.transcript)
                 return
         self._encode_ahead(document.line if document.sound and self._model.is_loaded else None)

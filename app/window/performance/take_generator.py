@@ -83,6 +83,11 @@ class TakeGenerator(QObject):
         offered |= {own: own.description for own in (*self._own.values(), *own_in(style))}
         return offered if style is None or style in offered else offered | {style: title(style)}
 
+    def first_draw(self, line: Line) -> Draw:
+        """Return the draw of a line's first take, in its speaker's style if they have one."""
+        speaker = self._document.project.speaker(line.speaker)
+        return self._possible(replace(self.usual, style=speaker.style)) if speaker and speaker.style else self.usual
+
     def offer(self, own: Iterable[FittedStyle]) -> None:
         """Add fitted styles to the list, replacing any of the same name."""
         self._own |= {style.name: style for style in own}

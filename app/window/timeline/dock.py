@@ -11,6 +11,7 @@ from ....widgets.parts import boxed, column
 from ....widgets.theme import icon
 from ....widgets.timeline import Timeline, TimelineScene
 from ....widgets.timeline.axis import Span
+from ....widgets.timeline.scene_timeline import SceneTimeline
 from ....widgets.timeline.transport_bar import TransportBar
 from ..shell import Shell
 from .audio_output import PORTAUDIO
@@ -25,12 +26,11 @@ class TimelineDock(QObject):
         self._shell, document = shell, shell.document
         self._document = document
         self.transport = Transport(document, self)
-        self.widget, self.bar = Timeline(), TransportBar()
-        self.menus = TimelineMenus(shell, self.transport, self.widget, self.bar)
+        self.widget, self.scene_widget, self.bar = Timeline(), SceneTimeline(), TransportBar()
+        self.menus = TimelineMenus(shell, self.transport, self.widget, self.scene_widget, self.bar)
         self.clipboard = Clipboard(shell, self.widget)
         self.bar.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.bar.setFocusProxy(self.widget.canvas)
-        content = boxed(column(self.bar, self.widget, spacing=0))
+        content = boxed(column(self.bar, self.widget, self.scene_widget, spacing=0))
         self.dock = shell.add_dock("timeline", "Timeline", content, Qt.DockWidgetArea.BottomDockWidgetArea)
         self.dock.setTitleBarWidget(QWidget())
         self._least_height = self._spare_height = 0
@@ -39,7 +39,7 @@ class TimelineDock(QObject):
 
         self._connect_timeline()
         self.bar.time.entered.connect(self._go_to_typed)
-        self.bar.time.left.connect(self.widget.canvas.setFocus)
+        self.bar.time.left.connect(lambda: self.menus.view.canvas.setFocus())
         self.menus.timecode.toggled.connect(self._show_line)
         self.transport.fell_silent.connect(shell.notice.tell)
         self.bar.rate.activated.connect(self._set_rate)
@@ -56,32 +56,48 @@ class TimelineDock(QObject):
     def _connect_timeline(self) -> None:
         document, requests, canvas = self._document, self.widget.requests, self.widget.canvas
         requests.changing.connect(lambda label, line: document.edit_line(label, line, dragging=True))
-        requests.finished.connect(document.finish_drag)
-        requests.selected.connect(self._select)
-        requests.sought.connect(self.transport.go_to)
         requests.key_dragged.connect(lambda frame: None if document.playing else self.transport.go_to(frame))
-        requests.scrubbed.connect(self.transport.scrub)
-        requests.scrub_finished.connect(self.transport.end_scrub)
         requests.curves_wanted.connect(lambda: self.menus.curves.setChecked(True))
-        canvas.cancelled.connect(document.cancel_drag)
         canvas.menu_opening.connect(self._finish_menu)
         canvas.laid_out.connect(self._note_lanes)
+        for view in (self.widget, self.scene_widget):
+            view.requests.finished.connect(document.finish_drag)
+            view.requests.selected.connect(self._select)
+            view.requests.sought.connect(self.transport.go_to)
+            view.requests.scrubbed.connect(self.transport.scrub)
+            view.requests.scrub_finished.connect(self.transport.end_scrub)
+            view.canvas.cancelled.connect(document.cancel_drag)
+
+    def show_view(self) -> None:
+        """Show the line's timeline or the scene's, with its length and its playhead."""
+        document, view = self._document, self.menus.view
+        hidden = self.widget if view is self.scene_widget else self.scene_widget
+        had_focus = hidden.canvas.hasFocus()
+        view.show()
+        if had_focus:
+            view.canvas.setFocus()
+        hidden.hide()
+        self.bar.setFocusProxy(view.canvas)
+        if scene := view.canvas.shown:
+            self.bar.show_length(scene.label(document.last_frame), document.timebase)
+            self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
+        self.bar.setEnabled(bool(document.duration))
+        for source in (self.menus.curves, self.menus.lanes):
+            self.bar.buttons[source].setVisible(view is self.widget)
+        self._show_playhead()
 
     def _show_line(self) -> None:
         document, scene = self._document, None
         if line := document.line:
             waveform = document.sound.waveform if document.sound else None
             scene = TimelineScene(line, document.timebase, waveform, document.selected, self.menus.timecode.isChecked())
-            self.bar.show_length(scene.label(document.last_frame), document.timebase)
-            self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
-        self.bar.setEnabled(scene is not None)
         self.widget.show_scene(scene)
-        self._show_playhead()
+        self.show_view()
 
     def _show_playhead(self) -> None:
-        frame, scene = self._document.frame, self.widget.canvas.shown
-        self.widget.canvas.set_playhead(frame)
-        self.bar.time.show_time(scene.label(frame) if scene else "")
+        frame, canvas = self._document.frame, self.menus.view.canvas
+        canvas.set_playhead(frame)
+        self.bar.time.show_time(canvas.shown.label(frame) if canvas.shown else "")
 
     def _follow_slider(self) -> None:
         if (curve := self._document.curve) and control(*curve).keyable and self.menus.curves.isChecked():
@@ -91,10 +107,11 @@ class TimelineDock(QObject):
         self._document.edit("frame rate", replace(self._document.project, rate=self.bar.rate.value()))
 
     def _select(self, span: Span | None) -> None:
-        """Set the selection from a span in seconds of the recording."""
+        """Set the selection from a span in seconds of the recording, or of the scene."""
         document, start, end = self._document, 0.0, 0.0
-        if span and document.line:
-            start, end = (min(max(document.line.to_line(time), 0), float(document.duration)) for time in span)
+        if span:
+            origin = document.line.to_line(0) if document.line else 0
+            start, end = (min(max(time + origin, 0), float(document.duration)) for time in span)
         document.selection = (start, end) if start < end else None
 
     def _go_to_typed(self, text: str) -> None:

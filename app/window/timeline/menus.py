@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu
 
 from ....widgets.dialogs.latency_form import LatencyForm
 from ....widgets.timeline import Timeline
+from ....widgets.timeline.timeline import LaneView
 from ....widgets.timeline.transport_bar import TransportBar, popover
 from ..shell import Shell
 from .transport import Transport
@@ -17,7 +18,10 @@ CURVES_TIP = "The curve editor, for fixing any shape by hand"
 
 
 class TimelineMenus:
-    def __init__(self, shell: Shell, transport: Transport, timeline: Timeline, bar: TransportBar) -> None:
+    def __init__(
+        self, shell: Shell, transport: Transport, timeline: Timeline, scene: LaneView, bar: TransportBar
+    ) -> None:
+        self._scene = scene
         self._shell, self._document = shell, shell.document
         self._transport, self._timeline, self._bar = transport, timeline, bar
         self._add_play_menu(shell.menus["Play"])
@@ -29,9 +33,14 @@ class TimelineMenus:
             [self.curves, self.lanes, self.timecode, self.fit],
         )
 
+    @property
+    def view(self) -> LaneView:
+        """The timeline that is shown: the scene's, or the line's."""
+        return self._scene if self._document.in_scene else self._timeline
+
     def _add_play_menu(self, menu: QMenu) -> None:
         document, transport = self._document, self._transport
-        action = partial(self._shell.action, "Play", enabled=lambda: document.line)
+        action = partial(self._shell.action, "Play", enabled=lambda: document.duration)
         self.play = action("&Play or pause", transport.toggle, "Space", "play")
         for once in (
             self.play,
@@ -68,8 +77,8 @@ class TimelineMenus:
         document, transport = self._document, self._transport
         action = partial(self._shell.action, "Timeline", enabled=lambda: document.line)
         ranged = partial(action, enabled=lambda: document.selection)
-        action("Select from here (mark &in)", self._mark_in, "I")
-        action("Select to here (mark &out)", self._mark_out, "O")
+        action("Select from here (mark &in)", self._mark_in, "I", enabled=lambda: document.duration)
+        action("Select to here (mark &out)", self._mark_out, "O", enabled=lambda: document.duration)
         ranged("Go to the in point", lambda: transport.go_to(transport.marked[0]), "Shift+I")
         ranged("Go to the out point", lambda: transport.go_to(transport.marked[-1]), "Shift+O")
         self.clear_range = ranged("Clear the se&lection", partial(setattr, document, "selection", None), "Alt+X")
@@ -81,14 +90,14 @@ class TimelineMenus:
         menu.addSeparator()
 
     def _add_view_actions(self, menu: QMenu) -> None:
-        document, timeline, canvas = self._document, self._timeline, self._timeline.canvas
+        document, timeline = self._document, self._timeline
         action = partial(self._shell.action, "Timeline")
-        action("Zoom in", partial(canvas.zoom, 2), "+ =")
-        action("Zoom out", partial(canvas.zoom, 0.5), "-")
+        action("Zoom in", lambda: self.view.canvas.zoom(2), "+ =")
+        action("Zoom out", lambda: self.view.canvas.zoom(0.5), "-")
         self.zoom_to_range = action(
             "&Zoom to the selection", self._zoom_to_range, "Z", enabled=lambda: document.selection
         )
-        self.fit = action("Show the &whole line", canvas.fit, "A", "fit")
+        self.fit = action("Show the &whole line or scene", lambda: self.view.canvas.fit(), "A", "fit")
         menu.addSeparator()
         self.timecode = self._remembered("timecode", False, "Timeline", "Show &timecode", picture="clock")
         show = partial(timeline.show_lane, timeline.curves)
@@ -125,16 +134,17 @@ class TimelineMenus:
 
     def _set_looping(self, looping: bool) -> None:
         self._transport.set_looping(looping)
-        self._timeline.canvas.looping = looping
-        self._timeline.canvas.refresh()
+        for view in (self._timeline, self._scene):
+            view.canvas.looping = looping
+            view.canvas.refresh()
 
     def _zoom_to_range(self) -> None:
         if span := self._document.selected:
-            self._timeline.canvas.show_span(span)
+            self.view.canvas.show_span(span)
 
     def _jump(self, way: int) -> None:
         frame = self._document.frame
-        frames = [moment for moment in self._timeline.moments() if 0 <= moment <= self._document.last_frame]
+        frames = [moment for moment in self.view.moments() if 0 <= moment <= self._document.last_frame]
         index = bisect_right(frames, frame) if way > 0 else bisect_left(frames, frame) - 1
         if 0 <= index < len(frames):
             self._transport.go_to(frames[index])

@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ..document import Document
+from ..lines.sound import FULL_RATE
 from .audio_output import AudioOutput
 from .playback import Playback, PlaybackPath, Source
 
@@ -42,7 +43,7 @@ class Transport(QObject):
         self._stop_timer = QTimer(self, interval=1000, singleShot=True)
         self._stop_timer.timeout.connect(self._output.stop)
         events = document.events
-        for event in (events.line, events.sound, events.selection, events.timebase):
+        for event in (events.line, events.sound, events.voices, events.selection, events.timebase):
             event.connect(self._follow_line, max_args=0)
         events.picture_delay.connect(lambda delay: self._delays.append(delay))
         events.playing.connect(self._follow_playing, max_args=0)
@@ -59,7 +60,7 @@ class Transport(QObject):
     def play(self, speed: float | None = None, marked: bool = False) -> None:
         """Play from the playhead, or from the start if that is at the end. A loop or `marked` plays the selection."""
         document = self._document
-        if not document.line:
+        if not document.duration:
             return
         self.speed = speed or self._usual_speed
         frames = self._frames(marked or self._looping)
@@ -128,7 +129,7 @@ class Transport(QObject):
 
     def _audition(self, frame: int) -> None:
         self.go_to(frame)
-        if self.audible_scrubbing and self._document.sound:
+        if self.audible_scrubbing and (self._document.sound or self._document.voices):
             start = self._document.playhead
             self._sound(PlaybackPath(start, start, start + SCRUB))
             self._stop_timer.start()
@@ -140,7 +141,11 @@ class Transport(QObject):
         return playback
 
     def _source(self) -> tuple[Source, int]:
-        line, sound = self._document.line, self._document.sound
+        document = self._document
+        line, sound, voices = document.line, document.sound, document.voices
+        if voices and (start := document.scene_time(0)) is not None:
+            delay = round(start * FULL_RATE)
+            return lambda first, count: voices(first + delay, count), FULL_RATE
         if line and sound:
             return partial(line.soundtrack.window, sound.samples, sound.rate), sound.rate
         return lambda first, count: np.zeros(count, np.float32), SILENT_RATE

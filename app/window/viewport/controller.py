@@ -15,9 +15,12 @@ from ....widgets.viewport import FaceTile, Viewport
 from ..shell import Shell
 from .heat_map import HeatMapController
 from .reference import ReferenceVideo
+from .shots import Shots
 from .tools import Tools
 
 SURFACES: tuple[Surface, ...] = ("shaded", "clay", "wireframe")
+MOST_SET_UP = 8
+"""How many of a scene's characters are kept ready to draw."""
 COMPARING = "Click a face to choose it. Esc goes back to one face."
 
 
@@ -30,6 +33,7 @@ class ViewportController(QObject):
         """Whether the playhead has moved since the faces were posed."""
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
         self.difference, self.tools = HeatMapController(shell), Tools(shell, viewport)
+        self.shots = Shots(shell, viewport)
         self._add_actions(shell)
         faces = QSplitter(childrenCollapsible=False)
         faces.addWidget(viewport)
@@ -52,6 +56,8 @@ class ViewportController(QObject):
         events.line_id.connect(self._await_take, max_args=0)
         causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes, events.live, events.moment)
+        for event in (events.project, events.speaker, events.puppets, events.view):
+            event.connect(self._follow_cast, max_args=0)
         shell.follow(self._follow_playhead, events.playhead)
 
     def _add_actions(self, shell: Shell) -> None:
@@ -111,8 +117,17 @@ class ViewportController(QObject):
         if self._document.line and not self._document.variant:
             self._awaiting_take.start()
 
+    def _follow_cast(self) -> None:
+        self.viewport.cast = tuple(dict.fromkeys(self._document.puppets.values()))[:MOST_SET_UP]
+        if self._document.project.speakers:
+            self._show_faces()
+
     def _show_faces(self) -> None:
         document = self._document
+        if document.in_scene and not (document.live or document.preview):
+            self.shots.show()
+            return
+        self.shots.stop()
         if document.variant:
             self._awaiting_take.stop()
         if not (puppet := document.puppet) or self._awaiting_take.isActive():

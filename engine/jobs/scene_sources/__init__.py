@@ -10,13 +10,19 @@ from ..options import Options
 from .dialogue import Dialogue, SourceLine
 from .folder import read_folder
 from .recording import SUBTITLE_EXTENSIONS, read_recording, recording_of
-from .sheet import read_scene_sheet
+from .sheet import names_speakers, read_scene_sheet
 from .timeline import read_timeline
 
-__all__ = ["EXTENSIONS", "Dialogue", "SourceLine", "read_dialogue"]
+__all__ = ["EXTENSIONS", "Dialogue", "SourceLine", "is_scene_source", "read_dialogue"]
 
 EXTENSIONS = frozenset((*spreadsheet.EXTENSIONS, *SUBTITLE_EXTENSIONS, ".otio"))
 """The files that can only be a scene's source. A folder or a recording can be one too."""
+
+
+def is_scene_source(path: Path) -> bool:
+    """Tell whether a file is subtitles, a cut, or a sheet that is meant as a scene and not as a batch."""
+    suffix = path.suffix.lower()
+    return names_speakers(path) if suffix in spreadsheet.EXTENSIONS else suffix in EXTENSIONS
 
 
 def read_dialogue(source: Path, options: Options, subtitles: Path | None, progress: Progress) -> Dialogue:

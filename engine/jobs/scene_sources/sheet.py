@@ -54,6 +54,16 @@ def read_scene_sheet(path: Path, options: Options) -> Dialogue:
     return dialogue
 
 
+def names_speakers(path: Path) -> bool:
+    """Tell whether a sheet gives speakers or starts, and no output files."""
+    try:
+        rows = read_sheet(path, {**HEADINGS, "output": batch_sheet.HEADINGS["output"]})
+        used = {name for row in rows for name in row.cells}
+    except (LipwrightError, OSError):
+        return False
+    return "output" not in used and bool(used & {"speaker", "start"})
+
+
 def _line(row: Record, options: Options, base: Timebase, locate: Callable[[str], Path]) -> SourceLine:
     cells = dict(row.cells)
     if row.fault or "audio" not in cells:

@@ -1,0 +1,1 @@
+"""Scenes: the cast, its timeline and its voices, and importing them."""

@@ -1,0 +1,65 @@
+"""A scene as the camera sees it. The speakers of a two-shot each get half of the picture."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from fractions import Fraction
+from functools import cache, cached_property, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ..renderer.camera import Camera
+from .scene import Scene
+from .shots import Shot, shot_at
+
+if TYPE_CHECKING:
+    from ..face.poses import Poses
+    from ..face.puppet import Puppet
+    from ..formats.common.clip import Clip
+    from ..renderer.offscreen import Offscreen
+
+
+class StagedFace(NamedTuple):
+    puppet: Puppet
+    pose: Poses
+    angles: tuple[float, float]
+    """The yaw and the pitch at which the speaker sees the scene's camera."""
+
+
+class Film:
+    """One view of a scene: "cuts", "two-shot" or a speaker's id. `puppet_of` is given a speaker's id."""
+
+    def __init__(self, scene: Scene, view: str, puppet_of: Callable[[str], Puppet | None]) -> None:
+        self._scene, self._view, self._puppet_of = scene, view, cache(puppet_of)
+
+    def faces(self, frame: int, rate: Fraction) -> list[StagedFace]:
+        """Pose whoever is on camera at a frame and has a puppet, from left to right."""
+        scene, project, faces = self._scene, self._scene.project, []
+        for id in shot_at(self._shots, float(frame / rate)).speakers:
+            if (puppet := self._puppet_of(id)) and (speaker := project.speaker(id)):
+                pose = puppet.pose(scene.animation(id), range(frame, frame + 1), rate)
+                faces.append(StagedFace(puppet, pose, speaker.angles_to(project.camera)))
+        return faces
+
+    def pictures(self, clip: Clip) -> Generator[np.ndarray, None, None]:
+        """Yield an export's frames as (H, W, 3) RGB bytes."""
+        from ..renderer.threaded import OffscreenPool
+
+        width, height = clip.options.size
+        with closing(OffscreenPool()) as pool:
+            for done, frame in enumerate(clip.frames):
+                clip.report(done / len(clip.frames))
+                faces = self.faces(frame, clip.rate)
+                drawn = [pool.of(it.puppet).submit(partial(_draw, it, width // len(faces), height)) for it in faces]
+                yield np.hstack([picture.result() for picture in drawn])
+
+    @cached_property
+    def _shots(self) -> list[Shot]:
+        return self._scene.shots(self._view)
+
+
+def _draw(face: StagedFace, width: int, height: int, screen: Offscreen) -> np.ndarray:
+    screen.resize(width, height)
+    return screen.render(face.pose, 0, Camera.framing(face.puppet.face_bounds).orbited(*face.angles))
