@@ -28,6 +28,7 @@ from ..project.rerecord import rerecord
 from ..project.transcript import timed_words
 from ..project.variant import new_id
 from ..scene.translation import translated
+from ..timing.rates import frame_count
 from .runner import with_voice_emotions
 from .scene_sources import Dialogue, SourceLine
 
@@ -120,7 +121,7 @@ class _SharedRecording:
 
     def _aligned(self, line: Line, text: str) -> tuple[slice, Alignment]:
         """Align a text with the trimmed part alone, and return that part's frames too."""
-        first, stop = (round(time * self._speech.rate) for time in line.trim)
+        first, stop = round(line.trim_start * self._speech.rate), frame_count(line.trim[1], self._speech.rate)
         frames = slice(first, max(stop, first + 1))
         if (key := (text, first, stop)) not in self._alignments:
             self._alignments[key] = align(text, self._speech.during(frames).phones, self.progress)

@@ -73,10 +73,12 @@ class TimelineDock(QObject):
         document, view = self._document, self.menus.view
         hidden = self.widget if view is self.scene_widget else self.scene_widget
         had_focus = hidden.canvas.hasFocus()
+        if had_focus:
+            self._shell.setFocus()  # Or Qt would pass it to a list, which would choose its first row.
+        hidden.hide()  # First, or the dock would grow to hold both.
         view.show()
         if had_focus:
             view.canvas.setFocus()
-        hidden.hide()
         self.bar.setFocusProxy(view.canvas)
         if scene := view.canvas.shown:
             self.bar.show_length(scene.label(document.last_frame), document.timebase)

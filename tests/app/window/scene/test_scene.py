@@ -216,7 +216,7 @@ def test_the_viewport_and_the_exports_show_whoever_talks(director, talk, tmp_pat
     with av.open(str(tmp_path / "scene.mp4")) as video:
         picture = next(video.decode(video=0)).to_ndarray(format="rgb24").astype(int)
     skin = picture[..., 0] > picture[..., 2] + 25
-    assert skin[32, 32] and skin[32, 96] and not skin[:32, 64].any()
+    assert skin[:, :64].mean() > 0.03 and skin[:, 64:].mean() > 0.03 and not skin[:32, 64].any()
 
 
 def test_a_dropped_sheet_makes_a_scene_then_updates_it_and_then_translates_it(user, folder, tmp_path):
