@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -21,6 +22,8 @@ from .options import ExportOptions
 from .table import READABLE, SIGNED_EXTENSIONS, Format, format_of, is_take
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from ..audio.recording import Recording
     from ..face.puppet import Puppet
 
@@ -36,6 +39,7 @@ def export(
     inputs: Iterable[Path] = (),
     force: bool = False,
     before_commit: Callable[[Path], None] = lambda draft: None,
+    pictures: Callable[[Clip], Generator[np.ndarray, None, None]] | None = None,
 ) -> list[Path]:
     """Write a take in any of the export formats. Nothing changes on disk unless the whole export succeeds.
 
@@ -51,6 +55,7 @@ def export(
             never overwritten.
         force: Whether to replace a 3D file or a video that Lipwright did not write, or that has been changed since.
         before_commit: A function that receives the finished export's temporary path, before it is moved into place.
+        pictures: Draws an MP4's frames in place of the puppet alone, such as a scene's `Film(...).pictures`.
 
     Returns:
         The files written: first the export itself, then side files such as materials, textures and sound.
@@ -70,7 +75,7 @@ def export(
     form, clip = _plan(take, puppet, options or ExportOptions(), recording, staging, progress)
     if lacking := clip.keyed_shapes.difference(puppet.character.shape_names):
         LOG.warning(f"{puppet.character.name} has no shape '{min(lacking)}', so its keys are left out.")
-    module = form.load()
+    module, clip = form.load(), replace(clip, pictures=pictures)
 
     def check() -> None:
         staging.check(path)

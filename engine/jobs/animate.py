@@ -38,7 +38,7 @@ def animate(
         **options: The options of `lipwright animate --help`, with underscores. None means the default.
             Performance: `style`, `seed`, `steps`, `variation`, `text`, `emotion`, `line`, `channel`,
             `handles=(head, tail)` in seconds, where a side such as "1=hold" keeps the pose.
-            A scene: `by="speaker"`, `own_sound`.
+            A scene: `by="speaker"`, `own_sound`, `view`.
             Controls: any key of `direction.CONTROLS`, or a dictionary such as `set={"gain.jawOpen": 1.5}`.
             Character: `character`, `mapping`.
             Model: `model`, `encoder`, `device`.

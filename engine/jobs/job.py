@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..audio.mix import Mix
 from ..errors import LipwrightError
@@ -10,6 +10,9 @@ from ..face.take import Animation
 from ..formats import EXTENSIONS, FORMATS, is_take
 from ..project import Line
 from .options import Options
+
+if TYPE_CHECKING:
+    from ..scene import Scene
 
 Status = Literal["done", "skipped", "failed"]
 
@@ -43,6 +46,8 @@ class Job:
     """Whether to replace a 3D file or a video that Lipwright did not write, or that has been changed since."""
     track: SpeakerTrack | None = None
     """What to export in place of a line, for an export by speaker."""
+    scene: "Scene | None" = None
+    """The scene to film, from `options.view`."""
 
     @property
     def inputs(self) -> list[Path]:

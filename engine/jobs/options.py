@@ -61,6 +61,7 @@ class Options:
     line: str | None = None
     by: str = "line"
     own_sound: bool = False
+    view: str | None = None
     character: Path | None = None
     mapping: Path | Mapping | None = None
     model: str | Path = DEFAULT_MODEL
@@ -277,6 +278,7 @@ EXPORT = {
     "format": Setting("NAME", ", ".join(FORMATS), lambda text: format_of(Path(), text.removeprefix(".")).name),
     "by": Setting("line|speaker", "a scene's files: one a line (default), or a speaker", _one_of("line", "speaker")),
     "own-sound": Setting(None, "give a speaker's file only their voice, and not the mix", _answer),
+    "view": Setting("cuts|two-shot|SPEAKER", "whom a scene's MP4 shows (default: cuts)", str),
     "fps": Setting("RATE", "such as 24, 29.97 or 30000/1001", lambda text: parse_rate(_plain(text))),
     "range": Setting("FROM:TO", "in seconds; either side may be left out", _range),
     "start-frame": Setting("N", "the first frame's number, in formats that can carry one", _whole_number(0)),

@@ -42,6 +42,14 @@ def speaker_tracks(project: Project, source: Path, options: Options) -> tuple[Pr
     ]
 
 
+def with_character(options: Options, project: Project, speaker: str | None) -> Options:
+    """Return options with a speaker's character and mapping, unless they name a character."""
+    if options.character is not None:
+        return options
+    character, mapping = project.character_of(speaker)
+    return replace(options, character=character, mapping=options.mapping or mapping)
+
+
 def _directed(direction: Direction, options: Options) -> Direction:
     return options.with_controls(options.directed(direction))
 

@@ -23,6 +23,7 @@ TargetKind = Literal["auto", "speaker", "camera", "point"]
 
 ORIGIN: Point = (0.0, 0.0, 0.0)
 HEAD_SHARE = 0.75
+MOST_SPEAKERS = 500
 
 
 @dataclass(frozen=True)

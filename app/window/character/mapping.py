@@ -47,6 +47,7 @@ class MappingMode(QObject):
         self.editor.previewed.connect(self._preview)
         loader.found_no_mouth.connect(partial(self.edit.setChecked, True))
         self._document.events.project.connect(self._show_mapping, max_args=0)
+        self._document.events.speaker.connect(self._show_mapping, max_args=0)
         self._document.events.puppet.connect(self._show_puppet, max_args=0)
         shell.closing.connect(partial(self.edit.setChecked, False))
 
@@ -93,7 +94,7 @@ class MappingMode(QObject):
             self._loader.save_mapping(path)
 
     def _mapping_path(self) -> Path:
-        character = self._document.project.character
+        character = self._document.owner.character
         if character is None or character.path.is_relative_to(ASSETS):
             return (self._document.folder or documents()) / "head.mapping.json"
         return character.path.with_name(f"{character.path.stem}.mapping.json")

@@ -66,7 +66,7 @@ class Rigging(QObject):
 
     def show(self, path: Path | None = None) -> None:
         """Open the dialog on a mesh, or else on the one that it last had, or the project's character."""
-        character = self._document.project.character
+        character = self._document.owner.character
         self.dialog.bring_up()
         if self.writing.busy:
             return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -45,6 +45,8 @@ class Clip:
     """Counted from the take's time 0."""
     staging: Staging
     progress: Progress
+    pictures: Callable[[Clip], Generator[np.ndarray, None, None]] | None = None
+    """Draws a video's frames, in place of the puppet alone."""
 
     @cached_property
     def take(self) -> Animation:
