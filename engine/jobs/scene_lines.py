@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -121,7 +122,8 @@ class _SharedRecording:
 
     def _aligned(self, line: Line, text: str) -> tuple[slice, Alignment]:
         """Align a text with the trimmed part alone, and return that part's frames too."""
-        first, stop = round(line.trim_start * self._speech.rate), frame_count(line.trim[1], self._speech.rate)
+        rate = Fraction(self._speech.rate)
+        first, stop = round(line.trim_start * rate), frame_count(line.trim[1], rate)
         frames = slice(first, max(stop, first + 1))
         if (key := (text, first, stop)) not in self._alignments:
             self._alignments[key] = align(text, self._speech.during(frames).phones, self.progress)

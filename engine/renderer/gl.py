@@ -198,7 +198,8 @@ def mipmaps(file: bytes | None, largest: int) -> list[Mipmap]:
     levels = [(image.size, image.tobytes())]
     image = Image.frombuffer("RGBX", *levels[0], "raw", "RGBX", 0, 1)  # RGBX keeps Pillow from premultiplying alpha.
     while max(image.size) > 1:
-        image = image.reduce(2, (0, 0, *(max(side - side % 2, 1) for side in image.size)))
+        width, height = (max(side - side % 2, 1) for side in image.size)
+        image = image.reduce(2, (0, 0, width, height))
         levels.append((image.size, image.tobytes()))
     return levels
 

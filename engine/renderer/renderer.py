@@ -20,7 +20,7 @@ from .pupils import NO_IRIS, iris_coordinates
 
 SMALL_FACE = 300
 """The pixels across a face up to which software GL draws its drafts with fewer triangles."""
-EXTREMES = ({"jawOpen": 0.6, "aa": 1, "eyeBlink": 1}, {"mouthPucker": 1, "browInnerUp": 1})
+EXTREMES = ({"jawOpen": 0.6, "aa": 1, "eyeBlink": 1}, {"mouthPucker": 1.0, "browInnerUp": 1.0})
 """The poses whose shape those fewer triangles must keep."""
 MOST_DECIMATED = 500_000
 """More triangles than this take too long and too much memory to decimate."""

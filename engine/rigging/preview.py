@@ -28,7 +28,7 @@ def contact_sheet(rigged: Rigged, size: int = 256) -> np.ndarray:
     for curves in POSES.values():
         posed = puppet.deform(puppet.pose(Take.resting(one, one).with_curves(curves), range(1), one), 0)
         meshes = [
-            replace(mesh, vertices=vertices, normals=Normals(mesh).of(vertices))
+            replace(mesh, vertices=vertices, normals=Normals([mesh], mesh.triangles).of(vertices.T).T)
             for mesh, vertices in zip(rigged.character.meshes, posed, strict=True)
         ]
         pictures.append(Painter(meshes).draw(rigged.frame, Grid(0, 28, 190, size))[0])

@@ -121,6 +121,6 @@ def _find(project: Project, wanted: Media, picked: Path, progress: Progress) -> 
     found = {(media.size, media.digest): media.path for media in relinked(project, [picked.parent], progress).media}
     missing = [media for media in project.media if not os.access(media.path, os.F_OK)]
     moves = {media: path for media in missing if os.access(path := found[media.size, media.digest], os.F_OK)}
-    if wanted not in moves and wanted in (owner.character for owner in (project, *project.speakers)):
+    if wanted not in moves and wanted in (project.character, *(each.character for each in project.speakers)):
         raise LipwrightError(f"{picked.name} is not the project's character: open it as a new one instead.")
     return moves
