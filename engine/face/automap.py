@@ -33,7 +33,7 @@ REGIONS = ("BRW", "EYE", "MTH")
 def mapping_for(character: Character, saved: Mapping | None) -> Mapping:
     """Return the mapping to use. A saved automatic one is replaced if the character no longer has what it names."""
     if saved == BY_NAMES:
-        saved = None if character.mapping else _by_names(character)
+        saved = None if character.mapping else _by_names(character.numbered)
     if saved is None or (saved.is_automatic and (saved.missing_from(character) or not saved.has_mouth)):
         saved = automatic_mapping(character)
     return replace(saved, is_automatic=False).limited_to(character)
@@ -138,9 +138,12 @@ def _with_face_joints(deformer: Deformer, mapping: Mapping, mouth: Mouth | None)
     if not (joints := FaceJoints(deformer, roles)):
         return mapping
     if by_joints := not opening_shapes(mapping.shapes):
-        mouth = Mouth.opened_by(deformer, _jaw_motion(deformer, mapping)) if "jaw" in roles else None
+        jaw_motion = _jaw_motion(deformer, mapping)
+        mouth = Mouth.opened_by(deformer, jaw_motion)
         if not (mouth and mouth.is_slit):
-            mouth = joints.find_mouth() or mouth
+            # A short jaw moves less than a mouth that was modelled open is high.
+            wider = Mouth.opened_by(deformer, 4 * jaw_motion)
+            mouth = joints.find_mouth() or (wider if wider and wider.is_slit else mouth)
         if mouth and "jaw" not in roles and (jaw := joints.find_jaw(mouth)) is not None:
             roles["jaw"] = jaw
     if mouth and not roles.keys() & EYES and not mapping.shapes.keys() & sides("eyeLookUp"):

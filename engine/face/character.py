@@ -139,6 +139,8 @@ class Character:
     """A complete mapping embedded in the file, as JSON."""
     notes: tuple[str, ...] = ()
     """One sentence for each part that could not be loaded."""
+    numbered_nodes: frozenset[int] = frozenset()
+    """The nodes of a glTF source whose shapes are listed by their indices, whatever other names they have."""
 
     @cached_property
     def shape_names(self) -> tuple[str, ...]:
@@ -166,6 +168,17 @@ class Character:
             if not mesh.is_drawn
         )
         return replace(self, meshes=meshes) if self.drawn_shapes else self
+
+    @cached_property
+    def numbered(self) -> "Character":
+        """The character with those indices as its shapes' names, as older mappings know them."""
+        meshes = tuple(
+            replace(mesh, shapes={str(index): shape for index, shape in enumerate(mesh.shapes.values())})
+            if mesh.node in self.numbered_nodes
+            else mesh
+            for mesh in self.meshes
+        )
+        return replace(self, meshes=meshes, numbered_nodes=frozenset()) if self.numbered_nodes else self
 
     def subtree(self, root: int) -> np.ndarray:
         """Return a (J,) mask of `root` and its descendants."""

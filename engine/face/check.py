@@ -54,10 +54,9 @@ class RigCheck:
             return Finding("open", "works", "The mouth opens, by changing its texture or colour.")
         travel = np.linalg.norm(self._opening, axis=0)
         parts = mouth is not None and mouth.parting(self._opening) > LEAST_OPENING
-        if mouth and mouth.has_lips:
-            if parts:
-                return Finding("open", "works", "The lips open.")
-        elif travel.any() and not has_sealed_lips(self._deformer, self._opening):
+        if mouth and mouth.has_lips and parts:
+            return Finding("open", "works", "The lips open.")
+        if travel.any() and not (mouth and mouth.is_slit) and not has_sealed_lips(self._deformer, self._opening):
             if parts:
                 return Finding("open", "works", "The mouth opens, by stretching: it has no lips that part.")
             # A mouth that is not on the midline, or that opens sideways, cannot be measured.

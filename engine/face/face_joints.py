@@ -19,6 +19,8 @@ from .template import fit_template
 
 TYPICAL_JAW = 0.35
 """The jawOpen at which joints that shift in a straight line match the jaw's arc."""
+LEAST_JAW = 0.6
+"""The least opening, relative to the reference head's. The lips make up what a short jaw lacks of it."""
 STIFFNESS = 0.02
 """How strongly a joint is held at rest, relative to its skin weights."""
 LIP_WEIGHT = 3
@@ -149,8 +151,10 @@ class FaceJoints:
             # The lips that the jaw does not carry go along its arc, and mouthClose undoes as much as it opens.
             drop = (-1000 * wanted["jawOpen"][:, 1:2] / mouth.scale / (0.8 * jaw_opening())).clip(0, 1)
             near = np.exp(-np.square(mouth.local(rest[:, vertices])[:2] / [[0.9], [0.6]]).sum(axis=0))[:, None]
-            wanted["jawOpen"] = (drop - shares).clip(0) * arc * (2 * near).clip(0, 1)
-            wanted["mouthClose"] *= -1000 * self._jaw_arc(mouth.centre[:, None])[0, 1] / mouth.scale / jaw_opening()
+            opens = -1000 * self._jaw_arc(mouth.centre[:, None])[0, 1] / mouth.scale / jaw_opening()
+            lacking = max(LEAST_JAW - opens, 0) * wanted["jawOpen"]
+            wanted["jawOpen"] = (drop - shares).clip(0) * arc * (2 * near).clip(0, 1) + lacking
+            wanted["mouthClose"] *= max(opens, LEAST_JAW)
         weights = 1 + LIP_WEIGHT * np.exp(-np.square(mouth.local(rest[:, vertices])[:2] / [[0.7], [0.15]]).sum(axis=0))
         basis = self._carried(joints, vertices) * weights[:, None]
         normal = basis.T @ basis

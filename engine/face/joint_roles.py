@@ -23,9 +23,12 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray, by_na
     inside = np.ones(len(character.joints), bool) if head is None else character.subtree(head)
     roles = {} if head is None else {"head": head}
     size = _face_size(character, head, face)
+    loose = () if head is None or by_names else loose_parts(character, head)
+    eyes = {joint for role in EYES for joint in named.get(role, [])}
+    loose_eyes = eyes & {mesh.joints[0, 0] for mesh in character.meshes if mesh.name in loose}
     for role in (*EYES, *JAWS, "tongue"):
         # A mesh node with such a name may have its origin anywhere, and would swing out of the head.
-        near = [joint for joint in named.get(role, []) if inside[joint] and _distance(character, joint) < size]
+        near = [j for j in named.get(role, []) if (inside[j] or j in loose_eyes) and _distance(character, j) < size]
         if (joint := _best(character, role, near)) is not None and joint not in roles.values():
             roles[role] = joint
     jaw, lip = roles.pop("jaw", None), roles.pop("lowerLip", None)
@@ -125,6 +128,8 @@ def _head(character: Character, roles: dict[str, list[int]], face: np.ndarray, b
     # A bone that shares skin with others has its pivot at the neck, so loose parts can be made to follow it.
     is_bone = head is not None and bool((np.abs(character.carried_by(head) - 0.5) < 0.4).any())
     while head is not None and (by_names or not is_bone) and loose_parts(character, head):
+        if character.joints[head].parent is None and not by_names:
+            break
         head = character.joints[head].parent
     if head is None:
         return None

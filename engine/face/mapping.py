@@ -126,9 +126,13 @@ class Mapping:
     def has_mouth(self) -> bool:
         return self.has_jaw or self.has_visemes
 
+    def view_of(self, character: Character) -> Character:
+        """Return the character with its shapes named as this mapping names them."""
+        return character.numbered if any(map(str.isdigit, self.shape_names)) else character
+
     def missing_from(self, character: Character) -> list[str]:
         """List the mapped shapes and joints that the character lacks."""
-        shapes, joints = set(character.shape_names), set(character.joint_names)
+        shapes, joints = set(self.view_of(character).shape_names), set(character.joint_names)
         return [
             *(n for n in self.shape_names if n not in shapes),
             *(n for n in (*self.joints.values(), *self.transformed_joints) if n not in joints),
@@ -136,7 +140,7 @@ class Mapping:
 
     def limited_to(self, character: Character) -> Self:
         """Return a copy without the shapes and joints that the character lacks."""
-        shapes, joints = set(character.shape_names), set(character.joint_names)
+        shapes, joints = set(self.view_of(character).shape_names), set(character.joint_names)
         return replace(
             self,
             shapes={channel: _only(gains, shapes) for channel, gains in self.shapes.items()},

@@ -41,7 +41,7 @@ OTHER_SHAPES = {
     "jaw": "jawsideways jawslide",
     "jawForward": "jawfwd jawthrust",
     "jawOpen": "openmouth mouthopen jawdrop jawdown",
-    "mouthClose": "lipstogether lipstoward",
+    "mouthClose": "lipstogether lipstoward mouthclosed",
     "mouthFunnel": "lipfunnel lipfunneler funneler",
     "mouthPucker": "pucker puckerer lipspurse kiss pout",
     "mouthSmile": "smile cornerpull cornerpuller mthfun 口角上げ にやり",
@@ -77,7 +77,7 @@ SINCE_VERSION_1 = {
     "outerbrowraiser", "blwsap", "cheekraiser", "nosewrinkler", "jawsideways", "jawslide", "jawthrust", "lipstoward",
     "lipfunneler", "funneler", "puckerer", "cornerpuller", "cornerdepressor", "dimpler", "lipstretcher", "lippressor",
     "lipsuckd", "mouthlowerinside", "lipsucku", "mouthupperinside", "chinraiser", "chinraiserb", "chinraisert",
-    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu",
+    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu", "mouthclosed",
 }  # fmt: skip
 """The spellings that older projects must not use, or their exports would change. List each new one here too."""
 

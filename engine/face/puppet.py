@@ -58,7 +58,7 @@ class Puppet:
 
     def __init__(self, character: Character, mapping: Mapping | None = None) -> None:
         self.mapping = mapping = mapping_for(character, mapping)
-        self.source_character = character
+        self.source_character = character = mapping.view_of(character)
         """The character as it was loaded."""
         if character.drawn_shapes.isdisjoint(mapping.shape_names):
             character = character.undrawn

@@ -192,7 +192,8 @@ class ShapeMotion:
         names = [name for name, gain in gains.items() if gain > 0]
         if channel.startswith(("eye", "brow")):
             return [name for name in names if self._place(mouth, name)[1] < 0.15]
-        is_of_mouth = channel.startswith(("mouth", "jaw")) or channel in VISEMES
+        # A solid mouth's place is too uncertain to overrule a whole set of visemes.
+        is_of_mouth = channel.startswith(("mouth", "jaw")) or (channel in VISEMES and mouth.is_slit)
         if is_of_mouth and (elsewhere := [name for name in names if self._is_above(mouth, name)]):
             return elsewhere
         if not mouth.has_lips:

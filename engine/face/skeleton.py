@@ -38,7 +38,8 @@ class Skeleton:
                 # A flat iris on a distant pivot would leave its socket at a real eye's angles.
                 self._reach[role] = min(0.75 * np.ptp(points[0]) / np.linalg.norm(points, axis=0).max(), 1)
         loose = (mesh for mesh in character.meshes if mapping.followers.get(mesh.name) == "head" and "head" in roles)
-        self._loose = sorted({int(mesh.joints[0, 0]) for mesh in loose} - {*roles.values()})
+        attached = {joint for role, joint in roles.items() if role not in EYES}
+        self._loose = sorted({int(mesh.joints[0, 0]) for mesh in loose} - attached)
         transformed = (index[name] for name in mapping.transformed_joints)
         self.joints = tuple(sorted({*self.roles.values(), *transformed, *self._loose}))
         shifted = (name for moved in mapping.transforms.values() for name in moved if any(moved[name].shift))
@@ -57,14 +58,13 @@ class Skeleton:
     def rotations(self, values: np.ndarray) -> np.ndarray:
         """Compute the driven joints' (T, J, 4) local rotations from (T, D) values."""
         local = np.tile(self._rest, (len(values), 1, 1))
-        turns = [(self.roles.get(role), turn) for role, turn in self._turns(values).items()]
-        turns += [(joint, quaternions.from_angles(*values[:, columns(HEAD)].T)) for joint in self._loose]
+        turns = [(joint, quaternions.from_angles(*values[:, columns(HEAD)].T)) for joint in self._loose]
+        turns += [(self.roles[role], turn) for role, turn in self._turns(values).items() if role in self.roles]
         for joint, turn in turns:
-            if joint is not None:
-                # The same rotation, with its axis expressed in the joint's own space.
-                own = np.c_[turn[:, :3] @ self._character.world_rest[joint, :3, :3], turn[:, 3]]
-                place = self.joints.index(joint)
-                local[:, place] = quaternions.product(local[:, place], own)
+            # The same rotation, with its axis expressed in the joint's own space.
+            own = np.c_[turn[:, :3] @ self._character.world_rest[joint, :3, :3], turn[:, 3]]
+            place = self.joints.index(joint)
+            local[:, place] = quaternions.product(local[:, place], own)
         if self._to_turns.nnz:
             local = quaternions.product(local, quaternions.from_vectors(self._by_joint(self._to_turns, values)))
         return local.astype(np.float32)

@@ -4,6 +4,8 @@ import base64
 from functools import partial
 from pathlib import PureWindowsPath
 
+import numpy as np
+
 from ...face.character import Material
 from ..assembly import rgba
 from ..folder import Folder
@@ -32,15 +34,18 @@ class FbxMaterials:
     def _load(self, source: Object) -> Material:
         image, opacity = self._image(source, COLOR_MAPS), self._image(source, OPACITY_MAPS)
         color = source.vector("DiffuseColor", 0.8) * source.number("DiffuseFactor", 1)
-        # A textured material's own colour is usually white, which shows no form when the texture is missing.
-        color = (1, 1, 1) if image else color.clip(0, 0.5 if source.sources else 1)
+        if image:
+            color = np.ones(3)
+        elif source.sources:
+            # A textured material's own colour is usually white or black, which show no form without the texture.
+            color = color.clip(0, 0.5) if color.max() > 0.05 else np.full(3, 0.5)
         if opacity and opacity != image:
             image = self.textures.cut_out(f"{source.name} ({source.record.values[0]})", image, opacity)
         cut_out = any(fed in OPACITY_MAPS for _, fed in source.sources)
         alpha = 1 if cut_out else source.number("Opacity", 1)
         return Material(
             source.name,
-            rgba(*color, alpha),
+            rgba(*color.clip(0, 1), alpha),
             image,
             alpha="mask" if cut_out and image else "blend" if alpha < 1 else "opaque",
             double_sided=True,

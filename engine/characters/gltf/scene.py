@@ -71,6 +71,7 @@ class _GltfScene:
             declared=vrm.declared(self.gltf, expressions, rigid),
             mapping=_extra(self.gltf.extras, "lipwright", dict),
             notes=(*notes, *self.materials.textures.notes),
+            numbered_nodes=frozenset(node for node in drawn if _is_numbered(self._source(node))),
         )
 
     def _drawn_nodes(self, parents: dict[int, int]) -> list[int]:
@@ -163,14 +164,26 @@ class _GltfScene:
 
     def _target_names(self, mesh: schema.GltfMesh, owner: str) -> list[str]:
         """Name the morph targets. glTF has no field for this: most exporters use extras, and some name the accessor."""
-        extras = [mesh.extras, *(primitive.extras for primitive in mesh.primitives)]
-        listed = dict(enumerate(next(filter(None, (_extra(each, "targetNames", list) for each in extras)), [])))
+        listed = dict(enumerate(_listed_names(mesh)))
         targets = {index: target for primitive in mesh.primitives for index, target in enumerate(primitive.targets)}
         names = []
         for index, target in targets.items():
             of_data = target.position != ABSENT and self._accessor(target.position).name
+            if of_data and _is_numbered(mesh):
+                listed.pop(index, None)
             names.append(str(listed.get(index) or _extra(target.extras, "name", str) or of_data or f"{owner}.{index}"))
         return assembly.unique(names)
+
+
+def _listed_names(mesh: schema.GltfMesh) -> list[Any]:
+    extras = [mesh.extras, *(primitive.extras for primitive in mesh.primitives)]
+    return next(filter(None, (_extra(each, "targetNames", list) for each in extras)), [])
+
+
+def _is_numbered(mesh: schema.GltfMesh) -> bool:
+    """Tell whether the listed names are only indices, as glTF-Transform writes for targets that it finds unnamed."""
+    names = _listed_names(mesh)
+    return bool(names) and names == [str(index) for index in range(len(names))]
 
 
 def _extra(extras: object, key: str, kind: type) -> Any:
