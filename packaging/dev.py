@@ -261,7 +261,7 @@ def test(arguments: list[str]) -> int:
         ["mypy"],
         ["mypy", "packaging"],
         ["lint-imports"],
-        ["pytest", *arguments],
+        ["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", *arguments],
     )
     failed = []
     for name, *options in checks:

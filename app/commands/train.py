@@ -125,11 +125,10 @@ def _formant(arguments: Namespace, console: Console) -> list[Path]:
         raise LipwrightError(f"{arguments.teacher} is a formant model: the teacher must be a diffusion model.")
 
     from ...engine.training.formant.train import train_formant
-    from ...engine.training.train import label_store, prepare_store
+    from ...engine.training.train import prepare_store
 
     store, _ = prepare_store(arguments.data, arguments.work, arguments.soundfont, console)
-    dataset = label_store(store, CONFIGS[DEFAULT_MODEL].teacher, arguments.device, console)
-    train_formant(dataset, teacher, arguments.output, widths, arguments.steps, arguments.device, console)
+    train_formant(store, teacher, arguments.output, widths, arguments.steps, arguments.device, console)
     return [arguments.output]
 
 

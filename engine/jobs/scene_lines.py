@@ -81,7 +81,7 @@ class _SharedRecording:
     sources: list[SourceLine]
     performer: Callable[[], Performer]
     progress: Progress
-    _takes: dict[Draw, VariantCurves] = field(default_factory=dict)
+    _takes: dict[tuple[Draw, bool], VariantCurves] = field(default_factory=dict)
     _alignments: dict[tuple[str, int, int], Alignment] = field(default_factory=dict)
 
     def new_line(self, source: SourceLine, speaker: Speaker) -> Line:
@@ -117,8 +117,8 @@ class _SharedRecording:
 
     def _animated(self, name: str, source: SourceLine, draw: Draw) -> Line:
         line = self._trimmed(Line(name, self._audio), source)
-        is_steered = source.text and self._aligned(line, source.text)[1].fits
-        return line.with_new_variant(draw, self._generate(draw), source.text if is_steered else "")
+        is_steered = bool(source.text) and self._aligned(line, source.text)[1].fits
+        return line.with_new_variant(draw, self._generate(draw, is_steered), source.text if is_steered else "")
 
     def _aligned(self, line: Line, text: str) -> tuple[slice, Alignment]:
         """Align a text with the trimmed part alone, and return that part's frames too."""
@@ -163,15 +163,18 @@ class _SharedRecording:
     @cached_property
     def _steered(self) -> Speech:
         """The recording, with each line's part corrected by its text."""
-        speech = replace(self._speech, conditioning=self._speech.conditioning.clone())
-        for source in (source for source in self.sources if source.text):
+        written = [source for source in self.sources if source.text]
+        transcript = "\n".join(source.text for source in written)
+        speech = replace(self._speech, conditioning=self._speech.conditioning.clone(), transcript=transcript)
+        for source in written:
             with suppress(LipwrightError):  # It is raised again for that line alone.
                 frames, alignment = self._aligned(self._trimmed(Line("", self._audio), source), source.text)
                 part = corrected(self._speech.during(frames), alignment)
                 speech.during(frames).phones[alignment.frames] = part.phones[alignment.frames]
         return speech
 
-    def _generate(self, draw: Draw) -> VariantCurves:
-        if draw not in self._takes:
-            self._takes[draw] = generate(self.performer(), self._steered, draw, progress=self.progress)
-        return self._takes[draw]
+    def _generate(self, draw: Draw, is_steered: bool) -> VariantCurves:
+        if (key := (draw, is_steered)) not in self._takes:
+            speech = self._steered if is_steered else self._speech
+            self._takes[key] = generate(self.performer(), speech, draw, progress=self.progress)
+        return self._takes[key]

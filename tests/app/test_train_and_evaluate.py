@@ -35,10 +35,15 @@ def engine(name, result):
 
 @pytest.mark.parametrize(("option", "kind"), [("", "whisper"), ("--model wav2vec2", "wav2vec2")])
 def test_a_shipped_model_is_trained_by_its_config(lipwright, option, kind):
-    with engine("training.train.train", None) as train:
+    with (
+        engine("training.train.prepare_store", ("store", {})) as prepare,
+        engine("training.evaluation.validation.Validation", None),
+        engine("training.train.train", None) as train,
+    ):
         lipwright(f"train shipped -o m.safetensors --work cache --steps 9 --device CPU {option}")
-    *paths, config, _, device, _ = train.call_args.args
-    assert paths == [Path("shipped"), Path("m.safetensors"), Path("cache")]
+    store, _, _, output, config, device, _ = train.call_args.args
+    assert prepare.call_args.args[:2] == (Path("shipped"), Path("cache"))
+    assert (store, output) == ("store", Path("m.safetensors"))
     assert (config.kind, config.encoder_steps, config.denoiser_steps, device) == (kind, 9, 9, "cpu")
 
 

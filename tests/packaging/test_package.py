@@ -35,7 +35,8 @@ def test_the_wheel_holds_every_module_asset_and_page(tmp_path):
 def test_a_module_that_is_imported_outright_needs_no_extra():
     """The tests' own environment has every extra, so no other test would notice."""
     imported = set()
-    for file in (file for name in dev.PACKAGES for file in (dev.ROOT / name).rglob("*.py")):
+    addon = set((dev.ROOT / "assets" / "blender").glob("*.py"))  # It runs in Blender's Python.
+    for file in {file for name in dev.PACKAGES for file in (dev.ROOT / name).rglob("*.py")} - addon:
         for line in re.findall(r"^(?:from \w\S* import|import \w)\S*", file.read_text("utf-8"), re.MULTILINE):
             imported.add(line.split()[1].partition(".")[0])
     owners = packages_distributions() | {"PySide6": ["PySide6-Essentials"]}

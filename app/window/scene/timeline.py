@@ -28,7 +28,7 @@ class SceneTimelineController(QObject):
             enabled=lambda: document.line and document.project.speakers,
         )  # fmt: skip
         self.reroll = action(
-            "Re-roll the &listening", self._reroll, "Ctrl+R", enabled=lambda: document.in_scene,
+            "Re-roll the &listening", self._reroll, "Ctrl+Shift+R", enabled=lambda: document.in_scene,
             tip="Give the speaker other looks and nods in the selection, or else in the whole scene",
         )  # fmt: skip
         self.view = Choice("Whom the viewport shows", VIEWS.items())

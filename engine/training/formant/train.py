@@ -12,7 +12,8 @@ from ...models.formant.model import FormantModel
 from ...models.performer import Performer
 from ...progress import Progress
 from ..augmentation.batches import SHARES
-from ..corpus.dataset import TICKS, Dataset
+from ..corpus.dataset import TICKS
+from ..corpus.store import Store
 from ..fit import fit
 from ..history import plot_file
 from .regression import STRETCH, Regression
@@ -24,7 +25,7 @@ CALM = Style("natural", "The mean of the calmest learned states.")
 
 
 def train_formant(
-    dataset: Dataset,
+    store: Store,
     teacher: Path,
     output: Path,
     widths: tuple[int, int],
@@ -34,8 +35,8 @@ def train_formant(
 ) -> None:
     """Train on the takes of the diffusion model `teacher`. The same call resumes an interrupted run."""
     performer, steps = Performer(teacher, device, None, progress), steps or STEPS
-    faces = make_targets(dataset.store.sound, performer, progress)
-    checkpoint = dataset.store.folder / f"formant-{performer.model_id}-{widths[0]}-{widths[1]}-{steps}.pt"
+    dataset, faces = make_targets(store, performer, progress)
+    checkpoint = store.folder / f"formant-{performer.model_id}-{widths[0]}-{widths[1]}-{steps}.pt"
     torch.manual_seed(0)
     with choose_device(device) as chosen:
         stage = Regression(FormantModel((CALM,), widths), dataset, faces.to(chosen))

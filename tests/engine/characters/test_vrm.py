@@ -107,7 +107,7 @@ def test_a_mouth_drawn_by_texture_or_colour_speaks_in_exports_too(avatar, talkin
 
 def test_teeth_that_follow_the_jaw_do_so_in_a_copy_of_the_source(avatar, talking_take, tmp_path):
     puppet = avatar(vowels())
-    (path,) = export(talking_take, tmp_path / "line.glb", puppet)
+    export(talking_take, path := tmp_path / "line.glb", puppet)
     shown, written = (rig.meshes[2].shapes["0"] for rig in (puppet.character, load_character(path)))
     np.testing.assert_allclose(written.offsets, shown.offsets, atol=1e-6)
     assert shown.offsets[:, 1].min() < -0.02

@@ -85,7 +85,7 @@ def test_a_control_replaces_its_own_keys_in_a_project_and_no_others(folder, line
 
 
 def test_a_control_replaces_a_detected_emotion(folder, sample, monkeypatch):
-    monkeypatch.setattr(runner, "_with_voice_emotions", lambda direction, *_: direction.with_value("joy", 1))
+    monkeypatch.setattr(runner, "with_voice_emotions", lambda direction, *_: direction.with_value("joy", 1))
     engine.animate(sample, "plain.take")
     engine.animate(sample, "auto.take", emotion="auto", joy=0)
     np.testing.assert_array_equal(read_take("auto.take").values, read_take("plain.take").values)

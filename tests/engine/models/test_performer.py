@@ -137,7 +137,7 @@ def test_the_lips_do_not_jump_where_the_encoders_windows_join(performer, hear, l
 
 @pytest.mark.parametrize(
     "model",
-    ["wav2vec2", pytest.param("performer", marks=pytest.mark.xfail(strict=True, reason="Its positions start again."))],
+    ["performer", pytest.param("wav2vec2", marks=pytest.mark.xfail(strict=True, reason="Its positions start again."))],
 )
 def test_the_encoders_windows_leave_no_seam(model, request, hear, line, monkeypatch):
     assert np.abs(change_from_halving(request.getfixturevalue(model), hear, line, monkeypatch)).max() < 1

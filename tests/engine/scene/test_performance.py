@@ -45,7 +45,8 @@ def test_no_channel_is_faster_at_a_join_than_inside_a_line(talk, pause, alone):
         edges = np.array([line.span for line in lines], float).ravel()
         inside = during(take, lines) & (np.abs(take.times[:, None] - edges).min(axis=1) > 0.1)
         at_joins = speed[during(take, lines, 0.6) & ~inside].max(axis=0)
-        limit = np.maximum(own, speed[inside].max(axis=0)) + 1e-4
+        # Where one speaker's lines touch, nobody listens: two moving mouths are crossfaded, and their speeds can add.
+        limit = np.maximum(own, speed[inside].max(axis=0)) * (1.05 if alone and pause <= 0 else 1) + 1e-4
         assert {CHANNELS[c]: (at_joins[c], limit[c]) for c in np.flatnonzero(at_joins > limit)} == {}
 
 

@@ -151,7 +151,7 @@ def test_a_speaker_reacts_and_looks_and_the_work_is_recovered(director, talk):
     assert abs(curve("headYaw") - before["headYaw"]).max() > 10
 
     drag(user, on_track(user, 1, 0.4), on_track(user, 1, 1.4))
-    user.press("Ctrl+R")
+    user.press("Ctrl+Shift+R")
     user.show("emotion")
     user.slide(window.controls.emotion.sliders["anger", "control"], 0.6)
     ann, ben = document.project.speakers
