@@ -1,30 +1,23 @@
 """The lines or the speakers of a project, as jobs that need no model."""
 
-import itertools
-import re
-import unicodedata
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import LipwrightError
 from ..formats import EXTENSIONS, format_of
-from ..project import Line, Project, Speaker
+from ..project import Line, Project
 from ..project.file import is_project, load_project
 from ..project.relink import relinked
 from ..scene import CUTS, TWO_SHOT, Scene
 from ..system.paths import folded
 from .clashes import without_clashes
+from .file_names import file_names, unique_names
 from .job import BatchEntry, Job, extension_of
 from .options import Options
 from .speakers import speaker_tracks, with_character
 
 SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 """The options that need the model, and would give a different take from the approved one."""
-LONGEST_NAME = 120
-"""Bytes, which leaves room for a frame's number and an extension."""
-RESERVED_NAMES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(?= *(\.|$))", re.IGNORECASE)
-"""The file names that Windows reserves."""
 
 
 def opened(path: Path) -> Project:
@@ -79,27 +72,6 @@ def project_lines(project: Project, source: Path, output: Path, options: Options
         ],
         protected,
     )
-
-
-def file_names(project: Project) -> dict[str, str]:
-    """Map each line's id to a file name that is valid and unique on every system."""
-    return unique_names(project.lines)
-
-
-def unique_names(named: Iterable[Line | Speaker]) -> dict[str, str]:
-    safe = {each.id: _safe(each.name) for each in named}
-    owners = {name.casefold(): id for id, name in reversed(safe.items())}
-    for id, name in safe.items():
-        numbers = itertools.count(2)
-        while owners.setdefault(safe[id].casefold(), id) != id:
-            safe[id] = f"{name}_{next(numbers)}"
-    return safe
-
-
-def _safe(name: str) -> str:
-    name = re.sub(r'[<>:"/\\|?*\x00-\x1f\x7f]', "_", unicodedata.normalize("NFC", name))
-    name = name.encode(errors="ignore")[:LONGEST_NAME].decode(errors="ignore").strip(" .")
-    return f"_{name}" if RESERVED_NAMES.match(name) else name or "line"
 
 
 def _files_in(folder: Path, project: Project) -> tuple[Path, ...]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
-from ....engine.jobs.projects import file_names
+from ....engine.jobs.file_names import file_names
 from ....engine.progress import Progress
 from ....engine.project import EXTENSION, Project
 from ....engine.project.recovery import Recovery, abandoned

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDesktopServices
 
 from ....engine.errors import LipwrightError
 from ....engine.formats import FORMATS, ExportOptions, body_clips, estimate_size, export, would_replace
-from ....engine.jobs.projects import file_names, unique_names
+from ....engine.jobs.file_names import file_names, unique_names
 from ....engine.progress import Progress
 from ....engine.project import Line
 from ....widgets.dialogs.export import ExportDialog

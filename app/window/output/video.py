@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, QUrl
 from PySide6.QtGui import QDesktopServices
 
 from ....engine.errors import LipwrightError
-from ....engine.jobs.projects import file_names
+from ....engine.jobs.file_names import file_names
 from ....engine.progress import Progress
 from ....engine.project import Line
 from ....engine.timing.rates import frame_count

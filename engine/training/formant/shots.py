@@ -1,4 +1,4 @@
-"""The formant model's targets: the teacher's phones and motion for the training set, in shots with one emotion or none."""
+"""The formant model's targets: the teacher's phones and motion, in shots with one emotion or none."""
 
 from pathlib import Path
 

@@ -21,7 +21,7 @@ from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import FORMATS
 from lipwright.engine.formats.fbx.document import TICKS_PER_SECOND
 from lipwright.engine.jobs import runner
-from lipwright.engine.jobs.projects import file_names
+from lipwright.engine.jobs.file_names import file_names
 from lipwright.engine.project import Media, Project
 from lipwright.engine.timing.rates import frame_count
 
