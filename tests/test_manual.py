@@ -127,3 +127,14 @@ def test_a_pages_python_runs(folder, sample, performer, monkeypatch, talking_tak
     [example], names = blocks(page, "python"), {"take": talking_take}
     exec(example, names)
     assert Path(result).stat().st_size if result else len(names["gaps"]) == 240
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_to_a_file_and_a_heading(page):
+    folder = ROOT if page == "README.md" else ROOT / "docs"
+    for target in re.findall(r"\]\((?!https?:)([^)\s]+)\)", PAGES[page]):
+        file, _, anchor = target.partition("#")
+        assert (folder / file).exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", PAGES[Path(file).name or page], re.MULTILINE)
+            assert anchor in {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in headings}, target

@@ -20,7 +20,10 @@ NOT_DIALOGUE = re.compile(
 
 
 def read_timeline(path: Path, options: Options) -> Dialogue:
-    import opentimelineio as otio
+    try:
+        import opentimelineio as otio
+    except ModuleNotFoundError as error:
+        raise LipwrightError(f"{path} needs the package OpenTimelineIO, which needs Python 3.13 or older.") from error
 
     check_size(path, LARGEST_SHEET)
     try:
