@@ -13,7 +13,7 @@ from .followers import find_followers
 from .joint_roles import find_jaw, find_joints, loose_parts
 from .lips import find_lips, jaw_opening
 from .mapping import BY_NAMES, Gains, Mapping
-from .mouth import Mouth
+from .mouth import Mouth, has_sealed_lips
 from .naming_schemes import ROUNDED, SINCE_VERSION_1, words
 from .poses import Poses
 from .shape_motion import ShapeMotion
@@ -86,11 +86,19 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     if character.drawn_shapes & shapes.get("aa", {}).keys():
         return _with_emotions(character, _arkit_or_visemes(shapes)), None
     mouths = [Mouth.opened_by(deformer, deformer.blend(shapes[name])) for name in ("jawOpen", "aa") if name in shapes]
-    if mouth := max(filter(None, mouths), key=lambda mouth: mouth.has_lips, default=None):
+    mouth = max(filter(None, mouths), key=lambda mouth: (mouth.has_lips, mouth.is_slit), default=None)
+    has_jaw_joint = find_jaw(character) is not None
+    is_sealed = mouth and not mouth.has_lips and not has_jaw_joint and has_sealed_lips(deformer, mouth.opening)
+    if is_sealed and "jawOpen" in shapes and (found := motion.find_slit(names)):
+        # In FACS, the jaw may drop with the lips together, and another unit parts them.
+        mouth, opening = found
+        jaw = {"jawOpen": shapes["jawOpen"] | {opening: 1.0}}
+        shapes = motion.verified(mouth, [name for name in names if name != opening], has_jaw_joint) | jaw
+    elif mouth:
         # A closed smile is better than an open one of the same name.
         opened = {name for name in names if motion.parting(mouth, name) > 2} - opening_shapes(shapes).keys()
         names.sort(key=opened.__contains__)
-        shapes = motion.verified(mouth, names, has_jaw_joint=find_jaw(character) is not None)
+        shapes = motion.verified(mouth, names, has_jaw_joint)
     elif not opening_shapes(shapes) and (found := motion.find_opening(names)):
         mouth, opening = found
         shapes = motion.matched(mouth, opening, names) | motion.verified(mouth, names, has_jaw_joint=False)
@@ -138,12 +146,11 @@ def _with_face_joints(deformer: Deformer, mapping: Mapping, mouth: Mouth | None)
     if not (joints := FaceJoints(deformer, roles)):
         return mapping
     if by_joints := not opening_shapes(mapping.shapes):
-        jaw_motion = _jaw_motion(deformer, mapping)
-        mouth = Mouth.opened_by(deformer, jaw_motion)
-        if not (mouth and mouth.is_slit):
-            # A short jaw moves less than a mouth that was modelled open is high.
-            wider = Mouth.opened_by(deformer, 4 * jaw_motion)
-            mouth = joints.find_mouth() or (wider if wider and wider.is_slit else mouth)
+        mouth = Mouth.opened_by(deformer, _jaw_motion(deformer, mapping))
+        if not (mouth and mouth.is_slit) and (by_lips := joints.find_mouth()):
+            mouth = by_lips
+            if "jaw" in roles and not joints.is_jaw(mouth, roles["jaw"]):
+                del roles["jaw"]
         if mouth and "jaw" not in roles and (jaw := joints.find_jaw(mouth)) is not None:
             roles["jaw"] = jaw
     if mouth and not roles.keys() & EYES and not mapping.shapes.keys() & sides("eyeLookUp"):

@@ -82,16 +82,17 @@ class FaceJoints:
                 yield np.outer(down, (8 * (to_upper - to_lower) / size).clip(0, 1) * central_skin).astype(np.float32)
 
     def find_jaw(self, mouth: Mouth) -> int | None:
-        """Find a joint that carries the chin and not the upper lip, and pivots well behind them."""
+        return next((joint for joint in self._joints.tolist() if self.is_jaw(mouth, joint)), None)
+
+    def is_jaw(self, mouth: Mouth, joint: int) -> bool:
+        """Tell whether a joint carries the chin and not the upper lip, and pivots well behind them."""
+        aside, _, depth = mouth.local(self._character.world_rest[joint, :3, 3:])[:, 0]
+        if abs(aside) > 0.2 or depth > -0.8:
+            return False
         x, y, z = mouth.local(self._deformer.rest)
         chin = mouth.skin & (np.abs(x) < 0.3) & (np.abs(y + 0.7) < 0.2) & (z > -0.6)
-        for joint in self._joints.tolist() if chin.any() else []:
-            aside, _, depth = mouth.local(self._character.world_rest[joint, :3, 3:])[:, 0]
-            if abs(aside) < 0.2 and depth < -0.8:
-                carried = self._character.carried_by(joint)
-                if carried[chin].mean() > 0.5 and carried[mouth.lips.vertices[:2]].max() < 0.3:
-                    return joint
-        return None
+        carried = self._character.carried_by(joint)
+        return bool(chin.any() and carried[chin].mean() > 0.5 and carried[mouth.lips.vertices[:2]].max() < 0.3)
 
     def find_eyes(self, mouth: Mouth) -> dict[str, int]:
         """Find the eyes as a mirrored pair of joints that carry round, separate parts above the mouth."""

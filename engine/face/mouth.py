@@ -1,6 +1,6 @@
 """Finding a character's mouth on its mesh: its lips, its corners, and which skin belongs to which lip."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,8 +12,11 @@ from .profile import scan
 from .reference import width_terms
 from .surface import surface_of
 
-APART = 3
-"""How many times the usual gap the lips of a mouth that was modelled open may have."""
+SEARCHES = ((1, 1), (1, 3), (0.5, 1), (0.25, 1), (4, 1))
+"""Factors for the opening, and for the gap that is allowed at rest.
+
+An opening that is deeper than the chin takes in the skin below it. A short jaw moves less than an open mouth is high.
+"""
 MOST_BREAKS = 24
 
 
@@ -83,9 +86,20 @@ class Mouth:
 
 def touching_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -> Lips | None:
     """Find the lips, as `find_lips` does, even if they were modelled apart or lie behind a beard that stays still."""
-    if lips := find_lips(rest, opened, triangles) or find_lips(rest, opened, triangles, APART):
-        return lips
-    return find_lips(rest, opened, triangles[(rest != opened).any(axis=0)[triangles].any(axis=1)])
+    opening = opened - rest
+    travel = float(np.abs(opening).max())
+
+    def find(among: np.ndarray, times: float = 1, apart: float = 1) -> Iterator[Lips]:
+        if lips := find_lips(rest, rest + times * opening, among, apart):
+            parting, gap, overbite = (lips.gap(row) / 1000 / travel for row in (opening[1], rest[1], rest[2]))
+            if parting > 0.1 and gap > -0.5 and abs(overbite) < 4:
+                yield lips
+
+    found = [lips for search in SEARCHES for lips in find(triangles, *search)]
+    found = found or [*find(triangles[opening.any(axis=0)[triangles].any(axis=1)])]
+    # A gaping mouth shows its tongue and throat, which also part.
+    front = max((lips.centre(rest)[2] for lips in found), default=0)
+    return next((lips for lips in found if lips.centre(rest)[2] > front - travel / 2), None)
 
 
 def has_sealed_lips(deformer: Deformer, opening: np.ndarray) -> bool:

@@ -70,14 +70,14 @@ class ShapeMotion:
 
     def find_opening(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
         """Find the mouth, and the shape that opens it. With no slit, the shape's name must also suggest a mouth."""
-        if found := self._find_slit(names):
+        if found := self.find_slit(names):
             return found
         for name in [name for name in names if SPEAKING.intersection(words(name))][:MOST_TRIED]:
             if (mouth := Mouth.opened_by(self._deformer, self._offsets(name))) and self.parting(mouth, name) > 5:
                 return mouth, name
         return None
 
-    def _find_slit(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
+    def find_slit(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
         """Try the shapes that move most downward on the midline, for one that parts a slit in the skin."""
         names = [name for name in names if self._centre(name)[3] > 0 and name not in self._preset]
         if not names:
@@ -142,12 +142,16 @@ class ShapeMotion:
             for name in above[:MOST_TRIED]:
                 offsets, energy = self._offsets(name) * half, self._energy[self._column[name]]
                 if np.square(offsets).sum() > energy / 4:
-                    covered = closure(self._deformer, self._deformer.rest, offsets) or 0
+                    lids, covered = [name], closure(self._deformer, self._deformer.rest, offsets) or 0
+                    if 0.5 < covered <= SHUT and (lower := self._lower_lid(mouth, name, names)):
+                        lids.append(lower)
+                        offsets += self._offsets(lower) * half
+                        covered = closure(self._deformer, self._deformer.rest, offsets) or 0
                     if covered > SHUT:
                         descent = self._centre(name)[3] / self._travel[self._column[name]]
-                        costs[name] = -round(covered, 1), descent < 0.4, energy
+                        costs[tuple(lids)] = len(lids), -round(covered, 1), descent < 0.4, energy
             if costs:
-                blinks[channel] = self._with_counterparts({min(costs, key=costs.__getitem__): 1.0})
+                blinks[channel] = self._with_counterparts(dict.fromkeys(min(costs, key=costs.__getitem__), 1.0))
         if len(blinks) < 2:
             return shapes | self._squints(shapes)
         if blinks[BLINKS[0]] == blinks[BLINKS[1]]:
@@ -162,6 +166,12 @@ class ShapeMotion:
         narrowing = [name for name in near if np.subtract(*self._offsets(name)[0, mouth.corners]) < 0]
         best = max(narrowing, key=lambda name: self._rounding(mouth, name), default=None)
         return {"mouthPucker": {best: 1.0}} if best and self._rounding(mouth, best) > ROUNDING else {}
+
+    def _lower_lid(self, mouth: Mouth, upper: str, names: Sequence[str]) -> str | None:
+        """Find the nearest shape that rises from below an upper lid's."""
+        away = {name: self._place(mouth, name) - self._place(mouth, upper) for name in names}
+        rising = [name for name in names if self._centre(name)[3] < 0 and -1 < away[name][1] < 0]
+        return min(rising, key=lambda name: float(np.linalg.norm(away[name])), default=None)
 
     def _squints(self, shapes: Gains) -> Gains:
         """Blink with the squints, if they narrow the eyes by half or there are no eyeballs to leave uncovered."""
