@@ -10,6 +10,7 @@ from ..characters.facing import turned
 from ..face.automap import automatic_mapping
 from ..face.channels import COLUMN, SHAPES
 from ..face.character import Character, Shape
+from ..face.joint_roles import find_jaw
 from ..face.mapping import Mapping
 from ..progress import Progress, silently
 from .anatomy import TEETH_DEPTH, Anatomy
@@ -20,7 +21,7 @@ from .joints import is_skinned, with_joints
 from .landmarks import Landmarks, NoFaceError
 from .openings import Opening
 from .template import offsets_of
-from .transfer import fitted_head, skin_offsets
+from .transfer import fitted_head, skin_offsets, use_jaw_joint
 
 STILL = 0.02
 """Smaller offsets are dropped, which keeps the shapes sparse."""
@@ -70,6 +71,10 @@ def rig_character(
     if "jawOpen" not in names:
         _match_own_jaw(character, face, mouth, offsets)
     follow_jaw(face, mouth, offsets)
+    if "jawOpen" in names and has_teeth and not cuts and (jaw := find_jaw(character)) is not None:
+        share = [(mesh.skin * character.subtree(jaw)[mesh.joints]).sum(axis=1) for mesh in face.meshes]
+        pivot = (landmarks.frame @ character.world_rest[jaw])[:3, 3]
+        use_jaw_joint(face, mouth, offsets, pivot, face.surface.from_meshes(share))
     follow_skin(face, offsets)
     rigged, roles = with_joints(_with_shapes(character, face, offsets, names), face, fitted)
     if "jawOpen" in names:

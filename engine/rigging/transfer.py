@@ -67,6 +67,24 @@ def skin_offsets(face: Anatomy, mouth: Opening, fitted: np.ndarray) -> np.ndarra
     return offsets
 
 
+def use_jaw_joint(face: Anatomy, mouth: Opening, offsets: np.ndarray, pivot: np.ndarray, share: np.ndarray) -> None:
+    """Make jawOpen, in place, from a jaw joint's pivot and (P,) skin weights, if that joint parts the lips."""
+    opening, closing = COLUMN["jawOpen"], COLUMN["mouthClose"]
+    gap = (mouth.upper - mouth.lower)[[len(mouth.top) // 2]]
+    if gap @ share > -0.7 or mouth.centre[2] - pivot[2] < mouth.width:
+        return
+    arc = share[:, None] * np.cross((1, 0, 0), face.points - pivot)
+    change = arc * (gap @ offsets[:, opening, 1]) / (gap @ arc[:, 1]) - offsets[:, opening]
+    if not share[face.in_mouth].any():
+        change[face.in_mouth] = 0  # Such teeth have joints of their own.
+    # The lips keep our outline, which is rounder than a rigid jaw's, and they meet where they did.
+    points, weights = _around(face, mouth, 25)
+    weights *= offsets[points, closing].any(axis=1)
+    change[points, :2] *= 1 - weights[:, None]
+    offsets[:, opening] += change
+    offsets[points, closing] -= weights[:, None] * change[points]
+
+
 def _smoothed(face: Anatomy, points: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Smooth some points' values along the skin, so that it cannot tear where only our head has an opening."""
     links = face.surface.lengths[points][:, points]
