@@ -8,17 +8,17 @@ from .channels import MOUTH, VISEMES, sides
 from .character import Character
 from .deformer import Deformer, deformer_of
 from .emotions import CUES, DRIVER, DRIVERS, EMOTIONS
-from .face_joints import FaceJoints
+from .face_joints import LEAST_JAW, FaceJoints
 from .followers import find_followers
 from .joint_roles import find_jaw, find_joints, loose_parts
 from .lips import find_lips, jaw_opening
-from .mapping import BY_NAMES, Gains, Mapping
+from .mapping import BY_NAMES, Gains, Mapping, Transform
 from .mouth import Mouth, has_sealed_lips
 from .naming_schemes import ROUNDED, SINCE_VERSION_1, words
 from .poses import Poses
 from .shape_motion import ShapeMotion
 from .shape_names import named_shapes, shipped_shapes
-from .skeleton import EYES, Skeleton
+from .skeleton import EYES, JAW_DEGREES, Skeleton
 
 LARGEST_JAW_GAIN = 2.0
 HUMAN_JAW = (0.11, 0.14)
@@ -26,6 +26,7 @@ HUMAN_JAW = (0.11, 0.14)
 SMILES = (*sides("mouthSmile"), *sides("mouthFrown"))
 EXPRESSIVE = (*SMILES, "jawForward", "jawLeft", "jawRight", "tongueOut")
 """The mouth shapes that can be added to visemes without doubling the speech motion."""
+OPENERS = ("jawOpen", "aa", "E", "oh")
 REGIONS = ("BRW", "EYE", "MTH")
 """VRoid has each whole expression, such as Fcl_ALL_Joy, in these parts too."""
 
@@ -85,7 +86,7 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     shapes = named_shapes(character, names)
     if character.drawn_shapes & shapes.get("aa", {}).keys():
         return _with_emotions(character, _arkit_or_visemes(shapes)), None
-    mouths = [Mouth.opened_by(deformer, deformer.blend(shapes[name])) for name in ("jawOpen", "aa") if name in shapes]
+    mouths = [Mouth.opened_by(deformer, deformer.blend(shapes[name])) for name in OPENERS if name in shapes]
     mouth = max(filter(None, mouths), key=lambda mouth: (mouth.has_lips, mouth.is_slit), default=None)
     has_jaw_joint = find_jaw(character) is not None
     is_sealed = mouth and not mouth.has_lips and not has_jaw_joint and has_sealed_lips(deformer, mouth.opening)
@@ -104,7 +105,7 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
         shapes = motion.matched(mouth, opening, names) | motion.verified(mouth, names, has_jaw_joint=False)
     shapes = _arkit_or_visemes(shapes)
     if mouth:
-        shapes = motion.with_blinks(mouth, shapes, names)
+        shapes = motion.with_blinks(mouth, motion.with_open_vowel(mouth, shapes), names)
         if not shapes.keys() & ROUNDED and "aa" not in shapes:
             shapes |= motion.find_pucker(mouth, shapes, names)
     return _with_emotions(character, shapes), mouth
@@ -146,19 +147,27 @@ def _with_face_joints(deformer: Deformer, mapping: Mapping, mouth: Mouth | None)
     if not (joints := FaceJoints(deformer, roles)):
         return mapping
     if by_joints := not opening_shapes(mapping.shapes):
-        mouth = Mouth.opened_by(deformer, _jaw_motion(deformer, mapping))
+        mouth = Mouth.opened_by(deformer, jaw_motion := _jaw_motion(deformer, mapping))
         if not (mouth and mouth.is_slit) and (by_lips := joints.find_mouth()):
             mouth = by_lips
-            if "jaw" in roles and not joints.is_jaw(mouth, roles["jaw"]):
+            # Rigify's joint of that name is a small one under the chin.
+            lower_lip = mouth.lips.vertices[2:]
+            if "jaw" in roles and not (jaw_motion[:, lower_lip].any() or joints.is_jaw(mouth, roles["jaw"])):
                 del roles["jaw"]
         if mouth and "jaw" not in roles and (jaw := joints.find_jaw(mouth)) is not None:
             roles["jaw"] = jaw
     if mouth and not roles.keys() & EYES and not mapping.shapes.keys() & sides("eyeLookUp"):
         roles |= joints.find_eyes(mouth)
     transforms = FaceJoints(deformer, roles).solve(mouth, mapping.shapes.keys(), by_joints)
-    return replace(
-        mapping, joints={role: names[joint] for role, joint in roles.items()}, transforms=transforms
-    ).ordered()
+    mapping = replace(mapping, joints={role: names[joint] for role, joint in roles.items()}, transforms=transforms)
+    if by_joints and mouth and mouth.is_slit and "jaw" in roles:
+        # A short or weakly skinned jaw must turn further.
+        opens = mouth.parting(_jaw_motion(deformer, mapping)) / jaw_opening()
+        if 0 < opens < LEAST_JAW / 2:
+            turn = Transform((JAW_DEGREES * (LARGEST_JAW_GAIN - 1), 0, 0))
+            opening = transforms.get("jawOpen", {}) | {mapping.joints["jaw"]: turn}
+            mapping = replace(mapping, transforms=transforms | {"jawOpen": opening})
+    return mapping.ordered()
 
 
 def _jaw_motion(deformer: Deformer, mapping: Mapping) -> np.ndarray:

@@ -88,6 +88,8 @@ class RigCheck:
     def _blinks(self) -> Finding:
         if self._mapping.channels.isdisjoint(sides("eyeBlink")):
             return Finding("blink", "missing", "No blink is mapped, so the eyes stay open.")
+        if not self._mapping.channels >= set(sides("eyeBlink")):
+            return Finding("blink", "fails", "Only one eye blinks.")
         blink = self._posed({"eyeBlink": 1}) - self._rest
         if not blink.any():
             return Finding("blink", "fails", "The blink moves nothing.")

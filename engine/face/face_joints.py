@@ -7,7 +7,7 @@ import numpy as np
 from . import quaternions
 from .channels import MOUTH, SHAPES, UPPER_FACE, sides
 from .deformer import Deformer
-from .lids import lid_edges
+from .lids import covering_push, lid_edges
 from .lips import jaw_opening
 from .mapping import Transform, Transforms
 from .mouth import Mouth, search_mouth, touching_lips
@@ -27,8 +27,6 @@ LIP_WEIGHT = 3
 """How much more the lips count than the rest of the face."""
 LIDS = {"eyeBlink": 1.15, "eyeWide": -0.2, "eyeSquint": 0.2, "eyeLookDown": 0.25, "eyeLookUp": -0.15}
 """How far each channel lowers the upper lid, as a fraction of the eye's opening."""
-CLEARANCE = 0.03
-"""How far a closing lid comes forward to clear the cornea, as a fraction of the eye's size."""
 MOST_TRIED = 12
 
 
@@ -217,14 +215,20 @@ class FaceJoints:
         needed = np.degrees(np.arctan2(arms[1], arms[2]) - np.arcsin(sines))
         # Neighbouring joints share the work, so that none is flung far.
         angles, _ = nnls(np.vstack([basis, 0.1 * np.eye(len(joints))]), np.r_[needed, np.zeros(len(joints))])
-        inherited = {j for j in joints if character.joints[j].parent in joints[angles > 0]}
+        roots = np.array([character.joints[j].parent not in joints[angles > 0] for j in joints]) & (angles > 0)
+        carried = self._carried(joints, np.arange(rest.shape[1]))
+        arms = rest - centre[:, None]
+        turned = rest.copy()
+        for weights, angle in zip(carried.T, (LIDS["eyeBlink"] * angles).clip(0, 90), strict=True):
+            turned += weights * (quaternions.to_matrix(quaternions.about(quaternions.X, angle)) @ arms - arms)
+        push = size * covering_push(self._deformer, eyeball, turned, size * carried[:, roots].sum(axis=1))
         transforms: Transforms = {}
         for stem, share in LIDS.items():
             moved = transforms[stem + role.removeprefix("eye")] = {}
-            for joint, angle in zip(joints, (share * angles).clip(-90, 90), strict=True):
+            for joint, angle, is_root in zip(joints, (share * angles).clip(-90, 90), roots, strict=True):
                 arm = character.world_rest[joint, :3, 3] - centre
                 shift = quaternions.to_matrix(quaternions.about(quaternions.X, angle)) @ arm - arm
-                shift[2] += CLEARANCE * size * max(share, 0) * (angle > 0) * (joint not in inherited)
+                shift += push * is_root * max(share, 0) / LIDS["eyeBlink"]
                 moved[character.joint_names[joint]] = Transform(
                     (round(float(angle), 2), 0, 0), _rounded(shift, size / 24)
                 )

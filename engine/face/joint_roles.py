@@ -4,11 +4,13 @@ import numpy as np
 
 from .character import Character
 from .deformer import deformer_of
-from .naming_schemes import joint_role
+from .naming_schemes import joint_role, words
 from .skeleton import EYES, JAW_DEGREES, JAWS
 
 MOST_CANDIDATES = 16
 """The most joints that are tried for one role."""
+LID_WORDS = {"upper", "lower", "lid", "top", "bottom"}
+"""An "eye" with one of these words in its name is a lid."""
 
 
 def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray, by_names: bool = False) -> dict[str, str]:
@@ -29,8 +31,12 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray, by_na
     for role in (*EYES, *JAWS, "tongue"):
         # A mesh node with such a name may have its origin anywhere, and would swing out of the head.
         near = [j for j in named.get(role, []) if (inside[j] or j in loose_eyes) and _distance(character, j) < size]
+        if role in EYES and not by_names:
+            near = [j for j in near if LID_WORDS.isdisjoint(words(character.joint_names[j]))]
         if (joint := _best(character, role, near)) is not None and joint not in roles.values():
             roles[role] = joint
+    if len(lone := roles.keys() & EYES) == 1 and not by_names:
+        roles |= {role: twin for role in EYES.keys() - lone for twin in _twins(character, roles[min(lone)])[:1]}
     jaw, lip = roles.pop("jaw", None), roles.pop("lowerLip", None)
     if jaw is not None:
         # A lip joint that descends from the jaw already turns with it.
@@ -67,6 +73,13 @@ def _best(character: Character, role: str, joints: list[int]) -> int | None:
         key=lambda joint: skin_weights[joint].mean() if role in EYES else skin_weights[joint].sum(),
         default=None,
     )
+
+
+def _twins(character: Character, joint: int) -> list[int]:
+    """List a joint's siblings that carry as much as it does, such as an eye whose name is misspelt."""
+    parent, weight = character.joints[joint].parent, character.carried_by(joint).sum()
+    siblings = [other for other, each in enumerate(character.joints) if each.parent == parent and other != joint]
+    return [other for other in siblings if abs(character.carried_by(other).sum() - weight) < weight / 100]
 
 
 def _face_size(character: Character, head: int | None, face: np.ndarray) -> float:
@@ -116,13 +129,21 @@ def _head(character: Character, roles: dict[str, list[int]], face: np.ndarray, b
     named = roles.get("head", [])
     weights, enough = (face, 0.5 if by_names else 0.4) if face.any() else (None, 0)
     head = next((joint for joint in named if np.average(character.carried_by(joint), weights=weights) > enough), None)
+    if head is None and not by_names:
+        # Shapes may move more than the face, such as ears that hang from another joint.
+        eyes = [joint for role in EYES for joint in roles.get(role, []) if character.carried_by(joint).any()]
+        head = next((joint for joint in named if character.subtree(joint)[eyes].any()), None)
     if head is None and face.any():
         head = _strongest_joint(character, face)
         parts = {joint for role in (*EYES, *JAWS) for joint in roles.get(role, [])}
         while (
             not by_names
             and (above := character.joints[head].parent) is not None
-            and (head in parts or np.average(character.carried_by(head), weights=face) < 0.8)
+            # By motion alone, a jaw would seem to carry the whole face.
+            and (
+                head in parts
+                or min(np.average(character.carried_by(head), weights=w) for w in (face, face**0.25)) < 0.8
+            )
         ):
             head = above
     # A bone that shares skin with others has its pivot at the neck, so loose parts can be made to follow it.

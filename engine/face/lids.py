@@ -12,6 +12,8 @@ RAYS = 120
 COLUMNS = 9
 SHUT = 0.7
 """The least share of an eye that a blink covers."""
+PUSHES = [(0, -down, forward) for down in (0, 0.15, 0.3, 0.5) for forward in (0.035, 0.1, 0.2, 0.35)]
+"""The shifts that are tried on a lid that has turned, as fractions of the eye's size."""
 
 
 class LidEdges(NamedTuple):
@@ -45,6 +47,25 @@ def lid_edges(deformer: Deformer, eyeball: np.ndarray, lids: np.ndarray) -> LidE
         return None
     upper, lower, vertices, weights = map(np.array, zip(*found, strict=True))
     return LidEdges(upper.T, lower.T, vertices, weights)
+
+
+def covering_push(deformer: Deformer, eyeball: np.ndarray, turned: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Find the least shift, by (V,) weights, with which a lid covers an eyeball. `turned` holds the (3, V) vertices.
+
+    A coarse lid cuts through the eyeball as it turns, and one with weak skin weights stops short.
+    """
+    rest = deformer.rest
+    low, high = rest[:, eyeball].min(axis=1), rest[:, eyeball].max(axis=1)
+    near = (np.abs(2 * rest.T - low - high) < 3 * (high - low).max()).all(axis=1)
+    triangles, heights = deformer.triangles[near[deformer.triangles].any(axis=1)], np.linspace(low[1], high[1], RAYS)
+
+    def showing(points: np.ndarray) -> int:
+        scans = (scan(points, triangles, x, heights) for x in np.linspace(low[0], high[0], 7)[2:-2])
+        return sum(int((seen.hits & eyeball[seen.vertices[:, 0]]).sum()) for seen in scans)
+
+    enough = showing(rest) * (1 - SHUT)
+    pushes = np.array(sorted(PUSHES, key=np.linalg.norm))
+    return next((push for push in pushes if showing(turned + np.outer(push, weights)) <= enough), pushes[0])
 
 
 def closure(deformer: Deformer, rest: np.ndarray, blink: np.ndarray) -> float | None:

@@ -1,6 +1,6 @@
 """Finding a character's mouth on its mesh: its lips, its corners, and which skin belongs to which lip."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,11 +12,8 @@ from .profile import scan
 from .reference import width_terms
 from .surface import surface_of
 
-SEARCHES = ((1, 1), (1, 3), (0.5, 1), (0.25, 1), (4, 1))
-"""Factors for the opening, and for the gap that is allowed at rest.
-
-An opening that is deeper than the chin takes in the skin below it. A short jaw moves less than an open mouth is high.
-"""
+APART = 3
+"""How many times the usual gap the lips of a mouth that was modelled open may have."""
 MOST_BREAKS = 24
 
 
@@ -89,17 +86,19 @@ def touching_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -
     opening = opened - rest
     travel = float(np.abs(opening).max())
 
-    def find(among: np.ndarray, times: float = 1, apart: float = 1) -> Iterator[Lips]:
-        if lips := find_lips(rest, rest + times * opening, among, apart):
-            parting, gap, overbite = (lips.gap(row) / 1000 / travel for row in (opening[1], rest[1], rest[2]))
-            if parting > 0.1 and gap > -0.5 and abs(overbite) < 4:
-                yield lips
+    def find(times: float = 1, apart: float = 1, among: np.ndarray = triangles) -> Lips | None:
+        if not (lips := find_lips(rest, rest + times * opening, among, apart)):
+            return None
+        parting, gap, overbite = (lips.gap(row) / 1000 / travel for row in (opening[1], rest[1], rest[2]))
+        return lips if parting > 0.1 and gap > -0.5 and abs(overbite) < 4 else None
 
-    found = [lips for search in SEARCHES for lips in find(triangles, *search)]
-    found = found or [*find(triangles[opening.any(axis=0)[triangles].any(axis=1)])]
+    near, far = find(), find(apart=APART)
     # A gaping mouth shows its tongue and throat, which also part.
-    front = max((lips.centre(rest)[2] for lips in found), default=0)
-    return next((lips for lips in found if lips.centre(rest)[2] > front - travel / 2), None)
+    if near and far and far.centre(rest)[2] > near.centre(rest)[2] + 0.7 * travel:
+        return far
+    moving = triangles[opening.any(axis=0)[triangles].any(axis=1)]
+    # An opening that is deeper than the chin takes in the skin below it, and a short jaw moves less than a mouth gapes.
+    return near or far or find(among=moving) or find(0.5) or find(0.25) or find(4)
 
 
 def has_sealed_lips(deformer: Deformer, opening: np.ndarray) -> bool:

@@ -83,7 +83,10 @@ class ShapeMotion:
         if not names:
             return None
         moving = self._deformer.rest[0, self._deformer.motion(names) > 0]
-        middle = (moving.min() + moving.max()) / 2
+        # The shapes vote, since one that moves an arm would shift the middle of all that moves.
+        middle = float(
+            np.median([*(self._centre(name)[0] for name in names), *[(moving.min() + moving.max()) / 2] * 2])
+        )
         central = [name for name in names if abs(self._centre(name)[0] - middle) < np.ptp(moving) / 10]
         tried = sorted(central, key=lambda name: -self._sums[self._column[name], 3])[:MOST_TRIED]
         if mouth := search_mouth(self._deformer, (self._offsets(name) for name in tried), middle):
@@ -158,6 +161,14 @@ class ShapeMotion:
             blinks = dict.fromkeys(BLINKS, dict.fromkeys(blinks[BLINKS[0]], 0.5))
         used = Mapping(blinks).shape_names
         return {channel: gains for channel, gains in shapes.items() if gains.keys().isdisjoint(used)} | blinks
+
+    def with_open_vowel(self, mouth: Mouth, shapes: Gains) -> Gains:
+        """Replace an aa that hardly parts the lips, since it sets how far every viseme opens."""
+        vowels = [name for name in ("aa", "E", "oh") if name in shapes]
+        if "aa" not in vowels or not mouth.is_slit:
+            return shapes
+        partings = {name: mouth.parting(self._deformer.blend(shapes[name])) for name in vowels}
+        return shapes | {"aa": shapes[next(name for name in vowels if partings[name] >= max(partings.values()) / 2)]}
 
     def find_pucker(self, mouth: Mouth, shapes: Gains, names: Sequence[str]) -> Gains:
         """Look for an unused shape that rounds the lips, and moves little else."""

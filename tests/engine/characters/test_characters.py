@@ -82,7 +82,7 @@ WILD = {
     "luke/luke.gltf": (ALL, "char:def_c_neckB"),
     "facecap.glb": (ALL, "grp_transform"),
     "godot_duck.glb": ("open close blink", "Head"),
-    "WomanFullBust.fbx": ("open close round", None),
+    "WomanFullBust.fbx": ("open close round", "Head_Silent"),
     "rpm_visemes.glb": ("open close round", "Head"),
     "rpm_default.glb": ("open close", "Head"),
 }

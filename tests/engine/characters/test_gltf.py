@@ -19,6 +19,8 @@ from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.face.mapping import Mapping
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import export
 
@@ -150,6 +152,15 @@ def test_a_target_may_be_named_by_its_own_extras_or_by_its_data(gltf, tmp_path):
     del gltf.mesh["extras"]
     gltf.primitive["targets"] = [{"POSITION": 2, "extras": {"name": "a"}}, {"POSITION": gltf.accessor(LIFT, name="b")}]
     assert load_character(gltf.glb(tmp_path)).shape_names == ("a", "b")
+
+
+def test_targets_that_are_listed_by_index_take_their_datas_names_but_keep_older_mappings(gltf, tmp_path):
+    gltf.mesh["extras"]["targetNames"] = ["0"]
+    gltf.primitive["targets"] = [{"POSITION": gltf.accessor(LIFT, name="jawOpen")}]
+    character = load_character(gltf.glb(tmp_path))
+    assert character.shape_names == ("jawOpen",)
+    older = Puppet(character, Mapping({"jawOpen": {"0": 1}}, version=1))
+    assert older.character.shape_names == ("0",) and older.preview("jawOpen").weights[0] == [1]
 
 
 def test_only_the_finest_level_of_detail_is_kept(gltf, tmp_path):

@@ -42,8 +42,9 @@ def boned(head):
         "jaw": share("jawOpen") * skin * (1 - lower),
     }
 
-    def make(rest=None, rename=str):
-        own = np.array(list(weights.values())).T
+    def make(rest=None, rename=str, **factors):
+        """`factors` scale some joints' skin weights."""
+        own = np.array([weight * factors.get(name, 1) for name, weight in weights.items()]).T
         own /= np.maximum(own.sum(axis=1, keepdims=True), 1)
         every = np.hstack([deformer.skin.toarray() * (1 - own.sum(axis=1, keepdims=True)), own])
         joints, influences = strongest_four(np.tile(np.arange(every.shape[1]), (len(every), 1)), every)
@@ -96,6 +97,23 @@ def test_a_mouth_that_was_modelled_open_shuts_by_its_jaw(boned, strike):
     assert puppet.lip_gap(poses) == pytest.approx([0.7, 11], abs=2)
     chin = (puppet.deform(poses, 0)[2] - puppet.character.meshes[2].vertices)[:, 1]
     assert chin.max() > 0.006
+
+
+def test_lids_with_weak_skin_weights_still_shut(boned):
+    assert Puppet(boned(lidL=0.3, lidR=0.3)).findings[-1].sentence == "The lids shut."
+
+
+def test_a_misspelt_eye_is_found_by_its_twin_and_not_taken_for_its_lid(boned):
+    names = {"eyeRight": "RUGHT EYE", "lidR": "RIGHT UPPER EYE"}
+    puppet = Puppet(boned(rename=lambda name: names.get(name, name)))
+    assert puppet.mapping.joints["eyeRight"] == "RUGHT EYE"
+    assert puppet.findings[-1].sentence == "The lids shut."
+
+
+def test_a_joint_named_jaw_that_is_not_one_is_passed_over(boned):
+    names = {"brow": "DEF-jaw", "jaw": "hinge"}
+    puppet = Puppet(boned(rename=lambda name: names.get(name, name)))
+    assert puppet.mapping.joints["jaw"] == "hinge"
 
 
 def test_any_channel_can_turn_and_shift_a_joint(head):

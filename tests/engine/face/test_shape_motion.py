@@ -100,3 +100,45 @@ def test_teeth_and_lashes_with_no_shapes_follow_the_face(head_puppet, rerig):
         )
         assert np.linalg.norm(ours - theirs) < 0.45 * np.linalg.norm(theirs)
     assert Puppet(bare, replace(puppet.mapping, followers={})).character is bare
+
+
+def test_a_jaw_that_drops_with_the_lips_together_is_helped_by_the_shape_that_parts_them(rerig):
+    lower_lip = dict.fromkeys(sides("mouthLowerDown"), 1)
+    puppet = Puppet(rerig({"AU26_jawdown": {"jawOpen": 0.3, "mouthClose": 0.3}, "AU25": lower_lip}))
+    assert puppet.mapping.shapes["jawOpen"].keys() == {"AU26_jawdown", "AU25"}
+    assert puppet.speaks
+
+
+def test_an_aa_that_hardly_opens_gives_way_to_another_vowel(rerig, strike):
+    puppet = Puppet(rerig(VOWELS | {"A": {"mouthStretchLeft": 0.1, "mouthStretchRight": 0.1}, "E": {"jawOpen": 0.3}}))
+    assert puppet.mapping.shapes["aa"] == {"E": 1}
+    assert puppet.lip_gap(strike(puppet, {"aa": 1, "jawOpen": 0.4}))[0] > 8
+
+
+def test_lips_are_found_under_an_opening_that_is_deeper_than_the_chin(rerig, strike):
+    rig = rerig({"jawOpen": {"jawOpen": 1}, "closed": {"mouthClose": 1}})
+    skin = rig.meshes[0]
+    lip = skin.shapes["closed"]
+    puppet = Puppet(replace(rig, meshes=(replace(skin, shapes={"jawOpen": replace(lip, offsets=-2 * lip.offsets)}),)))
+    assert strike(puppet, {}).weights.max() < 0.05
+    assert results(puppet)["open"] == results(puppet)["close"] == "works"
+
+
+def test_a_lower_lid_finishes_the_blink_of_an_upper_one(rerig):
+    rig = rerig(JAW | {"Key 1": dict.fromkeys(BLINK, 0.6), "Key 2": dict.fromkeys(sides("eyeSquint"), 1.5)})
+    puppet = Puppet(rig)
+    assert puppet.mapping.shapes["eyeBlinkLeft"].keys() == {"Key 1", "Key 2"}
+    assert results(puppet)["blink"] == "works"
+
+
+def test_a_blink_of_one_eye_fails(rerig):
+    puppet = Puppet(rerig(JAW | {"blink_L": {"eyeBlinkLeft": 1}}))
+    assert puppet.findings[-1].sentence == "Only one eye blinks."
+
+
+def test_a_shape_far_to_one_side_does_not_hide_a_nameless_mouth(rerig):
+    rig = rerig({"Key 1": {"jawOpen": 1}, "Key 2": BLINK, "Key 3": {"jawOpen": 0.3}})
+    teeth = rig.meshes[2]
+    hand = replace(teeth, name="hand", vertices=teeth.vertices + np.float32((0.6, 0, 0)))
+    puppet = Puppet(replace(rig, meshes=(*rig.meshes, replace(hand, shapes={"Key 4": teeth.shapes["Key 1"]}))))
+    assert "Key 1" in puppet.mapping.shapes["jawOpen"]

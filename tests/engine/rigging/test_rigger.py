@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lipwright.engine.face.channels import SHAPES
-from lipwright.engine.face.character import Shape
+from lipwright.engine.face.character import Joint, Shape
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.rigging.clicks import CLICKS, SIZE, View
 from lipwright.engine.rigging.landmarks import NoFaceError, our_landmarks
@@ -101,6 +101,23 @@ def test_eyeballs_get_joints_at_their_centres(maker, stripped):
     character = rig_character(bare, clicked(bare), ["eyeBlinkLeft"]).character
     assert character.joint_names == ("root", "neck", "head", "eyeLeft", "eyeRight")
     assert character.world_rest[3:, :3, 3] == pytest.approx(maker.world_rest[3:5, :3, 3], abs=0.002)
+
+
+def test_a_jaw_joint_gives_the_opening_its_arc_and_the_lips_still_meet(maker, stripped):
+    head, meshes = maker.joint_names.index("head"), []
+    for mesh, bare in zip(maker.meshes, stripped.meshes, strict=True):
+        share = (np.linalg.norm(offsets_of(mesh, ("jawOpen",))[:, 0], axis=1, keepdims=True) / 0.02).clip(0, 1)
+        joints = np.c_[bare.joints[:, :3], np.full(len(share), len(maker.joints))]
+        meshes.append(replace(bare, joints=joints, skin=np.c_[bare.skin[:, :3] * (1 - share), share]))
+    # Level with the chin, so that the teeth go down and forward, where ours go back.
+    world = np.eye(4)
+    world[1:3, 3] = 0.6, 0.05
+    jaw = Joint("Jaw", head, np.linalg.solve(maker.world_rest[head], world))
+    boned = replace(stripped, meshes=tuple(meshes), joints=(*maker.joints, jaw))
+    rigged = rig_character(boned, clicked(boned), list(SHAPES))
+    _, down, forward = offsets_of(next(m for m in rigged.character.meshes if m.name == "teeth"), ("jawOpen",)).sum((0, 1))
+    assert down < 0 < forward
+    assert showing(rigged, ["teeth", "tongue"], jawOpen=0.3, mouthClose=0.3) < 15
 
 
 def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
