@@ -63,7 +63,7 @@ def covering_push(deformer: Deformer, eyeball: np.ndarray, turned: np.ndarray, w
         scans = (scan(points, triangles, x, heights) for x in np.linspace(low[0], high[0], 7)[2:-2])
         return sum(int((seen.hits & eyeball[seen.vertices[:, 0]]).sum()) for seen in scans)
 
-    enough = showing(rest) * (1 - SHUT)
+    enough = showing(rest) * 0.9 * (1 - SHUT)
     pushes = np.array(sorted(PUSHES, key=np.linalg.norm))
     return next((push for push in pushes if showing(turned + np.outer(push, weights)) <= enough), pushes[0])
 

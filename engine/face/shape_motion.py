@@ -84,9 +84,7 @@ class ShapeMotion:
             return None
         moving = self._deformer.rest[0, self._deformer.motion(names) > 0]
         # The shapes vote, since one that moves an arm would shift the middle of all that moves.
-        middle = float(
-            np.median([*(self._centre(name)[0] for name in names), *[(moving.min() + moving.max()) / 2] * 2])
-        )
+        middle = float(np.median([*(self._centre(name)[0] for name in names), (moving.min() + moving.max()) / 2]))
         central = [name for name in names if abs(self._centre(name)[0] - middle) < np.ptp(moving) / 10]
         tried = sorted(central, key=lambda name: -self._sums[self._column[name], 3])[:MOST_TRIED]
         if mouth := search_mouth(self._deformer, (self._offsets(name) for name in tried), middle):

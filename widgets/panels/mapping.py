@@ -206,8 +206,10 @@ class MappingEditor(QWidget):
         self.transform.setEnabled(name in self._transforms)
         values = (gains.get(name, 1), *transform.turn, *(1000 * metres for metres in transform.shift))
         for box, value in zip((self.gain, *self.turn, *self.shift), values, strict=True):
-            with QSignalBlocker(box):
-                box.setValue(value)
+            # Setting the same value would wipe a number that is being typed, as when a mapping is applied.
+            if box.value() != round(value, box.decimals()):
+                with QSignalBlocker(box):
+                    box.setValue(value)
 
     def _filter(self) -> None:
         for channel, item in self.rows.items():

@@ -79,6 +79,7 @@ class User:
         QTest.mouseClick(widget, LEFT, NO_KEY, point or QPoint(8, widget.height() // 2))
 
     def click_row(self, rows, item, tick=False):
+        QApplication.processEvents()  # A panel that has just been shown is not laid out yet.
         rows.scrollToItem(item)
         area = rows.visualItemRect(item)
         self.click(rows.viewport(), QPoint(area.left() + 12, area.center().y()) if tick else area.center())

@@ -115,7 +115,9 @@ def test_a_jaw_joint_gives_the_opening_its_arc_and_the_lips_still_meet(maker, st
     jaw = Joint("Jaw", head, np.linalg.solve(maker.world_rest[head], world))
     boned = replace(stripped, meshes=tuple(meshes), joints=(*maker.joints, jaw))
     rigged = rig_character(boned, clicked(boned), list(SHAPES))
-    _, down, forward = offsets_of(next(m for m in rigged.character.meshes if m.name == "teeth"), ("jawOpen",)).sum((0, 1))
+    _, down, forward = offsets_of(next(m for m in rigged.character.meshes if m.name == "teeth"), ("jawOpen",)).sum(
+        (0, 1)
+    )
     assert down < 0 < forward
     assert showing(rigged, ["teeth", "tongue"], jawOpen=0.3, mouthClose=0.3) < 15
 

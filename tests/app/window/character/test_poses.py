@@ -35,7 +35,10 @@ def test_an_emotion_gets_a_pose_of_shapes_and_joints(user, tmp_path):
     user.click_row(editor.channels, editor.rows["fear"])
     for name in ("Scared", "neck"):
         user.click_row(editor.parts, editor.parts.findItems(name, Qt.MatchFlag.MatchExactly)[0], tick=True)
-    user.type(editor.turn[0], "x -12")
+    editor.turn[0].selectAll()
+    QTest.keyClicks(editor.turn[0], "x -12")
+    user.settle()  # The ticks are applied while the number is half typed.
+    QTest.keyClick(editor.turn[0], Qt.Key.Key_Return)
     user.type(editor.shift[2], "z -20")
     user.settle()
     assert user.document.puppet.mapping.transforms["fear"] == {"neck": Transform((-12, 0, 0), (0, 0, -0.02))}
