@@ -12,7 +12,7 @@ RAYS = 120
 COLUMNS = 9
 SHUT = 0.7
 """The least share of an eye that a blink covers."""
-PUSHES = [(0, -down, forward) for down in (0, 0.15, 0.3, 0.5) for forward in (0.035, 0.1, 0.2, 0.35)]
+PUSHES = np.array([(0, -down, forward) for down in (0, 0.15, 0.3, 0.5) for forward in (0.035, 0.1, 0.2, 0.35)])
 """The shifts that are tried on a lid that has turned, as fractions of the eye's size."""
 
 
@@ -50,7 +50,7 @@ def lid_edges(deformer: Deformer, eyeball: np.ndarray, lids: np.ndarray) -> LidE
 
 
 def covering_push(deformer: Deformer, eyeball: np.ndarray, turned: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Find the least shift, by (V,) weights, with which a lid covers an eyeball. `turned` holds the (3, V) vertices.
+    """Find a short shift, by (V,) weights, with which a lid covers an eyeball. `turned` holds the (3, V) vertices.
 
     A coarse lid cuts through the eyeball as it turns, and one with weak skin weights stops short.
     """
@@ -63,9 +63,10 @@ def covering_push(deformer: Deformer, eyeball: np.ndarray, turned: np.ndarray, w
         scans = (scan(points, triangles, x, heights) for x in np.linspace(low[0], high[0], 7)[2:-2])
         return sum(int((seen.hits & eyeball[seen.vertices[:, 0]]).sum()) for seen in scans)
 
-    enough = showing(rest) * 0.9 * (1 - SHUT)
-    pushes = np.array(sorted(PUSHES, key=np.linalg.norm))
-    return next((push for push in pushes if showing(turned + np.outer(push, weights)) <= enough), pushes[0])
+    whole = max(showing(rest), 1)
+    shares = [showing(turned + np.outer(push, weights)) / whole for push in PUSHES]
+    # A long shift makes the lid bulge, so it must hide more.
+    return PUSHES[np.argmin(shares + np.linalg.norm(PUSHES, axis=1))]
 
 
 def closure(deformer: Deformer, rest: np.ndarray, blink: np.ndarray) -> float | None:
