@@ -106,8 +106,12 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     shapes = _arkit_or_visemes(shapes)
     if mouth:
         shapes = motion.with_blinks(mouth, motion.with_open_vowel(mouth, shapes), names)
-        if not shapes.keys() & ROUNDED and "aa" not in shapes:
-            shapes |= motion.find_pucker(mouth, shapes, names)
+        if "aa" in shapes:
+            lacking = "ou" if mouth.is_slit and "ou" not in shapes else None
+        else:
+            lacking = None if shapes.keys() & ROUNDED else "mouthPucker"
+        if lacking and (pucker := motion.find_pucker(mouth, shapes, names)):
+            shapes[lacking] = pucker
     return _with_emotions(character, shapes), mouth
 
 

@@ -65,11 +65,13 @@ class RigCheck:
         return Finding("open", "fails", "The mouth does not visibly open: what is mapped to it does not part the lips.")
 
     def _closes(self) -> Finding:
-        if not (mouth := self.mouth) or not mouth.has_lips or self._is_drawn("aa"):
+        mouth = self.mouth
+        gap = mouth.lips.gap(self._posed(CLOSED)[1]) / mouth.scale if mouth else 0
+        # The edges of a mouth that is a patch on the face stay as far apart as the patch is thick.
+        if not mouth or not mouth.has_lips or self._is_drawn("aa") or (gap > CLOSED_GAP[1] and not mouth.is_slit):
             if "PP" in self._mapping.channels:
                 return Finding("close", "works", "The mouth changes shape for P, B and M: it has no lips that touch.")
             return Finding("close", "missing", "It has no lips that touch, so P, B and M show its resting mouth.")
-        gap = mouth.lips.gap(self._posed(CLOSED)[1]) / mouth.scale
         if gap < CLOSED_GAP[0]:
             return Finding("close", "fails", "The lips pass through each other on P, B and M.")
         if gap > CLOSED_GAP[1]:

@@ -96,7 +96,16 @@ class Puppet:
     @cached_property
     def findings(self) -> list[Finding]:
         """Whether the lips open, close and round, and the lids shut, as measured on the posed mesh."""
-        return RigCheck(self._deformer, self.mapping, self._posed).findings()
+        return self._check.findings()
+
+    @property
+    def mouth_scale(self) -> float:
+        """The mouth's size relative to the reference head's, or 1 if none was found."""
+        return self._check.mouth.scale if self._check.mouth else 1
+
+    @cached_property
+    def _check(self) -> RigCheck:
+        return RigCheck(self._deformer, self.mapping, self._posed)
 
     @property
     def speaks(self) -> bool:

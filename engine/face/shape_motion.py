@@ -116,9 +116,11 @@ class ShapeMotion:
         wanted = np.array([offsets[[COLUMN[name] for name in group]].sum(axis=0).ravel() for group in groups])
         cosines = wanted @ own.T / np.maximum(np.linalg.norm(wanted, axis=1, keepdims=True), 1e-12)
         # A set of visemes has no one-sided mouth shapes, and only its rounded ones stand in for ARKit's.
-        is_arkit = any(abs(x) > 0.2 and abs(y) < 0.5 for x, y, _ in (self._place(mouth, name) for name in free))
+        is_arkit = any(self._side(mouth, name) and abs(self._place(mouth, name)[1]) < 0.5 for name in free)
         for row, group in enumerate(groups):
-            if group[0] in MOUTH and group[0] not in ROUNDED:
+            if group[0] in ROUNDED:
+                cosines[row] *= [not self._side(mouth, name) for name in free]
+            elif group[0] in MOUTH:
                 expected = sum(gap_terms()[1 + COLUMN[name]] for name in group)
                 cosines[row] *= [abs(self.parting(mouth, name) - expected) < 8 for name in free]
                 cosines[row] *= is_arkit or cosines[row] > VERY_ALIKE
@@ -168,13 +170,25 @@ class ShapeMotion:
         partings = {name: mouth.parting(self._deformer.blend(shapes[name])) for name in vowels}
         return shapes | {"aa": shapes[next(name for name in vowels if partings[name] >= max(partings.values()) / 2)]}
 
-    def find_pucker(self, mouth: Mouth, shapes: Gains, names: Sequence[str]) -> Gains:
-        """Look for an unused shape that rounds the lips, and moves little else."""
-        used = (*Mapping(shapes).shape_names, *self._preset)
-        near = [name for name in names if name not in used and np.abs(self._place(mouth, name)[:2]).max() < 0.4]
+    def find_pucker(self, mouth: Mouth, shapes: Gains, names: Sequence[str]) -> dict[str, float]:
+        """Look for an unused shape that rounds the lips and moves little else, or for one at each corner."""
+        # A corner that moves inward also passes for a sideways mouth.
+        others = {channel: gains for channel, gains in shapes.items() if channel not in sides("mouth")}
+        used = (*Mapping(others).shape_names, *self._preset)
+        near = [
+            name for name in names if name not in used and (np.abs(self._place(mouth, name)[:2]) < (0.7, 0.4)).all()
+        ]
         narrowing = [name for name in near if np.subtract(*self._offsets(name)[0, mouth.corners]) < 0]
-        best = max(narrowing, key=lambda name: self._rounding(mouth, name), default=None)
-        return {"mouthPucker": {best: 1.0}} if best and self._rounding(mouth, best) > ROUNDING else {}
+        best = {self._side(mouth, name): name for name in sorted(narrowing, key=lambda n: self._rounding(mouth, n))}
+        for places in ({0}, {-1, 1}):
+            if best.keys() >= places and sum(self._rounding(mouth, best[side]) for side in places) > ROUNDING:
+                return {best[side]: 1.0 for side in places}
+        return {}
+
+    def _side(self, mouth: Mouth, name: str) -> int:
+        """Return 1 for a shape on the character's left, -1 for one on its right, and otherwise 0."""
+        x = self._place(mouth, name)[0]
+        return int(np.sign(x)) if abs(x) > 0.2 else 0
 
     def _lower_lid(self, mouth: Mouth, upper: str, names: Sequence[str]) -> str | None:
         """Find the nearest shape that rises from below an upper lid's."""

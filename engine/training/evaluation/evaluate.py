@@ -180,7 +180,9 @@ class Evaluator:
     def mouth(self, take: Animation, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> MouthCurves:
         frames = range(frame_count(take.duration, rate))
         weights = self.puppet.curves(take, frames, rate)[:, : len(SHAPES)]
-        gap = self.puppet.lip_gap(self.puppet.pose(take, frames, rate)) if self.own_puppet else lip_gap(weights)
+        gap = lip_gap(weights)
+        if self.own_puppet:
+            gap = self.puppet.lip_gap(self.puppet.pose(take, frames, rate)) / self.puppet.mouth_scale
         return MouthCurves(weights, gap, float(rate), phones)
 
     def perform(

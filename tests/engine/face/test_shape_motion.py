@@ -142,3 +142,16 @@ def test_a_shape_far_to_one_side_does_not_hide_a_nameless_mouth(rerig):
     hand = replace(teeth, name="hand", vertices=teeth.vertices + np.float32((0.6, 0, 0)))
     puppet = Puppet(replace(rig, meshes=(*rig.meshes, replace(hand, shapes={"Key 4": teeth.shapes["Key 1"]}))))
     assert "Key 1" in puppet.mapping.shapes["jawOpen"]
+
+
+def test_vowels_with_no_oo_get_one_from_a_nameless_shape(rerig):
+    vowels = {"AH": {"jawOpen": 0.45}, "CH": {"jawOpen": 0.1}, "OH": {"jawOpen": 0.3}}
+    puppet = Puppet(rerig(vowels | {"7": VOWELS["U"]}))
+    assert puppet.mapping.shapes["ou"] == {"7": 1} and results(puppet)["round"] == "works"
+
+
+def test_a_shape_for_each_corner_makes_an_even_pucker(rerig):
+    corners = {"Key 2": {"mouthDimpleLeft": -1}, "Key 3": {"mouthDimpleRight": -1}}
+    assert (
+        automatic_mapping(rerig({"jawOpen": {"jawOpen": 1}} | corners)).shapes["mouthPucker"].keys() == corners.keys()
+    )

@@ -12,6 +12,11 @@ from lipwright.engine.rigging.rigger import rig_character
 from lipwright.engine.rigging.template import template
 
 
+@pytest.fixture
+def tracker(shared, monkeypatch):
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+
+
 @pytest.fixture(scope="session")
 def maker():
     """A built-in head other than the one whose shapes are transferred."""

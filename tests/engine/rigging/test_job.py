@@ -16,11 +16,6 @@ from lipwright.engine.rigging.landmarks import Landmarks, our_landmarks
 from lipwright.engine.rigging.template import FRAME, offsets_of
 
 
-@pytest.fixture
-def tracker(shared, monkeypatch):
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
-
-
 def know_landmarks(monkeypatch, frame):
     monkeypatch.setattr(job, "detect", lambda *_: Landmarks(frame, our_landmarks()[:, :2]))
 

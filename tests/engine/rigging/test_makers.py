@@ -1,0 +1,60 @@
+"""Other makers' rigs, stripped of their shapes and rigged again. docs/rigging.md gives the figures."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from lipwright.engine import Performer
+from lipwright.engine.audio.recording import load_recording
+from lipwright.engine.characters import load_character
+from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.progress import silently
+from lipwright.engine.rigging.anatomy import Anatomy
+from lipwright.engine.rigging.landmarks import detect
+from lipwright.engine.rigging.rigger import rig_character
+
+FACE = (-80, -70, -100), (80, 130, 100)
+RATE = Fraction(12)
+
+
+def compare(path, take):
+    """Return the correlation of the two faces' motion, and the new puppet."""
+    maker = load_character(path)
+    meshes = tuple(replace(mesh, shapes={}) for mesh in maker.meshes)
+    bare = replace(maker, meshes=meshes, inbetweens=(), mapping=None, declared=type(maker.declared)(), source=None)
+    landmarks = detect(bare, silently)
+    face, rigged = Anatomy(meshes, landmarks), rig_character(bare, landmarks, list(SHAPES))
+    chosen = face.surface.by_mesh(face.skin & ((face.points > FACE[0]) & (face.points < FACE[1])).all(axis=1))
+    motions = []
+    for puppet, frame in ((Puppet(maker), landmarks.frame), (Puppet(rigged.character), rigged.frame)):
+        # The head's turning would correlate on any rig.
+        still = {role: joint for role, joint in puppet.mapping.joints.items() if role not in ("head", "neck")}
+        puppet = Puppet(puppet.source_character, replace(puppet.mapping, joints=still))
+        poses = puppet.pose(take, range(int(take.duration * RATE)), RATE)
+        points = np.array(
+            [
+                np.vstack([own[: len(mask)][mask] for own, mask in zip(puppet.deform(poses, n), chosen, strict=False)])
+                for n in range(len(poses))
+            ]
+        )
+        motions.append(((points - points.mean(axis=0)) @ frame[:3, :3].T).ravel())
+    return np.corrcoef(motions)[0, 1], puppet
+
+
+@pytest.fixture(scope="module")
+def take(sample):
+    performer = Performer()
+    return performer.perform(performer.listen(load_recording(sample)))
+
+
+@pytest.mark.parametrize(
+    "name", ["made_ict_arkit_sparse.glb", "rocketbox_Male_Adult_03_facial.fbx", "wild/facecap.glb"]
+)
+def test_a_stripped_rig_moves_as_its_maker_meant(tracker, shared, take, name):
+    correlation, puppet = compare(shared / "characters" / name, take)
+    assert correlation > 0.8
+    assert [finding.result for finding in puppet.findings] == ["works"] * 4
+    assert -1 < puppet.lip_gap(puppet.pose(take, range(120), Fraction(60))).min() / puppet.mouth_scale < 2
