@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 from scipy.ndimage import maximum_filter
+from scipy.sparse.csgraph import dijkstra
 from scipy.spatial import KDTree
 
 from ..face.channels import COLUMN
@@ -87,5 +88,12 @@ def _on_jaw(face: Anatomy, points: np.ndarray) -> np.ndarray:
     height = points[:, 1] - bite - 0.08 * (points[teeth, 2].max() - points[:, 2])
     for part in face.surface.components(face.in_mouth):
         low, high = np.quantile(height[part], (0.1, 0.9))
-        share[part] = smoothstep(height[part], 1, -1) if min(-low, high) > 6 else low + high < 0
+        share[part] = low + high < 0
+        if min(-low, high) > 6:
+            # The rows overlap in an overbite, so the way along the surface tells them apart.
+            to_upper, to_lower = (
+                dijkstra(face.surface.lengths, indices=part[side * height[part] > 5], min_only=True)[part]
+                for side in (1, -1)
+            )
+            share[part] = smoothstep(to_upper - to_lower, -2, 2)
     return share

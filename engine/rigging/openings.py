@@ -16,6 +16,8 @@ UPPER_BORDER = [61, 185, 40, 39, 37, 0, 267, 269, 270, 409, 291]
 LOWER_BORDER = [61, 146, 91, 181, 84, 17, 314, 405, 321, 375, 291]
 LIP_DEPTH = 12.0
 """How far behind the front of the lips they may meet."""
+SOCKET_DEPTH = 30.0
+"""Skin that shows this far behind the face is seen through an empty socket."""
 PARTED = 1.7
 """The least jump in `side` from lip to lip. A crease 10 mm deep gives this much."""
 
@@ -87,10 +89,14 @@ def find_mouth(surface: Surface, skin: np.ndarray, landmarks: np.ndarray) -> tup
 
 
 def find_eye(surface: Surface, skin: np.ndarray, eyeball: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> Opening:
-    """Find the lids' edges around what shows of the eyeball. With none, use the tracker's `upper` and `lower`."""
+    """Find the lids' edges around the eyeball or an empty socket. With neither, use the tracker's curves."""
     grid = close_up(np.vstack([upper, lower]))
     raster = rasterize(surface.points, surface.triangles_in(skin), grid)
-    patches, count = ndimage.label(rasterize(surface.points, surface.triangles_in(eyeball), grid).depth > raster.depth)
+    if eyeball.any():
+        inside = rasterize(surface.points, surface.triangles_in(eyeball), grid).depth > raster.depth
+    else:
+        inside = raster.depth < np.median(raster.depth) - SOCKET_DEPTH
+    patches, count = ndimage.label(inside)
     votes = np.bincount(patches[grid.index(np.linspace(upper, lower, 9))].ravel(), minlength=count + 1)[1:]
     if votes.any():
         shown = patches == votes.argmax() + 1

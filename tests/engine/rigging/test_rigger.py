@@ -6,6 +6,7 @@ import pytest
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.face.character import Joint, Shape
 from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.rigging.anatomy import Anatomy
 from lipwright.engine.rigging.clicks import CLICKS, SIZE, View
 from lipwright.engine.rigging.landmarks import NoFaceError, our_landmarks
 from lipwright.engine.rigging.raster import Grid, rasterize
@@ -120,6 +121,39 @@ def test_a_jaw_joint_gives_the_opening_its_arc_and_the_lips_still_meet(maker, st
     )
     assert down < 0 < forward
     assert showing(rigged, ["teeth", "tongue"], jawOpen=0.3, mouthClose=0.3) < 15
+
+
+def test_lids_shut_over_empty_sockets(stripped):
+    bare = replace(stripped, meshes=stripped.meshes[:1])
+    face = Anatomy(bare.meshes, clicked(bare))
+    # Cut out the back of each socket, so that the inside of the skull shows.
+    deep = (np.abs(face.points[:, 1] - 70) < 20) & (face.points[:, 2] > -80) & (np.abs(face.points[:, 0]) < 50)
+    deep &= face.points[:, 2] < Anatomy(stripped.meshes, face.landmarks).eyes["Left"].bottom[:, 2].min() - 1
+    [deep], [skin] = face.surface.by_mesh(deep), bare.meshes
+    bare = replace(bare, meshes=(replace(skin, triangles=skin.triangles[~deep[skin.triangles].all(axis=1)]),))
+    rigged = rig_character(bare, clicked(bare), ["eyeBlinkLeft"])
+    skin, holes = rigged.character.meshes[0], []
+    for vertices in (skin.vertices, skin.vertices + offsets_of(skin, ("eyeBlinkLeft",))[:, 0]):
+        points = vertices @ rigged.frame[:3, :3].T + rigged.frame[:3, 3]
+        holes.append((rasterize(points, skin.triangles, Grid(31, 70, 30, 120)).depth < -80).sum())
+    assert holes[0] > 1000 and holes[1] < holes[0] / 20
+
+
+def test_two_rows_of_teeth_in_one_surface_part_cleanly(maker, stripped):
+    index = [mesh.name for mesh in maker.meshes].index("teeth")
+    teeth, is_lower = stripped.meshes[index], offsets_of(maker.meshes[index], ("jawOpen",)).any(axis=(1, 2))
+    upper, lower = (np.flatnonzero(row)[teeth.vertices[row, 2].argsort()[:2]] for row in (~is_lower, is_lower))
+    bridged = replace(teeth, triangles=np.vstack([teeth.triangles, [[*upper, lower[0]]]], dtype=np.int32))
+    bare = replace(stripped, meshes=(*stripped.meshes[:index], bridged, *stripped.meshes[index + 1 :]))
+    drop = -offsets_of(rig_character(bare, clicked(bare), ["jawOpen"]).character.meshes[index], ("jawOpen",))[:, 0, 1]
+    front = teeth.vertices[:, 2] > teeth.vertices[:, 2].max() - 0.012
+    assert drop[front & is_lower].min() > 0.02 and drop[front & ~is_lower].max() < 0.001
+
+
+def test_a_pucker_does_not_cross_the_sides_of_the_lips(stripped, rigged):
+    face = Anatomy(stripped.meshes, clicked(stripped))
+    pucker = face.surface.from_meshes([offsets_of(m, ("mouthPucker",))[:, 0, 1] for m in rigged.character.meshes])
+    assert 1000 * ((face.mouth.upper - face.mouth.lower) @ pucker).min() > -2
 
 
 def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
