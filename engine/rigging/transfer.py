@@ -24,7 +24,6 @@ FARTHEST = (25.0, 50.0)
 CLEARANCE = 0.6
 """The room that is left between the skin and the eyeballs or the teeth."""
 LARGEST_PUSH = 5.0
-OVERLAP = 1.0
 
 
 def fitted_head(face: Anatomy, mouth: Opening) -> np.ndarray:
@@ -133,8 +132,8 @@ def _fit_lips(face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     points, weights = _around(face, mouth, 70)
     offsets[points] *= 1 + weights[:, None, None] * (scale - 1)
     gaps = np.subtract(*_edge_offsets(ours.mouth, ours.offsets)) * scale
-    # Lip contact guards only the middle, so no shape may press the sides much further together.
-    gaps[..., 1] = np.maximum(gaps[..., 1], gaps[len(gaps) // 2, :, 1].clip(max=0) - OVERLAP)
+    # Lip contact guards only the middle, so no shape may press the sides further together.
+    gaps[..., 1] = np.maximum(gaps[..., 1], gaps[len(gaps) // 2, :, 1].clip(max=0))
     gaps[:, COLUMN["mouthClose"], 1] = -gaps[:, COLUMN["jawOpen"], 1]
     middle = _edge_offsets(mouth, offsets).mean(axis=0)
     _move_edges(face, mouth, offsets, np.stack([middle + gaps / 2, middle - gaps / 2]), face.mouth_sides, 12)

@@ -144,6 +144,7 @@ def test_two_rows_of_teeth_in_one_surface_part_cleanly(maker, stripped):
     teeth, is_lower = stripped.meshes[index], offsets_of(maker.meshes[index], ("jawOpen",)).any(axis=(1, 2))
     upper, lower = (np.flatnonzero(row)[teeth.vertices[row, 2].argsort()[:2]] for row in (~is_lower, is_lower))
     bridged = replace(teeth, triangles=np.vstack([teeth.triangles, [[*upper, lower[0]]]], dtype=np.int32))
+    bridged = replace(bridged, vertices=teeth.vertices + np.outer(is_lower, np.float32((0, 0.003, 0))))  # An overbite.
     bare = replace(stripped, meshes=(*stripped.meshes[:index], bridged, *stripped.meshes[index + 1 :]))
     drop = -offsets_of(rig_character(bare, clicked(bare), ["jawOpen"]).character.meshes[index], ("jawOpen",))[:, 0, 1]
     front = teeth.vertices[:, 2] > teeth.vertices[:, 2].max() - 0.012
