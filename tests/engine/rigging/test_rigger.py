@@ -139,16 +139,19 @@ def test_lids_shut_over_empty_sockets(stripped):
     assert holes[0] > 1000 and holes[1] < holes[0] / 20
 
 
-def test_two_rows_of_teeth_in_one_surface_part_cleanly(maker, stripped):
-    index = [mesh.name for mesh in maker.meshes].index("teeth")
-    teeth, is_lower = stripped.meshes[index], offsets_of(maker.meshes[index], ("jawOpen",)).any(axis=(1, 2))
-    upper, lower = (np.flatnonzero(row)[teeth.vertices[row, 2].argsort()[:2]] for row in (~is_lower, is_lower))
-    bridged = replace(teeth, triangles=np.vstack([teeth.triangles, [[*upper, lower[0]]]], dtype=np.int32))
-    bridged = replace(bridged, vertices=teeth.vertices + np.outer(is_lower, np.float32((0, 0.003, 0))))  # An overbite.
-    bare = replace(stripped, meshes=(*stripped.meshes[:index], bridged, *stripped.meshes[index + 1 :]))
-    drop = -offsets_of(rig_character(bare, clicked(bare), ["jawOpen"]).character.meshes[index], ("jawOpen",))[:, 0, 1]
-    front = teeth.vertices[:, 2] > teeth.vertices[:, 2].max() - 0.012
-    assert drop[front & is_lower].min() > 0.02 and drop[front & ~is_lower].max() < 0.001
+def test_two_rows_of_teeth_in_one_surface_part_cleanly(stripped):
+    # A strip from the upper teeth's edge, around the back of the mouth, to the lower's, with an overbite.
+    corners = np.array([(0, -3, -12), (0, 12, -12), (0, 12, -50), (0, -14, -50), (0, -14, -15), (0, 3, -15)])
+    profile = np.linspace(corners[:-1], corners[1:], 10, endpoint=False, axis=1).reshape(-1, 3)
+    points = np.vstack([profile - (15, 0, 0), profile + np.array((15, 0, 0))])
+    first = np.arange(49)[:, None]
+    triangles = np.vstack([first + np.array((0, 1, 50)), first + np.array((1, 51, 50))], dtype=np.int32)
+    teeth = next(mesh for mesh in stripped.meshes if mesh.name == "teeth")
+    arrays = {name: getattr(teeth, name)[:100] for name in ("normals", "uvs", "joints", "skin")}
+    teeth = replace(teeth, vertices=np.float32((points - FRAME[:3, 3]) / 1000), triangles=triangles, **arrays)
+    bare = replace(stripped, meshes=(*stripped.meshes[:2], teeth))
+    drop = -offsets_of(rig_character(bare, clicked(bare), ["jawOpen"]).character.meshes[2], ("jawOpen",))[:, 0, 1]
+    assert drop[:10].max() < 0.001 and drop[40:50].min() > 0.02
 
 
 def test_a_pucker_does_not_cross_the_sides_of_the_lips(stripped, rigged):
