@@ -58,8 +58,11 @@ class Contact:
         adjustable, release = (VISEME_ADJUSTABLE, (1.0, 3.0)) if vowel > 0 else (JAW_ADJUSTABLE, (5.0, 15.0))
         return cls(rest, slopes, float(scale), tuple(name for name in adjustable if name in usable), release)
 
-    def guarded(self, jaw_reverses: bool) -> Self:
-        """Return a copy that spares weak shapes, lets expressions yield, and shuts a jaw that can turn backward."""
+    def guarded(self, jaw_reverses: bool, size: float) -> Self:
+        """Return a copy that spares weak shapes, lets expressions yield, and shuts a jaw that can turn backward.
+
+        `size` is the mouth's scale by its width.
+        """
         slopes = {name: self.slopes[column] / self.scale for name, column in DRIVER.items()}
         if np.array_equal(self.slopes[: len(SHAPES)], gap_terms()[1:]):
             return self
@@ -67,7 +70,14 @@ class Contact:
         most_added = {name: abs(slopes[name]) / STRONG / 2 for name in self.adjustable if abs(slopes[name]) < STRONG}
         guarded = replace(self, most_added=most_added | dict.fromkeys(yielding, 0.0), least_gap=-OVERLAP * self.scale)
         if slopes["aa"] > 0:
-            return replace(guarded, adjustable=(*yielding, *self.adjustable), release=(1.0, 4.0))
+            others = [name for name in OPEN if slopes[name] > 1 and name != "aa"]
+            return replace(
+                guarded,
+                adjustable=(*yielding, *self.adjustable, *others),
+                most_added=guarded.most_added | dict.fromkeys(others, 0.0),
+                release=(1.0, 4.0),
+                scale=min(self.scale, size),  # A small mouth with a tall aa would look open on every light closure.
+            )
         guarded = replace(guarded, adjustable=(*self.adjustable[:2], *yielding, *self.adjustable[2:]))
         if jaw_reverses and self.rest > TOUCHING * self.scale:
             shut = float(gap_terms()[0]) * self.scale

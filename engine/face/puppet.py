@@ -21,7 +21,7 @@ from .framing import face_bounds, mouth_bounds
 from .lips import Lips, find_lips, jaw_opening
 from .mapping import Mapping
 from .mapping_summary import summarise
-from .mouth import touching_lips
+from .mouth import Mouth, touching_lips
 from .overrides import apply_overrides, make_binary
 from .poses import Poses
 from .reference import gap_terms, lip_gap
@@ -79,14 +79,17 @@ class Puppet:
         is_measured = mapping.version > 1
         is_drawn = not character.drawn_shapes.isdisjoint(mapping.shapes.get("aa", ()))
         find = touching_lips if is_measured else find_lips
-        self._lips = None if is_drawn else find(*self._mouth_shut_and_open(), self._deformer.triangles)
+        shut, opened = self._mouth_shut_and_open()
+        self._lips = None if is_drawn else find(shut, opened, self._deformer.triangles)
         self._contact, slopes = None, None
         if self._lips:
             self._lip_shapes = self._deformer.shapes_at(self._lips.vertices)
             rest, slopes = self._measure_lips(self._lips)
             self._contact = Contact.calibrate(rest, slopes)
         if self._contact and is_measured:
-            self._contact = self._contact.guarded(jaw_reverses=mapping.has_jaw and "jawOpen" not in mapping.shapes)
+            mouth = Mouth.opened_by(self._deformer, opened - shut) if mapping.has_visemes else None
+            jaw_reverses = mapping.has_jaw and "jawOpen" not in mapping.shapes
+            self._contact = self._contact.guarded(jaw_reverses, mouth.scale if mouth else np.inf)
         self._visemes: visemes.VisemeMixer | None = None
         if mapping.has_visemes and is_measured:
             self._visemes = visemes.MeasuredVisemeMixer(mapping.channels, slopes)

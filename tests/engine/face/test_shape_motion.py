@@ -155,3 +155,8 @@ def test_a_shape_for_each_corner_makes_an_even_pucker(rerig):
     assert (
         automatic_mapping(rerig({"jawOpen": {"jawOpen": 1}} | corners)).shapes["mouthPucker"].keys() == corners.keys()
     )
+
+
+def test_vowels_that_open_very_far_still_close_on_a_light_closure(rerig, strike):
+    puppet = Puppet(rerig({"A": {"jawOpen": 1}, "I": {"jawOpen": 0.8}, "U": {"jawOpen": 0.8}}))
+    assert puppet.lip_gap(strike(puppet, {"jawOpen": 0.03, "ih": 1, "sil": 0}))[0] < 2
