@@ -75,8 +75,8 @@ def evaluate(
 ) -> dict[str, float]:
     """Compute every figure.
 
-    With a `puppet`, gaps are measured on its lips and not the reference face's, and the figures for degraded audio are
-    left out.
+    With a `puppet`, gaps are measured on its lips, scaled to the reference face's, and the figures for degraded audio
+    are left out.
     """
     evaluator, everything = Evaluator(performer, puppet, work, progress), find_sources(data)
     sources = [source for source in everything if source.split == split]
