@@ -66,7 +66,7 @@ def covering_push(deformer: Deformer, eyeball: np.ndarray, turned: np.ndarray, w
     whole = max(showing(rest), 1)
     shares = [showing(turned + np.outer(push, weights)) / whole for push in PUSHES]
     # A long shift makes the lid bulge, so it must hide more.
-    return PUSHES[np.argmin(shares + np.linalg.norm(PUSHES, axis=1))]
+    return PUSHES[0 if shares[0] <= 1 - SHUT else np.argmin(shares + np.linalg.norm(PUSHES, axis=1))]
 
 
 def closure(deformer: Deformer, rest: np.ndarray, blink: np.ndarray) -> float | None:

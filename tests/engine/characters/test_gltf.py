@@ -19,8 +19,6 @@ from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import Puppet
-from lipwright.engine.face.mapping import Mapping
-from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import export
 
