@@ -10,7 +10,7 @@ _register_classes, _unregister_classes = bpy.utils.register_classes_factory((*pr
 def register() -> None:
     _register_classes()
     bpy.types.Scene.lipwright = bpy.props.PointerProperty(type=properties.Settings)
-    bpy.types.Action.lipwright = bpy.props.PointerProperty(type=properties.Source)
+    bpy.types.Action.lipwright = bpy.props.PointerProperty(type=properties.ActionSource)
     bpy.app.handlers.load_pre.append(session.forget)
 
 

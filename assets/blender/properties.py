@@ -61,7 +61,7 @@ class Settings(bpy.types.PropertyGroup):
         }
 
 
-class Source(bpy.types.PropertyGroup):
+class ActionSource(bpy.types.PropertyGroup):
     """Where an action came from."""
 
     sound: StringProperty(description="The name of the sound strip")
@@ -73,4 +73,4 @@ class Source(bpy.types.PropertyGroup):
     checksum: StringProperty(description="Of the keys as they were made")
 
 
-CLASSES = (Preferences, Emotions, Settings, Source)
+CLASSES = (Preferences, Emotions, Settings, ActionSource)

@@ -28,7 +28,7 @@ class Segment(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Voices:
+class VoiceLevels:
     """The level of each voice in a recording. There are several only if channels take turns at being the loudest."""
 
     channels: tuple[int | None, ...]

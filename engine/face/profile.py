@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Scan(NamedTuple):
+class RayHits(NamedTuple):
     """The surface that each of N rays hits first, as weights on four vertices."""
 
     vertices: np.ndarray
@@ -40,13 +40,13 @@ def front_hits(y: np.ndarray, z: np.ndarray, heights: np.ndarray) -> tuple[np.nd
     return near[first[1]], along[first].clip(0, 1), depths[first]
 
 
-def scan(points: np.ndarray, triangles: np.ndarray, x: float, heights: np.ndarray) -> Scan:
+def scan(points: np.ndarray, triangles: np.ndarray, x: float, heights: np.ndarray) -> RayHits:
     """Cast rays at (3, V) vertices from the front, at one x and rising heights."""
     edges, along = cut(points[0] - x, triangles)
     if not len(edges):
-        return Scan(np.zeros((len(heights), 4), np.intp), np.zeros((len(heights), 4)), np.zeros(len(heights), bool))
+        return RayHits(np.zeros((len(heights), 4), np.intp), np.zeros((len(heights), 4)), np.zeros(len(heights), bool))
     shares = np.stack([1 - along, along], axis=1)
     y, z = (points[1:, edges] * shares).sum(axis=2)
     segments, part, depths = front_hits(y, z, heights)
     weights = shares.reshape(-1, 4)[segments] * np.stack([1 - part, part], axis=1).repeat(2, axis=1)
-    return Scan(edges.reshape(-1, 4)[segments], weights, np.isfinite(depths))
+    return RayHits(edges.reshape(-1, 4)[segments], weights, np.isfinite(depths))

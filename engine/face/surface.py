@@ -12,7 +12,7 @@ PRECISION = 1e-6
 """The fraction of a character's size within which two vertices are at one place."""
 
 
-class Surface:
+class MeshGraph:
     def __init__(self, deformer: Deformer) -> None:
         rest, character = deformer.rest, deformer.character
         step = PRECISION * (float(np.ptp(rest, axis=1).max()) or 1)
@@ -47,5 +47,5 @@ class Surface:
 
 
 @lru_cache(maxsize=1)
-def surface_of(deformer: Deformer) -> Surface:
-    return Surface(deformer)
+def surface_of(deformer: Deformer) -> MeshGraph:
+    return MeshGraph(deformer)

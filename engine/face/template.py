@@ -18,14 +18,14 @@ DEPTH, SIDE = 0.3, 12
 """How much depth and the side of the mouth count, beside x and y, in finding the nearest points."""
 
 
-class Template(NamedTuple):
+class TransferredShapes(NamedTuple):
     vertices: np.ndarray
     """(N,) vertices of the character's face."""
     offsets: np.ndarray
     """(52, N, 3): how each of ARKit's shapes would move them, in metres."""
 
 
-def fit_template(rest: np.ndarray, mouth: Mouth, eyes: np.ndarray | None, chosen: np.ndarray) -> Template:
+def fit_template(rest: np.ndarray, mouth: Mouth, eyes: np.ndarray | None, chosen: np.ndarray) -> TransferredShapes:
     """Transfer the reference shapes to those of the `chosen` (V,) vertices that are on the face.
 
     `eyes` holds the (3, N) positions of the eyes, if they are known.
@@ -48,7 +48,7 @@ def fit_template(rest: np.ndarray, mouth: Mouth, eyes: np.ndarray | None, chosen
     distances, nearest = KDTree(known).query(_features(points[vertices], mouth.side[vertices]), NEIGHBOURS)
     shares = 1 / (distances + 1) ** 2
     shares /= shares.sum(axis=1, keepdims=True)
-    return Template(vertices, unit * np.einsum("nk,snkc->snc", shares.astype(np.float32), offsets[:, nearest]))
+    return TransferredShapes(vertices, unit * np.einsum("nk,snkc->snc", shares.astype(np.float32), offsets[:, nearest]))
 
 
 @cache

@@ -62,7 +62,7 @@ BINDING = """\
 """
 
 
-class Track(NamedTuple):
+class BoundCurve(NamedTuple):
     path: str
     curve: Curve
     attribute: str = ""
@@ -79,16 +79,16 @@ def write(clip: Clip, path: Path) -> None:
     for name, column in keys.driven_shapes().items():
         curve = keys.of_shapes([column]).scaled(100)
         for channel in static.channels.get(name, ()):
-            shapes.append(Track("/".join(channel.path[below]), curve, f"blendShape.{channel.name}", SKINNED_MESH))
+            shapes.append(BoundCurve("/".join(channel.path[below]), curve, f"blendShape.{channel.name}", SKINNED_MESH))
             bindings.append(BINDING.format(_hashed(shapes[-1].path), _hashed(channel.name), SKINNED_MESH, 20))
     for motion in keys.joint_motions():
         bone = static.bones[motion.joint]
         turns = quaternions.product(bone.rest(), motion.turns) * MIRROR
-        rotations.append(Track("/".join(bone.path[below]), keys.curve(turns, FULL_QUATERNION, motion.is_of_lips)))
+        rotations.append(BoundCurve("/".join(bone.path[below]), keys.curve(turns, FULL_QUATERNION, motion.is_of_lips)))
         bindings.append(BINDING.format(_hashed(rotations[-1].path), 2, TRANSFORM, 0))
         if motion.shifts is not None:
             places = (bone.translation + motion.shifts @ bone.per_shift.T) * static.metres_per_unit * (-1, 1, 1)
-            positions.append(Track(rotations[-1].path, keys.of_translations(places, motion.is_of_lips)))
+            positions.append(BoundCurve(rotations[-1].path, keys.of_translations(places, motion.is_of_lips)))
             bindings.append(BINDING.format(_hashed(positions[-1].path), 1, TRANSFORM, 0))
     # The Animation window shows and edits only the editor's copies, which hold one number each.
     editable = shapes + [part for track in rotations for part in _components(track, "m_LocalRotation")]
@@ -114,7 +114,7 @@ def estimate(clip: Clip) -> int:
     return BYTES_A_KEY * len(clip.frames) * len(shapes_of(clip.puppet, options.parts))
 
 
-def _lines(track: Track, rate: float) -> Iterator[str]:
+def _lines(track: BoundCurve, rate: float) -> Iterator[str]:
     curve = track.curve
     arriving, leaving = curve.tangents().swapaxes(0, 1) * rate
     is_smooth = (arriving == leaving).all(axis=1)
@@ -131,9 +131,9 @@ def _lines(track: Track, rate: float) -> Iterator[str]:
         yield f"    attribute: {_quoted(track.attribute)}\n    classID: {track.owner}\n    script: {{fileID: 0}}\n"
 
 
-def _components(track: Track, attribute: str) -> Iterator[Track]:
+def _components(track: BoundCurve, attribute: str) -> Iterator[BoundCurve]:
     for axis, curve in zip("xyzw", track.curve.components(), strict=False):
-        yield Track(track.path, curve, f"{attribute}.{axis}")
+        yield BoundCurve(track.path, curve, f"{attribute}.{axis}")
 
 
 def _hashed(text: str) -> int:

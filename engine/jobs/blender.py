@@ -34,7 +34,7 @@ HANDLE = Fraction(1, 5)
 
 
 @dataclass(frozen=True)
-class Node:
+class BlenderNode:
     """The bone or object that a node of the character's GLB stands for."""
 
     rotation_mode: str
@@ -46,7 +46,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Sound:
+class SoundStrip:
     name: str
     path: str
     start: float
@@ -58,7 +58,7 @@ class Sound:
 class LineRequest:
     project: str
     """The project to write for `sound`, or to read if there is none."""
-    sound: Sound | None = None
+    sound: SoundStrip | None = None
     id: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     """As for `animate`."""
@@ -67,7 +67,7 @@ class LineRequest:
 @dataclass(frozen=True)
 class Request:
     character: str
-    nodes: dict[int, Node]
+    nodes: dict[int, BlenderNode]
     lines: list[LineRequest]
 
 
@@ -104,7 +104,7 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
     return {"lines": lines, "followers": list(followers.values())}
 
 
-def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Progress) -> Project:
+def _new_project(sound: SoundStrip, options: Options, runner: JobRunner, progress: Progress) -> Project:
     assert options.character and options.export.fps
     mapping = Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None
     runner.check_options(replace(options, mapping=mapping))
@@ -120,7 +120,7 @@ def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Pr
     return Project((line,), Media.of(options.character), mapping, rate)
 
 
-def _channels(keys: Keys, motion: JointMotion, node: Node) -> Iterator[tuple[str, list[bytes]]]:
+def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tuple[str, list[bytes]]]:
     """Yield the name and the F-Curves of each property that a joint's motion changes."""
     rest = Rotation.from_quat(node.rotation)
     if node.rotation_mode == "QUATERNION":

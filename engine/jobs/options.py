@@ -20,7 +20,7 @@ from ..models.diffusion.steps import DEFAULT_STEPS, FULL_SCHEDULE, checked_steps
 from ..models.draw import BOLDEST, Draw
 from ..models.styling.choice import AnyStyle, own_in, parse_style
 from ..project import Line
-from ..project.handles import LONGEST_HANDLE, Handle
+from ..project.handles import LONGEST_HANDLE, HandleMode
 from ..timing.rates import parse_range, parse_rate
 from .transcript import parse_text
 
@@ -42,6 +42,11 @@ BEFORE_NAME = re.compile(r"(?<![=:\s,;+])[\s,;+]+(?=[a-z])", re.IGNORECASE)
 CONTROL_NAMES = ", ".join([*(name for name in CONTROLS if name not in EMOTIONS), "gain.SHAPE, offset.SHAPE"])
 
 
+class HandleOption(NamedTuple):
+    seconds: Fraction
+    mode: HandleMode = "ease"
+
+
 @dataclass(frozen=True)
 class Options:
     style: AnyStyle | None = None
@@ -55,7 +60,7 @@ class Options:
     """Whether to detect, from the voice, keys for the emotions that are not chosen."""
     controls: dict[str, float] = field(default_factory=dict)
     """Values for the whole line, by their names in `SETTABLE`."""
-    handles: tuple[Handle | None, Handle | None] = (None, None)
+    handles: tuple[HandleOption | None, HandleOption | None] = (None, None)
     """The time before and after the sound. With None there is none, or a project's line keeps its own."""
     channel: int | None = None
     line: str | None = None
@@ -92,8 +97,8 @@ class Options:
 
     def with_handles(self, line: Line) -> Line:
         """Return a line with `handles` in place of its own."""
-        head = self.handles[0] or Handle(line.before, line.handle_modes[0])
-        tail = self.handles[1] or Handle(line.after, line.handle_modes[1])
+        head = self.handles[0] or HandleOption(line.before, line.handle_modes[0])
+        tail = self.handles[1] or HandleOption(line.after, line.handle_modes[1])
         return line.with_handles(head.seconds, tail.seconds).with_handle_modes(head.mode, tail.mode)
 
     @property
@@ -205,13 +210,13 @@ def _range(text: str) -> dict[str, Any]:
     return dict(zip(("start", "end"), parse_range(_plain(text)), strict=True))
 
 
-def _handles(text: str) -> tuple[Handle | None, ...]:
+def _handles(text: str) -> tuple[HandleOption | None, ...]:
     """Parse "0.2:0.5", ":1" or "0:1,5=hold"."""
     side = rf"\s*(?:({NUMBER})[\s=]*(hold|ease)?)?\s*"
     if match := re.fullmatch(f"{side}:{side}", _plain(text).lower()):
         sides = (match.group(1, 2), match.group(3, 4))
         handles = tuple(
-            Handle(Fraction(time), "hold" if mode == "hold" else "ease") if time else None for time, mode in sides
+            HandleOption(Fraction(time), "hold" if mode == "hold" else "ease") if time else None for time, mode in sides
         )
         if all(handle.seconds <= LONGEST_HANDLE for handle in handles if handle):
             return handles

@@ -28,14 +28,13 @@ from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line
 from ..project.cut import Cut
-from ..project.handles import Handle
 from ..scene import CUTS, Scene
 from ..scene.film import Film
 from ..system.files import check_folder
 from ..system.log import LOG
 from ..timing.rates import FASTEST_RATE
 from .job import Job
-from .options import Options
+from .options import HandleOption, Options
 from .speakers import with_character
 from .transcript import read_transcript
 
@@ -80,8 +79,8 @@ def _directed(take: Take, options: Options) -> Animation:
     return _with_handles(Performance(VariantCurves.finished(take), direction), options)
 
 
-def _handles(options: Options) -> tuple[Handle, Handle]:
-    head, tail = (handle or Handle(Fraction(0)) for handle in options.handles)
+def _handles(options: Options) -> tuple[HandleOption, HandleOption]:
+    head, tail = (handle or HandleOption(Fraction(0)) for handle in options.handles)
     return head, tail
 
 

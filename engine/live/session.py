@@ -20,7 +20,7 @@ HELD_BACK = 32
 """The samples that the resampler buffers. Without padding for them, each step would wait for one more block."""
 
 
-class Session:
+class LiveSession:
     """A follower fed by a microphone. It ends with the microphone, whose recording continues if the model fails."""
 
     def __init__(self, microphone: Microphone, follower: Follower) -> None:

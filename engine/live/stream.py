@@ -63,9 +63,9 @@ def follow(
     say: Say = print,
 ) -> None:
     """Send a live face until the microphone ends or `seconds` have passed, and then close the microphone."""
-    from .session import Session  # Imports torch, which playing a take does without.
+    from .session import LiveSession  # Imports torch, which playing a take does without.
 
-    session = Session(microphone, follower)
+    session = LiveSession(microphone, follower)
     try:
         due = takewhile(lambda _: not (microphone.ended or session.problem), ticks(rate, seconds))
         _send(link, puppet, (session.now().frame(direction, rate) for _ in due), say)

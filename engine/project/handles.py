@@ -1,7 +1,6 @@
 """What the face does in the time before and after a line."""
 
-from fractions import Fraction
-from typing import Literal, NamedTuple
+from typing import Literal
 
 HandleMode = Literal["ease", "hold", "fade"]
 """With "ease" the face goes to rest, and with "hold" it keeps its pose. Keys, gestures and blinks play in both.
@@ -10,8 +9,3 @@ With "fade" it goes to rest, and they do not play. Handles from before version 4
 """
 LONGEST_HANDLE = 60
 """The longest handle or offset, in seconds."""
-
-
-class Handle(NamedTuple):
-    seconds: Fraction
-    mode: HandleMode = "ease"

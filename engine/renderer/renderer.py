@@ -13,9 +13,9 @@ from ..face.puppet import Puppet
 from . import lighting, shadows
 from .camera import Camera
 from .gl import NORMAL_MAP, Framebuffer, Geometry, Program, Texture, is_software, mipmaps, switch
+from .gpu_mesh import EXPOSURE_OPEN, EXPOSURE_SHUT, IRIS, PAINT, TINT, UV, GpuMesh
 from .look import PLAIN, Look, heat_colors
-from .model import EXPOSURE_OPEN, EXPOSURE_SHUT, IRIS, PAINT, TINT, UV, Model
-from .part import Part
+from .material import ShaderMaterial
 from .pupils import NO_IRIS, iris_coordinates
 
 SMALL_FACE = 300
@@ -53,12 +53,14 @@ class Renderer:
         turning = eyeballs if eyeballs.any() else lighting.eyeballs(puppet, lighting.GAZE_BY_SHAPES)
         irises = iris_coordinates(deformer, turning, colors)
         self._parts = [
-            Part(mesh, means[mesh.material.texture], eyeballs[own].mean() > 0.5, (irises[own] != NO_IRIS).any())
+            ShaderMaterial(
+                mesh, means[mesh.material.texture], eyeballs[own].mean() > 0.5, (irises[own] != NO_IRIS).any()
+            )
             for mesh, own in zip(meshes, map(slice, deformer.starts, deformer.starts[1:]), strict=True)
         ]
         self._order = sorted(range(len(meshes)), key=lambda mesh: self._parts[mesh].order)
 
-        self._model = model = Model(deformer)
+        self._model = model = GpuMesh(deformer)
         self._no_heat = self._heat = np.zeros(len(eyeballs))
         model.set(PAINT, heat_colors(self._no_heat))
         for location, values in (
@@ -97,7 +99,7 @@ class Renderer:
                 means[file] = np.frombuffer(levels[-1][1], np.uint8, 3) / 255
         return means
 
-    def _level_of_detail(self, pixel: float, look: Look) -> Model:
+    def _level_of_detail(self, pixel: float, look: Look) -> GpuMesh:
         """Choose the model for a pixel of that many metres. The full one serves until the coarse one is made."""
         may_be_coarse = look.draft and not self.fine and look.surface != "wireframe" and look.heat is None
         if not may_be_coarse or pixel < self._small_pixel or len(self._model.deformer.triangles) > MOST_DECIMATED:
@@ -112,7 +114,7 @@ class Renderer:
         return future
 
     @cached_property
-    def _coarse_model(self) -> Model:
+    def _coarse_model(self) -> GpuMesh:
         return self._model.subset(*self._decimation.result())
 
     def _draw_scene(self, poses: Poses, index: int, camera: Camera, size: tuple[int, int], look: Look) -> None:
@@ -139,7 +141,7 @@ class Renderer:
             self._program("wire", "wire").use(camera=matrix)
             model.draw_wireframe()
 
-    def _use_material(self, part: Part, look: Look, scene: dict[str, Any]) -> None:
+    def _use_material(self, part: ShaderMaterial, look: Look, scene: dict[str, Any]) -> None:
         material, (defines, uniforms) = part.material, part.shader(look, self.fine)
         if "NORMAL_MAPPED" in defines:
             if material.normal_map not in self._textures:  # Only now, so that the first draft need not wait.

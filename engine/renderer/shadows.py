@@ -8,8 +8,8 @@ from OpenGL import GL
 
 from ..system.files import CACHE, replacing
 from .gl import Framebuffer, Program, switch
+from .gpu_mesh import GpuMesh
 from .lighting import LIGHTS, unit
-from .model import Model
 
 RAYS = (8, 3, 2, 14)
 """The number of sampled directions for each light, and last for the sky."""
@@ -22,7 +22,7 @@ FOLDER = CACHE / "shadows"
 KEPT = 64
 
 
-def cast(model: Model, pose: np.ndarray, eyeballs: np.ndarray) -> np.ndarray:
+def cast(model: GpuMesh, pose: np.ndarray, eyeballs: np.ndarray) -> np.ndarray:
     """Compute the (V, 4) fractions of the key, fill, rim and sky light that reach each vertex of a (3, V) pose."""
     normals = model.normals.of(pose)
     settings = (RAYS, SOFTNESS, MAP_SIZE, EYE_EXPOSURE, LIGHTS)
@@ -44,7 +44,7 @@ def cast(model: Model, pose: np.ndarray, eyeballs: np.ndarray) -> np.ndarray:
     return levels / 255
 
 
-def _exposure(points: np.ndarray, normals: np.ndarray, model: Model) -> np.ndarray:
+def _exposure(points: np.ndarray, normals: np.ndarray, model: GpuMesh) -> np.ndarray:
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     radius = 1.02 * float(np.linalg.norm(points - centre, axis=1).max()) or 1.0
     texel = 2 / MAP_SIZE

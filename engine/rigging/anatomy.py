@@ -10,7 +10,7 @@ from ..face.character import Mesh
 from .landmarks import LIDS, Landmarks, our_landmarks
 from .openings import Opening, close_up, eye_sides, find_eye, find_mouth, lip_line
 from .raster import Grid, Raster, rasterize
-from .surface import Surface
+from .surface import WeldedSurface
 
 SKIN_SHARE = 0.2
 """A part that lies under this share of the landmarks is skin."""
@@ -25,7 +25,7 @@ class Anatomy:
 
     def __init__(self, meshes: Sequence[Mesh], landmarks: Landmarks) -> None:
         self.meshes, self.landmarks = tuple(meshes), landmarks
-        self.surface = Surface(meshes, landmarks.frame)
+        self.surface = WeldedSurface(meshes, landmarks.frame)
         self.points = self.surface.points
         self.skin = self._find_skin()
         self.front = rasterize(self.points, self.surface.triangles_in(self.skin), Grid(0, 35, 240, 480))

@@ -20,7 +20,7 @@ SEARCH = 3.0
 """How far from the tracker's line the crease is sought."""
 
 
-class Cut(NamedTuple):
+class EdgeSplit(NamedTuple):
     """Where a mesh's new vertices are: the (N, 2) ends of their edges, and how far along those."""
 
     ends: np.ndarray
@@ -35,7 +35,7 @@ class Cut(NamedTuple):
         return np.r_[values, self.between(values)]
 
 
-def cut_lips(face: Anatomy) -> tuple[list[Mesh], dict[int, Cut]]:
+def cut_lips(face: Anatomy) -> tuple[list[Mesh], dict[int, EdgeSplit]]:
     """Return all the meshes, and the cuts by the numbers of their meshes."""
     line, frame = _crease(face), face.landmarks.frame
     next_point = max((int(mesh.points.max()) + 1 for mesh in face.meshes if mesh.points is not None), default=0)
@@ -50,7 +50,7 @@ def cut_lips(face: Anatomy) -> tuple[list[Mesh], dict[int, Cut]]:
         # Each edge goes from its upper end, so that both triangles that have it agree.
         ends = np.where(height[pairs[crossing, :1]] > 0, pairs[crossing], pairs[crossing, ::-1])
         shares = (height[ends[:, 0]] / (height[ends[:, 0]] - height[ends[:, 1]])).clip(0.05, 0.95)
-        places = Cut(ends, shares).between(points)
+        places = EdgeSplit(ends, shares).between(points)
         inside = skin[ends[:, 0]] & (line[0, 0] < places[:, 0]) & (places[:, 0] < line[-1, 0])
         inside &= places[:, 2] > face.front.depth_at(places) - LIP_DEPTH
         if not inside.any():
@@ -59,7 +59,7 @@ def cut_lips(face: Anatomy) -> tuple[list[Mesh], dict[int, Cut]]:
         ends, first, number = np.unique(ends[inside], return_index=True, return_inverse=True, axis=0)
         cut_at = np.full(len(pairs), -1)
         cut_at[crossing[inside]] = len(points) + 2 * number
-        cuts[len(meshes)] = Cut(np.repeat(ends, 2, axis=0), np.repeat(shares[inside][first], 2))
+        cuts[len(meshes)] = EdgeSplit(np.repeat(ends, 2, axis=0), np.repeat(shares[inside][first], 2))
         cut = _with_vertices(mesh, cuts[len(meshes)])
         cut.vertices[len(points) :] += np.outer(np.tile([SLIT, -SLIT], len(ends)), np.linalg.inv(frame)[:3, 1])
         if mesh.points is not None:
@@ -82,7 +82,7 @@ def _crease(face: Anatomy) -> np.ndarray:
     return np.c_[x, along(line, x) + gaussian_filter1d(shifts[costs.argmin(axis=0)], 2, mode="nearest")]
 
 
-def _with_vertices(mesh: Mesh, cut: Cut) -> Mesh:
+def _with_vertices(mesh: Mesh, cut: EdgeSplit) -> Mesh:
     """Add vertices along some edges. They take the skin weights of the nearer end."""
     nearer = np.where(cut.shares < 0.5, *cut.ends.T)
     arrays = {

@@ -14,7 +14,7 @@ from ..face.character import Character, Mesh
 from ..formats.glb import original
 from ..formats.glb.builder import VERTEX_DATA, Builder
 from ..formats.glb.scene import add_material, add_primitive
-from .cut import Cut
+from .cut import EdgeSplit
 from .joints import is_skinned
 from .rigger import Rigged
 
@@ -32,7 +32,7 @@ def with_rig(source: Character, rigged: Rigged) -> Builder:
         character = turned(character, np.linalg.inv(character.placement)[:3, :3])
     skin = _add_skin(gltf, character, roots)
 
-    groups: dict[int | str, list[tuple[Mesh, Cut | None]]] = {}
+    groups: dict[int | str, list[tuple[Mesh, EdgeSplit | None]]] = {}
     for number, mesh in enumerate(character.meshes):
         groups.setdefault(mesh.name if mesh.node is None else mesh.node, []).append((mesh, rigged.cuts.get(number)))
     for node, parts in groups.items():
@@ -103,7 +103,7 @@ def _matrix(node: dict[str, Any]) -> np.ndarray:
 
 
 def _primitives(
-    gltf: Builder, document: GltfDocument, node: int, parts: list[tuple[Mesh, Cut | None]], names: list[str]
+    gltf: Builder, document: GltfDocument, node: int, parts: list[tuple[Mesh, EdgeSplit | None]], names: list[str]
 ) -> list[dict[str, Any]]:
     """Write a node's meshes again, with their source's materials, UVs and vertex colours."""
     number, remaining, primitives = document.gltf.nodes[node].mesh, iter(parts), []

@@ -8,7 +8,7 @@ from scipy.sparse.csgraph import dijkstra
 
 from .landmarks import LOWER_LIP, UPPER_LIP
 from .raster import Grid, Raster, rasterize
-from .surface import Surface, smoothstep
+from .surface import WeldedSurface, smoothstep
 
 COLUMNS = np.linspace(0.02, 0.98, 25)
 """Where an opening's edges are sampled, as shares of its width."""
@@ -69,7 +69,7 @@ def close_up(curve: np.ndarray) -> Grid:
     return Grid(x, y, max(1.7 * np.ptp(curve, axis=0)[:2].max(), 80), 384)
 
 
-def find_mouth(surface: Surface, skin: np.ndarray, landmarks: np.ndarray) -> tuple[Opening | None, np.ndarray]:
+def find_mouth(surface: WeldedSurface, skin: np.ndarray, landmarks: np.ndarray) -> tuple[Opening | None, np.ndarray]:
     """Find the lips' edges, or None if they are sealed, and each point's side: 1 above the mouth, and -1 below."""
     line = lip_line(landmarks)
     raster = rasterize(surface.points, surface.triangles_in(skin), close_up(line))
@@ -86,7 +86,9 @@ def find_mouth(surface: Surface, skin: np.ndarray, landmarks: np.ndarray) -> tup
     return _lips(surface, raster, side, mouth.middle) or mouth, side
 
 
-def find_eye(surface: Surface, skin: np.ndarray, eyeball: np.ndarray, upper: np.ndarray, lower: np.ndarray) -> Opening:
+def find_eye(
+    surface: WeldedSurface, skin: np.ndarray, eyeball: np.ndarray, upper: np.ndarray, lower: np.ndarray
+) -> Opening:
     """Find the lids' edges around what shows of the eyeball. With none, use the tracker's `upper` and `lower`."""
     grid = close_up(np.vstack([upper, lower]))
     raster = rasterize(surface.points, surface.triangles_in(skin), grid)
@@ -112,7 +114,7 @@ def eye_sides(eye: Opening, points: np.ndarray) -> np.ndarray:
 
 
 def _sides(
-    surface: Surface, skin: np.ndarray, raster: Raster, above: np.ndarray, below: np.ndarray, length: float
+    surface: WeldedSurface, skin: np.ndarray, raster: Raster, above: np.ndarray, below: np.ndarray, length: float
 ) -> np.ndarray:
     """Compare each point's distances along the skin, over `length`, to what shows `above` and `below` the mouth."""
     points, grid = surface.points, raster.grid
@@ -130,7 +132,7 @@ def _sides(
     return np.tanh((to_lower - to_upper) / length + deep * (points[:, 1] - (above + below) / 2) / 4)
 
 
-def _lips(surface: Surface, raster: Raster, side: np.ndarray, line: np.ndarray) -> Opening | None:
+def _lips(surface: WeldedSurface, raster: Raster, side: np.ndarray, line: np.ndarray) -> Opening | None:
     """Follow the jump from the upper lip to the lower, from the middle of the mouth out to where it vanishes."""
     grid, columns = raster.grid, np.arange(raster.grid.size)
     x, y = grid.points(np.c_[columns, columns] + 0.5).T
@@ -151,7 +153,7 @@ def _lips(surface: Surface, raster: Raster, side: np.ndarray, line: np.ndarray) 
     return _opening(surface, raster, np.c_[x[chosen], y[top[chosen]]], np.c_[x[chosen], y[bottom[chosen]]])
 
 
-def _opening(surface: Surface, raster: Raster, top: np.ndarray, bottom: np.ndarray) -> Opening:
+def _opening(surface: WeldedSurface, raster: Raster, top: np.ndarray, bottom: np.ndarray) -> Opening:
     # An edge that misses the skin, as in an empty socket, moves to the nearest pixel that has some.
     nearest = ndimage.distance_transform_edt(~raster.covered, return_distances=False, return_indices=True)
     pixels = (np.stack([axis[raster.grid.index(edge)] for axis in nearest[::-1]], axis=1) for edge in (top, bottom))

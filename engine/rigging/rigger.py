@@ -13,7 +13,7 @@ from ..face.character import Character, Shape
 from ..face.mapping import Mapping
 from ..progress import Progress, silently
 from .anatomy import TEETH_DEPTH, Anatomy
-from .cut import Cut, cut_lips
+from .cut import EdgeSplit, cut_lips
 from .followers import follow_jaw, follow_skin
 from .interior import mouth_bag, teeth_and_tongue
 from .joints import is_skinned, with_joints
@@ -34,7 +34,7 @@ class Rigged:
     character: Character
     frame: np.ndarray
     """(4, 4), from its space to face space."""
-    cuts: dict[int, Cut]
+    cuts: dict[int, EdgeSplit]
     summary: str
     """A sentence that says what was added."""
 
@@ -50,7 +50,7 @@ def rig_character(
     """Give a character the named shapes, in place of any that it has, and the mouth and joints that it lacks."""
     progress("Finding the lips and lids", 0.1)
     face, added = Anatomy(character.meshes, landmarks), [f"{len(names)} shape{'s' * (len(names) != 1)}"]
-    cuts: dict[int, Cut] = {}
+    cuts: dict[int, EdgeSplit] = {}
     if face.mouth is None:
         progress("Cutting the lips apart", 0.2)
         meshes, cuts = cut_lips(face)

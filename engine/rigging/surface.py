@@ -14,7 +14,7 @@ WELD = 0.01
 """Millimetres. Vertices on open edges that are nearer than this are one point."""
 
 
-class Surface:
+class WeldedSurface:
     def __init__(self, meshes: Sequence[Mesh], frame: np.ndarray) -> None:
         """Weld the meshes, in the space that the (4, 4) `frame` leads to."""
         vertices, triangles = joined(meshes)

@@ -46,7 +46,7 @@ BREATH_GAP = 1.8
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class LineClip:
     """A line's face in the scene. It is moved to the nearest frame, so that its closures are not interpolated."""
 
     line: Line
@@ -104,12 +104,12 @@ class SpeakerPerformance:
     ) -> None:
         self.duration = duration
         self._project, self._speaker, self._conversation = project, speaker, conversation
-        self._clips: list[Clip] = []
+        self._clips: list[LineClip] = []
         for line in lines:
             if variant := line.variant:
                 origin, last_end = round(face_origin(line) * RATE) / RATE, self._clips[-1].end if self._clips else -9.0
                 start, end = (origin + float(time) for time in line.trim)
-                self._clips.append(Clip(line, variant.generated, speaker.direction, origin, start, end, last_end))
+                self._clips.append(LineClip(line, variant.generated, speaker.direction, origin, start, end, last_end))
         self._starts, self._ends = np.array([(clip.start, clip.end) for clip in self._clips]).reshape(-1, 2).T
         self._block = lru_cache(4)(self._computed)
 
@@ -150,7 +150,7 @@ class SpeakerPerformance:
     def baked(self) -> Take:
         return bake(self, self.rows(range(len(self))))
 
-    def _near(self, times: np.ndarray) -> list[Clip]:
+    def _near(self, times: np.ndarray) -> list[LineClip]:
         is_near = (self._starts < times.max() + FADE.max()) & (self._ends > times.min() - FADE.max())
         return [self._clips[index] for index in np.flatnonzero(is_near)]
 

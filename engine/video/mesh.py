@@ -18,7 +18,7 @@ OUTLINE = [
 
 
 @dataclass(frozen=True, eq=False)
-class Opening:
+class OpeningLandmarks:
     """An eye or the mouth: rows of landmarks above it and below it, from its edge outwards, in matching columns."""
 
     corners: tuple[int, int]
@@ -43,7 +43,7 @@ class Opening:
         points[self.below] += following * lower
 
 
-LIPS = Opening(
+LIPS = OpeningLandmarks(
     (78, 308),
     np.array(
         [
@@ -67,7 +67,7 @@ LIPS = Opening(
 )
 LID_FOLLOWING = (1, 0.45, 0.1)
 EYES = {
-    "Left": Opening(
+    "Left": OpeningLandmarks(
         (263, 362),
         np.array(
             [
@@ -85,7 +85,7 @@ EYES = {
         ),
         LID_FOLLOWING,
     ),
-    "Right": Opening(
+    "Right": OpeningLandmarks(
         (33, 133),
         np.array(
             [[246, 161, 160, 159, 158, 157, 173], [247, 30, 29, 27, 28, 56, 190], [113, 225, 224, 223, 222, 221, 189]]

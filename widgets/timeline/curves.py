@@ -19,7 +19,7 @@ from .drawing import GREEN, ROSE, VIOLET, draw_indexed, draw_shape, draw_text, d
 from .items import LEAST_SPACING
 from .keys import Address, value_label
 from .lane import EASES, REACH, Grip, PlotLane, Pointer, Requests, offer
-from .trace import Dot, Place, Sampler, Trace, curve_title
+from .trace import ChannelSampler, Dot, Place, Trace, curve_title
 
 SHAPE = {"add": "circle", "override": "square"}
 HAND_EASES: dict[Ease, str] = {**EASES, "release": "No edit until the next key"}
@@ -42,7 +42,7 @@ class CurveLane(PlotLane):
     def __init__(self, requests: Requests) -> None:
         super().__init__(requests)
         self.shown = False
-        self._sampler = Sampler(self)
+        self._sampler = ChannelSampler(self)
         self.active = Trace(self._sampler, "jawOpen", "add")
         """The curve that a double click keys, and whose scale is labelled."""
         self.traces = [self.active]

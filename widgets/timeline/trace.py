@@ -39,7 +39,7 @@ def with_fix(curve: Curve, time: float, value: float) -> Curve:
     return curve.with_keys([*joined, Key(time, value, ease(after[0].time - time if after else 0))])
 
 
-class Sampler:
+class ChannelSampler:
     """The channels across a lane's view. They are computed again only if more than hand edits has changed."""
 
     def __init__(self, lane: Lane) -> None:
@@ -82,7 +82,7 @@ class Sampler:
 class Trace:
     """A channel with its hand edits, or a slider's curve. Each has its own scale, which fills the lane's height."""
 
-    sampler: Sampler
+    sampler: ChannelSampler
     name: str
     layer: Layer
     """Where new keys go."""

@@ -34,7 +34,7 @@ class Tile(NamedTuple):
     look: Look
 
 
-class Shot(NamedTuple):
+class RenderRequest(NamedTuple):
     tiles: tuple[Tile, ...]
     size: QSize
     """The size of each tile, in device pixels."""
@@ -57,13 +57,13 @@ class RenderThread(QObject):
         self.queue = WorkQueue("render")
         self.delay = 0.0
         """The seconds from asking for the last draft to having it."""
-        self._wanted: Shot | None = None
+        self._wanted: RenderRequest | None = None
         self._settling = QTimer(self, singleShot=True, interval=SETTLING)
         self._settling.timeout.connect(self._refine)
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
         # These belong to the thread.
-        self._taken: Shot | None = None
+        self._taken: RenderRequest | None = None
         self._pictures: dict[Tile, QImage] = {}
         self._pool: OffscreenPool | None = None
         self._problem = ""
@@ -78,8 +78,8 @@ class RenderThread(QObject):
         """Whether the last shot has yet to be shown even as a draft."""
         return self._wanted is not None and self._wanted.draft and not self._settling.isActive()
 
-    def request(self, shot: Shot) -> None:
-        self._wanted = shot
+    def request(self, request: RenderRequest) -> None:
+        self._wanted = request
         self._settling.stop()
         self.queue.submit(self._draw_newest)
 
@@ -91,56 +91,58 @@ class RenderThread(QObject):
         if self._wanted:
             self.request(self._wanted._replace(draft=False))
 
-    def _deliver(self, shot: Shot, pictures: list[QImage], problem: str) -> None:
+    def _deliver(self, request: RenderRequest, pictures: list[QImage], problem: str) -> None:
         if self._wanted is None:
             return
-        if shot.draft:
-            self.delay = time.perf_counter() - shot.asked
-        if shot is self._wanted and shot.draft and pictures:
+        if request.draft:
+            self.delay = time.perf_counter() - request.asked
+        if request is self._wanted and request.draft and pictures:
             self._settling.start()
-        elif shot is self._wanted:
+        elif request is self._wanted:
             self._wanted = None
         self.drawn.emit(pictures, problem)
 
     def _draw_newest(self) -> None:
-        shot, before = self._wanted, self._taken
-        if shot is None or shot is before:
+        request, before = self._wanted, self._taken
+        if request is None or request is before:
             return
         if self._pool is None:
             from ...engine.renderer.threaded import OffscreenPool
 
             self._pool = OffscreenPool()
-        self._pool.keep_only((*shot.cast, *(tile.puppet for tile in shot.tiles)))
-        if before and before.tiles[0].puppet.character is not shot.tiles[0].puppet.character:
+        self._pool.keep_only((*request.cast, *(tile.puppet for tile in request.tiles)))
+        if before and before.tiles[0].puppet.character is not request.tiles[0].puppet.character:
             self._problem = ""
-        kept = self._pictures if before and shot.draft and before.size == shot.size else {}
-        self._taken, self._pictures = shot, {}
+        kept = self._pictures if before and request.draft and before.size == request.size else {}
+        self._taken, self._pictures = request, {}
         try:
             if not self._problem:
-                new = (tile for tile in shot.tiles if tile not in kept)
-                drawn = {tile: self._pool.of(tile.puppet).submit(partial(self._draw, shot, tile)) for tile in new}
+                new = (tile for tile in request.tiles if tile not in kept)
+                drawn = {tile: self._pool.of(tile.puppet).submit(partial(self._draw, request, tile)) for tile in new}
                 pictures = kept | {tile: picture.result() for tile, picture in drawn.items()}
                 if any(picture.isNull() for picture in pictures.values()):
                     return
-                self._pictures = {tile: pictures[tile] for tile in shot.tiles}
-                for puppet in shot.cast:
+                self._pictures = {tile: pictures[tile] for tile in request.tiles}
+                for puppet in request.cast:
                     self._pool.of(puppet)
         except LipwrightError as error:
             self._problem = f"{error}\n\nAnimating, playing and exporting work without the picture."
         except Exception as error:  # Drivers fail in ways of their own.
             self._problem = f"OpenGL 3.3 could not draw this character ({type(error).__name__}: {error})."
-        self._finished.emit(shot, [] if self._problem else [self._pictures[tile] for tile in shot.tiles], self._problem)
+        self._finished.emit(
+            request, [] if self._problem else [self._pictures[tile] for tile in request.tiles], self._problem
+        )
 
-    def _draw(self, shot: Shot, tile: Tile, offscreen: Offscreen) -> QImage:
+    def _draw(self, request: RenderRequest, tile: Tile, offscreen: Offscreen) -> QImage:
         """Draw a tile on its character's thread. Return a null picture if a refinement is no longer wanted."""
-        if not shot.draft and shot is not self._wanted:
+        if not request.draft and request is not self._wanted:
             return QImage()
-        size = shot.size
-        excess = len(shot.tiles) * size.width() * size.height() / DRAFT_PIXELS
-        if shot.draft and excess > 1.25 and not offscreen.fine:
+        size = request.size
+        excess = len(request.tiles) * size.width() * size.height() / DRAFT_PIXELS
+        if request.draft and excess > 1.25 and not offscreen.fine:
             size = size / excess**0.5
         offscreen.resize(size.width(), size.height())
-        pixels = offscreen.raw(tile.pose, 0, tile.camera, replace(tile.look, draft=shot.draft))
+        pixels = offscreen.raw(tile.pose, 0, tile.camera, replace(tile.look, draft=request.draft))
         upside_down = QImage(pixels.data, size.width(), size.height(), QImage.Format.Format_RGBX8888)
         picture = upside_down.convertToFormat(QImage.Format.Format_RGB32)
         picture.flip()

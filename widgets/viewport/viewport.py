@@ -15,7 +15,7 @@ from ...engine.renderer.camera import Camera
 from ...engine.renderer.look import PLAIN, Look, Surface
 from ..theme import COLORS
 from .handles import ANGLES, Handle, Tool
-from .render_thread import RenderThread, Shot, Tile
+from .render_thread import RenderRequest, RenderThread, Tile
 from .tiles import PORTRAIT, FaceTile, HeatMap, grid, paint_face, paint_heat_map, side_by_side
 
 if TYPE_CHECKING:
@@ -246,7 +246,7 @@ class Viewport(QWidget):
         if self._close_up:
             shown = [it._replace(camera=it.camera.following(it.puppet.head_movement(it.pose, 0))) for it in shown]
         size = area.size() * self.devicePixelRatio()
-        self.renderer.request(Shot(tuple(shown), size, time.perf_counter(), self.cast))
+        self.renderer.request(RenderRequest(tuple(shown), size, time.perf_counter(), self.cast))
 
     def _show(self, pictures: list[QImage], problem: str) -> None:
         self._pictures, self.message = pictures, problem

@@ -20,7 +20,7 @@ from ..worker import Worker
 from .recording import RecordingController
 
 if TYPE_CHECKING:
-    from ....engine.live.session import Session
+    from ....engine.live.session import LiveSession
     from ....engine.models.performer import Performer
 
 TICK_MS, WATCH_MS = 3, 60
@@ -38,7 +38,7 @@ class Live(QObject):
         self.finding, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self))
         self.recorder = RecordingController(shell, audio_files)
         self.microphone: Microphone | None = None
-        self.session: Session | None = None
+        self.session: LiveSession | None = None
         self._shell, self._document, self._take_generator = shell, shell.document, take_generator
         self._performer: Performer | None = None
         self._frame, self._lead, self._had_timeline = -1, 0.0, True
@@ -159,9 +159,9 @@ class Live(QObject):
     def _follow(self) -> None:
         if self.microphone and self._performer:
             from ....engine.live.follower import Follower
-            from ....engine.live.session import Session
+            from ....engine.live.session import LiveSession
 
-            self.session = Session(
+            self.session = LiveSession(
                 self.microphone, Follower(self._performer, self._take_generator.draw.within(self._performer.styles))
             )
             self._timer.start()

@@ -145,14 +145,16 @@ class _GltfScene:
             if (normals := geometry.attribute("NORMAL", 3)) is None:
                 normals = assembly.smooth_normals(vertices, triangles)
             # Some exporters leave the targets off a primitive that they do not move.
-            targets = primitive.targets + [schema.Target()] * (len(names) - len(primitive.targets))
+            targets = primitive.targets + [schema.MorphTarget()] * (len(names) - len(primitive.targets))
             shapes = dict(zip(names, self._shapes(targets, geometry.used, defaults), strict=True))
             joints, skin = _influences(geometry) if skinned else assembly.unskinned(len(vertices))
             material, uvs = self.materials.get(primitive.material), self.materials.uvs(primitive.material, geometry)
             colors = self.materials.colors(primitive.material, geometry)
             yield Mesh(name, vertices, triangles, normals, uvs, material, joints, skin, shapes, node, colors=colors)
 
-    def _shapes(self, targets: list[schema.Target], used: np.ndarray, defaults: dict[int, float]) -> Iterator[Shape]:
+    def _shapes(
+        self, targets: list[schema.MorphTarget], used: np.ndarray, defaults: dict[int, float]
+    ) -> Iterator[Shape]:
         tally = limits.Tally()
         for index, target in enumerate(targets):
             moves = target.position != ABSENT

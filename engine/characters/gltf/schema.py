@@ -50,7 +50,7 @@ class ViewExtensions(GltfObject):
     newer_meshopt: Meshopt | None = field(default=None, name="KHR_meshopt_compression")
 
 
-class View(ByteRange):
+class BufferView(ByteRange):
     extensions: ViewExtensions = field(default_factory=ViewExtensions)
 
 
@@ -87,7 +87,7 @@ class PrimitiveExtensions(GltfObject):
     draco: Draco | None = field(default=None, name="KHR_draco_mesh_compression")
 
 
-class Target(GltfObject):
+class MorphTarget(GltfObject):
     position: Index = field(default=ABSENT, name="POSITION")
     extras: Any = None
 
@@ -97,7 +97,7 @@ class Primitive(GltfObject):
     indices: Index = ABSENT
     material: Index = ABSENT
     mode: Annotated[int, Meta(ge=0, le=FAN)] = TRIANGLES
-    targets: list[Target] = []
+    targets: list[MorphTarget] = []
     extensions: PrimitiveExtensions = field(default_factory=PrimitiveExtensions)
     extras: Any = None
 
@@ -322,7 +322,7 @@ class Extensions(GltfObject):
 
 class Gltf(GltfObject):
     buffers: list[Buffer] = []
-    buffer_views: list[View] = []
+    buffer_views: list[BufferView] = []
     accessors: list[Accessor] = []
     meshes: list[GltfMesh] = []
     nodes: list[GltfNode] = []

@@ -14,13 +14,13 @@ CHANGE_COST = 0.01
 """The penalty for a change of drawing, in seconds of perfect fit."""
 
 
-class Cue(NamedTuple):
+class MouthCue(NamedTuple):
     start: int
     stop: int
     drawing: str
 
 
-def mouth_cues(clip: Clip, rate: Fraction, ticks: int) -> list[Cue]:
+def mouth_cues(clip: Clip, rate: Fraction, ticks: int) -> list[MouthCue]:
     """Choose cues for `ticks` steps at `rate`. None is shorter than the hold, and every closure is shown."""
     take = clip.take.baked()
     fits, closures = fit_drawings(take)
@@ -36,7 +36,7 @@ def mouth_cues(clip: Clip, rate: Fraction, ticks: int) -> list[Cue]:
     return best_cues(scores, hold, CHANGE_COST * float(rate))
 
 
-def best_cues(scores: np.ndarray, hold: int, change_cost: float) -> list[Cue]:
+def best_cues(scores: np.ndarray, hold: int, change_cost: float) -> list[MouthCue]:
     """Find the best path through (ticks, drawings) scores with each drawing held `hold` ticks or more (Viterbi)."""
     ticks = len(scores)
     totals = np.vstack([np.zeros(scores.shape[1]), scores.cumsum(axis=0)])
@@ -52,11 +52,11 @@ def best_cues(scores: np.ndarray, hold: int, change_cost: float) -> list[Cue]:
     while stop:
         drawing = int((begun[stop - hold] + totals[stop]).argmax())
         start = int(by_drawing[drawing].searchsorted(begun[stop - hold, drawing]))
-        cues.append(Cue(start, stop, DRAWINGS[drawing]))
+        cues.append(MouthCue(start, stop, DRAWINGS[drawing]))
         stop = start
     return cues[::-1]
 
 
-def hundredths(clip: Clip) -> list[Cue]:
+def hundredths(clip: Clip) -> list[MouthCue]:
     """Choose cues in whole hundredths of a second, as Rhubarb does."""
     return mouth_cues(clip, Fraction(100), max(math.floor(100 * clip.duration), 1))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ...alignment.script import LABEL, spoken_text
 from ...audio import RECORDING_EXTENSIONS
 from ...audio.media import recorded_at, stated_seconds
-from ...audio.segments import Voices
+from ...audio.segments import VoiceLevels
 from ...errors import LipwrightError
 from ...formats.common.spreadsheet import check_size, text_encoding
 from ...progress import Progress
@@ -38,7 +38,7 @@ def read_recording(path: Path, subtitles: Path | None, options: Options, progres
     """Divide a recording by its subtitles, which may be beside it under the same name, or else at its pauses."""
     subtitles = subtitles or _beside(path, path.stem, SUBTITLE_EXTENSIONS)
     cues = list(_cues(subtitles)) if subtitles else []
-    voices = Voices.of(path, options.channel, progress)
+    voices = VoiceLevels.of(path, options.channel, progress)
     if subtitles:
         cues = [cue._replace(channel=voices.loudest(cue.start, cue.end)) for cue in cues]
     else:

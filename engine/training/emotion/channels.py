@@ -26,7 +26,7 @@ Random = np.random.Generator
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class Acoustics:
     """How a corpus was recorded."""
 
     colour: np.ndarray

@@ -10,7 +10,7 @@ from ...emotion.classifier import CLASSES, EmotionClassifier
 from ...emotion.proposal import curves_of, emotion_spans, score_phrases
 from ...progress import Progress, silently
 from ..corpus.sources import HELD_OUT_LANGUAGE, SUBJECTS
-from .channels import ACTED_ROOM, Channel, anywhere
+from .channels import ACTED_ROOM, Acoustics, anywhere
 from .corpus import CALM, EmotionClip, as_lines, corpora, read_clips
 
 FRAME_RATE = 30
@@ -31,10 +31,14 @@ def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Pro
             [each for each in sources["common_voice"] if each.speaker == HELD_OUT_LANGUAGE], progress
         ),
     }
-    cremad_channel = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
-    calm_channels = {name: Channel.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips}
+    cremad_channel = Acoustics.of([clip.samples for clip in acted], ACTED_ROOM)
+    calm_channels = {
+        name: Acoustics.of([clip.samples for clip in clips], None) for name, clips in calm.items() if clips
+    }
 
-    def remade(clips: Sequence[EmotionClip], change: Callable[..., np.ndarray], *channel: Channel) -> list[EmotionClip]:
+    def remade(
+        clips: Sequence[EmotionClip], change: Callable[..., np.ndarray], *channel: Acoustics
+    ) -> list[EmotionClip]:
         return [clip._replace(samples=change(*channel, clip.samples, random)) for clip in clips]
 
     figures = dict(_confusion(classifier, acted, "CREMA-D"))

@@ -13,7 +13,7 @@ from ...emotion.features import features_of
 from ...emotion.phrases import TICK, phrases
 from ...errors import LipwrightError
 from ...progress import Progress, silently
-from .channels import ACTED_ROOM, Channel, Random, anywhere
+from .channels import ACTED_ROOM, Acoustics, Random, anywhere
 from .corpus import ACTED, CALM, MARGIN, EmotionClip, as_lines, corpora, read_clips
 
 CALM_CLIPS = {"voices": (1, 2), "common_voice": (64, 2), "grid": (10, 1)}
@@ -28,7 +28,7 @@ KEPT_CALM = 0.9
 SHORTEST_PART = 0.65
 
 
-class Phrase(NamedTuple):
+class LabelledPhrase(NamedTuple):
     features: np.ndarray
     corpus: str
     speaker: str
@@ -45,7 +45,7 @@ def train_classifier(data: Path, output: Path, progress: Progress = silently) ->
     return figures
 
 
-def fit_classifier(labelled: Sequence[Phrase], random: Random) -> tuple[EmotionClassifier, dict[str, float]]:
+def fit_classifier(labelled: Sequence[LabelledPhrase], random: Random) -> tuple[EmotionClassifier, dict[str, float]]:
     features, corpus, speakers, sentences, emotions, channels = map(np.array, zip(*labelled, strict=True))
     acted, mean, spread = emotions != CALM, features.mean(0), features.std(0)
     features = standardised(features, mean, spread).astype(float)
@@ -107,15 +107,15 @@ def _ridge(features: np.ndarray, targets: np.ndarray, weights: np.ndarray, ridge
     return np.linalg.solve(weighted @ features[rows] + ridge * np.eye(len(weighted)), weighted @ targets[rows])
 
 
-def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]:
+def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[LabelledPhrase]:
     """Yield augmented phrases. Every other corpus first gets CREMA-D's channel, and then the same treatment."""
     sources = {name: [each for each in found if each.split == "train"] for name, found in corpora(data).items()}
     acted = read_clips(sources["cremad"], progress)
-    cremad_channel = Channel.of([clip.samples for clip in acted], ACTED_ROOM)
+    cremad_channel = Acoustics.of([clip.samples for clip in acted], ACTED_ROOM)
     lines, calm_channels = [(clip, CREMAD_COPIES) for clip in acted], []
     for name, (each, most) in CALM_CLIPS.items():
         if clips := read_clips(sources.get(name, []), progress, each):
-            calm_channels.append(Channel.of([clip.samples for clip in clips[::2]], None))
+            calm_channels.append(Acoustics.of([clip.samples for clip in clips[::2]], None))
             for cut in map(as_lines, clips):
                 chosen = (cut[index] for index in random.permutation(len(cut))[:most])
                 lines += [
@@ -123,7 +123,7 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
                     for c in chosen
                 ]
     emodb = read_clips(sources["emodb"], progress)
-    emodb_channel = Channel.of([clip.samples for clip in emodb[::2]], None)
+    emodb_channel = Acoustics.of([clip.samples for clip in emodb[::2]], None)
     for clip in emodb:
         # Its own channel gives no label away, since its calm lines were recorded there too.
         yield from _phrase(clip, clip.samples, "recorded", 1, random)
@@ -139,10 +139,12 @@ def _phrases(data: Path, random: Random, progress: Progress) -> Iterator[Phrase]
                 yield from _phrase(clip, anywhere(sound, random), "anywhere", SHORTEST_PART, random)
 
 
-def _phrase(clip: EmotionClip, sound: np.ndarray, channel: str, shortest: float, random: Random) -> Iterator[Phrase]:
+def _phrase(
+    clip: EmotionClip, sound: np.ndarray, channel: str, shortest: float, random: Random
+) -> Iterator[LabelledPhrase]:
     """Yield a random part of the longest phrase, so that acted lines cannot be recognised by their twelve sentences."""
     whole = max(phrases(sound), key=len, default=range(0))
     length = round(len(whole) * random.uniform(shortest, 1))
     part = whole[random.integers(len(whole) - length + 1) :][:length]
     if part and (features := features_of(sound, part)) is not None:
-        yield Phrase(features, clip.corpus, clip.speaker, clip.sentence, clip.emotion, channel)
+        yield LabelledPhrase(features, clip.corpus, clip.speaker, clip.sentence, clip.emotion, channel)

@@ -33,7 +33,7 @@ from . import measures, paper, probes, references
 from .baseline import RidgeBaseline
 from .measures import MouthCurves
 from .motion import motion_figures
-from .references import AuditedWord, Film
+from .references import AuditedWord, FilmedClip
 from .transcripts import TranscriptEvaluator, Utterance
 
 RATE = Fraction(60)
@@ -116,7 +116,7 @@ def basis(name: str) -> str:
     return next((kind for kind, pattern in BASES.items() if re.match(pattern, name)), "trained for")
 
 
-def against_references(mouth_of: MouthOf, film: Sequence[Film], words: Sequence[AuditedWord]) -> Figures:
+def against_references(mouth_of: MouthOf, film: Sequence[FilmedClip], words: Sequence[AuditedWord]) -> Figures:
     if film:
         mouths = [mouth_of(clip.recording, ()) for clip in film]
         yield "film", float(np.mean([measures.film(mouth, *clip) for mouth, clip in zip(mouths, film, strict=True)]))
@@ -128,7 +128,7 @@ def against_references(mouth_of: MouthOf, film: Sequence[Film], words: Sequence[
             yield "audited rounding", measures.rounding(mouths)
 
 
-def median_travel(mouths: Sequence[MouthCurves], film: Sequence[Film]) -> float:
+def median_travel(mouths: Sequence[MouthCurves], film: Sequence[FilmedClip]) -> float:
     spans = [measures.spoken_span(clip.recording.samples) for clip in film]
     return float(np.median(list(map(measures.travel, mouths, spans))))
 
@@ -142,7 +142,7 @@ def by_test_set(filmed: Sequence[HeldOutLine]) -> Iterator[tuple[str, list[HeldO
 
 def ridge_figures(
     ridge: RidgeBaseline,
-    film: Sequence[Film],
+    film: Sequence[FilmedClip],
     words: Sequence[AuditedWord],
     filmed: Sequence[HeldOutLine],
     tracks: dict[Source, Take],
@@ -153,7 +153,7 @@ def ridge_figures(
         yield f"correlation, {name}", float(np.mean(scores))
 
 
-def tracked_figures(film: Sequence[Film], filmed: Sequence[HeldOutLine], tracks: dict[Source, Take]) -> Figures:
+def tracked_figures(film: Sequence[FilmedClip], filmed: Sequence[HeldOutLine], tracks: dict[Source, Take]) -> Figures:
     if film:
         yield "travel on film (mm)", median_travel([MouthCurves.of(clip.track) for clip in film], film)
     mouths = [MouthCurves.of(tracks[line.source], line.phones) for line in filmed if line.phones]
@@ -199,7 +199,7 @@ class Evaluator:
     def mouth_of(self, recording: Recording, phones: Sequence[Phone] = ()) -> MouthCurves:
         return self.mouth(self.performer.perform(self.performer.listen(recording, self.progress)), phones)
 
-    def likeliest(self, film: Sequence[Film], filmed: Sequence[HeldOutLine]) -> Figures:
+    def likeliest(self, film: Sequence[FilmedClip], filmed: Sequence[HeldOutLine]) -> Figures:
         def score(speech: Speech, recording: Recording, track: Take, style: str | None = None) -> float:
             take = Performance(generate(self.performer, speech, Draw(style, variation=0)), Direction())
             return measures.film(self.mouth(take), recording, track)

@@ -21,7 +21,7 @@ from ...models.performer import Performer
 from ...models.speech import Speech
 from ...progress import Progress
 from .measures import correlation
-from .references import Film
+from .references import FilmedClip
 
 SEEDS = 3
 """The takes of each clip. The motion's size is random, so one would give a noisy median."""
@@ -43,7 +43,7 @@ TITLES = {
 Figures = Iterator[tuple[str, float]]
 
 
-def motion_figures(performer: Performer, film: Sequence[Film], progress: Progress) -> Figures:
+def motion_figures(performer: Performer, film: Sequence[FilmedClip], progress: Progress) -> Figures:
     """Compute every figure of motion. The names start with "motion:", and those of people with "tracked face:"."""
     if not film:
         return

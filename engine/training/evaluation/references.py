@@ -17,7 +17,7 @@ PHONE_OF_KIND = {
 """A phone that represents each kind in the metrics."""
 
 
-class Film(NamedTuple):
+class FilmedClip(NamedTuple):
     recording: Recording
     track: Take
 
@@ -27,9 +27,11 @@ class AuditedWord(NamedTuple):
     phones: list[Phone]
 
 
-def film(data: Path, split: Split) -> list[Film]:
+def film(data: Path, split: Split) -> list[FilmedClip]:
     paths = [data / "film" / row["clip"] for row in table(data / "film" / "clips.tsv") if row["split"] == split]
-    return [Film(load_recording(path.with_suffix(".opus")), read_take(path.with_suffix(".take"))) for path in paths]
+    return [
+        FilmedClip(load_recording(path.with_suffix(".opus")), read_take(path.with_suffix(".take"))) for path in paths
+    ]
 
 
 def audited(data: Path, split: Split) -> list[AuditedWord]:

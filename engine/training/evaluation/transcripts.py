@@ -23,7 +23,7 @@ from ...system.log import LOG
 from ..corpus.phones import Phone
 from . import measures, probes
 from .measures import MouthCurves
-from .references import Film
+from .references import FilmedClip
 
 CHANGED_EVERY = 6
 """A text with changed words has one in this many replaced."""
@@ -77,7 +77,7 @@ class TranscriptEvaluator(NamedTuple):
             if texts is right:
                 yield f"open with {kind}", measures.opened(mouths)
 
-    def on_film(self, film: Sequence[Film], work: Path) -> Figures:
+    def on_film(self, film: Sequence[FilmedClip], work: Path) -> Figures:
         """Measure the correlation with film, given Whisper's transcripts of it. They are cached in `work`."""
         recogniser = cache(partial(Recogniser, self.progress))
 

@@ -18,7 +18,7 @@ NEIGHBOURS = 7
 
 
 @dataclass(frozen=True, eq=False)
-class Anatomy:
+class FaceRegions:
     metres: float
     """The metres in one of the set's own units."""
     regions: dict[str, np.ndarray]

@@ -25,7 +25,7 @@ from ...models.draw import Draw
 from ...models.frames import FRAME_RATE
 from ...models.performer import Performer
 from ...progress import Progress
-from .anatomy import Anatomy, given_triangles, guessed_triangles
+from .anatomy import FaceRegions, given_triangles, guessed_triangles
 from .channel_shapes import factorise, opening_of, upper_face_guess
 from .lines import TrainingLine
 from .vertices import Scan, frame_rate, some_frames
@@ -44,7 +44,7 @@ def read_components(
     if not (training := [scan for scan in scans if scan.split == "train"]):
         raise LipwrightError(f"Every sequence in {folder} is held out, so there is none to train on.")
     sample, rate = some_frames(training), frame_rate(training)
-    anatomy = Anatomy.of(folder, training[0].template, sample)
+    anatomy = FaceRegions.of(folder, training[0].template, sample)
     template, shapes = anatomy.metres * training[0].template, principal_components(sample)
 
     guided, parts, energy = [], [], 0.0

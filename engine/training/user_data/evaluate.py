@@ -26,7 +26,7 @@ from ...timing.rates import frame_count
 from ..corpus.sources import Split
 from ..evaluation import paper
 from ..evaluation.paper import Face
-from .anatomy import Anatomy
+from .anatomy import FaceRegions
 from .footage import read_footage
 from .labels import Label, Selection
 from .lines import FURTHER, TrainingLine
@@ -130,7 +130,7 @@ def scanned(folder: Path, selection: Selection, split: Split, puppet: Puppet) ->
     template, rate = training[0].template, Fraction(frame_rate(training))
     if sum(len(mesh.vertices) for mesh in puppet.character.meshes) != len(template):
         raise LipwrightError(f"The character has other vertices than {folder}: give the .glb file from its training.")
-    anatomy, deformer = Anatomy.of(folder, template, some_frames(training)), deformer_of(puppet.character)
+    anatomy, deformer = FaceRegions.of(folder, template, some_frames(training)), deformer_of(puppet.character)
     if not len(anatomy.regions["lips"]):
         raise LipwrightError(f"No lips were found in {folder}: list their vertices in a file called lve.txt.")
     shapes = np.array([deformer.offsets(one).T for one in np.eye(len(puppet.character.shape_names))], np.float32)

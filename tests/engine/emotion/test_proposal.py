@@ -19,9 +19,9 @@ from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.runner import JobRunner
 from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.progress import silently
-from lipwright.engine.training.emotion.channels import ACTED_ROOM, Channel, anywhere
+from lipwright.engine.training.emotion.channels import ACTED_ROOM, Acoustics, anywhere
 from lipwright.engine.training.emotion.corpus import CALM, corpora, read_clips
-from lipwright.engine.training.emotion.train import Phrase, fit_classifier
+from lipwright.engine.training.emotion.train import LabelledPhrase, fit_classifier
 
 SECONDS = np.arange(2 * SAMPLE_RATE) / SAMPLE_RATE
 
@@ -94,7 +94,7 @@ def test_a_classifier_learns_what_can_be_learned(tmp_path):
     features = 6 * np.eye(6)[emotions] + random.normal(size=(240, 6))
     corpus, channels = ("cremad", "emodb"), ("recorded", "anywhere")
     labelled = [
-        Phrase(cue, corpus[n // 12 % 2], f"actor {n // 12}", f"line {n // 20}", emotion, channels[n // 6 % 2])
+        LabelledPhrase(cue, corpus[n // 12 % 2], f"actor {n // 12}", f"line {n // 20}", emotion, channels[n // 6 % 2])
         for n, (cue, emotion) in enumerate(zip(features, emotions, strict=True))
     ]
     classifier, figures = fit_classifier(labelled, random)
@@ -107,7 +107,7 @@ def test_a_classifier_learns_what_can_be_learned(tmp_path):
 def test_a_clip_takes_on_the_channel_that_it_imitates(recording):
     random, clean = np.random.default_rng(0), np.pad(recording.samples[: 3 * SAMPLE_RATE], SAMPLE_RATE // 2)
     noisy = 0.1 * clean + random.normal(0, 0.001, len(clean)).astype(np.float32)
-    made = Channel.of([clean], None).imitating(Channel.of([noisy], ACTED_ROOM), clean, random)
+    made = Acoustics.of([clean], None).imitating(Acoustics.of([noisy], ACTED_ROOM), clean, random)
     assert (made.std(), made[:4000].std()) == pytest.approx((noisy.std(), 0.001), rel=0.25)
     assert all(len(anywhere(clean[:8000], random)) == 8000 for _ in range(20))
 

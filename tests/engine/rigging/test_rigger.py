@@ -10,7 +10,7 @@ from lipwright.engine.rigging.clicks import CLICKS, SIZE, View
 from lipwright.engine.rigging.landmarks import NoFaceError, our_landmarks
 from lipwright.engine.rigging.raster import Grid, rasterize
 from lipwright.engine.rigging.rigger import lacking_shapes, rig_character
-from lipwright.engine.rigging.surface import Surface, joined, open_edges
+from lipwright.engine.rigging.surface import WeldedSurface, joined, open_edges
 from lipwright.engine.rigging.template import FRAME, offsets_of
 
 
@@ -71,7 +71,7 @@ def test_sealed_lips_open_on_teeth_and_shut_again(scan):
 def test_a_cut_keeps_every_vertex_and_the_bag_closes_it(scan):
     source, rigged = scan
     old, new = (
-        Surface(meshes, frame)
+        WeldedSurface(meshes, frame)
         for meshes, frame in ((source.meshes, np.eye(4)), (rigged.character.meshes[:2], rigged.frame))
     )
     assert len(open_edges(new.triangles)) == len(open_edges(old.triangles))

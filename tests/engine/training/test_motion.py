@@ -20,7 +20,7 @@ def test_the_statistics_of_a_known_motion(make_talking_take, rate):
 def test_the_figures_tell_a_still_speaker_from_ours(performer, sample, make_talking_take):
     recording = load_recording(sample)
     still = make_talking_take(6).with_curves(dict.fromkeys(("headYaw", "headPitch", "headRoll"), 0))
-    figures = dict(motion_figures(performer, [references.Film(recording, still)], silently))
+    figures = dict(motion_figures(performer, [references.FilmedClip(recording, still)], silently))
     assert figures["tracked face: head speed (deg/s)"] == 0 and figures["motion: head speed (deg/s)"] > 4
     assert np.isfinite(list(figures.values())).all() and set(map(basis, figures)) == {"baseline", "made by a rule"}
 

@@ -16,7 +16,7 @@ from lipwright.engine.characters import load_puppet
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face import reference
 from lipwright.engine.training.history import History
-from lipwright.engine.training.user_data.anatomy import Anatomy, given_triangles
+from lipwright.engine.training.user_data.anatomy import FaceRegions, given_triangles
 from lipwright.engine.training.user_data.labels import Selection
 from lipwright.engine.training.user_data.vertices import frame_rate, read_scans, some_frames
 
@@ -65,10 +65,10 @@ def test_a_set_becomes_a_character_that_is_measured_and_exported(scans, tmp_path
 def test_the_rate_the_lips_and_the_triangles_are_found(scans):
     found = read_scans(scans, Selection())
     assert [scan.label.subject for scan in found] == ["f_1", "m1"] and frame_rate(found) == 25
-    lips = Anatomy.of(scans, FACE[0], some_frames(found)).regions["lips"]
+    lips = FaceRegions.of(scans, FACE[0], some_frames(found)).regions["lips"]
     assert np.isin(np.arange(LIPS), lips).mean() > 0.8 and np.abs(FACE[0, lips, 1]).max() < 22
     (scans / "lve.txt").write_text("3, 1, 4")
-    assert Anatomy.of(scans, FACE[0], some_frames(found)).regions["lips"].tolist() == [3, 1, 4]
+    assert FaceRegions.of(scans, FACE[0], some_frames(found)).regions["lips"].tolist() == [3, 1, 4]
     assert given_triangles(scans, FACE.shape[1]) is None
     trimesh.Trimesh(FACE[0], [[5, 1, 2]], process=False).export(scans / "F_1.ply")
     assert given_triangles(scans, FACE.shape[1]).tolist() == [[5, 1, 2]]

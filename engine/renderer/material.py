@@ -14,7 +14,7 @@ PALEST = 0.42
 """The most white that a plain colour may hold, in linear light. More would hide the mesh's form."""
 
 
-class Part:
+class ShaderMaterial:
     def __init__(self, mesh: Mesh, mean: np.ndarray, is_eye: bool, has_iris: bool) -> None:
         """`mean` is the mean sRGB colour of the mesh's texture."""
         self.material = material = mesh.material

@@ -22,7 +22,7 @@ SHIFT, EDGE, TURN, SHADOW, STRETCH = 0.4, 14.0, 0.9, 0.5, 3.0
 normal, the exposure, and the pixels by which a pose moves one end of the edge more than the other."""
 
 
-class Model:
+class GpuMesh:
     """One level of detail of a character."""
 
     def __init__(self, deformer: Deformer) -> None:
@@ -71,9 +71,9 @@ class Model:
             used.append(vertices + start)
         return Deformer(replace(deformer.character, meshes=tuple(meshes))), np.concatenate(used)
 
-    def subset(self, deformer: Deformer, vertices: np.ndarray) -> "Model":
+    def subset(self, deformer: Deformer, vertices: np.ndarray) -> "GpuMesh":
         """Make the model of a decimated character, with this one's attributes at the vertices that it keeps."""
-        model = Model(deformer)
+        model = GpuMesh(deformer)
         for location, values in self._attributes.items():
             model.set(location, values[vertices])
         return model
