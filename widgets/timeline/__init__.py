@@ -4,7 +4,7 @@ Its times are seconds of the recording, like those that a line stores, so nothin
 draws its part of a `TimelineScene` and turns pointer events into `Requests`. The `Canvas` stacks the lanes.
 """
 
-from .scene import TimelineScene
+from .state import TimelineState
 from .timeline import Timeline
 
-__all__ = ["Timeline", "TimelineScene"]
+__all__ = ["Timeline", "TimelineState"]

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolTip
 from ..parts import plain_tip
 from .axis import GUTTER
 from .lane import Grip, Lane, Pointer, Requests
-from .scene import TimelineScene
 from .stack import Stack
+from .state import TimelineState
 
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 EDGE_SPEED = 0.25
@@ -59,11 +59,11 @@ class Canvas(Stack):
     def is_pressed(self) -> bool:
         return self._press is not None
 
-    def show_scene(self, scene: TimelineScene | None) -> None:
-        """Show a scene. End a drag if something else changed the line, since the drag would restore the old one."""
-        if self.shown and not self._editing and (scene is None or scene.line is not self.shown.line):
+    def show_state(self, state: TimelineState | None) -> None:
+        """Show a state. End a drag if something else changed the line, since the drag would restore the old one."""
+        if self.shown and not self._editing and (state is None or state.line is not self.shown.line):
             self._release()
-        super().show_scene(scene)
+        super().show_state(state)
 
     def point(self, lane: Lane, time: float, y: float | None = None) -> QPoint:
         return QPointF(self.axis.x(time), lane.top + (lane.height / 2 if y is None else y)).toPoint()
@@ -156,7 +156,7 @@ class Canvas(Stack):
         if self._press:
             return self._cancel if event.key() == Qt.Key.Key_Escape else None
         match event.key():
-            case Qt.Key.Key_Escape if lane.scene.selection:
+            case Qt.Key.Key_Escape if lane.state.selection:
                 return lambda: self._requests.selected.emit(None)
             case Qt.Key.Key_Delete | Qt.Key.Key_Backspace:
                 return lambda: lane.delete(self.playhead)
@@ -181,11 +181,11 @@ class Canvas(Stack):
 
     def _with_range(self, grip: Grip | None, pointer: Pointer) -> Grip:
         """Add the default actions to a grip: a click moves the playhead, and a drag selects."""
-        scene = self.lanes[0].scene
-        grip = grip or Grip(click=lambda: self._requests.sought.emit(scene.frame(pointer.time)))
+        state = self.lanes[0].state
+        grip = grip or Grip(click=lambda: self._requests.sought.emit(state.frame(pointer.time)))
         if grip.drag:
             return grip
-        return replace(grip, drag=lambda to: self._requests.selected.emit(scene.between(pointer.time, to.time)))
+        return replace(grip, drag=lambda to: self._requests.selected.emit(state.between(pointer.time, to.time)))
 
     def activate(self, lane: Lane) -> None:
         """Give a lane the keyboard focus, unless it is the ruler."""
@@ -221,7 +221,7 @@ class Canvas(Stack):
             self._edge_timer.stop()
             self._act(press.grip.release)
             self._requests.finished.emit()
-            super().show_scene(self.shown)
+            super().show_state(self.shown)
 
     def _cancel(self) -> None:
         self._act(self.cancelled.emit)

@@ -80,7 +80,7 @@ class CurveLane(PlotLane):
 
     def paint_inputs(self) -> tuple[object, ...]:
         traces = [(trace.name, trace.layer, trace.held_limits, trace is self.active) for trace in self.traces]
-        return traces, self.chosen, self._box, self.scene.generated, self.direction
+        return traces, self.chosen, self._box, self.state.generated, self.direction
 
     def moments(self) -> list[float]:
         return [time for _, _, time in self._places()]
@@ -99,7 +99,7 @@ class CurveLane(PlotLane):
         return -self.height, 0
 
     def paint(self, painter: QPainter) -> None:
-        axis, active = self.scene.axis, self.active
+        axis, active = self.state.axis, self.active
         if active.by_hand:
             columns = axis.column_times(painter.device().devicePixelRatio())
             hold = np.max([curve.edit_at(columns)[1] for curve in active.curves.values()], axis=0)
@@ -128,7 +128,7 @@ class CurveLane(PlotLane):
             left += width
 
     def _paint_keys(self, painter: QPainter) -> None:
-        axis = self.scene.axis
+        axis = self.state.axis
         times = np.array([time for time in self.moments() if axis.start <= time <= axis.end])
         if len(times) > 2 * len(self.traces) * axis.pixels / LEAST_SPACING:
             draw_ticks(painter, axis.x(times), self.height - 5, self.height, COLORS.accent)
@@ -150,7 +150,7 @@ class CurveLane(PlotLane):
             trace = self.trace(name, layer)
             for dot in (dot for dot in (trace.dots(time, time) if trace else ()) if dot.layer == layer):
                 for side, slope in dot.tangents().items():
-                    angle = math.atan(slope * self.scene.axis.pixel / dot.trace.unit)
+                    angle = math.atan(slope * self.state.axis.pixel / dot.trace.unit)
                     reach = QPointF(math.cos(angle), -math.sin(angle)) * side
                     room = (dot.y if reach.y() < 0 else self.height - dot.y) - 3  # So that it stays in the lane.
                     yield (
@@ -160,25 +160,25 @@ class CurveLane(PlotLane):
                     )
 
     def dot_at(self, pointer: Pointer) -> Dot | None:
-        pixel = self.scene.axis.pixel
+        pixel = self.state.axis.pixel
         dots = self.dots(pointer.time - REACH * pixel, pointer.time + REACH * pixel)
         dots.sort(key=lambda dot: dot.trace is not self.active)
         distances = [math.hypot((dot.key.time - pointer.time) / pixel, dot.y - pointer.y) for dot in dots]
         return dots[np.argmin(distances)] if dots and min(distances) <= REACH + 2 else None
 
     def grip(self, pointer: Pointer) -> Grip:
-        direction, seek = self.direction, partial(self.requests.sought.emit, self.scene.frame(pointer.time))
+        direction, seek = self.direction, partial(self.requests.sought.emit, self.state.frame(pointer.time))
         for key_dot, side, end in self.tangent_handles():
             if (end - self._point(pointer.time, pointer.y)).manhattanLength() <= REACH + 1:
                 return self._turning(key_dot, side)
         if dot := self.dot_at(pointer):
             chosen = self.chosen | {dot.place} if pointer.shift or dot.place in self.chosen else frozenset([dot.place])
             grip = self._moving("move keys", lambda: direction, chosen, pointer, dot.key.time)
-            click = partial(self.requests.sought.emit, self.scene.frame(dot.key.time))
+            click = partial(self.requests.sought.emit, self.state.frame(dot.key.time))
             return replace(grip, tip=_label(dot), press=partial(self._choose, dot.trace, chosen), click=click)
         for trace in sorted(self.traces, key=lambda trace: trace is not self.active):
             (times, _, finished), time = trace.sampled(), self._snapped(trace, pointer.time)
-            beside = trace.y(np.interp(pointer.time + np.arange(-3, 4) * self.scene.axis.pixel, times, finished))
+            beside = trace.y(np.interp(pointer.time + np.arange(-3, 4) * self.state.axis.pixel, times, finished))
             if beside.min() - REACH <= pointer.y <= beside.max() + REACH:
                 keyed = partial(trace.with_key, direction, time, float(np.interp(time, times, finished)))
                 grip = self._moving("add key", keyed, frozenset([(trace.name, trace.layer, time)]), pointer, time)
@@ -216,7 +216,7 @@ class CurveLane(PlotLane):
         offer(menu, "Delete all of this curve's keys", partial(self._remove, every)).setEnabled(bool(every))
 
     def delete(self, playhead: float) -> None:
-        reach = self.scene.step / 2
+        reach = self.state.step / 2
         self._remove(self.chosen or [dot.place for dot in self.active.dots(playhead - reach, playhead + reach)])
 
     def deselect(self) -> None:
@@ -231,7 +231,7 @@ class CurveLane(PlotLane):
         return selected if selected.curves else None
 
     def _point(self, time: float, y: float) -> QPointF:
-        return QPointF(self.scene.axis.x(time), y)
+        return QPointF(self.state.axis.x(time), y)
 
     def _places(self) -> list[Place]:
         return [
@@ -247,8 +247,8 @@ class CurveLane(PlotLane):
 
     def _snapped(self, trace: Trace, time: float) -> float:
         """Return the time of the nearest frame, or of the key on that frame."""
-        time = self.scene.snapped(time)
-        key = key_near(trace.curves[trace.layer], time, self.scene.step / 2)
+        time = self.state.snapped(time)
+        key = key_near(trace.curves[trace.layer], time, self.state.step / 2)
         return key.time if key else time
 
     def _add_key(self, pointer: Pointer) -> None:
@@ -295,12 +295,12 @@ class CurveLane(PlotLane):
         self, label: str, keyed: Callable[[], Direction], places: frozenset[Place], start: Pointer, anchor: float
     ) -> Grip:
         """Return a grip that drags keys, snapping the one at `anchor` to frames. Shift limits it to one axis."""
-        scene = self.scene
+        state = self.state
 
         def drag(to: Pointer) -> None:
-            later, higher = scene.snapped(anchor + to.time - start.time) - anchor, start.y - to.y
+            later, higher = state.snapped(anchor + to.time - start.time) - anchor, start.y - to.y
             if to.shift:
-                sideways = abs(to.time - start.time) / scene.axis.pixel > abs(higher)
+                sideways = abs(to.time - start.time) / state.axis.pixel > abs(higher)
                 later, higher = (later, 0) if sideways else (0, higher)
 
             def move(trace: Trace, layer: Layer, keys: list[Key]) -> list[Key]:
@@ -312,21 +312,21 @@ class CurveLane(PlotLane):
                 ]
 
             self.chosen = frozenset((name, layer, time + later) for name, layer, time in places)
-            self.requests.changing.emit(label, replace(scene.line, direction=self._changed(keyed(), places, move)))
-            self.requests.key_dragged.emit(scene.frame(anchor + later))
+            self.requests.changing.emit(label, replace(state.line, direction=self._changed(keyed(), places, move)))
+            self.requests.key_dragged.emit(state.frame(anchor + later))
 
         return self._holding(Qt.CursorShape.SizeAllCursor, "", drag)
 
     def _turning(self, dot: Dot, side: int) -> Grip:
         """Return a grip that points a key's tangents at the pointer. With Ctrl, only the one on that side turns."""
-        scene, (into, out) = self.scene, dot.trace.curves[dot.layer].tangents_of(dot.key)
+        state, (into, out) = self.state, dot.trace.curves[dot.layer].tangents_of(dot.key)
 
         def drag(to: Pointer) -> None:
-            run = side * max(side * (to.time - dot.key.time), 2 * scene.axis.pixel)
+            run = side * max(side * (to.time - dot.key.time), 2 * state.axis.pixel)
             slope = (dot.y - to.y) * dot.trace.unit / run
             tangents = ((into, slope) if side > 0 else (slope, out)) if to.control else (slope, slope)
-            turned = self._changed(scene.line.direction, [dot.place], lambda *_: [replace(dot.key, tangents=tangents)])
-            self.requests.changing.emit("tangents", replace(scene.line, direction=turned))
+            turned = self._changed(state.line.direction, [dot.place], lambda *_: [replace(dot.key, tangents=tangents)])
+            self.requests.changing.emit("tangents", replace(state.line, direction=turned))
 
         return self._holding(Qt.CursorShape.PointingHandCursor, "Drag to turn. Ctrl+drag turns only this side.", drag)
 

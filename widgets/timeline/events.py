@@ -50,8 +50,8 @@ class GestureLane(ItemLane):
 
     def add_gesture(self, kind: str, time: float) -> None:
         """Add a gesture over the selection if `time` is in it, or else from `time`, ending within the line."""
-        start = self.scene.snapped(min(time, self.scene.span[1] - GESTURES[kind]))
-        span = self.scene.range_at(time) or (start, start + GESTURES[kind])
+        start = self.state.snapped(min(time, self.state.span[1] - GESTURES[kind]))
+        span = self.state.range_at(time) or (start, start + GESTURES[kind])
         self.add(Item(*span, content=Gesture(kind, *span)))
 
     def grip(self, pointer: Pointer) -> Grip | None:
@@ -95,10 +95,10 @@ class BlinkLane(ItemLane):
 
     def sources(self) -> tuple[object, ...]:
         direction = self.direction
-        return self.scene.generated, direction.curves.get("control"), direction.blinks, direction.removed_blinks
+        return self.state.generated, direction.curves.get("control"), direction.blinks, direction.removed_blinks
 
     def listed(self) -> Iterable[Item]:
-        performance, own = self.scene.performance, set(self.direction.blinks)
+        performance, own = self.state.performance, set(self.direction.blinks)
         times = performance.blinks().tolist() if performance else own
         return (Item(time, time, content=time in own) for time in times)
 
@@ -149,7 +149,7 @@ class PinLane(ItemLane):
         return replace(line, direction=line.direction.without_event(item.content))
 
     def new_item(self, time: float) -> Item | None:
-        pin = None if self.scene.generated is None else self.scene.generated.pin(time)
+        pin = None if self.state.generated is None else self.state.generated.pin(time)
         return Item(pin.time, pin.time, content=pin) if pin else None
 
     def activate(self, pointer: Pointer) -> bool:

@@ -91,12 +91,12 @@ class ItemLane(Lane):
 
     def item_at(self, time: float, reach: float | None = None) -> Item | None:
         """Return the nearest item within `reach` seconds. Prefer the shortest, which a longer one would cover."""
-        reach = self.scene.axis.pixel * (REACH if self.shape else REACH / 2) if reach is None else reach
+        reach = self.state.axis.pixel * (REACH if self.shape else REACH / 2) if reach is None else reach
         near = self.between(time - reach, time + reach)
         return min(near, key=lambda it: (max(it.start - time, time - it.end, 0), it.end - it.start), default=None)
 
     def paint(self, painter: QPainter) -> None:
-        axis = self.scene.axis
+        axis = self.state.axis
         items = self.between(axis.time(GUTTER - REACH), axis.time(axis.right + REACH))
         if self.hint and not self.items:
             draw_text(painter, QRectF(GUTTER + 14, 0, axis.pixels - 14, self.height), self.hint, COLORS.faint)
@@ -121,7 +121,7 @@ class ItemLane(Lane):
     def grip(self, pointer: Pointer) -> Grip | None:
         if not (item := self.item_at(pointer.time)):
             return None
-        scene = self.scene
+        state = self.state
         held = Grip(
             Qt.CursorShape.PointingHandCursor,
             item.label,
@@ -132,23 +132,23 @@ class ItemLane(Lane):
             return held
 
         def moved(to: Pointer) -> Item:
-            start = scene.snapped(item.start + to.time - pointer.time)
+            start = state.snapped(item.start + to.time - pointer.time)
             return replace(item, start=start, end=start + (item.end - item.start))
 
         def started(to: Pointer) -> Item:
-            return replace(item, start=min(scene.snapped(to.time), item.end - max(scene.step, 0.025)))
+            return replace(item, start=min(state.snapped(to.time), item.end - max(state.step, 0.025)))
 
         def ended(to: Pointer) -> Item:
-            return replace(item, end=max(scene.snapped(to.time), item.start + max(scene.step, 0.025)))
+            return replace(item, end=max(state.snapped(to.time), item.start + max(state.step, 0.025)))
 
-        edge = min(REACH * scene.axis.pixel, (item.end - item.start) / 4)
+        edge = min(REACH * state.axis.pixel, (item.end - item.start) / 4)
         if self.shape or item.start + edge < pointer.time < item.end - edge:
             return replace(held, cursor=Qt.CursorShape.OpenHandCursor, drag=self.dragging("move", item, moved))
         stretched = started if pointer.time <= item.start + edge else ended
         return replace(held, cursor=Qt.CursorShape.SizeHorCursor, drag=self.dragging("stretch", item, stretched))
 
     def dragging(self, verb: str, item: Item, change: Callable[[Pointer], Item]) -> Callable[[Pointer], None]:
-        line = self.scene.line
+        line = self.state.line
 
         def drag(to: Pointer) -> None:
             self.chosen = change(to)
@@ -160,32 +160,32 @@ class ItemLane(Lane):
         """Remove the item that is there, or else add one."""
         if item := self.item_at(time):
             self.remove(item)
-        elif item := self.new_item(self.scene.snapped(time)):
+        elif item := self.new_item(self.state.snapped(time)):
             self.add(item)
 
     def new_item(self, time: float) -> Item | None:
         return Item(time, time)
 
     def click(self, item: Item) -> None:
-        self.requests.sought.emit(self.scene.frame(item.start))
+        self.requests.sought.emit(self.state.frame(item.start))
 
     def add(self, item: Item) -> None:
         self.chosen = item
-        self.requests.edit(f"add {self.noun}", self.added(self.scene.line, item))
+        self.requests.edit(f"add {self.noun}", self.added(self.state.line, item))
 
     def change(self, item: Item, **changes: Any) -> None:
         self.chosen = replace(item, **changes)
-        self.requests.edit(f"change {self.noun}", self.added(self.removed(self.scene.line, item), self.chosen))
+        self.requests.edit(f"change {self.noun}", self.added(self.removed(self.state.line, item), self.chosen))
 
     def remove(self, *items: Item) -> None:
-        line, self.chosen = self.scene.line, None
+        line, self.chosen = self.state.line, None
         for item in items:
             line = self.removed(line, item)
         self.requests.edit(f"delete {self.noun}{'s' if len(items) > 1 else ''}", line)
 
     def delete(self, playhead: float) -> None:
         chosen = next((item for item in self.items if item == self.chosen), None)
-        if item := chosen or self.item_at(playhead, self.scene.step / 2):
+        if item := chosen or self.item_at(playhead, self.state.step / 2):
             self.remove(item)
 
     def deselect(self) -> None:
@@ -194,7 +194,7 @@ class ItemLane(Lane):
     def selected(self) -> Direction | None:
         if not (self.movable and (chosen := next((item for item in self.items if item == self.chosen), None))):
             return None
-        selected = self.added(replace(self.scene.line, direction=Direction()), chosen).direction
+        selected = self.added(replace(self.state.line, direction=Direction()), chosen).direction
         return None if selected == Direction() else selected
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
@@ -205,7 +205,7 @@ class ItemLane(Lane):
             offer(menu, f"Delete {self.noun}", partial(self.remove, item))
         else:
             self.offer_additions(menu, pointer.time)
-        if (span := self.scene.range_at(pointer.time)) and (inside := self.between(*span)):
+        if (span := self.state.range_at(pointer.time)) and (inside := self.between(*span)):
             menu.addSeparator()
             offer(menu, f"Delete the {self.noun}s in the selection", partial(self.remove, *inside))
 

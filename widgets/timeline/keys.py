@@ -93,11 +93,11 @@ class KeyLane(ItemLane):
     def remove(self, *items: Item) -> None:
         """Remove consecutive items as one time range, since there may be thousands."""
         self.chosen = None
-        self.requests.edit("delete keys", self._without(self.scene.line, items[0].start, items[-1].start, self.curves))
+        self.requests.edit("delete keys", self._without(self.state.line, items[0].start, items[-1].start, self.curves))
 
     def hold(self, time: float) -> None:
         """Key every curve here at the value that it has."""
-        time = self.scene.snapped(time)
+        time = self.state.snapped(time)
         keys = {at: Key(time, curve.at(np.array([time]))[0]) for at, curve in self.curves.items()}
         self.add(Item(time, time, content=keys))
 
@@ -161,8 +161,8 @@ class EmotionLane(KeyLane):
 
     def paint(self, painter: QPainter) -> None:
         if mix := self.mix:
-            xs = np.arange(GUTTER, self.scene.axis.right + 4, 4.0)
-            stack = np.cumsum([0 * xs, *(curve.at(self.scene.axis.time(xs)) for curve in mix.values())], axis=0)
+            xs = np.arange(GUTTER, self.state.axis.right + 4, 4.0)
+            stack = np.cumsum([0 * xs, *(curve.at(self.state.axis.time(xs)) for curve in mix.values())], axis=0)
             ys = self.height - 1 - (self.height - 3) * stack / np.maximum(stack[-1], 1)
             painter.setPen(Qt.PenStyle.NoPen)
             for name, below, above in zip(mix, ys, ys[1:], strict=False):
@@ -173,10 +173,10 @@ class EmotionLane(KeyLane):
 
     def key_emotion(self, emotion: str | None, time: float) -> None:
         """Key one emotion alone, or none, and leave the mix at the other keys as it is."""
-        time, direction, reach = self.scene.snapped(time), self.direction, self.scene.step / 2
+        time, direction, reach = self.state.snapped(time), self.direction, self.state.step / 2
         mix = {name: float(name == emotion) for name in (*self.mix, emotion) if name}
         if not emotion_keys(direction).keys:
-            lead_in, held = max(time - LEAD_IN, self.scene.origin), {name: direction.value(name) for name in mix}
+            lead_in, held = max(time - LEAD_IN, self.state.origin), {name: direction.value(name) for name in mix}
             direction = with_emotions_keyed(direction, held, lead_in, reach)
         direction = with_emotions_keyed(direction, mix, time, reach)
         self.chosen = Item(time, time)

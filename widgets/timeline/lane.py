@@ -18,7 +18,7 @@ from .drawing import draw_text, still_box
 if TYPE_CHECKING:
     from ...engine.direction import Direction, Ease
     from ...engine.project import Line, Project
-    from .scene import TimelineScene
+    from .state import TimelineState
 
 REACH = 6
 """The distance in pixels within which the pointer picks a key or an edge."""
@@ -65,7 +65,7 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Grip:
-    """The actions for a mouse press at one point. They use the scene as it was at the press."""
+    """The actions for a mouse press at one point. They use the state as it was at the press."""
 
     cursor: Qt.CursorShape = Qt.CursorShape.ArrowCursor
     tip: str = ""
@@ -82,7 +82,7 @@ class Lane:
     least_height = 20
     stretch = 0
     """Its share of the spare height."""
-    scene: TimelineScene
+    state: TimelineState
 
     def __init__(self, requests: Requests) -> None:
         self.requests = requests
@@ -92,7 +92,7 @@ class Lane:
 
     @property
     def direction(self) -> Direction:
-        return self.scene.line.direction
+        return self.state.line.direction
 
     @property
     def empty(self) -> bool:
@@ -142,7 +142,7 @@ class Lane:
         return []
 
     def direct(self, label: str, direction: Direction) -> None:
-        self.requests.edit(label, replace(self.scene.line, direction=direction))
+        self.requests.edit(label, replace(self.state.line, direction=direction))
 
 
 class PlotLane(Lane):

@@ -20,10 +20,10 @@ class MarkerLane(ItemLane):
     shape = "flag"
 
     def sources(self) -> tuple[object, ...]:
-        return (self.scene.line.markers,)
+        return (self.state.line.markers,)
 
     def listed(self) -> Iterable[Item]:
-        return (Item(marker.time, marker.time, marker.name) for marker in self.scene.line.markers)
+        return (Item(marker.time, marker.time, marker.name) for marker in self.state.line.markers)
 
     def added(self, line: Line, item: Item) -> Line:
         return line.with_marker(Marker(item.start, item.label))
@@ -36,7 +36,7 @@ class MarkerLane(ItemLane):
         if item := self.item_at(time, reach):
             self._ask_name(item)
         else:
-            self.add(Item(self.scene.snapped(time), self.scene.snapped(time)))
+            self.add(Item(self.state.snapped(time), self.state.snapped(time)))
 
     def activate(self, pointer: Pointer) -> bool:
         self.mark(pointer.time)
@@ -61,10 +61,10 @@ class DoubtLane(ItemLane):
     movable = False
 
     def sources(self) -> tuple[object, ...]:
-        return (self.scene.line.doubts,)
+        return (self.state.line.doubts,)
 
     def listed(self) -> Iterable[Item]:
-        return (Item(doubt.time, doubt.time, doubt.reason) for doubt in self.scene.line.doubts)
+        return (Item(doubt.time, doubt.time, doubt.reason) for doubt in self.state.line.doubts)
 
     def removed(self, line: Line, item: Item) -> Line:
         return line.without_doubt(Doubt(item.start, item.label))
@@ -77,4 +77,4 @@ class DoubtLane(ItemLane):
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
         if item := self.item_at(pointer.time):
             offer(menu, "Dismiss", partial(self.remove, item))
-        offer(menu, "Dismiss all", lambda: self.requests.edit("dismiss flags", replace(self.scene.line, doubts=())))
+        offer(menu, "Dismiss all", lambda: self.requests.edit("dismiss flags", replace(self.state.line, doubts=())))

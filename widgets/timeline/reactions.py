@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QMenu
 from ...engine.direction.keying import with_emotions_keyed
 from ...engine.project import Line, Target
 from ..dialogs.point import ask_point
-from .cast_scene import CastScene, ReactionLine
 from .drawing import GREEN
 from .items import Item, ItemLane
 from .keys import LEAD_IN, EmotionLane
 from .lane import offer
+from .scene_state import ReactionLine, SceneState
 
 REACTION = 1.5
 """The seconds for which a new emotion is held."""
@@ -26,9 +26,9 @@ class ReactionLane(EmotionLane):
         if not emotion or self.item_at(time):
             super().key_emotion(emotion, time)
             return
-        scene, direction = self.scene, self.direction
-        start, end = scene.range_at(time) or (scene.snapped(time), scene.snapped(time) + REACTION)
-        names, reach = (*self.mix, emotion), scene.step / 2
+        state, direction = self.state, self.direction
+        start, end = state.range_at(time) or (state.snapped(time), state.snapped(time) + REACTION)
+        names, reach = (*self.mix, emotion), state.step / 2
         for edge in (max(start - LEAD_IN, 0), end + LEAD_IN):
             held = {name: self.direction.value(name, edge) for name in names}
             direction = with_emotions_keyed(direction, held, edge, reach)
@@ -46,21 +46,21 @@ class TargetLane(ItemLane):
     shape = "diamond"
     color = GREEN
     always = True
-    scene: CastScene
+    state: SceneState
 
     @property
     def hint(self) -> str:
         return "Double-click to look at a speaker, the camera or a point"
 
     def sources(self) -> tuple[object, ...]:
-        return self.scene.speaker.targets, [speaker.name for speaker in self.scene.project.speakers]
+        return self.state.speaker.targets, [speaker.name for speaker in self.state.project.speakers]
 
     def listed(self) -> Iterable[Item]:
-        return (Item(target.time, target.time, self._title(target), target) for target in self.scene.speaker.targets)
+        return (Item(target.time, target.time, self._title(target), target) for target in self.state.speaker.targets)
 
     def added(self, line: Line, item: Item) -> Line:
         assert isinstance(line, ReactionLine)
-        speaker = replace(self.scene.speaker, targets=line.targets)
+        speaker = replace(self.state.speaker, targets=line.targets)
         return replace(line, targets=speaker.with_target(replace(item.content, time=item.start)).targets)
 
     def removed(self, line: Line, item: Item) -> Line:
@@ -68,7 +68,7 @@ class TargetLane(ItemLane):
         return replace(line, targets=tuple(kept for kept in line.targets if kept.time != item.start))
 
     def offer_additions(self, menu: QMenu, time: float) -> None:
-        time = self.scene.snapped(time)
+        time = self.state.snapped(time)
         self._offer_targets(menu, Target(time), lambda target: self.add(Item(time, time, content=target)))
 
     def offer_changes(self, menu: QMenu, item: Item) -> None:
@@ -83,7 +83,7 @@ class TargetLane(ItemLane):
             if point := ask_point(key.point):
                 choose(replace(key, kind="point", speaker=None, point=point))
 
-        others = (each.id for each in self.scene.project.speakers if each.id != self.scene.speaker.id)
+        others = (each.id for each in self.state.project.speakers if each.id != self.state.speaker.id)
         for target in (
             *(replace(key, kind="speaker", speaker=id) for id in others),
             replace(key, kind="camera", speaker=None),
@@ -93,7 +93,7 @@ class TargetLane(ItemLane):
         offer(menu, "A point…", choose_point)
 
     def _title(self, target: Target) -> str:
-        if target.kind == "speaker" and (speaker := self.scene.project.speaker(target.speaker)):
+        if target.kind == "speaker" and (speaker := self.state.project.speaker(target.speaker)):
             return speaker.name
         if target.kind == "point":
             return "Point {:g}, {:g}, {:g}".format(*target.point)

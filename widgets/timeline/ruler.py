@@ -45,32 +45,32 @@ class Ruler(Lane):
     least_height = 24
 
     def paint_inputs(self) -> tuple[object, ...]:
-        return self.scene.timebase, self.scene.in_timecode, self.scene.span
+        return self.state.timebase, self.state.in_timecode, self.state.span
 
     def paint(self, painter: QPainter) -> None:
-        scene, axis = self.scene, self.scene.axis
+        state, axis = self.state, self.state.axis
         painter.fillRect(QRectF(GUTTER, 0, axis.pixels, self.height), COLORS.panel)
-        per_pixel = axis.pixel / scene.step
-        room = painter.fontMetrics().horizontalAdvance(scene.label(scene.frames)) + 36
+        per_pixel = axis.pixel / state.step
+        room = painter.fontMetrics().horizontalAdvance(state.label(state.frames)) + 36
         beyond = math.ceil(3 * room * per_pixel)
-        frames = range(max(scene.frame(axis.start) - beyond, 0), min(scene.frame(axis.end) + beyond, scene.frames))
+        frames = range(max(state.frame(axis.start) - beyond, 0), min(state.frame(axis.end) + beyond, state.frames))
         if not frames:
             return
-        major = (timecode_ticks if scene.in_timecode else numbered_ticks)(scene.timebase, frames, room * per_pixel)
+        major = (timecode_ticks if state.in_timecode else numbered_ticks)(state.timebase, frames, room * per_pixel)
         minor = frames if per_pixel < 1 / 5 else [(one + other) // 2 for one, other in pairwise(major)]
         for ticks, top in ((minor, self.height - 4), (major, 6)):
-            draw_ticks(painter, axis.x(scene.origin + np.array(ticks) * scene.step), top, self.height, COLORS.hover)
+            draw_ticks(painter, axis.x(state.origin + np.array(ticks) * state.step), top, self.height, COLORS.hover)
         for frame in major:
-            area = QRectF(axis.x(scene.time(frame)) + 5, 3, room, self.height - 7)
-            if area.left() + painter.fontMetrics().horizontalAdvance(scene.label(frame)) <= axis.right:
-                draw_text(painter, area, scene.label(frame), COLORS.muted)
+            area = QRectF(axis.x(state.time(frame)) + 5, 3, room, self.height - 7)
+            if area.left() + painter.fontMetrics().horizontalAdvance(state.label(frame)) <= axis.right:
+                draw_text(painter, area, state.label(frame), COLORS.muted)
 
     def grip(self, pointer: Pointer) -> Grip | None:
         if pointer.shift:
             return None
 
         def scrub(to: Pointer) -> None:
-            self.requests.scrubbed.emit(self.scene.frame(to.time))
+            self.requests.scrubbed.emit(self.state.frame(to.time))
 
         return Grip(
             Qt.CursorShape.SplitHCursor,

@@ -1,9 +1,9 @@
 """The timeline of a scene: a track for each speaker, and under them the current speaker's reactions."""
 
-from .cast_scene import CastScene
 from .events import GestureLane
 from .keys import KeyLane
 from .reactions import ReactionLane, TargetLane
+from .scene_state import SceneState
 from .timeline import FACE_GROUPS, LaneView
 from .tracks import TrackLane
 
@@ -18,7 +18,7 @@ class SceneTimeline(LaneView):
         others.tip = "Drag a key to move it. Double-click an empty place to add a key there."
         self.stack([self.tracks, self.emotions, self.gestures, self.targets, others])
 
-    def show_scene(self, scene: CastScene | None) -> None:
-        if scene:
-            self.tracks.make_room(len(scene.project.speakers))
-        self.canvas.show_scene(scene)
+    def show_state(self, state: SceneState | None) -> None:
+        if state:
+            self.tracks.make_room(len(state.project.speakers))
+        self.canvas.show_state(state)

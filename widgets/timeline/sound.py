@@ -35,26 +35,26 @@ class SoundLane(PlotLane):
 
     @property
     def trim(self) -> Span:
-        start, end = self.scene.line.trim
+        start, end = self.state.line.trim
         return float(start), float(end)
 
     @property
     def handle_ends(self) -> Span:
-        return self.trim[0] - float(self.scene.line.before), self.trim[1] + float(self.scene.line.after)
+        return self.trim[0] - float(self.state.line.before), self.trim[1] + float(self.state.line.after)
 
     @property
     def note(self) -> str:
-        frames = float(self.scene.line.offset) / self.scene.step
+        frames = float(self.state.line.offset) / self.state.step
         return f"{round(abs(frames), 1):g} frames {'late' if frames > 0 else 'early'}" if frames else ""
 
     def paint_inputs(self) -> tuple[object, ...]:
-        line = self.scene.line
-        return self.scene.waveform, self.trim, self.handle_ends, line.offset, line.handle_modes, self.scene.step
+        line = self.state.line
+        return self.state.waveform, self.trim, self.handle_ends, line.offset, line.handle_modes, self.state.step
 
     def paint(self, painter: QPainter) -> None:
-        axis = self.scene.axis
+        axis = self.state.axis
         inners, outers = axis.x(np.array([self.trim, self.handle_ends]))
-        for inner, outer, mode in zip(inners, outers, self.scene.line.handle_modes, strict=True):
+        for inner, outer, mode in zip(inners, outers, self.state.line.handle_modes, strict=True):
             left, right = max(min(inner, outer), GUTTER), min(max(inner, outer), axis.right)
             if left < right:
                 xs = np.linspace(left, right, 32)
@@ -69,7 +69,7 @@ class SoundLane(PlotLane):
             painter.drawEllipse(QPointF(round(outer) + 0.5, 6), 4, 4)
 
     def plot(self) -> Span:
-        axis, offset, waveform = self.scene.axis, float(self.scene.line.offset), self.scene.waveform
+        axis, offset, waveform = self.state.axis, float(self.state.line.offset), self.state.waveform
         columns = round(1.5 * axis.pixels * QGuiApplication.primaryScreen().devicePixelRatio())
         outline = waveform.outline(axis.start - offset, axis.end - offset, columns) if waveform else np.empty((3, 0))
         # One stroke that goes up one column and down the next stays joined at every zoom.
@@ -81,17 +81,17 @@ class SoundLane(PlotLane):
         return -1.1, 1.1
 
     def grip(self, pointer: Pointer) -> Grip | None:
-        scene, line = self.scene, self.scene.line
+        state, line = self.state, self.state.line
 
         def sliding(label: str, tip: str, change: Callable[[Fraction], Line]) -> Grip:
             def drag(to: Pointer) -> None:
-                frames = round((to.time - pointer.time) / scene.step)
-                self.requests.changing.emit(label, change(frames / scene.timebase.rate))
+                frames = round((to.time - pointer.time) / state.step)
+                self.requests.changing.emit(label, change(frames / state.timebase.rate))
 
             return Grip(Qt.CursorShape.SizeHorCursor, tip, drag=drag)
 
         def near(span: Span) -> list[bool]:
-            return [abs(pointer.time - time) <= REACH * scene.axis.pixel for time in span]
+            return [abs(pointer.time - time) <= REACH * state.axis.pixel for time in span]
 
         (start, end), before, after = line.trim, line.before, line.after
         if pointer.control:
@@ -102,24 +102,24 @@ class SoundLane(PlotLane):
             if near(self.trim)[1]:
                 return sliding("trim", "Trim the end", lambda by: line.with_trim(start, end + by))
         if pointer.y <= TAB:
-            first, last = (counted(round(handle * scene.timebase.rate), "frame") for handle in (before, after))
+            first, last = (counted(round(handle * state.timebase.rate), "frame") for handle in (before, after))
             if near(self.handle_ends)[0]:
                 return sliding("handle", f"Handle before: {first}", lambda by: line.with_handles(before - by, after))
             if near(self.handle_ends)[1]:
                 return sliding("handle", f"Handle after: {last}", lambda by: line.with_handles(before, after + by))
-        return self._range_edge(near(scene.selection)) if scene.selection else None
+        return self._range_edge(near(state.selection)) if state.selection else None
 
     def _range_edge(self, near: list[bool]) -> Grip | None:
-        if not (any(near) and self.scene.selection):
+        if not (any(near) and self.state.selection):
             return None
-        other = self.scene.selection[near[0]]
+        other = self.state.selection[near[0]]
         return Grip(
-            Qt.CursorShape.SplitHCursor, drag=lambda to: self.requests.selected.emit(self.scene.between(other, to.time))
+            Qt.CursorShape.SplitHCursor, drag=lambda to: self.requests.selected.emit(self.state.between(other, to.time))
         )
 
     def trimmed(self, line: Line, start: Fraction) -> Line:
         """Trim the start of a line, to at most one frame before its end."""
-        return line.with_trim(min(start, line.trim[1] - 1 / self.scene.timebase.rate), line.trim_end)
+        return line.with_trim(min(start, line.trim[1] - 1 / self.state.timebase.rate), line.trim_end)
 
     def activate(self, pointer: Pointer) -> bool:
         self.requests.selected.emit(None)
@@ -127,9 +127,9 @@ class SoundLane(PlotLane):
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
         def edit(text: str, label: str, change: Callable[[Line], Line], enabled: object) -> None:
-            offer(menu, text, lambda: self.requests.edit(label, change(self.scene.line))).setEnabled(bool(enabled))
+            offer(menu, text, lambda: self.requests.edit(label, change(self.state.line))).setEnabled(bool(enabled))
 
-        line, span = self.scene.line, self.scene.selection
+        line, span = self.state.line, self.state.selection
         side = int(pointer.time > sum(self.trim) / 2)
         for mode, title in MODE_TITLES[side].items():
             if mode != "fade" or mode == line.handle_modes[side]:

@@ -41,14 +41,14 @@ class WordLane(ItemLane):
     always = True
 
     def sources(self) -> tuple[object, ...]:
-        return self.scene.line.words, self.scene.line.transcript
+        return self.state.line.words, self.state.line.transcript
 
     @property
     def hint(self) -> str:
-        return "" if self.scene.line.transcript else "Double-click to type what is said"
+        return "" if self.state.line.transcript else "Double-click to type what is said"
 
     def listed(self) -> Iterable[Item]:
-        return (Item(word.start, word.end, word.text, word.sure) for word in self.scene.line.words)
+        return (Item(word.start, word.end, word.text, word.sure) for word in self.state.line.words)
 
     def paint_inputs(self) -> tuple[object, ...]:
         return self.direction.emphases, *super().paint_inputs()
@@ -59,7 +59,7 @@ class WordLane(ItemLane):
     def paint(self, painter: QPainter) -> None:
         """Draw each emphasis over the words as a bar that rises with its amount, or hangs down if it softens."""
         super().paint(painter)
-        axis = self.scene.axis
+        axis = self.state.axis
         for each in self.direction.emphases:
             left, right = max(axis.x(each.start), GUTTER), min(axis.x(each.end), axis.right)
             if left < right:
@@ -74,19 +74,19 @@ class WordLane(ItemLane):
     def grip(self, pointer: Pointer) -> Grip | None:
         if not (word := self._word_at(pointer.time)):
             return None
-        scene, amount, is_upright = self.scene, self._amount(word), None
+        state, amount, is_upright = self.state, self._amount(word), None
 
         def drag(to: Pointer) -> None:
             nonlocal is_upright
             if is_upright is None:
-                is_upright = abs(to.y - pointer.y) > abs(to.time - pointer.time) / scene.axis.pixel
+                is_upright = abs(to.y - pointer.y) > abs(to.time - pointer.time) / state.axis.pixel
             if is_upright:
                 wanted = round(10 * (amount + (pointer.y - to.y) / PIXELS_TO_FULL_EMPHASIS)) / 10
-                self.requests.changing.emit("emphasis", _emphasised(scene.line, word, wanted))
+                self.requests.changing.emit("emphasis", _emphasised(state.line, word, wanted))
             else:
-                self.requests.selected.emit(scene.between(pointer.time, to.time))
+                self.requests.selected.emit(state.between(pointer.time, to.time))
 
-        start, end = (pointer.shift and scene.selection) or (word.start, word.end)
+        start, end = (pointer.shift and state.selection) or (word.start, word.end)
         click = partial(self._select, (min(start, word.start), max(end, word.end)))
         tip = f"{word.label} {amount:+.0%}" if amount else word.label
         return Grip(Qt.CursorShape.SizeVerCursor, tip, drag=drag, click=click)
@@ -101,7 +101,7 @@ class WordLane(ItemLane):
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
         if word := self._word_at(pointer.time):
             for title, amount in EMPHASES.items():
-                edit = partial(self.requests.edit, "emphasis", _emphasised(self.scene.line, word, amount))
+                edit = partial(self.requests.edit, "emphasis", _emphasised(self.state.line, word, amount))
                 offer(menu, title, edit, amount == self._amount(word))
             menu.addSeparator()
         offer(menu, "Edit the transcript", self.requests.transcript_wanted.emit)
@@ -112,7 +112,7 @@ class WordLane(ItemLane):
     def _word_at(self, time: float) -> Item | None:
         """Return what can be emphasised here: a word, or else an emphasised range, or else the selection."""
         spans = ((each.start, each.end) for each in self.direction.emphases if each.start <= time <= each.end)
-        span = next(spans, self.scene.range_at(time))
+        span = next(spans, self.state.range_at(time))
         return self.item_at(time) or (Item(*span) if span else None)
 
     def _amount(self, word: Item) -> float:
@@ -120,7 +120,7 @@ class WordLane(ItemLane):
 
     def _select(self, span: Span) -> None:
         self.requests.selected.emit(span)
-        self.requests.sought.emit(self.scene.frame(span[0]))
+        self.requests.sought.emit(self.state.frame(span[0]))
 
 
 class VisemeLane(ItemLane):
@@ -133,7 +133,7 @@ class VisemeLane(ItemLane):
     always = True
 
     def sources(self) -> tuple[object, ...]:
-        return self.direction.corrections, self.direction.time_keys, self.scene.generated
+        return self.direction.corrections, self.direction.time_keys, self.state.generated
 
     def listed(self) -> Iterable[Item]:
         return (Item(fix.start, fix.end, fix.kind) for fix in self.direction.corrections)
@@ -146,12 +146,12 @@ class VisemeLane(ItemLane):
 
     def predicted(self, times: np.ndarray) -> np.ndarray:
         """Return the index of the likeliest of `VISEMES` at each time. Outside the recording it is silence."""
-        performance = self.scene.performance
+        performance = self.state.performance
         return performance.visemes(times) if performance else np.zeros(len(times), np.intp)
 
     def sound_at(self, time: float) -> Span:
         """Return the span around `time` that has the same predicted viseme."""
-        performance = self.scene.performance
+        performance = self.state.performance
         start, end = performance.viseme_at(time).span if performance else self._moment(time)
         return (start, end) if max(time - start, end - time) < LONGEST_SOUND else self._moment(time)
 
@@ -160,23 +160,23 @@ class VisemeLane(ItemLane):
 
     def _retiming(self, pointer: Pointer) -> Grip | None:
         """Return a grip that moves a predicted viseme, or one of its edges, by whole frames."""
-        scene, performance = self.scene, self.scene.performance
+        state, performance = self.state, self.state.performance
         if not performance or pointer.shift or (viseme := performance.viseme_at(pointer.time)).name == "sil":
             return None
-        (start, end), line = viseme.span, scene.line
-        edge = min(REACH * scene.axis.pixel, (end - start) / 4)
+        (start, end), line = viseme.span, state.line
+        edge = min(REACH * state.axis.pixel, (end - start) / 4)
         moves_start, moves_end = pointer.time < end - edge, pointer.time > start + edge
         slack = max(end - start - SHORTEST_VISEME, 0)
 
         def drag(to: Pointer) -> None:
-            by = round((to.time - pointer.time) / scene.step) * scene.step
+            by = round((to.time - pointer.time) / state.step) * state.step
             by = min(max(by, -LONGEST_SHIFT if moves_start else -slack), LONGEST_SHIFT if moves_end else slack)
             span = start + by * moves_start, end + by * moves_end
             direction = line.direction.with_retiming(viseme.span, span) if by else line.direction
             self.requests.changing.emit("retime viseme", replace(line, direction=direction))
 
         cursor = Qt.CursorShape.OpenHandCursor if moves_start and moves_end else Qt.CursorShape.SizeHorCursor
-        seek = partial(self.requests.sought.emit, scene.frame(pointer.time))
+        seek = partial(self.requests.sought.emit, state.frame(pointer.time))
         return Grip(cursor, f"{viseme.name}: {SOUNDS[viseme.name]}", drag=drag, click=seek)
 
     def close(self, time: float) -> None:
@@ -187,7 +187,7 @@ class VisemeLane(ItemLane):
 
     def paint(self, painter: QPainter) -> None:
         ratio = painter.device().devicePixelRatio()
-        predicted = self.predicted(self.scene.axis.column_times(ratio))
+        predicted = self.predicted(self.state.axis.column_times(ratio))
         edges = np.r_[0, np.flatnonzero(np.diff(predicted)) + 1, len(predicted)]
         widths, runs = np.diff(edges) / ratio, predicted[edges[:-1]]
         predicted[edges[:-1][widths > 3]] = 0
@@ -197,7 +197,7 @@ class VisemeLane(ItemLane):
             draw_text(painter, area, VISEMES[runs[run]], COLORS.muted, centred=True)
         for key in self.direction.time_keys:  # From where each edge was to where it is.
             left, right = sorted(
-                np.clip(self.scene.axis.x(np.array([key.source, key.time])), GUTTER, self.scene.axis.right)
+                np.clip(self.state.axis.x(np.array([key.source, key.time])), GUTTER, self.state.axis.right)
             )
             painter.fillRect(QRectF(left, self.height - 3, right - left, 2), COLORS.accent)
         super().paint(painter)
@@ -211,7 +211,7 @@ class VisemeLane(ItemLane):
 
     def offer_additions(self, menu: QMenu, time: float) -> None:
         offer(menu, "Close the lips here", partial(self.close, time))
-        span = self.scene.range_at(time)
+        span = self.state.range_at(time)
         predicted = VISEMES[self.predicted(np.array([time]))[0]]
         choices = menu.addMenu("Change the selection to" if span else f"Change {predicted} to")
         for viseme, sounds in SOUNDS.items():
@@ -223,7 +223,7 @@ class VisemeLane(ItemLane):
             offer(menu, text, restore).setEnabled(keys != self.direction.time_keys)
 
     def _moment(self, time: float) -> Span:
-        middle = self.scene.snapped(time)
+        middle = self.state.snapped(time)
         return middle - CLOSURE / 2, middle + CLOSURE / 2
 
 

@@ -16,7 +16,7 @@ from ..theme import COLORS
 from .axis import GUTTER, Axis, Span
 from .drawing import still_box, tint
 from .lane import Lane, PlotLane
-from .scene import TimelineScene
+from .state import TimelineState
 
 MARGIN = 10
 """The pixels left free at each end of a line, so that the playhead and the grips show there."""
@@ -37,7 +37,7 @@ class LanePicture(QGraphicsWidget):
         self._focused = False
 
     def refresh(self, focused: bool) -> None:
-        lane, axis = self._lane, self._lane.scene.axis
+        lane, axis = self._lane, self._lane.state.axis
         self.setGeometry(0, lane.top, axis.right, lane.height + 1)
         inputs, self._inputs = self._inputs, (axis, lane.top, lane.height, focused, lane.paint_inputs())
         if inputs != self._inputs:
@@ -54,7 +54,7 @@ class LanePicture(QGraphicsWidget):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         lane.paint(painter)
         painter.fillRect(0, 0, GUTTER, lane.height, COLORS.panel)
-        painter.fillRect(0, lane.height, lane.scene.axis.right, 1, COLORS.line)
+        painter.fillRect(0, lane.height, lane.state.axis.right, 1, COLORS.line)
         lane.paint_title(painter, self._focused)
 
 
@@ -71,7 +71,7 @@ class Stack(pg.GraphicsView):
         self.visible: list[Lane] = []
         self.active = lanes[1]
         """The lane that has the keyboard focus."""
-        self.shown: TimelineScene | None = None
+        self.shown: TimelineState | None = None
         self.axis = Axis()
         self.looping = False
         self._frame = 0
@@ -108,17 +108,17 @@ class Stack(pg.GraphicsView):
         margin = max(span[1] - span[0], SHORTEST_VIEW) * MARGIN / (self._pixels - 2 * MARGIN)
         return span[0] - margin, max(span[1], span[0] + SHORTEST_VIEW) + margin
 
-    def show_scene(self, scene: TimelineScene | None) -> None:
-        """Show a scene. If the whole line was in view, keep it so when its length changes."""
-        before, self.shown = self.shown, scene
-        if scene and not (before and before.line.id == scene.line.id):
+    def show_state(self, state: TimelineState | None) -> None:
+        """Show a state. If the whole line was in view, keep it so when its length changes."""
+        before, self.shown = self.shown, state
+        if state and not (before and before.line.id == state.line.id):
             self._fitted = True
             for lane in self.lanes:
                 lane.deselect()
-        elif scene and before and before.span != scene.span and self.is_pressed:
+        elif state and before and before.span != state.span and self.is_pressed:
             self._fitted = False
-        if scene and not self.is_pressed:
-            low, high = self.padded(scene.extent)
+        if state and not self.is_pressed:
+            low, high = self.padded(state.extent)
             self._view.setLimits(xMin=low, xMax=high, minXRange=SHORTEST_VIEW)
         if self._fitted:
             self.fit()
@@ -183,7 +183,7 @@ class Stack(pg.GraphicsView):
         super().resizeEvent(event)
         if event:  # pyqtgraph calls this with none while it is being set up.
             self._view.setGeometry(GUTTER, 0, self._pixels, self.height())
-            self.show_scene(self.shown)
+            self.show_state(self.shown)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.refresh()
@@ -198,12 +198,12 @@ class Stack(pg.GraphicsView):
     def _follow_view(self) -> None:
         start, end = self._view.viewRange()[0]
         self.axis = Axis(float(start), float(end), self._pixels)
-        if scene := self.shown:
-            whole = self.padded(scene.span)
+        if state := self.shown:
+            whole = self.padded(state.span)
             self._fitted = abs(start - whole[0]) + abs(end - whole[1]) < self.axis.pixel / 100
-            self.shown = replace(scene, axis=self.axis)
+            self.shown = replace(state, axis=self.axis)
             for lane in self.lanes:
-                lane.scene = self.shown
+                lane.state = self.shown
         self.refresh()
         self.axis_changed.emit()
 
@@ -212,14 +212,14 @@ class Stack(pg.GraphicsView):
         self._view.addItem(region)
         return region
 
-    def _show_spans(self, scene: TimelineScene) -> None:
+    def _show_spans(self, state: TimelineState) -> None:
         self._playhead.setValue(self.playhead)
         self._loop.setSpan(1 - 3 / max(self.height(), 3), 1)
         for region, span in (
-            (self._outside[0], (self.axis.start, scene.span[0])),
-            (self._outside[1], (scene.span[1], self.axis.end)),
-            (self._range, scene.selection),
-            (self._loop, (scene.selection or scene.span) if self.looping else None),
+            (self._outside[0], (self.axis.start, state.span[0])),
+            (self._outside[1], (state.span[1], self.axis.end)),
+            (self._range, state.selection),
+            (self._loop, (state.selection or state.span) if self.looping else None),
         ):
             region.setVisible(span is not None and span[0] < span[1])
             if span:

@@ -19,9 +19,9 @@ from .keys import EmotionLane, KeyLane
 from .lane import Lane, Requests
 from .notes import DoubtLane, MarkerLane
 from .ruler import Ruler
-from .scene import TimelineScene
 from .sound import SoundLane
 from .speech import VisemeLane, WordLane
+from .state import TimelineState
 
 NAME_WIDTH = 180
 FACE_GROUPS = ("eyelids", "mouth", "face", "expression", "gain", "offset", "rig")
@@ -70,13 +70,13 @@ class LaneView(QWidget):
 
     def moments(self) -> list[int]:
         """Return the frames of the keys, markers and other items in the visible lanes."""
-        scene, lanes = self.canvas.shown, self.canvas.visible
-        return sorted({scene.frame(time) for lane in lanes for time in lane.moments()}) if scene else []
+        state, lanes = self.canvas.shown, self.canvas.visible
+        return sorted({state.frame(time) for lane in lanes for time in lane.moments()}) if state else []
 
     def _show_view(self) -> None:
         """Update the scroll bar, whose unit is the pixel."""
-        axis, scene = self.canvas.axis, self.canvas.shown
-        low, high = self.canvas.padded(scene.extent) if scene else (axis.start, axis.end)
+        axis, state = self.canvas.axis, self.canvas.shown
+        low, high = self.canvas.padded(state.extent) if state else (axis.start, axis.end)
         self.scroll_bar.setRange(0, max(round((high - low - axis.length) / axis.pixel), 0))
         self.scroll_bar.setPageStep(axis.pixels)
         self.scroll_bar.setSingleStep(axis.pixels // 20)
@@ -124,13 +124,13 @@ class Timeline(LaneView):
         self.picker.show_active()
         self._place_picker()
 
-    def show_scene(self, scene: TimelineScene | None) -> None:
-        if self.canvas.shown and (scene is None or scene.line is not self.canvas.shown.line):
+    def show_state(self, state: TimelineState | None) -> None:
+        if self.canvas.shown and (state is None or state.line is not self.canvas.shown.line):
             for field in self.findChildren(NameField):
                 field.finish(keep=False)
-        self.canvas.show_scene(scene)
-        if scene:
-            self.picker.direction = scene.line.direction
+        self.canvas.show_state(state)
+        if state:
+            self.picker.direction = state.line.direction
 
     def show_curve(self, name: str, layer: Layer) -> None:
         self._change_curves(self.curves.show_curve, name, layer)

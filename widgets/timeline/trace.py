@@ -51,22 +51,22 @@ class ChannelSampler:
     @property
     def times(self) -> np.ndarray:
         """Times on a grid that stays put as the view pans, or a long line's curve would shimmer."""
-        axis = self.lane.scene.axis
+        axis = self.lane.state.axis
         step = 0.02 * 2 ** math.ceil(math.log2(axis.pixel * 1.5 / 0.02))
         return np.arange(axis.start // step, axis.end // step + 2) * step
 
     def channel(self, name: str) -> tuple[np.ndarray, np.ndarray] | None:
         """Return a channel at `times`, before and after hand edits, or None if the line has no take."""
-        scene, direction = self.lane.scene, self.lane.direction
-        if not (performance := scene.performance):
+        state, direction = self.lane.state, self.lane.direction
+        if not (performance := state.performance):
             return None
         beneath = {layer: named for layer, named in direction.curves.items() if layer not in HAND_EDITS}
-        line = scene.line
+        line = state.line
         sources = (
-            scene.axis,
-            scene.generated,
+            state.axis,
+            state.generated,
             replace(direction, curves=beneath),
-            scene.span,
+            state.span,
             line.trim,
             line.handle_modes,
         )
@@ -135,7 +135,7 @@ class Trace:
 
     def beneath(self, layer: Layer, times: list[float]) -> np.ndarray:
         """Return what a layer's keys are added to at some times: the generated channel for "add", and else 0."""
-        line = self.sampler.lane.scene.line
+        line = self.sampler.lane.state.line
         if not (layer == "add" and line.variant and times):
             return np.zeros(len(times))
         return line.animation().unedited_at(np.array(times))[:, COLUMN[self.name]]

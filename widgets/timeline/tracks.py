@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QMenu
 from ...engine.project import Line, Speaker
 from ..theme import COLORS
 from .axis import GUTTER
-from .cast_scene import CastScene
 from .drawing import GREEN, ROSE, VIOLET, draw_block, draw_text, tint
 from .lane import REACH, Grip, Lane, Pointer, Requests, offer
+from .scene_state import SceneState
 
 ROW = 26
 MOST_ROWS = 8
@@ -26,7 +26,7 @@ TRACK_COLORS = (COLORS.wave, GREEN, VIOLET, ROSE)
 class TrackLane(Lane):
     tip = "Drag a clip to move it or to give it to another speaker, or an end to trim it. Double-click to open it."
     stretch = 1
-    scene: CastScene
+    state: SceneState
 
     def __init__(self, requests: Requests) -> None:
         super().__init__(requests)
@@ -37,8 +37,8 @@ class TrackLane(Lane):
 
     @property
     def speakers(self) -> tuple[Speaker, ...]:
-        cast = self.scene.project.speakers
-        page = [each.id for each in cast].index(self.scene.speaker.id) // MOST_ROWS
+        cast = self.state.project.speakers
+        page = [each.id for each in cast].index(self.state.speaker.id) // MOST_ROWS
         return cast[page * MOST_ROWS :][:MOST_ROWS]
 
     @property
@@ -46,19 +46,19 @@ class TrackLane(Lane):
         return self.height / len(self.speakers)
 
     def paint_inputs(self) -> tuple[object, ...]:
-        return self.scene.cast, self.scene.speaker.id, self.scene.problems, self.chosen
+        return self.state.scene, self.state.speaker.id, self.state.problems, self.chosen
 
     def paint(self, painter: QPainter) -> None:
-        axis, height = self.scene.axis, self.row_height
+        axis, height = self.state.axis, self.row_height
         for row, speaker in enumerate(self.speakers):
             top, color = row * height, TRACK_COLORS[row % len(TRACK_COLORS)]
-            if speaker.id == self.scene.speaker.id:
+            if speaker.id == self.state.speaker.id:
                 painter.fillRect(QRectF(GUTTER, top, axis.pixels, height), tint(COLORS.accent, 0.06))
             painter.fillRect(QRectF(GUTTER, top + height, axis.pixels, 1), COLORS.line)
             for reroll in speaker.rerolls:
                 painter.fillRect(self._area(reroll.start, reroll.end, top + height - 2, 2), COLORS.accent)
             for line in self._between(speaker, axis.start, axis.end):
-                fill = tint(COLORS.problem, 0.6) if line.id in self.scene.problems else tint(color, 0.45)
+                fill = tint(COLORS.problem, 0.6) if line.id in self.state.problems else tint(color, 0.45)
                 area = self._area(float(line.span[0]), float(line.span[1]), top + 2.5, height - 5)
                 draw_block(
                     painter, area, _words(line) if area.width() > 6 else "", fill, COLORS.text, line.id == self.chosen
@@ -66,14 +66,14 @@ class TrackLane(Lane):
 
     def paint_title(self, painter: QPainter, focused: bool) -> None:
         for row, speaker in enumerate(self.speakers):
-            color = COLORS.accent if speaker.id == self.scene.speaker.id else COLORS.muted
+            color = COLORS.accent if speaker.id == self.state.speaker.id else COLORS.muted
             draw_text(painter, QRectF(12, row * self.row_height, GUTTER - 14, self.row_height), speaker.name, color)
 
     def grip(self, pointer: Pointer) -> Grip | None:
-        scene, speaker, line = self.scene, self._speaker_at(pointer), self._line_at(pointer)
+        state, speaker, line = self.state, self._speaker_at(pointer), self._line_at(pointer)
         held = Grip(
             press=partial(self._choose, speaker, line),
-            click=lambda: self.requests.sought.emit(scene.frame(pointer.time)),
+            click=lambda: self.requests.sought.emit(state.frame(pointer.time)),
         )
         if not line or pointer.shift:
             return held
@@ -81,23 +81,23 @@ class TrackLane(Lane):
 
         def shift(edge: Fraction, to: Pointer) -> Fraction:
             """Return how far the pointer has moved an edge, which snaps to a frame."""
-            return max(scene.frame(float(edge) + to.time - pointer.time), 0) / scene.timebase.rate - edge
+            return max(state.frame(float(edge) + to.time - pointer.time), 0) / state.timebase.rate - edge
 
         def change(label: str, changed: Line) -> None:
-            self.requests.changing.emit(label, scene.project.with_line(changed))
+            self.requests.changing.emit(label, state.project.with_line(changed))
 
         def move(to: Pointer) -> None:
             change("move line", replace(line, speaker=self._speaker_at(to).id).with_start(start + shift(start, to)))
 
         def trim_start(to: Pointer) -> None:
-            latest = max(last - 1 / scene.timebase.rate, first)
+            latest = max(last - 1 / state.timebase.rate, first)
             change("trim", line.with_trim(min(first + shift(start, to), latest), last))
 
         def trim_end(to: Pointer) -> None:
             change("trim", line.with_trim(first, last + shift(end, to)))
 
-        edge = min(REACH * scene.axis.pixel, float(end - start) / 4)
-        held = replace(held, tip=scene.problems.get(line.id) or f"{line.name}: {line.transcript}".removesuffix(": "))
+        edge = min(REACH * state.axis.pixel, float(end - start) / 4)
+        held = replace(held, tip=state.problems.get(line.id) or f"{line.name}: {line.transcript}".removesuffix(": "))
         if start + edge < pointer.time < end - edge:
             return replace(held, cursor=Qt.CursorShape.OpenHandCursor, drag=move)
         trim = trim_start if pointer.time <= start + edge else trim_end
@@ -109,7 +109,7 @@ class TrackLane(Lane):
         return line is not None
 
     def fill_menu(self, menu: QMenu, pointer: Pointer) -> None:
-        project, speaker, line = self.scene.project, self._speaker_at(pointer), self._line_at(pointer)
+        project, speaker, line = self.state.project, self._speaker_at(pointer), self._line_at(pointer)
         self._choose(speaker, line)
         if line:
             offer(menu, "Open the line", partial(self.requests.line_wanted.emit, line.id))
@@ -119,7 +119,7 @@ class TrackLane(Lane):
                 offer(others, other.name, give, other.id == speaker.id)
             offer(menu, "Take out of the scene", partial(self.delete, pointer.time))
             return
-        unused, start = menu.addMenu("Put a line here"), max(self.scene.frame(pointer.time), 0) / project.rate
+        unused, start = menu.addMenu("Put a line here"), max(self.state.frame(pointer.time), 0) / project.rate
         for line in project.lines:
             if line.start is None or not line.speaker:
                 placed = replace(line, speaker=speaker.id).with_start(start)
@@ -127,29 +127,29 @@ class TrackLane(Lane):
         unused.setEnabled(not unused.isEmpty())
 
     def delete(self, playhead: float) -> None:
-        if line := self.scene.project.line(self.chosen):
+        if line := self.state.project.line(self.chosen):
             self._edit("take line out", line.with_start(None))
 
     def deselect(self) -> None:
         self.chosen = None
 
     def moments(self) -> list[float]:
-        return [float(line.span[0]) for line in self.scene.cast.lines]
+        return [float(line.span[0]) for line in self.state.scene.lines]
 
     def _choose(self, speaker: Speaker, line: Line | None) -> None:
         self.chosen = line.id if line else None
         self.requests.speaker_wanted.emit(speaker.id)
 
     def _edit(self, label: str, line: Line) -> None:
-        self.requests.edit(label, self.scene.project.with_line(line))
+        self.requests.edit(label, self.state.project.with_line(line))
 
     def _area(self, start: float, end: float, top: float, height: float) -> QRectF:
-        axis = self.scene.axis
+        axis = self.state.axis
         left, right = max(axis.x(start), GUTTER - 4), min(axis.x(end), axis.right + 4)
         return QRectF(left + 0.5, top, max(right - left - 1, 2), height)
 
     def _between(self, speaker: Speaker, start: float, end: float) -> list[Line]:
-        lines = self.scene.cast.lines_of(speaker.id)
+        lines = self.state.scene.lines_of(speaker.id)
         return [line for line in lines if float(line.span[0]) <= end and float(line.span[1]) >= start]
 
     def _speaker_at(self, pointer: Pointer) -> Speaker:
@@ -157,7 +157,7 @@ class TrackLane(Lane):
 
     def _line_at(self, pointer: Pointer) -> Line | None:
         """Return the clip under the pointer. Of several, the shortest, which a longer one would cover."""
-        reach = self.scene.axis.pixel * 2
+        reach = self.state.axis.pixel * 2
         near = self._between(self._speaker_at(pointer), pointer.time - reach, pointer.time + reach)
         return min(reversed(near), key=lambda line: line.span[1] - line.span[0], default=None)
 

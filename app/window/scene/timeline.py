@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from ....engine.project import Project
 from ....widgets.parts import Choice, action_button, boxed, row
-from ....widgets.timeline.cast_scene import CastScene, ReactionLine, reaction_line
+from ....widgets.timeline.scene_state import ReactionLine, SceneState, reaction_line
 from ..document import CUTS, SPEAKER, TWO_SHOT
 from ..shell import Shell
 from ..timeline.dock import TimelineDock
@@ -69,22 +69,22 @@ class SceneTimelineController(QObject):
             menu.addActions([self.reroll, self._dock.menus.zoom_to_range, self._dock.menus.clear_range])
 
     def _show(self) -> None:
-        document, shown, scene = self._document, self.widget.canvas.shown, None
+        document, shown, state = self._document, self.widget.canvas.shown, None
         if document.in_scene and (speaker := document.speaker):
-            cast = document.scene
+            scene = document.scene
             # The canvas ends a drag if it gets another line.
-            is_same = isinstance(shown, CastScene) and shown.cast is cast and shown.speaker is speaker
-            scene = CastScene(
-                shown.line if shown and is_same else reaction_line(cast, speaker),
+            is_same = isinstance(shown, SceneState) and shown.scene is scene and shown.speaker is speaker
+            state = SceneState(
+                shown.line if shown and is_same else reaction_line(scene, speaker),
                 document.timebase,
                 selection=document.selection,
                 in_timecode=self._dock.menus.timecode.isChecked(),
-                cast=cast,
+                scene=scene,
                 speaker=speaker,
                 problems={problem.line: problem.sentence for problem in document.problems if problem.line},
             )
         self.back_button.setVisible(bool(document.line and document.project.speakers))
         self.view.setVisible(document.in_scene)
-        if scene or shown:
-            self.widget.show_scene(scene)
+        if state or shown:
+            self.widget.show_state(state)
             self._dock.show_view()

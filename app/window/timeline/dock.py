@@ -9,7 +9,7 @@ from ....engine.direction import control
 from ....engine.errors import LipwrightError
 from ....widgets.parts import boxed, column
 from ....widgets.theme import icon
-from ....widgets.timeline import Timeline, TimelineScene
+from ....widgets.timeline import Timeline, TimelineState
 from ....widgets.timeline.axis import Span
 from ....widgets.timeline.scene_timeline import SceneTimeline
 from ....widgets.timeline.transport_bar import TransportBar
@@ -80,20 +80,20 @@ class TimelineDock(QObject):
         if had_focus:
             view.canvas.setFocus()
         self.bar.setFocusProxy(view.canvas)
-        if scene := view.canvas.shown:
-            self.bar.show_length(scene.label(document.last_frame), document.timebase)
-            self.bar.show_range(self.transport.marked if scene.selection else None, scene.label)
+        if state := view.canvas.shown:
+            self.bar.show_length(state.label(document.last_frame), document.timebase)
+            self.bar.show_range(self.transport.marked if state.selection else None, state.label)
         self.bar.setEnabled(bool(document.duration))
         for source in (self.menus.curves, self.menus.lanes):
             self.bar.buttons[source].setVisible(view is self.widget)
         self._show_playhead()
 
     def _show_line(self) -> None:
-        document, scene = self._document, None
+        document, state = self._document, None
         if line := document.line:
             waveform = document.sound.waveform if document.sound else None
-            scene = TimelineScene(line, document.timebase, waveform, document.selected, self.menus.timecode.isChecked())
-        self.widget.show_scene(scene)
+            state = TimelineState(line, document.timebase, waveform, document.selected, self.menus.timecode.isChecked())
+        self.widget.show_state(state)
         self.show_view()
 
     def _show_playhead(self) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...engine.project import Audio, Line, Media, Project, Speaker, Target
-from .scene import TimelineScene
+from .state import TimelineState
 
 if TYPE_CHECKING:
     from ...engine.scene import Scene
@@ -24,14 +24,14 @@ class ReactionLine(Line):
     targets: tuple[Target, ...] = ()
 
 
-def reaction_line(cast: Scene, speaker: Speaker) -> ReactionLine:
-    silence = Audio(file=Media(path=Path(), size=0, digest=""), channel=None, duration=cast.duration + SPARE_SECONDS)
-    return ReactionLine("", silence, speaker.reactions, trim_end=cast.duration, id="", targets=speaker.targets)
+def reaction_line(scene: Scene, speaker: Speaker) -> ReactionLine:
+    silence = Audio(file=Media(path=Path(), size=0, digest=""), channel=None, duration=scene.duration + SPARE_SECONDS)
+    return ReactionLine("", silence, speaker.reactions, trim_end=scene.duration, id="", targets=speaker.targets)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class CastScene(TimelineScene):
-    cast: Scene
+class SceneState(TimelineState):
+    scene: Scene
     speaker: Speaker
     """The speaker whose reactions are shown."""
     problems: Mapping[str, str]
@@ -39,4 +39,4 @@ class CastScene(TimelineScene):
 
     @property
     def project(self) -> Project:
-        return self.cast.project
+        return self.scene.project

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class TimelineScene:
+class TimelineState:
     line: Line
     timebase: Timebase
     waveform: Waveform | None = None
