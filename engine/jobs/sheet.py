@@ -48,6 +48,12 @@ def with_set_cell(row: Record, columns: dict[str, str]) -> Record:
     return row._replace(cells=row.cells | {"set": text}) if text else row
 
 
+def other_cell(row: Record, *headings: str) -> str:
+    """Return a row's first filled cell under any of these headings, which are not among `HEADINGS`."""
+    cells = {heading(title): cell for title, cell in row.others}
+    return next(filter(None, map(cells.get, headings)), "")
+
+
 def _line(
     row: Record, locate: Callable[[str], Path], output: Path, options: Options, projects: Callable[[Path], Project]
 ) -> BatchEntry:
@@ -56,10 +62,9 @@ def _line(
         return Outcome(label, "failed", error=row.fault or "The audio cell is empty.")
     try:
         source, name = locate(cells.pop("audio")), cells.pop("output", None)
-        texts = {heading(title): cell for title, cell in row.others}
         # A script's text is no reason to refuse a project, whose takes are finished.
-        if (title := next(filter(texts.get, TEXT_HEADINGS), None)) and not is_project(source):
-            cells["text"] = texts[title]
+        if (text := other_cell(row, *TEXT_HEADINGS)) and not is_project(source):
+            cells["text"] = text
         options = options.updated(cells, locate)
         form = options.export.format
         name, form = _named(name, form, "format" in cells) if name else (source.stem + extension_of(options), form)

@@ -78,7 +78,7 @@ class CurvePicker(QWidget):
 
         def add(menu: QMenu, name: str, layer: Layer, note: str = "") -> None:
             is_shown = self._lane.trace(name, layer) is not None
-            offer(menu, curve_title(name, layer).replace("&", "&&") + note, partial(choose, name, layer), is_shown)
+            offer(menu, curve_title(name, layer) + note, partial(choose, name, layer), is_shown)
 
         for submenu in menu.findChildren(QMenu):
             submenu.deleteLater()

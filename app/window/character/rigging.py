@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ....engine.rigging.rigger import Rigged
 
 
-class Result(NamedTuple):
+class RigPreview(NamedTuple):
     rigged: Rigged
     picture: np.ndarray
     poses: list[str]
@@ -75,7 +75,7 @@ class Rigging(QObject):
         self._open()
 
     def _offer_for_character(self) -> None:
-        if character := self._document.project.character:
+        if character := self._document.owner.character:
             advice = "tick the shapes that jawOpen or the visemes drive, or rig it."
             self.offer(character.path, f"No mouth was found that opens on this character: {advice}")
 
@@ -130,8 +130,8 @@ class Rigging(QObject):
         dialog.picker.points = view.places()
         self.working.start("Drawing", lambda progress: view.picture(), dialog.picker.show_picture)
 
-    def _show_result(self, result: Result | str) -> None:
-        if isinstance(result, Result):
+    def _show_result(self, result: RigPreview | str) -> None:
+        if isinstance(result, RigPreview):
             self._rigged = result.rigged
             self.dialog.show_poses(result.picture, result.poses)
             self.dialog.say(result.rigged.summary)
@@ -170,7 +170,7 @@ def _open(path: Path, progress: Progress) -> tuple[Character, View]:
     return (source := load_mesh(path)), View.of(source)
 
 
-def _rig(source: Character, view: View | None, all_shapes: bool, progress: Progress) -> Result | str:
+def _rig(source: Character, view: View | None, all_shapes: bool, progress: Progress) -> RigPreview | str:
     """Rig the mesh from the view's points, or with the tracker. If that finds no face, return the reason."""
     from ....engine.jobs.rig import shapes_to_add
     from ....engine.rigging.landmarks import NoFaceError, detect
@@ -185,7 +185,7 @@ def _rig(source: Character, view: View | None, all_shapes: bool, progress: Progr
     except NoFaceError as error:
         return str(error)
     progress("Drawing the preview", 0.9)
-    return Result(rigged, contact_sheet(rigged), list(POSES))
+    return RigPreview(rigged, contact_sheet(rigged), list(POSES))
 
 
 def _question(source: Character, output: Path, progress: Progress) -> str | None:

@@ -100,7 +100,7 @@ class VideoExport(QObject):
         self.opening.cancelled.connect(lambda: dialog.say("Cancelled."))
         self.drawing.failed.connect(dialog.complain)
         events = self._document.events
-        shell.follow(self._follow, events.line, events.playhead, events.playing, events.device)
+        shell.follow(self._follow, events.line, events.speaker, events.playhead, events.playing, events.device)
 
     def show(self) -> None:
         self.dialog.bring_up()
@@ -126,7 +126,7 @@ class VideoExport(QObject):
             seconds = TRACKED_BY * math.ceil(line.duration / TRACKED_BY) if self._kind.is_footage else None
             self._open_source(SubjectSource(path, dialog.face.value(), seconds, self._document.device))
             if self._subject:
-                self._preview(self._subject, line)
+                self._preview(self._subject, self._document.project.directed(line))
 
     def _offer(self, path: Path, line: Line) -> None:
         """Suggest an output file beside the source, unless the user has named one."""

@@ -35,7 +35,8 @@ class Clipboard:
     def _copy_pose(self) -> None:
         document = self._document
         if document.line and document.variant:
-            self._keep(copy_pose(document.line.animation(), float(document.frame / document.rate)))
+            animation = document.project.directed(document.line).animation()
+            self._keep(copy_pose(animation, float(document.frame / document.rate)))
 
     def _keep(self, clipping: Clipping) -> None:
         if not (clipping.direction.curves or any(clipping.direction.moments())):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ....assets import HEADS
 from ...errors import LipwrightError, explain
-from ...formats.common.spreadsheet import Record, heading, read_sheet
+from ...formats.common.spreadsheet import Record, read_sheet
 from ...project import Project
 from ...system.paths import FileFinder
 from ...timing.timecode import PATTERN, Timebase
@@ -25,8 +25,6 @@ HEADINGS = {
     "start": ("start", "starttime", "timecode", "tcin", "timein", "in", "tc", "time"),
     "name": ("name",),
 }
-TEXT_HEADINGS = ("text", "transcript", "dialogue", "dialog", "line")
-"""They are not among `HEADINGS`, since only a text may have line breaks."""
 CLOCK = re.compile(rf"(?:(?:(\d{{1,2}}):)?(\d{{1,3}}):)?({NUMBER}) ?s?")
 
 
@@ -73,8 +71,8 @@ def _line(row: Record, options: Options, base: Timebase, locate: Callable[[str],
     is_rig = character.lower() in HEADS or re.search(r"[/\\]|\.\w{3,4}$", character) or locate(character).is_dir()
     if not speaker and character:  # In a script, the character is who speaks.
         speaker = locate(character).stem if is_rig else cells.pop("character")
-    texts = {heading(title): cell for title, cell in row.others}
-    text = next((texts[title] for title in TEXT_HEADINGS if not texts.get(title, "0").isdigit()), "")
+    line = batch_sheet.other_cell(row, "line")  # A script has either the words or the line's number there.
+    text = batch_sheet.other_cell(row, *batch_sheet.TEXT_HEADINGS) or ("" if line.isdigit() else line)
     options = options.updated(cells, locate)
     return SourceLine(name, audio, options, speaker, start, (options.export.start, options.export.end), text)
 

@@ -50,11 +50,13 @@ def test_an_emotion_gets_a_pose_of_shapes_and_joints(user, tmp_path):
 
 
 def test_a_shape_of_the_rig_is_keyed_in_the_curve_editor(user, tmp_path):
-    open_rig(user, tmp_path, jawOpen="jawOpen", Ears="browInnerUp")
+    open_rig(user, tmp_path, jawOpen="jawOpen", Ears="browInnerUp", **{"R&D": "browInnerUp"})
     timeline = user.window.timeline.widget
     user.press("G")
     user.pick(menu := timeline.picker.curve.menu(), "The rig's own shapes")
-    user.pick(next(action.menu() for action in menu.actions() if action.text().startswith("The rig")), "Ears")
+    shapes = next(action.menu() for action in menu.actions() if action.text().startswith("The rig"))
+    assert "R&&D" in [action.text() for action in shapes.actions()]  # Qt shows two ampersands as one.
+    user.pick(shapes, "Ears")
     user.wait()
     pictures, canvas = [], timeline.canvas
     for seconds, value in ((1, 0.8), (0.1, 0.1)):
@@ -69,7 +71,10 @@ def test_a_shape_of_the_rig_is_keyed_in_the_curve_editor(user, tmp_path):
     timeline.show_curve("jawOpen", "add")
 
 
-def test_a_character_that_cannot_speak_is_offered_a_rig(user, tmp_path):
+@pytest.mark.parametrize("in_scene", [False, True])
+def test_a_character_that_cannot_speak_is_offered_a_rig(user, tmp_path, in_scene):
+    if in_scene:
+        user.document.edit("add speaker", user.document.project.as_scene())
     path = open_rig(user, tmp_path, browInnerUp="browInnerUp")
     assert user.window.mapping.editor.isVisible() and user.notice().endswith("or rig it.")
     user.click(user.window.notice.offer)

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from fractions import Fraction
 
 import av
@@ -46,7 +47,13 @@ def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
     user.choose(dialog.face, "2 of 2")
     plain = shown()
     document.direct("joy", document.direction.with_emotions({"joy": 1}))
-    assert plain.red() == 2 and shown().green() > plain.green() + 30
+    assert plain.red() == 2 and (joyful := shown()).green() > plain.green() + 30
+    joy = document.direction
+    document.undo()
+    assert shown() == plain
+    document.edit("add speaker", document.project.as_scene())
+    document.edit_speaker("default joy", replace(document.speaker, direction=joy))
+    assert shown() == joyful
 
     output = dialog.destination()
     Swatch.go_on.clear()

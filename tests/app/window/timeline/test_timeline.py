@@ -553,6 +553,15 @@ def test_a_key_a_range_and_a_pose_are_pasted_here_and_in_another_line(animator):
     assert animator.steps == ["paste keys", "paste range", "paste pose"]
 
 
+def test_a_copied_pose_has_the_speakers_default_sliders(animator):
+    project = Project((animator.line,)).as_scene()
+    speaker = replace(project.speakers[0], direction=Direction().with_value("head_yaw", 40))
+    animator.document.begin(project.with_speaker(speaker), None, line_id=project.lines[0].id)
+    animator.press("Ctrl+Shift+C")
+    animator.press("Ctrl+V")
+    assert animator.direction.value("headYaw", 0, "override") > 25
+
+
 def test_keys_of_several_curves_are_boxed_and_moved_and_a_tangent_is_turned(animator):
     curves, direction = animator.timeline.curves, Direction()
     for name, high in (("head_yaw", 30), ("joy", 0.6)):
