@@ -10,5 +10,5 @@ DICTIONARY = ASSETS / "dictionary" / "cmudict.gz"
 
 
 def head_named(text: str) -> Path:
-    """The built-in head that a bare name stands for, or else the path that the text is."""
+    """Return the file of the built-in head with this name, or else the text as a path."""
     return HEADS.get(text.lower(), Path(text))

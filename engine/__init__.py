@@ -59,6 +59,7 @@ _MODULES = {
     "LipwrightError": ".errors",
     "Performer": ".models.performer",
     "Project": ".project",
+    "Recogniser": ".alignment.recognition",
     "Scene": ".scene",
     "Take": ".face.take",
     "animate": ".jobs.animate",
@@ -79,10 +80,9 @@ _MODULES = {
     "rerecord": ".project.rerecord",
     "rig": ".jobs.rig",
     "save_project": ".project.file",
+    "steered": ".alignment.steering",
     "styles": ".models.description",
     "transcribed": ".project.transcript",
-    "steered": ".alignment.steering",
-    "Recogniser": ".alignment.recognition",
     "with_heard": ".emotion.proposal",
 }
 __all__ = list(_MODULES)

@@ -193,3 +193,9 @@ def scrolling(layout: QLayout) -> QScrollArea:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def first_problems(sentences: list[str], most: int = 3) -> list[str]:
+    """Return the first few sentences, and one that counts the rest."""
+    rest = sentences[most:]
+    return sentences[:most] + ([f"And {counted(len(rest), 'more problem')}."] if rest else [])

@@ -2,46 +2,16 @@
 
 from pathlib import Path
 
-import numpy as np
-from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QWidget
 
 from .parts import ElidedText, Text, action_button, column, icon_button, row
 from .path_field import dropped_paths
+from .picture import PictureView
 from .slider import Number
-from .theme import COLORS
 
 LATEST_START = 24 * 3600
-
-
-class Screen(QWidget):
-    """A picture that is scaled to fit, or else a message."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.picture: np.ndarray | None = None
-        self.message = ""
-
-    def show_picture(self, picture: np.ndarray | None, message: str = "") -> None:
-        self.picture, self.message = picture, message
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), COLORS.field)
-            if self.picture is None:
-                painter.setPen(COLORS.muted)
-                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(self.rect().adjusted(16, 0, -16, 0), flags, self.message)
-                return
-            height, width, _ = self.picture.shape
-            image = QImage(self.picture.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-            area = QRect(self.rect().topLeft(), image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
-            area.moveCenter(self.rect().center())
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, image)
 
 
 class ReferencePane(QWidget):
@@ -50,7 +20,7 @@ class ReferencePane(QWidget):
     def __init__(self, *, choose: QAction, remove: QAction) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.video, self.name = Screen(), ElidedText(role="muted")
+        self.video, self.name = PictureView(name="Reference video"), ElidedText(role="muted")
         self.start = Number(-LATEST_START, LATEST_START, 3, " s")
         self.start.setButtonSymbols(Number.ButtonSymbols.NoButtons)
         self.start.setFixedWidth(self.fontMetrics().horizontalAdvance("-000.000 s") + 16)

@@ -89,7 +89,7 @@ def from_file(arguments: Namespace, options: Options, link: Link) -> None:
 def from_microphone(arguments: Namespace, options: Options, link: Link | None) -> None:
     if options.auto_emotion:
         raise LipwrightError("--emotion auto needs whole phrases, so it is for a file and not for a microphone.")
-    runner, direction = JobRunner(), options.with_controls(options.directed(Direction()))
+    runner, direction = JobRunner(), options.directed(Direction())
     with Console() as console:
         if link:
             runner.check_options(options)

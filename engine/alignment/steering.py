@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from ..models.speech import Speech
 
 UNWRITTEN = 0.01
-"""The prior odds of a phone that the text does not have, against the one that it has."""
+"""The prior odds of any other phone against the transcript's."""
 CERTAIN = 0.7
-"""A closure that the model finds with this probability stays, since a wrong word can still match the sound."""
+"""A closure that is detected with this probability is not corrected, since the transcript may be wrong."""
 
 
 def steered(

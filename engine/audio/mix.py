@@ -61,7 +61,7 @@ class Mix:
 
     @classmethod
     def of(cls, tracks: Iterable[Soundtrack]) -> Self:
-        """Mix tracks. Those that touch in one recording are joined, so that nothing is heard twice."""
+        """Mix tracks. Overlapping parts of one recording are joined, so that nothing is heard twice."""
         by_placement: dict[object, list[Soundtrack]] = {}
         for track in sorted(tracks, key=lambda track: track.start):
             joined = by_placement.setdefault((track.path, track.channel, track.origin), [])

@@ -18,7 +18,7 @@ EMPHASIS = np.clip(LOW_HERTZ / 50 - 1, 0, 1) / (1 + (LOW_HERTZ / 1500) ** 2)
 LAGS = np.arange(11, 126)
 """From 730 Hz down to 64."""
 OVERLAP = np.sqrt(np.correlate(TAPER, TAPER, "full")[len(TAPER) - 1 :: 2] / (TAPER @ TAPER))
-"""How much of its correlation at each lag the taper leaves to a steady tone."""
+"""The factor by which the window reduces a steady tone's autocorrelation at each lag."""
 LEAP_COST = 0.25
 """The penalty for a candidate that is an octave from the phrase's median pitch."""
 VOICED = 0.27

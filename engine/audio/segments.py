@@ -14,7 +14,7 @@ from .decode import channel_count, read_mono
 RATE = 50
 """Levels a second."""
 BELOW_PEAK, ABOVE_FLOOR = 32, 8
-"""Decibels. Speech lies within the first of a channel's peak level, and the second above its noise."""
+"""Decibels. Speech is at most `BELOW_PEAK` below a channel's peak, and at least `ABOVE_FLOOR` above its noise."""
 SEPARATION = 6
 """The decibels by which a voice is louder in its own channel than in the others."""
 PAUSE, SHORTEST, MARGIN = 0.6, 0.2, 0.2
@@ -29,7 +29,7 @@ class Segment(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class VoiceLevels:
-    """The level of each voice in a recording. There are several only if channels take turns at being the loudest."""
+    """The level of each voice in a recording. Channels are separate voices if each is at times the loudest."""
 
     channels: tuple[int | None, ...]
     levels: np.ndarray

@@ -18,24 +18,24 @@ from .motion_statistics import MotionStatistics, motion_statistics
 SEEDS = 8
 """The generated takes whose statistics are averaged, since lines vary."""
 PRIOR = 3
-"""The seconds of footage that move a habit halfway from the default."""
-QUICK_SHARE = 0.6
-"""About the exponent with which the head's speed, at a fixed range, follows `Habits.beats`."""
+"""The weight of the default habits in the fit, as seconds of footage."""
+SPEED_EXPONENT = 0.6
+"""The head's speed, for a fixed range of motion, is about proportional to `Habits.beats` to this power."""
 
 
 def fit_habits(examples: Sequence[Example], guides: Sequence[Take]) -> dict[str, float]:
-    """Fit the numbers of `Habits`. Each example is in step with its guide, the model's take of its sound."""
+    """Fit the numbers of `Habits`. `guides` holds the model's take of each example's sound, synchronised with it."""
     pairs = [(example, guide) for example, guide in zip(examples, guides, strict=True) if example.seen.any()]
     seconds = np.array([example.seen.sum() / RATE for example, _ in pairs])
     filmed = np.average([_while_seen(example.take, example.seen) for example, _ in pairs], 0, seconds)
     default = np.average([_default_statistics(*pair) for pair in pairs], 0, seconds)
     # A curve that never moves was not captured, as the head is not in some phone takes.
     measured = np.minimum(filmed, default) > 1e-4
-    trust = seconds.sum() / (seconds.sum() + PRIOR)
-    ratios = np.divide(filmed, default, out=np.ones_like(filmed), where=measured) ** trust
+    confidence = seconds.sum() / (seconds.sum() + PRIOR)
+    ratios = np.divide(filmed, default, out=np.ones_like(filmed), where=measured) ** confidence
     habits = dict(zip(MotionStatistics._fields, ratios.tolist(), strict=True))
-    habits["beats"] = (habits.pop("speed") / ratios[:3].mean()) ** (1 / QUICK_SHARE)
-    habits["lopsided"] = trust * np.average([example.lopsided for example, _ in pairs], 0, seconds)
+    habits["beats"] = (habits.pop("speed") / ratios[:3].mean()) ** (1 / SPEED_EXPONENT)
+    habits["lopsided"] = confidence * np.average([example.lopsided for example, _ in pairs], 0, seconds)
     return {name: float(value) for name, value in habits.items()}
 
 

@@ -17,7 +17,7 @@ BLINK_DEPTH = 0.25
 
 
 class MotionStatistics(NamedTuple):
-    """Deviations in degrees, but that of the brows in weights. Speed in degrees a second. Blinks a minute."""
+    """Standard deviations in degrees (for the brows, in weights), head speed in degrees a second, blinks a minute."""
 
     yaw: float
     pitch: float

@@ -8,6 +8,7 @@ from ..audio.decode import channel_count
 from ..audio.media import open_media, picture_start
 from ..errors import LipwrightError
 from ..formats import is_take
+from ..system.files import check_exist
 
 Pair = tuple[Path, Path]
 """The file with the motion, and the one with its sound, which may be the same."""
@@ -22,8 +23,7 @@ def paired(paths: Sequence[Path]) -> list[Pair]:
     """Pair each take or video with its audio: a file of the same name, the only other file given, or else its own."""
     if not paths:
         raise LipwrightError("Give a video, or a take with its recording.")
-    if missing := next((path for path in paths if not path.exists()), None):
-        raise LipwrightError(f"{missing} does not exist.")
+    check_exist(*paths)
     takes = [path for path in dict.fromkeys(paths) if is_take(path)]
     media = [path for path in dict.fromkeys(paths) if not is_take(path)]
     if len(takes) == len(media) == 1:

@@ -16,7 +16,7 @@ VISEME_ADJUSTABLE: tuple[str, ...] = ("PP", "jawOpen", "aa")
 YIELDING = (*EMOTIONS, *sides("mouthSmile"), *sides("mouthFrown"), *sides("mouthStretch"), "mouthFunnel", "mouthPucker")
 """The channels that are reduced, if they part the lips and nothing else can close them."""
 OVERLAP = 2.0
-"""The most millimetres, on such a mouth, that closed lips keep of an overlap that they were modelled with."""
+"""Millimetres, on a mouth of the reference size. Closed lips keep at most this much of a modelled overlap."""
 STRONG = 4.0
 """Millimetres, on a mouth of the reference size. A channel that moves the lips less is raised only in proportion."""
 
@@ -59,7 +59,7 @@ class Contact:
         return cls(rest, slopes, float(scale), tuple(name for name in adjustable if name in usable), release)
 
     def guarded(self, jaw_reverses: bool) -> Self:
-        """Return a copy that spares weak shapes, lets expressions yield, and shuts a jaw that can turn backward."""
+        """Return a copy that limits weak shapes, reduces expressions, and shuts a jaw that can turn backward."""
         slopes = {name: self.slopes[column] / self.scale for name, column in DRIVER.items()}
         if np.array_equal(self.slopes[: len(SHAPES)], gap_terms()[1:]):
             return self

@@ -13,7 +13,7 @@ from .reference import width_terms
 from .surface import surface_of
 
 APART = 3
-"""How many times the usual gap the lips of a mouth that was modelled open may have."""
+"""The factor on the largest gap at rest, for a mouth that was modelled open."""
 MOST_BREAKS = 24
 
 

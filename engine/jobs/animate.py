@@ -8,6 +8,7 @@ from ..errors import LipwrightError
 from ..models.styling.choice import Blend, FittedStyle
 from ..progress import Progress, silently
 from ..project.file import is_project
+from ..system.files import check_exist
 from ..system.log import LOG
 from .batch import Batch
 from .folder import folder_lines
@@ -70,8 +71,7 @@ def plan(job: Job) -> Job | list[BatchEntry]:
     """Turn a job with any kind of source into one job, or into the lines of a batch."""
     if job.source.is_dir():
         return folder_lines(job.source, job.output, job.options)
-    if not job.source.exists():
-        raise LipwrightError(f"{job.source} does not exist.")
+    check_exist(job.source)
     if is_sheet(job.source):
         return sheet_lines(job.source, job.output, job.options)
     if not is_project(job.source):

@@ -21,13 +21,13 @@ from ..project import Line, Project
 from ..project.cast import Speaker
 from ..project.file import save_project
 from ..project.media import Media
+from ..timing.rates import exact_seconds
 from .animate import keyword_options
 from .options import Options
 from .projects import opened
 from .runner import JobRunner
 from .scene_lines import LineMaker
 from .scene_sources import Dialogue, SourceLine
-from .scene_sources.dialogue import seconds
 
 HANDLE = Fraction(1, 5)
 """The seconds in which a face eases from rest and back, so that it does not jump at the ends of a strip."""
@@ -108,7 +108,9 @@ def _new_project(sound: SoundStrip, options: Options, runner: JobRunner, progres
     assert options.character and options.export.fps
     mapping = Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None
     runner.check_options(replace(options, mapping=mapping))
-    source = SourceLine(sound.name, Path(sound.path), options, trim=(seconds(sound.start), seconds(sound.end)))
+    source = SourceLine(
+        sound.name, Path(sound.path), options, trim=(exact_seconds(sound.start), exact_seconds(sound.end))
+    )
     dialogue = Dialogue([source])
     maker = LineMaker(lambda: runner.performer(options, progress), progress)
     line: Line | None = maker.lines(dialogue, {source: Speaker(sound.name)}, {}).get(source)
@@ -137,7 +139,7 @@ def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tu
 
 
 def _points(curve: Curve) -> list[bytes]:
-    """Give each component as (3, K, 2) floats: the frames and values of its keys, left handles and right handles."""
+    """Encode each component as (3, K, 2) floats: the frames and values of its keys, left handles and right handles."""
     thirds = np.pad(np.diff(curve.times), 1, constant_values=1) / 3
     steps = np.stack([np.zeros(len(curve.times)), -thirds[:-1], thirds[1:]])
     points = []
@@ -148,7 +150,7 @@ def _points(curve: Curve) -> list[bytes]:
 
 
 def _followers(character: Character) -> dict[int | None, dict[str, Any]]:
-    """Give the vertices and the derived shapes of each mesh that follows the face, in the GLB's space."""
+    """Return the vertices and the derived shapes of each mesh that follows the face, in the GLB's space."""
     to_file, found = np.linalg.inv(character.placement), {}
     for node in {mesh.node for mesh in character.meshes if mesh.is_follower}:
         parts = [mesh for mesh in character.meshes if mesh.node == node]

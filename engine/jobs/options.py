@@ -78,13 +78,17 @@ class Options:
         checked_steps(self.steps)
         if not 0 <= self.variation <= BOLDEST:
             raise LipwrightError(f"The variation goes from 0 to {BOLDEST:g}, not to {self.variation:g}.")
-        self.directed(Direction())
+        self.with_emotions(Direction())
 
     @property
     def draw(self) -> Draw:
         return Draw(self.style, self.seed, self.steps, self.variation)
 
     def directed(self, direction: Direction) -> Direction:
+        """Return a direction with the chosen emotions and controls in place of its own."""
+        return self.with_controls(self.with_emotions(direction))
+
+    def with_emotions(self, direction: Direction) -> Direction:
         """Return a direction with the chosen emotions, if there are any, in place of its own."""
         return direction if self.emotion is None else direction.with_emotions(self.emotion)
 

@@ -106,7 +106,7 @@ def _filled(job: Job, project: Project, line: Line, protected: tuple[Path, ...])
     """Complete a job with a line and the project's settings. The job's own options take priority."""
     line = job.options.with_handles(project.directed(line))
     options = _options(job.options, project, line.speaker, line)
-    line = replace(line, direction=options.directed(line.direction))
+    line = replace(line, direction=options.with_emotions(line.direction))
     return replace(job, options=options, line=line, protected=protected)
 
 

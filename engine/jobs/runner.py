@@ -30,7 +30,7 @@ from ..project import Line
 from ..project.cut import Cut
 from ..scene import CUTS, Scene
 from ..scene.film import Film
-from ..system.files import check_folder
+from ..system.files import check_exist, check_folder
 from ..system.log import LOG
 from ..timing.rates import FASTEST_RATE
 from .job import Job
@@ -75,8 +75,7 @@ def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[
 def _directed(take: Take, options: Options) -> Animation:
     if not (options.emotion or options.controls or any(options.handles)):
         return take
-    direction = options.with_controls(options.directed(rig_keys(take)))
-    return _with_handles(Performance(VariantCurves.finished(take), direction), options)
+    return _with_handles(Performance(VariantCurves.finished(take), options.directed(rig_keys(take))), options)
 
 
 def _handles(options: Options) -> tuple[HandleOption, HandleOption]:
@@ -150,7 +149,7 @@ class JobRunner:
             from ..alignment.steering import steered
 
             speech = steered(speech, text, progress, warn)
-        direction = options.directed(Direction())
+        direction = options.with_emotions(Direction())
         if options.auto_emotion:
             direction = with_voice_emotions(direction, recording, progress)
         del recording  # An hour of it is 230 MB.
@@ -199,9 +198,7 @@ class JobRunner:
     def check_model(self, options: Options) -> None:
         if (rig := options.character) and not rig.exists():  # In a sheet, it is often the speaker's name.
             raise LipwrightError(f"{rig} does not exist: a character is a rig's file, or one of {', '.join(HEADS)}.")
-        for path in options.files:
-            if not path.exists():
-                raise LipwrightError(f"{path} does not exist.")
+        check_exist(*options.files)
         if options.style or options.model != DEFAULT_MODEL:
             known = styles(options.model)
             for name in names_in(options.style):

@@ -20,6 +20,7 @@ from ..project.cast import MOST_SPEAKERS
 from ..project.line import LONGEST_SCENE
 from ..project.project import PAUSE, SOLE_SPEAKER
 from ..scene.translation import translated
+from ..system.files import check_exist
 from ..system.paths import folded
 from ..timing.timecode import Timebase
 from .animate import keyword_options
@@ -33,10 +34,10 @@ if TYPE_CHECKING:
     from ..models.performer import Performer
 
 MOST_LINES = 20_000
-KEPT_START = 600
-"""The most seconds by which a scene may begin before its timecodes say, when it is updated."""
+LONGEST_DELAY = 600
+"""An updated scene keeps its first frame if the new timecodes start at most this many seconds later."""
 
-Thing = TypeVar("Thing")
+Item = TypeVar("Item")
 
 
 class ImportedScene(NamedTuple):
@@ -95,14 +96,11 @@ def import_scene(
 
     # Sampling the takes is the slow step, so anything that can be refused is checked before it.
     characters = {folded(name): head_named(str(path)) for name, path in (cast or {}).items()}
-    known = {folded(line.speaker or SOLE_SPEAKER) for line in dialogue.lines} | {
-        folded(s.name) for s in earlier.speakers
-    }
+    known = {folded(line.speaker or SOLE_SPEAKER) for line in dialogue.lines}
+    known |= {folded(speaker.name) for speaker in earlier.speakers}
     if dialogue.lines and (unknown := [name for name in cast or () if folded(name) not in known]):
         raise LipwrightError(f"{source} has no speaker called '{unknown[0]}': it has {', '.join(sorted(known))}.")
-    for path in (*characters.values(), *chosen.files):
-        if not path.exists():
-            raise LipwrightError(f"{path} does not exist.")
+    check_exist(*characters.values(), *chosen.files)
 
     maker = LineMaker(cache(partial(performer or partial(load_performer, chosen), progress)), progress)
     matches = _translations(dialogue, earlier) if translation else _same_lines(dialogue.lines, earlier)
@@ -128,7 +126,7 @@ def _same_lines(sources: Sequence[SourceLine], project: Project) -> dict[SourceL
     taken: set[str] = set()
     media_of = cache(Media.of)
 
-    def fit(source: SourceLine, line: Line) -> tuple[bool, bool, float, bool]:
+    def overlap(source: SourceLine, line: Line) -> tuple[bool, bool, float, bool]:
         start, end = source.trim[0], source.trim[1] or line.audio.duration
         shared = float(min(end, line.trim[1]) - max(start, line.trim_start))
         return shared > 0, line.id not in taken, shared, line.start is not None
@@ -138,7 +136,7 @@ def _same_lines(sources: Sequence[SourceLine], project: Project) -> dict[SourceL
             file = media_of(source.audio)
             candidates = by_content.get(file.digest) or by_path.get(file.path, [])
             candidates = [line for line in candidates if line.audio.channel == source.options.channel]
-            if candidates and fit(source, best := max(candidates, key=partial(fit, source)))[0]:
+            if candidates and overlap(source, best := max(candidates, key=partial(overlap, source)))[0]:
                 matches[source] = best
                 taken.add(best.id)
     return matches
@@ -169,10 +167,10 @@ def _translations(dialogue: Dialogue, project: Project) -> dict[SourceLine, Line
     return matches
 
 
-def _grouped(things: Iterable[Thing], key: Callable[[Thing], str | None]) -> dict[str | None, list[Thing]]:
+def _grouped(items: Iterable[Item], key: Callable[[Item], str | None]) -> dict[str | None, list[Item]]:
     groups = defaultdict(list)
-    for thing in things:
-        groups[key(thing)].append(thing)
+    for item in items:
+        groups[key(item)].append(item)
     return groups
 
 
@@ -215,9 +213,9 @@ def _with_cast(
 
 
 def _with_character(speaker: Speaker, options: Options, skipped: list[str]) -> Speaker:
+    assert options.character
     try:
-        if not (options.character and options.character.exists()):
-            raise LipwrightError(f"{options.character} does not exist.")
+        check_exist(options.character)
         character = Media.of(options.character)
         mapping = RigMapping.load(options.mapping) if isinstance(options.mapping, Path) else None
     except (LipwrightError, OSError) as error:
@@ -232,7 +230,7 @@ def _placed(project: Project, lines: Mapping[SourceLine, Line], dialogue: Dialog
     first = project.start_frame if dialogue.start_frame is None else dialogue.start_frame
     # Reactions and targets are in seconds of the scene, so its first frame stays unless a line comes before it.
     delay = (first - project.start_frame) / rate if project.lines and not dialogue.length else Fraction(0)
-    if 0 < delay <= KEPT_START:
+    if 0 < delay <= LONGEST_DELAY:
         first = project.start_frame
     else:
         delay = Fraction(0)

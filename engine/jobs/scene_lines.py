@@ -90,7 +90,7 @@ class _SharedRecording:
             style_index(performer.styles, name)
         draw = replace(options.draw, style=options.style or speaker.style).within(performer.styles)
         line = self._animated(source.name, source, draw)
-        direction = options.directed(Direction())
+        direction = options.with_emotions(Direction())
         if options.auto_emotion:
             direction = self._with_voice_emotions(direction, line)
         return self._transcribed(replace(line, direction=options.with_controls(direction)), source.text)

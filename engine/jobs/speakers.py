@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from ..direction import Direction
 from ..errors import LipwrightError
 from ..project import Project, records
 from ..project.media import absolute
@@ -19,17 +18,15 @@ def speaker_tracks(project: Project, source: Path, options: Options) -> tuple[Pr
     if options.line is not None or any(options.handles) or options.auto_emotion:
         raise LipwrightError("An export by speaker is the whole scene: it takes no line, handles or detected emotions.")
     project = project.as_scene()
-    cast = (replace(each, direction=_directed(each.direction, options)) for each in project.speakers)
-    lines = (replace(line, direction=_directed(line.direction, options)) for line in project.lines)
+    cast = (replace(each, direction=options.directed(each.direction)) for each in project.speakers)
+    lines = (replace(line, direction=options.directed(line.direction)) for line in project.lines)
     scene = Scene(project := replace(project, speakers=tuple(cast), lines=tuple(lines)))
     if not scene.lines:
         raise LipwrightError(f"{source} has no line with both a speaker and a start.")
     states = {media: media.state() for media in project.media}
     silent = {media for media, state in states.items() if state != "intact"}
-    problems, inputs = (
-        scene.problems(states),
-        digest([_content(project, source), sorted(each.digest for each in silent)]),
-    )
+    problems = scene.problems(states)
+    inputs = digest([_content(project, source), sorted(each.digest for each in silent)])
     return project, [
         SpeakerTrack(
             speaker.id,
@@ -50,12 +47,8 @@ def with_character(options: Options, project: Project, speaker: str | None) -> O
     return replace(options, character=character, mapping=options.mapping or mapping)
 
 
-def _directed(direction: Direction, options: Options) -> Direction:
-    return options.with_controls(options.directed(direction))
-
-
 def _content(project: Project, source: Path) -> list[object]:
-    """Return all of a project for a digest, with curves that lines share only once."""
+    """Serialise a project for a digest. Curves that several lines share are listed once."""
     parts: dict[Part, str] = {}
     manifest = records.to_json(project, absolute(source).parent, lambda part: parts.setdefault(part, str(len(parts))))
     return [manifest, list(parts)]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from ..errors import LipwrightError
+from ..system.files import check_exist
 from ..video.writer import check_output
 from .job import Job
 from .projects import single_job
@@ -13,9 +13,7 @@ from .runner import JobRunner
 
 def prepared(job: Job, others: list[Path], runner: JobRunner) -> Job:
     """Check a job and its `others` inputs, and return it set to export one whole line as MP4."""
-    for path in (*others, job.source):
-        if not path.exists():
-            raise LipwrightError(f"{path} does not exist.")
+    check_exist(*others, job.source)
     runner.check_model(job.options)
     job = single_job(job)
     check_output(job.output, [*job.inputs, *others], job.force)

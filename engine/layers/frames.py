@@ -36,7 +36,7 @@ class Frames:
         used: range | None = None,
         delay: float = 0,
     ) -> None:
-        """Outside the `used` frames, the generated pose at the nearer end is held while the direction goes on."""
+        """Copy the generated frames. Outside the `used` ones, the pose at the nearer end is held."""
         self.generated, self.direction, self.delay = generated, direction, delay
         self.numbers = numbers if used is None else np.clip(numbers, used[0], used[-1])
         self.times = numbers / float(generated.rate) + delay

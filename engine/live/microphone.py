@@ -34,7 +34,7 @@ class Microphone:
     """An input device that captures from when it is created until it is stopped or has a `problem`."""
 
     def __init__(self, name: str | None = None, channel: int | None = None) -> None:
-        """`channel` counts from 1. By default the first two are mixed."""
+        """Open an input device. `channel` counts from 1, and by default the first two are mixed."""
         self.listener: Callable[[np.ndarray, int], None] | None = None
         """A callback that gets each block and its sample rate, on the microphone's thread."""
         self.recorder: Recorder | None = None

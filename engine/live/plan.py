@@ -62,7 +62,7 @@ class Plan:
     """The rolling buffer. Another thread may revise it. A revision starts at the last time shown, so nothing jumps."""
 
     def __init__(self, emoted: bool = False) -> None:
-        """`emoted` is for a model whose output already includes emotion."""
+        """Start at rest. `emoted` says that the model's output already includes emotion."""
         self._frames, self._shown = 0, -1.0
         self._pitch = np.full(PAST + FUTURE, np.nan, np.float32)
         """The voice's pitch on the frames that idle motion is planned for."""

@@ -1,4 +1,4 @@
-"""Holding a sample's lip gap to the phones that a transcript has corrected.
+"""Making a sample's lip gap agree with the phones that a transcript has corrected.
 
 A network also gets other features of the sound, which a transcript cannot correct, and may follow those instead.
 """
@@ -16,7 +16,7 @@ CONTACT = {"PP": 1.0, "FF": 3.0}
 PARTED = 3.0
 """The least gap in every other sound, in millimetres."""
 APPROACH = np.hanning(9)
-"""The share of a missing contact that is made up on the frames around it."""
+"""The window that spreads a closure's correction over the frames around it."""
 
 
 def limited(weights: np.ndarray, phones: np.ndarray) -> np.ndarray:

@@ -68,7 +68,7 @@ class Speaker:
 
     Attributes:
         name: Their name in the window, and the name of their exported file.
-        character: Their character's file, as `project.Media.of(path)`. With None, a built-in head stands in.
+        character: Their character's file, as `project.Media.of(path)`. With None, a built-in head is used.
         mapping: The mapping of that character, or None for the automatic one.
         style: The style of their new takes, or None for the model's default.
         habits: How they move between lines: `performer.habits(Draw(style))`. It is stored so that no model is needed.

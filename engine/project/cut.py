@@ -19,7 +19,7 @@ from ..face.sampling import sample
 from ..face.take import CustomCurves, Take, bake, crossfaded
 from ..layers.performance import Performance
 from ..layers.variant_curves import VariantCurves
-from ..timing.rates import frame_count
+from ..timing.rates import frame_count, frames_within
 from .handles import HandleMode
 
 STILL_BEFORE, STILL_AFTER = 0.02, 0.065
@@ -29,7 +29,7 @@ MOUTH_EASE = 0.4
 IS_MOUTH = np.isin(CHANNELS, (*MOUTH, *VISEMES))
 
 
-class Side(NamedTuple):
+class HandleSpan(NamedTuple):
     """One handle, with its ends in seconds of the recording."""
 
     mode: HandleMode
@@ -37,8 +37,8 @@ class Side(NamedTuple):
     outer: float
     still: float
 
-    def presence(self, times: np.ndarray) -> np.ndarray:
-        """Return the (T, C) share of the line's own pose at some times. The remainder is the pose at rest."""
+    def weights(self, times: np.ndarray) -> np.ndarray:
+        """Return the (T, C) weights of the line's own pose, against the rest pose, at (T,) seconds."""
         length = abs(self.outer - self.inner)
         moving = np.full(len(CHANNELS), length - min(self.still, length / 2))
         if self.mode == "ease":
@@ -77,41 +77,41 @@ class Cut:
     def rows(self, frames: range) -> np.ndarray:
         if not frames:
             return self.whole.rows(range(0))
-        last = min(frame_count(self.end, self.rate), len(self.whole)) - 1
-        first = min(math.floor(self.start * self.rate), last)
+        used = frames_within(self.start, self.end, self.rate, len(self.whole))
+        first, last = used[0], used[-1]
         numbers = np.arange(frames.start, frames.stop) - self._shift_in_rows
-        plays_before, plays_after = (side.mode != "fade" and side.inner != side.outer for side in self._sides)
+        plays_before, plays_after = (handle.mode != "fade" and handle.inner != handle.outer for handle in self._handles)
         directed = np.clip(
             numbers, min(numbers[0], first) if plays_before else first, max(numbers[-1], last) if plays_after else last
         )
-        performance = replace(self.whole, used=range(first, last + 1))
+        performance = replace(self.whole, used=used)
         rows = performance.rows(range(directed[0], directed[-1] + 1))[directed - directed[0]]
-        for side, presence, easing in self._easing(numbers / float(self.rate)):
-            rest = self._at_rest(side).rows(range(numbers[easing[0]], numbers[easing[-1]] + 1))
-            rows[easing] = rest + presence * (rows[easing] - rest)
+        for handle, weights, easing in self._easing(numbers / float(self.rate)):
+            rest = self._at_rest(handle).rows(range(numbers[easing[0]], numbers[easing[-1]] + 1))
+            rows[easing] = rest + weights * (rows[easing] - rest)
         return rows
 
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
         times, untouched = times - float(self.shift), values.copy()
         self.whole.retouch(values, times)
-        for side, presence, easing in self._easing(times):
-            self._at_rest(side).retouch(rest := untouched[easing], times[easing])
-            values[easing] = rest + presence * (values[easing] - rest)
+        for handle, weights, easing in self._easing(times):
+            self._at_rest(handle).retouch(rest := untouched[easing], times[easing])
+            values[easing] = rest + weights * (values[easing] - rest)
 
     def custom_curves(self, times: np.ndarray) -> CustomCurves:
         times = times - float(self.shift)
         curves = self.whole.custom_curves(times)
-        for side, presence, easing in self._easing(times):
+        for handle, weights, easing in self._easing(times):
             eased = np.zeros(len(times))
-            eased[easing] = 1 - presence[:, COLUMN["browInnerUp"]]
-            curves = crossfaded(curves, self._at_rest(side).custom_curves(times), eased)
+            eased[easing] = 1 - weights[:, COLUMN["browInnerUp"]]
+            curves = crossfaded(curves, self._at_rest(handle).custom_curves(times), eased)
         return curves
 
     def unedited_at(self, times: np.ndarray) -> np.ndarray:
         """Return (N, C) values before hand edits, at seconds of the recording. Beyond the handles, there is no trim."""
         values = self.whole.at(times, edited=False)
-        for side in self._sides:
-            if (inside := (times - side.inner) * (side.outer - times) > 0).any():
+        for handle in self._handles:
+            if (inside := (times - handle.inner) * (handle.outer - times) > 0).any():
                 numbers = np.rint(times[inside] * float(self.rate)).astype(np.intp) + self._shift_in_rows
                 values[inside] = self.rows(range(numbers.min(), numbers.max() + 1))[numbers - numbers.min()]
         return values
@@ -125,25 +125,25 @@ class Cut:
         return math.ceil(self.shift * self.rate)
 
     @cached_property
-    def _sides(self) -> tuple[Side, Side]:
+    def _handles(self) -> tuple[HandleSpan, HandleSpan]:
         return (
-            Side(self.modes[0], float(self.start), float(-self.shift), STILL_BEFORE),
-            Side(self.modes[1], float(self.end), float(self.duration - self.shift), STILL_AFTER),
+            HandleSpan(self.modes[0], float(self.start), float(-self.shift), STILL_BEFORE),
+            HandleSpan(self.modes[1], float(self.end), float(self.duration - self.shift), STILL_AFTER),
         )
 
-    def _easing(self, times: np.ndarray) -> Iterator[tuple[Side, np.ndarray, np.ndarray]]:
-        """Yield each handle that eases at some of the times, with its `presence` there and their indices."""
-        for side in self._sides:
-            inside = np.flatnonzero((times - side.inner) * (side.outer - side.inner) > 0)
-            if side.mode != "hold" and len(inside):
-                yield side, side.presence(times[inside]), inside
+    def _easing(self, times: np.ndarray) -> Iterator[tuple[HandleSpan, np.ndarray, np.ndarray]]:
+        """Yield each handle that eases at some of the times, with its `weights` there and their indices."""
+        for handle in self._handles:
+            inside = np.flatnonzero((times - handle.inner) * (handle.outer - handle.inner) > 0)
+            if handle.mode != "hold" and len(inside):
+                yield handle, handle.weights(times[inside]), inside
 
-    def _at_rest(self, side: Side) -> Performance:
+    def _at_rest(self, handle: HandleSpan) -> Performance:
         """Return what a handle eases to: a face at rest, with the curves keyed in it, its events and its blinks."""
         rest, direction = VariantCurves.of(Take.resting(1 / self.rate, self.rate), {}), Direction()
-        if side.mode == "ease":
+        if handle.mode == "ease":
             whole = self.whole.direction
-            start, end = sorted((side.inner + math.copysign(SAME_TIME, side.outer - side.inner), side.outer))
+            start, end = sorted((handle.inner + math.copysign(SAME_TIME, handle.outer - handle.inner), handle.outer))
             curves = {
                 layer: {name: curve for name, curve in named.items() if curve.keys_within(start, end)}
                 for layer, named in whole.curves.items()

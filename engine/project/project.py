@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -26,7 +26,7 @@ PAUSE = Fraction(3, 10)
 """The seconds between lines that follow each other."""
 SOLE_SPEAKER = "Speaker"
 SEED_STEP = 1000
-"""The difference between speakers' seeds, which leaves each one's re-rolls their own."""
+"""The difference between speakers' seeds, so that one's re-rolls do not reach another's seed."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Project:
         rate: Frames per second, as a fraction.
         start_frame: The number of each line's first frame. A negative or very large one raises `LipwrightError`.
         drop_frame: Whether timecode is drop-frame, at 29.97 and 59.94 fps.
-        speakers: The cast. With none, the lines are loose: each is played and exported by itself.
+        speakers: The cast. With none, there is no scene: each line is played and exported by itself.
         camera: The camera's position on the stage, in metres.
         length: The seconds that the scene lasts at least.
     """
@@ -109,7 +109,7 @@ class Project:
         )
 
     def with_new_speaker(self, name: str) -> Self:
-        """Append a speaker with a seed of their own. The cast makes room, unless someone was placed by hand."""
+        """Append a speaker with a seed of their own. The cast is arranged again, unless the user moved anyone."""
         seed = max((speaker.seed + SEED_STEP for speaker in self.speakers), default=0)
         cast = arranged([*self.speakers, Speaker(name, seed=seed)])
         return replace(self, speakers=cast if self.speakers == arranged(self.speakers) else (*self.speakers, cast[-1]))
@@ -117,23 +117,28 @@ class Project:
     def without_speaker(self, id: str) -> Self:
         """Remove a speaker. Their lines are kept out of the scene, and keys that looked at them become "auto"."""
 
-        def forgetting(speaker: Speaker) -> Speaker:
+        def without_their_targets(speaker: Speaker) -> Speaker:
             targets = (replace(key, kind="auto", speaker=None) if key.speaker == id else key for key in speaker.targets)
             return replace(speaker, targets=tuple(targets))
 
         lines = (replace(line, speaker=None, start=None) if line.speaker == id else line for line in self.lines)
-        cast = (forgetting(speaker) for speaker in self.speakers if speaker.id != id)
+        cast = (without_their_targets(speaker) for speaker in self.speakers if speaker.id != id)
         return replace(self, lines=tuple(lines), speakers=tuple(cast))
 
     def as_scene(self) -> Self:
-        """Make loose lines a scene, in which the project's character speaks them in order. A scene is unchanged."""
+        """Make a project with no cast a scene, in which its character speaks the lines in order."""
         if self.speakers or not self.lines:
             return self
         (speaker,) = arranged([Speaker(SOLE_SPEAKER, self.character or Media.of(HEADS["default"]), self.mapping)])
-        lines: list[Line] = []
-        for line in self.lines:
-            lines.append(replace(line, speaker=speaker.id).with_start(lines[-1].span[1] + PAUSE if lines else 0))
-        return replace(self, lines=tuple(lines), speakers=(speaker,))
+        return replace(self, lines=(), speakers=(speaker,)).with_lines_at_end(self.lines, speaker.id)
+
+    def with_lines_at_end(self, lines: Iterable[Line], speaker: str) -> Self:
+        """Add new lines for the speaker with that id, one after another at the end of the scene."""
+        placed, start = [], max((line.span[1] + PAUSE for line in self.lines if line.start is not None), default=0)
+        for line in lines:
+            placed.append(replace(line, speaker=speaker).with_start(start))
+            start = placed[-1].span[1] + PAUSE
+        return replace(self, lines=(*self.lines, *placed))
 
     def character_of(self, speaker: str | None) -> tuple[Path | None, Mapping | None]:
         """Return the arguments of `load_puppet` for a speaker's id, or for a line's `speaker`."""

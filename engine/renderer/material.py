@@ -16,7 +16,7 @@ PALEST = 0.42
 
 class ShaderMaterial:
     def __init__(self, mesh: Mesh, mean: np.ndarray, is_eye: bool, has_iris: bool) -> None:
-        """`mean` is the mean sRGB colour of the mesh's texture."""
+        """Compute the shader's uniforms. `mean` is the (3,) mean sRGB colour of the mesh's texture."""
         self.material = material = mesh.material
         self._is_eye, self._has_iris, self._is_tinted = is_eye, has_iris, mesh.colors is not None
         self.order = 2 if material.alpha == "blend" else int(bool(mesh.shapes))

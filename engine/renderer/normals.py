@@ -12,7 +12,7 @@ class Normals:
     """Vertex normals that are smooth across a mesh's UV seams, and sharp wherever its own normals are."""
 
     def __init__(self, meshes: Sequence[Mesh], triangles: np.ndarray) -> None:
-        """`triangles` index the vertices of all the meshes together."""
+        """Weld the meshes' seams. The (T, 3) `triangles` index the vertices of all the meshes together."""
         keys = [
             np.c_[mesh.vertices, mesh.normals.round(2), np.full(len(mesh.vertices), n)] for n, mesh in enumerate(meshes)
         ]

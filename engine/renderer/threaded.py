@@ -47,5 +47,5 @@ class OffscreenPool:
 
 
 def _key(puppet: Puppet) -> tuple[int, bool]:
-    """Tell set-ups apart. A new mapping needs one only if `speaks` changes: lighting is baked with the mouth open."""
+    """Identify a puppet's renderer. It includes `speaks`, since lighting is baked with the mouth open."""
     return id(puppet.character), puppet.speaks

@@ -27,7 +27,7 @@ CLICKS = {
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """A view of a mesh, and the points placed in it. A place is given in shares of the picture, from its top left."""
+    """A view of a mesh, and the points placed in it. A position is in fractions of the picture, from its top left."""
 
     painter: Painter
     frame: np.ndarray

@@ -38,9 +38,9 @@ DIRECTIONS = ((0, 0), (180, 0), (0, -90), (0, 90), (90, 0), (-90, 0), (45, 0), (
 CROPS = (1, 0.45, 0.22)
 """The parts of a view that are searched, as shares of its side: a head, the top of a bust, and the top of a body."""
 LARGEST_MISFIT = 7.5
-"""Millimetres. The median distance from our head's landmarks beyond which the tracker has imagined a face."""
+"""Millimetres. The median distance from our head's landmarks beyond which a detection is false."""
 LARGEST_DRIFT = 2.5
-"""Millimetres. An imagined face also moves from one picture to the next."""
+"""Millimetres. A false detection also moves from one picture to the next."""
 
 
 class NoFaceError(LipwrightError):
@@ -112,7 +112,7 @@ def _crops(covered: np.ndarray) -> Iterator[tuple[slice, slice]]:
 
 
 def _confirmed(painter: Painter, look: Look, frame: np.ndarray) -> Landmarks | None:
-    """Track the face twice more, each time more nearly from the front. Return None unless it has a face's relief."""
+    """Track the face twice more, each time more nearly from the front. Return None unless its depth fits a face."""
     for _ in range(2):
         if (points := track(painter, look, frame)) is None or (fit := _fit(points)) is None:
             return None

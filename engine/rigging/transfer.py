@@ -39,7 +39,7 @@ def fitted_head(face: Anatomy, mouth: Opening) -> np.ndarray:
     usable = (slopes < 10) & (KDTree(source[:, :2]).query(marks[:, :2])[0] > 6) & np.isfinite(found[:, 2])
     misfit = np.abs(found[:, 2] - marks[:, 2])
     usable &= misfit < 12 + 3 * np.median(misfit[usable])
-    # The back of the head stays where it is, so that the warp does not run away behind the face.
+    # The back of the head stays where it is, so that the warp does not diverge behind the face.
     behind = np.array([(x, y, -170.0) for x in (-90, 90) for y in (-130, 150)])
     source, target = np.vstack([source, marks[usable], behind]), np.vstack([target, found[usable], behind])
     smoothing = np.r_[np.full(len(source) - usable.sum() - 4, 0.3), np.full(usable.sum() + 4, 8.0)]

@@ -17,9 +17,9 @@ class Phrase(NamedTuple):
     end: float
     speaker: str
     key: str
-    """Seeds what others do about the phrase. It stays the same when its line is moved or renamed."""
+    """The seed of the listeners' responses. It stays the same when its line is moved or renamed."""
     addressee: str | None = None
-    """Whoever else spoke last, or at first whoever answers."""
+    """The id of the last other speaker. At the scene's start, that of the first who answers."""
     opens_turn: bool = False
 
 

@@ -24,7 +24,7 @@ from ..layers.lips import opening_of
 from ..layers.performance import Performance, custom_curves, directed_excerpt, retouch
 from ..layers.variant_curves import CURVES, ROW, VariantCurves, rows_of
 from ..project import Line, Project, Speaker
-from ..timing.rates import frame_count, frame_times
+from ..timing.rates import frame_count, frame_times, frames_within
 from . import listening
 from .aim import aim
 from .conversation import Conversation, face_origin
@@ -36,8 +36,8 @@ SLOW = (*HEAD, *GAZE, *LOOKS, "effort")
 FADE, SHORTEST_FADE = np.array(
     [(0.3, 0.16) if name in SPEECH else (1.4, 1.0) if name in SLOW else (0.8, 0.7) for name in CURVES]
 ).T
-"""The seconds of each curve's crossfade with a line, and the fewest if the line before leaves no room for it."""
-CHANGE_OF_MOOD = 2.5
+"""The usual seconds of each curve's crossfade, and the fewest, for when two lines are close together."""
+SLIDER_FADE = 2.5
 """The seconds before a line in which the last line's sliders change to its own."""
 INERTIA = 0.12
 """The seconds in which the head's motion at a line's edge dies away."""
@@ -47,7 +47,7 @@ BREATH_GAP = 1.8
 
 @dataclass(frozen=True, eq=False)
 class LineClip:
-    """A line's face in the scene. It is moved to the nearest frame, so that its closures are not interpolated."""
+    """A line placed in the scene, on the nearest frame, so that its closures are not interpolated."""
 
     line: Line
     generated: VariantCurves
@@ -56,15 +56,14 @@ class LineClip:
     start: float
     end: float
     last_end: float
-    """The end of the speaker's line before."""
+    """The end of the speaker's previous line."""
 
     @cached_property
     def performance(self) -> Performance:
         """The line's performance, which holds its pose and does not blink outside the trim."""
         generated, (start, end) = self.generated, self.line.trim
-        last = min(frame_count(end, generated.rate), len(generated)) - 1
         direction = self.line.direction.over(self.defaults)
-        whole = Performance(generated, direction, range(min(math.floor(start * generated.rate), last), last + 1))
+        whole = Performance(generated, direction, frames_within(start, end, generated.rate, len(generated)))
         outside = (*whole.blinks(float(start) - 1, float(start)), *whole.blinks(float(end), float(end) + 1))
         return replace(whole, direction=replace(direction, removed_blinks=(*direction.removed_blinks, *outside)))
 
@@ -84,7 +83,7 @@ class LineClip:
         values[:, : len(CHANNELS)] = performance.rows(range(numbers[0], numbers[-1] + 1))[numbers - numbers[0]]
         for cue in ("speaking", "voice"):
             values[:, ROW[cue]] = self.generated[cue][held]
-        # A head that is turning at the edge slows down, and does not stop dead.
+        # A head that is turning at the edge slows down, and does not stop at once.
         beyond, inner = numbers - held, np.clip(held - np.sign(numbers - held), used[0], used[-1])
         head = self.generated.values[:, ROW[HEAD[0]] : ROW[HEAD[-1]] + 1]
         frames = INERTIA * rate * -np.expm1(-np.abs(beyond) / (INERTIA * rate))
@@ -138,9 +137,9 @@ class SpeakerPerformance:
     def custom_curves(self, times: np.ndarray) -> CustomCurves:
         if not len(times):
             return {}
-        # From a whole second, so that the keys of `_carried` do not depend on the range.
+        # From a whole second, so that the keys of `_held_sliders` do not depend on the range.
         around = frame_times(range(math.floor(times.min()) * RATE, math.ceil(times.max() + 1) * RATE), self.rate)
-        curves = custom_curves(self._carried(around), times)
+        curves = custom_curves(self._held_sliders(around), times)
         for clip in self._near(times):
             own = clip.performance.custom_curves(times - clip.origin)
             curves = crossfaded(curves, own, clip.weights(times, [ROW["browInnerUp"]])[:, 0])
@@ -170,7 +169,7 @@ class SpeakerPerformance:
             idle[widened(weights[:, ROW["eyeBlinkLeft"]] > 0.02, 0.2), ROW["blinkRoom"]] = 0
         _inhale(idle, responses[:, listening.BREATH])
         values = np.zeros_like(idle)
-        values[:, : len(CHANNELS)] = self._directed(idle, self._carried(times), times)
+        values[:, : len(CHANNELS)] = self._directed(idle, self._held_sliders(times), times)
         sight = _sight(values)  # Eyes do not drift with the head, so it is crossfaded with the eyelids.
         for clip, weights in clips.items():
             spoken = clip.values(times)
@@ -189,7 +188,7 @@ class SpeakerPerformance:
     def _directed(self, values: np.ndarray, direction: Direction, times: np.ndarray) -> np.ndarray:
         return directed_excerpt(VariantCurves(values, self.rate, len(values) / self.rate), direction, times[0])
 
-    def _carried(self, times: np.ndarray) -> Direction:
+    def _held_sliders(self, times: np.ndarray) -> Direction:
         """Key the sliders around some times, so that each line's last values hold until the next line is near."""
         first, stop = np.searchsorted(self._starts, (times[0], times[-1]))
         clips = self._clips[max(first - 1, 0) : stop + 1]
@@ -198,26 +197,26 @@ class SpeakerPerformance:
             start, end = (clip.performance.direction.held_at(float(time)) for time in clip.line.trim)
             until = following.start if following else math.inf
             poses += [(clip.start, start), (max(min(clip.end, until - 0.1), clip.start + 0.001), end)]
-            if following and until - CHANGE_OF_MOOD > poses[-1][0]:
-                poses.append((until - CHANGE_OF_MOOD, end))
+            if following and until - SLIDER_FADE > poses[-1][0]:
+                poses.append((until - SLIDER_FADE, end))
 
-        carried = Direction(removed_blinks=self._speaker.reactions.removed_blinks)
+        held = Direction(removed_blinks=self._speaker.reactions.removed_blinks)
         used = {(layer, name) for _, pose in poses for layer, named in pose.curves.items() for name in named}
         for layer, name in sorted(used):
             if control(name, layer).keyable:
                 keys = (Key(time, pose.curve(name, layer).value, tangents=(0, 0)) for time, pose in poses)
-                carried = carried.with_curve(name, Curve(tuple(keys)), layer)
-        return _giving_way(carried, self._speaker.reactions, times)
+                held = held.with_curve(name, Curve(tuple(keys)), layer)
+        return _weakened_by_reactions(held, self._speaker.reactions, times)
 
 
-def _giving_way(carried: Direction, reactions: Direction, times: np.ndarray) -> Direction:
-    """Weaken the emotion that is carried between lines, as far as a reaction has one."""
-    if not (reactions.has_emotions and carried.has_emotions):
-        return carried
+def _weakened_by_reactions(held: Direction, reactions: Direction, times: np.ndarray) -> Direction:
+    """Weaken the emotion that is held between lines, by the strength of any reaction's emotion."""
+    if not (reactions.has_emotions and held.has_emotions):
+        return held
     times = times[::5]
     left = 1 - np.clip(sum(reactions.curve(name).at(times) for name in EMOTIONS), 0, 1)
-    strength = left * carried.curve("emotion_strength").at(times)
-    return carried.with_curve(
+    strength = left * held.curve("emotion_strength").at(times)
+    return held.with_curve(
         "emotion_strength", Curve(tuple(Key(*key, "linear") for key in zip(times, strength, strict=True)))
     )
 
@@ -239,6 +238,5 @@ def _turn(values: np.ndarray, head: np.ndarray, sight: np.ndarray) -> None:
     after = np.clip(before + np.tile(sight - head[:, :2], 2), np.minimum(before, -WIDEST), np.maximum(before, WIDEST))
     values[:, columns(HEAD)] += head
     values[:, columns(GAZE)] = after
-    values[:, columns(LOOKS)] = (values[:, columns(LOOKS)] + (look_weights(after.T) - look_weights(before.T)).T).clip(
-        0, 1
-    )
+    change = (look_weights(after.T) - look_weights(before.T)).T
+    values[:, columns(LOOKS)] = (values[:, columns(LOOKS)] + change).clip(0, 1)

@@ -1,4 +1,4 @@
-"""Everything that follows from a project's cast and the starts of its lines."""
+"""A project as a scene: each speaker's animation, the mixed sound, the shots and any problems."""
 
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -71,7 +71,7 @@ class Scene:
         return shots(self.project, self._conversation, view)
 
     def problems(self, states: Mapping[Media, State] | None = None) -> list[Problem]:
-        """List what the user should put right. Without the `states` of the project's files, it reads them all."""
+        """List the problems to show to the user. If the files' `states` are not given, read the files to get them."""
         states = {media: media.state() for media in self.project.media} if states is None else states
         return list(self._problems(states))
 
@@ -79,7 +79,7 @@ class Scene:
         for speaker in self.project.speakers:
             name, id = speaker.name, speaker.id
             if not speaker.character:
-                yield Problem(f"{name} has no character, so a built-in head stands in.", id)
+                yield Problem(f"{name} has no character, so a built-in head is used.", id)
             elif states.get(speaker.character) == "missing":
                 yield Problem(f"{name}'s character, {speaker.character.path.name}, is missing: relink it.", id)
             latest: Line | None = None

@@ -11,7 +11,7 @@ CUTS, TWO_SHOT = "cuts", "two-shot"
 LEAD = 0.25
 """The seconds by which a cut comes before the voice."""
 SHORTEST_SHOT, INTERJECTION = 1.0, 0.6
-"""Seconds. A phrase shorter than the second gets no cut while another speaker talks on."""
+"""Seconds. A phrase shorter than `INTERJECTION` gets no cut if another speaker is still talking."""
 
 
 class Shot(NamedTuple):

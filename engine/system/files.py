@@ -22,6 +22,12 @@ def is_one_of(path: Path, files: Iterable[Path | None]) -> bool:
     return path.exists() and any(file and os.access(file, os.F_OK) and path.samefile(file) for file in files)
 
 
+def check_exist(*paths: Path | None) -> None:
+    for path in paths:
+        if path and not path.exists():
+            raise LipwrightError(f"{path} does not exist.")
+
+
 def has_content(path: Path) -> bool:
     """Tell whether a file exists and is not empty."""
     try:

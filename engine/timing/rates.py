@@ -42,9 +42,20 @@ def parse_range(text: str) -> tuple[Fraction, Fraction | None]:
     return start, end
 
 
+def exact_seconds(seconds: float) -> Fraction:
+    """Return the simplest fraction near a float, so that 1/24 is exactly a frame at 24 fps."""
+    return Fraction(seconds).limit_denominator(240_000)
+
+
 def frame_count(duration: Fraction, rate: Fraction) -> int:
     """Count the frames that begin before `duration` seconds."""
     return math.ceil(duration * rate)
+
+
+def frames_within(start: Fraction, end: Fraction, rate: Fraction, count: int) -> range:
+    """Return those of `count` frames that show from `start` to `end` seconds. There is always at least one."""
+    stop = min(frame_count(end, rate), count)
+    return range(min(math.floor(start * rate), stop - 1), stop)
 
 
 def frame_times(frames: range, rate: Fraction) -> np.ndarray:

@@ -4,42 +4,37 @@ from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
 from ..parts import STRETCH, Text, boxed, button, check_box, column, row
 from ..path_field import PathField
+from ..picture import PictureView
 from .export_form import add_row, form_layout
 from .files import pick_destination, pick_file
 from .job import JobDialog
-from .video import Still
 
 KINDS = "Meshes (*.glb *.gltf *.vrm *.fbx *.obj *.ply *.stl)"
 TURNS = {"Turn": (15, 0, 0), "Turn back": (-15, 0, 0), "Tip": (0, 15, 0), "Tip back": (0, -15, 0), "Roll": (0, 0, 90)}
 """The yaw, pitch and roll in degrees of each button that turns the mesh."""
 
 
-class PointPicker(Still):
-    """A picture that shows points, and reports clicks and the wheel. Places are shares of its width and height."""
+class PointPicker(PictureView):
+    """A picture that shows points, and reports clicks and the wheel. Positions are fractions of its size."""
 
     clicked = Signal(float, float)
     zoomed = Signal(float, float, float)
     """The place under the pointer, and the factor."""
 
     def __init__(self) -> None:
-        super().__init__("")
+        super().__init__(name="The mesh, for placing points")
         self.points: list[tuple[float, float]] = []
-        self.setAccessibleName("The mesh, for placing points")
+        self.setMinimumSize(320, 180)
         self.setCursor(Qt.CursorShape.CrossCursor)
 
     def sizeHint(self) -> QSize:
         return QSize(640, 560)
-
-    def picture_rect(self) -> QRectF:
-        frame = QRectF(QPointF(), self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
-        frame.moveCenter(QRectF(self.rect()).center())
-        return frame
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (place := self._place(event.position())):
@@ -79,7 +74,7 @@ class RigDialog(JobDialog):
         add_row(form, "Save as", self.file)
         add_row(form, "", boxed(row(self.all_shapes, self.by_hand, STRETCH, spacing=18)))
 
-        self.preview = Still("The new shapes will show here.")
+        self.preview = PictureView("The new shapes will show here.")
         self.preview.setFixedSize(1100, 220)
         self._captions = row()
         self._result = boxed(row(STRETCH, column(STRETCH, self.preview, self._captions, STRETCH), STRETCH))

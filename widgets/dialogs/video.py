@@ -4,14 +4,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-from PySide6.QtCore import QRect, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ..parts import Choice, check_box
 from ..path_field import PathField
-from ..theme import COLORS
+from ..picture import PictureView
 from .export_form import add_row, form_layout
 from .files import pick_destination, pick_file
 from .job import JobDialog
@@ -25,42 +22,6 @@ class Wording(NamedTuple):
     kinds: str
 
 
-class Still(QWidget):
-    """One picture, as large as will fit, or else a sentence."""
-
-    def __init__(self, sentence: str) -> None:
-        super().__init__()
-        self.sentence, self.image = sentence, QImage()
-        self.setMinimumSize(320, 180)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setAccessibleName("Preview")
-
-    def sizeHint(self) -> QSize:
-        return QSize(640, 360)
-
-    def show_picture(self, rgb: np.ndarray | None) -> None:
-        if rgb is None:
-            self.image = QImage()
-        else:
-            self._pixels = np.ascontiguousarray(rgb)  # QImage does not copy them.
-            height, width = rgb.shape[:2]
-            self.image = QImage(self._pixels.data, width, height, 3 * width, QImage.Format.Format_RGB888)
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(COLORS.line))
-            if self.image.isNull():
-                painter.setPen(QColor(COLORS.muted))
-                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.sentence)
-                return
-            frame = QRect()
-            frame.setSize(self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio))
-            frame.moveCenter(self.rect().center())
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(frame, self.image)
-
-
 class VideoDialog(JobDialog):
     def __init__(self, parent: QWidget, wording: Wording, adaptable: bool) -> None:
         super().__init__(parent, wording.title, wording.verb)
@@ -70,7 +31,8 @@ class VideoDialog(JobDialog):
         self.face = Choice("Faces are numbered in the first frame that shows a face")
         self.adapt = check_box("Adapt to this person first", "Tunes the network on this footage, for a few minutes")
         self.file = PathField({"Browse…": lambda parent, start: pick_destination(parent, start, "Save as", False)})
-        self.preview = Still("The frame at the playhead will show here.")
+        self.preview = PictureView("The frame at the playhead will show here.")
+        self.preview.setMinimumSize(320, 180)
         self._form = form_layout()
         for title, field in (
             (wording.source, self.source),

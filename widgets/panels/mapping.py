@@ -22,7 +22,7 @@ from ...engine.face.channels import MOUTH, SHAPES, VISEMES
 from ...engine.face.character import Character
 from ...engine.face.emotions import EMOTIONS
 from ...engine.face.mapping import LARGEST_GAIN, ROLES, TARGETS, Mapping, Transform
-from ..parts import STRETCH, ElidedText, Text, action_button, boxed, column, plain_tip, row
+from ..parts import STRETCH, ElidedText, Text, action_button, boxed, column, counted, plain_tip, row
 from ..theme import COLORS
 
 GROUPS = {
@@ -122,7 +122,7 @@ class MappingEditor(QWidget):
             item, driven = self.rows[channel], self._driven(channel)
             full = [(name, "" if gain == 1 else f" at {gain:g}") for name, gain in driven.items()]
             if count := len(mapping.transforms.get(channel, ())):
-                full.append((f"{count} joint{'s' * (count > 1)}", ""))
+                full.append((counted(count, "joint"), ""))
             item.setText(1, ", ".join((name.rpartition(".")[2] or name) + gain for name, gain in full) or UNMAPPED)
             tip = ", ".join(map("".join, full)) or "Nothing on the character follows this channel"
             item.setToolTip(1, plain_tip(tip))

@@ -74,13 +74,13 @@ class WordLane(ItemLane):
     def grip(self, pointer: Pointer) -> Grip | None:
         if not (word := self._word_at(pointer.time)):
             return None
-        state, amount, is_upright = self.state, self._amount(word), None
+        state, amount, is_vertical = self.state, self._amount(word), None
 
         def drag(to: Pointer) -> None:
-            nonlocal is_upright
-            if is_upright is None:
-                is_upright = abs(to.y - pointer.y) > abs(to.time - pointer.time) / state.axis.pixel
-            if is_upright:
+            nonlocal is_vertical
+            if is_vertical is None:
+                is_vertical = abs(to.y - pointer.y) > abs(to.time - pointer.time) / state.axis.pixel
+            if is_vertical:
                 wanted = round(10 * (amount + (pointer.y - to.y) / PIXELS_TO_FULL_EMPHASIS)) / 10
                 self.requests.changing.emit("emphasis", _emphasised(state.line, word, wanted))
             else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +14,8 @@ from ....assets import SAMPLE_LINE
 from ....engine.direction import Direction
 from ....engine.errors import LipwrightError, explain
 from ....engine.progress import Progress
-from ....engine.project import Audio, Line, Media, Project, Speaker
+from ....engine.project import Audio, Line, Media, Project
 from ....engine.project.media import State
-from ....engine.project.project import PAUSE
 from ....widgets.parts import counted
 from ..shell import Shell
 from ..worker import Worker
@@ -81,7 +79,7 @@ class AudioFiles(QObject):
 
         def added(project: Project) -> Project:
             if project.speakers:
-                return _spoken_last(project, document.speaker or project.speakers[0], lines)
+                return project.with_lines_at_end(lines, (document.speaker or project.speakers[0]).id)
             return replace(project, lines=(*(() if self._is_only_the_sample() else project.lines), *lines))
 
         if lines and undoable:
@@ -147,15 +145,6 @@ class AudioFiles(QObject):
                 self._seen[media] = (stamp, media.state())
             states[media] = self._seen[media][1]
         return states
-
-
-def _spoken_last(project: Project, speaker: Speaker, lines: list[Line]) -> Project:
-    """Give lines to a speaker, one after another at the end of the scene."""
-    start = max((line.span[1] + PAUSE for line in project.lines if line.start is not None), default=Fraction(0))
-    for line in lines:
-        project = project.with_line(placed := replace(line, speaker=speaker.id).with_start(start))
-        start = placed.span[1] + PAUSE
-    return project
 
 
 def _read_all(waiting: list[tuple[Path, Direction]], progress: Progress) -> AddedFiles:

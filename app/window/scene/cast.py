@@ -18,14 +18,13 @@ from ....engine.project.cast import MOST_SPEAKERS
 from ....engine.system.paths import folded
 from ....widgets.name_list import ListEntry
 from ....widgets.panels.cast import CastPanel
-from ....widgets.parts import counted
+from ....widgets.parts import counted, first_problems
 from ..character.loader import CharacterLoader
 from ..performance.model_cache import ModelCache
 from ..performance.take_generator import TakeGenerator
 from ..shell import Shell
 from ..worker import Worker
 
-SHOWN_PROBLEMS = 3
 PICK = "pick"
 
 
@@ -42,7 +41,7 @@ class Cast(QObject):
         document = self._document
         self.add = shell.action(
             "Scene", "&Add a speaker", self._add, picture="add", short="Add", enabled=lambda: True,
-            tip="Add a speaker. Loose lines become a scene.",
+            tip="Add a speaker. If the project has none yet, its lines become a scene.",
         )  # fmt: skip
         self.remove = shell.action(
             "Scene", "&Remove the speaker", self._remove, picture="remove", enabled=lambda: document.speaker,
@@ -102,7 +101,7 @@ class Cast(QObject):
     def _remove(self) -> None:
         if speaker := self._document.speaker:
             project = self._document.project.without_speaker(speaker.id)
-            if not project.speakers:  # The lines are loose again, and keep their character.
+            if not project.speakers:  # The project is no longer a scene, and keeps the character.
                 project = replace(project, character=speaker.character, mapping=speaker.mapping)
             self._document.edit("remove speaker", project)
 
@@ -147,15 +146,13 @@ class Cast(QObject):
 
     def _show_cast(self) -> None:
         document, project = self._document, self._document.project
-        troubled = {problem.speaker: problem.sentence for problem in reversed(document.problems)}
+        problem_of = {problem.speaker: problem.sentence for problem in reversed(document.problems)}
         entries = []
         for speaker in project.speakers:
-            lines, problem = sum(line.speaker == speaker.id for line in project.lines), troubled.get(speaker.id, "")
+            lines, problem = sum(line.speaker == speaker.id for line in project.lines), problem_of.get(speaker.id, "")
             entries.append(ListEntry(speaker.id, speaker.name, counted(lines, "line"), problem and "warning", problem))
         self.panel.names.show_entries(entries, document.speaker.id if document.speaker else None)
-        sentences = [problem.sentence for problem in document.problems[:SHOWN_PROBLEMS]]
-        if more := document.problems[SHOWN_PROBLEMS:]:
-            sentences.append(f"And {counted(len(more), 'more problem')}.")
+        sentences = first_problems([problem.sentence for problem in document.problems])
         self.panel.problems.setText("\n".join(sentences))
         self.panel.problems.setVisible(bool(sentences))
 

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject
 from ....engine.progress import Progress
 from ....engine.project import Project
 from ....widgets.dialogs.files import documents, pick_file, pick_folder
-from ....widgets.parts import ask, counted
+from ....widgets.parts import ask, first_problems
 from ..files.project_controller import ProjectController
 from ..performance.model_cache import ModelCache
 from ..shell import Shell
@@ -16,7 +16,6 @@ from ..worker import Worker
 
 UPDATE, TRANSLATE, NEW = "Update this scene", "Copy in another language", "New scene"
 TITLE = "Import a sheet, subtitles, a cut or a long recording"
-SHOWN_SKIPS = 3
 
 
 class SceneImporter(QObject):
@@ -31,11 +30,11 @@ class SceneImporter(QObject):
         self._document.replaced.connect(self.updating.drop)
 
     def open(self, source: Path) -> None:
-        """Import a source. If a scene is open, ask what it is to that scene."""
+        """Import a source. If a scene is open, ask whether to update it, translate it or make a new one."""
         document = self._document
         answer: str | None = NEW
         if document.project.speakers and document.project.lines:
-            answer = ask(self._shell, f"What should become of {source.name}?", UPDATE, TRANSLATE, NEW)
+            answer = ask(self._shell, f"How do you want to import {source.name}?", UPDATE, TRANSLATE, NEW)
         document.commit()
         skipped: list[str] = []
         if answer == UPDATE:
@@ -80,5 +79,4 @@ class SceneImporter(QObject):
 
     def _report(self, skipped: list[str]) -> None:
         if skipped:
-            more = f" And {counted(len(rest), 'more problem')}." if (rest := skipped[SHOWN_SKIPS:]) else ""
-            self._shell.notice.warn(" ".join(skipped[:SHOWN_SKIPS]) + more)
+            self._shell.notice.warn(" ".join(first_problems(skipped)))

@@ -1,4 +1,4 @@
-"""Reading the lines of a scene from what a production has. There is one module for each kind of source."""
+"""Reading the lines of a scene from a production's files. There is one module for each kind of source."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ from ...audio import RECORDING_EXTENSIONS
 from ...errors import LipwrightError
 from ...formats.common import spreadsheet
 from ...progress import Progress
+from ...system.files import check_exist
 from ..options import Options
 from .dialogue import Dialogue, SourceLine
 from .folder import read_folder
@@ -28,9 +29,7 @@ def is_scene_source(path: Path) -> bool:
 def read_dialogue(source: Path, options: Options, subtitles: Path | None, progress: Progress) -> Dialogue:
     """List a source's lines. `options` apply wherever the source gives none."""
     suffix = source.suffix.lower()
-    for path in filter(None, (source, subtitles)):
-        if not path.exists():
-            raise LipwrightError(f"{path} does not exist.")
+    check_exist(source, subtitles)
     if source.is_file() and suffix in RECORDING_EXTENSIONS:
         return read_recording(source, subtitles, options, progress)
     if subtitles:

@@ -1,4 +1,4 @@
-"""What a source says about a scene."""
+"""The lines of a scene as they are read from a source, before they are animated."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -30,7 +30,3 @@ class Dialogue:
     """The number of the scene's first frame, if the source has timecode."""
     drop_frame: bool = False
     length: Fraction = Fraction(0)
-
-
-def seconds(value: float) -> Fraction:
-    return Fraction(value).limit_denominator(240_000)

@@ -1,4 +1,4 @@
-"""The habits of the included styles. They are designed, but for `lopsided`.
+"""The habits of the included styles. They are designed, except for `lopsided`.
 
 That was measured on each style's filmed speaker. The first speaker's mouth is even, so "natural" has the mean size.
 """

@@ -24,7 +24,7 @@ class StyleMixer:
     def __init__(
         self, default: str, model_id: str, likeliest: Callable[[Recording, Progress], tuple[Take, np.ndarray]]
     ) -> None:
-        """`likeliest` returns a recording's most likely take in the `default` style, and its (T, PHONES) phones."""
+        """Make a mixer. `likeliest` gives a recording's likeliest take in the `default` style, and its phones."""
         self._default, self.fit_key, self._likeliest = default, f"{model_id.rpartition('@')[2]}-{METHOD}", likeliest
         self._fits: dict[FittedStyle, np.ndarray] = {}
 

@@ -31,7 +31,7 @@ from ..corpus.phones import Phone
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, paper, probes, references
 from .baseline import RidgeBaseline
-from .measures import MouthCurves
+from .measures import Figures, MouthCurves
 from .motion import motion_figures
 from .references import AuditedWord, FilmedClip
 from .transcripts import TranscriptEvaluator, Utterance
@@ -52,7 +52,6 @@ BASES = {
 }
 """The prefixes of the figures of each kind. All other figures use the same aligner or rule as the training losses."""
 
-Figures = Iterator[tuple[str, float]]
 MouthOf = Callable[[Recording, Sequence[Phone]], MouthCurves]
 
 

@@ -1,6 +1,6 @@
 """The lip measures, on curves in millimetres. docs/quality.md defines each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -13,6 +13,9 @@ from ...face.channels import SHAPES
 from ...face.take import Take
 from ...models.phones import VOWELS
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
+
+Figures = Iterator[tuple[str, float]]
+"""Measurements, each with its name."""
 
 WIDENING = 0.02
 EPSILON = 1e-6

@@ -22,13 +22,11 @@ from ...system.files import replacing
 from ...system.log import LOG
 from ..corpus.phones import Phone
 from . import measures, probes
-from .measures import MouthCurves
+from .measures import Figures, MouthCurves
 from .references import FilmedClip
 
 CHANGED_EVERY = 6
 """A text with changed words has one in this many replaced."""
-
-Figures = Iterator[tuple[str, float]]
 
 
 class Utterance(NamedTuple):

@@ -39,7 +39,7 @@ FARTHEST_GLANCE = 4.2
 
 class Bust:
     def __init__(self, rig: LandmarkRig, bystanders: Sequence[np.ndarray] = ()) -> None:
-        """`bystanders` are the landmarks of other faces, which are kept still."""
+        """Build the mesh. `bystanders` are the landmarks of other faces, which are kept still."""
         self.rig = rig
         share, beyond, self._jaw, crown, throat = LOOPS.T[..., None, None]
         landmarks, middle = rig.placement.to_picture(rig.seen), rig.placement.to_picture(SKULL)

@@ -76,7 +76,8 @@ def test_a_dropped_video_follows_the_playhead_beside_the_face(user, window, tmp_
     def scrub_to(time):
         user.drag(timeline.canvas.viewport(), QPoint(600, 8), timeline.canvas.point(timeline.ruler, time))
         user.settle()
-        return None if reference.pane.video.picture is None else round(reference.pane.video.picture.mean() / 4)
+        image = reference.pane.video.image
+        return None if image.isNull() else round(image.pixelColor(32, 24).green() / 4)
 
     user.press("5")
     user.wait()

@@ -52,9 +52,14 @@ def test_a_sheet_with_faults_gives_sentences_and_the_rest_of_the_scene(build, fo
     (folder / "b.wav").unlink()
     assert [problem.sentence for problem in Scene(project).problems()] == [
         "Ann's lines 'a' and 'c' overlap by 1.10 s: both are heard, and the face follows the second.",
-        "Ben has no character, so a built-in head stands in.",
+        "Ben has no character, so a built-in head is used.",
         "b.wav is missing, so Ben's line 'b' is silent: relink it.",
     ]
+
+
+def test_a_number_is_a_text_except_in_the_column_line(build, folder):
+    (folder / "s.csv").write_text("audio,speaker,text,line\na.wav,Ann,42,1\nb.wav,Ann,,2\nc.wav,Ann,,Hello\n")
+    assert [line.transcript for line in build(folder / "s.csv").project.lines] == ["42", "", "Hello"]
 
 
 def test_broadcast_wave_timecodes_place_the_lines(build, folder):

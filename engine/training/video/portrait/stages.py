@@ -53,7 +53,7 @@ class PortraitStage(Stage[PortraitNetwork]):
     def __init__(
         self, student: PortraitNetwork, clips: Sequence[Sequence[TrackedClip]], work: Path, config: PortraitConfig
     ) -> None:
-        """`clips` has a list for each speaker, and the speakers are drawn evenly."""
+        """Prepare the stage. `clips` has a list for each speaker, and the speakers are sampled equally often."""
         super().__init__(student)
         for name, parameter in student.named_parameters():
             parameter.requires_grad_(self.learns(set(name.split("."))))

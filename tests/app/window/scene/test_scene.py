@@ -77,7 +77,7 @@ def test_loose_lines_become_a_conversation_and_undo_makes_them_loose_again(user)
     user.pick("Scene", "Add a speaker")
     user.settle()
     assert timeline(user).isVisible() and not window.welcome.isVisible()
-    assert panel.problems.text() == "Speaker 2 has no character, so a built-in head stands in."
+    assert panel.problems.text() == "Speaker 2 has no character, so a built-in head is used."
     user.choose(panel.character, "Silver")
     user.settle()
     user.choose(panel.styles, "Broad")
