@@ -96,7 +96,7 @@ class Puppet:
     @cached_property
     def findings(self) -> list[Finding]:
         """Whether the lips open, close and round, and the lids shut, as measured on the posed mesh."""
-        return RigCheck(self._deformer, self.mapping, self._posed).findings()
+        return RigCheck(self._deformer, self.mapping, self.posed).findings()
 
     @property
     def speaks(self) -> bool:
@@ -196,7 +196,8 @@ class Puppet:
         take.retouch(values[:, : len(CHANNELS)], times)
         return self._retarget(values, custom)
 
-    def _posed(self, curves: dict[str, float]) -> np.ndarray:
+    def posed(self, curves: dict[str, float]) -> np.ndarray:
+        """Compute the (3, V) vertices, in metres, with some channels set to constants."""
         take = Take.resting(Fraction(1), Fraction(1)).with_curves(curves)
         return self._deformer.points(self.pose(take, range(1), take.rate), 0)
 

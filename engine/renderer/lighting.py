@@ -4,15 +4,11 @@ Casting shadows on every frame is too slow on software GL, so they are computed 
 it open. Each frame blends the two, so a mouth darkens with depth and as the lips close over it.
 """
 
-from fractions import Fraction
-
 import numpy as np
 
 from ..errors import LipwrightError
-from ..face.deformer import deformer_of
 from ..face.poses import Poses
 from ..face.puppet import Puppet
-from ..face.take import Take
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -33,13 +29,6 @@ OPENING = (0.8, 5.0)
 """The gaps between the lips, in millimetres, over which light enters the mouth."""
 
 
-def posed(puppet: Puppet, curves: dict[str, float]) -> np.ndarray:
-    """Compute the (3, V) vertices with some channels set to constants."""
-    rate = Fraction(1)
-    take = Take.resting(Fraction(1), rate).with_curves(curves)
-    return deformer_of(puppet.character).points(puppet.pose(take, range(1), rate), 0)
-
-
 def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
     """Return how open the mouth is, in 0..1. A character whose lips cannot be found is lit as if they were apart."""
     try:
@@ -51,6 +40,6 @@ def mouth_open(puppet: Puppet, poses: Poses, index: int) -> float:
 
 def eyeballs(puppet: Puppet, gaze: tuple[dict[str, float], ...] = GAZE_BY_JOINTS) -> np.ndarray:
     """Return a (V,) mask of the vertices that turn with the gaze. Lids follow it too, but by much less."""
-    left, right = (posed(puppet, curves) for curves in gaze)
+    left, right = (puppet.posed(curves) for curves in gaze)
     travel = np.linalg.norm(left - right, axis=0)
     return travel > max(0.3 * travel.max(), STILL)

@@ -70,7 +70,7 @@ class Renderer:
         ):
             model.set(location, values)
         for location, curves in ((EXPOSURE_SHUT, lighting.SHUT), (EXPOSURE_OPEN, lighting.OPEN)):
-            model.set(location, shadows.cast(model, lighting.posed(puppet, curves), eyeballs))
+            model.set(location, shadows.cast(model, puppet.posed(curves), eyeballs))
 
     def draw(self, poses: Poses, index: int, camera: Camera, target: Framebuffer, look: Look = PLAIN) -> None:
         """Draw one of the poses."""
@@ -108,7 +108,7 @@ class Renderer:
 
     @cached_property
     def _decimation(self) -> Future[tuple[Deformer, np.ndarray]]:
-        poses, pool = [lighting.posed(self._puppet, curves) for curves in EXTREMES], ThreadPoolExecutor(1)
+        poses, pool = [self._puppet.posed(curves) for curves in EXTREMES], ThreadPoolExecutor(1)
         future = pool.submit(self._model.decimate, self._small_pixel, poses)
         pool.shutdown(wait=False)
         return future

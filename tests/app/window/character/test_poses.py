@@ -67,7 +67,9 @@ def test_a_shape_of_the_rig_is_keyed_in_the_curve_editor(user, tmp_path):
         user.until(lambda: timeline.face in canvas.visible)
         pictures.append(user.picture())
     assert np.abs(pictures[1] - pictures[0]).mean() > 0.1
+    menu.close()
     user.press("G")
+    assert not timeline.curves.shown
     timeline.show_curve("jawOpen", "add")
 
 
