@@ -20,7 +20,7 @@ WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5
 
 
 @dataclass(frozen=True)
-class RequestedLine:
+class Line:
     request: dict[str, Any]
     name: str
     zero: float
@@ -30,10 +30,10 @@ class RequestedLine:
 
 
 @dataclass
-class PendingJob:
+class Job:
     character: int
     snapshot: Snapshot
-    lines: list[RequestedLine]
+    lines: list[Line]
     replies: SimpleQueue[dict[str, Any]]
     task: str = "Starting Lipwright"
     done: float = 0.0
@@ -42,7 +42,7 @@ class PendingJob:
 class Session:
     def __init__(self) -> None:
         self.child = Child()
-        self.job: PendingJob | None = None
+        self.job: Job | None = None
         self.error = ""
         self.notes: list[str] = []
         self.watched: dict[tuple[int, Path], int] = {}
@@ -59,9 +59,7 @@ class Session:
             start, end = (max(frame - zero, 0) / fps for frame in (sound.frame_final_start, sound.frame_final_end))
             heard = {"name": sound.name, "path": str(_file_of(sound, project)), "start": start, "end": end}
             earlier = [action.session_uid for action in lines_of(character) if action.lipwright.sound == sound.name]
-            lines.append(
-                RequestedLine({"project": str(project), "sound": heard, "options": options}, sound.name, zero, earlier)
-            )
+            lines.append(Line({"project": str(project), "sound": heard, "options": options}, sound.name, zero, earlier))
             if sound.retiming_keys:
                 self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
         self._start(character, lines)
@@ -74,7 +72,7 @@ class Session:
         options = {"parts": source.parts, "keys": source.key_type, "fps": _fps()}
         request = {"project": str(_project_of(action)), "id": source.line, "options": options}
         zero = strip.frame_start - strip.action_frame_start - source.lead
-        self._start(character, [RequestedLine(request, source.sound, zero, [action.session_uid])])
+        self._start(character, [Line(request, source.sound, zero, [action.session_uid])])
 
     def edit(self, character: Object, action: bpy.types.Action) -> None:
         """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
@@ -116,15 +114,15 @@ class Session:
                     self.reload(character, action)
                     return
 
-    def _start(self, character: Object, lines: list[RequestedLine]) -> None:
+    def _start(self, character: Object, lines: list[Line]) -> None:
         _check_editable(members_of(character))
         snapshot = Snapshot.of(character, _folder())
         asked = [line.request for line in lines]
         replies = self.child.ask({"character": str(snapshot.path), "nodes": snapshot.described(), "lines": asked})
-        self.job = PendingJob(character.session_uid, snapshot, lines, replies)
+        self.job = Job(character.session_uid, snapshot, lines, replies)
         _start_timer()
 
-    def _apply(self, job: PendingJob, result: dict[str, Any]) -> None:
+    def _apply(self, job: Job, result: dict[str, Any]) -> None:
         character = by_uid(bpy.data.objects, job.character)
         _check_editable(members := members_of(character))
         for node in job.snapshot.nodes:

@@ -13,7 +13,7 @@ from .reference import width_terms
 from .surface import surface_of
 
 APART = 3
-"""The factor on the largest gap at rest, for a mouth that was modelled open."""
+"""How many times the usual gap the lips of a mouth that was modelled open may have."""
 MOST_BREAKS = 24
 
 

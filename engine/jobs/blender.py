@@ -21,20 +21,20 @@ from ..project import Line, Project
 from ..project.cast import Speaker
 from ..project.file import save_project
 from ..project.media import Media
-from ..timing.rates import exact_seconds
 from .animate import keyword_options
 from .options import Options
 from .projects import opened
 from .runner import JobRunner
 from .scene_lines import LineMaker
 from .scene_sources import Dialogue, SourceLine
+from .scene_sources.dialogue import seconds
 
 HANDLE = Fraction(1, 5)
 """The seconds in which a face eases from rest and back, so that it does not jump at the ends of a strip."""
 
 
 @dataclass(frozen=True)
-class BlenderNode:
+class Node:
     """The bone or object that a node of the character's GLB stands for."""
 
     rotation_mode: str
@@ -46,7 +46,7 @@ class BlenderNode:
 
 
 @dataclass(frozen=True)
-class SoundStrip:
+class Sound:
     name: str
     path: str
     start: float
@@ -58,7 +58,7 @@ class SoundStrip:
 class LineRequest:
     project: str
     """The project to write for `sound`, or to read if there is none."""
-    sound: SoundStrip | None = None
+    sound: Sound | None = None
     id: str = ""
     options: dict[str, Any] = field(default_factory=dict)
     """As for `animate`."""
@@ -67,7 +67,7 @@ class LineRequest:
 @dataclass(frozen=True)
 class Request:
     character: str
-    nodes: dict[int, BlenderNode]
+    nodes: dict[int, Node]
     lines: list[LineRequest]
 
 
@@ -104,13 +104,11 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
     return {"lines": lines, "followers": list(followers.values())}
 
 
-def _new_project(sound: SoundStrip, options: Options, runner: JobRunner, progress: Progress) -> Project:
+def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Progress) -> Project:
     assert options.character and options.export.fps
     mapping = Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None
     runner.check_options(replace(options, mapping=mapping))
-    source = SourceLine(
-        sound.name, Path(sound.path), options, trim=(exact_seconds(sound.start), exact_seconds(sound.end))
-    )
+    source = SourceLine(sound.name, Path(sound.path), options, trim=(seconds(sound.start), seconds(sound.end)))
     dialogue = Dialogue([source])
     maker = LineMaker(lambda: runner.performer(options, progress), progress)
     line: Line | None = maker.lines(dialogue, {source: Speaker(sound.name)}, {}).get(source)
@@ -122,7 +120,7 @@ def _new_project(sound: SoundStrip, options: Options, runner: JobRunner, progres
     return Project((line,), Media.of(options.character), mapping, rate)
 
 
-def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tuple[str, list[bytes]]]:
+def _channels(keys: Keys, motion: JointMotion, node: Node) -> Iterator[tuple[str, list[bytes]]]:
     """Yield the name and the F-Curves of each property that a joint's motion changes."""
     rest = Rotation.from_quat(node.rotation)
     if node.rotation_mode == "QUATERNION":
@@ -139,7 +137,7 @@ def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tu
 
 
 def _points(curve: Curve) -> list[bytes]:
-    """Encode each component as (3, K, 2) floats: the frames and values of its keys, left handles and right handles."""
+    """Give each component as (3, K, 2) floats: the frames and values of its keys, left handles and right handles."""
     thirds = np.pad(np.diff(curve.times), 1, constant_values=1) / 3
     steps = np.stack([np.zeros(len(curve.times)), -thirds[:-1], thirds[1:]])
     points = []
@@ -150,7 +148,7 @@ def _points(curve: Curve) -> list[bytes]:
 
 
 def _followers(character: Character) -> dict[int | None, dict[str, Any]]:
-    """Return the vertices and the derived shapes of each mesh that follows the face, in the GLB's space."""
+    """Give the vertices and the derived shapes of each mesh that follows the face, in the GLB's space."""
     to_file, found = np.linalg.inv(character.placement), {}
     for node in {mesh.node for mesh in character.meshes if mesh.is_follower}:
         parts = [mesh for mesh in character.meshes if mesh.node == node]

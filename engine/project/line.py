@@ -23,7 +23,6 @@ from ..audio.soundtrack import Soundtrack
 from ..direction import Direction
 from ..errors import LipwrightError
 from ..models.draw import Draw
-from ..timing.rates import exact_seconds
 from .handles import LONGEST_HANDLE, HandleMode
 from .marks import Doubt, Marker, Word
 from .media import Audio, Media, Reference
@@ -253,5 +252,6 @@ class Line:
 
 
 def _within(seconds: Seconds, low: Fraction | int, high: Fraction | int) -> Fraction:
+    """Clamp seconds. A float becomes the simplest fraction near it, so that 1/24 is exactly a frame at 24 fps."""
     limited = min(max(seconds, low), high)
-    return exact_seconds(limited) if isinstance(limited, float) else Fraction(limited)
+    return Fraction(limited).limit_denominator(240_000) if isinstance(limited, float) else Fraction(limited)

@@ -38,12 +38,11 @@ class Anatomy:
     @cached_property
     def eyes(self) -> dict[str, Opening]:
         marks, by_mesh = self.landmarks.points, self.surface.by_mesh(np.arange(len(self.points)))
-        # An anime's white of the eye is a hollow in the skin, with a material of its own.
+        # In anime characters, the white of the eye is a hollow in the skin, with a material of its own.
         white, rest = np.zeros((2, len(self.points)), bool)
         for points in by_mesh:
-            (white if np.abs(self.points[points, 1] - marks[LIDS["Left"][0], 1].mean()).max() < 35 else rest)[
-                points
-            ] = 1
+            is_at_eyes = np.abs(self.points[points, 1] - marks[LIDS["Left"][0], 1].mean()).max() < 35
+            (white if is_at_eyes else rest)[points] = True
         return {
             side: find_eye(
                 self.surface, self.skin & rest, self.eyeballs[side] | white & self.skin, marks[upper], marks[lower]

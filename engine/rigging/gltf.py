@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 from trimesh import transform_points
+from trimesh.transformations import translation_matrix
 
 from ..characters.facing import turned
 from ..characters.gltf import arrays
 from ..characters.gltf.document import GltfDocument
+from ..characters.gltf.scene import node_transform
 from ..characters.gltf.schema import ABSENT, TRIANGLES
-from ..face import quaternions
 from ..face.character import Character, Mesh
 from ..formats.glb import original
 from ..formats.glb.builder import VERTEX_DATA, Builder
@@ -30,7 +31,7 @@ def with_rig(source: Character, rigged: Rigged) -> Builder:
     roots = scenes[gltf.document.get("scene", 0)].setdefault("nodes", [])
     if keeps_joints:
         character = turned(character, np.linalg.inv(character.placement)[:3, :3])
-    skin = _add_skin(gltf, character, roots)
+    skin = _add_skin(gltf, document, character, roots)
 
     groups: dict[int | str, list[tuple[Mesh, EdgeSplit | None]]] = {}
     for number, mesh in enumerate(character.meshes):
@@ -74,7 +75,7 @@ def _roots(nodes: list[dict[str, Any]]) -> list[int]:
     return [number for number in range(len(nodes)) if number not in children]
 
 
-def _add_skin(gltf: Builder, character: Character, roots: list[int]) -> int:
+def _add_skin(gltf: Builder, document: GltfDocument, character: Character, roots: list[int]) -> int:
     """Add the new joints, and a skin that binds all the character's joints as they are at rest."""
     nodes = gltf.document["nodes"]
     numbers: list[int] = []
@@ -86,20 +87,11 @@ def _add_skin(gltf: Builder, character: Character, roots: list[int]) -> int:
             number = gltf.add("nodes", {"name": joint.name, "translation": place.tolist()})
             (roots if joint.parent is None else nodes[numbers[joint.parent]].setdefault("children", [])).append(number)
         numbers.append(number)
-        worlds.append(parent @ _matrix(nodes[number]))
+        local = translation_matrix(place) if joint.node is None else node_transform(document.gltf.nodes[number])[0]
+        worlds.append(parent @ local)
     unbind = np.linalg.pinv(worlds).transpose(0, 2, 1).astype(np.float32)
     unbind[:, :, 3] = 0, 0, 0, 1
     return gltf.add("skins", {"joints": numbers, "inverseBindMatrices": gltf.accessor(unbind)})
-
-
-def _matrix(node: dict[str, Any]) -> np.ndarray:
-    if node.get("matrix"):
-        return np.reshape(node["matrix"], (4, 4)).T
-    matrix = np.diag([*(node.get("scale") or (1, 1, 1)), 1.0])
-    if any(node.get("rotation") or ()):
-        matrix[:3, :3] = quaternions.to_matrix(np.array(node["rotation"], float)) @ matrix[:3, :3]
-    matrix[:3, 3] = node.get("translation") or 0
-    return matrix
 
 
 def _primitives(

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 from trimesh import transform_points
+from trimesh.transformations import translation_matrix
 
 from ..characters.assembly import strongest_four, unique, unskinned
 from ..face.character import Character, Joint
@@ -76,8 +77,7 @@ def _with_joint(
     character: Character, face: Anatomy, name: str, parent: int, place: np.ndarray, weights: np.ndarray
 ) -> Character:
     """Add a joint at a place in face space. It takes each point's weight from the joints that the point had."""
-    world = np.eye(4)
-    world[:3, 3] = transform_points([place], np.linalg.inv(face.landmarks.frame))[0]
+    world = translation_matrix(transform_points([place], np.linalg.inv(face.landmarks.frame))[0])
     joint = Joint(
         unique([*character.joint_names, name])[-1], parent, np.linalg.solve(character.world_rest[parent], world)
     )

@@ -42,11 +42,6 @@ def parse_range(text: str) -> tuple[Fraction, Fraction | None]:
     return start, end
 
 
-def exact_seconds(seconds: float) -> Fraction:
-    """Return the simplest fraction near a float, so that 1/24 is exactly a frame at 24 fps."""
-    return Fraction(seconds).limit_denominator(240_000)
-
-
 def frame_count(duration: Fraction, rate: Fraction) -> int:
     """Count the frames that begin before `duration` seconds."""
     return math.ceil(duration * rate)

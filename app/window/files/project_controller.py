@@ -53,10 +53,10 @@ class ProjectController(QObject):
         self.new_action = action("&New project", self.new, "Ctrl+N")
         self.open_action = action("&Open…", self.pick, "Ctrl+O", "folder", OPENING, "Open")
         self.recent = Recent(shell.settings, shell.menus["File"].addMenu("Open &recent"), self.open)
-        self.recover_action = action("Reco&ver unsaved work…", self.offer_recovery)
+        action("Reco&ver unsaved work…", self.offer_recovery)
         shell.menus["File"].addSeparator()
         self.save_action = action("&Save", self.save, "Ctrl+S", "save", "Save the project")
-        self.save_as_action = action("Save &as…", self.save_as, "Ctrl+Shift+S")
+        action("Save &as…", self.save_as, "Ctrl+Shift+S")
         shell.menus["File"].addSeparator()
 
         self.saving.failed.connect(self._report_failure)

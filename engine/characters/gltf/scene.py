@@ -40,7 +40,7 @@ class _GltfScene:
         place = {node: index for index, node in enumerate(order)}
         joints, rotations = [], []
         for node in order:
-            matrix, rotation = _transform(at(self.nodes, node, "node"))
+            matrix, rotation = node_transform(at(self.nodes, node, "node"))
             joints.append(Joint(self.nodes[node].name or f"node{node}", place.get(parents.get(node, -1)), matrix, node))
             rotations.append(rotation)
         placement = vrm.placement(self.gltf)
@@ -180,7 +180,7 @@ def _extra(extras: object, key: str, kind: type) -> Any:
     return extras[key] if isinstance(extras, dict) and isinstance(extras.get(key), kind) else None
 
 
-def _transform(node: schema.GltfNode) -> tuple[np.ndarray, np.ndarray]:
+def node_transform(node: schema.GltfNode) -> tuple[np.ndarray, np.ndarray]:
     """Return a node's (4, 4) matrix and its (3, 3) rotation. A reflection is assumed to be along x."""
     if node.matrix is None:
         # A rotation of all zeros, which some exporters write, stands for none.

@@ -30,3 +30,7 @@ class Dialogue:
     """The number of the scene's first frame, if the source has timecode."""
     drop_frame: bool = False
     length: Fraction = Fraction(0)
+
+
+def seconds(value: float) -> Fraction:
+    return Fraction(value).limit_denominator(240_000)

@@ -16,10 +16,9 @@ from ...errors import LipwrightError
 from ...formats.common.spreadsheet import check_size, text_encoding
 from ...progress import Progress
 from ...project import Project
-from ...timing.rates import exact_seconds
 from ...timing.timecode import DAY
 from ..options import Options
-from .dialogue import Dialogue, SourceLine
+from .dialogue import Dialogue, SourceLine, seconds
 
 SUBTITLE_EXTENSIONS = (".srt", ".vtt")
 LARGEST_SUBTITLES = 10_000_000
@@ -44,12 +43,12 @@ def read_recording(path: Path, subtitles: Path | None, options: Options, progres
         cues = [cue._replace(channel=voices.loudest(cue.start, cue.end)) for cue in cues]
     else:
         cues = [Cue(*segment) for segment in voices.segments()]
-    dialogue = Dialogue(length=exact_seconds(stated_seconds(path)))
+    dialogue = Dialogue(length=seconds(stated_seconds(path)))
     if time := recorded_at(path):
         dialogue.start_frame = round(time % DAY * (options.export.fps or Project.rate))
     for number, cue in enumerate(cues, 1):
         speaker = cue.speaker or (f"Channel {cue.channel}" if len(voices.channels) > 1 else "")
-        trim, own = (exact_seconds(cue.start), exact_seconds(cue.end)), replace(options, channel=cue.channel)
+        trim, own = (seconds(cue.start), seconds(cue.end)), replace(options, channel=cue.channel)
         dialogue.lines.append(SourceLine(f"{path.stem}_{number:03}", path, own, speaker, trim[0], trim, cue.text))
     return dialogue
 

@@ -9,9 +9,9 @@ from urllib.parse import unquote, urlsplit
 from ...errors import LipwrightError
 from ...formats.common.spreadsheet import LARGEST_SHEET, check_size
 from ...system.paths import FileFinder, portable
-from ...timing.rates import FASTEST_RATE, exact_seconds, parse_rate
+from ...timing.rates import FASTEST_RATE, parse_rate
 from ..options import Options
-from .dialogue import Dialogue, SourceLine
+from .dialogue import Dialogue, SourceLine, seconds
 
 NOT_DIALOGUE = re.compile(
     r"(?<![a-z])(music|mx|score|s?fx|effects|foley|ambi[ae]nce|amb|atmos)(?![a-z])", re.IGNORECASE
@@ -49,7 +49,7 @@ def _dialogue(timeline: Any, finder: FileFinder, options: Options) -> Dialogue:
                 seen.add(key)
                 dialogue.lines.append(line)
     dialogue.lines.sort(key=lambda line: line.start or 0)
-    dialogue.length, start = exact_seconds(timeline.duration().to_seconds()), timeline.global_start_time
+    dialogue.length, start = seconds(timeline.duration().to_seconds()), timeline.global_start_time
     rates = [time.rate for time in (start, timeline.duration()) if time is not None and 1 < time.rate <= FASTEST_RATE]
     dialogue.rate = parse_rate(rates[0]) if rates else None
     if start is not None and (rate := options.export.fps or dialogue.rate):
@@ -63,8 +63,8 @@ def _line(clip: Any, root: Any, speaker: str, finder: FileFinder, options: Optio
     while items[-1].parent() is not root:
         items.append(items[-1].parent())
     spans = [item.transformed_time_range(item.trimmed_range(), root) for item in items]
-    start = max(exact_seconds(span.start_time.to_seconds()) for span in spans)
-    end = min(exact_seconds(span.end_time_exclusive().to_seconds()) for span in spans)
+    start = max(seconds(span.start_time.to_seconds()) for span in spans)
+    end = min(seconds(span.end_time_exclusive().to_seconds()) for span in spans)
     if start >= end or not all(item.enabled for item in items):
         return None
     if any(getattr(effect, "time_scalar", 1) != 1 for item in items for effect in item.effects):
@@ -73,7 +73,7 @@ def _line(clip: Any, root: Any, speaker: str, finder: FileFinder, options: Optio
         raise LipwrightError("It has no media.")
     available, audio = clip.media_reference.available_range, _located(url, finder)
     into = clip.trimmed_range().start_time.to_seconds() - (available.start_time.to_seconds() if available else 0)
-    first = max(exact_seconds(into) + start - exact_seconds(spans[0].start_time.to_seconds()), Fraction(0))
+    first = max(seconds(into) + start - seconds(spans[0].start_time.to_seconds()), Fraction(0))
     return SourceLine(audio.stem, audio, options, speaker, start, (first, first + end - start))
 
 

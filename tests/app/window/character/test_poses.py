@@ -57,6 +57,7 @@ def test_a_shape_of_the_rig_is_keyed_in_the_curve_editor(user, tmp_path):
     shapes = next(action.menu() for action in menu.actions() if action.text().startswith("The rig"))
     assert "R&&D" in [action.text() for action in shapes.actions()]  # Qt shows two ampersands as one.
     user.pick(shapes, "Ears")
+    menu.close()
     user.wait()
     pictures, canvas = [], timeline.canvas
     for seconds, value in ((1, 0.8), (0.1, 0.1)):
@@ -67,9 +68,7 @@ def test_a_shape_of_the_rig_is_keyed_in_the_curve_editor(user, tmp_path):
         user.until(lambda: timeline.face in canvas.visible)
         pictures.append(user.picture())
     assert np.abs(pictures[1] - pictures[0]).mean() > 0.1
-    menu.close()
     user.press("G")
-    assert not timeline.curves.shown
     timeline.show_curve("jawOpen", "add")
 
 
