@@ -12,16 +12,16 @@ from ..face.reference import lip_gap, width_terms
 from ..face.take import Take
 from .filters import blurred, delayed
 from .habits import Habits
-from .lips import closing, narrow
+from .lips import closing, narrow, opening_of
 from .prosody import Prosody
 
 POSES: dict[str, dict[str, float]] = {
     "press": {"mouthPress": 0.14, "mouthRollLower": 0.45, "mouthRollUpper": 0.35, "mouthShrugLower": 0.12},
-    "puff": {"cheekPuff": 0.15, "cheekSquint": 0.1},
+    "puff": {"cheekPuff": 0.15, "cheekSquint": 0.1, "eyeSquint": 0.1},
     "release": {"mouthFunnel": 0.14, "mouthLowerDown": 0.15},
     "protrude": {"mouthFunnel": 0.52, "mouthShrugLower": 0.35, "jawForward": 0.1},
     "postalveolar": {"mouthFunnel": 0.26, "jawForward": 0.06},
-    "spread": {"cheekSquint": 0.25},
+    "spread": {"cheekSquint": 0.25, "eyeSquint": 0.14},
     "inhale": {"noseSneer": 0.12, "browInnerUp": 0.06},
     "swallow": {"mouthPress": 0.16, "mouthShrugLower": 0.3, "mouthRollUpper": 0.1, "mouthFrown": 0.1},
 }
@@ -77,6 +77,20 @@ def swallow(weights: np.ndarray, amount: np.ndarray) -> None:
         _reach(shapes, swallow=amount[frames])
         _restore(shapes, gap, width)
         weights[frames] = shapes.T
+
+
+def move_corners(weights: np.ndarray, lift: np.ndarray) -> None:
+    """Raise the mouth's corners in (T, 52) weights, in place, or lower them where the (T,) `lift` is negative.
+
+    The lips keep their gap, and rounded ones keep their width.
+    """
+    lift = lift * np.maximum(1 - 2 * weights[:, PUCKER], 0)
+    smile, frown = np.maximum(lift, 0), np.maximum(-lift, 0)
+    for side in ("Left", "Right"):
+        weights[:, COLUMN[f"mouthSmile{side}"]] += smile
+        weights[:, COLUMN[f"mouthFrown{side}"]] += frown
+    weights[:, JAW] -= smile * opening_of("mouthSmile") / opening_of("jawOpen")
+    weights[:, CLOSE] -= frown * opening_of("mouthFrown") / opening_of("mouthClose")
 
 
 def _pose(weights: Mapping[str, float]) -> np.ndarray:

@@ -1,7 +1,8 @@
 """Blinks and eyelids.
 
 A variant stores many blink candidates, each with its "room": the seconds to the nearest stronger candidate. A blink
-rate selects those with enough room, so raising the rate adds blinks and moves none.
+rate selects those with enough room, so raising the rate adds blinks and moves none. Each also has a "length": the
+seconds from when the lids start to fall until they start to rise. A length under `CLOSING` makes a partial blink.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..direction import Direction
 from ..direction.curve import smoothstep
 from ..direction.direction import SAME_BLINK
 from .emotion_mix import EmotionMix
-from .filters import RATE, frames_in, peaks, pulses
+from .filters import RATE, delayed, frames_in, peaks, pulses
 from .frames import Frames, setting
 from .habits import Habits
 from .noise import IdleNoise
@@ -18,37 +19,55 @@ from .prosody import Prosody
 from .variant_curves import VariantCurves
 
 CLOSING, SHUT, OPENING = 0.09, 0.024, 0.2
-"""Seconds. The lids stay shut for `SHUT` each side of a blink's time, so that a frame at 24 fps catches it."""
-NEIGHBOURS = 32
-"""How many candidates each way are searched for a stronger one."""
+"""Seconds. The lids stay shut for `SHUT` each side of a blink's time, so that a frame at 24 fps catches it.
+
+`OPENING` is for a blink with no length: one that the animator added, or one in an older take.
+"""
+LENGTH, LENGTH_SPREAD, LONGEST = 0.116, 0.42, 0.22
+"""The median length, the deviation of its logarithm, and the limit. Like the next two, set on filmed speakers."""
+HALF_OPEN, FULLY_OPEN = 0.052, 0.26
+"""The seconds that rising lids take to get there."""
+IN_SPEECH = 1.6
+"""How many times as often people blink while they speak."""
+REACH = LONGEST - CLOSING - SHUT + FULLY_OPEN
+"""The most seconds from a blink's time at which it moves the lids."""
+NEIGHBOURS = np.arange(-32, 33)
+"""The candidates around each that are searched for a stronger one."""
 MOST_ROOM = 30.0
 """Seconds. This is enough for one blink a minute."""
 
 
-def blink_room(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray) -> np.ndarray:
-    """Compute the (T,) room of each candidate, and 0 elsewhere.
+def blink_cues(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray) -> tuple[np.ndarray, ...]:
+    """Compute the (T,) room and length of each candidate, and 0 elsewhere.
 
     People blink at phrase ends and as their eyes jump to one of the (2, T) `glances`, and seldom on a stress.
     """
-    jumps = np.abs(np.diff(glances[0], prepend=glances[0, 0]))
+    jumps = np.abs(glances[0] - delayed(glances[0], 1 / RATE))
     score = noise.timing("blink", 0.24)[0] - 1.5 * np.minimum(prosody.edges, 0) - pulses(prosody.stresses, 0.2, 0.2)
-    score += np.tanh(pulses(jumps, 0.1, 0.2) / 8)
+    score += (1 + prosody.engaged) * np.tanh(pulses(jumps, 0.1, 0.2) / 8)
     # The eyes are open on the first and last frames, so that lines can be cut together.
-    first, stop = frames_in(2 * CLOSING), len(score) - frames_in(SHUT + OPENING) - 2
+    first, stop = frames_in(2 * CLOSING), len(score) - frames_in(REACH) - 1
     room = np.zeros(len(score), np.float32)
     if first < stop:
         score[first:stop] -= 1.5 * np.exp(-np.arange(stop - first) / frames_in(0.3))  # A line seldom starts so.
         candidates = first + peaks(score[first:stop], 0.3)
-        nearby = np.clip(
-            np.arange(len(candidates))[:, None] + np.arange(-NEIGHBOURS, NEIGHBOURS + 1), 0, len(candidates) - 1
-        )
-        distances = np.abs(candidates[nearby] - candidates[:, None])
-        stronger = score[candidates][nearby] > score[candidates, None]
+        nearby = candidates.take(np.arange(len(candidates))[:, None] + NEIGHBOURS, mode="clip")
+        distances, stronger = np.abs(nearby - candidates[:, None]), score[nearby] > score[candidates, None]
         default_room = np.maximum(candidates, len(score) - candidates) + frames_in(0.7)
         room[candidates] = np.where(stronger, distances, default_room[:, None]).min(axis=1) / RATE
     # Blinks come in bursts. This factor has a mean of 1, so it keeps the rate.
     bursts = 1 + 0.6 * np.tanh(1.5 * noise.timing("blink bursts", 1.2)[0])
-    return habits.blinks * bursts * np.minimum(room, MOST_ROOM)
+    own, luck = noise.drift("blink length", 0.3, 2)
+    in_speech = 1 + (IN_SPEECH - 1) * prosody.engaged * (1 + np.tanh(2 * luck))
+    length = np.minimum(LENGTH * np.exp(LENGTH_SPREAD * habits.micro_motion * np.maximum(own, -2)), LONGEST)
+    room = habits.blinks * bursts * in_speech * np.minimum(room, MOST_ROOM)
+    return room, length * (room > 0) * (habits.micro_motion > 0)
+
+
+def idle_lids(prosody: Prosody, noise: IdleNoise, habits: Habits, eye_pitch: np.ndarray) -> np.ndarray:
+    """Generate (T,) `lidDroop`, which is negative where the lids rise. They drift, and follow the eyes' pitch."""
+    drift = 0.05 * noise.drift("lids", 0.5)[0] * (0.6 + 0.4 * prosody.engaged)
+    return habits.micro_motion * (drift - 0.03 * np.tanh(eye_pitch / 5))
 
 
 def blink_times(
@@ -69,16 +88,32 @@ def blink_times(
 
 def direct_lids(frames: Frames) -> None:
     blinks = blink_times(frames.generated, frames.direction, frames.times[0] - 1, frames.times[-1] + 1, frames.delay)
-    since, until = _distances(frames.times, blinks)
-    # Lids fall fast, and slow down as they rise.
-    rising = smoothstep(1 - (since - SHUT) / OPENING)
-    lids = np.maximum(smoothstep(1 - (until - SHUT) / CLOSING), rising * np.sqrt(rising))
+    droop = frames["lidDroop"] * np.minimum(frames.setting("blink_rate"), 1)
+    narrowed, raised = np.maximum(droop, 0), np.maximum(-droop, 0)
+    lids = narrowed + (1 - narrowed) * _closure(frames, blinks)
     offset = frames.setting("eyelid_offset")
     parted = ((1 - lids) * (1 + np.minimum(offset, 0))).astype(np.float32)
     for side in ("Left", "Right"):
         frames[f"eyeBlink{side}"] += (1 - parted) * (1 - frames[f"eyeBlink{side}"])
-        frames[f"eyeWide{side}"] = parted * (frames[f"eyeWide{side}"] + np.maximum(offset, 0))
+        frames[f"eyeWide{side}"] = parted * (frames[f"eyeWide{side}"] + 2 * raised + np.maximum(offset, 0))
         frames[f"eyeSquint{side}"] *= parted
+
+
+def _closure(frames: Frames, blinks: np.ndarray) -> np.ndarray:
+    """Compute how far the blinks before and after each frame close the lids, in 0..1."""
+    generated, times = frames.generated, np.concatenate([[-1e9], blinks, [1e9]])
+    numbers = np.rint((times - frames.delay) * float(generated.rate)).astype(np.intp)
+    lengths = generated["blinkLength"][np.minimum(np.maximum(numbers, 0), len(generated) - 1)]
+    if added := frames.direction.blinks:
+        lengths[np.isin(times, added)] = 0
+    nearest = np.searchsorted(times, frames.times) - np.array([[1], [0]])
+    since, length = frames.times - times[nearest], lengths[nearest]
+    # Lids fall fast, and slow down as they rise.
+    plain = smoothstep(1 - (since - SHUT) / OPENING)
+    rise = np.clip(since + SHUT + CLOSING - length, 0, FULLY_OPEN)
+    rising = np.where(length, (1 - (rise / FULLY_OPEN) ** 2) / (1 + (rise / HALF_OPEN) ** 2), plain * np.sqrt(plain))
+    depth = np.where(length, np.minimum(length / CLOSING, 1), 1)
+    return (depth * smoothstep(1 + (since + SHUT) / CLOSING) * rising).max(axis=0)
 
 
 def _distances(times: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ from ..face.channels import MOUTH, SHAPES, UPPER_FACE, sides
 from .emotion_mix import EmotionMix
 from .frames import Frames
 from .lips import PARTING
-from .variant_curves import BROW_CUES, ROW, rows_of
+from .variant_curves import ROW, UPPER_CUES, rows_of
 
 LOWER, UPPER = rows_of(MOUTH), rows_of(UPPER_FACE)
 SQUINTS = rows_of(sides("eyeSquint"))
@@ -20,7 +20,7 @@ OPPOSING = {"browDown": ("browOuterUp", "browInnerUp"), "browOuterUp": ("browDow
 def smooth(frames: Frames) -> None:
     """Smooth the lower and upper face. No other layer reads nearby frames: see `smoothing_reach`."""
     generated = frames.generated
-    for name, rows in (("lower_smoothing", LOWER), ("upper_smoothing", np.r_[UPPER, rows_of(BROW_CUES)])):
+    for name, rows in (("lower_smoothing", LOWER), ("upper_smoothing", np.r_[UPPER, rows_of(UPPER_CUES)])):
         width = smoothing_reach(frames.direction.value(name)) * float(generated.rate) + 1
         if width > 1:
             shifts = np.arange(1 - np.ceil(width), np.ceil(width), dtype=np.intp)

@@ -7,7 +7,7 @@ import numpy as np
 from ..direction.curve import smoothstep
 from ..face.channels import FULL_GAZE, GAZE
 from .emotion_mix import EmotionMix
-from .filters import blurred, peaks
+from .filters import blurred, delayed, peaks
 from .frames import Frames
 from .habits import Habits
 from .noise import IdleNoise
@@ -22,29 +22,43 @@ WIDEST = 35.0
 """Degrees. No eye turns further."""
 DART, GLANCE = np.array([[[2.0], [1.1]], [[10], [4]]], np.float32)
 """The most degrees of yaw and pitch in each."""
+WANDER = 0.7
+"""The degrees of drift within fixations."""
+UNDERSHOOT, CORRECTION = 0.13, 0.16
+"""The share by which a saccade falls short, and the seconds until a second one corrects that."""
+COMFORTABLE = 9.0
+"""Degrees. As the head turns further than about this from the target, the eyes go with it."""
 
 
-def idle_aim(prosody: Prosody, noise: IdleNoise, habits: Habits) -> tuple[np.ndarray, np.ndarray]:
-    """Generate the gaze target's (2, T) yaw and pitch in degrees, as small darts and as glances away.
+def fixations(noise: IdleNoise, purpose: str = "saccade", seconds: float = 0.14) -> np.ndarray:
+    """Return the (T,) number of the frame on which each frame's fixation began."""
+    starts = np.zeros(len(noise.frames), np.intp)
+    saccades = peaks(noise.timing(purpose, seconds)[0], 0.2)
+    starts[saccades] = saccades
+    return np.maximum.accumulate(starts)
 
-    People look away as they begin a phrase, and look about when they are silent.
-    """
+
+def idle_glances(prosody: Prosody, noise: IdleNoise, habits: Habits, starts: np.ndarray) -> np.ndarray:
+    """Generate (2, T) degrees of yaw and pitch. People look away as they begin a phrase, and about when silent."""
     urge = noise.timing("glance", 0.8)[0] + 2 * blurred(prosody.edges, 0.5) + math.log(habits.gaze)
     away = smoothstep(2 * urge - 0.8 - 1.2 * prosody.engaged)
-    glances = away * np.tanh(2 * noise.drift("glance way", 1.5, 2)) * GLANCE
-    darts = np.tanh(noise.drift("dart", 0.3, 2)) * DART
-    # Each fixation holds the target of its first frame.
-    starts = np.zeros(len(away), np.intp)
-    saccades = peaks(noise.timing("saccade", 0.14)[0], 0.2)
-    starts[saccades] = saccades
-    fixed = habits.gaze * np.vstack([darts, glances])[:, np.maximum.accumulate(starts)]
-    aims = np.stack([blurred(aim, 0.02) for aim in fixed])
-    return aims[:2] + 0.25 * noise.drift("ocular drift", 0.1, 2), aims[2:]
+    glances = habits.gaze * away * np.tanh(2 * noise.drift("glance way", 1.5, 2)) * GLANCE
+    return blurred(glances[:, starts], 0.02)
 
 
-def idle_gaze(aim: np.ndarray, head: np.ndarray) -> np.ndarray:
-    """Compute the (4, T) `GAZE` angles from the target's (2, T) angles and the head's (3, T)."""
-    return np.tile(aim - STEADYING * head[:2], (2, 1))
+def idle_gaze(
+    noise: IdleNoise, habits: Habits, starts: np.ndarray, glances: np.ndarray, head: np.ndarray
+) -> np.ndarray:
+    """Generate the (4, T) `GAZE` angles, given the `fixations`, the glances and the head's (3, T) angles."""
+    small, turn = habits.micro_motion, head[:2]
+    darts = habits.gaze * np.tanh(noise.drift("dart", 0.3, 2)) * DART
+    following = small * (turn - COMFORTABLE * np.tanh(turn / COMFORTABLE))
+    aim = glances + blurred((darts + following)[:, starts], 0.02)
+    # A fixation is never still: the eyes drift off their target, and microsaccades bring them back.
+    wander = small * WANDER * noise.drift("wander", 0.26, 2)
+    wander -= blurred(wander[:, fixations(noise, "microsaccade", 0.1)], 0.02)
+    aim += small * UNDERSHOOT * (delayed(aim, CORRECTION) - aim) + wander + 0.25 * noise.drift("ocular drift", 0.1, 2)
+    return (aim - STEADYING * turn)[[0, 1, 0, 1]]
 
 
 def direct_gaze(frames: Frames, mix: EmotionMix, turned: np.ndarray) -> None:

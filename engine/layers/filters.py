@@ -1,6 +1,6 @@
 """Filters for (T,) curves at the models' frame rate."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -13,9 +13,11 @@ def frames_in(seconds: float) -> int:
 
 
 def blurred(curve: np.ndarray, seconds: float) -> np.ndarray:
-    """Smooth a curve with a Hann window that reaches `seconds` each way."""
-    kernel = _bump(frames_in(seconds), frames_in(seconds))
-    return np.convolve(_extended(curve, len(kernel) // 2), kernel / kernel.sum(), "valid")
+    """Smooth a curve, or each row of (N, T) curves, with a Hann window that reaches `seconds` each way."""
+    if curve.ndim > 1:
+        return np.array([blurred(row, seconds) for row in curve])
+    kernel = _hann(frames_in(seconds))
+    return np.correlate(_extended(curve, len(kernel) // 2), kernel)
 
 
 def widened(curve: np.ndarray, seconds: float) -> np.ndarray:
@@ -29,9 +31,9 @@ def widened(curve: np.ndarray, seconds: float) -> np.ndarray:
 
 
 def delayed(curve: np.ndarray, seconds: float) -> np.ndarray:
-    """Move a curve later, or earlier if `seconds` is negative."""
+    """Move a curve, or each row, later, or earlier if `seconds` is negative."""
     shift = frames_in(seconds)
-    return _extended(curve, abs(shift))[abs(shift) - shift :][: len(curve)]
+    return _extended(curve, abs(shift))[..., abs(shift) - shift :][..., : curve.shape[-1]]
 
 
 def peaks(curve: np.ndarray, seconds: float) -> np.ndarray:
@@ -53,8 +55,13 @@ def plateaus(heights: np.ndarray, move: float, hold: float) -> np.ndarray:
 
 def spline(knots: np.ndarray, step: int) -> np.ndarray:
     """Evaluate cubic B-splines through (N, K) knots that are `step` frames apart. Return (N, (K - 3) * step)."""
-    fours = np.arange(knots.shape[1] - 3)[:, None] + np.arange(4)
-    return np.einsum("rkw,ws->rks", knots[:, fours], _spline_basis(step)).reshape(len(knots), -1)
+    # Under twenty minutes of frames, this product is too small to wake the threads of BLAS.
+    return (knots.take(_fours(knots.shape[1]), axis=1) @ _spline_basis(step)).reshape(len(knots), -1)
+
+
+@lru_cache(128)
+def _fours(count: int) -> np.ndarray:
+    return np.arange(count - 3)[:, None] + np.arange(4)
 
 
 @cache
@@ -70,10 +77,14 @@ def _bump(before: int, after: int) -> np.ndarray:
 
 
 @cache
+def _hann(reach: int) -> np.ndarray:
+    return _bump(reach, reach) / _bump(reach, reach).sum()
+
+
+@cache
 def _plateau(reach: int, hold: int) -> np.ndarray:
-    bump = _bump(reach, reach)
-    return np.convolve(bump / bump.sum(), np.ones(hold, np.float32))
+    return np.convolve(_hann(reach), np.ones(hold, np.float32))
 
 
 def _extended(curve: np.ndarray, frames: int) -> np.ndarray:
-    return np.concatenate([curve[:1].repeat(frames), curve, curve[-1:].repeat(frames)])
+    return np.concatenate([curve[..., :1].repeat(frames, -1), curve, curve[..., -1:].repeat(frames, -1)], -1)

@@ -18,7 +18,7 @@ from .eyes import LOOKS
 from .filters import RATE, frames_in, widened
 from .habits import Habits
 from .idle import add_idle_motion, clear_of_held, runs, splice
-from .variant_curves import BROW_CUES, POSE, VariantCurves, rows_of
+from .variant_curves import POSE, UPPER_CUES, VariantCurves, rows_of
 
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
 UPPER = (*UPPER_FACE, *sides("eyeBlink"), *sides("eyeSquint"), *sides("eyeWide"))
@@ -186,7 +186,7 @@ def resample(
     pinned[inside][list(pins)] = True
     free[inside] = ~widened(pinned, margin / RATE)[inside]
 
-    idle = {"face": POSE, "mouth": (), "upper": (*BROW_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
+    idle = {"face": POSE, "mouth": (), "upper": (*UPPER_CUES, *GAZE, *LOOKS), "head": HEAD}[part]
     unmet = {frame: pin for frame, pin in pins.items() if pin.pose != generated.pin(pin.time).pose}
     _meet_pins(excerpt.values[inside], unmet, tuple(dict.fromkeys((*idle, *LEARNED[part]))))
     nearby = speech.during(span)

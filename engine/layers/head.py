@@ -18,12 +18,14 @@ WIDEST_POSTURE, WIDEST_BEAT = np.array([[[17], [7], [8]], [[9], [9], [5]]], np.f
 TURNS = ((0.44, 0.5), (0.56, 1.3), (0.7, 2.2))
 """The seconds that each kind of turn takes, and for which it is held."""
 TURN = np.array([[1.15], [1.0], [1.4]], np.float32)
-BEAT = np.array([[2.2], [2.0], [1.1]], np.float32)
+BEAT = np.array([[2.2], [3.0], [0.9]], np.float32)
 SWAY = np.array([[0.8], [0.8], [1.0]], np.float32)
 FIDGET = np.array([[1.15], [1.4], [0.75]], np.float32)
 """The degrees of yaw, pitch and roll in each kind of motion, set on filmed speakers."""
 LINE_SPREAD, AXIS_SPREAD = 0.65, np.array([[0.45], [0.15], [0.2]], np.float32)
 """How the logarithm of the motion's size varies between lines: for all axes together, and for each."""
+SPEECH_GAIN = np.array([[0.13], [0.08], [-0.03]], np.float32)
+"""What speaking adds to that logarithm."""
 EFFORT_GAIN, BEAT_EFFORT_GAIN = 0.25, np.array([[0.1], [0.6], [0.3]], np.float32)
 """What a unit of effort adds to that logarithm, and what more for beats: a shouter nods, and faces the listener."""
 
@@ -33,13 +35,14 @@ def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.nd
     levels = noise.level("head size", 4)
     own = np.array([[habits.yaw], [habits.pitch], [habits.roll]], np.float32)
     effort = np.clip(prosody.effort, -1, 1.2)
-    size = own * np.exp(LINE_SPREAD * levels[0] + AXIS_SPREAD * levels[1:] + EFFORT_GAIN * effort)
+    spread = LINE_SPREAD * levels[0] + AXIS_SPREAD * levels[1:]
+    size = own * np.exp(spread + SPEECH_GAIN * prosody.engaged + EFFORT_GAIN * effort)
     angles = _limited(size * _posture(prosody, noise), np.sqrt(own) * WIDEST_POSTURE)
     beats = habits.beats * np.exp(BEAT_EFFORT_GAIN * effort) * _beats(prosody, noise)
     angles += _limited(size * beats, np.sqrt(own) * WIDEST_BEAT)
-    angles[1] += 0.3 * habits.pitch * blurred(prosody.intonation, 0.14)
+    angles[1] += 0.42 * habits.pitch * blurred(prosody.intonation, 0.14)
     # The eyes arrive first.
-    angles[:2] += 0.3 * np.stack([blurred(delayed(glance, 0.24), 0.36) for glance in glances])
+    angles[:2] += 0.3 * blurred(delayed(glances, 0.24), 0.36)
     return angles
 
 
@@ -50,10 +53,10 @@ def _limited(angles: np.ndarray, widest: np.ndarray) -> np.ndarray:
 def _posture(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     """Turn the head on accents and as phrases begin, and now and then in silence. Most turns are small."""
     starts = np.maximum(prosody.edges, 0) / 8
-    cues = 0.7 * prosody.accents + starts + 0.7 * (1 - prosody.engaged) * noise.impulses("shift", 0.6)
+    cues = 0.85 * prosody.accents + starts + 0.7 * (1 - prosody.engaged) * noise.impulses("shift", 0.6)
     ways = noise.drift("turn", 0.4, 3 * len(TURNS)).reshape(len(TURNS), 3, -1)
     ways *= cues * np.minimum(np.abs(ways), 2)
-    turns = sum(np.stack([plateaus(way, *times) for way in axes]) for axes, times in zip(ways, TURNS, strict=True))
+    turns = sum(np.array([plateaus(way, *times) for way in axes]) for axes, times in zip(ways, TURNS, strict=True))
     angles = TURN * turns + SWAY * (0.5 + 0.5 * prosody.engaged) * noise.drift("sway", 1.3, 3)
     # The chin rises with the breath before a phrase, and sinks as the phrase goes on.
     angles[1] += 1.2 * pulses(starts, 0.5, 1.2)
@@ -63,9 +66,9 @@ def _posture(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
 def _beats(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     """Move the head out and back on accents, most often in a nod, and a little on every syllable."""
     ways = (noise.drift("beat", 0.3, 3) - np.array([[0], [0.8], [0]], np.float32)) * prosody.accents
-    angles = BEAT * np.stack([pulses(way, 0.18, 0.28) for way in ways])
+    angles = BEAT * np.array([pulses(way, 0.18, 0.28) for way in ways])
     fidget = noise.drift("fidget", 0.2, 3) + 0.3 * noise.drift("tremor", 0.08, 3)
-    angles += FIDGET * (0.06 + 0.94 * prosody.voice) * fidget
+    angles += FIDGET * (0.06 + 1.05 * prosody.voice) * fidget
     angles[1] -= 1.2 * (prosody.syllables - blurred(prosody.syllables, 0.3))
     return angles
 

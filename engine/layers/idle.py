@@ -10,19 +10,21 @@ from ..direction.curve import smoothstep
 from ..face.channels import GAZE, HEAD, SHAPES, sides
 from ..face.take import Take
 from . import blinks
-from .articulation import articulated, swallow
+from .articulation import articulated, move_corners, swallow
 from .brows import idle_brows
 from .consonants import consonant_cues
-from .eyes import LOOKS, STEADYING, idle_aim, idle_gaze, look_weights
+from .eyes import LOOKS, STEADYING, fixations, idle_gaze, idle_glances, look_weights
 from .filters import RATE, frames_in, plateaus, widened
 from .habits import DEFAULT_HABITS, Habits
 from .head import idle_head
 from .noise import IdleNoise, SeededNoise
 from .prosody import Prosody
-from .variant_curves import BROW_CUES, ROW, VariantCurves, rows_of
+from .variant_curves import BLINK_CUES, BROW_CUES, UPPER_CUES, VariantCurves, rows_of
 
 BREATH = 4.2
 """The seconds that a breath takes at rest."""
+CORNERS = 0.08
+"""The most smile or frown that comes and goes over a phrase."""
 
 
 def add_idle_motion(
@@ -41,15 +43,17 @@ def add_idle_motion(
     prosody, seed = Prosody.of(take, pitch), seed if variation else 0
     seeded_noise = SeededNoise.of(take, seed) if start is None else SeededNoise.of_stream(seed)
     noise = IdleNoise(seeded_noise, range(start or 0, (start or 0) + len(take)), variation, habits.noise_key)
-    darts, glances = idle_aim(prosody, noise, habits)
+    starts = fixations(noise)
+    glances = idle_glances(prosody, noise, habits, starts)
     head = idle_head(prosody, noise, habits, glances)
     breath, swallowing = _at_rest(prosody, noise)
     head[1] += 0.5 * breath - 1.5 * swallowing
-    gaze = idle_gaze(darts + glances, head)
+    gaze = idle_gaze(noise, habits, starts, glances, head)
     curves = {
         "speaking": prosody.speaking,
         "voice": prosody.voice,
-        "blinkRoom": blinks.blink_room(prosody, noise, habits, glances),
+        "lidDroop": blinks.idle_lids(prosody, noise, habits, gaze[1]),
+        **dict(zip(BLINK_CUES, blinks.blink_cues(prosody, noise, habits, glances), strict=True)),
         **{name: np.maximum(take[name], 0.05 * breath) for name in sides("noseSneer")},
         **consonant_cues(take),
         **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
@@ -57,6 +61,7 @@ def add_idle_motion(
     }
     generated = VariantCurves.of(take, curves)
     swallow(generated.values[:, : len(SHAPES)], swallowing)
+    move_corners(generated.values, CORNERS * prosody.speaking * np.tanh(noise.drift("corners", 0.7)[0]))
     return generated
 
 
@@ -64,7 +69,7 @@ def silent_motion(frames: range, seed: int = 0, variation: float = 1, habits: Ha
     """Generate some frames, at `RATE`, of an endless take of a face that is not speaking.
 
     A frame's curves do not depend on the range that is asked for. A `Performance` draws only the blinks whose middle
-    is in the range, so ask for a quarter of a second more at each end than is shown.
+    is in the range, so ask for half a second more at each end than is shown.
     """
     margin, rate = frames_in(blinks.MOST_ROOM + 4), Fraction(RATE)
     rest = articulated(Take.resting(1 / rate, rate), habits)
@@ -86,21 +91,21 @@ def _at_rest(prosody: Prosody, noise: IdleNoise) -> tuple[np.ndarray, np.ndarray
 def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part: str) -> None:
     """Blend one part's idle motion from `fresh` into the `free` frames of `excerpt`, in place."""
     old, new = excerpt.values, fresh.values
-    head, gaze, brows = rows_of(HEAD), rows_of(GAZE), rows_of(BROW_CUES)
+    head, gaze, upper = rows_of(HEAD), rows_of(GAZE), rows_of(UPPER_CUES)
     for run, since, until in runs(free):
         change = new[run] - old[run]
         turn = (part in ("face", "head")) * _blended_in(change[:, head], since, until)
         old[run, head] += turn
         if part in ("face", "upper"):
-            old[run, brows] = np.clip(old[run, brows] + _blended_in(change[:, brows], since, until), (0, 0, -1), 1)
+            old[run, upper] = np.clip(old[run, upper] + _blended_in(change[:, upper], since, until), (0, 0, -1, -1), 1)
             # The eyes keep their old target next to fixed frames, and move only if there is time for a fixation.
             darted = (smoothstep((np.minimum(since, until) - 0.14) / 0.06) * (since + until > 0.6))[:, None]
             aim = change[:, gaze] + STEADYING * np.tile(change[:, head[:2]], 2)
             old[run, gaze] += darted * aim - STEADYING * np.tile(turn[:, :2], 2)
             old[run, rows_of(LOOKS)] = look_weights(old[run, gaze].T).T
     if part in ("face", "upper"):
-        clear = clear_of_held(free)
-        old[clear, ROW["blinkRoom"]] = new[clear, ROW["blinkRoom"]]
+        clear = np.ix_(clear_of_held(free), rows_of(BLINK_CUES))
+        old[clear] = new[clear]
 
 
 def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.ndarray:
@@ -123,4 +128,4 @@ def runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
 
 def clear_of_held(free: np.ndarray) -> np.ndarray:
     """Return a (T,) mask of the frames where a blink would change no fixed frame."""
-    return ~widened(~free, blinks.SHUT + blinks.OPENING)
+    return ~widened(~free, blinks.REACH)

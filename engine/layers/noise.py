@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -17,6 +17,8 @@ SIGNATURE_SIZE = 12
 BLOCK = 1024
 """Frames of noise drawn at a time."""
 TABLE_BITS = 12
+GAMMA, FOLD, MIXER, SHIFT = np.array([0x9E3779B97F4A7C15, 30, 0xBF58476D1CE4E5B9, 64 - TABLE_BITS], np.uint64)
+"""The constants of SplitMix64, and the shift that makes its hash an index."""
 SPLINE_SPREAD = 0.69
 """The standard deviation of a cubic B-spline whose knots have 1."""
 
@@ -54,16 +56,16 @@ class SeededNoise:
 
     def knots(self, purpose: str, numbers: range, width: int) -> np.ndarray:
         """Generate (len(numbers), width) standard normal noise, in which a row depends only on its number."""
-        # Hashing a counter into one table is far quicker than seeding a generator. The constants are SplitMix64's.
+        # Hashing a counter into one table is far quicker than seeding a generator.
         offset = zlib.crc32(f"{self.seed} {purpose}".encode()) << 30
         counter = np.arange(offset + numbers.start * width, offset + numbers.stop * width, dtype=np.int64)
-        mixed = counter.view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-        mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-        return self._table[mixed >> np.uint64(64 - TABLE_BITS)].reshape(-1, width)
+        mixed = counter.view(np.uint64) * GAMMA
+        mixed = (mixed ^ (mixed >> FOLD)) * MIXER
+        return self._table.take((mixed >> SHIFT).view(np.int64)).reshape(-1, width)
 
     @cached_property
     def _table(self) -> np.ndarray:
-        return self._blended(_short_noise(0, "table", 2**TABLE_BITS, 1))[:, 0]
+        return np.einsum("s,sf->f", self.signature, _noise_tables())
 
     def _blended(self, noises: np.ndarray) -> np.ndarray:
         return np.einsum("fws,s->fw", noises, self.signature)
@@ -75,6 +77,11 @@ def _generator(seed: int, purpose: str) -> np.random.Generator:
 
 def _noise(generator: np.random.Generator, frames: int, width: int) -> np.ndarray:
     return generator.standard_normal((frames, width, SIGNATURE_SIZE), np.float32)
+
+
+@cache
+def _noise_tables() -> np.ndarray:
+    return np.ascontiguousarray(_noise(_generator(0, "table"), 2**TABLE_BITS, 1)[:, 0].T)
 
 
 @lru_cache(64)

@@ -61,7 +61,8 @@ class Prosody:
     def intonation(self) -> np.ndarray:
         """The semitones, up to 6, by which the voice is above its mean in the seconds around. It is 0 in silence."""
         # Weighting by the vowels leaves out music, hum and creak.
-        weight, pitch = np.isfinite(self.pitch) * self.syllables, np.nan_to_num(self.pitch)
+        voiced = np.isfinite(self.pitch)
+        weight, pitch = voiced * self.syllables, np.where(voiced, self.pitch, 0)
         usual = blurred(weight * pitch, 3) / (blurred(weight, 3) + 1e-6)
         return blurred(weight * np.clip(pitch - usual, -6, 6), 0.2) / (blurred(weight, 0.2) + 0.03)
 
@@ -74,7 +75,7 @@ class Prosody:
     def edges(self) -> np.ndarray:
         """Towards 1 where a phrase begins and -1 where one ends, at pauses too short for `speaking` to fall."""
         phrase = blurred(widened(self._sounding, 0.04), 0.16)
-        return np.diff(phrase, prepend=phrase[0]) * RATE / 6
+        return (phrase - delayed(phrase, 1 / RATE)) * RATE / 6
 
     @cached_property
     def inhaling(self) -> np.ndarray:

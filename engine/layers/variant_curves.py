@@ -19,15 +19,17 @@ from .filters import RATE, blurred, widened
 from .prosody import SPEAKING_REACH
 
 BROW_CUES = ("browLift", "browKnit", "browSide")
-CUES = ("speaking", "voice", "lipOnTeeth", "tongueOnTeeth", *BROW_CUES, "blinkRoom", "emoted")
-"""The curves that the layers use besides the channels. `blinkRoom` is 0 except at blink candidates: see `blinks`.
+UPPER_CUES = (*BROW_CUES, "lidDroop")
+BLINK_CUES = ("blinkRoom", "blinkLength")
+CUES = ("speaking", "voice", "lipOnTeeth", "tongueOnTeeth", *UPPER_CUES, *BLINK_CUES, "emoted")
+"""The curves that the layers use besides the channels. `BLINK_CUES` are 0 except at blink candidates: see `blinks`.
 
 `emoted` is 1 where the face comes from a model conditioned on emotion, and so may already show one.
 """
 
 CURVES = (*CHANNELS, *CUES)
 ROW = {name: row for row, name in enumerate(CURVES)}
-POSE = (*SHAPES, *HEAD, *GAZE, *BROW_CUES)
+POSE = (*SHAPES, *HEAD, *GAZE, *UPPER_CUES)
 """The curves that a pin stores."""
 OFFSET_CURVES = {f"{emotion}.{shape}": (emotion, column) for emotion in EMOTIONS for column, shape in enumerate(SHAPES)}
 """The names under which the curves of learned emotions are saved."""

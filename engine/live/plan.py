@@ -19,7 +19,7 @@ from ..layers.habits import DEFAULT_HABITS, Habits
 from ..layers.idle import add_idle_motion
 from ..layers.performance import Performance
 from ..layers.prosody import Prosody
-from ..layers.variant_curves import BROW_CUES, CURVES, ROW, VariantCurves
+from ..layers.variant_curves import BLINK_CUES, CURVES, ROW, UPPER_CUES, VariantCurves
 from ..models.draw import Draw
 from .frame import Frame
 
@@ -40,9 +40,9 @@ SPEECH_FADE = _by_curve(
     {(*MOUTH, *VISEMES, "loudness", "effort", "lipOnTeeth", "tongueOnTeeth", "speaking"): 0.04, UPPER: 0.24}
 )
 """The seconds of crossfade from the old plan to a new one, for each curve of speech."""
-IDLE_FADE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*BROW_CUES, "voice"): 0.24, ("blinkRoom",): 0.02})
+IDLE_FADE = _by_curve({(*HEAD, *GAZE, *LOOKS): 0.5, (*UPPER_CUES, "voice"): 0.24, BLINK_CUES: 0.02})
 """The same for each curve of idle motion."""
-FADE_DELAY = _by_curve({("blinkRoom",): CLOSING + SHUT}, 0)
+FADE_DELAY = _by_curve({BLINK_CUES: CLOSING + SHUT}, 0)
 """The seconds before each crossfade starts, so that a blink in progress finishes and none starts too late."""
 
 

@@ -183,7 +183,9 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
         draw = _converted(each.draw, Draw, style=style(each.draw.style))
         return _converted(each, Variant, draw=draw, generated=part(each.generated))
 
-    def speaker(each: SpeakerRecord) -> Speaker:
+    def speaker(each: SpeakerRecord, stored: dict[str, Any]) -> Speaker:
+        if "micro_motion" not in stored.get("habits", ()):  # Listening is not stored, and must stay as it was.
+            each.habits = replace(each.habits, micro_motion=0)
         directions = {"direction": _direction(each.direction), "reactions": _direction(each.reactions)}
         return _converted(each, Speaker, mapping=_mapping(each.mapping), style=style(each.style), **directions)
 
@@ -192,7 +194,7 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
     if header.version < 4:
         lines = tuple(map(_with_fading_handles, lines))
     _check_ids(lines, "lines")
-    _check_ids(speakers := tuple(map(speaker, record.speakers)), "speakers")
+    _check_ids(speakers := tuple(map(speaker, record.speakers, content.get("speakers", ()))), "speakers")
     if {line.speaker for line in lines} - {None, *(each.id for each in speakers)}:
         raise ValueError("a line's speaker is not in the cast")
     mapping, rate = _mapping(record.mapping), parse_rate(record.rate)

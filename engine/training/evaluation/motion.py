@@ -4,14 +4,15 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
+from scipy.signal import find_peaks
 
-from ...capture.motion_statistics import MotionStatistics, brow_height, motion_statistics
+from ...capture.motion_statistics import BLINK_DEPTH, MotionStatistics, brow_height, motion_statistics
 from ...direction import Direction
 from ...face import reference
 from ...face.channels import HEAD, SHAPES, sides
 from ...face.difference import diversity
 from ...face.take import Take
-from ...layers.filters import RATE, blurred, frames_in, peaks
+from ...layers.filters import RATE, blurred, frames_in, peaks, widened
 from ...layers.generation import generate_styles
 from ...layers.idle import silent_motion
 from ...layers.performance import Performance
@@ -23,13 +24,17 @@ from ...progress import Progress
 from .measures import correlation
 from .references import Film
 
-SEEDS = 3
-"""The takes of each clip. The motion's size is random, so one would give a noisy median."""
+SEEDS = 10
+"""The takes of each clip. The motion's size is random, so a few would give a noisy median."""
 STYLED_STEP = 4
 SILENCE = 600
 """Seconds."""
 SACCADE = 15
 """The degrees a second at which the gaze target counts as jumping."""
+LIDS_APART = 0.06
+"""The mean difference between the two lids' weights above which the tracker has lost the eyes."""
+PARTIAL = 0.8
+"""A blink that closes the lids less far is partial."""
 TITLES = {
     "yaw": "yaw deviation (deg)",
     "pitch": "pitch deviation (deg)",
@@ -72,8 +77,9 @@ def _comparable(takes: Sequence[Take], prosodies: Sequence[Prosody]) -> Figures:
     yield "head speed, 90th percentile", MotionStatistics(*high).speed
     pairs = list(zip(takes, prosodies, strict=True))
     for part, curve_of in (("head", lambda take: take["headPitch"]), ("brows", brow_height)):
-        scores = [correlation(_quick(curve_of(take)), _quick(prosody.intonation)) for take, prosody in pairs]
+        scores = [with_pitch(curve_of(take), prosody) for take, prosody in pairs]
         yield f"{part} with the voice's pitch", float(np.mean(scores))
+    yield from _eyes([take for take in takes if np.ptp(take[sides("eyeBlink")], axis=1).mean() < LIDS_APART])
     ratios = [
         np.average(speed := _head_speed(take), weights=1 - prosody.speaking.clip(0, 1)) / speed.mean()
         for take, prosody in pairs
@@ -81,6 +87,28 @@ def _comparable(takes: Sequence[Take], prosodies: Sequence[Prosody]) -> Figures:
     ]
     if ratios:
         yield "head speed in pauses over its mean", float(np.median(ratios))
+
+
+def _eyes(takes: Sequence[Take]) -> Figures:
+    """Measure the blinks, and the lids and the gaze between them."""
+    depths, lengths, between = [], [], []
+    for take in takes:
+        lids = take[sides("eyeBlink")].mean(1)
+        frames, found = find_peaks(lids, prominence=BLINK_DEPTH, wlen=frames_in(0.8), distance=frames_in(0.16), width=0)
+        depths += list(lids[frames])
+        lengths += list(1000 * found["widths"] / RATE)
+        if (still := ~widened(np.isin(np.arange(len(take)), frames), 0.3)).sum() >= RATE:
+            lids = blurred(np.interp(take.times, take.times[still], lids[still]), 0.14)[still]
+            sight = blurred(take["eyeYawLeft"] + take["headYaw"], 0.18)
+            drift = RATE * np.median(np.abs(np.gradient(sight))[still])
+            between.append((lids.std(), correlation(lids, blurred(take["eyePitchLeft"], 0.14)[still]), drift))
+    if depths:
+        for share in (10, 50, 90):
+            yield f"blink length, {share}th percentile (ms)", np.percentile(lengths, share)
+        yield "partial blinks", float(np.mean(np.less(depths, PARTIAL)))
+    if between:
+        names = ("lid deviation", "lids with the eyes' pitch", "gaze drift (deg/s)")
+        yield from zip(names, np.median(between, axis=0), strict=True)
 
 
 def _mouth(takes: Sequence[Take]) -> Figures:
@@ -144,9 +172,10 @@ def _silence(performer: Performer) -> Figures:
     yield "lip gap's range in silence (mm)", np.ptp(reference.lip_gap(take.values))
 
 
-def _quick(curve: np.ndarray) -> np.ndarray:
-    """Keep a curve's changes over words, without its jitter or its drift."""
-    return blurred(curve, 0.14) - blurred(curve, 2.5)
+def with_pitch(curve: np.ndarray, prosody: Prosody) -> float:
+    """Correlate a curve with the intonation, by their changes over words: without their jitter or their drift."""
+    one, other = (blurred(each, 0.14) - blurred(each, 2.5) for each in (curve, prosody.intonation))
+    return correlation(one, other)
 
 
 def _head_speed(take: Take) -> np.ndarray:

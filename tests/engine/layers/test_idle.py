@@ -11,6 +11,8 @@ from lipwright.engine.face.take import Take
 from lipwright.engine.layers.habits import Habits
 from lipwright.engine.layers.idle import add_idle_motion, silent_motion
 from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.prosody import Prosody
+from lipwright.engine.training.evaluation.motion import with_pitch
 
 
 def alive(take, **draw):
@@ -42,12 +44,20 @@ def test_any_range_of_silence_is_part_of_one_take(frames):
     assert np.abs(silent_motion(frames, seed=4).values - whole).max() > 0.1
 
 
-def test_the_head_and_the_brows_rise_with_the_voice(make_sampled):
-    take = make_sampled(60)
-    pitch = 4 * np.sin(2 * take.times)
-    flat, tuned = alive(take), alive(take, pitch=pitch)
-    for curve in (lambda take: take["headPitch"], brow_height):
-        assert np.corrcoef(curve(tuned) - curve(flat), pitch)[0, 1] > 0.3
+@pytest.mark.parametrize(
+    ("curve", "least", "most"),
+    [(lambda take: take["headPitch"], 0.135, 0.405), (brow_height, 0.076, 0.365)],
+    ids=["head", "brows"],
+)
+def test_the_head_and_the_brows_follow_the_voice_as_peoples_do(make_sampled, curve, least, most):
+    """The limits are people's, by this measure, on the 38 filmed validation clips.
+
+    The least is the top of the 95% interval of their mean, and the most is their 90th percentile.
+    """
+    take = make_sampled(900)
+    pitch = 3 * np.sin(2 * take.times) + 2 * np.sin(5.3 * take.times)
+    deaf, hearing = (with_pitch(curve(alive(take, pitch=given)), Prosody.of(take, pitch)) for given in (None, pitch))
+    assert abs(deaf) < least < hearing < most
 
 
 def test_effort_quickens_the_head(make_sampled):
@@ -95,11 +105,12 @@ def test_the_head_nods_on_stresses(make_sampled):
     assert pitch[100::250].mean() < pitch[50::250].mean() - 1
 
 
-@pytest.mark.parametrize("rate", [4, 18, 40])
-def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_sampled, rate):
-    generated = add_idle_motion(make_sampled(900))
+@pytest.mark.parametrize(("rate", "factor"), [(4, 1), (18, 1), (40, 1), (4, 1.6), (18, 1.6)])
+def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_sampled, rate, factor):
+    """Speech has 1.6 times as many as silence."""
+    generated = add_idle_motion(make_sampled(900)) if factor > 1 else silent_motion(range(45_000))
     blinks, more = (Performance(generated, Direction().with_value("blink_rate", r)).blinks() for r in (rate, rate + 9))
-    assert len(blinks) / 15 == pytest.approx(rate, rel=0.25)
+    assert len(blinks) / 15 == pytest.approx(factor * rate, rel=0.25)
     assert set(blinks) < set(more)
 
 
@@ -109,7 +120,33 @@ def test_the_eyes_are_open_at_both_ends(make_sampled):
             add_idle_motion(make_sampled(1.5), seed=seed), Direction().with_value("blink_rate", 60)
         )
         assert len(performance.blinks())
-        assert not performance.baked()["eyeBlinkLeft"][[0, -1]].any()
+        drift = np.maximum(performance.generated["lidDroop"], 0)
+        assert performance.baked()["eyeBlinkLeft"][[0, -1]] == pytest.approx(drift[[0, -1]], abs=1e-6)
+
+
+def test_blinks_vary_but_one_that_is_added_is_whole(make_sampled):
+    generated = add_idle_motion(make_sampled(300))
+    times = Performance(generated, Direction()).blinks()
+    lids = Performance(generated, Direction()).baked()["eyeBlinkLeft"]
+    around = lids[np.rint(50 * times).astype(int)[:, None] + np.arange(-5, 10)]
+    assert 0.08 < np.mean(around.max(axis=1) < 0.8) < 0.26
+    assert np.percentile(around.sum(axis=1), 90) > 2 * np.percentile(around.sum(axis=1), 10)
+    partial = times[around.max(axis=1).argmin()]
+    added = Performance(generated, Direction().with_blink(partial)).baked()
+    assert added["eyeBlinkLeft"][round(50 * partial)] == pytest.approx(1)
+
+
+def test_the_lids_drift_and_follow_the_eyes_unless_the_blink_rate_is_0(generated):
+    assert np.corrcoef(generated["lidDroop"], generated["eyePitchLeft"])[0, 1] < -0.1
+    drifting, still = (Performance(generated, Direction().with_value("blink_rate", rate)).baked() for rate in (1, 0))
+    assert 0.02 < np.percentile(drifting["eyeBlinkLeft"], 80) < 0.1 and not still["eyeBlinkLeft"].any()
+
+
+def test_the_mouths_corners_come_and_go_and_keep_the_gap(make_sampled):
+    take = make_sampled(60)
+    moved = add_idle_motion(take).take
+    assert moved[("mouthSmileLeft", "mouthFrownRight")].max(axis=0).min() > 0.05
+    assert lip_gap(moved[SHAPES]) == pytest.approx(lip_gap(take[SHAPES]), abs=0.01)
 
 
 @pytest.mark.parametrize(("viseme", "shape"), [("FF", "mouthRollLower"), ("TH", "tongueOut")])

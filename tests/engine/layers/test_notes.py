@@ -68,7 +68,7 @@ def test_snap_holds_poses_and_keeps_every_syllable(flowing, mapping):
 
 
 def test_snap_is_the_same_on_both_sides_of_a_blocks_end(make_talking_take):
-    jaw = baked(add_idle_motion(make_talking_take(45)), PLAIN.with_value("snap", 1))["jawOpen"]
+    jaw = baked(add_idle_motion(make_talking_take(45), variation=0), PLAIN.with_value("snap", 1))["jawOpen"]
     assert jaw[2000:2100] == pytest.approx(jaw[500:600], abs=1e-5)
 
 

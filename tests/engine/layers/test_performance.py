@@ -153,7 +153,8 @@ def test_a_removed_blink_leaves_the_others(generated):
     first, *others = Performance(generated, PLAIN).blinks()
     performance = Performance(generated, PLAIN.without_blink(first + 0.05))
     assert performance.blinks().tolist() == others
-    assert performance.at(np.array([first]))[0, COLUMN["eyeBlinkLeft"]] == 0
+    drift = max(generated["lidDroop"][generated.frame_at(first)], 0)
+    assert performance.at(np.array([first]))[0, COLUMN["eyeBlinkLeft"]] == pytest.approx(drift, abs=1e-6)
 
 
 def test_close_here_closes_the_lips_under_any_emotion(generated, puppet):

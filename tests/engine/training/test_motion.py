@@ -25,9 +25,10 @@ def test_the_figures_tell_a_still_speaker_from_ours(performer, sample, make_talk
     assert np.isfinite(list(figures.values())).all() and set(map(basis, figures)) == {"baseline", "made by a rule"}
 
 
-def test_the_head_moves_as_far_and_as_fast_as_peoples(performer, shared):
+def test_the_head_and_the_eyes_move_as_peoples_do(performer, shared):
     film = references.film(shared / "data", "validation")
-    speeches = [performer.listen(clip.recording) for clip in film]
-    ours = [motion_statistics(performer.perform(speech, seed=seed)) for speech in speeches for seed in (0, 1)]
-    people = [motion_statistics(clip.track) for clip in film]
-    assert np.median(ours, axis=0)[:4] == pytest.approx(np.median(people, axis=0)[:4], rel=0.25)
+    figures = dict(motion_figures(performer, film, silently))
+    head = ("yaw deviation (deg)", "pitch deviation (deg)", "roll deviation (deg)", "head speed (deg/s)")
+    lengths = (f"blink length, {share}th percentile (ms)" for share in (10, 50, 90))
+    for name in (*head, *lengths, "blinks a minute", "lid deviation", "brow deviation"):
+        assert figures[f"motion: {name}"] == pytest.approx(figures[f"tracked face: {name}"], rel=0.25), name
