@@ -52,7 +52,9 @@ def articulated(take: Take, habits: Habits) -> Take:
     _reach(shapes, protrude=rounded * (0.7 + 0.3 * smoothstep(gap / 5)))
     width = _width(shapes)
 
-    shapes[columns(sides("mouthUpperUp"))] *= habits.teeth * (1 - rounded)
+    # The teeth nearly meet on S and SH, and everyone shows them.
+    hidden = (1 - habits.teeth) * (1 - np.minimum(1.3 * blurred(take["SS"] + take["CH"], 0.06), 1))
+    shapes[columns(sides("mouthUpperUp"))] *= (1 - hidden) * (1 - rounded)
     _reach(
         shapes,
         press=pressed,
@@ -63,7 +65,7 @@ def articulated(take: Take, habits: Habits) -> Take:
         inhale=prosody.inhaling,
     )
     _lean(shapes, habits.lopsided * prosody.speaking * (0.8 + 0.06 * gap))
-    covering = (1 - habits.teeth) * LIP_COVER * shapes[JAW] * (1 - shut)
+    covering = hidden * LIP_COVER * shapes[JAW] * (1 - shut)
     shapes[[JAW, CLOSE]] += covering
     _restore(shapes, gap + prosody.inhaling * np.maximum(BREATH_GAP - gap, 0), width)
     return replace(take, values=np.hstack([shapes.T, take.values[:, len(SHAPES) :]]))

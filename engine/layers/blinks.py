@@ -27,8 +27,6 @@ LENGTH, LENGTH_SPREAD, LONGEST = 0.116, 0.42, 0.22
 """The median length, the deviation of its logarithm, and the limit. Like the next two, set on filmed speakers."""
 HALF_OPEN, FULLY_OPEN = 0.052, 0.26
 """The seconds that rising lids take to get there."""
-IN_SPEECH = 1.6
-"""How many times as often people blink while they speak."""
 REACH = LONGEST - CLOSING - SHUT + FULLY_OPEN
 """The most seconds from a blink's time at which it moves the lids."""
 NEIGHBOURS = np.arange(-32, 33)
@@ -37,14 +35,17 @@ MOST_ROOM = 30.0
 """Seconds. This is enough for one blink a minute."""
 
 
-def blink_cues(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray) -> tuple[np.ndarray, ...]:
+def blink_cues(
+    prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray, head: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """Compute the (T,) room and length of each candidate, and 0 elsewhere.
 
-    People blink at phrase ends and as their eyes jump to one of the (2, T) `glances`, and seldom on a stress.
+    People blink at phrase ends, as their eyes jump to one of the (2, T) `glances`, and as the (3, T) `head` moves fast.
     """
     jumps = np.abs(glances[0] - delayed(glances[0], 1 / RATE))
-    score = noise.timing("blink", 0.24)[0] - 1.5 * np.minimum(prosody.edges, 0) - pulses(prosody.stresses, 0.2, 0.2)
-    score += (1 + prosody.engaged) * np.tanh(pulses(jumps, 0.1, 0.2) / 8)
+    speed = np.abs(head - delayed(head, 1 / RATE)).sum(axis=0)
+    score = noise.timing("blink", 0.24)[0] - 1.5 * np.minimum(prosody.edges, 0)
+    score += np.tanh(pulses(jumps, 0.1, 0.2) / 8) + 0.7 * prosody.engaged * np.log(speed + 0.05)
     # The eyes are open on the first and last frames, so that lines can be cut together.
     first, stop = frames_in(2 * CLOSING), len(score) - frames_in(REACH) - 1
     room = np.zeros(len(score), np.float32)
@@ -57,11 +58,11 @@ def blink_cues(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.n
         room[candidates] = np.where(stronger, distances, default_room[:, None]).min(axis=1) / RATE
     # Blinks come in bursts. This factor has a mean of 1, so it keeps the rate.
     bursts = 1 + 0.6 * np.tanh(1.5 * noise.timing("blink bursts", 1.2)[0])
-    own, luck = noise.drift("blink length", 0.3, 2)
-    in_speech = 1 + (IN_SPEECH - 1) * prosody.engaged * (1 + np.tanh(2 * luck))
-    length = np.minimum(LENGTH * np.exp(LENGTH_SPREAD * habits.micro_motion * np.maximum(own, -2)), LONGEST)
-    room = habits.blinks * bursts * in_speech * np.minimum(room, MOST_ROOM)
-    return room, length * (room > 0) * (habits.micro_motion > 0)
+    room = habits.blinks * bursts * np.minimum(room, MOST_ROOM)
+    if not habits.micro_motion:
+        return room, np.zeros_like(room)
+    spread = LENGTH_SPREAD * habits.micro_motion * np.maximum(noise.drift("blink length", 0.3)[0], -2)
+    return room, np.minimum(LENGTH * np.exp(spread), LONGEST) * (room > 0)
 
 
 def idle_lids(prosody: Prosody, noise: IdleNoise, habits: Habits, eye_pitch: np.ndarray) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..direction.curve import smoothstep
 from .filters import blurred, plateaus, pulses
 from .frames import Frames
 from .habits import Habits
@@ -15,16 +14,11 @@ def idle_brows(prosody: Prosody, noise: IdleNoise, habits: Habits) -> np.ndarray
     size = habits.brows * np.exp(0.4 * noise.level("brow size")[0] + 0.4 * np.clip(prosody.effort, -1, 1))
     flash, hold = noise.drift("brow beat", 0.4, 2)
     mood, side = np.tanh(noise.drift("brow mood", 1.6, 2))
-    shifts = 0.5 * (1 - prosody.engaged) * noise.impulses("brow shift", 0.9)
-    # People's brows rest on most accents after the first.
-    first = 1 - 2 * (pulses(prosody.stresses, 0, 1.5) - pulses(prosody.stresses, 0, 0.4))
-    flashes = prosody.accents * np.maximum(0.25 + 0.65 * smoothstep(flash), first) + shifts
-    holds = 1.2 * prosody.accents + shifts
-    way = np.tanh(
-        (1 + 2 * prosody.engaged) * (3 + 6 * mood + 0.4 * prosody.intonation - 3 * np.maximum(prosody.effort, 0))
-    )
-    height = pulses(flashes * way * (0.29 + 0.08 * np.clip(flash, 0, 1.5)), 0.16, 0.4)
-    height += plateaus(holds * way * 0.3 * np.clip(hold - 0.4, 0, 1), 0.3, 1)
+    cues = 0.9 * prosody.accents + 0.5 * (1 - prosody.engaged) * noise.impulses("brow shift", 0.9)
+    bias = 3 + 6 * mood + 0.4 * prosody.intonation - 3 * np.maximum(prosody.effort, 0)
+    way = np.tanh((1 + 2 * prosody.engaged) * bias)
+    height = pulses(cues * way * (0.29 + 0.08 * np.clip(flash, 0, 1.5)), 0.16, 0.4)
+    height += plateaus(cues * way * 0.3 * np.clip(hold - 0.4, 0, 1), 0.3, 1)
     height += 0.016 * blurred(np.maximum(prosody.intonation - 0.5, 0), 0.1) + 0.04 * mood
     height *= size * (1 + (0.25 - 0.12 * prosody.engaged) * np.tanh(noise.drift("brow tremor", 0.1)[0]))
     lift, knit = np.tanh(np.maximum([height, -height], 0))

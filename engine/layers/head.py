@@ -24,8 +24,10 @@ FIDGET = np.array([[1.15], [1.4], [0.75]], np.float32)
 """The degrees of yaw, pitch and roll in each kind of motion, set on filmed speakers."""
 LINE_SPREAD, AXIS_SPREAD = 0.65, np.array([[0.45], [0.15], [0.2]], np.float32)
 """How the logarithm of the motion's size varies between lines: for all axes together, and for each."""
-SPEECH_GAIN = np.array([[0.13], [0.08], [-0.03]], np.float32)
+SPEECH_GAIN = np.array([[0.06], [0.02], [-0.19]], np.float32)
 """What speaking adds to that logarithm."""
+LEAN = 0.35
+"""The most degrees of roll, either way, that go with a degree of yaw."""
 EFFORT_GAIN, BEAT_EFFORT_GAIN = 0.25, np.array([[0.1], [0.6], [0.3]], np.float32)
 """What a unit of effort adds to that logarithm, and what more for beats: a shouter nods, and faces the listener."""
 
@@ -37,10 +39,13 @@ def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.nd
     effort = np.clip(prosody.effort, -1, 1.2)
     spread = LINE_SPREAD * levels[0] + AXIS_SPREAD * levels[1:]
     size = own * np.exp(spread + SPEECH_GAIN * prosody.engaged + EFFORT_GAIN * effort)
-    angles = _limited(size * _posture(prosody, noise), np.sqrt(own) * WIDEST_POSTURE)
-    beats = habits.beats * np.exp(BEAT_EFFORT_GAIN * effort) * _beats(prosody, noise)
+    # A speaker's head moves in bursts, on all axes at once, and tilts as it turns.
+    burst, lean = 1 + 0.8 * np.tanh(noise.drift("head burst", 0.5)[0]), noise.level("head lean")[0]
+    angles = _limited(size * _posture(prosody, noise, burst), np.sqrt(own) * WIDEST_POSTURE)
+    beats = habits.beats * np.exp(BEAT_EFFORT_GAIN * effort) * _beats(prosody, noise, burst)
     angles += _limited(size * beats, np.sqrt(own) * WIDEST_BEAT)
-    angles[1] += 0.42 * habits.pitch * blurred(prosody.intonation, 0.14)
+    angles[2] += LEAN * habits.roll / habits.yaw * prosody.engaged * np.tanh(2 * lean) * angles[0]
+    angles[1] += 0.3 * habits.pitch * blurred(prosody.intonation, 0.14)
     # The eyes arrive first.
     angles[:2] += 0.3 * blurred(delayed(glances, 0.24), 0.36)
     return angles
@@ -50,10 +55,10 @@ def _limited(angles: np.ndarray, widest: np.ndarray) -> np.ndarray:
     return widest * np.tanh(angles / widest)
 
 
-def _posture(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
+def _posture(prosody: Prosody, noise: IdleNoise, burst: np.ndarray) -> np.ndarray:
     """Turn the head on accents and as phrases begin, and now and then in silence. Most turns are small."""
     starts = np.maximum(prosody.edges, 0) / 8
-    cues = 0.85 * prosody.accents + starts + 0.7 * (1 - prosody.engaged) * noise.impulses("shift", 0.6)
+    cues = 0.85 * burst * prosody.accents + starts + 0.7 * (1 - prosody.engaged) * noise.impulses("shift", 0.6)
     ways = noise.drift("turn", 0.4, 3 * len(TURNS)).reshape(len(TURNS), 3, -1)
     ways *= cues * np.minimum(np.abs(ways), 2)
     turns = sum(np.array([plateaus(way, *times) for way in axes]) for axes, times in zip(ways, TURNS, strict=True))
@@ -63,14 +68,12 @@ def _posture(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
     return angles
 
 
-def _beats(prosody: Prosody, noise: IdleNoise) -> np.ndarray:
-    """Move the head out and back on accents, most often in a nod, and a little on every syllable."""
-    ways = (noise.drift("beat", 0.3, 3) - np.array([[0], [0.8], [0]], np.float32)) * prosody.accents
+def _beats(prosody: Prosody, noise: IdleNoise, burst: np.ndarray) -> np.ndarray:
+    """Move the head out and back on accents, most often in a nod, and a little all through a phrase."""
+    ways = (noise.drift("beat", 0.3, 3) - np.array([[0], [0.8], [0]], np.float32)) * (burst * prosody.accents)
     angles = BEAT * np.array([pulses(way, 0.18, 0.28) for way in ways])
     fidget = noise.drift("fidget", 0.2, 3) + 0.3 * noise.drift("tremor", 0.08, 3)
-    angles += FIDGET * (0.06 + 1.05 * prosody.voice) * fidget
-    angles[1] -= 1.2 * (prosody.syllables - blurred(prosody.syllables, 0.3))
-    return angles
+    return angles + FIDGET * (0.06 + 1.3 * burst * prosody.voice) * fidget
 
 
 def direct_head(frames: Frames, mix: EmotionMix) -> np.ndarray:

@@ -23,6 +23,8 @@ from .variant_curves import BLINK_CUES, BROW_CUES, UPPER_CUES, VariantCurves, ro
 
 BREATH = 4.2
 """The seconds that a breath takes at rest."""
+BROW_PITCH = 5.0
+"""The degrees by which a speaker's chin rises with a full raise of the brows."""
 CORNERS = 0.08
 """The most smile or frown that comes and goes over a phrase."""
 
@@ -47,17 +49,18 @@ def add_idle_motion(
     glances = idle_glances(prosody, noise, habits, starts)
     head = idle_head(prosody, noise, habits, glances)
     breath, swallowing = _at_rest(prosody, noise)
-    head[1] += 0.5 * breath - 1.5 * swallowing
+    brows = idle_brows(prosody, noise, habits)
+    head[1] += 0.5 * breath - 1.5 * swallowing + BROW_PITCH * prosody.engaged * (brows[0] - brows[1])
     gaze = idle_gaze(noise, habits, starts, glances, head)
     curves = {
         "speaking": prosody.speaking,
         "voice": prosody.voice,
         "lidDroop": blinks.idle_lids(prosody, noise, habits, gaze[1]),
-        **dict(zip(BLINK_CUES, blinks.blink_cues(prosody, noise, habits, glances), strict=True)),
+        **dict(zip(BLINK_CUES, blinks.blink_cues(prosody, noise, habits, glances, head), strict=True)),
         **{name: np.maximum(take[name], 0.05 * breath) for name in sides("noseSneer")},
         **consonant_cues(take),
         **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
-        **dict(zip(BROW_CUES, idle_brows(prosody, noise, habits), strict=True)),
+        **dict(zip(BROW_CUES, brows, strict=True)),
     }
     generated = VariantCurves.of(take, curves)
     swallow(generated.values[:, : len(SHAPES)], swallowing)

@@ -34,11 +34,12 @@ from .variant import Variant
 Converted = TypeVar("Converted")
 
 FORMAT = "lipwright-project"
-VERSION = 4
+VERSION = 5
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
 The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts, the cast,
-keys on a rig's own shapes, and a record of the automatic mapping.
+keys on a rig's own shapes, and a record of the automatic mapping. The fifth added the lids' drift and each blink's
+length.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -183,8 +184,8 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
         draw = _converted(each.draw, Draw, style=style(each.draw.style))
         return _converted(each, Variant, draw=draw, generated=part(each.generated))
 
-    def speaker(each: SpeakerRecord, stored: dict[str, Any]) -> Speaker:
-        if "micro_motion" not in stored.get("habits", ()):  # Listening is not stored, and must stay as it was.
+    def speaker(each: SpeakerRecord) -> Speaker:
+        if header.version < 5:  # Listening is not stored, and must stay as it was.
             each.habits = replace(each.habits, micro_motion=0)
         directions = {"direction": _direction(each.direction), "reactions": _direction(each.reactions)}
         return _converted(each, Speaker, mapping=_mapping(each.mapping), style=style(each.style), **directions)
@@ -194,7 +195,7 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
     if header.version < 4:
         lines = tuple(map(_with_fading_handles, lines))
     _check_ids(lines, "lines")
-    _check_ids(speakers := tuple(map(speaker, record.speakers, content.get("speakers", ()))), "speakers")
+    _check_ids(speakers := tuple(map(speaker, record.speakers)), "speakers")
     if {line.speaker for line in lines} - {None, *(each.id for each in speakers)}:
         raise ValueError("a line's speaker is not in the cast")
     mapping, rate = _mapping(record.mapping), parse_rate(record.rate)

@@ -105,12 +105,11 @@ def test_the_head_nods_on_stresses(make_sampled):
     assert pitch[100::250].mean() < pitch[50::250].mean() - 1
 
 
-@pytest.mark.parametrize(("rate", "factor"), [(4, 1), (18, 1), (40, 1), (4, 1.6), (18, 1.6)])
-def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_sampled, rate, factor):
-    """Speech has 1.6 times as many as silence."""
-    generated = add_idle_motion(make_sampled(900)) if factor > 1 else silent_motion(range(45_000))
+@pytest.mark.parametrize("rate", [4, 18, 40])
+def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_sampled, rate):
+    generated = add_idle_motion(make_sampled(900))
     blinks, more = (Performance(generated, Direction().with_value("blink_rate", r)).blinks() for r in (rate, rate + 9))
-    assert len(blinks) / 15 == pytest.approx(factor * rate, rel=0.25)
+    assert len(blinks) / 15 == pytest.approx(rate, rel=0.25)
     assert set(blinks) < set(more)
 
 
@@ -136,7 +135,8 @@ def test_blinks_vary_but_one_that_is_added_is_whole(make_sampled):
     assert added["eyeBlinkLeft"][round(50 * partial)] == pytest.approx(1)
 
 
-def test_the_lids_drift_and_follow_the_eyes_unless_the_blink_rate_is_0(generated):
+def test_the_lids_drift_and_follow_the_eyes_unless_the_blink_rate_is_0(make_sampled):
+    generated = add_idle_motion(make_sampled(300))
     assert np.corrcoef(generated["lidDroop"], generated["eyePitchLeft"])[0, 1] < -0.1
     drifting, still = (Performance(generated, Direction().with_value("blink_rate", rate)).baked() for rate in (1, 0))
     assert 0.02 < np.percentile(drifting["eyeBlinkLeft"], 80) < 0.1 and not still["eyeBlinkLeft"].any()

@@ -88,7 +88,7 @@ def test_a_recording_whose_name_is_not_unicode(line, tmp_path):
 
 def test_a_newer_file_is_refused_as_newer_whatever_it_holds(saved):
     with pytest.raises(LipwrightError, match="newer Lipwright"):
-        load_project(rewritten(saved, {"format": "lipwright-project", "version": 5, "lines": 7}))
+        load_project(rewritten(saved, {"format": "lipwright-project", "version": 6, "lines": 7}))
 
 
 def test_a_control_of_a_later_release_is_not_taken_for_damage(saved):
