@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QInputDialog,
     QLineEdit,
     QListView,
+    QMenu,
     QMessageBox,
     QTabBar,
 )
@@ -264,6 +265,8 @@ def user(lasting, qtbot, model, no_portaudio):
     else:
         window.opener.start([])
     window.mapping.edit.setChecked(False)
+    window.timeline.widget.requests.curves_wanted.emit([("jawOpen", "add")])
+    window.timeline.menus.curves.setChecked(False)
     window.dock_layout.reset.trigger()
     user.wait()
     assert user.document.variant and user.document.sound and user.document.puppet, user.notice()
@@ -275,7 +278,7 @@ def user(lasting, qtbot, model, no_portaudio):
     window.document.commit()
     for worker in window.findChildren(Worker):
         worker.drop()
-    for dialog in window.findChildren(QDialog):
+    for dialog in (*window.findChildren(QDialog), *window.findChildren(QMenu)):
         dialog.close()
     user.leave()
 

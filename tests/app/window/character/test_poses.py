@@ -65,8 +65,6 @@ def test_a_shape_of_the_rig_is_keyed_in_the_curve_editor(user, tmp_path):
         user.until(lambda: timeline.face in canvas.visible)
         pictures.append(user.picture())
     assert np.abs(pictures[1] - pictures[0]).mean() > 0.1
-    user.press("G")
-    timeline.show_curve("jawOpen", "add")
 
 
 def test_a_character_that_cannot_speak_is_offered_a_rig(user, tmp_path):
