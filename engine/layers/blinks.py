@@ -78,20 +78,21 @@ def blink_times(
     times, room = generated.blink_candidates
     span = slice(*np.searchsorted(times, (start - delay, end - delay)))
     times = times[span] + delay
-    rate = setting(direction, "blink_rate", times) * EmotionMix(direction, times).factor("blink_rate")
+    rate = setting(direction, "blink_rate", times)
+    if direction.has_emotions:
+        rate = rate * EmotionMix(direction, times).factor("blink_rate")
     # A candidate that is the strongest within t seconds each way occurs about once in 2t seconds.
     times = times[2 * room[span] * rate >= 60]
     for taken in (direction.blinks, direction.removed_blinks):
         if taken:
             times = times[np.minimum(*_distances(times, np.array(taken))) >= SAME_BLINK]
-    return np.sort(np.r_[times, [time for time in direction.blinks if start <= time < end]])
+    return np.sort(np.append(times, [time for time in direction.blinks if start <= time < end]))
 
 
 def direct_lids(frames: Frames) -> None:
-    blinks = blink_times(frames.generated, frames.direction, frames.times[0] - 1, frames.times[-1] + 1, frames.delay)
     droop = frames["lidDroop"] * np.minimum(frames.setting("blink_rate"), 1)
     narrowed, raised = np.maximum(droop, 0), np.maximum(-droop, 0)
-    lids = narrowed + (1 - narrowed) * _closure(frames, blinks)
+    lids = narrowed + (1 - narrowed) * _closure(frames)
     offset = frames.setting("eyelid_offset")
     parted = ((1 - lids) * (1 + np.minimum(offset, 0))).astype(np.float32)
     for side in ("Left", "Right"):
@@ -100,21 +101,27 @@ def direct_lids(frames: Frames) -> None:
         frames[f"eyeSquint{side}"] *= parted
 
 
-def _closure(frames: Frames, blinks: np.ndarray) -> np.ndarray:
-    """Compute how far the blinks before and after each frame close the lids, in 0..1."""
-    generated, times = frames.generated, np.concatenate([[-1e9], blinks, [1e9]])
-    numbers = np.rint((times - frames.delay) * float(generated.rate)).astype(np.intp)
-    lengths = generated["blinkLength"][np.minimum(np.maximum(numbers, 0), len(generated) - 1)]
+def _closure(frames: Frames) -> np.ndarray:
+    """Compute how far the blinks close the lids, in 0..1."""
+    generated, times, closure = frames.generated, frames.times, np.zeros(len(frames.times), np.float32)
+    blinks = blink_times(generated, frames.direction, times[0] - REACH, times[-1] + REACH, frames.delay)
+    if not len(blinks):
+        return closure
+    numbers = np.rint((blinks - frames.delay) * float(generated.rate)).astype(np.intp)
+    length = generated["blinkLength"][np.minimum(np.maximum(numbers, 0), len(generated) - 1), None]
     if added := frames.direction.blinks:
-        lengths[np.isin(times, added)] = 0
-    nearest = np.searchsorted(times, frames.times) - np.array([[1], [0]])
-    since, length = frames.times - times[nearest], lengths[nearest]
+        length[np.isin(blinks, added)] = 0
+    # A row of frames for each blink.
+    steps = np.arange(1 + int((CLOSING + SHUT + REACH) * float(generated.rate)))
+    near = np.minimum(np.searchsorted(times, blinks - CLOSING - SHUT)[:, None] + steps, len(times) - 1)
+    since = times[near] - blinks[:, None]
     # Lids fall fast, and slow down as they rise.
-    plain = smoothstep(1 - (since - SHUT) / OPENING)
-    rise = np.clip(since + SHUT + CLOSING - length, 0, FULLY_OPEN)
-    rising = np.where(length, (1 - (rise / FULLY_OPEN) ** 2) / (1 + (rise / HALF_OPEN) ** 2), plain * np.sqrt(plain))
-    depth = np.where(length, np.minimum(length / CLOSING, 1), 1)
-    return (depth * smoothstep(1 + (since + SHUT) / CLOSING) * rising).max(axis=0)
+    plain = smoothstep(1 - (since - SHUT) / OPENING) ** 1.5
+    rise = np.clip(since + SHUT + CLOSING - length, 0, FULLY_OPEN) ** 2
+    varied = np.minimum(length / CLOSING, 1) * (1 - rise / FULLY_OPEN**2) / (1 + rise / HALF_OPEN**2)
+    lids = smoothstep(1 + (since + SHUT) / CLOSING) * np.where(length, varied, plain)
+    np.maximum.at(closure, near.ravel(), lids.astype(np.float32).ravel())
+    return closure
 
 
 def _distances(times: np.ndarray, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ OPPOSING = {"browDown": ("browOuterUp", "browInnerUp"), "browOuterUp": ("browDow
 def smooth(frames: Frames) -> None:
     """Smooth the lower and upper face. No other layer reads nearby frames: see `smoothing_reach`."""
     generated = frames.generated
-    for name, rows in (("lower_smoothing", LOWER), ("upper_smoothing", np.r_[UPPER, rows_of(UPPER_CUES)])):
+    for name, rows in (("lower_smoothing", LOWER), ("upper_smoothing", rows_of(UPPER_FACE + UPPER_CUES))):
         width = smoothing_reach(frames.direction.value(name)) * float(generated.rate) + 1
         if width > 1:
             shifts = np.arange(1 - np.ceil(width), np.ceil(width), dtype=np.intp)
