@@ -79,6 +79,10 @@ def _comparable(takes: Sequence[Take], prosodies: Sequence[Prosody]) -> Figures:
     for part, curve_of in (("head", lambda take: take["headPitch"]), ("brows", brow_height)):
         scores = [with_pitch(curve_of(take), prosody) for take, prosody in pairs]
         yield f"{part} with the voice's pitch", float(np.mean(scores))
+    turns = [np.gradient(blurred(take[("headYaw", "headRoll")].T, 0.14), axis=1) for take in takes]
+    yield "roll with yaw", float(np.median([abs(correlation(*turn)) for turn in turns]))
+    scores = [_over_words(take["headPitch"], brow_height(take)) for take in takes]
+    yield "head with the brows", float(np.mean(scores))
     yield from _eyes([take for take in takes if np.ptp(take[sides("eyeBlink")], axis=1).mean() < LIDS_APART])
     ratios = [
         np.average(speed := _head_speed(take), weights=1 - prosody.speaking.clip(0, 1)) / speed.mean()
@@ -91,12 +95,14 @@ def _comparable(takes: Sequence[Take], prosodies: Sequence[Prosody]) -> Figures:
 
 def _eyes(takes: Sequence[Take]) -> Figures:
     """Measure the blinks, and the lids and the gaze between them."""
-    depths, lengths, between = [], [], []
+    depths, lengths, speeds, between = [], [], [], []
     for take in takes:
         lids = take[sides("eyeBlink")].mean(1)
         frames, found = find_peaks(lids, prominence=BLINK_DEPTH, wlen=frames_in(0.8), distance=frames_in(0.16), width=0)
         depths += list(lids[frames])
         lengths += list(1000 * found["widths"] / RATE)
+        if (speed := _head_speed(take)).any():
+            speeds += list(speed[frames] / speed.mean())
         if (still := ~widened(np.isin(np.arange(len(take)), frames), 0.3)).sum() >= RATE:
             lids = blurred(np.interp(take.times, take.times[still], lids[still]), 0.14)[still]
             sight = blurred(take["eyeYawLeft"] + take["headYaw"], 0.18)
@@ -106,6 +112,8 @@ def _eyes(takes: Sequence[Take]) -> Figures:
         for share in (10, 50, 90):
             yield f"blink length, {share}th percentile (ms)", np.percentile(lengths, share)
         yield "partial blinks", float(np.mean(np.less(depths, PARTIAL)))
+    if speeds:
+        yield "head speed at blinks over its mean", float(np.mean(speeds))
     if between:
         names = ("lid deviation", "lids with the eyes' pitch", "gaze drift (deg/s)")
         yield from zip(names, np.median(between, axis=0), strict=True)
@@ -173,9 +181,12 @@ def _silence(performer: Performer) -> Figures:
 
 
 def with_pitch(curve: np.ndarray, prosody: Prosody) -> float:
-    """Correlate a curve with the intonation, by their changes over words: without their jitter or their drift."""
-    one, other = (blurred(each, 0.14) - blurred(each, 2.5) for each in (curve, prosody.intonation))
-    return correlation(one, other)
+    return _over_words(curve, prosody.intonation)
+
+
+def _over_words(*curves: np.ndarray) -> float:
+    """Correlate two curves by their changes over words: without their jitter or their drift."""
+    return correlation(*(blurred(curve, 0.14) - blurred(curve, 2.5) for curve in curves))
 
 
 def _head_speed(take: Take) -> np.ndarray:

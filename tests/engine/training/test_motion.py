@@ -30,5 +30,6 @@ def test_the_head_and_the_eyes_move_as_peoples_do(performer, shared):
     figures = dict(motion_figures(performer, film, silently))
     head = ("yaw deviation (deg)", "pitch deviation (deg)", "roll deviation (deg)", "head speed (deg/s)")
     lengths = (f"blink length, {share}th percentile (ms)" for share in (10, 50, 90))
-    for name in (*head, *lengths, "lid deviation", "brow deviation"):
+    coupled = ("roll with yaw", "head speed at blinks over its mean")
+    for name in (*head, *lengths, *coupled, "lid deviation", "brow deviation"):
         assert figures[f"motion: {name}"] == pytest.approx(figures[f"tracked face: {name}"], rel=0.25), name
