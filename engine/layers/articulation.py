@@ -92,7 +92,6 @@ def move_corners(weights: np.ndarray, lift: np.ndarray) -> None:
         weights[:, COLUMN[f"mouthSmile{side}"]] += smile
         weights[:, COLUMN[f"mouthFrown{side}"]] += frown
     weights[:, JAW] -= smile * opening_of("mouthSmile") / opening_of("jawOpen")
-    weights[:, CLOSE] -= frown * opening_of("mouthFrown") / opening_of("mouthClose")
 
 
 def _pose(weights: Mapping[str, float]) -> np.ndarray:

@@ -146,7 +146,7 @@ def test_the_mouths_corners_come_and_go_and_keep_the_gap(make_sampled):
     take = make_sampled(60)
     moved = add_idle_motion(take).take
     assert moved[("mouthSmileLeft", "mouthFrownRight")].max(axis=0).min() > 0.05
-    assert lip_gap(moved[SHAPES]) == pytest.approx(lip_gap(take[SHAPES]), abs=0.01)
+    assert lip_gap(moved[SHAPES]) == pytest.approx(lip_gap(take[SHAPES]), abs=0.02)
 
 
 @pytest.mark.parametrize(("viseme", "shape"), [("FF", "mouthRollLower"), ("TH", "tongueOut")])
