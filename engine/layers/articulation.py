@@ -91,7 +91,9 @@ def move_corners(weights: np.ndarray, lift: np.ndarray) -> None:
     for side in ("Left", "Right"):
         weights[:, COLUMN[f"mouthSmile{side}"]] += smile
         weights[:, COLUMN[f"mouthFrown{side}"]] += frown
-    weights[:, JAW] -= smile * opening_of("mouthSmile") / opening_of("jawOpen")
+    opened = smile * opening_of("mouthSmile") + frown * opening_of("mouthFrown")
+    jaw = weights[:, JAW]
+    jaw[:] = np.maximum(jaw - opened / opening_of("jawOpen"), np.minimum(jaw, weights[:, CLOSE]))
 
 
 def _pose(weights: Mapping[str, float]) -> np.ndarray:

@@ -74,6 +74,8 @@ class User:
     def press(self, keys):
         self.activate(self.window)
         QTest.keySequence(self.window.focusWidget() or self.window, keys)
+        for _ in range(3):  # A dock that the key opened is laid out over several turns of the event loop.
+            QApplication.processEvents()
 
     def click(self, widget, point=None):
         assert widget.isVisible() and widget.isEnabled()
