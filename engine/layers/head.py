@@ -44,7 +44,7 @@ def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.nd
     angles = _limited(size * _posture(prosody, noise, burst), np.sqrt(own) * WIDEST_POSTURE)
     beats = habits.beats * np.exp(BEAT_EFFORT_GAIN * effort) * _beats(prosody, noise, burst)
     angles += _limited(size * beats, np.sqrt(own) * WIDEST_BEAT)
-    angles[2] += LEAN * habits.roll / habits.yaw * prosody.engaged * np.tanh(2 * lean) * angles[0]
+    angles[2] += LEAN * habits.roll / max(habits.yaw, 0.25) * prosody.engaged * np.tanh(2 * lean) * angles[0]
     angles[1] += 0.3 * habits.pitch * blurred(prosody.intonation, 0.14)
     # The eyes arrive first.
     angles[:2] += 0.3 * blurred(delayed(glances, 0.24), 0.36)
