@@ -40,7 +40,7 @@ class _GltfScene:
         place = {node: index for index, node in enumerate(order)}
         joints, rotations = [], []
         for node in order:
-            matrix, rotation = _transform(at(self.nodes, node, "node"))
+            matrix, rotation = node_transform(at(self.nodes, node, "node"))
             joints.append(Joint(self.nodes[node].name or f"node{node}", place.get(parents.get(node, -1)), matrix, node))
             rotations.append(rotation)
         placement = vrm.placement(self.gltf)
@@ -146,14 +146,16 @@ class _GltfScene:
             if (normals := geometry.attribute("NORMAL", 3)) is None:
                 normals = assembly.smooth_normals(vertices, triangles)
             # Some exporters leave the targets off a primitive that they do not move.
-            targets = primitive.targets + [schema.Target()] * (len(names) - len(primitive.targets))
+            targets = primitive.targets + [schema.MorphTarget()] * (len(names) - len(primitive.targets))
             shapes = dict(zip(names, self._shapes(targets, geometry.used, defaults), strict=True))
             joints, skin = _influences(geometry) if skinned else assembly.unskinned(len(vertices))
             material, uvs = self.materials.get(primitive.material), self.materials.uvs(primitive.material, geometry)
             colors = self.materials.colors(primitive.material, geometry)
             yield Mesh(name, vertices, triangles, normals, uvs, material, joints, skin, shapes, node, colors=colors)
 
-    def _shapes(self, targets: list[schema.Target], used: np.ndarray, defaults: dict[int, float]) -> Iterator[Shape]:
+    def _shapes(
+        self, targets: list[schema.MorphTarget], used: np.ndarray, defaults: dict[int, float]
+    ) -> Iterator[Shape]:
         tally = limits.Tally()
         for index, target in enumerate(targets):
             moves = target.position != ABSENT
@@ -191,7 +193,7 @@ def _extra(extras: object, key: str, kind: type) -> Any:
     return extras[key] if isinstance(extras, dict) and isinstance(extras.get(key), kind) else None
 
 
-def _transform(node: schema.GltfNode) -> tuple[np.ndarray, np.ndarray]:
+def node_transform(node: schema.GltfNode) -> tuple[np.ndarray, np.ndarray]:
     """Return a node's (4, 4) matrix and its (3, 3) rotation. A reflection is assumed to be along x."""
     if node.matrix is None:
         # A rotation of all zeros, which some exporters write, stands for none.

@@ -22,13 +22,11 @@ from ...system.files import replacing
 from ...system.log import LOG
 from ..corpus.phones import Phone
 from . import measures, probes
-from .measures import MouthCurves
-from .references import Film
+from .measures import Figures, MouthCurves
+from .references import FilmedClip
 
 CHANGED_EVERY = 6
 """A text with changed words has one in this many replaced."""
-
-Figures = Iterator[tuple[str, float]]
 
 
 class Utterance(NamedTuple):
@@ -77,7 +75,7 @@ class TranscriptEvaluator(NamedTuple):
             if texts is right:
                 yield f"open with {kind}", measures.opened(mouths)
 
-    def on_film(self, film: Sequence[Film], work: Path) -> Figures:
+    def on_film(self, film: Sequence[FilmedClip], work: Path) -> Figures:
         """Measure the correlation with film, given Whisper's transcripts of it. They are cached in `work`."""
         recogniser = cache(partial(Recogniser, self.progress))
 
