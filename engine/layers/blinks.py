@@ -59,16 +59,14 @@ def blink_cues(
     # Blinks come in bursts. This factor has a mean of 1, so it keeps the rate.
     bursts = 1 + 0.6 * np.tanh(1.5 * noise.timing("blink bursts", 1.2)[0])
     room = habits.blinks * bursts * np.minimum(room, MOST_ROOM)
-    if not habits.micro_motion:
-        return room, np.zeros_like(room)
-    spread = LENGTH_SPREAD * habits.micro_motion * np.maximum(noise.drift("blink length", 0.3)[0], -2)
+    spread = LENGTH_SPREAD * np.maximum(noise.drift("blink length", 0.3)[0], -2)
     return room, np.minimum(LENGTH * np.exp(spread), LONGEST) * (room > 0)
 
 
-def idle_lids(prosody: Prosody, noise: IdleNoise, habits: Habits, eye_pitch: np.ndarray) -> np.ndarray:
+def idle_lids(prosody: Prosody, noise: IdleNoise, eye_pitch: np.ndarray) -> np.ndarray:
     """Generate (T,) `lidDroop`, which is negative where the lids rise. They drift, and follow the eyes' pitch."""
     drift = 0.05 * noise.drift("lids", 0.5)[0] * (0.6 + 0.4 * prosody.engaged)
-    return habits.micro_motion * (drift - 0.03 * np.tanh(eye_pitch / 5))
+    return drift - 0.03 * np.tanh(eye_pitch / 5)
 
 
 def blink_times(

@@ -18,7 +18,9 @@ def idle_brows(prosody: Prosody, noise: IdleNoise, habits: Habits) -> np.ndarray
     bias = 3 + 6 * mood + 0.4 * prosody.intonation - 3 * np.maximum(prosody.effort, 0)
     way = np.tanh((1 + 2 * prosody.engaged) * bias)
     height = pulses(cues * way * (0.29 + 0.08 * np.clip(flash, 0, 1.5)), 0.16, 0.4)
-    height += plateaus(cues * way * 0.3 * np.clip(hold - 0.4, 0, 1), 0.3, 1)
+    # Now and then a speaker holds their brows high.
+    holds = 0.3 * np.clip(hold - 0.4, 0, 1) + 0.6 * prosody.engaged * np.clip(2 * hold - 3.4, 0, 1)
+    height += plateaus(cues * way * holds, 0.3, 1)
     height += 0.016 * blurred(np.maximum(prosody.intonation - 0.5, 0), 0.1) + 0.04 * mood
     height *= size * (1 + (0.25 - 0.12 * prosody.engaged) * np.tanh(noise.drift("brow tremor", 0.1)[0]))
     lift, knit = np.tanh(np.maximum([height, -height], 0))

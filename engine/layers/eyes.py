@@ -50,14 +50,14 @@ def idle_gaze(
     noise: IdleNoise, habits: Habits, starts: np.ndarray, glances: np.ndarray, head: np.ndarray
 ) -> np.ndarray:
     """Generate the (4, T) `GAZE` angles, given the `fixations`, the glances and the head's (3, T) angles."""
-    small, turn = habits.micro_motion, head[:2]
+    turn = head[:2]
     darts = habits.gaze * np.tanh(noise.drift("dart", 0.3, 2)) * DART
-    following = small * (turn - COMFORTABLE * np.tanh(turn / COMFORTABLE))
+    following = turn - COMFORTABLE * np.tanh(turn / COMFORTABLE)
     aim = glances + blurred((darts + following)[:, starts], 0.02)
     # A fixation is never still: the eyes drift off their target, and microsaccades bring them back.
-    wander = small * WANDER * noise.drift("wander", 0.26, 2)
+    wander = WANDER * noise.drift("wander", 0.26, 2)
     wander -= blurred(wander[:, fixations(noise, "microsaccade", 0.1)], 0.02)
-    aim += small * UNDERSHOOT * (delayed(aim, CORRECTION) - aim) + wander + 0.25 * noise.drift("ocular drift", 0.1, 2)
+    aim += UNDERSHOOT * (delayed(aim, CORRECTION) - aim) + wander + 0.25 * noise.drift("ocular drift", 0.1, 2)
     return (aim - STEADYING * turn)[[0, 1, 0, 1]]
 
 

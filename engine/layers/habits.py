@@ -7,7 +7,6 @@ from typing import Self
 LIMITS = {
     **dict.fromkeys(("yaw", "pitch", "roll", "beats", "brows", "gaze", "blinks"), (0.25, 2.5)),
     "teeth": (0.0, 1.0),
-    "micro_motion": (0.0, 1.0),
     "lopsided": (-3.0, 3.0),
 }
 """The range of each habit that is a number."""
@@ -33,8 +32,6 @@ class Habits:
     """Weights that the face holds, by the name of a shape or a pair. Those of the mouth relax in silence."""
     noise_key: str = ""
     """Selects the idle noise, so that two styles do not blink and turn together at one seed."""
-    micro_motion: float = 1
-    """The factor on the small motion of the lids and the gaze. At 0, every blink is also the same."""
 
     @classmethod
     def of(cls, numbers: Mapping[str, float], expression: Mapping[str, float] = {}, noise_key: str = "") -> Self:

@@ -55,7 +55,7 @@ def add_idle_motion(
     curves = {
         "speaking": prosody.speaking,
         "voice": prosody.voice,
-        "lidDroop": blinks.idle_lids(prosody, noise, habits, gaze[1]),
+        "lidDroop": blinks.idle_lids(prosody, noise, gaze[1]),
         **dict(zip(BLINK_CUES, blinks.blink_cues(prosody, noise, habits, glances, head), strict=True)),
         **{name: np.maximum(take[name], 0.05 * breath) for name in sides("noseSneer")},
         **consonant_cues(take),

@@ -34,12 +34,11 @@ from .variant import Variant
 Converted = TypeVar("Converted")
 
 FORMAT = "lipwright-project"
-VERSION = 5
+VERSION = 4
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
 The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts, the cast,
-keys on a rig's own shapes, and a record of the automatic mapping. The fifth added the lids' drift and each blink's
-length.
+keys on a rig's own shapes, a record of the automatic mapping, the lids' drift and each blink's length.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -185,8 +184,6 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
         return _converted(each, Variant, draw=draw, generated=part(each.generated))
 
     def speaker(each: SpeakerRecord) -> Speaker:
-        if header.version < 5:  # Listening is not stored, and must stay as it was.
-            each.habits = replace(each.habits, micro_motion=0)
         directions = {"direction": _direction(each.direction), "reactions": _direction(each.reactions)}
         return _converted(each, Speaker, mapping=_mapping(each.mapping), style=style(each.style), **directions)
 

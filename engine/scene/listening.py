@@ -53,7 +53,7 @@ def responses(speaker: Speaker, conversation: Conversation, times: np.ndarray) -
                     values[:, HEAD] += head_motion * _nod(phrase, random, times)
             if away and target_at(speaker, away[0]).kind == target_at(speaker, away[1]).kind == "auto":
                 way = np.array([(-1) ** (random.random() < 0.5) * random.uniform(7, 12), random.uniform(-7, 4)])
-                values[:, SIGHT] += gaze_motion * np.outer(_envelope(times, *away, 0.3, 0.16), way)
+                values[:, SIGHT] += gaze_motion * np.outer(_envelope(times, *away, 0.36, 0.16), way)
                 if phrase.speaker != speaker.id:  # In speech, the take moves the head.
                     values[:, :2] += (
                         0.3 * gaze_motion * head_motion * np.outer(_envelope(times - 0.05, *away, 0.6), way)

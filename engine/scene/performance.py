@@ -19,7 +19,7 @@ from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, VISEMES, columns, sides
 from ..face.take import CustomCurves, Take, bake, crossfaded
 from ..layers.articulation import POSES
 from ..layers.eyes import LOOKS, WIDEST, look_weights
-from ..layers.filters import RATE, widened
+from ..layers.filters import RATE, blurred, widened
 from ..layers.lips import opening_of
 from ..layers.performance import Performance, custom_curves, directed_excerpt, retouch
 from ..layers.variant_curves import CURVES, ROW, VariantCurves, rows_of
@@ -39,8 +39,8 @@ FADE, SHORTEST_FADE = np.array(
 """The usual seconds of each curve's crossfade, and the fewest, for when two lines are close together."""
 SLIDER_FADE = 2.5
 """The seconds before a line in which the last line's sliders change to its own."""
-INERTIA = 0.12
-"""The seconds in which the head's motion at a line's edge dies away."""
+HEAD_EASE = 0.24
+"""The seconds each way over which the head's motion is smoothed at a line's edge."""
 BREATH_GAP = 1.8
 """The millimetres by which the lips part for a breath before answering."""
 
@@ -83,12 +83,10 @@ class LineClip:
         values[:, : len(CHANNELS)] = performance.rows(range(numbers[0], numbers[-1] + 1))[numbers - numbers[0]]
         for cue in ("speaking", "voice"):
             values[:, ROW[cue]] = self.generated[cue][held]
-        # A head that is turning at the edge slows down, and does not stop at once.
-        beyond, inner = numbers - held, np.clip(held - np.sign(numbers - held), used[0], used[-1])
-        head = self.generated.values[:, ROW[HEAD[0]] : ROW[HEAD[-1]] + 1]
-        frames = INERTIA * rate * -np.expm1(-np.abs(beyond) / (INERTIA * rate))
-        scale = performance.direction.curve("head_motion").at(held / rate)
-        _turn(values, (head[held] - head[inner]) * (frames * scale)[:, None], np.zeros((len(times), 2)))
+        # The head slows near the edges, where a crossfade adds its own speed.
+        head, inside = values[:, columns(HEAD)], np.minimum(times - self.start, self.end - times)
+        change = smoothstep(2 - inside / HEAD_EASE)[:, None] * (blurred(head.T, HEAD_EASE).T - head)
+        _turn(values, change, np.zeros((len(times), 2)))
         return values
 
 

@@ -100,18 +100,14 @@ def test_version_4():
     assert project.speakers[1].mapping.is_automatic and project.speakers[1].mapping.shapes["fear"] == {"Scared": 0.9}
 
 
-def test_version_5():
-    """The first line of version 4's scene, with drifting lids and varied blinks. project-5.npz is made likewise."""
-    old, new = (load_project(HERE / f"project-{version}.lipwright") for version in (4, 5))
-    assert [each.speakers[0].habits.micro_motion for each in (old, new)] == [0, 1]
-    assert [each.lines[0].variant.generated["blinkLength"].any() for each in (old, new)] == [False, True]
+def test_version_4_with_drifting_lids_and_varied_blinks():
+    assert load_project(HERE / "project-4-lids.lipwright").lines[0].variant.generated["blinkLength"].any()
 
 
-@pytest.mark.parametrize("name", ["project-4", "project-5"])
-def test_a_saved_scene_moves_as_it_did(name):
+def test_a_saved_scene_moves_as_it_did():
     """Listening is not stored, so a change to it or to the idle motion needs a field that keeps the old one."""
-    project = load_project(HERE / f"{name}.lipwright")
-    with np.load(HERE / f"{name}.npz") as approved:
+    project = load_project(HERE / "project-4.lipwright")
+    with np.load(HERE / "project-4.npz") as approved:
         for speaker in project.speakers:
             every_fifth_frame = Scene(project).animation(speaker.id).baked().values[::5, : COLUMN["effort"] + 1]
             np.testing.assert_allclose(every_fifth_frame, approved[speaker.id], rtol=1e-3, atol=1e-3)
@@ -131,7 +127,7 @@ def test_earlier_versions_have_no_effort_and_no_model(name):
 
 @pytest.mark.parametrize(
     ("name", "last"),
-    [("project-2", "loudness"), ("project-3", "effort"), ("project-4", "effort"), ("project-5", "effort")],
+    [("project-2", "loudness"), ("project-3", "effort"), ("project-4", "effort"), ("project-4-lids", "effort")],
 )
 def test_a_saved_project_moves_as_it_did(name, last):
     """A change to the layers or the emotions that fails this would change scenes that users have approved."""

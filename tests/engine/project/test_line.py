@@ -62,13 +62,15 @@ def test_handles_go_from_rest_and_back_unless_keys_play_in_them(head, line, hand
 
 @pytest.mark.parametrize("mode", ["ease", "hold"])
 def test_keys_blinks_and_nods_play_in_a_handle(line, mode):
+    last_jaw = line.animation().baked()["jawOpen"][-1]
     line = line.with_handles(1, 2).with_handle_modes(mode, mode)
     direction = line.direction.with_key("head_roll", 2, 0).with_key("head_roll", 3.5, 20).with_blink(-0.9)
     direction = direction.with_key("cheekPuff", 3.8, 0.7, "override").with_event(Gesture("nod", 3, 3.9))
     plain, take = line.animation().baked(), replace(line, direction=direction).animation().baked()
     added = take.with_curves({name: take[name] - plain[name] for name in ("headRoll", "headPitch")})
     assert (added["headRoll"][-1], take["cheekPuff"][240], take["eyeBlinkLeft"][5]) == pytest.approx((20, 0.7, 1))
-    assert added["headPitch"].min() < -9 and take["jawOpen"][180] == pytest.approx(0.55 * (mode == "hold"))
+    assert added["headPitch"].min() < -9 and last_jaw > 0.5
+    assert take["jawOpen"][180] == pytest.approx(last_jaw * (mode == "hold"))
 
 
 @settings(max_examples=15)
