@@ -110,6 +110,8 @@ class Document:
     curve: tuple[str, Layer] | None = None
     """The name and layer of the curve that was edited last."""
     preview: Preview | None = None
+    body_clip: str | None = None
+    """The animation in the character's file that the viewport plays under the face."""
     live: Direction | None = None
     """In live mode, the direction that the sliders edit in place of the line's. It has no keys."""
     moment: Moment | None = None

@@ -149,6 +149,12 @@ class Character:
         return tuple(joint.name for joint in self.joints)
 
     @cached_property
+    def default_weights(self) -> np.ndarray:
+        """The (S,) weights of the shapes while nothing drives them."""
+        defaults = {name: shape.default for mesh in self.meshes for name, shape in mesh.shapes.items()}
+        return np.array([defaults[name] for name in self.shape_names], float)
+
+    @cached_property
     def world_rest(self) -> np.ndarray:
         return world_matrices(self.joints)
 
@@ -166,6 +172,12 @@ class Character:
             if not mesh.is_drawn
         )
         return replace(self, meshes=meshes) if self.drawn_shapes else self
+
+    def blend_inbetweens(self, weights: np.ndarray) -> None:
+        """Set the in-betweens among (T, S) weights from the shapes that they follow."""
+        for shape in self.inbetweens:
+            own, followed = map(self.shape_names.index, (shape.name, shape.follows))
+            weights[:, own] = np.interp(weights[:, followed], (shape.start, shape.peak, shape.end), (0, 1, 0))
 
     def subtree(self, root: int) -> np.ndarray:
         """Return a (J,) mask of `root` and its descendants."""

@@ -71,8 +71,7 @@ class Puppet:
             self._gains[DRIVER[channel], [self._column[name] for name in gains]] = list(gains.values())
         self._to_shapes = sparse.csr_array(self._gains.T)
         self._ceilings = 1 / self._gains.max(axis=1, initial=1)
-        defaults = {name: shape.default for mesh in character.meshes for name, shape in mesh.shapes.items()}
-        self._undriven = np.where(self._gains.any(axis=0), 0, [defaults[name] for name in self._column])
+        self._undriven = np.where(self._gains.any(axis=0), 0, character.default_weights)
 
         self._skeleton = Skeleton(self._deformer, mapping)
         self._jaw_substitution = self._unmapped_opening()
@@ -154,6 +153,7 @@ class Puppet:
             raise LipwrightError(f"No touching lips were found on {self.character.name}.")
         points = self._deformer.rest[:, lips.vertices].T + np.tensordot(poses.weights, self._lip_shapes, 1)
         head = {joint for role, joint in self._skeleton.roles.items() if role in ("neck", "head")}
+        head |= set(poses.joints).difference(self._skeleton.joints)  # Those of a body clip.
         if self.mapping.transforms or "jaw" in self._skeleton.roles:
             for start in range(0, len(poses), BLOCK):
                 block = slice(start, start + BLOCK)
@@ -226,9 +226,7 @@ class Puppet:
         for (layer, name), curve in (custom or {}).items():
             if layer == "rig" and name in self._column:
                 weights[:, self._column[name]] = (weights[:, self._column[name]] + curve).clip(0, 1)
-        for shape in self.character.inbetweens:
-            followed = weights[:, self._column[shape.follows]]
-            weights[:, self._column[shape.name]] = np.interp(followed, (shape.start, shape.peak, shape.end), (0, 1, 0))
+        self.character.blend_inbetweens(weights)
         skeleton = self._skeleton
         return Poses(weights.astype(np.float32), skeleton.joints, skeleton.rotations(values), skeleton.shifts(values))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
+from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,13 +21,14 @@ from .common.clip import Clip
 from .common.signature import check_replaceable, sign
 from .common.staging import Staging
 from .options import ExportOptions
-from .table import READABLE, SIGNED_EXTENSIONS, Format, format_of, is_take
+from .table import FORMATS, READABLE, SIGNED_EXTENSIONS, Format, format_of, is_take
 
 if TYPE_CHECKING:
     import numpy as np
 
     from ..audio.recording import Recording
     from ..face.puppet import Puppet
+    from .common.body import BodyMotion
 
 
 def export(
@@ -110,6 +113,15 @@ def body_clips(puppet: Puppet, form: Format) -> list[str] | None:
     Return None if the export is not that file with an animation added.
     """
     return form.load().body_clips(puppet.character) if "body_clip" in form.options else None
+
+
+def own_body_clips(puppet: Puppet) -> dict[str, Callable[[Fraction], BodyMotion]]:
+    """List the animations in the character's file, each with a function that evaluates it at a frame rate."""
+    return {
+        name: partial(form.load().body_motion, puppet.character, name)
+        for form in FORMATS.values()
+        for name in body_clips(puppet, form) or ()
+    }
 
 
 def would_replace(path: Path, options: ExportOptions) -> list[Path]:

@@ -7,7 +7,7 @@ A format's module is imported when it is first used, and consists of plain funct
 - `estimate(clip: Clip) -> int`, where a file can be large, says about how many bytes `write` will write.
 - `read(path: Path) -> Take`, where the row says `readable`.
 - `body_clips(character: Character) -> list[str] | None`, where `body_clip` is an option, lists its choices. It gives
-  None for a character whose file has another format.
+  None for a character whose file has another format. `body_motion(character, name, rate)` evaluates one.
 - `earlier_frames(path: Path, options: ExportOptions) -> list[Path]`, where the row says `sequence`, lists the frames
   of earlier exports that this one replaces.
 

@@ -132,9 +132,12 @@ class ExportForm(QWidget):
         self._ranged = ranged
         self._follow_format()
 
-    def set_body_clips(self, names: list[str] | None) -> None:
-        """Offer the animations of the character's file. None means that the export does not keep that file."""
-        chosen, self._body_clips = self.body_clip.value(), names
+    def set_body_clips(self, names: list[str] | None, shown: str | None = None) -> None:
+        """Offer the animations of the character's file. None means that the export does not keep that file.
+
+        The one that is `shown` in the viewport is chosen.
+        """
+        chosen, self._body_clips = shown or self.body_clip.value(), names
         self.body_clip.set_options([("None", None), *((name, name) for name in names or ())])
         self.body_clip.set_value(chosen)
         self._show_rows()

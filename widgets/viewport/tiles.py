@@ -25,6 +25,8 @@ class FaceTile:
     pose: Poses
     label: str = ""
     chosen: bool = False
+    body: Poses | None = None
+    """The pose of the body clip alone, if the face is over one."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QApplication, QWidget
@@ -227,6 +228,14 @@ class Viewport(QWidget):
         camera = replace(moved, target=(x, y, z), distance=moved.distance * scale, subject_size=own.subject_size)
         return camera if self._close_up else camera.orbited(*face.angles)
 
+    def _carried(self, camera: Camera, face: FaceTile) -> Camera:
+        """Move the camera with a face that a body clip carries. A close-up follows the whole head instead."""
+        if self._close_up or not (face.body and self._puppet):
+            return camera
+        middle = np.r_[self._puppet.face_bounds.mean(axis=0), 1]
+        x, y, z = (camera.target + (self._puppet.head_movement(face.body, 0) @ middle - middle)[:3]).tolist()
+        return replace(camera, target=(x, y, z))
+
     def _move(self, camera: Camera) -> None:
         self.camera = camera
         self._redraw()
@@ -237,7 +246,7 @@ class Viewport(QWidget):
         area, camera = self.areas[0], self.camera
         if len(self.faces) > 1:
             camera = camera.zoomed(TILE_ZOOM * min(max(area.height() / area.width(), 1), 1 / PORTRAIT))
-        shown = [Tile(self._puppet, face.pose, camera, self._look) for face in self.faces]
+        shown = [Tile(self._puppet, face.pose, self._carried(camera, face), self._look) for face in self.faces]
         if self.heat_map:
             shown.append(Tile(self._puppet, self.heat_map.pose, camera, self.heat_map.look))
         if self.staged:

@@ -67,7 +67,7 @@ class Export(QObject):
             worker.failed.connect(self.dialog.complain)
         events = self._document.events
         shell.follow(self._follow_document, events.project, events.line_id, events.puppet, events.puppets)
-        shell.follow(self._list_body_clips, events.puppet)
+        shell.follow(self._list_body_clips, events.puppet, events.body_clip)
 
     def show(self) -> None:
         self.dialog.bring_up()
@@ -79,7 +79,8 @@ class Export(QObject):
         self.listing.drop()
         if self.dialog.isVisible() and (puppet := self._loader.puppet):
             chosen = form.format.value()
-            self.listing.start("", lambda progress: body_clips(puppet, chosen), form.set_body_clips)
+            offer = partial(form.set_body_clips, shown=self._document.body_clip)
+            self.listing.start("", lambda progress: body_clips(puppet, chosen), offer)
 
     def _follow_document(self) -> None:
         document, dialog, line = self._document, self.dialog, self._document.line

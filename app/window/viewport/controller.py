@@ -13,6 +13,7 @@ from ....widgets.parts import boxed, column, row
 from ....widgets.status import QUIET_MS
 from ....widgets.viewport import FaceTile, Viewport
 from ..shell import Shell
+from .body import BodyClips
 from .heat_map import HeatMapController
 from .reference import ReferenceVideo
 from .shots import Shots
@@ -49,6 +50,7 @@ class ViewportController(QObject):
         viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
         viewport.drawn.connect(self._catch_up)
         self.difference.measured.connect(viewport.show_heat_map)
+        self.body.changed.connect(self._show_faces)
         self._awaiting_take.timeout.connect(self._show_faces)
         events = document.events
         events.compared.connect(lambda compared: shell.hint(COMPARING if compared else ""))
@@ -74,6 +76,7 @@ class ViewportController(QObject):
         self.close_up = shell.action("View", "&Mouth close-up", self._close_in, "4", "mouth", checkable=True)
         self.reframe = shell.action("View", "&Frame the face", viewport.reframe, "F", "frame")
         self.reference = ReferenceVideo(shell)
+        self.body = BodyClips(shell)
         leave = partial(setattr, document, "compared", ())
         self.leave = shell.action("View", "Stop comparing", leave, "Esc", "close", enabled=lambda: document.compared)
         shell.menus["View"].addSeparator()
@@ -134,7 +137,7 @@ class ViewportController(QObject):
             return
         chosen = document.variant.id if document.variant else None
         faces = [
-            FaceTile(pose, _caption(variant), variant.id == chosen) if variant else FaceTile(pose)
+            self.body.under(FaceTile(pose, _caption(variant), variant.id == chosen) if variant else FaceTile(pose))
             for variant in document.compared or (None,)
             if (pose := document.pose(variant))
         ]

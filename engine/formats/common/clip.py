@@ -28,6 +28,11 @@ BATCH = 2048
 """Frames posed at a time, which bounds memory and the wait for a cancel."""
 
 
+def keyed_shapes(take: Animation, times: np.ndarray) -> set[str]:
+    """Name the rig's own shapes that have curves at these times."""
+    return {name for layer, name in take.custom_curves(times) if layer == "rig"}
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     """A range of frames of a take, with the puppet and options to export them with."""
@@ -55,9 +60,8 @@ class Clip:
 
     @cached_property
     def keyed_shapes(self) -> set[str]:
-        """The rig's own shapes that have curves."""
         times = (frame_times(self.frames[done : done + BATCH], self.rate) for done in range(0, len(self.frames), BATCH))
-        return {name for batch in times for layer, name in self.take.custom_curves(batch) if layer == "rig"}
+        return {name for batch in times for name in keyed_shapes(self.take, batch)}
 
     @property
     def destination(self) -> Path:

@@ -87,16 +87,13 @@ class Keys(Keyer):
     def driven_joints(self) -> dict[int, int]:
         """Return the column of each joint that the chosen parts drive."""
         parts = self.clip.options.parts
-        driven = self.poses.joints if parts == ALL_PARTS else self._joints_of(_drivers_of(parts))
+        driven = self.poses.joints if parts == ALL_PARTS else _joints_of(self.clip.puppet, _drivers_of(parts))
         return {joint: column for column, joint in enumerate(self.poses.joints) if joint in driven}
 
     def joint_motions(self) -> Iterator[JointMotion]:
         """Yield the motion of each driven joint. FBX, GLB and Unity's clips get their joints' curves from here."""
-        lips, head = self._joints_of(LIPS), self._joints_of(HEAD)
-        for joint, column in self.driven_joints().items():
-            rest = quaternions.from_matrix(self.clip.puppet.character.joints[joint].rest)
-            turns = quaternions.product(quaternions.inverse(rest), self.poses.rotations[:, column])
-            yield JointMotion(joint, turns, self._shifts(joint, column), joint in lips, joint in head)
+        driven = self.driven_joints()
+        return (motion for motion in joint_motions(self.clip.puppet, self.poses) if motion.joint in driven)
 
     def of_shapes(self, columns: list[int], weights: np.ndarray | None = None) -> Curve:
         """Key these shapes on the same frames, with other (T, N) weights than the take's if they are given."""
@@ -106,24 +103,30 @@ class Keys(Keyer):
 
     def of_joints(self, rotations: np.ndarray, joints: tuple[int, ...]) -> Curve:
         """Key the (T, 4 N) quaternions of these joints on the same frames."""
-        return self.curve(rotations, FULL_QUATERNION, not self._joints_of(LIPS).isdisjoint(joints))
+        return self.curve(rotations, FULL_QUATERNION, not _joints_of(self.clip.puppet, LIPS).isdisjoint(joints))
 
     def of_translations(self, translations: np.ndarray, is_of_lips: bool = True) -> Curve:
         """Key (T, N) translations on the same frames. The tolerance is a share of their largest move."""
         return self.curve(translations, float(np.ptp(translations, axis=0).max()), is_of_lips)
 
-    def _shifts(self, joint: int, column: int) -> np.ndarray | None:
-        puppet, shifts = self.clip.puppet, self.poses.shifts
-        name = puppet.character.joint_names[joint]
-        is_shifted = any(any(moved[name].shift) for moved in puppet.mapping.transforms.values() if name in moved)
-        return shifts[:, column].astype(np.float64) if is_shifted and shifts is not None else None
-
     @cached_property
     def _mouth(self) -> set[str]:
         return shapes_of(self.clip.puppet, ("mouth",))
 
-    def _joints_of(self, channels: Iterable[str]) -> set[int]:
-        return {joint for channel in channels for joint in _joints_by_channel(self.clip.puppet)[channel]}
+
+def joint_motions(puppet: Puppet, poses: Poses) -> Iterator[JointMotion]:
+    """Yield the motion of each joint of a puppet's poses."""
+    lips, head = _joints_of(puppet, LIPS), _joints_of(puppet, HEAD)
+    for column, joint in enumerate(poses.joints):
+        rest = quaternions.from_matrix(puppet.character.joints[joint].rest)
+        turns = quaternions.product(quaternions.inverse(rest), poses.rotations[:, column])
+        is_shifted = poses.shifts is not None and joint in puppet.shifted_joints
+        shifts = np.asarray(poses.shifts)[:, column].astype(np.float64) if is_shifted else None
+        yield JointMotion(joint, turns, shifts, joint in lips, joint in head)
+
+
+def _joints_of(puppet: Puppet, channels: Iterable[str]) -> set[int]:
+    return {joint for channel in channels for joint in _joints_by_channel(puppet)[channel]}
 
 
 def _drivers_of(parts: tuple[str, ...]) -> list[str]:

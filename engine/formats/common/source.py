@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from fractions import Fraction
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from ...characters import MALFORMED
 from ...errors import LipwrightError
 from ...face.character import Character, Mesh
 from ...face.mapping_summary import listed
-from .clip import Clip
 from .cubic import EXACT
 
 LONGEST_BODY_CLIP = 3600
@@ -29,12 +29,11 @@ def reopening(character: Character) -> Iterator[None]:
 
 
 @contextmanager
-def reading_body_clip(clip: Clip) -> Iterator[None]:
+def reading_body_clip(character: Character, name: str) -> Iterator[None]:
     try:
         yield
     except MALFORMED as error:
-        source = clip.puppet.character.source
-        raise LipwrightError(f"In {source}, the animation '{clip.options.body_clip}' is damaged.") from error
+        raise LipwrightError(f"In {character.source}, the animation '{name}' is damaged.") from error
 
 
 def shift_matrix(character: Character, joint: int) -> np.ndarray:
@@ -53,24 +52,22 @@ def follower_offsets(mesh: Mesh, positions: np.ndarray) -> dict[str, np.ndarray]
     return {name: shape.offsets @ to_source for name, shape in mesh.shapes.items()}
 
 
-def body_clip_name(clip: Clip, names: Collection[str]) -> str | None:
-    """Return the name of the chosen body clip, if there is one. It must be among the `names`."""
-    name, character = clip.options.body_clip, clip.puppet.character.name
-    if name is None or name in names:
-        return name
-    if names:
-        raise LipwrightError(f"{character} has no animation called '{name}': choose from {listed(list(names))}.")
-    raise LipwrightError(
-        f"{character} has no body clip for this export. A clip must be in the character's file, and the export must"
-        " have that file's format, unit and up axis."
-    )
+def check_body_clip(character: Character, name: str, names: Collection[str]) -> None:
+    """Refuse a body clip that is not among the `names`."""
+    if not names:
+        raise LipwrightError(
+            f"{character.name} has no body clip for this export. A clip must be in the character's file, and the export"
+            " must have that file's format, unit and up axis."
+        )
+    if name not in names:
+        raise LipwrightError(f"{character.name} has no animation called '{name}': choose from {listed(list(names))}.")
 
 
-def frames_over(clip: Clip, seconds: float) -> int:
-    """Count the frames of a line that is laid over a body clip of this length. The longer of the two decides."""
+def body_clip_times(name: str, seconds: float, rate: Fraction, at_least: int) -> np.ndarray:
+    """Return the time of each frame of a body clip, or of a line of `at_least` frames if that is longer."""
     if not seconds <= LONGEST_BODY_CLIP:
-        raise LipwrightError(f"The body clip '{clip.options.body_clip}' is longer than an hour: use a shorter one.")
-    return max(len(clip.frames), math.ceil(seconds * clip.rate - EXACT) + 1)
+        raise LipwrightError(f"The body clip '{name}' is longer than an hour: use a shorter one.")
+    return np.arange(max(at_least, math.ceil(seconds * rate - EXACT) + 1)) / float(rate)
 
 
 def held(values: np.ndarray, count: int) -> np.ndarray:

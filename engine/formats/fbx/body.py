@@ -12,6 +12,7 @@ from .document import FbxDocument, leaves, with_children
 
 CONSTANT, CUBIC = 2, 8
 """Bits of a key's flags."""
+WEIGHT, ROTATION, TRANSLATION = "DeformPercent", "Lcl Rotation", "Lcl Translation"
 
 Property = tuple[int, str]
 """An object's id, and the name of one of its properties."""
@@ -36,10 +37,10 @@ class BodyClip(NamedTuple):
         return (self.stop - self.start) / self.ticks_per_second
 
     def values(self, animated: Property, rest: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        """Evaluate a vector property at (T,) times from the clip's start. An axis with no curve stays at `rest`."""
+        """Evaluate a property at (T,) times from the clip's start. A part with no curve stays at `rest`."""
         values = np.tile(rest, (len(seconds), 1))
         curves = track.curves if (track := self.layers[0].get(animated)) else {}
-        for axis, part in enumerate(("d|X", "d|Y", "d|Z")):
+        for axis, part in enumerate([f"d|{WEIGHT}"] if animated[1] == WEIGHT else ["d|X", "d|Y", "d|Z"]):
             if part in curves:
                 values[:, axis] = self._evaluate(curves[part], seconds)
         return values

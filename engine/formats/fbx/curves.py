@@ -4,13 +4,11 @@ import numpy as np
 
 from ...characters.assembly import unique
 from ...characters.fbx.nodes import Node
-from ...errors import LipwrightError
 from ...face.channels import FULL_GAZE
-from ..common.clip import Clip
 from ..common.cubic import Curve
 from ..common.keys import Keys
-from ..common.source import body_clip_name, frames_over, held, reading_body_clip
-from .body import BodyClip, Property
+from ..common.source import body_clip_times, held, reading_body_clip
+from .body import ROTATION, TRANSLATION, WEIGHT, Property
 from .document import FbxDocument, TakeInfo, leaves, properties, ticks
 from .static import StaticScene
 
@@ -18,13 +16,12 @@ LINEAR, SMOOTH, BROKEN = 0x104, 0x408, 0xC08
 """A key's flags. The last two are cubic, with tangents that the reader must not compute again."""
 NO_SLOPES = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 """With weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
-WEIGHT, ROTATION, TRANSLATION = "DeformPercent", "Lcl Rotation", "Lcl Translation"
 
 
 def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> TakeInfo:
-    clip = keys.clip
-    body = _body_clip(clip, scene)
-    count = frames_over(clip, body.seconds) if body else len(clip.frames)
+    clip, character, chosen = keys.clip, keys.clip.puppet.character, keys.clip.options.body_clip or ""
+    body = scene.body_clip(character, chosen) if chosen else None
+    count = len(seconds := body_clip_times(chosen, body.seconds if body else 0, clip.rate, len(clip.frames)))
     times = ticks(clip.numbers.start + np.arange(count), clip.rate, scene.packed.ticks_per_second)
     take = TakeInfo(unique([*scene.packed.take_names, clip.name])[-1], clip.rate, times[0], times[-1])
     layer = _Layer(document, take, times)
@@ -39,8 +36,8 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
         bone = scene.bones[motion.joint]
         rotation, angles, turns = (int(bone.id), ROTATION), bone.angles, motion.turns
         if body and motion.is_added:
-            with reading_body_clip(clip):
-                angles, turns = body.values(rotation, angles, np.arange(count) / float(clip.rate)), held(turns, count)
+            with reading_body_clip(character, chosen):
+                angles, turns = body.values(rotation, angles, seconds), held(turns, count)
         curves = (keys.curve(axis[:, None], FULL_GAZE, motion.is_of_lips) for axis in bone.turned(angles, turns).T)
         layer.add(rotation, "R", dict(zip("XYZ", curves, strict=True)))
         if motion.shifts is not None:
@@ -48,17 +45,9 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
             layer.add((int(bone.id), TRANSLATION), "T", dict(zip("XYZ", curve.components(), strict=True)))
 
     if body:
-        with reading_body_clip(clip):
+        with reading_body_clip(character, chosen):
             body.copy(document, layer.id, int(take.start), layer.animated)
     return take
-
-
-def _body_clip(clip: Clip, scene: StaticScene) -> BodyClip | None:
-    if (name := body_clip_name(clip, scene.clips)) is None:
-        return None
-    if len(scene.clips[name].layers) > 1:
-        raise LipwrightError(f"The body clip '{name}' has several animation layers: bake them into one.")
-    return scene.clips[name]
 
 
 class _Layer:

@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...errors import LipwrightError
 from ...face import quaternions
+from ...face.character import Character
+from ..common.source import check_body_clip
 from .body import BodyClip
 from .document import Packed
 
@@ -38,6 +41,12 @@ class Bone(NamedTuple):
         nearest = changes[np.abs(changes).sum(axis=2).argmin(axis=0), np.arange(len(turns))]
         return np.unwrap(angles + nearest, period=360, axis=0)
 
+    def turns_to(self, angles: np.ndarray) -> np.ndarray:
+        """Return the (T, 4) turns, in the model's own axes, that take it from rest to (T, 3) angles."""
+        after = quaternions.from_matrix(self.after)
+        rest, turned = (quaternions.product(self._quaternions(each), after) for each in (self.angles, angles))
+        return quaternions.product(quaternions.inverse(rest), turned)
+
     def rest(self) -> np.ndarray:
         """Return the whole rotation at rest, as a quaternion."""
         return quaternions.from_matrix(self.before @ quaternions.to_matrix(self._quaternions(self.angles)) @ self.after)
@@ -68,6 +77,12 @@ class StaticScene(NamedTuple):
     """The number of models at the top of the hierarchy."""
     metres_per_unit: float
     clips: dict[str, BodyClip]
+
+    def body_clip(self, character: Character, name: str) -> BodyClip:
+        check_body_clip(character, name, self.clips)
+        if len(self.clips[name].layers) > 1:
+            raise LipwrightError(f"The body clip '{name}' has several animation layers: bake them into one.")
+        return self.clips[name]
 
 
 def euler_angles(matrices: np.ndarray) -> np.ndarray:

@@ -1,14 +1,19 @@
 """Binary glTF, which is always in metres with y up."""
 
+from fractions import Fraction
 from pathlib import Path
 
+import numpy as np
+
+from ...face import quaternions
 from ...face.character import Character
 from ...system.files import replacing
+from ..common.body import BodyMotion
 from ..common.clip import Clip
 from ..common.signature import sign
-from ..common.source import body_clip_name
+from ..common.source import check_body_clip, reading_body_clip
 from . import original, scene, vrma
-from .animation import add_animation
+from .animation import add_animation, own_rotation
 from .body import BodyClip, animations
 
 
@@ -16,8 +21,11 @@ def write(clip: Clip, path: Path) -> None:
     """Write a GLB. A character that came from glTF is written as its source file with one more animation."""
     character = clip.puppet.character
     gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
-    name = body_clip_name(clip, animations(gltf.document))
-    add_animation(gltf, nodes, clip, BodyClip(original.document_of(character), name, clip) if name else None)
+    body = None
+    if name := clip.options.body_clip:
+        check_body_clip(character, name, animations(gltf.document))
+        body = BodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames))
+    add_animation(gltf, nodes, clip, body)
     gltf.add_placeholder()
     gltf.save(path)
     if {"VRM", "VRMC_vrm"}.intersection(gltf.document.get("extensions") or ()):
@@ -35,3 +43,20 @@ def write_character(character: Character, path: Path) -> None:
 
 def body_clips(character: Character) -> list[str] | None:
     return list(animations(original.document_of(character).json)) if original.exists(character) else None
+
+
+def body_motion(character: Character, name: str, rate: Fraction) -> BodyMotion:
+    source, nodes = original.source_of(character)
+    body = BodyClip(source, character, name, rate, 1)
+    turns, moves, weights = {}, {}, dict[str, np.ndarray]()
+    with reading_body_clip(character, name):
+        for joint, node in enumerate(nodes.joints):
+            rest = own_rotation(record := source.json["nodes"][node])
+            if (rotations := body.values(node, "rotation", 4)) is not None:
+                turns[joint] = quaternions.product(quaternions.inverse(rest), rotations)
+            if (translations := body.values(node, "translation", 3)) is not None:
+                moves[joint] = translations - record.get("translation", 0)
+        for node, names in nodes.shapes.items():
+            if (curves := body.values(node, "weights", len(names))) is not None:
+                weights |= dict(zip(names, curves.T, strict=True))
+        return BodyMotion.of(character, len(body.seconds), turns, moves, weights)

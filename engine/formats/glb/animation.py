@@ -65,7 +65,7 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: BodyClip | None
 
     for motion in keys.joint_motions():
         node, turns = nodes.joints[motion.joint], motion.turns
-        own = _own_rotation(gltf.document["nodes"][node])
+        own = own_rotation(gltf.document["nodes"][node])
         if body and motion.is_added and (theirs := body.values(node, "rotation", 4)) is not None:
             own, turns = theirs, held(turns, len(theirs))
         rotations = quaternions.product(own, turns)
@@ -84,7 +84,7 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: BodyClip | None
     animation.finish()
 
 
-def _own_rotation(node: dict[str, Any]) -> np.ndarray:
+def own_rotation(node: dict[str, Any]) -> np.ndarray:
     """Return a node's rotation. A matrix is first decomposed in place, since an animated node may not have one."""
     if "matrix" in node:
         matrix = np.array(node.pop("matrix"), float).reshape(4, 4).T

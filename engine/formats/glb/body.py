@@ -1,5 +1,7 @@
 """An animation of the character's own file, which a line can be laid over."""
 
+from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,9 +10,9 @@ from ...characters import limits
 from ...characters.assembly import unique
 from ...characters.gltf import arrays
 from ...characters.gltf.document import GltfDocument
-from ..common.clip import Clip
+from ...face.character import Character
 from ..common.cubic import Curve
-from ..common.source import frames_over, reading_body_clip
+from ..common.source import body_clip_times, check_body_clip, reading_body_clip
 
 
 def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -22,35 +24,37 @@ def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 class BodyClip:
-    def __init__(self, source: GltfDocument, name: str, clip: Clip) -> None:
-        self._source, self._clip = source, clip
-        with reading_body_clip(clip):
+    def __init__(self, source: GltfDocument, character: Character, name: str, rate: Fraction, at_least: int) -> None:
+        """Open a clip, to be evaluated on its own frames or on `at_least` as many."""
+        check_body_clip(character, name, animations(source.json))
+        self._source, self._reading = source, partial(reading_body_clip, character, name)
+        with self._reading():
             animation = animations(source.json)[name]
             self.channels = [(dict(c["target"]), animation["samplers"][c["sampler"]]) for c in animation["channels"]]
             end = max(float(self._read(sampler["input"], 1)[-1, 0]) for _, sampler in self.channels)
-        self._seconds = np.arange(frames_over(clip, end)) / float(clip.rate)
+        self.seconds = body_clip_times(name, end, rate, at_least)
 
     def values(self, node: int, path: str, width: int) -> np.ndarray | None:
         """Evaluate a node's property on every frame, as (T, `width`) values. Return None if it is not animated."""
         for target, sampler in self.channels:
             if (target.get("node"), target.get("path")) == (node, path):
-                with reading_body_clip(self._clip):
-                    return self._evaluate(sampler, width, path == "rotation")
+                with self._reading():
+                    return self._evaluate(sampler, width, path)
         return None
 
-    def _evaluate(self, sampler: dict[str, Any], width: int, is_rotation: bool) -> np.ndarray:
+    def _evaluate(self, sampler: dict[str, Any], width: int, path: str) -> np.ndarray:
         times, kind = self._read(sampler["input"], 1)[:, 0], sampler.get("interpolation")
-        values = self._read(sampler["output"], width if is_rotation else 1)
+        values = self._read(sampler["output"], 1 if path == "weights" else width)
         if kind == "CUBICSPLINE":
             values = values.reshape(len(times), 3, width)
-            return Curve(times, values[:, 1], values[:, ::2]).at(self._seconds)
+            return Curve(times, values[:, 1], values[:, ::2]).at(self.seconds)
         values = values.reshape(len(times), width)
-        if is_rotation:
+        if path == "rotation":
             # A quaternion and its negative are one rotation. Choose the one that is nearer to the key before.
             values[1:] *= np.cumprod(np.where((values[:-1] * values[1:]).sum(axis=1) < 0, -1, 1))[:, None]
             if kind != "STEP":
-                return _slerp(values, np.interp(self._seconds, times, np.arange(len(times))))
-        return Curve(times, values).at(self._seconds, held=kind == "STEP")
+                return _slerp(values, np.interp(self.seconds, times, np.arange(len(times))))
+        return Curve(times, values).at(self.seconds, held=kind == "STEP")
 
     def _read(self, accessor: int, width: int) -> np.ndarray:
         limits.OFFSETS.check(count := self._source.gltf.accessors[accessor].count)

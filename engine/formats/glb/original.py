@@ -21,6 +21,17 @@ def exists(character: Character) -> bool:
 
 
 def reopen(character: Character) -> tuple[Builder, Nodes]:
+    source, nodes = source_of(character)
+    with reopening(character):
+        gltf = Builder(source.json)
+        _gather_buffers(source, gltf)
+        _gather_images(source, gltf)
+        nodes.shapes.update(add_follower_shapes(source, gltf, character))
+    return gltf, nodes
+
+
+def source_of(character: Character) -> tuple[GltfDocument, Nodes]:
+    """Open a character's file, and find its parts there."""
     nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {}, in_source=True)
     for mesh in character.meshes:
         if mesh.node is not None and mesh.shapes and not mesh.is_follower:
@@ -29,11 +40,7 @@ def reopen(character: Character) -> tuple[Builder, Nodes]:
     with reopening(character):
         if not _still_fits(source.json, character, nodes):
             raise LookupError("a joint or a shape is gone")
-        gltf = Builder(source.json)
-        _gather_buffers(source, gltf)
-        _gather_images(source, gltf)
-        nodes.shapes.update(add_follower_shapes(source, gltf, character))
-    return gltf, nodes
+    return source, nodes
 
 
 def document_of(character: Character) -> GltfDocument:

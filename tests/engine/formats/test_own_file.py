@@ -15,9 +15,11 @@ from lipwright.engine import ExportOptions, LipwrightError, animate, export, loa
 from lipwright.engine.characters import DEFAULT_HEAD, load_character
 from lipwright.engine.characters.fbx import graph, nodes
 from lipwright.engine.characters.gltf.document import GltfDocument
+from lipwright.engine.face.character import Joint
+from lipwright.engine.face.deformer import deformer_of
 from lipwright.engine.face.mapping import Mapping, Transform
 from lipwright.engine.face.puppet import Puppet
-from lipwright.engine.formats import FORMATS, body_clips
+from lipwright.engine.formats import FORMATS, body_clips, own_body_clips
 from lipwright.engine.formats.common.signature import is_replaceable
 from lipwright.engine.formats.fbx import records, verbatim
 from lipwright.engine.formats.glb.builder import Builder
@@ -301,6 +303,39 @@ def test_three_js_plays_the_face_over_a_glb_walk(glb_walker, talking_take, three
     assert over.weights["browInnerUp"] == pytest.approx(walk.weights["browInnerUp"], abs=1e-5)
 
 
+def assert_played_as_posed(played, puppet, poses):
+    """Compare the joints' places and turns, and the weights, which a player lists in the character's order."""
+    character, movements = puppet.character, deformer_of(puppet.character).movements(poses)
+    for movement, joint in zip(movements.swapaxes(0, 1), poses.joints, strict=True):
+        name, place = character.joint_names[joint], character.world_rest[joint, :, 3]
+        assert played.places[name] == pytest.approx((movement @ place)[:, :3], abs=1e-5), name
+        assert degrees_between(played.turns[name], Rotation.from_matrix(movement[:, :3, :3])) < 0.01, name
+    assert pytest.approx(poses.weights, abs=1e-5) == np.array(list(played.weights.values())).T
+
+
+@pytest.mark.parametrize(("rig", "name"), [("walker", "line.fbx"), ("glb_walker", "line.glb")])
+def test_the_viewport_plays_a_walk_as_its_export_does(rig, name, request, make_talking_take, fbx_sdk, three, tmp_path):
+    puppet, take, frames, rate = request.getfixturevalue(rig), make_talking_take(3.5), range(105), Fraction(30)
+    (path,) = export(take, tmp_path / name, puppet, WALK)
+    (played,) = three(len(frames), (fbx_sdk(path)[0] if rig == "walker" else path, "line"))
+    poses = own_body_clips(puppet)["Walk"](rate).under(puppet.pose(take, frames, rate), puppet, take, frames, rate)
+    assert np.ptp(poses.shifts[:, 0, 2]) == pytest.approx(3)
+    assert_played_as_posed(played, puppet, poses)
+
+
+def test_hair_on_another_branch_follows_the_head_in_an_export(head, talking_take, three, tmp_path):
+    joints = (*head.character.joints, Joint("wig", None, np.eye(4)))
+    meshes = tuple(
+        replace(mesh, joints=mesh.joints * 0 + len(joints) - 1) if mesh.name == "hair" else mesh
+        for mesh in head.character.meshes
+    )
+    character = replace(head.character, meshes=meshes, joints=joints, source=None)
+    puppet = Puppet(character, replace(head.mapping, followers={"hair": "head"}))
+    (played,) = three(60, (export(talking_take, tmp_path / "line.glb", puppet)[0], "line"))
+    shifts = puppet.pose(talking_take, range(60), Fraction(30)).shifts[:, -1]
+    assert np.abs(shifts).max() > 0.002 and played.places["wig"] == pytest.approx(shifts, abs=1e-5)
+
+
 def test_animation_only_keeps_the_paths_and_deformers_but_no_geometry(walker, talking_take, tmp_path):
     (path,) = export(talking_take, tmp_path / "line.fbx", walker, ExportOptions(animation_only=True))
     found = {(item.record.name, item.name): item for item in graph.read(path)[1]}
@@ -346,6 +381,8 @@ def test_a_file_that_cannot_be_used_gets_a_sentence(old, new, message, walker, t
     walker.character.source.write_text(WALKER.replace(old, new))
     with pytest.raises(LipwrightError, match=message):
         export(talking_take, tmp_path / "line.fbx", walker, WALK)
+    with pytest.raises(LipwrightError, match=message):
+        own_body_clips(walker)["Walk"](Fraction(30))
 
 
 def test_a_joint_that_the_mapping_shifts_moves_in_every_format(walker, talking_take, three, tmp_path):

@@ -10,7 +10,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
 from lipwright.assets import HEADS
+from lipwright.engine.characters.gltf.document import GltfDocument
 from lipwright.engine.face.reference import lip_gap
+from lipwright.engine.formats.glb.builder import Builder
 from lipwright.engine.layers.variant_curves import VariantCurves
 from lipwright.engine.project import Variant
 
@@ -260,3 +262,40 @@ def test_without_opengl_the_rest_works(welcome, monkeypatch):
     newcomer.press("Space")
     newcomer.until(lambda: newcomer.document.playhead > 0.1)
     assert newcomer.document.variant
+
+
+def test_a_body_clip_plays_under_the_face_and_is_offered_for_export(user, tmp_path):
+    source = GltfDocument.open(user.document.puppet.character.source)
+    gltf, root = Builder(source.json, bytearray(source.buffer(0))), user.document.puppet.character.joints[0].node
+    times = gltf.accessor(np.array([0, 1], "f4"), bounded=True)
+    tracks = {"translation": [(0, 0, 0), (3, 0, 0)], "rotation": [(0, 0, 0, 1), (0, 0.28, 0, 0.96)]}
+    samplers = [{"input": times, "output": gltf.accessor(np.array(keys, "f4"))} for keys in tracks.values()]
+    channels = [{"sampler": n, "target": {"node": root, "path": path}} for n, path in enumerate(tracks)]
+    gltf.add("animations", {"name": "Walk", "samplers": samplers, "channels": channels})
+    gltf.save(tmp_path / "walker.glb")
+    user.drop(tmp_path / "walker.glb")
+    user.document.playhead = 2.0
+    standing, menu = user.picture(), user.window.view.body.menu
+
+    def choose(name):
+        menu.popup(user.window.pos())
+        user.settle()
+        user.pick(menu, name)
+
+    choose("Walk")
+    walked, (face,), puppet = user.picture(), user.viewport.faces, user.document.puppet
+    assert puppet.head_movement(face.pose, 0)[0, 3] == pytest.approx(3, abs=0.05)
+    assert (face.pose.weights == user.document.pose().weights).all()
+    # It has turned, and the camera has gone with it: the middle is still skin.
+    middle = around(walked, user.viewport.width() / 2, user.viewport.height() / 2, 20).mean(axis=(0, 1))
+    assert unlike(walked, standing).mean() > 0.03 and middle[0] > middle[2] + 20
+
+    export = user.window.export
+    export.show()
+    user.choose(export.dialog.form.format, "glTF")
+    user.settle()
+    assert export.dialog.form.options().body_clip == "Walk"
+    export.dialog.close()
+    choose("None")
+    assert not unlike(user.picture(), standing).any()
+    export.dialog.form.body_clip.set_value(None)
