@@ -95,6 +95,10 @@ def pip_install(*arguments: str | Path, venv: Path = VENV, python: str = sys.exe
     call(program("python", venv), "-m", "pip", "install", COMPILING, "--disable-pip-version-check", *arguments)
 
 
+def clear_build() -> None:
+    shutil.rmtree(ROOT / "build", ignore_errors=True)  # setuptools would pack the deleted modules that it keeps there.
+
+
 def missing_from_debian(packages: Iterable[str]) -> list[str]:
     if sys.platform != "linux" or not shutil.which("apt-get"):
         return []
@@ -287,7 +291,7 @@ def build(arguments: list[str]) -> int:
         install_cuda_torch(venv)
     elif not install_cpu_torch(venv):
         sys.exit(f"PyTorch's CPU build could not be fetched from {TORCH_INDEX}.")
-    shutil.rmtree(ROOT / "build", ignore_errors=True)  # setuptools would pack the deleted modules that it keeps there.
+    clear_build()
     pip_install("--constraint", PINS, ".[standalone]", venv=venv)
     pip_install("--constraint", PINS, "--no-deps", "mediapipe", venv=venv)
     return subprocess.run([program("python", venv), ROOT / "packaging" / "build_app.py", flavour]).returncode
