@@ -28,9 +28,9 @@ VARIABLES = {
 
 
 def install() -> None:
-    if missing := dev.install_from_debian(["binutils", "wine", "wine64"]):
+    if missing := dev.install_from_debian([*dev.DEBIAN_LIBRARIES, "binutils", "wine", "wine64", "xauth", "xvfb"]):
         sys.exit(dev.advice_on(missing))
-    if missing := [name for name in ("micromamba", "wine") if not shutil.which(name)]:
+    if missing := [name for name in ("micromamba", "wine", "xvfb-run") if not shutil.which(name)]:
         sys.exit(f"Install {' and '.join(missing)} first.")
     if not PYTHON.exists():
         channel = ("--override-channels", "--channel=conda-forge", "--platform=win-64")
@@ -51,8 +51,14 @@ def main(arguments: list[str]) -> int:
     os.environ.pop("PYTHONPATH", None)
     os.environ.update(VARIABLES)
     install()
-    command = ["wine", str(PYTHON), "-P", "-m", "pytest", *(arguments or ["tests/engine"])]
-    return subprocess.run(command, cwd=dev.ROOT).returncode
+    # Windows has no OpenGL without a window.
+    command = ["xvfb-run", "--auto-servernum", "wine", str(PYTHON), "-P", "-m", "pytest", *(arguments or ["tests/engine"])]
+    # Under Wine, Python cannot start if its output is a file, such as a log.
+    with subprocess.Popen(command, cwd=dev.ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0) as tests:
+        assert tests.stdout
+        while text := tests.stdout.read(4096):
+            os.write(sys.stdout.fileno(), text)
+    return tests.returncode
 
 
 if __name__ == "__main__":
