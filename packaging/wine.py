@@ -52,7 +52,16 @@ def main(arguments: list[str]) -> int:
     os.environ.update(VARIABLES)
     install()
     # Windows has no OpenGL without a window.
-    command = ["xvfb-run", "--auto-servernum", "wine", str(PYTHON), "-P", "-m", "pytest", *(arguments or ["tests/engine"])]
+    command = [
+        "xvfb-run",
+        "--auto-servernum",
+        "wine",
+        str(PYTHON),
+        "-P",
+        "-m",
+        "pytest",
+        *(arguments or ["tests/engine"]),
+    ]
     # Under Wine, Python cannot start if its output is a file, such as a log.
     with subprocess.Popen(command, cwd=dev.ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, bufsize=0) as tests:
         assert tests.stdout

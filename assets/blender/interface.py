@@ -70,6 +70,17 @@ class Animate(_Asking, Operator):
         SESSION.animate(character, sounds)
 
 
+class Load(_Asking, Operator):
+    """Give the active character a speaker's whole performance and voice, from the scene's first frame"""
+
+    bl_idname, bl_label = "lipwright.load", "Load Speaker"
+
+    def start(self, context: Context) -> None:
+        if not ((character := character_of(context.view_layer.objects.active)) and context.scene.lipwright.project):
+            raise UserError("Select a character, and choose the project of a Lipwright scene.")
+        SESSION.load(character)
+
+
 class Reload(_Asking, Operator):
     """Read this line from its project again, at the scene's frame rate"""
 
@@ -129,6 +140,12 @@ class _Sidebar:
             row.operator(Cancel.bl_idname, text="", icon="CANCEL")
         else:
             row.operator(Animate.bl_idname, icon="PLAY")
+        header, body = layout.panel("lipwright_scene", default_closed=True)
+        header.label(text="From a Lipwright Scene")
+        if body:
+            body.prop(settings, "project")
+            body.prop(settings, "speaker", placeholder=character.name if character else "")
+            body.operator(Load.bl_idname, icon="IMPORT")
         for sentence in filter(None, (SESSION.error, *SESSION.notes)):
             _draw_sentence(layout, context, sentence)
         for action in lines_of(character) if character else ():
@@ -154,4 +171,4 @@ def _draw_sentence(layout: bpy.types.UILayout, context: Context, sentence: str) 
         column.label(text=text)
 
 
-CLASSES = (Animate, Reload, Edit, Cancel, ViewportPanel, SequencerPanel)
+CLASSES = (Animate, Load, Reload, Edit, Cancel, ViewportPanel, SequencerPanel)

@@ -49,6 +49,8 @@ class Settings(bpy.types.PropertyGroup):
     mapping: StringProperty(
         name="Mapping", subtype="FILE_PATH", options=RELATIVE, description="A mapping saved from Lipwright's window"
     )
+    project: StringProperty(name="Project", subtype="FILE_PATH", options=RELATIVE, description="A Lipwright scene")
+    speaker: StringProperty(name="Speaker", description="A speaker of that scene. Empty for the character's name")
 
     def options(self) -> dict[str, Any]:
         """Return the options of `lipwright animate` that make a take."""
@@ -67,6 +69,9 @@ class Source(bpy.types.PropertyGroup):
     sound: StringProperty(description="The name of the sound strip")
     project: StringProperty(subtype="FILE_PATH", options=RELATIVE)
     line: StringProperty(description="The line's id in the project")
+    speaker: StringProperty(description="In place of a line's id, that of a scene's speaker")
+    character: StringProperty(description="The name of the object that it was made for")
+    voice: StringProperty(description="The name of the file that has that speaker's lines")
     parts: StringProperty()
     key_type: StringProperty()
     lead: FloatProperty(description="The frames from the start of the sound file to the action's frame 0")

@@ -22,7 +22,8 @@ WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5
 @dataclass(frozen=True)
 class Line:
     request: dict[str, Any]
-    name: str
+    sound: str
+    """The name of its sound strip. A speaker has none."""
     zero: float
     """The scene's frame at which its sound file begins."""
     replaces: list[int]
@@ -52,7 +53,7 @@ class Session:
         """Start to animate sound strips, each in a new project, so that edits to an earlier one are never lost."""
         self.error, self.notes = "", []
         settings, fps, lines = bpy.context.scene.lipwright, _fps(), []
-        options = settings.options() | {"parts": ",".join(settings.parts), "keys": settings.key_type, "fps": fps}
+        options = settings.options() | _keying(",".join(settings.parts), settings.key_type)
         for sound in sounds:
             project = _folder() / f"{bpy.path.clean_name(sound.name)}-{uuid.uuid4().hex[:6]}.lipwright"
             zero = sound.frame_start - sound.animation_offset_start + sound.sound_offset * fps
@@ -64,13 +65,28 @@ class Session:
                 self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
         self._start(character, lines)
 
+    def load(self, character: Object) -> None:
+        """Start to read a speaker of a Lipwright scene, in place of any that the character has from it."""
+        self.error, self.notes = "", []
+        scene, settings = bpy.context.scene, bpy.context.scene.lipwright
+        project = Path(bpy.path.abspath(settings.project)).resolve()
+        options = _keying(",".join(settings.parts), settings.key_type)
+        request = {"project": str(project), "speaker": settings.speaker or character.name, "options": options}
+        earlier = [action.session_uid for action in lines_of(character) if _project_of(action) == project]
+        self._start(character, [Line(request, "", scene.frame_start, earlier)])
+
     def reload(self, character: Object, action: bpy.types.Action) -> None:
         """Start to read a line from its project again. It stays where its strips are now."""
         self.error, self.notes = "", []
         source = action.lipwright
         strip = next(strip for _, strip in strips.strips_of(members_of(character)) if strip.action == action)
-        options = {"parts": source.parts, "keys": source.key_type, "fps": _fps()}
-        request = {"project": str(_project_of(action)), "id": source.line, "options": options}
+        options = _keying(source.parts, source.key_type)
+        request = {
+            "project": str(_project_of(action)),
+            "id": source.line,
+            "speaker": source.speaker,
+            "options": options,
+        }
         zero = strip.frame_start - strip.action_frame_start - source.lead
         self._start(character, [Line(request, source.sound, zero, [action.session_uid])])
 
@@ -79,8 +95,10 @@ class Session:
         if not (project := _project_of(action)).is_file():
             raise UserError(f"{project} does not exist: animate the sound again.")
         launch(str(project), stdin=subprocess.DEVNULL, start_new_session=True)
-        self.watched[character.session_uid, project] = project.stat().st_mtime_ns
-        _start_timer()
+        self._watch(character, project)
+        for other in (each for each in bpy.data.actions if each.lipwright.speaker and _project_of(each) == project):
+            if listener := bpy.context.scene.objects.get(other.lipwright.character):
+                self._watch(listener, project)
 
     def cancel(self) -> None:
         if self.job:
@@ -114,6 +132,10 @@ class Session:
                     self.reload(character, action)
                     return
 
+    def _watch(self, character: Object, project: Path) -> None:
+        self.watched.setdefault((character.session_uid, project), project.stat().st_mtime_ns)
+        _start_timer()
+
     def _start(self, character: Object, lines: list[Line]) -> None:
         _check_editable(members_of(character))
         snapshot = Snapshot.of(character, _folder())
@@ -131,14 +153,25 @@ class Session:
             self.notes.append(f"{job.snapshot.add_shape_keys(follower).name} was given shape keys, to follow the face.")
         hindered: dict[str, None] = {}
         for line, answer in zip(job.lines, result["lines"], strict=True):
-            for earlier in lines_of(character):
-                if earlier.session_uid in line.replaces and strips.remove(earlier, members):
+            replaced = [earlier for earlier in lines_of(character) if earlier.session_uid in line.replaces]
+            if speaker := line.request.get("speaker"):
+                _place_voice(answer, line.zero, [earlier.lipwright.voice for earlier in replaced])
+            for earlier in replaced:
+                if strips.remove(earlier, members):
                     self.notes.append(f"The keys that you edited are kept in the action '{earlier.name}'.")
             curves, options = strips.curves_of(answer, job.snapshot, members), line.request["options"]
-            action, slots = strips.new_action(line.name, curves, options["keys"] == "cubic")
+            action, slots = strips.new_action(line.sound or answer["name"], curves, options["keys"] == "cubic")
             source, project = action.lipwright, line.request["project"]
-            source.sound, source.line = line.name, answer["id"]
-            source.project = bpy.path.relpath(project) if Path(project).parent == _beside_blend() else project
+            source.project = _stored(project)
+            if speaker:
+                source.speaker, source.character, source.voice = (
+                    answer["id"],
+                    character.name,
+                    Path(answer["voice"]).name,
+                )
+                self._watch(character, Path(project))
+            else:
+                source.sound, source.line = line.sound, answer["id"]
             source.parts, source.key_type = options["parts"], options["keys"]
             source.lead, source.checksum = answer["lead"], strips.checksum(action)
             for owner, own in curves.items():
@@ -198,17 +231,41 @@ def _check_editable(members: list[Object]) -> None:
             raise UserError(f"The NLA of {owner.name} is off, or a strip is being tweaked: see the NLA editor.")
 
 
+def _place_voice(answer: dict[str, Any], frame: float, earlier: list[str]) -> None:
+    """Add a speaker's voice as a sound strip, or replace the strip of an earlier file. A deleted one stays deleted."""
+    sounds = bpy.context.scene.sequence_editor_create().strips
+    old = [
+        each for each in sounds if getattr(each, "sound", None) and bpy.path.basename(each.sound.filepath) in earlier
+    ]
+    channel = old[0].channel if old else max((each.channel for each in sounds), default=0) + 1
+    kept = {name: getattr(old[0], name) for name in ("mute", "volume", "pan")} if old else {}
+    for strip in old:
+        sounds.remove(strip)
+    if answer["voice"] and (old or not any(earlier)):
+        strip = sounds.new_sound(answer["name"], answer["voice"], channel, round(frame))
+        strip.sound.filepath, strip.select = _stored(answer["voice"]), False
+        for name, value in kept.items():
+            setattr(strip, name, value)
+
+
+def _keying(parts: str, key_type: str) -> dict[str, Any]:
+    return {"parts": parts, "keys": key_type, "fps": _fps()}
+
+
 def _fps() -> float:
     return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
 
 
-def _beside_blend() -> Path | None:
-    return Path(bpy.data.filepath).with_name("lipwright") if bpy.data.filepath else None
+def _stored(path: str) -> str:
+    """Make a path relative if it is inside the blend file's folder, so that they can move together."""
+    is_inside = bpy.data.filepath and Path(path).is_relative_to(Path(bpy.data.filepath).parent)
+    return bpy.path.relpath(path) if is_inside else path
 
 
 def _folder() -> Path:
-    folder = _beside_blend() or Path(bpy.utils.extension_path_user(__package__, create=True))
-    folder.mkdir(exist_ok=True)
+    if not bpy.data.filepath:
+        return Path(bpy.utils.extension_path_user(__package__, create=True))
+    (folder := Path(bpy.data.filepath).with_name("lipwright")).mkdir(exist_ok=True)
     return folder
 
 

@@ -4,30 +4,39 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from ..audio.mix import Mix
 from ..errors import LipwrightError
 from ..face.character import Character
 from ..face.mapping import Mapping
+from ..face.puppet import Puppet
+from ..face.take import Animation
+from ..formats.common import sound as wav
 from ..formats.common.clip import Clip
 from ..formats.common.cubic import Curve
 from ..formats.common.keys import FULL_QUATERNION, JointMotion, Keys
 from ..formats.common.staging import Staging
-from ..progress import Progress
+from ..progress import Progress, silently
 from ..project import Line, Project
 from ..project.cast import Speaker
 from ..project.file import save_project
 from ..project.media import Media
+from ..system.files import replacing
+from ..system.log import LOG
+from ..system.paths import folded
 from .animate import keyword_options
+from .digest import digest
 from .options import Options
 from .projects import opened
 from .runner import JobRunner
 from .scene_lines import LineMaker
 from .scene_sources import Dialogue, SourceLine
 from .scene_sources.dialogue import seconds
+from .speakers import speaker_tracks
 
 HANDLE = Fraction(1, 5)
 """The seconds in which a face eases from rest and back, so that it does not jump at the ends of a strip."""
@@ -60,6 +69,8 @@ class LineRequest:
     """The project to write for `sound`, or to read if there is none."""
     sound: Sound | None = None
     id: str = ""
+    speaker: str = ""
+    """In place of a line's id, the name or id of the speaker whose whole performance is wanted."""
     options: dict[str, Any] = field(default_factory=dict)
     """As for `animate`."""
 
@@ -71,6 +82,18 @@ class Request:
     lines: list[LineRequest]
 
 
+class _Found(NamedTuple):
+    """A line, or a speaker's whole performance."""
+
+    id: str
+    name: str
+    take: Animation
+    puppet: Puppet
+    lead: Fraction = Fraction(0)
+    """The seconds from the start of its recording to its first frame."""
+    voice: Mix | None = None
+
+
 def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str, Any]:
     """Return each line's F-Curves, as offsets from the rest pose, and the shapes that the rig's meshes must gain."""
     lines = []
@@ -78,7 +101,7 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
     for index, asked in enumerate(request.lines):
 
         def report(task: str, done: float, index: int = index) -> None:
-            progress(task.removeprefix("Line 1 of 1: "), (index + done) / len(request.lines))
+            progress(task.replace("Line 1 of 1: ", "Animating "), (index + done) / len(request.lines))
 
         report("Reading the character", 0)
         options, path = keyword_options("addon", asked.options | {"character": request.character}), Path(asked.project)
@@ -87,21 +110,58 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
             save_project(project, path)
         else:
             project = opened(path)
-        if not (line := project.lines[0] if asked.sound else project.line(asked.id)):
-            raise LipwrightError(f"{path} no longer has this line: animate its sound again.")
-        puppet = runner.puppet(replace(options, mapping=project.character_of(line.speaker)[1]))
-        take, export, rate = project.directed(line).animation(), options.export, options.export.fps or project.rate
-        frames = export.frames(take.duration, rate)
-        keys = Keys.of(Clip(take, puppet, None, export, export, rate, frames, Staging(path), lambda *_: None))
+        found = (_speaker if asked.speaker else _line)(project, asked, options, runner)
+        puppet, export, rate = found.puppet, options.export, options.export.fps or project.rate
+        frames = export.frames(found.take.duration, rate)
+        clip = Clip(found.take, puppet, found.voice, export, export, rate, frames, Staging(path), silently)
+        report("Making the keys", 0.9 if asked.sound else 0.1)
+        keys = Keys.of(clip)
         shapes = {name: _points(keys.of_shapes([column]))[0] for name, column in keys.driven_shapes().items()}
         nodes = {}
         for motion in keys.joint_motions():
             if (node := puppet.character.joints[motion.joint].node) is not None:
                 nodes[node] = dict(_channels(keys, motion, request.nodes[node]))
-        lead = float(-line.soundtrack.origin * rate)
-        lines.append({"id": line.id, "lead": lead, "frames": len(frames), "shapes": shapes, "nodes": nodes})
+        voice = str(_saved_voice(clip, project, Path(request.character).parent)) if found.voice else ""
+        about = {"id": found.id, "name": found.name, "lead": float(found.lead * rate), "frames": len(frames)}
+        lines.append(about | {"shapes": shapes, "nodes": nodes, "voice": voice})
         followers |= _followers(puppet.character)
     return {"lines": lines, "followers": list(followers.values())}
+
+
+def _line(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _Found:
+    if not (line := project.lines[0] if asked.sound else project.line(asked.id)):
+        raise LipwrightError(f"{asked.project} no longer has this line: animate its sound again.")
+    puppet = runner.puppet(replace(options, mapping=project.character_of(line.speaker)[1]))
+    return _Found(line.id, line.name, project.directed(line).animation(), puppet, -line.soundtrack.origin)
+
+
+def _speaker(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _Found:
+    path = Path(asked.project)
+    if not project.speakers:
+        raise LipwrightError(f"{path.name} is not a scene: open it in Lipwright, and add a speaker.")
+    project, tracks = speaker_tracks(project, path, replace(options, own_sound=True))
+    named = (each for each in project.speakers if folded(asked.speaker) in (folded(each.id), folded(each.name)))
+    if not (speaker := next(named, None)):
+        names = ", ".join(speaker.name for speaker in project.speakers)
+        raise LipwrightError(f"{path.name} has no speaker called '{asked.speaker}': choose from {names}.")
+    track = tracks[project.speakers.index(speaker)]
+    for problem in track.problems if speaker.character else track.problems[1:]:  # Here, no head has to stand in.
+        LOG.warning(problem)
+    try:
+        puppet = runner.puppet(replace(options, mapping=speaker.mapping))
+    except LipwrightError:
+        puppet = runner.puppet(options)
+        LOG.warning(f"{speaker.name}'s mapping is for another rig, so this one is mapped automatically.")
+    return _Found(speaker.id, speaker.name, track.animation, puppet, voice=track.sound if track.sound.tracks else None)
+
+
+def _saved_voice(clip: Clip, project: Project, folder: Path) -> Path:
+    """Write a speaker's lines as one file. Its name changes with them, since Blender may hold the old one open."""
+    content = digest([repr(clip.sound), clip.duration, [media.digest for media in project.media]])
+    if not (path := folder / f"voice-{content[:10]}.wav").exists():
+        with replacing(path) as draft:
+            wav.save(clip, draft)
+    return path
 
 
 def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Progress) -> Project:

@@ -51,6 +51,7 @@ class ExportDialog(JobDialog):
         self.file.changed.connect(self.changed)
         self.output.changed.connect(self.changed)
         self.lines.currentIndexChanged.connect(self._follow_lines)
+        self.own_sound.toggled.connect(lambda ticked: self.form.audio.setChecked(True) if ticked else None)
 
     @property
     def exports_all(self) -> bool:

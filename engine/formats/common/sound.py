@@ -24,7 +24,12 @@ def blocks(clip: Clip, progress: Progress = silently) -> Iterator[np.ndarray]:
 
 def write(clip: Clip) -> Path:
     """Put a 16-bit WAV file beside the export, and return where it will be."""
-    path = clip.staging.side_file(".wav")
+    save(clip, path := clip.staging.side_file(".wav"))
+    sign(path)
+    return clip.destination.with_name(path.name)
+
+
+def save(clip: Clip, path: Path) -> None:
     with path.open("wb") as file:
         start = file.write(_header(clip, 0))
         for block in blocks(clip, clip.progress):
@@ -32,8 +37,6 @@ def write(clip: Clip) -> Path:
         size = file.tell() - start
         file.seek(0)
         file.write(_header(clip, size))
-    sign(path)
-    return clip.destination.with_name(path.name)
 
 
 def _header(clip: Clip, size: int) -> bytes:

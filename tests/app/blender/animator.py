@@ -61,7 +61,7 @@ def walk(bones):
             bone = character().pose.bones[name]
             bone.rotation_quaternion = (np.cos(angle * share / 2), 0, 0, np.sin(angle * share / 2))
             bone.keyframe_insert("rotation_quaternion", frame=frame)
-    for curve in character().animation_data.action.fcurves:
+    for curve in character().animation_data.action.layers[0].strips[0].channelbags[0].fcurves:
         curve.modifiers.new("CYCLES")
     for frame in (1, 300):
         stage().location.y = -frame / 50
@@ -129,9 +129,9 @@ def run_timer():
     return list(dict.fromkeys(tasks))
 
 
-def refusal():
+def refusal(operator=bpy.ops.lipwright.animate):
     try:
-        bpy.ops.lipwright.animate()
+        operator()
     except RuntimeError as error:
         return str(error).strip()
 
@@ -249,6 +249,26 @@ def work(rig):
     bpy.context.preferences.addons[PACKAGE].preferences.program = str(FOLDER / "nowhere")
     seen["missing"] = refusal()
     return seen
+
+
+def play_scene(rig, talk, recut):
+    def seen():
+        sounds = [each for each in scene().sequence_editor.strips if each.name != "line"]
+        voices = [(each.frame_start, each.volume, bpy.path.abspath(each.sound.filepath)) for each in sounds]
+        return {"strips": strips(), "weights": weights(), "voices": voices, "error": SESSION.error}
+
+    open_shot("scene", rig)
+    bpy.context.preferences.addons[PACKAGE].preferences.program = ""
+    scene().frame_start, scene().lipwright.project = 101, talk
+    found = {"unknown": refusal(bpy.ops.lipwright.load)}
+    scene().lipwright.speaker = "ben"
+    for _ in range(2):
+        bpy.ops.lipwright.load()
+    found["loaded"] = seen()
+    scene().sequence_editor.strips["Ben"].volume = 0.5
+    Path(recut).replace(talk)
+    run_timer()
+    return found | {"saved": seen()}
 
 
 def time_lines(rig, count):

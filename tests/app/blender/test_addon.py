@@ -10,14 +10,16 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
+import soundfile
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from lipwright.app.cli import main
 from lipwright.assets import DEFAULT_HEAD
+from lipwright.engine import Scene, import_scene
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.poses import Poses
-from lipwright.engine.project.file import load_project
+from lipwright.engine.project.file import load_project, save_project
 
 HERE = Path(__file__).parent
 BLENDER = HERE.parents[2] / ".venv-blender" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -71,9 +73,23 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def seen(folder, sample, rigs):
+def cuts(folder, sample, performer):
+    """Two versions of a scene, in which Ben answers Ann after 2 s and after 3 s."""
+    rows = f"audio,speaker,range,start\n{sample},Ann,0:2,0\n{sample},Ben,2:4,2"
+    (sheet := folder / "talk.csv").write_text(rows, "utf-8")
+    talk = import_scene(sheet, performer=lambda _: performer).project
+    recut = talk.with_line(talk.lines[1].with_start(3))
+    save_project(talk, folder / "talk.lipwright")
+    save_project(recut, folder / "recut.lipwright")
+    return {"loaded": Scene(talk), "saved": Scene(recut)}
+
+
+@pytest.fixture(scope="module")
+def seen(folder, sample, rigs, cuts):
     steps = {name: ("animate_rig", {"name": name, "frames": FRAMES, **shot}) for name, shot in rigs.items()}
-    return in_blender(folder, sample, steps | {"work": ("work", {"rig": DEFAULT_HEAD})})
+    steps["work"] = "work", {"rig": DEFAULT_HEAD}
+    projects = {name: folder / f"{name}.lipwright" for name in ("talk", "recut")}
+    return in_blender(folder, sample, steps | {"scene": ("play_scene", {"rig": DEFAULT_HEAD, **projects})})
 
 
 def opened(path):
@@ -174,10 +190,26 @@ def check_work(work):
     assert "Lipwright was not found" in work["missing"]
 
 
-def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, folder):
+def check_scene(seen, cuts):
+    assert seen["unknown"].endswith("choose from Ann, Ben.")
+    head = load_puppet()
+    for (name, scene), volume in zip(cuts.items(), (1, 0.5), strict=True):
+        found, ben = seen[name], scene.project.speakers[1].id
+        assert not found["error"] and {(each["action"], each["start"]) for each in found["strips"]} == {("Ben", 101)}
+        wanted = head.pose(scene.animation(ben), range(int(24 * scene.duration)), Fraction(24)).weights
+        played = np.transpose([found["weights"][shape] for shape in head.character.shape_names])
+        assert played == pytest.approx(wanted, abs=1e-3)
+        ((start, loudness, path),) = found["voices"]
+        voice, rate = soundfile.read(path)
+        assert (start, loudness) == (101, volume)
+        assert np.flatnonzero(voice)[0] / rate == pytest.approx(scene.lines[1].start, abs=0.05)
+
+
+def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, cuts, folder):
     """Check it all in one test, so that parallel workers do not each start Blender."""
     check_rigs(seen, rigs, folder)
     check_work(seen["work"])
+    check_scene(seen["scene"], cuts)
 
 
 @pytest.mark.parametrize("name", ["other.zip", "shot.blend"])

@@ -2,6 +2,7 @@ import base64
 import json
 import struct
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -293,9 +294,9 @@ def test_a_damaged_texture_costs_only_itself(gltf, tmp_path, picture):
 def test_references_stay_in_the_folder(gltf, tmp_path, picture, reference):
     folder, outside = tmp_path / "rig", tmp_path / "x"
     folder.mkdir()
-    try:
+    with suppress(OSError):
         (folder / "link").symlink_to(outside)
-    except OSError:
+    if reference == "link" and not (folder / "link").is_symlink():
         pytest.skip("this account may not make links")
     reference = reference.format(outside=outside)
     outside.write_bytes(gltf.data)

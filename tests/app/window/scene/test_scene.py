@@ -200,7 +200,6 @@ def test_the_viewport_and_the_exports_show_whoever_talks(director, talk, tmp_pat
     dialog.form.format.setCurrentIndex(dialog.form.format.findText("(.take)", Qt.MatchFlag.MatchContains))
     user.type(dialog.output.edit, tmp_path)
     user.click(dialog.own_sound)
-    user.click(dialog.form.audio)
     export()
     assert read_take(tmp_path / "Ann.take").duration == read_take(tmp_path / "Ben.take").duration == Fraction(7, 2)
     voice, rate = soundfile.read(tmp_path / "Ben.wav")
