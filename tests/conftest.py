@@ -8,6 +8,7 @@ import subprocess
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from types import SimpleNamespace
@@ -50,6 +51,19 @@ def shared():
     if not (folder / "data").is_dir():
         pytest.skip(f"no test data in {folder}: set LIPWRIGHT_TEST_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def make_link():
+    """Makes a symbolic link, or skips the test. Windows may refuse, and Wine only says that it has made one."""
+
+    def make(link, target):
+        with suppress(OSError):
+            link.symlink_to(target)
+        if not link.is_symlink():
+            pytest.skip("this account may not make links")
+
+    return make
 
 
 @pytest.fixture(scope="session")

@@ -63,6 +63,8 @@ def project_lines(project: Project, source: Path, output: Path, options: Options
     extension = extension_of(options)
     names, protected = file_names(project), _files_in(output, project)
     if options.by == "speaker":
+        if options.own_sound and extension != ".mp4":
+            options = replace(options, export=replace(options.export, audio=True))
         jobs = _speaker_jobs(Job(source, output, options), project, protected)
         return without_clashes([replace(job, output=output / (name + extension)) for name, job in jobs], protected)
     return without_clashes(

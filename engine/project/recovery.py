@@ -161,4 +161,4 @@ def _origin(folder: Path) -> Origin:
         os.fsencode(path or "")
     except (OSError, ValueError, RecursionError):
         return Origin()
-    return Origin(Path(path) if path else None, edition, line_id)
+    return Origin(Path(path) if path and Path(path).is_absolute() else None, edition, line_id)

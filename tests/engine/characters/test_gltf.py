@@ -2,7 +2,6 @@ import base64
 import json
 import struct
 import sys
-from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -291,13 +290,11 @@ def test_a_damaged_texture_costs_only_itself(gltf, tmp_path, picture):
 
 
 @pytest.mark.parametrize("reference", ["../x", "%2E%2E/x", "..\\x", "{outside}", "file://{outside}", "link"])
-def test_references_stay_in_the_folder(gltf, tmp_path, picture, reference):
+def test_references_stay_in_the_folder(gltf, tmp_path, picture, make_link, reference):
     folder, outside = tmp_path / "rig", tmp_path / "x"
     folder.mkdir()
-    with suppress(OSError):
-        (folder / "link").symlink_to(outside)
-    if reference == "link" and not (folder / "link").is_symlink():
-        pytest.skip("this account may not make links")
+    if reference == "link":
+        make_link(folder / "link", outside)
     reference = reference.format(outside=outside)
     outside.write_bytes(gltf.data)
     with pytest.raises(LipwrightError, match="outside the character's folder"):

@@ -32,9 +32,9 @@ def played(track):
 
 @pytest.mark.parametrize(("keys", "error"), [("linear", 1e-5), ("cubic", 0.0201)])
 def test_shapes_and_joints_match_the_viewport(keys, error, head, talking_take, tmp_path):
-    (path,) = export(talking_take, tmp_path / "a: 'b'.anim", head, ExportOptions(keys=keys))
+    (path,) = export(talking_take, tmp_path / "[a] #'b'.anim", head, ExportOptions(keys=keys))
     clip, poses = read(path), head.pose(talking_take, range(60), 30)
-    assert (clip["m_Name"], clip["m_SampleRate"]) == ("a: 'b'", 30)
+    assert (clip["m_Name"], clip["m_SampleRate"]) == ("[a] #'b'", 30)
     assert clip["m_AnimationClipSettings"]["m_StopTime"] == pytest.approx(TIMES[-1])
     shapes, joints = clip["m_FloatCurves"], clip["m_RotationCurves"]
     assert {track["path"] for track in shapes} == {"skin", "teeth", "tongue_mesh", "lashes"}

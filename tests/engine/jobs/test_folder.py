@@ -50,14 +50,11 @@ def test_in_place_the_audio_beside_an_export_is_not_a_recording(tmp_path, record
         outputs(tmp_path, tmp_path, format="mp4")
 
 
-def test_linked_folders_are_followed_but_not_in_a_circle(tmp_path, record):
+def test_linked_folders_are_followed_but_not_in_a_circle(tmp_path, record, make_link):
     record("elsewhere/a.wav")
     (tmp_path / "in").mkdir()
-    try:
-        (tmp_path / "in/link").symlink_to(tmp_path / "elsewhere")
-        (tmp_path / "elsewhere/back").symlink_to(tmp_path / "in")
-    except OSError:
-        pytest.skip("links need a privilege here")
+    make_link(tmp_path / "in/link", tmp_path / "elsewhere")
+    make_link(tmp_path / "elsewhere/back", tmp_path / "in")
     assert outputs(tmp_path / "in", tmp_path / "out") == ["link/a.fbx"]
 
 

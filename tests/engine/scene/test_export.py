@@ -25,7 +25,7 @@ def heard(path, project):
 
 @pytest.mark.parametrize(("own_sound", "ann"), [(False, [True] * 4), (True, [True, False] * 2)])
 def test_each_speaker_gets_a_file_of_the_whole_scene(talk, saved, tmp_path, own_sound, ann):
-    files = animate(saved, tmp_path / "out", by="speaker", format="take", with_audio=True, own_sound=own_sound)
+    files = animate(saved, tmp_path / "out", by="speaker", format="take", with_audio=not own_sound, own_sound=own_sound)
     assert [file.name for file in files] == ["Ann.take", "Ann.wav", "Ben.take", "Ben.wav"]
     assert heard(files[1], talk) == ann
     take = Scene(talk).animation(talk.speakers[1].id).baked()

@@ -47,11 +47,12 @@ def test_a_sheet_with_faults_gives_sentences_and_the_rest_of_the_scene(build, fo
     project, skipped = build(folder / "s.csv", fps=24)
     assert (starts(project), project.timebase().timecode(0)) == ([1.5, 4.5, 3, 7.2], "01:00:00:00")
     first = project.lines[0]
+    assert first.name in ("a", "A")  # Windows finds the file as the sheet spells it.
     assert (len(first.words), first.direction.emotions(), first.direction.value("head_yaw")) == (2, {"joy": 0.5}, 10)
     assert "not 'soon'" in skipped[0] and "gone.wav does not exist" in skipped[1]
     (folder / "b.wav").unlink()
     assert [problem.sentence for problem in Scene(project).problems()] == [
-        "Ann's lines 'a' and 'c' overlap by 1.10 s: both are heard, and the face follows the second.",
+        f"Ann's lines '{first.name}' and 'c' overlap by 1.10 s: both are heard, and the face follows the second.",
         "Ben has no character, so a built-in head stands in.",
         "b.wav is missing, so Ben's line 'b' is silent: relink it.",
     ]
