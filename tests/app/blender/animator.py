@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import shutil
 import sys
 import time
 from pathlib import Path
@@ -185,7 +186,8 @@ def work(rig):
     bpy.ops.object.mode_set(mode="POSE")
     sounds = scene().sequence_editor.strips
     sounds["line"].frame_final_start, sounds["line"].frame_final_end = 113, 161
-    sounds.new_sound("next", PLAN["sound"], 2, 161).sound.pack()
+    copy = shutil.copy(PLAN["sound"], FOLDER)  # In Blender 5, the strips of one file share its packing.
+    sounds.new_sound("next", copy, 2, 161).sound.pack()
     sounds["next"].select = True
     character().pose.bones["head"].rotation_quaternion = (0.8, 0.6, 0, 0)
     seen["posed"] = pose(1)["head"]
