@@ -23,6 +23,7 @@ VARIABLES = {
     "WINEDEBUG": "-all",
     # No offers to download Mono and Gecko, and Microsoft's C runtime in place of Wine's, which lacks some functions.
     "WINEDLLOVERRIDES": "mscoree=;mshtml=;winemenubuilder.exe=;ucrtbase=n,b",
+    "HF_HUB_DISABLE_SYMLINKS": "1",  # Wine only says that it has made a link.
     "KMP_AFFINITY": "disabled",  # Intel's OpenMP asks for a call that Wine lacks.
 }
 

@@ -1,4 +1,4 @@
-"""Stream a face as Live Link or VMC: one that follows a microphone, or a recording, a take or a project's line.
+"""Stream a face as Live Link or VMC: one that follows a microphone, or a recording, a take, a line or a speaker.
 
 Nothing is sent unless --to names a host. Ctrl-C ends it.
 """
@@ -13,7 +13,7 @@ from ...engine.direction import Direction
 from ...engine.errors import LipwrightError
 from ...engine.jobs.job import Job
 from ...engine.jobs.options import Options
-from ...engine.jobs.projects import single_job
+from ...engine.jobs.projects import single_job, speaker_job
 from ...engine.jobs.runner import JobRunner
 from ...engine.live import DEFAULT_PROTOCOL, PROTOCOLS, RATE, SUBJECT
 from ...engine.live.link import Link
@@ -39,7 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     group.add_argument("--inputs", action="store_true", help="list the input devices, the default first, and exit")
     group.add_argument("--input", metavar="NAME", help="one of those, or a part of its name")
     group.add_argument("--record", metavar="FILE.wav", type=Path, help="also keep the sound, in a new file")
-    parser.add_argument_group("from a file").add_argument("--loop", action="store_true", help="play it until stopped")
+    group = parser.add_argument_group("from a file")
+    group.add_argument("--speaker", metavar="NAME", help="a scene's speaker, for the scene's whole length")
+    group.add_argument("--loop", action="store_true", help="play it until stopped")
     add_setting(parser, "range")
     add_groups(parser, "performance", "character", "model")
 
@@ -61,7 +63,7 @@ def run(arguments: Namespace) -> int:
 
 
 def check(arguments: Namespace) -> None:
-    others = ("input", "record") if arguments.source else ("loop", "range", "line", "steps")
+    others = ("input", "record") if arguments.source else ("loop", "range", "line", "speaker", "steps")
     if misplaced := next((name for name in others if getattr(arguments, name)), None):
         raise LipwrightError(f"--{misplaced} is not for {'a file' if arguments.source else 'a microphone'}.")
     if not (arguments.to or arguments.record):
@@ -74,7 +76,8 @@ def check(arguments: Namespace) -> None:
 
 def from_file(arguments: Namespace, options: Options, link: Link) -> None:
     # Like a take's file, the stream has no sound, and so can do without a project's missing audio.
-    job = single_job(Job(arguments.source, Path(), options.updated({"format": "take"})))
+    job = Job(arguments.source, Path(), options.updated({"format": "take"}))
+    job = speaker_job(job, arguments.speaker) if arguments.speaker else single_job(job)
     rate = options.export.fps or RATE
     with Console() as console:
         runner = JobRunner(announce=console.say)

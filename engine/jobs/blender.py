@@ -27,7 +27,6 @@ from ..project.file import save_project
 from ..project.media import Media
 from ..system.files import replacing
 from ..system.log import LOG
-from ..system.paths import folded
 from .animate import keyword_options
 from .digest import digest
 from .options import Options
@@ -36,7 +35,7 @@ from .runner import JobRunner
 from .scene_lines import LineMaker
 from .scene_sources import Dialogue, SourceLine
 from .scene_sources.dialogue import seconds
-from .speakers import speaker_tracks
+from .speakers import speaker_named, speaker_tracks
 
 HANDLE = Fraction(1, 5)
 """The seconds in which a face eases from rest and back, so that it does not jump at the ends of a strip."""
@@ -136,14 +135,8 @@ def _line(project: Project, asked: LineRequest, options: Options, runner: JobRun
 
 
 def _speaker(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _Found:
-    path = Path(asked.project)
-    if not project.speakers:
-        raise LipwrightError(f"{path.name} is not a scene: open it in Lipwright, and add a speaker.")
+    speaker = speaker_named(project, path := Path(asked.project), asked.speaker)
     project, tracks = speaker_tracks(project, path, replace(options, own_sound=True))
-    named = (each for each in project.speakers if folded(asked.speaker) in (folded(each.id), folded(each.name)))
-    if not (speaker := next(named, None)):
-        names = ", ".join(speaker.name for speaker in project.speakers)
-        raise LipwrightError(f"{path.name} has no speaker called '{asked.speaker}': choose from {names}.")
     track = tracks[project.speakers.index(speaker)]
     for problem in track.problems if speaker.character else track.problems[1:]:  # Here, no head has to stand in.
         LOG.warning(problem)

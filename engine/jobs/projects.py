@@ -14,7 +14,7 @@ from .clashes import without_clashes
 from .file_names import file_names, unique_names
 from .job import BatchEntry, Job, extension_of
 from .options import Options
-from .speakers import speaker_tracks, with_character
+from .speakers import speaker_named, speaker_tracks, with_character
 
 SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 """The options that need the model, and would give a different take from the approved one."""
@@ -55,6 +55,13 @@ def single_job(job: Job) -> Job:
     if len(project.lines) > 1 and job.options.line is None:
         raise LipwrightError(f"{job.source} has {len(project.lines)} lines: choose one with --line.")
     return line_job(job, project)
+
+
+def speaker_job(job: Job, name: str) -> Job:
+    """Return a job for the whole performance of one speaker of a scene."""
+    project = opened(job.source)
+    chosen = project.speakers.index(speaker_named(project, job.source, name))
+    return _speaker_jobs(job, project, ())[chosen][1]
 
 
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[BatchEntry]:

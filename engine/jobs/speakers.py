@@ -6,9 +6,11 @@ from pathlib import Path
 from ..direction import Direction
 from ..errors import LipwrightError
 from ..project import Project, records
+from ..project.cast import Speaker
 from ..project.media import absolute
 from ..project.parts import Part
 from ..scene import Scene
+from ..system.paths import folded
 from .digest import digest
 from .job import SpeakerTrack
 from .options import Options
@@ -40,6 +42,17 @@ def speaker_tracks(project: Project, source: Path, options: Options) -> tuple[Pr
         )
         for speaker in project.speakers
     ]
+
+
+def speaker_named(project: Project, source: Path, name: str) -> Speaker:
+    """Find a speaker by their name, in any letter case, or by their id."""
+    if not project.speakers:
+        raise LipwrightError(f"{source.name} is not a scene: open it in Lipwright, and add a speaker.")
+    for speaker in project.speakers:
+        if folded(name) in (folded(speaker.name), folded(speaker.id)):
+            return speaker
+    names = ", ".join(speaker.name for speaker in project.speakers)
+    raise LipwrightError(f"{source.name} has no speaker called '{name}': choose from {names}.")
 
 
 def with_character(options: Options, project: Project, speaker: str | None) -> Options:

@@ -7,7 +7,7 @@ from pythonosc.osc_bundle import OscBundle
 from scipy.spatial.transform import Rotation
 
 from lipwright.app.cli import main
-from lipwright.engine import export
+from lipwright.engine import export, import_scene, save_project
 
 FACE = {"jawOpen": 0.5, "eyeBlinkLeft": 1, "eyeBlinkRight": 0.25, "mouthSmile": 1, "cheekSquint": 1}
 ANGLES = {"headYaw": 20, "headPitch": 0, "headRoll": 0, "eyeYaw": 0, "eyePitch": 10}
@@ -18,12 +18,12 @@ def stream(make_talking_take, tmp_path):
     """Stream a take with some options, and give the first packet's messages."""
     export(make_talking_take(0.04).with_curves(FACE | ANGLES), tmp_path / "line.take")
 
-    def first(*options):
+    def first(*options, source="line.take"):
         with socket.socket(type=socket.SOCK_DGRAM) as listener:
             listener.bind(("127.0.0.1", 0))
             listener.settimeout(20)
             host = f"127.0.0.1:{listener.getsockname()[1]}"
-            assert main(["live", str(tmp_path / "line.take"), "--to", host, "--protocol", "vmc", *options]) == 0
+            assert main(["live", str(tmp_path / source), "--to", host, "--protocol", "vmc", *options]) == 0
             return [(each.address.removeprefix("/VMC/Ext/"), *each.params) for each in OscBundle(listener.recv(9000))]
 
     return first
@@ -44,6 +44,16 @@ def test_a_frame_has_expressions_and_bones_in_unitys_axes(stream):
 
 def test_the_parts_that_are_left_out_are_not_sent(stream):
     assert {message[1] for message in stream("--parts", "mouth")[2:-1]} == set("AIUEO")
+
+
+def test_a_scenes_speaker_is_streamed(stream, performer, sample, tmp_path):
+    rows = f"audio,speaker,range,emotion\n{sample},Ann,0:1,joy\n{sample},Ben,1:2,anger"
+    (sheet := tmp_path / "talk.csv").write_text(rows, "utf-8")
+    save_project(import_scene(sheet, performer=lambda _: performer).project, tmp_path / "talk.lipwright")
+    for name, shown, other in (("ann", "Joy", "Angry"), ("Ben", "Angry", "Joy")):
+        messages = stream("--speaker", name, "--range", "2:2.1", source="talk.lipwright")
+        weights = {rest[0]: rest[1] for address, *rest in messages if address == "Blend/Val"}
+        assert weights[shown] > weights[other] + 0.3
 
 
 def test_an_unknown_protocol_gets_a_sentence(receiver, sample, capsys):
