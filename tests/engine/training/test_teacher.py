@@ -31,6 +31,7 @@ def sounding(*spans):
         ("ไม่", "th", ""),
     ],
 )
+@pytest.mark.usefixtures("espeak")
 def test_a_line_is_spelt_in_phones_that_look_alike_or_not_at_all(text, language, phones):
     assert [phone for word in spell(text, language) for phone in word] == phones.split()
 

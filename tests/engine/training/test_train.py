@@ -97,7 +97,7 @@ def data(sample, make_talking_take, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def prepared(data):
+def prepared(data, espeak):
     return *train.prepare_store(data, data / "work", data / "font.sf2"), Validation(data)
 
 
@@ -143,6 +143,7 @@ def test_the_same_recipe_trains_the_wav2vec2_model(prepared, sample, tmp_path):
     assert Performer(tmp_path / "m.safetensors", "cpu").animate(sample)["effort"].any()
 
 
+@pytest.mark.usefixtures("espeak")
 def test_the_formant_model_learns_a_state_for_each_stretch_and_keeps_some_to_mine(data, sample, tmp_path, monkeypatch):
     monkeypatch.setattr(shots, "SHOT", 300)
     monkeypatch.setattr(regression, "STRETCH", 100)
