@@ -42,8 +42,8 @@ def install() -> None:
         (exports := FOLDER / "random.def").write_text("EXPORTS ProcessPrng = advapi32.SystemFunction036\n")
         dev.call("ld", "-m", "i386pep", "--dll", "--entry=0", exports, "-o", RANDOM_LIBRARY)
     dev.pip_install("--quiet", "uv", venv=FOLDER / "uv")  # Unlike pip, it chooses dependencies for another system.
-    uv = [dev.program("uv", FOLDER / "uv"), "pip", "install", "--quiet", "--python-platform=windows"]
-    uv += [f"--python-version={VERSION}", "--target", PYTHON.parent / "Lib/site-packages"]
+    uv = [str(dev.program("uv", FOLDER / "uv")), "pip", "install", "--quiet", "--python-platform=windows"]
+    uv += [f"--python-version={VERSION}", f"--target={PYTHON.parent}/Lib/site-packages"]
     dev.clear_build()
     dev.call(*uv, "--constraints", dev.PINS, "--reinstall-package=lipwright", ".[alembic,train]", *TEST_TOOLS)
 
