@@ -102,7 +102,7 @@ class Line:
         """Line time minus recording time, for the face and for everything on the timeline except the waveform."""
         return self.before + max(-self.offset, Fraction(0)) - self.trim_start
 
-    @property
+    @cached_property
     def duration(self) -> Fraction:
         """The length in seconds, with the trim, the offset and the handles."""
         return self.before + self.trim[1] - self.trim_start + abs(self.offset) + self.after
