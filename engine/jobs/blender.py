@@ -138,7 +138,7 @@ def _speaker(project: Project, asked: LineRequest, options: Options, runner: Job
     speaker = speaker_named(project, path := Path(asked.project), asked.speaker)
     project, tracks = speaker_tracks(project, path, replace(options, own_sound=True))
     track = tracks[project.speakers.index(speaker)]
-    for problem in track.problems if speaker.character else track.problems[1:]:  # Here, no head has to stand in.
+    for problem in track.problems if speaker.character else track.problems[1:]:  # The first says that they have none.
         LOG.warning(problem)
     try:
         puppet = runner.puppet(replace(options, mapping=speaker.mapping))

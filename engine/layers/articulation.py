@@ -12,16 +12,16 @@ from ..face.reference import lip_gap, width_terms
 from ..face.take import Take
 from .filters import blurred, delayed
 from .habits import Habits
-from .lips import closing, narrow
+from .lips import closing, narrow, opening_of
 from .prosody import Prosody
 
 POSES: dict[str, dict[str, float]] = {
     "press": {"mouthPress": 0.14, "mouthRollLower": 0.45, "mouthRollUpper": 0.35, "mouthShrugLower": 0.12},
-    "puff": {"cheekPuff": 0.15, "cheekSquint": 0.1},
+    "puff": {"cheekPuff": 0.15, "cheekSquint": 0.1, "eyeSquint": 0.1},
     "release": {"mouthFunnel": 0.14, "mouthLowerDown": 0.15},
     "protrude": {"mouthFunnel": 0.52, "mouthShrugLower": 0.35, "jawForward": 0.1},
     "postalveolar": {"mouthFunnel": 0.26, "jawForward": 0.06},
-    "spread": {"cheekSquint": 0.25},
+    "spread": {"cheekSquint": 0.25, "eyeSquint": 0.14},
     "inhale": {"noseSneer": 0.12, "browInnerUp": 0.06},
     "swallow": {"mouthPress": 0.16, "mouthShrugLower": 0.3, "mouthRollUpper": 0.1, "mouthFrown": 0.1},
 }
@@ -52,7 +52,9 @@ def articulated(take: Take, habits: Habits) -> Take:
     _reach(shapes, protrude=rounded * (0.7 + 0.3 * smoothstep(gap / 5)))
     width = _width(shapes)
 
-    shapes[columns(sides("mouthUpperUp"))] *= habits.teeth * (1 - rounded)
+    # The teeth nearly meet on S and SH, and everyone shows them.
+    hidden = (1 - habits.teeth) * (1 - np.minimum(1.3 * blurred(take["SS"] + take["CH"], 0.06), 1))
+    shapes[columns(sides("mouthUpperUp"))] *= (1 - hidden) * (1 - rounded)
     _reach(
         shapes,
         press=pressed,
@@ -63,7 +65,7 @@ def articulated(take: Take, habits: Habits) -> Take:
         inhale=prosody.inhaling,
     )
     _lean(shapes, habits.lopsided * prosody.speaking * (0.8 + 0.06 * gap))
-    covering = (1 - habits.teeth) * LIP_COVER * shapes[JAW] * (1 - shut)
+    covering = hidden * LIP_COVER * shapes[JAW] * (1 - shut)
     shapes[[JAW, CLOSE]] += covering
     _restore(shapes, gap + prosody.inhaling * np.maximum(BREATH_GAP - gap, 0), width)
     return replace(take, values=np.hstack([shapes.T, take.values[:, len(SHAPES) :]]))
@@ -77,6 +79,21 @@ def swallow(weights: np.ndarray, amount: np.ndarray) -> None:
         _reach(shapes, swallow=amount[frames])
         _restore(shapes, gap, width)
         weights[frames] = shapes.T
+
+
+def move_corners(weights: np.ndarray, lift: np.ndarray) -> None:
+    """Raise the mouth's corners in (T, 52) weights, in place, or lower them where the (T,) `lift` is negative.
+
+    The lips keep their gap, and rounded ones keep their width.
+    """
+    lift = lift * np.maximum(1 - 2 * weights[:, PUCKER], 0)
+    smile, frown = np.maximum(lift, 0), np.maximum(-lift, 0)
+    for side in ("Left", "Right"):
+        weights[:, COLUMN[f"mouthSmile{side}"]] += smile
+        weights[:, COLUMN[f"mouthFrown{side}"]] += frown
+    opened = smile * opening_of("mouthSmile") + frown * opening_of("mouthFrown")
+    jaw = weights[:, JAW]
+    jaw[:] = np.maximum(jaw - opened / opening_of("jawOpen"), np.minimum(jaw, weights[:, CLOSE]))
 
 
 def _pose(weights: Mapping[str, float]) -> np.ndarray:

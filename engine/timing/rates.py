@@ -47,5 +47,11 @@ def frame_count(duration: Fraction, rate: Fraction) -> int:
     return math.ceil(duration * rate)
 
 
+def frames_within(start: Fraction, end: Fraction, rate: Fraction, count: int) -> range:
+    """Return those of `count` frames that show from `start` to `end` seconds. There is always at least one."""
+    stop = min(frame_count(end, rate), count)
+    return range(min(math.floor(start * rate), stop - 1), stop)
+
+
 def frame_times(frames: range, rate: Fraction) -> np.ndarray:
     return np.arange(frames.start, frames.stop, dtype=np.float64) * rate.denominator / rate.numerator

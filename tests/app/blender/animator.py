@@ -257,7 +257,7 @@ def play_scene(rig, talk, recut):
     def seen():
         sounds = [each for each in scene().sequence_editor.strips if each.name != "line"]
         voices = [(each.frame_start, each.volume, bpy.path.abspath(each.sound.filepath)) for each in sounds]
-        return {"strips": strips(), "weights": weights(), "voices": voices, "error": SESSION.error}
+        return {"strips": strips(), "weights": weights(), "voices": voices, "said": [SESSION.error, *SESSION.notes]}
 
     open_shot("scene", rig)
     bpy.context.preferences.addons[PACKAGE].preferences.program = ""

@@ -195,7 +195,8 @@ def check_scene(seen, cuts):
     head = load_puppet()
     for (name, scene), volume in zip(cuts.items(), (1, 0.5), strict=True):
         found, ben = seen[name], scene.project.speakers[1].id
-        assert not found["error"] and {(each["action"], each["start"]) for each in found["strips"]} == {("Ben", 101)}
+        assert found["said"] == [""]
+        assert {(each["action"], each["start"]) for each in found["strips"]} == {("Ben", 101)}
         wanted = head.pose(scene.animation(ben), range(int(24 * scene.duration)), Fraction(24)).weights
         played = np.transpose([found["weights"][shape] for shape in head.character.shape_names])
         assert played == pytest.approx(wanted, abs=1e-3)
