@@ -14,7 +14,7 @@ from .clashes import without_clashes
 from .file_names import file_names, unique_names
 from .job import BatchEntry, Job, extension_of
 from .options import Options
-from .speakers import speaker_tracks, with_character
+from .speakers import speaker_named, speaker_tracks, with_character
 
 SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 """The options that need the model, and would give a different take from the approved one."""
@@ -57,12 +57,21 @@ def single_job(job: Job) -> Job:
     return line_job(job, project)
 
 
+def speaker_job(job: Job, name: str) -> Job:
+    """Return a job for the whole performance of one speaker of a scene."""
+    project = opened(job.source)
+    chosen = project.speakers.index(speaker_named(project, job.source, name))
+    return _speaker_jobs(job, project, ())[chosen][1]
+
+
 def project_lines(project: Project, source: Path, output: Path, options: Options) -> list[BatchEntry]:
     if options.view:
         raise LipwrightError(f"A view makes one video: export to a file such as scene.mp4, not to {output}.")
     extension = extension_of(options)
     names, protected = file_names(project), _files_in(output, project)
     if options.by == "speaker":
+        if options.own_sound and extension != ".mp4":
+            options = replace(options, export=replace(options.export, audio=True))
         jobs = _speaker_jobs(Job(source, output, options), project, protected)
         return without_clashes([replace(job, output=output / (name + extension)) for name, job in jobs], protected)
     return without_clashes(
