@@ -299,13 +299,11 @@ def test_a_damaged_texture_costs_only_itself(gltf, tmp_path, picture):
 
 
 @pytest.mark.parametrize("reference", ["../x", "%2E%2E/x", "..\\x", "{outside}", "file://{outside}", "link"])
-def test_references_stay_in_the_folder(gltf, tmp_path, picture, reference):
+def test_references_stay_in_the_folder(gltf, tmp_path, picture, make_link, reference):
     folder, outside = tmp_path / "rig", tmp_path / "x"
     folder.mkdir()
-    try:
-        (folder / "link").symlink_to(outside)
-    except OSError:
-        pytest.skip("this account may not make links")
+    if reference == "link":
+        make_link(folder / "link", outside)
     reference = reference.format(outside=outside)
     outside.write_bytes(gltf.data)
     with pytest.raises(LipwrightError, match="outside the character's folder"):
