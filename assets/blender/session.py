@@ -20,7 +20,7 @@ WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5
 
 
 @dataclass(frozen=True)
-class Line:
+class RequestedLine:
     request: dict[str, Any]
     sound: str
     """The name of its sound strip. A speaker has none."""
@@ -31,10 +31,10 @@ class Line:
 
 
 @dataclass
-class Job:
+class PendingJob:
     character: int
     snapshot: Snapshot
-    lines: list[Line]
+    lines: list[RequestedLine]
     replies: SimpleQueue[dict[str, Any]]
     task: str = "Starting Lipwright"
     done: float = 0.0
@@ -43,7 +43,7 @@ class Job:
 class Session:
     def __init__(self) -> None:
         self.child = Child()
-        self.job: Job | None = None
+        self.job: PendingJob | None = None
         self.error = ""
         self.notes: list[str] = []
         self.watched: dict[tuple[int, Path], int] = {}
@@ -60,7 +60,9 @@ class Session:
             start, end = (max(frame - zero, 0) / fps for frame in (sound.frame_final_start, sound.frame_final_end))
             heard = {"name": sound.name, "path": str(_file_of(sound, project)), "start": start, "end": end}
             earlier = [action.session_uid for action in lines_of(character) if action.lipwright.sound == sound.name]
-            lines.append(Line({"project": str(project), "sound": heard, "options": options}, sound.name, zero, earlier))
+            lines.append(
+                RequestedLine({"project": str(project), "sound": heard, "options": options}, sound.name, zero, earlier)
+            )
             if sound.retiming_keys:
                 self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
         self._start(character, lines)
@@ -73,7 +75,7 @@ class Session:
         options = _keying(",".join(settings.parts), settings.key_type)
         request = {"project": str(project), "speaker": settings.speaker or character.name, "options": options}
         earlier = [action.session_uid for action in lines_of(character) if _project_of(action) == project]
-        self._start(character, [Line(request, "", scene.frame_start, earlier)])
+        self._start(character, [RequestedLine(request, "", scene.frame_start, earlier)])
 
     def reload(self, character: Object, action: bpy.types.Action) -> None:
         """Start to read a line from its project again. It stays where its strips are now."""
@@ -88,7 +90,7 @@ class Session:
             "options": options,
         }
         zero = strip.frame_start - strip.action_frame_start - source.lead
-        self._start(character, [Line(request, source.sound, zero, [action.session_uid])])
+        self._start(character, [RequestedLine(request, source.sound, zero, [action.session_uid])])
 
     def edit(self, character: Object, action: bpy.types.Action) -> None:
         """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
@@ -136,15 +138,15 @@ class Session:
         self.watched.setdefault((character.session_uid, project), project.stat().st_mtime_ns)
         _start_timer()
 
-    def _start(self, character: Object, lines: list[Line]) -> None:
+    def _start(self, character: Object, lines: list[RequestedLine]) -> None:
         _check_editable(members_of(character))
         snapshot = Snapshot.of(character, _folder())
         asked = [line.request for line in lines]
         replies = self.child.ask({"character": str(snapshot.path), "nodes": snapshot.described(), "lines": asked})
-        self.job = Job(character.session_uid, snapshot, lines, replies)
+        self.job = PendingJob(character.session_uid, snapshot, lines, replies)
         _start_timer()
 
-    def _apply(self, job: Job, result: dict[str, Any]) -> None:
+    def _apply(self, job: PendingJob, result: dict[str, Any]) -> None:
         character = by_uid(bpy.data.objects, job.character)
         _check_editable(members := members_of(character))
         for node in job.snapshot.nodes:

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..face import quaternions
 from .common.clip import Clip
-from .common.cubic import Curve
+from .common.cubic import HermiteCurve
 from .common.keys import FULL_QUATERNION, Keys, shapes_of
 from .fbx import original, scene
 
@@ -64,7 +64,7 @@ BINDING = """\
 
 class BoundCurve(NamedTuple):
     path: str
-    curve: Curve
+    curve: HermiteCurve
     attribute: str = ""
     """The property of a curve of single numbers, on the component whose class is `owner`."""
     owner: int = TRANSFORM

@@ -17,7 +17,7 @@ from ..face.puppet import Puppet
 from ..face.take import Animation
 from ..formats.common import sound as wav
 from ..formats.common.clip import Clip
-from ..formats.common.cubic import Curve
+from ..formats.common.cubic import HermiteCurve
 from ..formats.common.keys import FULL_QUATERNION, JointMotion, Keys
 from ..formats.common.staging import Staging
 from ..progress import Progress, silently
@@ -42,7 +42,7 @@ HANDLE = Fraction(1, 5)
 
 
 @dataclass(frozen=True)
-class Node:
+class BlenderNode:
     """The bone or object that a node of the character's GLB stands for."""
 
     rotation_mode: str
@@ -54,7 +54,7 @@ class Node:
 
 
 @dataclass(frozen=True)
-class Sound:
+class SoundStrip:
     name: str
     path: str
     start: float
@@ -66,7 +66,7 @@ class Sound:
 class LineRequest:
     project: str
     """The project to write for `sound`, or to read if there is none."""
-    sound: Sound | None = None
+    sound: SoundStrip | None = None
     id: str = ""
     speaker: str = ""
     """In place of a line's id, the name or id of the speaker whose whole performance is wanted."""
@@ -77,7 +77,7 @@ class LineRequest:
 @dataclass(frozen=True)
 class Request:
     character: str
-    nodes: dict[int, Node]
+    nodes: dict[int, BlenderNode]
     lines: list[LineRequest]
 
 
@@ -157,7 +157,7 @@ def _saved_voice(clip: Clip, project: Project, folder: Path) -> Path:
     return path
 
 
-def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Progress) -> Project:
+def _new_project(sound: SoundStrip, options: Options, runner: JobRunner, progress: Progress) -> Project:
     assert options.character and options.export.fps
     mapping = Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None
     runner.check_options(replace(options, mapping=mapping))
@@ -173,7 +173,7 @@ def _new_project(sound: Sound, options: Options, runner: JobRunner, progress: Pr
     return Project((line,), Media.of(options.character), mapping, rate)
 
 
-def _channels(keys: Keys, motion: JointMotion, node: Node) -> Iterator[tuple[str, list[bytes]]]:
+def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tuple[str, list[bytes]]]:
     """Yield the name and the F-Curves of each property that a joint's motion changes."""
     rest = Rotation.from_quat(node.rotation)
     if node.rotation_mode == "QUATERNION":
@@ -189,7 +189,7 @@ def _channels(keys: Keys, motion: JointMotion, node: Node) -> Iterator[tuple[str
         yield "location", _points(keys.of_translations(rest.apply(own) / node.unit, motion.is_of_lips))
 
 
-def _points(curve: Curve) -> list[bytes]:
+def _points(curve: HermiteCurve) -> list[bytes]:
     """Give each component as (3, K, 2) floats: the frames and values of its keys, left handles and right handles."""
     thirds = np.pad(np.diff(curve.times), 1, constant_values=1) / 3
     steps = np.stack([np.zeros(len(curve.times)), -thirds[:-1], thirds[1:]])

@@ -11,7 +11,7 @@ LONGEST_SEARCHED, BATCH = 16, 1024
 """The longest span that the search for the fewest keys tries, and how many spans it tries at a time."""
 
 
-class Curve(NamedTuple):
+class HermiteCurve(NamedTuple):
     """Keys for the C values of one property. Times may be in any unit, which is then that of the slopes too."""
 
     times: np.ndarray
@@ -20,14 +20,15 @@ class Curve(NamedTuple):
     slopes: np.ndarray | None = None
     """(K, 2, C): the slopes into and out of each key. A linear curve has none."""
 
-    def scaled(self, factor: float) -> "Curve":
-        return Curve(self.times, factor * self.values, None if self.slopes is None else factor * self.slopes)
+    def scaled(self, factor: float) -> "HermiteCurve":
+        return HermiteCurve(self.times, factor * self.values, None if self.slopes is None else factor * self.slopes)
 
-    def components(self) -> list["Curve"]:
+    def components(self) -> list["HermiteCurve"]:
         """Split it into curves of one value each."""
         times, values, slopes = self
         return [
-            Curve(times, values[:, [n]], None if slopes is None else slopes[..., [n]]) for n in range(values.shape[1])
+            HermiteCurve(times, values[:, [n]], None if slopes is None else slopes[..., [n]])
+            for n in range(values.shape[1])
         ]
 
     def tangents(self) -> np.ndarray:
@@ -49,7 +50,7 @@ class Curve(NamedTuple):
         return _hermite(share, length, self.values[before], self.values[after], slopes[before, 1], slopes[after, 0])
 
 
-def fit(values: np.ndarray, tolerance: float, exact: np.ndarray, most: float) -> Curve:
+def fit(values: np.ndarray, tolerance: float, exact: np.ndarray, most: float) -> HermiteCurve:
     """Fit (T, C) values within `tolerance`, and with no error on the frames `exact`. Times are in frames.
 
     A single curve gets keys at its extremes, unless it would then have more than `most` keys. Tangents are smooth, and
@@ -68,7 +69,7 @@ def fit(values: np.ndarray, tolerance: float, exact: np.ndarray, most: float) ->
         keys = _fewest(spans, keys)
     slopes = np.stack([spans.smooth[keys]] * 2, axis=1)
     slopes[:-1, 1], slopes[1:, 0], _ = spans.fit(keys[:-1], keys[1:])
-    return Curve(keys, values[keys], slopes)
+    return HermiteCurve(keys, values[keys], slopes)
 
 
 def _extremes(values: np.ndarray, swing: float) -> np.ndarray:

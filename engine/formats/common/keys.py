@@ -19,7 +19,7 @@ from ..options import CUBIC_TOLERANCE
 from . import cubic
 from .caching import cached_on_first_argument
 from .clip import Clip
-from .cubic import Curve
+from .cubic import HermiteCurve
 from .parts import ALL_PARTS, channels_of
 
 FULL_QUATERNION = np.radians(FULL_GAZE) / 2
@@ -50,14 +50,14 @@ class Keyer:
 
     clip: Clip
 
-    def curve(self, values: np.ndarray, full: float, is_of_lips: bool) -> Curve:
+    def curve(self, values: np.ndarray, full: float, is_of_lips: bool) -> HermiteCurve:
         """Key (T, N) values on the same frames. The tolerance is a fraction of `full`."""
         self.clip.report(1.0)
         options = self.clip.options
         if options.keys == "linear" or (values == values[0]).all():
             exact = self._closures.ravel() if options.tolerance and is_of_lips else NO_FRAMES
             frames = thin(values, options.tolerance * full, exact)
-            return Curve(frames, values[frames])
+            return HermiteCurve(frames, values[frames])
         exact = self._closures[:, 1] if is_of_lips else NO_FRAMES
         most = KEYS_A_SECOND * len(values) / float(self.clip.rate)
         return cubic.fit(values, (options.tolerance or CUBIC_TOLERANCE) * full, exact, most)
@@ -95,17 +95,17 @@ class Keys(Keyer):
         driven = self.driven_joints()
         return (motion for motion in joint_motions(self.clip.puppet, self.poses) if motion.joint in driven)
 
-    def of_shapes(self, columns: list[int], weights: np.ndarray | None = None) -> Curve:
+    def of_shapes(self, columns: list[int], weights: np.ndarray | None = None) -> HermiteCurve:
         """Key these shapes on the same frames, with other (T, N) weights than the take's if they are given."""
         names = self.clip.puppet.character.shape_names
         is_of_lips = any(names[column] in self._mouth for column in columns)
         return self.curve(self.poses.weights[:, columns] if weights is None else weights, 1, is_of_lips)
 
-    def of_joints(self, rotations: np.ndarray, joints: tuple[int, ...]) -> Curve:
+    def of_joints(self, rotations: np.ndarray, joints: tuple[int, ...]) -> HermiteCurve:
         """Key the (T, 4 N) quaternions of these joints on the same frames."""
         return self.curve(rotations, FULL_QUATERNION, not _joints_of(self.clip.puppet, LIPS).isdisjoint(joints))
 
-    def of_translations(self, translations: np.ndarray, is_of_lips: bool = True) -> Curve:
+    def of_translations(self, translations: np.ndarray, is_of_lips: bool = True) -> HermiteCurve:
         """Key (T, N) translations on the same frames. The tolerance is a share of their largest move."""
         return self.curve(translations, float(np.ptp(translations, axis=0).max()), is_of_lips)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...characters.fbx.graph import array
 from ...characters.fbx.nodes import Node
-from ..common.cubic import Curve
+from ..common.cubic import HermiteCurve
 from .document import FbxDocument, leaves, with_children
 
 CONSTANT, CUBIC = 2, 8
@@ -58,7 +58,10 @@ class BodyClip(NamedTuple):
 
     def _evaluate(self, curve: Node, seconds: np.ndarray) -> np.ndarray:
         times = (array(curve, "KeyTime", np.int64) - self.start) / self.ticks_per_second
-        linear, repeats = Curve(times, array(curve, "KeyValueFloat")[:, None]), array(curve, "KeyAttrRefCount", np.intp)
+        linear, repeats = (
+            HermiteCurve(times, array(curve, "KeyValueFloat")[:, None]),
+            array(curve, "KeyAttrRefCount", np.intp),
+        )
         # Runs of keys share their flags, their slope out, and the slope into the next key.
         run = np.searchsorted(np.cumsum(repeats), np.arange(len(times)), "right")
         flags, stored = array(curve, "KeyAttrFlags", np.int32)[run], curve["KeyAttrDataFloat"].values[0]

@@ -5,7 +5,7 @@ import numpy as np
 from ...characters.assembly import unique
 from ...characters.fbx.nodes import Node
 from ...face.channels import FULL_GAZE
-from ..common.cubic import Curve
+from ..common.cubic import HermiteCurve
 from ..common.keys import Keys
 from ..common.source import body_clip_times, held, reading_body_clip
 from .body import ROTATION, TRANSLATION, WEIGHT, Property
@@ -63,7 +63,7 @@ class _Layer:
         self.id = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
         document.connect(self.id, stack)
 
-    def add(self, animated: Property, label: str, curves: dict[str, Curve]) -> None:
+    def add(self, animated: Property, label: str, curves: dict[str, HermiteCurve]) -> None:
         """Animate a property, with a curve for each of its parts."""
         document, (owner, name) = self._document, animated
         firsts = {part: float(curve.values[0, 0]) for part, curve in curves.items()}
@@ -78,7 +78,7 @@ class _Layer:
             document.connect(document.add("AnimationCurve", "", "", content, "AnimCurve"), node, f"d|{part}")
         self.animated.add(animated)
 
-    def _layout(self, curve: Curve) -> list[Node]:
+    def _layout(self, curve: HermiteCurve) -> list[Node]:
         """Make a curve's time and attribute nodes. Linear curves with keys on the same frames share theirs."""
         if curve.slopes is None:
             if (frames := curve.times.tobytes()) not in self._layouts:
@@ -89,7 +89,7 @@ class _Layer:
         data[:, 0], data[:-1, 1] = leaving, arriving[1:]
         return self._nodes(curve, np.where(arriving == leaving, SMOOTH, BROKEN), data.ravel())
 
-    def _nodes(self, curve: Curve, flags: np.ndarray, data: np.ndarray) -> list[Node]:
+    def _nodes(self, curve: HermiteCurve, flags: np.ndarray, data: np.ndarray) -> list[Node]:
         return leaves(
             KeyVer=4009,
             KeyTime=self._times[curve.times],

@@ -14,7 +14,7 @@ from ..common.signature import sign
 from ..common.source import check_body_clip, reading_body_clip
 from . import original, scene, vrma
 from .animation import add_animation, own_rotation
-from .body import BodyClip, animations
+from .body import GltfBodyClip, animations
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -24,7 +24,7 @@ def write(clip: Clip, path: Path) -> None:
     body = None
     if name := clip.options.body_clip:
         check_body_clip(character, name, animations(gltf.document))
-        body = BodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames))
+        body = GltfBodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames))
     add_animation(gltf, nodes, clip, body)
     gltf.add_placeholder()
     gltf.save(path)
@@ -47,7 +47,7 @@ def body_clips(character: Character) -> list[str] | None:
 
 def body_motion(character: Character, name: str, rate: Fraction) -> BodyMotion:
     source, nodes = original.source_of(character)
-    body = BodyClip(source, character, name, rate, 1)
+    body = GltfBodyClip(source, character, name, rate, 1)
     turns, moves, weights = {}, {}, dict[str, np.ndarray]()
     with reading_body_clip(character, name):
         for joint, node in enumerate(nodes.joints):

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...face import quaternions
 from ..common.clip import Clip
-from ..common.cubic import Curve
+from ..common.cubic import HermiteCurve
 from ..common.keys import FULL_QUATERNION, Keys
 from ..common.source import held, shift_matrix
-from .body import BodyClip
+from .body import GltfBodyClip
 from .builder import Builder
 
 
@@ -30,7 +30,7 @@ class GltfAnimation:
         self._json: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
         self._inputs: dict[bytes, int] = {}
 
-    def add(self, node: int, path: str, curve: Curve) -> None:
+    def add(self, node: int, path: str, curve: HermiteCurve) -> None:
         gltf, values, sampler = self._gltf, curve.values, {}
         if (frames := curve.times.tobytes()) not in self._inputs:
             seconds = curve.times * self._rate.denominator / self._rate.numerator
@@ -51,7 +51,7 @@ class GltfAnimation:
             self._gltf.add("animations", self._json)
 
 
-def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: BodyClip | None) -> None:
+def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | None) -> None:
     character, keys, animation = clip.puppet.character, Keys.of(clip), GltfAnimation(gltf, clip)
     driven, curves = keys.driven_shapes(), {}
     for node, names in nodes.shapes.items():

@@ -11,7 +11,7 @@ from ...characters.assembly import unique
 from ...characters.gltf import arrays
 from ...characters.gltf.document import GltfDocument
 from ...face.character import Character
-from ..common.cubic import Curve
+from ..common.cubic import HermiteCurve
 from ..common.source import body_clip_times, check_body_clip, reading_body_clip
 
 
@@ -23,7 +23,7 @@ def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     return dict(zip(names, found, strict=True))
 
 
-class BodyClip:
+class GltfBodyClip:
     def __init__(self, source: GltfDocument, character: Character, name: str, rate: Fraction, at_least: int) -> None:
         """Open a clip, to be evaluated on its own frames or on `at_least` as many."""
         check_body_clip(character, name, animations(source.json))
@@ -47,14 +47,14 @@ class BodyClip:
         values = self._read(sampler["output"], 1 if path == "weights" else width)
         if kind == "CUBICSPLINE":
             values = values.reshape(len(times), 3, width)
-            return Curve(times, values[:, 1], values[:, ::2]).at(self.seconds)
+            return HermiteCurve(times, values[:, 1], values[:, ::2]).at(self.seconds)
         values = values.reshape(len(times), width)
         if path == "rotation":
             # A quaternion and its negative are one rotation. Choose the one that is nearer to the key before.
             values[1:] *= np.cumprod(np.where((values[:-1] * values[1:]).sum(axis=1) < 0, -1, 1))[:, None]
             if kind != "STEP":
                 return _slerp(values, np.interp(self.seconds, times, np.arange(len(times))))
-        return Curve(times, values).at(self.seconds, held=kind == "STEP")
+        return HermiteCurve(times, values).at(self.seconds, held=kind == "STEP")
 
     def _read(self, accessor: int, width: int) -> np.ndarray:
         limits.OFFSETS.check(count := self._source.gltf.accessors[accessor].count)
