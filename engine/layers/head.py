@@ -30,7 +30,7 @@ SPEECH_GAIN = np.array([[0.14], [0.02], [-0.15]], np.float32)
 """What speaking adds to that logarithm."""
 LEAN = 0.35
 """The most degrees of roll, either way, that go with a degree of yaw."""
-EFFORT_GAIN, BEAT_EFFORT_GAIN = 0.35, np.array([[0.1], [0.6], [0.3]], np.float32)
+EFFORT_GAIN, BEAT_EFFORT_GAIN = 0.25, np.array([[0.1], [0.6], [0.3]], np.float32)
 """What a unit of effort adds to that logarithm, and what more for beats: a shouter nods, and faces the listener."""
 
 
