@@ -1,5 +1,6 @@
 """`lipwright portrait`, as one function."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from ..progress import Progress, silently
@@ -12,6 +13,9 @@ from .job import Job
 from .options import MODEL, PERFORMANCE
 from .runner import JobRunner
 from .video import prepared
+
+IDLE_MOTION = 0.4
+"""The default `head_motion` for a recording. All of a speaker's head motion would distort a photograph."""
 
 
 def portrait(
@@ -38,6 +42,7 @@ def portrait(
         force: Replace a file that Lipwright did not write, or that was edited.
         progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
         **options: `fps` (default 25), and the performance, control and model options of `animate`.
+            For a recording, `head_motion` is 0.4 by default.
 
     Returns:
         The path of the MP4 file.
@@ -54,6 +59,8 @@ def portrait(
 def run(image: Path, job: Job, face: int | None, weights: Path | None, runner: JobRunner, progress: Progress) -> Path:
     weights, asked = weights or SHIPPED, job.options  # A project's own rate and size are for its character.
     job = prepared(job, [image, weights], runner)
+    if job.needs_model:
+        job = replace(job, options=replace(job.options, controls={"head_motion": IDLE_MOTION} | asked.controls))
     rate, size = asked.export.fps or RATE, asked.export.size
     subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
     return write_video(subject, DrivingSignal(*runner.perform(job, progress)), job.output, progress, job.force)

@@ -8,7 +8,7 @@ import numpy as np
 from ...capture.faces import find_faces
 from ...face.channels import CHANNELS, COLUMN
 from ...face.lips import jaw_opening
-from ..portrait.sketch import HeadPose, Sketcher
+from ..portrait.sketch import Sketcher
 from .face_track import TrackedFace
 from .mesh import POINTS
 from .mouth import asked_measures
@@ -47,4 +47,4 @@ def _drawn(picture: np.ndarray, tracked: TrackedFace, gaps: list[float]) -> Iter
             row[COLUMN["jawOpen"]] = 0.85 * gap / jaw_opening()
             row[[COLUMN["mouthUpperUpLeft"], COLUMN["mouthUpperUpRight"]]] = UPPER_LIP * gap
             points, measures = sketcher.rig.posed(row)[POINTS, :2], asked_measures(row[None])[0]
-            yield (sketcher.whole(HeadPose.of(sketcher.rig, row)), replace(tracked, points=points, measures=measures))
+            yield sketcher.whole(sketcher.pose(row)), replace(tracked, points=points, measures=measures)

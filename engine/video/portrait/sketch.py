@@ -1,18 +1,19 @@
 """A frame before the network refines it: the portrait warped to a pose, with drawn teeth, and the network's masks."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from ...capture.crop import Crop
 from ...capture.opencv import cv2
 from ...direction.curve import smoothstep
-from ...face.channels import HEAD, columns
+from ...face.channels import CHANNELS, COLUMN, HEAD, columns
 from ..mesh import EYES, LIPS
 from ..rig import LandmarkRig, Placement
 from ..warp import pixel_grid, pull
 from .bust import Bust
+from .cartoon import cartoon_eyes
 from .teeth import Teeth, bite_of
 
 VIEW = 134.0
@@ -22,6 +23,7 @@ FINEST = 0.6
 """Millimetres between the points at which a warp is worked out, in a picture that has more pixels than that."""
 JUMP = 2.0
 """A warp that changes by more than this across three of those points has an edge there, and not a stretch."""
+IS_EYE = np.char.startswith(CHANNELS, "eye")
 
 
 class HeadPose(NamedTuple):
@@ -32,10 +34,6 @@ class HeadPose(NamedTuple):
     placement: Placement
     row: np.ndarray
     bite: np.ndarray
-
-    @classmethod
-    def of(cls, rig: LandmarkRig, row: np.ndarray) -> Self:
-        return cls(rig.shaped(row), rig.placement.turned(row[columns(HEAD)]), row, bite_of(row))
 
 
 def view_of(placement: Placement, size: int) -> Crop:
@@ -54,18 +52,27 @@ class Sketcher:
     def __init__(self, picture: np.ndarray, landmarks: np.ndarray, bystanders: Sequence[np.ndarray] = ()) -> None:
         self.picture, self.rig = picture, LandmarkRig.fitted(landmarks)
         self.bust, self.teeth = Bust(self.rig, bystanders), Teeth.fitted(picture, self.rig)
+        self.cartoon_eyes = cartoon_eyes(picture, landmarks)
         self._canvas = self.teeth.emptied(picture, self.rig)
         reach = self.bust.source[:, :2]
         self._corner, end = np.clip([reach.min(0), reach.max(0) + 1], 0, picture.shape[1::-1]).astype(int)
         self._grid = pixel_grid(tuple((end - self._corner)[::-1])) + self._corner.astype(np.float32)
         self._shrunk: dict[int, np.ndarray] = {}
 
+    def pose(self, row: np.ndarray) -> HeadPose:
+        """Return the pose for a row of `CHANNELS`. The mesh does not fit a cartoon's eyes, so it leaves them still."""
+        points = self.rig.shaped(row * ~IS_EYE if self.cartoon_eyes else row)
+        return HeadPose(points, self.rig.placement.turned(row[columns(HEAD)]), row, bite_of(row))
+
     def warped(self, pose: HeadPose) -> np.ndarray:
         """Warp the portrait, without drawing teeth."""
         return self._warp(self.picture, pose)
 
     def whole(self, pose: HeadPose) -> np.ndarray:
-        picture = self._warp(self._canvas, pose)
+        canvas = self._canvas.copy() if self.cartoon_eyes else self._canvas
+        for side, eye in self.cartoon_eyes.items():
+            eye.draw(canvas, pose.row[COLUMN[f"eyeBlink{side}"]])
+        picture = self._warp(canvas, pose)
         self.teeth.draw(picture, self.teeth.mouth(picture, pose.points, pose.placement), pose.bite)
         return picture
 

@@ -60,9 +60,9 @@ class Animator:
         self._seen = network.see(as_tensor(reference[None]).to(self._device))
         aside = np.degrees(np.arccos(min(np.hypot(*placement.axes[0, :2]) / placement.scale, 1)))
         self._limits = HEAD_RANGE * (np.interp(aside, *SIDELONG), 1, 1)
-        # Training footage blurs the teeth, so in a sharper picture the residual is reduced inside the mouth.
-        sharper = placement.scale * VIEW / network.design.size
-        self._sparing = float(np.interp(sharper, (1.3, 2), (0, 0.85)))
+        # The network learned from blurred film, and washes out the lashes, lips and teeth of anything sharper.
+        sharper = np.inf if sketcher.cartoon_eyes else placement.scale * VIEW / network.design.size
+        self._strength = float(np.interp(sharper, (1.3, 2), (1, 0.15)))
 
     def poses(self, drive: DrivingSignal, numbers: range, rate: Fraction) -> list[HeadPose]:
         reach = math.ceil(SMILE_STEADYING * rate)
@@ -70,7 +70,7 @@ class Animator:
         smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
         rows[:, COLUMN["headPitch"]] += np.interp(smile, *SMILE_LIFT)
         rows[:, columns(HEAD)] *= HEAD_GAIN
-        return [HeadPose.of(self.sketcher.rig, row) for row in rows[reach:-reach]]
+        return [self.sketcher.pose(row) for row in rows[reach:-reach]]
 
     def frames(self, drive: DrivingSignal, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """Yield animated frames, which do not depend on the range asked for."""
@@ -87,7 +87,7 @@ class Animator:
         close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, poses, views))))
         given = coefficients(np.array([pose.row for pose in poses]))
         paints = self.network.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
-        paints *= 1 - self._sparing * close_ups[:, 3:4].to(self._device)
+        paints *= self._strength
         return (255 * paints + NO_PAINT).round().clamp(0, 255).to("cpu", torch.uint8).movedim(1, 3).contiguous().numpy()
 
 
