@@ -16,7 +16,7 @@ UPPER_TEETH = (0, 8.4, 14.6, 19.8, 23.8, 27.2, 30, 60)
 LOWER_TEETH = (0, 5.2, 10.6, 15.8, 20, 23.5, 27, 60)
 """Where each tooth ends, in millimetres from the midline as seen from the front."""
 BEHIND_LIPS = np.array([0.0, 0.0, -6.0])
-UPPER_EDGE, LOWER_EDGE, JAW_DROP = -1.0, 0.5, 20.0
+UPPER_EDGE, LOWER_EDGE, JAW_DROP = -1.0, -0.5, 20.0
 """Millimetres: the front teeth's edges, from where closed lips meet, and how far the lower fall at a jawOpen of 1."""
 SHOWS_TEETH = 4.0
 """A portrait whose lips are this many millimetres apart may show its own teeth."""
@@ -35,6 +35,8 @@ class MouthRegion(NamedTuple):
     y: np.ndarray
     upper: np.ndarray
     lower: np.ndarray
+    aside: np.ndarray
+    """From 0 in the middle of the mouth to 1 at its corners."""
     pixel: float
     """A pixel's width in millimetres, or that of a photograph's blur if greater."""
 
@@ -63,7 +65,7 @@ class Teeth:
         eyes = np.vstack([colours(eye.edge) for eye in EYES.values()])
         white = eyes[eyes[:, 2] >= np.percentile(eyes[:, 2], 85)].mean(0) + 1
         # Teeth are far less dark in a dark face than the skin is. The whites of the eyes tell the colour of the light.
-        enamel = 0.82 * np.sqrt(level * max(level, 190)) * (skin / skin.max()) ** 0.15 * (white / white.max()) ** 0.5
+        enamel = 0.82 * np.sqrt(level * max(level, 190)) * (skin / skin.max()) ** 0.35 * (white / white.max()) ** 0.5
         middle = LIPS.above[0, len(LIPS.above[0]) // 2]
         origin, gap = rig.rest[middle] + BEHIND_LIPS, lip_gap(rig.seen)
         if gap > SHOWS_TEETH:
@@ -88,7 +90,8 @@ class Teeth:
         edge, half = (edge - centre) @ flatten, len(edge) // 2
         upper, lower = (_height(lip, x) for lip in (edge[: half + 1], np.r_[edge[half:], edge[:1]]))
         box = np.s_[low[1] : high[1], low[0] : high[0]]
-        return MouthRegion(box, x, y, np.maximum(upper, lower), lower, max(1 / placement.scale, 0.6))
+        aside = np.abs(2 * x - edge[0, 0] - edge[half, 0]) / max(np.ptp(edge[:, 0]), 1)
+        return MouthRegion(box, x, y, np.maximum(upper, lower), lower, aside, max(1 / placement.scale, 0.6))
 
     def inside(self, mouth: MouthRegion, bites: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the colours behind the lips and each pixel's coverage by teeth, for one bite or several."""
@@ -98,12 +101,13 @@ class Teeth:
         bottom, bottom_shade = _row(x, below, LOWER_TEETH, mouth.pixel)
         tongue = np.exp(-np.square(x / 17)) * smoothstep(1 + below / 9)
         colour = self.flesh * (0.36 + 0.36 * tongue)[..., None]
-        for cover, shade, depth in ((bottom, 0.88 * bottom_shade, below), (top, top_shade, above)):
+        for cover, shade, depth in ((bottom, 0.8 * bottom_shade, below), (top, top_shade, above)):
             gum = smoothstep((depth - 9.5) / 2)[..., None]
             row = (self.enamel * (1 - gum) + 0.85 * self.flesh * gum) * shade[..., None]
             colour += cover[..., None] * (row - colour)
-        # Little light comes between lips that are nearly closed, and the upper one casts a shadow.
+        # Little light comes between lips that are nearly closed or into the corners, and the upper lip casts a shadow.
         lit = smoothstep((mouth.upper - mouth.lower + 0.5) / 5) * np.interp(mouth.upper - mouth.y, (0, 2.2), (0.6, 1))
+        lit *= 1 - 0.8 * smoothstep((mouth.aside - 0.3) / 0.6)
         return colour + (1 - lit)[..., None] * (0.45 * self.flesh - colour), np.maximum(top, bottom)
 
     def draw(self, picture: np.ndarray, mouth: MouthRegion, bite: np.ndarray) -> np.ndarray:
