@@ -12,7 +12,7 @@ from ...capture.opencv import cv2
 from .canvas import CANVAS, fields, outline, resized, sampled, size_of, stretches, warped
 from .face_track import TrackedFace
 from .jaw import move_jaw
-from .network import WINDOW, Drawing, DubBatch
+from .network import WINDOW, Drawing, DubBatch, plain_mix
 from .references import SURROUNDINGS, Mouths, nearest, traits
 
 TURN_AWAY = (50, 65)
@@ -28,6 +28,8 @@ class Inpainter:
     sharp: np.ndarray
     """The same references' pixels, at the footage's resolution."""
     model: Callable[[DubBatch], Drawing]
+    model_share: float
+    """The rest of the mouth is the plain mix of the references."""
     width: int
     device: torch.device
 
@@ -53,7 +55,8 @@ class Inpainter:
             *map(self._batch, (shares, stretches(target, references.points), driving)),
         )
         with torch.inference_mode():
-            weights, paint = _weights_and_residual(scene, self.model(scene))
+            parts = zip(plain_mix(scene), self.model(scene), strict=True)
+            weights, paint = _weights_and_residual(scene, Drawing(*(a.lerp(b, self.model_share) for a, b in parts)))
 
         full = size_of(round(self.sharp.shape[2] * CANVAS[0] / SURROUNDINGS[0]))
         hole = strength * resized(masks[..., 0], full)

@@ -16,6 +16,7 @@ from ...models.devices import choose_device
 from ...models.parallel import parallel_map
 from ...progress import Progress, silently
 from ..drive import DrivingSignal
+from .canvas import CANVAS
 from .face_track import FaceTrack, TrackedFace
 from .inpainter import Inpainter
 from .mouth import MouthModel, asked_measures
@@ -27,6 +28,8 @@ LEAST_SEARCHED = 20
 """Seconds of footage that are searched for references, however short the speech."""
 OVERSAMPLING, FINEST = 1.2, 6.0
 """References are resampled three times, so they are kept finer than they were filmed: up to this many pixels a mm."""
+NETWORK_SHARE = (1.5, 2.5), (1, 0.3)
+"""The network washes out sharp lips and teeth, so it counts for less in footage that is this many times finer."""
 CHUNK = 64
 """Frames of the take that are evaluated together."""
 AT_ONCE = 4
@@ -100,7 +103,8 @@ class Dubbing:
         )
         cuttings = [[cut_out(*frame, density) for density in densities] for frame in frames]
         bank, sharp = map(Mouths.of, zip(*cuttings, strict=True))
-        return Inpainter(bank, sharp.pixels, self.network, design.width, self.device)
+        share = float(np.interp(np.median(scales) * CANVAS[0] / design.width, *NETWORK_SHARE))
+        return Inpainter(bank, sharp.pixels, self.network, share, design.width, self.device)
 
     def _filmed(self, numbers: Iterator[int]) -> Iterator[tuple[np.ndarray, TrackedFace | None]]:
         for_pictures, for_tracked_faces = itertools.tee(numbers)

@@ -17,6 +17,7 @@ from lipwright.engine.capture.landmarker import Face
 from lipwright.engine.capture.opencv import cv2
 from lipwright.engine.face.channels import HEAD, columns
 from lipwright.engine.face.take import Take
+from lipwright.engine.jobs import portrait as portrait_job
 from lipwright.engine.training.fit import fit
 from lipwright.engine.training.video.measures import retracked
 from lipwright.engine.training.video.portrait import examples, stages
@@ -126,6 +127,40 @@ def test_blinks_hide_the_eyes_and_a_glance_moves_the_iris():
     assert (inside(drawn(animator, eyeBlink=1), eye)[:, 2] > 230).mean() < 0.1
 
 
+def with_large_eyes(face):
+    picture = cartoon(face)
+    for pupil in face[[468, 473], :2].astype(int):
+        for radius, colour in ((20, IRIS), (18, WHITE), (7, IRIS)):
+            cv2.circle(picture, pupil, radius, colour, -1, cv2.LINE_AA)
+    return picture
+
+
+def test_a_cartoons_large_eyes_close_to_a_line():
+    face = face_at(200, scale=1.6)
+    animator = Animator(Sketcher(with_large_eyes(face), face), PortraitNetwork.load())
+    x, y = face[473, :2].astype(int)
+    opened, half, closed = (drawn(animator, eyeBlink=each)[y - 22 : y + 22, x - 22 : x + 22] for each in (0, 0.5, 1))
+    whites = [(eye[..., 2] > 200).sum() for eye in (opened, half, closed)]
+    assert whites[0] > 1.5 * whites[1] > 300 and whites[2] == 0
+    assert 2 <= (closed[:, 22, 0] < 100).sum() <= 6
+
+
+def test_round_glasses_on_a_shaded_face_are_not_a_cartoons_eyes():
+    face = face_at(200, scale=1.6)
+    shaded = (with_large_eyes(face) * np.linspace(0.4, 1, 400)[:, None]).astype(np.uint8)
+    assert not Sketcher(shaded, face).cartoon_eyes
+
+
+def test_the_corners_of_a_mouth_are_in_shadow():
+    face = face_at(200, 120, scale=1.6)
+    sketcher = Sketcher(cartoon(face), face)
+    pose = sketcher.pose(held(jawOpen=0.1, mouthUpperUp=1, mouthLowerDown=1).values[0])
+    picture = sketcher.whole(pose)
+    mouth = sketcher.teeth.mouth(picture, pose.points, pose.placement)
+    green = np.where(mouth.opening() == 1, picture[mouth.box][..., 1], 0)
+    assert 0 < green[mouth.aside > 0.7].max() < 0.5 * green.max()
+
+
 def test_the_hair_goes_with_the_head_and_the_room_stays(animator):
     before, after = animator.sketcher.picture, drawn(animator, headRoll=15)
     middles = [np.argwhere((picture == HAIR).all(2))[:, 1].mean() for picture in (before, after)]
@@ -200,6 +235,14 @@ def test_the_command_writes_a_marked_video_of_the_size_and_rate_asked_for(photog
         stream = container.streams.video[0]
         assert (stream.width, stream.height, stream.average_rate, stream.frames) == (200, 190, 50, 10)
         assert "Synthetic" in container.metadata["comment"]
+
+
+def test_a_recording_moves_the_head_less_unless_asked(photograph, sample, tmp_path, monkeypatch):
+    angles = []
+    monkeypatch.setattr(portrait_job, "write_video", lambda _, drive, *__: angles.append(drive.take.baked()[HEAD]))
+    for options in ({}, {"head_motion": 1}):
+        portrait(photograph(face_at(200)), sample, tmp_path / "out.mp4", **options)
+    assert angles[0].std(0) / angles[1].std(0) == pytest.approx(portrait_job.IDLE_MOTION, abs=0.05)
 
 
 def test_what_cannot_be_animated_is_refused_and_nothing_is_written(photograph, take_file, tmp_path):

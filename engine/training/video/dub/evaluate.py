@@ -1,4 +1,4 @@
-"""`lipwright evaluate --video dub`. docs/quality.md defines each figure."""
+"""`lipwright evaluate --video dub`. docs/video-quality.md defines each figure."""
 
 import copy
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from ....timing.rates import frame_count
 from ....video.drive import DrivingSignal
 from ....video.dub.canvas import CANVAS, outline
 from ....video.dub.face_track import TrackedFace
-from ....video.dub.network import SHIPPED, plain_mix
+from ....video.dub.network import SHIPPED
 from ....video.dub.references import SURROUNDINGS
 from ....video.dub.subject import Dubbing, back_and_forth
 from ....video.mesh import OUTLINE
@@ -75,7 +75,7 @@ def self_dubbed(dubbing: Dubbing, line: FilmedLine, other: Dubbing) -> Figures:
     dubbing, rate = copy.copy(dubbing), dubbing.rate
     dubbing.mouth, dubbing.inpainter = other.mouth, other.inpainter
     warping = copy.copy(dubbing)
-    warping.inpainter = replace(other.inpainter, model=plain_mix)
+    warping.inpainter = replace(other.inpainter, model_share=0)
     numbers = range(max(round(line.span[0] * rate), 0), min(round(line.span[1] * rate), len(dubbing.track)))
     tracked_faces = list(dubbing.track.tracked_faces(dubbing.mouth, numbers))
     real = np.array(list(dubbing.footage.frames(numbers)))

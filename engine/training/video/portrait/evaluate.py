@@ -1,4 +1,4 @@
-"""`lipwright evaluate --video portrait`. docs/quality.md defines each figure."""
+"""`lipwright evaluate --video portrait`. docs/video-quality.md defines each figure."""
 
 from collections.abc import Iterator
 from fractions import Fraction
