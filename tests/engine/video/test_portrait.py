@@ -22,7 +22,7 @@ from lipwright.engine.training.fit import fit
 from lipwright.engine.training.video.measures import retracked
 from lipwright.engine.training.video.portrait import examples, stages
 from lipwright.engine.video.drive import DrivingSignal
-from lipwright.engine.video.mesh import EYES, LIPS, OUTLINE, typical_face
+from lipwright.engine.video.mesh import EYES, IRISES, LIPS, OUTLINE, typical_face
 from lipwright.engine.video.portrait import Portrait, subject
 from lipwright.engine.video.portrait.network import PortraitDesign, PortraitNetwork
 from lipwright.engine.video.portrait.sketch import Sketcher
@@ -145,10 +145,21 @@ def test_a_cartoons_large_eyes_close_to_a_line():
     assert 2 <= (closed[:, 22, 0] < 100).sum() <= 6
 
 
-def test_round_glasses_on_a_shaded_face_are_not_a_cartoons_eyes():
+def test_a_shaded_face_is_a_cartoon_only_with_wide_irises():
     face = face_at(200, scale=1.6)
     shaded = (with_large_eyes(face) * np.linspace(0.4, 1, 400)[:, None]).astype(np.uint8)
     assert not Sketcher(shaded, face).cartoon_eyes
+    for iris in IRISES.values():
+        face[iris] += 0.4 * (face[iris] - face[iris][0])
+    assert Sketcher(shaded, face).cartoon_eyes
+
+
+def test_glasses_are_not_a_cartoons_eyes():
+    face = face_at(200, scale=1.6)
+    picture = cartoon(face)
+    for pupil in face[[468, 473], :2].astype(int):
+        cv2.ellipse(picture, pupil, (40, 20), 0, 0, 360, HAIR, -1)
+    assert not Sketcher(picture, face).cartoon_eyes
 
 
 def test_the_corners_of_a_mouth_are_in_shadow():
