@@ -14,6 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_speech(parser)
     parser.add_argument("--fps", metavar="RATE", help="such as 24, 29.97 or 30000/1001 (default: 25)")
     parser.add_argument("--size", metavar="WxH", default="1920x1920", help="shrink to fit this (default: %(default)s)")
+    parser.add_argument("--cartoon", action="store_true", help="draw the eyelids, if a cartoon's blink smears")
 
 
 def run(arguments: Namespace) -> int:
@@ -23,5 +24,6 @@ def run(arguments: Namespace) -> int:
 
     with Console() as console:
         runner = JobRunner(announce=console.say)
-        console.wrote([animate(arguments.image, job, arguments.face, arguments.weights, runner, console)])
+        video = animate(arguments.image, job, arguments.face, arguments.cartoon, arguments.weights, runner, console)
+        console.wrote([video])
     return 0

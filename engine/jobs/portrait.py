@@ -25,6 +25,7 @@ def portrait(
     *,
     face: int | None = None,
     size: str = "{}x{}".format(*LARGEST),
+    cartoon: bool = False,
     weights: Path | str | None = None,
     force: bool = False,
     progress: Progress = silently,
@@ -38,6 +39,7 @@ def portrait(
         output: The MP4 file to write, which is marked as synthetic.
         face: One of several faces, counted from 1 at the left.
         size: "WIDTHxHEIGHT" in pixels. A larger picture is scaled down to fit.
+        cartoon: Draw the eyelids, for a cartoon that is not recognised as one.
         weights: A network from `lipwright train --video portrait`, in place of the shipped one.
         force: Replace a file that Lipwright did not write, or that was edited.
         progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
@@ -53,14 +55,18 @@ def portrait(
     """
     known = [*PERFORMANCE, *MODEL, "fps", "size"]
     job = Job(Path(audio), Path(output), keyword_options("portrait", options | {"size": size}, known), force=force)
-    return run(Path(image), job, face, Path(weights) if weights else None, JobRunner(), progress)
+    return run(Path(image), job, face, cartoon, Path(weights) if weights else None, JobRunner(), progress)
 
 
-def run(image: Path, job: Job, face: int | None, weights: Path | None, runner: JobRunner, progress: Progress) -> Path:
+def run(
+    image: Path, job: Job, face: int | None, cartoon: bool, weights: Path | None, runner: JobRunner, progress: Progress
+) -> Path:
     weights, asked = weights or SHIPPED, job.options  # A project's own rate and size are for its character.
     job = prepared(job, [image, weights], runner)
     if job.needs_model:
         job = replace(job, options=replace(job.options, controls={"head_motion": IDLE_MOTION} | asked.controls))
     rate, size = asked.export.fps or RATE, asked.export.size
-    subject = Portrait(image, face, rate=rate, size=size, weights=weights, device=asked.device, progress=progress)
+    subject = Portrait(
+        image, face, rate=rate, size=size, cartoon=cartoon, weights=weights, device=asked.device, progress=progress
+    )
     return write_video(subject, DrivingSignal(*runner.perform(job, progress)), job.output, progress, job.force)

@@ -62,13 +62,14 @@ class Still(QWidget):
 
 
 class VideoDialog(JobDialog):
-    def __init__(self, parent: QWidget, wording: Wording, adaptable: bool) -> None:
+    def __init__(self, parent: QWidget, wording: Wording, is_footage: bool) -> None:
         super().__init__(parent, wording.title, wording.verb)
         self.source = PathField(
             {"Browse…": partial(pick_file, title=wording.source, kinds=wording.kinds)}, wording.hint
         )
         self.face = Choice("Faces are numbered in the first frame that shows a face")
         self.adapt = check_box("Adapt to this person first", "Tunes the network on this footage, for a few minutes")
+        self.cartoon = check_box("This is a cartoon", "Draws the eyelids. Use it if a blink smears the eyes")
         self.file = PathField({"Browse…": lambda parent, start: pick_destination(parent, start, "Save as", False)})
         self.preview = Still("The frame at the playhead will show here.")
         self._form = form_layout()
@@ -77,9 +78,11 @@ class VideoDialog(JobDialog):
             ("Face", self.face),
             ("Save as", self.file),
             ("", self.adapt),
+            ("", self.cartoon),
         ):
             add_row(self._form, title, field)
-        self._form.setRowVisible(self.adapt, adaptable)
+        self._form.setRowVisible(self.adapt, is_footage)
+        self._form.setRowVisible(self.cartoon, not is_footage)
         self.offer_faces(0)
         self.lay_out([self._form], self.preview)
 

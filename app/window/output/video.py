@@ -36,6 +36,7 @@ class SubjectSource(NamedTuple):
     path: Path
     face: int | None
     seconds: int | None
+    cartoon: bool
     device: str
 
 
@@ -48,7 +49,7 @@ def _footage(source: SubjectSource, progress: Progress) -> Subject:
 def _portrait(source: SubjectSource, progress: Progress) -> Subject:
     from ....engine.video.portrait import Portrait
 
-    return Portrait(source.path, source.face, device=source.device, progress=progress)
+    return Portrait(source.path, source.face, cartoon=source.cartoon, device=source.device, progress=progress)
 
 
 class VideoKind(NamedTuple):
@@ -84,7 +85,7 @@ PORTRAIT = VideoKind(
 class VideoExport(QObject):
     def __init__(self, shell: Shell, kind: VideoKind) -> None:
         super().__init__(shell)
-        self.dialog = dialog = VideoDialog(shell, kind.wording, adaptable=kind.is_footage)
+        self.dialog = dialog = VideoDialog(shell, kind.wording, kind.is_footage)
         self.opening, self.drawing, self.writing = Worker(self), Worker(self), writer_for(dialog, shell)
         self.action = shell.action("File", f"{kind.wording.title}…", self.show, enabled=lambda: shell.document.line)
         self._kind, self._document, self._notice = kind, shell.document, shell.notice
@@ -95,6 +96,7 @@ class VideoExport(QObject):
         dialog.start.clicked.connect(self._start)
         dialog.source.changed.connect(self._follow_source)
         dialog.face.activated.connect(self._follow)
+        dialog.cartoon.toggled.connect(self._follow)
         self.opening.report_to(dialog.activity)
         self.opening.failed.connect(dialog.complain)
         self.opening.cancelled.connect(lambda: dialog.say("Cancelled."))
@@ -124,7 +126,8 @@ class VideoExport(QObject):
         else:
             self._offer(path, line)
             seconds = TRACKED_BY * math.ceil(line.duration / TRACKED_BY) if self._kind.is_footage else None
-            self._open_source(SubjectSource(path, dialog.face.value(), seconds, self._document.device))
+            face, cartoon = dialog.face.value(), dialog.cartoon.isChecked()
+            self._open_source(SubjectSource(path, face, seconds, cartoon, self._document.device))
             if self._subject:
                 self._preview(self._subject, line)
 

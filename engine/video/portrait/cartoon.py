@@ -15,7 +15,7 @@ from ..rig import Placement
 LOWER_FACE = [117, 6, 346, 361, 152, 132]
 FLAT, WIDE_IRIS = 1 / 3, 13.5
 """A cartoon has this share of its face in one colour, or irises this many millimetres wide. A person's are about 12."""
-TALL_IF_FLAT, TALL, WIDEST = 12.0, 16.0, 44.0
+TALL_IF_DRAWN, TALL, WIDEST = 12.0, 16.0, 44.0
 """Millimetres. A smaller eye fits the tracker's outline well enough, and a wider one is a lens of glasses."""
 DENSITY, SIZE = 1.5, (96, 84)
 """The crop in which an eye is segmented: its pixels to a millimetre, and its size."""
@@ -66,22 +66,22 @@ class CartoonEye:
         self.crop.paste(picture, cv2.convertScaleAbs(patch), opacity * self.covered * np.maximum(lids, lashes))
 
 
-def cartoon_eyes(picture: np.ndarray, landmarks: np.ndarray) -> dict[str, CartoonEye]:
-    """Return the eyes by their sides, or none if the face is not a cartoon's."""
+def cartoon_eyes(picture: np.ndarray, landmarks: np.ndarray, known: bool = False) -> dict[str, CartoonEye]:
+    """Return the eyes by their sides, or none if the face does not look like a cartoon and is not `known` as one."""
     face = picture[_filled(landmarks[LOWER_FACE], picture.shape[:2]) > 0]
     if not len(face):
         return {}
     placement, colour, eyes = Placement.fitted(landmarks), np.median(face, axis=0), {}
-    is_flat = (_difference(face, colour) < 0.03).mean() >= FLAT
+    is_drawn = known or (_difference(face, colour) < 0.03).mean() >= FLAT
     iris_width = np.mean([np.ptp(placement.to_head(landmarks[iris])[:, 0]) for iris in IRISES.values()])
-    if not is_flat and iris_width < WIDE_IRIS:
+    if not is_drawn and iris_width < WIDE_IRIS:
         return {}
     angle, middle = np.arctan2(placement.axes[0, 1], placement.axes[0, 0]), (SIZE[0] / 2, SIZE[1] / 2)
     for side, eye in EYES.items():
         crop = Crop.centred(landmarks[eye.edge, :2].mean(0), angle, DENSITY / placement.scale, SIZE, middle)
         mask = _segmented(crop.cut(picture), crop.place(landmarks[eye.edge]), colour)
         height, width = (mask.sum(axis).max() / DENSITY for axis in (0, 1))
-        if height < (TALL_IF_FLAT if is_flat else TALL) or width > WIDEST:
+        if height < (TALL_IF_DRAWN if is_drawn else TALL) or (width > WIDEST and not known):
             return {}
         eyes[side] = CartoonEye.fitted(picture, crop, mask, colour)
     return eyes

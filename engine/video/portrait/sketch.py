@@ -49,10 +49,12 @@ def placed_in(view: Crop, placement: Placement) -> Placement:
 
 
 class Sketcher:
-    def __init__(self, picture: np.ndarray, landmarks: np.ndarray, bystanders: Sequence[np.ndarray] = ()) -> None:
+    def __init__(
+        self, picture: np.ndarray, landmarks: np.ndarray, bystanders: Sequence[np.ndarray] = (), cartoon: bool = False
+    ) -> None:
         self.picture, self.rig = picture, LandmarkRig.fitted(landmarks)
         self.bust, self.teeth = Bust(self.rig, bystanders), Teeth.fitted(picture, self.rig)
-        self.cartoon_eyes = cartoon_eyes(picture, landmarks)
+        self.cartoon_eyes = cartoon_eyes(picture, landmarks, cartoon)
         self._canvas = self.teeth.emptied(picture, self.rig)
         reach = self.bust.source[:, :2]
         self._corner, end = np.clip([reach.min(0), reach.max(0) + 1], 0, picture.shape[1::-1]).astype(int)

@@ -109,6 +109,7 @@ class Portrait:
         *,
         rate: Fraction = RATE,
         size: tuple[int, int] = LARGEST,
+        cartoon: bool = False,
         weights: Path = SHIPPED,
         device: str = "auto",
         progress: Progress = silently,
@@ -122,7 +123,7 @@ class Portrait:
         if eye_span(chosen.landmarks) < SMALLEST_FACE:
             raise LipwrightError(f"The face in {path} is too small to animate: crop closer, or ask for a larger size.")
         bystanders = [other.landmarks for other in faces if other is not chosen]
-        self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders), network)
+        self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders, cartoon), network)
 
     def frames(self, drive: DrivingSignal, numbers: range) -> Iterator[np.ndarray]:
         return self._animator.frames(drive, numbers, self.rate)

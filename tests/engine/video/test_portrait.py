@@ -145,10 +145,11 @@ def test_a_cartoons_large_eyes_close_to_a_line():
     assert 2 <= (closed[:, 22, 0] < 100).sum() <= 6
 
 
-def test_a_shaded_face_is_a_cartoon_only_with_wide_irises():
+def test_a_shaded_face_is_a_cartoon_only_if_called_one_or_with_wide_irises():
     face = face_at(200, scale=1.6)
     shaded = (with_large_eyes(face) * np.linspace(0.4, 1, 400)[:, None]).astype(np.uint8)
     assert not Sketcher(shaded, face).cartoon_eyes
+    assert Sketcher(shaded, face, cartoon=True).cartoon_eyes
     for iris in IRISES.values():
         face[iris] += 0.4 * (face[iris] - face[iris][0])
     assert Sketcher(shaded, face).cartoon_eyes

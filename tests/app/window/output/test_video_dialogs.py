@@ -11,20 +11,20 @@ pytest.importorskip("cv2")
 
 
 class Swatch:
-    """Stands for a picture of two faces. Its red is the face's number, and its green the take's smile."""
+    """Stands for a picture of two faces. Its red is the face's number, its green the smile, and its blue `cartoon`."""
 
     rate, colours = Fraction(4), None
     go_on = threading.Event()
 
-    def __init__(self, path, face, **options):
+    def __init__(self, path, face, cartoon=False, **options):
         from lipwright.engine.capture.faces import chosen_face
 
-        self.path, self.face = path, chosen_face([1, 2], face, path)
+        self.path, self.face, self.cartoon = path, chosen_face([1, 2], face, path), cartoon
 
     def frames(self, drive, numbers):
         for row in drive.values(numbers, self.rate):
             assert len(numbers) == 1 or self.go_on.wait(30)
-            yield np.full((16, 16, 3), (self.face, 255 * row[COLUMN["mouthSmileLeft"]], 0), np.uint8)
+            yield np.full((16, 16, 3), (self.face, 255 * row[COLUMN["mouthSmileLeft"]], self.cartoon), np.uint8)
 
 
 @pytest.mark.parametrize(("kind", "subject"), [("dub", "dub.Dubbing"), ("portrait", "portrait.Portrait")])
@@ -47,6 +47,9 @@ def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
     plain = shown()
     document.direct("joy", document.direction.with_emotions({"joy": 1}))
     assert plain.red() == 2 and shown().green() > plain.green() + 30
+    assert dialog.cartoon.isVisible() == (kind == "portrait")
+    dialog.cartoon.click()
+    assert plain.blue() == 0 and shown().blue() == (kind == "portrait")
 
     output = dialog.destination()
     Swatch.go_on.clear()
