@@ -37,7 +37,7 @@ CONFIGS = {
     "small": DubConfig(
         DubDesign(width=64, channels=48, blocks=2),
         (Phase(0.29, 32, 12, 1), Phase(0.85, 64, 10, 1), Phase(1, 64, 3, WINDOW)),
-        steps=2800,
+        steps=6000,
         learning_rate=1.5e-3,
         adversarial=0.1,
         critic_channels=16,
