@@ -28,14 +28,13 @@ from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line
 from ..project.cut import Cut
-from ..project.handles import Handle
 from ..scene import CUTS, Scene
 from ..scene.film import Film
-from ..system.files import check_folder
+from ..system.files import check_exist, check_folder
 from ..system.log import LOG
 from ..timing.rates import FASTEST_RATE
 from .job import Job
-from .options import Options
+from .options import HandleOption, Options
 from .speakers import with_character
 from .transcript import read_transcript
 
@@ -76,12 +75,11 @@ def _loaded(kept: dict[Key, Loaded | LipwrightError], key: Key, load: Callable[[
 def _directed(take: Take, options: Options) -> Animation:
     if not (options.emotion or options.controls or any(options.handles)):
         return take
-    direction = options.with_controls(options.directed(rig_keys(take)))
-    return _with_handles(Performance(VariantCurves.finished(take), direction), options)
+    return _with_handles(Performance(VariantCurves.finished(take), options.directed(rig_keys(take))), options)
 
 
-def _handles(options: Options) -> tuple[Handle, Handle]:
-    head, tail = (handle or Handle(Fraction(0)) for handle in options.handles)
+def _handles(options: Options) -> tuple[HandleOption, HandleOption]:
+    head, tail = (handle or HandleOption(Fraction(0)) for handle in options.handles)
     return head, tail
 
 
@@ -151,7 +149,7 @@ class JobRunner:
             from ..alignment.steering import steered
 
             speech = steered(speech, text, progress, warn)
-        direction = options.directed(Direction())
+        direction = options.with_emotions(Direction())
         if options.auto_emotion:
             direction = with_voice_emotions(direction, recording, progress)
         del recording  # An hour of it is 230 MB.
@@ -200,9 +198,7 @@ class JobRunner:
     def check_model(self, options: Options) -> None:
         if (rig := options.character) and not rig.exists():  # In a sheet, it is often the speaker's name.
             raise LipwrightError(f"{rig} does not exist: a character is a rig's file, or one of {', '.join(HEADS)}.")
-        for path in options.files:
-            if not path.exists():
-                raise LipwrightError(f"{path} does not exist.")
+        check_exist(*options.files)
         if options.style or options.model != DEFAULT_MODEL:
             known = styles(options.model)
             for name in names_in(options.style):

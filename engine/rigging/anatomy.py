@@ -10,7 +10,7 @@ from ..face.character import Mesh
 from .landmarks import LIDS, Landmarks, our_landmarks
 from .openings import Opening, close_up, eye_sides, find_eye, find_mouth, lip_line
 from .raster import Grid, Raster, rasterize
-from .surface import Surface
+from .surface import WeldedSurface
 
 SKIN_SHARE = 0.2
 """A part that lies under this share of the landmarks is skin."""
@@ -25,7 +25,7 @@ class Anatomy:
 
     def __init__(self, meshes: Sequence[Mesh], landmarks: Landmarks) -> None:
         self.meshes, self.landmarks = tuple(meshes), landmarks
-        self.surface = Surface(meshes, landmarks.frame)
+        self.surface = WeldedSurface(meshes, landmarks.frame)
         self.points = self.surface.points
         self.skin = self._find_skin()
         self.front = rasterize(self.points, self.surface.triangles_in(self.skin), Grid(0, 35, 240, 480))
@@ -38,12 +38,11 @@ class Anatomy:
     @cached_property
     def eyes(self) -> dict[str, Opening]:
         marks, by_mesh = self.landmarks.points, self.surface.by_mesh(np.arange(len(self.points)))
-        # An anime's white of the eye is a hollow in the skin, with a material of its own.
+        # In anime characters, the white of the eye is a hollow in the skin, with a material of its own.
         white, rest = np.zeros((2, len(self.points)), bool)
         for points in by_mesh:
-            (white if np.abs(self.points[points, 1] - marks[LIDS["Left"][0], 1].mean()).max() < 35 else rest)[
-                points
-            ] = 1
+            is_at_eyes = np.abs(self.points[points, 1] - marks[LIDS["Left"][0], 1].mean()).max() < 35
+            (white if is_at_eyes else rest)[points] = True
         return {
             side: find_eye(
                 self.surface, self.skin & rest, self.eyeballs[side] | white & self.skin, marks[upper], marks[lower]

@@ -1,4 +1,4 @@
-"""What a source says about a scene."""
+"""The lines of a scene as they are read from a source, before they are animated."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction

@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QInputDialog,
     QLineEdit,
     QListView,
+    QMenu,
     QMessageBox,
     QTabBar,
 )
@@ -73,6 +74,8 @@ class User:
     def press(self, keys):
         self.activate(self.window)
         QTest.keySequence(self.window.focusWidget() or self.window, keys)
+        for _ in range(3):  # A dock that the key opened is laid out over several turns of the event loop.
+            QApplication.processEvents()
 
     def click(self, widget, point=None):
         assert widget.isVisible() and widget.isEnabled()
@@ -264,6 +267,8 @@ def user(lasting, qtbot, model, no_portaudio):
     else:
         window.opener.start([])
     window.mapping.edit.setChecked(False)
+    window.timeline.widget.requests.curves_wanted.emit([("jawOpen", "add")])
+    window.timeline.menus.curves.setChecked(False)
     window.dock_layout.reset.trigger()
     user.wait()
     assert user.document.variant and user.document.sound and user.document.puppet, user.notice()
@@ -275,7 +280,7 @@ def user(lasting, qtbot, model, no_portaudio):
     window.document.commit()
     for worker in window.findChildren(Worker):
         worker.drop()
-    for dialog in window.findChildren(QDialog):
+    for dialog in (*window.findChildren(QDialog), *window.findChildren(QMenu)):
         dialog.close()
     user.leave()
 
