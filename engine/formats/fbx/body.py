@@ -7,11 +7,12 @@ import numpy as np
 
 from ...characters.fbx.graph import array
 from ...characters.fbx.nodes import Node
-from ..common.cubic import Curve
+from ..common.cubic import HermiteCurve
 from .document import FbxDocument, leaves, with_children
 
 CONSTANT, CUBIC = 2, 8
 """Bits of a key's flags."""
+WEIGHT, ROTATION, TRANSLATION = "DeformPercent", "Lcl Rotation", "Lcl Translation"
 
 Property = tuple[int, str]
 """An object's id, and the name of one of its properties."""
@@ -36,10 +37,10 @@ class BodyClip(NamedTuple):
         return (self.stop - self.start) / self.ticks_per_second
 
     def values(self, animated: Property, rest: np.ndarray, seconds: np.ndarray) -> np.ndarray:
-        """Evaluate a vector property at (T,) times from the clip's start. An axis with no curve stays at `rest`."""
+        """Evaluate a property at (T,) times from the clip's start. A part with no curve stays at `rest`."""
         values = np.tile(rest, (len(seconds), 1))
         curves = track.curves if (track := self.layers[0].get(animated)) else {}
-        for axis, part in enumerate(("d|X", "d|Y", "d|Z")):
+        for axis, part in enumerate([f"d|{WEIGHT}"] if animated[1] == WEIGHT else ["d|X", "d|Y", "d|Z"]):
             if part in curves:
                 values[:, axis] = self._evaluate(curves[part], seconds)
         return values
@@ -57,7 +58,10 @@ class BodyClip(NamedTuple):
 
     def _evaluate(self, curve: Node, seconds: np.ndarray) -> np.ndarray:
         times = (array(curve, "KeyTime", np.int64) - self.start) / self.ticks_per_second
-        linear, repeats = Curve(times, array(curve, "KeyValueFloat")[:, None]), array(curve, "KeyAttrRefCount", np.intp)
+        linear, repeats = (
+            HermiteCurve(times, array(curve, "KeyValueFloat")[:, None]),
+            array(curve, "KeyAttrRefCount", np.intp),
+        )
         # Runs of keys share their flags, their slope out, and the slope into the next key.
         run = np.searchsorted(np.cumsum(repeats), np.arange(len(times)), "right")
         flags, stored = array(curve, "KeyAttrFlags", np.int32)[run], curve["KeyAttrDataFloat"].values[0]
