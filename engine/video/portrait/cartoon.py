@@ -62,7 +62,7 @@ class CartoonEye:
         taper = np.sqrt(np.interp(across, np.percentile(columns, (5, 50, 95)), (0, 1, 0)))
         lashes = (LASHES * scale * taper / 2 - np.abs(above) + 0.5).clip(0, 1) * (taper > 0)
         patch = self.skin + lashes[..., None] * (self.ink - self.skin)
-        opacity = smoothstep((blink - 0.1) / 0.15)  # A slight droop keeps the artist's own lashes.
+        opacity = np.interp(blink, (0.1, 0.25), (0, 1))  # A slight droop keeps the artist's own lashes.
         self.crop.paste(picture, cv2.convertScaleAbs(patch), opacity * self.covered * np.maximum(lids, lashes))
 
 
