@@ -67,8 +67,8 @@ def test_a_tone_correlates_with_itself_a_period_later_and_silence_is_zero():
     assert torch.allclose(ENCODER.columns(torch.zeros(1, SPAN), STEP), torch.zeros(LAGS), atol=1e-5)
 
 
-def test_the_lips_follow_those_of_the_model_that_taught_it(formant, heard, wav2vec2, hear, line):
-    ours, theirs = formant.sample(heard, Draw()), wav2vec2.sample(hear(line, wav2vec2), Draw(variation=0))
+def test_the_lips_follow_those_of_the_model_that_taught_it(formant, heard, performer, hear, line):
+    ours, theirs = formant.sample(heard, Draw()), performer.sample(hear(line, performer), Draw(variation=0))
     assert np.corrcoef(lip_gap(ours[SHAPES]), lip_gap(theirs[SHAPES]))[0, 1] > 0.8
     assert np.corrcoef(ours["PP"], theirs["PP"])[0, 1] > 0.6
     assert np.allclose(ours["loudness"], theirs["loudness"], atol=0.01)

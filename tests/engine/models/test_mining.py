@@ -7,6 +7,7 @@ from PIL import Image
 from lipwright.app.cli import main
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import COLUMN, SHAPES
+from lipwright.engine.face.reference import gap_terms
 from lipwright.engine.formats import read_take
 from lipwright.engine.models.description import styles
 from lipwright.engine.models.formant.mining.naming import load_formant, name_states
@@ -22,8 +23,9 @@ def few(tmp_path):
     """The shipped model with three states: the calm one, that of a named style, and one far outside what it learned."""
     network = load_formant("formant")
     calm, joyful = network.subjects.weight[[0, [style.name for style in network.styles].index("joyful")]].detach()
-    to_jaw = (network.shapes.weight @ network.components.weight)[COLUMN["jawOpen"], -len(calm) :].detach()
-    network.states = torch.stack([calm, joyful, calm + 2 * to_jaw / to_jaw.square().sum()])
+    to_shapes = (network.shapes.weight @ network.components.weight)[:, -len(calm) :].detach()
+    to_gap = torch.tensor(gap_terms()[1:]).float() @ to_shapes
+    network.states = torch.stack([calm, joyful, calm + 30 * to_gap / to_gap.square().sum()])
     network.save(tmp_path / "few.safetensors")
     return tmp_path / "few.safetensors"
 

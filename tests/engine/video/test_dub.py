@@ -102,11 +102,13 @@ def test_the_mouth_follows_the_take_and_the_rest_is_untouched(talker):
     assert np.array_equal(wide[5], real[5])
 
 
-def test_sharp_footage_keeps_the_contrast_of_its_mouth(cartoons, tmp_path):
-    frames = [cv2.resize(cartoon(((100, 90), n / 22)), None, fx=2, fy=2) for n in range(12)]
-    write_movie(tmp_path / "sharp.mp4", frames, RATE)
-    mouth = next(Dubbing(tmp_path / "sharp.mp4").frames(holding(0.3), range(1)))[290:380, 170:230, 0]
-    assert np.percentile(mouth, 10) == pytest.approx(DARK[0], abs=15)
+def test_the_network_paints_less_of_sharp_footage(cartoons, tmp_path):
+    def share(scale):
+        frames = [cv2.resize(cartoon(((100, 90), n / 22)), None, fx=scale, fy=scale) for n in range(12)]
+        write_movie(path := tmp_path / f"{scale}.mp4", frames, RATE)
+        return Dubbing(path).inpainter.model_share
+
+    assert 0 < share(2) < share(1) <= 1
 
 
 def test_short_footage_plays_back_and_forth_and_a_frame_is_the_same_alone(talker):
