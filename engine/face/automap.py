@@ -73,7 +73,7 @@ def _by_names(character: Character) -> Mapping:
     corrective = {shape.name for shape in character.inbetweens}
     named = named_shapes(character, [name for name in character.shape_names if name not in corrective], SINCE_VERSION_1)
     shapes = {channel: gains for channel, gains in named.items() if channel not in EMOTIONS}
-    shapes = _arkit_or_visemes(shapes, EXPRESSIVE if shipped_shapes(character.shape_names) else SMILES)
+    shapes = _arkit_or_visemes(shapes, EXPRESSIVE if shipped_shapes(character.shape_names, "valid") else SMILES)
     face, mouth = deformer.motion(Mapping(shapes).shape_names), deformer.motion(opening_shapes(shapes))
     joints = find_joints(character, face, mouth, by_names=True)
     return _with_jaw_gain(deformer, replace(BY_NAMES, shapes=shapes, joints=joints))
