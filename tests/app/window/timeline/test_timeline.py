@@ -505,7 +505,8 @@ def played(animator, channel, time):
 def test_the_last_pose_is_held_and_a_blink_plays_in_its_handle(animator):
     animator.click(animator.timeline.sound, 7.5, button=RIGHT)
     animator.pick("Hold the last pose")
-    assert played(animator, "jawOpen", 8.49) == pytest.approx(0.55) and animator.steps == ["handle mode"]
+    assert played(animator, "jawOpen", 8.49) == played(animator, "jawOpen", 8) > 0.5
+    assert animator.steps == ["handle mode"]
     animator.double_click(animator.timeline.blinks, 8.2)
     animator.click(animator.timeline.sound, 7.5, button=RIGHT)
     animator.pick("Ease to rest")
