@@ -13,9 +13,10 @@ from lipwright.engine.scene import listening
 
 LINES, SPEAKERS, SECONDS = 500, 6, 3.3
 RUN = (
-    "import resource, sys; from lipwright.app.cli import main; status = main(sys.argv[1:]);"
-    "used = resource.getrusage(resource.RUSAGE_SELF);"
-    "print(used.ru_utime + used.ru_stime, used.ru_maxrss); sys.exit(status)"
+    "import sys, time; from lipwright.app.cli import main; status = main(sys.argv[1:]);"
+    # getrusage would count the memory of the process that started this one.
+    "peak = open('/proc/self/status').read().partition('VmHWM:')[2].split()[0];"
+    "print(time.process_time(), peak); sys.exit(status)"
 )
 
 

@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 SETTLING = 150
 """The milliseconds without a change after which a draft is drawn again at full quality."""
 DRAFT_PIXELS = 960 * 720
-"""The pixels that software OpenGL draws in real time on two cores. A much larger draft is scaled up from this size."""
+"""The pixels that software OpenGL draws in real time on two cores. A much larger draft is scaled up from this size.
+Two faces get half as many, which also makes them small enough for the coarser mesh."""
 
 
 class Tile(NamedTuple):
@@ -137,8 +138,8 @@ class RenderThread(QObject):
         """Draw a tile on its character's thread. Return a null picture if a refinement is no longer wanted."""
         if not request.draft and request is not self._wanted:
             return QImage()
-        size = request.size
-        excess = len(request.tiles) * size.width() * size.height() / DRAFT_PIXELS
+        size, faces = request.size, len(request.tiles)
+        excess = faces * size.width() * size.height() / (DRAFT_PIXELS / 2 if faces == 2 else DRAFT_PIXELS)
         if request.draft and excess > 1.25 and not offscreen.fine:
             size = size / excess**0.5
         offscreen.resize(size.width(), size.height())
