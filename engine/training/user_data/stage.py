@@ -7,7 +7,7 @@ from torch.optim import Optimizer
 
 from ...models.diffusion.model import LOUDNESS, DiffusionModel
 from ...models.diffusion.sampler import noised
-from ...models.phones import PHONES
+from ...models.phones import PHONES, SHUT_PHONES
 from ..augmentation.random import bernoulli
 from ..corpus.dataset import UNKNOWN
 from ..fit import Stage
@@ -18,6 +18,8 @@ from .recipe import Recipe
 
 BATCH, VALIDATION_BATCH = 8, 24
 ADAPTING_RATE, ENCODER_RATE, EMBEDDING_RATE = 4e-4, 5e-5, 1e-2
+WEAKENING = 0.8
+"""The largest share of a P, B or M's probability that is spread over all phones in fine-tuning."""
 UNLABELLED = 0.15
 """If no line is neutral, this fraction of excerpts loses its emotion label, so that a neutral input is learned."""
 
@@ -53,6 +55,7 @@ class FilmStage(Stage[DiffusionModel]):
         subject = condition(student, film.style, film.emotions * ~bernoulli(self.unlabelled, BATCH, 1, 1))
         signal = random_signal(BATCH)
         noisy = noised(film.motion, signal, torch.randn_like(film.motion))
+        conditioning = conditioning if self.recipe.fresh else with_weaker_bilabials(conditioning)
         motion = student.denoise(noisy, signal, conditioning, subject)
 
         position, velocity = self.lips.errors(motion, film.motion)
@@ -81,6 +84,14 @@ class FilmStage(Stage[DiffusionModel]):
         if network.pretrained and self.recipe.tune_encoder:
             features = network.pretrained.attend(features)
         return network.encode(features, film.conditioning[..., LOUDNESS])
+
+
+def with_weaker_bilabials(conditioning: Tensor) -> Tensor:
+    """Give part of each P, B and M to the other phones, so that the lips still close on a voice that is less clear."""
+    phones, rest = conditioning.tensor_split([len(PHONES)], 2)
+    share = WEAKENING * torch.rand(len(phones), 1, 1)
+    moved = functional.pad(phones[..., 1:SHUT_PHONES], (1, len(PHONES) - SHUT_PHONES))
+    return torch.cat([phones + share * (moved.mean(2, keepdim=True) - moved), rest], 2)
 
 
 def condition(network: DiffusionModel, style: Tensor, emotions: Tensor) -> Tensor:
