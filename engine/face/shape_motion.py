@@ -83,7 +83,7 @@ class ShapeMotion:
         if not names:
             return None
         moving = self._deformer.rest[0, self._deformer.motion(names) > 0]
-        # The shapes vote, since one that moves an arm would shift the middle of all that moves.
+        # A median, since one shape that moves an arm would shift the middle of all that moves.
         middle = float(np.median([*(self._centre(name)[0] for name in names), (moving.min() + moving.max()) / 2]))
         central = [name for name in names if abs(self._centre(name)[0] - middle) < np.ptp(moving) / 10]
         tried = sorted(central, key=lambda name: -self._sums[self._column[name], 3])[:MOST_TRIED]

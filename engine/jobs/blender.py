@@ -81,7 +81,7 @@ class Request:
     lines: list[LineRequest]
 
 
-class _Found(NamedTuple):
+class _RequestedAnimation(NamedTuple):
     """A line, or a speaker's whole performance."""
 
     id: str
@@ -127,14 +127,14 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
     return {"lines": lines, "followers": list(followers.values())}
 
 
-def _line(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _Found:
+def _line(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _RequestedAnimation:
     if not (line := project.lines[0] if asked.sound else project.line(asked.id)):
         raise LipwrightError(f"{asked.project} no longer has this line: animate its sound again.")
     puppet = runner.puppet(replace(options, mapping=project.character_of(line.speaker)[1]))
-    return _Found(line.id, line.name, project.directed(line).animation(), puppet, -line.soundtrack.origin)
+    return _RequestedAnimation(line.id, line.name, project.directed(line).animation(), puppet, -line.soundtrack.origin)
 
 
-def _speaker(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _Found:
+def _speaker(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _RequestedAnimation:
     speaker = speaker_named(project, path := Path(asked.project), asked.speaker)
     project, tracks = speaker_tracks(project, path, replace(options, own_sound=True))
     track = tracks[project.speakers.index(speaker)]
@@ -145,7 +145,9 @@ def _speaker(project: Project, asked: LineRequest, options: Options, runner: Job
     except LipwrightError:
         puppet = runner.puppet(options)
         LOG.warning(f"{speaker.name}'s mapping is for another rig, so this one is mapped automatically.")
-    return _Found(speaker.id, speaker.name, track.animation, puppet, voice=track.sound if track.sound.tracks else None)
+    return _RequestedAnimation(
+        speaker.id, speaker.name, track.animation, puppet, voice=track.sound if track.sound.tracks else None
+    )
 
 
 def _saved_voice(clip: Clip, project: Project, folder: Path) -> Path:

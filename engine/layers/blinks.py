@@ -26,7 +26,7 @@ CLOSING, SHUT, OPENING = 0.09, 0.024, 0.2
 LENGTH, LENGTH_SPREAD, LONGEST = 0.116, 0.42, 0.22
 """The median length, the deviation of its logarithm, and the limit. Like the next two, set on filmed speakers."""
 HALF_OPEN, FULLY_OPEN = 0.052, 0.26
-"""The seconds that rising lids take to get there."""
+"""The seconds that rising lids take to be half open, and fully open."""
 REACH = LONGEST - CLOSING - SHUT + FULLY_OPEN
 """The most seconds from a blink's time at which it moves the lids."""
 NEIGHBOURS = np.arange(-32, 33)

@@ -26,7 +26,7 @@ WANDER = 0.7
 """The degrees of drift within fixations."""
 UNDERSHOOT, CORRECTION = 0.13, 0.16
 """The share by which a saccade falls short, and the seconds until a second one corrects that."""
-COMFORTABLE = 9.0
+COMFORTABLE_GAZE = 9.0
 """Degrees. As the head turns further than about this from the target, the eyes go with it."""
 
 
@@ -52,7 +52,7 @@ def idle_gaze(
     """Generate the (4, T) `GAZE` angles, given the `fixations`, the glances and the head's (3, T) angles."""
     turn = head[:2]
     darts = habits.gaze * np.tanh(noise.drift("dart", 0.3, 2)) * DART
-    following = turn - COMFORTABLE * np.tanh(turn / COMFORTABLE)
+    following = turn - COMFORTABLE_GAZE * np.tanh(turn / COMFORTABLE_GAZE)
     aim = glances + blurred((darts + following)[:, starts], 0.02)
     # A fixation is never still: the eyes drift off their target, and microsaccades bring them back.
     wander = WANDER * noise.drift("wander", 0.26, 2)

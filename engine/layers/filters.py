@@ -56,11 +56,11 @@ def plateaus(heights: np.ndarray, move: float, hold: float) -> np.ndarray:
 def spline(knots: np.ndarray, step: int) -> np.ndarray:
     """Evaluate cubic B-splines through (N, K) knots that are `step` frames apart. Return (N, (K - 3) * step)."""
     # Under twenty minutes of frames, this product is too small to wake the threads of BLAS.
-    return (knots.take(_fours(knots.shape[1]), axis=1) @ _spline_basis(step)).reshape(len(knots), -1)
+    return (knots.take(_knots_of_segments(knots.shape[1]), axis=1) @ _spline_basis(step)).reshape(len(knots), -1)
 
 
 @lru_cache(128)
-def _fours(count: int) -> np.ndarray:
+def _knots_of_segments(count: int) -> np.ndarray:
     return np.arange(count - 3)[:, None] + np.arange(4)
 
 

@@ -24,14 +24,14 @@ FIDGET = np.array([[1.15], [1.4], [0.75]], np.float32)
 """The degrees of yaw, pitch and roll in each kind of motion, set on filmed speakers."""
 LINE_SPREAD, AXIS_SPREAD = 0.65, np.array([[0.45], [0.15], [0.2]], np.float32)
 """How the logarithm of the motion's size varies between lines: for all axes together, and for each."""
-MOST_BY_CHANCE = 0.45
-"""What that logarithm stays under. More would not suit a calm line, so it is left to effort and styles."""
+LARGEST_SPREAD = 0.45
+"""The upper limit of that random part. More would not suit a calm line, so only effort and styles give it."""
 SPEECH_GAIN = np.array([[0.14], [0.02], [-0.15]], np.float32)
-"""What speaking adds to that logarithm."""
+"""What speaking adds to the logarithm of the motion's size."""
 LEAN = 0.35
 """The most degrees of roll, either way, that go with a degree of yaw."""
 EFFORT_GAIN, BEAT_EFFORT_GAIN = 0.25, np.array([[0.1], [0.6], [0.3]], np.float32)
-"""What a unit of effort adds to that logarithm, and what more for beats: a shouter nods, and faces the listener."""
+"""What a unit of effort adds to the same, and what more for beats: a shouter nods, and faces the listener."""
 
 
 def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.nd
     own = np.array([[habits.yaw], [habits.pitch], [habits.roll]], np.float32)
     effort = np.clip(prosody.effort, -1, 1.2)
     spread = LINE_SPREAD * levels[0] + AXIS_SPREAD * levels[1:]
-    spread = np.minimum(spread, MOST_BY_CHANCE * np.tanh(np.abs(spread) / MOST_BY_CHANCE))
+    spread = np.minimum(spread, LARGEST_SPREAD * np.tanh(np.abs(spread) / LARGEST_SPREAD))
     size = own * np.exp(spread + SPEECH_GAIN * prosody.engaged + EFFORT_GAIN * effort)
     # A speaker's head moves in bursts, on all axes at once, and tilts as it turns.
     burst, lean = 1 + 0.8 * np.tanh(noise.drift("head burst", 0.5)[0]), noise.level("head lean")[0]

@@ -47,7 +47,7 @@ class RenderRequest(NamedTuple):
 
 
 class RenderThread(QObject):
-    """Always draws the newest shot, and skips those that it had no time for."""
+    """Always draws the newest request, and skips those that it had no time for."""
 
     drawn = Signal(list, str)
     """A picture for each tile, or none and the reason."""
@@ -71,12 +71,12 @@ class RenderThread(QObject):
 
     @property
     def busy(self) -> bool:
-        """Whether the last shot has yet to be shown at full quality."""
+        """Whether the last request has yet to be shown at full quality."""
         return self._wanted is not None
 
     @property
     def drafting(self) -> bool:
-        """Whether the last shot has yet to be shown even as a draft."""
+        """Whether the last request has yet to be shown even as a draft."""
         return self._wanted is not None and self._wanted.draft and not self._settling.isActive()
 
     def request(self, request: RenderRequest) -> None:

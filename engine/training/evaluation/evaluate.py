@@ -179,9 +179,10 @@ class Evaluator:
     def mouth(self, take: Animation, phones: Sequence[Phone] = (), rate: Fraction = RATE) -> MouthCurves:
         frames = range(frame_count(take.duration, rate))
         weights = self.puppet.curves(take, frames, rate)[:, : len(SHAPES)]
-        gap = lip_gap(weights)
         if self.own_puppet:
             gap = self.puppet.lip_gap(self.puppet.pose(take, frames, rate)) / self.puppet.mouth_scale
+        else:
+            gap = lip_gap(weights)
         return MouthCurves(weights, gap, float(rate), phones)
 
     def perform(

@@ -1,6 +1,6 @@
 """The head, brows, eyes and lips' detail, against filmed people on the same sound. docs/motion.md defines each."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
@@ -21,7 +21,7 @@ from ...models.draw import Draw
 from ...models.performer import Performer
 from ...models.speech import Speech
 from ...progress import Progress
-from .measures import correlation
+from .measures import Figures, correlation
 from .references import FilmedClip
 
 SEEDS = 10
@@ -44,8 +44,6 @@ TITLES = {
     "gaze": "gaze deviation (deg)",
     "blinks": "blinks a minute",
 }
-
-Figures = Iterator[tuple[str, float]]
 
 
 def motion_figures(performer: Performer, film: Sequence[FilmedClip], progress: Progress) -> Figures:
@@ -81,7 +79,7 @@ def _comparable(takes: Sequence[Take], prosodies: Sequence[Prosody]) -> Figures:
         yield f"{part} with the voice's pitch", float(np.mean(scores))
     turns = [np.gradient(blurred(take[("headYaw", "headRoll")].T, 0.14), axis=1) for take in takes]
     yield "roll with yaw", float(np.median([abs(correlation(*turn)) for turn in turns]))
-    scores = [_over_words(take["headPitch"], brow_height(take)) for take in takes]
+    scores = [_band_passed_correlation(take["headPitch"], brow_height(take)) for take in takes]
     yield "head with the brows", float(np.mean(scores))
     yield from _eyes([take for take in takes if np.ptp(take[sides("eyeBlink")], axis=1).mean() < LIDS_APART])
     ratios = [
@@ -181,11 +179,11 @@ def _silence(performer: Performer) -> Figures:
 
 
 def with_pitch(curve: np.ndarray, prosody: Prosody) -> float:
-    return _over_words(curve, prosody.intonation)
+    return _band_passed_correlation(curve, prosody.intonation)
 
 
-def _over_words(*curves: np.ndarray) -> float:
-    """Correlate two curves by their changes over words: without their jitter or their drift."""
+def _band_passed_correlation(*curves: np.ndarray) -> float:
+    """Correlate two curves at the time scale of words, without their jitter or their drift."""
     return correlation(*(blurred(curve, 0.14) - blurred(curve, 2.5) for curve in curves))
 
 

@@ -29,7 +29,7 @@ class Inpainter:
     """The same references' pixels, at the footage's resolution."""
     model: Callable[[DubBatch], Drawing]
     model_share: float
-    """The rest of the mouth is the plain mix of the references."""
+    """The weight of the model's output, against the plain mix of the references."""
     width: int
     device: torch.device
 

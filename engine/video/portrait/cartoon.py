@@ -37,7 +37,7 @@ class CartoonEye:
 
     @classmethod
     def fitted(cls, picture: np.ndarray, crop: Crop, mask: np.ndarray, colour: np.ndarray) -> Self:
-        """`mask` is the eye in `crop`, and `colour` is the skin's."""
+        """Prepare an eye for drawing. `mask` is the eye in `crop`, and `colour` is the skin's."""
         crop = crop.resized((round(SIZE[0] / crop.scale), round(SIZE[1] / crop.scale)))
         own, scale = crop.cut(picture).astype(np.float32), crop.size[0] / SIZE[0] * DENSITY
         away = cv2.resize(cv2.distanceTransform(1 - mask, cv2.DIST_L2, 5), crop.size) / DENSITY
