@@ -47,7 +47,7 @@ CONTROLS = {
     "gaze_pitch": Control("Look up", "gaze", 0, -30, 30, "From the head's own forward direction", "°"),
     "gaze_motion": Control("Eye darts", "gaze", 1, 0, 2, "At 0 the eyes stay where they are aimed"),
     "eye_contact": Control("Eye contact", "gaze", 0, 0, 1, "How far the eyes turn against head keys and gestures"),
-    "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute, on average", "/min"),
+    "blink_rate": Control("Blink rate", "eyelids", 18, 0, 60, "Blinks a minute in silence; more in speech", "/min"),
     "eyelid_offset": Control("Eyelid offset", "eyelids", 0, -1, 1, "From closed to wide open"),
     "teeth": Control("Teeth", "mouth", 0, -1, 1, "From covered by the lips to bared"),
     "rounding": Control("Rounding", "mouth", 0, -1, 1, "From wide, flat lips to round ones"),

@@ -31,6 +31,8 @@ REACH = LONGEST - CLOSING - SHUT + FULLY_OPEN
 """The most seconds from a blink's time at which it moves the lids."""
 NEIGHBOURS = np.arange(-32, 33)
 """The candidates around each that are searched for a stronger one."""
+SPEECH_BLINKS = 0.45
+"""The share by which speaking raises the rate."""
 MOST_ROOM = 30.0
 """Seconds. This is enough for one blink a minute."""
 
@@ -58,7 +60,7 @@ def blink_cues(
         room[candidates] = np.where(stronger, distances, default_room[:, None]).min(axis=1) / RATE
     # Blinks come in bursts. This factor has a mean of 1, so it keeps the rate.
     bursts = 1 + 0.6 * np.tanh(1.5 * noise.timing("blink bursts", 1.2)[0])
-    room = habits.blinks * bursts * np.minimum(room, MOST_ROOM)
+    room = habits.blinks * (1 + SPEECH_BLINKS * prosody.engaged) * bursts * np.minimum(room, MOST_ROOM)
     spread = LENGTH_SPREAD * np.maximum(noise.drift("blink length", 0.3)[0], -2)
     return room, np.minimum(LENGTH * np.exp(spread), LONGEST) * (room > 0)
 

@@ -18,9 +18,10 @@ WIDEST_POSTURE, WIDEST_BEAT = np.array([[[17], [7], [8]], [[9], [9], [5]]], np.f
 TURNS = ((0.44, 0.5), (0.56, 1.3), (0.7, 2.2))
 """The seconds that each kind of turn takes, and for which it is held."""
 TURN = np.array([[1.15], [1.0], [1.4]], np.float32)
-BEAT = np.array([[2.2], [3.0], [0.9]], np.float32)
+BEAT = np.array([[1.3], [3.2], [0.55]], np.float32)
 SWAY = np.array([[0.8], [0.8], [1.0]], np.float32)
-FIDGET = np.array([[1.15], [1.4], [0.75]], np.float32)
+FIDGET = 0.06 * np.array([[1.15], [1.4], [0.75]], np.float32)
+SPEECH_FIDGET = np.array([[1.1], [1.8], [0.7]], np.float32)
 """The degrees of yaw, pitch and roll in each kind of motion, set on filmed speakers."""
 LINE_SPREAD, AXIS_SPREAD = 0.65, np.array([[0.45], [0.15], [0.2]], np.float32)
 """How the logarithm of the motion's size varies between lines: for all axes together, and for each."""
@@ -31,7 +32,9 @@ SPEECH_GAIN = np.array([[0.14], [0.02], [-0.15]], np.float32)
 LEAN = 0.35
 """The most degrees of roll, either way, that go with a degree of yaw."""
 EFFORT_GAIN, BEAT_EFFORT_GAIN = 0.25, np.array([[0.1], [0.6], [0.3]], np.float32)
-"""What a unit of effort adds to the same, and what more for beats: a shouter nods, and faces the listener."""
+"""What a unit of effort adds to the same, and what more for beats: a shouter nods."""
+FACING = np.array([[0.75], [0], [0.3]], np.float32)
+"""What a unit of effort above calm takes from it for the posture: a shouter faces the listener."""
 
 
 def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.ndarray) -> np.ndarray:
@@ -44,7 +47,8 @@ def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.nd
     size = own * np.exp(spread + SPEECH_GAIN * prosody.engaged + EFFORT_GAIN * effort)
     # A speaker's head moves in bursts, on all axes at once, and tilts as it turns.
     burst, lean = 1 + 0.8 * np.tanh(noise.drift("head burst", 0.5)[0]), noise.level("head lean")[0]
-    angles = _limited(size * _posture(prosody, noise, burst), np.sqrt(own) * WIDEST_POSTURE)
+    posture = np.exp(-FACING * np.maximum(effort, 0)) * _posture(prosody, noise, burst)
+    angles = _limited(size * posture, np.sqrt(own) * WIDEST_POSTURE)
     beats = habits.beats * np.exp(BEAT_EFFORT_GAIN * effort) * _beats(prosody, noise, burst)
     angles += _limited(size * beats, np.sqrt(own) * WIDEST_BEAT)
     angles[2] += LEAN * habits.roll / max(habits.yaw, 0.25) * prosody.engaged * np.tanh(2 * lean) * angles[0]
@@ -63,7 +67,8 @@ def _posture(prosody: Prosody, noise: IdleNoise, burst: np.ndarray) -> np.ndarra
     starts = np.maximum(prosody.edges, 0) / 8
     cues = 0.85 * burst * prosody.accents + starts + 0.7 * (1 - prosody.engaged) * noise.impulses("shift", 0.6)
     ways = noise.drift("turn", 0.4, 3 * len(TURNS)).reshape(len(TURNS), 3, -1)
-    ways *= cues * np.minimum(np.abs(ways), 2)
+    # A speaker holds a posture through most accents, and now and then turns far.
+    ways *= cues * np.minimum(np.abs(ways), 2) * (1 + prosody.engaged * (1.2 * smoothstep(np.abs(ways) - 1.3) - 0.55))
     turns = sum(np.array([plateaus(way, *times) for way in axes]) for axes, times in zip(ways, TURNS, strict=True))
     angles = TURN * turns + SWAY * (0.5 + 0.5 * prosody.engaged) * noise.drift("sway", 1.3, 3)
     # The chin rises with the breath before a phrase, and sinks as the phrase goes on.
@@ -76,7 +81,7 @@ def _beats(prosody: Prosody, noise: IdleNoise, burst: np.ndarray) -> np.ndarray:
     ways = (noise.drift("beat", 0.3, 3) - np.array([[0], [0.8], [0]], np.float32)) * (burst * prosody.accents)
     angles = BEAT * np.array([pulses(way, 0.18, 0.28) for way in ways])
     fidget = noise.drift("fidget", 0.2, 3) + 0.3 * noise.drift("tremor", 0.08, 3)
-    return angles + FIDGET * (0.06 + 1.3 * burst * prosody.voice) * fidget
+    return angles + (FIDGET + SPEECH_FIDGET * burst * prosody.voice) * fidget
 
 
 def direct_head(frames: Frames, mix: EmotionMix) -> np.ndarray:

@@ -66,6 +66,12 @@ def test_effort_quickens_the_head(make_sampled):
     assert 1.2 * whisper < calm < shout / 1.2
 
 
+def test_a_shouter_faces_the_listener(make_sampled):
+    calm, shout = (alive(make_sampled(300).with_curves({"effort": effort})) for effort in (0, 1))
+    assert np.percentile(np.abs(shout["headYaw"]), 95) < np.percentile(np.abs(calm["headYaw"]), 95)
+    assert shout["headPitch"].std() > 1.2 * calm["headPitch"].std()
+
+
 def test_lines_at_one_seed_differ_in_their_motion_and_their_saccades(make_sampled):
     whole = make_sampled(12)
     lines = [alive(Take(whole.values[first : first + 150], whole.rate, Fraction(3))) for first in range(0, 440, 37)]
@@ -106,11 +112,17 @@ def test_the_head_nods_on_stresses(make_sampled):
 
 
 @pytest.mark.parametrize("rate", [4, 18, 40])
-def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(make_sampled, rate):
-    generated = add_idle_motion(make_sampled(900))
+def test_blinks_come_at_the_rate_asked_for_and_a_higher_one_moves_none(rate):
+    generated = silent_motion(range(900 * 50))
     blinks, more = (Performance(generated, Direction().with_value("blink_rate", r)).blinks() for r in (rate, rate + 9))
     assert len(blinks) / 15 == pytest.approx(rate, rel=0.25)
     assert set(blinks) < set(more)
+
+
+def test_a_speaker_blinks_more_than_a_listener(make_sampled):
+    silent, speaking = silent_motion(range(900 * 50)), add_idle_motion(make_sampled(900))
+    fewer, more = (len(Performance(each, Direction()).blinks()) for each in (silent, speaking))
+    assert 1.25 * fewer < more < 1.7 * fewer
 
 
 def test_the_eyes_are_open_at_both_ends(make_sampled):
