@@ -5,11 +5,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
 
-import msgspec
+from msgspec.structs import replace
 
 from ...engine.errors import LipwrightError
 from ...engine.jobs.options import Options
-from ...engine.models.description import DEFAULT_MODEL, describe, model_file
+from ...engine.models.description import DEFAULT_MODEL, describe, model_file, styles
 from ...engine.models.diffusion.design import Decoder
 from ...engine.training.config import CONFIGS
 from ...engine.training.user_data.recipe import LOSSES, Recipe
@@ -39,9 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_setting(parser, "device")
     add = parser.add_argument
     add("--steps", metavar="N", type=int, help="training steps (default: the full schedule)")
+    add("--from", dest="from", metavar="MODEL", help="the model to start from")
 
     add = parser.add_argument_group("your own data").add_argument
-    add("--from", dest="from", metavar="MODEL", help="the model to start from")
     add("--seed", metavar="N", type=int, help="(default: 0)")
     add("--losses", metavar="A,B", type=names, help=f"simple, and any of the others (default: {','.join(LOSSES)})")
     add("--fresh", action="store_true", help="start from random weights, as the paper does; the next four imply it")
@@ -101,10 +101,16 @@ def _own(arguments: Namespace, console: Console) -> list[Path]:
 
 
 def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
-    check_weights_output(arguments.output)
-    config = CONFIGS[arguments.model or DEFAULT_MODEL]
-    if steps := arguments.steps:
-        config = msgspec.structs.replace(config, encoder_steps=steps, denoiser_steps=min(steps, config.denoiser_steps))
+    name, given = arguments.model or DEFAULT_MODEL, vars(arguments)["from"]
+    config, start = CONFIGS[name], model_file(given) if given else None
+    check_weights_output(arguments.output, start)
+    if start:
+        if (describe(start).design, len(describe(start).styles)) != (config.design, len(styles(name))):
+            raise LipwrightError(f"{given} does not have the design and the styles of the model {name}.")
+        config = config.for_fine_tuning()
+        config = replace(config, denoiser_steps=arguments.steps or config.denoiser_steps)
+    elif steps := arguments.steps:
+        config = replace(config, encoder_steps=steps, denoiser_steps=min(steps, config.denoiser_steps))
 
     from ...engine.training.evaluation.validation import Validation
     from ...engine.training.history import logged
@@ -114,7 +120,7 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     if arguments.prepare_only:
         return []
     with logged(console.say):
-        train(store, corpora, Validation(arguments.data), arguments.output, config, arguments.device, console)
+        train(store, corpora, Validation(arguments.data), arguments.output, config, arguments.device, console, start)
     return [arguments.output]
 
 
@@ -167,7 +173,10 @@ _RECIPE = "--from --seed --losses --fresh --no-diffusion --decoder --encoder --t
 MODES = (
     OWN := Mode("your own data", "DATA has videos, takes or vertices", f"{_STEPS} --clips --unseen {_RECIPE}", _own),
     DIFFUSION := Mode(
-        "a shipped diffusion model", "DATA is the shipped models'", f"--model --prepare-only {_CORPUS}", _diffusion
+        "a shipped diffusion model",
+        "DATA is the shipped models'",
+        f"--model --from --prepare-only {_CORPUS}",
+        _diffusion,
     ),
     FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _formant),
     VIDEO := Mode("dubbing or portraits", "with --video", f"--video --scale {_STEPS}", _video),

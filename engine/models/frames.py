@@ -13,8 +13,8 @@ FRAME_RATE = 50
 HOP = SAMPLE_RATE // FRAME_RATE
 WINDOW = 20 * FRAME_RATE
 """The frames that a network takes at a time."""
-SHORT_PAUSE = 25
-"""Frames. With speech this near on both sides, a speaker's lips do not return to rest."""
+SHORT_PAUSE = 50
+"""Frames. In a pause no longer than this, a speaker's lips do not return to rest."""
 
 
 def widened(curves: Tensor, frames: int) -> Tensor:
@@ -30,8 +30,8 @@ def in_phrase(phones: Tensor) -> Tensor:
     """Turn (B, T, PHONES) probabilities into 1 on sounds that part the lips and in short pauses between them."""
     voice = 1 - phones[..., :SHUT_PHONES].sum(2)
     speech = torch.clamp((averaged(voice, 2) - 0.45) * 4, 0, 1)
-    peaks = functional.max_pool1d(functional.pad(speech, (SHORT_PAUSE, SHORT_PAUSE)), SHORT_PAUSE + 1, 1)
-    return torch.minimum(peaks[:, :-SHORT_PAUSE], peaks[:, SHORT_PAUSE:])
+    reach = SHORT_PAUSE // 2
+    return -widened(-widened(functional.pad(speech, (reach, reach)), reach), reach)[:, reach:-reach]
 
 
 def near_speech(phones: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """The settings of each shipped diffusion model. Its weights file records them. Reading them needs no torch."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..models.description import Kind
 from ..models.diffusion.design import Design
@@ -17,7 +18,7 @@ class Teacher(Struct, frozen=True):
     learning_rate: float = 1e-4
     encoders: tuple[str, ...] = ("whisper-small",)
     """The frozen encoders from which motion is regressed: see `teacher/encoders.py`. The first gives effort."""
-    film_passes: float = 8
+    film_passes: float = 4
 
 
 class Config(Struct, frozen=True):
@@ -27,8 +28,13 @@ class Config(Struct, frozen=True):
     encoder_rate: float
     """The peak learning rate of the encoder's Transformer layers, and of its stem."""
     denoiser_steps: int = 3000
+    denoiser_rate: float = 3e-3
     teacher: Teacher = Teacher()
     seed: int = 0
+
+    def for_fine_tuning(self) -> "Config":
+        """Return the settings that carry on from trained weights, in a CPU's small batches."""
+        return replace(self, encoder_steps=0, denoiser_steps=4000, denoiser_rate=1e-3)
 
 
 CONFIGS = {

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import shutil
 import subprocess
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -12,10 +13,11 @@ from msgspec.structs import replace
 from torch import nn
 
 from ..errors import LipwrightError
-from ..models.description import Description
+from ..models.description import Description, model_id
 from ..models.devices import choose_device
 from ..models.diffusion.model import DiffusionModel
 from ..models.encoders.loudness import levelled
+from ..models.encoders.table import Encoder
 from ..models.encoders.whisper import WhisperStudent
 from ..progress import Progress, silently
 from .augmentation.batches import SHARES
@@ -32,7 +34,7 @@ from .stages.denoiser import DenoiserStage
 from .stages.encoder import EncoderStage
 from .stages.pruning import start_from_whisper
 from .stages.styles import STYLES
-from .teacher.label import labelled
+from .teacher.label import label_by_model, label_by_teacher, labelled
 
 CALIBRATION = 32, 600
 """The number of excerpts, and the ticks in each, on which whisper-tiny is pruned."""
@@ -58,8 +60,9 @@ def prepare_store(
 
 def label_store(store: Store, teacher: Teacher, device: str = "auto", progress: Progress = silently) -> Dataset:
     """Label the training set, or open the labels that this teacher has made."""
+    folder = store.folder / f"teacher-{digest(teacher)}"
     with choose_device(device):
-        return labelled(store, teacher, store.folder / f"teacher-{digest(teacher)}", progress)
+        return labelled(store, folder, partial(label_by_teacher, store, teacher, folder, progress))
 
 
 def train(
@@ -70,29 +73,42 @@ def train(
     config: Config,
     device: str = "auto",
     progress: Progress = silently,
+    start: Path | None = None,
 ) -> None:
-    """Train a diffusion model. Each stage keeps its results beside the store, so a stopped run can resume."""
-    commit, chosen = current_commit(), choose_device(device)
-    torch.set_float32_matmul_precision("high")
-    dataset = label_store(store, config.teacher, device, progress)
-    # The encoder is trained before a bare denoiser, so that its checkpoint serves any other.
-    bare = replace(config, design=replace(config.design, denoiser_width=32, denoiser_depth=0), denoiser_steps=0)
-    with chosen:
-        model = new_model(bare)
-        features = model.front_end(None, progress)(chosen)
-        if isinstance(model.encoder, WhisperStudent):
-            speech = dataset.excerpts(SHARES, *CALIBRATION).sound()
-            start_from_whisper(model.encoder, config.design.hidden, features(levelled(speech)[0]), progress)
-        first = EncoderStage(model, config, dataset, features, validation)
-        checkpoint = store.folder / f"encoder-{digest(bare)}.pt"
-        encoder = fit(first, config.encoder_steps, checkpoint, progress, plot_file(output, "encoder")).encoder
+    """Train a diffusion model. With `start`, keep that file's encoder and fine-tune its denoiser.
 
-        model = new_model(config)
-        model.encoder = encoder
-        second = DenoiserStage(model, dataset, features, validation)
-        checkpoint = store.folder / f"denoiser-{digest(config)}.pt"
-        model = fit(second, config.denoiser_steps, checkpoint, progress, plot_file(output))
-    model.save(output, {"config": config, "commit": commit, "data": corpora})
+    Each stage keeps its results beside the store, so a stopped run can resume.
+    """
+    chosen, origin = choose_device(device), start and model_id(start)
+    provenance = {"config": config, "commit": current_commit(), "data": corpora, "start": origin}
+    torch.set_float32_matmul_precision("high")
+    model = DiffusionModel.load(start).to(chosen) if start else None
+    with chosen:
+        if model:
+            labels = store.folder / f"model-{digest(origin)}"
+            dataset = labelled(store, labels, partial(label_by_model, store, model, progress))
+            torch.manual_seed(config.seed)
+        else:
+            dataset = label_store(store, config.teacher, device, progress)
+            encoder = train_encoder(dataset, validation, config, plot_file(output, "encoder"), progress)
+            model = new_model(config)
+            model.encoder = encoder
+        stage = DenoiserStage(model, config, dataset, model.front_end(None, progress)(chosen), validation)
+        checkpoint = store.folder / f"denoiser-{digest((config, origin))}.pt"
+        model = fit(stage, config.denoiser_steps, checkpoint, progress, plot_file(output))
+    model.save(output, provenance)
+
+
+def train_encoder(dataset: Dataset, validation: Validation, config: Config, plot: Path, progress: Progress) -> Encoder:
+    # It is trained before a bare denoiser, so that its checkpoint serves any other.
+    design = replace(config.design, denoiser_width=32, denoiser_depth=0)
+    model = new_model(bare := replace(config, design=design, denoiser_steps=0, denoiser_rate=0))
+    features = model.front_end(None, progress)(torch.get_default_device())
+    if isinstance(model.encoder, WhisperStudent):
+        speech = dataset.excerpts(SHARES, *CALIBRATION).sound()
+        start_from_whisper(model.encoder, config.design.hidden, features(levelled(speech)[0]), progress)
+    stage = EncoderStage(model, config, dataset, features, validation)
+    return fit(stage, config.encoder_steps, dataset.store.folder / f"encoder-{digest(bare)}.pt", progress, plot).encoder
 
 
 def new_model(config: Config) -> DiffusionModel:

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ...audio import SAMPLE_RATE
 from ...models.diffusion.motion import MOTION
-from ...models.frames import HOP
+from ...models.frames import HOP, averaged, widened
 from ...models.phones import PHONES
 from ..augmentation.random import bernoulli, log_uniform
 from .phones import ALIGNER_RATE
@@ -23,6 +23,8 @@ TICKS = HOP // TICK
 UNKNOWN = -1
 FAST, FASTEST = 1.25, 1.6
 """The largest speed factors for an excerpt: to imitate another speaker, and a cartoon voice."""
+RELAXING = 8
+"""Half the ticks that the mouth takes to come to rest after a cut. It is still speaking until the cut."""
 RECORD = np.dtype(
     [
         ("phone", "i1"),
@@ -81,7 +83,7 @@ class Labels:
             self,
             phone=self.phone.where(audible, PHONES.index("SIL")),
             probabilities=self.probabilities.where(audible[..., None], silence),
-            motion=self.motion * audible[..., None],
+            motion=self.motion * averaged(widened(audible.float(), RELAXING), RELAXING)[..., None],
             effort=self.effort * audible,
         )
 

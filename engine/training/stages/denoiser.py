@@ -13,24 +13,23 @@ from ...models.diffusion.model import EFFORT, DiffusionModel
 from ...models.diffusion.motion import MOTION
 from ...models.diffusion.sampler import noised, signal_at
 from ...models.diffusion.steps import FULL_SCHEDULE
-from ...models.frames import averaged, in_phrase
 from ...models.phones import PHONES, SHUT_PHONES
 from ...models.speech_model import Features
 from ..augmentation.batches import batches
 from ..augmentation.random import bernoulli, wander
+from ..config import Config
 from ..corpus.dataset import Dataset, on_device
 from ..fit import Stage, linear_decay
 from ..muon import Muon
 from ..teacher.motion import WIDTH_CHANNELS
 from .losses import LipLoss, with_guesses
+from .natural import NaturalSpeech
 from .styles import Styles
 
-JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.3, 1.2, 11
+JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.27, 0.6, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
-PAUSE_JAW = 0.07 / MOTION["jawOpen"]
-"""GRID's speakers shut their lips around a sentence, but people who pause in natural speech leave them apart."""
-BEFORE, AFTER = 12, 5
-"""The frames around a phrase in which the lips move."""
+CLOSING = 1.4
+"""The gain from a bilabial's probability to how far the lips shut."""
 DEFAULT_STYLE = 0.25
 """The share of excerpts that are given the default style, before the rest are shared among all."""
 REPEATS = 2
@@ -38,23 +37,22 @@ REPEATS = 2
 
 
 class DenoiserStage(Stage[DiffusionModel]):
-    learning_rate = 3e-3
     criterion = "score"
 
     def __init__(
         self,
         student: DiffusionModel,
+        config: Config,
         dataset: Dataset,
         features: Features,
         measure: Callable[[DiffusionModel], dict[str, float]],
     ) -> None:
         super().__init__(student.requires_grad_().eval())
         student.encoder.requires_grad_(False)
-        self.batches, self.measure = batches(dataset, features), measure
-        self.styles, self.lips = Styles(dataset), LipLoss()
+        self.learning_rate, self.batches, self.measure = config.denoiser_rate, batches(dataset, features), measure
+        self.natural, self.styles, self.lips = NaturalSpeech(), Styles(dataset), LipLoss()
         self.to_weights, self.to_motion = map(on_device, (student.to_weights, np.linalg.pinv(student.to_weights)))
         self.is_width = on_device(WIDTH_CHANNELS)
-        self.pause = PAUSE_JAW * (torch.arange(len(MOTION)) == list(MOTION).index("jawOpen"))
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
         matrices = [weight for weight in learned if weight.ndim == 2 and min(weight.shape) > 32]
@@ -92,12 +90,9 @@ class DenoiserStage(Stage[DiffusionModel]):
         (count, frames, _), phones = conditioning.shape, conditioning[..., : len(PHONES)]
         jaw, lips = (wander(count, frames // SYLLABLE + 1, frames)[..., None] for _ in range(2))
         emphasis = (1 + torch.where(self.is_width, LIP_EMPHASIS * lips, JAW_EMPHASIS * jaw)).clamp(min=0.2)
-        phrase = in_phrase(phones)
-        calm = conditioning[..., EFFORT + 1 :] + self.pause * averaged(phones[..., 0] * phrase, 2)[..., None]
+        calm = self.natural(conditioning[..., EFFORT + 1 :], phones)
         motion = self.student.feasible(emphasis * self.styles(calm, phones, style))
-        # The lips get ready for a phrase, but do not open after its last sound.
-        moving = functional.max_pool1d(functional.pad(phrase, (AFTER, BEFORE)), AFTER + 1 + BEFORE, 1)
-        motion = shut(motion, phones[..., 1:SHUT_PHONES].sum(2)) * averaged(moving, 4)[..., None]
+        motion = shut(motion, phones[..., 1:SHUT_PHONES].sum(2))
         effort = conditioning[..., EFFORT].clamp(-1, 1.3)
         return self.student.feasible(with_effort(motion @ self.to_weights, effort, on_device) @ self.to_motion)
 
@@ -107,11 +102,12 @@ class DenoiserStage(Stage[DiffusionModel]):
 
 def shut(motion: Tensor, bilabial: Tensor) -> Tensor:
     """Bring the lips together where the (B, T) probability of a bilabial is high, and a moment before."""
-    closing = (2 * averaged((bilabial + functional.pad(bilabial, (0, 1))[:, 1:]) / 2, 1)).clamp(max=1)
+    closing = (CLOSING * (bilabial + functional.pad(bilabial, (0, 1))[:, 1:]) / 2).clamp(max=1)
     channels = dict(zip(MOTION, motion.unbind(2), strict=True))
+    opening = channels["jawOpen"] - channels["mouthClose"]
     for name, share in (("jawOpen", 0.5), ("mouthFunnel", 1), ("mouthUpperUp", 1)):
         channels[name] = channels[name] * (1 - share * closing)
-    channels["mouthClose"] = torch.lerp(channels["mouthClose"], channels["jawOpen"], closing)
+    channels["mouthClose"] = channels["jawOpen"] - opening * (1 - closing)
     return torch.stack(list(channels.values()), 2)
 
 

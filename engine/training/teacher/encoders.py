@@ -78,7 +78,7 @@ def whisper(checkpoint: Checkpoint, taps: tuple[int, ...], device: torch.device,
 ENCODERS: dict[str, Callable[[torch.device, Progress], Function]] = {
     "whisper-tiny": partial(whisper, WHISPER_TINY, (2,)),
     "whisper-base": partial(whisper, WHISPER_BASE, (3,)),
-    "whisper-small": partial(whisper, WHISPER_SMALL, (3, 4, 5)),
+    "whisper-small": partial(whisper, WHISPER_SMALL, (4, 5, 6)),
     "wav2vec2": lambda device, progress: Wav2Vec2(wav2vec2_weights(None, progress), device),
 }
 """Each makes a function from (B, T * HOP) levelled samples to (B, T, C) features."""

@@ -18,16 +18,15 @@ from ..augmentation.batches import batch_frames
 from ..corpus.dataset import TICKS, Dataset, on_device
 from ..corpus.sources import SUBJECTS
 from ..fit import mixed_precision
-from .phones import PhoneClassifier
 from .ridge import Ridge
 
-FEATURE_PENALTY, PHONE_PENALTY = 0.1, 0.1
+FEATURE_PENALTY, PHONE_PENALTY = 0.25, 0.1
 PHONE_SHARE = 0.15
-GAP_GAIN, WIDTH_GAIN = 1.25, 1.6
+GAP_GAIN, WIDTH_GAIN = 1.3, 1.65
 """Gains on the prediction. A regression moves less than its targets, and less still on other speakers and words."""
 SMOOTHING = 1.2
 """Frames."""
-CONTEXT = 6
+CONTEXT = 3
 """The frames each way whose visemes a frame's motion is regressed on."""
 EXCERPT_FRAMES = 200
 AROUND_SPEECH = 3
@@ -48,13 +47,14 @@ def standardise_film(dataset: Dataset) -> None:
 
 
 class MotionTeacher:
-    def __init__(self, classifier: PhoneClassifier, encoders: Sequence[Function]) -> None:
-        self.classifier, self.encoders = classifier, encoders
+    def __init__(self, phones: Function, encoders: Sequence[Function]) -> None:
+        """`phones` turns sound into the probability of each."""
+        self.phones, self.encoders = phones, encoders
         self.regressions = [Ridge() for _ in range(1 + len(encoders))]
 
     def regressors(self, sound: Tensor) -> list[Tensor]:
         """Return (B, T, C) for each regression: the visemes around a frame, and then each encoder's features."""
-        visemes = self.classifier.probabilities(sound) @ on_device(PHONES_TO_VISEMES)
+        visemes = self.phones(sound) @ on_device(PHONES_TO_VISEMES)
         visemes = functional.pad(visemes.mT, (CONTEXT, CONTEXT), "replicate")
         with mixed_precision():
             frozen = [encode(sound) for encode in self.encoders]

@@ -10,6 +10,7 @@ from torch.nn import functional
 from torch.optim import AdamW, Optimizer
 
 from ...models.encoders.whisper import WhisperMel
+from ...models.onnx import Function
 from ...models.phones import PHONES
 from ...models.transformer import Transformer
 from ...progress import Progress
@@ -71,27 +72,30 @@ class PhoneStage(Stage[PhoneClassifier]):
         return {"phones": losses.mean()}
 
 
-def label_phones(
-    store: Store, records: np.ndarray, config: Teacher, checkpoints: Path, progress: Progress
-) -> PhoneClassifier:
-    """Fill in the `probabilities` of the records, and the `phone` and `onset` of every clip that has `words`."""
+def teach_phones(store: Store, records: np.ndarray, config: Teacher, checkpoints: Path, progress: Progress) -> Function:
+    """Train the classifier, labelling the records after each round. Returns it as a function of the sound."""
     classifier = PhoneClassifier(config, progress)
     for number, (steps, worst_fit) in enumerate(zip(config.steps, WORST_FIT, strict=True)):
         stage = PhoneStage(classifier, Dataset(store, records), config.learning_rate)
         classifier = fit(stage, steps, checkpoints / f"phones-{number}.pt", progress)
-        counts = np.bincount(records["phone"][records["phone"] != UNKNOWN], minlength=len(PHONES)) + 1
-        prior = torch.tensor(counts / counts.sum(), dtype=torch.float32)
-        for entries, frames, _ in encoded_batches(classifier.probabilities, store, store.spoken, "Aligning", progress):
-            probabilities = on_device(at_ticks(frames.cpu().numpy(), 1))
-            ticks = torch.tensor([TICKS * entry.frames for entry in entries])
-            phones, onsets = align_words(probabilities, ticks, prior, [entry.words for entry in entries], worst_fit)
-            found = (each.cpu().numpy() for each in (probabilities.half(), phones, onsets))
-            for entry, probability, phone, onset in zip(entries, *found, strict=True):
-                own = records[ticks_of(entry)]
-                own["probabilities"] = probability[: len(own)]
-                if entry.words:
-                    own["phone"], own["onset"] = phone[: len(own)], onset[: len(own)]
-    return classifier
+        label_phones(store, records, classifier.probabilities, worst_fit, progress)
+    return classifier.probabilities
+
+
+def label_phones(store: Store, records: np.ndarray, classify: Function, worst_fit: float, progress: Progress) -> None:
+    """Fill in the `probabilities` of the records, and the `phone` and `onset` of every clip that has `words`."""
+    counts = np.bincount(records["phone"][records["phone"] != UNKNOWN], minlength=len(PHONES)) + 1
+    prior = torch.tensor(counts / counts.sum(), dtype=torch.float32)
+    for entries, frames, _ in encoded_batches(classify, store, store.spoken, "Aligning", progress):
+        probabilities = on_device(at_ticks(frames.cpu().numpy(), 1))
+        ticks = torch.tensor([TICKS * entry.frames for entry in entries])
+        phones, onsets = align_words(probabilities, ticks, prior, [entry.words for entry in entries], worst_fit)
+        found = (each.cpu().numpy() for each in (probabilities.half(), phones, onsets))
+        for entry, probability, phone, onset in zip(entries, *found, strict=True):
+            own = records[ticks_of(entry)]
+            own["probabilities"] = probability[: len(own)]
+            if entry.words:
+                own["phone"], own["onset"] = phone[: len(own)], onset[: len(own)]
 
 
 def align_words(

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file
 from lipwright.app.cli import main
 from lipwright.engine import CancelledError, Performer, load_recording
 from lipwright.engine.formats import export
+from lipwright.engine.models.description import model_file, model_id
 from lipwright.engine.models.encoders.whisper import WhisperMel
 from lipwright.engine.training import config, fit, train
 from lipwright.engine.training.augmentation import batches
@@ -135,6 +136,21 @@ def test_training_resumes_and_its_weights_say_how_they_were_made(prepared, sampl
         provenance = json.loads(file.metadata()["lipwright"])["provenance"]
     assert provenance["config"]["encoder_steps"] == 2 and "commit" in provenance and "grid" in provenance["data"]
     assert np.isfinite(Performer(weights, "cpu").animate(sample).values).all()
+
+
+@pytest.mark.usefixtures("espeak")
+def test_fine_tuning_keeps_the_encoder_and_names_the_model_that_it_started_from(data, tmp_path, capsys):
+    command = ["train", str(data), "-o", str(weights := tmp_path / "m.safetensors"), "--steps", "2", "--device", "cpu"]
+    command += ["--model", "compact", "--work", str(data / "work"), "--soundfont", str(data / "font.sf2")]
+    assert main([*command, "--from", "formant"]) != 0
+    assert "formant does not have the design" in capsys.readouterr().err
+
+    assert main([*command, "--from", "compact"]) == 0
+    before, after = load_file(model_file("compact")), load_file(weights)
+    changed = {name.split(".")[0] for name in before if not np.array_equal(before[name], after[name])}
+    assert "denoiser" in changed and "encoder" not in changed
+    with safe_open(weights, "np") as file:
+        assert json.loads(file.metadata()["lipwright"])["provenance"]["start"] == model_id(model_file("compact"))
 
 
 def test_the_same_recipe_trains_the_wav2vec2_model(prepared, sample, tmp_path):

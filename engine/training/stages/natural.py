@@ -1,0 +1,43 @@
+"""What natural speech has and GRID's short, careful sentences lack. These changes to the motion are designed."""
+
+import numpy as np
+from torch import Tensor
+
+from ...models.diffusion.motion import MOTION
+from ...models.frames import averaged
+from ...models.phones import PHONES
+from ..corpus.dataset import on_device
+
+ROUNDED = {"UW": 1, "W": 1, "OW": 0.9, "AO": 0.7, "OY": 0.6, "UH": 0.6}
+SPREAD = {"IY": 1, "EY": 0.8, "AE": 0.6, "IH": 0.5, "EH": 0.5, "Y": 0.5}
+LOW_JAW = dict.fromkeys(("K", "G", "NG", "HH", "AA", "AE", "AH", "AW", "AY", "EH"), 1.0)
+HIGH_JAW = dict.fromkeys(("S", "Z", "SH", "ZH", "CH", "JH", "T", "D", "N"), 1.0)
+ADDED = (
+    ({"SIL": 1}, "jawOpen", 0.07),  # People who pause leave their lips apart.
+    (LOW_JAW, "jawOpen", 0.04),
+    (HIGH_JAW, "jawOpen", -0.025),
+    (ROUNDED, "mouthPucker", 0.33),
+    (SPREAD, "mouthStretch", 0.18),
+)
+"""Phones, each with its share, and the weight of a shape that they add."""
+CORNERS = 1.7
+"""The gain on the corners' motion. The width of filmed speakers' mouths varies about twice as much as GRID teaches."""
+UNPUCKERED = 0.7
+"""The share of its pucker that a spread vowel loses."""
+
+
+class NaturalSpeech:
+    def __init__(self) -> None:
+        self.added = on_device(sum(table(phones, name) * weight / MOTION[name] for phones, name, weight in ADDED))
+        self.removed = on_device(UNPUCKERED * table(SPREAD, "mouthPucker"))
+        self.gain = on_device(np.where(np.isin(list(MOTION), ("mouthStretch", "mouthSmile")), CORNERS, 1).astype("f4"))
+
+    def __call__(self, motion: Tensor, phones: Tensor) -> Tensor:
+        """Change (B, T, MOTION) motion, given its (B, T, PHONES) probabilities."""
+        phones = averaged(averaged(phones.mT, 2), 2).mT
+        return self.gain * (motion * (1 - phones @ self.removed) + phones @ self.added)
+
+
+def table(phones: dict[str, float], channel: str) -> np.ndarray:
+    """Return the (PHONES, MOTION) matrix that has the phones' shares in one channel."""
+    return np.outer([phones.get(phone, 0) for phone in PHONES], np.array(list(MOTION)) == channel).astype("f4")
