@@ -13,6 +13,8 @@ from .phones import PHONES_TO_VISEMES
 
 CONTACT = {"PP": 1.0, "FF": 3.0}
 """The lip gap, in millimetres, that each of these visemes must come down to."""
+LIKELY = 0.25
+"""The probability from which it must. In noise, a written P, B or M may stay this doubtful."""
 PARTED = 3.0
 """The least gap in every other sound, in millimetres."""
 APPROACH = np.hanning(9)
@@ -26,7 +28,7 @@ def limited(weights: np.ndarray, phones: np.ndarray) -> np.ndarray:
     gap = lip_gap(weights)
     wanted = np.maximum(gap, PARTED * convolve1d(parting, [0.25, 0.5, 0.25]))
     for name, contact in CONTACT.items():
-        runs, count = label(visemes[name] > 0.5)
+        runs, count = label(visemes[name] > LIKELY)
         nearest = [frame for (frame,) in minimum_position(wanted, runs, range(1, count + 1))] if count else []
         missing = np.zeros(len(gap))
         missing[nearest] = 1 - contact / np.maximum(wanted[nearest], contact)

@@ -13,5 +13,5 @@ def load_model(path: Path) -> SpeechModel:
     model = (FormantModel if describe(path).kind == "formant" else DiffusionModel).load(path)
     # A graph is a program, so none is run from outside the package.
     if path in shipped_models().values() and os.environ.get("LIPWRIGHT_PRECISION") != "float32":
-        model.use_graph(path.with_suffix(".onnx"))
+        model.use_graphs(path)
     return model

@@ -93,10 +93,11 @@ def encode_recording(
 
     conditioning = torch.empty(1, frames, model.conditioning_width, device="cpu")
     spans, kept = zip(*windows(frames, WINDOW, model.reach), strict=True)
-    for span, inner, part in zip(spans, kept, _encoding(model, encode, spans), strict=True):
+    parts = _encoding(model, encode, spans)
+    pitch = pitch_track(samples.numpy(), frames - 2 * MARGIN, FRAME_RATE)  # While the other threads encode.
+    for span, inner, part in zip(spans, kept, parts, strict=True):
         conditioning.numpy()[:, span][:, inner] = part[:, inner].cpu()  # torch would wake its threads for this.
         progress("Analysing the audio", (span.start + inner.stop) / frames)
-    pitch = pitch_track(samples.numpy(), frames - 2 * MARGIN, FRAME_RATE)
     return Speech(conditioning, duration, effort_column=model.effort_column, pitch=pitch)
 
 

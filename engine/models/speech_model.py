@@ -81,8 +81,8 @@ class SpeechModel(nn.Module, ABC):
         """Return the (T, SHAPES) change that each learned emotion makes."""
         return {}
 
-    def use_graph(self, path: Path) -> None:
-        """Encode with the int8 graph in that file when on a CPU, if this kind of model has one."""
+    def use_graphs(self, weights: Path) -> None:
+        """On a CPU, run the ONNX graphs that lie beside the weights file, if there are any."""
 
     def save(self, path: Path, provenance: object = None) -> None:
         write_weights(self, self.description, path, provenance)

@@ -17,7 +17,7 @@ from ..draw import Draw
 from ..encoders.pretrained import Pretrained
 from ..encoders.table import ENCODER_KINDS
 from ..frames import WINDOW, averaged, windows
-from ..onnx import Function, load_graph
+from ..onnx import Function, graph_file, load_graph
 from ..phones import PHONES, PHONES_TO_VISEMES, VOWELS
 from ..speech_model import FrontEnd, Held, SpeechModel
 from ..transformer import Transformer
@@ -54,7 +54,7 @@ class DiffusionModel(SpeechModel):
 
         self.pretrained = Pretrained(design.encoder) if design.encoder else None
         self.encoder = self.kind.network(design, len(PHONES) + latent)
-        self.graph: Function | None = None
+        self.graphs: dict[str, Function] = {}
         self.subjects = nn.Embedding(len(self.styles), STYLE_WIDTH)
         if design.emotions:
             self.emotions = nn.Embedding(len(design.emotions), STYLE_WIDTH)
@@ -91,11 +91,12 @@ class DiffusionModel(SpeechModel):
         assert self.pretrained
         return self.pretrained.to
 
-    def use_graph(self, path: Path) -> None:
-        self.graph = load_graph(path.read_bytes()) if path.exists() else None
+    def use_graphs(self, weights: Path) -> None:
+        files = {part: graph_file(weights, part) for part in ("encoder", "denoiser")}
+        self.graphs = {part: load_graph(file.read_bytes()) for part, file in files.items() if file.exists()}
 
     def encode(self, features: Tensor, loudness: Tensor) -> tuple[Tensor, Tensor]:
-        encoder = self.graph if self.graph and features.is_cpu else self.encoder
+        encoder = self.graphs.get("encoder", self.encoder) if features.is_cpu else self.encoder
         outputs = encoder(torch.cat([features.float(), loudness[..., None]], 2)).float()
         logits, latent = outputs.tensor_split([len(PHONES)], 2)
         if self.design.explicit:
@@ -154,7 +155,8 @@ class DiffusionModel(SpeechModel):
         progress: Progress,
         held: Held | None,
     ) -> np.ndarray:
-        denoising = Denoising(self.denoise, self.feasible, self.open_vowels, self.denoiser_reach, self.to_weights)
+        denoise = self.graphs.get("denoiser", self.denoise) if conditioning.is_cpu else self.denoise
+        denoising = Denoising(denoise, self.feasible, self.open_vowels, self.denoiser_reach, self.to_weights)
         return sample_weights(denoising, conditioning, subjects, draw, noise, progress, held)
 
     def emotion_offsets(self, conditioning: Tensor, subject: Tensor) -> dict[str, np.ndarray]:

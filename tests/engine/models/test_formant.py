@@ -104,7 +104,7 @@ def test_a_range_takes_another_state_and_the_rest_stays(formant, heard):
 
 def test_a_slider_does_not_add_again_the_emotion_that_a_state_has(formant, heard):
     def eyes(generated, amount):
-        direction = Direction().with_emotions({"amazement": amount})
+        direction = Direction().with_emotions({"amazement": amount}).with_value("blink_rate", 0)  # It blinks less.
         return Performance(generated, direction).baked()["eyeWideLeft"].mean()
 
     calm, amazed = (generate(formant, heard, Draw(style)) for style in ("natural", "amazed"))
