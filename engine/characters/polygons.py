@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..face.character import Material, Mesh, Shape
+from ..face.weld import weld
 from . import assembly, limits
 from .errors import DamagedError
 
@@ -41,14 +42,11 @@ class Polygons:
         colors = None if self.colors is None else assembly.vertex_colors(self.colors.clip(0, 1) ** 2.2)
         # Corners that agree in everything become one vertex, in the order of the points.
         keys = np.column_stack([self.corners, uvs, normals.round(4), *([] if colors is None else [colors])])
-        order = np.lexsort(keys.T[::-1])
-        starts = np.r_[True, (keys[order[1:]] != keys[order[:-1]]).any(axis=1)][: len(order)]
-        vertex_of = np.empty(len(order), np.intp)
-        vertex_of[order] = starts.cumsum() - 1
+        kept, vertex_of = weld(keys)
         slots = self.materials[polygon].clip(0, len(materials) - 1)
         for slot in np.unique(slots):
             used, faces = np.unique(vertex_of[triangles[slots == slot]], return_inverse=True)
-            corner = order[starts][used]
+            corner = kept[used]
             point = self.corners[corner]
             surface = self.points[point], faces, normals[corner], uvs[corner], materials[slot]
             own_shapes = {shape_name: _on_vertices(shape, point) for shape_name, shape in shapes.items()}

@@ -11,6 +11,7 @@ from trimesh.exchange.ply import load_ply
 from trimesh.exchange.stl import load_stl
 
 from ..face.character import Character, Joint, Material
+from ..face.weld import weld
 from . import assembly, limits
 from .errors import DamagedError
 from .folder import Folder, read_file
@@ -54,8 +55,8 @@ def _stl(data: bytes) -> Polygons:
     corners = np.vstack([solid["vertices"] for solid in solids])
     limits.TRIANGLES.check(len(corners) / 3)
     # STL repeats a point for each triangle that has it.
-    points, faces = np.unique(corners + 0.0, axis=0, return_inverse=True)
-    return _polygons(points, faces.reshape(-1, 3), None, None)
+    kept, faces = weld(corners)
+    return _polygons(corners[kept], faces.reshape(-1, 3), None, None)
 
 
 def _polygons(points: np.ndarray, faces: np.ndarray, uvs: np.ndarray | None, colors: np.ndarray | None) -> Polygons:

@@ -15,6 +15,7 @@ from scipy.sparse.csgraph import connected_components
 from .channels import COLUMN
 from .profile import cut, front_hits
 from .reference import gap_terms
+from .weld import weld
 
 RAYS = 1500
 LONGEST_PROFILE = 20_000
@@ -138,6 +139,6 @@ def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> Seam | None:
 
 def _outlines(y: np.ndarray, z: np.ndarray, tolerance: float) -> np.ndarray:
     """Label the connected components of the profile, joining points across UV and material seams."""
-    _, welded = np.unique(np.round(y / tolerance) + 1j * np.round(z / tolerance), return_inverse=True)
+    _, welded = weld(np.round(np.c_[y, z] / tolerance))
     links = sparse.coo_array((np.ones(len(y) // 2), (welded[::2], welded[1::2])), shape=(len(y), len(y)))
     return connected_components(links, directed=False)[1][welded]

@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, dijkstra
 
 from .deformer import Deformer
+from .weld import weld
 
 PRECISION = 1e-6
 """The fraction of a character's size within which two vertices are at one place."""
@@ -19,9 +20,8 @@ class MeshGraph:
         # Closed lips may share positions, but do not move alike.
         motion = deformer.motion(set(character.shape_names)) / 1000
         skin = deformer.skin @ np.sqrt(np.arange(len(character.joints)))
-        keys = np.round(np.vstack([rest / step, motion / step, 10 * skin])).astype(np.int64)
-        salt = np.random.default_rng(0).integers(2**62, size=len(keys))
-        _, kept, self._welded = np.unique(salt @ keys, return_index=True, return_inverse=True)
+        keys = np.round(np.vstack([rest / step, motion / step, 10 * skin]))
+        kept, self._welded = weld(keys.T)
         corners = self._welded[deformer.triangles]
         links = np.ones(corners.size, bool), (corners.ravel(), np.roll(corners, 1, axis=1).ravel())
         starts, ends = sparse.csr_array(links, shape=(len(kept), len(kept))).nonzero()

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..face.character import Mesh
+from ..face.weld import weld
 
 
 class Normals:
@@ -16,7 +17,7 @@ class Normals:
         keys = [
             np.c_[mesh.vertices, mesh.normals.round(2), np.full(len(mesh.vertices), n)] for n, mesh in enumerate(meshes)
         ]
-        twin = welded(np.vstack(keys))
+        _, twin = weld(np.vstack(keys))
         self._corners = np.ascontiguousarray(triangles.T, np.intp)
         triangle = np.tile(np.arange(len(triangles), dtype=np.int32), 3)
         self._touching = csr_array(
@@ -40,11 +41,3 @@ def face_normals(points: np.ndarray, corners: np.ndarray) -> list[np.ndarray]:
     second -= first
     third -= first
     return [second[a] * third[b] - second[b] * third[a] for a, b in ((1, 2), (2, 0), (0, 1))]
-
-
-def welded(rows: np.ndarray) -> np.ndarray:
-    """Number (V, N) rows so that equal ones share a number."""
-    order = np.lexsort(rows.T)
-    numbers = np.zeros(len(rows), np.int32)
-    numbers[order[1:]] = np.diff(rows[order], axis=0).any(axis=1).cumsum()
-    return numbers

@@ -5,7 +5,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from ..face.deformer import Deformer
-from .normals import welded
+from ..face.weld import weld
 
 IRIS = 0.42
 """An iris's radius, relative to its eyeball's."""
@@ -24,7 +24,7 @@ def iris_coordinates(deformer: Deformer, turning: np.ndarray, colors: np.ndarray
     is_textured = np.repeat([bool(mesh.material.texture) for mesh in meshes], np.diff(deformer.starts))
     if is_textured[turning].all():
         return coordinates
-    twin = welded(points)
+    _, twin = weld(points)
     edges = twin[deformer.triangles].ravel(), twin[np.roll(deformer.triangles, 1, axis=1)].ravel()
     piece = connected_components(coo_array((np.ones(len(edges[0])), edges), shape=(len(twin),) * 2))[1][twin]
     sizes = np.maximum(np.bincount(piece), 1)

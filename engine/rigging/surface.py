@@ -9,6 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from trimesh import transform_points
 
 from ..face.character import Mesh
+from ..face.weld import weld
 
 WELD = 0.01
 """Millimetres. Vertices on open edges that are nearer than this are one point."""
@@ -21,7 +22,7 @@ class WeldedSurface:
         vertices = transform_points(vertices, frame)
         # Only open edges are welded, since lips that were modelled to touch must still part.
         seam = np.unique(open_edges(triangles))
-        _, first, twin = np.unique(np.round(vertices[seam] / WELD) + 0.0, True, True, axis=0)
+        first, twin = weld(np.round(vertices[seam] / WELD))
         same = np.arange(len(vertices))
         same[seam] = seam[first][twin]
         kept, self.point_of = np.unique(same, return_inverse=True)

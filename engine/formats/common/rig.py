@@ -9,6 +9,7 @@ from ...characters.assembly import unique
 from ...face import quaternions
 from ...face.character import Character, Joint, Material, Mesh, Shape, world_matrices
 from ...face.poses import Poses
+from ...face.weld import weld
 from .caching import cached_on_first_argument
 
 Y_UP_TO_Z_UP = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
@@ -151,7 +152,7 @@ def _weld(parts: list[Mesh]) -> tuple[np.ndarray, np.ndarray]:
     """Merge vertices into points. Return one vertex for each point, and the point of each vertex."""
     numbered = [part.points for part in parts if part.points is not None]
     identities = np.concatenate(numbered) if numbered else _identities(parts)
-    _, kept, welded = np.unique(identities, return_index=True, return_inverse=True)
+    kept, welded = weld(identities[:, None])
     # A source's own order lets a point cache play on the user's own mesh.
     order = np.arange(len(kept)) if numbered else np.argsort(kept)
     return kept[order], np.argsort(order)[welded]
