@@ -1,6 +1,6 @@
 """The steps from a mesh and its landmarks to a rigged character."""
 
-import re
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +11,9 @@ from ..face.automap import automatic_mapping
 from ..face.channels import COLUMN, SHAPES
 from ..face.character import Character, Shape
 from ..face.joint_roles import find_jaw
-from ..face.mapping import Mapping
+from ..face.mapping import Gains, Mapping
+from ..face.naming_schemes import OTHER_SHAPES
+from ..face.shape_names import match_shapes
 from ..progress import Progress, silently
 from .anatomy import TEETH_DEPTH, Anatomy
 from .cut import EdgeSplit, cut_lips
@@ -28,6 +30,10 @@ STILL = 0.02
 UPRIGHT = 20.0
 """Degrees. A head within this of its file's axes is taken to be posed as its maker meant."""
 UNITLESS = (".obj", ".ply", ".stl")
+OTHER_SPELLINGS = " ".join(OTHER_SHAPES.values()).split()
+"""Shapes with these names are never replaced, since their own programs expect other motion of them."""
+OTHER_JAWS = OTHER_SHAPES["jawOpen"].split()
+"""Shapes with these names often move too little, or only the lips, for the other mouth shapes to be built on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +47,9 @@ class Rigged:
 
 
 def lacking_shapes(character: Character) -> list[str]:
-    """List the ARKit shapes for which the character has none of that name that moves anything."""
-    return [name for name in SHAPES if _own_shape(character, name) is None]
+    """List the ARKit shapes for which the character has none of its own that moves anything."""
+    own = _own_shapes(character)
+    return [name for name in SHAPES if name not in own]
 
 
 def rig_character(
@@ -93,11 +100,11 @@ def _mouth_of(face: Anatomy) -> Opening:
     return face.mouth
 
 
-def _own_shape(character: Character, name: str) -> str | None:
-    """Find a shape with an ARKit name as rigs spell it, such as `eyeBlink_L` or `AK_09_EyeBlinkLeft`."""
-    pattern = re.compile(re.sub("(Left|Right)$", lambda side: f"(?:{side[0]}|{side[0][0]})", name) + "$", re.IGNORECASE)
-    moving = (own for mesh in character.meshes for own, shape in mesh.shapes.items() if len(shape.indices))
-    return next((own for own in moving if pattern.search(re.sub(r"[\W_]", "", own))), None)
+def _own_shapes(character: Character, ignored: Collection[str] = OTHER_JAWS) -> Gains:
+    """Find the ARKit channels that have moving shapes to themselves, by any naming scheme."""
+    moving = [[name for name, shape in mesh.shapes.items() if len(shape.indices)] for mesh in character.meshes]
+    named = match_shapes(moving, ignored)
+    return {name: named[name] for name in SHAPES if name in named and min(named[name].values()) == 1}
 
 
 def _mapping(character: Character, roles: dict[str, str]) -> Mapping:
@@ -105,13 +112,13 @@ def _mapping(character: Character, roles: dict[str, str]) -> Mapping:
     found = automatic_mapping(character).joints
     if "neck" in found and found.get("head") == roles["head"]:
         roles = roles | {"neck": found["neck"]}
-    return Mapping({name: {_own_shape(character, name) or name: 1.0} for name in SHAPES}, roles).ordered()
+    return Mapping({name: {name: 1.0} for name in SHAPES} | _own_shapes(character), roles).ordered()
 
 
 def _match_own_jaw(character: Character, face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     """Scale mouthClose, in place, so that it undoes the character's own jawOpen."""
-    jaw = _own_shape(character, "jawOpen") or ""
-    own = face.surface.from_meshes([offsets_of(mesh, (jaw,))[:, 0] for mesh in face.meshes])
+    jaw = tuple(_own_shapes(character).get("jawOpen", ()))
+    own = face.surface.from_meshes([offsets_of(mesh, jaw).sum(axis=1) for mesh in face.meshes])
     gap = (mouth.upper - mouth.lower)[[len(mouth.top) // 2]]
     ratio = (gap @ own @ face.landmarks.frame[1, :3]) / (gap @ offsets[:, COLUMN["jawOpen"], 1])
     offsets[:, COLUMN["mouthClose"]] *= ratio.clip(0, 2)
@@ -121,8 +128,10 @@ def _with_shapes(character: Character, face: Anatomy, offsets: np.ndarray, names
     back = np.linalg.inv(face.landmarks.frame)[:3, :3].T.astype(np.float32)
     shapes = [dict(mesh.shapes) for mesh in face.meshes]
     first_skin = next(number for number, skin in enumerate(face.surface.by_mesh(face.skin)) if skin.any())
+    replaced = _own_shapes(character, OTHER_SPELLINGS)
     for name in names:
-        own_name = _own_shape(character, name) or name
+        # A shape that is split into parts, or named differently on each mesh, is left beside the new one.
+        own_name = min(replaced[name]) if len(replaced.get(name, ())) == 1 else name
         for number, (own, moves) in enumerate(zip(shapes, face.surface.by_mesh(offsets[:, COLUMN[name]]), strict=True)):
             moved = np.flatnonzero(np.linalg.norm(moves, axis=1) > STILL).astype(np.int32)
             # The first mesh of the skin names every shape, even one with nothing to move.

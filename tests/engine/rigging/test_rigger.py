@@ -167,6 +167,17 @@ def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
     assert set(SHAPES) - set(lacking) == {"eyeBlinkLeft", "jawOpen"}
 
 
+def test_shapes_of_any_naming_scheme_are_kept_and_driven(maker, stripped):
+    own = maker.meshes[0].shapes
+    shapes = {"Fcl_EYE_Close_L": own["eyeBlinkLeft"], "mouthOpen": own["mouthLowerDownLeft"], "smile": own["jawLeft"]}
+    rig = replace(stripped, meshes=(replace(stripped.meshes[0], shapes=shapes), *stripped.meshes[1:]))
+    assert set(SHAPES) - set(lacking_shapes(rig)) == {"eyeBlinkLeft"}
+    for names, blink in ((lacking_shapes(rig), "Fcl_EYE_Close_L"), (list(SHAPES), "eyeBlinkLeft")):
+        character = rig_character(rig, clicked(rig), names).character
+        assert Puppet(character).mapping.shapes["eyeBlinkLeft"] == {blink: 1}
+        assert (offsets_of(character.meshes[0], (*shapes,)) == offsets_of(rig.meshes[0], (*shapes,))).all()
+
+
 def test_points_in_the_wrong_order_are_refused(stripped):
     with pytest.raises(NoFaceError, match="upright face"):
         clicked(stripped, slice(None, None, -1))
