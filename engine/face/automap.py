@@ -10,15 +10,15 @@ from .deformer import Deformer, deformer_of
 from .emotions import CUES, DRIVER, DRIVERS, EMOTIONS
 from .face_joints import LEAST_JAW, FaceJoints
 from .followers import find_followers
-from .joint_roles import find_jaw, find_joints, loose_parts
+from .joint_roles import find_jaw, find_joints, head_followers
 from .lips import find_lips, jaw_opening
 from .mapping import BY_NAMES, Gains, Mapping, Transform
 from .mouth import Mouth, has_sealed_lips
 from .naming_schemes import ROUNDED, SINCE_VERSION_1, words
 from .poses import Poses
-from .shape_motion import ShapeMotion
+from .shape_motion import VERY_ALIKE, ShapeMotion
 from .shape_names import named_shapes, shipped_shapes
-from .skeleton import EYES, JAW_DEGREES, Skeleton
+from .skeleton import EYES, JAW_DEGREES, JAWS, Skeleton
 
 LARGEST_JAW_GAIN = 2.0
 HUMAN_JAW = (0.11, 0.14)
@@ -53,7 +53,7 @@ def automatic_mapping(character: Character) -> Mapping:
     mapping = _with_jaw_gain(deformer, _with_face_joints(deformer, Mapping(shapes, joints), mouth))
     followers = find_followers(deformer, mapping, mouth) if mouth else {}
     if "head" in joints:
-        followers |= dict.fromkeys(loose_parts(character, character.joint_names.index(joints["head"])), "head")
+        followers |= dict.fromkeys(head_followers(character, character.joint_names.index(joints["head"])), "head")
     return replace(
         mapping,
         followers=followers,
@@ -93,7 +93,7 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     if is_sealed and "jawOpen" in shapes and (found := motion.find_slit(names)):
         # In FACS, the jaw may drop with the lips together, and another unit parts them.
         mouth, opening = found
-        jaw = {"jawOpen": shapes["jawOpen"] | {opening: 1.0}}
+        jaw = {"jawOpen": ({} if motion.lowers_chin(mouth, opening) else shapes["jawOpen"]) | {opening: 1.0}}
         shapes = motion.verified(mouth, [name for name in names if name != opening], has_jaw_joint) | jaw
     elif mouth:
         # A closed smile is better than an open one of the same name.
@@ -112,6 +112,9 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
             lacking = None if shapes.keys() & ROUNDED else "mouthPucker"
         if lacking and (pucker := motion.find_pucker(mouth, shapes, names)):
             shapes[lacking] = pucker
+        if mouth.is_slit and "jawOpen" in shapes:
+            shapes = motion.completed(mouth, shapes, names, VERY_ALIKE)
+        shapes = {channel: motion.with_counterparts(gains) for channel, gains in shapes.items()}
     return _with_emotions(character, shapes), mouth
 
 
@@ -176,7 +179,9 @@ def _with_face_joints(deformer: Deformer, mapping: Mapping, mouth: Mouth | None)
 
 def _jaw_motion(deformer: Deformer, mapping: Mapping) -> np.ndarray:
     """Compute the (3, V) offsets that joints make at jawOpen 1."""
-    skeleton, values = Skeleton(deformer, mapping), np.eye(len(DRIVERS))[[DRIVER["jawOpen"]]]
+    # Other joints would add rounding errors, in which a mouth could be found.
+    jaws = replace(mapping, joints={role: name for role, name in mapping.joints.items() if role in JAWS})
+    skeleton, values = Skeleton(deformer, jaws), np.eye(len(DRIVERS))[[DRIVER["jawOpen"]]]
     weights = np.zeros((1, len(deformer.character.shape_names)))
     poses = Poses(weights, skeleton.joints, skeleton.rotations(values), skeleton.shifts(values))
     return deformer.points(poses, 0) - deformer.rest

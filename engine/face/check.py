@@ -32,12 +32,13 @@ class Finding(NamedTuple):
 
 
 class RigCheck:
-    def __init__(self, deformer: Deformer, mapping: Mapping, posed: Callable[[dict[str, float]], np.ndarray]) -> None:
+    def __init__(
+        self, deformer: Deformer, mapping: Mapping, mouth: Mouth | None, posed: Callable[[dict[str, float]], np.ndarray]
+    ) -> None:
         """Prepare the checks. `posed` gives the (3, V) vertices for a take's frame with those channels."""
-        self._deformer, self._mapping, self._posed = deformer, mapping, posed
+        self._deformer, self._mapping, self._mouth, self._posed = deformer, mapping, mouth, posed
         self._rest = posed({})
         self._opening = posed(OPEN) - self._rest
-        self.mouth = Mouth.opened_by(deformer, posed(OPEN | {"jawOpen": 0.8}) - self._rest)
 
     def findings(self) -> list[Finding]:
         opens = self._opens()
@@ -47,7 +48,7 @@ class RigCheck:
         return not self._deformer.character.drawn_shapes.isdisjoint(self._mapping.shapes.get(channel, ()))
 
     def _opens(self) -> Finding:
-        mouth, mapping = self.mouth, self._mapping
+        mouth, mapping = self._mouth, self._mapping
         if not mapping.has_mouth:
             return Finding("open", "missing", "Nothing opens the mouth: map jawOpen, the visemes or a jaw joint.")
         if self._is_drawn("aa"):
@@ -65,14 +66,15 @@ class RigCheck:
         return Finding("open", "fails", "The mouth does not visibly open: what is mapped to it does not part the lips.")
 
     def _closes(self) -> Finding:
-        mouth = self.mouth
+        mouth = self._mouth
         gap = mouth.lips.gap(self._posed(CLOSED)[1]) / mouth.scale if mouth else 0
         # The edges of a mouth that is a patch on the face stay as far apart as the patch is thick.
         if not mouth or not mouth.has_lips or self._is_drawn("aa") or (gap > CLOSED_GAP[1] and not mouth.is_slit):
             if "PP" in self._mapping.channels:
                 return Finding("close", "works", "The mouth changes shape for P, B and M: it has no lips that touch.")
             return Finding("close", "missing", "It has no lips that touch, so P, B and M show its resting mouth.")
-        if gap < CLOSED_GAP[0]:
+        # Lips that were modelled to overlap look closed as their maker meant.
+        if gap < CLOSED_GAP[0] + min(mouth.lips.gap(self._deformer.rest[1]) / mouth.scale, 0):
             return Finding("close", "fails", "The lips pass through each other on P, B and M.")
         if gap > CLOSED_GAP[1]:
             return Finding("close", "fails", f"The lips stay {gap:.0f} mm apart on P, B and M, at a person's size.")
@@ -82,8 +84,8 @@ class RigCheck:
         if self._mapping.channels.isdisjoint(ROUNDED):
             return Finding("round", "missing", "Nothing rounds the lips, so OO looks like the other vowels.")
         change = self._posed(ROUND) - self._posed(SPREAD)
-        measurable = self.mouth and self.mouth.is_slit and not self._is_drawn("aa")
-        if self.mouth.rounding(change) > LEAST_ROUNDING if self.mouth and measurable else change.any():
+        measurable = self._mouth and self._mouth.is_slit and not self._is_drawn("aa")
+        if self._mouth.rounding(change) > LEAST_ROUNDING if self._mouth and measurable else change.any():
             return Finding("round", "works", "The lips round." if measurable else "The mouth changes shape for OO.")
         return Finding("round", "fails", "The lips do not round: OO is as wide as EE.")
 

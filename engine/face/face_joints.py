@@ -87,9 +87,7 @@ class FaceJoints:
         aside, _, depth = mouth.local(self._character.world_rest[joint, :3, 3:])[:, 0]
         if abs(aside) > 0.2 or depth > -0.8:
             return False
-        x, y, z = mouth.local(self._deformer.rest)
-        chin = mouth.skin & (np.abs(x) < 0.3) & (np.abs(y + 0.7) < 0.2) & (z > -0.6)
-        carried = self._character.carried_by(joint)
+        chin, carried = mouth.chin(self._deformer.rest), self._character.carried_by(joint)
         return bool(chin.any() and carried[chin].mean() > 0.5 and carried[mouth.lips.vertices[:2]].max() < 0.3)
 
     def find_eyes(self, mouth: Mouth) -> dict[str, int]:

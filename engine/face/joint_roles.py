@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .character import Character
+from .character import Character, Mesh
 from .deformer import deformer_of
-from .naming_schemes import joint_role, words
+from .naming_schemes import common_ending, joint_role, words
 from .skeleton import EYES, JAW_DEGREES, JAWS
 
 MOST_CANDIDATES = 16
@@ -18,7 +18,7 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray, by_na
 
     `by_names` chooses the head as version 1 did.
     """
-    named = _candidates(character)
+    named = _candidates(character, by_names)
     if not (face.any() or by_names):
         face = _face_of_joints(character, named)
     head = _head(character, named, face**2, by_names)
@@ -56,11 +56,16 @@ def find_jaw(character: Character) -> int | None:
     return _best(character, "jaw", _candidates(character).get("jaw", []))
 
 
-def _candidates(character: Character) -> dict[str, list[int]]:
+def find_named_head(character: Character) -> int | None:
+    return _best(character, "head", _candidates(character).get("head", []))
+
+
+def _candidates(character: Character, by_names: bool = False) -> dict[str, list[int]]:
     named = {role: [character.joint_names.index(name)] for role, name in character.declared.joints.items()}
+    suffix = [] if by_names else common_ending(character.joint_names)
     for index, name in enumerate(character.joint_names):
         # A tongue bone built differently from the built-in heads' would rise through the palate.
-        if role := "tongue" if name == "tongue" else joint_role(name):
+        if role := "tongue" if name == "tongue" else joint_role(name) or joint_role(name, suffix):
             named.setdefault(role, []).append(index)
     return {role: joints[:MOST_CANDIDATES] for role, joints in named.items()}
 
@@ -171,6 +176,20 @@ def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
     carried = character.carried_by(joint)
     points = deformer_of(character).rest[:, carried >= carried.max() / 2]
     return points.min(axis=1), points.max(axis=1)
+
+
+def head_followers(character: Character, head: int) -> list[str]:
+    """List the loose parts that can turn with the head, without taking any of the body along."""
+    loose, pivot = loose_parts(character, head), character.world_rest[head, 1, 3]
+    # Long hair stretches the head's bounds over a collar or a backpack.
+    lowest = pivot - (_bounds(character, head)[1][1] - pivot) / 3
+    is_loose = np.concatenate([np.full(len(mesh.vertices), mesh.name in loose) for mesh in character.meshes])
+
+    def follows(mesh: Mesh) -> bool:
+        carried = character.carried_by(owner := mesh.joints[0, 0])
+        return (mesh.joints == owner).all() and not carried[~is_loose].any() and mesh.vertices[:, 1].max() > lowest
+
+    return [name for name in loose if all(follows(mesh) for mesh in character.meshes if mesh.name == name)]
 
 
 def loose_parts(character: Character, head: int) -> list[str]:

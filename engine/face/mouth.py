@@ -49,6 +49,8 @@ class Mouth:
         ends = lips.vertices.reshape(2, 2)[[0, 1], np.abs(lips.factors).reshape(2, 2).argmax(axis=1)]
         to_upper, to_lower = surface.distances(ends)
         skin, across = surface.connected_to(ends), rest[0] - centre[0]
+        if not opening[:, skin].any():
+            return None
         corners = _corners_of_slit(to_upper, to_lower, across) if found else None
         direct = np.linalg.norm(rest[:, ends[0]] - rest[:, ends[1]])
         is_slit = corners is not None and bool(np.ptp(across[corners]) > 1.5 * direct)
@@ -75,6 +77,11 @@ class Mouth:
         """Measure how far (3, V) offsets narrow the mouth and push it forward, as a fraction of its width."""
         left, right = offsets[0, self.corners]
         return float(right - left + self.lips.centre(offsets)[2]) / self.width
+
+    def chin(self, rest: np.ndarray) -> np.ndarray:
+        """Return a (V,) mask of the front of the chin."""
+        x, y, z = self.local(rest)
+        return self.skin & (np.abs(x) < 0.3) & (np.abs(y + 0.7) < 0.2) & (z > -0.6)
 
     def local(self, points: np.ndarray) -> np.ndarray:
         """Convert (3, N) positions to mouth widths from its centre."""

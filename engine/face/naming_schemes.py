@@ -1,6 +1,7 @@
 """What the name of a shape or a joint means, across the ways that rigs spell it."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,7 @@ QUARTERS = {"ul": ["u", "l"], "ur": ["u", "r"], "dl": ["d", "l"], "dr": ["d", "r
 QUARTERS |= {"lt": ["u", "l"], "lb": ["d", "l"], "rb": ["d", "r"]}
 ROUNDED = ("mouthPucker", "mouthFunnel", "ou", "oh")
 SPEAKING = {"mouth", "jaw", "beak", "talk", "speak", "open"}
+BLINKING = re.compile("blink|wink|clos|shut", re.IGNORECASE)
 UPPER = {"up", "upper", "top"}
 ONE_FOR_EACH_LIP = {"mouthPucker", "mouthFunnel", "mouthClose", "mouthPress"}
 UPPER_FACE = {"eye", "eyes", "brow", "brows"}
@@ -27,7 +29,7 @@ CORRECTIVE = {"cbs", "jcm", "mcm", "corrective"}
 # Preferred spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat,
 # and the action units of FACS as Audio2Face and Meta spell them.
 OTHER_SHAPES = {
-    "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed eyedefc まばたき",
+    "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed eyedefc eyeblk まばたき",
     "eyeLookUp": "eyeslookup",
     "eyeLookDown": "eyeslookdown",
     "eyeSquint": "eyessquint eyesquintinner lidtightener",
@@ -77,7 +79,7 @@ SINCE_VERSION_1 = {
     "outerbrowraiser", "blwsap", "cheekraiser", "nosewrinkler", "jawsideways", "jawslide", "jawthrust", "lipstoward",
     "lipfunneler", "funneler", "puckerer", "cornerpuller", "cornerdepressor", "dimpler", "lipstretcher", "lippressor",
     "lipsuckd", "mouthlowerinside", "lipsucku", "mouthupperinside", "chinraiser", "chinraiserb", "chinraisert",
-    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu", "mouthclosed",
+    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu", "mouthclosed", "eyeblk",
 }  # fmt: skip
 """The spellings that older projects must not use, or their exports would change. List each new one here too."""
 
@@ -144,8 +146,15 @@ def shape_meaning(name: str, ignored: Collection[str] = ()) -> Meaning | None:
     return Meaning(*viseme) if (viseme := ending(found, VISEME_SPELLINGS)) else None
 
 
-def joint_role(name: str) -> str | None:
-    plain, side = _without_side(words(name))
+def common_ending(names: Collection[str]) -> list[str]:
+    """Find the last word that a third of the names share, such as the "Armature" that some exporters add."""
+    counts = Counter(found[-1] for name in names if len(found := words(name)) > 1 and found[-1] not in SIDES)
+    return [word for word, count in counts.items() if count > max(len(names) / 3, 2)]
+
+
+def joint_role(name: str, ignored: Collection[str] = ()) -> str | None:
+    """Tell what a joint's name means, without the `ignored` words."""
+    plain, side = _without_side([word for word in words(name) if word not in ignored])
     if not (joint := _ending(plain, JOINT_SPELLINGS)) or (joint[0] == "jaw" and "upper" in plain):
         return None
     return joint[0] + side

@@ -78,15 +78,14 @@ class Puppet:
         is_measured = mapping.version > 1
         is_drawn = not character.drawn_shapes.isdisjoint(mapping.shapes.get("aa", ()))
         find = touching_lips if is_measured else find_lips
-        shut, opened = self._mouth_shut_and_open()
-        self._lips = None if is_drawn else find(shut, opened, self._deformer.triangles)
+        self._lips = None if is_drawn else find(*self._mouth_shut_and_open(), self._deformer.triangles)
         self._contact, slopes = None, None
         if self._lips:
             self._lip_shapes = self._deformer.shapes_at(self._lips.vertices)
             rest, slopes = self._measure_lips(self._lips)
             self._contact = Contact.calibrate(rest, slopes)
         if self._contact and is_measured:
-            mouth = Mouth.opened_by(self._deformer, opened - shut) if mapping.has_visemes else None
+            mouth = self._mouth if mapping.has_visemes else None
             jaw_reverses = mapping.has_jaw and "jawOpen" not in mapping.shapes
             self._contact = self._contact.guarded(jaw_reverses, mouth.scale if mouth else np.inf)
         self._visemes: visemes.VisemeMixer | None = None
@@ -98,16 +97,17 @@ class Puppet:
     @cached_property
     def findings(self) -> list[Finding]:
         """Whether the lips open, close and round, and the lids shut, as measured on the posed mesh."""
-        return self._check.findings()
+        return RigCheck(self._deformer, self.mapping, self._mouth, self.posed).findings()
 
     @property
     def mouth_scale(self) -> float:
         """The mouth's size relative to the reference head's, or 1 if none was found."""
-        return self._check.mouth.scale if self._check.mouth else 1
+        return self._mouth.scale if self._mouth else 1
 
     @cached_property
-    def _check(self) -> RigCheck:
-        return RigCheck(self._deformer, self.mapping, self.posed)
+    def _mouth(self) -> Mouth | None:
+        shut, opened = self._mouth_shut_and_open()
+        return Mouth.opened_by(self._deformer, opened - shut)
 
     @property
     def speaks(self) -> bool:

@@ -6,10 +6,11 @@ import numpy as np
 
 from .channels import COLUMN, MOUTH, SHAPES, VISEMES, sides
 from .deformer import Deformer
+from .joint_roles import find_named_head
 from .lids import SHUT, closure
 from .mapping import Gains, Mapping
 from .mouth import Mouth, search_mouth
-from .naming_schemes import ROUNDED, SPEAKING, shape_meaning, words
+from .naming_schemes import BLINKING, ROUNDED, SPEAKING, shape_meaning, words
 from .reference import gap_terms
 from .shape_names import named_shapes
 from .template import fit_template
@@ -21,6 +22,10 @@ ALIKE, VERY_ALIKE = 0.5, 0.75
 """The least cosine between a shape with no known name and the reference shape that it is used for."""
 ROUNDING = 0.08
 """The least `Mouth.rounding` of a shape with no known name that is used as a pucker."""
+STRETCH = 0.6
+"""The least share by which a shape with no known name makes a solid mouth taller. Design sliders do less."""
+PUCKER_PARTING = 8
+"""The millimetres, on a mouth of the reference size, by which a shape that stands in for a pucker may part the lips."""
 UNMATCHED = ("eyeBlink", "eyeLook", "jawOpen", "tongue", "mouthClose")
 """The channels that are found by other measures, or not at all."""
 BLINKS = sides("eyeBlink")
@@ -69,13 +74,32 @@ class ShapeMotion:
             names = [name for name in names if name not in wrong]
 
     def find_opening(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
-        """Find the mouth, and the shape that opens it. With no slit, the shape's name must also suggest a mouth."""
+        """Find the mouth, and the shape that opens it. With no slit, its name or its place must suggest a mouth."""
         if found := self.find_slit(names):
             return found
         for name in [name for name in names if SPEAKING.intersection(words(name))][:MOST_TRIED]:
             if (mouth := Mouth.opened_by(self._deformer, self._offsets(name))) and self.parting(mouth, name) > 5:
                 return mouth, name
-        return None
+        return self._find_stretch(names)
+
+    def _find_stretch(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
+        """Find a solid or painted mouth: a small part, low on the front of the head, that grows much taller."""
+        if (head := find_named_head(self._character)) is None:
+            return None
+        rest = self._deformer.rest
+        points = rest[:, self._character.carried_by(head) > 0.5]
+        if not points.size:
+            return None
+        middle, (width, height, _), bottom = np.median(points, axis=1), np.ptp(points, axis=1), points[1].min()
+        central = [name for name in names if abs(self._centre(name)[0] - middle[0]) < width / 20]
+        found = []
+        for name in sorted(set(central) - self._preset, key=lambda name: (self._centre(name)[1], name))[:MOST_TRIED]:
+            if (mouth := Mouth.opened_by(self._deformer, self._offsets(name))) and self.parting(mouth, name) > 5:
+                grows = mouth.lips.gap(mouth.opening[1]) > STRETCH * mouth.lips.gap(rest[1])
+                is_placed = 0 < mouth.centre[1] - bottom < 0.75 * height and mouth.centre[2] > middle[2]
+                if grows and is_placed and mouth.width < 0.9 * width:
+                    found.append((mouth, name))
+        return max(found, key=lambda pair: self.parting(*pair) - 60 * abs(self._rounding(*pair)), default=None)
 
     def find_slit(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
         """Try the shapes that move most downward on the midline, for one that parts a slit in the skin."""
@@ -98,11 +122,18 @@ class ShapeMotion:
 
     def matched(self, mouth: Mouth, opening: str, names: Sequence[str]) -> Gains:
         """Give each channel the shape whose motion is most like the reference head's, for names that say nothing."""
+        shapes = self.completed(mouth, self.with_blinks(mouth, {"jawOpen": {opening: 1.0}}, names), names, ALIKE)
+        if closing := [name for name in self._free(shapes, names) if self._closes(mouth, name, opening)]:
+            shapes["mouthClose"] = {min(closing, key=lambda name: self.parting(mouth, name)): 1.0}
+        return shapes
+
+    def completed(self, mouth: Mouth, shapes: Gains, names: Sequence[str], least: float) -> Gains:
+        """Add each lacking channel for which a shape with no known name has the `least` cosine to the reference's."""
+        singles = [(name,) for name in SHAPES if not name.startswith(UNMATCHED)]
+        if not (free := self._free(shapes, names)) or all(name in shapes for (name,) in singles):
+            return shapes
         from scipy.optimize import linear_sum_assignment  # Slow to import, and most rigs do not need it.
 
-        shapes = self.with_blinks(mouth, {"jawOpen": {opening: 1.0}}, names)
-        used = Mapping(shapes).shape_names
-        free = [name for name in names if name not in (*used, *self._preset) and not shape_meaning(name)]
         lids = [self._deformer.blend(shapes[blink]) for blink in BLINKS if blink in shapes]
         eyes = self._deformer.rest[:, [np.argmin(lid[1]) for lid in lids]] if lids else None
         vertices, offsets = fit_template(self._deformer.rest, mouth, eyes, mouth.skin)
@@ -110,9 +141,8 @@ class ShapeMotion:
         own /= np.maximum(np.linalg.norm(own, axis=1, keepdims=True), 1e-12)
 
         # A shape may be for one side or for both.
-        singles = [(name,) for name in SHAPES if not name.startswith(UNMATCHED)]
         pairs = [sides(name[:-4]) for (name,) in singles if name.endswith("Left") and name[:-4] not in ("jaw", "mouth")]
-        groups = [*singles, *pairs]
+        groups = [group for group in (*singles, *pairs) if shapes.keys().isdisjoint(group)]
         wanted = np.array([offsets[[COLUMN[name] for name in group]].sum(axis=0).ravel() for group in groups])
         cosines = wanted @ own.T / np.maximum(np.linalg.norm(wanted, axis=1, keepdims=True), 1e-12)
         # A set of visemes has no one-sided mouth shapes, and only its rounded ones stand in for ARKit's.
@@ -123,21 +153,30 @@ class ShapeMotion:
             elif group[0] in MOUTH:
                 expected = sum(gap_terms()[1 + COLUMN[name]] for name in group)
                 cosines[row] *= [abs(self.parting(mouth, name) - expected) < 8 for name in free]
+            if group[0] not in ROUNDED and group[0].startswith(("mouth", "jaw", "eye")):
                 cosines[row] *= is_arkit or cosines[row] > VERY_ALIKE
-        best = zip(*linear_sum_assignment(cosines.clip(0) ** 4, maximize=True), strict=True)
+        shapes, best = dict(shapes), zip(*linear_sum_assignment(cosines.clip(0) ** 4, maximize=True), strict=True)
         for row, column in sorted(best, key=lambda pair: -cosines[pair]):
-            if cosines[row, column] > ALIKE and shapes.keys().isdisjoint(groups[row]):
-                shapes |= {channel: {free[column]: 1 / len(groups[row])} for channel in groups[row]}
-        if closing := [name for name in free if self._closes(mouth, name, opening)]:
-            shapes["mouthClose"] = {min(closing, key=lambda name: self.parting(mouth, name)): 1.0}
-        return {channel: self._with_counterparts(gains) for channel, gains in shapes.items()}
+            # Brows vary much in shape, and a wrong one does not disturb the speech.
+            enough = ALIKE if groups[row][0].startswith("brow") else least
+            if cosines[row, column] > enough and shapes.keys().isdisjoint(groups[row]):
+                name, group = free[column], groups[row]
+                gain = self._pucker_gain(mouth, name) if group[0] in ROUNDED else 1 / len(group)
+                shapes |= {channel: {name: gain} for channel in group}
+        return shapes
+
+    def lowers_chin(self, mouth: Mouth, name: str) -> bool:
+        """Tell whether a shape opens the jaw, and not only the lips."""
+        offsets, chin = self._offsets(name), mouth.chin(self._deformer.rest)
+        return bool(chin.any() and -1000 * offsets[1, chin].mean() > mouth.lips.gap(offsets[1]) / 3)
 
     def with_blinks(self, mouth: Mouth, shapes: Gains, names: Sequence[str]) -> Gains:
         """Where no blink is mapped, look for the shapes that shut the eyes and move least besides."""
         if not shapes.keys().isdisjoint(BLINKS):
             return shapes
         above = [name for name in names if self._place(mouth, name)[1] > 0.5 and self._centre(name)[3] > 0]
-        above = sorted(set(above) - self._preset, key=lambda name: (-self._centre(name)[3], name))
+        hinted = set(filter(BLINKING.search, above))
+        above = sorted(set(above) - self._preset, key=lambda name: (name not in hinted, -self._centre(name)[3], name))
         is_left = self._deformer.rest[0] > mouth.centre[0]
         blinks: Gains = {}
         for channel, half in zip(BLINKS, (is_left, ~is_left), strict=True):
@@ -145,16 +184,18 @@ class ShapeMotion:
             for name in above[:MOST_TRIED]:
                 offsets, energy = self._offsets(name) * half, self._energy[self._column[name]]
                 if np.square(offsets).sum() > energy / 4:
-                    lids, covered = [name], closure(self._deformer, self._deformer.rest, offsets) or 0
+                    lids, covered = [name], closure(self._deformer, self._deformer.rest, offsets)
+                    # With no eyeball to cover, only the name tells a lid from a brow.
+                    covered = float(name in hinted) if covered is None else covered
                     if 0.5 < covered <= SHUT and (lower := self._lower_lid(mouth, name, names)):
                         lids.append(lower)
                         offsets += self._offsets(lower) * half
                         covered = closure(self._deformer, self._deformer.rest, offsets) or 0
                     if covered > SHUT:
                         descent = self._centre(name)[3] / self._travel[self._column[name]]
-                        costs[tuple(lids)] = len(lids), -round(covered, 1), descent < 0.4, energy
+                        costs[tuple(lids)] = len(lids), name not in hinted, -round(covered, 1), descent < 0.4, energy
             if costs:
-                blinks[channel] = self._with_counterparts(dict.fromkeys(min(costs, key=costs.__getitem__), 1.0))
+                blinks[channel] = dict.fromkeys(min(costs, key=costs.__getitem__), 1.0)
         if len(blinks) < 2:
             return shapes | self._squints(shapes)
         if blinks[BLINKS[0]] == blinks[BLINKS[1]]:
@@ -182,8 +223,17 @@ class ShapeMotion:
         best = {self._side(mouth, name): name for name in sorted(narrowing, key=lambda n: self._rounding(mouth, n))}
         for places in ({0}, {-1, 1}):
             if best.keys() >= places and sum(self._rounding(mouth, best[side]) for side in places) > ROUNDING:
-                return {best[side]: 1.0 for side in places}
+                return {best[side]: self._pucker_gain(mouth, best[side]) for side in places}
         return {}
+
+    def _pucker_gain(self, mouth: Mouth, name: str) -> float:
+        """Limit a wide O, which would gape on every rounded sound."""
+        return round(PUCKER_PARTING / max(self.parting(mouth, name), PUCKER_PARTING), 2)
+
+    def _free(self, shapes: Gains, names: Sequence[str]) -> list[str]:
+        """List the shapes that no channel has, and whose names mean nothing."""
+        used = {*self.with_counterparts(dict.fromkeys(Mapping(shapes).shape_names, 1)), *self._preset}
+        return [name for name in names if name not in used and not shape_meaning(name)]
 
     def _side(self, mouth: Mouth, name: str) -> int:
         """Return 1 for a shape on the character's left, -1 for one on its right, and otherwise 0."""
@@ -241,7 +291,9 @@ class ShapeMotion:
             case "mouthPucker":
                 is_wrong = mouth.rounding(self._deformer.blend(gains)) < -0.02
             case _:
-                is_wrong = False
+                # MTH_L and MTH_R may be the sides, and not the sounds.
+                aside = abs(mouth.lips.centre(self._deformer.blend(gains))[0]) / mouth.width
+                is_wrong = channel in ("nn", "RR") and aside > 0.15
         return names if is_wrong else []
 
     def _is_above(self, mouth: Mouth, name: str) -> bool:
@@ -261,13 +313,15 @@ class ShapeMotion:
                     shapes[left], shapes[right] = shapes[right], shapes[left]
         return shapes
 
-    def _with_counterparts(self, gains: dict[str, float]) -> dict[str, float]:
-        """Add the shapes of other meshes that have the same last part of the name, such as Teeth.3 for Face.3."""
-        found = dict(gains)
+    def with_counterparts(self, gains: dict[str, float]) -> dict[str, float]:
+        """Add other meshes' shapes whose names end alike, such as Teeth.3 for Face.3, or Beard_talk for talk."""
+        found, meshes = dict(gains), self._character.meshes
+        others = [mesh for mesh in meshes if mesh.shapes.keys().isdisjoint(gains)]
         for name, gain in gains.items():
-            owners = [mesh for mesh in self._character.meshes if name in mesh.shapes]
-            for mesh in self._character.meshes:
-                if name not in mesh.shapes and len(mesh.shapes) == len(owners[0].shapes):
-                    ending = name.rpartition(".")[2]
-                    found |= {other: gain for other in mesh.shapes if other.rpartition(".")[2] == ending}
+            ending, count = name.rpartition(".")[2], next(len(mesh.shapes) for mesh in meshes if name in mesh.shapes)
+            for mesh in others:
+                # A number or a letter says nothing, unless both meshes have the same list.
+                if len(mesh.shapes) == count or (len(ending) > 3 and not ending.isdigit()):
+                    alike = [other for other in mesh.shapes if other.endswith((f".{ending}", f"_{ending}"))]
+                    found |= dict.fromkeys(alike if len(alike) == 1 else (), gain)
         return found

@@ -193,6 +193,15 @@ def test_hair_that_is_not_attached_to_the_head_bone_follows_it(head, head_puppet
     np.testing.assert_allclose(puppet.deform(strike(puppet, turned), 0)[hair], expected, atol=1e-5)
 
 
+def test_a_loose_part_whose_node_also_holds_the_body_stays_still(head):
+    joints = (*head.joints, Joint("prop", None, np.eye(4)))
+    hair = next(m for m in head.meshes if m.name == "hair")
+    hair = replace(hair, joints=np.full_like(hair.joints, len(head.joints)))
+    body = replace(hair, name="body", vertices=hair.vertices - np.float32((0, 1, 0)))
+    meshes = (*(m for m in head.meshes if m.name != "hair"), hair, body)
+    assert not automatic_mapping(replace(head, meshes=meshes, joints=joints)).followers
+
+
 def test_a_mesh_that_is_merely_called_tongue_is_not_swung_about_its_origin(head):
     joints = (*renamed(head, {"tongue": "old"}).joints, Joint("tongue", None, np.eye(4)))
     meshes = [
@@ -205,3 +214,9 @@ def test_a_mesh_that_is_merely_called_tongue_is_not_swung_about_its_origin(head)
 def test_a_weak_jaw_is_made_up_for_at_any_size_and_a_small_face_is_not(rerig, resized, scale, gain):
     rig = resized(rerig({"jawOpen": {"jawOpen": gain}}), scale)
     assert automatic_mapping(rig).shapes["jawOpen"]["jawOpen"] == pytest.approx(1 / gain, rel=0.15)
+
+
+def test_an_ending_that_an_exporter_gave_every_joint_is_ignored(head):
+    joints = tuple(replace(joint, name=f"{joint.name}_Armature.001") for joint in head.joints)
+    found = automatic_mapping(replace(head, joints=joints, mapping=None)).joints
+    assert (found["neck"], found["eyeLeft"]) == ("neck_Armature.001", "eyeLeft_Armature.001")

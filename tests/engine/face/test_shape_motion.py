@@ -7,6 +7,7 @@ import pytest
 
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.channels import SHAPES, sides
+from lipwright.engine.face.character import Shape
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import Puppet
 
@@ -160,3 +161,60 @@ def test_a_shape_for_each_corner_makes_an_even_pucker(rerig):
 def test_vowels_that_open_very_far_still_close_on_a_light_closure(rerig, strike):
     puppet = Puppet(rerig({"A": {"jawOpen": 1}, "I": {"jawOpen": 0.8}, "U": {"jawOpen": 0.8}}))
     assert puppet.lip_gap(strike(puppet, {"jawOpen": 0.03, "ih": 1, "sil": 0}))[0] < 2
+
+
+def test_a_wide_o_that_stands_in_for_a_pucker_does_not_gape(rerig, strike):
+    puppet = Puppet(rerig({"jawOpen": {"jawOpen": 1}, "Key 2": {"jawOpen": 0.5, "mouthPucker": 1}}))
+    assert "Key 2" in puppet.mapping.shapes["mouthPucker"]
+    assert puppet.lip_gap(strike(puppet, {"mouthPucker": 1, "jawOpen": 0.2}))[0] < 17
+
+
+def test_a_slider_for_a_longer_chin_is_not_added_to_a_shape_that_opens_the_jaw(rerig):
+    rig = rerig({"Jaw_Down": {"jawOpen": 0.3, "mouthClose": 0.3}, "sayLarge": {"jawOpen": 0.5}})
+    assert automatic_mapping(rig).shapes["jawOpen"].keys() == {"sayLarge"}
+
+
+def test_another_meshs_shape_with_the_same_ending_moves_too(rerig):
+    skin, _, teeth, *_ = (rig := rerig({"sayLarge": {"jawOpen": 1}, "Key": BLINK})).meshes
+    meshes = skin, replace(teeth, shapes={"Teeth_sayLarge": teeth.shapes["sayLarge"]})
+    assert automatic_mapping(replace(rig, meshes=meshes)).shapes["jawOpen"].keys() == {"sayLarge", "Teeth_sayLarge"}
+
+
+def test_channels_that_no_name_gives_are_filled_by_motion(rerig):
+    others = {"BrowsU_C": {"browInnerUp": 1}, "Puff": {"cheekPuff": 1}, "Key": {"tongueOut": 1}}
+    shapes = automatic_mapping(rerig(JAW | others)).shapes
+    assert shapes.keys() == {*JAW, "browInnerUp", "cheekPuff"}
+    assert (shapes["browInnerUp"], shapes["cheekPuff"]) == ({"BrowsU_C": 1}, {"Puff": 1})
+
+
+def test_with_no_eyeballs_a_name_tells_the_blink_from_a_brow(rerig):
+    rig = rerig(JAW | {"Key": dict.fromkeys(sides("browDown"), 1), "AU_eyeblinking": BLINK})
+    assert automatic_mapping(replace(rig, meshes=rig.meshes[:1])).shapes["eyeBlinkLeft"] == {"AU_eyeblinking": 0.5}
+
+
+def test_a_mouth_that_slides_left_is_not_the_viseme_l(rerig):
+    shapes = {"MTH_" + name: weights for name, weights in (VOWELS | {"L": {"mouthLeft": 1, "jawLeft": 1}}).items()}
+    assert "nn" not in automatic_mapping(rerig(shapes)).shapes
+
+
+def test_lips_that_were_modelled_to_overlap_pass_the_check(rerig):
+    assert results(Puppet(rerig(JAW, rest={"mouthClose": 0.13})))["close"] == "works"
+
+
+@pytest.mark.parametrize(("growth", "speaks"), [(1.5, True), (0.3, False)])
+def test_a_painted_mouth_with_a_meaningless_name_is_one_that_grows_much_taller(rerig, growth, speaks):
+    rig = rerig({})
+    corners = np.float32([(-2, -0.5, 0), (2, -0.5, 0), (2, 0.5, 0), (-2, 0.5, 0)]) / 100
+    arrays = {name: getattr(rig.meshes[1], name)[:4] for name in ("normals", "uvs")}
+    patch = replace(
+        rig.meshes[0],
+        name="patch",
+        vertices=corners + np.float32((0, 0.66, 0.17)),
+        triangles=np.int32([(0, 1, 2), (0, 2, 3)]),
+        joints=np.full((4, 4), rig.joint_names.index("head")),
+        skin=np.full((4, 4), 0.25, np.float32),
+        shapes={"Key 1": Shape(np.arange(4), corners * np.float32((0, growth, 0)))},
+        colors=None,
+        **arrays,
+    )
+    assert Puppet(replace(rig, meshes=(rig.meshes[0], patch))).speaks == speaks
