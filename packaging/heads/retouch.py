@@ -28,11 +28,13 @@ def retouched_lips(skin: QuadSurface, places: np.ndarray, rings: np.ndarray) -> 
     flanks = (ramp(across, 5, 15) * ramp(across, 25, 17))[:, None]
     # Some of its shapes ride up, to bare teeth or gums that should stay covered.
     lowered = np.outer(blob(places, (0, 660.5, 154), (45, 22, 40)), -UP)
+    corners = (ramp(across, 11, 18) * ramp(across, 28, 21))[:, None]
+    # Lip contact guards only the middle, so the rounded shapes must not press the sides through each other.
     corrections = {
         "jawOpen": 1.6 * shoulders * apart,
         "mouthClose": -1.6 * shoulders * apart,
-        "mouthFunnel": 1.3 * shoulders * apart + 1.2 * lowered,
-        "mouthPucker": -1.5 * flanks * apart + 1.2 * lowered,
+        "mouthFunnel": (1.3 * shoulders + 0.7 * corners) * apart + 1.2 * lowered,
+        "mouthPucker": 0.25 * corners * apart + 1.2 * lowered,
         "mouthRollLower": -0.6 * flanks * apart,
         "mouthRollUpper": -0.6 * flanks * apart,
     }
