@@ -79,13 +79,13 @@ def find_mouth(surface: WeldedSurface, skin: np.ndarray, landmarks: np.ndarray) 
     above = np.maximum(along(landmarks[UPPER_BORDER], x), along(line, x) + 4)
     below = np.minimum(along(landmarks[LOWER_BORDER], x), along(line, x) - 4)
     length = min(np.ptp(line[:, 0]) / 6, 8)
-    side = _sides(surface, skin, raster, above, below, length)
-    if (mouth := _lips(surface, raster, side, line)) is None:
+    side, away = _sides(surface, skin, raster, above, below, length)
+    if (mouth := _lips(surface, raster, side, line, np.zeros_like(away))) is None:
         return None, side
-    side = _sides(
+    side, away = _sides(
         surface, skin, raster, mouth.at(mouth.top, x)[:, 1] + 2.5, mouth.at(mouth.bottom, x)[:, 1] - 2.5, length
     )
-    return _lips(surface, raster, side, mouth.middle) or mouth, side
+    return _lips(surface, raster, side, mouth.middle, away) or mouth, side
 
 
 def find_eye(
@@ -121,8 +121,11 @@ def eye_sides(eye: Opening, points: np.ndarray) -> np.ndarray:
 
 def _sides(
     surface: WeldedSurface, skin: np.ndarray, raster: Raster, above: np.ndarray, below: np.ndarray, length: float
-) -> np.ndarray:
-    """Compare each point's distances along the skin, over `length`, to what shows `above` and `below` the mouth."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """Compare each point's distances along the skin, over `length`, to what shows `above` and `below` the mouth.
+
+    Return its side, and the shorter distance.
+    """
     points, grid = surface.points, raster.grid
     beyond = np.abs(points[:, :2] - (grid.x, grid.y)).max(axis=1) > grid.side / 2
     lips = ndimage.maximum_filter1d(raster.depth, 21, axis=0)[grid.index(points)]
@@ -135,16 +138,21 @@ def _sides(
     )
     # Deep in the mouth both ways are long, and height tells more.
     deep = smoothstep(raster.depth_at(points).clip(-200) - points[:, 2], 8, 20) * (np.abs(points[:, 0]) < 40)
-    return np.tanh((to_lower - to_upper) / length + deep * (points[:, 1] - (above + below) / 2) / 4)
+    side = np.tanh((to_lower - to_upper) / length + deep * (points[:, 1] - (above + below) / 2) / 4)
+    return side, np.minimum(to_upper, to_lower)
 
 
-def _lips(surface: WeldedSurface, raster: Raster, side: np.ndarray, line: np.ndarray) -> Opening | None:
+def _lips(
+    surface: WeldedSurface, raster: Raster, side: np.ndarray, line: np.ndarray, away: np.ndarray
+) -> Opening | None:
     """Follow the jump from the upper lip to the lower, from the middle of the mouth out to where it vanishes."""
     grid, columns = raster.grid, np.arange(raster.grid.size)
     x, y = grid.points(np.c_[columns, columns] + 0.5).T
     near = np.abs(y[:, None] - along(line, x)) < 14
     depth = np.where(near, raster.depth, -np.inf)
     front, sides = depth > depth.max(axis=0) - 1.5 * LIP_DEPTH, raster.interpolate(side)
+    # Teeth that are joined to the skin may show between the lips, but are far from them along it.
+    front &= raster.interpolate(away) < LIP_DEPTH
     is_upper, is_lower = front & (sides > 0), front & (sides < 0)
     top, bottom = grid.size - 1 - is_upper[::-1].argmax(axis=0), is_lower.argmax(axis=0)
     jump = (sides[top, columns] - sides[bottom, columns]) * (is_upper.any(axis=0) & is_lower.any(axis=0))

@@ -132,8 +132,9 @@ def _fit_lips(face: Anatomy, mouth: Opening, offsets: np.ndarray) -> None:
     points, weights = _around(face, mouth, 70)
     offsets[points] *= 1 + weights[:, None, None] * (scale - 1)
     gaps = np.subtract(*_edge_offsets(ours.mouth, ours.offsets)) * scale
-    # Lip contact guards only the middle, so no shape may press the sides further together.
-    gaps[..., 1] = np.maximum(gaps[..., 1], gaps[len(gaps) // 2, :, 1].clip(max=0))
+    # Lip contact guards only the middle, and opens the jaw to do so. No shape may press the sides more than it undoes.
+    in_middle, by_jaw = gaps[len(gaps) // 2, :, 1], gaps[:, COLUMN["jawOpen"], 1]
+    gaps[..., 1] = np.maximum(gaps[..., 1], np.outer(by_jaw / by_jaw.max(), in_middle.clip(max=0)))
     gaps[:, COLUMN["mouthClose"], 1] = -gaps[:, COLUMN["jawOpen"], 1]
     middle = _edge_offsets(mouth, offsets).mean(axis=0)
     _move_edges(face, mouth, offsets, np.stack([middle + gaps / 2, middle - gaps / 2]), face.mouth_sides, 12)

@@ -6,10 +6,25 @@ import trimesh
 
 from lipwright.engine.characters import load_character
 from lipwright.engine.face.channels import SHAPES
+from lipwright.engine.rigging.anatomy import Anatomy
 from lipwright.engine.rigging.landmarks import Landmarks, our_landmarks
 from lipwright.engine.rigging.raster import Grid, rasterize
 from lipwright.engine.rigging.rigger import rig_character
-from lipwright.engine.rigging.template import template
+from lipwright.engine.rigging.template import offsets_of, template
+
+
+@pytest.fixture(scope="session")
+def lip_gaps():
+    """Measures the (T, 25) gaps between a puppet's lips in a take, from corner to corner, in millimetres."""
+
+    def measure(puppet, landmarks, take):
+        face, names = Anatomy(puppet.character.meshes, landmarks), puppet.character.shape_names
+        rises = face.surface.from_meshes([offsets_of(mesh, names) @ landmarks.frame[1, :3] for mesh in face.meshes])
+        weights = puppet.pose(take, range(int(take.duration * take.rate)), take.rate).weights
+        edges = face.mouth.upper - face.mouth.lower
+        return edges @ face.points[:, 1] + weights @ (edges @ rises).T
+
+    return measure
 
 
 @pytest.fixture

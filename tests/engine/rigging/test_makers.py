@@ -15,13 +15,14 @@ from lipwright.engine.progress import silently
 from lipwright.engine.rigging.anatomy import Anatomy
 from lipwright.engine.rigging.landmarks import detect
 from lipwright.engine.rigging.rigger import rig_character
+from lipwright.engine.rigging.template import template
 
 FACE = (-80, -70, -100), (80, 130, 100)
 RATE = Fraction(12)
 
 
 def compare(path, take):
-    """Return the correlation of the two faces' motion, and the new puppet."""
+    """Return the correlation of the two faces' motion, the new puppet, and its landmarks."""
     maker = load_character(path)
     meshes = tuple(replace(mesh, shapes={}) for mesh in maker.meshes)
     bare = replace(maker, meshes=meshes, inbetweens=(), mapping=None, declared=type(maker.declared)(), source=None)
@@ -41,7 +42,7 @@ def compare(path, take):
             ]
         )
         motions.append(((points - points.mean(axis=0)) @ frame[:3, :3].T).ravel())
-    return np.corrcoef(motions)[0, 1], puppet
+    return np.corrcoef(motions)[0, 1], puppet, replace(landmarks, frame=rigged.frame)
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +54,14 @@ def take(sample):
 @pytest.mark.parametrize(
     "name", ["made_ict_arkit_sparse.glb", "rocketbox_Male_Adult_03_facial.fbx", "wild/facecap.glb"]
 )
-def test_a_stripped_rig_moves_as_its_maker_meant(tracker, shared, take, name):
-    correlation, puppet = compare(shared / "characters" / name, take)
+def test_a_stripped_rig_moves_as_its_maker_meant(tracker, shared, take, lip_gaps, name):
+    correlation, puppet, landmarks = compare(shared / "characters" / name, take)
     assert correlation > 0.8
     assert [finding.result for finding in puppet.findings] == ["works"] * 4
     assert -1 < puppet.lip_gap(puppet.pose(take, range(120), Fraction(60))).min() / puppet.mouth_scale < 2
+    gaps = lip_gaps(puppet, landmarks, take)
+    assert gaps.min() > -1.2 and gaps.max(axis=0)[2:-2].min() > 3
+
+
+def test_the_default_heads_lips_do_not_cross_at_the_sides(take, lip_gaps):
+    assert lip_gaps(Puppet(template().character), template().landmarks, take).min() > -1.5

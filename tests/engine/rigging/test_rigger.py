@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.rigging.anatomy import Anatomy
 from lipwright.engine.rigging.clicks import CLICKS, SIZE, View
 from lipwright.engine.rigging.landmarks import NoFaceError, our_landmarks
+from lipwright.engine.rigging.openings import find_mouth
 from lipwright.engine.rigging.raster import Grid, rasterize
 from lipwright.engine.rigging.rigger import lacking_shapes, rig_character
 from lipwright.engine.rigging.surface import WeldedSurface, joined, open_edges
@@ -157,7 +159,20 @@ def test_two_rows_of_teeth_in_one_surface_part_cleanly(stripped):
 def test_a_pucker_does_not_cross_the_sides_of_the_lips(stripped, rigged):
     face = Anatomy(stripped.meshes, clicked(stripped))
     pucker = face.surface.from_meshes([offsets_of(m, ("mouthPucker",))[:, 0, 1] for m in rigged.character.meshes])
-    assert 1000 * ((face.mouth.upper - face.mouth.lower) @ pucker).min() > -2
+    assert 1000 * ((face.mouth.upper - face.mouth.lower) @ pucker).min() > -1.2
+
+
+def test_teeth_that_are_joined_to_the_skin_are_not_taken_for_the_edge_of_a_lip():
+    # From the nose, around the upper lip and its gum to the teeth's edge, which shows between the lips.
+    upper = np.array([(40, 0), (4, 0), (1, -3), (14, -7), (14, -10), (-0.5, -10), (-0.5, -40)])
+    corners = np.vstack([upper, [(-2, -40), (-14, -7), (-1, -3), (-4, 0), (-40, 0)]])
+    profile = np.linspace(corners[:-1], corners[1:], 8, endpoint=False, axis=1).reshape(-1, 2)
+    points = np.vstack([np.c_[np.full(len(profile), x), profile] for x in (-30, 30)])
+    first, count = np.arange(len(profile) - 1)[:, None], len(profile)
+    triangles = np.vstack([first + np.array((0, 1, count)), first + np.array((1, count + 1, count))])
+    surface = WeldedSurface([SimpleNamespace(vertices=points, triangles=triangles)], np.eye(4))
+    mouth, _ = find_mouth(surface, np.ones(len(points), bool), our_landmarks()[:, :2])
+    assert min(mouth.top[:, 2].min(), mouth.bottom[:, 2].min()) > -5
 
 
 def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
