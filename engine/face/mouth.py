@@ -56,7 +56,8 @@ class Mouth:
         is_slit = corners is not None and bool(np.ptp(across[corners]) > 1.5 * direct)
         if corners is None or not is_slit:
             corners = _corners_of_motion(rest, opening, centre, skin)
-        if not (width := float(np.ptp(across[corners]))):
+        # Some anime mouths shrink to a point at rest.
+        if not (width := float(max(np.ptp(across[corners]), np.ptp((across + opening[0])[corners]) / 2))):
             return None
         far = 100 * width
         side = (4 * (to_upper.clip(max=far) - to_lower.clip(max=far)) / width).clip(-1, 1)

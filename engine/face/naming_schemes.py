@@ -26,37 +26,37 @@ UPPER_FACE = {"eye", "eyes", "brow", "brows"}
 """A smile or frown shape with one of these words is not a mouth shape."""
 CORRECTIVE = {"cbs", "jcm", "mcm", "corrective"}
 
-# Preferred spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, VRoid, MMD and VRChat,
-# and the action units of FACS as Audio2Face and Meta spell them.
+# Preferred spellings come first. They are those of Character Creator, Daz, MetaHuman, Mixamo, Faceshift, VRoid, MMD and
+# VRChat, and the action units of FACS as Audio2Face and Meta spell them.
 OTHER_SHAPES = {
     "eyeBlink": "blink eyesblink eyeclose eyesclose eyeclosed eyesclosed eyedefc eyeblk まばたき",
     "eyeLookUp": "eyeslookup",
     "eyeLookDown": "eyeslookdown",
     "eyeSquint": "eyessquint eyesquintinner lidtightener",
-    "eyeWide": "eyeswide eyewiden eyespread upperlidraiser びっくり",
-    "browDown": "browsdown browdrop browlowerer browlower brwangry blwang 怒り",
+    "eyeWide": "eyeswide eyewiden eyespread upperlidraiser eyeopen びっくり",
+    "browDown": "browsdown browdrop browlowerer browlower browsd brwangry blwang 怒り",
     "browInnerUp": "browraiseinner browraisein innerbrowraiser brwsorrow blwconf 困る",
     "browOuterUp": "browraiseouter outerbrowraiser browsup brwsurprised blwsap",
     "cheekPuff": "cheekblow",
     "cheekSquint": "cheekraise cheekraiser",
-    "noseSneer": "nosewrinkle nosewrinkler",
+    "noseSneer": "nosewrinkle nosewrinkler sneer",
     "jaw": "jawsideways jawslide",
     "jawForward": "jawfwd jawthrust",
     "jawOpen": "openmouth mouthopen jawdrop jawdown",
     "mouthClose": "lipstogether lipstoward mouthclosed",
-    "mouthFunnel": "lipfunnel lipfunneler funneler",
+    "mouthFunnel": "lipfunnel lipfunneler funneler lipsfunnel",
     "mouthPucker": "pucker puckerer lipspurse kiss pout",
     "mouthSmile": "smile cornerpull cornerpuller mthfun 口角上げ にやり",
     "mouthFrown": "frown cornerdepress cornerdepressor mouthsad mthangry 口角下げ",
     "mouthDimple": "dimpler",
-    "mouthStretch": "lipstretcher",
+    "mouthStretch": "lipstretcher lipsstretch",
     "mouthPress": "lippressor",
-    "mouthRollLower": "rollinlower lowerliprollin lipsucklower lipsuckd mouthlowerinside",
-    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper lipsucku mouthupperinside",
-    "mouthShrugLower": "chinraiser chinraiserb",
-    "mouthShrugUpper": "chinraisert",
-    "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdepressor lowerlipdown",
-    "mouthUpperUp": "mouthupupper upperlipraise upperlipraiser upperlipup",
+    "mouthRollLower": "rollinlower lowerliprollin lipsucklower lipsuckd mouthlowerinside lipslowerclose",
+    "mouthRollUpper": "rollinupper upperliprollin lipsuckupper lipsucku mouthupperinside lipsupperclose",
+    "mouthShrugLower": "chinraiser chinraiserb chinlowerraise",
+    "mouthShrugUpper": "chinraisert chinupperraise",
+    "mouthLowerDown": "mouthdownlower lowerlipdepress lowerlipdepressor lowerlipdown lipslowerdown",
+    "mouthUpperUp": "mouthupupper upperlipraise upperlipraiser upperlipup lipsupperup",
 }
 # The same for visemes, including Preston Blair's names.
 OTHER_VISEMES = {
@@ -79,7 +79,9 @@ SINCE_VERSION_1 = {
     "outerbrowraiser", "blwsap", "cheekraiser", "nosewrinkler", "jawsideways", "jawslide", "jawthrust", "lipstoward",
     "lipfunneler", "funneler", "puckerer", "cornerpuller", "cornerdepressor", "dimpler", "lipstretcher", "lippressor",
     "lipsuckd", "mouthlowerinside", "lipsucku", "mouthupperinside", "chinraiser", "chinraiserb", "chinraisert",
-    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu", "mouthclosed", "eyeblk",
+    "lowerlipdepressor", "upperlipraiser", "bm", "pbm", "mpb", "uu", "mouthclosed", "eyeblk", "eyeopen", "browsd",
+    "sneer", "lipsfunnel", "lipsstretch", "lipslowerclose", "lipsupperclose", "chinlowerraise",
+    "chinupperraise", "lipslowerdown", "lipsupperup",
 }  # fmt: skip
 """The spellings that older projects must not use, or their exports would change. List each new one here too."""
 

@@ -123,6 +123,7 @@ class ShapeMotion:
     def matched(self, mouth: Mouth, opening: str, names: Sequence[str]) -> Gains:
         """Give each channel the shape whose motion is most like the reference head's, for names that say nothing."""
         shapes = self.completed(mouth, self.with_blinks(mouth, {"jawOpen": {opening: 1.0}}, names), names, ALIKE)
+        shapes["jawOpen"] |= dict.fromkeys(self._lowered_inside(mouth, opening, self._free(shapes, names)), 1.0)
         if closing := [name for name in self._free(shapes, names) if self._closes(mouth, name, opening)]:
             shapes["mouthClose"] = {min(closing, key=lambda name: self.parting(mouth, name)): 1.0}
         return shapes
@@ -225,6 +226,14 @@ class ShapeMotion:
             if best.keys() >= places and sum(self._rounding(mouth, best[side]) for side in places) > ROUNDING:
                 return {best[side]: self._pucker_gain(mouth, best[side]) for side in places}
         return {}
+
+    def _lowered_inside(self, mouth: Mouth, opening: str, names: Sequence[str]) -> list[str]:
+        """List the shapes that lower teeth or a tongue, and have the opening's place in their own mesh's list."""
+        lists = [list(mesh.shapes) for mesh in self._character.meshes]
+        own = next(shapes for shapes in lists if opening in shapes)
+        placed = {shapes[own.index(opening)] for shapes in lists if len(shapes) == len(own)}
+        lowering = [name for name in names if name in placed and self._centre(name)[3] > 0]
+        return [name for name in lowering if np.abs(self._place(mouth, name)[:2]).max() < 0.5]
 
     def _pucker_gain(self, mouth: Mouth, name: str) -> float:
         """Limit a wide O, which would gape on every rounded sound."""

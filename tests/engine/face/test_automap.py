@@ -220,3 +220,8 @@ def test_an_ending_that_an_exporter_gave_every_joint_is_ignored(head):
     joints = tuple(replace(joint, name=f"{joint.name}_Armature.001") for joint in head.joints)
     found = automatic_mapping(replace(head, joints=joints, mapping=None)).joints
     assert (found["neck"], found["eyeLeft"]) == ("neck_Armature.001", "eyeLeft_Armature.001")
+
+
+def test_faceshifts_names():
+    names = {"LipsFunnel": "mouthFunnel", "BrowsD_L": "browDownLeft", "LipsLowerClose": "mouthRollLower"}
+    assert match_shapes([list(names)]) == {channel: {name: 1} for name, channel in names.items()}

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from lipwright.engine.characters.assembly import sparse_shape
 from lipwright.engine.face.automap import automatic_mapping
 from lipwright.engine.face.channels import SHAPES, sides
 from lipwright.engine.face.character import Shape
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.rigging.template import offsets_of
 
 VOWELS = {"A": {"jawOpen": 0.45}, "U": {"jawOpen": 0.15, "mouthPucker": 1}, "O": {"jawOpen": 0.3, "mouthFunnel": 0.4}}
 JAW = {"jawOpen": {"jawOpen": 1}, "mouthPucker": {"mouthPucker": 1}}
@@ -218,3 +220,19 @@ def test_a_painted_mouth_with_a_meaningless_name_is_one_that_grows_much_taller(r
         **arrays,
     )
     assert Puppet(replace(rig, meshes=(rig.meshes[0], patch))).speaks == speaks
+
+
+def test_teeth_whose_shape_has_another_meaningless_name_open_with_the_jaw(rerig):
+    skin, _, teeth, *_ = (rig := rerig({"baseMesh2": {"jawOpen": 1}})).meshes
+    meshes = skin, replace(teeth, shapes={"polySurface7": teeth.shapes["baseMesh2"]})
+    assert automatic_mapping(replace(rig, meshes=meshes)).shapes["jawOpen"].keys() == {"baseMesh2", "polySurface7"}
+
+
+def test_a_mouth_that_rests_as_a_point_is_measured_by_its_open_width(head_puppet, rerig):
+    skin = (rig := rerig(VOWELS)).meshes[0]
+    near = (np.abs(skin.vertices - (0, 0.6605, 0.15)) < (0.035, 0.008, 0.03)).all(axis=1)
+    spread = skin.vertices * np.float32((0.99, 0, 0)) * near[:, None]
+    shapes = {name: sparse_shape(offsets_of(skin, (name,))[:, 0] + spread) for name in VOWELS}
+    puppet = Puppet(replace(rig, meshes=(replace(skin, vertices=skin.vertices - spread, shapes=shapes),)))
+    assert puppet.mouth_scale > head_puppet.mouth_scale / 5
+    assert results(puppet)["close"] == "works"
