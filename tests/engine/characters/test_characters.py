@@ -97,10 +97,11 @@ def test_rigs_as_people_have_them_do_all_that_they_can(shared, name):
     assert puppet.mapping.joints.get("head") == head
 
 
-def test_a_solid_mouth_is_found_by_its_motion_and_a_hint_in_its_name(shared):
+def test_a_solid_mouth_is_found_by_its_motion_whatever_its_name(shared):
     banana = load_character(shared / "characters" / "cool_banana.vrm")
-    for name, speaks in (("Talk", True), ("Wobble", False)):
-        meshes = tuple(replace(mesh, shapes={name: mesh.shapes["blendShape1.vrc_v_aa"]}) for mesh in banana.meshes)
+    vowel, blink = "blendShape1.vrc_v_aa", "blendShape1.vrc_blink"
+    for name, own, speaks in (("Talk", vowel, True), ("Wobble", vowel, True), ("Wobble", blink, False)):
+        meshes = tuple(replace(mesh, shapes={name: mesh.shapes[own]}) for mesh in banana.meshes)
         assert Puppet(replace(banana, meshes=meshes)).speaks == speaks
 
 
