@@ -14,6 +14,8 @@ from .surface import WeldedSurface
 
 SKIN_SHARE = 0.2
 """A part that lies under this share of the landmarks is skin."""
+GLASSES_DEPTH = 50.0
+"""A part that is less than this in front of the main skin is worn on it."""
 TEETH_DEPTH = 16.0
 """Skin within this distance behind the lips is the mouth's own teeth."""
 MOUTH_SPACE = np.array([[-50, -65, -125], [50, 45, 5]])
@@ -99,7 +101,12 @@ class Anatomy:
         shown = near & is_solid if is_solid.mean() > 0.2 else near
         raster = rasterize(self.points, self.surface.triangles_in(shown), close_up(marks))
         index = raster.grid.index(marks)
-        votes = np.bincount(component[raster.corners[index][:, 0]], raster.covered[index], component.max() + 1)
+        seen = component[raster.corners[index][:, 0]]
+        main = np.bincount(seen, raster.covered[index]).argmax()
+        behind = rasterize(self.points, self.surface.triangles_in(component == main), raster.grid).depth[index]
+        # Glasses hide many landmarks, but have the face close behind them.
+        counts = raster.covered[index] & ((seen == main) | (behind < raster.depth[index] - GLASSES_DEPTH))
+        votes = np.bincount(seen, counts, component.max() + 1)
         return (votes >= min(SKIN_SHARE * len(marks), votes.max()))[component]
 
     def _find_eyeball(self, outline: np.ndarray) -> np.ndarray:

@@ -175,6 +175,16 @@ def test_teeth_that_are_joined_to_the_skin_are_not_taken_for_the_edge_of_a_lip()
     assert min(mouth.top[:, 2].min(), mouth.bottom[:, 2].min()) > -5
 
 
+def test_opaque_glasses_are_not_taken_for_skin(stripped):
+    corners = np.array([(-60, 45, 12), (60, 45, 12), (60, 100, 12), (-60, 100, 12)])
+    skin, triangles = stripped.meshes[0], np.int32([(0, 1, 2), (0, 2, 3)])
+    arrays = {name: getattr(skin, name)[:4] for name in ("normals", "uvs", "joints", "skin")}
+    visor = replace(skin, vertices=np.float32((corners - FRAME[:3, 3]) / 1000), triangles=triangles, **arrays)
+    worn = replace(stripped, meshes=(*stripped.meshes[:2], visor))
+    meshes = rig_character(worn, clicked(stripped), ["eyeBlinkLeft"]).character.meshes
+    assert len(meshes[0].shapes["eyeBlinkLeft"].indices) and not meshes[2].shapes
+
+
 def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
     skin, empty = maker.meshes[0], Shape(np.zeros(0, int), np.zeros((0, 3)))
     shapes = {"eyeBlink_L": skin.shapes["eyeBlinkLeft"], "AK_25_JawOpen": skin.shapes["jawOpen"], "mouthClose": empty}
