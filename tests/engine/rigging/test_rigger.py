@@ -1,4 +1,5 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.rigging.anatomy import Anatomy
 from lipwright.engine.rigging.clicks import CLICKS, SIZE, View
 from lipwright.engine.rigging.landmarks import NoFaceError, our_landmarks
+from lipwright.engine.rigging.openings import find_mouth
 from lipwright.engine.rigging.raster import Grid, rasterize
 from lipwright.engine.rigging.rigger import lacking_shapes, rig_character
 from lipwright.engine.rigging.surface import WeldedSurface, joined, open_edges
@@ -157,7 +159,30 @@ def test_two_rows_of_teeth_in_one_surface_part_cleanly(stripped):
 def test_a_pucker_does_not_cross_the_sides_of_the_lips(stripped, rigged):
     face = Anatomy(stripped.meshes, clicked(stripped))
     pucker = face.surface.from_meshes([offsets_of(m, ("mouthPucker",))[:, 0, 1] for m in rigged.character.meshes])
-    assert 1000 * ((face.mouth.upper - face.mouth.lower) @ pucker).min() > -2
+    assert 1000 * ((face.mouth.upper - face.mouth.lower) @ pucker).min() > -1.2
+
+
+def test_teeth_that_are_joined_to_the_skin_are_not_taken_for_the_edge_of_a_lip():
+    # From the nose, around the upper lip and its gum to the teeth's edge, which shows between the lips.
+    upper = np.array([(40, 0), (4, 0), (1, -3), (14, -7), (14, -10), (-0.5, -10), (-0.5, -40)])
+    corners = np.vstack([upper, [(-2, -40), (-14, -7), (-1, -3), (-4, 0), (-40, 0)]])
+    profile = np.linspace(corners[:-1], corners[1:], 8, endpoint=False, axis=1).reshape(-1, 2)
+    points = np.vstack([np.c_[np.full(len(profile), x), profile] for x in (-30, 30)])
+    first, count = np.arange(len(profile) - 1)[:, None], len(profile)
+    triangles = np.vstack([first + np.array((0, 1, count)), first + np.array((1, count + 1, count))])
+    surface = WeldedSurface([SimpleNamespace(vertices=points, triangles=triangles)], np.eye(4))
+    mouth, _ = find_mouth(surface, np.ones(len(points), bool), our_landmarks()[:, :2])
+    assert min(mouth.top[:, 2].min(), mouth.bottom[:, 2].min()) > -5
+
+
+def test_opaque_glasses_are_not_taken_for_skin(stripped):
+    corners = np.array([(-60, 45, 12), (60, 45, 12), (60, 100, 12), (-60, 100, 12)])
+    skin, triangles = stripped.meshes[0], np.int32([(0, 1, 2), (0, 2, 3)])
+    arrays = {name: getattr(skin, name)[:4] for name in ("normals", "uvs", "joints", "skin")}
+    visor = replace(skin, vertices=np.float32((corners - FRAME[:3, 3]) / 1000), triangles=triangles, **arrays)
+    worn = replace(stripped, meshes=(*stripped.meshes[:2], visor))
+    meshes = rig_character(worn, clicked(stripped), ["eyeBlinkLeft"]).character.meshes
+    assert len(meshes[0].shapes["eyeBlinkLeft"].indices) and not meshes[2].shapes
 
 
 def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
@@ -165,6 +190,17 @@ def test_a_shape_is_lacking_if_it_is_absent_or_empty(maker):
     shapes = {"eyeBlink_L": skin.shapes["eyeBlinkLeft"], "AK_25_JawOpen": skin.shapes["jawOpen"], "mouthClose": empty}
     lacking = lacking_shapes(replace(maker, meshes=(replace(skin, shapes=shapes),)))
     assert set(SHAPES) - set(lacking) == {"eyeBlinkLeft", "jawOpen"}
+
+
+def test_shapes_of_any_naming_scheme_are_kept_and_driven(maker, stripped):
+    own = maker.meshes[0].shapes
+    shapes = {"Fcl_EYE_Close_L": own["eyeBlinkLeft"], "mouthOpen": own["mouthLowerDownLeft"], "smile": own["jawLeft"]}
+    rig = replace(stripped, meshes=(replace(stripped.meshes[0], shapes=shapes), *stripped.meshes[1:]))
+    assert set(SHAPES) - set(lacking_shapes(rig)) == {"eyeBlinkLeft"}
+    for names, blink in ((lacking_shapes(rig), "Fcl_EYE_Close_L"), (list(SHAPES), "eyeBlinkLeft")):
+        character = rig_character(rig, clicked(rig), names).character
+        assert Puppet(character).mapping.shapes["eyeBlinkLeft"] == {blink: 1}
+        assert (offsets_of(character.meshes[0], (*shapes,)) == offsets_of(rig.meshes[0], (*shapes,))).all()
 
 
 def test_points_in_the_wrong_order_are_refused(stripped):
