@@ -33,8 +33,8 @@ class Config(Struct, frozen=True):
     seed: int = 0
 
     def for_fine_tuning(self) -> "Config":
-        """Return the settings that carry on from trained weights, in a CPU's small batches."""
-        return replace(self, encoder_steps=0, denoiser_steps=4000, denoiser_rate=1e-3)
+        """Return the settings that keep a trained encoder, and carry on with its denoiser."""
+        return replace(self, encoder_steps=0, denoiser_rate=1e-3)
 
 
 CONFIGS = {

@@ -26,7 +26,7 @@ from .losses import LipLoss, with_guesses
 from .natural import NaturalSpeech
 from .styles import Styles
 
-JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.27, 0.6, 11
+JAW_EMPHASIS, LIP_EMPHASIS, SYLLABLE = 0.22, 0.9, 11
 """The deviations of the random factors that make readings differ, and the frames in which they change."""
 CLOSING = 1.4
 """The gain from a bilabial's probability to how far the lips shut."""

@@ -12,8 +12,8 @@ from ...models.speech_model import SpeechModel
 from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD, is_among
 
 COSTS = {
-    "closed": 85.0,
-    "wrongly closed": 9.0,
+    "closed": 130.0,
+    "wrongly closed": 8.0,
     "teeth": 1.0,
     "open": 0.5,
     "parted": 8.0,

@@ -1,22 +1,23 @@
 """What natural speech has and GRID's short, careful sentences lack. These changes to the motion are designed."""
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from ...models.diffusion.motion import MOTION
-from ...models.frames import averaged
+from ...models.frames import averaged, in_phrase
 from ...models.phones import PHONES
 from ..corpus.dataset import on_device
 
 ROUNDED = {"UW": 1, "W": 1, "OW": 0.9, "AO": 0.7, "OY": 0.6, "UH": 0.6}
 SPREAD = {"IY": 1, "EY": 0.8, "AE": 0.6, "IH": 0.5, "EH": 0.5, "Y": 0.5}
-LOW_JAW = dict.fromkeys(("K", "G", "NG", "HH", "AA", "AE", "AH", "AW", "AY", "EH"), 1.0)
-HIGH_JAW = dict.fromkeys(("S", "Z", "SH", "ZH", "CH", "JH", "T", "D", "N"), 1.0)
+LOW_JAW = dict.fromkeys(("K", "G", "NG", "HH", "AH", "EH"), 1.0) | dict.fromkeys(("AA", "AE", "AW", "AY"), 0.5)
+HIGH_JAW = dict.fromkeys(("S", "Z", "SH", "ZH", "CH", "JH", "T", "D", "N", "F", "V", "W"), 1.0)
 ADDED = (
-    ({"SIL": 1}, "jawOpen", 0.07),  # People who pause leave their lips apart.
+    ({"SIL": 1}, "jawOpen", 0.07),  # People who pause in a phrase leave their lips apart.
     (LOW_JAW, "jawOpen", 0.04),
     (HIGH_JAW, "jawOpen", -0.025),
-    (ROUNDED, "mouthPucker", 0.33),
+    (ROUNDED, "mouthPucker", 0.4),
     (SPREAD, "mouthStretch", 0.18),
 )
 """Phones, each with its share, and the weight of a shape that they add."""
@@ -34,7 +35,8 @@ class NaturalSpeech:
 
     def __call__(self, motion: Tensor, phones: Tensor) -> Tensor:
         """Change (B, T, MOTION) motion, given its (B, T, PHONES) probabilities."""
-        phones = averaged(averaged(phones.mT, 2), 2).mT
+        pauses = phones[..., :1] * in_phrase(phones)[..., None]
+        phones = averaged(averaged(torch.cat([pauses, phones[..., 1:]], 2).mT, 2), 2).mT
         return self.gain * (motion * (1 - phones @ self.removed) + phones @ self.added)
 
 
