@@ -12,6 +12,7 @@ from .theme import COLORS, icon
 
 Index = QModelIndex | QPersistentModelIndex
 ID, DETAIL = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.AccessibleDescriptionRole
+FLAGS = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable | Qt.ItemFlag.ItemIsEditable
 ROW_HEIGHT, BADGE, PAD = 26, 16, 7
 
 
@@ -91,10 +92,17 @@ class NameList(QListWidget):
             while self.count() > len(entries):
                 self.takeItem(self.count() - 1)
             for place, entry in enumerate(entries):
-                if place >= len(self._entries) or entry != self._entries[place]:
-                    self._fill(self.item(place) or QListWidgetItem(self), entry)
-            self._entries = entries
-            self.setCurrentRow(next((place for place, entry in enumerate(entries) if entry.id == current), -1))
+                if place >= len(self._entries):
+                    self._fill(item := QListWidgetItem(), entry)  # Before it is added, or each field would be an event.
+                    self.addItem(item)
+                elif entry != self._entries[place]:
+                    self._fill(self.item(place), entry)
+        self._entries = entries
+        self.show_current(current)
+
+    def show_current(self, id: str | None) -> None:
+        with QSignalBlocker(self):
+            self.setCurrentRow(next((place for place, entry in enumerate(self._entries) if entry.id == id), -1))
 
     def show_others(self, ids: Collection[str]) -> None:
         self.others = frozenset(ids)
@@ -175,7 +183,7 @@ class NameList(QListWidget):
         self.others_selected.emit(frozenset(self._entries[row].id for row in rows if row != self.currentRow()))
 
     def _fill(self, item: QListWidgetItem, entry: ListEntry) -> None:
-        item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+        item.setFlags(FLAGS)
         item.setText(entry.name)
         item.setData(ID, entry.id)
         item.setData(DETAIL, entry.detail)

@@ -40,8 +40,10 @@ class Activity(QWidget):
 
     def show_progress(self, task: str, done: float) -> None:
         self.task.setText(task)
+        self.bar.setUpdatesEnabled(False)  # Or it would paint the window at once, for each report.
         self.bar.setMaximum(STEPS if done else 0)
         self.bar.setValue(round(done * STEPS))
+        self.bar.setUpdatesEnabled(True)
         if self.isHidden() and not self._delay.isActive():
             self._delay.start()
 

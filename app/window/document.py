@@ -19,6 +19,7 @@ from psygnal import Signal, SignalGroupDescriptor
 
 from ...assets import ASSETS
 from ...engine.direction import Direction, Layer
+from ...engine.face.pose_cache import PoseCache
 from ...engine.live import RATE as LIVE_RATE
 from ...engine.live.frame import Frame
 from ...engine.models.description import DEFAULT_MODEL
@@ -31,6 +32,7 @@ from .history import Step, UndoHistory
 if TYPE_CHECKING:
     from ...engine.face.poses import Poses
     from ...engine.face.puppet import Puppet
+    from ...engine.layers.variant_curves import VariantCurves
     from ...engine.live.plan import Moment
     from ...engine.scene import Problem, Scene
     from .lines.sound import Sound
@@ -124,6 +126,8 @@ class Document:
         self.history = UndoHistory()
         self.saved = self.project
         self._scene: Scene | None = None
+        self._poses: dict[tuple[Puppet, VariantCurves], PoseCache] = {}
+        """For the current line as it is now, and the variants that are shown."""
         self.events.sounds.connect(self._follow_sounds)
 
     @property
@@ -235,7 +239,13 @@ class Document:
             return replace(rest, weights=np.where(chosen, np.float32(preview.amount), rest.weights))
         if preview:
             return puppet.preview(preview.name, preview.amount)
-        return puppet.pose(*frame.arguments) if (frame := self.shown(variant)) else puppet.rest()
+        if self.line and (variant := variant or self.variant) and not self.live:
+            if (key := (puppet, variant.generated)) not in self._poses:
+                shown = {(puppet, each.generated) for each in self.compared}
+                self._poses = {kept: poses for kept, poses in self._poses.items() if kept in shown}
+                self._poses[key] = PoseCache(puppet, self.project.directed(self.line).animation(variant), self.rate)
+            return self._poses[key][self.frame]
+        return puppet.pose(*frame.arguments) if (frame := self.shown()) else puppet.rest()
 
     def begin(
         self, project: Project, saved: Project | None, path: Path | None = None, line_id: str | None = None
@@ -257,14 +267,12 @@ class Document:
         """Show the whole scene at the playhead's time, and select a speaker."""
         time = self.scene_time(self.playhead) or 0.0
         self.commit()
-        self._show(self.project, None, speaker)
-        self._seek(time)
+        self._show(self.project, None, speaker, time)
 
     def open_from_scene(self, id: str) -> None:
         """Open a line, and keep the playhead on the same sound."""
-        time = self.playhead
-        self.choose_line(id)
-        self._seek(time - (self.scene_time(0) or 0))
+        self.commit()
+        self._show(self.project, id, scene_time=self.playhead)
 
     def edit(self, label: str, project: Project, dragging: bool = False) -> None:
         """Replace the project as an undo step. `dragging` edits of one label form one step, until `finish_drag`."""
@@ -352,10 +360,9 @@ class Document:
                 self.saved = once(self.saved)
         self._show(once(self.project), self.line_id)
 
-    def _seek(self, time: float) -> None:
-        self.playhead = float(min(max(round(time * self.rate), 0), self.last_frame) / self.rate)
-
-    def _show(self, project: Project, line_id: str | None, speaker_id: str | None = None) -> None:
+    def _show(
+        self, project: Project, line_id: str | None, speaker_id: str | None = None, scene_time: float | None = None
+    ) -> None:
         """Set all the fields that depend on the project and the line. Their events wait until they all agree."""
         in_scene = bool(project.speakers) and not project.line(line_id)
         line = None if in_scene else project.line(line_id) or self._successor(project)
@@ -364,6 +371,7 @@ class Document:
         speaker = project.speaker(wanted) or (project.speakers[0] if in_scene else None)
         if not same:
             self.playing = False
+        self._poses = {}
         with ExitStack() as paused:
             for name in reversed(SHOWN):
                 paused.enter_context(self.events[name].paused(_take_last))
@@ -372,7 +380,10 @@ class Document:
             self.selection = (self._still_selected(line) if line else self.selection) if same else None
             self.project, self.line, self.line_id = project, line, line.id if line else None
             self.speaker, self.timebase = speaker, project.timebase(line)
-            self.playhead = min(self.playhead, float(self.last_frame / self.rate)) if same else 0.0
+            time = self.playhead if same else 0.0
+            if scene_time is not None:
+                time = float(max(round((scene_time - (self.scene_time(0) or 0)) * self.rate), 0) / self.rate)
+            self.playhead = min(time, float(self.last_frame / self.rate))
             self._follow_sounds()
 
     def _successor(self, project: Project) -> Line | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from ...engine.errors import LipwrightError, explain
 from ...engine.progress import CancelledError, Progress
@@ -47,14 +47,25 @@ class Worker(QObject):
         self.idle.connect(activity.finish)
         activity.cancelled.connect(self.cancel)
 
-    def start(self, task: str, work: Callable[[Progress], Result], done: Callable[[Result], Any]) -> None:
+    def start(
+        self, task: str, work: Callable[[Progress], Result], done: Callable[[Result], Any], deferred: bool = False
+    ) -> None:
+        """Start a job. A `deferred` one waits until the window has painted the edit that caused it.
+
+        Python runs one thread at a time, so until then the job would only hold the window up.
+        """
         if self._retired:
             return
         if self._job:
             self._job.set()
         self._job = threading.Event()
         self.progressed.emit(task, 0.0)
-        self.queue.submit(self._run, self._job, work, done)
+        submit = partial(self.queue.submit, self._run, self._job, work, done)
+        if deferred:
+            # A timer fires at the end of this turn of the event loop, and painting may come in the next one.
+            QTimer.singleShot(1, self, lambda: QTimer.singleShot(1, self, submit))
+        else:
+            submit()
 
     def drop(self) -> None:
         """Abandon the job, which is no longer needed."""

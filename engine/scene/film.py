@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ..face.pose_cache import PoseCache
 from ..renderer.camera import Camera
 from .scene import Scene
 from .shots import Shot, shot_at
@@ -33,14 +34,15 @@ class Film:
 
     def __init__(self, scene: Scene, view: str, puppet_of: Callable[[str], Puppet | None]) -> None:
         self._scene, self._view, self._puppet_of = scene, view, cache(puppet_of)
+        self._poses: dict[tuple[str, Fraction], PoseCache] = {}
 
     def faces(self, frame: int, rate: Fraction) -> list[StagedFace]:
         """Pose whoever is on camera at a frame and has a puppet, from left to right."""
         scene, project, faces = self._scene, self._scene.project, []
         for id in shot_at(self._shots, float(frame / rate)).speakers:
             if (puppet := self._puppet_of(id)) and (speaker := project.speaker(id)):
-                pose = puppet.pose(scene.animation(id), range(frame, frame + 1), rate)
-                faces.append(StagedFace(puppet, pose, speaker.angles_to(project.camera)))
+                poses = self._poses.setdefault((id, rate), PoseCache(puppet, scene.animation(id), rate))
+                faces.append(StagedFace(puppet, poses[frame], speaker.angles_to(project.camera)))
         return faces
 
     def pictures(self, clip: Clip) -> Generator[np.ndarray, None, None]:

@@ -67,6 +67,10 @@ class LineClip:
         outside = (*whole.blinks(float(start) - 1, float(start)), *whole.blinks(float(end), float(end) + 1))
         return replace(whole, direction=replace(direction, removed_blinks=(*direction.removed_blinks, *outside)))
 
+    def within_reach(self, times: np.ndarray) -> np.ndarray:
+        """Return the indices of the times at which the line has any share."""
+        return np.flatnonzero((times > self.start - FADE.max()) & (times < self.end + FADE.max()))
+
     def weights(self, times: np.ndarray, rows: list[int] | slice = slice(None)) -> np.ndarray:
         """Return the line's (T, N) share of some of `CURVES`, by default all."""
         room = np.clip(self.start - self.last_end, 0, FADE[rows])
@@ -127,7 +131,7 @@ class SpeakerPerformance:
             return
         for clip in self._near(times):
             if {"add", "override"} & clip.line.direction.curves.keys():
-                near = np.flatnonzero((times > clip.start - FADE.max()) & (times < clip.end + FADE.max()))
+                near = clip.within_reach(times)
                 clip.performance.retouch(edited := values[near], times[near] - clip.origin)
                 values[near] += clip.weights(times[near])[:, : len(CHANNELS)] * (edited - values[near])
         retouch(self._speaker.reactions, values, times)
@@ -137,10 +141,15 @@ class SpeakerPerformance:
             return {}
         # From a whole second, so that the keys of `_held_sliders` do not depend on the range.
         around = frame_times(range(math.floor(times.min()) * RATE, math.ceil(times.max() + 1) * RATE), self.rate)
-        curves = custom_curves(self._held_sliders(around), times)
+        curves = {key: curve.astype(float) for key, curve in custom_curves(self._held_sliders(around), times).items()}
         for clip in self._near(times):
-            own = clip.performance.custom_curves(times - clip.origin)
-            curves = crossfaded(curves, own, clip.weights(times, [ROW["browInnerUp"]])[:, 0])
+            near = clip.within_reach(times)  # Or the cost would grow with the square of the scene's length.
+            own = clip.performance.custom_curves(times[near] - clip.origin)
+            share = clip.weights(times[near], [ROW["browInnerUp"]])[:, 0]
+            for key, mixed in crossfaded({key: curve[near] for key, curve in curves.items()}, own, share).items():
+                if key not in curves:
+                    curves[key] = np.zeros(len(times))
+                curves[key][near] = mixed
         reactions = custom_curves(self._speaker.reactions, times)
         return curves | {key: curves.get(key, 0) + curve for key, curve in reactions.items()}
 

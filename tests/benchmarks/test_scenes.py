@@ -1,5 +1,6 @@
 """A half-hour scene of 500 lines and six speakers, and one of a tenth of that."""
 
+import gc
 import subprocess
 import sys
 import time
@@ -33,6 +34,13 @@ def cpu_seconds(function, *arguments):
     return time.process_time() - start
 
 
+def least_cpu_seconds(function, *arguments):
+    """The best of three, since a ratio of single runs swings by a fifth."""
+    gc.collect()
+    gc.freeze()  # As the window does. Or a sweep of all that pytest has imported would land in the longer run.
+    return min(cpu_seconds(function, *arguments) for _ in range(3))
+
+
 def write_sheet(folder, sample, count):
     speech, rate = soundfile.read(sample)
     folder.mkdir()
@@ -56,6 +64,10 @@ def test_half_an_hour(benchmark, sample, model, tmp_path, figure, timing):
             head.pose(scene.animation(speaker.id), range(frame, frame + 1), Fraction(30))
         return scene
 
+    def first_opening(path):
+        listening._idle_block.cache_clear()
+        first_frame(load_project(path), 0)
+
     def bake(project):
         listening._idle_block.cache_clear()
         for speaker in project.speakers:
@@ -64,8 +76,8 @@ def test_half_an_hour(benchmark, sample, model, tmp_path, figure, timing):
     for count in (LINES // 10, LINES):
         sheet = write_sheet(tmp_path / str(count), sample, count)
         seconds, cpu, memory = run("scene", sheet, "-o", path := sheet.with_suffix(".lipwright"), "--model", model)
-        opening = cpu_seconds(lambda path: first_frame(load_project(path), 0), path)
-        costs.append((cpu, opening, cpu_seconds(bake, project := load_project(path))))
+        opening = least_cpu_seconds(first_opening, path)
+        costs.append((cpu, opening, least_cpu_seconds(bake, project := load_project(path))))
 
     timing("Build a half-hour scene of 500 lines and six speakers", seconds, 60)
     timing("The same, in CPU time", cpu)

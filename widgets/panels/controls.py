@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
@@ -96,7 +96,7 @@ class EmotionPanel(ControlPanel):
 
     def show_unmapped(self, puppet: Puppet | None) -> None:
         """Say which emotions do not show on a character's face."""
-        titles = [CONTROLS[name].title for name in EMOTIONS if puppet and not moves_face(name, puppet.mapping.channels)]
+        titles = _unmapped_emotions(frozenset(puppet.mapping.channels)) if puppet else []
         which = "any emotion" if len(titles) == len(EMOTIONS) else ", ".join(titles)
         self.unmapped.setText(f"Nothing on this face moves with {which}. Click Mapping to give each a pose.")
         self.unmapped.setVisible(bool(titles))
@@ -141,3 +141,8 @@ class FacePanel(ControlPanel):
             if layer != "control":
                 self._addresses[slider] = (self.shape.value(), layer)
         self.readdressed.emit()
+
+
+@lru_cache(16)
+def _unmapped_emotions(channels: frozenset[str]) -> list[str]:
+    return [CONTROLS[name].title for name in EMOTIONS if not moves_face(name, channels)]

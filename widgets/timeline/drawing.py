@@ -11,6 +11,8 @@ from ..theme import COLORS
 from .axis import GUTTER
 
 VIOLET, GREEN, ROSE = "#a596d9", "#85b894", "#d98c9c"
+NARROW = 6
+"""The pixels up to which a block has no text."""
 
 
 def tint(color: str, opacity: float) -> QColor:
@@ -60,7 +62,7 @@ def draw_block(painter: QPainter, area: QRectF, text: str, fill: QColor, ink: st
     painter.setPen(QPen(QColor(COLORS.text), 1) if chosen else Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(area, 3, 3)
-    if area.width() > 6:
+    if area.width() > NARROW:
         fits = painter.fontMetrics().horizontalAdvance(text) <= area.width() - 2
         side = Qt.AlignmentFlag.AlignHCenter if fits else Qt.AlignmentFlag.AlignLeft  # Keep the start of a long word.
         painter.setPen(QColor(ink))

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QMenu
 from ...engine.project import Line, Speaker
 from ..theme import COLORS
 from .axis import GUTTER
-from .drawing import GREEN, ROSE, VIOLET, draw_block, draw_text, tint
+from .drawing import GREEN, NARROW, ROSE, VIOLET, draw_block, draw_text, tint
 from .lane import REACH, Grip, Lane, Pointer, Requests, offer
 from .scene_state import SceneState
 
@@ -57,12 +57,23 @@ class TrackLane(Lane):
             painter.fillRect(QRectF(GUTTER, top + height, axis.pixels, 1), COLORS.line)
             for reroll in speaker.rerolls:
                 painter.fillRect(self._area(reroll.start, reroll.end, top + height - 2, 2), COLORS.accent)
-            for line in self._between(speaker, axis.start, axis.end):
-                fill = tint(COLORS.problem, 0.6) if line.id in self.state.problems else tint(color, 0.45)
-                area = self._area(float(line.span[0]), float(line.span[1]), top + 2.5, height - 5)
-                draw_block(
-                    painter, area, _words(line) if area.width() > 6 else "", fill, COLORS.text, line.id == self.chosen
-                )
+            self._paint_clips(painter, speaker, top, color)
+
+    def _paint_clips(self, painter: QPainter, speaker: Speaker, top: float, color: str) -> None:
+        """Paint a track. Clips that are too narrow for corners and words may be hundreds, so one call draws them."""
+        axis, height, narrow = self.state.axis, self.row_height - 5, []
+        for line in self._between(speaker, axis.start, axis.end):
+            area = self._area(float(line.span[0]), float(line.span[1]), top + 2.5, height)
+            has_problem, is_chosen = line.id in self.state.problems, line.id == self.chosen
+            if area.width() > NARROW or has_problem or is_chosen:
+                fill = tint(COLORS.problem, 0.6) if has_problem else tint(color, 0.45)
+                draw_block(painter, area, _words(line), fill, COLORS.text, is_chosen)
+            else:
+                narrow.append(area)
+        if narrow:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(tint(color, 0.45))
+            painter.drawRects(narrow)
 
     def paint_title(self, painter: QPainter, focused: bool) -> None:
         for row, speaker in enumerate(self.speakers):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -198,7 +199,7 @@ class CharacterLoader(QObject):
         if waiting and not (self.fitting.busy or self.casting.busy):
             self._being_cast = media, mapping = waiting[0]
             work = partial(_puppets, media, mapping, self._automatic.get(media))
-            self.casting.start(f"Opening {_path_of(media).name}", work, self._add_to_cast)
+            self.casting.start(f"Opening {_path_of(media).name}", work, self._add_to_cast, deferred=True)
 
     def _add_to_cast(self, puppets: tuple[Puppet, Puppet] | None) -> None:
         if puppets:
@@ -281,12 +282,20 @@ def _puppets(
     return automatic, _puppet(automatic.source_character, mapping) if mapping else automatic
 
 
-def _puppet(character: Character, mapping: Mapping | None) -> Puppet:
-    from ....engine.face.puppet import Puppet
+@cache
+def _import_layers() -> None:
+    """Import what posing needs, which is too slow for the UI thread."""
     from ....engine.layers import performance  # noqa: F401
 
+    gc.freeze()  # Or each full sweep of the garbage collector would go through all the modules, and stall the window.
+
+
+def _puppet(character: Character, mapping: Mapping | None) -> Puppet:
+    from ....engine.face.puppet import Puppet
+
+    _import_layers()
     puppet = Puppet(character, mapping)
-    # These, and that import, are slow the first time, which should not be on the UI thread.
+    # These are slow the first time, which should not be on the UI thread.
     _ = puppet.face_bounds, puppet.mouth_bounds
     puppet.account()
     return puppet

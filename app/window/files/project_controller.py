@@ -138,7 +138,13 @@ class ProjectController(QObject):
     def _load(self, task: str, work: Callable[[Progress], OpenedProject], then: Then) -> None:
         """Read another project. The current one stays open until then, so a refused file loses nothing."""
         discarded = self._document.project
-        self.opening.start(task, work, lambda opened: self.leave(partial(self._begin, opened, then), discarded))
+
+        def read(progress: Progress) -> OpenedProject:
+            opened = work(progress)
+            _ = [(line.duration, line.span) for line in opened.project.lines]  # Cached, to spare the UI thread.
+            return opened
+
+        self.opening.start(task, read, lambda opened: self.leave(partial(self._begin, opened, then), discarded))
 
     def _begin(self, opened: OpenedProject, then: Then = _nothing) -> None:
         self.autosaver.change_store(opened.store)

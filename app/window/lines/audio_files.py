@@ -70,7 +70,7 @@ class AudioFiles(QObject):
     def survey(self) -> None:
         """Check whether each file is intact, changed or missing. Read only those whose size or date changed."""
         work = partial(self._states, self._document.project.media)
-        self.surveying.start("", work, partial(setattr, self._document, "states"))
+        self.surveying.start("", work, partial(setattr, self._document, "states"), deferred=True)
 
     def _arrived(self, undoable: bool, arrivals: AddedFiles) -> None:
         document, lines = self._document, arrivals.lines
@@ -123,7 +123,7 @@ class AudioFiles(QObject):
             self.reading.drop()
             if wanted:
                 work, done = partial(_read_again, wanted), partial(self._was_read, wanted)
-                self.reading.start(f"Reading {wanted.path.name}", work, done)
+                self.reading.start(f"Reading {wanted.path.name}", work, done, deferred=True)
 
     def _was_read(self, audio: Audio, sound: Sound | None) -> None:
         if sound:

@@ -28,7 +28,8 @@ class LineList(QObject):
         shell.add_dock("lines", "Lines", boxed(listing), Qt.DockWidgetArea.LeftDockWidgetArea)
         self._connect_list()
         events = self._document.events
-        shell.follow(self._show_lines, events.project, events.line_id, events.states)
+        shell.follow(self._show_lines, events.project, events.states)
+        shell.follow(lambda: self.names.show_current(self._document.line_id), events.line_id)
         shell.follow(self._show_selection, events.other_lines)
 
     def _add_actions(self) -> None:

@@ -63,7 +63,7 @@ class FirstTakes(QObject):
         self._last_line = line if line and line.variants else None
         if line := self._last_line:
             self._take_generator.start(
-                self.animating, ANALYSING, line, lambda *_: None, lambda *_: None, line.transcript
+                self.animating, ANALYSING, line, lambda *_: None, lambda *_: None, line.transcript, deferred=True
             )
 
     def _add_first_take(self, line: Line, first: Variant) -> None:

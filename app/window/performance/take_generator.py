@@ -172,6 +172,7 @@ class TakeGenerator(QObject):
         work: Callable[[Performer, Speech, Progress], Result],
         done: Callable[[Line, Result], object],
         transcript: str = "",
+        deferred: bool = False,
     ) -> None:
         """Run `work` on a line's encoded audio, steered by `transcript`.
 
@@ -184,7 +185,7 @@ class TakeGenerator(QObject):
             if now := present(document.project, line):
                 done(now, result)
 
-        worker.start(task, lambda progress: work(*encode(progress, transcript), progress), finish)
+        worker.start(task, lambda progress: work(*encode(progress, transcript), progress), finish, deferred)
 
     def _take(self, label: str, line: Line, draw: Draw, transcript: str, trial: bool) -> None:
         def done(line: Line, take: Variant) -> None:

@@ -1,5 +1,6 @@
 """Runs the Cast panel: adds, renames and removes speakers, and changes their settings."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import partial
 from itertools import count
@@ -147,9 +148,9 @@ class Cast(QObject):
     def _show_cast(self) -> None:
         document, project = self._document, self._document.project
         problem_of = {problem.speaker: problem.sentence for problem in reversed(document.problems)}
-        entries = []
+        entries, counts = [], Counter(line.speaker for line in project.lines)
         for speaker in project.speakers:
-            lines, problem = sum(line.speaker == speaker.id for line in project.lines), problem_of.get(speaker.id, "")
+            lines, problem = counts[speaker.id], problem_of.get(speaker.id, "")
             entries.append(ListEntry(speaker.id, speaker.name, counted(lines, "line"), problem and "warning", problem))
         self.panel.names.show_entries(entries, document.speaker.id if document.speaker else None)
         sentences = first_problems([problem.sentence for problem in document.problems])

@@ -38,13 +38,15 @@ class Voices(QObject):
     def _forget(self) -> None:
         self.mixing.drop()
         self.decoding.drop()
-        self._cache, self._digests, self._asked = None, {}, None
+        last_reference, self._cache, self._digests, self._asked = [self._cache], None, {}, None
         self._document.voices, self._document.problems = None, ()
+        if last_reference[0]:
+            self.decoding.queue.submit(last_reference.clear)  # Deleting its large file is too slow for this thread.
 
     def _mix(self) -> None:
         document = self._document
         if document.project.speakers:
-            self.mixing.start("", partial(_mixed, document.scene, document.states), self._play)
+            self.mixing.start("", partial(_mixed, document.scene, document.states), self._play, deferred=True)
         else:
             self._forget()
 
@@ -66,7 +68,7 @@ class Voices(QObject):
                 nearest = sorted(mix.tracks, key=lambda track: abs(track.origin + track.start - now))
                 Mix(tuple(nearest)).load(cache, progress)
 
-            self.decoding.start("Reading the voices", decode, lambda _: None)
+            self.decoding.start("Reading the voices", decode, lambda _: None, deferred=True)
 
 
 def _mixed(scene: Scene, states: Mapping[Media, State], progress: Progress) -> tuple[Mix, tuple[Problem, ...]]:

@@ -58,8 +58,10 @@ class ViewportController(QObject):
         events.line_id.connect(self._await_take, max_args=0)
         causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes, events.live, events.moment)
-        for event in (events.project, events.speaker, events.puppets, events.view):
+        for event in (events.project, events.puppets, events.view):
             event.connect(self._follow_cast, max_args=0)
+        # A line waits for its own event, by which time the speaker's puppet has come.
+        events.speaker.connect(lambda: self._show_faces() if document.in_scene else None)
         shell.follow(self._follow_playhead, events.playhead)
 
     def _add_actions(self, shell: Shell) -> None:

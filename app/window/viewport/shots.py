@@ -33,10 +33,11 @@ class Shots(QObject):
             return
         document = self._document
         inputs = (document.scene, document.shown_view, document.puppets)
-        if not self._film or inputs != self._inputs:
+        is_edited = inputs != self._inputs
+        if not self._film or is_edited:
             self._film, self._inputs = Film(document.scene, document.shown_view, document.puppets.get), inputs
         film, frame, rate = self._film, document.frame, document.rate
-        self.posing.start("", lambda _: film.faces(frame, rate), self._posed)
+        self.posing.start("", lambda _: film.faces(frame, rate), self._posed, deferred=is_edited)
 
     def stop(self) -> None:
         self.posing.drop()
