@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..renderer.offscreen import Offscreen
+from ..renderer.video import StagedFace, draw_frames
 from .common import sound
 from .common.clip import Clip
 from .common.movie import write_movie
@@ -23,5 +23,5 @@ def write(clip: Clip, path: Path) -> None:
 
 
 def _pictures(clip: Clip) -> Generator[np.ndarray, None, None]:
-    with Offscreen(clip.puppet, *clip.options.size) as screen:
-        yield from (screen.render(poses, index) for poses, index in clip.each_pose())
+    frames = ([StagedFace(clip.puppet, poses.frames([index]))] for poses, index in clip.each_pose())
+    return draw_frames(frames, *clip.options.size)

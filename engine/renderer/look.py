@@ -18,7 +18,9 @@ class Look:
     heat: np.ndarray | None = None
     """A (V,) heat map in 0..1, which colours the clay surface."""
     draft: bool = False
-    """Whether to skip anti-aliasing where it is slow, as on software GL."""
+    """Whether to skip anti-aliasing where it is slow, as on software GL. A draft is also `coarse`."""
+    coarse: bool = False
+    """Whether software GL may leave out the triangles that are too small to change the picture."""
 
 
 PLAIN = Look()

@@ -1,8 +1,8 @@
 """Draws a puppet."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cached_property
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from OpenGL import GL
@@ -18,14 +18,22 @@ from .look import PLAIN, Look, heat_colors
 from .material import ShaderMaterial
 from .pupils import NO_IRIS, iris_coordinates
 
-SMALL_FACE = 300
-"""The pixels across a face up to which software GL draws its drafts with fewer triangles."""
-EXTREMES = ({"jawOpen": 0.6, "aa": 1, "eyeBlink": 1}, {"mouthPucker": 1.0, "browInnerUp": 1.0})
-"""The poses whose shape those fewer triangles must keep."""
+LEVELS = (620, 440, 310, 220, 155)
+"""The pixels across a face up to which each level of detail serves. Software GL spends half its time on triangles."""
+EXTREMES = (
+    {"jawOpen": 0.6, "aa": 1, "eyeBlink": 1},
+    {"mouthPucker": 1.0, "browInnerUp": 1.0},
+    {"jawOpen": 0.3, "mouthClose": 0.3, "mouthFunnel": 0.5, "mouthShrugLower": 0.6},
+    {"mouthPress": 0.6, "mouthRollLower": 0.6, "mouthRollUpper": 0.4, "mouthSmile": 0.6},
+)
+"""The poses whose shape every level must keep."""
 MOST_DECIMATED = 500_000
 """More triangles than this take too long and too much memory to decimate."""
 DECODERS = 4
 """The threads that decode textures."""
+
+_DECIMATIONS = WeakKeyDictionary[Puppet, dict[int, Future[tuple[Deformer, np.ndarray]]]]()
+"""Each puppet's levels of detail, which all its renderers share."""
 
 
 class Renderer:
@@ -38,7 +46,9 @@ class Renderer:
     def __init__(self, puppet: Puppet, fine: bool | None = None) -> None:
         self.fine = not is_software() if fine is None else fine
         self._puppet = puppet
-        self._small_pixel = Camera.framing(puppet.face_bounds).subject_size / SMALL_FACE
+        self._face_size = Camera.framing(puppet.face_bounds).subject_size
+        self._decimations = _DECIMATIONS.setdefault(puppet, {})
+        self._levels: dict[int, GpuMesh] = {}
         self._programs: dict[tuple[str, ...], Program] = {}
         self._screen = Geometry(np.arange(3))
         self._canvas = Framebuffer(1, 1, samples=4 if self.fine else 0)
@@ -100,22 +110,23 @@ class Renderer:
         return means
 
     def _level_of_detail(self, pixel: float, look: Look) -> GpuMesh:
-        """Choose the model for a pixel of that many metres. The full one serves until the coarse one is made."""
-        may_be_coarse = look.draft and not self.fine and look.surface != "wireframe" and look.heat is None
-        if not may_be_coarse or pixel < self._small_pixel or len(self._model.deformer.triangles) > MOST_DECIMATED:
+        """Choose the model for a pixel of that many metres. A draft does not wait for it, and takes a finer one."""
+        fitting = [level for level in LEVELS if level >= self._face_size / pixel]
+        may_be_coarse = (look.draft or look.coarse) and look.surface != "wireframe" and look.heat is None
+        if self.fine or not (fitting and may_be_coarse) or len(self._model.deformer.triangles) > MOST_DECIMATED:
             return self._model
-        return self._coarse_model if self._decimation.done() else self._model
+        if (level := min(fitting)) not in self._levels:
+            decimation = self._decimation(level)
+            if decimation.done() or not look.draft:
+                self._levels[level] = self._model.subset(*decimation.result())
+        return next((self._levels[level] for level in sorted(fitting) if level in self._levels), self._model)
 
-    @cached_property
-    def _decimation(self) -> Future[tuple[Deformer, np.ndarray]]:
-        poses, pool = [self._puppet.posed(curves) for curves in EXTREMES], ThreadPoolExecutor(1)
-        future = pool.submit(self._model.decimate, self._small_pixel, poses)
-        pool.shutdown(wait=False)
-        return future
-
-    @cached_property
-    def _coarse_model(self) -> GpuMesh:
-        return self._model.subset(*self._decimation.result())
+    def _decimation(self, level: int) -> Future[tuple[Deformer, np.ndarray]]:
+        if level not in self._decimations:
+            poses, pool = [self._puppet.posed(curves) for curves in EXTREMES], ThreadPoolExecutor(1)
+            self._decimations[level] = pool.submit(self._model.decimate, self._face_size / level, poses)
+            pool.shutdown(wait=False)
+        return self._decimations[level]
 
     def _draw_scene(self, poses: Poses, index: int, camera: Camera, size: tuple[int, int], look: Look) -> None:
         if (heat := self._no_heat if look.heat is None else look.heat) is not self._heat:

@@ -2,31 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterator
 from fractions import Fraction
-from functools import cache, cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..face.pose_cache import PoseCache
-from ..renderer.camera import Camera
+from ..renderer.video import StagedFace, draw_frames
 from .scene import Scene
 from .shots import Shot, shot_at
 
 if TYPE_CHECKING:
-    from ..face.poses import Poses
     from ..face.puppet import Puppet
     from ..formats.common.clip import Clip
-    from ..renderer.offscreen import Offscreen
-
-
-class StagedFace(NamedTuple):
-    puppet: Puppet
-    pose: Poses
-    angles: tuple[float, float]
-    """The yaw and the pitch at which the speaker sees the scene's camera."""
 
 
 class Film:
@@ -46,22 +36,15 @@ class Film:
         return faces
 
     def pictures(self, clip: Clip) -> Generator[np.ndarray, None, None]:
-        """Yield an export's frames as (H, W, 3) RGB bytes."""
-        from ..renderer.threaded import OffscreenPool
+        """Yield an export's frames as (H, W, 4) RGBA bytes."""
 
-        width, height = clip.options.size
-        with closing(OffscreenPool()) as pool:
+        def frames() -> Iterator[list[StagedFace]]:
             for done, frame in enumerate(clip.frames):
                 clip.report(done / len(clip.frames))
-                faces = self.faces(frame, clip.rate)
-                drawn = [pool.of(it.puppet).submit(partial(_draw, it, width // len(faces), height)) for it in faces]
-                yield np.hstack([picture.result() for picture in drawn])
+                yield self.faces(frame, clip.rate)
+
+        return draw_frames(frames(), *clip.options.size)
 
     @cached_property
     def _shots(self) -> list[Shot]:
         return self._scene.shots(self._view)
-
-
-def _draw(face: StagedFace, width: int, height: int, screen: Offscreen) -> np.ndarray:
-    screen.resize(width, height)
-    return screen.render(face.pose, 0, Camera.framing(face.puppet.face_bounds).orbited(*face.angles))

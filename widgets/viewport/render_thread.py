@@ -23,9 +23,11 @@ if TYPE_CHECKING:
 
 SETTLING = 150
 """The milliseconds without a change after which a draft is drawn again at full quality."""
-DRAFT_PIXELS = 960 * 720
-"""The pixels that software OpenGL draws in real time on two cores. A much larger draft is scaled up from this size.
-Two faces get half as many, which also makes them small enough for the coarser mesh."""
+BUDGET, TRIANGLE = 1_020_000, 8
+"""The pixels that software OpenGL draws in real time on two cores, and how many of them a character's triangle costs.
+That leaves 960x720 for one built-in head. A draft that is much over is drawn smaller, and so with a coarser mesh."""
+FEWEST_PIXELS = 960 * 720 // 2
+"""Fewer would blur the picture, and save little."""
 
 
 class Tile(NamedTuple):
@@ -44,6 +46,14 @@ class RenderRequest(NamedTuple):
     cast: tuple[Puppet, ...] = ()
     """The puppets to keep set up, so that a cut to one of them is not slow."""
     draft: bool = True
+
+    @property
+    def draft_size(self) -> QSize:
+        """The size at which software OpenGL draws each tile while the picture moves."""
+        triangles = sum(len(mesh.triangles) for tile in self.tiles for mesh in tile.puppet.character.meshes)
+        pixels = len(self.tiles) * self.size.width() * self.size.height()
+        excess = pixels / max(BUDGET - TRIANGLE * triangles, FEWEST_PIXELS)
+        return self.size / excess**0.5 if excess > 1.25 else self.size
 
 
 class RenderThread(QObject):
@@ -73,11 +83,6 @@ class RenderThread(QObject):
     def busy(self) -> bool:
         """Whether the last request has yet to be shown at full quality."""
         return self._wanted is not None
-
-    @property
-    def drafting(self) -> bool:
-        """Whether the last request has yet to be shown even as a draft."""
-        return self._wanted is not None and self._wanted.draft and not self._settling.isActive()
 
     def request(self, request: RenderRequest) -> None:
         self._wanted = request
@@ -119,13 +124,13 @@ class RenderThread(QObject):
         try:
             if not self._problem:
                 new = (tile for tile in request.tiles if tile not in kept)
-                drawn = {tile: self._pool.of(tile.puppet).submit(partial(self._draw, request, tile)) for tile in new}
+                drawn = {tile: self._pool.submit(tile.puppet, partial(self._draw, request, tile)) for tile in new}
                 pictures = kept | {tile: picture.result() for tile, picture in drawn.items()}
                 if any(picture.isNull() for picture in pictures.values()):
                     return
                 self._pictures = {tile: pictures[tile] for tile in request.tiles}
                 for puppet in request.cast:
-                    self._pool.of(puppet)
+                    self._pool.set_up(puppet)
         except LipwrightError as error:
             self._problem = f"{error}\n\nAnimating, playing and exporting work without the picture."
         except Exception as error:  # Drivers fail in ways of their own.
@@ -138,10 +143,7 @@ class RenderThread(QObject):
         """Draw a tile on its character's thread. Return a null picture if a refinement is no longer wanted."""
         if not request.draft and request is not self._wanted:
             return QImage()
-        size, faces = request.size, len(request.tiles)
-        excess = faces * size.width() * size.height() / (DRAFT_PIXELS / 2 if faces == 2 else DRAFT_PIXELS)
-        if request.draft and excess > 1.25 and not offscreen.fine:
-            size = size / excess**0.5
+        size = request.draft_size if request.draft and not offscreen.fine else request.size
         offscreen.resize(size.width(), size.height())
         pixels = offscreen.raw(tile.pose, 0, tile.camera, replace(tile.look, draft=request.draft))
         upside_down = QImage(pixels.data, size.width(), size.height(), QImage.Format.Format_RGBX8888)

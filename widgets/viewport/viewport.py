@@ -21,7 +21,7 @@ from .tiles import PORTRAIT, FaceTile, HeatMap, grid, paint_face, paint_heat_map
 
 if TYPE_CHECKING:
     from ...engine.face.puppet import Puppet
-    from ...engine.scene.film import StagedFace
+    from ...engine.renderer.video import StagedFace
 
 DEGREES_PER_PIXEL = 0.35
 TILE_ZOOM = 1.28

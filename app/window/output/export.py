@@ -164,9 +164,7 @@ class Export(QObject):
         extent = (
             f"{counted(len(requests), 'line' if requests[0].line else 'speaker')}, {extent}" if requests[1:] else extent
         )
-        warning = (
-            "" if requests[0].puppet.speaks else " This character's mouth will not visibly open: check its mapping."
-        )
+        warning = self._mouth_warning(requests)
         if not requests[0].line and (problems := self._document.problems):
             warning += f" {problems[0].sentence}"
 
@@ -176,6 +174,14 @@ class Export(QObject):
 
         self.dialog.say(f"{extent}…", ready=not form.sequence)
         self.measuring.start("", partial(_measure, requests), show_size)
+
+    def _mouth_warning(self, requests: list[ExportRequest]) -> str:
+        """Name the speakers in an export whose characters cannot visibly speak."""
+        project = self._document.project
+        ids = [each.line.speaker for each in requests if each.line] or [speaker.id for speaker in project.speakers]
+        mute = [project.speaker(id) for id in dict.fromkeys(ids) if not self._puppet_of(id).speaks]
+        names = [speaker.name if speaker else "this character" for speaker in mute]
+        return f" The mouth of {' and of '.join(names)} will not visibly open: check the mapping." if mute else ""
 
     def _check(self) -> None:
         self._document.commit()

@@ -30,8 +30,6 @@ class ViewportController(QObject):
         super().__init__(shell)
         self._document = document = shell.document
         self.viewport = viewport = Viewport()
-        self._behind = False
-        """Whether the playhead has moved since the faces were posed."""
         self._awaiting_take = QTimer(self, singleShot=True, interval=QUIET_MS)
         self.difference, self.tools = HeatMapController(shell), Tools(shell, viewport)
         self.shots = Shots(shell, viewport)
@@ -48,7 +46,7 @@ class ViewportController(QObject):
         shell.queues.append(viewport.renderer.queue)
         shell.closing.connect(viewport.renderer.close)
         viewport.picked.connect(lambda index: document.adopt(document.compared[index]))
-        viewport.drawn.connect(self._catch_up)
+        viewport.drawn.connect(lambda: setattr(document, "picture_delay", viewport.renderer.delay))
         self.difference.measured.connect(viewport.show_heat_map)
         self.body.changed.connect(self._show_faces)
         self._awaiting_take.timeout.connect(self._show_faces)
@@ -62,7 +60,7 @@ class ViewportController(QObject):
             event.connect(self._follow_cast, max_args=0)
         # A line waits for its own event, by which time the speaker's puppet has come.
         events.speaker.connect(lambda: self._show_faces() if document.in_scene else None)
-        shell.follow(self._follow_playhead, events.playhead)
+        events.playhead.connect(self._show_faces, max_args=0)
 
     def _add_actions(self, shell: Shell) -> None:
         document, viewport, group = self._document, self.viewport, QActionGroup(self)
@@ -105,17 +103,6 @@ class ViewportController(QObject):
         if close_up:
             self.tools.choose_orbit()
         self.viewport.set_close_up(close_up)
-
-    def _follow_playhead(self) -> None:
-        """Show the current frame. While comparing, wait for the renderer: posing skipped frames would slow it down."""
-        self._behind = bool(self._document.compared) and self.viewport.renderer.drafting
-        if not self._behind:
-            self._show_faces()
-
-    def _catch_up(self) -> None:
-        self._document.picture_delay = self.viewport.renderer.delay
-        if self._behind:
-            self._follow_playhead()
 
     def _await_take(self) -> None:
         """Delay drawing a line that has no take yet: the rest pose would only flash, and would slow the generation."""

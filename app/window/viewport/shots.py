@@ -11,7 +11,8 @@ from ..shell import Shell
 from ..worker import Worker
 
 if TYPE_CHECKING:
-    from ....engine.scene.film import Film, StagedFace
+    from ....engine.renderer.video import StagedFace
+    from ....engine.scene.film import Film
 
 
 class Shots(QObject):

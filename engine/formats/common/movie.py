@@ -35,13 +35,14 @@ def write_movie(
     timecode: str | None = None,
     colours: Colours | None = None,
 ) -> None:
-    """Encode (H, W, 3) RGB pictures, and blocks of mono `sound` at `SOUND_RATE`, as an MP4.
+    """Encode RGB or RGBA pictures, and blocks of mono `sound` at `SOUND_RATE`, as an MP4.
 
     H.264 needs an even width and height, so an odd one loses its last pixel.
     """
     pictures = iter(pictures)
     first = next(pictures)
     height, width = (side - side % 2 for side in first.shape[:2])
+    layout = "rgba" if first.shape[2] == 4 else "rgb24"
     with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
         container.metadata.update(tags or {})
         video = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
@@ -58,7 +59,7 @@ def write_movie(
 
         for number, picture in enumerate(itertools.chain([first], pictures)):
             frame = converter.reformat(
-                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture[:height, :width]), "rgb24"),
+                av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(picture[:height, :width]), layout),
                 format="yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,

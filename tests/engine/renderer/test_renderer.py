@@ -169,9 +169,12 @@ def test_a_small_draft_has_half_the_triangles_and_looks_the_same(talking_take):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("lipwright.engine.renderer.renderer.MOST_DECIMATED", 0)
             full = np.array([screen.render(poses, frame, look=Look(draft=True)) for frame in range(5)], int)
-        assert len(renderer._decimation.result()[0].triangles) < 0.55 * len(renderer._model.deformer.triangles)
+        assert len(renderer._decimation(220).result()[0].triangles) < 0.55 * len(renderer._model.deformer.triangles)
         coarse = np.array([screen.render(poses, frame, look=Look(draft=True)) for frame in range(5)], int)
         assert np.array_equal(screen.render(poses, 0), still)
+        screen.resize(120, 120)
+        assert screen.render(poses, 0, look=Look(coarse=True)).any()
+        assert len(renderer._levels[155].deformer.triangles) < len(renderer._levels[220].deformer.triangles)
     assert 0 < np.abs(coarse - full).mean() < 1.5
     assert (np.abs(coarse - full).max(axis=3) > 40).mean() < 0.005
 

@@ -1,5 +1,6 @@
 """A conversation in the window: its cast, its timeline, its sound and its exports."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import av
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from lipwright.assets import HEADS
 from lipwright.engine import Scene, import_scene
+from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.formats import read_take
 from lipwright.engine.project.file import load_project
 
@@ -254,3 +256,14 @@ def test_a_missing_recording_and_a_missing_character_leave_the_rest_working(user
     user.click(user.window.export_button)
     user.choose(user.window.export.dialog.lines, "Each speaker")
     assert not user.window.export.dialog.start.isEnabled()
+
+
+@pytest.mark.parametrize("scope", ["Each speaker", "The scene", "All"])
+def test_the_export_dialog_names_any_speaker_who_cannot_speak(director, talk, scope):
+    user, dialog = director, director.window.export.dialog
+    user.document.edit_speaker("mapping", replace(talk.speakers[1], mapping=Mapping()))
+    user.settle()
+    user.click(user.window.export_button)
+    user.choose(dialog.lines, scope)
+    user.settle()
+    assert "The mouth of Ben will not visibly open" in dialog.summary.text()
