@@ -1,10 +1,13 @@
 """Unity's animation clip, in YAML. Its paths and names are those that Unity gives the character's FBX file."""
 
 import json
+import shutil
 import zlib
 from collections.abc import Iterator
+from itertools import groupby
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryFile
+from typing import IO, NamedTuple
 
 import numpy as np
 
@@ -41,6 +44,14 @@ AnimationClip:
     m_StopTime: {stop:.9g}
     m_LoopTime: 0
   m_Events: []
+"""
+CURVE = b"""\
+  - curve:
+      serializedVersion: 2
+      m_Curve:
+%s      m_PreInfinity: 2
+      m_PostInfinity: 2
+      m_RotationOrder: 4
 """
 KEY = """\
       - serializedVersion: 3
@@ -91,20 +102,30 @@ def write(clip: Clip, path: Path) -> None:
             positions.append(BoundCurve(rotations[-1].path, keys.of_translations(places, motion.is_of_lips)))
             bindings.append(BINDING.format(_hashed(positions[-1].path), 1, TRANSFORM, 0))
     # The Animation window shows and edits only the editor's copies, which hold one number each.
-    editable = shapes + [part for track in rotations for part in _components(track, "m_LocalRotation")]
+    editable = [part for track in rotations for part in _components(track, "m_LocalRotation")]
     editable += [part for track in positions for part in _components(track, "m_LocalPosition")]
-    sections = {"Rotation": rotations, "Position": positions, "Float": shapes, "Editor": editable}
 
-    rate = float(clip.rate)
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        file.write(OPENING.format(name=_quoted(clip.name), rate=rate, stop=clip.times[-1]))
-        for title, tracks in sections.items():
-            file.write(f"  m_{title}Curves:{'' if tracks else ' []'}\n")
-            for track in tracks:
-                clip.report(1.0)
-                file.writelines(_lines(track, rate))
-        file.write(f"  m_ClipBindingConstant:\n    genericBindings:{'' if bindings else ' []'}\n")
-        file.writelines([*bindings, "    pptrCurveMapping: []\n"])
+    def write_curves(tracks: list[BoundCurve], file: IO[bytes]) -> None:
+        for _, group in groupby(tracks, lambda track: id(track.curve)):  # A shape's meshes share its curve.
+            clip.report(1.0)
+            sharing = list(group)
+            text = _curve_text(sharing[0], float(clip.rate))
+            for track in sharing:
+                file.writelines([text, _encoded(_target_text(track))])
+
+    # Formatting numbers takes most of the time, so the shapes' text is made once for its two sections.
+    with path.open("wb") as file, TemporaryFile(dir=path.parent) as shape_text:
+        write_curves(shapes, shape_text)
+        file.write(_encoded(OPENING.format(name=_quoted(clip.name), rate=float(clip.rate), stop=clip.times[-1])))
+        for title, tracks in {"Rotation": rotations, "Position": positions, "Float": [], "Editor": editable}.items():
+            has_shapes = bool(shapes) and title in ("Float", "Editor")
+            file.write(_encoded(f"  m_{title}Curves:{'' if has_shapes or tracks else ' []'}\n"))
+            if has_shapes:
+                shape_text.seek(0)
+                shutil.copyfileobj(shape_text, file)
+            write_curves(tracks, file)
+        heading = f"  m_ClipBindingConstant:\n    genericBindings:{'' if bindings else ' []'}\n"
+        file.writelines(map(_encoded, [heading, *bindings, "    pptrCurveMapping: []\n"]))
 
 
 def estimate(clip: Clip) -> int:
@@ -114,7 +135,7 @@ def estimate(clip: Clip) -> int:
     return BYTES_A_KEY * len(clip.frames) * len(shapes_of(clip.puppet, options.parts))
 
 
-def _lines(track: BoundCurve, rate: float) -> Iterator[str]:
+def _curve_text(track: BoundCurve, rate: float) -> bytes:
     curve = track.curve
     arriving, leaving = curve.tangents().swapaxes(0, 1) * rate
     is_smooth = (arriving == leaving).all(axis=1)
@@ -122,13 +143,13 @@ def _lines(track: BoundCurve, rate: float) -> Iterator[str]:
     value = (
         "%.7f" if track.attribute else "{" + ", ".join(f"{axis}: %.7f" for axis in "xyzw"[: arriving.shape[1]]) + "}"
     )
-    key = KEY.format(value)
-    yield "  - curve:\n      serializedVersion: 2\n      m_Curve:\n"
-    yield from (key % tuple(row) for row in np.c_[curve.times / rate, curve.values, arriving, leaving, modes].tolist())
-    yield "      m_PreInfinity: 2\n      m_PostInfinity: 2\n      m_RotationOrder: 4\n"
-    yield f"    path: {_quoted(track.path)}\n"
-    if track.attribute:
-        yield f"    attribute: {_quoted(track.attribute)}\n    classID: {track.owner}\n    script: {{fileID: 0}}\n"
+    rows = np.c_[curve.times / rate, curve.values, arriving, leaving, modes]
+    return CURVE % (KEY.format(value).encode() * len(rows) % tuple(rows.ravel().tolist()))
+
+
+def _target_text(track: BoundCurve) -> str:
+    owner = f"    attribute: {_quoted(track.attribute)}\n    classID: {track.owner}\n    script: {{fileID: 0}}\n"
+    return f"    path: {_quoted(track.path)}\n{owner if track.attribute else ''}"
 
 
 def _components(track: BoundCurve, attribute: str) -> Iterator[BoundCurve]:
@@ -137,7 +158,11 @@ def _components(track: BoundCurve, attribute: str) -> Iterator[BoundCurve]:
 
 
 def _hashed(text: str) -> int:
-    return zlib.crc32(text.encode(errors="replace"))
+    return zlib.crc32(_encoded(text))
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
 
 
 def _quoted(text: str) -> str:

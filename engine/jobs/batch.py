@@ -97,12 +97,13 @@ class Batch:
 
         def before_commit(draft: Path) -> None:
             check()  # Someone may have saved there meanwhile.
-            receipts.expect(job, draft)
+            checksums.extend(receipts.expect(job, draft))
 
         forced = replace(job, force=True)  # The receipts decide what may be replaced.
         runner.check(forced)  # Only now, since a finished export may well be read-only.
         check()
         warnings: list[str] = []
+        checksums: list[int] = []
         files = tuple(runner.write(forced, *runner.perform(job, progress, warnings.append), progress, before_commit))
-        receipts.issue(job, inputs, files, warning := " ".join(warnings) or None)
+        receipts.issue(job, inputs, files, tuple(checksums), warning := " ".join(warnings) or None)
         return job.outcome("done", files, warning=warning)

@@ -91,24 +91,26 @@ class Receipts:
             return
         raise LipwrightError(f"{problem}: move it, or force the batch.")
 
-    def expect(self, job: Job, draft: Path) -> None:
-        """Record that a draft is about to be moved into place.
+    def expect(self, job: Job, draft: Path) -> tuple[int, ...]:
+        """Record that a draft is about to be moved into place, and return its checksums.
 
         If the process is then killed, the line is unfinished, and neither the old nor the new files count as edited.
         """
         earlier = self._read(job)
         kept = earlier.checksums if self._is_same_source(job, earlier) else ()
-        checksums = tuple(dict.fromkeys((*kept, *_checksums(draft, job))))
+        new = tuple(map(checksum, would_replace(draft, job.options.export)))
+        checksums = tuple(dict.fromkeys((*kept, *new)))
         self._write(job, Receipt(checksums=checksums, source_path=self._source_path(job), source_id=_source_id(job)))
+        return new
 
     def warning(self, job: Job) -> str | None:
         return self._read(job).warning if job.options.text else None
 
-    def issue(self, job: Job, inputs: str, files: tuple[Path, ...], warning: str | None = None) -> None:
-        """Record that the expected draft is in place."""
+    def issue(self, job: Job, inputs: str, files: tuple[Path, ...], new: tuple[int, ...], warning: str | None) -> None:
+        """Record that the expected draft is in place. `new` is what `expect` returned."""
         receipt, names = self._read(job), tuple(map(self._name, files))
         # The frames outside a range are still an earlier run's.
-        checksums = receipt.checksums if job.options.export.has_range else _checksums(job.output, job)
+        checksums = receipt.checksums if job.options.export.has_range else new
         done = msgspec.structs.replace(
             receipt, inputs=inputs, model=self._model(job), files=names, checksums=checksums, warning=warning
         )
@@ -156,7 +158,3 @@ def _digest_of_puppet(puppet: Puppet) -> str:
 
 def _source_id(job: Job) -> str:
     return part.id if (part := job.line or job.track) else digest(job.source)
-
-
-def _checksums(export: Path, job: Job) -> tuple[int, ...]:
-    return tuple(map(checksum, would_replace(export, job.options.export)))

@@ -7,8 +7,10 @@ import numpy as np
 
 EXACT = 1e-4
 """A difference that counts as none."""
-LONGEST_SEARCHED, BATCH = 16, 1024
-"""The longest span that the search for the fewest keys tries, and how many spans it tries at a time."""
+LONGEST_SEARCHED, BATCH = 16, 4096
+"""The longest span that the search for the fewest keys tries, and how many curves' spans it tries at a time."""
+MARGIN = 0.999
+"""The share of the tolerance that the search uses. The rest is for rounding in the file."""
 
 
 class HermiteCurve(NamedTuple):
@@ -53,22 +55,24 @@ class HermiteCurve(NamedTuple):
 def fit(values: np.ndarray, tolerance: float, exact: np.ndarray, most: float) -> HermiteCurve:
     """Fit (T, C) values within `tolerance`, and with no error on the frames `exact`. Times are in frames.
 
-    A single curve gets keys at its extremes, unless it would then have more than `most` keys. Tangents are smooth, and
+    Keys are at the extremes of the widest column, unless there would then be more than `most`. Tangents are smooth, and
     flat at extremes, wherever that fits.
     """
-    spans = _Spans(values.astype(np.float64), tolerance, exact)
+    ranges = np.ptp(values, axis=0)
+    moving = np.union1d(np.flatnonzero(ranges), ranges.argmax())
+    spans = _Spans(values[:, moving].astype(np.float64), tolerance, exact)
     steps = np.pad(np.abs(np.diff(values, axis=0)).max(axis=1) > EXACT, 1)
     keyed = np.zeros(len(values), bool)
     keyed[exact] = steps[exact] | steps[exact + 1]
     keyed[[0, -1]] = True
     required = np.flatnonzero(keyed)
-    extremes = _extremes(values[:, 0], 3 * tolerance) if values.shape[1] == 1 else required
+    extremes = _extremes(values[:, ranges.argmax()], 3 * tolerance)
     beside = np.convolve(keyed, np.ones(3))[1:-1] > 0
     keys = _completed(spans, np.union1d(required, extremes[~beside[extremes]]))
     if len(keys) > most:
         keys = _fewest(spans, keys)
-    slopes = np.stack([spans.smooth[keys]] * 2, axis=1)
-    slopes[:-1, 1], slopes[1:, 0], _ = spans.fit(keys[:-1], keys[1:])
+    slopes = np.zeros((len(keys), 2, values.shape[1]))
+    slopes[..., moving] = spans.slopes(keys)
     return HermiteCurve(keys, values[keys], slopes)
 
 
@@ -103,6 +107,41 @@ class _Spans:
         self.smooth = np.divide(2 * product, steps[:-1] + steps[1:], out=np.zeros(values.shape), where=product > 0)
         """Each frame's slope in a monotone interpolation."""
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._values.shape
+
+    def slopes(self, keys: np.ndarray) -> np.ndarray:
+        """Return the (K, 2, C) slopes into and out of some keys, between which a fit is possible."""
+        starts, lengths = keys[:-1], np.diff(keys)
+        leaving, arriving, fits = self.fit(starts, keys[1:])
+        for length in np.unique(lengths[~fits & (lengths > 1)]).tolist():
+            unfit = ~fits & (lengths == length)
+            share, low, high = self._corridor(starts[unfit], length)
+            tilt = np.clip(-leaving[unfit] - arriving[unfit], *_tilts(share, low, high))
+            leaving[unfit] = leaving[unfit].clip((low - tilt * share).max(axis=0), (high - tilt * share).min(axis=0))
+            arriving[unfit] = -tilt - leaving[unfit]
+        return np.stack([np.r_[self.smooth[:1], arriving], np.r_[leaving, self.smooth[-1:]]], axis=1)
+
+    def are_possible(self, starts: np.ndarray, length: int) -> np.ndarray:
+        """Tell for spans of one length whether any slopes fit. Least squares misses many that do."""
+        least, most = _tilts(*self._corridor(starts, length))
+        return (least <= most).all(axis=1)
+
+    def _corridor(self, starts: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Turn the tolerance on each half frame inside some spans into (M, N, C) bounds on a straight line.
+
+        At a share s of a span, the slopes add `length s (1 - s) (leaving + tilt s)`, where `tilt` is minus their sum.
+        """
+        halves = np.arange(1, 2 * length)[:, None]
+        share, values = halves[..., None] / (2 * length), self._values
+        before, after = values[starts + halves // 2], values[starts + (halves + 1) // 2]
+        allowed = MARGIN * np.where(halves[..., None] % 2, self._tolerance, self._allowed[starts + halves // 2])
+        flat = _hermite(share, 0, values[starts], values[starts + length], 0, 0)
+        scale = length * share * (1 - share)
+        low, high = np.minimum(before, after) - allowed, np.maximum(before, after) + allowed
+        return share, (low - flat) / scale, (high - flat) / scale
+
     def fit(self, starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Return each span's (N, C) slopes at its start and at its stop, and whether it then fits."""
         lengths = stops - starts
@@ -134,6 +173,14 @@ class _Spans:
         return leaving, arriving, np.logical_and.reduce(errors(leaving, arriving)[1], axis=1)
 
 
+def _tilts(share: np.ndarray, low: np.ndarray, high: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the least and the most slope of a line between (M, ...) bounds at evenly spaced shares."""
+    gaps = list(enumerate(share[:-1].ravel(), 1))
+    least = np.max([(low[steps:] - high[:-steps]).max(axis=0) / gap for steps, gap in gaps], axis=0)
+    most = np.min([(high[steps:] - low[:-steps]).min(axis=0) / gap for steps, gap in gaps], axis=0)
+    return least, most
+
+
 def _completed(spans: _Spans, keys: np.ndarray) -> np.ndarray:
     """Split the span between each two keys into the longest pieces that fit, found by doubling and then bisection."""
     added = [keys]
@@ -154,14 +201,16 @@ def _completed(spans: _Spans, keys: np.ndarray) -> np.ndarray:
 
 def _fewest(spans: _Spans, keys: np.ndarray) -> np.ndarray:
     """Find the shortest path along these keys' spans and all short spans that fit. These keys win a tie."""
-    count = keys[-1] + 1
-    sources: list[list[int]] = [[] for _ in range(count)]
+    count, columns = spans.shape
+    sources = [[frame - 1] for frame in range(count)]
     for start, stop in pairwise(keys.tolist()):
         sources[stop].append(start)
-    for length in range(1, LONGEST_SEARCHED + 1):
-        for first in range(0, count - length, BATCH):
-            starts = np.arange(first, min(first + BATCH, count - length))
-            for start in starts[spans.fit(starts, starts + length)[2]].tolist():
+    for starts in np.array_split(np.arange(count), count * columns // BATCH + 1):
+        for length in range(2, LONGEST_SEARCHED + 1):
+            if not len(starts := starts[starts + length < count]):
+                break
+            starts = starts[spans.are_possible(starts, length)]  # A longer span from the others would hardly fit.
+            for start in starts.tolist():
                 sources[start + length].append(start)
     costs, previous = np.where(np.isin(np.arange(count), keys), 1, 1.01).tolist(), [0] * count
     for frame in range(1, count):
@@ -173,7 +222,7 @@ def _fewest(spans: _Spans, keys: np.ndarray) -> np.ndarray:
     return np.array(path[::-1])
 
 
-def _hermite(share: np.ndarray, length: np.ndarray, *terms: np.ndarray | float) -> np.ndarray:
+def _hermite(share: np.ndarray, length: np.ndarray | int, *terms: np.ndarray | float) -> np.ndarray:
     first, last, leaving, arriving = terms
     rest = 1 - share
     return (

@@ -103,7 +103,7 @@ class Keys(Keyer):
 
     def of_joints(self, rotations: np.ndarray, joints: tuple[int, ...]) -> HermiteCurve:
         """Key the (T, 4 N) quaternions of these joints on the same frames."""
-        return self.curve(rotations, FULL_QUATERNION, not _joints_of(self.clip.puppet, LIPS).isdisjoint(joints))
+        return self.curve(rotations, FULL_QUATERNION, not _lip_joints(self.clip.puppet).isdisjoint(joints))
 
     def of_translations(self, translations: np.ndarray, is_of_lips: bool = True) -> HermiteCurve:
         """Key (T, N) translations on the same frames. The tolerance is a share of their largest move."""
@@ -116,13 +116,19 @@ class Keys(Keyer):
 
 def joint_motions(puppet: Puppet, poses: Poses) -> Iterator[JointMotion]:
     """Yield the motion of each joint of a puppet's poses."""
-    lips, head = _joints_of(puppet, LIPS), _joints_of(puppet, HEAD)
+    lips, head = _lip_joints(puppet), _joints_of(puppet, HEAD)
     for column, joint in enumerate(poses.joints):
         rest = quaternions.from_matrix(puppet.character.joints[joint].rest)
         turns = quaternions.product(quaternions.inverse(rest), poses.rotations[:, column])
         is_shifted = poses.shifts is not None and joint in puppet.shifted_joints
         shifts = np.asarray(poses.shifts)[:, column].astype(np.float64) if is_shifted else None
         yield JointMotion(joint, turns, shifts, joint in lips, joint in head)
+
+
+def _lip_joints(puppet: Puppet) -> set[int]:
+    """Find the joints that a closure depends on. The tongue follows the jaw, but moves no lip."""
+    tongue = puppet.mapping.joints.get("tongue")
+    return {joint for joint in _joints_of(puppet, LIPS) if puppet.character.joints[joint].name != tongue}
 
 
 def _joints_of(puppet: Puppet, channels: Iterable[str]) -> set[int]:
