@@ -219,12 +219,12 @@ class Document:
     def state(self, media: Media | None) -> State:
         return self.states.get(media, "intact") if media else "intact"
 
-    def shown(self, variant: Variant | None = None) -> Frame | None:
+    def shown(self) -> Frame | None:
         """Return the current frame of the live face, of the line, or of the speaker in the scene."""
         if self.live:
             return self.moment and self.moment.frame(self.live, LIVE_RATE)
-        if self.line and (variant or self.variant):
-            return Frame(self.project.directed(self.line).animation(variant), self.frame, self.rate)
+        if self.line and self.variant:
+            return Frame(self.project.directed(self.line).animation(), self.frame, self.rate)
         if self.in_scene and self.speaker:
             return Frame(self.scene.animation(self.speaker.id), self.frame, self.rate)
         return None

@@ -15,6 +15,9 @@ from ...widgets.work_queue import WorkQueue
 
 Result = TypeVar("Result")
 
+PAINTING_MS = 6
+"""The time that a deferred job leaves for Qt to begin painting."""
+
 
 class Worker(QObject):
     """A thread that runs one job at a time. A new job cancels the old one, whose progress and result are dropped.
@@ -63,7 +66,7 @@ class Worker(QObject):
         submit = partial(self.queue.submit, self._run, self._job, work, done)
         if deferred:
             # A timer fires at the end of this turn of the event loop, and painting may come in the next one.
-            QTimer.singleShot(1, self, lambda: QTimer.singleShot(1, self, submit))
+            QTimer.singleShot(1, self, lambda: QTimer.singleShot(PAINTING_MS, self, submit))
         else:
             submit()
 

@@ -48,7 +48,7 @@ class OffscreenThread:
 
 
 class OffscreenPool:
-    """Keeps an `OffscreenThread` for each character, and on software GL another once pictures queue up for it."""
+    """Keeps an `OffscreenThread` for each character, and on software GL another once several pictures wait for it."""
 
     def __init__(self) -> None:
         self._threads: dict[tuple[int, bool], list[OffscreenThread]] = {}
@@ -60,7 +60,7 @@ class OffscreenPool:
 
     def submit(self, puppet: Puppet, draw: Callable[[Offscreen], Result]) -> Future[Result]:
         first, *others = threads = self.set_up(puppet)
-        if first.backlog and first.is_software and len(threads) < SOFTWARE_THREADS:
+        if first.backlog > 1 and first.is_software and len(threads) < SOFTWARE_THREADS:
             threads.append(OffscreenThread(puppet))
         ready = (first, *(thread for thread in others if thread.is_ready))
         return min(ready, key=lambda thread: thread.backlog).submit(draw)

@@ -1,5 +1,6 @@
 """The window's waits, frame rate and stalls."""
 
+import gc
 import itertools
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from lipwright.app.window import MainWindow, application
+from lipwright.app.window.process import collect_garbage_on_this_thread
 from lipwright.app.window.timeline import audio_output
 from lipwright.app.window.worker import Worker
 from lipwright.assets import HEADS
@@ -77,7 +79,7 @@ def add_line(window, path):
 
 @pytest.fixture(scope="module")
 def window(qapp, model, sample):
-    application()
+    collect_garbage_on_this_thread(application())  # As the app does.
     window = MainWindow()
     window.document.model = model
     window.view.viewport.setFixedSize(960, 720)
@@ -89,6 +91,7 @@ def window(qapp, model, sample):
         yield window
     window.document.saved = window.document.project
     window.close()
+    gc.enable()
 
 
 @pytest.fixture(scope="module")
@@ -298,6 +301,9 @@ def test_a_scene(benchmark, figure, timing, window, model, write_speech, tmp_pat
     assert document.project.lines[0].start > 1
     steps = (partial(document.open_from_scene, document.project.lines[1].id), document.show_scene, document.undo)
     stalls["opening a line, going back and undoing"] = max(map(during, steps))
+    dialog = window.export.dialog
+    steps = (window.export.show, lambda: dialog.lines.setCurrentIndex(dialog.lines.count() - 1), dialog.reject)
+    stalls["choosing to export every line"] = max(map(during, steps))
     for what, stall in stalls.items():
         timing(f"The longest stall with {count} lines: {what}", stall, LONGEST_STALL)
     document.saved = document.project

@@ -141,7 +141,10 @@ class ProjectController(QObject):
 
         def read(progress: Progress) -> OpenedProject:
             opened = work(progress)
-            _ = [(line.duration, line.span) for line in opened.project.lines]  # Cached, to spare the UI thread.
+            # Showing it needs these cached values and this import, which would hold up the UI thread.
+            _ = [(line.duration, line.span) for line in opened.project.lines]
+            from ....engine.scene import film  # noqa: F401
+
             return opened
 
         self.opening.start(task, read, lambda opened: self.leave(partial(self._begin, opened, then), discarded))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ....engine.audio.mix import Sound
     from ....engine.face.puppet import Puppet
     from ....engine.face.take import Animation
+    from ....engine.formats.table import Format
     from ....engine.scene.film import Film
 
 
@@ -46,7 +48,7 @@ class Export(QObject):
         super().__init__(shell)
         self.dialog = ExportDialog(shell)
         self.writing, self.measuring = writer_for(self.dialog, shell), Worker(self)
-        self.listing = Worker(self)
+        self.planning, self.listing = Worker(self), Worker(self)
         self._document, self._notice, self._loader = shell.document, shell.notice, loader
         self._settings = shell.settings
         self._offered: tuple[object, ...] = ()
@@ -65,6 +67,7 @@ class Export(QObject):
         self.dialog.form.format_changed.connect(self._list_body_clips)
         for worker in (self.measuring, self.listing):
             worker.failed.connect(self.dialog.complain)
+        self.planning.failed.connect(self._refuse)
         events = self._document.events
         shell.follow(self._follow_document, events.project, events.line_id, events.puppet, events.puppets)
         shell.follow(self._list_body_clips, events.puppet, events.body_clip)
@@ -100,24 +103,37 @@ class Export(QObject):
         dialog.form.set_window_rate(document.rate)
         self._describe()
 
-    def _requests(self) -> list[ExportRequest]:
-        document, project, scope = self._document, self._document.project, self.dialog.lines.value()
-        is_scene = scope in ("speakers", "scene")
-        current = [document.line] if document.line else []
-        if not (lines := document.scene.lines if is_scene else project.lines if scope == "lines" else current):
+    @property
+    def _is_scene(self) -> bool:
+        return self.dialog.lines.value() in ("speakers", "scene")
+
+    def _lines(self) -> Sequence[Line]:
+        document = self._document
+        if self.dialog.lines.value() == "line":
+            return [document.line] if document.line else []
+        return document.scene.lines if self._is_scene else document.project.lines
+
+    def _speakers(self) -> list[str | None]:
+        if self._is_scene:
+            return [speaker.id for speaker in self._document.project.speakers]
+        return list(dict.fromkeys(line.speaker for line in self._lines()))
+
+    def _plan(self) -> Callable[[], list[ExportRequest]]:
+        """Read the dialog, and return a function that makes the requests. Hundreds take too long for the UI thread."""
+        project, is_scene = self._document.project, self._is_scene
+        if not (lines := self._lines()):
             raise LipwrightError("There is no line to export.")
         if waiting := next((line for line in lines if not line.variant), None):
             raise LipwrightError(f"{waiting.name} is not animated yet.")
-        ids = [speaker.id for speaker in project.speakers] if is_scene else [line.speaker for line in lines]
-        puppets = {id: self._puppet_of(id) for id in dict.fromkeys(ids)}
+        puppets = {id: self._puppet_of(id) for id in self._speakers()}
         if (path := self.dialog.destination()) is None:
             raise LipwrightError("Choose where to export to.")
         options, extension = self.dialog.form.options(), self.dialog.form.format.value().extension
         names = unique_names(project.speakers) if is_scene else file_names(project)
         paths = {id: path / (name + extension) if self.dialog.exports_all else path for id, name in names.items()}
         if is_scene:
-            return self._scene_requests(paths, puppets, project.export_options(None, options))
-        return [
+            return self._plan_scene(paths, puppets, project.export_options(None, options))
+        return lambda: [
             ExportRequest(
                 project.directed(line).animation(), line.soundtrack, paths[line.id], puppets[line.speaker],
                 project.export_options(line, options), line,
@@ -125,21 +141,21 @@ class Export(QObject):
             for line in lines
         ]  # fmt: skip
 
-    def _scene_requests(
+    def _plan_scene(
         self, paths: dict[str, Path], puppets: dict[str | None, Puppet], options: ExportOptions
-    ) -> list[ExportRequest]:
+    ) -> Callable[[], list[ExportRequest]]:
         from ....engine.scene.film import Film
 
         document, scene = self._document, self._document.scene
         silent = {media for media, state in document.states.items() if state != "intact"}
-        is_own, mix = self.dialog.exports_all and self.dialog.own_sound.isChecked(), scene.sound(without=silent)
-        requests = [
-            ExportRequest(scene.animation(id), scene.sound(id, silent) if is_own else mix, path, puppets[id], options)
-            for id, path in paths.items()
-        ]
-        if self.dialog.exports_all:
-            return requests
-        return [requests[0]._replace(film=Film(scene, document.shown_view, puppets.get))]
+        film = None if self.dialog.exports_all else Film(scene, document.shown_view, puppets.get)
+        is_own = not film and self.dialog.own_sound.isChecked()
+
+        def request(id: str) -> ExportRequest:
+            sound = scene.sound(id if is_own else None, silent)
+            return ExportRequest(scene.animation(id), sound, paths[id], puppets[id], options, film=film)
+
+        return lambda: [request(id) for id in list(paths)[: 1 if film else None]]
 
     def _puppet_of(self, id: str | None) -> Puppet:
         if puppet := self._loader.puppet_of(id):
@@ -149,45 +165,50 @@ class Export(QObject):
         raise LipwrightError(f"{whose} character is not open yet.")
 
     def _describe(self) -> None:
+        self.planning.drop()
         self.measuring.drop()
-        form = self.dialog.form.format.value()
         try:
-            requests = self._requests()
-            frames = 0
-            for each in requests:
-                rate = each.options.settled(form).fps if "fps" in form.options else None
-                frames += len(each.options.frames(each.take.duration, rate or each.take.rate))
+            plan, form = self._plan(), self.dialog.form.format.value()
         except LipwrightError as error:
-            self.dialog.say(str(error), problem=True, ready=False)
+            self._refuse(str(error))
             return
-        extent = counted(frames, "frame") + (", a file for each" if form.sequence else "")
-        extent = (
-            f"{counted(len(requests), 'line' if requests[0].line else 'speaker')}, {extent}" if requests[1:] else extent
-        )
-        warning = self._mouth_warning(requests)
-        if not requests[0].line and (problems := self._document.problems):
-            warning += f" {problems[0].sentence}"
+        warning = self._warning()
 
-        def show_size(size: int) -> None:
+        def count(progress: Progress) -> tuple[list[ExportRequest], str]:
+            return (requests := plan()), _extent(requests, form)
+
+        def measure(planned: tuple[list[ExportRequest], str]) -> None:
+            requests, extent = planned
+            self.dialog.say(f"{extent}…", ready=not form.sequence)
+            self.measuring.start("", partial(_measure, requests), partial(show_size, extent))
+
+        def show_size(extent: str, size: int) -> None:
             sized = f"{extent}, about {_size_text(size)}" if size else extent
             self.dialog.say(f"{sized}.{warning}", problem=bool(warning))
 
-        self.dialog.say(f"{extent}…", ready=not form.sequence)
-        self.measuring.start("", partial(_measure, requests), show_size)
+        self.planning.start("", count, measure, deferred=True)
 
-    def _mouth_warning(self, requests: list[ExportRequest]) -> str:
-        """Name the speakers in an export whose characters cannot visibly speak."""
-        project = self._document.project
-        ids = [each.line.speaker for each in requests if each.line] or [speaker.id for speaker in project.speakers]
-        mute = [project.speaker(id) for id in dict.fromkeys(ids) if not self._puppet_of(id).speaks]
-        names = [speaker.name if speaker else "this character" for speaker in mute]
-        return f" The mouth of {' and of '.join(names)} will not visibly open: check the mapping." if mute else ""
+    def _refuse(self, reason: str) -> None:
+        self.dialog.say(reason, problem=True, ready=False)
+
+    def _warning(self) -> str:
+        """Name the speakers in the export whose characters cannot visibly speak, and a scene's first problem."""
+        project, problems = self._document.project, self._document.problems
+        mute = [project.speaker(id) for id in self._speakers() if not self._puppet_of(id).speaks]
+        names = " and of ".join(speaker.name if speaker else "this character" for speaker in mute)
+        warning = f" The mouth of {names} will not visibly open: check the mapping." if mute else ""
+        return f"{warning} {problems[0].sentence}" if self._is_scene and problems else warning
 
     def _check(self) -> None:
         self._document.commit()
-        requests = self._requests()
+        plan = self._plan()
+        self.planning.drop()
         self.measuring.drop()
-        self.writing.start("Exporting", partial(_question, requests), partial(self._write, requests))
+
+        def check(progress: Progress) -> tuple[list[ExportRequest], str | None]:
+            return (requests := plan()), _question(requests)
+
+        self.writing.start("Exporting", check, lambda checked: self._write(*checked))
 
     def _write(self, requests: list[ExportRequest], question: str | None) -> None:
         if question and not ask(self.dialog, question, "Replace"):
@@ -211,6 +232,16 @@ class Export(QObject):
         self._notice.tell(f"Exported {files[0].name}{others}.", "Show folder", reveal)
 
 
+def _extent(requests: list[ExportRequest], form: Format) -> str:
+    """Count an export's files and frames, in words."""
+    frames = 0
+    for each in requests:
+        rate = each.options.settled(form).fps if "fps" in form.options else None
+        frames += len(each.options.frames(each.take.duration, rate or each.take.rate))
+    files = f"{counted(len(requests), 'line' if requests[0].line else 'speaker')}, " if requests[1:] else ""
+    return files + counted(frames, "frame") + (", a file for each" if form.sequence else "")
+
+
 def _measure(requests: list[ExportRequest], progress: Progress) -> int:
     size = 0
     for each in requests:
@@ -219,7 +250,7 @@ def _measure(requests: list[ExportRequest], progress: Progress) -> int:
     return size
 
 
-def _question(requests: list[ExportRequest], progress: Progress) -> str | None:
+def _question(requests: list[ExportRequest]) -> str | None:
     for line, options in ((each.line, each.options) for each in requests if each.line):
         if (options.audio or options.format == "mp4") and (state := line.audio.file.state()) != "intact":
             raise LipwrightError(f"This export has sound, but the audio of {line.name} is {state}: relink it first.")

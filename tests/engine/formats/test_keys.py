@@ -119,6 +119,13 @@ def test_cubic_keys_are_at_the_extremes_and_the_ends_of_holds_with_flat_tangents
     assert curve.times.tolist() == [0, 20, 30, 40, 50, 60, 959] and not curve.slopes.any()
 
 
+def test_the_fewest_keys_use_spans_that_least_squares_cannot_fit():
+    noisy = np.random.default_rng(0).uniform(-0.019, 0.019, (17, 40)) + np.linspace(0, 1, 17)[:, None] ** 2
+    noisy[[0, -1]] = [[0], [1]]
+    curve = cubic.fit(noisy, 0.02, NOTHING, 0)
+    assert len(curve.times) < 5 and np.abs(curve.at(np.arange(17)) - noisy).max() <= 0.02
+
+
 def test_speech_has_at_most_eight_cubic_keys_a_second(head, performer, sample, tmp_path):
     take = performer.animate(sample)
     curves = shape_curves(

@@ -4,7 +4,9 @@ import io
 import os
 import subprocess
 import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 
 import glcontext
@@ -21,6 +23,7 @@ from lipwright.engine.renderer.camera import Camera
 from lipwright.engine.renderer.decimation import decimate
 from lipwright.engine.renderer.look import PLAIN, Look
 from lipwright.engine.renderer.offscreen import Offscreen
+from lipwright.engine.renderer.threaded import OffscreenPool
 
 SIZE = 64
 CAMERA = Camera.framing(np.array([[-1, -1, 0], [1, 1, 0]]))
@@ -177,6 +180,25 @@ def test_a_small_draft_has_half_the_triangles_and_looks_the_same(talking_take):
         assert len(renderer._levels[155].deformer.triangles) < len(renderer._levels[220].deformer.triangles)
     assert 0 < np.abs(coarse - full).mean() < 1.5
     assert (np.abs(coarse - full).max(axis=3) > 40).mean() < 0.005
+
+
+def test_a_second_thread_draws_the_same_picture_while_the_first_is_busy():
+    puppet, release = load_puppet(), threading.Event()
+
+    def picture(screen):
+        screen.resize(64, 64)
+        return screen.render(puppet.rest(), 0)
+
+    with closing(OffscreenPool()) as pool:
+        first = pool.submit(puppet, picture).result()
+        threads = pool.set_up(puppet)
+        if not threads[0].is_software:
+            pytest.skip("a GPU needs only one")
+        for _ in range(3):
+            pool.submit(puppet, lambda _: release.wait(60))
+        threads[1].submit(lambda _: None).result()
+        assert np.array_equal(pool.submit(puppet, picture).result(30), first)
+        release.set()
 
 
 def test_a_draft_differs_only_at_the_edges():
