@@ -126,7 +126,7 @@ class _Spans:
     def are_possible(self, starts: np.ndarray, length: int) -> np.ndarray:
         """Tell for spans of one length whether any slopes fit. Least squares misses many that do."""
         least, most = _tilts(*self._corridor(starts, length))
-        return (least <= most).all(axis=1)
+        return np.logical_and.reduce(least <= most, axis=1)
 
     def _corridor(self, starts: np.ndarray, length: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Turn the tolerance on each half frame inside some spans into (M, N, C) bounds on a straight line.

@@ -134,7 +134,7 @@ def test_clips_are_dragged_trimmed_and_overlapped_and_all_are_heard(director, ta
     user.until(lambda: document.playhead > 0.1)
 
 
-def test_a_speaker_reacts_and_looks_and_the_work_is_recovered(director, talk):
+def test_a_speaker_reacts_and_looks_and_the_work_is_recovered(director, talk, monkeypatch):
     user, document, window, lanes = director, director.document, director.window, timeline(director)
 
     def curve(name):
@@ -167,6 +167,8 @@ def test_a_speaker_reacts_and_looks_and_the_work_is_recovered(director, talk):
     )
 
     unsaved = document.project
+    # Later tests share this window, and need its autosave again.
+    monkeypatch.setattr(window.project_controller.autosaver.writing, "_retired", False)
     window.project_controller.set_aside()
     assert window.project_controller.saving.queue.finished(60)
     document.begin(talk, talk)
