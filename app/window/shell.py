@@ -4,12 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from platformdirs import user_config_path
-from PySide6.QtCore import QSettings, Qt, QTimer, Signal
+from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWindow, QMenu, QTabWidget, QWidget
 
 from ...engine.system.log import LOG, CallbackHandler
 from ...widgets.dock import Dock
+from ...widgets.paint_delay import PaintDelay
 from ...widgets.parts import boxed, row
 from ...widgets.status import Activity, Notice
 from ...widgets.theme import icon
@@ -55,7 +56,8 @@ class Shell(QMainWindow):
         self.statusBar().addPermanentWidget(boxed(self._status))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # So that a click anywhere else ends typing in a field.
         self.document.committing.connect(self._end_typing)
-        self.document.replaced.connect(self._paint_later)
+        # Filling every panel and painting it would, in one turn of the event loop, stall the window.
+        self.document.replaced.connect(PaintDelay(self).start)
         events = self.document.events
         causes = (
             events.states,
@@ -149,11 +151,6 @@ class Shell(QMainWindow):
             if not any(dock.isAncestorOf(self.focusWidget()) for dock in covered):
                 return True
         return False
-
-    def _paint_later(self) -> None:
-        """Let the event loop turn between filling every panel and painting it. Together they would stall the window."""
-        self.setUpdatesEnabled(False)
-        QTimer.singleShot(1, self, lambda: self.setUpdatesEnabled(True))  # With 0, it would come in this same turn.
 
     def _clear_news(self) -> None:
         self.notice.withdraw_news()

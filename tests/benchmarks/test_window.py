@@ -45,7 +45,7 @@ def run_until(condition, every_ms=2):
     timer.start(every_ms)
     loop.exec()
     timer.stop()
-    return np.diff(turns).max()
+    return np.diff([*turns, time.perf_counter()]).max()
 
 
 def run_until_idle(worker):

@@ -54,6 +54,8 @@ class ViewportController(QObject):
         events.compared.connect(lambda compared: shell.hint(COMPARING if compared else ""))
         document.stepped.connect(lambda: shell.hint(COMPARING) if document.compared else None)
         events.line_id.connect(self._await_take, max_args=0)
+        # The document is empty for a moment before it shows an opened project, and that must not be drawn.
+        document.opening.connect(lambda project: self._awaiting_take.start() if project.lines else None)
         causes = (events.line, events.puppet, events.timebase, events.preview, events.compared)
         shell.follow(self._show_faces, *causes, events.live, events.moment)
         for event in (events.project, events.puppets, events.view):

@@ -166,3 +166,10 @@ def test_loose_lines_become_a_scene_and_a_removed_speaker_leaves_their_lines(tal
 def test_a_trim_leaves_the_sound_where_it_is(talk):
     line = talk.lines[1].with_start(4).with_trim(0.5, 2)
     assert line.span == (Fraction(9, 2), 6) and line.with_trim().start == 4
+
+
+@pytest.mark.parametrize(("z", "order"), [(-1, 1), (1, -1)], ids=["before the camera", "behind it"])
+def test_a_two_shot_has_its_speakers_from_left_to_right(talk, z, order):
+    speakers = tuple(replace(speaker, place=(x, 0, z)) for speaker, x in zip(talk.speakers, (-1, 1), strict=True))
+    shot = Scene(replace(talk, speakers=speakers)).shots("two-shot")[0]
+    assert shot.speakers == tuple(speaker.id for speaker in speakers)[::order]
