@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QDockWidget, QLineEdit, QMainWin
 
 from ...engine.system.log import LOG, CallbackHandler
 from ...widgets.dock import Dock
+from ...widgets.paint_delay import PaintDelay
 from ...widgets.parts import boxed, row
 from ...widgets.status import Activity, Notice
 from ...widgets.theme import icon
@@ -55,6 +56,8 @@ class Shell(QMainWindow):
         self.statusBar().addPermanentWidget(boxed(self._status))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # So that a click anywhere else ends typing in a field.
         self.document.committing.connect(self._end_typing)
+        # Filling every panel and painting it would, in one turn of the event loop, stall the window.
+        self.document.replaced.connect(PaintDelay(self).start)
         events = self.document.events
         causes = (
             events.states,
