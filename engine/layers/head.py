@@ -47,8 +47,8 @@ def idle_head(prosody: Prosody, noise: IdleNoise, habits: Habits, glances: np.nd
     size = own * np.exp(spread + SPEECH_GAIN * prosody.engaged + EFFORT_GAIN * effort)
     # A speaker's head moves in bursts, on all axes at once, and tilts as it turns.
     burst, lean = 1 + 0.8 * np.tanh(noise.drift("head burst", 0.5)[0]), noise.level("head lean")[0]
-    posture = np.exp(-FACING * np.maximum(effort, 0)) * _posture(prosody, noise, burst)
-    angles = _limited(size * posture, np.sqrt(own) * WIDEST_POSTURE)
+    angles = _limited(size * _posture(prosody, noise, burst), np.sqrt(own) * WIDEST_POSTURE)
+    angles *= np.exp(-FACING * np.maximum(effort, 0))
     beats = habits.beats * np.exp(BEAT_EFFORT_GAIN * effort) * _beats(prosody, noise, burst)
     angles += _limited(size * beats, np.sqrt(own) * WIDEST_BEAT)
     angles[2] += LEAN * habits.roll / max(habits.yaw, 0.25) * prosody.engaged * np.tanh(2 * lean) * angles[0]
