@@ -313,9 +313,7 @@ class Document:
     def adopt(self, variant: Variant) -> None:
         """Choose a compared variant, and add it to the line if it is not there yet."""
         if line := self.line:
-            if all(kept.id != variant.id for kept in line.variants):
-                line = line.with_variant(replace(variant, name=line.unused_name))
-            self.edit_line("choose take", line.choosing(variant.id))
+            self.edit_line("choose take", line.adopting(variant))
 
     def finish_drag(self) -> None:
         if self.history.drag:

@@ -9,6 +9,7 @@ from scipy.ndimage import uniform_filter1d
 
 from ..errors import LipwrightError
 from ..progress import Progress, silently
+from ..timing.runs import runs
 from .pronunciation import Sound, is_english, probabilities, sounds
 from .script import spoken_text
 from .search import Expected, Matches, search
@@ -128,8 +129,7 @@ def _confident(matches: Matches, owner: np.ndarray, sizes: np.ndarray) -> np.nda
 def _spread_unmatched(starts: np.ndarray, ends: np.ndarray, sizes: np.ndarray, voice: np.ndarray) -> None:
     """Divide the speech in each gap among its unmatched words, in proportion to their lengths."""
     said = np.cumsum([0, *(voice + 1e-3)])
-    edges = np.flatnonzero(np.diff(np.isinf(starts), prepend=False, append=False))
-    for first, stop in edges.reshape(-1, 2):
+    for first, stop in runs(np.isinf(starts)):
         low, high = int(ends[first - 1]) if first else 0, int(starts[stop]) if stop < len(starts) else len(voice)
         shares = np.cumsum([0, *sizes[first:stop]]) / sizes[first:stop].sum()
         amounts = said[low] + (0.02 + 0.96 * shares) * (said[high] - said[low])

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Callable, Generator, Iterable
 from dataclasses import replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -68,9 +68,7 @@ def export(
             not be replaced, or writing fails.
         CancelledError: `progress` raised it.
     """
-    from ..characters import load_puppet  # Loads the character readers, which listing the formats does not need.
-
-    path, puppet = Path(path), puppet or load_puppet()
+    path, puppet = Path(path), puppet or _default_puppet()
     if recording is not None and not isinstance(recording, Sound):
         recording = Soundtrack(recording.path, recording.channel)
     sources = [*inputs, puppet.character.source, recording.path if isinstance(recording, Soundtrack) else None]
@@ -100,6 +98,13 @@ def export(
     except OSError as error:
         raise LipwrightError(f"{path} could not be written: {error.strerror or error}.") from error
     return sorted(written, key=lambda file: (file in beside, file != path, file.suffix != form.extension))
+
+
+@cache
+def _default_puppet() -> Puppet:
+    from ..characters import load_puppet  # Loads the character readers, which listing the formats does not need.
+
+    return load_puppet()
 
 
 def estimate_size(take: Animation, puppet: Puppet, options: ExportOptions, path: Path = Path("take.fbx")) -> int | None:

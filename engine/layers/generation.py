@@ -17,7 +17,7 @@ from .expression import smoothing_reach
 from .eyes import LOOKS
 from .filters import RATE, frames_in, widened
 from .habits import Habits
-from .idle import add_idle_motion, clear_of_held, runs, splice
+from .idle import add_idle_motion, clear_of_held, free_runs, splice
 from .variant_curves import POSE, UPPER_CUES, VariantCurves, rows_of
 
 PARTS = {"face": "Whole face", "mouth": "Mouth", "upper": "Upper face", "head": "Head"}
@@ -235,7 +235,7 @@ def _inpaint(
     sampled = performer.inpaint(speech, excerpt.take, free, draw, progress)
     plain, detailed = sampled[names], articulated(sampled, performer.habits(draw))[names]
     emoted = excerpt["emoted"]
-    for run, since, until in runs(free):
+    for run, since, until in free_runs(free):
         # The fixed frames have their articulation already, and the model's crossfade carries it some way in.
         eased = smoothstep(np.minimum(since, until) / 0.12)
         excerpt.values[run, rows_of(names)] = plain[run] + eased[:, None] * (detailed[run] - plain[run])

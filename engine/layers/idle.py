@@ -9,6 +9,7 @@ import numpy as np
 from ..direction.curve import smoothstep
 from ..face.channels import GAZE, HEAD, SHAPES, sides
 from ..face.take import Take
+from ..timing.runs import runs
 from . import blinks
 from .articulation import articulated, move_corners, swallow
 from .brows import idle_brows
@@ -95,7 +96,7 @@ def splice(excerpt: VariantCurves, fresh: VariantCurves, free: np.ndarray, part:
     """Blend one part's idle motion from `fresh` into the `free` frames of `excerpt`, in place."""
     old, new = excerpt.values, fresh.values
     head, gaze, upper = rows_of(HEAD), rows_of(GAZE), rows_of(UPPER_CUES)
-    for run, since, until in runs(free):
+    for run, since, until in free_runs(free):
         change = new[run] - old[run]
         turn = (part in ("face", "head")) * _blended_in(change[:, head], since, until)
         old[run, head] += turn
@@ -118,9 +119,9 @@ def _blended_in(change: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.
     return (smoothstep(since / 0.5) * smoothstep(until / 0.5))[:, None] * (change - posture)
 
 
-def runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+def free_runs(free: np.ndarray) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
     """Yield each run of free frames, with their seconds since and until a fixed frame (inf if there is none)."""
-    for first, stop in np.flatnonzero(np.diff(free, prepend=False, append=False)).reshape(-1, 2):
+    for first, stop in runs(free):
         since = np.arange(1, stop - first + 1) / RATE
         yield (
             slice(first, stop),

@@ -15,6 +15,7 @@ from ..face.channels import CHANNELS, GAZE, HEAD, SHAPES
 from ..face.reference import lip_gap
 from ..face.take import Take
 from ..timing.rates import frame_count
+from ..timing.runs import runs
 from .filters import RATE, blurred, widened
 from .prosody import SPEAKING_REACH
 
@@ -118,7 +119,7 @@ class VariantCurves:
     @cached_property
     def phrases(self) -> np.ndarray:
         """The (N, 2) seconds at which each stretch of speech starts and ends."""
-        edges = np.flatnonzero(np.diff(self["speaking"] > 0.5, prepend=False, append=False)).reshape(-1, 2)
+        edges = runs(self["speaking"] > 0.5)
         spans = edges / float(self.rate) + SPEAKING_REACH * np.c_[edges[:, 0] > 0, -1 * (edges[:, 1] < len(self))]
         return spans[spans[:, 0] < spans[:, 1]]
 

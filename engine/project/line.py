@@ -236,6 +236,11 @@ class Line:
         variants = {**{kept.id: kept for kept in self.variants}, variant.id: variant}
         return replace(self, variants=tuple(variants.values()), chosen=self.chosen or variant.id)
 
+    def adopting(self, variant: Variant) -> Self:
+        """Choose a variant, and add it under the next name if the line does not have it."""
+        is_new = all(kept.id != variant.id for kept in self.variants)
+        return (self.with_variant(replace(variant, name=self.unused_name)) if is_new else self).choosing(variant.id)
+
     def without_variant(self, id: str) -> Self:
         """Remove a variant. If it was the chosen one, choose the previous one, or else the next."""
         ids = [variant.id for variant in self.variants]

@@ -12,7 +12,7 @@ from ....engine.progress import Progress
 from ....engine.project import Line, Project, Variant, Word
 from ....widgets.panels.line import LinePanel
 from ..performance.model_cache import ModelCache
-from ..performance.take_generator import TakeGenerator, generate_take, present, with_take
+from ..performance.take_generator import TakeGenerator, generate_take, present
 from ..shell import Shell
 from ..worker import Worker
 
@@ -102,7 +102,7 @@ class Transcripts(QObject):
                 return project
             line = replace(line, words=aligned.words)
             if take and line.chosen == typed.chosen:
-                line = replace(with_take(line, take), chosen=line.chosen if is_approved else take.id)
+                line = replace(line.adopting(take), chosen=line.chosen if is_approved else take.id)
             return project.with_line(line)
 
         self._document.settle(worded)

@@ -15,7 +15,7 @@ from ....widgets.parts import counted
 from ..shell import Shell
 from ..worker import Worker
 from .model_cache import ModelCache
-from .take_generator import TakeGenerator, generate_take, present, transcript_of_take, with_take
+from .take_generator import TakeGenerator, generate_take, present, transcript_of_take
 
 SLIDER_LAYERS: tuple[Layer, ...] = ("control", "gain", "offset")
 
@@ -60,7 +60,7 @@ class ApplyToAll(QObject):
     def _keep(self, requests: list[tuple[Line, Draw]], made: list[Variant]) -> None:
         """Choose each line's take with the same draw, keeping its resampled parts, or else add the new take."""
         lines = (
-            with_take(now, now.variant_of(draw, take.transcript) or take)
+            now.adopting(now.variant_of(draw, take.transcript) or take)
             for (line, draw), take in zip(requests, made, strict=True)
             if (now := present(self._document.project, line))
         )

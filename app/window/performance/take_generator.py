@@ -35,12 +35,6 @@ def generate_take(draw: Draw, line: Line, performer: Performer, speech: Speech, 
     return Variant(line.unused_name, draw, generated, transcript=speech.transcript)
 
 
-def with_take(line: Line, take: Variant) -> Line:
-    """Choose a take, and add it under the next name if the line does not have it."""
-    is_new = all(kept.id != take.id for kept in line.variants)
-    return (line.with_variant(replace(take, name=line.unused_name)) if is_new else line).choosing(take.id)
-
-
 def transcript_of_take(line: Line) -> str:
     """Return the text that steered the chosen take. Takes that are derived from that take use it too."""
     return line.variant.transcript if line.variant else line.transcript
@@ -192,7 +186,7 @@ class TakeGenerator(QObject):
             if trial and self._trial and line.variant is self._trial:
                 line = line.with_variant(replace(take, id=self._trial.id, name=self._trial.name))
             else:
-                line = with_take(line, take)
+                line = line.adopting(take)
             self._trial, self.usual = line.variant if trial else None, replace(draw, seed=0)
             self._document.edit_line(label, line)
 

@@ -15,6 +15,7 @@ from ...face.poses import Poses
 from ...face.puppet import Puppet
 from ...face.reference import lip_gap
 from ...face.sampling import CLOSURE, sample
+from ...timing.runs import runs
 from ..options import CUBIC_TOLERANCE
 from . import cubic
 from .caching import cached_on_first_argument
@@ -162,8 +163,3 @@ def closures(gap: np.ndarray) -> np.ndarray:
     """List the first, tightest and last frame of each closure."""
     frames = [(start, start + gap[start:stop].argmin(), stop - 1) for start, stop in runs(gap <= CLOSURE)]
     return np.array(frames, np.intp).ravel()
-
-
-def runs(flags: np.ndarray) -> np.ndarray:
-    """Return the (N, 2) start and stop of each run of true values."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)

@@ -6,7 +6,7 @@ from ...face.channels import SHAPES, VISEMES
 from ...face.reference import lip_gap, lip_width
 from ...face.sampling import CLOSURE
 from ...face.take import Take
-from ..common.keys import runs
+from ...timing.runs import runs
 
 DRAWINGS = "XABCDEFGH"
 """Rest; shut (p, b, m); teeth; open; wide open; rounded; puckered; lip on teeth (f, v); tongue up (l)."""

@@ -1,6 +1,6 @@
 """Evaluating the classifier's keys on held-out speakers, with controls for recording conditions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ from ...emotion.classifier import CLASSES, EmotionClassifier
 from ...emotion.proposal import curves_of, emotion_spans, score_phrases
 from ...progress import Progress, silently
 from ..corpus.sources import HELD_OUT_LANGUAGE, SUBJECTS
+from ..evaluation.measures import Figures
 from .channels import ACTED_ROOM, Acoustics, anywhere
 from .corpus import CALM, EmotionClip, as_lines, corpora, read_clips
 
@@ -17,8 +18,6 @@ FRAME_RATE = 30
 FAINT = 0.05
 """A frame whose emotions sum to less than this is neutral."""
 CLIPS_EACH = 12
-
-Figures = Iterator[tuple[str, float]]
 
 
 def evaluate_classifier(data: Path, classifier: EmotionClassifier, progress: Progress = silently) -> dict[str, float]:

@@ -22,8 +22,8 @@ from ..corpus.labels import phones_of, tracks_of
 from ..corpus.phones import Phone
 from ..corpus.sources import SUBJECTS, Source, Split, find_sources
 from . import measures, probes
-from .evaluate import Evaluator, Figures, against_film, closed_and_open
-from .measures import MouthCurves
+from .evaluate import Evaluator, against_film, closed_and_open
+from .measures import Figures, MouthCurves
 
 PLAIN = Direction()
 BLOCK = STEP * HOP

@@ -1,7 +1,7 @@
 """The filmed lines that dubbing and portraits are evaluated on, and the averaging of their figures."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +19,7 @@ from ...models.performer import Performer
 from ...progress import Progress
 from ..corpus.labels import tracks_of
 from ..corpus.sources import SUBJECTS, Source, Split, grid
-from ..evaluation.measures import spoken_span
-
-Figures = Iterator[tuple[str, float]]
+from ..evaluation.measures import Figures, spoken_span
 
 
 class FilmedLine(NamedTuple):

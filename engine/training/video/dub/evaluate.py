@@ -22,7 +22,8 @@ from ....video.dub.references import SURROUNDINGS
 from ....video.dub.subject import Dubbing, back_and_forth
 from ....video.mesh import OUTLINE
 from ...corpus.sources import Split
-from ..held_out import Figures, FilmedLine, lines_by_face, tallied
+from ...evaluation.measures import Figures
+from ..held_out import FilmedLine, lines_by_face, tallied
 from ..measures import flicker, lip_correlation, psnr, retracked
 
 CLIPS = {"test": None, "validation": 2}

@@ -27,7 +27,8 @@ from ....video.portrait.subject import HEAD_RANGE, RATE, Animator
 from ....video.rig import Placement
 from ...corpus.labels import detections_of
 from ...corpus.sources import Split
-from ..held_out import Figures, FilmedLine, lines_by_face, tallied
+from ...evaluation.measures import Figures
+from ..held_out import FilmedLine, lines_by_face, tallied
 from ..measures import flicker, lip_correlation, psnr, retracked
 
 CLIPS = {"test": 4, "validation": 1}
