@@ -10,7 +10,7 @@ from ..direction.curve import smoothstep
 from ..face.channels import COLUMN, MOUTH, SHAPES, columns, sides
 from ..face.reference import lip_gap, width_terms
 from ..face.take import Take
-from .filters import blurred, delayed
+from .filters import blurred, delayed, widened
 from .habits import Habits
 from .lips import closing, narrow, opening_of
 from .prosody import Prosody
@@ -57,7 +57,8 @@ def articulated(take: Take, habits: Habits) -> Take:
     shapes[columns(sides("mouthUpperUp"))] *= (1 - hidden) * (1 - rounded)
     _reach(
         shapes,
-        press=pressed,
+        # Lips press hardest next to a stressed vowel.
+        press=pressed * (0.55 + 0.45 * smoothstep(widened(prosody.syllables, 0.16) / 0.7)),
         puff=blurred(delayed(bilabial, 0.02), 0.04),
         release=blurred(np.maximum(delayed(pressed, 0.04) - pressed, 0), 0.04) * (1 - shut),
         postalveolar=blurred(take["CH"] + 0.4 * take["RR"], 0.06) * (1 - shut),

@@ -7,7 +7,7 @@ from ...layers.habits import Habits
 
 NUMBERS = ("yaw", "pitch", "roll", "beats", "brows", "gaze", "blinks", "teeth", "lopsided")
 TABLE: dict[str, tuple[tuple[float, ...], dict[str, float]]] = {
-    "natural": ((1, 1, 1, 1, 1, 1, 1, 0.4, 0.9), {}),
+    "natural": ((1, 1, 1, 1, 1, 1, 1, 0.6, 0.9), {}),
     "crisp": (
         (0.7, 1, 0.6, 1.4, 1.2, 0.7, 1.3, 0.4, -2.3),
         {"browDown": 0.25, "eyeSquint": 0.25},

@@ -30,7 +30,7 @@ STRETCH = SHOT // 3
 """The frames that share a state."""
 STATE_SCALE = 2.5
 """The scale from weights to states, which makes states about as large as the audio features."""
-CONTACT = {"closed": 0.39, "wrongly closed": 0.45, "open": 0.6, "crossed": 1.0}
+CONTACT = {"closed": 0.39, "wrongly closed": 0.36, "open": 0.6, "crossed": 1.0}
 """Factors on the costs of `LipLoss`. At the full cost, this small network closes on many other sounds."""
 COSTS = {"position": 1.0, "motion": 3.0, "state": 0.02, "phones": 0.6, **CONTACT}
 EARLY_COSTS, EARLY = COSTS | {"closed": 0.16}, 0.3

@@ -13,7 +13,7 @@ from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, OPEN, ROUNDED, SPREAD
 
 COSTS = {
     "closed": 130.0,
-    "wrongly closed": 8.0,
+    "wrongly closed": 10.0,
     "teeth": 1.0,
     "open": 0.5,
     "parted": 8.0,
@@ -76,7 +76,7 @@ class LipLoss:
             "teeth": (least(early_gap, among(LIP_TO_TEETH), 2.6) - 2.6).abs() - 0.6,
             "open": (6.5 - gap) * (functional.max_pool1d((~is_among(phone, OPEN)).float(), 3, 1, 1) == 0),
             "parted": 4 + least(-gap, among(VOWELS), -4),
-            "rounded": least(width, among(ROUNDED), -5.5) + 5.5,
+            "rounded": least(width, among(ROUNDED), -4.5) + 4.5,
             "spread": -1.5 - least(width, among(SPREAD), 0),
             "crossed": 0.2 - gap,
             "jerk": moved.diff(2, dim=1).square().sum(2),
