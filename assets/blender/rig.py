@@ -114,7 +114,8 @@ class Snapshot:
         tree.balance()
         rest = values_of(mesh.data.vertices, "co", 3)
         nearest = [tree.find(point)[1] for point in rest]
-        mesh.shape_key_add(name="Basis")
+        if not mesh.data.shape_keys:
+            mesh.shape_key_add(name="Basis")
         for name, offsets in follower["shapes"].items():
             moved = rest + floats(offsets).reshape(-1, 3)[nearest] @ to_local[:3, :3].T
             key = mesh.shape_key_add(name=name, from_mix=False)

@@ -106,6 +106,7 @@ def bind(mesh: Mesh, bones: Sequence[int], matrices: np.ndarray) -> Mesh:
         joints=np.asarray(bones, np.int32)[mesh.joints],
         skin=mesh.skin.astype(np.float32),
         shapes={name: _bound_shape(shape, linear) for name, shape in mesh.shapes.items()},
+        bind_axes=dict(zip(bones, matrices[:, :3, :3], strict=True)),
     )
     numbers = [bound.vertices, bound.skin, *(part for s in bound.shapes.values() for part in (s.offsets, s.default))]
     if not all(np.abs(array).max(initial=0) < FARTHEST for array in numbers):

@@ -1,18 +1,23 @@
-"""Rotating a character to face +z, if its file gives no forward axis or a wrong one."""
+"""Rotating a character to face +z, if its file gives no forward axis or a wrong one, or was saved in a pose."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
 from ..face.automap import opening_shapes
 from ..face.character import Character, Shape
-from ..face.joint_roles import find_jaw
+from ..face.joint_roles import find_named
 from ..face.shape_names import named_shapes
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 UP, FORWARD = AXES[1], AXES[2]
 CLEARLY_FACING = 0.04
 """The least forward part of the mouth's mean normal. It is small because the inside of the mouth moves too."""
+AWRY = np.cos(np.radians(10))
+"""A line through the eyes that is further than this from an axis does not lie along it."""
+LYING = np.cos(np.radians(55))
+"""A head that seems to lean further than this is not upright. An upright one with a long snout seems to lean by 40°."""
 
 
 def face_forward(character: Character) -> Character:
@@ -24,6 +29,8 @@ def face_forward(character: Character) -> Character:
         return character
     share, z_may_be_up = clues
     mouth, normal = np.average(points, axis=0, weights=share), np.average(normals, axis=0, weights=share)
+    if (rotation := _out_of_pose(character, mouth)) is not None:
+        return turned(character, rotation)
     _, along_y, along_z = np.ptp(points, axis=0)
     up = FORWARD if z_may_be_up and along_z > along_y else UP
     head = points[(points - mouth) @ up >= -np.ptp(points[share > 0] @ up)]
@@ -33,6 +40,34 @@ def face_forward(character: Character) -> Character:
     if (up == UP).all() and ((forward == FORWARD).all() or normal @ forward < CLEARLY_FACING):
         return character
     return turned(character, np.array([np.cross(up, forward), up, forward]))
+
+
+def _out_of_pose(character: Character, mouth: np.ndarray) -> np.ndarray | None:
+    """Find the rotation that stands the head as it was modelled, if its joints show that it lies or looks aside."""
+    head, left, right = (find_named(character, role) for role in ("head", "eyeLeft", "eyeRight"))
+    if head is None or left is None or right is None:
+        return None
+    pivot, *eyes = character.world_rest[[head, left, right], :3, 3]
+    with np.errstate(all="ignore"):  # Joints that coincide give NaN, which fails the test of the line below.
+        across, between = _unit(eyes[0] - eyes[1]), np.mean(eyes, axis=0)
+        rising, ahead = (
+            _unit(way - across * (way @ across)) for way in (between - mouth, (between + mouth) / 2 - pivot)
+        )
+        # Makers differ on whose left is meant.
+        across *= np.sign(np.cross(rising, ahead) @ across)
+        up = _unit(rising + np.cross(ahead, across))
+        # The joints give only a rough pitch. The exact frame is the nearest that the mesh's own axes make.
+        mesh = max(character.meshes, key=lambda mesh: mesh.skin[mesh.joints == head].sum())
+        own = [_unit(sign * axis) for axis in mesh.bind_axes.get(head, np.eye(3)).T for sign in (1, -1)]
+        x, y = max(permutations(own, 2), key=lambda pair: pair[0] @ across + pair[1] @ up)
+    if not x @ across > AWRY or (x[0] > AWRY and up[1] > LYING):
+        return None
+    z = _unit(np.cross(x, y))
+    return np.array([x, np.cross(z, x), z])
+
+
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / np.linalg.norm(vector)
 
 
 def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | None:
@@ -53,7 +88,7 @@ def _by_shapes(character: Character, count: int) -> tuple[np.ndarray, bool] | No
 
 def _by_jaw(character: Character, points: np.ndarray) -> tuple[np.ndarray, bool] | None:
     """Do as `_by_shapes` does, for a jaw joint. The chin lies in front of that joint and below it."""
-    if (jaw := find_jaw(character)) is None:
+    if (jaw := find_named(character, "jaw")) is None:
         return None
     share = character.carried_by(jaw)
     return share, np.average(points[:, 2], weights=share) < character.world_rest[jaw, 2, 3]
@@ -68,6 +103,7 @@ def turned(character: Character, rotation: np.ndarray) -> Character:
             vertices=mesh.vertices @ rows,
             normals=mesh.normals @ rows,
             shapes={name: Shape(s.indices, s.offsets @ rows, s.default) for name, s in mesh.shapes.items()},
+            bind_axes={joint: rotation @ axes for joint, axes in mesh.bind_axes.items()},
         )
         for mesh in character.meshes
     )

@@ -10,7 +10,7 @@ from .deformer import Deformer, deformer_of
 from .emotions import CUES, DRIVER, DRIVERS, EMOTIONS
 from .face_joints import LEAST_JAW, FaceJoints
 from .followers import find_followers
-from .joint_roles import find_jaw, find_joints, head_followers
+from .joint_roles import find_joints, find_named, head_followers
 from .lips import find_lips, jaw_opening
 from .mapping import BY_NAMES, Gains, Mapping, Transform
 from .mouth import Mouth, has_sealed_lips
@@ -88,7 +88,7 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
         return _with_emotions(character, _arkit_or_visemes(shapes)), None
     mouths = [Mouth.opened_by(deformer, deformer.blend(shapes[name])) for name in OPENERS if name in shapes]
     mouth = max(filter(None, mouths), key=lambda mouth: (mouth.has_lips, mouth.is_slit), default=None)
-    has_jaw_joint = find_jaw(character) is not None
+    has_jaw_joint = find_named(character, "jaw") is not None
     is_sealed = mouth and not mouth.has_lips and not has_jaw_joint and has_sealed_lips(deformer, mouth.opening)
     if is_sealed and "jawOpen" in shapes and (found := motion.find_slit(names)):
         # In FACS, the jaw may drop with the lips together, and another unit parts them.

@@ -79,12 +79,14 @@ class Mesh:
     """Its node in a glTF source."""
     points: np.ndarray | None = None
     """Each vertex's index in an FBX or OBJ source, where seams and materials do not split the mesh."""
-    is_follower: bool = False
-    """Whether its shapes are not in the source, but were derived from the face's."""
+    derived: tuple[str, ...] = ()
+    """The last of its shapes, if it follows the face: they are not in the source, but were derived from the face's."""
     is_drawn: bool = False
     """Whether it is a copy of another mesh with an expression's texture or colour, hidden until its shape is at 1."""
     colors: np.ndarray | None = None
     """(V, 3) linear RGB, which multiplies the material's colour."""
+    bind_axes: dict[int, np.ndarray] = field(default_factory=dict)
+    """By joint, the (3, 3) columns along which that joint now holds the axes that the mesh was modelled in."""
 
 
 @dataclass(frozen=True, eq=False)

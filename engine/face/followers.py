@@ -20,9 +20,13 @@ ON_SKIN = {"lash", "lashes", "eyelash", "eyelashes", "brow", "brows", "eyebrow",
 
 
 def find_followers(deformer: Deformer, mapping: Mapping, mouth: Mouth) -> dict[str, Follower]:
-    """Find the meshes that no shape or face joint moves, and that lie inside the mouth or on the moving skin."""
+    """Find the meshes inside the mouth or on the moving skin that lack its shapes, and that no face joint moves."""
     character = deformer.character
-    shaped = {mesh.name for mesh in character.meshes if mesh.shapes}
+    blinks = [name for channel in sides("eyeBlink") for name in mapping.shapes.get(channel, ())]
+    leading = {*blinks, *_jaw_shape_names(mapping)}
+    shaped = {mesh.name for mesh in character.meshes if mesh.is_drawn or not leading.isdisjoint(mesh.shapes)}
+    # Brows that have mapped shapes of their own already move as their maker meant.
+    mapped = {mesh.name for mesh in character.meshes if mesh.shapes.keys() & mapping.shape_names}
     names = np.repeat([mesh.name for mesh in character.meshes], np.diff(deformer.starts))
     driven = [*mapping.transformed_joints, *(mapping.joints[r] for r in (*JAWS, *EYES) if r in mapping.joints)]
     carried = np.zeros(len(character.joints), bool)
@@ -32,14 +36,14 @@ def find_followers(deformer: Deformer, mapping: Mapping, mouth: Mouth) -> dict[s
     x, y, z = mouth.local(deformer.rest)
     in_mouth = (np.abs(x) < 0.9) & (np.abs(y) < 0.9) & (z < 0.05) & (z > -2.2)
     on_face = (np.abs(x) < 1.8) & (np.abs(y - 0.5) < 2) & (z > -2.2)
-    blink = deformer.motion([name for channel in sides("eyeBlink") for name in mapping.shapes.get(channel, ())])
+    blink = deformer.motion(blinks)
     followers: dict[str, Follower] = {}
     for name in dict.fromkeys(mesh.name for mesh in character.meshes if mesh.name not in shaped):
         own = names == name
         if jointed[own].any() or not on_face[own].all():
             continue
         is_upper = bool(UPPER.intersection(words(name)))
-        if ON_SKIN.intersection(words(name)) or _is_on_lids(deformer.rest, own, blink, mouth):
+        if (ON_SKIN.intersection(words(name)) and name not in mapped) or _is_on_lids(deformer.rest, own, blink, mouth):
             followers[name] = "skin"
         elif mouth.is_slit and in_mouth[own].all() and not is_upper and _lower_parts(deformer, mouth)[own].any():
             followers[name] = "jaw"
@@ -51,8 +55,11 @@ def with_followers(character: Character, mapping: Mapping) -> Character:
     if set(mapping.followers.values()) <= {"head"}:
         return character
     opening = mapping.shapes.get("jawOpen") or mapping.shapes.get("aa", {})
-    of_jaw = dict.fromkeys(name for channel in JAW_CHANNELS for name in mapping.shapes.get(channel, ()))
-    return _with_shapes(character, tuple(mapping.followers.items()), tuple(opening), tuple(of_jaw))
+    return _with_shapes(character, tuple(mapping.followers.items()), tuple(opening), _jaw_shape_names(mapping))
+
+
+def _jaw_shape_names(mapping: Mapping) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for channel in JAW_CHANNELS for name in mapping.shapes.get(channel, ())))
 
 
 @lru_cache(maxsize=1)
@@ -62,15 +69,17 @@ def _with_shapes(
     """Add the shapes. The result is cached, since a viewport sets itself up again for each new character."""
     deformer, leaders = deformer_of(character), dict(followers)
     mouth = Mouth.opened_by(deformer, deformer.blend(dict.fromkeys(opening, 1)))
+    of_face = {name for mesh in character.meshes if leaders.get(mesh.name, "head") == "head" for name in mesh.shapes}
     meshes = []
     for mesh, start in zip(character.meshes, deformer.starts, strict=False):
-        shapes = mesh.shapes
-        if not shapes and leaders.get(mesh.name) == "skin":
+        shapes = {}
+        if leaders.get(mesh.name) == "skin":
             shapes = _skin_shapes(deformer, mesh)
-        elif not shapes and leaders.get(mesh.name) == "jaw" and mouth:
+        elif leaders.get(mesh.name) == "jaw" and mouth:
             lower = np.flatnonzero(_lower_parts(deformer, mouth)[start : start + len(mesh.vertices)])
             shapes = _jaw_shapes(deformer, mouth, mesh, lower, of_jaw)
-        meshes.append(mesh if shapes is mesh.shapes else replace(mesh, shapes=shapes, is_follower=True))
+        derived = {name: shape for name, shape in shapes.items() if name in of_face and name not in mesh.shapes}
+        meshes.append(replace(mesh, shapes=mesh.shapes | derived, derived=tuple(derived)) if derived else mesh)
     return replace(character, meshes=tuple(meshes))
 
 

@@ -52,12 +52,9 @@ def find_joints(character: Character, face: np.ndarray, mouth: np.ndarray, by_na
     return {role: character.joint_names[joint] for role, joint in roles.items()}
 
 
-def find_jaw(character: Character) -> int | None:
-    return _best(character, "jaw", _candidates(character).get("jaw", []))
-
-
-def find_named_head(character: Character) -> int | None:
-    return _best(character, "head", _candidates(character).get("head", []))
+def find_named(character: Character, role: str) -> int | None:
+    """Find the joint whose name gives it a role, and that carries some skin."""
+    return _best(character, role, _candidates(character).get(role, []))
 
 
 def _candidates(character: Character, by_names: bool = False) -> dict[str, list[int]]:

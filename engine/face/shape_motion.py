@@ -6,7 +6,7 @@ import numpy as np
 
 from .channels import COLUMN, MOUTH, SHAPES, VISEMES, sides
 from .deformer import Deformer
-from .joint_roles import find_named_head
+from .joint_roles import find_named
 from .lids import SHUT, closure
 from .mapping import Gains, Mapping
 from .mouth import Mouth, search_mouth
@@ -84,7 +84,7 @@ class ShapeMotion:
 
     def _find_stretch(self, names: Sequence[str]) -> tuple[Mouth, str] | None:
         """Find a solid or painted mouth: a small part, low on the front of the head, that grows much taller."""
-        if (head := find_named_head(self._character)) is None:
+        if (head := find_named(self._character, "head")) is None:
             return None
         rest = self._deformer.rest
         points = rest[:, self._character.carried_by(head) > 0.5]

@@ -205,14 +205,14 @@ def _points(curve: HermiteCurve) -> list[bytes]:
 def _followers(character: Character) -> dict[int | None, dict[str, Any]]:
     """Give the vertices and the derived shapes of each mesh that follows the face, in the GLB's space."""
     to_file, found = np.linalg.inv(character.placement), {}
-    for node in {mesh.node for mesh in character.meshes if mesh.is_follower}:
+    for node in {mesh.node for mesh in character.meshes if mesh.derived}:
         parts = [mesh for mesh in character.meshes if mesh.node == node]
         vertices = np.vstack([mesh.vertices for mesh in parts])
-        offsets = {name: np.zeros_like(vertices) for mesh in parts for name in mesh.shapes}
+        offsets = {name: np.zeros_like(vertices) for mesh in parts for name in mesh.derived}
         start = 0
         for mesh in parts:
-            for name, shape in mesh.shapes.items():
-                offsets[name][start + shape.indices] = shape.offsets
+            for name in mesh.derived:
+                offsets[name][start + mesh.shapes[name].indices] = mesh.shapes[name].offsets
             start += len(mesh.vertices)
         found[node] = {
             "node": node,

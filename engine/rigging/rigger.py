@@ -10,7 +10,7 @@ from ..characters.facing import turned
 from ..face.automap import automatic_mapping
 from ..face.channels import COLUMN, SHAPES
 from ..face.character import Character, Shape
-from ..face.joint_roles import find_jaw
+from ..face.joint_roles import find_named
 from ..face.mapping import Gains, Mapping
 from ..face.naming_schemes import OTHER_SHAPES
 from ..face.shape_names import match_shapes
@@ -78,7 +78,7 @@ def rig_character(
     if "jawOpen" not in names:
         _match_own_jaw(character, face, mouth, offsets)
     follow_jaw(face, mouth, offsets)
-    if "jawOpen" in names and has_teeth and not cuts and (jaw := find_jaw(character)) is not None:
+    if "jawOpen" in names and has_teeth and not cuts and (jaw := find_named(character, "jaw")) is not None:
         share = [(mesh.skin * character.subtree(jaw)[mesh.joints]).sum(axis=1) for mesh in face.meshes]
         pivot = (landmarks.frame @ character.world_rest[jaw])[:3, 3]
         use_jaw_joint(face, mouth, offsets, pivot, face.surface.from_meshes(share))

@@ -45,11 +45,11 @@ def shift_matrix(character: Character, joint: int) -> np.ndarray:
 
 
 def follower_offsets(mesh: Mesh, positions: np.ndarray) -> dict[str, np.ndarray]:
-    """Convert a follower's offsets to its own space in the source, where its vertices have `positions`."""
+    """Convert a follower's derived offsets to its own space in the source, where its vertices have `positions`."""
     # Loading moved the mesh by one matrix, which its two sets of positions give.
     own, placed = (points - points.mean(axis=0) for points in (positions, mesh.vertices))
     to_source = np.linalg.lstsq(placed, own, rcond=None)[0]
-    return {name: shape.offsets @ to_source for name, shape in mesh.shapes.items()}
+    return {name: mesh.shapes[name].offsets @ to_source for name in mesh.derived}
 
 
 def check_body_clip(character: Character, name: str, names: Collection[str]) -> None:

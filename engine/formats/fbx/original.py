@@ -48,7 +48,7 @@ def is_kept(clip: Clip) -> bool:
         return True
     # The placement takes the file's unit to metres, and its up axis to y.
     upward = np.abs(character.placement[1, :3])
-    metres, up = upward.max(), "xyz"[upward.argmax()]
+    metres, up = np.linalg.norm(upward), "xyz"[upward.argmax()]
     if asked.up in (None, up) and (not asked.unit or np.isclose(UNITS[asked.unit], metres)):
         return True
     LOG.warning(f"{character.source} has another unit or up axis, so its scene is rebuilt, without its own animation.")
@@ -127,7 +127,7 @@ def _add_follower_shapes(
     document: FbxDocument, character: Character, paths: dict[Object, tuple[str, ...]], animation_only: bool
 ) -> Iterator[tuple[str, Channel]]:
     """Give shapes to the teeth and lashes that follow the face, and yield their channels."""
-    followers = [] if animation_only else [mesh for mesh in character.meshes if mesh.is_follower]
+    followers = [] if animation_only else [mesh for mesh in character.meshes if mesh.derived]
     for name in dict.fromkeys(mesh.name for mesh in followers):
         models = [m for m in paths if m.name in (name, name.rpartition(".")[0]) and m.connected("Geometry", "Mesh")]
         model = models[unique(m.name for m in models).index(name)]

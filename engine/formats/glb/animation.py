@@ -54,8 +54,10 @@ class GltfAnimation:
 def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | None) -> None:
     character, keys, animation = clip.puppet.character, Keys.of(clip), GltfAnimation(gltf, clip)
     driven, curves = keys.driven_shapes(), {}
+    # A body clip's weights for a follower lack the derived shapes, so they cannot be copied.
+    rewritten = {mesh.node for mesh in character.meshes if body and 0 < len(mesh.derived) < len(mesh.shapes)}
     for node, names in nodes.shapes.items():
-        if driven.keys() & names:
+        if driven.keys() & names or node in rewritten:
             columns = [character.shape_names.index(name) for name in names]
             weights, ours = keys.poses.weights[:, columns], [name in driven for name in names]
             # One channel holds all of a mesh's weights, so the body clip's cannot simply be copied.

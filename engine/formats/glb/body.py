@@ -45,6 +45,9 @@ class GltfBodyClip:
     def _evaluate(self, sampler: dict[str, Any], width: int, path: str) -> np.ndarray:
         times, kind = self._read(sampler["input"], 1)[:, 0], sampler.get("interpolation")
         values = self._read(sampler["output"], 1 if path == "weights" else width)
+        if path == "weights":  # The shapes that a follower was given are not in the file.
+            values = values.reshape(len(times) * (3 if kind == "CUBICSPLINE" else 1), -1)
+            values = np.pad(values, ((0, 0), (0, width - values.shape[1])))
         if kind == "CUBICSPLINE":
             values = values.reshape(len(times), 3, width)
             return HermiteCurve(times, values[:, 1], values[:, ::2]).at(self.seconds)

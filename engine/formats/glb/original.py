@@ -34,8 +34,8 @@ def source_of(character: Character) -> tuple[GltfDocument, Nodes]:
     """Open a character's file, and find its parts there."""
     nodes = Nodes([joint.node for joint in character.joints if joint.node is not None], {}, in_source=True)
     for mesh in character.meshes:
-        if mesh.node is not None and mesh.shapes and not mesh.is_follower:
-            nodes.shapes[mesh.node] = list(mesh.shapes)
+        if mesh.node is not None and (own := [name for name in mesh.shapes if name not in mesh.derived]):
+            nodes.shapes[mesh.node] = own
     source = document_of(character)
     with reopening(character):
         if not _still_fits(source.json, character, nodes):
