@@ -7,7 +7,7 @@ import numpy as np
 
 from ..face.automap import opening_shapes
 from ..face.character import Character, Shape
-from ..face.joint_roles import find_named
+from ..face.joint_roles import carried_bounds, find_named
 from ..face.shape_names import named_shapes
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
@@ -17,7 +17,7 @@ CLEARLY_FACING = 0.04
 AWRY = np.cos(np.radians(10))
 """A line through the eyes that is further than this from an axis does not lie along it."""
 LYING = np.cos(np.radians(55))
-"""A head that seems to lean further than this is not upright. An upright one with a long snout seems to lean by 40°."""
+"""A head lies if the ways from its mouth to its eyes, and from its pivot to its middle, both lean further than this."""
 
 
 def face_forward(character: Character) -> Character:
@@ -47,23 +47,25 @@ def _out_of_pose(character: Character, mouth: np.ndarray) -> np.ndarray | None:
     head, left, right = (find_named(character, role) for role in ("head", "eyeLeft", "eyeRight"))
     if head is None or left is None or right is None:
         return None
-    pivot, *eyes = character.world_rest[[head, left, right], :3, 3]
-    with np.errstate(all="ignore"):  # Joints that coincide give NaN, which fails the test of the line below.
-        across, between = _unit(eyes[0] - eyes[1]), np.mean(eyes, axis=0)
+    pivot, *sockets = character.world_rest[[head, left, right], :3, 3]
+    # An anime eye's joint may be anywhere behind it, so its skin gives its place.
+    middle, *eyes = (np.mean(carried_bounds(character, joint), axis=0) for joint in (head, left, right))
+    with np.errstate(all="ignore"):  # Joints that coincide give NaN, which fails the last test.
+        across, between = _unit(sockets[0] - sockets[1]), np.mean(eyes, axis=0)
         rising, ahead = (
             _unit(way - across * (way @ across)) for way in (between - mouth, (between + mouth) / 2 - pivot)
         )
+        if abs(across[0]) > AWRY and max(rising[1], _unit(middle - pivot)[1]) > LYING:
+            return None
         # Makers differ on whose left is meant.
         across *= np.sign(np.cross(rising, ahead) @ across)
-        up = _unit(rising + np.cross(ahead, across))
-        # The joints give only a rough pitch. The exact frame is the nearest that the mesh's own axes make.
+        up = _unit(2 * rising + np.cross(ahead, across))
+        # That gives only a rough pitch. The exact frame is the nearest that the mesh's own axes make.
         mesh = max(character.meshes, key=lambda mesh: mesh.skin[mesh.joints == head].sum())
         own = [_unit(sign * axis) for axis in mesh.bind_axes.get(head, np.eye(3)).T for sign in (1, -1)]
         x, y = max(permutations(own, 2), key=lambda pair: pair[0] @ across + pair[1] @ up)
-    if not x @ across > AWRY or (x[0] > AWRY and up[1] > LYING):
-        return None
-    z = _unit(np.cross(x, y))
-    return np.array([x, np.cross(z, x), z])
+        z = _unit(np.cross(x, y))
+    return np.array([x, np.cross(z, x), z]) if x @ across > AWRY and y @ up > LYING else None
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from .lids import SHUT, closure
 from .mapping import Mapping
 from .mouth import Mouth, has_sealed_lips
 from .naming_schemes import ROUNDED
+from .visible import is_blank, visible_gap
 
 OPEN = {"jawOpen": 0.4, "aa": 1, "sil": 0}
 CLOSED = {"jawOpen": 0.2, "mouthClose": 0.22, "PP": 1, "sil": 0}
@@ -58,6 +59,9 @@ class RigCheck:
         if mouth and mouth.has_lips and parts:
             return Finding("open", "works", "The lips open.")
         if travel.any() and not (mouth and mouth.is_slit) and not has_sealed_lips(self._deformer, self._opening):
+            # A shape was sculpted to be a mouth, but any humanoid skeleton may have a jaw.
+            if mouth and mapping.shapes.keys().isdisjoint(("jawOpen", "aa")) and is_blank(self._deformer, mouth):
+                return Finding("open", "fails", "The mouth does not visibly open: the jaw only stretches blank skin.")
             if parts:
                 return Finding("open", "works", "The mouth opens, by stretching: it has no lips that part.")
             # A mouth that is not on the midline, or that opens sideways, cannot be measured.
@@ -66,8 +70,8 @@ class RigCheck:
         return Finding("open", "fails", "The mouth does not visibly open: what is mapped to it does not part the lips.")
 
     def _closes(self) -> Finding:
-        mouth = self._mouth
-        gap = mouth.lips.gap(self._posed(CLOSED)[1]) / mouth.scale if mouth else 0
+        mouth, closed = self._mouth, self._posed(CLOSED)
+        gap = mouth.lips.gap(closed[1]) / mouth.scale if mouth else 0
         # The edges of a mouth that is a patch on the face stay as far apart as the patch is thick.
         if not mouth or not mouth.has_lips or self._is_drawn("aa") or (gap > CLOSED_GAP[1] and not mouth.is_slit):
             if "PP" in self._mapping.channels:
@@ -76,6 +80,8 @@ class RigCheck:
         # Lips that were modelled to overlap look closed as their maker meant.
         if gap < CLOSED_GAP[0] + min(mouth.lips.gap(self._deformer.rest[1]) / mouth.scale, 0):
             return Finding("close", "fails", "The lips pass through each other on P, B and M.")
+        if mouth.is_slit:  # The tongue of a gaping mouth may have been taken for a lip.
+            gap = max(gap, visible_gap(self._deformer, mouth, closed))
         if gap > CLOSED_GAP[1]:
             return Finding("close", "fails", f"The lips stay {gap:.0f} mm apart on P, B and M, at a person's size.")
         return Finding("close", "works", "The lips close.")

@@ -25,8 +25,8 @@ def find_followers(deformer: Deformer, mapping: Mapping, mouth: Mouth) -> dict[s
     blinks = [name for channel in sides("eyeBlink") for name in mapping.shapes.get(channel, ())]
     leading = {*blinks, *_jaw_shape_names(mapping)}
     shaped = {mesh.name for mesh in character.meshes if mesh.is_drawn or not leading.isdisjoint(mesh.shapes)}
-    # Brows that have mapped shapes of their own already move as their maker meant.
-    mapped = {mesh.name for mesh in character.meshes if mesh.shapes.keys() & mapping.shape_names}
+    moving = deformer.rest[:, deformer.motion(leading) > mouth.width / 50]
+    left_alone = {mesh.name for mesh in character.meshes if _needs_no_skin_shapes(mesh, mapping, moving, mouth)}
     names = np.repeat([mesh.name for mesh in character.meshes], np.diff(deformer.starts))
     driven = [*mapping.transformed_joints, *(mapping.joints[r] for r in (*JAWS, *EYES) if r in mapping.joints)]
     carried = np.zeros(len(character.joints), bool)
@@ -43,7 +43,9 @@ def find_followers(deformer: Deformer, mapping: Mapping, mouth: Mouth) -> dict[s
         if jointed[own].any() or not on_face[own].all():
             continue
         is_upper = bool(UPPER.intersection(words(name)))
-        if (ON_SKIN.intersection(words(name)) and name not in mapped) or _is_on_lids(deformer.rest, own, blink, mouth):
+        if (ON_SKIN.intersection(words(name)) and name not in left_alone) or _is_on_lids(
+            deformer.rest, own, blink, mouth
+        ):
             followers[name] = "skin"
         elif mouth.is_slit and in_mouth[own].all() and not is_upper and _lower_parts(deformer, mouth)[own].any():
             followers[name] = "jaw"
@@ -87,6 +89,13 @@ def _lower_parts(deformer: Deformer, mouth: Mouth) -> np.ndarray:
     """Return a (V,) mask of the components whose centres are below the bite, which rises a little toward the back."""
     _, y, z = mouth.local(deformer.rest)
     return surface_of(deformer).means(y + 0.1 * (z + 0.2)) < -0.02
+
+
+def _needs_no_skin_shapes(mesh: Mesh, mapping: Mapping, moving: np.ndarray, mouth: Mouth) -> bool:
+    """Tell whether a mesh has shapes, and either they are mapped or it is far from the (3, N) `moving` vertices."""
+    low, high = mesh.vertices.min(axis=0) - mouth.width / 10, mesh.vertices.max(axis=0) + mouth.width / 10
+    is_near = ((low < moving.T) & (high > moving.T)).all(axis=1).any()
+    return bool(mesh.shapes) and not (is_near and mesh.shapes.keys().isdisjoint(mapping.shape_names))
 
 
 def _is_on_lids(rest: np.ndarray, own: np.ndarray, blink: np.ndarray, mouth: Mouth) -> bool:

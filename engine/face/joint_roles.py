@@ -87,17 +87,17 @@ def _twins(character: Character, joint: int) -> list[int]:
 def _face_size(character: Character, head: int | None, face: np.ndarray) -> float:
     points = deformer_of(character).rest
     if head is not None:
-        return float(np.ptp(_bounds(character, head), axis=0).max())
+        return float(np.ptp(carried_bounds(character, head), axis=0).max())
     return float(np.ptp(points[:, face > 0] if face.any() else points, axis=1).max())
 
 
 def _distance(character: Character, joint: int) -> float:
     """Measure the distance from a joint to the centre of the vertices that it moves."""
-    return float(np.linalg.norm(character.world_rest[joint, :3, 3] - np.mean(_bounds(character, joint), axis=0)))
+    return float(np.linalg.norm(character.world_rest[joint, :3, 3] - np.mean(carried_bounds(character, joint), axis=0)))
 
 
 def _is_at_the_root(character: Character, tongue: int) -> bool:
-    (*_, back), (*_, tip) = _bounds(character, tongue)
+    (*_, back), (*_, tip) = carried_bounds(character, tongue)
     return bool(character.world_rest[tongue, 2, 3] < back + (tip - back) / 3)
 
 
@@ -169,7 +169,8 @@ def _strongest_joint(character: Character, weights: np.ndarray) -> int:
     return int((weights @ deformer_of(character).skin).argmax())
 
 
-def _bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
+def carried_bounds(character: Character, joint: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the low and high corners of a box around the vertices that a joint moves most."""
     carried = character.carried_by(joint)
     points = deformer_of(character).rest[:, carried >= carried.max() / 2]
     return points.min(axis=1), points.max(axis=1)
@@ -179,7 +180,7 @@ def head_followers(character: Character, head: int) -> list[str]:
     """List the loose parts that can turn with the head, without taking any of the body along."""
     loose, pivot = loose_parts(character, head), character.world_rest[head, 1, 3]
     # Long hair stretches the head's bounds over a collar or a backpack.
-    lowest = pivot - (_bounds(character, head)[1][1] - pivot) / 3
+    lowest = pivot - (carried_bounds(character, head)[1][1] - pivot) / 3
     is_loose = np.concatenate([np.full(len(mesh.vertices), mesh.name in loose) for mesh in character.meshes])
 
     def follows(mesh: Mesh) -> bool:
@@ -191,7 +192,7 @@ def head_followers(character: Character, head: int) -> list[str]:
 
 def loose_parts(character: Character, head: int) -> list[str]:
     """List the teeth, eyes and hair that are rigid meshes on another branch of the hierarchy than this joint."""
-    low, high = _bounds(character, head)
+    low, high = carried_bounds(character, head)
     related, above = character.subtree(head), character.joints[head].parent
     while above is not None:
         related[above], above = True, character.joints[above].parent

@@ -48,6 +48,10 @@ class Mouth:
         surface, centre = surface_of(deformer), lips.centre(rest)
         ends = lips.vertices.reshape(2, 2)[[0, 1], np.abs(lips.factors).reshape(2, 2).argmax(axis=1)]
         to_upper, to_lower = surface.distances(ends)
+        front = _front_of_upper_lip(deformer, lips, opening) if found else None
+        # A gum may have been taken for the upper lip, and the way between them leads around the inside of the mouth.
+        if front is not None and to_lower[front] < to_upper[front] < np.inf:
+            (to_upper,) = surface.distances(np.array([front]))
         skin, across = surface.connected_to(ends), rest[0] - centre[0]
         if not opening[:, skin].any():
             return None
@@ -130,6 +134,16 @@ def search_mouth(deformer: Deformer, motions: Iterable[np.ndarray], middle: floa
         if mouth and mouth.is_slit and abs(mouth.centre[0] - middle) < mouth.width / 3:
             return mouth
     return None
+
+
+def _front_of_upper_lip(deformer: Deformer, lips: Lips, opening: np.ndarray) -> int | None:
+    """Find the foremost vertex just above the mouth, of those that stay up as it opens."""
+    rest, parting = deformer.rest, lips.gap(opening[1]) / 1000
+    x, y, _ = lips.centre(rest)
+    seen = scan(rest, deformer.triangles, x, np.linspace(y, y + parting / 2, 20))
+    vertices = seen.vertices[seen.hits, 0]
+    vertices = vertices[opening[1, vertices] > -parting / 10]
+    return int(vertices[rest[2, vertices].argmax()]) if len(vertices) else None
 
 
 def _corners_of_slit(to_upper: np.ndarray, to_lower: np.ndarray, across: np.ndarray) -> np.ndarray | None:

@@ -94,12 +94,16 @@ def find_eye(
     """Find the lids' edges around the eyeball or an empty socket. With neither, use the tracker's curves."""
     grid = close_up(np.vstack([upper, lower]))
     raster = rasterize(surface.points, surface.triangles_in(skin), grid)
+    probes = grid.index(np.linspace(upper, lower, 9))
     if eyeball.any():
         inside = rasterize(surface.points, surface.triangles_in(eyeball), grid).depth > raster.depth
     else:
-        inside = raster.depth < np.median(raster.depth) - SOCKET_DEPTH
+        behind = np.median(raster.depth) - raster.depth
+        # A socket that is lined with skin is shallower than a hole.
+        lining = np.quantile(behind[probes], 0.9, method="nearest")
+        inside = behind > (min(0.6 * lining, SOCKET_DEPTH) if lining > SOCKET_DEPTH / 2 else SOCKET_DEPTH)
     patches, count = ndimage.label(inside)
-    votes = np.bincount(patches[grid.index(np.linspace(upper, lower, 9))].ravel(), minlength=count + 1)[1:]
+    votes = np.bincount(patches[probes].ravel(), minlength=count + 1)[1:]
     if votes.any():
         shown = patches == votes.argmax() + 1
         first, last = np.flatnonzero(shown.any(axis=0))[[0, -1]]

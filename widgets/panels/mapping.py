@@ -22,6 +22,7 @@ from ...engine.face.channels import MOUTH, SHAPES, VISEMES
 from ...engine.face.character import Character
 from ...engine.face.emotions import EMOTIONS
 from ...engine.face.mapping import LARGEST_GAIN, ROLES, TARGETS, Mapping, Transform
+from ...engine.face.naming_schemes import common_ending
 from ..parts import STRETCH, ElidedText, Text, action_button, boxed, column, counted, plain_tip, row
 from ..theme import COLORS
 
@@ -78,7 +79,6 @@ class MappingEditor(QWidget):
         self.parts.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.parts.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
         self.parts.setRootIsDecorated(False)
-        self.parts.setTextElideMode(Qt.TextElideMode.ElideLeft)  # A rig's names often share a prefix.
         self.gain = QDoubleSpinBox(prefix="Gain ", minimum=-LARGEST_GAIN, maximum=LARGEST_GAIN, singleStep=0.1)
         self.gain.setKeyboardTracking(False)
         self.gain.setToolTip("The weight of the selected shape when the channel is at 1")
@@ -177,6 +177,9 @@ class MappingEditor(QWidget):
         parts = [] if is_role else [(name, False) for name in self._character.shape_names]
         parts += [(name, True) for name in self._character.joint_names]
         parts.sort(key=lambda part: not self._is_ticked(*part))
+        # A rig's names often share a prefix, but some exporters give all joints one suffix.
+        shares_suffix = not self._character.shape_names and common_ending(self._character.joint_names)
+        self.parts.setTextElideMode(Qt.TextElideMode.ElideRight if shares_suffix else Qt.TextElideMode.ElideLeft)
         self.parts.setHeaderLabels([f"The {self._channel} joint is" if is_role else f"{self._channel} drives", ""])
         with QSignalBlocker(self.parts):
             self.parts.clear()

@@ -42,10 +42,12 @@ class MappingMode(QObject):
         self.dock.setFeatures(self.dock.DockWidgetFeature.NoDockWidgetFeatures)
         self.dock.hide()
         self._layout = shell.saveState()
+        self._opened_for: object = None
+        """The character that opened the editor by having no mouth."""
 
         self.editor.edited.connect(loader.remap)
         self.editor.previewed.connect(self._preview)
-        loader.found_no_mouth.connect(partial(self.edit.setChecked, True))
+        loader.found_no_mouth.connect(self._open_for_character)
         self._document.events.project.connect(self._show_mapping, max_args=0)
         self._document.events.speaker.connect(self._show_mapping, max_args=0)
         self._document.events.puppet.connect(self._show_puppet, max_args=0)
@@ -63,11 +65,17 @@ class MappingMode(QObject):
             self._show_puppet()
             self.editor.preview_channel()
         else:
+            self._opened_for = None
             self.dock.hide()
             shell.restoreState(self._layout)
             self._document.preview = None
             if central := shell.centralWidget():
                 central.setFocus()
+
+    def _open_for_character(self) -> None:
+        if self._opened_for or not self.edit.isChecked():
+            self._opened_for = self._document.owner.character
+        self.edit.setChecked(True)
 
     def _preview(self, name: str, amount: float, is_shape: bool) -> None:
         if self.edit.isChecked():
@@ -84,6 +92,8 @@ class MappingMode(QObject):
             self.editor.show_summary(puppet.account())
             if puppet.speaks:
                 self._shell.notice.withdraw("mouth")
+                if self._opened_for not in (None, self._document.owner.character):
+                    self.edit.setChecked(False)
 
     def _pick_mapping(self) -> None:
         if path := pick_file(self._shell, self._mapping_path().parent, "Load a mapping", "Mappings (*.json)"):

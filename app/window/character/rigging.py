@@ -62,7 +62,7 @@ class Rigging(QObject):
     def offer(self, path: Path, reason: str = "") -> None:
         """Offer to rig a character that cannot speak."""
         reason = reason or f"{path.name} has no shapes that can speak."
-        self._notice.tell(reason, "Rig it…", partial(self.show, path), topic="mouth")
+        self._notice.tell(reason, "Rig it…", partial(self.show, path), role="problem", topic="mouth")
 
     def show(self, path: Path | None = None) -> None:
         """Open the dialog on a mesh, or else on the one that it last had, or the project's character."""

@@ -91,11 +91,13 @@ def test_the_check_names_what_fails(rerig, shapes, rest, failing):
     assert puppet.speaks == (failing != "open")
 
 
-def test_teeth_and_lashes_with_no_shapes_follow_the_face(head_puppet, rerig):
+@pytest.mark.parametrize("own", [{}, {"Longer": Shape(np.array([0]), np.array([[0, 0, 0.001]], np.float32), 0.5)}])
+def test_teeth_and_lashes_that_lack_the_faces_shapes_follow_it(head_puppet, rerig, own):
     whole = rerig(JAW | {name: {name: 1} for name in BLINK})
-    bare = replace(whole, meshes=tuple(m if m.name == "skin" else replace(m, shapes={}) for m in whole.meshes))
+    bare = replace(whole, meshes=tuple(m if m.name == "skin" else replace(m, shapes=own) for m in whole.meshes))
     puppet = Puppet(bare)
     assert puppet.mapping.followers == {"teeth": "jaw", "tongue": "jaw", "lashes": "skin"}
+    assert puppet.rest().weights.sum() == 0.5 * len(own)
     for name, channel in (("teeth", "jawOpen"), ("lashes", "eyeBlinkLeft")):
         index = [mesh.name for mesh in whole.meshes].index(name)
         ours, theirs = (

@@ -15,13 +15,15 @@ from lipwright.engine import ExportOptions, LipwrightError, animate, export, loa
 from lipwright.engine.characters import DEFAULT_HEAD, load_character
 from lipwright.engine.characters.fbx import graph, nodes
 from lipwright.engine.characters.gltf.document import GltfDocument
-from lipwright.engine.face.character import Joint
+from lipwright.engine.face.character import Joint, Shape
 from lipwright.engine.face.deformer import deformer_of
 from lipwright.engine.face.mapping import Mapping, Transform
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.formats import FORMATS, body_clips, own_body_clips
 from lipwright.engine.formats.common.signature import is_replaceable
 from lipwright.engine.formats.fbx import records, verbatim
+from lipwright.engine.formats.glb import scene
+from lipwright.engine.formats.glb.body import GltfBodyClip, animations
 from lipwright.engine.formats.glb.builder import Builder
 
 SECOND = 46_186_158_000
@@ -399,13 +401,46 @@ def test_a_joint_that_the_mapping_shifts_moves_in_every_format(walker, talking_t
     assert places == pytest.approx((moves + np.array((0, 1.5, 0))) * (-1, 1, 1), abs=1e-5)
 
 
-def test_an_fbx_gains_shapes_for_teeth_that_follow_the_jaw(head, talking_take, tmp_path):
-    meshes = tuple(replace(mesh, shapes={}) if mesh.name == "teeth" else mesh for mesh in head.character.meshes)
-    bare = Puppet(replace(head.character, meshes=meshes, source=None), replace(head.mapping, followers={}))
+def with_teeth_shapes(head, names):
+    fangs = Shape(np.array([0]), np.array([[0, 0, 0.001]], np.float32), 0.25)
+    meshes = (replace(m, shapes=dict.fromkeys(names, fangs)) if m.name == "teeth" else m for m in head.character.meshes)
+    return replace(head.character, meshes=tuple(meshes), source=None)
+
+
+def teeth_of(character):
+    return next(mesh for mesh in character.meshes if mesh.name == "teeth")
+
+
+@pytest.mark.parametrize("own", [[], ["Fangs"]])
+def test_an_fbx_gains_shapes_for_teeth_that_follow_the_jaw(head, talking_take, tmp_path, own):
+    bare = Puppet(with_teeth_shapes(head, own), replace(head.mapping, followers={}))
     character = load_character(export(talking_take, tmp_path / "rig.fbx", bare, ExportOptions(up="z"))[0])
     puppet = Puppet(character, replace(head.mapping, followers={"teeth": "jaw"}))
     (path,) = export(talking_take, tmp_path / "line.fbx", puppet)
     assert objects(character.source).items() < objects(path).items()
-    shown, written = (next(m for m in c.meshes if m.name == "teeth") for c in (puppet.character, load_character(path)))
+    shown, written = teeth_of(puppet.character), teeth_of(load_character(path))
     assert np.abs(shown.shapes["jawOpen"].offsets).max() > 0.005
-    assert written.shapes["jawOpen"].offsets == pytest.approx(shown.shapes["jawOpen"].offsets, abs=1e-6)
+    for name in (*own, "jawOpen"):
+        assert written.shapes[name].offsets == pytest.approx(shown.shapes[name].offsets, abs=1e-6)
+
+
+@pytest.mark.parametrize("options", [{}, {"body_clip": "Bite"}, {"body_clip": "Bite", "parts": ("head",)}])
+def test_a_glb_keeps_the_own_shapes_and_keys_of_teeth_that_follow_the_jaw(head, talking_take, tmp_path, options):
+    gltf, nodes = scene.build(with_teeth_shapes(head, ["Fangs"]))
+    node = next(node for node, names in nodes.shapes.items() if names == ["Fangs"])
+    times, keys = gltf.accessor(np.float32([0, 1]), bounded=True), gltf.accessor(np.float32([0.5, 1]))
+    channel = {"sampler": 0, "target": {"node": node, "path": "weights"}}
+    gltf.add("animations", {"name": "Bite", "channels": [channel], "samplers": [{"input": times, "output": keys}]})
+    gltf.save(tmp_path / "rig.glb")
+    puppet = Puppet(load_character(tmp_path / "rig.glb"), replace(head.mapping, followers={"teeth": "jaw"}))
+    (path,) = export(talking_take, tmp_path / "line.glb", puppet, ExportOptions(**options))
+    written = load_character(path)
+    shapes = teeth_of(written).shapes
+    assert list(shapes)[:2] == ["Fangs", "jawOpen"] and shapes["Fangs"].default == 0.25
+    assert shapes["jawOpen"].offsets == pytest.approx(teeth_of(puppet.character).shapes["jawOpen"].offsets, abs=1e-6)
+    bite, line = (
+        GltfBodyClip(GltfDocument.open(path), written, name, Fraction(30), 1).values(node, "weights", len(shapes))
+        for name in animations(GltfDocument.open(path).json)
+    )
+    assert bite[[0, -1], 0].tolist() == [0.5, 1] and not bite[:, 1:].any()
+    assert line[0, 0] == (0.5 if options else 0.25) and line[:, 1].any() == ("parts" not in options)

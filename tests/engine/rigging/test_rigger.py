@@ -63,6 +63,14 @@ def test_a_blink_hides_the_eyes(rigged):
     assert showing(rigged, ["eyes"], eyeBlinkLeft=1, eyeBlinkRight=1) < 5
 
 
+@pytest.mark.parametrize("depth", [0.8, 1, 1.2])
+def test_an_empty_socket_that_is_lined_with_skin_is_found_from_corner_to_corner(stripped, depth):
+    landmarks = clicked(stripped)
+    skin = replace(stripped.meshes[0], vertices=stripped.meshes[0].vertices * (1, 1, depth))
+    whole, empty = (Anatomy(meshes, landmarks).eyes["Left"] for meshes in (stripped.meshes, [skin]))
+    assert empty.width == pytest.approx(whole.width, rel=0.15)
+
+
 def test_sealed_lips_open_on_teeth_and_shut_again(scan):
     inside = ["mouth", "teeth", "tongue"]
     assert showing(scan[1], inside, jawOpen=0) < 8

@@ -14,7 +14,10 @@ from lipwright.engine.formats.glb import write_character
 
 def open_rig(user, folder, **shapes):
     head = load_character("default")
-    skin = replace(head.meshes[0], shapes={new: head.meshes[0].shapes[old] for new, old in shapes.items()})
+    own = {new: head.meshes[0].shapes[old] for new, old in shapes.items()}
+    # A renamed shape moves forward and not up, or it would be mapped by its motion.
+    own |= {new: replace(own[new], offsets=np.roll(own[new].offsets, 1, axis=1)) for new in own if new != shapes[new]}
+    skin = replace(head.meshes[0], shapes=own)
     write_character(replace(head, meshes=(skin,), mapping=None), path := folder / "rig.glb")
     user.drop(path)
     user.settle()
@@ -81,3 +84,11 @@ def test_a_character_that_cannot_speak_is_offered_a_rig(user, tmp_path, in_scene
     assert user.window.mapping.editor.isVisible() and user.notice().endswith("or rig it.")
     user.click(user.window.notice.offer)
     assert user.window.rigging.dialog.isVisible() and user.window.rigging.dialog.source.path() == path
+
+
+def test_the_editor_that_a_character_opened_closes_when_another_speaks(user, tmp_path):
+    open_rig(user, tmp_path, browInnerUp="browInnerUp")
+    assert user.window.mapping.editor.isVisible()
+    (tmp_path / "other").mkdir()
+    open_rig(user, tmp_path / "other", jawOpen="jawOpen")
+    assert not user.window.mapping.editor.isVisible()
