@@ -106,8 +106,8 @@ def touching_lips(rest: np.ndarray, opened: np.ndarray, triangles: np.ndarray) -
 
     near, far = find(), find(apart=APART)
     # A gaping mouth shows its tongue and throat, which also part.
-    if near and far and far.centre(rest)[2] > near.centre(rest)[2] + 0.7 * travel:
-        return far
+    if near and (outer := far or find(4)) and outer.centre(rest)[2] > near.centre(rest)[2] + 0.7 * travel:
+        return outer
     moving = triangles[opening.any(axis=0)[triangles].any(axis=1)]
     # An opening that is deeper than the chin takes in the skin below it, and a short jaw moves less than a mouth gapes.
     return near or far or find(among=moving) or find(0.5) or find(0.25) or find(4)
