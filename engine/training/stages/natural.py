@@ -15,7 +15,7 @@ SPREAD = {"IY": 1, "EY": 0.8, "AE": 0.6, "IH": 0.5, "EH": 0.5, "Y": 0.5}
 LOW_JAW = dict.fromkeys(("K", "G", "NG", "HH", "AH", "EH"), 1.0) | dict.fromkeys(("AA", "AE", "AW", "AY"), 0.5)
 HIGH_JAW = dict.fromkeys(("S", "Z", "SH", "ZH", "CH", "JH", "T", "D", "N", "F", "V", "W"), 1.0)
 ADDED = (
-    ({"SIL": 1}, "jawOpen", 0.07),  # People who pause in a phrase leave their lips apart.
+    ({"SIL": 1.0}, "jawOpen", 0.07),  # People who pause in a phrase leave their lips apart.
     (LOW_JAW, "jawOpen", 0.04),
     (HIGH_JAW, "jawOpen", -0.025),
     (ROUNDED, "mouthPucker", 0.4),
@@ -34,7 +34,8 @@ ROUNDING_REACH = 3
 
 class NaturalSpeech:
     def __init__(self) -> None:
-        self.added = on_device(sum(table(phones, name) * weight / MOTION[name] for phones, name, weight in ADDED))
+        added = [table(phones, name) * weight / MOTION[name] for phones, name, weight in ADDED]
+        self.added = on_device(np.sum(added, axis=0))
         self.removed = on_device(UNPUCKERED * table(SPREAD, "mouthPucker"))
         self.gain = on_device(np.where(np.isin(list(MOTION), ("mouthStretch", "mouthSmile")), CORNERS, 1).astype("f4"))
 
