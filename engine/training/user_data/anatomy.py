@@ -14,7 +14,7 @@ from ...errors import LipwrightError
 HALF_MOUTH = 0.024
 """Metres from the middle of a mouth to its corner."""
 REGION_FILES = {"lips": "lve.txt", "upper_face": "fdd.txt"}
-NEIGHBOURS = 7
+NEIGHBOURS, SECTORS = 24, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +78,10 @@ def guessed_triangles(template: np.ndarray, opened: np.ndarray) -> np.ndarray:
     outward = np.einsum("vi,vi->v", np.cross(along, across), template - template.mean(0)) > 0
     across *= np.where(outward, 1, -1)[:, None]
     angles = np.arctan2(np.einsum("vni,vi->vn", spokes, across), np.einsum("vni,vi->vn", spokes, along))
-    ring = np.take_along_axis(near, angles.argsort(1), 1)
-    fans = np.stack([np.indices(ring.shape)[0], ring, np.roll(ring, -1, 1)], 2)
-    turns = np.diff(np.sort(angles, 1), append=angles.min(1, keepdims=True) + 2 * np.pi)
-    fans = fans[turns < 0.9 * np.pi]
+    # The nearest in each direction, since on an uneven mesh the nearest few may all lie along one edge loop.
+    in_sector = (angles * SECTORS // (2 * np.pi) % SECTORS)[..., None] == np.arange(SECTORS)
+    ring, found = np.take_along_axis(near, in_sector.argmax(1), 1), in_sector.any(1)
+    ring = np.where(found, ring, np.roll(ring, -1, 1))  # A triangle may span one empty sector.
+    is_whole = found & (np.roll(found, -1, 1) | np.roll(found, -2, 1))
+    fans = np.stack([np.indices(ring.shape)[0], ring, np.roll(ring, -1, 1)], 2)[is_whole]
     return fans[np.unique(np.sort(fans, 1), axis=0, return_index=True)[1]]
