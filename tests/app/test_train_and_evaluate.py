@@ -41,7 +41,7 @@ def test_a_shipped_model_is_trained_by_its_config(lipwright, option, kind):
         engine("training.train.train", None) as train,
     ):
         lipwright(f"train shipped -o m.safetensors --work cache --steps 9 --device CPU {option}")
-    store, _, _, output, config, device, _ = train.call_args.args
+    store, _, _, output, config, device, *_ = train.call_args.args
     assert prepare.call_args.args[:2] == (Path("shipped"), Path("cache"))
     assert (store, output) == ("store", Path("m.safetensors"))
     assert (config.kind, config.encoder_steps, config.denoiser_steps, device) == (kind, 9, 9, "cpu")

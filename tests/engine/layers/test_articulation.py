@@ -49,7 +49,7 @@ def test_the_upper_lip_covers_more_of_the_teeth(sampled):
     unrounded = (lip_gap(sampled.values) > 5) & (sampled["mouthPucker"] < 0.2)
     takes = (sampled, articulated(sampled, habits_named("natural")))
     before, after = (moved("upper_lip", take, 1)[unrounded].mean() for take in takes)
-    assert after < before - 0.4
+    assert after < 0.6 * before
 
 
 @pytest.mark.parametrize("lopsided", [-2, 1])

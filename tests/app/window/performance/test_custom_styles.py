@@ -2,6 +2,7 @@
 
 import shutil
 
+from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.formats import ExportOptions, export
 from lipwright.engine.models.styling.choice import shares
 from lipwright.engine.project.file import load_project, save_project
@@ -23,7 +24,7 @@ def test_a_style_is_made_blended_and_outlives_its_file(user, sample, tmp_path):
     user.wait()
     ann = document.variant.draw.style
     assert window.takes.panel.styles.currentText() == "Ann", user.notice()
-    assert document.variant.generated["jawOpen"].mean() > 1.2 * first["jawOpen"].mean()
+    assert lip_gap(document.variant.generated.values).mean() > 1.2 * lip_gap(first.values).mean()
 
     user.pick("Direct", "Blend styles")
     user.slide(window.findChild(BlendDialog).sliders["natural"], 1)

@@ -74,7 +74,8 @@ def test_a_speaker_and_an_emotion_are_learned_through_an_interruption(takes, tmp
     variant = VariantCurves.from_arrays(variant.arrays(), variant.rate, variant.duration)
 
     def change(variant, **mix):
-        calm, emotional = (Performance(variant, Direction().with_emotions(each)).baked() for each in ({}, mix))
+        unblinking = Direction().with_value("blink_rate", 0)  # Emotions change the rate, and a blink hides a squint.
+        calm, emotional = (Performance(variant, unblinking.with_emotions(each)).baked() for each in ({}, mix))
         return replace(calm, values=emotional.values - calm.values)
 
     assert change(variant, joy=1)["cheekSquintLeft"].mean() == pytest.approx(0.5, abs=0.2)
