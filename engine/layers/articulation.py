@@ -28,6 +28,8 @@ POSES: dict[str, dict[str, float]] = {
 """The weights that each action reaches. A model that already gives more is left as it is."""
 BREATH_GAP = 3.5
 """The millimetres by which the lips part for a breath, where the model has not parted them."""
+SEALED, NARROWED = 0.9, 2.0
+"""The widest gaps, in millimetres, that pressing seals and narrows. Teeth glint through the resting gap."""
 LIP_COVER = 0.35
 """The share of the jaw's opening that is added to jawOpen and mouthClose alike, so that the lips cover the teeth."""
 JAW, CLOSE, PUCKER = columns(("jawOpen", "mouthClose", "mouthPucker"))
@@ -36,7 +38,7 @@ JAW, CLOSE, PUCKER = columns(("jawOpen", "mouthClose", "mouthPucker"))
 def articulated(take: Take, habits: Habits) -> Take:
     """Add the detail to a sampled take.
 
-    The lip gap stays the model's, except in a breath. So does the width, except where the lips protrude or smile.
+    The lip gap stays the model's, except in a breath or a press. So does the width, except where the lips protrude or smile.
     """
     prosody, shapes = Prosody.of(take), np.ascontiguousarray(take.values[:, : len(SHAPES)].T)
     gap = lip_gap(take.values)
@@ -68,7 +70,8 @@ def articulated(take: Take, habits: Habits) -> Take:
     _lean(shapes, habits.lopsided * prosody.speaking * (0.8 + 0.06 * gap))
     covering = hidden * LIP_COVER * shapes[JAW] * (1 - shut)
     shapes[[JAW, CLOSE]] += covering
-    _restore(shapes, gap + prosody.inhaling * np.maximum(BREATH_GAP - gap, 0), width)
+    slit = np.interp(gap, (0, SEALED, NARROWED), (0, SEALED, 0)).astype(np.float32)
+    _restore(shapes, gap - pressed * slit + prosody.inhaling * np.maximum(BREATH_GAP - gap, 0), width)
     return replace(take, values=np.hstack([shapes.T, take.values[:, len(SHAPES) :]]))
 
 

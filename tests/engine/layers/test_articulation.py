@@ -27,7 +27,10 @@ def moved(part, take, axis):
 @pytest.mark.parametrize("style", TABLE)
 def test_the_gap_stays_the_models_in_every_style(sampled, style):
     take, spoken = articulated(sampled, habits_named(style)), Prosody.of(sampled).inhaling < 1e-3
-    assert lip_gap(take.values)[spoken] == pytest.approx(lip_gap(sampled.values)[spoken], abs=0.05)
+    before, after = lip_gap(sampled.values), lip_gap(take.values)
+    parted, pressed = spoken & (before > 2), spoken & (before < 0.8) & (sampled["PP"] > 0.9)
+    assert after[parted] == pytest.approx(before[parted], abs=0.05)
+    assert np.median(after[pressed]) < 0.05 and after.min() > -0.01
     assert 0 <= take[SHAPES].min() <= take[SHAPES].max() <= 1 and (take["mouthClose"] <= take["jawOpen"] + 1e-6).all()
     assert not articulated(Take.resting(Fraction(1), Fraction(50)), habits_named(style))[MOUTH].any()
 
