@@ -38,7 +38,8 @@ JAW, CLOSE, PUCKER = columns(("jawOpen", "mouthClose", "mouthPucker"))
 def articulated(take: Take, habits: Habits) -> Take:
     """Add the detail to a sampled take.
 
-    The lip gap stays the model's, except in a breath or a press. So does the width, except where the lips protrude or smile.
+    The lip gap stays the model's, except in a breath or a press. So does the width, unless the lips protrude
+    or smile.
     """
     prosody, shapes = Prosody.of(take), np.ascontiguousarray(take.values[:, : len(SHAPES)].T)
     gap = lip_gap(take.values)

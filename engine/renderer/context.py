@@ -1,6 +1,7 @@
 """An OpenGL 3.3 context that belongs to no window."""
 
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -11,17 +12,22 @@ from ..errors import LipwrightError, install_advice
 
 EGL_DEVICES = 8
 """How many devices are tried. The first may be a card that is switched off or has no driver; the last is the CPU."""
+CALLING = threading.Lock()
+"""Held during each call into OpenGL. See `calls`."""
 
 
 @contextmanager
 def current_context() -> Iterator[None]:
     """Create a context that is current on this thread during the block. Its objects are freed with it."""
-    context = _create()
+    with CALLING:
+        context = _create()
+        context.__enter__()
     try:
-        with context:
-            yield
+        yield
     finally:
-        context.release()
+        with CALLING:
+            context.__exit__(None, None, None)
+            context.release()
 
 
 def _create() -> Any:

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from functools import cache, partial
 
 import numpy as np
-from OpenGL import GL
 from PIL import Image
 
 from ...assets import ASSETS
+from .calls import GL, finish
 
 SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "swiftshader", "software", "basic render")
 NORMAL_MAP = 1
@@ -179,6 +179,7 @@ class Framebuffer:
         GL.glDeleteFramebuffers(2, [self._drawn, self._resolved])
 
     def _read(self, pixels: np.ndarray, channels: int, kind: int) -> np.ndarray:
+        finish()
         with _bound(self._resolved):
             GL.glReadPixels(0, 0, *self.size, channels, kind, ctypes.c_void_p(pixels.ctypes.data))
         return pixels

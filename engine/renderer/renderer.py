@@ -5,12 +5,12 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from OpenGL import GL
 
 from ..face.deformer import Deformer, deformer_of
 from ..face.poses import Poses
 from ..face.puppet import Puppet
 from . import lighting, shadows
+from .calls import GL
 from .camera import Camera
 from .gl import NORMAL_MAP, Framebuffer, Geometry, Program, Texture, is_software, mipmaps, switch
 from .gpu_mesh import EXPOSURE_OPEN, EXPOSURE_SHUT, IRIS, PAINT, TINT, UV, GpuMesh

@@ -4,9 +4,9 @@ import hashlib
 from contextlib import suppress
 
 import numpy as np
-from OpenGL import GL
 
 from ..system.files import CACHE, replacing
+from .calls import GL
 from .gl import Framebuffer, Program, switch
 from .gpu_mesh import GpuMesh
 from .lighting import LIGHTS, unit
