@@ -107,8 +107,8 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     if start:
         if (describe(start).design, len(describe(start).styles)) != (config.design, len(styles(name))):
             raise LipwrightError(f"{given} does not have the design and the styles of the model {name}.")
-        config = replace(config.for_fine_tuning(), denoiser_steps=arguments.steps or config.denoiser_steps)
-    elif steps := arguments.steps:
+        config = config.for_fine_tuning()
+    if steps := arguments.steps:
         config = replace(config, encoder_steps=steps, denoiser_steps=min(steps, config.denoiser_steps))
 
     from ...engine.training.evaluation.validation import Validation

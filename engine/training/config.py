@@ -16,9 +16,9 @@ class Teacher(Struct, frozen=True):
     steps: tuple[int, int] = (400, 1400)
     """Of its two rounds: on English, and on all languages."""
     learning_rate: float = 1e-4
-    encoders: tuple[str, ...] = ("whisper-small",)
+    encoders: tuple[str, ...] = ("whisper-small", "wav2vec2")
     """The frozen encoders from which motion is regressed: see `teacher/encoders.py`. The first gives effort."""
-    film_passes: float = 4
+    film_passes: float = 2
 
 
 class Config(Struct, frozen=True):
@@ -27,14 +27,16 @@ class Config(Struct, frozen=True):
     encoder_steps: int
     encoder_rate: float
     """The peak learning rate of the encoder's Transformer layers, and of its stem."""
+    head_rate: float = 1.5e-3
+    """That of the rest of the encoder."""
     denoiser_steps: int = 3000
     denoiser_rate: float = 3e-3
     teacher: Teacher = Teacher()
     seed: int = 0
 
     def for_fine_tuning(self) -> "Config":
-        """Return the settings that keep a trained encoder, and carry on with its denoiser."""
-        return replace(self, encoder_steps=0, denoiser_rate=1e-3)
+        """Return the settings that carry on from a trained model, with rates that suit a CPU's small batches."""
+        return replace(self, encoder_rate=self.encoder_rate / 6, head_rate=self.head_rate / 6, denoiser_rate=1e-3)
 
 
 CONFIGS = {

@@ -49,9 +49,10 @@ class Stage(nn.Module, Generic[Student]):
 
 
 def mixed_precision() -> torch.autocast:
-    """Compute matrix products in bfloat16, if training runs on CUDA."""
+    """Compute matrix products in bfloat16, on CUDA and on a CPU that has instructions for it."""
     device = torch.get_default_device().type
-    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, enabled=device == "cuda")
+    is_fast = device == "cuda" or (device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False))
+    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, enabled=is_fast)
 
 
 def linear_decay(done: float) -> float:

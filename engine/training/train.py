@@ -4,7 +4,6 @@ import hashlib
 import logging
 import shutil
 import subprocess
-from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -17,7 +16,6 @@ from ..models.description import Description, model_id
 from ..models.devices import choose_device
 from ..models.diffusion.model import DiffusionModel
 from ..models.encoders.loudness import levelled
-from ..models.encoders.table import Encoder
 from ..models.encoders.whisper import WhisperStudent
 from ..progress import Progress, silently
 from .augmentation.batches import SHARES
@@ -34,7 +32,7 @@ from .stages.denoiser import DenoiserStage
 from .stages.encoder import EncoderStage
 from .stages.pruning import start_from_whisper
 from .stages.styles import STYLES
-from .teacher.label import label_by_model, label_by_teacher, labelled
+from .teacher.label import labelled
 
 CALIBRATION = 32, 600
 """The number of excerpts, and the ticks in each, on which whisper-tiny is pruned."""
@@ -58,11 +56,14 @@ def prepare_store(
     return prepare(sources, work / f"store-{digest(found)}", work, soundfont, progress), found
 
 
-def label_store(store: Store, teacher: Teacher, device: str = "auto", progress: Progress = silently) -> Dataset:
+def label_store(
+    store: Store, teacher: Teacher, device: str = "auto", progress: Progress = silently, start: Path | None = None
+) -> Dataset:
     """Label the training set, or open the labels that this teacher has made."""
-    folder = store.folder / f"teacher-{digest(teacher)}"
-    with choose_device(device):
-        return labelled(store, folder, partial(label_by_teacher, store, teacher, folder, progress))
+    chosen, folder = choose_device(device), store.folder / f"teacher-{digest((teacher, start and model_id(start)))}"
+    model = DiffusionModel.load(start).to(chosen) if start else None
+    with chosen:
+        return labelled(store, teacher, model, folder, progress)
 
 
 def train(
@@ -75,48 +76,40 @@ def train(
     progress: Progress = silently,
     start: Path | None = None,
 ) -> None:
-    """Train a diffusion model. With `start`, keep that file's encoder and fine-tune its denoiser.
+    """Train a diffusion model, or with `start` fine-tune that file's.
 
     Each stage keeps its results beside the store, so a stopped run can resume.
     """
     chosen, origin = choose_device(device), start and model_id(start)
     provenance = {"config": config, "commit": current_commit(), "data": corpora, "start": origin}
     torch.set_float32_matmul_precision("high")
+    dataset = label_store(store, config.teacher, device, progress, start)
+    torch.manual_seed(config.seed)
     model = DiffusionModel.load(start).to(chosen) if start else None
     with chosen:
-        if model:
-            labels = store.folder / f"model-{digest(origin)}"
-            dataset = labelled(store, labels, partial(label_by_model, store, model, progress))
-            torch.manual_seed(config.seed)
-        else:
-            dataset = label_store(store, config.teacher, device, progress)
-            encoder = train_encoder(dataset, validation, config, plot_file(output, "encoder"), progress)
-            model = new_model(config)
-            model.encoder = encoder
-        stage = DenoiserStage(model, config, dataset, model.front_end(None, progress)(chosen), validation)
+        model = model or new_model(config, dataset, progress)
+        features = model.front_end(None, progress)(chosen)
+        # The encoder's checkpoint serves any settings of the denoiser's stage.
+        name = digest((replace(config, denoiser_steps=0, denoiser_rate=0), origin))
+        encoding = EncoderStage(model, config, dataset, features, validation)
+        model = fit(
+            encoding, config.encoder_steps, store.folder / f"encoder-{name}.pt", progress, plot_file(output, "encoder")
+        )
+        denoising = DenoiserStage(model, config, dataset, features, validation)
         checkpoint = store.folder / f"denoiser-{digest((config, origin))}.pt"
-        model = fit(stage, config.denoiser_steps, checkpoint, progress, plot_file(output))
+        model = fit(denoising, config.denoiser_steps, checkpoint, progress, plot_file(output))
     model.save(output, provenance)
 
 
-def train_encoder(dataset: Dataset, validation: Validation, config: Config, plot: Path, progress: Progress) -> Encoder:
-    # It is trained before a bare denoiser, so that its checkpoint serves any other.
-    design = replace(config.design, denoiser_width=32, denoiser_depth=0)
-    model = new_model(bare := replace(config, design=design, denoiser_steps=0, denoiser_rate=0))
-    features = model.front_end(None, progress)(torch.get_default_device())
-    if isinstance(model.encoder, WhisperStudent):
-        speech = dataset.excerpts(SHARES, *CALIBRATION).sound()
-        start_from_whisper(model.encoder, config.design.hidden, features(levelled(speech)[0]), progress)
-    stage = EncoderStage(model, config, dataset, features, validation)
-    return fit(stage, config.encoder_steps, dataset.store.folder / f"encoder-{digest(bare)}.pt", progress, plot).encoder
-
-
-def new_model(config: Config) -> DiffusionModel:
-    """Seed the run, and build a model whose denoiser passes on the encoder's estimate."""
-    torch.manual_seed(config.seed)
+def new_model(config: Config, dataset: Dataset, progress: Progress) -> DiffusionModel:
+    """Build a model whose denoiser passes on the encoder's estimate."""
     model = DiffusionModel(Description(STYLES, config.kind, config.design))
     for parameter in model.denoiser.get_submodule("read.1").parameters():
         nn.init.zeros_(parameter)
+    if isinstance(model.encoder, WhisperStudent):
+        features = model.front_end(None, progress)(torch.get_default_device())
+        speech = dataset.excerpts(SHARES, *CALIBRATION).sound()
+        start_from_whisper(model.encoder, config.design.hidden, features(levelled(speech)[0]), progress)
     return model
 
 

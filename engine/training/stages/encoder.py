@@ -20,8 +20,6 @@ from ..corpus.dataset import Dataset
 from ..fit import Stage, linear_decay, mixed_precision
 from .losses import LipLoss
 
-HEAD_RATE = 1.5e-3
-"""The learning rate of all but the Transformer layers and the stem."""
 DECAY = 0.03
 
 
@@ -38,13 +36,13 @@ class EncoderStage(Stage[DiffusionModel]):
     ) -> None:
         super().__init__(student.requires_grad_(False).train())
         student.encoder.requires_grad_()
-        self.learning_rate, self.measure = config.encoder_rate, measure
+        self.learning_rate, self.head_rate, self.measure = config.encoder_rate, config.head_rate, measure
         self.batches, self.lips = batches(dataset, features), LipLoss()
 
     def optimisers(self, learned: list[nn.Parameter]) -> list[Optimizer]:
         groups = defaultdict(list)
         for name, weight in self.student.encoder.named_parameters():
-            rate = self.learning_rate if name.startswith(("stem", "layers")) else HEAD_RATE
+            rate = self.learning_rate if name.startswith(("stem", "layers")) else self.head_rate
             groups[rate, DECAY * (weight.ndim == 2 and not name.endswith("bias"))].append(weight)
         settings = [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()]
         return [AdamW(settings, betas=(0.9, 0.98), fused=True)]

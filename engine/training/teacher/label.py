@@ -1,15 +1,15 @@
 """Labelling a store: phones, motion and effort for every tick."""
 
 import shutil
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from ...models.diffusion.model import DiffusionModel
+from ...models.diffusion.model import EFFORT, DiffusionModel
 from ...models.encoders.loudness import levelled
+from ...models.onnx import Function
 from ...models.phones import PHONES
 from ...progress import Progress
 from ...system.files import replacing
@@ -17,6 +17,7 @@ from ..config import Teacher
 from ..corpus.dataset import ANNOTATIONS, TICKS, Dataset, at_ticks, ticks_of
 from ..corpus.sources import SUBJECTS
 from ..corpus.store import Store
+from ..fit import mixed_precision
 from .clips import encoded_batches
 from .effort import label_effort
 from .encoders import ENCODERS
@@ -24,34 +25,46 @@ from .motion import MotionTeacher, standardise_film
 from .phones import WORST_FIT, label_phones, teach_phones
 
 
-def labelled(store: Store, folder: Path, label: Callable[[np.ndarray], None]) -> Dataset:
-    """Open the store's labels in `folder`. If there are none, `label` fills in the records first."""
+def labelled(store: Store, config: Teacher, start: DiffusionModel | None, folder: Path, progress: Progress) -> Dataset:
+    """Open the store's labels in `folder`, after making them if there are none."""
     if not (path := folder / "labels.npy").exists():
         torch.manual_seed(0)
         with replacing(path) as draft:
             shutil.copyfile(store.folder / ANNOTATIONS, draft)
-            label(np.load(draft, "r+"))
+            records = np.load(draft, "r+")
+            encoders = [ENCODERS[name](torch.get_default_device(), progress) for name in config.encoders]
+            if start:  # It knows phones and effort already.
+                phones = label_by_model(store, start, records, progress)
+            else:
+                phones = teach_phones(store, records, config, folder, progress)
+                label_effort(store, encoders[0], records, progress)
+            label_motion(Dataset(store, records), MotionTeacher(phones, encoders), config.film_passes, progress)
+            del records  # Windows cannot rename a file that is mapped.
     return Dataset(store, np.load(path, "c"))
 
 
-def label_by_model(store: Store, model: DiffusionModel, progress: Progress, records: np.ndarray) -> None:
-    """Fill in only the phones, which are all that the denoiser's stage needs, as a trained model finds them."""
+def label_by_model(store: Store, model: DiffusionModel, records: np.ndarray, progress: Progress) -> Function:
+    """Fill in the phones and the effort that a trained model finds. Returns its phones as a function of the sound."""
     features = model.front_end(None, progress)(torch.get_default_device())
 
+    @mixed_precision()
+    def conditioning(sound: Tensor) -> Tensor:
+        return model.encode(features(sound), levelled(sound)[1])[0]
+
     def phones(sound: Tensor) -> Tensor:
-        return model.encode(features(sound), levelled(sound)[1])[0][..., : len(PHONES)]
+        return conditioning(sound)[..., : len(PHONES)]
 
     label_phones(store, records, phones, WORST_FIT[-1], progress)
+    for entries, encoded, _ in encoded_batches(conditioning, store, store.spoken, "Labelling effort", progress):
+        for entry, effort in zip(entries, encoded[..., EFFORT].cpu().numpy(), strict=True):
+            records[ticks_of(entry)]["effort"] = at_ticks(effort[: entry.frames])
+    return phones
 
 
-def label_by_teacher(store: Store, config: Teacher, checkpoints: Path, progress: Progress, records: np.ndarray) -> None:
-    phones = teach_phones(store, records, config, checkpoints, progress)
-    encoders = [ENCODERS[name](torch.get_default_device(), progress) for name in config.encoders]
-    label_effort(store, encoders[0], records, progress)
-
-    standardise_film(dataset := Dataset(store, records))
-    teacher = MotionTeacher(phones, encoders)
-    teacher.fit(dataset, config.film_passes, progress)
+def label_motion(dataset: Dataset, teacher: MotionTeacher, film_passes: float, progress: Progress) -> None:
+    store, records = dataset.store, dataset.records
+    standardise_film(dataset)
+    teacher.fit(dataset, film_passes, progress)
     unfilmed = [entry for entry in store.spoken if entry.group not in SUBJECTS]
     for entries, predictions, _ in encoded_batches(teacher, store, unfilmed, "Labelling motion", progress):
         for entry, clip in zip(entries, predictions.cpu().numpy(), strict=True):

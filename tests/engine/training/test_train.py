@@ -139,7 +139,7 @@ def test_training_resumes_and_its_weights_say_how_they_were_made(prepared, sampl
 
 
 @pytest.mark.usefixtures("espeak")
-def test_fine_tuning_keeps_the_encoder_and_names_the_model_that_it_started_from(data, tmp_path, capsys):
+def test_fine_tuning_changes_both_stages_a_little_and_names_the_model_that_it_started_from(data, tmp_path, capsys):
     command = ["train", str(data), "-o", str(weights := tmp_path / "m.safetensors"), "--steps", "2", "--device", "cpu"]
     command += ["--model", "compact", "--work", str(data / "work"), "--soundfont", str(data / "font.sf2")]
     assert main([*command, "--from", "formant"]) != 0
@@ -148,7 +148,8 @@ def test_fine_tuning_keeps_the_encoder_and_names_the_model_that_it_started_from(
     assert main([*command, "--from", "compact"]) == 0
     before, after = load_file(model_file("compact")), load_file(weights)
     changed = {name.split(".")[0] for name in before if not np.array_equal(before[name], after[name])}
-    assert "denoiser" in changed and "encoder" not in changed
+    assert {"denoiser", "encoder"} <= changed
+    assert max(np.abs(before[name] - after[name]).max() for name in before) < 0.05
     with safe_open(weights, "np") as file:
         assert json.loads(file.metadata()["lipwright"])["provenance"]["start"] == model_id(model_file("compact"))
 
