@@ -12,6 +12,7 @@ from lipwright.app.cli import main
 from lipwright.engine import CancelledError, Performer, load_recording
 from lipwright.engine.formats import export
 from lipwright.engine.models.description import model_file, model_id
+from lipwright.engine.models.diffusion.model import DiffusionModel
 from lipwright.engine.models.encoders.whisper import WhisperMel
 from lipwright.engine.training import config, fit, train
 from lipwright.engine.training.augmentation import batches
@@ -146,10 +147,10 @@ def test_fine_tuning_changes_both_stages_a_little_and_names_the_model_that_it_st
     assert "formant does not have the design" in capsys.readouterr().err
 
     assert main([*command, "--from", "compact"]) == 0
-    before, after = load_file(model_file("compact")), load_file(weights)
+    before, after = (DiffusionModel.load(file).state_dict() for file in (model_file("compact"), weights))
     changed = {name.split(".")[0] for name in before if not np.array_equal(before[name], after[name])}
     assert {"denoiser", "encoder"} <= changed
-    assert max(np.abs(before[name] - after[name]).max() for name in before) < 0.05
+    assert max((before[name] - after[name]).abs().max() for name in before) < 0.05
     with safe_open(weights, "np") as file:
         assert json.loads(file.metadata()["lipwright"])["provenance"]["start"] == model_id(model_file("compact"))
 
