@@ -22,6 +22,8 @@ LONGEST_PROFILE = 20_000
 """The most points in a profile. A face has a few hundred, and each costs memory for every ray."""
 LIP_SIZE = 0.45
 """How far the lips extend from the seam, as a fraction of the full opening."""
+FOLD = 0.25
+"""The least depth of the fold between a lip and the teeth, as a fraction of that."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +104,8 @@ def _lips(edges: np.ndarray, along: np.ndarray) -> Lips:
 def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam) -> list[int] | None:
     """Find the lowest point of the upper lip and the highest of the lower. Return None unless they nearly meet."""
     reach = LIP_SIZE * seam.parting
-    outline = _outlines(y, z, seam.parting / 1000)
+    _, welded = weld(np.round(np.c_[y, z] / (seam.parting / 1000)))
+    outline = _outlines(welded, np.ones(len(y), bool))
     points = []
     for side in (1, -1):
         distance = np.abs(y - seam.height)
@@ -113,7 +116,11 @@ def _touching_points(y: np.ndarray, z: np.ndarray, lift: np.ndarray, seam: Seam)
         front = np.flatnonzero(near)[z[near].argmax()]
         lip = near & (outline == outline[front])
         lip &= z > z[lip & (distance <= distance[lip].min() + reach / 2)].max() - reach
-        points.append(np.flatnonzero(lip)[(side * y[lip]).argmin()])
+        # Teeth that are joined to the skin make a second tip behind the lip's, beyond a fold.
+        height = side * y - (side * y[lip]).min()
+        tips, lowest = _outlines(welded, height < FOLD * reach), np.flatnonzero(lip & (height < FOLD * reach / 2))
+        lip &= tips == tips[lowest[z[lowest].argmax()]]
+        points.append(np.flatnonzero(lip)[height[lip].argmin()])
     return points if abs(y[points[0]] - y[points[1]]) <= reach else None
 
 
@@ -137,8 +144,8 @@ def _seam(y: np.ndarray, z: np.ndarray, lift: np.ndarray) -> Seam | None:
     return Seam(heights[rays[worst : worst + 2]].mean(), np.ptp(seen), seen[worst] + jumps[worst] / 2)
 
 
-def _outlines(y: np.ndarray, z: np.ndarray, tolerance: float) -> np.ndarray:
-    """Label the connected components of the profile, joining points across UV and material seams."""
-    _, welded = weld(np.round(np.c_[y, z] / tolerance))
-    links = sparse.coo_array((np.ones(len(y) // 2), (welded[::2], welded[1::2])), shape=(len(y), len(y)))
+def _outlines(welded: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Label the connected components of some of the profile's points. `welded` joins them across UV seams."""
+    start, end = welded.reshape(-1, 2)[among.reshape(-1, 2).all(axis=1)].T
+    links = sparse.coo_array((np.ones(len(start)), (start, end)), shape=(len(welded), len(welded)))
     return connected_components(links, directed=False)[1][welded]

@@ -94,6 +94,17 @@ def test_lips_that_rest_apart_are_found_though_the_throat_shows_between_them(sha
     assert lips.gap(shut[1]) == pytest.approx(0, abs=1)
 
 
+def test_a_tooth_that_is_joined_to_the_skin_is_not_taken_for_the_lip():
+    upper = [(40, 3), (3, 5), (0.2, 1), (10, -4), (-0.2, -6), (12, -9)]  # Down to the lip, the gum and the tooth.
+    lower = [(-12, -8), (0, 0), (-3, 3), (-40, -2)]
+    rest = np.array([(x, y, z) for y, z in upper + lower for x in (-20, 20)]).T / 1000
+    opened = rest - np.outer((0, 0.03, 0), np.arange(rest.shape[1]) >= 2 * len(upper))
+    strips = [row for row in range(len(upper + lower) - 1) if row != len(upper) - 1]
+    triangles = np.array([2 * row + np.array(corners) for row in strips for corners in ((0, 2, 1), (1, 2, 3))])
+    lips = find_lips(rest, opened, triangles)
+    assert 1000 * lips.centre(rest)[1:] == pytest.approx((0.1, 0.5))
+
+
 def test_a_skull_whose_jaw_rises_behind_its_chin_is_measured_at_its_teeth(shared):
     puppet = load_puppet(shared / "characters" / "spooky_scary.vrm")
     assert puppet.lip_gap(puppet.rest())[0] < 6
