@@ -6,7 +6,7 @@ Every vertex that remains is one of the original's, so it keeps its UV, skin, sh
 from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csc_array
 
 from ..face.character import Mesh, Shape
 from .lighting import unit
@@ -27,7 +27,7 @@ def decimate(points: np.ndarray, triangles: np.ndarray, features: np.ndarray) ->
     points = points - points.mean(axis=0, dtype=float)
     normals = _normals(points, triangles)
     planes = np.c_[normals, -np.einsum("tc,tc->t", normals, points[triangles[:, 0]])]
-    quadrics = _summed(triangles.ravel(), np.einsum("ti,tj->tij", planes, planes).reshape(-1, 16).repeat(3, 0), count)
+    quadrics = _summed(triangles, np.einsum("ti,tj->tij", planes, planes).reshape(-1, 16), count)
     squares = np.einsum("vi,vj->vij", *[np.c_[points, np.ones(count)]] * 2).reshape(-1, 16)
     for _ in range(PASSES):
         start, end = triangles.ravel(), np.roll(triangles, -1, axis=1).ravel()
@@ -48,7 +48,7 @@ def decimate(points: np.ndarray, triangles: np.ndarray, features: np.ndarray) ->
         target[folding] = folding
 
         removed = _independent(target != np.arange(count), start, end, random)
-        quadrics += _summed(target[removed], quadrics[removed], count)
+        quadrics += _summed(target[removed, None], quadrics[removed], count)
         triangles = np.where(removed, target, np.arange(count))[triangles]
         is_kept = _is_triangle(triangles)
         triangles, remaining = triangles[is_kept], remaining[is_kept]
@@ -88,7 +88,9 @@ def _weights(quadrics: np.ndarray) -> np.ndarray:
 
 
 def _summed(places: np.ndarray, rows: np.ndarray, count: int) -> np.ndarray:
-    return csr_array((np.ones(len(places)), (places, np.arange(len(places)))), shape=(count, len(places))) @ rows
+    """Add each of (N, C) rows at all its (N, K) places. Repeating the rows instead would hold the GIL for long."""
+    starts = places.shape[1] * np.arange(len(rows) + 1)
+    return csc_array((np.ones(places.size), places.ravel(), starts), shape=(count, len(rows))) @ rows
 
 
 def _normals(points: np.ndarray, triangles: np.ndarray) -> np.ndarray:
