@@ -20,6 +20,7 @@ from lipwright.engine.face.character import Character, Joint, Material, Mesh, Sh
 from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.renderer import shadows
 from lipwright.engine.renderer.camera import Camera
+from lipwright.engine.renderer.context import CALLING
 from lipwright.engine.renderer.decimation import decimate
 from lipwright.engine.renderer.look import PLAIN, Look
 from lipwright.engine.renderer.offscreen import Offscreen
@@ -316,3 +317,17 @@ def test_other_peoples_characters_are_framed_and_seen_to_speak(shared, name):
     assert (change[40:120, 40:120].max(axis=2) > 30).sum() > 500
     assert np.median(shut[60:100, 60:100].max(axis=2)) > shut[CORNER].max() + 40
     assert (np.abs(opened - shut).max(axis=2) > 40).sum() > 30
+
+
+def test_a_draw_waits_while_another_thread_calls_opengl():
+    """Two contexts that are called at once can crash llvmpipe."""
+    puppet = load_puppet()
+    with closing(OffscreenPool()) as pool:
+
+        def draw():
+            return pool.submit(puppet, lambda screen: screen.render(puppet.rest(), 0))
+
+        draw().result()
+        with CALLING, pytest.raises(TimeoutError):
+            (picture := draw()).result(1)
+        assert picture.result().shape == (1, 1, 3)
