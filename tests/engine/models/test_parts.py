@@ -89,8 +89,8 @@ def test_the_full_schedule_samples_what_the_denoiser_knows():
     drawn = sample(
         lambda noisy, signal: signal.sqrt() * noisy, lambda step: torch.randn(4000, generator=generator), 1000
     )
-    assert drawn.mean() == pytest.approx(0, abs=0.05)
-    assert drawn.var() == pytest.approx(0.5, abs=0.05)
+    assert drawn.mean().item() == pytest.approx(0, abs=0.05)
+    assert drawn.var().item() == pytest.approx(0.5, abs=0.05)
 
 
 def test_held_frames_guide_their_neighbours():
