@@ -19,7 +19,7 @@ from ..models.encoders.loudness import levelled
 from ..models.encoders.whisper import WhisperStudent
 from ..progress import Progress, silently
 from .augmentation.batches import SHARES
-from .config import Config, Teacher
+from .config import Config
 from .corpus.dataset import Dataset
 from .corpus.manifest import MANIFEST, checksums, missing_corpora
 from .corpus.prepare import prepare
@@ -56,16 +56,6 @@ def prepare_store(
     return prepare(sources, work / f"store-{digest(found)}", work, soundfont, progress), found
 
 
-def label_store(
-    store: Store, teacher: Teacher, device: str = "auto", progress: Progress = silently, start: Path | None = None
-) -> Dataset:
-    """Label the training set, or open the labels that this teacher has made."""
-    chosen, folder = choose_device(device), store.folder / f"teacher-{digest((teacher, start and model_id(start)))}"
-    model = DiffusionModel.load(start).to(chosen) if start else None
-    with chosen:
-        return labelled(store, teacher, model, folder, progress)
-
-
 def train(
     store: Store,
     corpora: dict[str, str],
@@ -83,18 +73,18 @@ def train(
     chosen, origin = choose_device(device), start and model_id(start)
     provenance = {"config": config, "commit": current_commit(), "data": corpora, "start": origin}
     torch.set_float32_matmul_precision("high")
-    dataset = label_store(store, config.teacher, device, progress, start)
-    torch.manual_seed(config.seed)
     model = DiffusionModel.load(start).to(chosen) if start else None
     with chosen:
+        labels = store.folder / f"teacher-{digest((config.teacher, origin))}"
+        dataset = labelled(store, config.teacher, model, labels, progress)
+        torch.manual_seed(config.seed)
         model = model or new_model(config, dataset, progress)
         features = model.front_end(None, progress)(chosen)
         # The encoder's checkpoint serves any settings of the denoiser's stage.
-        name = digest((replace(config, denoiser_steps=0, denoiser_rate=0), origin))
+        settings = replace(config, denoiser_steps=0, denoiser_rate=0)
+        checkpoint = store.folder / f"encoder-{digest((settings, origin))}.pt"
         encoding = EncoderStage(model, config, dataset, features, validation)
-        model = fit(
-            encoding, config.encoder_steps, store.folder / f"encoder-{name}.pt", progress, plot_file(output, "encoder")
-        )
+        model = fit(encoding, config.encoder_steps, checkpoint, progress, plot_file(output, "encoder"))
         denoising = DenoiserStage(model, config, dataset, features, validation)
         checkpoint = store.folder / f"denoiser-{digest((config, origin))}.pt"
         model = fit(denoising, config.denoiser_steps, checkpoint, progress, plot_file(output))

@@ -14,6 +14,7 @@ from lipwright.engine.formats import export
 from lipwright.engine.models.description import model_file, model_id
 from lipwright.engine.models.diffusion.model import DiffusionModel
 from lipwright.engine.models.encoders.whisper import WhisperMel
+from lipwright.engine.progress import silently
 from lipwright.engine.training import config, fit, train
 from lipwright.engine.training.augmentation import batches
 from lipwright.engine.training.corpus import prepare
@@ -25,6 +26,7 @@ from lipwright.engine.training.formant import regression, shots
 from lipwright.engine.training.formant import train as formant
 from lipwright.engine.training.history import History
 from lipwright.engine.training.teacher import encoders, phones
+from lipwright.engine.training.teacher.label import labelled
 
 SPANS = [
     ("SIL", 0, 0.3),
@@ -110,8 +112,8 @@ def test_all_that_is_missing_is_named_at_once(tmp_path, capsys):
     assert "GRID" in message and "speechocean762" in message and "VoxAngeles" in message
 
 
-def test_the_teacher_labels_every_clip_and_keeps_the_labels_on_disk(prepared):
-    dataset = train.label_store(prepared[0], TEACHER, "cpu")
+def test_the_teacher_labels_every_clip_and_keeps_the_labels_on_disk(prepared, tmp_path):
+    dataset = labelled(prepared[0], TEACHER, None, tmp_path, silently)
     assert isinstance(dataset.records, np.memmap) and isinstance(dataset.store.sound, np.memmap)
     labels = {entry.group: dataset.records[ticks_of(entry)] for entry in dataset.store.entries}
     assert (labels["languages"]["phone"] != UNKNOWN).all() and (labels["voices"]["phone"] == UNKNOWN).all()
