@@ -23,7 +23,7 @@ LONGEST_PROFILE = 20_000
 LIP_SIZE = 0.45
 """How far the lips extend from the seam, as a fraction of the full opening."""
 FOLD = 0.25
-"""The least depth of the fold between a lip and the teeth, as a fraction of that."""
+"""The least depth of the fold between a lip and the teeth, as a fraction of the lips' extent."""
 
 
 @dataclass(frozen=True, eq=False)
