@@ -1,7 +1,9 @@
 """Running Python's garbage collection and signal handling in Qt's event loop."""
 
+import gc
 import signal
 import socket
+import sys
 from collections.abc import Callable
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
@@ -11,11 +13,25 @@ from ..signals import heeded
 
 COLLECTING_EVERY = 0.5
 """Seconds."""
+LARGE_IMPORT = 20
+"""Modules."""
+
+
+class _Collector(GarbageCollector):
+    """Leaves out what large imports create. It is never freed, and a sweep of torch's stops every thread for 0.1 s."""
+
+    _modules = 0
+
+    def check(self) -> None:
+        if len(sys.modules) - self._modules >= LARGE_IMPORT:
+            gc.freeze()
+        self._modules = len(sys.modules)
+        super().check()
 
 
 def collect_garbage_on_this_thread(app: QCoreApplication) -> None:
     """Collect garbage only on this thread, since a Qt object may be destroyed only on its own thread."""
-    collector = GarbageCollector(COLLECTING_EVERY)
+    collector = _Collector(COLLECTING_EVERY)
     app.aboutToQuit.connect(lambda: collector.timer.stop())  # Which also keeps the collector alive.
 
 

@@ -1,5 +1,6 @@
 """Draws a puppet."""
 
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -29,8 +30,8 @@ EXTREMES = (
 """The poses whose shape every level must keep."""
 MOST_DECIMATED = 500_000
 """More triangles than this take too long and too much memory to decimate."""
-DECODERS = 4
-"""The threads that decode textures."""
+DECODERS = min(max((os.cpu_count() or 1) - 1, 1), 4)
+"""The threads that decode textures. They leave a core to the window."""
 
 _DECIMATIONS = WeakKeyDictionary[Puppet, dict[int, Future[tuple[Deformer, np.ndarray]]]]()
 """Each puppet's levels of detail, which all its renderers share."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -282,18 +281,10 @@ def _puppets(
     return automatic, _puppet(automatic.source_character, mapping) if mapping else automatic
 
 
-@cache
-def _import_layers() -> None:
-    """Import what posing needs, which is too slow for the UI thread."""
-    from ....engine.layers import performance  # noqa: F401
-
-    gc.freeze()  # Or each full sweep of the garbage collector would go through all the modules, and stall the window.
-
-
 def _puppet(character: Character, mapping: Mapping | None) -> Puppet:
     from ....engine.face.puppet import Puppet
+    from ....engine.layers import performance  # noqa: F401 (Posing needs it, and the UI thread would stall.)
 
-    _import_layers()
     puppet = Puppet(character, mapping)
     # These are slow the first time, which should not be on the UI thread.
     _ = puppet.face_bounds, puppet.mouth_bounds

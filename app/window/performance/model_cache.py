@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import gc
 import os
 import sys
 import threading
@@ -32,14 +31,10 @@ CACHED_SECONDS = 3 * 3600
 
 
 @cache
-def _import_torch() -> None:
-    """Import torch without blocking the UI thread, then or later."""
-    # Its library takes 0.2 s to load. An import would hold the GIL meanwhile, and a ctypes call does not.
+def _load_torch_library() -> None:
+    """Load it by ctypes, which releases the GIL. Importing torch would hold the GIL for those 0.2 s."""
     if sys.platform == "linux" and (spec := find_spec("torch")) and spec.origin:
         ctypes.CDLL(None).dlopen(bytes(Path(spec.origin).with_name("lib") / "libtorch_cpu.so"), os.RTLD_NOW)
-    from ....engine.models import performer  # noqa: F401
-
-    gc.freeze()  # Or each full sweep of the garbage collector would stop every thread for 0.1 s.
 
 
 @contextmanager
@@ -86,7 +81,7 @@ class ModelCache:
             wanted = (self.name, device)
             if self._loaded is None or self._loaded[0] != wanted or self._loaded[1].is_outdated:
                 progress(LOADING, 0)
-                _import_torch()
+                _load_torch_library()
                 from ....engine.models.devices import available_devices
                 from ....engine.models.performer import Performer
 
