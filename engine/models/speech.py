@@ -24,8 +24,8 @@ from .speech_model import Features, SpeechModel
 RATE = Fraction(FRAME_RATE)
 MARGIN = 15
 """Frames of silence added around a line, so that a tightly trimmed line is encoded like any other."""
-HEAVY_WINDOW, HEAVY_CONTEXT = 11 * FRAME_RATE, 24
-"""The frames that a pretrained front end takes at a time, and those added each side."""
+HEAVY_WINDOW, HEAVY_CONTEXT = 13 * FRAME_RATE, 64
+"""The frames that a pretrained front end takes at a time, and those added each side: its convolutions' reach."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +92,8 @@ def encode_recording(
             return model.encode(found, loudness[:, first:last])[0]
 
     conditioning = torch.empty(1, frames, model.conditioning_width, device="cpu")
-    spans, kept = zip(*windows(frames, WINDOW, model.reach), strict=True)
+    context = model.reach if model.is_light else model.reach + HEAVY_CONTEXT
+    spans, kept = zip(*windows(frames, WINDOW, context), strict=True)
     parts = _encoding(model, encode, spans)
     pitch = pitch_track(samples.numpy(), frames - 2 * MARGIN, FRAME_RATE)  # While the other threads encode.
     for span, inner, part in zip(spans, kept, parts, strict=True):

@@ -122,25 +122,16 @@ def test_with_no_network_the_default_performs_and_wav2vec2_says_why_it_cannot(mo
         Performer("wav2vec2", "cpu")
 
 
-def change_from_halving(performer, hear, line, monkeypatch):
+@pytest.mark.parametrize("model", ["performer", "wav2vec2"])
+def test_the_encoders_windows_leave_no_seam(model, request, hear, line, monkeypatch):
     """Both encoders know a frame's place in their window, so two halves differ a little from the whole."""
+    performer = request.getfixturevalue(model)
     whole = gap(performer.sample(hear(line, performer), Draw(variation=0)))
     monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", len(whole))
     change = gap(performer.sample(hear(line, performer), Draw(variation=0))) - whole
     assert 0 < np.abs(change).mean() < 0.4
-    return change[len(whole) // 2 - 5 : len(whole) // 2 + 5]
-
-
-def test_the_lips_do_not_jump_where_the_encoders_windows_join(performer, hear, line, monkeypatch):
-    assert np.abs(np.diff(change_from_halving(performer, hear, line, monkeypatch))).max() < 1
-
-
-@pytest.mark.parametrize(
-    "model",
-    ["performer", pytest.param("wav2vec2", marks=pytest.mark.xfail(strict=True, reason="Its positions start again."))],
-)
-def test_the_encoders_windows_leave_no_seam(model, request, hear, line, monkeypatch):
-    assert np.abs(change_from_halving(request.getfixturevalue(model), hear, line, monkeypatch)).max() < 1
+    join = change[len(whole) // 2 - 5 : len(whole) // 2 + 5]
+    assert np.abs(join).max() < 1 and np.abs(np.diff(join)).max() < 1
 
 
 def test_a_quiet_line_after_a_loud_one_is_spoken_as_fully(performer, hear, line):
