@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from ...audio import SAMPLE_RATE
 from ..corpus.dataset import TICK
@@ -21,8 +22,12 @@ def spectra(sound: Tensor) -> Tensor:
 
 def filtered(source: Tensor, gains: Tensor) -> Tensor:
     """Filter (B, samples) by (B, ticks, bins) gains, and scale the result to unit power."""
-    coloured = (spectra(source) * gains).mT
-    return at_unit_power(torch.istft(coloured, FFT, TICK, window=torch.hann_window(FFT), length=source.shape[1]))
+    # Overlap-add, since `torch.istft` checks its window's values, and so makes a GPU wait.
+    window, length = torch.hann_window(FFT), source.shape[1]
+    frames = torch.fft.irfft(spectra(source) * gains) * window
+    frames = torch.cat([frames, window.square().expand_as(frames[:1])])
+    sums = functional.fold(frames.mT, (1, length - TICK + FFT), (1, FFT), stride=(1, TICK))[:, 0, 0, FFT // 2 :]
+    return at_unit_power(sums[:-1, :length] / sums[-1, :length])
 
 
 def pulse_train(hertz: Tensor) -> Tensor:

@@ -1,6 +1,7 @@
 """Labelling a store: phones, motion and effort for every tick."""
 
 import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from ...system.files import replacing
 from ..config import Teacher
 from ..corpus.dataset import ANNOTATIONS, TICKS, Dataset, at_ticks, ticks_of
 from ..corpus.sources import SUBJECTS
-from ..corpus.store import Store
+from ..corpus.store import Entry, Store
 from ..fit import mixed_precision
 from .clips import encoded_batches
 from .effort import label_effort
@@ -51,14 +52,14 @@ def label_by_model(store: Store, model: DiffusionModel, records: np.ndarray, pro
     def conditioning(sound: Tensor) -> Tensor:
         return model.encode(features(sound), levelled(sound)[1])[0]
 
-    def phones(sound: Tensor) -> Tensor:
-        return conditioning(sound)[..., : len(PHONES)]
+    def after_labelling_effort() -> Iterator[tuple[Sequence[Entry], Tensor]]:
+        for entries, encoded, _ in encoded_batches(conditioning, store, store.spoken, "Aligning", progress):
+            for entry, effort in zip(entries, encoded[..., EFFORT].cpu().numpy(), strict=True):
+                records[ticks_of(entry)]["effort"] = at_ticks(effort[: entry.frames])
+            yield entries, encoded[..., : len(PHONES)]
 
-    label_phones(store, records, phones, WORST_FIT[-1], progress)
-    for entries, encoded, _ in encoded_batches(conditioning, store, store.spoken, "Labelling effort", progress):
-        for entry, effort in zip(entries, encoded[..., EFFORT].cpu().numpy(), strict=True):
-            records[ticks_of(entry)]["effort"] = at_ticks(effort[: entry.frames])
-    return phones
+    label_phones(records, after_labelling_effort(), WORST_FIT[-1])
+    return lambda sound: conditioning(sound)[..., : len(PHONES)]
 
 
 def label_motion(dataset: Dataset, teacher: MotionTeacher, film_passes: float, progress: Progress) -> None:

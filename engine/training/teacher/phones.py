@@ -1,6 +1,6 @@
 """Phones for every language. A classifier learns from aligned English, aligns the rest, and learns again from all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +18,7 @@ from ..augmentation.batches import batches
 from ..augmentation.distort import distorted
 from ..config import Teacher
 from ..corpus.dataset import TICKS, UNKNOWN, Dataset, at_ticks, on_device, ticks_of
-from ..corpus.store import Store
+from ..corpus.store import Entry, Store
 from ..fit import Stage, fit, linear_decay, mixed_precision
 from .clips import encoded_batches
 from .encoders import WHISPERS, Whisper
@@ -78,15 +78,16 @@ def teach_phones(store: Store, records: np.ndarray, config: Teacher, checkpoints
     for number, (steps, worst_fit) in enumerate(zip(config.steps, WORST_FIT, strict=True)):
         stage = PhoneStage(classifier, Dataset(store, records), config.learning_rate)
         classifier = fit(stage, steps, checkpoints / f"phones-{number}.pt", progress)
-        label_phones(store, records, classifier.probabilities, worst_fit, progress)
+        encoded = encoded_batches(classifier.probabilities, store, store.spoken, "Aligning", progress)
+        label_phones(records, ((entries, frames) for entries, frames, _ in encoded), worst_fit)
     return classifier.probabilities
 
 
-def label_phones(store: Store, records: np.ndarray, classify: Function, worst_fit: float, progress: Progress) -> None:
-    """Fill in the `probabilities` of the records, and the `phone` and `onset` of every clip that has `words`."""
+def label_phones(records: np.ndarray, clips: Iterable[tuple[Sequence[Entry], Tensor]], worst_fit: float) -> None:
+    """Record batches of (B, T, PHONES) probabilities, and the `phone` and `onset` of every clip that has `words`."""
     counts = np.bincount(records["phone"][records["phone"] != UNKNOWN], minlength=len(PHONES)) + 1
     prior = torch.tensor(counts / counts.sum(), dtype=torch.float32)
-    for entries, frames, _ in encoded_batches(classify, store, store.spoken, "Aligning", progress):
+    for entries, frames in clips:
         probabilities = on_device(at_ticks(frames.cpu().numpy(), 1))
         ticks = torch.tensor([TICKS * entry.frames for entry in entries])
         phones, onsets = align_words(probabilities, ticks, prior, [entry.words for entry in entries], worst_fit)

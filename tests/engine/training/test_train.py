@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pytest
 import soundfile
+import torch
 from msgspec.structs import replace
 from safetensors import safe_open
 from safetensors.numpy import load_file
@@ -25,6 +26,8 @@ from lipwright.engine.training.evaluation.validation import Validation
 from lipwright.engine.training.formant import regression, shots
 from lipwright.engine.training.formant import train as formant
 from lipwright.engine.training.history import History
+from lipwright.engine.training.stages.denoiser import DenoiserStage
+from lipwright.engine.training.stages.encoder import EncoderStage
 from lipwright.engine.training.teacher import encoders, phones
 from lipwright.engine.training.teacher.label import labelled
 
@@ -120,6 +123,17 @@ def test_the_teacher_labels_every_clip_and_keeps_the_labels_on_disk(prepared, tm
     assert labels["s2"]["tracked"].any() and not labels["voices"]["tracked"].any()
     assert labels["voices"]["motion"].std() > 0 and np.isfinite(dataset.records["motion"]).all()
     assert not labels["music"]["motion"].any() and (labels["music"]["probabilities"][:, 0] == 1).all()
+
+
+@pytest.mark.parametrize("stage", [EncoderStage, DenoiserStage])
+def test_a_training_step_reads_no_value_back_from_its_device(stage, prepared, tmp_path, monkeypatch):
+    """That would make a GPU wait. The meta device has no values, so there it raises."""
+    dataset = labelled(prepared[0], TEACHER, None, tmp_path, silently)
+    model = DiffusionModel.load(model_file("compact")).to("meta")
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: torch.enable_grad())  # It knows no meta device.
+    with torch.device("meta") as meta:
+        sum(stage(model, SMALL, dataset, WhisperMel(meta), None)(model, 0.5).values()).backward()
+    assert any(weight.grad is not None for weight in model.parameters())
 
 
 def test_training_resumes_and_its_weights_say_how_they_were_made(prepared, sample, tmp_path):
