@@ -10,7 +10,7 @@ from ..direction.curve import smoothstep
 from ..face.channels import COLUMN, MOUTH, SHAPES, columns, sides
 from ..face.reference import lip_gap, width_terms
 from ..face.take import Take
-from .filters import blurred, delayed, widened
+from .filters import blurred, delayed
 from .habits import Habits
 from .lips import closing, narrow, opening_of
 from .prosody import Prosody
@@ -32,6 +32,8 @@ SEALED, NARROWED = 0.9, 2.0
 """The widest gaps, in millimetres, that pressing seals and narrows. Teeth glint through the resting gap."""
 LIP_COVER = 0.35
 """The share of the jaw's opening that is added to jawOpen and mouthClose alike, so that the lips cover the teeth."""
+LOWER_LIP = 0.55
+"""The most mouthLowerDown that stands in for the jaw on S and SH, so that the teeth meet."""
 JAW, CLOSE, PUCKER = columns(("jawOpen", "mouthClose", "mouthPucker"))
 
 
@@ -56,18 +58,19 @@ def articulated(take: Take, habits: Habits) -> Take:
     width = _width(shapes)
 
     # The teeth nearly meet on S and SH, and everyone shows them.
-    hidden = (1 - habits.teeth) * (1 - np.minimum(1.3 * blurred(take["SS"] + take["CH"], 0.06), 1))
+    sibilant = np.minimum(1.3 * blurred(take["SS"] + take["CH"], 0.06), 1)
+    hidden = (1 - habits.teeth) * (1 - sibilant)
     shapes[columns(sides("mouthUpperUp"))] *= (1 - hidden) * (1 - rounded)
     _reach(
         shapes,
-        # Lips press hardest next to a stressed vowel.
-        press=pressed * (0.55 + 0.45 * smoothstep(widened(prosody.syllables, 0.16) / 0.7)),
+        press=pressed * prosody.firmness,
         puff=blurred(delayed(bilabial, 0.02), 0.04),
         release=blurred(np.maximum(delayed(pressed, 0.04) - pressed, 0), 0.04) * (1 - shut),
         postalveolar=blurred(take["CH"] + 0.4 * take["RR"], 0.06) * (1 - shut),
         spread=blurred(take["E"] + take["ih"] + 0.5 * (take["SS"] + take["aa"]), 0.14) * (0.4 + prosody.syllables / 2),
         inhale=prosody.inhaling,
     )
+    _raise_jaw(shapes, LOWER_LIP * np.maximum(sibilant, 0.45 * blurred(take["ih"], 0.1)) * (1 - shut))
     _lean(shapes, habits.lopsided * prosody.speaking * (0.8 + 0.06 * gap))
     covering = hidden * LIP_COVER * shapes[JAW] * (1 - shut)
     shapes[[JAW, CLOSE]] += covering
@@ -116,6 +119,14 @@ def _reach(shapes: np.ndarray, **amounts: np.ndarray) -> None:
         for name, weight in POSES[action].items():
             for side in sides(name):
                 np.maximum(shapes[COLUMN[side]], weight * amount, out=shapes[COLUMN[side]])
+
+
+def _raise_jaw(shapes: np.ndarray, lowered: np.ndarray) -> None:
+    """Add up to a (T,) weight of mouthLowerDown, and raise the jaw by as much as keeps the gap."""
+    exchange = opening_of("mouthLowerDown") / opening_of("jawOpen")
+    raised = np.clip(0.8 * (shapes[JAW] - shapes[CLOSE]), 0, lowered * exchange)
+    shapes[JAW] -= raised
+    shapes[columns(sides("mouthLowerDown"))] += raised / exchange
 
 
 def _lean(shapes: np.ndarray, tilt: np.ndarray) -> None:

@@ -4,10 +4,10 @@ import numpy as np
 
 from ..direction.curve import smoothstep
 from ..face.channels import sides
-from ..face.take import Take
 from .filters import blurred
 from .frames import Frames
 from .lips import opening_of
+from .prosody import Prosody
 
 ROLLED = 0.65
 """The mouthRollLower that draws the lower lip back under the upper teeth."""
@@ -17,10 +17,11 @@ TONGUE_OUT, TONGUE_ROOM = 0.52, 0.15
 """The tongueOut that puts its tip between the teeth, and the jawOpen that parts them enough."""
 
 
-def consonant_cues(take: Take) -> dict[str, np.ndarray]:
+def consonant_cues(prosody: Prosody) -> dict[str, np.ndarray]:
     """Compute how far each pose applies. The lift of a tongue joint for DD and nn is in `face.skeleton`."""
-    predicted = {"lipOnTeeth": take["FF"], "tongueOnTeeth": take["TH"]}
-    return {cue: smoothstep(1.35 * blurred(np.minimum(1.5 * curve, 1), 0.08)) for cue, curve in predicted.items()}
+    lip, tongue = (smoothstep(1.35 * blurred(np.minimum(1.5 * prosody.take[name], 1), 0.08)) for name in ("FF", "TH"))
+    # The tongue hardly shows in a short, weak word such as "the".
+    return {"lipOnTeeth": lip, "tongueOnTeeth": tongue * np.maximum(prosody.firmness, blurred(tongue, 0.16))}
 
 
 def shape_consonants(frames: Frames) -> None:

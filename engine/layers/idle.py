@@ -59,7 +59,7 @@ def add_idle_motion(
         "lidDroop": blinks.idle_lids(prosody, noise, gaze[1]),
         **dict(zip(BLINK_CUES, blinks.blink_cues(prosody, noise, habits, glances, head), strict=True)),
         **{name: np.maximum(take[name], 0.05 * breath) for name in sides("noseSneer")},
-        **consonant_cues(take),
+        **consonant_cues(prosody),
         **dict(zip((*HEAD, *GAZE, *LOOKS), (*head, *gaze, *look_weights(gaze)), strict=True)),
         **dict(zip(BROW_CUES, brows, strict=True)),
     }

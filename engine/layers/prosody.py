@@ -47,6 +47,11 @@ class Prosody:
         return blurred(self.take[VOWELS].sum(1) * self.take["loudness"] ** 2, 0.14)
 
     @cached_property
+    def firmness(self) -> np.ndarray:
+        """How fully a consonant is formed: 1 next to a stressed vowel, and 0.55 among weak ones."""
+        return 0.55 + 0.45 * smoothstep(widened(self.syllables, 0.16) / 0.7)
+
+    @cached_property
     def stresses(self) -> np.ndarray:
         """Over the few frames at the peak of a stressed syllable, this sums to its strength in 0..1."""
         sharpened = np.square(np.square(np.square(self.syllables)))

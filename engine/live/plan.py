@@ -93,7 +93,8 @@ class Plan:
         if pitch is not None:
             self._pitch[PAST - len(pitch) : PAST] = pitch
         sampled = articulated(sampled, habits)
-        spoken = VariantCurves.of(sampled, {"speaking": Prosody.of(sampled).speaking, **consonant_cues(sampled)}).values
+        prosody = Prosody.of(sampled)
+        spoken = VariantCurves.of(sampled, {"speaking": prosody.speaking, **consonant_cues(prosody)}).values
         # Predict that the current pose holds, with no stressed syllables.
         expected = np.concatenate([spoken, spoken[-1:].repeat(FUTURE, axis=0)])
         expected[-FUTURE:, ROW["loudness"]] = 0

@@ -55,6 +55,12 @@ def test_the_upper_lip_covers_more_of_the_teeth(sampled):
     assert after < 0.6 * before
 
 
+def test_the_jaw_rises_on_s_so_that_the_teeth_meet(sampled):
+    take, hissed, open_vowel = articulated(sampled, Habits()), sampled["SS"] > 0.9, sampled["aa"] > 0.9
+    assert take["jawOpen"][hissed].mean() < 0.7 * sampled["jawOpen"][hissed].mean()
+    assert take["jawOpen"][open_vowel].mean() > 0.95 * sampled["jawOpen"][open_vowel].mean()
+
+
 @pytest.mark.parametrize("lopsided", [-2, 1])
 def test_one_corner_is_higher_by_the_habit(sampled, lopsided):
     take = articulated(sampled, Habits(lopsided=lopsided))

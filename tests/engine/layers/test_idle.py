@@ -167,3 +167,11 @@ def test_consonants_reach_the_teeth_and_keep_the_gap(viseme, shape):
     take = take.with_curves({"sil": 0, viseme: 1, "jawOpen": 0.07 + 0.1 * take.times, "mouthFunnel": 0.1})
     assert alive(take)[shape].min() >= 0.5
     assert lip_gap(alive(take)[SHAPES]) == pytest.approx(lip_gap(take[SHAPES]), abs=1e-3)
+
+
+def test_the_tongue_shows_less_in_a_weak_syllable():
+    take = Take.resting(Fraction(1), Fraction(50))
+    th = np.abs(take.times - 0.51) < 0.04
+    take = take.with_curves({"sil": 0, "TH": th, "aa": ~th, "jawOpen": 0.2})
+    weak, stressed = (alive(take.with_curves({"loudness": level}))["tongueOut"].max() for level in (0.3, 1))
+    assert 0 < weak < 0.8 * stressed
