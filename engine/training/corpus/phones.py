@@ -22,6 +22,8 @@ LONG_VOWEL = 0.07
 """Seconds. A shorter vowel need not open the mouth."""
 
 ALIGNER_RATE = 100
+SHORTEST_PHONE = 3 / ALIGNER_RATE
+"""Seconds. The aligner gives this to a phone that it cannot find, and often puts that in the wrong place."""
 
 
 class Phone(NamedTuple):

@@ -239,7 +239,9 @@ class Evaluator:
         if acted:
             yield from closed_and_open(" in acted emotion", self.perform(acted))
         if accented:
-            yield from closed_and_open(" with an accent", self.perform(accented))
+            mouths = self.perform(accented)
+            yield from closed_and_open(" with an accent", mouths)
+            yield "closed with an accent, in longer phones", measures.closed(map(measures.without_shortest, mouths))
 
     def degraded(self, read: Sequence[HeldOutLine], songs: Sequence[Path]) -> Figures:
         random = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 """The lip measures, on curves in millimetres. docs/quality.md defines each."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...face import reference
 from ...face.channels import SHAPES
 from ...face.take import Take
 from ...models.phones import VOWELS
-from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SPREAD, Phone
+from ..corpus.phones import CLOSED, LINGUAL, LIP_TO_TEETH, LONG_VOWEL, OPEN, ROUNDED, SHORTEST_PHONE, SPREAD, Phone
 
 Figures = Iterator[tuple[str, float]]
 """Measurements, each with its name."""
@@ -68,6 +68,13 @@ class MouthCurves:
 
 def closed(mouths: Iterable[MouthCurves]) -> float:
     return float(np.mean([-3 <= gap <= 2 for mouth in mouths for gap in mouth.least(mouth.gap, CLOSED)]))
+
+
+def without_shortest(mouth: MouthCurves) -> MouthCurves:
+    """Leave out the phones that have the aligner's least length."""
+    return replace(
+        mouth, phones=[phone for phone in mouth.phones if phone.end - phone.start > SHORTEST_PHONE + EPSILON]
+    )
 
 
 def closed_after_vowels(mouths: Iterable[MouthCurves]) -> float:

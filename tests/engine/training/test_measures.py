@@ -38,6 +38,11 @@ def test_only_the_right_mouth_both_closes_and_opens(spoken, closed, opened):
     assert (measures.closed([spoken]), measures.opened([spoken])) == (closed, opened)
 
 
+def test_a_phone_that_the_aligner_squeezed_in_can_be_left_out():
+    misplaced = replace(RIGHT, phones=[Phone("B", 0.2, 0.24), Phone("P", 0.47, 0.5)])
+    assert (measures.closed([misplaced]), measures.closed([measures.without_shortest(misplaced)])) == (0.5, 1)
+
+
 @pytest.mark.parametrize(
     ("shut_at", "closed", "wrongly"), [((0.55,), 1, 0), ((0.55, 1.05), 1, 1), ((1.05, 1.55), 0, 1)]
 )
