@@ -1,6 +1,6 @@
 """Make an animated scene from a sheet, a folder of recordings, one long recording, subtitles or an editor's cut.
 
-If the output exists, it is updated: its lines move, and keep their takes and direction.
+If the output exists, it is updated with what has changed in the source, and your edits stay.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -46,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from ...engine.jobs.scene import import_scene  # Loads FFmpeg, which the help does not need.
+    from ...engine.jobs.scene_import.placement import changes
 
     output, original = arguments.output, arguments.translates
     if not is_project(output):
@@ -77,6 +78,8 @@ def run(arguments: Namespace) -> int:
         scene = Scene(project)
         for sentence in (*skipped, *(problem.sentence for problem in scene.problems())):
             console.say(sentence)
+        if earlier and not original:
+            console.say(changes(earlier, project))
         cast, unused = ", ".join(each.name for each in project.speakers), len(project.lines) - len(scene.lines)
         console.say(f"Speakers: {cast}. Lines: {len(scene.lines):,}, in {float(scene.duration):.1f} s.")
         if unused:

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
 
 TIME = r"\d{1,3}(?::\d\d){1,2}[.,]\d{1,3}"
 CUE_TIMES = rf"(?:[\d:.,]+ *--> *[\d:.,]+.*|{TIME},{TIME}$)"
@@ -20,7 +21,13 @@ SOUND = re.compile(
 )
 SENTENCE_END = '.!?:\u2026"\u201d'
 NAME = r"(?:(?i:mrs?|ms|dr|sgt|lt|capt|prof)\. )?[^\W\d_][\w'\u2019-]{0,30}(?: [\w'\u2019#-]{1,30}){0,3}"
-LABEL = re.compile(rf"(?:^(?:[->\u2013\u2014]+ *)?|(?<=[.!?] ))({NAME}) *:(?!\S)", re.MULTILINE)
+EXTENSION = r"(?:(?:\([^()\n]{1,30}\)|\[[^\[\]\n]{1,30}\]) *)*"
+"""What a screenplay adds to a name, such as (V.O.)."""
+LABEL = re.compile(rf"(?:^(?:[->\u2013\u2014]+ *)?|(?<=[.!?] ))({NAME}) *{EXTENSION}(?::(?!\S)|\uff1a)", re.MULTILINE)
+NOT_NAMES = frozenset(
+    "answer attention caution example important listen look note problem question remember rule warning".split()  # noqa: SIM905
+)
+"""Words that often come before a colon in a sentence."""
 CHARACTER_CUE = re.compile(rf"{NAME}\n+(.+)")
 """A screenplay names the speaker on a line of its own, above the speech."""
 
@@ -57,8 +64,16 @@ def _without_character_cue(paragraph: str) -> str:
 
 
 def _without_labels(text: str) -> str:
-    """Remove labels such as "GUARD:". Remove "Guard:" only if there are several, since one may be "Listen:"."""
-    is_dialogue = sum(label[1].istitle() for label in LABEL.finditer(text)) > 1
-    return LABEL.sub(
-        lambda label: " " if label[1].isupper() or (is_dialogue and label[1].istitle()) else label[0], text
-    )
+    is_name = name_test([text])
+    return LABEL.sub(lambda label: " " if is_name(label[1]) else label[0], text)
+
+
+def name_test(texts: Iterable[str]) -> Callable[[str], bool]:
+    """Return a test of whether a label names a speaker. "GUARD:" does, and "Guard:" if the texts have several."""
+
+    def may_be_name(label: str) -> bool:
+        return label.istitle() and label.lower() not in NOT_NAMES
+
+    labels = [label[1] for text in texts for label in LABEL.finditer(text)]
+    is_dialogue = sum(map(may_be_name, labels)) > 1
+    return lambda label: label.isupper() or (is_dialogue and may_be_name(label))

@@ -48,13 +48,17 @@ def steered(
 
 
 def corrected(speech: Speech, alignment: Alignment) -> Speech:
-    """Apply Bayes' rule to each frame of a sure word, with the aligned sound as the prior."""
     if not alignment.fits:
         return speech
-    priors = np.stack([probabilities(sound) for sound in alignment.sounds])
-    detected = speech.phones[alignment.frames]
-    priors[detected[:, 1:SHUT_PHONES].sum(1) > CERTAIN] = 1
-    posteriors = detected * (priors / priors.max(1, keepdims=True) + UNWRITTEN)
     result = replace(speech, conditioning=speech.conditioning.clone(), transcript=alignment.text)
-    result.phones[alignment.frames] = posteriors / posteriors.sum(1, keepdims=True)
+    correct(result.phones, alignment)
     return result
+
+
+def correct(phones: np.ndarray, alignment: Alignment) -> None:
+    """Apply Bayes' rule to each frame of a sure word, in place, with the aligned sound as the prior."""
+    if alignment.fits:
+        priors, detected = np.stack([probabilities(sound) for sound in alignment.sounds]), phones[alignment.frames]
+        priors[detected[:, 1:SHUT_PHONES].sum(1) > CERTAIN] = 1
+        posteriors = detected * (priors / priors.max(1, keepdims=True) + UNWRITTEN)
+        phones[alignment.frames] = posteriors / posteriors.sum(1, keepdims=True)

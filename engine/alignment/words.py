@@ -58,6 +58,13 @@ class Alignment(NamedTuple):
     fits: bool
     """Whether this is the recording's text: enough of its words are sure, or they cover enough of the speech."""
 
+    def delayed(self, frames: int) -> "Alignment":
+        """Move the alignment of a part to its place in the whole. No word starts before that part's first frame."""
+        words = [
+            word._replace(start=max(word.start, 0.5) + frames, end=max(word.end, 0.5) + frames) for word in self.words
+        ]
+        return self._replace(words=words, frames=self.frames + frames)
+
     @property
     def is_mismatch(self) -> bool:
         return bool(self.words) and not self.fits

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..audio.mix import Mix
+from ..direction import EMOTIONS
 from ..errors import LipwrightError
 from ..face.character import Character
 from ..face.mapping import Mapping
@@ -23,7 +24,7 @@ from ..formats.common.staging import Staging
 from ..progress import Progress, silently
 from ..project import Line, Project
 from ..project.cast import Speaker
-from ..project.file import save_project
+from ..project.file import load_project, save_project
 from ..project.media import Media
 from ..system.files import replacing
 from ..system.log import LOG
@@ -32,9 +33,9 @@ from .digest import digest
 from .options import Options
 from .projects import opened
 from .runner import JobRunner
-from .scene_lines import LineMaker
-from .scene_sources import Dialogue, SourceLine
-from .scene_sources.dialogue import seconds
+from .scene_import.lines import LineMaker
+from .scene_import.sources import Dialogue, SourceLine
+from .scene_import.sources.dialogue import seconds
 from .speakers import speaker_named, speaker_tracks
 
 HANDLE = Fraction(1, 5)
@@ -72,6 +73,9 @@ class LineRequest:
     """In place of a line's id, the name or id of the speaker whose whole performance is wanted."""
     options: dict[str, Any] = field(default_factory=dict)
     """As for `animate`."""
+    earlier: str = ""
+    """The project of the line that `sound` replaces, whose edits are kept."""
+    earlier_options: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -105,7 +109,7 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
         report("Reading the character", 0)
         options, path = keyword_options("addon", asked.options | {"character": request.character}), Path(asked.project)
         if asked.sound:
-            project = _new_project(asked.sound, options, runner, report)
+            project = _new_project(asked, options, runner, report)
             save_project(project, path)
         else:
             project = opened(path)
@@ -159,20 +163,40 @@ def _saved_voice(clip: Clip, project: Project, folder: Path) -> Path:
     return path
 
 
-def _new_project(sound: SoundStrip, options: Options, runner: JobRunner, progress: Progress) -> Project:
-    assert options.character and options.export.fps
-    mapping = Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None
+def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progress: Progress) -> Project:
+    """Animate a sound. If it replaces a line, only the settings that have changed in Blender replace that line's."""
+    sound, rate = asked.sound, options.export.fps
+    assert sound and rate and options.character
+    mapping, character = (
+        Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None,
+        Media.of(options.character),
+    )
     runner.check_options(replace(options, mapping=mapping))
-    source = SourceLine(sound.name, Path(sound.path), options, trim=(seconds(sound.start), seconds(sound.end)))
-    dialogue = Dialogue([source])
-    maker = LineMaker(lambda: runner.performer(options, progress), progress)
-    line: Line | None = maker.lines(dialogue, {source: Speaker(sound.name)}, {}).get(source)
-    if not line:
-        raise LipwrightError(dialogue.skipped[0].removeprefix(f"'{sound.name}' is left out. "))
-    rate = options.export.fps
-    handle = round(HANDLE * rate) / rate
-    line = replace(line, speaker=None).with_handles(handle, handle)
-    return Project((line,), Media.of(options.character), mapping, rate)
+    earlier = load_project(asked.earlier) if asked.earlier and Path(asked.earlier).is_file() else Project()
+    changed = {name for name, value in asked.options.items() if value != asked.earlier_options.get(name)}
+    old = earlier.line(asked.id)
+
+    def made(text: str, updated: Line | None) -> Line:
+        trim = seconds(sound.start), seconds(sound.end)
+        dialogue = Dialogue([source := SourceLine(sound.name, Path(sound.path), options, trim=trim, text=text)])
+        maker = LineMaker(lambda: runner.performer(options, progress), progress)
+        if not (lines := maker.lines(dialogue, {source: Speaker(sound.name)}, {source: updated} if updated else {})):
+            raise LipwrightError(dialogue.skipped[0].removeprefix(f"'{sound.name}' is left out. "))
+        return replace(lines[source], name=sound.name, speaker=None, imported=None)
+
+    if not old:
+        handle = round(HANDLE * rate) / rate
+        return Project((made("", None).with_handles(handle, handle),), character, mapping, rate)
+    line = made("", old)
+    if changed & {"style", "seed", "emotion"}:
+        new = made(line.transcript, None)
+        if new.variant and changed & {"style", "seed"}:
+            line = line.adopting(new.variant)
+        for name in EMOTIONS if "emotion" in changed else ():
+            line = replace(line, direction=line.direction.with_curve(name, new.direction.curve(name)))
+    if "mapping" not in changed and earlier.character == character and not mapping:
+        mapping = earlier.mapping
+    return Project((line,), character, mapping, rate)
 
 
 def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tuple[str, list[bytes]]]:

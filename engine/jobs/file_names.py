@@ -19,13 +19,17 @@ def file_names(project: Project) -> dict[str, str]:
 
 
 def unique_names(named: Iterable[Line | Speaker]) -> dict[str, str]:
-    safe = {each.id: _safe(each.name) for each in named}
-    owners = {name.casefold(): id for id, name in reversed(safe.items())}
-    for id, name in safe.items():
+    return numbered({each.id: _safe(each.name) for each in named})
+
+
+def numbered(names: dict[str, str]) -> dict[str, str]:
+    """Add _2 and so on to each name that an earlier one has, in any case."""
+    owners, unique = {name.casefold(): id for id, name in reversed(names.items())}, dict(names)
+    for id, name in names.items():
         numbers = itertools.count(2)
-        while owners.setdefault(safe[id].casefold(), id) != id:
-            safe[id] = f"{name}_{next(numbers)}"
-    return safe
+        while owners.setdefault(unique[id].casefold(), id) != id:
+            unique[id] = f"{name}_{next(numbers)}"
+    return unique
 
 
 def _safe(name: str) -> str:

@@ -100,7 +100,7 @@ def _check(project: Project, source: Path, options: Options) -> None:
 def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
     _check(project, source, options)
     if options.line is None:
-        return list(project.lines)
+        return project.used_lines
     named = [line for line in project.lines if line.name == options.line]
     numbered = [line for number, line in enumerate(project.lines, 1) if str(number) == options.line]
     if len(named) > 1 or not (named or numbered):

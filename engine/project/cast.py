@@ -81,6 +81,7 @@ class Speaker:
         rerolls: The ranges that have other seeds. Later ones cover earlier ones.
         targets: The keys of what they look at, in order.
         id: Identifies the speaker in their project.
+        imported: A checksum of the character and the mapping that `import_scene` last gave them.
     """
 
     name: str
@@ -97,6 +98,7 @@ class Speaker:
     rerolls: tuple[Reroll, ...] = ()
     targets: tuple[Target, ...] = ()
     id: str = field(default_factory=new_id)
+    imported: str = ""
 
     def __post_init__(self) -> None:
         as_floats(self, "facing")

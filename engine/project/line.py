@@ -39,6 +39,19 @@ LONGEST_SCENE = 6 * 3600
 
 
 @dataclass(frozen=True)
+class Imported:
+    """What a scene's source last gave for a line. An update applies only what differs from this, so edits are kept."""
+
+    name: str
+    audio: Audio
+    trim: tuple[Fraction, Fraction]
+    speaker: str
+    text: str
+    start: Fraction | None
+    """None once the source no longer has the line."""
+
+
+@dataclass(frozen=True)
 class Line:
     """One line of dialogue in a project. Make one with `Line.of(audio)`.
 
@@ -64,6 +77,7 @@ class Line:
         reference: The video that the window shows beside the face, or None for the recording's own picture.
         speaker: The id of its speaker in the project's cast, or None for the project's own character.
         start: The seconds of the scene at which its trimmed sound begins, or None if it is not in the scene.
+        imported: What `import_scene` last read for it, or None.
     """
 
     name: str
@@ -86,6 +100,7 @@ class Line:
     reference: Reference | None = None
     speaker: str | None = None
     start: Fraction | None = None
+    imported: Imported | None = None
 
     @classmethod
     def of(cls, audio: Audio) -> Self:
@@ -109,9 +124,14 @@ class Line:
 
     @cached_property
     def span(self) -> tuple[Fraction, Fraction]:
-        """The seconds of the scene at which its trimmed sound begins and ends. Handles do not count in a scene."""
+        """The seconds of the scene at which its trimmed sound begins and ends."""
         start = self.start or Fraction(0)
         return start, start + self.trim[1] - self.trim_start
+
+    @property
+    def is_dropped(self) -> bool:
+        """Whether an update took it out of its scene. It is kept in case a later cut has it again."""
+        return bool(self.imported and self.imported.start is None and self.start is None)
 
     def to_line(self, recording_time: float) -> float:
         """Convert seconds of the recording to seconds of the line."""

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 EXTENSION = ".lipwright"
 PAUSE = Fraction(3, 10)
 """The seconds between lines that follow each other."""
+NO_HOLDS = Fraction(0), Fraction(0)
+FIRST_TIMECODE = 10_000
+"""A start frame below this is a shot's number for it, and not a time of day."""
 SOLE_SPEAKER = "Speaker"
 SEED_STEP = 1000
 """The difference between speakers' seeds, so that one's re-rolls do not reach another's seed."""
@@ -42,11 +45,13 @@ class Project:
             default head.
         mapping: The mapping from channels to the character's shapes and joints, or None for the automatic one.
         rate: Frames per second, as a fraction.
-        start_frame: The number of each line's first frame. A negative or very large one raises `LipwrightError`.
+        start_frame: The number of the scene's first frame, or of each line's if it is not in a scene. A negative or
+            very large one raises `LipwrightError`.
         drop_frame: Whether timecode is drop-frame, at 29.97 and 59.94 fps.
         speakers: The cast. With none, there is no scene: each line is played and exported by itself.
         camera: The camera's position on the stage, in metres.
         length: The seconds that the scene lasts at least.
+        listening_version: 1 in a scene that was saved before version 5 of the format, which moves as it did then.
     """
 
     lines: tuple[Line, ...] = ()
@@ -58,6 +63,7 @@ class Project:
     speakers: tuple[Speaker, ...] = ()
     camera: Point = ORIGIN
     length: Fraction = Fraction(0)
+    listening_version: int = 2
 
     def __post_init__(self) -> None:
         checked_start(self.start_frame)
@@ -90,7 +96,7 @@ class Project:
         """Replace a line with the result of `rerecord`. If a starred variant changed, keep the old line as a copy."""
         project, old = self.with_line(line), self.line(line.id)
         if old and any(variant.starred and variant not in line.variants for variant in old.variants):
-            copy = replace(old, name=f"{old.name} (old)", id=new_id(), start=None)
+            copy = replace(old, name=f"{old.name} (old)", id=new_id(), start=None, imported=None)
             return project.with_line(copy, self.lines.index(old) + 1)
         return project
 
@@ -153,6 +159,17 @@ class Project:
         return replace(line, direction=line.direction.over(speaker.direction)) if speaker else line
 
     @property
+    def used_lines(self) -> list[Line]:
+        """The lines that an export of every line writes: all but those that a scene's source has dropped."""
+        return [line for line in self.lines if not line.is_dropped]
+
+    def holds(self, line: Line) -> tuple[Fraction, Fraction]:
+        """Return the seconds for which a line's pose is held before and after its `span`. No other handle counts."""
+        if "hold" not in line.handle_modes or self.listening_version < 2:
+            return NO_HOLDS
+        return line.before * (line.handle_modes[0] == "hold"), line.after * (line.handle_modes[1] == "hold")
+
+    @property
     def media(self) -> list[Media]:
         """The audio, character and reference files that it refers to, which nothing may overwrite."""
         videos = (line.reference.file for line in self.lines if line.reference)
@@ -172,15 +189,24 @@ class Project:
         cast = tuple(replace(each, character=moved) if each.character == media else each for each in self.speakers)
         return replace(self, character=character, lines=tuple(map(relinked, self.lines)), speakers=cast)
 
+    def with_rate(self, rate: Fraction) -> Self:
+        """Change the frame rate. A scene that starts at a timecode, and not at a frame such as 1001, keeps that."""
+        is_timecode = rate != self.rate and self.speakers and self.start_frame >= FIRST_TIMECODE
+        return replace(
+            self, rate=rate, start_frame=self.timebase().at_rate(rate).start_frame if is_timecode else self.start_frame
+        )
+
     def timebase(self, line: Line | None = None) -> Timebase:
         """Return the frame rate and the frame numbering of a line or of the scene, for the ruler and for exports."""
         start = self.start_frame
         if line and line.at_timecode and line.audio.timecode is not None:
             start = round((line.audio.timecode - line.soundtrack.origin) % DAY * self.rate)
+        elif start and line and line.start is not None:  # A line of a scene is numbered as it is there.
+            start = max(start + round((line.start - line.trim_start - line.soundtrack.origin) * self.rate), 0)
         return Timebase(self.rate, start, self.drop_frame)
 
     def export_options(self, line: Line | None, options: ExportOptions) -> ExportOptions:
         """Return `options` for a line or the scene, with the project's frame rate and start frame if they have none."""
-        timebase = replace(self, rate=options.fps or self.rate).timebase(line)
+        timebase = self.with_rate(options.fps or self.rate).timebase(line)
         start = timebase.start_frame or None if options.start_frame is None else options.start_frame
         return replace(options, fps=timebase.rate, start_frame=start, drop_frame=options.drop_frame or self.drop_frame)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
@@ -24,7 +24,7 @@ from ..system.versions import Header, NewerFileError, check_version
 from ..timing.rates import parse_rate
 from .cast import ORIGIN, Point, Reroll, Speaker, Target
 from .handles import HandleMode
-from .line import Line
+from .line import Imported, Line
 from .marks import Doubt, Marker, Word
 from .media import Audio, Media, Reference
 from .parts import Part
@@ -34,11 +34,12 @@ from .variant import Variant
 Converted = TypeVar("Converted")
 
 FORMAT = "lipwright-project"
-VERSION = 4
+VERSION = 5
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
 The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts, the cast,
 keys on a rig's own shapes, a record of the automatic mapping, the lids' drift and each blink's length.
+The fifth added what a scene's source last gave, and the version of listening.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -92,6 +93,7 @@ class LineRecord(Struct):
     reference: Reference | None = None
     speaker: str | None = None
     start: Fraction | None = None
+    imported: Imported | None = None
 
 
 class SpeakerRecord(Struct):
@@ -109,6 +111,7 @@ class SpeakerRecord(Struct):
     seed: int = 0
     rerolls: tuple[Reroll, ...] = ()
     targets: tuple[Target, ...] = ()
+    imported: str = ""
 
 
 class ProjectRecord(Struct):
@@ -121,6 +124,7 @@ class ProjectRecord(Struct):
     speakers: tuple[SpeakerRecord, ...] = ()
     camera: Point = ORIGIN
     length: Fraction = Fraction(0)
+    listening_version: Literal[1, 2] = 2
 
 
 def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:
@@ -188,6 +192,8 @@ def from_json(text: bytes, folder: Path, part: Callable[[str], Any]) -> Project:
         return _converted(each, Speaker, mapping=_mapping(each.mapping), style=style(each.style), **directions)
 
     record = msgspec.convert(content, ProjectRecord, dec_hook=value)
+    if header.version < 5 and record.speakers:
+        record.listening_version = 1
     lines = tuple(_line(line, tuple(map(variant, line.variants))) for line in record.lines)
     if header.version < 4:
         lines = tuple(map(_with_fading_handles, lines))

@@ -12,14 +12,14 @@ import numpy as np
 from ..alignment.steering import corrected
 from ..alignment.time_warp import TimeWarp
 from ..alignment.words import align
-from ..face.channels import VISEMES
+from ..face.channels import VISEMES, columns
 from ..layers.generation import generate
 from ..models.phones import PHONES_TO_VISEMES
 from ..progress import Progress, silently
 from .line import Line
 from .marks import Doubt
 from .media import Audio
-from .transcript import transcribed
+from .transcript import align_line, frames_of, transcribed
 
 if TYPE_CHECKING:
     from ..models.performer import Performer
@@ -48,22 +48,20 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     Returns:
         The new line. Its `doubts` list the edits whose new times are uncertain.
     """
-    with_text = cache(lambda text: corrected(speech, align(text, speech.phones, progress)))
-    after = with_text(line.variant.transcript if line.variant else "").phones @ PHONES_TO_VISEMES
-    before = line.variant.generated.take[VISEMES] if line.variant else _silence(line, speech.rate)
-    is_as_long = line.variant and abs(audio.duration - line.variant.generated.duration) <= SAME_LENGTH
-    if is_as_long and _is_same(before, after):
+    spoken = corrected(speech, align(line.variant.transcript if line.variant else "", speech.phones, progress))
+    after = spoken.phones @ PHONES_TO_VISEMES
+    before = stored_visemes(line, speech.rate)
+    if is_copy(line, audio, before, after):
         return line.with_audio(audio)
 
-    warp = TimeWarp.between(before, after, progress)
-
-    def move(time: float) -> float:
-        return warp.moved(time * speech.rate) / speech.rate
-
-    unsure = [(move(time), label) for time, label in _moments(line) if not warp.is_sure(time * speech.rate)]
-    moved = transcribed(retimed(line, audio, move), line.transcript, speech, progress)
-    doubts = {*moved.doubts, *_doubts(sorted(unsure)), *_trim_doubts(line, before, moved, after, speech.rate)}
+    # A recording that is nearer to the trim's length than to the old file's replaces only that part.
+    is_pickup = audio.duration**2 < (line.trim[1] - line.trim_start) * line.audio.duration
+    part = frames_of(line.trim, speech.rate) if is_pickup else slice(0, None)
+    moved = warped(line, audio, before[part], after, (part.start, 0), speech.rate, progress)
+    moved = transcribed(moved, line.transcript, speech, progress)
+    doubts = {*moved.doubts, *_trim_doubts(line, before, moved, after, speech.rate)}
     moved = replace(moved, doubts=tuple(sorted(doubts)))
+    with_text = cache(lambda text: corrected(speech, align_line(moved, text, speech, progress)))
     for variant in line.variants:
         draw, steered = variant.draw.within(performer.styles), with_text(variant.transcript)
         generated = generate(performer, steered, draw, moved.direction, progress)
@@ -71,16 +69,40 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     return moved
 
 
-def _silence(line: Line, rate: int) -> np.ndarray:
-    """Return the visemes of silence. It matches nothing, so every edit is stretched evenly and marked as a doubt."""
+def stored_visemes(line: Line, rate: int) -> np.ndarray:
+    """Return the chosen take's (T, VISEMES). With no take they are silence, which makes every edit a doubt."""
+    if line.variant:
+        return line.variant.generated.values[:, columns(VISEMES)]
     return np.eye(len(VISEMES), dtype=np.float32)[np.zeros(int(line.audio.duration * rate) + 1, np.intp)]
 
 
-def _is_same(before: np.ndarray, after: np.ndarray) -> bool:
-    """Tell whether `(T, visemes)` arrays agree in every half second, so that one changed word in a long line counts."""
+def is_copy(line: Line, audio: Audio, before: np.ndarray, after: np.ndarray) -> bool:
+    """Tell whether a recording is as long as a line's, and their visemes agree in every half second."""
+    if not line.variant or abs(audio.duration - line.variant.generated.duration) > SAME_LENGTH:
+        return False
     frames = min(len(before), len(after))
     similarity = np.sqrt(before[:frames] * after[:frames]).sum(axis=1)
     return all(part.mean() >= SAME_SOUNDS for part in np.array_split(similarity, max(frames // 25, 1)))
+
+
+def warped(
+    line: Line,
+    audio: Audio,
+    before: np.ndarray,
+    after: np.ndarray,
+    firsts: tuple[int, int],
+    rate: int,
+    progress: Progress,
+) -> Line:
+    """Move a line's edits to another recording, by the visemes of a part of each. Those begin at `firsts`."""
+    warp = TimeWarp.between(before, after, progress)
+
+    def move(time: float) -> float:
+        return (warp.moved(time * rate - firsts[0]) + firsts[1]) / rate
+
+    unsure = [(move(time), label) for time, label in _moments(line) if not warp.is_sure(time * rate - firsts[0])]
+    moved = retimed(line, audio, move)
+    return replace(moved, doubts=tuple(sorted({*moved.doubts, *_doubts(sorted(unsure))})))
 
 
 def _moments(line: Line) -> Iterator[tuple[float, str]]:

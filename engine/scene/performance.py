@@ -15,12 +15,13 @@ import numpy as np
 
 from ..direction import EMOTIONS, Curve, Direction, Key, control
 from ..direction.curve import smoothstep
-from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, VISEMES, columns, sides
+from ..face.channels import CHANNELS, GAZE, HEAD, MOUTH, SHAPES, VISEMES, columns, sides
+from ..face.reference import lip_gap
 from ..face.take import CustomCurves, Take, bake, crossfaded
 from ..layers.articulation import POSES
 from ..layers.eyes import LOOKS, WIDEST, look_weights
 from ..layers.filters import RATE, blurred, widened
-from ..layers.lips import opening_of
+from ..layers.lips import narrow, opening_of
 from ..layers.performance import Performance, custom_curves, directed_excerpt, retouch
 from ..layers.variant_curves import CURVES, ROW, VariantCurves, rows_of
 from ..project import Line, Project, Speaker
@@ -43,6 +44,8 @@ HEAD_EASE = 0.24
 """The seconds each way over which the head's motion is smoothed at a line's edge."""
 BREATH_GAP = 1.8
 """The millimetres by which the lips part for a breath before answering."""
+LISTENING_GAP = 3.0
+"""The widest gap, in millimetres, that a held emotion may give. A listener's lips are nearly shut."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,11 +109,15 @@ class SpeakerPerformance:
         self.duration = duration
         self._project, self._speaker, self._conversation = project, speaker, conversation
         self._clips: list[LineClip] = []
-        for line in lines:
-            if variant := line.variant:
-                origin, last_end = round(face_origin(line) * RATE) / RATE, self._clips[-1].end if self._clips else -9.0
-                start, end = (origin + float(time) for time in line.trim)
-                self._clips.append(LineClip(line, variant.generated, speaker.direction, origin, start, end, last_end))
+        animated = [(line, line.variant.generated) for line in lines if line.variant]
+        for index, (line, generated) in enumerate(animated, 1):
+            origin, last_end = round(face_origin(line) * RATE) / RATE, self._clips[-1].end if self._clips else -9.0
+            start, end = (origin + float(time) for time in line.trim)
+            before, after = map(float, project.holds(line))
+            if after and index < len(animated):
+                after = min(after, max(float(animated[index][0].span[0] - line.span[1]), 0))
+            start = max(start - before, min(last_end, start))
+            self._clips.append(LineClip(line, generated, speaker.direction, origin, start, end + after, last_end))
         self._starts, self._ends = np.array([(clip.start, clip.end) for clip in self._clips]).reshape(-1, 2).T
         self._block = lru_cache(4)(self._computed)
 
@@ -176,7 +183,9 @@ class SpeakerPerformance:
             idle[widened(weights[:, ROW["eyeBlinkLeft"]] > 0.02, 0.2), ROW["blinkRoom"]] = 0
         _inhale(idle, responses[:, listening.BREATH])
         values = np.zeros_like(idle)
-        values[:, : len(CHANNELS)] = self._directed(idle, self._held_sliders(times), times)
+        values[:, : len(CHANNELS)] = self._directed(idle, held := self._held_sliders(times), times)
+        if held.has_emotions and self._project.listening_version > 1:
+            narrow(values[:, : len(SHAPES)].T, np.maximum(lip_gap(values) - LISTENING_GAP, 0))
         sight = _sight(values)  # Eyes do not drift with the head, so it is crossfaded with the eyelids.
         for clip, weights in clips.items():
             spoken = clip.values(times)
@@ -199,7 +208,10 @@ class SpeakerPerformance:
         """Key the sliders around some times, so that each line's last values hold until the next line is near."""
         first, stop = np.searchsorted(self._starts, (times[0], times[-1]))
         clips = self._clips[max(first - 1, 0) : stop + 1]
-        poses = [] if clips else [(0.0, self._speaker.direction.held_at(0))]
+        poses = []
+        opens = bool(clips) and clips[0] is self._clips[0] and self._project.listening_version > 1
+        if not clips or (opens and clips[0].start > SLIDER_FADE):
+            poses.append((clips[0].start - SLIDER_FADE if clips else 0.0, self._speaker.direction.held_at(0)))
         for clip, following in zip(clips, [*clips[1:], None], strict=False):
             start, end = (clip.performance.direction.held_at(float(time)) for time in clip.line.trim)
             until = following.start if following else math.inf

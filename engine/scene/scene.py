@@ -1,6 +1,7 @@
 """A project as a scene: each speaker's animation, the mixed sound, the shots and any problems."""
 
 from collections.abc import Collection, Iterator, Mapping
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 
@@ -37,9 +38,14 @@ class Scene:
         cast = {speaker.id for speaker in project.speakers}
         placed = (line for line in project.lines if line.speaker in cast and line.start is not None)
         self.lines = sorted(placed, key=lambda line: float(line.start or 0))
-        ends = (line.span[1] - line.offset if line.offset < 0 else line.span[1] for line in self.lines)
+        ends = (self._end(line) for line in self.lines)
         self.duration = max([project.length, SHORTEST_TRIM, *ends], key=float)
         self._animations: dict[str, SpeakerPerformance] = {}
+
+    def _end(self, line: Line) -> Fraction:
+        """Return the second at which a line's sound, its face and any held pose have all ended."""
+        end = line.span[1] - line.offset if line.offset < 0 else line.span[1]
+        return end + held if (held := self.project.holds(line)[1]) else end
 
     def lines_of(self, speaker: str) -> list[Line]:
         """List the lines of the speaker with that id, in order."""

@@ -68,6 +68,13 @@ class Timebase:
         """Return a copy whose first frame has the typed number or timecode."""
         return type(self)(self.rate, checked_start(self.number(self.frame(text))), self.drop_frame)
 
+    def at_rate(self, rate: Fraction) -> Self:
+        """Return a copy at another rate, whose first frame has the same timecode."""
+        # Every tenth minute has a frame 0, in drop-frame too.
+        mark, other = f"{clock(self.reading(0)[0] // 600 * 600)}:00", type(self)(rate, 0, self.drop_frame)
+        past = round(-self.frame(mark) * other._nominal / self._nominal)
+        return type(self)(rate, min(other.frame(mark) + past, LAST_START_FRAME), self.drop_frame)
+
     @property
     def _nominal(self) -> int:
         return round(self.rate)

@@ -15,6 +15,7 @@ from lipwright.engine.layers.variant_curves import CURVES
 from lipwright.engine.models.styling.choice import shares
 from lipwright.engine.models.styling.file import FittedStyle
 from lipwright.engine.project import Audio, Doubt, Marker, Media, Reroll, Target, Word
+from lipwright.engine.project.line import Imported
 
 HERE = Path(__file__).parent
 PROJECTS = sorted(HERE.glob("*.lipwright"))
@@ -104,10 +105,20 @@ def test_version_4_with_drifting_lids_and_varied_blinks():
     assert load_project(HERE / "project-4-lids.lipwright").lines[0].variant.generated["blinkLength"].any()
 
 
-def test_a_saved_scene_moves_as_it_did():
+def test_version_5_with_what_its_sheet_gave():
+    project = load_project(HERE / "project-5.lipwright")
+    assert (
+        project.lines[1].imported == Imported("two", project.lines[1].audio, (0, 1), "Ben", "", 4)
+        and project.speakers[0].imported
+    )
+    assert (project.listening_version, load_project(HERE / "project-4.lipwright").listening_version) == (2, 1)
+
+
+@pytest.mark.parametrize("name", ["project-4", "project-5"])
+def test_a_saved_scene_moves_as_it_did(name):
     """Listening is not stored, so a change to it or to the idle motion needs a field that keeps the old one."""
-    project = load_project(HERE / "project-4.lipwright")
-    with np.load(HERE / "project-4.npz") as approved:
+    project = load_project(HERE / f"{name}.lipwright")
+    with np.load(HERE / f"{name}.npz") as approved:
         for speaker in project.speakers:
             every_fifth_frame = Scene(project).animation(speaker.id).baked().values[::5, : COLUMN["effort"] + 1]
             np.testing.assert_allclose(every_fifth_frame, approved[speaker.id], rtol=1e-3, atol=1e-3)

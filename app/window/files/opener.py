@@ -88,7 +88,7 @@ def _kind(path: Path) -> FileType:
     """Return a path's file type. Unknown files count as audio, which has many extensions and is checked by decoding."""
     from ....engine.characters import EXTENSIONS
     from ....engine.formats.common import spreadsheet
-    from ....engine.jobs.scene_sources import is_scene_source
+    from ....engine.jobs.scene_import.sources import is_scene_source
     from ....engine.jobs.sources import holds_take
 
     if path.is_dir():

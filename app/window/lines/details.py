@@ -52,7 +52,7 @@ class LineDetails(QObject):
         panel.at_timecode.clicked.connect(lambda at: self._change("timecode", partial(replace, at_timecode=at)))
         panel.channel.activated.connect(lambda: self._relinker.choose_channel(panel.channel.value()))
         self._relinker.rerecording.idle.connect(self._show_line)
-        panel.rate.activated.connect(lambda: self._revise("frame rate", rate=panel.rate.value()))
+        panel.rate.activated.connect(self._set_rate)
         panel.drop_frame.clicked.connect(lambda drops: self._revise("drop-frame", drop_frame=drops))
         panel.start.editingFinished.connect(self._set_start)
 
@@ -74,6 +74,9 @@ class LineDetails(QObject):
 
     def _revise(self, label: str, **changes: Any) -> None:
         self._document.edit(label, replace(self._document.project, **changes))
+
+    def _set_rate(self) -> None:
+        self._document.edit("frame rate", self._document.project.with_rate(self.panel.rate.value()))
 
     def _set_start(self) -> None:
         field = self.panel.start

@@ -104,7 +104,7 @@ class LineList(QObject):
 
     def _duplicate(self) -> None:
         if line := self._document.line:
-            copy = replace(line, name=f"{line.name} copy", id=new_id())
+            copy = replace(line, name=f"{line.name} copy", id=new_id(), imported=None)
             self._document.edit("duplicate line", self._document.project.with_line(copy, self._place() + 1))
             self._document.choose_line(copy.id)
 

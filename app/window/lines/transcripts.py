@@ -42,11 +42,13 @@ class Transcripts(QObject):
             "Line", "Transcribe with &Whisper", self._transcribe, enabled=lambda: shell.document.sound,
             tip="Write the transcript from the sound, on this computer. The first use downloads Whisper (290 MB).",
         )  # fmt: skip
+        self._warned: tuple[str, str] | None = None
         panel.offer_transcription(self.transcribe)
         panel.transcript.typed.connect(self._enter)
         self._document.committing.connect(panel.transcript.submit)
         self._document.replaced.connect(self._forget)
         events = self._document.events
+        events.line.connect(self._withdraw_warning, max_args=0)
         shell.follow(self._align_next, events.project, events.states, events.devices)
 
     def _forget(self) -> None:
@@ -54,6 +56,10 @@ class Transcripts(QObject):
         self.transcribing.drop()
         self._typed.clear()
         self._tried.clear()
+
+    def _withdraw_warning(self) -> None:
+        if not (line := self._document.line) or (line.id, line.transcript) != self._warned:
+            self._shell.notice.withdraw("transcript")
 
     def _transcribe(self) -> None:
         self._document.commit()
@@ -73,7 +79,6 @@ class Transcripts(QObject):
         self._tried.discard((id, text))
         if (line := self._document.project.line(id)) and text != line.transcript:
             self._typed.add((id, text))
-            self._shell.notice.withdraw("transcript")
             self._document.edit_line("transcript", replace(line, transcript=text, words=()))
 
     def _align_next(self) -> None:
@@ -107,6 +112,7 @@ class Transcripts(QObject):
 
         self._document.settle(worded)
         if now.transcript == typed.transcript and aligned.warning:
+            self._warned = now.id, now.transcript
             self._shell.notice.tell(f"{now.name}: {aligned.warning}", role="problem", topic="transcript")
         elif now.transcript == typed.transcript and take and is_approved:
             self._shell.hint(f"{take.name} follows the transcript. The starred take stays chosen.")
@@ -115,10 +121,9 @@ class Transcripts(QObject):
 
 def _align(line: Line, wants_take: bool, performer: Performer, speech: Speech, progress: Progress) -> Aligned:
     from ....engine.alignment.steering import corrected
-    from ....engine.alignment.words import align
-    from ....engine.project.transcript import timed_words
+    from ....engine.project.transcript import align_line, timed_words
 
-    alignment, take = align(line.transcript, speech.phones, progress), None
+    alignment, take = align_line(line, line.transcript, speech, progress), None
     speech = corrected(speech, alignment)
     if wants_take and line.variant and line.variant.transcript != speech.transcript:
         draw = line.variant.draw.within(performer.styles)

@@ -90,7 +90,7 @@ class Export(QObject):
         if not dialog.isVisible():
             return
         project = document.project
-        dialog.offer_scopes(len(project.lines), line is not None, bool(project.speakers))
+        dialog.offer_scopes(len(project.used_lines), line is not None, bool(project.speakers))
         line = line if dialog.lines.value() in ("line", "lines") else None
         if (offered := (line.id, line.name) if line else (document.path,)) != self._offered:
             # Exports go beside the user's files until they pick a folder.
@@ -111,7 +111,7 @@ class Export(QObject):
         document = self._document
         if self.dialog.lines.value() == "line":
             return [document.line] if document.line else []
-        return document.scene.lines if self._is_scene else document.project.lines
+        return document.scene.lines if self._is_scene else document.project.used_lines
 
     def _speakers(self) -> list[str | None]:
         if self._is_scene:

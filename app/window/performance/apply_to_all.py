@@ -53,7 +53,7 @@ class ApplyToAll(QObject):
             progress("Generating every line", len(made) / len(requests))
 
         for line, draw in requests:
-            encoded = self._model.encode(line.audio, None, device, report, transcript_of_take(line))
+            encoded = self._model.steered(line, transcript_of_take(line), None, device, report)
             made.append(generate_take(draw, line, *encoded, report))
         return made
 

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from ....engine.errors import LipwrightError
 from ....engine.models.description import DEFAULT_MODEL, DOWNLOADING_KINDS, describe, model_file
 from ....engine.progress import Progress
-from ....engine.project import Audio
+from ....engine.project import Audio, Line
 from ..document import Devices
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ class ModelCache:
         self._loaded: tuple[tuple[str | Path, str], Performer] | None = None
         self._available: tuple[str, ...] = ()
         self._encoding: defaultdict[Audio, threading.Lock] = defaultdict(threading.Lock)
-        self._speeches: dict[tuple[object, Audio, str], Speech] = {}
+        self._speeches: dict[tuple[object, ...], Speech] = {}
 
     @property
     def devices(self) -> Devices:
@@ -89,27 +89,32 @@ class ModelCache:
                 self._loaded = (wanted, Performer(*wanted, progress=progress))
             return self._loaded[1]
 
-    def encode(
-        self, audio: Audio, sound: Sound | None, device: str, progress: Progress, transcript: str = ""
-    ) -> tuple[Performer, Speech]:
-        """Return the model, and the audio encoded and steered by `transcript`. That is slow, so it is cached."""
+    def encode(self, audio: Audio, sound: Sound | None, device: str, progress: Progress) -> tuple[Performer, Speech]:
+        """Return the model and the encoded audio. That is slow, so it is cached."""
         performer = self.performer(device, progress)
         with _locked(self._encoding[audio], ANALYSING, progress):
-            key = (performer.edition, audio, "")
+            key = (performer.edition, audio)
             speech = self._speeches.get(key) or performer.listen(
                 sound.recording if sound else audio.recording(progress), progress
             )
             self._remember(key, speech)
-            if transcript:
-                from ....engine.alignment.steering import corrected
-                from ....engine.alignment.words import align
-
-                key = (performer.edition, audio, transcript)
-                speech = self._speeches.get(key) or corrected(speech, align(transcript, speech.phones, progress))
-                self._remember(key, speech)
         return performer, speech
 
-    def _remember(self, key: tuple[object, Audio, str], speech: Speech) -> None:
+    def steered(
+        self, line: Line, transcript: str, sound: Sound | None, device: str, progress: Progress
+    ) -> tuple[Performer, Speech]:
+        """Return the model, and a line's encoded audio as `transcript` steers it."""
+        performer, speech = self.encode(line.audio, sound, device, progress)
+        if transcript:
+            from ....engine.alignment.steering import corrected
+            from ....engine.project.transcript import align_line
+
+            key = (performer.edition, line.audio, line.trim, transcript)
+            speech = self._speeches.get(key) or corrected(speech, align_line(line, transcript, speech, progress))
+            self._remember(key, speech)
+        return performer, speech
+
+    def _remember(self, key: tuple[object, ...], speech: Speech) -> None:
         """Cache encoded audio, evicting the least recently used. Replace the dict, as other threads may read it."""
         speeches = {other: kept for other, kept in self._speeches.items() if other != key}
         while speeches and sum(kept.duration for kept in speeches.values()) + speech.duration > CACHED_SECONDS:

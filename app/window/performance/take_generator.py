@@ -173,13 +173,13 @@ class TakeGenerator(QObject):
         Call `done` with the line as it is then, unless its audio changed.
         """
         document = self._document
-        encode = partial(self._model.encode, line.audio, document.sounds.get(line.audio), document.device)
+        encode = partial(self._model.steered, line, transcript, document.sounds.get(line.audio), document.device)
 
         def finish(result: Result) -> None:
             if now := present(document.project, line):
                 done(now, result)
 
-        worker.start(task, lambda progress: work(*encode(progress, transcript), progress), finish, deferred)
+        worker.start(task, lambda progress: work(*encode(progress), progress), finish, deferred)
 
     def _take(self, label: str, line: Line, draw: Draw, transcript: str, trial: bool) -> None:
         def done(line: Line, take: Variant) -> None:

@@ -55,12 +55,15 @@ class SceneImporter(QObject):
         document, before, skipped = self._document, self._document.project, list[str]()
 
         def done(project: Project) -> None:
+            from ....engine.jobs.scene_import.placement import changes
+
             document.commit()
             if document.project is not before:  # It was edited meanwhile, and those edits must stay.
                 self._update(source)
                 return
             document.edit("update scene", project)
             document.show_scene()
+            self._shell.hint(changes(before, project))
             self._report(skipped)
 
         self.updating.start(f"Importing {source.name}", partial(self._imported, source, before, False, skipped), done)

@@ -58,6 +58,8 @@ class SceneTimelineController(QObject):
         elif speaker := document.speaker:
             speaker = replace(speaker, reactions=changed.direction, targets=changed.targets)
             document.edit_speaker(label, speaker, dragging=True)
+            if document.view == CUTS:
+                self._shell.hint("Cuts shows whoever talks. To see a listener, choose Two-shot or This speaker.")
 
     def _reroll(self) -> None:
         document = self._document

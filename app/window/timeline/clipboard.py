@@ -1,5 +1,8 @@
-"""The Edit menu's commands that copy and paste keys, ranges and poses, within a line and between lines."""
+"""The Edit menu's commands that copy and paste keys, ranges and poses, within and between lines and speakers."""
 
+from dataclasses import replace
+
+from ....engine.direction import Direction
 from ....engine.direction.clipboard import Clipping, copy_keys, copy_pose, copy_range, paste
 from ....widgets.timeline import Timeline
 from ..shell import Shell
@@ -12,31 +15,39 @@ class Clipboard:
         document = self._document
         shell.menus["Edit"].addSeparator()
         self.copy = shell.action(
-            "Edit", "&Copy", self._copy, "Ctrl+C", enabled=lambda: document.line,
+            "Edit", "&Copy", self._copy, "Ctrl+C", enabled=lambda: document.line or document.in_scene,
             tip="Copy the selected keys, or else the direction in the selection, or else the pose",
         )  # fmt: skip
         self.copy_pose = shell.action(
-            "Edit", "Copy the p&ose", self._copy_pose, "Ctrl+Shift+C", enabled=lambda: document.variant
+            "Edit",
+            "Copy the p&ose",
+            self._copy_pose,
+            "Ctrl+Shift+C",
+            enabled=lambda: document.variant or document.in_scene,
         )
         self.paste = shell.action(
-            "Edit", "&Paste at the playhead", self._paste, "Ctrl+V", enabled=lambda: document.line,
+            "Edit", "&Paste at the playhead", self._paste, "Ctrl+V", enabled=lambda: document.line or document.in_scene,
             tip="If the playhead is in the selection, a pose is held through that",
         )  # fmt: skip
+
+    @property
+    def _keyed(self) -> Direction:
+        """The direction that the timeline shows: in the scene, the speaker's reactions."""
+        document = self._document
+        return document.speaker.reactions if document.in_scene and document.speaker else document.direction
 
     def _copy(self) -> None:
         document = self._document
         if selected := self._canvas.active.selected():
             self._keep(copy_keys(selected))
         elif span := document.selected:
-            self._keep(copy_range(document.direction, *span))
+            self._keep(copy_range(self._keyed, *span))
         else:
             self._copy_pose()
 
     def _copy_pose(self) -> None:
-        document = self._document
-        if document.line and document.variant:
-            animation = document.project.directed(document.line).animation()
-            self._keep(copy_pose(animation, float(document.frame / document.rate)))
+        if shown := self._document.shown():
+            self._keep(copy_pose(shown.take, float(shown.number / shown.rate)))
 
     def _keep(self, clipping: Clipping) -> None:
         if not (clipping.direction.curves or any(clipping.direction.moments())):
@@ -53,4 +64,8 @@ class Clipboard:
         span = document.selected
         holds = clipping.kind == "pose" and span and span[0] - document.half_frame <= document.now <= span[1]
         start, end = span if holds and span else (document.now, None)
-        document.direct(f"paste {clipping.kind}", paste(document.direction, clipping, start, end))
+        label, pasted = f"paste {clipping.kind}", paste(self._keyed, clipping, start, end)
+        if document.in_scene and document.speaker:
+            document.edit_speaker(label, replace(document.speaker, reactions=pasted))
+        else:
+            document.direct(label, pasted)

@@ -1,7 +1,5 @@
 """The dock under the viewport, which connects the timeline and the transport to the document."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
@@ -106,7 +104,7 @@ class TimelineDock(QObject):
             self.widget.show_curve(*curve)
 
     def _set_rate(self) -> None:
-        self._document.edit("frame rate", replace(self._document.project, rate=self.bar.rate.value()))
+        self._document.edit("frame rate", self._document.project.with_rate(self.bar.rate.value()))
 
     def _select(self, span: Span | None) -> None:
         """Set the selection from a span in seconds of the recording, or of the scene."""

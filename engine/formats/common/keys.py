@@ -15,6 +15,7 @@ from ...face.poses import Poses
 from ...face.puppet import Puppet
 from ...face.reference import lip_gap
 from ...face.sampling import CLOSURE, sample
+from ...system.log import LOG
 from ...timing.runs import runs
 from ..options import CUBIC_TOLERANCE
 from . import cubic
@@ -78,7 +79,11 @@ class Keys(Keyer):
 
     @classmethod
     def of(cls, clip: Clip) -> Self:
-        return cls(clip, Poses.joined([clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]))
+        keys = cls(clip, Poses.joined([clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]))
+        if not (keys.driven_shapes() or keys.driven_joints()):
+            parts = ", ".join(clip.options.parts)
+            LOG.warning(f"{clip.puppet.character.name} has nothing that moves in these parts, so it is still: {parts}.")
+        return keys
 
     def driven_shapes(self) -> dict[str, int]:
         """Return the column of each shape that the chosen parts drive. The others are left to the animator."""

@@ -8,7 +8,9 @@ from hypothesis.extra.numpy import arrays
 
 from lipwright.engine.characters.fbx import graph, nodes
 from lipwright.engine.direction.key_reduction import STRETCH, thin
+from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.poses import Poses
+from lipwright.engine.face.puppet import Puppet
 from lipwright.engine.face.take import Take
 from lipwright.engine.formats import PARTS, ExportOptions, export, read_take
 from lipwright.engine.formats.common import cubic
@@ -153,6 +155,13 @@ def test_the_parts_that_are_left_out_get_no_curves(part, shapes, joints, head, t
     assert {
         item.name for item in graph.read(alone)[1] if item.connected("AnimationCurveNode", to="Lcl Rotation")
     } == joints
+
+
+def test_parts_that_a_rig_lacks_get_a_warning(head, talking_take, tmp_path, caplog):
+    jaw_only = Puppet(head.character, Mapping({"jawOpen": {"jawOpen": 1.0}}))
+    for part, warns in (("mouth", False), ("upper", True)):
+        export(talking_take, tmp_path / f"{part}.glb", jaw_only, ExportOptions(parts=[part]))
+        assert ("nothing that moves" in caplog.text) == warns
 
 
 def test_a_format_with_every_channel_has_the_other_parts_at_rest(talking_take, tmp_path):

@@ -125,3 +125,26 @@ def test_silence_moves_nothing_silently(spoken, again):
     moved = again(line, np.zeros(RATE))
     assert len(moved.markers) == len(moved.doubts) == 1
     assert not any(word.sure for word in moved.words)
+
+
+@pytest.fixture(scope="module")
+def excerpt(spoken, performer, tmp_path_factory):
+    """A line that is the second of three readings in one recording, and the only one with noise."""
+    line, samples = spoken
+    noisy = samples + np.random.default_rng(0).normal(0, samples.std() / 8, len(samples))
+    soundfile.write(path := tmp_path_factory.mktemp("twice") / "a.wav", np.concatenate([samples, noisy, samples]), RATE)
+    speech = performer.listen(recording := load_recording(path))
+    long = Line.of(Audio.of(recording)).with_new_variant(Draw(), generate(performer, speech, Draw()))
+    return transcribed(long.with_trim(line.duration, 2 * line.duration), line.transcript, speech)
+
+
+def test_words_stay_in_the_trim_although_they_are_said_more_clearly_elsewhere(spoken, excerpt):
+    expected = np.array([*map(middle, spoken[0].words)]) + float(excerpt.trim_start)
+    np.testing.assert_allclose([*map(middle, excerpt.words)], expected, atol=0.1)
+
+
+def test_a_pickup_replaces_only_the_trimmed_part_of_a_long_recording(spoken, excerpt, again):
+    line, samples = spoken
+    moved = again(excerpt.with_marker(Marker(middle(excerpt.words[5]), "")), samples)
+    assert float(moved.duration) == pytest.approx(float(line.duration), abs=0.1)
+    assert moved.markers[0].time == pytest.approx(middle(line.words[5]), abs=0.1)

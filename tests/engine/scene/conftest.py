@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -38,3 +39,10 @@ def changed():
         return put(replace(thing, **fields))
 
     return change
+
+
+@pytest.fixture
+def folder(recordings, tmp_path):
+    for name, path in zip("abcd", sorted(recordings.iterdir(), key=lambda x: int(x.stem.split("_")[1])), strict=True):
+        shutil.copy(path, tmp_path / f"{name}.wav")
+    return tmp_path

@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 from fractions import Fraction
 
@@ -23,13 +22,6 @@ def cast_of(project):
 
 def starts(project):
     return [line.start if line.start is None else round(float(line.start), 3) for line in project.lines]
-
-
-@pytest.fixture
-def folder(recordings, tmp_path):
-    for name, path in zip("abcd", sorted(recordings.iterdir(), key=lambda x: int(x.stem.split("_")[1])), strict=True):
-        shutil.copy(path, tmp_path / f"{name}.wav")
-    return tmp_path
 
 
 def test_a_folders_names_give_the_order_and_the_speakers(talk):
@@ -188,6 +180,32 @@ def test_a_changed_cut_moves_the_lines_and_keeps_their_direction(build, folder, 
     assert len({line.id for line in again.lines}) == 4 and again.lines[1].trim == (Fraction(1, 4), 1)
 
 
+@pytest.mark.parametrize("label", ["ANN (V.O.): ", "ANN (CONT'D): ", "Ann [off]: ", "[Ann] ", "[ANN]\n", "ANN\uff1a"])
+def test_a_screenplays_labels_name_the_speaker(build, long_recording, label):
+    cues = ("Ann: One.\nWarning: two.", "Tom: [Laughs] Three.\n[Music] Four.", f"{label}Five.")
+    times = (f"01:00:{start:02},000 --> 01:00:{start + 2:02},500" for start in (1, 5, 9))
+    subtitles = long_recording([[1, 1]]).with_suffix(".srt")
+    subtitles.write_text("\n\n".join(f"1\n{span}\n{cue}" for span, cue in zip(times, cues, strict=True)), "utf-8")
+    project = build(subtitles).project
+    assert (cast_of(project), starts(project)) == (["Ann", "Tom", "Ann"], [1, 5, 9])
+    assert [line.transcript for line in project.lines] == ["One. Warning: two.", "Three. Four.", "Five."]
+
+
+def test_a_sheet_may_name_a_speaker_once_and_give_times_of_day(build, folder):
+    rows = "a.wav,Ann,01:00:01.500\nb.wav,,01:00:05\nc.wav,Ben,\nd.wav,,1:00:20\n"
+    (folder / "s.csv").write_text(f"audio,speaker,start\n{rows}")
+    project = build(folder / "s.csv").project
+    assert (cast_of(project), starts(project)) == (["Ann", "Ann", "Ben", "Ben"], [1.5, 5, 7.7, 20])
+    assert project.timebase(project.lines[0].with_handles(0.5, 0)).timecode(0) == "01:00:01:00"
+
+
+def test_unread_columns_and_a_wrong_text_get_warnings(build, folder, caplog):
+    (folder / "s.csv").write_text("Audio;Sprecher;Text\na.wav;Ann;The purple monkey bought some bananas")
+    build(folder / "s.csv")
+    assert "no column 'speaker', so one speaker says every line. It has 'Sprecher'." in caplog.text
+    assert "a: The transcript does not match" in caplog.text
+
+
 def test_another_language_keeps_the_direction_phrase_by_phrase(build, folder, changed):
     one, rate = soundfile.read(folder / "c.wav")
     for language, (lead, length, pause) in {"en": (0.5, 1, 1), "de": (1.5, 2, 2.5)}.items():
@@ -225,8 +243,9 @@ def test_a_source_that_cannot_be_used_is_refused(build, folder, name, content, m
 def test_the_command_updates_a_scene_that_exists(talk, recordings, tmp_path, changed, capsys):
     path = tmp_path / "talk.lipwright"
     edited = changed(talk, talk.lines[1], direction=Direction().with_value("joy", 1))
-    save_project(edited.with_line(edited.lines[1].with_start(20)), path)
+    save_project(edited := edited.with_line(edited.lines[1].with_start(20)), path)
     assert main(["scene", str(recordings), "-o", str(path)]) == 0 and load_project(path) == edited
+    assert "No line has changed." in capsys.readouterr().err
     for wrong in (["--translates", str(path), "--force"], ["--cast", "Cy=bun"], ["--cast", "bun"]):
         assert main(["scene", str(recordings), "-o", str(path), *wrong]) == 1 and load_project(path) == edited
     assert "no speaker called 'Cy'" in capsys.readouterr().err

@@ -58,6 +58,29 @@ def test_a_listeners_lips_travel_under_3_mm(talk, emotion):
         assert np.ptp(lip_gap(take.values)[during(take, others)]) < 3
 
 
+def test_a_speaker_has_their_default_emotion_until_their_first_line_is_near(talk, changed):
+    line = replace(talk.lines[0], direction=Direction().with_value("anger", 1)).with_start(12)
+    project = changed(replace(talk, lines=(line,)), talk.speakers[0], direction=Direction().with_value("joy", 0.8))
+    take = baked(project)
+    early, speaking = take.times < 9, take.times > 12
+    assert take["browDownLeft"][early].max() < 0.3 < take["mouthSmileLeft"][early].min()
+    assert take["browDownLeft"][speaking].min() > 0.5
+
+
+def test_a_held_pose_lasts_for_its_handle_or_until_the_next_line(talk):
+    first = talk.lines[0].with_trim(0, 1.4)
+    first = first.with_trim(0, int(first.animation().baked()["jawOpen"].argmax()) / 50 + 0.02).with_handles(0, 2)
+    held, end = first.with_handle_modes("ease", "hold"), float(first.span[1])
+
+    def jaw(*lines):
+        take = baked(replace(talk, lines=lines, length=Fraction(9)))
+        return np.interp(end + np.array([0, 1.9, 2.5]), take.times, take["jawOpen"])
+
+    assert jaw(held)[1] == pytest.approx(jaw(held)[0], abs=0.02) and jaw(held)[0] > 0.15
+    assert max(jaw(first)[1], jaw(held)[2], jaw(held, talk.lines[2].with_trim(0, 0.3).with_start(end + 0.5))[1]) < 0.05
+    assert Scene(replace(talk, lines=(held,))).duration == first.span[1] + 2
+
+
 def test_a_line_keeps_its_own_mouth_and_hand_edits(talk, changed):
     line = talk.lines[2].with_start(7).with_offset(0.1)
     line = replace(line, direction=Direction().with_value("snap", 0.5).with_key("mouthPucker", 1, 1, "override"))

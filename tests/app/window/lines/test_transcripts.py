@@ -55,6 +55,8 @@ def test_a_wrong_transcript_is_flagged_and_makes_no_take(user, plain):
     line = user.document.line
     assert "does not match" in user.notice() and line.variants == plain.variants
     assert line.words and not any(word.sure for word in line.words)
+    user.document.undo()
+    assert not user.notice()
 
 
 def test_a_starred_take_stays_chosen_and_only_a_resample_brings_in_the_text(user, plain, text):
@@ -72,8 +74,8 @@ def test_a_starred_take_stays_chosen_and_only_a_resample_brings_in_the_text(user
 
 
 def test_a_selection_is_resampled_with_its_takes_text(user, model, monkeypatch, text):
-    asked, encode = [], model.encode
-    monkeypatch.setattr(model, "encode", lambda *given: asked.append(given[-1]) or encode(*given))
+    asked, steered = [], model.steered
+    monkeypatch.setattr(model, "steered", lambda *given: asked.append(given[1]) or steered(*given))
     user.document.edit_line("transcript", replace(user.document.line, transcript="Something else"))
     user.document.selection = (1, 2)
     user.window.take_generator.resample_selection("mouth")

@@ -134,6 +134,19 @@ def test_clips_are_dragged_trimmed_and_overlapped_and_all_are_heard(director, ta
     user.until(lambda: document.playhead > 0.1)
 
 
+def test_a_reaction_is_copied_to_another_speaker(director):
+    user, document, lanes = director, director.document, timeline(director)
+    user.click(lanes.canvas.viewport(), on_track(user, 1, 0.5))
+    double_click(user, lanes.canvas.point(lanes.gestures, 0.3), "Nod")
+    drag(user, on_track(user, 1, 0.1), on_track(user, 1, 1.6))
+    user.press("Ctrl+C")
+    user.click(lanes.canvas.viewport(), on_track(user, 0, 2))
+    user.press("Ctrl+V")
+    ann, ben = document.project.speakers
+    assert [gesture.kind for gesture in ann.reactions.gestures] == ["nod"] and not ann.direction.gestures
+    assert ann.reactions.gestures[0].start == pytest.approx(ben.reactions.gestures[0].start + 1.9, abs=0.05)
+
+
 def test_a_speaker_reacts_and_looks_and_the_work_is_recovered(director, talk, monkeypatch):
     user, document, window, lanes = director, director.document, director.window, timeline(director)
 
@@ -235,7 +248,8 @@ def test_a_dropped_sheet_makes_a_scene_then_updates_it_and_then_translates_it(us
     user.will_answer("Update this scene")
     user.drop(folder / "changed.csv")
     user.until(lambda: document.in_scene)
-    assert document.project.lines[1] == directed.with_start(4) and "'lost' is left out" in user.notice()
+    assert replace(document.project.lines[1], imported=directed.imported) == directed.with_start(4)
+    assert "'lost' is left out" in user.notice()
 
     user.will_answer("Copy in another language", "Save", path := tmp_path / "english.lipwright")
     english = document.project

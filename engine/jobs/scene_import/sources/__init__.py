@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from ...audio import RECORDING_EXTENSIONS
-from ...errors import LipwrightError
-from ...formats.common import spreadsheet
-from ...progress import Progress
-from ...system.files import check_exist
-from ..options import Options
+from ....audio import RECORDING_EXTENSIONS
+from ....errors import LipwrightError
+from ....formats.common import spreadsheet
+from ....progress import Progress
+from ....system.files import check_exist
+from ...options import Options
 from .dialogue import Dialogue, SourceLine
 from .folder import read_folder
 from .recording import SUBTITLE_EXTENSIONS, read_recording, recording_of

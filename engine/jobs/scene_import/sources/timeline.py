@@ -6,11 +6,11 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ...errors import LipwrightError
-from ...formats.common.spreadsheet import LARGEST_SHEET, check_size
-from ...system.paths import FileFinder, portable
-from ...timing.rates import FASTEST_RATE, parse_rate
-from ..options import Options
+from ....errors import LipwrightError
+from ....formats.common.spreadsheet import LARGEST_SHEET, check_size
+from ....system.paths import FileFinder, portable
+from ....timing.rates import FASTEST_RATE, parse_rate
+from ...options import Options
 from .dialogue import Dialogue, SourceLine, seconds
 
 NOT_DIALOGUE = re.compile(

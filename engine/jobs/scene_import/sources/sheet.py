@@ -6,15 +6,16 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from ....assets import HEADS
-from ...errors import LipwrightError, explain
-from ...formats.common.spreadsheet import Record, read_sheet
-from ...project import Project
-from ...system.paths import FileFinder
-from ...timing.timecode import PATTERN, Timebase
-from .. import sheet as batch_sheet
-from ..control_columns import control_columns
-from ..options import NUMBER, Options
+from .....assets import HEADS
+from ....errors import LipwrightError, explain
+from ....formats.common.spreadsheet import Record, heading, read_sheet
+from ....project import Project
+from ....system.log import LOG
+from ....system.paths import FileFinder
+from ....timing.timecode import PATTERN, Timebase
+from ... import sheet as batch_sheet
+from ...control_columns import control_columns
+from ...options import NUMBER, Options
 from .dialogue import Dialogue, SourceLine
 from .timecodes import first_frame
 
@@ -26,6 +27,7 @@ HEADINGS = {
     "name": ("name",),
 }
 CLOCK = re.compile(rf"(?:(?:(\d{{1,2}}):)?(\d{{1,3}}):)?({NUMBER}) ?s?")
+HOURS = re.compile(r"0*[1-9]\d?:\d+:\d")
 
 
 def read_scene_sheet(path: Path, options: Options) -> Dialogue:
@@ -34,14 +36,24 @@ def read_scene_sheet(path: Path, options: Options) -> Dialogue:
     drops = options.export.drop_frame or any(";" in row.cells.get("start", "") for row in rows)
     base = Timebase(options.export.fps or Project.rate, 0, drops)
     dialogue, timecodes = Dialogue(drop_frame=base.drops), {}
+    unread = dict.fromkeys(title for row in rows for title, _ in row.others if title not in columns)
+    if unread and not any(row.cells.keys() & {"speaker", "character"} for row in rows):
+        listed = ", ".join(f"'{title}'" for title in unread if heading(title) not in batch_sheet.TEXT_HEADINGS)
+        if listed:
+            LOG.warning(f"{path} has no column 'speaker', so one speaker says every line. It has {listed}.")
+    # Clock times that all have an hour are times of day, as timecodes are.
+    has_hours = all(HOURS.match(row.cells["start"]) for row in rows if "start" in row.cells)
+    speaker = ""
     for row in rows:
+        # A name is often written only where the speaker changes, or in a merged cell.
+        speaker = row.cells.get("speaker", "" if "character" in row.cells else speaker)
         try:
-            line = _line(batch_sheet.with_set_cell(row, columns), options, base, locate)
+            line = _line(batch_sheet.with_set_cell(row, columns), speaker, options, base, locate)
         except (LipwrightError, OSError) as error:
             dialogue.skipped.append(f"Row {row.number} is left out. {explain(error)}")
             continue
         dialogue.lines.append(line)
-        if line.start is not None and PATTERN.fullmatch(row.cells["start"]):
+        if line.start is not None and (has_hours or PATTERN.fullmatch(row.cells["start"])):
             timecodes[line] = line.start
     if timecodes:
         dialogue.start_frame = first = first_frame(list(timecodes.values()), base)
@@ -62,12 +74,12 @@ def names_speakers(path: Path) -> bool:
     return "output" not in used and bool(used & {"speaker", "start"})
 
 
-def _line(row: Record, options: Options, base: Timebase, locate: Callable[[str], Path]) -> SourceLine:
+def _line(row: Record, speaker: str, options: Options, base: Timebase, locate: Callable[[str], Path]) -> SourceLine:
     cells = dict(row.cells)
     if row.fault or "audio" not in cells:
         raise LipwrightError(row.fault or "The audio cell is empty.")
     audio, start = locate(cells.pop("audio")), _start(cells.pop("start", ""), base)
-    name, speaker, character = cells.pop("name", audio.stem), cells.pop("speaker", ""), cells.get("character", "")
+    name, speaker, character = cells.pop("name", audio.stem), cells.pop("speaker", speaker), cells.get("character", "")
     is_rig = character.lower() in HEADS or re.search(r"[/\\]|\.\w{3,4}$", character) or locate(character).is_dir()
     if not speaker and character:  # In a script, the character is who speaks.
         speaker = locate(character).stem if is_rig else cells.pop("character")

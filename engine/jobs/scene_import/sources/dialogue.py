@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from pathlib import Path
 
-from ..options import Options
+from ...options import Options
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,8 @@ class Dialogue:
     """The number of the scene's first frame, if the source has timecode."""
     drop_frame: bool = False
     length: Fraction = Fraction(0)
+    is_numbered: bool = False
+    """Whether the lines' names are only their numbers, which change when a line is inserted."""
 
 
 def seconds(value: float) -> Fraction:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from ...audio.media import recorded_at
-from ...errors import LipwrightError
-from ...project.line import LONGEST_SCENE
-from ...timing.timecode import DAY, Timebase
+from ....audio.media import recorded_at
+from ....errors import LipwrightError
+from ....project.line import LONGEST_SCENE
+from ....timing.timecode import DAY, Timebase
 from .dialogue import Dialogue
 
 NEAR_THE_HOUR = 120

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..folder import recordings_in
-from ..options import Options
+from ...folder import recordings_in
+from ...options import Options
 from .dialogue import Dialogue, SourceLine
 
 

@@ -1,0 +1,1 @@
+"""The steps of `lipwright scene`: reading a source, matching it to an earlier scene, casting, animating and placing."""

@@ -1,0 +1,204 @@
+"""Updating a scene from its source keeps the animator's work, on the right lines and at the right times."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+
+from lipwright.assets import HEADS
+from lipwright.engine import Direction, ExportOptions, Scene, load_project, rerecord, save_project
+from lipwright.engine.audio.recording import load_recording
+from lipwright.engine.direction import Correction
+from lipwright.engine.jobs.scene_import.placement import changes
+from lipwright.engine.project import Audio, Marker, Media, Target
+
+
+def cast_of(project):
+    return [project.speaker(line.speaker).name for line in Scene(project).lines]
+
+
+def starts(project):
+    return [line.start if line.start is None else round(float(line.start), 3) for line in project.lines]
+
+
+SHEET = "audio,speaker,character,start,text\na.wav,Ann,bun,1,Hello\nb.wav,Ben,,5,\nc.wav,Ann,,,\nd.wav,Ben,,15,\n"
+
+
+@pytest.fixture
+def edited(build, folder):
+    """A sheet's scene, in which the animator has changed everything that the sheet also gives."""
+    (folder / "s.csv").write_text(SHEET)
+    project = build(folder / "s.csv").project
+    (a, b, c, d), (ann, ben) = project.lines, project.speakers
+    lines = replace(a, transcript="Hello there").with_trim(0.5), b.with_start(4), replace(c, speaker=ben.id)
+    project = replace(project, lines=(*lines, d.with_start(None)))
+    return project.with_speaker(replace(ann, name="Anna", character=Media.of(HEADS["silver"])))
+
+
+def test_an_unchanged_source_leaves_every_edit(build, folder, edited):
+    save_project(edited, folder / "s.lipwright")
+    assert build(folder / "s.csv", load_project(folder / "s.lipwright")).project == edited
+
+
+def test_only_what_the_source_changes_is_applied(build, folder, edited):
+    (folder / "s.csv").write_text(
+        SHEET.replace("bun,1,Hello", "cropped,2,Hello give me a few").replace("Ben,,5", "Cy,,5")
+    )
+    project = build(folder / "s.csv", edited).project
+    assert (starts(project), cast_of(project)) == ([2.5, 4, 7.7, None], ["Anna", "Cy", "Ben"])
+    first = project.lines[0]
+    assert (first.trim_start, first.variant.transcript, len(first.variants)) == (0.5, "Hello give me a few", 2)
+    assert project.speakers[0].character.path == HEADS["cropped"]
+    assert (
+        changes(edited, project) == "Lines updated: 1 moved or trimmed, 1 with other words, 1 given to another speaker."
+    )
+
+
+def test_a_speaker_who_is_renamed_all_through_a_sheet_stays_the_same(build, folder, edited):
+    (folder / "s.csv").write_text(SHEET.replace("Ann", "Annie"))
+    assert build(folder / "s.csv", edited).project.speakers == edited.speakers
+
+
+def test_a_longer_pickup_moves_only_the_lines_that_the_animator_has_not_placed(build, folder):
+    project = build(folder).project
+    project = project.with_line(project.lines[3].with_start(20))
+    speech, rate = soundfile.read(folder / "a.wav")
+    soundfile.write(folder / "a.wav", np.pad(speech, (0, rate)), rate)
+    assert starts(build(folder, project).project) == [0, 3.9, 6.6, 20]
+
+
+def marked(project):
+    """Mark each line with its number, a second into its sound."""
+    lines = (line.with_marker(Marker(float(line.trim_start) + 1, str(n))) for n, line in enumerate(project.lines))
+    return replace(project, lines=tuple(lines))
+
+
+def marks(project):
+    return "".join(line.markers[0].name if line.markers else "-" for line in Scene(project).lines)
+
+
+@pytest.fixture
+def cut(folder):
+    """Writes the lines that `order` names as one recording, with subtitles that give no words away."""
+
+    def cut(order, lead=1, gain=1, subtitles=True):
+        rate = soundfile.info(folder / "a.wav").samplerate
+        sound, cues = np.zeros((lead + 4 * len(order)) * rate), []
+        for index, name in enumerate(order):
+            speech, start = soundfile.read(folder / f"{name}.wav")[0], lead + 4 * index
+            sound[start * rate :][: len(speech)] = gain * speech
+            cues.append(f"1\n00:00:{start:02},000 --> 00:00:{start + 2:02},800\nANN: Mm.")
+        soundfile.write(folder / "long.wav", sound, rate)
+        if subtitles:
+            (folder / "long.srt").write_text("\n\n".join(cues))
+        return folder / "long.wav"
+
+    return cut
+
+
+def directed(project):
+    line = project.lines[1].with_trim(5.5, 7)
+    line = replace(line, direction=Direction(corrections=(Correction("PP", 6, 6.1),)), transcript="My own words")
+    return project.with_line(line.with_variant(replace(line.variant, starred=True)))
+
+
+def test_a_long_recording_that_is_saved_again_changes_nothing_else(build, cut):
+    project = directed(build(cut("abd")).project)
+    again = build(cut("abd", gain=0.8), project).project
+    assert again.lines[1].audio.file.state() == "intact" and starts(again) == starts(project)
+    assert replace(again.lines[1], audio=None, imported=None) == replace(project.lines[1], audio=None, imported=None)
+
+
+def test_a_longer_lead_in_moves_the_edits_and_the_looks_with_the_sound(build, cut):
+    project = directed(build(cut("abd")).project)
+    project = project.with_speaker(project.speakers[0].with_target(Target(6, "camera")))
+    again = build(cut("abd", lead=4), project).project
+    line = again.lines[1]
+    times = (*line.trim, line.start, line.direction.corrections[0].start, again.speakers[0].targets[0].time)
+    np.testing.assert_allclose([*map(float, times)], (8.5, 10, 8.5, 9, 9), atol=0.03)
+    assert line.variant.starred and line.transcript == "My own words"
+    assert line.variant.generated.duration == line.audio.duration
+
+
+@pytest.mark.parametrize("subtitles", [True, False])
+@pytest.mark.parametrize(("order", "expected"), [("dab", "201"), ("bd", "12")])
+def test_lines_are_found_by_their_sound_in_a_recut_recording(build, cut, subtitles, order, expected):
+    project = marked(build(cut("abd", subtitles=subtitles)).project)
+    again = build(cut(order, subtitles=subtitles), project).project
+    assert marks(again) == expected and len(again.used_lines) == len(order)
+    assert {line.id: line.name for line in again.lines} == {line.id: line.name for line in project.lines}
+    np.testing.assert_allclose([line.markers[0].time - float(line.trim_start) for line in again.lines], 1, atol=0.1)
+
+
+def pickup(folder, name, of):
+    speech, rate = soundfile.read(folder / of)
+    soundfile.write(folder / name, np.pad(speech, (rate // 2, 0)), rate)
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("b.wav,,,", "b_v2.wav,,,"),
+        ("b.wav,L2,,", "x.wav,L2,,"),
+        ("b.wav,,Hi,", "x.wav,,hi!,"),
+        ("b.wav,,,9", "x.wav,,,9"),
+    ],
+    ids=["version", "name", "words", "place"],
+)
+def test_a_pickup_in_another_file_takes_its_lines_direction(build, folder, before, after):
+    (sheet := folder / "s.csv").write_text(f"audio,name,text,start\na.wav\n{before}\n")
+    project = marked(build(sheet).project)
+    new = pickup(folder, after.partition(",")[0], "b.wav")
+    sheet.write_text(f"audio,name,text,start\na.wav\nd.wav\n{after}\n")
+    again = build(sheet, project).project
+    assert marks(again) == "0-1" and again.lines[2].audio.path == new
+    assert again.lines[2].markers[0].time == pytest.approx(1.5, abs=0.05)
+
+
+def test_new_files_that_take_the_old_names_get_no_direction(build, folder):
+    (folder / "d.wav").rename(spare := folder / "d.spare")
+    project = marked(build(folder).project)
+    (folder / "c.wav").rename(folder / "e.wav")
+    spare.rename(folder / "c.wav")
+    again = build(folder, project).project
+    assert (marks(again), [line.name for line in again.lines]) == ("01-2", list("abce"))
+
+
+def test_the_animators_own_pickups_and_lines_stay(build, folder, performer):
+    (sheet := folder / "s.csv").write_text(SHEET)
+    project, recording = build(sheet).project, load_recording(pickup(folder, "x.wav", "b.wav"))
+    project = project.with_line(rerecord(project.lines[1], Audio.of(recording), performer.listen(recording), performer))
+    project = project.with_line(replace(project.lines[0], id="copy", name="copy", imported=None).with_start(30))
+    assert build(sheet, project).project == project
+
+
+def test_a_line_whose_file_is_unreadable_stays_as_it_was(build, folder, edited):
+    (folder / "b.wav").write_bytes(b"")
+    project, (sentence,) = build(folder / "s.csv", edited)
+    assert project == edited and "'b' is left as it was" in sentence
+
+
+TIMED = "audio,speaker,start\n{0}a.wav,Ann,01:10:02:12\n{0}b.wav,Ben,01:10:08:12\n"
+
+
+def test_timecodes_hold_at_another_rate_and_after_an_earlier_line(build, folder):
+    (sheet := folder / "s.csv").write_text(TIMED.format(""))
+    project = build(sheet, fps=24).project
+    project = project.with_line(project.lines[1].with_start(7))
+    assert project.export_options(None, ExportOptions(fps=48)).start_frame == 2 * project.start_frame
+    faster = build(sheet, project, fps=25).project
+    assert (faster.timebase().timecode(0), starts(faster)) == ("01:10:02:12", [0, 7])
+    sheet.write_text(TIMED.format("") + "c.wav,Ben,01:09:58:12")
+    assert starts(build(sheet, project).project) == [4, 11, 0]
+
+
+def test_a_translation_is_updated_from_its_own_source(build, folder):
+    (folder / "de").mkdir()
+    for name in ("a.wav", "b.wav"):
+        pickup(folder, f"de/{name}", name)
+    for name, prefix in (("en", ""), ("de", "de/")):
+        (folder / f"{name}.csv").write_text(TIMED.format(prefix))
+    copy = build(folder / "de.csv", build(folder / "en.csv").project, translation=True).project
+    assert starts(copy)[1] == pytest.approx(5.5, abs=0.05) and build(folder / "de.csv", copy).project == copy
