@@ -14,7 +14,7 @@ import numpy as np
 from ...audio.mix import Sound
 from ...face.take import Animation
 from ...progress import Progress
-from ...timing.rates import frame_times
+from ...timing.rates import frame_count, frame_times
 from ...timing.timecode import Timebase
 from ..options import UNITS, ExportOptions
 from .parts import limited
@@ -72,6 +72,11 @@ class Clip:
     def name(self) -> str:
         """The name of the animation in the file, and the stem of its frame files and side files."""
         return stem_of(self.destination)
+
+    @property
+    def part(self) -> range | None:
+        """The frames, if a range leaves some of the take out."""
+        return None if len(self.frames) == frame_count(self.whole.duration, self.rate) else self.frames
 
     @property
     def start(self) -> Fraction:

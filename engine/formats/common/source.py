@@ -63,11 +63,11 @@ def check_body_clip(character: Character, name: str, names: Collection[str]) -> 
         raise LipwrightError(f"{character.name} has no animation called '{name}': choose from {listed(list(names))}.")
 
 
-def body_clip_times(name: str, seconds: float, rate: Fraction, at_least: int) -> np.ndarray:
-    """Return the time of each frame of a body clip, or of a line of `at_least` frames if that is longer."""
+def body_clip_times(name: str, seconds: float, rate: Fraction, at_least: int, part: range | None = None) -> np.ndarray:
+    """Return the time of each frame of `part`, or else of the longer of a body clip and `at_least` frames."""
     if not seconds <= LONGEST_BODY_CLIP:
         raise LipwrightError(f"The body clip '{name}' is longer than an hour: use a shorter one.")
-    return np.arange(max(at_least, math.ceil(seconds * rate - EXACT) + 1)) / float(rate)
+    return np.array(part or range(max(at_least, math.ceil(seconds * rate - EXACT) + 1))) / float(rate)
 
 
 def held(values: np.ndarray, count: int) -> np.ndarray:

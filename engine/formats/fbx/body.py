@@ -56,6 +56,14 @@ class BodyClip(NamedTuple):
                     times = leaves(KeyTime=array(curve, "KeyTime", np.int64) + (start - self.start))
                     document.connect(document.add_copy(with_children(curve, *times)), node, part)
 
+    def sampled(self, track: Track, seconds: np.ndarray) -> dict[str, HermiteCurve]:
+        """Give each of a track's curves a key at each of (T,) times, by the names of their parts, such as "X"."""
+        frames = np.arange(len(seconds))
+        return {
+            part.removeprefix("d|"): HermiteCurve(frames, self._evaluate(curve, seconds)[:, None])
+            for part, curve in track.curves.items()
+        }
+
     def _evaluate(self, curve: Node, seconds: np.ndarray) -> np.ndarray:
         times = (array(curve, "KeyTime", np.int64) - self.start) / self.ticks_per_second
         linear, repeats = (

@@ -21,7 +21,8 @@ NO_SLOPES = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
 def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> TakeInfo:
     clip, character, chosen = keys.clip, keys.clip.puppet.character, keys.clip.options.body_clip or ""
     body = scene.body_clip(character, chosen) if chosen else None
-    count = len(seconds := body_clip_times(chosen, body.seconds if body else 0, clip.rate, len(clip.frames)))
+    seconds = body_clip_times(chosen, body.seconds if body else 0, clip.rate, len(clip.frames), clip.part)
+    count = len(seconds)
     times = ticks(clip.numbers.start + np.arange(count), clip.rate, scene.packed.ticks_per_second)
     take = TakeInfo(unique([*scene.packed.take_names, clip.name])[-1], clip.rate, times[0], times[-1])
     layer = _Layer(document, take, times)
@@ -46,7 +47,12 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
 
     if body:
         with reading_body_clip(character, chosen):
-            body.copy(document, layer.id, int(take.start), layer.animated)
+            if clip.part:  # Importers go by the keys, and not by the take's ends.
+                for animated, track in body.layers[0].items():
+                    if animated not in layer.animated:
+                        layer.connect(animated, document.add_copy(track.node), body.sampled(track, seconds))
+            else:
+                body.copy(document, layer.id, int(take.start), layer.animated)
     return take
 
 
@@ -65,15 +71,18 @@ class _Layer:
 
     def add(self, animated: Property, label: str, curves: dict[str, HermiteCurve]) -> None:
         """Animate a property, with a curve for each of its parts."""
+        parts = properties(*((f"d|{part}", "Number", float(curve.values[0, 0])) for part, curve in curves.items()))
+        self.connect(animated, self._document.add("AnimationCurveNode", label, "", [parts], "AnimCurveNode"), curves)
+
+    def connect(self, animated: Property, node: np.int64, curves: dict[str, HermiteCurve]) -> None:
+        """Animate a property by a curve node that is in the document."""
         document, (owner, name) = self._document, animated
-        firsts = {part: float(curve.values[0, 0]) for part, curve in curves.items()}
-        parts = properties(*((f"d|{part}", "Number", first) for part, first in firsts.items()))
-        node = document.add("AnimationCurveNode", label, "", [parts], "AnimCurveNode")
         document.connect(node, self.id)
         document.connect(node, np.int64(owner), name)
         for part, curve in curves.items():
             version, times, *attributes = self._layout(curve)
-            default, values = leaves(Default=firsts[part], KeyValueFloat=curve.values[:, 0].astype(np.float32))
+            keys = curve.values[:, 0]
+            default, values = leaves(Default=float(keys[0]), KeyValueFloat=keys.astype(np.float32))
             content = [default, version, times, values, *attributes]
             document.connect(document.add("AnimationCurve", "", "", content, "AnimCurve"), node, f"d|{part}")
         self.animated.add(animated)

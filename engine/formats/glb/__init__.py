@@ -24,7 +24,7 @@ def write(clip: Clip, path: Path) -> None:
     body = None
     if name := clip.options.body_clip:
         check_body_clip(character, name, animations(gltf.document))
-        body = GltfBodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames))
+        body = GltfBodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames), clip.part)
     add_animation(gltf, nodes, clip, body)
     gltf.add_placeholder()
     gltf.save(path)

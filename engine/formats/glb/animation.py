@@ -4,12 +4,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...characters.assembly import unique
 from ...face import quaternions
 from ..common.clip import Clip
 from ..common.cubic import HermiteCurve
 from ..common.keys import FULL_QUATERNION, Keys
 from ..common.source import held, shift_matrix
-from .body import GltfBodyClip
+from .body import GltfBodyClip, animations
 from .builder import Builder
 
 
@@ -27,7 +28,11 @@ class GltfAnimation:
 
     def __init__(self, gltf: Builder, clip: Clip) -> None:
         self._gltf, self._rate = gltf, clip.rate
-        self._json: dict[str, Any] = {"name": clip.name, "channels": [], "samplers": []}
+        self._json: dict[str, Any] = {
+            "name": unique([*animations(gltf.document), clip.name])[-1],
+            "channels": [],
+            "samplers": [],
+        }
         self._inputs: dict[bytes, int] = {}
 
     def add(self, node: int, path: str, curve: HermiteCurve) -> None:
@@ -81,7 +86,12 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | 
     for (node, path), curve in curves.items():
         animation.add(node, path, curve)
     for target, sampler in body.channels if body else ():
-        if (target.get("node"), target.get("path")) not in curves:
+        if (target.get("node"), target.get("path")) in curves:
+            continue
+        if body and body.is_moved and "node" in target:
+            node, path = target["node"], target["path"]
+            animation.add(node, path, HermiteCurve(np.arange(len(body.seconds)), body.sampled(node, path)))
+        else:
             animation.add_channel(target, sampler)
     animation.finish()
 

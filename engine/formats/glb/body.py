@@ -14,6 +14,10 @@ from ...face.character import Character
 from ..common.cubic import HermiteCurve
 from ..common.source import body_clip_times, check_body_clip, reading_body_clip
 
+LATE_START = 0.1
+"""Seconds. A clip whose first key is later than this begins there. Blender puts frame 1 a frame after 0."""
+WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
+
 
 def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Return the file's animations by name. One that has no name goes by its number, from 1."""
@@ -24,15 +28,37 @@ def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 
 class GltfBodyClip:
-    def __init__(self, source: GltfDocument, character: Character, name: str, rate: Fraction, at_least: int) -> None:
-        """Open a clip, to be evaluated on its own frames or on `at_least` as many."""
+    def __init__(
+        self,
+        source: GltfDocument,
+        character: Character,
+        name: str,
+        rate: Fraction,
+        at_least: int,
+        part: range | None = None,
+    ) -> None:
+        """Open a clip, to be evaluated on the frames `part`, or else on its own frames or on `at_least` as many."""
         check_body_clip(character, name, animations(source.json))
         self._source, self._reading = source, partial(reading_body_clip, character, name)
         with self._reading():
             animation = animations(source.json)[name]
             self.channels = [(dict(c["target"]), animation["samplers"][c["sampler"]]) for c in animation["channels"]]
-            end = max(float(self._read(sampler["input"], 1)[-1, 0]) for _, sampler in self.channels)
-        self.seconds = body_clip_times(name, end, rate, at_least)
+            times = np.array([self._read(sampler["input"], 1)[[0, -1], 0] for _, sampler in self.channels])
+        start = times.min() if times.min() > LATE_START else 0
+        self.seconds = start + body_clip_times(name, times.max() - start, rate, at_least, part)
+        self.is_moved = bool(start or part)
+        """Whether its keys are at other times in the export, so that its samplers cannot be shared."""
+
+    def sampled(self, node: int, path: str) -> np.ndarray:
+        """Evaluate one of its channels on every frame."""
+        with self._reading():
+            document = self._source.json
+            width = WIDTHS.get(path) or len(
+                document["meshes"][document["nodes"][node]["mesh"]]["primitives"][0]["targets"]
+            )
+        values = self.values(node, path, width)
+        assert values is not None
+        return values / np.linalg.norm(values, axis=1, keepdims=True) if path == "rotation" else values
 
     def values(self, node: int, path: str, width: int) -> np.ndarray | None:
         """Evaluate a node's property on every frame, as (T, `width`) values. Return None if it is not animated."""

@@ -325,6 +325,30 @@ def test_the_viewport_plays_a_walk_as_its_export_does(rig, name, request, make_t
     assert_played_as_posed(played, puppet, poses)
 
 
+@pytest.mark.parametrize(("rig", "name"), [("walker", "line.fbx"), ("glb_walker", "line.glb")])
+def test_a_range_has_that_part_of_the_walk(rig, name, request, talking_take, fbx_sdk, three, tmp_path):
+    puppet, frames, rate = request.getfixturevalue(rig), range(24, 45), Fraction(30)
+    (path,) = export(talking_take, tmp_path / name, puppet, replace(WALK, start=0.8, end=1.5))
+    (played,) = three(len(frames), (fbx_sdk(path)[0] if rig == "walker" else path, "line"))
+    face = puppet.pose(talking_take, frames, rate)
+    assert played.seconds == pytest.approx(20 / 30)
+    assert_played_as_posed(
+        played, puppet, own_body_clips(puppet)["Walk"](rate).under(face, puppet, talking_take, frames, rate)
+    )
+
+
+def test_a_gltf_clip_begins_at_its_first_key_and_keeps_its_name(glb_walker, talking_take, three, tmp_path):
+    source = GltfDocument.open(glb_walker.character.source)
+    gltf = Builder(source.json, bytearray(source.buffer(0)))
+    for sampler in gltf.document["animations"][0]["samplers"]:
+        sampler["input"] = gltf.accessor(np.array([4, 5, 7], np.float32), bounded=True)
+    gltf.save(tmp_path / "late.glb")
+    (path,) = export(talking_take, tmp_path / "Walk.glb", load_puppet(tmp_path / "late.glb"), WALK)
+    first, second = (each["name"] for each in GltfDocument.open(path).json["animations"])
+    (played,) = three(91, (path, second))
+    assert first == "Walk" != second and played.places["root"][[0, 30, 90], 2] == pytest.approx([0, 1, 3])
+
+
 def test_hair_on_another_branch_follows_the_head_in_an_export(head, talking_take, three, tmp_path):
     joints = (*head.character.joints, Joint("wig", None, np.eye(4)))
     meshes = tuple(
