@@ -13,7 +13,7 @@ from ..engine.models.description import DEFAULT_MODEL, styles
 from ..engine.system.files import replacing
 
 FILE_NAME = "lipwright-blender.zip"
-PROTOCOL = 1
+PROTOCOL = 2
 """The version of the messages between the add-on and `lipwright addon serve`."""
 MANIFEST = """schema_version = "1.0.0"
 id = "lipwright"

@@ -10,7 +10,8 @@ from bpy.types import Context, Event, Operator, Panel
 
 from .child import ABOUT, UserError
 from .rig import character_of
-from .session import EDITABLE_MODES, SESSION, lines_of
+from .session import EDITABLE_MODES, SESSION
+from .strips import lines_of
 
 LETTER_WIDTH, MARGIN = 6.5, 60
 """Pixels, for wrapping sentences, which a label does not do."""
@@ -18,7 +19,8 @@ LETTER_WIDTH, MARGIN = 6.5, 60
 
 def selected_sounds(context: Context) -> list[bpy.types.SoundStrip]:
     editor = context.scene.sequence_editor
-    return [strip for strip in editor.strips_all if strip.select and strip.type == "SOUND"] if editor else []
+    sounds = [strip for strip in editor.strips_all if strip.type == "SOUND"] if editor else []
+    return [strip for strip in sounds if strip.select or ((meta := strip.parent_meta()) and meta.select)]
 
 
 def _line(context: Context, name: str) -> tuple[bpy.types.Object, bpy.types.Action]:

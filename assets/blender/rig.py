@@ -13,7 +13,7 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils import Euler, Matrix, Quaternion, kdtree
+from mathutils import Euler, Matrix, Quaternion, Vector, kdtree
 
 from .child import UserError, floats
 
@@ -76,7 +76,7 @@ class Snapshot:
             raise UserError(f"{character.name} has no mesh: select the character's armature, or its face.")
         with _at_rest(members):
             face = max(meshes, key=lambda each: (bool(each.data.shape_keys), len(each.data.vertices)))
-            upright = _upright(face)
+            upright = _upright(face, members)
             to_file = {each.session_uid: upright @ each.matrix_world for each in members}
             path = folder / f"{bpy.path.clean_name(character.name)}-{_checksum(members, to_file)}.glb"
             if not path.exists():
@@ -138,14 +138,28 @@ def _at_rest(members: list[Object]) -> Iterator[None]:
         bpy.context.view_layer.update()
 
 
-def _upright(face: Object) -> Matrix:
+def _upright(face: Object, members: list[Object]) -> Matrix:
     """Return the transform that undoes a character's place in the shot."""
     rotation = face.matrix_world.to_quaternion()
     aligned = max(QUARTER_TURNS, key=lambda turn: abs(turn.dot(rotation)))
+    if (up := _own_up(face, members)) and (aligned @ up).z < 0.5:
+        aligned = up.rotation_difference((0, 0, 1))
     # Keep which way is up, but face as the mesh does in its own space.
     aligned = max((Quaternion((0, 0, 1), n * pi / 2) @ aligned for n in range(4)), key=lambda turn: abs(turn.w))
     place = Matrix.LocRotScale(face.matrix_world.translation, rotation @ aligned.inverted(), None)
     return Y_UP @ Matrix.Scale(bpy.context.scene.unit_settings.scale_length, 4) @ place.inverted()
+
+
+def _own_up(face: Object, members: list[Object]) -> Vector | None:
+    """Return the y or z axis of a mesh's own space, if the character clearly stands on its origin along that one.
+
+    This finds a character that lies down in the shot. A head that is modelled around its origin gives None.
+    """
+    to_face, meshes = face.matrix_world.inverted_safe(), (each for each in members if each.type == "MESH")
+    corners = np.array([to_face @ each.matrix_world @ Vector(corner) for each in meshes for corner in each.bound_box])
+    low, high = corners.min(axis=0), corners.max(axis=0)
+    is_up = (low > -0.1 * high) & (high > 0.7 * (high - low).max()) & (high == high[1:].max())
+    return Vector(is_up * (0, 1, 1)) if is_up[1:].sum() == 1 and (low[~is_up] < 0).all() else None
 
 
 def _checksum(members: list[Object], to_file: dict[int, Matrix]) -> str:

@@ -1,5 +1,6 @@
 """Sending lines to Lipwright, and putting its answers in the scene. A timer does the waiting, so Blender stays free."""
 
+import json
 import subprocess
 import uuid
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from bpy.types import Object
 from . import strips
 from .child import Child, UserError, launch
 from .rig import Snapshot, by_uid, members_of, shape_keys_of
+from .sounds import earlier_lines, file_name, file_of, place_voice, scene_fps, stored_path, strip_of, zero_of
+from .strips import lines_of
 
 EDITABLE_MODES = ("OBJECT", "POSE")
 WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5
@@ -24,6 +27,7 @@ class RequestedLine:
     request: dict[str, Any]
     sound: str
     """The name of its sound strip. A speaker has none."""
+    file: str
     zero: float
     """The scene's frame at which its sound file begins."""
     replaces: list[int]
@@ -50,19 +54,28 @@ class Session:
         """By a character's `session_uid` and a project that was opened in Lipwright, that file's modification time."""
 
     def animate(self, character: Object, sounds: list[bpy.types.SoundStrip]) -> None:
-        """Start to animate sound strips, each in a new project, so that edits to an earlier one are never lost."""
+        """Start to animate sound strips, each in a new project that begins as a copy of any earlier one."""
         self.error, self.notes = "", []
-        settings, fps, lines = bpy.context.scene.lipwright, _fps(), []
+        settings, lines, sounds = bpy.context.scene.lipwright, [], list(sounds)
         options = settings.options() | _keying(",".join(settings.parts), settings.key_type)
         for sound in sounds:
             project = _folder() / f"{bpy.path.clean_name(sound.name)}-{uuid.uuid4().hex[:6]}.lipwright"
-            zero = sound.frame_start - sound.animation_offset_start + sound.sound_offset * fps
-            start, end = (max(frame - zero, 0) / fps for frame in (sound.frame_final_start, sound.frame_final_end))
-            heard = {"name": sound.name, "path": str(_file_of(sound, project)), "start": start, "end": end}
-            earlier = [action.session_uid for action in lines_of(character) if action.lipwright.sound == sound.name]
-            lines.append(
-                RequestedLine({"project": str(project), "sound": heard, "options": options}, sound.name, zero, earlier)
+            zero = zero_of(sound)
+            start, end = (
+                max(frame - zero, 0) / scene_fps() for frame in (sound.frame_final_start, sound.frame_final_end)
             )
+            heard = {"name": sound.name, "path": str(file_of(sound, project)), "start": start, "end": end}
+            request = {"project": str(project), "sound": heard, "options": options}
+            earlier = earlier_lines(character, sound)
+            if earlier:
+                source = earlier[0].lipwright
+                request |= {"earlier": str(_project_of(earlier[0])), "id": source.line}
+                request["earlier_options"] = json.loads(source.options) if source.options else {}
+            # The other half of a strip that was cut would be left with no line.
+            others = (strip_of(action) for action in earlier)
+            sounds += [other for other in others if other and other not in sounds]
+            replaces = [action.session_uid for action in earlier]
+            lines.append(RequestedLine(request, sound.name, file_name(sound), zero, replaces))
             if sound.retiming_keys:
                 self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
         self._start(character, lines)
@@ -75,7 +88,7 @@ class Session:
         options = _keying(",".join(settings.parts), settings.key_type)
         request = {"project": str(project), "speaker": settings.speaker or character.name, "options": options}
         earlier = [action.session_uid for action in lines_of(character) if _project_of(action) == project]
-        self._start(character, [RequestedLine(request, "", scene.frame_start, earlier)])
+        self._start(character, [RequestedLine(request, "", "", scene.frame_start, earlier)])
 
     def reload(self, character: Object, action: bpy.types.Action) -> None:
         """Start to read a line from its project again. It stays where its strips are now."""
@@ -90,7 +103,11 @@ class Session:
             "options": options,
         }
         zero = strip.frame_start - strip.action_frame_start - source.lead
-        self._start(character, [RequestedLine(request, source.sound, zero, [action.session_uid])])
+        made_with = json.loads(source.options) if source.options else {}
+        request["earlier_options"] = made_with
+        if made_with.get("fps", scene_fps()) != scene_fps() and (sound := strip_of(action)):
+            zero = zero_of(sound)  # A trimmed sound begins on another frame at another rate.
+        self._start(character, [RequestedLine(request, source.sound, source.file, zero, [action.session_uid])])
 
     def edit(self, character: Object, action: bpy.types.Action) -> None:
         """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
@@ -157,14 +174,14 @@ class Session:
         for line, answer in zip(job.lines, result["lines"], strict=True):
             replaced = [earlier for earlier in lines_of(character) if earlier.session_uid in line.replaces]
             if speaker := line.request.get("speaker"):
-                _place_voice(answer, line.zero, [earlier.lipwright.voice for earlier in replaced])
+                place_voice(answer, line.zero, replaced)
             for earlier in replaced:
                 if strips.remove(earlier, members):
                     self.notes.append(f"The keys that you edited are kept in the action '{earlier.name}'.")
             curves, options = strips.curves_of(answer, job.snapshot, members), line.request["options"]
             action, slots = strips.new_action(line.sound or answer["name"], curves, options["keys"] == "cubic")
             source, project = action.lipwright, line.request["project"]
-            source.project = _stored(project)
+            source.project = stored_path(project)
             if speaker:
                 source.speaker, source.character, source.voice = (
                     answer["id"],
@@ -173,7 +190,9 @@ class Session:
                 )
                 self._watch(character, Path(project))
             else:
-                source.sound, source.line = line.sound, answer["id"]
+                source.sound, source.file, source.line = line.sound, line.file, answer["id"]
+                source.scene = bpy.context.scene.name
+                source.options = json.dumps(line.request.get("earlier_options", {}) | options)
             source.parts, source.key_type = options["parts"], options["keys"]
             source.lead, source.checksum = answer["lead"], strips.checksum(action)
             for owner, own in curves.items():
@@ -184,12 +203,6 @@ class Session:
 
 
 SESSION = Session()
-
-
-def lines_of(character: Object) -> list[bpy.types.Action]:
-    """List the actions of a character's lines, in the order of their strips."""
-    placed = sorted((strip for _, strip in strips.strips_of(members_of(character))), key=lambda it: it.frame_start)
-    return list(dict.fromkeys(strip.action for strip in placed))
 
 
 def tick() -> float | None:
@@ -226,6 +239,12 @@ def _start_timer() -> None:
 
 
 def _check_editable(members: list[Object]) -> None:
+    faces = {each.data: each for each in members if each.type == "MESH" and each.data.shape_keys}
+    if other := next((each for each in bpy.context.scene.objects if each.data in faces and each not in members), None):
+        raise UserError(
+            f"{faces[other.data].name} shares its mesh with {other.name}, which would speak too:"
+            " choose Object > Relations > Make Single User."
+        )
     for owner in (*members, *shape_keys_of(members)):
         if owner.library:
             raise UserError(f"{owner.name} is linked: make a library override of it, or make it local.")
@@ -233,35 +252,8 @@ def _check_editable(members: list[Object]) -> None:
             raise UserError(f"The NLA of {owner.name} is off, or a strip is being tweaked: see the NLA editor.")
 
 
-def _place_voice(answer: dict[str, Any], frame: float, earlier: list[str]) -> None:
-    """Add a speaker's voice as a sound strip, or replace the strip of an earlier file. A deleted one stays deleted."""
-    sounds = bpy.context.scene.sequence_editor_create().strips
-    old = [
-        each for each in sounds if getattr(each, "sound", None) and bpy.path.basename(each.sound.filepath) in earlier
-    ]
-    channel = old[0].channel if old else max((each.channel for each in sounds), default=0) + 1
-    kept = {name: getattr(old[0], name) for name in ("mute", "volume", "pan")} if old else {}
-    for strip in old:
-        sounds.remove(strip)
-    if answer["voice"] and (old or not any(earlier)):
-        strip = sounds.new_sound(answer["name"], answer["voice"], channel, round(frame))
-        strip.sound.filepath, strip.select = _stored(answer["voice"]), False
-        for name, value in kept.items():
-            setattr(strip, name, value)
-
-
 def _keying(parts: str, key_type: str) -> dict[str, Any]:
-    return {"parts": parts, "keys": key_type, "fps": _fps()}
-
-
-def _fps() -> float:
-    return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
-
-
-def _stored(path: str) -> str:
-    """Make a path relative if it is inside the blend file's folder, so that they can move together."""
-    is_inside = bpy.data.filepath and Path(path).is_relative_to(Path(bpy.data.filepath).parent)
-    return bpy.path.relpath(path) if is_inside else path
+    return {"parts": parts, "keys": key_type, "fps": scene_fps()}
 
 
 def _folder() -> Path:
@@ -273,14 +265,3 @@ def _folder() -> Path:
 
 def _project_of(action: bpy.types.Action) -> Path:
     return Path(bpy.path.abspath(action.lipwright.project)).resolve()
-
-
-def _file_of(strip: bpy.types.SoundStrip, project: Path) -> Path:
-    """Return a strip's sound file. A packed one is written beside its project."""
-    if not (sound := strip.sound):
-        raise UserError(f"{strip.name} has no sound.")
-    path = Path(bpy.path.abspath(sound.filepath, library=sound.library))
-    if sound.packed_file:
-        path = project.with_suffix(path.suffix)
-        path.write_bytes(sound.packed_file.data)
-    return path

@@ -11,7 +11,7 @@ import numpy as np
 from bpy.types import ID, Action, NlaStrip
 
 from .child import floats
-from .rig import Snapshot, shape_keys_of, values_of
+from .rig import Snapshot, members_of, shape_keys_of, values_of
 
 Curves = dict[tuple[str, int], np.ndarray]
 """By data path and index, the (3, K, 2) keys, left handles and right handles."""
@@ -38,11 +38,18 @@ def curves_of(line: dict[str, Any], snapshot: Snapshot, members: list[bpy.types.
 def obstacles(owner: ID, curves: Curves) -> Iterator[str]:
     """Name the shape keys and bones that will not follow their curves, each with the cause."""
     driven = {curve.data_path for curve in owner.animation_data.drivers if not curve.mute}
+    if soloed := next((track for track in owner.animation_data.nla_tracks if track.is_solo), None):
+        yield f"{owner.name} (the track {soloed.name} is soloed)"
+    if isinstance(owner, bpy.types.Key):
+        users = (each for each in bpy.context.scene.objects if each.data == owner.user)
+        yield from (f"{each.name} (a shape key is pinned)" for each in users if each.show_only_shape_key)
     for path in dict.fromkeys(path for path, _ in curves):
         above, _, name = path.rpartition(".")
         target = owner.path_resolve(above) if above else owner
         if path in driven:
             yield f"{target.name} (driven)"
+        elif getattr(target, "mute", False):
+            yield f"{target.name} (muted)"
         elif any(each.enabled and each.influence for each in getattr(target, "constraints", ())):
             yield f"{target.name} (constrained)"
         elif name == "rotation_quaternion" and target.rotation_mode == "AXIS_ANGLE":
@@ -88,6 +95,12 @@ def strips_of(members: list[bpy.types.Object]) -> Iterator[tuple[bpy.types.NlaTr
     for owner in (*members, *shape_keys_of(members)):
         for track in owner.animation_data.nla_tracks if owner.animation_data else ():
             yield from ((track, strip) for strip in track.strips if strip.action and strip.action.lipwright.project)
+
+
+def lines_of(character: bpy.types.Object) -> list[bpy.types.Action]:
+    """List the actions of a character's lines, in the order of their strips."""
+    placed = sorted((strip for _, strip in strips_of(members_of(character))), key=lambda it: it.frame_start)
+    return list(dict.fromkeys(strip.action for strip in placed))
 
 
 def remove(action: Action, members: list[bpy.types.Object]) -> bool:

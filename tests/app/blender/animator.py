@@ -3,6 +3,7 @@
 import importlib
 import json
 import shutil
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -270,7 +271,61 @@ def play_scene(rig, talk, recut):
     scene().sequence_editor.strips["Ben"].volume = 0.5
     Path(recut).replace(talk)
     run_timer()
-    return found | {"saved": seen()}
+    found["saved"] = seen()
+
+    before = set(scene().objects)
+    bpy.ops.import_scene.gltf(filepath=rig, disable_bone_shape=True)
+    bpy.context.view_layer.objects.active = next(each for each in set(scene().objects) - before if each.pose)
+    for scene().lipwright.speaker in ("ben", "ann"):
+        bpy.ops.lipwright.load()
+    return found | {"voices": sorted(scene().sequence_editor.strips.keys())}
+
+
+def edit_strips(rig):
+    """Animate again after each of the things that an editor does to a sound strip."""
+
+    def again(*chosen):
+        for each in sounds:
+            each.select = each in chosen
+        bpy.ops.lipwright.animate()
+        scene().frame_set(125)
+        jaw = next(keys.key_blocks["jawOpen"].value for keys in bpy.data.shape_keys if "jawOpen" in keys.key_blocks)
+        return {"lines": sorted({(each["action"].partition(".0")[0], each["start"]) for each in strips()}), "jaw": jaw}
+
+    open_shot("edit", rig)
+    bpy.context.preferences.addons[PACKAGE].preferences.program = ""
+    sounds = scene().sequence_editor.strips
+    sound = sounds["line"]
+    sound.frame_final_end = 221
+    seen = {"first": again(sound)}
+    sound.name = "left"
+    seen["renamed"] = again(sound)
+    subprocess.run([PLAN["window"], project()], check=True)
+    scene().lipwright.seed = 1
+    seen["edited"] = again(sound) | {"project": project()}
+
+    sound.frame_final_end = 161
+    right = sounds.new_sound("right", PLAN["sound"], 2, 101)
+    right.frame_final_start, right.frame_final_end = 161, 221
+    seen["cut"] = again(right)
+    scene().render.fps = 48
+    bpy.ops.lipwright.reload(action=session.lines_of(character())[1].name)
+    seen["faster"] = max(each["start"] for each in strips()) - right.frame_final_start
+
+    scene().collection.objects.link(twin := next(each for each in meshes() if each.data.shape_keys).copy())
+    twin.parent = None
+    twin.modifiers.clear()
+    return seen | {"shared": refusal()}
+
+
+def lie_down(rig):
+    open_shot("lying", rig)
+    poses = []
+    for stage().rotation_euler.x in (0, -1.2):
+        bpy.context.view_layer.update()
+        bpy.ops.lipwright.animate()
+        poses.append(list(pose(118).values()))
+    return poses
 
 
 def time_lines(rig, count):

@@ -88,6 +88,9 @@ def cuts(folder, sample, performer):
 def seen(folder, sample, rigs, cuts):
     steps = {name: ("animate_rig", {"name": name, "frames": FRAMES, **shot}) for name, shot in rigs.items()}
     steps["work"] = "work", {"rig": DEFAULT_HEAD}
+    steps["strips"] = "edit_strips", {"rig": DEFAULT_HEAD}
+    if "bones" in rigs:
+        steps["lying"] = "lie_down", {"rig": rigs["bones"]["rig"]}
     projects = {name: folder / f"{name}.lipwright" for name in ("talk", "recut")}
     return in_blender(folder, sample, steps | {"scene": ("play_scene", {"rig": DEFAULT_HEAD, **projects})})
 
@@ -190,7 +193,17 @@ def check_work(work):
     assert "Lipwright was not found" in work["missing"]
 
 
+def check_strips(seen):
+    assert seen["renamed"] == {"lines": [["left", 96]], "jaw": seen["first"]["jaw"]}
+    line = load_project(seen["edited"]["project"]).lines[0]
+    assert (line.direction.value("jaw_strength"), [each.draw.seed for each in line.variants]) == (0.4, [0, 1])
+    assert line.variant.draw.seed == 1 and line.direction.emotions() == {"joy": 0.5}
+    assert seen["cut"]["lines"] == [["left", 77], ["right", 137]]
+    assert seen["faster"] == pytest.approx(-48, abs=1) and "Make Single User" in seen["shared"]
+
+
 def check_scene(seen, cuts):
+    assert seen["voices"] == ["Ann", "Ben", "line"]
     assert seen["unknown"].endswith("choose from Ann, Ben.")
     head = load_puppet()
     for (name, scene), volume in zip(cuts.items(), (1, 0.5), strict=True):
@@ -210,7 +223,9 @@ def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, cuts, folde
     """Check it all in one test, so that parallel workers do not each start Blender."""
     check_rigs(seen, rigs, folder)
     check_work(seen["work"])
+    check_strips(seen["strips"])
     check_scene(seen["scene"], cuts)
+    assert "bones" not in rigs or np.allclose(*seen["lying"], atol=0.01)
 
 
 @pytest.mark.parametrize("name", ["other.zip", "shot.blend"])
