@@ -83,7 +83,7 @@ def build(self, build=window.MainWindow.__init__):
     build(self)
     self.first_takes.animating.progressed.connect(lambda task: task == "Busy" and QTimer.singleShot(50, self.close))
 
-def encode(self, audio, sound, device, progress, transcript):
+def encode(self, audio, sound, device, progress):
     progress("Busy", 0)
     BUSY
     while True:  # As real encoding does, until it is cancelled.
