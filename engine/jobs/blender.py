@@ -34,7 +34,7 @@ from .options import Options
 from .projects import opened
 from .runner import JobRunner
 from .scene_import.lines import LineMaker
-from .scene_import.sources import Dialogue, SourceLine
+from .scene_import.sources import SourceLine
 from .scene_import.sources.dialogue import seconds
 from .speakers import speaker_named, speaker_tracks
 
@@ -104,7 +104,7 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
     for index, asked in enumerate(request.lines):
 
         def report(task: str, done: float, index: int = index) -> None:
-            progress(task.replace("Line 1 of 1: ", "Animating "), (index + done) / len(request.lines))
+            progress(task, (index + done) / len(request.lines))
 
         report("Reading the character", 0)
         options, path = keyword_options("addon", asked.options | {"character": request.character}), Path(asked.project)
@@ -178,11 +178,9 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
 
     def made(text: str, updated: Line | None) -> Line:
         trim = seconds(sound.start), seconds(sound.end)
-        dialogue = Dialogue([source := SourceLine(sound.name, Path(sound.path), options, trim=trim, text=text)])
+        source = SourceLine(sound.name, Path(sound.path), options, trim=trim, text=text)
         maker = LineMaker(lambda: runner.performer(options, progress), progress)
-        if not (lines := maker.lines(dialogue, {source: Speaker(sound.name)}, {source: updated} if updated else {})):
-            raise LipwrightError(dialogue.skipped[0].removeprefix(f"'{sound.name}' is left out. "))
-        return replace(lines[source], name=sound.name, speaker=None, imported=None)
+        return replace(maker.line(source, Speaker(sound.name), updated), name=sound.name, speaker=None)
 
     if not old:
         handle = round(HANDLE * rate) / rate

@@ -102,6 +102,6 @@ def import_scene(
     lines = maker.lines(dialogue, speakers, {} if translation else matches)
     if not lines:
         raise LipwrightError(f"{source} has no line that can be used. {' '.join(dialogue.skipped[:1])}".strip())
-    scene = with_translated(scene, lines, matches, dialogue) if translation else with_placed(scene, lines, dialogue)
+    scene = (with_translated if translation else with_placed)(scene, lines, matches, dialogue)
     scene = replace(scene, drop_frame=chosen.export.drop_frame or dialogue.drop_frame)
     return ImportedScene(scene, dialogue.skipped)

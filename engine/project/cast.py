@@ -82,6 +82,7 @@ class Speaker:
         targets: The keys of what they look at, in order.
         id: Identifies the speaker in their project.
         imported: A checksum of the character and the mapping that `import_scene` last gave them.
+        source_name: What that source calls them.
     """
 
     name: str
@@ -99,6 +100,7 @@ class Speaker:
     targets: tuple[Target, ...] = ()
     id: str = field(default_factory=new_id)
     imported: str = ""
+    source_name: str = ""
 
     def __post_init__(self) -> None:
         as_floats(self, "facing")

@@ -129,6 +129,11 @@ class Line:
         return start, start + self.trim[1] - self.trim_start
 
     @property
+    def last_given(self) -> Imported:
+        """What its source last gave, or the line as it is if that is not recorded."""
+        return self.imported or Imported(self.name, self.audio, self.trim, "", self.transcript, self.start)
+
+    @property
     def is_dropped(self) -> bool:
         """Whether an update took it out of its scene. It is kept in case a later cut has it again."""
         return bool(self.imported and self.imported.start is None and self.start is None)

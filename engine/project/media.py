@@ -80,6 +80,11 @@ class Audio:
         """The absolute path of the file."""
         return self.file.path
 
+    @property
+    def content(self) -> tuple[str, int | None]:
+        """What two references to the same sound share, wherever its file is."""
+        return self.file.digest, self.channel
+
     def recording(self, progress: Progress = silently) -> Recording:
         """Load the recording again. Raises `LipwrightError` if the file is missing or has changed."""
         from ..audio.recording import load_recording

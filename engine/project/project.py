@@ -52,6 +52,7 @@ class Project:
         camera: The camera's position on the stage, in metres.
         length: The seconds that the scene lasts at least.
         listening_version: 1 in a scene that was saved before version 5 of the format, which moves as it did then.
+        source_start_frame: The number of the scene's first frame in its source's timecode, if that has any.
     """
 
     lines: tuple[Line, ...] = ()
@@ -64,6 +65,7 @@ class Project:
     camera: Point = ORIGIN
     length: Fraction = Fraction(0)
     listening_version: int = 2
+    source_start_frame: int | None = None
 
     def __post_init__(self) -> None:
         checked_start(self.start_frame)
@@ -191,10 +193,13 @@ class Project:
 
     def with_rate(self, rate: Fraction) -> Self:
         """Change the frame rate. A scene that starts at a timecode, and not at a frame such as 1001, keeps that."""
-        is_timecode = rate != self.rate and self.speakers and self.start_frame >= FIRST_TIMECODE
-        return replace(
-            self, rate=rate, start_frame=self.timebase().at_rate(rate).start_frame if is_timecode else self.start_frame
-        )
+
+        def converted(frame: int) -> int:
+            return frame if rate == self.rate else Timebase(self.rate, frame, self.drop_frame).at_rate(rate).start_frame
+
+        is_timecode = self.speakers and self.start_frame >= FIRST_TIMECODE
+        start, source = converted(self.start_frame) if is_timecode else self.start_frame, self.source_start_frame
+        return replace(self, rate=rate, start_frame=start, source_start_frame=source and converted(source))
 
     def timebase(self, line: Line | None = None) -> Timebase:
         """Return the frame rate and the frame numbering of a line or of the scene, for the ruler and for exports."""

@@ -112,6 +112,7 @@ class SpeakerRecord(Struct):
     rerolls: tuple[Reroll, ...] = ()
     targets: tuple[Target, ...] = ()
     imported: str = ""
+    source_name: str = ""
 
 
 class ProjectRecord(Struct):
@@ -125,6 +126,7 @@ class ProjectRecord(Struct):
     camera: Point = ORIGIN
     length: Fraction = Fraction(0)
     listening_version: Literal[1, 2] = 2
+    source_start_frame: Annotated[int, Meta(ge=0)] | None = None
 
 
 def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:

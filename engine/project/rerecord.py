@@ -69,11 +69,11 @@ def rerecord(line: Line, audio: Audio, speech: Speech, performer: Performer, pro
     return moved
 
 
-def stored_visemes(line: Line, rate: int) -> np.ndarray:
+def stored_visemes(line: Line, rate: int, frames: slice = slice(None)) -> np.ndarray:
     """Return the chosen take's (T, VISEMES). With no take they are silence, which makes every edit a doubt."""
     if line.variant:
-        return line.variant.generated.values[:, columns(VISEMES)]
-    return np.eye(len(VISEMES), dtype=np.float32)[np.zeros(int(line.audio.duration * rate) + 1, np.intp)]
+        return line.variant.generated.values[frames, columns(VISEMES)]
+    return np.eye(len(VISEMES), dtype=np.float32)[np.zeros(int(line.audio.duration * rate) + 1, np.intp)[frames]]
 
 
 def is_copy(line: Line, audio: Audio, before: np.ndarray, after: np.ndarray) -> bool:

@@ -111,6 +111,7 @@ def test_version_5_with_what_its_sheet_gave():
         project.lines[1].imported == Imported("two", project.lines[1].audio, (0, 1), "Ben", "", 4)
         and project.speakers[0].imported
     )
+    assert load_project(HERE / "project-5-timecode.lipwright").source_start_frame == 108_000
     assert (project.listening_version, load_project(HERE / "project-4.lipwright").listening_version) == (2, 1)
 
 

@@ -217,6 +217,6 @@ class TakeGenerator(QObject):
 def present(project: Project, earlier: Line) -> Line | None:
     """Return the project's current version of a line, or None if its audio changed. A moved file is no change."""
     line = project.line(earlier.id)
-    if line and (line.audio.file.digest, line.audio.channel) == (earlier.audio.file.digest, earlier.audio.channel):
+    if line and line.audio.content == earlier.audio.content:
         return line
     return None

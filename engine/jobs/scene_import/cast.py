@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -28,20 +29,16 @@ def with_cast(
     maker: LineMaker,
 ) -> tuple[Project, dict[SourceLine, Speaker]]:
     """Add the speakers that are new, give them their characters, and return each line's speaker too."""
+    project = _with_source_names(project, dialogue, matches)
     ids = {folded(speaker.name): speaker.id for speaker in project.speakers}
-    named = {folded(source.speaker) for source in dialogue.lines}
+    ids |= {folded(speaker.source_name): speaker.id for speaker in project.speakers if speaker.source_name}
     recast = {source for source, line in matches.items() if _is_recast(source, line)}
-    for source, line in matches.items():
-        # The user may have renamed them, in the project or all through the source.
-        is_renamed = source not in recast or (line.imported and folded(line.imported.speaker) not in named)
-        if line.speaker and source.speaker and is_renamed:
-            if folded(source.speaker) not in ids and source in recast:
-                project = _renamed(project, line, source.speaker)
-            ids.setdefault(folded(source.speaker), line.speaker)
     spoken_by: dict[SourceLine, str] = {}
     for source in dialogue.lines:
         name = source.speaker or SOLE_SPEAKER
         earlier = matches.get(source)
+        if earlier and earlier.imported and not earlier.speaker and source not in recast:
+            continue  # The user has removed their speaker.
         if earlier and (id := earlier.speaker) and (not source.speaker or (earlier.imported and source not in recast)):
             spoken_by[source] = id
             continue
@@ -50,12 +47,18 @@ def with_cast(
             speaker, style = project.speakers[-1], source.options.style
             habits = maker.performer().habits(Draw(style).within(maker.performer().styles))
             project = project.with_speaker(
-                replace(speaker, style=style, habits=habits, seed=speaker.seed + source.options.seed)
+                replace(
+                    speaker,
+                    source_name=source.speaker,
+                    style=style,
+                    habits=habits,
+                    seed=speaker.seed + source.options.seed,
+                )
             )
             ids[folded(name)] = speaker.id
         spoken_by[source] = ids[folded(name)]
 
-    options_of = grouped(dialogue.lines, lambda source: ids.get(folded(source.speaker)) or spoken_by[source])
+    options_of = grouped(dialogue.lines, lambda source: ids.get(folded(source.speaker)) or spoken_by.get(source))
     chosen = {ids[name]: Options(character=path) for name, path in characters.items() if name in ids}
     for speaker in project.speakers:
         given = (source.options for source in options_of[speaker.id] if source.options.character)
@@ -69,11 +72,19 @@ def with_cast(
     return project, {source: speakers[id] for source, id in spoken_by.items()}
 
 
-def _renamed(project: Project, line: Line, name: str) -> Project:
-    """Give a line's speaker the source's new name, unless the user has named them."""
-    speaker = project.speaker(line.speaker)
-    if speaker and line.imported and folded(speaker.name) == folded(line.imported.speaker):
-        return project.with_speaker(replace(speaker, name=name))
+def _with_source_names(project: Project, dialogue: Dialogue, matches: Mapping[SourceLine, Line]) -> Project:
+    """Record what the source calls each speaker. A new name for most of a speaker's lines renames them."""
+    named = {folded(source.speaker) for source in dialogue.lines}
+    for name, sources in grouped(dialogue.lines, lambda source: folded(source.speaker)).items():
+        if not name or any(folded(speaker.source_name) == name for speaker in project.speakers):
+            continue
+        free = [each for each in project.speakers if not named & {folded(each.source_name or each.name)} - {name}]
+        lines = Counter(matches[source].speaker for source in sources if source in matches)
+        found = [each for each in free if folded(each.name) == name] or [each for each in free if lines[each.id]]
+        if found:
+            speaker, given = max(found, key=lambda each: lines[each.id]), sources[0].speaker
+            own = given if speaker.name == speaker.source_name else speaker.name  # Unless the user has named them.
+            project = project.with_speaker(replace(speaker, name=own, source_name=given))
     return project
 
 

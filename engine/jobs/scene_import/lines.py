@@ -1,8 +1,7 @@
-"""Making a scene's animated lines. Each recording is read and encoded once, however many lines are cut from it."""
+"""Making a scene's animated lines. The lines that are cut from one recording share its encoding and its takes."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...alignment.steering import correct, corrected
+from ...alignment.steering import correct
 from ...alignment.words import Alignment
 from ...audio import SAMPLE_RATE
 from ...audio.recording import Recording, load_recording
@@ -24,15 +23,16 @@ from ...layers.variant_curves import VariantCurves
 from ...models.description import style_index
 from ...models.draw import Draw
 from ...models.phones import PHONES_TO_VISEMES
-from ...models.styling.choice import names_in
+from ...models.styling.choice import AnyStyle, names_in
 from ...progress import Progress
-from ...project import Audio, Line, Media, Speaker
+from ...project import Audio, Line, Media, Speaker, Variant
 from ...project.line import SHORTEST_TRIM, Imported
-from ...project.rerecord import is_copy, rerecord, stored_visemes, warped
+from ...project.rerecord import SAME_LENGTH, is_copy, rerecord, stored_visemes, warped
 from ...project.transcript import align_in_trim, frames_of, timed_words
 from ...project.variant import new_id
 from ...system.log import LOG
 from ..runner import with_voice_emotions
+from .matching import grouped
 from .sources import Dialogue, SourceLine
 
 if TYPE_CHECKING:
@@ -55,40 +55,39 @@ class LineMaker:
             return None  # It is reported for its lines.
         return self.performer().listen(recording, self.progress).phones @ PHONES_TO_VISEMES
 
+    def line(self, source: SourceLine, speaker: Speaker, earlier: Line | None) -> Line:
+        """Make one line, or update its earlier one. Raises `LipwrightError` or `OSError` if that fails."""
+        recording = _SharedRecording(source.audio, source.options.channel, [source], self.performer, self.progress)
+        return recording.with_fresh_takes([recording.made(source, speaker, earlier)])[0]
+
     def lines(
         self, dialogue: Dialogue, speakers: Mapping[SourceLine, Speaker], earlier: Mapping[SourceLine, Line]
     ) -> dict[SourceLine, Line]:
         """Make each line, or update its `earlier` one. For a line that fails, add a sentence to `dialogue.skipped`."""
-        by_recording = defaultdict(list)
-        for source in dialogue.lines:
-            by_recording[source.audio, source.options.channel].append(source)
         made: dict[SourceLine, Line] = {}
-        ids: set[str] = set()
+        originals = {line.id: source for source, line in reversed(list(earlier.items()))}
 
         def progress(task: str, done: float) -> None:
             total = len(dialogue.lines)
             self.progress(f"Line {min(len(made) + 1, total)} of {total}: {task}", len(made) / total)
 
-        for (path, channel), sources in by_recording.items():
+        for (path, channel), sources in grouped(dialogue.lines, lambda it: (it.audio, it.options.channel)).items():
             recording = _SharedRecording(path, channel, sources, self.performer, progress)
             for source in sources:
                 progress(source.name, 0)
-                if source not in earlier and path.is_file():
+                if (old := earlier.get(source)) and originals[old.id] is not source:
+                    old = replace(old, id=new_id())
+                if not old and path.is_file():
                     self.performer()  # A model that cannot load is not one line's fault.
                 try:
-                    line = recording.updated(earlier[source], source) if source in earlier else None
-                    line = line or recording.new_line(source, speakers[source])
-                    line = replace(line, speaker=speakers[source].id, imported=recording.given(source, line))
+                    made[source] = recording.made(source, speakers.get(source), old)
                 except (LipwrightError, OSError) as error:
-                    line = earlier.get(source)
-                    line = line if line and line.imported and not line.is_dropped else None
-                    dialogue.skipped.append(
-                        f"'{source.name}' is left {'as it was' if line else 'out'}. {explain(error)}"
-                    )
-                    if not line:
-                        continue
-                made[source] = replace(line, id=new_id() if line.id in ids else line.id)
-                ids.add(line.id)
+                    if old and not old.is_dropped:
+                        made[source] = replace(old, imported=old.last_given)
+                    outcome = "as it was" if source in made else "out"
+                    dialogue.skipped.append(f"'{source.name}' is left {outcome}. {explain(error)}")
+            done = [source for source in sources if source in made]
+            made.update(zip(done, recording.with_fresh_takes([made[source] for source in done]), strict=True))
         return {source: made[source] for source in dialogue.lines if source in made}
 
 
@@ -101,31 +100,37 @@ class _SharedRecording:
     progress: Progress
     _takes: dict[tuple[Draw, bool], VariantCurves] = field(default_factory=dict)
     _alignments: dict[tuple[str, tuple[Fraction, Fraction]], Alignment] = field(default_factory=dict)
+    _stale: set[str] = field(default_factory=set)
+    """The ids of the variants that are of an earlier recording."""
 
-    def new_line(self, source: SourceLine, speaker: Speaker) -> Line:
+    def made(self, source: SourceLine, speaker: Speaker | None, earlier: Line | None) -> Line:
+        line = self._updated(earlier, source) if earlier else self._new_line(source, speaker.style if speaker else None)
+        return replace(line, speaker=speaker.id if speaker else None, imported=self._given(source, line))
+
+    def _new_line(self, source: SourceLine, style: AnyStyle | None) -> Line:
         options, performer = source.options, self.performer()
         for name in names_in(options.style):
             style_index(performer.styles, name)
-        draw = replace(options.draw, style=options.style or speaker.style).within(performer.styles)
+        draw = replace(options.draw, style=options.style or style).within(performer.styles)
         line = self._animated(source.name, source, draw)
         direction = options.with_emotions(Direction())
         if options.auto_emotion:
             direction = self._with_voice_emotions(direction, line)
         return self._transcribed(replace(line, direction=options.with_controls(direction)), source.text)
 
-    def updated(self, line: Line, source: SourceLine) -> Line:
+    def _updated(self, line: Line, source: SourceLine) -> Line:
         """Apply what has changed in the source: a line's recording, its trim and its words."""
         last = line.imported
-        is_unchanged = bool(last and last.audio.file.digest == self._file.digest)
-        if self._file.digest == line.audio.file.digest:
+        is_unchanged = bool(last and last.audio.content == self._content)
+        if line.audio.content == self._content:
             line = replace(line, audio=replace(line.audio, file=self._file))
-            if not last or (is_unchanged and self.given(source, line).trim != last.trim):
+            if not last or (is_unchanged and self._given(source, line).trim != last.trim):
                 line = self._trimmed(line.with_trim() if last else line, source)
-        elif not is_unchanged:  # Or else the animator has given it another recording.
-            line = self._rerecorded(line, source)
+        elif not (last and line.audio.content != last.audio.content and (is_unchanged or self._is_as_long(last.audio))):
+            line = self._rerecorded(line, source)  # Or else the animator's own pickup stays.
         if source.text in ("", line.transcript) or (last and source.text == last.text):
             return line
-        if line.audio.file != self._file:
+        if line.audio.content != self._content:
             return replace(line, transcript=source.text, words=())
         if (chosen := line.variant) and self._aligned(line, source.text).fits:
             draw = chosen.draw.within(self.performer().styles)
@@ -133,20 +138,23 @@ class _SharedRecording:
             line = line.choosing(chosen.id) if chosen.starred else line
         return self._transcribed(line, source.text)
 
-    def given(self, source: SourceLine, line: Line) -> Imported:
-        """Describe a line as its source has it, but for its start."""
-        known = (each.audio for each in (line, line.imported) if each and each.audio.file.digest == self._file.digest)
-        audio = replace(next(known, None) or self._audio, file=self._file, channel=self.channel)
+    def _is_as_long(self, audio: Audio) -> bool:
+        return audio.channel == self.channel and abs(audio.duration - self._audio.duration) <= SAME_LENGTH
+
+    def _given(self, source: SourceLine, line: Line) -> Imported:
+        """Describe a line as its source has it. Its start is set when the lines are laid out."""
+        known = (each.audio for each in (line, line.imported) if each and each.audio.content == self._content)
+        audio = replace(next(known, None) or self._audio, file=self._file)
         trim = Line("", audio).with_trim(*source.trim).trim
-        return Imported(source.name, audio, trim, source.speaker, source.text, None)
+        return Imported(source.name, audio, trim, source.speaker, source.text, Fraction(0))
 
     def _rerecorded(self, line: Line, source: SourceLine) -> Line:
         last, trim = line.imported, self._trimmed(Line("", self._audio), source).trim
-        is_own = bool(last and line.audio.file.digest != last.audio.file.digest)
+        is_own = bool(last and line.audio.content != last.audio.content)
         given = last.trim if last and not is_own else line.trim
         # Matching all of a long recording again for each of its lines would take hours.
         if any(source.trim) and (len(self.sources) > 1 or trim[1] - trim[0] < self._audio.duration / 4):
-            moved = self._moved(line, frames_of(given, self._speech.rate), frames_of(trim, self._speech.rate), source)
+            moved = self._moved(line, frames_of(given, self._speech.rate), frames_of(trim, self._speech.rate))
         else:
             moved = rerecord(line, self._audio, self._speech, self.performer(), self.progress)
         is_as_long = abs((trim[1] - trim[0]) - (given[1] - given[0])) < SAME_TRIM
@@ -154,22 +162,28 @@ class _SharedRecording:
             return moved
         return moved if line.trim != given and is_as_long else moved.with_trim(*trim)
 
-    def _moved(self, line: Line, old: slice, new: slice, source: SourceLine) -> Line:
-        """Move a line from some frames of its recording to some of this one."""
+    def _moved(self, line: Line, old: slice, new: slice) -> Line:
+        """Move a line from some frames of its recording to some of this one. Its takes are made again afterwards."""
         rate, speech = self._speech.rate, self._steered if line.variant and line.variant.transcript else self._speech
-        before, after = stored_visemes(line, rate)[old], speech.phones[new] @ PHONES_TO_VISEMES
-        if is_copy(line, self._audio, before, speech.phones[old] @ PHONES_TO_VISEMES):
+        both = slice(min(old.start, new.start), max(old.stop, new.stop))
+        if is_copy(line, self._audio, stored_visemes(line, rate, both), speech.phones[both] @ PHONES_TO_VISEMES):
             return line.with_audio(self._audio)
+        before, after = stored_visemes(line, rate, old), speech.phones[new] @ PHONES_TO_VISEMES
+        self._stale |= {variant.id for variant in line.variants}
         moved = warped(line, self._audio, before, after, (old.start, new.start), rate, self.progress)
-        for variant in line.variants:
-            draw, text = variant.draw.within(self.performer().styles), variant.transcript
-            if moved.direction.pins or text not in ("", source.text):
-                steered = corrected(self._speech, self._aligned(moved, text))
-                generated = generate(self.performer(), steered, draw, moved.direction, self.progress)
-            else:
-                generated = self._generate(draw, bool(text))
-            moved = moved.with_variant(replace(variant, draw=draw, generated=generated))
         return self._transcribed(moved, line.transcript)
+
+    def with_fresh_takes(self, lines: list[Line]) -> list[Line]:
+        """Generate the takes of the lines that have moved. A take is as long as the recording, so lines share them."""
+        stale = ((line, variant) for line in lines for variant in line.variants if variant.id in self._stale)
+        fresh: dict[str, Variant] = {}
+        for (draw, is_steered), takes in grouped(stale, lambda it: (it[1].draw, bool(it[1].transcript))).items():
+            speech = self._corrected([(line, it.transcript) for line, it in takes]) if is_steered else self._speech
+            pins = Direction(pins=tuple(pin for line, _ in takes for pin in line.direction.pins))
+            draw = draw.within(self.performer().styles)
+            generated = generate(self.performer(), speech, draw, pins, self.progress)
+            fresh |= {variant.id: replace(variant, draw=draw, generated=generated) for _, variant in takes}
+        return [replace(line, variants=tuple(fresh.get(it.id, it) for it in line.variants)) for line in lines]
 
     def _trimmed(self, line: Line, source: SourceLine) -> Line:
         if source.trim[0] > line.audio.duration - SHORTEST_TRIM:
@@ -206,6 +220,10 @@ class _SharedRecording:
     def _file(self) -> Media:
         return Media.of(self.path)
 
+    @property
+    def _content(self) -> tuple[str, int | None]:
+        return self._file.digest, self.channel
+
     @cached_property
     def _recording(self) -> Recording:
         return load_recording(self.path, self.channel, self.progress)
@@ -220,13 +238,16 @@ class _SharedRecording:
 
     @cached_property
     def _steered(self) -> Speech:
-        """The recording, with each line's part corrected by its text."""
-        written = [source for source in self.sources if source.text]
-        transcript = "\n".join(source.text for source in written)
+        whole = Line("", self._audio)
+        return self._corrected([(whole.with_trim(*source.trim), source.text) for source in self.sources if source.text])
+
+    def _corrected(self, texts: list[tuple[Line, str]]) -> Speech:
+        """Return the recording, with each line's part corrected by its text."""
+        transcript = "\n".join(text for _, text in texts)
         speech = replace(self._speech, conditioning=self._speech.conditioning.clone(), transcript=transcript)
-        for source in written:
+        for line, text in texts:
             with suppress(LipwrightError):  # It is raised again for that line alone.
-                correct(speech.phones, self._aligned(self._trimmed(Line("", self._audio), source), source.text))
+                correct(speech.phones, self._aligned(line, text))
         return speech
 
     def _generate(self, draw: Draw, is_steered: bool) -> VariantCurves:

@@ -17,7 +17,6 @@ import numpy as np
 from ...face.channels import VISEMES, columns
 from ...layers.filters import RATE
 from ...project import Line, Media, Project
-from ...project.line import Imported
 from ...project.media import absolute
 from ...system.paths import folded
 from .sources import Dialogue, SourceLine
@@ -50,6 +49,10 @@ class Described(NamedTuple):
     @property
     def is_part(self) -> bool:
         return self.trim != (0, np.inf)
+
+    @property
+    def stem(self) -> str:
+        return VERSION.sub("", folded(self.path.stem))
 
     def overlap(self, other: Described) -> float:
         return min(self.trim[1], other.trim[1]) - max(self.trim[0], other.trim[0])
@@ -120,7 +123,7 @@ class Matching:
 
     def _has_its_take(self, old: Described) -> bool:
         line = self._lines[old.number]
-        return bool(line.variant) and line.audio.file.digest == old.digest
+        return bool(line.variant) and line.audio.content == (old.digest, old.channel)
 
     def _excerpt(self, old: Described) -> np.ndarray:
         variant = self._lines[old.number].variant
@@ -130,7 +133,10 @@ class Matching:
 
 
 def same_lines(dialogue: Dialogue, project: Project, visemes_of: VisemesOf) -> dict[SourceLine, Line]:
-    """Match each line of the source to one of the project's: by its recording, its sound, its words, name or place."""
+    """Match each line of the source to one of the project's: by its recording, its sound, its words, name or place.
+
+    If several match one line, the first of them is that line, and the others are copies.
+    """
     if not project.lines:
         return {}
     matching = Matching(dialogue.lines, project.lines)
@@ -142,11 +148,11 @@ def same_lines(dialogue: Dialogue, project: Project, visemes_of: VisemesOf) -> d
     if not dialogue.is_numbered:
         matching.by(lambda line: line.name != folded(line.path.stem) and line.name, _is_replaced)
     matching.by(lambda line: not line.is_part and (line.path, line.channel))
-    matching.by(lambda line: not line.is_part and VERSION.sub("", folded(line.path.stem)))
+    matching.by(lambda line: not line.is_part and line.stem)
     cut = {new.path for new, old in matching.pairs.items() if new.digest != old.digest and new.overlap(old) <= 0}
-    matching.by(lambda line: line.path not in cut and (line.path, line.channel, line.speaker), _is_in_its_place)
+    matching.by(lambda line: line.path not in cut and (line.stem, line.channel, line.speaker), _is_in_its_place)
     matching.by(lambda line: not dialogue.is_numbered and line.start and (line.start, line.speaker), _has_like_words)
-    return {dialogue.lines[new.number]: project.lines[old.number] for new, old in sorted(matching.pairs.items())}
+    return {dialogue.lines[new.number]: project.lines[old.number] for new, old in matching.pairs.items()}
 
 
 def _is_replaced(new: Described, old: Described) -> bool:
@@ -168,7 +174,7 @@ def _of_source(number: int, source: SourceLine, digest: str) -> Described:
 
 
 def _of_line(number: int, line: Line) -> Described:
-    last = line.imported or Imported(line.name, line.audio, line.trim, "", line.transcript, line.start)
+    last = line.last_given
     # A relinked line has its file's new path.
     audio = line.audio if line.audio.file.digest == last.audio.file.digest else last.audio
     is_whole = last.trim == (0, audio.duration) or (

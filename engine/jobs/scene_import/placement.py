@@ -2,27 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-import numpy as np
-
-from ...project import Line, Project, Speaker
+from ...project import Line, Project
 from ...project.line import LONGEST_SCENE, Imported
 from ...project.project import PAUSE
 from ...scene.translation import translated
+from ...system.paths import folded
 from ..file_names import numbered
+from .reactions import retimed, time_map
 from .sources import Dialogue, SourceLine
 
 LONGEST_DELAY = 600
 """An updated scene keeps its first frame if the new timecodes start at most this many seconds later."""
-SAME_TIME = Fraction(1, 25)
+TOLERANCE = Fraction(1, 25)
+"""Seconds. Times that differ by less have only been rounded to other frames."""
 
 
-def with_placed(project: Project, lines: Mapping[SourceLine, Line], dialogue: Dialogue) -> Project:
+def with_placed(
+    project: Project, lines: Mapping[SourceLine, Line], matches: Mapping[SourceLine, Line], dialogue: Dialogue
+) -> Project:
     """Give the lines their starts, and take those that the source no longer has out of the scene."""
-    delay = _delay(project, dialogue)
+    project, delay = _with_first_frame(project, dialogue)
     earlier = {line.id: line for line in project.lines}
     laid_out = list(_laid_out(lines, dialogue, delay))
     shift = _common_shift((earlier[line.id].imported, now) for _, line, now in laid_out if line.id in earlier)
@@ -30,31 +33,35 @@ def with_placed(project: Project, lines: Mapping[SourceLine, Line], dialogue: Di
     following = Fraction(0)
     for source, line, now in laid_out:
         start = _start(line, earlier.get(line.id), now, shift, following if source.start is None else None)
-        placed[line.id] = line = replace(line, imported=now).with_start(start)
+        placed[line.id] = line = replace(line, imported=now).with_start(start if line.speaker else None)
         following = following if line.start is None else max(following, line.span[1] + PAUSE)
 
     placed = _named(placed, earlier, follows_source=not dialogue.is_numbered)
-    move = _time_map((earlier[id], line) for id, line in placed.items() if id in earlier)
+    move = time_map((matches[source], placed[line.id]) for source, line, _ in laid_out if source in matches)
     was_imported = any(line.imported for line in project.lines)
 
     def left_over(line: Line) -> Line:
-        if line.imported or not was_imported:
-            return replace(line, start=None, imported=line.imported and replace(line.imported, start=None))
-        return line.with_start(move(float(line.start))) if move and line.start is not None else line  # The animator's.
+        is_animators = not line.imported and (was_imported or line.start is None)
+        if is_animators or folded(line.last_given.audio.path.name) in dialogue.unread:
+            return line.with_start(move(float(line.start))) if move and line.start is not None else line
+        return replace(line, start=None, imported=replace(line.last_given, start=None))
 
     return replace(
         project,
         lines=(*placed.values(), *(left_over(line) for line in project.lines if line.id not in placed)),
-        speakers=tuple(_retimed(speaker, move) for speaker in project.speakers) if move else project.speakers,
-        start_frame=project.start_frame if delay or dialogue.start_frame is None else dialogue.start_frame,
+        speakers=tuple(retimed(speaker, move) for speaker in project.speakers) if move else project.speakers,
         length=min(dialogue.length, Fraction(LONGEST_SCENE)),
     )
 
 
-def _delay(project: Project, dialogue: Dialogue) -> Fraction:
-    """Return the seconds by which the source's first frame is later than the scene's, if the scene keeps its own."""
-    delay = ((dialogue.start_frame or 0) - project.start_frame) / project.rate
-    return delay if project.lines and not dialogue.length and 0 < delay <= LONGEST_DELAY else Fraction(0)
+def _with_first_frame(project: Project, dialogue: Dialogue) -> tuple[Project, Fraction]:
+    """Keep the scene's first frame if the source's is a little later, and return the seconds between them."""
+    if (first := dialogue.start_frame) is None:
+        return project, Fraction(0)
+    own = project.start_frame if project.source_start_frame is None else project.source_start_frame
+    if project.lines and 0 <= (delay := (first - own) / project.rate) <= (0 if dialogue.length else LONGEST_DELAY):
+        return replace(project, source_start_frame=own), delay
+    return replace(project, start_frame=first, source_start_frame=first), Fraction(0)
 
 
 def _laid_out(
@@ -89,7 +96,7 @@ def _common_shift(pairs: Iterable[tuple[Imported | None, Imported]]) -> Fraction
     shifts = [
         now.start - last.start for last, now in pairs if last and last.start is not None and now.start is not None
     ]
-    return shifts[0] if len(shifts) > 1 and max(shifts) - min(shifts) < SAME_TIME else Fraction(0)
+    return shifts[0] if len(shifts) > 1 and max(shifts) - min(shifts) < TOLERANCE else Fraction(0)
 
 
 def _start(
@@ -107,43 +114,16 @@ def _start(
     if earlier.start == _given_start(earlier, last):
         return given
     longer = (now.trim[1] - now.trim[0]) - (last.trim[1] - last.trim[0])
-    is_recut = now.trim != last.trim and (now.audio.file.digest == last.audio.file.digest or abs(longer) > SAME_TIME)
-    if following is None and (abs(now.start - last.start - shift) >= SAME_TIME or (is_recut and now.trim[0])):
+    is_recut = now.trim != last.trim and (now.audio.content == last.audio.content or abs(longer) > TOLERANCE)
+    if following is None and (abs(now.start - last.start - shift) >= TOLERANCE or (is_recut and now.trim[0])):
         return given
     return None if line.start is None else line.start + shift
 
 
 def _given_start(line: Line, imported: Imported) -> Fraction:
     """Return the start at which a line's sound is where its source put it, whatever the animator's trim."""
-    is_sources = line.audio.file.digest == imported.audio.file.digest
+    is_sources = line.audio.content == imported.audio.content
     return (imported.start or Fraction(0)) + (line.trim_start - imported.trim[0]) * is_sources
-
-
-def _time_map(pairs: Iterable[tuple[Line, Line]]) -> Callable[[float], float] | None:
-    """Return a function that moves a time with the lines around it, or None if no line has moved."""
-    anchors: list[tuple[Fraction, Fraction]] = []
-    placed = ((old, new) for old, new in pairs if old.start is not None and new.start is not None)
-    for old, new in sorted(placed, key=lambda pair: pair[0].span):
-        spans = zip(old.span, new.span, strict=True)
-        if old.audio.file.digest == new.audio.file.digest:  # A new trim moves no sound.
-            shift = new.span[0] - new.trim_start - old.span[0] + old.trim_start
-            spans = zip(old.span, (time + shift for time in old.span), strict=True)
-        for anchor in spans:
-            if not anchors or (anchor[0] > anchors[-1][0] and anchor[1] > anchors[-1][1]):
-                anchors.append(anchor)
-    if all(old == new for old, new in anchors):
-        return None
-    before, after = np.array(anchors, float).T
-    return lambda time: time + float(np.interp(time, before, after - before))
-
-
-def _retimed(speaker: Speaker, move: Callable[[float], float]) -> Speaker:
-    return replace(
-        speaker,
-        reactions=speaker.reactions.retimed(move),
-        targets=tuple(replace(target, time=move(target.time)) for target in speaker.targets),
-        rerolls=tuple(replace(each, start=move(each.start), end=move(each.end)) for each in speaker.rerolls),
-    )
 
 
 def with_translated(
@@ -151,7 +131,7 @@ def with_translated(
 ) -> Project:
     """Give lines their translations. The result can be updated from the translation's source."""
     copies = {}
-    for source, new, now in _laid_out(lines, dialogue, _delay(project, dialogue)):
+    for source, new, now in _laid_out(lines, dialogue, _with_first_frame(project, dialogue)[1]):
         copy = replace(translated(matches[source], new), imported=now)
         copies[copy.id] = copy if source.start is None or dialogue.start_frame else copy.with_start(source.start)
     kept = (line for line in project.lines if line.start is not None and line.id not in copies)
@@ -166,7 +146,7 @@ def changes(earlier: Project, project: Project) -> str:
     pairs = [(before[line.id], line) for line in project.lines if line.id in before]
     counts = {
         "new": len(project.lines) - len(pairs),
-        "re-recorded": sum(old.audio.file.digest != new.audio.file.digest for old, new in pairs),
+        "re-recorded": sum(old.audio.content != new.audio.content for old, new in pairs),
         "moved or trimmed": sum(new.start is not None and old.span != new.span for old, new in pairs),
         "with other words": sum(old.transcript != new.transcript for old, new in pairs),
         "given to another speaker": sum(old.speaker != new.speaker for old, new in pairs),

@@ -12,6 +12,7 @@ from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.direction import Correction
 from lipwright.engine.jobs.scene_import.placement import changes
 from lipwright.engine.project import Audio, Marker, Media, Target
+from lipwright.engine.scene.conversation import spoken_spans
 
 
 def cast_of(project):
@@ -57,7 +58,12 @@ def test_only_what_the_source_changes_is_applied(build, folder, edited):
 
 def test_a_speaker_who_is_renamed_all_through_a_sheet_stays_the_same(build, folder, edited):
     (folder / "s.csv").write_text(SHEET.replace("Ann", "Annie"))
-    assert build(folder / "s.csv", edited).project.speakers == edited.speakers
+    assert build(folder / "s.csv", edited).project.speakers == (
+        replace(edited.speakers[0], source_name="Annie"),
+        edited.speakers[1],
+    )
+    (folder / "s.csv").write_text(SHEET.replace("Ben", "Benny"))
+    assert [speaker.name for speaker in build(folder / "s.csv", edited).project.speakers] == ["Anna", "Benny"]
 
 
 def test_a_longer_pickup_moves_only_the_lines_that_the_animator_has_not_placed(build, folder):
@@ -202,3 +208,83 @@ def test_a_translation_is_updated_from_its_own_source(build, folder):
         (folder / f"{name}.csv").write_text(TIMED.format(prefix))
     copy = build(folder / "de.csv", build(folder / "en.csv").project, translation=True).project
     assert starts(copy)[1] == pytest.approx(5.5, abs=0.05) and build(folder / "de.csv", copy).project == copy
+
+
+SPACED = "audio,speaker,start,range\na.wav,Ann,1\nb.wav,Ben,5\nc.wav,Ann,10\nd.wav,Ben,15\n"
+
+
+@pytest.fixture
+def update(build, folder):
+    """Updates the scene of `SPACED`, which has looks and a line that was moved, from a sheet with one replacement."""
+    (folder / "s.csv").write_text(SPACED)
+    project = build(folder / "s.csv").project
+    ann = replace(project.speakers[0], targets=tuple(Target(time, "camera") for time in (6.5, 12, 16)))
+    project = project.with_speaker(ann).with_line(project.lines[2].with_start(11.5))
+
+    def update(old="", new="", earlier=project):
+        (folder / "s.csv").write_text(SPACED.replace(old, new))
+        return build(folder / "s.csv", earlier).project
+
+    return update
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "times"),
+    [
+        ("Ann,1\n", "Ann,20\n", [6.5, 12, 16]),
+        ("b.wav,Ben,5\n", "b.wav,Ben,5,0:1\nb.wav,Ben,8,1:2.4\n", [8.5, 12, 16]),
+        ("Ben,15\n", "Ben,17\nc.wav,Ben,25\n", [6.5, 12, 18]),
+    ],
+    ids=["passed", "cut in two", "used again"],
+)
+def test_looks_follow_the_lines_that_they_are_in(update, old, new, times):
+    assert [target.time for target in update(old, new).speakers[0].targets] == pytest.approx(times)
+
+
+def test_another_use_of_a_recording_leaves_the_first(update):
+    assert update("a.wav", "c.wav,Ben,0\na.wav").lines[3] == update().lines[2]
+
+
+def test_a_row_with_a_typing_error_keeps_its_line(update):
+    assert update(earlier=update("Ann,10", "Ann,1O")) == update()
+
+
+def test_a_removed_speaker_stays_removed_and_a_renamed_one_gets_new_lines(update, changed):
+    project = update()
+    assert update(earlier=(alone := project.without_speaker(project.speakers[1].id))) == alone
+    project = changed(update("d.wav,Ben", "d.wav,Ann"), project.speakers[0], name="Anna")
+    project = changed(project, project.lines[0], speaker=project.speakers[1].id)
+    assert cast_of(update("d.wav,Ben,15", "d.wav,Ann,15\nb.wav,Ann,20", project))[-1] == "Anna"
+
+
+def test_the_animators_start_frame_stays(build, folder):
+    (sheet := folder / "s.csv").write_text(TIMED.format(""))
+    project = replace(build(sheet).project, start_frame=1001)
+    assert build(sheet, project).project == project
+
+
+def test_another_channel_is_another_recording(build, folder):
+    (a, rate), b = soundfile.read(folder / "a.wav"), soundfile.read(folder / "b.wav")[0]
+    soundfile.write(folder / "both.wav", np.c_[a[: len(b)], b], rate)
+    project = build(folder / "both.wav", channel=1).project
+    assert build(folder / "both.wav", project, channel=2).project.lines[0].audio.channel == 2
+
+
+def test_moved_lines_share_one_take_that_meets_all_their_pins(build, cut):
+    project = build(cut("abd", subtitles=False)).project
+    pins = (line.variant.generated.pin(float(line.trim_start) + 1) for line in project.lines)
+    pins = [replace(pin, pose=pin.pose | {"headYaw": 20}) for pin in pins]
+    lines = (replace(line, direction=Direction(pins=(pin,))) for line, pin in zip(project.lines, pins, strict=True))
+    lines = build(cut("abd", lead=2, subtitles=False), replace(project, lines=tuple(lines))).project.lines
+    (shared,) = {line.variant.generated for line in lines}
+    assert [shared.pin(line.direction.pins[0].time).pose["headYaw"] for line in lines] == pytest.approx([20] * 3)
+
+
+def test_speech_that_is_added_to_a_line_is_animated_although_the_length_is_the_same(build, folder):
+    (a, rate), b = soundfile.read(folder / "a.wav"), soundfile.read(folder / "b.wav")[0]
+    project = None
+    for gain, end in ((0, 2.6), (1, 5.5)):
+        soundfile.write(folder / "long.wav", np.r_[a, np.zeros(rate // 2), gain * b, np.zeros(rate), a], rate)
+        (folder / "s.csv").write_text(f"audio,range\nlong.wav,0:{end}\nlong.wav,6.5:9\n")
+        project = build(folder / "s.csv", project).project
+    assert len(project.lines) == 2 and spoken_spans(project.lines[0])[-1][1] > 5

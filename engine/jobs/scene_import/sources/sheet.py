@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from .....assets import HEADS
 from ....errors import LipwrightError, explain
 from ....formats.common.spreadsheet import Record, heading, read_sheet
 from ....project import Project
 from ....system.log import LOG
-from ....system.paths import FileFinder
+from ....system.paths import FileFinder, folded
 from ....timing.timecode import PATTERN, Timebase
 from ... import sheet as batch_sheet
 from ...control_columns import control_columns
@@ -51,6 +51,7 @@ def read_scene_sheet(path: Path, options: Options) -> Dialogue:
             line = _line(batch_sheet.with_set_cell(row, columns), speaker, options, base, locate)
         except (LipwrightError, OSError) as error:
             dialogue.skipped.append(f"Row {row.number} is left out. {explain(error)}")
+            dialogue.unread.add(folded(PureWindowsPath(row.cells.get("audio", "")).name))
             continue
         dialogue.lines.append(line)
         if line.start is not None and (has_hours or PATTERN.fullmatch(row.cells["start"])):
