@@ -48,6 +48,7 @@ class Bar(QSlider):
     """A bar filled from its origin to its knob, with its title inside. A double click emits `reset`."""
 
     reset = Signal()
+    value_at_press: int | None = None
 
     def __init__(self, title: str, origin: float) -> None:
         super().__init__(Qt.Orientation.Horizontal)
@@ -88,6 +89,7 @@ class Bar(QSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
+            self.value_at_press = self.value()
             self.setSliderDown(True)
             self.mouseMoveEvent(event)
 
@@ -118,6 +120,8 @@ class Slider(QWidget):
     """The value, and whether a drag is still going on."""
     finished = Signal()
     """A drag has ended."""
+    retracted = Signal()
+    """The last change was the first click of a double click, and was not meant."""
     key_toggled = Signal()
     reset = Signal()
     """The user asked for the default value, with no keys."""
@@ -147,7 +151,7 @@ class Slider(QWidget):
 
         self.bar.valueChanged.connect(self._slide)
         self.bar.sliderReleased.connect(self.finished)
-        self.bar.reset.connect(lambda: self.changed.emit(control.default, False))
+        self.bar.reset.connect(self._double_clicked)
         self.number.valueChanged.connect(lambda value: self.changed.emit(value, False))
         self.key.clicked.connect(self.key_toggled)
 
@@ -166,6 +170,11 @@ class Slider(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.addAction("Reset" if self._keying in (None, "unkeyed") else "Reset, and remove its keys", self.reset.emit)
         menu.popup(event.globalPos())
+
+    def _double_clicked(self) -> None:
+        if self.bar.value_at_press not in (None, self.bar.value()):
+            self.retracted.emit()
+        self.changed.emit(self.control.default, False)
 
     def _slide(self, step: int) -> None:
         value = round(self.control.low + (self.control.high - self.control.low) * step / STEPS, self.number.decimals())

@@ -163,6 +163,11 @@ class Document:
         return self.live or (self.line.direction if self.line else Direction())
 
     @property
+    def defaults(self) -> Direction:
+        """The sliders that the open line takes from its speaker."""
+        return self.speaker.direction if self.line and self.speaker and not self.live else Direction()
+
+    @property
     def variant(self) -> Variant | None:
         return self.line.variant if self.line else None
 

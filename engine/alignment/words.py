@@ -83,6 +83,12 @@ def split_words(text: str) -> list[str]:
     return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
 
 
+def has_same_words(text: str, other: str) -> bool:
+    """Tell whether two texts differ at most in case, punctuation and what is not spoken."""
+    one, two = (re.findall(r"[\w&%+=@]+", " ".join(split_words(each)).casefold()) for each in (text, other))
+    return one == two
+
+
 def align(text: str, posteriors: np.ndarray, progress: Progress = silently) -> Alignment:
     """Time every word against `(T, PHONES)` posteriors. Unmatched words share the time between their neighbours."""
     if len(text) > LONGEST_TRANSCRIPT:

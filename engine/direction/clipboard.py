@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from ..face.channels import COLUMN, GAZE, HEAD, SHAPES
+from ..face.channels import COLUMN, GAZE, HEAD, SHAPES, VISEMES, columns
 from .controls import EMOTIONS, HAND_EDITS, Layer, control
 from .curve import FADE, SAME_TIME, Curve, Key
 from .direction import Direction
@@ -20,6 +21,10 @@ POSED = (*(name for name in SHAPES if not name.startswith("eyeLook")), *HEAD, *G
 """The channels of a pose. The eyeLook shapes follow the gaze's angles."""
 BLEND = 0.2
 """The seconds in which a slider blends into a pasted range, and out of it."""
+HEAD_BLEND = 0.5
+"""The seconds in which the head and the gaze turn to a pasted pose, and back."""
+VISEME_REACH = 0.04
+"""The seconds each way for which a pose's viseme is set, for rigs and cues that have only visemes."""
 
 
 @dataclass(frozen=True)
@@ -54,16 +59,29 @@ def copy_pose(animation: Animation, time: float) -> Clipping:
     row = min(max(round((time - animation.origin) * animation.rate), 0), len(animation) - 1)
     values = animation.rows(range(row, row + 1)).copy()
     animation.retouch(values, np.array([float(time)]))
-    return Clipping(
-        "pose", Direction({"override": {name: Curve((Key(0, values[0, COLUMN[name]]),)) for name in POSED}})
-    )
+    curves = {name: Curve((Key(0, values[0, COLUMN[name]]),)) for name in POSED}
+    viseme = Correction(VISEMES[values[0, columns(VISEMES)].argmax()], -VISEME_REACH, VISEME_REACH)
+    return Clipping("pose", Direction({"override": curves}, corrections=(viseme,)))
 
 
-def paste(direction: Direction, clipping: Clipping, time: float, end: float | None = None) -> Direction:
-    """Paste at `time` seconds, in place of the keys that the same curves have there. A pose is held until `end`."""
+def paste(
+    direction: Direction,
+    clipping: Clipping,
+    time: float,
+    end: float | None = None,
+    pose_at: Callable[[float], Clipping] | None = None,
+) -> Direction:
+    """Paste at `time` seconds, in place of the keys that the same curves have there. A pose is held until `end`.
+
+    With `pose_at`, which copies the line's own pose at a time, the head turns to a pose as slowly as a person's does.
+    """
     pasted = clipping.direction.retimed(lambda copied: copied + time)
     if end is None or clipping.kind != "pose":
         end = time + clipping.length
+    around = []
+    if clipping.kind == "pose":
+        pasted = replace(pasted, corrections=tuple(replace(it, end=end + VISEME_REACH) for it in pasted.corrections))
+        around = [(near, pose_at(near).direction) for near in (time - HEAD_BLEND, end + HEAD_BLEND) if pose_at]
     curves = {(name, layer): curve for layer, named in pasted.curves.items() for name, curve in named.items()}
     if clipping.kind == "range" and pasted.has_emotions:  # The mix is replaced as a whole.
         unused = [name for name in EMOTIONS if name in direction.curves.get("control", ())]
@@ -72,6 +90,9 @@ def paste(direction: Direction, clipping: Clipping, time: float, end: float | No
         old, keys = direction.curve(name, layer), curve.keys
         if clipping.kind == "pose":
             keys += (replace(keys[0], time=end),)
+            if around and name in (*HEAD, *GAZE):
+                first, last = (Key(near, own.value(name, 0, layer)) for near, own in around)
+                keys = (first, *keys, last)
         blends = clipping.kind == "range" and layer not in HAND_EDITS
         is_same = blends and not old.keys and all(key.value == old.value for key in keys)
         if keys and not is_same:

@@ -203,6 +203,16 @@ class Direction:
                     direction = direction._with_limited(name, curve, layer)
         return direction
 
+    def edited_over(self, defaults: "Direction", edit: Callable[[Self], Self]) -> Self:
+        """Make an edit that starts from the `defaults`, as the line shows them. Those that it leaves stay defaults."""
+        edited = edit(shown := self.over(defaults))
+        has_new_mix = any(edited.curve(name) != shown.curve(name) for name in EMOTIONS)
+        for layer, named in shown.curves.items():
+            for name in named.keys() - self.curves.get(layer, {}).keys():
+                if edited.curve(name, layer) == named[name] and not (name in EMOTIONS and has_new_mix):
+                    edited = edited._with_limited(name, _default(name, layer), layer)
+        return edited
+
     def during(self, start: float, end: float) -> "Direction":
         """Return only the keys, gestures, corrections, emphasis and blinks from `start` to `end` seconds.
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..direction import EMOTIONS, Direction, Pin
 from ..direction.curve import smoothstep
+from ..direction.retiming import source_times
 from ..errors import LipwrightError
 from ..face.channels import GAZE, HEAD, MOUTH, UPPER_FACE, sides
 from ..face.take import Take
@@ -170,6 +171,9 @@ def resample(
     """
     if part not in PARTS:
         raise LipwrightError(f"'{part}' is not one of the parts {', '.join(PARTS)}.")
+    if part in ("face", "mouth"):  # A retimed mouth is shown at other times than it was generated.
+        earliest, latest = source_times(direction.time_keys, np.array([start, end], float)).tolist()
+        start, end = (earliest, latest) if part == "mouth" else (max(start, earliest), min(end, latest))
     # Neither smoothing nor sampling at another rate may carry the change out of the range or onto a pin.
     reach = smoothing_reach(max(direction.value("lower_smoothing"), direction.value("upper_smoothing")))
     margin = int(np.ceil(reach * RATE))

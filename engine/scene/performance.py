@@ -54,7 +54,7 @@ class LineClip:
 
     line: Line
     generated: VariantCurves
-    defaults: Direction
+    direction: Direction
     origin: float
     start: float
     end: float
@@ -64,8 +64,7 @@ class LineClip:
     @cached_property
     def performance(self) -> Performance:
         """The line's performance, which holds its pose and does not blink outside the trim."""
-        generated, (start, end) = self.generated, self.line.trim
-        direction = self.line.direction.over(self.defaults)
+        generated, direction, (start, end) = self.generated, self.direction, self.line.trim
         whole = Performance(generated, direction, frames_within(start, end, generated.rate, len(generated)))
         outside = (*whole.blinks(float(start) - 1, float(start)), *whole.blinks(float(end), float(end) + 1))
         return replace(whole, direction=replace(direction, removed_blinks=(*direction.removed_blinks, *outside)))
@@ -117,7 +116,10 @@ class SpeakerPerformance:
             if after and index < len(animated):
                 after = min(after, max(float(animated[index][0].span[0] - line.span[1]), 0))
             start = max(start - before, min(last_end, start))
-            self._clips.append(LineClip(line, generated, speaker.direction, origin, start, end + after, last_end))
+            direction = line.direction.over(speaker.direction)
+            if (direction.blinks or direction.gestures) and project.listening_version > 1:
+                direction = _without_events_outside(direction, start - origin, end + after - origin)
+            self._clips.append(LineClip(line, generated, direction, origin, start, end + after, last_end))
         self._starts, self._ends = np.array([(clip.start, clip.end) for clip in self._clips]).reshape(-1, 2).T
         self._block = lru_cache(4)(self._computed)
 
@@ -226,6 +228,14 @@ class SpeakerPerformance:
                 keys = (Key(time, pose.curve(name, layer).value, tangents=(0, 0)) for time, pose in poses)
                 held = held.with_curve(name, Curve(tuple(keys)), layer)
         return _weakened_by_reactions(held, self._speaker.reactions, times)
+
+
+def _without_events_outside(direction: Direction, start: float, end: float) -> Direction:
+    """Leave out the blinks and gestures of a handle that the scene does not use, which a crossfade would half play."""
+    gestures = tuple(gesture for gesture in direction.gestures if gesture.start < end and gesture.end > start)
+    return replace(
+        direction, gestures=gestures, blinks=tuple(time for time in direction.blinks if start <= time <= end)
+    )
 
 
 def _weakened_by_reactions(held: Direction, reactions: Direction, times: np.ndarray) -> Direction:

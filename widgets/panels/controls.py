@@ -31,6 +31,7 @@ class ControlPanel(QWidget):
     finished = Signal()
     key_toggled = Signal(object)
     reset = Signal(object)
+    retracted = Signal(object)
     readdressed = Signal()
     """A slider now controls another curve, so the values must be shown again."""
 
@@ -51,6 +52,7 @@ class ControlPanel(QWidget):
             (slider.changed, self.changed),
             (slider.key_toggled, self.key_toggled),
             (slider.reset, self.reset),
+            (slider.retracted, self.retracted),
         ):
             signal.connect(partial(self._forward, slider, forward.emit))
         slider.finished.connect(self.finished)

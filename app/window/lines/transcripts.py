@@ -121,11 +121,13 @@ class Transcripts(QObject):
 
 def _align(line: Line, wants_take: bool, performer: Performer, speech: Speech, progress: Progress) -> Aligned:
     from ....engine.alignment.steering import corrected
+    from ....engine.alignment.words import has_same_words
     from ....engine.project.transcript import align_line, timed_words
 
     alignment, take = align_line(line, line.transcript, speech, progress), None
     speech = corrected(speech, alignment)
-    if wants_take and line.variant and line.variant.transcript != speech.transcript:
+    is_new = line.variant and not (alignment.is_mismatch or has_same_words(line.variant.transcript, speech.transcript))
+    if wants_take and line.variant and is_new:
         draw = line.variant.draw.within(performer.styles)
         take = line.variant_of(draw, speech.transcript) or generate_take(draw, line, performer, speech, progress)
     return Aligned(timed_words(alignment, speech), take, alignment.warning if alignment.is_mismatch else "")

@@ -40,6 +40,7 @@ class Controls(QObject):
             panel.changed.connect(self._set)
             panel.finished.connect(self._release)
             panel.key_toggled.connect(self._toggle_key)
+            panel.retracted.connect(self._retract)
             panel.reset.connect(self._reset)
             panel.readdressed.connect(self._show)
         self.head.still.clicked.connect(self._hold_head)
@@ -52,7 +53,7 @@ class Controls(QObject):
         document = self._document
         action = partial(self._shell.action, "Direct", enabled=lambda: document.line)
         self.key_emotions = action(
-            "&Key the emotions", lambda: self._key_mix(document.direction.emotions(document.now), {}), "Shift+K",
+            "&Key the emotions", lambda: self._key_mix(self._shown_mix(), {}), "Shift+K",
             "keyed", "Key this mix at the playhead. From then on, moving a slider keys it.", "Key this mix",
             enabled=lambda: document.line or (document.in_scene and document.reacting),
         )  # fmt: skip
@@ -107,6 +108,9 @@ class Controls(QObject):
         else:
             self._direct("emotions", self._document.direction.with_emotions(mix), _mix_values(mix))
 
+    def _shown_mix(self) -> dict[str, float]:
+        return self._document.direction.over(self._document.defaults).emotions(self._document.now)
+
     def _key_mix(self, mix: dict[str, float], for_others: dict[Address, float]) -> None:
         """Key a mix at the playhead. Unused emotions get no keys, unless none is used: then all are keyed at 0."""
         document = self._document
@@ -117,13 +121,19 @@ class Controls(QObject):
 
     def _toggle_key(self, address: Address) -> None:
         document, (name, layer) = self._document, address
-        curve, value = document.direction.curve(name, layer), document.direction.value(name, document.now, layer)
-        document.curve = address
+        shown, document.curve = document.direction.over(document.defaults), address
+        curve, value = shown.curve(name, layer), shown.value(name, document.now, layer)
         if here := key_near(curve, document.now, document.half_frame):
             label, curve = "remove key", replace(curve.without_keys(here.time), value=value)
         else:
             label, curve = "add key", curve.with_key(document.now, value)
-        document.direct(label, document.direction.with_curve(name, curve, layer))
+        document.direct(
+            label, document.direction.edited_over(document.defaults, lambda it: it.with_curve(name, curve, layer))
+        )
+
+    def _retract(self, address: Address) -> None:
+        if (done := self._document.history.done) and done[-1].label == _label(address):
+            self._document.undo()
 
     def _reset(self, address: Address) -> None:
         name, layer = address

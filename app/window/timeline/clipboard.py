@@ -1,9 +1,11 @@
 """The Edit menu's commands that copy and paste keys, ranges and poses, within and between lines and speakers."""
 
 from dataclasses import replace
+from functools import partial
 
 from ....engine.direction import Direction
 from ....engine.direction.clipboard import Clipping, copy_keys, copy_pose, copy_range, paste
+from ....engine.direction.controls import HAND_EDITS
 from ....widgets.timeline import Timeline
 from ..shell import Shell
 
@@ -32,9 +34,11 @@ class Clipboard:
 
     @property
     def _keyed(self) -> Direction:
-        """The direction that the timeline shows: in the scene, the speaker's reactions."""
+        """What the line shows, with its speaker's defaults, or in the scene the speaker's reactions."""
         document = self._document
-        return document.speaker.reactions if document.in_scene and document.speaker else document.direction
+        if document.in_scene and document.speaker:
+            return document.speaker.reactions
+        return document.direction.over(document.defaults)
 
     def _copy(self) -> None:
         document = self._document
@@ -61,11 +65,23 @@ class Clipboard:
         if not clipping:
             self._shell.hint("Copy keys, a selection or a pose first.")
             return
-        span = document.selected
-        holds = clipping.kind == "pose" and span and span[0] - document.half_frame <= document.now <= span[1]
-        start, end = span if holds and span else (document.now, None)
-        label, pasted = f"paste {clipping.kind}", paste(self._keyed, clipping, start, end)
-        if document.in_scene and document.speaker:
-            document.edit_speaker(label, replace(document.speaker, reactions=pasted))
-        else:
-            document.direct(label, pasted)
+        if document.in_scene:
+            self._paste_reaction(clipping)
+        elif line := document.line:
+            span, shown = document.selected, document.shown()
+            holds = clipping.kind == "pose" and span and span[0] - document.half_frame <= document.now <= span[1]
+            start, end = span if holds and span else (document.now, None)
+            pose_at = (lambda time: copy_pose(shown.take, line.to_line(time))) if shown else None
+            pasting = partial(paste, clipping=clipping, time=start, end=end, pose_at=pose_at)
+            document.direct(f"paste {clipping.kind}", document.direction.edited_over(document.defaults, pasting))
+
+    def _paste_reaction(self, clipping: Clipping) -> None:
+        """Paste only what the scene's lanes show, since nothing else could be edited or removed there."""
+        document, copied = self._document, clipping.direction
+        curves = {layer: named for layer, named in copied.curves.items() if layer not in HAND_EDITS}
+        if not (document.speaker and (curves or copied.gestures)):
+            self._shell.hint("The scene takes sliders' keys and gestures. Open a line to paste this.")
+            return
+        clipping = replace(clipping, direction=Direction(curves, gestures=copied.gestures))
+        reactions = paste(document.speaker.reactions, clipping, document.now)
+        document.edit_speaker(f"paste {clipping.kind}", replace(document.speaker, reactions=reactions))

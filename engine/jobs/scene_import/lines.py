@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...alignment.steering import correct
-from ...alignment.words import Alignment
+from ...alignment.words import Alignment, has_same_words
 from ...audio import SAMPLE_RATE
 from ...audio.recording import Recording, load_recording
 from ...direction import Direction
@@ -132,7 +132,8 @@ class _SharedRecording:
             return line
         if line.audio.content != self._content:
             return replace(line, transcript=source.text, words=())
-        if (chosen := line.variant) and self._aligned(line, source.text).fits:
+        chosen = line.variant
+        if chosen and not has_same_words(chosen.transcript, source.text) and self._aligned(line, source.text).fits:
             draw = chosen.draw.within(self.performer().styles)
             line = line.with_new_variant(draw, self._generate(draw, True), source.text)
             line = line.choosing(chosen.id) if chosen.starred else line

@@ -27,6 +27,35 @@ def test_a_named_slider_moves_both_sides_of_the_mouth(user, window):
     assert steps(user) == ["teeth"]
 
 
+def test_a_double_click_that_resets_a_slider_is_one_step(user, window):
+    user.show("face")
+    user.slide(slider := window.controls.face.sliders["snap", "control"], 1)
+    user.click(slider.bar)
+    QTest.mouseDClick(slider.bar, Qt.MouseButton.LeftButton)
+    assert steps(user) == ["snap", "snap"] and user.document.direction.value("snap") == 0
+    user.document.undo()
+    assert user.document.direction.value("snap") == 1
+
+
+def test_a_pasted_range_and_a_new_key_start_from_the_speakers_defaults(user, window):
+    document = user.document
+    project = document.project.with_value([document.line_id], "head_yaw", -10).as_scene()
+    defaults = Direction().with_value("head_yaw", 20).with_value("head_roll", 5).with_value("joy", 0.8)
+    project = project.with_speaker(replace(project.speakers[0], direction=defaults))
+    document.begin(
+        project.with_line(replace(project.lines[0], id="plain", direction=Direction())), None, None, document.line_id
+    )
+    document.selection = (0.5, 1)
+    window.timeline.clipboard.copy.trigger()
+    document.choose_line("plain")
+    document.playhead = 2
+    window.timeline.clipboard.paste.trigger()
+    assert document.direction.curves["control"].keys() == {"head_yaw"}
+    assert [document.direction.value("head_yaw", time) for time in (0, 2.2, 4)] == [20, -10, 20]
+    window.controls.head.sliders["head_roll", "control"].key_toggled.emit()
+    assert [key.value for key in document.direction.curve("head_roll").keys] == [5]
+
+
 def test_a_retimed_p_stays_where_it_was_put_in_the_next_take(user, window):
     document, canvas, lane = user.document, window.timeline.widget.canvas, window.timeline.widget.visemes
     generated = document.variant.generated

@@ -1,10 +1,16 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipwright.engine import Draw, load_recording
 from lipwright.engine.direction import Curve, Direction, Key
-from lipwright.engine.direction.clipboard import copy_keys, copy_range, paste
+from lipwright.engine.direction.clipboard import copy_keys, copy_pose, copy_range, paste
+from lipwright.engine.face.channels import VISEMES
+from lipwright.engine.layers.generation import generate
+from lipwright.engine.layers.performance import Performance
 
 TIMES = np.arange(0.005, 10, 0.01)
 KEYS = st.builds(
@@ -32,3 +38,12 @@ def test_a_pasted_hand_edit_is_not_joined_to_distant_ones():
 def test_a_pasted_mix_replaces_the_emotions_there():
     pasted = paste(Direction().with_value("anger", 1), copy_range(Direction().with_value("joy", 1), 0, 1), 3)
     assert [pasted.emotions(time) for time in (2, 3.5, 5)] == [{"anger": 1}, {"joy": 1}, {"anger": 1}]
+
+
+def test_a_held_pose_holds_its_viseme_and_the_head_turns_to_it_slowly(performer, sample):
+    curves = generate(performer, performer.listen(load_recording(sample)), Draw())
+    turned, plain = (Performance(curves, Direction().with_value("head_yaw", yaw)) for yaw in (25, 0))
+    pose = copy_pose(turned, curves["ou"].argmax() / 50)
+    take = Performance(curves, paste(Direction(), pose, 3, 4, partial(copy_pose, plain))).baked()
+    assert {VISEMES[index] for index in take[VISEMES][150:200].argmax(axis=1)} == {"ou"}
+    assert take["headYaw"][175] > 15 and np.abs(np.diff(take["headYaw"])).max() < 2.5

@@ -45,6 +45,17 @@ def test_nothing_changes_outside_a_range(performer, speech, variant, start, leng
     assert start <= moved.min() <= moved.max() <= start + length
 
 
+@pytest.mark.parametrize("part", ["mouth", "face"])
+@pytest.mark.parametrize("shift", [-0.2, 0.2])
+def test_nothing_changes_outside_a_range_that_begins_in_a_retimed_viseme(performer, speech, variant, part, shift):
+    direction = PLAIN.with_retiming((2, 2.1), (2 + shift, 2.1 + shift))
+    for start, end in ((1.95, 3), (1, 2.15)):
+        again = resample(performer, speech, variant, Draw(seed=1), direction, start, end, part)
+        before, after = (Performance(each, direction).baked() for each in (variant, again))
+        moved = before.times[(before.values != after.values).any(axis=1)]
+        assert start <= moved.min() <= moved.max() <= end
+
+
 @pytest.mark.parametrize(
     ("part", "channels"), [("mouth", MOUTH), ("upper", UPPER), ("head", HEAD), ("face", (*SHAPES, *HEAD, *GAZE))]
 )

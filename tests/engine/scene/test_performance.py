@@ -67,6 +67,12 @@ def test_a_speaker_has_their_default_emotion_until_their_first_line_is_near(talk
     assert take["browDownLeft"][speaking].min() > 0.5
 
 
+def test_a_blink_and_a_nod_in_a_handle_that_eases_do_not_half_play(talk, changed):
+    line = talk.lines[0].with_handles(0, 1)
+    late = Direction(blinks=(2.9,), gestures=(Gesture("nod", 2.7, 3.4),))
+    assert np.array_equal(baked(changed(talk.with_line(line), line, direction=late)).values, baked(talk).values)
+
+
 def test_a_held_pose_lasts_for_its_handle_or_until_the_next_line(talk):
     first = talk.lines[0].with_trim(0, 1.4)
     first = first.with_trim(0, int(first.animation().baked()["jawOpen"].argmax()) / 50 + 0.02).with_handles(0, 2)

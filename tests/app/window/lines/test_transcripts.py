@@ -46,6 +46,9 @@ def test_typing_changes_the_mouth_in_one_undo_step_and_keeps_the_take(user, plai
     assert document.line == plain
     document.redo()
     assert document.variant is second
+    for other in (text.upper().replace(".", "!"), "Maybe tomorrow it will be cold, mama."):
+        enter(user, other)
+        assert document.variant is second and document.line.transcript == other
     enter(user, "")
     assert document.variant is first and len(document.line.variants) == 2
 
