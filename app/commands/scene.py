@@ -13,7 +13,7 @@ from ...engine.jobs.options import SCENE
 from ...engine.jobs.projects import opened
 from ...engine.project import EXTENSION
 from ...engine.project.file import is_project
-from ...engine.project.relink import relinked
+from ...engine.project.relink import up_to_date
 from ...engine.project.store import ProjectStore
 from ...engine.scene import Scene
 from ...engine.system.files import check_folder, is_one_of
@@ -63,7 +63,7 @@ def run(arguments: Namespace) -> int:
     with Console() as console, closing(ProjectStore()) as store:
         earlier = opened(original) if original else None
         if output.exists() and not arguments.force:
-            earlier = relinked(store.open(output), [output.parent])
+            earlier = up_to_date(store.open(output), output)
         project, skipped = import_scene(
             arguments.source,
             earlier,

@@ -11,6 +11,7 @@ import numpy as np
 from ...assets import DEFAULT_HEAD, HEADS, head_named
 from ..errors import LipwrightError, NoRigError
 from ..face.character import Character
+from ..face.joint_roles import has_several_heads
 from ..face.mapping import Mapping
 from ..face.mapping_summary import listed
 from ..face.puppet import Puppet
@@ -24,6 +25,7 @@ LOADERS |= {".ply": ".scan", ".stl": ".scan"}
 EXTENSIONS = tuple(LOADERS)
 SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
 RIG_ADVICE = "'lipwright rig' can give it both."
+SEVERAL_HEADS = "It holds more than one head, and only one can be animated properly: save each to a file of its own."
 LEVEL_OF_DETAIL = re.compile(r"(?:^|[\W_])lod_?(\d)", re.IGNORECASE)
 
 # Damage that a reader has no specific message for raises one of these.
@@ -57,6 +59,8 @@ def load_character(path: Path | str, static: bool = False) -> Character:
         raise LipwrightError(f"{path} holds no mesh.")
     if not static and not character.shape_names and len(character.joints) == 1:
         raise NoRigError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton. {RIG_ADVICE}")
+    if has_several_heads(character):
+        character = replace(character, notes=(*character.notes, SEVERAL_HEADS))
     return face_forward(_without_masks(_in_full_detail(character)))
 
 
@@ -97,7 +101,8 @@ def mapped_puppet(path: Path | str, mapping: Mapping | Path | str | None) -> Pup
     loaded = load_character(path)
     chosen = Mapping.load(Path(mapping)) if isinstance(mapping, Path | str) else mapping
     if mapping and chosen and not chosen.is_automatic and (missing := chosen.missing_from(loaded)):
-        raise LipwrightError(f"{_title(mapping)} names {missing[0]!r}, which {path} does not have.")
+        advice = "Correct it in the window's mapping editor."
+        raise LipwrightError(f"{_title(mapping)} names {missing[0]!r}, which {path} does not have. {advice}")
     return Puppet(loaded, chosen)
 
 
@@ -126,7 +131,9 @@ def _in_full_detail(character: Character) -> Character:
     names = {name for mesh in meshes for name in mesh.shapes}
     inbetweens = tuple(shape for shape in character.inbetweens if shape.name in names)
     note = f"These lower levels of detail were left out: {listed(list(coarse))}."
-    return replace(character, meshes=meshes, inbetweens=inbetweens, notes=(*character.notes, note))
+    shapes = {m.node: list(m.shapes) for m in character.meshes if m.name in coarse and m.node is not None and m.shapes}
+    notes = (*character.notes, note)
+    return replace(character, meshes=meshes, inbetweens=inbetweens, notes=notes, coarse_shapes=shapes)
 
 
 def _without_masks(character: Character) -> Character:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..face.automap import opening_shapes
 from ..face.character import Character, Shape
-from ..face.joint_roles import carried_bounds, find_named
+from ..face.joint_roles import carried_bounds, find_named, has_several_heads
 from ..face.shape_names import named_shapes
 
 AXES = np.vstack([np.eye(3), -np.eye(3)])
@@ -45,7 +45,7 @@ def face_forward(character: Character) -> Character:
 def _out_of_pose(character: Character, mouth: np.ndarray) -> np.ndarray | None:
     """Find the rotation that stands the head as it was modelled, if its joints show that it lies or looks aside."""
     head, left, right = (find_named(character, role) for role in ("head", "eyeLeft", "eyeRight"))
-    if head is None or left is None or right is None:
+    if head is None or left is None or right is None or has_several_heads(character):
         return None
     pivot, *sockets = character.world_rest[[head, left, right], :3, 3]
     # An anime eye's joint may be anywhere behind it, so its skin gives its place.

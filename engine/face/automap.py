@@ -27,6 +27,8 @@ SMILES = (*sides("mouthSmile"), *sides("mouthFrown"))
 EXPRESSIVE = (*SMILES, "jawForward", "jawLeft", "jawRight", "tongueOut")
 """The mouth shapes that can be added to visemes without doubling the speech motion."""
 OPENERS = ("jawOpen", "aa", "E", "oh")
+FEWEST_VISEMES = 4
+"""With this many visemes, a rig whose aa is missing or empty still speaks by them, with another vowel in its place."""
 REGIONS = ("BRW", "EYE", "MTH")
 """VRoid has each whole expression, such as Fcl_ALL_Joy, in these parts too."""
 
@@ -103,6 +105,8 @@ def _shapes(deformer: Deformer) -> tuple[Gains, Mouth | None]:
     elif not opening_shapes(shapes) and (found := motion.find_opening(names)):
         mouth, opening = found
         shapes = motion.matched(mouth, opening, names) | motion.verified(mouth, names, has_jaw_joint=False)
+    if len(shapes.keys() & VISEMES) >= FEWEST_VISEMES and (vowel := shapes.get("E") or shapes.get("oh")):
+        shapes = {"aa": vowel} | shapes
     shapes = _arkit_or_visemes(shapes)
     if mouth:
         shapes = motion.with_blinks(mouth, motion.with_open_vowel(mouth, shapes), names)

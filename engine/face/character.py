@@ -143,6 +143,8 @@ class Character:
     """One sentence for each part that could not be loaded."""
     numbered_nodes: frozenset[int] = frozenset()
     """The nodes of a glTF source whose shapes are listed by their indices, whatever other names they have."""
+    coarse_shapes: dict[int, list[str]] = field(default_factory=dict)
+    """The shapes of each node of the source that was left out as a lower level of detail."""
 
     @cached_property
     def shape_names(self) -> tuple[str, ...]:

@@ -57,6 +57,17 @@ def find_named(character: Character, role: str) -> int | None:
     return _best(character, role, _candidates(character).get(role, []))
 
 
+def has_several_heads(character: Character) -> bool:
+    """Tell whether eyes hang from more than one head joint, as in a file of two characters."""
+    named, heads = _candidates(character), set()
+    for eye in named.get("eyeLeft", ()):
+        joint: int | None = eye
+        while joint is not None and joint not in named.get("head", ()):
+            joint = character.joints[joint].parent
+        heads.add(joint)
+    return len(heads - {None}) > 1
+
+
 def _candidates(character: Character, by_names: bool = False) -> dict[str, list[int]]:
     named = {role: [character.joint_names.index(name)] for role, name in character.declared.joints.items()}
     suffix = [] if by_names else common_ending(character.joint_names)

@@ -76,7 +76,8 @@ def match_shapes(meshes: list[list[str]], ignored: Collection[str] = ()) -> Gain
     for name, meaning in meanings.items():
         stems = sets[meaning.family, meaning.stem in VISEMES]
         # A few names that end in a letter, such as Hair_A and Hair_E, are not a set of visemes.
-        if meaning.stem not in VISEMES or (len(stems) >= 3 and "aa" in stems and ("oh" in stems or "ou" in stems)):
+        is_set = len(stems) >= 3 if "aa" in stems else len(stems) > len(VISEMES) / 2 and not ignored
+        if meaning.stem not in VISEMES or (is_set and ("oh" in stems or "ou" in stems)):
             ranks[name] = meaning.place > 0, -len(stems), meaning.place
     shapes: Gains = {}
     for names in meshes:

@@ -7,7 +7,7 @@ from ..errors import LipwrightError
 from ..formats import EXTENSIONS, format_of
 from ..project import Line, Project
 from ..project.file import is_project, load_project
-from ..project.relink import relinked
+from ..project.relink import up_to_date
 from ..scene import CUTS, TWO_SHOT, Scene
 from ..system.paths import folded
 from .clashes import without_clashes
@@ -22,7 +22,7 @@ SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 
 def opened(path: Path) -> Project:
     """Load a project, and relink any files that have moved within its folder."""
-    return relinked(load_project(path), [path.parent])
+    return up_to_date(load_project(path), path)
 
 
 def goes_to_folder(job: Job) -> bool:

@@ -3,19 +3,36 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
+from typing import TypeVar
 
 from ..errors import LipwrightError
-from ..face.mapping import Mapping
+from ..face.mapping import BY_NAMES, Mapping
 from .cast import Speaker
 from .media import Media
 from .project import Project
 from .records import is_users
+
+Owner = TypeVar("Owner", Project, Speaker)
 
 
 def with_mappings(project: Project) -> Project:
     """Give each of the user's characters that has no mapping its automatic one, if its file can be read."""
     speakers = tuple(replace(speaker, mapping=_mapping_of(speaker)) for speaker in project.speakers)
     return replace(project, mapping=_mapping_of(project), speakers=speakers)
+
+
+def without_stale_mappings(project: Project) -> Project:
+    """Drop the recorded mapping of each character whose file has changed, since it would miss any new shapes."""
+    project = _unless_stale(project)
+    return replace(project, speakers=tuple(map(_unless_stale, project.speakers)))
+
+
+def _unless_stale(owner: Owner) -> Owner:
+    is_recorded = owner.mapping and owner.mapping.is_automatic and owner.mapping != BY_NAMES
+    if is_recorded and owner.character and owner.character.state() == "changed":
+        with suppress(OSError):
+            return replace(owner, character=Media.of(owner.character.path), mapping=None)
+    return owner
 
 
 def _mapping_of(owner: Project | Speaker) -> Mapping | None:

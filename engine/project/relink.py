@@ -8,11 +8,17 @@ from itertools import islice
 from pathlib import Path
 
 from ..progress import Progress, silently
+from .mappings import without_stale_mappings
 from .media import absolute
 from .project import Project
 
 MOST_ENTRIES = 200_000
 """The most files that are examined below a folder, nearest first, so that a search of a whole disk ends."""
+
+
+def up_to_date(project: Project, path: Path, progress: Progress = silently) -> Project:
+    """Return the project that was read from a path, with its moved files found and its changed characters taken in."""
+    return without_stale_mappings(relinked(project, [path.parent], progress))
 
 
 def relinked(project: Project, folders: Iterable[Path], progress: Progress = silently) -> Project:

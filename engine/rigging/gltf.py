@@ -9,7 +9,7 @@ from trimesh.transformations import translation_matrix
 from ..characters.facing import turned
 from ..characters.gltf import arrays
 from ..characters.gltf.document import GltfDocument
-from ..characters.gltf.scene import node_transform
+from ..characters.gltf.scene import is_mirrored, node_transform, parents_of
 from ..characters.gltf.schema import ABSENT, TRIANGLES
 from ..face.character import Character, Mesh
 from ..formats.glb import original
@@ -29,9 +29,12 @@ def with_rig(source: Character, rigged: Rigged) -> Builder:
     nodes, character, keeps_joints = gltf.document["nodes"], rigged.character, is_skinned(source)
     scenes = gltf.document.setdefault("scenes", [{"nodes": _roots(nodes)}])
     roots = scenes[gltf.document.get("scene", 0)].setdefault("nodes", [])
-    if keeps_joints:
-        character = turned(character, np.linalg.inv(character.placement)[:3, :3])
-    skin = _add_skin(gltf, document, character, roots)
+    to_file = np.linalg.inv(character.placement) if keeps_joints else np.eye(4)
+    in_file, parents = turned(character, to_file[:3, :3]), parents_of(document.gltf.nodes)
+    # A character that was saved in a pose keeps upright meshes, since their axes show a reader how to stand it up.
+    if np.allclose(to_file, to_file.round(), atol=1e-4):
+        character, to_file = in_file, np.eye(4)
+    skin = _add_skin(gltf, document, in_file, roots, to_file)
 
     groups: dict[int | str, list[tuple[Mesh, EdgeSplit | None]]] = {}
     for number, mesh in enumerate(character.meshes):
@@ -53,7 +56,8 @@ def with_rig(source: Character, rigged: Rigged) -> Builder:
             content["primitives"] = _primitives(gltf, document, node, parts, list(defaults))
             old = nodes[node].pop("mesh")
             nodes[node].pop("weights", None)
-            if keeps_joints and all(other.get("mesh") != old for other in nodes):
+            is_shared = any(other.get("mesh") == old for other in nodes)
+            if keeps_joints and not is_shared and not is_mirrored(document.gltf.nodes, node, parents):
                 # VRM refers to meshes and nodes by number.
                 gltf.document["meshes"][old] = content
                 nodes[node] |= {"mesh": old, "skin": skin}
@@ -75,8 +79,8 @@ def _roots(nodes: list[dict[str, Any]]) -> list[int]:
     return [number for number in range(len(nodes)) if number not in children]
 
 
-def _add_skin(gltf: Builder, document: GltfDocument, character: Character, roots: list[int]) -> int:
-    """Add the new joints, and a skin that binds all the character's joints as they are at rest."""
+def _add_skin(gltf: Builder, document: GltfDocument, character: Character, roots: list[int], bind: np.ndarray) -> int:
+    """Add the new joints, and a skin that binds all the joints as they are at rest, to meshes that `bind` moves."""
     nodes = gltf.document["nodes"]
     numbers: list[int] = []
     worlds: list[np.ndarray] = []
@@ -89,7 +93,7 @@ def _add_skin(gltf: Builder, document: GltfDocument, character: Character, roots
         numbers.append(number)
         local = translation_matrix(place) if joint.node is None else node_transform(document.gltf.nodes[number])[0]
         worlds.append(parent @ local)
-    unbind = np.linalg.pinv(worlds).transpose(0, 2, 1).astype(np.float32)
+    unbind = (np.linalg.pinv(worlds) @ bind).transpose(0, 2, 1).astype(np.float32)
     unbind[:, :, 3] = 0, 0, 0, 1
     return gltf.add("skins", {"joints": numbers, "inverseBindMatrices": gltf.accessor(unbind)})
 

@@ -14,6 +14,7 @@ from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.face.naming_schemes import SHAPE_SPELLINGS, SINCE_VERSION_1, VISEME_SPELLINGS
 from lipwright.engine.formats.glb import write_character
 from lipwright.engine.project import Media, Project
+from lipwright.engine.project.relink import up_to_date
 
 SHAPES = {"A": "jawOpen", "O": "mouthFunnel", "U": "mouthPucker", "EYE_DEF_C": "eyeBlinkLeft", "jawLeft": "jawLeft"}
 
@@ -57,3 +58,9 @@ def test_a_project_records_its_automatic_mapping_until_the_rig_changes(rig, tmp_
     assert mapping_in(path) == approved
     write_rig(rig, ["A"])
     assert mapping_in(path).shapes == {"aa": {"A": 0.5}}
+
+
+def test_a_shape_that_a_rig_gains_is_driven(rig, tmp_path):
+    save_project(Project(character=Media.of(write_rig(rig, "AOU"))), path := tmp_path / "p.lipwright")
+    write_rig(rig, SHAPES)
+    assert "eyeBlinkLeft" in load_puppet(*up_to_date(load_project(path), path).character_of(None)).mapping.shapes

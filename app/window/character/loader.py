@@ -231,6 +231,12 @@ class CharacterLoader(QObject):
         self._keep(fitted[0], puppets[0])
         self._fitted, self._document.puppet = fitted, puppets[1]
         self._cast = [*(kept for kept in self._cast if kept[0] != fitted), (fitted, puppets[1])]
+        own, character = fitted[1], puppets[0].character
+        if own and not own.is_automatic and (missing := own.missing_from(character)):
+            from ....engine.face.mapping_summary import listed
+
+            sentence = f"{character.name} does not have these parts of your mapping: {listed(missing)}."
+            self._notice.tell(f"{sentence} Click Mapping to choose others.", role="problem", topic="character")
         self._follow_cast()
 
     def _show_default_head(self, reason: str) -> None:

@@ -11,7 +11,7 @@ from ....engine.jobs.file_names import file_names
 from ....engine.progress import Progress
 from ....engine.project import EXTENSION, Project
 from ....engine.project.recovery import Recovery, abandoned
-from ....engine.project.relink import relinked
+from ....engine.project.relink import up_to_date
 from ....engine.project.store import ConflictError, ProjectStore
 from ....widgets.dialogs.files import documents, pick_destination, pick_files
 from ....widgets.parts import ask
@@ -215,7 +215,7 @@ class ProjectController(QObject):
 def _open(path: Path, progress: Progress) -> OpenedProject:
     store = ProjectStore()
     saved = store.open(path)
-    return OpenedProject(store, relinked(saved, [path.parent], progress), saved, store.held_elsewhere)
+    return OpenedProject(store, up_to_date(saved, path, progress), saved, store.held_elsewhere)
 
 
 def _recover(recovery: Recovery, progress: Progress) -> OpenedProject:

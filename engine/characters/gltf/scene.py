@@ -26,6 +26,16 @@ def load(path: Path) -> Character:
     return _GltfScene(GltfDocument.open(path)).character(path)
 
 
+def parents_of(nodes: list[schema.GltfNode]) -> dict[int, int]:
+    return {child: index for index, node in enumerate(nodes) for child in node.children}
+
+
+def is_mirrored(nodes: list[schema.GltfNode], node: int, parents: dict[int, int]) -> bool:
+    lineage = (nodes[each] for each in assembly.parents_first([node], parents))
+    mirrors = ((np.linalg.det(np.reshape(n.matrix, (4, 4))) if n.matrix else math.prod(n.scale)) < 0 for n in lineage)
+    return bool(sum(mirrors) % 2)
+
+
 class _GltfScene:
     def __init__(self, document: GltfDocument) -> None:
         self.document, self.gltf, self.nodes = document, document.gltf, document.gltf.nodes
@@ -33,7 +43,7 @@ class _GltfScene:
         limits.NODES.check(len(self.nodes))
 
     def character(self, path: Path) -> Character:
-        parents = {child: index for index, node in enumerate(self.nodes) for child in node.children}
+        parents = parents_of(self.nodes)
         drawn = self._drawn_nodes(parents)
         self._check_size(drawn)
         order = assembly.parents_first(sorted({bone for node in drawn for bone in self._bones(node)}), parents)
@@ -51,7 +61,7 @@ class _GltfScene:
             bones = [place[bone] for bone in self._bones(node)]
             matrices = world[bones] @ self._inverse_binds(node)
             # The node of a skinned mesh does not move it, but if it is mirrored it still reverses its triangles.
-            inside_out = self._is_mirrored(node, parents) and np.linalg.det(matrices[0]) > 0
+            inside_out = is_mirrored(self.nodes, node, parents) and np.linalg.det(matrices[0]) > 0
             for mesh in self._meshes(node, inside_out):
                 tally.add_mesh(mesh)
                 meshes.append(assembly.bind(mesh, bones, matrices))
@@ -82,13 +92,6 @@ class _GltfScene:
             if parents.get(node) in shown:
                 shown.add(node)
         return [node for node in sorted(shown) if at(self.nodes, node, "node").mesh != ABSENT]
-
-    def _is_mirrored(self, node: int, parents: dict[int, int]) -> bool:
-        lineage = (self.nodes[each] for each in assembly.parents_first([node], parents))
-        mirrors = (
-            (np.linalg.det(np.reshape(n.matrix, (4, 4))) if n.matrix else math.prod(n.scale)) < 0 for n in lineage
-        )
-        return bool(sum(mirrors) % 2)
 
     def _source(self, node: int) -> schema.GltfMesh:
         return at(self.gltf.meshes, self.nodes[node].mesh, "mesh")

@@ -80,7 +80,7 @@ class Keys(Keyer):
     @classmethod
     def of(cls, clip: Clip) -> Self:
         keys = cls(clip, Poses.joined([clip.puppet.pose(clip.take, frames, clip.rate) for frames in clip.batches()]))
-        if not (keys.driven_shapes() or keys.driven_joints()):
+        if clip.options.parts != ALL_PARTS and not (keys.driven_shapes() or keys.driven_joints()):
             parts = ", ".join(clip.options.parts)
             LOG.warning(f"{clip.puppet.character.name} has nothing that moves in these parts, so it is still: {parts}.")
         return keys

@@ -36,6 +36,8 @@ def source_of(character: Character) -> tuple[GltfDocument, Nodes]:
     for mesh in character.meshes:
         if mesh.node is not None and (own := [name for name in mesh.shapes if name not in mesh.derived]):
             nodes.shapes[mesh.node] = own
+    known = set(character.shape_names)
+    nodes.shapes.update({node: names for node, names in character.coarse_shapes.items() if known.issuperset(names)})
     source = document_of(character)
     with reopening(character):
         if not _still_fits(source.json, character, nodes):

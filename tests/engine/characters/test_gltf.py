@@ -167,6 +167,9 @@ def test_only_the_finest_level_of_detail_is_kept(gltf, tmp_path):
     character = load_character(gltf.glb(tmp_path))
     assert [mesh.name for mesh in character.meshes] == ["Face_LOD0", "Melody2"]
     assert "Face_LOD1" in character.notes[0]
+    puppet = Puppet(character, Mapping({"jawOpen": {character.shape_names[0]: 1}}))
+    exported = GltfDocument.open(export(Take.resting(Fraction(1), Fraction(30)), tmp_path / "out.glb", puppet)[0])
+    assert {channel["target"]["node"] for channel in exported.json["animations"][0]["channels"]} == {0, 1, 2}
 
 
 @pytest.mark.parametrize("scales", [([1, 1, -1], [1, 1, 1]), ([-2, -2, -2], [1, -1, 1]), ([1, 1, 1], [-1, -1, -1])])
@@ -406,3 +409,11 @@ def test_damaged_data_opens_or_is_refused(tmp_path, opens_or_is_refused, data, p
     place = data.draw(st.integers(0, len(gltf.data) - 4))
     gltf.data = gltf.data[:place] + damage + gltf.data[place + len(damage) :]
     opens_or_is_refused(gltf.glb(tmp_path))
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_second_head_is_reported(gltf, tmp_path, count):
+    gltf.json["nodes"] = [{"mesh": 0, "name": "LeftEye"} for _ in range(count)]
+    gltf.json["nodes"] += [{"name": "Head", "children": [eye]} for eye in range(count)]
+    gltf.json["scenes"] = [{"nodes": list(range(count, 2 * count))}]
+    assert any("more than one head" in note for note in load_character(gltf.glb(tmp_path)).notes) == (count == 2)

@@ -79,3 +79,9 @@ def test_each_syllable_reads_however_loud_and_one_shape_leads(vowels, strike):
     assert np.diff(vowels.lip_gap(poses)).min() > 1
     assert np.diff(vowels.lip_gap(poses)[:3]) == pytest.approx([3.45, 3.45], abs=0.3)
     assert poses.weights[0].max() > 0.85 * poses.weights[0].sum()
+
+
+def test_a_rig_with_no_aa_still_speaks_by_its_visemes(rerig):
+    shapes = {name: VOWELS[name] for name in "IUEO"} | {name: {"jawOpen": 0.1} for name in ("DD", "kk", "SS", "nn")}
+    puppet = Puppet(rerig({f"viseme_{name}": shape for name, shape in shapes.items()}))
+    assert puppet.mapping.shapes["ou"].keys() == {"viseme_U"} and puppet.mapping.shapes["aa"].keys() == {"viseme_E"}

@@ -56,6 +56,21 @@ def test_a_gltf_keeps_its_own_shapes_materials_and_animation(maker, tmp_path, mo
         engine.rig(tmp_path / "all.glb", tmp_path / "again.glb")
 
 
+@pytest.mark.parametrize("root", [{"scale": [-1, 1, 1]}, {"rotation": [0, 0.28, 0, 0.96]}], ids=["mirrored", "aside"])
+def test_a_mirrored_or_posed_gltf_looks_the_same_when_rigged(stripped, tmp_path, monkeypatch, root):
+    gltf, _ = scene.build(stripped)
+    shown = gltf.document["scenes"][0]
+    shown["nodes"] = [gltf.add("nodes", root | {"children": shown["nodes"]})]
+    gltf.save(source := tmp_path / "bare.glb")
+    know_landmarks(monkeypatch, FRAME)
+    engine.rig(source, tmp_path / "rig.glb")
+    both = (load_character(path).meshes for path in (source, tmp_path / "rig.glb"))
+    before, after = (next(mesh for mesh in meshes if mesh.name == "skin") for meshes in both)
+    assert after.vertices[: len(before.vertices)] == pytest.approx(before.vertices, abs=1e-5)
+    volumes = [trimesh.Trimesh(m.vertices - before.vertices.mean(axis=0), m.triangles).volume for m in (before, after)]
+    assert volumes[1] == pytest.approx(volumes[0], rel=0.05)
+
+
 def test_a_cut_gltf_keeps_its_vertex_colours(mask, tmp_path, monkeypatch):
     mesh = mask.copy()
     mesh.visual.vertex_colors = (255, 0, 0, 255)

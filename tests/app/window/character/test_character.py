@@ -138,3 +138,12 @@ def test_tabbed_panels_come_back_from_the_editor_with_no_second_title(user):
         user.press("Ctrl+M")
         user.wait()
     assert dock.isVisible() and not dock.titleBarWidget().findChild(QLabel).isVisible()
+
+
+def test_the_window_names_what_a_mapping_has_lost(user, stranger, tmp_path):
+    mapping = Mapping({"jawOpen": {"key2": 1}, "mouthPucker": {"kiss": 1}})
+    project = replace(user.document.project, character=Media.of(stranger), mapping=mapping)
+    save_project(project, path := tmp_path / "scene.lipwright")
+    user.drop(path)
+    user.settle()
+    assert "these parts of your mapping: kiss." in user.notice() and user.document.project.mapping == mapping
