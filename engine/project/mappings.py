@@ -24,7 +24,9 @@ def with_mappings(project: Project) -> Project:
 def without_stale_mappings(project: Project) -> Project:
     """Drop the recorded mapping of each character whose file has changed, since it would miss any new shapes."""
     project = _unless_stale(project)
-    return replace(project, speakers=tuple(map(_unless_stale, project.speakers)))
+    speakers = tuple(map(_unless_stale, project.speakers))
+    # The window takes another object for an edit.
+    return project if speakers == project.speakers else replace(project, speakers=speakers)
 
 
 def _unless_stale(owner: Owner) -> Owner:
