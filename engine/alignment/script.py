@@ -64,12 +64,12 @@ def _without_character_cue(paragraph: str) -> str:
 
 
 def _without_labels(text: str) -> str:
-    is_name = name_test([text])
+    is_name = speaker_name_predicate([text])
     return LABEL.sub(lambda label: " " if is_name(label[1]) else label[0], text)
 
 
-def name_test(texts: Iterable[str]) -> Callable[[str], bool]:
-    """Return a test of whether a label names a speaker. "GUARD:" does, and "Guard:" if the texts have several."""
+def speaker_name_predicate(texts: Iterable[str]) -> Callable[[str], bool]:
+    """Return a predicate for labels that name a speaker. "GUARD:" does, and "Guard:" if the texts have several."""
 
     def may_be_name(label: str) -> bool:
         return label.istitle() and label.lower() not in NOT_NAMES

@@ -21,7 +21,7 @@ SAMPLING_OPTIONS = ("style", "seed", "steps", "variation", "text", "channel")
 
 
 def opened(path: Path) -> Project:
-    """Load a project, and relink any files that have moved within its folder."""
+    """Load a project, and bring it up to date with its files."""
     return up_to_date(load_project(path), path)
 
 

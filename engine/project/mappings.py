@@ -25,7 +25,7 @@ def without_stale_mappings(project: Project) -> Project:
     """Drop the recorded mapping of each character whose file has changed, since it would miss any new shapes."""
     project = _unless_stale(project)
     speakers = tuple(map(_unless_stale, project.speakers))
-    # The window takes another object for an edit.
+    # An unchanged project must be the same object, or the window marks it as modified.
     return project if speakers == project.speakers else replace(project, speakers=speakers)
 
 

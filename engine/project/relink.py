@@ -17,7 +17,7 @@ MOST_ENTRIES = 200_000
 
 
 def up_to_date(project: Project, path: Path, progress: Progress = silently) -> Project:
-    """Return the project that was read from a path, with its moved files found and its changed characters taken in."""
+    """Relink the moved files of a project that was read from `path`, and drop its stale automatic mappings."""
     return without_stale_mappings(relinked(project, [path.parent], progress))
 
 

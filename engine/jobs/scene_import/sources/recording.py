@@ -9,7 +9,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from ....alignment.script import LABEL, NAME, SOUND, name_test, spoken_text
+from ....alignment.script import LABEL, NAME, SOUND, speaker_name_predicate, spoken_text
 from ....audio import RECORDING_EXTENSIONS
 from ....audio.media import recorded_at, stated_seconds
 from ....audio.segments import VoiceLevels
@@ -94,7 +94,7 @@ def _cues(path: Path) -> Iterator[Cue]:
         content = "\n\n".join(re.findall(r"^.*-->.*(?:\n.+)*", content, re.MULTILINE))
     events = sorted(pysubs2.SSAFile.from_string(VOICE.sub(r"\n<v>\1<v>", content), form, keep_html_tags=True))
     texts = [re.sub(r"</?(?!v>)[^<>]*>|</v>", "", event.plaintext) for event in events]
-    is_name = name_test(texts)
+    is_name = speaker_name_predicate(texts)
     labelled = {label[1].lower() for text in texts for label in LABEL.finditer(text) if is_name(label[1])}
 
     def tagged(label: re.Match[str]) -> str:
