@@ -49,6 +49,7 @@ class _Asking:
         return self._run(context, wait=True)
 
     def _run(self: Operator, context: Context, wait: bool) -> set[str]:
+        SESSION.clear_messages()
         try:
             self.start(context)
             if wait and SESSION.receive(wait=True):

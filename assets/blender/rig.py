@@ -55,7 +55,7 @@ def by_uid(items: bpy.types.bpy_prop_collection, uid: int) -> bpy.types.ID:
     """Find a data-block again. Undo invalidates references, and names may change."""
     if found := next((each for each in items if each.session_uid == uid), None):
         return found
-    raise UserError("The character was deleted while Lipwright worked.")
+    raise UserError("The character or its scene was deleted while Lipwright worked.")
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,17 @@ from bpy.types import Object
 from . import strips
 from .child import Child, UserError, launch
 from .rig import Snapshot, by_uid, members_of, shape_keys_of
-from .sounds import earlier_lines, file_name, file_of, place_voice, scene_fps, stored_path, strip_of, zero_of
+from .sounds import (
+    absolute_path,
+    earlier_lines,
+    file_name,
+    file_of,
+    place_voice,
+    scene_fps,
+    stored_path,
+    strip_of,
+    zero_of,
+)
 from .strips import lines_of
 
 EDITABLE_MODES = ("OBJECT", "POSE")
@@ -36,7 +46,9 @@ class RequestedLine:
 
 @dataclass
 class PendingJob:
+    scene: int
     character: int
+    """With `scene`, a `session_uid`."""
     snapshot: Snapshot
     lines: list[RequestedLine]
     replies: SimpleQueue[dict[str, Any]]
@@ -55,7 +67,6 @@ class Session:
 
     def animate(self, character: Object, sounds: list[bpy.types.SoundStrip]) -> None:
         """Start to animate sound strips, each in a new project that begins as a copy of any earlier one."""
-        self.error, self.notes = "", []
         settings, lines, sounds = bpy.context.scene.lipwright, [], list(sounds)
         options = settings.options() | _keying(",".join(settings.parts), settings.key_type)
         for sound in sounds:
@@ -82,17 +93,15 @@ class Session:
 
     def load(self, character: Object) -> None:
         """Start to read a speaker of a Lipwright scene, in place of any that the character has from it."""
-        self.error, self.notes = "", []
         scene, settings = bpy.context.scene, bpy.context.scene.lipwright
-        project = Path(bpy.path.abspath(settings.project)).resolve()
+        project = absolute_path(settings.project)
         options = _keying(",".join(settings.parts), settings.key_type)
         request = {"project": str(project), "speaker": settings.speaker or character.name, "options": options}
-        earlier = [action.session_uid for action in lines_of(character) if _project_of(action) == project]
+        earlier = [action.session_uid for action in _lines_from(project, character)]
         self._start(character, [RequestedLine(request, "", "", scene.frame_start, earlier)])
 
     def reload(self, character: Object, action: bpy.types.Action) -> None:
         """Start to read a line from its project again. It stays where its strips are now."""
-        self.error, self.notes = "", []
         source = action.lipwright
         strip = next(strip for _, strip in strips.strips_of(members_of(character)) if strip.action == action)
         options = _keying(source.parts, source.key_type)
@@ -119,6 +128,9 @@ class Session:
             if listener := bpy.context.scene.objects.get(other.lipwright.character):
                 self._watch(listener, project)
 
+    def clear_messages(self) -> None:
+        self.error, self.notes = "", []
+
     def cancel(self) -> None:
         if self.job:
             self.child.stop()
@@ -137,19 +149,23 @@ class Session:
                     raise UserError(sentence)
                 case {"result": result}:
                     self.job = None
-                    self._apply(job, result)
+                    with bpy.context.temp_override(scene=by_uid(bpy.data.scenes, job.scene)):
+                        self._apply(job, result)
                     return True
         return False
 
     def reload_saved(self) -> None:
-        """Reload one of the lines whose projects have been saved."""
+        """Reload one of the lines whose projects have been saved. One in another scene waits until that is shown."""
         for (uid, project), seen in self.watched.items():
-            if project.exists() and (saved := project.stat().st_mtime_ns) != seen:
+            if not project.exists() or (saved := project.stat().st_mtime_ns) == seen:
+                continue
+            character = next((each for each in bpy.context.scene.objects if each.session_uid == uid), None)
+            if character and (lines := _lines_from(project, character)):
+                if saved not in self.watched.values():  # Keep the messages about this save's other speakers.
+                    self.clear_messages()
                 self.watched[uid, project] = saved
-                character = by_uid(bpy.data.objects, uid)
-                if action := next((each for each in lines_of(character) if _project_of(each) == project), None):
-                    self.reload(character, action)
-                    return
+                self.reload(character, lines[0])
+                return
 
     def _watch(self, character: Object, project: Path) -> None:
         self.watched.setdefault((character.session_uid, project), project.stat().st_mtime_ns)
@@ -160,7 +176,7 @@ class Session:
         snapshot = Snapshot.of(character, _folder())
         asked = [line.request for line in lines]
         replies = self.child.ask({"character": str(snapshot.path), "nodes": snapshot.described(), "lines": asked})
-        self.job = PendingJob(character.session_uid, snapshot, lines, replies)
+        self.job = PendingJob(bpy.context.scene.session_uid, character.session_uid, snapshot, lines, replies)
         _start_timer()
 
     def _apply(self, job: PendingJob, result: dict[str, Any]) -> None:
@@ -207,7 +223,7 @@ SESSION = Session()
 
 def tick() -> float | None:
     """Do what is due, and return the seconds until the timer's next call, or None to end it."""
-    windows, was_working = bpy.context.window_manager.windows, bool(SESSION.job)
+    windows, needs_redraw = bpy.context.window_manager.windows, bool(SESSION.job)
     with bpy.context.temp_override(window=windows[0]):
         try:
             # In other modes, undo would not cover the change.
@@ -217,8 +233,8 @@ def tick() -> float | None:
                 if not SESSION.job:
                     SESSION.reload_saved()
         except (UserError, OSError) as error:
-            SESSION.error = str(error)
-    if was_working or SESSION.error:
+            SESSION.error, needs_redraw = str(error), True
+    if needs_redraw:
         for area in (area for window in windows for area in window.screen.areas):
             area.tag_redraw()
     return WHILE_WORKING if SESSION.job else WHILE_WATCHING if SESSION.watched else None
@@ -228,7 +244,8 @@ def tick() -> float | None:
 def forget(*_: object) -> None:
     """Drop all that belongs to the open blend file."""
     SESSION.cancel()
-    SESSION.error, SESSION.notes, SESSION.watched = "", [], {}
+    SESSION.clear_messages()
+    SESSION.watched.clear()
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
 
@@ -264,4 +281,8 @@ def _folder() -> Path:
 
 
 def _project_of(action: bpy.types.Action) -> Path:
-    return Path(bpy.path.abspath(action.lipwright.project)).resolve()
+    return absolute_path(action.lipwright.project)
+
+
+def _lines_from(project: Path, character: Object) -> list[bpy.types.Action]:
+    return [action for action in lines_of(character) if _project_of(action) == project]

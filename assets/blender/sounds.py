@@ -1,5 +1,6 @@
 """The sequencer's sound strips: their files and times, the lines that were made from them, and speakers' voices."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -82,6 +83,11 @@ def place_voice(answer: dict[str, Any], frame: float, replaced: list[bpy.types.A
         strip.sound.filepath, strip.select = stored_path(answer["voice"]), False
         for name, value in kept.items():
             setattr(strip, name, value)
+
+
+def absolute_path(stored: str) -> Path:
+    """Expand a stored path. Symbolic links are kept, so that `stored_path` can make it relative again."""
+    return Path(os.path.normpath(bpy.path.abspath(stored)))
 
 
 def stored_path(path: str) -> str:

@@ -19,6 +19,7 @@ Curves = dict[tuple[str, int], np.ndarray]
 TRACK = "Lipwright"
 POINTS = ("co", "handle_left", "handle_right")
 LAST_FRAME = 1_000_000
+REST = {"location": (0, 0, 0), "rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
 
 
 def curves_of(line: dict[str, Any], snapshot: Snapshot, members: list[bpy.types.Object]) -> dict[ID, Curves]:
@@ -118,9 +119,13 @@ def remove(action: Action, members: list[bpy.types.Object]) -> bool:
 
 
 def checksum(action: Action) -> str:
-    curves = (curve for slot in action.slots for curve in _fcurves(action, slot))
-    points = (values_of(curve.keyframe_points, name, 2).tobytes() for curve in curves for name in POINTS)
-    return hashlib.sha256(b"".join(points)).hexdigest()
+    digest = hashlib.sha256()
+    for curve in (curve for slot in action.slots for curve in _fcurves(action, slot)):
+        digest.update(repr((curve.mute, len(curve.modifiers))).encode())
+        digest.update(values_of(curve.keyframe_points, "interpolation", 1).tobytes())
+        for name in POINTS:
+            digest.update(values_of(curve.keyframe_points, name, 2).tobytes())
+    return digest.hexdigest()
 
 
 def _set_keys(curve: bpy.types.FCurve, points: np.ndarray, is_cubic: bool) -> None:
@@ -150,18 +155,15 @@ def _channels(action: Action | None, slot: bpy.types.ActionSlot | None) -> set[t
     return {(curve.data_path, curve.array_index) for curve in _fcurves(action, slot)}
 
 
-def _default(path: str, index: int) -> float:
-    return float(path.endswith("quaternion") and index == 0)
-
-
 def _reset(owner: ID, channels: set[tuple[str, int]]) -> None:
     """Clear the values that a strip set on the current frame, which would otherwise stay without it."""
     for path, index in channels:
         with suppress(ValueError):  # Its bone or shape key was deleted.
-            if path.endswith(".value"):
-                owner.path_resolve(path.removesuffix(".value")).value = 0
-            else:
-                owner.path_resolve(path)[index] = _default(path, index)
+            above, _, name = path.rpartition(".")
+            if name == "value":
+                owner.path_resolve(above).value = 0
+            elif name in REST:  # The animator may have keyed other properties too.
+                owner.path_resolve(path)[index] = REST[name][index]
 
 
 def _hold_unkeyed(owner: ID, curves: Curves) -> None:
@@ -170,7 +172,8 @@ def _hold_unkeyed(owner: ID, curves: Curves) -> None:
     players = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
     for path, index in set(curves).difference(*(_channels(each.action, each.action_slot) for each in players)):
         value = float(np.ravel(owner.path_resolve(path))[index])
-        if abs(value - _default(path, index)) > 1e-6:
+        name = path.rpartition(".")[2]
+        if abs(value - (REST[name][index] if name in REST else 0)) > 1e-6:
             held[path, index] = np.full((3, 1, 2), (0, value), np.float32)
     if held:
         action, slots = new_action(f"{owner.name} pose", {owner: held}, is_cubic=False)

@@ -124,6 +124,8 @@ def answer(request: Request, runner: JobRunner, progress: Progress) -> dict[str,
         for motion in keys.joint_motions():
             if (node := puppet.character.joints[motion.joint].node) is not None:
                 nodes[node] = dict(_channels(keys, motion, request.nodes[node]))
+        if not (shapes or nodes):
+            raise LipwrightError("This character cannot move the parts that are chosen: see Animate, under Options.")
         voice = str(_saved_voice(clip, project, Path(request.character).parent)) if found.voice else ""
         about = {"id": found.id, "name": found.name, "lead": float(found.lead * rate), "frames": len(frames)}
         lines.append(about | {"shapes": shapes, "nodes": nodes, "voice": voice})
@@ -172,7 +174,11 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
         Media.of(options.character),
     )
     runner.check_options(replace(options, mapping=mapping))
-    earlier = load_project(asked.earlier) if asked.earlier and Path(asked.earlier).is_file() else Project()
+    earlier = Project()
+    if Path(asked.earlier).is_file():
+        earlier = load_project(asked.earlier)
+    elif asked.earlier:
+        LOG.warning(f"{asked.earlier} does not exist, so {sound.name} lacks any edits that were saved in it.")
     changed = {name for name, value in asked.options.items() if value != asked.earlier_options.get(name)}
     old = earlier.line(asked.id)
 

@@ -25,6 +25,10 @@ def scene():
     return bpy.context.scene
 
 
+def preferences():
+    return bpy.context.preferences.addons[PACKAGE].preferences
+
+
 def meshes():
     return [each for each in scene().objects if each.type == "MESH"]
 
@@ -40,6 +44,7 @@ def character():
 def open_shot(name, rig, fps=24):
     """Import a rig, and place it off the origin and at an angle, with a sound strip on frame 101."""
     bpy.ops.wm.read_homefile(use_empty=True)
+    preferences().program = ""
     if rig.endswith(".fbx"):
         bpy.ops.import_scene.fbx(filepath=rig, use_anim=False)
     else:
@@ -119,6 +124,7 @@ def weights():
 
 def press():
     """Press Animate. With no window, Blender would call `execute`, which waits."""
+    SESSION.clear_messages()
     SESSION.animate(character(), interface.selected_sounds(bpy.context))
 
 
@@ -129,6 +135,15 @@ def run_timer():
         tasks.append(SESSION.job.task)
         time.sleep(0.005)
     return list(dict.fromkeys(tasks))
+
+
+def edit_in_window():
+    """Press Edit in Lipwright, and wait until the window's stand-in has saved."""
+    preferences().program, saved = PLAN["window"], Path(project()).stat().st_mtime_ns
+    bpy.ops.lipwright.edit(action=line().name)
+    preferences().program, deadline = "", time.monotonic() + 60
+    while Path(project()).stat().st_mtime_ns == saved and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def refusal(operator=bpy.ops.lipwright.animate):
@@ -219,17 +234,11 @@ def work(rig):
     }
 
     curves[0].keyframe_points[0].co.y += 0.1
-    preferences = bpy.context.preferences.addons[PACKAGE].preferences
-    preferences.program, saved = PLAN["window"], Path(project()).stat().st_mtime_ns
-    bpy.ops.lipwright.edit(action=line().name)
-    deadline = time.monotonic() + 60
-    while Path(project()).stat().st_mtime_ns == saved and time.monotonic() < deadline:
-        time.sleep(0.02)
+    edit_in_window()
     run_timer()
     kept = [action.name for action in bpy.data.actions if action.use_fake_user]
     seen["saved"] = {"strips": strips(), "weights": weights(), "kept": kept, "error": SESSION.error}
 
-    preferences.program = ""
     bpy.ops.wm.save_mainfile()
     bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     scene().render.fps = 48
@@ -249,7 +258,7 @@ def work(rig):
     bpy.ops.lipwright.cancel()
     process.wait(30)
     seen["cancelled"] = {"unchanged": not run_timer() and strips() == before, "panel": panel()}
-    bpy.context.preferences.addons[PACKAGE].preferences.program = str(FOLDER / "nowhere")
+    preferences().program = str(FOLDER / "nowhere")
     seen["missing"] = refusal()
     return seen
 
@@ -261,7 +270,6 @@ def play_scene(rig, talk, recut):
         return {"strips": strips(), "weights": weights(), "voices": voices, "said": [SESSION.error, *SESSION.notes]}
 
     open_shot("scene", rig)
-    bpy.context.preferences.addons[PACKAGE].preferences.program = ""
     scene().frame_start, scene().lipwright.project = 101, talk
     found = {"unknown": refusal(bpy.ops.lipwright.load)}
     scene().lipwright.speaker = "ben"
@@ -293,7 +301,6 @@ def edit_strips(rig):
         return {"lines": sorted({(each["action"].partition(".0")[0], each["start"]) for each in strips()}), "jaw": jaw}
 
     open_shot("edit", rig)
-    bpy.context.preferences.addons[PACKAGE].preferences.program = ""
     sounds = scene().sequence_editor.strips
     sound = sounds["line"]
     sound.frame_final_end = 221
@@ -316,6 +323,107 @@ def edit_strips(rig):
     twin.parent = None
     twin.modifiers.clear()
     return seen | {"shared": refusal()}
+
+
+def open_short_shot(name, rig):
+    open_shot(name, rig)
+    scene().sequence_editor.strips["line"].frame_final_end = 149
+
+
+def edit_keys(rig):
+    """Reload a line after each kind of edit to its action, and list the actions that are kept."""
+    open_short_shot("keys", rig)
+    bpy.ops.lipwright.animate()
+    seen = {}
+    for edit in ("nothing", "interpolation", "modifier", "mute", "scale", "property"):
+        bag = next(bag for bag in line().layers[0].strips[0].channelbags if bag.slot.target_id_type == "OBJECT")
+        if edit == "interpolation":
+            bag.fcurves[0].keyframe_points[5].interpolation = "CONSTANT"
+        elif edit == "modifier":
+            bag.fcurves[0].modifiers.new("NOISE")
+        elif edit == "mute":
+            bag.fcurves[0].mute = True
+        elif edit == "scale":
+            bag.fcurves.new('pose.bones["head"].scale').keyframe_points.insert(0, 2)
+        elif edit == "property":
+            character().pose.bones["head"]["squash"] = 0.5
+            bag.fcurves.new('pose.bones["head"]["squash"]').keyframe_points.insert(0, 0.5)
+        scene().frame_set(110)
+        error = refusal(lambda: bpy.ops.lipwright.reload(action=line().name))
+        kept = [action for action in bpy.data.actions if action.use_fake_user]
+        seen[edit] = {"error": error, "kept": len(kept), "scale": character().pose.bones["head"].scale.x}
+        bpy.data.batch_remove(kept)
+    return seen
+
+
+def change_scene(rig):
+    """Go to another scene while Lipwright works, and again while its window saves."""
+    open_short_shot("scenes", rig)
+    shot, other = scene(), bpy.data.scenes.new("other")
+    bpy.ops.lipwright.animate()
+    seen = {"first": strips()}
+    press()
+    bpy.context.window.scene = other
+    run_timer()
+    bpy.context.window.scene = shot
+    seen["again"] = strips()
+
+    edit_in_window()
+    bpy.context.window.scene = other
+    run_timer()
+    bpy.context.window.scene = shot
+    run_timer()
+    seen["saved"] = strips()
+
+    path = Path(project())
+    bpy.data.objects.remove(character())
+    path.touch()
+    run_timer()
+    return seen | {"deleted": SESSION.error}
+
+
+def save_for_two(rig, talk):
+    """Save a scene that two characters play, when the first of them cannot be updated."""
+    open_shot("two", rig)
+    first, path = character(), Path(shutil.copy(talk, FOLDER / "two.lipwright"))
+    scene().lipwright.project, scene().lipwright.speaker = str(path), "ann"
+    bpy.ops.lipwright.load()
+    bpy.ops.import_scene.gltf(filepath=rig, disable_bone_shape=True)
+    bpy.context.view_layer.objects.active = next(each for each in scene().objects if each.pose and each != first)
+    scene().lipwright.speaker = "ben"
+    bpy.ops.lipwright.load()
+    first.animation_data.use_nla, before = False, line().session_uid
+    path.touch()
+    for _ in range(2):
+        run_timer()
+    return {"error": SESSION.error, "is_updated": line().session_uid != before}
+
+
+def animate_no_part(rig):
+    """Ask for only the head's motion, on a face that has no bones."""
+    open_short_shot("boneless", rig)
+    bpy.data.objects.remove(character())
+    for each in meshes():
+        each.parent = stage()
+    bpy.context.view_layer.objects.active = stage()
+    bpy.ops.lipwright.animate()
+    before, scene().lipwright.parts = strips(), {"head"}
+    return {"error": refusal(), "before": before, "after": strips()}
+
+
+def move_folder(rig):
+    """Work through a symbolic link, and then save the blend file away from its projects."""
+    open_short_shot("moved", rig)
+    (FOLDER / "link").symlink_to(FOLDER)
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "link" / "moved.blend"))
+    bpy.ops.lipwright.animate()
+    bpy.ops.lipwright.reload(action=line().name)
+    stored = line().lipwright.project
+    (FOLDER / "elsewhere").mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "elsewhere" / "moved.blend"))
+    bpy.ops.lipwright.animate()
+    (FOLDER / "link").unlink()
+    return {"stored": stored, "notes": SESSION.notes}
 
 
 def lie_down(rig):

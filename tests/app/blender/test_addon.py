@@ -91,6 +91,9 @@ def seen(folder, sample, rigs, cuts):
     steps["strips"] = "edit_strips", {"rig": DEFAULT_HEAD}
     if "bones" in rigs:
         steps["lying"] = "lie_down", {"rig": rigs["bones"]["rig"]}
+    for step in ("edit_keys", "change_scene", "animate_no_part", *(["move_folder"] if os.name != "nt" else [])):
+        steps[step] = step, {"rig": DEFAULT_HEAD}
+    steps["save_for_two"] = "save_for_two", {"rig": DEFAULT_HEAD, "talk": folder / "talk.lipwright"}
     projects = {name: folder / f"{name}.lipwright" for name in ("talk", "recut")}
     return in_blender(folder, sample, steps | {"scene": ("play_scene", {"rig": DEFAULT_HEAD, **projects})})
 
@@ -219,12 +222,34 @@ def check_scene(seen, cuts):
         assert np.flatnonzero(voice)[0] / rate == pytest.approx(scene.lines[1].start, abs=0.05)
 
 
+def check_keys(seen):
+    for edit, found in seen.items():
+        assert found == {"error": None, "kept": int(edit != "nothing"), "scale": 1}, edit
+
+
+def check_other_scene(seen):
+    assert seen["again"] == seen["first"]
+    assert [strip["start"] for strip in seen["saved"]] == [101 - 24] * len(seen["first"])
+    assert not seen["deleted"]
+
+
+def check_messages(seen):
+    assert "NLA" in seen["save_for_two"]["error"] and seen["save_for_two"]["is_updated"]
+    refused = seen["animate_no_part"]
+    assert "cannot move the parts" in refused["error"] and refused["after"] == refused["before"] != []
+    if moved := seen.get("move_folder"):
+        assert moved["stored"].startswith("//lipwright") and "lacks any edits" in moved["notes"][0]
+
+
 def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, cuts, folder):
     """Check it all in one test, so that parallel workers do not each start Blender."""
     check_rigs(seen, rigs, folder)
     check_work(seen["work"])
     check_strips(seen["strips"])
     check_scene(seen["scene"], cuts)
+    check_keys(seen["edit_keys"])
+    check_other_scene(seen["change_scene"])
+    check_messages(seen)
     assert "bones" not in rigs or np.allclose(*seen["lying"], atol=0.01)
 
 
