@@ -83,10 +83,13 @@ def split_words(text: str) -> list[str]:
     return [word for word in words if re.search(r"[^\W_]|[&%+=@]", word)]
 
 
+def normalised(text: str) -> str:
+    """Return a form that is equal for texts that differ only in case, punctuation and what is not spoken."""
+    return " ".join(re.findall(r"[\w&%+=@]+", " ".join(split_words(text)).casefold()))
+
+
 def has_same_words(text: str, other: str) -> bool:
-    """Tell whether two texts differ at most in case, punctuation and what is not spoken."""
-    one, two = (re.findall(r"[\w&%+=@]+", " ".join(split_words(each)).casefold()) for each in (text, other))
-    return one == two
+    return normalised(text) == normalised(other)
 
 
 def align(text: str, posteriors: np.ndarray, progress: Progress = silently) -> Alignment:

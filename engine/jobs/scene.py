@@ -23,7 +23,7 @@ from .runner import load_performer
 from .scene_import.cast import with_cast
 from .scene_import.lines import LineMaker
 from .scene_import.matching import same_lines, translations
-from .scene_import.placement import with_placed, with_translated
+from .scene_import.placement import with_placed, with_removed_lines, with_translated
 from .scene_import.sources import read_dialogue
 from .scene_import.sources.timecodes import at_recorded_times
 
@@ -97,11 +97,12 @@ def import_scene(
 
     earlier = earlier.with_rate(rate)
     maker = LineMaker(cache(partial(performer or partial(load_performer, chosen), progress)), progress)
-    matches = translations(dialogue, earlier) if translation else same_lines(dialogue, earlier, maker.visemes)
+    earlier, removed = with_removed_lines(earlier)
+    matches = translations(dialogue, earlier) if translation else same_lines(dialogue, earlier, removed, maker.visemes)
     scene, speakers = with_cast(earlier, dialogue, matches, characters, maker)
     lines = maker.lines(dialogue, speakers, {} if translation else matches)
     if not lines:
         raise LipwrightError(f"{source} has no line that can be used. {' '.join(dialogue.skipped[:1])}".strip())
     scene = (with_translated if translation else with_placed)(scene, lines, matches, dialogue)
     scene = replace(scene, drop_frame=chosen.export.drop_frame or dialogue.drop_frame)
-    return ImportedScene(scene, dialogue.skipped)
+    return ImportedScene(scene.without_lines(removed), dialogue.skipped)

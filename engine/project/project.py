@@ -14,7 +14,7 @@ from ..errors import LipwrightError
 from ..face.mapping import Mapping
 from ..timing.timecode import DAY, Timebase, checked_start
 from .cast import ORIGIN, Point, Speaker, arranged, checked_point
-from .line import LONGEST_SCENE, Line
+from .line import LONGEST_SCENE, Imported, Line
 from .media import Media
 from .variant import new_id
 
@@ -53,6 +53,7 @@ class Project:
         length: The seconds that the scene lasts at least.
         listening_version: 1 in a scene that was saved before version 5 of the format, which moves as it did then.
         source_start_frame: The number of the scene's first frame in its source's timecode, if that has any.
+        removed: What the scene's source gave for each line that the animator has removed.
     """
 
     lines: tuple[Line, ...] = ()
@@ -66,6 +67,7 @@ class Project:
     length: Fraction = Fraction(0)
     listening_version: int = 2
     source_start_frame: int | None = None
+    removed: tuple[Imported, ...] = ()
 
     def __post_init__(self) -> None:
         checked_start(self.start_frame)
@@ -102,9 +104,11 @@ class Project:
             return project.with_line(copy, self.lines.index(old) + 1)
         return project
 
-    def without_line(self, id: str) -> Self:
-        """Remove the line with that id, if there is one."""
-        return replace(self, lines=tuple(line for line in self.lines if line.id != id))
+    def without_lines(self, ids: Collection[str | None]) -> Self:
+        """Remove the lines with these ids. An update of the scene from its source does not bring them back."""
+        given = (line.imported for line in self.lines if line.id in ids and line.imported and not line.is_dropped)
+        lines = tuple(line for line in self.lines if line.id not in ids)
+        return replace(self, lines=lines, removed=(*self.removed, *given) if lines else ())
 
     def speaker(self, id: str | None) -> Speaker | None:
         """Return the speaker with that id, or None."""

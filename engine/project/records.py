@@ -34,12 +34,12 @@ from .variant import Variant
 Converted = TypeVar("Converted")
 
 FORMAT = "lipwright-project"
-VERSION = 5
+VERSION = 6
 """The second added fitted styles, blends and learned emotions. The third added effort, and each take's model.
 
 The fourth added tangents, emphasis, retimed visemes, handle modes, reference videos, takes' transcripts, the cast,
 keys on a rig's own shapes, a record of the automatic mapping, the lids' drift and each blink's length.
-The fifth added what a scene's source last gave, and the version of listening.
+The fifth added what a scene's source last gave, and the version of listening. The sixth added its removed lines.
 """
 LONGEST_LINE = 24 * 3600
 BUILT_IN = "lipwright:"
@@ -127,6 +127,7 @@ class ProjectRecord(Struct):
     length: Fraction = Fraction(0)
     listening_version: Literal[1, 2] = 2
     source_start_frame: Annotated[int, Meta(ge=0)] | None = None
+    removed: tuple[Imported, ...] = ()
 
 
 def to_json(project: Project, folder: Path, name_of: Callable[[Part], str]) -> bytes:

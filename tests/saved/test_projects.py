@@ -115,6 +115,11 @@ def test_version_5_with_what_its_sheet_gave():
     assert (project.listening_version, load_project(HERE / "project-4.lipwright").listening_version) == (2, 1)
 
 
+def test_version_6_with_a_removed_line():
+    project = load_project(HERE / "project-6.lipwright")
+    assert project.removed == (Imported("two", project.lines[0].audio, (0, 1), "Ben", "", 4),)
+
+
 @pytest.mark.parametrize("name", ["project-4", "project-5"])
 def test_a_saved_scene_moves_as_it_did(name):
     """Listening is not stored, so a change to it or to the idle motion needs a field that keeps the old one."""

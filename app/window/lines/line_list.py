@@ -93,10 +93,8 @@ class LineList(QObject):
 
     def _remove(self) -> None:
         document = self._document
-        kept = tuple(
-            line for line in document.project.lines if line.id not in (document.line_id, *document.other_lines)
-        )
-        document.edit("remove lines" if document.other_lines else "remove line", replace(document.project, lines=kept))
+        project = document.project.without_lines({document.line_id, *document.other_lines})
+        document.edit("remove lines" if document.other_lines else "remove line", project)
 
     def _rename(self, id: str, name: str) -> None:
         if line := self._document.project.line(id):

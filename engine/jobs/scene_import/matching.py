@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from difflib import SequenceMatcher
 from fractions import Fraction
 from functools import cache
@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ...alignment.words import normalised
 from ...face.channels import VISEMES, columns
 from ...layers.filters import RATE
 from ...project import Line, Media, Project
@@ -132,15 +133,19 @@ class Matching:
         return _excerpts(values, np.array([_middle(old, len(values))]), columns(VISEMES))[0]
 
 
-def same_lines(dialogue: Dialogue, project: Project, visemes_of: VisemesOf) -> dict[SourceLine, Line]:
+def same_lines(
+    dialogue: Dialogue, project: Project, removed: Collection[str], visemes_of: VisemesOf
+) -> dict[SourceLine, Line]:
     """Match each line of the source to one of the project's: by its recording, its sound, its words, name or place.
 
-    If several match one line, the first of them is that line, and the others are copies.
+    If several match one line, the first of them is that line, and the others are copies. The lines whose ids are
+    `removed` match only by their recording, so that a new recording is never left out.
     """
     if not project.lines:
         return {}
     matching = Matching(dialogue.lines, project.lines)
     matching.by(lambda line: line.digest and (line.digest, line.channel), lambda new, old: new.overlap(old) > 0)
+    matching.old = [old for old in matching.old if project.lines[old.number].id not in removed]
     matching.by_own_recording()
     matching.halves()
     matching.by_sound(visemes_of)
@@ -170,7 +175,7 @@ def _has_like_words(new: Described, old: Described) -> bool:
 def _of_source(number: int, source: SourceLine, digest: str) -> Described:
     trim = float(source.trim[0]), float(source.trim[1] or np.inf)
     names = folded(source.name), absolute(source.audio), digest, source.options.channel
-    return Described(number, *names, trim, folded(source.speaker), _words(source.text), source.start)
+    return Described(number, *names, trim, folded(source.speaker), normalised(source.text), source.start)
 
 
 def _of_line(number: int, line: Line) -> Described:
@@ -182,11 +187,7 @@ def _of_line(number: int, line: Line) -> Described:
     )
     trim = (0, np.inf) if is_whole else (float(last.trim[0]), float(last.trim[1]))
     names = folded(last.name), audio.path, audio.file.digest, last.audio.channel
-    return Described(number, *names, trim, folded(last.speaker), _words(last.text), last.start)
-
-
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"\w+", folded(text)))
+    return Described(number, *names, trim, folded(last.speaker), normalised(last.text), last.start)
 
 
 def _middle(line: Described, frames: int) -> int:

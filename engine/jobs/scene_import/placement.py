@@ -21,6 +21,16 @@ TOLERANCE = Fraction(1, 25)
 """Seconds. Times that differ by less have only been rounded to other frames."""
 
 
+def with_removed_lines(project: Project) -> tuple[Project, set[str]]:
+    """Put the removed lines back with no start, and return their ids. They keep their room in the source's layout."""
+    lines, ids = list(project.lines), set()
+    for given in project.removed:
+        earlier = sum((line.imported.start or 0) < (given.start or 0) for line in lines if line.imported)
+        lines.insert(earlier, removed := Line(given.name, given.audio, imported=given))
+        ids.add(removed.id)
+    return replace(project, lines=tuple(lines), removed=()), ids
+
+
 def with_placed(
     project: Project, lines: Mapping[SourceLine, Line], matches: Mapping[SourceLine, Line], dialogue: Dialogue
 ) -> Project:
@@ -153,4 +163,5 @@ def changes(earlier: Project, project: Project) -> str:
         "taken out": sum(old.start is not None and new.start is None for old, new in pairs),
     }
     listed = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-    return f"Lines updated: {listed}." if listed else "No line has changed."
+    removed = f" Left out, since you removed them: {len(project.removed):,}." if project.removed else ""
+    return (f"Lines updated: {listed}." if listed else "No line has changed.") + removed

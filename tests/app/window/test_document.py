@@ -52,7 +52,7 @@ def edited(document, rng, generated):
     return rng.choice([
         *(project.with_line(each) for each in lines),
         project.with_line(line, 0),
-        project.without_line(line.id) if project.lines[1:] else project,
+        project.without_lines([line.id]) if project.lines[1:] else project,
         replace(project, rate=rng.choice([Fraction(24), Fraction(30_000, 1001)]), start_frame=rng.randrange(999)),
     ])  # fmt: skip
 

@@ -88,7 +88,7 @@ def test_a_recording_whose_name_is_not_unicode(line, tmp_path):
 
 def test_a_newer_file_is_refused_as_newer_whatever_it_holds(saved):
     with pytest.raises(LipwrightError, match="newer Lipwright"):
-        load_project(rewritten(saved, {"format": "lipwright-project", "version": 6, "lines": 7}))
+        load_project(rewritten(saved, {"format": "lipwright-project", "version": 7, "lines": 7}))
 
 
 def test_a_control_of_a_later_release_is_not_taken_for_damage(saved):
@@ -232,7 +232,7 @@ def edit(project, rng, spare):
         lambda: replace(spare, id=str(time)),
     ]
     if rng.random() < 0.1:
-        fewer = project.without_line(line.id) if len(project.lines) > 1 else project
+        fewer = project.without_lines([line.id]) if len(project.lines) > 1 else project
         return replace(fewer, rate=rng.choice([Fraction(24), Fraction(60_000, 1001)]), start_frame=int(time * 999))
     return project.with_line(rng.choice(lines)(), rng.choice([None, 0]))
 

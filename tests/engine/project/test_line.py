@@ -115,7 +115,7 @@ def test_a_line_keeps_its_place_unless_it_is_moved(project):
     first, second = project.lines
     assert [line.name for line in project.with_line(replace(first, name="x")).lines] == ["x", "bye"]
     assert project.with_line(second, 0).lines == (second, first)
-    assert project.without_line(first.id).line(first.id) is None
+    assert project.without_lines([first.id]).line(first.id) is None
 
 
 def test_frames_can_follow_the_recordings_timecode(line):

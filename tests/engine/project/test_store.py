@@ -188,7 +188,7 @@ def test_an_autosave_writes_only_new_curves_and_goes_once_the_work_is_saved(proj
     store = ProjectStore()
     store.autosave(project)
     before = {path: path.stat().st_ino for path in recovery_folder().glob("*/curves/*")}
-    store.autosave(project.without_line(project.lines[1].id))
+    store.autosave(project.without_lines([project.lines[1].id]))
     after = {path: path.stat().st_ino for path in recovery_folder().glob("*/curves/*")}
     assert (len(before), len(after)) == (4, 2)
     assert after.items() <= before.items()

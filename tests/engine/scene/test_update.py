@@ -42,6 +42,20 @@ def test_an_unchanged_source_leaves_every_edit(build, folder, edited):
     assert build(folder / "s.csv", load_project(folder / "s.lipwright")).project == edited
 
 
+@pytest.mark.parametrize("sheet", [SHEET, "audio,speaker\na.wav,Ann\nb.wav,Ben\nc.wav,Ann\nb.wav,Ben\n"])
+def test_a_removed_line_stays_out_until_it_has_another_recording(build, folder, sheet):
+    (folder / "s.csv").write_text(sheet)
+    whole = build(folder / "s.csv").project
+    save_project(fewer := whole.without_lines([whole.lines[1].id]), folder / "s.lipwright")
+    updated = build(folder / "s.csv", load_project(folder / "s.lipwright")).project
+    assert updated == fewer and changes(fewer, updated).endswith("you removed them: 1.")
+    speech, rate = soundfile.read(folder / "b.wav")
+    soundfile.write(folder / "pickup.wav", speech / 2, rate)
+    (folder / "s.csv").write_text(sheet.replace("b.wav", "pickup.wav", 1))
+    updated = build(folder / "s.csv", updated).project
+    assert (starts(updated), updated.removed) == (starts(whole), ()) and updated.lines[1].variant
+
+
 def test_only_what_the_source_changes_is_applied(build, folder, edited):
     (folder / "s.csv").write_text(
         SHEET.replace("bun,1,Hello", "cropped,2,Hello give me a few").replace("Ben,,5", "Cy,,5")
