@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,16 +22,15 @@ CERTAIN = 0.7
 """A closure that is detected with this probability is not corrected, since the transcript may be wrong."""
 
 
-def steered(
-    speech: Speech, text: str, progress: Progress = silently, warn: Callable[[str], None] = LOG.warning
-) -> Speech:
+def steered(speech: Speech, text: str, progress: Progress = silently) -> Speech:
     """Correct the phones of an encoded recording with its transcript, wherever the sound matches the words.
+
+    Words that do not match are logged as a warning.
 
     Args:
         speech: The recording, as `performer.listen(recording)`.
         text: What is said, as plain text, a script or subtitles. Speakers' names and stage directions are skipped.
         progress: Called with a task's name and the fraction that is done. It may raise `CancelledError`.
-        warn: Called with a sentence if any words do not match the sound. By default it is logged.
 
     Returns:
         The `Speech` to pass to `perform`, `generate` or `resample`. Its `transcript` is the text. If the text has
@@ -43,7 +41,7 @@ def steered(
     """
     alignment = align(text, speech.phones, progress)
     if alignment.warning:
-        warn(alignment.warning)
+        LOG.warning(alignment.warning)
     return corrected(speech, alignment)
 
 

@@ -1,6 +1,5 @@
 """Decoding one audio track, in sync with the file's video."""
 
-import logging
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from av.container import InputContainer
 
 from ..errors import LipwrightError
 from ..progress import Progress
+from ..system.log import LOG
 from .media import decode, open_media, picture_start
 
 LONGEST_HOURS = 6
@@ -34,8 +34,6 @@ LOUDEST = 2.0**32
 """Some programs save floats on the scale of integers. A sample beyond that is damage."""
 NOTICEABLE_LOSS = 0.1
 """Seconds."""
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -99,7 +97,7 @@ def tracks_of(path: Path) -> list[AudioTrack]:
 @lru_cache
 def _warn_once(sentence: str) -> None:
     """Log a warning only once, since a file is read several times for one export."""
-    log.warning(sentence)
+    LOG.warning(sentence)
 
 
 def _indexed_end(container: InputContainer, stream: AudioStream, origin: float) -> int | None:

@@ -11,6 +11,7 @@ from threading import Event
 from ..errors import explain
 from ..progress import CancelledError, Progress, silently
 from ..system.files import check_folder
+from ..system.log import captured_warnings
 from .job import BatchEntry, Job, Outcome
 from .receipts import Receipts
 from .report import Report
@@ -102,8 +103,8 @@ class Batch:
         forced = replace(job, force=True)  # The receipts decide what may be replaced.
         runner.check(forced)  # Only now, since a finished export may well be read-only.
         check()
-        warnings: list[str] = []
         checksums: list[int] = []
-        files = tuple(runner.write(forced, *runner.perform(job, progress, warnings.append), progress, before_commit))
+        with captured_warnings() as warnings:
+            files = tuple(runner.write(forced, *runner.perform(job, progress), progress, before_commit))
         receipts.issue(job, inputs, files, tuple(checksums), warning := " ".join(warnings) or None)
         return job.outcome("done", files, warning=warning)

@@ -76,7 +76,7 @@ class Outcome:
     files: tuple[Path, ...] = ()
     error: str | None = None
     warning: str | None = None
-    """What in the line's transcript does not match its sound."""
+    """What to check in a line that did not fail, such as words that do not match its sound."""
 
 
 BatchEntry = Job | Outcome

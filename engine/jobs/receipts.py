@@ -104,7 +104,7 @@ class Receipts:
         return new
 
     def warning(self, job: Job) -> str | None:
-        return self._read(job).warning if job.options.text else None
+        return self._read(job).warning
 
     def issue(self, job: Job, inputs: str, files: tuple[Path, ...], new: tuple[int, ...], warning: str | None) -> None:
         """Record that the expected draft is in place. `new` is what `expect` returned."""

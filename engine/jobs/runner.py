@@ -116,13 +116,11 @@ class JobRunner:
         self.check(job)
         return self.write(job, *self.perform(job, progress), progress)
 
-    def perform(
-        self, job: Job, progress: Progress = silently, warn: Callable[[str], None] = LOG.warning
-    ) -> tuple[Animation, Sound | None]:
-        """Return the directed animation of a job's source, and its sound. `warn` is told of words that do not match."""
+    def perform(self, job: Job, progress: Progress = silently) -> tuple[Animation, Sound | None]:
+        """Return the directed animation of a job's source, and its sound."""
         if job.track:
             for sentence in job.track.problems:
-                warn(sentence)
+                LOG.warning(sentence)
             return job.track.animation, job.track.sound
         if job.options.by == "speaker" or job.options.view:
             raise LipwrightError(f"{job.source} is not a project, so it has no speakers: see 'lipwright scene'.")
@@ -148,7 +146,7 @@ class JobRunner:
         if text:
             from ..alignment.steering import steered
 
-            speech = steered(speech, text, progress, warn)
+            speech = steered(speech, text, progress)
         direction = options.with_emotions(Direction())
         if options.auto_emotion:
             direction = with_voice_emotions(direction, recording, progress)

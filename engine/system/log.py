@@ -10,7 +10,7 @@ from pathlib import Path
 
 LOG = logging.getLogger("lipwright")
 STDERR = 2
-_diverting = threading.Lock()
+_diverting, _filtering = threading.Lock(), threading.Lock()
 
 
 class CallbackHandler(logging.Handler):
@@ -22,6 +22,27 @@ class CallbackHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         self._show(record.getMessage())
+
+
+@contextmanager
+def captured_warnings() -> Iterator[list[str]]:
+    """Collect the distinct warnings that this thread logs during the block, in place of showing them."""
+    warnings: list[str] = []
+    thread = threading.get_ident()
+
+    def passes(record: logging.LogRecord) -> bool:
+        if record.thread == thread and record.getMessage() not in warnings:
+            warnings.append(record.getMessage())
+        return record.thread != thread
+
+    # Replaced, and not changed, since another thread may be going through the list.
+    with _filtering:
+        LOG.filters = [*LOG.filters, passes]
+    try:
+        yield warnings
+    finally:
+        with _filtering:
+            LOG.filters = [other for other in LOG.filters if other is not passes]
 
 
 @contextmanager

@@ -1,4 +1,5 @@
 import contextlib
+import json
 import zipfile
 from dataclasses import replace
 from datetime import time
@@ -9,12 +10,14 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipwright.engine import ExportOptions, LipwrightError
+from lipwright.engine import Direction, ExportOptions, LipwrightError, animate, export
 from lipwright.engine.formats.common import spreadsheet
 from lipwright.engine.formats.common.signature import SIGNATURE
 from lipwright.engine.jobs.job import Job
 from lipwright.engine.jobs.options import SETTINGS, Options
 from lipwright.engine.jobs.sheet import sheet_lines
+from lipwright.engine.layers.performance import Performance
+from lipwright.engine.layers.variant_curves import VariantCurves
 
 
 @pytest.fixture
@@ -271,3 +274,15 @@ def test_no_cell_crashes_it_or_leads_out_of_the_folder(tmp_path, read, name, cel
     with contextlib.suppress(LipwrightError):
         for line in read(f"audio,{name}\na.wav,{cell}"):
             assert line.output.resolve().is_relative_to(tmp_path / "out") if isinstance(line, Job) else line.error
+
+
+def test_the_report_has_each_lines_own_export_warnings(make_talking_take, tmp_path):
+    plain = VariantCurves.finished(make_talking_take(1))
+    keyed = Direction().with_value("Ears", 0.5, layer="rig")
+    for name, direction in (("plain", Direction()), ("keyed", keyed)):
+        export(Performance(plain, direction), tmp_path / f"{name}.take")
+    (tmp_path / "sheet.csv").write_text("audio\nplain.take\nkeyed.take\n")
+    for status in ("done", "skipped"):
+        animate(tmp_path / "sheet.csv", tmp_path / "out", format="glb")
+        plain, keyed = json.loads((tmp_path / "out/.lipwright/report.json").read_text())["lines"]
+        assert (plain["warning"], keyed["status"]) == (None, status) and "no shape 'Ears'" in keyed["warning"]
