@@ -188,6 +188,10 @@ def resample(
     pins = _pins(generated, direction, range(first, stop))
     pinned, free = np.zeros((2, len(excerpt)), bool)
     pinned[inside][list(pins)] = True
+    # A retimed mouth on a pin is mixed from two other frames.
+    times = np.array([generated.frame_at(pin.time) / RATE for pin in direction.pins])
+    mouths = np.round(source_times(direction.time_keys, times) * RATE, 4) - span.start
+    pinned |= np.isin(np.arange(len(pinned)), [np.floor(mouths), np.ceil(mouths)])
     free[inside] = ~widened(pinned, margin / RATE)[inside]
 
     idle = {"face": POSE, "mouth": (), "upper": (*UPPER_CUES, *GAZE, *LOOKS), "head": HEAD}[part]

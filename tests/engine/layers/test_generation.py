@@ -85,6 +85,13 @@ def test_a_pinned_pose_is_held_in_a_range_and_in_a_new_variant(performer, speech
         assert np.abs(values[100] - pinned[100]).max() > 0.1
 
 
+def test_a_pin_keeps_a_retimed_mouth_through_a_resample(performer, speech, variant):
+    direction = PLAIN.with_value("blink_rate", 0).with_retiming((1.4, 1.5), (1.53, 1.65)).with_event(variant.pin(1.6))
+    again = resample(performer, speech, variant, Draw(performer.styles[-1].name, seed=3), direction, 0.5, 2.5)
+    before, after = (Performance(each, direction).baked()[MOUTH] for each in (variant, again))
+    assert np.abs(after[80] - before[80]).max() < 1e-5 < 0.05 < np.abs(after[90] - before[90]).max()
+
+
 def test_a_range_may_be_the_whole_line_and_the_original_is_kept(performer, speech, variant):
     kept = variant.values.copy()
     again = resample(performer, speech, variant, Draw(seed=2), PLAIN, 0, 99)
