@@ -11,7 +11,7 @@ import numpy as np
 from ...assets import DEFAULT_HEAD, HEADS, head_named
 from ..errors import LipwrightError, NoRigError
 from ..face.character import Character
-from ..face.joint_roles import has_several_heads
+from ..face.joint_roles import find_named, has_several_heads
 from ..face.mapping import Mapping
 from ..face.mapping_summary import listed
 from ..face.puppet import Puppet
@@ -26,6 +26,9 @@ EXTENSIONS = tuple(LOADERS)
 SIGNATURES = {b"glTF": ".glb", b"Kaydara FBX": ".fbx", b"; FBX": ".fbx"}
 RIG_ADVICE = "'lipwright rig' can give it both."
 SEVERAL_HEADS = "It holds more than one head, and only one can be animated properly: save each to a file of its own."
+NON_UNIFORM_SCALE = (
+    "Its skeleton has a non-uniform scale, so in your 3D program the face will skew as it turns: apply the scale there."
+)
 LEVEL_OF_DETAIL = re.compile(r"(?:^|[\W_])lod_?(\d)", re.IGNORECASE)
 
 # Damage that a reader has no specific message for raises one of these.
@@ -59,8 +62,9 @@ def load_character(path: Path | str, static: bool = False) -> Character:
         raise LipwrightError(f"{path} holds no mesh.")
     if not static and not character.shape_names and len(character.joints) == 1:
         raise NoRigError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton. {RIG_ADVICE}")
-    if has_several_heads(character):
-        character = replace(character, notes=(*character.notes, SEVERAL_HEADS))
+    faults = {SEVERAL_HEADS: has_several_heads(character), NON_UNIFORM_SCALE: _is_sheared_by_turning(character)}
+    if found := [sentence for sentence, is_found in faults.items() if is_found]:
+        character = replace(character, notes=(*character.notes, *found))
     return face_forward(_without_masks(_in_full_detail(character)))
 
 
@@ -119,6 +123,14 @@ def require_speech(puppet: Puppet) -> None:
 
 def _title(mapping: Mapping | Path | str) -> str:
     return "The mapping" if isinstance(mapping, Mapping) else f"The mapping {mapping}"
+
+
+def _is_sheared_by_turning(character: Character) -> bool:
+    """Tell whether the head, the jaw or an eye turns in a space that is scaled more along one axis than another."""
+    spaces = np.array([np.eye(3) if joint.parent_space is None else joint.parent_space for joint in character.joints])
+    longest, _, shortest = np.linalg.svd(spaces, compute_uv=False).T
+    scaled = np.flatnonzero(longest > 1.02 * shortest).tolist()
+    return bool(scaled) and any(find_named(character, role) in scaled for role in ("head", "jaw", "eyeLeft"))
 
 
 def _in_full_detail(character: Character) -> Character:

@@ -417,3 +417,10 @@ def test_a_second_head_is_reported(gltf, tmp_path, count):
     gltf.json["nodes"] += [{"name": "Head", "children": [eye]} for eye in range(count)]
     gltf.json["scenes"] = [{"nodes": list(range(count, 2 * count))}]
     assert any("more than one head" in note for note in load_character(gltf.glb(tmp_path)).notes) == (count == 2)
+
+
+@pytest.mark.parametrize(("scale", "is_reported"), [([2, 2, 2], False), ([-1, 1, 1], False), ([1, 1.2, 1], True)])
+def test_a_non_uniform_scale_above_the_head_is_reported(gltf, tmp_path, scale, is_reported):
+    gltf.json["nodes"] = [{"mesh": 0}, {"name": "Head", "children": [0]}, {"children": [1], "scale": scale}]
+    gltf.json["scenes"] = [{"nodes": [2]}]
+    assert any("non-uniform" in note for note in load_character(gltf.glb(tmp_path)).notes) == is_reported
