@@ -45,7 +45,7 @@ def write_movie(
     layout = "rgba" if first.shape[2] == 4 else "rgb24"
     with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
         container.metadata.update(tags or {})
-        video = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
+        video = container.add_stream("libx264", rate, {"crf": "21", "preset": "superfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
         video.thread_type = "AUTO"  # So that it encodes while the next picture is drawn.
         if timecode:
@@ -63,6 +63,7 @@ def write_movie(
                 format="yuv420p",
                 dst_colorspace=Colorspace.ITU709,
                 dst_color_range=ColorRange.MPEG,
+                threads=1,  # Several cost three times the CPU.
             )
             frame.pts, frame.time_base = number, 1 / rate
             container.mux(video.encode(frame))
