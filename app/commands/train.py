@@ -101,7 +101,8 @@ def _own(arguments: Namespace, console: Console) -> list[Path]:
 
 
 def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
-    name, given = arguments.model or DEFAULT_MODEL, vars(arguments)["from"]
+    given = vars(arguments)["from"]
+    name = arguments.model or (given if given in CONFIGS else DEFAULT_MODEL)
     config, start = CONFIGS[name], model_file(given) if given else None
     check_weights_output(arguments.output, start)
     if start:

@@ -33,7 +33,9 @@ def engine(name, result):
     return mock.patch(f"lipwright.engine.{name}", autospec=True, return_value=result)
 
 
-@pytest.mark.parametrize(("option", "kind"), [("", "whisper"), ("--model wav2vec2", "wav2vec2")])
+@pytest.mark.parametrize(
+    ("option", "kind"), [("", "whisper"), ("--model wav2vec2", "wav2vec2"), ("--from wav2vec2", "wav2vec2")]
+)
 def test_a_shipped_model_is_trained_by_its_config(lipwright, option, kind):
     with (
         engine("training.train.prepare_store", ("store", {})) as prepare,
