@@ -105,6 +105,9 @@ class Options:
         tail = self.handles[1] or HandleOption(line.after, line.handle_modes[1])
         return line.with_handles(head.seconds, tail.seconds).with_handle_modes(head.mode, tail.mode)
 
+    def loaded_mapping(self) -> Mapping | None:
+        return Mapping.load(self.mapping) if isinstance(self.mapping, Path) else self.mapping
+
     @property
     def files(self) -> list[Path]:
         """The inputs that these options name."""

@@ -8,7 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import LipwrightError, explain
-from ...face.mapping import Mapping as RigMapping
 from ...models.draw import Draw
 from ...project import Line, Media, Project, Speaker
 from ...project.project import SOLE_SPEAKER
@@ -98,7 +97,7 @@ def _with_character(speaker: Speaker, options: Options, imported: str, skipped: 
     try:
         check_exist(options.character)
         character = Media.of(options.character)
-        mapping = RigMapping.load(options.mapping) if isinstance(options.mapping, Path) else None
+        mapping = options.loaded_mapping()
     except (LipwrightError, OSError) as error:
         skipped.append(f"{speaker.name}'s character is left out. {explain(error)}")
         return speaker
