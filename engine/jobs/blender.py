@@ -146,14 +146,10 @@ def _speaker(project: Project, asked: LineRequest, options: Options, runner: Job
     track = tracks[project.speakers.index(speaker)]
     for problem in track.problems if speaker.character else track.problems[1:]:  # The first says that they have none.
         LOG.warning(problem)
-    try:
-        puppet = runner.puppet(replace(options, mapping=speaker.mapping))
-    except LipwrightError:
-        puppet = runner.puppet(options)
-        LOG.warning(f"{speaker.name}'s mapping is for another rig, so this one is mapped automatically.")
-    return _RequestedAnimation(
-        speaker.id, speaker.name, track.animation, puppet, voice=track.sound if track.sound.tracks else None
-    )
+    if speaker.mapping and _fits(speaker.mapping, speaker.name, options, runner):
+        options = replace(options, mapping=speaker.mapping)
+    voice = track.sound if track.sound.tracks else None
+    return _RequestedAnimation(speaker.id, speaker.name, track.animation, runner.puppet(options), voice=voice)
 
 
 def _saved_voice(clip: Clip, project: Project, folder: Path) -> Path:
@@ -179,10 +175,10 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
         earlier = load_project(asked.earlier)
     elif asked.earlier:
         LOG.warning(f"{asked.earlier} does not exist, so {sound.name} lacks any edits that were saved in it.")
-    changed = {name for name, value in asked.options.items() if value != asked.earlier_options.get(name)}
+    changed = _differing(asked.options, asked.earlier_options)
     old = earlier.line(asked.id)
 
-    def made(text: str, updated: Line | None) -> Line:
+    def made(options: Options, text: str, updated: Line | None) -> Line:
         trim = seconds(sound.start), seconds(sound.end)
         source = SourceLine(sound.name, Path(sound.path), options, trim=trim, text=text)
         maker = LineMaker(lambda: runner.performer(options, progress), progress)
@@ -190,17 +186,34 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
 
     if not old:
         handle = round(HANDLE * rate) / rate
-        return Project((made("", None).with_handles(handle, handle),), character, mapping, rate)
-    line = made("", old)
+        return Project((made(options, "", None).with_handles(handle, handle),), character, mapping, rate)
+    line = made(options, "", old)
     if changed & {"style", "seed", "emotion"}:
-        new = made(line.transcript, None)
+        draw = vars(line.variant.draw.within(runner.performer(options, progress).styles)) if line.variant else {}
+        new = made(replace(options, **{name: draw[name] for name in draw.keys() - changed}), line.transcript, None)
         if new.variant and changed & {"style", "seed"}:
             line = line.adopting(new.variant)
-        for name in EMOTIONS if "emotion" in changed else ():
+        emotions = _differing(asked.options.get("emotion", {}), asked.earlier_options.get("emotion", {}))
+        for name in EMOTIONS if "auto" in emotions else sorted(emotions):
             line = replace(line, direction=line.direction.with_curve(name, new.direction.curve(name)))
-    if "mapping" not in changed and earlier.character == character and not mapping:
-        mapping = earlier.mapping
+    if "mapping" not in changed and not mapping and (saved := earlier.mapping):
+        is_kept = earlier.character == character if saved.is_automatic else _fits(saved, sound.name, options, runner)
+        mapping = saved if is_kept else None
     return Project((line,), character, mapping, rate)
+
+
+def _differing(first: dict[str, Any], second: dict[str, Any]) -> set[str]:
+    return {name for name in first | second if first.get(name) != second.get(name)}
+
+
+def _fits(mapping: Mapping, owner: str, options: Options, runner: JobRunner) -> bool:
+    """Tell whether a speaker's or a line's mapping works on the character, and warn if it does not."""
+    try:
+        runner.puppet(replace(options, mapping=mapping))
+    except LipwrightError:
+        LOG.warning(f"{owner}'s mapping is for another rig, so this one is mapped automatically.")
+        return False
+    return True
 
 
 def _channels(keys: Keys, motion: JointMotion, node: BlenderNode) -> Iterator[tuple[str, list[bytes]]]:
