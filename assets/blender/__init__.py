@@ -11,12 +11,12 @@ def register() -> None:
     _register_classes()
     bpy.types.Scene.lipwright = bpy.props.PointerProperty(type=properties.Settings)
     bpy.types.Action.lipwright = bpy.props.PointerProperty(type=properties.ActionSource)
-    bpy.app.handlers.load_pre.append(session.forget)
+    bpy.app.handlers.load_pre.append(session.reset)
 
 
 def unregister() -> None:
-    session.forget()
+    session.reset()
     session.SESSION.child.stop()
-    bpy.app.handlers.load_pre.remove(session.forget)
+    bpy.app.handlers.load_pre.remove(session.reset)
     del bpy.types.Scene.lipwright, bpy.types.Action.lipwright
     _unregister_classes()

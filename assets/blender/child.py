@@ -14,7 +14,7 @@ import bpy
 import numpy as np
 
 ABOUT = json.loads(Path(__file__).with_name("lipwright.json").read_text("utf-8"))
-"""What the Lipwright that wrote this add-on says of itself."""
+"""The protocol, command, styles, emotions and parts of the Lipwright that wrote this add-on."""
 
 
 class UserError(Exception):

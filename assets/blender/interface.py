@@ -32,7 +32,7 @@ def _line(context: Context, name: str) -> tuple[bpy.types.Object, bpy.types.Acti
     raise UserError(f"The active character has no line called '{name}'.")
 
 
-class _Asking:
+class _Request:
     """An operator that asks Lipwright. From a button it returns at once, and from a script it waits."""
 
     @classmethod
@@ -61,7 +61,7 @@ class _Asking:
         return {"FINISHED"}
 
 
-class Animate(_Asking, Operator):
+class Animate(_Request, Operator):
     """Animate the active character's face from the selected sound strips"""
 
     bl_idname, bl_label = "lipwright.animate", "Animate"
@@ -73,7 +73,7 @@ class Animate(_Asking, Operator):
         SESSION.animate(character, sounds)
 
 
-class Load(_Asking, Operator):
+class Load(_Request, Operator):
     """Give the active character a speaker's whole performance and voice, from the scene's first frame"""
 
     bl_idname, bl_label = "lipwright.load", "Load Speaker"
@@ -84,7 +84,7 @@ class Load(_Asking, Operator):
         SESSION.load(character)
 
 
-class Reload(_Asking, Operator):
+class Reload(_Request, Operator):
     """Read this line from its project again, at the scene's frame rate"""
 
     bl_idname, bl_label = "lipwright.reload", "Reload"
@@ -94,7 +94,7 @@ class Reload(_Asking, Operator):
         SESSION.reload(*_line(context, self.action))
 
 
-class Edit(_Asking, Operator):
+class Edit(_Request, Operator):
     """Open this line in Lipwright's window. Saving there updates its strips"""
 
     bl_idname, bl_label = "lipwright.edit", "Edit in Lipwright"

@@ -69,7 +69,7 @@ class ActionSource(bpy.types.PropertyGroup):
     sound: StringProperty(description="The name of the sound strip")
     file: StringProperty(description="The name of that strip's file")
     scene: StringProperty(description="The name of that strip's scene")
-    options: StringProperty(description="The settings that it was made with, as JSON")
+    options: StringProperty(default="{}", description="The settings that it was made with, as JSON")
     project: StringProperty(subtype="FILE_PATH", options=RELATIVE)
     line: StringProperty(description="The line's id in the project")
     speaker: StringProperty(description="In place of a line's id, that of a scene's speaker")

@@ -37,8 +37,8 @@ def members_of(character: Object) -> list[Object]:
     """List a character's object, the meshes that it deforms, and their descendants in the scene."""
     present = bpy.context.scene.objects
     roots = [character, *(each for each in present if each.type == "MESH" and each.find_armature() == character)]
-    family = {each for root in roots for each in (root, *root.children_recursive)}
-    return [each for each in present if each in family and each.type in ("MESH", "ARMATURE", "EMPTY")]
+    hierarchy = {each for root in roots for each in (root, *root.children_recursive)}
+    return [each for each in present if each in hierarchy and each.type in ("MESH", "ARMATURE", "EMPTY")]
 
 
 def shape_keys_of(members: list[Object]) -> list[bpy.types.Key]:
@@ -90,8 +90,8 @@ class Snapshot:
             raise UserError(f"The bone {bone} was renamed or deleted while Lipwright worked.")
         return owner.pose.bones[bone] if bone else owner
 
-    def described(self) -> dict[int, dict[str, Any]]:
-        """Say what the channels of each node mean."""
+    def transforms(self) -> dict[int, dict[str, Any]]:
+        """Give each node's rotation mode, its rotation at rest, and the metres in a unit of its location."""
         found = {}
         for node, (uid, bone) in self.nodes.items():
             target, unit = self.target(node), self.to_file[uid].median_scale

@@ -1,4 +1,4 @@
-"""Sending lines to Lipwright, and putting its answers in the scene. A timer does the waiting, so Blender stays free."""
+"""Sending lines to Lipwright, and putting its answers in the scene. A timer polls, so Blender is not blocked."""
 
 import json
 import subprocess
@@ -19,16 +19,16 @@ from .sounds import (
     earlier_lines,
     file_name,
     file_of,
+    file_start,
     place_voice,
     scene_fps,
+    sound_of,
     stored_path,
-    strip_of,
-    zero_of,
 )
 from .strips import lines_of
 
 EDITABLE_MODES = ("OBJECT", "POSE")
-WHILE_WORKING, WHILE_WATCHING = 0.05, 0.5
+BUSY_INTERVAL, WATCH_INTERVAL = 0.05, 0.5
 """The seconds between the timer's calls."""
 
 
@@ -38,7 +38,7 @@ class RequestedLine:
     sound: str
     """The name of its sound strip. A speaker has none."""
     file: str
-    zero: float
+    origin: float
     """The scene's frame at which its sound file begins."""
     replaces: list[int]
     """The `session_uid` of its earlier actions."""
@@ -68,25 +68,25 @@ class Session:
     def animate(self, character: Object, sounds: list[bpy.types.SoundStrip]) -> None:
         """Start to animate sound strips, each in a new project that begins as a copy of any earlier one."""
         settings, lines, sounds = bpy.context.scene.lipwright, [], list(sounds)
-        options = settings.options() | _keying(",".join(settings.parts), settings.key_type)
+        options = settings.options() | _export_options(",".join(settings.parts), settings.key_type)
         for sound in sounds:
             project = _folder() / f"{bpy.path.clean_name(sound.name)}-{uuid.uuid4().hex[:6]}.lipwright"
-            zero = zero_of(sound)
+            origin = file_start(sound)
             start, end = (
-                max(frame - zero, 0) / scene_fps() for frame in (sound.frame_final_start, sound.frame_final_end)
+                max(frame - origin, 0) / scene_fps() for frame in (sound.frame_final_start, sound.frame_final_end)
             )
-            heard = {"name": sound.name, "path": str(file_of(sound, project)), "start": start, "end": end}
-            request = {"project": str(project), "sound": heard, "options": options}
+            trimmed = {"name": sound.name, "path": str(file_of(sound, project)), "start": start, "end": end}
+            request = {"project": str(project), "sound": trimmed, "options": options}
             earlier = earlier_lines(character, sound)
             if earlier:
                 source = earlier[0].lipwright
                 request |= {"earlier": str(_project_of(earlier[0])), "id": source.line}
-                request["earlier_options"] = json.loads(source.options) if source.options else {}
+                request["earlier_options"] = json.loads(source.options)
             # The other half of a strip that was cut would be left with no line.
-            others = (strip_of(action) for action in earlier)
+            others = (sound_of(action) for action in earlier)
             sounds += [other for other in others if other and other not in sounds]
             replaces = [action.session_uid for action in earlier]
-            lines.append(RequestedLine(request, sound.name, file_name(sound), zero, replaces))
+            lines.append(RequestedLine(request, sound.name, file_name(sound), origin, replaces))
             if sound.retiming_keys:
                 self.notes.append(f"{sound.name} is retimed, and the face follows it at its original speed.")
         self._start(character, lines)
@@ -95,7 +95,7 @@ class Session:
         """Start to read a speaker of a Lipwright scene, in place of any that the character has from it."""
         scene, settings = bpy.context.scene, bpy.context.scene.lipwright
         project = absolute_path(settings.project)
-        options = _keying(",".join(settings.parts), settings.key_type)
+        options = _export_options(",".join(settings.parts), settings.key_type)
         request = {"project": str(project), "speaker": settings.speaker or character.name, "options": options}
         earlier = [action.session_uid for action in _lines_from(project, character)]
         self._start(character, [RequestedLine(request, "", "", scene.frame_start, earlier)])
@@ -104,19 +104,18 @@ class Session:
         """Start to read a line from its project again. It stays where its strips are now."""
         source = action.lipwright
         strip = next(strip for _, strip in strips.strips_of(members_of(character)) if strip.action == action)
-        options = _keying(source.parts, source.key_type)
+        options = _export_options(source.parts, source.key_type)
         request = {
             "project": str(_project_of(action)),
             "id": source.line,
             "speaker": source.speaker,
             "options": options,
         }
-        zero = strip.frame_start - strip.action_frame_start - source.lead
-        made_with = json.loads(source.options) if source.options else {}
-        request["earlier_options"] = made_with
-        if made_with.get("fps", scene_fps()) != scene_fps() and (sound := strip_of(action)):
-            zero = zero_of(sound)  # A trimmed sound begins on another frame at another rate.
-        self._start(character, [RequestedLine(request, source.sound, source.file, zero, [action.session_uid])])
+        origin = strip.frame_start - strip.action_frame_start - source.lead
+        request["earlier_options"] = made_with = json.loads(source.options)
+        if made_with.get("fps", scene_fps()) != scene_fps() and (sound := sound_of(action)):
+            origin = file_start(sound)  # A trimmed sound begins on another frame at another rate.
+        self._start(character, [RequestedLine(request, source.sound, source.file, origin, [action.session_uid])])
 
     def edit(self, character: Object, action: bpy.types.Action) -> None:
         """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
@@ -175,7 +174,7 @@ class Session:
         _check_editable(members_of(character))
         snapshot = Snapshot.of(character, _folder())
         asked = [line.request for line in lines]
-        replies = self.child.ask({"character": str(snapshot.path), "nodes": snapshot.described(), "lines": asked})
+        replies = self.child.ask({"character": str(snapshot.path), "nodes": snapshot.transforms(), "lines": asked})
         self.job = PendingJob(bpy.context.scene.session_uid, character.session_uid, snapshot, lines, replies)
         _start_timer()
 
@@ -186,11 +185,11 @@ class Session:
             job.snapshot.target(node)  # Refuses a rig that has lost a part, before anything is changed.
         for follower in result["followers"]:
             self.notes.append(f"{job.snapshot.add_shape_keys(follower).name} was given shape keys, to follow the face.")
-        hindered: dict[str, None] = {}
+        conflicts: dict[str, None] = {}
         for line, answer in zip(job.lines, result["lines"], strict=True):
             replaced = [earlier for earlier in lines_of(character) if earlier.session_uid in line.replaces]
             if speaker := line.request.get("speaker"):
-                place_voice(answer, line.zero, replaced)
+                place_voice(answer, line.origin, replaced)
             for earlier in replaced:
                 if strips.remove(earlier, members):
                     self.notes.append(f"The keys that you edited are kept in the action '{earlier.name}'.")
@@ -199,11 +198,8 @@ class Session:
             source, project = action.lipwright, line.request["project"]
             source.project = stored_path(project)
             if speaker:
-                source.speaker, source.character, source.voice = (
-                    answer["id"],
-                    character.name,
-                    Path(answer["voice"]).name,
-                )
+                source.speaker, source.character = answer["id"], character.name
+                source.voice = Path(answer["voice"]).name
                 self._watch(character, Path(project))
             else:
                 source.sound, source.file, source.line = line.sound, line.file, answer["id"]
@@ -212,10 +208,10 @@ class Session:
             source.parts, source.key_type = options["parts"], options["keys"]
             source.lead, source.checksum = answer["lead"], strips.checksum(action)
             for owner, own in curves.items():
-                strips.place(owner, own, action, slots[owner], round(line.zero + answer["lead"], 3), answer["frames"])
-                hindered |= dict.fromkeys(strips.obstacles(owner, own))
-        if hindered:
-            self.notes.append(f"These may not follow their keys: {', '.join(hindered)}.")
+                strips.place(owner, own, action, slots[owner], round(line.origin + answer["lead"], 3), answer["frames"])
+                conflicts |= dict.fromkeys(strips.conflicts(owner, own))
+        if conflicts:
+            self.notes.append(f"These may not follow their keys: {', '.join(conflicts)}.")
 
 
 SESSION = Session()
@@ -237,11 +233,11 @@ def tick() -> float | None:
     if needs_redraw:
         for area in (area for window in windows for area in window.screen.areas):
             area.tag_redraw()
-    return WHILE_WORKING if SESSION.job else WHILE_WATCHING if SESSION.watched else None
+    return BUSY_INTERVAL if SESSION.job else WATCH_INTERVAL if SESSION.watched else None
 
 
 @bpy.app.handlers.persistent
-def forget(*_: object) -> None:
+def reset(*_: object) -> None:
     """Drop all that belongs to the open blend file."""
     SESSION.cancel()
     SESSION.clear_messages()
@@ -269,7 +265,7 @@ def _check_editable(members: list[Object]) -> None:
             raise UserError(f"The NLA of {owner.name} is off, or a strip is being tweaked: see the NLA editor.")
 
 
-def _keying(parts: str, key_type: str) -> dict[str, Any]:
+def _export_options(parts: str, key_type: str) -> dict[str, Any]:
     return {"parts": parts, "keys": key_type, "fps": scene_fps()}
 
 

@@ -19,7 +19,7 @@ def scene_fps() -> float:
     return bpy.context.scene.render.fps / bpy.context.scene.render.fps_base
 
 
-def zero_of(sound: bpy.types.SoundStrip) -> float:
+def file_start(sound: bpy.types.SoundStrip) -> float:
     """Return the scene's frame at which a strip's file begins."""
     return sound.frame_start - sound.animation_offset_start + sound.sound_offset * scene_fps()
 
@@ -39,20 +39,18 @@ def file_of(strip: bpy.types.SoundStrip, project: Path) -> Path:
     return path
 
 
-def strip_of(action: bpy.types.Action) -> bpy.types.SoundStrip | None:
+def sound_of(action: bpy.types.Action) -> bpy.types.SoundStrip | None:
     """Return the sound strip that a line was made from, if it is in this scene under the same name."""
     source, editor = action.lipwright, bpy.context.scene.sequence_editor
     strip = editor.strips_all.get(source.sound) if editor and source.sound else None
     is_its_own = (
-        strip
-        and strip.type == "SOUND"
-        and (source.scene == bpy.context.scene.name or source.file in ("", file_name(strip)))
+        strip and strip.type == "SOUND" and (source.scene == bpy.context.scene.name or source.file == file_name(strip))
     )
     return strip if is_its_own else None
 
 
 def earlier_lines(character: Object, sound: bpy.types.SoundStrip) -> list[bpy.types.Action]:
-    """List the lines that a strip's replaces: its own first, and those of its file that play at the same time."""
+    """List the lines that a sound's new line replaces: its own, then those of its file that play at the same time."""
     margin = LONGEST_OVERLAP * scene_fps()
     overlapping = [
         strip.action
@@ -60,7 +58,7 @@ def earlier_lines(character: Object, sound: bpy.types.SoundStrip) -> list[bpy.ty
         if strip.action.lipwright.file == file_name(sound)
         and min(strip.frame_end, sound.frame_final_end) - max(strip.frame_start, sound.frame_final_start) > margin
     ]
-    return list(dict.fromkeys([*(action for action in lines_of(character) if strip_of(action) == sound), *overlapping]))
+    return list(dict.fromkeys([*(action for action in lines_of(character) if sound_of(action) == sound), *overlapping]))
 
 
 def place_voice(answer: dict[str, Any], frame: float, replaced: list[bpy.types.Action]) -> None:

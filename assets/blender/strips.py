@@ -36,7 +36,7 @@ def curves_of(line: dict[str, Any], snapshot: Snapshot, members: list[bpy.types.
     return found
 
 
-def obstacles(owner: ID, curves: Curves) -> Iterator[str]:
+def conflicts(owner: ID, curves: Curves) -> Iterator[str]:
     """Name the shape keys and bones that will not follow their curves, each with the cause."""
     driven = {curve.data_path for curve in owner.animation_data.drivers if not curve.mute}
     if soloed := next((track for track in owner.animation_data.nla_tracks if track.is_solo), None):
@@ -169,8 +169,8 @@ def _reset(owner: ID, channels: set[tuple[str, int]]) -> None:
 def _hold_unkeyed(owner: ID, curves: Curves) -> None:
     """Key the values that were set by hand, since the NLA resets every channel that one of its strips animates."""
     data, held = owner.animation_data, {}
-    players = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
-    for path, index in set(curves).difference(*(_channels(each.action, each.action_slot) for each in players)):
+    sources = [data, *(strip for track in data.nla_tracks for strip in track.strips)]
+    for path, index in set(curves).difference(*(_channels(each.action, each.action_slot) for each in sources)):
         value = float(np.ravel(owner.path_resolve(path))[index])
         name = path.rpartition(".")[2]
         if abs(value - (REST[name][index] if name in REST else 0)) > 1e-6:
