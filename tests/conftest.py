@@ -53,6 +53,13 @@ def shared():
     return folder
 
 
+@pytest.fixture
+def landmarker(shared, monkeypatch):
+    """Has the face tracker load its model from the test data, so that it downloads nothing."""
+    pytest.importorskip("mediapipe")
+    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+
+
 @pytest.fixture(scope="session")
 def make_link():
     """Makes a symbolic link, or skips the test. Windows may refuse, and Wine only says that it has made one."""
@@ -73,10 +80,27 @@ def sample():
 
 
 @pytest.fixture(scope="session")
+def text(sample):
+    """The words of the sample line."""
+    import soundfile
+
+    with soundfile.SoundFile(sample) as file:
+        return file.title
+
+
+@pytest.fixture(scope="session")
 def performer():
     from lipwright.engine.models.performer import Performer
 
     return Performer(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def speech(performer, sample):
+    """The sample line, encoded by the default model."""
+    from lipwright.engine.audio.recording import load_recording
+
+    return performer.listen(load_recording(sample))
 
 
 @pytest.fixture(scope="session")

@@ -8,13 +8,12 @@ from lipwright.engine.video.drive import DrivingSignal
 
 
 @pytest.mark.parametrize("size", [(360, 288), (1280, 720), (1920, 1080)], ids=str)
-def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp_path, size):
+def test_a_hundred_frames(benchmark, landmarker, shared, make_talking_take, tmp_path, size):
     """A GRID clip, enlarged: at 1080p its face is 550 pixels high."""
     cv2 = pytest.importorskip("cv2")
     from lipwright.engine.video.dub import Dubbing
     from lipwright.engine.video.writer import write_video
 
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     clip, width = Footage(shared / "data/grid/s1/bbaf5a.mp4"), size[1] * 5 // 4
     margin = (size[0] - width) // 2
     enlarged = (cv2.resize(picture, (width, size[1]), interpolation=cv2.INTER_CUBIC) for picture in clip)
@@ -24,7 +23,7 @@ def test_a_hundred_frames(benchmark, shared, monkeypatch, make_talking_take, tmp
     benchmark.pedantic(write_video, (dubbing, DrivingSignal(make_talking_take(4)), tmp_path / "out.mp4"), rounds=2)
 
 
-def test_adapting(benchmark, shared, monkeypatch, tmp_path):
+def test_adapting(benchmark, landmarker, shared, tmp_path):
     """On five clips of an unseen face. `extra_info` has the PSNR of a sixth, self-dubbed, before and after."""
     pytest.importorskip("cv2")
     from lipwright.engine.capture.solver import track
@@ -33,7 +32,6 @@ def test_adapting(benchmark, shared, monkeypatch, tmp_path):
     from lipwright.engine.training.video.held_out import FilmedLine
     from lipwright.engine.video.dub import Dubbing
 
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     *clips, judged = sorted((shared / "data/grid/s33").glob("*.mp4"))[:6]
     write_movie(
         tmp_path / "footage.mp4", (picture for clip in clips for picture in Footage(clip)), Footage(judged).rate

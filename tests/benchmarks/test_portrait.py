@@ -8,13 +8,12 @@ from lipwright.engine.video.drive import DrivingSignal
 
 
 @pytest.mark.parametrize("size", [(360, 288), (1280, 1024), (1920, 1536)], ids=str)
-def test_fifty_frames(benchmark, shared, monkeypatch, make_talking_take, tmp_path, size):
+def test_fifty_frames(benchmark, landmarker, shared, make_talking_take, tmp_path, size):
     """A GRID frame, enlarged."""
     pytest.importorskip("cv2")
     from lipwright.engine.video.portrait import Portrait
     from lipwright.engine.video.writer import write_video
 
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     [picture] = Footage(shared / "data/grid/s1/bbaf5a.mp4").frames([3])
     Image.fromarray(picture).resize(size).save(tmp_path / "photo.png")
     drive = DrivingSignal(make_talking_take(2).with_curves({"headYaw": 8}))

@@ -25,12 +25,10 @@ def test_sound(benchmark, write_speech, tmp_path, saving, scale):
 
 
 @pytest.mark.speed("Track 3 s of video at 25 fps")
-def test_tracking(benchmark, shared, monkeypatch, tmp_path, scale):
-    pytest.importorskip("mediapipe")
+def test_tracking(benchmark, landmarker, shared, tmp_path, scale):
     from lipwright.engine.capture.solver import track
     from lipwright.engine.formats.common.movie import write_movie
 
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
     with av.open(shared / "data" / "grid" / "s1" / "bbaf2n.mp4") as clip:
         pictures = [frame.to_ndarray(format="rgb24") for frame in clip.decode(video=0)]
     write_movie(path := tmp_path / "film.mp4", pictures * scale, Fraction(25))

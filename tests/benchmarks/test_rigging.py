@@ -8,8 +8,7 @@ from lipwright.engine.rigging.template import template
 
 
 @pytest.mark.speed("Rig a head of 50,000 vertices, from file to file", 30)
-def test_rigging(benchmark, shared, monkeypatch, tmp_path):
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+def test_rigging(benchmark, landmarker, tmp_path):
     ours = template()
     head = trimesh.Trimesh(ours.points, ours.surface.triangles, process=False).subdivide()
     assert len(head.vertices) > 50_000

@@ -26,16 +26,6 @@ from lipwright.engine.models.phones import PHONES
 BILABIALS = [PHONES.index(phone) for phone in "PBM"]
 
 
-@pytest.fixture(scope="module")
-def text(sample):
-    return soundfile.SoundFile(sample).title
-
-
-@pytest.fixture(scope="module")
-def speech(performer, sample):
-    return performer.listen(load_recording(sample))
-
-
 def frames_of(alignment, *phones):
     return alignment.frames[[sound <= set(phones) for sound in alignment.sounds]]
 

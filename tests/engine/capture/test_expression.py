@@ -5,9 +5,7 @@ from lipwright.engine.capture.expression import track_expression
 
 
 @pytest.fixture
-def clips(shared, monkeypatch):
-    pytest.importorskip("mediapipe")
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+def clips(landmarker, shared):
     return {name: shared / "data/cremad/video" / f"1001_DFA_{name}_XX.flv" for name in ("HAP", "DIS")}
 
 

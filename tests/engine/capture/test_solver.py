@@ -42,12 +42,6 @@ def test_a_mouth_that_never_closes_is_not_taken_for_closed():
     assert solved[:, COLUMN["jawOpen"]] == pytest.approx(0.4, abs=0.04)
 
 
-@pytest.fixture
-def landmarker(shared, monkeypatch):
-    pytest.importorskip("mediapipe")
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
-
-
 def test_a_film_of_our_own_head_is_tracked_with_the_right_sides_and_signs(landmarker, talking_take, tmp_path):
     times = talking_take.times
     acted = talking_take.with_curves(

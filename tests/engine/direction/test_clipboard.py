@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lipwright.engine import Draw, load_recording
+from lipwright.engine import Draw
 from lipwright.engine.direction import Curve, Direction, Key
 from lipwright.engine.direction.clipboard import copy_keys, copy_pose, copy_range, paste
 from lipwright.engine.face.channels import VISEMES
@@ -40,8 +40,8 @@ def test_a_pasted_mix_replaces_the_emotions_there():
     assert [pasted.emotions(time) for time in (2, 3.5, 5)] == [{"anger": 1}, {"joy": 1}, {"anger": 1}]
 
 
-def test_a_held_pose_holds_its_viseme_and_the_head_turns_to_it_slowly(performer, sample):
-    curves = generate(performer, performer.listen(load_recording(sample)), Draw())
+def test_a_held_pose_holds_its_viseme_and_the_head_turns_to_it_slowly(performer, speech):
+    curves = generate(performer, speech, Draw())
     turned, plain = (Performance(curves, Direction().with_value("head_yaw", yaw)) for yaw in (25, 0))
     pose = copy_pose(turned, curves["ou"].argmax() / 50)
     take = Performance(curves, paste(Direction(), pose, 3, 4, partial(copy_pose, plain))).baked()

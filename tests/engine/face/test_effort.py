@@ -1,22 +1,20 @@
 import numpy as np
 import pytest
 
-from lipwright.engine import Draw, load_recording
+from lipwright.engine import Draw
 from lipwright.engine.face.channels import COLUMN, SHAPES, columns, sides
 from lipwright.engine.face.effort import with_effort
 from lipwright.engine.face.reference import lip_gap, lip_width
 from lipwright.engine.face.sampling import CLOSURE
 from lipwright.engine.layers.corrections import POSES
-from lipwright.engine.models.performer import Performer
 
 JAW, PUCKER, RAISE = (COLUMN[name] for name in ("jawOpen", "mouthPucker", "mouthUpperUpLeft"))
 EFFORTS = (-1, -0.4, 0.5, 1, 1.3)
 
 
 @pytest.fixture(scope="module")
-def speech(sample):
-    performer = Performer("compact", "cpu")
-    take = performer.sample(performer.listen(load_recording(sample)), Draw())
+def spoken(performer, speech):
+    take = performer.sample(speech, Draw())
     return take[SHAPES][take["sil"] < 0.5]
 
 
@@ -31,11 +29,11 @@ def travel(curve):
     return np.ptp(np.percentile(curve, [5, 95]))
 
 
-def test_a_shout_opens_wide_and_a_whisper_works_the_lips(speech):
-    shout, whisper = with_effort(speech, 1), with_effort(speech, -1)
-    assert travel(lip_gap(shout)) / travel(lip_gap(speech)) == pytest.approx(1.8, abs=0.2)
-    assert travel(whisper[:, JAW]) / travel(speech[:, JAW]) == pytest.approx(0.6, abs=0.12)
-    assert travel(lip_width(whisper)) > 1.1 * travel(lip_width(speech))
+def test_a_shout_opens_wide_and_a_whisper_works_the_lips(spoken):
+    shout, whisper = with_effort(spoken, 1), with_effort(spoken, -1)
+    assert travel(lip_gap(shout)) / travel(lip_gap(spoken)) == pytest.approx(1.8, abs=0.2)
+    assert travel(whisper[:, JAW]) / travel(spoken[:, JAW]) == pytest.approx(0.6, abs=0.12)
+    assert travel(lip_width(whisper)) > 1.1 * travel(lip_width(spoken))
 
 
 def test_a_shout_bares_the_teeth_on_open_vowels_and_not_on_rounded_ones():
@@ -44,9 +42,9 @@ def test_a_shout_bares_the_teeth_on_open_vowels_and_not_on_rounded_ones():
 
 
 @pytest.mark.parametrize("effort", EFFORTS)
-def test_closures_rounding_and_rest_are_kept(speech, effort):
-    closed, changed = lip_gap(speech) <= CLOSURE, with_effort(speech, effort)
-    assert closed.any() and (changed[closed] == speech[closed]).all()
+def test_closures_rounding_and_rest_are_kept(spoken, effort):
+    closed, changed = lip_gap(spoken) <= CLOSURE, with_effort(spoken, effort)
+    assert closed.any() and (changed[closed] == spoken[closed]).all()
     assert lip_gap(changed[~closed]).min() > CLOSURE
     assert not with_effort(pose("sil"), effort).any()
     for vowel in map(pose, ("oh", "ou")):
@@ -54,10 +52,10 @@ def test_closures_rounding_and_rest_are_kept(speech, effort):
         assert lip_width(with_effort(vowel, effort)) < lip_width(vowel) + 0.5
 
 
-def test_efforts_add_up(speech):
-    assert (with_effort(speech, 0) == speech).all()
+def test_efforts_add_up(spoken):
+    assert (with_effort(spoken, 0) == spoken).all()
     for first, second, weight in ((0.5, 0.5, 0.01), (-0.5, -0.5, 0.05), (1, -0.5, 0.2), (-0.8, 0.8, 0.2)):
-        twice, once = with_effort(with_effort(speech, first), second), with_effort(speech, first + second)
+        twice, once = with_effort(with_effort(spoken, first), second), with_effort(spoken, first + second)
         assert lip_gap(twice) == pytest.approx(lip_gap(once), abs=0.5)
         assert twice == pytest.approx(once, abs=weight)
 

@@ -2,6 +2,9 @@ import numpy as np
 import pytest
 import soundfile
 
+from lipwright.engine.jobs.options import Options
+from lipwright.engine.jobs.sheet import sheet_lines
+
 
 @pytest.fixture
 def record(tmp_path):
@@ -14,3 +17,14 @@ def record(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Saves some text as a sheet, and gives its lines."""
+
+    def lines(text, output="out", encoding="utf-8", **options):
+        (tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
+        return sheet_lines(tmp_path / "sheet.csv", tmp_path / output, Options().updated(options))
+
+    return lines

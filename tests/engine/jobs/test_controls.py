@@ -13,7 +13,6 @@ from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.jobs import runner
 from lipwright.engine.jobs.animate import keyword_options
 from lipwright.engine.jobs.options import Options
-from lipwright.engine.jobs.sheet import sheet_lines
 
 
 @pytest.fixture
@@ -21,15 +20,6 @@ def folder(tmp_path, monkeypatch, performer):
     monkeypatch.setattr(runner.JobRunner, "performer", lambda *arguments: performer)
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-@pytest.fixture
-def read(tmp_path):
-    def lines(text, **options):
-        (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
-        return sheet_lines(tmp_path / "sheet.csv", tmp_path / "out", Options().updated(options))
-
-    return lines
 
 
 @pytest.fixture(scope="module")

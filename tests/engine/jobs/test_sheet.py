@@ -20,15 +20,6 @@ from lipwright.engine.layers.performance import Performance
 from lipwright.engine.layers.variant_curves import VariantCurves
 
 
-@pytest.fixture
-def read(tmp_path):
-    def lines(text, output="out", encoding="utf-8", **options):
-        (tmp_path / "sheet.csv").write_bytes(text.encode(encoding))
-        return sheet_lines(tmp_path / "sheet.csv", tmp_path / output, Options().updated(options))
-
-    return lines
-
-
 @pytest.mark.parametrize(
     "text",
     [

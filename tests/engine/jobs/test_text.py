@@ -3,23 +3,16 @@ import json
 
 import numpy as np
 import pytest
-import soundfile
 
-from lipwright.engine import LipwrightError, animate, load_recording, read_take, steered
+from lipwright.engine import LipwrightError, animate, read_take, steered
 from lipwright.engine.jobs.options import Options
 from lipwright.engine.jobs.transcript import read_transcript
 
 OTHER = "Maybe tomorrow it will be cold, mama."
 
 
-@pytest.fixture
-def text(sample):
-    return soundfile.SoundFile(sample).title
-
-
-def test_words_and_a_file_of_subtitles_give_the_steered_take(performer, sample, text, tmp_path):
+def test_words_and_a_file_of_subtitles_give_the_steered_take(performer, sample, speech, text, tmp_path):
     (subtitles := tmp_path / "my line.srt").write_text(f"1\r\n00:00:00,0 --> 00:00:05,0\r\n{text}\r\n", "utf-16")
-    speech = performer.listen(load_recording(sample))
     wanted, plain = (performer.perform(each)["PP"] for each in (steered(speech, text), speech))
     for given in (text, subtitles):
         (path,) = animate(sample, tmp_path / "line.take", text=given, fps=50, device="cpu")

@@ -3,7 +3,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.face import reference
 from lipwright.engine.face.channels import MOUTH, SHAPES
 from lipwright.engine.face.reference import lip_gap, lip_width
@@ -16,8 +15,8 @@ from lipwright.engine.models.styling.habits import TABLE, habits_named
 
 
 @pytest.fixture(scope="module")
-def sampled(performer, sample):
-    return performer.sample(performer.listen(load_recording(sample)), Draw())
+def sampled(performer, speech):
+    return performer.sample(speech, Draw())
 
 
 def moved(part, take, axis):

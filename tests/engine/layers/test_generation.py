@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.direction import Direction
 from lipwright.engine.errors import LipwrightError
 from lipwright.engine.face.channels import CHANNELS, GAZE, HEAD, MOUTH, SHAPES
@@ -17,11 +16,6 @@ from lipwright.engine.models.draw import Draw
 
 PLAIN = Direction()
 UPPER = tuple(name for name in (*SHAPES, *GAZE) if name not in MOUTH)
-
-
-@pytest.fixture(scope="module")
-def speech(performer, sample):
-    return performer.listen(load_recording(sample))
 
 
 @pytest.fixture(scope="module")

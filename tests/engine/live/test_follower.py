@@ -17,15 +17,9 @@ from lipwright.engine.live.follower import DELAY, Follower
 from lipwright.engine.live.plan import BUFFER, Plan
 from lipwright.engine.live.slider_keys import keyed
 from lipwright.engine.models.draw import Draw
-from lipwright.engine.models.performer import Performer
 
 RATE = Fraction(50)
 PLAIN = Direction()
-
-
-@pytest.fixture(scope="module")
-def live_performer():
-    return Performer(device="cpu")
 
 
 def row(moment, direction=PLAIN):
@@ -33,30 +27,30 @@ def row(moment, direction=PLAIN):
     return take.rows(range(number, number + 1))[0]
 
 
-def test_the_live_mouth_is_the_one_that_the_whole_line_gets(live_performer, sample):
-    follower, recording, gaps = Follower(live_performer, Draw()), load_recording(sample), []
+def test_the_live_mouth_is_the_one_that_the_whole_line_gets(performer, sample):
+    follower, recording, gaps = Follower(performer, Draw()), load_recording(sample), []
     for frame in range(120):
         follower.hear(recording.samples[320 * frame : 320 * (frame + 1)])
         gaps.append(row(follower.show((frame - 4) / 50 + DELAY)))
-    take = live_performer.perform(live_performer.listen(recording))
+    take = performer.perform(performer.listen(recording))
     live, whole = lip_gap(np.array(gaps))[4:], lip_gap(take.values)
     spoken = 5 + np.flatnonzero(take["sil"][5:111] < 0.5)  # Live, a pause cannot be told from the end of the line.
     by_lag = {lag: np.corrcoef(live[spoken], whole[spoken - lag])[0, 1] for lag in (-2, 0, 2)}
     assert by_lag[0] == max(by_lag.values()) > 0.8 and live.min() >= 0
 
 
-def test_hiss_leaves_the_lips_shut_and_a_direction_acts_at_once(live_performer):
-    follower = Follower(live_performer, Draw())
+def test_hiss_leaves_the_lips_shut_and_a_direction_acts_at_once(performer):
+    follower = Follower(performer, Draw())
     follower.hear(0.01 * np.random.default_rng(0).standard_normal(70 * 16_000))  # As after the machine has slept.
     plain, glad = row(follower.show(70)), row(follower.show(70), Direction().with_emotions({"joy": 1}))
     assert lip_gap(plain[None])[0] < 1.5 and glad[COLUMN["mouthSmileLeft"]] > plain[COLUMN["mouthSmileLeft"]] + 0.3
     assert len(load_puppet().pose(*follower.show(70).frame(PLAIN, RATE).arguments)) == 1
 
 
-def test_a_style_acts_on_the_next_frames(live_performer, sample):
+def test_a_style_acts_on_the_next_frames(performer, sample):
     sound, shown = load_recording(sample).samples, []
-    for style in live_performer.styles[:2]:
-        follower = Follower(live_performer, Draw())
+    for style in performer.styles[:2]:
+        follower = Follower(performer, Draw())
         follower.hear(sound[:16_000])
         follower.draw = Draw(style.name)
         follower.hear(sound[16_000:22_400])

@@ -26,8 +26,3 @@ def hear(performer):
         return performer.listen(Recording(Path(), None, np.asarray(samples, np.float32), duration))
 
     return hear
-
-
-@pytest.fixture(scope="session")
-def speech(hear, line):
-    return hear(line)

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 
 from lipwright.app.cli import main
 from lipwright.engine import Draw, ExportOptions, LipwrightError, blend, export, load_style
-from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.capture.examples import read_examples
 from lipwright.engine.capture.pairing import paired
 from lipwright.engine.capture.tracker import Detections
@@ -31,14 +30,9 @@ from lipwright.engine.training.evaluation.paper import reference_accuracy
 
 
 @pytest.fixture(scope="module")
-def heard(performer, sample):
-    return performer.listen(load_recording(sample))
-
-
-@pytest.fixture(scope="module")
-def acted(performer, heard):
+def acted(performer, speech):
     """A speaker with a wide jaw and a pout, who also keeps their head moving."""
-    take = performer.sample(heard, Draw(variation=0))
+    take = performer.sample(speech, Draw(variation=0))
     pout = take["mouthPucker"] + 0.3 * np.minimum(take["jawOpen"] * 10, 1)
     return take.with_curves({"jawOpen": 1.4 * take["jawOpen"], "mouthPucker": pout, "headYaw": np.sin(5 * take.times)})
 
@@ -65,23 +59,23 @@ def error(performer, speech, style, acted):
     return reference_accuracy([(ours[SHAPES], acted[SHAPES])])["LVE, code"]
 
 
-def test_a_fitted_style_comes_nearer_to_its_speaker(performer, heard, ann, acted):
-    assert error(performer, heard, ann, acted) < 0.4 * error(performer, heard, None, acted)
+def test_a_fitted_style_comes_nearer_to_its_speaker(performer, speech, ann, acted):
+    assert error(performer, speech, ann, acted) < 0.4 * error(performer, speech, None, acted)
 
 
 @pytest.mark.parametrize("late", [-40, 135])
-def test_a_take_is_brought_into_step_with_its_sound(performer, heard, fitted, acted, late):
+def test_a_take_is_brought_into_step_with_its_sound(performer, speech, fitted, acted, late):
     values = acted.values[np.arange(-late, len(acted)).clip(0)]
     style = fitted(Take(values, acted.rate, len(values) / acted.rate))
-    assert error(performer, heard, style, acted) < 0.5 * error(performer, heard, None, acted)
+    assert error(performer, speech, style, acted) < 0.5 * error(performer, speech, None, acted)
 
 
-def test_a_take_that_freezes_is_not_learned_from_meanwhile(performer, heard, fitted, acted):
+def test_a_take_that_freezes_is_not_learned_from_meanwhile(performer, speech, fitted, acted):
     values, widest = acted.values.copy(), int(acted["jawOpen"][:150].argmax())
     values[widest : widest + 70] = values[widest]
     style = fitted(replace(acted, values=values))
     assert np.isnan(style.contents.clips[0].weights[widest + 3 : widest + 67]).all()
-    assert error(performer, heard, style, acted) < 0.5 * error(performer, heard, None, acted)
+    assert error(performer, speech, style, acted) < 0.5 * error(performer, speech, None, acted)
 
 
 def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
@@ -99,27 +93,27 @@ def test_a_face_that_says_nothing_is_refused(fitted, acted):
 
 
 @given(st.integers(0, 1000))
-def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(performer, heard, acted, seed):
+def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(performer, speech, acted, seed):
     weights, change = acted[SHAPES] / 1.4, np.random.default_rng(seed).normal(0, 0.15, (FEATURES, len(MOVES)))
-    before, after = lip_gap(weights), lip_gap(restyled(weights, heard.phones, change.astype(np.float32)))
+    before, after = lip_gap(weights), lip_gap(restyled(weights, speech.phones, change.astype(np.float32)))
     assert np.abs(after - before)[before <= 2].max() < 0.3 and after[before > 5].min() > 4
     assert not restyled(0 * weights, np.eye(40, dtype=np.float32)[[0] * len(weights)], change).any()
 
 
-def test_other_weights_are_fitted_from_what_the_file_keeps(wav2vec2, hear, line, performer, heard, ann, acted):
-    speech = hear(line, wav2vec2)
-    assert error(wav2vec2, speech, ann, acted) < 0.6 * error(wav2vec2, speech, None, acted)
+def test_other_weights_are_fitted_from_what_the_file_keeps(wav2vec2, hear, line, performer, speech, ann, acted):
+    other = hear(line, wav2vec2)
+    assert error(wav2vec2, other, ann, acted) < 0.6 * error(wav2vec2, other, None, acted)
     bare = ann.of("Bare", "", ann.contents.clips, {})
-    assert error(performer, heard, bare, acted) == pytest.approx(error(performer, heard, ann, acted), rel=1e-3)
+    assert error(performer, speech, bare, acted) == pytest.approx(error(performer, speech, ann, acted), rel=1e-3)
 
 
-def test_a_speakers_habits_are_fitted_and_reach_new_takes(performer, heard, fitted, acted, ann):
+def test_a_speakers_habits_are_fitted_and_reach_new_takes(performer, speech, fitted, acted, ann):
     times = acted.times
     curves = {"headYaw": 9 * np.sin(2 * times), "headPitch": 0.5 * np.sin(3 * times), "mouthRight": 0.3}
     habits = (style := fitted(acted.with_curves(curves | {"eyeBlink": 1.0 * (times % 0.8 < 0.12)}))).habits
     assert habits.yaw > 1.3 and habits.pitch < 0.6 and habits.blinks > 1.5 and habits.lopsided < -0.8
     assert habits.roll == habits.gaze == ann.habits.blinks == 1  # These were not captured.
-    own, other = (performer.perform(heard, each) for each in (style, ann))
+    own, other = (performer.perform(speech, each) for each in (style, ann))
     assert own["headYaw"].std() > 1.5 * other["headYaw"].std() and own["mouthRight"].mean() > 0.05
 
 
@@ -131,16 +125,16 @@ def test_habits_blend_and_stay_within_their_limits(performer, ann):
     assert mixed.expression == pytest.approx({name: 0.75 * weight for name, weight in lively.expression.items()})
 
 
-def test_the_styles_differ_all_over_the_face(performer, heard):
-    takes = [performer.perform(heard, style.name) for style in performer.styles]
+def test_the_styles_differ_all_over_the_face(performer, speech):
+    takes = [performer.perform(speech, style.name) for style in performer.styles]
     weights = [take[SHAPES][::10] for take in takes]
     assert diversity(weights) > 1 and diversity(weights, "upper_face") > 0.5
     assert len({int(take["eyeBlinkLeft"].argmax()) for take in takes}) > 5
 
 
-def test_a_blend_lies_between_its_styles(performer, heard, ann):
+def test_a_blend_lies_between_its_styles(performer, speech, ann):
     other = performer.styles[3].name
-    takes = performer.sample_styles(heard, Draw(), [ann, other, blend([(ann, 3), (other, 1)])])
+    takes = performer.sample_styles(speech, Draw(), [ann, other, blend([(ann, 3), (other, 1)])])
     one, two, mixed = (lip_width(take[SHAPES]) for take in takes)
     assert np.abs(one - two).mean() > 0.5 and mixed == pytest.approx(0.75 * one + 0.25 * two, abs=1e-3)
 
@@ -222,13 +216,13 @@ def test_each_take_finds_its_own_sound(sample, tmp_path):
         paired([one])
 
 
-def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(performer, heard, acted, sample, tmp_path):
+def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(performer, speech, acted, sample, tmp_path):
     export(acted, tmp_path / "take.csv", load_puppet(), ExportOptions())
     style, out, model = tmp_path / "Ann Lee.style", tmp_path / "out.take", ["--model", "compact"]
     assert main(["fit", str(tmp_path / "take.csv"), str(sample), "-o", str(style), *model]) == 0
     assert main(["animate", str(sample), "-o", str(out), "--style", f"{style}=3", "--style", "natural", *model]) == 0
     mixed = blend([(load_style(style), 0.75), ("natural", 0.25)])
-    assert read_take(out)["mouthPucker"] == pytest.approx(performer.perform(heard, mixed)["mouthPucker"], abs=1e-3)
+    assert read_take(out)["mouthPucker"] == pytest.approx(performer.perform(speech, mixed)["mouthPucker"], abs=1e-3)
     (tmp_path / "sheet.csv").write_text("audio,style\nline.wav,Ann Lee.style=3 + natural\n")
     (job,) = sheet_lines(tmp_path / "sheet.csv", tmp_path / "out", Options())
     assert job.options.style == mixed and style in job.inputs

@@ -57,9 +57,7 @@ def test_paths_follow_a_folder_that_is_moved_and_the_file_does_not_name_its_own(
 def test_a_project_that_names_its_folder_as_the_first_release_did_finds_its_files_there(project, saved, tmp_path):
     content = manifest(saved) | {"folder": saved.parent.as_posix()}
     (tmp_path / "alone").mkdir()
-    with zipfile.ZipFile(saved) as source, zipfile.ZipFile(alone := tmp_path / "alone" / saved.name, "w") as copy:
-        for name in source.namelist():
-            copy.writestr(name, json.dumps(content) if name == "project.json" else source.read(name))
+    alone = rewritten(saved, content).rename(tmp_path / "alone" / saved.name)
     assert load_project(alone) == project
 
 
@@ -92,8 +90,7 @@ def test_a_newer_file_is_refused_as_newer_whatever_it_holds(saved):
 
 
 def test_a_control_of_a_later_release_is_not_taken_for_damage(saved):
-    with zipfile.ZipFile(saved) as archive:
-        content = json.loads(archive.read("project.json"))
+    content = manifest(saved)
     content["lines"][0]["direction"]["curves"]["control"]["drool"] = {"value": 1}
     with pytest.raises(LipwrightError, match="newer Lipwright"):
         load_project(rewritten(saved, content))

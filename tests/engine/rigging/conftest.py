@@ -27,11 +27,6 @@ def lip_gaps():
     return measure
 
 
-@pytest.fixture
-def tracker(shared, monkeypatch):
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
-
-
 @pytest.fixture(scope="session")
 def maker():
     """A built-in head other than the one whose shapes are transferred."""

@@ -104,14 +104,14 @@ def test_no_work_is_overwritten(tmp_path, capsys, output, problem):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
 
 
-def test_the_tracker_finds_a_face_that_is_upside_down(tracker, mask, tmp_path):
+def test_the_tracker_finds_a_face_that_is_upside_down(landmarker, mask, tmp_path):
     mask.copy().apply_transform(np.diag([-0.1, -0.1, 0.1, 1])).export(tmp_path / "scan.stl")
     assert main(["rig", str(tmp_path / "scan.stl"), "-o", str(tmp_path / "rig.glb")]) == 0
     puppet = engine.load_puppet(tmp_path / "rig.glb")
     assert puppet.mouth_bounds.mean(axis=0) == pytest.approx((0, 0, 0), abs=0.006)
 
 
-def test_a_mesh_with_no_face_gets_a_sentence(tracker, tmp_path, capsys):
+def test_a_mesh_with_no_face_gets_a_sentence(landmarker, tmp_path, capsys):
     trimesh.creation.torus(1, 0.1).export(tmp_path / "ring.obj")
     assert main(["rig", str(tmp_path / "ring.obj"), "-o", str(tmp_path / "rig.glb")]) == 1
     assert "No human face was found on ring" in capsys.readouterr().err

@@ -6,8 +6,6 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from lipwright.engine import Performer
-from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_character
 from lipwright.engine.face.channels import SHAPES
 from lipwright.engine.face.puppet import Puppet
@@ -46,15 +44,14 @@ def compare(path, take):
 
 
 @pytest.fixture(scope="module")
-def take(sample):
-    performer = Performer()
-    return performer.perform(performer.listen(load_recording(sample)))
+def take(performer, speech):
+    return performer.perform(speech)
 
 
 @pytest.mark.parametrize(
     "name", ["made_ict_arkit_sparse.glb", "rocketbox_Male_Adult_03_facial.fbx", "wild/facecap.glb"]
 )
-def test_a_stripped_rig_moves_as_its_maker_meant(tracker, shared, take, lip_gaps, name):
+def test_a_stripped_rig_moves_as_its_maker_meant(landmarker, shared, take, lip_gaps, name):
     correlation, puppet, landmarks = compare(shared / "characters" / name, take)
     assert correlation > 0.8
     assert [finding.result for finding in puppet.findings] == ["works"] * 4

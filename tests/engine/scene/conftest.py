@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 import soundfile
 
-from lipwright.engine import import_scene
+from lipwright.engine import Scene, import_scene, save_project
 
 CUTS = ((0, 2.6), (2.6, 5), (1, 3.5), (3.2, 6))
 """Seconds of the sample line. Most cuts fall inside a word."""
@@ -28,6 +28,24 @@ def build(performer):
 @pytest.fixture(scope="session")
 def talk(build, recordings):
     return build(recordings, cast={"ann": "bun", "Ben": "cropped"}).project
+
+
+@pytest.fixture
+def saved(talk, tmp_path):
+    save_project(talk, tmp_path / "talk.lipwright")
+    return tmp_path / "talk.lipwright"
+
+
+@pytest.fixture(scope="session")
+def cast_of():
+    """Gives the speaker's name for each placed line, in the order in which they are spoken."""
+    return lambda project: [project.speaker(line.speaker).name for line in Scene(project).lines]
+
+
+@pytest.fixture(scope="session")
+def starts():
+    """Gives each line's start to the millisecond, or None if it is not placed."""
+    return lambda project: [None if line.start is None else round(float(line.start), 3) for line in project.lines]
 
 
 @pytest.fixture(scope="session")

@@ -10,12 +10,6 @@ from lipwright.engine.audio.soundtrack import Soundtrack
 from lipwright.engine.project import Target, recovery
 
 
-@pytest.fixture
-def saved(talk, tmp_path):
-    save_project(talk, tmp_path / "talk.lipwright")
-    return tmp_path / "talk.lipwright"
-
-
 def heard(path, project):
     """Tell which of a project's lines have sound in a file."""
     sound, rate = soundfile.read(path)

@@ -2,13 +2,7 @@ import av
 import numpy as np
 import pytest
 
-from lipwright.engine import LipwrightError, animate, save_project
-
-
-@pytest.fixture
-def saved(talk, tmp_path):
-    save_project(talk, tmp_path / "talk.lipwright")
-    return tmp_path / "talk.lipwright"
+from lipwright.engine import LipwrightError, animate
 
 
 def test_a_scenes_video_cuts_to_whoever_talks(saved, tmp_path):

@@ -16,20 +16,12 @@ from lipwright.engine.layers.generation import generate
 from lipwright.engine.scene.conversation import spoken_spans
 
 
-def cast_of(project):
-    return [project.speaker(line.speaker).name for line in Scene(project).lines]
-
-
-def starts(project):
-    return [line.start if line.start is None else round(float(line.start), 3) for line in project.lines]
-
-
-def test_a_folders_names_give_the_order_and_the_speakers(talk):
+def test_a_folders_names_give_the_order_and_the_speakers(talk, cast_of, starts):
     assert (cast_of(talk), starts(talk)) == (["Ann", "Ben"] * 2, [0, 2.9, 5.6, 8.4])
     assert Scene(talk).problems() == []
 
 
-def test_a_sheet_with_faults_gives_sentences_and_the_rest_of_the_scene(build, folder):
+def test_a_sheet_with_faults_gives_sentences_and_the_rest_of_the_scene(build, folder, starts):
     (folder / "s.csv").write_text(
         "Audio;Speaker;Character;Start;Text;Emotion;head_yaw\n"
         'A.wav;Ann;bun;01:00:01:12;"One,\ntwo";joy=0,5;10\nb.wav;Ben;;4,5\ngone.wav;Ben\nc.wav;ANN;;0:03\n'
@@ -55,7 +47,7 @@ def test_a_number_is_a_text_except_in_the_column_line(build, folder):
     assert [line.transcript for line in build(folder / "s.csv").project.lines] == ["42", "", "Hello"]
 
 
-def test_broadcast_wave_timecodes_place_the_lines(build, folder):
+def test_broadcast_wave_timecodes_place_the_lines(build, folder, starts):
     (folder / "vo").mkdir()
     for name, time in (("a", 36_009), ("b", 36_002)):
         speech, rate = soundfile.read(folder / f"{name}.wav", dtype="int16")
@@ -98,7 +90,7 @@ def long_recording(folder):
     ],
     ids=["mono", "stereo", "a microphone each"],
 )
-def test_a_long_recording_is_split_at_its_pauses(build, long_recording, gains, speakers):
+def test_a_long_recording_is_split_at_its_pauses(build, long_recording, gains, speakers, cast_of, starts):
     project = build(long_recording(gains)).project
     assert (cast_of(project), Scene(project).duration) == (speakers, 13)
     np.testing.assert_allclose(starts(project), [1, 5, 9], atol=0.35)
@@ -126,7 +118,7 @@ VTT = (
 
 
 @pytest.mark.parametrize(("name", "text", "encoding"), [("long.en.srt", SRT, "utf-16"), ("long.vtt", VTT, "utf-8-sig")])
-def test_subtitles_give_the_lines_speakers_and_words(build, long_recording, name, text, encoding):
+def test_subtitles_give_the_lines_speakers_and_words(build, long_recording, name, text, encoding, cast_of, starts):
     recording = long_recording([[1, 1]])
     recording.with_name(name).write_bytes(text.encode(encoding))
     project = build(recording.with_name(name) if "srt" in name else recording).project
@@ -163,7 +155,7 @@ def write_cut(path, **tracks):
     return path
 
 
-def test_a_changed_cut_moves_the_lines_and_keeps_their_direction(build, folder, changed):
+def test_a_changed_cut_moves_the_lines_and_keeps_their_direction(build, folder, changed, cast_of, starts):
     cut = write_cut(
         folder / "cut.otio", Ann=[24, ("a", 12, 48), 48, ("c", 0, 48)], Ben=[72, ("b", 0, 48)], Music=[("d", 0, 9)]
     )
@@ -181,7 +173,7 @@ def test_a_changed_cut_moves_the_lines_and_keeps_their_direction(build, folder, 
 
 
 @pytest.mark.parametrize("label", ["ANN (V.O.): ", "ANN (CONT'D): ", "Ann [off]: ", "[Ann] ", "[ANN]\n", "ANN\uff1a"])
-def test_a_screenplays_labels_name_the_speaker(build, long_recording, label):
+def test_a_screenplays_labels_name_the_speaker(build, long_recording, label, cast_of, starts):
     cues = ("Ann: One.\nWarning: two.", "Tom: [Laughs] Three.\n[Music] Four.", f"{label}Five.")
     times = (f"01:00:{start:02},000 --> 01:00:{start + 2:02},500" for start in (1, 5, 9))
     subtitles = long_recording([[1, 1]]).with_suffix(".srt")
@@ -191,7 +183,7 @@ def test_a_screenplays_labels_name_the_speaker(build, long_recording, label):
     assert [line.transcript for line in project.lines] == ["One. Warning: two.", "Three. Four.", "Five."]
 
 
-def test_a_sheet_may_name_a_speaker_once_and_give_times_of_day(build, folder):
+def test_a_sheet_may_name_a_speaker_once_and_give_times_of_day(build, folder, cast_of, starts):
     rows = "a.wav,Ann,01:00:01.500\nb.wav,,01:00:05\nc.wav,Ben,\nd.wav,,1:00:20\n"
     (folder / "s.csv").write_text(f"audio,speaker,start\n{rows}")
     project = build(folder / "s.csv").project

@@ -14,15 +14,6 @@ from lipwright.engine.jobs.scene_import.placement import changes
 from lipwright.engine.project import Audio, Marker, Media, Target
 from lipwright.engine.scene.conversation import spoken_spans
 
-
-def cast_of(project):
-    return [project.speaker(line.speaker).name for line in Scene(project).lines]
-
-
-def starts(project):
-    return [line.start if line.start is None else round(float(line.start), 3) for line in project.lines]
-
-
 SHEET = "audio,speaker,character,start,text\na.wav,Ann,bun,1,Hello\nb.wav,Ben,,5,\nc.wav,Ann,,,\nd.wav,Ben,,15,\n"
 
 
@@ -43,7 +34,7 @@ def test_an_unchanged_source_leaves_every_edit(build, folder, edited):
 
 
 @pytest.mark.parametrize("sheet", [SHEET, "audio,speaker\na.wav,Ann\nb.wav,Ben\nc.wav,Ann\nb.wav,Ben\n"])
-def test_a_removed_line_stays_out_until_it_has_another_recording(build, folder, sheet):
+def test_a_removed_line_stays_out_until_it_has_another_recording(build, folder, sheet, starts):
     (folder / "s.csv").write_text(sheet)
     whole = build(folder / "s.csv").project
     save_project(fewer := whole.without_lines([whole.lines[1].id]), folder / "s.lipwright")
@@ -56,7 +47,7 @@ def test_a_removed_line_stays_out_until_it_has_another_recording(build, folder, 
     assert (starts(updated), updated.removed) == (starts(whole), ()) and updated.lines[1].variant
 
 
-def test_only_what_the_source_changes_is_applied(build, folder, edited):
+def test_only_what_the_source_changes_is_applied(build, folder, edited, cast_of, starts):
     (folder / "s.csv").write_text(
         SHEET.replace("bun,1,Hello", "cropped,2,Hello give me a few").replace("Ben,,5", "Cy,,5")
     )
@@ -80,7 +71,7 @@ def test_a_speaker_who_is_renamed_all_through_a_sheet_stays_the_same(build, fold
     assert [speaker.name for speaker in build(folder / "s.csv", edited).project.speakers] == ["Anna", "Benny"]
 
 
-def test_a_longer_pickup_moves_only_the_lines_that_the_animator_has_not_placed(build, folder):
+def test_a_longer_pickup_moves_only_the_lines_that_the_animator_has_not_placed(build, folder, starts):
     project = build(folder).project
     project = project.with_line(project.lines[3].with_start(20))
     speech, rate = soundfile.read(folder / "a.wav")
@@ -123,7 +114,7 @@ def directed(project):
     return project.with_line(line.with_variant(replace(line.variant, starred=True)))
 
 
-def test_a_long_recording_that_is_saved_again_changes_nothing_else(build, cut):
+def test_a_long_recording_that_is_saved_again_changes_nothing_else(build, cut, starts):
     project = directed(build(cut("abd")).project)
     again = build(cut("abd", gain=0.8), project).project
     assert again.lines[1].audio.file.state() == "intact" and starts(again) == starts(project)
@@ -203,7 +194,7 @@ def test_a_line_whose_file_is_unreadable_stays_as_it_was(build, folder, edited):
 TIMED = "audio,speaker,start\n{0}a.wav,Ann,01:10:02:12\n{0}b.wav,Ben,01:10:08:12\n"
 
 
-def test_timecodes_hold_at_another_rate_and_after_an_earlier_line(build, folder):
+def test_timecodes_hold_at_another_rate_and_after_an_earlier_line(build, folder, starts):
     (sheet := folder / "s.csv").write_text(TIMED.format(""))
     project = build(sheet, fps=24).project
     project = project.with_line(project.lines[1].with_start(7))
@@ -214,7 +205,7 @@ def test_timecodes_hold_at_another_rate_and_after_an_earlier_line(build, folder)
     assert starts(build(sheet, project).project) == [4, 11, 0]
 
 
-def test_a_translation_is_updated_from_its_own_source(build, folder):
+def test_a_translation_is_updated_from_its_own_source(build, folder, starts):
     (folder / "de").mkdir()
     for name in ("a.wav", "b.wav"):
         pickup(folder, f"de/{name}", name)
@@ -263,7 +254,7 @@ def test_a_row_with_a_typing_error_keeps_its_line(update):
     assert update(earlier=update("Ann,10", "Ann,1O")) == update()
 
 
-def test_a_removed_speaker_stays_removed_and_a_renamed_one_gets_new_lines(update, changed):
+def test_a_removed_speaker_stays_removed_and_a_renamed_one_gets_new_lines(update, changed, cast_of):
     project = update()
     assert update(earlier=(alone := project.without_speaker(project.speakers[1].id))) == alone
     project = changed(update("d.wav,Ben", "d.wav,Ann"), project.speakers[0], name="Anna")

@@ -256,9 +256,7 @@ def test_every_loss_of_the_last_stage_reaches_every_weight(person, scale, tmp_pa
     assert DubNetwork.load(tmp_path / "dub.safetensors").design == network.design
 
 
-def test_a_real_face_is_tracked_again_saying_the_take(shared, monkeypatch, make_talking_take, tmp_path):
-    pytest.importorskip("mediapipe")
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+def test_a_real_face_is_tracked_again_saying_the_take(landmarker, shared, make_talking_take, tmp_path):
     take = make_talking_take(1)
     export(take, tmp_path / "line.take", load_puppet())
     seen = find_face(dub(shared / "data/grid/s1/bbaf5a.mp4", tmp_path / "line.take", tmp_path / "out.mp4"))

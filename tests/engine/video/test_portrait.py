@@ -302,8 +302,7 @@ def test_the_papers_scale_fits_together():
         assert network.denoise(frames[:, :, :3], torch.empty(()), frames, torch.empty(1, 2, 18), seen).shape[-1] == 512
 
 
-def test_a_real_photograph_on_its_side_follows_the_take(shared, monkeypatch, tmp_path):
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+def test_a_real_photograph_on_its_side_follows_the_take(landmarker, shared, tmp_path):
     [picture] = Footage(shared / "data/grid/s1/bbaf5a.mp4").frames([3])
     exif = Image.Exif()
     exif[274] = 6

@@ -18,6 +18,10 @@ def edit(user, joy=0.5):
     user.type(user.window.controls.emotion.sliders["joy", "control"].number, joy)
 
 
+def full_disk(*_):
+    raise OSError(28, "No space left on device")
+
+
 def joy_in(path):
     return load_project(path).lines[0].direction.value("joy")
 
@@ -63,11 +67,8 @@ def test_leaving_asks_and_a_save_that_fails_keeps_the_work(user, path, monkeypat
         user.settle()
     assert user.questions == ["Save the changes to scene?"] * 3 and user.window.isVisible()
 
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
     with monkeypatch.context() as patch:
-        patch.setattr(ZipFile, "writestr", full)
+        patch.setattr(ZipFile, "writestr", full_disk)
         user.will_answer("Save")
         user.press("Ctrl+N")
         user.settle()
@@ -95,12 +96,9 @@ def test_nothing_overtakes_a_save_that_is_waiting_for_a_slow_disk(user, path):
 
 
 def test_an_autosave_that_fails_is_told_of_and_tried_again(user, monkeypatch):
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
     monkeypatch.setattr(autosaver, "RETRY_MS", 20)
     with monkeypatch.context() as patch:
-        patch.setattr(Autosave, "write", full)
+        patch.setattr(Autosave, "write", full_disk)
         edit(user)
         user.window.project_controller.autosaver.write()
         user.until(lambda: "Autosave failed" in user.notice())

@@ -2,17 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-import soundfile
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from lipwright.app.window.lines import transcripts
 from lipwright.engine.face.reference import lip_gap
-
-
-@pytest.fixture
-def text(sample):
-    return soundfile.SoundFile(sample).title
 
 
 @pytest.fixture

@@ -109,8 +109,7 @@ def test_each_shape_has_its_own_gain_and_offset(user):
     assert lip_gap(curves(document).values).max() > 1.5 * calm
 
 
-def test_the_head_and_the_expression_come_from_a_photo(user, shared, tmp_path, monkeypatch):
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+def test_the_head_and_the_expression_come_from_a_photo(user, landmarker, tmp_path):
     document, controls = user.document, user.window.controls
     directed = document.direction.with_value("head_motion", 0).with_value("head_yaw", 20).with_value("joy", 1)
     document.direct("pose", directed)

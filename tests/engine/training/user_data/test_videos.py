@@ -1,7 +1,6 @@
 import shutil
 
 import numpy as np
-import pytest
 
 from lipwright.engine.face.reference import lip_gap
 from lipwright.engine.progress import silently
@@ -9,9 +8,7 @@ from lipwright.engine.training.user_data.footage import read_footage
 from lipwright.engine.training.user_data.labels import Label, Selection
 
 
-def test_a_video_is_tracked_once_whatever_it_is_called(shared, tmp_path, monkeypatch, base_model):
-    pytest.importorskip("mediapipe")
-    monkeypatch.setenv("LIPWRIGHT_FACE_LANDMARKER", str(shared / "models" / "face_landmarker.task"))
+def test_a_video_is_tracked_once_whatever_it_is_called(landmarker, shared, tmp_path, monkeypatch, base_model):
     folder, told = tmp_path / "footage", []
     (folder / "Ada").mkdir(parents=True)
     video = shutil.copy(shared / "data/grid/s2/bbaf1n.mp4", folder / "Ada" / "one.MP4")
