@@ -81,6 +81,11 @@ def folder(inputs, models, tmp_path, monkeypatch):
     return tmp_path
 
 
+def test_the_examples_are_found():
+    """Pytest would only skip the tests of an empty list."""
+    assert set() < set(RUNNABLE) < set(EXAMPLES)
+
+
 @pytest.mark.parametrize("example", sorted(set(EXAMPLES) - set(RUNNABLE)))
 def test_a_command_takes_its_examples_arguments(example):
     name, *arguments = shlex.split(example)

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from lipwright.app.cli import main
 from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.formats import export
+from lipwright.engine.live import stream
 from lipwright.engine.live.link import Address
 
 JAW_LEFT, JAW_RIGHT, JAW_OPEN, SMILE, HEAD_YAW = 15, 16, 17, 23, 52
@@ -46,14 +48,15 @@ def test_a_take_is_sent_in_unreals_order_and_in_time(receiver, make_talking_take
     assert len(receiver.packets) <= 24 and 20 <= (last.frame - first.frame) % (60 * 86_400) <= 60
 
 
-def test_a_loop_ends_after_its_seconds_with_nobody_listening(make_talking_take, tmp_path):
+def test_a_loop_ends_after_its_seconds_with_nobody_listening(make_talking_take, tmp_path, monkeypatch):
+    sleeps = []
+    monkeypatch.setattr(stream, "time", SimpleNamespace(perf_counter=lambda: sum(sleeps), sleep=sleeps.append))
     export(make_talking_take(0.04), tmp_path / "line.take", load_puppet())
-    with socket.socket(type=socket.SOCK_DGRAM) as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        host = f"127.0.0.1:{deaf.getsockname()[1]}"
-    began = time.monotonic()
+    with socket.socket(type=socket.SOCK_DGRAM) as unused:
+        unused.bind(("127.0.0.1", 0))
+        host = f"127.0.0.1:{unused.getsockname()[1]}"
     assert main(["live", str(tmp_path / "line.take"), "--to", host, "--loop", "--seconds", "0.3"]) == 0
-    assert time.monotonic() - began > 0.25
+    assert 0.25 < sum(sleeps) <= 0.3
 
 
 def test_a_projects_line_is_sent_though_its_audio_is_missing(receiver, capsys):

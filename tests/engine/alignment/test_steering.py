@@ -77,7 +77,7 @@ def test_a_model_that_ignores_the_phones_follows_the_text_too_and_in_a_resample(
 @pytest.mark.parametrize("other", ["Maybe tomorrow it will be cold, mama, but I bought a purple umbrella.", "Bob"])
 def test_another_text_changes_nothing_and_is_flagged(speech, other, caplog):
     assert steered(speech, other) is speech and "does not match the sound" in caplog.text
-    assert not any(word.sure for word in align(other, speech.phones).words)
+    assert [word.sure for word in align(other, speech.phones).words] == [False] * len(other.split())
 
 
 def test_a_text_with_no_words_changes_nothing_and_is_not_flagged(speech, caplog):

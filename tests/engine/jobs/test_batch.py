@@ -173,7 +173,7 @@ def test_a_batch_that_is_stopped_with_lines_in_hand_reports_all_that_it_wrote(ba
         batch.run(progress=stop_at_the_third)
     done = [line["output"] for line in batch.report()["lines"]]
     assert sorted(map(str, batch.output.iterdir())) == [str(batch.output / ".lipwright"), *done]
-    assert batch.run().split().count("skipped") == len(done) == 8 - batch.report()["done"]
+    assert batch.run().split().count("skipped") == len(done) == 8 - batch.report()["done"] > 0
 
 
 @pytest.mark.parametrize("folder", ["in", "art"])

@@ -42,7 +42,7 @@ def test_weights_are_in_range_and_lips_do_not_cross(performer, speech, variation
         assert 0 <= take[SHAPES].min() <= take[SHAPES].max() <= 1
         assert (take["mouthClose"] <= take["jawOpen"] + 1e-6).all()
         assert gap(take).min() > -1e-3
-    assert np.allclose(take[VISEMES].sum(1), 1, atol=1e-4)
+        assert np.allclose(take[VISEMES].sum(1), 1, atol=1e-4)
 
 
 def test_a_seed_repeats_exactly_and_another_differs(performer, speech, hear, line):

@@ -124,7 +124,7 @@ def test_silence_moves_nothing_silently(spoken, again):
     line = spoken[0].with_marker(Marker(1))
     moved = again(line, np.zeros(RATE))
     assert len(moved.markers) == len(moved.doubts) == 1
-    assert not any(word.sure for word in moved.words)
+    assert [word.sure for word in moved.words] == [False] * len(line.transcript.split())
 
 
 @pytest.fixture(scope="module")

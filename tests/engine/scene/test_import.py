@@ -124,6 +124,7 @@ def test_subtitles_give_the_lines_speakers_and_words(build, long_recording, name
     project = build(recording.with_name(name) if "srt" in name else recording).project
     assert ([who.title() for who in cast_of(project)], starts(project)) == (["Zoë", "Ben", "Ben", "Zoë"], [1, 5, 9, 10])
     assert [line.transcript for line in project.lines] == ["One two.", "Three.", "Four.", "Five."]
+    assert [len(line.words) for line in project.lines] == [2, 1, 1, 1]
     assert all(line.trim[0] <= word.start < word.end <= line.trim[1] for line in project.lines for word in line.words)
 
 

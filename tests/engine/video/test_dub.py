@@ -129,7 +129,7 @@ def test_back_and_forth_never_jumps_or_stops(number, count):
 def test_each_reference_is_decoded_once(talker, monkeypatch):
     asked, frames = [], Footage.frames
     monkeypatch.setattr(Footage, "frames", lambda self, numbers: frames(self, (asked.append(n) or n for n in numbers)))
-    assert len(Dubbing(talker).inpainter.bank) == len(asked) == len(set(asked))
+    assert len(Dubbing(talker).inpainter.bank) == len(asked) == len(set(asked)) > 0
 
 
 def test_tracking_keeps_to_the_largest_or_the_chosen_face(cartoons, tmp_path):

@@ -146,7 +146,6 @@ import signal, sys
 from pathlib import Path
 from PySide6.QtCore import QTimer
 from lipwright.app import window
-from lipwright.app.window.performance.model_cache import ModelCache
 from lipwright.engine.project.recovery import recovery_folder
 
 def step(document):
@@ -158,7 +157,7 @@ def step(document):
         return
     QTimer.singleShot(20, lambda: step(document))
 
-ModelCache.hear, window.MainWindow.show = lambda *_: (None, None), lambda self: step(self.document)
+window.MainWindow.show = lambda self: step(self.document)
 sys.exit(window.run(Path(sys.argv[1])))
 """
 

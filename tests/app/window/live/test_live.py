@@ -8,6 +8,7 @@ import pytest
 import soundfile
 
 from lipwright.app.window.live import recording
+from lipwright.app.window.live.streamer import REPEAT_MS
 from lipwright.engine.formats import livelink
 from lipwright.engine.live.recovery import note_recording, take_cut_short
 from lipwright.widgets.dialogs.stream import StreamDialog
@@ -63,7 +64,7 @@ def test_a_performance_becomes_a_line_even_if_the_microphone_is_unplugged(
     window.take_generator.revise("style", style=window.take_generator.styles[0].name)
 
 
-def test_a_played_line_is_sent_only_while_streaming_is_on(user, live, receiver, welcome):
+def test_a_played_line_is_sent_only_while_streaming_is_on(user, live, receiver, welcome, qtbot):
     stream(user, "127.1")
     assert "is not a host" in user.notice() and not user.window.streamer.stop.isEnabled()
     stream(user, receiver.host)
@@ -75,7 +76,7 @@ def test_a_played_line_is_sent_only_while_streaming_is_on(user, live, receiver, 
     assert not welcome().window.streamer.stop.isEnabled()
     sent = len(receiver.packets)
     user.document.playhead = 2.0
-    user.settle()
+    qtbot.wait(3 * REPEAT_MS)
     assert len(receiver.packets) == sent
 
 

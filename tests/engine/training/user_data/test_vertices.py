@@ -48,7 +48,8 @@ def test_a_set_becomes_a_character_that_is_measured_and_exported(scans, tmp_path
     head.unlink()
     assert main(command) == 0
     puppet = load_puppet(head)
-    assert all(name.startswith("component") for name in puppet.character.shape_names)
+    names = puppet.character.shape_names
+    assert names and all(name.startswith("component") for name in names)
     assert puppet.character.meshes[0].vertices == pytest.approx(FACE[0] / 1000, rel=0.25, abs=1e-6)
 
     assert main(["evaluate", *common, "--model", str(model), "--json"]) == 0
