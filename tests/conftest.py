@@ -164,7 +164,7 @@ def pulse(tmp_path_factory):
 
 @pytest.fixture
 def microphone(pulse, monkeypatch):
-    """That server's only source, as the default input of this process's children. It hears what is said to it."""
+    """That server's only source, as the default input of this process's children. `say` plays a file into it."""
     import soundfile
 
     for name, value in pulse[1].items():
@@ -188,7 +188,7 @@ def receiver():
     packets = []
 
     def listen():
-        while data := ear.recv(2048):
+        while data := listener.recv(2048):
             version, device, length = struct.unpack_from("<i37s", data) + struct.unpack_from(">i", data, 41)
             subject, frame, part, *rate, count = struct.unpack_from(f">{length}sifiiB", data, 45)
             assert (version, device[:1], count) == (6, b"$", 61)
@@ -196,9 +196,9 @@ def receiver():
             vars(packet).update(frame=frame + part, rate=tuple(rate), values=np.frombuffer(data[62 + length :], ">f4"))
             packets.append(packet)
 
-    with socket.socket(type=socket.SOCK_DGRAM) as ear:
-        ear.bind(("127.0.0.1", 0))
+    with socket.socket(type=socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
         (thread := threading.Thread(target=listen)).start()
-        yield SimpleNamespace(host=f"127.0.0.1:{ear.getsockname()[1]}", packets=packets)
-        ear.sendto(b"", ear.getsockname())
+        yield SimpleNamespace(host=f"127.0.0.1:{listener.getsockname()[1]}", packets=packets)
+        listener.sendto(b"", listener.getsockname())
         thread.join()

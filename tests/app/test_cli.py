@@ -109,8 +109,8 @@ def test_with_no_command_the_window_opens(monkeypatch, sample, named):
 )
 def test_with_no_screen_the_window_says_why_and_does_not_abort(variables, message):
     script = "from lipwright.app.cli import main; main([])"
-    blind = {name: value for name, value in os.environ.items() if not re.search("DISPLAY|QT_|XDG_SESSION", name)}
-    result = subprocess.run([sys.executable, "-c", script], env=blind | variables, capture_output=True, text=True)
+    headless = {name: value for name, value in os.environ.items() if not re.search("DISPLAY|QT_|XDG_SESSION", name)}
+    result = subprocess.run([sys.executable, "-c", script], env=headless | variables, capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("\n")) == (1, 1) and message in result.stderr
 
 

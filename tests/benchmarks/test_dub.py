@@ -32,12 +32,12 @@ def test_adapting(benchmark, landmarker, shared, tmp_path):
     from lipwright.engine.training.video.held_out import FilmedLine
     from lipwright.engine.video.dub import Dubbing
 
-    *clips, judged = sorted((shared / "data/grid/s33").glob("*.mp4"))[:6]
+    *clips, held_out = sorted((shared / "data/grid/s33").glob("*.mp4"))[:6]
     write_movie(
-        tmp_path / "footage.mp4", (picture for clip in clips for picture in Footage(clip)), Footage(judged).rate
+        tmp_path / "footage.mp4", (picture for clip in clips for picture in Footage(clip)), Footage(held_out).rate
     )
-    before, take = Dubbing(tmp_path / "footage.mp4", device="cpu"), track(judged)
+    before, take = Dubbing(tmp_path / "footage.mp4", device="cpu"), track(held_out)
     after = benchmark.pedantic(adapted, (before,), rounds=1)
-    other, line = Dubbing(judged, device="cpu"), FilmedLine(None, take, take, (0.5, 2.5))
+    other, line = Dubbing(held_out, device="cpu"), FilmedLine(None, take, take, (0.5, 2.5))
     for name, dubbing in {"before": before, "after": after}.items():
         benchmark.extra_info[name] = dict(self_dubbed(other, line, dubbing))["PSNR, from tracked take"]

@@ -26,7 +26,7 @@ def run_until(condition):
     timer.stop()
 
 
-class Ear:
+class Recorder:
     """A second listener to the source, which tells by the clock when a sound came, to within its 5 ms."""
 
     def __init__(self):
@@ -52,10 +52,10 @@ def cpu_times():
     return np.array([sum(seconds for name, seconds in spent if name.startswith(kind)) for kind in ("core", "live")])
 
 
-def delay(times, gaps, ear, sample):
+def delay(times, gaps, recorder, sample):
     """The shift at which what stood on show, from each time to the next, is most like the recording's own take."""
     recording, performer = load_recording(sample), Performer(device="cpu")
-    start, take = ear.start_of(recording.samples[: 3 * 16_000]), performer.perform(performer.listen(recording))
+    start, take = recorder.start_of(recording.samples[: 3 * 16_000]), performer.perform(performer.listen(recording))
     instants, shifts = np.arange(0.5, SECONDS - 0.5, 0.001), np.arange(0, 0.5, 0.001)
     wanted = np.interp(instants, take.times, lip_gap(take.values))
     shown = (np.array(gaps)[np.searchsorted(times, start + instants + shift) - 1] for shift in shifts)
@@ -65,7 +65,7 @@ def delay(times, gaps, ear, sample):
 
 
 def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample):
-    ear, shares = Ear(), []
+    recorder, shares = Recorder(), []
 
     def speak():
         while len(receiver.packets) < 30:
@@ -77,7 +77,7 @@ def test_sound_to_packet(benchmark, figure, timing, microphone, receiver, sample
     threading.Thread(target=speak, daemon=True).start()
     assert benchmark.pedantic(main, (["live", "--to", receiver.host, "--seconds", str(SECONDS + 1.5)],)) == 0
     times, values = zip(*((packet.time, packet.values) for packet in receiver.packets), strict=True)
-    timing("Live: sound to packet", delay(times, lip_gap(np.array(values)), ear, sample))
+    timing("Live: sound to packet", delay(times, lip_gap(np.array(values)), recorder, sample))
     figure("Live: inference, from levelling to weights", f"{shares[0]:.0%} of a core", "25%", shares[0] < 0.25)
     figure("Live: with resampling, styling and idle motion", f"{sum(shares):.0%} of a core")
 
@@ -95,12 +95,12 @@ def test_sound_to_picture(benchmark, figure, timing, qapp, microphone, sample):
     viewport.setFixedSize(960, 720)
     window.show()
     window.live.action.trigger()
-    ear = Ear()
+    recorder = Recorder()
     run_until(lambda: document.moment and pictures and window.live.session.time > 0.5)
     before, speaking = len(pictures), microphone.say(sample, SECONDS)
     benchmark.pedantic(run_until, (lambda: speaking.poll() is not None,))
     window.close()
 
     times, gaps = zip(*((moment, document.puppet.lip_gap(pose)[0]) for moment, pose in pictures), strict=True)
-    timing("Live: sound to picture at 960x720", delay(times, gaps, ear, sample), 0.15)
+    timing("Live: sound to picture at 960x720", delay(times, gaps, recorder, sample), 0.15)
     figure("Live: pictures a second", f"{(len(times) - before) / (times[-1] - times[before - 1]):.0f}")

@@ -1,4 +1,4 @@
-"""Fitting a style, and hearing emotions."""
+"""Fitting a style, and detecting emotions."""
 
 import pytest
 
@@ -15,6 +15,6 @@ def test_fitting_a_style(benchmark, write_speech, tmp_path, name):
 
 
 @pytest.mark.speed("Emotion keys for an hour of speech")
-def test_hearing_emotions_in_an_hour(benchmark, write_speech, tmp_path):
+def test_detecting_emotions_in_an_hour(benchmark, write_speech, tmp_path):
     recording = load_recording(write_speech(tmp_path / "hour.wav", 3600))
     benchmark.pedantic(hear_emotions, [recording], rounds=1)

@@ -61,7 +61,7 @@ def headaudio(tmp_path):
         yield peer
 
 
-def pace(seconds, taken):
+def throughput(seconds, taken):
     return f"{seconds / taken:,.0f} times real time"
 
 
@@ -77,8 +77,8 @@ def test_beside_headaudio(benchmark, figure, lipwright, headaudio, long):
         ours = median_time(benchmark, convert, long, rounds=5, setup=lambda: turns.append(headaudio(long)))
     assert all(visemes > LONG for _, visemes in turns)
     theirs = statistics.median(seconds for seconds, _ in turns[1:])
-    figure("Six minutes of 16 kHz WAV to JSON, past start-up", pace(LONG, ours))
-    figure(f"HeadAudio {PEER_VERSION}, from the same file to its visemes", pace(LONG, theirs))
+    figure("Six minutes of 16 kHz WAV to JSON, past start-up", throughput(LONG, ours))
+    figure(f"HeadAudio {PEER_VERSION}, from the same file to its visemes", throughput(LONG, theirs))
     figure("Our throughput over HeadAudio's", f"{theirs / ours:.2f} times", "2 times", theirs / ours >= 2)
 
 
@@ -87,21 +87,21 @@ def test_beside_headaudio(benchmark, figure, lipwright, headaudio, long):
     [("on one core", {"cores": 1}), ("in float32", {"LIPWRIGHT_PRECISION": "float32"})],
     ids=["one core", "float32"],
 )
-def test_held_back(benchmark, figure, lipwright, long, how, settings):
+def test_on_one_core_or_in_float32(benchmark, figure, lipwright, long, how, settings):
     with lipwright(**settings) as convert:
-        figure(f"Ours {how}", pace(LONG, median_time(benchmark, convert, long)))
+        figure(f"Ours {how}", throughput(LONG, median_time(benchmark, convert, long)))
 
 
 def test_from_a_studio_file(benchmark, figure, lipwright, write_speech, tmp_path):
     path = write_speech(tmp_path / "studio.wav", LONG, 48_000, channels=2, subtype="PCM_24")
     with lipwright() as convert:
-        figure("Ours from 48 kHz 24-bit stereo", pace(LONG, median_time(benchmark, convert, path)))
+        figure("Ours from 48 kHz 24-bit stereo", throughput(LONG, median_time(benchmark, convert, path)))
 
 
 def test_with_wav2vec2(benchmark, figure, lipwright, write_speech, tmp_path):
     path = write_speech(tmp_path / "line.wav", 30)
     with lipwright(model="wav2vec2") as convert:
-        figure("Ours with `--model wav2vec2`, on 30 s", pace(30, median_time(benchmark, convert, path)))
+        figure("Ours with `--model wav2vec2`, on 30 s", throughput(30, median_time(benchmark, convert, path)))
 
 
 def test_an_hour(benchmark, figure, lipwright, write_speech, long, tmp_path):

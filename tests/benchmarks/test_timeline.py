@@ -82,7 +82,7 @@ def test_a_change_to_its_picture(benchmark, hour, change, seconds):
     benchmark.pedantic(lambda: (act(next(counts)), settle()), rounds=20, warmup_rounds=2)
 
 
-class Ear(threading.Thread):
+class Recorder(threading.Thread):
     """Records the null sink."""
 
     RATE, CHUNK = 48_000, 240
@@ -90,20 +90,20 @@ class Ear(threading.Thread):
     def __init__(self):
         super().__init__(daemon=True)
         options = ["--device=null.monitor", "--format=s16le", f"--rate={self.RATE}", "--channels=1", "--latency-msec=5"]
-        self._recorder = subprocess.Popen(["parec", *options], stdout=subprocess.PIPE)
+        self._process = subprocess.Popen(["parec", *options], stdout=subprocess.PIPE)
         self._chunks, self._arrivals = [], []
         self.start()
 
     def run(self):
-        while chunk := self._recorder.stdout.read(2 * self.CHUNK):
+        while chunk := self._process.stdout.read(2 * self.CHUNK):
             self._chunks.append(chunk)
             self._arrivals.append(time.perf_counter())
 
     def clicks(self):
         """When each began. A chunk can be read late but never early, so those around it correct its time."""
-        self._recorder.kill()
+        self._process.kill()
         self.join()
-        self._recorder.communicate()
+        self._process.communicate()
         loud = np.flatnonzero(np.frombuffer(b"".join(self._chunks[:-1]), np.int16) > 4000)
         origins = self._arrivals - np.arange(1, len(self._arrivals) + 1) * self.CHUNK / self.RATE
         starts = loud[np.diff(loud, prepend=-self.RATE) > self.RATE / 2]
@@ -123,15 +123,15 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
     view.viewport.setFixedSize(960, 720)
     document.puppet = load_puppet()
 
-    samples = np.zeros((SYNC_SECONDS, Ear.RATE), np.float32)
+    samples = np.zeros((SYNC_SECONDS, Recorder.RATE), np.float32)
     samples[1:, :480] = 0.5
     turns = Curve(tuple(Key(half / 2 - 0.001, 60 * (1 - half % 2), "step") for half in range(1, 2 * SYNC_SECONDS)))
     still = VariantCurves.of(Take.resting(Fraction(SYNC_SECONDS), Fraction(50)), {})
-    show(shell, still, samples.ravel(), Ear.RATE, direction=Direction().with_curve("headYaw", turns, "override"))
+    show(shell, still, samples.ravel(), Recorder.RATE, direction=Direction().with_curve("headYaw", turns, "override"))
     while view.viewport.renderer.busy:
         settle()
 
-    pictures, clock, loop, ear = [], [], QEventLoop(), Ear()
+    pictures, clock, loop, recorder = [], [], QEventLoop(), Recorder()
     elapsed = Playback.elapsed
 
     def read_clock(playback):
@@ -148,7 +148,7 @@ def test_sound_and_picture_after_five_minutes(benchmark, qapp, pulse, monkeypatc
     document.events.playing.connect(lambda playing: playing or loop.quit())
     timeline_dock.transport.play()
     benchmark.pedantic(loop.exec)
-    clicks = ear.clicks()
+    clicks = recorder.clicks()
     timeline_dock.transport.close()
     shell.closing.emit()
     shell.close()

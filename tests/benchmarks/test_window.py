@@ -96,7 +96,7 @@ def window(qapp, model, sample):
 
 @pytest.fixture(scope="module")
 def record(write_speech, tmp_path_factory):
-    """Each file is another, so that the model has not heard it."""
+    """Each file differs, so that its encoding is not cached."""
     folder, numbers = tmp_path_factory.mktemp("lines"), itertools.count()
 
     def record(seconds):

@@ -231,7 +231,7 @@ def opened(model):
 
 @pytest.fixture
 def welcome(app, qtbot, model, no_portaudio):
-    """Makes users, each before a window of their own in which nothing is open yet."""
+    """Makes users, each with a window of their own in which nothing is open yet."""
     users = []
 
     def welcome():
@@ -250,21 +250,21 @@ def newcomer(welcome):
 
 
 @pytest.fixture(scope="session")
-def lasting(app, loaded_model):
+def shared_window(app, loaded_model):
     """Setting up a window's renderer takes seconds, so most tests share one. Also holds the project it began with."""
-    lasting = SimpleNamespace(window=opened(loaded_model), project=None)
-    yield lasting
-    shut(lasting.window)
+    shared_window = SimpleNamespace(window=opened(loaded_model), project=None)
+    yield shared_window
+    shut(shared_window.window)
 
 
 @pytest.fixture
-def user(lasting, qtbot, model, no_portaudio):
-    """Sits before the window as it starts: the sample line on the default head."""
-    window, user = lasting.window, User(lasting.window, qtbot)
-    if lasting.project:
+def user(shared_window, qtbot, model, no_portaudio):
+    """A user of the shared window as it starts: the sample line on the default head."""
+    window, user = shared_window.window, User(shared_window.window, qtbot)
+    if shared_window.project:
         window.document.saved = window.document.project
         window.project_controller.new()
-        window.document.begin(lasting.project, lasting.project)
+        window.document.begin(shared_window.project, shared_window.project)
     else:
         window.opener.start([])
     window.mapping.edit.setChecked(False)
@@ -273,7 +273,7 @@ def user(lasting, qtbot, model, no_portaudio):
     window.dock_layout.reset.trigger()
     user.wait()
     assert user.document.variant and user.document.sound and user.document.puppet, user.notice()
-    lasting.project = user.document.project
+    shared_window.project = user.document.project
     user.activate(window)
     user.viewport.setFocus()
     yield user

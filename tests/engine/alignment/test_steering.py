@@ -30,7 +30,7 @@ def frames_of(alignment, *phones):
     return alignment.frames[[sound <= set(phones) for sound in alignment.sounds]]
 
 
-def misheard(speech, frames, phone, share):
+def mislabelled(speech, frames, phone, share):
     wrong = replace(speech, conditioning=speech.conditioning.clone())
     wrong.phones[frames] = (1 - share) * wrong.phones[frames] + share * (np.array(PHONES) == phone)
     return wrong
@@ -46,7 +46,7 @@ def test_the_text_restores_missed_closures_and_removes_a_false_one(performer, sp
     alignment = align(text, speech.phones)
     closures, tongue = frames_of(alignment, *"PBM"), frames_of(alignment, "S", "Z")[:4]
     closures = closures[speech.phones[closures][:, BILABIALS].sum(1) > 0.5]
-    wrong = misheard(misheard(speech, closures, "ZH", 0.9), tongue, "P", 0.6)
+    wrong = mislabelled(mislabelled(speech, closures, "ZH", 0.9), tongue, "P", 0.6)
     before = wrong.phones.copy()
     right = steered(wrong, text)
     assert right.phones[closures][:, BILABIALS].sum(1).mean() > 0.6 and right.phones[tongue][:, BILABIALS].max() < 0.1
@@ -57,7 +57,7 @@ def test_the_text_restores_missed_closures_and_removes_a_false_one(performer, sp
 
 def test_a_closure_that_the_model_is_certain_of_stays(speech, text):
     frames = frames_of(align(text, speech.phones), "S", "Z")[:2]
-    wrong = misheard(speech, frames, "P", 0.9)
+    wrong = mislabelled(speech, frames, "P", 0.9)
     assert steered(wrong, text).phones[frames, PHONES.index("P")].min() > 0.85
 
 
@@ -66,10 +66,10 @@ def test_a_model_that_ignores_the_phones_follows_the_text_too_and_in_a_resample(
     speech = formant.listen(load_recording(sample))
     gap = lip_gap(formant.sample(speech, Draw()).values)
     closure = gap.argmax() + np.arange(-1, 2)
-    told = replace(misheard(speech, closure, "M", 1), transcript=text)
-    generated = generate(formant, told, Draw())
+    with_text = replace(mislabelled(speech, closure, "M", 1), transcript=text)
+    generated = generate(formant, with_text, Draw())
     time = closure[1] / speech.rate
-    again = resample(formant, told, generated, Draw(seed=1), Direction(), time - 0.4, time + 0.4)
+    again = resample(formant, with_text, generated, Draw(seed=1), Direction(), time - 0.4, time + 0.4)
     assert gap[closure].min() > 5 and all(least_gaps(each.take, closure)[0] < 2 for each in (generated, again))
     assert steered(speech, text).transcript == text
 
@@ -105,9 +105,9 @@ def test_other_languages_are_spelt_out(performer, shared, language):
 
 
 def test_a_take_keeps_its_text_when_saved_and_rerecorded(performer, speech, sample, text, tmp_path):
-    told = steered(speech, text)
+    with_text = steered(speech, text)
     line = Line.of(Audio.of(load_recording(sample))).with_new_variant(Draw(), generate(performer, speech, Draw()))
-    line = line.with_new_variant(Draw(), generate(performer, told, Draw()), told.transcript)
+    line = line.with_new_variant(Draw(), generate(performer, with_text, Draw()), with_text.transcript)
     save_project(Project((line,)), tmp_path / "scene.lipwright")
     assert [each.transcript for each in load_project(tmp_path / "scene.lipwright").lines[0].variants] == ["", text]
     assert rerecord(line, line.audio, speech, performer).variants == line.variants
@@ -115,6 +115,6 @@ def test_a_take_keeps_its_text_when_saved_and_rerecorded(performer, speech, samp
     samples, rate = soundfile.read(sample)
     soundfile.write(tmp_path / "late.wav", np.r_[np.zeros(rate), samples], rate)
     late = load_recording(tmp_path / "late.wav")
-    moved = rerecord(line, Audio.of(late), heard := performer.listen(late), performer).variant
+    moved = rerecord(line, Audio.of(late), encoded := performer.listen(late), performer).variant
     assert moved.transcript == text
-    assert np.array_equal(moved.generated.values, generate(performer, steered(heard, text), Draw()).values)
+    assert np.array_equal(moved.generated.values, generate(performer, steered(encoded, text), Draw()).values)

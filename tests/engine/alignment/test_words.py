@@ -67,16 +67,16 @@ def test_only_what_is_spoken_becomes_words(text, spoken):
     ],
 )
 def test_words_that_are_not_in_the_dictionary_as_written_are_found(say, written, spoken):
-    heard, starts = say(spoken)
-    found = align(written, heard).words
+    phones, starts = say(spoken)
+    found = align(written, phones).words
     assert [word.text for word in found] == written.split()
     np.testing.assert_allclose([found[n].start for n in (0, 1, -1)], [starts[n] for n in (0, 1, -1)], atol=4)
     assert found[0].sure and found[-1].sure
 
 
 def test_a_word_that_was_not_said_is_unsure_and_an_ad_lib_is_passed_over(say):
-    heard, starts = say("please bring the yellow basket . well you know my friend . before morning comes")
-    found = align("Please bring the enormous yellow basket before morning comes.", heard).words
+    phones, starts = say("please bring the yellow basket . well you know my friend . before morning comes")
+    found = align("Please bring the enormous yellow basket before morning comes.", phones).words
     assert [word.text for word in found if not word.sure] == ["enormous"]
     np.testing.assert_allclose([word.start for word in found if word.sure], starts[:5] + starts[-3:], atol=3)
     assert found[5].end <= starts[5] - 50
@@ -95,8 +95,8 @@ def test_a_whole_book_is_refused_for_one_line(say, monkeypatch):
 def test_a_long_recording_is_searched_in_pieces_past_a_missing_page(say, prose, monkeypatch):
     monkeypatch.setattr(search, "LARGEST_TABLE", 3_000_000)
     first, missing, last = prose(150), prose(100, seed=1), prose(150, seed=2)
-    heard, starts = say(f"{first} . {prose(60, seed=3)} . {last}")
-    found = align(f"{first} {missing} {last}", heard).words
+    phones, starts = say(f"{first} . {prose(60, seed=3)} . {last}")
+    found = align(f"{first} {missing} {last}", phones).words
     errors = np.subtract([word.start for word in found[:150] + found[-150:]], starts[:150] + starts[-150:])
     assert np.mean(np.abs(errors) <= 4) > 0.98
     assert np.mean([word.sure for word in found[150:250]]) < 0.1

@@ -98,8 +98,8 @@ def test_a_classifier_learns_what_can_be_learned(tmp_path):
         for n, (cue, emotion) in enumerate(zip(features, emotions, strict=True))
     ]
     classifier, figures = fit_classifier(labelled, random)
-    classifier.save(tmp_path / "judge.safetensors")
-    scores = EmotionClassifier.load(tmp_path / "judge.safetensors").scores(6 * np.eye(6))
+    classifier.save(tmp_path / "classifier.safetensors")
+    scores = EmotionClassifier.load(tmp_path / "classifier.safetensors").scores(6 * np.eye(6))
     assert min(figures.values()) > 0.9 and list(scores[:5, :5].argmax(1)) == list(range(5))
     assert scores[5, -1] < 0 < scores[:5, -1].min()
 

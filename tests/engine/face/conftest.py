@@ -46,7 +46,7 @@ def rerig(head):
 
 
 @pytest.fixture(scope="session")
-def strike():
+def pose_with():
     """Poses a puppet with one frame for each dictionary of channels."""
 
     def pose(puppet, *frames):

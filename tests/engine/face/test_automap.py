@@ -181,16 +181,16 @@ def test_with_no_skeleton_the_teeth_turn_with_the_head_or_nothing_does(head, hei
     assert automatic_mapping(replace(head, meshes=tuple(meshes), joints=joints)).joints == expected
 
 
-def test_hair_that_is_not_attached_to_the_head_bone_follows_it(head, head_puppet, strike):
+def test_hair_that_is_not_attached_to_the_head_bone_follows_it(head, head_puppet, pose_with):
     joints = (*head.joints, Joint("wig", None, np.eye(4)))
     meshes = [
         replace(m, joints=np.full_like(m.joints, len(head.joints))) if m.name == "hair" else m for m in head.meshes
     ]
     puppet, hair = Puppet(replace(head, meshes=tuple(meshes), joints=joints)), [m.name for m in meshes].index("hair")
     turned = {"headYaw": 25, "headPitch": -10}
-    movement = head_puppet.head_movement(strike(head_puppet, turned), 0)
+    movement = head_puppet.head_movement(pose_with(head_puppet, turned), 0)
     expected = meshes[hair].vertices @ movement[:3, :3].T + movement[:3, 3]
-    np.testing.assert_allclose(puppet.deform(strike(puppet, turned), 0)[hair], expected, atol=1e-5)
+    np.testing.assert_allclose(puppet.deform(pose_with(puppet, turned), 0)[hair], expected, atol=1e-5)
 
 
 def test_a_loose_part_whose_node_also_holds_the_body_stays_still(head):

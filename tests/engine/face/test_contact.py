@@ -42,8 +42,8 @@ def contact_vertices(head_puppet):
     return [np.square(moves - lip).sum(axis=(1, 2)).argmin() for lip in wanted]
 
 
-def test_lips_meet_where_the_takes_do_and_part_where_they_part(odd_puppet, strike, contact_vertices):
-    poses = strike(odd_puppet, *CLOSED, {"jawOpen": 0.15})
+def test_lips_meet_where_the_takes_do_and_part_where_they_part(odd_puppet, pose_with, contact_vertices):
+    poses = pose_with(odd_puppet, *CLOSED, {"jawOpen": 0.15})
     heights = np.array([np.vstack(odd_puppet.deform(poses, index))[contact_vertices, 1] for index in range(len(poses))])
     gaps = 1000 * (heights[:, 0] - heights[:, 1])
     assert -0.5 < gaps[:-1].min() <= gaps[:-1].max() < 1.5
@@ -52,8 +52,8 @@ def test_lips_meet_where_the_takes_do_and_part_where_they_part(odd_puppet, strik
 
 
 @given(st.dictionaries(st.sampled_from(MOUTH), st.floats(0, 1), max_size=4))
-def test_lips_never_cross_and_weights_stay_in_range(odd_puppet, strike, channels):
-    poses = strike(odd_puppet, channels)
+def test_lips_never_cross_and_weights_stay_in_range(odd_puppet, pose_with, channels):
+    poses = pose_with(odd_puppet, channels)
     modelled_overlap = min(odd_puppet.lip_gap(odd_puppet.rest())[0], 0)
     assert odd_puppet.lip_gap(poses)[0] > modelled_overlap - 0.01
     assert 0 <= poses.weights.min() <= poses.weights.max() <= 1
@@ -68,9 +68,9 @@ def test_no_jitter_is_added(odd_puppet, talking_take):
     assert np.diff(gap, 2).std() < 1.25 * np.diff(lip_gap(take[SHAPES]), 2).std()
 
 
-def test_a_giant_is_calibrated_as_a_person_is(rerig, resized, strike):
+def test_a_giant_is_calibrated_as_a_person_is(rerig, resized, pose_with):
     person = rerig(*RIGS["lips parted at rest"])
-    small, large = (strike(Puppet(rig), *CLOSED).weights for rig in (person, resized(person, 100)))
+    small, large = (pose_with(Puppet(rig), *CLOSED).weights for rig in (person, resized(person, 100)))
     np.testing.assert_allclose(small, large, atol=0.01)
 
 

@@ -90,10 +90,10 @@ def test_joints_with_meaningless_names_are_found_by_their_skin(boned):
     assert [finding.result for finding in puppet.findings] == ["works"] * 4
 
 
-def test_a_mouth_that_was_modelled_open_shuts_by_its_jaw(boned, strike):
+def test_a_mouth_that_was_modelled_open_shuts_by_its_jaw(boned, pose_with):
     puppet = Puppet(boned({"jawOpen": 0.3}))
     assert puppet.lip_gap(puppet.rest())[0] > 8
-    poses = strike(puppet, {}, {"jawOpen": 0.3})
+    poses = pose_with(puppet, {}, {"jawOpen": 0.3})
     assert puppet.lip_gap(poses) == pytest.approx([0.7, 11], abs=2)
     chin = (puppet.deform(poses, 0)[2] - puppet.character.meshes[2].vertices)[:, 1]
     assert chin.max() > 0.006

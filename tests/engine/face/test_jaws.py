@@ -46,16 +46,16 @@ def with_shapes_on_the_skin_alone(rig):
     return replace(rig, meshes=tuple(mesh if mesh.name == "skin" else replace(mesh, shapes={}) for mesh in rig.meshes))
 
 
-def drops(puppet, strike):
+def drops(puppet, pose_with):
     """Measure the lip gap and the drop of the lower teeth at jawOpen 0.3, in millimetres."""
-    poses, teeth = strike(puppet, {"jawOpen": 0.3}), [mesh.name for mesh in puppet.character.meshes].index("teeth")
+    poses, teeth = pose_with(puppet, {"jawOpen": 0.3}), [mesh.name for mesh in puppet.character.meshes].index("teeth")
     fall = puppet.character.meshes[teeth].vertices - puppet.deform(poses, 0)[teeth]
     return puppet.lip_gap(poses)[0], 1000 * fall[:, 1].max()
 
 
-def test_a_jaw_joint_alone_speaks(rerig, hinged, strike):
+def test_a_jaw_joint_alone_speaks(rerig, hinged, pose_with):
     puppet = Puppet(hinged(rerig({}), "Bip01 MJaw"))
-    poses = strike(puppet, {"jawOpen": 0.3}, {"jawOpen": 0.3, "mouthClose": 0.3}, {"mouthFunnel": 0.6})
+    poses = pose_with(puppet, {"jawOpen": 0.3}, {"jawOpen": 0.3, "mouthClose": 0.3}, {"mouthFunnel": 0.6})
     opened, closed, funnelled = puppet.lip_gap(poses)
     assert puppet.mapping.joints["jaw"] == "Bip01 MJaw"
     assert min(opened, funnelled) > 5
@@ -63,18 +63,19 @@ def test_a_jaw_joint_alone_speaks(rerig, hinged, strike):
 
 
 @pytest.mark.parametrize("meshes", [INSIDE, ("skin", *INSIDE)], ids=["teeth on the joint", "skin on it too"])
-def test_teeth_that_no_shape_moves_follow_and_the_lips_open_only_once(rerig, hinged, strike, meshes):
+def test_teeth_that_no_shape_moves_follow_and_the_lips_open_only_once(rerig, hinged, pose_with, meshes):
     puppet = Puppet(hinged(with_shapes_on_the_skin_alone(rerig(JAW_OPEN)), "CC_Base_JawRoot", meshes))
-    assert drops(puppet, strike) == pytest.approx((11, 11), abs=2.5)
+    assert drops(puppet, pose_with) == pytest.approx((11, 11), abs=2.5)
 
 
 def test_a_joint_is_left_alone_where_the_shapes_do_its_work(rerig, hinged):
     assert "jaw" not in Puppet(hinged(rerig(JAW_OPEN), "lowerJaw")).mapping.joints
 
 
-def test_a_mouth_on_two_hinges_with_only_a_corrective_shape(rerig, hinged, strike):
+def test_a_mouth_on_two_hinges_with_only_a_corrective_shape(rerig, hinged, pose_with):
     rig = hinged(rerig({"head_lod0_mesh__jaw_open": {"jawOpen": 0.03}}), "FACIAL_C_Jaw", ["skin"])
-    assert drops(Puppet(hinged(rig, "FACIAL_C_LowerLipRotation", INSIDE)), strike) == pytest.approx((11, 11), abs=2.5)
+    puppet = Puppet(hinged(rig, "FACIAL_C_LowerLipRotation", INSIDE))
+    assert drops(puppet, pose_with) == pytest.approx((11, 11), abs=2.5)
 
 
 def test_hair_that_a_vrm_calls_its_jaw_stays_still(rerig, hinged):

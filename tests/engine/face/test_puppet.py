@@ -74,11 +74,11 @@ def test_one_frame_equals_that_frame_of_a_long_range(head_puppet, make_talking_t
     assert len(head_puppet.pose(take, range(0), RATE)) == 0
 
 
-def test_the_default_head_shows_a_take_as_it_is_unless_the_lips_cross(head_puppet, talking_take, strike):
+def test_the_default_head_shows_a_take_as_it_is_unless_the_lips_cross(head_puppet, talking_take, pose_with):
     names = head_puppet.character.shape_names
     poses = head_puppet.pose(talking_take, range(len(talking_take)), talking_take.rate)
     np.testing.assert_allclose(poses.weights, talking_take[names], atol=1e-6)
-    crossed = strike(head_puppet, {"jawOpen": 0.1, "mouthClose": 0.4}).weights[0]
+    crossed = pose_with(head_puppet, {"jawOpen": 0.1, "mouthClose": 0.4}).weights[0]
     assert lip_gap(crossed[[names.index(name) for name in SHAPES]]) == pytest.approx(0, abs=1e-3)
 
 
@@ -86,15 +86,15 @@ def test_the_default_head_shows_a_take_as_it_is_unless_the_lips_cross(head_puppe
     ("channel", "axis", "towards"),
     [("headYaw", 2, (1, 0, 0)), ("headPitch", 2, (0, 1, 0)), ("headRoll", 1, (-1, 0, 0))],
 )
-def test_the_head_turns_by_the_takes_degrees_and_the_neck_shares_them(head_puppet, strike, channel, axis, towards):
-    poses = strike(head_puppet, {channel: 30})
+def test_the_head_turns_by_the_takes_degrees_and_the_neck_shares_them(head_puppet, pose_with, channel, axis, towards):
+    poses = pose_with(head_puppet, {channel: 30})
     turned = turn_of(head_puppet, poses, "head").apply(np.eye(3)[axis])
     assert turned @ towards == pytest.approx(0.5, abs=0.01)
     neck = poses.rotations[0, poses.joints.index(head_puppet.character.joint_names.index("neck"))]
     assert 5 < np.degrees(Rotation.from_quat(neck).magnitude()) < 15
 
 
-def test_eyeballs_turn_once_whether_by_joints_or_by_shapes(head, strike):
+def test_eyeballs_turn_once_whether_by_joints_or_by_shapes(head, pose_with):
     eye = head.joint_names.index("eyeLeft")
     turn = Rotation.from_euler("y", 30, degrees=True)
 
@@ -104,19 +104,19 @@ def test_eyeballs_turn_once_whether_by_joints_or_by_shapes(head, strike):
 
     for character in (head, replace(head, meshes=tuple(map(with_turning_shape, head.meshes)))):
         puppet = Puppet(character)
-        poses = strike(puppet, {"eyeYawLeft": 30, "eyeLookOutLeft": 1})
+        poses = pose_with(puppet, {"eyeYawLeft": 30, "eyeLookOutLeft": 1})
         np.testing.assert_allclose(turn_of(puppet, poses, "eyeLeft").as_rotvec(degrees=True), (0, 30, 0), atol=0.5)
 
 
-def test_the_tongue_lifts_for_d_and_n(head_puppet, strike):
-    forward = turn_of(head_puppet, strike(head_puppet, {"DD": 0.5, "nn": 0.5}), "tongue").apply((0, 0, 1))
+def test_the_tongue_lifts_for_d_and_n(head_puppet, pose_with):
+    forward = turn_of(head_puppet, pose_with(head_puppet, {"DD": 0.5, "nn": 0.5}), "tongue").apply((0, 0, 1))
     assert forward[1] > 0.3
 
 
-def test_undriven_shapes_keep_the_files_own_weight(rerig, strike):
+def test_undriven_shapes_keep_the_files_own_weight(rerig, pose_with):
     rig = rerig({"jawOpen": {"jawOpen": 1}, "plump": {"cheekPuff": 1}})
     meshes = [replace(m, shapes={n: replace(s, default=0.7) for n, s in m.shapes.items()}) for m in rig.meshes]
-    np.testing.assert_allclose(strike(Puppet(replace(rig, meshes=tuple(meshes))), {}).weights, [[0, 0.7]], atol=0.03)
+    np.testing.assert_allclose(pose_with(Puppet(replace(rig, meshes=tuple(meshes))), {}).weights, [[0, 0.7]], atol=0.03)
 
 
 def test_a_preview_shows_one_channel(head_puppet):

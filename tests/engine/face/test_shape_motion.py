@@ -27,16 +27,16 @@ def test_an_empty_placeholder_does_not_beat_visemes_that_work(rerig):
     assert automatic_mapping(rerig(VOWELS | {"jawOpen": {}, "mouthPucker": {}})).shapes.keys() == {"aa", "oh", "ou"}
 
 
-def test_a_mouth_close_that_lowers_the_jaw_is_not_used(rerig, strike):
+def test_a_mouth_close_that_lowers_the_jaw_is_not_used(rerig, pose_with):
     puppet = Puppet(rerig(JAW | {"mouthClose": {"jawOpen": 1, "mouthClose": 0.95}}))
     assert "mouthClose" not in puppet.mapping.shapes
-    assert strike(puppet, {"jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.05
+    assert pose_with(puppet, {"jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.05
 
 
-def test_contact_does_not_saturate_a_weak_shape_except_in_an_earlier_mapping(rerig, strike):
+def test_contact_does_not_saturate_a_weak_shape_except_in_an_earlier_mapping(rerig, pose_with):
     rig = rerig({"jawOpen": {"jawOpen": 1}, "chin": {"mouthShrugLower": 0.3}}, rest={"jawOpen": 0.1})
     shapes = {"jawOpen": {"jawOpen": 1}, "mouthShrugLower": {"chin": 1}}
-    earlier, now = (strike(Puppet(rig, Mapping(shapes, version=version)), {}).weights[0, 1] for version in (1, 2))
+    earlier, now = (pose_with(Puppet(rig, Mapping(shapes, version=version)), {}).weights[0, 1] for version in (1, 2))
     assert earlier == 1 and now < 0.25
 
 
@@ -45,9 +45,9 @@ def test_a_brow_named_smile_is_passed_over_and_a_closed_smile_preferred(rerig):
     assert automatic_mapping(rerig(VOWELS | smiles)).shapes["mouthSmileLeft"] == {"MTH_SMILE2": 0.5}
 
 
-def test_an_open_mouthed_smile_yields_to_a_closure(rerig, strike):
+def test_an_open_mouthed_smile_yields_to_a_closure(rerig, pose_with):
     puppet = Puppet(rerig(VOWELS | {"smile": SMILE | {"jawOpen": 0.3}}))
-    poses = strike(puppet, {"mouthSmile": 1, "PP": 1}, {"mouthSmile": 1, "jawOpen": 0.3})
+    poses = pose_with(puppet, {"mouthSmile": 1, "PP": 1}, {"mouthSmile": 1, "jawOpen": 0.3})
     assert puppet.lip_gap(poses)[0] < 1.5
     assert poses.weights[1, -1] == 1
 
@@ -114,18 +114,18 @@ def test_a_jaw_that_drops_with_the_lips_together_is_helped_by_the_shape_that_par
     assert puppet.speaks
 
 
-def test_an_aa_that_hardly_opens_gives_way_to_another_vowel(rerig, strike):
+def test_an_aa_that_hardly_opens_gives_way_to_another_vowel(rerig, pose_with):
     puppet = Puppet(rerig(VOWELS | {"A": {"mouthStretchLeft": 0.1, "mouthStretchRight": 0.1}, "E": {"jawOpen": 0.3}}))
     assert puppet.mapping.shapes["aa"] == {"E": 1}
-    assert puppet.lip_gap(strike(puppet, {"aa": 1, "jawOpen": 0.4}))[0] > 8
+    assert puppet.lip_gap(pose_with(puppet, {"aa": 1, "jawOpen": 0.4}))[0] > 8
 
 
-def test_lips_are_found_under_an_opening_that_is_deeper_than_the_chin(rerig, strike):
+def test_lips_are_found_under_an_opening_that_is_deeper_than_the_chin(rerig, pose_with):
     rig = rerig({"jawOpen": {"jawOpen": 1}, "closed": {"mouthClose": 1}})
     skin = rig.meshes[0]
     lip = skin.shapes["closed"]
     puppet = Puppet(replace(rig, meshes=(replace(skin, shapes={"jawOpen": replace(lip, offsets=-2 * lip.offsets)}),)))
-    assert strike(puppet, {}).weights.max() < 0.05
+    assert pose_with(puppet, {}).weights.max() < 0.05
     assert results(puppet)["open"] == results(puppet)["close"] == "works"
 
 
@@ -162,15 +162,15 @@ def test_a_shape_for_each_corner_makes_an_even_pucker(rerig):
     )
 
 
-def test_vowels_that_open_very_far_still_close_on_a_light_closure(rerig, strike):
+def test_vowels_that_open_very_far_still_close_on_a_light_closure(rerig, pose_with):
     puppet = Puppet(rerig({"A": {"jawOpen": 1}, "I": {"jawOpen": 0.8}, "U": {"jawOpen": 0.8}}))
-    assert puppet.lip_gap(strike(puppet, {"jawOpen": 0.03, "ih": 1, "sil": 0}))[0] < 2
+    assert puppet.lip_gap(pose_with(puppet, {"jawOpen": 0.03, "ih": 1, "sil": 0}))[0] < 2
 
 
-def test_a_wide_o_that_stands_in_for_a_pucker_does_not_gape(rerig, strike):
+def test_a_wide_o_that_stands_in_for_a_pucker_does_not_gape(rerig, pose_with):
     puppet = Puppet(rerig({"jawOpen": {"jawOpen": 1}, "Key 2": {"jawOpen": 0.5, "mouthPucker": 1}}))
     assert "Key 2" in puppet.mapping.shapes["mouthPucker"]
-    assert puppet.lip_gap(strike(puppet, {"mouthPucker": 1, "jawOpen": 0.2}))[0] < 17
+    assert puppet.lip_gap(pose_with(puppet, {"mouthPucker": 1, "jawOpen": 0.2}))[0] < 17
 
 
 def test_a_slider_for_a_longer_chin_is_not_added_to_a_shape_that_opens_the_jaw(rerig):

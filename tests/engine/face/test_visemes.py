@@ -31,12 +31,12 @@ def vowels(rerig):
         ({"jawOpen": 0.1, "mouthPucker": 0.8}, "U"),
     ],
 )
-def test_the_ear_picks_the_vowel_or_else_the_lips_do(vowels, strike, channels, shape):
-    assert vowels.character.shape_names[strike(vowels, channels).weights.argmax()] == shape
+def test_the_predicted_viseme_picks_the_vowel_or_else_the_lips_do(vowels, pose_with, channels, shape):
+    assert vowels.character.shape_names[pose_with(vowels, channels).weights.argmax()] == shape
 
 
-def test_the_takes_mouth_sets_how_far_it_opens(vowels, strike):
-    poses = strike(vowels, *({"aa": 1, "jawOpen": jaw} for jaw in (0, 0.1, 0.2, 0.4)))
+def test_the_takes_mouth_sets_how_far_it_opens(vowels, pose_with):
+    poses = pose_with(vowels, *({"aa": 1, "jawOpen": jaw} for jaw in (0, 0.1, 0.2, 0.4)))
     gaps = vowels.lip_gap(poses)
     assert abs(gaps[0]) < 1
     assert (np.diff(gaps) > 1).all()
@@ -54,28 +54,28 @@ def test_one_vowel_gives_way_to_the_next_gradually_and_on_time(vowels):
     assert np.flatnonzero(coming > leaving)[0] == 30
 
 
-def test_closed_lips_win_over_a_vowel_still_predicted(vowels, strike):
-    assert strike(vowels, {"aa": 0.6, "PP": 0.4, "jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.01
+def test_closed_lips_win_over_a_vowel_still_predicted(vowels, pose_with):
+    assert pose_with(vowels, {"aa": 0.6, "PP": 0.4, "jawOpen": 0.3, "mouthClose": 0.3}).weights.max() < 0.01
 
 
-def test_a_pp_shape_that_crosses_the_lips_is_held_back(rerig, strike):
+def test_a_pp_shape_that_crosses_the_lips_is_held_back(rerig, pose_with):
     puppet = Puppet(rerig(VOWELS | {"PP": {"mouthClose": 0.2}}))
-    assert puppet.lip_gap(strike(puppet, {"PP": 1}))[0] == pytest.approx(0, abs=1)
+    assert puppet.lip_gap(pose_with(puppet, {"PP": 1}))[0] == pytest.approx(0, abs=1)
 
 
-def test_a_wide_jaw_shows_though_a_narrow_viseme_is_predicted(vowels, strike):
-    spoken, forced = vowels.lip_gap(strike(vowels, {"ih": 1, "jawOpen": 0.15}, {"ih": 1, "jawOpen": 0.7}))
+def test_a_wide_jaw_shows_though_a_narrow_viseme_is_predicted(vowels, pose_with):
+    spoken, forced = vowels.lip_gap(pose_with(vowels, {"ih": 1, "jawOpen": 0.15}, {"ih": 1, "jawOpen": 0.7}))
     assert forced > 2.5 * spoken
 
 
-def test_the_tongue_of_th_stands_in_for_no_other_consonant(rerig, strike):
+def test_the_tongue_of_th_stands_in_for_no_other_consonant(rerig, pose_with):
     puppet = Puppet(rerig(VOWELS | {"TH": {"tongueOut": 0.5}, "DD": {"jawOpen": 0.1}}))
-    assert puppet.character.shape_names[strike(puppet, {"nn": 1, "jawOpen": 0.1}).weights.argmax()] == "DD"
+    assert puppet.character.shape_names[pose_with(puppet, {"nn": 1, "jawOpen": 0.1}).weights.argmax()] == "DD"
 
 
-def test_each_syllable_reads_however_loud_and_one_shape_leads(vowels, strike):
+def test_each_syllable_reads_however_loud_and_one_shape_leads(vowels, pose_with):
     frames = [{"ih": 0.6, "E": 0.25, "aa": 0.15, "jawOpen": jaw} for jaw in (0.1, 0.2, 0.3, 0.4, 0.5)]
-    poses = strike(vowels, *frames)
+    poses = pose_with(vowels, *frames)
     assert np.diff(vowels.lip_gap(poses)).min() > 1
     assert np.diff(vowels.lip_gap(poses)[:3]) == pytest.approx([3.45, 3.45], abs=0.3)
     assert poses.weights[0].max() > 0.85 * poses.weights[0].sum()

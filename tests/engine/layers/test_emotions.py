@@ -22,7 +22,7 @@ def test_any_two_mean_faces_lie_apart(generated):
 
 
 @given(st.dictionaries(st.sampled_from(EMOTIONS), st.floats(0, 1) | st.just(1.0)))
-def test_no_mix_spoils_a_closure_or_a_narrow_vowel(make_sampled, mix):
+def test_no_mix_opens_a_closure_or_shuts_a_narrow_vowel(make_sampled, mix):
     take = make_sampled(5)
     generated = add_idle_motion(take.with_curves({"jawOpen": 0.3 * take["jawOpen"], "mouthFunnel": 0}))
     plain, emotional = (lip_gap(with_emotions(generated, **emotions)[SHAPES]) for emotions in ({}, mix))

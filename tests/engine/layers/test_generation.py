@@ -67,11 +67,11 @@ def test_only_the_part_changes_and_its_joins_do_not_jerk(performer, speech, vari
 def test_a_pinned_pose_is_held_in_a_range_and_in_a_new_variant(performer, speech, variant):
     direction = PLAIN.with_value("blink_rate", 0).with_event(variant.pin(1.5)).with_event(variant.pin(1.6))
     draw = Draw(performer.styles[-1].name, seed=3)
-    stranger = generate(performer, speech, draw)
+    unpinned = generate(performer, speech, draw)
     pinned = Performance(variant, direction).baked().values
     for other in (
         resample(performer, speech, variant, draw, direction, 0.5, 2.5),
-        resample(performer, speech, stranger, draw, direction, 0.5, 2.5),
+        resample(performer, speech, unpinned, draw, direction, 0.5, 2.5),
         generate(performer, speech, draw, direction),
     ):
         values = Performance(other, direction).baked().values

@@ -15,14 +15,14 @@ from lipwright.engine.layers.prosody import Prosody
 from lipwright.engine.training.evaluation.motion import with_pitch
 
 
-def alive(take, **draw):
+def with_idle(take, **draw):
     return Performance(add_idle_motion(take, **draw), Direction()).baked()
 
 
 @pytest.mark.parametrize("seconds", ["0.01", "0.1", "30"])
 def test_silence_leaves_the_lips_at_rest(seconds):
     rest = Take.resting(Fraction(seconds), Fraction(50))
-    take = alive(rest)
+    take = with_idle(rest)
     for measure in (lip_gap, lip_width):
         assert measure(take[SHAPES]) == pytest.approx(measure(rest[SHAPES]), abs=0.1)
 
@@ -56,25 +56,27 @@ def test_the_head_and_the_brows_follow_the_voice_as_peoples_do(make_sampled, cur
     """
     take = make_sampled(900)
     pitch = 3 * np.sin(2 * take.times) + 2 * np.sin(5.3 * take.times)
-    deaf, hearing = (with_pitch(curve(alive(take, pitch=given)), Prosody.of(take, pitch)) for given in (None, pitch))
-    assert abs(deaf) < least < hearing < most
+    unpitched, pitched = (
+        with_pitch(curve(with_idle(take, pitch=given)), Prosody.of(take, pitch)) for given in (None, pitch)
+    )
+    assert abs(unpitched) < least < pitched < most
 
 
-def test_effort_quickens_the_head(make_sampled):
+def test_effort_speeds_up_the_head(make_sampled):
     takes = (make_sampled(30).with_curves({"effort": effort}) for effort in (-0.8, 0, 1))
-    whisper, calm, shout = (motion_statistics(alive(take)).speed for take in takes)
+    whisper, calm, shout = (motion_statistics(with_idle(take)).speed for take in takes)
     assert 1.2 * whisper < calm < shout / 1.2
 
 
 def test_a_shouter_faces_the_listener(make_sampled):
-    calm, shout = (alive(make_sampled(300).with_curves({"effort": effort})) for effort in (0, 1))
+    calm, shout = (with_idle(make_sampled(300).with_curves({"effort": effort})) for effort in (0, 1))
     assert np.percentile(np.abs(shout["headYaw"]), 95) < np.percentile(np.abs(calm["headYaw"]), 95)
     assert shout["headPitch"].std() > 1.2 * calm["headPitch"].std()
 
 
 def test_lines_at_one_seed_differ_in_their_motion_and_their_saccades(make_sampled):
     whole = make_sampled(12)
-    lines = [alive(Take(whole.values[first : first + 150], whole.rate, Fraction(3))) for first in range(0, 440, 37)]
+    lines = [with_idle(Take(whole.values[first : first + 150], whole.rate, Fraction(3))) for first in range(0, 440, 37)]
     speeds = [motion_statistics(line).speed for line in lines]
     assert max(speeds) > 2 * min(speeds)
     jumps = np.array([np.abs(np.diff(line["eyeYawLeft"] + line["headYaw"])) > 0.4 for line in lines])
@@ -83,14 +85,14 @@ def test_lines_at_one_seed_differ_in_their_motion_and_their_saccades(make_sample
 
 @pytest.mark.parametrize("habit", ["yaw", "pitch", "roll", "brows", "gaze", "blinks"])
 def test_a_habit_scales_its_own_motion(make_sampled, habit):
-    takes = (alive(make_sampled(60), habits=Habits.of({habit: factor})) for factor in (0.5, 2))
+    takes = (with_idle(make_sampled(60), habits=Habits.of({habit: factor})) for factor in (0.5, 2))
     less, more = (getattr(motion_statistics(take), habit) for take in takes)
     assert more > 1.5 * less
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_even_a_second_of_speech_moves_the_upper_face(make_sampled, seed):
-    take = alive(make_sampled(1), seed=seed)
+    take = with_idle(make_sampled(1), seed=seed)
     assert np.ptp(take[("browInnerUp", "browDownLeft")], axis=0).max() > 0.04
     assert np.ptp(take[HEAD], axis=0).max() > 1
     assert np.ptp(take[GAZE], axis=0).max() > 1
@@ -98,7 +100,7 @@ def test_even_a_second_of_speech_moves_the_upper_face(make_sampled, seed):
 
 def test_seeds_differ_by_the_variation(make_sampled):
     def apart(variation):
-        one, other = (alive(make_sampled(20), seed=seed, variation=variation) for seed in (1, 2))
+        one, other = (with_idle(make_sampled(20), seed=seed, variation=variation) for seed in (1, 2))
         return np.abs(one.values - other.values).mean()
 
     assert 0 == apart(0) < apart(0.3) < apart(1) / 2 < apart(3) / 2
@@ -107,7 +109,7 @@ def test_seeds_differ_by_the_variation(make_sampled):
 def test_the_head_nods_on_stresses(make_sampled):
     take = make_sampled(900)
     loud = np.abs((take.times + 1) % 5 - 3) < 0.25
-    pitch = alive(take.with_curves({"loudness": take["loudness"] * np.where(loud, 1, 0.4)}))["headPitch"]
+    pitch = with_idle(take.with_curves({"loudness": take["loudness"] * np.where(loud, 1, 0.4)}))["headPitch"]
     assert pitch[100::250].mean() < pitch[50::250].mean() - 1
 
 
@@ -165,13 +167,13 @@ def test_the_mouths_corners_come_and_go_and_keep_the_gap(make_sampled):
 def test_consonants_reach_the_teeth_and_keep_the_gap(viseme, shape):
     take = Take.resting(Fraction(1), Fraction(50))
     take = take.with_curves({"sil": 0, viseme: 1, "jawOpen": 0.07 + 0.1 * take.times, "mouthFunnel": 0.1})
-    assert alive(take)[shape].min() >= 0.5
-    assert lip_gap(alive(take)[SHAPES]) == pytest.approx(lip_gap(take[SHAPES]), abs=1e-3)
+    assert with_idle(take)[shape].min() >= 0.5
+    assert lip_gap(with_idle(take)[SHAPES]) == pytest.approx(lip_gap(take[SHAPES]), abs=1e-3)
 
 
 def test_the_tongue_shows_less_in_a_weak_syllable():
     take = Take.resting(Fraction(1), Fraction(50))
     th = np.abs(take.times - 0.51) < 0.04
     take = take.with_curves({"sil": 0, "TH": th, "aa": ~th, "jawOpen": 0.2})
-    weak, stressed = (alive(take.with_curves({"loudness": level}))["tongueOut"].max() for level in (0.3, 1))
+    weak, stressed = (with_idle(take.with_curves({"loudness": level}))["tongueOut"].max() for level in (0.3, 1))
     assert 0 < weak < 0.8 * stressed

@@ -103,9 +103,9 @@ def test_a_fixed_head_stays_at_its_angles_and_still_blinks(generated):
 
 
 def test_keyed_effort_adds_to_the_predicted_effort(generated):
-    heard = VariantCurves.of(generated.take, {"speaking": generated["speaking"], "effort": np.full(500, -0.4)})
+    predicted = VariantCurves.of(generated.take, {"speaking": generated["speaking"], "effort": np.full(500, -0.4)})
     direction = PLAIN.with_key("effort", 1, -1).with_key("effort", 2, 1)
-    calm, take = baked(heard, PLAIN), baked(heard, direction)
+    calm, take = baked(predicted, PLAIN), baked(predicted, direction)
     assert (calm[MOUTH] == baked(generated, PLAIN)[MOUTH]).all()
     assert take["effort"][[50, 100]] == pytest.approx([-1.4, 0.6])
     assert (lip_gap(take.values) / lip_gap(calm.values))[[50, 100]] == pytest.approx([0.6, 1.8], abs=0.05)

@@ -58,7 +58,7 @@ def test_a_style_acts_on_the_next_frames(performer, sample):
     assert shown[0][0] == shown[1][0] and np.abs(shown[0] - shown[1]).max() > 0.3
 
 
-def test_idle_life_goes_on_smoothly_as_time_starts_again(make_talking_take):
+def test_idle_motion_goes_on_smoothly_as_time_starts_again(make_talking_take):
     speech, plan, shown = make_talking_take(70), Plan(), []
     for frames in range(BUFFER - 1100, BUFFER + 100, 4):
         plan.revise(Take(speech.values[frames - 24 : frames], RATE, 24 / RATE), frames, Draw())
@@ -72,7 +72,7 @@ def test_idle_life_goes_on_smoothly_as_time_starts_again(make_talking_take):
     assert np.abs(np.diff(shown[:, COLUMN["eyeYawLeft"]])).max() > 0.5
 
 
-def test_the_effort_that_is_heard_reaches_the_face(make_talking_take):
+def test_the_predicted_effort_reaches_the_face(make_talking_take):
     whisper, plan = make_talking_take(0.48).with_curves({"effort": -0.8}), Plan()
     plan.revise(whisper, 24, Draw())
     assert row(plan.show(0.4))[COLUMN["effort"]] == pytest.approx(-0.8)

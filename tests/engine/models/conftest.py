@@ -20,9 +20,9 @@ def wav2vec2():
 
 
 @pytest.fixture(scope="session")
-def hear(performer):
-    def hear(samples, performer=performer):
+def encode(performer):
+    def encode(samples, performer=performer):
         duration = Fraction(len(samples), SAMPLE_RATE)
         return performer.listen(Recording(Path(), None, np.asarray(samples, np.float32), duration))
 
-    return hear
+    return encode

@@ -26,8 +26,8 @@ def formant():
 
 
 @pytest.fixture(scope="module")
-def heard(hear, line, formant):
-    return hear(line, formant)
+def encoded(encode, line, formant):
+    return encode(line, formant)
 
 
 def one_window(network, sound, state):
@@ -67,47 +67,47 @@ def test_a_tone_correlates_with_itself_a_period_later_and_silence_is_zero():
     assert torch.allclose(ENCODER.columns(torch.zeros(1, SPAN), STEP), torch.zeros(LAGS), atol=1e-5)
 
 
-def test_the_lips_follow_those_of_the_model_that_taught_it(formant, heard, performer, hear, line):
-    ours, theirs = formant.sample(heard, Draw()), performer.sample(hear(line, performer), Draw(variation=0))
+def test_the_lips_follow_those_of_the_model_that_taught_it(formant, encoded, performer, encode, line):
+    ours, theirs = formant.sample(encoded, Draw()), performer.sample(encode(line, performer), Draw(variation=0))
     assert np.corrcoef(lip_gap(ours[SHAPES]), lip_gap(theirs[SHAPES]))[0, 1] > 0.8
     assert np.corrcoef(ours["PP"], theirs["PP"])[0, 1] > 0.6
     assert np.allclose(ours["loudness"], theirs["loudness"], atol=0.01)
 
 
 @pytest.mark.parametrize("level", [0, 0.03])
-def test_the_mouth_rests_shut_in_silence_and_hiss(formant, hear, level):
+def test_the_mouth_rests_shut_in_silence_and_hiss(formant, encode, level):
     sound = level * np.random.default_rng(0).standard_normal(2 * SAMPLE_RATE)
-    gap = lip_gap(formant.sample(hear(sound, formant), Draw())[SHAPES])
+    gap = lip_gap(formant.sample(encode(sound, formant), Draw())[SHAPES])
     assert np.ptp(gap) < 0.1
     assert gap.max() < 2
 
 
-def test_pieces_join_without_a_seam(formant, heard, monkeypatch):
-    whole = formant.sample(heard, Draw())
+def test_pieces_join_without_a_seam(formant, encoded, monkeypatch):
+    whole = formant.sample(encoded, Draw())
     monkeypatch.setattr("lipwright.engine.models.formant.model.PIECE", 70)
-    assert np.abs(formant.sample(heard, Draw()).values - whole.values).max() < 2e-3
+    assert np.abs(formant.sample(encoded, Draw()).values - whole.values).max() < 2e-3
 
 
-def test_a_seed_repeats_and_another_differs_a_little(formant, heard):
-    first, again, other = (lip_gap(formant.sample(heard, Draw(seed=seed))[SHAPES]) for seed in (0, 0, 1))
+def test_a_seed_repeats_and_another_differs_a_little(formant, encoded):
+    first, again, other = (lip_gap(formant.sample(encoded, Draw(seed=seed))[SHAPES]) for seed in (0, 0, 1))
     assert np.array_equal(first, again)
     assert 0.02 < np.abs(first - other).mean() < 1
 
 
-def test_a_range_takes_another_state_and_the_rest_stays(formant, heard):
-    calm = generate(formant, heard, Draw())
-    changed = resample(formant, heard, calm, Draw("amazed"), Direction(), 1, 2)
+def test_a_range_takes_another_state_and_the_rest_stays(formant, encoded):
+    calm = generate(formant, encoded, Draw())
+    changed = resample(formant, encoded, calm, Draw("amazed"), Direction(), 1, 2)
     assert np.array_equal(changed.values[:50], calm.values[:50])
     assert np.array_equal(changed.values[100:], calm.values[100:])
     assert changed["eyeWideLeft"][65:85].min() > calm["eyeWideLeft"][65:85].max() + 0.3
 
 
-def test_a_slider_does_not_add_again_the_emotion_that_a_state_has(formant, heard):
+def test_a_slider_does_not_add_again_the_emotion_that_a_state_has(formant, encoded):
     def eyes(generated, amount):
         direction = Direction().with_emotions({"amazement": amount}).with_value("blink_rate", 0)  # It blinks less.
         return Performance(generated, direction).baked()["eyeWideLeft"].mean()
 
-    calm, amazed = (generate(formant, heard, Draw(style)) for style in ("natural", "amazed"))
+    calm, amazed = (generate(formant, encoded, Draw(style)) for style in ("natural", "amazed"))
     assert eyes(calm, 0.5) > eyes(calm, 0) + 0.2
     assert eyes(amazed, 0.5) == pytest.approx(eyes(amazed, 0), abs=0.02)
     amazed["emoted"][:] = 0

@@ -26,7 +26,7 @@ def mouth(take):
     return MouthCurves(take[SHAPES], gap(take), 50)
 
 
-def test_lips_meet_on_what_is_heard_as_a_closure_and_part_on_open_vowels(performer, speech):
+def test_lips_meet_on_a_predicted_closure_and_part_on_open_vowels(performer, speech):
     take = performer.perform(speech)
     assert (take["PP"] > 0.8).sum() > 5
     assert np.median(gap(take)[take["PP"] > 0.8]) < 2
@@ -45,14 +45,14 @@ def test_weights_are_in_range_and_lips_do_not_cross(performer, speech, variation
         assert np.allclose(take[VISEMES].sum(1), 1, atol=1e-4)
 
 
-def test_a_seed_repeats_exactly_and_another_differs(performer, speech, hear, line):
-    first, again, other = performer.perform(speech), performer.perform(hear(line)), performer.perform(speech, seed=1)
+def test_a_seed_repeats_exactly_and_another_differs(performer, speech, encode, line):
+    first, again, other = performer.perform(speech), performer.perform(encode(line)), performer.perform(speech, seed=1)
     assert np.array_equal(first.values, again.values)
     assert apart(mouth(first), mouth(other)) > 0.3
     assert np.abs(first[HEAD] - other[HEAD]).mean() > 0.3
 
 
-def test_no_variation_leaves_the_seed_no_say(performer, speech):
+def test_with_no_variation_the_seed_makes_no_difference(performer, speech):
     one, other = (performer.sample(speech, Draw(seed=seed, variation=0)) for seed in (0, 1))
     assert np.allclose(one.values, other.values, atol=1e-5)
 
@@ -72,15 +72,15 @@ def test_any_number_of_steps_says_the_same_line(performer, speech, steps):
 @pytest.mark.parametrize(
     ("name", "samples"), list(probes.voiceless([])), ids=lambda value: value if isinstance(value, str) else ""
 )
-def test_the_mouth_rests_without_a_voice(name, samples, performer, hear, line):
-    assert np.ptp(gap(performer.perform(hear(samples[: 3 * SAMPLE_RATE])))) < 1.5
-    after_speech = gap(performer.perform(hear(np.concatenate([line, samples[: 3 * SAMPLE_RATE]]))))
+def test_the_mouth_rests_without_a_voice(name, samples, performer, encode, line):
+    assert np.ptp(gap(performer.perform(encode(samples[: 3 * SAMPLE_RATE])))) < 1.5
+    after_speech = gap(performer.perform(encode(np.concatenate([line, samples[: 3 * SAMPLE_RATE]]))))
     assert np.ptp(after_speech[-125:]) < 1.5
 
 
 @pytest.mark.parametrize("length", [1, 160, 1600])
-def test_the_shortest_sounds_give_a_take(length, performer, hear, line):
-    take = performer.perform(hear(line[20_000 : 20_000 + length]))
+def test_the_shortest_sounds_give_a_take(length, performer, encode, line):
+    take = performer.perform(encode(line[20_000 : 20_000 + length]))
     assert len(take) == -(-length // 320)
     assert np.isfinite(take.values).all()
 
@@ -97,16 +97,16 @@ def test_styles_in_one_batch_are_those_drawn_alone(performer, speech):
         assert np.allclose(take.values, performer.sample(speech, Draw(style, 4)).values, atol=1e-4)
 
 
-def test_both_diffusion_models_say_the_same_line(wav2vec2, performer, speech, hear, line):
-    ours, theirs = gap(wav2vec2.perform(hear(line, wav2vec2))), gap(performer.perform(speech))
+def test_both_diffusion_models_say_the_same_line(wav2vec2, performer, speech, encode, line):
+    ours, theirs = gap(wav2vec2.perform(encode(line, wav2vec2))), gap(performer.perform(speech))
     assert np.corrcoef(ours, theirs)[0, 1] > 0.75
 
 
-def test_int8_does_not_move_the_lips(performer, speech, hear, line, monkeypatch):
+def test_int8_does_not_move_the_lips(performer, speech, encode, line, monkeypatch):
     """This also fails if the shipped graph was exported from other weights."""
     monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
     exact = Performer(device="cpu")
-    difference = gap(performer.sample(speech, Draw())) - gap(exact.sample(hear(line, exact), Draw()))
+    difference = gap(performer.sample(speech, Draw())) - gap(exact.sample(encode(line, exact), Draw()))
     assert 0 < np.abs(difference).mean() < 0.1
 
 
@@ -123,20 +123,20 @@ def test_with_no_network_the_default_performs_and_wav2vec2_says_why_it_cannot(mo
 
 
 @pytest.mark.parametrize("model", ["performer", "wav2vec2"])
-def test_the_encoders_windows_leave_no_seam(model, request, hear, line, monkeypatch):
+def test_the_encoders_windows_leave_no_seam(model, request, encode, line, monkeypatch):
     """Both encoders know a frame's place in their window, so two halves differ a little from the whole."""
     performer = request.getfixturevalue(model)
-    whole = gap(performer.sample(hear(line, performer), Draw(variation=0)))
+    whole = gap(performer.sample(encode(line, performer), Draw(variation=0)))
     monkeypatch.setattr("lipwright.engine.models.speech.WINDOW", len(whole))
-    change = gap(performer.sample(hear(line, performer), Draw(variation=0))) - whole
+    change = gap(performer.sample(encode(line, performer), Draw(variation=0))) - whole
     assert 0 < np.abs(change).mean() < 0.4
     join = change[len(whole) // 2 - 5 : len(whole) // 2 + 5]
     assert np.abs(join).max() < 1 and np.abs(np.diff(join)).max() < 1
 
 
-def test_a_quiet_line_after_a_loud_one_is_spoken_as_fully(performer, hear, line):
+def test_a_quiet_line_after_a_loud_one_is_spoken_as_fully(performer, encode, line):
     line = np.pad(line[: len(line) // 640 * 640], (0, 9600))  # Lips stay apart through a shorter pause.
-    loud, quiet = np.split(gap(performer.sample(hear(np.concatenate([line, line / 30])), Draw(variation=0))), 2)
+    loud, quiet = np.split(gap(performer.sample(encode(np.concatenate([line, line / 30])), Draw(variation=0))), 2)
     assert np.corrcoef(loud, quiet)[0, 1] > 0.95
     assert quiet.mean() == pytest.approx(loud.mean(), rel=0.1)
 
@@ -185,18 +185,18 @@ def on_a_failing_gpu(device, error):
     ("device", "error"),
     [("cuda", torch.OutOfMemoryError("CUDA out of memory")), ("auto", RuntimeError("no kernel image is available"))],
 )
-def test_a_gpu_that_fails_hands_over_to_the_cpu(speech, hear, line, device, error):
+def test_a_gpu_that_fails_hands_over_to_the_cpu(speech, encode, line, device, error):
     failing = on_a_failing_gpu(device, error)
-    assert torch.equal(hear(line, failing).conditioning, speech.conditioning)
+    assert torch.equal(encode(line, failing).conditioning, speech.conditioning)
     assert failing.device == "cpu"
 
 
-def test_a_gpu_that_was_asked_for_and_cannot_run_gets_a_sentence(hear, line):
+def test_a_gpu_that_was_asked_for_and_cannot_run_gets_a_sentence(encode, line):
     with pytest.raises(LipwrightError, match=r"'cuda' failed .no kernel image"):
-        hear(line, on_a_failing_gpu("cuda", RuntimeError("no kernel image\nCompile with...")))
+        encode(line, on_a_failing_gpu("cuda", RuntimeError("no kernel image\nCompile with...")))
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs an NVIDIA GPU")
-def test_cuda_says_what_the_cpu_says(performer, speech, hear, line):
+def test_cuda_says_what_the_cpu_says(performer, speech, encode, line):
     on_gpu = Performer(device="cuda")
-    assert np.abs(gap(on_gpu.perform(hear(line, on_gpu))) - gap(performer.perform(speech))).mean() < 0.2
+    assert np.abs(gap(on_gpu.perform(encode(line, on_gpu))) - gap(performer.perform(speech))).mean() < 0.2

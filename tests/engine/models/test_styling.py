@@ -30,7 +30,7 @@ from lipwright.engine.training.evaluation.paper import reference_accuracy
 
 
 @pytest.fixture(scope="module")
-def acted(performer, speech):
+def captured(performer, speech):
     """A speaker with a wide jaw and a pout, who also keeps their head moving."""
     take = performer.sample(speech, Draw(variation=0))
     pout = take["mouthPucker"] + 0.3 * np.minimum(take["jawOpen"] * 10, 1)
@@ -50,32 +50,32 @@ def fitted(performer, sample, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def ann(fitted, acted):
-    return fitted(acted)
+def ann(fitted, captured):
+    return fitted(captured)
 
 
-def error(performer, speech, style, acted):
+def error(performer, speech, style, captured):
     ours = performer.sample(speech, Draw(style, variation=0))
-    return reference_accuracy([(ours[SHAPES], acted[SHAPES])])["LVE, code"]
+    return reference_accuracy([(ours[SHAPES], captured[SHAPES])])["LVE, code"]
 
 
-def test_a_fitted_style_comes_nearer_to_its_speaker(performer, speech, ann, acted):
-    assert error(performer, speech, ann, acted) < 0.4 * error(performer, speech, None, acted)
+def test_a_fitted_style_comes_nearer_to_its_speaker(performer, speech, ann, captured):
+    assert error(performer, speech, ann, captured) < 0.4 * error(performer, speech, None, captured)
 
 
 @pytest.mark.parametrize("late", [-40, 135])
-def test_a_take_is_brought_into_step_with_its_sound(performer, speech, fitted, acted, late):
-    values = acted.values[np.arange(-late, len(acted)).clip(0)]
-    style = fitted(Take(values, acted.rate, len(values) / acted.rate))
-    assert error(performer, speech, style, acted) < 0.5 * error(performer, speech, None, acted)
+def test_a_take_is_brought_into_step_with_its_sound(performer, speech, fitted, captured, late):
+    values = captured.values[np.arange(-late, len(captured)).clip(0)]
+    style = fitted(Take(values, captured.rate, len(values) / captured.rate))
+    assert error(performer, speech, style, captured) < 0.5 * error(performer, speech, None, captured)
 
 
-def test_a_take_that_freezes_is_not_learned_from_meanwhile(performer, speech, fitted, acted):
-    values, widest = acted.values.copy(), int(acted["jawOpen"][:150].argmax())
+def test_a_take_that_freezes_is_not_learned_from_meanwhile(performer, speech, fitted, captured):
+    values, widest = captured.values.copy(), int(captured["jawOpen"][:150].argmax())
     values[widest : widest + 70] = values[widest]
-    style = fitted(replace(acted, values=values))
+    style = fitted(replace(captured, values=values))
     assert np.isnan(style.contents.clips[0].weights[widest + 3 : widest + 67]).all()
-    assert error(performer, speech, style, acted) < 0.5 * error(performer, speech, None, acted)
+    assert error(performer, speech, style, captured) < 0.5 * error(performer, speech, None, captured)
 
 
 def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
@@ -87,30 +87,30 @@ def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
     assert not example.seen[:10].any() and not example.seen[58:100].any()
 
 
-def test_a_face_that_says_nothing_is_refused(fitted, acted):
+def test_a_face_that_says_nothing_is_refused(fitted, captured):
     with pytest.raises(LipwrightError, match="do not follow"):
-        fitted(Take.resting(acted.duration, acted.rate).with_curves({"headYaw": acted["headYaw"]}))
+        fitted(Take.resting(captured.duration, captured.rate).with_curves({"headYaw": captured["headYaw"]}))
 
 
 @given(st.integers(0, 1000))
-def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(performer, speech, acted, seed):
-    weights, change = acted[SHAPES] / 1.4, np.random.default_rng(seed).normal(0, 0.15, (FEATURES, len(MOVES)))
+def test_whatever_is_fitted_lips_meet_vowels_show_and_silence_rests(performer, speech, captured, seed):
+    weights, change = captured[SHAPES] / 1.4, np.random.default_rng(seed).normal(0, 0.15, (FEATURES, len(MOVES)))
     before, after = lip_gap(weights), lip_gap(restyled(weights, speech.phones, change.astype(np.float32)))
     assert np.abs(after - before)[before <= 2].max() < 0.3 and after[before > 5].min() > 4
     assert not restyled(0 * weights, np.eye(40, dtype=np.float32)[[0] * len(weights)], change).any()
 
 
-def test_other_weights_are_fitted_from_what_the_file_keeps(wav2vec2, hear, line, performer, speech, ann, acted):
-    other = hear(line, wav2vec2)
-    assert error(wav2vec2, other, ann, acted) < 0.6 * error(wav2vec2, other, None, acted)
+def test_other_weights_are_fitted_from_what_the_file_keeps(wav2vec2, encode, line, performer, speech, ann, captured):
+    other = encode(line, wav2vec2)
+    assert error(wav2vec2, other, ann, captured) < 0.6 * error(wav2vec2, other, None, captured)
     bare = ann.of("Bare", "", ann.contents.clips, {})
-    assert error(performer, speech, bare, acted) == pytest.approx(error(performer, speech, ann, acted), rel=1e-3)
+    assert error(performer, speech, bare, captured) == pytest.approx(error(performer, speech, ann, captured), rel=1e-3)
 
 
-def test_a_speakers_habits_are_fitted_and_reach_new_takes(performer, speech, fitted, acted, ann):
-    times = acted.times
+def test_a_speakers_habits_are_fitted_and_reach_new_takes(performer, speech, fitted, captured, ann):
+    times = captured.times
     curves = {"headYaw": 9 * np.sin(2 * times), "headPitch": 0.5 * np.sin(3 * times), "mouthRight": 0.3}
-    habits = (style := fitted(acted.with_curves(curves | {"eyeBlink": 1.0 * (times % 0.8 < 0.12)}))).habits
+    habits = (style := fitted(captured.with_curves(curves | {"eyeBlink": 1.0 * (times % 0.8 < 0.12)}))).habits
     assert habits.yaw > 1.3 and habits.pitch < 0.6 and habits.blinks > 1.5 and habits.lopsided < -0.8
     assert habits.roll == habits.gaze == ann.habits.blinks == 1  # These were not captured.
     own, other = (performer.perform(speech, each) for each in (style, ann))
@@ -216,8 +216,8 @@ def test_each_take_finds_its_own_sound(sample, tmp_path):
         paired([one])
 
 
-def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(performer, speech, acted, sample, tmp_path):
-    export(acted, tmp_path / "take.csv", load_puppet(), ExportOptions())
+def test_the_commands_fit_and_blend_and_a_sheet_finds_the_file(performer, speech, captured, sample, tmp_path):
+    export(captured, tmp_path / "take.csv", load_puppet(), ExportOptions())
     style, out, model = tmp_path / "Ann Lee.style", tmp_path / "out.take", ["--model", "compact"]
     assert main(["fit", str(tmp_path / "take.csv"), str(sample), "-o", str(style), *model]) == 0
     assert main(["animate", str(sample), "-o", str(out), "--style", f"{style}=3", "--style", "natural", *model]) == 0

@@ -80,9 +80,9 @@ def test_the_sound_is_the_trimmed_recording_at_its_offset(line, start, end, offs
     line = line.with_trim(start, end).with_offset(offset).with_handles(before, 0.1)
     count = round(line.duration * 48_000)
     sound = line.soundtrack.window(samples, 48_000, 0, count)
-    heard = np.flatnonzero(sound)
-    assert heard[0] / 48_000 == pytest.approx(line.to_line(start) + offset, abs=1e-4)
-    assert heard[-1] / 48_000 == pytest.approx(line.to_line(end) + offset, abs=1e-4)
+    audible = np.flatnonzero(sound)
+    assert audible[0] / 48_000 == pytest.approx(line.to_line(start) + offset, abs=1e-4)
+    assert audible[-1] / 48_000 == pytest.approx(line.to_line(end) + offset, abs=1e-4)
     assert sound[round(line.soundtrack.origin * 48_000) + 50_400] == samples[50_400]
     np.testing.assert_array_equal(np.concatenate([*line.soundtrack.blocks(48_000, 0, count)]), sound)
     np.testing.assert_array_equal(line.soundtrack.window(samples, 48_000, 777, 512), sound[777:1289])

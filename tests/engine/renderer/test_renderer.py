@@ -281,8 +281,8 @@ def test_it_needs_no_display():
         f"import runpy; globals().update(runpy.run_path({__file__!r}));"
         "print(draw(card(color=(0, 1, 0, 1)))[MIDDLE].argmax())"
     )
-    blind = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and "EGL" not in name}
-    result = subprocess.run([sys.executable, "-c", program], env=blind, capture_output=True, text=True)
+    headless = {name: value for name, value in os.environ.items() if "DISPLAY" not in name and "EGL" not in name}
+    result = subprocess.run([sys.executable, "-c", program], env=headless, capture_output=True, text=True)
     assert result.stdout.strip() == str(GREEN), result.stderr
 
 

@@ -134,16 +134,17 @@ def test_a_listener_looks_at_whoever_talks_and_nods(three, changed):
     for speaker in three.speakers[:2]:
         looks = sight(take)[during(take, Scene(three).lines_of(speaker.id), -0.8), 0]
         assert abs(np.median(looks) - listener.angles_to(speaker.place)[0]) < 3
-    deaf = baked(changed(three, listener, listens=False), 2)
-    assert abs(np.median(sight(deaf)[:, 0])) < 3
-    dips = [(take["headPitch"] - deaf["headPitch"])[int(50 * x.span[1]) - 25 :][:60].min() for x in three.lines]
+    inattentive = baked(changed(three, listener, listens=False), 2)
+    assert abs(np.median(sight(inattentive)[:, 0])) < 3
+    dips = [(take["headPitch"] - inattentive["headPitch"])[int(50 * x.span[1]) - 25 :][:60].min() for x in three.lines]
     assert 0.3 < np.mean(np.less(dips, -2.5)) < 1
 
 
 def test_a_speaker_breathes_in_and_looks_away_before_answering(three, changed):
-    take, deaf = baked(three, 1), baked(changed(three, three.speakers[1], listens=False), 1)
+    take, inattentive = baked(three, 1), baked(changed(three, three.speakers[1], listens=False), 1)
     starts = np.array([int(50 * line.span[0]) for line in three.lines[1::2]])
-    assert (lip_gap(take.values) - lip_gap(deaf.values))[starts[:, None] + np.arange(-20, 0)].max(axis=1).min() > 0.5
+    wider = lip_gap(take.values) - lip_gap(inattentive.values)
+    assert wider[starts[:, None] + np.arange(-20, 0)].max(axis=1).min() > 0.5
     looks = sight(take)[:, 0]
     assert np.mean(np.abs(looks[starts - 3] - np.median(looks)) > 4) > 0.3
 

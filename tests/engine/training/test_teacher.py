@@ -59,10 +59,10 @@ def test_words_that_do_not_fit_the_sound_label_nothing(words):
     assert (phone == UNKNOWN).all() and not onset.any()
 
 
-def test_the_regression_finds_a_linear_law_from_examples_given_in_parts():
-    regression, law = Ridge(), torch.tensor([[2.0], [-1], [0]])
+def test_the_regression_finds_a_linear_map_from_examples_given_in_parts():
+    regression, weights = Ridge(), torch.tensor([[2.0], [-1], [0]])
     for part in torch.randn(2, 500, 3, generator=torch.Generator().manual_seed(0)) + 4:
-        regression.add(part, part @ law + 50)
+        regression.add(part, part @ weights + 50)
     regression.solve(1e-4)
     assert regression(torch.eye(3)).flatten().tolist() == pytest.approx([52, 49, 50], abs=0.02)
 

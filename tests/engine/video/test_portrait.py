@@ -288,9 +288,9 @@ def test_each_stage_trains_its_own_layers(monkeypatch, tmp_path):
         layers = {layer for name in moved for layer in name.split(".")}
         changed[stage] = layers & {"head", "expression", "time", "reference"}
     assert list(changed.values()) == [{"head", "reference"}, {"expression", "reference"}, {"time"}]
-    network.save(tmp_path / "painter.safetensors")
+    network.save(tmp_path / "portrait.safetensors")
     assert torch.allclose(
-        PortraitNetwork.load(tmp_path / "painter.safetensors").finish.weight, network.finish.weight, atol=1e-3
+        PortraitNetwork.load(tmp_path / "portrait.safetensors").finish.weight, network.finish.weight, atol=1e-3
     )
 
 

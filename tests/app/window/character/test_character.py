@@ -15,7 +15,7 @@ from lipwright.engine.project.file import save_project
 
 
 @pytest.fixture(scope="module")
-def stranger(tmp_path_factory):
+def unmapped_rig(tmp_path_factory):
     """The default head with two shapes whose names say nothing: the second opens its mouth.
 
     Both are mostly on at rest, so they pass for a part of its design and are not mapped automatically.
@@ -51,9 +51,9 @@ def test_the_window_says_what_a_character_cannot_do(user, tmp_path):
     assert user.notice().startswith("The lids cover only") and not user.window.mapping.editor.isVisible()
 
 
-def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
+def test_a_rig_with_strange_names_is_mapped_by_hand(user, unmapped_rig, tmp_path):
     document, editor = user.document, user.window.mapping.editor
-    user.drop(stranger)
+    user.drop(unmapped_rig)
     resting = user.picture()
     assert editor.isVisible() and user.notice().startswith("No mouth was found")
     assert editor.rows["jawOpen"].text(1) == "unmapped"
@@ -76,7 +76,7 @@ def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
     path = tmp_path / "mine.json"
     user.will_answer(path)
     user.click(editor.buttons[user.window.mapping.save])
-    assert load_puppet(stranger, path).mapping == document.project.mapping
+    assert load_puppet(unmapped_rig, path).mapping == document.project.mapping
 
     user.click(editor.buttons[user.window.mapping.reset])
     user.wait()
@@ -90,10 +90,10 @@ def test_a_rig_with_strange_names_is_mapped_by_hand(user, stranger, tmp_path):
     )
 
 
-def test_a_project_keeps_its_character_and_mapping_even_while_that_is_missing(user, stranger, tmp_path):
+def test_a_project_keeps_its_character_and_mapping_even_while_that_is_missing(user, unmapped_rig, tmp_path):
     document, window = user.document, user.window
     (tmp_path / "project").mkdir()
-    (rig := tmp_path / "rig.glb").write_bytes(stranger.read_bytes())
+    (rig := tmp_path / "rig.glb").write_bytes(unmapped_rig.read_bytes())
     mapping = Mapping({"jawOpen": {"key2": 0.7}})
     project = replace(document.project, character=Media.of(rig), mapping=mapping)
     save_project(project, path := tmp_path / "project" / "scene.lipwright")
@@ -111,9 +111,9 @@ def test_a_project_keeps_its_character_and_mapping_even_while_that_is_missing(us
     assert document.puppet.character.source == moved and window.character_loader.puppet.mapping == mapping
 
 
-def test_bad_characters_and_mappings_change_nothing(user, stranger, tmp_path):
+def test_bad_characters_and_mappings_change_nothing(user, unmapped_rig, tmp_path):
     cut, foreign = tmp_path / "cut.glb", tmp_path / "foreign.json"
-    cut.write_bytes(stranger.read_bytes()[:5000])
+    cut.write_bytes(unmapped_rig.read_bytes()[:5000])
     Mapping({"jawOpen": {"key2": 1}}).save(foreign)
     for path, reason in ((cut, "is damaged"), (foreign, "another character")):
         user.drop(path)
@@ -140,9 +140,9 @@ def test_tabbed_panels_come_back_from_the_editor_with_no_second_title(user):
     assert dock.isVisible() and not dock.titleBarWidget().findChild(QLabel).isVisible()
 
 
-def test_the_window_names_what_a_mapping_has_lost(user, stranger, tmp_path):
+def test_the_window_names_what_a_mapping_has_lost(user, unmapped_rig, tmp_path):
     mapping = Mapping({"jawOpen": {"key2": 1}, "mouthPucker": {"kiss": 1}})
-    project = replace(user.document.project, character=Media.of(stranger), mapping=mapping)
+    project = replace(user.document.project, character=Media.of(unmapped_rig), mapping=mapping)
     save_project(project, path := tmp_path / "scene.lipwright")
     user.drop(path)
     user.settle()

@@ -28,7 +28,7 @@ def test_another_model_brings_its_styles_and_leaves_the_takes(user, record, tmp_
     assert user.document.variant.draw.style == "mine0" and first in user.document.line.variants
 
 
-def test_a_file_that_is_trained_again_is_loaded_and_heard_with_again(user, record, tmp_path):
+def test_a_file_that_is_trained_again_is_reloaded_and_encodes_the_line_again(user, record, tmp_path):
     path, mine = tmp_path / "mine.safetensors", DiffusionModel.load(model_file("compact"))
     mine.save(path)
     user.window.model_choice.choose(path)

@@ -2,10 +2,10 @@ from lipwright.app.window.performance import voice_emotions
 from lipwright.engine.direction import Curve, Key
 
 
-def test_heard_emotions_are_one_step_and_replace_nothing_unasked(user, monkeypatch):
+def test_detected_emotions_are_one_step_and_replace_nothing_unasked(user, monkeypatch):
     document, controls = user.document, user.window.controls
-    heard = {}
-    monkeypatch.setattr(voice_emotions, "_classified", lambda *_: heard)
+    detected = {}
+    monkeypatch.setattr(voice_emotions, "_classified", lambda *_: detected)
 
     def press():
         controls.emotion.buttons[controls.voice_emotions.action].click()
@@ -15,7 +15,7 @@ def test_heard_emotions_are_one_step_and_replace_nothing_unasked(user, monkeypat
     press()
     assert "calm" in user.notice() and document.direction == own
 
-    heard["joy"] = Curve((Key(0, 0), Key(1, 0.7)))
+    detected["joy"] = Curve((Key(0, 0), Key(1, 0.7)))
     user.will_answer("Cancel", "Replace")
     press()
     assert document.direction == own

@@ -39,7 +39,7 @@ def talk(folder, performer):
 
 @pytest.fixture
 def director(user, talk):
-    """Sits before a scene in which Ann speaks from 0 to 1.5 s, and Ben from 2 to 3.5 s."""
+    """A user with a scene open, in which Ann speaks from 0 to 1.5 s, and Ben from 2 to 3.5 s."""
     user.document.begin(talk, talk)
     user.settle()
     yield user

@@ -27,7 +27,8 @@ def play(*path):
 def listen(playback, clicks):
     heard = []
     while len(heard) < clicks and playback.elapsed() < 10:
-        if np.frombuffer(ear.stdout.read(480), np.int16).max() > 4000 and playback.elapsed() > max([-1, *heard]) + 0.1:
+        loud = np.frombuffer(recorder.stdout.read(480), np.int16).max() > 4000
+        if loud and playback.elapsed() > max([-1, *heard]) + 0.1:
             heard.append(playback.elapsed())
     return heard
 
@@ -36,13 +37,13 @@ def until(condition):
     while not condition() and time.perf_counter() < deadline:
         time.sleep(0.01)
 
-ear = subprocess.Popen(
+recorder = subprocess.Popen(
     ["parec", "--device=null.monitor", "--format=s16le", "--rate=48000", "--channels=1", "--latency-msec=5"],
     stdout=subprocess.PIPE,
 )
-ear.stdout.read(2)
+recorder.stdout.read(2)
 scrubbed = listen(play(0.48, 0.48, 0.55), 1)
-ear.stdout.read(9600)
+recorder.stdout.read(9600)
 playback = play(0.75, 0, 60)
 heard, was_silent = listen(playback, 5), playback.problem
 

@@ -112,7 +112,7 @@ def line(make_talking_take):
 
 
 @pytest.fixture
-def heard(monkeypatch):
+def playbacks(monkeypatch):
     """What would have gone to the loudspeaker."""
     playbacks = []
     monkeypatch.setattr(AudioOutput, "play", lambda _, playback: (playbacks.append(playback), playback.fall_silent()))
@@ -120,7 +120,7 @@ def heard(monkeypatch):
 
 
 @pytest.fixture
-def animator(qapp, qtbot, line, heard):
+def animator(qapp, qtbot, line, playbacks):
     if not qapp.styleSheet():
         apply_theme(qapp)
     animator = Animator(qtbot)
@@ -139,19 +139,19 @@ def begin_with(animator, **fields):
     animator.document.begin(Project((replace(animator.line, **fields),)), None)
 
 
-def test_scrubbing_and_stepping_are_heard(animator, heard):
+def test_scrubbing_and_stepping_are_heard(animator, playbacks):
     animator.drag(animator.timeline.ruler, 0.5, 2)
     assert (animator.document.frame, animator.bar.time.text()) == (60, "60")
-    assert [playback.path.start for playback in heard[::3]] == [0.5, 2]
+    assert [playback.path.start for playback in playbacks[::3]] == [0.5, 2]
     for keys, frame in [("Right", 61), ("Shift+Left", 31), ("Left", 30), ("Home", 0), ("Left", 0), ("End", 239)]:
         animator.press(keys)
         assert animator.document.frame == frame
-    assert heard[4].source(round(heard[4].path.start * RATE), 1) == pytest.approx(61 / 240, abs=1e-3)
+    assert playbacks[4].source(round(playbacks[4].path.start * RATE), 1) == pytest.approx(61 / 240, abs=1e-3)
 
     animator.menus.audible.trigger()
-    heard.clear()
+    playbacks.clear()
     animator.press("Left")
-    assert not heard and not animator.steps
+    assert not playbacks and not animator.steps
 
 
 def test_playing_shuttling_and_half_speed(animator):
@@ -189,11 +189,11 @@ def test_in_and_out_points_bound_the_loop(animator):
     assert (document.frame, document.selection) == (60, None)
 
 
-def test_latency_holds_the_picture_back_and_is_remembered(animator, heard, qtbot):
+def test_latency_holds_the_picture_back_and_is_remembered(animator, playbacks, qtbot):
     animator.enter("400", animator.menus.output.latency)
     animator.press("Space")
     animator.until(lambda: animator.document.frame > 0)
-    assert heard[0].elapsed() > 0.4
+    assert playbacks[0].elapsed() > 0.4
     animator.shell.settings.sync()
     next_time = Animator(qtbot)
     qtbot.addWidget(next_time.shell)
@@ -251,7 +251,7 @@ def test_a_range_is_dragged_out_and_resized_and_a_word_is_clicked(animator):
     assert document.selection is None and not animator.steps
 
 
-def test_trim_handles_and_offset_are_dragged_on_the_waveform(animator, heard):
+def test_trim_handles_and_offset_are_dragged_on_the_waveform(animator, playbacks):
     sound = animator.timeline.sound
     animator.drag(sound, 5, 6.8)
     bottom = [sound.height - 5] * 2
@@ -265,8 +265,8 @@ def test_trim_handles_and_offset_are_dragged_on_the_waveform(animator, heard):
     assert animator.document.selected == pytest.approx((5, 6.8))
 
     animator.press("Space", "K")
-    assert not heard[-1].source(0, int(0.7 * RATE)).any()
-    assert heard[-1].source(int(1.7 * RATE), 1) == pytest.approx(2 / SECONDS, abs=1e-3)
+    assert not playbacks[-1].source(0, int(0.7 * RATE)).any()
+    assert playbacks[-1].source(int(1.7 * RATE), 1) == pytest.approx(2 / SECONDS, abs=1e-3)
 
     animator.click(sound, 2)
     animator.press("[", "Shift+Right", "]")

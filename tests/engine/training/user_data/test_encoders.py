@@ -45,7 +45,7 @@ def test_a_checkpoint_gives_the_features_of_its_first_third(tmp_path, family, se
     assert torch.allclose(features, torch.cat(hidden, 2), atol=1e-5)
 
 
-def test_the_usual_checkpoint_is_heard_as_it_usually_is(monkeypatch, said):
+def test_the_default_checkpoint_gives_the_built_in_encoders_features(monkeypatch, said):
     if not isinstance(try_to_load_from_cache(CHECKPOINT.repository, "config.json"), str):
         pytest.skip("the encoder's config.json has not been downloaded")
     monkeypatch.setenv("LIPWRIGHT_PRECISION", "float32")
