@@ -24,7 +24,7 @@ from ..formats.common.staging import Staging
 from ..progress import Progress, silently
 from ..project import Line, Project
 from ..project.cast import Speaker
-from ..project.file import load_project, save_project
+from ..project.file import save_project
 from ..project.media import Media
 from ..system.files import replacing
 from ..system.log import LOG
@@ -142,9 +142,12 @@ def _line(project: Project, asked: LineRequest, options: Options, runner: JobRun
 
 def _speaker(project: Project, asked: LineRequest, options: Options, runner: JobRunner) -> _RequestedAnimation:
     speaker = speaker_named(project, path := Path(asked.project), asked.speaker)
-    project, tracks = speaker_tracks(project, path, replace(options, own_sound=True))
-    track = tracks[project.speakers.index(speaker)]
-    for problem in track.problems if speaker.character else track.problems[1:]:  # The first says that they have none.
+    assert options.character
+    # Blender's character plays the speaker, so it is no problem if they have none of their own.
+    project = project.with_speaker(replace(speaker, character=Media.of(options.character)))
+    _, tracks = speaker_tracks(project, path, replace(options, own_sound=True))
+    track = next(track for track in tracks if track.id == speaker.id)
+    for problem in track.problems:
         LOG.warning(problem)
     if speaker.mapping and _fits(speaker.mapping, speaker.name, options, runner):
         options = replace(options, mapping=speaker.mapping)
@@ -165,32 +168,34 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
     """Animate a sound. If it replaces a line, only the settings that have changed in Blender replace that line's."""
     sound, rate = asked.sound, options.export.fps
     assert sound and rate and options.character
-    mapping, character = (
-        Mapping.load(options.mapping) if isinstance(options.mapping, Path) else None,
-        Media.of(options.character),
-    )
+    mapping, character = options.loaded_mapping(), Media.of(options.character)
     runner.check_options(replace(options, mapping=mapping))
     earlier = Project()
     if Path(asked.earlier).is_file():
-        earlier = load_project(asked.earlier)
+        earlier = opened(Path(asked.earlier))
     elif asked.earlier:
         LOG.warning(f"{asked.earlier} does not exist, so {sound.name} lacks any edits that were saved in it.")
     changed = _differing(asked.options, asked.earlier_options)
     old = earlier.line(asked.id)
+    source = SourceLine(sound.name, Path(sound.path), options, trim=(seconds(sound.start), seconds(sound.end)))
 
-    def made(options: Options, text: str, updated: Line | None) -> Line:
-        trim = seconds(sound.start), seconds(sound.end)
-        source = SourceLine(sound.name, Path(sound.path), options, trim=trim, text=text)
+    def made(source: SourceLine, updated: Line | None = None) -> Line:
         maker = LineMaker(lambda: runner.performer(options, progress), progress)
         return replace(maker.line(source, Speaker(sound.name), updated), name=sound.name, speaker=None)
 
     if not old:
         handle = round(HANDLE * rate) / rate
-        return Project((made(options, "", None).with_handles(handle, handle),), character, mapping, rate)
-    line = made(options, "", old)
+        return Project((made(source).with_handles(handle, handle),), character, mapping, rate)
+    line = made(source, old)
+    if line.audio.file.digest != line.last_given.audio.file.digest:
+        LOG.warning(f"{line.name} was re-recorded, so the face follows {line.audio.path.name} and not its sound strip.")
     if changed & {"style", "seed", "emotion"}:
         draw = vars(line.variant.draw.within(runner.performer(options, progress).styles)) if line.variant else {}
-        new = made(replace(options, **{name: draw[name] for name in draw.keys() - changed}), line.transcript, None)
+        kept = replace(options, channel=line.audio.channel, **{name: draw[name] for name in draw.keys() - changed})
+        if (state := line.audio.file.state()) != "intact":
+            fault = f"{line.audio.path.name} {'is missing' if state == 'missing' else 'has changed'}"
+            raise LipwrightError(f"{fault}: click Edit in Lipwright on {line.name}, and relink it.")
+        new = made(SourceLine(line.name, line.audio.path, kept, trim=line.trim, text=line.transcript))
         if new.variant and changed & {"style", "seed"}:
             line = line.adopting(new.variant)
         emotions = _differing(asked.options.get("emotion", {}), asked.earlier_options.get("emotion", {}))

@@ -5,23 +5,27 @@ from collections import defaultdict
 from dataclasses import replace
 
 import pytest
+import soundfile
 
 from lipwright.assets import DEFAULT_HEAD
+from lipwright.engine.audio.recording import load_recording
 from lipwright.engine.characters import load_puppet
+from lipwright.engine.errors import LipwrightError
 from lipwright.engine.jobs.blender import BlenderNode, LineRequest, Request, SoundStrip, answer
 from lipwright.engine.jobs.runner import JobRunner
 from lipwright.engine.progress import silently
-from lipwright.engine.project import Media
+from lipwright.engine.project import Audio, Media
 from lipwright.engine.project.file import load_project, save_project
+from lipwright.engine.project.rerecord import rerecord
 
 PANEL = {"style": "broad", "seed": 0, "emotion": {"joy": 0.5}, "mapping": None, "fps": 24}
+NODES = defaultdict(lambda: BlenderNode("QUATERNION", (0, 0, 0, 1), 1))
 
 
 @pytest.fixture
 def animate(tmp_path, sample, performer):
     """Animates the sample with some changes to the panel, in place of an earlier project's line."""
     runner = JobRunner(lambda *_: performer)
-    nodes = defaultdict(lambda: BlenderNode("QUATERNION", (0, 0, 0, 1), 1))
     character = shutil.copy(DEFAULT_HEAD, tmp_path)
 
     def run(earlier=None, **changes):
@@ -31,7 +35,7 @@ def animate(tmp_path, sample, performer):
         if earlier:
             save_project(earlier, path := tmp_path / "earlier.lipwright")
             line = replace(line, earlier=str(path), id=earlier.lines[0].id, earlier_options=PANEL)
-        answer(Request(character, nodes, [line]), runner, silently)
+        answer(Request(character, NODES, [line]), runner, silently)
         return load_project(line.project)
 
     return run
@@ -54,6 +58,32 @@ def test_changing_the_seed_or_the_style_keeps_the_rest_of_the_chosen_take(animat
     project = project.with_line(line.with_new_variant(draw, line.variant.generated))
     assert animate(project, seed=1).lines[0].variant.draw == replace(draw, seed=1)
     assert animate(project, style=second).lines[0].variant.draw == replace(draw, style=second)
+
+
+def test_a_new_take_of_a_rerecorded_line_is_of_its_new_recording(animate, performer, sample, tmp_path, caplog):
+    samples, rate = soundfile.read(sample)
+    soundfile.write(pickup := tmp_path / "pickup.wav", samples[rate // 2 : 3 * rate], rate)
+    project, recording = animate(), load_recording(pickup)
+    project = project.with_line(rerecord(project.lines[0], Audio.of(recording), performer.listen(recording), performer))
+    line = animate(project, seed=1).lines[0]
+    assert line.audio.path == pickup and line.variant.draw.seed == 1
+    assert line.variant.generated.values.shape == project.lines[0].variant.generated.values.shape
+    assert "follows pickup.wav" in caplog.text
+
+    soundfile.write(pickup, samples[:rate], rate)
+    with pytest.raises(LipwrightError, match=r"pickup\.wav has changed"):
+        animate(project, seed=1)
+
+
+@pytest.mark.parametrize("is_missing", [False, True])
+def test_a_speaker_is_warned_of_their_lines_and_not_of_their_own_character(animate, tmp_path, caplog, is_missing):
+    scene = animate().as_scene()
+    character = Media(tmp_path / "gone.glb", 1, "0" * 64) if is_missing else None
+    scene = scene.with_speaker(speaker := replace(scene.speakers[0], character=character))
+    save_project(scene.with_line(replace(scene.lines[0], id="second")), path := tmp_path / "scene.lipwright")
+    request = Request(shutil.copy(DEFAULT_HEAD, tmp_path), NODES, [LineRequest(str(path), speaker=speaker.id)])
+    answer(request, JobRunner(), silently)
+    assert ["overlap" in message for message in caplog.messages] == [True]
 
 
 def test_an_edited_mapping_is_kept_for_a_changed_rig_if_it_fits(animate, sample):
