@@ -63,19 +63,21 @@ def earlier_lines(character: Object, sound: bpy.types.SoundStrip) -> list[bpy.ty
 
 def place_voice(answer: dict[str, Any], frame: float, replaced: list[bpy.types.Action]) -> None:
     """Add a speaker's voice as a sound strip, or replace the strip of an earlier file. A deleted one stays deleted."""
-    sounds = bpy.context.scene.sequence_editor_create().strips
+    editor = bpy.context.scene.sequence_editor_create()
     earlier = [action.lipwright.voice for action in replaced]
     old = sorted(
-        (each for each in sounds if each.type == "SOUND" and file_name(each) in earlier), key=lambda it: it.name
+        (each for each in editor.strips_all if each.type == "SOUND" and file_name(each) in earlier),
+        key=lambda it: it.name,
     )
     # Another character may have been given the same speaker, and keeps a strip.
     others = [each for each in bpy.data.actions if each.lipwright.voice in earlier and each not in replaced]
     is_shared = (sharing := sum(each.users > each.use_fake_user for each in others)) >= len(old) > 0
     old = old[sharing:]
+    sounds = (old[0].parent_meta() or editor if old else editor).strips
     channel = old[0].channel if old else max((each.channel for each in sounds), default=0) + 1
     kept = {name: getattr(old[0], name) for name in ("mute", "volume", "pan")} if old else {}
     for strip in old:
-        sounds.remove(strip)
+        (strip.parent_meta() or editor).strips.remove(strip)
     if answer["voice"] and (old or is_shared or not any(earlier)):
         strip = sounds.new_sound(answer["name"], answer["voice"], channel, round(frame))
         strip.sound.filepath, strip.select = stored_path(answer["voice"]), False
