@@ -21,15 +21,17 @@ class UserError(Exception):
     """An error whose message is a sentence for the animator."""
 
 
-def launch(*arguments: str, **streams: Any) -> subprocess.Popen[bytes]:
-    """Start the Lipwright of the preferences, or else the one that wrote this add-on, or else the one on the PATH."""
+def program() -> list[str]:
+    """Give the Lipwright of the preferences, or else the one that wrote this add-on, or else the one on the PATH."""
     if chosen := bpy.context.preferences.addons[__package__].preferences.program:
-        command = [bpy.path.abspath(chosen)]
-    else:
-        command = ABOUT["command"] if shutil.which(ABOUT["command"][0]) else ["lipwright"]
+        return [bpy.path.abspath(chosen)]
+    return ABOUT["command"] if shutil.which(ABOUT["command"][0]) else ["lipwright"]
+
+
+def launch(command: list[str], **streams: Any) -> subprocess.Popen[bytes]:
     try:
         no_console = getattr(subprocess, "CREATE_NO_WINDOW", 0)
-        return subprocess.Popen([*command, *arguments], creationflags=no_console, **streams)
+        return subprocess.Popen(command, creationflags=no_console, **streams)
     except OSError:
         advice = "install it, or choose its program in this add-on's preferences"
         raise UserError(f"Lipwright was not found at '{command[0]}': {advice}.") from None
@@ -48,8 +50,10 @@ class Child:
 
     def ask(self, request: dict[str, Any]) -> SimpleQueue[dict[str, Any]]:
         """Send a request without waiting. Return the queue of its replies, which end with a result or an error."""
-        if not self.process or self.process.poll() is not None:
-            self.process = launch("addon", "serve", stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        command = [*program(), "addon", "serve"]
+        if not self.process or self.process.poll() is not None or self.process.args != command:
+            self.stop()
+            self.process = launch(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         replies: SimpleQueue[dict[str, Any]] = SimpleQueue()
         text = json.dumps(request | {"protocol": ABOUT["protocol"]})
         Thread(target=_exchange, args=(self.process, text, replies), daemon=True).start()

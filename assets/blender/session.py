@@ -3,7 +3,7 @@
 import json
 import subprocess
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from queue import SimpleQueue
 from typing import Any
@@ -12,7 +12,7 @@ import bpy
 from bpy.types import Object
 
 from . import strips
-from .child import Child, UserError, launch
+from .child import Child, UserError, launch, program
 from .rig import Snapshot, by_uid, members_of, shape_keys_of
 from .sounds import (
     absolute_path,
@@ -25,7 +25,7 @@ from .sounds import (
     sound_of,
     stored_path,
 )
-from .strips import lines_of
+from .strips import Span, lines_of
 
 EDITABLE_MODES = ("OBJECT", "POSE")
 BUSY_INTERVAL, WATCH_INTERVAL = 0.05, 0.5
@@ -42,6 +42,8 @@ class RequestedLine:
     """The scene's frame at which its sound file begins."""
     replaces: list[int]
     """The `session_uid` of its earlier actions."""
+    spans: dict[int, list[Span]] = field(default_factory=dict)
+    """For a reload, the strips to make again, by the `session_uid` of their object or shape keys."""
 
 
 @dataclass
@@ -64,14 +66,15 @@ class Session:
         self.notes: list[str] = []
         self.watched: dict[tuple[int, Path], int] = {}
         """By a character's `session_uid` and a project that was opened in Lipwright, that file's modification time."""
+        self.requests: dict[Path, dict[str, Any]] = {}
+        """By a project that began as a copy of an earlier one, the request that wrote it."""
 
     def animate(self, character: Object, sounds: list[bpy.types.SoundStrip]) -> None:
         """Start to animate sound strips, each in a new project that begins as a copy of any earlier one."""
         settings, lines, sounds = bpy.context.scene.lipwright, [], list(sounds)
         options = settings.options() | _export_options(",".join(settings.parts), settings.key_type)
         for sound in sounds:
-            project = _folder() / f"{bpy.path.clean_name(sound.name)}-{uuid.uuid4().hex[:6]}.lipwright"
-            origin = file_start(sound)
+            project, origin = _new_project(sound.name), file_start(sound)
             start, end = (
                 max(frame - origin, 0) / scene_fps() for frame in (sound.frame_final_start, sound.frame_final_end)
             )
@@ -102,30 +105,17 @@ class Session:
 
     def reload(self, character: Object, action: bpy.types.Action) -> None:
         """Start to read a line from its project again. It stays where its strips are now."""
-        source = action.lipwright
-        strip = next(strip for _, strip in strips.strips_of(members_of(character)) if strip.action == action)
-        options = _export_options(source.parts, source.key_type)
-        request = {
-            "project": str(_project_of(action)),
-            "id": source.line,
-            "speaker": source.speaker,
-            "options": options,
-        }
-        origin = strip.frame_start - strip.action_frame_start - source.lead
-        request["earlier_options"] = made_with = json.loads(source.options)
-        if made_with.get("fps", scene_fps()) != scene_fps() and (sound := sound_of(action)):
-            origin = file_start(sound)  # A trimmed sound begins on another frame at another rate.
-        self._start(character, [RequestedLine(request, source.sound, source.file, origin, [action.session_uid])])
+        self._start(character, [_reloaded(character, action)])
 
     def edit(self, character: Object, action: bpy.types.Action) -> None:
         """Open a line's project in Lipwright's window, and reload it whenever it is saved."""
         if not (project := _project_of(action)).is_file():
             raise UserError(f"{project} does not exist: animate the sound again.")
-        launch(str(project), stdin=subprocess.DEVNULL, start_new_session=True)
+        launch([*program(), str(project)], stdin=subprocess.DEVNULL, start_new_session=True)
         self._watch(character, project)
-        for other in (each for each in bpy.data.actions if each.lipwright.speaker and _project_of(each) == project):
-            if listener := bpy.context.scene.objects.get(other.lipwright.character):
-                self._watch(listener, project)
+        if action.lipwright.speaker:
+            for other in (each for each in bpy.data.objects if each.lipwright_is_speaker):
+                self._watch(other, project)
 
     def clear_messages(self) -> None:
         self.error, self.notes = "", []
@@ -154,17 +144,43 @@ class Session:
         return False
 
     def reload_saved(self) -> None:
-        """Reload one of the lines whose projects have been saved. One in another scene waits until that is shown."""
+        """Update one character whose project has been saved. One in another scene waits until that is shown."""
         for (uid, project), seen in self.watched.items():
             if not project.exists() or (saved := project.stat().st_mtime_ns) == seen:
                 continue
             character = next((each for each in bpy.context.scene.objects if each.session_uid == uid), None)
-            if character and (lines := _lines_from(project, character)):
+            if character and (lines := [each for each in lines_of(character) if project in self._history(each)]):
                 if saved not in self.watched.values():  # Keep the messages about this save's other speakers.
                     self.clear_messages()
                 self.watched[uid, project] = saved
-                self.reload(character, lines[0])
+                distinct = {_project_of(action): action for action in lines}.values()
+                self._start(character, [self._updated(character, action, project) for action in distinct])
                 return
+
+    def _history(self, action: bpy.types.Action) -> list[Path]:
+        """List a line's project, then the one that it was copied from, and so on."""
+        projects = [_project_of(action)]
+        while request := self.requests.get(projects[-1]):
+            projects.append(Path(request["earlier"]))
+        return projects
+
+    def _updated(self, character: Object, action: bpy.types.Action, saved: Path) -> RequestedLine:
+        """Reload a line after a save. If it was animated again since the window opened, repeat that on the save."""
+        line, history = _reloaded(character, action), self._history(action)
+        if not (copies := history[: history.index(saved)]):
+            return line
+        if any((character.session_uid, copy) in self.watched for copy in copies):
+            raise UserError(
+                f"The save of {saved.name} is not used, since {action.name} was animated again and opened in another"
+                " window: click Edit in Lipwright, and make your changes there."
+            )
+        self.notes.append(
+            f"{action.name} was animated again after its window opened, so Blender's changes are added to your save."
+            " Click Edit in Lipwright to see both."
+        )
+        oldest, latest = self.requests[copies[-1]], self.requests[copies[0]]
+        request = oldest | {"project": str(_new_project(line.sound)), "sound": latest["sound"]}
+        return replace(line, request=request | {"options": latest["options"] | line.request["options"]})
 
     def _watch(self, character: Object, project: Path) -> None:
         self.watched.setdefault((character.session_uid, project), project.stat().st_mtime_ns)
@@ -196,19 +212,22 @@ class Session:
             curves, options = strips.curves_of(answer, job.snapshot, members), line.request["options"]
             action, slots = strips.new_action(line.sound or answer["name"], curves, options["keys"] == "cubic")
             source, project = action.lipwright, line.request["project"]
-            source.project = stored_path(project)
+            source.project, source.full_path = stored_path(project), project
+            if "earlier" in line.request:
+                self.requests[Path(project)] = line.request
             if speaker:
-                source.speaker, source.character = answer["id"], character.name
+                source.speaker, character.lipwright_is_speaker = answer["id"], True
                 source.voice = Path(answer["voice"]).name
                 self._watch(character, Path(project))
             else:
                 source.sound, source.file, source.line = line.sound, line.file, answer["id"]
                 source.scene = bpy.context.scene.name
-                source.options = json.dumps(line.request.get("earlier_options", {}) | options)
+            source.options = json.dumps(line.request.get("earlier_options", {}) | options)
             source.parts, source.key_type = options["parts"], options["keys"]
             source.lead, source.checksum = answer["lead"], strips.checksum(action)
             for owner, own in curves.items():
-                strips.place(owner, own, action, slots[owner], round(line.origin + answer["lead"], 3), answer["frames"])
+                spans = line.spans.get(owner.session_uid) or next(iter(line.spans.values()), [Span(line.origin)])
+                strips.place(owner, own, slots[owner], spans, answer["frames"])
                 conflicts |= dict.fromkeys(strips.conflicts(owner, own))
         if conflicts:
             self.notes.append(f"These may not follow their keys: {', '.join(conflicts)}.")
@@ -242,8 +261,35 @@ def reset(*_: object) -> None:
     SESSION.cancel()
     SESSION.clear_messages()
     SESSION.watched.clear()
+    SESSION.requests.clear()
     if bpy.app.timers.is_registered(tick):
         bpy.app.timers.unregister(tick)
+
+
+@bpy.app.handlers.persistent
+def locate_projects(*_: object) -> None:
+    """Record where the projects are, since they may have been moved with the blend file."""
+    for action in (each for each in bpy.data.actions if each.lipwright.project and not each.library):
+        action.lipwright.full_path = str(_project_of(action))
+
+
+def _reloaded(character: Object, action: bpy.types.Action) -> RequestedLine:
+    """Ask for a line as its project has it, in place of all its strips. A duplicate may have a copy of the action."""
+    source, project = action.lipwright, _project_of(action)
+    options, made_with = _export_options(source.parts, source.key_type), json.loads(source.options)
+    request = {"project": str(project), "id": source.line, "speaker": source.speaker, "options": options}
+    request["earlier_options"] = made_with
+    actions, scale = _lines_from(project, character), scene_fps() / made_with.get("fps", scene_fps())
+    placed = [strip for _, strip in strips.strips_of(members_of(character)) if strip.action in actions]
+    origin = strips.span_of(placed[0], scale).origin
+    # A trimmed sound begins on another frame at another rate.
+    shift = file_start(sound) - origin if scale != 1 and (sound := sound_of(action)) else 0
+    spans: dict[int, list[Span]] = {}
+    for strip in placed:
+        span = strips.span_of(strip, scale)
+        spans.setdefault(strip.id_data.session_uid, []).append(span._replace(origin=span.origin + shift))
+    replaces = [each.session_uid for each in actions]
+    return RequestedLine(request, source.sound, source.file, origin + shift, replaces, spans)
 
 
 def _start_timer() -> None:
@@ -276,8 +322,14 @@ def _folder() -> Path:
     return folder
 
 
+def _new_project(name: str) -> Path:
+    """Name a new file, since undo, the other half of a cut or another blend file may still use the earlier one."""
+    return _folder() / f"{bpy.path.clean_name(name)}-{uuid.uuid4().hex[:6]}.lipwright"
+
+
 def _project_of(action: bpy.types.Action) -> Path:
-    return absolute_path(action.lipwright.project)
+    stored, full = absolute_path(action.lipwright.project), Path(action.lipwright.full_path)
+    return full if not stored.exists() and full.is_file() else stored
 
 
 def _lines_from(project: Path, character: Object) -> list[bpy.types.Action]:

@@ -4,7 +4,8 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from math import inf
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -20,6 +21,25 @@ TRACK = "Lipwright"
 POINTS = ("co", "handle_left", "handle_right")
 LAST_FRAME = 1_000_000
 REST = {"location": (0, 0, 0), "rotation_euler": (0, 0, 0), "rotation_quaternion": (1, 0, 0, 0), "scale": (1, 1, 1)}
+
+
+class Span(NamedTuple):
+    """The part of a line that one strip plays. It is in frames of the sound file, which new handles do not move."""
+
+    origin: float
+    """The scene's frame at which the sound file begins."""
+    first: float = -inf
+    last: float = inf
+
+
+def span_of(strip: NlaStrip, scale: float) -> Span:
+    """Give a strip's span, at `scale` times its frame rate. An end that was not trimmed stays open."""
+    lead, first, last = strip.action.lipwright.lead, strip.action_frame_start, strip.action_frame_end
+    return Span(
+        strip.frame_start - first - lead,
+        (lead + first) * scale if first > 0 else -inf,
+        (lead + last) * scale if last < strip.action.frame_range[1] else inf,
+    )
 
 
 def curves_of(line: dict[str, Any], snapshot: Snapshot, members: list[bpy.types.Object]) -> dict[ID, Curves]:
@@ -74,21 +94,25 @@ def new_action(name: str, curves: dict[ID, Curves], is_cubic: bool) -> tuple[Act
     return action, slots
 
 
-def place(owner: ID, curves: Curves, action: Action, slot: bpy.types.ActionSlot, start: float, frames: int) -> None:
-    """Add a strip that is combined with all the animation that the data-block has."""
+def place(owner: ID, curves: Curves, slot: bpy.types.ActionSlot, spans: list[Span], frames: int) -> None:
+    """Add a strip for each span, combined with all the animation that the data-block has."""
     data = owner.animation_data_create()
     _hold_unkeyed(owner, curves)
     if data.action_blend_type == "REPLACE" and not _channels(data.action, data.action_slot).isdisjoint(curves):
         _push_down(data)
-    track = None
-    for each in data.nla_tracks:
-        if not each.name.startswith(TRACK) or any(strip.blend_type != "COMBINE" for strip in each.strips):
-            track = None
-        elif not (track or each.mute or each.lock):
-            is_free = all(strip.frame_end < start - 1 or strip.frame_start > start + frames for strip in each.strips)
-            track = each if is_free else None
-    strip = _add_strip(track or _new_track(data, TRACK), action, slot, start, (0, frames - 1))
-    strip.blend_type, strip.extrapolation = "COMBINE", "NOTHING"
+    action, placed = slot.id_data, []
+    lead = action.lipwright.lead
+    for span in spans:
+        if (first := max(span.first - lead, 0)) < (last := min(span.last - lead, frames - 1)):
+            placed.append((round(span.origin + lead + first, 3), first, last))
+    placed = placed or [(round(spans[0].origin + lead, 3), 0, frames - 1)]
+    end = inf
+    for start, first, last in placed:
+        # The halves of a split strip share a track, or else both would play on the frame where they meet.
+        if start < end - 0.01:
+            track = _free_track(data, start, max(placed)[0] + frames)
+        strip = _add_strip(track, action, slot, start, (first, last))
+        strip.blend_type, strip.extrapolation, end = "COMBINE", "NOTHING", strip.frame_end
 
 
 def strips_of(members: list[bpy.types.Object]) -> Iterator[tuple[bpy.types.NlaTrack, NlaStrip]]:
@@ -194,6 +218,18 @@ def _push_down(data: bpy.types.AnimData) -> None:
     data.action = None
 
 
+def _free_track(data: bpy.types.AnimData, start: float, end: float) -> bpy.types.NlaTrack:
+    """Find or add a track of Lipwright's that has room, and that no other track overrides."""
+    track = None
+    for each in data.nla_tracks:
+        if not each.name.startswith(TRACK) or any(strip.blend_type != "COMBINE" for strip in each.strips):
+            track = None
+        elif not (track or each.mute or each.lock):
+            is_free = all(strip.frame_end < start - 1 or strip.frame_start > end for strip in each.strips)
+            track = each if is_free else None
+    return track or _new_track(data, TRACK)
+
+
 def _new_track(data: bpy.types.AnimData, name: str) -> bpy.types.NlaTrack:
     track = data.nla_tracks.new()
     track.name = name
@@ -203,7 +239,7 @@ def _new_track(data: bpy.types.AnimData, name: str) -> bpy.types.NlaTrack:
 def _add_strip(
     track: bpy.types.NlaTrack, action: Action, slot: bpy.types.ActionSlot, start: float, span: tuple[float, float]
 ) -> NlaStrip:
-    strip = track.strips.new(action.name, int(start), action)
+    strip = track.strips.new(action.name, int(start) + 1, action)  # Clear of a strip that ends at `start`.
     strip.action_slot, strip.use_sync_length = slot, False
     strip.action_frame_start, strip.action_frame_end = span
     strip.frame_start_ui = start

@@ -109,7 +109,12 @@ def line():
 
 
 def project():
-    return bpy.path.abspath(line().lipwright.project)
+    return line().lipwright.full_path
+
+
+def jaw(frame):
+    scene().frame_set(frame)
+    return next(keys.key_blocks["jawOpen"].value for keys in bpy.data.shape_keys if "jawOpen" in keys.key_blocks)
 
 
 def weights():
@@ -135,6 +140,13 @@ def run_timer():
         tasks.append(SESSION.job.task)
         time.sleep(0.005)
     return list(dict.fromkeys(tasks))
+
+
+def open_window():
+    """Press Edit in Lipwright, with a program that exits at once."""
+    preferences().program = shutil.which("true")
+    bpy.ops.lipwright.edit(action=line().name)
+    preferences().program = ""
 
 
 def edit_in_window():
@@ -296,9 +308,8 @@ def edit_strips(rig):
         for each in sounds:
             each.select = each in chosen
         bpy.ops.lipwright.animate()
-        scene().frame_set(125)
-        jaw = next(keys.key_blocks["jawOpen"].value for keys in bpy.data.shape_keys if "jawOpen" in keys.key_blocks)
-        return {"lines": sorted({(each["action"].partition(".0")[0], each["start"]) for each in strips()}), "jaw": jaw}
+        lines = sorted({(each["action"].partition(".0")[0], each["start"]) for each in strips()})
+        return {"lines": lines, "jaw": jaw(125)}
 
     open_shot("edit", rig)
     sounds = scene().sequence_editor.strips
@@ -382,18 +393,24 @@ def change_scene(rig):
     return seen | {"deleted": SESSION.error}
 
 
-def save_for_two(rig, talk):
-    """Save a scene that two characters play, when the first of them cannot be updated."""
-    open_shot("two", rig)
-    first, path = character(), Path(shutil.copy(talk, FOLDER / "two.lipwright"))
+def load_two(name, rig, talk):
+    """Load Ann on one character and Ben on another, who stays active. Return the first."""
+    open_shot(name, rig)
+    first, path = character(), shutil.copy(talk, FOLDER / f"{name}.lipwright")
     scene().lipwright.project, scene().lipwright.speaker = str(path), "ann"
     bpy.ops.lipwright.load()
     bpy.ops.import_scene.gltf(filepath=rig, disable_bone_shape=True)
     bpy.context.view_layer.objects.active = next(each for each in scene().objects if each.pose and each != first)
     scene().lipwright.speaker = "ben"
     bpy.ops.lipwright.load()
+    return first
+
+
+def save_for_two(rig, talk):
+    """Save a scene that two characters play, when the first of them cannot be updated."""
+    first = load_two("two", rig, talk)
     first.animation_data.use_nla, before = False, line().session_uid
-    path.touch()
+    Path(project()).touch()
     for _ in range(2):
         run_timer()
     return {"error": SESSION.error, "is_updated": line().session_uid != before}
@@ -412,18 +429,106 @@ def animate_no_part(rig):
 
 
 def move_folder(rig):
-    """Work through a symbolic link, and then save the blend file away from its projects."""
+    """Work through a symbolic link, move the folder, and then save the blend file away from its projects."""
     open_short_shot("moved", rig)
-    (FOLDER / "link").symlink_to(FOLDER)
+    (FOLDER / "shots").mkdir()
+    (FOLDER / "link").symlink_to(FOLDER / "shots")
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "link" / "moved.blend"))
     bpy.ops.lipwright.animate()
     bpy.ops.lipwright.reload(action=line().name)
     stored = line().lipwright.project
+    bpy.ops.wm.save_mainfile()
+    (FOLDER / "link").unlink()
+    moved = (FOLDER / "shots").rename(FOLDER / "moved")
+    bpy.ops.wm.open_mainfile(filepath=str(moved / "moved.blend"))
     (FOLDER / "elsewhere").mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "elsewhere" / "moved.blend"))
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    error = refusal(lambda: bpy.ops.lipwright.reload(action=line().name))
+    shutil.rmtree(moved)
     bpy.ops.lipwright.animate()
-    (FOLDER / "link").unlink()
-    return {"stored": stored, "notes": SESSION.notes}
+    return {"stored": stored, "error": error, "notes": SESSION.notes}
+
+
+def save_earlier(rig):
+    """Animate twice more while a window is open, and save there. Then save there while a second window is open."""
+    open_short_shot("earlier", rig)
+    bpy.ops.lipwright.animate()
+    opened = project()
+    open_window()
+    for scene().lipwright.seed in (1, 2):
+        scene().sequence_editor.strips["line"].frame_final_end += 12
+        bpy.ops.lipwright.animate()
+    subprocess.run([PLAN["window"], opened], check=True)
+    run_timer()
+    seen = {"project": project(), "strips": strips(), "said": [SESSION.error, *SESSION.notes]}
+    open_window()
+    Path(opened).touch()
+    run_timer()
+    return seen | {"second": {"project": project(), "error": SESSION.error}}
+
+
+def split_strips(rig):
+    """Split a line's strip of shape keys and duplicate it twice, and then save in the window."""
+
+    def add(action, start, first, last):
+        strip = track.strips.new("copy", start, action)
+        strip.action_slot = next(slot for slot in action.slots if slot.identifier == whole.action_slot.identifier)
+        strip.blend_type, strip.extrapolation = "COMBINE", "NOTHING"
+        strip.action_frame_start, strip.action_frame_end = first, last
+        strip.frame_start_ui = start
+
+    def seen():
+        found = [each for each in session.strips.strips_of(session.members_of(character())) if each[0].id_data == keys]
+        spans = sorted((strip.frame_start, strip.frame_end) for _, strip in found)
+        return {"spans": spans, "jaw": [jaw(frame + shift) for frame in range(110, 130) for shift in (0, 200, 400)]}
+
+    open_short_shot("split", rig)
+    bpy.ops.lipwright.animate()
+    keys = next(keys for keys in bpy.data.shape_keys if "jawOpen" in keys.key_blocks)
+    track = keys.animation_data.nla_tracks[0]
+    whole = track.strips[0]
+    end, whole.action_frame_end = whole.action_frame_end, 22
+    add(line(), 118, 22, end)
+    add(line(), 296, 0, end)
+    add(line().copy(), 496, 0, end)
+    found = {"split": seen()}
+    bpy.ops.lipwright.reload(action=line().name)
+    found["reloaded"] = seen()
+    edit_in_window()
+    run_timer()
+    found["saved"] = seen()
+    scene().render.fps = 48
+    bpy.ops.lipwright.reload(action=line().name)
+    return found | {"faster": seen()}
+
+
+def rename_speaker(rig, talk):
+    """Rename a speaker's character and put their voice in a meta strip. Then reopen the file, and save the scene."""
+    first = load_two("renamed", rig, talk)
+    first.name, sounds = "renamed", scene().sequence_editor.strips
+    sounds["Ann"].volume = 0.5
+    sounds["Ann"].move_to_meta(sounds.new_meta("voices", 9, 1))
+    bpy.ops.wm.save_mainfile()
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    first, sounds = scene().objects["renamed"], scene().sequence_editor.strips_all
+    before, voice = session.lines_of(first)[0].session_uid, sounds["Ann"].sound.session_uid
+    open_window()
+    Path(project()).touch()
+    for _ in range(2):
+        run_timer()
+    seen = {"is_updated": session.lines_of(first)[0].session_uid != before}
+    bpy.context.view_layer.objects.active = first
+    bpy.ops.lipwright.reload(action=line().name)
+    voices = [(each.name, each.volume, each.sound.session_uid != voice) for each in sounds["voices"].strips]
+    return seen | {"voices": voices, "names": sorted(sounds.keys())}
+
+
+def change_program(rig):
+    open_short_shot("program", rig)
+    bpy.ops.lipwright.animate()
+    preferences().program = str(FOLDER / "nowhere")
+    return refusal()
 
 
 def lie_down(rig):

@@ -91,9 +91,12 @@ def seen(folder, sample, rigs, cuts):
     steps["strips"] = "edit_strips", {"rig": DEFAULT_HEAD}
     if "bones" in rigs:
         steps["lying"] = "lie_down", {"rig": rigs["bones"]["rig"]}
-    for step in ("edit_keys", "change_scene", "animate_no_part", *(["move_folder"] if os.name != "nt" else [])):
+    for step in ("edit_keys", "change_scene", "animate_no_part", "save_earlier", "split_strips", "change_program"):
         steps[step] = step, {"rig": DEFAULT_HEAD}
-    steps["save_for_two"] = "save_for_two", {"rig": DEFAULT_HEAD, "talk": folder / "talk.lipwright"}
+    if os.name != "nt":
+        steps["move_folder"] = "move_folder", {"rig": DEFAULT_HEAD}
+    for step in ("save_for_two", "rename_speaker"):
+        steps[step] = step, {"rig": DEFAULT_HEAD, "talk": folder / "talk.lipwright"}
     projects = {name: folder / f"{name}.lipwright" for name in ("talk", "recut")}
     return in_blender(folder, sample, steps | {"scene": ("play_scene", {"rig": DEFAULT_HEAD, **projects})})
 
@@ -237,8 +240,34 @@ def check_messages(seen):
     assert "NLA" in seen["save_for_two"]["error"] and seen["save_for_two"]["is_updated"]
     refused = seen["animate_no_part"]
     assert "cannot move the parts" in refused["error"] and refused["after"] == refused["before"] != []
-    if moved := seen.get("move_folder"):
-        assert moved["stored"].startswith("//lipwright") and "lacks any edits" in moved["notes"][0]
+    assert "Lipwright was not found" in seen["change_program"]
+
+
+def check_moved_folder(seen):
+    assert seen["stored"].startswith("//lipwright") and not seen["error"]
+    assert "lacks any edits" in seen["notes"][0]
+
+
+def check_earlier_save(seen):
+    line = load_project(seen["project"]).lines[0]
+    assert (line.direction.value("jaw_strength"), line.variant.draw.seed, line.trim) == (0.4, 2, (0, 3))
+    assert {strip["start"] for strip in seen["strips"]} == {101 - 24}
+    assert not seen["said"][0] and "animated again" in seen["said"][1]
+    assert seen["second"]["project"] == seen["project"] and "another window" in seen["second"]["error"]
+
+
+def check_split_strips(seen):
+    assert seen["reloaded"]["spans"] == seen["split"]["spans"] == [[96, 118], [118, 153], [296, 353], [496, 553]]
+    assert seen["reloaded"]["jaw"] == pytest.approx(seen["split"]["jaw"], abs=1e-6)
+    assert seen["saved"]["spans"] == [[77, 118], [118, 148], [277, 348], [477, 548]]
+    split, linked, copied = np.reshape(seen["saved"]["jaw"], (-1, 3)).T
+    assert split.min() > 0 and linked == pytest.approx(split, abs=1e-5) and copied == pytest.approx(split, abs=1e-5)
+    assert seen["faster"]["spans"] == [[53, 135], [135, 196], [253, 396], [453, 596]]
+
+
+def check_renamed_speaker(seen):
+    assert seen["is_updated"]
+    assert seen["voices"] == [["Ann", 0.5, True]] and seen["names"] == ["Ann", "Ben", "line", "voices"]
 
 
 def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, cuts, folder):
@@ -250,6 +279,11 @@ def test_blender_installs_the_addon_and_animates_with_it(seen, rigs, cuts, folde
     check_keys(seen["edit_keys"])
     check_other_scene(seen["change_scene"])
     check_messages(seen)
+    check_earlier_save(seen["save_earlier"])
+    check_split_strips(seen["split_strips"])
+    check_renamed_speaker(seen["rename_speaker"])
+    if "move_folder" in seen:
+        check_moved_folder(seen["move_folder"])
     assert "bones" not in rigs or np.allclose(*seen["lying"], atol=0.01)
 
 
