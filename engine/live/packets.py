@@ -11,7 +11,8 @@ from ..face import quaternions
 from ..face.channels import COLUMN
 from ..face.puppet import Puppet
 from ..formats import livelink
-from ..formats.common.avatar import EYES, PRESETS, SKELETON, avatar_curves, eye_reach
+from ..formats.common.avatar import EYES, PRESETS, SKELETON, avatar_curves
+from ..formats.common.keys import joint_motions
 from ..formats.common.parts import limited
 from ..formats.livelink import COLUMNS, FACTORS, SWAPPED, TIMECODE_RATE
 from ..formats.unity import MIRROR
@@ -49,7 +50,9 @@ class VmcPackets:
 
     def encode(self, puppet: Puppet, frame: Frame) -> bytes:
         expressions, rotations, gaze = avatar_curves(puppet, *frame.arguments, self._parts)
-        rotations |= {eye: quaternions.from_angles(*eye_reach(puppet) * angles.T) for eye, angles in gaze.items()}
+        if gaze:
+            rotations |= {eye: quaternions.from_angles(*angles.T) for eye, angles in gaze.items()}
+            rotations |= _eye_bones(puppet, frame)
         messages = [_message("OK", 1), _message("T", time.perf_counter() - self._start)]
         for bone, turns in rotations.items():
             pose = *_offset(puppet, bone) * (-1, 1, 1), *turns[0] * MIRROR
@@ -57,6 +60,18 @@ class VmcPackets:
         for name, weights in expressions.items():
             messages.append(_message("Blend/Val", PRESETS.get(name, name), float(weights[0].clip(0, 1))))
         return BUNDLE + b"".join(map(_sized, [*messages, _message("Blend/Apply")]))
+
+
+def _eye_bones(puppet: Puppet, frame: Frame) -> dict[str, np.ndarray]:
+    """Return the (1, 4) rotations of a VRM's eye bones in the viewport, which applies its look-at range maps."""
+    character = puppet.character
+    bones = {character.declared.joints[role]: eye for eye, role in EYES.items() if role in character.declared.joints}
+    rotations = {}
+    for joint, turns, *_ in joint_motions(puppet, puppet.pose(*frame.arguments)) if bones else ():
+        if eye := bones.get(character.joint_names[joint]):
+            # The same rotation, with its axis expressed in the character's space.
+            rotations[eye] = np.c_[turns[:, :3] @ character.world_rest[joint, :3, :3].T, turns[:, 3]]
+    return rotations
 
 
 def _offset(puppet: Puppet, bone: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The VMC stream, decoded by python-osc from a listener on loopback."""
 
 import socket
+from dataclasses import replace
 
 import pytest
 from pythonosc.osc_bundle import OscBundle
@@ -8,6 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from lipwright.app.cli import main
 from lipwright.engine import export, import_scene, save_project
+from lipwright.engine.characters import DEFAULT_HEAD, load_character
+from lipwright.engine.face.puppet import Puppet
+from lipwright.engine.live.frame import Frame
+from lipwright.engine.live.packets import VmcPackets
 
 FACE = {"jawOpen": 0.5, "eyeBlinkLeft": 1, "eyeBlinkRight": 0.25, "mouthSmile": 1, "cheekSquint": 1}
 ANGLES = {"headYaw": 20, "headPitch": 0, "headRoll": 0, "eyeYaw": 0, "eyePitch": 10}
@@ -40,6 +45,22 @@ def test_a_frame_has_expressions_and_bones_in_unitys_axes(stream):
     assert (bones["Neck"][1] * bones["Head"][1]).apply((0, 0, 1)) == pytest.approx([-0.342, 0, 0.940], abs=1e-3)
     assert bones["LeftEye"][1].apply((0, 0, 1)) == pytest.approx([0, 0.174, 0.985], abs=1e-3)
     assert bones["LeftEye"][0][0] < 0 < bones["RightEye"][0][0] and bones["Head"][0][1] > 0
+
+
+@pytest.mark.parametrize(
+    ("yaw", "pitch", "left", "right"), [(30, 0, (-12, 0), (-6, 0)), (0, 15, (0, 2), (0, 2)), (0, -15, (0, -9), (0, -9))]
+)
+def test_an_avatars_eyes_turn_by_its_own_range_in_each_direction(yaw, pitch, left, right, make_talking_take):
+    head = load_character(DEFAULT_HEAD)
+    bones = {"head": "head", "eyeLeft": "eyeLeft", "eyeRight": "eyeRight"}
+    puppet = Puppet(replace(head, declared=replace(head.declared, joints=bones)))
+    ranges = {"out": (30, 12), "in": (30, 6), "up": (30, 4), "down": (10, 9)}
+    puppet = Puppet(puppet.character, replace(puppet.mapping, gaze=ranges))
+    take = make_talking_take(0.04).with_curves({"eyeYaw": yaw, "eyePitch": pitch})
+    messages = [each.params for each in OscBundle(VmcPackets(("eyes",)).encode(puppet, Frame(take, 0, take.rate)))]
+    sent = {params[0]: Rotation.from_quat(params[4:]) for params in messages if len(params) == 8}
+    for bone, (about_y, up) in {"LeftEye": left, "RightEye": right}.items():
+        assert sent[bone].as_rotvec(degrees=True) == pytest.approx((-up, about_y, 0), abs=0.01)
 
 
 def test_the_parts_that_are_left_out_are_not_sent(stream):

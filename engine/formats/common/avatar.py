@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...face import quaternions
-from ...face.channels import CHANNELS, COLUMN, FULL_GAZE, GAZE, HEAD, SHAPES, columns, sides
+from ...face.channels import CHANNELS, COLUMN, GAZE, HEAD, SHAPES, columns, sides
 from ...face.emotions import DRIVER, SPEECH_LEVEL, with_emotions
 from ...face.puppet import Puppet, keyed_weight
 from ...face.reference import gap_terms, lip_gap
@@ -86,7 +86,7 @@ def avatar_curves(
         curves.expressions.update(blink=both, blinkLeft=left - both, blinkRight=right - both)
         curves.gaze.update(zip(EYES, np.split(values[:, columns(GAZE)], 2, axis=1), strict=True))
     declared = puppet.character.declared.shapes
-    for name in declared.keys() - {*CHANNELS, *EMOTIONS.values()} - curves.expressions.keys():
+    for name in sorted(declared.keys() - {*CHANNELS, *EMOTIONS.values()} - curves.expressions.keys()):
         if (weight := keyed_weight(declared[name], custom)) is not None:
             curves.expressions[name] = weight
     if "head" in parts:
@@ -107,16 +107,6 @@ def arkit_expressions(puppet: Puppet) -> dict[str, dict[str, float]]:
     return {name: matched[name] for name in SHAPES if name in matched and not name.startswith(("eyeBlink", "eyeLook"))}
 
 
-@cached_on_first_argument
-def eye_reach(puppet: Puppet) -> float:
-    """Measure the share of the gaze angle by which a VRM's eye bones turn in the viewport."""
-    rest, name = puppet.rest(), puppet.character.declared.joints.get("eyeLeft")
-    if name is None or (joint := puppet.character.joint_names.index(name)) not in rest.joints:
-        return 1
-    first, second = (poses.rotations[0, rest.joints.index(joint)] for poses in (rest, puppet.preview("eyeLeft")))
-    return float(np.degrees(2 * np.arccos(min(abs(first @ second), 1))) / FULL_GAZE)
-
-
 def _vowels(values: np.ndarray) -> dict[str, np.ndarray]:
     mixed = values.copy()
     MIXER.mix(mixed, np.maximum(lip_gap(values) - gap_terms()[0], 0))
@@ -126,6 +116,6 @@ def _vowels(values: np.ndarray) -> dict[str, np.ndarray]:
 def _emotions(values: np.ndarray, custom: CustomCurves) -> dict[str, np.ndarray]:
     drivers = with_emotions(values, custom, EMOTIONS.values())
     amounts = {name: drivers[:, DRIVER[emotion]] for name, emotion in EMOTIONS.items()}
-    # A smile that does not reach the cheeks is no joy.
+    # "relaxed" is the part of a smile that does not raise the cheeks.
     smile = values[:, columns(sides("mouthSmile"))].mean(axis=1) - values[:, columns(sides("cheekSquint"))].mean(axis=1)
     return amounts | {"relaxed": (smile - SPEECH_LEVEL).clip(0)}
