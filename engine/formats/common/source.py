@@ -44,12 +44,14 @@ def shift_matrix(character: Character, joint: int) -> np.ndarray:
     return own.parent_space @ np.linalg.inv(character.placement[:3, :3]) @ axes
 
 
-def follower_offsets(mesh: Mesh, positions: np.ndarray) -> dict[str, np.ndarray]:
-    """Convert a follower's derived offsets to its own space in the source, where its vertices have `positions`."""
-    # Loading moved the mesh by one matrix, which its two sets of positions give.
-    own, placed = (points - points.mean(axis=0) for points in (positions, mesh.vertices))
-    to_source = np.linalg.lstsq(placed, own, rcond=None)[0]
-    return {name: mesh.shapes[name].offsets @ to_source for name in mesh.derived}
+def follower_offsets(mesh: Mesh) -> dict[str, np.ndarray]:
+    """Convert a follower's derived offsets to the space that its vertices have in the source."""
+    axes = np.zeros((mesh.joints.max() + 1, 3, 3))
+    for joint in np.unique(mesh.joints).tolist():
+        axes[joint] = mesh.bind_axes[joint]
+    to_source = np.linalg.pinv(np.einsum("vk,vkij->vij", mesh.skin, axes[mesh.joints]))
+    shapes = ((name, mesh.shapes[name]) for name in mesh.derived)
+    return {name: np.einsum("vij,vj->vi", to_source[shape.indices], shape.offsets) for name, shape in shapes}
 
 
 def check_body_clip(character: Character, name: str, names: Collection[str]) -> None:

@@ -47,12 +47,16 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
 
     if body:
         with reading_body_clip(character, chosen):
-            if clip.part:  # Importers go by the keys, and not by the take's ends.
-                for animated, track in body.layers[0].items():
-                    if animated not in layer.animated:
-                        layer.connect(animated, document.add_copy(track.node), body.sampled(track, seconds))
-            else:
-                body.copy(document, layer.id, int(take.start), layer.animated)
+            for animated, track in body.layers[0].items():
+                if animated in layer.animated:
+                    continue
+                node = document.add_copy(track.node)
+                if clip.part or not body.contains(track):  # Importers go by the keys, and not by the take's ends.
+                    layer.connect(animated, node, body.sampled(track, seconds))
+                else:
+                    layer.connect(animated, node, {})
+                    for part, copy in body.offset(track, int(take.start)).items():
+                        document.connect(document.add_copy(copy), node, part)
     return take
 
 
@@ -66,8 +70,8 @@ class _Layer:
         ends = zip(("LocalStart", "LocalStop", "ReferenceStart", "ReferenceStop"), take.span * 2, strict=True)
         limits = properties(*((name, "KTime", time) for name, time in ends))
         stack = document.add("AnimationStack", take.name, "", [limits], "AnimStack")
-        self.id = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
-        document.connect(self.id, stack)
+        self._id = document.add("AnimationLayer", "BaseLayer", "", [], "AnimLayer")
+        document.connect(self._id, stack)
 
     def add(self, animated: Property, label: str, curves: dict[str, HermiteCurve]) -> None:
         """Animate a property, with a curve for each of its parts."""
@@ -77,7 +81,7 @@ class _Layer:
     def connect(self, animated: Property, node: np.int64, curves: dict[str, HermiteCurve]) -> None:
         """Animate a property by a curve node that is in the document."""
         document, (owner, name) = self._document, animated
-        document.connect(node, self.id)
+        document.connect(node, self._id)
         document.connect(node, np.int64(owner), name)
         for part, curve in curves.items():
             version, times, *attributes = self._layout(curve)

@@ -82,7 +82,8 @@ def _read(character: Character, path: Path, stamp: tuple[int, int], animation_on
 
     rate, metres = _ticks_per_second(root), (abs(settings.number("UnitScaleFactor")) or 1) / 100
     stacks = [item for item in objects if item.record.name == "AnimationStack"]
-    owners = {source: (_id(item), fed) for item in objects for source, fed in item.sources if fed}
+    animatable = (item for item in objects if not (animation_only and item.record.name in SHADING))
+    owners = {source: (_id(item), fed) for item in animatable for source, fed in item.sources if fed}
     names = unique(stack.name for stack in stacks)
     clips = {name: _body_clip(stack, owners, records, rate) for name, stack in zip(names, stacks, strict=True)}
 
@@ -94,7 +95,7 @@ def _read(character: Character, path: Path, stamp: tuple[int, int], animation_on
         kept, links = records | _embedded(records, Folder(path.parent)), root["Connections"].children
     written, free = [*kept.values(), *added.objects], free + len(added.objects)
     packed = Packed.of(_signed(root), written, links + added.connections, free, rate, names)
-    joints = enumerate(_joint_models(character, roots))
+    joints = enumerate(_joint_models(character, models, roots))
     bones = [_bone(model, paths[model], shift_matrix(character, joint)) for joint, model in joints]
     return StaticScene(packed, bones, channels, len(roots), metres, {n: c for n, c in clips.items() if c.layers})
 
@@ -136,18 +137,21 @@ def _add_follower_shapes(
         offsets: dict[str, np.ndarray] = {}
         for mesh in followers:
             if mesh.name == name and mesh.points is not None:
-                for shape, moved in follower_offsets(mesh, points[mesh.points]).items():
+                for shape, moved in follower_offsets(mesh).items():
                     offsets.setdefault(shape, np.zeros(points.shape))[mesh.points[mesh.shapes[shape].indices]] = moved
         shapes = {shape: sparse_shape(moved) for shape, moved in offsets.items() if moved.any()}
         for shape, id in add_shapes(document, name, shapes, np.int64(_id(geometry)), True).items():
             yield shape, Channel(id, shape, paths[model])
 
 
-def _joint_models(character: Character, roots: list[Object]) -> list[Object]:
-    """Find each joint's model among its parent's children. A repeated name got a number when it was loaded."""
+def _joint_models(character: Character, models: list[Object], roots: list[Object]) -> list[Object]:
+    """Find each joint's model among its parent's children. Loading numbered repeated names in the file's order."""
+    order = {model: index for index, model in enumerate(models)}
     found: list[Object] = []
     for joint in character.joints:
-        siblings = roots if joint.parent is None else found[joint.parent].connected("Model")
+        siblings = (
+            roots if joint.parent is None else sorted(found[joint.parent].connected("Model"), key=order.__getitem__)
+        )
         named = [m for name in (joint.name, joint.name.rpartition(".")[0]) for m in siblings if m.name == name]
         if not (unused := [model for model in named if model not in found]):
             raise LookupError("a joint is gone")
@@ -170,7 +174,8 @@ def _ticks_per_second(root: Node) -> int:
 def _body_clip(stack: Object, owners: dict[Object, Property], records: dict[int, Node], rate: int) -> BodyClip:
     def track(node: Object) -> Track:
         curves = ((part, records[_id(curve)]) for curve, part in node.sources if curve.record.name == "AnimationCurve")
-        return Track(records[_id(node)], {part: curve for part, curve in curves if len(array(curve, "KeyTime"))})
+        keyed = {part: curve for part, curve in curves if len(array(curve, "KeyTime"))}
+        return Track(records[_id(node)], keyed, node.properties)
 
     layers = [
         {owners[node]: track(node) for node in layer.connected("AnimationCurveNode") if node in owners}

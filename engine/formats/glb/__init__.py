@@ -1,5 +1,6 @@
 """Binary glTF, which is always in metres with y up."""
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from ..common.signature import sign
 from ..common.source import check_body_clip, reading_body_clip
 from . import original, scene, vrma
 from .animation import add_animation, own_rotation
-from .body import GltfBodyClip, animations
+from .body import GltfBodyClip, clip_names
 
 
 def write(clip: Clip, path: Path) -> None:
@@ -23,14 +24,15 @@ def write(clip: Clip, path: Path) -> None:
     gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
     body = None
     if name := clip.options.body_clip:
-        check_body_clip(character, name, animations(gltf.document))
+        check_body_clip(character, name, clip_names(gltf.document))
         body = GltfBodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames), clip.part)
     add_animation(gltf, nodes, clip, body)
     gltf.add_placeholder()
     gltf.save(path)
     if {"VRM", "VRMC_vrm"}.intersection(gltf.document.get("extensions") or ()):
         # A VRM player overwrites the morphs and bones of a glTF animation on every frame.
-        vrma.write(clip, beside := clip.staging.side_file(".vrma"))
+        beside, linear = clip.staging.side_file(".vrma"), replace(clip.options, keys="linear")
+        vrma.write(replace(clip, options=linear), beside)  # three-vrm misreads cubic keys.
         sign(beside)
 
 
@@ -42,7 +44,7 @@ def write_character(character: Character, path: Path) -> None:
 
 
 def body_clips(character: Character) -> list[str] | None:
-    return list(animations(original.document_of(character).json)) if original.exists(character) else None
+    return clip_names(original.document_of(character).json) if original.exists(character) else None
 
 
 def body_motion(character: Character, name: str, rate: Fraction) -> BodyMotion:
@@ -52,9 +54,9 @@ def body_motion(character: Character, name: str, rate: Fraction) -> BodyMotion:
     with reading_body_clip(character, name):
         for joint, node in enumerate(nodes.joints):
             rest = own_rotation(record := source.json["nodes"][node])
-            if (rotations := body.values(node, "rotation", 4)) is not None:
+            if (rotations := body.values(node, "rotation")) is not None:
                 turns[joint] = quaternions.product(quaternions.inverse(rest), rotations)
-            if (translations := body.values(node, "translation", 3)) is not None:
+            if (translations := body.values(node, "translation")) is not None:
                 moves[joint] = translations - record.get("translation", 0)
         for node, names in nodes.shapes.items():
             if (curves := body.values(node, "weights", len(names))) is not None:

@@ -73,10 +73,9 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | 
     for motion in keys.joint_motions():
         node, turns = nodes.joints[motion.joint], motion.turns
         own = own_rotation(gltf.document["nodes"][node])
-        if body and motion.is_added and (theirs := body.values(node, "rotation", 4)) is not None:
+        if body and motion.is_added and (theirs := body.values(node, "rotation")) is not None:
             own, turns = theirs, held(turns, len(theirs))
         rotations = quaternions.product(own, turns)
-        rotations /= np.linalg.norm(rotations, axis=1, keepdims=True)
         curves[node, "rotation"] = keys.curve(rotations, FULL_QUATERNION, motion.is_of_lips)
         if (shifts := motion.shifts) is not None:
             shifts = shifts @ shift_matrix(character, motion.joint).T if nodes.in_source else shifts
@@ -85,14 +84,15 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | 
 
     for (node, path), curve in curves.items():
         animation.add(node, path, curve)
-    for target, sampler in body.channels if body else ():
-        if (target.get("node"), target.get("path")) in curves:
-            continue
-        if body and body.is_moved and "node" in target:
-            node, path = target["node"], target["path"]
-            animation.add(node, path, HermiteCurve(np.arange(len(body.seconds)), body.sampled(node, path)))
-        else:
-            animation.add_channel(target, sampler)
+    if body:
+        for target, sampler in body.channels:
+            node, path = target.get("node"), target.get("path")
+            if (node, path) in curves:
+                continue
+            if body.is_retimed and node is not None and (values := body.values(node, path)) is not None:
+                animation.add(node, path, HermiteCurve(np.arange(len(values)), values))
+            else:
+                animation.add_channel(target, sampler)
     animation.finish()
 
 
@@ -103,4 +103,8 @@ def own_rotation(node: dict[str, Any]) -> np.ndarray:
         scale = np.linalg.norm(matrix[:3, :3], axis=0) * (np.sign(np.linalg.det(matrix)), 1, 1)
         rotation = quaternions.from_matrix(matrix[:3, :3] / scale)
         node |= {"translation": matrix[:3, 3].tolist(), "rotation": rotation.tolist(), "scale": scale.tolist()}
-    return np.array(node.get("rotation", quaternions.IDENTITY), float)
+    rotation = np.array(node.get("rotation", quaternions.IDENTITY), float)
+    if not rotation.any():  # Some exporters write all zeros for no rotation.
+        del node["rotation"]
+        return quaternions.IDENTITY
+    return rotation / np.linalg.norm(rotation)

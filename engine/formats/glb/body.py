@@ -16,7 +16,8 @@ from ..common.source import body_clip_times, check_body_clip, reading_body_clip
 
 LATE_START = 0.1
 """Seconds. A clip whose first key is later than this begins there. Blender puts frame 1 a frame after 0."""
-WIDTHS = {"translation": 3, "rotation": 4, "scale": 3}
+WIDTHS = {"translation": 3, "rotation": 4, "scale": 3, "weights": 1}
+"""The numbers in an element of each path's output accessor."""
 
 
 def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -25,6 +26,11 @@ def animations(document: dict[str, Any]) -> dict[str, dict[str, Any]]:
     found = [each for each in found if isinstance(each, dict)] if isinstance(found, list) else []
     names = unique(str(each.get("name") or number) for number, each in enumerate(found, 1))
     return dict(zip(names, found, strict=True))
+
+
+def clip_names(document: dict[str, Any]) -> list[str]:
+    """Name the animations that animate something. Converters from FBX keep an empty "Take 001"."""
+    return [name for name, animation in animations(document).items() if animation.get("channels")]
 
 
 class GltfBodyClip:
@@ -38,7 +44,7 @@ class GltfBodyClip:
         part: range | None = None,
     ) -> None:
         """Open a clip, to be evaluated on the frames `part`, or else on its own frames or on `at_least` as many."""
-        check_body_clip(character, name, animations(source.json))
+        check_body_clip(character, name, clip_names(source.json))
         self._source, self._reading = source, partial(reading_body_clip, character, name)
         with self._reading():
             animation = animations(source.json)[name]
@@ -46,34 +52,27 @@ class GltfBodyClip:
             times = np.array([self._read(sampler["input"], 1)[[0, -1], 0] for _, sampler in self.channels])
         start = times.min() if times.min() > LATE_START else 0
         self.seconds = start + body_clip_times(name, times.max() - start, rate, at_least, part)
-        self.is_moved = bool(start or part)
+        self.is_retimed = bool(start or part)
         """Whether its keys are at other times in the export, so that its samplers cannot be shared."""
 
-    def sampled(self, node: int, path: str) -> np.ndarray:
-        """Evaluate one of its channels on every frame."""
-        with self._reading():
-            document = self._source.json
-            width = WIDTHS.get(path) or len(
-                document["meshes"][document["nodes"][node]["mesh"]]["primitives"][0]["targets"]
-            )
-        values = self.values(node, path, width)
-        assert values is not None
-        return values / np.linalg.norm(values, axis=1, keepdims=True) if path == "rotation" else values
+    def values(self, node: int, path: str, targets: int | None = None) -> np.ndarray | None:
+        """Evaluate a node's property on every frame, as (T, N) values. Return None if it is not animated.
 
-    def values(self, node: int, path: str, width: int) -> np.ndarray | None:
-        """Evaluate a node's property on every frame, as (T, `width`) values. Return None if it is not animated."""
+        Weights are padded with zeros to the number of `targets`, since a follower's derived shapes are not in the file.
+        """
         for target, sampler in self.channels:
             if (target.get("node"), target.get("path")) == (node, path):
                 with self._reading():
-                    return self._evaluate(sampler, width, path)
+                    values = self._evaluate(sampler, path)
+                    if path == "rotation":
+                        values /= np.linalg.norm(values, axis=1, keepdims=True)
+                    return np.pad(values, ((0, 0), (0, targets - values.shape[1]))) if targets else values
         return None
 
-    def _evaluate(self, sampler: dict[str, Any], width: int, path: str) -> np.ndarray:
+    def _evaluate(self, sampler: dict[str, Any], path: str) -> np.ndarray:
         times, kind = self._read(sampler["input"], 1)[:, 0], sampler.get("interpolation")
-        values = self._read(sampler["output"], 1 if path == "weights" else width)
-        if path == "weights":  # The shapes that a follower was given are not in the file.
-            values = values.reshape(len(times) * (3 if kind == "CUBICSPLINE" else 1), -1)
-            values = np.pad(values, ((0, 0), (0, width - values.shape[1])))
+        values = self._read(sampler["output"], WIDTHS[path])
+        width = -1 if path == "weights" else WIDTHS[path]
         if kind == "CUBICSPLINE":
             values = values.reshape(len(times), 3, width)
             return HermiteCurve(times, values[:, 1], values[:, ::2]).at(self.seconds)

@@ -31,14 +31,14 @@ def add_follower_shapes(source: GltfDocument, gltf: Builder, character: Characte
                 (len(names), source.gltf.accessors[primitive.attribute("POSITION")].count, 3), np.float32
             )
             if primitive.mode >= TRIANGLES and len((geometry := PrimitiveGeometry(source, primitive)).triangles):
-                mesh, positions = parts.pop(0), geometry.attribute("POSITION", 3)
-                assert positions is not None
-                for target, (name, moved) in zip(offsets, follower_offsets(mesh, positions).items(), strict=True):
+                mesh = parts.pop(0)
+                for target, (name, moved) in zip(offsets, follower_offsets(mesh).items(), strict=True):
                     target[geometry.used[mesh.shapes[name].indices]] = moved
             targets = [{"POSITION": gltf.sparse_accessor(target)} for target in offsets]
             primitives.append(entry | {"targets": [*(entry.get("targets") or ()), *targets]})
         nodes, meshes = gltf.document["nodes"], gltf.document["meshes"]
-        changed = meshes[index] | {"primitives": primitives, "extras": {"targetNames": added[node]}}
+        extras = old if isinstance(old := meshes[index].get("extras"), dict) else {}
+        changed = meshes[index] | {"primitives": primitives, "extras": extras | {"targetNames": added[node]}}
         for owner in (changed, nodes[node]):
             if owner.get("weights"):
                 owner["weights"] = [*owner["weights"], *[0] * len(names)]

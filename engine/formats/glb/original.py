@@ -40,7 +40,7 @@ def source_of(character: Character) -> tuple[GltfDocument, Nodes]:
     nodes.shapes.update({node: names for node, names in character.coarse_shapes.items() if known.issuperset(names)})
     source = document_of(character)
     with reopening(character):
-        if not _still_fits(source.json, character, nodes):
+        if not _matches(source.json, character, nodes):
             raise LookupError("a joint or a shape is gone")
     return source, nodes
 
@@ -48,10 +48,25 @@ def source_of(character: Character) -> tuple[GltfDocument, Nodes]:
 def document_of(character: Character) -> GltfDocument:
     assert character.source
     with reopening(character):
-        return GltfDocument.open(character.source)
+        source = GltfDocument.open(character.source)
+        _remove_nulls(source.json)
+    return source
 
 
-def _still_fits(document: dict[str, Any], character: Character, nodes: Nodes) -> bool:
+def _remove_nulls(value: Any) -> None:
+    """Remove the nulls that some exporters write in place of omitting a field. Extras and extensions keep theirs."""
+    if isinstance(value, list):
+        for item in value:
+            _remove_nulls(item)
+    elif isinstance(value, dict):
+        for key, item in list(value.items()):
+            if item is None:
+                del value[key]
+            elif key not in ("extras", "extensions"):
+                _remove_nulls(item)
+
+
+def _matches(document: dict[str, Any], character: Character, nodes: Nodes) -> bool:
     items = document["nodes"]
     names = (items[node].get("name") or "" for node in nodes.joints)
     meshes = (document["meshes"][items[node]["mesh"]] for node in nodes.shapes)
@@ -65,8 +80,7 @@ def _gather_buffers(source: GltfDocument, gltf: Builder) -> None:
     buffers: list[dict[str, Any]] = [{}]
     places = []
     for index, buffer in enumerate(source.json["buffers"]):
-        is_placeholder = "uri" not in buffer and (index > 0 or "extensions" in buffer)
-        if is_placeholder:
+        if not buffer.get("uri") and (index > 0 or buffer.get("extensions", {}).keys() & MESHOPT):
             places.append((len(buffers), 0))
             buffers.append(buffer)
         else:

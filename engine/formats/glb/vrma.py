@@ -7,7 +7,7 @@ import numpy as np
 
 from ...face import quaternions
 from ...system.log import LOG
-from ..common.avatar import EYES, PRESETS, SKELETON, VOWELS, arkit_expressions, avatar_curves
+from ..common.avatar import EYES, PRESETS, SKELETON, VOWELS, AvatarCurves, arkit_expressions, avatar_curves
 from ..common.clip import Clip
 from ..common.keys import FULL_QUATERNION, Keyer
 from .animation import GltfAnimation
@@ -18,11 +18,7 @@ EXTENSION = "VRMC_vrm_animation"
 
 def write(clip: Clip, path: Path) -> None:
     puppet, gltf, keyer = clip.puppet, Builder(), Keyer(clip)
-    batches = [avatar_curves(puppet, clip.whole, frames, clip.rate, clip.options.parts) for frames in clip.batches()]
-    expressions, rotations, gaze = (
-        {name: np.concatenate([curves[name] for curves in group]) for name in group[0]}
-        for group in zip(*batches, strict=True)
-    )
+    expressions, rotations, gaze = _curves(clip)
     animation, bones = GltfAnimation(gltf, clip), _add_skeleton(gltf)
     extension: dict[str, Any] = {
         "specVersion": "1.0",
@@ -47,6 +43,20 @@ def write(clip: Clip, path: Path) -> None:
     character = puppet.character
     if character.declared.joints and not ("aa" in character.declared.shapes or arkit_expressions(puppet)):
         LOG.warning(f"{character.source} has no expressions for vowels, so {path.name} cannot move its mouth.")
+
+
+def _curves(clip: Clip) -> AvatarCurves:
+    """Sample every frame. In a scene, an expression that one line keys is at 0 in the batches that lack it."""
+    whole = AvatarCurves({}, {}, {})
+    for frames in clip.batches():
+        batch = avatar_curves(clip.puppet, clip.whole, frames, clip.rate, clip.options.parts)
+        rows = slice(frames.start - clip.frames.start, frames.stop - clip.frames.start)
+        for joined, curves in zip(whole, batch, strict=True):
+            for name, values in curves.items():
+                if name not in joined:
+                    joined[name] = np.zeros((len(clip.frames), *values.shape[1:]))
+                joined[name][rows] = values
+    return whole
 
 
 def _add_skeleton(gltf: Builder) -> dict[str, int]:

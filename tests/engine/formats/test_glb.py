@@ -82,6 +82,29 @@ def test_a_mesh_whose_first_primitive_has_no_targets_is_exported(talking_take, t
     assert GltfDocument.open(path).json["animations"][-1]["name"] == "line"
 
 
+@pytest.mark.parametrize(
+    ("kind", "fields"),
+    [
+        ("nodes", {"rotation": [0, 0, 0, 0]}),
+        ("nodes", {"rotation": None, "matrix": None}),
+        ("bufferViews", {"extensions": None}),
+        ("buffers", {"extensions": {}}),
+        (None, {"animations": None}),
+    ],
+)
+def test_what_the_loader_tolerates_is_exported(kind, fields, talking_take, gltf_errors, tmp_path):
+    source = GltfDocument.open(DEFAULT_HEAD)
+    source.json["scenes"][0]["extras"] = {"owner": None}
+    for item in source.json[kind] if kind else [source.json]:
+        if kind != "nodes" or item["name"] == "head":
+            item.update(fields)
+    Builder(source.json, bytearray(source.buffer(0))).save(tmp_path / "rig.glb")
+    (path,) = export(talking_take, tmp_path / "line.glb", load_puppet(tmp_path / "rig.glb"))
+    written = GltfDocument.open(path)
+    assert gltf_errors(path) == [[]] and written.image(0) == source.image(0)
+    assert written.json["scenes"][0]["extras"] == {"owner": None}
+
+
 def test_a_source_that_is_gone_gets_a_message(talking_take, tmp_path):
     puppet = load_puppet(shutil.copy(DEFAULT_HEAD, tmp_path))
     puppet.character.source.unlink()

@@ -1,6 +1,7 @@
 """A character's FBX or GLB comes back with one more animation, which may be laid over a body clip."""
 
 import io
+import re
 import shutil
 from dataclasses import replace
 from fractions import Fraction
@@ -337,6 +338,59 @@ def test_a_range_has_that_part_of_the_walk(rig, name, request, talking_take, fbx
     )
 
 
+@pytest.mark.parametrize(("start", "stop"), [(2, 4), (1, 2)])
+def test_an_fbx_clip_ends_with_its_take_and_not_its_keys(
+    start, stop, walker, make_talking_take, fbx_sdk, three, tmp_path
+):
+    text = WALKER.replace(f'"",{SECOND}', f'"",{start * SECOND}').replace(f'"",{4 * SECOND}', f'"",{stop * SECOND}')
+    walker.character.source.write_text(text)
+    take, frames, rate = make_talking_take(2.5), range(75), Fraction(30)
+    (path,) = export(take, tmp_path / "line.fbx", walker, WALK)
+    (layer,) = next(item for item in graph.read(path)[1] if item.name == "line").connected("AnimationLayer")
+    curves = [curve for node in layer.connected("AnimationCurveNode") for curve, _ in node.sources]
+    assert min(graph.array(curve.record, "KeyTime").min() for curve in curves) == 0
+    (played,) = three(len(frames), (fbx_sdk(path)[0], "line"))
+    assert played.places["Head"][[0, -1], 2] == pytest.approx([start - 1, stop - 1], abs=1e-5)
+    body = own_body_clips(walker)["Walk"](rate)
+    assert_played_as_posed(played, walker, body.under(walker.pose(take, frames, rate), walker, take, frames, rate))
+
+
+@pytest.mark.parametrize("curves", ["26", "2[567]"])
+def test_an_axis_with_no_curve_has_its_curve_nodes_value(curves, walker, talking_take, fbx_sdk, three, shown, tmp_path):
+    text = re.sub(f'C: "OP",{curves},24,.*', "", WALKER)
+    turned = curve_node(24, "R", ("X", 10), ("Y", 0), ("Z", 25)), curve_node(24, "R", ("X", 10), ("Y", 40), ("Z", 25))
+    walker.character.source.write_text(text.replace(*turned))
+    converted = fbx_sdk(export(talking_take, tmp_path / "line.fbx", walker, WALK)[0])[0]
+    walk, over = three(91, (converted, "Walk"), (converted, "line"))
+    expected = on_top(walk.turns["Head"], shown(walker, talking_take).turns["Head"])
+    assert degrees_between(over.turns["Head"], expected) < 0.01
+
+
+def test_animation_only_leaves_out_a_clips_material_curves(walker, talking_take, tmp_path):
+    walker.character.source.write_text(WALKER.replace('28,14,"DeformPercent"', '28,5,"DiffuseFactor"'))
+    (path,) = export(talking_take, tmp_path / "line.fbx", walker, replace(WALK, animation_only=True))
+    assert {id for link in links(path) for id in link[1:3]} <= {0, *objects(path)}
+
+
+def test_siblings_of_one_name_each_get_their_own_curves(walker, talking_take, tmp_path):
+    limbs = "".join(f'Model: {id}, "Model::Eye", "LimbNode" {{\n}}\n' for id in (50, 51))
+    text = WALKER.replace("}\nConnections: {", f'{limbs}}}\nConnections: {{\nC: "OO",51,2\nC: "OO",50,2')
+    walker.character.source.write_text(text)
+    mapping = replace(MAPPING, joints={}, transforms={"browInnerUp": {"Eye": Transform(turn=(10, 0, 0))}})
+    (path,) = export(talking_take, tmp_path / "line.fbx", load_puppet(walker.character.source, mapping))
+    assert [link[2] for link in links(path) if link[2] in (50, 51)] == [50]
+
+
+def test_a_gltf_animation_with_no_channels_is_no_body_clip(talking_take, tmp_path):
+    source = GltfDocument.open(DEFAULT_HEAD)
+    source.json["animations"] = [{"name": "Walk", "channels": [], "samplers": []}]
+    Builder(source.json, bytearray(source.buffer(0))).save(tmp_path / "rig.glb")
+    puppet = load_puppet(tmp_path / "rig.glb")
+    with pytest.raises(LipwrightError, match="has no body clip"):
+        export(talking_take, tmp_path / "line.glb", puppet, WALK)
+    assert not own_body_clips(puppet)
+
+
 def test_a_gltf_clip_begins_at_its_first_key_and_keeps_its_name(glb_walker, talking_take, three, tmp_path):
     source = GltfDocument.open(glb_walker.character.source)
     gltf = Builder(source.json, bytearray(source.buffer(0)))
@@ -446,6 +500,22 @@ def test_an_fbx_gains_shapes_for_teeth_that_follow_the_jaw(head, talking_take, t
     assert np.abs(shown.shapes["jawOpen"].offsets).max() > 0.005
     for name in (*own, "jawOpen"):
         assert written.shapes[name].offsets == pytest.approx(shown.shapes[name].offsets, abs=1e-6)
+
+
+def test_flat_teeth_follow_the_jaw_out_of_their_plane_and_keep_their_extras(head, talking_take, tmp_path):
+    character = with_teeth_shapes(head, [])
+    teeth = teeth_of(character)
+    flat = replace(
+        teeth, vertices=teeth.vertices * np.float32((1, 1, 0)) + teeth.vertices.mean(axis=0) * np.float32((0, 0, 1))
+    )
+    gltf, _ = scene.build(replace(character, meshes=tuple(flat if m is teeth else m for m in character.meshes)))
+    next(mesh for mesh in gltf.document["meshes"] if mesh["name"] == "teeth")["extras"] = {"asset": 17}
+    gltf.save(tmp_path / "rig.glb")
+    puppet = Puppet(load_character(tmp_path / "rig.glb"), replace(head.mapping, followers={"teeth": "jaw"}))
+    (path,) = export(talking_take, tmp_path / "line.glb", puppet)
+    shown, written = (teeth_of(each).shapes["jawOpen"].offsets for each in (puppet.character, load_character(path)))
+    assert np.abs(shown[:, 2]).max() > 0.001 and written == pytest.approx(shown, abs=1e-6)
+    assert next(m for m in GltfDocument.open(path).json["meshes"] if m["name"] == "teeth")["extras"]["asset"] == 17
 
 
 @pytest.mark.parametrize("options", [{}, {"body_clip": "Bite"}, {"body_clip": "Bite", "parts": ("head",)}])

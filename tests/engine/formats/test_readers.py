@@ -137,6 +137,25 @@ def test_three_vrm_plays_mouth_emotions_gaze_and_head(talking_take, three, shown
         assert degrees_between(by_arkit.turns[name], expected.turns[name]) < 0.02, name
 
 
+def test_cubic_keys_do_not_reach_the_file_beside_a_glb(talking_take, three, tmp_path):
+    puppet = load_puppet(vrm := avatar(tmp_path / "vowels.vrm", STAND_INS))
+    _, beside = export(talking_take, tmp_path / "line.glb", puppet, ExportOptions(keys="cubic"))
+    played, expected = three(60, (beside, vrm), (export(talking_take, tmp_path / "own.vrma", puppet)[0], vrm))
+    assert played.weights["jawOpen"] == pytest.approx(expected.weights["jawOpen"], abs=0.02)
+
+
+@pytest.mark.parametrize("keyed", [0, 1])
+def test_an_expression_may_be_keyed_in_only_part_of_a_long_take(keyed, talking_take, three, monkeypatch, tmp_path):
+    def custom_curves(self, times):  # As in a scene, which gives only the curves of the lines near these times.
+        return {("rig", "mouthRight"): np.full(len(times), 0.5)} if int(times[0]) == keyed else {}
+
+    puppet = load_puppet(vrm := avatar(tmp_path / "wink.vrm", STAND_INS, {"Smirk": "mouthRight"}))
+    monkeypatch.setattr("lipwright.engine.formats.common.clip.BATCH", 30)
+    monkeypatch.setattr(type(talking_take), "custom_curves", custom_curves)
+    (played,) = three(60, (export(talking_take, tmp_path / "line.vrma", puppet)[0], vrm))
+    assert played.weights["mouthRight"] == pytest.approx(0.5 * (np.arange(60) // 30 == keyed), abs=1e-4)
+
+
 def test_three_vrm_plays_the_file_beside_an_older_avatars_glb(rigs, talking_take, three, shown, tmp_path):
     puppet = rigs("loops")
     glb, beside = export(talking_take, tmp_path / "line.glb", puppet)
