@@ -22,10 +22,10 @@ SMOOTH, BROKEN, LINEAR = 0, 1, 69
 """Tangent modes."""
 MIRROR = np.array([1, -1, -1, 1])
 """Unity is left-handed, and mirrors a model's x when it imports it. This does the same to a quaternion."""
-BYTES_A_KEY = 450
+BYTES_PER_KEY = 450
 """For a shape, which has each key twice."""
 
-OPENING = """\
+HEADER = """\
 %YAML 1.1
 %TAG !u! tag:unity3d.com,2011:
 --- !u!74 &7400000
@@ -98,8 +98,8 @@ def write(clip: Clip, path: Path) -> None:
         rotations.append(BoundCurve("/".join(bone.path[below]), keys.curve(turns, FULL_QUATERNION, motion.is_of_lips)))
         bindings.append(BINDING.format(_hashed(rotations[-1].path), 2, TRANSFORM, 0))
         if motion.shifts is not None:
-            places = (bone.translation + motion.shifts @ bone.per_shift.T) * static.metres_per_unit * (-1, 1, 1)
-            positions.append(BoundCurve(rotations[-1].path, keys.of_translations(places, motion.is_of_lips)))
+            translations = bone.translations(motion.shifts) * static.metres_per_unit * (-1, 1, 1)
+            positions.append(BoundCurve(rotations[-1].path, keys.of_translations(translations, motion.is_of_lips)))
             bindings.append(BINDING.format(_hashed(positions[-1].path), 1, TRANSFORM, 0))
     # The Animation window shows and edits only the editor's copies, which hold one number each.
     editable = [part for track in rotations for part in _components(track, "m_LocalRotation")]
@@ -116,7 +116,7 @@ def write(clip: Clip, path: Path) -> None:
     # Formatting numbers takes most of the time, so the shapes' text is made once for its two sections.
     with path.open("wb") as file, TemporaryFile(dir=path.parent) as shape_text:
         write_curves(shapes, shape_text)
-        file.write(_encoded(OPENING.format(name=_quoted(clip.name), rate=float(clip.rate), stop=clip.times[-1])))
+        file.write(_encoded(HEADER.format(name=_quoted(clip.name), rate=float(clip.rate), stop=clip.times[-1])))
         for title, tracks in {"Rotation": rotations, "Position": positions, "Float": [], "Editor": editable}.items():
             has_shapes = bool(shapes) and title in ("Float", "Editor")
             file.write(_encoded(f"  m_{title}Curves:{'' if has_shapes or tracks else ' []'}\n"))
@@ -132,18 +132,18 @@ def estimate(clip: Clip) -> int:
     options = clip.options
     if options.keys == "cubic" or options.tolerance:
         return 0
-    return BYTES_A_KEY * len(clip.frames) * len(shapes_of(clip.puppet, options.parts))
+    return BYTES_PER_KEY * len(clip.frames) * len(shapes_of(clip.puppet, options.parts))
 
 
 def _curve_text(track: BoundCurve, rate: float) -> bytes:
     curve = track.curve
-    arriving, leaving = curve.tangents().swapaxes(0, 1) * rate
-    is_smooth = (arriving == leaving).all(axis=1)
+    in_slopes, out_slopes = curve.tangents().swapaxes(0, 1) * rate
+    is_smooth = (in_slopes == out_slopes).all(axis=1)
     modes = np.full(len(is_smooth), LINEAR) if curve.slopes is None else np.where(is_smooth, SMOOTH, BROKEN)
     value = (
-        "%.7f" if track.attribute else "{" + ", ".join(f"{axis}: %.7f" for axis in "xyzw"[: arriving.shape[1]]) + "}"
+        "%.7f" if track.attribute else "{" + ", ".join(f"{axis}: %.7f" for axis in "xyzw"[: in_slopes.shape[1]]) + "}"
     )
-    rows = np.c_[curve.times / rate, curve.values, arriving, leaving, modes]
+    rows = np.c_[curve.times / rate, curve.values, in_slopes, out_slopes, modes]
     return CURVE % (KEY.format(value).encode() * len(rows) % tuple(rows.ravel().tolist()))
 
 

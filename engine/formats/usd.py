@@ -111,9 +111,9 @@ def _animation(stage: Any, skeleton: Any, clip: Clip) -> Any:
         for frame in keys.of_joints(turns.reshape(len(turns), -1), tuple(joints)).times.tolist():
             rotations.Set(Vt.QuatfArray.FromNumpy(turns[frame]), clip.numbers[frame])
         if (shifts := keys.poses.shifts) is not None:
-            places = np.stack([clip.rig.translations(joint, shifts[:, at]) for joint, at in joints.items()], axis=1)
-            for frame in keys.of_translations(places.reshape(len(places), -1)).times.tolist():
-                animation.GetTranslationsAttr().Set(Vt.Vec3fArray.FromNumpy(places[frame]), clip.numbers[frame])
+            translations = np.stack([clip.rig.translations(j, shifts[:, at]) for j, at in joints.items()], axis=1)
+            for frame in keys.of_translations(translations.reshape(len(translations), -1)).times.tolist():
+                animation.GetTranslationsAttr().Set(Vt.Vec3fArray.FromNumpy(translations[frame]), clip.numbers[frame])
     return animation
 
 

@@ -22,7 +22,7 @@ LIVE_LINK_VERSION = 6
 # Unreal's order is the file's, but for the two pairs that the file swaps.
 SENT = [COLUMN[SWAPPED.get(channel, channel)] if channel else 0 for channel, _ in COLUMNS.values()]
 BUNDLE = b"#bundle\0" + struct.pack(">Q", 1)
-"""The opening of an OSC bundle that takes effect at once."""
+"""The header of an OSC bundle that takes effect at once."""
 
 
 class LiveLinkPackets:
@@ -30,7 +30,7 @@ class LiveLinkPackets:
 
     def __init__(self, subject: str, parts: tuple[str, ...]) -> None:
         names = (name.encode() for name in (str(uuid.uuid4()).upper(), subject))
-        self._opening = bytes([LIVE_LINK_VERSION]) + b"".join(map(_sized, names))
+        self._header = bytes([LIVE_LINK_VERSION]) + b"".join(map(_sized, names))
         self._parts = parts
 
     def encode(self, puppet: Puppet, frame: Frame) -> bytes:
@@ -39,7 +39,7 @@ class LiveLinkPackets:
         now = datetime.now()
         frames = (now - now.replace(hour=0, minute=0, second=0, microsecond=0)).total_seconds() * TIMECODE_RATE
         body = struct.pack(f">ifiiB{len(values)}f", int(frames), frames % 1, TIMECODE_RATE, 1, len(values), *values)
-        return self._opening + body
+        return self._header + body
 
 
 class VmcPackets:
@@ -75,7 +75,7 @@ def _eye_bones(puppet: Puppet, frame: Frame) -> dict[str, np.ndarray]:
 
 
 def _offset(puppet: Puppet, bone: str) -> np.ndarray:
-    """Return a bone's offset from its parent, which some receivers apply: a VRM's own, or else a usual person's."""
+    """Return a bone's offset from its parent, which some receivers apply: a VRM's own, or else an average adult's."""
     character = puppet.character
     if name := character.declared.joints.get(EYES.get(bone, bone)):
         joint = character.joint_names.index(name)

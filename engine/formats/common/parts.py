@@ -1,4 +1,4 @@
-"""Leaving parts of the face to the animator."""
+"""Limiting an animation to some parts of the face."""
 
 from __future__ import annotations
 
@@ -66,7 +66,7 @@ class _Limited:
         return len(self.whole)
 
     def rows(self, frames: range) -> np.ndarray:
-        return self._stilled(self.whole.rows(frames).copy())
+        return self._at_rest(self.whole.rows(frames).copy())
 
     def retouch(self, values: np.ndarray, times: np.ndarray) -> None:
         fitted = values[:, self.left_out]
@@ -78,13 +78,13 @@ class _Limited:
 
     def baked(self) -> Take:
         take = self.whole.baked()
-        return replace(take, values=self._stilled(take.values.copy()), custom=self._kept(take.custom))
+        return replace(take, values=self._at_rest(take.values.copy()), custom=self._kept(take.custom))
 
     def _kept(self, curves: CustomCurves) -> CustomCurves:
         """Leave out the emotions and the rig's own shapes, which go with the upper face."""
         has_upper = COLUMN[UPPER_FACE[0]] not in self.left_out
         return {key: curve for key, curve in curves.items() if has_upper or key == ("control", "snap")}
 
-    def _stilled(self, values: np.ndarray) -> np.ndarray:
+    def _at_rest(self, values: np.ndarray) -> np.ndarray:
         values[:, self.left_out] = np.equal(self.left_out, COLUMN["sil"])
         return values

@@ -57,7 +57,7 @@ class Rig:
             _surface(name, parts, [starts[part] for part in parts], axes, scale)
             for name, parts in objects(character).items()
         )
-        joints = tuple(_moved(joint, axes, scale) for joint in character.joints)
+        joints = tuple(_converted(joint, axes, scale) for joint in character.joints)
         materials = dict.fromkeys(mesh.material for mesh in character.meshes)
         names = dict(zip(materials, unique(material.name for material in materials), strict=True))
         return cls(surfaces, joints, world_matrices(joints), names, axes, scale)
@@ -98,7 +98,7 @@ def objects(character: Character) -> dict[str, list[Mesh]]:
     return dict(zip(unique(name for name, _ in groups), groups.values(), strict=True))
 
 
-def _moved(joint: Joint, axes: np.ndarray, scale: float) -> Joint:
+def _converted(joint: Joint, axes: np.ndarray, scale: float) -> Joint:
     rest, pre_rotation = joint.rest.astype(np.float64), joint.pre_rotation
     rest[:3, 3] *= scale
     if joint.parent is None:

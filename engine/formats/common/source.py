@@ -1,4 +1,4 @@
-"""What the formats share that write a character's own file again: its checks, and its body clips."""
+"""Checks and conversions for the formats that add an animation to a character's source file."""
 
 import math
 from collections.abc import Collection, Iterator

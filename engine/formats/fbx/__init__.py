@@ -21,15 +21,15 @@ def write(clip: Clip, path: Path) -> None:
     """Write a binary FBX file. A character that came from FBX is written as its source file with one more animation."""
     options = clip.options
     try:
-        if original.is_kept(clip):
+        if original.keeps_source(clip):
             static = original.reopen(clip.puppet.character, options.animation_only)
         else:
             static = scene.build(clip.rig, options.up, options.animation_only, options.preset == "unreal")
-        document = FbxDocument(static.packed.next_id)
+        document = FbxDocument(static.encoded.next_id)
         take = add_animation(document, Keys.of(clip), static)
         with path.open("wb") as file:
-            sections = document.sections(static.packed, take)
-            records.write(sections, file, static.packed.version, pause=lambda: clip.report(1.0))
+            sections = document.sections(static.encoded, take)
+            records.write(sections, file, static.encoded.version, check_cancel=lambda: clip.report(1.0))
     except OverflowError:
         raise LipwrightError("An FBX file holds at most 4 GB: export a shorter range, or set a tolerance.") from None
 

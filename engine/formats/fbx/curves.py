@@ -14,8 +14,8 @@ from .static import StaticScene
 
 LINEAR, SMOOTH, BROKEN = 0x104, 0x408, 0xC08
 """A key's flags. The last two are cubic, with tangents that the reader must not compute again."""
-NO_SLOPES = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
-"""With weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
+DEFAULT_KEY_DATA = np.array([0, 0, 3333 << 16 | 3333, 0], np.int32).view(np.float32)
+"""No slopes, and tangent weights of a third each way, which FBX packs as ten-thousandths into the bits of a float."""
 
 
 def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> TakeInfo:
@@ -23,8 +23,8 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
     body = scene.body_clip(character, chosen) if chosen else None
     seconds = body_clip_times(chosen, body.seconds if body else 0, clip.rate, len(clip.frames), clip.part)
     count = len(seconds)
-    times = ticks(clip.numbers.start + np.arange(count), clip.rate, scene.packed.ticks_per_second)
-    take = TakeInfo(unique([*scene.packed.take_names, clip.name])[-1], clip.rate, times[0], times[-1])
+    times = ticks(clip.numbers.start + np.arange(count), clip.rate, scene.encoded.ticks_per_second)
+    take = TakeInfo(unique([*scene.encoded.take_names, clip.name])[-1], clip.rate, times[0], times[-1])
     layer = _Layer(document, take, times)
 
     for name, column in keys.driven_shapes().items():
@@ -42,7 +42,7 @@ def add_animation(document: FbxDocument, keys: Keys, scene: StaticScene) -> Take
         curves = (keys.curve(axis[:, None], FULL_GAZE, motion.is_of_lips) for axis in bone.turned(angles, turns).T)
         layer.add(rotation, "R", dict(zip("XYZ", curves, strict=True)))
         if motion.shifts is not None:
-            curve = keys.of_translations(bone.translation + motion.shifts @ bone.per_shift.T, motion.is_of_lips)
+            curve = keys.of_translations(bone.translations(motion.shifts), motion.is_of_lips)
             layer.add((int(bone.id), TRANSLATION), "T", dict(zip("XYZ", curve.components(), strict=True)))
 
     if body:
@@ -95,12 +95,12 @@ class _Layer:
         """Make a curve's time and attribute nodes. Linear curves with keys on the same frames share theirs."""
         if curve.slopes is None:
             if (frames := curve.times.tobytes()) not in self._layouts:
-                self._layouts[frames] = self._nodes(curve, np.array([LINEAR]), NO_SLOPES)
+                self._layouts[frames] = self._nodes(curve, np.array([LINEAR]), DEFAULT_KEY_DATA)
             return self._layouts[frames]
-        arriving, leaving = curve.slopes[..., 0].T * self._rate
-        data = np.tile(NO_SLOPES, (len(leaving), 1))
-        data[:, 0], data[:-1, 1] = leaving, arriving[1:]
-        return self._nodes(curve, np.where(arriving == leaving, SMOOTH, BROKEN), data.ravel())
+        in_slopes, out_slopes = curve.slopes[..., 0].T * self._rate
+        data = np.tile(DEFAULT_KEY_DATA, (len(out_slopes), 1))
+        data[:, 0], data[:-1, 1] = out_slopes, in_slopes[1:]
+        return self._nodes(curve, np.where(in_slopes == out_slopes, SMOOTH, BROKEN), data.ravel())
 
     def _nodes(self, curve: HermiteCurve, flags: np.ndarray, data: np.ndarray) -> list[Node]:
         return leaves(

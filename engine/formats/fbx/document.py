@@ -74,7 +74,7 @@ class TakeInfo(NamedTuple):
         return self.start, self.stop
 
 
-class Packed(NamedTuple):
+class EncodedFile(NamedTuple):
     """A file whose objects and connections are encoded once, and reused for any number of takes."""
 
     root: Node
@@ -95,9 +95,9 @@ class Packed(NamedTuple):
         ticks_per_second: int,
         take_names: list[str],
     ) -> Self:
-        encoded = Records(objects, root.values[0]), Records(connections, root.values[0])
+        records = Records(objects, root.values[0]), Records(connections, root.values[0])
         root, counts = with_children(root, Node("Objects"), Node("Connections")), Counter(n.name for n in objects)
-        return cls(root, *encoded, counts, next_id, ticks_per_second, take_names)
+        return cls(root, *records, counts, next_id, ticks_per_second, take_names)
 
     @property
     def version(self) -> int:
@@ -124,7 +124,7 @@ class FbxDocument:
     def connect(self, child: np.int64, parent: np.int64, to_property: str | None = None) -> None:
         self.connections.append(Node("C", ("OP", child, parent, to_property) if to_property else ("OO", child, parent)))
 
-    def packed(self, up: str | None, metres_per_unit: float) -> Packed:
+    def encode(self, up: str | None, metres_per_unit: float) -> EncodedFile:
         """Make a new file of these objects."""
         scene = [properties(("SourceObject", "object")), *leaves(RootNode=SCENE)]
         sections = [
@@ -138,9 +138,9 @@ class FbxDocument:
             Node("Definitions", (), leaves(Version=100)),
         ]
         root = Node("", (VERSION,), sections)
-        return Packed.of(root, self.objects, self.connections, next(self._ids), TICKS_PER_SECOND, [])
+        return EncodedFile.of(root, self.objects, self.connections, next(self._ids), TICKS_PER_SECOND, [])
 
-    def sections(self, file: Packed, take: TakeInfo) -> list[Node]:
+    def sections(self, file: EncodedFile, take: TakeInfo) -> list[Node]:
         """Add these objects to a file, and make their take its active one, at its frame rate."""
         settings, documents, definitions, takes = (
             file.root.get(name) or Node(name) for name in ("GlobalSettings", "Documents", "Definitions", "Takes")
@@ -158,7 +158,7 @@ class FbxDocument:
             file.root,
             settings,
             with_children(documents, *scenes[:1]),
-            _counted(definitions, Counter(GlobalSettings=1) + file.counts + Counter(n.name for n in self.objects)),
+            _definitions(definitions, Counter(GlobalSettings=1) + file.counts + Counter(n.name for n in self.objects)),
             # Blender plays the take that comes first.
             Node("Objects", (), [*self.objects, Included("", records=file.objects)]),
             Node("Connections", (), [Included("", records=file.connections), *self.connections]),
@@ -166,7 +166,7 @@ class FbxDocument:
         ).children
 
 
-def _counted(definitions: Node, counts: Counter[str]) -> Node:
+def _definitions(definitions: Node, counts: Counter[str]) -> Node:
     kinds = {kind.values[0]: kind for kind in definitions.all("ObjectType") if kind.values}
     counted = [
         with_children(kinds.get(kind) or Node("ObjectType", (kind,)), *leaves(Count=counts[kind]))

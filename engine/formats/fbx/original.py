@@ -24,7 +24,7 @@ from ..common.source import follower_offsets, reopening, shift_matrix
 from ..options import UNITS
 from . import verbatim
 from .body import BodyClip, Property, Track
-from .document import FIRST_ID, TICKS_PER_SECOND, FbxDocument, Packed, leaves, with_children
+from .document import FIRST_ID, TICKS_PER_SECOND, EncodedFile, FbxDocument, leaves, with_children
 from .geometry import add_shapes, path_property, triangle_records
 from .records import CREATION_TIME, FILE_ID
 from .static import Bone, Channel, StaticScene
@@ -39,7 +39,7 @@ def exists(character: Character) -> bool:
     return character.source is not None and all(joint.pre_rotation is not None for joint in character.joints)
 
 
-def is_kept(clip: Clip) -> bool:
+def keeps_source(clip: Clip) -> bool:
     """Tell whether to write the source file again. Only a new scene can have another unit or up axis."""
     character, asked = clip.puppet.character, clip.asked
     if not exists(character):
@@ -94,10 +94,10 @@ def _read(character: Character, path: Path, stamp: tuple[int, int], animation_on
     else:
         kept, links = records | _embedded(records, Folder(path.parent)), root["Connections"].children
     written, free = [*kept.values(), *added.objects], free + len(added.objects)
-    packed = Packed.of(_signed(root), written, links + added.connections, free, rate, names)
+    encoded = EncodedFile.of(_signed(root), written, links + added.connections, free, rate, names)
     joints = enumerate(_joint_models(character, models, roots))
     bones = [_bone(model, paths[model], shift_matrix(character, joint)) for joint, model in joints]
-    return StaticScene(packed, bones, channels, len(roots), metres, {n: c for n, c in clips.items() if c.layers})
+    return StaticScene(encoded, bones, channels, len(roots), metres, {n: c for n, c in clips.items() if c.layers})
 
 
 def _id(item: Object) -> int:
@@ -161,9 +161,9 @@ def _joint_models(character: Character, models: list[Object], roots: list[Object
 
 def _bone(model: Object, path: tuple[str, ...], per_shift: np.ndarray) -> Bone:
     order = transforms.ORDERS.get(model.number("RotationOrder") * bool(model.number("RotationActive")), "xyz")
-    before, angles = transforms.pre_rotation(model)[:3, :3], model.vector("Lcl Rotation")
-    bone = Bone(np.int64(_id(model)), path, model.vector("Lcl Translation"), per_shift, before, angles, order=order)
-    return bone._replace(after=quaternions.to_matrix(bone.rest()).T @ transforms.rotation(model)[:3, :3])
+    pre, angles = transforms.pre_rotation(model)[:3, :3], model.vector("Lcl Rotation")
+    bone = Bone(np.int64(_id(model)), path, model.vector("Lcl Translation"), per_shift, pre, angles, order=order)
+    return bone._replace(post_rotation=quaternions.to_matrix(bone.rest()).T @ transforms.rotation(model)[:3, :3])
 
 
 def _ticks_per_second(root: Node) -> int:
@@ -195,7 +195,7 @@ def _embedded(records: dict[int, Node], folder: Folder) -> dict[int, Node]:
     names = {id: text_of(video, "RelativeFilename") or text_of(video, "Filename") for id, video in videos.items()}
     inside = {names[id] for id, video in videos.items() if value(video, "Content")}
     for id, video in videos.items():
-        # A character from a stranger must not get another kind of file into an export.
+        # Only images: a character's file must not be able to copy other files into an export.
         if names[id] not in inside and names[id].lower().endswith(IMAGES):
             with suppress(OSError, LipwrightError):  # One that is missing, or is elsewhere, stays a reference.
                 video = with_children(video, *leaves(Content=folder.find(names[id])))

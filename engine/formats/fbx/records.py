@@ -40,10 +40,10 @@ def header_of(version: int) -> struct.Struct:
 
 
 def write(
-    nodes: Iterable[Node], file: BinaryIO, version: int = VERSION, pause: Callable[[], None] = lambda: None
+    nodes: Iterable[Node], file: BinaryIO, version: int = VERSION, check_cancel: Callable[[], None] = lambda: None
 ) -> None:
-    """Write the top-level nodes as a whole file. `pause` is called after each large array."""
-    data = Records(nodes, version, MAGIC + struct.pack("<I", version), pause).data
+    """Write the top-level nodes as a whole file. `check_cancel` is called after each large array."""
+    data = Records(nodes, version, MAGIC + struct.pack("<I", version), check_cancel).data
     data += bytes(header_of(version).size) + FOOTER_ID
     data += bytes(16 - len(data) % 16)
     data += struct.pack("<II", 0, version) + bytes(120) + FOOTER_MAGIC
@@ -74,10 +74,10 @@ class Records:
         nodes: Iterable[Node],
         version: int = VERSION,
         preamble: bytes = b"",
-        pause: Callable[[], None] = lambda: None,
+        check_cancel: Callable[[], None] = lambda: None,
     ) -> None:
         self.data, self.starts = bytearray(preamble), array("q")
-        self._header, self._pause = header_of(version), pause
+        self._header, self._check_cancel = header_of(version), check_cancel
         self._encoded: dict[int, tuple[Node, bytes]] = {}
         """Keyed by `id`, since curves share nodes. Keeping the node prevents its id from being reused."""
         for node in nodes:
@@ -126,5 +126,5 @@ class Records:
         content, deflated = value.tobytes(), value.nbytes >= SMALLEST_DEFLATED
         if deflated:
             content = zlib.compress(content, level=1)
-            self._pause()
+            self._check_cancel()
         return ARRAY_CODES[value.dtype] + struct.pack("<III", value.size, deflated, len(content)) + content

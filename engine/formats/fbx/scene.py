@@ -43,7 +43,7 @@ def build(rig: Rig, up: str | None, animation_only: bool, for_unreal: bool) -> S
         models.append(model)
     add_bind_pose(document, rig, joints, models)
     roots = len(rig.surfaces) + len({bone.path[0] for bone in bones})
-    return StaticScene(document.packed(up, 1 / rig.scale), bones, channels, roots, 1 / rig.scale, {})
+    return StaticScene(document.encode(up, 1 / rig.scale), bones, channels, roots, 1 / rig.scale, {})
 
 
 def _names(rig: Rig) -> tuple[list[str], dict[str, str]]:

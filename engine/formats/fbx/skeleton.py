@@ -7,15 +7,15 @@ from ..common.rig import Rig, Surface
 from .document import SCENE, FbxDocument, leaves, properties
 from .static import Bone, euler_angles
 
-TOP = "skeleton_root"
-SCALE_AS_MAYA = 1
+ROOT_JOINT = "skeleton_root"
+INHERIT_RSRS = 1
 """The `InheritType` under which matrices simply multiply."""
 
 
 def add_model(document: FbxDocument, name: str, subtype: str, *transform: tuple) -> np.int64:
     settings = properties(
         ("RotationActive", "bool", 1),
-        ("InheritType", "enum", SCALE_AS_MAYA),
+        ("InheritType", "enum", INHERIT_RSRS),
         ("DefaultAttributeIndex", "int", 0),
         *transform,
     )
@@ -30,21 +30,21 @@ def add_joints(document: FbxDocument, rig: Rig, names: list[str], one_root: bool
         document.connect(document.add("NodeAttribute", "", "LimbNode", leaves(TypeFlags="Skeleton")), model)
         return model
 
-    has_top = one_root and sum(joint.parent is None for joint in rig.joints) > 1
-    top = (add(TOP, SCENE), (TOP,)) if has_top else (SCENE, ())
+    has_root = one_root and sum(joint.parent is None for joint in rig.joints) > 1
+    top = (add(ROOT_JOINT, SCENE), (ROOT_JOINT,)) if has_root else (SCENE, ())
     bones: list[Bone] = []
     for joint, name in zip(rig.joints, names, strict=True):
         # An FBX source keeps its joint orients. Other joints get their rest rotation as one, and so rest at 0.
-        before = joint.rest[:3, :3] if joint.pre_rotation is None else joint.pre_rotation
-        angles = euler_angles(before.T @ joint.rest[:3, :3])
+        orient = joint.rest[:3, :3] if joint.pre_rotation is None else joint.pre_rotation
+        angles = euler_angles(orient.T @ joint.rest[:3, :3])
         transform = (
-            ("PreRotation", "Vector3D", *euler_angles(before)),
+            ("PreRotation", "Vector3D", *euler_angles(orient)),
             ("Lcl Translation", "Lcl Translation", *joint.rest[:3, 3]),
             ("Lcl Rotation", "Lcl Rotation", *angles),
         )
         parent, path = top if joint.parent is None else (bones[joint.parent].id, bones[joint.parent].path)
         per_shift = rig.scale * (rig.axes if joint.parent is None else np.eye(3))
-        bones.append(Bone(add(name, parent, *transform), (*path, name), joint.rest[:3, 3], per_shift, before, angles))
+        bones.append(Bone(add(name, parent, *transform), (*path, name), joint.rest[:3, 3], per_shift, orient, angles))
     return bones
 
 

@@ -9,11 +9,11 @@ from ...face import quaternions
 from ...face.character import Character
 from ..common.source import check_body_clip
 from .body import BodyClip
-from .document import Packed
+from .document import EncodedFile
 
 
 class Bone(NamedTuple):
-    """A model that curves can turn and shift. Its rotation is `before`, times that of its angles, times `after`."""
+    """An animatable model. Its rotation is `pre_rotation`, times that of its Euler angles, times `post_rotation`."""
 
     id: np.int64
     path: tuple[str, ...]
@@ -21,19 +21,19 @@ class Bone(NamedTuple):
     translation: np.ndarray
     per_shift: np.ndarray
     """(3, 3), from a joint's shifts to changes of its translation."""
-    before: np.ndarray
+    pre_rotation: np.ndarray
     angles: np.ndarray
     """At rest, in degrees about x, y and z."""
-    after: np.ndarray = np.eye(3)
+    post_rotation: np.ndarray = np.eye(3)
+    """The inverse of the file's PostRotation."""
     order: str = "xyz"
     """The order in which the angles are applied."""
 
     def turned(self, angles: np.ndarray, turns: np.ndarray) -> np.ndarray:
         """Apply (T, 4) turns in the model's own axes to (3,) or (T, 3) angles, and return the nearest new angles."""
         axes = ["xyz".index(axis) for axis in self.order]
-        own = (
-            quaternions.to_matrix(self._quaternions(angles)) @ self.after @ quaternions.to_matrix(turns) @ self.after.T
-        )
+        post = self.post_rotation
+        own = quaternions.to_matrix(self._quaternions(angles)) @ post @ quaternions.to_matrix(turns) @ post.T
         # Renaming the axes makes any order xyz. An odd permutation also mirrors them.
         first = euler_angles(own[:, axes][:, :, axes]) * np.linalg.det(np.eye(3)[axes])
         solutions = np.stack([first, first * (1, -1, 1) + 180])[..., np.argsort(axes)]
@@ -43,13 +43,18 @@ class Bone(NamedTuple):
 
     def turns_to(self, angles: np.ndarray) -> np.ndarray:
         """Return the (T, 4) turns, in the model's own axes, that take it from rest to (T, 3) angles."""
-        after = quaternions.from_matrix(self.after)
-        rest, turned = (quaternions.product(self._quaternions(each), after) for each in (self.angles, angles))
+        post = quaternions.from_matrix(self.post_rotation)
+        rest, turned = (quaternions.product(self._quaternions(each), post) for each in (self.angles, angles))
         return quaternions.product(quaternions.inverse(rest), turned)
 
     def rest(self) -> np.ndarray:
         """Return the whole rotation at rest, as a quaternion."""
-        return quaternions.from_matrix(self.before @ quaternions.to_matrix(self._quaternions(self.angles)) @ self.after)
+        own = quaternions.to_matrix(self._quaternions(self.angles))
+        return quaternions.from_matrix(self.pre_rotation @ own @ self.post_rotation)
+
+    def translations(self, shifts: np.ndarray) -> np.ndarray:
+        """Convert a joint's (T, 3) shifts to the model's local translations."""
+        return self.translation + shifts @ self.per_shift.T
 
     def _quaternions(self, angles: np.ndarray) -> np.ndarray:
         rotation = quaternions.IDENTITY
@@ -68,7 +73,7 @@ class Channel(NamedTuple):
 
 
 class StaticScene(NamedTuple):
-    packed: Packed
+    encoded: EncodedFile
     bones: list[Bone]
     """One for each of the character's joints."""
     channels: dict[str, list[Channel]]

@@ -24,7 +24,7 @@ def write(clip: Clip, path: Path) -> None:
     gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
     body = None
     if name := clip.options.body_clip:
-        check_body_clip(character, name, clip_names(gltf.document))
+        check_body_clip(character, name, clip_names(gltf.document))  # A rebuilt scene has none, and may have no file.
         body = GltfBodyClip(original.document_of(character), character, name, clip.rate, len(clip.frames), clip.part)
     add_animation(gltf, nodes, clip, body)
     gltf.add_placeholder()

@@ -1,5 +1,6 @@
 """A clip as a glTF animation."""
 
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -41,8 +42,8 @@ class GltfAnimation:
             seconds = curve.times * self._rate.denominator / self._rate.numerator
             self._inputs[frames] = gltf.accessor(seconds.astype(np.float32), bounded=True)
         if curve.slopes is not None:
-            arriving, leaving = curve.slopes.swapaxes(0, 1) * float(self._rate)
-            values, sampler = np.stack([arriving, values, leaving], axis=1), {"interpolation": "CUBICSPLINE"}
+            in_slopes, out_slopes = curve.slopes.swapaxes(0, 1) * float(self._rate)
+            values, sampler = np.stack([in_slopes, values, out_slopes], axis=1), {"interpolation": "CUBICSPLINE"}
         rows = values.ravel() if path == "weights" else values.reshape(-1, values.shape[-1])
         output = gltf.accessor(rows.astype(np.float32))
         self.add_channel({"node": node, "path": path}, {"input": self._inputs[frames], "output": output, **sampler})
@@ -64,17 +65,17 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | 
     for node, names in nodes.shapes.items():
         if driven.keys() & names or node in rewritten:
             columns = [character.shape_names.index(name) for name in names]
-            weights, ours = keys.poses.weights[:, columns], [name in driven for name in names]
+            weights, is_driven = keys.poses.weights[:, columns], [name in driven for name in names]
             # One channel holds all of a mesh's weights, so the body clip's cannot simply be copied.
-            if body and (theirs := body.values(node, "weights", len(names))) is not None:
-                weights = np.where(ours, held(weights, len(theirs)), theirs)
+            if body and (of_body := body.values(node, "weights", len(names))) is not None:
+                weights = np.where(is_driven, held(weights, len(of_body)), of_body)
             curves[node, "weights"] = keys.of_shapes(columns, weights)
 
     for motion in keys.joint_motions():
         node, turns = nodes.joints[motion.joint], motion.turns
         own = own_rotation(gltf.document["nodes"][node])
-        if body and motion.is_added and (theirs := body.values(node, "rotation")) is not None:
-            own, turns = theirs, held(turns, len(theirs))
+        if body and motion.is_added and (of_body := body.values(node, "rotation")) is not None:
+            own, turns = of_body, held(turns, len(of_body))
         rotations = quaternions.product(own, turns)
         curves[node, "rotation"] = keys.curve(rotations, FULL_QUATERNION, motion.is_of_lips)
         if (shifts := motion.shifts) is not None:
@@ -85,15 +86,20 @@ def add_animation(gltf: Builder, nodes: Nodes, clip: Clip, body: GltfBodyClip | 
     for (node, path), curve in curves.items():
         animation.add(node, path, curve)
     if body:
-        for target, sampler in body.channels:
-            node, path = target.get("node"), target.get("path")
-            if (node, path) in curves:
-                continue
-            if body.is_retimed and node is not None and (values := body.values(node, path)) is not None:
-                animation.add(node, path, HermiteCurve(np.arange(len(values)), values))
-            else:
-                animation.add_channel(target, sampler)
+        _add_body_channels(animation, body, curves.keys())
     animation.finish()
+
+
+def _add_body_channels(animation: GltfAnimation, body: GltfBodyClip, replaced: Collection[tuple[int, str]]) -> None:
+    """Add the body clip's other channels. They share its samplers, unless their keys have to move in time."""
+    for target, sampler in body.channels:
+        node, path = target.get("node"), target.get("path", "")
+        if (node, path) in replaced:
+            continue
+        if body.is_retimed and node is not None and (values := body.values(node, path)) is not None:
+            animation.add(node, path, HermiteCurve(np.arange(len(values)), values))
+        else:
+            animation.add_channel(target, sampler)
 
 
 def own_rotation(node: dict[str, Any]) -> np.ndarray:

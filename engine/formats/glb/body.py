@@ -92,12 +92,12 @@ class GltfBodyClip:
         return values
 
 
-def _slerp(rotations: np.ndarray, places: np.ndarray) -> np.ndarray:
+def _slerp(rotations: np.ndarray, indices: np.ndarray) -> np.ndarray:
     """Interpolate (K, 4) rotations at (T,) fractional indices."""
     share, first, last = (
-        places[:, None] % 1,
-        rotations[places.astype(np.intp)],
-        rotations[np.ceil(places).astype(np.intp)],
+        indices[:, None] % 1,
+        rotations[indices.astype(np.intp)],
+        rotations[np.ceil(indices).astype(np.intp)],
     )
     angle = np.arccos((first * last).sum(axis=1, keepdims=True).clip(-1, 1)) / np.pi
     return (first * (1 - share) * np.sinc((1 - share) * angle) + last * share * np.sinc(share * angle)) / np.sinc(angle)

@@ -43,7 +43,7 @@ class Builder:
         """Add a sparse accessor for an array whose rows are mostly zero."""
         rows = np.flatnonzero(array.any(axis=1))
         # One row is kept even of an array of zeros, since some readers want every accessor to have data.
-        rows = narrowest(rows if len(rows) else np.zeros(1))
+        rows = index_array(rows if len(rows) else np.zeros(1))
         sparse = {
             "count": len(rows),
             "indices": {"bufferView": self.view(rows.tobytes()), "componentType": COMPONENT_TYPES[rows.dtype.name]},
@@ -71,7 +71,7 @@ class Builder:
             file.write(self.binary)
 
 
-def narrowest(indices: np.ndarray) -> np.ndarray:
+def index_array(indices: np.ndarray) -> np.ndarray:
     """Convert indices to 16 bits if they fit, or else 32. The largest value of either type is reserved."""
     return indices.astype(np.uint16 if indices.max() < 0xFFFF else np.uint32)
 

@@ -10,7 +10,7 @@ from ...face.character import Character, Material, Mesh
 from ..common.rig import objects
 from ..common.textures import image_type
 from .animation import Nodes
-from .builder import INDEX_DATA, VERTEX_DATA, Builder, narrowest
+from .builder import INDEX_DATA, VERTEX_DATA, Builder, index_array
 
 
 def build(character: Character) -> tuple[Builder, Nodes]:
@@ -26,9 +26,9 @@ def build(character: Character) -> tuple[Builder, Nodes]:
         siblings.append(nodes.joints[-1])
     if len(roots) > 1:  # A skin's joints must have a common ancestor.
         roots = [gltf.add("nodes", {"name": character.name, "children": roots})]
-    unbind = np.linalg.inv(character.world_rest).transpose(0, 2, 1).astype(np.float32)
-    unbind[:, :, 3] = 0, 0, 0, 1
-    skin = gltf.add("skins", {"joints": nodes.joints, "inverseBindMatrices": gltf.accessor(unbind)})
+    inverse_binds = np.linalg.inv(character.world_rest).transpose(0, 2, 1).astype(np.float32)
+    inverse_binds[:, :, 3] = 0, 0, 0, 1
+    skin = gltf.add("skins", {"joints": nodes.joints, "inverseBindMatrices": gltf.accessor(inverse_binds)})
 
     used = dict.fromkeys(mesh.material for mesh in character.meshes)
     materials = {material: add_material(gltf, material) for material in used}
@@ -58,7 +58,7 @@ def add_primitive(gltf: Builder, mesh: Mesh, shape_names: list[str], material: i
         "attributes": {
             name: gltf.accessor(array, VERTEX_DATA, bounded=name == "POSITION") for name, array in attributes.items()
         },
-        "indices": gltf.accessor(narrowest(mesh.triangles.ravel()), INDEX_DATA),
+        "indices": gltf.accessor(index_array(mesh.triangles.ravel()), INDEX_DATA),
         "material": material,
     }
     for name in shape_names:
