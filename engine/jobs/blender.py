@@ -178,9 +178,9 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
     changed = _differing(asked.options, asked.earlier_options)
     old = earlier.line(asked.id)
     source = SourceLine(sound.name, Path(sound.path), options, trim=(seconds(sound.start), seconds(sound.end)))
+    maker = LineMaker(lambda: runner.performer(options, progress), progress)
 
     def made(source: SourceLine, updated: Line | None = None) -> Line:
-        maker = LineMaker(lambda: runner.performer(options, progress), progress)
         return replace(maker.line(source, Speaker(sound.name), updated), name=sound.name, speaker=None)
 
     if not old:
@@ -197,7 +197,7 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
             raise LipwrightError(f"{fault}: click Edit in Lipwright on {line.name}, and relink it.")
         new = made(SourceLine(line.name, line.audio.path, kept, trim=line.trim, text=line.transcript))
         if new.variant and changed & {"style", "seed"}:
-            line = line.adopting(new.variant)
+            line = maker.with_pins_met(line.adopting(new.variant))
         emotions = _differing(asked.options.get("emotion", {}), asked.earlier_options.get("emotion", {}))
         for name in EMOTIONS if "auto" in emotions else sorted(emotions):
             line = replace(line, direction=line.direction.with_curve(name, new.direction.curve(name)))

@@ -60,6 +60,14 @@ class LineMaker:
         recording = _SharedRecording(source.audio, source.options.channel, [source], self.performer, self.progress)
         return recording.with_fresh_takes([recording.made(source, speaker, earlier)])[0]
 
+    def with_pins_met(self, line: Line) -> Line:
+        """Generate a line's chosen take again, through the line's pins."""
+        if not (line.direction.pins and line.chosen):
+            return line
+        audio = line.audio
+        recording = _SharedRecording(audio.path, audio.channel, [], self.performer, self.progress, _stale={line.chosen})
+        return recording.with_fresh_takes([line])[0]
+
     def lines(
         self, dialogue: Dialogue, speakers: Mapping[SourceLine, Speaker], earlier: Mapping[SourceLine, Line]
     ) -> dict[SourceLine, Line]:
@@ -101,7 +109,7 @@ class _SharedRecording:
     _takes: dict[tuple[Draw, bool], VariantCurves] = field(default_factory=dict)
     _alignments: dict[tuple[str, tuple[Fraction, Fraction]], Alignment] = field(default_factory=dict)
     _stale: set[str] = field(default_factory=set)
-    """The ids of the variants that are of an earlier recording."""
+    """The ids of the variants that are of an earlier recording, or that have yet to meet their line's pins."""
 
     def made(self, source: SourceLine, speaker: Speaker | None, earlier: Line | None) -> Line:
         line = self._updated(earlier, source) if earlier else self._new_line(source, speaker.style if speaker else None)
@@ -136,6 +144,8 @@ class _SharedRecording:
         if chosen and not has_same_words(chosen.transcript, source.text) and self._aligned(line, source.text).fits:
             draw = chosen.draw.within(self.performer().styles)
             line = line.with_new_variant(draw, self._generate(draw, True), source.text)
+            if line.direction.pins and line.chosen:
+                self._stale.add(line.chosen)
             line = line.choosing(chosen.id) if chosen.starred else line
         return self._transcribed(line, source.text)
 

@@ -94,3 +94,13 @@ def test_an_edited_mapping_is_kept_for_a_changed_rig_if_it_fits(animate, sample)
     unfit = replace(automatic, shapes=automatic.shapes | {"jawOpen": {"deleted": 1}})
     for dropped in (unfit, replace(edited, is_automatic=True)):
         assert animate(replace(project, mapping=dropped)).mapping.shapes == automatic.shapes
+
+
+def test_a_new_seed_meets_the_lines_pins(animate):
+    project = animate()
+    line = project.lines[0]
+    pin = line.variant.generated.pin(1)
+    variant = (
+        animate(project.with_line(replace(line, direction=line.direction.with_event(pin))), seed=1).lines[0].variant
+    )
+    assert variant.draw.seed == 1 and variant.generated.pin(1).pose == pytest.approx(pin.pose, abs=1e-5)

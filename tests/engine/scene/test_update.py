@@ -9,7 +9,7 @@ import soundfile
 from lipwright.assets import HEADS
 from lipwright.engine import Direction, ExportOptions, Scene, load_project, rerecord, save_project
 from lipwright.engine.audio.recording import load_recording
-from lipwright.engine.direction import Correction
+from lipwright.engine.direction import Correction, Pin
 from lipwright.engine.jobs.scene_import.placement import changes
 from lipwright.engine.project import Audio, Marker, Media, Target
 from lipwright.engine.scene.conversation import spoken_spans
@@ -59,6 +59,13 @@ def test_only_what_the_source_changes_is_applied(build, folder, edited, cast_of,
     assert (
         changes(edited, project) == "Lines updated: 1 moved or trimmed, 1 with other words, 1 given to another speaker."
     )
+
+
+def test_the_take_for_new_words_meets_the_lines_pins(build, folder, edited, changed):
+    line, pin = edited.lines[0], Pin(1, edited.lines[0].variant.generated.pin(1).pose | {"headYaw": 9})
+    (folder / "s.csv").write_text(SHEET.replace("Hello", "Hello give me a few"))
+    updated = build(folder / "s.csv", changed(edited, line, direction=Direction(pins=(pin,)))).project.lines[0]
+    assert len(updated.variants) == 2 and updated.variant.generated.pin(1).pose["headYaw"] == pytest.approx(9)
 
 
 def test_a_speaker_who_is_renamed_all_through_a_sheet_stays_the_same(build, folder, edited):
