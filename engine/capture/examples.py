@@ -60,12 +60,12 @@ class Example:
 
 
 def read_examples(
-    pairs: Sequence[Pair], progress: Progress = silently, sight: Callable[[Path, Progress], Detections] = find_face
+    pairs: Sequence[Pair], progress: Progress = silently, detect: Callable[[Path, Progress], Detections] = find_face
 ) -> list[Example]:
-    """Read one speaker's examples, not yet synchronised: see `in_step_with`. `sight` tracks a video, with any cache."""
+    """Read one speaker's examples, not yet synchronised: see `in_step_with`. `detect` tracks a video."""
     recordings = [load_recording(sound, progress=progress) for _, sound in pairs]
     takes = {path: read_take(path) for path, _ in pairs if is_take(path)}
-    videos = {path: sight(path, progress) for path, _ in pairs if not is_take(path)}
+    videos = {path: detect(path, progress) for path, _ in pairs if not is_take(path)}
     motion = dict(zip(takes, _captured(list(takes.values())), strict=True))
     motion |= zip(videos, _filmed(list(videos.values())), strict=True)
     return [Example(path, recording, *motion[path]) for (path, _), recording in zip(pairs, recordings, strict=True)]

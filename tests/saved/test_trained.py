@@ -113,9 +113,9 @@ def test_a_portrait_painter_paints_as_it_did(unpacked):
     pytest.importorskip("cv2")
     from lipwright.engine.video.portrait.network import PortraitNetwork
 
-    painter = PortraitNetwork.load(unpacked("portrait-1"))
-    seen = painter.see(wave(1, 3, 16, 16))
-    made = painter.denoise(wave(1, 2, 3, 16, 16), wave(), wave(1, 2, 8, 16, 16), wave(1, 2, 18), seen)
+    network = PortraitNetwork.load(unpacked("portrait-1"))
+    seen = network.encode_reference(wave(1, 3, 16, 16))
+    made = network.denoise(wave(1, 2, 3, 16, 16), wave(), wave(1, 2, 8, 16, 16), wave(1, 2, 18), seen)
     assert gist(made) == [-0.06, -0.326, 0.073, 0.474]
 
 

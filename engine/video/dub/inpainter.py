@@ -56,13 +56,13 @@ class Inpainter:
         )
         with torch.inference_mode():
             parts = zip(plain_mix(scene), self.model(scene), strict=True)
-            weights, paint = _weights_and_residual(scene, Drawing(*(a.lerp(b, self.model_share) for a, b in parts)))
+            weights, residual = _weights_and_residual(scene, Drawing(*(a.lerp(b, self.model_share) for a, b in parts)))
 
         full = size_of(round(self.sharp.shape[2] * CANVAS[0] / SURROUNDINGS[0]))
         hole = strength * resized(masks[..., 0], full)
         left, top, across, down = cv2.boundingRect(np.uint8(hole > 0))
         box = np.s_[top : top + max(down, 1), left : left + max(across, 1)]
-        mouth = cv2.resize(paint, full, interpolation=cv2.INTER_CUBIC)[box]
+        mouth = cv2.resize(residual, full, interpolation=cv2.INTER_CUBIC)[box]
         for index in np.flatnonzero(weights.any((1, 2, 3))):
             sharp = sampled(self.sharp[chosen[index]], cv2.resize(warps[index], full)[box], cv2.INTER_CUBIC)
             mouth += sharp * cv2.resize(weights[index], full)[box]
@@ -81,5 +81,5 @@ def _weights_and_residual(scene: DubBatch, drawing: Drawing) -> tuple[np.ndarray
     mouth, mixing, gains = (each[0] for each in drawing)
     leading = mixing.square() / mixing.square().sum(0).clamp(min=1e-12) * mixing.sum(0)
     weights = (leading * ((leading * scene.hole[0]).amax((1, 2), keepdim=True) > FAINT))[:, None] * gains
-    paint = 255 * (mouth - (weights * scene.references[0]).sum(0))
-    return weights.movedim(1, -1).contiguous().cpu().numpy(), paint.movedim(0, -1).contiguous().cpu().numpy()
+    residual = 255 * (mouth - (weights * scene.references[0]).sum(0))
+    return weights.movedim(1, -1).contiguous().cpu().numpy(), residual.movedim(0, -1).contiguous().cpu().numpy()

@@ -8,7 +8,7 @@ import numpy as np
 from ...capture.faces import find_faces
 from ...face.channels import CHANNELS, COLUMN
 from ...face.lips import jaw_opening
-from ..portrait.sketch import Sketcher
+from ..portrait.warper import Warper
 from .face_track import TrackedFace
 from .mesh import POINTS
 from .mouth import asked_measures
@@ -41,10 +41,10 @@ def _drawn(picture: np.ndarray, tracked: TrackedFace, gaps: list[float]) -> Iter
     for face in find_faces(picture):
         if np.abs(face.landmarks[POINTS, :2] - tracked.points).mean() > SAME_FACE * tracked.scale:
             continue
-        sketcher = Sketcher(picture, face.landmarks)
+        warper = Warper(picture, face.landmarks)
         for gap in gaps:
             row = np.zeros(len(CHANNELS), np.float32)
             row[COLUMN["jawOpen"]] = 0.85 * gap / jaw_opening()
             row[[COLUMN["mouthUpperUpLeft"], COLUMN["mouthUpperUpRight"]]] = UPPER_LIP * gap
-            points, measures = sketcher.rig.posed(row)[POINTS, :2], asked_measures(row[None])[0]
-            yield sketcher.whole(sketcher.pose(row)), replace(tracked, points=points, measures=measures)
+            points, measures = warper.rig.posed(row)[POINTS, :2], asked_measures(row[None])[0]
+            yield warper.whole(warper.pose(row)), replace(tracked, points=points, measures=measures)

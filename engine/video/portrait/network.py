@@ -1,4 +1,4 @@
-"""FLAP's diffusion model. It predicts the paint: the residual between a warped sketch and a real frame.
+"""FLAP's diffusion model. It predicts the residual between the warped portrait and a real frame.
 
 A U-Net denoises that difference. It attends to a reference network's view of the portrait, is modulated by the head's
 angles and by the expression in layers of their own, and mixes neighbouring frames in a third kind.
@@ -21,12 +21,12 @@ from ..networks import load_network, save_network, zeroed
 
 SHIPPED = ASSETS / "video" / "portrait.safetensors"
 EXPRESSION = MOTION | {"eyeBlink": 0.5, "eyeLookUp": 0.5, "eyeLookDown": 0.5}
-"""The channels that footage shows, and the weight of one unit of each. The rest act through the sketch."""
+"""The channels that footage shows, and the weight of one unit of each. The rest act through the warp."""
 HEAD_UNIT = 10.0
 CLOSE_UP = 8
-"""The channels of `Sketcher.close_up`. The last masks where the network may change the picture."""
+"""The channels of `Warper.close_up`. The last masks where the network may change the picture."""
 CONDITION = 64
-STROKE = 0.12
+RESIDUAL_UNIT = 0.12
 """One unit of the residual, as a fraction of the face's brightness."""
 STEPS = 2
 
@@ -49,7 +49,7 @@ def coefficients(rows: np.ndarray) -> Tensor:
 class ReferenceFeatures(NamedTuple):
     """The reference network's features of a portrait, with the face's mean colour and its brightness."""
 
-    features: Tensor
+    maps: Tensor
     colour: Tensor
     level: Tensor
 
@@ -82,9 +82,9 @@ class ReferenceAttention(nn.Module):
         self.query, self.key, self.value, self.out = (nn.Linear(width, width) for _ in range(4))
 
     def forward(self, x: Tensor, reference: Tensor) -> Tensor:
-        own, seen = (each.flatten(2).mT + self.places for each in (x, reference))
-        own, seen = (functional.layer_norm(each, each.shape[-1:]) for each in (own, seen))
-        parts = self.query(own.reshape(len(seen), -1, own.shape[-1])), self.key(seen), self.value(seen)
+        own, features = (each.flatten(2).mT + self.places for each in (x, reference))
+        own, features = (functional.layer_norm(each, each.shape[-1:]) for each in (own, features))
+        parts = self.query(own.reshape(len(features), -1, own.shape[-1])), self.key(features), self.value(features)
         found = functional.scaled_dot_product_attention(
             *(p.unflatten(2, (self.heads, -1)).transpose(1, 2) for p in parts)
         )
@@ -123,7 +123,7 @@ class PortraitNetwork(nn.Module):
         """The frames each way that an output frame depends on."""
         return len(self.time) * STEPS
 
-    def see(self, reference: Tensor) -> ReferenceFeatures:
+    def encode_reference(self, reference: Tensor) -> ReferenceFeatures:
         """Encode a portrait, once. Pictures are normalised by its colour, so that any skin and light look alike."""
         middle = slice(reference.shape[-1] // 4, -reference.shape[-1] // 4)
         colour = reference[..., middle, middle].mean((2, 3), keepdim=True)
@@ -131,13 +131,14 @@ class PortraitNetwork(nn.Module):
         return ReferenceFeatures(self.reference(4 * (reference - colour) / level), colour[:, None], level[:, None])
 
     def denoise(
-        self, noisy: Tensor, signal: Tensor, close_ups: Tensor, given: Tensor, seen: ReferenceFeatures
+        self, noisy: Tensor, signal: Tensor, close_ups: Tensor, given: Tensor, features: ReferenceFeatures
     ) -> Tensor:
-        """Predict the clean residual, in units of `STROKE`. `signal` is its fraction of the variance of `noisy`."""
+        """Predict the clean residual, over `RESIDUAL_UNIT`. `signal` is its fraction of the variance of `noisy`."""
         runs, frames = close_ups.shape[:2]
-        sketch, hints = close_ups.split([3, CLOSE_UP - 3], 2)
+        warped, hints = close_ups.split([3, CLOSE_UP - 3], 2)
         signal = signal.expand(runs, frames, 1, 1, 1)
-        x = torch.cat([4 * (sketch - seen.colour) / seen.level, 2 * hints - 1, noisy * signal.sqrt()], 2).flatten(0, 1)
+        warped = 4 * (warped - features.colour) / features.level
+        x = torch.cat([warped, 2 * hints - 1, noisy * signal.sqrt()], 2).flatten(0, 1)
         head, expression = given.flatten(0, 1).split([len(HEAD), len(EXPRESSION)], 1)
         shares = torch.stack([signal.flatten(), 1 - signal.flatten()], 1).sqrt()
         conditions = Conditions(self.noise(shares), self.head(head), self.expression(expression))
@@ -146,7 +147,7 @@ class PortraitNetwork(nn.Module):
         for descent, blocks in zip(self.descents, self.down, strict=True):
             x = _through(blocks, descent(x), conditions)
             skips.append(x)
-        x = self.recall(x, seen.features).contiguous(memory_format=torch.channels_last)
+        x = self.recall(x, features.maps).contiguous(memory_format=torch.channels_last)
         for level in reversed(range(len(self.time))):
             if frames > 1:
                 x = x + self.time[level](_neighbours(x, runs))
@@ -155,17 +156,18 @@ class PortraitNetwork(nn.Module):
         x = self.finish(_through(self.up[0], x, conditions))
         return functional.pixel_shuffle(x, self.design.fold).unflatten(0, (runs, frames)) * hints[:, :, -1:]
 
-    def paint(self, close_ups: Tensor, given: Tensor, seen: ReferenceFeatures) -> Tensor:
-        """Sample the residual to add to the sketches. Every frame gets the same noise, so that it cannot flicker."""
+    def residual(self, close_ups: Tensor, given: Tensor, features: ReferenceFeatures) -> Tensor:
+        """Sample the residual to add to the close-ups. Every frame gets the same noise, so it cannot flicker."""
 
         def noise(step: int) -> Tensor:
             grain = torch.randn(3, *close_ups.shape[-2:], generator=torch.Generator().manual_seed(step), device="cpu")
             return grain.to(close_ups).expand_as(close_ups[:, :, :3])
 
-        strokes = sample(lambda noisy, signal: self.denoise(noisy, signal, close_ups, given, seen), noise, STEPS)
+        residual = sample(lambda noisy, signal: self.denoise(noisy, signal, close_ups, given, features), noise, STEPS)
         # A photograph without colour must not be given any.
-        saturation = (seen.colour.amax(2, keepdim=True) - seen.colour.amin(2, keepdim=True)) / seen.level
-        return strokes.mean(2, keepdim=True).lerp(strokes, (8 * saturation).clamp(max=1)) * STROKE * seen.level
+        saturation = (features.colour.amax(2, keepdim=True) - features.colour.amin(2, keepdim=True)) / features.level
+        residual = residual.mean(2, keepdim=True).lerp(residual, (8 * saturation).clamp(max=1))
+        return residual * RESIDUAL_UNIT * features.level
 
     def save(self, path: Path) -> None:
         save_network(self, "portrait", self.design._asdict(), path)

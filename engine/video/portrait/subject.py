@@ -21,7 +21,7 @@ from ...progress import Progress, silently
 from ..drive import DrivingSignal
 from .network import SHIPPED, PortraitNetwork, as_tensor, coefficients
 from .photograph import read_photograph
-from .sketch import VIEW, HeadPose, Sketcher, view_of
+from .warper import VIEW, HeadPose, Warper, view_of
 
 RATE = Fraction(25)
 LARGEST = (1920, 1920)
@@ -38,7 +38,7 @@ HEAD_GAIN = np.array([1.55, 1.55, 1.02])
 SMILE_LIFT, SMILE_STEADYING = ((0.2, 1), (0, 3.8)), 0.5
 """A held smile makes the head seem bowed, so the chin rises by up to these degrees, smoothed over these seconds."""
 CHUNK = 32
-NO_PAINT = 128
+NO_CHANGE = 128
 
 
 def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
@@ -52,16 +52,16 @@ def within_range(rows: np.ndarray, limits: np.ndarray) -> np.ndarray:
 class Animator:
     """A renderer of one face in a picture."""
 
-    def __init__(self, sketcher: Sketcher, network: PortraitNetwork) -> None:
-        self.sketcher, self.network = sketcher, network
+    def __init__(self, warper: Warper, network: PortraitNetwork) -> None:
+        self.warper, self.network = warper, network
         self._device = next(network.parameters()).device
-        placement = sketcher.rig.placement
-        reference = view_of(placement, network.design.size).cut(sketcher.picture)
-        self._seen = network.see(as_tensor(reference[None]).to(self._device))
+        placement = warper.rig.placement
+        reference = view_of(placement, network.design.size).cut(warper.picture)
+        self._reference = network.encode_reference(as_tensor(reference[None]).to(self._device))
         aside = np.degrees(np.arccos(min(np.hypot(*placement.axes[0, :2]) / placement.scale, 1)))
         self._limits = HEAD_RANGE * (np.interp(aside, *SIDELONG), 1, 1)
         # The network learned from blurred film, and washes out the lashes, lips and teeth of anything sharper.
-        sharper = np.inf if sketcher.cartoon_eyes else placement.scale * VIEW / network.design.size
+        sharper = np.inf if warper.cartoon_eyes else placement.scale * VIEW / network.design.size
         self._strength = float(np.interp(sharper, (1.3, 2), (1, 0.15)))
 
     def poses(self, drive: DrivingSignal, numbers: range, rate: Fraction) -> list[HeadPose]:
@@ -70,7 +70,7 @@ class Animator:
         smile = uniform_filter1d(rows[:, columns(sides("mouthSmile"))].mean(1), 2 * reach + 1)
         rows[:, COLUMN["headPitch"]] += np.interp(smile, *SMILE_LIFT)
         rows[:, columns(HEAD)] *= HEAD_GAIN
-        return [self.sketcher.pose(row) for row in rows[reach:-reach]]
+        return [self.warper.pose(row) for row in rows[reach:-reach]]
 
     def frames(self, drive: DrivingSignal, numbers: range, rate: Fraction) -> Iterator[np.ndarray]:
         """Yield animated frames, which do not depend on the range asked for."""
@@ -79,22 +79,22 @@ class Animator:
             chunk = numbers[start : start + CHUNK]
             poses = self.poses(drive, range(chunk.start - reach, chunk.stop + reach), rate)
             views = [view_of(pose.placement, self.network.design.size) for pose in poses]
-            paints = self._paints(poses, views)
+            residuals = self._residuals(poses, views)
             for index in range(reach, reach + len(chunk)):
-                yield _painted(self.sketcher.whole(poses[index]), paints[index], views[index])
+                yield _with_residual(self.warper.whole(poses[index]), residuals[index], views[index])
 
-    def _paints(self, poses: Sequence[HeadPose], views: Sequence[Crop]) -> np.ndarray:
-        close_ups = as_tensor(np.array(list(map(self.sketcher.close_up, poses, views))))
+    def _residuals(self, poses: Sequence[HeadPose], views: Sequence[Crop]) -> np.ndarray:
+        close_ups = as_tensor(np.array(list(map(self.warper.close_up, poses, views))))
         given = coefficients(np.array([pose.row for pose in poses]))
-        paints = self.network.paint(close_ups[None].to(self._device), given[None].to(self._device), self._seen)[0]
-        paints *= self._strength
-        return (255 * paints + NO_PAINT).round().clamp(0, 255).to("cpu", torch.uint8).movedim(1, 3).contiguous().numpy()
+        close_ups, given = (each[None].to(self._device) for each in (close_ups, given))
+        levels = 255 * self._strength * self.network.residual(close_ups, given, self._reference)[0] + NO_CHANGE
+        return levels.round().clamp(0, 255).to("cpu", torch.uint8).movedim(1, 3).contiguous().numpy()
 
 
-def _painted(sketch: np.ndarray, paint: np.ndarray, view: Crop) -> np.ndarray:
-    """Add the network's residual to the sketch, which keeps the photograph's own fine detail."""
-    layer = view.paste(np.full_like(sketch, NO_PAINT), paint, np.ones(paint.shape[:2]))
-    return cv2.addWeighted(sketch, 1, layer, 1, -NO_PAINT)
+def _with_residual(warped: np.ndarray, residual: np.ndarray, view: Crop) -> np.ndarray:
+    """Add the network's residual to the warped portrait, which keeps the photograph's own fine detail."""
+    layer = view.paste(np.full_like(warped, NO_CHANGE), residual, np.ones(residual.shape[:2]))
+    return cv2.addWeighted(warped, 1, layer, 1, -NO_CHANGE)
 
 
 class Portrait:
@@ -123,7 +123,7 @@ class Portrait:
         if eye_span(chosen.landmarks) < SMALLEST_FACE:
             raise LipwrightError(f"The face in {path} is too small to animate: crop closer, or ask for a larger size.")
         bystanders = [other.landmarks for other in faces if other is not chosen]
-        self._animator = Animator(Sketcher(picture, chosen.landmarks, bystanders, cartoon), network)
+        self._animator = Animator(Warper(picture, chosen.landmarks, bystanders, cartoon), network)
 
     def frames(self, drive: DrivingSignal, numbers: range) -> Iterator[np.ndarray]:
         return self._animator.frames(drive, numbers, self.rate)

@@ -82,7 +82,7 @@ def test_frames_in_which_the_tracker_lost_the_face_are_marked(sample):
     times = np.r_[5:30, 50:75] / 25
     landmarks = np.tile(np.random.default_rng(0).normal(0, 50, (478, 3)), (len(times), 1, 1))
     clip = Detections(times, landmarks, np.zeros((len(times), 52)), np.tile(np.eye(3), (len(times), 1, 1)), 3, 25)
-    (example,) = read_examples([(Path("film.mp4"), sample)], sight=lambda *_: clip)
+    (example,) = read_examples([(Path("film.mp4"), sample)], detect=lambda *_: clip)
     assert example.seen[10:58].all() and example.seen[100:].all()
     assert not example.seen[:10].any() and not example.seen[58:100].any()
 

@@ -25,8 +25,8 @@ from lipwright.engine.video.drive import DrivingSignal
 from lipwright.engine.video.mesh import EYES, IRISES, LIPS, OUTLINE, typical_face
 from lipwright.engine.video.portrait import Portrait, subject
 from lipwright.engine.video.portrait.network import PortraitDesign, PortraitNetwork
-from lipwright.engine.video.portrait.sketch import Sketcher
 from lipwright.engine.video.portrait.subject import HEAD_RANGE, RATE, Animator, within_range
+from lipwright.engine.video.portrait.warper import Warper
 from lipwright.engine.video.rig import LandmarkRig, Placement
 
 WALL, HAIR, SKIN, LIP, WHITE, IRIS = (40, 110, 200), (70, 40, 20), (215, 160, 130), (180, 90, 90), (250,) * 3, (0,) * 3
@@ -59,7 +59,7 @@ def cartoon(*faces, size=(400, 380)):
 
 
 def animator_of(face, *others, size=(400, 380)):
-    return Animator(Sketcher(cartoon(face, *others, size=size), face, others), PortraitNetwork.load())
+    return Animator(Warper(cartoon(face, *others, size=size), face, others), PortraitNetwork.load())
 
 
 def drawn(animator, **curves):
@@ -96,7 +96,7 @@ def take_file(tmp_path):
 
 
 def test_at_rest_it_is_the_photograph(animator):
-    assert np.abs(drawn(animator).astype(int) - animator.sketcher.picture).mean() < 0.1
+    assert np.abs(drawn(animator).astype(int) - animator.warper.picture).mean() < 0.1
 
 
 def test_an_open_mouth_has_teeth_and_a_dark_inside(animator):
@@ -111,7 +111,7 @@ def test_a_toothy_photograph_closes_its_lips():
     face = face_at(200, scale=1.6, jawOpen=0.25)
     animator = animator_of(face)
     lips = face[np.r_[LIPS.above[3], LIPS.below[3, ::-1]]]
-    assert (inside(animator.sketcher.picture, lips)[:, 2] > 200).sum() > 300
+    assert (inside(animator.warper.picture, lips)[:, 2] > 200).sum() > 300
     assert not (inside(drawn(animator), lips)[:, 2] > 200).any()
 
 
@@ -137,7 +137,7 @@ def with_large_eyes(face):
 
 def test_a_cartoons_large_eyes_close_to_a_line():
     face = face_at(200, scale=1.6)
-    animator = Animator(Sketcher(with_large_eyes(face), face), PortraitNetwork.load())
+    animator = Animator(Warper(with_large_eyes(face), face), PortraitNetwork.load())
     x, y = face[473, :2].astype(int)
     opened, half, closed = (drawn(animator, eyeBlink=each)[y - 22 : y + 22, x - 22 : x + 22] for each in (0, 0.5, 1))
     whites = [(eye[..., 2] > 200).sum() for eye in (opened, half, closed)]
@@ -148,11 +148,11 @@ def test_a_cartoons_large_eyes_close_to_a_line():
 def test_a_shaded_face_is_a_cartoon_only_if_called_one_or_with_wide_irises():
     face = face_at(200, scale=1.6)
     shaded = (with_large_eyes(face) * np.linspace(0.4, 1, 400)[:, None]).astype(np.uint8)
-    assert not Sketcher(shaded, face).cartoon_eyes
-    assert Sketcher(shaded, face, cartoon=True).cartoon_eyes
+    assert not Warper(shaded, face).cartoon_eyes
+    assert Warper(shaded, face, cartoon=True).cartoon_eyes
     for iris in IRISES.values():
         face[iris] += 0.4 * (face[iris] - face[iris][0])
-    assert Sketcher(shaded, face).cartoon_eyes
+    assert Warper(shaded, face).cartoon_eyes
 
 
 def test_glasses_are_not_a_cartoons_eyes():
@@ -160,21 +160,21 @@ def test_glasses_are_not_a_cartoons_eyes():
     picture = cartoon(face)
     for pupil in face[[468, 473], :2].astype(int):
         cv2.ellipse(picture, pupil, (40, 20), 0, 0, 360, HAIR, -1)
-    assert not Sketcher(picture, face).cartoon_eyes
+    assert not Warper(picture, face).cartoon_eyes
 
 
 def test_the_corners_of_a_mouth_are_in_shadow():
     face = face_at(200, 120, scale=1.6)
-    sketcher = Sketcher(cartoon(face), face)
-    pose = sketcher.pose(held(jawOpen=0.1, mouthUpperUp=1, mouthLowerDown=1).values[0])
-    picture = sketcher.whole(pose)
-    mouth = sketcher.teeth.mouth(picture, pose.points, pose.placement)
+    warper = Warper(cartoon(face), face)
+    pose = warper.pose(held(jawOpen=0.1, mouthUpperUp=1, mouthLowerDown=1).values[0])
+    picture = warper.whole(pose)
+    mouth = warper.teeth.mouth(picture, pose.points, pose.placement)
     green = np.where(mouth.opening() == 1, picture[mouth.box][..., 1], 0)
     assert 0 < green[mouth.aside > 0.7].max() < 0.5 * green.max()
 
 
 def test_the_hair_goes_with_the_head_and_the_room_stays(animator):
-    before, after = animator.sketcher.picture, drawn(animator, headRoll=15)
+    before, after = animator.warper.picture, drawn(animator, headRoll=15)
     middles = [np.argwhere((picture == HAIR).all(2))[:, 1].mean() for picture in (before, after)]
     assert middles[1] - middles[0] < -15
     assert (after[:, :20] == before[:, :20]).all() and (after[-15:] == before[-15:]).all()
@@ -182,7 +182,7 @@ def test_the_hair_goes_with_the_head_and_the_room_stays(animator):
 
 def test_a_photograph_without_colour_gets_none():
     face = face_at(200)
-    animator = Animator(Sketcher(cartoon(face)[..., [1, 1, 1]].copy(), face), PortraitNetwork.load())
+    animator = Animator(Warper(cartoon(face)[..., [1, 1, 1]].copy(), face), PortraitNetwork.load())
     assert np.ptp(drawn(animator, jawOpen=0.4, eyeBlink=1, headYaw=10), axis=2).max() == 0
 
 
@@ -190,10 +190,10 @@ def test_a_turned_face_turns_less_and_shows_no_gap():
     face = face_at(200, headYaw=-30)
     picture = cartoon(face)
     cv2.fillConvexPoly(picture, cv2.convexHull(face[:, :2].astype(np.int32)), SKIN)
-    animator = Animator(Sketcher(picture, face), PortraitNetwork.load())
+    animator = Animator(Warper(picture, face), PortraitNetwork.load())
     [pose] = animator.poses(DrivingSignal(held(headYaw=28)), range(1), RATE)
-    assert 5 < animator.sketcher.rig.placement.angles_to(pose.placement)[0] < 10
-    skin = np.flatnonzero(animator.sketcher.warped(pose)[215, :, 0] > 150)
+    assert 5 < animator.warper.rig.placement.angles_to(pose.placement)[0] < 10
+    skin = np.flatnonzero(animator.warper.warped(pose)[215, :, 0] > 150)
     assert len(skin) == np.ptp(skin) + 1
 
 
@@ -201,14 +201,14 @@ def test_a_face_beside_it_stays_still():
     other = face_at(290)
     animator = animator_of(face_at(140), other)
     features = other[[33, 263, 291, 61]]
-    change = inside(drawn(animator, headRoll=-15).astype(int) - animator.sketcher.picture, features)
+    change = inside(drawn(animator, headRoll=-15).astype(int) - animator.warper.picture, features)
     assert np.abs(change).mean() < 1
 
 
 @pytest.mark.parametrize("place", [(20, 190), (200, 5), (200, 345)], ids=str)
 def test_a_face_may_run_off_the_picture(place):
     animator = animator_of(face_at(*place))
-    assert (drawn(animator, jawOpen=0.5, headYaw=-15, headPitch=-10) != animator.sketcher.picture).any()
+    assert (drawn(animator, jawOpen=0.5, headYaw=-15, headPitch=-10) != animator.warper.picture).any()
 
 
 def test_head_angles_are_exact_in_range_and_ease_to_a_stop_past_it():
@@ -298,7 +298,7 @@ def test_the_papers_scale_fits_together():
     design = stages.CONFIGS["paper"].design
     with torch.device("meta"):
         network, frames = PortraitNetwork(design), torch.empty(1, 2, 8, design.size, design.size)
-        seen = network.see(frames[:, 0, :3])
+        seen = network.encode_reference(frames[:, 0, :3])
         assert network.denoise(frames[:, :, :3], torch.empty(()), frames, torch.empty(1, 2, 18), seen).shape[-1] == 512
 
 

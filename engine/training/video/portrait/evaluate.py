@@ -22,8 +22,8 @@ from ....timing.rates import frame_count
 from ....video.drive import DrivingSignal
 from ....video.mesh import LIPS
 from ....video.portrait.network import SHIPPED, PortraitNetwork
-from ....video.portrait.sketch import Sketcher, view_of
 from ....video.portrait.subject import HEAD_RANGE, RATE, Animator
+from ....video.portrait.warper import Warper, view_of
 from ....video.rig import Placement
 from ...corpus.labels import detections_of
 from ...corpus.sources import Split
@@ -62,9 +62,7 @@ def evaluate(
                 progress("Animating", (done + index / len(own)) / len(faces))
                 footage, seen = Footage(line.source.path), detections_of(line.source, work)
                 [picture] = footage.frames([round(seen.times[0] * footage.rate)])
-                held_out = HeldOutPortrait(
-                    Animator(Sketcher(picture, seen.landmarks[0] * Y_UP), network), footage, seen
-                )
+                held_out = HeldOutPortrait(Animator(Warper(picture, seen.landmarks[0] * Y_UP), network), footage, seen)
                 others = strangers[(done + index) % len(strangers)]
                 other = others[index % len(others)]
                 yield face, chain(speaking(held_out, other), turning(held_out, other), against_film(held_out, line))
@@ -107,10 +105,10 @@ def turning(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
 
 def against_film(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     """Animate the portrait with its own clip's tracked take, and compare its mouth with the filmed one."""
-    sketcher, rate = held_out.animator.sketcher, held_out.footage.rate
+    warper, rate = held_out.animator.warper, held_out.footage.rate
     spoken = (held_out.seen.times >= line.span[0]) & (held_out.seen.times <= line.span[1])
     times, landmarks = held_out.seen.times[spoken], held_out.seen.landmarks[spoken] * Y_UP
-    placements = [Placement.fitted(each, sketcher.rig.seen) for each in landmarks]
+    placements = [Placement.fitted(each, warper.rig.seen) for each in landmarks]
     rows = line.filmed.at(times)
     rows[:, columns(HEAD)] = _angles(held_out.seen, held_out)[spoken]
     drive, numbers = DrivingSignal(Take(rows, rate, Fraction(len(rows)) / rate)), range(len(rows))
@@ -121,8 +119,8 @@ def against_film(held_out: HeldOutPortrait, line: FilmedLine) -> Figures:
     real = np.array([view.cut(picture) for view, picture in zip(views, film, strict=True)])
     mouth = np.array([_lips(view.place(each)) for view, each in zip(views, landmarks, strict=True)])
     drawings = {
-        "warp alone": map(sketcher.warped, poses),
-        "warp and drawn teeth": map(sketcher.whole, poses),
+        "warp alone": map(warper.warped, poses),
+        "warp and drawn teeth": map(warper.whole, poses),
         "painted": held_out.animator.frames(drive, numbers, rate),
     }
     for name, pictures in drawings.items():

@@ -15,8 +15,8 @@ from ....capture.tracker import Y_UP
 from ....face.channels import COLUMN, HEAD, columns
 from ....face.reference import lip_gap
 from ....progress import Progress
-from ....video.portrait.sketch import HeadPose, Sketcher, placed_in, view_of
 from ....video.portrait.teeth import bite_of
+from ....video.portrait.warper import HeadPose, Warper, placed_in, view_of
 from ....video.rig import Placement, blinked
 from ...corpus.labels import detections_of, tracks_of
 from ...corpus.sources import Source
@@ -71,28 +71,28 @@ def examples_of(
     posing = (0.3 + (gap < 2)) * (1.01 - blink) ** 4
     importance = (1 + np.minimum(gap, 10) / 3 + 12 * blink**2)[frames // 2 :][: len(gap) - frames + 1]
     for posed in random.choice(len(gap), PORTRAITS, p=posing / posing.sum()):
-        sketcher = Sketcher(pictures[posed], landmarks[posed])
+        warper = Warper(pictures[posed], landmarks[posed])
         if random.random() < turned:
-            placement = sketcher.rig.placement.turned(SYNTHETIC_TURN * random.uniform(-1, 1, 3))
-            picture = sketcher.warped(HeadPose(sketcher.rig.seen, placement, clip.rows[posed], np.zeros(2)))
-            moved = placement.to_picture(sketcher.rig.seen)
-            moved[:, :2] = sketcher.bust.landmarks(sketcher.rig.seen, placement)[:, :2]
-            sketcher = Sketcher(picture, moved)
+            placement = warper.rig.placement.turned(SYNTHETIC_TURN * random.uniform(-1, 1, 3))
+            picture = warper.warped(HeadPose(warper.rig.seen, placement, clip.rows[posed], np.zeros(2)))
+            moved = placement.to_picture(warper.rig.seen)
+            moved[:, :2] = warper.bust.landmarks(warper.rig.seen, placement)[:, :2]
+            warper = Warper(picture, moved)
         for first in random.choice(len(importance), max(EXAMPLES // frames, 2), p=importance / importance.sum()):
             run = slice(first, first + frames)
-            poses = [_filmed_pose(sketcher, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
-            yield _example(sketcher, poses, pictures[run], size, random)
+            poses = [_filmed_pose(warper, *frame) for frame in zip(landmarks[run], clip.rows[run], strict=True)]
+            yield _example(warper, poses, pictures[run], size, random)
 
 
-def _filmed_pose(sketcher: Sketcher, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
-    placement, row = Placement.fitted(landmarks, sketcher.rig.seen), row.copy()
-    row[columns(HEAD)] = sketcher.rig.placement.angles_to(placement)
+def _filmed_pose(warper: Warper, landmarks: np.ndarray, row: np.ndarray) -> HeadPose:
+    placement, row = Placement.fitted(landmarks, warper.rig.seen), row.copy()
+    row[columns(HEAD)] = warper.rig.placement.angles_to(placement)
     # The tracker's lids follow the start of a blink, but never quite meet.
     return HeadPose(blinked(placement.to_head(landmarks), row**3), placement, row, bite_of(row))
 
 
 def _example(
-    sketcher: Sketcher,
+    warper: Warper,
     poses: Sequence[HeadPose],
     frames: Sequence[np.ndarray],
     size: int,
@@ -108,20 +108,20 @@ def _example(
     views = [view(pose.placement) for pose in poses]
     real = np.array(list(map(Crop.cut, views, frames)))
     # If the drawn teeth were in the wrong place, the network would learn to erase them.
-    offset = BITES[np.argmin(sum(map(partial(_misfits, sketcher), poses, views, real)))]
+    offset = BITES[np.argmin(sum(map(partial(_misfits, warper), poses, views, real)))]
     poses = [pose._replace(bite=pose.bite + offset) for pose in poses]
-    reference = view(sketcher.rig.placement).cut(sketcher.picture)
-    close_ups, rows = np.array(list(map(sketcher.close_up, poses, views))), np.array([each.row for each in poses])
+    reference = view(warper.rig.placement).cut(warper.picture)
+    close_ups, rows = np.array(list(map(warper.close_up, poses, views))), np.array([each.row for each in poses])
     if random.random() < 0.5:
         reference, close_ups, real = (np.flip(each, -2) for each in (reference, close_ups, real))
         rows[:, columns(HEAD)] *= MIRROR
     return PortraitExample(reference, close_ups, real, rows)
 
 
-def _misfits(sketcher: Sketcher, pose: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
+def _misfits(warper: Warper, pose: HeadPose, view: Crop, real: np.ndarray) -> np.ndarray:
     """Return the error between the drawn mouth's brightness and the filmed one's, for each of `BITES`."""
-    mouth = sketcher.teeth.mouth(real, pose.points, placed_in(view, pose.placement))
+    mouth = warper.teeth.mouth(real, pose.points, placed_in(view, pose.placement))
     opening = mouth.opening()
-    errors = sketcher.teeth.inside(mouth, pose.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
+    errors = warper.teeth.inside(mouth, pose.bite + BITES)[0][..., 1] - real[mouth.box][..., 1]
     errors -= 0.7 * (errors * opening).sum((1, 2), keepdims=True) / (opening.sum() + 1)
     return (errors**2 * opening).sum((1, 2)) + 30 * np.square(BITES).sum(1)

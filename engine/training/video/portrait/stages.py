@@ -13,7 +13,7 @@ from torch.optim import Optimizer
 from ....face.channels import HEAD
 from ....models.diffusion.sampler import noised, signal_at
 from ....models.diffusion.steps import FULL_SCHEDULE
-from ....video.portrait.network import STROKE, PortraitDesign, PortraitNetwork, as_tensor, coefficients
+from ....video.portrait.network import RESIDUAL_UNIT, PortraitDesign, PortraitNetwork, as_tensor, coefficients
 from ...augmentation.random import bernoulli, uniform
 from ...fit import Stage
 from ...muon import Muon
@@ -74,16 +74,16 @@ class PortraitStage(Stage[PortraitNetwork]):
         reference, close_ups, real, given = self.batch()
         if not self.expressive:
             given[..., len(HEAD) :] = 0
-        seen = self.student.see(reference)
-        wanted = (real - close_ups[:, :, :3]) * close_ups[:, :, -1:] / (STROKE * seen.level)
+        features = self.student.encode_reference(reference)
+        wanted = (real - close_ups[:, :, :3]) * close_ups[:, :, -1:] / (RESIDUAL_UNIT * features.level)
         # Half the examples start from pure noise, as sampling does, and most of the others from near it.
         time = 1 - bernoulli(0.5, self.runs, 1, 1, 1, 1) * uniform(0, 1, self.runs, 1, 1, 1, 1) ** 2
         signal = signal_at(FULL_SCHEDULE * time)
         noisy = noised(wanted, signal, torch.randn_like(wanted[:, :1]))
-        error = self.student.denoise(noisy, signal, close_ups, given, seen) - wanted
+        error = self.student.denoise(noisy, signal, close_ups, given, features) - wanted
         # The inside of the mouth is a hundredth of the view, but matters most.
         error = error * (1 + 2 * close_ups[:, :, 3:4])
-        losses = {"paint": _size(error), "edges": (_size(error.diff(dim=3)) + _size(error.diff(dim=4))) / 2}
+        losses = {"residual": _size(error), "edges": (_size(error.diff(dim=3)) + _size(error.diff(dim=4))) / 2}
         return losses | ({"flicker": _size(error.diff(dim=1))} if self.frames > 1 else {})
 
     def batch(self) -> tuple[Tensor, Tensor, Tensor, Tensor]:
@@ -128,9 +128,9 @@ def _size(error: Tensor) -> Tensor:
 
 def _recoloured(reference: Tensor, close_ups: Tensor, real: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     """Recolour a batch. The training faces are all fair, so some get darker skin around the same teeth."""
-    sketches, hints = close_ups[:, :, :3], close_ups[:, :, 3:]
+    warped, hints = close_ups[:, :, :3], close_ups[:, :, 3:]
     darkening = bernoulli(0.3, len(real), 1, 1, 1, 1) * uniform(0, 0.55, len(real), 1, 1, 1, 1)
     skin = 1 - darkening * (1 - hints[:, :, :1])
-    pictures = recoloured(torch.cat([reference[:, None] * (1 - darkening), sketches * skin, real * skin], 1))
-    sketches, real = pictures[:, 1:].chunk(2, 1)
-    return pictures[:, 0], torch.cat([sketches, hints], 2), real
+    pictures = recoloured(torch.cat([reference[:, None] * (1 - darkening), warped * skin, real * skin], 1))
+    warped, real = pictures[:, 1:].chunk(2, 1)
+    return pictures[:, 0], torch.cat([warped, hints], 2), real

@@ -48,7 +48,7 @@ def placed_in(view: Crop, placement: Placement) -> Placement:
     return Placement(np.array(ends) - origin, origin)
 
 
-class Sketcher:
+class Warper:
     def __init__(
         self, picture: np.ndarray, landmarks: np.ndarray, bystanders: Sequence[np.ndarray] = (), cartoon: bool = False
     ) -> None:
@@ -79,7 +79,7 @@ class Sketcher:
         return picture
 
     def close_up(self, pose: HeadPose, view: Crop) -> np.ndarray:
-        """Draw the sketch in a view, as (H, W, 8) bytes: RGB, masks of the mouth and the teeth, and the `_hints`."""
+        """Draw the frame in a view, as (H, W, 8) bytes: RGB, masks of the mouth and the teeth, and the `_hints`."""
         field = self._field(pose, view)
         canvas = self._canvas_for(view.size[0])
         origins = view.restore(pixel_grid(view.size) + 0.5 + field) * np.divide(canvas.shape, self._canvas.shape)[1::-1]
@@ -148,6 +148,6 @@ def _hints(field: np.ndarray, landmarks: np.ndarray, scale: float) -> tuple[np.n
         eyes += filled(eye.edge) * smoothstep(np.linalg.norm(eye.gaps(landmarks), axis=1).max() / scale / 5)
     eyes = blurred(eyes.clip(0, 1), 1)
     mouth = 4 * blurred(filled(np.r_[LIPS.above[-1], LIPS.below[-1, ::-1]]), 7)
-    brush = smoothstep(np.maximum(mouth, 5 * blurred(np.abs(stretch), 3) - 0.2)) * (1 - smoothstep(1.5 * eyes))
-    fade = smoothstep((1 - np.abs(np.linspace(-1, 1, len(brush)))) / 0.14)
-    return eyes, (1 - stretch) / 2, brush * fade * fade[:, None]
+    editable = smoothstep(np.maximum(mouth, 5 * blurred(np.abs(stretch), 3) - 0.2)) * (1 - smoothstep(1.5 * eyes))
+    fade = smoothstep((1 - np.abs(np.linspace(-1, 1, len(editable)))) / 0.14)
+    return eyes, (1 - stretch) / 2, editable * fade * fade[:, None]
