@@ -54,7 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--soundfont", metavar="FILE", type=Path, help="an SF2 file, to make music for training")
     add("--prepare-only", action="store_true", help="stop before the steps that a GPU speeds up")
     add("--model", choices=[*CONFIGS, "formant"], help=f"the model to train (default: {DEFAULT_MODEL})")
-    add("--teacher", metavar="MODEL", help="the diffusion model whose takes the formant model learns")
+    add("--teacher", metavar="MODEL", help="the diffusion model that labels the speech")
     widths = "of its formant and articulation layers (default: {} {}; the paper's: 256 256)".format(*WIDTHS)
     add("--widths", metavar="N", nargs=2, type=int, help=widths)
     add("--video", choices=VIDEO_SYSTEMS, help="train the network for that command's --weights")
@@ -104,7 +104,11 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     given = vars(arguments)["from"]
     name = arguments.model or (given if given in CONFIGS else DEFAULT_MODEL)
     config, start = CONFIGS[name], model_file(given) if given else None
-    check_weights_output(arguments.output, start)
+    teacher = _teacher(arguments.teacher) if arguments.teacher else start
+    if teacher and not describe(teacher).design.explicit:
+        raise LipwrightError(f"{arguments.teacher or given} does not find effort, so it cannot label the speech.")
+    for source in (start, teacher):
+        check_weights_output(arguments.output, source)
     if start:
         if (describe(start).design, len(describe(start).styles)) != (config.design, len(styles(name))):
             raise LipwrightError(f"{given} does not have the design and the styles of the model {name}.")
@@ -120,15 +124,20 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     if arguments.prepare_only:
         return []
     with logged(console.say):
-        train(store, corpora, Validation(arguments.data), arguments.output, config, arguments.device, console, start)
+        validation = Validation(arguments.data)
+        train(store, corpora, validation, arguments.output, config, arguments.device, console, start, teacher)
     return [arguments.output]
 
 
+def _teacher(name: str) -> Path:
+    if describe(file := model_file(name)).kind == "formant":
+        raise LipwrightError(f"{name} is a formant model: the teacher must be a diffusion model.")
+    return file
+
+
 def _formant(arguments: Namespace, console: Console) -> list[Path]:
-    widths, teacher = _widths(*arguments.widths or WIDTHS), model_file(arguments.teacher or DEFAULT_MODEL)
+    widths, teacher = _widths(*arguments.widths or WIDTHS), _teacher(arguments.teacher or DEFAULT_MODEL)
     check_weights_output(arguments.output, teacher)
-    if describe(teacher).kind == "formant":
-        raise LipwrightError(f"{arguments.teacher} is a formant model: the teacher must be a diffusion model.")
 
     from ...engine.training.formant.train import train_formant
     from ...engine.training.train import prepare_store
@@ -175,7 +184,7 @@ MODES = (
     DIFFUSION := Mode(
         "a shipped diffusion model",
         "DATA is the shipped models'",
-        f"--model --from --prepare-only {_CORPUS}",
+        f"--model --from --teacher --prepare-only {_CORPUS}",
         _diffusion,
     ),
     FORMANT := Mode("the formant model", "with --model formant", f"--model --widths --teacher {_CORPUS}", _formant),

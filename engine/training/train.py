@@ -65,18 +65,23 @@ def train(
     device: str = "auto",
     progress: Progress = silently,
     start: Path | None = None,
+    teacher: Path | None = None,
 ) -> None:
     """Train a diffusion model, or with `start` fine-tune that file's.
 
+    The model in `teacher` labels the phones and the effort. With none, a classifier is trained for that first.
     Each stage keeps its results beside the store, so a stopped run can resume.
     """
-    chosen, origin = choose_device(device), start and model_id(start)
-    provenance = {"config": config, "commit": current_commit(), "data": corpora, "start": origin}
+    chosen, origin = (
+        choose_device(device),
+        {"start": start and model_id(start), "teacher": teacher and model_id(teacher)},
+    )
+    provenance = {"config": config, "commit": current_commit(), "data": corpora, **origin}
     torch.set_float32_matmul_precision("high")
-    model = DiffusionModel.load(start).to(chosen) if start else None
+    model, labeller = (DiffusionModel.load(file).to(chosen) if file else None for file in (start, teacher))
     with chosen:
-        labels = store.folder / f"teacher-{digest((config.teacher, origin))}"
-        dataset = labelled(store, config.teacher, model, labels, progress)
+        labels = store.folder / f"teacher-{digest((config.teacher, origin['teacher']))}"
+        dataset = labelled(store, config.teacher, labeller, labels, progress)
         torch.manual_seed(config.seed)
         model = model or new_model(config, dataset, progress)
         features = model.front_end(None, progress)(chosen)

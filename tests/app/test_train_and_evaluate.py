@@ -10,6 +10,7 @@ import pytest
 
 from lipwright.app.cli import main
 from lipwright.engine.jobs.runner import JobRunner
+from lipwright.engine.models.description import model_file
 from lipwright.engine.training.user_data.labels import Selection
 from lipwright.engine.training.user_data.recipe import Recipe
 
@@ -47,6 +48,17 @@ def test_a_shipped_model_is_trained_by_its_config(lipwright, option, kind):
     assert prepare.call_args.args[:2] == (Path("shipped"), Path("cache"))
     assert (store, output) == ("store", Path("m.safetensors"))
     assert (config.kind, config.encoder_steps, config.denoiser_steps, device) == (kind, 9, 9, "cpu")
+
+
+@pytest.mark.parametrize("start", [None, "wav2vec2"])
+def test_another_model_may_label_the_speech(lipwright, start):
+    with (
+        engine("training.train.prepare_store", ("store", {})),
+        engine("training.evaluation.validation.Validation", None),
+        engine("training.train.train", None) as train,
+    ):
+        lipwright("train shipped -o m.safetensors --teacher compact" + f" --from {start}" * bool(start))
+    assert train.call_args.args[-2:] == (start and model_file(start), model_file("compact"))
 
 
 def test_any_other_folder_is_ones_own_and_takes_the_papers_settings(lipwright):

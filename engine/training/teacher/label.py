@@ -26,7 +26,7 @@ from .motion import MotionTeacher, standardise_film
 from .phones import WORST_FIT, label_phones, teach_phones
 
 
-def labelled(store: Store, config: Teacher, start: DiffusionModel | None, folder: Path, progress: Progress) -> Dataset:
+def labelled(store: Store, config: Teacher, model: DiffusionModel | None, folder: Path, progress: Progress) -> Dataset:
     """Open the store's labels in `folder`, after making them if there are none."""
     if not (path := folder / "labels.npy").exists():
         torch.manual_seed(0)
@@ -34,8 +34,8 @@ def labelled(store: Store, config: Teacher, start: DiffusionModel | None, folder
             shutil.copyfile(store.folder / ANNOTATIONS, draft)
             records = np.load(draft, "r+")
             encoders = [ENCODERS[name](torch.get_default_device(), progress) for name in config.encoders]
-            if start:  # It knows phones and effort already.
-                phones = label_by_model(store, start, records, progress)
+            if model:  # It knows phones and effort already.
+                phones = label_by_model(store, model, records, progress)
             else:
                 phones = teach_phones(store, records, config, folder, progress)
                 label_effort(store, encoders[0], records, progress)

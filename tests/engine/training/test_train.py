@@ -168,7 +168,8 @@ def test_fine_tuning_changes_both_stages_a_little_and_names_the_model_that_it_st
     assert {"denoiser", "encoder"} <= changed
     assert max((before[name] - after[name]).abs().max() for name in before) < 0.05
     with safe_open(weights, "np") as file:
-        assert json.loads(file.metadata()["lipwright"])["provenance"]["start"] == model_id(model_file("compact"))
+        provenance = json.loads(file.metadata()["lipwright"])["provenance"]
+    assert provenance["start"] == provenance["teacher"] == model_id(model_file("compact"))
 
 
 def test_the_same_recipe_trains_the_wav2vec2_model(prepared, sample, tmp_path):
