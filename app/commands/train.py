@@ -104,11 +104,11 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     given = vars(arguments)["from"]
     name = arguments.model or (given if given in CONFIGS else DEFAULT_MODEL)
     config, start = CONFIGS[name], model_file(given) if given else None
-    teacher = _teacher(arguments.teacher) if arguments.teacher else start
-    if teacher and not describe(teacher).design.explicit:
-        raise LipwrightError(f"{arguments.teacher or given} does not find effort, so it cannot label the speech.")
+    teacher = model_file(arguments.teacher) if arguments.teacher else start
     for source in (start, teacher):
         check_weights_output(arguments.output, source)
+    if arguments.teacher and teacher and not describe(teacher).design.explicit:
+        raise LipwrightError(f"{arguments.teacher} does not find effort, so it cannot label the speech.")
     if start:
         if (describe(start).design, len(describe(start).styles)) != (config.design, len(styles(name))):
             raise LipwrightError(f"{given} does not have the design and the styles of the model {name}.")
@@ -129,15 +129,11 @@ def _diffusion(arguments: Namespace, console: Console) -> list[Path]:
     return [arguments.output]
 
 
-def _teacher(name: str) -> Path:
-    if describe(file := model_file(name)).kind == "formant":
-        raise LipwrightError(f"{name} is a formant model: the teacher must be a diffusion model.")
-    return file
-
-
 def _formant(arguments: Namespace, console: Console) -> list[Path]:
-    widths, teacher = _widths(*arguments.widths or WIDTHS), _teacher(arguments.teacher or DEFAULT_MODEL)
+    widths, teacher = _widths(*arguments.widths or WIDTHS), model_file(arguments.teacher or DEFAULT_MODEL)
     check_weights_output(arguments.output, teacher)
+    if describe(teacher).kind == "formant":
+        raise LipwrightError(f"{arguments.teacher} is a formant model: the teacher must be a diffusion model.")
 
     from ...engine.training.formant.train import train_formant
     from ...engine.training.train import prepare_store

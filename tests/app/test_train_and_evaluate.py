@@ -103,6 +103,7 @@ def test_each_mode_reaches_its_function(lipwright, command, function):
         ("train shipped -o m.safetensors --judge --video dub", "--video is not for"),
         ("train shipped -o m.safetensors --model formant --from compact", "--from is not for"),
         ("train shipped -o m.safetensors --model formant --widths 1 64", "A width is from"),
+        ("train shipped -o m.safetensors --teacher formant", "does not find effort"),
         ("train own -o m.safetensors --losses velocity", "losses are simple"),
         ("train own -o m.safetensors --steps 0", "1 step or more"),
         ("evaluate own --character default", "--character is not for"),
@@ -118,7 +119,7 @@ def test_an_option_that_would_have_no_effect_or_no_sense_is_refused(lipwright, c
     assert message in lipwright(command, status=1).err
 
 
-@pytest.mark.parametrize("options", ["own --from", "shipped --model formant --teacher"])
+@pytest.mark.parametrize("options", ["own --from", "shipped --teacher", "shipped --model formant --teacher"])
 def test_weights_that_are_read_are_not_written_over(lipwright, options):
     Path("m.safetensors").touch()
     assert "one of the inputs" in lipwright(f"train {options} m.safetensors -o own/../m.safetensors", status=1).err
