@@ -14,7 +14,7 @@ import numpy as np
 from ...audio.mix import Sound
 from ...face.take import Animation
 from ...progress import Progress
-from ...timing.rates import frame_count, frame_times
+from ...timing.rates import frame_times
 from ...timing.timecode import Timebase
 from ..options import UNITS, ExportOptions
 from .parts import limited
@@ -75,8 +75,8 @@ class Clip:
 
     @property
     def part(self) -> range | None:
-        """The frames, if a range leaves some of the take out."""
-        return None if len(self.frames) == frame_count(self.whole.duration, self.rate) else self.frames
+        """The frames of the range that was asked for, if any. They may go on past the take, as a body clip does."""
+        return self.options.span(self.rate) if self.options.has_range else None
 
     @property
     def start(self) -> Fraction:

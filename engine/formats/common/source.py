@@ -66,10 +66,12 @@ def check_body_clip(character: Character, name: str, names: Collection[str]) -> 
 
 
 def body_clip_times(name: str, seconds: float, rate: Fraction, at_least: int, part: range | None = None) -> np.ndarray:
-    """Return the time of each frame of `part`, or else of the longer of a body clip and `at_least` frames."""
+    """Return the time of each of a body clip's frames within `part`, and of more frames up to `at_least`."""
     if not seconds <= LONGEST_BODY_CLIP:
         raise LipwrightError(f"The body clip '{name}' is longer than an hour: use a shorter one.")
-    return np.array(part or range(max(at_least, math.ceil(seconds * rate - EXACT) + 1))) / float(rate)
+    own = math.ceil(seconds * rate - EXACT) + 1
+    first, stop = (part.start, min(part.stop, own)) if part else (0, own)
+    return np.arange(first, max(stop, first + at_least)) / float(rate)
 
 
 def held(values: np.ndarray, count: int) -> np.ndarray:

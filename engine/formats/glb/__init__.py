@@ -9,6 +9,7 @@ import numpy as np
 from ...face import quaternions
 from ...face.character import Character
 from ...system.files import replacing
+from ...system.log import LOG
 from ..common.body import BodyMotion
 from ..common.clip import Clip
 from ..common.signature import sign
@@ -22,6 +23,8 @@ def write(clip: Clip, path: Path) -> None:
     """Write a GLB. A character that came from glTF is written as its source file with one more animation."""
     character = clip.puppet.character
     gltf, nodes = original.reopen(character) if original.exists(character) else scene.build(character)
+    if character.drawn_shapes:
+        LOG.warning(f"{character.name} speaks by its textures, so its GLB is rebuilt. A VRM player needs a .vrma.")
     body = None
     if name := clip.options.body_clip:
         check_body_clip(character, name, clip_names(gltf.document))  # A rebuilt scene has none, and may have no file.

@@ -43,7 +43,7 @@ class GltfBodyClip:
         at_least: int,
         part: range | None = None,
     ) -> None:
-        """Open a clip, to be evaluated on the frames `part`, or else on its own frames or on `at_least` as many."""
+        """Open a clip, to be evaluated on its frames within `part`, and on `at_least` as many."""
         check_body_clip(character, name, clip_names(source.json))
         self._source, self._reading = source, partial(reading_body_clip, character, name)
         with self._reading():

@@ -327,12 +327,14 @@ def test_the_viewport_plays_a_walk_as_its_export_does(rig, name, request, make_t
 
 
 @pytest.mark.parametrize(("rig", "name"), [("walker", "line.fbx"), ("glb_walker", "line.glb")])
-def test_a_range_has_that_part_of_the_walk(rig, name, request, talking_take, fbx_sdk, three, tmp_path):
-    puppet, frames, rate = request.getfixturevalue(rig), range(24, 45), Fraction(30)
-    (path,) = export(talking_take, tmp_path / name, puppet, replace(WALK, start=0.8, end=1.5))
+@pytest.mark.parametrize("frames", [range(24, 45), range(75), range(30, 75)])  # The line ends at frame 60.
+def test_a_range_has_that_part_of_the_walk(rig, name, frames, request, talking_take, fbx_sdk, three, tmp_path):
+    puppet, rate = request.getfixturevalue(rig), Fraction(30)
+    options = replace(WALK, start=frames.start / rate, end=frames.stop / rate)
+    (path,) = export(talking_take, tmp_path / name, puppet, options)
     (played,) = three(len(frames), (fbx_sdk(path)[0] if rig == "walker" else path, "line"))
-    face = puppet.pose(talking_take, frames, rate)
-    assert played.seconds == pytest.approx(20 / 30)
+    face = puppet.pose(talking_take, range(60), rate).frames([min(frame, 59) for frame in frames])
+    assert played.seconds == pytest.approx((len(frames) - 1) / 30)
     assert_played_as_posed(
         played, puppet, own_body_clips(puppet)["Walk"](rate).under(face, puppet, talking_take, frames, rate)
     )
