@@ -123,3 +123,11 @@ def test_frames_can_follow_the_recordings_timecode(line):
     project = Project((line,), rate=Fraction(24), start_frame=1001)
     assert project.timebase(line).number(0) == 1001
     assert project.timebase(replace(line, at_timecode=True)).timecode(0) == "10:00:00:12"
+
+
+def test_a_reference_video_is_set_by_its_path_and_removed(line, tmp_path):
+    (video := tmp_path / "actor.mp4").write_text("footage")
+    referenced = line.with_reference(str(video), Fraction(3, 2))
+    assert (referenced.reference.file.path, referenced.reference.start) == (video, 1.5)
+    assert referenced.reference.file.state() == "intact" and referenced.reference.file in Project((referenced,)).media
+    assert referenced.with_reference(None) == line
