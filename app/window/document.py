@@ -139,6 +139,10 @@ class Document:
         return self.line is None and bool(self.project.speakers)
 
     @property
+    def speaker_id(self) -> str | None:
+        return self.speaker.id if self.speaker else None
+
+    @property
     def scene(self) -> Scene:
         from ...engine.scene import Scene  # Slow to import, and the window must appear first.
 
@@ -279,11 +283,17 @@ class Document:
         self.commit()
         self._show(self.project, id, scene_time=self.playhead)
 
-    def edit(self, label: str, project: Project, dragging: bool = False) -> None:
-        """Replace the project as an undo step. `dragging` edits of one label form one step, until `finish_drag`."""
+    def edit(self, label: str, project: Project, dragging: bool = False, of: Line | Speaker | None = None) -> None:
+        """Replace the project as an undo step. `dragging` edits of one label form one step, until `finish_drag`.
+
+        Undo and redo show the line or the speaker that it is an edit `of`, or else what is shown now.
+        """
+        line_id, speaker_id = of.id if isinstance(of, Line) else self.line_id, self.speaker_id
+        if isinstance(of, Speaker) and of.id != speaker_id:
+            line_id, speaker_id = None, of.id
         if project == self.project:
             project = self.project
-        self.history.record(Step(label, self.project, project, self.line_id), dragging)
+        self.history.record(Step(label, self.project, project, line_id, speaker_id), dragging)
         self._show(project, self.line_id)
         if not dragging:
             self.finish_drag()
@@ -292,10 +302,11 @@ class Document:
     def edit_line(self, label: str, line: Line, dragging: bool = False, project: Project | None = None) -> None:
         drag = self.history.drag
         earlier = (drag.before if drag else self.project).line(line.id)
-        self.edit(label, (project or self.project).with_line(line.with_handles_playing(earlier or line)), dragging)
+        line = line.with_handles_playing(earlier or line)
+        self.edit(label, (project or self.project).with_line(line), dragging, line)
 
     def edit_speaker(self, label: str, speaker: Speaker, dragging: bool = False) -> None:
-        self.edit(label, self.project.with_speaker(speaker), dragging)
+        self.edit(label, self.project.with_speaker(speaker), dragging, speaker)
 
     def edit_lines(self, label: str, change: Callable[[Line], Line]) -> None:
         """Change every selected line, as one undo step."""
@@ -338,14 +349,14 @@ class Document:
         self.finish_drag()
         if self.history.done:
             self.history.undone.append(step := self.history.done.pop())
-            self._show(step.before, step.line_id)
+            self._show(step.before, step.line_id, step.speaker_id)
             self.stepped.emit()
 
     def redo(self) -> None:
         self.finish_drag()
         if self.history.undone:
             self.history.done.append(step := self.history.undone.pop())
-            self._show(step.after, step.line_id)
+            self._show(step.after, step.line_id, step.speaker_id)
             self.stepped.emit()
 
     def settle(self, change: Callable[[Project], Project]) -> None:
@@ -370,7 +381,7 @@ class Document:
         in_scene = bool(project.speakers) and not project.line(line_id)
         line = None if in_scene else project.line(line_id) or self._successor(project)
         same = self.in_scene if in_scene else line is not None and line.id == self.line_id
-        wanted = line.speaker if line else speaker_id or (self.speaker.id if self.speaker else None)
+        wanted = line.speaker if line else speaker_id or self.speaker_id
         speaker = project.speaker(wanted) or (project.speakers[0] if in_scene else None)
         if not same:
             self.playing = False

@@ -17,8 +17,9 @@ class Step:
     before: Project
     after: Project
     line_id: str | None
-    """The line that was on screen, which undo and redo bring back."""
-    weight: int = 0
+    speaker_id: str | None
+    """What undo and redo show: the line, or with none the scene and this speaker."""
+    size: int = 0
     """The bytes of the curves that it took out of the project."""
 
 
@@ -58,11 +59,11 @@ class UndoHistory:
 
     def _add(self, step: Step) -> None:
         """Append a step, and drop the oldest ones to stay within the limits."""
-        self.done.append(replace(step, weight=sum(map(_size, _curves(step.before) - _curves(step.after)))))
+        self.done.append(replace(step, size=sum(map(_size, _curves(step.before) - _curves(step.after)))))
         self.undone.clear()
-        weight = sum(kept.weight for kept in self.done)
-        while len(self.done) > MOST_STEPS or (weight > CURVE_BUDGET and len(self.done) > 1):
-            weight -= self.done.pop(0).weight
+        size = sum(kept.size for kept in self.done)
+        while len(self.done) > MOST_STEPS or (size > CURVE_BUDGET and len(self.done) > 1):
+            size -= self.done.pop(0).size
 
 
 def _curves(project: Project) -> set[VariantCurves]:

@@ -104,6 +104,23 @@ def test_undo_lets_the_oldest_steps_go_beyond_its_limits(line, generated, monkey
     assert [step.label for step in document.history.done] == ["start frame"] * history.MOST_STEPS
 
 
+def test_undo_and_redo_show_the_line_or_the_speaker_that_they_change(line):
+    document, other = Document(), replace(line, id="other")
+    document.begin(Project((line, other)).as_scene().with_new_speaker("Ben"), None, line_id=other.id)
+    document.edit_line("a slow resample", replace(document.project.lines[0], name="changed"))
+    assert document.line_id == other.id
+    document.undo()
+    assert document.line_id == line.id
+
+    first, ben = document.project.speakers
+    document.show_scene(ben.id)
+    document.edit_speaker("listening", replace(ben, listens=False))
+    for move in (document.undo, document.redo):
+        document.show_scene(first.id)
+        move()
+        assert document.in_scene and document.speaker.id == ben.id
+
+
 def test_a_walk_of_keys_and_drags_in_the_window_survives_its_file(user, tmp_path):
     rng, document, window = random.Random(0), user.document, user.window
     sliders, start = list(window.controls.emotion.sliders.values()), document.project
