@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -38,6 +38,8 @@ class Worker(QObject):
         """The thread. A cancelled job runs until it next reports progress."""
         self._job: threading.Event | None = None
         """The current job, as the flag that stops it."""
+        self._key: Hashable = None
+        self._waiting: dict[Hashable, Callable[[], None]] = {}
         self._retired = False
         self._posted.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
@@ -70,8 +72,23 @@ class Worker(QObject):
         else:
             submit()
 
+    def enqueue(
+        self, key: Hashable, task: str, work: Callable[[Progress], Result], done: Callable[[Result], Any]
+    ) -> None:
+        """Start a job once the others have ended. It cancels only one with the same `key`, such as a line's id."""
+        if self.busy and key != self._key:
+            self._waiting[key] = partial(self.enqueue, key, task, work, done)
+        else:
+            self._key = key
+            self.start(task, work, done)
+
+    def has(self, key: Hashable) -> bool:
+        """Return whether a job that was enqueued with this key is running or waiting."""
+        return self.busy and (key == self._key or key in self._waiting)
+
     def drop(self) -> None:
-        """Abandon the job, which is no longer needed."""
+        """Abandon the job and those that wait, which are no longer needed."""
+        self._waiting = {}
         if self._job:
             self._job.set()
             self._job = None
@@ -116,5 +133,8 @@ class Worker(QObject):
             call()
 
     def _finish(self, outcome: Callable[[], Any]) -> None:
+        waiting = self._waiting
         self.drop()
         outcome()
+        for enqueue in waiting.values():
+            enqueue()

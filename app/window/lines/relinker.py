@@ -58,7 +58,7 @@ class Relinker(QObject):
 
     def rerecord(self, line: Line, path: Path, channel: int | None = None, label: str = "re-record") -> None:
         work = partial(self._realign, line, path, channel, self._document.device)
-        self.rerecording.start(f"Aligning {path.name}", work, partial(self._realigned, line, label))
+        self.rerecording.enqueue(line.id, f"Aligning {path.name}", work, partial(self._realigned, line, label))
 
     def _realign(
         self, line: Line, path: Path, channel: int | None, device: str, progress: Progress
@@ -76,7 +76,7 @@ class Relinker(QObject):
         if now is old:
             self._audio_files.keep(new.audio, sound)
             after = before.with_rerecorded(new)
-            self._document.edit(label, after)
+            self._document.edit(label, after, of=new)
             news = [f"The timeline flags {counted(len(new.doubts), 'place')} to check."] if new.doubts else []
             if len(after.lines) > len(before.lines):
                 news.append("The old line is kept below this one, since it has a starred take.")

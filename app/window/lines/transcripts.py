@@ -38,6 +38,8 @@ class Transcripts(QObject):
         """The line ids and texts that the user has entered. Only those get a take, or may start a download."""
         self._tried: set[tuple[str, str]] = set()
         """Those already tried, so that a text with no words to align is not retried for ever."""
+        self._last_line: Line | None = None
+        """The line whose words are being aligned, or were last."""
         self.transcribe = shell.action(
             "Line", "Transcribe with &Whisper", self._transcribe, enabled=lambda: shell.document.sound,
             tip="Write the transcript from the sound, on this computer. The first use downloads Whisper (290 MB).",
@@ -64,7 +66,8 @@ class Transcripts(QObject):
     def _transcribe(self) -> None:
         self._document.commit()
         if (line := self._document.line) and (sound := self._document.sound):
-            self.transcribing.start("Transcribing", partial(_recognise, sound), partial(self._enter_recognised, line))
+            work, done = partial(_recognise, sound), partial(self._enter_recognised, line)
+            self.transcribing.enqueue(line.id, "Transcribing", work, done)
 
     def _enter_recognised(self, earlier: Line, text: str) -> None:
         self._document.commit()
@@ -83,12 +86,16 @@ class Transcripts(QObject):
 
     def _align_next(self) -> None:
         """Align the next transcript. Skip lines with no take, so that only `FirstTakes` reports a failing model."""
+        if self.aligning.busy and (last := self._last_line) and not present(self._document.project, last):
+            self.aligning.drop()
+            self._tried.discard((last.id, last.transcript))  # Undo may bring the line back.
         for line in () if self.aligning.busy else self._document.project.lines:
             key = (line.id, line.transcript)
             wanted = bool(line.variants and not line.words and (line.transcript or key in self._typed))
             wanted = wanted and (bool(self._typed) or not self._model.may_download)
             if wanted and key not in self._tried and self._is_intact(line):
                 self._tried.add(key)
+                self._last_line = line
                 work, done = partial(_align, line, key in self._typed), partial(self._settle, line)
                 self._take_generator.start(self.aligning, "Aligning the words", line, work, done)
                 return
@@ -98,7 +105,7 @@ class Transcripts(QObject):
 
     def _settle(self, typed: Line, now: Line, aligned: Aligned) -> None:
         """Add the words and their take to the undo step in which the text was entered."""
-        take, current = aligned.take, typed.variant
+        take, current = aligned.take, now.variant
         is_approved = bool(current and current.starred)
 
         def worded(project: Project) -> Project:

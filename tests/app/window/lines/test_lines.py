@@ -198,3 +198,17 @@ def test_a_file_that_is_overwritten_unnoticed_is_not_taken_for_the_old_one(user,
     user.press("PgDown")
     user.until(user.notice)
     assert user.notice() == "b.wav has changed since it was animated." and not document.sound
+
+
+def test_a_second_line_is_re_recorded_while_the_first_still_is(user, record, model):
+    document = user.document
+    user.drop(record("a.wav", 0.6), record("b.wav", 0.7))
+    user.settle()
+    model.gate.clear()
+    for line, name in zip(document.project.lines, ("a2.wav", "b2.wav"), strict=True):
+        user.window.relinker.rerecord(line, record(name, float(line.duration), silence=0.2))
+    model.gate.set()
+    user.settle()
+    assert [line.audio.path.name for line in document.project.lines] == ["a2.wav", "b2.wav"]
+    document.undo()
+    assert document.line.audio.path.name == "b.wav"

@@ -88,3 +88,30 @@ def test_the_button_enters_what_whisper_writes(user, plain, text, monkeypatch):
     assert panel.transcript.toPlainText() == text
     user.press("Ctrl+Z")
     assert user.document.line == plain
+
+
+def test_whisper_is_asked_for_a_second_line_before_the_first_is_done(user, plain, text, monkeypatch):
+    monkeypatch.setattr(transcripts, "_recognise", lambda sound, progress: text)
+    user.pick("Line", "Duplicate")
+    for line in user.document.project.lines:
+        user.document.choose_line(line.id)
+        user.window.transcripts.transcribe.trigger()
+    user.settle()
+    assert [line.transcript for line in user.document.project.lines] == [text, text]
+
+
+def test_a_line_that_is_removed_while_its_words_are_aligned_gets_them_after_undo(user, plain, text):
+    user.window.line_details.panel.transcript.typed.emit(plain.id, text)
+    user.window.lines.remove.trigger()
+    user.settle()
+    user.document.undo()
+    user.settle()
+    assert user.document.line.words and user.document.variant.transcript == text
+
+
+def test_a_take_that_is_starred_while_the_words_are_aligned_stays_chosen(user, plain, text):
+    document = user.document
+    user.window.line_details.panel.transcript.typed.emit(plain.id, text)
+    document.edit_line("star", document.line.with_variant(replace(plain.variant, starred=True)))
+    user.settle()
+    assert document.variant.starred and document.line.variants[1].transcript == text
