@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from ....engine.jobs.file_names import file_names
 from ....engine.progress import Progress
 from ....engine.project import EXTENSION, Project
-from ....engine.project.recovery import Recovery, abandoned
+from ....engine.project.recovery import Recovery, abandoned, is_same_path
 from ....engine.project.relink import up_to_date
 from ....engine.project.store import ConflictError, ProjectStore
 from ....widgets.dialogs.files import documents, pick_destination, pick_files
@@ -46,6 +46,7 @@ class ProjectController(QObject):
         super().__init__(shell)
         self.opening, self.saving = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
         self.autosaver = Autosaver(shell, self.saving.queue)
+        self.cancelling = Worker(self, self.saving.queue)
         self._shell, self._document = shell, shell.document
         self._after_saving: Then = _nothing
 
@@ -60,8 +61,8 @@ class ProjectController(QObject):
         shell.menus["File"].addSeparator()
 
         self.saving.failed.connect(self._report_failure)
-        # A save may be cancelled too late, so what the file holds is no longer known.
-        self.saving.cancelled.connect(partial(setattr, self._document, "saved", None))
+        self.saving.cancelled.connect(self._follow_cancelled_save)
+        self._document.replaced.connect(self.cancelling.drop)
         events = self._document.events
         shell.follow(self._show_title, events.project, events.saved, events.path)
 
@@ -150,12 +151,14 @@ class ProjectController(QObject):
         self.opening.start(task, read, lambda opened: self.leave(partial(self._begin, opened, then), discarded))
 
     def _begin(self, opened: OpenedProject, then: Then = _nothing) -> None:
+        path = opened.store.path
+        is_reopened = path is not None and is_same_path(self._document.path, path)  # This window held it itself.
         self.autosaver.change_store(opened.store)
         self._shell.notice.hide()
-        self._document.begin(opened.project, opened.saved, opened.store.path, opened.line_id)
-        if opened.store.path:
-            self.recent.add(opened.store.path)
-        if opened.held_elsewhere:
+        self._document.begin(opened.project, opened.saved, path, opened.line_id)
+        if path:
+            self.recent.add(path)
+        if opened.held_elsewhere and not is_reopened:
             self._shell.notice.tell(f"{self._title} is open in another window too. Neither will save over the other.")
         then()
 
@@ -182,6 +185,12 @@ class ProjectController(QObject):
 
         self._after_saving = then
         self.saving.start("Saving", work, done)
+
+    def _follow_cancelled_save(self) -> None:
+        """Allow for a save that ended before the cancel reached it, with a new path and no autosave."""
+        store, self._document.saved = self.autosaver.store, None
+        self.cancelling.start("", lambda _: store.path, partial(setattr, self._document, "path"))
+        self.autosaver.write()
 
     def _report_failure(self, reason: str) -> None:
         self._shell.notice.tell(reason, "Save as…", self.save_as, "problem", topic="save")

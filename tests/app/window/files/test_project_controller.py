@@ -124,6 +124,23 @@ def test_two_windows_never_save_over_each_other_unasked(user, path, newcomer):
     assert "changed by another window" in user.questions[0]
 
 
+def test_a_project_that_is_opened_again_is_not_said_to_be_in_another_window(user, path):
+    before = user.document.project
+    user.drop(path)
+    user.settle()
+    assert user.document.project is not before and not user.notice()
+
+
+def test_a_save_as_that_is_cancelled_too_late_shows_the_file_that_later_saves_go_to(user, path):
+    project_controller, copy = user.window.project_controller, path.with_stem("copy")
+    user.will_answer(copy)
+    project_controller.save_as()
+    assert project_controller.saving.queue.finished(60)
+    project_controller.saving.cancel()
+    user.settle()
+    assert user.document.path == project_controller.autosaver.store.path == copy
+
+
 def test_damaged_and_newer_files_are_refused_with_nothing_lost(user, path):
     document = user.document
     (cut := path.with_stem("cut")).write_bytes(path.read_bytes()[:3000])
