@@ -60,7 +60,8 @@ class BatchExport(QObject):
         self.dialog.start.clicked.connect(self._start)
         self.writing.cancelled.connect(lambda: self._report("Cancelled (run it again to continue)"))
         self._line_finished.connect(self._add)
-        shell.follow(self._follow_document, self._document.stepped, self._document.events.line_id)
+        events = self._document.events
+        shell.follow(self._follow_document, self._document.stepped, events.line_id, events.speaker)
 
     def show(self, source: Path | None = None) -> None:
         if source and not self.writing.busy:
@@ -69,22 +70,23 @@ class BatchExport(QObject):
         self.dialog.bring_up()
 
     def _follow_document(self) -> None:
-        draw, character = self._generator.draw, self._document.owner.character
+        draw, (character, _) = self._generator.draw, self._document.project.character_of(self._document.speaker_id)
         if not self.writing.busy:
-            who = character.path.name if character else "The default head"
+            who = character.name if character else "The default head"
             self.dialog.cast.setText(
                 f"{who}, style {title(draw.style)}, seed {draw.seed}, variation {draw.variation:g}"
             )
             self.dialog.form.set_window_rate(self._document.rate)
 
     def _options(self) -> Options:
-        draw, owner = self._generator.draw, self._document.owner
+        draw = self._generator.draw
+        character, mapping = self._document.project.character_of(self._document.speaker_id)
         return Options(
             style=draw.style,
             seed=draw.seed,
             variation=draw.variation,
-            character=owner.character.path if owner.character else None,
-            mapping=owner.mapping,
+            character=character,
+            mapping=mapping,
             model=self._document.model,
             device=self._document.device,
             export=self.dialog.form.options(),

@@ -69,7 +69,9 @@ class Export(QObject):
             worker.failed.connect(self.dialog.complain)
         self.planning.failed.connect(self._refuse)
         events = self._document.events
-        shell.follow(self._follow_document, events.project, events.line_id, events.puppet, events.puppets)
+        shell.follow(
+            self._follow_document, events.project, events.line_id, events.puppet, events.puppets, events.problems
+        )
         shell.follow(self._list_body_clips, events.puppet, events.body_clip)
 
     def show(self) -> None:
@@ -92,11 +94,14 @@ class Export(QObject):
         project = document.project
         dialog.offer_scopes(len(project.used_lines), line is not None, bool(project.speakers))
         line = line if dialog.lines.value() in ("line", "lines") else None
-        if (offered := (line.id, line.name) if line else (document.path,)) != self._offered:
+        if (offered := (document.path, line and (line.id, line.name))) != self._offered:
             # Exports go beside the user's files until they pick a folder.
             self._offered, folder = offered, dialog.folder()
             if folder == self._offered_folder:
+                is_output_offered = folder and dialog.output.path() == folder
                 folder = self._offered_folder = document.folder or dialog.file.folder
+                if is_output_offered:
+                    dialog.output.set_path(folder)
             name = file_names(project)[line.id] if line else document.path.stem if document.path else "scene"
             dialog.offer(folder or dialog.file.folder, name)
         dialog.form.set_line(line.duration if line else document.scene.duration, project.timebase(line))
@@ -164,15 +169,20 @@ class Export(QObject):
         whose = f"{speaker.name}'s" if speaker else "The"
         raise LipwrightError(f"{whose} character is not open yet.")
 
-    def _describe(self) -> None:
+    def _replan(self) -> Callable[[], list[ExportRequest]] | None:
+        """Stop measuring the last plan, and return a new one. If there is nothing to export, say why."""
         self.planning.drop()
         self.measuring.drop()
         try:
-            plan, form = self._plan(), self.dialog.form.format.value()
+            return self._plan()
         except LipwrightError as error:
             self._refuse(str(error))
+            return None
+
+    def _describe(self) -> None:
+        if not (plan := self._replan()):
             return
-        warning = self._warning()
+        form, warning = self.dialog.form.format.value(), self._warning()
 
         def count(progress: Progress) -> tuple[list[ExportRequest], str]:
             return (requests := plan()), _extent(requests, form)
@@ -201,9 +211,8 @@ class Export(QObject):
 
     def _check(self) -> None:
         self._document.commit()
-        plan = self._plan()
-        self.planning.drop()
-        self.measuring.drop()
+        if not (plan := self._replan()):
+            return
 
         def check(progress: Progress) -> tuple[list[ExportRequest], str | None]:
             return (requests := plan()), _question(requests)

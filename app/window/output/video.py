@@ -92,6 +92,7 @@ class VideoExport(QObject):
         self._source: SubjectSource | None = None
         self._subject: Subject | None = None
         self._offered: Path | None = None
+        self._shown: Line | None = None
 
         dialog.start.clicked.connect(self._start)
         dialog.source.changed.connect(self._follow_source)
@@ -101,6 +102,7 @@ class VideoExport(QObject):
         self.opening.failed.connect(dialog.complain)
         self.opening.cancelled.connect(lambda: dialog.say("Cancelled."))
         self.drawing.failed.connect(dialog.complain)
+        self.writing.idle.connect(self._follow_changed_line)
         events = self._document.events
         shell.follow(self._follow, events.line, events.speaker, events.playhead, events.playing, events.device)
 
@@ -112,10 +114,16 @@ class VideoExport(QObject):
         self.dialog.offer_faces(0)
         self._follow()
 
+    def _follow_changed_line(self) -> None:
+        """Show a line that was chosen or edited while the video was being written."""
+        if self._document.line is not self._shown:
+            self._follow()
+
     def _follow(self) -> None:
         dialog, line, path = self.dialog, self._document.line, self.dialog.source.path()
         if not dialog.isVisible() or self.writing.busy or self._document.playing:
             return
+        self._shown = line
         if not (line and line.variant):
             dialog.say(f"{line.name} is not animated yet." if line else "There is no line.", ready=False)
         elif not (path and path.is_file()):

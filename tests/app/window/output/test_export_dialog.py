@@ -1,5 +1,6 @@
 import json
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -176,3 +177,25 @@ def test_a_file_of_the_users_is_said_to_be_theirs_and_replaced_only_on_a_yes(use
         user.wait()
         assert "hero.fbx is not a file that Lipwright wrote" in user.questions[-1]
         assert mine.read_bytes().startswith(b"Kaydara") == (answer == "Replace")
+
+
+def test_an_export_that_is_no_longer_possible_is_refused_after_a_cancel(user, tmp_path):
+    dialog = open_dialog(user, tmp_path / "line.json")
+    dialog.start.click()
+    user.window.lines.remove.trigger()
+    user.window.export.writing.cancel()
+    dialog.start.click()
+    assert dialog.summary.text() == "There is no line to export."
+
+
+def test_the_offered_folder_for_all_lines_follows_the_project(user, tmp_path):
+    line, export = user.document.line, user.window.export
+    export.dialog.output.edit.clear()
+    export.dialog.file.edit.clear()
+    export._offered_folder = None  # As in a new window.
+    for name in ("first", "second"):
+        project = replace(user.document.project, lines=(replace(line, id=name), line))
+        user.document.begin(project, project, tmp_path / name / "scene.lipwright")
+        export.show()
+        export.dialog.lines.set_value("lines")
+        assert export.dialog.destination() == tmp_path / name

@@ -90,3 +90,17 @@ def test_preview_cancel_and_write(user, monkeypatch, tmp_path, kind, subject):
         user.until(lambda: not dialog.isVisible())
         assert ("has been changed since" in user.questions[-1]) == is_edited
     assert b"ftyp" in output.read_bytes()[:8]
+
+
+def test_the_dialog_follows_a_line_that_was_chosen_while_it_wrote(user, monkeypatch, tmp_path):
+    monkeypatch.setattr("lipwright.engine.video.portrait.Portrait", lambda path, face, **_: Swatch(path, 1))
+    export, source = user.window.portrait, tmp_path / "face.png"
+    source.write_text("photo")
+    export.dialog.file.edit.clear()
+    export.show()
+    export.dialog.source.set_path(source)
+    user.settle()
+    export.dialog.start.click()
+    user.window.lines.names.actions()[1].trigger()  # Duplicate.
+    export.writing.cancel()
+    assert export.dialog.destination().name == "face - sample copy.mp4"
