@@ -48,7 +48,8 @@ class CharacterLoader(QObject):
         self._wanted: Casting | None = None
         self._fitted: Casting | None = None
         """The character and the mapping that the project asks for, and those that the puppet has."""
-        self._last_opened = DEFAULT_HEAD
+        self._requested: dict[str | None, Path] = {}
+        """The character that was last chosen for each speaker's id."""
         self.casting = shell.watch(Worker(self))
         self._cast: list[tuple[Casting, Puppet | None]] = []
         """The puppets of a scene's speakers, and None for each that could not be opened."""
@@ -58,7 +59,7 @@ class CharacterLoader(QObject):
         self.fitting.failed.connect(self._show_default_head)
         self.fitting.cancelled.connect(partial(self._show_default_head, "The character was not opened."))
         shell.follow(self._follow_project, self._document.events.project, self._document.events.speaker)
-        self._document.replaced.connect(self.opening.drop)
+        self._document.replaced.connect(self._forget)
 
     @property
     def puppet(self) -> Puppet | None:
@@ -72,8 +73,7 @@ class CharacterLoader(QObject):
 
     @property
     def _current(self) -> Casting:
-        speaker = self._document.speaker
-        return _casting(self._document.project, speaker.id if speaker else None)
+        return _casting(self._document.project, self._document.speaker_id)
 
     @property
     def has_mapping(self) -> bool:
@@ -90,9 +90,9 @@ class CharacterLoader(QObject):
 
     def open(self, path: Path, mapping: Path | None = None) -> None:
         """Open a character for the current speaker, or for the project if there is none."""
-        self._last_opened, speaker = path, self._document.speaker
-        done = partial(self._opened, speaker.id if speaker else None, mapping)
-        self.opening.start(f"Opening {path.name}", partial(_open_if_rigged, path), done)
+        id = self._document.speaker_id
+        self._requested[id], done = path, partial(self._opened, id, path, mapping)
+        self.opening.enqueue(id, f"Opening {path.name}", partial(_open_if_rigged, path), done)
 
     def remap(self, label: str, mapping: Mapping | None) -> None:
         document = self._document
@@ -102,10 +102,10 @@ class CharacterLoader(QObject):
             document.edit(label, replace(document.project, mapping=mapping))
 
     def load_mapping(self, path: Path) -> None:
-        chosen = self._current[0]
-        if self.opening.busy or not (automatic := self._automatic.get(chosen)):
+        chosen, id = self._current[0], self._document.speaker_id
+        if self.opening.has(id) or not (automatic := self._automatic.get(chosen)):
             # The mapping is for the character that is being opened.
-            self.open(self._last_opened if self.opening.busy else chosen.path if chosen else DEFAULT_HEAD, path)
+            self.open(self._requested[id] if self.opening.has(id) else _path_of(chosen), path)
             return
         try:
             mapping = Mapping.load(path)
@@ -133,9 +133,15 @@ class CharacterLoader(QObject):
         except (LipwrightError, OSError) as error:
             self._notice.warn(explain(error))
 
-    def _opened(self, id: str | None, mapping: Path | None, opened: tuple[Media | None, Puppet] | None) -> None:
+    def _forget(self) -> None:
+        self.opening.drop()
+        self._wanted = None  # A character that failed to open is tried again, even if the next project has it too.
+
+    def _opened(
+        self, id: str | None, path: Path, mapping: Path | None, opened: tuple[Media | None, Puppet] | None
+    ) -> None:
         if not opened:
-            self.found_no_rig.emit(self._last_opened)
+            self.found_no_rig.emit(path)
             return
         (media, puppet), project = opened, self._document.project
         if id and not project.speaker(id):
@@ -150,7 +156,7 @@ class CharacterLoader(QObject):
         if speaker := project.speaker(id):
             speaker = replace(speaker, character=media or _built_in(DEFAULT_HEAD), mapping=kept)
             self._document.edit_speaker("open character", speaker)
-            if not self._document.speaker or self._document.speaker.id != id:  # The user has moved on meanwhile.
+            if self._document.speaker_id != id:  # The user has moved on meanwhile.
                 self._document.show_scene(id)
         else:
             self._document.edit("open character", replace(project, character=media, mapping=kept))

@@ -82,8 +82,11 @@ class MappingMode(QObject):
             self._document.preview = Preview(name, amount, is_shape)
 
     def _show_mapping(self) -> None:
-        puppet = self._document.puppet
-        if self.edit.isChecked() and puppet and (mapping := self._loader.mapping):
+        if not self.edit.isChecked():
+            return
+        if not (mapping := self._loader.mapping):  # The character is not open, and the editor holds another's mapping.
+            self.edit.setChecked(False)
+        elif puppet := self._document.puppet:
             self.editor.show_mapping(puppet.source_character, mapping.limited_to(puppet.character))
 
     def _show_puppet(self) -> None:

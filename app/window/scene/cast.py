@@ -96,13 +96,16 @@ class Cast(QObject):
             return
         names = (f"Speaker {number}" for number in count(len(project.speakers) + 1))
         project = project.with_new_speaker(next(name for name in names if not self._is_taken(name)))
+        if len(project.speakers) == 1:  # The project had no lines, so its character has no speaker yet.
+            first = replace(project.speakers[0], character=project.character, mapping=project.mapping)
+            project = project.with_speaker(first)
         document.edit("add speaker", project)
         document.show_scene(project.speakers[-1].id)
 
     def _remove(self) -> None:
         if speaker := self._document.speaker:
             project = self._document.project.without_speaker(speaker.id)
-            if not project.speakers:  # The project is no longer a scene, and keeps the character.
+            if speaker.character and not project.speakers:  # It is no longer a scene, and keeps the character.
                 project = replace(project, character=speaker.character, mapping=speaker.mapping)
             self._document.edit("remove speaker", project)
 
@@ -134,8 +137,8 @@ class Cast(QObject):
             if speaker := document.project.speaker(id):
                 document.edit_speaker("speaker's style", replace(speaker, style=style, habits=habits))
 
-        if document.speaker:
-            self.styling.start("Changing the style", habits, partial(done, document.speaker.id))
+        if id := document.speaker_id:
+            self.styling.enqueue(id, "Changing the style", habits, partial(done, id))
 
     def _follow_project(self) -> None:
         if bool(self._document.project.speakers) != self._is_shown:
@@ -152,7 +155,7 @@ class Cast(QObject):
         for speaker in project.speakers:
             lines, problem = counts[speaker.id], problem_of.get(speaker.id, "")
             entries.append(ListEntry(speaker.id, speaker.name, counted(lines, "line"), problem and "warning", problem))
-        self.panel.names.show_entries(entries, document.speaker.id if document.speaker else None)
+        self.panel.names.show_entries(entries, document.speaker_id)
         sentences = first_problems([problem.sentence for problem in document.problems])
         self.panel.problems.setText("\n".join(sentences))
         self.panel.problems.setVisible(bool(sentences))

@@ -147,3 +147,14 @@ def test_the_window_names_what_a_mapping_has_lost(user, unmapped_rig, tmp_path):
     user.drop(path)
     user.settle()
     assert "these parts of your mapping: kiss." in user.notice() and user.document.project.mapping == mapping
+
+
+def test_a_missing_character_is_looked_for_again_when_its_project_is_opened_again(user, unmapped_rig, tmp_path):
+    project = replace(user.document.project, character=replace(Media.of(unmapped_rig), path=tmp_path / "rig.glb"))
+    user.document.begin(project, project)
+    user.settle()
+    assert user.window.character_loader.puppet is None
+    project.character.path.write_bytes(unmapped_rig.read_bytes())
+    user.document.begin(project, project)
+    user.settle()
+    assert user.document.puppet.character.source == project.character.path

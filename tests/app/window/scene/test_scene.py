@@ -283,3 +283,69 @@ def test_the_export_dialog_names_any_speaker_who_cannot_speak(director, talk, sc
     user.choose(dialog.lines, scope)
     user.settle()
     assert "The mouth of Ben will not visibly open" in dialog.summary.text()
+
+
+def test_each_speaker_gets_their_character_and_style_however_quickly_they_are_chosen(director, talk):
+    document, panel = director.document, director.window.cast.panel
+    for speaker, head in zip(talk.speakers, ("silver", "default"), strict=True):
+        document.show_scene(speaker.id)
+        director.window.character_loader.open(HEADS[head])
+        panel.styles.set_value("broad")
+        panel.styles.activated.emit(panel.styles.currentIndex())
+    director.settle()
+    cast = [(speaker.character.path, speaker.style) for speaker in document.project.speakers]
+    assert cast == [(HEADS["silver"], "broad"), (HEADS["default"], "broad")]
+
+
+def test_a_mapping_does_not_bring_the_character_that_is_opening_for_another_speaker(director, talk, tmp_path):
+    document, loader = director.document, director.window.character_loader
+    Mapping({"jawOpen": {"jawOpen": 0.5}}).save(path := tmp_path / "ann.json")
+    document.show_scene(talk.speakers[1].id)
+    loader.open(HEADS["silver"])
+    document.show_scene(talk.speakers[0].id)
+    loader.load_mapping(path)
+    director.settle()
+    ann = document.project.speakers[0]
+    assert ann.character.path == HEADS["default"] and ann.mapping.shapes == {"jawOpen": {"jawOpen": 0.5}}
+
+
+def test_the_mapping_editor_closes_for_a_speaker_whose_character_is_missing(user, talk, tmp_path):
+    talk = talk.with_moved(talk.speakers[1].character, tmp_path / "gone.glb")
+    user.document.begin(talk, talk)
+    user.settle()
+    user.window.mapping.edit.setChecked(True)
+    user.document.show_scene(talk.speakers[1].id)
+    user.settle()
+    assert not user.window.mapping.editor.isVisible()  # It would write Ann's mapping over Ben's.
+
+
+def test_adding_and_removing_speakers_keeps_the_projects_character(user, talk):
+    document, cast, silver = user.document, user.window.cast, talk.speakers[1].character
+    for lines in ((), document.project.lines):
+        document.begin(project := replace(document.project, lines=lines, character=silver), project)
+        cast.add.trigger()
+        assert document.project.speakers[0].character == silver
+        while document.project.speakers:
+            document.show_scene(document.project.speakers[0].id)
+            cast.remove.trigger()
+        assert document.project.character == silver
+
+
+def test_the_export_dialog_follows_the_scenes_problems(director, talk):
+    user, dialog = director, director.window.export.dialog
+    user.click(user.window.export_button)
+    user.choose(dialog.lines, "Each speaker")
+    user.document.edit_line("move", replace(talk.lines[1], speaker=talk.speakers[0].id).with_start(1))
+    user.settle()
+    assert "overlap" in dialog.summary.text()
+
+
+def test_a_batch_uses_the_head_that_the_selected_speaker_is_shown_with(director, talk):
+    document, batch = director.document, director.window.batch
+    document.edit_speaker("character", replace(talk.speakers[1], character=None))
+    batch.show()
+    document.show_scene(talk.speakers[1].id)
+    director.settle()
+    shown = document.puppet.character.source
+    assert shown != HEADS["default"] and batch.dialog.cast.text().startswith(shown.name)
+    assert batch._options().character == shown
