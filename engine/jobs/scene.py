@@ -103,6 +103,11 @@ def import_scene(
     lines = maker.lines(dialogue, speakers, {} if translation else matches)
     if not lines:
         raise LipwrightError(f"{source} has no line that can be used. {' '.join(dialogue.skipped[:1])}".strip())
-    scene = (with_translated if translation else with_placed)(scene, lines, matches, dialogue)
+    if translation:
+        scene = with_translated(scene, lines, matches, dialogue)
+    else:
+        # The second half of a removed line has an id of its own.
+        removed |= {line.id for source, line in lines.items() if source in matches and matches[source].id in removed}
+        scene = with_placed(scene, lines, matches, dialogue, removed)
     scene = replace(scene, drop_frame=chosen.export.drop_frame or dialogue.drop_frame)
     return ImportedScene(scene.without_lines(removed), dialogue.skipped)

@@ -89,7 +89,7 @@ def _with_source_names(project: Project, dialogue: Dialogue, matches: Mapping[So
 
 def _is_recast(source: SourceLine, line: Line) -> bool:
     """Tell whether the source now gives a line to another speaker."""
-    return bool(line.imported and folded(line.imported.speaker) != folded(source.speaker))
+    return bool(source.speaker and line.imported and folded(line.imported.speaker) != folded(source.speaker))
 
 
 def _with_character(speaker: Speaker, options: Options, imported: str, skipped: list[str]) -> Speaker:

@@ -31,6 +31,7 @@ from ...project.rerecord import SAME_LENGTH, is_copy, rerecord, stored_visemes, 
 from ...project.transcript import align_in_trim, frames_of, timed_words
 from ...project.variant import new_id
 from ...system.log import LOG
+from ...system.paths import folded
 from ..runner import with_voice_emotions
 from .matching import grouped
 from .sources import Dialogue, SourceLine
@@ -92,6 +93,8 @@ class LineMaker:
                 except (LipwrightError, OSError) as error:
                     if old and not old.is_dropped:
                         made[source] = replace(old, imported=old.last_given)
+                    elif not old:
+                        dialogue.unread.add(folded(path.name))
                     outcome = "as it was" if source in made else "out"
                     dialogue.skipped.append(f"'{source.name}' is left {outcome}. {explain(error)}")
             done = [source for source in sources if source in made]

@@ -19,6 +19,7 @@ from ...face.channels import VISEMES, columns
 from ...layers.filters import RATE
 from ...project import Line, Media, Project
 from ...project.media import absolute
+from ...project.project import SOLE_SPEAKER
 from ...system.paths import folded
 from .sources import Dialogue, SourceLine
 
@@ -29,11 +30,12 @@ VisemesOf = Callable[[Path, int | None], np.ndarray | None]
 
 VERSION = re.compile(r"(?:[ _.-]+(?:(?:v|pu|pickup|take|tk|alt|fix)[ _.-]?\d*|mastered|master|final|new|edit))+$")
 """What people add to the name of a recording that replaces another."""
-EXCERPT, SEARCHED, ALIKE = 30, 25, 0.7
-"""In frames each way, the middle of a line that is compared and how far it may be off; and the least correlation."""
+EXCERPT_RADIUS, SEARCH_RADIUS = 30, 25
+"""In frames each way, the middle of a line that is compared, and how far it may be off."""
+LEAST_CORRELATION = 0.7
 
 
-class Described(NamedTuple):
+class LineSummary(NamedTuple):
     """A line of the source, or what the source last gave for one of the project's."""
 
     number: int
@@ -55,31 +57,42 @@ class Described(NamedTuple):
     def stem(self) -> str:
         return VERSION.sub("", folded(self.path.stem))
 
-    def overlap(self, other: Described) -> float:
+    def overlap(self, other: LineSummary) -> float:
         return min(self.trim[1], other.trim[1]) - max(self.trim[0], other.trim[0])
+
+    def covers(self, other: LineSummary, duration: float) -> bool:
+        """Tell whether it holds most of another part of its recording, which lasts `duration` seconds."""
+        return self.overlap(other) > (min(other.trim[1], duration) - other.trim[0]) / 2
 
 
 class Matching:
     """Pairs of a source's lines and a project's, which grow as less certain evidence is tried."""
 
-    def __init__(self, sources: Sequence[SourceLine], lines: Sequence[Line]) -> None:
+    def __init__(self, sources: Sequence[SourceLine], lines: Sequence[Line], removed: Collection[str]) -> None:
         digest_of = cache(lambda path: Media.of(path).digest if path.is_file() else "")
         self.new = [_of_source(number, source, digest_of(source.audio)) for number, source in enumerate(sources)]
         self.old = [_of_line(number, line) for number, line in enumerate(lines)]
-        self.pairs: dict[Described, Described] = {}
+        self.pairs: dict[LineSummary, LineSummary] = {}
         self._lines = lines
+        self._removed = {old for old in self.old if lines[old.number].id in removed}
+        self._by_recording = grouped(self.old, lambda old: (old.digest, old.channel))
 
-    def unmatched(self) -> tuple[list[Described], list[Described]]:
+    def unmatched(self) -> tuple[list[LineSummary], list[LineSummary]]:
         taken = set(self.pairs.values())
         return [new for new in self.new if new not in self.pairs], [old for old in self.old if old not in taken]
 
     def by(
-        self, key: Callable[[Described], Hashable], fits: Callable[[Described, Described], bool] | None = None
+        self, key: Callable[[LineSummary], Hashable], fits: Callable[[LineSummary, LineSummary], bool] | None = None
     ) -> None:
         """Match lines that have the same key, the most alike first. A false key matches nothing."""
         news, olds = (grouped(each, key) for each in self.unmatched())
         pairs = (pair for shared, group in news.items() if shared for pair in product(group, olds[shared]))
         self._take(sorted((pair for pair in pairs if not fits or fits(*pair)), key=self._likeness, reverse=True))
+
+    def by_recording(self) -> None:
+        """Match lines that overlap in the same recording. No later evidence matches a removed line."""
+        self.by(lambda line: line.digest and (line.digest, line.channel), self._shares_sound)
+        self.old = [old for old in self.old if old not in self._removed]
 
     def by_own_recording(self) -> None:
         """Match the lines that the animator re-recorded before the source named their pickups."""
@@ -97,36 +110,50 @@ class Matching:
             if (visemes := visemes_of(*recording)) is not None:
                 for new in own:
                     middle = _middle(new, len(visemes))
-                    scores = (_excerpts(visemes, middle + np.arange(-SEARCHED, SEARCHED + 1)) @ before.T).max(axis=0)
-                    scored += [(scores[index], new, olds[index]) for index in np.flatnonzero(scores > ALIKE)]
+                    middles = middle + np.arange(-SEARCH_RADIUS, SEARCH_RADIUS + 1)
+                    scores = (_excerpts(visemes, middles) @ before.T).max(axis=0)
+                    scored += [(scores[at], new, olds[at]) for at in np.flatnonzero(scores > LEAST_CORRELATION)]
         self._take((new, old) for _, new, old in sorted(scored, key=lambda each: -each[0]))
 
-    def halves(self) -> None:
+    def by_shared_recording(self) -> None:
         """Match the second half of a line that was cut in two, and another use of a recording."""
-        olds = grouped(self.old, lambda old: (old.digest, old.channel))
         for new in self.unmatched()[0]:
-            if shared := [old for old in olds[new.digest, new.channel] if new.overlap(old) > 0]:
+            shared = [old for old in self._by_recording[new.digest, new.channel] if self._shares_sound(new, old)]
+            if shared := [old for old in shared if not (old in self._removed and self._is_used_again(new, old))]:
                 self.pairs[new] = max(shared, key=lambda old: self._likeness((new, old)))
 
-    def _take(self, pairs: Iterable[tuple[Described, Described]]) -> None:
+    def _shares_sound(self, new: LineSummary, old: LineSummary) -> bool:
+        """Tell whether two parts of a recording overlap. A removed line must not take other sound out with it."""
+        if (overlaps := new.overlap(old) > 0) and old in self._removed:
+            duration = float(self._lines[old.number].audio.duration)
+            others = (each for each in self._by_recording[old.digest, old.channel] if each not in self._removed)
+            is_joined = any(new.covers(each, duration) and not old.covers(each, duration) for each in others)
+            return old.covers(new, duration) and not is_joined
+        return overlaps
+
+    def _is_used_again(self, new: LineSummary, old: LineSummary) -> bool:
+        duration = float(self._lines[old.number].audio.duration)
+        return any(paired is old and other.covers(new, duration) for other, paired in self.pairs.items())
+
+    def _take(self, pairs: Iterable[tuple[LineSummary, LineSummary]]) -> None:
         taken = set(self.pairs.values())
         for new, old in pairs:
             if new not in self.pairs and old not in taken:
                 self.pairs[new] = old
                 taken.add(old)
 
-    def _likeness(self, pair: tuple[Described, Described]) -> tuple[float, ...]:
+    def _likeness(self, pair: tuple[LineSummary, LineSummary]) -> tuple[float, ...]:
         (new, old), line = pair, self._lines[pair[1].number]
         same = (new.trim == old.trim, new.words == old.words, new.speaker == old.speaker, new.start == old.start)
         shared = new.overlap(old) if new.digest == old.digest else 0
         placed = (bool(line.imported), shared, not line.is_dropped)
         return *placed, *same, new.path == old.path, new.name == old.name, -abs(new.number - old.number)
 
-    def _has_its_take(self, old: Described) -> bool:
+    def _has_its_take(self, old: LineSummary) -> bool:
         line = self._lines[old.number]
         return bool(line.variant) and line.audio.content == (old.digest, old.channel)
 
-    def _excerpt(self, old: Described) -> np.ndarray:
+    def _excerpt(self, old: LineSummary) -> np.ndarray:
         variant = self._lines[old.number].variant
         assert variant
         values = variant.generated.values
@@ -143,11 +170,10 @@ def same_lines(
     """
     if not project.lines:
         return {}
-    matching = Matching(dialogue.lines, project.lines)
-    matching.by(lambda line: line.digest and (line.digest, line.channel), lambda new, old: new.overlap(old) > 0)
-    matching.old = [old for old in matching.old if project.lines[old.number].id not in removed]
+    matching = Matching(dialogue.lines, project.lines, removed)
+    matching.by_recording()
     matching.by_own_recording()
-    matching.halves()
+    matching.by_shared_recording()
     matching.by_sound(visemes_of)
     matching.by(lambda line: line.words and (line.words, line.speaker), _is_replaced)
     if not dialogue.is_numbered:
@@ -160,25 +186,25 @@ def same_lines(
     return {dialogue.lines[new.number]: project.lines[old.number] for new, old in matching.pairs.items()}
 
 
-def _is_replaced(new: Described, old: Described) -> bool:
+def _is_replaced(new: LineSummary, old: LineSummary) -> bool:
     return new.digest != old.digest
 
 
-def _is_in_its_place(new: Described, old: Described) -> bool:
+def _is_in_its_place(new: LineSummary, old: LineSummary) -> bool:
     return new.overlap(old) > 0 and _has_like_words(new, old)
 
 
-def _has_like_words(new: Described, old: Described) -> bool:
+def _has_like_words(new: LineSummary, old: LineSummary) -> bool:
     return not (new.words and old.words) or SequenceMatcher(None, new.words, old.words).ratio() > 0.5
 
 
-def _of_source(number: int, source: SourceLine, digest: str) -> Described:
+def _of_source(number: int, source: SourceLine, digest: str) -> LineSummary:
     trim = float(source.trim[0]), float(source.trim[1] or np.inf)
     names = folded(source.name), absolute(source.audio), digest, source.options.channel
-    return Described(number, *names, trim, folded(source.speaker), normalised(source.text), source.start)
+    return LineSummary(number, *names, trim, folded(source.speaker), normalised(source.text), source.start)
 
 
-def _of_line(number: int, line: Line) -> Described:
+def _of_line(number: int, line: Line) -> LineSummary:
     last = line.last_given
     # A relinked line has its file's new path.
     audio = line.audio if line.audio.file.digest == last.audio.file.digest else last.audio
@@ -187,35 +213,46 @@ def _of_line(number: int, line: Line) -> Described:
     )
     trim = (0, np.inf) if is_whole else (float(last.trim[0]), float(last.trim[1]))
     names = folded(last.name), audio.path, audio.file.digest, last.audio.channel
-    return Described(number, *names, trim, folded(last.speaker), normalised(last.text), last.start)
+    return LineSummary(number, *names, trim, folded(last.speaker), normalised(last.text), last.start)
 
 
-def _middle(line: Described, frames: int) -> int:
+def _middle(line: LineSummary, frames: int) -> int:
     return round((line.trim[0] * RATE + min(line.trim[1] * RATE, frames)) / 2)
 
 
 def _excerpts(curves: np.ndarray, middles: np.ndarray, visemes: np.ndarray | slice = slice(None)) -> np.ndarray:
     """Return the visemes around some frames as (N, D) unit vectors, whose products are correlations."""
-    frames = middles[:, None] + np.arange(-EXCERPT, EXCERPT + 1)
+    frames = middles[:, None] + np.arange(-EXCERPT_RADIUS, EXCERPT_RADIUS + 1)
     excerpts = np.sqrt(curves[frames.clip(0, len(curves) - 1)][..., visemes].clip(0))
     excerpts = (excerpts - excerpts.mean(axis=1, keepdims=True)).reshape(len(middles), -1)
     return excerpts / (np.linalg.norm(excerpts, axis=1, keepdims=True) + 1e-3)
 
 
 def translations(dialogue: Dialogue, project: Project) -> dict[SourceLine, Line]:
-    """Match lines by their names, and the rest in order: each speaker's, or else all together."""
-    left = sorted((line for line in project.lines if line.start is not None), key=lambda line: line.span)
+    """Match lines by their names, and the rest in order: each speaker's, or else all together.
+
+    The translation may or may not have the lines that the animator removed, or took out of the scene.
+    """
+    left = [line for line in project.lines if line.start is not None or (line.imported and not line.is_dropped)]
     names = {speaker.id: folded(speaker.name) for speaker in project.speakers}
+
+    def speaker_of(line: Line) -> str:
+        return names.get(line.speaker or "") or folded(line.last_given.speaker or SOLE_SPEAKER)
+
     matches: dict[SourceLine, Line] = {}
     groupings: list[tuple[Callable[[SourceLine], str], Callable[[Line], str]]] = [
         (lambda source: folded(source.name), lambda line: folded(line.name)),
-        (lambda source: folded(source.speaker), lambda line: names.get(line.speaker or "", "")),
+        (lambda source: folded(source.speaker), speaker_of),
         (lambda source: "", lambda line: ""),
     ]
     for key_of_source, key_of_line in groupings:
         sources = grouped((source for source in dialogue.lines if source not in matches), key_of_source)
         for key, lines in grouped(left, key_of_line).items():
-            if len(sources[key]) == len(lines):
+            placed = sorted((line for line in lines if line.start is not None), key=lambda line: line.span)
+            if len(sources[key]) == len(placed):
+                matches.update(zip(sources[key], placed, strict=True))
+            elif len(sources[key]) == len(lines):
+                lines.sort(key=lambda line: line.last_given.start or 0)
                 matches.update(zip(sources[key], lines, strict=True))
         taken = {line.id for line in matches.values()}
         left = [line for line in left if line.id not in taken]

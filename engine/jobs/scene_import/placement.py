@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
@@ -22,7 +22,7 @@ TOLERANCE = Fraction(1, 25)
 
 
 def with_removed_lines(project: Project) -> tuple[Project, set[str]]:
-    """Put the removed lines back with no start, and return their ids. They keep their room in the source's layout."""
+    """Put the removed lines back with no start, and return their ids. They keep their time in the source's layout."""
     lines, ids = list(project.lines), set()
     for given in project.removed:
         earlier = sum((line.imported.start or 0) < (given.start or 0) for line in lines if line.imported)
@@ -32,33 +32,44 @@ def with_removed_lines(project: Project) -> tuple[Project, set[str]]:
 
 
 def with_placed(
-    project: Project, lines: Mapping[SourceLine, Line], matches: Mapping[SourceLine, Line], dialogue: Dialogue
+    project: Project,
+    lines: Mapping[SourceLine, Line],
+    matches: Mapping[SourceLine, Line],
+    dialogue: Dialogue,
+    removed: Collection[str],
 ) -> Project:
     """Give the lines their starts, and take those that the source no longer has out of the scene."""
     project, delay = _with_first_frame(project, dialogue)
     earlier = {line.id: line for line in project.lines}
-    laid_out = list(_laid_out(lines, dialogue, delay))
+    was_imported = any(line.imported for line in project.lines)
+    unmoved = set() if was_imported else _at_default_starts(project, matches)
+    unread = {line.id for line in project.lines if folded(line.last_given.audio.path.name) in dialogue.unread}
+    unread -= {line.id for line in lines.values()}
+    laid_out = list(_laid_out(lines, dialogue, delay, _ends_before(lines, earlier, unread)))
     shift = _common_shift((earlier[line.id].imported, now) for _, line, now in laid_out if line.id in earlier)
     placed: dict[str, Line] = {}
     following = Fraction(0)
     for source, line, now in laid_out:
-        start = _start(line, earlier.get(line.id), now, shift, following if source.start is None else None)
+        if line.id in unmoved:
+            start: Fraction | None = _given_start(line, now)
+        else:
+            start = _start(line, earlier.get(line.id), now, shift, following if source.start is None else None)
         placed[line.id] = line = replace(line, imported=now).with_start(start if line.speaker else None)
         following = following if line.start is None else max(following, line.span[1] + PAUSE)
 
-    placed = _named(placed, earlier, follows_source=not dialogue.is_numbered)
+    kept = {id: line for id, line in placed.items() if id not in removed}
+    placed |= _named(kept, earlier, follows_source=not dialogue.is_numbered)
     move = time_map((matches[source], placed[line.id]) for source, line, _ in laid_out if source in matches)
-    was_imported = any(line.imported for line in project.lines)
 
-    def left_over(line: Line) -> Line:
+    def unmatched(line: Line) -> Line:
         is_animators = not line.imported and (was_imported or line.start is None)
-        if is_animators or folded(line.last_given.audio.path.name) in dialogue.unread:
+        if is_animators or line.id in unread:
             return line.with_start(move(float(line.start))) if move and line.start is not None else line
         return replace(line, start=None, imported=replace(line.last_given, start=None))
 
     return replace(
         project,
-        lines=(*placed.values(), *(left_over(line) for line in project.lines if line.id not in placed)),
+        lines=(*placed.values(), *(unmatched(line) for line in project.lines if line.id not in placed)),
         speakers=tuple(retimed(speaker, move) for speaker in project.speakers) if move else project.speakers,
         length=min(dialogue.length, Fraction(LONGEST_SCENE)),
     )
@@ -74,13 +85,46 @@ def _with_first_frame(project: Project, dialogue: Dialogue) -> tuple[Project, Fr
     return replace(project, start_frame=first, source_start_frame=first), Fraction(0)
 
 
+def _at_default_starts(project: Project, matches: Mapping[SourceLine, Line]) -> set[str]:
+    """Return the ids of the lines that still start where a source with no starts put them.
+
+    It is for a scene that has no record of what its source gave, as in version 4 of the format.
+    """
+    sources = {line.id: source for source, line in reversed(list(matches.items()))}
+    ids, following = set(), Fraction(0)
+    for line in project.lines:
+        source = sources.get(line.id)
+        first, last = (Fraction(0), line.audio.duration) if source and not any(source.trim) else line.trim
+        start = line.span[0] if source and source.start is not None else following
+        if source and source.start is None and line.start == start + line.trim_start - first:
+            ids.add(line.id)
+        following = max(following, start + last - first + PAUSE)
+    return ids
+
+
+def _ends_before(
+    lines: Mapping[SourceLine, Line], earlier: Mapping[str, Line], unread: Collection[str]
+) -> dict[str, Fraction]:
+    """Map lines' ids to the end of the `unread` lines that came before them in the source, which keep their time."""
+    given = {id: line.imported for id, line in earlier.items() if line.imported}
+    spans = {id: (it.start, it.start + it.trim[1] - it.trim[0]) for id, it in given.items() if it.start is not None}
+    unread_spans = [spans[id] for id in unread if id in spans]
+    return {
+        line.id: max(ends)
+        for line in lines.values()
+        if line.id in spans and (ends := [end for start, end in unread_spans if start < spans[line.id][0]])
+    }
+
+
 def _laid_out(
-    lines: Mapping[SourceLine, Line], dialogue: Dialogue, delay: Fraction
+    lines: Mapping[SourceLine, Line], dialogue: Dialogue, delay: Fraction, ends_before: Mapping[str, Fraction]
 ) -> Iterator[tuple[SourceLine, Line, Imported]]:
     """Yield each line with what its source gives, and the start that it would have with no edits."""
     following = Fraction(0)
     for source, line in lines.items():
         assert line.imported
+        if line.id in ends_before:
+            following = max(following, ends_before[line.id] + PAUSE)
         start, (first, last) = following if source.start is None else source.start + delay, line.imported.trim
         if start > LONGEST_SCENE:
             dialogue.skipped.append(f"'{source.name}' is left out. It starts after {LONGEST_SCENE // 3600} hours.")
@@ -141,9 +185,10 @@ def with_translated(
 ) -> Project:
     """Give lines their translations. The result can be updated from the translation's source."""
     copies = {}
-    for source, new, now in _laid_out(lines, dialogue, _with_first_frame(project, dialogue)[1]):
+    for source, new, now in _laid_out(lines, dialogue, _with_first_frame(project, dialogue)[1], {}):
         copy = replace(translated(matches[source], new), imported=now)
-        copies[copy.id] = copy if source.start is None or dialogue.start_frame else copy.with_start(source.start)
+        keeps_start = copy.start is None or source.start is None or dialogue.start_frame
+        copies[copy.id] = copy if keeps_start else copy.with_start(source.start)
     kept = (line for line in project.lines if line.start is not None and line.id not in copies)
     dialogue.skipped += (f"'{line.name}' has no translation, and keeps its recording." for line in kept)
     others = (line if line.is_dropped else replace(line, imported=None) for line in project.lines)

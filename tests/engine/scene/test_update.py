@@ -300,3 +300,88 @@ def test_speech_that_is_added_to_a_line_is_animated_although_the_length_is_the_s
         (folder / "s.csv").write_text(f"audio,range\nlong.wav,0:{end}\nlong.wav,6.5:9\n")
         project = build(folder / "s.csv", project).project
     assert len(project.lines) == 2 and spoken_spans(project.lines[0])[-1][1] > 5
+
+
+UNTIMED = "audio,speaker,seed\na.wav,Ann\nb.wav,Ben\nc.wav,Ann\n"
+
+
+def test_a_row_that_is_inserted_in_a_scene_of_format_4_moves_the_lines_after_it(build, folder, starts):
+    (sheet := folder / "s.csv").write_text(UNTIMED + "a.wav,Ben\n")
+    project = build(sheet).project
+    a, b, c, last = (replace(line, imported=None) for line in project.lines)
+    project = replace(project, lines=(a, b.with_trim(0.5), c, last.with_start(20)))
+    assert starts(build(sheet, project).project) == [0, 3.4, 5.6, 20]
+    sheet.write_text(UNTIMED.replace("b.wav", "d.wav,Ann\nb.wav") + "a.wav,Ben\n")
+    assert starts(build(sheet, project).project) == [0, 2.9, 6.5, 8.7, 20]
+
+
+def test_a_row_with_a_typing_error_keeps_its_time_in_a_sheet_with_no_starts(build, folder):
+    (sheet := folder / "s.csv").write_text(UNTIMED)
+    project = build(sheet).project
+    sheet.write_text(UNTIMED.replace("Ben", "Ben,one"))
+    mistyped = build(sheet, project).project
+    assert {line.id: line for line in mistyped.lines} == {line.id: line for line in project.lines}
+    sheet.write_text(UNTIMED)
+    assert build(sheet, mistyped).project == project
+
+
+@pytest.fixture
+def without_second(build, folder):
+    """Removes the second line from the scene of some ranges of a recording, and updates it to other ranges."""
+
+    def update(before, after):
+        project = None
+        for ranges in (before, after):
+            (folder / "s.csv").write_text("audio,range\n" + "".join(f"d.wav,{each}\n" for each in ranges.split()))
+            project = build(folder / "s.csv", project and project.without_lines([project.lines[1].id])).project
+        assert build(folder / "s.csv", project).project == project
+        return " ".join(f"{float(line.trim[0]):g}:{float(line.trim[1]):g}" for line in project.used_lines)
+
+    return update
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "expected"),
+    [
+        ("0:1 1:2.6", "0:1 1.1:9", "0:1"),
+        ("0:1 1:2.6", "0:1 1:2 2:2.6", "0:1"),
+        ("0:1 1:2.6", "0:2.6", "0:2.6"),
+        ("0:1 1:1.6", "0:1 1.5:2.6", "0:1 1.5:2.6"),
+        ("0:1 1:2.6", "0:1 1:2.6 1:2.5", "0:1 1:2.5"),
+    ],
+    ids=["trimmed", "cut in two", "joined to another", "other sound", "used again"],
+)
+def test_only_a_removed_lines_own_sound_stays_out(without_second, before, after, expected):
+    assert without_second(before, after) == expected
+
+
+def test_a_removed_line_stays_out_after_its_file_was_missing(build, folder):
+    (sheet := folder / "s.csv").write_text(UNTIMED)
+    project = build(sheet).project
+    project = project.without_lines([project.lines[1].id])
+    (folder / "b.wav").rename(folder / "b.offline")
+    offline = build(sheet, project).project
+    (folder / "b.offline").rename(folder / "b.wav")
+    assert offline == project == build(sheet, offline).project
+
+
+def test_a_removed_line_takes_no_name_and_adds_no_speaker(build, folder, changed):
+    (sheet := folder / "s.csv").write_text(UNTIMED)
+    project = build(sheet).project
+    project = changed(project.without_lines([project.lines[1].id]), project.lines[2], name="b")
+    sheet.write_text(UNTIMED.replace("speaker", "notes"))
+    updated = build(sheet, project).project
+    assert ([line.name for line in updated.lines], updated.speakers) == (["a", "b"], project.speakers)
+
+
+@pytest.mark.parametrize("names", ["abc", "xyz", "xz"], ids=["by name", "in order", "not translated"])
+def test_a_removed_line_stays_out_of_a_translation(build, folder, names):
+    (folder / "s.csv").write_text(UNTIMED)
+    project = build(folder / "s.csv").project
+    project = project.without_lines([project.lines[1].id]).with_line(project.lines[2].with_start(2.8))
+    (folder / "de").mkdir()
+    for name in names:
+        pickup(folder, f"de/{name}.wav", f"{name.translate(str.maketrans('xyz', 'abc'))}.wav")
+    copy, skipped = build(folder / "de", project, translation=True)
+    assert ([line.audio.path.stem for line in copy.lines], skipped) == ([names[0], names[-1]], [])
+    assert build(folder / "de", copy).project == copy

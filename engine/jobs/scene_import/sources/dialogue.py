@@ -26,7 +26,7 @@ class Dialogue:
     skipped: list[str] = field(default_factory=list)
     """A sentence for each line that cannot be used."""
     unread: set[str] = field(default_factory=set)
-    """The file names in the rows that could not be read. An update leaves their lines as they are."""
+    """The names of unreadable files, and those in unreadable rows. An update leaves their lines as they are."""
     rate: Fraction | None = None
     start_frame: int | None = None
     """The number of the scene's first frame, if the source has timecode."""
