@@ -100,6 +100,8 @@ def _check(project: Project, source: Path, options: Options) -> None:
 def _chosen(project: Project, source: Path, options: Options) -> list[Line]:
     _check(project, source, options)
     if options.line is None:
+        if not project.used_lines:
+            raise LipwrightError(f"{source} has only lines that its source no longer has: choose one with --line.")
         return project.used_lines
     named = [line for line in project.lines if line.name == options.line]
     numbered = [line for number, line in enumerate(project.lines, 1) if str(number) == options.line]
