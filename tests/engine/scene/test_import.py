@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import time
 from fractions import Fraction
 
 import av
@@ -6,6 +7,7 @@ import numpy as np
 import opentimelineio as otio
 import pytest
 import soundfile
+import xlsxwriter
 
 from lipwright.app.cli import main
 from lipwright.engine import Direction, LipwrightError, Scene, import_scene, load_project, save_project
@@ -49,10 +51,10 @@ def test_a_number_is_a_text_except_in_the_column_line(build, folder):
 
 def test_broadcast_wave_timecodes_place_the_lines(build, folder, starts):
     (folder / "vo").mkdir()
-    for name, time in (("a", 36_009), ("b", 36_002)):
+    for name, second in (("a", 36_009), ("b", 36_002)):
         speech, rate = soundfile.read(folder / f"{name}.wav", dtype="int16")
         with av.open(folder / "vo" / f"{name}.wav", "w", options={"write_bext": "1"}) as file:
-            file.metadata["time_reference"] = str(time * rate)
+            file.metadata["time_reference"] = str(second * rate)
             stream, frame = (
                 file.add_stream("pcm_s16le", rate, layout="mono"),
                 av.AudioFrame.from_ndarray(speech[None], "s16", "mono"),
@@ -242,3 +244,82 @@ def test_the_command_updates_a_scene_that_exists(talk, recordings, tmp_path, cha
     for wrong in (["--translates", str(path), "--force"], ["--cast", "Cy=bun"], ["--cast", "bun"]):
         assert main(["scene", str(recordings), "-o", str(path), *wrong]) == 1 and load_project(path) == edited
     assert "no speaker called 'Cy'" in capsys.readouterr().err
+
+
+def test_a_start_with_a_typing_error_leaves_the_others_as_times_of_day(build, folder, starts):
+    (folder / "s.csv").write_text("audio,start\na.wav,10:00:01.5\nb.wav,TBC\nc.wav,10:00:09\n")
+    assert starts(build(folder / "s.csv").project) == [1.5, 9]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "audio,character\na.wav,Ann\nb.wav,\nc.wav,Ben\n",
+        "audio,speaker,character\na.wav,Ann,bun\nb.wav,,bun\nc.wav,Ben",
+    ],
+)
+def test_an_empty_cell_repeats_the_speaker_in_a_sheet_with_characters(build, folder, sheet, cast_of):
+    (folder / "s.csv").write_text(sheet)
+    assert cast_of(build(folder / "s.csv").project) == ["Ann", "Ann", "Ben"]
+
+
+def test_a_bracketed_name_with_a_colon_is_a_speaker(build, long_recording, cast_of):
+    subtitles = long_recording([[1, 1]]).with_suffix(".srt")
+    cues = "00:00:01,000 --> 00:00:03,000\n[SPEAKER_00]: One.", "00:00:05,000 --> 00:00:07,000\n[SPEAKER_01]: Two."
+    subtitles.write_text("\n\n".join(f"{number}\n{cue}" for number, cue in enumerate(cues, 1)))
+    project = build(subtitles).project
+    assert cast_of(project) == ["SPEAKER_00", "SPEAKER_01"]
+    assert [line.transcript for line in project.lines] == ["One.", "Two."]
+
+
+def test_a_cut_may_have_transitions_disabled_clips_retimes_and_nested_music(build, folder, starts):
+    clips = [("a", 0, 24), ("b", 12, 24), ("c", 0, 24), ("c", 0, 24), ("d", 0, 24), ("d", 0, 24)]
+    cut = write_cut(folder / "cut.otio", Ann=clips, Music=[("c", 0, 24)])
+    timeline = otio.core.deserialize_json_from_file(str(cut))
+    track, overlap = timeline.tracks[0], otio.opentime.RationalTime(6, 24)
+    track[2].enabled = False
+    track[3].effects.append(otio.schema.LinearTimeWarp(time_scalar=2))
+    track[4].effects.append(otio.schema.TimeEffect())  # A speed ramp.
+    track[5].effects.append(otio.schema.Effect(effect_name="Volume"))
+    track.insert(1, otio.schema.Transition(in_offset=overlap, out_offset=overlap))
+    track.append(otio.schema.Stack(children=[timeline.tracks.pop(1)]))
+    otio.core.serialize_json_to_file(timeline, str(cut))
+    project, skipped = build(cut)
+    assert (starts(project), project.lines[1].trim) == ([0, 1, 5], (0.5, 1.5))
+    assert ["speed is changed" in sentence for sentence in skipped] == [True, True]
+
+
+def test_a_cut_keeps_its_timecode_at_another_rate(build, folder):
+    cut = write_cut(folder / "cut.otio", Ann=[("a", 0, 48)])
+    assert build(cut, fps="23.976").project.timebase().timecode(0) == "01:00:00:00"
+
+
+def test_a_scene_with_only_dropped_lines_is_not_exported(talk, tmp_path, capsys):
+    line = replace(talk.lines[0], start=None, imported=replace(talk.lines[0].imported, start=None))
+    save_project(replace(talk, lines=(line,)), tmp_path / "s.lipwright")
+    assert main(["animate", str(tmp_path / "s.lipwright"), "-o", str(tmp_path / "s.json")]) == 1
+    assert "has only lines that its source" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [
+        ([time(0, 0, 55), time(0, 1), time(0, 1, 5)], [55, 60, 65]),
+        ([time(1), time(1, 0, 5), time(1, 0, 9)], [0, 5, 9]),
+        ([time(0, 0, 55, 500_000), time(1, 0), time(0, 1, 5, 500_000)], [55.5, 60, 65.5]),
+    ],
+    ids=["a whole minute", "a whole hour", "typed as minutes and seconds"],
+)
+def test_a_workbooks_times_are_read_as_they_were_typed(build, folder, times, expected, starts):
+    with xlsxwriter.Workbook(folder / "s.xlsx", {"default_date_format": "h:mm:ss"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column(0, 0, ["audio", "a.wav", "b.wav", "c.wav"])
+        sheet.write_column(0, 1, ["start", *times])
+    assert starts(build(folder / "s.xlsx").project) == expected
+
+
+def test_a_cuts_media_is_found_at_its_own_path(build, folder):
+    (folder / "edit").mkdir()
+    cut = write_cut(folder / "edit" / "cut.otio", Ann=[("a", 0, 48)])
+    cut.write_text(cut.read_text().replace("file:///Volumes/My%20Edit", folder.as_uri()))
+    assert build(cut).project.lines[0].audio.path == folder / "a.wav"

@@ -25,7 +25,7 @@ SUBTITLE_EXTENSIONS = (".srt", ".vtt")
 LARGEST_SUBTITLES = 10_000_000
 VOICE = re.compile(r"<v(?:\.[^\s>]*)?\s+([^>]+)>")
 """WebVTT's tag for a speaker."""
-BRACKETED_NAME = re.compile(rf"^(?:- *)?\[({NAME})\](?=\s*[^\s\[\u266a-])", re.MULTILINE)
+BRACKETED_NAME = re.compile(rf"^(?:- *)?\[({NAME})\](:?)(?=\s*[^\s\[\u266a-])", re.MULTILINE)
 """Subtitles for the deaf put a speaker's name in brackets before their words, as they do a sound."""
 NOT_SPEAKERS = ("music", "applause", "laughter", "silence", "noise", "singing", "shouting", "crying", "inaudible")
 
@@ -103,7 +103,7 @@ def _cues(path: Path) -> Iterator[Cue]:
     def tagged_if_name(bracketed: re.Match[str]) -> str:
         name = bracketed[1]
         is_sound = not name.istitle() or " " in name or name.lower() in NOT_SPEAKERS or SOUND.search(name)
-        return f"<v>{name}<v>" if name.lower() in labelled or not is_sound else bracketed[0]
+        return f"<v>{name}<v>" if bracketed[2] or name.lower() in labelled or not is_sound else bracketed[0]
 
     speaker = ""
     for event, text in zip(events, texts, strict=True):

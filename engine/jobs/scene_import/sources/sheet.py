@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 
 from .....assets import HEADS
 from ....errors import LipwrightError, explain
+from ....formats.common import workbook
 from ....formats.common.spreadsheet import Record, heading, read_sheet
 from ....project import Project
 from ....system.log import LOG
@@ -32,21 +33,21 @@ HOURS = re.compile(r"0*[1-9]\d?:\d+:\d")
 
 def read_scene_sheet(path: Path, options: Options) -> Dialogue:
     rows, locate = list(read_sheet(path, HEADINGS)), FileFinder(path.parent).find
+    if path.suffix.lower() in workbook.EXTENSIONS:
+        rows = _with_zero_seconds(rows)
     columns = control_columns(rows, path)
     drops = options.export.drop_frame or any(";" in row.cells.get("start", "") for row in rows)
     base = Timebase(options.export.fps or Project.rate, 0, drops)
-    dialogue, timecodes = Dialogue(drop_frame=base.drops), {}
+    dialogue, typed_starts = Dialogue(drop_frame=base.drops), {}
     unread = dict.fromkeys(title for row in rows for title, _ in row.others if title not in columns)
     if unread and not any(row.cells.keys() & {"speaker", "character"} for row in rows):
         listed = ", ".join(f"'{title}'" for title in unread if heading(title) not in batch_sheet.TEXT_HEADINGS)
         if listed:
             LOG.warning(f"{path} has no column 'speaker', so one speaker says every line. It has {listed}.")
-    # Clock times that all have an hour are times of day, as timecodes are.
-    has_hours = all(HOURS.match(row.cells["start"]) for row in rows if "start" in row.cells)
-    speaker = ""
+    speaker, has_speakers = "", any("speaker" in row.cells for row in rows)
     for row in rows:
         # A name is often written only where the speaker changes, or in a merged cell.
-        speaker = row.cells.get("speaker", "" if "character" in row.cells else speaker)
+        speaker = row.cells.get("speaker", "" if "character" in row.cells and not has_speakers else speaker)
         try:
             line = _line(batch_sheet.with_set_cell(row, columns), speaker, options, base, locate)
         except (LipwrightError, OSError) as error:
@@ -54,8 +55,14 @@ def read_scene_sheet(path: Path, options: Options) -> Dialogue:
             dialogue.unread.add(folded(PureWindowsPath(row.cells.get("audio", "")).name))
             continue
         dialogue.lines.append(line)
-        if line.start is not None and (has_hours or PATTERN.fullmatch(row.cells["start"])):
-            timecodes[line] = line.start
+        speaker, typed_starts[line] = line.speaker, row.cells.get("start", "")
+    # Clock times that all have an hour are times of day, as timecodes are.
+    has_hours = all(HOURS.match(text) for text in typed_starts.values() if text)
+    timecodes = {
+        line: line.start
+        for line, text in typed_starts.items()
+        if line.start is not None and (has_hours or PATTERN.fullmatch(text))
+    }
     if timecodes:
         dialogue.start_frame = first = first_frame(list(timecodes.values()), base)
         dialogue.lines = [
@@ -73,6 +80,19 @@ def names_speakers(path: Path) -> bool:
     except (LipwrightError, OSError):
         return False
     return "output" not in used and bool(used & {"speaker", "start"})
+
+
+def _with_zero_seconds(rows: list[Record]) -> list[Record]:
+    """Add the seconds to a workbook's starts of the form H:MM, if at least as many were typed as H:MM:SS."""
+    starts = [row.cells.get("start", "") for row in rows]
+    is_short = [bool(re.fullmatch(r"\d+:\d\d", text)) for text in starts]
+    # A typed 1:02.5 is read as 0:01:02.5, so its hour of 0 is no evidence.
+    if sum(bool(HOURS.match(text) or re.fullmatch(r"0:\d\d:\d\d", text)) for text in starts) < sum(is_short):
+        return rows
+    return [
+        row._replace(cells=row.cells | {"start": f"{text}:00"}) if short else row
+        for row, text, short in zip(rows, starts, is_short, strict=True)
+    ]
 
 
 def _line(row: Record, speaker: str, options: Options, base: Timebase, locate: Callable[[str], Path]) -> SourceLine:

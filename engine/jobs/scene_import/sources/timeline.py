@@ -10,6 +10,7 @@ from ....errors import LipwrightError
 from ....formats.common.spreadsheet import LARGEST_SHEET, check_size
 from ....system.paths import FileFinder, portable
 from ....timing.rates import FASTEST_RATE, parse_rate
+from ....timing.timecode import Timebase
 from ...options import Options
 from .dialogue import Dialogue, SourceLine, seconds
 
@@ -39,7 +40,7 @@ def read_timeline(path: Path, options: Options) -> Dialogue:
 def _dialogue(timeline: Any, finder: FileFinder, options: Options) -> Dialogue:
     dialogue, seen = Dialogue(), set()
     for number, track in enumerate(timeline.audio_tracks(), 1):
-        for clip in [] if NOT_DIALOGUE.search(track.name) else track.find_clips():
+        for clip in track.find_clips():
             try:
                 line = _line(clip, timeline.tracks, track.name.strip() or f"Track {number}", finder, options)
             except LipwrightError as error:
@@ -52,22 +53,28 @@ def _dialogue(timeline: Any, finder: FileFinder, options: Options) -> Dialogue:
     dialogue.length, start = seconds(timeline.duration().to_seconds()), timeline.global_start_time
     rates = [time.rate for time in (start, timeline.duration()) if time is not None and 1 < time.rate <= FASTEST_RATE]
     dialogue.rate = parse_rate(rates[0]) if rates else None
-    if start is not None and (rate := options.export.fps or dialogue.rate):
-        dialogue.start_frame = max(round(start.to_seconds() * rate), 0)
+    if start is not None and (rate := dialogue.rate or options.export.fps):
+        base = Timebase(rate, max(round(start.to_seconds() * rate), 0), options.export.drop_frame)
+        dialogue.start_frame = base.at_rate(options.export.fps or rate).start_frame
     return dialogue
 
 
 def _line(clip: Any, root: Any, speaker: str, finder: FileFinder, options: Options) -> SourceLine | None:
     """Return the part of a clip that is heard through the tracks and nested cuts that hold it, if any."""
+    from opentimelineio.schema import TimeEffect, Track
+
     items = [clip]
     while items[-1].parent() is not root:
         items.append(items[-1].parent())
+    if any(isinstance(item, Track) and NOT_DIALOGUE.search(item.name) for item in items):
+        return None
     spans = [item.transformed_time_range(item.trimmed_range(), root) for item in items]
     start = max(seconds(span.start_time.to_seconds()) for span in spans)
     end = min(seconds(span.end_time_exclusive().to_seconds()) for span in spans)
     if start >= end or not all(item.enabled for item in items):
         return None
-    if any(getattr(effect, "time_scalar", 1) != 1 for item in items for effect in item.effects):
+    retimes = (effect for item in items for effect in item.effects if isinstance(effect, TimeEffect))
+    if any(getattr(effect, "time_scalar", None) != 1 for effect in retimes):  # A speed ramp has no scalar.
         raise LipwrightError("Its speed is changed: render it to a new file first.")
     if not (url := getattr(clip.media_reference, "target_url", "")):
         raise LipwrightError("It has no media.")
@@ -82,6 +89,6 @@ def _located(url: str, finder: FileFinder) -> Path:
     text = re.sub(r"^/(?=[a-zA-Z]:)", "", unquote(urlsplit(url).path)) if "://" in url else url
     parts = PurePosixPath(portable(text)).parts
     # A path that starts with two slashes would make Windows contact another machine.
-    tails = ("/".join(parts[first:]) for first in range(text.startswith(("//", "\\\\")), len(parts)))
+    tails = (str(PurePosixPath(*parts[first:])) for first in range(text.startswith(("//", "\\\\")), len(parts)))
     paths = [finder.find(spelling) for tail in tails for spelling in (tail, unquote(tail))]
     return next((path for path in paths if path.is_file()), finder.find(parts[-1] if parts else ""))
