@@ -61,7 +61,7 @@ def test_a_dropped_take_or_sheet_of_any_kind_is_exported(user, talking_take, tmp
         user.click(dialog.start)
         user.wait()
         assert (tmp_path / "out" / name).with_suffix(".json").exists()
-    assert user.notice().endswith("dropped: Ears.")
+    assert rows(dialog)[0][1].endswith("dropped: Ears.")
 
 
 def test_opening_an_animated_character_says_that_its_animation_is_left_out(user, talking_take, tmp_path):
