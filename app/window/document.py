@@ -359,7 +359,7 @@ class Document:
             self._show(step.after, step.line_id, step.speaker_id)
             self.stepped.emit()
 
-    def settle(self, change: Callable[[Project], Project]) -> None:
+    def amend(self, change: Callable[[Project], Project]) -> None:
         """Apply a change that is not the user's, such as a first variant, to the project and its whole undo history."""
         changed: dict[int, tuple[Project, Project]] = {}
 

@@ -158,7 +158,7 @@ class MainWindow(Shell):
         floating = column(self.notice, STRETCH, row(STRETCH, self.welcome, STRETCH), 12, margin=12)
         self.view.viewport.setLayout(floating)
         self.view.viewport.setFocus()
-        busy = (self.opener.sorting, self.project_controller.opening, self.audio_files.adding)
+        busy = (self.opener.classifying, self.project_controller.opening, self.audio_files.adding)
 
         def greet() -> None:
             empty = not (self.document.duration or self.document.live)

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
 
 KEPT_CHARACTERS = 4
-Casting = tuple[Media | None, Mapping | None]
+Rig = tuple[Media | None, Mapping | None]
 """A character, or None for the default head, and its mapping."""
-DEFAULT: Casting = (None, None)
+DEFAULT: Rig = (None, None)
 
 
 class CharacterLoader(QObject):
@@ -38,42 +38,42 @@ class CharacterLoader(QObject):
 
     def __init__(self, shell: Shell, locate: Callable[[Media], None]) -> None:
         super().__init__(shell)
-        self.opening, self.fitting = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
+        self.opening, self.loading = shell.watch(Worker(self)), shell.watch(Worker(self), warn=False)
         self.mapping_files: list[Path] = []
         """The mapping files that were loaded or saved, which no export may replace."""
         self._document, self._notice, self._locate = shell.document, shell.notice, locate
         self._hint = shell.hint
         self._automatic: dict[Media | None, Puppet] = {}
         """Each character with its automatic mapping."""
-        self._wanted: Casting | None = None
-        self._fitted: Casting | None = None
+        self._wanted: Rig | None = None
+        self._shown: Rig | None = None
         """The character and the mapping that the project asks for, and those that the puppet has."""
         self._requested: dict[str | None, Path] = {}
         """The character that was last chosen for each speaker's id."""
-        self.casting = shell.watch(Worker(self))
-        self._cast: list[tuple[Casting, Puppet | None]] = []
+        self.loading_cast = shell.watch(Worker(self))
+        self._cast: list[tuple[Rig, Puppet | None]] = []
         """The puppets of a scene's speakers, and None for each that could not be opened."""
-        self._being_cast = DEFAULT
-        self.casting.failed.connect(lambda: self._add_to_cast(None))
-        self.casting.cancelled.connect(lambda: self._add_to_cast(None))
-        self.fitting.failed.connect(self._show_default_head)
-        self.fitting.cancelled.connect(partial(self._show_default_head, "The character was not opened."))
+        self._loading_rig = DEFAULT
+        self.loading_cast.failed.connect(lambda: self._add_to_cast(None))
+        self.loading_cast.cancelled.connect(lambda: self._add_to_cast(None))
+        self.loading.failed.connect(self._show_default_head)
+        self.loading.cancelled.connect(partial(self._show_default_head, "The character was not opened."))
         shell.follow(self._follow_project, self._document.events.project, self._document.events.speaker)
         self._document.replaced.connect(self._forget)
 
     @property
     def puppet(self) -> Puppet | None:
         """The puppet of the current character and mapping, or None while another is shown."""
-        return self._document.puppet if self._fitted == self._current else None
+        return self._document.puppet if self._shown == self._current else None
 
     def puppet_of(self, speaker: str | None) -> Puppet | None:
         """Return the puppet of a speaker's id or of a line's `speaker`, or None if it is not open."""
-        casting = _casting(self._document.project, speaker)
-        return self._document.puppet if casting == self._fitted else self._cast_as(casting)
+        rig = _rig_of(self._document.project, speaker)
+        return self._document.puppet if rig == self._shown else self._cast_puppet(rig)
 
     @property
-    def _current(self) -> Casting:
-        return _casting(self._document.project, self._document.speaker_id)
+    def _current(self) -> Rig:
+        return _rig_of(self._document.project, self._document.speaker_id)
 
     @property
     def has_mapping(self) -> bool:
@@ -112,12 +112,12 @@ class CharacterLoader(QObject):
         except LipwrightError as error:
             self._notice.warn(str(error))
             return
-        fitted, missing = mapping.limited_to(automatic.character), mapping.missing_from(automatic.character)
-        if missing and not fitted.channels:
+        limited, missing = mapping.limited_to(automatic.character), mapping.missing_from(automatic.character)
+        if missing and not limited.channels:
             self._notice.warn(f"{path.name} is for another character: this one has no '{missing[0]}'.")
             return
         self.mapping_files.append(path)
-        self.remap("load mapping", fitted)
+        self.remap("load mapping", limited)
         if missing:
             others = f" and {len(missing) - 1} more" if missing[1:] else ""
             self._notice.warn(f"{path.name} is loaded without '{missing[0]}'{others}, which this character lacks.")
@@ -150,7 +150,7 @@ class CharacterLoader(QObject):
         self._cast = [kept for kept in self._cast if kept[0][0] != media]
         self._document.preview = None
         # A character that is opened again, as it is after each change to it, keeps its mapping.
-        before, kept = _casting(project, id)
+        before, kept = _rig_of(project, id)
         if _path_of(media) != _path_of(before) or (kept and kept.is_automatic and media != before):
             kept = None  # An automatic mapping would miss the shapes that a changed file has gained.
         if speaker := project.speaker(id):
@@ -175,42 +175,42 @@ class CharacterLoader(QObject):
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]
-        cast = {character for character, _ in self._castings()}
+        cast = {character for character, _ in self._cast_rigs()}
         old = [pair for pair in others[: 1 - KEPT_CHARACTERS] if pair[0] in cast]
         self._automatic = dict([*old, *others[1 - KEPT_CHARACTERS :], (media, automatic)])
 
-    def _castings(self) -> list[Casting]:
+    def _cast_rigs(self) -> list[Rig]:
         """List what a scene needs: its speakers' characters, and the project's own if a line has no speaker."""
         project = self._document.project
         ids: list[str | None] = [speaker.id for speaker in project.speakers]
         if ids and any(line.speaker is None for line in project.lines):
             ids.append(None)
-        return [_casting(project, id) for id in ids]
+        return [_rig_of(project, id) for id in ids]
 
-    def _cast_as(self, casting: Casting) -> Puppet | None:
-        return next((puppet for kept, puppet in self._cast if kept == casting), None)
+    def _cast_puppet(self, rig: Rig) -> Puppet | None:
+        return next((puppet for kept, puppet in self._cast if kept == rig), None)
 
     def _follow_cast(self) -> None:
         """Open the cast's characters one after another. The default head is shown for any that fails."""
-        castings = self._castings()
-        if failed := [kept for kept, puppet in self._cast if not puppet and kept in castings]:
-            castings.append(DEFAULT)
-        self._cast = [kept for kept in self._cast if kept[0] in castings]
-        shown = (self._cast_as(DEFAULT if casting in failed else casting) for casting in castings)
+        rigs = self._cast_rigs()
+        if failed := [kept for kept, puppet in self._cast if not puppet and kept in rigs]:
+            rigs.append(DEFAULT)
+        self._cast = [kept for kept in self._cast if kept[0] in rigs]
+        shown = (self._cast_puppet(DEFAULT if rig in failed else rig) for rig in rigs)
         speakers = zip(self._document.project.speakers, shown, strict=False)
         self._document.puppets = {speaker.id: puppet for speaker, puppet in speakers if puppet}
         tried = [kept for kept, _ in self._cast]
-        waiting = [casting for casting in castings if casting not in tried]
-        if waiting and not (self.fitting.busy or self.casting.busy):
-            self._being_cast = media, mapping = waiting[0]
+        waiting = [rig for rig in rigs if rig not in tried]
+        if waiting and not (self.loading.busy or self.loading_cast.busy):
+            self._loading_rig = media, mapping = waiting[0]
             work = partial(_puppets, media, mapping, self._automatic.get(media))
-            self.casting.start(f"Opening {_path_of(media).name}", work, self._add_to_cast, deferred=True)
+            self.loading_cast.start(f"Opening {_path_of(media).name}", work, self._add_to_cast, deferred=True)
 
     def _add_to_cast(self, puppets: tuple[Puppet, Puppet] | None) -> None:
         if puppets:
-            self._keep(self._being_cast[0], puppets[0])
-        if not self._cast_as(self._being_cast):
-            self._cast.append((self._being_cast, puppets[1] if puppets else None))
+            self._keep(self._loading_rig[0], puppets[0])
+        if not self._cast_puppet(self._loading_rig):
+            self._cast.append((self._loading_rig, puppets[1] if puppets else None))
         self._follow_cast()
 
     def _reload(self) -> None:
@@ -219,25 +219,25 @@ class CharacterLoader(QObject):
 
     def _follow_project(self) -> None:
         if (wanted := self._current) != self._wanted:
-            self._want(wanted)
+            self._load(wanted)
         self._follow_cast()
 
-    def _want(self, wanted: Casting) -> None:
+    def _load(self, wanted: Rig) -> None:
         self._wanted, (media, mapping) = wanted, wanted
         self._notice.withdraw("character")
         automatic = self._automatic.get(media)
-        if automatic and (puppet := self._cast_as(wanted) if mapping else automatic):
-            self.fitting.drop()
-            self._fit(wanted, (automatic, puppet))
+        if automatic and (puppet := self._cast_puppet(wanted) if mapping else automatic):
+            self.loading.drop()
+            self._show(wanted, (automatic, puppet))
         else:
             task = "Applying the mapping" if automatic else f"Opening {_path_of(media).name}"
-            self.fitting.start(task, partial(_puppets, media, mapping, automatic), partial(self._fit, wanted))
+            self.loading.start(task, partial(_puppets, media, mapping, automatic), partial(self._show, wanted))
 
-    def _fit(self, fitted: Casting, puppets: tuple[Puppet, Puppet]) -> None:
-        self._keep(fitted[0], puppets[0])
-        self._fitted, self._document.puppet = fitted, puppets[1]
-        self._cast = [*(kept for kept in self._cast if kept[0] != fitted), (fitted, puppets[1])]
-        own, character = fitted[1], puppets[0].character
+    def _show(self, rig: Rig, puppets: tuple[Puppet, Puppet]) -> None:
+        self._keep(rig[0], puppets[0])
+        self._shown, self._document.puppet = rig, puppets[1]
+        self._cast = [*(kept for kept in self._cast if kept[0] != rig), (rig, puppets[1])]
+        own, character = rig[1], puppets[0].character
         if own and not own.is_automatic and (missing := own.missing_from(character)):
             from ....engine.face.mapping_summary import listed
 
@@ -254,13 +254,13 @@ class CharacterLoader(QObject):
         offer = ("Try again", self._reload) if there else ("Locate…", partial(self._locate, media))
         self._notice.tell(f"{reason} The default head is shown instead.", *offer, "problem", topic="character")
         work = partial(_puppets, None, None, self._automatic.get(None))
-        self.fitting.start("Opening the default head", work, partial(self._fit, DEFAULT))
+        self.loading.start("Opening the default head", work, partial(self._show, DEFAULT))
 
 
 _built_in = cache(Media.of)
 
 
-def _casting(project: Project, speaker: str | None) -> Casting:
+def _rig_of(project: Project, speaker: str | None) -> Rig:
     owner = project.speaker(speaker) or project
     path = project.character_of(speaker)[0]
     return None if path in (None, DEFAULT_HEAD) else owner.character or _built_in(path), owner.mapping

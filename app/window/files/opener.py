@@ -36,30 +36,26 @@ class Opener(QObject):
         self, shell: Shell, controller: ProjectController, audio_files: AudioFiles, character_loader: CharacterLoader
     ) -> None:
         super().__init__(shell)
-        self.sorting = shell.watch(Worker(self))
-        self._notice, self._controller, self._audio_files, self._character_loader = (
-            shell.notice,
-            controller,
-            audio_files,
-            character_loader,
-        )
+        self.classifying = shell.watch(Worker(self))
+        self._notice, self._controller = shell.notice, controller
+        self._audio_files, self._character_loader = audio_files, character_loader
         controller.picked.connect(self.open)
 
     def start(self, paths: list[Path]) -> None:
         """Offer to recover unsaved work, or else open `paths`. Add the sample line if they hold no line."""
-        self._controller.offer_recovery(partial(self._sort, paths, True))
+        self._controller.offer_recovery(partial(self._classify, paths, True))
 
     def open(self, paths: list[Path]) -> None:
         """Open each path according to its file type."""
         self._notice.hide()
-        self._sort(paths, False)
+        self._classify(paths, False)
 
-    def _sort(self, paths: list[Path], starting: bool) -> None:
-        self.sorting.start("", partial(_sort, paths), partial(self._open_sorted, starting))
+    def _classify(self, paths: list[Path], starting: bool) -> None:
+        self.classifying.start("", partial(_classify, paths), partial(self._open_classified, starting))
 
-    def _open_sorted(self, starting: bool, kinds: dict[FileType, list[Path]]) -> None:
+    def _open_classified(self, starting: bool, kinds: dict[FileType, list[Path]]) -> None:
         if projects := kinds.pop(FileType.PROJECT, None):
-            self._controller.open(projects[0], then=partial(self._open_sorted, False, kinds))
+            self._controller.open(projects[0], then=partial(self._open_classified, False, kinds))
             return
         if scenes := kinds.get(FileType.SCENE):  # What is dropped with it is its recordings and its rigs.
             self.scene_wanted.emit(scenes[0])
@@ -77,7 +73,7 @@ class Opener(QObject):
             self.batch_wanted.emit(first[FileType.BATCH])
 
 
-def _sort(paths: list[Path], progress: Progress) -> dict[FileType, list[Path]]:
+def _classify(paths: list[Path], progress: Progress) -> dict[FileType, list[Path]]:
     kinds: dict[FileType, list[Path]] = {}
     for path in paths:
         kinds.setdefault(_kind(path), []).append(path.absolute())

@@ -38,7 +38,7 @@ class AudioFiles(QObject):
     def __init__(self, shell: Shell) -> None:
         super().__init__(shell)
         self.adding, self.reading = shell.watch(Worker(self)), shell.watch(Worker(self))
-        self.surveying = Worker(self)
+        self.checking = Worker(self)
         self._shell, self._document = shell, shell.document
         self._waiting: list[tuple[Path, Direction]] = []
         self._media: list[Media] = []
@@ -57,7 +57,7 @@ class AudioFiles(QObject):
         """Add a line for each file, as one undo step. Start-up files are not `undoable`, and need no saving."""
         self._waiting += [(path, direction or Direction()) for path in paths]
         work = partial(_read_all, list(self._waiting))
-        self.adding.start(f"Reading {paths[0].name}", work, partial(self._arrived, undoable))
+        self.adding.start(f"Reading {paths[0].name}", work, partial(self._add_lines, undoable))
 
     def keep(self, audio: Audio, sound: Sound) -> None:
         kept = {other: each for other, each in self._document.sounds.items() if other != audio}
@@ -67,15 +67,15 @@ class AudioFiles(QObject):
                 del kept[other]
         self._document.sounds = kept | {audio: sound}
 
-    def survey(self) -> None:
+    def check_files(self) -> None:
         """Check whether each file is intact, changed or missing. Read only those whose size or date changed."""
-        work = partial(self._states, self._document.project.media)
-        self.surveying.start("", work, partial(setattr, self._document, "states"), deferred=True)
+        work = partial(self._read_states, self._document.project.media)
+        self.checking.start("", work, partial(setattr, self._document, "states"), deferred=True)
 
-    def _arrived(self, undoable: bool, arrivals: AddedFiles) -> None:
-        document, lines = self._document, arrivals.lines
-        if arrivals.sound:
-            self.keep(lines[0].audio, arrivals.sound)
+    def _add_lines(self, undoable: bool, files: AddedFiles) -> None:
+        document, lines = self._document, files.lines
+        if files.sound:
+            self.keep(lines[0].audio, files.sound)
 
         def added(project: Project) -> Project:
             if project.speakers:
@@ -85,11 +85,11 @@ class AudioFiles(QObject):
         if lines and undoable:
             document.edit(f"add {counted(len(lines), 'line').removeprefix('1 ')}", added(document.project))
         elif lines:
-            document.settle(added)
+            document.amend(added)
         if lines and not document.in_scene:
             document.choose_line(lines[0].id)
             self._shell.hint(FIRST_STEPS if lines[0].audio.path == SAMPLE_LINE else "")
-        if problems := arrivals.problems:
+        if problems := files.problems:
             more = f" {counted(len(problems) - 1, 'other file')} could not be read either." if problems[1:] else ""
             self._shell.notice.warn(problems[0] + more)
 
@@ -106,12 +106,12 @@ class AudioFiles(QObject):
     def _follow_project(self, project: Project) -> None:
         if (media := project.media) != self._media:
             self._media = media
-            self.survey()
+            self.check_files()
 
     def _follow_application(self, state: Qt.ApplicationState) -> None:
         """Check the files when the app becomes active, since another program may have changed them."""
         if state == Qt.ApplicationState.ApplicationActive:
-            self.survey()
+            self.check_files()
 
     def _read_current(self) -> None:
         document, line = self._document, self._document.line
@@ -129,9 +129,9 @@ class AudioFiles(QObject):
         if sound:
             self.keep(audio, sound)
         else:
-            self.survey()
+            self.check_files()
 
-    def _states(self, files: list[Media], progress: Progress) -> dict[Media, State]:
+    def _read_states(self, files: list[Media], progress: Progress) -> dict[Media, State]:
         states: dict[Media, State] = {}
         for media in files:
             progress("", 0)

@@ -24,7 +24,7 @@ class LineDetails(QObject):
         self.trim = shell.action(
             "Line", "&Trim to the selection", self._trim_to_selection, enabled=lambda: shell.document.selection
         )
-        self.panel = LinePanel(mend=lines.mend, rerecord=lines.rerecord, trim=self.trim)
+        self.panel = LinePanel(mend=lines.relink, rerecord=lines.rerecord, trim=self.trim)
         self.dock = shell.add_dock("line", "Line", self.panel, Qt.DockWidgetArea.RightDockWidgetArea)
         self._connect_panel()
         events = self._document.events
@@ -49,30 +49,30 @@ class LineDetails(QObject):
             field.valueChanged.connect(partial(self._set, label, change))
         for side, choice in enumerate(panel.modes):
             choice.activated.connect(lambda _, side=side: self._set_mode(side))
-        panel.at_timecode.clicked.connect(lambda at: self._change("timecode", partial(replace, at_timecode=at)))
+        panel.at_timecode.clicked.connect(lambda at: self._change_line("timecode", partial(replace, at_timecode=at)))
         panel.channel.activated.connect(lambda: self._relinker.choose_channel(panel.channel.value()))
         self._relinker.rerecording.idle.connect(self._show_line)
         panel.rate.activated.connect(self._set_rate)
-        panel.drop_frame.clicked.connect(lambda drops: self._revise("drop-frame", drop_frame=drops))
+        panel.drop_frame.clicked.connect(lambda drops: self._change_project("drop-frame", drop_frame=drops))
         panel.start.editingFinished.connect(self._set_start)
 
     def _trim_to_selection(self) -> None:
         if selected := self._document.selected:
-            self._change("trim", lambda line: line.with_trim(*selected))
+            self._change_line("trim", lambda line: line.with_trim(*selected))
             self._document.selection = None
 
     def _set(self, label: str, change: Callable[[float, Line], Line], seconds: float) -> None:
-        (self._document.edit_lines if label == "handles" else self._change)(label, partial(change, seconds))
+        (self._document.edit_lines if label == "handles" else self._change_line)(label, partial(change, seconds))
         self._show_line()
 
     def _set_mode(self, side: int) -> None:
         self._document.edit_lines("handle mode", partial(with_handle_mode, side, self.panel.modes[side].value()))
 
-    def _change(self, label: str, change: Callable[[Line], Line]) -> None:
+    def _change_line(self, label: str, change: Callable[[Line], Line]) -> None:
         if line := self._document.line:
             self._document.edit_line(label, change(line))
 
-    def _revise(self, label: str, **changes: Any) -> None:
+    def _change_project(self, label: str, **changes: Any) -> None:
         self._document.edit(label, replace(self._document.project, **changes))
 
     def _set_rate(self) -> None:
@@ -84,7 +84,7 @@ class LineDetails(QObject):
             field.setModified(False)
             try:
                 start = self._document.project.timebase().starting_at(field.text()).start_frame
-                self._revise("start frame", start_frame=start)
+                self._change_project("start frame", start_frame=start)
             except LipwrightError as error:
                 self._shell.notice.warn(str(error))
                 self._show_project()

@@ -55,11 +55,11 @@ class LineList(QObject):
             "Re-re&cord from a file…", self._relinker.pick_recording, picture="folder", short="Re-record from a file…",
             tip="Choose a new recording of the line. Keys, pins, emotions and gestures move to the same syllables.",
         )  # fmt: skip
-        self.mend = action(
-            "Re&link…", self._relinker.mend, tip="Find a missing file, or use one that has changed",
+        self.relink = action(
+            "Re&link…", self._relinker.relink, tip="Find a missing file, or use one that has changed",
             enabled=lambda: document.line and document.state(document.line.audio.file) != "intact",
         )  # fmt: skip
-        self.names.addActions([*own, self.rerecord, self.mend, self.remove])
+        self.names.addActions([*own, self.rerecord, self.relink, self.remove])
 
     def _connect_list(self) -> None:
         document, names = self._document, self.names
@@ -70,7 +70,7 @@ class LineList(QObject):
         names.released.connect(document.finish_drag)
         names.removal_wanted.connect(self.remove.trigger)
         names.badge_clicked.connect(document.choose_line)
-        names.badge_clicked.connect(self.mend.trigger)
+        names.badge_clicked.connect(self.relink.trigger)
 
     def _pick(self) -> None:
         if paths := pick_files(self._shell, self._document.folder or documents(), "Add lines", AUDIO):

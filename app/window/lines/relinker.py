@@ -25,10 +25,10 @@ class Relinker(QObject):
         super().__init__(shell)
         self.searching, self.rerecording = shell.watch(Worker(self)), shell.watch(Worker(self))
         self._shell, self._document, self._audio_files, self._model = shell, shell.document, audio_files, model
-        self._flagged: tuple[object, ...] = ()
+        self._reported: tuple[object, ...] = ()
         for worker in (self.searching, self.rerecording):
             self._document.replaced.connect(worker.drop)
-        shell.follow(self._flag, self._document.events.states, self._document.events.line_id)
+        shell.follow(self._report_state, self._document.events.states, self._document.events.line_id)
 
     def locate(self, media: Media) -> None:
         """Ask the user for one missing file, and search its folder for the others."""
@@ -39,7 +39,7 @@ class Relinker(QObject):
             work = partial(_find, self._document.project, media, path)
             self.searching.start("Looking for files", work, partial(self._found, media, path))
 
-    def mend(self) -> None:
+    def relink(self) -> None:
         """Locate the current line's file if it is missing, or re-record from it if it has changed."""
         if line := self._document.line:
             if self._document.state(line.audio.file) == "missing":
@@ -99,18 +99,19 @@ class Relinker(QObject):
         if line and ask(self._shell, question, "Re-record"):
             self.rerecord(line, picked)
 
-    def _flag(self) -> None:
+    def _report_state(self) -> None:
         document, notice = self._document, self._shell.notice
         media = document.line.audio.file if document.line else None
-        if (flagged := (media, document.state(media))) == self._flagged:
+        state = document.state(media)
+        if (media, state) == self._reported:
             return
-        self._flagged = flagged
-        if media and flagged[1] == "missing":
+        self._reported = media, state
+        if media and state == "missing":
             sentence = f"{media.path.name} is missing. The takes are kept, but there is no sound."
-            notice.tell(sentence, "Locate…", self.mend, "problem", topic="audio")
-        elif media and flagged[1] == "changed":
+            notice.tell(sentence, "Locate…", self.relink, "problem", topic="audio")
+        elif media and state == "changed":
             sentence = f"{media.path.name} has changed since it was animated."
-            notice.tell(sentence, "Use the new recording", self.mend, "problem", topic="audio")
+            notice.tell(sentence, "Use the new recording", self.relink, "problem", topic="audio")
         else:
             notice.withdraw("audio")
 

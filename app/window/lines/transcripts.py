@@ -96,19 +96,19 @@ class Transcripts(QObject):
             if wanted and key not in self._tried and self._is_intact(line):
                 self._tried.add(key)
                 self._last_line = line
-                work, done = partial(_align, line, key in self._typed), partial(self._settle, line)
+                work, done = partial(_align, line, key in self._typed), partial(self._add_words, line)
                 self._take_generator.start(self.aligning, "Aligning the words", line, work, done)
                 return
 
     def _is_intact(self, line: Line) -> bool:
         return self._document.state(line.audio.file) == "intact"
 
-    def _settle(self, typed: Line, now: Line, aligned: Aligned) -> None:
+    def _add_words(self, typed: Line, now: Line, aligned: Aligned) -> None:
         """Add the words and their take to the undo step in which the text was entered."""
         take, current = aligned.take, now.variant
         is_approved = bool(current and current.starred)
 
-        def worded(project: Project) -> Project:
+        def with_words(project: Project) -> Project:
             line = project.line(typed.id)
             if not line or (line.transcript, line.audio, line.words) != (typed.transcript, typed.audio, ()):
                 return project
@@ -117,7 +117,7 @@ class Transcripts(QObject):
                 line = replace(line.adopting(take), chosen=line.chosen if is_approved else take.id)
             return project.with_line(line)
 
-        self._document.settle(worded)
+        self._document.amend(with_words)
         if now.transcript == typed.transcript and aligned.warning:
             self._warned = now.id, now.transcript
             self._shell.notice.tell(f"{now.name}: {aligned.warning}", role="problem", topic="transcript")

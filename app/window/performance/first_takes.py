@@ -71,7 +71,7 @@ class FirstTakes(QObject):
             bare = present(project, line)
             return project.with_line(bare.with_variant(first)) if bare and not bare.variants else project
 
-        self._document.settle(animated)
+        self._document.amend(animated)
         self._animate_next()
 
     def _stop_all(self, reason: str = "") -> None:
