@@ -90,12 +90,12 @@ class TranscriptField(QPlainTextEdit):
 
 
 class LinePanel(QWidget):
-    def __init__(self, *, mend: QAction, rerecord: QAction, trim: QAction) -> None:
+    def __init__(self, *, relink: QAction, rerecord: QAction, trim: QAction) -> None:
         super().__init__()
         self.file, self.problem = ElidedText(), Text(role="problem", wrap=True)
         self.channel = Choice("Which of the file's channels to animate and play")
-        self.buttons = {action: action_button(action) for action in (mend, rerecord, trim)}
-        self._mend = self.buttons[mend]
+        self.buttons = {action: action_button(action) for action in (relink, rerecord, trim)}
+        self._relink = self.buttons[relink]
         self.trim_start = _seconds("Trim start", "Where in the recording the line starts")
         self.trim_end = _seconds("Trim end", "Where in the recording the line ends")
         self.before = _seconds("Handle before", "Time before the line")
@@ -117,7 +117,7 @@ class LinePanel(QWidget):
             picked.setMinimumWidth(90)
 
         self._own_layout = column(
-            Text("Audio", "heading"), self.file, self.problem, self._mend, self.channel, self.buttons[rerecord], 10,
+            Text("Audio", "heading"), self.file, self.problem, self._relink, self.channel, self.buttons[rerecord], 10,
             Text("Cut", "heading"),
             _form(
                 ("Trim", boxed(row(self.trim_start, self.trim_end, spacing=4))),
@@ -142,7 +142,7 @@ class LinePanel(QWidget):
         self.own.setEnabled(line is not None)
         self.file.setText(line.audio.path.name if line else "No line")
         self.problem.setText(PROBLEMS[state])
-        for flag in (self.problem, self._mend):
+        for flag in (self.problem, self._relink):
             flag.setVisible(state != "intact")
         self.channel.setVisible(channels > 1)
         stamp = line.audio.timecode if line else None

@@ -45,6 +45,8 @@ class CharacterLoader(QObject):
         self._hint = shell.hint
         self._automatic: dict[Media | None, Puppet] = {}
         """Each character with its automatic mapping."""
+        self._modified: dict[Media | None, float | None] = {}
+        """When each of those characters' files had last been changed, as it was read."""
         self._wanted: Rig | None = None
         self._shown: Rig | None = None
         """The character and the mapping that the project asks for, and those that the puppet has."""
@@ -136,6 +138,10 @@ class CharacterLoader(QObject):
     def _forget(self) -> None:
         self.opening.drop()
         self._wanted = None  # A character that failed to open is tried again, even if the next project has it too.
+        changed = [media for media in self._automatic if self._modified[media] != _modified(media)]
+        self._automatic = {media: kept for media, kept in self._automatic.items() if media not in changed}
+        self._cast = [kept for kept in self._cast if kept[0][0] not in changed]
+        self._shown = None if self._shown and self._shown[0] in changed else self._shown
 
     def _opened(
         self, id: str | None, path: Path, mapping: Path | None, opened: tuple[Media | None, Puppet] | None
@@ -174,6 +180,8 @@ class CharacterLoader(QObject):
             self._hint(f"{puppet.account()[0]} Click Mapping for details.")
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
+        if self._automatic.get(media) is not automatic:
+            self._modified[media] = _modified(media)
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]
         cast = {character for character, _ in self._cast_rigs()}
         old = [pair for pair in others[: 1 - KEPT_CHARACTERS] if pair[0] in cast]
@@ -268,6 +276,13 @@ def _rig_of(project: Project, speaker: str | None) -> Rig:
 
 def _path_of(character: Media | None) -> Path:
     return character.path if character else DEFAULT_HEAD
+
+
+def _modified(character: Media | None) -> float | None:
+    try:
+        return _path_of(character).stat().st_mtime
+    except OSError:
+        return None
 
 
 def _open_character(path: Path, progress: Progress) -> tuple[Media | None, Puppet]:

@@ -51,7 +51,7 @@ class Opener(QObject):
         self._classify(paths, False)
 
     def _classify(self, paths: list[Path], starting: bool) -> None:
-        self.classifying.start("", partial(_classify, paths), partial(self._open_classified, starting))
+        self.classifying.enqueue(tuple(paths), "", partial(_classify, paths), partial(self._open_classified, starting))
 
     def _open_classified(self, starting: bool, kinds: dict[FileType, list[Path]]) -> None:
         if projects := kinds.pop(FileType.PROJECT, None):

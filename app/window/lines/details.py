@@ -24,7 +24,7 @@ class LineDetails(QObject):
         self.trim = shell.action(
             "Line", "&Trim to the selection", self._trim_to_selection, enabled=lambda: shell.document.selection
         )
-        self.panel = LinePanel(mend=lines.relink, rerecord=lines.rerecord, trim=self.trim)
+        self.panel = LinePanel(relink=lines.relink, rerecord=lines.rerecord, trim=self.trim)
         self.dock = shell.add_dock("line", "Line", self.panel, Qt.DockWidgetArea.RightDockWidgetArea)
         self._connect_panel()
         events = self._document.events

@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from lipwright.assets import DEFAULT_HEAD
 from lipwright.engine.characters import load_puppet
 from lipwright.engine.face.mapping import Mapping
 from lipwright.engine.formats.glb import write_character
@@ -158,3 +159,15 @@ def test_a_missing_character_is_looked_for_again_when_its_project_is_opened_agai
     user.document.begin(project, project)
     user.settle()
     assert user.document.puppet.character.source == project.character.path
+
+
+def test_a_changed_character_is_read_again_when_its_project_is_opened_again(user, unmapped_rig, tmp_path):
+    (path := tmp_path / "rig.glb").write_bytes(unmapped_rig.read_bytes())
+    project = replace(user.document.project, character=Media.of(path))
+    shapes = []
+    for _ in range(2):
+        user.document.begin(project, project)
+        user.settle()
+        shapes.append(user.window.character_loader.puppet.character.shape_names)
+        path.write_bytes(DEFAULT_HEAD.read_bytes())
+    assert "key2" in shapes[0] and "jawOpen" in shapes[1]
