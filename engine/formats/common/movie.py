@@ -45,7 +45,7 @@ def write_movie(
     layout = "rgba" if first.shape[2] == 4 else "rgb24"
     with av.open(f"file:{path}", "w", format="mp4", options={"movflags": "+faststart"}) as container:
         container.metadata.update(tags or {})
-        video = container.add_stream("libx264", rate, {"crf": "21", "preset": "superfast"})
+        video = container.add_stream("libx264", rate, {"crf": "18", "preset": "veryfast"})
         video.width, video.height, video.pix_fmt = width, height, "yuv420p"
         video.thread_type = "AUTO"  # So that it encodes while the next picture is drawn.
         if timecode:
