@@ -25,7 +25,7 @@ from ..progress import Progress, silently
 from ..project import Line, Project
 from ..project.cast import Speaker
 from ..project.file import save_project
-from ..project.media import Media
+from ..project.media import FAULTS, Media
 from ..system.files import replacing
 from ..system.log import LOG
 from .animate import keyword_options
@@ -192,9 +192,9 @@ def _new_project(asked: LineRequest, options: Options, runner: JobRunner, progre
     if changed & {"style", "seed", "emotion"}:
         draw = vars(line.variant.draw.within(runner.performer(options, progress).styles)) if line.variant else {}
         kept = replace(options, channel=line.audio.channel, **{name: draw[name] for name in draw.keys() - changed})
-        if (state := line.audio.file.state()) != "intact":
-            fault = f"{line.audio.path.name} {'is missing' if state == 'missing' else 'has changed'}"
-            raise LipwrightError(f"{fault}: click Edit in Lipwright on {line.name}, and relink it.")
+        if fault := FAULTS.get(line.audio.file.state()):
+            name = line.audio.path.name
+            raise LipwrightError(f"{name} {fault}: click Edit in Lipwright on {line.name}, and relink it.")
         new = made(SourceLine(line.name, line.audio.path, kept, trim=line.trim, text=line.transcript))
         if new.variant and changed & {"style", "seed"}:
             line = maker.with_pins_met(line.adopting(new.variant))

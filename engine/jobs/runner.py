@@ -28,6 +28,7 @@ from ..models.styling.choice import names_in
 from ..progress import Progress, silently
 from ..project import Line
 from ..project.cut import Cut
+from ..project.media import FAULTS
 from ..scene import CUTS, Scene
 from ..scene.film import Film
 from ..system.files import check_exist, check_folder
@@ -213,9 +214,9 @@ class JobRunner:
 
     def _check_audio(self, job: Job, line: Line) -> None:
         """Refuse an export with sound if the recording is missing or changed. Curves alone need no audio."""
-        if (state := line.audio.file.state()) == "intact":
+        if not (fault := FAULTS.get(line.audio.file.state())):
             return
-        problem = f"{line.audio.path} {'is missing' if state == 'missing' else 'has changed since it was animated'}"
+        problem = f"{line.audio.path} {fault}"
         if job.options.export.audio or format_of(job.output, job.options.export.format).name == "mp4":
             raise LipwrightError(f"{problem}, and this export has sound: open {job.source} in the window to relink it.")
         self._announce(f"{problem}: exporting the curves that the project holds.")

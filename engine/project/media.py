@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ..audio.recording import Recording
 
 State = Literal["intact", "changed", "missing"]
+FAULTS: dict[State, str] = {"changed": "has changed since it was animated", "missing": "is missing"}
+"""What a message says after the name of a recording that is not intact."""
 
 
 @dataclass(frozen=True)
@@ -89,10 +91,8 @@ class Audio:
         """Load the recording again. Raises `LipwrightError` if the file is missing or has changed."""
         from ..audio.recording import load_recording
 
-        if (state := self.file.state()) != "intact":
-            raise LipwrightError(
-                f"{self.path.name} {'is missing' if state == 'missing' else 'has changed'}: relink it."
-            )
+        if fault := FAULTS.get(self.file.state()):
+            raise LipwrightError(f"{self.path.name} {fault}: relink it.")
         return load_recording(self.path, self.channel, progress)
 
 

@@ -10,7 +10,7 @@ from ..audio.soundtrack import Soundtrack
 from ..errors import LipwrightError
 from ..project import Line, Media, Project
 from ..project.line import SHORTEST_TRIM
-from ..project.media import State
+from ..project.media import FAULTS, State
 from .conversation import Conversation
 from .performance import SpeakerPerformance
 from .shots import CUTS, TWO_SHOT, Shot, shots
@@ -91,7 +91,7 @@ class Scene:
             latest: Line | None = None
             for line in self.lines_of(id):
                 if (state := states.get(line.audio.file, "intact")) != "intact":
-                    fault = f"{line.audio.path.name} {'is missing' if state == 'missing' else 'has changed'}"
+                    fault = f"{line.audio.path.name} {FAULTS[state]}"
                     yield Problem(f"{fault}, so {name}'s line '{line.name}' is silent: relink it.", id, line.id)
                 if not line.variant:
                     yield Problem(f"{name}'s line '{line.name}' has not been animated yet.", id, line.id)
