@@ -62,9 +62,10 @@ def load_character(path: Path | str, static: bool = False) -> Character:
         raise LipwrightError(f"{path} holds no mesh.")
     if not static and not character.shape_names and len(character.joints) == 1:
         raise NoRigError(f"{path} has no face to move: it holds neither blend shapes nor a skeleton. {RIG_ADVICE}")
-    faults = {SEVERAL_HEADS: has_several_heads(character), NON_UNIFORM_SCALE: _is_sheared_by_turning(character)}
-    if found := [sentence for sentence, is_found in faults.items() if is_found]:
-        character = replace(character, notes=(*character.notes, *found))
+    if has_several_heads(character):
+        character = replace(character, notes=(*character.notes, SEVERAL_HEADS))
+    if _is_sheared_by_turning(character):
+        character = replace(character, notes=(*character.notes, NON_UNIFORM_SCALE))
     return face_forward(_without_masks(_in_full_detail(character)))
 
 

@@ -6,11 +6,13 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 LOG = logging.getLogger("lipwright")
 STDERR = 2
-_diverting, _filtering = threading.Lock(), threading.Lock()
+_diverting = threading.Lock()
+_captured: ContextVar[list[str] | None] = ContextVar("captured", default=None)
 
 
 class CallbackHandler(logging.Handler):
@@ -28,21 +30,20 @@ class CallbackHandler(logging.Handler):
 def captured_warnings() -> Iterator[list[str]]:
     """Collect the distinct warnings that this thread logs during the block, in place of showing them."""
     warnings: list[str] = []
-    thread = threading.get_ident()
-
-    def passes(record: logging.LogRecord) -> bool:
-        if record.thread == thread and record.getMessage() not in warnings:
-            warnings.append(record.getMessage())
-        return record.thread != thread
-
-    # Replaced, and not changed, since another thread may be going through the list.
-    with _filtering:
-        LOG.filters = [*LOG.filters, passes]
+    token = _captured.set(warnings)
     try:
         yield warnings
     finally:
-        with _filtering:
-            LOG.filters = [other for other in LOG.filters if other is not passes]
+        _captured.reset(token)
+
+
+def _unless_captured(record: logging.LogRecord) -> bool:
+    if (warnings := _captured.get()) is not None and record.getMessage() not in warnings:
+        warnings.append(record.getMessage())
+    return warnings is None
+
+
+LOG.addFilter(_unless_captured)
 
 
 @contextmanager

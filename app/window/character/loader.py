@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from ....engine.face.puppet import Puppet
 
 KEPT_CHARACTERS = 4
-Rig = tuple[Media | None, Mapping | None]
+CharacterChoice = tuple[Media | None, Mapping | None]
 """A character, or None for the default head, and its mapping."""
-DEFAULT: Rig = (None, None)
+DEFAULT: CharacterChoice = (None, None)
 
 
 class CharacterLoader(QObject):
@@ -47,13 +47,13 @@ class CharacterLoader(QObject):
         """Each character with its automatic mapping."""
         self._modified: dict[Media | None, float | None] = {}
         """When each of those characters' files had last been changed, as it was read."""
-        self._wanted: Rig | None = None
-        self._shown: Rig | None = None
+        self._wanted: CharacterChoice | None = None
+        self._shown: CharacterChoice | None = None
         """The character and the mapping that the project asks for, and those that the puppet has."""
         self._requested: dict[str | None, Path] = {}
         """The character that was last chosen for each speaker's id."""
         self.loading_cast = shell.watch(Worker(self))
-        self._cast: list[tuple[Rig, Puppet | None]] = []
+        self._cast: list[tuple[CharacterChoice, Puppet | None]] = []
         """The puppets of a scene's speakers, and None for each that could not be opened."""
         self._loading_rig = DEFAULT
         self.loading_cast.failed.connect(lambda: self._add_to_cast(None))
@@ -74,7 +74,7 @@ class CharacterLoader(QObject):
         return self._document.puppet if rig == self._shown else self._cast_puppet(rig)
 
     @property
-    def _current(self) -> Rig:
+    def _current(self) -> CharacterChoice:
         return _rig_of(self._document.project, self._document.speaker_id)
 
     @property
@@ -138,7 +138,7 @@ class CharacterLoader(QObject):
     def _forget(self) -> None:
         self.opening.drop()
         self._wanted = None  # A character that failed to open is tried again, even if the next project has it too.
-        changed = [media for media in self._automatic if self._modified[media] != _modified(media)]
+        changed = [media for media in self._automatic if self._modified[media] != _mtime_of(media)]
         self._automatic = {media: kept for media, kept in self._automatic.items() if media not in changed}
         self._cast = [kept for kept in self._cast if kept[0][0] not in changed]
         self._shown = None if self._shown and self._shown[0] in changed else self._shown
@@ -181,13 +181,13 @@ class CharacterLoader(QObject):
 
     def _keep(self, media: Media | None, automatic: Puppet) -> None:
         if self._automatic.get(media) is not automatic:
-            self._modified[media] = _modified(media)
+            self._modified[media] = _mtime_of(media)
         others = [(other, kept) for other, kept in self._automatic.items() if other != media]
         cast = {character for character, _ in self._cast_rigs()}
         old = [pair for pair in others[: 1 - KEPT_CHARACTERS] if pair[0] in cast]
         self._automatic = dict([*old, *others[1 - KEPT_CHARACTERS :], (media, automatic)])
 
-    def _cast_rigs(self) -> list[Rig]:
+    def _cast_rigs(self) -> list[CharacterChoice]:
         """List what a scene needs: its speakers' characters, and the project's own if a line has no speaker."""
         project = self._document.project
         ids: list[str | None] = [speaker.id for speaker in project.speakers]
@@ -195,7 +195,7 @@ class CharacterLoader(QObject):
             ids.append(None)
         return [_rig_of(project, id) for id in ids]
 
-    def _cast_puppet(self, rig: Rig) -> Puppet | None:
+    def _cast_puppet(self, rig: CharacterChoice) -> Puppet | None:
         return next((puppet for kept, puppet in self._cast if kept == rig), None)
 
     def _follow_cast(self) -> None:
@@ -230,7 +230,7 @@ class CharacterLoader(QObject):
             self._load(wanted)
         self._follow_cast()
 
-    def _load(self, wanted: Rig) -> None:
+    def _load(self, wanted: CharacterChoice) -> None:
         self._wanted, (media, mapping) = wanted, wanted
         self._notice.withdraw("character")
         automatic = self._automatic.get(media)
@@ -241,7 +241,7 @@ class CharacterLoader(QObject):
             task = "Applying the mapping" if automatic else f"Opening {_path_of(media).name}"
             self.loading.start(task, partial(_puppets, media, mapping, automatic), partial(self._show, wanted))
 
-    def _show(self, rig: Rig, puppets: tuple[Puppet, Puppet]) -> None:
+    def _show(self, rig: CharacterChoice, puppets: tuple[Puppet, Puppet]) -> None:
         self._keep(rig[0], puppets[0])
         self._shown, self._document.puppet = rig, puppets[1]
         self._cast = [*(kept for kept in self._cast if kept[0] != rig), (rig, puppets[1])]
@@ -268,7 +268,7 @@ class CharacterLoader(QObject):
 _built_in = cache(Media.of)
 
 
-def _rig_of(project: Project, speaker: str | None) -> Rig:
+def _rig_of(project: Project, speaker: str | None) -> CharacterChoice:
     owner = project.speaker(speaker) or project
     path = project.character_of(speaker)[0]
     return None if path in (None, DEFAULT_HEAD) else owner.character or _built_in(path), owner.mapping
@@ -278,7 +278,7 @@ def _path_of(character: Media | None) -> Path:
     return character.path if character else DEFAULT_HEAD
 
 
-def _modified(character: Media | None) -> float | None:
+def _mtime_of(character: Media | None) -> float | None:
     try:
         return _path_of(character).stat().st_mtime
     except OSError:

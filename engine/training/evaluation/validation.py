@@ -1,6 +1,7 @@
 """The independent metrics by which training chooses its checkpoint."""
 
 import hashlib
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -27,12 +28,13 @@ class Validation:
     def __call__(self, model: SpeechModel) -> dict[str, float]:
         """Measure the default style's likeliest motion. The `score` is the sum of the two that need no threshold."""
         device = model.subjects.weight.device
-        inference, extract = Inference(lambda: model, "", device.type), model.front_end(None, silently)(device)
+        inference = Inference(lambda: model, "", device.type)
+        front_end = cache(lambda: model.front_end(None, silently)(device))  # Only the first checkpoint needs it.
 
         def features(sound: Tensor) -> Tensor:
             key = model.description.kind, hashlib.sha256(sound.cpu().numpy().tobytes()).digest()
             if key not in self._features:
-                self._features[key] = extract(sound)
+                self._features[key] = front_end()(sound)
             return self._features[key]
 
         def mouth(recording: Recording, phones: list[measures.Phone]) -> MouthCurves:
